@@ -149,7 +149,7 @@
       </dependency>
       <dependency>
         <groupId>org.testcontainers</groupId>
-        <artifactId>testcontainers-postgresql</artifactId>
+        <artifactId>testcontainers</artifactId>
         <version>2.0.5</version>
       </dependency>
     </dependencies>

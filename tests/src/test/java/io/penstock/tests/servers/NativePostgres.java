@@ -1,0 +1,94 @@
+package io.penstock.tests.servers;
+
+import com.sun.security.auth.module.UnixSystem;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Postgres from conda-forge, as plain processes. */
+final class NativePostgres extends AbstractPostgres {
+    // Postgres refuses to run as root. In a new user namespace root looks like nobody, yet still owns its files.
+    private static final List<String> AS_ORDINARY_USER =
+            new UnixSystem().getUid() == 0 ? List.of("unshare", "--user") : List.of();
+
+    private Path programs;
+
+    NativePostgres(int majorVersion) {
+        super(majorVersion);
+    }
+
+    @Override
+    void provision() {
+        programs = Conda.install("postgresql", String.valueOf(majorVersion())).resolve("bin");
+        try {
+            run("pg_ctl", "--version");
+        } catch (IllegalStateException | UncheckedIOException e) {
+            if (AS_ORDINARY_USER.isEmpty()) {
+                throw e;
+            }
+            throw new IllegalStateException(
+                    "Cannot run Postgres as root without user namespaces: run the tests as another user.", e);
+        }
+    }
+
+    @Override
+    String home() {
+        return folder().toString();
+    }
+
+    @Override
+    String listenAddress() {
+        return host();
+    }
+
+    @Override
+    void write(String path, String text) {
+        try {
+            Files.setPosixFilePermissions(
+                    Files.writeString(Path.of(path), text), PosixFilePermissions.fromString("rw-------"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    String read(String path) {
+        try {
+            return new String(Files.readAllBytes(Path.of(path)), StandardCharsets.UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    void run(String program, String... args) {
+        ProcessBuilder builder = clientCommand(Map.of(), program, List.of(args));
+        builder.command().addAll(0, AS_ORDINARY_USER);
+        // On macOS the server refuses to start without a valid locale.
+        builder.environment().put("LC_ALL", "C");
+        Commands.run(builder.directory(folder().toFile()), Duration.ofMinutes(2));
+    }
+
+    @Override
+    ProcessBuilder clientCommand(Map<String, String> environment, String program, List<String> args) {
+        List<String> command = new ArrayList<>(List.of(programs.resolve(program).toString()));
+        command.addAll(args);
+        ProcessBuilder builder = new ProcessBuilder(command);
+        // The developer's own PGSERVICE or PGHOSTADDR would send a client to some other server.
+        builder.environment().keySet().removeIf(name -> name.startsWith("PG"));
+        builder.environment().putAll(environment);
+        return builder;
+    }
+
+    @Override
+    void release() {
+        // The installation stays in the cache for the next run.
+    }
+}

@@ -1,0 +1,54 @@
+package io.penstock.tests.benchmark;
+
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Compares a target with the source's own answer to the filter: every column of every row, in key order. */
+final class Contents {
+    private Contents() {}
+
+    /** Returns the number of rows, or throws at the first difference. */
+    static long requireEqual(Workload workload, Database targetDatabase) throws SQLException {
+        String select = "SELECT * FROM " + workload.table();
+        String order = " ORDER BY " + workload.key();
+        try (Connection source = workload.source().connect();
+                Connection target = targetDatabase.connect()) {
+            ResultSet expected = stream(source, select + " WHERE " + workload.filter() + order);
+            ResultSet actual = stream(target, select + order);
+            for (long count = 0; ; count++) {
+                List<String> expectedRow = next(expected);
+                List<String> actualRow = next(actual);
+                if (!expectedRow.equals(actualRow)) {
+                    throw new IllegalStateException(
+                            "The target is wrong after %d rows: it has %s where the source has %s"
+                                    .formatted(count, actualRow, expectedRow));
+                }
+                if (expectedRow.isEmpty()) {
+                    return count;
+                }
+            }
+        }
+    }
+
+    /** The result closes with its connection. */
+    private static ResultSet stream(Connection connection, String query) throws SQLException {
+        connection.setAutoCommit(false);
+        Statement statement = connection.createStatement();
+        statement.setFetchSize(10_000);
+        return statement.executeQuery(query);
+    }
+
+    /** Returns no values at the end. */
+    private static List<String> next(ResultSet rows) throws SQLException {
+        List<String> values = new ArrayList<>();
+        int columns = rows.next() ? rows.getMetaData().getColumnCount() : 0;
+        for (int column = 1; column <= columns; column++) {
+            values.add(rows.getString(column));
+        }
+        return values;
+    }
+}

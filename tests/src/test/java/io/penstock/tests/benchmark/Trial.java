@@ -1,0 +1,60 @@
+package io.penstock.tests.benchmark;
+
+import io.penstock.tests.benchmark.Contender.Running;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+
+/** One contender's turn: a copy, a stop, a backlog and a catch-up, with the target checked after both phases. */
+record Trial(Workload workload, Database target, Path folder) {
+    static final Duration PHASE_TIMEOUT = Duration.ofMinutes(30);
+
+    /** A phase's length from the first write in the target to the last, and from the command to the last. */
+    record Timing(Duration writing, Duration wall) {}
+
+    record Result(Timing copy, Timing catchUp) {}
+
+    Result run(Contender contender) throws Exception {
+        System.err.println("  loading the source");
+        workload.load();
+        contender.prepare(this);
+        Timing copy = runPhase("copy", contender, (watch, running) -> {
+            // Once a logged change arrives, nothing of the copy is left to spill into the catch-up.
+            watch.awaitKey(workload.writeMarker(), running);
+        });
+
+        System.err.println("  writing the backlog");
+        workload.writeBacklog();
+        target.execute("VACUUM ANALYZE", "CHECKPOINT");
+        Timing catchUp = runPhase("catch-up", contender, (watch, running) -> {});
+        return new Result(copy, catchUp);
+    }
+
+    void createTargetTable() throws SQLException {
+        target.execute("CREATE TABLE %s (%s)".formatted(workload.table(), workload.targetColumns()));
+    }
+
+    private Timing runPhase(String phase, Contender contender, BeforeStop beforeStop) throws Exception {
+        try (TargetWatch watch = new TargetWatch(workload, target)) {
+            long commandNanos = System.nanoTime();
+            try (Running running = contender.start(this)) {
+                long firstNanos = watch.awaitFirstWrite(running);
+                long lastNanos = watch.awaitLastWrite(running);
+                // While the contender still runs, so that what it flushes as it stops cannot hide an early finish.
+                long rows = Contents.requireEqual(workload, target);
+                beforeStop.run(watch, running);
+                running.stop();
+                Timing timing = new Timing(
+                        Duration.ofNanos(lastNanos - firstNanos), Duration.ofNanos(lastNanos - commandNanos));
+                System.err.printf(
+                        "  %s: %d ms; all %d target rows match%n",
+                        phase, timing.writing().toMillis(), rows);
+                return timing;
+            }
+        }
+    }
+
+    private interface BeforeStop {
+        void run(TargetWatch watch, Running running) throws SQLException;
+    }
+}

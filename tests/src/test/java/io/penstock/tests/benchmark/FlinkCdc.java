@@ -21,7 +21,7 @@ final class FlinkCdc implements Contender {
             Benchmark.HOME.resolve("tests/peers/flink-cdc").toAbsolutePath();
 
     private static final List<String> FLINK_OPTIONS = List.of(
-            "parallelism.default=1",
+            "parallelism.default=2",
             "pipeline.object-reuse=true",
             "execution.checkpointing.interval=5s",
             "restart-strategy.type=none",

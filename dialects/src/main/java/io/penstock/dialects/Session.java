@@ -1,0 +1,159 @@
+package io.penstock.dialects;
+
+import io.penstock.model.Endpoint;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.Row;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A connection to a source or target, with the few shapes of query that we use. Used by one thread at a time. */
+public final class Session implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+
+    private final Connection connection;
+    private final Endpoint endpoint;
+    private final ErrorTranslator errors;
+
+    @FunctionalInterface
+    public interface ErrorTranslator {
+        PenstockException translate(Endpoint endpoint, String action, SQLException failure);
+    }
+
+    @FunctionalInterface
+    public interface RowMapper<T> {
+        T map(ResultSet row) throws SQLException;
+    }
+
+    @FunctionalInterface
+    public interface Work<T> {
+        T run() throws SQLException;
+    }
+
+    @FunctionalInterface
+    public interface Step {
+        void run() throws SQLException;
+    }
+
+    public Session(Connection connection, Endpoint endpoint, ErrorTranslator errors) {
+        this.connection = connection;
+        this.endpoint = endpoint;
+        this.errors = errors;
+    }
+
+    public Connection connection() {
+        return connection;
+    }
+
+    public Endpoint endpoint() {
+        return endpoint;
+    }
+
+    /** Runs the work, and turns its failure into a sentence that begins "Cannot {@code action}". */
+    public <T> T call(String action, Work<T> work) {
+        try {
+            return work.run();
+        } catch (SQLException e) {
+            throw failure(action, e);
+        }
+    }
+
+    public void run(String action, Step step) {
+        try {
+            step.run();
+        } catch (SQLException e) {
+            throw failure(action, e);
+        }
+    }
+
+    public PenstockException failure(String action, SQLException cause) {
+        return errors.translate(endpoint, action, cause);
+    }
+
+    /** Sends the text as it is. */
+    public void execute(String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            statement.execute(sql);
+        }
+    }
+
+    public long update(String sql, @Nullable Object... parameters) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            bind(statement, parameters);
+            return statement.executeLargeUpdate();
+        }
+    }
+
+    /** Of several statements in one text, which travel together, the first that gives rows is read. */
+    public <T> List<T> query(String sql, RowMapper<T> mapper, @Nullable Object... parameters) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            bind(statement, parameters);
+            boolean hasRows = statement.execute();
+            while (!hasRows && statement.getUpdateCount() != -1) {
+                hasRows = statement.getMoreResults();
+            }
+            List<T> results = new ArrayList<>();
+            try (ResultSet rows = statement.getResultSet()) {
+                while (rows.next()) {
+                    results.add(mapper.map(rows));
+                }
+            }
+            return results;
+        }
+    }
+
+    public <T> Optional<T> queryFirst(String sql, RowMapper<T> mapper, @Nullable Object... parameters)
+            throws SQLException {
+        return query(sql, mapper, parameters).stream().findFirst();
+    }
+
+    /** For a query that always gives a row. */
+    public <T> T queryOne(String sql, RowMapper<T> mapper, @Nullable Object... parameters) throws SQLException {
+        return queryFirst(sql, mapper, parameters).orElseThrow();
+    }
+
+    public List<String> texts(String sql, @Nullable Object... parameters) throws SQLException {
+        return query(sql, row -> row.getString(1), parameters);
+    }
+
+    public String text(String sql, @Nullable Object... parameters) throws SQLException {
+        return queryOne(sql, row -> row.getString(1), parameters);
+    }
+
+    public boolean holds(String sql, @Nullable Object... parameters) throws SQLException {
+        return queryOne(sql, row -> row.getBoolean(1), parameters);
+    }
+
+    /** The result's current row, as the server's own text. */
+    public static Row toRow(ResultSet result) throws SQLException {
+        byte[][] cells = new byte[result.getMetaData().getColumnCount()][];
+        for (int place = 0; place < cells.length; place++) {
+            cells[place] = Row.cellOf(result.getString(place + 1));
+        }
+        return new Row(cells);
+    }
+
+    @Override
+    public void close() {
+        try {
+            connection.close();
+        } catch (SQLException e) {
+            LOG.debug("Cannot close the connection to {}", endpoint, e);
+        }
+    }
+
+    private static void bind(PreparedStatement statement, @Nullable Object[] parameters) throws SQLException {
+        for (int index = 0; index < parameters.length; index++) {
+            statement.setObject(index + 1, parameters[index]);
+        }
+    }
+}

@@ -1,0 +1,150 @@
+package io.penstock.dialects.postgres;
+
+import io.penstock.dialects.Session;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.ValueKind;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/** Reads tables' columns and unique indexes. Names come fully qualified, so they mean the same on any connection. */
+public final class PostgresCatalog {
+    /** Objects below this number came with the server. */
+    public static final long FIRST_USER_OID = 16_384;
+
+    private static final String COLUMNS = """
+            SELECT a.attnum, a.attname, a.atttypid, a.atttypmod, format_type(a.atttypid, a.atttypmod) AS type,
+                   CASE WHEN a.attcollation <> t.typcollation THEN a.attcollation::regcollation::text END AS collation,
+                   a.attcollation, coalesce(c.collisdeterministic, true) AS deterministic, a.attnotnull,
+                   a.atthasdef OR a.attidentity <> '' OR t.typdefault IS NOT NULL AS has_default, a.attgenerated,
+                   pg_get_expr(d.adbin, d.adrelid) AS expression, d.adbin::text AS tree
+            FROM pg_attribute a
+            JOIN pg_type t ON t.oid = a.atttypid
+            LEFT JOIN pg_collation c ON c.oid = a.attcollation
+            LEFT JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum AND a.attgenerated <> ''
+            WHERE a.attrelid = ?::oid AND a.attnum > 0 AND NOT a.attisdropped
+            ORDER BY a.attnum
+            """;
+
+    private static final String UNIQUE_INDEXES = """
+            SELECT c.relname, i.indisprimary, i.indisreplident, i.indimmediate,
+                   ARRAY(SELECT a.attname::text FROM unnest(i.indkey) WITH ORDINALITY AS k(attnum, n)
+                         JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = k.attnum
+                         WHERE k.n <= i.indnkeyatts ORDER BY k.n)
+            FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid
+            WHERE i.indrelid = ?::oid AND i.indisunique AND i.indisvalid AND i.indpred IS NULL AND i.indexprs IS NULL
+            ORDER BY i.indisprimary DESC, i.indisreplident DESC, i.indnkeyatts, c.relname
+            """;
+
+    /**
+     * A column with the server's own numbers for it.
+     *
+     * @param virtual generated when read, and never stored
+     */
+    public record Attribute(
+            Column column,
+            int number,
+            long typeOid,
+            int typeModifier,
+            long collationOid,
+            boolean deterministicCollation,
+            boolean hasDefault,
+            boolean virtual) {}
+
+    /** A unique index on plain columns of the whole table. */
+    public record UniqueIndex(
+            String name, boolean primary, boolean replicaIdentity, boolean immediate, List<String> columns) {}
+
+    private PostgresCatalog() {}
+
+    public static List<Attribute> attributes(Session session, long tableOid) throws SQLException {
+        List<Integer> numbers = session.query(
+                "SELECT attnum FROM pg_attribute WHERE attrelid = ?::oid AND attnum > 0 AND NOT attisdropped ORDER BY 1",
+                row -> row.getInt(1),
+                tableOid);
+        return withQualifiedNames(session, () -> session.query(COLUMNS, row -> toAttribute(row, numbers), tableOid));
+    }
+
+    /** The primary key first, then the replica identity's index, then the narrowest. */
+    public static List<UniqueIndex> uniqueIndexes(Session session, long tableOid) throws SQLException {
+        return session.query(
+                UNIQUE_INDEXES,
+                row -> new UniqueIndex(
+                        row.getString(1), row.getBoolean(2), row.getBoolean(3), row.getBoolean(4), List.of((String[])
+                                row.getArray(5).getArray())),
+                tableOid);
+    }
+
+    /** Needs no privilege on the table's schema. */
+    public static Optional<Long> findOid(Session session, TableName table) throws SQLException {
+        return session.queryFirst(
+                "SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE n.nspname = ?::text AND c.relname = ?::text",
+                row -> row.getLong(1),
+                table.schema(),
+                table.name());
+    }
+
+    /** The same for two sessions only if they are in the same database of the same running server. */
+    public static String databaseIdentity(Session session) throws SQLException {
+        return session.text("SELECT pg_postmaster_start_time() || ' ' || current_database()");
+    }
+
+    /** After a failure the session is of no further use, so the path is restored only on success. */
+    static <T> T withQualifiedNames(Session session, Session.Work<T> work) throws SQLException {
+        session.execute("SET search_path = pg_catalog");
+        T result = work.run();
+        session.execute("RESET search_path");
+        return result;
+    }
+
+    private static Attribute toAttribute(ResultSet row, List<Integer> numbers) throws SQLException {
+        String expression = row.getString("expression");
+        Column.Generation generation = expression == null
+                ? null
+                : new Column.Generation(
+                        expression,
+                        new NodeTree(row.getString("tree"))
+                                .columnNumbers().stream()
+                                        .map(numbers::indexOf)
+                                        .filter(place -> place >= 0)
+                                        .toList());
+        Column column = new Column(
+                row.getString("attname"),
+                kindOf(row.getString("type"), row.getBoolean("deterministic")),
+                row.getString("type"),
+                row.getString("collation"),
+                !row.getBoolean("attnotnull"),
+                generation);
+        return new Attribute(
+                column,
+                row.getInt("attnum"),
+                row.getLong("atttypid"),
+                row.getInt("atttypmod"),
+                row.getLong("attcollation"),
+                row.getBoolean("deterministic"),
+                row.getBoolean("has_default"),
+                "v".equals(row.getString("attgenerated")));
+    }
+
+    /** The kind of a type as the server prints its name. */
+    public static ValueKind kindOf(String type, boolean deterministicCollation) {
+        return switch (withoutModifier(type)) {
+            case "boolean" -> ValueKind.BOOLEAN;
+            case "smallint", "integer", "bigint" -> ValueKind.INTEGER;
+            case "numeric" -> ValueKind.DECIMAL;
+            case "date" -> ValueKind.DATE;
+            case "timestamp without time zone" -> ValueKind.TIMESTAMP;
+            case "timestamp with time zone" -> ValueKind.INSTANT;
+            case "uuid" -> ValueKind.UUID;
+            case "text", "character varying" -> deterministicCollation ? ValueKind.EXACT_TEXT : ValueKind.OTHER;
+            default -> ValueKind.OTHER;
+        };
+    }
+
+    /** A type's name without its length or precision. */
+    public static String withoutModifier(String type) {
+        return type.replaceFirst("\\([-\\d,]+\\)", "");
+    }
+}

@@ -1,0 +1,127 @@
+package io.penstock.dialects.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.dialects.InterruptibleSocketFactory;
+import io.penstock.dialects.Session;
+import io.penstock.model.Endpoint;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.Password;
+import io.penstock.model.PenstockException;
+import java.net.URLEncoder;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.Set;
+import org.postgresql.Driver;
+import org.postgresql.PGProperty;
+
+/** Opens connections. All of them pin the settings that decide how values are printed, read and compared. */
+public final class PostgresConnector {
+    public static final int OLDEST_VERSION = 14;
+    public static final String APPLICATION_NAME = "penstock";
+
+    /** The URL parameters that reach the driver. */
+    public static final Set<String> PARAMETERS = Set.of(
+            "ssl",
+            "sslmode",
+            "sslrootcert",
+            "sslcert",
+            "sslkey",
+            "sslpassword",
+            "channelBinding",
+            "connectTimeout",
+            "options");
+
+    private static final int DEFAULT_PORT = 5432;
+    private static final int LOGIN_TIMEOUT_SECONDS = 30;
+    private static final Duration READ_TIMEOUT = Duration.ofMinutes(20);
+    private static final Duration WRITE_TIMEOUT = Duration.ofHours(2);
+
+    // With row_security off, a policy that would hide rows is an error instead.
+    private static final String SETTINGS = """
+            SET TimeZone = 'UTC'; SET DateStyle = 'ISO'; SET IntervalStyle = 'postgres'; SET extra_float_digits = 3;
+            SET bytea_output = 'hex'; SET lc_monetary = 'C'; SET xmloption = 'content'; SET array_nulls = on;
+            SET standard_conforming_strings = on; SET quote_all_identifiers = off; SET row_security = off; SET jit = off;
+            SET default_transaction_isolation = 'read committed'; SET statement_timeout = 0; SET lock_timeout = '15min';
+            SET idle_in_transaction_session_timeout = '15min'; SET idle_session_timeout = 0;
+            """;
+
+    private PostgresConnector() {}
+
+    public static Session readOnly(Endpoint endpoint) {
+        return open(endpoint, interruptible(), READ_TIMEOUT, "SET default_transaction_read_only = on");
+    }
+
+    public static Session readWrite(Endpoint endpoint) {
+        return open(endpoint, interruptible(), WRITE_TIMEOUT, "");
+    }
+
+    /** Its socket is a plain one, which is cheaper to poll; its user must never block on it for long. */
+    public static Session replication(Endpoint endpoint) {
+        Properties properties = new Properties();
+        PGProperty.REPLICATION.set(properties, "database");
+        PGProperty.PREFER_QUERY_MODE.set(properties, "simple");
+        return open(endpoint, properties, Duration.ofMinutes(1), "");
+    }
+
+    private static Properties interruptible() {
+        Properties properties = new Properties();
+        PGProperty.SOCKET_FACTORY.set(properties, InterruptibleSocketFactory.class.getName());
+        return properties;
+    }
+
+    private static Session open(Endpoint endpoint, Properties properties, Duration timeout, String moreSettings) {
+        Session session = new Session(connect(endpoint, properties), endpoint, PostgresErrors::translate);
+        try {
+            session.run("set up the connection", () -> {
+                session.connection().setNetworkTimeout(Runnable::run, (int) timeout.toMillis());
+                int version = majorVersion(session);
+                if (version < OLDEST_VERSION) {
+                    throw new PenstockException(
+                            ErrorCode.SERVER_SETTING,
+                            "Cannot use the %s %s: it runs Postgres %d. Upgrade it to %d or later."
+                                    .formatted(endpoint.role(), endpoint, version, OLDEST_VERSION));
+                }
+                session.execute(SETTINGS + moreSettings);
+            });
+            return session;
+        } catch (RuntimeException e) {
+            session.close();
+            throw e;
+        }
+    }
+
+    public static int majorVersion(Session session) throws SQLException {
+        return session.connection().getMetaData().getDatabaseMajorVersion();
+    }
+
+    private static Connection connect(Endpoint endpoint, Properties properties) {
+        properties.putAll(endpoint.parameters());
+        PGProperty.USER.set(properties, endpoint.user());
+        Password password = endpoint.password();
+        if (password != null) {
+            PGProperty.PASSWORD.set(properties, password.resolve());
+        }
+        PGProperty.APPLICATION_NAME.set(properties, APPLICATION_NAME);
+        PGProperty.ASSUME_MIN_SERVER_VERSION.set(properties, "10");
+        PGProperty.SOCKET_TIMEOUT.set(properties, LOGIN_TIMEOUT_SECONDS);
+        PGProperty.TCP_KEEP_ALIVE.set(properties, true);
+        // Values must reach us as the server's own text, and the detail of an error can quote a whole row.
+        PGProperty.BINARY_TRANSFER.set(properties, false);
+        PGProperty.LOG_SERVER_ERROR_DETAIL.set(properties, false);
+        String url = "jdbc:postgresql://%s:%d/%s"
+                .formatted(
+                        endpoint.host(),
+                        Objects.requireNonNullElse(endpoint.port(), DEFAULT_PORT),
+                        URLEncoder.encode(endpoint.database(), UTF_8));
+        try {
+            return requireNonNull(new Driver().connect(url, properties));
+        } catch (SQLException e) {
+            throw PostgresErrors.translateLogin(endpoint, e);
+        }
+    }
+}

@@ -1,0 +1,58 @@
+package io.penstock.dialects.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.model.table.Column;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.TableName;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** Pieces of SQL text. */
+public final class PostgresSql {
+    private PostgresSql() {}
+
+    public static String quote(String name) {
+        return '"' + name.replace("\"", "\"\"") + '"';
+    }
+
+    public static String quote(TableName table) {
+        return quote(table.schema()) + "." + quote(table.name());
+    }
+
+    /** For statements that take no parameters, such as COPY. Our sessions have standard-conforming strings. */
+    public static String literal(String text) {
+        return "'" + text.replace("'", "''") + "'";
+    }
+
+    public static String names(List<Column> columns) {
+        return columns.stream().map(column -> quote(column.name())).collect(joining(", "));
+    }
+
+    /** A text value as the column would hold and compare it. */
+    public static String cast(String text, Column column) {
+        return "CAST(%s AS %s)%s".formatted(text, column.type(), collate(column));
+    }
+
+    public static String collate(Column column) {
+        return column.collation() == null ? "" : " COLLATE " + column.collation();
+    }
+
+    public static String list(int count, String separator, IntFunction<String> item) {
+        return IntStream.range(0, count).mapToObj(item).collect(joining(separator));
+    }
+
+    /** A relation {@code given} of text columns {@code c0, c1, …} and the row number {@code n}, from one array parameter a column. */
+    public static String given(int columns) {
+        return "unnest(%s) WITH ORDINALITY AS given(%s, n)"
+                .formatted(list(columns, ", ", index -> "?::text[]"), list(columns, ", ", index -> "c" + index));
+    }
+
+    /** The parameters for {@link #given}: the rows' cells at the places, column by column. Absent cells become NULL. */
+    public static Object[] arrays(List<Row> rows, List<Integer> places) {
+        return places.stream()
+                .map(place -> rows.stream().map(row -> row.text(place)).toArray(String[]::new))
+                .toArray();
+    }
+}

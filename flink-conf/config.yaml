@@ -1,0 +1,29 @@
+# The Flink options that `penstock run` starts with. A pipeline file overrides them under `flink:`.
+parallelism.default: 1
+pipeline.object-reuse: true
+pipeline.generic-types: false
+execution.buffer-timeout.interval: 5 ms
+
+state.backend.type: rocksdb
+state.backend.rocksdb.use-bloom-filter: true
+taskmanager.memory.managed.size: 256 mb
+
+execution.checkpointing.interval: 5 s
+execution.checkpointing.incremental: true
+execution.checkpointing.externalized-checkpoint-retention: RETAIN_ON_CANCELLATION
+# A barrier waits for a whole source transaction, however large.
+execution.checkpointing.timeout: 6 h
+
+# About ten minutes of retries in all, counted afresh after a minute without failure.
+restart-strategy.type: exponential-delay
+restart-strategy.exponential-delay.initial-backoff: 250 ms
+restart-strategy.exponential-delay.backoff-multiplier: 2
+restart-strategy.exponential-delay.max-backoff: 15 s
+restart-strategy.exponential-delay.attempts-before-reset-backoff: 45
+restart-strategy.exponential-delay.reset-backoff-threshold: 1 min
+
+# Flink's own ports take no password, so they stay on loopback.
+jobmanager.bind-host: 127.0.0.1
+taskmanager.bind-host: 127.0.0.1
+rest.bind-address: 127.0.0.1
+rest.bind-port: 0

@@ -1,0 +1,9 @@
+package io.penstock.functions;
+
+/** What the scope function knows of a key. It may overstate what the target holds, but never understates it. */
+enum Holding {
+    NOT_HELD,
+    HELD,
+    /** The target may hold the row: a match sends it whole, and anything else sends a delete. */
+    UNSURE
+}

@@ -1,0 +1,46 @@
+package io.penstock.functions;
+
+import io.penstock.model.RowLookup;
+import io.penstock.model.filter.Verdict;
+import io.penstock.model.stream.Element.Change;
+import io.penstock.model.stream.Element.Write;
+import io.penstock.model.stream.Move;
+import io.penstock.model.table.Row;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Decides what one change does to a scope. It knows nothing of Flink. */
+final class ScopeRules {
+    /** @param write null if the sinks need not hear of the change */
+    record Outcome(Holding holding, @Nullable Write write) {}
+
+    private ScopeRules() {}
+
+    /** Whether {@link #apply} gives the same outcome whatever was held, so that the state need not be read. */
+    static boolean ignoresHolding(Change change) {
+        return change.newKey() && !change.mayNeedReadBack() && !change.stamp().replayed();
+    }
+
+    static Outcome apply(Change change, Holding before, Supplier<RowLookup.Result> readBack) {
+        Row row = change.row();
+        String horizon = null;
+        boolean canPatch = before == Holding.HELD && !change.newKey();
+        if (change.verdict() == Verdict.UNKNOWN || (row != null && row.isPartial() && !canPatch)) {
+            // A hit goes out whole, as read: filling only the absent cells could store a version that never matched.
+            RowLookup.Result result = readBack.get();
+            row = result.row();
+            horizon = result.horizon();
+        }
+
+        // The sinks skip a replayed transaction, and keep what its first read-back found, which may have been
+        // different.
+        boolean unsure = change.stamp().replayed() && (horizon != null || before == Holding.UNSURE);
+        Holding after = unsure ? Holding.UNSURE : row != null ? Holding.HELD : Holding.NOT_HELD;
+
+        // A chunk that was read before a crash can have left a row that the state never heard of. A miss is sent for
+        // its horizon.
+        Move move = Move.of(before != Holding.NOT_HELD && !change.newKey(), row != null);
+        boolean send = move != Move.NONE || change.stamp().behindCopy() || horizon != null;
+        return new Outcome(after, send ? new Write(change.sequence(), change.key(), move, row, horizon) : null);
+    }
+}

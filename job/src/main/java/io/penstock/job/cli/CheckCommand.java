@@ -1,0 +1,103 @@
+package io.penstock.job.cli;
+
+import io.penstock.job.Engines;
+import io.penstock.job.Preflight;
+import io.penstock.job.embedded.StateDirectory;
+import io.penstock.job.pipeline.Pipeline;
+import io.penstock.model.Capabilities;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.filter.Filter;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.TablePlan;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "check",
+        description = "Tests settings, grants, tables and filters, and prints the plan. Changes nothing.")
+final class CheckCommand extends PipelineCommand {
+    @Option(names = "--json", description = "Print the report as JSON.")
+    private boolean json;
+
+    public record Report(
+            String name,
+            boolean ok,
+            Capabilities capabilities,
+            List<Table> tables,
+            List<String> plan,
+            List<Problem> problems) {}
+
+    /** @param judge who decides on changed rows: penstock, source, or null without a filter */
+    public record Table(
+            String name,
+            List<String> key,
+            List<String> columns,
+            @Nullable String where,
+            @Nullable String judge,
+            long estimatedRows) {}
+
+    public record Problem(
+            ErrorCode code, String message, @Nullable String fix) {}
+
+    @Override
+    int execute(Pipeline pipeline, StateDirectory state, PrintWriter out) throws IOException {
+        Preflight preflight = Preflight.of(pipeline, Preflight.State.UNKNOWN);
+        List<PenstockException> problems = preflight.findings().problems();
+        Report report = new Report(
+                pipeline.name(),
+                problems.isEmpty(),
+                Engines.source(pipeline).capabilities(),
+                preflight.scope().tables().stream()
+                        .map(table -> describe(table, preflight))
+                        .toList(),
+                preflight.findings().notes(),
+                problems.stream()
+                        .map(problem ->
+                                new Problem(problem.code(), String.valueOf(problem.getMessage()), problem.fix()))
+                        .toList());
+        if (json) {
+            printJson(report, out);
+        } else {
+            out.printf("%s: %s to %s%n", pipeline.name(), pipeline.source(), pipeline.target());
+            print(report, out);
+            problems.forEach(problem -> out.println(problem.sentence()));
+        }
+        return problems.isEmpty() ? 0 : problems.get(0).code().exitCode();
+    }
+
+    private static Table describe(TablePlan table, Preflight preflight) {
+        Filter filter = table.filter();
+        return new Table(
+                table.name().toString(),
+                table.output().keyColumns().stream().map(Column::name).toList(),
+                table.output().columnNames(),
+                filter == null ? null : filter.sql(),
+                filter == null ? null : filter.condition().needsSource() ? "source" : "penstock",
+                preflight.estimatedRows().getOrDefault(table.name(), 0L));
+    }
+
+    private static void print(Report report, PrintWriter out) {
+        for (Table table : report.tables()) {
+            out.printf(
+                    Locale.ROOT,
+                    "  %s: key (%s), %d columns, about %,d rows%n",
+                    table.name(),
+                    String.join(", ", table.key()),
+                    table.columns().size(),
+                    table.estimatedRows());
+            if (table.where() != null) {
+                String judge = "source".equals(table.judge()) ? "the source" : "Penstock";
+                out.printf("    where %s (judged by %s)%n", table.where().replaceAll("\\s*\\R\\s*", " "), judge);
+            }
+        }
+        report.plan().forEach(step -> out.println("  " + step));
+        int count = report.problems().size();
+        out.println(count == 0 ? "No problems found." : count == 1 ? "1 problem:" : count + " problems:");
+    }
+}

@@ -1,0 +1,23 @@
+package io.penstock.job.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.job.demo.Demo;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+@Command(name = "demo", description = "Syncs a small shop's EU rows on an embedded Postgres, with nothing to install.")
+final class DemoCommand implements Callable<Integer> {
+    @Spec
+    private @Nullable CommandSpec spec;
+
+    @Override
+    public Integer call() throws IOException, SQLException, InterruptedException {
+        return new Demo(requireNonNull(spec).commandLine().getOut()).run() ? 0 : 1;
+    }
+}

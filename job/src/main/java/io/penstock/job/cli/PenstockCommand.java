@@ -1,0 +1,75 @@
+package io.penstock.job.cli;
+
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Spelling;
+import java.io.PrintWriter;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The root of the command line, where every failure becomes one last line and an exit code. */
+@Command(
+        name = "penstock",
+        description = "Keeps a live copy of just the rows that match a WHERE.",
+        mixinStandardHelpOptions = true,
+        scope = ScopeType.INHERIT,
+        versionProvider = PenstockCommand.Version.class,
+        subcommands = {DemoCommand.class, CheckCommand.class, RunCommand.class, StatusCommand.class, RemoveCommand.class
+        })
+public final class PenstockCommand {
+    @Option(names = "--stack-trace", scope = ScopeType.INHERIT, description = "Print the stack trace of an error.")
+    private boolean stackTrace;
+
+    public static int execute(String[] arguments, PrintWriter out, PrintWriter err) {
+        PenstockCommand root = new PenstockCommand();
+        return new CommandLine(root)
+                .setOut(out)
+                .setErr(err)
+                .setExpandAtFiles(false)
+                .setParameterExceptionHandler((failure, given) -> {
+                    CommandLine command = failure.getCommandLine();
+                    if (given.length == 0) {
+                        command.usage(err);
+                    }
+                    String suggestion = given.length == 0 || command.getParent() != null
+                            ? ""
+                            : Spelling.suggest(
+                                    given[0], command.getSubcommands().keySet());
+                    String message = "%s.%s See `%s --help`."
+                            .formatted(
+                                    failure.getMessage(),
+                                    suggestion,
+                                    command.getCommandSpec().qualifiedName());
+                    return root.fail(new PenstockException(ErrorCode.BAD_COMMAND, message), err);
+                })
+                .setExecutionExceptionHandler((failure, command, parsed) -> root.fail(
+                        PenstockException.findIn(failure)
+                                .orElseGet(() -> new PenstockException(
+                                        ErrorCode.INTERNAL,
+                                        "Stopped by %s. Run again with --stack-trace, and report it."
+                                                .formatted(failure),
+                                        failure)),
+                        err))
+                .execute(arguments);
+    }
+
+    private int fail(PenstockException failure, PrintWriter err) {
+        if (stackTrace) {
+            failure.printStackTrace(err);
+        }
+        err.println(failure.sentence());
+        err.flush();
+        return failure.code().exitCode();
+    }
+
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {
+                "Penstock " + PenstockCommand.class.getPackage().getImplementationVersion()
+            };
+        }
+    }
+}

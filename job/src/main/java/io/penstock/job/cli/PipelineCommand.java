@@ -1,0 +1,53 @@
+package io.penstock.job.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.penstock.job.embedded.StateDirectory;
+import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineFile;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** A command about one pipeline file. */
+abstract class PipelineCommand implements Callable<Integer> {
+    @Spec
+    private @Nullable CommandSpec spec;
+
+    @Parameters(paramLabel = "FILE", description = "The pipeline file.")
+    private @Nullable Path file;
+
+    @Option(
+            names = "--state-dir",
+            paramLabel = "DIR",
+            description = "Where checkpoints are kept. Default: .penstock/NAME beside FILE.")
+    private @Nullable Path stateDirectory;
+
+    /** Returns the exit code. */
+    abstract int execute(Pipeline pipeline, StateDirectory state, PrintWriter out)
+            throws IOException, InterruptedException;
+
+    @Override
+    public final Integer call() throws IOException, InterruptedException {
+        Path path = requireNonNull(file);
+        Pipeline pipeline = PipelineFile.read(path);
+        Path state = stateDirectory != null
+                ? stateDirectory
+                : path.resolveSibling(".penstock").resolve(pipeline.name());
+        return execute(
+                pipeline,
+                new StateDirectory(state),
+                requireNonNull(spec).commandLine().getOut());
+    }
+
+    static void printJson(Object report, PrintWriter out) throws IOException {
+        out.println(new ObjectMapper().writerWithDefaultPrettyPrinter().writeValueAsString(report));
+    }
+}

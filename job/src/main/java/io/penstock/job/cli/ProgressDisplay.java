@@ -1,0 +1,123 @@
+package io.penstock.job.cli;
+
+import io.penstock.job.Preflight;
+import io.penstock.job.embedded.RunListener;
+import io.penstock.job.embedded.StateDirectory;
+import io.penstock.job.pipeline.Pipeline;
+import io.penstock.model.Deadline;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Phase;
+import io.penstock.sinks.engine.Progress;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Shows a run's progress: one line that is rewritten on a terminal, and now and then a plain line elsewhere. */
+final class ProgressDisplay implements RunListener {
+    private static final String CLEAR_LINE = "\r\u001b[K";
+    private static final Duration BUSY_INTERVAL = Duration.ofSeconds(2);
+    private static final Duration LIVE_INTERVAL = Duration.ofSeconds(30);
+
+    private final Pipeline pipeline;
+    private final StateDirectory state;
+    private final PrintWriter out;
+    private final boolean terminal;
+
+    private long estimatedRows;
+    private boolean lineIsOpen;
+    private @Nullable Phase furthestPhase;
+    private String latest = "";
+    private String shown = "";
+    private String lastObstacle = "";
+    private Deadline nextPlainLine = Deadline.after(Duration.ZERO);
+
+    ProgressDisplay(Pipeline pipeline, StateDirectory state, PrintWriter out, boolean terminal) {
+        this.pipeline = pipeline;
+        this.state = state;
+        this.out = out;
+        this.terminal = terminal;
+    }
+
+    @Override
+    public void starting(Preflight preflight, @Nullable Path snapshot) {
+        Logging.toFile(state.log());
+        estimatedRows = preflight.estimatedRows().values().stream()
+                .mapToLong(Long::longValue)
+                .sum();
+        say("%s %s: %s to %s"
+                .formatted(
+                        snapshot == null ? "Starting" : "Resuming",
+                        pipeline.name(),
+                        pipeline.source(),
+                        pipeline.target()));
+        say("State and log: " + state.root());
+        if (snapshot == null) {
+            preflight.findings().notes().forEach(note -> say("  " + note));
+        }
+    }
+
+    @Override
+    public synchronized void progress(Progress progress) {
+        latest = progress.phase() == Phase.COPYING
+                ? String.format(
+                        Locale.ROOT,
+                        "copying: %,d of about %,d rows",
+                        progress.copiedRows(),
+                        Math.max(estimatedRows, progress.copiedRows()))
+                : progress.phase().label() + ": " + StatusCommand.counts(progress);
+        // Each read-back makes a live scope catch up for a moment, which is not worth a line of its own.
+        boolean further = furthestPhase == null || progress.phase().compareTo(furthestPhase) > 0;
+        if (further) {
+            furthestPhase = progress.phase();
+        }
+        if (!latest.equals(shown) && (terminal || further || nextPlainLine.hasPassed())) {
+            show();
+            nextPlainLine = Deadline.after(furthestPhase == Phase.LIVE ? LIVE_INTERVAL : BUSY_INTERVAL);
+        }
+    }
+
+    @Override
+    public void waiting(String obstacle) {
+        if (!obstacle.equals(lastObstacle)) {
+            lastObstacle = obstacle;
+            say("Waiting: " + obstacle + ".");
+        }
+    }
+
+    @Override
+    public void retrying(PenstockException failure) {
+        say("Retrying after " + failure.sentence());
+    }
+
+    @Override
+    public synchronized void stopped(@Nullable String savepoint) {
+        if (!latest.equals(shown)) {
+            show();
+        }
+        say(
+                savepoint == null
+                        ? "Stopped without a savepoint. The next run resumes from the newest checkpoint."
+                        : "Stopped with the savepoint " + savepoint.replaceFirst("^file:", ""));
+    }
+
+    synchronized void say(String line) {
+        endLine();
+        out.println(line);
+    }
+
+    synchronized void endLine() {
+        if (lineIsOpen) {
+            out.println();
+            lineIsOpen = false;
+        }
+    }
+
+    private void show() {
+        shown = latest;
+        lineIsOpen = terminal;
+        out.print(terminal ? CLEAR_LINE + latest : latest + System.lineSeparator());
+        out.flush();
+    }
+}

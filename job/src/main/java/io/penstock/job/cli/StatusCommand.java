@@ -1,0 +1,141 @@
+package io.penstock.job.cli;
+
+import io.penstock.job.Engines;
+import io.penstock.job.embedded.StateDirectory;
+import io.penstock.job.pipeline.Pipeline;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Phase;
+import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.TargetAdmin;
+import io.penstock.sources.engine.SourceAdmin;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Optional;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.util.TimeUtils;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "status",
+        description =
+                "Prints the phase, the lag, the counts of moves, the last error and how much log the source keeps.")
+final class StatusCommand extends PipelineCommand {
+    private static final String NOT_STARTED = "not-started";
+
+    @Option(names = "--json", description = "Print the report as JSON.")
+    private boolean json;
+
+    @Option(
+            names = "--max-lag",
+            paramLabel = "TIME",
+            description = "Exit 1 unless the target was current within this time, such as 5min.")
+    private @Nullable String maxLag;
+
+    /** @param reading whether a job is connected to the source's log */
+    public record Report(
+            String name,
+            String phase,
+            boolean reading,
+            @Nullable Long lagMillis,
+            @Nullable String position,
+            long copiedRows,
+            long movedIn,
+            long movedOut,
+            long updated,
+            @Nullable Long retainedLogBytes,
+            @Nullable Long logHeadroomBytes,
+            @Nullable String waitingOn,
+            @Nullable String lastError) {}
+
+    @Override
+    int execute(Pipeline pipeline, StateDirectory state, PrintWriter out) throws IOException {
+        Duration limit = maxLag == null ? null : parseLimit(maxLag);
+        Optional<Progress> progress;
+        try (TargetAdmin target = Engines.target(pipeline).openAdmin()) {
+            progress = target.progress();
+        }
+        SourceAdmin.Status source;
+        try (SourceAdmin admin = Engines.source(pipeline).openAdmin()) {
+            source = admin.status();
+        }
+        Long lagMillis = progress.map(Progress::sourceTime)
+                .map(time -> Math.max(0, Duration.between(time, source.clock()).toMillis()))
+                .orElse(null);
+        Report report = new Report(
+                pipeline.name(),
+                progress.map(stored -> stored.phase().label()).orElse(NOT_STARTED),
+                source.reading(),
+                lagMillis,
+                progress.map(Progress::position).orElse(null),
+                progress.map(Progress::copiedRows).orElse(0L),
+                progress.map(Progress::movedIn).orElse(0L),
+                progress.map(Progress::movedOut).orElse(0L),
+                progress.map(Progress::updated).orElse(0L),
+                source.retainedBytes(),
+                source.headroomBytes(),
+                progress.isPresent() ? source.obstacle() : null,
+                state.lastError().orElse(null));
+        if (json) {
+            printJson(report, out);
+        } else {
+            print(report, progress, out);
+        }
+        boolean healthy = limit == null || (lagMillis != null && lagMillis <= limit.toMillis());
+        if (!healthy && !json) {
+            out.println("The target is not known to have been current within " + maxLag + ".");
+        }
+        return healthy ? 0 : 1;
+    }
+
+    static String counts(Progress progress) {
+        return String.format(
+                Locale.ROOT,
+                "%,d copied, %,d in, %,d out, %,d updated",
+                progress.copiedRows(),
+                progress.movedIn(),
+                progress.movedOut(),
+                progress.updated());
+    }
+
+    private static void print(Report report, Optional<Progress> progress, PrintWriter out) {
+        boolean shouldRead = progress.isPresent() && progress.get().phase() != Phase.COPYING;
+        line("Pipeline", report.name(), out);
+        line("Phase", report.phase() + (shouldRead && !report.reading() ? ", but no job is reading the log" : ""), out);
+        line(
+                "Lag",
+                report.lagMillis() == null ? null : String.format(Locale.ROOT, "%.1f s", report.lagMillis() / 1000.0),
+                out);
+        line("Position", report.position(), out);
+        line("Rows", progress.map(StatusCommand::counts).orElse(null), out);
+        line("Log kept", size(report.retainedLogBytes()), out);
+        line("Log headroom", size(report.logHeadroomBytes()), out);
+        line("Waiting on", report.waitingOn(), out);
+        line("Last error", report.lastError(), out);
+    }
+
+    private static void line(String label, @Nullable String value, PrintWriter out) {
+        if (value != null) {
+            out.printf("%-14s%s%n", label + ":", value);
+        }
+    }
+
+    private static @Nullable String size(@Nullable Long bytes) {
+        return bytes == null ? null : new MemorySize(Math.max(0, bytes)).toHumanReadableString();
+    }
+
+    private static Duration parseLimit(String text) {
+        try {
+            return TimeUtils.parseDuration(text);
+        } catch (IllegalArgumentException e) {
+            throw new PenstockException(
+                    ErrorCode.BAD_COMMAND,
+                    "Cannot read --max-lag %s. Write a time such as 30s or 5min.".formatted(text),
+                    e);
+        }
+    }
+}

@@ -1,0 +1,191 @@
+package io.penstock.job.demo;
+
+import io.penstock.job.embedded.RunListener;
+import io.penstock.job.embedded.Runner;
+import io.penstock.job.embedded.StateDirectory;
+import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineFile;
+import io.penstock.model.Deadline;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Phase;
+import io.penstock.sinks.engine.Progress;
+import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.function.Predicate;
+import org.apache.flink.util.FileUtils;
+import org.jspecify.annotations.Nullable;
+
+/** The whole story on a real Postgres that lives as long as the demo does. */
+public final class Demo {
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Map<String, String> FILTERS =
+            new TreeMap<>(Map.of("orders", "region = 'EU'", "products", "true"));
+
+    private static final String SHOP = """
+            CREATE TABLE products (id integer PRIMARY KEY, name text NOT NULL, price numeric(8, 2) NOT NULL);
+            CREATE TABLE orders (id integer PRIMARY KEY, region text NOT NULL, customer text NOT NULL, product integer, quantity integer);
+            INSERT INTO products VALUES (1, 'kettle', 39.90), (2, 'teapot', 24.00), (3, 'mug', 8.50);
+            INSERT INTO orders VALUES (1, 'EU', 'cafe-lyon', 1, 2), (2, 'US', 'diner-ohio', 3, 40), (3, 'EU', 'bar-porto', 3, 12),
+                (4, 'APAC', 'teahouse-kyoto', 2, 6), (5, 'EU', 'hotel-graz', 2, 10), (6, 'US', 'motel-reno', 1, 3);
+            """;
+
+    private static final String PIPELINE = """
+            name: demo
+            source:
+              url: postgres://postgres@127.0.0.1:%1$d/shop
+            tables:
+              orders: region = 'EU'
+              products:
+            target:
+              url: postgres://postgres@127.0.0.1:%1$d/shop_eu
+            """;
+
+    private final PrintWriter out;
+
+    public Demo(PrintWriter out) {
+        this.out = out;
+    }
+
+    /** Returns whether the target ended equal to the source. */
+    public boolean run() throws IOException, SQLException, InterruptedException {
+        out.println("Starting an embedded Postgres with two databases, shop and shop_eu.");
+        Path folder = Files.createTempDirectory("penstock-demo");
+        try (EmbeddedPostgres server = EmbeddedPostgres.builder()
+                .setServerConfig("wal_level", "logical")
+                .setServerConfig("listen_addresses", "127.0.0.1")
+                .setPGStartupWait(PATIENCE)
+                .start()) {
+            try (Connection admin = server.getPostgresDatabase().getConnection()) {
+                execute(admin, "CREATE DATABASE shop");
+                execute(admin, "CREATE DATABASE shop_eu");
+            }
+            try (Connection shop = server.getDatabase("postgres", "shop").getConnection();
+                    Connection replica =
+                            server.getDatabase("postgres", "shop_eu").getConnection()) {
+                execute(shop, SHOP);
+                show("shop.orders", shop);
+                String text = PIPELINE.formatted(server.getPort());
+                out.printf("%nThe pipeline file:%n%s", text.indent(4));
+                sync(PipelineFile.read(Files.writeString(folder.resolve("demo.yaml"), text)), folder, shop, replica);
+                return compare(shop, replica);
+            }
+        } finally {
+            FileUtils.deleteDirectoryQuietly(folder.toFile());
+        }
+    }
+
+    private void sync(Pipeline pipeline, Path folder, Connection shop, Connection replica)
+            throws SQLException, InterruptedException {
+        Latest latest = new Latest();
+        Runner runner = new Runner(pipeline, new StateDirectory(folder.resolve("state")), latest);
+        FutureTask<Boolean> job = new FutureTask<>(() -> {
+            runner.run(null, false);
+            return true;
+        });
+        Thread thread = new Thread(job, "penstock-demo");
+        thread.start();
+        try {
+            out.printf("%nRunning it on embedded Flink. First the copy:%n");
+            latest.await(job, progress -> progress.phase() == Phase.LIVE);
+            show("shop_eu.orders", replica);
+
+            change(
+                    "An update moves order 2 into the filter, so it is inserted whole:",
+                    "UPDATE orders SET region = 'EU' WHERE id = 2",
+                    shop);
+            latest.await(job, progress -> progress.movedIn() > 0);
+            show("shop_eu.orders", replica);
+
+            change(
+                    "An update moves order 3 out of the filter, so it is deleted:",
+                    "UPDATE orders SET region = 'US' WHERE id = 3",
+                    shop);
+            latest.await(job, progress -> progress.movedOut() > 0);
+            show("shop_eu.orders", replica);
+        } finally {
+            runner.stop();
+            thread.join(PATIENCE.toMillis());
+        }
+    }
+
+    private boolean compare(Connection shop, Connection replica) throws SQLException {
+        out.printf("%nThe target against the source's own SELECT ... WHERE, whole rows:%n");
+        boolean allEqual = true;
+        for (Map.Entry<String, String> table : FILTERS.entrySet()) {
+            List<String> expected = rows(shop, table.getKey(), table.getValue());
+            boolean equal = expected.equals(rows(replica, table.getKey(), "true"));
+            out.printf("    %-10s%d rows, %s%n", table.getKey(), expected.size(), equal ? "equal" : "DIFFERENT");
+            allEqual &= equal;
+        }
+        return allEqual;
+    }
+
+    private void change(String story, String sql, Connection shop) throws SQLException {
+        out.printf("%n%s%n    %s%n", story, sql);
+        execute(shop, sql);
+    }
+
+    private void show(String title, Connection database) throws SQLException {
+        out.println("  " + title);
+        rows(database, "orders", "true").forEach(row -> out.println("    " + row));
+    }
+
+    private static List<String> rows(Connection database, String table, String filter) throws SQLException {
+        List<String> rows = new ArrayList<>();
+        try (Statement statement = database.createStatement();
+                ResultSet result = statement.executeQuery(
+                        "SELECT t::text FROM %s AS t WHERE %s ORDER BY id".formatted(table, filter))) {
+            while (result.next()) {
+                rows.add(result.getString(1));
+            }
+        }
+        return rows;
+    }
+
+    private static void execute(Connection database, String sql) throws SQLException {
+        try (Statement statement = database.createStatement()) {
+            statement.execute(sql);
+        }
+    }
+
+    /** Keeps the newest progress for the story to wait on. */
+    private static final class Latest implements RunListener {
+        private volatile @Nullable Progress progress;
+
+        @Override
+        public void progress(Progress newest) {
+            progress = newest;
+        }
+
+        void await(Future<Boolean> job, Predicate<Progress> condition) throws InterruptedException {
+            Deadline deadline = Deadline.after(PATIENCE);
+            while (Optional.ofNullable(progress).filter(condition).isEmpty()) {
+                try {
+                    if ((job.isDone() && job.get()) || !deadline.pause()) {
+                        throw new PenstockException(
+                                ErrorCode.INTERNAL, "The demo's job made no progress. Report this.");
+                    }
+                } catch (ExecutionException e) {
+                    throw new IllegalStateException(e);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,156 @@
+package io.penstock.job.embedded;
+
+import io.penstock.job.FlinkSettings;
+import io.penstock.job.SyncJob;
+import io.penstock.job.pipeline.Pipeline;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.Scope;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.JobStatus;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.runtime.checkpoint.CheckpointStatsSnapshot;
+import org.apache.flink.runtime.executiongraph.ArchivedExecutionGraph;
+import org.apache.flink.runtime.executiongraph.ErrorInfo;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.runtime.minicluster.RpcServiceSharing;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One job on its own small Flink cluster. */
+final class EmbeddedJob implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(EmbeddedJob.class);
+    private static final long ANSWER_SECONDS = 120;
+
+    private final MiniCluster cluster;
+    private final JobID id;
+    private final Path run;
+
+    /**
+     * @param running whether it is up, and not between restarts
+     * @param ended whether it has stopped for good
+     * @param failure the newest, even if it has restarted since
+     */
+    record Health(
+            boolean running,
+            boolean ended,
+            boolean checkpointed,
+            @Nullable PenstockException failure,
+            long failureMillis) {}
+
+    private EmbeddedJob(MiniCluster cluster, JobID id, Path run) {
+        this.cluster = cluster;
+        this.id = id;
+        this.run = run;
+    }
+
+    static EmbeddedJob start(Pipeline pipeline, Scope scope, Path run, Path scratch, @Nullable Path snapshot) {
+        Configuration settings = FlinkSettings.of(pipeline);
+        settings.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, flinkPath(run.resolve("checkpoints")));
+        settings.set(CheckpointingOptions.CREATE_CHECKPOINT_SUB_DIR, false);
+        if (!settings.contains(CoreOptions.TMP_DIRS)) {
+            settings.set(CoreOptions.TMP_DIRS, scratch.toString());
+        }
+        if (snapshot != null) {
+            settings.set(StateRecoveryOptions.SAVEPOINT_PATH, flinkPath(snapshot));
+        }
+        MiniCluster cluster = null;
+        try {
+            StreamExecutionEnvironment environment = new StreamExecutionEnvironment(settings);
+            SyncJob.define(environment, pipeline, scope);
+            JobGraph graph = environment.getStreamGraph().getJobGraph();
+            cluster = new MiniCluster(new MiniClusterConfiguration.Builder()
+                    .setConfiguration(settings)
+                    .setNumTaskManagers(1)
+                    .setNumSlotsPerTaskManager(environment.getParallelism())
+                    .setRpcServiceSharing(RpcServiceSharing.SHARED)
+                    .build());
+            cluster.start();
+            await(cluster.submitJob(graph));
+            return new EmbeddedJob(cluster, graph.getJobID(), run);
+        } catch (Exception e) {
+            if (cluster != null) {
+                shutDown(cluster);
+            }
+            throw pipeline.flink().isEmpty() ? explain(e) : FlinkSettings.invalid(e);
+        }
+    }
+
+    Health health() {
+        ArchivedExecutionGraph graph = await(cluster.getArchivedExecutionGraph(id));
+        ErrorInfo error = graph.getFailureInfo();
+        CheckpointStatsSnapshot checkpoints = graph.getCheckpointStatsSnapshot();
+        return new Health(
+                graph.getState() == JobStatus.RUNNING,
+                graph.getState().isTerminalState(),
+                checkpoints != null && checkpoints.getCounts().getNumberOfCompletedCheckpoints() > 0,
+                error == null
+                        ? null
+                        : explain(error.getException().deserializeError(EmbeddedJob.class.getClassLoader())),
+                error == null ? 0 : error.getTimestamp());
+    }
+
+    CompletableFuture<String> checkpoint() {
+        return cluster.triggerCheckpoint(id);
+    }
+
+    /** Undrained, so that the job can go on from it. */
+    CompletableFuture<String> stopWithSavepoint() {
+        return cluster.stopWithSavepoint(id, flinkPath(run.resolve("savepoints")), false, SavepointFormatType.NATIVE);
+    }
+
+    /** Without a savepoint first, this leaves the newest checkpoint, as a crash would. */
+    @Override
+    public void close() {
+        shutDown(cluster);
+    }
+
+    private static void shutDown(MiniCluster cluster) {
+        try {
+            await(cluster.closeAsync());
+        } catch (PenstockException e) {
+            LOG.warn("Flink did not shut down cleanly", e);
+        }
+    }
+
+    /** Flink's paths are not URIs: they take no escapes. */
+    private static String flinkPath(Path path) {
+        return "file://" + path.toAbsolutePath();
+    }
+
+    private static <T> T await(CompletableFuture<T> answer) {
+        try {
+            return answer.get(ANSWER_SECONDS, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw explain(e);
+        } catch (ExecutionException | TimeoutException e) {
+            throw explain(e);
+        }
+    }
+
+    private static PenstockException explain(Throwable failure) {
+        return PenstockException.findIn(failure).orElseGet(() -> {
+            Throwable root = ExceptionUtils.findThrowable(failure, cause -> cause.getCause() == null)
+                    .orElse(failure);
+            return new PenstockException(
+                    ErrorCode.INTERNAL,
+                    "The job failed with %s. See penstock.log in the state directory.".formatted(root),
+                    failure);
+        });
+    }
+}

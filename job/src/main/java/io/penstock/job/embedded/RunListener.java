@@ -1,0 +1,24 @@
+package io.penstock.job.embedded;
+
+import io.penstock.job.Preflight;
+import io.penstock.model.PenstockException;
+import io.penstock.sinks.engine.Progress;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Hears how a run is going. It is called from the thread that runs it. */
+public interface RunListener {
+    /** @param snapshot null at a first start */
+    default void starting(Preflight preflight, @Nullable Path snapshot) {}
+
+    /** A few times a second, while the target answers. */
+    default void progress(Progress progress) {}
+
+    /** Something at the source keeps the copy from starting. */
+    default void waiting(String obstacle) {}
+
+    default void retrying(PenstockException failure) {}
+
+    /** @param savepoint null if none could be taken, so that the next run resumes from the newest checkpoint */
+    default void stopped(@Nullable String savepoint) {}
+}

@@ -1,0 +1,205 @@
+package io.penstock.job.embedded;
+
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.flink.runtime.checkpoint.Checkpoints;
+import org.apache.flink.util.FileUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a pipeline keeps its checkpoints, savepoints and log. Each run writes into a folder of its own, numbered
+ * upwards, and its first checkpoint is whole in itself; once that exists, the earlier folders can go.
+ */
+public final class StateDirectory {
+    private static final Pattern RUN = Pattern.compile("run-(\\d{1,9})");
+    private static final String METADATA = "_metadata";
+    private static final int METADATA_DEPTH = 3;
+
+    private final Path root;
+
+    public StateDirectory(Path root) {
+        this.root = root.toAbsolutePath().normalize();
+    }
+
+    /** Held by the one process that may use the directory. */
+    public interface Lock extends AutoCloseable {
+        @Override
+        void close();
+    }
+
+    public Path root() {
+        return root;
+    }
+
+    public Path log() {
+        return root.resolve("penstock.log");
+    }
+
+    public boolean exists() {
+        return Files.isDirectory(root);
+    }
+
+    public Lock lock() {
+        return io(() -> {
+            FileChannel file = FileChannel.open(
+                    Files.createDirectories(root).resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+            if (!tryLock(file)) {
+                file.close();
+                throw new PenstockException(
+                        ErrorCode.ALREADY_RUNNING,
+                        "Cannot use the state in %s: a running job holds it. Stop that job first.".formatted(root));
+            }
+            return () -> io(() -> {
+                file.close();
+                return root;
+            });
+        });
+    }
+
+    /** The newest complete checkpoint or savepoint. */
+    public Optional<Path> newestSnapshot() {
+        return io(() -> {
+            for (Path run : runsNewestFirst()) {
+                NavigableMap<Long, Path> snapshots = new TreeMap<>();
+                try (Stream<Path> files =
+                        Files.find(run, METADATA_DEPTH, (file, attributes) -> file.endsWith(METADATA))) {
+                    files.map(Path::getParent).forEach(snapshot -> snapshots.put(checkpointId(snapshot), snapshot));
+                }
+                if (!snapshots.isEmpty()) {
+                    return Optional.of(snapshots.lastEntry().getValue());
+                }
+            }
+            return Optional.empty();
+        });
+    }
+
+    /** Refuses anything but a readable checkpoint or savepoint. */
+    public static long checkpointId(Path snapshot) {
+        try (DataInputStream in =
+                new DataInputStream(new BufferedInputStream(Files.newInputStream(snapshot.resolve(METADATA))))) {
+            return Checkpoints.loadCheckpointMetadata(
+                            in,
+                            StateDirectory.class.getClassLoader(),
+                            snapshot.toUri().toString())
+                    .getCheckpointId();
+        } catch (IOException | RuntimeException e) {
+            throw new PenstockException(
+                    ErrorCode.UNREADABLE_STATE,
+                    "Cannot read a checkpoint or savepoint in %s (%s). Put back an intact copy. %s"
+                            .formatted(snapshot, e, PenstockException.START_OVER),
+                    e);
+        }
+    }
+
+    Path newRun() {
+        return io(() -> Files.createDirectory(root.resolve("run-"
+                + (runsNewestFirst().stream()
+                                .mapToInt(StateDirectory::number)
+                                .max()
+                                .orElse(0)
+                        + 1))));
+    }
+
+    /** An empty folder for RocksDB's working files and our spills, without whatever a killed run left there. */
+    Path newScratch() {
+        return io(() -> {
+            FileUtils.deleteDirectory(root.resolve("scratch").toFile());
+            return Files.createDirectory(root.resolve("scratch"));
+        });
+    }
+
+    void dropRunsBefore(Path run) {
+        dropRuns(number(run));
+    }
+
+    /** Returns whether there was any state. */
+    public boolean clear() {
+        noteError(null);
+        return dropRuns(Integer.MAX_VALUE);
+    }
+
+    public Optional<String> lastError() {
+        return io(() -> Files.exists(errorFile()) ? Optional.of(Files.readString(errorFile())) : Optional.empty());
+    }
+
+    /** Null says that all is well again. */
+    public void noteError(@Nullable PenstockException error) {
+        io(() -> error == null ? Files.deleteIfExists(errorFile()) : Files.writeString(errorFile(), error.sentence()));
+    }
+
+    private Path errorFile() {
+        return root.resolve("last-error");
+    }
+
+    /** Oldest first, so that a kill in the middle never leaves an older state looking like the newest. */
+    private boolean dropRuns(int below) {
+        return io(() -> {
+            List<Path> runs = new ArrayList<>(runsNewestFirst());
+            Collections.reverse(runs);
+            runs.removeIf(run -> number(run) >= below);
+            for (Path run : runs) {
+                FileUtils.deleteDirectory(run.toFile());
+            }
+            return !runs.isEmpty();
+        });
+    }
+
+    private List<Path> runsNewestFirst() throws IOException {
+        if (!exists()) {
+            return List.of();
+        }
+        try (Stream<Path> children = Files.list(root)) {
+            return children.filter(child -> number(child) > 0)
+                    .sorted(Comparator.comparingInt(StateDirectory::number).reversed())
+                    .toList();
+        }
+    }
+
+    private static int number(Path run) {
+        Matcher name = RUN.matcher(String.valueOf(run.getFileName()));
+        return name.matches() ? Integer.parseInt(name.group(1)) : 0;
+    }
+
+    private static boolean tryLock(FileChannel file) throws IOException {
+        try {
+            FileLock lock = file.tryLock();
+            return lock != null;
+        } catch (OverlappingFileLockException e) {
+            return false;
+        }
+    }
+
+    private interface FileWork<T> {
+        T run() throws IOException;
+    }
+
+    private <T> T io(FileWork<T> work) {
+        try {
+            return work.run();
+        } catch (IOException e) {
+            throw new PenstockException(
+                    ErrorCode.UNREACHABLE,
+                    "Cannot use the state directory %s (%s). Check its permissions and free space.".formatted(root, e),
+                    e);
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package io.penstock.job.embedded;
+
+import io.penstock.job.Engines;
+import io.penstock.job.pipeline.Pipeline;
+import io.penstock.model.PenstockException;
+import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.TargetAdmin;
+import io.penstock.sources.engine.SourceAdmin;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Looks at the servers from outside the job. A server that is away gives no news: the job does the retrying. */
+final class Watcher implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Watcher.class);
+
+    private final Pipeline pipeline;
+    private final ExecutorService thread = Executors.newSingleThreadExecutor(work -> {
+        Thread daemon = new Thread(work, "penstock-watcher");
+        daemon.setDaemon(true);
+        return daemon;
+    });
+    private @Nullable Future<Optional<Progress>> reading;
+
+    // Used on the watcher's thread only.
+    private @Nullable TargetAdmin target;
+
+    Watcher(Pipeline pipeline) {
+        this.pipeline = pipeline;
+    }
+
+    /** Gives up after a moment, so that a stalled target cannot keep a run from being stopped. */
+    Optional<Progress> progress() {
+        if (reading == null) {
+            reading = thread.submit(this::read);
+        }
+        try {
+            Optional<Progress> progress = reading.get(1, TimeUnit.SECONDS);
+            reading = null;
+            return progress;
+        } catch (TimeoutException e) {
+            return Optional.empty();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return Optional.empty();
+        } catch (ExecutionException e) {
+            throw new IllegalStateException(e.getCause());
+        }
+    }
+
+    Optional<String> obstacle() {
+        try (SourceAdmin source = Engines.source(pipeline).openAdmin()) {
+            SourceAdmin.Status status = source.status();
+            return status.retainedBytes() == null ? Optional.empty() : Optional.ofNullable(status.obstacle());
+        } catch (PenstockException e) {
+            LOG.debug("Cannot ask the source what it waits on", e);
+            return Optional.empty();
+        }
+    }
+
+    @Override
+    public void close() {
+        if (reading != null) {
+            reading.cancel(true);
+        }
+        thread.execute(this::disconnect);
+        thread.shutdown();
+    }
+
+    private Optional<Progress> read() {
+        try {
+            if (target == null) {
+                target = Engines.target(pipeline).openAdmin();
+            }
+            return target.progress();
+        } catch (PenstockException e) {
+            LOG.debug("Cannot read the progress row", e);
+            disconnect();
+            return Optional.empty();
+        }
+    }
+
+    private void disconnect() {
+        if (target != null) {
+            target.close();
+            target = null;
+        }
+    }
+}

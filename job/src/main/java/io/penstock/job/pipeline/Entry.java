@@ -1,0 +1,142 @@
+package io.penstock.job.pipeline;
+
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Spelling;
+import java.io.InputStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.lowlevel.Compose;
+import org.snakeyaml.engine.v2.exceptions.Mark;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.nodes.NodeTuple;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.SequenceNode;
+
+/** A key of a YAML file and its value, which knows its line. Scalars stay text, so a table called {@code no} is a table. */
+public final class Entry {
+    private static final Set<String> NULLS = Set.of("", "~", "null");
+
+    private final String file;
+    private final String key;
+    private final int line;
+    private final Node value;
+
+    private Entry(String file, String key, int line, Node value) {
+        this.file = file;
+        this.key = key;
+        this.line = line;
+        this.value = value;
+    }
+
+    public static Entry parse(String file, InputStream bytes) {
+        try {
+            Node root = new Compose(LoadSettings.builder().build())
+                    .composeInputStream(bytes)
+                    .orElseThrow(() -> problem(file, "the file is empty."));
+            return new Entry(file, "the file", 1, root);
+        } catch (MarkedYamlEngineException e) {
+            // Not the exception's own text, which quotes the line: that may hold a password.
+            throw problem(
+                    file + ", line " + lineOf(e.getProblemMark()),
+                    "%s. Indent with spaces, and quote a value that starts with a symbol or holds ': '."
+                            .formatted(e.getProblem()));
+        } catch (YamlEngineException e) {
+            throw problem(
+                    file, "it is not YAML text in UTF-8 or UTF-16, or is over 3 MB (%s).".formatted(e.getMessage()));
+        }
+    }
+
+    public String key() {
+        return key;
+    }
+
+    public boolean isEmpty() {
+        return value instanceof ScalarNode scalar && scalar.isPlain() && NULLS.contains(scalar.getValue());
+    }
+
+    public boolean isMap() {
+        return value instanceof MappingNode;
+    }
+
+    public String text() {
+        if (!(value instanceof ScalarNode scalar) || isEmpty()) {
+            throw error("%s needs a single value.".formatted(key));
+        }
+        // YAML would quietly drop a leading "!word", as it would "&word".
+        if (!scalar.getTag().getValue().startsWith("tag:yaml.org")) {
+            throw error("the value of %s starts with '!'. Put it in quotes.".formatted(key));
+        }
+        return scalar.getValue();
+    }
+
+    public List<String> texts() {
+        if (!(value instanceof SequenceNode list) || list.getValue().isEmpty()) {
+            throw error("%s needs a list of one or more names, as in [a, b].".formatted(key));
+        }
+        return list.getValue().stream()
+                .map(item -> new Entry(file, key, line, item).text())
+                .toList();
+    }
+
+    public Map<String, Entry> entries() {
+        if (!(value instanceof MappingNode map)) {
+            throw error("%s needs keys under it, each as `key: value`.".formatted(key));
+        }
+        Map<String, Entry> entries = new LinkedHashMap<>();
+        for (NodeTuple tuple : map.getValue()) {
+            int keyLine = lineOf(tuple.getKeyNode().getStartMark());
+            if (!(tuple.getKeyNode() instanceof ScalarNode name)) {
+                throw problem(file + ", line " + keyLine, "a key must be plain text.");
+            }
+            Entry entry = new Entry(file, name.getValue(), keyLine, tuple.getValueNode());
+            Entry earlier = entries.put(entry.key, entry);
+            if (earlier != null) {
+                throw entry.error("%s is already on line %d. Keep one.".formatted(entry.key, earlier.line));
+            }
+        }
+        return entries;
+    }
+
+    /** @param reserved keys that belong to features which this release lacks */
+    public Map<String, Entry> entries(List<String> known, List<String> reserved) {
+        Map<String, Entry> entries = entries();
+        for (Entry entry : entries.values()) {
+            if (reserved.contains(entry.key)) {
+                throw entry.error("this release does not support %s. Remove it.".formatted(entry.key));
+            }
+            if (!known.contains(entry.key)) {
+                throw entry.error("unknown key %s. Did you mean %s?"
+                        .formatted(entry.key, Spelling.nearest(entry.key, known).orElseThrow()));
+            }
+        }
+        return entries;
+    }
+
+    public Entry required(String child) {
+        Entry entry = entries().get(child);
+        if (entry == null) {
+            throw error("%s has no %s. Add it.".formatted(key, child));
+        }
+        return entry;
+    }
+
+    public PenstockException error(String message) {
+        return problem(file + ", line " + line, message);
+    }
+
+    private static PenstockException problem(String place, String message) {
+        return new PenstockException(ErrorCode.BAD_PIPELINE_FILE, place + ": " + message);
+    }
+
+    private static int lineOf(Optional<Mark> mark) {
+        return mark.map(Mark::getLine).orElse(0) + 1;
+    }
+}

@@ -1,0 +1,161 @@
+package io.penstock.job.pipeline;
+
+import io.penstock.model.Endpoint;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.Password;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.TableRequest;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Reads a pipeline file. Every mistake is reported with its line. */
+public final class PipelineFile {
+    // Short enough for the slot's name, which the server would cut at 63 bytes.
+    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_-]{1,54}");
+    private static final Pattern VARIABLE = Pattern.compile("\\$\\{([A-Za-z_]\\w*)}");
+    private static final List<String> LOGIN_KEYS = List.of("url", "password", "password-file", "password-command");
+
+    private final Path path;
+
+    private PipelineFile(Path path) {
+        this.path = path;
+    }
+
+    public static Pipeline read(Path path) {
+        try (InputStream bytes = Files.newInputStream(path)) {
+            return new PipelineFile(path).pipeline(Entry.parse(path.toString(), bytes));
+        } catch (IOException e) {
+            String reason = e instanceof NoSuchFileException ? "there is no such file" : e.toString();
+            throw new PenstockException(
+                    ErrorCode.BAD_PIPELINE_FILE, "Cannot read %s: %s. Check the path.".formatted(path, reason), e);
+        }
+    }
+
+    private Pipeline pipeline(Entry root) {
+        Map<String, Entry> keys =
+                root.entries(List.of("name", "source", "tables", "target", "flink"), List.of("backup", "scopes"));
+        Entry name = root.required("name");
+        if (!NAME.matcher(name.text()).matches()) {
+            throw name.error(
+                    "name may have up to 54 letters, digits, hyphens and underscores, since it also names the slot.");
+        }
+        Entry source = root.required("source");
+        source.entries(LOGIN_KEYS, List.of());
+        Entry target = root.required("target");
+        Entry create = target.entries(
+                        Stream.concat(LOGIN_KEYS.stream(), Stream.of("create")).toList(), List.of())
+                .get("create");
+        if (create != null && !create.text().equals("keys")) {
+            throw create.error(
+                    "this release creates tables with their key alone. Write `create: keys`, or make the tables yourself.");
+        }
+        Entry tables = root.required("tables");
+        if (tables.entries().isEmpty()) {
+            throw tables.error("tables is empty. List at least one.");
+        }
+        Entry flink = keys.get("flink");
+        return new Pipeline(
+                name.text(),
+                endpoint(source),
+                tables.entries().values().stream().map(PipelineFile::table).toList(),
+                endpoint(target),
+                flink == null || flink.isEmpty() ? Map.of() : options(flink));
+    }
+
+    /** Flink's options, whose keys may be dotted or nested. */
+    public static Map<String, String> options(Entry parent) {
+        Map<String, String> options = new LinkedHashMap<>();
+        addOptions("", parent, options);
+        return options;
+    }
+
+    private static void addOptions(String prefix, Entry parent, Map<String, String> options) {
+        for (Entry entry : parent.entries().values()) {
+            // An alias can make a map hold itself.
+            if (entry.isMap() && prefix.length() < 200 && options.size() < 1000) {
+                addOptions(prefix + entry.key() + ".", entry, options);
+            } else {
+                options.put(prefix + entry.key(), entry.text());
+            }
+        }
+    }
+
+    private static TableRequest table(Entry table) {
+        if (table.key().contains("*") && !table.key().contains("\"")) {
+            throw table.error(
+                    "this release does not support patterns such as %s. List each table.".formatted(table.key()));
+        }
+        if (!table.isMap()) {
+            return new TableRequest(table.key(), table.isEmpty() ? null : filter(table), List.of(), List.of());
+        }
+        Map<String, Entry> keys =
+                table.entries(List.of("where", "columns", "exclude"), List.of("skip", "key", "copy-only"));
+        Entry where = keys.get("where");
+        Entry columns = keys.get("columns");
+        Entry exclude = keys.get("exclude");
+        if (columns != null && exclude != null) {
+            throw exclude.error("%s has both columns and exclude. Keep one.".formatted(table.key()));
+        }
+        return new TableRequest(
+                table.key(),
+                where == null ? null : filter(where),
+                columns == null ? List.of() : columns.texts(),
+                exclude == null ? List.of() : exclude.texts());
+    }
+
+    private static String filter(Entry entry) {
+        if (entry.text().isBlank()) {
+            throw entry.error("the filter of %s is blank. Write one, or leave it out to take the whole table."
+                    .formatted(entry.key()));
+        }
+        return entry.text().strip();
+    }
+
+    private Endpoint endpoint(Entry block) {
+        Entry url = block.required("url");
+        Endpoint endpoint = EndpointUrl.parse(block.key(), url, expand(url));
+        for (Entry entry : block.entries().values()) {
+            if (entry.key().startsWith("password")) {
+                if (endpoint.password() != null) {
+                    throw entry.error("the %s has a password already. Give only one.".formatted(block.key()));
+                }
+                endpoint = endpoint.withPassword(password(entry));
+            }
+        }
+        return endpoint;
+    }
+
+    private Password password(Entry entry) {
+        Matcher variable = VARIABLE.matcher(entry.text());
+        return switch (entry.key()) {
+            case "password-file" ->
+                new Password(
+                        Password.Origin.FILE,
+                        path.toAbsolutePath().resolveSibling(entry.text()).toString());
+            case "password-command" -> new Password(Password.Origin.COMMAND, entry.text());
+            default ->
+                variable.matches()
+                        ? new Password(Password.Origin.ENVIRONMENT, variable.group(1))
+                        : new Password(Password.Origin.LITERAL, entry.text());
+        };
+    }
+
+    private static String expand(Entry entry) {
+        return VARIABLE.matcher(entry.text()).replaceAll(variable -> {
+            String value = System.getenv(variable.group(1));
+            if (value == null) {
+                throw entry.error("the environment variable %s is not set. Export it.".formatted(variable.group(1)));
+            }
+            return Matcher.quoteReplacement(value);
+        });
+    }
+}

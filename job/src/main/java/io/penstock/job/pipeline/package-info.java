@@ -1,0 +1,5 @@
+/** The pipeline file. */
+@NullMarked
+package io.penstock.job.pipeline;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,112 @@
+package io.penstock.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInput;
+import java.io.DataInputStream;
+import java.io.DataOutput;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The primitives of our binary formats. */
+public final class Binary {
+    private Binary() {}
+
+    /** Seven bits to a byte, lowest first. */
+    public static void writeVarLong(long value, DataOutput out) throws IOException {
+        long rest = value;
+        while ((rest & ~0x7FL) != 0) {
+            out.writeByte((int) (rest & 0x7F) | 0x80);
+            rest >>>= 7;
+        }
+        out.writeByte((int) rest);
+    }
+
+    public static long readVarLong(DataInput in) throws IOException {
+        long value = 0;
+        for (int shift = 0; shift < Long.SIZE; shift += 7) {
+            byte next = in.readByte();
+            value |= (long) (next & 0x7F) << shift;
+            if (next >= 0) {
+                return value;
+            }
+        }
+        throw new IOException("Invalid variable-length number");
+    }
+
+    public static int readVarInt(DataInput in) throws IOException {
+        return Math.toIntExact(readVarLong(in));
+    }
+
+    public static void writeBytes(byte[] bytes, DataOutput out) throws IOException {
+        writeVarLong(bytes.length, out);
+        out.write(bytes);
+    }
+
+    public static byte[] readBytes(DataInput in) throws IOException {
+        byte[] bytes = new byte[readVarInt(in)];
+        in.readFully(bytes);
+        return bytes;
+    }
+
+    /** Unlike writeUTF, this has no limit of 64 KB. */
+    public static void writeText(String text, DataOutput out) throws IOException {
+        writeBytes(text.getBytes(UTF_8), out);
+    }
+
+    public static String readText(DataInput in) throws IOException {
+        return new String(readBytes(in), UTF_8);
+    }
+
+    public static <T> void writeOptional(@Nullable T value, Writer<T> writer, DataOutput out) throws IOException {
+        out.writeBoolean(value != null);
+        if (value != null) {
+            writer.write(value, out);
+        }
+    }
+
+    public static <T> @Nullable T readOptional(Reader<T> reader, DataInput in) throws IOException {
+        return in.readBoolean() ? reader.read(in) : null;
+    }
+
+    public static <T> void writeList(Collection<T> values, Writer<T> writer, DataOutput out) throws IOException {
+        writeVarLong(values.size(), out);
+        for (T value : values) {
+            writer.write(value, out);
+        }
+    }
+
+    public static <T> List<T> readList(Reader<T> reader, DataInput in) throws IOException {
+        List<T> values = new ArrayList<>();
+        for (int left = readVarInt(in); left > 0; left--) {
+            values.add(reader.read(in));
+        }
+        return values;
+    }
+
+    public static <T> byte[] toBytes(T value, Writer<T> writer) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        writer.write(value, new DataOutputStream(bytes));
+        return bytes.toByteArray();
+    }
+
+    public static <T> T fromBytes(byte[] bytes, Reader<T> reader) throws IOException {
+        return reader.read(new DataInputStream(new ByteArrayInputStream(bytes)));
+    }
+
+    @FunctionalInterface
+    public interface Writer<T> {
+        void write(T value, DataOutput out) throws IOException;
+    }
+
+    @FunctionalInterface
+    public interface Reader<T> {
+        T read(DataInput in) throws IOException;
+    }
+}

@@ -1,0 +1,21 @@
+package io.penstock.model;
+
+import java.io.Serializable;
+
+/** A point between two transactions of one source's log. It is opaque outside its engine. */
+public interface Position {
+    boolean contains(Transaction transaction);
+
+    boolean contains(Position other);
+
+    Position plus(Transaction transaction);
+
+    /** The stored form, which names its own version and the source's identity. */
+    String text();
+
+    /** Reads the stored form. */
+    @FunctionalInterface
+    interface Format extends Serializable {
+        Position parse(String text);
+    }
+}

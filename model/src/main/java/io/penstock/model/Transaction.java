@@ -1,0 +1,11 @@
+package io.penstock.model;
+
+/**
+ * A committed source transaction. A stretch of log with nothing for us is a transaction of no changes.
+ *
+ * @param mark its place in the log, which only its engine can read
+ * @param commitMillis by the source's clock
+ * @param changes rows changed in captured tables, before any filter
+ * @param logEvents the same work in the log's own unit
+ */
+public record Transaction(byte[] mark, long commitMillis, long changes, long logEvents) {}

@@ -1,0 +1,90 @@
+package io.penstock.model.filter;
+
+import io.penstock.model.table.Row;
+import java.io.Serializable;
+import java.util.List;
+
+/** The terms of a filter that mean in Java exactly what they mean at the source. Any other term is undecided. */
+public sealed interface Condition extends Serializable {
+    Truth evaluate(Row row);
+
+    /** Whether it has a term that only the source can judge. */
+    default boolean needsSource() {
+        return false;
+    }
+
+    record Opaque() implements Condition {
+        @Override
+        public Truth evaluate(Row row) {
+            return Truth.UNDECIDED;
+        }
+
+        @Override
+        public boolean needsSource() {
+            return true;
+        }
+    }
+
+    record Not(Condition term) implements Condition {
+        @Override
+        public Truth evaluate(Row row) {
+            return term.evaluate(row).not();
+        }
+
+        @Override
+        public boolean needsSource() {
+            return term.needsSource();
+        }
+    }
+
+    record All(List<Condition> terms) implements Condition {
+        @Override
+        public Truth evaluate(Row row) {
+            Truth result = Truth.TRUE;
+            for (int index = 0; index < terms.size() && result != Truth.FALSE; index++) {
+                result = result.and(terms.get(index).evaluate(row));
+            }
+            return result;
+        }
+
+        @Override
+        public boolean needsSource() {
+            return terms.stream().anyMatch(Condition::needsSource);
+        }
+    }
+
+    record Any(List<Condition> terms) implements Condition {
+        @Override
+        public Truth evaluate(Row row) {
+            Truth result = Truth.FALSE;
+            for (int index = 0; index < terms.size() && result != Truth.TRUE; index++) {
+                result = result.or(terms.get(index).evaluate(row));
+            }
+            return result;
+        }
+
+        @Override
+        public boolean needsSource() {
+            return terms.stream().anyMatch(Condition::needsSource);
+        }
+    }
+
+    record IsNull(int place) implements Condition {
+        @Override
+        public Truth evaluate(Row row) {
+            return row.isAbsent(place) ? Truth.UNDECIDED : Truth.of(row.isNull(place));
+        }
+    }
+
+    /** A column on the left, a literal on the right. */
+    record Compare(int place, Operator operator, Literal literal) implements Condition {
+        @Override
+        public Truth evaluate(Row row) {
+            if (!row.hasValue(place)) {
+                return row.isNull(place) ? Truth.NULL : Truth.UNDECIDED;
+            }
+            int order = literal.orderOf(row.cell(place));
+            return order == Literal.UNORDERED ? Truth.UNDECIDED : Truth.of(operator.accepts(order));
+        }
+    }
+}

@@ -1,0 +1,169 @@
+package io.penstock.model.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.Row;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+
+/** A queue of elements that never blocks: past its memory bound it goes on in a temporary file. Not thread-safe. */
+public final class SpillQueue implements AutoCloseable {
+    private static final int ELEMENT_OVERHEAD_BYTES = 112;
+    private static final int BLOCK_BYTES = 256 * 1024;
+
+    private final Path directory;
+    private final long maxHeapBytes;
+
+    // In order: the head, then blocks in the file, then the block that is being filled.
+    private final Deque<Element> head = new ArrayDeque<>();
+    private final ByteArrayOutputStream tail = new ByteArrayOutputStream();
+    private final DataOutputStream tailWriter = new DataOutputStream(tail);
+    private @Nullable FileChannel file;
+    private long readOffset;
+    private long writeOffset;
+    private long headBytes;
+
+    public SpillQueue(Path directory, long maxHeapBytes) {
+        this.directory = directory;
+        this.maxHeapBytes = maxHeapBytes;
+    }
+
+    public void add(Element element) {
+        if (headBytes < maxHeapBytes && !hasSpilled()) {
+            addToHead(element);
+            return;
+        }
+        try {
+            ElementCodec.write(element, tailWriter);
+            if (tail.size() >= BLOCK_BYTES) {
+                writeBlock();
+            }
+        } catch (IOException e) {
+            throw cannotSpill(e);
+        }
+    }
+
+    public @Nullable Element peek() {
+        if (head.isEmpty() && hasSpilled()) {
+            try {
+                refill();
+            } catch (IOException e) {
+                throw cannotSpill(e);
+            }
+        }
+        return head.peek();
+    }
+
+    public @Nullable Element poll() {
+        Element next = peek();
+        if (next != null) {
+            headBytes -= heapBytes(head.remove());
+        }
+        return next;
+    }
+
+    /** Whether more elements would go to disk. */
+    public boolean isFull() {
+        return headBytes >= maxHeapBytes || hasSpilled();
+    }
+
+    @Override
+    public void close() {
+        try {
+            if (file != null) {
+                file.close();
+            }
+        } catch (IOException e) {
+            throw cannotSpill(e);
+        }
+    }
+
+    private boolean hasSpilled() {
+        return readOffset < writeOffset || tail.size() > 0;
+    }
+
+    private void addToHead(Element element) {
+        head.add(element);
+        headBytes += heapBytes(element);
+    }
+
+    private void writeBlock() throws IOException {
+        if (file == null) {
+            // On POSIX systems this unlinks the file at once, so that not even kill -9 leaves it behind.
+            file = FileChannel.open(
+                    Files.createTempFile(directory, "penstock-", ".spill"),
+                    StandardOpenOption.READ,
+                    StandardOpenOption.WRITE,
+                    StandardOpenOption.DELETE_ON_CLOSE);
+        }
+        ByteBuffer block = ByteBuffer.allocate(Integer.BYTES + tail.size())
+                .putInt(tail.size())
+                .put(takeTail())
+                .flip();
+        while (block.hasRemaining()) {
+            writeOffset += file.write(block, writeOffset);
+        }
+    }
+
+    private void refill() throws IOException {
+        byte[] block = readOffset < writeOffset
+                ? readFile(ByteBuffer.wrap(readFile(Integer.BYTES)).getInt())
+                : takeTail();
+        if (file != null && readOffset == writeOffset) {
+            readOffset = 0;
+            writeOffset = 0;
+            file.truncate(0);
+        }
+        DataInputStream in = new DataInputStream(new ByteArrayInputStream(block));
+        while (in.available() > 0) {
+            addToHead(ElementCodec.read(in));
+        }
+    }
+
+    private byte[] takeTail() {
+        byte[] block = tail.toByteArray();
+        tail.reset();
+        return block;
+    }
+
+    private byte[] readFile(int length) throws IOException {
+        ByteBuffer bytes = ByteBuffer.wrap(new byte[length]);
+        while (bytes.hasRemaining()) {
+            int read = requireNonNull(file).read(bytes, readOffset);
+            if (read < 0) {
+                throw new IOException("The spill file ended early");
+            }
+            readOffset += read;
+        }
+        return bytes.array();
+    }
+
+    private PenstockException cannotSpill(IOException cause) {
+        return new PenstockException(
+                ErrorCode.UNREACHABLE,
+                "Cannot use a temporary file in %s (%s). Make room there, or set the Flink option io.tmp.dirs."
+                        .formatted(directory, cause),
+                cause);
+    }
+
+    private static long heapBytes(Element element) {
+        if (element instanceof Element.Keyed keyed) {
+            Row row = keyed.row();
+            return ELEMENT_OVERHEAD_BYTES + keyed.key().sizeBytes() + (row == null ? 0 : row.heapBytes());
+        }
+        return ELEMENT_OVERHEAD_BYTES;
+    }
+}

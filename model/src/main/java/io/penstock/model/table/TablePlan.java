@@ -1,0 +1,123 @@
+package io.penstock.model.table;
+
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.filter.Filter;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A table of a scope: which rows, and which of their columns. */
+public final class TablePlan implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    private final long id;
+    private final TableSchema source;
+    private final TableSchema output;
+    private final @Nullable Filter filter;
+    private final Map<String, List<TypeDefinition>> typeDefinitions;
+    private final int[] keptPlaces;
+    private final int[] sourceKeyPlaces;
+    private final int[] outputKeyPlaces;
+
+    /**
+     * @param kept the places of the columns to deliver, in order and with the whole key
+     * @param typeDefinitions by column name, each list in an order in which it can be created
+     */
+    public TablePlan(
+            TableSchema source,
+            List<Integer> kept,
+            @Nullable Filter filter,
+            Map<String, List<TypeDefinition>> typeDefinitions) {
+        if (source.key().isEmpty() || !kept.containsAll(source.key())) {
+            throw new IllegalArgumentException("Invalid plan for " + source.name() + ": its key must be delivered");
+        }
+        this.id = source.name().id();
+        this.source = source;
+        this.output = new TableSchema(
+                source.name(),
+                source.columnsAt(kept),
+                source.key().stream().map(kept::indexOf).toList());
+        this.filter = filter;
+        this.typeDefinitions = Map.copyOf(typeDefinitions);
+        this.keptPlaces = toArray(kept);
+        this.sourceKeyPlaces = toArray(source.key());
+        this.outputKeyPlaces = toArray(output.key());
+    }
+
+    public long id() {
+        return id;
+    }
+
+    public TableName name() {
+        return source.name();
+    }
+
+    /** Every column: the shape of the rows that the log gives and the filter reads. */
+    public TableSchema source() {
+        return source;
+    }
+
+    /** The delivered columns: the shape of every row that leaves the source operator. */
+    public TableSchema output() {
+        return output;
+    }
+
+    public @Nullable Filter filter() {
+        return filter;
+    }
+
+    public List<TypeDefinition> typeDefinitions(Column column) {
+        return typeDefinitions.getOrDefault(column.name(), List.of());
+    }
+
+    /** The places of the generated columns that are delivered or that the filter reads. */
+    public List<Integer> neededGeneratedColumns() {
+        return IntStream.range(0, source.columns().size())
+                .filter(place -> source.columns().get(place).generation() != null)
+                .filter(place -> Arrays.stream(keptPlaces).anyMatch(kept -> kept == place)
+                        || (filter != null && filter.inputs().contains(place)))
+                .boxed()
+                .toList();
+    }
+
+    public Row project(Row sourceRow) {
+        return keptPlaces.length == sourceRow.size() ? sourceRow : sourceRow.select(keptPlaces);
+    }
+
+    public RowKey keyOfSourceRow(Row row) {
+        return keyOf(row, sourceKeyPlaces);
+    }
+
+    public RowKey keyOfOutputRow(Row row) {
+        return keyOf(row, outputKeyPlaces);
+    }
+
+    /** For messages, as in {@code (id)=(7)}. */
+    public String describe(RowKey key) {
+        Row values = key.values();
+        return source.keyColumns().stream().map(Column::name).collect(joining(", ", "(", ")="))
+                + IntStream.range(0, values.size()).mapToObj(values::text).collect(joining(", ", "(", ")"));
+    }
+
+    private RowKey keyOf(Row row, int[] places) {
+        for (int place : places) {
+            if (!row.hasValue(place)) {
+                throw new PenstockException(
+                        ErrorCode.NO_USABLE_KEY,
+                        "Cannot follow %s: a change to it came without its key. %s"
+                                .formatted(name(), PenstockException.START_OVER));
+            }
+        }
+        return RowKey.of(id, row, places);
+    }
+
+    private static int[] toArray(List<Integer> places) {
+        return places.stream().mapToInt(Integer::intValue).toArray();
+    }
+}

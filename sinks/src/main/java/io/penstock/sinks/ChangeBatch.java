@@ -1,0 +1,109 @@
+package io.penstock.sinks;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.model.PenstockException;
+import io.penstock.model.stream.Element.Write;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.RowKey;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.TableChanges;
+import io.penstock.sinks.engine.TargetSession;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Writes that wait to go to the target, coalesced by key. */
+final class ChangeBatch {
+    private static final int MAX_WRITES = 20_000;
+    private static final long MAX_HEAP_BYTES = 16L << 20;
+
+    /**
+     * @param row null for a delete
+     * @param mustExist for a patch: it is an error if the target has no row to patch
+     */
+    private record Pending(@Nullable Row row, boolean mustExist) {}
+
+    private static final class Table {
+        private final Map<RowKey, Pending> pending = new LinkedHashMap<>();
+        private boolean truncated;
+    }
+
+    private final Scope scope;
+    private final Map<Long, Table> tables = new LinkedHashMap<>();
+    private int writes;
+    private long heapBytes;
+
+    ChangeBatch(Scope scope) {
+        this.scope = scope;
+    }
+
+    /** @param live while catching up, a patch may be for a row that the copy found already gone */
+    void add(Write write, boolean live) {
+        Map<RowKey, Pending> pending = table(write.key().table()).pending;
+        Row row = write.row();
+        Pending earlier = row != null && row.isPartial() ? pending.get(write.key()) : null;
+        if (row == null || earlier == null) {
+            pending.put(write.key(), new Pending(row, live));
+        } else if (earlier.row() != null) {
+            pending.put(write.key(), new Pending(row.filledFrom(earlier.row()), earlier.mustExist()));
+        } else if (live) {
+            throw missingRow(write.key());
+        }
+        writes++;
+        heapBytes += write.key().sizeBytes() + (row == null ? 0 : row.heapBytes());
+    }
+
+    void truncate(long tableId) {
+        Table table = table(tableId);
+        table.pending.clear();
+        table.truncated = true;
+    }
+
+    boolean isFull() {
+        return writes >= MAX_WRITES || heapBytes >= MAX_HEAP_BYTES;
+    }
+
+    void drainTo(TargetSession target, boolean exact) {
+        tables.forEach((id, table) -> {
+            for (RowKey key : target.apply(scope.table(id), changesOf(table), exact)) {
+                if (requireNonNull(table.pending.get(key)).mustExist()) {
+                    throw missingRow(key);
+                }
+            }
+        });
+        tables.clear();
+        writes = 0;
+        heapBytes = 0;
+    }
+
+    private static TableChanges changesOf(Table table) {
+        TableChanges changes =
+                new TableChanges(table.truncated, new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        table.pending.forEach((key, pending) -> {
+            Row row = pending.row();
+            if (row != null && row.isPartial()) {
+                changes.patches().add(row);
+                return;
+            }
+            changes.removed().add(key);
+            if (row != null) {
+                changes.rows().add(row);
+            }
+        });
+        return changes;
+    }
+
+    private Table table(long id) {
+        return tables.computeIfAbsent(id, unused -> new Table());
+    }
+
+    private PenstockException missingRow(RowKey key) {
+        TablePlan table = scope.table(key.table());
+        return Progress.diverged("the row %s of %s was updated at the source, but someone has deleted it here"
+                .formatted(table.describe(key), table.name()));
+    }
+}

@@ -1,0 +1,186 @@
+package io.penstock.sinks;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.model.Phase;
+import io.penstock.model.Position;
+import io.penstock.model.Transaction;
+import io.penstock.model.stream.Element;
+import io.penstock.model.stream.Element.Begin;
+import io.penstock.model.stream.Element.Commit;
+import io.penstock.model.stream.Element.Resume;
+import io.penstock.model.stream.Element.Truncate;
+import io.penstock.model.stream.Element.Write;
+import io.penstock.model.stream.Move;
+import io.penstock.model.table.Scope;
+import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.TargetSession;
+import java.time.Instant;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Applies the ordered log. One target transaction holds one or many whole source transactions, and the progress that they make. */
+final class LogWriter implements AutoCloseable {
+    private static final long MAX_PATIENCE_MILLIS = 500;
+
+    /** How long a live target is left as it is after a read-back, in the hope that the next commit can be live too. */
+    private static final long READ_BACK_PATIENCE_MILLIS = 1000;
+
+    /** Progress without rows is stored only this often; storing it can itself be news in the source's log. */
+    private static final long HEARTBEAT_MILLIS = 1000;
+
+    private final TargetSession target;
+    private final Position.Format positions;
+    private final long epoch;
+    private final ChangeBatch batch;
+    private final Map<Move, Long> moves = new EnumMap<>(Move.class);
+
+    private Position position;
+    private Position horizon;
+    private String lastHorizonText = "";
+    private long sourceMillis;
+    private boolean live;
+    private boolean storedAsLive;
+
+    private @Nullable Transaction open;
+    private boolean skipping;
+    private boolean advanced;
+    private boolean holdsChanges;
+    private boolean changedSinceTick;
+    private boolean commitAtNextChance;
+    private long firstChangeMillis;
+    private long lastChangeMillis;
+    private long lastCommitMillis;
+
+    LogWriter(TargetSession target, Scope scope, Position.Format positions, Resume resume, Progress stored) {
+        this.target = target;
+        this.positions = positions;
+        this.epoch = resume.epoch();
+        this.batch = new ChangeBatch(scope);
+        this.position = positions.parse(Objects.requireNonNullElse(stored.position(), resume.position()));
+        this.horizon = positions.parse(resume.horizon());
+        this.sourceMillis =
+                stored.sourceTime() == null ? 0 : stored.sourceTime().toEpochMilli();
+        raiseHorizon(Objects.requireNonNullElse(stored.horizon(), resume.horizon()));
+        commit();
+    }
+
+    void accept(Element element) {
+        if (element instanceof Begin begin) {
+            open = begin.transaction();
+            skipping = position.contains(begin.transaction());
+        } else if (element instanceof Commit) {
+            finish(requireNonNull(open));
+        } else if (!skipping) {
+            change(element);
+        }
+    }
+
+    /** Whether {@link #tick} must be called soon. */
+    boolean holdsChanges() {
+        return holdsChanges;
+    }
+
+    /** Commits at once if the log is current. The further behind it is, the more is gained by waiting for a fuller batch. */
+    void tick() {
+        long now = monotonicMillis();
+        if (changedSinceTick) {
+            changedSinceTick = false;
+            lastChangeMillis = now;
+        }
+        long age = now - firstChangeMillis;
+        long patience = Math.min((System.currentTimeMillis() - sourceMillis) / 10, MAX_PATIENCE_MILLIS);
+        boolean due = storedAsLive && !live
+                ? age >= READ_BACK_PATIENCE_MILLIS
+                : age >= patience || now - lastChangeMillis >= patience / 10;
+        if (holdsChanges && due) {
+            commitAtNextChance = true;
+            if (open == null) {
+                commit();
+            }
+        }
+    }
+
+    /** Commits all that it has, and returns the stored position. */
+    Position checkpoint() {
+        if (open != null) {
+            throw new IllegalStateException("A checkpoint fell inside a transaction; it must be aligned");
+        }
+        if (advanced) {
+            commit();
+        }
+        return position;
+    }
+
+    @Override
+    public void close() {
+        target.close();
+    }
+
+    private void change(Element element) {
+        if (!holdsChanges) {
+            holdsChanges = true;
+            firstChangeMillis = monotonicMillis();
+        }
+        changedSinceTick = true;
+        if (element instanceof Write write) {
+            if (write.horizon() != null) {
+                raiseHorizon(write.horizon());
+            }
+            batch.add(write, live);
+            moves.merge(write.move(), 1L, Long::sum);
+        } else {
+            batch.truncate(((Truncate) element).table());
+        }
+        if (batch.isFull()) {
+            // In the middle of a transaction, even the source's own constraints need not hold.
+            batch.drainTo(target, false);
+            commitAtNextChance = true;
+        }
+    }
+
+    private void finish(Transaction transaction) {
+        open = null;
+        advanced = true;
+        position = position.plus(transaction);
+        sourceMillis = Math.max(sourceMillis, transaction.commitMillis());
+        boolean wentLive = !live && position.contains(horizon);
+        live |= wentLive;
+        if (wentLive
+                || commitAtNextChance
+                || (!holdsChanges && monotonicMillis() - lastCommitMillis >= HEARTBEAT_MILLIS)) {
+            commit();
+        }
+    }
+
+    private void raiseHorizon(String text) {
+        if (!text.equals(lastHorizonText)) {
+            lastHorizonText = text;
+            Position other = positions.parse(text);
+            horizon = horizon.contains(other) ? horizon : other;
+            live = position.contains(horizon);
+        }
+    }
+
+    private void commit() {
+        batch.drainTo(target, live);
+        Instant sourceTime = sourceMillis == 0 ? null : Instant.ofEpochMilli(sourceMillis);
+        target.commit(
+                epoch,
+                new TargetSession.Advance(
+                        live ? Phase.LIVE : Phase.CATCHING_UP, position.text(), horizon.text(), sourceTime, moves));
+        moves.clear();
+        storedAsLive = live;
+        advanced = false;
+        holdsChanges = false;
+        commitAtNextChance = false;
+        lastCommitMillis = monotonicMillis();
+    }
+
+    private static long monotonicMillis() {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+    }
+}

@@ -1,0 +1,23 @@
+package io.penstock.sinks.engine;
+
+import io.penstock.model.Findings;
+import io.penstock.model.table.Scope;
+import java.util.List;
+import java.util.Optional;
+
+/** What the command line asks of a target. Only {@link #remove} changes anything. */
+public interface TargetAdmin extends AutoCloseable {
+    Optional<Progress> progress();
+
+    /** @param firstStart whether missing tables would be created, and existing ones must be empty */
+    void check(Scope scope, boolean firstStart, Findings findings);
+
+    /** Equal for a source and a target only if they are the same database. */
+    String databaseIdentity();
+
+    /** Drops the progress row and our staging tables, and says what it did. */
+    List<String> remove();
+
+    @Override
+    void close();
+}

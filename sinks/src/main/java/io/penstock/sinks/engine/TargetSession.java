@@ -1,0 +1,46 @@
+package io.penstock.sinks.engine;
+
+import io.penstock.model.Phase;
+import io.penstock.model.stream.Move;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.RowKey;
+import io.penstock.model.table.TablePlan;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A writer's connection. Every commit also updates the progress row, and is refused if a newer writer has taken over. */
+public interface TargetSession extends AutoCloseable {
+    Optional<Progress> progress();
+
+    /**
+     * Commits copied rows, in place of any with their keys.
+     *
+     * @return how many rows the progress row now counts as copied
+     */
+    long load(Map<TablePlan, List<Row>> rows);
+
+    /**
+     * Writes changes into the open transaction.
+     *
+     * @param exact whether the table then equals the source's at some commit, and so cannot break a constraint
+     * @return the keys of the patches that found no row
+     */
+    List<RowKey> apply(TablePlan table, TableChanges changes, boolean exact);
+
+    /** Commits the open transaction. If the scope is live, that takes in whatever was set aside as not exact. */
+    void commit(long epoch, Advance advance);
+
+    @Override
+    void close();
+
+    /** @param moves since the last commit */
+    record Advance(
+            Phase phase,
+            String position,
+            String horizon,
+            @Nullable Instant sourceTime,
+            Map<Move, Long> moves) {}
+}

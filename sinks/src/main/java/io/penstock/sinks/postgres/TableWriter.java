@@ -1,0 +1,180 @@
+package io.penstock.sinks.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.CopyText;
+import io.penstock.dialects.postgres.PostgresErrors;
+import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.RowKey;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.engine.TableChanges;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyIn;
+
+/** Bulk statements on one relation that has a target table's columns: the table itself, or its staging table. */
+final class TableWriter {
+    private static final int SEND_BYTES = 64 * 1024;
+    private static final Pattern COPY_CONTEXT = Pattern.compile(", line (\\d{1,9})(?:, column (.+?):)?");
+
+    private final Session session;
+    private final TargetTable table;
+    private final String relation;
+    private final boolean updateInPlace;
+    private final List<Integer> keyPlaces;
+
+    /** @param updateInPlace false if the order of updates could matter to a constraint */
+    TableWriter(Session session, TargetTable table, String relation, boolean updateInPlace) {
+        this.session = session;
+        this.table = table;
+        this.relation = relation;
+        this.updateInPlace =
+                updateInPlace && table.written().size() > table.key().size();
+        this.keyPlaces = IntStream.range(0, table.key().size()).boxed().toList();
+    }
+
+    /** Every delete goes before any insert, so that rows can swap their unique values. Returns the patches that found no row. */
+    List<RowKey> apply(TableChanges changes) throws SQLException {
+        if (changes.truncated()) {
+            clear();
+        }
+        delete(changes.removed());
+        List<RowKey> missing = patch(changes.patches());
+        insert(changes.rows());
+        return missing;
+    }
+
+    /** Not TRUNCATE: a reader with an older snapshot would find the table empty. */
+    void clear() throws SQLException {
+        session.execute("DELETE FROM " + relation);
+    }
+
+    void delete(List<RowKey> keys) throws SQLException {
+        if (!keys.isEmpty()) {
+            session.update(
+                    "DELETE FROM %s AS held USING %s WHERE %s"
+                            .formatted(relation, givenKeys(), table.sameKey("held", "wanted")),
+                    parameters(keys));
+        }
+    }
+
+    /** A relation {@code wanted} with the key's columns, from {@link #parameters}. */
+    String givenKeys() {
+        List<Column> key = table.key();
+        return "(SELECT %s FROM %s) AS wanted"
+                .formatted(
+                        PostgresSql.list(
+                                key.size(),
+                                ", ",
+                                index -> PostgresSql.cast("c" + index, key.get(index)) + " AS "
+                                        + PostgresSql.quote(key.get(index).name())),
+                        PostgresSql.given(key.size()));
+    }
+
+    Object[] parameters(List<RowKey> keys) {
+        return PostgresSql.arrays(keys.stream().map(RowKey::values).toList(), keyPlaces);
+    }
+
+    void insert(List<Row> rows) throws SQLException {
+        if (rows.isEmpty()) {
+            return;
+        }
+        int[] places = table.places().stream().mapToInt(Integer::intValue).toArray();
+        CopyIn copy = session.connection()
+                .unwrap(PGConnection.class)
+                .getCopyAPI()
+                .copyIn("COPY %s (%s) FROM STDIN".formatted(relation, PostgresSql.names(table.written())));
+        CopyText text = new CopyText();
+        for (Row row : rows) {
+            text.append(row, places);
+            if (text.size() >= SEND_BYTES) {
+                copy.writeToCopy(text.buffer(), 0, text.size());
+                text.clear();
+            }
+        }
+        copy.writeToCopy(text.buffer(), 0, text.size());
+        copy.endCopy();
+    }
+
+    /** Says which of the rows the target rejected, where the server's context tells. */
+    PenstockException failure(SQLException cause, List<Row> inserted) {
+        TablePlan plan = table.plan();
+        if (!PostgresErrors.isAboutValue(cause) && !PostgresErrors.is(cause, "23")) {
+            return session.failure("write " + plan.name(), cause);
+        }
+        Matcher context = COPY_CONTEXT.matcher(PostgresErrors.context(cause));
+        String what = "a row";
+        if (context.find() && Integer.parseInt(context.group(1)) <= inserted.size()) {
+            what = (context.group(2) == null ? "" : "the column %s of ".formatted(context.group(2))) + "the row "
+                    + plan.describe(plan.keyOfOutputRow(inserted.get(Integer.parseInt(context.group(1)) - 1)));
+        }
+        return new PenstockException(
+                ErrorCode.TARGET_REJECTED,
+                "Cannot write %s to the target's table %s: %s. Change that table or its types so that they take the source's rows, and run again."
+                        .formatted(what, plan.name(), PostgresErrors.describe(cause)));
+    }
+
+    /** One statement for all patches: a last parameter says, a character to a column, which cells each row lacks. */
+    private List<RowKey> patch(List<Row> patches) throws SQLException {
+        if (patches.isEmpty()) {
+            return List.of();
+        }
+        Object[] parameters = Arrays.copyOf(
+                PostgresSql.arrays(patches, table.places()), table.places().size() + 1);
+        parameters[parameters.length - 1] = patches.stream()
+                .map(row -> table.places().stream()
+                        .map(place -> row.isAbsent(place) ? "-" : "+")
+                        .collect(joining()))
+                .toArray(String[]::new);
+        Set<Integer> found = Set.copyOf(session.query(patchSql(), row -> row.getInt(1), parameters));
+        return IntStream.range(0, patches.size())
+                .filter(index -> !found.contains(index + 1))
+                .mapToObj(index -> table.plan().keyOfOutputRow(patches.get(index)))
+                .toList();
+    }
+
+    private String patchSql() {
+        List<Column> columns = table.written();
+        IntFunction<String> name = index -> PostgresSql.quote(columns.get(index).name());
+        IntFunction<String> given = index -> PostgresSql.cast("given.c" + index, columns.get(index));
+        IntFunction<String> value = index -> "CASE WHEN substr(given.c%d, %d, 1) = '-' THEN held.%s ELSE %s END"
+                .formatted(columns.size(), index + 1, name.apply(index), given.apply(index));
+        String from = PostgresSql.given(columns.size() + 1);
+        String sameKey = table.key().stream()
+                .map(columns::indexOf)
+                .map(index -> "held.%s = %s".formatted(name.apply(index), given.apply(index)))
+                .collect(joining(" AND "));
+        if (updateInPlace) {
+            String assignments = IntStream.range(0, columns.size())
+                    .filter(index -> !table.key().contains(columns.get(index)))
+                    .mapToObj(index -> name.apply(index) + " = " + value.apply(index))
+                    .collect(joining(", "));
+            return "UPDATE %s AS held SET %s FROM %s WHERE %s RETURNING given.n"
+                    .formatted(relation, assignments, from, sameKey);
+        }
+        // The count makes the delete run to its end before the first insert.
+        return """
+                WITH gone AS (DELETE FROM %1$s AS held USING %2$s WHERE %3$s RETURNING given.n, %4$s),
+                put AS (INSERT INTO %1$s (%5$s) OVERRIDING SYSTEM VALUE SELECT %6$s FROM gone WHERE (SELECT count(*) FROM gone) > 0)
+                SELECT n FROM gone
+                """.formatted(
+                        relation,
+                        from,
+                        sameKey,
+                        PostgresSql.list(columns.size(), ", ", index -> value.apply(index) + " AS v" + index),
+                        PostgresSql.names(columns),
+                        PostgresSql.list(columns.size(), ", ", index -> "v" + index));
+    }
+}

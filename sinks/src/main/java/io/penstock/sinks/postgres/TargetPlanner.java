@@ -1,0 +1,225 @@
+package io.penstock.sinks.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.dialects.postgres.PostgresTypes;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.Findings;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TypeDefinition;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Works out what the target needs, and what stands in the way. It changes nothing. */
+final class TargetPlanner {
+    private static final String CAN_INSTALL = """
+            SELECT EXISTS (SELECT FROM pg_available_extension_versions v JOIN pg_available_extensions e USING (name)
+                WHERE name = ? AND v.version = e.default_version AND e.installed_version IS NULL
+                  AND (current_setting('is_superuser')::boolean
+                       OR ((v.trusted OR NOT v.superuser) AND has_database_privilege(current_database(), 'CREATE'))))
+            """;
+
+    private static final String INSTALLED =
+            "SELECT EXISTS (SELECT FROM pg_extension e JOIN pg_namespace n ON n.oid = extnamespace WHERE extname = ? AND nspname = ?)";
+
+    private final Session session;
+    private final ProgressTable progress;
+    private final Findings findings;
+    private final PostgresTypes types;
+    private final Set<String> statements = new LinkedHashSet<>();
+    private final Set<String> schemas = new HashSet<>();
+
+    TargetPlanner(Session session, String pipeline, Findings findings) {
+        this.session = session;
+        this.progress = new ProgressTable(session, pipeline);
+        this.findings = findings;
+        this.types = new PostgresTypes(session);
+    }
+
+    /** Returns the statements that create what a first start would find missing. */
+    List<String> plan(Scope scope, boolean firstStart) throws SQLException {
+        Map<String, ScopeDefinition> others = progress.others();
+        if (firstStart) {
+            attempt(() -> needSchema(PostgresTarget.SCHEMA));
+        }
+        for (TablePlan plan : scope.tables()) {
+            attempt(() -> {
+                requireUnshared(plan, others);
+                Optional<TargetTable> existing =
+                        firstStart ? TargetTable.find(session, plan) : Optional.of(TargetTable.require(session, plan));
+                if (existing.isPresent()) {
+                    use(existing.get(), firstStart);
+                } else {
+                    create(plan);
+                }
+            });
+        }
+        return List.copyOf(statements);
+    }
+
+    private void attempt(Session.Step step) {
+        findings.attempt(() -> session.run("inspect the tables", step));
+    }
+
+    private static void requireUnshared(TablePlan plan, Map<String, ScopeDefinition> others) {
+        others.forEach((name, definition) -> {
+            if (definition.includes(plan.name())) {
+                throw new PenstockException(
+                        ErrorCode.NAME_IN_USE,
+                        "Cannot write to the target's table %s: the pipeline %s keeps it. Use another target, or remove that pipeline."
+                                .formatted(plan.name(), name));
+            }
+        });
+    }
+
+    private void use(TargetTable table, boolean firstStart) throws SQLException {
+        TablePlan plan = table.plan();
+        if (!session.holds(
+                "SELECT has_schema_privilege(?, 'USAGE')", plan.name().schema())) {
+            throw missingGrant(
+                    "USAGE ON SCHEMA " + PostgresSql.quote(plan.name().schema()));
+        }
+        if (!session.holds(
+                "SELECT bool_and(has_table_privilege(?::oid, p)) FROM unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) AS p",
+                table.oid())) {
+            throw missingGrant("SELECT, INSERT, UPDATE, DELETE ON " + table.sqlName());
+        }
+        if (session.holds("SELECT row_security_active(?::oid)", table.oid())) {
+            throw PenstockException.fixable(
+                    ErrorCode.ROW_SECURITY,
+                    "Cannot write to the target's table %s: row security applies to the role %s."
+                            .formatted(plan.name(), session.endpoint().user()),
+                    "ALTER ROLE %s BYPASSRLS;"
+                            .formatted(PostgresSql.quote(session.endpoint().user())));
+        }
+        if (!firstStart) {
+            return;
+        }
+        for (Column column : plan.output().columns()) {
+            for (TypeDefinition definition : plan.typeDefinitions(column)) {
+                exists(plan, definition);
+            }
+        }
+        if (session.holds("SELECT EXISTS (SELECT FROM %s)".formatted(table.sqlName()))) {
+            throw new PenstockException(
+                    ErrorCode.TARGET_NOT_EMPTY,
+                    "Cannot start: the target's table %s already holds rows. Empty it or drop it, or choose another target."
+                            .formatted(plan.name()));
+        }
+        findings.note("Target: use the empty table %s%s"
+                .formatted(plan.name(), table.constrained() ? ", through staging until it is live" : ""));
+    }
+
+    private void create(TablePlan plan) throws SQLException {
+        needSchema(plan.name().schema());
+        List<String> columns = new ArrayList<>();
+        for (Column column : plan.output().columns()) {
+            columns.add(PostgresSql.quote(column.name()) + " " + typeOf(plan, column)
+                    + (column.nullable() ? "" : " NOT NULL"));
+        }
+        statements.add("CREATE TABLE %s (%s, PRIMARY KEY (%s))"
+                .formatted(
+                        PostgresSql.quote(plan.name()),
+                        String.join(", ", columns),
+                        PostgresSql.names(plan.output().keyColumns())));
+        findings.note("Target: create the table " + plan.name());
+    }
+
+    /** The column's own type, after planning whatever that needs; or text, if the target cannot have it. */
+    private String typeOf(TablePlan plan, Column column) throws SQLException {
+        List<TypeDefinition> missing = new ArrayList<>();
+        for (TypeDefinition definition : plan.typeDefinitions(column)) {
+            if (exists(plan, definition)) {
+                continue;
+            }
+            if (definition.createSql() == null
+                    || (definition.kind() == TypeDefinition.Kind.EXTENSION
+                            && !session.holds(CAN_INSTALL, definition.name()))) {
+                findings.note("Target: keep %s of %s as text, because %s cannot be created there"
+                        .formatted(column.name(), plan.name(), definition.name()));
+                return "text";
+            }
+            missing.add(definition);
+        }
+        for (TypeDefinition definition : missing) {
+            needSchema(definition.schema());
+            if (statements.add(requireNonNull(definition.createSql()))) {
+                findings.note("Target: create the %s %s"
+                        .formatted(definition.kind().name().toLowerCase(Locale.ROOT), definition.name()));
+            }
+        }
+        String collation = column.collation();
+        if (collation != null
+                && missing.stream().noneMatch(definition -> definition.name().equals(collation))
+                && !hasCollation(collation)) {
+            findings.note("Target: leave out the collation of %s of %s, because it lacks %s"
+                    .formatted(column.name(), plan.name(), collation));
+            return column.type();
+        }
+        return column.type() + PostgresSql.collate(column);
+    }
+
+    /** Refuses a type that has only the name in common, since it could round or reorder. An enum can only reject. */
+    private boolean exists(TablePlan plan, TypeDefinition wanted) throws SQLException {
+        return switch (wanted.kind()) {
+            case EXTENSION -> session.holds(INSTALLED, wanted.name(), wanted.schema());
+            case COLLATION -> hasCollation(wanted.name());
+            case TYPE -> {
+                Optional<TypeDefinition> found = types.find(wanted.name());
+                if (found.isPresent() && !found.get().equals(wanted) && !(isEnum(wanted) && isEnum(found.get()))) {
+                    throw TargetTable.wrongShape(
+                            plan, "the type %s is not defined there as it is at the source".formatted(wanted.name()));
+                }
+                yield found.isPresent();
+            }
+        };
+    }
+
+    private static boolean isEnum(TypeDefinition type) {
+        return String.valueOf(type.createSql()).startsWith("CREATE TYPE %s AS ENUM".formatted(type.name()));
+    }
+
+    private boolean hasCollation(String name) throws SQLException {
+        return session.holds("SELECT to_regcollation(?) IS NOT NULL", name);
+    }
+
+    private void needSchema(String schema) throws SQLException {
+        if (!schemas.add(schema)) {
+            return;
+        }
+        Optional<Boolean> mayCreate = session.queryFirst(
+                "SELECT has_schema_privilege(oid, 'CREATE') AND has_schema_privilege(oid, 'USAGE') FROM pg_namespace WHERE nspname = ?",
+                row -> row.getBoolean(1),
+                schema);
+        if (mayCreate.isEmpty()) {
+            if (!session.holds("SELECT has_database_privilege(current_database(), 'CREATE')")) {
+                throw missingGrant("CREATE ON DATABASE "
+                        + PostgresSql.quote(session.endpoint().database()));
+            }
+            statements.add("CREATE SCHEMA " + PostgresSql.quote(schema));
+        } else if (!mayCreate.get()) {
+            throw missingGrant("USAGE, CREATE ON SCHEMA " + PostgresSql.quote(schema));
+        }
+    }
+
+    private PenstockException missingGrant(String privilege) {
+        String user = session.endpoint().user();
+        return PenstockException.fixable(
+                ErrorCode.MISSING_GRANT,
+                "Cannot write to the target %s: the role %s lacks %s.".formatted(session.endpoint(), user, privilege),
+                "GRANT %s TO %s;".formatted(privilege, PostgresSql.quote(user)));
+    }
+}

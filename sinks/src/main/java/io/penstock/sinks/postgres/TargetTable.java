@@ -1,0 +1,172 @@
+package io.penstock.sinks.postgres;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.PostgresCatalog;
+import io.penstock.dialects.postgres.PostgresCatalog.Attribute;
+import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.engine.Progress;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * A table of the target that is known to hold whatever its source table can.
+ *
+ * @param written the target's own columns that we write: all that are delivered, but for those it generates itself
+ * @param places where each of them is in a delivered row
+ * @param key the target's columns for the source's key, in the same order
+ * @param constrained whether rows from different moments could break one of its constraints, or an identity column forbids updates
+ */
+record TargetTable(
+        TablePlan plan, long oid, List<Column> written, List<Integer> places, List<Column> key, boolean constrained) {
+    private static final List<String> INTEGERS = List.of("smallint", "integer", "bigint");
+    private static final Pattern VARCHAR = Pattern.compile("character varying\\((\\d+)\\)");
+
+    private static final String DESCRIBE = """
+            WITH tree AS (SELECT ?::oid AS oid UNION SELECT relid FROM pg_partition_tree(?::oid))
+            SELECT c.relkind = 'p' OR (c.relkind = 'r' AND c.relpersistence = 'p' AND NOT EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid)),
+                EXISTS (SELECT FROM pg_index WHERE indrelid IN (TABLE tree) AND (indisunique OR indisexclusion) GROUP BY indrelid HAVING count(*) > 1)
+                OR EXISTS (SELECT FROM pg_constraint WHERE conrelid IN (TABLE tree) AND contype = 'c')
+                OR EXISTS (SELECT FROM pg_attribute a WHERE attrelid = c.oid AND attidentity = 'a' AND NOT EXISTS (
+                    SELECT FROM pg_index WHERE indrelid = c.oid AND indisunique AND a.attnum = ANY (indkey)))
+            FROM pg_class c WHERE c.oid = ?::oid
+            """;
+
+    private record Traits(boolean plain, boolean constrained) {}
+
+    static TargetTable require(Session session, TablePlan plan) throws SQLException {
+        return find(session, plan)
+                .orElseThrow(() -> Progress.diverged("its table %s has been dropped".formatted(plan.name())));
+    }
+
+    /** Empty if there is no such table; refuses one of the wrong shape. */
+    static Optional<TargetTable> find(Session session, TablePlan plan) throws SQLException {
+        Optional<Long> found = PostgresCatalog.findOid(session, plan.name());
+        if (found.isEmpty()) {
+            return Optional.empty();
+        }
+        long oid = found.get();
+        Traits traits =
+                session.queryOne(DESCRIBE, row -> new Traits(row.getBoolean(1), row.getBoolean(2)), oid, oid, oid);
+        if (!traits.plain()) {
+            throw wrongShape(plan, "it is not a plain logged or partitioned table");
+        }
+        Map<String, Attribute> attributes = new LinkedHashMap<>();
+        PostgresCatalog.attributes(session, oid)
+                .forEach(attribute -> attributes.put(attribute.column().name(), attribute));
+
+        List<Column> written = new ArrayList<>();
+        List<Integer> places = new ArrayList<>();
+        for (int place = 0; place < plan.output().columns().size(); place++) {
+            Column column = match(plan, plan.output().columns().get(place), attributes);
+            if (column.generation() == null) {
+                written.add(column);
+                places.add(place);
+            }
+        }
+        for (Attribute extra : attributes.values()) {
+            if (!plan.output().columnNames().contains(extra.column().name())
+                    && !extra.column().nullable()
+                    && !extra.hasDefault()) {
+                throw wrongShape(
+                        plan,
+                        "its column %s gets no value, and is NOT NULL without a default"
+                                .formatted(extra.column().name()));
+            }
+        }
+        return Optional.of(
+                new TargetTable(plan, oid, written, places, key(session, plan, oid, attributes), traits.constrained()));
+    }
+
+    private static Column match(TablePlan plan, Column source, Map<String, Attribute> attributes) {
+        Attribute attribute = attributes.get(source.name());
+        if (attribute == null) {
+            throw wrongShape(plan, "it has no column " + source.name());
+        }
+        Column target = attribute.column();
+        if (!canHold(target.type(), source.type())) {
+            throw wrongShape(
+                    plan,
+                    "its column %s is %s, and the source's is %s"
+                            .formatted(source.name(), target.type(), source.type()));
+        }
+        Column.Generation generation = target.generation();
+        if (generation != null
+                && (source.generation() == null || !source.generation().sql().equals(generation.sql()))) {
+            throw wrongShape(plan, "its column %s is generated, and not as the source's is".formatted(source.name()));
+        }
+        return target;
+    }
+
+    private static List<Column> key(Session session, TablePlan plan, long oid, Map<String, Attribute> attributes)
+            throws SQLException {
+        List<Column> key = new ArrayList<>();
+        for (Column source : plan.output().keyColumns()) {
+            Attribute target = requireNonNull(attributes.get(source.name()));
+            if (!target.deterministicCollation()
+                    && !Objects.equals(target.column().collation(), source.collation())) {
+                throw wrongShape(
+                        plan,
+                        "the collation of its key column %s would merge keys that differ at the source"
+                                .formatted(source.name()));
+            }
+            key.add(target.column());
+        }
+        Set<String> names = key.stream().map(Column::name).collect(Collectors.toSet());
+        if (PostgresCatalog.uniqueIndexes(session, oid).stream()
+                .noneMatch(index ->
+                        index.immediate() && Set.copyOf(index.columns()).equals(names))) {
+            throw wrongShape(
+                    plan,
+                    "it has no primary or unique key on (%s) that is not deferrable".formatted(PostgresSql.names(key)));
+        }
+        return key;
+    }
+
+    /** Only what can never round, cut or reject a value. */
+    private static boolean canHold(String target, String source) {
+        Matcher targetLength = VARCHAR.matcher(target);
+        Matcher sourceLength = VARCHAR.matcher(source);
+        if (targetLength.matches() && sourceLength.matches()) {
+            return Integer.parseInt(targetLength.group(1)) >= Integer.parseInt(sourceLength.group(1));
+        }
+        return target.equals(source)
+                || target.equals("text")
+                || target.equals("character varying")
+                || target.equals(PostgresCatalog.withoutModifier(source))
+                || (INTEGERS.contains(source) && INTEGERS.indexOf(target) > INTEGERS.indexOf(source));
+    }
+
+    static PenstockException wrongShape(TablePlan plan, String evidence) {
+        return new PenstockException(
+                ErrorCode.TARGET_SHAPE,
+                "Cannot use the target's table %s: %s. Alter it to match the source's, or drop it so that it is created."
+                        .formatted(plan.name(), evidence));
+    }
+
+    String sqlName() {
+        return PostgresSql.quote(plan.name());
+    }
+
+    /** A condition that two relations' rows have the same key. */
+    String sameKey(String left, String right) {
+        return key.stream()
+                .map(column -> "%1$s.%3$s = %2$s.%3$s".formatted(left, right, PostgresSql.quote(column.name())))
+                .collect(joining(" AND "));
+    }
+}

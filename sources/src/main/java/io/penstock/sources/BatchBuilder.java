@@ -1,0 +1,121 @@
+package io.penstock.sources;
+
+import io.penstock.model.Transaction;
+import io.penstock.model.stream.Element;
+import io.penstock.model.stream.SpillQueue;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sources.engine.LogReader;
+import io.penstock.sources.judge.Judge;
+import io.penstock.sources.judge.RowChange;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers what a log reader passes on into batches of whole transactions, judging a few thousand changes at a time. */
+final class BatchBuilder implements LogReader.Listener, AutoCloseable {
+    private static final int MAX_UNJUDGED = 4096;
+    private static final long MAX_UNJUDGED_BYTES = 4L << 20;
+    private static final long MAX_AGE_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+
+    private final Judge judge;
+    private final Path spillDirectory;
+    private final List<RowChange> unjudged = new ArrayList<>();
+    private final Deque<PendingCommit> commits = new ArrayDeque<>();
+    private final Consumer<Element.Change> keep = this::keep;
+
+    private SpillQueue elements;
+    private List<Delivery.Span> spans = new ArrayList<>();
+    private long unjudgedBytes;
+    private long elementsInTransaction;
+    private boolean inTransaction;
+    private long firstCommitNanos;
+
+    /** @param changesBefore how many of the unjudged changes came before it */
+    private record PendingCommit(Transaction transaction, int changesBefore) {}
+
+    BatchBuilder(Judge judge, Path spillDirectory) {
+        this.judge = judge;
+        this.spillDirectory = spillDirectory;
+        this.elements = new SpillQueue(spillDirectory, Delivery.MAX_HEAP_BYTES);
+    }
+
+    @Override
+    public void change(TablePlan table, @Nullable Row before, @Nullable Row after) {
+        inTransaction = true;
+        RowChange change = new RowChange(table, before, after);
+        unjudged.add(change);
+        unjudgedBytes += change.heapBytes();
+        if (unjudged.size() >= MAX_UNJUDGED || unjudgedBytes >= MAX_UNJUDGED_BYTES) {
+            judgeAll();
+        }
+    }
+
+    @Override
+    public void truncate(TablePlan table) {
+        inTransaction = true;
+        judgeAll();
+        keep(new Element.Truncate(0, table.id()));
+    }
+
+    @Override
+    public void commit(Transaction transaction) {
+        if (!hasCommits()) {
+            firstCommitNanos = System.nanoTime();
+        }
+        inTransaction = false;
+        commits.add(new PendingCommit(transaction, unjudged.size()));
+    }
+
+    /** Whether a batch should go now. One can end only at a commit. */
+    boolean isReady(boolean logIsIdle) {
+        return !inTransaction
+                && hasCommits()
+                && (logIsIdle || elements.isFull() || System.nanoTime() - firstCommitNanos >= MAX_AGE_NANOS);
+    }
+
+    Delivery.LogBatch take(String notes) {
+        judgeAll();
+        Delivery.LogBatch batch = new Delivery.LogBatch(spans, elements, notes);
+        spans = new ArrayList<>();
+        elements = new SpillQueue(spillDirectory, Delivery.MAX_HEAP_BYTES);
+        return batch;
+    }
+
+    @Override
+    public void close() {
+        elements.close();
+    }
+
+    private boolean hasCommits() {
+        return !commits.isEmpty() || !spans.isEmpty();
+    }
+
+    private void judgeAll() {
+        judge.judge(unjudged);
+        for (int index = 0; index < unjudged.size(); index++) {
+            closeSpansAt(index);
+            unjudged.get(index).emit(keep);
+        }
+        closeSpansAt(unjudged.size());
+        unjudged.clear();
+        unjudgedBytes = 0;
+    }
+
+    private void closeSpansAt(int changesBefore) {
+        while (!commits.isEmpty() && commits.element().changesBefore() == changesBefore) {
+            spans.add(new Delivery.Span(commits.remove().transaction(), elementsInTransaction));
+            elementsInTransaction = 0;
+        }
+    }
+
+    private void keep(Element element) {
+        elements.add(element);
+        elementsInTransaction++;
+    }
+}

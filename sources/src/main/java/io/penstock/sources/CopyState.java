@@ -1,0 +1,79 @@
+package io.penstock.sources;
+
+import io.penstock.model.Binary;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TablePlan;
+import java.io.IOException;
+import java.util.List;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The enumerator's checkpoint.
+ *
+ * @param definition the scope's, as text
+ * @param begun whether the log's start has been noted
+ * @param tablesLeft those not yet cut into chunks to their end
+ * @param cursor where the first of them has been cut to
+ * @param unassigned chunks, and the log until its turn comes
+ * @param uncovered the chunks that no completed checkpoint is known to cover
+ */
+public record CopyState(
+        String lineage,
+        String definition,
+        boolean begun,
+        List<Long> tablesLeft,
+        @Nullable Row cursor,
+        long nextChunkId,
+        List<Split> unassigned,
+        List<Long> uncovered) {
+
+    static CopyState initial(String lineage, Scope scope) {
+        List<Long> tables = scope.tables().stream().map(TablePlan::id).toList();
+        return new CopyState(lineage, ScopeDefinition.of(scope).text(), false, tables, null, 0, List.of(), List.of());
+    }
+
+    static final class Serializer implements SimpleVersionedSerializer<CopyState> {
+        /** It covers the splits inside too. */
+        private static final int VERSION = 1;
+
+        @Override
+        public int getVersion() {
+            return VERSION;
+        }
+
+        @Override
+        public byte[] serialize(CopyState copy) throws IOException {
+            return Binary.toBytes(copy, (state, out) -> {
+                Binary.writeText(state.lineage(), out);
+                Binary.writeText(state.definition(), out);
+                out.writeBoolean(state.begun());
+                Binary.writeList(state.tablesLeft(), Binary::writeVarLong, out);
+                Binary.writeOptional(state.cursor(), Row::write, out);
+                out.writeLong(state.nextChunkId());
+                Binary.writeList(state.unassigned(), SplitSerializer::write, out);
+                Binary.writeList(state.uncovered(), Binary::writeVarLong, out);
+            });
+        }
+
+        @Override
+        public CopyState deserialize(int version, byte[] bytes) throws IOException {
+            if (version != VERSION) {
+                throw Failures.unknownVersion("the copy's state", version);
+            }
+            return Binary.fromBytes(
+                    bytes,
+                    in -> new CopyState(
+                            Binary.readText(in),
+                            Binary.readText(in),
+                            in.readBoolean(),
+                            Binary.readList(Binary::readVarLong, in),
+                            Binary.readOptional(Row::read, in),
+                            in.readLong(),
+                            Binary.readList(SplitSerializer::read, in),
+                            Binary.readList(Binary::readVarLong, in)));
+        }
+    }
+}

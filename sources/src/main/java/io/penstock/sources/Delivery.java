@@ -1,0 +1,36 @@
+package io.penstock.sources;
+
+import io.penstock.model.Position;
+import io.penstock.model.Transaction;
+import io.penstock.model.stream.SpillQueue;
+import java.util.List;
+
+/** What a fetcher has taken in whole, for the reader to emit between two checkpoint barriers. */
+sealed interface Delivery extends AutoCloseable {
+    /** What one delivery may hold on the heap; the rest waits on disk. */
+    long MAX_HEAP_BYTES = 16L << 20;
+
+    @Override
+    default void close() {}
+
+    record ChunkRows(Split.Chunk chunk, SpillQueue rows) implements Delivery {
+        @Override
+        public void close() {
+            rows.close();
+        }
+    }
+
+    /** @param sinkPositions a transaction that one of them contains is replayed */
+    record LogOpened(long epoch, Position horizon, List<Position> sinkPositions) implements Delivery {}
+
+    /** The elements of whole transactions, in order, and still without their numbers and stamps. */
+    record LogBatch(List<Span> spans, SpillQueue elements, String notes) implements Delivery {
+        @Override
+        public void close() {
+            elements.close();
+        }
+    }
+
+    /** A transaction, and how many of a batch's elements are its own. */
+    record Span(Transaction transaction, long elements) {}
+}

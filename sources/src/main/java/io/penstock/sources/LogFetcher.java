@@ -1,0 +1,87 @@
+package io.penstock.sources;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.model.Position;
+import io.penstock.model.SinkProgress;
+import io.penstock.model.table.Scope;
+import io.penstock.sources.engine.LogReader;
+import io.penstock.sources.engine.SourceEngine;
+import io.penstock.sources.judge.Judge;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and judges the log on a thread of its own. */
+final class LogFetcher implements Handover.Fetcher {
+    private final SourceEngine engine;
+    private final Scope scope;
+    private final SinkProgress sinks;
+    private final Split.Log split;
+    private final Handover handover;
+    private final Path spillDirectory;
+    private final LongConsumer questionCounter;
+    private final AtomicReference<@Nullable Position> checkpointed = new AtomicReference<>();
+
+    LogFetcher(
+            SourceEngine engine,
+            Scope scope,
+            SinkProgress sinks,
+            Split.Log split,
+            Handover handover,
+            Path spillDirectory,
+            LongConsumer questionCounter) {
+        this.engine = engine;
+        this.scope = scope;
+        this.sinks = sinks;
+        this.split = split;
+        this.handover = handover;
+        this.spillDirectory = spillDirectory;
+        this.questionCounter = questionCounter;
+    }
+
+    /** Called from the task thread, for a position that a completed checkpoint holds. */
+    void confirm(Position position) {
+        checkpointed.set(position);
+    }
+
+    @Override
+    public void fetch() throws InterruptedException {
+        // The log is opened first: a job that cannot have it must not fence the one that does.
+        try (LogReader log = engine.openLog(scope, split.start());
+                Judge judge = new Judge(scope, engine::openOracle, questionCounter);
+                BatchBuilder batch = new BatchBuilder(judge, spillDirectory)) {
+            handover.put(opened(log), log::keepAlive);
+            try {
+                while (!Thread.interrupted()) {
+                    boolean idle = !log.poll(batch);
+                    if (batch.isReady(idle)) {
+                        handover.put(batch.take(log.notes()), log::keepAlive);
+                    }
+                    passOnCheckpoint(log);
+                }
+            } finally {
+                passOnCheckpoint(log);
+            }
+        }
+    }
+
+    private Delivery.LogOpened opened(LogReader log) {
+        SinkProgress.Fence fence = sinks.fence(split.lineage());
+        List<Position> stored =
+                fence.positions().stream().map(engine.positions()::parse).toList();
+        stored.forEach(log::requireKnown);
+        // Every chunk was read before the fence, so a position taken after it is a horizon for them all.
+        String horizon = split.horizon();
+        return new Delivery.LogOpened(
+                fence.epoch(), horizon == null ? log.now() : engine.positions().parse(horizon), stored);
+    }
+
+    private void passOnCheckpoint(LogReader log) {
+        if (checkpointed.get() != null) {
+            log.confirm(requireNonNull(checkpointed.getAndSet(null)));
+        }
+    }
+}

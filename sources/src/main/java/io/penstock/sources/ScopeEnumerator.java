@@ -1,0 +1,219 @@
+package io.penstock.sources;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.model.PenstockException;
+import io.penstock.model.SinkProgress;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sources.engine.ChunkReader;
+import io.penstock.sources.engine.SourceEngine;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs the copy:
+ *
+ * <ol>
+ *   <li>Claims the sinks and notes the log's position.
+ *   <li>Waits for a checkpoint to hold that position, so that no row is ever written without state behind it.
+ *   <li>Cuts the tables into chunks, a few ahead of the readers.
+ *   <li>Hands out the log, once completed checkpoints cover every chunk.
+ * </ol>
+ *
+ * <p>When readers fail, Flink rolls them back but not the enumerator. So it takes only completed checkpoints as news.
+ */
+final class ScopeEnumerator implements SplitEnumerator<Split, CopyState> {
+    private static final long NO_CHECKPOINT = Long.MAX_VALUE;
+
+    private final SplitEnumeratorContext<Split> context;
+    private final SourceEngine engine;
+    private final Scope scope;
+    private final SinkProgress sinks;
+    private final String lineage;
+    private final String definition;
+    private final Deque<Long> tablesLeft;
+    private final Deque<Split.Chunk> chunks = new ArrayDeque<>();
+    private final Set<Long> uncovered;
+    private final TreeSet<Integer> idleReaders = new TreeSet<>();
+
+    private Split.@Nullable Log log;
+    private @Nullable Row cursor;
+    private long nextChunkId;
+    private boolean begun;
+    private boolean startIsCheckpointed;
+    private long firstCheckpointWithStart = NO_CHECKPOINT;
+    private boolean cutting;
+
+    // Opened and used on the worker thread.
+    private volatile @Nullable ChunkReader cutter;
+
+    ScopeEnumerator(
+            SplitEnumeratorContext<Split> context,
+            SourceEngine engine,
+            Scope scope,
+            SinkProgress sinks,
+            CopyState state) {
+        this.context = context;
+        this.engine = engine;
+        this.scope = scope;
+        this.sinks = sinks;
+        this.lineage = state.lineage();
+        this.definition = state.definition();
+        this.tablesLeft = new ArrayDeque<>(state.tablesLeft());
+        this.uncovered = new TreeSet<>(state.uncovered());
+        this.cursor = state.cursor();
+        this.nextChunkId = state.nextChunkId();
+        this.begun = state.begun();
+        this.startIsCheckpointed = state.begun();
+        state.unassigned().forEach(this::takeBack);
+    }
+
+    @Override
+    public void start() {
+        try {
+            ScopeDefinition.parse(definition).requireUnchanged(scope);
+        } catch (PenstockException e) {
+            throw Failures.forFlink(e);
+        }
+        if (begun) {
+            advance();
+            return;
+        }
+        inBackground(() -> engine.begin(scope, sinks.claim(lineage)), start -> {
+            log = new Split.Log(lineage, start, null, Map.of());
+            begun = true;
+        });
+    }
+
+    @Override
+    public void handleSplitRequest(int reader, @Nullable String host) {
+        idleReaders.add(reader);
+        advance();
+    }
+
+    @Override
+    public void handleSourceEvent(int reader, SourceEvent event) {
+        ((ChunksCovered) event).ids().forEach(uncovered::remove);
+        context.sendEventToSourceReader(reader, event);
+        advance();
+    }
+
+    @Override
+    public void addSplitsBack(List<Split> splits, int reader) {
+        idleReaders.remove(reader);
+        splits.forEach(this::takeBack);
+    }
+
+    @Override
+    public void addReader(int reader) {
+        // Readers ask when they want work.
+    }
+
+    @Override
+    public CopyState snapshotState(long checkpointId) {
+        if (begun) {
+            firstCheckpointWithStart = Math.min(firstCheckpointWithStart, checkpointId);
+        }
+        List<Split> unassigned = new ArrayList<>(chunks);
+        if (log != null) {
+            unassigned.add(log);
+        }
+        return new CopyState(
+                lineage,
+                definition,
+                begun,
+                List.copyOf(tablesLeft),
+                cursor,
+                nextChunkId,
+                unassigned,
+                List.copyOf(uncovered));
+    }
+
+    @Override
+    public void notifyCheckpointComplete(long checkpointId) {
+        startIsCheckpointed |= checkpointId >= firstCheckpointWithStart;
+        advance();
+    }
+
+    @Override
+    public void close() {
+        ChunkReader open = cutter;
+        cutter = null;
+        if (open != null) {
+            open.close();
+        }
+    }
+
+    private void takeBack(Split split) {
+        if (split instanceof Split.Chunk chunk) {
+            chunks.add(chunk);
+        } else {
+            log = (Split.Log) split;
+        }
+    }
+
+    private void advance() {
+        idleReaders.retainAll(context.registeredReaders().keySet());
+        while (startIsCheckpointed && !idleReaders.isEmpty() && !chunks.isEmpty()) {
+            context.assignSplit(chunks.remove(), requireNonNull(idleReaders.pollFirst()));
+        }
+        if (log != null && !idleReaders.isEmpty() && tablesLeft.isEmpty() && uncovered.isEmpty()) {
+            context.assignSplit(log, requireNonNull(idleReaders.pollFirst()));
+            log = null;
+        }
+        if (begun && !cutting && !tablesLeft.isEmpty() && chunks.size() < 2 * context.currentParallelism()) {
+            cutChunk(scope.table(tablesLeft.element()), cursor);
+        }
+    }
+
+    private void cutChunk(TablePlan table, @Nullable Row after) {
+        cutting = true;
+        long id = nextChunkId;
+        inBackground(() -> new Split.Chunk(id, table.id(), after, cutter().nextBound(table, after)), chunk -> {
+            cutting = false;
+            nextChunkId++;
+            chunks.add(chunk);
+            uncovered.add(id);
+            cursor = chunk.upTo();
+            if (cursor == null) {
+                tablesLeft.remove();
+            }
+            if (tablesLeft.isEmpty()) {
+                close();
+            }
+        });
+    }
+
+    private ChunkReader cutter() {
+        ChunkReader open = cutter;
+        if (open == null) {
+            open = engine.openChunkReader();
+            cutter = open;
+        }
+        return open;
+    }
+
+    private <T> void inBackground(Callable<T> work, Consumer<T> then) {
+        context.callAsync(work, (result, failure) -> {
+            if (failure != null) {
+                throw Failures.forFlink(failure);
+            }
+            then.accept(result);
+            advance();
+        });
+    }
+}

@@ -1,0 +1,61 @@
+package io.penstock.sources;
+
+import io.penstock.model.SinkProgress;
+import io.penstock.model.stream.Element;
+import io.penstock.model.table.Scope;
+import io.penstock.sources.engine.SourceEngine;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+
+/** Copies a scope's matching rows, and then gives its judged changes. It never finishes. */
+public final class ScopeSource implements Source<Element, Split, CopyState> {
+    private static final long serialVersionUID = 1L;
+
+    private final SourceEngine engine;
+    private final Scope scope;
+    private final SinkProgress sinks;
+    private final String newLineage;
+
+    /** @param newLineage used only when there is no state to restore */
+    public ScopeSource(SourceEngine engine, Scope scope, SinkProgress sinks, String newLineage) {
+        this.engine = engine;
+        this.scope = scope;
+        this.sinks = sinks;
+        this.newLineage = newLineage;
+    }
+
+    @Override
+    public Boundedness getBoundedness() {
+        return Boundedness.CONTINUOUS_UNBOUNDED;
+    }
+
+    @Override
+    public SourceReader<Element, Split> createReader(SourceReaderContext context) {
+        return new ScopeReader(context, engine, scope, sinks);
+    }
+
+    @Override
+    public SplitEnumerator<Split, CopyState> createEnumerator(SplitEnumeratorContext<Split> context) {
+        return restoreEnumerator(context, CopyState.initial(newLineage, scope));
+    }
+
+    @Override
+    public SplitEnumerator<Split, CopyState> restoreEnumerator(SplitEnumeratorContext<Split> context, CopyState state) {
+        return new ScopeEnumerator(context, engine, scope, sinks, state);
+    }
+
+    @Override
+    public SimpleVersionedSerializer<Split> getSplitSerializer() {
+        return new SplitSerializer();
+    }
+
+    @Override
+    public SimpleVersionedSerializer<CopyState> getEnumeratorCheckpointSerializer() {
+        return new CopyState.Serializer();
+    }
+}

@@ -1,0 +1,19 @@
+package io.penstock.sources.engine;
+
+import io.penstock.model.table.Row;
+import io.penstock.model.table.TablePlan;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads key ranges, each in its own short transaction. A bound is a key's cells; null is the table's end. */
+public interface ChunkReader extends AutoCloseable {
+    /** The last key of the chunk that follows {@code after}; null if the rest of the table fits in one. */
+    @Nullable
+    Row nextBound(TablePlan table, @Nullable Row after);
+
+    /** Gives the delivered columns of each matching row in the range. */
+    void read(TablePlan table, @Nullable Row after, @Nullable Row upTo, Consumer<Row> rows);
+
+    @Override
+    void close();
+}

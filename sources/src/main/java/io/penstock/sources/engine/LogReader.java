@@ -1,0 +1,40 @@
+package io.penstock.sources.engine;
+
+import io.penstock.model.Position;
+import io.penstock.model.Transaction;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.TablePlan;
+import org.jspecify.annotations.Nullable;
+
+/** An open log. It gives committed transactions only, one after another. */
+public interface LogReader extends AutoCloseable {
+    /** Passes on what has arrived. Returns false, within a few milliseconds, if nothing has. */
+    boolean poll(Listener listener);
+
+    /** Keeps the connection open while nobody polls. */
+    void keepAlive();
+
+    /** Lets the source discard its log up to the position. */
+    void confirm(Position position);
+
+    /** A position that contains every transaction which any query has seen so far. */
+    Position now();
+
+    /** Refuses a position that is not in this server's history. */
+    void requireKnown(Position position);
+
+    /** As of the last commit passed on; see {@link LogStart}. */
+    String notes();
+
+    @Override
+    void close();
+
+    interface Listener {
+        /** Rows have all of the table's columns, absent where the log is silent. Before is null for an insert, after for a delete. */
+        void change(TablePlan table, @Nullable Row before, @Nullable Row after);
+
+        void truncate(TablePlan table);
+
+        void commit(Transaction transaction);
+    }
+}

@@ -1,0 +1,8 @@
+package io.penstock.sources.engine;
+
+/**
+ * Where to read the log from.
+ *
+ * @param notes whatever the engine must remember along with the position, in a versioned form of its own
+ */
+public record LogStart(String position, String notes) {}

@@ -1,0 +1,18 @@
+package io.penstock.sources.engine;
+
+import io.penstock.model.filter.Verdict;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.TablePlan;
+import java.util.List;
+
+/** Has the source evaluate its own SQL over rows that we send it. Rows have all of the table's columns. */
+public interface Oracle extends AutoCloseable {
+    /** A verdict for each row; unknown for one on which the filter raises an error. */
+    List<Verdict> judge(TablePlan table, List<Row> rows);
+
+    /** The cell of a generated column for each row. */
+    List<byte[]> generate(TablePlan table, int place, List<Row> rows);
+
+    @Override
+    void close();
+}

@@ -1,0 +1,53 @@
+package io.penstock.sources.engine;
+
+import io.penstock.model.Findings;
+import io.penstock.model.Position;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableRequest;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What the command line asks of a source. Only {@link #remove} changes anything. */
+public interface SourceAdmin extends AutoCloseable {
+    /** Checks the server and the role, and plans the tables that have no problem. */
+    List<TablePlan> plan(List<TableRequest> requests, Findings findings);
+
+    /** @param restart see {@link SourceEngine#begin} */
+    void checkFirstStart(Scope scope, boolean restart, Findings findings);
+
+    /** Checks that the source still keeps the log of a pipeline that has started. */
+    void checkResume(Findings findings);
+
+    /** Equal for a source and a target only if they are the same database. */
+    String databaseIdentity();
+
+    /** The source's own guess at how many rows match. */
+    long estimateRows(TablePlan table);
+
+    /** A position that contains every transaction committed so far. */
+    Position now();
+
+    Status status();
+
+    /** Drops what the pipeline made at the source, and says what it did. */
+    List<String> remove();
+
+    @Override
+    void close();
+
+    /**
+     * @param clock the source's time
+     * @param reading whether a job is connected to the log
+     * @param retainedBytes how much log the source keeps for us; null if it keeps none
+     * @param headroomBytes how much more it will keep before it gives up; null if there is no limit
+     * @param obstacle what holds the pipeline up at the source, if anything does
+     */
+    record Status(
+            Instant clock,
+            boolean reading,
+            @Nullable Long retainedBytes,
+            @Nullable Long headroomBytes,
+            @Nullable String obstacle) {}
+}

@@ -1,0 +1,5 @@
+/** Decides which changed rows match their table's filter. */
+@NullMarked
+package io.penstock.sources.judge;
+
+import org.jspecify.annotations.NullMarked;

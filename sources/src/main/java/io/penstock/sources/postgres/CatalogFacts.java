@@ -1,0 +1,132 @@
+package io.penstock.sources.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.dialects.Session;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TablePlan;
+import java.sql.SQLException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+
+/** What the catalog says of a scope's tables at one moment, as a set of short facts that can be stored and compared. */
+final class CatalogFacts {
+    private static final String VERSION = "postgres-catalog-v1";
+
+    private static final String QUERY = """
+            WITH RECURSIVE root AS (
+                SELECT t.id, t.key, c.oid FROM unnest(?::bigint[], ?::text[], ?::text[], ?::text[]) AS t(id, schema, name, key)
+                JOIN pg_namespace n ON n.nspname = t.schema JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = t.name
+            ), member AS (
+                SELECT id, oid, '-' AS link FROM root
+                UNION ALL SELECT m.id, i.inhrelid, i.inhparent || ':' || i.xmin FROM member m JOIN pg_inherits i ON i.inhparent = m.oid
+            ), attribute AS (
+                SELECT m.id, m.link, a.xmin AS version, a.attrelid, a.attnum, a.attname, a.atttypid, a.atttypmod, a.attcollation,
+                       a.attgenerated, a.atthasmissing
+                FROM member m JOIN pg_attribute a ON a.attrelid = m.oid AND a.attnum > 0 AND NOT a.attisdropped
+            ), used_type AS (
+                SELECT id, atttypid AS oid FROM attribute WHERE link = '-' AND atttypid >= 16384
+                UNION SELECT u.id, part FROM used_type u JOIN pg_type t ON t.oid = u.oid,
+                    unnest(ARRAY[t.typelem, t.typbasetype]
+                        || ARRAY(SELECT atttypid FROM pg_attribute WHERE attrelid = t.typrelid AND attnum > 0)
+                        || ARRAY(SELECT rngsubtype FROM pg_range WHERE t.oid IN (rngtypid, rngmultitypid))) AS part
+                WHERE part >= 16384
+            ), publication AS (SELECT oid, xmin FROM pg_publication WHERE pubname = ?)
+            SELECT 'MEMBER', id, oid::bigint, link FROM member
+            UNION ALL SELECT 'COLUMNS', id, 0, encode(sha256(convert_to(string_agg(
+                    concat_ws(' ', attnum, attname, atttypid, atttypmod, attcollation, attgenerated), ',' ORDER BY attnum), 'UTF8')), 'hex')
+                FROM attribute WHERE link = '-' GROUP BY id
+            UNION ALL SELECT DISTINCT 'KEY', id, 0, '-' FROM root JOIN pg_index i ON i.indrelid = root.oid
+                WHERE i.indisunique AND i.indimmediate AND i.indpred IS NULL AND (i.indkey::int2[])[0:i.indnkeyatts - 1] <@ ARRAY(
+                    SELECT attnum FROM pg_attribute WHERE attrelid = root.oid AND attname = ANY (root.key::text[]) AND attnotnull)
+            UNION ALL SELECT 'STORAGE', a.id, c.oid::bigint, c.relfilenode || string_agg(
+                    concat(',', a.attnum, ':', a.version, CASE WHEN a.atthasmissing THEN ':missing' END), '' ORDER BY a.attnum)
+                FROM attribute a JOIN pg_class c ON c.oid = a.attrelid AND c.relkind = 'r' AND c.relpersistence = 'p'
+                GROUP BY a.id, c.oid, c.relfilenode
+            UNION ALL SELECT 'LABEL', u.id, e.oid::bigint, hashtext(e.enumlabel)::text FROM used_type u JOIN pg_enum e ON e.enumtypid = u.oid
+            UNION ALL SELECT 'FIELDS', u.id, t.oid::bigint, string_agg(concat_ws(':', a.attnum, a.atttypid, a.atttypmod), ',' ORDER BY a.attnum)
+                FROM used_type u JOIN pg_type t ON t.oid = u.oid JOIN pg_attribute a ON a.attrelid = t.typrelid AND a.attnum > 0
+                GROUP BY u.id, t.oid
+            UNION ALL SELECT 'PUBLISHED', id, 0, concat_ws(':', p.oid, p.xmin, r.oid)
+                FROM root, publication p JOIN pg_publication_rel r ON r.prpubid = p.oid WHERE r.prrelid = root.oid
+            """;
+
+    /** In the order in which they best explain a change. */
+    enum Kind {
+        /** The table itself or one of its partitions, and the catalog row that links it to its parent. */
+        MEMBER,
+        COLUMNS,
+        /** The key is still unique and not null. */
+        KEY,
+        /** A relation that holds rows: its file, and the version of each column's catalog row. */
+        STORAGE,
+        /** An enum value's name. */
+        LABEL,
+        /** A composite type's fields. */
+        FIELDS,
+        PUBLISHED,
+        /** Ours, not the catalog's: a new partition that the log has not spoken of yet. */
+        UNUSED
+    }
+
+    /** @param oid the object that it is about; zero for the table */
+    record Subject(Kind kind, long table, long oid) {
+        static final Comparator<Subject> ORDER = Comparator.comparing(Subject::kind)
+                .thenComparingLong(Subject::table)
+                .thenComparingLong(Subject::oid);
+    }
+
+    private CatalogFacts() {}
+
+    static SortedMap<Subject, String> read(Session session, Scope scope, String publication) throws SQLException {
+        List<TablePlan> tables = scope.tables();
+        SortedMap<Subject, String> facts = new TreeMap<>(Subject.ORDER);
+        session.query(
+                        QUERY,
+                        row -> Map.entry(
+                                new Subject(Kind.valueOf(row.getString(1)), row.getLong(2), row.getLong(3)),
+                                row.getString(4)),
+                        tables.stream().mapToLong(TablePlan::id).toArray(),
+                        tables.stream().map(table -> table.name().schema()).toArray(String[]::new),
+                        tables.stream().map(table -> table.name().name()).toArray(String[]::new),
+                        tables.stream().map(CatalogFacts::keyAsArray).toArray(String[]::new),
+                        publication)
+                .forEach(fact -> facts.put(fact.getKey(), fact.getValue()));
+        return facts;
+    }
+
+    static String format(SortedMap<Subject, String> facts) {
+        StringJoiner text = new StringJoiner("\n").add(VERSION);
+        facts.forEach((subject, value) ->
+                text.add(subject.kind() + " " + subject.table() + " " + subject.oid() + " " + value));
+        return text.toString();
+    }
+
+    static SortedMap<Subject, String> parse(String text) {
+        if (!text.startsWith(VERSION + "\n")) {
+            throw new PenstockException(
+                    ErrorCode.UNREADABLE_STATE,
+                    "Cannot read the checkpoint's notes on the source's catalog. Use the release that wrote them.");
+        }
+        SortedMap<Subject, String> facts = new TreeMap<>(Subject.ORDER);
+        text.lines()
+                .skip(1)
+                .map(line -> line.split(" ", 4))
+                .forEach(fields -> facts.put(
+                        new Subject(Kind.valueOf(fields[0]), Long.parseLong(fields[1]), Long.parseLong(fields[2])),
+                        fields[3]));
+        return facts;
+    }
+
+    private static String keyAsArray(TablePlan table) {
+        return table.source().keyColumns().stream()
+                .map(column -> '"' + column.name().replace("\\", "\\\\").replace("\"", "\\\"") + '"')
+                .collect(joining(",", "{", "}"));
+    }
+}

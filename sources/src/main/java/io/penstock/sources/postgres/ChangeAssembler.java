@@ -1,0 +1,127 @@
+package io.penstock.sources.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.model.Transaction;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sources.engine.LogReader;
+import io.penstock.sources.postgres.PgOutputDecoder.Relation;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Turns pgoutput's messages into the scope's changes and transactions. */
+final class ChangeAssembler implements PgOutputDecoder.Handler {
+    private final CatalogWatch catalog;
+    private final LogClock clock;
+    private final int timeline;
+
+    // Each Relation message replaces what we knew of that relation.
+    private final Map<Long, RelationLayout> layouts = new HashMap<>();
+
+    private LogReader.@Nullable Listener listener;
+    private long lsn;
+    private long announcedMillis;
+    private boolean inTransaction;
+    private int xid;
+    private long changes;
+    private long messages;
+
+    ChangeAssembler(CatalogWatch catalog, LogClock clock, PostgresPosition start) {
+        this.catalog = catalog;
+        this.clock = clock;
+        this.timeline = start.timeline();
+        this.lsn = start.lsn();
+    }
+
+    void deliverTo(LogReader.Listener newListener) {
+        listener = newListener;
+    }
+
+    /** Between transactions, log that held nothing for us moves the position all the same, or the slot would pin it. */
+    void advance(long sentLsn) {
+        if (inTransaction) {
+            return;
+        }
+        long reached = Math.max(lsn, sentLsn);
+        long millis = clock.timeAt(reached);
+        if (reached > lsn || millis > announcedMillis) {
+            announce(reached, new Transaction(PostgresPosition.mark(reached, timeline, 0), millis, 0, 0));
+        }
+    }
+
+    @Override
+    public void begin(int newXid) {
+        inTransaction = true;
+        xid = newXid;
+        changes = 0;
+        messages = 1;
+    }
+
+    @Override
+    public void relation(Relation relation) {
+        layouts.put(relation.oid(), catalog.layoutOf(relation));
+    }
+
+    @Override
+    public void insert(long relation, byte[][] after) {
+        RelationLayout layout = layout(relation);
+        change(layout, null, layout.whole(after));
+    }
+
+    @Override
+    public void update(long relation, byte @Nullable [][] before, boolean beforeIsWhole, byte[][] after) {
+        RelationLayout layout = layout(relation);
+        Row old = before == null
+                ? layout.identity(after)
+                : beforeIsWhole ? layout.whole(before) : layout.identity(before);
+        change(layout, old, layout.whole(after));
+    }
+
+    @Override
+    public void delete(long relation, byte[][] before, boolean beforeIsWhole) {
+        RelationLayout layout = layout(relation);
+        change(layout, beforeIsWhole ? layout.whole(before) : layout.identity(before), null);
+    }
+
+    @Override
+    public void truncate(List<Long> relations) {
+        messages++;
+        for (TablePlan table :
+                relations.stream().map(oid -> layout(oid).table()).distinct().toList()) {
+            catalog.requireWhollyTruncated(table, relations);
+            requireNonNull(listener).truncate(table);
+        }
+    }
+
+    @Override
+    public void commit(long endLsn, long commitMillis) {
+        inTransaction = false;
+        clock.committedAt(commitMillis);
+        announce(
+                endLsn,
+                new Transaction(PostgresPosition.mark(endLsn, timeline, xid), commitMillis, changes, messages + 1));
+    }
+
+    private void announce(long endLsn, Transaction transaction) {
+        lsn = endLsn;
+        announcedMillis = transaction.commitMillis();
+        requireNonNull(listener).commit(transaction);
+    }
+
+    private void change(RelationLayout layout, @Nullable Row before, @Nullable Row after) {
+        changes++;
+        messages++;
+        requireNonNull(listener).change(layout.table(), before, after);
+    }
+
+    private RelationLayout layout(long relation) {
+        RelationLayout layout = layouts.get(relation);
+        if (layout == null) {
+            throw PgOutputDecoder.unreadable("a row came before the description of its table");
+        }
+        return layout;
+    }
+}

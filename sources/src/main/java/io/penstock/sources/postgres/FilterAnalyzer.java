@@ -1,0 +1,209 @@
+package io.penstock.sources.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.NodeTree;
+import io.penstock.dialects.postgres.PostgresCatalog;
+import io.penstock.dialects.postgres.PostgresErrors;
+import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Spelling;
+import io.penstock.model.filter.Condition;
+import io.penstock.model.filter.Filter;
+import io.penstock.model.table.TableSchema;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.postgresql.util.PSQLWarning;
+import org.postgresql.util.ServerErrorMessage;
+
+/** Has the source parse a filter, and reads from its parse tree what the filter depends on. Nothing is created or run. */
+final class FilterAnalyzer {
+    private static final int MAX_FILTER_CHARS = 100_000;
+
+    private static final String FUNCTIONS = """
+            SELECT p.proname, p.provolatile, p.oid < 16384 AS built_in, l.lanname = 'c' AS compiled,
+                   p.oid IN (SELECT oprcode::oid FROM pg_operator UNION ALL SELECT castfunc FROM pg_cast) AS operator
+            FROM pg_proc p JOIN pg_language l ON l.oid = p.prolang
+            WHERE p.oid = ANY (?::oid[]) OR p.oid IN (SELECT oprcode::oid FROM pg_operator WHERE oid = ANY (?::oid[]))
+            ORDER BY 1
+            """;
+
+    /** Postgres calls these stable only because they read settings, and every connection of ours has the same. */
+    private static final Pattern STABLE_BY_SETTINGS = Pattern.compile(
+            "array_to_(string|json)|concat(_ws)?|convert(_from|_to)?|date_(add|part|subtract|trunc)|extract|format|length"
+                    + "|jsonb?_(build_\\w+|populate_record|to_tsvector)|jsonb_path_\\w+_tz|make_timestamptz|overlaps"
+                    + "|quote_(literal|nullable)|row_to_json|timezone|timestamptz|to_(char|date|jsonb?|number|timestamp|tsvector)"
+                    + "|(plain|phrase|websearch_)?to_tsquery");
+
+    private static final Pattern CLOCK_WORD = Pattern.compile("(?i)\\b(now|today|tomorrow|yesterday)\\b");
+
+    private record UsedFunction(String name, String volatility, boolean builtIn, boolean compiled, boolean operator) {
+        boolean isDeterministic() {
+            boolean bySettings = builtIn
+                    ? operator || STABLE_BY_SETTINGS.matcher(name).matches()
+                    : compiled && name.equals("unaccent");
+            return volatility.equals("i") || (volatility.equals("s") && bySettings);
+        }
+    }
+
+    private final Session session;
+    private final TableSchema table;
+    private final List<PostgresCatalog.Attribute> attributes;
+
+    FilterAnalyzer(Session session, TableSchema table, List<PostgresCatalog.Attribute> attributes) {
+        this.session = session;
+        this.table = table;
+        this.attributes = attributes;
+    }
+
+    Filter analyze(String sql) throws SQLException {
+        if (sql.length() > MAX_FILTER_CHARS) {
+            throw invalid("it is longer than %d characters".formatted(MAX_FILTER_CHARS));
+        }
+        Optional<String> flaw = FilterText.flaw(sql);
+        if (flaw.isPresent()) {
+            throw invalid(flaw.get());
+        }
+        try {
+            NodeTree tree = parse(sql);
+            List<UsedFunction> functions = functionsOf(tree);
+            requireDeterministic(sql, tree, functions);
+            List<Integer> inputs = inputsOf(tree);
+            PostgresOracle.evaluate(session, table, TableSql.enclose(sql) + " IS TRUE", inputs, List.of());
+            // The server's printed form hides a COLLATE, and does not say whose operator it shows.
+            boolean readable =
+                    !tree.hasNode("COLLATEEXPR") && functions.stream().allMatch(UsedFunction::builtIn);
+            return new Filter(
+                    sql,
+                    inputs,
+                    readable ? new ConditionParser(attributes).parse(printed(sql)) : new Condition.Opaque());
+        } catch (SQLException e) {
+            throw rejected(e);
+        }
+    }
+
+    private NodeTree parse(String sql) throws SQLException {
+        session.execute("SET client_min_messages = log; SET debug_pretty_print = off; SET debug_print_parse = on");
+        try (Statement statement = session.connection().createStatement()) {
+            statement.setEscapeProcessing(false);
+            statement.execute(probe(sql));
+            for (SQLWarning notice = statement.getWarnings(); notice != null; notice = notice.getNextWarning()) {
+                ServerErrorMessage message = ((PSQLWarning) notice).getServerErrorMessage();
+                String detail = message == null ? null : message.getDetail();
+                if (detail != null && detail.startsWith("{QUERY")) {
+                    return new NodeTree(detail);
+                }
+            }
+        } finally {
+            session.execute("RESET client_min_messages; RESET debug_print_parse");
+        }
+        throw new PenstockException(
+                ErrorCode.SERVER_SETTING,
+                "Cannot check the filter of %s: the source did not return its parse tree. Connect to the server directly, without a proxy."
+                        .formatted(table.name()));
+    }
+
+    private String probe(String sql) {
+        return "SELECT FROM %s WHERE %s LIMIT 0".formatted(TableSql.from(table.name()), TableSql.enclose(sql));
+    }
+
+    private List<UsedFunction> functionsOf(NodeTree tree) throws SQLException {
+        return session.query(
+                FUNCTIONS,
+                row -> new UsedFunction(
+                        row.getString(1), row.getString(2), row.getBoolean(3), row.getBoolean(4), row.getBoolean(5)),
+                tree.functionOids(),
+                tree.operatorOids());
+    }
+
+    private void requireDeterministic(String sql, NodeTree tree, List<UsedFunction> functions) throws SQLException {
+        if (tree.hasNode("SUBLINK")) {
+            throw nondeterministic("it has a subquery");
+        }
+        if (tree.hasNode("SQLVALUEFUNCTION")) {
+            throw nondeterministic("it reads the current time or user");
+        }
+        if (tree.columnNumbers().stream().anyMatch(number -> number < 0)) {
+            throw nondeterministic("it reads a system column");
+        }
+        for (UsedFunction function : functions) {
+            if (!function.isDeterministic()) {
+                throw nondeterministic("it calls %s(), which is not IMMUTABLE".formatted(function.name()));
+            }
+        }
+        // 'today' is already a constant in the tree. Spoil such words, and see whether a date fails to parse.
+        String spoiled = FilterText.withStringsChanged(
+                sql, string -> CLOCK_WORD.matcher(string).replaceAll("x$1"));
+        try {
+            if (!spoiled.equals(sql)) {
+                session.execute(probe(spoiled));
+            }
+        } catch (SQLException e) {
+            if (PostgresErrors.is(e, "22007")) {
+                throw nondeterministic("it has a date such as 'now' or 'today'");
+            } else if (PostgresErrors.isPassing(e)) {
+                throw e;
+            }
+        }
+    }
+
+    private List<Integer> inputsOf(NodeTree tree) {
+        Set<Integer> numbers = tree.columnNumbers();
+        return IntStream.range(0, attributes.size())
+                .filter(place -> numbers.contains(0)
+                        || numbers.contains(attributes.get(place).number()))
+                .boxed()
+                .toList();
+    }
+
+    /** The filter as the planner prints it: fully bracketed, with every cast spelled out and every literal already read. */
+    private String printed(String sql) throws SQLException {
+        String columns = table.columns().stream()
+                .map(column -> PostgresSql.quote(column.name()) + " " + column.type() + PostgresSql.collate(column))
+                .collect(joining(", "));
+        List<String> plan =
+                session.texts("EXPLAIN (VERBOSE, COSTS OFF) SELECT %s AND true FROM json_to_record('{}') AS %s(%s)"
+                        .formatted(
+                                FilterText.forPreparing(TableSql.enclose(sql)), TableSql.alias(table.name()), columns));
+        return plan.get(1).replaceFirst("^\\s*Output: ", "");
+    }
+
+    private PenstockException rejected(SQLException failure) {
+        if (PostgresErrors.isPassing(failure) || PostgresErrors.is(failure, PostgresErrors.INSUFFICIENT_PRIVILEGE)) {
+            return session.failure("check the filter of " + table.name(), failure);
+        }
+        String words = PostgresErrors.serverWords(failure);
+        if (!PostgresErrors.is(failure, "42703")) {
+            return invalid("the source says: " + words);
+        }
+        Matcher name = Pattern.compile("\"(.+)\"").matcher(words);
+        String suggestion = name.find() ? Spelling.suggest(name.group(1), table.columnNames()) : "";
+        return new PenstockException(
+                ErrorCode.UNKNOWN_COLUMN,
+                "Cannot use the filter of %s: %s.%s Correct it; text goes in 'single' quotes, and mixed-case names in \"double\" ones."
+                        .formatted(table.name(), words, suggestion));
+    }
+
+    private PenstockException invalid(String evidence) {
+        return new PenstockException(
+                ErrorCode.INVALID_FILTER,
+                "Cannot use the filter of %s: %s. Write it as it would stand after WHERE."
+                        .formatted(table.name(), evidence));
+    }
+
+    private PenstockException nondeterministic(String evidence) {
+        return new PenstockException(
+                ErrorCode.NONDETERMINISTIC_FILTER,
+                "Cannot use the filter of %s: %s, so a row could move without changing. Use only the row's own columns and constants."
+                        .formatted(table.name(), evidence));
+    }
+}

@@ -1,0 +1,75 @@
+package io.penstock.sources.postgres;
+
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.postgresql.core.Parser;
+
+/** Tells a filter's code from its strings, quoted names and comments, by the driver's own rules. */
+final class FilterText {
+    private FilterText() {}
+
+    /** What would let the text reach outside the brackets that we put round it; empty if nothing would. */
+    static Optional<String> flaw(String filter) {
+        if (filter.indexOf('\0') >= 0) {
+            return Optional.of("it holds a NUL character");
+        }
+        // The line feed makes an unclosed quote run past the end.
+        char[] text = (filter + "\n").toCharArray();
+        int depth = 0;
+        int at = 0;
+        while (at < filter.length()) {
+            int end = endOfToken(text, at);
+            if (end >= filter.length() && text[at] != '-') {
+                return Optional.of("a quote or a comment is never closed");
+            }
+            if (text[at] == ';') {
+                return Optional.of("it holds a semicolon, but must be one expression");
+            }
+            if ("‘’“”".indexOf(text[at]) >= 0) {
+                return Optional.of(
+                        "it has the typographic quote %s where SQL needs a straight one".formatted(text[at]));
+            }
+            depth += text[at] == '(' ? 1 : text[at] == ')' ? -1 : 0;
+            if (depth < 0) {
+                break;
+            }
+            at = end + 1;
+        }
+        return depth == 0 ? Optional.empty() : Optional.of("its brackets do not balance");
+    }
+
+    /** Doubles the question marks of operators, which the driver would take for parameters. */
+    static String forPreparing(String sql) {
+        return rewrite(sql, token -> token.equals("?") ? "??" : token);
+    }
+
+    /** Applies the change to each string constant, with its quotes. */
+    static String withStringsChanged(String sql, UnaryOperator<String> change) {
+        return rewrite(
+                sql, token -> token.length() > 1 && "'$".indexOf(token.charAt(0)) >= 0 ? change.apply(token) : token);
+    }
+
+    private static String rewrite(String sql, UnaryOperator<String> change) {
+        char[] text = sql.toCharArray();
+        StringBuilder result = new StringBuilder();
+        int at = 0;
+        while (at < text.length) {
+            int next = Math.min(endOfToken(text, at) + 1, text.length);
+            result.append(change.apply(sql.substring(at, next)));
+            at = next;
+        }
+        return result.toString();
+    }
+
+    /** The index of the last character of the string, name or comment that starts here; for other code, the same index. */
+    private static int endOfToken(char[] text, int at) {
+        return switch (text[at]) {
+            case '\'' -> Parser.parseSingleQuotes(text, at, true);
+            case '"' -> Parser.parseDoubleQuotes(text, at);
+            case '$' -> Parser.parseDollarQuotes(text, at);
+            case '-' -> Parser.parseLineComment(text, at);
+            case '/' -> Parser.parseBlockComment(text, at);
+            default -> at;
+        };
+    }
+}

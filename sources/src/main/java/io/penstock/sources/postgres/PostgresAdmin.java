@@ -1,0 +1,196 @@
+package io.penstock.sources.postgres;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.PostgresCatalog;
+import io.penstock.dialects.postgres.PostgresConnector;
+import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.model.Endpoint;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.Findings;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Position;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableRequest;
+import io.penstock.sources.engine.SourceAdmin;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Checks, reports on and cleans up a Postgres source. */
+final class PostgresAdmin implements SourceAdmin {
+    private static final Pattern ESTIMATED_ROWS = Pattern.compile(" rows=(\\d{1,18})");
+    private static final Pattern STANDBY_NAME =
+            Pattern.compile("(?i)\\*|\\b" + PostgresConnector.APPLICATION_NAME + "\\b");
+
+    private static final String MAY_REPLICATE = """
+            SELECT rolsuper OR rolreplication
+                OR EXISTS (SELECT FROM pg_roles m WHERE m.rolname = 'rds_replication' AND pg_has_role(m.oid, 'MEMBER'))
+            FROM pg_roles WHERE rolname = current_user
+            """;
+
+    private static final String OLDEST_WRITER = """
+            SELECT what FROM (
+                SELECT 'the open transaction of server process ' || pid AS what, age(backend_xid) AS age
+                FROM pg_stat_activity WHERE backend_xid IS NOT NULL
+                UNION ALL SELECT 'the prepared transaction ' || quote_literal(gid), age(transaction) FROM pg_prepared_xacts) AS writers
+            ORDER BY age DESC LIMIT 1
+            """;
+
+    private final Session session;
+    private final String name;
+    private final Slot slot;
+
+    PostgresAdmin(Session session, String name) {
+        this.session = session;
+        this.name = name;
+        this.slot = new Slot(session, name);
+    }
+
+    @Override
+    public List<TablePlan> plan(List<TableRequest> requests, Findings findings) {
+        TablePlanner planner = new TablePlanner(session);
+        List<TablePlan> plans = new ArrayList<>();
+        for (TableRequest request : requests) {
+            findings.attempt(() -> plans.add(session.call("inspect " + request.name(), () -> planner.plan(request))));
+        }
+        session.run("read the server's settings", () -> checkServer(findings));
+        return plans;
+    }
+
+    private void checkServer(Findings findings) throws SQLException {
+        Endpoint endpoint = session.endpoint();
+        if (session.holds("SELECT pg_is_in_recovery()")) {
+            findings.problem(
+                    ErrorCode.SERVER_SETTING,
+                    "Cannot read the log of %s: it is a standby. Point the source at the primary.".formatted(endpoint));
+        }
+        String walLevel = session.text("SHOW wal_level");
+        if (!walLevel.equals("logical")) {
+            findings.fixable(
+                    ErrorCode.SERVER_SETTING,
+                    "Cannot read the log of %s: wal_level is %s, not logical. Change it, and restart the server."
+                            .formatted(endpoint, walLevel),
+                    "ALTER SYSTEM SET wal_level = logical;");
+        }
+        // We confirm only at checkpoints, so the application's commits would wait for those, and a read-back on itself.
+        String standbys = session.text("SHOW synchronous_standby_names");
+        if (STANDBY_NAME.matcher(standbys).find()) {
+            findings.problem(
+                    ErrorCode.SERVER_SETTING,
+                    ("Cannot read the log of %s: synchronous_standby_names is '%s', which would make Penstock a synchronous standby."
+                                    + " Name the real standbys there.")
+                            .formatted(endpoint, standbys));
+        }
+        if (!session.holds(MAY_REPLICATE)) {
+            findings.fixable(
+                    ErrorCode.MISSING_GRANT,
+                    "Cannot read the log of %s: the role %s lacks REPLICATION.".formatted(endpoint, endpoint.user()),
+                    "ALTER ROLE %s REPLICATION;".formatted(PostgresSql.quote(endpoint.user())));
+        }
+    }
+
+    @Override
+    public void checkFirstStart(Scope scope, boolean restart, Findings findings) {
+        findings.attempt(() -> session.run("inspect the slot " + name, () -> {
+            slot.requireFreeToCreate(restart);
+            requireSpare("max_wal_senders", "pg_stat_replication");
+            if (slot.state().isEmpty()) {
+                requireSpare("max_replication_slots", "pg_replication_slots");
+            }
+            findings.note("Source: create the slot " + name);
+        }));
+        findings.attempt(() -> session.run(
+                "inspect the publication " + name,
+                () -> findings.note("Source: %s the publication %s"
+                        .formatted(new Publication(session, name).check(scope) ? "create" : "use", name))));
+    }
+
+    private void requireSpare(String setting, String view) throws SQLException {
+        int limit = Integer.parseInt(session.text("SELECT current_setting(?)", setting));
+        if (Integer.parseInt(session.text("SELECT count(*) FROM " + view)) >= limit) {
+            throw PenstockException.fixable(
+                    ErrorCode.SERVER_SETTING,
+                    "Cannot read the log of %s: %s is %d, and none is free. Raise it, and restart the server."
+                            .formatted(session.endpoint(), setting, limit),
+                    "ALTER SYSTEM SET %s = %d;".formatted(setting, limit + 4));
+        }
+    }
+
+    @Override
+    public void checkResume(Findings findings) {
+        findings.attempt(() -> session.call("inspect the slot " + name, slot::requireUsable));
+    }
+
+    @Override
+    public String databaseIdentity() {
+        return session.call("identify the database", () -> PostgresCatalog.databaseIdentity(session));
+    }
+
+    @Override
+    public long estimateRows(TablePlan table) {
+        String sql = "EXPLAIN SELECT FROM %s WHERE %s"
+                .formatted(TableSql.from(table.name()), FilterText.forPreparing(TableSql.filter(table)));
+        try {
+            Matcher rows = ESTIMATED_ROWS.matcher(session.text(sql));
+            return rows.find() ? Long.parseLong(rows.group(1)) : 0;
+        } catch (SQLException e) {
+            throw TableSql.failure(session, table, "a row", e);
+        }
+    }
+
+    @Override
+    public Position now() {
+        return session.call("read the log's position", () -> PostgresPosition.now(session));
+    }
+
+    @Override
+    public Status status() {
+        return session.call("inspect the slot " + name, () -> {
+            Instant clock =
+                    session.queryOne("SELECT now()", row -> row.getTimestamp(1).toInstant());
+            Slot.State state = slot.state().filter(Slot.State::ours).orElse(null);
+            if (state == null || state.invalidated()) {
+                return new Status(
+                        clock,
+                        false,
+                        null,
+                        null,
+                        "the slot %s %s".formatted(name, state == null ? "does not exist" : "was invalidated"));
+            }
+            boolean creating = state.confirmedLsn() == null;
+            String obstacle = creating
+                    ? session.queryFirst(
+                                    OLDEST_WRITER, row -> "the slot cannot be made until " + row.getString(1) + " ends")
+                            .orElse(null)
+                    : null;
+            return new Status(
+                    clock,
+                    !creating && state.activePid() != null,
+                    state.retainedBytes(),
+                    state.headroomBytes(),
+                    obstacle);
+        });
+    }
+
+    @Override
+    public List<String> remove() {
+        return session.call("remove the slot and publication " + name, () -> {
+            session.execute("SET default_transaction_read_only = off");
+            List<String> done = new ArrayList<>();
+            if (slot.drop()) {
+                done.add("Dropped the slot " + name + ".");
+            }
+            new Publication(session, name).drop().ifPresent(done::add);
+            return done;
+        });
+    }
+
+    @Override
+    public void close() {
+        session.close();
+    }
+}

@@ -1,0 +1,101 @@
+package io.penstock.sources.postgres;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.PostgresConnector;
+import io.penstock.model.Capabilities;
+import io.penstock.model.Deadline;
+import io.penstock.model.Endpoint;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Position;
+import io.penstock.model.RowLookup;
+import io.penstock.model.table.Scope;
+import io.penstock.sources.engine.ChunkReader;
+import io.penstock.sources.engine.LogReader;
+import io.penstock.sources.engine.LogStart;
+import io.penstock.sources.engine.Oracle;
+import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.sources.engine.SourceEngine;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Locale;
+
+/** A Postgres source. The pipeline has one slot and one publication there, both named after it. */
+public final class PostgresEngine implements SourceEngine {
+    private static final long serialVersionUID = 1L;
+    private static final Duration VISIBILITY_WAIT = Duration.ofMinutes(15);
+
+    private final Endpoint endpoint;
+    private final String objectName;
+
+    public PostgresEngine(Endpoint endpoint, String pipelineName) {
+        this.endpoint = endpoint;
+        this.objectName = "penstock_" + pipelineName.toLowerCase(Locale.ROOT).replace('-', '_');
+    }
+
+    @Override
+    public Capabilities capabilities() {
+        return new Capabilities(false);
+    }
+
+    @Override
+    public Position.Format positions() {
+        return PostgresPosition::parse;
+    }
+
+    @Override
+    public LogStart begin(Scope scope, boolean restart) {
+        try (Session session = PostgresConnector.readWrite(endpoint)) {
+            return session.call("create the publication and slot " + objectName, () -> {
+                Slot slot = new Slot(session, objectName);
+                slot.requireFreeToCreate(restart);
+                slot.drop();
+                // The slot decodes with the catalog of its own time, so the publication must be the older.
+                new Publication(session, objectName).ensure(scope);
+                String notes = CatalogWatch.firstNotes(session, scope, objectName);
+                long lsn = slot.create();
+                awaitOlderTransactions(session);
+                return new LogStart(PostgresPosition.now(session).at(lsn).text(), notes);
+            });
+        }
+    }
+
+    /** A commit is in the log before queries can see it. One from before the slot would be in neither copy nor stream. */
+    private void awaitOlderTransactions(Session session) throws SQLException {
+        String newest = session.text("SELECT pg_current_xact_id()");
+        Deadline deadline = Deadline.after(VISIBILITY_WAIT);
+        while (!session.holds("SELECT pg_snapshot_xmin(pg_current_snapshot()) > ?::xid8", newest)) {
+            if (!deadline.pause()) {
+                throw new PenstockException(
+                        ErrorCode.UNREACHABLE,
+                        "Cannot start the copy from %s: a transaction has been open for over %d minutes. End it; `penstock status` names it."
+                                .formatted(endpoint, VISIBILITY_WAIT.toMinutes()));
+            }
+        }
+    }
+
+    @Override
+    public ChunkReader openChunkReader() {
+        return new PostgresChunkReader(PostgresConnector.readOnly(endpoint));
+    }
+
+    @Override
+    public LogReader openLog(Scope scope, LogStart start) {
+        return PostgresLogReader.open(endpoint, objectName, scope, start);
+    }
+
+    @Override
+    public Oracle openOracle() {
+        return new PostgresOracle(PostgresConnector.readOnly(endpoint));
+    }
+
+    @Override
+    public RowLookup openLookup() {
+        return new PostgresRowLookup(PostgresConnector.readOnly(endpoint));
+    }
+
+    @Override
+    public SourceAdmin openAdmin() {
+        return new PostgresAdmin(PostgresConnector.readOnly(endpoint), objectName);
+    }
+}

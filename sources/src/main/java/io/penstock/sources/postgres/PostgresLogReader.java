@@ -1,0 +1,154 @@
+package io.penstock.sources.postgres;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.PostgresConnector;
+import io.penstock.model.Endpoint;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Position;
+import io.penstock.model.table.Scope;
+import io.penstock.sources.engine.LogReader;
+import io.penstock.sources.engine.LogStart;
+import java.nio.ByteBuffer;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/** Reads a slot, and watches the catalog beside it. */
+final class PostgresLogReader implements LogReader, ReplicationStream.Receiver {
+    private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+    private static final int TICKS_PER_CATALOG_CHECK = 4;
+
+    private final Session session;
+    private final ReplicationStream stream;
+    private final LogClock clock;
+    private final PostgresPosition serverPosition;
+    private final Map<Integer, Long> switchPoints;
+    private final CatalogWatch catalog;
+    private final ChangeAssembler assembler;
+    private long lastTickNanos = System.nanoTime() - TICK_NANOS;
+    private long ticks;
+
+    private PostgresLogReader(Session session, ReplicationStream stream, String name, Scope scope, LogStart start)
+            throws SQLException {
+        this.session = session;
+        this.stream = stream;
+        this.clock = new LogClock(session);
+        this.serverPosition = PostgresPosition.now(session);
+        this.switchPoints = stream.switchPoints(serverPosition.timeline());
+
+        PostgresPosition from = PostgresPosition.parse(start.position());
+        requireKnown(from);
+        Slot slot = new Slot(session, name);
+        slot.requireHolds(from.lsn());
+        this.catalog = new CatalogWatch(session, scope, name, start.notes());
+        if (!stream.start(name, from.lsn())) {
+            throw slot.inUse();
+        }
+        // Again, now that nobody else can move it.
+        slot.requireHolds(from.lsn());
+        this.assembler = new ChangeAssembler(catalog, clock, serverPosition.at(from.lsn()));
+    }
+
+    static PostgresLogReader open(Endpoint endpoint, String name, Scope scope, LogStart start) {
+        Session session = PostgresConnector.readOnly(endpoint);
+        ReplicationStream stream = null;
+        try {
+            ReplicationStream opened = new ReplicationStream(endpoint);
+            stream = opened;
+            return session.call(
+                    "open the slot " + name, () -> new PostgresLogReader(session, opened, name, scope, start));
+        } catch (RuntimeException e) {
+            if (stream != null) {
+                stream.close();
+            }
+            session.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public boolean poll(Listener listener) {
+        assembler.deliverTo(listener);
+        try {
+            if (isTickDue()) {
+                clock.sample();
+                if (++ticks % TICKS_PER_CATALOG_CHECK == 0) {
+                    catalog.check();
+                }
+                stream.sendStatus(true);
+            }
+            return stream.poll(this);
+        } catch (SQLException e) {
+            throw session.failure("read the log", e);
+        }
+    }
+
+    @Override
+    public void data(ByteBuffer message) {
+        PgOutputDecoder.decode(message, assembler);
+    }
+
+    @Override
+    public void sentUpTo(long lsn) {
+        assembler.advance(lsn);
+    }
+
+    @Override
+    public void keepAlive() {
+        if (isTickDue()) {
+            session.run("keep the log open", () -> stream.sendStatus(false));
+        }
+    }
+
+    @Override
+    public void confirm(Position position) {
+        stream.confirm(((PostgresPosition) position).lsn());
+    }
+
+    @Override
+    public Position now() {
+        return session.call("read the log's position", () -> PostgresPosition.now(session));
+    }
+
+    @Override
+    public void requireKnown(Position position) {
+        PostgresPosition stored = (PostgresPosition) position;
+        Long end = stored.timeline() == serverPosition.timeline()
+                ? Long.valueOf(((PostgresPosition) now()).lsn())
+                : switchPoints.get(stored.timeline());
+        if (!stored.systemId().equals(serverPosition.systemId())) {
+            throw foreign(stored, "is another server (system %s)".formatted(serverPosition.systemId()));
+        }
+        if (end == null || stored.lsn() > end) {
+            throw foreign(stored, "was restored or promoted from an earlier point, and is at " + serverPosition.text());
+        }
+    }
+
+    @Override
+    public String notes() {
+        return catalog.notes();
+    }
+
+    @Override
+    public void close() {
+        stream.close();
+        session.close();
+    }
+
+    private boolean isTickDue() {
+        long now = System.nanoTime();
+        boolean due = now - lastTickNanos >= TICK_NANOS;
+        if (due) {
+            lastTickNanos = now;
+        }
+        return due;
+    }
+
+    private PenstockException foreign(PostgresPosition stored, String evidence) {
+        return new PenstockException(
+                ErrorCode.POSITION_LOST,
+                "Cannot resume at %s: the source %s %s. %s"
+                        .formatted(stored.text(), session.endpoint(), evidence, PenstockException.START_OVER));
+    }
+}

@@ -1,0 +1,85 @@
+package io.penstock.sources.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.PostgresErrors;
+import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.model.filter.Filter;
+import io.penstock.model.filter.Verdict;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableSchema;
+import io.penstock.sources.engine.Oracle;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Evaluates over text arrays that are cast to each column's own type and collation. It touches no table. */
+final class PostgresOracle implements Oracle {
+    private final Session session;
+
+    PostgresOracle(Session session) {
+        this.session = session;
+    }
+
+    @Override
+    public List<Verdict> judge(TablePlan table, List<Row> rows) {
+        Filter filter = requireNonNull(table.filter());
+        try {
+            return evaluate(session, table.source(), TableSql.enclose(filter.sql()) + " IS TRUE", filter.inputs(), rows)
+                    .stream()
+                    .map(result -> "t".equals(result.text(0)) ? Verdict.MATCHES : Verdict.OUTSIDE)
+                    .toList();
+        } catch (SQLException e) {
+            if (!PostgresErrors.isAboutValue(e) && !PostgresErrors.is(e, "23")) {
+                throw session.failure("evaluate the filter of " + table.name(), e);
+            }
+        }
+        // One old row version must not block the log for ever: find it, and let a read-back judge the row as it is now.
+        if (rows.size() == 1) {
+            return List.of(Verdict.UNKNOWN);
+        }
+        List<Verdict> verdicts = new ArrayList<>(judge(table, rows.subList(0, rows.size() / 2)));
+        verdicts.addAll(judge(table, rows.subList(rows.size() / 2, rows.size())));
+        return verdicts;
+    }
+
+    @Override
+    public List<byte[]> generate(TablePlan table, int place, List<Row> rows) {
+        Column column = table.source().columns().get(place);
+        Column.Generation generation = requireNonNull(column.generation());
+        return session.call(
+                "compute %s of %s".formatted(column.name(), table.name()),
+                () ->
+                        evaluate(
+                                        session,
+                                        table.source(),
+                                        PostgresSql.cast(generation.sql(), column),
+                                        generation.inputs(),
+                                        rows)
+                                .stream()
+                                .map(result -> result.cell(0))
+                                .toList());
+    }
+
+    /** The expression's value for each row, as a row of one cell. */
+    static List<Row> evaluate(
+            Session session, TableSchema table, String expression, List<Integer> inputs, List<Row> rows)
+            throws SQLException {
+        // An expression that reads no column still needs something to count the rows by.
+        List<Integer> places = inputs.isEmpty() ? table.key() : inputs;
+        String sql = "SELECT (SELECT %s FROM %s) FROM %s ORDER BY n"
+                .formatted(
+                        FilterText.forPreparing(expression),
+                        TableSql.standIn(table.name(), table.columnsAt(places)),
+                        PostgresSql.given(places.size()));
+        return session.query(sql, Session::toRow, PostgresSql.arrays(rows, places));
+    }
+
+    @Override
+    public void close() {
+        session.close();
+    }
+}

@@ -1,0 +1,81 @@
+package io.penstock.sources.postgres;
+
+import io.penstock.dialects.postgres.PostgresCatalog;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sources.postgres.PgOutputDecoder.Relation;
+import io.penstock.sources.postgres.PgOutputDecoder.RelationColumn;
+import java.util.Arrays;
+import java.util.List;
+
+/** Maps a relation's tuples to its table's rows by column name: a partition can have its own order and its own identity. */
+final class RelationLayout {
+    private static final int NOT_SENT = -1;
+
+    private final TablePlan table;
+    private final int tupleSize;
+    private final int[] tupleIndexByPlace;
+    private final boolean[] identityByPlace;
+    private final boolean sameOrder;
+
+    /** @param attributes the table's columns, which the relation must have unchanged */
+    RelationLayout(TablePlan table, List<PostgresCatalog.Attribute> attributes, Relation relation) {
+        this.table = table;
+        this.tupleSize = relation.columns().size();
+        this.tupleIndexByPlace = new int[attributes.size()];
+        this.identityByPlace = new boolean[attributes.size()];
+        List<String> sentNames =
+                relation.columns().stream().map(RelationColumn::name).toList();
+        for (int place = 0; place < attributes.size(); place++) {
+            PostgresCatalog.Attribute attribute = attributes.get(place);
+            int index = sentNames.indexOf(attribute.column().name());
+            RelationColumn sent = index == NOT_SENT ? null : relation.columns().get(index);
+            boolean asPlanned = sent == null
+                    ? attribute.column().generation() != null
+                    : sent.typeOid() == attribute.typeOid() && sent.typeModifier() == attribute.typeModifier();
+            if (!asPlanned) {
+                throw ScopeDefinition.schemaChanged(
+                        table.name(),
+                        "its column %s was dropped, renamed or retyped"
+                                .formatted(attribute.column().name()));
+            }
+            tupleIndexByPlace[place] = index;
+            identityByPlace[place] = sent != null && sent.identity();
+        }
+        this.sameOrder = sentNames.equals(table.source().columnNames());
+    }
+
+    TablePlan table() {
+        return table;
+    }
+
+    boolean hasUnknownColumns() {
+        return Arrays.stream(tupleIndexByPlace)
+                        .filter(index -> index != NOT_SENT)
+                        .count()
+                < tupleSize;
+    }
+
+    Row whole(byte[][] tuple) {
+        return sameOrder && tuple.length == tupleSize ? new Row(tuple) : pick(tuple, false);
+    }
+
+    /** Only the identity's cells; the others are absent. */
+    Row identity(byte[][] tuple) {
+        return pick(tuple, true);
+    }
+
+    private Row pick(byte[][] tuple, boolean identityOnly) {
+        if (tuple.length != tupleSize) {
+            throw PgOutputDecoder.unreadable(
+                    "a row of %s has %d columns, not %d".formatted(table.name(), tuple.length, tupleSize));
+        }
+        byte[][] cells = new byte[tupleIndexByPlace.length][];
+        for (int place = 0; place < cells.length; place++) {
+            int index = tupleIndexByPlace[place];
+            cells[place] = index == NOT_SENT || (identityOnly && !identityByPlace[place]) ? Row.ABSENT : tuple[index];
+        }
+        return new Row(cells);
+    }
+}

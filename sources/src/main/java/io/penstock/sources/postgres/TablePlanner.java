@@ -1,0 +1,198 @@
+package io.penstock.sources.postgres;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.PostgresCatalog;
+import io.penstock.dialects.postgres.PostgresErrors;
+import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.dialects.postgres.PostgresTypes;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Spelling;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableRequest;
+import io.penstock.model.table.TableSchema;
+import io.penstock.model.table.TypeDefinition;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the tables that the user asked for into plans, one at a time. */
+final class TablePlanner {
+    private static final String DESCRIBE = """
+            SELECT c.oid, n.nspname, c.relname, c.relkind = 'p', row_security_active(c.oid),
+                CASE WHEN c.relkind NOT IN ('r', 'p') THEN 'it is not a table. List the tables behind it.'
+                     WHEN c.oid < 16384 THEN 'it is a system table. Leave it out.'
+                     WHEN c.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid)
+                         THEN 'other tables inherit from it. List those instead.'
+                     WHEN EXISTS (SELECT FROM pg_class WHERE (relpersistence <> 'p' OR relkind = 'f')
+                                  AND oid IN (SELECT c.oid UNION SELECT relid FROM pg_partition_tree(c.oid)))
+                         THEN 'it or one of its partitions is unlogged or foreign, so its changes are not in the log. Make it a logged table.'
+                END,
+                ARRAY(SELECT relid::oid::bigint FROM pg_partition_ancestors(c.oid) UNION SELECT c.oid::bigint)
+            FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.oid = to_regclass(?)
+            """;
+
+    private static final String ALL_TABLES = """
+            SELECT CASE WHEN pg_table_is_visible(c.oid) AND NOT ? THEN quote_ident(c.relname) ELSE format('%I.%I', n.nspname, c.relname) END
+            FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.relkind IN ('r', 'p') AND c.oid >= 16384 LIMIT 20000
+            """;
+
+    /** @param lineage the table and the partitioned tables above it */
+    private record Found(
+            long oid,
+            TableName name,
+            boolean partitioned,
+            boolean rowSecurity,
+            @Nullable String flaw,
+            List<Long> lineage) {}
+
+    private final Session session;
+    private final PostgresTypes types;
+    private final List<Found> planned = new ArrayList<>();
+
+    TablePlanner(Session session) {
+        this.session = session;
+        this.types = new PostgresTypes(session);
+    }
+
+    TablePlan plan(TableRequest request) throws SQLException {
+        Found table = find(request.name());
+        requireCapturable(table);
+        List<PostgresCatalog.Attribute> attributes = PostgresCatalog.attributes(session, table.oid());
+        List<Integer> key = new KeyChooser(session, table.name(), table.oid(), attributes).choose(table.partitioned());
+        TableSchema schema = new TableSchema(
+                table.name(),
+                attributes.stream().map(PostgresCatalog.Attribute::column).toList(),
+                key);
+        List<Integer> kept = keptPlaces(schema, request);
+        requireSelect(table, schema.columnsAt(kept));
+
+        Map<String, List<TypeDefinition>> definitions = new HashMap<>();
+        for (int place : kept) {
+            definitions.put(schema.columns().get(place).name(), types.of(attributes.get(place)));
+        }
+        String where = request.where();
+        return new TablePlan(
+                schema,
+                kept,
+                where == null ? null : new FilterAnalyzer(session, schema, attributes).analyze(where),
+                definitions);
+    }
+
+    private Found find(String name) throws SQLException {
+        try {
+            Optional<Found> found = session.queryFirst(
+                    DESCRIBE,
+                    row -> new Found(
+                            row.getLong(1),
+                            new TableName(row.getString(2), row.getString(3)),
+                            row.getBoolean(4),
+                            row.getBoolean(5),
+                            row.getString(6),
+                            List.of((Long[]) row.getArray(7).getArray())),
+                    name);
+            if (found.isPresent()) {
+                return found.get();
+            }
+        } catch (SQLException e) {
+            if (PostgresErrors.is(e, PostgresErrors.INSUFFICIENT_PRIVILEGE)) {
+                String schema = session.text("SELECT (parse_ident(?))[1]", name);
+                throw missingGrant("its schema " + schema, name, "USAGE ON SCHEMA " + PostgresSql.quote(schema));
+            } else if (PostgresErrors.isPassing(e)) {
+                throw e;
+            }
+        }
+        throw new PenstockException(
+                ErrorCode.UNKNOWN_TABLE,
+                "Cannot find the table %s on the source %s.%s Name it as SQL would, with its schema if that is not the default one."
+                        .formatted(
+                                name,
+                                session.endpoint(),
+                                Spelling.suggest(name, session.texts(ALL_TABLES, name.contains(".")))));
+    }
+
+    private void requireCapturable(Found table) {
+        if (table.flaw() != null) {
+            throw new PenstockException(
+                    ErrorCode.UNSUPPORTED_TABLE, "Cannot follow %s: %s".formatted(table.name(), table.flaw()));
+        }
+        for (Found other : planned) {
+            if (other.lineage().contains(table.oid()) || table.lineage().contains(other.oid())) {
+                throw new PenstockException(
+                        ErrorCode.BAD_PIPELINE_FILE,
+                        "Cannot follow both %s and %s: they hold the same rows. List only one."
+                                .formatted(other.name(), table.name()));
+            }
+        }
+        planned.add(table);
+        if (table.rowSecurity()) {
+            throw PenstockException.fixable(
+                    ErrorCode.ROW_SECURITY,
+                    "Cannot copy %s: row security can hide rows from the role %s."
+                            .formatted(table.name(), session.endpoint().user()),
+                    "ALTER ROLE %s BYPASSRLS;"
+                            .formatted(PostgresSql.quote(session.endpoint().user())));
+        }
+    }
+
+    private void requireSelect(Found table, List<Column> columns) throws SQLException {
+        if (!session.holds(
+                "SELECT bool_and(has_column_privilege(?::oid, name, 'SELECT')) FROM unnest(?::text[]) AS name",
+                table.oid(),
+                columns.stream().map(Column::name).toArray(String[]::new))) {
+            throw missingGrant("its columns", table.name(), "SELECT ON " + PostgresSql.quote(table.name()));
+        }
+    }
+
+    private PenstockException missingGrant(String what, Object table, String privilege) {
+        String user = session.endpoint().user();
+        return PenstockException.fixable(
+                ErrorCode.MISSING_GRANT,
+                "Cannot read %s on the source: the role %s has no access to %s.".formatted(table, user, what),
+                "GRANT %s TO %s;".formatted(privilege, PostgresSql.quote(user)));
+    }
+
+    private static List<Integer> keptPlaces(TableSchema table, TableRequest request) {
+        Set<Integer> kept = new TreeSet<>();
+        if (request.columns().isEmpty()) {
+            IntStream.range(0, table.columns().size()).forEach(kept::add);
+        }
+        request.columns().forEach(name -> kept.add(placeOf(table, name)));
+        request.exclude().forEach(name -> kept.remove(placeOf(table, name)));
+        for (int place : table.key()) {
+            if (!kept.contains(place)) {
+                throw new PenstockException(
+                        ErrorCode.BAD_PIPELINE_FILE,
+                        "Cannot leave out %s of %s: it is part of the key. Keep it."
+                                .formatted(table.columns().get(place).name(), table.name()));
+            }
+        }
+        return List.copyOf(kept);
+    }
+
+    /** The exact name wins; failing that, it is read as SQL would read it. */
+    private static int placeOf(TableSchema table, String name) {
+        List<String> names = table.columnNames();
+        return IntStream.concat(
+                        IntStream.of(
+                                names.indexOf(name),
+                                names.stream().map(PostgresSql::quote).toList().indexOf(name)),
+                        IntStream.of(names.indexOf(name.toLowerCase(Locale.ROOT))))
+                .filter(place -> place >= 0)
+                .findFirst()
+                .orElseThrow(() -> new PenstockException(
+                        ErrorCode.UNKNOWN_COLUMN,
+                        "Cannot find the column %s in %s.%s Correct the list."
+                                .formatted(name, table.name(), Spelling.suggest(name, names))));
+    }
+}

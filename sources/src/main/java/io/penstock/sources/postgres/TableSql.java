@@ -1,0 +1,76 @@
+package io.penstock.sources.postgres;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.PostgresErrors;
+import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.filter.Filter;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.IntFunction;
+
+/** The pieces of which every query on a captured table is made, so that its filter reads the same in all of them. */
+final class TableSql {
+    private TableSql() {}
+
+    /** The table, under the one name by which a filter can refer to it. */
+    static String from(TableName table) {
+        return PostgresSql.quote(table) + " AS " + alias(table);
+    }
+
+    static String alias(TableName table) {
+        return PostgresSql.quote(table.name());
+    }
+
+    /** In brackets of its own, and on a line of its own in case it ends in a comment. */
+    static String enclose(String filter) {
+        return "(" + filter + "\n)";
+    }
+
+    static String filter(TablePlan table) {
+        Filter filter = table.filter();
+        return filter == null ? "true" : enclose(filter.sql());
+    }
+
+    /** Compares the key with text values, as in {@code (a, b) > (…, …)}. */
+    static String compareKey(TablePlan table, String operator, IntFunction<String> value) {
+        List<Column> key = table.source().keyColumns();
+        return "(%s) %s (%s)"
+                .formatted(
+                        PostgresSql.names(key),
+                        operator,
+                        PostgresSql.list(
+                                key.size(), ", ", index -> PostgresSql.cast(value.apply(index), key.get(index))));
+    }
+
+    /** A one-row stand-in for the table, whose columns are those of {@link PostgresSql#given} with their own types and collations. */
+    static String standIn(TableName table, List<Column> columns) {
+        return "(SELECT %s) AS %s"
+                .formatted(
+                        PostgresSql.list(
+                                columns.size(),
+                                ", ",
+                                index -> PostgresSql.cast("c" + index, columns.get(index)) + " AS "
+                                        + PostgresSql.quote(columns.get(index).name())),
+                        alias(table));
+    }
+
+    /** Says why a query that ran the table's filter failed. */
+    static PenstockException failure(Session session, TablePlan table, String rows, SQLException cause) {
+        if (PostgresErrors.is(cause, "42P01") || PostgresErrors.is(cause, "42703")) {
+            return ScopeDefinition.schemaChanged(table.name(), PostgresErrors.describe(cause));
+        }
+        if (table.filter() != null && PostgresErrors.isAboutValue(cause)) {
+            return new PenstockException(
+                    ErrorCode.FILTER_FAILED,
+                    "Cannot tell whether %s of %s matches: the filter fails at the source with %s. Correct the row there, and run again."
+                            .formatted(rows, table.name(), PostgresErrors.describe(cause)));
+        }
+        return session.failure("read " + table.name(), cause);
+    }
+}

@@ -93,9 +93,8 @@ final class LogWriter implements AutoCloseable {
         }
         long age = now - firstChangeMillis;
         long patience = Math.min((System.currentTimeMillis() - sourceMillis) / 10, MAX_PATIENCE_MILLIS);
-        boolean due = storedAsLive && !live
-                ? age >= READ_BACK_PATIENCE_MILLIS
-                : age >= patience || now - lastChangeMillis >= patience / 10;
+        boolean waitedEnough = age >= patience || now - lastChangeMillis >= patience / 10;
+        boolean due = (storedAsLive && !live) ? age >= READ_BACK_PATIENCE_MILLIS : waitedEnough;
         if (holdsChanges && due) {
             commitAtNextChance = true;
             if (open == null) {

@@ -50,7 +50,11 @@ public final class TargetOperator extends AbstractStreamOperator<Void>
         this.newLineage = newLineage;
     }
 
-    /** @param newLineage used only when there is no state to restore */
+    /**
+     * Ends the stream in the target.
+     *
+     * @param newLineage used only when there is no state to restore
+     */
     public static void attach(
             DataStream<Element> writes,
             TargetEngine engine,

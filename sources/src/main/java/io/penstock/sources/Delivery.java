@@ -20,7 +20,11 @@ sealed interface Delivery extends AutoCloseable {
         }
     }
 
-    /** @param sinkPositions a transaction that one of them contains is replayed */
+    /**
+     * The log is open and older writers are fenced.
+     *
+     * @param sinkPositions a transaction that one of them contains is replayed
+     */
     record LogOpened(long epoch, Position horizon, List<Position> sinkPositions) implements Delivery {}
 
     /** The elements of whole transactions, in order, and still without their numbers and stamps. */

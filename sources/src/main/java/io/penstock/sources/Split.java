@@ -29,6 +29,8 @@ public sealed interface Split extends SourceSplit {
     }
 
     /**
+     * The log, from a position on.
+     *
      * @param horizon the copy's; null until the log is first opened
      * @param generations by table, for those that have been truncated
      */

@@ -33,7 +33,11 @@ final class CheckCommand extends PipelineCommand {
             List<String> plan,
             List<Problem> problems) {}
 
-    /** @param judge who decides on changed rows: penstock, source, or null without a filter */
+    /**
+     * A table of the plan.
+     *
+     * @param judge who decides on changed rows: penstock, source, or null without a filter
+     */
     public record Table(
             String name,
             List<String> key,

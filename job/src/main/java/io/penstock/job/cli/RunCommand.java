@@ -30,6 +30,7 @@ final class RunCommand extends PipelineCommand {
     private @Nullable Path savepoint;
 
     @Override
+    @SuppressWarnings("SystemConsoleNull") // The launcher asks for the console that is null without a terminal.
     int execute(Pipeline pipeline, StateDirectory state, PrintWriter out) throws InterruptedException {
         if (savepoint != null && !Files.isRegularFile(savepoint.resolve("_metadata"))) {
             throw new PenstockException(

@@ -36,7 +36,11 @@ final class StatusCommand extends PipelineCommand {
             description = "Exit 1 unless the target was current within this time, such as 5min.")
     private @Nullable String maxLag;
 
-    /** @param reading whether a job is connected to the source's log */
+    /**
+     * What is printed.
+     *
+     * @param reading whether a job is connected to the source's log
+     */
     public record Report(
             String name,
             String phase,

@@ -1,5 +1,7 @@
 package io.penstock.job.embedded;
 
+import static io.penstock.job.embedded.StateDirectory.flinkPath;
+
 import io.penstock.job.FlinkSettings;
 import io.penstock.job.SyncJob;
 import io.penstock.job.pipeline.Pipeline;
@@ -125,11 +127,6 @@ final class EmbeddedJob implements AutoCloseable {
         } catch (PenstockException e) {
             LOG.warn("Flink did not shut down cleanly", e);
         }
-    }
-
-    /** Flink's paths are not URIs: they take no escapes. */
-    private static String flinkPath(Path path) {
-        return "file://" + path.toAbsolutePath();
     }
 
     private static <T> T await(CompletableFuture<T> answer) {

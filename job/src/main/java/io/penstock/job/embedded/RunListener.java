@@ -8,7 +8,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Hears how a run is going. It is called from the thread that runs it. */
 public interface RunListener {
-    /** @param snapshot null at a first start */
+    /**
+     * The checks have passed.
+     *
+     * @param snapshot null at a first start
+     */
     default void starting(Preflight preflight, @Nullable Path snapshot) {}
 
     /** A few times a second, while the target answers. */
@@ -19,6 +23,10 @@ public interface RunListener {
 
     default void retrying(PenstockException failure) {}
 
-    /** @param savepoint null if none could be taken, so that the next run resumes from the newest checkpoint */
+    /**
+     * The run has ended without failure.
+     *
+     * @param savepoint null if none could be taken, so that the next run resumes from the newest checkpoint
+     */
     default void stopped(@Nullable String savepoint) {}
 }

@@ -65,7 +65,11 @@ public final class Runner {
         give(Order.ABORT);
     }
 
-    /** @param fromSavepoint null for the newest in the state directory */
+    /**
+     * Returns when the run has stopped, and throws if it failed.
+     *
+     * @param fromSavepoint null for the newest in the state directory
+     */
     public void run(@Nullable Path fromSavepoint, boolean untilCaughtUp) throws InterruptedException {
         // Checked before the directory is made, so that bad input leaves nothing behind.
         Preflight first = state.exists() ? null : inspect(fromSavepoint);

@@ -93,13 +93,10 @@ public final class StateDirectory {
     }
 
     /** Refuses anything but a readable checkpoint or savepoint. */
-    public static long checkpointId(Path snapshot) {
+    private static long checkpointId(Path snapshot) {
         try (DataInputStream in =
                 new DataInputStream(new BufferedInputStream(Files.newInputStream(snapshot.resolve(METADATA))))) {
-            return Checkpoints.loadCheckpointMetadata(
-                            in,
-                            StateDirectory.class.getClassLoader(),
-                            snapshot.toUri().toString())
+            return Checkpoints.loadCheckpointMetadata(in, StateDirectory.class.getClassLoader(), flinkPath(snapshot))
                     .getCheckpointId();
         } catch (IOException | RuntimeException e) {
             throw new PenstockException(
@@ -108,6 +105,11 @@ public final class StateDirectory {
                             .formatted(snapshot, e, PenstockException.START_OVER),
                     e);
         }
+    }
+
+    /** Flink's paths are not URIs: they take no escapes. */
+    static String flinkPath(Path path) {
+        return "file://" + path.toAbsolutePath();
     }
 
     Path newRun() {

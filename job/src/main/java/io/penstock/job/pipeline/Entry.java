@@ -9,8 +9,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
+import org.snakeyaml.engine.v2.comments.CommentLine;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
@@ -19,6 +21,7 @@ import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
+import org.snakeyaml.engine.v2.schema.FailsafeSchema;
 
 /** A key of a YAML file and its value, which knows its line. Scalars stay text, so a table called {@code no} is a table. */
 public final class Entry {
@@ -38,7 +41,10 @@ public final class Entry {
 
     public static Entry parse(String file, InputStream bytes) {
         try {
-            Node root = new Compose(LoadSettings.builder().build())
+            Node root = new Compose(LoadSettings.builder()
+                            .setSchema(new FailsafeSchema())
+                            .setParseComments(true)
+                            .build())
                     .composeInputStream(bytes)
                     .orElseThrow(() -> problem(file, "the file is empty."));
             return new Entry(file, "the file", 1, root);
@@ -74,6 +80,11 @@ public final class Entry {
         if (!scalar.getTag().getValue().startsWith("tag:yaml.org")) {
             throw error("the value of %s starts with '!'. Put it in quotes.".formatted(key));
         }
+        if (scalar.isPlain() && commentsOn(scalar).anyMatch(comment -> comment.matches("(>>?|-) ?['(].*"))) {
+            throw error(
+                    "YAML takes the operator that starts with # for a comment. Put the value of %s in double quotes."
+                            .formatted(key));
+        }
         return scalar.getValue();
     }
 
@@ -105,7 +116,11 @@ public final class Entry {
         return entries;
     }
 
-    /** @param reserved keys that belong to features which this release lacks */
+    /**
+     * The entries, if all of their keys are known.
+     *
+     * @param reserved keys that belong to features which this release lacks
+     */
     public Map<String, Entry> entries(List<String> known, List<String> reserved) {
         Map<String, Entry> entries = entries();
         for (Entry entry : entries.values()) {
@@ -130,6 +145,10 @@ public final class Entry {
 
     public PenstockException error(String message) {
         return problem(file + ", line " + line, message);
+    }
+
+    private static Stream<String> commentsOn(Node node) {
+        return Stream.ofNullable(node.getInLineComments()).flatMap(List::stream).map(CommentLine::getValue);
     }
 
     private static PenstockException problem(String place, String message) {

@@ -113,10 +113,16 @@ public final class Row {
     public void write(DataOutput out) throws IOException {
         Binary.writeVarLong(cells.length, out);
         for (byte[] cell : cells) {
-            Binary.writeVarLong(
-                    cell == NULL ? NULL_TAG : cell == ABSENT ? ABSENT_TAG : (cell.length + LENGTH_BIAS), out);
+            Binary.writeVarLong(tagOf(cell), out);
             out.write(cell);
         }
+    }
+
+    private static int tagOf(byte[] cell) {
+        if (cell == NULL) {
+            return NULL_TAG;
+        }
+        return cell == ABSENT ? ABSENT_TAG : cell.length + LENGTH_BIAS;
     }
 
     public static Row read(DataInput in) throws IOException {

@@ -9,7 +9,11 @@ import java.util.Optional;
 public interface TargetAdmin extends AutoCloseable {
     Optional<Progress> progress();
 
-    /** @param firstStart whether missing tables would be created, and existing ones must be empty */
+    /**
+     * Checks the scope's tables and the role's grants.
+     *
+     * @param firstStart whether missing tables would be created, and existing ones must be empty
+     */
     void check(Scope scope, boolean firstStart, Findings findings);
 
     /** Equal for a source and a target only if they are the same database. */

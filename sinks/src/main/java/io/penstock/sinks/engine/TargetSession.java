@@ -36,7 +36,11 @@ public interface TargetSession extends AutoCloseable {
     @Override
     void close();
 
-    /** @param moves since the last commit */
+    /**
+     * What a commit stores in the progress row.
+     *
+     * @param moves since the last commit
+     */
     record Advance(
             Phase phase,
             String position,

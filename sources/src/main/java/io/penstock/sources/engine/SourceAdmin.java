@@ -14,7 +14,11 @@ public interface SourceAdmin extends AutoCloseable {
     /** Checks the server and the role, and plans the tables that have no problem. */
     List<TablePlan> plan(List<TableRequest> requests, Findings findings);
 
-    /** @param restart see {@link SourceEngine#begin} */
+    /**
+     * Checks that a first start could begin.
+     *
+     * @param restart see {@link SourceEngine#begin}
+     */
     void checkFirstStart(Scope scope, boolean restart, Findings findings);
 
     /** Checks that the source still keeps the log of a pipeline that has started. */
@@ -38,6 +42,8 @@ public interface SourceAdmin extends AutoCloseable {
     void close();
 
     /**
+     * How the pipeline looks from the source.
+     *
      * @param clock the source's time
      * @param reading whether a job is connected to the log
      * @param retainedBytes how much log the source keeps for us; null if it keeps none

@@ -32,6 +32,8 @@ final class PgOutputDecoder {
         void insert(long relation, byte[][] after);
 
         /**
+         * A row changed.
+         *
          * @param before null if the identity did not change
          * @param beforeIsWhole false if only its identity columns mean anything; the others are then NULL
          */

@@ -1,0 +1,144 @@
+package io.penstock.job.pipeline;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.penstock.model.Endpoint;
+import io.penstock.model.Password;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.TableRequest;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PipelineFileTest {
+    private static final String CLEAN = """
+            # A comment
+            name: eu-orders
+            source:   # on a key
+              url: postgres://app@db.example:5433/shop?sslmode=verify-full
+              password: ${SHOP_PASSWORD}
+
+            tables:
+              orders: région = 'EU'   # after a value
+              no:   # after nothing
+              # between keys
+              billing.customers:
+                where: |   # on a block
+                  doc #>> '{a}' = 'x'
+                exclude: [card_number,   # in a list
+                  on]
+            target:
+              url: jdbc:postgresql://[::1]/shop_eu?user=sync
+            flink:
+              parallelism.default: 2
+              execution: {checkpointing: {interval: 1 s}}
+            # at the end
+            """;
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void readsEveryKey() throws IOException {
+        Pipeline pipeline = read(CLEAN.getBytes(UTF_8));
+
+        assertThat(pipeline)
+                .isEqualTo(new Pipeline(
+                        "eu-orders",
+                        new Endpoint(
+                                "source",
+                                "postgres",
+                                "db.example",
+                                5433,
+                                "shop",
+                                "app",
+                                new Password(Password.Origin.ENVIRONMENT, "SHOP_PASSWORD"),
+                                Map.of("sslmode", "verify-full")),
+                        List.of(
+                                new TableRequest("orders", "région = 'EU'", List.of(), List.of()),
+                                new TableRequest("no", null, List.of(), List.of()),
+                                new TableRequest(
+                                        "billing.customers",
+                                        "doc #>> '{a}' = 'x'",
+                                        List.of(),
+                                        List.of("card_number", "on"))),
+                        new Endpoint("target", "postgres", "[::1]", null, "shop_eu", "sync", null, Map.of()),
+                        Map.of("parallelism.default", "2", "execution.checkpointing.interval", "1 s")));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
+    void aFileSavedOnWindowsReadsTheSame(Charset charset) throws IOException {
+        assertThat(read(("\uFEFF" + CLEAN.replace("\n", "\r\n")).getBytes(charset)))
+                .isEqualTo(read(CLEAN.getBytes(UTF_8)));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            tables:             | tabels:                          | line 7: unknown key tabels. Did you mean tables?
+            exclude:            | exlude:                          | line 14: unknown key exlude. Did you mean exclude?
+            `  no:`             | `  orders:`                      | line 9: orders is already on line 8
+            `  no:`             | `\tno:`                          | line 9:
+            `  no:`             | `  "catalog.*":`                 | does not support patterns
+            `  no:`             | `  no: {where: }`                | line 9: where needs a single value
+            `  no:`             | `  no: ""`                       | the filter of no is blank
+            `  no:`             | `  no: '{}'::jsonb <> doc`       | line 9:
+            `  no:`             | `  no: a <> doc #> '{b}'`        | line 9: YAML takes the operator
+            flink:              | backup:                          | does not support backup
+            eu-orders           | eu orders                        | line 2: name may have
+            sslmode             | sslmod                           | Did you mean sslmode?
+            postgres://app      | mysql://app                      | does not support mysql://
+            app@                | app:hunter2@                     | line 5: the source has a password already
+            app@                | app:hunter2%@                    | %25
+            app@db.example:5433 | app:hunter2@db.example:port      | must look like
+            ${SHOP_PASSWORD}    | @hunter2                         | line 5:
+            ${SHOP_PASSWORD}    | !hunter2 x                       | Put it in quotes
+            db.example          | ${PENSTOCK_TEST_UNSET}           | PENSTOCK_TEST_UNSET is not set
+            """)
+    void aMistakeIsNamedWithItsLineAndWithoutThePassword(String right, String wrong, String message) {
+        assertThatThrownBy(() -> read(CLEAN.replace(right, wrong).getBytes(UTF_8)))
+                .isInstanceOfSatisfying(
+                        PenstockException.class,
+                        failure -> assertThat(failure.code().exitCode()).isEqualTo(2))
+                .hasMessageContaining(message)
+                .hasMessageNotContaining("hunter2");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"p@ss/w#rd$?+:, p@ss/w#rd$?+:", "p%40ss%25, p@ss%"})
+    void aPasswordInTheUrlMayBeEscapedOrNot(String typed, String meant) throws IOException {
+        Endpoint source = read(CLEAN.replace("  password: ${SHOP_PASSWORD}\n", "")
+                        .replace("app@", "app:" + typed + "@")
+                        .getBytes(UTF_8))
+                .source();
+
+        assertThat(source.password().resolve()).isEqualTo(meant);
+        assertThat(source + " " + source.password()).isEqualTo("postgres://app@db.example:5433/shop Password[LITERAL]");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"password-file: secret.txt", "password-command: echo 'a secret '"})
+    void aPasswordCanComeFromAFileOrACommand(String line) throws IOException {
+        Files.writeString(folder.resolve("secret.txt"), "a secret \r\n");
+
+        assertThat(read(CLEAN.replace("password: ${SHOP_PASSWORD}", line).getBytes(UTF_8))
+                        .source()
+                        .password()
+                        .resolve())
+                .isEqualTo("a secret ");
+    }
+
+    private Pipeline read(byte[] bytes) throws IOException {
+        return PipelineFile.read(Files.write(folder.resolve("pipeline.yaml"), bytes));
+    }
+}

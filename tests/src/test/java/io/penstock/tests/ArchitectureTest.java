@@ -1,0 +1,82 @@
+package io.penstock.tests;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import io.penstock.job.Engines;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("io.penstock");
+
+    @Test
+    void modulesDependOneWay() {
+        layeredArchitecture()
+                .consideringOnlyDependenciesInLayers()
+                .layer("model")
+                .definedBy("io.penstock.model..")
+                .layer("dialects")
+                .definedBy("io.penstock.dialects..")
+                .layer("sources")
+                .definedBy("io.penstock.sources..")
+                .layer("functions")
+                .definedBy("io.penstock.functions..")
+                .layer("sinks")
+                .definedBy("io.penstock.sinks..")
+                .layer("job")
+                .definedBy("io.penstock.job..")
+                .whereLayer("model")
+                .mayNotAccessAnyLayer()
+                .whereLayer("dialects")
+                .mayOnlyAccessLayers("model")
+                .whereLayer("functions")
+                .mayOnlyAccessLayers("model")
+                .whereLayer("sources")
+                .mayOnlyAccessLayers("model", "dialects")
+                .whereLayer("sinks")
+                .mayOnlyAccessLayers("model", "dialects")
+                .ensureAllClassesAreContainedInArchitecture()
+                .check(PRODUCT);
+    }
+
+    @Test
+    void theModelNeedsOnlyTheJdk() {
+        classes()
+                .that()
+                .resideInAPackage("io.penstock.model..")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage("io.penstock.model..", "java..", "org.jspecify..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void enginesAndTheJudgeKnowNothingOfFlink() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("..dialects..", "..postgres..", "..engine..", "..judge..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.apache.flink..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyTheRegistryKnowsWhichEnginesThereAre() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("..postgres..")
+                .and()
+                .doNotBelongToAnyOf(Engines.class)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("io.penstock..postgres..", "org.postgresql..")
+                .check(PRODUCT);
+    }
+}

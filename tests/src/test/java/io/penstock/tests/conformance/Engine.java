@@ -1,0 +1,30 @@
+package io.penstock.tests.conformance;
+
+import io.penstock.tests.support.TestDatabase;
+import java.sql.Connection;
+import java.util.List;
+
+/** What the shared suites need to know of an engine. */
+public interface Engine {
+    TestDatabase newSource();
+
+    TestDatabase newTarget();
+
+    /** Gives up what a finished test holds on the servers. */
+    void release(TestDatabase database);
+
+    /** The ways in which the log can describe a changed row, from the engine's default on. */
+    List<String> rowImageSettings(String table);
+
+    /** Makes the log leave a text column out of the updates that do not change it, once it holds a {@link #largeText}. */
+    String omitWhenUnchanged(String table, String column);
+
+    /** An expression for a large value that starts with the prefix. */
+    String largeText(String prefix);
+
+    /** Makes an insert of that id wait until the connection is closed, without holding up the source. */
+    Connection holdUpInsert(TestDatabase target, String table, int id);
+
+    /** A relation of the integers from one to the count, in the column {@code n}. */
+    String series(int count);
+}

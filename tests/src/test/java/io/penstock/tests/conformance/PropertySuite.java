@@ -1,0 +1,92 @@
+package io.penstock.tests.conformance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.penstock.tests.support.Sync;
+import io.penstock.tests.support.TestDatabase;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Random filters, changes and restarts. The seed fixes all of them, though not where in the stream each restart falls. */
+public abstract class PropertySuite {
+    private static final int TABLES = 24;
+    private static final int ROUNDS = 6;
+    private static final int TRANSACTIONS_PER_ROUND = 400;
+
+    protected abstract Engine engine();
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3})
+    void theTargetEqualsTheSourcesOwnWhere(long seed) {
+        run(seed);
+    }
+
+    @Tag("long")
+    @ParameterizedTest
+    @MethodSource("manySeeds")
+    void theSameForManySeeds(long seed) {
+        run(seed);
+    }
+
+    static LongStream manySeeds() {
+        return LongStream.range(100, 100 + Long.getLong("penstock.seeds", 20));
+    }
+
+    private void run(long seed) {
+        Random random = new Random(seed);
+        RandomWork work = new RandomWork(random, engine());
+        TestDatabase source = engine().newSource();
+        TestDatabase target = engine().newTarget();
+        try (Sync sync = new Sync(source, target)) {
+            List<String> tables =
+                    IntStream.range(0, TABLES).mapToObj(index -> "t" + index).toList();
+            Map<String, String> filters = new HashMap<>();
+            for (String table : tables) {
+                work.create(table, source, target);
+                filters.put(table, random.nextInt(8) == 0 ? null : work.filter(3));
+                sync.table(table, filters.get(table));
+            }
+            work.write(tables, TRANSACTIONS_PER_ROUND, source);
+            sync.flink(
+                    "execution.checkpointing.interval",
+                    List.of("50 ms", "300 ms", "1000 h").get((int) (seed % 3)));
+            sync.parallelism(1 + random.nextInt(3)).start();
+
+            for (int round = 0; round < ROUNDS; round++) {
+                work.write(tables, TRANSACTIONS_PER_ROUND, source);
+                if (random.nextBoolean()) {
+                    sync.catchUp();
+                    assertEqual(sync, filters, seed);
+                    work.write(tables, TRANSACTIONS_PER_ROUND / 4, source);
+                } else {
+                    sync.awaitProgress("the job has started", progress -> true);
+                }
+                (random.nextInt(4) == 0 ? sync.stop() : sync.crash()).parallelism(1 + random.nextInt(3));
+                work.write(tables, TRANSACTIONS_PER_ROUND / 4, source);
+                sync.start();
+            }
+            sync.catchUp();
+            assertEqual(sync, filters, seed);
+            assertThat(sync.progress().movedOut())
+                    .as("rows that left their scope")
+                    .isPositive();
+        } finally {
+            engine().release(source);
+            engine().release(target);
+        }
+    }
+
+    private static void assertEqual(Sync sync, Map<String, String> filters, long seed) {
+        filters.forEach((table, where) -> assertThat(sync.difference(table, "*"))
+                .as("seed %d, %s where %s", seed, table, where)
+                .isEmpty());
+    }
+}

@@ -1,0 +1,183 @@
+package io.penstock.tests.conformance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.penstock.model.ErrorCode;
+import io.penstock.tests.servers.Folders;
+import io.penstock.tests.support.Sync;
+import io.penstock.tests.support.TestDatabase;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Crashes at the moments that have broken designs like ours. Every source must come through them. */
+public abstract class RecoverySuite {
+    private static final String COLUMNS = "(id integer PRIMARY KEY, r varchar(8), n integer, big text)";
+
+    protected TestDatabase source;
+    protected TestDatabase target;
+    protected Sync sync;
+
+    protected abstract Engine engine();
+
+    @BeforeEach
+    void createDatabases() {
+        source = engine().newSource();
+        target = engine().newTarget();
+        sync = new Sync(source, target);
+    }
+
+    @AfterEach
+    void release() {
+        sync.close();
+        engine().release(source);
+        engine().release(target);
+    }
+
+    /** R1, R7, R8 and R14. */
+    @Test
+    void aCrashInTheMiddleOfAChunkLeavesNoStaleRow() throws SQLException {
+        String unique = "CREATE TABLE early (id integer PRIMARY KEY, u varchar(8) UNIQUE)";
+        source.execute(unique + "; INSERT INTO early VALUES (1, 'x'), (2, 'y')");
+        target.execute(unique);
+        source.execute("CREATE TABLE orders " + COLUMNS + "; INSERT INTO orders SELECT n, 'EU', 0, '' FROM "
+                + engine().series(30_000));
+        target.execute("CREATE TABLE orders " + COLUMNS);
+        createWithLargeValue("late", "EU");
+        sync.wholeTable("early").table("orders", "r = 'EU'").wholeTable("late");
+
+        // One of the chunk's last rows holds the copy up after its first commit.
+        try (Connection holder = engine().holdUpInsert(target, "orders", 29_999)) {
+            sync.start()
+                    .awaitProgress("part of the chunk is written", progress -> progress.copiedRows() > 1000)
+                    .crash();
+        }
+        assertThat(target.query("SELECT id FROM orders WHERE id IN (5, 6)")).hasSize(2);
+
+        source.execute("DELETE FROM orders WHERE id = 5; UPDATE orders SET r = 'US' WHERE id = 6");
+        source.execute("UPDATE early SET u = 'z' WHERE id = 1; UPDATE early SET u = 'x' WHERE id = 2");
+        source.execute("UPDATE late SET n = 1");
+        source.execute("UPDATE orders SET n = 1");
+        source.execute("DELETE FROM late");
+        sync.start().catchUp().assertTargetEqualsSource();
+    }
+
+    /** R2. */
+    @Test
+    void aReplayedReadBackThatNowHitsDoesNotHideTheMoveIn() {
+        createWithLargeValue("orders", "US");
+        sync.table("orders", "r = 'EU' OR big LIKE 'z%'")
+                .withoutPeriodicCheckpoints()
+                .start()
+                .catchUp();
+
+        source.execute("UPDATE orders SET n = 1");
+        sync.catchUp().crash();
+        source.execute("UPDATE orders SET r = 'EU'");
+
+        sync.start().catchUp().assertTargetEqualsSource();
+        assertThat(target.query("SELECT id FROM orders")).containsExactly("1");
+    }
+
+    /** P8. */
+    @Test
+    void aReplayedTransactionHasOneEffect() {
+        createWithLargeValue("orders", "EU");
+        sync.table("orders", "r = 'EU'").withoutPeriodicCheckpoints().start().catchUp();
+        source.execute("INSERT INTO orders VALUES (2, 'EU', 0, '')");
+        sync.catchUp().crash();
+
+        source.execute("INSERT INTO orders VALUES (3, 'EU', 0, '')");
+        sync.start().catchUp().stop();
+        source.execute("INSERT INTO orders VALUES (4, 'EU', 0, '')");
+
+        sync.start().catchUp().assertTargetEqualsSource();
+        assertThat(sync.progress().movedIn()).isEqualTo(3);
+    }
+
+    /** R14, for rows that are read back while the log is behind. */
+    @Test
+    void aRowReadBackFromTheFutureDoesNotBreakAUniqueIndex() {
+        createWithLargeValue("orders", "US");
+        source.execute("INSERT INTO orders VALUES (2, 'EU', 7, ''); CREATE UNIQUE INDEX by_n ON orders (n)");
+        source.execute("CREATE TABLE filler (id integer PRIMARY KEY)");
+        target.execute("CREATE TABLE orders " + COLUMNS + "; CREATE UNIQUE INDEX by_n ON orders (n)");
+        sync.table("orders", "r = 'EU'").wholeTable("filler").start().catchUp().stop();
+
+        source.execute("UPDATE orders SET r = 'EU' WHERE id = 1");
+        source.execute("INSERT INTO filler SELECT n FROM " + engine().series(30_000));
+        source.execute("UPDATE orders SET n = 8 WHERE id = 2; UPDATE orders SET n = 7 WHERE id = 1");
+
+        sync.start().catchUp().assertTargetEqualsSource();
+    }
+
+    /** R13 and A13: it is larger than every buffer on its way, and a reader sees all of it or none. */
+    @Test
+    void aLargeTransactionArrivesWhole() {
+        source.execute("CREATE TABLE orders " + COLUMNS);
+        sync.table("orders", "r = 'EU'").parallelism(3).start().catchUp();
+
+        source.execute("INSERT INTO orders SELECT n, 'EU', n, repeat('x', 100) FROM " + engine().series(200_000));
+        Set<Long> countsSeen = new TreeSet<>();
+        sync.await("the rows arrive", () -> {
+            countsSeen.add(target.number("SELECT count(*) FROM orders"));
+            return countsSeen.contains(200_000L);
+        });
+
+        assertThat(countsSeen).isSubsetOf(0L, 200_000L);
+        sync.assertTargetEqualsSource();
+    }
+
+    /** A4. */
+    @Test
+    void aPartialUpdateOfARowThatSomeoneDeletedIsRefused() {
+        createWithLargeValue("orders", "EU");
+        sync.table("orders", "r = 'EU'").start().catchUp();
+        target.execute("DELETE FROM orders");
+
+        source.execute("UPDATE orders SET n = 1");
+
+        sync.assertRefuses(ErrorCode.TARGET_DIVERGED, "(id)=(1)", "orders");
+        assertThat(target.query("SELECT id FROM orders")).isEmpty();
+    }
+
+    /** F13. */
+    @Test
+    void anEditedPipelineIsRefusedUntilTheEditIsUndone() {
+        createWithLargeValue("orders", "EU");
+        createWithLargeValue("others", "EU");
+        sync.table("orders", "r = 'EU'").start().catchUp().stop();
+
+        sync.table("orders", "r = 'US'").start().assertRefuses(ErrorCode.PIPELINE_CHANGED, "filter", "orders");
+        sync.wholeTable("orders").start().assertRefuses(ErrorCode.PIPELINE_CHANGED, "filter", "orders");
+        sync.table("orders", Map.of("where", "r = 'EU'", "exclude", List.of("n")))
+                .start()
+                .assertRefuses(ErrorCode.PIPELINE_CHANGED, "columns");
+
+        source.execute("UPDATE orders SET n = 2");
+        sync.table("orders", "r = 'EU'").start().catchUp().stop().assertTargetEqualsSource();
+        sync.table("others", "r = 'EU'").start().assertRefuses(ErrorCode.PIPELINE_CHANGED, "others");
+    }
+
+    @Test
+    void aStartWithoutStateNeverReusesATargetThatHoldsRows() {
+        createWithLargeValue("orders", "EU");
+        sync.table("orders", "r = 'EU'").start().catchUp().stop();
+
+        Folders.delete(sync.stateDirectory());
+
+        sync.start().assertRefuses(ErrorCode.TARGET_NOT_EMPTY, "--state-dir");
+    }
+
+    protected void createWithLargeValue(String table, String region) {
+        source.execute("CREATE TABLE %s %s".formatted(table, COLUMNS));
+        source.execute(engine().omitWhenUnchanged(table, "big"));
+        source.execute("INSERT INTO %s VALUES (1, '%s', 0, %s)".formatted(table, region, engine().largeText("a")));
+    }
+}

@@ -1,0 +1,123 @@
+package io.penstock.tests.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.penstock.tests.servers.PostgresServer;
+import io.penstock.tests.support.Cli;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A pipeline's life, through {@code ./penstock}. */
+class CommandLineTest extends PostgresFixture {
+    @Test
+    void theReadmesPipelineIsCheckedRunStoppedResumedAndRemoved(@TempDir Path folder) throws IOException {
+        source.execute("""
+                CREATE TABLE orders (id integer PRIMARY KEY, region text); INSERT INTO orders VALUES (1, 'EU'), (2, 'US');
+                CREATE TABLE products (id integer PRIMARY KEY);
+                CREATE SCHEMA billing; CREATE TABLE billing.customers (id integer PRIMARY KEY, country text, card_number text);
+                INSERT INTO billing.customers VALUES (1, 'DE', '4111'), (2, 'US', '4242')
+                """);
+        String role = newRole("SUPERUSER");
+        Map<String, String> environment = Map.of("SHOP_PASSWORD", PASSWORD);
+        Path file = Files.writeString(folder.resolve("pipeline.yaml"), readmePipeline(role));
+
+        assertThat(run(environment, "check", file).output())
+                .contains("create the table billing.customers", "judged by the source", "No problems");
+        assertThat(source.query("SELECT pubname FROM pg_publication")).isEmpty();
+        assertThat(run(environment, "status", file).output()).contains("not-started");
+
+        try (Cli job = Cli.start(environment, "run", file)) {
+            job.awaitWhileRunning("it is live", () -> job.output().contains("live: "));
+            source.execute("UPDATE orders SET region = CASE id WHEN 1 THEN 'US' ELSE 'EU' END");
+            job.awaitWhileRunning(
+                    "the rows have moved",
+                    () -> target.query("SELECT id FROM orders").equals(List.of("2")));
+
+            JsonNode status = new ObjectMapper()
+                    .readTree(run(environment, "status", file, "--json", "--max-lag", "1h")
+                            .output());
+            assertThat(List.of("phase", "reading", "copiedRows", "movedIn", "movedOut").stream()
+                            .map(field -> status.get(field).asText()))
+                    .containsExactly("live", "true", "2", "1", "1");
+            assertThat(status.get("retainedLogBytes").isNumber()).isTrue();
+
+            Cli.Result stopped = job.terminate();
+            assertThat(stopped.exitCode()).isZero();
+            assertThat(stopped.lastLine()).startsWith("Stopped with the savepoint");
+        }
+        try (Cli late = Cli.start(environment, "status", file, "--max-lag", "1ms")) {
+            assertThat(late.awaitExit().exitCode()).isEqualTo(1);
+        }
+
+        source.execute("INSERT INTO orders VALUES (3, 'EU')");
+        assertThat(run(environment, "run", file, "--until-caught-up").output()).startsWith("Resuming");
+        assertThat(target.rows("orders", "*", "true")).containsExactly("(2,EU)", "(3,EU)");
+        assertThat(target.rows("billing.customers", "*", "true")).containsExactly("(1,DE)");
+        assertNoSecretIn(folder.resolve(".penstock"));
+
+        run(environment, "remove", file);
+        assertThat(
+                        source.query(
+                                "SELECT pubname FROM pg_publication UNION SELECT slot_name FROM pg_replication_slots WHERE database = current_database()"))
+                .isEmpty();
+        assertThat(target.query("SELECT name FROM penstock.progress")).isEmpty();
+        assertThat(target.query("SELECT id FROM orders")).hasSize(2);
+
+        target.execute("TRUNCATE orders, billing.customers");
+        assertThat(run(environment, "run", file, "--until-caught-up").output()).startsWith("Starting");
+        assertThat(target.query("SELECT id FROM orders")).hasSize(2);
+    }
+
+    @Test
+    void theDemoMovesARowInAndARowOut() {
+        Cli.Result demo = Cli.run("demo");
+
+        assertThat(demo.exitCode()).as(demo.output()).isZero();
+        String end = demo.output().substring(demo.output().lastIndexOf("shop_eu.orders"));
+        assertThat(end).contains("(2,EU,", "orders    3 rows, equal").doesNotContain("(3,");
+    }
+
+    private String readmePipeline(String role) throws IOException {
+        String readme = Files.readString(Cli.HOME.resolve("README.md"));
+        int start = readme.indexOf("name: eu-orders");
+        PostgresServer server = source.server();
+        return readme.substring(start, readme.indexOf("```", start))
+                .replaceFirst(
+                        "postgres://\\S+/shop\\b",
+                        "postgres://%s@%s:%d/%s".formatted(role, server.host(), server.port(), source.name()))
+                .replaceFirst("postgres://\\S+/shop_eu", Matcher.quoteReplacement(urlAs(role, target)));
+    }
+
+    private static Cli.Result run(Map<String, String> environment, Object... arguments) {
+        try (Cli cli = Cli.start(environment, arguments)) {
+            Cli.Result result = cli.awaitExit();
+            assertThat(result.exitCode()).as(result.output()).isZero();
+            return result;
+        }
+    }
+
+    private static void assertNoSecretIn(Path state) throws IOException {
+        try (Stream<Path> files = Files.walk(state)) {
+            List<Path> all = files.filter(Files::isRegularFile).toList();
+            assertThat(all)
+                    .anyMatch(file ->
+                            file.endsWith("penstock.log") && file.toFile().length() > 0)
+                    .anyMatch(file -> file.endsWith("_metadata"));
+            for (Path file : all) {
+                assertThat(new String(Files.readAllBytes(file), UTF_8).contains(PASSWORD))
+                        .as("%s holds the password", file)
+                        .isFalse();
+            }
+        }
+    }
+}

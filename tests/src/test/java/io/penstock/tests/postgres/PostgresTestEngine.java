@@ -1,0 +1,62 @@
+package io.penstock.tests.postgres;
+
+import io.penstock.tests.conformance.Engine;
+import io.penstock.tests.servers.Servers;
+import io.penstock.tests.support.PostgresDatabase;
+import io.penstock.tests.support.Sql;
+import io.penstock.tests.support.TestDatabase;
+import java.sql.Connection;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Postgres to Postgres, on the shared server. */
+final class PostgresTestEngine implements Engine {
+    @Override
+    public TestDatabase newSource() {
+        return PostgresDatabase.source(Servers.sharedPostgres());
+    }
+
+    @Override
+    public TestDatabase newTarget() {
+        return PostgresDatabase.target(Servers.sharedPostgres());
+    }
+
+    @Override
+    public void release(TestDatabase database) {
+        ((PostgresDatabase) database).release();
+    }
+
+    @Override
+    public List<String> rowImageSettings(String table) {
+        return Stream.of("DEFAULT", "FULL")
+                .map(identity -> "ALTER TABLE %s REPLICA IDENTITY %s".formatted(table, identity))
+                .toList();
+    }
+
+    @Override
+    public String omitWhenUnchanged(String table, String column) {
+        return "ALTER TABLE %s ALTER %s SET STORAGE EXTERNAL".formatted(table, column);
+    }
+
+    @Override
+    public String largeText(String prefix) {
+        return "'%s' || repeat('-', 10000)".formatted(prefix);
+    }
+
+    @Override
+    public Connection holdUpInsert(TestDatabase target, String table, int id) {
+        target.execute("""
+                CREATE FUNCTION hold_up() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NEW; END';
+                CREATE TRIGGER hold_up BEFORE INSERT ON %1$s FOR EACH ROW WHEN (NEW.id = %2$d) EXECUTE FUNCTION hold_up();
+                ALTER TABLE %1$s ENABLE ALWAYS TRIGGER hold_up
+                """.formatted(table, id));
+        Connection holder = target.connect();
+        Sql.execute(holder, "SELECT pg_advisory_lock(1)");
+        return holder;
+    }
+
+    @Override
+    public String series(int count) {
+        return "generate_series(1, %d) AS n".formatted(count);
+    }
+}

@@ -1,0 +1,78 @@
+package io.penstock.tests.postgres;
+
+import io.penstock.model.ErrorCode;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** F16, P14 and A10: Postgres sends no DDL, yet a change to a captured table must stop the job, with or without a write after it. */
+class SchemaChangeTest extends PostgresFixture {
+    @BeforeEach
+    void createTables() {
+        source.execute("""
+                CREATE TYPE state AS ENUM ('new'); CREATE TYPE pair AS (a integer);
+                CREATE TABLE orders (id integer PRIMARY KEY, r text, n integer, s state[], p pair);
+                INSERT INTO orders VALUES (1, 'EU', 1, '{new}', '(1)');
+                ALTER TABLE orders ADD added integer DEFAULT 5;
+                CREATE TABLE parts (id integer PRIMARY KEY) PARTITION BY RANGE (id);
+                CREATE TABLE low PARTITION OF parts FOR VALUES FROM (0) TO (10);
+                CREATE TABLE high PARTITION OF parts FOR VALUES FROM (10) TO (20);
+                INSERT INTO parts VALUES (1), (11)
+                """);
+        sync.table("orders", "r = 'EU'").wholeTable("parts").start().catchUp();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            orders | added       | ALTER TABLE orders ADD more integer DEFAULT 5
+            orders | dropped     | ALTER TABLE orders DROP n; UPDATE orders SET r = 'EU'
+            orders | collation   | ALTER TABLE orders ALTER r TYPE text COLLATE "en-US-x-icu"
+            orders | rewrote     | ALTER TABLE orders ALTER n TYPE integer USING n + 1
+            orders | rewrote     | ALTER TABLE orders ALTER added TYPE integer USING 6
+            orders | renamed     | ALTER TABLE orders RENAME TO old; CREATE TABLE orders (LIKE old INCLUDING ALL)
+            orders | key         | ALTER TABLE orders REPLICA IDENTITY FULL, DROP CONSTRAINT orders_pkey
+            orders | enum        | ALTER TYPE state RENAME VALUE 'new' TO 'fresh'
+            orders | composite   | ALTER TYPE pair ADD ATTRIBUTE b integer
+            orders | attached    | CREATE TABLE child () INHERITS (orders)
+            parts  | truncated   | TRUNCATE low
+            parts  | detached    | ALTER TABLE parts DETACH PARTITION low
+            parts  | attached    | CREATE TABLE top (id integer NOT NULL); INSERT INTO top VALUES (21); ALTER TABLE parts ATTACH PARTITION top DEFAULT
+            """)
+    void stopsTheJob(String table, String evidence, String ddl) {
+        source.execute(ddl);
+
+        sync.assertRefuses(ErrorCode.SCHEMA_CHANGED, "public." + table, evidence);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            ALTER TABLE orders ADD more integer
+            ALTER TABLE orders DROP n; ALTER TABLE orders ADD n integer
+            DROP TABLE low
+            """)
+    void isNoticedAfterTheJobWasStopped(String ddl) {
+        sync.stop();
+
+        source.execute(ddl);
+
+        sync.start().assertRefuses(ErrorCode.SCHEMA_CHANGED);
+    }
+
+    @Test
+    void whatChangesNoRowDoesNotStopIt() {
+        sync.stop();
+        source.execute("VACUUM FULL orders");
+        source.execute("REINDEX TABLE CONCURRENTLY orders");
+        source.execute(
+                "CREATE TABLE other (id integer); ALTER TABLE other ADD n integer; INSERT INTO other VALUES (1)");
+        sync.start().catchUp().stop();
+
+        source.execute(
+                "CREATE INDEX ON orders (r); ALTER TABLE orders ALTER n SET DEFAULT 3, ALTER r SET NOT NULL, REPLICA IDENTITY FULL");
+        source.execute(
+                "ALTER TABLE orders ADD passing integer; UPDATE orders SET n = 2; ALTER TABLE orders DROP passing");
+
+        sync.start().catchUp().assertTargetEqualsSource();
+    }
+}

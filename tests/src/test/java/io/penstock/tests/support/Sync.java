@@ -1,0 +1,278 @@
+package io.penstock.tests.support;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.penstock.job.Engines;
+import io.penstock.job.embedded.RunListener;
+import io.penstock.job.embedded.Runner;
+import io.penstock.job.embedded.StateDirectory;
+import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineFile;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Phase;
+import io.penstock.model.Position;
+import io.penstock.sinks.engine.Progress;
+import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.sources.engine.SourceEngine;
+import io.penstock.tests.servers.Folders;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** A pipeline between two test databases, which runs on a MiniCluster in this JVM. */
+public final class Sync implements AutoCloseable {
+    private static final AtomicInteger COUNT = new AtomicInteger();
+
+    private final TestDatabase source;
+    private final TestDatabase target;
+    private final String name = "test-" + COUNT.incrementAndGet();
+    private final Path folder = Folders.createTemporary("penstock test ");
+    private final Map<String, Object> tables = new LinkedHashMap<>();
+    private final Map<String, Object> flink = new LinkedHashMap<>(Map.of("execution.checkpointing.interval", "500 ms"));
+    private final List<PenstockException> retries = new CopyOnWriteArrayList<>();
+    private String sourceUrl;
+    private String targetUrl;
+
+    private Runner runner;
+    private FutureTask<Void> job;
+    private volatile Progress progress;
+    private volatile String obstacle;
+
+    public Sync(TestDatabase source, TestDatabase target) {
+        this.source = source;
+        this.target = target;
+        this.sourceUrl = source.url();
+        this.targetUrl = target.url();
+    }
+
+    public Sync wholeTable(String table) {
+        return table(table, Map.of());
+    }
+
+    /** A null filter takes the whole table. */
+    public Sync table(String table, String where) {
+        return table(table, where == null ? Map.of() : Map.of("where", where));
+    }
+
+    public Sync table(String table, Map<String, ?> settings) {
+        tables.put(table, settings);
+        return this;
+    }
+
+    public Sync flink(String key, Object value) {
+        flink.put(key, value);
+        return this;
+    }
+
+    public Sync parallelism(int parallelism) {
+        return flink("parallelism.default", parallelism);
+    }
+
+    /** The copy still takes the checkpoints that it needs. A crash then replays everything since. */
+    public Sync withoutPeriodicCheckpoints() {
+        return flink("execution.checkpointing.interval", "1000 h");
+    }
+
+    public Sync urls(String newSourceUrl, String newTargetUrl) {
+        sourceUrl = newSourceUrl;
+        targetUrl = newTargetUrl;
+        return this;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public Path stateDirectory() {
+        return folder.resolve(".penstock").resolve(name);
+    }
+
+    /** Writes the pipeline file, as JSON, and returns its path. */
+    public Path file() {
+        try {
+            return Folders.write(
+                    folder.resolve("pipeline.yaml"),
+                    new ObjectMapper()
+                            .writerWithDefaultPrettyPrinter()
+                            .writeValueAsString(Map.of(
+                                    "name",
+                                    name,
+                                    "source",
+                                    Map.of("url", sourceUrl),
+                                    "tables",
+                                    tables,
+                                    "target",
+                                    Map.of("url", targetUrl),
+                                    "flink",
+                                    flink)));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public Pipeline pipeline() {
+        return PipelineFile.read(file());
+    }
+
+    public Sync start() {
+        return start(new StateDirectory(stateDirectory()), null);
+    }
+
+    public Sync start(StateDirectory state, Path savepoint) {
+        progress = null;
+        Runner started = new Runner(pipeline(), state, new RunListener() {
+            @Override
+            public void progress(Progress newest) {
+                progress = newest;
+            }
+
+            @Override
+            public void waiting(String newObstacle) {
+                obstacle = newObstacle;
+            }
+
+            @Override
+            public void retrying(PenstockException failure) {
+                retries.add(failure);
+            }
+        });
+        runner = started;
+        job = new FutureTask<>(() -> {
+            started.run(savepoint, false);
+            return null;
+        });
+        new Thread(job, name).start();
+        return this;
+    }
+
+    /** Waits until the target is live and has everything committed so far. */
+    public Sync catchUp() {
+        SourceEngine engine = Engines.source(pipeline());
+        Position goal;
+        try (SourceAdmin admin = engine.openAdmin()) {
+            goal = admin.now();
+        }
+        return awaitProgress(
+                "the target catches up",
+                seen -> seen.phase() == Phase.LIVE
+                        && engine.positions().parse(seen.position()).contains(goal));
+    }
+
+    public Sync awaitProgress(String what, Predicate<Progress> condition) {
+        return await(what, () -> progress != null && condition.test(progress));
+    }
+
+    /** Fails at once, with the job's own error, if the job ends first. */
+    public Sync await(String what, Callable<Boolean> condition) {
+        Wait.until(what, () -> {
+            if (job.isDone()) {
+                job.get();
+                throw new AssertionError("The job stopped before " + what);
+            }
+            return condition.call();
+        });
+        return this;
+    }
+
+    public Progress progress() {
+        return progress;
+    }
+
+    public String obstacle() {
+        return obstacle;
+    }
+
+    public List<PenstockException> retries() {
+        return List.copyOf(retries);
+    }
+
+    /** Stops with a savepoint. */
+    public Sync stop() {
+        runner.stop();
+        assertThat(awaitEnd()).isNull();
+        return this;
+    }
+
+    /** Tears the cluster down with no savepoint, so that the next start has only the newest checkpoint. */
+    public Sync crash() {
+        runner.abort();
+        assertThat(awaitEnd()).isNull();
+        return this;
+    }
+
+    /** Waits for the job to fail once, without a restart, and checks why. */
+    public void assertRefuses(ErrorCode code, String... words) {
+        int retriesBefore = retries.size();
+        PenstockException failure = awaitEnd();
+        assertThat(failure).as("the job's failure").isNotNull();
+        assertThat(failure.sentence()).startsWith(code + ": ").contains(words.length == 0 ? new String[] {""} : words);
+        assertThat(retries).hasSize(retriesBefore);
+    }
+
+    public void assertTargetEqualsSource() {
+        tables.keySet()
+                .forEach(table -> assertThat(difference(table, "*")).as(table).isEmpty());
+    }
+
+    /** The rows that the source's own SELECT … WHERE gives. */
+    public List<String> expectedRows(String table, String columns) {
+        return source.rows(table, columns, Objects.toString(((Map<?, ?>) tables.get(table)).get("where"), "1 = 1"));
+    }
+
+    /** The first few rows that are missing from the target or extra in it. */
+    public List<String> difference(String table, String columns) {
+        List<String> expected = expectedRows(table, columns);
+        List<String> actual = target.rows(table, "*", "1 = 1");
+        Stream<String> counts = expected.size() == actual.size()
+                ? Stream.empty()
+                : Stream.of("%d rows, not %d".formatted(actual.size(), expected.size()));
+        return Stream.of(counts, without(expected, actual, "missing "), without(actual, expected, "extra "))
+                .flatMap(lines -> lines)
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        if (job != null) {
+            runner.abort();
+            awaitEnd();
+        }
+        Folders.delete(folder);
+    }
+
+    private static Stream<String> without(List<String> rows, List<String> others, String label) {
+        Set<String> known = new HashSet<>(others);
+        return rows.stream()
+                .filter(row -> !known.contains(row))
+                .limit(5)
+                .map(row -> label + row.substring(0, Math.min(200, row.length())));
+    }
+
+    private PenstockException awaitEnd() {
+        try {
+            job.get(Wait.LIMIT.toSeconds(), TimeUnit.SECONDS);
+            return null;
+        } catch (ExecutionException e) {
+            return PenstockException.findIn(e).orElseThrow(() -> new AssertionError(e));
+        } catch (InterruptedException | TimeoutException e) {
+            throw new AssertionError("The job did not end", e);
+        }
+    }
+}

@@ -1,0 +1,29 @@
+package io.penstock.tests.support;
+
+import java.sql.Connection;
+import java.util.List;
+
+/** A database of a test's own, on a real server. What it reads never passes through Penstock's code. */
+public interface TestDatabase {
+    String url();
+
+    /** A new connection that prints values exactly, and in the same way on every server of its engine. */
+    Connection connect();
+
+    /** Runs one statement, or several in one transaction. */
+    void execute(String sql);
+
+    /** The first column of each row. */
+    List<String> query(String sql);
+
+    /** The matching rows as text, sorted. */
+    List<String> rows(String table, String columns, String where);
+
+    default String value(String sql) {
+        return query(sql).get(0);
+    }
+
+    default long number(String sql) {
+        return Long.parseLong(value(sql));
+    }
+}

@@ -15,17 +15,22 @@ import org.jspecify.annotations.Nullable;
 /** Loads copied rows. They need no order, so every subtask has one of these. */
 final class CopyWriter implements AutoCloseable {
     private static final int MAX_ROWS = 20_000;
-    private static final long MAX_HEAP_BYTES = 8L << 20;
+
+    /** For all subtasks together, since they may share one heap. */
+    private static final long MAX_HEAP_BYTES = 16L << 20;
 
     private final Scope scope;
+    private final long maxHeapBytes;
     private final Supplier<TargetSession> sessions;
     private final Map<TablePlan, List<Row>> waiting = new LinkedHashMap<>();
     private @Nullable TargetSession session;
     private int rows;
+    private int rowsAtLastTick;
     private long heapBytes;
     private long copiedRows;
 
-    CopyWriter(Scope scope, Supplier<TargetSession> sessions, long copiedRows) {
+    CopyWriter(Scope scope, Supplier<TargetSession> sessions, long copiedRows, int parallelism) {
+        this.maxHeapBytes = MAX_HEAP_BYTES / parallelism;
         this.scope = scope;
         this.sessions = sessions;
         this.copiedRows = copiedRows;
@@ -35,9 +40,22 @@ final class CopyWriter implements AutoCloseable {
         waiting.computeIfAbsent(scope.table(copied.key().table()), table -> new ArrayList<>())
                 .add(copied.row());
         heapBytes += copied.row().heapBytes();
-        if (++rows >= MAX_ROWS || heapBytes >= MAX_HEAP_BYTES) {
+        if (++rows >= MAX_ROWS || heapBytes >= maxHeapBytes) {
             flush();
         }
+    }
+
+    /** Whether {@link #tick} must be called soon. */
+    boolean holdsRows() {
+        return rows > 0;
+    }
+
+    /** Commits what waits if nothing has come since the last tick. */
+    void tick() {
+        if (rows > 0 && rows == rowsAtLastTick) {
+            flush();
+        }
+        rowsAtLastTick = rows;
     }
 
     /** Commits what waits. With nothing to commit it gives up its connection, since the copy may be over. */

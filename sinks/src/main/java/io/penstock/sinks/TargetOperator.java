@@ -79,7 +79,11 @@ public final class TargetOperator extends AbstractStreamOperator<Void>
             throw forFlink(e);
         }
         seen = views.stream().reduce(SeenProgress::merge).orElseGet(() -> new SeenProgress(newLineage, 0, null));
-        copy = new CopyWriter(scope, () -> withSession((session, stored) -> session), seen.copiedRows());
+        copy = new CopyWriter(
+                scope,
+                () -> withSession((session, stored) -> session),
+                seen.copiedRows(),
+                getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks());
     }
 
     @Override
@@ -92,8 +96,8 @@ public final class TargetOperator extends AbstractStreamOperator<Void>
                 log = withSession((session, stored) -> new LogWriter(session, scope, positions, resume, stored));
             } else {
                 requireNonNull(log).accept(element);
-                keepTicking();
             }
+            keepTicking();
         } catch (PenstockException e) {
             throw forFlink(e);
         }
@@ -141,7 +145,7 @@ public final class TargetOperator extends AbstractStreamOperator<Void>
 
     @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if the timer's callback throws.
     private void keepTicking() {
-        if (!ticking && requireNonNull(log).holdsChanges()) {
+        if (!ticking && (copy.holdsRows() || (log != null && log.holdsChanges()))) {
             ticking = true;
             getProcessingTimeService()
                     .registerTimer(getProcessingTimeService().getCurrentProcessingTime() + TICK_MILLIS, time -> tick());
@@ -151,7 +155,10 @@ public final class TargetOperator extends AbstractStreamOperator<Void>
     private void tick() {
         try {
             ticking = false;
-            requireNonNull(log).tick();
+            copy.tick();
+            if (log != null) {
+                log.tick();
+            }
             keepTicking();
         } catch (PenstockException e) {
             throw forFlink(e);

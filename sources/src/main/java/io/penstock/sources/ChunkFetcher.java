@@ -22,8 +22,11 @@ final class ChunkFetcher implements Handover.Fetcher {
     private final Scope scope;
     private final Handover handover;
     private final Path spillDirectory;
+    private final long maxHeapBytes;
 
-    ChunkFetcher(SourceEngine engine, Scope scope, Handover handover, Path spillDirectory) {
+    ChunkFetcher(SourceEngine engine, Scope scope, Handover handover, Path spillDirectory, int parallelism) {
+        // Every reader copies at once, and they may all share one heap.
+        this.maxHeapBytes = Delivery.MAX_HEAP_BYTES / parallelism;
         this.engine = engine;
         this.scope = scope;
         this.handover = handover;
@@ -48,7 +51,7 @@ final class ChunkFetcher implements Handover.Fetcher {
 
     private void deliver(ChunkReader reader, Split.Chunk chunk) throws InterruptedException {
         TablePlan table = scope.table(chunk.table());
-        SpillQueue rows = new SpillQueue(spillDirectory, Delivery.MAX_HEAP_BYTES);
+        SpillQueue rows = new SpillQueue(spillDirectory, maxHeapBytes);
         try {
             reader.read(
                     table,

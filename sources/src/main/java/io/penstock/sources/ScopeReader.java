@@ -58,7 +58,7 @@ final class ScopeReader implements SourceReader<Element, Split> {
         this.sinks = sinks;
         this.spillDirectory = Path.of(ConfigurationUtils.parseTempDirectories(context.getConfiguration())[0]);
         this.metrics = new SourceMetrics(context.metricGroup());
-        this.chunkFetcher = new ChunkFetcher(engine, scope, handover, spillDirectory);
+        this.chunkFetcher = new ChunkFetcher(engine, scope, handover, spillDirectory, context.currentParallelism());
     }
 
     @Override

@@ -48,6 +48,7 @@ public final class PostgresConnector {
             SET standard_conforming_strings = on; SET quote_all_identifiers = off; SET row_security = off; SET jit = off;
             SET default_transaction_isolation = 'read committed'; SET statement_timeout = 0; SET lock_timeout = '15min';
             SET idle_in_transaction_session_timeout = '15min'; SET idle_session_timeout = 0;
+            SELECT set_config('transaction_timeout', '0', false) WHERE current_setting('transaction_timeout', true) <> '0';
             """;
 
     private PostgresConnector() {}

@@ -72,7 +72,7 @@ final class CheckCommand extends PipelineCommand {
             print(report, out);
             problems.forEach(problem -> out.println(problem.sentence()));
         }
-        return problems.isEmpty() ? 0 : problems.get(0).code().exitCode();
+        return problems.isEmpty() ? 0 : problems.get(problems.size() - 1).code().exitCode();
     }
 
     private static Table describe(TablePlan table, Preflight preflight) {

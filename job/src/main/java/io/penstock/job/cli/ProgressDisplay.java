@@ -1,5 +1,6 @@
 package io.penstock.job.cli;
 
+import java.time.Instant;
 import io.penstock.job.Preflight;
 import io.penstock.job.embedded.RunListener;
 import io.penstock.job.embedded.StateDirectory;
@@ -17,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 /** Shows a run's progress: one line that is rewritten on a terminal, and now and then a plain line elsewhere. */
 final class ProgressDisplay implements RunListener {
     private static final String CLEAR_LINE = "\r\u001b[K";
-    private static final Duration BUSY_INTERVAL = Duration.ofSeconds(2);
+    private static final Duration BUSY_INTERVAL = Duration.ofSeconds(3);
+    private static final long NOTABLE_LAG_SECONDS = 10;
     private static final Duration LIVE_INTERVAL = Duration.ofSeconds(30);
 
     private final Pipeline pipeline;
@@ -60,13 +62,16 @@ final class ProgressDisplay implements RunListener {
 
     @Override
     public synchronized void progress(Progress progress) {
+        Instant current = progress.sourceTime();
+        long lagSeconds = current == null ? 0 : Duration.between(current, Instant.now()).toSeconds();
+        String behind = lagSeconds < NOTABLE_LAG_SECONDS ? "" : String.format(Locale.ROOT, "; %,d s behind", lagSeconds);
         latest = progress.phase() == Phase.COPYING
                 ? String.format(
                         Locale.ROOT,
                         "copying: %,d of about %,d rows",
                         progress.copiedRows(),
                         Math.max(estimatedRows, progress.copiedRows()))
-                : progress.phase().label() + ": " + StatusCommand.counts(progress);
+                : progress.phase().label() + ": " + StatusCommand.counts(progress) + behind;
         // Each read-back makes a live scope catch up for a moment, which is not worth a line of its own.
         boolean further = furthestPhase == null || progress.phase().compareTo(furthestPhase) > 0;
         if (further) {
@@ -74,7 +79,7 @@ final class ProgressDisplay implements RunListener {
         }
         if (!latest.equals(shown) && (terminal || further || nextPlainLine.hasPassed())) {
             show();
-            nextPlainLine = Deadline.after(furthestPhase == Phase.LIVE ? LIVE_INTERVAL : BUSY_INTERVAL);
+            nextPlainLine = Deadline.after(furthestPhase == Phase.LIVE && behind.isEmpty() ? LIVE_INTERVAL : BUSY_INTERVAL);
         }
     }
 

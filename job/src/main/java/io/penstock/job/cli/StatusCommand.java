@@ -14,7 +14,6 @@ import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Optional;
-import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.util.TimeUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -129,7 +128,7 @@ final class StatusCommand extends PipelineCommand {
     }
 
     private static @Nullable String size(@Nullable Long bytes) {
-        return bytes == null ? null : new MemorySize(Math.max(0, bytes)).toHumanReadableString();
+        return bytes == null ? null : String.format(Locale.ROOT, "%,.1f MB", Math.max(0, bytes) / 1e6);
     }
 
     private static Duration parseLimit(String text) {

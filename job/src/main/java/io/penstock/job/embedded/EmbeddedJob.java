@@ -23,6 +23,7 @@ import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.checkpoint.CheckpointStatsSnapshot;
 import org.apache.flink.runtime.executiongraph.ArchivedExecutionGraph;
 import org.apache.flink.runtime.executiongraph.ErrorInfo;
+import org.apache.flink.runtime.executiongraph.failover.ExecutionFailureHandler;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
@@ -46,12 +47,14 @@ final class EmbeddedJob implements AutoCloseable {
      * @param running whether it is up, and not between restarts
      * @param ended whether it has stopped for good
      * @param failure the newest, even if it has restarted since
+     * @param retried whether Flink restarts after that failure
      */
     record Health(
             boolean running,
             boolean ended,
             boolean checkpointed,
             @Nullable PenstockException failure,
+            boolean retried,
             long failureMillis) {}
 
     private EmbeddedJob(MiniCluster cluster, JobID id, Path run) {
@@ -95,14 +98,15 @@ final class EmbeddedJob implements AutoCloseable {
     Health health() {
         ArchivedExecutionGraph graph = await(cluster.getArchivedExecutionGraph(id));
         ErrorInfo error = graph.getFailureInfo();
+        Throwable failure =
+                error == null ? null : error.getException().deserializeError(EmbeddedJob.class.getClassLoader());
         CheckpointStatsSnapshot checkpoints = graph.getCheckpointStatsSnapshot();
         return new Health(
                 graph.getState() == JobStatus.RUNNING,
                 graph.getState().isTerminalState(),
                 checkpoints != null && checkpoints.getCounts().getNumberOfCompletedCheckpoints() > 0,
-                error == null
-                        ? null
-                        : explain(error.getException().deserializeError(EmbeddedJob.class.getClassLoader())),
+                failure == null ? null : explain(failure),
+                failure != null && !ExecutionFailureHandler.isUnrecoverableError(failure),
                 error == null ? 0 : error.getTimestamp());
     }
 

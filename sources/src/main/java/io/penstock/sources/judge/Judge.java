@@ -57,10 +57,6 @@ public final class Judge implements AutoCloseable {
         needed.generated().forEach(place -> generate(table, place, changes));
         Map<Question, List<RowChange>> open = new LinkedHashMap<>();
         for (RowChange change : changes) {
-            Row before = change.before();
-            if (before != null && recall(table, needed, before) == Verdict.OUTSIDE) {
-                change.markWasOutside();
-            }
             Row after = change.after();
             // A generated cell that is still absent may have changed, so only a read-back will do.
             if (after == null || after.lacksAnyOf(needed.generated())) {

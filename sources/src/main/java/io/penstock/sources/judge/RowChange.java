@@ -2,6 +2,8 @@ package io.penstock.sources.judge;
 
 import static java.util.Objects.requireNonNull;
 
+import io.penstock.model.filter.Filter;
+import io.penstock.model.filter.Truth;
 import io.penstock.model.filter.Verdict;
 import io.penstock.model.stream.Element.Change;
 import io.penstock.model.stream.Element.Stamp;
@@ -18,7 +20,6 @@ public final class RowChange {
     private final @Nullable Row before;
     private @Nullable Row after;
     private Verdict verdict = Verdict.UNKNOWN;
-    private boolean wasOutside;
 
     public RowChange(TablePlan table, @Nullable Row before, @Nullable Row after) {
         this.table = table;
@@ -32,7 +33,7 @@ public final class RowChange {
         RowKey newKey = after == null ? null : table.keyOfSourceRow(after);
         boolean sameKey = Objects.equals(oldKey, newKey);
         boolean outside = after == null || verdict == Verdict.OUTSIDE;
-        if (oldKey != null && !wasOutside && (outside || !sameKey)) {
+        if (oldKey != null && (outside || !sameKey) && !wasOutside()) {
             out.accept(new Change(0, oldKey, Verdict.OUTSIDE, null, false, Stamp.PENDING));
         }
         if (newKey != null && !outside) {
@@ -50,11 +51,6 @@ public final class RowChange {
     }
 
     @Nullable
-    Row before() {
-        return before;
-    }
-
-    @Nullable
     Row after() {
         return after;
     }
@@ -67,7 +63,12 @@ public final class RowChange {
         verdict = afterVerdict;
     }
 
-    void markWasOutside() {
-        wasOutside = true;
+    /** From Java alone, and never from the cache: a replay must drop exactly the changes that the first pass dropped. */
+    private boolean wasOutside() {
+        Filter filter = table.filter();
+        Truth truth = filter == null || before == null
+                ? Truth.UNDECIDED
+                : filter.condition().evaluate(before);
+        return truth == Truth.FALSE || truth == Truth.NULL;
     }
 }

@@ -28,7 +28,8 @@ final class CatalogFacts {
                 UNION ALL SELECT m.id, i.inhrelid, i.inhparent || ':' || i.xmin FROM member m JOIN pg_inherits i ON i.inhparent = m.oid
             ), attribute AS (
                 SELECT m.id, m.link, a.xmin AS version, a.attrelid, a.attnum, a.attname, a.atttypid, a.atttypmod, a.attcollation,
-                       a.attgenerated, a.atthasmissing
+                       a.atthasmissing,
+                       (SELECT oid FROM pg_attrdef WHERE adrelid = a.attrelid AND adnum = a.attnum AND a.attgenerated <> '') AS generation
                 FROM member m JOIN pg_attribute a ON a.attrelid = m.oid AND a.attnum > 0 AND NOT a.attisdropped
             ), used_type AS (
                 SELECT id, atttypid AS oid FROM attribute WHERE link = '-' AND atttypid >= 16384
@@ -40,7 +41,7 @@ final class CatalogFacts {
             ), publication AS (SELECT oid, xmin FROM pg_publication WHERE pubname = ?)
             SELECT 'MEMBER', id, oid::bigint, link FROM member
             UNION ALL SELECT 'COLUMNS', id, 0, encode(sha256(convert_to(string_agg(
-                    concat_ws(' ', attnum, attname, atttypid, atttypmod, attcollation, attgenerated), ',' ORDER BY attnum), 'UTF8')), 'hex')
+                    concat_ws(' ', attnum, attname, atttypid, atttypmod, attcollation, generation), ',' ORDER BY attnum), 'UTF8')), 'hex')
                 FROM attribute WHERE link = '-' GROUP BY id
             UNION ALL SELECT DISTINCT 'KEY', id, 0, '-' FROM root JOIN pg_index i ON i.indrelid = root.oid
                 WHERE i.indisunique AND i.indimmediate AND i.indpred IS NULL AND (i.indkey::int2[])[0:i.indnkeyatts - 1] <@ ARRAY(

@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns pgoutput's messages into the scope's changes and transactions. */
 final class ChangeAssembler implements PgOutputDecoder.Handler {
+    private static final int BEGIN_AND_COMMIT = 2;
+
     private final CatalogWatch catalog;
     private final LogClock clock;
     private final int timeline;
@@ -57,7 +59,7 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
         inTransaction = true;
         xid = newXid;
         changes = 0;
-        messages = 1;
+        messages = 0;
     }
 
     @Override
@@ -100,9 +102,9 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
     public void commit(long endLsn, long commitMillis) {
         inTransaction = false;
         clock.committedAt(commitMillis);
-        announce(
-                endLsn,
-                new Transaction(PostgresPosition.mark(endLsn, timeline, xid), commitMillis, changes, messages + 1));
+        // Only Postgres 14 sends the transactions that have nothing for us. They count as nothing on every version.
+        long events = messages == 0 ? 0 : messages + BEGIN_AND_COMMIT;
+        announce(endLsn, new Transaction(PostgresPosition.mark(endLsn, timeline, xid), commitMillis, changes, events));
     }
 
     private void announce(long endLsn, Transaction transaction) {

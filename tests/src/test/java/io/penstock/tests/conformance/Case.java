@@ -65,6 +65,11 @@ public final class Case {
         return this;
     }
 
+    public Case alsoAtFirst(String sql) {
+        setUp.add(expand(sql));
+        return this;
+    }
+
     public Case onTarget(String... sql) {
         Arrays.stream(sql).map(this::expand).forEach(targetSetUp::add);
         return this;

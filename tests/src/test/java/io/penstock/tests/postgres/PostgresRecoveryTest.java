@@ -9,10 +9,12 @@ import io.penstock.tests.conformance.RecoverySuite;
 import io.penstock.tests.servers.Commands;
 import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.Wait;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -180,6 +182,26 @@ class PostgresRecoveryTest extends RecoverySuite {
         assertThat(sync.progress().movedIn()).isZero();
     }
 
+    /** The heap backend's savepoint has no tombstones, so its size shows what is left. */
+    @Test
+    void aTruncateFreesItsKeys() {
+        source.execute(
+                "CREATE TABLE orders AS SELECT n AS id FROM generate_series(1, 30000) AS n; ALTER TABLE orders ADD PRIMARY KEY (id)");
+        sync.table("orders", "id > 0")
+                .flink("state.backend.type", "hashmap")
+                .start()
+                .catchUp()
+                .stop();
+        long full = savepointBytes();
+
+        source.execute("TRUNCATE orders; INSERT INTO orders VALUES (1)");
+        sync.start().catchUp().stop();
+        assertThat(savepointBytes()).isLessThan(full / 10);
+
+        source.execute("DELETE FROM orders");
+        sync.start().catchUp().assertTargetEqualsSource();
+    }
+
     /** R4. */
     @Test
     void aVersionThatNeverMatchedIsNeverStored() {
@@ -244,6 +266,12 @@ class PostgresRecoveryTest extends RecoverySuite {
                 () -> source.number(
                                 "SELECT count(*) FROM pg_replication_slots WHERE active AND database = current_database()")
                         == 0);
+    }
+
+    private long savepointBytes() {
+        Path savepoint =
+                new StateDirectory(sync.stateDirectory()).newestSnapshot().orElseThrow();
+        return Stream.of(savepoint.toFile().listFiles()).mapToLong(File::length).sum();
     }
 
     private String slot() {

@@ -136,10 +136,17 @@ final class ValueCases {
                 of("ltree[]", "'{top.middle}'"));
     }
 
-    /** The filter passes every row, but only the source can tell, so each value also makes the trip to the judge. */
+    /**
+     * Each value takes every path. Only the source can tell that the filter passes it; beside a large column that never
+     * changes, it is updated by a patch; and a new key has it read back.
+     */
     private static Case of(String type, String... values) {
         String[] withNull =
                 Stream.concat(Arrays.stream(values), Stream.of("NULL")).toArray(String[]::new);
-        return Case.ofValues("values of " + type, type, withNull).where("md5(format('%s', v)) <> ''");
+        return Case.ofValues("values of " + type, type, withNull)
+                .alsoAtFirst(
+                        "ALTER TABLE $t ADD big text DEFAULT repeat('x', 10000), ALTER big SET STORAGE EXTERNAL; UPDATE $t SET big = DEFAULT")
+                .where("md5(format('%s', v)) <> ''")
+                .then("UPDATE $t SET id = id + 100");
     }
 }

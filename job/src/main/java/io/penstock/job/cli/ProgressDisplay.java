@@ -1,6 +1,5 @@
 package io.penstock.job.cli;
 
-import java.time.Instant;
 import io.penstock.job.Preflight;
 import io.penstock.job.embedded.RunListener;
 import io.penstock.job.embedded.StateDirectory;
@@ -12,6 +11,7 @@ import io.penstock.sinks.engine.Progress;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -63,8 +63,10 @@ final class ProgressDisplay implements RunListener {
     @Override
     public synchronized void progress(Progress progress) {
         Instant current = progress.sourceTime();
-        long lagSeconds = current == null ? 0 : Duration.between(current, Instant.now()).toSeconds();
-        String behind = lagSeconds < NOTABLE_LAG_SECONDS ? "" : String.format(Locale.ROOT, "; %,d s behind", lagSeconds);
+        long lagSeconds =
+                current == null ? 0 : Duration.between(current, Instant.now()).toSeconds();
+        String behind =
+                lagSeconds < NOTABLE_LAG_SECONDS ? "" : String.format(Locale.ROOT, "; %,d s behind", lagSeconds);
         latest = progress.phase() == Phase.COPYING
                 ? String.format(
                         Locale.ROOT,
@@ -79,7 +81,8 @@ final class ProgressDisplay implements RunListener {
         }
         if (!latest.equals(shown) && (terminal || further || nextPlainLine.hasPassed())) {
             show();
-            nextPlainLine = Deadline.after(furthestPhase == Phase.LIVE && behind.isEmpty() ? LIVE_INTERVAL : BUSY_INTERVAL);
+            nextPlainLine =
+                    Deadline.after(furthestPhase == Phase.LIVE && behind.isEmpty() ? LIVE_INTERVAL : BUSY_INTERVAL);
         }
     }
 

@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
@@ -30,6 +31,11 @@ final class ReplicationStream implements AutoCloseable {
     private static final Duration SLOT_WAIT = Duration.ofSeconds(70);
 
     private static final long MAX_SILENCE_NANOS = TimeUnit.MINUTES.toNanos(3);
+
+    // The driver can wait for a message only a millisecond at a time, which would keep a core warm on an idle source.
+    private static final int EAGER_POLLS = 100;
+    private static final long IDLE_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+
     private static final int DATA_HEADER_BYTES = 1 + 3 * Long.BYTES;
     private static final int STATUS_BYTES = 2 + 4 * Long.BYTES;
 
@@ -50,6 +56,7 @@ final class ReplicationStream implements AutoCloseable {
     private @Nullable CopyDual copy;
     private long receivedLsn;
     private long confirmedLsn;
+    private long emptyPolls;
     private boolean silent;
     private long silentSinceNanos;
 
@@ -92,18 +99,24 @@ final class ReplicationStream implements AutoCloseable {
         return false;
     }
 
-    /** Passes on one message. Returns false if none came within a millisecond. */
+    /** Passes on one message. Returns false if none came within a few milliseconds. */
     boolean poll(Receiver receiver) throws SQLException {
         CopyDual stream = requireNonNull(copy);
         byte[] bytes = stream.readFromCopy(false);
         if (bytes == null) {
             requireAlive(stream);
+            if (++emptyPolls > EAGER_POLLS) {
+                LockSupport.parkNanos(IDLE_PAUSE_NANOS);
+            }
             return false;
         }
         silent = false;
         ByteBuffer message = ByteBuffer.wrap(bytes);
         switch (message.get()) {
-            case 'w' -> receiver.data(message.position(DATA_HEADER_BYTES));
+            case 'w' -> {
+                emptyPolls = 0;
+                receiver.data(message.position(DATA_HEADER_BYTES));
+            }
             case 'k' -> {
                 receivedLsn = message.getLong();
                 if (bytes[bytes.length - 1] != 0) {

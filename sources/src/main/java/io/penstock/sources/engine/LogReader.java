@@ -20,7 +20,7 @@ public interface LogReader extends AutoCloseable {
     /** A position that contains every transaction which any query has seen so far. */
     Position now();
 
-    /** Refuses a position that is not in this server's history. */
+    /** Refuses a position that is not in this server's history: at once, or before the log passes it. */
     void requireKnown(Position position);
 
     /** As of the last commit passed on; see {@link LogStart}. */

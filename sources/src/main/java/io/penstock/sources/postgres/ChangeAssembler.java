@@ -18,6 +18,7 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
 
     private final CatalogWatch catalog;
     private final LogClock clock;
+    private final HistoryCheck history;
     private final int timeline;
 
     // Each Relation message replaces what we knew of that relation.
@@ -27,11 +28,15 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
     private long lsn;
     private long announcedMillis;
     private boolean inTransaction;
+
+    // The stream starts at the slot, which can be before our position.
+    private boolean alreadyRead;
     private int xid;
     private long changes;
     private long messages;
 
-    ChangeAssembler(CatalogWatch catalog, LogClock clock, PostgresPosition start) {
+    ChangeAssembler(CatalogWatch catalog, LogClock clock, HistoryCheck history, PostgresPosition start) {
+        this.history = history;
         this.catalog = catalog;
         this.clock = clock;
         this.timeline = start.timeline();
@@ -44,18 +49,19 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
 
     /** Between transactions, log that held nothing for us moves the position all the same, or the slot would pin it. */
     void advance(long sentLsn) {
-        if (inTransaction) {
+        if (inTransaction || sentLsn < lsn) {
             return;
         }
-        long reached = Math.max(lsn, sentLsn);
-        long millis = clock.timeAt(reached);
-        if (reached > lsn || millis > announcedMillis) {
-            announce(reached, new Transaction(PostgresPosition.mark(reached, timeline, 0), millis, 0, 0));
+        history.reached(sentLsn);
+        long millis = clock.timeAt(sentLsn);
+        if (sentLsn > lsn || millis > announcedMillis) {
+            announce(sentLsn, new Transaction(PostgresPosition.mark(sentLsn, timeline, 0), millis, 0, 0));
         }
     }
 
     @Override
-    public void begin(int newXid) {
+    public void begin(long commitLsn, int newXid) {
+        alreadyRead = commitLsn < lsn;
         inTransaction = true;
         xid = newXid;
         changes = 0;
@@ -91,6 +97,9 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
     @Override
     public void truncate(List<Long> relations) {
         messages++;
+        if (alreadyRead) {
+            return;
+        }
         for (TablePlan table :
                 relations.stream().map(oid -> layout(oid).table()).distinct().toList()) {
             catalog.requireWhollyTruncated(table, relations);
@@ -101,10 +110,19 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
     @Override
     public void commit(long endLsn, long commitMillis) {
         inTransaction = false;
-        clock.committedAt(commitMillis);
         // Only Postgres 14 sends the transactions that have nothing for us. They count as nothing on every version.
         long events = messages == 0 ? 0 : messages + BEGIN_AND_COMMIT;
-        announce(endLsn, new Transaction(PostgresPosition.mark(endLsn, timeline, xid), commitMillis, changes, events));
+        if (events > 0) {
+            history.committed(new PostgresPosition.Commit(endLsn, commitMillis));
+        } else {
+            history.reached(endLsn);
+        }
+        if (!alreadyRead) {
+            clock.committedAt(commitMillis);
+            announce(
+                    endLsn,
+                    new Transaction(PostgresPosition.mark(endLsn, timeline, xid), commitMillis, changes, events));
+        }
     }
 
     private void announce(long endLsn, Transaction transaction) {
@@ -116,7 +134,9 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
     private void change(RelationLayout layout, @Nullable Row before, @Nullable Row after) {
         changes++;
         messages++;
-        requireNonNull(listener).change(layout.table(), before, after);
+        if (!alreadyRead) {
+            requireNonNull(listener).change(layout.table(), before, after);
+        }
     }
 
     private RelationLayout layout(long relation) {

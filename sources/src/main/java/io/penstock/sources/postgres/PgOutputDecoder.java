@@ -25,7 +25,7 @@ final class PgOutputDecoder {
 
     /** Tuples are in the order of their relation's columns. */
     interface Handler {
-        void begin(int xid);
+        void begin(long commitLsn, int xid);
 
         void relation(Relation relation);
 
@@ -64,8 +64,9 @@ final class PgOutputDecoder {
         byte type = message.get();
         switch (type) {
             case 'B' -> {
-                skip(message, 2 * Long.BYTES);
-                handler.begin(message.getInt());
+                long commitLsn = message.getLong();
+                skip(message, Long.BYTES);
+                handler.begin(commitLsn, message.getInt());
             }
             case 'C' -> {
                 skip(message, 1 + Long.BYTES);

@@ -3,15 +3,12 @@ package io.penstock.sources.postgres;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresConnector;
 import io.penstock.model.Endpoint;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
 import io.penstock.model.Position;
 import io.penstock.model.table.Scope;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** Reads a slot, and watches the catalog beside it. */
@@ -22,8 +19,7 @@ final class PostgresLogReader implements LogReader, ReplicationStream.Receiver {
     private final Session session;
     private final ReplicationStream stream;
     private final LogClock clock;
-    private final PostgresPosition serverPosition;
-    private final Map<Integer, Long> switchPoints;
+    private final HistoryCheck history;
     private final CatalogWatch catalog;
     private final ChangeAssembler assembler;
     private long lastTickNanos = System.nanoTime() - TICK_NANOS;
@@ -34,20 +30,20 @@ final class PostgresLogReader implements LogReader, ReplicationStream.Receiver {
         this.session = session;
         this.stream = stream;
         this.clock = new LogClock(session);
-        this.serverPosition = PostgresPosition.now(session);
-        this.switchPoints = stream.switchPoints(serverPosition.timeline());
-
+        PostgresPosition server = PostgresPosition.now(session);
         PostgresPosition from = PostgresPosition.parse(start.position());
-        requireKnown(from);
+        this.history = new HistoryCheck(session.endpoint(), stream.switchPoints(server.timeline()));
+        history.expect(from, server);
+
         Slot slot = new Slot(session, name);
         slot.requireHolds(from.lsn());
         this.catalog = new CatalogWatch(session, scope, name, start.notes());
-        if (!stream.start(name, from.lsn())) {
+        if (!stream.start(name)) {
             throw slot.inUse();
         }
         // Again, now that nobody else can move it.
-        slot.requireHolds(from.lsn());
-        this.assembler = new ChangeAssembler(catalog, clock, serverPosition.at(from.lsn()));
+        history.streamStartsAt(slot.requireHolds(from.lsn()));
+        this.assembler = new ChangeAssembler(catalog, clock, history, server.at(from.lsn()));
     }
 
     static PostgresLogReader open(Endpoint endpoint, String name, Scope scope, LogStart start) {
@@ -103,7 +99,9 @@ final class PostgresLogReader implements LogReader, ReplicationStream.Receiver {
 
     @Override
     public void confirm(Position position) {
-        stream.confirm(((PostgresPosition) position).lsn());
+        if (history.isProven()) {
+            stream.confirm(((PostgresPosition) position).lsn());
+        }
     }
 
     @Override
@@ -113,16 +111,7 @@ final class PostgresLogReader implements LogReader, ReplicationStream.Receiver {
 
     @Override
     public void requireKnown(Position position) {
-        PostgresPosition stored = (PostgresPosition) position;
-        Long end = stored.timeline() == serverPosition.timeline()
-                ? Long.valueOf(((PostgresPosition) now()).lsn())
-                : switchPoints.get(stored.timeline());
-        if (!stored.systemId().equals(serverPosition.systemId())) {
-            throw foreign(stored, "is another server (system %s)".formatted(serverPosition.systemId()));
-        }
-        if (end == null || stored.lsn() > end) {
-            throw foreign(stored, "was restored or promoted from an earlier point, and is at " + serverPosition.text());
-        }
+        history.expect((PostgresPosition) position, (PostgresPosition) now());
     }
 
     @Override
@@ -143,12 +132,5 @@ final class PostgresLogReader implements LogReader, ReplicationStream.Receiver {
             lastTickNanos = now;
         }
         return due;
-    }
-
-    private PenstockException foreign(PostgresPosition stored, String evidence) {
-        return new PenstockException(
-                ErrorCode.POSITION_LOST,
-                "Cannot resume at %s: the source %s %s. %s"
-                        .formatted(stored.text(), session.endpoint(), evidence, PenstockException.START_OVER));
     }
 }

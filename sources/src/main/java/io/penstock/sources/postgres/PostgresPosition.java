@@ -9,11 +9,20 @@ import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** An LSN, with the system and timeline without which it means nothing. It is always the end of a commit record, or later. */
-record PostgresPosition(String systemId, int timeline, long lsn) implements Position {
+/**
+ * An LSN, with the system and timeline without which it means nothing. It is always the end of a commit record, or later.
+ *
+ * @param lastCommit the last on our tables up to here, for {@link HistoryCheck}; null if the log has given none
+ */
+record PostgresPosition(
+        String systemId, int timeline, long lsn, @Nullable Commit lastCommit) implements Position {
+    record Commit(long endLsn, long millis) {}
+
+    private static final String LSN = "([0-9A-F]{1,8}/[0-9A-F]{1,8})";
     private static final Pattern TEXT =
-            Pattern.compile("postgres-v1:(-?\\d{1,20}):(\\d{1,9}):([0-9A-F]{1,8}/[0-9A-F]{1,8})");
+            Pattern.compile("postgres-v1:(-?\\d{1,20}):(\\d{1,9}):" + LSN + "(?::" + LSN + "@(\\d{1,18}))?");
 
     // The insert position, because an asynchronous commit is visible before it is written.
     private static final String NOW = """
@@ -29,13 +38,15 @@ record PostgresPosition(String systemId, int timeline, long lsn) implements Posi
                     "Cannot read the stored position '%s' as a Postgres one. Use the source and the release that wrote it."
                             .formatted(text));
         }
-        return new PostgresPosition(parts.group(1), Integer.parseInt(parts.group(2)), parseLsn(parts.group(3)));
+        Commit last =
+                parts.group(4) == null ? null : new Commit(parseLsn(parts.group(4)), Long.parseLong(parts.group(5)));
+        return new PostgresPosition(parts.group(1), Integer.parseInt(parts.group(2)), parseLsn(parts.group(3)), last);
     }
 
     /** Contains every transaction that a query could see before this call. */
     static PostgresPosition now(Session session) throws SQLException {
         return session.queryOne(
-                NOW, row -> new PostgresPosition(row.getString(1), row.getInt(2), parseLsn(row.getString(3))));
+                NOW, row -> new PostgresPosition(row.getString(1), row.getInt(2), parseLsn(row.getString(3)), null));
     }
 
     static long parseLsn(String text) {
@@ -62,7 +73,7 @@ record PostgresPosition(String systemId, int timeline, long lsn) implements Posi
     }
 
     PostgresPosition at(long otherLsn) {
-        return new PostgresPosition(systemId, timeline, otherLsn);
+        return new PostgresPosition(systemId, timeline, otherLsn, null);
     }
 
     @Override
@@ -79,11 +90,13 @@ record PostgresPosition(String systemId, int timeline, long lsn) implements Posi
     public Position plus(Transaction transaction) {
         ByteBuffer mark = ByteBuffer.wrap(transaction.mark());
         long end = mark.getLong();
-        return end <= lsn ? this : new PostgresPosition(systemId, mark.getInt(), end);
+        Commit last = transaction.logEvents() > 0 ? new Commit(end, transaction.commitMillis()) : lastCommit;
+        return end <= lsn ? this : new PostgresPosition(systemId, mark.getInt(), end, last);
     }
 
     @Override
     public String text() {
-        return "postgres-v1:" + systemId + ":" + timeline + ":" + formatLsn(lsn);
+        String last = lastCommit == null ? "" : ":" + formatLsn(lastCommit.endLsn()) + "@" + lastCommit.millis();
+        return "postgres-v1:" + systemId + ":" + timeline + ":" + formatLsn(lsn) + last;
     }
 }

@@ -77,11 +77,11 @@ final class ReplicationStream implements AutoCloseable {
                         fields -> Integer.valueOf(fields[0]), fields -> PostgresPosition.parseLsn(fields[1])));
     }
 
-    /** Returns false if someone else keeps the slot. */
-    boolean start(String name, long lsn) throws SQLException {
+    /** Streams from where the slot stands. Returns false if someone else keeps it. */
+    boolean start(String name) throws SQLException {
         session.execute(BOUND_TIMEOUT);
-        String command = "START_REPLICATION SLOT %1$s LOGICAL %2$s (proto_version '1', publication_names '%1$s')"
-                .formatted(name, PostgresPosition.formatLsn(lsn));
+        String command =
+                "START_REPLICATION SLOT %1$s LOGICAL 0/0 (proto_version '1', publication_names '%1$s')".formatted(name);
         Deadline deadline = Deadline.after(SLOT_WAIT);
         do {
             try {

@@ -100,13 +100,14 @@ final class Slot {
         return state;
     }
 
-    /** The server would start from the slot's own position without a word, and the gap would be lost. */
-    void requireHolds(long lsn) throws SQLException {
+    /** Returns where the slot stands. Past the LSN, the server would start from there without a word, and the gap would be lost. */
+    long requireHolds(long lsn) throws SQLException {
         String confirmed = requireUsable().confirmedLsn();
         if (confirmed == null || PostgresPosition.parseLsn(confirmed) > lsn) {
             throw lost("was recreated or has moved on to %s, past the checkpoint's %s"
                     .formatted(confirmed, PostgresPosition.formatLsn(lsn)));
         }
+        return PostgresPosition.parseLsn(confirmed);
     }
 
     PenstockException inUse() throws SQLException {

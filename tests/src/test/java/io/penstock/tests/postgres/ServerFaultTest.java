@@ -18,6 +18,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What needs a server of its own: settings, crashes and promotion. */
 class ServerFaultTest {
@@ -164,7 +166,6 @@ class ServerFaultTest {
     void aPromotedServerIsFollowedAndAForkOrAStrangerIsNot() {
         start(Map.of());
         sync.start().catchUp().stop();
-        String before = sync.progress().position();
         source.execute("INSERT INTO orders VALUES (2, 'EU')");
         source.execute(
                 "COPY (SELECT WHERE false) TO '%s/standby.signal'".formatted(source.value("SHOW data_directory")));
@@ -178,8 +179,7 @@ class ServerFaultTest {
         assertThat(after.split(":")[2]).as("the timeline").isEqualTo("2");
 
         // What the target would hold had the old primary gone on past the fork.
-        target.execute("UPDATE penstock.progress SET log_position = '%s'"
-                .formatted(before.replaceFirst("[^:]+$", after.split(":")[3])));
+        target.execute("UPDATE penstock.progress SET log_position = '%s'".formatted(after.replaceFirst(":2:", ":1:")));
         sync.start().assertRefuses(ErrorCode.POSITION_LOST, "restored or promoted");
 
         PostgresDatabase stranger = PostgresDatabase.source(Servers.sharedPostgres());
@@ -188,6 +188,30 @@ class ServerFaultTest {
                 .formatted(source.value("SELECT slot_name FROM pg_replication_slots")));
         sync.urls(stranger.url(), target.url()).start().assertRefuses(ErrorCode.POSITION_LOST, "another server");
         stranger.release();
+    }
+
+    /** P9: the server keeps its timeline and its slot, and has since written past our position. */
+    @ParameterizedTest
+    @CsvSource({"true, orders", "true, other", "false, orders", "false, other"})
+    void aServerPutBackFromADiskSnapshotIsRefused(boolean checkpointed, String writtenSince) {
+        start(Map.of());
+        source.execute("CREATE TABLE other (id integer, r text)");
+        sync.withoutPeriodicCheckpoints().start().catchUp().stop();
+        source.execute("CHECKPOINT");
+        source.disconnect();
+        server.takeDiskSnapshot();
+        source.execute("INSERT INTO orders VALUES (2, 'EU')");
+        sync.start().catchUp();
+        Runnable end = checkpointed ? sync::stop : sync::crash;
+        end.run();
+
+        source.disconnect();
+        server.restoreDiskSnapshot();
+        source.execute("INSERT INTO %s VALUES (3, 'EU')".formatted(writtenSince));
+        source.execute("INSERT INTO other SELECT generate_series(1, 50000)");
+
+        sync.start().assertRefuses(ErrorCode.POSITION_LOST, "other transactions");
+        sync.start().assertRefuses(ErrorCode.POSITION_LOST, "other transactions");
     }
 
     private void set(String setting, String value) {

@@ -168,6 +168,16 @@ abstract class AbstractPostgres implements PostgresServer {
     }
 
     @Override
+    public final synchronized void takeDiskSnapshot() {
+        replaceWhileStopped(home() + "/snapshot", data());
+    }
+
+    @Override
+    public final synchronized void restoreDiskSnapshot() {
+        replaceWhileStopped(data(), home() + "/snapshot");
+    }
+
+    @Override
     public final Process client(String program, String... args) {
         Map<String, String> environment =
                 Map.of("PGHOST", host(), "PGPORT", String.valueOf(port), "PGUSER", SUPERUSER, "PGPASSWORD", password);
@@ -197,6 +207,13 @@ abstract class AbstractPostgres implements PostgresServer {
             release();
             Folders.delete(folder);
         }
+    }
+
+    private void replaceWhileStopped(String copy, String original) {
+        stop();
+        run("/bin/rm", "-rf", copy);
+        run("/bin/cp", "-Rp", original, copy);
+        start();
     }
 
     private String data() {

@@ -33,6 +33,12 @@ public interface PostgresServer extends AutoCloseable {
     /** Starts the server on the same port, and waits until it answers. Does nothing if it is running. */
     void start();
 
+    /** Crashes the server, copies its files, and starts it again. */
+    void takeDiskSnapshot();
+
+    /** Crashes the server, and starts it again from the files of the snapshot. */
+    void restoreDiskSnapshot();
+
     /** Starts a client such as pgbench or psql as this server's superuser, with stderr merged into stdout. */
     Process client(String program, String... args);
 

@@ -25,14 +25,24 @@ public final class PostgresErrors {
     private static final List<String> ABOUT_VALUES = List.of("22", "P0", "38", "39", "2F");
 
     private static final Map<String, String> CONDITIONS = Map.of(
-            "22001", "a value is too long",
-            "22003", "a number is out of range",
-            "22007", "a value is not a date or time",
-            "22008", "a date or time is out of range",
-            "22012", "division by zero",
-            "22021", "a value is not valid in its encoding",
-            "22P02", "a value is not valid for its type",
-            "22P05", "a character is missing from the encoding");
+            "22001",
+            "a value is too long",
+            "22003",
+            "a number is out of range",
+            "22007",
+            "a value is not a date or time",
+            "22008",
+            "a date or time is out of range",
+            "22012",
+            "division by zero",
+            "2201B",
+            "a regular expression is not valid",
+            "22021",
+            "a value is not valid in its encoding",
+            "22P02",
+            "a value is not valid for its type",
+            "22P05",
+            "a character is missing from the encoding");
 
     private PostgresErrors() {}
 

@@ -49,6 +49,15 @@ public final class PostgresSql {
                 .formatted(list(columns, ", ", index -> "?::text[]"), list(columns, ", ", index -> "c" + index));
     }
 
+    /** A select list that gives the text columns of {@link #given} the columns' own names, types and collations. */
+    public static String typed(List<Column> columns) {
+        return list(
+                columns.size(),
+                ", ",
+                index -> cast("c" + index, columns.get(index)) + " AS "
+                        + quote(columns.get(index).name()));
+    }
+
     /** The parameters for {@link #given}: the rows' cells at the places, column by column. Absent cells become NULL. */
     public static Object[] arrays(List<Row> rows, List<Integer> places) {
         return places.stream()

@@ -80,7 +80,10 @@ public final class Runner {
         String savepoint;
         try (Watcher watcher = new Watcher(pipeline)) {
             // What the target says before this job has fenced it is an earlier job's news.
-            long epochBefore = watcher.progress().map(Progress::epoch).orElse(0L);
+            long epochBefore = watcher.progress()
+                    .filter(earlier -> !earlier.isBlank())
+                    .map(Progress::epoch)
+                    .orElse(0L);
             try (EmbeddedJob job = EmbeddedJob.start(pipeline, preflight.scope(), run, state.newScratch(), snapshot)) {
                 savepoint = new Supervisor(job, watcher, state, listener, epochBefore)
                         .supervise(

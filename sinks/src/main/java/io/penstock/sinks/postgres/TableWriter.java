@@ -72,15 +72,10 @@ final class TableWriter {
 
     /** A relation {@code wanted} with the key's columns, from {@link #parameters}. */
     String givenKeys() {
-        List<Column> key = table.key();
         return "(SELECT %s FROM %s) AS wanted"
                 .formatted(
-                        PostgresSql.list(
-                                key.size(),
-                                ", ",
-                                index -> PostgresSql.cast("c" + index, key.get(index)) + " AS "
-                                        + PostgresSql.quote(key.get(index).name())),
-                        PostgresSql.given(key.size()));
+                        PostgresSql.typed(table.key()),
+                        PostgresSql.given(table.key().size()));
     }
 
     Object[] parameters(List<RowKey> keys) {

@@ -25,9 +25,11 @@ import java.util.stream.IntStream;
 import org.postgresql.util.PSQLWarning;
 import org.postgresql.util.ServerErrorMessage;
 
-/** Has the source parse a filter, and reads from its parse tree what the filter depends on. Nothing is created or run. */
+/** Has the source parse a filter, and reads from its parse tree what the filter depends on. Nothing is created. */
 final class FilterAnalyzer {
     private static final int MAX_FILTER_CHARS = 100_000;
+    private static final int TRIAL_ROWS = 100;
+    private static final String BAD_PATTERN = "2201B";
 
     private static final String FUNCTIONS = """
             SELECT p.proname, p.provolatile, p.oid < 16384 AS built_in, l.lanname = 'c' AS compiled,
@@ -79,6 +81,7 @@ final class FilterAnalyzer {
             requireDeterministic(sql, tree, functions);
             List<Integer> inputs = inputsOf(tree);
             PostgresOracle.evaluate(session, table, TableSql.enclose(sql) + " IS TRUE", inputs, List.of());
+            tryOnSomeRows(sql);
             // The server's printed form hides a COLLATE, and does not say whose operator it shows.
             boolean readable =
                     !tree.hasNode("COLLATEEXPR") && functions.stream().allMatch(UsedFunction::builtIn);
@@ -153,6 +156,19 @@ final class FilterAnalyzer {
             } else if (PostgresErrors.isPassing(e)) {
                 throw e;
             }
+        }
+    }
+
+    /** Some mistakes, such as a broken pattern, show only when there is a value to try them on. */
+    private void tryOnSomeRows(String sql) throws SQLException {
+        try {
+            session.execute("SELECT %s IS TRUE FROM %s LIMIT %d"
+                    .formatted(TableSql.enclose(sql), TableSql.from(table.name()), TRIAL_ROWS));
+        } catch (SQLException e) {
+            if (PostgresErrors.is(e, BAD_PATTERN) || !PostgresErrors.isAboutValue(e)) {
+                throw e;
+            }
+            throw TableSql.filterFailed(table.name(), "a row", e);
         }
     }
 

@@ -135,6 +135,8 @@ final class ReplicationStream implements AutoCloseable {
     }
 
     void sendStatus(boolean wantReply) throws SQLException {
+        // Silence counts only while we keep asking.
+        silent &= wantReply;
         byte[] status = ByteBuffer.wrap(new byte[STATUS_BYTES])
                 .put((byte) 'r')
                 .putLong(Math.max(receivedLsn, confirmedLsn))

@@ -50,14 +50,7 @@ final class TableSql {
 
     /** A one-row stand-in for the table, whose columns are those of {@link PostgresSql#given} with their own types and collations. */
     static String standIn(TableName table, List<Column> columns) {
-        return "(SELECT %s) AS %s"
-                .formatted(
-                        PostgresSql.list(
-                                columns.size(),
-                                ", ",
-                                index -> PostgresSql.cast("c" + index, columns.get(index)) + " AS "
-                                        + PostgresSql.quote(columns.get(index).name())),
-                        alias(table));
+        return "(SELECT %s) AS %s".formatted(PostgresSql.typed(columns), alias(table));
     }
 
     /** Says why a query that ran the table's filter failed. */
@@ -66,11 +59,15 @@ final class TableSql {
             return ScopeDefinition.schemaChanged(table.name(), PostgresErrors.describe(cause));
         }
         if (table.filter() != null && PostgresErrors.isAboutValue(cause)) {
-            return new PenstockException(
-                    ErrorCode.FILTER_FAILED,
-                    "Cannot tell whether %s of %s matches: the filter fails at the source with %s. Correct the row there, and run again."
-                            .formatted(rows, table.name(), PostgresErrors.describe(cause)));
+            return filterFailed(table.name(), rows, cause);
         }
         return session.failure("read " + table.name(), cause);
+    }
+
+    static PenstockException filterFailed(TableName table, String rows, SQLException cause) {
+        return new PenstockException(
+                ErrorCode.FILTER_FAILED,
+                "Cannot tell whether %s of %s matches: the filter fails at the source with %s. Correct the row there, and run again."
+                        .formatted(rows, table, PostgresErrors.describe(cause)));
     }
 }

@@ -28,6 +28,7 @@ class BadInputTest extends PostgresFixture {
             INVALID_FILTER          | syntax error         | WHERE region = 'EU'
             INVALID_FILTER          | boolean              | id + 1
             INVALID_FILTER          | integer              | id = 'EU'
+            INVALID_FILTER          | regular expression   | lower(region) ~ '('
             INVALID_FILTER          | aggregate            | count(*) > 0
             INVALID_FILTER          | semicolon            | true; DELETE FROM orders
             INVALID_FILTER          | brackets             | id = 1) OR (true
@@ -114,6 +115,14 @@ class BadInputTest extends PostgresFixture {
 
         sync.table("orders", Map.of("columns", List.of("region")));
         assertRefused(2, ErrorCode.BAD_PIPELINE_FILE, "part of the key");
+    }
+
+    @Test
+    void aFilterThatFailsOnTheRowsThatAreThere() {
+        sync.table("orders", "region::integer > 0");
+
+        assertThat(assertRefused(3, ErrorCode.FILTER_FAILED, "public.orders", "22P02"))
+                .doesNotContain("EU");
     }
 
     @Test

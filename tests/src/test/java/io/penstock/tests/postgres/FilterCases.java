@@ -64,6 +64,7 @@ final class FilterCases {
                         "'?)'",
                         "'back\\slash'"),
                 filter("quoting", "text", "v = 'it''s'", "'it''s'", "'its'", "'it''''s'"),
+                filter("unaccent", "text", "unaccent(v) = 'Eu'", WORDS),
                 filter("clock words", "text", "v = 'today'", "'today'", "'now'"),
                 filter(
                         "search",

@@ -23,7 +23,7 @@ class PostgresConformanceTest extends ConformanceSuite {
     @Override
     protected void prepare(TestDatabase source) {
         source.execute("""
-                CREATE EXTENSION citext; CREATE EXTENSION hstore; CREATE EXTENSION ltree;
+                CREATE EXTENSION citext; CREATE EXTENSION hstore; CREATE EXTENSION ltree; CREATE EXTENSION unaccent;
                 CREATE SCHEMA kinds;
                 CREATE COLLATION kinds.loose (provider = icu, locale = 'und-u-ks-level1', deterministic = false);
                 CREATE TYPE kinds.mood AS ENUM ('sad', 'o''k', 'happy 🙂');

@@ -141,7 +141,7 @@ public final class Row {
             return false;
         }
         for (int place = 0; place < cells.length; place++) {
-            boolean same = hasValue(place) && that.hasValue(place)
+            boolean same = (hasValue(place) && that.hasValue(place))
                     ? Arrays.equals(cells[place], that.cells[place])
                     : cells[place] == that.cells[place];
             if (!same) {

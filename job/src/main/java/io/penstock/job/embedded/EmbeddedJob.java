@@ -8,7 +8,9 @@ import io.penstock.job.pipeline.Pipeline;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.Scope;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -114,9 +116,18 @@ final class EmbeddedJob implements AutoCloseable {
         return cluster.triggerCheckpoint(id);
     }
 
-    /** Undrained, so that the job can go on from it. */
-    CompletableFuture<String> stopWithSavepoint() {
-        return cluster.stopWithSavepoint(id, flinkPath(run.resolve("savepoints")), false, SavepointFormatType.NATIVE);
+    /**
+     * Undrained, so that the job can go on from it. During the copy, a split that is sent to a reader which has just
+     * ended fails the job after its savepoint is complete. Nothing of ours is left to do by then, so that is a stop too.
+     */
+    CompletableFuture<String> stopWithSavepoint(StateDirectory state) {
+        Path savepoints = run.resolve("savepoints");
+        return cluster.stopWithSavepoint(id, flinkPath(savepoints), false, SavepointFormatType.NATIVE)
+                .exceptionallyCompose(failure -> Optional.of(savepoints)
+                        .filter(Files::exists)
+                        .flatMap(state::newestSnapshotIn)
+                        .map(savepoint -> CompletableFuture.completedFuture(flinkPath(savepoint)))
+                        .orElseGet(() -> CompletableFuture.failedFuture(failure)));
     }
 
     /** Without a savepoint first, this leaves the newest checkpoint, as a crash would. */

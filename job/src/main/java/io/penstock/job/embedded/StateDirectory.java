@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -77,18 +78,19 @@ public final class StateDirectory {
 
     /** The newest complete checkpoint or savepoint. */
     public Optional<Path> newestSnapshot() {
+        return io(this::runsNewestFirst).stream()
+                .flatMap(run -> newestSnapshotIn(run).stream())
+                .findFirst();
+    }
+
+    Optional<Path> newestSnapshotIn(Path folder) {
         return io(() -> {
-            for (Path run : runsNewestFirst()) {
+            try (Stream<Path> files =
+                    Files.find(folder, METADATA_DEPTH, (file, attributes) -> file.endsWith(METADATA))) {
                 NavigableMap<Long, Path> snapshots = new TreeMap<>();
-                try (Stream<Path> files =
-                        Files.find(run, METADATA_DEPTH, (file, attributes) -> file.endsWith(METADATA))) {
-                    files.map(Path::getParent).forEach(snapshot -> snapshots.put(checkpointId(snapshot), snapshot));
-                }
-                if (!snapshots.isEmpty()) {
-                    return Optional.of(snapshots.lastEntry().getValue());
-                }
+                files.map(Path::getParent).forEach(snapshot -> snapshots.put(checkpointId(snapshot), snapshot));
+                return Optional.ofNullable(snapshots.lastEntry()).map(Map.Entry::getValue);
             }
-            return Optional.empty();
         });
     }
 

@@ -73,7 +73,7 @@ final class Supervisor {
                     return null;
                 }
                 if ((done || orders.isStop()) && health.running()) {
-                    savepoint = job.stopWithSavepoint();
+                    savepoint = job.stopWithSavepoint(state);
                 }
             }
             if (health.checkpointed() && !checkpointed) {

@@ -3,6 +3,7 @@ package io.penstock.tests.conformance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.model.ErrorCode;
+import io.penstock.model.Phase;
 import io.penstock.tests.servers.Folders;
 import io.penstock.tests.support.Sync;
 import io.penstock.tests.support.TestDatabase;
@@ -66,6 +67,28 @@ public abstract class RecoverySuite {
         source.execute("UPDATE orders SET n = 1");
         source.execute("DELETE FROM late");
         sync.start().catchUp().assertTargetEqualsSource();
+    }
+
+    /** Splits are still being handed out while the job stops. */
+    @Test
+    void aStopInTheMiddleOfTheCopyIsCleanAndCopiesNothingTwice() {
+        for (int index = 0; index < 60; index++) {
+            source.execute("CREATE TABLE t%1$d (id integer PRIMARY KEY); INSERT INTO t%1$d SELECT n FROM %2$s"
+                    .formatted(index, engine().series(2000)));
+            sync.table("t" + index, "id > 0");
+        }
+
+        for (int parallelism : List.of(3, 1, 2)) {
+            long copied = sync.progress() == null ? 0 : sync.progress().copiedRows();
+            sync.parallelism(parallelism).start();
+            sync.awaitProgress(
+                            "more is copied",
+                            progress -> progress.copiedRows() > copied || progress.phase() == Phase.LIVE)
+                    .stop();
+        }
+
+        sync.start().catchUp().assertTargetEqualsSource();
+        assertThat(sync.progress().copiedRows()).isEqualTo(60 * 2000);
     }
 
     /** R2. */

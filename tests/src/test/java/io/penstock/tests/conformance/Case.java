@@ -37,8 +37,8 @@ public final class Case {
      * Values of one type under a filter on them. They are copied, then inserted through the log, then moved from row to
      * row; some must match and some not.
      */
-    public static Case filter(String trap, String type, String where, String... values) {
-        return ofValues(trap + " " + type + ": " + where, type, values).where(where);
+    public static Case filter(String type, String where, String... values) {
+        return ofValues(type + ": " + where, type, values).where(where);
     }
 
     /** Values of one type that must arrive exactly, through the copy and through the log. */

@@ -23,12 +23,12 @@ final class MoveCases {
 
     private Stream<Case> moves() {
         return Stream.of(
-                moving("F1 out, in and to NULL", "r = 'EU'"),
-                moving("F1 under NOT, where NULL is still out", "NOT (r = 'US')"),
-                moving("F1 judged by the source", "lower(r) LIKE 'e%'"),
-                keys("F1 A3 key changes", "r = 'EU'"),
-                keys("A3 key changes without a filter", null),
-                keys("F1 key changes under a filter on the key", "id < 10"),
+                moving("out, in and to NULL", "r = 'EU'"),
+                moving("under NOT, where NULL is still out", "NOT (r = 'US')"),
+                moving("judged by the source", "lower(r) LIKE 'e%'"),
+                keys("key changes", "r = 'EU'"),
+                keys("key changes without a filter", null),
+                keys("key changes under a filter on the key", "id < 10"),
                 small("TRUNCATE forgets what was held", "r = 'EU'")
                         .then("TRUNCATE TABLE $t; INSERT INTO $t VALUES (1, 'US', 0, %s), (9, 'EU', 0, 'x')"
                                 .formatted(engine.largeText("a")))
@@ -51,18 +51,18 @@ final class MoveCases {
 
     private Stream<Case> absentColumns() {
         return Stream.of(
-                small("P1 an unchanged large value stays, and moves in with its row", "r = 'EU'")
+                small("an unchanged large value stays, and moves in with its row", "r = 'EU'")
                         .then("UPDATE $t SET n = n + 1")
                         .then("UPDATE $t SET r = 'EU' WHERE id = 2")
                         .then("UPDATE $t SET n = 7; UPDATE $t SET big = %s WHERE id = 1; UPDATE $t SET n = 8"
                                 .formatted(engine.largeText("c"))),
-                small("P1 the same without a filter", null)
+                small("the same without a filter", null)
                         .then("UPDATE $t SET n = n + 1")
                         .then("UPDATE $t SET id = id + 10"),
-                small("F2 the filter reads the absent column", "big LIKE 'a%'")
+                small("the filter reads the absent column", "big LIKE 'a%'")
                         .then("UPDATE $t SET n = n + 1")
                         .then("UPDATE $t SET big = %s WHERE id = 1".formatted(engine.largeText("b"))),
-                small("R3 a read-back that misses is a move out", "n = 0 OR big LIKE 'z%'")
+                small("a read-back that misses is a move out", "n = 0 OR big LIKE 'z%'")
                         .then("UPDATE $t SET n = 1 WHERE id = 1")
                         .then("UPDATE $t SET n = 0"));
     }

@@ -41,7 +41,6 @@ public abstract class RecoverySuite {
         engine().release(target);
     }
 
-    /** R1, R7, R8 and R14. */
     @Test
     void aCrashInTheMiddleOfAChunkLeavesNoStaleRow() throws SQLException {
         String unique = "CREATE TABLE early (id integer PRIMARY KEY, u varchar(8) UNIQUE)";
@@ -91,7 +90,6 @@ public abstract class RecoverySuite {
         assertThat(sync.progress().copiedRows()).isEqualTo(60 * 2000);
     }
 
-    /** R2. */
     @Test
     void aReplayedReadBackThatNowHitsDoesNotHideTheMoveIn() {
         createWithLargeValue("orders", "US");
@@ -108,7 +106,6 @@ public abstract class RecoverySuite {
         assertThat(target.query("SELECT id FROM orders")).containsExactly("1");
     }
 
-    /** P8. */
     @Test
     void aReplayedTransactionHasOneEffect() {
         createWithLargeValue("orders", "EU");
@@ -124,7 +121,7 @@ public abstract class RecoverySuite {
         assertThat(sync.progress().movedIn()).isEqualTo(3);
     }
 
-    /** R14, for rows that are read back while the log is behind. */
+    /** For rows that are read back while the log is behind. */
     @Test
     void aRowReadBackFromTheFutureDoesNotBreakAUniqueIndex() {
         createWithLargeValue("orders", "US");
@@ -140,7 +137,7 @@ public abstract class RecoverySuite {
         sync.start().catchUp().assertTargetEqualsSource();
     }
 
-    /** R13 and A13: it is larger than every buffer on its way, and a reader sees all of it or none. */
+    /** It is larger than every buffer on its way, and a reader sees all of it or none. */
     @Test
     void aLargeTransactionArrivesWhole() {
         source.execute("CREATE TABLE orders " + COLUMNS);
@@ -157,7 +154,6 @@ public abstract class RecoverySuite {
         sync.assertTargetEqualsSource();
     }
 
-    /** A4. */
     @Test
     void aPartialUpdateOfARowThatSomeoneDeletedIsRefused() {
         createWithLargeValue("orders", "EU");
@@ -170,7 +166,6 @@ public abstract class RecoverySuite {
         assertThat(target.query("SELECT id FROM orders")).isEmpty();
     }
 
-    /** F13. */
     @Test
     void anEditedPipelineIsRefusedUntilTheEditIsUndone() {
         createWithLargeValue("orders", "EU");

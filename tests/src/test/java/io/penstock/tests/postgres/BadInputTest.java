@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -55,7 +56,6 @@ class BadInputTest extends PostgresFixture {
         assertThat(source.query("SELECT id FROM orders")).hasSize(1);
     }
 
-    /** F14, P2, P3, P16 and A9. */
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             2 | UNKNOWN_TABLE     | Did you mean "T"?        | CREATE TABLE "T" (id integer PRIMARY KEY)
@@ -76,7 +76,6 @@ class BadInputTest extends PostgresFixture {
         assertRefused(exitCode, code, evidence);
     }
 
-    /** A7, A9 and A12. */
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             TARGET_SHAPE     | no column amount | (id text PRIMARY KEY)
@@ -84,18 +83,26 @@ class BadInputTest extends PostgresFixture {
             TARGET_SHAPE     | varying(3)       | (id varchar(3) PRIMARY KEY, amount numeric)
             TARGET_SHAPE     | unique key       | (id text, amount numeric)
             TARGET_SHAPE     | deferrable       | (id text PRIMARY KEY DEFERRABLE, amount numeric)
-            TARGET_SHAPE     | merge keys       | (id text COLLATE loose PRIMARY KEY, amount numeric)
             TARGET_SHAPE     | NOT NULL         | (id text PRIMARY KEY, amount numeric, more integer NOT NULL)
             TARGET_NOT_EMPTY | holds rows       | (id text PRIMARY KEY, amount numeric); INSERT INTO t VALUES ('a')
             """)
     void aTargetTableThatCannotBeUsed(ErrorCode code, String evidence, String definition) {
         source.execute("CREATE TABLE t (id text PRIMARY KEY, amount numeric(8, 2))");
-        target.execute(
-                "CREATE COLLATION loose (provider = icu, locale = 'und-u-ks-level1', deterministic = false); CREATE TABLE t "
-                        + definition);
+        target.execute("CREATE TABLE t " + definition);
         sync.wholeTable("orders").wholeTable("t");
 
         assertRefused(3, code, "public.t", evidence);
+    }
+
+    @Test
+    @EnabledIf("io.penstock.tests.postgres.PostgresTestEngine#hasIcu")
+    void aTargetCollationThatWouldMergeKeys() {
+        source.execute("CREATE TABLE t (id text PRIMARY KEY)");
+        target.execute("CREATE COLLATION loose %s; CREATE TABLE t (id text COLLATE loose PRIMARY KEY)"
+                .formatted(PostgresTestEngine.looseCollation()));
+        sync.wholeTable("t");
+
+        assertRefused(3, ErrorCode.TARGET_SHAPE, "merge keys");
     }
 
     @Test
@@ -160,7 +167,6 @@ class BadInputTest extends PostgresFixture {
         assertRefused(4, ErrorCode.UNREACHABLE, "source");
     }
 
-    /** P17. */
     @Test
     void rowSecurity() {
         String role = newRole("REPLICATION");
@@ -170,7 +176,7 @@ class BadInputTest extends PostgresFixture {
         assertRefused(3, ErrorCode.ROW_SECURITY, "BYPASSRLS");
     }
 
-    /** P4: the name of a stopped pipeline with another target. */
+    /** The name of a stopped pipeline with another target. */
     @Test
     void aSlotThatMayBeAnotherPipelines() {
         source.execute("SELECT pg_create_logical_replication_slot('penstock_%s', 'pgoutput')"

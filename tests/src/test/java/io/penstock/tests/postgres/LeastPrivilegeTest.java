@@ -13,7 +13,7 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** P19, over TLS and SCRAM, with roles that are not superusers. */
+/** Over TLS and SCRAM, with roles that are not superusers. */
 class LeastPrivilegeTest extends PostgresFixture {
     private String reader;
     private String writer;
@@ -68,7 +68,6 @@ class LeastPrivilegeTest extends PostgresFixture {
         moveARowIn();
     }
 
-    /** P5. */
     @Test
     void aPublicationMadeBeforehandMustHideNothing() {
         source.execute("CREATE PUBLICATION penstock_%s FOR TABLE shop.orders WITH (publish = 'insert')"
@@ -79,7 +78,7 @@ class LeastPrivilegeTest extends PostgresFixture {
                 .assertRefuses(ErrorCode.PUBLICATION_MISMATCH, "leaves out", "CREATE PUBLICATION");
     }
 
-    /** F15: without the replica role, our deletes would cascade. */
+    /** Without the replica role, our deletes would cascade. */
     @Test
     void aForeignKeyAddedToARunningTargetIsNeverFired() throws IOException {
         applyFixes();

@@ -22,10 +22,9 @@ class PostgresConformanceTest extends ConformanceSuite {
 
     @Override
     protected void prepare(TestDatabase source) {
+        source.execute("CREATE SCHEMA kinds; CREATE COLLATION kinds.loose " + PostgresTestEngine.looseCollation());
         source.execute("""
                 CREATE EXTENSION citext; CREATE EXTENSION hstore; CREATE EXTENSION ltree; CREATE EXTENSION unaccent;
-                CREATE SCHEMA kinds;
-                CREATE COLLATION kinds.loose (provider = icu, locale = 'und-u-ks-level1', deterministic = false);
                 CREATE TYPE kinds.mood AS ENUM ('sad', 'o''k', 'happy 🙂');
                 CREATE DOMAIN kinds.price AS numeric(8, 2) CHECK (VALUE >= 0);
                 CREATE DOMAIN kinds.moods AS kinds.mood[];

@@ -45,7 +45,7 @@ class PostgresEngineTest extends PostgresFixture {
                 .isEqualTo(needsSource);
     }
 
-    /** R5; and a kept snapshot neither blocks the application's DDL nor is fooled by it. */
+    /** A kept snapshot neither blocks the application's DDL nor is fooled by it. */
     @Test
     void oneSnapshotServesEveryTransactionThatItSees() {
         source.execute("CREATE TABLE t (id integer PRIMARY KEY, n integer)");

@@ -28,7 +28,6 @@ class PostgresRecoveryTest extends RecoverySuite {
         return new PostgresTestEngine();
     }
 
-    /** P7. */
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             no longer exists | SELECT pg_drop_replication_slot('$s')
@@ -45,7 +44,7 @@ class PostgresRecoveryTest extends RecoverySuite {
         assertThat(target.query("SELECT id FROM orders")).containsExactly("1");
     }
 
-    /** P4 and P5. The publication is put back, so only its history tells. */
+    /** The publication is put back, so only its history tells. */
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             DROP TABLE orders        | ADD TABLE orders
@@ -61,7 +60,6 @@ class PostgresRecoveryTest extends RecoverySuite {
         sync.start().assertRefuses(ErrorCode.PUBLICATION_MISMATCH, slot(), "orders");
     }
 
-    /** P11. */
     @Test
     void theSlotFollowsCheckpointsWhileOurTablesAreIdle() {
         createWithLargeValue("orders", "EU");
@@ -121,7 +119,6 @@ class PostgresRecoveryTest extends RecoverySuite {
         assertThat(target.value("SELECT n FROM orders")).isEqualTo("0");
     }
 
-    /** P12. */
     @Test
     void aSecondJobCannotTakeARunningOnesStateOrTarget(@TempDir Path elsewhere) {
         createWithLargeValue("orders", "EU");
@@ -137,7 +134,7 @@ class PostgresRecoveryTest extends RecoverySuite {
         sync.catchUp().assertTargetEqualsSource();
     }
 
-    /** P12, with a rival that has a copy of the state. It waits out the server's own timeout. */
+    /** With a rival that has a copy of the state. It waits out the server's own timeout. */
     @Test
     @Tag("long")
     void aSecondReaderOfTheSlotFailsWithoutFencingTheFirst(@TempDir Path elsewhere) {
@@ -152,7 +149,7 @@ class PostgresRecoveryTest extends RecoverySuite {
         sync.catchUp().assertTargetEqualsSource();
     }
 
-    /** P17: the copy must not start while an older transaction can still commit unseen. */
+    /** The copy must not start while an older transaction can still commit unseen. */
     @Test
     void aPreparedTransactionHoldsTheStartUpAndIsNotLost() {
         createWithLargeValue("orders", "EU");
@@ -168,7 +165,6 @@ class PostgresRecoveryTest extends RecoverySuite {
         sync.catchUp().assertTargetEqualsSource();
     }
 
-    /** P13. */
     @Test
     void nothingOfALargeTransactionThatRollsBackArrives() {
         source.execute(
@@ -202,7 +198,6 @@ class PostgresRecoveryTest extends RecoverySuite {
         sync.start().catchUp().assertTargetEqualsSource();
     }
 
-    /** R4. */
     @Test
     void aVersionThatNeverMatchedIsNeverStored() {
         createWithLargeValue("orders", "US");
@@ -227,7 +222,7 @@ class PostgresRecoveryTest extends RecoverySuite {
         assertThat(target.query("SELECT DISTINCT n FROM stored")).containsExactly("1");
     }
 
-    /** A11: the error is sorted by its code, and the message has the key but not the value. */
+    /** The error is sorted by its code, and the message has the key but not the value. */
     @Test
     void aRowThatTheTargetRejectsStopsTheJobUntilTheTargetIsMended() {
         source.execute("CREATE TYPE state AS ENUM ('new'); CREATE TABLE orders (id integer PRIMARY KEY, s state)");

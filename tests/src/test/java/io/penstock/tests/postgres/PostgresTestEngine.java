@@ -11,6 +11,16 @@ import java.util.stream.Stream;
 
 /** Postgres to Postgres, on the shared server. */
 final class PostgresTestEngine implements Engine {
+    /** conda-forge's Postgres 14, which only the long suite runs, is built without ICU. */
+    static boolean hasIcu() {
+        return Servers.sharedPostgres().majorVersion() > 14;
+    }
+
+    /** The options of a collation that ignores case and accents, where the server can have one. */
+    static String looseCollation() {
+        return hasIcu() ? "(provider = icu, locale = 'und-u-ks-level1', deterministic = false)" : "(locale = 'C')";
+    }
+
     @Override
     public TestDatabase newSource() {
         return PostgresDatabase.source(Servers.sharedPostgres());

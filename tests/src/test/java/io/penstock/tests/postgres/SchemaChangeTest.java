@@ -6,7 +6,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** F16, P14 and A10: Postgres sends no DDL, yet a change to a captured table must stop the job, with or without a write after it. */
+/** Postgres sends no DDL, yet a change to a captured table must stop the job, with or without a write after it. */
 class SchemaChangeTest extends PostgresFixture {
     @BeforeEach
     void createTables() {
@@ -27,7 +27,7 @@ class SchemaChangeTest extends PostgresFixture {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             orders | added       | ALTER TABLE orders ADD more integer DEFAULT 5
             orders | dropped     | ALTER TABLE orders DROP n; UPDATE orders SET r = 'EU'
-            orders | collation   | ALTER TABLE orders ALTER r TYPE text COLLATE "en-US-x-icu"
+            orders | collation   | ALTER TABLE orders ALTER r TYPE text COLLATE "POSIX"
             orders | rewrote     | ALTER TABLE orders ALTER n TYPE integer USING n + 1
             orders | rewrote     | ALTER TABLE orders ALTER added TYPE integer USING 6
             orders | renamed     | ALTER TABLE orders RENAME TO old; CREATE TABLE orders (LIKE old INCLUDING ALL)

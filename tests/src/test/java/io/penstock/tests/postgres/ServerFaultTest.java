@@ -66,7 +66,6 @@ class ServerFaultTest {
         assertThat(Cli.runHere("check", sync.file()).lastLine()).contains("Cannot connect to the source", "SSL");
     }
 
-    /** P18. */
     @Test
     void weRefuseToBecomeASynchronousStandby() {
         start(Map.of());
@@ -75,7 +74,7 @@ class ServerFaultTest {
         sync.start().assertRefuses(ErrorCode.SERVER_SETTING, "synchronous_standby_names");
     }
 
-    /** P18: while a commit waits for its standby, it is in the stream and no query sees it. */
+    /** While a commit waits for its standby, it is in the stream and no query sees it. */
     @Test
     void aReadBackWaitsUntilItsTransactionIsVisible() throws SQLException {
         start(Map.of());
@@ -144,7 +143,6 @@ class ServerFaultTest {
         assertThat(source.value("SELECT pid FROM pg_stat_replication")).isEqualTo(sender);
     }
 
-    /** P10. */
     @Test
     void anInvalidatedSlotIsRefusedAndReported() {
         start(Map.of("max_slot_wal_keep_size", "1MB"));
@@ -161,7 +159,6 @@ class ServerFaultTest {
                 .contains("was invalidated", "no job is reading", "POSITION_LOST");
     }
 
-    /** P9. */
     @Test
     void aPromotedServerIsFollowedAndAForkOrAStrangerIsNot() {
         start(Map.of());
@@ -190,7 +187,7 @@ class ServerFaultTest {
         stranger.release();
     }
 
-    /** P9: the server keeps its timeline and its slot, and has since written past our position. */
+    /** The server keeps its timeline and its slot, and has since written past our position. */
     @ParameterizedTest
     @CsvSource({"true, orders", "true, other", "false, orders", "false, other"})
     void aServerPutBackFromADiskSnapshotIsRefused(boolean checkpointed, String writtenSince) {

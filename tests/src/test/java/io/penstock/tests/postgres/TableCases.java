@@ -20,19 +20,19 @@ final class TableCases {
     private static List<Case> keys() {
         return List.of(
                 new Case(
-                                "F14 an OR over several chunks of a two-column key",
+                                "an OR over several chunks of a two-column key",
                                 "CREATE TABLE $t (a text, b integer, n integer, PRIMARY KEY (a, b))",
                                 "INSERT INTO $t SELECT 'it''s \\ ' || n % 3, n, n % 100 FROM generate_series(1, 110000) AS n")
                         .where("n = 1 OR n = 2")
                         .then("UPDATE $t SET n = n + 1 WHERE b < 500"),
                 new Case(
-                                "B16 a binary key over several chunks",
+                                "a binary key over several chunks",
                                 "CREATE TABLE $t (id bytea PRIMARY KEY, n integer)",
                                 "INSERT INTO $t SELECT sha224(n::text::bytea), n FROM generate_series(1, 60000) AS n")
                         .where("n % 50 = 0")
                         .then("DELETE FROM $t WHERE n < 500"),
                 new Case(
-                                "T1 A7 keys that are nearly equal",
+                                "keys that are nearly equal",
                                 "CREATE TABLE $t (a bigint, b text, PRIMARY KEY (b, a))",
                                 "INSERT INTO $t VALUES (9007199254740992, 'Ab'), (9007199254740993, 'Ab'), (9007199254740993, 'ab'), (1, '')")
                         .then("DELETE FROM $t WHERE a = 9007199254740993 AND b = 'Ab' OR b = ''"),
@@ -76,9 +76,9 @@ final class TableCases {
                                                 .formatted(LARGE)))
                         .where("\"select\" = 'EU' AND \"a\"\"b?\" LIKE 'x%'")
                         .then("UPDATE $t SET \"select\" = 'EU', n = 1"),
-                new Case("items", "A12 a name in lower case", List.of("CREATE TABLE $t (id integer PRIMARY KEY)"))
+                new Case("items", "a name in lower case", List.of("CREATE TABLE $t (id integer PRIMARY KEY)"))
                         .then("INSERT INTO $t VALUES (1)"),
-                new Case("\"Items\"", "A12 the same in mixed case", List.of("CREATE TABLE $t (id integer PRIMARY KEY)"))
+                new Case("\"Items\"", "the same in mixed case", List.of("CREATE TABLE $t (id integer PRIMARY KEY)"))
                         .then("INSERT INTO $t VALUES (2)"));
     }
 
@@ -95,7 +95,7 @@ final class TableCases {
                 """;
         return List.of(
                 new Case(
-                                "P16 rows cross partitions, one of them with its own column order and identity",
+                                "rows cross partitions, one of them with its own column order and identity",
                                 create,
                                 "ALTER TABLE $t_high REPLICA IDENTITY FULL")
                         .where("r = 'EU'")
@@ -103,7 +103,7 @@ final class TableCases {
                         .then("UPDATE $t SET r = CASE r WHEN 'EU' THEN 'US' ELSE 'EU' END")
                         .then("TRUNCATE $t; INSERT INTO $t VALUES (25, 'EU', '')"),
                 new Case(
-                                "P16 only the root has a full identity, and its partitions send only keys",
+                                "only the root has a full identity, and its partitions send only keys",
                                 create,
                                 "ALTER TABLE $t REPLICA IDENTITY FULL")
                         .where("r = 'EU'")
@@ -127,12 +127,12 @@ final class TableCases {
                 """;
         String fill = "INSERT INTO $t VALUES (1, 1, %s), (2, 5, 'x'), (3, NULL, NULL)".formatted(LARGE);
         return List.of(
-                new Case("F12 a filter on a generated column", create, EXTERNAL, fill)
+                new Case("a filter on a generated column", create, EXTERNAL, fill)
                         .where("twice > 5")
                         .then("UPDATE $t SET n = 6 - n")
                         .then("UPDATE $t SET n = 9; INSERT INTO $t VALUES (4, 4, 'four')"),
                 new Case(
-                                "F12 the same under a full identity",
+                                "the same under a full identity",
                                 create,
                                 EXTERNAL,
                                 "ALTER TABLE $t REPLICA IDENTITY FULL",
@@ -153,16 +153,13 @@ final class TableCases {
         String child = "CREATE TABLE $t (id integer PRIMARY KEY, parent integer REFERENCES parents ON DELETE CASCADE)";
         String parent = "CREATE TABLE parents (id integer PRIMARY KEY, r text)";
         return List.of(
-                new Case(
-                                "R14 rows swap their unique values",
-                                unique,
-                                "INSERT INTO $t VALUES (1, 'x', ''), (2, 'y', '')")
+                new Case("rows swap their unique values", unique, "INSERT INTO $t VALUES (1, 'x', ''), (2, 'y', '')")
                         .onTarget(unique)
                         .then(swap)
                         .then("DELETE FROM $t WHERE id = 2; INSERT INTO $t VALUES (0, 'x', '')")
                         .then("TRUNCATE $t; INSERT INTO $t VALUES (5, 'x', '')"),
                 new Case(
-                                "R14 the same with partial rows",
+                                "the same with partial rows",
                                 unique,
                                 EXTERNAL,
                                 "INSERT INTO $t VALUES (1, 'y', %1$s), (2, 'x', %1$s)".formatted(LARGE))
@@ -183,18 +180,15 @@ final class TableCases {
                         .then("UPDATE $t SET u = u + 1"),
                 new Case(
                                 "parents",
-                                "F15 a parent moves out",
+                                "a parent moves out",
                                 List.of(parent, "INSERT INTO $t VALUES (1, 'EU'), (2, 'EU'), (3, 'US')"))
                         .onTarget(parent)
                         .where("r = 'EU'")
                         .then("UPDATE $t SET r = CASE id WHEN 1 THEN 'US' ELSE r END"),
-                new Case(
-                                "F15 A8 its children stay, and need no parent",
-                                child,
-                                "INSERT INTO $t VALUES (1, 1), (2, 2), (3, 3)")
+                new Case("its children stay, and need no parent", child, "INSERT INTO $t VALUES (1, 1), (2, 2), (3, 3)")
                         .onTarget(child)
                         .then("INSERT INTO $t VALUES (4, 3)"),
-                new Case("A8 a trigger that edits rows", plain, EXTERNAL, fill)
+                new Case("a trigger that edits rows", plain, EXTERNAL, fill)
                         .onTarget(
                                 plain,
                                 "CREATE FUNCTION edit() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.r = ''edited''; RETURN NEW; END'",
@@ -209,7 +203,7 @@ final class TableCases {
                                 "CREATE TABLE $t (id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, r varchar(40), big text)")
                         .then("UPDATE $t SET r = 'US'"),
                 new Case(
-                                "A1 a partial update beside JSON and a float",
+                                "a partial update beside JSON and a float",
                                 "CREATE TABLE $t (id integer PRIMARY KEY, j json, f real, big text)",
                                 EXTERNAL,
                                 "INSERT INTO $t VALUES (1, '{\"a\":  1}', 0.1, %s)".formatted(LARGE))

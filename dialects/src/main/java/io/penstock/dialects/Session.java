@@ -66,6 +66,16 @@ public final class Session implements AutoCloseable {
         }
     }
 
+    /** Builds what is to own this session, and closes the session if that fails. */
+    public <T> T handTo(String action, Work<T> owner) {
+        try {
+            return call(action, owner);
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
     public void run(String action, Step step) {
         try {
             step.run();
@@ -101,13 +111,15 @@ public final class Session implements AutoCloseable {
             while (!hasRows && statement.getUpdateCount() != -1) {
                 hasRows = statement.getMoreResults();
             }
-            List<T> results = new ArrayList<>();
-            try (ResultSet rows = statement.getResultSet()) {
-                while (rows.next()) {
-                    results.add(mapper.map(rows));
-                }
-            }
-            return results;
+            return readAll(statement.getResultSet(), mapper);
+        }
+    }
+
+    /** Sends the text as it is, so that a user's own SQL may stand in it. */
+    public <T> List<T> queryAsIs(String sql, RowMapper<T> mapper) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            return readAll(statement.executeQuery(sql), mapper);
         }
     }
 
@@ -148,6 +160,16 @@ public final class Session implements AutoCloseable {
             connection.close();
         } catch (SQLException e) {
             LOG.debug("Cannot close the connection to {}", endpoint, e);
+        }
+    }
+
+    private static <T> List<T> readAll(ResultSet rows, RowMapper<T> mapper) throws SQLException {
+        try (rows) {
+            List<T> results = new ArrayList<>();
+            while (rows.next()) {
+                results.add(mapper.map(rows));
+            }
+            return results;
         }
     }
 

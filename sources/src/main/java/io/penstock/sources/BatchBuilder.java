@@ -47,8 +47,16 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
 
     @Override
     public void change(TablePlan table, @Nullable Row before, @Nullable Row after) {
+        add(new RowChange(table, before, after, false));
+    }
+
+    @Override
+    public void obscureChange(TablePlan table, @Nullable Row before, Row after) {
+        add(new RowChange(table, before, after, true));
+    }
+
+    private void add(RowChange change) {
         inTransaction = true;
-        RowChange change = new RowChange(table, before, after);
         unjudged.add(change);
         unjudgedBytes += change.heapBytes();
         if (unjudged.size() >= MAX_UNJUDGED || unjudgedBytes >= MAX_UNJUDGED_BYTES) {

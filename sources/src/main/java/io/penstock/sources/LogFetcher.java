@@ -50,7 +50,7 @@ final class LogFetcher implements Handover.Fetcher {
     @Override
     public void fetch() throws InterruptedException {
         // The log is opened first: a job that cannot have it must not fence the one that does.
-        try (LogReader log = engine.openLog(scope, split.start());
+        try (LogReader log = engine.openLog(scope, split.start(), spillDirectory);
                 Judge judge = new Judge(scope, engine::openOracle, questionCounter);
                 BatchBuilder batch = new BatchBuilder(judge, spillDirectory)) {
             handover.put(opened(log), log::keepAlive);

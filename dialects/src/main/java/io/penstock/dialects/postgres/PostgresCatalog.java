@@ -19,7 +19,11 @@ public final class PostgresCatalog {
                    CASE WHEN a.attcollation <> t.typcollation THEN a.attcollation::regcollation::text END AS collation,
                    a.attcollation, coalesce(c.collisdeterministic, true) AS deterministic, a.attnotnull,
                    a.atthasdef OR a.attidentity <> '' OR t.typdefault IS NOT NULL AS has_default, a.attgenerated,
-                   pg_get_expr(d.adbin, d.adrelid) AS expression, d.adbin::text AS tree
+                   pg_get_expr(d.adbin, d.adrelid) AS expression, d.adbin::text AS tree,
+                   (WITH RECURSIVE under(type, modifier, depth) AS (
+                        SELECT a.atttypid, a.atttypmod, 0
+                        UNION ALL SELECT typbasetype, typtypmod, depth + 1 FROM under JOIN pg_type ON oid = type AND typtype = 'd')
+                    SELECT format_type(type, modifier) FROM under ORDER BY depth DESC LIMIT 1) AS base_type
             FROM pg_attribute a
             JOIN pg_type t ON t.oid = a.atttypid
             LEFT JOIN pg_collation c ON c.oid = a.attcollation
@@ -86,9 +90,10 @@ public final class PostgresCatalog {
                 table.name());
     }
 
-    /** The same for two sessions only if they are in the same database of the same running server. */
-    public static String databaseIdentity(Session session) throws SQLException {
-        return session.text("SELECT pg_postmaster_start_time() || ' ' || current_database()");
+    /** The same for two sessions only if the names are of one table of one running server. */
+    public static String identity(Session session, TableName table) throws SQLException {
+        return session.text("SELECT pg_postmaster_start_time() || ' ' || current_database()")
+                + PostgresSql.quote(table);
     }
 
     /** After a failure the session is of no further use, so the path is restored only on success. */
@@ -115,7 +120,9 @@ public final class PostgresCatalog {
                 kindOf(row.getString("type"), row.getBoolean("deterministic")),
                 row.getString("type"),
                 row.getString("collation"),
+                PostgresPortableTypes.of(row.getString("base_type")),
                 !row.getBoolean("attnotnull"),
+                false,
                 generation);
         return new Attribute(
                 column,

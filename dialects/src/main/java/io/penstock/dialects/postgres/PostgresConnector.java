@@ -77,23 +77,18 @@ public final class PostgresConnector {
 
     private static Session open(Endpoint endpoint, Properties properties, Duration timeout, String moreSettings) {
         Session session = new Session(connect(endpoint, properties), endpoint, PostgresErrors::translate);
-        try {
-            session.run("set up the connection", () -> {
-                session.connection().setNetworkTimeout(Runnable::run, (int) timeout.toMillis());
-                int version = majorVersion(session);
-                if (version < OLDEST_VERSION) {
-                    throw new PenstockException(
-                            ErrorCode.SERVER_SETTING,
-                            "Cannot use the %s %s: it runs Postgres %d. Upgrade it to %d or later."
-                                    .formatted(endpoint.role(), endpoint, version, OLDEST_VERSION));
-                }
-                session.execute(SETTINGS + moreSettings);
-            });
+        return session.handTo("set up the connection", () -> {
+            session.connection().setNetworkTimeout(Runnable::run, (int) timeout.toMillis());
+            int version = majorVersion(session);
+            if (version < OLDEST_VERSION) {
+                throw new PenstockException(
+                        ErrorCode.SERVER_SETTING,
+                        "Cannot use the %s %s: it runs Postgres %d. Upgrade it to %d or later."
+                                .formatted(endpoint.role(), endpoint, version, OLDEST_VERSION));
+            }
+            session.execute(SETTINGS + moreSettings);
             return session;
-        } catch (RuntimeException e) {
-            session.close();
-            throw e;
-        }
+        });
     }
 
     public static int majorVersion(Session session) throws SQLException {

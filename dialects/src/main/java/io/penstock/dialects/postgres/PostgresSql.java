@@ -11,6 +11,8 @@ import java.util.stream.IntStream;
 
 /** Pieces of SQL text. */
 public final class PostgresSql {
+    public static final String DIALECT = "postgres";
+
     private PostgresSql() {}
 
     public static String quote(String name) {

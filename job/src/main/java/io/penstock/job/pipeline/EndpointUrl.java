@@ -29,18 +29,21 @@ final class EndpointUrl {
     static Endpoint parse(String role, Entry entry, String url) {
         Matcher parts = URL.matcher(url.strip());
         if (!parts.matches() || (parts.group("port") != null && Integer.parseInt(parts.group("port")) > MAX_PORT)) {
-            throw entry.error("the %s's url must look like postgres://user@host:5432/database.".formatted(role));
+            throw entry.error(
+                    "the %s's url must look like postgres://user@host:5432/database or mysql://user@host:3306/database."
+                            .formatted(role));
         }
         String engine = Engines.nameOf(parts.group("scheme"))
-                .orElseThrow(() -> entry.error(
-                        "this release does not support %s:// URLs. Use postgres://.".formatted(parts.group("scheme"))));
+                .orElseThrow(() ->
+                        entry.error("this release does not support %s:// URLs. Use postgres://, mysql:// or mariadb://."
+                                .formatted(parts.group("scheme"))));
         Map<String, String> parameters = parameters(entry, parts.group("query"));
         String user = parts.group("user") != null ? decode(entry, parts.group("user")) : parameters.get("user");
         String password =
                 parts.group("password") != null ? decode(entry, parts.group("password")) : parameters.get("password");
         parameters.keySet().removeAll(Set.of("user", "password"));
         if (user == null || user.isEmpty()) {
-            throw entry.error("the %s's url has no user. Write it as postgres://user@host/database.".formatted(role));
+            throw entry.error("the %s's url has no user. Write it as %s://user@host/database.".formatted(role, engine));
         }
         Set<String> known = Engines.parametersOf(engine);
         for (String name : parameters.keySet()) {

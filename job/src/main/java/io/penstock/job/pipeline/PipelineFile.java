@@ -1,15 +1,20 @@
 package io.penstock.job.pipeline;
 
+import static java.util.stream.Collectors.joining;
+
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Password;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.TableRequest;
+import io.penstock.sinks.engine.Unfit;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,9 +56,12 @@ public final class PipelineFile {
         Entry source = root.required("source");
         source.entries(LOGIN_KEYS, List.of());
         Entry target = root.required("target");
-        Entry create = target.entries(
-                        Stream.concat(LOGIN_KEYS.stream(), Stream.of("create")).toList(), List.of())
-                .get("create");
+        Map<String, Entry> targetKeys = target.entries(
+                Stream.concat(LOGIN_KEYS.stream(), Stream.of("create", "unfit-values"))
+                        .toList(),
+                List.of());
+        Entry create = targetKeys.get("create");
+        Entry unfit = targetKeys.get("unfit-values");
         if (create != null && !create.text().equals("keys")) {
             throw create.error(
                     "this release creates tables with their key alone. Write `create: keys`, or make the tables yourself.");
@@ -68,6 +76,7 @@ public final class PipelineFile {
                 endpoint(source),
                 tables.entries().values().stream().map(PipelineFile::table).toList(),
                 endpoint(target),
+                unfit == null ? Map.of() : remedies(unfit),
                 flink == null || flink.isEmpty() ? Map.of() : options(flink));
     }
 
@@ -89,8 +98,36 @@ public final class PipelineFile {
         }
     }
 
+    /** One remedy for every kind of unfit value, or one for each. */
+    private static Map<Unfit, Unfit.Remedy> remedies(Entry block) {
+        Map<String, Entry> byKind = block.isMap()
+                ? block.entries(Arrays.stream(Unfit.values()).map(Unfit::label).toList(), List.of())
+                : Map.of();
+        Map<Unfit, Unfit.Remedy> remedies = new EnumMap<>(Unfit.class);
+        for (Unfit kind : Unfit.values()) {
+            Entry chosen = block.isMap() ? byKind.get(kind.label()) : block;
+            if (chosen != null) {
+                remedies.put(
+                        kind,
+                        kind.remedies().stream()
+                                .filter(remedy ->
+                                        !chosen.isEmpty() && remedy.label().equals(chosen.text()))
+                                .findFirst()
+                                .orElseThrow(() -> chosen.error("%s must be one of %s."
+                                        .formatted(
+                                                chosen.key(),
+                                                kind.remedies().stream()
+                                                        .map(Unfit.Remedy::label)
+                                                        .collect(joining(", "))))));
+            }
+        }
+        return remedies;
+    }
+
     private static TableRequest table(Entry table) {
-        if (table.key().contains("*") && !table.key().contains("\"")) {
+        if (table.key().contains("*")
+                && !table.key().contains("\"")
+                && !table.key().contains("`")) {
             throw table.error(
                     "this release does not support patterns such as %s. List each table.".formatted(table.key()));
         }

@@ -2,8 +2,6 @@ package io.penstock.model.stream;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
 import io.penstock.model.table.Row;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -12,9 +10,7 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +48,7 @@ public final class SpillQueue implements AutoCloseable {
                 writeBlock();
             }
         } catch (IOException e) {
-            throw cannotSpill(e);
+            throw SpillFile.failure(directory, e);
         }
     }
 
@@ -61,7 +57,7 @@ public final class SpillQueue implements AutoCloseable {
             try {
                 refill();
             } catch (IOException e) {
-                throw cannotSpill(e);
+                throw SpillFile.failure(directory, e);
             }
         }
         return head.peek();
@@ -87,7 +83,7 @@ public final class SpillQueue implements AutoCloseable {
                 file.close();
             }
         } catch (IOException e) {
-            throw cannotSpill(e);
+            throw SpillFile.failure(directory, e);
         }
     }
 
@@ -102,20 +98,13 @@ public final class SpillQueue implements AutoCloseable {
 
     private void writeBlock() throws IOException {
         if (file == null) {
-            // On POSIX systems this unlinks the file at once, so that not even kill -9 leaves it behind.
-            file = FileChannel.open(
-                    Files.createTempFile(directory, "penstock-", ".spill"),
-                    StandardOpenOption.READ,
-                    StandardOpenOption.WRITE,
-                    StandardOpenOption.DELETE_ON_CLOSE);
+            file = SpillFile.open(directory);
         }
         ByteBuffer block = ByteBuffer.allocate(Integer.BYTES + tail.size())
                 .putInt(tail.size())
                 .put(takeTail())
                 .flip();
-        while (block.hasRemaining()) {
-            writeOffset += file.write(block, writeOffset);
-        }
+        writeOffset = SpillFile.write(file, block, writeOffset);
     }
 
     private void refill() throws IOException {
@@ -140,23 +129,9 @@ public final class SpillQueue implements AutoCloseable {
     }
 
     private byte[] readFile(int length) throws IOException {
-        ByteBuffer bytes = ByteBuffer.wrap(new byte[length]);
-        while (bytes.hasRemaining()) {
-            int read = requireNonNull(file).read(bytes, readOffset);
-            if (read < 0) {
-                throw new IOException("The spill file ended early");
-            }
-            readOffset += read;
-        }
-        return bytes.array();
-    }
-
-    private PenstockException cannotSpill(IOException cause) {
-        return new PenstockException(
-                ErrorCode.UNREACHABLE,
-                "Cannot use a temporary file in %s (%s). Make room there, or set the Flink option io.tmp.dirs."
-                        .formatted(directory, cause),
-                cause);
+        byte[] bytes = SpillFile.read(requireNonNull(file), readOffset, length);
+        readOffset += length;
+        return bytes;
     }
 
     private static long heapBytes(Element element) {

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param type in the source's own SQL
  * @param collation in the source's own SQL; null for the type's default
+ * @param invisible left out of {@code SELECT *}, but delivered all the same
  * @param generation null unless the source computes the column from others
  */
 public record Column(
@@ -16,7 +17,9 @@ public record Column(
         ValueKind kind,
         String type,
         @Nullable String collation,
+        PortableType portable,
         boolean nullable,
+        boolean invisible,
         @Nullable Generation generation)
         implements Serializable {
 

@@ -66,8 +66,10 @@ public final class ScopeDefinition {
                 .collect(joining("\n"));
     }
 
+    /** Whether it has a table that would be the same one on a target, whichever engine each comes from. */
     public boolean includes(TableName table) {
-        return tables.containsKey(table.toString());
+        return tables.containsKey(table.qualified(TableName.PUBLIC).toString())
+                || tables.containsKey(table.relativeTo(TableName.PUBLIC).toString());
     }
 
     /** Refuses a scope that differs from this one. */
@@ -100,7 +102,7 @@ public final class ScopeDefinition {
                         .formatted(table, evidence, PenstockException.START_OVER));
     }
 
-    private static PenstockException edited(String evidence) {
+    public static PenstockException edited(String evidence) {
         return new PenstockException(
                 ErrorCode.PIPELINE_CHANGED,
                 "Cannot resume: the pipeline file has changed since the copy (%s). Undo the edit. %s"

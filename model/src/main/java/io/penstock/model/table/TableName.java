@@ -5,8 +5,15 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** A table's exact name, unquoted. */
+/**
+ * A table's exact name, unquoted.
+ *
+ * @param schema empty where an engine's schemas are databases, and the table is in the one that the URL names
+ */
 public record TableName(String schema, String name) implements Serializable {
+    /** SQL's usual name for the default schema, which stands for it between engines. */
+    public static final String PUBLIC = "public";
+
     private static final Pattern PLAIN = Pattern.compile("[a-z_][a-z0-9_]*");
 
     /** Stands for the table in keys and state, whatever its place in the pipeline file. */
@@ -14,10 +21,24 @@ public record TableName(String schema, String name) implements Serializable {
         return Digest.of(List.of(schema, name));
     }
 
+    public boolean isInDefaultSchema() {
+        return schema.isEmpty();
+    }
+
+    /** The name, with the default schema spelled out. */
+    public TableName qualified(String defaultSchema) {
+        return isInDefaultSchema() ? new TableName(defaultSchema, name) : this;
+    }
+
+    /** The reverse of {@link #qualified}. */
+    public TableName relativeTo(String defaultSchema) {
+        return schema.equals(defaultSchema) ? new TableName("", name) : this;
+    }
+
     /** For people; SQL is built with the dialect's own quoting. */
     @Override
     public String toString() {
-        return display(schema) + "." + display(name);
+        return isInDefaultSchema() ? display(name) : display(schema) + "." + display(name);
     }
 
     private static String display(String part) {

@@ -17,6 +17,7 @@ public final class TablePlan implements Serializable {
     private static final long serialVersionUID = 1L;
 
     private final long id;
+    private final String dialect;
     private final TableSchema source;
     private final TableSchema output;
     private final @Nullable Filter filter;
@@ -26,10 +27,12 @@ public final class TablePlan implements Serializable {
     private final int[] outputKeyPlaces;
 
     /**
+     * @param dialect whose SQL the types and the filter are in
      * @param kept the places of the columns to deliver, in order and with the whole key
      * @param typeDefinitions by column name, each list in an order in which it can be created
      */
     public TablePlan(
+            String dialect,
             TableSchema source,
             List<Integer> kept,
             @Nullable Filter filter,
@@ -38,6 +41,7 @@ public final class TablePlan implements Serializable {
             throw new IllegalArgumentException("Invalid plan for " + source.name() + ": its key must be delivered");
         }
         this.id = source.name().id();
+        this.dialect = dialect;
         this.source = source;
         this.output = new TableSchema(
                 source.name(),
@@ -52,6 +56,11 @@ public final class TablePlan implements Serializable {
 
     public long id() {
         return id;
+    }
+
+    /** A target of this dialect can keep the columns' own types; any other goes by their portable ones. */
+    public boolean isIn(String otherDialect) {
+        return dialect.equals(otherDialect);
     }
 
     public TableName name() {
@@ -76,12 +85,20 @@ public final class TablePlan implements Serializable {
         return typeDefinitions.getOrDefault(column.name(), List.of());
     }
 
-    /** The places of the generated columns that are delivered or that the filter reads. */
+    /** Whether the source's column is delivered, or read by the filter. */
+    public boolean needs(int place) {
+        return Arrays.stream(keptPlaces).anyMatch(kept -> kept == place) || filterReads(place);
+    }
+
+    public boolean filterReads(int place) {
+        return filter != null && filter.inputs().contains(place);
+    }
+
+    /** The places of the generated columns that are needed. */
     public List<Integer> neededGeneratedColumns() {
         return IntStream.range(0, source.columns().size())
                 .filter(place -> source.columns().get(place).generation() != null)
-                .filter(place -> Arrays.stream(keptPlaces).anyMatch(kept -> kept == place)
-                        || (filter != null && filter.inputs().contains(place)))
+                .filter(this::needs)
                 .boxed()
                 .toList();
     }

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 
 class RowKeyTest {
     private static final TablePlan ORDERS = new TablePlan(
+            "postgres",
             new TableSchema(new TableName("public", "orders"), List.of(column("a"), column("b")), List.of(1, 0)),
             List.of(0, 1),
             null,
@@ -46,6 +47,14 @@ class RowKeyTest {
     }
 
     private static Column column(String name) {
-        return new Column(name, ValueKind.EXACT_TEXT, "text", null, false, null);
+        return new Column(
+                name,
+                ValueKind.EXACT_TEXT,
+                "text",
+                null,
+                PortableType.of(PortableType.Family.TEXT),
+                false,
+                false,
+                null);
     }
 }

@@ -2,6 +2,7 @@ package io.penstock.sinks.engine;
 
 import io.penstock.model.Findings;
 import io.penstock.model.table.Scope;
+import io.penstock.model.table.TablePlan;
 import java.util.List;
 import java.util.Optional;
 
@@ -16,8 +17,8 @@ public interface TargetAdmin extends AutoCloseable {
      */
     void check(Scope scope, boolean firstStart, Findings findings);
 
-    /** Equal for a source and a target only if they are the same database. */
-    String databaseIdentity();
+    /** Of the table that would be written. Equal to a source's only if both are the same table of the same server. */
+    String identity(TablePlan table);
 
     /** Drops the progress row and our staging tables, and says what it did. */
     List<String> remove();

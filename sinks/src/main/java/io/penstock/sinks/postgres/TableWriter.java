@@ -6,13 +6,13 @@ import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.CopyText;
 import io.penstock.dialects.postgres.PostgresErrors;
 import io.penstock.dialects.postgres.PostgresSql;
-import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.RowKey;
 import io.penstock.model.table.TablePlan;
-import io.penstock.sinks.engine.TableChanges;
+import io.penstock.sinks.sql.Relation;
+import io.penstock.sinks.sql.TargetRefusals;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
@@ -24,8 +24,8 @@ import java.util.stream.IntStream;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
-/** Bulk statements on one relation that has a target table's columns: the table itself, or its staging table. */
-final class TableWriter {
+/** Loads with COPY, and deletes and patches from arrays. */
+final class TableWriter implements Relation {
     private static final int SEND_BYTES = 64 * 1024;
     private static final Pattern COPY_CONTEXT = Pattern.compile(", line (\\d{1,9})(?:, column (.+?):)?");
 
@@ -45,23 +45,13 @@ final class TableWriter {
         this.keyPlaces = IntStream.range(0, table.key().size()).boxed().toList();
     }
 
-    /** Every delete goes before any insert, so that rows can swap their unique values. Returns the patches that found no row. */
-    List<RowKey> apply(TableChanges changes) throws SQLException {
-        if (changes.truncated()) {
-            clear();
-        }
-        delete(changes.removed());
-        List<RowKey> missing = patch(changes.patches());
-        insert(changes.rows());
-        return missing;
-    }
-
-    /** Not TRUNCATE: a reader with an older snapshot would find the table empty. */
-    void clear() throws SQLException {
+    @Override
+    public void clear() throws SQLException {
         session.execute("DELETE FROM " + relation);
     }
 
-    void delete(List<RowKey> keys) throws SQLException {
+    @Override
+    public void delete(List<RowKey> keys) throws SQLException {
         if (!keys.isEmpty()) {
             session.update(
                     "DELETE FROM %s AS held USING %s WHERE %s"
@@ -82,7 +72,8 @@ final class TableWriter {
         return PostgresSql.arrays(keys.stream().map(RowKey::values).toList(), keyPlaces);
     }
 
-    void insert(List<Row> rows) throws SQLException {
+    @Override
+    public void insert(List<Row> rows) throws SQLException {
         if (rows.isEmpty()) {
             return;
         }
@@ -103,26 +94,29 @@ final class TableWriter {
         copy.endCopy();
     }
 
-    /** Says which of the rows the target rejected, where the server's context tells. */
-    PenstockException failure(SQLException cause, List<Row> inserted) {
+    @Override
+    public boolean patchesAtOnce() {
+        return true;
+    }
+
+    @Override
+    public PenstockException failure(SQLException cause, List<Row> inserted) {
         TablePlan plan = table.plan();
         if (!PostgresErrors.isAboutValue(cause) && !PostgresErrors.is(cause, "23")) {
             return session.failure("write " + plan.name(), cause);
         }
         Matcher context = COPY_CONTEXT.matcher(PostgresErrors.context(cause));
-        String what = "a row";
-        if (context.find() && Integer.parseInt(context.group(1)) <= inserted.size()) {
-            what = (context.group(2) == null ? "" : "the column %s of ".formatted(context.group(2))) + "the row "
-                    + plan.describe(plan.keyOfOutputRow(inserted.get(Integer.parseInt(context.group(1)) - 1)));
-        }
-        return new PenstockException(
-                ErrorCode.TARGET_REJECTED,
-                "Cannot write %s to the target's table %s: %s. Change that table or its types so that they take the source's rows, and run again."
-                        .formatted(what, plan.name(), PostgresErrors.describe(cause)));
+        boolean found = context.find() && Integer.parseInt(context.group(1)) <= inserted.size();
+        return TargetRefusals.rejected(
+                plan,
+                found ? context.group(2) : null,
+                found ? inserted.get(Integer.parseInt(context.group(1)) - 1) : null,
+                PostgresErrors.describe(cause));
     }
 
     /** One statement for all patches: a last parameter says, a character to a column, which cells each row lacks. */
-    private List<RowKey> patch(List<Row> patches) throws SQLException {
+    @Override
+    public List<RowKey> patch(List<Row> patches) throws SQLException {
         if (patches.isEmpty()) {
             return List.of();
         }

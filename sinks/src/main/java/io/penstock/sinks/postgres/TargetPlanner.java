@@ -1,5 +1,6 @@
 package io.penstock.sinks.postgres;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.Session;
@@ -11,8 +12,11 @@ import io.penstock.model.PenstockException;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TypeDefinition;
+import io.penstock.sinks.engine.TargetSettings;
+import io.penstock.sinks.sql.TargetRefusals;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -22,9 +26,12 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Works out what the target needs, and what stands in the way. It changes nothing. */
 final class TargetPlanner {
+    private static final int MAX_NAME_BYTES = 63;
+    private static final Set<String> SYSTEM_COLUMNS = Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
     private static final String CAN_INSTALL = """
             SELECT EXISTS (SELECT FROM pg_available_extension_versions v JOIN pg_available_extensions e USING (name)
                 WHERE name = ? AND v.version = e.default_version AND e.installed_version IS NULL
@@ -36,28 +43,27 @@ final class TargetPlanner {
             "SELECT EXISTS (SELECT FROM pg_extension e JOIN pg_namespace n ON n.oid = extnamespace WHERE extname = ? AND nspname = ?)";
 
     private final Session session;
-    private final ProgressTable progress;
+    private final TargetSettings settings;
     private final Findings findings;
     private final PostgresTypes types;
     private final Set<String> statements = new LinkedHashSet<>();
     private final Set<String> schemas = new HashSet<>();
 
-    TargetPlanner(Session session, String pipeline, Findings findings) {
+    TargetPlanner(Session session, TargetSettings settings, Findings findings) {
         this.session = session;
-        this.progress = new ProgressTable(session, pipeline);
+        this.settings = settings;
         this.findings = findings;
         this.types = new PostgresTypes(session);
     }
 
     /** Returns the statements that create what a first start would find missing. */
-    List<String> plan(Scope scope, boolean firstStart) throws SQLException {
-        Map<String, ScopeDefinition> others = progress.others();
+    List<String> plan(Scope scope, boolean firstStart, Map<String, ScopeDefinition> others) {
         if (firstStart) {
             attempt(() -> needSchema(PostgresTarget.SCHEMA));
         }
         for (TablePlan plan : scope.tables()) {
             attempt(() -> {
-                requireUnshared(plan, others);
+                TargetRefusals.requireUnshared(plan, others);
                 Optional<TargetTable> existing =
                         firstStart ? TargetTable.find(session, plan) : Optional.of(TargetTable.require(session, plan));
                 if (existing.isPresent()) {
@@ -74,23 +80,13 @@ final class TargetPlanner {
         findings.attempt(() -> session.run("inspect the tables", step));
     }
 
-    private static void requireUnshared(TablePlan plan, Map<String, ScopeDefinition> others) {
-        others.forEach((name, definition) -> {
-            if (definition.includes(plan.name())) {
-                throw new PenstockException(
-                        ErrorCode.NAME_IN_USE,
-                        "Cannot write to the target's table %s: the pipeline %s keeps it. Use another target, or remove that pipeline."
-                                .formatted(plan.name(), name));
-            }
-        });
-    }
-
     private void use(TargetTable table, boolean firstStart) throws SQLException {
         TablePlan plan = table.plan();
         if (!session.holds(
-                "SELECT has_schema_privilege(?, 'USAGE')", plan.name().schema())) {
-            throw missingGrant(
-                    "USAGE ON SCHEMA " + PostgresSql.quote(plan.name().schema()));
+                "SELECT has_schema_privilege(?, 'USAGE')",
+                TargetTable.nameOf(plan).schema())) {
+            throw missingGrant("USAGE ON SCHEMA "
+                    + PostgresSql.quote(TargetTable.nameOf(plan).schema()));
         }
         if (!session.holds(
                 "SELECT bool_and(has_table_privilege(?::oid, p)) FROM unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) AS p",
@@ -114,28 +110,46 @@ final class TargetPlanner {
             }
         }
         if (session.holds("SELECT EXISTS (SELECT FROM %s)".formatted(table.sqlName()))) {
-            throw new PenstockException(
-                    ErrorCode.TARGET_NOT_EMPTY,
-                    "Cannot start: the target's table %s already holds rows. Empty it or drop it, or choose another target."
-                            .formatted(plan.name()));
+            throw TargetRefusals.notEmpty(plan);
         }
         findings.note("Target: use the empty table %s%s"
                 .formatted(plan.name(), table.constrained() ? ", through staging until it is live" : ""));
     }
 
+    /** Postgres would cut a longer name without an error, and has columns of its own in every table. */
+    private static void requireUsableNames(TablePlan plan) {
+        TableName table = TargetTable.nameOf(plan);
+        List<String> columns = plan.output().columnNames();
+        Stream.concat(
+                        Stream.concat(Stream.of(table.schema(), table.name()), columns.stream())
+                                .filter(name -> name.getBytes(UTF_8).length > MAX_NAME_BYTES),
+                        columns.stream().filter(SYSTEM_COLUMNS::contains))
+                .findFirst()
+                .ifPresent(name -> {
+                    throw TargetRefusals.unusableName(
+                            plan,
+                            "the name %s is too long for Postgres, or reserved there"
+                                    .formatted(PostgresSql.quote(name)));
+                });
+    }
+
     private void create(TablePlan plan) throws SQLException {
-        needSchema(plan.name().schema());
+        requireUsableNames(plan);
+        needSchema(TargetTable.nameOf(plan).schema());
         List<String> columns = new ArrayList<>();
         for (Column column : plan.output().columns()) {
-            columns.add(PostgresSql.quote(column.name()) + " " + typeOf(plan, column)
-                    + (column.nullable() ? "" : " NOT NULL"));
+            boolean own = plan.isIn(PostgresSql.DIALECT);
+            boolean nullable =
+                    column.nullable() || (!own && PostgresValueChecks.mayGetNull(column.portable(), settings));
+            columns.add(PostgresSql.quote(column.name()) + " "
+                    + (own ? typeOf(plan, column) : TargetTable.typeFor(plan, column)) + (nullable ? "" : " NOT NULL"));
         }
         statements.add("CREATE TABLE %s (%s, PRIMARY KEY (%s))"
                 .formatted(
-                        PostgresSql.quote(plan.name()),
+                        PostgresSql.quote(TargetTable.nameOf(plan)),
                         String.join(", ", columns),
                         PostgresSql.names(plan.output().keyColumns())));
-        findings.note("Target: create the table " + plan.name());
+        findings.note("Target: create the table " + TargetTable.nameOf(plan));
     }
 
     /** The column's own type, after planning whatever that needs; or text, if the target cannot have it. */
@@ -180,7 +194,7 @@ final class TargetPlanner {
             case TYPE -> {
                 Optional<TypeDefinition> found = types.find(wanted.name());
                 if (found.isPresent() && !found.get().equals(wanted) && !(isEnum(wanted) && isEnum(found.get()))) {
-                    throw TargetTable.wrongShape(
+                    throw TargetRefusals.wrongShape(
                             plan, "the type %s is not defined there as it is at the source".formatted(wanted.name()));
                 }
                 yield found.isPresent();

@@ -6,12 +6,13 @@ import static java.util.stream.Collectors.joining;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresCatalog;
 import io.penstock.dialects.postgres.PostgresCatalog.Attribute;
+import io.penstock.dialects.postgres.PostgresPortableTypes;
 import io.penstock.dialects.postgres.PostgresSql;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
 import io.penstock.model.table.Column;
+import io.penstock.model.table.PortableType;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
-import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.sql.TargetRefusals;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -49,14 +50,22 @@ record TargetTable(
 
     private record Traits(boolean plain, boolean constrained) {}
 
+    static TableName nameOf(TablePlan plan) {
+        return plan.name().qualified(TableName.PUBLIC);
+    }
+
+    /** The type that a created column gets. */
+    static String typeFor(TablePlan plan, Column source) {
+        return plan.isIn(PostgresSql.DIALECT) ? source.type() : PostgresPortableTypes.holding(source.portable());
+    }
+
     static TargetTable require(Session session, TablePlan plan) throws SQLException {
-        return find(session, plan)
-                .orElseThrow(() -> Progress.diverged("its table %s has been dropped".formatted(plan.name())));
+        return find(session, plan).orElseThrow(() -> TargetRefusals.dropped(plan));
     }
 
     /** Empty if there is no such table; refuses one of the wrong shape. */
     static Optional<TargetTable> find(Session session, TablePlan plan) throws SQLException {
-        Optional<Long> found = PostgresCatalog.findOid(session, plan.name());
+        Optional<Long> found = PostgresCatalog.findOid(session, nameOf(plan));
         if (found.isEmpty()) {
             return Optional.empty();
         }
@@ -64,7 +73,7 @@ record TargetTable(
         Traits traits =
                 session.queryOne(DESCRIBE, row -> new Traits(row.getBoolean(1), row.getBoolean(2)), oid, oid, oid);
         if (!traits.plain()) {
-            throw wrongShape(plan, "it is not a plain logged or partitioned table");
+            throw TargetRefusals.wrongShape(plan, "it is not a plain logged or partitioned table");
         }
         Map<String, Attribute> attributes = new LinkedHashMap<>();
         PostgresCatalog.attributes(session, oid)
@@ -83,10 +92,7 @@ record TargetTable(
             if (!plan.output().columnNames().contains(extra.column().name())
                     && !extra.column().nullable()
                     && !extra.hasDefault()) {
-                throw wrongShape(
-                        plan,
-                        "its column %s gets no value, and is NOT NULL without a default"
-                                .formatted(extra.column().name()));
+                throw TargetRefusals.unfilledColumn(plan, extra.column());
             }
         }
         return Optional.of(
@@ -96,20 +102,19 @@ record TargetTable(
     private static Column match(TablePlan plan, Column source, Map<String, Attribute> attributes) {
         Attribute attribute = attributes.get(source.name());
         if (attribute == null) {
-            throw wrongShape(plan, "it has no column " + source.name());
+            throw TargetRefusals.missingColumn(plan, source);
         }
         Column target = attribute.column();
-        if (!canHold(target.type(), source.type())) {
-            throw wrongShape(
-                    plan,
-                    "its column %s is %s, and the source's is %s"
-                            .formatted(source.name(), target.type(), source.type()));
+        String wanted = typeFor(plan, source);
+        // Any type that we do not know is portable as text, so that family says nothing of what a column holds.
+        boolean holdsForeign = !plan.isIn(PostgresSql.DIALECT)
+                && (target.portable().family() == PortableType.Family.TEXT
+                        ? target.type().equals("json") && wanted.equals("jsonb")
+                        : target.portable().holds(source.portable()));
+        if (!canHold(target.type(), wanted) && !holdsForeign) {
+            throw TargetRefusals.narrowerColumn(plan, source, target.type(), wanted);
         }
-        Column.Generation generation = target.generation();
-        if (generation != null
-                && (source.generation() == null || !source.generation().sql().equals(generation.sql()))) {
-            throw wrongShape(plan, "its column %s is generated, and not as the source's is".formatted(source.name()));
-        }
+        TargetRefusals.requireSameGeneration(plan, source, target);
         return target;
     }
 
@@ -120,10 +125,7 @@ record TargetTable(
             Attribute target = requireNonNull(attributes.get(source.name()));
             if (!target.deterministicCollation()
                     && !Objects.equals(target.column().collation(), source.collation())) {
-                throw wrongShape(
-                        plan,
-                        "the collation of its key column %s would merge keys that differ at the source"
-                                .formatted(source.name()));
+                throw TargetRefusals.mergingCollation(plan, source);
             }
             key.add(target.column());
         }
@@ -131,7 +133,7 @@ record TargetTable(
         if (PostgresCatalog.uniqueIndexes(session, oid).stream()
                 .noneMatch(index ->
                         index.immediate() && Set.copyOf(index.columns()).equals(names))) {
-            throw wrongShape(
+            throw TargetRefusals.wrongShape(
                     plan,
                     "it has no primary or unique key on (%s) that is not deferrable".formatted(PostgresSql.names(key)));
         }
@@ -152,15 +154,8 @@ record TargetTable(
                 || (INTEGERS.contains(source) && INTEGERS.indexOf(target) > INTEGERS.indexOf(source));
     }
 
-    static PenstockException wrongShape(TablePlan plan, String evidence) {
-        return new PenstockException(
-                ErrorCode.TARGET_SHAPE,
-                "Cannot use the target's table %s: %s. Alter it to match the source's, or drop it so that it is created."
-                        .formatted(plan.name(), evidence));
-    }
-
     String sqlName() {
-        return PostgresSql.quote(plan.name());
+        return PostgresSql.quote(nameOf(plan));
     }
 
     /** A condition that two relations' rows have the same key. */

@@ -5,8 +5,13 @@ import io.penstock.model.table.TablePlan;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads key ranges, each in its own short transaction. A bound is a key's cells; null is the table's end. */
+/** Reads key ranges, each in its own short transaction. A bound is a key's cells, or its first ones; null is the table's end. */
 public interface ChunkReader extends AutoCloseable {
+    /** How many rows make a chunk: enough to be worth a query, and few enough to be cheap to read again. */
+    static long rowsPerChunk(long bytesPerRow) {
+        return Math.max(1, Math.min(50_000, (64L << 20) / Math.max(1, bytesPerRow)));
+    }
+
     /** The last key of the chunk that follows {@code after}; null if the rest of the table fits in one. */
     @Nullable
     Row nextBound(TablePlan table, @Nullable Row after);

@@ -33,6 +33,9 @@ public interface LogReader extends AutoCloseable {
         /** Rows have all of the table's columns, absent where the log is silent. Before is null for an insert, after for a delete. */
         void change(TablePlan table, @Nullable Row before, @Nullable Row after);
 
+        /** Like {@link #change}, but absent cells may have changed too, so that only reading the row back can tell. */
+        void obscureChange(TablePlan table, @Nullable Row before, Row after);
+
         void truncate(TablePlan table);
 
         void commit(Transaction transaction);

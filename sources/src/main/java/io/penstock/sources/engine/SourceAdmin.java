@@ -24,8 +24,8 @@ public interface SourceAdmin extends AutoCloseable {
     /** Checks that the source still keeps the log of a pipeline that has started. */
     void checkResume(Findings findings);
 
-    /** Equal for a source and a target only if they are the same database. */
-    String databaseIdentity();
+    /** Equal to a target's only if both are the same table of the same server. */
+    String identity(TablePlan table);
 
     /** The source's own guess at how many rows match. */
     long estimateRows(TablePlan table);

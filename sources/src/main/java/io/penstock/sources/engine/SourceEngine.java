@@ -5,6 +5,7 @@ import io.penstock.model.Position;
 import io.penstock.model.RowLookup;
 import io.penstock.model.table.Scope;
 import java.io.Serializable;
+import java.nio.file.Path;
 
 /** One source database, for one pipeline. Whatever it opens has connections of its own, and is used by one thread. */
 public interface SourceEngine extends Serializable {
@@ -22,7 +23,7 @@ public interface SourceEngine extends Serializable {
     ChunkReader openChunkReader();
 
     /** Refuses if the log from that position is gone, belongs to another server, or is being read by someone else. */
-    LogReader openLog(Scope scope, LogStart start);
+    LogReader openLog(Scope scope, LogStart start, Path spillDirectory);
 
     Oracle openOracle();
 

@@ -47,8 +47,12 @@ public final class Judge implements AutoCloseable {
 
     public void judge(List<RowChange> changes) {
         Map<TablePlan, List<RowChange>> byTable = new LinkedHashMap<>();
-        changes.forEach(change -> byTable.computeIfAbsent(change.table(), table -> new ArrayList<>())
-                .add(change));
+        for (RowChange change : changes) {
+            if (!change.isObscure()) {
+                byTable.computeIfAbsent(change.table(), table -> new ArrayList<>())
+                        .add(change);
+            }
+        }
         byTable.forEach(this::judge);
     }
 
@@ -93,12 +97,24 @@ public final class Judge implements AutoCloseable {
         List<Row> examples = open.values().stream()
                 .map(alike -> requireNonNull(alike.get(0).after()))
                 .toList();
-        Iterator<Verdict> verdicts = oracle().judge(table, examples).iterator();
+        Iterator<Verdict> verdicts = verdictsOn(table, examples).iterator();
         questionCounter.accept(examples.size());
         open.forEach((question, alike) -> {
             Verdict verdict = verdicts.next();
             cache.put(question, verdict);
             alike.forEach(change -> change.decide(verdict));
+        });
+    }
+
+    /** One old row version must not block the log for ever: find it, and let a read-back judge the row as it is now. */
+    private List<Verdict> verdictsOn(TablePlan table, List<Row> rows) {
+        return oracle().judge(table, rows).orElseGet(() -> {
+            if (rows.size() == 1) {
+                return List.of(Verdict.UNKNOWN);
+            }
+            List<Verdict> verdicts = new ArrayList<>(verdictsOn(table, rows.subList(0, rows.size() / 2)));
+            verdicts.addAll(verdictsOn(table, rows.subList(rows.size() / 2, rows.size())));
+            return verdicts;
         });
     }
 

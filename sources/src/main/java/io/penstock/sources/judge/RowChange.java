@@ -18,10 +18,13 @@ import org.jspecify.annotations.Nullable;
 public final class RowChange {
     private final TablePlan table;
     private final @Nullable Row before;
+    private final boolean obscure;
     private @Nullable Row after;
     private Verdict verdict = Verdict.UNKNOWN;
 
-    public RowChange(TablePlan table, @Nullable Row before, @Nullable Row after) {
+    /** An obscure change gets no verdict, and so is read back. */
+    public RowChange(TablePlan table, @Nullable Row before, @Nullable Row after, boolean obscure) {
+        this.obscure = obscure;
         this.table = table;
         this.before = before;
         this.after = after == null || before == null ? after : after.filledFrom(before);
@@ -44,6 +47,10 @@ public final class RowChange {
 
     public long heapBytes() {
         return (before == null ? 0 : before.heapBytes()) + (after == null ? 0 : after.heapBytes());
+    }
+
+    boolean isObscure() {
+        return obscure;
     }
 
     TablePlan table() {

@@ -13,6 +13,7 @@ import io.penstock.model.Spelling;
 import io.penstock.model.filter.Condition;
 import io.penstock.model.filter.Filter;
 import io.penstock.model.table.TableSchema;
+import io.penstock.sources.engine.Refusals;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
@@ -27,7 +28,6 @@ import org.postgresql.util.ServerErrorMessage;
 
 /** Has the source parse a filter, and reads from its parse tree what the filter depends on. Nothing is created. */
 final class FilterAnalyzer {
-    private static final int MAX_FILTER_CHARS = 100_000;
     private static final int TRIAL_ROWS = 100;
     private static final String BAD_PATTERN = "2201B";
 
@@ -68,9 +68,7 @@ final class FilterAnalyzer {
     }
 
     Filter analyze(String sql) throws SQLException {
-        if (sql.length() > MAX_FILTER_CHARS) {
-            throw invalid("it is longer than %d characters".formatted(MAX_FILTER_CHARS));
-        }
+        Refusals.requireShortFilter(table.name(), sql);
         Optional<String> flaw = FilterText.flaw(sql);
         if (flaw.isPresent()) {
             throw invalid(flaw.get());
@@ -168,7 +166,7 @@ final class FilterAnalyzer {
             if (PostgresErrors.is(e, BAD_PATTERN) || !PostgresErrors.isAboutValue(e)) {
                 throw e;
             }
-            throw TableSql.filterFailed(table.name(), "a row", e);
+            throw Refusals.filterFailed(table.name(), "a row", PostgresErrors.describe(e));
         }
     }
 
@@ -210,16 +208,10 @@ final class FilterAnalyzer {
     }
 
     private PenstockException invalid(String evidence) {
-        return new PenstockException(
-                ErrorCode.INVALID_FILTER,
-                "Cannot use the filter of %s: %s. Write it as it would stand after WHERE."
-                        .formatted(table.name(), evidence));
+        return Refusals.invalidFilter(table.name(), evidence);
     }
 
     private PenstockException nondeterministic(String evidence) {
-        return new PenstockException(
-                ErrorCode.NONDETERMINISTIC_FILTER,
-                "Cannot use the filter of %s: %s, so a row could move without changing. Use only the row's own columns and constants."
-                        .formatted(table.name(), evidence));
+        return Refusals.nondeterministicFilter(table.name(), evidence);
     }
 }

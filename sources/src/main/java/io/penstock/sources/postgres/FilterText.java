@@ -1,5 +1,6 @@
 package io.penstock.sources.postgres;
 
+import io.penstock.sources.engine.Refusals;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.postgresql.core.Parser;
@@ -20,14 +21,13 @@ final class FilterText {
         while (at < filter.length()) {
             int end = endOfToken(text, at);
             if (end >= filter.length() && text[at] != '-') {
-                return Optional.of("a quote or a comment is never closed");
+                return Optional.of(Refusals.UNCLOSED);
             }
             if (text[at] == ';') {
-                return Optional.of("it holds a semicolon, but must be one expression");
+                return Optional.of(Refusals.SEMICOLON);
             }
-            if ("‘’“”".indexOf(text[at]) >= 0) {
-                return Optional.of(
-                        "it has the typographic quote %s where SQL needs a straight one".formatted(text[at]));
+            if (Refusals.TYPOGRAPHIC_QUOTES.indexOf(text[at]) >= 0) {
+                return Optional.of(Refusals.typographicQuote(text[at]));
             }
             depth += text[at] == '(' ? 1 : text[at] == ')' ? -1 : 0;
             if (depth < 0) {
@@ -35,7 +35,7 @@ final class FilterText {
             }
             at = end + 1;
         }
-        return depth == 0 ? Optional.empty() : Optional.of("its brackets do not balance");
+        return depth == 0 ? Optional.empty() : Optional.of(Refusals.UNBALANCED);
     }
 
     /** Doubles the question marks of operators, which the driver would take for parameters. */

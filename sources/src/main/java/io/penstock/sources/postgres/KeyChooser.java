@@ -7,6 +7,7 @@ import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.TableName;
+import io.penstock.sources.engine.Refusals;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -40,7 +41,7 @@ final class KeyChooser {
                         .noneMatch(name ->
                                 attributes.get(names.indexOf(name)).column().nullable()))
                 .findFirst()
-                .orElseThrow(() -> unusable("it has no primary key and no NOT NULL unique key. Add a primary key."));
+                .orElseThrow(() -> unusable(Refusals.NO_KEY));
         List<Integer> places =
                 key.columns().stream().map(names::indexOf).distinct().toList();
         if (!key.immediate()) {
@@ -102,7 +103,6 @@ final class KeyChooser {
     }
 
     private PenstockException unusable(String evidenceAndRemedy) {
-        return new PenstockException(
-                ErrorCode.NO_USABLE_KEY, "Cannot follow %s: %s".formatted(table, evidenceAndRemedy));
+        return Refusals.unusableKey(table, evidenceAndRemedy);
     }
 }

@@ -126,8 +126,8 @@ final class PostgresAdmin implements SourceAdmin {
     }
 
     @Override
-    public String databaseIdentity() {
-        return session.call("identify the database", () -> PostgresCatalog.databaseIdentity(session));
+    public String identity(TablePlan table) {
+        return session.call("identify the database", () -> PostgresCatalog.identity(session, table.name()));
     }
 
     @Override

@@ -20,9 +20,6 @@ import org.postgresql.copy.CopyOut;
 
 /** Reads chunks with COPY, which streams them a row at a time however wide they are. */
 final class PostgresChunkReader implements ChunkReader {
-    private static final long MAX_CHUNK_ROWS = 50_000;
-    private static final long CHUNK_BYTES = 64L << 20;
-
     private static final String BYTES_PER_ROW = """
             SELECT coalesce(sum((c.relpages + coalesce(t.relpages, 0))::float8) * 8192 / sum(c.reltuples), 1)
             FROM pg_class c LEFT JOIN pg_class t ON t.oid = c.reltoastrelid
@@ -85,9 +82,8 @@ final class PostgresChunkReader implements ChunkReader {
         Long rows = chunkRows.get(table);
         if (rows == null) {
             String name = PostgresSql.quote(table.name());
-            long bytesPerRow =
-                    session.queryOne(BYTES_PER_ROW, row -> Math.max(1, Math.round(row.getDouble(1))), name, name);
-            rows = Math.max(1, Math.min(MAX_CHUNK_ROWS, CHUNK_BYTES / bytesPerRow));
+            rows = ChunkReader.rowsPerChunk(
+                    session.queryOne(BYTES_PER_ROW, row -> Math.round(row.getDouble(1)), name, name));
             chunkRows.put(table, rows);
         }
         return rows;

@@ -16,6 +16,7 @@ import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.engine.Oracle;
 import io.penstock.sources.engine.SourceAdmin;
 import io.penstock.sources.engine.SourceEngine;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Locale;
@@ -80,7 +81,7 @@ public final class PostgresEngine implements SourceEngine {
     }
 
     @Override
-    public LogReader openLog(Scope scope, LogStart start) {
+    public LogReader openLog(Scope scope, LogStart start, Path spillDirectory) {
         return PostgresLogReader.open(endpoint, objectName, scope, start);
     }
 

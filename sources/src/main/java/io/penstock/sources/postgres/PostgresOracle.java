@@ -13,8 +13,8 @@ import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableSchema;
 import io.penstock.sources.engine.Oracle;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Evaluates over text arrays that are cast to each column's own type and collation. It touches no table. */
 final class PostgresOracle implements Oracle {
@@ -25,25 +25,25 @@ final class PostgresOracle implements Oracle {
     }
 
     @Override
-    public List<Verdict> judge(TablePlan table, List<Row> rows) {
+    public Optional<List<Verdict>> judge(TablePlan table, List<Row> rows) {
         Filter filter = requireNonNull(table.filter());
         try {
-            return evaluate(session, table.source(), TableSql.enclose(filter.sql()) + " IS TRUE", filter.inputs(), rows)
-                    .stream()
-                    .map(result -> "t".equals(result.text(0)) ? Verdict.MATCHES : Verdict.OUTSIDE)
-                    .toList();
+            return Optional.of(
+                    evaluate(
+                                    session,
+                                    table.source(),
+                                    TableSql.enclose(filter.sql()) + " IS TRUE",
+                                    filter.inputs(),
+                                    rows)
+                            .stream()
+                            .map(result -> "t".equals(result.text(0)) ? Verdict.MATCHES : Verdict.OUTSIDE)
+                            .toList());
         } catch (SQLException e) {
             if (!PostgresErrors.isAboutValue(e) && !PostgresErrors.is(e, "23")) {
                 throw session.failure("evaluate the filter of " + table.name(), e);
             }
+            return Optional.empty();
         }
-        // One old row version must not block the log for ever: find it, and let a read-back judge the row as it is now.
-        if (rows.size() == 1) {
-            return List.of(Verdict.UNKNOWN);
-        }
-        List<Verdict> verdicts = new ArrayList<>(judge(table, rows.subList(0, rows.size() / 2)));
-        verdicts.addAll(judge(table, rows.subList(rows.size() / 2, rows.size())));
-        return verdicts;
     }
 
     @Override

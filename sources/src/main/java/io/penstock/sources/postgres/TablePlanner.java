@@ -7,13 +7,14 @@ import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.dialects.postgres.PostgresTypes;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
-import io.penstock.model.Spelling;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
 import io.penstock.model.table.TableSchema;
 import io.penstock.model.table.TypeDefinition;
+import io.penstock.sources.engine.ColumnChoice;
+import io.penstock.sources.engine.Refusals;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,9 +22,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the tables that the user asked for into plans, one at a time. */
@@ -74,7 +72,11 @@ final class TablePlanner {
                 table.name(),
                 attributes.stream().map(PostgresCatalog.Attribute::column).toList(),
                 key);
-        List<Integer> kept = keptPlaces(schema, request);
+        List<Integer> kept = ColumnChoice.keptPlaces(
+                schema,
+                request,
+                (typed, column) -> typed.equals(PostgresSql.quote(column))
+                        || typed.toLowerCase(Locale.ROOT).equals(column));
         requireSelect(table, schema.columnsAt(kept));
 
         Map<String, List<TypeDefinition>> definitions = new HashMap<>();
@@ -83,6 +85,7 @@ final class TablePlanner {
         }
         String where = request.where();
         return new TablePlan(
+                PostgresSql.DIALECT,
                 schema,
                 kept,
                 where == null ? null : new FilterAnalyzer(session, schema, attributes).analyze(where),
@@ -112,26 +115,16 @@ final class TablePlanner {
                 throw e;
             }
         }
-        throw new PenstockException(
-                ErrorCode.UNKNOWN_TABLE,
-                "Cannot find the table %s on the source %s.%s Name it as SQL would, with its schema if that is not the default one."
-                        .formatted(
-                                name,
-                                session.endpoint(),
-                                Spelling.suggest(name, session.texts(ALL_TABLES, name.contains(".")))));
+        throw Refusals.unknownTable(name, session.endpoint(), session.texts(ALL_TABLES, name.contains(".")));
     }
 
     private void requireCapturable(Found table) {
         if (table.flaw() != null) {
-            throw new PenstockException(
-                    ErrorCode.UNSUPPORTED_TABLE, "Cannot follow %s: %s".formatted(table.name(), table.flaw()));
+            throw Refusals.unsupportedTable(table.name(), table.flaw());
         }
         for (Found other : planned) {
             if (other.lineage().contains(table.oid()) || table.lineage().contains(other.oid())) {
-                throw new PenstockException(
-                        ErrorCode.BAD_PIPELINE_FILE,
-                        "Cannot follow both %s and %s: they hold the same rows. List only one."
-                                .formatted(other.name(), table.name()));
+                throw Refusals.listedTwice(other.name(), table.name());
             }
         }
         planned.add(table);
@@ -160,39 +153,5 @@ final class TablePlanner {
                 ErrorCode.MISSING_GRANT,
                 "Cannot read %s on the source: the role %s has no access to %s.".formatted(table, user, what),
                 "GRANT %s TO %s;".formatted(privilege, PostgresSql.quote(user)));
-    }
-
-    private static List<Integer> keptPlaces(TableSchema table, TableRequest request) {
-        Set<Integer> kept = new TreeSet<>();
-        if (request.columns().isEmpty()) {
-            IntStream.range(0, table.columns().size()).forEach(kept::add);
-        }
-        request.columns().forEach(name -> kept.add(placeOf(table, name)));
-        request.exclude().forEach(name -> kept.remove(placeOf(table, name)));
-        for (int place : table.key()) {
-            if (!kept.contains(place)) {
-                throw new PenstockException(
-                        ErrorCode.BAD_PIPELINE_FILE,
-                        "Cannot leave out %s of %s: it is part of the key. Keep it."
-                                .formatted(table.columns().get(place).name(), table.name()));
-            }
-        }
-        return List.copyOf(kept);
-    }
-
-    /** The exact name wins; failing that, it is read as SQL would read it. */
-    private static int placeOf(TableSchema table, String name) {
-        List<String> names = table.columnNames();
-        return IntStream.concat(
-                        IntStream.of(
-                                names.indexOf(name),
-                                names.stream().map(PostgresSql::quote).toList().indexOf(name)),
-                        IntStream.of(names.indexOf(name.toLowerCase(Locale.ROOT))))
-                .filter(place -> place >= 0)
-                .findFirst()
-                .orElseThrow(() -> new PenstockException(
-                        ErrorCode.UNKNOWN_COLUMN,
-                        "Cannot find the column %s in %s.%s Correct the list."
-                                .formatted(name, table.name(), Spelling.suggest(name, names))));
     }
 }

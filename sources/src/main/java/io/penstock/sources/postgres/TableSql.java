@@ -3,13 +3,13 @@ package io.penstock.sources.postgres;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresErrors;
 import io.penstock.dialects.postgres.PostgresSql;
-import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.filter.Filter;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
+import io.penstock.sources.engine.Refusals;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -59,15 +59,8 @@ final class TableSql {
             return ScopeDefinition.schemaChanged(table.name(), PostgresErrors.describe(cause));
         }
         if (table.filter() != null && PostgresErrors.isAboutValue(cause)) {
-            return filterFailed(table.name(), rows, cause);
+            return Refusals.filterFailed(table.name(), rows, PostgresErrors.describe(cause));
         }
         return session.failure("read " + table.name(), cause);
-    }
-
-    static PenstockException filterFailed(TableName table, String rows, SQLException cause) {
-        return new PenstockException(
-                ErrorCode.FILTER_FAILED,
-                "Cannot tell whether %s of %s matches: the filter fails at the source with %s. Correct the row there, and run again."
-                        .formatted(rows, table, PostgresErrors.describe(cause)));
     }
 }

@@ -5,22 +5,17 @@ import static java.util.stream.Collectors.joining;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresCatalog;
 import io.penstock.dialects.postgres.PostgresSql;
-import io.penstock.model.Digest;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.RowKey;
 import io.penstock.model.table.TableName;
-import io.penstock.sinks.engine.TableChanges;
+import io.penstock.sinks.sql.Relation;
+import io.penstock.sinks.sql.Staging;
 import java.sql.SQLException;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
-/**
- * Where a constrained table's changes wait while they are not exact, because rows read at different moments can break a
- * unique index. It lies over the table: one bare table holds the new rows, and another the keys whose old rows must go.
- */
-final class Staging {
+/** Staging tables in the schema {@code penstock}. */
+final class PostgresStaging implements Staging {
     /** Below this, DELETE is cheaper than the new files that TRUNCATE makes. */
     private static final long TRUNCATE_FROM_ROWS = 10_000;
 
@@ -30,7 +25,7 @@ final class Staging {
     private final String keys;
     private final TableWriter writer;
 
-    private Staging(Session session, String pipeline, TargetTable table) {
+    private PostgresStaging(Session session, String pipeline, TargetTable table) {
         this.session = session;
         this.table = table;
         this.rows = PostgresSql.quote(name(pipeline, table, "rows"));
@@ -38,14 +33,14 @@ final class Staging {
         this.writer = new TableWriter(session, table, rows, true);
     }
 
-    static Optional<Staging> find(Session session, String pipeline, TargetTable table) throws SQLException {
+    static Optional<PostgresStaging> find(Session session, String pipeline, TargetTable table) throws SQLException {
         return PostgresCatalog.findOid(session, name(pipeline, table, "rows"))
-                .map(oid -> new Staging(session, pipeline, table));
+                .map(oid -> new PostgresStaging(session, pipeline, table));
     }
 
     static void createIfMissing(Session session, String pipeline, TargetTable table) throws SQLException {
         if (find(session, pipeline, table).isEmpty()) {
-            Staging staging = new Staging(session, pipeline, table);
+            PostgresStaging staging = new PostgresStaging(session, pipeline, table);
             staging.create(staging.rows, table.written());
             staging.create(staging.keys, table.key());
         }
@@ -55,23 +50,18 @@ final class Staging {
         for (String name : session.texts(
                 "SELECT tablename FROM pg_tables WHERE schemaname = ? AND starts_with(tablename, ?)",
                 PostgresTarget.SCHEMA,
-                prefix(pipeline))) {
+                Staging.prefix(pipeline))) {
             session.execute("DROP TABLE " + PostgresSql.quote(new TableName(PostgresTarget.SCHEMA, name)));
         }
     }
 
-    /** Copied rows go straight in. */
-    TableWriter writer() {
+    @Override
+    public Relation rows() {
         return writer;
     }
 
-    /** Returns the patches that found no row. A truncate must also clear the table itself. */
-    List<RowKey> apply(TableChanges changes) throws SQLException {
-        if (changes.truncated()) {
-            writer.clear();
-        }
-        List<RowKey> patched =
-                changes.patches().stream().map(table.plan()::keyOfOutputRow).toList();
+    @Override
+    public void takeIn(List<RowKey> patched) throws SQLException {
         if (!patched.isEmpty()) {
             String columns = table.written().stream()
                     .map(column -> "held." + PostgresSql.quote(column.name()))
@@ -89,15 +79,17 @@ final class Staging {
                                     table.sameKey("touched", "wanted")),
                     writer.parameters(patched));
         }
-        session.update(
-                "INSERT INTO %s SELECT * FROM %s ON CONFLICT DO NOTHING".formatted(keys, writer.givenKeys()),
-                writer.parameters(Stream.concat(changes.removed().stream(), patched.stream())
-                        .toList()));
-        return writer.apply(new TableChanges(false, changes.removed(), changes.rows(), changes.patches()));
     }
 
-    /** Moves the difference into the table. */
-    void merge() throws SQLException {
+    @Override
+    public void touch(List<RowKey> touched) throws SQLException {
+        session.update(
+                "INSERT INTO %s SELECT * FROM %s ON CONFLICT DO NOTHING".formatted(keys, writer.givenKeys()),
+                writer.parameters(touched));
+    }
+
+    @Override
+    public void merge() throws SQLException {
         String key = PostgresSql.names(table.key());
         long moved = session.update(
                 "DELETE FROM %s AS held USING (SELECT %s FROM %s UNION ALL SELECT %s FROM %s) AS wanted WHERE %s"
@@ -116,12 +108,6 @@ final class Staging {
     }
 
     private static TableName name(String pipeline, TargetTable table, String part) {
-        return new TableName(
-                PostgresTarget.SCHEMA,
-                prefix(pipeline) + HexFormat.of().toHexDigits(table.plan().id()) + "_" + part);
-    }
-
-    private static String prefix(String pipeline) {
-        return "staged_" + Digest.hex(List.of(pipeline)) + "_";
+        return new TableName(PostgresTarget.SCHEMA, Staging.name(pipeline, table.plan(), part));
     }
 }

@@ -1,0 +1,163 @@
+package io.penstock.dialects.mysql;
+
+import io.penstock.dialects.Session;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.ValueKind;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Reads what the account can see of tables. Needs no privilege but SELECT on them. */
+public final class MysqlCatalog {
+    // The plain comparison lets the server open just that table.
+    private static final String NAMED = " WHERE table_schema = ? AND table_name = ?";
+    private static final String TABLE =
+            "SELECT table_schema, table_name, table_type, engine, table_rows, avg_row_length FROM information_schema.tables"
+                    + NAMED;
+    private static final String COLUMNS = """
+            SELECT column_name, column_type, collation_name, is_nullable = 'YES', extra, generation_expression, column_default IS NOT NULL
+            FROM information_schema.columns""" + NAMED + " ORDER BY ordinal_position";
+    private static final String UNIQUE_INDEXES = "SELECT index_name, column_name FROM information_schema.statistics"
+            + NAMED + " AND non_unique = 0 ORDER BY index_name <> 'PRIMARY', index_name, seq_in_index";
+
+    /**
+     * A table or a view.
+     *
+     * @param name as the catalog spells it, with its database
+     * @param rows a guess
+     */
+    public record Table(TableName name, String type, String engine, long rows, long bytesPerRow) {
+        public boolean isPlain() {
+            return type.equals("BASE TABLE");
+        }
+
+        public boolean isInnoDb() {
+            return engine.equalsIgnoreCase("InnoDB");
+        }
+    }
+
+    /**
+     * A column, and what the catalog says beside it.
+     *
+     * @param virtual generated when read, and never stored
+     * @param filledIn whether an insert may leave it out
+     */
+    public record Attribute(Column column, boolean virtual, boolean filledIn) {}
+
+    /**
+     * A unique index.
+     *
+     * @param columns empty text stands for an expression
+     */
+    public record UniqueIndex(String name, List<String> columns) {}
+
+    private record IndexPart(String index, String column) {}
+
+    private MysqlCatalog() {}
+
+    public static Optional<Table> find(Session session, TableName table) throws SQLException {
+        return session.queryFirst(
+                TABLE,
+                row -> new Table(
+                        new TableName(row.getString(1), row.getString(2)),
+                        row.getString(3),
+                        Objects.toString(row.getString(4), ""),
+                        row.getLong(5),
+                        row.getLong(6)),
+                parts(session, table));
+    }
+
+    public static List<Attribute> attributes(Session session, TableName table) throws SQLException {
+        return session.query(COLUMNS, MysqlCatalog::toAttribute, parts(session, table));
+    }
+
+    /** The primary key first. */
+    public static List<UniqueIndex> uniqueIndexes(Session session, TableName table) throws SQLException {
+        return session
+                .query(
+                        UNIQUE_INDEXES,
+                        row -> new IndexPart(row.getString(1), Objects.toString(row.getString(2), "")),
+                        parts(session, table))
+                .stream()
+                .collect(Collectors.groupingBy(IndexPart::index, LinkedHashMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .map(index -> new UniqueIndex(
+                        index.get(0).index(),
+                        index.stream().map(IndexPart::column).toList()))
+                .toList();
+    }
+
+    /** Without the TRIGGER privilege on the table, it seems to have none. */
+    public static List<String> triggers(Session session, TableName table) throws SQLException {
+        return session.texts(
+                "SELECT trigger_name FROM information_schema.triggers WHERE event_object_schema = ? AND event_object_table = ?",
+                parts(session, table));
+    }
+
+    /** The columns, indexes and constraints of the table's CREATE statement. Only that shows foreign keys to a reader on every server. */
+    public static List<Tokens> definition(Session session, TableName table) throws SQLException {
+        String create = session.queryAsIs("SHOW CREATE TABLE " + MysqlSql.quote(table), row -> row.getString(2))
+                .get(0);
+        return Tokens.of(create).withoutCodeCommentMarks().bracketed().split(",");
+    }
+
+    /** The session's database, as the catalog spells it. */
+    public static String database(Session session) throws SQLException {
+        return session.text("SELECT database()");
+    }
+
+    /** Whether names of tables and databases that differ only in case are the same. */
+    public static boolean foldsNames(Session session) throws SQLException {
+        return session.holds("SELECT @@lower_case_table_names <> 0");
+    }
+
+    /** The same for two sessions only if the names are of one table of one running server. */
+    public static String identity(Session session, TableName table) throws SQLException {
+        String name = MysqlSql.quote(table.qualified(database(session)));
+        return session.text("SELECT concat_ws(' ', @@hostname, @@port, @@datadir, @@server_id)")
+                + (MysqlConnector.isMariaDb(session) ? "" : session.text("SELECT @@server_uuid"))
+                + (foldsNames(session) ? name.toLowerCase(Locale.ROOT) : name);
+    }
+
+    private static Object[] parts(Session session, TableName table) {
+        return new Object[] {table.qualified(session.endpoint().database()).schema(), table.name()};
+    }
+
+    private static Attribute toAttribute(ResultSet row) throws SQLException {
+        String type = row.getString(2);
+        MysqlType parsed = MysqlType.parse(type, row.getString(3));
+        String extra = Objects.toString(row.getString(5), "").toUpperCase(Locale.ROOT);
+        String expression = Objects.toString(row.getString(6), "");
+        Column column = new Column(
+                row.getString(1),
+                kindOf(parsed),
+                type,
+                parsed.collation(),
+                MysqlPortableTypes.of(parsed),
+                row.getBoolean(4),
+                extra.contains("INVISIBLE"),
+                expression.isEmpty() ? null : new Column.Generation(expression, List.of()));
+        return new Attribute(
+                column,
+                extra.contains("VIRTUAL"),
+                column.nullable() || row.getBoolean(7) || !expression.isEmpty() || extra.contains("AUTO_INCREMENT"));
+    }
+
+    private static ValueKind kindOf(MysqlType type) {
+        return switch (type.family()) {
+            case INTEGER -> ValueKind.INTEGER;
+            case DECIMAL -> ValueKind.DECIMAL;
+            case DATE -> ValueKind.DATE;
+            case DATETIME -> ValueKind.TIMESTAMP;
+            case TIMESTAMP -> ValueKind.INSTANT;
+            default -> ValueKind.OTHER;
+        };
+    }
+}

@@ -1,0 +1,175 @@
+package io.penstock.sinks.mysql;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.Grants;
+import io.penstock.dialects.mysql.MysqlCatalog;
+import io.penstock.dialects.mysql.MysqlErrors;
+import io.penstock.dialects.mysql.MysqlSql;
+import io.penstock.model.Digest;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.Findings;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.engine.TargetSettings;
+import io.penstock.sinks.sql.Destination;
+import io.penstock.sinks.sql.ProgressTable;
+import io.penstock.sinks.sql.RowFitter;
+import io.penstock.sinks.sql.TargetDatabase;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
+
+/** MySQL's own part of a SQL target. */
+final class MysqlTargetDatabase implements TargetDatabase {
+    private static final TableName PROGRESS = new TableName("", MysqlTarget.PREFIX + "progress");
+    private static final ProgressTable.Layout LAYOUT = new ProgressTable.Layout(
+            PROGRESS.name(),
+            "varchar(64)",
+            "longtext",
+            "datetime(3)",
+            "ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_bin");
+    private static final int CLAIM_WAIT_SECONDS = 300;
+    // A connection has no name that an ordinary account can read, but it can hold a named lock of its own.
+    private static final String MARK_WRITER = "SELECT get_lock(concat(?, connection_id()), 0)";
+    private static final String WRITERS =
+            "SELECT id FROM information_schema.processlist WHERE is_used_lock(concat(?, id)) = id";
+
+    private final Session session;
+    private final TargetSettings settings;
+    private final ProgressTable progress;
+    private final ColumnMapper mapper;
+
+    MysqlTargetDatabase(Session session, TargetSettings settings) {
+        this.session = session;
+        this.settings = settings;
+        this.progress = new ProgressTable(
+                session,
+                settings.pipeline(),
+                LAYOUT,
+                () -> MysqlCatalog.find(session, PROGRESS).isPresent());
+        this.mapper = new ColumnMapper(session);
+    }
+
+    @Override
+    public Session session() {
+        return session;
+    }
+
+    @Override
+    public ProgressTable progress() {
+        return progress;
+    }
+
+    /** The catalog hides a table from an account that may not use it, which must not pass for a target that was cleared. */
+    @Override
+    public void requireProgressAccess() throws SQLException {
+        if (MysqlCatalog.find(session, PROGRESS).isEmpty()) {
+            MysqlTargetPlanner.requireGrants(session, Grants.of(session), PROGRESS, MysqlTargetPlanner.OWNING);
+        }
+    }
+
+    @Override
+    public List<String> plan(Scope scope, boolean firstStart, Findings findings) throws SQLException {
+        Grants grants = Grants.of(session);
+        MysqlTargetPlanner.requireGrants(session, grants, PROGRESS, MysqlTargetPlanner.OWNING);
+        return new MysqlTargetPlanner(session, grants, mapper, findings).plan(scope, firstStart, progress.others());
+    }
+
+    @Override
+    public void checkServer(Scope scope, Findings findings) throws SQLException {
+        if (session.holds("SELECT @@global.read_only")) {
+            findings.problem(
+                    ErrorCode.SERVER_SETTING,
+                    "Cannot write to %s: read_only is on, as on a replica. Point the target at the primary."
+                            .formatted(session.endpoint()));
+        }
+        if (session.holds("SELECT @@log_bin AND @@global.binlog_format = 'STATEMENT'")) {
+            findings.fixable(
+                    ErrorCode.SERVER_SETTING,
+                    "Cannot write to %s: its binlog_format is STATEMENT, which does not allow READ COMMITTED."
+                            .formatted(session.endpoint()),
+                    "SET GLOBAL binlog_format = 'ROW';");
+        }
+    }
+
+    @Override
+    public String identity(TablePlan table) throws SQLException {
+        return MysqlCatalog.identity(session, MysqlTable.nameOf(table));
+    }
+
+    @Override
+    public void excludeOtherClaims() throws SQLException {
+        if (!session.holds(
+                "SELECT get_lock(?, ?)",
+                "penstock claim " + Digest.hex(List.of(MysqlCatalog.database(session))),
+                CLAIM_WAIT_SECONDS)) {
+            throw new PenstockException(
+                    ErrorCode.UNREACHABLE,
+                    "Cannot create the tables on the target %s: another pipeline has been doing that for minutes. Run again."
+                            .formatted(session.endpoint()));
+        }
+    }
+
+    @Override
+    public void becomeWriter(String lineage) throws SQLException {
+        session.texts(MARK_WRITER, writerName(lineage));
+    }
+
+    @Override
+    public void endWriters(String lineage) throws SQLException {
+        for (long id : session.query(WRITERS, row -> row.getLong(1), writerName(lineage))) {
+            try {
+                session.execute("KILL CONNECTION " + id);
+            } catch (SQLException e) {
+                if (!MysqlErrors.is(e, MysqlErrors.UNKNOWN_THREAD)) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    @Override
+    public void createStaging(Scope scope) throws SQLException {
+        for (TablePlan plan : scope.tables()) {
+            MysqlTable table = MysqlTable.require(session, mapper, plan);
+            if (table.constrained()) {
+                new MysqlStaging(session, settings.pipeline(), table).createIfMissing(mapper);
+            }
+        }
+    }
+
+    @Override
+    public void dropStaging() throws SQLException {
+        MysqlStaging.dropAll(session, settings.pipeline());
+    }
+
+    @Override
+    public Destination destination(TablePlan plan) throws SQLException {
+        MysqlTable table = MysqlTable.require(session, mapper, plan);
+        MysqlStaging staging = new MysqlStaging(session, settings.pipeline(), table);
+        return new Destination(
+                new RowFitter(plan, MysqlValueChecks.of(table), settings),
+                new MysqlWriter(session, table, MysqlSql.quote(MysqlTable.nameOf(plan))),
+                staging.exists() ? staging : null);
+    }
+
+    @Override
+    public boolean isDuplicateKey(SQLException failure) {
+        return MysqlErrors.is(failure, MysqlErrors.DUPLICATE_KEY);
+    }
+
+    /** No session can turn triggers off. Our writes hold the tables' metadata locks, so none can come or go before the commit. */
+    @Override
+    public void commit(Set<TablePlan> written) throws SQLException {
+        for (TablePlan table : written) {
+            MysqlTable.requireNoTriggers(session, table);
+        }
+        session.connection().commit();
+    }
+
+    private static String writerName(String lineage) {
+        return "penstock " + Digest.hex(List.of(lineage)) + " ";
+    }
+}

@@ -1,0 +1,184 @@
+package io.penstock.sinks.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.PostgresCatalog;
+import io.penstock.dialects.postgres.PostgresConnector;
+import io.penstock.dialects.postgres.PostgresErrors;
+import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.Findings;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.engine.TargetSettings;
+import io.penstock.sinks.sql.Destination;
+import io.penstock.sinks.sql.ProgressTable;
+import io.penstock.sinks.sql.RowFitter;
+import io.penstock.sinks.sql.TargetDatabase;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Postgres's own part of a SQL target. */
+final class PostgresTargetDatabase implements TargetDatabase {
+    private static final TableName PROGRESS = new TableName(PostgresTarget.SCHEMA, "progress");
+    private static final ProgressTable.Layout LAYOUT =
+            new ProgressTable.Layout("penstock.progress", "text COLLATE \"C\"", "text", "timestamptz", "");
+    // A checkpoint counts on what we have committed, so it must survive a crash of the server.
+    private static final String COMMIT_DURABLY =
+            "SELECT set_config('synchronous_commit', 'local', false) WHERE current_setting('synchronous_commit') = 'off'";
+    // Every statement finds its rows by key. A plan made while a table was small or unanalysed would go on scanning it.
+    private static final String BY_KEY =
+            "SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off";
+    private static final String END_WRITERS = """
+            SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+            WHERE application_name = ? AND datname = current_database() AND usename = session_user
+            """;
+    private static final String MAY_USE_PROGRESS = """
+            SELECT has_schema_privilege('penstock', 'USAGE') AND bool_and(has_table_privilege(?::oid, p))
+            FROM unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) AS p
+            """;
+
+    private final Session session;
+    private final TargetSettings settings;
+    private final ProgressTable progress;
+    private final Map<TablePlan, Long> oids = new HashMap<>();
+    private boolean isWriter;
+    private boolean triggersSilenced;
+
+    PostgresTargetDatabase(Session session, TargetSettings settings) {
+        this.session = session;
+        this.settings = settings;
+        this.progress = new ProgressTable(
+                session,
+                settings.pipeline(),
+                LAYOUT,
+                () -> PostgresCatalog.findOid(session, PROGRESS).isPresent());
+    }
+
+    @Override
+    public Session session() {
+        return session;
+    }
+
+    @Override
+    public ProgressTable progress() {
+        return progress;
+    }
+
+    @Override
+    public void requireProgressAccess() throws SQLException {
+        Optional<Long> oid = PostgresCatalog.findOid(session, PROGRESS);
+        if (oid.isPresent() && !session.holds(MAY_USE_PROGRESS, oid.get())) {
+            throw PenstockException.fixable(
+                    ErrorCode.MISSING_GRANT,
+                    "Cannot use %s on the target %s: another role made it.".formatted(PROGRESS, session.endpoint()),
+                    "GRANT USAGE, CREATE ON SCHEMA penstock TO %1$s; GRANT SELECT, INSERT, UPDATE, DELETE ON penstock.progress TO %1$s;"
+                            .formatted(PostgresSql.quote(session.endpoint().user())));
+        }
+    }
+
+    @Override
+    public List<String> plan(Scope scope, boolean firstStart, Findings findings) throws SQLException {
+        return new TargetPlanner(session, settings, findings).plan(scope, firstStart, progress.others());
+    }
+
+    @Override
+    public void checkServer(Scope scope, Findings findings) throws SQLException {
+        if (session.holds("SELECT pg_is_in_recovery()")) {
+            findings.problem(
+                    ErrorCode.SERVER_SETTING,
+                    "Cannot write to %s: it is a standby. Point the target at the primary."
+                            .formatted(session.endpoint()));
+        }
+        if (!Triggers.silence(session)) {
+            List<Long> existing = new ArrayList<>();
+            for (TablePlan table : scope.tables()) {
+                PostgresCatalog.findOid(session, TargetTable.nameOf(table)).ifPresent(existing::add);
+            }
+            Triggers.requireNone(
+                    session, existing.stream().mapToLong(Long::longValue).toArray());
+        }
+    }
+
+    @Override
+    public String identity(TablePlan table) throws SQLException {
+        return PostgresCatalog.identity(session, TargetTable.nameOf(table));
+    }
+
+    @Override
+    public void excludeOtherClaims() throws SQLException {
+        session.texts("SELECT pg_advisory_xact_lock(?)", PROGRESS.id());
+    }
+
+    @Override
+    public void becomeWriter(String lineage) throws SQLException {
+        isWriter = true;
+        triggersSilenced = Triggers.silence(session);
+        session.execute(BY_KEY);
+        session.texts(COMMIT_DURABLY);
+        session.texts("SELECT set_config('application_name', ?, false)", writerName(lineage));
+    }
+
+    @Override
+    public void endWriters(String lineage) throws SQLException {
+        session.texts(END_WRITERS, writerName(lineage));
+    }
+
+    @Override
+    public void createStaging(Scope scope) throws SQLException {
+        for (TablePlan plan : scope.tables()) {
+            TargetTable table = TargetTable.require(session, plan);
+            if (table.constrained()) {
+                PostgresStaging.createIfMissing(session, settings.pipeline(), table);
+            }
+        }
+    }
+
+    @Override
+    public void dropStaging() throws SQLException {
+        PostgresStaging.dropAll(session, settings.pipeline());
+    }
+
+    @Override
+    public Destination destination(TablePlan plan) throws SQLException {
+        TargetTable table = TargetTable.require(session, plan);
+        oids.put(plan, table.oid());
+        return new Destination(
+                new RowFitter(plan, PostgresValueChecks.of(table), settings),
+                new TableWriter(session, table, table.sqlName(), !table.constrained()),
+                PostgresStaging.find(session, settings.pipeline(), table).orElse(null));
+    }
+
+    @Override
+    public boolean isDuplicateKey(SQLException failure) {
+        return PostgresErrors.is(failure, PostgresErrors.UNIQUE_VIOLATION);
+    }
+
+    @Override
+    public void commit(Set<TablePlan> written) throws SQLException {
+        if (!isWriter) {
+            session.texts(COMMIT_DURABLY);
+        }
+        // Each time, because a cascade that someone added since would take our deletes for real ones.
+        if (!triggersSilenced && !written.isEmpty()) {
+            Triggers.requireNone(
+                    session,
+                    written.stream()
+                            .mapToLong(table -> requireNonNull(oids.get(table)))
+                            .toArray());
+        }
+        session.connection().commit();
+    }
+
+    private static String writerName(String lineage) {
+        return PostgresConnector.APPLICATION_NAME + " " + lineage;
+    }
+}

@@ -1,0 +1,192 @@
+package io.penstock.sinks.sql;
+
+import io.penstock.dialects.Session;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Phase;
+import io.penstock.model.stream.Move;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.TargetSession;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Timestamp;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Calendar;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TimeZone;
+import java.util.TreeMap;
+
+/** One pipeline's row in the target's progress table. Each write to it is conditional, which is what fences an older writer. */
+public final class ProgressTable {
+    private static final int FORMAT = 1;
+    private static final String CREATE = """
+            CREATE TABLE %1$s (
+                name %2$s PRIMARY KEY,
+                format integer NOT NULL,
+                lineage %3$s NOT NULL,
+                definition %3$s NOT NULL,
+                epoch bigint NOT NULL DEFAULT 0,
+                phase %3$s NOT NULL,
+                log_position %3$s,
+                horizon %3$s,
+                source_time %4$s,
+                copied_rows bigint NOT NULL DEFAULT 0,
+                moved_in bigint NOT NULL DEFAULT 0,
+                moved_out bigint NOT NULL DEFAULT 0,
+                updated bigint NOT NULL DEFAULT 0) %5$s
+            """;
+    private static final String ADVANCE = """
+            UPDATE %s SET phase = ?, log_position = ?, horizon = ?, source_time = CAST(? AS %s),
+                moved_in = moved_in + ?, moved_out = moved_out + ?, updated = updated + ?
+            WHERE name = ? AND lineage = ? AND epoch = ?
+            """;
+
+    /**
+     * The table in one engine's SQL.
+     *
+     * @param nameType tells names apart by case
+     * @param textType of any length, since a set of GTIDs grows without bound
+     */
+    public record Layout(String table, String nameType, String textType, String timeType, String options) {}
+
+    private final Session session;
+    private final String pipeline;
+    private final Layout layout;
+    private final Session.Work<Boolean> exists;
+
+    public ProgressTable(Session session, String pipeline, Layout layout, Session.Work<Boolean> exists) {
+        this.session = session;
+        this.pipeline = pipeline;
+        this.layout = layout;
+        this.exists = exists;
+    }
+
+    /** The definitions of the other pipelines that write to this database, by name. */
+    public Map<String, ScopeDefinition> others() throws SQLException {
+        Map<String, ScopeDefinition> others = new TreeMap<>();
+        if (exists.run()) {
+            session.query(
+                            sql("SELECT name, definition FROM %s WHERE name <> ? AND format = ?"),
+                            row -> Map.entry(row.getString(1), ScopeDefinition.parse(row.getString(2))),
+                            pipeline,
+                            FORMAT)
+                    .forEach(other -> others.put(other.getKey(), other.getValue()));
+        }
+        return others;
+    }
+
+    String pipeline() {
+        return pipeline;
+    }
+
+    void createIfMissing() throws SQLException {
+        if (!exists.run()) {
+            session.execute(CREATE.formatted(
+                    layout.table(), layout.nameType(), layout.textType(), layout.timeType(), layout.options()));
+        }
+    }
+
+    Optional<Progress> read() throws SQLException {
+        return select("");
+    }
+
+    /** Waits for a writer that is committing, and keeps the next one out until this transaction ends. */
+    Optional<Progress> lock() throws SQLException {
+        return select(" FOR UPDATE");
+    }
+
+    void insert(String lineage, ScopeDefinition definition) throws SQLException {
+        session.update(
+                sql("INSERT INTO %s (name, format, lineage, definition, phase) VALUES (?, ?, ?, ?, ?)"),
+                pipeline,
+                FORMAT,
+                lineage,
+                definition.text(),
+                Phase.COPYING.label());
+    }
+
+    boolean delete() throws SQLException {
+        return exists.run() && session.update(sql("DELETE FROM %s WHERE name = ?"), pipeline) > 0;
+    }
+
+    /** The copy writes in epoch zero. */
+    long countCopied(String lineage, long rows) throws SQLException {
+        requireHeld(session.update(
+                sql("UPDATE %s SET copied_rows = copied_rows + ? WHERE name = ? AND lineage = ? AND epoch = 0"),
+                rows,
+                pipeline,
+                lineage));
+        return session.queryOne(sql("SELECT copied_rows FROM %s WHERE name = ?"), row -> row.getLong(1), pipeline);
+    }
+
+    void setEpoch(long epoch) throws SQLException {
+        session.update(sql("UPDATE %s SET epoch = ? WHERE name = ?"), epoch, pipeline);
+    }
+
+    /** Every session is in UTC. */
+    void advance(String lineage, long epoch, TargetSession.Advance advance) throws SQLException {
+        Instant time = advance.sourceTime();
+        requireHeld(session.update(
+                ADVANCE.formatted(layout.table(), layout.timeType()),
+                advance.phase().label(),
+                advance.position(),
+                advance.horizon(),
+                time == null
+                        ? null
+                        : DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(LocalDateTime.ofInstant(time, ZoneOffset.UTC)),
+                advance.moves().getOrDefault(Move.IN, 0L),
+                advance.moves().getOrDefault(Move.OUT, 0L),
+                advance.moves().getOrDefault(Move.STAYS, 0L),
+                pipeline,
+                lineage,
+                epoch));
+    }
+
+    private String sql(String template) {
+        return template.formatted(layout.table());
+    }
+
+    private Optional<Progress> select(String locking) throws SQLException {
+        return exists.run()
+                ? session.queryFirst(sql("SELECT * FROM %s WHERE name = ?") + locking, this::toProgress, pipeline)
+                : Optional.empty();
+    }
+
+    private void requireHeld(long updatedRows) {
+        if (updatedRows == 0) {
+            throw new PenstockException(
+                    ErrorCode.FENCED,
+                    "Cannot write to the target %s: a newer job has taken the pipeline %s over, or it was removed. Leave this one stopped."
+                            .formatted(session.endpoint(), pipeline));
+        }
+    }
+
+    private Progress toProgress(ResultSet row) throws SQLException {
+        if (row.getInt("format") != FORMAT) {
+            throw new PenstockException(
+                    ErrorCode.UNREADABLE_STATE,
+                    "Cannot read the progress row of %s: it has format %d. Use the release that wrote it."
+                            .formatted(pipeline, row.getInt("format")));
+        }
+        Timestamp sourceTime = row.getTimestamp(
+                "source_time", Calendar.getInstance(TimeZone.getTimeZone(ZoneOffset.UTC), Locale.ROOT));
+        return new Progress(
+                row.getString("lineage"),
+                row.getString("definition"),
+                row.getLong("epoch"),
+                Phase.ofLabel(row.getString("phase")),
+                row.getString("log_position"),
+                row.getString("horizon"),
+                sourceTime == null ? null : sourceTime.toInstant(),
+                row.getLong("copied_rows"),
+                row.getLong("moved_in"),
+                row.getLong("moved_out"),
+                row.getLong("updated"));
+    }
+}

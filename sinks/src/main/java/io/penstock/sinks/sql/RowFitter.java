@@ -1,0 +1,85 @@
+package io.penstock.sinks.sql;
+
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.RowKey;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.engine.TableChanges;
+import io.penstock.sinks.engine.TargetSettings;
+import io.penstock.sinks.engine.Unfit;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/** Applies the pipeline's remedies to the values that a table of the target cannot hold. A key is never altered. */
+public final class RowFitter {
+    private final TablePlan plan;
+    private final Map<Integer, ValueCheck> checks;
+    private final TargetSettings settings;
+
+    /** @param checks by place in a delivered row, for the columns that need one */
+    public RowFitter(TablePlan plan, Map<Integer, ValueCheck> checks, TargetSettings settings) {
+        this.plan = plan;
+        this.checks = new TreeMap<>(checks);
+        this.settings = settings;
+    }
+
+    List<Row> fit(List<Row> rows) {
+        return checks.isEmpty() ? rows : rows.stream().map(this::fit).toList();
+    }
+
+    /** A key that the target cannot hold is not there, and needs no delete. */
+    TableChanges fit(TableChanges changes) {
+        boolean checksKey = plan.output().key().stream().anyMatch(checks::containsKey);
+        return new TableChanges(
+                changes.truncated(),
+                checksKey ? changes.removed().stream().filter(this::fits).toList() : changes.removed(),
+                fit(changes.rows()),
+                fit(changes.patches()));
+    }
+
+    private boolean fits(RowKey key) {
+        Row values = key.values();
+        return IntStream.range(0, values.size()).allMatch(index -> {
+            ValueCheck check = checks.get(plan.output().key().get(index));
+            return check == null || check.flawOf(values.cell(index)) == null;
+        });
+    }
+
+    private Row fit(Row row) {
+        Row fitted = row;
+        for (Map.Entry<Integer, ValueCheck> check : checks.entrySet()) {
+            int place = check.getKey();
+            Unfit flaw = row.hasValue(place) ? check.getValue().flawOf(row.cell(place)) : null;
+            if (flaw != null) {
+                boolean isKey = plan.output().key().contains(place);
+                fitted = fitted.with(
+                        place,
+                        switch (isKey ? Unfit.Remedy.STOP : settings.remedyFor(flaw)) {
+                            case SET_NULL -> Row.NULL;
+                            case STRIP -> check.getValue().withoutNul(row.cell(place));
+                            case STOP -> throw refusal(row, place, flaw, isKey);
+                        });
+            }
+        }
+        return fitted;
+    }
+
+    private PenstockException refusal(Row row, int place, Unfit flaw, boolean isKey) {
+        return new PenstockException(
+                ErrorCode.UNFIT_VALUE,
+                "Cannot write the column %s of the row %s of %s: the value is %s, which the target cannot hold. %s"
+                        .formatted(
+                                plan.output().columns().get(place).name(),
+                                plan.describe(plan.keyOfOutputRow(row)).replace("\0", "\\0"),
+                                plan.name(),
+                                flaw.description(),
+                                isKey
+                                        ? "A key is never altered, so correct it at the source or filter the row out. "
+                                                + PenstockException.START_OVER
+                                        : "Choose what to do under the target, as in `unfit-values: {%s: set-null}`, and run again."
+                                                .formatted(flaw.label())));
+    }
+}

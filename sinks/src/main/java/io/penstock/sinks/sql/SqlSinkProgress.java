@@ -1,0 +1,63 @@
+package io.penstock.sinks.sql;
+
+import io.penstock.dialects.Session;
+import io.penstock.model.Findings;
+import io.penstock.model.SinkProgress;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.sinks.engine.Progress;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Claims a target at a first start, and fences its older writers at every other. On some engines, DDL commits. */
+record SqlSinkProgress(SqlTarget target, Scope scope) implements SinkProgress {
+    @Override
+    public boolean claim(String lineage) {
+        TargetDatabase database = target.open(true);
+        try (Session session = database.session()) {
+            return session.call("create the tables", () -> {
+                session.connection().setAutoCommit(false);
+                database.excludeOtherClaims();
+                ProgressTable progress = database.progress();
+                Optional<Progress> earlier = progress.lock();
+                earlier.ifPresent(Progress::requireBlank);
+                Findings findings = new Findings();
+                List<String> statements = database.plan(scope, true, findings);
+                findings.throwFirstProblem();
+                for (String statement : statements) {
+                    session.execute(statement);
+                }
+                progress.createIfMissing();
+                // Again, in case the DDL has let go of the row.
+                progress.lock().ifPresent(Progress::requireBlank);
+                progress.delete();
+                progress.insert(lineage, ScopeDefinition.of(scope));
+                database.dropStaging();
+                database.createStaging(scope);
+                database.commit(Set.of());
+                return earlier.isPresent();
+            });
+        }
+    }
+
+    @Override
+    public Fence fence(String lineage) {
+        TargetDatabase database = target.open(true);
+        try (Session session = database.session()) {
+            return session.call("take over the progress row", () -> {
+                database.endWriters(lineage);
+                session.connection().setAutoCommit(false);
+                Progress progress = Progress.require(database.progress().lock(), lineage);
+                database.progress().setEpoch(progress.epoch() + 1);
+                // A table may have been given a unique index since the last start.
+                database.createStaging(scope);
+                database.commit(Set.of());
+                return new Fence(
+                        progress.epoch() + 1,
+                        Stream.ofNullable(progress.position()).toList());
+            });
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package io.penstock.sinks.sql;
+
+import io.penstock.dialects.Session;
+import io.penstock.model.Findings;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.TargetAdmin;
+import java.util.List;
+import java.util.Optional;
+
+/** Checks, reports on and cleans up a SQL target. */
+final class SqlTargetAdmin implements TargetAdmin {
+    private final SqlTarget target;
+    private final TargetDatabase database;
+    private final Session session;
+
+    SqlTargetAdmin(SqlTarget target, TargetDatabase database) {
+        this.target = target;
+        this.database = database;
+        this.session = database.session();
+    }
+
+    @Override
+    public Optional<Progress> progress() {
+        return session.call("read the progress row", () -> {
+            database.requireProgressAccess();
+            return database.progress().read();
+        });
+    }
+
+    @Override
+    public void check(Scope scope, boolean firstStart, Findings findings) {
+        findings.attempt(() -> session.run("inspect the tables", () -> {
+            database.plan(scope, firstStart, findings);
+            database.checkServer(scope, findings);
+        }));
+    }
+
+    @Override
+    public String identity(TablePlan table) {
+        return session.call("identify the server", () -> database.identity(table));
+    }
+
+    @Override
+    public List<String> remove() {
+        TargetDatabase writable = target.open(true);
+        try (Session writer = writable.session()) {
+            return writer.call("remove the progress row", () -> {
+                boolean existed = writable.progress().delete();
+                writable.dropStaging();
+                return existed
+                        ? List.of("Removed the progress row of %s from the target."
+                                .formatted(writable.progress().pipeline()))
+                        : List.of();
+            });
+        }
+    }
+
+    @Override
+    public void close() {
+        session.close();
+    }
+}

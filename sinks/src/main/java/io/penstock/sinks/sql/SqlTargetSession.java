@@ -1,0 +1,168 @@
+package io.penstock.sinks.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.dialects.Session;
+import io.penstock.model.Phase;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.RowKey;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.TableChanges;
+import io.penstock.sinks.engine.TargetSession;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a scope's tables and its progress row, in one transaction at a time. */
+final class SqlTargetSession implements TargetSession {
+    private final TargetDatabase database;
+    private final Session session;
+    private final Scope scope;
+    private final String lineage;
+    private final Map<TablePlan, Destination> destinations = new HashMap<>();
+    private final Set<TablePlan> written = new LinkedHashSet<>();
+    // Null until the first write, when any staging table may still hold an earlier writer's rows.
+    private @Nullable Set<TablePlan> staged;
+
+    SqlTargetSession(TargetDatabase database, Scope scope, String lineage) throws SQLException {
+        this.database = database;
+        this.session = database.session();
+        this.scope = scope;
+        this.lineage = lineage;
+        database.becomeWriter(lineage);
+        session.connection().setAutoCommit(false);
+    }
+
+    @Override
+    public Optional<Progress> progress() {
+        return session.call("read the progress row", database.progress()::read);
+    }
+
+    @Override
+    public long load(Map<TablePlan, List<Row>> rows) {
+        return session.call("load copied rows", () -> {
+            // Only a chunk that is read again after a crash meets its own rows, so the first try deletes nothing.
+            if (!tryLoad(rows, false)) {
+                session.connection().rollback();
+                tryLoad(rows, true);
+            }
+            long copied = database.progress()
+                    .countCopied(
+                            lineage,
+                            rows.values().stream().mapToLong(List::size).sum());
+            finishTransaction();
+            return copied;
+        });
+    }
+
+    @Override
+    public List<RowKey> apply(TablePlan table, TableChanges unfitted, boolean exact) {
+        Destination destination = session.call("inspect " + table.name(), () -> destination(table));
+        TableChanges changes = destination.fitter().fit(unfitted);
+        Staging staging = destination.staging();
+        written.add(table);
+        try {
+            boolean orderless =
+                    changes.patches().isEmpty() || destination.table().patchesAtOnce();
+            if (staging == null || (exact && orderless && !staged().contains(table))) {
+                return destination.table().apply(changes);
+            }
+            staged().add(table);
+            if (changes.truncated()) {
+                destination.table().clear();
+                staging.rows().clear();
+            }
+            List<RowKey> patched =
+                    changes.patches().stream().map(table::keyOfOutputRow).toList();
+            staging.takeIn(patched);
+            staging.touch(
+                    Stream.concat(changes.removed().stream(), patched.stream()).toList());
+            return staging.rows().apply(new TableChanges(false, changes.removed(), changes.rows(), changes.patches()));
+        } catch (SQLException e) {
+            throw destination.table().failure(e, changes.rows());
+        }
+    }
+
+    @Override
+    public void commit(long epoch, Advance advance) {
+        session.run("commit", () -> {
+            if (advance.phase() == Phase.LIVE) {
+                mergeStaged();
+            }
+            database.progress().advance(lineage, epoch, advance);
+            finishTransaction();
+        });
+    }
+
+    @Override
+    public void close() {
+        session.close();
+    }
+
+    private boolean tryLoad(Map<TablePlan, List<Row>> rowsByTable, boolean replace) throws SQLException {
+        for (Map.Entry<TablePlan, List<Row>> entry : rowsByTable.entrySet()) {
+            TablePlan table = entry.getKey();
+            List<Row> rows = destination(table).fitter().fit(entry.getValue());
+            Relation relation = destination(table).forCopiedRows();
+            written.add(table);
+            try {
+                relation.delete(
+                        replace ? rows.stream().map(table::keyOfOutputRow).toList() : List.of());
+                relation.insert(rows);
+            } catch (SQLException e) {
+                if (!replace && database.isDuplicateKey(e)) {
+                    return false;
+                }
+                throw relation.failure(e, rows);
+            }
+        }
+        return true;
+    }
+
+    private void mergeStaged() throws SQLException {
+        for (TablePlan table : staged()) {
+            written.add(table);
+            Destination destination = destination(table);
+            try {
+                requireNonNull(destination.staging()).merge();
+            } catch (SQLException e) {
+                throw destination.table().failure(e, List.of());
+            }
+        }
+        staged().clear();
+    }
+
+    private void finishTransaction() throws SQLException {
+        database.commit(written);
+        written.clear();
+    }
+
+    private Set<TablePlan> staged() throws SQLException {
+        if (staged == null) {
+            staged = new LinkedHashSet<>();
+            for (TablePlan table : scope.tables()) {
+                if (destination(table).staging() != null) {
+                    staged.add(table);
+                }
+            }
+        }
+        return staged;
+    }
+
+    private Destination destination(TablePlan table) throws SQLException {
+        Destination destination = destinations.get(table);
+        if (destination == null) {
+            destination = database.destination(table);
+            destinations.put(table, destination);
+        }
+        return destination;
+    }
+}

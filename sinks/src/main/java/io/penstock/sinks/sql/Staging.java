@@ -1,0 +1,35 @@
+package io.penstock.sinks.sql;
+
+import io.penstock.model.Digest;
+import io.penstock.model.table.RowKey;
+import io.penstock.model.table.TablePlan;
+import java.sql.SQLException;
+import java.util.HexFormat;
+import java.util.List;
+
+/**
+ * Where a constrained table's changes wait while they are not exact, because rows read at different moments can break a
+ * unique index. It lies over the table: one bare table holds the new rows, and another the keys whose old rows must go.
+ */
+public interface Staging {
+    static String prefix(String pipeline) {
+        return "staged_" + Digest.hex(List.of(pipeline)) + "_";
+    }
+
+    /** @param part "rows" or "keys" */
+    static String name(String pipeline, TablePlan table, String part) {
+        return prefix(pipeline) + HexFormat.of().toHexDigits(table.id()) + "_" + part;
+    }
+
+    /** The new rows. Copied ones go straight in. */
+    Relation rows();
+
+    /** Copies the table's rows with these keys in, unless a key has been touched already. */
+    void takeIn(List<RowKey> keys) throws SQLException;
+
+    /** Notes that the table's own rows with these keys must go. */
+    void touch(List<RowKey> keys) throws SQLException;
+
+    /** Moves the difference into the table. */
+    void merge() throws SQLException;
+}

@@ -1,0 +1,50 @@
+package io.penstock.sinks.sql;
+
+import io.penstock.dialects.Session;
+import io.penstock.model.Findings;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TablePlan;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
+
+/** One connection to a SQL target, with whatever its engine does in its own way. */
+public interface TargetDatabase {
+    Session session();
+
+    ProgressTable progress();
+
+    /** Refuses an account that may not use a progress table which exists. */
+    void requireProgressAccess() throws SQLException;
+
+    /** Reports what stands in the way of writing. Returns the statements that create what a first start would find missing. */
+    List<String> plan(Scope scope, boolean firstStart, Findings findings) throws SQLException;
+
+    /** Reports what only {@code check} can afford to look for. */
+    void checkServer(Scope scope, Findings findings) throws SQLException;
+
+    /** Equal to a source's only if both are the same table of the same server. */
+    String identity(TablePlan table) throws SQLException;
+
+    /** Until the claim commits or the connection closes. Pipelines that start together would race to create what they share. */
+    void excludeOtherClaims() throws SQLException;
+
+    /** Readies the session for a writer of the lineage, and marks it so that {@link #endWriters} finds it. */
+    void becomeWriter(String lineage) throws SQLException;
+
+    /** A writer that is paused, or cut off, in mid-transaction would otherwise keep its row locks from us. */
+    void endWriters(String lineage) throws SQLException;
+
+    /** For the tables that need it and lack it. */
+    void createStaging(Scope scope) throws SQLException;
+
+    void dropStaging() throws SQLException;
+
+    /** Refuses a table that is gone or has the wrong shape. */
+    Destination destination(TablePlan table) throws SQLException;
+
+    boolean isDuplicateKey(SQLException failure);
+
+    /** Commits, unless something of the target's own has acted on the tables that were written. */
+    void commit(Set<TablePlan> written) throws SQLException;
+}

@@ -1,0 +1,74 @@
+package io.penstock.sources.engine;
+
+import io.penstock.model.Endpoint;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Spelling;
+import io.penstock.model.table.TableName;
+import java.util.List;
+
+/** What every engine says of a table or a filter that it cannot take. */
+public final class Refusals {
+    public static final String NO_KEY = "it has no primary key and no NOT NULL unique key. Add a primary key.";
+    public static final String UNCLOSED = "a quote or a comment is never closed";
+    public static final String SEMICOLON = "it holds a semicolon, but must be one expression";
+    public static final String UNBALANCED = "its brackets do not balance";
+    public static final String TYPOGRAPHIC_QUOTES = "‘’“”";
+
+    private static final int MAX_FILTER_CHARS = 100_000;
+
+    private Refusals() {}
+
+    public static PenstockException unknownTable(String name, Endpoint source, List<String> known) {
+        return new PenstockException(
+                ErrorCode.UNKNOWN_TABLE,
+                "Cannot find the table %s on the source %s.%s Name it as SQL would, with its schema if that is not the default one."
+                        .formatted(name, source, Spelling.suggest(name, known)));
+    }
+
+    public static PenstockException listedTwice(TableName first, TableName second) {
+        return new PenstockException(
+                ErrorCode.BAD_PIPELINE_FILE,
+                "Cannot follow both %s and %s: they hold the same rows. List only one.".formatted(first, second));
+    }
+
+    public static PenstockException unsupportedTable(TableName table, String evidenceAndRemedy) {
+        return new PenstockException(
+                ErrorCode.UNSUPPORTED_TABLE, "Cannot follow %s: %s".formatted(table, evidenceAndRemedy));
+    }
+
+    public static PenstockException unusableKey(TableName table, String evidenceAndRemedy) {
+        return new PenstockException(
+                ErrorCode.NO_USABLE_KEY, "Cannot follow %s: %s".formatted(table, evidenceAndRemedy));
+    }
+
+    public static void requireShortFilter(TableName table, String filter) {
+        if (filter.length() > MAX_FILTER_CHARS) {
+            throw invalidFilter(table, "it is longer than %d characters".formatted(MAX_FILTER_CHARS));
+        }
+    }
+
+    public static String typographicQuote(char quote) {
+        return "it has the typographic quote %s where SQL needs a straight one".formatted(quote);
+    }
+
+    public static PenstockException invalidFilter(TableName table, String evidence) {
+        return new PenstockException(
+                ErrorCode.INVALID_FILTER,
+                "Cannot use the filter of %s: %s. Write it as it would stand after WHERE.".formatted(table, evidence));
+    }
+
+    public static PenstockException nondeterministicFilter(TableName table, String evidence) {
+        return new PenstockException(
+                ErrorCode.NONDETERMINISTIC_FILTER,
+                "Cannot use the filter of %s: %s, so a row could move without changing. Use only the row's own columns and constants."
+                        .formatted(table, evidence));
+    }
+
+    public static PenstockException filterFailed(TableName table, String rows, String error) {
+        return new PenstockException(
+                ErrorCode.FILTER_FAILED,
+                "Cannot tell whether %s of %s matches: the filter fails at the source with %s. Correct the row there, and run again."
+                        .formatted(rows, table, error));
+    }
+}

@@ -1,0 +1,111 @@
+package io.penstock.sources.engine;
+
+import io.penstock.dialects.Session;
+import io.penstock.model.Deadline;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.RowLookup;
+import io.penstock.model.Transaction;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.RowKey;
+import io.penstock.model.table.TablePlan;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Reads rows back. One snapshot serves every transaction that it sees, so that the horizon moves as seldom as it can. */
+public abstract class SnapshotLookup implements RowLookup {
+    private static final Duration VISIBILITY_WAIT = Duration.ofMinutes(5);
+    // An open snapshot keeps the source from clearing old row versions away.
+    private static final long MAX_IDLE_NANOS = TimeUnit.SECONDS.toNanos(3);
+    private static final long MAX_AGE_NANOS = TimeUnit.SECONDS.toNanos(60);
+
+    /**
+     * An open snapshot.
+     *
+     * @param sees true only of transactions that it is known to see
+     * @param horizon contains every transaction that it may see
+     */
+    public record View(Predicate<Transaction> sees, String horizon) {}
+
+    /**
+     * What a snapshot says of a key.
+     *
+     * @param stale the table was truncated or rebuilt since, so the snapshot says nothing
+     */
+    public record Answer(@Nullable Row row, boolean stale) {}
+
+    private final Session session;
+    private @Nullable View view;
+    private long openedNanos;
+    private long lastReadNanos;
+
+    protected SnapshotLookup(Session session) {
+        this.session = session;
+    }
+
+    /** Starts a transaction with a new snapshot, which should see this one. */
+    protected abstract View openSnapshot(Transaction wanted) throws SQLException;
+
+    /** Reads the row under its filter, and keeps no lock that would hold up the application's DDL. */
+    protected abstract Answer find(TablePlan table, Row key) throws SQLException;
+
+    protected abstract PenstockException failure(TablePlan table, String rows, SQLException cause);
+
+    @Override
+    public final Result read(TablePlan table, RowKey key, Transaction after) {
+        Deadline deadline = Deadline.after(VISIBILITY_WAIT);
+        lastReadNanos = System.nanoTime();
+        try {
+            do {
+                View current = viewThatSees(after);
+                Answer answer = current == null ? null : find(table, key.values());
+                if (current != null && answer != null && !answer.stale()) {
+                    // The source can hold two spellings of a key equal, but we tell rows apart by their bytes.
+                    Row row = answer.row();
+                    return new Result(
+                            row != null && table.keyOfOutputRow(row).equals(key) ? row : null, current.horizon());
+                }
+                release();
+            } while (deadline.pause());
+        } catch (SQLException e) {
+            throw failure(table, "the row " + table.describe(key), e);
+        }
+        throw new PenstockException(
+                ErrorCode.UNREACHABLE,
+                "Cannot read %s of %s back: its transaction is in the log but still not visible. Check the source's synchronous standbys."
+                        .formatted(table.describe(key), table.name()));
+    }
+
+    @Override
+    public final void tidy() {
+        long now = System.nanoTime();
+        if (view != null && (now - lastReadNanos > MAX_IDLE_NANOS || now - openedNanos > MAX_AGE_NANOS)) {
+            session.run("end a snapshot", this::release);
+        }
+    }
+
+    @Override
+    public void close() {
+        session.close();
+    }
+
+    /** Null if even a new snapshot does not see it: a commit is streamed before it is visible. */
+    private @Nullable View viewThatSees(Transaction transaction) throws SQLException {
+        if (view == null || !view.sees().test(transaction)) {
+            release();
+            view = openSnapshot(transaction);
+            openedNanos = System.nanoTime();
+        }
+        return view.sees().test(transaction) ? view : null;
+    }
+
+    private void release() throws SQLException {
+        if (view != null) {
+            view = null;
+            session.execute("ROLLBACK");
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package io.penstock.sources.mysql;
+
+import io.penstock.sources.mysql.binlog.Bytes;
+import io.penstock.sources.mysql.binlog.Event;
+import io.penstock.sources.mysql.binlog.TableMap;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** What each table id in the binlog stands for. */
+final class Layouts {
+    private static final int MAX_REMEMBERED = 10_000;
+
+    /** @param map the event's bytes, which change with the table */
+    private record Known(byte[] map, Optional<TableLayout> layout) {}
+
+    private final Captured captured;
+    private final Charsets charsets;
+    private final boolean mariaDb;
+    private final Map<Long, Known> byId = new HashMap<>();
+
+    Layouts(Captured captured, Charsets charsets, boolean mariaDb) {
+        this.captured = captured;
+        this.charsets = charsets;
+        this.mariaDb = mariaDb;
+    }
+
+    void learn(Event tableMap) {
+        Bytes body = tableMap.body();
+        long id = TableMap.idOf(tableMap);
+        Known known = byId.get(id);
+        if (known == null
+                || !Arrays.equals(
+                        known.map(),
+                        0,
+                        known.map().length,
+                        body.array(),
+                        body.position(),
+                        body.position() + body.remaining())) {
+            byId.put(
+                    id,
+                    new Known(
+                            body.rest().take(body.remaining()),
+                            TableLayout.of(TableMap.of(tableMap), captured, charsets, mariaDb)));
+        }
+    }
+
+    /** Empty if the rows' table is nothing to us. */
+    Optional<TableLayout> of(Event rows) {
+        Known known = byId.get(TableMap.idOf(rows));
+        if (known == null) {
+            // MariaDB can end a statement with an event of no table and no rows.
+            if (TableMap.isNoTable(TableMap.idOf(rows))) {
+                return Optional.empty();
+            }
+            throw Bytes.unreadable("rows came before the map of their table");
+        }
+        return known.layout();
+    }
+
+    /** Only between statements, each of which maps its tables again. */
+    void forget() {
+        byId.clear();
+    }
+
+    /** Likewise. */
+    void trim() {
+        if (byId.size() > MAX_REMEMBERED) {
+            forget();
+        }
+    }
+}

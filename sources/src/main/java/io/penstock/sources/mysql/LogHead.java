@@ -1,0 +1,170 @@
+package io.penstock.sources.mysql;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.MysqlConnector;
+import io.penstock.dialects.mysql.MysqlErrors;
+import io.penstock.model.Deadline;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.sources.mysql.binlog.GtidSet;
+import io.penstock.sources.mysql.binlog.XaPrepareEvent;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/**
+ * Where the server's binlog ends. A commit is written to the binlog, then shown to queries, and only then added to
+ * MySQL's set of GTIDs; so no one reading says both what a query may see and what it must.
+ */
+final class LogHead {
+    private static final Duration COMMIT_WAIT = Duration.ofMinutes(15);
+    private static final int BUSY_POLLS = 200;
+
+    private final Session session;
+    private final boolean mariaDb;
+    private final String statusQuery;
+    private final String server;
+    private final boolean gtids;
+
+    /**
+     * The end of the newest file.
+     *
+     * @param onlyDatabases the server's binlog-do-db, with commas between
+     */
+    record Status(String file, long offset, String onlyDatabases, String ignoredDatabases) {}
+
+    record File(String name, long bytes) {}
+
+    LogHead(Session session) throws SQLException {
+        this.session = session;
+        this.mariaDb = MysqlConnector.isMariaDb(session);
+        DatabaseMetaData version = session.connection().getMetaData();
+        boolean renamed = !mariaDb && (version.getDatabaseMajorVersion() > 8 || version.getDatabaseMinorVersion() >= 2);
+        this.statusQuery = renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS";
+        this.server = session.text(mariaDb ? "SELECT @@server_id" : "SELECT @@server_uuid");
+        this.gtids = !mariaDb && session.text("SELECT @@gtid_mode").equals("ON");
+    }
+
+    /** As unique a name as the server has. */
+    String server() {
+        return server;
+    }
+
+    /** Contains every transaction that a query could see before this call. */
+    MysqlPosition now() throws SQLException {
+        if (gtids) {
+            GtidSet committing = owned();
+            await(
+                    "a transaction with a GTID has not ended",
+                    () -> committing.isEmpty() || committing.isApartFrom(owned()));
+        }
+        return read();
+    }
+
+    /** A query after this call sees every transaction in it. */
+    MysqlPosition visible() throws SQLException {
+        MysqlPosition position = read();
+        if (mariaDb) {
+            Status written = status();
+            await("a commit is in the binlog but not visible", () -> hasCommittedUpTo(written));
+        } else if (!gtids) {
+            // A transaction counts as ongoing from its write to the binlog until it is visible.
+            await(
+                    "commits never pause, which Penstock needs unless gtid_mode is ON",
+                    () -> statusVariables("Ongoing_anonymous_transaction_count").containsValue("0"));
+        }
+        return position;
+    }
+
+    Status status() throws SQLException {
+        return session.queryFirst(
+                        statusQuery,
+                        row -> new Status(row.getString(1), row.getLong(2), row.getString(3), row.getString(4)))
+                .orElseThrow(() -> ServerChecks.noBinlog(session.endpoint()));
+    }
+
+    /** The oldest first. */
+    List<File> files() throws SQLException {
+        return session.query("SHOW BINARY LOGS", row -> new File(row.getString(1), row.getLong(2)));
+    }
+
+    /** The ids of the prepared XA transactions; none if the account may not list them. */
+    Set<String> preparedXa() throws SQLException {
+        try {
+            return Set.copyOf(session.queryAsIs("XA RECOVER", row -> {
+                byte[] id = row.getBytes(4);
+                return XaPrepareEvent.idOf(
+                        Arrays.copyOf(id, row.getInt(2)),
+                        Arrays.copyOfRange(id, row.getInt(2), id.length),
+                        row.getLong(1));
+            }));
+        } catch (SQLException e) {
+            if (MysqlErrors.isDenied(e)) {
+                return Set.of();
+            }
+            throw e;
+        }
+    }
+
+    /** Their rows are before our position and their commits after it, so the copy must be able to see how they end. */
+    void awaitPreparedXa() throws SQLException {
+        Set<String> open = new TreeSet<>(preparedXa());
+        await("an XA transaction stays prepared (`penstock status` names it)", () -> {
+            open.retainAll(open.isEmpty() ? open : preparedXa());
+            return open.isEmpty();
+        });
+    }
+
+    /** The GTIDs that are given out and not yet executed, without the threads that hold them. */
+    private GtidSet owned() throws SQLException {
+        return GtidSet.parse(session.text("SELECT @@global.gtid_owned").replaceAll("#\\d+", ""));
+    }
+
+    private MysqlPosition read() throws SQLException {
+        if (mariaDb) {
+            return MysqlPosition.Domains.parse(session.text("SELECT @@global.gtid_binlog_pos"));
+        } else if (gtids) {
+            return new MysqlPosition.Gtids(GtidSet.parse(session.text("SELECT @@global.gtid_executed")));
+        }
+        Status status = status();
+        return new MysqlPosition.InFile(server, Bookmark.numberOf(status.file()), status.offset());
+    }
+
+    /** Outside a transaction, MariaDB reports how far its binlog's commits are visible. */
+    private boolean hasCommittedUpTo(Status written) throws SQLException {
+        Map<String, String> snapshot = statusVariables("Binlog_snapshot_%");
+        return new MysqlPosition.InFile(
+                        server,
+                        Bookmark.numberOf(requireNonNull(snapshot.get("Binlog_snapshot_file"))),
+                        Long.parseLong(requireNonNull(snapshot.get("Binlog_snapshot_position"))))
+                .contains(new MysqlPosition.InFile(server, Bookmark.numberOf(written.file()), written.offset()));
+    }
+
+    private Map<String, String> statusVariables(String pattern) throws SQLException {
+        return session
+                .query("SHOW STATUS LIKE ?", row -> Map.entry(row.getString(1), row.getString(2)), pattern)
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    /** A busy server has such moments only briefly, so it looks many times between pauses. */
+    private void await(String obstacle, Session.Work<Boolean> isOver) throws SQLException {
+        Deadline deadline = Deadline.after(COMMIT_WAIT);
+        for (int polls = 1; !isOver.run(); polls++) {
+            if (polls % BUSY_POLLS == 0 && !deadline.pause()) {
+                throw new PenstockException(
+                        ErrorCode.UNREACHABLE,
+                        "Cannot read a steady position from %s: for %d minutes, %s. End that, and run again."
+                                .formatted(session.endpoint(), COMMIT_WAIT.toMinutes(), obstacle));
+            }
+        }
+    }
+}

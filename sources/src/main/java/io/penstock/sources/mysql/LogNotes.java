@@ -1,0 +1,58 @@
+package io.penstock.sources.mysql;
+
+import io.penstock.model.Binary;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Base64;
+import java.util.List;
+
+/**
+ * What a checkpoint holds beside the position.
+ *
+ * @param database the source's default, by which tables are named
+ * @param restart at the position; or before it, at the oldest XA transaction whose rows are still waiting for their outcome
+ * @param settled the copy saw the outcome of every XA transaction that commits within this
+ * @param emptyXa the prepared XA transactions that have nothing for us
+ */
+record LogNotes(String database, Cursor restart, MysqlPosition settled, List<String> emptyXa, List<Cascade> cascades) {
+    private static final String FORMAT = "mysql-v1:";
+
+    static LogNotes parse(String text) {
+        try {
+            if (!text.startsWith(FORMAT)) {
+                throw new IOException("Unknown format");
+            }
+            return Binary.fromBytes(
+                    Base64.getDecoder().decode(text.substring(FORMAT.length())),
+                    in -> new LogNotes(
+                            Binary.readText(in),
+                            new Cursor(MysqlPosition.parse(Binary.readText(in)), Bookmark.read(in)),
+                            MysqlPosition.parse(Binary.readText(in)),
+                            Binary.readList(Binary::readText, in),
+                            Binary.readList(Cascade::read, in)));
+        } catch (IOException | IllegalArgumentException e) {
+            throw new PenstockException(
+                    ErrorCode.UNREADABLE_STATE,
+                    "Cannot read the checkpoint as one of a MySQL source. Use the source and the release that wrote it.",
+                    e);
+        }
+    }
+
+    String text() {
+        try {
+            return FORMAT
+                    + Base64.getEncoder().encodeToString(Binary.toBytes(this, (notes, out) -> {
+                        Binary.writeText(database, out);
+                        Binary.writeText(restart.position().text(), out);
+                        restart.bookmark().write(out);
+                        Binary.writeText(settled.text(), out);
+                        Binary.writeList(emptyXa, Binary::writeText, out);
+                        Binary.writeList(cascades, Cascade::write, out);
+                    }));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,182 @@
+package io.penstock.sources.mysql;
+
+import io.penstock.dialects.mysql.Tokens;
+import io.penstock.model.table.TableName;
+import io.penstock.sources.mysql.binlog.XaPrepareEvent;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.IntPredicate;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** The text of a query event, read only as far as it takes to tell which tables it can change. Names come with their databases. */
+final class LoggedStatement {
+    private static final String NAME = "\\S+";
+    private static final String INDEX_OR_OPTION = String.join(
+            "|",
+            "ADD (CONSTRAINT (%s )?)?(INDEX|KEY|UNIQUE|FULLTEXT|SPATIAL|CHECK|FOREIGN) .*".formatted(NAME),
+            "DROP (INDEX|KEY|FOREIGN|CHECK|CONSTRAINT) .*",
+            "(RENAME|ALTER) (INDEX|KEY|CHECK|CONSTRAINT) .*",
+            "ALTER (COLUMN )?%s (SET|DROP) DEFAULT.*".formatted(NAME),
+            "(DISABLE|ENABLE) KEYS|FORCE|(ADD|REORGANIZE|REBUILD|OPTIMIZE|ANALYZE|COALESCE) PARTITION .*",
+            "( ?((ALGORITHM|LOCK|COMMENT|AUTO_INCREMENT|ROW_FORMAT|KEY_BLOCK_SIZE|STATS_\\w+)( =)? %s|ENGINE( =)? INNODB))+"
+                    .formatted(NAME));
+    private static final Pattern HARMLESS_CLAUSE = Pattern.compile(INDEX_OR_OPTION);
+    private static final Pattern NEW_CASCADE = Pattern.compile("ON (DELETE|UPDATE) (CASCADE|SET)");
+    private static final String[] MODIFIERS = {
+        "LOW_PRIORITY",
+        "DELAYED",
+        "HIGH_PRIORITY",
+        "IGNORE",
+        "INTO",
+        "ONLINE",
+        "OR",
+        "REPLACE",
+        "UNIQUE",
+        "FULLTEXT",
+        "SPATIAL"
+    };
+
+    private final Tokens tokens;
+    private final String database;
+
+    LoggedStatement(Tokens all, String database) {
+        Tokens code = all.withoutCodeCommentMarks();
+        // MariaDB's SET STATEMENT … FOR.
+        this.tokens = code.at(0).is("SET") && code.at(1).is("STATEMENT") ? code.from(code.find("FOR") + 1) : code;
+        this.database = database;
+    }
+
+    boolean startsWith(String... words) {
+        return IntStream.range(0, words.length)
+                .allMatch(index -> tokens.at(index).is(words[index]));
+    }
+
+    /** Savepoints' names ignore case. */
+    String savepoint() {
+        return tokens.at(tokens.size() - 1).text().toLowerCase(Locale.ROOT);
+    }
+
+    /** The server writes it as two hexadecimal strings and a number. */
+    String xaId() {
+        return XaPrepareEvent.idOf(
+                HexFormat.of().parseHex(tokens.at(3).text()),
+                HexFormat.of().parseHex(tokens.at(6).text()),
+                Long.parseLong(tokens.at(8).text()));
+    }
+
+    Optional<TableName> truncated() {
+        return startsWith("TRUNCATE")
+                ? Optional.of(tokens.from(1).skipping("TABLE").tableName(database))
+                : Optional.empty();
+    }
+
+    boolean isDefinition() {
+        return tokens.at(0).is("ALTER", "CREATE", "DROP", "RENAME");
+    }
+
+    Optional<String> droppedDatabase() {
+        Tokens object = object();
+        return dropsFirst() && object.at(0).is("DATABASE", "SCHEMA")
+                ? Optional.of(nameOf(object).at(0).text())
+                : Optional.empty();
+    }
+
+    /** The tables that DDL names as its objects. */
+    List<TableName> defined() {
+        Tokens object = object();
+        if (object.at(0).is("INDEX")) {
+            return List.of(object.from(object.find("ON") + 1).tableName(database));
+        } else if (!object.at(0).is("TABLE", "TABLES")) {
+            return List.of();
+        }
+        Tokens names = nameOf(object);
+        List<TableName> tables = new ArrayList<>(List.of(names.tableName(database)));
+        for (int index = 0; index < names.size() && !startsWith("CREATE"); index++) {
+            // The rest of a list, or the other table of a rename or an exchange of partitions.
+            boolean another = startsWith("ALTER")
+                    ? names.at(index).is("TABLE")
+                            || (names.at(index).is("RENAME")
+                                    && !names.at(index + 1).is("COLUMN", "INDEX", "KEY"))
+                    : names.at(index).is(",", "TO");
+            if (another) {
+                tables.add(names.from(index + 1).skipping("TO", "AS", "=").tableName(database));
+            }
+        }
+        return tables;
+    }
+
+    /** Whether DDL leaves the rows and the columns of what it {@link #defined} as they are, and the key unique. */
+    boolean isHarmless(String keyIndex) {
+        boolean dropsKey = tokens.has("DROP")
+                && tokens.all().stream()
+                        .anyMatch(token -> token.isName() && token.text().equalsIgnoreCase(keyIndex));
+        Tokens object = object();
+        if (dropsKey) {
+            return false;
+        } else if (object.at(0).is("INDEX")) {
+            return true;
+        } else if (startsWith("CREATE")) {
+            return object.at(1).is("IF");
+        }
+        // With IGNORE, MariaDB deletes the rows that a new unique index would refuse.
+        Tokens names = nameOf(object);
+        return startsWith("ALTER")
+                && tokens.find("IGNORE") > tokens.find("TABLE")
+                && !NEW_CASCADE.matcher(tokens.shape()).find()
+                && names.from(names.tableNameSize()).split(",").stream()
+                        .allMatch(clause ->
+                                HARMLESS_CLAUSE.matcher(clause.shape()).matches());
+    }
+
+    /** Whether it changes rows, which the binlog then does not hold. */
+    boolean isDataChange() {
+        return tokens.at(0).is("INSERT", "REPLACE", "UPDATE", "DELETE", "LOAD", "WITH") || isCall();
+    }
+
+    /** How the server logs a stored function that has changed rows. */
+    boolean isCall() {
+        return tokens.at(0).is("SELECT", "DO", "CALL");
+    }
+
+    /** Every table that a data change may write, and for a join some names that are none. */
+    List<TableName> written() {
+        if (tokens.at(0).is("INSERT", "REPLACE")) {
+            return List.of(object().tableName(database));
+        } else if (startsWith("LOAD")) {
+            return List.of(tokens.from(tokens.find("TABLE") + 1).tableName(database));
+        }
+        Tokens head = tokens.slice(1, tokens.find("SET", "WHERE"));
+        return names(head, index -> true);
+    }
+
+    List<TableName> calledFunctions() {
+        return names(
+                tokens,
+                index -> tokens.at(index + tokens.from(index).tableNameSize()).is("("));
+    }
+
+    private List<TableName> names(Tokens within, IntPredicate wanted) {
+        return IntStream.range(0, within.size())
+                .filter(index -> within.at(index).isName() && wanted.test(index))
+                .mapToObj(index -> within.from(index).tableName(database))
+                .distinct()
+                .toList();
+    }
+
+    private boolean dropsFirst() {
+        return startsWith("DROP") || startsWith("CREATE", "OR", "REPLACE");
+    }
+
+    /** What follows the verb and its modifiers. A temporary table starts with TEMPORARY, and so is no table here. */
+    private Tokens object() {
+        return tokens.from(1).skipping(MODIFIERS);
+    }
+
+    private static Tokens nameOf(Tokens object) {
+        return object.from(1).skipping("IF", "NOT", "EXISTS");
+    }
+}

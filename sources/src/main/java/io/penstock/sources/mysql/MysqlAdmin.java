@@ -1,0 +1,129 @@
+package io.penstock.sources.mysql;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.Grants;
+import io.penstock.dialects.mysql.MysqlCatalog;
+import io.penstock.dialects.mysql.MysqlConnector;
+import io.penstock.model.Findings;
+import io.penstock.model.Position;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableRequest;
+import io.penstock.sources.engine.SourceAdmin;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Checks and reports on a MySQL source. The pipeline makes nothing there, so there is nothing to remove. */
+final class MysqlAdmin implements SourceAdmin {
+    // Without PROCESS an account sees just its own connections, which is enough.
+    private static final String IS_READING = """
+            SELECT count(*) > 0 FROM information_schema.processlist
+            WHERE command LIKE 'Binlog Dump%' AND db = database() AND user = substring_index(user(), '@', 1)
+            """;
+
+    private final Session session;
+
+    MysqlAdmin(Session session) {
+        this.session = session;
+    }
+
+    static Instant clock(Session session) throws SQLException {
+        return Instant.ofEpochMilli(
+                session.queryOne("SELECT floor(unix_timestamp(now(3)) * 1000)", row -> row.getLong(1)));
+    }
+
+    @Override
+    public List<TablePlan> plan(List<TableRequest> requests, Findings findings) {
+        Grants grants = session.call("read the account's grants", () -> Grants.of(session));
+        MysqlPlanner planner = new MysqlPlanner(session, grants);
+        List<TablePlan> plans = new ArrayList<>();
+        for (TableRequest request : requests) {
+            findings.attempt(() -> plans.add(session.call("inspect " + request.name(), () -> planner.plan(request))));
+        }
+        findings.attempt(() ->
+                session.call("inspect the foreign keys", () -> CascadeFinder.find(session, plans)).stream()
+                        .map(Cascade::warning)
+                        .distinct()
+                        .forEach(findings::note));
+        session.run("read the server's settings", () -> new ServerChecks(session, grants, findings).check(plans));
+        return plans;
+    }
+
+    @Override
+    public void checkFirstStart(Scope scope, boolean restart, Findings findings) {
+        session.run("read the server's settings", () -> {
+            boolean mariaDb = MysqlConnector.isMariaDb(session);
+            boolean gtids = mariaDb || session.text("SELECT @@gtid_mode").equals("ON");
+            findings.note("Source: read the binlog by "
+                    + (gtids ? "GTID" : "file and offset, which cannot resume on another server"));
+            Grants grants = Grants.of(session);
+            if (!mariaDb && !grants.hasGlobal("XA_RECOVER_ADMIN")) {
+                findings.note(
+                        "Source: if the application uses XA, the account needs " + grants.sqlFor("XA_RECOVER_ADMIN"));
+            }
+        });
+    }
+
+    /** Only the checkpoint knows from where the log is needed. */
+    @Override
+    public void checkResume(Findings findings) {}
+
+    @Override
+    public String identity(TablePlan table) {
+        return session.call("identify the server", () -> MysqlCatalog.identity(session, table.name()));
+    }
+
+    @Override
+    public long estimateRows(TablePlan table) {
+        boolean mariaDb = session.call("identify the server", () -> MysqlConnector.isMariaDb(session));
+        String sql = "EXPLAIN %s SELECT 1 FROM %s WHERE %s"
+                .formatted(
+                        mariaDb ? "EXTENDED" : "FORMAT = TRADITIONAL",
+                        TableQuery.from(table.name()),
+                        TableQuery.filter(table));
+        try {
+            return session.queryAsIs(sql, row -> Math.round(row.getDouble("rows") * row.getDouble("filtered") / 100))
+                    .get(0);
+        } catch (SQLException e) {
+            throw TableQuery.failure(session, table, "a row", e);
+        }
+    }
+
+    @Override
+    public Position now() {
+        return session.call("read the log's position", () -> new LogHead(session).now());
+    }
+
+    @Override
+    public Status status() {
+        return session.call("inspect the binlog", () -> {
+            LogHead head = new LogHead(session);
+            boolean reading = session.holds(IS_READING);
+            String obstacle = reading
+                    ? null
+                    : head.preparedXa().stream()
+                            .sorted()
+                            .findFirst()
+                            .map(id -> "a copy cannot begin until the prepared XA transaction %s ends".formatted(id))
+                            .orElse(null);
+            return new Status(
+                    clock(session),
+                    reading,
+                    head.files().stream().mapToLong(LogHead.File::bytes).sum(),
+                    null,
+                    obstacle);
+        });
+    }
+
+    @Override
+    public List<String> remove() {
+        return List.of();
+    }
+
+    @Override
+    public void close() {
+        session.close();
+    }
+}

@@ -1,0 +1,98 @@
+package io.penstock.sources.mysql;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.MysqlCatalog;
+import io.penstock.dialects.mysql.MysqlConnector;
+import io.penstock.model.Capabilities;
+import io.penstock.model.Endpoint;
+import io.penstock.model.Position;
+import io.penstock.model.RowLookup;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sources.engine.ChunkReader;
+import io.penstock.sources.engine.LogReader;
+import io.penstock.sources.engine.LogStart;
+import io.penstock.sources.engine.Oracle;
+import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.sources.engine.SourceEngine;
+import java.nio.file.Path;
+import java.util.List;
+
+/** A MySQL or MariaDB source. It is only read: no lock is taken and nothing is created. */
+public final class MysqlEngine implements SourceEngine {
+    private static final long serialVersionUID = 1L;
+
+    private final Endpoint endpoint;
+
+    public MysqlEngine(Endpoint endpoint) {
+        this.endpoint = endpoint;
+    }
+
+    @Override
+    public Capabilities capabilities() {
+        return new Capabilities(false);
+    }
+
+    @Override
+    public Position.Format positions() {
+        return MysqlPosition::parse;
+    }
+
+    @Override
+    public LogStart begin(Scope scope, boolean restart) {
+        try (Session session = MysqlConnector.readOnly(endpoint)) {
+            return session.call("note the binlog's position", () -> {
+                LogHead head = new LogHead(session);
+                String anyFile = head.status().file();
+                MysqlPosition position = head.visible();
+                // DDL from here on is in the log that we read; none must have come between the plan and here.
+                for (TablePlan table : scope.tables()) {
+                    SourceTable.requireAsPlanned(session, table);
+                }
+                List<Cascade> cascades = CascadeFinder.find(session, scope.tables());
+                head.awaitPreparedXa();
+                Bookmark bookmark = position instanceof MysqlPosition.InFile at
+                        ? new Bookmark(
+                                head.server(),
+                                "%s.%06d".formatted(anyFile.substring(0, anyFile.lastIndexOf('.')), at.file()),
+                                at.offset(),
+                                0)
+                        : Bookmark.unknownOn(head.server());
+                LogNotes notes = new LogNotes(
+                        MysqlCatalog.database(session),
+                        new Cursor(position, bookmark),
+                        head.visible(),
+                        List.of(),
+                        cascades);
+                return new LogStart(position.text(), notes.text());
+            });
+        }
+    }
+
+    @Override
+    public ChunkReader openChunkReader() {
+        return new MysqlChunkReader(MysqlConnector.readOnly(endpoint));
+    }
+
+    @Override
+    public LogReader openLog(Scope scope, LogStart start, Path spillDirectory) {
+        Session session = MysqlConnector.readOnly(endpoint);
+        return session.handTo("open the binlog", () -> new MysqlLogReader(session, scope, start, spillDirectory));
+    }
+
+    @Override
+    public Oracle openOracle() {
+        return new MysqlOracle(MysqlConnector.readOnly(endpoint));
+    }
+
+    @Override
+    public RowLookup openLookup() {
+        Session session = MysqlConnector.readOnly(endpoint);
+        return session.handTo("prepare to read rows back", () -> new MysqlRowLookup(session));
+    }
+
+    @Override
+    public SourceAdmin openAdmin() {
+        return new MysqlAdmin(MysqlConnector.readOnly(endpoint));
+    }
+}

@@ -1,0 +1,125 @@
+package io.penstock.sources.mysql;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.Grants;
+import io.penstock.dialects.mysql.MysqlCatalog;
+import io.penstock.dialects.mysql.MysqlConnector;
+import io.penstock.dialects.mysql.MysqlErrors;
+import io.penstock.model.Findings;
+import io.penstock.model.Position;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.sources.engine.LogReader;
+import io.penstock.sources.engine.LogStart;
+import io.penstock.sources.mysql.binlog.BinlogStream;
+import io.penstock.sources.mysql.binlog.Event;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.concurrent.TimeUnit;
+
+/** Reads the binlog as a replica does. The server keeps no record of us, so there is nothing to confirm or keep alive. */
+final class MysqlLogReader implements LogReader {
+    private static final int EVENTS_PER_POLL = 16;
+    private static final long CLOCK_CHECK_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+    private final Session session;
+    private final LogHead head;
+    private final Charsets charsets;
+    private final TransactionAssembler assembler;
+    private final BinlogStream stream;
+    private long clockCheckedNanos = System.nanoTime() - CLOCK_CHECK_NANOS;
+    private long clockLeadMillis;
+
+    /** Takes the session over. */
+    MysqlLogReader(Session session, Scope scope, LogStart start, Path spillDirectory) throws SQLException {
+        this.session = session;
+        Findings findings = new Findings();
+        new ServerChecks(session, Grants.of(session), findings).check(scope.tables());
+        findings.throwFirstProblem();
+        LogNotes notes = LogNotes.parse(start.notes());
+        if (!notes.database().equals(MysqlCatalog.database(session))) {
+            throw ScopeDefinition.edited("the source's database was " + notes.database());
+        }
+        this.head = new LogHead(session);
+        Cursor from = notes.restart();
+        Cursor.requireKnown(session, head, MysqlPosition.parse(start.position()));
+        boolean byBookmark = from.requireReadable(session, head);
+        this.charsets = new Charsets(session.endpoint());
+        this.assembler = new TransactionAssembler(session, head, charsets, scope, start, spillDirectory);
+        Session dump = MysqlConnector.readOnly(session.endpoint());
+        this.stream = dump.handTo("open the binlog", () -> start(new BinlogStream(dump), from, byBookmark));
+    }
+
+    @Override
+    public boolean poll(Listener listener) {
+        try {
+            for (int count = 0; count < EVENTS_PER_POLL; count++) {
+                Event event = stream.next();
+                if (event == null) {
+                    return false;
+                }
+                assembler.accept(event, this::sourceMillis, listener);
+            }
+            return true;
+        } catch (SQLException e) {
+            if (MysqlErrors.is(e, BinlogStream.CANNOT_SERVE)) {
+                throw MysqlPosition.lost(
+                        session.endpoint(),
+                        "the server cannot send it from our position, which may be purged (%s)"
+                                .formatted(MysqlErrors.serverWords(e)));
+            }
+            throw session.failure("read the binlog", e);
+        }
+    }
+
+    @Override
+    public void keepAlive() {}
+
+    @Override
+    public void confirm(Position position) {}
+
+    @Override
+    public Position now() {
+        return session.call("read the log's position", head::now);
+    }
+
+    @Override
+    public void requireKnown(Position position) {
+        session.run("read the log's position", () -> Cursor.requireKnown(session, head, (MysqlPosition) position));
+    }
+
+    @Override
+    public String notes() {
+        return assembler.notes().text();
+    }
+
+    @Override
+    public void close() {
+        stream.close();
+        charsets.close();
+        session.close();
+        assembler.close();
+    }
+
+    private static BinlogStream start(BinlogStream stream, Cursor from, boolean byBookmark) throws SQLException {
+        if (!byBookmark && from.position() instanceof MysqlPosition.Gtids done) {
+            stream.startAfter(done.set());
+        } else if (!byBookmark && from.position() instanceof MysqlPosition.Domains done) {
+            stream.startAfter(done.gtids());
+        } else {
+            stream.startAt(from.bookmark().file(), from.bookmark().offset());
+        }
+        return stream;
+    }
+
+    /** Asking now and then also keeps the idle connection from being dropped on the way. */
+    private long sourceMillis() {
+        if (System.nanoTime() - clockCheckedNanos >= CLOCK_CHECK_NANOS) {
+            clockLeadMillis = session.call("read the time", () -> MysqlAdmin.clock(session))
+                            .toEpochMilli()
+                    - System.currentTimeMillis();
+            clockCheckedNanos = System.nanoTime();
+        }
+        return System.currentTimeMillis() + clockLeadMillis;
+    }
+}

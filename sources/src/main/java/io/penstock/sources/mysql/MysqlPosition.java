@@ -1,0 +1,173 @@
+package io.penstock.sources.mysql;
+
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.model.Endpoint;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Position;
+import io.penstock.model.Transaction;
+import io.penstock.sources.mysql.binlog.GtidSet;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** A place in the binlog. A pipeline keeps the kind that its source had when it began. */
+sealed interface MysqlPosition extends Position {
+    static MysqlPosition parse(String text) {
+        String[] parts = text.split(":", 2);
+        try {
+            return switch (parts[0]) {
+                case InFile.FORMAT -> InFile.parse(parts[1]);
+                case Gtids.FORMAT -> new Gtids(GtidSet.parse(parts[1]));
+                case Domains.FORMAT -> Domains.parse(parts[1]);
+                default -> throw new IllegalArgumentException("Unknown format");
+            };
+        } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+            throw new PenstockException(
+                    ErrorCode.UNREADABLE_STATE,
+                    "Cannot read the stored position '%s' as a MySQL one. Use the source and the release that wrote it."
+                            .formatted(text),
+                    e);
+        }
+    }
+
+    static PenstockException lost(Endpoint source, String evidence) {
+        return new PenstockException(
+                ErrorCode.POSITION_LOST,
+                "Cannot follow the binlog of %s: %s. %s".formatted(source, evidence, PenstockException.START_OVER));
+    }
+
+    boolean contains(Mark mark);
+
+    MysqlPosition plus(Mark mark);
+
+    @Override
+    default boolean contains(Transaction transaction) {
+        return contains(Mark.of(transaction));
+    }
+
+    @Override
+    default Position plus(Transaction transaction) {
+        return plus(Mark.of(transaction));
+    }
+
+    /** For MySQL without GTIDs. It means something on its own server only. */
+    record InFile(String server, long file, long offset) implements MysqlPosition {
+        static final String FORMAT = "binlog-v1";
+
+        static InFile parse(String text) {
+            String[] parts = text.split(":", -1);
+            return new InFile(parts[0], Long.parseLong(parts[1]), Long.parseLong(parts[2]));
+        }
+
+        @Override
+        public boolean contains(Mark mark) {
+            return reaches(mark.file(), mark.offset());
+        }
+
+        @Override
+        public boolean contains(Position other) {
+            return other instanceof InFile that && server.equals(that.server) && reaches(that.file, that.offset);
+        }
+
+        @Override
+        public InFile plus(Mark mark) {
+            return contains(mark) ? this : new InFile(server, mark.file(), mark.offset());
+        }
+
+        @Override
+        public String text() {
+            return FORMAT + ":" + server + ":" + file + ":" + offset;
+        }
+
+        private boolean reaches(long otherFile, long otherOffset) {
+            return file > otherFile || (file == otherFile && offset >= otherOffset);
+        }
+    }
+
+    /** For MySQL with GTIDs. */
+    record Gtids(GtidSet set) implements MysqlPosition {
+        static final String FORMAT = "gtid-v1";
+
+        @Override
+        public boolean contains(Mark mark) {
+            return mark.origin().isEmpty() || set.contains(mark.origin(), mark.number());
+        }
+
+        @Override
+        public boolean contains(Position other) {
+            return other instanceof Gtids that && set.contains(that.set);
+        }
+
+        @Override
+        public Gtids plus(Mark mark) {
+            return contains(mark) ? this : new Gtids(set.plus(mark.origin(), mark.number()));
+        }
+
+        @Override
+        public String text() {
+            return FORMAT + ":" + set;
+        }
+    }
+
+    /** For MariaDB: the last GTID of each domain, within which numbers only rise. */
+    record Domains(SortedMap<String, Last> byDomain) implements MysqlPosition {
+        static final String FORMAT = "mariadb-v1";
+
+        /** @param origin the domain and the server */
+        record Last(String origin, long number) {}
+
+        /** Reads the server's own form. */
+        static Domains parse(String text) {
+            SortedMap<String, Last> byDomain = new TreeMap<>();
+            for (String gtid : text.isEmpty() ? new String[0] : text.split(",", -1)) {
+                int dash = gtid.lastIndexOf('-');
+                byDomain.put(
+                        domainOf(gtid),
+                        new Last(gtid.substring(0, dash), Long.parseUnsignedLong(gtid.substring(dash + 1))));
+            }
+            return new Domains(byDomain);
+        }
+
+        @Override
+        public boolean contains(Mark mark) {
+            return mark.origin().isEmpty() || reaches(new Last(mark.origin(), mark.number()));
+        }
+
+        @Override
+        public boolean contains(Position other) {
+            return other instanceof Domains that
+                    && that.byDomain.values().stream().allMatch(this::reaches);
+        }
+
+        @Override
+        public Domains plus(Mark mark) {
+            if (contains(mark)) {
+                return this;
+            }
+            SortedMap<String, Last> more = new TreeMap<>(byDomain);
+            more.put(domainOf(mark.origin()), new Last(mark.origin(), mark.number()));
+            return new Domains(more);
+        }
+
+        @Override
+        public String text() {
+            return FORMAT + ":" + gtids();
+        }
+
+        String gtids() {
+            return byDomain.values().stream()
+                    .map(last -> last.origin() + "-" + Long.toUnsignedString(last.number()))
+                    .collect(joining(","));
+        }
+
+        private boolean reaches(Last other) {
+            Last last = byDomain.get(domainOf(other.origin()));
+            return last != null && Long.compareUnsigned(last.number(), other.number()) >= 0;
+        }
+
+        private static String domainOf(String gtid) {
+            return gtid.substring(0, gtid.indexOf('-'));
+        }
+    }
+}

@@ -1,0 +1,104 @@
+package io.penstock.sources.mysql;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.Grants;
+import io.penstock.dialects.mysql.MysqlCatalog;
+import io.penstock.dialects.mysql.MysqlConnector;
+import io.penstock.model.Endpoint;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.Findings;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.TablePlan;
+import java.sql.SQLException;
+import java.util.List;
+
+/** Checks that the server's binlog holds every change, and that the account may read it. */
+final class ServerChecks {
+    private final Session session;
+    private final Grants grants;
+    private final Findings findings;
+    private final Endpoint source;
+
+    ServerChecks(Session session, Grants grants, Findings findings) {
+        this.session = session;
+        this.grants = grants;
+        this.findings = findings;
+        this.source = session.endpoint();
+    }
+
+    static PenstockException noBinlog(Endpoint source) {
+        return new PenstockException(
+                ErrorCode.SERVER_SETTING,
+                "Cannot read the binlog of %s: it has none. Set log_bin and binlog_format = ROW in its configuration file, and restart it."
+                        .formatted(source));
+    }
+
+    void check(List<TablePlan> tables) throws SQLException {
+        boolean mariaDb = MysqlConnector.isMariaDb(session);
+        boolean hasBinlog = session.holds("SELECT @@log_bin");
+        if (!hasBinlog) {
+            findings.problem(noBinlog(source));
+        }
+        String format = session.text("SELECT @@global.binlog_format");
+        if (!format.equals("ROW")) {
+            findings.fixable(
+                    ErrorCode.SERVER_SETTING,
+                    "Cannot read the binlog of %s: binlog_format is %s, not ROW. Change it, in the configuration file too, and have the application connect again."
+                            .formatted(source, format),
+                    mariaDb ? "SET GLOBAL binlog_format = 'ROW';" : "SET PERSIST binlog_format = 'ROW';");
+        }
+        if (!mariaDb && session.text("SELECT @@gtid_mode").endsWith("PERMISSIVE")) {
+            findings.problem(
+                    ErrorCode.SERVER_SETTING,
+                    "Cannot read the binlog of %s: its gtid_mode is between OFF and ON. Finish the change."
+                            .formatted(source));
+        }
+        boolean mayAsk = grants.hasGlobal(mariaDb ? "BINLOG MONITOR" : "REPLICATION CLIENT");
+        if (!mayAsk || !grants.hasGlobal("REPLICATION SLAVE")) {
+            findings.fixable(
+                    ErrorCode.MISSING_GRANT,
+                    "Cannot read the binlog of %s: the account %s may not.".formatted(source, source.user()),
+                    grants.sqlFor("REPLICATION SLAVE, REPLICATION CLIENT"));
+        } else if (hasBinlog) {
+            checkDatabaseFilters(tables);
+            checkReplica(mariaDb);
+        }
+    }
+
+    private void checkDatabaseFilters(List<TablePlan> tables) throws SQLException {
+        LogHead.Status status = new LogHead(session).status();
+        List<String> only = List.of(status.onlyDatabases().split(",", -1));
+        List<String> ignored = List.of(status.ignoredDatabases().split(",", -1));
+        String ownDatabase = MysqlCatalog.database(session);
+        tables.stream()
+                .map(table -> table.name().qualified(ownDatabase).schema())
+                .distinct()
+                .filter(database ->
+                        status.onlyDatabases().isEmpty() ? ignored.contains(database) : !only.contains(database))
+                .forEach(database -> findings.problem(
+                        ErrorCode.SERVER_SETTING,
+                        "Cannot read the binlog of %s: binlog-do-db or binlog-ignore-db leaves %s out of it. Change that, and restart the server."
+                                .formatted(source, database)));
+        if (!status.onlyDatabases().isEmpty() || !status.ignoredDatabases().isEmpty()) {
+            findings.note(
+                    "Warning: with binlog-do-db or binlog-ignore-db, a TRUNCATE or DDL from a session whose default database is not logged is missed");
+        }
+    }
+
+    private void checkReplica(boolean mariaDb) throws SQLException {
+        if (session.holds("SELECT @@log_slave_updates")) {
+            return;
+        }
+        boolean isReplica = mariaDb
+                ? !session.text("SELECT @@gtid_slave_pos").isEmpty()
+                        || !session.queryAsIs("SHOW STATUS LIKE 'Slaves_running'", row -> row.getString(2))
+                                .contains("0")
+                : !session.queryAsIs("SHOW REPLICA STATUS", row -> true).isEmpty();
+        if (isReplica) {
+            findings.problem(
+                    ErrorCode.SERVER_SETTING,
+                    "Cannot read the binlog of %s: it is a replica that does not log what it applies. Turn log_slave_updates on, or use the primary."
+                            .formatted(source));
+        }
+    }
+}

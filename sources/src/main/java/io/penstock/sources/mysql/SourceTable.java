@@ -1,0 +1,74 @@
+package io.penstock.sources.mysql;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.MysqlCatalog;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableSchema;
+import io.penstock.model.table.ValueKind;
+import java.sql.SQLException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * A table as the catalog describes it now.
+ *
+ * @param keyIndex the name of the index that makes the key unique
+ */
+record SourceTable(TableSchema schema, String keyIndex, List<MysqlCatalog.Attribute> attributes) {
+    /** Empty if the table is gone or has no key. */
+    static Optional<SourceTable> read(Session session, TableName table) throws SQLException {
+        List<MysqlCatalog.Attribute> attributes = MysqlCatalog.attributes(session, table);
+        List<Column> columns =
+                attributes.stream().map(MysqlCatalog.Attribute::column).toList();
+        List<String> names = columns.stream().map(Column::name).toList();
+        // Without a primary key the server takes the first unique one that could be, and MINIMAL images hold only that.
+        List<String> promoted = session.texts(
+                "SELECT column_name FROM information_schema.columns WHERE table_schema = ? AND table_name = ? AND column_key = 'PRI'",
+                table.qualified(session.endpoint().database()).schema(),
+                table.name());
+        return MysqlCatalog.uniqueIndexes(session, table).stream()
+                .filter(index -> index.columns().stream()
+                        .allMatch(name -> names.contains(name)
+                                && !columns.get(names.indexOf(name)).nullable()))
+                .min(Comparator.comparing(index -> !Set.copyOf(index.columns()).equals(Set.copyOf(promoted))))
+                .map(key -> new SourceTable(
+                        new TableSchema(
+                                table,
+                                columns,
+                                key.columns().stream().map(names::indexOf).toList()),
+                        key.name(),
+                        attributes));
+    }
+
+    /**
+     * A virtual column is logged as the writer's session computed it, and a query computes it anew. The two can differ by
+     * the time zone, and MariaDB does not always compute it for the log.
+     */
+    boolean isLoggedAsRead(int place, boolean mariaDb) {
+        Column.Generation generation = schema.columns().get(place).generation();
+        if (generation == null || !attributes.get(place).virtual()) {
+            return true;
+        }
+        String sql = generation.sql().toLowerCase(Locale.ROOT);
+        boolean zoned = sql.contains("unix")
+                || schema.columns().get(place).kind() == ValueKind.INSTANT
+                || schema.columns().stream()
+                        .anyMatch(column -> column.kind() == ValueKind.INSTANT
+                                && sql.contains(column.name().toLowerCase(Locale.ROOT)));
+        return !mariaDb && !zoned;
+    }
+
+    /** Refuses a table that is no longer as it was planned. */
+    static SourceTable requireAsPlanned(Session session, TablePlan plan) throws SQLException {
+        return read(session, plan.name())
+                .filter(table -> table.schema().digest().equals(plan.source().digest()))
+                .orElseThrow(() -> ScopeDefinition.schemaChanged(
+                        plan.name(), "its columns or key differ from when it was copied"));
+    }
+}

@@ -1,0 +1,144 @@
+package io.penstock.sources.mysql;
+
+import io.penstock.dialects.mysql.MysqlType;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sources.engine.LogReader;
+import io.penstock.sources.mysql.binlog.Bytes;
+import io.penstock.sources.mysql.binlog.Field;
+import io.penstock.sources.mysql.binlog.RowImage;
+import io.penstock.sources.mysql.binlog.RowsEvent;
+import io.penstock.sources.mysql.binlog.TableMap;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What one table map means to us: rows to deliver, cascades to watch for, or both. */
+final class TableLayout {
+    private final List<Field> fields;
+    private final List<Cascade> cascades;
+    private final @Nullable TablePlan plan;
+    // By place; null for the columns that need not be decoded.
+    private final @Nullable CellDecoder[] afterDecoders;
+    private final @Nullable CellDecoder[] beforeDecoders;
+
+    private TableLayout(List<Field> fields, List<Cascade> cascades, @Nullable TablePlan plan) {
+        this.fields = fields;
+        this.plan = plan;
+        // After DDL on a parent, the description with as many columns is the one of its time.
+        List<Cascade> ofThisShape = cascades.stream()
+                .filter(cascade -> cascade.parentColumns() == fields.size())
+                .toList();
+        this.cascades = cascades.stream()
+                .filter(cascade -> ofThisShape.contains(cascade)
+                        || ofThisShape.stream()
+                                .noneMatch(other -> other.captured().equals(cascade.captured())))
+                .toList();
+        int columns = plan == null ? 0 : plan.source().columns().size();
+        this.afterDecoders = new CellDecoder[columns];
+        this.beforeDecoders = new CellDecoder[columns];
+    }
+
+    /** Empty if the table is nothing to us. */
+    static Optional<TableLayout> of(TableMap map, Captured captured, Charsets charsets, boolean mariaDb) {
+        TablePlan plan = captured.plan(map.table());
+        List<Cascade> cascades = captured.cascadesFrom(map.table());
+        if (plan == null && cascades.isEmpty()) {
+            return Optional.empty();
+        }
+        TableLayout layout = new TableLayout(map.fields(), cascades, plan);
+        if (plan != null) {
+            // Any DDL gives the table a new id, so this also catches DDL that was kept out of the binlog.
+            layout.chooseDecoders(plan, captured.describeAnew(plan), charsets, mariaDb);
+        }
+        return Optional.of(layout);
+    }
+
+    /** Returns how many rows of the scope it held. */
+    long deliver(int code, Bytes body, LogReader.Listener listener) {
+        if (plan == null && RowsEvent.isInsert(code)) {
+            return 0;
+        }
+        RowsEvent rows = new RowsEvent(code, body, fields);
+        boolean mayCascade = !cascades.isEmpty() && rows.foreignKeysActed() && !RowsEvent.isInsert(code);
+        long count = 0;
+        while (rows.next()) {
+            if (mayCascade) {
+                cascades.forEach(cascade -> cascade.check(rows, fields.size()));
+            }
+            if (plan != null) {
+                deliver(plan, rows.before(), rows.after(), listener);
+                count++;
+            }
+        }
+        return count;
+    }
+
+    private void deliver(
+            TablePlan table, @Nullable RowImage before, @Nullable RowImage after, LogReader.Listener listener) {
+        byte[][] oldCells = new byte[before == null ? 0 : beforeDecoders.length][];
+        byte[][] newCells = new byte[after == null ? 0 : afterDecoders.length][];
+        if (before != null) {
+            decode(before, beforeDecoders, oldCells);
+        }
+        Row oldRow = before == null ? null : new Row(oldCells);
+        if (after == null) {
+            listener.change(table, oldRow, null);
+        } else if (decode(after, afterDecoders, newCells)) {
+            listener.change(table, oldRow, new Row(newCells));
+        } else {
+            for (int place : table.source().key()) {
+                // The old key stands in only for a key that the update left alone.
+                if (newCells[place] == Row.ABSENT && !after.isAbsent(place)) {
+                    throw new PenstockException(
+                            ErrorCode.UNREADABLE_VALUE,
+                            "Cannot follow %s: the key of a changed row holds bytes that are no Unicode character. Correct it at the source. %s"
+                                    .formatted(table.name(), PenstockException.START_OVER));
+                }
+            }
+            listener.obscureChange(table, oldRow, new Row(newCells));
+        }
+    }
+
+    /** Returns false if the image has a value that it does not tell; its cell is left absent. */
+    private static boolean decode(RowImage image, @Nullable CellDecoder[] decoders, byte[][] cells) {
+        boolean told = true;
+        for (int place = 0; place < cells.length; place++) {
+            CellDecoder decoder = decoders[place];
+            if (decoder == null || image.isAbsent(place)) {
+                cells[place] = Row.ABSENT;
+            } else if (image.isNull(place)) {
+                cells[place] = Row.NULL;
+            } else {
+                byte[] cell = image.isDiff(place) ? null : decoder.decode(image.value(place));
+                told &= cell != null;
+                cells[place] = cell == null ? Row.ABSENT : cell;
+            }
+        }
+        return told;
+    }
+
+    private void chooseDecoders(TablePlan table, SourceTable described, Charsets charsets, boolean mariaDb) {
+        List<Column> columns = table.source().columns();
+        // MariaDB keeps a hidden hash after the last column for each unique index on long values.
+        boolean fits = fields.size() == columns.size() || (mariaDb && fields.size() > columns.size());
+        for (int place = 0; fits && place < columns.size(); place++) {
+            CellDecoder decoder = CellDecoder.of(
+                            MysqlType.of(columns.get(place)), fields.get(place), table.filterReads(place), charsets)
+                    .orElse(null);
+            fits = decoder != null;
+            if (table.needs(place) && described.isLoggedAsRead(place, mariaDb)) {
+                afterDecoders[place] = decoder;
+                beforeDecoders[place] =
+                        table.filterReads(place) || table.source().key().contains(place) ? decoder : null;
+            }
+        }
+        if (!fits) {
+            throw ScopeDefinition.schemaChanged(table.name(), "the binlog has rows of it with other columns");
+        }
+    }
+}

@@ -1,0 +1,268 @@
+package io.penstock.sources.mysql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.MysqlConnector;
+import io.penstock.model.Endpoint;
+import io.penstock.model.Transaction;
+import io.penstock.model.table.Scope;
+import io.penstock.sources.engine.LogReader;
+import io.penstock.sources.engine.LogStart;
+import io.penstock.sources.mysql.binlog.Bytes;
+import io.penstock.sources.mysql.binlog.Compression;
+import io.penstock.sources.mysql.binlog.Event;
+import io.penstock.sources.mysql.binlog.GtidEvent;
+import io.penstock.sources.mysql.binlog.QueryEvent;
+import io.penstock.sources.mysql.binlog.XaPrepareEvent;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns the binlog's events into committed transactions. After a restart it reads again, without delivering, from the
+ * oldest XA transaction that was still prepared.
+ */
+final class TransactionAssembler implements AutoCloseable {
+    private static final byte[] BEGIN = "BEGIN".getBytes(UTF_8);
+
+    /** The transaction that is being read. */
+    private static final class Open {
+        private final GtidEvent gtid;
+        private final Map<String, Long> savepoints = new HashMap<>();
+        private boolean begun;
+        private long events = 1;
+        private long xa;
+
+        Open(GtidEvent gtid) {
+            this.gtid = gtid;
+            this.begun = gtid.begun();
+        }
+    }
+
+    private final Endpoint source;
+    private final Path spillDirectory;
+    private final LogNotes started;
+    private final MysqlPosition delivered;
+    private final Captured captured;
+    private final Layouts layouts;
+    private final StatementTexts texts;
+    private final StatementGuard guard;
+    private final FileTracker files;
+    private final PreparedXa prepared;
+    private Cursor cursor;
+    private RowSpool rows;
+    private @Nullable Open open;
+
+    TransactionAssembler(
+            Session session, LogHead head, Charsets charsets, Scope scope, LogStart start, Path spillDirectory)
+            throws SQLException {
+        this.source = session.endpoint();
+        this.spillDirectory = spillDirectory;
+        this.started = LogNotes.parse(start.notes());
+        this.delivered = MysqlPosition.parse(start.position());
+        this.captured = new Captured(session, head, scope, started.cascades());
+        this.layouts = new Layouts(captured, charsets, MysqlConnector.isMariaDb(session));
+        this.texts = new StatementTexts(session, charsets);
+        this.guard = new StatementGuard(session, captured);
+        this.files = new FileTracker(head.server());
+        this.prepared = new PreparedXa(started.emptyXa());
+        this.cursor = started.restart();
+        this.rows = new RowSpool(spillDirectory);
+    }
+
+    LogNotes notes() {
+        return new LogNotes(
+                started.database(),
+                prepared.oldest().orElse(cursor),
+                started.settled(),
+                prepared.emptyOnes(),
+                captured.cascades());
+    }
+
+    /** @param nowMillis the source's time, for a heartbeat */
+    void accept(Event event, LongSupplier nowMillis, LogReader.Listener listener) {
+        files.follow(event);
+        switch (event.kind()) {
+            case HEARTBEAT -> idle(nowMillis.getAsLong(), listener);
+            case ROTATE -> {}
+            case FORMAT -> requireSameFile();
+            case GTID -> begin(GtidEvent.of(event));
+            case COMPRESSED_TRANSACTION -> Compression.forEachInner(event, inner -> within(inner, listener));
+            default -> within(event, listener);
+        }
+    }
+
+    @Override
+    public void close() {
+        rows.close();
+        prepared.close();
+    }
+
+    private void requireSameFile() {
+        Bookmark was = started.restart().bookmark();
+        Bookmark is = files.bookmark();
+        if (was.server().equals(is.server())
+                && was.file().equals(is.file())
+                && was.fileSeconds() != 0
+                && was.fileSeconds() != is.fileSeconds()) {
+            throw started.restart().rewritten(source);
+        }
+        // A new file may follow a restart of the server, which gives out table ids anew.
+        layouts.forget();
+    }
+
+    /** The log is read to its end, so the position moves past whatever is not a transaction. */
+    private void idle(long millis, LogReader.Listener listener) {
+        if (open == null) {
+            Mark mark = files.mark("", 0, 0);
+            pass(mark);
+            listener.commit(new Transaction(mark.bytes(), millis, 0, 0));
+        }
+    }
+
+    private void begin(GtidEvent gtid) {
+        if (open != null) {
+            throw Bytes.unreadable("a transaction begins before the last one has ended");
+        }
+        open = new Open(gtid);
+        if (gtid.origin().isEmpty() != delivered instanceof MysqlPosition.InFile && !isBeforeBookmark()) {
+            throw MysqlPosition.lost(source, "its gtid_mode has changed since the copy");
+        }
+        if (delivered instanceof MysqlPosition.Domains
+                && cursor.position().contains(markOf(open))
+                && !isBeforeBookmark()) {
+            throw MysqlPosition.lost(
+                    source,
+                    "the GTID %s-%d is out of order in its domain, which gtid_strict_mode would prevent"
+                            .formatted(gtid.origin(), gtid.number()));
+        }
+    }
+
+    private void within(Event event, LogReader.Listener listener) {
+        if (event.kind() == Event.Kind.INCIDENT) {
+            throw MysqlPosition.lost(source, "it records an incident, which means that changes are missing from it");
+        } else if (event.kind() == Event.Kind.UNKNOWN || (open == null && event.kind() != Event.Kind.OTHER)) {
+            throw Bytes.unreadable(
+                    "it has an event of type %d that is unknown, or outside a transaction".formatted(event.code()));
+        } else if (open == null) {
+            return;
+        }
+        Open transaction = open;
+        transaction.events++;
+        switch (event.kind()) {
+            case TABLE_MAP -> layouts.learn(event);
+            case ROWS -> layouts.of(event).ifPresent(layout -> rows.add(layout, event));
+            case COMMIT -> commit(transaction, listener);
+            case XA_PREPARE -> prepare(transaction, XaPrepareEvent.of(event), listener);
+            case QUERY -> query(transaction, QueryEvent.of(event), listener);
+            default -> {}
+        }
+    }
+
+    private void query(Open transaction, QueryEvent query, LogReader.Listener listener) {
+        if (Arrays.equals(query.text(), BEGIN)) {
+            transaction.begun = true;
+            return;
+        }
+        LoggedStatement statement = texts.read(query);
+        if (statement.startsWith("BEGIN") || statement.startsWith("XA", "START")) {
+            transaction.begun = true;
+        } else if (statement.startsWith("SAVEPOINT")) {
+            transaction.savepoints.put(statement.savepoint(), rows.size());
+        } else if (statement.startsWith("ROLLBACK", "TO")) {
+            rollBackTo(transaction.savepoints.get(statement.savepoint()));
+        } else if (statement.startsWith("XA", "COMMIT") || statement.startsWith("XA", "ROLLBACK")) {
+            decide(transaction, statement.xaId(), statement.startsWith("XA", "COMMIT"));
+        } else if (statement.startsWith("ROLLBACK")) {
+            rows.cutTo(0);
+        } else if (isNew(transaction)) {
+            statement.truncated().map(captured::plan).ifPresent(listener::truncate);
+            if (guard.check(statement)) {
+                layouts.forget();
+            }
+        }
+        boolean ends = statement.startsWith("COMMIT")
+                || (statement.startsWith("ROLLBACK") && !statement.startsWith("ROLLBACK", "TO"));
+        if (ends || !transaction.begun) {
+            commit(transaction, listener);
+        }
+    }
+
+    private void rollBackTo(@Nullable Long savepoint) {
+        if (savepoint == null && rows.size() > 0) {
+            throw Bytes.unreadable("a transaction goes back to a savepoint that it has not set");
+        }
+        rows.cutTo(savepoint == null ? 0 : savepoint);
+    }
+
+    private void prepare(Open transaction, XaPrepareEvent event, LogReader.Listener listener) {
+        if (!event.onePhase()) {
+            prepared.prepare(event.id(), rows, cursor);
+            rows = new RowSpool(spillDirectory);
+        }
+        commit(transaction, listener);
+    }
+
+    private void decide(Open transaction, String id, boolean commits) {
+        if (commits
+                && !prepared.knows(id)
+                && isNew(transaction)
+                && !started.settled().contains(markOf(transaction))) {
+            throw MysqlPosition.lost(
+                    source,
+                    "the XA transaction %s was prepared before the copy began and committed after, so its rows are unknown; with XA_RECOVER_ADMIN, the copy waits for such"
+                            .formatted(id));
+        }
+        transaction.xa = Mark.digestOf(id);
+        RowSpool waiting = prepared.decide(id);
+        if (waiting != null) {
+            rows.close();
+            rows = waiting;
+            rows.cutTo(commits ? rows.size() : 0);
+        }
+    }
+
+    private void commit(Open transaction, LogReader.Listener listener) {
+        Mark mark = markOf(transaction);
+        boolean isNew = isNew(transaction);
+        long changes = isNew ? rows.deliver(listener) : 0;
+        rows.close();
+        open = null;
+        pass(mark);
+        if (isNew) {
+            listener.commit(
+                    new Transaction(mark.bytes(), transaction.gtid.commitMillis(), changes, transaction.events));
+        }
+    }
+
+    private void pass(Mark mark) {
+        if (!isBeforeBookmark()) {
+            cursor = new Cursor(cursor.position().plus(mark), files.bookmark());
+        }
+        if (captured.passed(cursor.position())) {
+            layouts.forget();
+        }
+        layouts.trim();
+    }
+
+    private boolean isNew(Open transaction) {
+        return !delivered.contains(markOf(transaction));
+    }
+
+    /** True only where the bookmark is too far into its file to be asked for. */
+    private boolean isBeforeBookmark() {
+        Bookmark wanted = started.restart().bookmark();
+        return wanted.offset() >>> Integer.SIZE != 0
+                && wanted.file().equals(files.bookmark().file())
+                && files.bookmark().offset() < wanted.offset();
+    }
+
+    private Mark markOf(Open transaction) {
+        return files.mark(transaction.gtid.origin(), transaction.gtid.number(), transaction.xa);
+    }
+}

@@ -1,0 +1,85 @@
+package io.penstock.sources.mysql.binlog;
+
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+
+/** Where the values of one row lie in its event. It is filled anew for each row. */
+public final class RowImage {
+    private static final int NULL = -1;
+    private static final int ABSENT = -2;
+
+    private final Field[] fields;
+    private final int[] starts;
+    private final int[] lengths;
+    private final boolean[] diffs;
+    private byte[] array = new byte[0];
+
+    RowImage(List<Field> fields) {
+        this.fields = fields.toArray(Field[]::new);
+        this.starts = new int[this.fields.length];
+        this.lengths = new int[this.fields.length];
+        this.diffs = new boolean[this.fields.length];
+    }
+
+    public boolean isAbsent(int place) {
+        return starts[place] == ABSENT;
+    }
+
+    public boolean isNull(int place) {
+        return starts[place] == NULL;
+    }
+
+    /** Whether it is a list of edits to a JSON document, and not the document. */
+    public boolean isDiff(int place) {
+        return diffs[place];
+    }
+
+    public Bytes value(int place) {
+        return new Bytes(array, starts[place], starts[place] + lengths[place]);
+    }
+
+    /** False also if either lacks the column. */
+    public boolean hasSameValue(RowImage other, int place) {
+        if (starts[place] < 0 || other.starts[place] < 0) {
+            return isNull(place) && other.isNull(place);
+        }
+        return Arrays.equals(
+                array,
+                starts[place],
+                starts[place] + lengths[place],
+                other.array,
+                other.starts[place],
+                other.starts[place] + other.lengths[place]);
+    }
+
+    /** The bitmap has a bit for each JSON column of the table, whether or not the image has that column. */
+    void readDiffMarks(Bytes rows) {
+        boolean any = (rows.packed() & 1) != 0;
+        int jsonColumns = (int) Arrays.stream(fields)
+                .filter(field -> field.type() == Field.Type.JSON)
+                .count();
+        int bitmap = rows.skipBitmap(any ? jsonColumns : 0);
+        int index = 0;
+        for (int place = 0; place < fields.length; place++) {
+            diffs[place] = any && fields[place].type() == Field.Type.JSON && rows.bit(bitmap, index++);
+        }
+    }
+
+    /** The bitmap of NULLs counts only the columns that are present. */
+    void read(Bytes rows, BitSet present) {
+        array = rows.array();
+        int nulls = rows.skipBitmap(present.cardinality());
+        int index = 0;
+        for (int place = 0; place < fields.length; place++) {
+            if (!present.get(place)) {
+                starts[place] = ABSENT;
+            } else if (rows.bit(nulls, index++)) {
+                starts[place] = NULL;
+            } else {
+                lengths[place] = fields[place].readLength(rows);
+                starts[place] = rows.skip(lengths[place]);
+            }
+        }
+    }
+}

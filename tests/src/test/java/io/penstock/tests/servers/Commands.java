@@ -9,9 +9,18 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** Runs programs to their end. */
+/** Runs programs, without checked exceptions. */
 public final class Commands {
     private Commands() {}
+
+    /** Starts the program with stderr merged into stdout. */
+    static Process start(ProcessBuilder builder) {
+        try {
+            return builder.redirectErrorStream(true).start();
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot start " + builder.command().get(0), e);
+        }
+    }
 
     /** Returns the program's output, or throws with it if the program fails or outlasts the timeout. */
     public static String run(List<String> command, Duration timeout) {

@@ -1,12 +1,8 @@
 package io.penstock.tests.servers;
 
 import com.sun.security.auth.module.UnixSystem;
-import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,32 +35,8 @@ final class NativePostgres extends AbstractPostgres {
     }
 
     @Override
-    String home() {
-        return folder().toString();
-    }
-
-    @Override
-    String listenAddress() {
-        return host();
-    }
-
-    @Override
-    void write(String path, String text) {
-        try {
-            Files.setPosixFilePermissions(
-                    Files.writeString(Path.of(path), text), PosixFilePermissions.fromString("rw-------"));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    @Override
     String read(String path) {
-        try {
-            return new String(Files.readAllBytes(Path.of(path)), StandardCharsets.UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Folders.read(Path.of(path));
     }
 
     @Override
@@ -85,10 +57,5 @@ final class NativePostgres extends AbstractPostgres {
         builder.environment().keySet().removeIf(name -> name.startsWith("PG"));
         builder.environment().putAll(environment);
         return builder;
-    }
-
-    @Override
-    void release() {
-        // The installation stays in the cache for the next run.
     }
 }

@@ -1,9 +1,11 @@
 package io.penstock.tests.servers;
 
+import java.util.EnumMap;
 import java.util.Map;
 
 /** Hands out real database servers. Each is stopped and removed when the JVM exits, if not before. */
 public final class Servers {
+    private static final Map<MysqlVersion, MysqlServer> SHARED_MYSQL = new EnumMap<>(MysqlVersion.class);
     private static PostgresServer sharedPostgres;
 
     private Servers() {}
@@ -23,7 +25,41 @@ public final class Servers {
             case NATIVE -> new NativePostgres(major);
             case DOCKER -> new DockerPostgres(major);
         };
-        Runtime.getRuntime().addShutdownHook(new Thread(server::close, "close-postgres"));
+        return launch(server, settings);
+    }
+
+    /** Returns this JVM's common server of the version in PENSTOCK_TEST_MYSQL, which may be MariaDB. */
+    public static MysqlServer sharedMysql() {
+        return shared(MysqlVersion.chosen());
+    }
+
+    public static MysqlServer sharedMariaDb() {
+        return shared(MysqlVersion.MARIADB);
+    }
+
+    /** The settings are mysqld's options without their dashes. One such as skip_log_bin takes "" as its value. */
+    public static MysqlServer newMysql(Map<String, String> settings) {
+        return newMysql(MysqlVersion.chosen(), settings);
+    }
+
+    public static MysqlServer newMariaDb(Map<String, String> settings) {
+        return newMysql(MysqlVersion.MARIADB, settings);
+    }
+
+    private static synchronized MysqlServer shared(MysqlVersion version) {
+        return SHARED_MYSQL.computeIfAbsent(version, absent -> newMysql(version, Map.of()));
+    }
+
+    private static MysqlServer newMysql(MysqlVersion version, Map<String, String> settings) {
+        AbstractMysql server = switch (Provider.choose()) {
+            case NATIVE -> new NativeMysql(version);
+            case DOCKER -> new DockerMysql(version);
+        };
+        return launch(server, settings);
+    }
+
+    private static <S extends AbstractServer> S launch(S server, Map<String, String> settings) {
+        Runtime.getRuntime().addShutdownHook(new Thread(server::close, "close-server"));
         server.create(settings);
         server.start();
         return server;

@@ -4,7 +4,7 @@
          xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
 
-  <!-- Only ./benchmark builds this. It has no parent, so that Flink CDC gets its own versions of every library. -->
+  <!-- Whatever runs this builds it. It has no parent, so that Flink CDC gets its own versions of every library. -->
   <groupId>io.penstock</groupId>
   <artifactId>penstock-peer-flink-cdc</artifactId>
   <version>0.1.0-SNAPSHOT</version>
@@ -19,6 +19,11 @@
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-postgres-cdc</artifactId>
+      <version>3.6.0-2.2</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-connector-mysql-cdc</artifactId>
       <version>3.6.0-2.2</version>
     </dependency>
     <dependency>

@@ -2,10 +2,8 @@ package io.penstock.tests.benchmark;
 
 import io.penstock.tests.servers.Folders;
 import io.penstock.tests.servers.PostgresServer;
-import io.penstock.tests.servers.Servers;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -24,16 +22,8 @@ public final class Benchmark implements Callable<Integer> {
     static final Path HOME = Path.of(System.getProperty("penstock.home", "."));
     static final Path LOGS = HOME.resolve("tests/target/benchmark");
 
-    private static final Map<String, String> SERVER_SETTINGS = Map.of(
-            "ssl", "off",
-            "timezone", "UTC",
-            "shared_buffers", "1GB",
-            // Upkeep happens between the phases, so that it lands on nobody's clock.
-            "autovacuum", "off",
-            "checkpoint_timeout", "1h",
-            "max_wal_size", "20GB",
-            // Otherwise a subscription may wait five seconds for its worker.
-            "wal_retrieve_retry_interval", "100ms");
+    @Option(names = "--source", paramLabel = "ENGINE", split = ",", description = "The sources: postgres, mysql.")
+    private List<Source> sources = List.of(Source.values());
 
     @Option(names = "--rows", paramLabel = "N", description = "Source rows to copy.")
     private int rows = 2_000_000;
@@ -54,7 +44,9 @@ public final class Benchmark implements Callable<Integer> {
     private CommandSpec spec;
 
     public static void main(String[] args) {
-        System.exit(new CommandLine(new Benchmark()).execute(args));
+        System.exit(new CommandLine(new Benchmark())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(args));
     }
 
     @Override
@@ -63,29 +55,44 @@ public final class Benchmark implements Callable<Integer> {
         require(changes > 0 && changes % 100 == 0, "--changes must be a positive multiple of 100");
         require(runs > 0, "--runs must be at least 1");
         List<Contender> contenders = names.stream().map(this::contender).toList();
+        require(
+                sources.stream().anyMatch(source -> !readers(contenders, source).isEmpty()),
+                "None of those contenders reads that source");
         contenders.forEach(Contender::build);
         Folders.delete(LOGS);
 
-        Report report = new Report(rows, changes);
-        for (int run = 1; run <= runs; run++) {
-            for (Contender contender : contenders) {
-                System.err.printf("Run %d of %d: %s%n", run, runs, contender.name());
-                report.add(run, contender.name(), runOnFreshServers(contender, report));
+        for (Source source : sources) {
+            List<Contender> readers = readers(contenders, source);
+            if (!readers.isEmpty()) {
+                System.out.print(compare(source, readers));
             }
         }
-        System.out.print(report);
         return 0;
     }
 
+    private static List<Contender> readers(List<Contender> contenders, Source source) {
+        return contenders.stream().filter(contender -> contender.reads(source)).toList();
+    }
+
+    private Report compare(Source source, List<Contender> contenders) throws Exception {
+        Report report = new Report(rows, changes);
+        for (int run = 1; run <= runs; run++) {
+            for (Contender contender : contenders) {
+                System.err.printf("Run %d of %d from %s: %s%n", run, runs, source, contender.name());
+                report.add(run, contender.name(), runOnFreshServers(source, contender, report));
+            }
+        }
+        return report;
+    }
+
     /** Two servers, because a slot would have to read past the target's log if they shared one. */
-    private Trial.Result runOnFreshServers(Contender contender, Report report) throws Exception {
+    private Trial.Result runOnFreshServers(Source engine, Contender contender, Report report) throws Exception {
         Path folder = Folders.createTemporary("penstock-benchmark-");
         Runtime.getRuntime().addShutdownHook(new Thread(() -> Folders.delete(folder)));
-        try (PostgresServer source = Servers.newPostgres(SERVER_SETTINGS);
-                PostgresServer target = Servers.newPostgres(SERVER_SETTINGS)) {
-            report.servers("Postgres " + source.majorVersion());
-            Workload workload = new PostgresOrders(Database.createOn(source), rows, changes);
-            return new Trial(workload, Database.createOn(target), folder).run(contender);
+        try (Source.Started source = engine.start(rows, changes);
+                PostgresServer target = Source.newPostgres()) {
+            report.servers(source.description() + " to Postgres " + target.majorVersion());
+            return new Trial(source.workload(), Database.createOn(target), folder).run(contender);
         } finally {
             Folders.delete(folder);
         }

@@ -4,6 +4,10 @@ package io.penstock.tests.benchmark;
 interface Contender {
     String name();
 
+    default boolean reads(Source source) {
+        return true;
+    }
+
     /** Builds what the contender needs, before any server starts. */
     default void build() {}
 
@@ -12,17 +16,4 @@ interface Contender {
 
     /** Starts the copy or, after a stop, resumes from there. */
     Running start(Trial trial) throws Exception;
-
-    /** A contender at work. */
-    interface Running extends AutoCloseable {
-        /** Throws if the contender has died. */
-        void checkAlive();
-
-        /** Stops cleanly, so that the next start resumes. */
-        void stop() throws Exception;
-
-        /** Ends whatever still runs. */
-        @Override
-        void close();
-    }
 }

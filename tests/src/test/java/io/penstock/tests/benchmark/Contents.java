@@ -4,6 +4,8 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Types;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -17,11 +19,11 @@ final class Contents {
         String order = " ORDER BY " + workload.key();
         try (Connection source = workload.source().connect();
                 Connection target = targetDatabase.connect()) {
-            ResultSet expected = stream(source, select + " WHERE " + workload.filter() + order);
-            ResultSet actual = stream(target, select + order);
+            ResultSet expected = stream(workload.source(), source, select + " WHERE " + workload.filter() + order);
+            ResultSet actual = stream(targetDatabase, target, select + order);
             for (long count = 0; ; count++) {
-                List<String> expectedRow = next(expected);
-                List<String> actualRow = next(actual);
+                List<Object> expectedRow = next(expected);
+                List<Object> actualRow = next(actual);
                 if (!expectedRow.equals(actualRow)) {
                     throw new IllegalStateException(
                             "The target is wrong after %d rows: it has %s where the source has %s"
@@ -35,19 +37,22 @@ final class Contents {
     }
 
     /** The result closes with its connection. */
-    private static ResultSet stream(Connection connection, String query) throws SQLException {
+    private static ResultSet stream(Database database, Connection connection, String query) throws SQLException {
         connection.setAutoCommit(false);
         Statement statement = connection.createStatement();
-        statement.setFetchSize(10_000);
+        // MySQL's driver streams only for this one value.
+        statement.setFetchSize(database.isPostgres() ? 10_000 : Integer.MIN_VALUE);
         return statement.executeQuery(query);
     }
 
     /** Returns no values at the end. */
-    private static List<String> next(ResultSet rows) throws SQLException {
-        List<String> values = new ArrayList<>();
+    private static List<Object> next(ResultSet rows) throws SQLException {
+        List<Object> values = new ArrayList<>();
         int columns = rows.next() ? rows.getMetaData().getColumnCount() : 0;
         for (int column = 1; column <= columns; column++) {
-            values.add(rows.getString(column));
+            // The engines print a fraction of a second differently.
+            boolean isTimestamp = rows.getMetaData().getColumnType(column) == Types.TIMESTAMP;
+            values.add(isTimestamp ? rows.getObject(column, LocalDateTime.class) : rows.getString(column));
         }
         return values;
     }

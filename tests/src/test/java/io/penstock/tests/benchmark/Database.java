@@ -9,9 +9,18 @@ import java.sql.SQLException;
 import java.sql.Statement;
 
 /** A database by its URL, such as {@code postgres://user:password@host:port/name}. */
-record Database(URI url) {
+public record Database(URI url) {
     static Database createOn(PostgresServer server) {
-        return new Database(URI.create(server.url(server.createDatabase("shop")) + "?sslmode=disable"));
+        return plain(server.url(server.createDatabase("shop")));
+    }
+
+    /** Turns TLS off in a URL that has no parameters. */
+    public static Database plain(String url) {
+        return new Database(URI.create(url + "?sslmode=disable"));
+    }
+
+    boolean isPostgres() {
+        return url.getScheme().equals("postgres");
     }
 
     String name() {
@@ -27,7 +36,10 @@ record Database(URI url) {
     }
 
     String jdbcUrl() {
-        return "jdbc:postgresql://" + url.getHost() + ":" + url.getPort() + url.getPath() + "?" + url.getQuery();
+        String address = url.getHost() + ":" + url.getPort() + url.getPath();
+        return isPostgres()
+                ? "jdbc:postgresql://" + address + "?" + url.getQuery()
+                : "jdbc:mysql://" + address + "?sslMode=DISABLED&allowPublicKeyRetrieval=true&allowMultiQueries=true";
     }
 
     Connection connect() throws SQLException {

@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 
 /** A contender that runs as its own process, with its output in a log file. */
-final class JvmProcess implements Contender.Running {
+final class JvmProcess implements Running {
     static final int HEAP_MEGABYTES = 512;
 
     enum StopBy {

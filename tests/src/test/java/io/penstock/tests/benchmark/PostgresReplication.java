@@ -16,6 +16,11 @@ final class PostgresReplication implements Contender {
     }
 
     @Override
+    public boolean reads(Source source) {
+        return source == Source.POSTGRES;
+    }
+
+    @Override
     public void prepare(Trial trial) throws SQLException {
         Workload workload = trial.workload();
         workload.logOldRows();

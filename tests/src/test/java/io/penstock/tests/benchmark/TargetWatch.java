@@ -3,7 +3,6 @@ package io.penstock.tests.benchmark;
 import static io.penstock.tests.benchmark.Database.queryLong;
 import static java.util.stream.Collectors.joining;
 
-import io.penstock.tests.benchmark.Contender.Running;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -1,6 +1,5 @@
 package io.penstock.tests.benchmark;
 
-import io.penstock.tests.benchmark.Contender.Running;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -1,0 +1,50 @@
+package io.penstock.tests.benchmark;
+
+import java.sql.SQLException;
+
+final class MysqlOrders extends Orders {
+    // MySQL 9.6 has no md5().
+    private static final String INSERT = """
+            INSERT INTO orders
+            WITH RECURSIVE ids (id) AS (SELECT CAST(%d AS DECIMAL(18)) UNION ALL SELECT id + 1 FROM ids WHERE id < %d)
+            SELECT id, id * 7919 %% 100000, elt(id %% 4 + 1, 'EU', 'US', 'APAC', 'LATAM'), 'new',
+                   id * 31 %% 100000 / 100.0, left(sha2(id, 384), 80), at, at
+            FROM (SELECT id, TIMESTAMP '2025-01-01 00:00:00' + INTERVAL id * 1000003 MICROSECOND AS at FROM ids) moment
+            """;
+
+    MysqlOrders(Database source, int rows, int changes) {
+        super(source, rows, changes);
+    }
+
+    @Override
+    String sourceColumns() {
+        return targetColumns().replace("timestamp", "datetime");
+    }
+
+    @Override
+    String insert(long first, long last) {
+        return INSERT.formatted(first, last);
+    }
+
+    @Override
+    String sessionSettings() {
+        return "SET cte_max_recursion_depth = 1000000";
+    }
+
+    @Override
+    void settleAfterLoad() throws SQLException {
+        source().execute("ANALYZE LOCAL TABLE orders");
+        settleAfterBacklog();
+    }
+
+    @Override
+    void settleAfterBacklog() throws SQLException {
+        // Writes the table's dirty pages, as a checkpoint does on Postgres.
+        source().execute("FLUSH TABLES orders FOR EXPORT", "UNLOCK TABLES");
+    }
+
+    @Override
+    public void logOldRows() {
+        // The stock binlog_row_image has them.
+    }
+}

@@ -1,0 +1,61 @@
+package io.penstock.tests.benchmark;
+
+import io.penstock.tests.servers.MysqlServer;
+import io.penstock.tests.servers.PostgresServer;
+import io.penstock.tests.servers.Servers;
+import java.util.Locale;
+import java.util.Map;
+
+/** The engines that a trial can read from, each on a new server. */
+enum Source {
+    POSTGRES,
+    MYSQL;
+
+    private static final Map<String, String> POSTGRES_SETTINGS = Map.of(
+            "ssl", "off",
+            "timezone", "UTC",
+            "shared_buffers", "1GB",
+            // Upkeep happens between the phases, so that it lands on nobody's clock.
+            "autovacuum", "off",
+            "checkpoint_timeout", "1h",
+            "max_wal_size", "20GB",
+            // Otherwise a subscription may wait five seconds for its worker.
+            "wal_retrieve_retry_interval", "100ms");
+
+    private static final Map<String, String> MYSQL_SETTINGS = Map.of(
+            "default_time_zone", "+00:00",
+            "innodb_buffer_pool_size", "1G",
+            "innodb_redo_log_capacity", "1G");
+
+    /** A server and the workload on it. */
+    record Started(String description, Workload workload, Runnable stopServer) implements AutoCloseable {
+        @Override
+        public void close() {
+            stopServer.run();
+        }
+    }
+
+    static PostgresServer newPostgres() {
+        return Servers.newPostgres(POSTGRES_SETTINGS);
+    }
+
+    Started start(int rows, int changes) {
+        return switch (this) {
+            case POSTGRES -> {
+                PostgresServer server = newPostgres();
+                Workload workload = new PostgresOrders(Database.createOn(server), rows, changes);
+                yield new Started("Postgres " + server.majorVersion(), workload, server::close);
+            }
+            case MYSQL -> {
+                MysqlServer server = Servers.newMysql(MYSQL_SETTINGS);
+                Database database = Database.plain(server.url(server.createDatabase("shop")));
+                yield new Started("MySQL " + server.version(), new MysqlOrders(database, rows, changes), server::close);
+            }
+        };
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -6,6 +6,7 @@ import java.sql.SQLException;
 
 /** Flink CDC's SQL connector with a WHERE clause and Flink's JDBC sink, tuned for throughput. */
 public record FlinkCdcScript(Database source, Database target, String table, String flinkColumns, String filter) {
+    // A backfill holds each chunk in the heap. Without one some changes arrive twice, which upserts absorb.
     private static final String SOURCE_TABLE = """
             CREATE TABLE source_table (%s) WITH (
               %s,
@@ -13,6 +14,7 @@ public record FlinkCdcScript(Database source, Database target, String table, Str
               'database-name' = '%s', 'table-name' = '%s',
               'scan.incremental.snapshot.enabled' = 'true',
               'scan.incremental.snapshot.chunk.size' = '50000',
+              'scan.incremental.snapshot.backfill.skip' = 'true',
               'debezium.max.batch.size' = '8192',
               'debezium.max.queue.size' = '32768',
               'debezium.poll.interval.ms' = '10');

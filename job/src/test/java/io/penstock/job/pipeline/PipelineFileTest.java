@@ -73,6 +73,7 @@ class PipelineFileTest {
                                         List.of(),
                                         List.of("card_number", "on"))),
                         new Endpoint("target", "postgres", "[::1]", null, "shop_eu", "sync", null, Map.of()),
+                        Map.of(),
                         Map.of("parallelism.default", "2", "execution.checkpointing.interval", "1 s")));
     }
 
@@ -97,7 +98,7 @@ class PipelineFileTest {
             flink:              | backup:                          | does not support backup
             eu-orders           | eu orders                        | line 2: name may have
             sslmode             | sslmod                           | Did you mean sslmode?
-            postgres://app      | mysql://app                      | does not support mysql://
+            postgres://app      | oracle://app                     | does not support oracle://
             app@                | app:hunter2@                     | line 5: the source has a password already
             app@                | app:hunter2%@                    | %25
             app@db.example:5433 | app:hunter2@db.example:port      | must look like

@@ -109,8 +109,10 @@ interface CellDecoder {
         return Digits.padded(since1900 == 0 ? 0 : 1900 + since1900, 4);
     }
 
+    /** The judge's JSON_TABLE would turn JSON's null into SQL's. */
     private static byte @Nullable [] json(BinaryJson document, boolean judged) {
-        return judged && !document.readsBackTheSame() ? null : document.text();
+        byte[] text = document.text();
+        return judged && (!document.readsBackTheSame() || text[0] == 'n') ? null : text;
     }
 
     private static byte[] uuid(Bytes value) {

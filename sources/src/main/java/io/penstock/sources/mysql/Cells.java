@@ -35,9 +35,9 @@ final class Cells {
         return cell;
     }
 
-    /** A FLOAT is given as the double that equals it. MariaDB's queries hide the sign of a zero, so it is dropped. */
+    /** A FLOAT is given as the double that equals it. */
     static byte[] ofDouble(double value) {
-        return Row.cellOf(Doubles.shortest(value + 0.0));
+        return Row.cellOf(Doubles.shortest(value));
     }
 
     static byte[] ofInstant(byte[] utcTimestamp) {

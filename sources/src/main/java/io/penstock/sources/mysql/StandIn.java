@@ -97,7 +97,7 @@ record StandIn(String before, String after, List<Integer> places, List<MysqlType
         return sql.append(after).toString();
     }
 
-    /** NULL is a missing member, which keeps it apart from JSON's own null. */
+    /** NULL is a missing member. */
     private void write(Row row, JsonGenerator json) throws IOException {
         json.writeStartObject();
         for (int index = 0; index < places.size(); index++) {

@@ -64,18 +64,18 @@ public abstract class ConformanceSuite {
                 }
             }
         } finally {
-            engine().release(source);
-            engine().release(target);
+            source.release();
+            target.release();
         }
         return outcomes.entrySet().stream()
                 .map(entry ->
                         dynamicTest(entry.getKey().title, () -> entry.getValue().check(entry.getKey())));
     }
 
-    private static void play(int round, List<Case> cases, TestDatabase source) {
+    private void play(int round, List<Case> cases, TestDatabase source) {
         cases.stream()
                 .filter(each -> round < each.rounds.size())
-                .forEach(each -> source.execute(each.rounds.get(round)));
+                .forEach(each -> source.execute(engine().beforeWriting(each.table) + each.rounds.get(round)));
     }
 
     private static final class Outcome {

@@ -10,11 +10,18 @@ public interface Engine {
 
     TestDatabase newTarget();
 
-    /** Gives up what a finished test holds on the servers. */
-    void release(TestDatabase database);
-
     /** The ways in which the log can describe a changed row, from the engine's default on. */
     List<String> rowImageSettings(String table);
+
+    /** What must come before each statement on the table, where the row image is the session's setting and not the table's. */
+    default String beforeWriting(String table) {
+        return "";
+    }
+
+    /** A table's definition, for a target that spells some of its types differently. */
+    default String forTarget(String createTable) {
+        return createTable;
+    }
 
     /** Makes the log leave a text column out of the updates that do not change it, once it holds a {@link #largeText}. */
     String omitWhenUnchanged(String table, String column);

@@ -41,10 +41,15 @@ public abstract class PropertySuite {
     }
 
     private void run(long seed) {
+        run(engine(), seed);
+    }
+
+    /** One seed by itself, for a short pass. */
+    public static void run(Engine engine, long seed) {
         Random random = new Random(seed);
-        RandomWork work = new RandomWork(random, engine());
-        TestDatabase source = engine().newSource();
-        TestDatabase target = engine().newTarget();
+        RandomWork work = new RandomWork(random, engine);
+        TestDatabase source = engine.newSource();
+        TestDatabase target = engine.newTarget();
         try (Sync sync = new Sync(source, target)) {
             List<String> tables =
                     IntStream.range(0, TABLES).mapToObj(index -> "t" + index).toList();
@@ -79,8 +84,8 @@ public abstract class PropertySuite {
                     .as("rows that left their scope")
                     .isPositive();
         } finally {
-            engine().release(source);
-            engine().release(target);
+            source.release();
+            target.release();
         }
     }
 

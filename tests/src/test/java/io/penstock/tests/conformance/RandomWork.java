@@ -51,7 +51,7 @@ final class RandomWork {
                                 ? 0
                                 : random.nextInt(engine.rowImageSettings(table).size())));
         if (random.nextBoolean()) {
-            target.execute(create);
+            target.execute(engine.forTarget(create));
         }
     }
 
@@ -72,7 +72,8 @@ final class RandomWork {
     void write(List<String> tables, int transactions, TestDatabase source) {
         for (int done = 0; done < transactions; done++) {
             String statements = IntStream.range(0, 1 + random.nextInt(6))
-                    .mapToObj(index -> statement(pick(tables)))
+                    .mapToObj(index -> pick(tables))
+                    .map(table -> engine.beforeWriting(table) + statement(table))
                     .collect(joining("; "));
             source.execute("BEGIN; %s; %s".formatted(statements, random.nextInt(20) == 0 ? "ROLLBACK" : "COMMIT"));
         }

@@ -37,8 +37,8 @@ public abstract class RecoverySuite {
     @AfterEach
     void release() {
         sync.close();
-        engine().release(source);
-        engine().release(target);
+        source.release();
+        target.release();
     }
 
     @Test

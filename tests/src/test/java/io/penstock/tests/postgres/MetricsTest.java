@@ -2,22 +2,31 @@ package io.penstock.tests.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import io.penstock.tests.servers.Ports;
 import io.penstock.tests.support.Cli;
-import io.penstock.tests.support.Wait;
+import io.penstock.tests.support.Metrics;
 import java.io.IOException;
-import java.io.InputStream;
-import java.net.URI;
 import java.nio.file.Files;
-import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** The metrics, read from Flink's REST API. They also show how seldom the source is asked. */
 class MetricsTest extends PostgresFixture {
-    private final int port = Ports.pick();
+    private final Metrics metrics = new Metrics();
+
+    /** A message each for the begin, the commit and every row. Postgres sends nothing for an empty transaction. */
+    @Test
+    void countRowsTransactionsAndEventsApart() {
+        source.execute("CREATE TABLE orders (id integer PRIMARY KEY)");
+        metrics.serveFrom(sync).wholeTable("orders").start().catchUp();
+
+        source.execute("INSERT INTO orders VALUES (1)");
+        metrics.awaitCounts(1, 1, 3);
+        source.execute("INSERT INTO orders VALUES (2), (3), (4)");
+        metrics.awaitCounts(4, 2, 8);
+        source.execute("SELECT pg_current_xact_id()");
+        source.execute("INSERT INTO orders VALUES (5)");
+        metrics.awaitCounts(5, 3, 11);
+    }
 
     @Test
     void countMovesReadBacksAndQuestions() throws IOException {
@@ -25,11 +34,7 @@ class MetricsTest extends PostgresFixture {
                 CREATE TABLE orders (id integer PRIMARY KEY, r text, big text); ALTER TABLE orders ALTER big SET STORAGE EXTERNAL;
                 INSERT INTO orders VALUES (1, 'EU', ''), (2, 'US', repeat('x', 10000))
                 """);
-        sync.table("orders", "lower(r) = 'eu'")
-                .flink("rest.bind-port", port)
-                .flink("metrics.fetcher.update-interval", 50)
-                .start()
-                .catchUp();
+        metrics.serveFrom(sync).table("orders", "lower(r) = 'eu'").start().catchUp();
 
         source.execute(
                 "INSERT INTO orders SELECT n, CASE WHEN n % 2 = 0 THEN 'EU' ELSE 'US' END FROM generate_series(101, 200) AS n");
@@ -58,32 +63,9 @@ class MetricsTest extends PostgresFixture {
                 1L,
                 "readBacks",
                 1L);
-        Wait.patiently("the metrics are fetched")
-                .untilAsserted(() -> assertThat(metrics()).containsAllEntriesOf(expected));
-        assertThat(metrics().get("lagMillis")).isNotNegative();
+        metrics.await(expected);
+        assertThat(metrics.read().get("lagMillis")).isNotNegative();
         assertThat(Files.readString(Cli.HOME.resolve("docs/operations.md")))
-                .contains(metrics().keySet());
-    }
-
-    private Map<String, Long> metrics() throws IOException {
-        String job = "/jobs/" + get("/jobs").at("/jobs/0/id").asText();
-        String vertex = job + "/vertices/" + get(job).at("/vertices/0/id").asText() + "/metrics";
-        Map<String, Long> values = new HashMap<>();
-        for (String id : get(vertex).findValuesAsText("id")) {
-            if (id.contains(".penstock.")) {
-                values.put(
-                        id.substring(id.lastIndexOf('.') + 1),
-                        get(vertex + "?get=" + id).at("/0/value").asLong());
-            }
-        }
-        return values;
-    }
-
-    private JsonNode get(String path) throws IOException {
-        try (InputStream body = URI.create("http://" + Ports.LOOPBACK + ":" + port + path)
-                .toURL()
-                .openStream()) {
-            return new ObjectMapper().readTree(body);
-        }
+                .contains(metrics.read().keySet());
     }
 }

@@ -54,7 +54,7 @@ class PostgresEngineTest extends PostgresFixture {
         SourceEngine engine = Engines.source(sync.pipeline());
         RowKey key = table.keyOfOutputRow(new Row(new byte[][] {Row.cellOf("1"), Row.NULL}));
 
-        try (LogReader log = engine.openLog(scope, engine.begin(scope, false));
+        try (LogReader log = engine.openLog(scope, engine.begin(scope, false), sync.stateDirectory());
                 RowLookup lookup = engine.openLookup()) {
             Transaction first = commit(log, "INSERT INTO t VALUES (1, 1)");
             Transaction second = commit(log, "UPDATE t SET n = 2");
@@ -85,6 +85,11 @@ class PostgresEngineTest extends PostgresFixture {
         LogReader.Listener listener = new LogReader.Listener() {
             @Override
             public void change(TablePlan table, Row before, Row after) {}
+
+            @Override
+            public void obscureChange(TablePlan table, Row before, Row after) {
+                throw new AssertionError("Postgres tells every value that changed");
+            }
 
             @Override
             public void truncate(TablePlan table) {}

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Postgres to Postgres, on the shared server. */
-final class PostgresTestEngine implements Engine {
+public class PostgresTestEngine implements Engine {
     /** conda-forge's Postgres 14, which only the long suite runs, is built without ICU. */
     static boolean hasIcu() {
         return Servers.sharedPostgres().majorVersion() > 14;
@@ -29,11 +29,6 @@ final class PostgresTestEngine implements Engine {
     @Override
     public TestDatabase newTarget() {
         return PostgresDatabase.target(Servers.sharedPostgres());
-    }
-
-    @Override
-    public void release(TestDatabase database) {
-        ((PostgresDatabase) database).release();
     }
 
     @Override

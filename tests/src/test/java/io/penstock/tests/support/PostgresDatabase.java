@@ -78,6 +78,7 @@ public final class PostgresDatabase implements TestDatabase {
     }
 
     /** Frees the connection, and the slots, of which a server has only so many. */
+    @Override
     public synchronized void release() {
         execute(
                 "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE database = current_database() AND NOT active");

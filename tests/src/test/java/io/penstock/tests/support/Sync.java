@@ -47,6 +47,7 @@ public final class Sync implements AutoCloseable {
     private final Map<String, Object> tables = new LinkedHashMap<>();
     private final Map<String, Object> flink = new LinkedHashMap<>(Map.of("execution.checkpointing.interval", "500 ms"));
     private final List<PenstockException> retries = new CopyOnWriteArrayList<>();
+    private final Map<String, Object> targetSettings = new LinkedHashMap<>();
     private String sourceUrl;
     private String targetUrl;
 
@@ -81,6 +82,11 @@ public final class Sync implements AutoCloseable {
         return this;
     }
 
+    public Sync onTarget(String key, Object value) {
+        targetSettings.put(key, value);
+        return this;
+    }
+
     public Sync parallelism(int parallelism) {
         return flink("parallelism.default", parallelism);
     }
@@ -106,6 +112,7 @@ public final class Sync implements AutoCloseable {
 
     /** Writes the pipeline file, as JSON, and returns its path. */
     public Path file() {
+        targetSettings.put("url", targetUrl);
         try {
             return Folders.write(
                     folder.resolve("pipeline.yaml"),
@@ -119,7 +126,7 @@ public final class Sync implements AutoCloseable {
                                     "tables",
                                     tables,
                                     "target",
-                                    Map.of("url", targetUrl),
+                                    targetSettings,
                                     "flink",
                                     flink)));
         } catch (IOException e) {

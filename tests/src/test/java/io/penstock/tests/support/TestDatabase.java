@@ -19,6 +19,9 @@ public interface TestDatabase {
     /** The matching rows as text, sorted. */
     List<String> rows(String table, String columns, String where);
 
+    /** Gives up what a finished test holds on the server. */
+    void release();
+
     default String value(String sql) {
         return query(sql).get(0);
     }

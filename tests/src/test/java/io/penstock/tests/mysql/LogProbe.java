@@ -1,0 +1,127 @@
+package io.penstock.tests.mysql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.penstock.job.Engines;
+import io.penstock.job.pipeline.Pipeline;
+import io.penstock.model.Deadline;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.Findings;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Position;
+import io.penstock.model.Transaction;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sources.engine.LogReader;
+import io.penstock.sources.engine.LogStart;
+import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.sources.engine.SourceEngine;
+import io.penstock.tests.support.Sync;
+import io.penstock.tests.support.Wait;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Reads a pipeline's log without Flink, which is quicker where only the reader's answer matters. */
+final class LogProbe implements AutoCloseable, LogReader.Listener {
+    private final SourceEngine engine;
+    private final Scope scope;
+    private final Path spillDirectory;
+    private final Map<String, List<Row>> newRows = new HashMap<>();
+    private Position position;
+    private String notes;
+    private LogReader log;
+    private int truncates;
+
+    /** Notes the position. The log is opened only when it is first read. */
+    LogProbe(Sync sync) {
+        this.engine = Engines.source(sync.pipeline());
+        this.scope = plan(sync);
+        this.spillDirectory = sync.file().getParent();
+        LogStart start = engine.begin(scope, false);
+        this.position = engine.positions().parse(start.position());
+        this.notes = start.notes();
+    }
+
+    static Scope plan(Sync sync) {
+        Pipeline pipeline = sync.pipeline();
+        try (SourceAdmin admin = Engines.source(pipeline).openAdmin()) {
+            Findings findings = new Findings();
+            Scope scope = new Scope(pipeline.name(), admin.plan(pipeline.tables(), findings));
+            findings.throwFirstProblem();
+            return scope;
+        }
+    }
+
+    LogProbe catchUp() {
+        if (log == null) {
+            log = engine.openLog(scope, new LogStart(position.text(), notes), spillDirectory);
+        }
+        Position goal = log.now();
+        Deadline deadline = Deadline.after(Wait.LIMIT);
+        do {
+            assertThat(deadline.hasPassed()).as("the log's end is not reached").isFalse();
+            log.poll(this);
+        } while (!position.contains(goal));
+        notes = log.notes();
+        return this;
+    }
+
+    void assertRefuses(ErrorCode code, String... words) {
+        assertThatThrownBy(this::catchUp)
+                .isInstanceOfSatisfying(
+                        PenstockException.class,
+                        failure -> assertThat(failure.sentence())
+                                .startsWith(code + ": ")
+                                .contains(words));
+    }
+
+    /** The inserted and updated rows of a table. */
+    List<Row> rowsOf(String table) {
+        return newRows.getOrDefault(table, List.of());
+    }
+
+    List<String> idsOf(String table) {
+        return rowsOf(table).stream().map(row -> row.text(0)).toList();
+    }
+
+    int truncates() {
+        return truncates;
+    }
+
+    @Override
+    public void change(TablePlan table, Row before, Row after) {
+        if (after != null) {
+            newRows.computeIfAbsent(table.name().name(), name -> new ArrayList<>())
+                    .add(after);
+        }
+    }
+
+    @Override
+    public void obscureChange(TablePlan table, Row before, Row after) {
+        change(table, before, after);
+    }
+
+    @Override
+    public void truncate(TablePlan table) {
+        truncates++;
+    }
+
+    @Override
+    public void commit(Transaction transaction) {
+        position = position.plus(transaction);
+    }
+
+    /** The next read opens the log again, from what a checkpoint would hold. */
+    @Override
+    public void close() {
+        if (log != null) {
+            log.close();
+            log = null;
+        }
+    }
+}

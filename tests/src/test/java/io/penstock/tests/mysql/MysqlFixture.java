@@ -1,0 +1,82 @@
+package io.penstock.tests.mysql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.penstock.model.ErrorCode;
+import io.penstock.tests.servers.MysqlServer;
+import io.penstock.tests.servers.Servers;
+import io.penstock.tests.support.Cli;
+import io.penstock.tests.support.MysqlDatabase;
+import io.penstock.tests.support.Sync;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+
+/** A new source and target on the shared server for each test, and a pipeline between them. */
+abstract class MysqlFixture {
+    static final String ORDERS = "CREATE TABLE orders (id integer PRIMARY KEY, r varchar(8))";
+
+    private final List<AutoCloseable> ownServers = new ArrayList<>();
+    MysqlDatabase source;
+    MysqlDatabase target;
+    Sync sync;
+
+    @BeforeEach
+    void createDatabases() {
+        source = MysqlDatabase.source(Servers.sharedMysql());
+        target = MysqlDatabase.target(Servers.sharedMysql());
+        sync = new Sync(source, target);
+    }
+
+    @AfterEach
+    void release() throws Exception {
+        sync.close();
+        source.release();
+        target.release();
+        for (AutoCloseable server : ownServers) {
+            server.close();
+        }
+    }
+
+    /** As a stock server is. MariaDB always has them. */
+    static Map<String, String> withoutGtids() {
+        return Servers.sharedMysql().isMariaDb()
+                ? Map.of()
+                : Map.of("gtid_mode", "OFF", "enforce_gtid_consistency", "OFF");
+    }
+
+    /** Closes it after the test. */
+    MysqlServer own(MysqlServer server) {
+        ownServers.add(server);
+        return server;
+    }
+
+    void useSourceOn(MysqlServer server) {
+        useSource(MysqlDatabase.source(server));
+    }
+
+    void useSource(MysqlDatabase database) {
+        sync.close();
+        source.release();
+        source = database;
+        sync = new Sync(source, target);
+    }
+
+    /** A live pipeline of one table, with one row inside its filter and one outside. */
+    void startOrders() {
+        source.execute(ORDERS + "; INSERT INTO orders VALUES (1, 'EU'), (2, 'US')");
+        sync.table("orders", "r = 'EU'").start().catchUp();
+    }
+
+    List<String> targetIds() {
+        return target.query("SELECT id FROM orders ORDER BY id");
+    }
+
+    void assertCheckRefuses(ErrorCode code, String... words) {
+        Cli.Result check = Cli.runHere("check", sync.file());
+        assertThat(check.lastLine()).startsWith(code + ": ").contains(words);
+        assertThat(check.exitCode()).isEqualTo(code.exitCode());
+    }
+}

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.PenstockException;
 import io.penstock.model.stream.Element.Write;
+import io.penstock.model.stream.Move;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.RowKey;
 import io.penstock.model.table.Scope;
@@ -24,8 +25,9 @@ final class ChangeBatch {
     /**
      * @param row null for a delete
      * @param mustExist for a patch: it is an error if the target has no row to patch
+     * @param absent the target is known not to have the key, which then needs no delete
      */
-    private record Pending(@Nullable Row row, boolean mustExist) {}
+    private record Pending(@Nullable Row row, boolean mustExist, boolean absent) {}
 
     private static final class Table {
         private final Map<RowKey, Pending> pending = new LinkedHashMap<>();
@@ -45,11 +47,13 @@ final class ChangeBatch {
     void add(Write write, boolean live) {
         Map<RowKey, Pending> pending = table(write.key().table()).pending;
         Row row = write.row();
-        Pending earlier = row != null && row.isPartial() ? pending.get(write.key()) : null;
-        if (row == null || earlier == null) {
-            pending.put(write.key(), new Pending(row, live));
+        Pending earlier = pending.get(write.key());
+        // Until it is live, the target can hold rows that the state does not know of.
+        boolean absent = earlier == null ? live && write.move() == Move.IN : earlier.absent();
+        if (row == null || earlier == null || !row.isPartial()) {
+            pending.put(write.key(), new Pending(row, live, absent));
         } else if (earlier.row() != null) {
-            pending.put(write.key(), new Pending(row.filledFrom(earlier.row()), earlier.mustExist()));
+            pending.put(write.key(), new Pending(row.filledFrom(earlier.row()), earlier.mustExist(), absent));
         } else if (live) {
             throw missingRow(write.key());
         }
@@ -89,7 +93,9 @@ final class ChangeBatch {
                 changes.patches().add(row);
                 return;
             }
-            changes.removed().add(key);
+            if (!pending.absent()) {
+                changes.removed().add(key);
+            }
             if (row != null) {
                 changes.rows().add(row);
             }

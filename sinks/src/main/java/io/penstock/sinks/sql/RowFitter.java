@@ -8,21 +8,26 @@ import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.TableChanges;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.engine.Unfit;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /** Applies the pipeline's remedies to the values that a table of the target cannot hold. A key is never altered. */
 public final class RowFitter {
     private final TablePlan plan;
     private final Map<Integer, ValueCheck> checks;
+    private final int[] places;
+    private final ValueCheck[] checksInOrder;
     private final TargetSettings settings;
 
     /** @param checks by place in a delivered row, for the columns that need one */
     public RowFitter(TablePlan plan, Map<Integer, ValueCheck> checks, TargetSettings settings) {
         this.plan = plan;
-        this.checks = new TreeMap<>(checks);
+        this.checks = checks;
+        this.places =
+                checks.keySet().stream().mapToInt(Integer::intValue).sorted().toArray();
+        this.checksInOrder = Arrays.stream(places).mapToObj(checks::get).toArray(ValueCheck[]::new);
         this.settings = settings;
     }
 
@@ -50,16 +55,17 @@ public final class RowFitter {
 
     private Row fit(Row row) {
         Row fitted = row;
-        for (Map.Entry<Integer, ValueCheck> check : checks.entrySet()) {
-            int place = check.getKey();
-            Unfit flaw = row.hasValue(place) ? check.getValue().flawOf(row.cell(place)) : null;
+        for (int index = 0; index < places.length; index++) {
+            int place = places[index];
+            ValueCheck check = checksInOrder[index];
+            Unfit flaw = row.hasValue(place) ? check.flawOf(row.cell(place)) : null;
             if (flaw != null) {
                 boolean isKey = plan.output().key().contains(place);
                 fitted = fitted.with(
                         place,
                         switch (isKey ? Unfit.Remedy.STOP : settings.remedyFor(flaw)) {
                             case SET_NULL -> Row.NULL;
-                            case STRIP -> check.getValue().withoutNul(row.cell(place));
+                            case STRIP -> check.withoutNul(row.cell(place));
                             case STOP -> throw refusal(row, place, flaw, isKey);
                         });
             }

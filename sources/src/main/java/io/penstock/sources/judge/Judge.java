@@ -3,6 +3,7 @@ package io.penstock.sources.judge;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.filter.Filter;
+import io.penstock.model.filter.Truth;
 import io.penstock.model.filter.Verdict;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.Scope;
@@ -15,13 +16,15 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Gives changes their verdicts, a batch at a time: from Java where that is provably the same, else from the cache,
- * else from the source. It also has the source compute the generated columns that its log leaves out.
+ * else from the source. Both images are judged, and always, so that a replay drops exactly the changes that the first pass dropped. It also has the
+ * source compute the generated columns that its log leaves out.
  */
 public final class Judge implements AutoCloseable {
     private final Supplier<Oracle> oracles;
@@ -31,6 +34,9 @@ public final class Judge implements AutoCloseable {
     private @Nullable Oracle oracle;
 
     private record Needs(int[] filterInputs, List<Integer> generated) {}
+
+    /** A question for the source: a row that poses it, and whoever waits for the answer. */
+    private record Open(Row example, List<Consumer<Verdict>> listeners) {}
 
     /** @param questionCounter hears how many distinct values the source was asked about */
     public Judge(Scope scope, Supplier<Oracle> oracles, LongConsumer questionCounter) {
@@ -59,19 +65,16 @@ public final class Judge implements AutoCloseable {
     private void judge(TablePlan table, List<RowChange> changes) {
         Needs needed = requireNonNull(needs.get(table));
         needed.generated().forEach(place -> generate(table, place, changes));
-        Map<Question, List<RowChange>> open = new LinkedHashMap<>();
+        Map<Question, Open> open = new LinkedHashMap<>();
         for (RowChange change : changes) {
+            Row before = change.before();
             Row after = change.after();
-            // A generated cell that is still absent may have changed, so only a read-back will do.
-            if (after == null || after.lacksAnyOf(needed.generated())) {
-                continue;
+            if (before != null) {
+                decide(table, needed, before, change::decideBefore, open);
             }
-            Verdict verdict = recall(table, needed, after);
-            if (verdict != null) {
-                change.decide(verdict);
-            } else {
-                open.computeIfAbsent(question(table, needed, after), question -> new ArrayList<>())
-                        .add(change);
+            // A generated cell that is still absent may have changed, so only a read-back will do.
+            if (after != null && !after.lacksAnyOf(needed.generated())) {
+                decide(table, needed, after, change::decide, open);
             }
         }
         if (!open.isEmpty()) {
@@ -79,30 +82,34 @@ public final class Judge implements AutoCloseable {
         }
     }
 
-    /** Null if the source would have to be asked. */
-    private @Nullable Verdict recall(TablePlan table, Needs needed, Row row) {
+    /** Gives the verdict at once, unless the source has to be asked. */
+    private void decide(TablePlan table, Needs needed, Row row, Consumer<Verdict> listener, Map<Question, Open> open) {
         Filter filter = table.filter();
-        if (filter == null) {
-            return Verdict.MATCHES;
+        Truth truth = filter == null ? Truth.TRUE : filter.condition().evaluate(row);
+        if (filter == null || truth != Truth.UNDECIDED) {
+            listener.accept(truth == Truth.TRUE ? Verdict.MATCHES : Verdict.OUTSIDE);
+        } else if (!row.lacksAnyOf(filter.inputs())) {
+            Question question = new Question(table.id(), row.select(needed.filterInputs()));
+            Verdict remembered = cache.get(question);
+            if (remembered != null) {
+                listener.accept(remembered);
+            } else {
+                open.computeIfAbsent(question, unknown -> new Open(row, new ArrayList<>()))
+                        .listeners()
+                        .add(listener);
+            }
         }
-        return switch (filter.condition().evaluate(row)) {
-            case TRUE -> Verdict.MATCHES;
-            case FALSE, NULL -> Verdict.OUTSIDE;
-            case UNDECIDED ->
-                row.lacksAnyOf(filter.inputs()) ? Verdict.UNKNOWN : cache.get(question(table, needed, row));
-        };
     }
 
-    private void ask(TablePlan table, Map<Question, List<RowChange>> open) {
-        List<Row> examples = open.values().stream()
-                .map(alike -> requireNonNull(alike.get(0).after()))
-                .toList();
-        Iterator<Verdict> verdicts = verdictsOn(table, examples).iterator();
-        questionCounter.accept(examples.size());
-        open.forEach((question, alike) -> {
+    private void ask(TablePlan table, Map<Question, Open> open) {
+        Iterator<Verdict> verdicts = verdictsOn(
+                        table, open.values().stream().map(Open::example).toList())
+                .iterator();
+        questionCounter.accept(open.size());
+        open.forEach((question, waiting) -> {
             Verdict verdict = verdicts.next();
             cache.put(question, verdict);
-            alike.forEach(change -> change.decide(verdict));
+            waiting.listeners().forEach(listener -> listener.accept(verdict));
         });
     }
 
@@ -134,10 +141,6 @@ public final class Judge implements AutoCloseable {
             Iterator<byte[]> cells = oracle().generate(table, place, rows).iterator();
             lacking.forEach(change -> change.fill(place, cells.next()));
         }
-    }
-
-    private static Question question(TablePlan table, Needs needed, Row row) {
-        return new Question(table.id(), row.select(needed.filterInputs()));
     }
 
     private Oracle oracle() {

@@ -2,8 +2,6 @@ package io.penstock.sources.judge;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.filter.Filter;
-import io.penstock.model.filter.Truth;
 import io.penstock.model.filter.Verdict;
 import io.penstock.model.stream.Element.Change;
 import io.penstock.model.stream.Element.Stamp;
@@ -21,6 +19,7 @@ public final class RowChange {
     private final boolean obscure;
     private @Nullable Row after;
     private Verdict verdict = Verdict.UNKNOWN;
+    private boolean wasOutside;
 
     /** An obscure change gets no verdict, and so is read back. */
     public RowChange(TablePlan table, @Nullable Row before, @Nullable Row after, boolean obscure) {
@@ -32,11 +31,14 @@ public final class RowChange {
 
     /** Gives what the scope function must hear of it: nothing, one change, or a delete and an insert if the key changed. */
     public void emit(Consumer<Change> out) {
+        boolean outside = after == null || verdict == Verdict.OUTSIDE;
+        if (outside && (before == null || wasOutside)) {
+            return;
+        }
         RowKey oldKey = before == null ? null : table.keyOfSourceRow(before);
         RowKey newKey = after == null ? null : table.keyOfSourceRow(after);
         boolean sameKey = Objects.equals(oldKey, newKey);
-        boolean outside = after == null || verdict == Verdict.OUTSIDE;
-        if (oldKey != null && (outside || !sameKey) && !wasOutside()) {
+        if (oldKey != null && (outside || !sameKey) && !wasOutside) {
             out.accept(new Change(0, oldKey, Verdict.OUTSIDE, null, false, Stamp.PENDING));
         }
         if (newKey != null && !outside) {
@@ -58,6 +60,11 @@ public final class RowChange {
     }
 
     @Nullable
+    Row before() {
+        return before;
+    }
+
+    @Nullable
     Row after() {
         return after;
     }
@@ -70,12 +77,7 @@ public final class RowChange {
         verdict = afterVerdict;
     }
 
-    /** From Java alone, and never from the cache: a replay must drop exactly the changes that the first pass dropped. */
-    private boolean wasOutside() {
-        Filter filter = table.filter();
-        Truth truth = filter == null || before == null
-                ? Truth.UNDECIDED
-                : filter.condition().evaluate(before);
-        return truth == Truth.FALSE || truth == Truth.NULL;
+    void decideBefore(Verdict beforeVerdict) {
+        wasOutside = beforeVerdict == Verdict.OUTSIDE;
     }
 }

@@ -21,7 +21,9 @@ final class LoggedStatement {
             "DROP (INDEX|KEY|FOREIGN|CHECK|CONSTRAINT) .*",
             "(RENAME|ALTER) (INDEX|KEY|CHECK|CONSTRAINT) .*",
             "ALTER (COLUMN )?%s (SET|DROP) DEFAULT.*".formatted(NAME),
-            "(DISABLE|ENABLE) KEYS|FORCE|(ADD|REORGANIZE|REBUILD|OPTIMIZE|ANALYZE|COALESCE) PARTITION .*",
+            "(DISABLE|ENABLE) KEYS|FORCE|(ADD|REBUILD|OPTIMIZE|ANALYZE|COALESCE) PARTITION .*",
+            // New lists can leave values out, and their rows with them; new ranges cannot.
+            "REORGANIZE PARTITION .* LESS THAN .*",
             "( ?((ALGORITHM|LOCK|COMMENT|AUTO_INCREMENT|ROW_FORMAT|KEY_BLOCK_SIZE|STATS_\\w+)( =)? %s|ENGINE( =)? INNODB))+"
                     .formatted(NAME));
     private static final Pattern HARMLESS_CLAUSE = Pattern.compile(INDEX_OR_OPTION);

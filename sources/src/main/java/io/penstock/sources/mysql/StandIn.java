@@ -59,9 +59,8 @@ record StandIn(String before, String after, List<Integer> places, List<MysqlType
         }
         // A recursive query's columns take their types from its first row, which here is an empty one of the table
         // itself.
-        String first =
-                "SELECT CAST(0 AS UNSIGNED) + 4294967296 - 4294967296 AS %s, %s FROM (SELECT 1) AS `penstock one` LEFT JOIN %s ON false"
-                        .formatted(NUMBER, MysqlSql.names(columns), TableQuery.from(table.name()));
+        String first = "SELECT CAST(0 AS UNSIGNED) AS %s, %s FROM (SELECT 1) AS `penstock one` LEFT JOIN %s ON false"
+                .formatted(NUMBER, MysqlSql.names(columns), TableQuery.from(table.name()));
         String values = IntStream.range(0, columns.size())
                 .mapToObj(index -> stored("given.c" + index, types.get(index)))
                 .collect(joining(", "));

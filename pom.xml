@@ -229,11 +229,13 @@
             <includes>
               <include>**/*Test.java</include>
             </includes>
-            <forkCount>1</forkCount>
+            <!-- Tests mostly wait for servers, so two run at a time, each with servers of its own. -->
+            <forkCount>2</forkCount>
             <reuseForks>true</reuseForks>
             <!-- The odd time zone exposes code that leans on the JVM's default. -->
             <argLine>
               -Xmx2g
+              -Dpenstock.fork=$${surefire.forkNumber}
               -Duser.timezone=America/St_Johns
               --add-opens=java.base/java.lang=ALL-UNNAMED
               --add-opens=java.base/java.lang.reflect=ALL-UNNAMED

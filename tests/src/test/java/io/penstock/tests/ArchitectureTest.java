@@ -9,6 +9,8 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.penstock.job.Engines;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
     private static final JavaClasses PRODUCT = new ClassFileImporter()
@@ -60,23 +62,24 @@ class ArchitectureTest {
     void enginesAndTheJudgeKnowNothingOfFlink() {
         noClasses()
                 .that()
-                .resideInAnyPackage("..dialects..", "..postgres..", "..engine..", "..judge..")
+                .resideInAnyPackage("..dialects..", "..postgres..", "..mysql..", "..sql..", "..engine..", "..judge..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.apache.flink..")
                 .check(PRODUCT);
     }
 
-    @Test
-    void onlyTheRegistryKnowsWhichEnginesThereAre() {
+    @ParameterizedTest
+    @CsvSource({"postgres, org.postgresql", "mysql, com.mysql"})
+    void onlyTheRegistryKnowsWhichEnginesThereAre(String engine, String driver) {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("..postgres..")
+                .resideOutsideOfPackage(".." + engine + "..")
                 .and()
                 .doNotBelongToAnyOf(Engines.class)
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("io.penstock..postgres..", "org.postgresql..")
+                .resideInAnyPackage("io.penstock.." + engine + "..", driver + "..")
                 .check(PRODUCT);
     }
 }

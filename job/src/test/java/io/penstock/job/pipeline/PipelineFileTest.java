@@ -8,6 +8,7 @@ import io.penstock.model.Endpoint;
 import io.penstock.model.Password;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.TableRequest;
+import io.penstock.sinks.engine.Unfit;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -77,6 +78,18 @@ class PipelineFileTest {
                         Map.of("parallelism.default", "2", "execution.checkpointing.interval", "1 s")));
     }
 
+    @Test
+    void aRemedyIsChosenForEachKindOfUnfitValueOrForAll() throws IOException {
+        assertThat(withUnfitValues("{nul: strip}").unfitValues()).isEqualTo(Map.of(Unfit.NUL, Unfit.Remedy.STRIP));
+        assertThat(withUnfitValues("set-null").unfitValues())
+                .containsOnlyKeys(Unfit.values())
+                .containsValue(Unfit.Remedy.SET_NULL);
+        assertThatThrownBy(() -> withUnfitValues("{non-finite: strip}"))
+                .hasMessageContaining("non-finite must be one of stop, set-null.");
+        assertThatThrownBy(() -> withUnfitValues("null")).hasMessageContaining("must be one of stop, set-null.");
+        assertThatThrownBy(() -> withUnfitValues("{null: strip}")).hasMessageContaining("Did you mean nul?");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
     void aFileSavedOnWindowsReadsTheSame(Charset charset) throws IOException {
@@ -137,6 +150,11 @@ class PipelineFileTest {
                         .password()
                         .resolve())
                 .isEqualTo("a secret ");
+    }
+
+    private Pipeline withUnfitValues(String setting) throws IOException {
+        return read(CLEAN.replace("target:\n", "target:\n  unfit-values: " + setting + "\n")
+                .getBytes(UTF_8));
     }
 
     private Pipeline read(byte[] bytes) throws IOException {

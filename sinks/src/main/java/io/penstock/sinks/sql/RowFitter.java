@@ -21,7 +21,7 @@ public final class RowFitter {
     private final ValueCheck[] checksInOrder;
     private final TargetSettings settings;
 
-    /** @param checks by place in a delivered row, for the columns that need one */
+    /** The checks come by place in a delivered row, for the columns that need one. */
     public RowFitter(TablePlan plan, Map<Integer, ValueCheck> checks, TargetSettings settings) {
         this.plan = plan;
         this.checks = checks;

@@ -16,7 +16,7 @@ public interface Staging {
         return "staged_" + Digest.hex(List.of(pipeline)) + "_";
     }
 
-    /** @param part "rows" or "keys" */
+    /** Of one of a table's two parts, "rows" or "keys". */
     static String name(String pipeline, TablePlan table, String part) {
         return prefix(pipeline) + HexFormat.of().toHexDigits(table.id()) + "_" + part;
     }

@@ -67,7 +67,7 @@ public final class TargetRefusals {
                         .formatted(plan.name()));
     }
 
-    /** @param others the other pipelines' definitions, by name */
+    /** Refuses a table that is in another pipeline's definition. They come by name. */
     public static void requireUnshared(TablePlan plan, Map<String, ScopeDefinition> others) {
         others.forEach((name, definition) -> {
             if (definition.includes(plan.name())) {

@@ -18,7 +18,9 @@ public final class Ports {
 
     public static synchronized int pick() {
         for (int attempt = 0; attempt < 100; attempt++) {
-            int port = ThreadLocalRandom.current().nextInt(20_000, 32_768);
+            // One JVM of the tests takes the even ports, and the other the odd ones.
+            int port = 2 * ThreadLocalRandom.current().nextInt(10_000, 16_384)
+                    + Integer.getInteger("penstock.fork", 0) % 2;
             if (HANDED_OUT.add(port) && isFree(port)) {
                 return port;
             }

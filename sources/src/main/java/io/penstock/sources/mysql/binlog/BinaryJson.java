@@ -55,8 +55,8 @@ public final class BinaryJson {
             case SMALL_OBJECT, LARGE_OBJECT, SMALL_ARRAY, LARGE_ARRAY ->
                 container(type <= LARGE_OBJECT, type == LARGE_OBJECT || type == LARGE_ARRAY ? 4 : 2, bytes);
             case WORD -> ascii(WORDS.get(bytes.u8()));
-            case INT16, INT32, INT64 -> out.writeBytes(Digits.of(bytes.signed(2 << (type - INT16) / 2), false));
-            case UINT16, UINT32, UINT64 -> out.writeBytes(Digits.of(bytes.unsigned(2 << (type - UINT16) / 2), true));
+            case INT16, INT32, INT64 -> out.writeBytes(Digits.of(bytes.signed(2 << ((type - INT16) / 2)), false));
+            case UINT16, UINT32, UINT64 -> out.writeBytes(Digits.of(bytes.unsigned(2 << ((type - UINT16) / 2)), true));
             case DOUBLE -> {
                 String number = Doubles.asInJson(Double.longBitsToDouble(bytes.unsigned(8)));
                 readsBackTheSame &= Doubles.parsesExactlyInJson(number);

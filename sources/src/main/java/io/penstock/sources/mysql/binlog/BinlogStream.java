@@ -137,8 +137,9 @@ public final class BinlogStream implements AutoCloseable {
 
     private void send(ByteBuffer command) throws SQLException {
         try {
-            command.putInt(0, command.position() - PACKET_HEADER_BYTES);
-            socket.getOutputStream().write(command.array(), 0, command.position());
+            byte[] packet = new byte[command.position()];
+            command.putInt(0, packet.length - PACKET_HEADER_BYTES).get(0, packet);
+            socket.getOutputStream().write(packet);
             socket.setSoTimeout(POLL_MILLIS);
         } catch (IOException e) {
             throw lost(e);

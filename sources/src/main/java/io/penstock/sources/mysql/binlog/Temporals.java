@@ -39,7 +39,7 @@ public final class Temporals {
         }
         LocalDateTime time = LocalDateTime.ofEpochSecond(seconds, 0, ZoneOffset.UTC);
         long day = (time.getYear() * 13L + time.getMonthValue()) << 5 | time.getDayOfMonth();
-        long clock = time.getHour() << 12 | time.getMinute() << 6 | time.getSecond();
+        int clock = time.getHour() << 12 | time.getMinute() << 6 | time.getSecond();
         return packedDateTime((day << 17 | clock) << MICROS_BITS | micros, digits);
     }
 

@@ -1,5 +1,6 @@
 package io.penstock.dialects;
 
+import java.util.function.UnaryOperator;
 import io.penstock.model.Endpoint;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.Row;
@@ -22,6 +23,7 @@ public final class Session implements AutoCloseable {
     private final Connection connection;
     private final Endpoint endpoint;
     private final ErrorTranslator errors;
+    private final UnaryOperator<String> hints;
 
     @FunctionalInterface
     public interface ErrorTranslator {
@@ -44,6 +46,12 @@ public final class Session implements AutoCloseable {
     }
 
     public Session(Connection connection, Endpoint endpoint, ErrorTranslator errors) {
+        this(connection, endpoint, errors, sql -> sql);
+    }
+
+    /** The hints are added to the text of every query. */
+    public Session(Connection connection, Endpoint endpoint, ErrorTranslator errors, UnaryOperator<String> hints) {
+        this.hints = hints;
         this.connection = connection;
         this.endpoint = endpoint;
         this.errors = errors;
@@ -51,6 +59,11 @@ public final class Session implements AutoCloseable {
 
     public Connection connection() {
         return connection;
+    }
+
+    /** For a query that its user sends by itself. */
+    public String withHints(String sql) {
+        return hints.apply(sql);
     }
 
     public Endpoint endpoint() {
@@ -105,9 +118,7 @@ public final class Session implements AutoCloseable {
 
     /** Of several statements in one text, which travel together, the first that gives rows is read. */
     public <T> List<T> query(String sql, RowMapper<T> mapper, @Nullable Object... parameters) throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            bind(statement, parameters);
-            boolean hasRows = statement.execute();
+        try (PreparedStatement statement = connection.prepareStatement(withHints(sql))) { bind(statement, parameters); boolean hasRows = statement.execute();
             while (!hasRows && statement.getUpdateCount() != -1) {
                 hasRows = statement.getMoreResults();
             }
@@ -119,7 +130,7 @@ public final class Session implements AutoCloseable {
     public <T> List<T> queryAsIs(String sql, RowMapper<T> mapper) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
-            return readAll(statement.executeQuery(sql), mapper);
+            return readAll(statement.executeQuery(withHints(sql)), mapper);
         }
     }
 

@@ -1,5 +1,9 @@
 package io.penstock.job;
 
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.sources.vitess.VitessEngine;
+import io.penstock.dialects.vitess.VitessConnector;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.mysql.MysqlConnector;
@@ -31,7 +35,10 @@ public final class Engines {
     // Which of the two a server is, it says itself.
     private static final Engine MYSQL =
             new Engine(MysqlConnector.PARAMETERS, pipeline -> new MysqlEngine(pipeline.source()), MysqlTarget::new);
-    private static final Map<String, Engine> BY_NAME = Map.of("postgres", POSTGRES, "mysql", MYSQL, "mariadb", MYSQL);
+    private static final Engine VITESS = new Engine(VitessConnector.PARAMETERS, pipeline -> new VitessEngine(pipeline.source()), target -> {
+        throw new PenstockException(ErrorCode.BAD_PIPELINE_FILE, "Cannot write to %s: Vitess can only be a source. Choose a Postgres or MySQL target.".formatted(target.endpoint()));
+    });
+    private static final Map<String, Engine> BY_NAME = Map.of("postgres", POSTGRES, "mysql", MYSQL, "mariadb", MYSQL, "vitess", VITESS);
 
     private Engines() {}
 

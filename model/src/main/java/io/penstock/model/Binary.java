@@ -1,5 +1,7 @@
 package io.penstock.model;
 
+import java.io.UncheckedIOException;
+import java.util.Base64;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayInputStream;
@@ -98,6 +100,28 @@ public final class Binary {
 
     public static <T> T fromBytes(byte[] bytes, Reader<T> reader) throws IOException {
         return reader.read(new DataInputStream(new ByteArrayInputStream(bytes)));
+    }
+
+    /** For a field of a checkpoint that holds text: the format's name, and then the bytes in Base64. */
+    public static <T> String toText(String format, T value, Writer<T> writer) {
+        try {
+            return format + Base64.getEncoder().encodeToString(toBytes(value, writer));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Refuses text of another format, as not being that of the owner. */
+    public static <T> T fromText(String format, String text, String owner, Reader<T> reader) {
+        try {
+            if (!text.startsWith(format)) {
+                throw new IOException("Unknown format");
+            }
+            return fromBytes(Base64.getDecoder().decode(text.substring(format.length())), reader);
+        } catch (IOException | IllegalArgumentException e) {
+            throw new PenstockException(ErrorCode.UNREADABLE_STATE,
+                    "Cannot read the checkpoint as one of %s. Use the source and the release that wrote it.".formatted(owner), e);
+        }
     }
 
     @FunctionalInterface

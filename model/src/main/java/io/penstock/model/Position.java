@@ -10,6 +10,11 @@ public interface Position {
 
     Position plus(Transaction transaction);
 
+    /** Contains both. Where one of any two positions contains the other, that is the answer. */
+    default Position union(Position other) {
+        return contains(other) ? this : other;
+    }
+
     /** The stored form, which names its own version and the source's identity. */
     String text();
 

@@ -158,8 +158,7 @@ final class LogWriter implements AutoCloseable {
     private void raiseHorizon(String text) {
         if (!text.equals(lastHorizonText)) {
             lastHorizonText = text;
-            Position other = positions.parse(text);
-            horizon = horizon.contains(other) ? horizon : other;
+            horizon = horizon.union(positions.parse(text));
             live = position.contains(horizon);
         }
     }

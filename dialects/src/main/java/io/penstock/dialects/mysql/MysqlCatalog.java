@@ -1,5 +1,6 @@
 package io.penstock.dialects.mysql;
 
+import org.jspecify.annotations.Nullable;
 import io.penstock.dialects.Session;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
@@ -16,7 +17,7 @@ import java.util.stream.Collectors;
 /** Reads what the account can see of tables. Needs no privilege but SELECT on them. */
 public final class MysqlCatalog {
     // The plain comparison lets the server open just that table.
-    private static final String NAMED = " WHERE table_schema = ? AND table_name = ?";
+    private static final String NAMED = " WHERE table_schema = coalesce(?, database()) AND table_name = ?";
     private static final String TABLE =
             "SELECT table_schema, table_name, table_type, engine, table_rows, avg_row_length FROM information_schema.tables"
                     + NAMED;
@@ -70,11 +71,16 @@ public final class MysqlCatalog {
                         Objects.toString(row.getString(4), ""),
                         row.getLong(5),
                         row.getLong(6)),
-                parts(session, table));
+                parts(table));
     }
 
     public static List<Attribute> attributes(Session session, TableName table) throws SQLException {
-        return session.query(COLUMNS, MysqlCatalog::toAttribute, parts(session, table));
+        return session.query(COLUMNS, MysqlCatalog::toAttribute, parts(table));
+    }
+
+    /** The columns of the primary key; without one, of the unique key that the server uses in its place. */
+    public static List<String> identifyingColumns(Session session, TableName table) throws SQLException {
+        return session.texts("SELECT column_name FROM information_schema.columns" + NAMED + " AND column_key = 'PRI'", parts(table));
     }
 
     /** The primary key first. */
@@ -83,7 +89,7 @@ public final class MysqlCatalog {
                 .query(
                         UNIQUE_INDEXES,
                         row -> new IndexPart(row.getString(1), Objects.toString(row.getString(2), "")),
-                        parts(session, table))
+                        parts(table))
                 .stream()
                 .collect(Collectors.groupingBy(IndexPart::index, LinkedHashMap::new, Collectors.toList()))
                 .values()
@@ -97,8 +103,8 @@ public final class MysqlCatalog {
     /** Without the TRIGGER privilege on the table, it seems to have none. */
     public static List<String> triggers(Session session, TableName table) throws SQLException {
         return session.texts(
-                "SELECT trigger_name FROM information_schema.triggers WHERE event_object_schema = ? AND event_object_table = ?",
-                parts(session, table));
+                "SELECT trigger_name FROM information_schema.triggers WHERE event_object_schema = coalesce(?, database()) AND event_object_table = ?",
+                parts(table));
     }
 
     /** The columns, indexes and constraints of the table's CREATE statement. Only that shows foreign keys to a reader on every server. */
@@ -108,9 +114,9 @@ public final class MysqlCatalog {
         return Tokens.of(create).withoutCodeCommentMarks().bracketed().split(",");
     }
 
-    /** The session's database, as the catalog spells it. */
-    public static String database(Session session) throws SQLException {
-        return session.text("SELECT database()");
+    /** The session's database, as the catalog spells it. Through vtgate, that is not the name in the URL. */
+ public static String database(Session session) throws SQLException {
+        return session.text("SELECT schema_name FROM information_schema.schemata WHERE schema_name = database()");
     }
 
     /** Whether names of tables and databases that differ only in case are the same. */
@@ -126,8 +132,8 @@ public final class MysqlCatalog {
                 + (foldsNames(session) ? name.toLowerCase(Locale.ROOT) : name);
     }
 
-    private static Object[] parts(Session session, TableName table) {
-        return new Object[] {table.qualified(session.endpoint().database()).schema(), table.name()};
+    private static @Nullable Object[] parts(TableName table) {
+        return new @Nullable Object[] {table.isInDefaultSchema() ? null : table.schema(), table.name()};
     }
 
     private static Attribute toAttribute(ResultSet row) throws SQLException {

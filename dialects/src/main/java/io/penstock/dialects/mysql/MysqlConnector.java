@@ -1,5 +1,7 @@
 package io.penstock.dialects.mysql;
 
+import java.util.Map;
+import java.util.function.UnaryOperator;
 import static java.util.Objects.requireNonNull;
 
 import com.mysql.cj.jdbc.NonRegisteringDriver;
@@ -78,12 +80,21 @@ public final class MysqlConnector {
                         "SET foreign_key_checks = 0, unique_checks = 1"));
     }
 
+    /** For reading through a proxy that has its own ways of pinning settings. Only the sql_mode is set. */
+    public static Session throughProxy(Endpoint endpoint, Map<String, String> parameters, String database, UnaryOperator<String> hints) {
+        Session session = new Session(connect(endpoint, parameters, database, READING_MODE), endpoint, MysqlErrors::translate, hints);
+        return session.handTo("set up the connection", () -> {
+            session.connection().setNetworkTimeout(Runnable::run, (int) READ_TIMEOUT.toMillis());
+            return session;
+        });
+    }
+
     public static boolean isMariaDb(Session session) throws SQLException {
         return version(session).contains("MariaDB");
     }
 
     private static Session open(Endpoint endpoint, String mode, Duration timeout, List<String> moreSettings) {
-        Session session = new Session(connect(endpoint, mode), endpoint, MysqlErrors::translate);
+        Session session = new Session(connect(endpoint, endpoint.parameters(), endpoint.database(), mode), endpoint, MysqlErrors::translate);
         return session.handTo("set up the connection", () -> {
             session.connection().setNetworkTimeout(Runnable::run, (int) timeout.toMillis());
             requireSupported(session);
@@ -111,17 +122,17 @@ public final class MysqlConnector {
         return session.connection().getMetaData().getDatabaseProductVersion();
     }
 
-    private static Connection connect(Endpoint endpoint, String mode) {
+    private static Connection connect(Endpoint endpoint, Map<String, String> parameters, String database, String mode) {
         Properties properties = new Properties();
         properties.setProperty("connectTimeout", LOGIN_TIMEOUT_MILLIS);
         properties.setProperty("allowPublicKeyRetrieval", "true");
-        properties.putAll(endpoint.parameters());
+        properties.putAll(parameters);
         properties.setProperty("user", endpoint.user());
         Password password = endpoint.password();
         if (password != null) {
             properties.setProperty("password", password.resolve());
         }
-        properties.setProperty("dbname", endpoint.database());
+        properties.setProperty("dbname", database);
         properties.setProperty("socketFactory", MysqlSocketFactory.class.getName());
         properties.setProperty("socketTimeout", LOGIN_TIMEOUT_MILLIS);
         properties.setProperty("characterEncoding", "UTF-8");

@@ -1,5 +1,6 @@
 package io.penstock.dialects.mysql;
 
+import java.util.regex.Pattern;
 import com.mysql.cj.jdbc.exceptions.PacketTooBigException;
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
@@ -25,6 +26,9 @@ public final class MysqlErrors {
     private static final Set<Integer> PASSING = Set.of(
             1021, 1037, 1038, 1040, 1041, 1053, 1114, 1203, 1205, 1213, 1226, 1290, 1317, 1836, 1927, 1969, 3024, 3032,
             4031);
+    // vtgate has one number for most of its own errors. Their beginnings are its own words, and hold no value.
+    private static final Pattern PASSING_AT_PROXY = Pattern.compile(
+            "^target: \\S+: (vttablet: )?(rpc error: code = (Unavailable|FailedPrecondition|DeadlineExceeded|Canceled|Aborted|ResourceExhausted|Code\\(17\\))|no healthy|primary is not serving|current keyspace is being resharded|Connection Closed)");
     private static final Set<Integer> DENIED = Set.of(1044, 1142, 1143, 1227, 1370, 1401, 3879);
     private static final Map<Integer, String> CONDITIONS = Map.of(
             1048,
@@ -56,7 +60,7 @@ public final class MysqlErrors {
 
     /** Whether the same work may succeed later. */
     public static boolean isPassing(SQLException failure) {
-        return !isTooLarge(failure) && (state(failure).startsWith("08") || PASSING.contains(failure.getErrorCode()));
+        return !isTooLarge(failure) && (state(failure).startsWith("08") || PASSING.contains(failure.getErrorCode()) || PASSING_AT_PROXY.matcher(serverWords(failure)).find());
     }
 
     public static boolean isDenied(SQLException failure) {
@@ -82,13 +86,12 @@ public final class MysqlErrors {
         return "%s (error %d)".formatted(words, failure.getErrorCode());
     }
 
-    /** The message as it came. It can quote values, so it suits only statements that touch no row. */
+    /** The message as it came. It can quote values, though the statement that vtgate adds is cut off. So it suits only statements that touch no row. */
     public static String serverWords(SQLException failure) {
         return String.valueOf(failure.getMessage())
                 .lines()
                 .findFirst()
-                .orElse("")
-                .strip()
+                .orElse("").replaceFirst(" \\(errno \\d+\\).*|: Sql: \".*", "").strip()
                 .replaceFirst("\\.\\z", "");
     }
 

@@ -98,6 +98,13 @@ public record Tokens(List<Token> all) {
         return at(0).is(".") ? 2 : at(1).is(".") ? 3 : 1;
     }
 
+    /** For people to read. */
+    public String sql() {
+        return all.stream()
+                .map(token -> token.kind() == Kind.STRING ? MysqlSql.string(token.text()) : token.kind() == Kind.QUOTED_NAME ? MysqlSql.quote(token.text()) : token.text())
+                .collect(joining(" "));
+    }
+
     /** For matching against a pattern: words in upper case, and a mark for each name in quotes, string and number. */
     public String shape() {
         return all.stream()

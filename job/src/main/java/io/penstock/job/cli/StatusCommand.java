@@ -38,12 +38,12 @@ final class StatusCommand extends PipelineCommand {
     /**
      * What is printed.
      *
-     * @param reading whether a job is connected to the source's log
+     * @param reading whether a job is connected to the source's log; null if the source cannot tell
      */
     public record Report(
             String name,
             String phase,
-            boolean reading,
+            @Nullable Boolean reading,
             @Nullable Long lagMillis,
             @Nullable String position,
             long copiedRows,
@@ -108,7 +108,7 @@ final class StatusCommand extends PipelineCommand {
     private static void print(Report report, Optional<Progress> progress, PrintWriter out) {
         boolean shouldRead = progress.isPresent() && progress.get().phase() != Phase.COPYING;
         line("Pipeline", report.name(), out);
-        line("Phase", report.phase() + (shouldRead && !report.reading() ? ", but no job is reading the log" : ""), out);
+        line("Phase", report.phase() + (shouldRead && Boolean.FALSE.equals(report.reading()) ? ", but no job is reading the log" : ""), out);
         line(
                 "Lag",
                 report.lagMillis() == null ? null : String.format(Locale.ROOT, "%.1f s", report.lagMillis() / 1000.0),

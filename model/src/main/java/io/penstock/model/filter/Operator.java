@@ -24,6 +24,18 @@ public enum Operator {
         };
     }
 
+    /** The operator that is true where this one is false. */
+    public Operator negated() {
+        return switch (this) {
+            case EQUAL -> NOT_EQUAL;
+            case NOT_EQUAL -> EQUAL;
+            case LESS -> GREATER_OR_EQUAL;
+            case LESS_OR_EQUAL -> GREATER;
+            case GREATER -> LESS_OR_EQUAL;
+            case GREATER_OR_EQUAL -> LESS;
+        };
+    }
+
     boolean accepts(int order) {
         return switch (this) {
             case EQUAL -> order == 0;

@@ -45,14 +45,14 @@ public interface SourceAdmin extends AutoCloseable {
      * How the pipeline looks from the source.
      *
      * @param clock the source's time
-     * @param reading whether a job is connected to the log
+     * @param reading whether a job is connected to the log; null if the source cannot tell
      * @param retainedBytes how much log the source keeps for us; null if it keeps none
      * @param headroomBytes how much more it will keep before it gives up; null if there is no limit
      * @param obstacle what holds the pipeline up at the source, if anything does
      */
     record Status(
             Instant clock,
-            boolean reading,
+            @Nullable Boolean reading,
             @Nullable Long retainedBytes,
             @Nullable Long headroomBytes,
             @Nullable String obstacle) {}

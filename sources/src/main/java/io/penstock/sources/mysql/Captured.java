@@ -17,9 +17,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The tables whose events matter: those of the scope, and those whose changes can cascade to them. Names come with their databases. */
-final class Captured {
+public final class Captured {
     private final Session session;
-    private final LogHead head;
+    private final Session.Work<Position> now;
     private final Scope scope;
     private final boolean foldsNames;
     private final Map<TableName, TablePlan> plans = new HashMap<>();
@@ -30,9 +30,9 @@ final class Captured {
     private List<Cascade> newestCascades = List.of();
     private @Nullable Position newestFrom;
 
-    Captured(Session session, LogHead head, Scope scope, List<Cascade> stored) throws SQLException {
+    public Captured(Session session, Session.Work<Position> now, Scope scope, List<Cascade> stored) throws SQLException {
         this.session = session;
-        this.head = head;
+        this.now = now;
         this.scope = scope;
         this.foldsNames = MysqlCatalog.foldsNames(session);
         this.cascades = new LinkedHashSet<>(stored);
@@ -41,8 +41,7 @@ final class Captured {
         findCascades();
     }
 
-    @Nullable
-    TablePlan plan(TableName table) {
+    public @Nullable TablePlan plan(TableName table) {
         return plans.get(fold(table));
     }
 
@@ -61,17 +60,17 @@ final class Captured {
         return describe(table);
     }
 
-    SourceTable describe(TablePlan table) {
+    public SourceTable describe(TablePlan table) {
         return described.computeIfAbsent(
                 table,
                 unknown -> session.call("inspect " + table.name(), () -> SourceTable.requireAsPlanned(session, table)));
     }
 
-    List<Cascade> cascades() {
+    public List<Cascade> cascades() {
         return List.copyOf(cascades);
     }
 
-    List<Cascade> cascadesFrom(TableName parent) {
+    public List<Cascade> cascadesFrom(TableName parent) {
         return cascades.stream()
                 .filter(cascade -> fold(cascade.parent()).equals(fold(parent)))
                 .toList();
@@ -82,12 +81,12 @@ final class Captured {
         session.run("inspect the foreign keys", () -> {
             newestCascades = CascadeFinder.find(session, scope.tables());
             cascades.addAll(newestCascades);
-            newestFrom = cascades.size() == newestCascades.size() ? null : head.now();
+            newestFrom = cascades.size() == newestCascades.size() ? null : now.run();
         });
     }
 
     /** Returns whether the cascades have changed. */
-    boolean passed(Position position) {
+    public boolean passed(Position position) {
         if (newestFrom == null || !position.contains(newestFrom)) {
             return false;
         }

@@ -1,5 +1,6 @@
 package io.penstock.sources.mysql;
 
+import java.util.function.IntPredicate;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.Binary;
@@ -22,8 +23,8 @@ import java.util.List;
  * @param referenced the places of the parent's columns whose update cascades; empty if none does
  * @param captured for messages
  */
-record Cascade(TableName parent, int parentColumns, boolean onDelete, List<Integer> referenced, String captured) {
-    static Cascade read(DataInput in) throws IOException {
+public record Cascade(TableName parent, int parentColumns, boolean onDelete, List<Integer> referenced, String captured) {
+    public static Cascade read(DataInput in) throws IOException {
         return new Cascade(
                 new TableName(Binary.readText(in), Binary.readText(in)),
                 Binary.readVarInt(in),
@@ -32,7 +33,7 @@ record Cascade(TableName parent, int parentColumns, boolean onDelete, List<Integ
                 Binary.readText(in));
     }
 
-    void write(DataOutput out) throws IOException {
+    public void write(DataOutput out) throws IOException {
         Binary.writeText(parent.schema(), out);
         Binary.writeText(parent.name(), out);
         Binary.writeVarLong(parentColumns, out);
@@ -41,27 +42,21 @@ record Cascade(TableName parent, int parentColumns, boolean onDelete, List<Integ
         Binary.writeText(captured, out);
     }
 
-    /** Refuses the parent's current row if it can have set this off. */
-    void check(RowsEvent rows, int columns) {
-        RowImage before = requireNonNull(rows.before());
-        RowImage after = rows.after();
-        if (after == null
-                ? onDelete
-                : referenced.stream()
-                        .anyMatch(place ->
-                                place >= columns || (!after.isAbsent(place) && !after.hasSameValue(before, place)))) {
+    /** Refuses a delete or an update of the parent if it can have set this off. */
+    public void check(boolean deleted, IntPredicate changedPlaces) {
+        if (deleted ? onDelete : referenced.stream().anyMatch(changedPlaces::test)) {
             throw new PenstockException(
                     ErrorCode.UNLOGGED_CASCADE,
                     "Cannot go on with %s: %s %s may have cascaded to it, and the binlog does not hold cascaded changes. %s"
                             .formatted(
                                     captured,
-                                    after == null ? "a delete from" : "an update of a referenced column of",
+                                    deleted ? "a delete from" : "an update of a referenced column of",
                                     parent,
                                     PenstockException.START_OVER));
         }
     }
 
-    String warning() {
+    public String warning() {
         return "Warning: %s %s can cascade to %s without a trace in the binlog, and will stop the pipeline"
                 .formatted(
                         !onDelete

@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Follows the foreign keys of the captured tables up to every table from which a cascade can start. */
-final class CascadeFinder {
+public final class CascadeFinder {
     private static final Pattern ON_DELETE = Pattern.compile("ON DELETE (CASCADE|SET)");
     private static final Pattern ON_UPDATE = Pattern.compile("ON UPDATE (CASCADE|SET)");
 
@@ -36,7 +36,7 @@ final class CascadeFinder {
         this.session = session;
     }
 
-    static List<Cascade> find(Session session, List<TablePlan> tables) throws SQLException {
+    public static List<Cascade> find(Session session, List<TablePlan> tables) throws SQLException {
         // From 9.6 on, MySQL runs foreign keys above the engine, and logs what they change.
         if (session.queryAsIs("SHOW GLOBAL VARIABLES LIKE 'innodb_native_foreign_keys'", row -> row.getString(2))
                 .contains("OFF")) {

@@ -9,12 +9,12 @@ import java.util.Arrays;
 import java.util.HexFormat;
 
 /** The text forms that a query and the binlog do not give by themselves. Both paths go through these, so that they agree. */
-final class Cells {
+public final class Cells {
     private static final byte[] UTC = "+00".getBytes(UTF_8);
 
     private Cells() {}
 
-    static byte[] ofBytes(byte[] bytes) {
+    public static byte[] ofBytes(byte[] bytes) {
         byte[] cell = new byte[2 + 2 * bytes.length];
         cell[0] = '\\';
         cell[1] = 'x';
@@ -26,7 +26,7 @@ final class Cells {
     }
 
     /** From big-endian bytes. */
-    static byte[] ofBits(byte[] bytes, int count) {
+    public static byte[] ofBits(byte[] bytes, int count) {
         long bits = new Bytes(bytes, 0, bytes.length).bigEndian(bytes.length);
         byte[] cell = new byte[count];
         for (int index = 0; index < count; index++) {
@@ -36,11 +36,11 @@ final class Cells {
     }
 
     /** A FLOAT is given as the double that equals it. */
-    static byte[] ofDouble(double value) {
+    public static byte[] ofDouble(double value) {
         return Row.cellOf(Doubles.shortest(value));
     }
 
-    static byte[] ofInstant(byte[] utcTimestamp) {
+    public static byte[] ofInstant(byte[] utcTimestamp) {
         byte[] cell = Arrays.copyOf(utcTimestamp, utcTimestamp.length + UTC.length);
         System.arraycopy(UTC, 0, cell, utcTimestamp.length, UTC.length);
         return cell;

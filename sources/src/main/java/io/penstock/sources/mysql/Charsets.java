@@ -1,5 +1,6 @@
 package io.penstock.sources.mysql;
 
+import java.util.function.Supplier;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlConnector;
 import io.penstock.model.Endpoint;
@@ -15,18 +16,19 @@ import org.jspecify.annotations.Nullable;
  * Turns text into UTF-8 as the source does, by asking it once for each character. Java's own tables differ from MySQL's,
  * even for latin1, and some are missing.
  */
-final class Charsets implements AutoCloseable {
+public final class Charsets implements AutoCloseable {
     private static final int MAX_REMEMBERED = 100_000;
     private static final byte[] UNMAPPED = new byte[0];
     private static final int LEAD = 0x81;
 
-    private final Endpoint endpoint;
+    private final Supplier<Session> sessions;
+    private final boolean resultsAreConverted;
     private final Map<String, Charset> charsets = new HashMap<>();
     private @Nullable Session session;
 
     /** Converts one character set. */
     @FunctionalInterface
-    interface Converter {
+    public interface Converter {
         /** Null if the text has a character that Unicode lacks. */
         byte @Nullable [] toUtf8(byte[] text);
     }
@@ -38,11 +40,26 @@ final class Charsets implements AutoCloseable {
     }
 
     /** It connects only if it has to, and on its own, since its user may be in the middle of a result. */
-    Charsets(Endpoint endpoint) {
-        this.endpoint = endpoint;
+    private Charsets(Supplier<Session> sessions, boolean resultsAreConverted) {
+        this.sessions = sessions;
+        this.resultsAreConverted = resultsAreConverted;
     }
 
-    Converter of(String charset) {
+    static Charsets direct(Endpoint endpoint) {
+        return new Charsets(() -> MysqlConnector.readOnly(endpoint), false);
+    }
+
+    /** A proxy has results converted, which would hide a character that Unicode lacks. */
+    public static Charsets throughProxy(Supplier<Session> sessions) {
+        return new Charsets(sessions, true);
+    }
+
+    /** An expression that gives a column's text as it is stored. */
+    String asStored(String column, String charset) {
+        return resultsAreConverted && !charset.startsWith("utf8") ? "CAST(%s AS BINARY)".formatted(column) : column;
+    }
+
+    public Converter of(String charset) {
         return charset.startsWith("utf8") || charset.equals("binary")
                 ? text -> text
                 : charsets.computeIfAbsent(charset, Charset::new);
@@ -118,7 +135,7 @@ final class Charsets implements AutoCloseable {
 
         /** The server puts a question mark for what it cannot convert. */
         private byte[] ask(long code, int width) {
-            Session open = session != null ? session : MysqlConnector.readOnly(endpoint);
+            Session open = session != null ? session : sessions.get();
             session = open;
             String hex = HexFormat.of().toHexDigits(code, 2 * width);
             byte[] utf8 = open.call(

@@ -45,7 +45,7 @@ final class FilterAnalyzer {
                     + "|des_decrypt|roles_graphml|ps_\\w*thread_id|validate_password_strength|wsrep_\\w+");
     private static final String ROUTINES = """
             SELECT routine_name, is_deterministic = 'YES' AND sql_data_access IN ('NO SQL', 'CONTAINS SQL')
-            FROM information_schema.routines WHERE routine_type = 'FUNCTION' AND routine_schema = ?
+            FROM information_schema.routines WHERE routine_type = 'FUNCTION' AND routine_schema = coalesce(?, database())
             """;
 
     private final Session session;
@@ -68,7 +68,7 @@ final class FilterAnalyzer {
                         .anyMatch(token -> names(token, table.columns().get(place))))
                 .boxed()
                 .toList();
-        Filter filter = new Filter(sql, inputs, new ConditionParser(table.columns()).parse(tokens));
+        Filter filter = new Filter(sql, inputs, new Conditions(table.columns()).of(new TermParser(table.columns()).parse(tokens)));
         try {
             session.execute("SELECT 1 FROM %s WHERE %s LIMIT 0"
                     .formatted(TableQuery.from(table.name()), TableQuery.enclose(sql)));
@@ -141,8 +141,7 @@ final class FilterAnalyzer {
                 throw nondeterministic("it calls %s()".formatted(name));
             }
             String schema = tokens.at(index - 1).is(".")
-                    ? tokens.at(index - 2).text()
-                    : session.endpoint().database();
+                    ? tokens.at(index - 2).text() : null;
             if (session.query(ROUTINES, row -> row.getString(1).equalsIgnoreCase(name) && !row.getBoolean(2), schema)
                     .contains(true)) {
                 throw nondeterministic("it calls %s(), which is not DETERMINISTIC or reads tables".formatted(name));

@@ -1,5 +1,6 @@
 package io.penstock.sources.mysql;
 
+import io.penstock.model.Position;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.Session;
@@ -24,7 +25,7 @@ import java.util.stream.Collectors;
  * Where the server's binlog ends. A commit is written to the binlog, then shown to queries, and only then added to
  * MySQL's set of GTIDs; so no one reading says both what a query may see and what it must.
  */
-final class LogHead {
+public final class LogHead {
     private static final Duration COMMIT_WAIT = Duration.ofMinutes(15);
     private static final int BUSY_POLLS = 200;
 
@@ -43,7 +44,7 @@ final class LogHead {
 
     record File(String name, long bytes) {}
 
-    LogHead(Session session) throws SQLException {
+    public LogHead(Session session) throws SQLException {
         this.session = session;
         this.mariaDb = MysqlConnector.isMariaDb(session);
         DatabaseMetaData version = session.connection().getMetaData();
@@ -53,13 +54,18 @@ final class LogHead {
         this.gtids = !mariaDb && session.text("SELECT @@gtid_mode").equals("ON");
     }
 
+    /** Of a position on a server that has GTIDs, as every shard of Vitess does. */
+    public static GtidSet gtidsOf(Position position) {
+        return ((MysqlPosition.Gtids) position).set();
+    }
+
     /** As unique a name as the server has. */
     String server() {
         return server;
     }
 
     /** Contains every transaction that a query could see before this call. */
-    MysqlPosition now() throws SQLException {
+    public MysqlPosition now() throws SQLException {
         if (gtids) {
             GtidSet committing = owned();
             await(
@@ -70,7 +76,7 @@ final class LogHead {
     }
 
     /** A query after this call sees every transaction in it. */
-    MysqlPosition visible() throws SQLException {
+    public MysqlPosition visible() throws SQLException {
         MysqlPosition position = read();
         if (mariaDb) {
             Status written = status();

@@ -20,39 +20,22 @@ record LogNotes(String database, Cursor restart, MysqlPosition settled, List<Str
     private static final String FORMAT = "mysql-v1:";
 
     static LogNotes parse(String text) {
-        try {
-            if (!text.startsWith(FORMAT)) {
-                throw new IOException("Unknown format");
-            }
-            return Binary.fromBytes(
-                    Base64.getDecoder().decode(text.substring(FORMAT.length())),
-                    in -> new LogNotes(
-                            Binary.readText(in),
-                            new Cursor(MysqlPosition.parse(Binary.readText(in)), Bookmark.read(in)),
-                            MysqlPosition.parse(Binary.readText(in)),
-                            Binary.readList(Binary::readText, in),
-                            Binary.readList(Cascade::read, in)));
-        } catch (IOException | IllegalArgumentException e) {
-            throw new PenstockException(
-                    ErrorCode.UNREADABLE_STATE,
-                    "Cannot read the checkpoint as one of a MySQL source. Use the source and the release that wrote it.",
-                    e);
-        }
+        return Binary.fromText(FORMAT, text, "a MySQL source", in -> new LogNotes(
+                Binary.readText(in),
+                new Cursor(MysqlPosition.parse(Binary.readText(in)), Bookmark.read(in)),
+                MysqlPosition.parse(Binary.readText(in)),
+                Binary.readList(Binary::readText, in),
+                Binary.readList(Cascade::read, in)));
     }
 
     String text() {
-        try {
-            return FORMAT
-                    + Base64.getEncoder().encodeToString(Binary.toBytes(this, (notes, out) -> {
-                        Binary.writeText(database, out);
-                        Binary.writeText(restart.position().text(), out);
-                        restart.bookmark().write(out);
-                        Binary.writeText(settled.text(), out);
-                        Binary.writeList(emptyXa, Binary::writeText, out);
-                        Binary.writeList(cascades, Cascade::write, out);
-                    }));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Binary.toText(FORMAT, this, (notes, out) -> {
+            Binary.writeText(database, out);
+            Binary.writeText(restart.position().text(), out);
+            restart.bookmark().write(out);
+            Binary.writeText(settled.text(), out);
+            Binary.writeList(emptyXa, Binary::writeText, out);
+            Binary.writeList(cascades, Cascade::write, out);
+        });
     }
 }

@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** The text of a query event, read only as far as it takes to tell which tables it can change. Names come with their databases. */
-final class LoggedStatement {
+public final class LoggedStatement {
     private static final String NAME = "\\S+";
     private static final String INDEX_OR_OPTION = String.join(
             "|",
@@ -45,7 +45,7 @@ final class LoggedStatement {
     private final Tokens tokens;
     private final String database;
 
-    LoggedStatement(Tokens all, String database) {
+    public LoggedStatement(Tokens all, String database) {
         Tokens code = all.withoutCodeCommentMarks();
         // MariaDB's SET STATEMENT … FOR.
         this.tokens = code.at(0).is("SET") && code.at(1).is("STATEMENT") ? code.from(code.find("FOR") + 1) : code;
@@ -70,7 +70,7 @@ final class LoggedStatement {
                 Long.parseLong(tokens.at(8).text()));
     }
 
-    Optional<TableName> truncated() {
+    public Optional<TableName> truncated() {
         return startsWith("TRUNCATE")
                 ? Optional.of(tokens.from(1).skipping("TABLE").tableName(database))
                 : Optional.empty();

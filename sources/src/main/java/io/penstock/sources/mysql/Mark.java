@@ -15,7 +15,7 @@ import java.util.List;
  * @param origin of its GTID; empty if it has none, as a stretch of log between transactions does not
  * @param xa for an XA COMMIT, the digest of its id; else zero
  */
-record Mark(long file, long offset, String origin, long number, long xa) {
+public record Mark(long file, long offset, String origin, long number, long xa) {
     private static final int FIXED_BYTES = 4 * Long.BYTES;
 
     static Mark of(Transaction transaction) {

@@ -16,7 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Checks and reports on a MySQL source. The pipeline makes nothing there, so there is nothing to remove. */
-final class MysqlAdmin implements SourceAdmin {
+public final class MysqlAdmin implements SourceAdmin {
     // Without PROCESS an account sees just its own connections, which is enough.
     private static final String IS_READING = """
             SELECT count(*) > 0 FROM information_schema.processlist
@@ -29,7 +29,7 @@ final class MysqlAdmin implements SourceAdmin {
         this.session = session;
     }
 
-    static Instant clock(Session session) throws SQLException {
+    public static Instant clock(Session session) throws SQLException {
         return Instant.ofEpochMilli(
                 session.queryOne("SELECT floor(unix_timestamp(now(3)) * 1000)", row -> row.getLong(1)));
     }
@@ -37,7 +37,7 @@ final class MysqlAdmin implements SourceAdmin {
     @Override
     public List<TablePlan> plan(List<TableRequest> requests, Findings findings) {
         Grants grants = session.call("read the account's grants", () -> Grants.of(session));
-        MysqlPlanner planner = new MysqlPlanner(session, grants);
+        MysqlPlanner planner = new MysqlPlanner(session, table -> List.of());
         List<TablePlan> plans = new ArrayList<>();
         for (TableRequest request : requests) {
             findings.attempt(() -> plans.add(session.call("inspect " + request.name(), () -> planner.plan(request))));
@@ -77,6 +77,10 @@ final class MysqlAdmin implements SourceAdmin {
 
     @Override
     public long estimateRows(TablePlan table) {
+ return estimateRows(session, table);
+ }
+
+    public static long estimateRows(Session session, TablePlan table) {
         boolean mariaDb = session.call("identify the server", () -> MysqlConnector.isMariaDb(session));
         String sql = "EXPLAIN %s SELECT 1 FROM %s WHERE %s"
                 .formatted(

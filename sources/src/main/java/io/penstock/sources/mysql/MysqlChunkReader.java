@@ -2,83 +2,84 @@ package io.penstock.sources.mysql;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
-import io.penstock.dialects.mysql.MysqlType;
 import io.penstock.dialects.mysql.MysqlType.Family;
+import io.penstock.dialects.mysql.MysqlType;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.ChunkReader;
 import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads chunks with plain SELECTs, which take no lock. */
-final class MysqlChunkReader implements ChunkReader {
+/** Reads chunks with plain SELECTs, which take no lock. A chunk is a range of keys on every shard, so a reshard does not change it. */
+public final class MysqlChunkReader implements ChunkReader {
     /** An index sorts the other types in one way, and a comparison with a constant in another. */
     private static final Set<Family> ORDERED = Set.of(
-            Family.INTEGER,
-            Family.DECIMAL,
-            Family.DATE,
-            Family.DATETIME,
-            Family.TIMESTAMP,
-            Family.TEXT,
-            Family.BYTES,
-            Family.UUID);
+            Family.INTEGER, Family.DECIMAL, Family.DATE, Family.DATETIME, Family.TIMESTAMP, Family.TEXT, Family.BYTES, Family.UUID);
 
-    private final Session session;
-    private final Charsets charsets;
+    /** @param columns a bound holds only the key's first ones, as far as an index orders them */
+    private record Cut(int columns, long rows) {}
+
+    private final Shards shards;
     private final Map<TablePlan, TableQuery> queries = new HashMap<>();
-    private final Map<TablePlan, Long> chunkRows = new HashMap<>();
+    private final Map<TablePlan, Cut> cuts = new HashMap<>();
 
-    MysqlChunkReader(Session session) {
-        this.session = session;
-        this.charsets = new Charsets(session.endpoint());
+    /** Takes the shards over. */
+    public MysqlChunkReader(Shards shards) {
+        this.shards = shards;
     }
 
-    /** A bound holds only the key's first columns, as far as they are ordered. Any rising bounds divide the table exactly. */
+    /** Any rising bounds divide the table exactly, so the first shard with enough rows left may choose. */
     @Override
     public @Nullable Row nextBound(TablePlan table, @Nullable Row after) {
-        int columns = (int) table.source().keyColumns().stream()
-                .takeWhile(column -> ORDERED.contains(MysqlType.of(column).family()))
-                .count();
-        try {
-            return columns == 0
-                    ? null
-                    : query(table).keyAt(session, columns, query(table).keyWithin(after, null), chunkRows(table) - 1);
-        } catch (SQLException e) {
-            throw TableQuery.failure(session, table, "a row", e);
+        List<Session> sessions = shards.sessions();
+        Row bound = null;
+        for (Iterator<Session> left = sessions.iterator(); bound == null && left.hasNext(); ) {
+            Session session = left.next();
+            try {
+                Cut cut = cut(session, table);
+                bound = cut.columns() == 0 ? null : query(table).keyAt(session, cut.columns(), query(table).keyWithin(after, null), (cut.rows() - 1) / sessions.size());
+            } catch (SQLException e) {
+                throw TableQuery.failure(session, table, "a row", e);
+            }
         }
+        return bound;
     }
 
     @Override
     public void read(TablePlan table, @Nullable Row after, @Nullable Row upTo, Consumer<Row> rows) {
-        try {
-            query(table).read(session, query(table).keyWithin(after, upTo), rows);
-        } catch (SQLException e) {
-            throw TableQuery.failure(session, table, "a row", e);
+        for (Session session : shards.sessions()) {
+            try {
+                query(table).read(session, query(table).keyWithin(after, upTo), rows);
+            } catch (SQLException e) {
+                throw TableQuery.failure(session, table, "a row", e);
+            }
         }
     }
 
     @Override
     public void close() {
-        charsets.close();
-        session.close();
+        shards.close();
     }
 
     private TableQuery query(TablePlan table) {
-        return queries.computeIfAbsent(table, unknown -> new TableQuery(table, charsets));
+        return queries.computeIfAbsent(table, unknown -> new TableQuery(table, shards.charsets()));
     }
 
-    private long chunkRows(TablePlan table) throws SQLException {
-        Long rows = chunkRows.get(table);
-        if (rows == null) {
-            rows = ChunkReader.rowsPerChunk(MysqlCatalog.find(session, table.name())
-                    .map(MysqlCatalog.Table::bytesPerRow)
-                    .orElse(0L));
-            chunkRows.put(table, rows);
+    private Cut cut(Session session, TablePlan table) throws SQLException {
+        Cut cut = cuts.get(table);
+        if (cut == null) {
+            long columns = SourceTable.requireAsPlanned(session, table).schema().keyColumns().stream()
+                    .takeWhile(column -> ORDERED.contains(MysqlType.of(column).family()))
+                    .count();
+            cut = new Cut((int) columns, ChunkReader.rowsPerChunk(MysqlCatalog.find(session, table.name()).map(MysqlCatalog.Table::bytesPerRow).orElse(0L)));
+            cuts.put(table, cut);
         }
-        return rows;
+        return cut;
     }
 }

@@ -71,7 +71,7 @@ public final class MysqlEngine implements SourceEngine {
 
     @Override
     public ChunkReader openChunkReader() {
-        return new MysqlChunkReader(MysqlConnector.readOnly(endpoint));
+        return new MysqlChunkReader(Shards.only(MysqlConnector.readOnly(endpoint)));
     }
 
     @Override

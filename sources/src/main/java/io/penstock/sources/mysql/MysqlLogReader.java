@@ -44,7 +44,7 @@ final class MysqlLogReader implements LogReader {
         Cursor from = notes.restart();
         Cursor.requireKnown(session, head, MysqlPosition.parse(start.position()));
         boolean byBookmark = from.requireReadable(session, head);
-        this.charsets = new Charsets(session.endpoint());
+        this.charsets = Charsets.direct(session.endpoint());
         this.assembler = new TransactionAssembler(session, head, charsets, scope, start, spillDirectory);
         Session dump = MysqlConnector.readOnly(session.endpoint());
         this.stream = dump.handTo("open the binlog", () -> start(new BinlogStream(dump), from, byBookmark));

@@ -18,14 +18,14 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Has the source run a filter over a {@link StandIn}. */
-final class MysqlOracle implements Oracle {
+public final class MysqlOracle implements Oracle {
     /** Well below any usual max_allowed_packet, even with every byte escaped. */
     private static final long MAX_QUESTION_BYTES = 256 * 1024;
 
     private final Session session;
     private final Map<TablePlan, Optional<StandIn>> standIns = new HashMap<>();
 
-    MysqlOracle(Session session) {
+    public MysqlOracle(Session session) {
         this.session = session;
     }
 

@@ -1,5 +1,8 @@
 package io.penstock.sources.mysql;
 
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.function.Function;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.Grants;
 import io.penstock.dialects.mysql.MysqlCatalog;
@@ -24,7 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Turns the tables that the user asked for into plans, one at a time. */
-final class MysqlPlanner {
+public final class MysqlPlanner {
     private static final String ALL_TABLES = """
             SELECT if(table_schema = database(), table_name, concat(table_schema, '.', table_name))
             FROM information_schema.tables WHERE table_type = 'BASE TABLE' AND (table_schema = database() OR ?) LIMIT 20000
@@ -33,26 +36,27 @@ final class MysqlPlanner {
             Set.of("mysql", "sys", "information_schema", "performance_schema");
 
     private final Session session;
-    private final Grants grants;
+    private final Function<TableName, List<String>> shardingColumns;
     private final Set<TableName> planned = new HashSet<>();
 
-    MysqlPlanner(Session session, Grants grants) {
+    /** The sharding columns of a table become part of its key. */
+    public MysqlPlanner(Session session, Function<TableName, List<String>> shardingColumns) {
         this.session = session;
-        this.grants = grants;
+        this.shardingColumns = shardingColumns;
     }
 
     static boolean isSystemTable(TableName table) {
         return SYSTEM_SCHEMAS.contains(table.schema());
     }
 
-    TablePlan plan(TableRequest request) throws SQLException {
+    public TablePlan plan(TableRequest request) throws SQLException {
         MysqlCatalog.Table found = find(request.name());
         TableName name = found.name().relativeTo(MysqlCatalog.database(session));
         requireCapturable(found, name);
         SourceTable table =
                 SourceTable.read(session, name).orElseThrow(() -> Refusals.unusableKey(name, Refusals.NO_KEY));
-        TableSchema schema = table.schema();
-        requireKnownTypes(table);
+        table = table.keyedAlsoBy(shardingPlaces(table.schema()));
+ TableSchema schema = table.schema(); requireKnownTypes(table);
         String where = request.where();
         return new TablePlan(
                 MysqlSql.DIALECT,
@@ -64,6 +68,15 @@ final class MysqlPlanner {
                                 typed.equalsIgnoreCase(column) || typed.equalsIgnoreCase(MysqlSql.quote(column))),
                 where == null ? null : new FilterAnalyzer(session, schema).analyze(where),
                 Map.of());
+    }
+
+    private List<Integer> shardingPlaces(TableSchema table) {
+        return shardingColumns.apply(table.name()).stream()
+                .map(name -> IntStream.range(0, table.columns().size())
+                        .filter(place -> table.columns().get(place).name().equalsIgnoreCase(name) && !table.columns().get(place).nullable())
+                        .findFirst()
+                        .orElseThrow(() -> Refusals.unusableKey(table.name(), "its sharding column %s is part of its key here, and so must exist and be NOT NULL.".formatted(name))))
+                .toList();
     }
 
     /** What does not read as a name in SQL, such as one with a hyphen, is taken as it stands. */
@@ -78,7 +91,7 @@ final class MysqlPlanner {
             return found.get();
         }
         // The catalog hides what the account may not read.
-        if (!grants.has("SELECT", name)) {
+        if (!Grants.of(session).has("SELECT", name)) {
             throw missingSelect(name);
         }
         throw Refusals.unknownTable(typed, session.endpoint(), session.texts(ALL_TABLES, !name.isInDefaultSchema()));
@@ -96,12 +109,12 @@ final class MysqlPlanner {
         }
     }
 
-    private PenstockException missingSelect(TableName table) {
+    private PenstockException missingSelect(TableName table) throws SQLException {
         return PenstockException.fixable(
                 ErrorCode.MISSING_GRANT,
                 "Cannot read %s on the source: it does not exist, or the account %s may not read all of it."
                         .formatted(table, session.endpoint().user()),
-                grants.sqlFor("SELECT", table));
+                Grants.of(session).sqlFor("SELECT", table));
     }
 
     private void requireCapturable(MysqlCatalog.Table table, TableName name) {

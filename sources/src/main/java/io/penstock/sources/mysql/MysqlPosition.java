@@ -12,7 +12,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** A place in the binlog. A pipeline keeps the kind that its source had when it began. */
-sealed interface MysqlPosition extends Position {
+public sealed interface MysqlPosition extends Position {
     static MysqlPosition parse(String text) {
         String[] parts = text.split(":", 2);
         try {

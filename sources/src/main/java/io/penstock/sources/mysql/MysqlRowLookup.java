@@ -28,7 +28,7 @@ final class MysqlRowLookup extends SnapshotLookup {
         super(session);
         this.session = session;
         this.head = new LogHead(session);
-        this.charsets = new Charsets(session.endpoint());
+        this.charsets = Charsets.direct(session.endpoint());
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.penstock.sources.mysql;
 
+import java.util.stream.Stream;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.model.table.Column;
@@ -20,18 +21,15 @@ import java.util.Set;
  *
  * @param keyIndex the name of the index that makes the key unique
  */
-record SourceTable(TableSchema schema, String keyIndex, List<MysqlCatalog.Attribute> attributes) {
+public record SourceTable(TableSchema schema, String keyIndex, List<MysqlCatalog.Attribute> attributes) {
     /** Empty if the table is gone or has no key. */
     static Optional<SourceTable> read(Session session, TableName table) throws SQLException {
         List<MysqlCatalog.Attribute> attributes = MysqlCatalog.attributes(session, table);
         List<Column> columns =
                 attributes.stream().map(MysqlCatalog.Attribute::column).toList();
         List<String> names = columns.stream().map(Column::name).toList();
-        // Without a primary key the server takes the first unique one that could be, and MINIMAL images hold only that.
-        List<String> promoted = session.texts(
-                "SELECT column_name FROM information_schema.columns WHERE table_schema = ? AND table_name = ? AND column_key = 'PRI'",
-                table.qualified(session.endpoint().database()).schema(),
-                table.name());
+        // MINIMAL images hold only these.
+        List<String> promoted = MysqlCatalog.identifyingColumns(session, table);
         return MysqlCatalog.uniqueIndexes(session, table).stream()
                 .filter(index -> index.columns().stream()
                         .allMatch(name -> names.contains(name)
@@ -50,7 +48,7 @@ record SourceTable(TableSchema schema, String keyIndex, List<MysqlCatalog.Attrib
      * A virtual column is logged as the writer's session computed it, and a query computes it anew. The two can differ by
      * the time zone, and MariaDB does not always compute it for the log.
      */
-    boolean isLoggedAsRead(int place, boolean mariaDb) {
+    public boolean isLoggedAsRead(int place, boolean mariaDb) {
         Column.Generation generation = schema.columns().get(place).generation();
         if (generation == null || !attributes.get(place).virtual()) {
             return true;
@@ -64,10 +62,16 @@ record SourceTable(TableSchema schema, String keyIndex, List<MysqlCatalog.Attrib
         return !mariaDb && !zoned;
     }
 
+    /** With more columns in its key, for a table whose own is unique only within a shard. */
+    SourceTable keyedAlsoBy(List<Integer> places) {
+        List<Integer> key = Stream.concat(schema.key().stream(), places.stream()).distinct().toList();
+        return new SourceTable(new TableSchema(schema.name(), schema.columns(), key), keyIndex, attributes);
+    }
+
     /** Refuses a table that is no longer as it was planned. */
-    static SourceTable requireAsPlanned(Session session, TablePlan plan) throws SQLException {
+    public static SourceTable requireAsPlanned(Session session, TablePlan plan) throws SQLException {
         return read(session, plan.name())
-                .filter(table -> table.schema().digest().equals(plan.source().digest()))
+                .filter(table -> table.schema().columnNames().equals(plan.source().columnNames()) && table.keyedAlsoBy(plan.source().key()).schema().digest().equals(plan.source().digest()))
                 .orElseThrow(() -> ScopeDefinition.schemaChanged(
                         plan.name(), "its columns or key differ from when it was copied"));
     }

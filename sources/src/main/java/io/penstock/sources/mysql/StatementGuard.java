@@ -15,7 +15,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses the statements in the binlog that change a captured table without row events. */
-final class StatementGuard {
+public final class StatementGuard {
     private static final int MAX_REMEMBERED = 10_000;
 
     private final Session session;
@@ -23,13 +23,13 @@ final class StatementGuard {
     private final Set<TableName> harmlessTables = new HashSet<>();
     private @Nullable Set<String> storedFunctions;
 
-    StatementGuard(Session session, Captured captured) {
+    public StatementGuard(Session session, Captured captured) {
         this.session = session;
         this.captured = captured;
     }
 
     /** Returns whether the cascades may have changed. */
-    boolean check(LoggedStatement statement) {
+    public boolean check(LoggedStatement statement) {
         if (statement.isDataChange()) {
             session.run("inspect a logged statement's tables", () -> checkDataChange(statement));
             return false;
@@ -108,7 +108,7 @@ final class StatementGuard {
         harmlessTables.add(name);
     }
 
-    private static PenstockException unlogged(String what) {
+    public static PenstockException unlogged(String what) {
         return new PenstockException(
                 ErrorCode.STATEMENT_LOGGED,
                 "Cannot go on: %s was logged as a statement, so the binlog does not say which captured rows it changed. Keep binlog_format at ROW in every session. %s"

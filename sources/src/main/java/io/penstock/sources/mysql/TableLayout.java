@@ -1,5 +1,6 @@
 package io.penstock.sources.mysql;
 
+import static java.util.Objects.requireNonNull;
 import io.penstock.dialects.mysql.MysqlType;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
@@ -68,7 +69,7 @@ final class TableLayout {
         long count = 0;
         while (rows.next()) {
             if (mayCascade) {
-                cascades.forEach(cascade -> cascade.check(rows, fields.size()));
+                checkCascades(requireNonNull(rows.before()), rows.after());
             }
             if (plan != null) {
                 deliver(plan, rows.before(), rows.after(), listener);
@@ -76,6 +77,10 @@ final class TableLayout {
             }
         }
         return count;
+    }
+
+    private void checkCascades(RowImage before, @Nullable RowImage after) {
+        cascades.forEach(cascade -> cascade.check(after == null, place -> after == null || place >= fields.size() || (!after.isAbsent(place) && !after.hasSameValue(before, place))));
     }
 
     private void deliver(
@@ -91,15 +96,8 @@ final class TableLayout {
         } else if (decode(after, afterDecoders, newCells)) {
             listener.change(table, oldRow, new Row(newCells));
         } else {
-            for (int place : table.source().key()) {
-                // The old key stands in only for a key that the update left alone.
-                if (newCells[place] == Row.ABSENT && !after.isAbsent(place)) {
-                    throw new PenstockException(
-                            ErrorCode.UNREADABLE_VALUE,
-                            "Cannot follow %s: the key of a changed row holds bytes that are no Unicode character. Correct it at the source. %s"
-                                    .formatted(table.name(), PenstockException.START_OVER));
-                }
-            }
+            // The old key stands in only for a key that the update left alone.
+            TableQuery.requireLegibleKey(table, place -> newCells[place] == Row.ABSENT && !after.isAbsent(place));
             listener.obscureChange(table, oldRow, new Row(newCells));
         }
     }

@@ -1,5 +1,6 @@
 package io.penstock.sources.mysql;
 
+import java.util.function.IntPredicate;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -27,7 +28,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a table's delivered columns under its filter, for the copy and for read-backs alike. */
-final class TableQuery {
+public final class TableQuery {
     private final TablePlan table;
     private final List<MysqlType> keyTypes;
     private final List<Selected> selected;
@@ -36,7 +37,7 @@ final class TableQuery {
     /** An expression that gives a column exactly, and how its bytes become a cell. */
     private record Selected(Column column, String sql, Charsets.Converter toCell) {}
 
-    TableQuery(TablePlan table, Charsets charsets) {
+    public TableQuery(TablePlan table, Charsets charsets) {
         this.table = table;
         this.keyTypes = table.source().keyColumns().stream().map(MysqlType::of).toList();
         this.selected = table.output().columns().stream()
@@ -61,7 +62,7 @@ final class TableQuery {
     }
 
     /** Says why a query that ran the table's filter failed. */
-    static PenstockException failure(Session session, TablePlan table, String rows, SQLException cause) {
+    public static PenstockException failure(Session session, TablePlan table, String rows, SQLException cause) {
         if (MysqlErrors.is(cause, MysqlErrors.UNKNOWN_TABLE) || MysqlErrors.is(cause, MysqlErrors.UNKNOWN_COLUMN)) {
             return ScopeDefinition.schemaChanged(table.name(), MysqlErrors.describe(cause));
         }
@@ -75,8 +76,17 @@ final class TableQuery {
                 : session.failure("read " + table.name(), cause);
     }
 
+    /** Refuses a changed row that could not be read back, because the log does not tell some column of its key. */
+    public static void requireLegibleKey(TablePlan table, IntPredicate illegible) {
+        if (table.source().key().stream().anyMatch(illegible::test)) {
+            throw new PenstockException(ErrorCode.UNREADABLE_VALUE,
+                    "Cannot follow %s: the key of a changed row holds bytes that are no Unicode character. Correct it at the source. %s"
+                            .formatted(table.name(), PenstockException.START_OVER));
+        }
+    }
+
     /** Streams the matching rows that also meet the condition. */
-    void read(Session session, String condition, Consumer<Row> rows) throws SQLException {
+    public void read(Session session, String condition, Consumer<Row> rows) throws SQLException {
         stream(session, selected, "%s AND %s".formatted(condition, filter(table)), rows);
     }
 
@@ -95,7 +105,7 @@ final class TableQuery {
         return found.isEmpty() ? null : found.get(0);
     }
 
-    String keyIs(Row key) {
+    public String keyIs(Row key) {
         return IntStream.range(0, key.size())
                 .mapToObj(index -> compare(key, index, "="))
                 .collect(joining(" AND "));
@@ -136,7 +146,7 @@ final class TableQuery {
             statement.setEscapeProcessing(false);
             // The driver's sign for a row at a time.
             statement.setFetchSize(Integer.MIN_VALUE);
-            try (ResultSet result = statement.executeQuery(sql)) {
+            try (ResultSet result = statement.executeQuery(session.withHints(sql))) {
                 while (result.next()) {
                     rows.accept(toRow(result, columns));
                 }
@@ -181,7 +191,7 @@ final class TableQuery {
             case BIT -> new Selected(column, name, value -> Cells.ofBits(value, type.size()));
             case TIMESTAMP -> new Selected(column, name, Cells::ofInstant);
             case BYTES, GEOMETRY -> new Selected(column, name, Cells::ofBytes);
-            case TEXT, ENUM, SET -> new Selected(column, name, charsets.of(type.charset()));
+            case TEXT, ENUM, SET -> new Selected(column, charsets.asStored(name, type.charset()), charsets.of(type.charset()));
             case YEAR, DATE, DATETIME, TIME, JSON, UUID, INET, UNKNOWN -> new Selected(column, name, value -> value);
         };
     }

@@ -65,7 +65,7 @@ final class TransactionAssembler implements AutoCloseable {
         this.spillDirectory = spillDirectory;
         this.started = LogNotes.parse(start.notes());
         this.delivered = MysqlPosition.parse(start.position());
-        this.captured = new Captured(session, head, scope, started.cascades());
+        this.captured = new Captured(session, head::now, scope, started.cascades());
         this.layouts = new Layouts(captured, charsets, MysqlConnector.isMariaDb(session));
         this.texts = new StatementTexts(session, charsets);
         this.guard = new StatementGuard(session, captured);

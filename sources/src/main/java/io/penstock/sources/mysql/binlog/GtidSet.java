@@ -16,6 +16,8 @@ import java.util.TreeMap;
 
 /** MySQL's set of transactions. It is never modified. */
 public final class GtidSet {
+    public static final GtidSet EMPTY = new GtidSet(new TreeMap<>());
+
     private static final int TAGGED_FORMAT = 1;
 
     /** Both ends are in it. */
@@ -36,7 +38,7 @@ public final class GtidSet {
     /** Reads the server's own form. */
     public static GtidSet parse(String text) {
         SortedMap<String, List<Range>> ranges = new TreeMap<>();
-        for (String group : text.replaceAll("\\s", "").toLowerCase(Locale.ROOT).split(",", -1)) {
+        for (String group : text.replace("\n", "").toLowerCase(Locale.ROOT).split(",", -1)) {
             String[] parts = group.split(":", -1);
             String origin = parts[0];
             for (String part : Arrays.asList(parts).subList(1, parts.length)) {
@@ -70,6 +72,12 @@ public final class GtidSet {
                 .allMatch(origin -> origin.getValue().stream()
                         .allMatch(range -> other.ranges.getOrDefault(origin.getKey(), List.of()).stream()
                                 .allMatch(theirs -> theirs.last() < range.first() || range.last() < theirs.first())));
+    }
+
+    public GtidSet union(GtidSet other) {
+        SortedMap<String, List<Range>> both = new TreeMap<>(ranges);
+        other.ranges.forEach((origin, list) -> list.forEach(range -> add(both, origin, range)));
+        return new GtidSet(both);
     }
 
     public GtidSet plus(String origin, long number) {

@@ -1,0 +1,50 @@
+package io.penstock.dialects.vitess;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.MysqlConnector;
+import io.penstock.model.Endpoint;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Opens connections to vtgate's SQL port. */
+public final class VitessConnector {
+    /** The URL parameters for the stream, beside those for the SQL port. */
+    public static final Set<String> STREAM_PARAMETERS = Set.of("grpc-port", "grpc-user", "grpc-password", "grpc-sslmode", "tablet-type", "stall-timeout");
+
+    public static final Set<String> PARAMETERS =
+            Stream.concat(STREAM_PARAMETERS.stream(), MysqlConnector.PARAMETERS.stream()).collect(Collectors.toUnmodifiableSet());
+
+    // OLAP lifts the limits on a result's size, and streams it.
+    private static final String SETTINGS = """
+            SET workload = olap, time_zone = '+00:00', div_precision_increment = 4, default_week_format = 0, sql_big_selects = 1, max_execution_time = 0
+            """;
+    private static final String SELECT = "SELECT ";
+    // A tablet would otherwise answer a query with the result of an identical one that began earlier.
+    private static final String UNSHARED_SELECT = "SELECT /*vt+ CONSOLIDATOR=disabled */ ";
+
+    private VitessConnector() {}
+
+    /** For what only vtgate knows: the shards and the VSchema. */
+    public static Session keyspace(Endpoint endpoint) {
+        return MysqlConnector.throughProxy(endpoint, sqlParameters(endpoint), endpoint.database() + "@primary", sql -> sql);
+    }
+
+    /** Its queries go to that shard's primary, where MySQL itself answers them. */
+    public static Session shard(Endpoint endpoint, String shard) {
+        Session session = MysqlConnector.throughProxy(endpoint, sqlParameters(endpoint), "%s:%s@primary".formatted(endpoint.database(), shard),
+                sql -> sql.startsWith(SELECT) ? UNSHARED_SELECT + sql.substring(SELECT.length()) : sql);
+        return session.handTo("set up the connection", () -> {
+            session.execute(SETTINGS);
+            return session;
+        });
+    }
+
+    private static Map<String, String> sqlParameters(Endpoint endpoint) {
+        Map<String, String> parameters = new HashMap<>(endpoint.parameters());
+        parameters.keySet().removeAll(STREAM_PARAMETERS);
+        return parameters;
+    }
+}

@@ -1,0 +1,178 @@
+package io.penstock.sources.vitess;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.MysqlCatalog;
+import io.penstock.dialects.mysql.Tokens;
+import io.penstock.model.Endpoint;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Transaction;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TableName;
+import io.penstock.sources.engine.LogReader;
+import io.penstock.sources.mysql.Captured;
+import io.penstock.sources.mysql.Cascade;
+import io.penstock.sources.mysql.Charsets;
+import io.penstock.sources.mysql.LoggedStatement;
+import io.penstock.sources.mysql.StatementGuard;
+import io.penstock.sources.mysql.binlog.GtidSet;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns VStream's groups of events into transactions. The position comes after the rows that it covers, and is adopted only
+ * when the group ends; so a stream that breaks off between the two gives the whole transaction again.
+ */
+final class GroupAssembler {
+    private final Endpoint source;
+    private final String database;
+    private final Captured captured;
+    private final StatementGuard guard;
+    private final Charsets charsets;
+    private final ShardWatch watch;
+    private final boolean sharded;
+    private final Set<TableName> watchedParents;
+    // By shard and table. Each FIELD event replaces what we knew.
+    private final Map<String, StreamTable> tables = new HashMap<>();
+    private Map<String, String> vgtid = Map.of();
+    private Set<String> shards;
+    private VitessPosition position;
+    private @Nullable StreamEvent closingVgtid;
+    private long changes;
+    private long events;
+
+    GroupAssembler(Session catalog, Captured captured, Keyspace keyspace, ShardWatch watch, VitessPosition position, List<String> shards) throws SQLException {
+        this.source = catalog.endpoint();
+        this.database = MysqlCatalog.database(catalog);
+        this.captured = captured;
+        this.guard = new StatementGuard(catalog, captured);
+        this.charsets = keyspace.charsets();
+        this.watch = watch;
+        this.sharded = keyspace.isSharded();
+        this.watchedParents = parents();
+        this.position = position;
+        this.shards = new TreeSet<>(shards);
+    }
+
+    /** A SELECT for each table whose events matter. */
+    Map<String, String> rules(Scope scope, int vitessVersion) {
+        Map<String, String> rules = new TreeMap<>();
+        watchedParents.forEach(parent -> rules.put(parent.name(), StreamTable.wholeRule(parent)));
+        scope.tables().forEach(table -> rules.put(table.name().name(), StreamTable.rule(table, captured, table.name().qualified(database), vitessVersion)));
+        return rules;
+    }
+
+    StreamNotes notes() {
+        return new StreamNotes(source.database(), List.copyOf(shards), captured.cascades());
+    }
+
+    /** Between groups, lets the time move on as far as every shard is known to have been read. */
+    void idle(LogReader.Listener listener) {
+        if (events == 0 && watch.look(position, shards)) {
+            listener.commit(new Transaction(VitessPosition.NONE.mark(), watch.currentAsOfMillis(), 0, 0));
+        }
+    }
+
+    void accept(StreamEvent event, LogReader.Listener listener) {
+        events += event.type == StreamEvent.Type.HEARTBEAT ? 0 : 1;
+        switch (event.type) {
+            case FIELD -> tables.put(event.shard + " " + event.table, new StreamTable(
+                    event, new TableName(database, event.table.substring(source.database().length() + 1)), captured, charsets));
+            case ROW -> changes += tableOf(event).deliver(event, listener);
+            case VGTID -> closingVgtid = event;
+            case DDL -> {
+                define(new LoggedStatement(Tokens.of(event.statement), database), listener);
+                end(event, listener);
+            }
+            case END -> end(event, listener);
+            case STATEMENT -> throw StatementGuard.unlogged("a change on the shard " + event.shard);
+            case HEARTBEAT, OTHER -> {}
+        }
+    }
+
+    private StreamTable tableOf(StreamEvent rows) {
+        StreamTable table = tables.get(rows.shard + " " + rows.table);
+        if (table == null) {
+            throw unreadable("rows came before the description of their table");
+        }
+        return table;
+    }
+
+    private void define(LoggedStatement statement, LogReader.Listener listener) {
+        statement.truncated().map(captured::plan).ifPresent(table -> {
+            if (sharded) {
+                throw new PenstockException(ErrorCode.SHARDED_TRUNCATE,
+                        "Cannot go on with %s: it was truncated, which each shard does at its own time and to its own rows. %s".formatted(table.name(), PenstockException.START_OVER));
+            }
+            listener.truncate(table);
+        });
+        if (guard.check(statement)) {
+            requireSameParents();
+        }
+    }
+
+    /** Rules are fixed for the life of a call, and tables keep the cascades that they were described with. */
+    private void requireSameParents() {
+        if (!watchedParents.containsAll(parents())) {
+            throw new PenstockException(ErrorCode.UNREACHABLE, "Cannot go on with this stream of %s: another table now cascades to a captured one. Run again.".formatted(source));
+        }
+    }
+
+    private void end(StreamEvent closing, LogReader.Listener listener) {
+        StreamEvent moved = closingVgtid;
+        if (moved == null || !moved.gtids.containsKey(moved.shard)) {
+            if (changes > 0 || closing.type == StreamEvent.Type.DDL) {
+                throw unreadable("a transaction ended without its position");
+            }
+            events = 0;
+            return;
+        }
+        VitessPosition own = positionOf(moved, moved.shard::equals);
+        // After a reshard, the new shards' starting points. They are no part of this transaction, and a replay may bring them with another.
+        VitessPosition others = positionOf(moved, shard -> !shard.equals(moved.shard) && !requireNonNull(moved.gtids.get(shard)).equals(vgtid.get(shard)));
+        watch.advanced(moved.shard, own.on(moved.shard), TimeUnit.SECONDS.toMillis(closing.seconds));
+        position = position.union(own).union(others);
+        vgtid = moved.gtids;
+        shards = moved.gtids.keySet();
+        captured.passed(position);
+        listener.commit(new Transaction(own.mark(), watch.currentAsOfMillis(), changes, events));
+        if (!others.byShard().isEmpty()) {
+            listener.commit(new Transaction(others.mark(), watch.currentAsOfMillis(), 0, 0));
+        }
+        closingVgtid = null;
+        changes = 0;
+        events = 0;
+    }
+
+    private static VitessPosition positionOf(StreamEvent vgtid, Predicate<String> wanted) {
+        SortedMap<String, GtidSet> byShard = new TreeMap<>();
+        vgtid.gtids.forEach((shard, text) -> {
+            if (!text.startsWith(StreamRequest.GTID_PREFIX)) {
+                throw unreadable("the position of the shard %s is no set of MySQL's GTIDs".formatted(shard));
+            } else if (wanted.test(shard)) {
+                byShard.put(shard, GtidSet.parse(text.substring(StreamRequest.GTID_PREFIX.length())));
+            }
+        });
+        return new VitessPosition(byShard);
+    }
+
+    private Set<TableName> parents() {
+        return captured.cascades().stream().map(Cascade::parent).collect(Collectors.toSet());
+    }
+
+    private static PenstockException unreadable(String evidence) {
+        return new PenstockException(ErrorCode.UNREADABLE_LOG, "Cannot read the stream: %s. Report this, with the version of Vitess.".formatted(evidence));
+    }
+}

@@ -1,0 +1,142 @@
+package io.penstock.sources.vitess;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.MysqlSql;
+import io.penstock.dialects.vitess.VitessConnector;
+import io.penstock.model.Endpoint;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Position;
+import io.penstock.model.table.TableName;
+import io.penstock.sources.engine.Refusals;
+import io.penstock.sources.mysql.Charsets;
+import io.penstock.sources.mysql.LogHead;
+import io.penstock.sources.mysql.Shards;
+import io.penstock.sources.mysql.binlog.GtidSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A keyspace's serving shards, with a session on each. A reshard changes them at any moment, so they are listed anew each time. */
+final class Keyspace implements Shards {
+    private static final Pattern VERSION = Pattern.compile("Version: (\\d{1,3})");
+
+    private final Endpoint endpoint;
+    private final Session vtgate;
+    private final Charsets charsets;
+    private final Map<String, Shard> open = new TreeMap<>();
+
+    record Shard(String name, Session session, LogHead head) {}
+
+    Keyspace(Endpoint endpoint) {
+        this.endpoint = endpoint;
+        this.vtgate = VitessConnector.keyspace(endpoint);
+        this.charsets = Charsets.throughProxy(this::openAny);
+    }
+
+    Endpoint endpoint() {
+        return endpoint;
+    }
+
+    List<Shard> shards() {
+        List<String> names = names();
+        for (String gone : open.keySet().stream().filter(name -> !names.contains(name)).toList()) {
+            open.remove(gone).session().close();
+        }
+        return names.stream().map(name -> open.computeIfAbsent(name, this::connect)).toList();
+    }
+
+    @Override
+    public List<Session> sessions() {
+        return shards().stream().map(Shard::session).toList();
+    }
+
+    @Override
+    public Charsets charsets() {
+        return charsets;
+    }
+
+    /** A session of the caller's own, for what any shard can answer. */
+    Session openAny() {
+        return VitessConnector.shard(endpoint, names().get(0));
+    }
+
+    /** Contains every transaction that a query could see before this call. */
+    VitessPosition now() {
+        return positionOf(shards(), shard -> shard.head().now());
+    }
+
+    /** A query after this call sees every transaction in it. */
+    VitessPosition visible() {
+        return positionOf(shards(), shard -> shard.head().visible());
+    }
+
+    boolean isSharded() {
+        return names().stream().anyMatch(name -> !name.equals("0") && !name.equals("-"));
+    }
+
+    /** The columns that decide which shard holds a row; none in an unsharded keyspace. */
+    List<String> primaryVindex(TableName table) {
+        if (!isSharded()) {
+            return List.of();
+        }
+        boolean known = vtgate.call("read the VSchema", () -> vtgate.queryAsIs("SHOW VSCHEMA TABLES", row -> row.getString(1))).contains(table.name());
+        List<String> vindexes = !known ? List.of() : vtgate.call("read the VSchema",
+                () -> vtgate.queryAsIs("SHOW VSCHEMA VINDEXES ON " + MysqlSql.quote(table), row -> row.getString(1)));
+        if (vindexes.isEmpty()) {
+            throw Refusals.unusableKey(table, "it has no primary vindex, so every shard could hold the same row. Give it one, or leave it out.");
+        }
+        return List.of(vindexes.get(0).split(", ", -1));
+    }
+
+    /** Zero if vtgate does not say. */
+    int majorVersion() {
+        Matcher version = VERSION.matcher(vtgate.call("read the version", () -> vtgate.text("SELECT @@version_comment")));
+        return version.find() ? Integer.parseInt(version.group(1)) : 0;
+    }
+
+    /** After a failure, which may have left them unusable. */
+    void forgetSessions() {
+        open.values().forEach(shard -> shard.session().close());
+        open.clear();
+    }
+
+    @Override
+    public void close() {
+        forgetSessions();
+        charsets.close();
+        vtgate.close();
+    }
+
+    private List<String> names() {
+        String prefix = endpoint.database() + "/";
+        List<String> names = vtgate.call("list the shards", () -> vtgate.queryAsIs("SHOW VITESS_SHARDS", row -> row.getString(1))).stream()
+                .filter(name -> name.startsWith(prefix))
+                .map(name -> name.substring(prefix.length()))
+                .toList();
+        if (names.isEmpty()) {
+            throw new PenstockException(ErrorCode.UNKNOWN_DATABASE, "Cannot find a serving shard of %s. Check the keyspace's name in the URL.".formatted(endpoint));
+        }
+        return names;
+    }
+
+    private Shard connect(String name) {
+        Session session = VitessConnector.shard(endpoint, name);
+        return session.handTo("inspect the shard " + name, () -> new Shard(name, session, new LogHead(session)));
+    }
+
+    @FunctionalInterface
+    private interface Reading {
+        Position of(Shard shard) throws SQLException;
+    }
+
+    private static VitessPosition positionOf(List<Shard> shards, Reading reading) {
+        SortedMap<String, GtidSet> byShard = new TreeMap<>();
+        shards.forEach(shard -> byShard.put(shard.name(), shard.session().call("read the position of the shard " + shard.name(), () -> LogHead.gtidsOf(reading.of(shard)))));
+        return new VitessPosition(byShard);
+    }
+}

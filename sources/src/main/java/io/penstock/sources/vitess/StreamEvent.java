@@ -1,0 +1,183 @@
+package io.penstock.sources.vitess;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** One of VStream's events, with the fields of every type that we read. The numbers are those of Vitess's {@code binlogdata.proto}. */
+final class StreamEvent {
+    private static final int NO_FOREIGN_KEY_CHECKS = 2;
+
+    enum Type {
+        /** Ends a group: a transaction, or a statement on some other table. */
+        END, DDL, FIELD, ROW, VGTID,
+        /** A change in statement format. */
+        STATEMENT,
+        HEARTBEAT,
+        OTHER
+    }
+
+    record Field(String name, String type) {}
+
+    /** A row as it comes: a length for each column, -1 for NULL, and the values end to end. */
+    static final class Image {
+        private int[] lengths = new int[0];
+        private byte[] values = new byte[0];
+
+        /** Null for NULL. */
+        byte[] @Nullable [] split() {
+            byte[][] cells = new byte[lengths.length][];
+            int at = 0;
+            for (int index = 0; index < cells.length; index++) {
+                if (lengths[index] >= 0) {
+                    cells[index] = Arrays.copyOfRange(values, at, at + lengths[index]);
+                    at += lengths[index];
+                }
+            }
+            return cells;
+        }
+    }
+
+    static final class Change {
+        @Nullable Image before;
+        @Nullable Image after;
+        /** Some column is left out, or is a list of edits. */
+        boolean partial;
+    }
+
+    Type type = Type.OTHER;
+    long seconds;
+    String shard = "";
+    String statement = "";
+    /** With its keyspace in front. */
+    String table = "";
+    boolean foreignKeysActed = true;
+    final List<Field> fields = new ArrayList<>();
+    final List<Change> changes = new ArrayList<>();
+    /** By shard, each with its prefix. */
+    final Map<String, String> gtids = new TreeMap<>();
+
+    /** The events of one response. */
+    static List<StreamEvent> parse(byte[] response) {
+        Message message = new Message(response);
+        List<StreamEvent> events = new ArrayList<>();
+        try {
+            message.readFields(number -> {
+                if (number == 1) {
+                    StreamEvent event = new StreamEvent();
+                    message.readNested(field -> event.read(field, message));
+                    events.add(event);
+                }
+                return number == 1;
+            });
+        } catch (IOException e) {
+            throw new PenstockException(ErrorCode.UNREADABLE_LOG, "Cannot read the stream: a response is not VStream's. Check grpc-port.", e);
+        }
+        return events;
+    }
+
+    private static Type typeOf(long code) {
+        return switch ((int) code) {
+            case 3, 11 -> Type.END;
+            case 5 -> Type.DDL;
+            case 6, 7, 8, 9 -> Type.STATEMENT;
+            case 12 -> Type.ROW;
+            case 13 -> Type.FIELD;
+            case 14 -> Type.HEARTBEAT;
+            case 15 -> Type.VGTID;
+            default -> Type.OTHER;
+        };
+    }
+
+    private boolean read(int number, Message in) throws IOException {
+        switch (number) {
+            case 1 -> type = typeOf(in.number());
+            case 2 -> seconds = in.number();
+            case 4 -> statement = new String(in.bytes(), UTF_8);
+            case 5 -> in.readNested(field -> readRows(field, in));
+            case 6 -> in.readNested(field -> readFields(field, in));
+            case 7 -> in.readNested(field -> field == 1 && readShardGtid(in));
+            case 23 -> shard = in.text();
+            default -> {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean readRows(int number, Message in) throws IOException {
+        switch (number) {
+            case 1 -> table = in.text();
+            case 2 -> changes.add(readChange(in));
+            case 5 -> foreignKeysActed = (in.number() & NO_FOREIGN_KEY_CHECKS) == 0;
+            default -> {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static Change readChange(Message in) throws IOException {
+        Change change = new Change();
+        in.readNested(number -> {
+            if (number == 1) {
+                change.before = readImage(in);
+            } else if (number == 2) {
+                change.after = readImage(in);
+            }
+            change.partial |= number == 3 || number == 4;
+            return number <= 2;
+        });
+        return change;
+    }
+
+    private static Image readImage(Message in) throws IOException {
+        Image image = new Image();
+        in.readNested(number -> {
+            if (number == 1) {
+                image.lengths = in.lengths();
+            } else if (number == 2) {
+                image.values = in.bytes();
+            }
+            return number <= 2;
+        });
+        return image;
+    }
+
+    private boolean readFields(int number, Message in) throws IOException {
+        if (number == 1) {
+            table = in.text();
+        } else if (number == 2) {
+            Map<Integer, String> texts = readTexts(in, Set.of(1, 11));
+            fields.add(new Field(texts.getOrDefault(1, ""), texts.getOrDefault(11, "")));
+        }
+        return number <= 2;
+    }
+
+    private boolean readShardGtid(Message in) throws IOException {
+        Map<Integer, String> texts = readTexts(in, Set.of(2, 3));
+        gtids.put(texts.getOrDefault(2, ""), texts.getOrDefault(3, ""));
+        return true;
+    }
+
+    private static Map<Integer, String> readTexts(Message in, Set<Integer> wanted) throws IOException {
+        Map<Integer, String> texts = new HashMap<>();
+        in.readNested(number -> {
+            if (wanted.contains(number)) {
+                texts.put(number, in.text());
+            }
+            return wanted.contains(number);
+        });
+        return texts;
+    }
+}

@@ -1,0 +1,28 @@
+package io.penstock.sources.vitess;
+
+import io.penstock.model.Binary;
+import io.penstock.sources.mysql.Cascade;
+import java.util.Base64;
+import java.util.List;
+
+/**
+ * What a checkpoint holds beside the position. Together they are the whole VGTID.
+ *
+ * @param shards those that the stream was reading
+ */
+record StreamNotes(String keyspace, List<String> shards, List<Cascade> cascades) {
+    private static final String FORMAT = "vitess-v1:";
+
+    static StreamNotes parse(String text) {
+        return Binary.fromText(FORMAT, text, "a Vitess source",
+                in -> new StreamNotes(Binary.readText(in), Binary.readList(Binary::readText, in), Binary.readList(Cascade::read, in)));
+    }
+
+    String text() {
+        return Binary.toText(FORMAT, this, (notes, out) -> {
+            Binary.writeText(keyspace, out);
+            Binary.writeList(shards, Binary::writeText, out);
+            Binary.writeList(cascades, Cascade::write, out);
+        });
+    }
+}

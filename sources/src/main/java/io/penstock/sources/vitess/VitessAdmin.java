@@ -1,0 +1,157 @@
+package io.penstock.sources.vitess;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.MysqlSql;
+import io.penstock.dialects.mysql.Tokens;
+import io.penstock.model.Deadline;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.Findings;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Position;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableRequest;
+import io.penstock.sources.engine.Refusals;
+import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.sources.mysql.Cascade;
+import io.penstock.sources.mysql.CascadeFinder;
+import io.penstock.sources.mysql.MysqlAdmin;
+import io.penstock.sources.mysql.MysqlPlanner;
+import io.penstock.sources.mysql.SourceTable;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Checks and reports on a Vitess source. The pipeline makes nothing there, so there is nothing to remove. */
+final class VitessAdmin implements SourceAdmin {
+    private static final Duration STREAM_WAIT = Duration.ofSeconds(30);
+    private static final String SETTINGS = "SELECT concat_ws(' ', @@global.binlog_format, @@global.binlog_row_image, nullif(@@global.binlog_row_value_options, ''))";
+
+    private final Keyspace keyspace;
+
+    VitessAdmin(Keyspace keyspace) {
+        this.keyspace = keyspace;
+    }
+
+    /** A tablet's filter would take a column that is left out for NULL, and withhold the row without a sign. */
+    static void checkShards(Keyspace keyspace, Findings findings) {
+        for (Keyspace.Shard shard : keyspace.shards()) {
+            String settings = shard.session().call("read the settings of the shard " + shard.name(), () -> shard.session().text(SETTINGS));
+            if (!settings.equals("ROW FULL")) {
+                findings.problem(ErrorCode.SERVER_SETTING,
+                        "Cannot read the stream of %s: the binlog of the shard %s is %s. Set binlog_format to ROW, binlog_row_image to FULL and binlog_row_value_options to nothing."
+                                .formatted(keyspace.endpoint(), shard.name(), settings));
+            }
+        }
+    }
+
+    @Override
+    public List<TablePlan> plan(List<TableRequest> requests, Findings findings) {
+        List<Session> sessions = keyspace.sessions();
+        Session first = sessions.get(0);
+        MysqlPlanner planner = new MysqlPlanner(first, this::primaryVindex);
+        List<TablePlan> plans = new ArrayList<>();
+        for (TableRequest request : requests) {
+            findings.attempt(() -> {
+                TablePlan plan = first.call("inspect " + request.name(), () -> planner.plan(unqualified(request)));
+                sessions.stream().skip(1).forEach(session -> session.call("inspect " + request.name(), () -> SourceTable.requireAsPlanned(session, plan)));
+                plans.add(plan);
+            });
+        }
+        findings.attempt(() -> describeStream(first.call("inspect the foreign keys", () -> CascadeFinder.find(first, plans)), plans, findings));
+        checkShards(keyspace, findings);
+        findings.attempt(this::tryStream);
+        return plans;
+    }
+
+    @Override
+    public void checkFirstStart(Scope scope, boolean restart, Findings findings) {
+        findings.note("Source: read the shards " + String.join(", ", keyspace.visible().byShard().keySet()));
+    }
+
+    /** Only the checkpoint knows from where the stream is needed. */
+    @Override
+    public void checkResume(Findings findings) {}
+
+    /** No target is written through vtgate. */
+    @Override
+    public String identity(TablePlan table) {
+        return keyspace.endpoint() + " " + table.name();
+    }
+
+    @Override
+    public long estimateRows(TablePlan table) {
+        return keyspace.sessions().stream().mapToLong(session -> MysqlAdmin.estimateRows(session, table)).sum();
+    }
+
+    @Override
+    public Position now() {
+        return keyspace.now();
+    }
+
+    @Override
+    public Status status() {
+        Session first = keyspace.sessions().get(0);
+        return new Status(first.call("read the time", () -> MysqlAdmin.clock(first)), null, null, null, null);
+    }
+
+    @Override
+    public List<String> remove() {
+        return List.of();
+    }
+
+    @Override
+    public void close() {
+        keyspace.close();
+    }
+
+    private List<String> primaryVindex(TableName table) {
+        if (!table.isInDefaultSchema()) {
+            throw Refusals.unsupportedTable(table, "it is not in the keyspace that the URL names. Leave it out.");
+        }
+        return keyspace.primaryVindex(table);
+    }
+
+    /** A shard knows its database by another name than the keyspace's. */
+    private TableRequest unqualified(TableRequest request) {
+        Tokens name = Tokens.of(request.name());
+        return name.size() == 3 && name.tableName("").schema().equals(keyspace.endpoint().database())
+                ? new TableRequest(MysqlSql.quote(name.at(2).text()), request.where(), request.columns(), request.exclude())
+                : request;
+    }
+
+    private void describeStream(List<Cascade> cascades, List<TablePlan> plans, Findings findings) {
+        cascades.stream().map(Cascade::warning).distinct().forEach(findings::note);
+        int version = keyspace.majorVersion();
+        for (TablePlan table : plans.stream().filter(plan -> plan.filter() != null).toList()) {
+            Pushdown pushdown = Pushdown.of(table, version);
+            if (cascades.stream().anyMatch(cascade -> cascade.parent().name().equals(table.name().name()))) {
+                findings.note("Stream of %s: nothing is pushed, since any of its rows can cascade".formatted(table.name()));
+            } else {
+                findings.note("Stream of %s: pushed %s; not pushed %s".formatted(table.name(), listed(pushdown.pushed()), listed(pushdown.kept())));
+            }
+        }
+    }
+
+    private static String listed(List<String> terms) {
+        return terms.isEmpty() ? "nothing" : String.join(" and ", terms);
+    }
+
+    /** The gRPC port has its own address, TLS and accounts, and must not turn out to be wrong only after the copy. Its rule matches no table. */
+    private void tryStream() {
+        StreamSettings settings = new StreamSettings(keyspace.endpoint());
+        settings.stallTimeout();
+        StreamRequest request = new StreamRequest(keyspace.endpoint().database(), settings.tabletType(), keyspace.visible().byShard(), Map.of("/^$", ""));
+        try (VStream stream = new VStream(settings, request)) {
+            Deadline deadline = Deadline.after(STREAM_WAIT);
+            while (stream.next().isEmpty()) {
+                if (!deadline.pause()) {
+                    throw new PenstockException(ErrorCode.UNREACHABLE,
+                            "Cannot read the stream of %s: its gRPC port does not answer. Check grpc-port.".formatted(keyspace.endpoint()));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,90 @@
+package io.penstock.sources.vitess;
+
+import io.penstock.dialects.Session;
+import io.penstock.model.Capabilities;
+import io.penstock.model.Endpoint;
+import io.penstock.model.Position;
+import io.penstock.model.RowLookup;
+import io.penstock.model.table.Scope;
+import io.penstock.sources.engine.ChunkReader;
+import io.penstock.sources.engine.LogReader;
+import io.penstock.sources.engine.LogStart;
+import io.penstock.sources.engine.Oracle;
+import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.sources.engine.SourceEngine;
+import io.penstock.sources.mysql.Cascade;
+import io.penstock.sources.mysql.CascadeFinder;
+import io.penstock.sources.mysql.MysqlChunkReader;
+import io.penstock.sources.mysql.MysqlOracle;
+import io.penstock.sources.mysql.SourceTable;
+import java.nio.file.Path;
+import java.util.List;
+
+/** One keyspace of Vitess, through vtgate's SQL and gRPC ports. It is only read. */
+public final class VitessEngine implements SourceEngine {
+    private static final long serialVersionUID = 1L;
+
+    private final Endpoint endpoint;
+
+    public VitessEngine(Endpoint endpoint) {
+        this.endpoint = endpoint;
+    }
+
+    @Override
+    public Capabilities capabilities() {
+        return new Capabilities(true);
+    }
+
+    @Override
+    public Position.Format positions() {
+        return VitessPosition::parse;
+    }
+
+    @Override
+    public LogStart begin(Scope scope, boolean restart) {
+        try (Keyspace keyspace = new Keyspace(endpoint)) {
+            VitessPosition position = keyspace.visible();
+            // DDL from here on is in the stream that we read; none must have come between the plan and here.
+            for (Session shard : keyspace.sessions()) {
+                scope.tables().forEach(table -> shard.call("inspect " + table.name(), () -> SourceTable.requireAsPlanned(shard, table)));
+            }
+            Session first = keyspace.sessions().get(0);
+            List<Cascade> cascades = first.call("inspect the foreign keys", () -> CascadeFinder.find(first, scope.tables()));
+            return new LogStart(position.text(), new StreamNotes(endpoint.database(), List.copyOf(position.byShard().keySet()), cascades).text());
+        }
+    }
+
+    @Override
+    public ChunkReader openChunkReader() {
+        return new MysqlChunkReader(new Keyspace(endpoint));
+    }
+
+    @Override
+    public LogReader openLog(Scope scope, LogStart start, Path spillDirectory) {
+        Keyspace keyspace = new Keyspace(endpoint);
+        try {
+            Session catalog = keyspace.openAny();
+            return catalog.handTo("open the stream", () -> new VitessLogReader(keyspace, catalog, scope, start));
+        } catch (RuntimeException e) {
+            keyspace.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public Oracle openOracle() {
+        try (Keyspace keyspace = new Keyspace(endpoint)) {
+            return new MysqlOracle(keyspace.openAny());
+        }
+    }
+
+    @Override
+    public RowLookup openLookup() {
+        return new VitessRowLookup(new Keyspace(endpoint));
+    }
+
+    @Override
+    public SourceAdmin openAdmin() {
+        return new VitessAdmin(new Keyspace(endpoint));
+    }
+}

@@ -1,0 +1,85 @@
+package io.penstock.sources.vitess;
+
+import io.penstock.dialects.Session;
+import io.penstock.model.Findings;
+import io.penstock.model.Position;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.sources.engine.LogReader;
+import io.penstock.sources.engine.LogStart;
+import io.penstock.sources.mysql.Captured;
+import io.penstock.sources.mysql.binlog.GtidSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Reads VStream, and watches each shard beside it. Vitess keeps no record of us, so there is nothing to confirm or keep alive. */
+final class VitessLogReader implements LogReader {
+    private final Keyspace keyspace;
+    private final Session catalog;
+    private final GroupAssembler assembler;
+    private final VStream stream;
+
+    /** Takes the keyspace and the session over. */
+    VitessLogReader(Keyspace keyspace, Session catalog, Scope scope, LogStart start) throws SQLException {
+        this.keyspace = keyspace;
+        this.catalog = catalog;
+        StreamSettings settings = new StreamSettings(keyspace.endpoint());
+        StreamNotes notes = StreamNotes.parse(start.notes());
+        if (!notes.keyspace().equals(keyspace.endpoint().database())) {
+            throw ScopeDefinition.edited("the source's keyspace was " + notes.keyspace());
+        }
+        Findings findings = new Findings();
+        VitessAdmin.checkShards(keyspace, findings);
+        findings.throwFirstProblem();
+        VitessPosition position = VitessPosition.parse(start.position());
+        requireKnown(position);
+        ShardWatch.requireReadable(keyspace, position);
+        Captured captured = new Captured(catalog, keyspace::now, scope, notes.cascades());
+        this.assembler = new GroupAssembler(catalog, captured, keyspace, new ShardWatch(keyspace, settings.stallTimeout()), position, notes.shards());
+        Map<String, GtidSet> from = notes.shards().stream().collect(Collectors.toMap(shard -> shard, position::on));
+        this.stream = new VStream(settings, new StreamRequest(notes.keyspace(), settings.tabletType(), from, assembler.rules(scope, keyspace.majorVersion())));
+    }
+
+    @Override
+    public boolean poll(Listener listener) {
+        List<StreamEvent> events = stream.next();
+        events.forEach(event -> assembler.accept(event, listener));
+        assembler.idle(listener);
+        return !events.isEmpty();
+    }
+
+    @Override
+    public void keepAlive() {}
+
+    @Override
+    public void confirm(Position position) {}
+
+    @Override
+    public Position now() {
+        return keyspace.now();
+    }
+
+    @Override
+    public void requireKnown(Position position) {
+        keyspace.now().byShard().forEach((shard, gtids) -> {
+            if (!gtids.contains(((VitessPosition) position).on(shard))) {
+                throw VitessPosition.lost(keyspace.endpoint(),
+                        "the shard %s lacks transactions that were read already, so this is another cluster, or was restored".formatted(shard));
+            }
+        });
+    }
+
+    @Override
+    public String notes() {
+        return assembler.notes().text();
+    }
+
+    @Override
+    public void close() {
+        stream.close();
+        catalog.close();
+        keyspace.close();
+    }
+}

@@ -1,5 +1,6 @@
 package io.penstock.tests.servers;
 
+import com.sun.security.auth.module.UnixSystem;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -11,6 +12,10 @@ import java.util.concurrent.TimeUnit;
 
 /** Runs programs, without checked exceptions. */
 public final class Commands {
+    // Postgres and Vitess refuse to run as root. In a new user namespace root looks like nobody, yet owns its files.
+    static final List<String> AS_ORDINARY_USER =
+            new UnixSystem().getUid() == 0 ? List.of("unshare", "--user") : List.of();
+
     private Commands() {}
 
     /** Starts the program with stderr merged into stdout. */

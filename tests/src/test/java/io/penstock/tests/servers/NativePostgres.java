@@ -1,6 +1,5 @@
 package io.penstock.tests.servers;
 
-import com.sun.security.auth.module.UnixSystem;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -10,10 +9,6 @@ import java.util.Map;
 
 /** Postgres from conda-forge, as plain processes. */
 final class NativePostgres extends AbstractPostgres {
-    // Postgres refuses to run as root. In a new user namespace root looks like nobody, yet still owns its files.
-    private static final List<String> AS_ORDINARY_USER =
-            new UnixSystem().getUid() == 0 ? List.of("unshare", "--user") : List.of();
-
     private Path programs;
 
     NativePostgres(int majorVersion) {
@@ -26,7 +21,7 @@ final class NativePostgres extends AbstractPostgres {
         try {
             run("pg_ctl", "--version");
         } catch (IllegalStateException | UncheckedIOException e) {
-            if (AS_ORDINARY_USER.isEmpty()) {
+            if (Commands.AS_ORDINARY_USER.isEmpty()) {
                 throw e;
             }
             throw new IllegalStateException(
@@ -42,7 +37,7 @@ final class NativePostgres extends AbstractPostgres {
     @Override
     void run(String program, String... args) {
         ProcessBuilder builder = clientCommand(Map.of(), program, List.of(args));
-        builder.command().addAll(0, AS_ORDINARY_USER);
+        builder.command().addAll(0, Commands.AS_ORDINARY_USER);
         // On macOS the server refuses to start without a valid locale.
         builder.environment().put("LC_ALL", "C");
         Commands.run(builder.directory(folder().toFile()), Duration.ofMinutes(2));

@@ -1,12 +1,14 @@
 package io.penstock.tests.servers;
 
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 
 /** Hands out real database servers. Each is stopped and removed when the JVM exits, if not before. */
 public final class Servers {
     private static final Map<MysqlVersion, MysqlServer> SHARED_MYSQL = new EnumMap<>(MysqlVersion.class);
     private static PostgresServer sharedPostgres;
+    private static VitessCluster sharedVitess;
 
     private Servers() {}
 
@@ -44,6 +46,29 @@ public final class Servers {
 
     public static MysqlServer newMariaDb(Map<String, String> settings) {
         return newMysql(MysqlVersion.MARIADB, settings);
+    }
+
+    /** Returns this JVM's common cluster. Drop the tables that you create, and do not reshard or close it. */
+    public static synchronized VitessCluster sharedVitess() {
+        if (sharedVitess == null) {
+            sharedVitess = newVitess();
+        }
+        return sharedVitess;
+    }
+
+    /** Starts a cluster with the shards -80 and 80- for the caller alone. */
+    public static VitessCluster newVitess() {
+        return newVitess(Map.of());
+    }
+
+    /** The settings are those of every mysqld, as in {@link #newMysql(Map)}. */
+    public static VitessCluster newVitess(Map<String, String> settings) {
+        return VitessCluster.start(List.of("-80", "80-"), settings);
+    }
+
+    /** Starts a cluster with the single shard 0. */
+    public static VitessCluster newUnshardedVitess() {
+        return VitessCluster.start(List.of("0"), Map.of());
     }
 
     private static synchronized MysqlServer shared(MysqlVersion version) {

@@ -1,0 +1,225 @@
+package io.penstock.tests.servers;
+
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
+/** A real Vitess on loopback: one keyspace, one vtgate, and a primary tablet for each shard. */
+public final class VitessCluster implements AutoCloseable {
+    public static final String KEYSPACE = "ks";
+
+    private static final List<String> NEW_SHARDS = List.of("80-c0", "c0-");
+
+    private final VitessSite site;
+    private final Vtgate vtgate;
+    private final Map<String, String> mysqlSettings;
+    private final Map<String, VitessTablet> primaries = new ConcurrentHashMap<>();
+    private final Map<String, VitessTablet> replicas = new ConcurrentHashMap<>();
+    private volatile List<String> shards;
+    private int vschemaCount;
+
+    private VitessCluster(VitessSite site, List<String> shards, Map<String, String> mysqlSettings) {
+        this.site = site;
+        this.shards = shards;
+        this.mysqlSettings = mysqlSettings;
+        site.start();
+        inParallel(shards, this::startPrimary);
+        vtgate = new Vtgate(site);
+        applyVSchema(isSharded() ? VSchema.json(Map.of(), "version_0") : "{\"sharded\": false}");
+        restartVtgate();
+    }
+
+    static VitessCluster start(List<String> shards, Map<String, String> mysqlSettings) {
+        VitessSite site = new VitessSite();
+        Runtime.getRuntime().addShutdownHook(new Thread(site::close, "close-vitess"));
+        try {
+            return new VitessCluster(site, shards, mysqlSettings);
+        } catch (RuntimeException e) {
+            site.close();
+            throw e;
+        }
+    }
+
+    public String host() {
+        return Ports.LOOPBACK;
+    }
+
+    public int sqlPort() {
+        return vtgate.sqlPort;
+    }
+
+    public int grpcPort() {
+        return vtgate.grpcPort;
+    }
+
+    /** Returns the {@code vitess://} URL of the account that both ports accept. */
+    public String url() {
+        return "vitess://%s:%s@%s:%d/%s?grpc-port=%d"
+                .formatted(user(), password(), host(), sqlPort(), KEYSPACE, grpcPort());
+    }
+
+    public String user() {
+        return Vtgate.USER;
+    }
+
+    public String password() {
+        return vtgate.password;
+    }
+
+    /** Names an account that the SQL port refuses. */
+    public String grpcOnlyUser() {
+        return Vtgate.GRPC_ONLY_USER;
+    }
+
+    public String grpcOnlyPassword() {
+        return vtgate.grpcOnlyPassword;
+    }
+
+    /** Returns the PEM file to trust, for localhost and 127.0.0.1. Both ports accept plain connections too. */
+    public Path caCertificate() {
+        return vtgate.caCertificate();
+    }
+
+    /** Connects to the keyspace through vtgate. */
+    public Connection connect() {
+        return vtgate.connect();
+    }
+
+    /** Connects straight to the primary's mysqld, as an all-powerful account that may send several statements. */
+    public Connection connectShard(String shard) {
+        return find(primaries, "primary", shard).connect();
+    }
+
+    /** Returns the {@code mysql://} URL of the same database and account. */
+    public String shardUrl(String shard) {
+        return find(primaries, "primary", shard).url();
+    }
+
+    public Connection connectReplica(String shard) {
+        return find(replicas, "replica", shard).connect();
+    }
+
+    /** Returns the shards that serve. */
+    public List<String> shards() {
+        return shards;
+    }
+
+    /** Replaces the whole VSchema, and waits until vtgate has it. An unsharded keyspace needs none, and gets none. */
+    public synchronized void setVindexes(Map<String, List<String>> columnsByTable) {
+        if (isSharded()) {
+            vschemaCount++;
+            String marker = "version_" + vschemaCount;
+            applyVSchema(VSchema.json(columnsByTable, marker));
+            vtgate.awaitListed("VSCHEMA VINDEXES", "Name", marker);
+        }
+    }
+
+    /** Crashes vtgate with SIGKILL, starts it again, and waits until it serves. */
+    public void restartVtgate() {
+        vtgate.start();
+        awaitServing();
+    }
+
+    /** Does the same to a primary's vttablet. Its mysqld runs on. */
+    public void restartTablet(String shard) {
+        VitessTablet primary = find(primaries, "primary", shard);
+        primary.restart();
+        vtgate.awaitServing(primary, "primary");
+    }
+
+    /** Gives each serving shard a replica. It replays the primary's whole log, so purge nothing before. */
+    public void addReplicas() {
+        inParallel(shards.stream().filter(shard -> !replicas.containsKey(shard)).toList(), this::startReplica);
+        awaitServing();
+    }
+
+    /** Begins to split 80- in two. There must be a table, and every table needs a vindex. */
+    public void startReshard() {
+        find(primaries, "primary", "80-");
+        boolean withReplicas = !replicas.isEmpty();
+        inParallel(NEW_SHARDS, shard -> {
+            startPrimary(shard);
+            if (withReplicas) {
+                startReplica(shard);
+            }
+        });
+        site.control(
+                "Reshard",
+                "--workflow=split",
+                "--target-keyspace=" + KEYSPACE,
+                "create",
+                "--source-shards=80-",
+                "--target-shards=" + String.join(",", NEW_SHARDS),
+                "--tablet-types=primary");
+        for (String shard : NEW_SHARDS) {
+            primaries.get(shard).awaitWorkflow();
+            // A switch to tablets that vtgate has not yet found would end its streams.
+            vtgate.awaitListed("VITESS_TABLETS", "Alias", primaries.get(shard).alias());
+        }
+    }
+
+    /** Makes the new shards serve. Writes fail for a moment, and the old shard's tablets run on. */
+    public void switchTraffic() {
+        find(primaries, "primary", NEW_SHARDS.get(0));
+        site.controlPatiently("Reshard", "--workflow=split", "--target-keyspace=" + KEYSPACE, "switchtraffic");
+        shards = List.of("-80", NEW_SHARDS.get(0), NEW_SHARDS.get(1));
+        vtgate.awaitListed("VITESS_SHARDS", "Shards", KEYSPACE + "/" + NEW_SHARDS.get(0));
+        awaitServing();
+    }
+
+    /** Stops every program and removes its data. */
+    @Override
+    public void close() {
+        site.close();
+    }
+
+    private boolean isSharded() {
+        return shards.size() > 1;
+    }
+
+    private void startPrimary(String shard) {
+        VitessTablet tablet = new VitessTablet(site, shard, mysqlSettings);
+        tablet.promote();
+        primaries.put(shard, tablet);
+    }
+
+    private void startReplica(String shard) {
+        VitessTablet tablet = new VitessTablet(site, shard, mysqlSettings);
+        tablet.awaitCatchingUpWith(primaries.get(shard));
+        replicas.put(shard, tablet);
+    }
+
+    private void awaitServing() {
+        for (String shard : shards) {
+            vtgate.awaitServing(primaries.get(shard), "primary");
+            if (replicas.containsKey(shard)) {
+                vtgate.awaitServing(replicas.get(shard), "replica");
+            }
+        }
+    }
+
+    private void applyVSchema(String json) {
+        Path file = Folders.write(site.folder().resolve("vschema.json"), json);
+        site.control("ApplyVSchema", "--vschema-file=" + file, KEYSPACE);
+    }
+
+    private static VitessTablet find(Map<String, VitessTablet> tablets, String type, String shard) {
+        VitessTablet tablet = tablets.get(shard);
+        if (tablet == null) {
+            throw new IllegalStateException("The cluster has no %s for shard %s".formatted(type, shard));
+        }
+        return tablet;
+    }
+
+    private static void inParallel(List<String> shards, Consumer<String> action) {
+        CompletableFuture.allOf(shards.stream()
+                        .map(shard -> CompletableFuture.runAsync(
+                                () -> action.accept(shard), task -> new Thread(task, "start-" + shard).start()))
+                        .toArray(CompletableFuture<?>[]::new))
+                .join();
+    }
+}

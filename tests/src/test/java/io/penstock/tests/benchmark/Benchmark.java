@@ -22,7 +22,11 @@ public final class Benchmark implements Callable<Integer> {
     static final Path HOME = Path.of(System.getProperty("penstock.home", "."));
     static final Path LOGS = HOME.resolve("tests/target/benchmark");
 
-    @Option(names = "--source", paramLabel = "ENGINE", split = ",", description = "The sources: postgres, mysql.")
+    @Option(
+            names = "--source",
+            paramLabel = "ENGINE",
+            split = ",",
+            description = "The sources: postgres, mysql, vitess.")
     private List<Source> sources = List.of(Source.values());
 
     @Option(names = "--rows", paramLabel = "N", description = "Source rows to copy.")
@@ -32,7 +36,8 @@ public final class Benchmark implements Callable<Integer> {
     private int changes = 2_000_000;
 
     @Option(names = "--only", paramLabel = "NAME", split = ",", description = "The contenders to run.")
-    private List<String> names = List.of(Penstock.NAME, FlinkCdc.NAME, PostgresReplication.NAME);
+    private List<String> names =
+            List.of(Penstock.NAME, FlinkCdc.NAME, PostgresReplication.NAME, BareReader.NAME, Debezium.NAME);
 
     @Option(names = "--runs", paramLabel = "N", description = "How many times to run each contender.")
     private int runs = 1;
@@ -58,7 +63,9 @@ public final class Benchmark implements Callable<Integer> {
         require(
                 sources.stream().anyMatch(source -> !readers(contenders, source).isEmpty()),
                 "None of those contenders reads that source");
-        contenders.forEach(Contender::build);
+        contenders.stream()
+                .filter(contender -> sources.stream().anyMatch(contender::reads))
+                .forEach(Contender::build);
         Folders.delete(LOGS);
 
         for (Source source : sources) {
@@ -75,7 +82,7 @@ public final class Benchmark implements Callable<Integer> {
     }
 
     private Report compare(Source source, List<Contender> contenders) throws Exception {
-        Report report = new Report(rows, changes);
+        Report report = new Report(rows, changes, source == Source.VITESS ? Debezium.NAME : FlinkCdc.NAME);
         for (int run = 1; run <= runs; run++) {
             for (Contender contender : contenders) {
                 System.err.printf("Run %d of %d from %s: %s%n", run, runs, source, contender.name());
@@ -92,7 +99,7 @@ public final class Benchmark implements Callable<Integer> {
         try (Source.Started source = engine.start(rows, changes);
                 PostgresServer target = Source.newPostgres()) {
             report.servers(source.description() + " to Postgres " + target.majorVersion());
-            return new Trial(source.workload(), Database.createOn(target), folder).run(contender);
+            return contender.measure(new Trial(source.workload(), Database.createOn(target), folder));
         } finally {
             Folders.delete(folder);
         }
@@ -103,9 +110,12 @@ public final class Benchmark implements Callable<Integer> {
             case Penstock.NAME -> new Penstock();
             case FlinkCdc.NAME -> new FlinkCdc();
             case PostgresReplication.NAME -> new PostgresReplication();
+            case BareReader.NAME -> new BareReader();
+            case Debezium.NAME -> new Debezium();
             default ->
                 throw new ParameterException(
-                        spec.commandLine(), "Unknown contender '" + name + "': use penstock, flink-cdc or postgres");
+                        spec.commandLine(),
+                        "Unknown contender '" + name + "': use penstock, flink-cdc, postgres, bare or debezium");
         };
     }
 

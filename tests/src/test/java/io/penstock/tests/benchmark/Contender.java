@@ -1,6 +1,6 @@
 package io.penstock.tests.benchmark;
 
-/** One way to keep a filtered copy of a table. */
+/** One entry in the comparison. */
 interface Contender {
     String name();
 
@@ -11,9 +11,5 @@ interface Contender {
     /** Builds what the contender needs, before any server starts. */
     default void build() {}
 
-    /** Does the set-up that a user would do by hand. It is not timed. */
-    void prepare(Trial trial) throws Exception;
-
-    /** Starts the copy or, after a stop, resumes from there. */
-    Running start(Trial trial) throws Exception;
+    Trial.Result measure(Trial trial) throws Exception;
 }

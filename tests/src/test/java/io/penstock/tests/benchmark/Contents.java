@@ -3,7 +3,6 @@ package io.penstock.tests.benchmark;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.sql.Types;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
@@ -19,8 +18,8 @@ final class Contents {
         String order = " ORDER BY " + workload.key();
         try (Connection source = workload.source().connect();
                 Connection target = targetDatabase.connect()) {
-            ResultSet expected = stream(workload.source(), source, select + " WHERE " + workload.filter() + order);
-            ResultSet actual = stream(targetDatabase, target, select + order);
+            ResultSet expected = workload.source().stream(source, select + " WHERE " + workload.filter() + order);
+            ResultSet actual = targetDatabase.stream(target, select + order);
             for (long count = 0; ; count++) {
                 List<Object> expectedRow = next(expected);
                 List<Object> actualRow = next(actual);
@@ -34,15 +33,6 @@ final class Contents {
                 }
             }
         }
-    }
-
-    /** The result closes with its connection. */
-    private static ResultSet stream(Database database, Connection connection, String query) throws SQLException {
-        connection.setAutoCommit(false);
-        Statement statement = connection.createStatement();
-        // MySQL's driver streams only for this one value.
-        statement.setFetchSize(database.isPostgres() ? 10_000 : Integer.MIN_VALUE);
-        return statement.executeQuery(query);
     }
 
     /** Returns no values at the end. */

@@ -14,9 +14,9 @@ public record Database(URI url) {
         return plain(server.url(server.createDatabase("shop")));
     }
 
-    /** Turns TLS off in a URL that has no parameters. */
+    /** Turns TLS off. */
     public static Database plain(String url) {
-        return new Database(URI.create(url + "?sslmode=disable"));
+        return new Database(URI.create(url + (url.contains("?") ? "&" : "?") + "sslmode=disable"));
     }
 
     boolean isPostgres() {
@@ -55,6 +55,20 @@ public record Database(URI url) {
                 statement.execute(sql);
             }
         }
+    }
+
+    /** Reads a result of any size. It closes with its connection. */
+    ResultSet stream(Connection connection, String query) throws SQLException {
+        Statement statement = connection.createStatement();
+        if (url.getScheme().equals("vitess")) {
+            // Lifts the limit on a result's rows.
+            statement.execute("SET workload = olap");
+        } else {
+            connection.setAutoCommit(false);
+        }
+        // MySQL's driver streams only for this one value.
+        statement.setFetchSize(isPostgres() ? 10_000 : Integer.MIN_VALUE);
+        return statement.executeQuery(query);
     }
 
     static long queryLong(Connection connection, String query) throws SQLException {

@@ -4,12 +4,17 @@ import java.io.IOException;
 import java.sql.SQLException;
 
 /** Flink CDC as a contender. It needs whole old rows in the log, and a table in the target. */
-final class FlinkCdc implements Contender {
+final class FlinkCdc implements Replicator {
     static final String NAME = "flink-cdc";
 
     @Override
     public String name() {
         return NAME;
+    }
+
+    @Override
+    public boolean reads(Source source) {
+        return source != Source.VITESS;
     }
 
     @Override

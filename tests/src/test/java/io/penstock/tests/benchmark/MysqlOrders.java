@@ -2,11 +2,11 @@ package io.penstock.tests.benchmark;
 
 import java.sql.SQLException;
 
-final class MysqlOrders extends Orders {
+class MysqlOrders extends Orders {
     // MySQL 9.6 has no md5().
     private static final String INSERT = """
             INSERT INTO orders
-            WITH RECURSIVE ids (id) AS (SELECT CAST(%d AS DECIMAL(18)) UNION ALL SELECT id + 1 FROM ids WHERE id < %d)
+            WITH RECURSIVE ids (id) AS (%s)
             SELECT id, id * 7919 %% 100000, elt(id %% 4 + 1, 'EU', 'US', 'APAC', 'LATAM'), 'new',
                    id * 31 %% 100000 / 100.0, left(sha2(id, 384), 80), at, at
             FROM (SELECT id, TIMESTAMP '2025-01-01 00:00:00' + INTERVAL id * 1000003 MICROSECOND AS at FROM ids) moment
@@ -23,7 +23,12 @@ final class MysqlOrders extends Orders {
 
     @Override
     String insert(long first, long last) {
-        return INSERT.formatted(first, last);
+        return INSERT.formatted(ids(first, last));
+    }
+
+    /** Returns the query for the keys to insert, which may call itself {@code ids}. */
+    String ids(long first, long last) {
+        return "SELECT CAST(%d AS DECIMAL(18)) UNION ALL SELECT id + 1 FROM ids WHERE id < %d".formatted(first, last);
     }
 
     @Override

@@ -6,7 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Penstock as a user runs it: default settings, the default replica identity, and no table in the target. */
-final class Penstock implements Contender {
+final class Penstock implements Replicator {
     static final String NAME = "penstock";
 
     @Override

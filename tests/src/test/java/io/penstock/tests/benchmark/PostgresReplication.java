@@ -7,7 +7,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 
 /** Postgres's own logical replication with a row filter, which needs Postgres 15 or newer. */
-final class PostgresReplication implements Contender {
+final class PostgresReplication implements Replicator {
     static final String NAME = "postgres";
 
     @Override

@@ -20,11 +20,13 @@ final class Report {
     private final List<Entry> entries = new ArrayList<>();
     private final int rows;
     private final int changes;
+    private final String baselineName;
     private String servers = "";
 
-    Report(int rows, int changes) {
+    Report(int rows, int changes, String baselineName) {
         this.rows = rows;
         this.changes = changes;
+        this.baselineName = baselineName;
     }
 
     void servers(String description) {
@@ -48,35 +50,37 @@ final class Report {
                 JvmProcess.HEAP_MEGABYTES,
                 Runtime.getRuntime().availableProcessors(),
                 System.getProperty("os.arch")));
-        text.append(format(ROW, "Run", "Contender", "Copy", "x Flink CDC", "Wall", "Catch-up", "x Flink CDC", "Wall"));
+        String ratio = "x " + baselineName;
+        text.append(format(ROW, "Run", "Contender", "Copy", ratio, "Wall", "Catch-up", ratio, "Wall"));
         text.append(format(ROW, "", "", "", "", "", "", "", "").replace(' ', '-'));
         for (Entry entry : entries) {
             List<Object> cells = new ArrayList<>(List.of(entry.run(), entry.contender()));
             cells.addAll(cells(entry, rows, Result::copy));
-            cells.addAll(cells(entry, changes, Result::catchUp));
+            cells.addAll(cells(entry, changes, result -> Optional.of(result.catchUp())));
             text.append(format(ROW, cells.toArray()));
         }
         return text.toString();
     }
 
-    private List<String> cells(Entry entry, int count, Function<Result, Timing> phase) {
-        Timing timing = phase.apply(entry.result());
+    private List<String> cells(Entry entry, int count, Function<Result, Optional<Timing>> phase) {
+        Optional<Timing> timing = phase.apply(entry.result());
         Optional<Double> rate = thousandsPerSecond(count, timing);
         Optional<Double> baseline = entries.stream()
-                .filter(other -> other.run() == entry.run() && other.contender().equals(FlinkCdc.NAME))
+                .filter(other -> other.run() == entry.run() && other.contender().equals(baselineName))
                 .findFirst()
                 .flatMap(other -> thousandsPerSecond(count, phase.apply(other.result())));
         return List.of(
                 rate.map(value -> format("%.0f", value)).orElse("-"),
                 rate.flatMap(value -> baseline.map(base -> format("%.1f", value / base)))
                         .orElse("-"),
-                format("%.1f s", timing.wall().toMillis() / 1000.0));
+                timing.map(value -> format("%.1f s", value.wall().toMillis() / 1000.0))
+                        .orElse("-"));
     }
 
-    private static Optional<Double> thousandsPerSecond(int count, Timing timing) {
-        return timing.writing().compareTo(SHORTEST_MEASURABLE) < 0
-                ? Optional.empty()
-                : Optional.of((double) count / timing.writing().toMillis());
+    private static Optional<Double> thousandsPerSecond(int count, Optional<Timing> timing) {
+        return timing.map(Timing::writing)
+                .filter(time -> time.compareTo(SHORTEST_MEASURABLE) >= 0)
+                .map(time -> (double) count / time.toMillis());
     }
 
     private static String format(String pattern, Object... values) {

@@ -3,13 +3,15 @@ package io.penstock.tests.benchmark;
 import io.penstock.tests.servers.MysqlServer;
 import io.penstock.tests.servers.PostgresServer;
 import io.penstock.tests.servers.Servers;
+import io.penstock.tests.servers.VitessCluster;
 import java.util.Locale;
 import java.util.Map;
 
 /** The engines that a trial can read from, each on a new server. */
 enum Source {
     POSTGRES,
-    MYSQL;
+    MYSQL,
+    VITESS;
 
     private static final Map<String, String> POSTGRES_SETTINGS = Map.of(
             "ssl", "off",
@@ -50,6 +52,11 @@ enum Source {
                 MysqlServer server = Servers.newMysql(MYSQL_SETTINGS);
                 Database database = Database.plain(server.url(server.createDatabase("shop")));
                 yield new Started("MySQL " + server.version(), new MysqlOrders(database, rows, changes), server::close);
+            }
+            case VITESS -> {
+                VitessCluster cluster = Servers.newVitess(MYSQL_SETTINGS);
+                yield new Started(
+                        "Vitess 24 with two shards", new VitessOrders(cluster, rows, changes), cluster::close);
             }
         };
     }

@@ -18,6 +18,8 @@ final class TargetWatch implements AutoCloseable {
     private static final Duration POLL_INTERVAL = Duration.ofMillis(10);
     private static final Duration SETTLE_TIMEOUT = Duration.ofMinutes(1);
     private static final int SENTINEL_COUNT = 200;
+    // What the last transaction inserts. Shards end at different times, and each has some of these.
+    private static final int NEWEST_COUNT = 12;
     // More than creating a few empty tables adds, and about 3,000 of the standard workload's rows.
     private static final long FIRST_WRITE_BYTES = 512 * 1024;
     private static final String SIZE = "SELECT pg_database_size(current_database())";
@@ -37,11 +39,13 @@ final class TargetWatch implements AutoCloseable {
         try (Connection source = workload.source().connect()) {
             String matching = " FROM " + workload.table() + " WHERE " + workload.filter();
             expectedRows = queryLong(source, "SELECT count(*)" + matching);
-            sentinels.addAll(queryKeys(
-                    source,
-                    "SELECT k FROM (SELECT %1$s AS k, row_number() OVER (ORDER BY %1$s DESC) AS n%2$s) numbered"
-                                    .formatted(workload.key(), matching)
-                            + " WHERE mod(n - 1, %d) = 0 ORDER BY n".formatted(expectedRows / SENTINEL_COUNT + 1)));
+            String newestFirst = "SELECT %1$s%2$s ORDER BY %1$s DESC".formatted(workload.key(), matching);
+            ResultSet keys = workload.source().stream(source, newestFirst);
+            for (long n = 0; keys.next(); n++) {
+                if (n < NEWEST_COUNT || n % (expectedRows / SENTINEL_COUNT + 1) == 0) {
+                    sentinels.add(keys.getLong(1));
+                }
+            }
         }
         target = database.connect();
         initialBytes = queryLong(target, SIZE);

@@ -3,6 +3,7 @@ package io.penstock.tests.benchmark;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Optional;
 
 /** One contender's turn: a copy, a stop, a backlog and a catch-up, with the target checked after both phases. */
 record Trial(Workload workload, Database target, Path folder) {
@@ -11,9 +12,9 @@ record Trial(Workload workload, Database target, Path folder) {
     /** A phase's length from the first write in the target to the last, and from the command to the last. */
     record Timing(Duration writing, Duration wall) {}
 
-    record Result(Timing copy, Timing catchUp) {}
+    record Result(Optional<Timing> copy, Timing catchUp) {}
 
-    Result run(Contender contender) throws Exception {
+    Result run(Replicator contender) throws Exception {
         System.err.println("  loading the source");
         workload.load();
         contender.prepare(this);
@@ -26,14 +27,14 @@ record Trial(Workload workload, Database target, Path folder) {
         workload.writeBacklog();
         target.execute("VACUUM ANALYZE", "CHECKPOINT");
         Timing catchUp = runPhase("catch-up", contender, (watch, running) -> {});
-        return new Result(copy, catchUp);
+        return new Result(Optional.of(copy), catchUp);
     }
 
     void createTargetTable() throws SQLException {
         target.execute("CREATE TABLE %s (%s)".formatted(workload.table(), workload.targetColumns()));
     }
 
-    private Timing runPhase(String phase, Contender contender, BeforeStop beforeStop) throws Exception {
+    private Timing runPhase(String phase, Replicator contender, BeforeStop beforeStop) throws Exception {
         try (TargetWatch watch = new TargetWatch(workload, target)) {
             long commandNanos = System.nanoTime();
             try (Running running = contender.start(this)) {

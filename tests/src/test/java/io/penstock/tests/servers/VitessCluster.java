@@ -118,6 +118,11 @@ public final class VitessCluster implements AutoCloseable {
         }
     }
 
+    /** Tells the tablets of tables that were created or altered straight on their mysqld. */
+    public void reloadSchema() {
+        site.control("ReloadSchemaKeyspace", "--include-primary", KEYSPACE);
+    }
+
     /** Crashes vtgate with SIGKILL, starts it again, and waits until it serves. */
     public void restartVtgate() {
         vtgate.start();

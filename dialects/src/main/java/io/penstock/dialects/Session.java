@@ -1,6 +1,5 @@
 package io.penstock.dialects;
 
-import java.util.function.UnaryOperator;
 import io.penstock.model.Endpoint;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.Row;
@@ -12,6 +11,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -118,7 +118,9 @@ public final class Session implements AutoCloseable {
 
     /** Of several statements in one text, which travel together, the first that gives rows is read. */
     public <T> List<T> query(String sql, RowMapper<T> mapper, @Nullable Object... parameters) throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(withHints(sql))) { bind(statement, parameters); boolean hasRows = statement.execute();
+        try (PreparedStatement statement = connection.prepareStatement(withHints(sql))) {
+            bind(statement, parameters);
+            boolean hasRows = statement.execute();
             while (!hasRows && statement.getUpdateCount() != -1) {
                 hasRows = statement.getMoreResults();
             }

@@ -1,14 +1,13 @@
 package io.penstock.job;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.sources.vitess.VitessEngine;
-import io.penstock.dialects.vitess.VitessConnector;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.mysql.MysqlConnector;
 import io.penstock.dialects.postgres.PostgresConnector;
+import io.penstock.dialects.vitess.VitessConnector;
 import io.penstock.job.pipeline.Pipeline;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
 import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.mysql.MysqlTarget;
@@ -16,6 +15,7 @@ import io.penstock.sinks.postgres.PostgresTarget;
 import io.penstock.sources.engine.SourceEngine;
 import io.penstock.sources.mysql.MysqlEngine;
 import io.penstock.sources.postgres.PostgresEngine;
+import io.penstock.sources.vitess.VitessEngine;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -35,10 +35,15 @@ public final class Engines {
     // Which of the two a server is, it says itself.
     private static final Engine MYSQL =
             new Engine(MysqlConnector.PARAMETERS, pipeline -> new MysqlEngine(pipeline.source()), MysqlTarget::new);
-    private static final Engine VITESS = new Engine(VitessConnector.PARAMETERS, pipeline -> new VitessEngine(pipeline.source()), target -> {
-        throw new PenstockException(ErrorCode.BAD_PIPELINE_FILE, "Cannot write to %s: Vitess can only be a source. Choose a Postgres or MySQL target.".formatted(target.endpoint()));
-    });
-    private static final Map<String, Engine> BY_NAME = Map.of("postgres", POSTGRES, "mysql", MYSQL, "mariadb", MYSQL, "vitess", VITESS);
+    private static final Engine VITESS =
+            new Engine(VitessConnector.PARAMETERS, pipeline -> new VitessEngine(pipeline.source()), target -> {
+                throw new PenstockException(
+                        ErrorCode.BAD_PIPELINE_FILE,
+                        "Cannot write to %s: Vitess can only be a source. Choose a Postgres or MySQL target."
+                                .formatted(target.endpoint()));
+            });
+    private static final Map<String, Engine> BY_NAME =
+            Map.of("postgres", POSTGRES, "mysql", MYSQL, "mariadb", MYSQL, "vitess", VITESS);
 
     private Engines() {}
 

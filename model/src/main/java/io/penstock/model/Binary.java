@@ -1,7 +1,5 @@
 package io.penstock.model;
 
-import java.io.UncheckedIOException;
-import java.util.Base64;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayInputStream;
@@ -11,7 +9,9 @@ import java.io.DataInputStream;
 import java.io.DataOutput;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -119,8 +119,11 @@ public final class Binary {
             }
             return fromBytes(Base64.getDecoder().decode(text.substring(format.length())), reader);
         } catch (IOException | IllegalArgumentException e) {
-            throw new PenstockException(ErrorCode.UNREADABLE_STATE,
-                    "Cannot read the checkpoint as one of %s. Use the source and the release that wrote it.".formatted(owner), e);
+            throw new PenstockException(
+                    ErrorCode.UNREADABLE_STATE,
+                    "Cannot read the checkpoint as one of %s. Use the source and the release that wrote it."
+                            .formatted(owner),
+                    e);
         }
     }
 

@@ -62,7 +62,8 @@ class ArchitectureTest {
     void enginesAndTheJudgeKnowNothingOfFlink() {
         noClasses()
                 .that()
-                .resideInAnyPackage("..dialects..", "..postgres..", "..mysql..", "..sql..", "..engine..", "..judge..")
+                .resideInAnyPackage(
+                        "..dialects..", "..postgres..", "..mysql..", "..vitess..", "..sql..", "..engine..", "..judge..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.apache.flink..")
@@ -70,11 +71,11 @@ class ArchitectureTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"postgres, org.postgresql", "mysql, com.mysql"})
-    void onlyTheRegistryKnowsWhichEnginesThereAre(String engine, String driver) {
+    @CsvSource({"postgres, org.postgresql, postgres", "mysql, com.mysql, vitess", "vitess, io.grpc, vitess"})
+    void onlyTheRegistryKnowsWhichEnginesThereAre(String engine, String driver, String builtOnIt) {
         noClasses()
                 .that()
-                .resideOutsideOfPackage(".." + engine + "..")
+                .resideOutsideOfPackages(".." + engine + "..", ".." + builtOnIt + "..")
                 .and()
                 .doNotBelongToAnyOf(Engines.class)
                 .should()

@@ -85,7 +85,8 @@ final class Lexer {
             if (next == '\\' && kind == Kind.STRING && backslashEscapes && more) {
                 int letter = ESCAPE_LETTERS.indexOf(sql.charAt(++at));
                 // The backslash before a wildcard stays, for LIKE.
-                text.append(sql.charAt(at) == '%' || sql.charAt(at) == '_' ? "\\" : "").append(letter < 0 ? sql.charAt(at) : ESCAPED.charAt(letter));
+                text.append(sql.charAt(at) == '%' || sql.charAt(at) == '_' ? "\\" : "")
+                        .append(letter < 0 ? sql.charAt(at) : ESCAPED.charAt(letter));
             } else if (next != quote) {
                 text.append(next);
             } else if (more && sql.charAt(at + 1) == quote) {

@@ -1,6 +1,5 @@
 package io.penstock.dialects.mysql;
 
-import org.jspecify.annotations.Nullable;
 import io.penstock.dialects.Session;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
@@ -13,6 +12,7 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what the account can see of tables. Needs no privilege but SELECT on them. */
 public final class MysqlCatalog {
@@ -80,7 +80,8 @@ public final class MysqlCatalog {
 
     /** The columns of the primary key; without one, of the unique key that the server uses in its place. */
     public static List<String> identifyingColumns(Session session, TableName table) throws SQLException {
-        return session.texts("SELECT column_name FROM information_schema.columns" + NAMED + " AND column_key = 'PRI'", parts(table));
+        return session.texts(
+                "SELECT column_name FROM information_schema.columns" + NAMED + " AND column_key = 'PRI'", parts(table));
     }
 
     /** The primary key first. */
@@ -115,7 +116,7 @@ public final class MysqlCatalog {
     }
 
     /** The session's database, as the catalog spells it. Through vtgate, that is not the name in the URL. */
- public static String database(Session session) throws SQLException {
+    public static String database(Session session) throws SQLException {
         return session.text("SELECT schema_name FROM information_schema.schemata WHERE schema_name = database()");
     }
 

@@ -1,7 +1,5 @@
 package io.penstock.dialects.mysql;
 
-import java.util.Map;
-import java.util.function.UnaryOperator;
 import static java.util.Objects.requireNonNull;
 
 import com.mysql.cj.jdbc.NonRegisteringDriver;
@@ -16,9 +14,11 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -81,8 +81,10 @@ public final class MysqlConnector {
     }
 
     /** For reading through a proxy that has its own ways of pinning settings. Only the sql_mode is set. */
-    public static Session throughProxy(Endpoint endpoint, Map<String, String> parameters, String database, UnaryOperator<String> hints) {
-        Session session = new Session(connect(endpoint, parameters, database, READING_MODE), endpoint, MysqlErrors::translate, hints);
+    public static Session throughProxy(
+            Endpoint endpoint, Map<String, String> parameters, String database, UnaryOperator<String> hints) {
+        Session session = new Session(
+                connect(endpoint, parameters, database, READING_MODE), endpoint, MysqlErrors::translate, hints);
         return session.handTo("set up the connection", () -> {
             session.connection().setNetworkTimeout(Runnable::run, (int) READ_TIMEOUT.toMillis());
             return session;
@@ -94,7 +96,8 @@ public final class MysqlConnector {
     }
 
     private static Session open(Endpoint endpoint, String mode, Duration timeout, List<String> moreSettings) {
-        Session session = new Session(connect(endpoint, endpoint.parameters(), endpoint.database(), mode), endpoint, MysqlErrors::translate);
+        Session session = new Session(
+                connect(endpoint, endpoint.parameters(), endpoint.database(), mode), endpoint, MysqlErrors::translate);
         return session.handTo("set up the connection", () -> {
             session.connection().setNetworkTimeout(Runnable::run, (int) timeout.toMillis());
             requireSupported(session);

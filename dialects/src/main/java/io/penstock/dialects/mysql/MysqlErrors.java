@@ -1,6 +1,5 @@
 package io.penstock.dialects.mysql;
 
-import java.util.regex.Pattern;
 import com.mysql.cj.jdbc.exceptions.PacketTooBigException;
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
@@ -10,6 +9,7 @@ import java.sql.SQLException;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Sorts the server's errors by number and SQLSTATE, since their words can quote users' data. */
 public final class MysqlErrors {
@@ -60,7 +60,10 @@ public final class MysqlErrors {
 
     /** Whether the same work may succeed later. */
     public static boolean isPassing(SQLException failure) {
-        return !isTooLarge(failure) && (state(failure).startsWith("08") || PASSING.contains(failure.getErrorCode()) || PASSING_AT_PROXY.matcher(serverWords(failure)).find());
+        return !isTooLarge(failure)
+                && (state(failure).startsWith("08")
+                        || PASSING.contains(failure.getErrorCode())
+                        || PASSING_AT_PROXY.matcher(serverWords(failure)).find());
     }
 
     public static boolean isDenied(SQLException failure) {
@@ -91,7 +94,9 @@ public final class MysqlErrors {
         return String.valueOf(failure.getMessage())
                 .lines()
                 .findFirst()
-                .orElse("").replaceFirst(" \\(errno \\d+\\).*|: Sql: \".*", "").strip()
+                .orElse("")
+                .replaceFirst(" \\(errno \\d+\\).*|: Sql: \".*", "")
+                .strip()
                 .replaceFirst("\\.\\z", "");
     }
 

@@ -101,7 +101,9 @@ public record Tokens(List<Token> all) {
     /** For people to read. */
     public String sql() {
         return all.stream()
-                .map(token -> token.kind() == Kind.STRING ? MysqlSql.string(token.text()) : token.kind() == Kind.QUOTED_NAME ? MysqlSql.quote(token.text()) : token.text())
+                .map(token -> token.kind() == Kind.STRING
+                        ? MysqlSql.string(token.text())
+                        : token.kind() == Kind.QUOTED_NAME ? MysqlSql.quote(token.text()) : token.text())
                 .collect(joining(" "));
     }
 

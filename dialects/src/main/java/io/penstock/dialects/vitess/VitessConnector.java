@@ -12,10 +12,12 @@ import java.util.stream.Stream;
 /** Opens connections to vtgate's SQL port. */
 public final class VitessConnector {
     /** The URL parameters for the stream, beside those for the SQL port. */
-    public static final Set<String> STREAM_PARAMETERS = Set.of("grpc-port", "grpc-user", "grpc-password", "grpc-sslmode", "tablet-type", "stall-timeout");
+    public static final Set<String> STREAM_PARAMETERS =
+            Set.of("grpc-port", "grpc-user", "grpc-password", "grpc-sslmode", "tablet-type", "stall-timeout");
 
-    public static final Set<String> PARAMETERS =
-            Stream.concat(STREAM_PARAMETERS.stream(), MysqlConnector.PARAMETERS.stream()).collect(Collectors.toUnmodifiableSet());
+    public static final Set<String> PARAMETERS = Stream.concat(
+                    STREAM_PARAMETERS.stream(), MysqlConnector.PARAMETERS.stream())
+            .collect(Collectors.toUnmodifiableSet());
 
     // OLAP lifts the limits on a result's size, and streams it.
     private static final String SETTINGS = """
@@ -29,12 +31,16 @@ public final class VitessConnector {
 
     /** For what only vtgate knows: the shards and the VSchema. */
     public static Session keyspace(Endpoint endpoint) {
-        return MysqlConnector.throughProxy(endpoint, sqlParameters(endpoint), endpoint.database() + "@primary", sql -> sql);
+        return MysqlConnector.throughProxy(
+                endpoint, sqlParameters(endpoint), endpoint.database() + "@primary", sql -> sql);
     }
 
     /** Its queries go to that shard's primary, where MySQL itself answers them. */
     public static Session shard(Endpoint endpoint, String shard) {
-        Session session = MysqlConnector.throughProxy(endpoint, sqlParameters(endpoint), "%s:%s@primary".formatted(endpoint.database(), shard),
+        Session session = MysqlConnector.throughProxy(
+                endpoint,
+                sqlParameters(endpoint),
+                "%s:%s@primary".formatted(endpoint.database(), shard),
                 sql -> sql.startsWith(SELECT) ? UNSHARED_SELECT + sql.substring(SELECT.length()) : sql);
         return session.handTo("set up the connection", () -> {
             session.execute(SETTINGS);

@@ -108,7 +108,13 @@ final class StatusCommand extends PipelineCommand {
     private static void print(Report report, Optional<Progress> progress, PrintWriter out) {
         boolean shouldRead = progress.isPresent() && progress.get().phase() != Phase.COPYING;
         line("Pipeline", report.name(), out);
-        line("Phase", report.phase() + (shouldRead && Boolean.FALSE.equals(report.reading()) ? ", but no job is reading the log" : ""), out);
+        line(
+                "Phase",
+                report.phase()
+                        + (shouldRead && Boolean.FALSE.equals(report.reading())
+                                ? ", but no job is reading the log"
+                                : ""),
+                out);
         line(
                 "Lag",
                 report.lagMillis() == null ? null : String.format(Locale.ROOT, "%.1f s", report.lagMillis() / 1000.0),

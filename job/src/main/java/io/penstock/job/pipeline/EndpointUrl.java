@@ -34,8 +34,8 @@ final class EndpointUrl {
                             .formatted(role));
         }
         String engine = Engines.nameOf(parts.group("scheme"))
-                .orElseThrow(() ->
-                        entry.error("this release does not support %s:// URLs. Use postgres://, mysql://, mariadb:// or vitess://."
+                .orElseThrow(() -> entry.error(
+                        "this release does not support %s:// URLs. Use postgres://, mysql://, mariadb:// or vitess://."
                                 .formatted(parts.group("scheme"))));
         Map<String, String> parameters = parameters(entry, parts.group("query"));
         String user = parts.group("user") != null ? decode(entry, parts.group("user")) : parameters.get("user");

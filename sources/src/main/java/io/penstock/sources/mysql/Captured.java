@@ -30,7 +30,8 @@ public final class Captured {
     private List<Cascade> newestCascades = List.of();
     private @Nullable Position newestFrom;
 
-    public Captured(Session session, Session.Work<Position> now, Scope scope, List<Cascade> stored) throws SQLException {
+    public Captured(Session session, Session.Work<Position> now, Scope scope, List<Cascade> stored)
+            throws SQLException {
         this.session = session;
         this.now = now;
         this.scope = scope;

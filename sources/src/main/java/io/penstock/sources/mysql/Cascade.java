@@ -1,18 +1,14 @@
 package io.penstock.sources.mysql;
 
-import java.util.function.IntPredicate;
-import static java.util.Objects.requireNonNull;
-
 import io.penstock.model.Binary;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.TableName;
-import io.penstock.sources.mysql.binlog.RowImage;
-import io.penstock.sources.mysql.binlog.RowsEvent;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.IntPredicate;
 
 /**
  * A way in which a change to one table can change a captured one, through one foreign key or a chain of them. InnoDB
@@ -23,7 +19,8 @@ import java.util.List;
  * @param referenced the places of the parent's columns whose update cascades; empty if none does
  * @param captured for messages
  */
-public record Cascade(TableName parent, int parentColumns, boolean onDelete, List<Integer> referenced, String captured) {
+public record Cascade(
+        TableName parent, int parentColumns, boolean onDelete, List<Integer> referenced, String captured) {
     public static Cascade read(DataInput in) throws IOException {
         return new Cascade(
                 new TableName(Binary.readText(in), Binary.readText(in)),

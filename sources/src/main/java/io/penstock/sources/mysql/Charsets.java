@@ -1,6 +1,5 @@
 package io.penstock.sources.mysql;
 
-import java.util.function.Supplier;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlConnector;
 import io.penstock.model.Endpoint;
@@ -10,6 +9,7 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -32,7 +32,9 @@ public final class Conditions {
     public static Optional<String> cellFor(Column column, Tokens constant) {
         String text = constant.all().stream().map(Token::text).collect(joining());
         if (column.kind() == ValueKind.INTEGER || column.kind() == ValueKind.DECIMAL) {
-            return Optional.of(text).filter(number -> constant.shape().matches("(- )?0") && PLAIN_NUMBER.matcher(number).matches());
+            return Optional.of(text)
+                    .filter(number -> constant.shape().matches("(- )?0")
+                            && PLAIN_NUMBER.matcher(number).matches());
         }
         Matcher moment = MOMENT.matcher(text);
         if (!constant.shape().equals("'") || !moment.matches()) {
@@ -65,10 +67,13 @@ public final class Conditions {
         } else if (term instanceof Term.Comparison test) {
             return compare(test.place(), test.operator(), test.operand());
         } else if (term instanceof Term.OneOf test) {
-            return whole(new Condition.Any(test.operands().stream().map(operand -> compare(test.place(), Operator.EQUAL, operand)).toList()));
+            return whole(new Condition.Any(test.operands().stream()
+                    .map(operand -> compare(test.place(), Operator.EQUAL, operand))
+                    .toList()));
         } else if (term instanceof Term.Between test) {
             return whole(new Condition.All(List.of(
-                    compare(test.place(), Operator.GREATER_OR_EQUAL, test.low()), compare(test.place(), Operator.LESS_OR_EQUAL, test.high()))));
+                    compare(test.place(), Operator.GREATER_OR_EQUAL, test.low()),
+                    compare(test.place(), Operator.LESS_OR_EQUAL, test.high()))));
         }
         return new Condition.Opaque();
     }

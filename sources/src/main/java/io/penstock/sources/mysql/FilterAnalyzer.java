@@ -68,7 +68,8 @@ final class FilterAnalyzer {
                         .anyMatch(token -> names(token, table.columns().get(place))))
                 .boxed()
                 .toList();
-        Filter filter = new Filter(sql, inputs, new Conditions(table.columns()).of(new TermParser(table.columns()).parse(tokens)));
+        Filter filter = new Filter(
+                sql, inputs, new Conditions(table.columns()).of(new TermParser(table.columns()).parse(tokens)));
         try {
             session.execute("SELECT 1 FROM %s WHERE %s LIMIT 0"
                     .formatted(TableQuery.from(table.name()), TableQuery.enclose(sql)));
@@ -140,8 +141,7 @@ final class FilterAnalyzer {
                             && tokens.at(index + 2).is(")"))) {
                 throw nondeterministic("it calls %s()".formatted(name));
             }
-            String schema = tokens.at(index - 1).is(".")
-                    ? tokens.at(index - 2).text() : null;
+            String schema = tokens.at(index - 1).is(".") ? tokens.at(index - 2).text() : null;
             if (session.query(ROUTINES, row -> row.getString(1).equalsIgnoreCase(name) && !row.getBoolean(2), schema)
                     .contains(true)) {
                 throw nondeterministic("it calls %s(), which is not DETERMINISTIC or reads tables".formatted(name));

@@ -1,6 +1,5 @@
 package io.penstock.sources.mysql;
 
-import io.penstock.model.Position;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.Session;
@@ -9,6 +8,7 @@ import io.penstock.dialects.mysql.MysqlErrors;
 import io.penstock.model.Deadline;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
+import io.penstock.model.Position;
 import io.penstock.sources.mysql.binlog.GtidSet;
 import io.penstock.sources.mysql.binlog.XaPrepareEvent;
 import java.sql.DatabaseMetaData;

@@ -1,11 +1,6 @@
 package io.penstock.sources.mysql;
 
 import io.penstock.model.Binary;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.Base64;
 import java.util.List;
 
 /**
@@ -20,12 +15,16 @@ record LogNotes(String database, Cursor restart, MysqlPosition settled, List<Str
     private static final String FORMAT = "mysql-v1:";
 
     static LogNotes parse(String text) {
-        return Binary.fromText(FORMAT, text, "a MySQL source", in -> new LogNotes(
-                Binary.readText(in),
-                new Cursor(MysqlPosition.parse(Binary.readText(in)), Bookmark.read(in)),
-                MysqlPosition.parse(Binary.readText(in)),
-                Binary.readList(Binary::readText, in),
-                Binary.readList(Cascade::read, in)));
+        return Binary.fromText(
+                FORMAT,
+                text,
+                "a MySQL source",
+                in -> new LogNotes(
+                        Binary.readText(in),
+                        new Cursor(MysqlPosition.parse(Binary.readText(in)), Bookmark.read(in)),
+                        MysqlPosition.parse(Binary.readText(in)),
+                        Binary.readList(Binary::readText, in),
+                        Binary.readList(Cascade::read, in)));
     }
 
     String text() {

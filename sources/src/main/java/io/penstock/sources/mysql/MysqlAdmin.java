@@ -77,8 +77,8 @@ public final class MysqlAdmin implements SourceAdmin {
 
     @Override
     public long estimateRows(TablePlan table) {
- return estimateRows(session, table);
- }
+        return estimateRows(session, table);
+    }
 
     public static long estimateRows(Session session, TablePlan table) {
         boolean mariaDb = session.call("identify the server", () -> MysqlConnector.isMariaDb(session));

@@ -2,8 +2,8 @@ package io.penstock.sources.mysql;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
-import io.penstock.dialects.mysql.MysqlType.Family;
 import io.penstock.dialects.mysql.MysqlType;
+import io.penstock.dialects.mysql.MysqlType.Family;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.ChunkReader;
@@ -20,7 +20,14 @@ import org.jspecify.annotations.Nullable;
 public final class MysqlChunkReader implements ChunkReader {
     /** An index sorts the other types in one way, and a comparison with a constant in another. */
     private static final Set<Family> ORDERED = Set.of(
-            Family.INTEGER, Family.DECIMAL, Family.DATE, Family.DATETIME, Family.TIMESTAMP, Family.TEXT, Family.BYTES, Family.UUID);
+            Family.INTEGER,
+            Family.DECIMAL,
+            Family.DATE,
+            Family.DATETIME,
+            Family.TIMESTAMP,
+            Family.TEXT,
+            Family.BYTES,
+            Family.UUID);
 
     /** @param columns a bound holds only the key's first ones, as far as an index orders them */
     private record Cut(int columns, long rows) {}
@@ -43,7 +50,14 @@ public final class MysqlChunkReader implements ChunkReader {
             Session session = left.next();
             try {
                 Cut cut = cut(session, table);
-                bound = cut.columns() == 0 ? null : query(table).keyAt(session, cut.columns(), query(table).keyWithin(after, null), (cut.rows() - 1) / sessions.size());
+                bound = cut.columns() == 0
+                        ? null
+                        : query(table)
+                                .keyAt(
+                                        session,
+                                        cut.columns(),
+                                        query(table).keyWithin(after, null),
+                                        (cut.rows() - 1) / sessions.size());
             } catch (SQLException e) {
                 throw TableQuery.failure(session, table, "a row", e);
             }
@@ -77,7 +91,11 @@ public final class MysqlChunkReader implements ChunkReader {
             long columns = SourceTable.requireAsPlanned(session, table).schema().keyColumns().stream()
                     .takeWhile(column -> ORDERED.contains(MysqlType.of(column).family()))
                     .count();
-            cut = new Cut((int) columns, ChunkReader.rowsPerChunk(MysqlCatalog.find(session, table.name()).map(MysqlCatalog.Table::bytesPerRow).orElse(0L)));
+            cut = new Cut(
+                    (int) columns,
+                    ChunkReader.rowsPerChunk(MysqlCatalog.find(session, table.name())
+                            .map(MysqlCatalog.Table::bytesPerRow)
+                            .orElse(0L)));
             cuts.put(table, cut);
         }
         return cut;

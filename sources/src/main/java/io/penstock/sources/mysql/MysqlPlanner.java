@@ -1,8 +1,5 @@
 package io.penstock.sources.mysql;
 
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.function.Function;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.Grants;
 import io.penstock.dialects.mysql.MysqlCatalog;
@@ -22,9 +19,12 @@ import io.penstock.sources.engine.ColumnChoice;
 import io.penstock.sources.engine.Refusals;
 import java.sql.SQLException;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** Turns the tables that the user asked for into plans, one at a time. */
 public final class MysqlPlanner {
@@ -56,7 +56,8 @@ public final class MysqlPlanner {
         SourceTable table =
                 SourceTable.read(session, name).orElseThrow(() -> Refusals.unusableKey(name, Refusals.NO_KEY));
         table = table.keyedAlsoBy(shardingPlaces(table.schema()));
- TableSchema schema = table.schema(); requireKnownTypes(table);
+        TableSchema schema = table.schema();
+        requireKnownTypes(table);
         String where = request.where();
         return new TablePlan(
                 MysqlSql.DIALECT,
@@ -73,9 +74,13 @@ public final class MysqlPlanner {
     private List<Integer> shardingPlaces(TableSchema table) {
         return shardingColumns.apply(table.name()).stream()
                 .map(name -> IntStream.range(0, table.columns().size())
-                        .filter(place -> table.columns().get(place).name().equalsIgnoreCase(name) && !table.columns().get(place).nullable())
+                        .filter(place -> table.columns().get(place).name().equalsIgnoreCase(name)
+                                && !table.columns().get(place).nullable())
                         .findFirst()
-                        .orElseThrow(() -> Refusals.unusableKey(table.name(), "its sharding column %s is part of its key here, and so must exist and be NOT NULL.".formatted(name))))
+                        .orElseThrow(() -> Refusals.unusableKey(
+                                table.name(),
+                                "its sharding column %s is part of its key here, and so must exist and be NOT NULL."
+                                        .formatted(name))))
                 .toList();
     }
 

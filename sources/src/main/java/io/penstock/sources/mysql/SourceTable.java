@@ -1,6 +1,5 @@
 package io.penstock.sources.mysql;
 
-import java.util.stream.Stream;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.model.table.Column;
@@ -15,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * A table as the catalog describes it now.
@@ -64,14 +64,20 @@ public record SourceTable(TableSchema schema, String keyIndex, List<MysqlCatalog
 
     /** With more columns in its key, for a table whose own is unique only within a shard. */
     SourceTable keyedAlsoBy(List<Integer> places) {
-        List<Integer> key = Stream.concat(schema.key().stream(), places.stream()).distinct().toList();
+        List<Integer> key =
+                Stream.concat(schema.key().stream(), places.stream()).distinct().toList();
         return new SourceTable(new TableSchema(schema.name(), schema.columns(), key), keyIndex, attributes);
     }
 
     /** Refuses a table that is no longer as it was planned. */
     public static SourceTable requireAsPlanned(Session session, TablePlan plan) throws SQLException {
         return read(session, plan.name())
-                .filter(table -> table.schema().columnNames().equals(plan.source().columnNames()) && table.keyedAlsoBy(plan.source().key()).schema().digest().equals(plan.source().digest()))
+                .filter(table ->
+                        table.schema().columnNames().equals(plan.source().columnNames())
+                                && table.keyedAlsoBy(plan.source().key())
+                                        .schema()
+                                        .digest()
+                                        .equals(plan.source().digest()))
                 .orElseThrow(() -> ScopeDefinition.schemaChanged(
                         plan.name(), "its columns or key differ from when it was copied"));
     }

@@ -1,9 +1,8 @@
 package io.penstock.sources.mysql;
 
 import static java.util.Objects.requireNonNull;
+
 import io.penstock.dialects.mysql.MysqlType;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.ScopeDefinition;
@@ -80,7 +79,11 @@ final class TableLayout {
     }
 
     private void checkCascades(RowImage before, @Nullable RowImage after) {
-        cascades.forEach(cascade -> cascade.check(after == null, place -> after == null || place >= fields.size() || (!after.isAbsent(place) && !after.hasSameValue(before, place))));
+        cascades.forEach(cascade -> cascade.check(
+                after == null,
+                place -> after == null
+                        || place >= fields.size()
+                        || (!after.isAbsent(place) && !after.hasSameValue(before, place))));
     }
 
     private void deliver(

@@ -1,6 +1,5 @@
 package io.penstock.sources.mysql;
 
-import java.util.function.IntPredicate;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -24,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -79,7 +79,8 @@ public final class TableQuery {
     /** Refuses a changed row that could not be read back, because the log does not tell some column of its key. */
     public static void requireLegibleKey(TablePlan table, IntPredicate illegible) {
         if (table.source().key().stream().anyMatch(illegible::test)) {
-            throw new PenstockException(ErrorCode.UNREADABLE_VALUE,
+            throw new PenstockException(
+                    ErrorCode.UNREADABLE_VALUE,
                     "Cannot follow %s: the key of a changed row holds bytes that are no Unicode character. Correct it at the source. %s"
                             .formatted(table.name(), PenstockException.START_OVER));
         }
@@ -191,7 +192,8 @@ public final class TableQuery {
             case BIT -> new Selected(column, name, value -> Cells.ofBits(value, type.size()));
             case TIMESTAMP -> new Selected(column, name, Cells::ofInstant);
             case BYTES, GEOMETRY -> new Selected(column, name, Cells::ofBytes);
-            case TEXT, ENUM, SET -> new Selected(column, charsets.asStored(name, type.charset()), charsets.of(type.charset()));
+            case TEXT, ENUM, SET ->
+                new Selected(column, charsets.asStored(name, type.charset()), charsets.of(type.charset()));
             case YEAR, DATE, DATETIME, TIME, JSON, UUID, INET, UNKNOWN -> new Selected(column, name, value -> value);
         };
     }

@@ -13,8 +13,20 @@ import java.util.stream.IntStream;
 public final class TermParser {
     private static final int MAX_TOKENS = 500;
     private static final Map<String, Operator> OPERATORS = Map.of(
-            "=", Operator.EQUAL, "<>", Operator.NOT_EQUAL, "!=", Operator.NOT_EQUAL, "<", Operator.LESS,
-            "<=", Operator.LESS_OR_EQUAL, ">", Operator.GREATER, ">=", Operator.GREATER_OR_EQUAL);
+            "=",
+            Operator.EQUAL,
+            "<>",
+            Operator.NOT_EQUAL,
+            "!=",
+            Operator.NOT_EQUAL,
+            "<",
+            Operator.LESS,
+            "<=",
+            Operator.LESS_OR_EQUAL,
+            ">",
+            Operator.GREATER,
+            ">=",
+            Operator.GREATER_OR_EQUAL);
 
     private final List<Column> columns;
 
@@ -70,7 +82,9 @@ public final class TermParser {
 
     /** What follows a column. */
     private static Term test(int place, Tokens rest) {
-        Operator operator = rest.at(0).kind() == Token.Kind.SYMBOL ? OPERATORS.get(rest.at(0).text()) : null;
+        Operator operator = rest.at(0).kind() == Token.Kind.SYMBOL
+                ? OPERATORS.get(rest.at(0).text())
+                : null;
         if (operator != null) {
             return new Term.Comparison(place, operator, rest.from(1));
         } else if (rest.shape().equals("IS NULL")) {
@@ -89,9 +103,11 @@ public final class TermParser {
 
     /** A column can be called TRUE, but not without quotes. */
     private int placeOf(Token token) {
-        return !token.isName() || token.is("TRUE", "FALSE", "NULL") ? -1 : IntStream.range(0, columns.size())
-                .filter(place -> columns.get(place).name().equalsIgnoreCase(token.text()))
-                .findFirst()
-                .orElse(-1);
+        return !token.isName() || token.is("TRUE", "FALSE", "NULL")
+                ? -1
+                : IntStream.range(0, columns.size())
+                        .filter(place -> columns.get(place).name().equalsIgnoreCase(token.text()))
+                        .findFirst()
+                        .orElse(-1);
     }
 }

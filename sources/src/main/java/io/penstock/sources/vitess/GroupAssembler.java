@@ -53,7 +53,14 @@ final class GroupAssembler {
     private long changes;
     private long events;
 
-    GroupAssembler(Session catalog, Captured captured, Keyspace keyspace, ShardWatch watch, VitessPosition position, List<String> shards) throws SQLException {
+    GroupAssembler(
+            Session catalog,
+            Captured captured,
+            Keyspace keyspace,
+            ShardWatch watch,
+            VitessPosition position,
+            List<String> shards)
+            throws SQLException {
         this.source = catalog.endpoint();
         this.database = MysqlCatalog.database(catalog);
         this.captured = captured;
@@ -70,7 +77,10 @@ final class GroupAssembler {
     Map<String, String> rules(Scope scope, int vitessVersion) {
         Map<String, String> rules = new TreeMap<>();
         watchedParents.forEach(parent -> rules.put(parent.name(), StreamTable.wholeRule(parent)));
-        scope.tables().forEach(table -> rules.put(table.name().name(), StreamTable.rule(table, captured, table.name().qualified(database), vitessVersion)));
+        scope.tables()
+                .forEach(table -> rules.put(
+                        table.name().name(),
+                        StreamTable.rule(table, captured, table.name().qualified(database), vitessVersion)));
         return rules;
     }
 
@@ -88,8 +98,16 @@ final class GroupAssembler {
     void accept(StreamEvent event, LogReader.Listener listener) {
         events += event.type == StreamEvent.Type.HEARTBEAT ? 0 : 1;
         switch (event.type) {
-            case FIELD -> tables.put(event.shard + " " + event.table, new StreamTable(
-                    event, new TableName(database, event.table.substring(source.database().length() + 1)), captured, charsets));
+            case FIELD ->
+                tables.put(
+                        event.shard + " " + event.table,
+                        new StreamTable(
+                                event,
+                                new TableName(
+                                        database,
+                                        event.table.substring(source.database().length() + 1)),
+                                captured,
+                                charsets));
             case ROW -> changes += tableOf(event).deliver(event, listener);
             case VGTID -> closingVgtid = event;
             case DDL -> {
@@ -113,8 +131,10 @@ final class GroupAssembler {
     private void define(LoggedStatement statement, LogReader.Listener listener) {
         statement.truncated().map(captured::plan).ifPresent(table -> {
             if (sharded) {
-                throw new PenstockException(ErrorCode.SHARDED_TRUNCATE,
-                        "Cannot go on with %s: it was truncated, which each shard does at its own time and to its own rows. %s".formatted(table.name(), PenstockException.START_OVER));
+                throw new PenstockException(
+                        ErrorCode.SHARDED_TRUNCATE,
+                        "Cannot go on with %s: it was truncated, which each shard does at its own time and to its own rows. %s"
+                                .formatted(table.name(), PenstockException.START_OVER));
             }
             listener.truncate(table);
         });
@@ -126,7 +146,10 @@ final class GroupAssembler {
     /** Rules are fixed for the life of a call, and tables keep the cascades that they were described with. */
     private void requireSameParents() {
         if (!watchedParents.containsAll(parents())) {
-            throw new PenstockException(ErrorCode.UNREACHABLE, "Cannot go on with this stream of %s: another table now cascades to a captured one. Run again.".formatted(source));
+            throw new PenstockException(
+                    ErrorCode.UNREACHABLE,
+                    "Cannot go on with this stream of %s: another table now cascades to a captured one. Run again."
+                            .formatted(source));
         }
     }
 
@@ -140,8 +163,12 @@ final class GroupAssembler {
             return;
         }
         VitessPosition own = positionOf(moved, moved.shard::equals);
-        // After a reshard, the new shards' starting points. They are no part of this transaction, and a replay may bring them with another.
-        VitessPosition others = positionOf(moved, shard -> !shard.equals(moved.shard) && !requireNonNull(moved.gtids.get(shard)).equals(vgtid.get(shard)));
+        // After a reshard, the new shards' starting points. They are no part of this transaction, and a replay may
+        // bring them with another.
+        VitessPosition others = positionOf(
+                moved,
+                shard -> !shard.equals(moved.shard)
+                        && !requireNonNull(moved.gtids.get(shard)).equals(vgtid.get(shard)));
         watch.advanced(moved.shard, own.on(moved.shard), TimeUnit.SECONDS.toMillis(closing.seconds));
         position = position.union(own).union(others);
         vgtid = moved.gtids;
@@ -173,6 +200,8 @@ final class GroupAssembler {
     }
 
     private static PenstockException unreadable(String evidence) {
-        return new PenstockException(ErrorCode.UNREADABLE_LOG, "Cannot read the stream: %s. Report this, with the version of Vitess.".formatted(evidence));
+        return new PenstockException(
+                ErrorCode.UNREADABLE_LOG,
+                "Cannot read the stream: %s. Report this, with the version of Vitess.".formatted(evidence));
     }
 }

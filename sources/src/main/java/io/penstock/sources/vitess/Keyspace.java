@@ -44,10 +44,13 @@ final class Keyspace implements Shards {
 
     List<Shard> shards() {
         List<String> names = names();
-        for (String gone : open.keySet().stream().filter(name -> !names.contains(name)).toList()) {
+        for (String gone :
+                open.keySet().stream().filter(name -> !names.contains(name)).toList()) {
             open.remove(gone).session().close();
         }
-        return names.stream().map(name -> open.computeIfAbsent(name, this::connect)).toList();
+        return names.stream()
+                .map(name -> open.computeIfAbsent(name, this::connect))
+                .toList();
     }
 
     @Override
@@ -84,18 +87,27 @@ final class Keyspace implements Shards {
         if (!isSharded()) {
             return List.of();
         }
-        boolean known = vtgate.call("read the VSchema", () -> vtgate.queryAsIs("SHOW VSCHEMA TABLES", row -> row.getString(1))).contains(table.name());
-        List<String> vindexes = !known ? List.of() : vtgate.call("read the VSchema",
-                () -> vtgate.queryAsIs("SHOW VSCHEMA VINDEXES ON " + MysqlSql.quote(table), row -> row.getString(1)));
+        boolean known = vtgate.call(
+                        "read the VSchema", () -> vtgate.queryAsIs("SHOW VSCHEMA TABLES", row -> row.getString(1)))
+                .contains(table.name());
+        List<String> vindexes = !known
+                ? List.of()
+                : vtgate.call(
+                        "read the VSchema",
+                        () -> vtgate.queryAsIs(
+                                "SHOW VSCHEMA VINDEXES ON " + MysqlSql.quote(table), row -> row.getString(1)));
         if (vindexes.isEmpty()) {
-            throw Refusals.unusableKey(table, "it has no primary vindex, so every shard could hold the same row. Give it one, or leave it out.");
+            throw Refusals.unusableKey(
+                    table,
+                    "it has no primary vindex, so every shard could hold the same row. Give it one, or leave it out.");
         }
         return List.of(vindexes.get(0).split(", ", -1));
     }
 
     /** Zero if vtgate does not say. */
     int majorVersion() {
-        Matcher version = VERSION.matcher(vtgate.call("read the version", () -> vtgate.text("SELECT @@version_comment")));
+        Matcher version =
+                VERSION.matcher(vtgate.call("read the version", () -> vtgate.text("SELECT @@version_comment")));
         return version.find() ? Integer.parseInt(version.group(1)) : 0;
     }
 
@@ -114,12 +126,17 @@ final class Keyspace implements Shards {
 
     private List<String> names() {
         String prefix = endpoint.database() + "/";
-        List<String> names = vtgate.call("list the shards", () -> vtgate.queryAsIs("SHOW VITESS_SHARDS", row -> row.getString(1))).stream()
-                .filter(name -> name.startsWith(prefix))
-                .map(name -> name.substring(prefix.length()))
-                .toList();
+        List<String> names =
+                vtgate
+                        .call("list the shards", () -> vtgate.queryAsIs("SHOW VITESS_SHARDS", row -> row.getString(1)))
+                        .stream()
+                        .filter(name -> name.startsWith(prefix))
+                        .map(name -> name.substring(prefix.length()))
+                        .toList();
         if (names.isEmpty()) {
-            throw new PenstockException(ErrorCode.UNKNOWN_DATABASE, "Cannot find a serving shard of %s. Check the keyspace's name in the URL.".formatted(endpoint));
+            throw new PenstockException(
+                    ErrorCode.UNKNOWN_DATABASE,
+                    "Cannot find a serving shard of %s. Check the keyspace's name in the URL.".formatted(endpoint));
         }
         return names;
     }
@@ -136,7 +153,12 @@ final class Keyspace implements Shards {
 
     private static VitessPosition positionOf(List<Shard> shards, Reading reading) {
         SortedMap<String, GtidSet> byShard = new TreeMap<>();
-        shards.forEach(shard -> byShard.put(shard.name(), shard.session().call("read the position of the shard " + shard.name(), () -> LogHead.gtidsOf(reading.of(shard)))));
+        shards.forEach(shard -> byShard.put(
+                shard.name(),
+                shard.session()
+                        .call(
+                                "read the position of the shard " + shard.name(),
+                                () -> LogHead.gtidsOf(reading.of(shard)))));
         return new VitessPosition(byShard);
     }
 }

@@ -3,8 +3,8 @@ package io.penstock.sources.vitess;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.mysql.MysqlSql;
-import io.penstock.dialects.mysql.MysqlType.Family;
 import io.penstock.dialects.mysql.MysqlType;
+import io.penstock.dialects.mysql.MysqlType.Family;
 import io.penstock.dialects.mysql.Tokens;
 import io.penstock.model.filter.Filter;
 import io.penstock.model.filter.Operator;
@@ -35,15 +35,28 @@ record Pushdown(List<String> pushed, List<String> kept) {
     // The evaluator counts trailing spaces under every collation, which only these do.
     private static final Pattern UNPADDED = Pattern.compile("utf8mb4_0900_(ai_ci|as_ci|as_cs|bin)");
     private static final Map<Operator, String> SYMBOLS = Map.of(
-            Operator.EQUAL, "=", Operator.NOT_EQUAL, "!=", Operator.LESS, "<", Operator.LESS_OR_EQUAL, "<=", Operator.GREATER, ">", Operator.GREATER_OR_EQUAL, ">=");
+            Operator.EQUAL,
+            "=",
+            Operator.NOT_EQUAL,
+            "!=",
+            Operator.LESS,
+            "<",
+            Operator.LESS_OR_EQUAL,
+            "<=",
+            Operator.GREATER,
+            ">",
+            Operator.GREATER_OR_EQUAL,
+            ">=");
 
     static Pushdown of(TablePlan table, int vitessVersion) {
         Filter filter = table.filter();
         List<String> pushed = new ArrayList<>();
         List<String> kept = new ArrayList<>();
         Renderer renderer = new Renderer(table.source().columns(), vitessVersion >= FIRST_WITH_LISTS);
-        for (Tokens requirement : filter == null ? List.<Tokens>of() : TermParser.requirements(Tokens.of(filter.sql()))) {
-            List<String> terms = renderer.impliedBy(new TermParser(table.source().columns()).parse(requirement), false);
+        for (Tokens requirement :
+                filter == null ? List.<Tokens>of() : TermParser.requirements(Tokens.of(filter.sql()))) {
+            List<String> terms =
+                    renderer.impliedBy(new TermParser(table.source().columns()).parse(requirement), false);
             pushed.addAll(terms);
             if (terms.isEmpty()) {
                 kept.add(requirement.sql());
@@ -58,20 +71,32 @@ record Pushdown(List<String> pushed, List<String> kept) {
             if (term instanceof Term.Not not) {
                 return impliedBy(not.term(), !negated);
             } else if (term instanceof Term.All all && !negated) {
-                return all.terms().stream().flatMap(part -> impliedBy(part, false).stream()).toList();
+                return all.terms().stream()
+                        .flatMap(part -> impliedBy(part, false).stream())
+                        .toList();
             } else if (term instanceof Term.Any any) {
-                return negated ? any.terms().stream().flatMap(part -> impliedBy(part, true).stream()).toList() : alternatives(any.terms());
+                return negated
+                        ? any.terms().stream()
+                                .flatMap(part -> impliedBy(part, true).stream())
+                                .toList()
+                        : alternatives(any.terms());
             } else if (term instanceof Term.IsNull test && isPlain(test.place()) && (negated || hasLists)) {
                 return List.of(name(test.place()) + (negated ? " is not null" : " is null"));
             } else if (term instanceof Term.Comparison test) {
                 return compare(test.place(), negated ? test.operator().negated() : test.operator(), test.operand());
             } else if (term instanceof Term.OneOf test && allConstant(test.place(), test.operands())) {
                 return negated
-                        ? test.operands().stream().flatMap(operand -> compare(test.place(), Operator.NOT_EQUAL, operand).stream()).toList()
+                        ? test.operands().stream()
+                                .flatMap(operand -> compare(test.place(), Operator.NOT_EQUAL, operand).stream())
+                                .toList()
                         : oneOf(test.place(), test.operands());
-            } else if (term instanceof Term.Between test && !negated && allConstant(test.place(), List.of(test.low(), test.high()))) {
-                return Stream.concat(compare(test.place(), Operator.GREATER_OR_EQUAL, test.low()).stream(),
-                        compare(test.place(), Operator.LESS_OR_EQUAL, test.high()).stream()).toList();
+            } else if (term instanceof Term.Between test
+                    && !negated
+                    && allConstant(test.place(), List.of(test.low(), test.high()))) {
+                return Stream.concat(
+                                compare(test.place(), Operator.GREATER_OR_EQUAL, test.low()).stream(),
+                                compare(test.place(), Operator.LESS_OR_EQUAL, test.high()).stream())
+                        .toList();
             }
             return List.of();
         }
@@ -87,18 +112,26 @@ record Pushdown(List<String> pushed, List<String> kept) {
                 places.add(test.place());
                 operands.add(test.operand());
             }
-            return places.size() == 1 && allConstant(places.iterator().next(), operands) ? oneOf(places.iterator().next(), operands) : List.of();
+            return places.size() == 1 && allConstant(places.iterator().next(), operands)
+                    ? oneOf(places.iterator().next(), operands)
+                    : List.of();
         }
 
         private List<String> oneOf(int place, List<Tokens> operands) {
-            return !hasLists ? List.of() : List.of(
-                    operands.stream().map(operand -> constant(place, operand).orElseThrow()).collect(joining(", ", name(place) + " in (", ")")));
+            return !hasLists
+                    ? List.of()
+                    : List.of(operands.stream()
+                            .map(operand -> constant(place, operand).orElseThrow())
+                            .collect(joining(", ", name(place) + " in (", ")")));
         }
 
         /** Only numbers are ordered alike: the evaluator has no zero dates, and orders an ENUM as text. Outside a list it takes no minus sign. */
         private List<String> compare(int place, Operator operator, Tokens operand) {
             Family family = MysqlType.of(columns.get(place)).family();
-            boolean agrees = operator == Operator.EQUAL || family == Family.INTEGER || family == Family.DECIMAL || (operator == Operator.NOT_EQUAL && family == Family.TEXT);
+            boolean agrees = operator == Operator.EQUAL
+                    || family == Family.INTEGER
+                    || family == Family.DECIMAL
+                    || (operator == Operator.NOT_EQUAL && family == Family.TEXT);
             String constant = constant(place, operand).orElse(null);
             if (constant == null || !agrees) {
                 return List.of();
@@ -109,20 +142,33 @@ record Pushdown(List<String> pushed, List<String> kept) {
         }
 
         private boolean allConstant(int place, List<Tokens> operands) {
-            return operands.stream().allMatch(operand -> constant(place, operand).isPresent());
+            return operands.stream()
+                    .allMatch(operand -> constant(place, operand).isPresent());
         }
 
         private Optional<String> constant(int place, Tokens operand) {
             Column column = columns.get(place);
             MysqlType type = MysqlType.of(column);
-            Optional<String> text = Optional.of(operand.at(0).text()).filter(any -> operand.shape().equals("'"));
-            return !isPlain(place) ? Optional.empty() : switch (type.family()) {
-                case INTEGER, DECIMAL -> Conditions.cellFor(column, operand).filter(number -> hasLists || !number.contains("."));
-                case DATE, DATETIME -> Conditions.cellFor(column, operand).map(MysqlSql::string);
-                case TEXT -> text.filter(any -> UNPADDED.matcher(String.valueOf(type.collation())).matches()).map(MysqlSql::string);
-                case ENUM -> text.filter(label -> type.labels().contains(label) && type.charset().equals("utf8mb4") && !type.hasDoubtfulLabels()).map(MysqlSql::string);
-                default -> Optional.empty();
-            };
+            Optional<String> text = Optional.of(operand.at(0).text())
+                    .filter(any -> operand.shape().equals("'"));
+            return !isPlain(place)
+                    ? Optional.empty()
+                    : switch (type.family()) {
+                        case INTEGER, DECIMAL ->
+                            Conditions.cellFor(column, operand).filter(number -> hasLists || !number.contains("."));
+                        case DATE, DATETIME ->
+                            Conditions.cellFor(column, operand).map(MysqlSql::string);
+                        case TEXT ->
+                            text.filter(any -> UNPADDED.matcher(String.valueOf(type.collation()))
+                                            .matches())
+                                    .map(MysqlSql::string);
+                        case ENUM ->
+                            text.filter(label -> type.labels().contains(label)
+                                            && type.charset().equals("utf8mb4")
+                                            && !type.hasDoubtfulLabels())
+                                    .map(MysqlSql::string);
+                        default -> Optional.empty();
+                    };
         }
 
         /** The binlog may have another value for a generated column than a query does. */

@@ -49,9 +49,14 @@ final class ShardWatch {
     static void requireReadable(Keyspace keyspace, VitessPosition position) {
         for (Keyspace.Shard shard : keyspace.shards()) {
             if (position.byShard().containsKey(shard.name())) {
-                String purged = shard.session().call("inspect the shard " + shard.name(), () -> shard.session().text("SELECT @@global.gtid_purged"));
+                String purged = shard.session()
+                        .call(
+                                "inspect the shard " + shard.name(),
+                                () -> shard.session().text("SELECT @@global.gtid_purged"));
                 if (!position.on(shard.name()).contains(GtidSet.parse(purged))) {
-                    throw VitessPosition.lost(keyspace.endpoint(), "the shard %s has purged transactions that were not read yet".formatted(shard.name()));
+                    throw VitessPosition.lost(
+                            keyspace.endpoint(),
+                            "the shard %s has purged transactions that were not read yet".formatted(shard.name()));
                 }
             }
         }
@@ -59,7 +64,10 @@ final class ShardWatch {
 
     /** The source's time up to which every shard has been read; zero if that is not known yet. */
     long currentAsOfMillis() {
-        return byShard.values().stream().mapToLong(progress -> progress.currentAsOfMillis).min().orElse(0);
+        return byShard.values().stream()
+                .mapToLong(progress -> progress.currentAsOfMillis)
+                .min()
+                .orElse(0);
     }
 
     void advanced(String shard, GtidSet gtids, long commitMillis) {
@@ -93,13 +101,15 @@ final class ShardWatch {
         Session any = keyspace.sessions().get(0);
         long millis = any.call("read the time", () -> MysqlAdmin.clock(any)).toEpochMilli();
         VitessPosition now = keyspace.visible();
-        byShard.keySet().removeIf(shard -> !streamed.contains(shard) && !now.byShard().containsKey(shard));
+        byShard.keySet()
+                .removeIf(shard -> !streamed.contains(shard) && !now.byShard().containsKey(shard));
         now.byShard().forEach((shard, gtids) -> {
             Progress progress = byShard.computeIfAbsent(shard, unknown -> new Progress());
             progress.goal = Objects.requireNonNullElse(progress.goal, new Goal(gtids, millis));
             settle(progress, position.on(shard));
             // A reshard's new shards are silent until the old ones have been read to their end.
-            progress.quietMillis = progress.goal == null || !streamed.contains(shard) ? 0 : progress.quietMillis + SAMPLE_MILLIS;
+            progress.quietMillis =
+                    progress.goal == null || !streamed.contains(shard) ? 0 : progress.quietMillis + SAMPLE_MILLIS;
         });
     }
 
@@ -115,10 +125,12 @@ final class ShardWatch {
         boolean stalled = progress.quietMillis >= stallTimeout.toMillis();
         if (stalled || (progress.quietMillis > 0 && progress.quietMillis % SUSPICIOUS_MILLIS == 0)) {
             requireReadable(keyspace, position);
-            LOG.warn("The shard {} has newer transactions, but has sent nothing for {} ms", shard, progress.quietMillis);
+            LOG.warn(
+                    "The shard {} has newer transactions, but has sent nothing for {} ms", shard, progress.quietMillis);
         }
         if (stalled) {
-            throw new PenstockException(ErrorCode.UNREACHABLE,
+            throw new PenstockException(
+                    ErrorCode.UNREACHABLE,
                     "Cannot read the stream of %s: the shard %s has newer transactions, but has sent nothing for %d seconds. Check its tablets and its throttler."
                             .formatted(keyspace.endpoint(), shard, stallTimeout.toSeconds()));
         }

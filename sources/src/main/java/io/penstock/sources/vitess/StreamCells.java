@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class StreamCells {
     /** What a tablet's text of a document may not give back exactly: a number that is no integer, or an SQL value in a string. */
     private static final Pattern INEXACT_NUMBER = Pattern.compile("(?:^|[\\[:,]) ?-?\\d+[.eE]");
+
     private static final Pattern TYPED_STRING = Pattern.compile("\"(?:-?\\d+[-:]\\d\\d[-:]\\d\\d|base64:type)|^null");
 
     private StreamCells() {}
@@ -40,13 +41,22 @@ final class StreamCells {
 
     private static byte[] decimal(byte[] value, int scale) {
         int first = value[0] == '-' ? 1 : 0;
-        boolean plain = value[first] > '0' && value[first] <= '9' && value.length > scale && (scale == 0 || value[value.length - scale - 1] == '.');
-        return plain ? value : Row.cellOf(new BigDecimal(new String(value, UTF_8).strip()).setScale(scale).toPlainString());
+        boolean plain = value[first] > '0'
+                && value[first] <= '9'
+                && value.length > scale
+                && (scale == 0 || value[value.length - scale - 1] == '.');
+        return plain
+                ? value
+                : Row.cellOf(new BigDecimal(new String(value, UTF_8).strip())
+                        .setScale(scale)
+                        .toPlainString());
     }
 
     /** A zero value comes without its fraction. */
     private static byte[] withFraction(byte[] value, int digits) {
-        return digits == 0 || value[value.length - digits - 1] == '.' ? value : Row.cellOf(new String(value, UTF_8) + "." + "0".repeat(digits));
+        return digits == 0 || value[value.length - digits - 1] == '.'
+                ? value
+                : Row.cellOf(new String(value, UTF_8) + "." + "0".repeat(digits));
     }
 
     private static byte @Nullable [] json(byte[] value) {

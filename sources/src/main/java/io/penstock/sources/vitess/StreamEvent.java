@@ -20,7 +20,11 @@ final class StreamEvent {
 
     enum Type {
         /** Ends a group: a transaction, or a statement on some other table. */
-        END, DDL, FIELD, ROW, VGTID,
+        END,
+        DDL,
+        FIELD,
+        ROW,
+        VGTID,
         /** A change in statement format. */
         STATEMENT,
         HEARTBEAT,
@@ -49,8 +53,11 @@ final class StreamEvent {
     }
 
     static final class Change {
-        @Nullable Image before;
-        @Nullable Image after;
+        @Nullable
+        Image before;
+
+        @Nullable
+        Image after;
         /** Some column is left out, or is a list of edits. */
         boolean partial;
     }
@@ -61,6 +68,7 @@ final class StreamEvent {
     String statement = "";
     /** With its keyspace in front. */
     String table = "";
+
     boolean foreignKeysActed = true;
     final List<Field> fields = new ArrayList<>();
     final List<Change> changes = new ArrayList<>();
@@ -81,7 +89,10 @@ final class StreamEvent {
                 return number == 1;
             });
         } catch (IOException e) {
-            throw new PenstockException(ErrorCode.UNREADABLE_LOG, "Cannot read the stream: a response is not VStream's. Check grpc-port.", e);
+            throw new PenstockException(
+                    ErrorCode.UNREADABLE_LOG,
+                    "Cannot read the stream: a response is not VStream's. Check grpc-port.",
+                    e);
         }
         return events;
     }

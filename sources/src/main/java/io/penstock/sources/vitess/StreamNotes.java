@@ -2,7 +2,6 @@ package io.penstock.sources.vitess;
 
 import io.penstock.model.Binary;
 import io.penstock.sources.mysql.Cascade;
-import java.util.Base64;
 import java.util.List;
 
 /**
@@ -14,8 +13,14 @@ record StreamNotes(String keyspace, List<String> shards, List<Cascade> cascades)
     private static final String FORMAT = "vitess-v1:";
 
     static StreamNotes parse(String text) {
-        return Binary.fromText(FORMAT, text, "a Vitess source",
-                in -> new StreamNotes(Binary.readText(in), Binary.readList(Binary::readText, in), Binary.readList(Cascade::read, in)));
+        return Binary.fromText(
+                FORMAT,
+                text,
+                "a Vitess source",
+                in -> new StreamNotes(
+                        Binary.readText(in),
+                        Binary.readList(Binary::readText, in),
+                        Binary.readList(Cascade::read, in)));
     }
 
     String text() {

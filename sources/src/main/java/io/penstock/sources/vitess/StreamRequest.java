@@ -25,7 +25,12 @@ record StreamRequest(String keyspace, int tabletType, Map<String, GtidSet> from,
                 .mergeVarintField(2, tabletType)
                 .mergeLengthDelimitedField(3, vgtid.build().toByteString())
                 .mergeLengthDelimitedField(4, filter.build().toByteString())
-                .mergeLengthDelimitedField(5, UnknownFieldSet.newBuilder().mergeVarintField(2, HEARTBEAT_SECONDS).build().toByteString())
+                .mergeLengthDelimitedField(
+                        5,
+                        UnknownFieldSet.newBuilder()
+                                .mergeVarintField(2, HEARTBEAT_SECONDS)
+                                .build()
+                                .toByteString())
                 .build()
                 .toByteArray();
     }

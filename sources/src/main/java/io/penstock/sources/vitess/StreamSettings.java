@@ -6,8 +6,8 @@ import io.grpc.ChannelCredentials;
 import io.grpc.InsecureChannelCredentials;
 import io.grpc.Metadata;
 import io.grpc.TlsChannelCredentials;
-import io.grpc.util.AdvancedTlsX509TrustManager.Verification;
 import io.grpc.util.AdvancedTlsX509TrustManager;
+import io.grpc.util.AdvancedTlsX509TrustManager.Verification;
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Password;
@@ -56,7 +56,9 @@ record StreamSettings(Endpoint endpoint) {
             throw wrong("sslmode", "disable, prefer, require, verify-ca or verify-full");
         }
         try {
-            AdvancedTlsX509TrustManager trust = AdvancedTlsX509TrustManager.newBuilder().setVerification(verification).build();
+            AdvancedTlsX509TrustManager trust = AdvancedTlsX509TrustManager.newBuilder()
+                    .setVerification(verification)
+                    .build();
             String root = endpoint.parameters().get("sslrootcert");
             if (root == null) {
                 trust.useSystemDefaultTrustCerts();
@@ -73,9 +75,17 @@ record StreamSettings(Endpoint endpoint) {
     Metadata login() {
         Password sqlPassword = endpoint.password();
         String user = parameter("grpc-user", endpoint.user());
-        String password = endpoint.parameters().containsKey("grpc-password") || sqlPassword == null ? parameter("grpc-password", "") : sqlPassword.resolve();
+        String password = endpoint.parameters().containsKey("grpc-password") || sqlPassword == null
+                ? parameter("grpc-password", "")
+                : sqlPassword.resolve();
         Metadata headers = new Metadata();
-        Map.of("username", user, "password", password, "authorization", "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8)))
+        Map.of(
+                        "username",
+                        user,
+                        "password",
+                        password,
+                        "authorization",
+                        "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8)))
                 .forEach((name, value) -> headers.put(Metadata.Key.of(name, Metadata.ASCII_STRING_MARSHALLER), value));
         return headers;
     }
@@ -93,6 +103,8 @@ record StreamSettings(Endpoint endpoint) {
     }
 
     private PenstockException wrong(String name, String expected) {
-        return new PenstockException(ErrorCode.BAD_PIPELINE_FILE, "Cannot read %s in the source's url. It must be %s.".formatted(name, expected));
+        return new PenstockException(
+                ErrorCode.BAD_PIPELINE_FILE,
+                "Cannot read %s in the source's url. It must be %s.".formatted(name, expected));
     }
 }

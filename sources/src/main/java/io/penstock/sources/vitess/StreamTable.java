@@ -44,7 +44,10 @@ final class StreamTable {
             fields[place] = names.indexOf(column.name());
             // A tablet reads old events by today's catalog, and names a column @1 where that does not fit.
             if (fields[place] < 0 || !isSameType(event.fields.get(fields[place]).type(), column)) {
-                throw ScopeDefinition.schemaChanged(plan.name(), "the shard %s has its column %s in another form, or not at all".formatted(event.shard, column.name()));
+                throw ScopeDefinition.schemaChanged(
+                        plan.name(),
+                        "the shard %s has its column %s in another form, or not at all"
+                                .formatted(event.shard, column.name()));
             }
             converters[place] = StreamCells.converter(type, charsets);
         }
@@ -56,8 +59,11 @@ final class StreamTable {
             return wholeRule(plan.name());
         }
         List<String> pushed = Pushdown.of(plan, vitessVersion).pushed();
-        return "select %s from %s%s".formatted(MysqlSql.names(plan.source().columnsAt(streamedPlaces(plan, captured))), MysqlSql.quote(plan.name()),
-                pushed.isEmpty() ? "" : " where " + String.join(" and ", pushed));
+        return "select %s from %s%s"
+                .formatted(
+                        MysqlSql.names(plan.source().columnsAt(streamedPlaces(plan, captured))),
+                        MysqlSql.quote(plan.name()),
+                        pushed.isEmpty() ? "" : " where " + String.join(" and ", pushed));
     }
 
     static String wholeRule(TableName table) {
@@ -73,14 +79,18 @@ final class StreamTable {
     int deliver(StreamEvent event, LogReader.Listener listener) {
         for (StreamEvent.Change change : event.changes) {
             if (change.partial) {
-                throw new PenstockException(ErrorCode.SERVER_SETTING,
+                throw new PenstockException(
+                        ErrorCode.SERVER_SETTING,
                         "Cannot follow %s: the shard %s logged a row without all of its columns, which its filter may misjudge. Keep binlog_row_image at FULL and binlog_row_value_options empty. %s"
                                 .formatted(event.table, event.shard, PenstockException.START_OVER));
             }
             byte[] @Nullable [] before = change.before == null ? null : change.before.split();
             byte[] @Nullable [] after = change.after == null ? null : change.after.split();
             if (before != null && event.foreignKeysActed) {
-                cascades.forEach(cascade -> cascade.check(after == null, place -> after == null || place >= after.length || !Arrays.equals(before[place], after[place])));
+                cascades.forEach(cascade -> cascade.check(
+                        after == null,
+                        place ->
+                                after == null || place >= after.length || !Arrays.equals(before[place], after[place])));
             }
             if (plan != null) {
                 deliver(plan, before, after, listener);
@@ -89,7 +99,8 @@ final class StreamTable {
         return plan == null ? 0 : event.changes.size();
     }
 
-    private void deliver(TablePlan table, byte @Nullable [][] before, byte @Nullable [][] after, LogReader.Listener listener) {
+    private void deliver(
+            TablePlan table, byte @Nullable [][] before, byte @Nullable [][] after, LogReader.Listener listener) {
         Row oldRow = before == null ? null : toRow(before);
         Row newRow = after == null ? null : toRow(after);
         boolean told = true;
@@ -109,17 +120,23 @@ final class StreamTable {
         for (int place = 0; place < cells.length; place++) {
             Charsets.Converter converter = converters[place];
             byte[] value = values[fields[place]];
-            cells[place] = converter == null ? Row.ABSENT : value == null ? Row.NULL : Objects.requireNonNullElse(converter.toUtf8(value), Row.ABSENT);
+            cells[place] = converter == null
+                    ? Row.ABSENT
+                    : value == null ? Row.NULL : Objects.requireNonNullElse(converter.toUtf8(value), Row.ABSENT);
         }
         return new Row(cells);
     }
 
     private static List<Integer> streamedPlaces(TablePlan plan, Captured captured) {
         SourceTable described = captured.describe(plan);
-        return IntStream.range(0, plan.source().columns().size()).filter(place -> plan.needs(place) && described.isLoggedAsRead(place, false)).boxed().toList();
+        return IntStream.range(0, plan.source().columns().size())
+                .filter(place -> plan.needs(place) && described.isLoggedAsRead(place, false))
+                .boxed()
+                .toList();
     }
 
     private static boolean isSameType(String streamed, Column column) {
-        return streamed.isEmpty() || MysqlType.parse(streamed, column.collation()).equals(MysqlType.of(column));
+        return streamed.isEmpty()
+                || MysqlType.parse(streamed, column.collation()).equals(MysqlType.of(column));
     }
 }

@@ -28,10 +28,14 @@ final class VStream implements AutoCloseable {
     private static final int RESPONSES_AHEAD = 4;
     private static final long POLL_MILLIS = 2;
     private static final int KEEP_ALIVE_SECONDS = 60;
-    private static final Pattern LOST = Pattern.compile("purged required binary logs|errno (1236|1789)|shard provided in VGTID");
-    private static final Pattern BAD_RULE = Pattern.compile("failed to build table replication plan|unsupported constraint|not found in table");
-    private static final Pattern DRIFT = Pattern.compile("cannot determine table columns|cannot use column names|unknown table|is not present in the database");
-    private static final Pattern DROPPED_ON_THE_WAY = Pattern.compile("(?i)goaway|rst_stream|trailers|GTIDSet Mismatch|end-of-stream");
+    private static final Pattern LOST =
+            Pattern.compile("purged required binary logs|errno (1236|1789)|shard provided in VGTID");
+    private static final Pattern BAD_RULE =
+            Pattern.compile("failed to build table replication plan|unsupported constraint|not found in table");
+    private static final Pattern DRIFT = Pattern.compile(
+            "cannot determine table columns|cannot use column names|unknown table|is not present in the database");
+    private static final Pattern DROPPED_ON_THE_WAY =
+            Pattern.compile("(?i)goaway|rst_stream|trailers|GTIDSet Mismatch|end-of-stream");
     private static final MethodDescriptor.Marshaller<byte[]> BYTES = new MethodDescriptor.Marshaller<>() {
         @Override
         public InputStream stream(byte[] message) {
@@ -61,24 +65,27 @@ final class VStream implements AutoCloseable {
     VStream(StreamSettings settings, StreamRequest request) {
         this.settings = settings;
         Metadata login = settings.login();
-        this.channel = Grpc.newChannelBuilderForAddress(settings.endpoint().host().replaceAll("[\\[\\]]", ""), settings.port(), settings.security())
+        this.channel = Grpc.newChannelBuilderForAddress(
+                        settings.endpoint().host().replaceAll("[\\[\\]]", ""), settings.port(), settings.security())
                 .maxInboundMessageSize((int) Math.min(Runtime.getRuntime().maxMemory() / 8, Integer.MAX_VALUE))
                 .keepAliveTime(KEEP_ALIVE_SECONDS, TimeUnit.SECONDS)
                 .proxyDetector(address -> null)
                 .directExecutor()
                 .build();
         this.call = channel.newCall(METHOD, CallOptions.DEFAULT);
-        call.start(new ClientCall.Listener<>() {
-            @Override
-            public void onMessage(byte[] response) {
-                arrived.add(response);
-            }
+        call.start(
+                new ClientCall.Listener<>() {
+                    @Override
+                    public void onMessage(byte[] response) {
+                        arrived.add(response);
+                    }
 
-            @Override
-            public void onClose(Status status, Metadata trailers) {
-                arrived.add(status);
-            }
-        }, login);
+                    @Override
+                    public void onClose(Status status, Metadata trailers) {
+                        arrived.add(status);
+                    }
+                },
+                login);
         call.sendMessage(request.bytes());
         call.halfClose();
         call.request(RESPONSES_AHEAD);
@@ -109,29 +116,46 @@ final class VStream implements AutoCloseable {
     /** A tablet's errors lose their code on the way, so the words come first. They quote rules and positions, but no row. */
     private PenstockException failure(Status status) {
         Endpoint source = settings.endpoint();
-        String words = Objects.toString(status.getDescription(), "the server ended the call") + (status.getCause() == null ? "" : ": " + status.getCause().getMessage());
-        String problem = "Cannot read the stream of %s on port %d: %s (%s).".formatted(source, settings.port(), words.substring(0, Math.min(words.length(), 600)), status.getCode());
+        String words = Objects.toString(status.getDescription(), "the server ended the call")
+                + (status.getCause() == null ? "" : ": " + status.getCause().getMessage());
+        String problem = "Cannot read the stream of %s on port %d: %s (%s)."
+                .formatted(
+                        source, settings.port(), words.substring(0, Math.min(words.length(), 600)), status.getCode());
         if (LOST.matcher(words).find()) {
             return VitessPosition.lost(source, "its binlog was purged, or its shards are gone");
         } else if (DRIFT.matcher(words).find() || BAD_RULE.matcher(words).find()) {
-            return new PenstockException(ErrorCode.SCHEMA_CHANGED, problem + " A captured table was altered or dropped. " + PenstockException.START_OVER);
+            return new PenstockException(
+                    ErrorCode.SCHEMA_CHANGED,
+                    problem + " A captured table was altered or dropped. " + PenstockException.START_OVER);
         } else if (status.getCause() instanceof SSLException || status.getCause() instanceof GeneralSecurityException) {
-            return new PenstockException(ErrorCode.LOGIN_FAILED, problem + " Check sslmode, grpc-sslmode and sslrootcert.");
+            return new PenstockException(
+                    ErrorCode.LOGIN_FAILED, problem + " Check sslmode, grpc-sslmode and sslrootcert.");
         }
         return switch (status.getCode()) {
-            case UNAUTHENTICATED, PERMISSION_DENIED -> new PenstockException(ErrorCode.LOGIN_FAILED, problem + " Check the account, or give grpc-user and grpc-password.");
-            case UNIMPLEMENTED -> new PenstockException(ErrorCode.SERVER_SETTING, problem + " Check grpc-port, and that vtgate's service map has grpc-vtgateservice.");
-            case RESOURCE_EXHAUSTED -> words.matches("(?s).*(larger than max|exceeds maximum).*")
-                    ? new PenstockException(ErrorCode.UNREADABLE_LOG, problem + " Raise the servers' --grpc-max-message-size, or the heap.")
-                    : unreachable(problem);
-            case INVALID_ARGUMENT, INTERNAL -> DROPPED_ON_THE_WAY.matcher(words).find()
-                    ? unreachable(problem)
-                    : new PenstockException(ErrorCode.SERVER_ERROR, problem + " See vtgate's log.");
+            case UNAUTHENTICATED, PERMISSION_DENIED ->
+                new PenstockException(
+                        ErrorCode.LOGIN_FAILED, problem + " Check the account, or give grpc-user and grpc-password.");
+            case UNIMPLEMENTED ->
+                new PenstockException(
+                        ErrorCode.SERVER_SETTING,
+                        problem + " Check grpc-port, and that vtgate's service map has grpc-vtgateservice.");
+            case RESOURCE_EXHAUSTED ->
+                words.matches("(?s).*(larger than max|exceeds maximum).*")
+                        ? new PenstockException(
+                                ErrorCode.UNREADABLE_LOG,
+                                problem + " Raise the servers' --grpc-max-message-size, or the heap.")
+                        : unreachable(problem);
+            case INVALID_ARGUMENT, INTERNAL ->
+                DROPPED_ON_THE_WAY.matcher(words).find()
+                        ? unreachable(problem)
+                        : new PenstockException(ErrorCode.SERVER_ERROR, problem + " See vtgate's log.");
             default -> unreachable(problem);
         };
     }
 
     private static PenstockException unreachable(String problem) {
-        return new PenstockException(ErrorCode.UNREACHABLE, problem + " Check vtgate, the tablets of that type, grpc-port and its TLS setting.");
+        return new PenstockException(
+                ErrorCode.UNREACHABLE,
+                problem + " Check vtgate, the tablets of that type, grpc-port and its TLS setting.");
     }
 }

@@ -27,7 +27,8 @@ import java.util.Map;
 /** Checks and reports on a Vitess source. The pipeline makes nothing there, so there is nothing to remove. */
 final class VitessAdmin implements SourceAdmin {
     private static final Duration STREAM_WAIT = Duration.ofSeconds(30);
-    private static final String SETTINGS = "SELECT concat_ws(' ', @@global.binlog_format, @@global.binlog_row_image, nullif(@@global.binlog_row_value_options, ''))";
+    private static final String SETTINGS =
+            "SELECT concat_ws(' ', @@global.binlog_format, @@global.binlog_row_image, nullif(@@global.binlog_row_value_options, ''))";
 
     private final Keyspace keyspace;
 
@@ -38,9 +39,13 @@ final class VitessAdmin implements SourceAdmin {
     /** A tablet's filter would take a column that is left out for NULL, and withhold the row without a sign. */
     static void checkShards(Keyspace keyspace, Findings findings) {
         for (Keyspace.Shard shard : keyspace.shards()) {
-            String settings = shard.session().call("read the settings of the shard " + shard.name(), () -> shard.session().text(SETTINGS));
+            String settings = shard.session()
+                    .call(
+                            "read the settings of the shard " + shard.name(),
+                            () -> shard.session().text(SETTINGS));
             if (!settings.equals("ROW FULL")) {
-                findings.problem(ErrorCode.SERVER_SETTING,
+                findings.problem(
+                        ErrorCode.SERVER_SETTING,
                         "Cannot read the stream of %s: the binlog of the shard %s is %s. Set binlog_format to ROW, binlog_row_image to FULL and binlog_row_value_options to nothing."
                                 .formatted(keyspace.endpoint(), shard.name(), settings));
             }
@@ -56,11 +61,15 @@ final class VitessAdmin implements SourceAdmin {
         for (TableRequest request : requests) {
             findings.attempt(() -> {
                 TablePlan plan = first.call("inspect " + request.name(), () -> planner.plan(unqualified(request)));
-                sessions.stream().skip(1).forEach(session -> session.call("inspect " + request.name(), () -> SourceTable.requireAsPlanned(session, plan)));
+                sessions.stream()
+                        .skip(1)
+                        .forEach(session -> session.call(
+                                "inspect " + request.name(), () -> SourceTable.requireAsPlanned(session, plan)));
                 plans.add(plan);
             });
         }
-        findings.attempt(() -> describeStream(first.call("inspect the foreign keys", () -> CascadeFinder.find(first, plans)), plans, findings));
+        findings.attempt(() -> describeStream(
+                first.call("inspect the foreign keys", () -> CascadeFinder.find(first, plans)), plans, findings));
         checkShards(keyspace, findings);
         findings.attempt(this::tryStream);
         return plans;
@@ -68,7 +77,8 @@ final class VitessAdmin implements SourceAdmin {
 
     @Override
     public void checkFirstStart(Scope scope, boolean restart, Findings findings) {
-        findings.note("Source: read the shards " + String.join(", ", keyspace.visible().byShard().keySet()));
+        findings.note("Source: read the shards "
+                + String.join(", ", keyspace.visible().byShard().keySet()));
     }
 
     /** Only the checkpoint knows from where the stream is needed. */
@@ -83,7 +93,9 @@ final class VitessAdmin implements SourceAdmin {
 
     @Override
     public long estimateRows(TablePlan table) {
-        return keyspace.sessions().stream().mapToLong(session -> MysqlAdmin.estimateRows(session, table)).sum();
+        return keyspace.sessions().stream()
+                .mapToLong(session -> MysqlAdmin.estimateRows(session, table))
+                .sum();
     }
 
     @Override
@@ -117,20 +129,29 @@ final class VitessAdmin implements SourceAdmin {
     /** A shard knows its database by another name than the keyspace's. */
     private TableRequest unqualified(TableRequest request) {
         Tokens name = Tokens.of(request.name());
-        return name.size() == 3 && name.tableName("").schema().equals(keyspace.endpoint().database())
-                ? new TableRequest(MysqlSql.quote(name.at(2).text()), request.where(), request.columns(), request.exclude())
+        return name.size() == 3
+                        && name.tableName("")
+                                .schema()
+                                .equals(keyspace.endpoint().database())
+                ? new TableRequest(
+                        MysqlSql.quote(name.at(2).text()), request.where(), request.columns(), request.exclude())
                 : request;
     }
 
     private void describeStream(List<Cascade> cascades, List<TablePlan> plans, Findings findings) {
         cascades.stream().map(Cascade::warning).distinct().forEach(findings::note);
         int version = keyspace.majorVersion();
-        for (TablePlan table : plans.stream().filter(plan -> plan.filter() != null).toList()) {
+        for (TablePlan table :
+                plans.stream().filter(plan -> plan.filter() != null).toList()) {
             Pushdown pushdown = Pushdown.of(table, version);
-            if (cascades.stream().anyMatch(cascade -> cascade.parent().name().equals(table.name().name()))) {
-                findings.note("Stream of %s: nothing is pushed, since any of its rows can cascade".formatted(table.name()));
+            if (cascades.stream()
+                    .anyMatch(cascade ->
+                            cascade.parent().name().equals(table.name().name()))) {
+                findings.note(
+                        "Stream of %s: nothing is pushed, since any of its rows can cascade".formatted(table.name()));
             } else {
-                findings.note("Stream of %s: pushed %s; not pushed %s".formatted(table.name(), listed(pushdown.pushed()), listed(pushdown.kept())));
+                findings.note("Stream of %s: pushed %s; not pushed %s"
+                        .formatted(table.name(), listed(pushdown.pushed()), listed(pushdown.kept())));
             }
         }
     }
@@ -143,13 +164,19 @@ final class VitessAdmin implements SourceAdmin {
     private void tryStream() {
         StreamSettings settings = new StreamSettings(keyspace.endpoint());
         settings.stallTimeout();
-        StreamRequest request = new StreamRequest(keyspace.endpoint().database(), settings.tabletType(), keyspace.visible().byShard(), Map.of("/^$", ""));
+        StreamRequest request = new StreamRequest(
+                keyspace.endpoint().database(),
+                settings.tabletType(),
+                keyspace.visible().byShard(),
+                Map.of("/^$", ""));
         try (VStream stream = new VStream(settings, request)) {
             Deadline deadline = Deadline.after(STREAM_WAIT);
             while (stream.next().isEmpty()) {
                 if (!deadline.pause()) {
-                    throw new PenstockException(ErrorCode.UNREACHABLE,
-                            "Cannot read the stream of %s: its gRPC port does not answer. Check grpc-port.".formatted(keyspace.endpoint()));
+                    throw new PenstockException(
+                            ErrorCode.UNREACHABLE,
+                            "Cannot read the stream of %s: its gRPC port does not answer. Check grpc-port."
+                                    .formatted(keyspace.endpoint()));
                 }
             }
         }

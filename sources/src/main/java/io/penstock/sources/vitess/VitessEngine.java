@@ -46,11 +46,20 @@ public final class VitessEngine implements SourceEngine {
             VitessPosition position = keyspace.visible();
             // DDL from here on is in the stream that we read; none must have come between the plan and here.
             for (Session shard : keyspace.sessions()) {
-                scope.tables().forEach(table -> shard.call("inspect " + table.name(), () -> SourceTable.requireAsPlanned(shard, table)));
+                scope.tables()
+                        .forEach(table -> shard.call(
+                                "inspect " + table.name(), () -> SourceTable.requireAsPlanned(shard, table)));
             }
             Session first = keyspace.sessions().get(0);
-            List<Cascade> cascades = first.call("inspect the foreign keys", () -> CascadeFinder.find(first, scope.tables()));
-            return new LogStart(position.text(), new StreamNotes(endpoint.database(), List.copyOf(position.byShard().keySet()), cascades).text());
+            List<Cascade> cascades =
+                    first.call("inspect the foreign keys", () -> CascadeFinder.find(first, scope.tables()));
+            return new LogStart(
+                    position.text(),
+                    new StreamNotes(
+                                    endpoint.database(),
+                                    List.copyOf(position.byShard().keySet()),
+                                    cascades)
+                            .text());
         }
     }
 

@@ -37,9 +37,21 @@ final class VitessLogReader implements LogReader {
         requireKnown(position);
         ShardWatch.requireReadable(keyspace, position);
         Captured captured = new Captured(catalog, keyspace::now, scope, notes.cascades());
-        this.assembler = new GroupAssembler(catalog, captured, keyspace, new ShardWatch(keyspace, settings.stallTimeout()), position, notes.shards());
+        this.assembler = new GroupAssembler(
+                catalog,
+                captured,
+                keyspace,
+                new ShardWatch(keyspace, settings.stallTimeout()),
+                position,
+                notes.shards());
         Map<String, GtidSet> from = notes.shards().stream().collect(Collectors.toMap(shard -> shard, position::on));
-        this.stream = new VStream(settings, new StreamRequest(notes.keyspace(), settings.tabletType(), from, assembler.rules(scope, keyspace.majorVersion())));
+        this.stream = new VStream(
+                settings,
+                new StreamRequest(
+                        notes.keyspace(),
+                        settings.tabletType(),
+                        from,
+                        assembler.rules(scope, keyspace.majorVersion())));
     }
 
     @Override
@@ -65,8 +77,10 @@ final class VitessLogReader implements LogReader {
     public void requireKnown(Position position) {
         keyspace.now().byShard().forEach((shard, gtids) -> {
             if (!gtids.contains(((VitessPosition) position).on(shard))) {
-                throw VitessPosition.lost(keyspace.endpoint(),
-                        "the shard %s lacks transactions that were read already, so this is another cluster, or was restored".formatted(shard));
+                throw VitessPosition.lost(
+                        keyspace.endpoint(),
+                        "the shard %s lacks transactions that were read already, so this is another cluster, or was restored"
+                                .formatted(shard));
             }
         });
     }

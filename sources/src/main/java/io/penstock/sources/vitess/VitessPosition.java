@@ -38,19 +38,26 @@ record VitessPosition(SortedMap<String, GtidSet> byShard) implements Position {
                 throw new IllegalArgumentException("Unknown format");
             }
             SortedMap<String, GtidSet> byShard = new TreeMap<>();
-            for (String shard : text.length() == FORMAT.length() ? new String[0] : text.substring(FORMAT.length()).split(";", -1)) {
+            for (String shard : text.length() == FORMAT.length()
+                    ? new String[0]
+                    : text.substring(FORMAT.length()).split(";", -1)) {
                 int end = shard.indexOf('=');
                 byShard.put(shard.substring(0, end), GtidSet.parse(shard.substring(end + 1)));
             }
             return new VitessPosition(byShard);
         } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
-            throw new PenstockException(ErrorCode.UNREADABLE_STATE,
-                    "Cannot read the stored position '%s' as a Vitess one. Use the source and the release that wrote it.".formatted(text), e);
+            throw new PenstockException(
+                    ErrorCode.UNREADABLE_STATE,
+                    "Cannot read the stored position '%s' as a Vitess one. Use the source and the release that wrote it."
+                            .formatted(text),
+                    e);
         }
     }
 
     static PenstockException lost(Endpoint source, String evidence) {
-        return new PenstockException(ErrorCode.POSITION_LOST, "Cannot follow the stream of %s: %s. %s".formatted(source, evidence, PenstockException.START_OVER));
+        return new PenstockException(
+                ErrorCode.POSITION_LOST,
+                "Cannot follow the stream of %s: %s. %s".formatted(source, evidence, PenstockException.START_OVER));
     }
 
     GtidSet on(String shard) {
@@ -68,7 +75,9 @@ record VitessPosition(SortedMap<String, GtidSet> byShard) implements Position {
 
     @Override
     public boolean contains(Position other) {
-        return other instanceof VitessPosition that && that.byShard.entrySet().stream().allMatch(shard -> on(shard.getKey()).contains(shard.getValue()));
+        return other instanceof VitessPosition that
+                && that.byShard.entrySet().stream()
+                        .allMatch(shard -> on(shard.getKey()).contains(shard.getValue()));
     }
 
     @Override
@@ -85,6 +94,8 @@ record VitessPosition(SortedMap<String, GtidSet> byShard) implements Position {
 
     @Override
     public String text() {
-        return byShard.entrySet().stream().map(shard -> shard.getKey() + "=" + shard.getValue()).collect(joining(";", FORMAT, ""));
+        return byShard.entrySet().stream()
+                .map(shard -> shard.getKey() + "=" + shard.getValue())
+                .collect(joining(";", FORMAT, ""));
     }
 }

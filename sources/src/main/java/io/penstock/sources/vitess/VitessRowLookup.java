@@ -41,7 +41,12 @@ final class VitessRowLookup implements RowLookup {
                 throw TableQuery.failure(session, table, "the row " + table.describe(key), e);
             }
         }
-        return new Result(found.stream().filter(row -> table.keyOfOutputRow(row).equals(key)).findFirst().orElse(null), keyspace.now().text());
+        return new Result(
+                found.stream()
+                        .filter(row -> table.keyOfOutputRow(row).equals(key))
+                        .findFirst()
+                        .orElse(null),
+                keyspace.now().text());
     }
 
     @Override
@@ -60,8 +65,10 @@ final class VitessRowLookup implements RowLookup {
             if (!visible.byShard().keySet().containsAll(wanted.byShard().keySet())) {
                 return;
             } else if (!visible.contains(wanted) && !deadline.pause()) {
-                throw new PenstockException(ErrorCode.UNREACHABLE,
-                        "Cannot read a row back from %s: its transaction is in the stream but still not visible. Check the shard's semi-synchronous replicas.".formatted(keyspace.endpoint()));
+                throw new PenstockException(
+                        ErrorCode.UNREACHABLE,
+                        "Cannot read a row back from %s: its transaction is in the stream but still not visible. Check the shard's semi-synchronous replicas."
+                                .formatted(keyspace.endpoint()));
             }
         }
     }

@@ -13,6 +13,11 @@ public interface Engine {
     /** The ways in which the log can describe a changed row, from the engine's default on. */
     List<String> rowImageSettings(String table);
 
+    /** An engine that says no must refuse it, in a test of its own. */
+    default boolean followsTruncate() {
+        return true;
+    }
+
     /** What must come before each statement on the table, where the row image is the session's setting and not the table's. */
     default String beforeWriting(String table) {
         return "";

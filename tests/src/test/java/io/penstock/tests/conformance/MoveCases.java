@@ -18,6 +18,7 @@ final class MoveCases {
         return IntStream.range(0, engine.rowImageSettings("t").size())
                 .mapToObj(rowImage -> new MoveCases(engine, rowImage))
                 .flatMap(cases -> Stream.concat(cases.moves(), cases.absentColumns()))
+                .filter(each -> engine.followsTruncate() || !each.title.contains("TRUNCATE"))
                 .toList();
     }
 

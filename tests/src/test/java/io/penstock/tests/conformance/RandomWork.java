@@ -104,7 +104,9 @@ final class RandomWork {
             return "DELETE FROM %1$s WHERE id = %2$d; UPDATE %1$s SET id = %2$d WHERE id = %3$d"
                     .formatted(table, other, key);
         }
-        return kind < 99 ? "DELETE FROM %s WHERE id = %d".formatted(table, key) : "TRUNCATE TABLE " + table;
+        return kind < 99 || !engine.followsTruncate()
+                ? "DELETE FROM %s WHERE id = %d".formatted(table, key)
+                : "TRUNCATE TABLE " + table;
     }
 
     private String value(String column) {

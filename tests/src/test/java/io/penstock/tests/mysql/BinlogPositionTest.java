@@ -6,6 +6,7 @@ import io.penstock.model.ErrorCode;
 import io.penstock.tests.servers.MysqlServer;
 import io.penstock.tests.servers.Servers;
 import io.penstock.tests.support.Cli;
+import io.penstock.tests.support.LogProbe;
 import io.penstock.tests.support.Metrics;
 import io.penstock.tests.support.MysqlDatabase;
 import io.penstock.tests.support.Wait;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.model.ErrorCode;
 import io.penstock.tests.support.Cli;
+import io.penstock.tests.support.LogProbe;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;

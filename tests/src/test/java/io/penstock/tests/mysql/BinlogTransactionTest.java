@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.model.ErrorCode;
 import io.penstock.tests.servers.Servers;
+import io.penstock.tests.support.LogProbe;
 import io.penstock.tests.support.Sql;
 import java.sql.Connection;
 import java.util.HashMap;

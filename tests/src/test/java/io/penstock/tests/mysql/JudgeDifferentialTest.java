@@ -10,6 +10,7 @@ import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.judge.Judge;
 import io.penstock.sources.judge.RowChange;
+import io.penstock.tests.support.LogProbe;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.penstock.model.ErrorCode;
 import io.penstock.tests.support.Cli;
+import io.penstock.tests.support.LogProbe;
 import io.penstock.tests.support.Sql;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -21,7 +21,10 @@ class MysqlConformanceTest extends ConformanceSuite {
 
     @Override
     protected List<Case> engineCases() {
-        return Stream.of(MysqlFilterCases.all(server()), MysqlValueCases.all(server()), MysqlTableCases.all(server()))
+        return Stream.of(
+                        MysqlFilterCases.all(server().version()),
+                        MysqlValueCases.all(server().version()),
+                        MysqlTableCases.all(server()))
                 .flatMap(List::stream)
                 .toList();
     }

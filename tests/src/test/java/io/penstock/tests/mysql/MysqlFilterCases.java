@@ -3,22 +3,23 @@ package io.penstock.tests.mysql;
 import static io.penstock.tests.conformance.Case.filter;
 
 import io.penstock.tests.conformance.Case;
-import io.penstock.tests.servers.MysqlServer;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Filters whose meaning is MySQL's own. Collations at large are in {@link JudgeDifferentialTest}. */
-final class MysqlFilterCases {
+public final class MysqlFilterCases {
     private static final String[] REGIONS = {"'eu'", "'US'", "'EU '", "'Éu'", "'EU'", "NULL", "''"};
 
     private MysqlFilterCases() {}
 
-    static List<Case> all(MysqlServer server) {
+    /** For the version of that name. */
+    public static List<Case> all(String version) {
+        boolean mariaDb = version.equals("mariadb");
         List<Case> cases = new ArrayList<>(List.of(
                 filter("varchar(8) COLLATE utf8mb4_general_ci", "v = 'eu'", REGIONS),
                 filter("varchar(8) COLLATE utf8mb4_bin", "v = 'EU'", REGIONS),
                 filter(
-                        "varchar(8) COLLATE " + (server.isMariaDb() ? "utf8mb4_nopad_bin" : "utf8mb4_0900_ai_ci"),
+                        "varchar(8) COLLATE " + (mariaDb ? "utf8mb4_nopad_bin" : "utf8mb4_0900_ai_ci"),
                         "v = 'EU'",
                         REGIONS),
                 filter("char(8)", "v = \"eu\" # a comment", REGIONS),
@@ -117,7 +118,7 @@ final class MysqlFilterCases {
                         "json_array(DATE '2025-01-01')",
                         "'[\"2025-01-01\"]'"),
                 filter("point", "st_x(v) > 1", "point(2, 3)", "point(1, 3)", "NULL")));
-        if (server.isMariaDb()) {
+        if (mariaDb) {
             cases.add(filter("varchar(8) COLLATE utf8mb4_uca1400_ai_ci", "v = 'eu'", REGIONS));
             cases.add(filter(
                     "uuid",

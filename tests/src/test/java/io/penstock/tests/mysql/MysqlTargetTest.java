@@ -12,6 +12,7 @@ import io.penstock.sinks.engine.TableChanges;
 import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sinks.engine.TargetSession;
 import io.penstock.tests.servers.Servers;
+import io.penstock.tests.support.LogProbe;
 import io.penstock.tests.support.MysqlDatabase;
 import io.penstock.tests.support.Sync;
 import java.util.List;

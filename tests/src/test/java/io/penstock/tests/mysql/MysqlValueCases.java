@@ -3,7 +3,6 @@ package io.penstock.tests.mysql;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.tests.conformance.Case;
-import io.penstock.tests.servers.MysqlServer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -12,10 +11,12 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Values that must be the same through the copy and through the binlog. */
-final class MysqlValueCases {
+public final class MysqlValueCases {
     private MysqlValueCases() {}
 
-    static List<Case> all(MysqlServer server) {
+    /** For the version of that name. */
+    public static List<Case> all(String version) {
+        boolean mariaDb = version.equals("mariadb");
         List<Case> cases = new ArrayList<>(
                 List.of(
                         of("tinyint(1)", "2", "-1", "-128", "127"),
@@ -142,7 +143,7 @@ final class MysqlValueCases {
                 "utf8mb3",
                 "é日"));
         Stream.of("utf16", "utf16le", "utf32").forEach(charset -> texts.put(charset, "é😀?"));
-        if (server.isMariaDb()) {
+        if (mariaDb) {
             cases.add(of(
                     "uuid",
                     "'00000000-0000-0000-0000-000000000000'",
@@ -166,7 +167,7 @@ final class MysqlValueCases {
             texts.put("gb18030", "中😀é");
             cases.add(of("json", "json_array(X'ABCD', repeat(X'01', 100), b'101')", "'1'"));
         }
-        if (server.version().equals("9")) {
+        if (version.equals("9")) {
             cases.add(of("vector(3)", "string_to_vector('[1, 2.5, 0]')", "string_to_vector('[0]')"));
         }
         texts.forEach((charset, text) -> {

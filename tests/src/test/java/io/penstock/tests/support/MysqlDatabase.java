@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /** A database on MySQL or MariaDB. The server, the JVM and our own statements are each in another time zone. */
 public final class MysqlDatabase implements TestDatabase {
@@ -16,11 +17,20 @@ public final class MysqlDatabase implements TestDatabase {
 
     private final MysqlServer server;
     private final String name;
+    private final Supplier<Connection> connections;
     private Connection shared;
 
     public MysqlDatabase(MysqlServer server, String name) {
         this.server = server;
         this.name = name;
+        this.connections = () -> server.connect(name);
+    }
+
+    /** On a MySQL that is not the test's to stop or to name in a pipeline, such as a shard's. */
+    public MysqlDatabase(Supplier<Connection> connections) {
+        this.server = null;
+        this.name = null;
+        this.connections = connections;
     }
 
     public static MysqlDatabase source(MysqlServer server) {
@@ -47,11 +57,13 @@ public final class MysqlDatabase implements TestDatabase {
     /** It is not strict, so that a test can store what old applications do. */
     @Override
     public Connection connect() {
-        Connection connection = server.connect(name);
+        Connection connection = connections.get();
         Sql.execute(
                 connection,
                 WRITING_ZONE + ", sql_mode = 'ALLOW_INVALID_DATES', lock_wait_timeout = 120, "
-                        + (server.isMariaDb() ? "max_recursive_iterations" : "cte_max_recursion_depth")
+                        + (server != null && server.isMariaDb()
+                                ? "max_recursive_iterations"
+                                : "cte_max_recursion_depth")
                         + " = 10000000");
         return connection;
     }

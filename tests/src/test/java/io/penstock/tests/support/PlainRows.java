@@ -51,6 +51,11 @@ public record PlainRows(TestDatabase database) implements TestDatabase {
     }
 
     @Override
+    public void announceTables() {
+        database.announceTables();
+    }
+
+    @Override
     public void release() {
         database.release();
     }

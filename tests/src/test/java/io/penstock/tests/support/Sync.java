@@ -112,6 +112,7 @@ public final class Sync implements AutoCloseable {
 
     /** Writes the pipeline file, as JSON, and returns its path. */
     public Path file() {
+        source.announceTables();
         targetSettings.put("url", targetUrl);
         try {
             return Folders.write(

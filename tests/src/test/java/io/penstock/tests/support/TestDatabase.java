@@ -19,6 +19,9 @@ public interface TestDatabase {
     /** The matching rows as text, sorted. */
     List<String> rows(String table, String columns, String where);
 
+    /** Called before a pipeline uses it, for a source that must be told of its tables. */
+    default void announceTables() {}
+
     /** Gives up what a finished test holds on the server. */
     void release();
 

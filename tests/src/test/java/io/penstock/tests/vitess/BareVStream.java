@@ -26,7 +26,7 @@ import java.util.function.Consumer;
 /** The least that reads a VStream. It shares no code with the product, so it shows what the server really sends. */
 public final class BareVStream implements AutoCloseable {
     private static final int PRIMARY = 1;
-    private static final MethodDescriptor<BareMessage, BareMessage> METHOD = MethodDescriptor.newBuilder(
+    static final MethodDescriptor<BareMessage, BareMessage> METHOD = MethodDescriptor.newBuilder(
                     new Marshaller(), new Marshaller())
             .setType(MethodDescriptor.MethodType.SERVER_STREAMING)
             .setFullMethodName("vtgateservice.Vitess/VStream")

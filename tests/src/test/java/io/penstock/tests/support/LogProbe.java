@@ -1,4 +1,4 @@
-package io.penstock.tests.mysql;
+package io.penstock.tests.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -18,8 +18,6 @@ import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.engine.SourceAdmin;
 import io.penstock.sources.engine.SourceEngine;
-import io.penstock.tests.support.Sync;
-import io.penstock.tests.support.Wait;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,7 +25,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Reads a pipeline's log without Flink, which is quicker where only the reader's answer matters. */
-final class LogProbe implements AutoCloseable, LogReader.Listener {
+public final class LogProbe implements AutoCloseable, LogReader.Listener {
     private final SourceEngine engine;
     private final Scope scope;
     private final Path spillDirectory;
@@ -38,7 +36,7 @@ final class LogProbe implements AutoCloseable, LogReader.Listener {
     private int truncates;
 
     /** Notes the position. The log is opened only when it is first read. */
-    LogProbe(Sync sync) {
+    public LogProbe(Sync sync) {
         this.engine = Engines.source(sync.pipeline());
         this.scope = plan(sync);
         this.spillDirectory = sync.file().getParent();
@@ -47,7 +45,7 @@ final class LogProbe implements AutoCloseable, LogReader.Listener {
         this.notes = start.notes();
     }
 
-    static Scope plan(Sync sync) {
+    public static Scope plan(Sync sync) {
         Pipeline pipeline = sync.pipeline();
         try (SourceAdmin admin = Engines.source(pipeline).openAdmin()) {
             Findings findings = new Findings();
@@ -57,7 +55,7 @@ final class LogProbe implements AutoCloseable, LogReader.Listener {
         }
     }
 
-    LogProbe catchUp() {
+    public LogProbe catchUp() {
         if (log == null) {
             log = engine.openLog(scope, new LogStart(position.text(), notes), spillDirectory);
         }
@@ -71,7 +69,7 @@ final class LogProbe implements AutoCloseable, LogReader.Listener {
         return this;
     }
 
-    void assertRefuses(ErrorCode code, String... words) {
+    public void assertRefuses(ErrorCode code, String... words) {
         assertThatThrownBy(this::catchUp)
                 .isInstanceOfSatisfying(
                         PenstockException.class,
@@ -81,15 +79,15 @@ final class LogProbe implements AutoCloseable, LogReader.Listener {
     }
 
     /** The inserted and updated rows of a table. */
-    List<Row> rowsOf(String table) {
+    public List<Row> rowsOf(String table) {
         return newRows.getOrDefault(table, List.of());
     }
 
-    List<String> idsOf(String table) {
+    public List<String> idsOf(String table) {
         return rowsOf(table).stream().map(row -> row.text(0)).toList();
     }
 
-    int truncates() {
+    public int truncates() {
         return truncates;
     }
 

@@ -1,0 +1,113 @@
+package io.penstock.tests.vitess;
+
+import io.penstock.tests.servers.VitessCluster;
+import io.penstock.tests.support.MysqlDatabase;
+import io.penstock.tests.support.PlainRows;
+import io.penstock.tests.support.TestDatabase;
+import java.sql.Connection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * Runs the shared suites' SQL on Vitess. vtgate would refuse much of it, such as a change of key, so it goes straight to the
+ * shards: every table is made on both, and has its rows on one, taking turns. Two streams then interleave in every job.
+ */
+final class ShardedTables implements TestDatabase {
+    private static final Pattern STATEMENT = Pattern.compile("(?:[^;'`]++|'(?:[^'\\\\]++|\\\\.)*+'|`[^`]*+`)++");
+    private static final Pattern CREATED = Pattern.compile("\\s*CREATE TABLE (\\w+)");
+    private static final Pattern WORD = Pattern.compile("\\w+");
+
+    private final VitessCluster cluster;
+    private final boolean plain;
+    private final List<MysqlDatabase> shards;
+    private final Map<String, MysqlDatabase> homes = new LinkedHashMap<>();
+    private int announced;
+
+    /** With plain, it prints rows as a target of another engine would. */
+    ShardedTables(VitessCluster cluster, boolean plain) {
+        this.cluster = cluster;
+        this.plain = plain;
+        this.shards = cluster.shards().stream()
+                .map(shard -> new MysqlDatabase(() -> cluster.connectShard(shard)))
+                .toList();
+    }
+
+    @Override
+    public String url() {
+        return cluster.url();
+    }
+
+    @Override
+    public Connection connect() {
+        return cluster.connect();
+    }
+
+    @Override
+    public void execute(String sql) {
+        Map<MysqlDatabase, StringJoiner> scripts = new LinkedHashMap<>();
+        STATEMENT
+                .matcher(sql)
+                .results()
+                .map(MatchResult::group)
+                .filter(statement -> !statement.isBlank())
+                .forEach(statement -> {
+                    Matcher created = CREATED.matcher(statement);
+                    if (created.lookingAt()) {
+                        homes.put(created.group(1), shards.get(homes.size() % shards.size()));
+                    }
+                    Optional<MysqlDatabase> home = statement.matches("(?s)\\s*(CREATE|ALTER|DROP|SET) .*")
+                            ? Optional.empty()
+                            : WORD.matcher(statement)
+                                    .results()
+                                    .map(word -> homes.get(word.group()))
+                                    .filter(Objects::nonNull)
+                                    .findFirst();
+                    home.map(List::of)
+                            .orElse(shards)
+                            .forEach(shard -> scripts.computeIfAbsent(shard, none -> new StringJoiner(";"))
+                                    .add(statement));
+                });
+        scripts.forEach((shard, script) -> shard.execute(script.toString()));
+    }
+
+    @Override
+    public List<String> query(String sql) {
+        return shards.stream().flatMap(shard -> shard.query(sql).stream()).toList();
+    }
+
+    @Override
+    public List<String> rows(String table, String columns, String where) {
+        MysqlDatabase home = homes.get(table);
+        return (plain ? new PlainRows(home) : home).rows(table, columns, where);
+    }
+
+    /** Each table's vindex is on the first column of its key. */
+    @Override
+    public void announceTables() {
+        if (announced < homes.size()) {
+            announced = homes.size();
+            cluster.reloadSchema();
+            cluster.setVindexes(shards.get(0).query("""
+                            SELECT concat(table_name, ' ', min(column_name)) FROM information_schema.columns
+                            WHERE table_schema = database() AND column_key = 'PRI' GROUP BY table_name""").stream()
+                    .map(line -> line.split(" "))
+                    .collect(Collectors.toMap(parts -> parts[0], parts -> List.of(parts[1]))));
+        }
+    }
+
+    @Override
+    public void release() {
+        if (!homes.isEmpty()) {
+            shards.forEach(shard -> shard.execute("DROP TABLE IF EXISTS " + String.join(", ", homes.keySet())));
+        }
+        shards.forEach(MysqlDatabase::release);
+    }
+}

@@ -3,6 +3,7 @@ package io.penstock.tests.benchmark;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.sql.Types;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
@@ -14,12 +15,14 @@ final class Contents {
 
     /** Returns the number of rows, or throws at the first difference. */
     static long requireEqual(Workload workload, Database targetDatabase) throws SQLException {
-        String select = "SELECT * FROM " + workload.table();
+        String from = " FROM " + workload.table();
         String order = " ORDER BY " + workload.key();
         try (Connection source = workload.source().connect();
                 Connection target = targetDatabase.connect()) {
+            // Without schema tracking, vtgate cannot merge sorted shards for a star.
+            String select = "SELECT " + columnNames(source, from) + from;
             ResultSet expected = workload.source().stream(source, select + " WHERE " + workload.filter() + order);
-            ResultSet actual = targetDatabase.stream(target, select + order);
+            ResultSet actual = targetDatabase.stream(target, "SELECT *" + from + order);
             for (long count = 0; ; count++) {
                 List<Object> expectedRow = next(expected);
                 List<Object> actualRow = next(actual);
@@ -32,6 +35,17 @@ final class Contents {
                     return count;
                 }
             }
+        }
+    }
+
+    private static String columnNames(Connection connection, String from) throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet rows = statement.executeQuery("SELECT *" + from + " WHERE 1 = 0")) {
+            List<String> names = new ArrayList<>();
+            for (int column = 1; column <= rows.getMetaData().getColumnCount(); column++) {
+                names.add(rows.getMetaData().getColumnName(column));
+            }
+            return String.join(", ", names);
         }
     }
 

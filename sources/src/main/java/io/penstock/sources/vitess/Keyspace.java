@@ -1,5 +1,7 @@
 package io.penstock.sources.vitess;
 
+import static java.util.Objects.requireNonNull;
+
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlSql;
 import io.penstock.dialects.vitess.VitessConnector;
@@ -46,7 +48,7 @@ final class Keyspace implements Shards {
         List<String> names = names();
         for (String gone :
                 open.keySet().stream().filter(name -> !names.contains(name)).toList()) {
-            open.remove(gone).session().close();
+            requireNonNull(open.remove(gone)).session().close();
         }
         return names.stream()
                 .map(name -> open.computeIfAbsent(name, this::connect))

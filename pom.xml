@@ -247,9 +247,11 @@
             <!-- Tests mostly wait for servers, so two run at a time, each with servers of its own. -->
             <forkCount>2</forkCount>
             <reuseForks>true</reuseForks>
-            <!-- The odd time zone exposes code that leans on the JVM's default. -->
+            <!-- The odd time zone exposes code that leans on the JVM's default. Jobs this short never repay the full compiler. -->
             <argLine>
               -Xmx2g
+              -XX:TieredStopAtLevel=1
+              -XX:+UseParallelGC
               -Dpenstock.fork=$${surefire.forkNumber}
               -Duser.timezone=America/St_Johns
               --add-opens=java.base/java.lang=ALL-UNNAMED

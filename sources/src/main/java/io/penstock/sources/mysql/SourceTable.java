@@ -62,6 +62,12 @@ public record SourceTable(TableSchema schema, String keyIndex, List<MysqlCatalog
         return !mariaDb && !zoned;
     }
 
+    /** Whether an old row image is needed for the column, and can be trusted with it. A virtual one is not always computed for that. */
+    public boolean tellsOldValue(TablePlan plan, int place) {
+        return (plan.filterReads(place) || plan.source().key().contains(place))
+                && !attributes.get(place).virtual();
+    }
+
     /** With more columns in its key, for a table whose own is unique only within a shard. */
     SourceTable keyedAlsoBy(List<Integer> places) {
         List<Integer> key =

@@ -134,8 +134,7 @@ final class TableLayout {
             fits = decoder != null;
             if (table.needs(place) && described.isLoggedAsRead(place, mariaDb)) {
                 afterDecoders[place] = decoder;
-                beforeDecoders[place] =
-                        table.filterReads(place) || table.source().key().contains(place) ? decoder : null;
+                beforeDecoders[place] = described.tellsOldValue(table, place) ? decoder : null;
             }
         }
         if (!fits) {

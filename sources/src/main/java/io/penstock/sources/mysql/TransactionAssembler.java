@@ -120,7 +120,13 @@ final class TransactionAssembler implements AutoCloseable {
     private void idle(long millis, LogReader.Listener listener) {
         if (open == null) {
             Mark mark = files.mark("", 0, 0);
-            pass(mark);
+            // A server that was asked by GTID skips what we have without a sign, so only a transaction shows where the
+            // stream is.
+            if (delivered instanceof MysqlPosition.InFile) {
+                pass(mark);
+            } else {
+                forgetPassedCascades();
+            }
             listener.commit(new Transaction(mark.bytes(), millis, 0, 0));
         }
     }
@@ -244,10 +250,14 @@ final class TransactionAssembler implements AutoCloseable {
         if (!isBeforeBookmark()) {
             cursor = new Cursor(cursor.position().plus(mark), files.bookmark());
         }
+        forgetPassedCascades();
+        layouts.trim();
+    }
+
+    private void forgetPassedCascades() {
         if (captured.passed(cursor.position())) {
             layouts.forget();
         }
-        layouts.trim();
     }
 
     private boolean isNew(Open transaction) {

@@ -143,7 +143,7 @@ final class GroupAssembler {
         }
     }
 
-    /** Rules are fixed for the life of a call, and tables keep the cascades that they were described with. */
+    /** Rules are fixed for the life of a call. */
     private void requireSameParents() {
         if (!watchedParents.containsAll(parents())) {
             throw new PenstockException(

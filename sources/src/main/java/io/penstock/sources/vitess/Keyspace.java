@@ -106,6 +106,19 @@ final class Keyspace implements Shards {
         return List.of(vindexes.get(0).split(", ", -1));
     }
 
+    /** The serving shards that have no tablet of that type. A stream from them would only send heartbeats. */
+    List<String> shardsWithout(String tabletType) {
+        List<String> having = vtgate.call(
+                "list the tablets",
+                () -> vtgate.queryAsIs(
+                        "SHOW VITESS_TABLETS",
+                        row -> row.getString("Keyspace").equals(endpoint.database())
+                                        && row.getString("TabletType").equalsIgnoreCase(tabletType)
+                                ? row.getString("Shard")
+                                : ""));
+        return names().stream().filter(name -> !having.contains(name)).toList();
+    }
+
     /** Zero if vtgate does not say. */
     int majorVersion() {
         Matcher version =

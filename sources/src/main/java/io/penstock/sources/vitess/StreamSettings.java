@@ -33,8 +33,12 @@ record StreamSettings(Endpoint endpoint) {
         return number("grpc-port", "15991", 65_535);
     }
 
+    String tabletTypeName() {
+        return parameter("tablet-type", "primary").toLowerCase(Locale.ROOT);
+    }
+
     int tabletType() {
-        int index = TABLET_TYPES.indexOf(parameter("tablet-type", "primary").toLowerCase(Locale.ROOT));
+        int index = TABLET_TYPES.indexOf(tabletTypeName());
         if (index < 0) {
             throw wrong("tablet-type", "one of " + String.join(", ", TABLET_TYPES));
         }

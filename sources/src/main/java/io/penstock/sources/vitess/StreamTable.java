@@ -26,17 +26,21 @@ import org.jspecify.annotations.Nullable;
 /** What the rows that follow one FIELD event mean to us: changes to deliver, cascades to watch for, or both. */
 final class StreamTable {
     private final @Nullable TablePlan plan;
-    private final List<Cascade> cascades;
+    private final TableName name;
+    private final Captured captured;
     // By place in the source's row: which field has it, and how it is read.
     private final int[] fields;
     private final Charsets.@Nullable Converter[] converters;
+    private final Charsets.@Nullable Converter[] oldConverters;
 
     StreamTable(StreamEvent event, TableName table, Captured captured, Charsets charsets) {
         this.plan = captured.plan(table);
-        this.cascades = captured.cascadesFrom(table);
+        this.name = table;
+        this.captured = captured;
         int columns = plan == null ? 0 : plan.source().columns().size();
         this.fields = new int[columns];
         this.converters = new Charsets.Converter[columns];
+        this.oldConverters = new Charsets.Converter[columns];
         List<String> names = event.fields.stream().map(StreamEvent.Field::name).toList();
         for (int place : plan == null ? List.<Integer>of() : streamedPlaces(plan, captured)) {
             Column column = requireNonNull(plan).source().columns().get(place);
@@ -50,6 +54,7 @@ final class StreamTable {
                                 .formatted(event.shard, column.name()));
             }
             converters[place] = StreamCells.converter(type, charsets);
+            oldConverters[place] = captured.describe(plan).tellsOldValue(plan, place) ? converters[place] : null;
         }
     }
 
@@ -77,6 +82,7 @@ final class StreamTable {
      * @return how many rows of the scope there were
      */
     int deliver(StreamEvent event, LogReader.Listener listener) {
+        List<Cascade> cascades = captured.cascadesFrom(name);
         for (StreamEvent.Change change : event.changes) {
             if (change.partial) {
                 throw new PenstockException(
@@ -101,8 +107,8 @@ final class StreamTable {
 
     private void deliver(
             TablePlan table, byte @Nullable [][] before, byte @Nullable [][] after, LogReader.Listener listener) {
-        Row oldRow = before == null ? null : toRow(before);
-        Row newRow = after == null ? null : toRow(after);
+        Row oldRow = before == null ? null : toRow(before, oldConverters);
+        Row newRow = after == null ? null : toRow(after, converters);
         boolean told = true;
         for (int place = 0; newRow != null && place < converters.length; place++) {
             told &= converters[place] == null || !newRow.isAbsent(place);
@@ -115,10 +121,10 @@ final class StreamTable {
         }
     }
 
-    private Row toRow(byte[][] values) {
-        byte[][] cells = new byte[converters.length][];
+    private Row toRow(byte[][] values, Charsets.@Nullable Converter[] wanted) {
+        byte[][] cells = new byte[wanted.length][];
         for (int place = 0; place < cells.length; place++) {
-            Charsets.Converter converter = converters[place];
+            Charsets.Converter converter = wanted[place];
             byte[] value = values[fields[place]];
             cells[place] = converter == null
                     ? Row.ABSENT

@@ -169,6 +169,13 @@ final class VitessAdmin implements SourceAdmin {
                 settings.tabletType(),
                 keyspace.visible().byShard(),
                 Map.of("/^$", ""));
+        List<String> lacking = keyspace.shardsWithout(settings.tabletTypeName());
+        if (!lacking.isEmpty()) {
+            throw new PenstockException(
+                    ErrorCode.SERVER_SETTING,
+                    "Cannot read the stream of %s: the shard %s has no %s tablet. Add one, or choose another tablet-type."
+                            .formatted(keyspace.endpoint(), lacking.get(0), settings.tabletTypeName()));
+        }
         try (VStream stream = new VStream(settings, request)) {
             Deadline deadline = Deadline.after(STREAM_WAIT);
             while (stream.next().isEmpty()) {

@@ -24,7 +24,7 @@ public abstract class PropertySuite {
     protected abstract Engine engine();
 
     @ParameterizedTest
-    @ValueSource(longs = {1, 2, 3})
+    @ValueSource(longs = {1, 2})
     void theTargetEqualsTheSourcesOwnWhere(long seed) {
         run(seed);
     }

@@ -119,6 +119,22 @@ class BinlogPositionTest extends MysqlFixture {
         promoted.release();
     }
 
+    /** The server skips the transactions that we have, so a heartbeat comes from far beyond the last event. */
+    @ParameterizedTest
+    @ValueSource(strings = {"gtid", "mariadb"})
+    void aRestartOnAnIdleServerReadsNothingFromBeforeTheCopy(String kind) {
+        useSourceOn(newServer(kind));
+        source.execute(
+                "CREATE TABLE orders (id integer PRIMARY KEY); INSERT INTO orders VALUES (1); ALTER TABLE orders ADD r varchar(8)");
+        try (LogProbe log = new LogProbe(sync.wholeTable("orders"))) {
+            Wait.until("a heartbeat comes", () -> log.catchUp().commits() > 0);
+            log.close();
+            source.execute("INSERT INTO orders VALUES (2, 'EU')");
+
+            assertThat(log.catchUp().idsOf("orders")).containsExactly("2");
+        }
+    }
+
     /** A one-row INSERT is a GTID, a BEGIN, a table map, the rows and an XID, however many rows it has. */
     @Test
     void metricsCountRowsTransactionsAndEventsApart() {

@@ -19,10 +19,12 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Penstock and Flink CDC read the same table and the same binary log, and must leave the same rows in Postgres. */
+@Tag("long")
 class FlinkCdcDifferentialTest {
     private static final String KEYS = "SELECT id FROM %s WHERE %s ORDER BY id";
 

@@ -14,6 +14,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("long")
 class VitessClusterTest {
     @Test
     void sharedClusterHasItsSettingsAndAsksForAnAccount() throws SQLException {
@@ -32,7 +33,6 @@ class VitessClusterTest {
     }
 
     @Test
-    @Tag("long")
     void ownClusterKeepsItsRowsOverCrashesAndAReshard() throws SQLException {
         VitessCluster cluster = Servers.newVitess();
         try (cluster) {
@@ -58,7 +58,6 @@ class VitessClusterTest {
     }
 
     @Test
-    @Tag("long")
     void unshardedClusterNeedsNoVindex() throws SQLException {
         try (VitessCluster cluster = Servers.newUnshardedVitess()) {
             fill(cluster, "one");

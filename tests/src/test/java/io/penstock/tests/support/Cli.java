@@ -41,7 +41,14 @@ public final class Cli implements AutoCloseable {
             Path output = Files.createTempFile("penstock-output-", ".txt");
             ProcessBuilder builder =
                     new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(output.toFile());
-            builder.environment().putAll(Map.of("PENSTOCK_NO_BUILD", "1", "TZ", "America/St_Johns"));
+            builder.environment()
+                    .putAll(Map.of(
+                            "PENSTOCK_NO_BUILD",
+                            "1",
+                            "TZ",
+                            "America/St_Johns",
+                            "PENSTOCK_JAVA_OPTS",
+                            "-XX:TieredStopAtLevel=1"));
             builder.environment().putAll(environment);
             return new Cli(builder.start(), output);
         } catch (IOException e) {

@@ -34,6 +34,7 @@ public final class LogProbe implements AutoCloseable, LogReader.Listener {
     private String notes;
     private LogReader log;
     private int truncates;
+    private int commits;
 
     /** Notes the position. The log is opened only when it is first read. */
     public LogProbe(Sync sync) {
@@ -87,6 +88,10 @@ public final class LogProbe implements AutoCloseable, LogReader.Listener {
         return rowsOf(table).stream().map(row -> row.text(0)).toList();
     }
 
+    public int commits() {
+        return commits;
+    }
+
     public int truncates() {
         return truncates;
     }
@@ -111,6 +116,7 @@ public final class LogProbe implements AutoCloseable, LogReader.Listener {
 
     @Override
     public void commit(Transaction transaction) {
+        commits++;
         position = position.plus(transaction);
     }
 

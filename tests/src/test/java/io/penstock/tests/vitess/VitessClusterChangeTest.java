@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Clusters of the test's own, which are restarted, resharded, stalled and purged. Each is slow to start, and so shows several things. */
@@ -98,6 +99,7 @@ class VitessClusterChangeTest {
         }
     }
 
+    @Tag("long")
     @Test
     void anUnshardedKeyspaceFollowsTruncate() {
         try (VitessCluster cluster = Servers.newUnshardedVitess();

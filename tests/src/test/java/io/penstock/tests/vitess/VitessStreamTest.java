@@ -193,6 +193,7 @@ class VitessStreamTest {
                 "sslrootcert");
         assertCheckRefuses("grpc-port=" + Ports.pick(), ErrorCode.UNREACHABLE, "grpc-port");
         assertCheckRefuses(port + "&tablet-type=spare", ErrorCode.BAD_PIPELINE_FILE, "primary, replica, rdonly");
+        assertCheckRefuses(port + "&tablet-type=rdonly", ErrorCode.SERVER_SETTING, "no rdonly tablet");
         sync.table("orders", "region SOUNDS LIKE 'EU'");
         assertCheckRefuses(port, ErrorCode.INVALID_FILTER, "syntax error");
         cluster.setVindexes(Map.of("orders", List.of("region")));

@@ -33,7 +33,9 @@ final class FileTracker {
         }
         // One transaction can take a file past 4 GB, where the events' offsets wrap round.
         long advance = (event.endOffset() - offset) & LOW_BITS;
-        boolean isBehind = event.kind() == Event.Kind.FORMAT && event.endOffset() < offset;
+        // A stream that starts within a file is first sent that file's opening events.
+        boolean isBehind =
+                (event.kind() == Event.Kind.FORMAT || event.kind() == Event.Kind.OTHER) && event.endOffset() < offset;
         if (event.endOffset() != 0 && event.kind() != Event.Kind.HEARTBEAT && !isBehind) {
             offset += advance;
         }

@@ -3,8 +3,12 @@ package io.penstock.tests.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.model.ErrorCode;
+import io.penstock.tests.servers.Servers;
 import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.LogProbe;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -51,6 +55,18 @@ class BinlogStatementTest extends MysqlFixture {
         source.inOwnSession("SET binlog_format = STATEMENT", sql.replace("$db", source.name()));
 
         log.assertRefuses(ErrorCode.STATEMENT_LOGGED, evidence);
+    }
+
+    @Test
+    void soDoesLoadData() throws IOException {
+        useSourceOn(own(Servers.newMysql(Map.of("secure_file_priv", ""))));
+        source.execute(ORDERS);
+        log = new LogProbe(sync.wholeTable("orders"));
+        Path rows = Files.writeString(sync.file().resolveSibling("rows.txt"), "1\tEU\n");
+
+        source.inOwnSession("SET binlog_format = STATEMENT", "LOAD DATA INFILE '%s' INTO TABLE orders".formatted(rows));
+
+        log.assertRefuses(ErrorCode.STATEMENT_LOGGED, "a change to orders");
     }
 
     @Test

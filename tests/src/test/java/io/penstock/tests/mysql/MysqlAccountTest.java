@@ -72,6 +72,22 @@ class MysqlAccountTest extends MysqlFixture {
     }
 
     @Test
+    void grantsMayComeThroughARole() {
+        String role = "role_" + source.name();
+        source.execute(
+                "CREATE ROLE %1$s; GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO %1$s; GRANT SELECT ON `%2$s`.* TO %1$s; CREATE USER %3$s IDENTIFIED BY '%4$s'; GRANT %1$s TO %3$s; SET DEFAULT ROLE %1$s %5$s %3$s"
+                        .formatted(
+                                role,
+                                source.name(),
+                                reader,
+                                PASSWORD,
+                                source.server().isMariaDb() ? "FOR" : "TO"));
+        sync.urls(source.server().url(source.name(), reader, PASSWORD), target.url());
+
+        assertThat(Cli.runHere("check", sync.file()).lastLine()).isEqualTo("No problems found.");
+    }
+
+    @Test
     void whatTheAccountCannotSeeIsNeverAssumedHarmless() throws IOException {
         createAccountsAsTheManualSays();
         logIn("");

@@ -15,6 +15,9 @@ import org.awaitility.Awaitility;
 final class Cache {
     static final Duration INSTALL_TIMEOUT = Duration.ofMinutes(15);
 
+    // The other JVM of the tests may be building Vitess.
+    private static final Duration LOCK_TIMEOUT = Duration.ofMinutes(45);
+
     interface Filler {
         /** Creates the folder and what it holds. */
         void fill(Path folder) throws IOException;
@@ -32,7 +35,7 @@ final class Cache {
                 Awaitility.await("another process's installation in " + folder)
                         .pollInSameThread()
                         .pollDelay(Duration.ZERO)
-                        .atMost(INSTALL_TIMEOUT)
+                        .atMost(LOCK_TIMEOUT)
                         .until(() -> lock.tryLock() != null);
                 if (!Files.exists(marker)) {
                     System.err.printf("Installing %s.%n", folder);

@@ -42,7 +42,6 @@ final class GroupAssembler {
     private final StatementGuard guard;
     private final Charsets charsets;
     private final ShardWatch watch;
-    private final boolean sharded;
     private final Set<TableName> watchedParents;
     // By shard and table. Each FIELD event replaces what we knew.
     private final Map<String, StreamTable> tables = new HashMap<>();
@@ -67,7 +66,6 @@ final class GroupAssembler {
         this.guard = new StatementGuard(catalog, captured);
         this.charsets = keyspace.charsets();
         this.watch = watch;
-        this.sharded = keyspace.isSharded();
         this.watchedParents = parents();
         this.position = position;
         this.shards = new TreeSet<>(shards);
@@ -130,7 +128,8 @@ final class GroupAssembler {
 
     private void define(LoggedStatement statement, LogReader.Listener listener) {
         statement.truncated().map(captured::plan).ifPresent(table -> {
-            if (sharded) {
+            // By the statement's own VGTID, since a keyspace can be split while it is read.
+            if (closingVgtid == null || closingVgtid.gtids.size() > 1) {
                 throw new PenstockException(
                         ErrorCode.SHARDED_TRUNCATE,
                         "Cannot go on with %s: it was truncated, which each shard does at its own time and to its own rows. %s"

@@ -80,7 +80,7 @@ final class Keyspace implements Shards {
         return positionOf(shards(), shard -> shard.head().visible());
     }
 
-    boolean isSharded() {
+    private boolean isSharded() {
         return names().stream().anyMatch(name -> !name.equals("0") && !name.equals("-"));
     }
 

@@ -7,7 +7,7 @@ import io.penstock.model.Spelling;
 import io.penstock.model.table.TableName;
 import java.util.List;
 
-/** What every engine says of a table or a filter that it cannot take. */
+/** What every engine says of a table, a filter or a position that it cannot take. */
 public final class Refusals {
     public static final String NO_KEY = "it has no primary key and no NOT NULL unique key. Add a primary key.";
     public static final String UNCLOSED = "a quote or a comment is never closed";
@@ -24,6 +24,13 @@ public final class Refusals {
                 ErrorCode.UNKNOWN_TABLE,
                 "Cannot find the table %s on the source %s.%s Name it as SQL would, with its schema if that is not the default one."
                         .formatted(name, source, Spelling.suggest(name, known)));
+    }
+
+    public static PenstockException unreadablePosition(String text, String engine) {
+        return new PenstockException(
+                ErrorCode.UNREADABLE_STATE,
+                "Cannot read the stored position '%s' as a %s one. Use the source and the release that wrote it."
+                        .formatted(text, engine));
     }
 
     public static PenstockException listedTwice(TableName first, TableName second) {

@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gives changes their verdicts, a batch at a time: from Java where that is provably the same, else from the cache,
- * else from the source. Both images are judged, and always, so that a replay drops exactly the changes that the first pass dropped. It also has the
- * source compute the generated columns that its log leaves out.
+ * else from the source. Both images are always judged, so that a replay drops exactly the changes that the first pass
+ * dropped. It also has the source compute the generated columns that its log leaves out.
  */
 public final class Judge implements AutoCloseable {
     private final Supplier<Oracle> oracles;

@@ -7,6 +7,7 @@ import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Position;
 import io.penstock.model.Transaction;
+import io.penstock.sources.engine.Refusals;
 import io.penstock.sources.mysql.binlog.GtidSet;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -23,11 +24,7 @@ public sealed interface MysqlPosition extends Position {
                 default -> throw new IllegalArgumentException("Unknown format");
             };
         } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
-            throw new PenstockException(
-                    ErrorCode.UNREADABLE_STATE,
-                    "Cannot read the stored position '%s' as a MySQL one. Use the source and the release that wrote it."
-                            .formatted(text),
-                    e);
+            throw Refusals.unreadablePosition(text, "MySQL");
         }
     }
 

@@ -1,10 +1,9 @@
 package io.penstock.sources.postgres;
 
 import io.penstock.dialects.Session;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
 import io.penstock.model.Position;
 import io.penstock.model.Transaction;
+import io.penstock.sources.engine.Refusals;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.regex.Matcher;
@@ -33,10 +32,7 @@ record PostgresPosition(
     static PostgresPosition parse(String text) {
         Matcher parts = TEXT.matcher(text);
         if (!parts.matches()) {
-            throw new PenstockException(
-                    ErrorCode.UNREADABLE_STATE,
-                    "Cannot read the stored position '%s' as a Postgres one. Use the source and the release that wrote it."
-                            .formatted(text));
+            throw Refusals.unreadablePosition(text, "Postgres");
         }
         Commit last =
                 parts.group(4) == null ? null : new Commit(parseLsn(parts.group(4)), Long.parseLong(parts.group(5)));

@@ -150,8 +150,11 @@ final class VitessAdmin implements SourceAdmin {
                 findings.note(
                         "Stream of %s: nothing is pushed, since any of its rows can cascade".formatted(table.name()));
             } else {
-                findings.note("Stream of %s: pushed %s; not pushed %s"
-                        .formatted(table.name(), listed(pushdown.pushed()), listed(pushdown.kept())));
+                findings.note("Stream of %s: pushed %s%s"
+                        .formatted(
+                                table.name(),
+                                listed(pushdown.pushed()),
+                                pushdown.kept().isEmpty() ? "" : "; not pushed " + listed(pushdown.kept())));
             }
         }
     }

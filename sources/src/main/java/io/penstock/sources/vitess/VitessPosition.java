@@ -8,6 +8,7 @@ import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Position;
 import io.penstock.model.Transaction;
+import io.penstock.sources.engine.Refusals;
 import io.penstock.sources.mysql.binlog.GtidSet;
 import java.util.Collections;
 import java.util.Map;
@@ -46,11 +47,7 @@ record VitessPosition(SortedMap<String, GtidSet> byShard) implements Position {
             }
             return new VitessPosition(byShard);
         } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
-            throw new PenstockException(
-                    ErrorCode.UNREADABLE_STATE,
-                    "Cannot read the stored position '%s' as a Vitess one. Use the source and the release that wrote it."
-                            .formatted(text),
-                    e);
+            throw Refusals.unreadablePosition(text, "Vitess");
         }
     }
 

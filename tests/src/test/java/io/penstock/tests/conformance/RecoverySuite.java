@@ -62,6 +62,8 @@ public abstract class RecoverySuite {
 
         source.execute("DELETE FROM orders WHERE id = 5; UPDATE orders SET r = 'US' WHERE id = 6");
         source.execute("UPDATE early SET u = 'z' WHERE id = 1; UPDATE early SET u = 'x' WHERE id = 2");
+        // The chunk is read again with this row in it, and then the log inserts it.
+        source.execute("INSERT INTO orders VALUES (30001, 'EU', 0, '')");
         source.execute("UPDATE late SET n = 1");
         source.execute("UPDATE orders SET n = 1");
         source.execute("DELETE FROM late");

@@ -62,10 +62,10 @@ class BinlogTransactionTest extends MysqlFixture {
         assertThat(targetIds()).containsExactly("1");
     }
 
-    /** Once a transaction has touched a table that cannot roll back, the binlog keeps even the rows that were undone. */
+    /** Once a transaction has touched a table that cannot roll back, MariaDB's binlog keeps even the rows that were undone. */
     @Test
     void workThatASavepointUndidIsLeftOut() {
-        useSourceOn(own(Servers.newMysql(withoutGtids())));
+        useSourceOn(Servers.sharedMariaDb());
         source.execute(ORDERS + "; CREATE TABLE plain (id integer) ENGINE = MyISAM");
         try (LogProbe log = new LogProbe(sync.wholeTable("orders"))) {
             source.inOwnSession(

@@ -13,6 +13,7 @@
   <modules>
     <module>model</module>
     <module>dialects</module>
+    <module>backup-format</module>
     <module>sources</module>
     <module>functions</module>
     <module>sinks</module>
@@ -42,6 +43,11 @@
       <dependency>
         <groupId>io.penstock</groupId>
         <artifactId>penstock-dialects</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.penstock</groupId>
+        <artifactId>penstock-backup-format</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

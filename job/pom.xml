@@ -24,6 +24,10 @@
     </dependency>
     <dependency>
       <groupId>io.penstock</groupId>
+      <artifactId>penstock-backup-format</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.penstock</groupId>
       <artifactId>penstock-sources</artifactId>
     </dependency>
     <dependency>

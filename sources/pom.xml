@@ -23,6 +23,10 @@
       <artifactId>penstock-dialects</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.penstock</groupId>
+      <artifactId>penstock-backup-format</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.github.jsqlparser</groupId>
       <artifactId>jsqlparser</artifactId>
     </dependency>

@@ -25,6 +25,8 @@ class ArchitectureTest {
                 .definedBy("io.penstock.model..")
                 .layer("dialects")
                 .definedBy("io.penstock.dialects..")
+                .layer("backup-format")
+                .definedBy("io.penstock.backup..")
                 .layer("sources")
                 .definedBy("io.penstock.sources..")
                 .layer("functions")
@@ -37,12 +39,14 @@ class ArchitectureTest {
                 .mayNotAccessAnyLayer()
                 .whereLayer("dialects")
                 .mayOnlyAccessLayers("model")
+                .whereLayer("backup-format")
+                .mayOnlyAccessLayers("model")
                 .whereLayer("functions")
                 .mayOnlyAccessLayers("model")
                 .whereLayer("sources")
-                .mayOnlyAccessLayers("model", "dialects")
+                .mayOnlyAccessLayers("model", "dialects", "backup-format")
                 .whereLayer("sinks")
-                .mayOnlyAccessLayers("model", "dialects")
+                .mayOnlyAccessLayers("model", "dialects", "backup-format")
                 .ensureAllClassesAreContainedInArchitecture()
                 .check(PRODUCT);
     }
@@ -63,7 +67,14 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideInAnyPackage(
-                        "..dialects..", "..postgres..", "..mysql..", "..vitess..", "..sql..", "..engine..", "..judge..")
+                        "..dialects..",
+                        "io.penstock.backup..",
+                        "..postgres..",
+                        "..mysql..",
+                        "..vitess..",
+                        "..sql..",
+                        "..engine..",
+                        "..judge..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.apache.flink..")

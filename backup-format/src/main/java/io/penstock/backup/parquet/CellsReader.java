@@ -1,0 +1,84 @@
+package io.penstock.backup.parquet;
+
+import static io.penstock.backup.parquet.UnreadableFileException.check;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** Reads the cells of chosen columns, row by row, from their typed values and their escapes. */
+final class CellsReader {
+    private final int width;
+    /** The chosen columns that the file has. */
+    private final List<Source> sources = new ArrayList<>();
+
+    private final Map<String, List<Integer>> placesByName = new HashMap<>();
+    private final ChunkReader escapedNames;
+    private final ChunkReader escapedTexts;
+
+    private record Source(int place, CellCodec codec, ChunkReader chunk) {}
+
+    CellsReader(Layout layout, Function<Leaf, ChunkReader> chunks, List<String> names) {
+        width = names.size();
+        for (int place = 0; place < width; place++) {
+            placesByName
+                    .computeIfAbsent(names.get(place), name -> new ArrayList<>())
+                    .add(place);
+        }
+        for (StoredColumn column : layout.columns()) {
+            for (int place : placesByName.getOrDefault(column.name(), List.of())) {
+                sources.add(new Source(
+                        place, column.codec(), chunks.apply(column.field().leaf())));
+            }
+        }
+        List<Leaf> escapes = layout.escapes().leaves();
+        escapedNames = chunks.apply(escapes.get(0));
+        escapedTexts = chunks.apply(escapes.get(1));
+    }
+
+    boolean readsAnyColumn() {
+        return !sources.isEmpty();
+    }
+
+    /**
+     * The next row's cells.
+     *
+     * @param lacking for a column that the file lacks
+     * @param valueless for a column that has no value in this row
+     */
+    byte[][] next(byte[] lacking, byte[] valueless) {
+        byte[][] cells = new byte[width][];
+        if (sources.size() < width) {
+            Arrays.fill(cells, lacking);
+        }
+        for (Source source : sources) {
+            boolean hasValue = source.chunk.nextLevel() != Leaf.NULL_LEVEL;
+            cells[source.place] = hasValue ? source.codec.read(source.chunk.values()) : valueless;
+        }
+        if (readsAnyColumn()) {
+            applyEscapes(cells);
+        }
+        return cells;
+    }
+
+    /** Sets a column's cell, if the column was chosen. */
+    void set(byte[][] cells, byte[] name, byte[] cell) {
+        for (int place : placesByName.getOrDefault(new String(name, UTF_8), List.of())) {
+            cells[place] = cell;
+        }
+    }
+
+    private void applyEscapes(byte[][] cells) {
+        do {
+            int level = escapedNames.nextLevel();
+            check(escapedTexts.nextLevel() == level, "escapes out of step");
+            if (level == Leaf.ELEMENT_LEVEL) {
+                set(cells, PlainValues.getBinary(escapedNames.values()), PlainValues.getBinary(escapedTexts.values()));
+            }
+        } while (escapedNames.rowContinues());
+    }
+}

@@ -1,0 +1,52 @@
+package io.penstock.backup.parquet;
+
+import io.penstock.model.table.Row;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Reads a changes file, a change at a time. */
+final class ChangesReader {
+    private static final Map<ByteBuffer, Operation> OPERATIONS_BY_WORD = Arrays.stream(Operation.values())
+            .collect(Collectors.toMap(
+                    operation -> ByteBuffer.wrap(Row.cellOf(Words.of(operation))), operation -> operation));
+
+    private final CellsReader cells;
+    private final ChunkReader ordinals;
+    private final ChunkReader commits;
+    private final ChunkReader operations;
+    private final ChunkReader absentNames;
+
+    ChangesReader(Layout layout, Function<Leaf, ChunkReader> chunks, List<String> names) {
+        cells = new CellsReader(layout, chunks, names);
+        ordinals = chunks.apply(layout.ordinal().leaf());
+        commits = chunks.apply(layout.commit().leaf());
+        operations = chunks.apply(layout.operation().leaf());
+        absentNames = chunks.apply(layout.absent().leaf());
+    }
+
+    StoredChange next() {
+        Operation operation = nextOperation();
+        byte[] unsaid = ChangesWriter.removes(operation) ? Row.ABSENT : Row.NULL;
+        int listLevel = cells.readsAnyColumn() ? absentNames.nextLevel() : Leaf.NULL_LEVEL;
+        byte[][] row = cells.next(unsaid, listLevel == Leaf.NULL_LEVEL ? unsaid : Row.NULL);
+        if (listLevel == Leaf.ELEMENT_LEVEL) {
+            cells.set(row, PlainValues.getBinary(absentNames.values()), Row.ABSENT);
+            while (absentNames.rowContinues()) {
+                cells.set(row, absentNames.nextBinary(), Row.ABSENT);
+            }
+        }
+        return new StoredChange(ordinals.nextLong(), commits.nextLong(), operation, new Row(row));
+    }
+
+    private Operation nextOperation() {
+        Operation operation = OPERATIONS_BY_WORD.get(ByteBuffer.wrap(operations.nextBinary()));
+        if (operation == null) {
+            throw new UnreadableFileException("unknown operation");
+        }
+        return operation;
+    }
+}

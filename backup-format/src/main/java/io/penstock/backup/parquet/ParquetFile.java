@@ -1,0 +1,112 @@
+package io.penstock.backup.parquet;
+
+import static io.penstock.backup.parquet.UnreadableFileException.check;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.penstock.model.table.Row;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import java.util.function.Supplier;
+
+/**
+ * A file of rows, changes or commits. Its iterators decode a page at a time, and only the columns asked for. Bytes
+ * that are not such a file give an {@link UnreadableFileException}, which can come as late as the damaged page.
+ */
+public final class ParquetFile {
+    private final byte[] bytes;
+    private final Footer footer;
+
+    private ParquetFile(byte[] bytes) {
+        this.bytes = bytes;
+        this.footer = Footer.read(bytes);
+    }
+
+    /** Keeps the array, without a copy. */
+    public static ParquetFile open(byte[] bytes) {
+        return new ParquetFile(bytes);
+    }
+
+    /** As given to the writer. */
+    public Map<String, String> labels() {
+        return footer.labels();
+    }
+
+    public long rows() {
+        return footer.rows();
+    }
+
+    /** The table's own columns; none in a file of commits. */
+    public List<String> columnNames() {
+        return footer.layout().columns().stream().map(StoredColumn::name).toList();
+    }
+
+    /** A column that the file lacks is NULL. */
+    public Iterator<Row> readRows(List<String> columns) {
+        requireKind(FileKind.ROWS);
+        CellsReader cells = new CellsReader(footer.layout(), this::chunk, columns);
+        return iterate(() -> new Row(cells.next(Row.NULL, Row.NULL)));
+    }
+
+    /** A column that the file lacks is NULL, but absent in a delete or a truncate. */
+    public Iterator<StoredChange> readChanges(List<String> columns) {
+        requireKind(FileKind.CHANGES);
+        return iterate(new ChangesReader(footer.layout(), this::chunk, columns)::next);
+    }
+
+    public Iterator<StoredCommit> readCommits() {
+        requireKind(FileKind.COMMITS);
+        ChunkReader numbers = chunk(Layout.NUMBER.leaf());
+        ChunkReader positions = chunk(Layout.POSITION.leaf());
+        ChunkReader millis = chunk(Layout.COMMITTED_AT.leaf());
+        ChunkReader changes = chunk(Layout.CHANGES.leaf());
+        ChunkReader logEvents = chunk(Layout.LOG_EVENTS.leaf());
+        ChunkReader live = chunk(Layout.LIVE.leaf());
+        ChunkReader readBack = chunk(Layout.READ_BACK.leaf());
+        return iterate(() -> new StoredCommit(
+                numbers.nextLong(),
+                new String(positions.nextBinary(), UTF_8),
+                millis.nextLong(),
+                changes.nextLong(),
+                logEvents.nextLong(),
+                live.nextBoolean(),
+                readBack.nextBoolean()));
+    }
+
+    private ChunkReader chunk(Leaf leaf) {
+        return footer.open(bytes, leaf);
+    }
+
+    private void requireKind(FileKind wanted) {
+        FileKind kind = footer.layout().kind();
+        check(kind == wanted, "holds " + Words.of(kind) + ", not " + Words.of(wanted));
+    }
+
+    private <T> Iterator<T> iterate(Supplier<T> reader) {
+        return new Iterator<>() {
+            private long remaining = rows();
+
+            @Override
+            public boolean hasNext() {
+                return remaining > 0;
+            }
+
+            @Override
+            public T next() {
+                if (!hasNext()) {
+                    throw new NoSuchElementException();
+                }
+                remaining--;
+                try {
+                    return reader.get();
+                } catch (UnreadableFileException e) {
+                    throw e;
+                } catch (RuntimeException e) {
+                    // Without the cause, whose message could show a value.
+                    throw new UnreadableFileException("damaged page");
+                }
+            }
+        };
+    }
+}

@@ -1,0 +1,41 @@
+package io.penstock.backup.parquet;
+
+import io.penstock.model.table.Column;
+import io.penstock.model.table.Row;
+import java.util.List;
+import java.util.Map;
+
+/** Builds a file of a table's whole rows. */
+public final class RowsWriter implements ParquetBuffer {
+    private final FileBuilder file;
+    private final CellsWriter cells;
+
+    public RowsWriter(List<Column> columns, Map<String, String> labels) {
+        Layout layout = Layout.of(FileKind.ROWS, columns);
+        file = new FileBuilder(layout, labels);
+        cells = new CellsWriter(layout, file);
+    }
+
+    public void add(Row row) {
+        if (row.isPartial()) {
+            throw new IllegalArgumentException("Cannot write a partial row to a file of whole rows");
+        }
+        cells.add(row);
+        file.endRow();
+    }
+
+    @Override
+    public long rows() {
+        return file.rows();
+    }
+
+    @Override
+    public long bufferedBytes() {
+        return file.bufferedBytes();
+    }
+
+    @Override
+    public byte[] finish() {
+        return file.finish();
+    }
+}

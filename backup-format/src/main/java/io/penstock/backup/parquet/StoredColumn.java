@@ -1,0 +1,30 @@
+package io.penstock.backup.parquet;
+
+import io.penstock.model.table.Column;
+import io.penstock.model.table.PortableType;
+import io.penstock.model.table.PortableType.Family;
+
+/** One of the table's own columns. */
+record StoredColumn(String name, PortableType type, CellCodec codec) {
+    static StoredColumn of(Column column) {
+        return new StoredColumn(column.name(), column.portable(), CellCodecs.of(column.portable()));
+    }
+
+    static StoredColumn parse(String name, String form) {
+        String[] parts = form.split(":", -1);
+        PortableType type = new PortableType(
+                Words.parse(Family.class, parts[0]), Integer.parseInt(parts[1]), Integer.parseInt(parts[2]));
+        CellCodec codec = CellCodecs.of(type);
+        codec.useStyle(parts[3]);
+        return new StoredColumn(name, type, codec);
+    }
+
+    /** What a reader needs to print the values. Final only once the last cell is written. */
+    String form() {
+        return Words.of(type.family()) + ":" + type.size() + ":" + type.scale() + ":" + codec.style();
+    }
+
+    Field field() {
+        return Field.optional(name, codec.type());
+    }
+}

@@ -40,12 +40,13 @@ final class PlainValues {
         return buffer.position();
     }
 
+    @SuppressWarnings("ByteBufferBackingArray") // Allocated here, so it has an array and no offset.
     byte[] array() {
         return buffer.array();
     }
 
     void packBooleans() {
-        byte[] bytes = buffer.array();
+        byte[] bytes = array();
         int count = size();
         for (int index = 0; index < count; index++) {
             int bit = index % Byte.SIZE;

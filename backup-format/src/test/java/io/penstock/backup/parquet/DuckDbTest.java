@@ -1,0 +1,122 @@
+package io.penstock.backup.parquet;
+
+import static io.penstock.backup.parquet.Fixtures.ABSENT;
+import static io.penstock.backup.parquet.Fixtures.BIGINT;
+import static io.penstock.backup.parquet.Fixtures.TEXT;
+import static io.penstock.backup.parquet.Fixtures.changesFile;
+import static io.penstock.backup.parquet.Fixtures.column;
+import static io.penstock.backup.parquet.Fixtures.commitsFile;
+import static io.penstock.backup.parquet.Fixtures.decimal;
+import static io.penstock.backup.parquet.Fixtures.row;
+import static io.penstock.backup.parquet.Fixtures.rowsFile;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.penstock.model.table.Column;
+import io.penstock.model.table.PortableType;
+import io.penstock.model.table.PortableType.Family;
+import io.penstock.model.table.Row;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class DuckDbTest {
+    private static final List<Column> ORDERS =
+            List.of(column("id", BIGINT), column("total", decimal(12, 2)), column("note", TEXT));
+
+    private static DuckDb duckDb;
+
+    @BeforeAll
+    static void start(@TempDir Path directory) throws SQLException {
+        duckDb = new DuckDb(directory);
+    }
+
+    @AfterAll
+    static void stop() throws SQLException {
+        duckDb.close();
+    }
+
+    @ParameterizedTest
+    @MethodSource("io.penstock.backup.parquet.EdgeValues#all")
+    void seesTypedValuesAndEscapes(EdgeValues values) throws Exception {
+        byte[] file = values.file();
+
+        assertThat(duckDb.query(file, "SELECT DISTINCT typeof(v) FROM file")).containsExactly(values.duckDbType());
+        assertThat(duckDb.query(file, "SELECT v, _penstock_text['v'] FROM file"))
+                .isEqualTo(values.seen());
+    }
+
+    @Test
+    void readsChanges() throws Exception {
+        byte[] file = changesFile(
+                ORDERS,
+                List.of(
+                        new StoredChange(1, 1, Operation.INSERT, row("7", "NaN", "")),
+                        new StoredChange(2, 1, Operation.UPDATE, row("7", ABSENT, ABSENT)),
+                        new StoredChange(4, 2, Operation.DELETE, row("7", ABSENT, ABSENT)),
+                        new StoredChange(5, 2, Operation.DELETE, row("8", null, null)),
+                        new StoredChange(6, 3, Operation.TRUNCATE, row(ABSENT, ABSENT, ABSENT))));
+
+        assertThat(duckDb.query(file, """
+                SELECT _penstock_ordinal, _penstock_commit, _penstock_operation, id, total, note,
+                       _penstock_absent, _penstock_text
+                FROM file"""))
+                .containsExactly(
+                        "1|1|insert|7|null||null|{total=NaN}",
+                        "2|1|update|7|null|null|[total, note]|null",
+                        "4|2|delete|7|null|null|null|null",
+                        "5|2|delete|8|null|null|[]|null",
+                        "6|3|truncate|null|null|null|null|null");
+    }
+
+    @Test
+    void readsCommits() throws Exception {
+        byte[] file = commitsFile(List.of(new StoredCommit(1, "0/16B3748", 1500, 0, 2, false, true)));
+
+        assertThat(duckDb.query(
+                        file, "SELECT number, position, committed_at, changes, log_events, live, read_back FROM file"))
+                .containsExactly("1|0/16B3748|1970-01-01 00:00:01.5+00|0|2|false|true");
+    }
+
+    @Test
+    void readsAFileOfNoRows() throws Exception {
+        assertThat(duckDb.query(rowsFile(ORDERS, List.of()), "SELECT count(id) FROM file"))
+                .containsExactly("0");
+    }
+
+    @Test
+    void readsAcrossPages() throws Exception {
+        List<Column> columns = List.of(
+                column("id", BIGINT),
+                column("even", PortableType.of(Family.BOOLEAN)),
+                column("day", PortableType.of(Family.DATE)));
+        List<Row> rows = IntStream.range(0, 50_000)
+                .mapToObj(id -> row(
+                        Integer.toString(id),
+                        id % 5 == 0 ? null : id % 2 == 0 ? "t" : "f",
+                        id % 3 == 0 ? "day " + id : null))
+                .toList();
+
+        assertThat(duckDb.query(rowsFile(columns, rows), """
+                SELECT count(*) FILTER (even = (id % 2 = 0)), count(*) FILTER (_penstock_text['day'] = 'day ' || id)
+                FROM file""")).containsExactly("40000|16667");
+    }
+
+    @Test
+    void tellsOurColumnsFromTheTables() throws Exception {
+        List<Column> columns = List.of(
+                column("_PENSTOCK_text", BIGINT), column("__penstock_ordinal", TEXT), column("a.\"b\" 🌊", BIGINT));
+        byte[] file = changesFile(columns, List.of(new StoredChange(9, 1, Operation.INSERT, row("1", "mine", "x"))));
+
+        assertThat(duckDb.query(file, """
+                SELECT _PENSTOCK_text, __penstock_ordinal, "a.""b"" 🌊", ___penstock_ordinal,
+                       ___penstock_text['a."b" 🌊']
+                FROM file""")).containsExactly("1|mine|null|9|x");
+    }
+}

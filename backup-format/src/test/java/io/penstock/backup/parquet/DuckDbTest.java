@@ -15,6 +15,7 @@ import io.penstock.model.table.Column;
 import io.penstock.model.table.PortableType;
 import io.penstock.model.table.PortableType.Family;
 import io.penstock.model.table.Row;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
@@ -73,6 +74,20 @@ class DuckDbTest {
                         "4|2|delete|7|null|null|null|null",
                         "5|2|delete|8|null|null|[]|null",
                         "6|3|truncate|null|null|null|null|null");
+    }
+
+    @Test
+    void runsTheDocumentedExample() throws Exception {
+        String page = Files.readString(Path.of(System.getProperty("penstock.home"), "docs", "backup-files.md"));
+        String example = page.substring(page.indexOf("SELECT"), page.indexOf(';'))
+                .replace("read_parquet('changes.parquet')", "file");
+        byte[] file = changesFile(
+                ORDERS,
+                List.of(
+                        new StoredChange(1, 1, Operation.INSERT, row("7", "1.50", "")),
+                        new StoredChange(2, 1, Operation.UPDATE, row("7", "NaN", ""))));
+
+        assertThat(duckDb.query(file, example)).containsExactly("insert|7|1.50", "update|7|NaN");
     }
 
     @Test

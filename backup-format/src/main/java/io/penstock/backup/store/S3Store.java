@@ -65,7 +65,7 @@ final class S3Store implements Store {
                 if (S3Errors.isNotImplemented(e)) {
                     throw CreateOnlyProbe.refusal(location, "the server does not implement create-only writes");
                 }
-                PenstockException failure = S3Errors.translate(S3Errors.Action.WRITE, location, key, e);
+                PenstockException failure = writeFailure(key, e);
                 if (failure.code() != ErrorCode.UNREACHABLE) {
                     throw failure;
                 }
@@ -88,7 +88,7 @@ final class S3Store implements Store {
         try {
             client().putObject(request, bodyOf(bytes));
         } catch (SdkException e) {
-            throw S3Errors.translate(S3Errors.Action.WRITE, location, key, e);
+            throw writeFailure(key, e);
         }
     }
 
@@ -147,6 +147,19 @@ final class S3Store implements Store {
             client = S3Clients.create(location);
         }
         return client;
+    }
+
+    private PenstockException writeFailure(String key, SdkException cause) {
+        PenstockException failure = S3Errors.translate(S3Errors.Action.WRITE, location, key, cause);
+        if (failure.code() == ErrorCode.MISSING_GRANT) {
+            // Some servers take a write to a missing bucket as a request to make it, and deny that.
+            try {
+                read(key, 0);
+            } catch (PenstockException e) {
+                return e.code() == ErrorCode.UNKNOWN_BACKUP ? e : failure;
+            }
+        }
+        return failure;
     }
 
     private Optional<byte[]> readBack(String key, int limitBytes, PenstockException writeFailure) {

@@ -9,6 +9,7 @@ public final class Servers {
     private static final Map<MysqlVersion, MysqlServer> SHARED_MYSQL = new EnumMap<>(MysqlVersion.class);
     private static PostgresServer sharedPostgres;
     private static VitessCluster sharedVitess;
+    private static S3Server sharedS3;
 
     private Servers() {}
 
@@ -69,6 +70,14 @@ public final class Servers {
     /** Starts a cluster with the single shard 0. */
     public static VitessCluster newUnshardedVitess() {
         return VitessCluster.start(List.of("0"), Map.of());
+    }
+
+    /** Returns this JVM's common S3 server, and sets the aws.* system properties that log in to it. */
+    public static synchronized S3Server sharedS3() {
+        if (sharedS3 == null) {
+            sharedS3 = S3Server.start();
+        }
+        return sharedS3;
     }
 
     private static synchronized MysqlServer shared(MysqlVersion version) {

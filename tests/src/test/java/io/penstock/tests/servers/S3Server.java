@@ -18,7 +18,7 @@ import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
 
-/** SeaweedFS, with one bucket. */
+/** SeaweedFS, with one bucket. It holds writes back until it is about 15 seconds old, so ask for it early. */
 public final class S3Server {
     public static final String BUCKET = "backups";
     /** An access key that may only read and list. Its secret is {@link #secretOf} it. */

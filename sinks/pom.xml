@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>penstock-sinks</artifactId>
-  <description>The target sink.</description>
+  <description>The target sink and the backup sink.</description>
 
   <dependencies>
     <dependency>

@@ -14,7 +14,7 @@ public final class ElementSerializer extends ImmutableSerializer<Element> {
 
     @Override
     public Element createInstance() {
-        return new Element.Commit(0);
+        return new Element.Commit(0, null);
     }
 
     @Override

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class ScopeOperator extends AbstractStreamOperator<Element> implements OneInputStreamOperator<Element, Element> {
     private static final long serialVersionUID = 1L;
 
-    private final Scope scope;
+    private Scope scope;
     private final RowLookup.Factory lookups;
 
     private transient Holdings holdings;
@@ -82,6 +82,7 @@ final class ScopeOperator extends AbstractStreamOperator<Element> implements One
                         ErrorCode.BAD_PIPELINE_FILE,
                         "Cannot run: the source and the scope function differ in parallelism. Set it with parallelism.default alone.");
             }
+            scope = marker.shapes().isEmpty() ? scope : scope.reshaped(marker.shapes());
             holdings.sweep(marker.raisedGenerations());
             if (lookup != null) {
                 lookup.tidy();

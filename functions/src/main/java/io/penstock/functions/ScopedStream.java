@@ -19,6 +19,14 @@ public final class ScopedStream {
 
     private ScopedStream() {}
 
+    /**
+     * For a source that has no filters and needs no read-backs, such as a backup. That takes no state and no shuffle: the
+     * subtask that reads the log carries all of it.
+     */
+    public static DataStream<Element> ofUnfiltered(DataStream<Element> source) {
+        return source.flatMap(new Unfiltered(), ELEMENTS).name("Writes").uid("penstock-unfiltered");
+    }
+
     /** The first subtask of the result carries the whole log, in order. Copied rows are spread over all of them. */
     public static DataStream<Element> of(DataStream<Element> source, Scope scope, RowLookup.Factory lookups) {
         DataStream<Element> marked =

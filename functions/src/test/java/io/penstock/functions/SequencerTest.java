@@ -38,10 +38,11 @@ class SequencerTest {
         for (long sequence = 1; sequence <= ELEMENTS; sequence++) {
             if (sequence == ELEMENTS || random.nextInt(500) == 0) {
                 for (int lane = 0; lane < LANES; lane++) {
-                    lanes.get(lane).add(new Marker(sequence, lane, LANES, Map.of()));
+                    lanes.get(lane).add(new Marker(sequence, lane, LANES, Map.of(), Map.of()));
                 }
             } else {
-                Element element = random.nextInt(10) == 0 ? new Element.Commit(sequence) : write(sequence, random);
+                Element element =
+                        random.nextInt(10) == 0 ? new Element.Commit(sequence, null) : write(sequence, random);
                 lanes.get(Lanes.of(element, LANES)).add(element);
                 sent.add(element);
             }

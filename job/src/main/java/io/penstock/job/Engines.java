@@ -2,12 +2,19 @@ package io.penstock.job;
 
 import static java.util.Objects.requireNonNull;
 
+import io.penstock.backup.BackupAccess;
+import io.penstock.backup.KeyReference;
+import io.penstock.backup.store.StoreLocation;
 import io.penstock.dialects.mysql.MysqlConnector;
 import io.penstock.dialects.postgres.PostgresConnector;
 import io.penstock.dialects.vitess.VitessConnector;
 import io.penstock.job.pipeline.Pipeline;
+import io.penstock.model.Capabilities;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
+import io.penstock.sinks.backup.BackupAdmin;
+import io.penstock.sinks.backup.BackupSettings;
+import io.penstock.sinks.engine.ProgressReader;
 import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.mysql.MysqlTarget;
@@ -20,23 +27,33 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The one place that knows which engines there are. */
 public final class Engines {
     private record Engine(
             Set<String> parameters,
+            Capabilities capabilities,
             Function<Pipeline, SourceEngine> source,
             Function<TargetSettings, TargetEngine> target) {}
 
     private static final Engine POSTGRES = new Engine(
             PostgresConnector.PARAMETERS,
+            PostgresEngine.CAPABILITIES,
             pipeline -> new PostgresEngine(pipeline.source(), pipeline.name()),
             PostgresTarget::new);
     // Which of the two a server is, it says itself.
-    private static final Engine MYSQL =
-            new Engine(MysqlConnector.PARAMETERS, pipeline -> new MysqlEngine(pipeline.source()), MysqlTarget::new);
-    private static final Engine VITESS =
-            new Engine(VitessConnector.PARAMETERS, pipeline -> new VitessEngine(pipeline.source()), target -> {
+    private static final Engine MYSQL = new Engine(
+            MysqlConnector.PARAMETERS,
+            MysqlEngine.CAPABILITIES,
+            pipeline -> new MysqlEngine(pipeline.source()),
+            MysqlTarget::new);
+    private static final Engine VITESS = new Engine(
+            VitessConnector.PARAMETERS,
+            VitessEngine.CAPABILITIES,
+            pipeline -> new VitessEngine(pipeline.source()),
+            target -> {
                 throw new PenstockException(
                         ErrorCode.BAD_PIPELINE_FILE,
                         "Cannot write to %s: Vitess can only be a source. Choose a Postgres or MySQL target."
@@ -61,10 +78,49 @@ public final class Engines {
         return named(pipeline.source().engine()).source().apply(pipeline);
     }
 
+    /** For a pipeline that has one. */
     public static TargetEngine target(Pipeline pipeline) {
-        return named(pipeline.target().engine())
-                .target()
-                .apply(new TargetSettings(pipeline.target(), pipeline.name(), pipeline.unfitValues()));
+        return target(pipeline, false).orElseThrow();
+    }
+
+    /** With replace, a first start empties the tables. */
+    public static Optional<TargetEngine> target(Pipeline pipeline, boolean replace) {
+        return Optional.ofNullable(pipeline.target())
+                .map(endpoint ->
+                        target(new TargetSettings(endpoint, pipeline.name(), pipeline.unfitValues(), replace)));
+    }
+
+    public static TargetEngine target(TargetSettings settings) {
+        return named(settings.endpoint().engine()).target().apply(settings);
+    }
+
+    public static Optional<BackupSettings> backup(Pipeline pipeline) {
+        return Optional.ofNullable(pipeline.backup())
+                .map(block -> new BackupSettings(
+                        backup(block.location(), block.signingKey(), null),
+                        block.rollover(),
+                        pipeline.name(),
+                        pipeline.source().engine(),
+                        pipeline.target() == null));
+    }
+
+    /** Of the target, if there is one. */
+    public static ProgressReader openProgress(Pipeline pipeline) {
+        return pipeline.target() != null
+                ? target(pipeline).openAdmin()
+                : new BackupAdmin(backup(pipeline).orElseThrow());
+    }
+
+    /** Its manifests must carry the capabilities that their engine declares here. */
+    public static BackupAccess backup(
+            StoreLocation location, @Nullable KeyReference signingKey, @Nullable KeyReference publicKey) {
+        return new BackupAccess(
+                location,
+                signingKey,
+                publicKey,
+                BY_NAME.entrySet().stream()
+                        .collect(Collectors.toMap(
+                                Map.Entry::getKey, engine -> engine.getValue().capabilities())));
     }
 
     private static Engine named(String name) {

@@ -29,8 +29,12 @@ public final class FlinkSettings {
     private FlinkSettings() {}
 
     public static Configuration of(Pipeline pipeline) {
+        return of(pipeline.name(), pipeline.flink());
+    }
+
+    public static Configuration of(String name, Map<String, String> given) {
         Map<String, String> options = new HashMap<>(defaults());
-        options.putAll(pipeline.flink());
+        options.putAll(given);
         Configuration settings = Configuration.fromMap(options);
         try {
             check(settings);
@@ -38,7 +42,7 @@ public final class FlinkSettings {
             throw invalid(e);
         }
         settings.set(PipelineOptions.MAX_PARALLELISM, ScopedStream.MAX_PARALLELISM);
-        settings.set(PipelineOptions.NAME, "Penstock " + pipeline.name());
+        settings.set(PipelineOptions.NAME, "Penstock " + name);
         return settings;
     }
 

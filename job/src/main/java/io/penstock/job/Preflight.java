@@ -8,20 +8,21 @@ import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
-import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.backup.BackupAdmin;
 import io.penstock.sinks.engine.TargetAdmin;
+import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sources.engine.SourceAdmin;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /**
  * Everything that can be known before a run, found without changing anything.
  *
- * @param scope the tables that have no problem at the source
+ * @param scope the tables that have no problem at the source, without the columns that the sinks have yet to hear of
  * @param estimatedRows by table, how many rows the source expects to match
  */
 public record Preflight(Scope scope, Map<TableName, Long> estimatedRows, Findings findings) {
@@ -29,23 +30,44 @@ public record Preflight(Scope scope, Map<TableName, Long> estimatedRows, Finding
     public enum State {
         PRESENT,
         ABSENT,
-        /** Assume whatever the target's progress row suggests. */
+        /** Assume whatever the sinks suggest. */
         UNKNOWN
     }
 
     public static Preflight of(Pipeline pipeline, State state) {
+        return of(pipeline, false, start -> start.check(state));
+    }
+
+    /** For a start from the backup, whose newest window has this definition. */
+    static Preflight ofReseeding(Pipeline pipeline, boolean replace, ScopeDefinition definition) {
+        return of(pipeline, replace, start -> start.checkReseeding(definition, replace));
+    }
+
+    private static Preflight of(Pipeline pipeline, boolean replace, Consumer<StartCheck> check) {
         Findings findings = new Findings();
         findings.attempt(() -> FlinkSettings.of(pipeline));
         try (SourceAdmin source = Engines.source(pipeline).openAdmin();
-                TargetAdmin target = Engines.target(pipeline).openAdmin()) {
+                TargetAdmin target = Engines.target(pipeline, replace)
+                        .map(TargetEngine::openAdmin)
+                        .orElse(null);
+                BackupAdmin backup =
+                        Engines.backup(pipeline).map(BackupAdmin::new).orElse(null)) {
             Scope scope = new Scope(pipeline.name(), source.plan(pipeline.tables(), findings));
-            requireDistinctTables(pipeline, scope, source, target);
+            if (target != null) {
+                requireDistinctTables(pipeline, scope, source, target);
+            }
             Map<TableName, Long> estimates = new HashMap<>();
             scope.tables()
                     .forEach(table -> findings.attempt(() -> estimates.put(table.name(), source.estimateRows(table))));
-            boolean whole = scope.tables().size() == pipeline.tables().size();
-            findings.attempt(() -> checkStart(source, target, scope, whole, state, findings));
-            return new Preflight(scope, estimates, findings);
+            StartCheck start = new StartCheck(
+                    source,
+                    target,
+                    backup,
+                    scope,
+                    scope.tables().size() == pipeline.tables().size(),
+                    findings);
+            findings.attempt(() -> check.accept(start));
+            return new Preflight(start.scope(), estimates, findings);
         }
     }
 
@@ -66,25 +88,5 @@ public record Preflight(Scope scope, Map<TableName, Long> estimatedRows, Finding
                                 .formatted(table.name()));
             }
         }
-    }
-
-    private static void checkStart(
-            SourceAdmin source, TargetAdmin target, Scope scope, boolean whole, State state, Findings findings) {
-        Optional<Progress> progress = target.progress();
-        boolean written = progress.isPresent() && !progress.get().isBlank();
-        if (state == State.ABSENT || (state == State.UNKNOWN && !written)) {
-            progress.ifPresent(Progress::requireBlank);
-            if (whole) {
-                source.checkFirstStart(scope, progress.isPresent(), findings);
-            }
-            target.check(scope, true, findings);
-        } else if (written && whole) {
-            ScopeDefinition.parse(progress.get().definition()).requireUnchanged(scope);
-            source.checkResume(findings);
-            target.check(scope, false, findings);
-            findings.note("Resume: the target is %s, and needs the state that it was written with"
-                    .formatted(progress.get().phase().label()));
-        }
-        // Otherwise the checkpoint may be older than the claim on the target, and only the job can tell.
     }
 }

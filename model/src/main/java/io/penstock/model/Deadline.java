@@ -26,13 +26,18 @@ public final class Deadline {
         if (hasPassed()) {
             return false;
         }
+        rest(Duration.ofMillis(pauseMillis));
+        pauseMillis = Math.min(pauseMillis * 2, MAX_PAUSE_MILLIS);
+        return true;
+    }
+
+    /** Sleeps, unless it is interrupted. */
+    public static void rest(Duration time) {
         try {
-            Thread.sleep(pauseMillis);
+            Thread.sleep(time.toMillis());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new PenstockException(ErrorCode.UNREACHABLE, "Interrupted while waiting for a server.", e);
         }
-        pauseMillis = Math.min(pauseMillis * 2, MAX_PAUSE_MILLIS);
-        return true;
     }
 }

@@ -2,8 +2,9 @@ package io.penstock.model;
 
 import java.io.Serializable;
 import java.util.List;
+import java.util.Optional;
 
-/** The source's view of what the sinks have stored. Each call uses a connection of its own. */
+/** The source's view of what the sinks have stored. */
 public interface SinkProgress extends Serializable {
     /**
      * Readies the sinks for a pipeline that has no state yet, and refuses any that holds rows.
@@ -14,6 +15,11 @@ public interface SinkProgress extends Serializable {
 
     /** Shuts out every older writer, the copy's too, and then reads how far the sinks are. */
     Fence fence(String lineage);
+
+    /** Where the source must keep its log from, given a completed checkpoint; empty if it may discard none. */
+    default Optional<Position> retainFrom(Position checkpointed) {
+        return Optional.of(checkpointed);
+    }
 
     /**
      * What the fence found.

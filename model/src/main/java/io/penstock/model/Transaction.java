@@ -7,5 +7,11 @@ package io.penstock.model;
  * @param commitMillis by the source's clock
  * @param changes rows changed in captured tables, before any filter
  * @param logEvents the same work in the log's own unit
+ * @param currentAsOfMillis every commit before this time has been read; earlier than its own where shards run apart
  */
-public record Transaction(byte[] mark, long commitMillis, long changes, long logEvents) {}
+public record Transaction(byte[] mark, long commitMillis, long changes, long logEvents, long currentAsOfMillis) {
+    /** For a log that is in the order of its commits. */
+    public Transaction(byte[] mark, long commitMillis, long changes, long logEvents) {
+        this(mark, commitMillis, changes, logEvents, commitMillis);
+    }
+}

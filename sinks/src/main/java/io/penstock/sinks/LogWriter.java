@@ -13,6 +13,8 @@ import io.penstock.model.stream.Element.Truncate;
 import io.penstock.model.stream.Element.Write;
 import io.penstock.model.stream.Move;
 import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TableShape;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetSession;
 import java.time.Instant;
@@ -33,16 +35,15 @@ final class LogWriter implements AutoCloseable {
     private static final long HEARTBEAT_MILLIS = 1000;
 
     private final TargetSession target;
-    private final Position.Format positions;
+    private final SinkPosition standing;
+    private final ScopeDefinition storedDefinition;
     private final long epoch;
-    private final ChangeBatch batch;
+    private Scope scope;
+    private ChangeBatch batch;
     private final Map<Move, Long> moves = new EnumMap<>(Move.class);
 
-    private Position position;
-    private Position horizon;
-    private String lastHorizonText = "";
     private long sourceMillis;
-    private boolean live;
+    private boolean knowsEveryColumn;
     private boolean storedAsLive;
 
     private @Nullable Transaction open;
@@ -57,23 +58,29 @@ final class LogWriter implements AutoCloseable {
 
     LogWriter(TargetSession target, Scope scope, Position.Format positions, Resume resume, Progress stored) {
         this.target = target;
-        this.positions = positions;
         this.epoch = resume.epoch();
+        this.scope = scope;
         this.batch = new ChangeBatch(scope);
-        this.position = positions.parse(Objects.requireNonNullElse(stored.position(), resume.position()));
-        this.horizon = positions.parse(resume.horizon());
+        this.standing = new SinkPosition(
+                positions, Objects.requireNonNullElse(stored.position(), resume.position()), resume.horizon());
+        this.storedDefinition = ScopeDefinition.parse(stored.definition());
+        this.knowsEveryColumn = !storedDefinition.isWiderThan(ScopeDefinition.of(scope));
         this.sourceMillis =
                 stored.sourceTime() == null ? 0 : stored.sourceTime().toEpochMilli();
-        raiseHorizon(Objects.requireNonNullElse(stored.horizon(), resume.horizon()));
-        commit();
+        standing.raiseHorizon(Objects.requireNonNullElse(stored.horizon(), resume.horizon()));
+        reshape(resume.shapes());
     }
 
     void accept(Element element) {
         if (element instanceof Begin begin) {
             open = begin.transaction();
-            skipping = position.contains(begin.transaction());
+            skipping = standing.contains(begin.transaction());
         } else if (element instanceof Commit) {
             finish(requireNonNull(open));
+        } else if (element instanceof Element.Schema schema) {
+            reshape(schema.shapes());
+        } else if (element instanceof Element.Horizon raised) {
+            standing.raiseHorizon(raised.position());
         } else if (!skipping) {
             change(element);
         }
@@ -94,7 +101,7 @@ final class LogWriter implements AutoCloseable {
         long age = now - firstChangeMillis;
         long patience = Math.min((System.currentTimeMillis() - sourceMillis) / 10, MAX_PATIENCE_MILLIS);
         boolean waitedEnough = age >= patience || now - lastChangeMillis >= patience / 10;
-        boolean due = (storedAsLive && !live) ? age >= READ_BACK_PATIENCE_MILLIS : waitedEnough;
+        boolean due = (storedAsLive && !isLive()) ? age >= READ_BACK_PATIENCE_MILLIS : waitedEnough;
         if (holdsChanges && due) {
             commitAtNextChance = true;
             if (open == null) {
@@ -111,12 +118,21 @@ final class LogWriter implements AutoCloseable {
         if (advanced) {
             commit();
         }
-        return position;
+        return standing.position();
     }
 
     @Override
     public void close() {
         target.close();
+    }
+
+    /** Also ahead of a transaction that is skipped. The commit comes first, since it is what finds that we were fenced. */
+    private void reshape(Map<Long, TableShape> shapes) {
+        commit();
+        scope = scope.reshaped(shapes);
+        batch = new ChangeBatch(scope);
+        target.reshape(scope);
+        knowsEveryColumn = !storedDefinition.isWiderThan(ScopeDefinition.of(scope));
     }
 
     private void change(Element element) {
@@ -127,9 +143,9 @@ final class LogWriter implements AutoCloseable {
         changedSinceTick = true;
         if (element instanceof Write write) {
             if (write.horizon() != null) {
-                raiseHorizon(write.horizon());
+                standing.raiseHorizon(write.horizon());
             }
-            batch.add(write, live);
+            batch.add(write, isLive());
             moves.merge(write.move(), 1L, Long::sum);
         } else {
             batch.truncate(((Truncate) element).table());
@@ -144,10 +160,8 @@ final class LogWriter implements AutoCloseable {
     private void finish(Transaction transaction) {
         open = null;
         advanced = true;
-        position = position.plus(transaction);
-        sourceMillis = Math.max(sourceMillis, transaction.commitMillis());
-        boolean wentLive = !live && position.contains(horizon);
-        live |= wentLive;
+        sourceMillis = Math.max(sourceMillis, transaction.currentAsOfMillis());
+        boolean wentLive = standing.advance(transaction);
         if (wentLive
                 || commitAtNextChance
                 || (!holdsChanges && monotonicMillis() - lastCommitMillis >= HEARTBEAT_MILLIS)) {
@@ -155,21 +169,23 @@ final class LogWriter implements AutoCloseable {
         }
     }
 
-    private void raiseHorizon(String text) {
-        if (!text.equals(lastHorizonText)) {
-            lastHorizonText = text;
-            horizon = horizon.union(positions.parse(text));
-            live = position.contains(horizon);
-        }
+    /** After a restart the log can be from before a column that staged rows have, and merging them would then lose it. */
+    private boolean isLive() {
+        return standing.isLive() && knowsEveryColumn;
     }
 
     private void commit() {
+        boolean live = isLive();
         batch.drainTo(target, live);
         Instant sourceTime = sourceMillis == 0 ? null : Instant.ofEpochMilli(sourceMillis);
         target.commit(
                 epoch,
                 new TargetSession.Advance(
-                        live ? Phase.LIVE : Phase.CATCHING_UP, position.text(), horizon.text(), sourceTime, moves));
+                        live ? Phase.LIVE : Phase.CATCHING_UP,
+                        standing.position().text(),
+                        standing.horizon().text(),
+                        sourceTime,
+                        moves));
         moves.clear();
         storedAsLive = live;
         advanced = false;

@@ -21,7 +21,7 @@ record SeenProgress(
         String lineage, long copiedRows, @Nullable String position) {
     private static final int VERSION = 1;
 
-    /** Of two subtasks' views, the further. Only the first subtask has a position. */
+    /** Of two subtasks' views, the further. Only the one that applies the log has a new position. */
     SeenProgress merge(SeenProgress other) {
         return new SeenProgress(
                 lineage, Math.max(copiedRows, other.copiedRows), position != null ? position : other.position);

@@ -17,7 +17,6 @@ import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
-import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -76,7 +75,7 @@ public final class TargetOperator extends AbstractStreamOperator<Void>
                 views.add(Binary.fromBytes(bytes, SeenProgress::read));
             }
         } catch (PenstockException e) {
-            throw forFlink(e);
+            throw SinkFailures.forFlink(e);
         }
         seen = views.stream().reduce(SeenProgress::merge).orElseGet(() -> new SeenProgress(newLineage, 0, null));
         copy = new CopyWriter(
@@ -99,7 +98,7 @@ public final class TargetOperator extends AbstractStreamOperator<Void>
             }
             keepTicking();
         } catch (PenstockException e) {
-            throw forFlink(e);
+            throw SinkFailures.forFlink(e);
         }
     }
 
@@ -109,9 +108,9 @@ public final class TargetOperator extends AbstractStreamOperator<Void>
             copy.checkpoint();
             String position = log != null ? log.checkpoint().text() : seen.position();
             boolean first = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0;
-            seen = new SeenProgress(seen.lineage(), copy.copiedRows(), first ? position : null);
+            seen = new SeenProgress(seen.lineage(), copy.copiedRows(), first || log != null ? position : null);
         } catch (PenstockException e) {
-            throw forFlink(e);
+            throw SinkFailures.forFlink(e);
         }
     }
 
@@ -161,11 +160,7 @@ public final class TargetOperator extends AbstractStreamOperator<Void>
             }
             keepTicking();
         } catch (PenstockException e) {
-            throw forFlink(e);
+            throw SinkFailures.forFlink(e);
         }
-    }
-
-    private static RuntimeException forFlink(PenstockException failure) {
-        return failure.code().retryable() ? failure : new SuppressRestartsException(failure);
     }
 }

@@ -1,10 +1,12 @@
 package io.penstock.sources;
 
+import io.penstock.model.Position;
 import io.penstock.model.Transaction;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.SpillQueue;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableShape;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.judge.Judge;
 import io.penstock.sources.judge.RowChange;
@@ -12,9 +14,12 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers what a log reader passes on into batches of whole transactions, judging a few thousand changes at a time. */
@@ -24,6 +29,7 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
     private static final long MAX_AGE_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
     private final Judge judge;
+    private final Supplier<String> notes;
     private final Path spillDirectory;
     private final List<RowChange> unjudged = new ArrayList<>();
     private final Deque<PendingCommit> commits = new ArrayDeque<>();
@@ -31,15 +37,21 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
 
     private SpillQueue elements;
     private List<Delivery.Span> spans = new ArrayList<>();
+    private Map<Long, TableShape> shapes = Map.of();
     private long unjudgedBytes;
     private long elementsInTransaction;
     private boolean inTransaction;
     private long firstCommitNanos;
 
     /** @param changesBefore how many of the unjudged changes came before it */
-    private record PendingCommit(Transaction transaction, int changesBefore) {}
+    private record PendingCommit(
+            Transaction transaction,
+            int changesBefore,
+            Map<Long, TableShape> shapes,
+            @Nullable String notes) {}
 
-    BatchBuilder(Judge judge, Path spillDirectory) {
+    BatchBuilder(Judge judge, Supplier<String> notes, Path spillDirectory) {
+        this.notes = notes;
         this.judge = judge;
         this.spillDirectory = spillDirectory;
         this.elements = new SpillQueue(spillDirectory, Delivery.MAX_HEAP_BYTES);
@@ -72,12 +84,27 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
     }
 
     @Override
+    public void reshape(TablePlan table) {
+        inTransaction = true;
+        shapes = new HashMap<>(shapes);
+        shapes.put(table.id(), table.shape());
+    }
+
+    @Override
+    public void raiseHorizon(Position horizon) {
+        inTransaction = true;
+        judgeAll();
+        keep(new Element.Horizon(0, horizon.text()));
+    }
+
+    @Override
     public void commit(Transaction transaction) {
         if (!hasCommits()) {
             firstCommitNanos = System.nanoTime();
         }
         inTransaction = false;
-        commits.add(new PendingCommit(transaction, unjudged.size()));
+        commits.add(new PendingCommit(transaction, unjudged.size(), shapes, shapes.isEmpty() ? null : notes.get()));
+        shapes = Map.of();
     }
 
     /** Whether a batch should go now. One can end only at a commit. */
@@ -87,9 +114,9 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
                 && (logIsIdle || elements.isFull() || System.nanoTime() - firstCommitNanos >= MAX_AGE_NANOS);
     }
 
-    Delivery.LogBatch take(String notes) {
+    Delivery.LogBatch take() {
         judgeAll();
-        Delivery.LogBatch batch = new Delivery.LogBatch(spans, elements, notes);
+        Delivery.LogBatch batch = new Delivery.LogBatch(spans, elements, notes.get());
         spans = new ArrayList<>();
         elements = new SpillQueue(spillDirectory, Delivery.MAX_HEAP_BYTES);
         return batch;
@@ -117,7 +144,8 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
 
     private void closeSpansAt(int changesBefore) {
         while (!commits.isEmpty() && commits.element().changesBefore() == changesBefore) {
-            spans.add(new Delivery.Span(commits.remove().transaction(), elementsInTransaction));
+            PendingCommit commit = commits.remove();
+            spans.add(new Delivery.Span(commit.transaction(), elementsInTransaction, commit.shapes(), commit.notes()));
             elementsInTransaction = 0;
         }
     }

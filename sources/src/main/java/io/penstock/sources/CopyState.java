@@ -6,7 +6,10 @@ import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.jspecify.annotations.Nullable;
 
@@ -35,9 +38,19 @@ public record CopyState(
         return new CopyState(lineage, ScopeDefinition.of(scope).text(), false, tables, null, 0, List.of(), List.of());
     }
 
+    /** Nothing is left to cut: the seed's files are the chunks. */
+    static CopyState seeded(String lineage, Scope scope, Seed seed) {
+        List<Split> splits = new ArrayList<>();
+        seed.files().forEach(file -> splits.add(new Split.StoredChunk(splits.size(), file.table(), file.entry())));
+        List<Long> uncovered = LongStream.range(0, splits.size()).boxed().toList();
+        splits.add(new Split.Log(lineage, seed.start(), seed.horizon(), Map.of(), scope.shapes()));
+        return new CopyState(
+                lineage, ScopeDefinition.of(scope).text(), true, List.of(), null, uncovered.size(), splits, uncovered);
+    }
+
     static final class Serializer implements SimpleVersionedSerializer<CopyState> {
         /** It covers the splits inside too. */
-        private static final int VERSION = 1;
+        private static final int VERSION = SplitSerializer.VERSION;
 
         @Override
         public int getVersion() {
@@ -60,7 +73,7 @@ public record CopyState(
 
         @Override
         public CopyState deserialize(int version, byte[] bytes) throws IOException {
-            if (version != VERSION) {
+            if (version < 1 || version > VERSION) {
                 throw Failures.unknownVersion("the copy's state", version);
             }
             return Binary.fromBytes(
@@ -72,7 +85,7 @@ public record CopyState(
                             Binary.readList(Binary::readVarLong, in),
                             Binary.readOptional(Row::read, in),
                             in.readLong(),
-                            Binary.readList(SplitSerializer::read, in),
+                            Binary.readList(split -> SplitSerializer.read(version, split), in),
                             Binary.readList(Binary::readVarLong, in)));
         }
     }

@@ -3,7 +3,10 @@ package io.penstock.sources;
 import io.penstock.model.Position;
 import io.penstock.model.Transaction;
 import io.penstock.model.stream.SpillQueue;
+import io.penstock.model.table.TableShape;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** What a fetcher has taken in whole, for the reader to emit between two checkpoint barriers. */
 sealed interface Delivery extends AutoCloseable {
@@ -13,7 +16,7 @@ sealed interface Delivery extends AutoCloseable {
     @Override
     default void close() {}
 
-    record ChunkRows(Split.Chunk chunk, SpillQueue rows) implements Delivery {
+    record ChunkRows(Split.Rows chunk, SpillQueue rows) implements Delivery {
         @Override
         public void close() {
             rows.close();
@@ -35,6 +38,15 @@ sealed interface Delivery extends AutoCloseable {
         }
     }
 
-    /** A transaction, and how many of a batch's elements are its own. */
-    record Span(Transaction transaction, long elements) {}
+    /**
+     * A transaction, and how many of a batch's elements are its own.
+     *
+     * @param shapes those that it gives to tables
+     * @param notes as of its commit, if it gives any: older ones may not fit the new shapes
+     */
+    record Span(
+            Transaction transaction,
+            long elements,
+            Map<Long, TableShape> shapes,
+            @Nullable String notes) {}
 }

@@ -7,6 +7,10 @@ import io.penstock.model.Transaction;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Element.Change;
 import io.penstock.model.stream.Element.Stamp;
+import io.penstock.model.stream.SpillQueue;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TableShape;
 import io.penstock.sources.engine.LogStart;
 import java.util.HashMap;
 import java.util.List;
@@ -23,13 +27,16 @@ final class LogEmitter {
     private final Map<Long, Integer> generations;
     private final Map<Long, Integer> raisedSinceMarker = new HashMap<>();
 
+    private final Map<Long, TableShape> shapes;
     private Position position;
     private String notes;
     private @Nullable Position horizon;
     private List<Position> sinkPositions = List.of();
     private long sequence;
 
-    LogEmitter(Split.Log split, Position.Format positions) {
+    /** The scope is as the split has it. */
+    LogEmitter(Split.Log split, Scope scope, Position.Format positions) {
+        this.shapes = new HashMap<>(scope.shapes());
         this.lineage = split.lineage();
         this.generations = new HashMap<>(split.generations());
         this.position = positions.parse(split.start().position());
@@ -44,38 +51,61 @@ final class LogEmitter {
 
     Split.Log split() {
         return new Split.Log(
-                lineage, new LogStart(position.text(), notes), horizon == null ? null : horizon.text(), generations);
+                lineage,
+                new LogStart(position.text(), notes),
+                horizon == null ? null : horizon.text(),
+                generations,
+                shapes);
     }
 
     void emit(Delivery.LogOpened opened, Consumer<Element> out) {
         horizon = opened.horizon();
         sinkPositions = opened.sinkPositions();
         out.accept(new Element.Resume(
-                ++sequence, opened.epoch(), position.text(), opened.horizon().text()));
-        mark(out);
+                ++sequence,
+                opened.epoch(),
+                position.text(),
+                notes,
+                opened.horizon().text(),
+                sinkPositions.stream().map(Position::text).toList(),
+                Map.copyOf(shapes)));
+        mark(Map.copyOf(shapes), out);
     }
 
     void emit(Delivery.LogBatch batch, Consumer<Element> out) {
+        int left = batch.spans().size();
         for (Delivery.Span span : batch.spans()) {
-            Transaction transaction = span.transaction();
-            boolean replayed = isReplayed(transaction);
-            boolean behindCopy = requireNonNull(horizon).contains(transaction);
-            out.accept(new Element.Begin(++sequence, transaction));
-            for (long index = 1; index <= span.elements(); index++) {
-                Element element = requireNonNull(batch.elements().poll());
-                out.accept(
-                        element instanceof Change change
-                                ? stamp(change, replayed, behindCopy, transaction)
-                                : truncate(((Element.Truncate) element).table()));
-                if (index % MARKER_INTERVAL == 0) {
-                    mark(out);
-                }
+            if (!span.shapes().isEmpty()) {
+                shapes.putAll(span.shapes());
+                out.accept(new Element.Schema(++sequence, span.shapes()));
+                mark(span.shapes(), out);
             }
-            out.accept(new Element.Commit(++sequence));
-            position = position.plus(transaction);
+            out.accept(new Element.Begin(++sequence, span.transaction()));
+            emitChanges(span, batch.elements(), out);
+            boolean hasNews = --left == 0 && !notes.equals(batch.notes());
+            out.accept(new Element.Commit(++sequence, hasNews ? batch.notes() : span.notes()));
+            position = position.plus(span.transaction());
         }
         notes = batch.notes();
-        mark(out);
+        mark(Map.of(), out);
+    }
+
+    private void emitChanges(Delivery.Span span, SpillQueue elements, Consumer<Element> out) {
+        boolean replayed = isReplayed(span.transaction());
+        boolean behindCopy = requireNonNull(horizon).contains(span.transaction());
+        for (long index = 1; index <= span.elements(); index++) {
+            Element element = requireNonNull(elements.poll());
+            if (element instanceof Change change) {
+                out.accept(stamp(change, replayed, behindCopy, span));
+            } else if (element instanceof Element.Horizon raised) {
+                out.accept(new Element.Horizon(++sequence, raised.position()));
+            } else {
+                out.accept(truncate(((Element.Truncate) element).table()));
+            }
+            if (index % MARKER_INTERVAL == 0) {
+                mark(Map.of(), out);
+            }
+        }
     }
 
     private boolean isReplayed(Transaction transaction) {
@@ -87,13 +117,20 @@ final class LogEmitter {
         return false;
     }
 
-    private Change stamp(Change change, boolean replayed, boolean behindCopy, Transaction transaction) {
+    private Change stamp(Change change, boolean replayed, boolean behindCopy, Delivery.Span span) {
         Stamp stamp = new Stamp(
                 generations.getOrDefault(change.key().table(), 0),
                 replayed,
                 behindCopy,
-                change.mayNeedReadBack() ? transaction : null);
-        return new Change(++sequence, change.key(), change.verdict(), change.row(), change.newKey(), stamp);
+                change.mayNeedReadBack() ? span.transaction() : null);
+        // A new shape goes ahead of its whole transaction, whose first rows may be older than the column.
+        TableShape shape =
+                span.shapes().isEmpty() ? null : span.shapes().get(change.key().table());
+        Row row = change.row();
+        if (row != null && shape != null) {
+            row = row.paddedTo(shape.delivered().size());
+        }
+        return new Change(++sequence, change.key(), change.verdict(), row, change.newKey(), stamp);
     }
 
     private Element truncate(long table) {
@@ -101,8 +138,8 @@ final class LogEmitter {
         return new Element.Truncate(++sequence, table);
     }
 
-    private void mark(Consumer<Element> out) {
-        out.accept(new Element.Marker(++sequence, 0, 1, Map.copyOf(raisedSinceMarker)));
+    private void mark(Map<Long, TableShape> newShapes, Consumer<Element> out) {
+        out.accept(new Element.Marker(++sequence, 0, 1, Map.copyOf(raisedSinceMarker), newShapes));
         raisedSinceMarker.clear();
     }
 }

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.penstock.model.Position;
 import io.penstock.model.SinkProgress;
 import io.penstock.model.table.Scope;
+import io.penstock.sources.engine.ChangeSource;
 import io.penstock.sources.engine.LogReader;
-import io.penstock.sources.engine.SourceEngine;
 import io.penstock.sources.judge.Judge;
 import java.nio.file.Path;
 import java.util.List;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads and judges the log on a thread of its own. */
 final class LogFetcher implements Handover.Fetcher {
-    private final SourceEngine engine;
+    private final ChangeSource engine;
     private final Scope scope;
     private final SinkProgress sinks;
     private final Split.Log split;
@@ -26,7 +26,7 @@ final class LogFetcher implements Handover.Fetcher {
     private final AtomicReference<@Nullable Position> checkpointed = new AtomicReference<>();
 
     LogFetcher(
-            SourceEngine engine,
+            ChangeSource engine,
             Scope scope,
             SinkProgress sinks,
             Split.Log split,
@@ -51,14 +51,14 @@ final class LogFetcher implements Handover.Fetcher {
     public void fetch() throws InterruptedException {
         // The log is opened first: a job that cannot have it must not fence the one that does.
         try (LogReader log = engine.openLog(scope, split.start(), spillDirectory);
-                Judge judge = new Judge(scope, engine::openOracle, questionCounter);
-                BatchBuilder batch = new BatchBuilder(judge, spillDirectory)) {
+                Judge judge = new Judge(() -> engine.database().openOracle(), questionCounter);
+                BatchBuilder batch = new BatchBuilder(judge, log::notes, spillDirectory)) {
             handover.put(opened(log), log::keepAlive);
             try {
                 while (!Thread.interrupted()) {
                     boolean idle = !log.poll(batch);
                     if (batch.isReady(idle)) {
-                        handover.put(batch.take(log.notes()), log::keepAlive);
+                        handover.put(batch.take(), log::keepAlive);
                     }
                     passOnCheckpoint(log);
                 }
@@ -81,7 +81,7 @@ final class LogFetcher implements Handover.Fetcher {
 
     private void passOnCheckpoint(LogReader log) {
         if (checkpointed.get() != null) {
-            log.confirm(requireNonNull(checkpointed.getAndSet(null)));
+            sinks.retainFrom(requireNonNull(checkpointed.getAndSet(null))).ifPresent(log::confirm);
         }
     }
 }

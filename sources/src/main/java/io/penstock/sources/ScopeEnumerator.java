@@ -8,8 +8,8 @@ import io.penstock.model.table.Row;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
+import io.penstock.sources.engine.ChangeSource;
 import io.penstock.sources.engine.ChunkReader;
-import io.penstock.sources.engine.SourceEngine;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -40,13 +40,13 @@ final class ScopeEnumerator implements SplitEnumerator<Split, CopyState> {
     private static final long NO_CHECKPOINT = Long.MAX_VALUE;
 
     private final SplitEnumeratorContext<Split> context;
-    private final SourceEngine engine;
+    private final ChangeSource engine;
     private final Scope scope;
     private final SinkProgress sinks;
     private final String lineage;
-    private final String definition;
+    private String definition;
     private final Deque<Long> tablesLeft;
-    private final Deque<Split.Chunk> chunks = new ArrayDeque<>();
+    private final Deque<Split.Rows> chunks = new ArrayDeque<>();
     private final Set<Long> uncovered;
     private final TreeSet<Integer> idleReaders = new TreeSet<>();
 
@@ -63,7 +63,7 @@ final class ScopeEnumerator implements SplitEnumerator<Split, CopyState> {
 
     ScopeEnumerator(
             SplitEnumeratorContext<Split> context,
-            SourceEngine engine,
+            ChangeSource engine,
             Scope scope,
             SinkProgress sinks,
             CopyState state) {
@@ -85,7 +85,13 @@ final class ScopeEnumerator implements SplitEnumerator<Split, CopyState> {
     @Override
     public void start() {
         try {
-            ScopeDefinition.parse(definition).requireUnchanged(scope);
+            ScopeDefinition copied = ScopeDefinition.parse(definition);
+            // The log's split knows the shapes from then on, but the copy has only those of the job.
+            if (begun && (!tablesLeft.isEmpty() || !chunks.isEmpty())) {
+                copied.requireUnchanged(scope);
+            }
+            definition =
+                    ScopeDefinition.of(begun ? copied.narrow(scope) : scope).text();
         } catch (PenstockException e) {
             throw Failures.forFlink(e);
         }
@@ -93,8 +99,8 @@ final class ScopeEnumerator implements SplitEnumerator<Split, CopyState> {
             advance();
             return;
         }
-        inBackground(() -> engine.begin(scope, sinks.claim(lineage)), start -> {
-            log = new Split.Log(lineage, start, null, Map.of());
+        inBackground(() -> engine.database().begin(scope, sinks.claim(lineage)), start -> {
+            log = new Split.Log(lineage, start, null, Map.of(), scope.shapes());
             begun = true;
         });
     }
@@ -159,7 +165,7 @@ final class ScopeEnumerator implements SplitEnumerator<Split, CopyState> {
     }
 
     private void takeBack(Split split) {
-        if (split instanceof Split.Chunk chunk) {
+        if (split instanceof Split.Rows chunk) {
             chunks.add(chunk);
         } else {
             log = (Split.Log) split;
@@ -201,7 +207,7 @@ final class ScopeEnumerator implements SplitEnumerator<Split, CopyState> {
     private ChunkReader cutter() {
         ChunkReader open = cutter;
         if (open == null) {
-            open = engine.openChunkReader();
+            open = engine.database().openChunkReader();
             cutter = open;
         }
         return open;

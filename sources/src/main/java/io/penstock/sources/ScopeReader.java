@@ -6,7 +6,8 @@ import io.penstock.model.Position;
 import io.penstock.model.SinkProgress;
 import io.penstock.model.stream.Element;
 import io.penstock.model.table.Scope;
-import io.penstock.sources.engine.SourceEngine;
+import io.penstock.sources.engine.ChangeSource;
+import io.penstock.sources.engine.StoredRows;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -35,7 +36,7 @@ final class ScopeReader implements SourceReader<Element, Split> {
     private static final long RESTORED = Long.MIN_VALUE;
 
     private final SourceReaderContext context;
-    private final SourceEngine engine;
+    private final ChangeSource engine;
     private final Scope scope;
     private final SinkProgress sinks;
     private final Path spillDirectory;
@@ -43,7 +44,7 @@ final class ScopeReader implements SourceReader<Element, Split> {
     private final Handover handover = new Handover();
     private final ChunkFetcher chunkFetcher;
 
-    private final Map<Long, Split.Chunk> unreadChunks = new LinkedHashMap<>();
+    private final Map<Long, Split.Rows> unreadChunks = new LinkedHashMap<>();
     private final Map<Long, Long> firstCheckpointByEmittedChunk = new LinkedHashMap<>();
     private final NavigableMap<Long, Position> positionByCheckpoint = new TreeMap<>();
     private @Nullable LogEmitter logEmitter;
@@ -51,14 +52,20 @@ final class ScopeReader implements SourceReader<Element, Split> {
     private boolean started;
     private boolean asking;
 
-    ScopeReader(SourceReaderContext context, SourceEngine engine, Scope scope, SinkProgress sinks) {
+    ScopeReader(
+            SourceReaderContext context,
+            ChangeSource engine,
+            Scope scope,
+            SinkProgress sinks,
+            StoredRows.@Nullable Factory storedRows) {
         this.context = context;
         this.engine = engine;
         this.scope = scope;
         this.sinks = sinks;
         this.spillDirectory = Path.of(ConfigurationUtils.parseTempDirectories(context.getConfiguration())[0]);
         this.metrics = new SourceMetrics(context.metricGroup());
-        this.chunkFetcher = new ChunkFetcher(engine, scope, handover, spillDirectory, context.currentParallelism());
+        this.chunkFetcher =
+                new ChunkFetcher(engine, storedRows, scope, handover, spillDirectory, context.currentParallelism());
     }
 
     @Override
@@ -73,15 +80,16 @@ final class ScopeReader implements SourceReader<Element, Split> {
     public void addSplits(List<Split> splits) {
         asking = false;
         for (Split split : splits) {
-            if (split instanceof Split.Chunk chunk) {
+            if (split instanceof Split.Rows chunk) {
                 unreadChunks.put(chunk.id(), chunk);
                 chunkFetcher.add(chunk);
             } else if (split instanceof Split.EmittedChunk emitted) {
                 firstCheckpointByEmittedChunk.put(emitted.id(), RESTORED);
             } else {
                 Split.Log log = (Split.Log) split;
-                logEmitter = new LogEmitter(log, engine.positions());
-                logFetcher = new LogFetcher(engine, scope, sinks, log, handover, spillDirectory, metrics::asked);
+                Scope then = scope.reshaped(log.shapes());
+                logEmitter = new LogEmitter(log, then, engine.positions());
+                logFetcher = new LogFetcher(engine, then, sinks, log, handover, spillDirectory, metrics::asked);
                 handover.start("penstock-log", logFetcher);
             }
         }

@@ -3,7 +3,8 @@ package io.penstock.sources;
 import io.penstock.model.SinkProgress;
 import io.penstock.model.stream.Element;
 import io.penstock.model.table.Scope;
-import io.penstock.sources.engine.SourceEngine;
+import io.penstock.sources.engine.ChangeSource;
+import io.penstock.sources.engine.StoredRows;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;
@@ -11,18 +12,38 @@ import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.jspecify.annotations.Nullable;
 
 /** Copies a scope's matching rows, and then gives its judged changes. It never finishes. */
 public final class ScopeSource implements Source<Element, Split, CopyState> {
     private static final long serialVersionUID = 1L;
 
-    private final SourceEngine engine;
+    private final ChangeSource engine;
     private final Scope scope;
     private final SinkProgress sinks;
     private final String newLineage;
+    private final StoredRows.@Nullable Factory storedRows;
+    private final @Nullable Seed seed;
 
     /** @param newLineage used only when there is no state to restore */
-    public ScopeSource(SourceEngine engine, Scope scope, SinkProgress sinks, String newLineage) {
+    public ScopeSource(ChangeSource engine, Scope scope, SinkProgress sinks, String newLineage) {
+        this(engine, scope, sinks, newLineage, null, null);
+    }
+
+    /**
+     * With a backup, from which a copy can be read.
+     *
+     * @param seed takes the place of the source's own copy, when there is no state to restore
+     */
+    public ScopeSource(
+            ChangeSource engine,
+            Scope scope,
+            SinkProgress sinks,
+            String newLineage,
+            StoredRows.@Nullable Factory storedRows,
+            @Nullable Seed seed) {
+        this.storedRows = storedRows;
+        this.seed = seed;
         this.engine = engine;
         this.scope = scope;
         this.sinks = sinks;
@@ -36,12 +57,14 @@ public final class ScopeSource implements Source<Element, Split, CopyState> {
 
     @Override
     public SourceReader<Element, Split> createReader(SourceReaderContext context) {
-        return new ScopeReader(context, engine, scope, sinks);
+        return new ScopeReader(context, engine, scope, sinks, storedRows);
     }
 
     @Override
     public SplitEnumerator<Split, CopyState> createEnumerator(SplitEnumeratorContext<Split> context) {
-        return restoreEnumerator(context, CopyState.initial(newLineage, scope));
+        return restoreEnumerator(
+                context,
+                seed == null ? CopyState.initial(newLineage, scope) : CopyState.seeded(newLineage, scope, seed));
     }
 
     @Override

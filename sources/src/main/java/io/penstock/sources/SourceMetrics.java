@@ -36,7 +36,7 @@ final class SourceMetrics {
         changes.inc(transaction.changes());
         transactions.inc(transaction.logEvents() > 0 ? 1 : 0);
         logEvents.inc(transaction.logEvents());
-        currentAsOfMillis = transaction.commitMillis();
+        currentAsOfMillis = transaction.currentAsOfMillis();
     }
 
     void asked(long questions) {

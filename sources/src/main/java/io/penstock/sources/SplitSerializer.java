@@ -3,18 +3,23 @@ package io.penstock.sources;
 import io.penstock.model.Binary;
 import io.penstock.model.stream.ElementCodec;
 import io.penstock.model.table.Row;
+import io.penstock.model.table.ShapeCodec;
 import io.penstock.sources.engine.LogStart;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.Map;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /** Splits as checkpoints store them. */
 final class SplitSerializer implements SimpleVersionedSerializer<Split> {
-    private static final int VERSION = 1;
+    /** The second added stored chunks, and the shapes of the log. */
+    static final int VERSION = 2;
+
     private static final int CHUNK = 0;
     private static final int EMITTED_CHUNK = 1;
     private static final int LOG = 2;
+    private static final int STORED_CHUNK = 3;
 
     @Override
     public int getVersion() {
@@ -28,10 +33,10 @@ final class SplitSerializer implements SimpleVersionedSerializer<Split> {
 
     @Override
     public Split deserialize(int version, byte[] bytes) throws IOException {
-        if (version != VERSION) {
+        if (version < 1 || version > VERSION) {
             throw Failures.unknownVersion("a split", version);
         }
-        return Binary.fromBytes(bytes, SplitSerializer::read);
+        return Binary.fromBytes(bytes, in -> read(version, in));
     }
 
     static void write(Split split, DataOutput out) throws IOException {
@@ -41,6 +46,11 @@ final class SplitSerializer implements SimpleVersionedSerializer<Split> {
             out.writeLong(chunk.table());
             Binary.writeOptional(chunk.after(), Row::write, out);
             Binary.writeOptional(chunk.upTo(), Row::write, out);
+        } else if (split instanceof Split.StoredChunk stored) {
+            out.writeByte(STORED_CHUNK);
+            out.writeLong(stored.id());
+            out.writeLong(stored.table());
+            Binary.writeText(stored.file(), out);
         } else if (split instanceof Split.EmittedChunk emitted) {
             out.writeByte(EMITTED_CHUNK);
             out.writeLong(emitted.id());
@@ -52,10 +62,11 @@ final class SplitSerializer implements SimpleVersionedSerializer<Split> {
             Binary.writeText(log.start().notes(), out);
             Binary.writeOptional(log.horizon(), Binary::writeText, out);
             ElementCodec.writeGenerations(log.generations(), out);
+            ShapeCodec.write(log.shapes(), out);
         }
     }
 
-    static Split read(DataInput in) throws IOException {
+    static Split read(int version, DataInput in) throws IOException {
         int tag = in.readByte();
         return switch (tag) {
             case CHUNK ->
@@ -64,13 +75,15 @@ final class SplitSerializer implements SimpleVersionedSerializer<Split> {
                         in.readLong(),
                         Binary.readOptional(Row::read, in),
                         Binary.readOptional(Row::read, in));
+            case STORED_CHUNK -> new Split.StoredChunk(in.readLong(), in.readLong(), Binary.readText(in));
             case EMITTED_CHUNK -> new Split.EmittedChunk(in.readLong());
             case LOG ->
                 new Split.Log(
                         Binary.readText(in),
                         new LogStart(Binary.readText(in), Binary.readText(in)),
                         Binary.readOptional(Binary::readText, in),
-                        ElementCodec.readGenerations(in));
+                        ElementCodec.readGenerations(in),
+                        version == 1 ? Map.of() : ShapeCodec.read(in));
             default -> throw new IOException("Invalid split tag " + tag);
         };
     }

@@ -3,7 +3,12 @@ package io.penstock.sources;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.penstock.model.table.Column;
+import io.penstock.model.table.PortableType;
 import io.penstock.model.table.Row;
+import io.penstock.model.table.TableShape;
+import io.penstock.model.table.TypeDefinition;
+import io.penstock.model.table.ValueKind;
 import io.penstock.sources.engine.LogStart;
 import java.io.IOException;
 import java.util.HexFormat;
@@ -15,16 +20,44 @@ import org.junit.jupiter.api.Test;
 class StoredFormatTest {
     private static final Split.Chunk CHUNK =
             new Split.Chunk(7, -2, new Row(new byte[][] {Row.cellOf("é"), Row.cellOf("")}), null);
+    private static final String LOG_BYTES =
+            "02" + "016c" + "0170" + "016e" + "010168" + "01" + "0000000000000005" + "03";
     private static final String CHUNK_BYTES =
             "00" + "0000000000000007" + "fffffffffffffffe" + "01" + "02" + "04c3a9" + "02" + "00";
 
     @Test
     void splitsOfVersionOne() throws IOException {
+        assertThat(read(1, CHUNK_BYTES)).isEqualTo(CHUNK);
+        assertThat(read(1, "01" + "0000000000000007")).isEqualTo(new Split.EmittedChunk(7));
+        assertThat(read(1, LOG_BYTES))
+                .isEqualTo(new Split.Log("l", new LogStart("p", "n"), "h", Map.of(5L, 3), Map.of()));
+    }
+
+    @Test
+    void splitsOfVersionTwo() throws IOException {
+        Column column = new Column(
+                "c",
+                ValueKind.OTHER,
+                "t",
+                "o",
+                new PortableType(PortableType.Family.TEXT, 3, 0),
+                true,
+                false,
+                new Column.Generation("g", List.of(1)));
+        TableShape shape = new TableShape(
+                List.of(column),
+                List.of("c"),
+                Map.of("c", List.of(new TypeDefinition(TypeDefinition.Kind.TYPE, "s", "t", null))));
+
         assertSplit(CHUNK_BYTES, CHUNK);
         assertSplit("01" + "0000000000000007", new Split.EmittedChunk(7));
+        assertSplit("03" + "0000000000000007" + "0000000000000005" + "0166", new Split.StoredChunk(7, 5, "f"));
         assertSplit(
-                "02" + "016c" + "0170" + "016e" + "010168" + "01" + "0000000000000005" + "03",
-                new Split.Log("l", new LogStart("p", "n"), "h", Map.of(5L, 3)));
+                LOG_BYTES + "01" + "0000000000000005"
+                        + "01" + "0163" + "054f54484552" + "0174" + "01016f" + "0454455854" + "00000003" + "00000000"
+                        + "01" + "00" + "0101670101"
+                        + "010163" + "01" + "0163" + "01" + "0454595045" + "0173" + "0174" + "00",
+                new Split.Log("l", new LogStart("p", "n"), "h", Map.of(5L, 3), Map.of(5L, shape)));
     }
 
     @Test
@@ -39,14 +72,17 @@ class StoredFormatTest {
 
     @Test
     void aNewerVersionIsRefused() {
-        assertThatThrownBy(() -> new SplitSerializer().deserialize(2, new byte[0]))
+        assertThatThrownBy(() -> new SplitSerializer().deserialize(3, new byte[0]))
                 .rootCause()
-                .hasMessageContaining("version 2");
+                .hasMessageContaining("version 3");
+    }
+
+    private static Split read(int version, String hex) throws IOException {
+        return new SplitSerializer().deserialize(version, HexFormat.of().parseHex(hex));
     }
 
     private static void assertSplit(String hex, Split split) throws IOException {
-        assertThat(new SplitSerializer().deserialize(1, HexFormat.of().parseHex(hex)))
-                .isEqualTo(split);
+        assertThat(read(2, hex)).isEqualTo(split);
         assertThat(HexFormat.of().formatHex(new SplitSerializer().serialize(split)))
                 .isEqualTo(hex);
     }

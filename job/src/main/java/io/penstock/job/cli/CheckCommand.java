@@ -68,7 +68,7 @@ final class CheckCommand extends PipelineCommand {
         if (json) {
             printJson(report, out);
         } else {
-            out.printf("%s: %s to %s%n", pipeline.name(), pipeline.source(), pipeline.target());
+            out.printf("%s: %s to %s%n", pipeline.name(), pipeline.source(), pipeline.destinations());
             print(report, out);
             problems.forEach(problem -> out.println(problem.sentence()));
         }

@@ -11,7 +11,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
-@Command(name = "demo", description = "Syncs a small shop's EU rows on an embedded Postgres, with nothing to install.")
+@Command(
+        name = "demo",
+        description =
+                "Syncs, backs up and restores a small shop's EU rows on an embedded Postgres, with nothing to install.")
 final class DemoCommand implements Callable<Integer> {
     @Spec
     private @Nullable CommandSpec spec;

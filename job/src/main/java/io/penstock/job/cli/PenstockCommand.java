@@ -16,7 +16,14 @@ import picocli.CommandLine.ScopeType;
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
         versionProvider = PenstockCommand.Version.class,
-        subcommands = {DemoCommand.class, CheckCommand.class, RunCommand.class, StatusCommand.class, RemoveCommand.class
+        subcommands = {
+            DemoCommand.class,
+            CheckCommand.class,
+            RunCommand.class,
+            StatusCommand.class,
+            RemoveCommand.class,
+            BackupCommand.class,
+            RestoreCommand.class
         })
 public final class PenstockCommand {
     @Option(names = "--stack-trace", scope = ScopeType.INHERIT, description = "Print the stack trace of an error.")
@@ -30,13 +37,15 @@ public final class PenstockCommand {
                 .setExpandAtFiles(false)
                 .setParameterExceptionHandler((failure, given) -> {
                     CommandLine command = failure.getCommandLine();
-                    if (given.length == 0) {
+                    int depth = command.getParent() == null ? 0 : 1;
+                    if (given.length == depth && !command.getSubcommands().isEmpty()) {
                         command.usage(err);
                     }
-                    String suggestion = given.length == 0 || command.getParent() != null
+                    String suggestion = given.length <= depth
+                                    || command.getSubcommands().isEmpty()
                             ? ""
                             : Spelling.suggest(
-                                    given[0], command.getSubcommands().keySet());
+                                    given[depth], command.getSubcommands().keySet());
                     String message = "%s.%s See `%s --help`."
                             .formatted(
                                     failure.getMessage(),

@@ -1,29 +1,23 @@
 package io.penstock.job.cli;
 
-import io.penstock.job.Preflight;
 import io.penstock.job.embedded.RunListener;
-import io.penstock.job.embedded.StateDirectory;
-import io.penstock.job.pipeline.Pipeline;
 import io.penstock.model.Deadline;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Phase;
 import io.penstock.sinks.engine.Progress;
 import java.io.PrintWriter;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Shows a run's progress: one line that is rewritten on a terminal, and now and then a plain line elsewhere. */
-final class ProgressDisplay implements RunListener {
+class ProgressDisplay implements RunListener {
     private static final String CLEAR_LINE = "\r\u001b[K";
     private static final Duration BUSY_INTERVAL = Duration.ofSeconds(3);
     private static final long NOTABLE_LAG_SECONDS = 10;
     private static final Duration LIVE_INTERVAL = Duration.ofSeconds(30);
 
-    private final Pipeline pipeline;
-    private final StateDirectory state;
     private final PrintWriter out;
     private final boolean terminal;
 
@@ -35,36 +29,31 @@ final class ProgressDisplay implements RunListener {
     private String lastObstacle = "";
     private Deadline nextPlainLine = Deadline.after(Duration.ZERO);
 
-    ProgressDisplay(Pipeline pipeline, StateDirectory state, PrintWriter out, boolean terminal) {
-        this.pipeline = pipeline;
-        this.state = state;
+    ProgressDisplay(PrintWriter out, boolean terminal) {
         this.out = out;
         this.terminal = terminal;
     }
 
-    @Override
-    public void starting(Preflight preflight, @Nullable Path snapshot) {
-        Logging.toFile(state.log());
-        estimatedRows = preflight.estimatedRows().values().stream()
-                .mapToLong(Long::longValue)
-                .sum();
-        say("%s %s: %s to %s"
-                .formatted(
-                        snapshot == null ? "Starting" : "Resuming",
-                        pipeline.name(),
-                        pipeline.source(),
-                        pipeline.target()));
-        say("State and log: " + state.root());
-        if (snapshot == null) {
-            preflight.findings().notes().forEach(note -> say("  " + note));
-        }
+    @SuppressWarnings("SystemConsoleNull") // The launcher asks for the console that is null without a terminal.
+    static boolean isTerminal() {
+        return System.console() != null;
+    }
+
+    /** False for work whose rows are old by nature. */
+    boolean tellsLag() {
+        return true;
+    }
+
+    synchronized void expect(long rows) {
+        estimatedRows = rows;
     }
 
     @Override
     public synchronized void progress(Progress progress) {
         Instant current = progress.sourceTime();
-        long lagSeconds =
-                current == null ? 0 : Duration.between(current, Instant.now()).toSeconds();
+        long lagSeconds = current == null || !tellsLag()
+                ? 0
+                : Duration.between(current, Instant.now()).toSeconds();
         String behind =
                 lagSeconds < NOTABLE_LAG_SECONDS ? "" : String.format(Locale.ROOT, "; %,d s behind", lagSeconds);
         latest = progress.phase() == Phase.COPYING
@@ -101,13 +90,17 @@ final class ProgressDisplay implements RunListener {
 
     @Override
     public synchronized void stopped(@Nullable String savepoint) {
-        if (!latest.equals(shown)) {
-            show();
-        }
+        showLatest();
         say(
                 savepoint == null
                         ? "Stopped without a savepoint. The next run resumes from the newest checkpoint."
                         : "Stopped with the savepoint " + savepoint.replaceFirst("^file:", ""));
+    }
+
+    synchronized void showLatest() {
+        if (!latest.equals(shown)) {
+            show();
+        }
     }
 
     synchronized void say(String line) {

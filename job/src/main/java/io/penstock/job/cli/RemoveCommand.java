@@ -3,6 +3,7 @@ package io.penstock.job.cli;
 import io.penstock.job.Engines;
 import io.penstock.job.embedded.StateDirectory;
 import io.penstock.job.pipeline.Pipeline;
+import io.penstock.sinks.backup.BackupAdmin;
 import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sources.engine.SourceAdmin;
 import java.io.PrintWriter;
@@ -20,14 +21,23 @@ final class RemoveCommand extends PipelineCommand {
             try (SourceAdmin source = Engines.source(pipeline).openAdmin()) {
                 source.remove().forEach(out::println);
             }
-            try (TargetAdmin target = Engines.target(pipeline).openAdmin()) {
-                target.remove().forEach(out::println);
-            }
+            Engines.target(pipeline, false).ifPresent(engine -> {
+                try (TargetAdmin target = engine.openAdmin()) {
+                    target.remove().forEach(out::println);
+                }
+            });
+            Engines.backup(pipeline).ifPresent(settings -> {
+                try (BackupAdmin backup = new BackupAdmin(settings)) {
+                    backup.release();
+                }
+            });
             if (state.clear()) {
                 out.println("Deleted the checkpoints in " + state.root() + ".");
             }
         }
-        out.println("The pipeline " + pipeline.name() + " is removed. The target's tables are as they were.");
+        out.println("The pipeline " + pipeline.name() + " is removed."
+                + (pipeline.target() == null ? "" : " The target's tables are as they were.")
+                + (pipeline.backup() == null ? "" : " The backup is kept."));
         return 0;
     }
 }

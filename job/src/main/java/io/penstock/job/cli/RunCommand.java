@@ -29,8 +29,15 @@ final class RunCommand extends PipelineCommand {
             description = "Resume from this savepoint instead of the newest state.")
     private @Nullable Path savepoint;
 
+    @Option(
+            names = "--from-backup",
+            description = "Rebuild the target and the state from the backup, then go on from the live log.")
+    private boolean fromBackup;
+
+    @Option(names = "--replace", description = "With --from-backup: delete the rows that the target holds.")
+    private boolean replace;
+
     @Override
-    @SuppressWarnings("SystemConsoleNull") // The launcher asks for the console that is null without a terminal.
     int execute(Pipeline pipeline, StateDirectory state, PrintWriter out) throws InterruptedException {
         if (savepoint != null && !Files.isRegularFile(savepoint.resolve("_metadata"))) {
             throw new PenstockException(
@@ -38,7 +45,14 @@ final class RunCommand extends PipelineCommand {
                     "Cannot resume from %s: it has no _metadata file. Give a savepoint's directory."
                             .formatted(savepoint));
         }
-        ProgressDisplay display = new ProgressDisplay(pipeline, state, out, System.console() != null);
+        if (replace && !fromBackup) {
+            throw Arguments.wrong(
+                    "Cannot use --replace without --from-backup. Empty the target's tables yourself, or add that.");
+        } else if (fromBackup && (savepoint != null || pipeline.backup() == null)) {
+            throw Arguments.wrong(
+                    "Cannot use --from-backup with --from-savepoint, or with a pipeline file that has no backup. Leave it out.");
+        }
+        ProgressDisplay display = new RunDisplay(pipeline, state, out);
         Runner runner = new Runner(pipeline, state, display);
         AtomicBoolean signalled = new AtomicBoolean();
         Signals.onTermination(() -> {
@@ -50,7 +64,12 @@ final class RunCommand extends PipelineCommand {
             }
         });
         try {
-            runner.run(savepoint, untilCaughtUp);
+            if (fromBackup) {
+                display.say("Checking the backup, and compacting it.");
+                runner.runFromBackup(replace, untilCaughtUp);
+            } else {
+                runner.run(savepoint, untilCaughtUp);
+            }
         } finally {
             display.endLine();
         }

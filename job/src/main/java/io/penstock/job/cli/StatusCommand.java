@@ -1,20 +1,21 @@
 package io.penstock.job.cli;
 
+import io.penstock.backup.Link;
 import io.penstock.job.Engines;
 import io.penstock.job.embedded.StateDirectory;
 import io.penstock.job.pipeline.Pipeline;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
 import io.penstock.model.Phase;
+import io.penstock.sinks.backup.BackupAdmin;
+import io.penstock.sinks.backup.BackupSettings;
 import io.penstock.sinks.engine.Progress;
-import io.penstock.sinks.engine.TargetAdmin;
+import io.penstock.sinks.engine.ProgressReader;
 import io.penstock.sources.engine.SourceAdmin;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Locale;
 import java.util.Optional;
-import org.apache.flink.util.TimeUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -53,14 +54,30 @@ final class StatusCommand extends PipelineCommand {
             @Nullable Long retainedLogBytes,
             @Nullable Long logHeadroomBytes,
             @Nullable String waitingOn,
-            @Nullable String lastError) {}
+            @Nullable String lastError,
+            @Nullable NewestWindow backup) {}
+
+    /**
+     * Of the backup. What has come since is in the open window, which cannot be restored yet.
+     *
+     * @param hash of its manifest, to keep elsewhere for {@code --expect-hash}
+     */
+    public record NewestWindow(long window, String lastCommit, boolean live, String hash) {
+        static NewestWindow of(Link tip) {
+            return new NewestWindow(
+                    tip.window(),
+                    Instant.ofEpochMilli(tip.manifest().times().lastCommit()).toString(),
+                    tip.manifest().end().live(),
+                    tip.hash());
+        }
+    }
 
     @Override
     int execute(Pipeline pipeline, StateDirectory state, PrintWriter out) throws IOException {
-        Duration limit = maxLag == null ? null : parseLimit(maxLag);
+        Duration limit = maxLag == null ? null : Arguments.duration("--max-lag", maxLag);
         Optional<Progress> progress;
-        try (TargetAdmin target = Engines.target(pipeline).openAdmin()) {
-            progress = target.progress();
+        try (ProgressReader sink = Engines.openProgress(pipeline)) {
+            progress = sink.progress();
         }
         SourceAdmin.Status source;
         try (SourceAdmin admin = Engines.source(pipeline).openAdmin()) {
@@ -82,7 +99,8 @@ final class StatusCommand extends PipelineCommand {
                 source.retainedBytes(),
                 source.headroomBytes(),
                 progress.isPresent() ? source.obstacle() : null,
-                state.lastError().orElse(null));
+                state.lastError().orElse(null),
+                Engines.backup(pipeline).flatMap(StatusCommand::newestWindow).orElse(null));
         if (json) {
             printJson(report, out);
         } else {
@@ -105,6 +123,12 @@ final class StatusCommand extends PipelineCommand {
                 progress.updated());
     }
 
+    private static Optional<NewestWindow> newestWindow(BackupSettings settings) {
+        try (BackupAdmin backup = new BackupAdmin(settings)) {
+            return backup.tip().map(NewestWindow::of);
+        }
+    }
+
     private static void print(Report report, Optional<Progress> progress, PrintWriter out) {
         boolean shouldRead = progress.isPresent() && progress.get().phase() != Phase.COPYING;
         line("Pipeline", report.name(), out);
@@ -121,6 +145,11 @@ final class StatusCommand extends PipelineCommand {
                 out);
         line("Position", report.position(), out);
         line("Rows", progress.map(StatusCommand::counts).orElse(null), out);
+        NewestWindow window = report.backup();
+        line(
+                "Backup",
+                window == null ? null : "window %d, up to %s".formatted(window.window(), window.lastCommit()),
+                out);
         line("Log kept", size(report.retainedLogBytes()), out);
         line("Log headroom", size(report.logHeadroomBytes()), out);
         line("Waiting on", report.waitingOn(), out);
@@ -135,16 +164,5 @@ final class StatusCommand extends PipelineCommand {
 
     private static @Nullable String size(@Nullable Long bytes) {
         return bytes == null ? null : String.format(Locale.ROOT, "%,.1f MB", Math.max(0, bytes) / 1e6);
-    }
-
-    private static Duration parseLimit(String text) {
-        try {
-            return TimeUtils.parseDuration(text);
-        } catch (IllegalArgumentException e) {
-            throw new PenstockException(
-                    ErrorCode.BAD_COMMAND,
-                    "Cannot read --max-lag %s. Write a time such as 30s or 5min.".formatted(text),
-                    e);
-        }
     }
 }

@@ -55,6 +55,9 @@ public final class Demo {
               products:
             target:
               url: postgres://postgres@127.0.0.1:%1$d/shop_eu
+            backup:
+              path: backup
+              rollover: {max-changes: 1}
             """;
 
     private final PrintWriter out;
@@ -63,9 +66,9 @@ public final class Demo {
         this.out = out;
     }
 
-    /** Returns whether the target ended equal to the source. */
+    /** Returns whether the target and a restore ended equal to the source, and a damaged backup was refused. */
     public boolean run() throws IOException, SQLException, InterruptedException {
-        out.println("Starting an embedded Postgres with two databases, shop and shop_eu.");
+        out.println("Starting an embedded Postgres with the databases shop, shop_eu and restored.");
         Path folder = Files.createTempDirectory("penstock-demo");
         try (EmbeddedPostgres server = EmbeddedPostgres.builder()
                 .setServerConfig("wal_level", "logical")
@@ -75,16 +78,25 @@ public final class Demo {
             try (Connection admin = server.getPostgresDatabase().getConnection()) {
                 execute(admin, "CREATE DATABASE shop");
                 execute(admin, "CREATE DATABASE shop_eu");
+                execute(admin, "CREATE DATABASE restored");
             }
             try (Connection shop = server.getDatabase("postgres", "shop").getConnection();
                     Connection replica =
-                            server.getDatabase("postgres", "shop_eu").getConnection()) {
+                            server.getDatabase("postgres", "shop_eu").getConnection();
+                    Connection restored =
+                            server.getDatabase("postgres", "restored").getConnection()) {
                 execute(shop, SHOP);
                 show("shop.orders", shop);
                 String text = PIPELINE.formatted(server.getPort());
                 out.printf("%nThe pipeline file:%n%s", text.indent(4));
-                sync(PipelineFile.read(Files.writeString(folder.resolve("demo.yaml"), text)), folder, shop, replica);
-                return compare(shop, replica);
+                Pipeline pipeline = PipelineFile.read(Files.writeString(folder.resolve("demo.yaml"), text));
+                sync(pipeline, folder, shop, replica);
+                boolean synced = compare("The target", shop, replica);
+                BackupDemo backup = new BackupDemo(out, pipeline, folder);
+                backup.restore("restored");
+                show("restored.orders", restored);
+                boolean recovered = compare("The restored database", shop, restored);
+                return backup.isDamageRefused("restored") && synced && recovered;
             }
         } finally {
             FileUtils.deleteDirectoryQuietly(folder.toFile());
@@ -125,8 +137,8 @@ public final class Demo {
         }
     }
 
-    private boolean compare(Connection shop, Connection replica) throws SQLException {
-        out.printf("%nThe target against the source's own SELECT ... WHERE, whole rows:%n");
+    private boolean compare(String what, Connection shop, Connection replica) throws SQLException {
+        out.printf("%n%s against the source's own SELECT ... WHERE, whole rows:%n", what);
         boolean allEqual = true;
         for (Map.Entry<String, String> table : FILTERS.entrySet()) {
             List<String> expected = rows(shop, table.getKey(), table.getValue());

@@ -17,19 +17,21 @@ final class CheckpointHastener {
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(5);
 
     private final EmbeddedJob job;
+    private final Duration reportDelay;
     private CompletableFuture<?> checkpoint = CompletableFuture.completedFuture("");
     private long copiedRows;
     private Duration wait = Duration.ofMillis(20);
     private Deadline due = Deadline.after(Duration.ZERO);
 
-    CheckpointHastener(EmbeddedJob job) {
+    CheckpointHastener(EmbeddedJob job, Duration reportDelay) {
+        this.reportDelay = reportDelay;
         this.job = job;
     }
 
     void observe(Progress progress) {
         if (progress.copiedRows() != copiedRows) {
             copiedRows = progress.copiedRows();
-            wait = FIRST_WAIT;
+            wait = FIRST_WAIT.plus(reportDelay);
             due = Deadline.after(wait);
         } else if (progress.phase() == Phase.COPYING && due.hasPassed() && checkpoint.isDone()) {
             checkpoint = job.checkpoint();

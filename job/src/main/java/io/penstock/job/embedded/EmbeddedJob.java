@@ -3,18 +3,18 @@ package io.penstock.job.embedded;
 import static io.penstock.job.embedded.StateDirectory.flinkPath;
 
 import io.penstock.job.FlinkSettings;
-import io.penstock.job.SyncJob;
-import io.penstock.job.pipeline.Pipeline;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
-import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -65,8 +65,15 @@ final class EmbeddedJob implements AutoCloseable {
         this.run = run;
     }
 
-    static EmbeddedJob start(Pipeline pipeline, Scope scope, Path run, Path scratch, @Nullable Path snapshot) {
-        Configuration settings = FlinkSettings.of(pipeline);
+    /** The options are the user's own, over ours. */
+    static EmbeddedJob start(
+            String name,
+            Map<String, String> options,
+            Consumer<StreamExecutionEnvironment> definition,
+            Path run,
+            Path scratch,
+            @Nullable Path snapshot) {
+        Configuration settings = FlinkSettings.of(name, options);
         settings.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, flinkPath(run.resolve("checkpoints")));
         settings.set(CheckpointingOptions.CREATE_CHECKPOINT_SUB_DIR, false);
         if (!settings.contains(CoreOptions.TMP_DIRS)) {
@@ -78,7 +85,7 @@ final class EmbeddedJob implements AutoCloseable {
         MiniCluster cluster = null;
         try {
             StreamExecutionEnvironment environment = new StreamExecutionEnvironment(settings);
-            SyncJob.define(environment, pipeline, scope);
+            definition.accept(environment);
             JobGraph graph = environment.getStreamGraph().getJobGraph();
             cluster = new MiniCluster(new MiniClusterConfiguration.Builder()
                     .setConfiguration(settings)
@@ -93,7 +100,7 @@ final class EmbeddedJob implements AutoCloseable {
             if (cluster != null) {
                 shutDown(cluster);
             }
-            throw pipeline.flink().isEmpty() ? explain(e) : FlinkSettings.invalid(e);
+            throw options.isEmpty() || PenstockException.findIn(e).isPresent() ? explain(e) : FlinkSettings.invalid(e);
         }
     }
 
@@ -159,6 +166,9 @@ final class EmbeddedJob implements AutoCloseable {
         return PenstockException.findIn(failure).orElseGet(() -> {
             Throwable root = ExceptionUtils.findThrowable(failure, cause -> cause.getCause() == null)
                     .orElse(failure);
+            if (String.valueOf(root.getMessage()).contains("Cannot map checkpoint/savepoint state for operator")) {
+                return ScopeDefinition.edited("it no longer has its target or its backup");
+            }
             return new PenstockException(
                     ErrorCode.INTERNAL,
                     "The job failed with %s. See penstock.log in the state directory.".formatted(root),

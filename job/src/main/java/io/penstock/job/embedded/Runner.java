@@ -2,16 +2,20 @@ package io.penstock.job.embedded;
 
 import io.penstock.job.Engines;
 import io.penstock.job.Preflight;
+import io.penstock.job.Reseeding;
+import io.penstock.job.SyncJob;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.model.Deadline;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Phase;
 import io.penstock.model.Position;
+import io.penstock.sinks.backup.BackupSettings;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sources.engine.SourceAdmin;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +61,29 @@ public final class Runner {
                 Preflight preflight =
                         first != null && Objects.equals(snapshot, fromSavepoint) ? first : inspect(snapshot);
                 Position goal = untilCaughtUp ? retrying(this::sourcePosition) : null;
-                listener.stopped(orders.isStop() ? null : execute(preflight, snapshot, goal));
+                listener.stopped(orders.isStop() ? null : execute(preflight, snapshot, null, goal));
+            } catch (PenstockException e) {
+                state.noteError(e);
+                throw e;
+            }
+        }
+    }
+
+    /**
+     * Like {@link #run}, but without any state: the backup gives the rows, and the place from which the log goes on.
+     *
+     * @param replace whether the target's rows are replaced
+     */
+    public void runFromBackup(boolean replace, boolean untilCaughtUp) throws InterruptedException {
+        StateDirectory.Lock lock = state.lock();
+        try (lock) {
+            try {
+                Reseeding reseeding = retrying(() -> Reseeding.prepare(pipeline, replace, state.newScratch()));
+                // What is there belongs to rows that are about to go.
+                state.clear();
+                reseeding.claimTarget();
+                Position goal = untilCaughtUp ? retrying(this::sourcePosition) : null;
+                listener.stopped(orders.isStop() ? null : execute(reseeding.preflight(), null, reseeding, goal));
             } catch (PenstockException e) {
                 state.noteError(e);
                 throw e;
@@ -73,19 +99,32 @@ public final class Runner {
     }
 
     /** Returns the savepoint, if one was taken. */
-    private @Nullable String execute(Preflight preflight, @Nullable Path snapshot, @Nullable Position goal)
+    private @Nullable String execute(
+            Preflight preflight, @Nullable Path snapshot, @Nullable Reseeding reseeding, @Nullable Position goal)
             throws InterruptedException {
         listener.starting(preflight, snapshot);
         Path run = state.newRun();
         String savepoint;
-        try (Watcher watcher = new Watcher(pipeline)) {
+        try (Watcher watcher = new Watcher(() -> Engines.openProgress(pipeline), this::obstacle)) {
             // What the target says before this job has fenced it is an earlier job's news.
             long epochBefore = watcher.progress()
                     .filter(earlier -> !earlier.isBlank())
                     .map(Progress::epoch)
                     .orElse(0L);
-            try (EmbeddedJob job = EmbeddedJob.start(pipeline, preflight.scope(), run, state.newScratch(), snapshot)) {
-                savepoint = new Supervisor(job, watcher, state, listener, epochBefore)
+            try (EmbeddedJob job = EmbeddedJob.start(
+                    pipeline.name(),
+                    pipeline.flink(),
+                    environment -> SyncJob.define(environment, pipeline, preflight.scope(), reseeding),
+                    run,
+                    state.newScratch(),
+                    snapshot)) {
+                savepoint = new Supervisor(
+                                job,
+                                watcher,
+                                state,
+                                listener,
+                                epochBefore,
+                                pipeline.target() == null ? BackupSettings.REPORT_INTERVAL : Duration.ZERO)
                         .supervise(
                                 orders,
                                 progress -> progress.epoch() > epochBefore && hasReached(progress, goal),
@@ -104,6 +143,13 @@ public final class Runner {
                 && position != null
                 && progress.phase() == Phase.LIVE
                 && Engines.source(pipeline).positions().parse(position).contains(goal);
+    }
+
+    private Optional<String> obstacle() {
+        try (SourceAdmin source = Engines.source(pipeline).openAdmin()) {
+            SourceAdmin.Status status = source.status();
+            return status.retainedBytes() == null ? Optional.empty() : Optional.ofNullable(status.obstacle());
+        }
     }
 
     private Position sourcePosition() {

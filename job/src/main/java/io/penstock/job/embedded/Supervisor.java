@@ -43,13 +43,19 @@ final class Supervisor {
     private @Nullable Deadline stopDeadline;
     private Deadline nextObstacleCheck = Deadline.after(OBSTACLE_INTERVAL);
 
-    /** @param epochBefore the target's, before this job fenced it */
-    Supervisor(EmbeddedJob job, Watcher watcher, StateDirectory state, RunListener listener, long epochBefore) {
+    /** The epoch is the sink's before this job fenced it, and the delay how old the sink's news can be. */
+    Supervisor(
+            EmbeddedJob job,
+            Watcher watcher,
+            StateDirectory state,
+            RunListener listener,
+            long epochBefore,
+            Duration reportDelay) {
         this.job = job;
         this.watcher = watcher;
         this.state = state;
         this.listener = listener;
-        this.hastener = new CheckpointHastener(job);
+        this.hastener = new CheckpointHastener(job, reportDelay);
         this.epoch = epochBefore;
     }
 

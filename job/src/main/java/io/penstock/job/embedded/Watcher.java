@@ -1,11 +1,8 @@
 package io.penstock.job.embedded;
 
-import io.penstock.job.Engines;
-import io.penstock.job.pipeline.Pipeline;
 import io.penstock.model.PenstockException;
 import io.penstock.sinks.engine.Progress;
-import io.penstock.sinks.engine.TargetAdmin;
-import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.sinks.engine.ProgressReader;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -13,6 +10,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -21,7 +19,8 @@ import org.slf4j.LoggerFactory;
 final class Watcher implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Watcher.class);
 
-    private final Pipeline pipeline;
+    private final Supplier<ProgressReader> readers;
+    private final Supplier<Optional<String>> obstacles;
     private final ExecutorService thread = Executors.newSingleThreadExecutor(work -> {
         Thread daemon = new Thread(work, "penstock-watcher");
         daemon.setDaemon(true);
@@ -30,10 +29,11 @@ final class Watcher implements AutoCloseable {
     private @Nullable Future<Optional<Progress>> reading;
 
     // Used on the watcher's thread only.
-    private @Nullable TargetAdmin target;
+    private @Nullable ProgressReader target;
 
-    Watcher(Pipeline pipeline) {
-        this.pipeline = pipeline;
+    Watcher(Supplier<ProgressReader> readers, Supplier<Optional<String>> obstacles) {
+        this.readers = readers;
+        this.obstacles = obstacles;
     }
 
     /** Gives up after a moment, so that a stalled target cannot keep a run from being stopped. */
@@ -56,9 +56,8 @@ final class Watcher implements AutoCloseable {
     }
 
     Optional<String> obstacle() {
-        try (SourceAdmin source = Engines.source(pipeline).openAdmin()) {
-            SourceAdmin.Status status = source.status();
-            return status.retainedBytes() == null ? Optional.empty() : Optional.ofNullable(status.obstacle());
+        try {
+            return obstacles.get();
         } catch (PenstockException e) {
             LOG.debug("Cannot ask the source what it waits on", e);
             return Optional.empty();
@@ -77,7 +76,7 @@ final class Watcher implements AutoCloseable {
     private Optional<Progress> read() {
         try {
             if (target == null) {
-                target = Engines.target(pipeline).openAdmin();
+                target = readers.get();
             }
             return target.progress();
         } catch (PenstockException e) {

@@ -5,18 +5,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.penstock.job.Engines;
 import io.penstock.model.Endpoint;
 import io.penstock.model.Password;
+import io.penstock.model.PenstockException;
 import io.penstock.model.Spelling;
 import java.net.URLDecoder;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a database URL. No message quotes it, since it may hold a password. */
-final class EndpointUrl {
+public final class EndpointUrl {
     // The login runs to the last @ before the host, so a password needs no escaping but for %.
     private static final Pattern URL = Pattern.compile(
             "(?:jdbc:)?(?<scheme>[a-z]+)://(?:(?<user>[^:/?]*)(?::(?<password>.*))?@)?"
@@ -26,29 +28,31 @@ final class EndpointUrl {
 
     private EndpointUrl() {}
 
-    static Endpoint parse(String role, Entry entry, String url) {
+    /** The function makes the error for a mistake, with the place where the URL was written. */
+    public static Endpoint parse(String role, Function<String, PenstockException> errors, String url) {
         Matcher parts = URL.matcher(url.strip());
         if (!parts.matches() || (parts.group("port") != null && Integer.parseInt(parts.group("port")) > MAX_PORT)) {
-            throw entry.error(
+            throw errors.apply(
                     "the %s's url must look like postgres://user@host:5432/database or mysql://user@host:3306/database."
                             .formatted(role));
         }
         String engine = Engines.nameOf(parts.group("scheme"))
-                .orElseThrow(() -> entry.error(
+                .orElseThrow(() -> errors.apply(
                         "this release does not support %s:// URLs. Use postgres://, mysql://, mariadb:// or vitess://."
                                 .formatted(parts.group("scheme"))));
-        Map<String, String> parameters = parameters(entry, parts.group("query"));
-        String user = parts.group("user") != null ? decode(entry, parts.group("user")) : parameters.get("user");
+        Map<String, String> parameters = parameters(errors, parts.group("query"));
+        String user = parts.group("user") != null ? decode(errors, parts.group("user")) : parameters.get("user");
         String password =
-                parts.group("password") != null ? decode(entry, parts.group("password")) : parameters.get("password");
+                parts.group("password") != null ? decode(errors, parts.group("password")) : parameters.get("password");
         parameters.keySet().removeAll(Set.of("user", "password"));
         if (user == null || user.isEmpty()) {
-            throw entry.error("the %s's url has no user. Write it as %s://user@host/database.".formatted(role, engine));
+            throw errors.apply(
+                    "the %s's url has no user. Write it as %s://user@host/database.".formatted(role, engine));
         }
         Set<String> known = Engines.parametersOf(engine);
         for (String name : parameters.keySet()) {
             if (!known.contains(name)) {
-                throw entry.error("the %s's url has the unknown parameter %s. Did you mean %s?"
+                throw errors.apply("the %s's url has the unknown parameter %s. Did you mean %s?"
                         .formatted(role, name, Spelling.nearest(name, known).orElseThrow()));
             }
         }
@@ -57,30 +61,30 @@ final class EndpointUrl {
                 engine,
                 parts.group("host"),
                 parts.group("port") == null ? null : Integer.valueOf(parts.group("port")),
-                decode(entry, parts.group("database")),
+                decode(errors, parts.group("database")),
                 user,
                 password == null ? null : new Password(Password.Origin.LITERAL, password),
                 parameters);
     }
 
-    private static Map<String, String> parameters(Entry entry, @Nullable String query) {
+    private static Map<String, String> parameters(Function<String, PenstockException> errors, @Nullable String query) {
         Map<String, String> parameters = new HashMap<>();
         for (String pair : Objects.toString(query, "").split("&", -1)) {
             String[] sides = pair.split("=", 2);
             if (sides.length == 2) {
-                parameters.put(sides[0], decode(entry, sides[1]));
+                parameters.put(sides[0], decode(errors, sides[1]));
             } else if (!pair.isEmpty()) {
-                throw entry.error("a parameter of the url has no value. Write each as name=value.");
+                throw errors.apply("a parameter of the url has no value. Write each as name=value.");
             }
         }
         return parameters;
     }
 
-    private static String decode(Entry entry, String text) {
+    private static String decode(Function<String, PenstockException> errors, String text) {
         try {
             return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
         } catch (IllegalArgumentException e) {
-            throw entry.error(
+            throw errors.apply(
                     "the url has a % that starts no escape. Write it as %25, or give the password under its own key.");
         }
     }

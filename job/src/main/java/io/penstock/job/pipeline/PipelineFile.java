@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 public final class PipelineFile {
     // Short enough for the slot's name, which the server would cut at 63 bytes.
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_-]{1,54}");
-    private static final Pattern VARIABLE = Pattern.compile("\\$\\{([A-Za-z_]\\w*)}");
+    static final Pattern VARIABLE = Pattern.compile("\\$\\{([A-Za-z_]\\w*)}");
     private static final List<String> LOGIN_KEYS = List.of("url", "password", "password-file", "password-command");
 
     private final Path path;
@@ -47,7 +47,7 @@ public final class PipelineFile {
 
     private Pipeline pipeline(Entry root) {
         Map<String, Entry> keys =
-                root.entries(List.of("name", "source", "tables", "target", "flink"), List.of("backup", "scopes"));
+                root.entries(List.of("name", "source", "tables", "target", "backup", "flink"), List.of("scopes"));
         Entry name = root.required("name");
         if (!NAME.matcher(name.text()).matches()) {
             throw name.error(
@@ -55,11 +55,17 @@ public final class PipelineFile {
         }
         Entry source = root.required("source");
         source.entries(LOGIN_KEYS, List.of());
-        Entry target = root.required("target");
-        Map<String, Entry> targetKeys = target.entries(
-                Stream.concat(LOGIN_KEYS.stream(), Stream.of("create", "unfit-values"))
-                        .toList(),
-                List.of());
+        Entry target = keys.get("target");
+        Entry backup = keys.get("backup");
+        if (target == null && backup == null) {
+            throw root.error("the file has no target and no backup. Add one, or both.");
+        }
+        Map<String, Entry> targetKeys = target == null
+                ? Map.of()
+                : target.entries(
+                        Stream.concat(LOGIN_KEYS.stream(), Stream.of("create", "unfit-values"))
+                                .toList(),
+                        List.of());
         Entry create = targetKeys.get("create");
         Entry unfit = targetKeys.get("unfit-values");
         if (create != null && !create.text().equals("keys")) {
@@ -75,9 +81,12 @@ public final class PipelineFile {
                 name.text(),
                 endpoint(source),
                 tables.entries().values().stream().map(PipelineFile::table).toList(),
-                endpoint(target),
+                target == null ? null : endpoint(target),
                 unfit == null ? Map.of() : remedies(unfit),
-                flink == null || flink.isEmpty() ? Map.of() : options(flink));
+                flink == null || flink.isEmpty() ? Map.of() : options(flink),
+                backup == null
+                        ? null
+                        : BackupBlock.read(backup, path.toAbsolutePath().getParent()));
     }
 
     /** Flink's options, whose keys may be dotted or nested. */
@@ -159,7 +168,7 @@ public final class PipelineFile {
 
     private Endpoint endpoint(Entry block) {
         Entry url = block.required("url");
-        Endpoint endpoint = EndpointUrl.parse(block.key(), url, expand(url));
+        Endpoint endpoint = EndpointUrl.parse(block.key(), url::error, expand(url));
         for (Entry entry : block.entries().values()) {
             if (entry.key().startsWith("password")) {
                 if (endpoint.password() != null) {
@@ -186,7 +195,7 @@ public final class PipelineFile {
         };
     }
 
-    private static String expand(Entry entry) {
+    static String expand(Entry entry) {
         return VARIABLE.matcher(entry.text()).replaceAll(variable -> {
             String value = System.getenv(variable.group(1));
             if (value == null) {

@@ -4,17 +4,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.penstock.backup.KeyReference;
 import io.penstock.model.Endpoint;
 import io.penstock.model.Password;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.TableRequest;
+import io.penstock.sinks.backup.Rollover;
 import io.penstock.sinks.engine.Unfit;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -79,6 +83,35 @@ class PipelineFileTest {
     }
 
     @Test
+    void aBackupCanStandInPlaceOfTheTarget() throws IOException {
+        Pipeline pipeline = withBackup(
+                "{path: ./my backup, signing-key: '${KEY}', rollover: {max-changes: 100_000, max-events: 7, max-bytes: 64 MB, max-age: 2h}}");
+
+        assertThat(pipeline.target()).isNull();
+        assertThat(pipeline.backup().location())
+                .hasToString(folder.resolve("my backup").toString());
+        assertThat(pipeline.backup().signingKey()).isEqualTo(KeyReference.variable("KEY"));
+        assertThat(pipeline.backup().rollover()).isEqualTo(new Rollover(100_000, 7, 64L << 20, Duration.ofHours(2)));
+        assertThat(withBackup("{path: 's3://bucket/eu/'}").backup().rollover()).isEqualTo(Rollover.DEFAULT);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            {rollover: {max-age: 5min}}             | backup has no path
+            {path: 'gs://bucket/eu'}                | s3://
+            {path: b, rollover: {max-rows: 5}}      | unknown key max-rows
+            {path: b, rollover: {max-changes: 0}}   | max-changes must be above zero
+            {path: b, rollover: {max-bytes: lots}}  | like 64mb
+            {path: b, rollover: {max-age: 5}}       | like 5min
+            {path: b, signing-key: hunter2}         | use signing-key-file
+            """)
+    void aMistakeInTheBackupIsNamed(String block, String message) {
+        assertThatThrownBy(() -> withBackup(block))
+                .hasMessageContainingAll("line 16", message)
+                .hasMessageNotContaining("hunter2");
+    }
+
+    @Test
     void aRemedyIsChosenForEachKindOfUnfitValueOrForAll() throws IOException {
         assertThat(withUnfitValues("{nul: strip}").unfitValues()).isEqualTo(Map.of(Unfit.NUL, Unfit.Remedy.STRIP));
         assertThat(withUnfitValues("set-null").unfitValues())
@@ -108,7 +141,7 @@ class PipelineFileTest {
             `  no:`             | `  no: ""`                       | the filter of no is blank
             `  no:`             | `  no: '{}'::jsonb <> doc`       | line 9:
             `  no:`             | `  no: a <> doc #> '{b}'`        | line 9: YAML takes the operator
-            flink:              | backup:                          | does not support backup
+            flink:              | scopes:                          | does not support scopes
             eu-orders           | eu orders                        | line 2: name may have
             sslmode             | sslmod                           | Did you mean sslmode?
             postgres://app      | oracle://app                     | does not support oracle://
@@ -159,5 +192,10 @@ class PipelineFileTest {
 
     private Pipeline read(byte[] bytes) throws IOException {
         return PipelineFile.read(Files.write(folder.resolve("pipeline.yaml"), bytes));
+    }
+
+    private Pipeline withBackup(String block) throws IOException {
+        return read(CLEAN.replaceFirst("target:\\n.*", Matcher.quoteReplacement("backup: " + block))
+                .getBytes(UTF_8));
     }
 }

@@ -3,6 +3,7 @@ package io.penstock.model.filter;
 import io.penstock.model.table.Row;
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 
 /** The terms of a filter that mean in Java exactly what they mean at the source. Any other term is undecided. */
 public sealed interface Condition extends Serializable {
@@ -11,6 +12,22 @@ public sealed interface Condition extends Serializable {
     /** Whether it has a term that only the source can judge. */
     default boolean needsSource() {
         return false;
+    }
+
+    /** For a table whose columns have new places. */
+    default Condition moved(IntUnaryOperator places) {
+        if (this instanceof Not not) {
+            return new Not(not.term().moved(places));
+        } else if (this instanceof All all) {
+            return new All(all.terms().stream().map(term -> term.moved(places)).toList());
+        } else if (this instanceof Any any) {
+            return new Any(any.terms().stream().map(term -> term.moved(places)).toList());
+        } else if (this instanceof IsNull test) {
+            return new IsNull(places.applyAsInt(test.place()));
+        } else if (this instanceof Compare test) {
+            return new Compare(places.applyAsInt(test.place()), test.operator(), test.literal());
+        }
+        return this;
     }
 
     record Opaque() implements Condition {

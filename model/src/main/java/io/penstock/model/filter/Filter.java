@@ -2,6 +2,7 @@ package io.penstock.model.filter;
 
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 
 /**
  * A table's WHERE, which the source has accepted as deterministic.
@@ -13,5 +14,10 @@ import java.util.List;
 public record Filter(String sql, List<Integer> inputs, Condition condition) implements Serializable {
     public Filter {
         inputs = List.copyOf(inputs);
+    }
+
+    /** For a table whose columns have new places. */
+    public Filter moved(IntUnaryOperator places) {
+        return new Filter(sql, inputs.stream().map(places::applyAsInt).toList(), condition.moved(places));
     }
 }

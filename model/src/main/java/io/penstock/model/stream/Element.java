@@ -4,6 +4,8 @@ import io.penstock.model.Transaction;
 import io.penstock.model.filter.Verdict;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.RowKey;
+import io.penstock.model.table.TableShape;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -82,15 +84,53 @@ public sealed interface Element {
 
     record Begin(long sequence, Transaction transaction) implements Element {}
 
-    record Commit(long sequence) implements Element {}
+    /**
+     * Ends the transaction.
+     *
+     * @param notes the engine's, with which the log can be opened here or later; null if the last ones must do
+     */
+    record Commit(long sequence, @Nullable String notes) implements Element {}
 
-    /** The first element from the log after each start: the writer's epoch, where the log starts, and the copy's horizon. */
-    record Resume(long sequence, long epoch, String position, String horizon) implements Element {}
+    /** Comes between transactions, and gives some tables the shapes that their rows have from here on. */
+    record Schema(long sequence, Map<Long, TableShape> shapes) implements Element {}
+
+    /** Raises the horizon without a row, for a source that knows it from elsewhere. */
+    record Horizon(long sequence, String position) implements Element {}
+
+    /** Text from one of a sink's operators to the next. */
+    record Note(String text) implements Element {
+        @Override
+        public long sequence() {
+            return 0;
+        }
+    }
+
+    /**
+     * The first element from the log after each start.
+     *
+     * @param epoch the writer's
+     * @param position where the log starts
+     * @param horizon the copy's
+     * @param sinkPositions what the fence found, and so which transactions are stamped as replayed
+     * @param shapes of every table
+     */
+    record Resume(
+            long sequence,
+            long epoch,
+            String position,
+            String notes,
+            String horizon,
+            List<String> sinkPositions,
+            Map<Long, TableShape> shapes)
+            implements Element {}
 
     /**
      * Says to one of the keyed subtasks, or lanes, that nothing with a lower number will follow.
      *
      * @param raisedGenerations by table, for those truncated since the last marker
+     * @param shapes by table, for those whose rows have another from here on
      */
-    record Marker(long sequence, int lane, int lanes, Map<Long, Integer> raisedGenerations) implements Element {}
+    record Marker(
+            long sequence, int lane, int lanes, Map<Long, Integer> raisedGenerations, Map<Long, TableShape> shapes)
+            implements Element {}
 }

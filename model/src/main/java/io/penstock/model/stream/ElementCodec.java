@@ -7,13 +7,17 @@ import io.penstock.model.stream.Element.Begin;
 import io.penstock.model.stream.Element.Change;
 import io.penstock.model.stream.Element.Commit;
 import io.penstock.model.stream.Element.Copied;
+import io.penstock.model.stream.Element.Horizon;
 import io.penstock.model.stream.Element.Marker;
+import io.penstock.model.stream.Element.Note;
 import io.penstock.model.stream.Element.Resume;
+import io.penstock.model.stream.Element.Schema;
 import io.penstock.model.stream.Element.Stamp;
 import io.penstock.model.stream.Element.Truncate;
 import io.penstock.model.stream.Element.Write;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.RowKey;
+import io.penstock.model.table.ShapeCodec;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -30,6 +34,9 @@ public final class ElementCodec {
     private static final int COMMIT = 5;
     private static final int RESUME = 6;
     private static final int MARKER = 7;
+    private static final int SCHEMA = 8;
+    private static final int HORIZON = 9;
+    private static final int NOTE = 10;
 
     private static final Verdict[] VERDICTS = Verdict.values();
     private static final Move[] MOVES = Move.values();
@@ -68,19 +75,33 @@ public final class ElementCodec {
         } else if (element instanceof Begin begin) {
             out.writeByte(BEGIN);
             writeTransaction(begin.transaction(), out);
-        } else if (element instanceof Commit) {
+        } else if (element instanceof Commit commit) {
             out.writeByte(COMMIT);
+            Binary.writeOptional(commit.notes(), Binary::writeText, out);
+        } else if (element instanceof Schema schema) {
+            out.writeByte(SCHEMA);
+            ShapeCodec.write(schema.shapes(), out);
+        } else if (element instanceof Horizon horizon) {
+            out.writeByte(HORIZON);
+            Binary.writeText(horizon.position(), out);
+        } else if (element instanceof Note note) {
+            out.writeByte(NOTE);
+            Binary.writeText(note.text(), out);
         } else if (element instanceof Resume resume) {
             out.writeByte(RESUME);
             out.writeLong(resume.epoch());
             Binary.writeText(resume.position(), out);
+            Binary.writeText(resume.notes(), out);
             Binary.writeText(resume.horizon(), out);
+            Binary.writeList(resume.sinkPositions(), Binary::writeText, out);
+            ShapeCodec.write(resume.shapes(), out);
         } else {
             Marker marker = (Marker) element;
             out.writeByte(MARKER);
             Binary.writeVarLong(marker.lane(), out);
             Binary.writeVarLong(marker.lanes(), out);
             writeGenerations(marker.raisedGenerations(), out);
+            ShapeCodec.write(marker.shapes(), out);
         }
     }
 
@@ -106,9 +127,26 @@ public final class ElementCodec {
                         Binary.readOptional(Binary::readText, in));
             case TRUNCATE -> new Truncate(sequence, in.readLong());
             case BEGIN -> new Begin(sequence, readTransaction(in));
-            case COMMIT -> new Commit(sequence);
-            case RESUME -> new Resume(sequence, in.readLong(), Binary.readText(in), Binary.readText(in));
-            case MARKER -> new Marker(sequence, Binary.readVarInt(in), Binary.readVarInt(in), readGenerations(in));
+            case COMMIT -> new Commit(sequence, Binary.readOptional(Binary::readText, in));
+            case SCHEMA -> new Schema(sequence, ShapeCodec.read(in));
+            case HORIZON -> new Horizon(sequence, Binary.readText(in));
+            case NOTE -> new Note(Binary.readText(in));
+            case RESUME ->
+                new Resume(
+                        sequence,
+                        in.readLong(),
+                        Binary.readText(in),
+                        Binary.readText(in),
+                        Binary.readText(in),
+                        Binary.readList(Binary::readText, in),
+                        ShapeCodec.read(in));
+            case MARKER ->
+                new Marker(
+                        sequence,
+                        Binary.readVarInt(in),
+                        Binary.readVarInt(in),
+                        readGenerations(in),
+                        ShapeCodec.read(in));
             default -> throw new IOException("Invalid element tag " + tag);
         };
     }
@@ -150,9 +188,13 @@ public final class ElementCodec {
         out.writeLong(transaction.commitMillis());
         Binary.writeVarLong(transaction.changes(), out);
         Binary.writeVarLong(transaction.logEvents(), out);
+        Binary.writeVarLong(transaction.commitMillis() - transaction.currentAsOfMillis(), out);
     }
 
     private static Transaction readTransaction(DataInput in) throws IOException {
-        return new Transaction(Binary.readBytes(in), in.readLong(), Binary.readVarLong(in), Binary.readVarLong(in));
+        byte[] mark = Binary.readBytes(in);
+        long millis = in.readLong();
+        return new Transaction(
+                mark, millis, Binary.readVarLong(in), Binary.readVarLong(in), millis - Binary.readVarLong(in));
     }
 }

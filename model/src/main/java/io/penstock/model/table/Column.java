@@ -25,4 +25,9 @@ public record Column(
 
     /** An expression in the source's SQL, and the places of the columns that it reads. */
     public record Generation(String sql, List<Integer> inputs) implements Serializable {}
+
+    /** The same column, without NOT NULL. */
+    public Column orNull() {
+        return new Column(name, kind, type, collation, portable, true, invisible, generation);
+    }
 }

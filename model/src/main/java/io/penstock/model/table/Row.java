@@ -101,6 +101,13 @@ public final class Row {
         return new Row(selected);
     }
 
+    /** With NULL in the cells that are added at its end. */
+    public Row paddedTo(int size) {
+        byte[][] padded = Arrays.copyOf(cells, size);
+        Arrays.fill(padded, cells.length, size, NULL);
+        return new Row(padded);
+    }
+
     /** Roughly what it takes on the heap. */
     public long heapBytes() {
         long bytes = CELL_OVERHEAD_BYTES;

@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** The tables that one target holds, each with its filter. */
 public final class Scope implements Serializable {
@@ -29,6 +30,23 @@ public final class Scope implements Serializable {
 
     public List<TablePlan> tables() {
         return List.copyOf(tablesById.values());
+    }
+
+    /** By table. */
+    public Map<Long, TableShape> shapes() {
+        return tablesById.values().stream().collect(Collectors.toMap(TablePlan::id, TablePlan::shape));
+    }
+
+    /** The tables that are not named keep their plans. */
+    public Scope reshaped(Map<Long, TableShape> shapes) {
+        return new Scope(
+                name,
+                tablesById.values().stream()
+                        .map(table -> {
+                            TableShape shape = shapes.get(table.id());
+                            return shape == null ? table : table.reshaped(shape);
+                        })
+                        .toList());
     }
 
     public TablePlan table(long id) {

@@ -9,19 +9,24 @@ import io.penstock.model.PenstockException;
 import io.penstock.model.filter.Filter;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /**
  * What a scope meant when its rows were copied. Neither an edited filter nor an altered table gives any event for
  * the rows that it affects, so this is stored and compared at every start.
  */
 public final class ScopeDefinition {
+    private static final int DIGESTED_FIELDS = 4;
+
     private final SortedMap<String, Table> tables;
 
-    private record Table(String schema, String filter, String columns) {}
+    /** The names are those of all the source's columns; an earlier release did not store them. */
+    private record Table(String schema, String filter, String columns, List<String> names) {}
 
     private ScopeDefinition(SortedMap<String, Table> tables) {
         this.tables = tables;
@@ -36,7 +41,8 @@ public final class ScopeDefinition {
                     new Table(
                             table.source().digest(),
                             Digest.hex(filter == null ? List.of() : List.of(filter.sql())),
-                            Digest.hex(table.output().columnNames())));
+                            Digest.hex(table.output().columnNames()),
+                            table.source().columnNames()));
         }
         return new ScopeDefinition(tables);
     }
@@ -44,25 +50,37 @@ public final class ScopeDefinition {
     public static ScopeDefinition parse(String text) {
         SortedMap<String, Table> tables = new TreeMap<>();
         text.lines().map(line -> line.split(" ", -1)).forEach(fields -> {
-            if (fields.length != 4) {
+            if (fields.length < DIGESTED_FIELDS) {
                 throw new PenstockException(
                         ErrorCode.UNREADABLE_STATE,
                         "Cannot read the stored list of tables. " + PenstockException.START_OVER);
             }
-            tables.put(URLDecoder.decode(fields[0], UTF_8), new Table(fields[1], fields[2], fields[3]));
+            tables.put(
+                    URLDecoder.decode(fields[0], UTF_8),
+                    new Table(
+                            fields[1],
+                            fields[2],
+                            fields[3],
+                            Arrays.stream(fields)
+                                    .skip(DIGESTED_FIELDS)
+                                    .map(name -> URLDecoder.decode(name, UTF_8))
+                                    .toList()));
         });
         return new ScopeDefinition(tables);
     }
 
-    /** One line to a table: its name, then the digests of its schema, filter and delivered columns. */
+    /** One line to a table: its name, the digests of its schema, filter and delivered columns, and its columns' names. */
     public String text() {
         return tables.entrySet().stream()
                 .map(entry -> String.join(
-                        " ",
-                        URLEncoder.encode(entry.getKey(), UTF_8),
-                        entry.getValue().schema(),
-                        entry.getValue().filter(),
-                        entry.getValue().columns()))
+                                " ",
+                                URLEncoder.encode(entry.getKey(), UTF_8),
+                                entry.getValue().schema(),
+                                entry.getValue().filter(),
+                                entry.getValue().columns())
+                        + entry.getValue().names().stream()
+                                .map(name -> " " + URLEncoder.encode(name, UTF_8))
+                                .collect(joining()))
                 .collect(joining("\n"));
     }
 
@@ -70,6 +88,44 @@ public final class ScopeDefinition {
     public boolean includes(TableName table) {
         return tables.containsKey(table.qualified(TableName.PUBLIC).toString())
                 || tables.containsKey(table.relativeTo(TableName.PUBLIC).toString());
+    }
+
+    /** Whether it knows of more columns. Columns are only ever added, so it is then the newer. */
+    public boolean isWiderThan(ScopeDefinition other) {
+        return width() > other.width();
+    }
+
+    /**
+     * The scope as it was then, without the columns that have been added since: the log says when they came, and whether
+     * they can be followed. Any other difference is refused.
+     */
+    public Scope narrow(Scope scope) {
+        Scope narrowed = new Scope(
+                scope.name(), scope.tables().stream().map(this::narrow).toList());
+        requireUnchanged(narrowed);
+        return narrowed;
+    }
+
+    private TablePlan narrow(TablePlan table) {
+        Table stored = tables.get(table.name().toString());
+        List<Column> columns = table.source().columns();
+        if (stored == null
+                || IntStream.range(0, columns.size())
+                        .filter(place ->
+                                table.filterReads(place) || table.source().key().contains(place))
+                        .anyMatch(place ->
+                                !stored.names().contains(columns.get(place).name()))) {
+            return table;
+        }
+        return table.withColumns(
+                columns.stream()
+                        .filter(column -> stored.names().contains(column.name()))
+                        .toList(),
+                table.shape().typeDefinitions());
+    }
+
+    private int width() {
+        return tables.values().stream().mapToInt(table -> table.names().size()).sum();
     }
 
     /** Refuses a scope that differs from this one. */
@@ -85,10 +141,10 @@ public final class ScopeDefinition {
             Table after = now.get(name);
             if (after == null) {
                 throw edited("it no longer lists " + name);
-            } else if (!after.schema().equals(before.schema())) {
-                throw schemaChanged(name, "its columns or key differ from when it was copied");
             } else if (!after.filter().equals(before.filter())) {
                 throw edited("the filter of " + name + " is different");
+            } else if (!after.schema().equals(before.schema())) {
+                throw schemaChanged(name, "its columns or key differ from when it was copied");
             } else if (!after.columns().equals(before.columns())) {
                 throw edited("the chosen columns of " + name + " are different");
             }
@@ -98,7 +154,7 @@ public final class ScopeDefinition {
     public static PenstockException schemaChanged(Object table, String evidence) {
         return new PenstockException(
                 ErrorCode.SCHEMA_CHANGED,
-                "Cannot go on with %s: %s, and schema changes are not followed. %s"
+                "Cannot go on with %s: %s, and only a new nullable column without a default is followed. %s"
                         .formatted(table, evidence, PenstockException.START_OVER));
     }
 

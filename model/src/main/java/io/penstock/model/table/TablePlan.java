@@ -9,6 +9,8 @@ import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,7 @@ public final class TablePlan implements Serializable {
     private final TableSchema output;
     private final @Nullable Filter filter;
     private final Map<String, List<TypeDefinition>> typeDefinitions;
+    private final ColumnIntake intake;
     private final int[] keptPlaces;
     private final int[] sourceKeyPlaces;
     private final int[] outputKeyPlaces;
@@ -37,6 +40,16 @@ public final class TablePlan implements Serializable {
             List<Integer> kept,
             @Nullable Filter filter,
             Map<String, List<TypeDefinition>> typeDefinitions) {
+        this(dialect, source, kept, filter, typeDefinitions, ColumnIntake.of(true, source, kept));
+    }
+
+    private TablePlan(
+            String dialect,
+            TableSchema source,
+            List<Integer> kept,
+            @Nullable Filter filter,
+            Map<String, List<TypeDefinition>> typeDefinitions,
+            ColumnIntake intake) {
         if (source.key().isEmpty() || !kept.containsAll(source.key())) {
             throw new IllegalArgumentException("Invalid plan for " + source.name() + ": its key must be delivered");
         }
@@ -49,9 +62,69 @@ public final class TablePlan implements Serializable {
                 source.key().stream().map(kept::indexOf).toList());
         this.filter = filter;
         this.typeDefinitions = Map.copyOf(typeDefinitions);
+        this.intake = intake;
         this.keptPlaces = toArray(kept);
         this.sourceKeyPlaces = toArray(source.key());
         this.outputKeyPlaces = toArray(output.key());
+    }
+
+    /** The same plan, as the request means it: a list of columns leaves out any that is added later. */
+    public TablePlan forRequest(TableRequest request) {
+        List<Integer> kept = Arrays.stream(keptPlaces).boxed().toList();
+        return new TablePlan(
+                dialect,
+                source,
+                kept,
+                filter,
+                typeDefinitions,
+                ColumnIntake.of(request.columns().isEmpty(), source, kept));
+    }
+
+    /** Whether a column that is added at the source would be delivered. */
+    public boolean takesNewColumns() {
+        return intake.byDefault();
+    }
+
+    public TableShape shape() {
+        return new TableShape(source.columns(), output.columnNames(), typeDefinitions);
+    }
+
+    /** The shape must have the columns of the key and of the filter. */
+    public TablePlan reshaped(TableShape shape) {
+        List<String> names = shape.columns().stream().map(Column::name).toList();
+        IntUnaryOperator moved =
+                place -> names.indexOf(source.columns().get(place).name());
+        return new TablePlan(
+                dialect,
+                new TableSchema(
+                        name(),
+                        shape.columns(),
+                        source.key().stream().map(moved::applyAsInt).toList()),
+                shape.delivered().stream().map(names::indexOf).toList(),
+                filter == null ? null : filter.moved(moved),
+                shape.typeDefinitions(),
+                intake);
+    }
+
+    /**
+     * The plan for the table when it has these columns, which may be more or fewer. A column that is new to the plan holds
+     * NULL in every older row, whatever the catalog says of it by now.
+     */
+    public TablePlan withColumns(List<Column> columns, Map<String, List<TypeDefinition>> types) {
+        Map<String, Boolean> wasNullable =
+                source.columns().stream().collect(Collectors.toMap(Column::name, Column::nullable));
+        List<String> wasDelivered = output.columnNames();
+        List<String> delivered = columns.stream()
+                .map(Column::name)
+                .filter(column ->
+                        wasNullable.containsKey(column) ? wasDelivered.contains(column) : intake.takes(column))
+                .toList();
+        return reshaped(new TableShape(
+                columns.stream()
+                        .map(column -> wasNullable.getOrDefault(column.name(), true) ? column.orNull() : column)
+                        .toList(),
+                delivered,
+                delivered.stream().filter(types::containsKey).collect(Collectors.toMap(column -> column, types::get))));
     }
 
     public long id() {
@@ -61,6 +134,10 @@ public final class TablePlan implements Serializable {
     /** A target of this dialect can keep the columns' own types; any other goes by their portable ones. */
     public boolean isIn(String otherDialect) {
         return dialect.equals(otherDialect);
+    }
+
+    public String dialect() {
+        return dialect;
     }
 
     public TableName name() {

@@ -4,12 +4,9 @@ import io.penstock.model.Findings;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
 import java.util.List;
-import java.util.Optional;
 
 /** What the command line asks of a target. Only {@link #remove} changes anything. */
-public interface TargetAdmin extends AutoCloseable {
-    Optional<Progress> progress();
-
+public interface TargetAdmin extends ProgressReader {
     /**
      * Checks the scope's tables and the role's grants.
      *
@@ -22,7 +19,4 @@ public interface TargetAdmin extends AutoCloseable {
 
     /** Drops the progress row and our staging tables, and says what it did. */
     List<String> remove();
-
-    @Override
-    void close();
 }

@@ -4,6 +4,7 @@ import io.penstock.model.Phase;
 import io.penstock.model.stream.Move;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.RowKey;
+import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
 import java.time.Instant;
 import java.util.List;
@@ -29,6 +30,9 @@ public interface TargetSession extends AutoCloseable {
      * @return the keys of the patches that found no row
      */
     List<RowKey> apply(TablePlan table, TableChanges changes, boolean exact);
+
+    /** Between transactions: writes by these plans from now on, after adding the columns that the tables lack. */
+    void reshape(Scope scope);
 
     /** Commits the open transaction. If the scope is live, that takes in whatever was set aside as not exact. */
     void commit(long epoch, Advance advance);

@@ -8,8 +8,9 @@ import java.util.Map;
  * A pipeline's target, as its file describes it.
  *
  * @param remedies for the kinds of unfit value that are not to stop the job
+ * @param replace whether a first start empties the tables, instead of refusing those that hold rows
  */
-public record TargetSettings(Endpoint endpoint, String pipeline, Map<Unfit, Unfit.Remedy> remedies)
+public record TargetSettings(Endpoint endpoint, String pipeline, Map<Unfit, Unfit.Remedy> remedies, boolean replace)
         implements Serializable {
     public TargetSettings {
         remedies = Map.copyOf(remedies);

@@ -56,6 +56,15 @@ final class MysqlStaging implements Staging {
         }
     }
 
+    void addMissingColumns() throws SQLException {
+        List<String> present = MysqlTable.columnNames(session, rowsName);
+        for (Written column : present.isEmpty() ? List.<Written>of() : table.written()) {
+            if (!present.contains(column.column().name())) {
+                session.execute("ALTER TABLE %s ADD COLUMN %s".formatted(rows, definition(column)));
+            }
+        }
+    }
+
     @Override
     public Relation rows() {
         return writer;
@@ -103,17 +112,19 @@ final class MysqlStaging implements Staging {
     }
 
     /** Labels that the catalog does not show exactly are kept as text. */
+    private String definition(Written column) {
+        return "%s %s%s %s"
+                .formatted(
+                        column.name(),
+                        column.type().hasDoubtfulLabels()
+                                ? "longtext"
+                                : column.column().type(),
+                        column.type().collationClause(),
+                        table.key().contains(column) ? "NOT NULL" : "NULL");
+    }
+
     private void create(String relation, List<Written> columns, String key) throws SQLException {
-        String definitions = columns.stream()
-                .map(column -> "%s %s%s %s"
-                        .formatted(
-                                column.name(),
-                                column.type().hasDoubtfulLabels()
-                                        ? "longtext"
-                                        : column.column().type(),
-                                column.type().collationClause(),
-                                table.key().contains(column) ? "NOT NULL" : "NULL"))
-                .collect(joining(", "));
+        String definitions = columns.stream().map(this::definition).collect(joining(", "));
         session.execute("CREATE TABLE IF NOT EXISTS %s (%s, PRIMARY KEY (%s)) ENGINE = InnoDB ROW_FORMAT = DYNAMIC"
                 .formatted(relation, definitions, key));
     }

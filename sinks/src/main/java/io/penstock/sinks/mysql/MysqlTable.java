@@ -116,6 +116,13 @@ record MysqlTable(TablePlan plan, List<Written> written, List<Written> key, bool
         }
     }
 
+    /** None if there is no such table. */
+    static List<String> columnNames(Session session, TableName table) throws SQLException {
+        return MysqlCatalog.attributes(session, table).stream()
+                .map(attribute -> attribute.column().name())
+                .toList();
+    }
+
     static String names(List<Written> columns) {
         return columns.stream().map(Written::name).collect(joining(", "));
     }

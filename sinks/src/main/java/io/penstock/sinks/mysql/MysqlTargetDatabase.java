@@ -9,7 +9,9 @@ import io.penstock.model.Digest;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
+import io.penstock.model.table.Column;
 import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.TargetSettings;
@@ -17,9 +19,12 @@ import io.penstock.sinks.sql.Destination;
 import io.penstock.sinks.sql.ProgressTable;
 import io.penstock.sinks.sql.RowFitter;
 import io.penstock.sinks.sql.TargetDatabase;
+import io.penstock.sinks.sql.TargetRefusals;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** MySQL's own part of a SQL target. */
 final class MysqlTargetDatabase implements TargetDatabase {
@@ -62,6 +67,19 @@ final class MysqlTargetDatabase implements TargetDatabase {
         return progress;
     }
 
+    @Override
+    public boolean replaces() {
+        return settings.replace();
+    }
+
+    @Override
+    public void clear(Scope scope) throws SQLException {
+        for (TablePlan plan : scope.tables()) {
+            new MysqlWriter(session, MysqlTable.require(session, mapper, plan), MysqlSql.quote(MysqlTable.nameOf(plan)))
+                    .clear();
+        }
+    }
+
     /** The catalog hides a table from an account that may not use it, which must not pass for a target that was cleared. */
     @Override
     public void requireProgressAccess() throws SQLException {
@@ -74,7 +92,14 @@ final class MysqlTargetDatabase implements TargetDatabase {
     public List<String> plan(Scope scope, boolean firstStart, Findings findings) throws SQLException {
         Grants grants = Grants.of(session);
         MysqlTargetPlanner.requireGrants(session, grants, PROGRESS, MysqlTargetPlanner.OWNING);
-        return new MysqlTargetPlanner(session, grants, mapper, findings).plan(scope, firstStart, progress.others());
+        // A table in another database than the URL's can be the very one that was backed up.
+        Optional<ScopeDefinition> ours = progress.read().map(earlier -> ScopeDefinition.parse(earlier.definition()));
+        Predicate<TablePlan> replaceable = table -> settings.replace()
+                && (MysqlTable.nameOf(table).isInDefaultSchema()
+                        || ours.filter(earlier -> earlier.includes(table.name()))
+                                .isPresent());
+        return new MysqlTargetPlanner(session, grants, mapper, findings)
+                .plan(scope, firstStart, progress.others(), replaceable);
     }
 
     @Override
@@ -128,6 +153,21 @@ final class MysqlTargetDatabase implements TargetDatabase {
                 }
             }
         }
+    }
+
+    @Override
+    public void addColumns(TablePlan plan, List<Column> columns) throws SQLException {
+        MysqlTargetPlanner planner = new MysqlTargetPlanner(session, Grants.of(session), mapper, new Findings());
+        List<String> present = MysqlTable.columnNames(session, MysqlTable.nameOf(plan));
+        if (present.isEmpty()) {
+            throw TargetRefusals.dropped(plan);
+        }
+        for (Column column : columns) {
+            if (present.stream().noneMatch(column.name()::equalsIgnoreCase)) {
+                session.execute(planner.add(plan, column));
+            }
+        }
+        new MysqlStaging(session, settings.pipeline(), MysqlTable.require(session, mapper, plan)).addMissingColumns();
     }
 
     @Override

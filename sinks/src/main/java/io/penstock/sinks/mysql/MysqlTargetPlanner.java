@@ -24,6 +24,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -62,7 +63,8 @@ final class MysqlTargetPlanner {
     }
 
     /** Returns the statements that create what a first start would find missing. */
-    List<String> plan(Scope scope, boolean firstStart, Map<String, ScopeDefinition> others) {
+    List<String> plan(
+            Scope scope, boolean firstStart, Map<String, ScopeDefinition> others, Predicate<TablePlan> replaceable) {
         for (TablePlan plan : scope.tables()) {
             findings.attempt(() -> session.run("inspect the tables", () -> {
                 TargetRefusals.requireUnshared(plan, others);
@@ -71,7 +73,7 @@ final class MysqlTargetPlanner {
                         ? MysqlTable.find(session, mapper, plan)
                         : Optional.of(MysqlTable.require(session, mapper, plan));
                 if (existing.isPresent()) {
-                    use(existing.get(), firstStart);
+                    use(existing.get(), firstStart, replaceable.test(plan));
                 } else {
                     create(plan);
                 }
@@ -80,7 +82,7 @@ final class MysqlTargetPlanner {
         return List.copyOf(statements);
     }
 
-    private void use(MysqlTable table, boolean firstStart) throws SQLException {
+    private void use(MysqlTable table, boolean firstStart, boolean replace) throws SQLException {
         TablePlan plan = table.plan();
         // Without it, the table would seem to have no triggers.
         requireGrants(session, grants, MysqlTable.nameOf(plan), List.of("TRIGGER"));
@@ -90,7 +92,11 @@ final class MysqlTargetPlanner {
         } else if (!session.queryAsIs(
                         "SELECT 1 FROM %s LIMIT 1".formatted(MysqlSql.quote(MysqlTable.nameOf(plan))), row -> true)
                 .isEmpty()) {
-            throw TargetRefusals.notEmpty(plan);
+            if (!replace) {
+                throw TargetRefusals.notEmpty(plan);
+            }
+            findings.note("Target: replace the rows of " + plan.name());
+            return;
         }
         findings.note("Target: use the empty table %s%s"
                 .formatted(plan.name(), table.constrained() ? ", through staging until it is live" : ""));
@@ -119,6 +125,26 @@ final class MysqlTargetPlanner {
                                         .map(place -> mapped.get(place).type())
                                         .toList())));
         findings.note("Target: create the table " + name);
+    }
+
+    /** The statement that adds one of the delivered columns to the table, in its place. */
+    String add(TablePlan plan, Column column) throws SQLException {
+        if (!grants.has("ALTER", MysqlTable.nameOf(plan))) {
+            throw TargetRefusals.cannotAdd(plan, column, "the account lacks ALTER");
+        }
+        requireUsableNames(plan);
+        int place = plan.output().columns().indexOf(column);
+        return "ALTER TABLE %s ADD COLUMN %s %s"
+                .formatted(
+                        MysqlSql.quote(MysqlTable.nameOf(plan)),
+                        definition(plan, place, mapper.map(plan).get(place)),
+                        place == 0
+                                ? "FIRST"
+                                : "AFTER "
+                                        + MysqlSql.quote(plan.output()
+                                                .columns()
+                                                .get(place - 1)
+                                                .name()));
     }
 
     private String definition(TablePlan plan, int place, ColumnMapper.Mapped mapped) throws SQLException {

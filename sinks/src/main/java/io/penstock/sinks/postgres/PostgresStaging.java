@@ -55,6 +55,19 @@ final class PostgresStaging implements Staging {
         }
     }
 
+    void addMissingColumns() throws SQLException {
+        session.execute("ALTER TABLE %s %s"
+                .formatted(
+                        rows,
+                        table.written().stream()
+                                .map(column -> "ADD COLUMN IF NOT EXISTS %s %s%s"
+                                        .formatted(
+                                                PostgresSql.quote(column.name()),
+                                                column.type(),
+                                                PostgresSql.collate(column)))
+                                .collect(joining(", "))));
+    }
+
     @Override
     public Relation rows() {
         return writer;

@@ -10,6 +10,7 @@ import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
+import io.penstock.model.table.Column;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
@@ -18,6 +19,7 @@ import io.penstock.sinks.sql.Destination;
 import io.penstock.sinks.sql.ProgressTable;
 import io.penstock.sinks.sql.RowFitter;
 import io.penstock.sinks.sql.TargetDatabase;
+import io.penstock.sinks.sql.TargetRefusals;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -71,6 +73,27 @@ final class PostgresTargetDatabase implements TargetDatabase {
     @Override
     public ProgressTable progress() {
         return progress;
+    }
+
+    @Override
+    public boolean replaces() {
+        return settings.replace();
+    }
+
+    @Override
+    public void prepareToClear() throws SQLException {
+        triggersSilenced = Triggers.silence(session);
+    }
+
+    @Override
+    public void clear(Scope scope) throws SQLException {
+        for (TablePlan plan : scope.tables()) {
+            TargetTable table = TargetTable.require(session, plan);
+            if (!triggersSilenced) {
+                Triggers.requireNone(session, new long[] {table.oid()});
+            }
+            new TableWriter(session, table, table.sqlName(), false).clear();
+        }
     }
 
     @Override
@@ -130,6 +153,30 @@ final class PostgresTargetDatabase implements TargetDatabase {
     @Override
     public void endWriters(String lineage) throws SQLException {
         session.texts(END_WRITERS, writerName(lineage));
+    }
+
+    @Override
+    public void addColumns(TablePlan plan, List<Column> columns) throws SQLException {
+        long oid = PostgresCatalog.findOid(session, TargetTable.nameOf(plan))
+                .orElseThrow(() -> TargetRefusals.dropped(plan));
+        List<String> present = PostgresCatalog.attributes(session, oid).stream()
+                .map(attribute -> attribute.column().name())
+                .toList();
+        List<Column> missing = columns.stream()
+                .filter(column -> !present.contains(column.name()))
+                .toList();
+        if (!missing.isEmpty()
+                && !session.holds("SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = ?::oid", oid)) {
+            throw TargetRefusals.cannotAdd(plan, missing.get(0), "the role does not own the table");
+        }
+        for (String statement : new TargetPlanner(session, settings, new Findings()).add(plan, missing)) {
+            session.execute(statement);
+        }
+        PostgresStaging staging = PostgresStaging.find(session, settings.pipeline(), TargetTable.require(session, plan))
+                .orElse(null);
+        if (staging != null) {
+            staging.addMissingColumns();
+        }
     }
 
     @Override

@@ -110,7 +110,11 @@ final class TargetPlanner {
             }
         }
         if (session.holds("SELECT EXISTS (SELECT FROM %s)".formatted(table.sqlName()))) {
-            throw TargetRefusals.notEmpty(plan);
+            if (!settings.replace()) {
+                throw TargetRefusals.notEmpty(plan);
+            }
+            findings.note("Target: replace the rows of " + plan.name());
+            return;
         }
         findings.note("Target: use the empty table %s%s"
                 .formatted(plan.name(), table.constrained() ? ", through staging until it is live" : ""));
@@ -138,11 +142,7 @@ final class TargetPlanner {
         needSchema(TargetTable.nameOf(plan).schema());
         List<String> columns = new ArrayList<>();
         for (Column column : plan.output().columns()) {
-            boolean own = plan.isIn(PostgresSql.DIALECT);
-            boolean nullable =
-                    column.nullable() || (!own && PostgresValueChecks.mayGetNull(column.portable(), settings));
-            columns.add(PostgresSql.quote(column.name()) + " "
-                    + (own ? typeOf(plan, column) : TargetTable.typeFor(plan, column)) + (nullable ? "" : " NOT NULL"));
+            columns.add(definition(plan, column));
         }
         statements.add("CREATE TABLE %s (%s, PRIMARY KEY (%s))"
                 .formatted(
@@ -150,6 +150,24 @@ final class TargetPlanner {
                         String.join(", ", columns),
                         PostgresSql.names(plan.output().keyColumns())));
         findings.note("Target: create the table " + TargetTable.nameOf(plan));
+    }
+
+    /** The statements that add columns to a table. */
+    List<String> add(TablePlan plan, List<Column> columns) throws SQLException {
+        requireUsableNames(plan);
+        for (Column column : columns) {
+            String definition = definition(plan, column);
+            statements.add(
+                    "ALTER TABLE %s ADD COLUMN %s".formatted(PostgresSql.quote(TargetTable.nameOf(plan)), definition));
+        }
+        return List.copyOf(statements);
+    }
+
+    private String definition(TablePlan plan, Column column) throws SQLException {
+        boolean own = plan.isIn(PostgresSql.DIALECT);
+        boolean nullable = column.nullable() || (!own && PostgresValueChecks.mayGetNull(column.portable(), settings));
+        return PostgresSql.quote(column.name()) + " " + (own ? typeOf(plan, column) : TargetTable.typeFor(plan, column))
+                + (nullable ? "" : " NOT NULL");
     }
 
     /** The column's own type, after planning whatever that needs; or text, if the target cannot have it. */

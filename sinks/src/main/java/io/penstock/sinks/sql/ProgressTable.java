@@ -92,7 +92,7 @@ public final class ProgressTable {
         }
     }
 
-    Optional<Progress> read() throws SQLException {
+    public Optional<Progress> read() throws SQLException {
         return select("");
     }
 
@@ -127,6 +127,10 @@ public final class ProgressTable {
 
     void setEpoch(long epoch) throws SQLException {
         session.update(sql("UPDATE %s SET epoch = ? WHERE name = ?"), epoch, pipeline);
+    }
+
+    void setDefinition(ScopeDefinition definition) throws SQLException {
+        session.update(sql("UPDATE %s SET definition = ? WHERE name = ?"), definition.text(), pipeline);
     }
 
     /** Every session is in UTC. */

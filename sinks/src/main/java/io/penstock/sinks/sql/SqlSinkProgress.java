@@ -18,11 +18,14 @@ record SqlSinkProgress(SqlTarget target, Scope scope) implements SinkProgress {
         TargetDatabase database = target.open(true);
         try (Session session = database.session()) {
             return session.call("create the tables", () -> {
+                if (database.replaces()) {
+                    database.prepareToClear();
+                }
                 session.connection().setAutoCommit(false);
                 database.excludeOtherClaims();
                 ProgressTable progress = database.progress();
                 Optional<Progress> earlier = progress.lock();
-                earlier.ifPresent(Progress::requireBlank);
+                earlier.filter(any -> !database.replaces()).ifPresent(Progress::requireBlank);
                 Findings findings = new Findings();
                 List<String> statements = database.plan(scope, true, findings);
                 findings.throwFirstProblem();
@@ -31,9 +34,12 @@ record SqlSinkProgress(SqlTarget target, Scope scope) implements SinkProgress {
                 }
                 progress.createIfMissing();
                 // Again, in case the DDL has let go of the row.
-                progress.lock().ifPresent(Progress::requireBlank);
+                progress.lock().filter(any -> !database.replaces()).ifPresent(Progress::requireBlank);
                 progress.delete();
                 progress.insert(lineage, ScopeDefinition.of(scope));
+                if (database.replaces()) {
+                    database.clear(scope);
+                }
                 database.dropStaging();
                 database.createStaging(scope);
                 database.commit(Set.of());

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.Session;
 import io.penstock.model.Phase;
+import io.penstock.model.table.Column;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.RowKey;
 import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TableChanges;
@@ -25,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class SqlTargetSession implements TargetSession {
     private final TargetDatabase database;
     private final Session session;
-    private final Scope scope;
+    private Scope scope;
     private final String lineage;
     private final Map<TablePlan, Destination> destinations = new HashMap<>();
     private final Set<TablePlan> written = new LinkedHashSet<>();
@@ -89,6 +91,31 @@ final class SqlTargetSession implements TargetSession {
         } catch (SQLException e) {
             throw destination.table().failure(e, changes.rows());
         }
+    }
+
+    @Override
+    public void reshape(Scope reshaped) {
+        session.run("add a column", () -> {
+            for (TablePlan table : reshaped.tables()) {
+                List<String> known = scope.table(table.id()).output().columnNames();
+                List<Column> added = table.output().columns().stream()
+                        .filter(column -> !known.contains(column.name()))
+                        .toList();
+                if (!added.isEmpty()) {
+                    database.addColumns(table, added);
+                }
+            }
+            // After a restart, the log can start from before what the target has.
+            ScopeDefinition definition = ScopeDefinition.of(reshaped);
+            if (definition.isWiderThan(ScopeDefinition.parse(
+                    Progress.require(database.progress().lock(), lineage).definition()))) {
+                database.progress().setDefinition(definition);
+            }
+            finishTransaction();
+        });
+        scope = reshaped;
+        destinations.clear();
+        staged = null;
     }
 
     @Override

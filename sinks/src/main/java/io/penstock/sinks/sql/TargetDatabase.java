@@ -2,6 +2,7 @@ package io.penstock.sinks.sql;
 
 import io.penstock.dialects.Session;
 import io.penstock.model.Findings;
+import io.penstock.model.table.Column;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
 import java.sql.SQLException;
@@ -13,6 +14,15 @@ public interface TargetDatabase {
     Session session();
 
     ProgressTable progress();
+
+    /** Whether a first start empties the tables. */
+    boolean replaces();
+
+    /** Before the transaction in which {@link #clear} is called. */
+    default void prepareToClear() throws SQLException {}
+
+    /** Deletes every row of the tables, and none of any other. */
+    void clear(Scope scope) throws SQLException;
 
     /** Refuses an account that may not use a progress table which exists. */
     void requireProgressAccess() throws SQLException;
@@ -34,6 +44,9 @@ public interface TargetDatabase {
 
     /** A writer that is paused, or cut off, in mid-transaction would otherwise keep its row locks from us. */
     void endWriters(String lineage) throws SQLException;
+
+    /** Adds those of the plan's nullable columns that its table, or its staging table, lacks. On some engines, that commits. */
+    void addColumns(TablePlan table, List<Column> columns) throws SQLException;
 
     /** For the tables that need it and lack it. */
     void createStaging(Scope scope) throws SQLException;

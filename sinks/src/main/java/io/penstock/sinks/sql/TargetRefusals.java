@@ -25,6 +25,13 @@ public final class TargetRefusals {
         return wrongShape(plan, "it has no column " + source.name());
     }
 
+    public static PenstockException cannotAdd(TablePlan plan, Column source, String evidence) {
+        return new PenstockException(
+                ErrorCode.MISSING_GRANT,
+                "Cannot add the source's new column %s (%s) to the target's table %s: %s. Add it yourself, without a default, and run again."
+                        .formatted(source.name(), source.type(), plan.name(), evidence));
+    }
+
     public static PenstockException narrowerColumn(TablePlan plan, Column source, String is, String needed) {
         return wrongShape(plan, "its column %s is %s, and the source's needs %s".formatted(source.name(), is, needed));
     }

@@ -38,6 +38,12 @@ public interface LogReader extends AutoCloseable {
 
         void truncate(TablePlan table);
 
+        /** The table's rows follow this plan from the present transaction on. Inside one, columns may only come at the end. */
+        default void reshape(TablePlan table) {}
+
+        /** The scope is not live until the log has reached this position. */
+        default void raiseHorizon(Position horizon) {}
+
         void commit(Transaction transaction);
     }
 }

@@ -6,7 +6,6 @@ import io.penstock.model.filter.Filter;
 import io.penstock.model.filter.Truth;
 import io.penstock.model.filter.Verdict;
 import io.penstock.model.table.Row;
-import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.Oracle;
 import io.penstock.sources.judge.VerdictCache.Question;
@@ -33,22 +32,26 @@ public final class Judge implements AutoCloseable {
     private final VerdictCache cache = new VerdictCache();
     private @Nullable Oracle oracle;
 
-    private record Needs(int[] filterInputs, List<Integer> generated) {}
+    private record Needs(int[] filterInputs, List<Integer> generated) {
+        static Needs of(TablePlan table) {
+            Filter filter = table.filter();
+            return new Needs(
+                    filter == null
+                            ? new int[0]
+                            : filter.inputs().stream()
+                                    .mapToInt(Integer::intValue)
+                                    .toArray(),
+                    table.neededGeneratedColumns());
+        }
+    }
 
     /** A question for the source: a row that poses it, and whoever waits for the answer. */
     private record Open(Row example, List<Consumer<Verdict>> listeners) {}
 
     /** @param questionCounter hears how many distinct values the source was asked about */
-    public Judge(Scope scope, Supplier<Oracle> oracles, LongConsumer questionCounter) {
+    public Judge(Supplier<Oracle> oracles, LongConsumer questionCounter) {
         this.oracles = oracles;
         this.questionCounter = questionCounter;
-        for (TablePlan table : scope.tables()) {
-            Filter filter = table.filter();
-            int[] inputs = filter == null
-                    ? new int[0]
-                    : filter.inputs().stream().mapToInt(Integer::intValue).toArray();
-            needs.put(table, new Needs(inputs, table.neededGeneratedColumns()));
-        }
     }
 
     public void judge(List<RowChange> changes) {
@@ -63,7 +66,7 @@ public final class Judge implements AutoCloseable {
     }
 
     private void judge(TablePlan table, List<RowChange> changes) {
-        Needs needed = requireNonNull(needs.get(table));
+        Needs needed = needs.computeIfAbsent(table, Needs::of);
         needed.generated().forEach(place -> generate(table, place, changes));
         Map<Question, Open> open = new LinkedHashMap<>();
         for (RowChange change : changes) {

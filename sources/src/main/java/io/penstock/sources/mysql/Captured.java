@@ -1,12 +1,17 @@
 package io.penstock.sources.mysql;
 
+import static java.util.Objects.requireNonNull;
+
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.model.Position;
+import io.penstock.model.table.Column;
 import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -14,11 +19,14 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The tables whose events matter: those of the scope, and those whose changes can cascade to them. Names come with their databases. */
 public final class Captured {
     private final Session session;
+    private final Supplier<List<Session>> otherCatalogs;
     private final Session.Work<Position> now;
     private final Scope scope;
     private final boolean foldsNames;
@@ -30,9 +38,16 @@ public final class Captured {
     private List<Cascade> newestCascades = List.of();
     private @Nullable Position newestFrom;
 
-    public Captured(Session session, Session.Work<Position> now, Scope scope, List<Cascade> stored)
+    /** The other catalogs are those of shards, which each take DDL at their own time. */
+    public Captured(
+            Session session,
+            Supplier<List<Session>> otherCatalogs,
+            Session.Work<Position> now,
+            Scope scope,
+            List<Cascade> stored)
             throws SQLException {
         this.session = session;
+        this.otherCatalogs = otherCatalogs;
         this.now = now;
         this.scope = scope;
         this.foldsNames = MysqlCatalog.foldsNames(session);
@@ -56,15 +71,67 @@ public final class Captured {
     }
 
     /** Reads the catalog, and refuses a table that is no longer as it was planned. */
-    SourceTable describeAnew(TablePlan table) {
+    public SourceTable describeAnew(TablePlan table) {
         described.remove(table);
         return describe(table);
     }
 
     public SourceTable describe(TablePlan table) {
         return described.computeIfAbsent(
-                table,
-                unknown -> session.call("inspect " + table.name(), () -> SourceTable.requireAsPlanned(session, table)));
+                table, unknown -> descriptions(table).findFirst().orElseThrow(() -> SourceTable.differs(table)));
+    }
+
+    /** Takes the columns into the table's plan. Empty if it has them already. */
+    Optional<TablePlan> add(TableName name, List<AddedColumn> added) {
+        TablePlan table = requireNonNull(plan(name));
+        List<String> names = new ArrayList<>(table.source().columnNames());
+        added.forEach(column -> column.addTo(names));
+        if (names.equals(table.source().columnNames())) {
+            return Optional.empty();
+        }
+        Map<String, Column> columns = new HashMap<>();
+        table.source().columns().forEach(column -> columns.put(column.name(), column));
+        for (AddedColumn wanted : added) {
+            if (names.contains(wanted.name()) && !columns.containsKey(wanted.name())) {
+                columns.put(
+                        wanted.name(),
+                        descriptions(table)
+                                .flatMap(described -> described.newerColumns().stream())
+                                .filter(column -> column.name().equals(wanted.name()) && wanted.couldBe(column))
+                                .findFirst()
+                                .orElseThrow(() -> ScopeDefinition.schemaChanged(
+                                        table.name(),
+                                        "its new column %s has been altered since, or is of a type that cannot be read"
+                                                .formatted(wanted.name()))));
+            }
+        }
+        TablePlan wider = table.withColumns(
+                names.stream()
+                        .map(column -> requireNonNull(columns.get(column)))
+                        .toList(),
+                Map.of());
+        describe(wider);
+        described.remove(table);
+        plans.put(fold(name), wider);
+        return Optional.of(wider);
+    }
+
+    /** How many hidden columns MariaDB keeps for the table's unique indexes on long values. */
+    long hiddenHashes(TablePlan table) {
+        return session.call(
+                "inspect " + table.name(),
+                () -> MysqlCatalog.definition(session, table.name()).stream()
+                        .filter(part -> part.at(0).is("UNIQUE") && part.has("HASH"))
+                        .count());
+    }
+
+    private Stream<SourceTable> descriptions(TablePlan table) {
+        return Stream.<Supplier<List<Session>>>of(() -> List.of(session), otherCatalogs)
+                .flatMap(catalogs -> catalogs.get().stream())
+                .flatMap(catalog ->
+                        catalog
+                                .call("inspect " + table.name(), () -> SourceTable.readAsPlanned(catalog, table))
+                                .stream());
     }
 
     public List<Cascade> cascades() {

@@ -111,7 +111,7 @@ public final class LoggedStatement {
         return tables;
     }
 
-    /** Whether DDL leaves the rows and the columns of what it {@link #defined} as they are, and the key unique. */
+    /** Whether DDL leaves the rows and the columns of what it {@link #defined} as they are, but for {@link #addedColumns}, and the key unique. */
     boolean isHarmless(String keyIndex) {
         boolean dropsKey = tokens.has("DROP")
                 && tokens.all().stream()
@@ -125,13 +125,27 @@ public final class LoggedStatement {
             return object.at(1).is("IF");
         }
         // With IGNORE, MariaDB deletes the rows that a new unique index would refuse.
-        Tokens names = nameOf(object);
         return startsWith("ALTER")
                 && tokens.find("IGNORE") > tokens.find("TABLE")
                 && !NEW_CASCADE.matcher(tokens.shape()).find()
-                && names.from(names.tableNameSize()).split(",").stream()
-                        .allMatch(clause ->
-                                HARMLESS_CLAUSE.matcher(clause.shape()).matches());
+                && clauses().stream()
+                        .allMatch(clause -> AddedColumn.in(clause).isPresent()
+                                || HARMLESS_CLAUSE.matcher(clause.shape()).matches());
+    }
+
+    /** Of harmless DDL. */
+    List<AddedColumn> addedColumns() {
+        return !startsWith("ALTER")
+                ? List.of()
+                : clauses().stream()
+                        .flatMap(clause -> AddedColumn.in(clause).stream())
+                        .flatMap(List::stream)
+                        .toList();
+    }
+
+    private List<Tokens> clauses() {
+        Tokens names = nameOf(object());
+        return names.from(names.tableNameSize()).split(",");
     }
 
     /** Whether it changes rows, which the binlog then does not hold. */

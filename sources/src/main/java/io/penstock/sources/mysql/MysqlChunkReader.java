@@ -88,7 +88,11 @@ public final class MysqlChunkReader implements ChunkReader {
     private Cut cut(Session session, TablePlan table) throws SQLException {
         Cut cut = cuts.get(table);
         if (cut == null) {
-            long columns = SourceTable.requireAsPlanned(session, table).schema().keyColumns().stream()
+            long columns = SourceTable.readAsPlanned(session, table)
+                    .orElseThrow(() -> SourceTable.differs(table))
+                    .schema()
+                    .keyColumns()
+                    .stream()
                     .takeWhile(column -> ORDERED.contains(MysqlType.of(column).family()))
                     .count();
             cut = new Cut(

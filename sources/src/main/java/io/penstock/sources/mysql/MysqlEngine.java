@@ -20,6 +20,8 @@ import java.util.List;
 
 /** A MySQL or MariaDB source. It is only read: no lock is taken and nothing is created. */
 public final class MysqlEngine implements SourceEngine {
+    public static final Capabilities CAPABILITIES = new Capabilities(false);
+
     private static final long serialVersionUID = 1L;
 
     private final Endpoint endpoint;
@@ -30,7 +32,7 @@ public final class MysqlEngine implements SourceEngine {
 
     @Override
     public Capabilities capabilities() {
-        return new Capabilities(false);
+        return CAPABILITIES;
     }
 
     @Override

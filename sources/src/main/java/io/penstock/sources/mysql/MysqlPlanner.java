@@ -60,15 +60,16 @@ public final class MysqlPlanner {
         requireKnownTypes(table);
         String where = request.where();
         return new TablePlan(
-                MysqlSql.DIALECT,
-                schema,
-                ColumnChoice.keptPlaces(
+                        MysqlSql.DIALECT,
                         schema,
-                        request,
-                        (typed, column) ->
-                                typed.equalsIgnoreCase(column) || typed.equalsIgnoreCase(MysqlSql.quote(column))),
-                where == null ? null : new FilterAnalyzer(session, schema).analyze(where),
-                Map.of());
+                        ColumnChoice.keptPlaces(
+                                schema,
+                                request,
+                                (typed, column) -> typed.equalsIgnoreCase(column)
+                                        || typed.equalsIgnoreCase(MysqlSql.quote(column))),
+                        where == null ? null : new FilterAnalyzer(session, schema).analyze(where),
+                        Map.of())
+                .forRequest(request);
     }
 
     private List<Integer> shardingPlaces(TableSchema table) {

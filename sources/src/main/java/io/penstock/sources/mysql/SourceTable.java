@@ -2,6 +2,7 @@ package io.penstock.sources.mysql;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
+import io.penstock.model.PenstockException;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableName;
@@ -20,8 +21,15 @@ import java.util.stream.Stream;
  * A table as the catalog describes it now.
  *
  * @param keyIndex the name of the index that makes the key unique
+ * @param newerColumns those that were left out of the description, because the plan does not have them yet
+ * @param newerColumnsAreLast whether all of those come after the others
  */
-public record SourceTable(TableSchema schema, String keyIndex, List<MysqlCatalog.Attribute> attributes) {
+public record SourceTable(
+        TableSchema schema,
+        String keyIndex,
+        List<MysqlCatalog.Attribute> attributes,
+        List<Column> newerColumns,
+        boolean newerColumnsAreLast) {
     /** Empty if the table is gone or has no key. */
     static Optional<SourceTable> read(Session session, TableName table) throws SQLException {
         List<MysqlCatalog.Attribute> attributes = MysqlCatalog.attributes(session, table);
@@ -41,7 +49,9 @@ public record SourceTable(TableSchema schema, String keyIndex, List<MysqlCatalog
                                 columns,
                                 key.columns().stream().map(names::indexOf).toList()),
                         key.name(),
-                        attributes));
+                        attributes,
+                        List.of(),
+                        true));
     }
 
     /**
@@ -72,19 +82,54 @@ public record SourceTable(TableSchema schema, String keyIndex, List<MysqlCatalog
     SourceTable keyedAlsoBy(List<Integer> places) {
         List<Integer> key =
                 Stream.concat(schema.key().stream(), places.stream()).distinct().toList();
-        return new SourceTable(new TableSchema(schema.name(), schema.columns(), key), keyIndex, attributes);
+        return new SourceTable(
+                new TableSchema(schema.name(), schema.columns(), key),
+                keyIndex,
+                attributes,
+                newerColumns,
+                newerColumnsAreLast);
     }
 
-    /** Refuses a table that is no longer as it was planned. */
+    /** Refuses a table that is not exactly as it was planned. */
     public static SourceTable requireAsPlanned(Session session, TablePlan plan) throws SQLException {
+        return readAsPlanned(session, plan)
+                .filter(table -> table.newerColumns().isEmpty())
+                .orElseThrow(() -> differs(plan));
+    }
+
+    /** The table without the columns that the plan does not know. Empty if it differs in any other way. */
+    static Optional<SourceTable> readAsPlanned(Session session, TablePlan plan) throws SQLException {
+        List<String> planned = plan.source().columnNames();
         return read(session, plan.name())
                 .filter(table ->
-                        table.schema().columnNames().equals(plan.source().columnNames())
-                                && table.keyedAlsoBy(plan.source().key())
-                                        .schema()
-                                        .digest()
-                                        .equals(plan.source().digest()))
-                .orElseThrow(() -> ScopeDefinition.schemaChanged(
-                        plan.name(), "its columns or key differ from when it was copied"));
+                        table.schema().keyColumns().stream().allMatch(column -> planned.contains(column.name())))
+                .map(table -> table.narrowedTo(planned))
+                .filter(table -> table.schema().columnNames().equals(planned)
+                        && table.keyedAlsoBy(plan.source().key())
+                                .schema()
+                                .digest()
+                                .equals(plan.source().digest()));
+    }
+
+    static PenstockException differs(TablePlan plan) {
+        return ScopeDefinition.schemaChanged(plan.name(), "its columns or key differ from when it was copied");
+    }
+
+    private SourceTable narrowedTo(List<String> names) {
+        List<MysqlCatalog.Attribute> kept = attributes.stream()
+                .filter(attribute -> names.contains(attribute.column().name()))
+                .toList();
+        List<Column> columns = kept.stream().map(MysqlCatalog.Attribute::column).toList();
+        return new SourceTable(
+                new TableSchema(
+                        schema.name(),
+                        columns,
+                        schema.keyColumns().stream().map(columns::indexOf).toList()),
+                keyIndex,
+                kept,
+                schema.columns().stream()
+                        .filter(column -> !columns.contains(column))
+                        .toList(),
+                schema.columns().subList(0, columns.size()).equals(columns));
     }
 }

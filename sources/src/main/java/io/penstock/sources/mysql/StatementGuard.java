@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses the statements in the binlog that change a captured table without row events. */
@@ -28,8 +29,8 @@ public final class StatementGuard {
         this.captured = captured;
     }
 
-    /** Returns whether the cascades may have changed. */
-    public boolean check(LoggedStatement statement) {
+    /** Passes on the old and the new plan of a table that has got new columns. Returns whether a plan or the cascades may have changed. */
+    public boolean check(LoggedStatement statement, BiConsumer<TablePlan, TablePlan> reshaped) {
         if (statement.isDataChange()) {
             session.run("inspect a logged statement's tables", () -> checkDataChange(statement));
             return false;
@@ -48,6 +49,9 @@ public final class StatementGuard {
             if (table != null && !statement.isHarmless(captured.describe(table).keyIndex())) {
                 throw ScopeDefinition.schemaChanged(
                         table.name(), "the binlog has DDL that can change its columns or rows");
+            }
+            if (table != null) {
+                captured.add(name, statement.addedColumns()).ifPresent(wider -> reshaped.accept(table, wider));
             }
             related |= table != null || !captured.cascadesFrom(name).isEmpty();
         }

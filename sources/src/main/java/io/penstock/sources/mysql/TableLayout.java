@@ -26,6 +26,10 @@ final class TableLayout {
     private final @Nullable CellDecoder[] afterDecoders;
     private final @Nullable CellDecoder[] beforeDecoders;
 
+    // Told only when rows are delivered: those that are read again after a restart may be from before a column was
+    // added.
+    private boolean fits = true;
+
     private TableLayout(List<Field> fields, List<Cascade> cascades, @Nullable TablePlan plan) {
         this.fields = fields;
         this.plan = plan;
@@ -53,7 +57,14 @@ final class TableLayout {
         TableLayout layout = new TableLayout(map.fields(), cascades, plan);
         if (plan != null) {
             // Any DDL gives the table a new id, so this also catches DDL that was kept out of the binlog.
-            layout.chooseDecoders(plan, captured.describeAnew(plan), charsets, mariaDb);
+            SourceTable described = captured.describeAnew(plan);
+            // MariaDB keeps a hidden hash after the last column for each unique index on long values.
+            int extra = map.fields().size() - plan.source().columns().size();
+            layout.fits = (extra == 0
+                            || (mariaDb
+                                    && extra > 0
+                                    && (described.newerColumns().isEmpty() || extra <= captured.hiddenHashes(plan))))
+                    && layout.chooseDecoders(plan, described, charsets, mariaDb);
         }
         return Optional.of(layout);
     }
@@ -62,6 +73,9 @@ final class TableLayout {
     long deliver(int code, Bytes body, LogReader.Listener listener) {
         if (plan == null && RowsEvent.isInsert(code)) {
             return 0;
+        }
+        if (plan != null && !fits) {
+            throw ScopeDefinition.schemaChanged(plan.name(), "the binlog has rows of it with other columns");
         }
         RowsEvent rows = new RowsEvent(code, body, fields);
         boolean mayCascade = !cascades.isEmpty() && rows.foreignKeysActed() && !RowsEvent.isInsert(code);
@@ -123,22 +137,21 @@ final class TableLayout {
         return told;
     }
 
-    private void chooseDecoders(TablePlan table, SourceTable described, Charsets charsets, boolean mariaDb) {
+    /** Returns whether each field is stored as its column would be. */
+    private boolean chooseDecoders(TablePlan table, SourceTable described, Charsets charsets, boolean mariaDb) {
         List<Column> columns = table.source().columns();
-        // MariaDB keeps a hidden hash after the last column for each unique index on long values.
-        boolean fits = fields.size() == columns.size() || (mariaDb && fields.size() > columns.size());
-        for (int place = 0; fits && place < columns.size(); place++) {
+        for (int place = 0; place < columns.size(); place++) {
             CellDecoder decoder = CellDecoder.of(
                             MysqlType.of(columns.get(place)), fields.get(place), table.filterReads(place), charsets)
                     .orElse(null);
-            fits = decoder != null;
+            if (decoder == null) {
+                return false;
+            }
             if (table.needs(place) && described.isLoggedAsRead(place, mariaDb)) {
                 afterDecoders[place] = decoder;
                 beforeDecoders[place] = described.tellsOldValue(table, place) ? decoder : null;
             }
         }
-        if (!fits) {
-            throw ScopeDefinition.schemaChanged(table.name(), "the binlog has rows of it with other columns");
-        }
+        return true;
     }
 }

@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -65,7 +66,7 @@ final class TransactionAssembler implements AutoCloseable {
         this.spillDirectory = spillDirectory;
         this.started = LogNotes.parse(start.notes());
         this.delivered = MysqlPosition.parse(start.position());
-        this.captured = new Captured(session, head::now, scope, started.cascades());
+        this.captured = new Captured(session, List::of, head::now, scope, started.cascades());
         this.layouts = new Layouts(captured, charsets, MysqlConnector.isMariaDb(session));
         this.texts = new StatementTexts(session, charsets);
         this.guard = new StatementGuard(session, captured);
@@ -188,7 +189,7 @@ final class TransactionAssembler implements AutoCloseable {
             rows.cutTo(0);
         } else if (isNew(transaction)) {
             statement.truncated().map(captured::plan).ifPresent(listener::truncate);
-            if (guard.check(statement)) {
+            if (guard.check(statement, (before, after) -> listener.reshape(after))) {
                 layouts.forget();
             }
         }

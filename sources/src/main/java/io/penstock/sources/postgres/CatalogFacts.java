@@ -19,9 +19,13 @@ import java.util.TreeMap;
 final class CatalogFacts {
     private static final String VERSION = "postgres-catalog-v1";
 
+    private static final String DIGEST_OF_COLUMNS = """
+            encode(sha256(convert_to(string_agg(
+              concat_ws(' ', attnum, attname, atttypid, atttypmod, attcollation, generation), ',' ORDER BY attnum), 'UTF8')), 'hex')""";
     private static final String QUERY = """
             WITH RECURSIVE root AS (
-                SELECT t.id, t.key, c.oid FROM unnest(?::bigint[], ?::text[], ?::text[], ?::text[]) AS t(id, schema, name, key)
+                SELECT t.id, t.key, t.width, c.oid
+              FROM unnest(?::bigint[], ?::text[], ?::text[], ?::text[], ?::bigint[]) AS t(id, schema, name, key, width)
                 JOIN pg_namespace n ON n.nspname = t.schema JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = t.name
             ), member AS (
                 SELECT id, oid, '-' AS link FROM root
@@ -40,10 +44,15 @@ final class CatalogFacts {
                 WHERE part >= 16384
             ), publication AS (SELECT oid, xmin FROM pg_publication WHERE pubname = ?)
             SELECT 'MEMBER', id, oid::bigint, link FROM member
-            UNION ALL SELECT 'COLUMNS', id, 0, encode(sha256(convert_to(string_agg(
-                    concat_ws(' ', attnum, attname, atttypid, atttypmod, attcollation, generation), ',' ORDER BY attnum), 'UTF8')), 'hex')
-                FROM attribute WHERE link = '-' GROUP BY id
-            UNION ALL SELECT DISTINCT 'KEY', id, 0, '-' FROM root JOIN pg_index i ON i.indrelid = root.oid
+            UNION ALL SELECT 'COLUMNS', id, 0, %1$s FROM attribute WHERE link = '-' GROUP BY id
+            UNION ALL
+            SELECT 'OLD_COLUMNS', id, 0, %1$s FROM attribute JOIN root USING (id) WHERE link = '-' AND attnum <= root.width GROUP BY id
+            UNION ALL
+            SELECT 'NEW_COLUMNS', id, 0, count(*) || ' ' || max(attnum) FROM attribute JOIN root USING (id)
+              WHERE link = '-' AND attnum > root.width GROUP BY id
+            UNION ALL SELECT 'WIDTH', id, 0, c.relnatts::text FROM root JOIN pg_class c USING (oid)
+            UNION ALL
+            SELECT DISTINCT 'KEY', id, 0, '-' FROM root JOIN pg_index i ON i.indrelid = root.oid
                 WHERE i.indisunique AND i.indimmediate AND i.indpred IS NULL AND (i.indkey::int2[])[0:i.indnkeyatts - 1] <@ ARRAY(
                     SELECT attnum FROM pg_attribute WHERE attrelid = root.oid AND attname = ANY (root.key::text[]) AND attnotnull)
             UNION ALL SELECT 'STORAGE', a.id, c.oid::bigint, c.relfilenode || string_agg(
@@ -56,13 +65,15 @@ final class CatalogFacts {
                 GROUP BY u.id, t.oid
             UNION ALL SELECT 'PUBLISHED', id, 0, concat_ws(':', p.oid, p.xmin, r.oid)
                 FROM root, publication p JOIN pg_publication_rel r ON r.prpubid = p.oid WHERE r.prrelid = root.oid
-            """;
+            """.formatted(DIGEST_OF_COLUMNS);
 
     /** In the order in which they best explain a change. */
     enum Kind {
         /** The table itself or one of its partitions, and the catalog row that links it to its parent. */
         MEMBER,
         COLUMNS,
+        /** How many columns the table has ever had. */
+        WIDTH,
         /** The key is still unique and not null. */
         KEY,
         /** A relation that holds rows: its file, and the version of each column's catalog row. */
@@ -73,7 +84,11 @@ final class CatalogFacts {
         FIELDS,
         PUBLISHED,
         /** Ours, not the catalog's: a new partition that the log has not spoken of yet. */
-        UNUSED
+        UNUSED,
+        /** Never stored: the columns within the width that was last seen. */
+        OLD_COLUMNS,
+        /** Never stored: how many columns lie beyond that width, and the last one's number. */
+        NEW_COLUMNS
     }
 
     /** @param oid the object that it is about; zero for the table */
@@ -85,7 +100,9 @@ final class CatalogFacts {
 
     private CatalogFacts() {}
 
-    static SortedMap<Subject, String> read(Session session, Scope scope, String publication) throws SQLException {
+    /** What is told apart as old and new goes by the earlier facts. */
+    static SortedMap<Subject, String> read(
+            Session session, Scope scope, String publication, Map<Subject, String> earlier) throws SQLException {
         List<TablePlan> tables = scope.tables();
         SortedMap<Subject, String> facts = new TreeMap<>(Subject.ORDER);
         session.query(
@@ -97,9 +114,24 @@ final class CatalogFacts {
                         tables.stream().map(table -> table.name().schema()).toArray(String[]::new),
                         tables.stream().map(table -> table.name().name()).toArray(String[]::new),
                         tables.stream().map(CatalogFacts::keyAsArray).toArray(String[]::new),
+                        tables.stream()
+                                .mapToLong(table -> widthOf(table.id(), earlier))
+                                .toArray(),
                         publication)
                 .forEach(fact -> facts.put(fact.getKey(), fact.getValue()));
         return facts;
+    }
+
+    /** More than any table's, where the facts are from before it was noted. */
+    static long widthOf(long table, Map<Subject, String> facts) {
+        String width = facts.get(new Subject(Kind.WIDTH, table, 0));
+        return width == null ? Short.MAX_VALUE : Long.parseLong(width);
+    }
+
+    static SortedMap<Subject, String> withoutComparisons(SortedMap<Subject, String> facts) {
+        SortedMap<Subject, String> stored = new TreeMap<>(facts);
+        stored.keySet().removeIf(subject -> subject.kind() == Kind.OLD_COLUMNS || subject.kind() == Kind.NEW_COLUMNS);
+        return stored;
     }
 
     static String format(SortedMap<Subject, String> facts) {

@@ -1,21 +1,19 @@
 package io.penstock.sources.postgres;
 
-import static java.util.Objects.requireNonNull;
-
 import io.penstock.dialects.Session;
-import io.penstock.dialects.postgres.PostgresCatalog;
+import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.dialects.postgres.PostgresTypes;
+import io.penstock.model.Deadline;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
-import io.penstock.model.table.Column;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
-import io.penstock.model.table.TableSchema;
 import io.penstock.sources.postgres.CatalogFacts.Kind;
 import io.penstock.sources.postgres.CatalogFacts.Subject;
 import io.penstock.sources.postgres.PgOutputDecoder.Relation;
 import java.sql.SQLException;
-import java.util.HashMap;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Postgres sends no DDL, and some DDL changes rows without any event. So we compare the catalog with what it said
- * last, across restarts too, and stop at any difference that could make the target wrong.
+ * last, across restarts too, and stop at any difference that could make the target wrong. A new column that holds NULL in
+ * every row is no such difference.
  */
 final class CatalogWatch {
     private static final String ROOT_LINK = "-";
@@ -39,10 +38,17 @@ final class CatalogWatch {
                   AND a.xmin = s.xmin AND a.cmin = s.cmin)
             """;
 
+    private static final String HAS_STORED_DEFAULT = """
+            SELECT EXISTS (SELECT FROM pg_attribute a JOIN pg_attribute root USING (attname)
+                WHERE root.attrelid = ?::regclass AND root.attnum > ? AND a.atthasmissing
+                  AND a.attrelid IN (SELECT root.attrelid UNION SELECT relid FROM pg_partition_tree(root.attrelid)))
+            """;
+    private static final Duration VISIBILITY_WAIT = Duration.ofMinutes(5);
+
     private final Session session;
     private final Scope scope;
     private final String publication;
-    private final Map<TablePlan, List<PostgresCatalog.Attribute>> attributes = new HashMap<>();
+    private final ColumnTracker columns = new ColumnTracker();
     private SortedMap<Subject, String> facts;
     private String notes;
 
@@ -53,37 +59,34 @@ final class CatalogWatch {
         this.facts = CatalogFacts.parse(notes);
         this.notes = notes;
         check();
-        for (TablePlan table : scope.tables()) {
-            long oid = PostgresCatalog.findOid(session, table.name()).orElse(0L);
-            List<PostgresCatalog.Attribute> now = PostgresCatalog.attributes(session, oid);
-            List<Column> columns =
-                    now.stream().map(PostgresCatalog.Attribute::column).toList();
-            if (columns.size() != table.source().columns().size()
-                    || !new TableSchema(table.name(), columns, table.source().key())
-                            .digest()
-                            .equals(table.source().digest())) {
-                throw ScopeDefinition.schemaChanged(table.name(), "its columns have changed since the job started");
-            }
-            attributes.put(table, now);
-        }
     }
 
     static String firstNotes(Session session, Scope scope, String publication) throws SQLException {
-        return CatalogFacts.format(CatalogFacts.read(session, scope, publication));
+        return CatalogFacts.format(
+                CatalogFacts.withoutComparisons(CatalogFacts.read(session, scope, publication, Map.of())));
     }
 
     String notes() {
         return notes;
     }
 
+    ColumnTracker columns() {
+        return columns;
+    }
+
     void check() throws SQLException {
-        SortedMap<Subject, String> now = CatalogFacts.read(session, scope, publication);
+        SortedMap<Subject, String> read = CatalogFacts.read(session, scope, publication, facts);
+        SortedMap<Subject, String> now = CatalogFacts.withoutComparisons(read);
         for (Map.Entry<Subject, String> old : facts.entrySet()) {
             Subject subject = old.getKey();
             String value = now.get(subject);
             if (subject.kind() == Kind.UNUSED) {
                 now.put(subject, old.getValue());
-            } else if (!old.getValue().equals(value) && !isHarmlessStorageChange(subject, old.getValue(), value)) {
+            } else if (subject.kind() == Kind.COLUMNS && !old.getValue().equals(value)) {
+                requireOnlyEmptyNewColumns(subject, old.getValue(), read);
+            } else if (subject.kind() != Kind.WIDTH
+                    && !old.getValue().equals(value)
+                    && !isHarmlessStorageChange(subject, old.getValue(), value)) {
                 throw changed(subject, old.getValue());
             }
         }
@@ -95,26 +98,29 @@ final class CatalogWatch {
                 now.put(new Subject(Kind.UNUSED, subject.table(), subject.oid()), "-");
             }
         }
-        if (!now.equals(facts)) {
+        if (!now.equals(facts) || !scope.tables().stream().allMatch(columns::knows)) {
+            readColumns(now);
             facts = now;
             notes = CatalogFacts.format(now);
         }
     }
 
-    RelationLayout layoutOf(Relation relation) {
+    /** @param xid of the transaction that the message came in */
+    RelationLayout layoutOf(Relation relation, int xid) {
         if (tableOf(relation).isEmpty()) {
-            checkNow();
+            checkAfter(xid);
         }
         TablePlan table = tableOf(relation)
                 .orElseThrow(() -> ScopeDefinition.schemaChanged(
                         "the publication " + publication,
                         "it has changes to %s, which is not, or no longer, one of the pipeline's tables or partitions"
                                 .formatted(relation.name())));
-        RelationLayout layout = new RelationLayout(table, requireNonNull(attributes.get(table)), relation);
-        if (layout.hasUnknownColumns()) {
-            // This passes only if they have been dropped again.
-            checkNow();
+        if (RelationLayout.hasUnknownColumns(columns.of(table).plan(), relation)) {
+            // They are new, or have been dropped again.
+            checkAfter(xid);
+            columns.meet(table, relation);
         }
+        RelationLayout layout = new RelationLayout(columns.of(table), relation);
         if (facts.remove(new Subject(Kind.UNUSED, table.id(), relation.oid())) != null) {
             notes = CatalogFacts.format(facts);
         }
@@ -133,8 +139,55 @@ final class CatalogWatch {
         }
     }
 
-    private void checkNow() {
-        session.run("read the catalog", this::check);
+    /** A commit is streamed before it is visible, and with it whatever it did to the catalog. */
+    private void checkAfter(int xid) {
+        session.run("read the catalog", () -> {
+            Deadline deadline = Deadline.after(VISIBILITY_WAIT);
+            while (!Snapshot.parse(session.text("SELECT pg_current_snapshot()")).sees(xid)) {
+                if (!deadline.pause()) {
+                    throw new PenstockException(
+                            ErrorCode.UNREACHABLE,
+                            "Cannot read the catalog of %s: a transaction is in the log but still not visible. Check the source's synchronous standbys."
+                                    .formatted(session.endpoint()));
+                }
+            }
+            check();
+        });
+    }
+
+    private void readColumns(SortedMap<Subject, String> now) throws SQLException {
+        PostgresTypes types = new PostgresTypes(session);
+        for (TablePlan table : scope.tables()) {
+            if (!columns.knows(table) || !factsOf(table, now).equals(factsOf(table, facts))) {
+                columns.read(session, types, table, CatalogFacts.widthOf(table.id(), now));
+            }
+        }
+    }
+
+    private static List<Map.Entry<Subject, String>> factsOf(TablePlan table, SortedMap<Subject, String> all) {
+        return all.entrySet().stream()
+                .filter(fact -> fact.getKey().table() == table.id())
+                .toList();
+    }
+
+    /** The log names columns and does not number them, so one that was dropped in between could pass for a new one. */
+    private void requireOnlyEmptyNewColumns(Subject subject, String before, SortedMap<Subject, String> read)
+            throws SQLException {
+        String added = read.get(new Subject(Kind.NEW_COLUMNS, subject.table(), 0));
+        if (added == null || !before.equals(read.get(new Subject(Kind.OLD_COLUMNS, subject.table(), 0)))) {
+            throw changed(subject, before);
+        }
+        long width = CatalogFacts.widthOf(subject.table(), facts);
+        String[] countAndLast = added.split(" ", -1);
+        if (width + Long.parseLong(countAndLast[0]) != Long.parseLong(countAndLast[1])) {
+            throw schemaChanged(subject, "a column was added and dropped, and then another was added");
+        }
+        if (session.holds(
+                HAS_STORED_DEFAULT,
+                PostgresSql.quote(scope.table(subject.table()).name()),
+                width)) {
+            throw schemaChanged(subject, "a column with a default was added");
+        }
     }
 
     private Optional<TablePlan> tableOf(Relation relation) {
@@ -156,7 +209,8 @@ final class CatalogWatch {
         List<String> old = List.of(before.split(",", -1));
         List<String> now = List.of(after.split(",", -1));
         if (old.size() != now.size()) {
-            return false;
+            // A default that is computed for each row leaves no trace but the new file.
+            return old.size() < now.size() && old.get(0).equals(now.get(0));
         }
         List<Integer> touched = IntStream.range(1, old.size())
                 .filter(index -> !old.get(index).equals(now.get(index)))
@@ -185,8 +239,8 @@ final class CatalogWatch {
                         before.equals(ROOT_LINK)
                                 ? "it was dropped, renamed or replaced"
                                 : "one of its partitions was dropped or detached");
-            case COLUMNS ->
-                schemaChanged(subject, "a column was added, dropped, renamed, retyped or given another collation");
+            case COLUMNS, WIDTH, OLD_COLUMNS, NEW_COLUMNS ->
+                schemaChanged(subject, "a column was dropped, renamed, retyped or given another collation");
             case KEY -> schemaChanged(subject, "its key is no longer unique and NOT NULL");
             case STORAGE, UNUSED -> schemaChanged(subject, "ALTER TABLE rewrote its rows");
             case LABEL -> schemaChanged(subject, "a value of an enum that it uses was renamed");

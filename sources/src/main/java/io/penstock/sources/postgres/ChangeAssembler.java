@@ -8,8 +8,10 @@ import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.postgres.PgOutputDecoder.Relation;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Turns pgoutput's messages into the scope's changes and transactions. */
@@ -24,6 +26,7 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
     // Each Relation message replaces what we knew of that relation.
     private final Map<Long, RelationLayout> layouts = new HashMap<>();
 
+    private final Set<Long> outdated = new HashSet<>();
     private LogReader.@Nullable Listener listener;
     private long lsn;
     private long announcedMillis;
@@ -45,6 +48,24 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
 
     void deliverTo(LogReader.Listener newListener) {
         listener = newListener;
+    }
+
+    /** A new column needs a position of its own, which a quiet server may never reach. */
+    boolean awaitsMoreLog() {
+        return catalog.columns().isDueAfter(lsn);
+    }
+
+    /** After each look at the catalog. */
+    void passOnNewShapes() {
+        for (TablePlan table : catalog.columns().takeReshaped()) {
+            requireNonNull(listener).reshape(table);
+            // Each is made anew only when it is next used, since the log may describe its relation again before that.
+            layouts.forEach((oid, layout) -> {
+                if (layout.table().id() == table.id()) {
+                    outdated.add(oid);
+                }
+            });
+        }
     }
 
     /** Between transactions, log that held nothing for us moves the position all the same, or the slot would pin it. */
@@ -70,7 +91,9 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
 
     @Override
     public void relation(Relation relation) {
-        layouts.put(relation.oid(), catalog.layoutOf(relation));
+        layouts.put(relation.oid(), catalog.layoutOf(relation, xid));
+        passOnNewShapes();
+        outdated.remove(relation.oid());
     }
 
     @Override
@@ -126,6 +149,10 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
     }
 
     private void announce(long endLsn, Transaction transaction) {
+        if (endLsn > lsn && catalog.columns().isDueAfter(endLsn)) {
+            catalog.columns().reach(endLsn);
+            passOnNewShapes();
+        }
         lsn = endLsn;
         announcedMillis = transaction.commitMillis();
         requireNonNull(listener).commit(transaction);
@@ -143,6 +170,10 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
         RelationLayout layout = layouts.get(relation);
         if (layout == null) {
             throw PgOutputDecoder.unreadable("a row came before the description of its table");
+        }
+        if (!outdated.isEmpty() && outdated.remove(relation)) {
+            layout = new RelationLayout(catalog.columns().of(layout.table()), layout.relation());
+            layouts.put(relation, layout);
         }
         return layout;
     }

@@ -33,12 +33,17 @@ final class LogClock {
                         PostgresPosition.parseLsn(row.getString(2)),
                         row.getLong(3)));
         if (sample.flushedLsn() == lastFlushedLsn && sample.insertedLsn() > sample.flushedLsn()) {
-            session.text("SELECT pg_current_xact_id()");
+            nudge();
         }
         lastFlushedLsn = sample.flushedLsn();
         if (awaited == null) {
             awaited = sample;
         }
+    }
+
+    /** Ends an empty transaction, which moves the log on. */
+    void nudge() throws SQLException {
+        session.text("SELECT pg_current_xact_id()");
     }
 
     void committedAt(long millis) {

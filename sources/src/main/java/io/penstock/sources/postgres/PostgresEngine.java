@@ -23,6 +23,8 @@ import java.util.Locale;
 
 /** A Postgres source. The pipeline has one slot and one publication there, both named after it. */
 public final class PostgresEngine implements SourceEngine {
+    public static final Capabilities CAPABILITIES = new Capabilities(false);
+
     private static final long serialVersionUID = 1L;
     private static final Duration VISIBILITY_WAIT = Duration.ofMinutes(15);
 
@@ -36,7 +38,7 @@ public final class PostgresEngine implements SourceEngine {
 
     @Override
     public Capabilities capabilities() {
-        return new Capabilities(false);
+        return CAPABILITIES;
     }
 
     @Override
@@ -56,6 +58,7 @@ public final class PostgresEngine implements SourceEngine {
                 String notes = CatalogWatch.firstNotes(session, scope, objectName);
                 long lsn = slot.create();
                 awaitOlderTransactions(session);
+                TableColumns.requireAsPlanned(session, scope);
                 return new LogStart(PostgresPosition.now(session).at(lsn).text(), notes);
             });
         }

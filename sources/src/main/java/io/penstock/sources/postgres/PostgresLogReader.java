@@ -72,6 +72,10 @@ final class PostgresLogReader implements LogReader, ReplicationStream.Receiver {
                 if (++ticks % TICKS_PER_CATALOG_CHECK == 0) {
                     catalog.check();
                 }
+                assembler.passOnNewShapes();
+                if (assembler.awaitsMoreLog()) {
+                    clock.nudge();
+                }
                 stream.sendStatus(true);
             }
             return stream.poll(this);

@@ -6,33 +6,43 @@ import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.postgres.PgOutputDecoder.Relation;
 import io.penstock.sources.postgres.PgOutputDecoder.RelationColumn;
-import java.util.Arrays;
 import java.util.List;
 
 /** Maps a relation's tuples to its table's rows by column name: a partition can have its own order and its own identity. */
 final class RelationLayout {
     private static final int NOT_SENT = -1;
+    private static final int NOT_YET_ADDED = -2;
 
     private final TablePlan table;
+    private final Relation relation;
     private final int tupleSize;
     private final int[] tupleIndexByPlace;
     private final boolean[] identityByPlace;
     private final boolean sameOrder;
 
-    /** @param attributes the table's columns, which the relation must have unchanged */
-    RelationLayout(TablePlan table, List<PostgresCatalog.Attribute> attributes, Relation relation) {
-        this.table = table;
+    /** The relation must have the table's columns unchanged, though it may be from before the last of them were added. */
+    RelationLayout(TableColumns columns, Relation relation) {
+        List<PostgresCatalog.Attribute> attributes = columns.attributes();
+        this.table = columns.plan();
+        this.relation = relation;
         this.tupleSize = relation.columns().size();
         this.tupleIndexByPlace = new int[attributes.size()];
         this.identityByPlace = new boolean[attributes.size()];
         List<String> sentNames =
                 relation.columns().stream().map(RelationColumn::name).toList();
+        List<String> names = table.source().columnNames();
+        int lastSent = hasUnknownColumns(table, relation)
+                ? names.size()
+                : sentNames.stream().mapToInt(names::indexOf).max().orElse(names.size());
         for (int place = 0; place < attributes.size(); place++) {
             PostgresCatalog.Attribute attribute = attributes.get(place);
             int index = sentNames.indexOf(attribute.column().name());
             RelationColumn sent = index == NOT_SENT ? null : relation.columns().get(index);
+            boolean notYetAdded = place > lastSent
+                    && attribute.column().generation() == null
+                    && table.source().columns().get(place).nullable();
             boolean asPlanned = sent == null
-                    ? attribute.column().generation() != null
+                    ? notYetAdded || attribute.column().generation() != null
                     : sent.typeOid() == attribute.typeOid() && sent.typeModifier() == attribute.typeModifier();
             if (!asPlanned) {
                 throw ScopeDefinition.schemaChanged(
@@ -40,7 +50,7 @@ final class RelationLayout {
                         "its column %s was dropped, renamed or retyped"
                                 .formatted(attribute.column().name()));
             }
-            tupleIndexByPlace[place] = index;
+            tupleIndexByPlace[place] = notYetAdded ? NOT_YET_ADDED : index;
             identityByPlace[place] = sent != null && sent.identity();
         }
         this.sameOrder = sentNames.equals(table.source().columnNames());
@@ -50,11 +60,15 @@ final class RelationLayout {
         return table;
     }
 
-    boolean hasUnknownColumns() {
-        return Arrays.stream(tupleIndexByPlace)
-                        .filter(index -> index != NOT_SENT)
-                        .count()
-                < tupleSize;
+    Relation relation() {
+        return relation;
+    }
+
+    static boolean hasUnknownColumns(TablePlan table, Relation relation) {
+        return !table.source()
+                .columnNames()
+                .containsAll(
+                        relation.columns().stream().map(RelationColumn::name).toList());
     }
 
     Row whole(byte[][] tuple) {
@@ -74,7 +88,9 @@ final class RelationLayout {
         byte[][] cells = new byte[tupleIndexByPlace.length][];
         for (int place = 0; place < cells.length; place++) {
             int index = tupleIndexByPlace[place];
-            cells[place] = index == NOT_SENT || (identityOnly && !identityByPlace[place]) ? Row.ABSENT : tuple[index];
+            cells[place] = index == NOT_YET_ADDED
+                    ? Row.NULL
+                    : index == NOT_SENT || (identityOnly && !identityByPlace[place]) ? Row.ABSENT : tuple[index];
         }
         return new Row(cells);
     }

@@ -85,11 +85,12 @@ final class TablePlanner {
         }
         String where = request.where();
         return new TablePlan(
-                PostgresSql.DIALECT,
-                schema,
-                kept,
-                where == null ? null : new FilterAnalyzer(session, schema, attributes).analyze(where),
-                definitions);
+                        PostgresSql.DIALECT,
+                        schema,
+                        kept,
+                        where == null ? null : new FilterAnalyzer(session, schema, attributes).analyze(where),
+                        definitions)
+                .forRequest(request);
     }
 
     private Found find(String name) throws SQLException {

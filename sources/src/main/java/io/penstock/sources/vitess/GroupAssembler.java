@@ -11,6 +11,7 @@ import io.penstock.model.PenstockException;
 import io.penstock.model.Transaction;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.mysql.Captured;
 import io.penstock.sources.mysql.Cascade;
@@ -42,6 +43,7 @@ final class GroupAssembler {
     private final StatementGuard guard;
     private final Charsets charsets;
     private final ShardWatch watch;
+    private final UnnamedColumns unnamed;
     private final Set<TableName> watchedParents;
     // By shard and table. Each FIELD event replaces what we knew.
     private final Map<String, StreamTable> tables = new HashMap<>();
@@ -58,7 +60,7 @@ final class GroupAssembler {
             Keyspace keyspace,
             ShardWatch watch,
             VitessPosition position,
-            List<String> shards)
+            StreamNotes notes)
             throws SQLException {
         this.source = catalog.endpoint();
         this.database = MysqlCatalog.database(catalog);
@@ -68,22 +70,34 @@ final class GroupAssembler {
         this.watch = watch;
         this.watchedParents = parents();
         this.position = position;
-        this.shards = new TreeSet<>(shards);
+        this.shards = new TreeSet<>(notes.shards());
+        this.unnamed = new UnnamedColumns(keyspace, notes.unnamed());
     }
 
-    /** A SELECT for each table whose events matter. */
-    Map<String, String> rules(Scope scope, int vitessVersion) {
+    /** Between groups: the request for a stream from here on. */
+    StreamRequest request(Scope scope, int tabletType, int vitessVersion) {
+        tables.clear();
         Map<String, String> rules = new TreeMap<>();
         watchedParents.forEach(parent -> rules.put(parent.name(), StreamTable.wholeRule(parent)));
-        scope.tables()
+        scope.tables().stream()
+                .map(table -> requireNonNull(captured.plan(table.name().qualified(database))))
                 .forEach(table -> rules.put(
                         table.name().name(),
-                        StreamTable.rule(table, captured, table.name().qualified(database), vitessVersion)));
-        return rules;
+                        StreamTable.rule(table, captured, table.name().qualified(database), vitessVersion, unnamed)));
+        return new StreamRequest(
+                source.database(),
+                tabletType,
+                shards.stream().collect(Collectors.toMap(shard -> shard, position::on)),
+                rules);
+    }
+
+    /** Whether the stream should be opened anew, with rules that name the new columns. */
+    boolean wantsNewRules() {
+        return events == 0 && unnamed.settle(position);
     }
 
     StreamNotes notes() {
-        return new StreamNotes(source.database(), List.copyOf(shards), captured.cascades());
+        return new StreamNotes(source.database(), List.copyOf(shards), captured.cascades(), unnamed.entries());
     }
 
     /** Between groups, lets the time move on as far as every shard is known to have been read. */
@@ -105,7 +119,8 @@ final class GroupAssembler {
                                         database,
                                         event.table.substring(source.database().length() + 1)),
                                 captured,
-                                charsets));
+                                charsets,
+                                unnamed));
             case ROW -> changes += tableOf(event).deliver(event, listener);
             case VGTID -> closingVgtid = event;
             case DDL -> {
@@ -137,9 +152,26 @@ final class GroupAssembler {
             }
             listener.truncate(table);
         });
-        if (guard.check(statement)) {
+        if (guard.check(statement, (before, after) -> reshape(before, after, listener))) {
             requireSameParents();
         }
+    }
+
+    /** The first shard's DDL does it for all. */
+    private void reshape(TablePlan before, TablePlan table, LogReader.Listener listener) {
+        if (!table.source()
+                .columns()
+                .subList(0, before.source().columns().size())
+                .equals(before.source().columns())) {
+            throw StreamTable.notLast(table);
+        }
+        if (!StreamTable.takesAll(before)) {
+            table.output().columns().stream()
+                    .skip(before.output().columns().size())
+                    .forEach(column -> unnamed.add(table, column));
+        }
+        listener.reshape(table);
+        tables.replaceAll((key, known) -> known.isOf(table) ? known.readAnew(charsets, unnamed) : known);
     }
 
     /** Rules are fixed for the life of a call. */
@@ -173,7 +205,12 @@ final class GroupAssembler {
         vgtid = moved.gtids;
         shards = moved.gtids.keySet();
         captured.passed(position);
-        listener.commit(new Transaction(own.mark(), watch.currentAsOfMillis(), changes, events));
+        listener.commit(new Transaction(
+                own.mark(),
+                Math.max(TimeUnit.SECONDS.toMillis(closing.seconds), watch.currentAsOfMillis()),
+                changes,
+                events,
+                watch.currentAsOfMillis()));
         if (!others.byShard().isEmpty()) {
             listener.commit(new Transaction(others.mark(), watch.currentAsOfMillis(), 0, 0));
         }

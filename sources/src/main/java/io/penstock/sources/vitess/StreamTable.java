@@ -18,6 +18,7 @@ import io.penstock.sources.mysql.Charsets;
 import io.penstock.sources.mysql.SourceTable;
 import io.penstock.sources.mysql.TableQuery;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -25,16 +26,21 @@ import org.jspecify.annotations.Nullable;
 
 /** What the rows that follow one FIELD event mean to us: changes to deliver, cascades to watch for, or both. */
 final class StreamTable {
+    private static final int NOT_YET_ADDED = -1;
+
+    private final StreamEvent description;
     private final @Nullable TablePlan plan;
     private final TableName name;
     private final Captured captured;
     // By place in the source's row: which field has it, and how it is read.
     private final int[] fields;
+    private final BitSet untold = new BitSet();
     private final Charsets.@Nullable Converter[] converters;
     private final Charsets.@Nullable Converter[] oldConverters;
 
-    StreamTable(StreamEvent event, TableName table, Captured captured, Charsets charsets) {
+    StreamTable(StreamEvent event, TableName table, Captured captured, Charsets charsets, UnnamedColumns unnamed) {
         this.plan = captured.plan(table);
+        this.description = event;
         this.name = table;
         this.captured = captured;
         int columns = plan == null ? 0 : plan.source().columns().size();
@@ -42,12 +48,31 @@ final class StreamTable {
         this.converters = new Charsets.Converter[columns];
         this.oldConverters = new Charsets.Converter[columns];
         List<String> names = event.fields.stream().map(StreamEvent.Field::name).toList();
+        if (plan != null && !captured.describeAnew(plan).newerColumnsAreLast()) {
+            throw notLast(plan);
+        }
+        if (plan != null
+                && plan.takesNewColumns()
+                && !plan.source().columnNames().containsAll(names)) {
+            throw ScopeDefinition.schemaChanged(
+                    plan.name(), "the shard %s has its rows with other columns".formatted(event.shard));
+        }
+        boolean isBehind = plan != null && isBehind(plan, names);
         for (int place : plan == null ? List.<Integer>of() : streamedPlaces(plan, captured)) {
             Column column = requireNonNull(plan).source().columns().get(place);
             MysqlType type = MysqlType.of(column);
             fields[place] = names.indexOf(column.name());
-            // A tablet reads old events by today's catalog, and names a column @1 where that does not fit.
-            if (fields[place] < 0 || !isSameType(event.fields.get(fields[place]).type(), column)) {
+            if (fields[place] == NOT_YET_ADDED && unnamed.has(plan, column)) {
+                converters[place] = value -> null;
+                untold.set(place);
+                continue;
+            }
+            // A tablet reads old events by as many of today's columns as they have, or names them @1 where that does
+            // not fit.
+            boolean fits = fields[place] == NOT_YET_ADDED
+                    ? isBehind && column.nullable()
+                    : isSameType(event.fields.get(fields[place]).type(), column);
+            if (!fits) {
                 throw ScopeDefinition.schemaChanged(
                         plan.name(),
                         "the shard %s has its column %s in another form, or not at all"
@@ -58,15 +83,41 @@ final class StreamTable {
         }
     }
 
+    /** A tablet would give an older row's values under the wrong names. */
+    static PenstockException notLast(TablePlan table) {
+        return ScopeDefinition.schemaChanged(
+                table.name(), "a column was added before its last one, which Vitess cannot stream exactly");
+    }
+
+    boolean isOf(TablePlan table) {
+        return plan != null && plan.id() == table.id();
+    }
+
+    /** By the table's new plan. */
+    StreamTable readAnew(Charsets charsets, UnnamedColumns unnamed) {
+        return new StreamTable(description, name, captured, charsets, unnamed);
+    }
+
+    /** Whether its rule takes every column without naming any, so that each shard gives a new one as soon as it has it. */
+    static boolean takesAll(TablePlan plan) {
+        return plan.takesNewColumns()
+                && IntStream.range(0, plan.source().columns().size()).allMatch(plan::needs);
+    }
+
     /** The rule for a captured table. One that cascades to another is taken whole, since any of its rows may. */
-    static String rule(TablePlan plan, Captured captured, TableName qualified, int vitessVersion) {
+    static String rule(
+            TablePlan plan, Captured captured, TableName qualified, int vitessVersion, UnnamedColumns unnamed) {
         if (!captured.cascadesFrom(qualified).isEmpty()) {
             return wholeRule(plan.name());
         }
         List<String> pushed = Pushdown.of(plan, vitessVersion).pushed();
         return "select %s from %s%s"
                 .formatted(
-                        MysqlSql.names(plan.source().columnsAt(streamedPlaces(plan, captured))),
+                        takesAll(plan)
+                                ? "*"
+                                : MysqlSql.names(plan.source().columnsAt(streamedPlaces(plan, captured)).stream()
+                                        .filter(column -> !unnamed.has(plan, column))
+                                        .toList()),
                         MysqlSql.quote(plan.name()),
                         pushed.isEmpty() ? "" : " where " + String.join(" and ", pushed));
     }
@@ -125,12 +176,19 @@ final class StreamTable {
         byte[][] cells = new byte[wanted.length][];
         for (int place = 0; place < cells.length; place++) {
             Charsets.Converter converter = wanted[place];
-            byte[] value = values[fields[place]];
-            cells[place] = converter == null
+            byte[] value = fields[place] == NOT_YET_ADDED ? null : values[fields[place]];
+            cells[place] = converter == null || untold.get(place)
                     ? Row.ABSENT
                     : value == null ? Row.NULL : Objects.requireNonNullElse(converter.toUtf8(value), Row.ABSENT);
         }
         return new Row(cells);
+    }
+
+    /** Whether the shard has yet to add the table's last columns. */
+    private static boolean isBehind(TablePlan plan, List<String> streamed) {
+        List<String> planned = plan.source().columnNames();
+        return streamed.size() < planned.size()
+                && planned.subList(0, streamed.size()).equals(streamed);
     }
 
     private static List<Integer> streamedPlaces(TablePlan plan, Captured captured) {

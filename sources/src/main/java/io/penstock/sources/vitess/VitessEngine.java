@@ -22,6 +22,8 @@ import java.util.List;
 
 /** One keyspace of Vitess, through vtgate's SQL and gRPC ports. It is only read. */
 public final class VitessEngine implements SourceEngine {
+    public static final Capabilities CAPABILITIES = new Capabilities(true);
+
     private static final long serialVersionUID = 1L;
 
     private final Endpoint endpoint;
@@ -32,7 +34,7 @@ public final class VitessEngine implements SourceEngine {
 
     @Override
     public Capabilities capabilities() {
-        return new Capabilities(true);
+        return CAPABILITIES;
     }
 
     @Override
@@ -58,7 +60,8 @@ public final class VitessEngine implements SourceEngine {
                     new StreamNotes(
                                     endpoint.database(),
                                     List.copyOf(position.byShard().keySet()),
-                                    cascades)
+                                    cascades,
+                                    List.of())
                             .text());
         }
     }

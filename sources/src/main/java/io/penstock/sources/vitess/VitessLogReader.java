@@ -8,24 +8,24 @@ import io.penstock.model.table.ScopeDefinition;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.mysql.Captured;
-import io.penstock.sources.mysql.binlog.GtidSet;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
 
 /** Reads VStream, and watches each shard beside it. Vitess keeps no record of us, so there is nothing to confirm or keep alive. */
 final class VitessLogReader implements LogReader {
     private final Keyspace keyspace;
     private final Session catalog;
     private final GroupAssembler assembler;
-    private final VStream stream;
+    private final StreamSettings settings;
+    private final Scope scope;
+    private VStream stream;
 
     /** Takes the keyspace and the session over. */
     VitessLogReader(Keyspace keyspace, Session catalog, Scope scope, LogStart start) throws SQLException {
         this.keyspace = keyspace;
         this.catalog = catalog;
-        StreamSettings settings = new StreamSettings(keyspace.endpoint());
+        this.scope = scope;
+        this.settings = new StreamSettings(keyspace.endpoint());
         StreamNotes notes = StreamNotes.parse(start.notes());
         if (!notes.keyspace().equals(keyspace.endpoint().database())) {
             throw ScopeDefinition.edited("the source's keyspace was " + notes.keyspace());
@@ -36,22 +36,10 @@ final class VitessLogReader implements LogReader {
         VitessPosition position = VitessPosition.parse(start.position());
         requireKnown(position);
         ShardWatch.requireReadable(keyspace, position);
-        Captured captured = new Captured(catalog, keyspace::now, scope, notes.cascades());
+        Captured captured = new Captured(catalog, keyspace::sessions, keyspace::now, scope, notes.cascades());
         this.assembler = new GroupAssembler(
-                catalog,
-                captured,
-                keyspace,
-                new ShardWatch(keyspace, settings.stallTimeout()),
-                position,
-                notes.shards());
-        Map<String, GtidSet> from = notes.shards().stream().collect(Collectors.toMap(shard -> shard, position::on));
-        this.stream = new VStream(
-                settings,
-                new StreamRequest(
-                        notes.keyspace(),
-                        settings.tabletType(),
-                        from,
-                        assembler.rules(scope, keyspace.majorVersion())));
+                catalog, captured, keyspace, new ShardWatch(keyspace, settings.stallTimeout()), position, notes);
+        this.stream = open();
     }
 
     @Override
@@ -59,6 +47,10 @@ final class VitessLogReader implements LogReader {
         List<StreamEvent> events = stream.next();
         events.forEach(event -> assembler.accept(event, listener));
         assembler.idle(listener);
+        if (assembler.wantsNewRules()) {
+            stream.close();
+            stream = open();
+        }
         return !events.isEmpty();
     }
 
@@ -95,5 +87,9 @@ final class VitessLogReader implements LogReader {
         stream.close();
         catalog.close();
         keyspace.close();
+    }
+
+    private VStream open() {
+        return new VStream(settings, assembler.request(scope, settings.tabletType(), keyspace.majorVersion()));
     }
 }

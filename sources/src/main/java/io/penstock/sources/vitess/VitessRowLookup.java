@@ -1,6 +1,7 @@
 package io.penstock.sources.vitess;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.MysqlErrors;
 import io.penstock.model.Deadline;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
@@ -38,6 +39,14 @@ final class VitessRowLookup implements RowLookup {
             try {
                 query.read(session, query.keyIs(key.values()), found::add);
             } catch (SQLException e) {
+                if (MysqlErrors.is(e, MysqlErrors.UNKNOWN_COLUMN)) {
+                    // The next start tells this from a column that was dropped.
+                    throw new PenstockException(
+                            ErrorCode.UNREACHABLE,
+                            "Cannot read a row of %s back: a shard lacks one of its columns. Let the ALTER TABLE finish on every shard."
+                                    .formatted(table.name()),
+                            e);
+                }
                 throw TableQuery.failure(session, table, "the row " + table.describe(key), e);
             }
         }

@@ -21,6 +21,7 @@ public final class Case {
     final List<String> rounds = new ArrayList<>();
     final Map<String, Object> settings = new LinkedHashMap<>();
     String columns = "*";
+    boolean isOfValues;
 
     /** In the SQL, {@code $t} stands for the table. */
     public Case(String title, String... sourceSetUp) {
@@ -44,8 +45,10 @@ public final class Case {
     /** Values of one type that must arrive exactly, through the copy and through the log. */
     public static Case ofValues(String title, String type, String... values) {
         int count = values.length;
-        return new Case(title, "CREATE TABLE $t (id integer PRIMARY KEY, v %s)".formatted(type), insert(0, values))
-                .then(insert(count, values))
+        Case each =
+                new Case(title, "CREATE TABLE $t (id integer PRIMARY KEY, v %s)".formatted(type), insert(0, values));
+        each.isOfValues = true;
+        return each.then(insert(count, values))
                 .then(IntStream.range(0, count)
                         .mapToObj(index ->
                                 "UPDATE $t SET v = %s WHERE id = %d".formatted(values[(index + 1) % count], index))

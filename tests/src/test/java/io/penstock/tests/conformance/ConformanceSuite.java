@@ -3,6 +3,10 @@ package io.penstock.tests.conformance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.penstock.tests.support.Backups;
+import io.penstock.tests.support.DuckDb;
+import io.penstock.tests.support.Restore;
 import io.penstock.tests.support.Sync;
 import io.penstock.tests.support.TestDatabase;
 import java.util.ArrayList;
@@ -10,6 +14,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
@@ -17,7 +22,8 @@ import org.junit.jupiter.api.TestFactory;
 
 /**
  * What every source must do, with each case as one table of a single job. The target is compared with the source's own
- * SELECT … WHERE after the copy and after every round of changes, and the job is crashed or rescaled in between.
+ * SELECT … WHERE after the copy and after every round of changes, and the job is crashed or rescaled in between. So is a restore
+ * of its backup, and what DuckDB reads there.
  */
 public abstract class ConformanceSuite {
     protected abstract Engine engine();
@@ -43,7 +49,11 @@ public abstract class ConformanceSuite {
                 sync.table(each.table, each.settings);
                 outcomes.put(each, new Outcome());
             }
-            sync.parallelism(2).withoutPeriodicCheckpoints().start().catchUp();
+            sync.parallelism(2)
+                    .backup(Map.of())
+                    .withoutPeriodicCheckpoints()
+                    .start()
+                    .catchUp();
             outcomes.forEach((each, outcome) -> outcome.compare("the copy", each, sync));
 
             for (int round = 0;
@@ -63,6 +73,7 @@ public abstract class ConformanceSuite {
                     sync.stop().parallelism(1).start();
                 }
             }
+            compareBackup(sync.stop(), source, outcomes);
         } finally {
             source.release();
             target.release();
@@ -70,6 +81,29 @@ public abstract class ConformanceSuite {
         return outcomes.entrySet().stream()
                 .map(entry ->
                         dynamicTest(entry.getKey().title, () -> entry.getValue().check(entry.getKey())));
+    }
+
+    /** Through the chain into a database, and through a compaction into DuckDB. */
+    private void compareBackup(Sync sync, TestDatabase source, Map<Case, Outcome> outcomes) {
+        TestDatabase restored = engine().newTarget();
+        try (DuckDb duck = new DuckDb(sync.backupPath())) {
+            outcomes.keySet().forEach(each -> each.targetSetUp.forEach(restored::execute));
+            new Restore(sync.backupPath(), restored).run();
+            Backups.succeed("compact", sync.backupPath());
+            JsonNode compaction = Backups.newestCompaction(sync.backupPath());
+            outcomes.forEach((each, outcome) -> {
+                outcome.add(
+                        "a restore",
+                        Sync.difference(sync.expectedRows(each.table, each.columns), restored, each.table));
+                if (each.isOfValues) {
+                    List<String> cells =
+                            source.cells(each.table, "v", Objects.toString(each.settings.get("where"), "1 = 1"));
+                    outcome.add("a read by DuckDB", duck.difference(cells, compaction, each.table, "v"));
+                }
+            });
+        } finally {
+            restored.release();
+        }
     }
 
     private void play(int round, List<Case> cases, TestDatabase source) {
@@ -83,8 +117,12 @@ public abstract class ConformanceSuite {
         private final Set<List<String>> statesSeen = new HashSet<>();
 
         void compare(String moment, Case each, Sync sync) {
-            sync.difference(each.table, each.columns).forEach(line -> differences.add("after " + moment + ": " + line));
+            add(moment, sync.difference(each.table, each.columns));
             statesSeen.add(sync.expectedRows(each.table, each.columns));
+        }
+
+        void add(String moment, List<String> lines) {
+            lines.forEach(line -> differences.add("after " + moment + ": " + line));
         }
 
         void check(Case each) {

@@ -2,8 +2,11 @@ package io.penstock.tests.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.penstock.tests.support.Restore;
 import io.penstock.tests.support.Sync;
 import io.penstock.tests.support.TestDatabase;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -63,7 +66,7 @@ public abstract class PropertySuite {
             sync.flink(
                     "execution.checkpointing.interval",
                     List.of("50 ms", "300 ms", "1000 h").get((int) (seed % 3)));
-            sync.parallelism(1 + random.nextInt(3)).start();
+            sync.backupEvery(500).parallelism(1 + random.nextInt(3)).start();
 
             for (int round = 0; round < ROUNDS; round++) {
                 work.write(tables, TRANSACTIONS_PER_ROUND, source);
@@ -76,13 +79,23 @@ public abstract class PropertySuite {
                 }
                 (random.nextInt(4) == 0 ? sync.stop() : sync.crash()).parallelism(1 + random.nextInt(3));
                 work.write(tables, TRANSACTIONS_PER_ROUND / 4, source);
-                sync.start();
+                // Once in each run the state and the target are made anew from the backup, which rests on all before
+                // it.
+                if (round == ROUNDS - 2 && Files.exists(Path.of(sync.backupPath(), "manifests"))) {
+                    sync.startFromBackup(true).catchUp();
+                } else {
+                    sync.start();
+                }
             }
             sync.catchUp();
             assertEqual(sync, filters, seed);
             assertThat(sync.progress().movedOut())
                     .as("rows that left their scope")
                     .isPositive();
+            TestDatabase restored = engine.newTarget();
+            new Restore(sync.stop().backupPath(), restored).run();
+            sync.assertEqualsSource(restored);
+            restored.release();
         } finally {
             source.release();
             target.release();

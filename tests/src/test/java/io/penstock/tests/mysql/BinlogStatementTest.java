@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -90,6 +91,11 @@ class BinlogStatementTest extends MysqlFixture {
             strings = {
                 "ALTER TABLE orders MODIFY r varchar(8) FIRST; INSERT INTO orders VALUES ('x', 5); ALTER TABLE orders MODIFY id integer FIRST",
                 "ALTER TABLE orders DROP r; ALTER TABLE orders ADD r varchar(8)",
+                "ALTER TABLE orders ADD n integer DEFAULT 5; ALTER TABLE orders ALTER n DROP DEFAULT",
+                "ALTER TABLE orders ADD (m integer, n integer NOT NULL); SET sql_log_bin = 0; ALTER TABLE orders MODIFY n integer",
+                "ALTER TABLE orders ADD n integer AS (id + 1) STORED",
+                "ALTER TABLE orders ADD n integer unsigned; INSERT INTO orders VALUES (5, 'x', 1); ALTER TABLE orders MODIFY n integer",
+                "SET sql_log_bin = 0; ALTER TABLE orders ADD n bigint; SET sql_log_bin = 1; INSERT INTO orders VALUES (5, 'x', 1)",
                 "ALTER TABLE orders ADD INDEX (r), MODIFY r varchar(1); ALTER TABLE orders MODIFY r varchar(8)",
                 "ALTER TABLE orders DROP PRIMARY KEY; ALTER TABLE orders ADD PRIMARY KEY (id)",
                 "DROP INDEX `PRIMARY` ON orders; SET sql_log_bin = 0; ALTER TABLE orders ADD PRIMARY KEY (id)",
@@ -106,6 +112,26 @@ class BinlogStatementTest extends MysqlFixture {
 
         log.assertRefuses(ErrorCode.SCHEMA_CHANGED, "orders");
         assertThat(log.rowsOf("orders")).isEmpty();
+    }
+
+    @Test
+    void newColumnsAreTakenInAtTheirPlacesHoweverFarBehindTheReaderIs() {
+        createOrdersAndOthers();
+
+        source.inOwnSession(
+                "INSERT INTO orders VALUES (5, 'a')",
+                "ALTER TABLE orders ADD COLUMN `not null` varchar(8) NULL DEFAULT NULL COMMENT 'DEFAULT 1' AFTER ID, ADD INDEX (r)",
+                "INSERT INTO orders VALUES (6, 'b', 'c')",
+                "ALTER TABLE orders ADD e enum('x', 'y') FIRST, ADD (m integer unsigned UNIQUE KEY, n date)",
+                "INSERT INTO orders VALUES ('y', 7, 'd', 'e', 4294967295, NULL)");
+
+        assertThat(log.catchUp().columnsOf("orders")).containsExactly("e", "id", "not null", "r", "m", "n");
+        assertThat(log.rowsOf("orders"))
+                .map(row -> IntStream.range(0, row.size())
+                        .mapToObj(row::text)
+                        .toList()
+                        .toString())
+                .containsExactly("[5, a]", "[6, b, c]", "[y, 7, d, e, 4294967295, null]");
     }
 
     @Test

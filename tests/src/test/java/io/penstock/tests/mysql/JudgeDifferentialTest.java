@@ -113,7 +113,7 @@ class JudgeDifferentialTest extends MysqlFixture {
             for (String filter : FILTERS) {
                 collations.forEach(collation -> sync.table(collation, filter));
                 Scope scope = LogProbe.plan(sync);
-                try (Judge judge = new Judge(scope, Engines.source(sync.pipeline())::openOracle, questions -> {})) {
+                try (Judge judge = new Judge(Engines.source(sync.pipeline())::openOracle, questions -> {})) {
                     scope.tables()
                             .forEach(table -> assertThat(matches(judge, table, log))
                                     .as("%s under %s", filter, table.name())

@@ -79,12 +79,18 @@ class CommandLineTest extends PostgresFixture {
     }
 
     @Test
-    void theDemoMovesARowInAndARowOut() {
+    void theDemoMovesRowsRestoresThemAndRefusesDamage() {
         Cli.Result demo = Cli.run("demo");
 
         assertThat(demo.exitCode()).as(demo.output()).isZero();
         String end = demo.output().substring(demo.output().lastIndexOf("shop_eu.orders"));
-        assertThat(end).contains("(2,EU,", "orders    3 rows, equal").doesNotContain("(3,");
+        assertThat(end).contains("(2,EU,", "orders    3 rows, equal").doesNotContain("(3,", "DIFFERENT");
+        assertThat(end.substring(end.indexOf("restored.orders")))
+                .contains(
+                        "(2,EU,",
+                        "orders    3 rows, equal",
+                        "BACKUP_DAMAGED: ",
+                        "The last good restore point is window");
     }
 
     private String readmePipeline(String role) throws IOException {

@@ -25,7 +25,11 @@ class SchemaChangeTest extends PostgresFixture {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            orders | added       | ALTER TABLE orders ADD more integer DEFAULT 5
+            orders | default     | ALTER TABLE orders ADD more integer DEFAULT 5
+            orders | rewrote     | ALTER TABLE orders ADD more float8 DEFAULT random(); ALTER TABLE orders ALTER more DROP DEFAULT
+            orders | another     | ALTER TABLE orders ADD more integer; UPDATE orders SET more = 1; ALTER TABLE orders DROP more; ALTER TABLE orders ADD more integer
+            orders | renamed     | ALTER TABLE orders ADD more integer; UPDATE orders SET more = 1; ALTER TABLE orders RENAME more TO less
+            parts  | default     | ALTER TABLE parts ADD more integer DEFAULT 5
             orders | dropped     | ALTER TABLE orders DROP n; UPDATE orders SET r = 'EU'
             orders | collation   | ALTER TABLE orders ALTER r TYPE text COLLATE "POSIX"
             orders | rewrote     | ALTER TABLE orders ALTER n TYPE integer USING n + 1
@@ -47,7 +51,7 @@ class SchemaChangeTest extends PostgresFixture {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            ALTER TABLE orders ADD more integer
+            ALTER TABLE orders ADD more integer DEFAULT 5; ALTER TABLE orders ALTER more DROP DEFAULT
             ALTER TABLE orders DROP n; ALTER TABLE orders ADD n integer
             DROP TABLE low
             """)
@@ -57,6 +61,19 @@ class SchemaChangeTest extends PostgresFixture {
         source.execute(ddl);
 
         sync.start().assertRefuses(ErrorCode.SCHEMA_CHANGED);
+    }
+
+    @Test
+    void aColumnIsFollowedFromTheMiddleOfATransactionWithItsType() {
+        source.execute("""
+                CREATE TYPE size AS ENUM ('small');
+                INSERT INTO orders VALUES (2, 'EU'); INSERT INTO parts VALUES (2);
+                ALTER TABLE orders ADD size size; ALTER TABLE parts ADD n integer;
+                INSERT INTO orders (id, r, size) VALUES (3, 'EU', 'small'); INSERT INTO parts VALUES (12, 1);
+                UPDATE parts SET n = 0 WHERE n IS NULL; ALTER TABLE parts ALTER n SET NOT NULL, ALTER n SET DEFAULT 0
+                """);
+
+        sync.catchUp().assertTargetEqualsSource();
     }
 
     @Test

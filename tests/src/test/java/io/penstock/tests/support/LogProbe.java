@@ -27,7 +27,7 @@ import java.util.Map;
 /** Reads a pipeline's log without Flink, which is quicker where only the reader's answer matters. */
 public final class LogProbe implements AutoCloseable, LogReader.Listener {
     private final SourceEngine engine;
-    private final Scope scope;
+    private Scope scope;
     private final Path spillDirectory;
     private final Map<String, List<Row>> newRows = new HashMap<>();
     private Position position;
@@ -112,6 +112,20 @@ public final class LogProbe implements AutoCloseable, LogReader.Listener {
     @Override
     public void truncate(TablePlan table) {
         truncates++;
+    }
+
+    @Override
+    public void reshape(TablePlan table) {
+        scope = scope.reshaped(Map.of(table.id(), table.shape()));
+    }
+
+    public List<String> columnsOf(String table) {
+        return scope.tables().stream()
+                .filter(plan -> plan.name().name().equals(table))
+                .findFirst()
+                .orElseThrow()
+                .output()
+                .columnNames();
     }
 
     @Override

@@ -116,6 +116,24 @@ public final class MysqlDatabase implements TestDatabase {
         }
     }
 
+    @Override
+    public synchronized List<String> cells(String table, String column, String where) {
+        String[] type = value(
+                        "SELECT concat_ws(' ', data_type, numeric_precision) FROM information_schema.columns WHERE table_schema = database() AND table_name = '%s' AND column_name = '%s'"
+                                .formatted(table, column))
+                .split(" ");
+        String printer = type[0].equals("bit")
+                ? "lpad(bin(%s), " + type[1] + ", '0')"
+                : printer(type[0]).replace("hex(%s)", "concat('\\\\x', lower(hex(%s)))");
+        execute(READING_ZONE);
+        try {
+            return query("SELECT convert(%s USING utf8mb4) FROM %s WHERE (%s\n)"
+                    .formatted(printer.formatted(column), table, where));
+        } finally {
+            execute(WRITING_ZONE);
+        }
+    }
+
     /** The next statement connects again, as it must after the server has restarted. */
     @Override
     public synchronized void release() {

@@ -77,6 +77,12 @@ public final class PostgresDatabase implements TestDatabase {
                 .toList();
     }
 
+    @Override
+    public List<String> cells(String table, String column, String where) {
+        return query("SELECT CASE WHEN %1$s::text IS NOT NULL THEN format('%%s', %1$s) END FROM %2$s WHERE (%3$s\n)"
+                .formatted(column, table, where));
+    }
+
     /** Frees the connection, and the slots, of which a server has only so many. */
     @Override
     public synchronized void release() {

@@ -17,9 +17,11 @@ import io.penstock.sinks.engine.Progress;
 import io.penstock.sources.engine.SourceAdmin;
 import io.penstock.sources.engine.SourceEngine;
 import io.penstock.tests.servers.Folders;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,6 +36,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A pipeline between two test databases, which runs on a MiniCluster in this JVM. */
@@ -42,12 +45,13 @@ public final class Sync implements AutoCloseable {
 
     private final TestDatabase source;
     private final TestDatabase target;
-    private final String name = "test-" + COUNT.incrementAndGet();
+    private final String name;
     private final Path folder = Folders.createTemporary("penstock test ");
     private final Map<String, Object> tables = new LinkedHashMap<>();
     private final Map<String, Object> flink = new LinkedHashMap<>(Map.of("execution.checkpointing.interval", "500 ms"));
     private final List<PenstockException> retries = new CopyOnWriteArrayList<>();
     private final Map<String, Object> targetSettings = new LinkedHashMap<>();
+    private final Map<String, Object> backup = new LinkedHashMap<>();
     private String sourceUrl;
     private String targetUrl;
 
@@ -57,10 +61,23 @@ public final class Sync implements AutoCloseable {
     private volatile String obstacle;
 
     public Sync(TestDatabase source, TestDatabase target) {
+        this(source, target, "test-" + COUNT.incrementAndGet());
+    }
+
+    private Sync(TestDatabase source, TestDatabase target, String name) {
+        this.name = name;
         this.source = source;
         this.target = target;
         this.sourceUrl = source.url();
         this.targetUrl = target.url();
+    }
+
+    /** The same pipeline, with a state directory of its own. */
+    public Sync rival() {
+        Sync rival = new Sync(source, target, name).urls(sourceUrl, targetUrl);
+        rival.tables.putAll(tables);
+        rival.backup.putAll(backup);
+        return rival;
     }
 
     public Sync wholeTable(String table) {
@@ -85,6 +102,30 @@ public final class Sync implements AutoCloseable {
     public Sync onTarget(String key, Object value) {
         targetSettings.put(key, value);
         return this;
+    }
+
+    /** In a folder beside the pipeline file, unless a path is given too. */
+    public Sync backup(Map<String, ?> settings) {
+        backup.putIfAbsent("path", folder.resolve("backup").toString());
+        backup.putAll(settings);
+        return this;
+    }
+
+    public Sync backupEvery(int changes) {
+        return backup(Map.of("rollover", Map.of("max-changes", changes)));
+    }
+
+    public Sync withoutBackup() {
+        backup.clear();
+        return this;
+    }
+
+    public Sync withoutTarget() {
+        return urls(sourceUrl, null);
+    }
+
+    public String backupPath() {
+        return (String) backup.get("path");
     }
 
     public Sync parallelism(int parallelism) {
@@ -114,22 +155,18 @@ public final class Sync implements AutoCloseable {
     public Path file() {
         source.announceTables();
         targetSettings.put("url", targetUrl);
+        Map<String, Object> keys = new LinkedHashMap<>(
+                Map.of("name", name, "source", Map.of("url", sourceUrl), "tables", tables, "flink", flink));
+        if (targetUrl != null) {
+            keys.put("target", targetSettings);
+        }
+        if (!backup.isEmpty()) {
+            keys.put("backup", backup);
+        }
         try {
             return Folders.write(
                     folder.resolve("pipeline.yaml"),
-                    new ObjectMapper()
-                            .writerWithDefaultPrettyPrinter()
-                            .writeValueAsString(Map.of(
-                                    "name",
-                                    name,
-                                    "source",
-                                    Map.of("url", sourceUrl),
-                                    "tables",
-                                    tables,
-                                    "target",
-                                    targetSettings,
-                                    "flink",
-                                    flink)));
+                    new ObjectMapper().writerWithDefaultPrettyPrinter().writeValueAsString(keys));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -144,6 +181,18 @@ public final class Sync implements AutoCloseable {
     }
 
     public Sync start(StateDirectory state, Path savepoint) {
+        return launch(state, started -> started.run(savepoint, false));
+    }
+
+    public Sync startFromBackup(boolean replace) {
+        return launch(new StateDirectory(stateDirectory()), started -> started.runFromBackup(replace, false));
+    }
+
+    private interface Run {
+        void on(Runner runner) throws InterruptedException;
+    }
+
+    private Sync launch(StateDirectory state, Run run) {
         progress = null;
         Runner started = new Runner(pipeline(), state, new RunListener() {
             @Override
@@ -163,7 +212,7 @@ public final class Sync implements AutoCloseable {
         });
         runner = started;
         job = new FutureTask<>(() -> {
-            started.run(savepoint, false);
+            run.on(started);
             return null;
         });
         new Thread(job, name).start();
@@ -183,6 +232,22 @@ public final class Sync implements AutoCloseable {
                         && engine.positions().parse(seen.position()).contains(goal));
     }
 
+    /** For so many more to begin, and all but the last of them to complete. */
+    public Sync awaitCheckpoints(int count) {
+        long goal = newestCheckpoint() + count;
+        return await("more checkpoints complete", () -> newestCheckpoint() >= goal);
+    }
+
+    private long newestCheckpoint() {
+        return Arrays.stream(stateDirectory().toFile().listFiles())
+                .flatMap(run ->
+                        Stream.ofNullable(new File(run, "checkpoints").list()).flatMap(Arrays::stream))
+                .filter(folder -> folder.startsWith("chk-"))
+                .mapToLong(folder -> Long.parseLong(folder.substring("chk-".length())))
+                .max()
+                .orElse(0);
+    }
+
     public Sync awaitProgress(String what, Predicate<Progress> condition) {
         return await(what, () -> progress != null && condition.test(progress));
     }
@@ -197,6 +262,10 @@ public final class Sync implements AutoCloseable {
             return condition.call();
         });
         return this;
+    }
+
+    public boolean hasEnded() {
+        return job.isDone();
     }
 
     public Progress progress() {
@@ -235,8 +304,19 @@ public final class Sync implements AutoCloseable {
     }
 
     public void assertTargetEqualsSource() {
+        assertEqualsSource(target);
+    }
+
+    public void assertEqualsSource(TestDatabase copy) {
         tables.keySet()
-                .forEach(table -> assertThat(difference(table, "*")).as(table).isEmpty());
+                .forEach(table -> assertThat(difference(expectedRows(table, "*"), copy, table))
+                        .as(table)
+                        .isEmpty());
+    }
+
+    /** The source's rows, by table. */
+    public Map<String, List<String>> snapshot() {
+        return tables.keySet().stream().collect(Collectors.toMap(table -> table, table -> expectedRows(table, "*")));
     }
 
     /** The rows that the source's own SELECT … WHERE gives. */
@@ -246,8 +326,11 @@ public final class Sync implements AutoCloseable {
 
     /** The first few rows that are missing from the target or extra in it. */
     public List<String> difference(String table, String columns) {
-        List<String> expected = expectedRows(table, columns);
-        List<String> actual = target.rows(table, "*", "1 = 1");
+        return difference(expectedRows(table, columns), target, table);
+    }
+
+    public static List<String> difference(List<String> expected, TestDatabase copy, String table) {
+        List<String> actual = copy.rows(table, "*", "1 = 1");
         Stream<String> counts = expected.size() == actual.size()
                 ? Stream.empty()
                 : Stream.of("%d rows, not %d".formatted(actual.size(), expected.size()));

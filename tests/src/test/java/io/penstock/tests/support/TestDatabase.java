@@ -19,6 +19,11 @@ public interface TestDatabase {
     /** The matching rows as text, sorted. */
     List<String> rows(String table, String columns, String where);
 
+    /** One column of the matching rows as the server prints it, with bytes as a backslash, an x and hexadecimal digits. */
+    default List<String> cells(String table, String column, String where) {
+        throw new UnsupportedOperationException();
+    }
+
     /** Called before a pipeline uses it, for a source that must be told of its tables. */
     default void announceTables() {}
 

@@ -7,7 +7,7 @@ import org.awaitility.core.ConditionFactory;
 
 /** The one way in which tests wait. */
 public final class Wait {
-    public static final Duration LIMIT = Duration.ofMinutes(3);
+    public static final Duration LIMIT = Duration.ofSeconds(Long.getLong("penstock.wait", 180));
 
     private Wait() {}
 

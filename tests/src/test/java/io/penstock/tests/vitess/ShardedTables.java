@@ -89,6 +89,11 @@ final class ShardedTables implements TestDatabase {
         return (plain ? new PlainRows(home) : home).rows(table, columns, where);
     }
 
+    @Override
+    public List<String> cells(String table, String column, String where) {
+        return homes.get(table).cells(table, column, where);
+    }
+
     /** Each table's vindex is on the first column of its key. */
     @Override
     public void announceTables() {

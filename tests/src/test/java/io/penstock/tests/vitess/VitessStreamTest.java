@@ -14,8 +14,12 @@ import io.penstock.tests.servers.VitessCluster;
 import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.LogProbe;
 import io.penstock.tests.support.MysqlDatabase;
+import io.penstock.tests.support.Sql;
 import io.penstock.tests.support.Sync;
+import io.penstock.tests.support.Wait;
 import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -157,6 +161,55 @@ class VitessStreamTest {
             orders.insert(9, HIGH_TENANT, "EU", "");
             assertThat(log.catchUp().idsOf("orders")).containsExactly("9");
         }
+    }
+
+    @Test
+    void aColumnThatOneShardAddsBeforeTheOtherIsFollowed() {
+        sync.start().catchUp();
+        onShard("ALTER TABLE orders ADD n integer");
+        onShard("INSERT INTO orders VALUES (1, %d, 'EU', '', 7)".formatted(LOW_TENANT));
+        orders.insert(2, HIGH_TENANT, "EU", "");
+        sync.catchUp();
+        assertThat(orders.target.query("SELECT n FROM orders ORDER BY id")).containsExactly("7", null);
+
+        try (Connection other = cluster.connectShard("80-")) {
+            Sql.execute(other, "ALTER TABLE orders ADD n integer");
+            Sql.execute(other, "UPDATE orders SET n = 8");
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+        sync.catchUp();
+        assertThat(orders.target.query("SELECT n FROM orders ORDER BY id")).containsExactly("7", "8");
+    }
+
+    @Test
+    void aNewColumnDoesNotBringAnExcludedOneOverTheWire() throws IOException {
+        try (Relay relay = new Relay(cluster)) {
+            orders.streamThrough("grpc-port=" + relay.port());
+            try (LogProbe log = new LogProbe(sync.table("orders", Map.of("exclude", List.of("note"))))) {
+                orders.execute("ALTER TABLE orders ADD more text");
+                AtomicInteger id = new AtomicInteger();
+                Wait.until("the stream names the new column", () -> {
+                    orders.execute("INSERT INTO orders (id, tenant, note, more) VALUES (%d, 1, 'SECRET', 'streamed')"
+                            .formatted(id.incrementAndGet()));
+                    return log.catchUp().rowsOf("orders").stream().anyMatch(row -> "streamed".equals(row.text(4)));
+                });
+                assertThat(log.idsOf("orders")).hasSize(id.get()).doesNotHaveDuplicates();
+            }
+            assertThat(relay.wire()).doesNotContain("SECRET");
+        }
+    }
+
+    /** The tablet would give the old row's note as the new column. */
+    @Test
+    void aColumnAddedBeforeTheLastStopsTheReader() {
+        assertStops(
+                () -> {
+                    orders.insert(1, LOW_TENANT, "EU", "old");
+                    orders.execute("ALTER TABLE orders ADD more text AFTER region");
+                },
+                ErrorCode.SCHEMA_CHANGED,
+                "before its last");
     }
 
     @Test

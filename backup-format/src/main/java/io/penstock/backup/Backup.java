@@ -1,0 +1,216 @@
+package io.penstock.backup;
+
+import io.penstock.backup.manifest.FileEntry;
+import io.penstock.backup.manifest.Json;
+import io.penstock.backup.manifest.Manifest;
+import io.penstock.backup.manifest.Seal;
+import io.penstock.backup.parquet.ParquetFile;
+import io.penstock.backup.parquet.UnreadableFileException;
+import io.penstock.backup.signing.SigningKey;
+import io.penstock.backup.signing.VerifyingKey;
+import io.penstock.backup.store.Store;
+import io.penstock.backup.store.StoreLocation;
+import io.penstock.model.Capabilities;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.Row;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** An open backup: reads and writes its objects one at a time, and gives out none whose hash or signature is wrong. */
+public final class Backup implements AutoCloseable {
+    private static final int MAX_MANIFEST_BYTES = 64 << 20;
+
+    private final StoreLocation location;
+    private final Store store;
+    private final @Nullable SigningKey signingKey;
+    private final @Nullable VerifyingKey publicKey;
+    private final Map<String, Capabilities> engines;
+
+    Backup(
+            StoreLocation location,
+            @Nullable SigningKey signingKey,
+            @Nullable VerifyingKey publicKey,
+            Map<String, Capabilities> engines) {
+        this.location = location;
+        this.store = location.open();
+        this.signingKey = signingKey;
+        this.publicKey = publicKey;
+        this.engines = engines;
+    }
+
+    public StoreLocation location() {
+        return location;
+    }
+
+    public Store store() {
+        return store;
+    }
+
+    public boolean checksSignatures() {
+        return publicKey != null;
+    }
+
+    /** The newest window; empty until the copy is whole. */
+    public Optional<Link> tip() {
+        List<Long> windows = numbersIn(Layout.WINDOWS);
+        return windows.isEmpty() ? Optional.empty() : Optional.of(window(windows.get(windows.size() - 1)));
+    }
+
+    /** Without a listing, whose cost would grow with the chain. */
+    public Link tipFrom(Link known) {
+        long newest = known.window();
+        while (hasWindow(newest + 1)) {
+            newest++;
+        }
+        if (!hasWindow(newest)) {
+            return tip().orElseThrow(() -> new Damage(known.key(), "is missing"));
+        }
+        return newest == known.window() ? known : window(newest);
+    }
+
+    public boolean hasWindow(long number) {
+        return store.read(Layout.numbered(Layout.WINDOWS, number), 0).isPresent();
+    }
+
+    public Link window(long number) {
+        return read(new Layout.Owner(number, false));
+    }
+
+    public Optional<Link> compaction(long number) {
+        Layout.Owner owner = new Layout.Owner(number, true);
+        return store.read(owner.manifest(), 0).map(any -> read(owner));
+    }
+
+    /** Windows up to this one have been pruned, and its compaction stands for them; zero if none has. */
+    public long floor() {
+        return numbersIn(Layout.FLOORS).stream().reduce(0L, Math::max);
+    }
+
+    /** Refuses to add to a signed chain without a key. With one, an unsigned manifest is never read. */
+    public void requireKeyFor(Link tip) {
+        if (tip.manifest().signedBy() != null && signingKey == null) {
+            throw new PenstockException(
+                    ErrorCode.BAD_KEY,
+                    "Cannot add to the backup in %s: it is signed, by the key %s. Give that signing key."
+                            .formatted(location, tip.manifest().signedBy()));
+        }
+    }
+
+    /** The bytes are checked against the entry; the labels, that the file was written as what it is listed as. */
+    public ParquetFile open(FileEntry file, String lineage) {
+        byte[] bytes = store.read(file.path(), file.bytes()).orElseThrow(() -> new Damage(file.path(), "is missing"));
+        if (bytes.length != file.bytes() || !Hashes.sha256(bytes).equals(file.sha256())) {
+            throw new Damage(file.path(), "does not have the hash that its manifest lists");
+        }
+        ParquetFile parquet = decoding(file, () -> ParquetFile.open(bytes));
+        if (!parquet.labels()
+                .entrySet()
+                .containsAll(
+                        DataFiles.labels(lineage, file.path(), file.table()).entrySet())) {
+            throw new Damage(file.path(), "was written for another table, window or chain than it is listed for");
+        } else if (parquet.rows() != file.rows()) {
+            throw new Damage(
+                    file.path(), "has %d rows, and its manifest lists %d".formatted(parquet.rows(), file.rows()));
+        }
+        return parquet;
+    }
+
+    /** Gives the named columns of each row of a copy's or a compaction's file. */
+    public void readRows(FileEntry file, String lineage, List<String> columns, Consumer<Row> rows) {
+        ParquetFile parquet = open(file, lineage);
+        decoding(file, () -> {
+            parquet.readRows(columns).forEachRemaining(rows);
+            return parquet;
+        });
+    }
+
+    @Override
+    public void close() {
+        store.close();
+    }
+
+    static <T> T decoding(FileEntry file, Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (UnreadableFileException e) {
+            throw new Damage(file.path(), "cannot be decoded (%s)".formatted(e.getMessage()));
+        }
+    }
+
+    List<Long> numbersIn(String folder) {
+        return store.list(folder).stream()
+                .flatMap(key -> Layout.numberOf(key).stream())
+                .toList();
+    }
+
+    Optional<Capabilities> declaredBy(String engine) {
+        return Optional.ofNullable(engines.get(engine));
+    }
+
+    @Nullable
+    String signerId() {
+        return signingKey == null ? null : signingKey.verifyingKey().id();
+    }
+
+    Link read(Layout.Owner owner) {
+        String key = owner.manifest();
+        byte[] bytes = store.read(key, MAX_MANIFEST_BYTES).orElseThrow(() -> new Damage(key, "is missing"));
+        int lineEnd = IntStream.range(0, bytes.length)
+                .filter(at -> bytes[at] == '\n')
+                .findFirst()
+                .orElse(0);
+        byte[] body = Arrays.copyOf(bytes, lineEnd);
+        try {
+            Seal seal = Json.read(Arrays.copyOfRange(bytes, lineEnd, bytes.length), Seal.class);
+            String signature = seal.ed25519();
+            if (!Hashes.sha256(body).equals(seal.sha256())) {
+                throw new Damage(key, "does not have the hash that it is sealed with");
+            } else if (publicKey != null && (signature == null || !publicKey.verifies(body, signature))) {
+                throw new Damage(
+                        key,
+                        (signature == null
+                                        ? "has no signature, and must have one by the key "
+                                        : "is not signed by the key ")
+                                + publicKey.id());
+            }
+            Manifest manifest = Json.read(body, Manifest.class, Manifest.FORMAT, location + "/" + key);
+            if (manifest.signedBy() != null && signature == null) {
+                throw new Damage(key, "has lost its signature");
+            } else if (!Layout.Owner.of(manifest).equals(owner)) {
+                throw new Damage(key, "is the manifest of another window");
+            }
+            return new Link(manifest, seal.sha256());
+        } catch (IOException e) {
+            throw new Damage(key, "cannot be read as a manifest");
+        }
+    }
+
+    /** Empty if another writer was first. */
+    Optional<Link> publish(Manifest manifest) {
+        byte[] body = Json.write(manifest);
+        Link link = new Link(manifest, Hashes.sha256(body));
+        byte[] seal = Json.write(new Seal(link.hash(), signingKey == null ? null : signingKey.sign(body)));
+        byte[] bytes = ByteBuffer.allocate(body.length + seal.length + 2)
+                .put(body)
+                .put((byte) '\n')
+                .put(seal)
+                .put((byte) '\n')
+                .array();
+        if (bytes.length > MAX_MANIFEST_BYTES) {
+            throw new PenstockException(
+                    ErrorCode.INTERNAL,
+                    "Cannot write %s to %s: its %d files make it larger than %d MB. Split the tables over several pipelines."
+                            .formatted(link.key(), location, manifest.files().size(), MAX_MANIFEST_BYTES >> 20));
+        }
+        return store.create(link.key(), bytes) ? Optional.of(link) : Optional.empty();
+    }
+}

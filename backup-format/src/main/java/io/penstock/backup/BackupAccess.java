@@ -1,0 +1,41 @@
+package io.penstock.backup;
+
+import io.penstock.backup.signing.SigningKey;
+import io.penstock.backup.signing.VerifyingKey;
+import io.penstock.backup.store.StoreLocation;
+import io.penstock.model.Capabilities;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import java.io.Serializable;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to open a backup. It holds no key, only where one is found.
+ *
+ * @param publicKey every manifest must be signed by it; without it, by the signing key, if there is one
+ * @param engines what each engine declares about itself
+ */
+public record BackupAccess(
+        StoreLocation location,
+        @Nullable KeyReference signingKey,
+        @Nullable KeyReference publicKey,
+        Map<String, Capabilities> engines)
+        implements Serializable {
+    public BackupAccess {
+        engines = Map.copyOf(engines);
+    }
+
+    public Backup open() {
+        SigningKey signer = signingKey == null ? null : SigningKey.parse(signingKey.read(), signingKey.toString());
+        VerifyingKey own = signer == null ? null : signer.verifyingKey();
+        VerifyingKey given = publicKey == null ? own : VerifyingKey.parse(publicKey.read(), publicKey.toString());
+        if (own != null && given != null && !own.id().equals(given.id())) {
+            throw new PenstockException(
+                    ErrorCode.BAD_KEY,
+                    "Cannot use the keys in %s and %s: they are not a pair. Give only the signing key."
+                            .formatted(signingKey, publicKey));
+        }
+        return new Backup(location, signer, given, engines);
+    }
+}

@@ -1,0 +1,90 @@
+package io.penstock.backup.manifest;
+
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import io.penstock.model.Capabilities;
+import io.penstock.model.table.Scope;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One window of a chain; or a compaction, which stands for a window and all before it.
+ *
+ * @param parent the hash of the window before; for a compaction, of the window that it stands for
+ * @param signedBy the key's id
+ * @param definition of the scope, as the source's plan gives it
+ * @param tables as every row of the window has them
+ */
+public record Manifest(
+        int format,
+        Kind kind,
+        long window,
+        @JsonSetter(nulls = Nulls.SET) @Nullable String parent,
+        @JsonSetter(nulls = Nulls.SET) @Nullable String signedBy,
+        Origin origin,
+        String start,
+        End end,
+        Times times,
+        Totals totals,
+        String definition,
+        List<StoredTable> tables,
+        List<SchemaRecord> schemas,
+        List<FileEntry> files) {
+    public static final int FORMAT = 1;
+
+    public enum Kind {
+        /** The first window: the copy, and the log from where it began. */
+        FULL,
+        INCREMENTAL,
+        COMPACTED
+    }
+
+    /**
+     * What is the same all along a chain.
+     *
+     * @param lineage names the run of copy and log that the rows came from
+     */
+    public record Origin(String pipeline, String lineage, String engine, Capabilities capabilities)
+            implements Serializable {}
+
+    /**
+     * Where the window ends, with all that it takes to go on from there.
+     *
+     * @param live whether the position has passed the horizon
+     * @param notes the engine's own, for opening its log
+     */
+    public record End(String position, String horizon, boolean live, String notes) {}
+
+    /**
+     * By the source's clock, in milliseconds since 1970.
+     *
+     * @param currentAsOf the chain is known to hold every commit before this
+     */
+    public record Times(long firstCommit, long lastCommit, long currentAsOf) {}
+
+    /**
+     * What the window holds.
+     *
+     * @param rows of a copy or a compaction
+     * @param transactions those with changes
+     * @param logEvents in the log's own unit, of every transaction that was read
+     * @param changeBytes of the changes' text
+     */
+    public record Totals(long rows, long changes, long transactions, long logEvents, long changeBytes) {}
+
+    public List<FileEntry> filesOf(FileEntry.Kind fileKind) {
+        return files.stream().filter(file -> file.kind() == fileKind).toList();
+    }
+
+    public Optional<StoredTable> table(String label) {
+        return tables.stream().filter(table -> table.label().equals(label)).findFirst();
+    }
+
+    /** Every table, without its filter: the backup holds only the rows that matched. */
+    public Scope scope() {
+        return new Scope(
+                origin.pipeline(), tables.stream().map(StoredTable::plan).toList());
+    }
+}

@@ -1,0 +1,142 @@
+package io.penstock.backup.manifest;
+
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import io.penstock.model.filter.Filter;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.PortableType;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableSchema;
+import io.penstock.model.table.TypeDefinition;
+import io.penstock.model.table.ValueKind;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's delivered columns, with all that it takes to create it on any engine.
+ *
+ * @param label its name as it is printed, by which files and schema records refer to it
+ * @param dialect whose SQL the types and the filter are in
+ */
+public record StoredTable(
+        String label,
+        String schema,
+        String name,
+        String dialect,
+        @JsonSetter(nulls = Nulls.SET) @Nullable String filter,
+        List<String> key,
+        List<StoredColumn> columns) {
+    public StoredTable {
+        List<String> names = columns.stream().map(StoredColumn::name).toList();
+        if (key.isEmpty()
+                || !names.containsAll(key)
+                || Set.copyOf(names).size() < names.size()
+                || !label.equals(new TableName(schema, name).toString())) {
+            throw new IllegalArgumentException("the name, key and columns of " + label + " do not agree");
+        }
+    }
+
+    /** The family, size and scale are those of its {@link PortableType}. */
+    public record StoredColumn(
+            String name,
+            String type,
+            @JsonSetter(nulls = Nulls.SET) @Nullable String collation,
+            PortableType.Family family,
+            int size,
+            int scale,
+            boolean nullable,
+            boolean invisible,
+            @JsonSetter(nulls = Nulls.SET) @Nullable String generation,
+            List<StoredType> needs) {}
+
+    /** A {@link TypeDefinition}. */
+    public record StoredType(
+            TypeDefinition.Kind kind,
+            String schema,
+            String name,
+            @JsonSetter(nulls = Nulls.SET) @Nullable String sql) {}
+
+    public static StoredTable of(TablePlan table) {
+        Filter filter = table.filter();
+        return new StoredTable(
+                table.name().toString(),
+                table.name().schema(),
+                table.name().name(),
+                table.dialect(),
+                filter == null ? null : filter.sql(),
+                table.output().keyColumns().stream().map(Column::name).toList(),
+                table.output().columns().stream()
+                        .map(column -> store(column, table.typeDefinitions(column)))
+                        .toList());
+    }
+
+    public TablePlan plan() {
+        List<String> names = columns.stream().map(StoredColumn::name).toList();
+        return new TablePlan(
+                dialect,
+                new TableSchema(
+                        new TableName(schema, name),
+                        columns.stream().map(StoredTable::load).toList(),
+                        key.stream().map(names::indexOf).toList()),
+                IntStream.range(0, names.size()).boxed().toList(),
+                null,
+                columns.stream()
+                        .collect(Collectors.toMap(
+                                StoredColumn::name,
+                                column -> column.needs().stream()
+                                        .map(type ->
+                                                new TypeDefinition(type.kind(), type.schema(), type.name(), type.sql()))
+                                        .toList())));
+    }
+
+    /** These columns as a later manifest has them: by then an enum may have more labels, or a NOT NULL be gone. */
+    public StoredTable describedAsIn(StoredTable later) {
+        return new StoredTable(
+                label,
+                schema,
+                name,
+                dialect,
+                filter,
+                key,
+                columns.stream()
+                        .map(column -> later.columns.stream()
+                                .filter(same -> same.name().equals(column.name()))
+                                .findFirst()
+                                .orElse(column))
+                        .toList());
+    }
+
+    private static StoredColumn store(Column column, List<TypeDefinition> needs) {
+        Column.Generation generation = column.generation();
+        return new StoredColumn(
+                column.name(),
+                column.type(),
+                column.collation(),
+                column.portable().family(),
+                column.portable().size(),
+                column.portable().scale(),
+                column.nullable(),
+                column.invisible(),
+                generation == null ? null : generation.sql(),
+                needs.stream()
+                        .map(type -> new StoredType(type.kind(), type.schema(), type.name(), type.createSql()))
+                        .toList());
+    }
+
+    private static Column load(StoredColumn column) {
+        String generation = column.generation();
+        return new Column(
+                column.name(),
+                ValueKind.OTHER,
+                column.type(),
+                column.collation(),
+                new PortableType(column.family(), column.size(), column.scale()),
+                column.nullable(),
+                column.invisible(),
+                generation == null ? null : new Column.Generation(generation, List.of()));
+    }
+}

@@ -1,0 +1,112 @@
+package io.penstock.job;
+
+import io.penstock.model.ErrorCode;
+import io.penstock.model.Findings;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.sinks.backup.BackupAdmin;
+import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.TargetAdmin;
+import io.penstock.sources.engine.SourceAdmin;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Checks that the source and the sinks are ready for the kind of start that lies ahead. */
+final class StartCheck {
+    private final SourceAdmin source;
+    private final @Nullable TargetAdmin target;
+    private final @Nullable BackupAdmin backup;
+    private final boolean whole;
+    private final Findings findings;
+    private Scope scope;
+
+    /** The scope is whole if every table of the file could be planned. */
+    StartCheck(
+            SourceAdmin source,
+            @Nullable TargetAdmin target,
+            @Nullable BackupAdmin backup,
+            Scope scope,
+            boolean whole,
+            Findings findings) {
+        this.source = source;
+        this.target = target;
+        this.backup = backup;
+        this.scope = scope;
+        this.whole = whole;
+        this.findings = findings;
+    }
+
+    /** As the job must start with it. */
+    Scope scope() {
+        return scope;
+    }
+
+    void check(Preflight.State state) {
+        Optional<Progress> ofTarget = target == null ? Optional.empty() : target.progress();
+        Optional<Progress> ofBackup = backup == null ? Optional.empty() : backup.progress();
+        Optional<Progress> written = ofTarget.filter(progress -> !progress.isBlank())
+                .or(() -> ofBackup.filter(progress -> !progress.isBlank()));
+        if (state == Preflight.State.ABSENT || (state == Preflight.State.UNKNOWN && written.isEmpty())) {
+            checkFirstStart(ofTarget, ofTarget.isPresent() || ofBackup.isPresent());
+        } else if (written.isPresent() && whole) {
+            checkResume(ofTarget, ofBackup, written.get());
+        } else if (whole) {
+            // The checkpoint may be older than the claim on the sinks, and only the job can tell.
+            ofTarget.or(() -> ofBackup)
+                    .ifPresent(claimed -> new Findings()
+                            .attempt(() -> scope =
+                                    ScopeDefinition.parse(claimed.definition()).narrow(scope)));
+        }
+    }
+
+    void checkReseeding(ScopeDefinition definition, boolean replace) {
+        if (whole) {
+            scope = definition.narrow(scope);
+            source.checkResume(findings);
+        }
+        if (target != null) {
+            if (!replace
+                    && target.progress().filter(progress -> !progress.isBlank()).isPresent()) {
+                throw new PenstockException(
+                        ErrorCode.TARGET_NOT_EMPTY,
+                        "Cannot start from the backup: this pipeline has written to the target. Add --replace to delete its rows.");
+            }
+            target.check(scope, true, findings);
+        }
+    }
+
+    private void checkFirstStart(Optional<Progress> ofTarget, boolean restart) {
+        if (backup != null) {
+            backup.requireFree();
+            findings.note("Backup: write a full copy, then a window at a time");
+        }
+        ofTarget.ifPresent(Progress::requireBlank);
+        if (whole) {
+            source.checkFirstStart(scope, restart, findings);
+        }
+        if (target != null) {
+            target.check(scope, true, findings);
+        }
+    }
+
+    private void checkResume(Optional<Progress> ofTarget, Optional<Progress> ofBackup, Progress written) {
+        Scope planned = scope;
+        // Either sink can have heard of a new column first. The target's tables must have every one that the job starts
+        // with.
+        for (Progress progress :
+                Stream.concat(ofBackup.stream(), ofTarget.stream()).toList()) {
+            scope = ScopeDefinition.parse(progress.definition()).narrow(planned);
+        }
+        source.checkResume(findings);
+        if (backup != null) {
+            backup.checkResume();
+        }
+        if (target != null) {
+            target.check(scope, false, findings);
+        }
+        findings.note("Resume: the %s is %s, and needs the state that it was written with"
+                .formatted(target != null ? "target" : "backup", written.phase().label()));
+    }
+}

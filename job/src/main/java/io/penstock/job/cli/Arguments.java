@@ -1,0 +1,42 @@
+package io.penstock.job.cli;
+
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import org.apache.flink.util.TimeUtils;
+
+/** Reads the values of options. */
+final class Arguments {
+    private Arguments() {}
+
+    static PenstockException wrong(String message) {
+        return new PenstockException(ErrorCode.BAD_COMMAND, message);
+    }
+
+    static Duration duration(String option, String text) {
+        try {
+            return TimeUtils.parseDuration(text);
+        } catch (IllegalArgumentException e) {
+            throw wrong("Cannot read %s %s. Write a time such as 30s or 5min.".formatted(option, text));
+        }
+    }
+
+    /** ISO 8601, or as a database prints it. A time without a zone could be hours off, so it is refused. */
+    static Instant instant(String option, String text) {
+        try {
+            return OffsetDateTime.parse(text.strip()
+                            .replaceFirst(" ", "T")
+                            .replaceFirst(" ?UTC$", "Z")
+                            .replaceFirst(" ?([+-]\\d\\d):?(\\d\\d)$", "$1:$2")
+                            .replaceFirst("(:\\d\\d(\\.\\d+)?) ?([+-]\\d\\d)$", "$1$3:00"))
+                    .toInstant();
+        } catch (DateTimeParseException e) {
+            throw wrong(
+                    "Cannot read %s %s. Write a time with its zone, such as 2026-03-01T14:30:00Z or '2026-03-01 15:30:00+01'."
+                            .formatted(option, text));
+        }
+    }
+}

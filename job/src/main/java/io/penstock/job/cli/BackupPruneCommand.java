@@ -1,0 +1,60 @@
+package io.penstock.job.cli;
+
+import io.penstock.backup.Backup;
+import io.penstock.backup.Goal;
+import io.penstock.backup.Pruning;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "prune",
+        description =
+                "Deletes the windows before the newest compaction, and files that no manifest lists. Safe to kill, and beside a running job.")
+final class BackupPruneCommand extends ChainCommand {
+    @Option(
+            names = "--keep",
+            paramLabel = "TIME",
+            description = "Keep every restore point of the last TIME, such as 7d.")
+    private @Nullable String keep;
+
+    @Option(names = "--keep-from-window", paramLabel = "N", description = "Keep window N, and every later one.")
+    private long keepFromWindow = Long.MAX_VALUE;
+
+    @Option(names = "--dry-run", description = "Say what would go, and delete nothing.")
+    private boolean dryRun;
+
+    public record Report(long oldestWindow, int objects, boolean deleted) {}
+
+    @Override
+    Outcome execute(Backup backup) {
+        if (keep != null && keep.matches("\\d+")) {
+            throw Arguments.wrong("Cannot read --keep %s. Give its unit, as in 7d or 12h.".formatted(keep));
+        }
+        long keepFromMillis = keep == null
+                ? Long.MAX_VALUE
+                : Instant.now().minus(Arguments.duration("--keep", keep)).toEpochMilli();
+        Pruning pruning = Pruning.plan(backup, new Goal(keepFromWindow, keepFromMillis));
+        if (!dryRun) {
+            pruning.carryOut(backup);
+        }
+        Report report = new Report(pruning.floor(), pruning.keys().size(), !dryRun);
+        return new Outcome(
+                0,
+                report,
+                List.of(
+                        report.objects() == 0
+                                ? "Nothing to delete. The chain starts at window %d, and can be cut only at a compaction."
+                                        .formatted(report.oldestWindow())
+                                : String.format(
+                                        Locale.ROOT,
+                                        dryRun
+                                                ? "Would delete %,d objects. The chain would start at window %d."
+                                                : "Deleted %,d objects. The chain starts at window %d.",
+                                        report.objects(),
+                                        report.oldestWindow())));
+    }
+}

@@ -1,0 +1,196 @@
+package io.penstock.job.cli;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.backup.Goal;
+import io.penstock.functions.ScopedStream;
+import io.penstock.job.embedded.Restorer;
+import io.penstock.job.embedded.StateDirectory;
+import io.penstock.job.pipeline.EndpointUrl;
+import io.penstock.job.restore.RestorePlan;
+import io.penstock.job.restore.RestoreRequest;
+import io.penstock.model.Endpoint;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.Password;
+import io.penstock.model.PenstockException;
+import io.penstock.sinks.engine.Unfit;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.apache.flink.util.FileUtils;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "restore",
+        description = "Restores a backup to Postgres or MySQL: to its newest restore point, unless told otherwise.")
+final class RestoreCommand implements Callable<Integer> {
+    private static final String PASSWORD_VARIABLE = "PENSTOCK_TARGET_PASSWORD";
+
+    @Spec
+    private @Nullable CommandSpec spec;
+
+    @Mixin
+    private final BackupArguments backup = new BackupArguments();
+
+    @Option(
+            names = "--target",
+            paramLabel = "URL",
+            required = true,
+            description = "The database. Without a password in it, " + PASSWORD_VARIABLE + " gives one.")
+    private @Nullable String target;
+
+    @Option(names = "--to-window", paramLabel = "N", description = "Stop at the last restore point of this window.")
+    private @Nullable Long window;
+
+    @Option(
+            names = "--to-time",
+            paramLabel = "T",
+            description = "Stop at the last restore point up to this time, such as 2026-03-01T14:30:00Z.")
+    private @Nullable String time;
+
+    @Option(names = "--follow", description = "Keep applying new windows. Run again, it goes on where it was.")
+    private boolean follow;
+
+    @Option(
+            names = {"--tables", "--table"},
+            paramLabel = "NAME",
+            split = ",",
+            description = "Restore only these.")
+    private List<String> tables = new ArrayList<>();
+
+    @Option(names = "--replace", description = "Delete the rows that the target's tables hold.")
+    private boolean replace;
+
+    @Option(
+            names = "--unfit-values",
+            paramLabel = "KIND=REMEDY",
+            split = ",",
+            description = "What to do with values that another engine cannot hold, as in invalid-date=set-null.")
+    private List<String> unfitValues = new ArrayList<>();
+
+    @Option(names = "--expect-hash", paramLabel = "HASH", description = "Refuse a chain without this manifest.")
+    private @Nullable String expectedHash;
+
+    @Option(names = "--parallelism", paramLabel = "N", description = "How many files are loaded at once. Default: 2.")
+    private int parallelism = 2;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        RestoreRequest request = new RestoreRequest(
+                backup.access(null), endpoint(), remedies(), goal(), tables, replace, follow, expectedHash);
+        if (parallelism < 1 || parallelism > ScopedStream.MAX_PARALLELISM) {
+            throw Arguments.wrong("Cannot use --parallelism %d. Give a number from 1 to %d."
+                    .formatted(parallelism, ScopedStream.MAX_PARALLELISM));
+        }
+        ProgressDisplay display =
+                new ProgressDisplay(requireNonNull(spec).commandLine().getOut(), ProgressDisplay.isTerminal()) {
+                    @Override
+                    boolean tellsLag() {
+                        return follow;
+                    }
+                };
+        display.say("Checking the backup in " + request.backup().location() + ".");
+        RestorePlan plan = RestorePlan.of(request);
+        display.say(
+                plan.point() == null
+                        ? "%s %s into %s"
+                                .formatted(
+                                        plan.resumed() ? "Going on following" : "Following",
+                                        plan.scope().name(),
+                                        request.target())
+                        : "Restoring %s to %s, as of %s"
+                                .formatted(plan.scope().name(), request.target(), plan.point()));
+        plan.notes().forEach(note -> display.say("  " + note));
+        display.expect(plan.rows());
+        if (run(plan, display)) {
+            display.say("Restored to " + plan.point() + ".");
+        } else if (follow) {
+            display.say("Stopped. The same command, without --replace, goes on from here.");
+        } else {
+            throw new PenstockException(
+                    ErrorCode.TARGET_NOT_EMPTY,
+                    "Stopped before the restore point: the target has only a part of the backup. Restore again with --replace.");
+        }
+        return 0;
+    }
+
+    /** The folder is kept, for its log, only after a failure that we cannot name. */
+    private boolean run(RestorePlan plan, ProgressDisplay display) throws IOException, InterruptedException {
+        StateDirectory state = new StateDirectory(Files.createTempDirectory("penstock-restore-"));
+        Logging.toFile(state.log());
+        Restorer restorer = new Restorer(plan, state, parallelism, display);
+        Signals.onTermination(restorer::stop);
+        boolean keepsLog = false;
+        try {
+            return restorer.run();
+        } catch (PenstockException e) {
+            keepsLog = e.code() == ErrorCode.INTERNAL;
+            throw e;
+        } finally {
+            display.showLatest();
+            display.endLine();
+            if (keepsLog) {
+                display.say("The state directory is " + state.root());
+            } else {
+                FileUtils.deleteDirectoryQuietly(state.root().toFile());
+            }
+        }
+    }
+
+    private Goal goal() {
+        if (Stream.of(window != null, time != null, follow)
+                        .filter(given -> given)
+                        .count()
+                > 1) {
+            throw Arguments.wrong("Cannot use more than one of --to-window, --to-time and --follow. Keep one.");
+        }
+        return window != null
+                ? Goal.window(window)
+                : time != null ? Goal.time(Arguments.instant("--to-time", time)) : Goal.NEWEST;
+    }
+
+    private Endpoint endpoint() {
+        Endpoint endpoint = EndpointUrl.parse(
+                "target", message -> Arguments.wrong("Cannot use --target: " + message), requireNonNull(target));
+        return endpoint.password() == null && System.getenv(PASSWORD_VARIABLE) != null
+                ? endpoint.withPassword(new Password(Password.Origin.ENVIRONMENT, PASSWORD_VARIABLE))
+                : endpoint;
+    }
+
+    /** A remedy alone is for every kind. */
+    private Map<Unfit, Unfit.Remedy> remedies() {
+        Map<Unfit, Unfit.Remedy> remedies = new HashMap<>();
+        for (String choice : unfitValues) {
+            Map<Unfit, Unfit.Remedy> chosen = new HashMap<>();
+            for (Unfit kind : Unfit.values()) {
+                kind.remedies().stream()
+                        .filter(remedy ->
+                                choice.equals(remedy.label()) || choice.equals(kind.label() + "=" + remedy.label()))
+                        .forEach(remedy -> chosen.put(kind, remedy));
+            }
+            if (chosen.isEmpty()) {
+                throw Arguments.wrong(
+                        "Cannot read --unfit-values %s. Write set-null, or one of %s with a remedy, as in nul=strip."
+                                .formatted(
+                                        choice,
+                                        Arrays.stream(Unfit.values())
+                                                .map(Unfit::label)
+                                                .collect(joining(", "))));
+            }
+            remedies.putAll(chosen);
+        }
+        return remedies;
+    }
+}

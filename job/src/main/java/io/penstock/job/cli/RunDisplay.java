@@ -1,0 +1,38 @@
+package io.penstock.job.cli;
+
+import io.penstock.job.Preflight;
+import io.penstock.job.embedded.StateDirectory;
+import io.penstock.job.pipeline.Pipeline;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link ProgressDisplay} that also says what a pipeline starts with. */
+final class RunDisplay extends ProgressDisplay {
+    private final Pipeline pipeline;
+    private final StateDirectory state;
+
+    RunDisplay(Pipeline pipeline, StateDirectory state, PrintWriter out) {
+        super(out, isTerminal());
+        this.pipeline = pipeline;
+        this.state = state;
+    }
+
+    @Override
+    public void starting(Preflight preflight, @Nullable Path snapshot) {
+        Logging.toFile(state.log());
+        expect(preflight.estimatedRows().values().stream()
+                .mapToLong(Long::longValue)
+                .sum());
+        say("%s %s: %s to %s"
+                .formatted(
+                        snapshot == null ? "Starting" : "Resuming",
+                        pipeline.name(),
+                        pipeline.source(),
+                        pipeline.destinations()));
+        say("State and log: " + state.root());
+        if (snapshot == null) {
+            preflight.findings().notes().forEach(note -> say("  " + note));
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package io.penstock.job.embedded;
+
+import io.penstock.job.Engines;
+import io.penstock.job.restore.RestorePlan;
+import io.penstock.model.Phase;
+import io.penstock.sinks.engine.TargetAdmin;
+import io.penstock.sinks.engine.TargetEngine;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** Runs a restore until it has reached its point, or a follower until it is stopped. Its Flink state lasts only as long as it does. */
+public final class Restorer {
+    private final RestorePlan plan;
+    private final StateDirectory state;
+    private final int parallelism;
+    private final RunListener listener;
+    private final Supervisor.Orders orders = new Supervisor.Orders();
+
+    /** The state directory is emptied at the end, but for the log. */
+    public Restorer(RestorePlan plan, StateDirectory state, int parallelism, RunListener listener) {
+        this.plan = plan;
+        this.state = state;
+        this.parallelism = parallelism;
+        this.listener = listener;
+    }
+
+    /** From any thread. The target keeps the whole transactions that it has. */
+    public void stop() {
+        orders.stop(true);
+    }
+
+    /** Returns whether it has reached its point. The target then holds nothing of ours but an empty progress table. */
+    public boolean run() throws InterruptedException {
+        Map<String, String> options =
+                Map.of("parallelism.default", Integer.toString(parallelism), "state.backend.type", "hashmap");
+        TargetEngine target = Engines.target(plan.target());
+        AtomicBoolean done = new AtomicBoolean();
+        plan.claimTarget();
+        StateDirectory.Lock lock = state.lock();
+        try (lock;
+                Watcher watcher = new Watcher(target::openAdmin, Optional::empty);
+                EmbeddedJob job = EmbeddedJob.start(
+                        "restore of " + plan.scope().name(),
+                        options,
+                        plan::define,
+                        state.newRun(),
+                        state.newScratch(),
+                        null)) {
+            new Supervisor(job, watcher, state, listener, 0, Duration.ZERO)
+                    .supervise(
+                            orders,
+                            progress -> {
+                                String position = progress.position();
+                                if (progress.phase() == Phase.LIVE
+                                        && position != null
+                                        && progress.lineage().equals(plan.lineage())
+                                        && plan.source().isDone(position)) {
+                                    done.set(true);
+                                    stop();
+                                }
+                                return false;
+                            },
+                            () -> {});
+        } finally {
+            state.clear();
+        }
+        if (done.get()) {
+            try (TargetAdmin admin = target.openAdmin()) {
+                admin.remove();
+            }
+        }
+        return done.get();
+    }
+}

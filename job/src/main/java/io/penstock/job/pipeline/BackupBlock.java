@@ -1,0 +1,93 @@
+package io.penstock.job.pipeline;
+
+import io.penstock.backup.KeyReference;
+import io.penstock.backup.store.StoreLocation;
+import io.penstock.model.PenstockException;
+import io.penstock.sinks.backup.Rollover;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+import java.util.regex.Matcher;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.util.TimeUtils;
+import org.jspecify.annotations.Nullable;
+
+/** What a pipeline file has under {@code backup}. */
+public record BackupBlock(
+        StoreLocation location, Rollover rollover, @Nullable KeyReference signingKey) {
+    /** Relative paths start at the folder. */
+    static BackupBlock read(Entry block, Path folder) {
+        Map<String, Entry> keys =
+                block.entries(List.of("path", "rollover", "signing-key", "signing-key-file"), List.of());
+        Entry path = block.required("path");
+        Entry rollover = keys.get("rollover");
+        StoreLocation location;
+        try {
+            location = StoreLocation.parse(PipelineFile.expand(path), folder);
+        } catch (IllegalArgumentException e) {
+            throw path.error(sentence(e));
+        }
+        return new BackupBlock(
+                location,
+                rollover == null || rollover.isEmpty() ? Rollover.DEFAULT : rollover(rollover),
+                signingKey(keys, folder));
+    }
+
+    /** Why a path was refused. */
+    public static String sentence(IllegalArgumentException reason) {
+        return String.valueOf(reason.getMessage()).replaceFirst("\\.?\\z", ".");
+    }
+
+    private static Rollover rollover(Entry block) {
+        Map<String, Entry> bounds =
+                block.entries(List.of("max-changes", "max-events", "max-bytes", "max-age"), List.of());
+        ToLongFunction<String> count = text -> Long.parseLong(text.replace("_", ""));
+        return new Rollover(
+                bound(bounds.get("max-changes"), Rollover.DEFAULT.maxChanges(), count, "100000"),
+                bound(bounds.get("max-events"), Rollover.DEFAULT.maxEvents(), count, "100000"),
+                bound(bounds.get("max-bytes"), Rollover.DEFAULT.maxBytes(), MemorySize::parseBytes, "64mb"),
+                // Without a unit, Flink would take it for milliseconds.
+                Duration.ofMillis(bound(
+                        bounds.get("max-age"),
+                        Rollover.DEFAULT.maxAge().toMillis(),
+                        text -> text.matches("\\d+")
+                                ? 0
+                                : TimeUtils.parseDuration(text).toMillis(),
+                        "5min")));
+    }
+
+    private static long bound(@Nullable Entry entry, long usual, ToLongFunction<String> parser, String example) {
+        if (entry == null) {
+            return usual;
+        }
+        PenstockException wrong =
+                entry.error("%s must be above zero, and written like %s.".formatted(entry.key(), example));
+        try {
+            long value = parser.applyAsLong(entry.text());
+            if (value <= 0) {
+                throw wrong;
+            }
+            return value;
+        } catch (IllegalArgumentException | ArithmeticException e) {
+            throw wrong;
+        }
+    }
+
+    private static @Nullable KeyReference signingKey(Map<String, Entry> keys, Path folder) {
+        Entry file = keys.get("signing-key-file");
+        Entry variable = keys.get("signing-key");
+        if (variable == null) {
+            return file == null ? null : KeyReference.file(folder.resolve(file.text()));
+        } else if (file != null) {
+            throw file.error("the backup has a signing key already. Give only one.");
+        }
+        Matcher name = PipelineFile.VARIABLE.matcher(variable.text());
+        if (!name.matches()) {
+            throw variable.error(
+                    "signing-key takes an environment variable, as in ${BACKUP_KEY}. For a file, use signing-key-file.");
+        }
+        return KeyReference.variable(name.group(1));
+    }
+}

@@ -1,0 +1,186 @@
+package io.penstock.job.restore;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.backup.Backup;
+import io.penstock.backup.Chain;
+import io.penstock.backup.RestorePoint;
+import io.penstock.backup.Route;
+import io.penstock.backup.manifest.FileEntry;
+import io.penstock.backup.manifest.Manifest;
+import io.penstock.functions.ScopedStream;
+import io.penstock.job.Engines;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.Findings;
+import io.penstock.model.PenstockException;
+import io.penstock.model.stream.Element;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.sinks.TargetOperator;
+import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.TargetAdmin;
+import io.penstock.sinks.engine.TargetEngine;
+import io.penstock.sinks.engine.TargetSettings;
+import io.penstock.sources.ScopeSource;
+import io.penstock.sources.Seed;
+import io.penstock.sources.backup.BackupEngine;
+import io.penstock.sources.backup.BackupRows;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A restore whose part of the chain has passed the guard, and whose target is fit for it. Nothing has been changed yet.
+ *
+ * @param point where it ends; null for a follower
+ * @param resumed whether it goes on from what an earlier follower stored in the target
+ * @param rows of the copy that it starts with
+ */
+public record RestorePlan(
+        RestoreRequest request,
+        TargetSettings target,
+        Scope scope,
+        String lineage,
+        Seed seed,
+        @Nullable RestorePoint point,
+        boolean resumed,
+        long rows,
+        List<String> notes) {
+    /** Keeps a restored target from passing for the pipeline's own. */
+    private static final String LINEAGE_PREFIX = "restore-";
+
+    public static RestorePlan of(RestoreRequest request) {
+        try (Backup backup = request.backup().open()) {
+            Chain chain = Chain.of(backup);
+            Optional.ofNullable(request.expectedHash()).ifPresent(chain::requireHolds);
+            return request.follow() && !request.replace()
+                    ? resume(request, chain).orElseGet(() -> afresh(request, chain))
+                    : afresh(request, chain);
+        }
+    }
+
+    /** Creates the target's tables, or empties them. */
+    public void claimTarget() {
+        if (!resumed) {
+            Engines.target(target).progress(scope).claim(lineage);
+        }
+    }
+
+    public BackupEngine source() {
+        return new BackupEngine(request.backup(), point);
+    }
+
+    /** The backup's files are read in parallel, and its changes by one subtask. */
+    public void define(StreamExecutionEnvironment environment) {
+        TargetEngine engine = Engines.target(target);
+        ScopeSource changes = new ScopeSource(
+                source(), scope, engine.progress(scope), lineage, BackupRows.from(request.backup()), seed);
+        DataStream<Element> read = environment
+                .fromSource(changes, WatermarkStrategy.noWatermarks(), "Backup", ScopedStream.ELEMENTS)
+                .uid("penstock-restore-source");
+        TargetOperator.attach(ScopedStream.ofUnfiltered(read), engine, scope, source().positions(), lineage);
+    }
+
+    /** A follower needs no state but the target's progress row. */
+    private static Optional<RestorePlan> resume(RestoreRequest request, Chain chain) {
+        return chain.newest().flatMap(tip -> {
+            TargetSettings target = targetOf(request, tip, false);
+            try (TargetAdmin admin = Engines.target(target).openAdmin()) {
+                Progress progress =
+                        admin.progress().filter(stored -> isOurs(stored, tip)).orElse(null);
+                String position = progress == null ? null : progress.position();
+                if (progress == null || position == null) {
+                    return Optional.empty();
+                }
+                Scope scope = narrowed(progress, TableChoice.of(tip, tip, request.tables()));
+                Findings findings = new Findings();
+                admin.check(scope, false, findings);
+                findings.throwFirstProblem();
+                Seed seed = BackupEngine.resume(position, requireNonNull(progress.horizon()));
+                return Optional.of(
+                        new RestorePlan(request, target, scope, progress.lineage(), seed, null, true, 0, List.of()));
+            }
+        });
+    }
+
+    private static RestorePlan afresh(RestoreRequest request, Chain chain) {
+        Route route = request.follow() ? chain.toTip() : chain.to(request.goal());
+        RestorePoint point = request.follow() ? null : route.point();
+        Manifest last = route.last().manifest();
+        Scope scope = TableChoice.of(
+                point == null ? last : chain.manifestOf(point), chain.newest().orElse(last), request.tables());
+        TargetSettings target =
+                targetOf(request, last, request.replace() || (request.follow() && wasCutShort(request, last)));
+        Findings findings = new Findings();
+        try (TargetAdmin admin = Engines.target(target).openAdmin()) {
+            if (!target.replace()
+                    && admin.progress().filter(progress -> !progress.isBlank()).isPresent()) {
+                throw new PenstockException(
+                        ErrorCode.TARGET_NOT_EMPTY,
+                        "Cannot restore to %s: the pipeline %s, or a restore of it, has written there. Add --replace to delete its rows, or choose another target."
+                                .formatted(request.target(), target.pipeline()));
+            }
+            admin.check(scope, true, findings);
+        }
+        findings.problems().stream().findFirst().ifPresent(problem -> {
+            throw problem.code() == ErrorCode.TARGET_NOT_EMPTY && !target.replace()
+                    ? new PenstockException(
+                            problem.code(), problem.getMessage() + " To delete its rows, add --replace.")
+                    : problem;
+        });
+        Manifest base = route.base().manifest();
+        List<String> names =
+                scope.tables().stream().map(table -> table.name().toString()).toList();
+        long rows = base.filesOf(FileEntry.Kind.ROWS).stream()
+                .filter(file -> names.contains(file.table()))
+                .mapToLong(FileEntry::rows)
+                .sum();
+        return new RestorePlan(
+                request,
+                target,
+                scope,
+                lineageOf(last) + UUID.randomUUID(),
+                BackupEngine.seed(route.base(), scope),
+                point,
+                false,
+                rows,
+                findings.notes());
+    }
+
+    /** Whether the target has only a part of the copy, from a follower of this chain that was killed. */
+    private static boolean wasCutShort(RestoreRequest request, Manifest chain) {
+        try (TargetAdmin admin = Engines.target(targetOf(request, chain, false)).openAdmin()) {
+            return admin.progress()
+                    .filter(progress -> isOurs(progress, chain) && progress.position() == null)
+                    .map(progress -> narrowed(progress, TableChoice.of(chain, chain, request.tables())))
+                    .isPresent();
+        }
+    }
+
+    private static Scope narrowed(Progress progress, Scope scope) {
+        try {
+            return ScopeDefinition.parse(progress.definition()).narrow(scope);
+        } catch (PenstockException e) {
+            throw new PenstockException(
+                    ErrorCode.PIPELINE_CHANGED,
+                    "Cannot go on following: the target was restored with other tables. Give the same --tables, or add --replace.",
+                    e);
+        }
+    }
+
+    private static boolean isOurs(Progress progress, Manifest chain) {
+        return progress.lineage().startsWith(lineageOf(chain));
+    }
+
+    private static String lineageOf(Manifest chain) {
+        return LINEAGE_PREFIX + chain.origin().lineage() + "-";
+    }
+
+    private static TargetSettings targetOf(RestoreRequest request, Manifest chain, boolean replace) {
+        return new TargetSettings(request.target(), chain.origin().pipeline(), request.unfitValues(), replace);
+    }
+}

@@ -1,0 +1,25 @@
+package io.penstock.job.restore;
+
+import io.penstock.backup.BackupAccess;
+import io.penstock.backup.Goal;
+import io.penstock.model.Endpoint;
+import io.penstock.sinks.engine.Unfit;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a restore is asked to do.
+ *
+ * @param tables as the backup prints their names, or without the schema; empty for all
+ * @param expectedHash of a manifest that the chain must have
+ */
+public record RestoreRequest(
+        BackupAccess backup,
+        Endpoint target,
+        Map<Unfit, Unfit.Remedy> unfitValues,
+        Goal goal,
+        List<String> tables,
+        boolean replace,
+        boolean follow,
+        @Nullable String expectedHash) {}

@@ -1,0 +1,52 @@
+package io.penstock.job.restore;
+
+import io.penstock.backup.manifest.Manifest;
+import io.penstock.backup.manifest.StoredTable;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Spelling;
+import io.penstock.model.table.Scope;
+import java.util.List;
+
+/** Reads {@code --tables}. */
+final class TableChoice {
+    private TableChoice() {}
+
+    /** The tables with the columns that they had in one window, each as the newest describes it. */
+    static Scope of(Manifest window, Manifest newest, List<String> wanted) {
+        List<StoredTable> chosen = wanted.isEmpty()
+                ? window.tables()
+                : wanted.stream().map(name -> find(window, name)).distinct().toList();
+        boolean sameChain = newest.origin().equals(window.origin());
+        return new Scope(
+                window.origin().pipeline(),
+                chosen.stream()
+                        .map(table -> newest.table(table.label())
+                                .filter(any -> sameChain)
+                                .map(table::describedAsIn)
+                                .orElse(table)
+                                .plan())
+                        .toList());
+    }
+
+    private static StoredTable find(Manifest window, String name) {
+        List<StoredTable> named = window.table(name)
+                .map(List::of)
+                .orElseGet(() -> window.tables().stream()
+                        .filter(table ->
+                                table.name().equals(name) || (table.schema() + "." + table.name()).equals(name))
+                        .toList());
+        if (named.size() == 1) {
+            return named.get(0);
+        }
+        List<String> labels = (named.isEmpty() ? window.tables() : named)
+                .stream().map(StoredTable::label).toList();
+        throw new PenstockException(
+                ErrorCode.UNKNOWN_TABLE,
+                named.isEmpty()
+                        ? "Cannot find the table %s in the backup.%s `penstock backup list` shows its tables."
+                                .formatted(name, Spelling.suggest(name, labels))
+                        : "Cannot tell which table %s is: the backup has %s. Give its schema too."
+                                .formatted(name, String.join(" and ", labels)));
+    }
+}

@@ -1,0 +1,40 @@
+package io.penstock.sinks;
+
+import io.penstock.model.Position;
+import io.penstock.model.SinkProgress;
+import java.util.List;
+import java.util.Optional;
+
+/** The source's view of several sinks together. */
+public record AllSinks(List<SinkProgress> sinks) implements SinkProgress {
+    public AllSinks {
+        sinks = List.copyOf(sinks);
+    }
+
+    @Override
+    public boolean claim(String lineage) {
+        boolean restart = false;
+        for (SinkProgress sink : sinks) {
+            restart |= sink.claim(lineage);
+        }
+        return restart;
+    }
+
+    /** Only one of them counts epochs. */
+    @Override
+    public Fence fence(String lineage) {
+        List<Fence> fences = sinks.stream().map(sink -> sink.fence(lineage)).toList();
+        return new Fence(
+                fences.stream().mapToLong(Fence::epoch).max().orElse(0),
+                fences.stream().flatMap(fence -> fence.positions().stream()).toList());
+    }
+
+    @Override
+    public Optional<Position> retainFrom(Position checkpointed) {
+        Optional<Position> oldest = Optional.of(checkpointed);
+        for (SinkProgress sink : sinks) {
+            oldest = oldest.flatMap(sink::retainFrom);
+        }
+        return oldest;
+    }
+}

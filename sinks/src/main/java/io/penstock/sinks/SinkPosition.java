@@ -1,0 +1,53 @@
+package io.penstock.sinks;
+
+import io.penstock.model.Position;
+import io.penstock.model.Transaction;
+
+/** How far a sink has come in the log, and whether that is past every query that read rows for it. */
+public final class SinkPosition {
+    private final Position.Format positions;
+    private Position position;
+    private Position horizon;
+    private String lastHorizonText;
+    private boolean live;
+
+    public SinkPosition(Position.Format positions, String position, String horizon) {
+        this.positions = positions;
+        this.position = positions.parse(position);
+        this.horizon = positions.parse(horizon);
+        this.lastHorizonText = horizon;
+        this.live = this.position.contains(this.horizon);
+    }
+
+    public Position position() {
+        return position;
+    }
+
+    public Position horizon() {
+        return horizon;
+    }
+
+    public boolean isLive() {
+        return live;
+    }
+
+    public boolean contains(Transaction transaction) {
+        return position.contains(transaction);
+    }
+
+    /** Returns whether that has made it live. */
+    public boolean advance(Transaction transaction) {
+        position = position.plus(transaction);
+        boolean wentLive = !live && position.contains(horizon);
+        live |= wentLive;
+        return wentLive;
+    }
+
+    public void raiseHorizon(String text) {
+        if (!text.equals(lastHorizonText)) {
+            lastHorizonText = text;
+            horizon = horizon.union(positions.parse(text));
+            live = position.contains(horizon);
+        }
+    }
+}

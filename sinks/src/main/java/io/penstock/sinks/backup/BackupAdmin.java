@@ -1,0 +1,159 @@
+package io.penstock.sinks.backup;
+
+import io.penstock.backup.Backup;
+import io.penstock.backup.Damage;
+import io.penstock.backup.Layout;
+import io.penstock.backup.Link;
+import io.penstock.backup.manifest.Manifest;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Phase;
+import io.penstock.model.SinkProgress;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.ProgressReader;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What the command line and the source ask of a pipeline's backup. Used by one thread. */
+public final class BackupAdmin implements ProgressReader {
+    private final BackupSettings settings;
+    private final Backup backup;
+    private @Nullable Link known;
+
+    public BackupAdmin(BackupSettings settings) {
+        this.settings = settings;
+        this.backup = settings.access().open();
+    }
+
+    /** The newest window; empty until the copy is whole. */
+    public Optional<Link> tip() {
+        try {
+            Link tip = known == null ? backup.tip().orElse(null) : backup.tipFrom(known);
+            known = tip;
+            return Optional.ofNullable(tip);
+        } catch (Damage damage) {
+            throw settings.refusal(damage);
+        }
+    }
+
+    /** Empty if no pipeline has begun here. With a target, it has only what the newest window holds. */
+    @Override
+    public Optional<Progress> progress() {
+        return owner().map(claim -> {
+            Report report = settings.alone() ? Report.read(backup, claim.lineage()) : Report.blank(claim.lineage());
+            Link tip = known;
+            if (tip == null || report.position() != null) {
+                return report.toProgress(claim.definition());
+            }
+            Manifest.End end = tip.manifest().end();
+            return new Progress(
+                    claim.lineage(),
+                    claim.definition(),
+                    0,
+                    end.live() ? Phase.LIVE : Phase.CATCHING_UP,
+                    end.position(),
+                    end.horizon(),
+                    Instant.ofEpochMilli(tip.manifest().times().currentAsOf()),
+                    0,
+                    0,
+                    0,
+                    0);
+        });
+    }
+
+    /** Refuses a backup that holds a chain. Returns whether this pipeline had begun a copy here. */
+    public boolean requireFree() {
+        Optional<Claim> earlier = owner();
+        if (known != null || !backup.store().list(Layout.COMPACTIONS).isEmpty()) {
+            throw new PenstockException(
+                    ErrorCode.BACKUP_NOT_EMPTY,
+                    "Cannot start afresh: %s holds a backup, and there is no state to resume from. Give the --state-dir that it ran with, go on from it with `run --from-backup`, or choose another path."
+                            .formatted(backup.location()));
+        }
+        return earlier.isPresent();
+    }
+
+    /** Refuses a backup that this job could not go on with. */
+    public void checkResume() {
+        owner().orElseThrow(this::notBegun);
+        tip().ifPresent(backup::requireKeyFor);
+    }
+
+    /** Lets another pipeline have a path whose first copy never ended. A chain stays as it is. */
+    public void release() {
+        if (backup.store().list(Layout.WINDOWS).isEmpty()
+                && Claim.read(backup)
+                        .filter(claim -> claim.pipeline().equals(settings.pipeline()))
+                        .isPresent()) {
+            backup.store().delete(Layout.PROGRESS);
+            backup.store().delete(Layout.CLAIM);
+        }
+    }
+
+    @Override
+    public void close() {
+        backup.close();
+    }
+
+    boolean claim(String lineage, Scope scope) {
+        boolean restart = requireFree();
+        backup.store().requireCreateOnlyWrites();
+        new Claim(
+                        Claim.FORMAT,
+                        settings.pipeline(),
+                        lineage,
+                        ScopeDefinition.of(scope).text())
+                .write(backup);
+        return restart;
+    }
+
+    /** No older writer needs shutting out: of two that go on from one window, only one can publish the next. */
+    SinkProgress.Fence fence(String lineage) {
+        requireLineage(lineage);
+        backup.store().requireCreateOnlyWrites();
+        long epoch = settings.alone() ? Report.read(backup, lineage).epoch() + 1 : 0;
+        return new SinkProgress.Fence(
+                epoch,
+                Stream.ofNullable(known)
+                        .map(tip -> tip.manifest().end().position())
+                        .toList());
+    }
+
+    Backup backup() {
+        return backup;
+    }
+
+    void requireLineage(String lineage) {
+        Claim claim = owner().orElseThrow(this::notBegun);
+        if (!claim.lineage().equals(lineage)) {
+            throw settings.diverged(
+                    "it comes from another run of this pipeline (%s, not %s)".formatted(claim.lineage(), lineage));
+        }
+        tip().ifPresent(backup::requireKeyFor);
+    }
+
+    private Optional<Claim> owner() {
+        Optional<Claim> owner = tip().map(Link::manifest)
+                .map(tip -> new Claim(
+                        Claim.FORMAT, tip.origin().pipeline(), tip.origin().lineage(), tip.definition()))
+                .or(() -> Claim.read(backup));
+        if (owner.isPresent() && !owner.get().pipeline().equals(settings.pipeline())) {
+            throw new PenstockException(
+                    ErrorCode.NAME_IN_USE,
+                    "Cannot write to %s: it is the backup of the pipeline %s. Choose another path."
+                            .formatted(backup.location(), owner.get().pipeline()));
+        }
+        return owner;
+    }
+
+    private PenstockException notBegun() {
+        return new PenstockException(
+                ErrorCode.BACKUP_DIVERGED,
+                "Cannot resume: %s holds no backup of this pipeline, so it was emptied, or added to the file after the copy. Put the backup back, or undo the edit. %s"
+                        .formatted(backup.location(), PenstockException.START_OVER));
+    }
+}

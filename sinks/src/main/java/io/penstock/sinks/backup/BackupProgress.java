@@ -1,0 +1,60 @@
+package io.penstock.sinks.backup;
+
+import io.penstock.backup.Backup;
+import io.penstock.backup.Damage;
+import io.penstock.backup.Link;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Position;
+import io.penstock.model.SinkProgress;
+import io.penstock.model.table.Scope;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The source's view of the backup. */
+public final class BackupProgress implements SinkProgress {
+    private static final long serialVersionUID = 1L;
+    private static final Logger LOG = LoggerFactory.getLogger(BackupProgress.class);
+
+    private final BackupSettings settings;
+    private final Scope scope;
+    private final Position.Format positions;
+    private transient volatile @Nullable Link known;
+
+    public BackupProgress(BackupSettings settings, Scope scope, Position.Format positions) {
+        this.settings = settings;
+        this.scope = scope;
+        this.positions = positions;
+    }
+
+    @Override
+    public boolean claim(String lineage) {
+        try (BackupAdmin backup = new BackupAdmin(settings)) {
+            return backup.claim(lineage, scope);
+        }
+    }
+
+    @Override
+    public Fence fence(String lineage) {
+        try (BackupAdmin backup = new BackupAdmin(settings)) {
+            return backup.fence(lineage);
+        }
+    }
+
+    /** The open window is lost with the job's state, so the source must be able to give it again. */
+    @Override
+    public Optional<Position> retainFrom(Position checkpointed) {
+        try (Backup backup = settings.access().open()) {
+            Link earlier = known;
+            Optional<Link> tip = earlier == null ? backup.tip() : Optional.of(backup.tipFrom(earlier));
+            known = tip.orElse(null);
+            return tip.map(link -> positions.parse(link.manifest().end().position()))
+                    .map(end -> end.contains(checkpointed) ? checkpointed : end)
+                    .filter(checkpointed::contains);
+        } catch (PenstockException | Damage e) {
+            LOG.warn("Cannot read the backup's newest window, so the source keeps its log", e);
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,40 @@
+package io.penstock.sinks.backup;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.backup.BackupAccess;
+import io.penstock.backup.Damage;
+import io.penstock.backup.manifest.Manifest;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import java.io.Serializable;
+import java.time.Duration;
+
+/**
+ * A pipeline's backup.
+ *
+ * @param engine the source's
+ * @param alone whether there is no target, so that the backup must say how far the job is
+ */
+public record BackupSettings(BackupAccess access, Rollover rollover, String pipeline, String engine, boolean alone)
+        implements Serializable {
+    /** How often a job without a target says how far it is. */
+    public static final Duration REPORT_INTERVAL = Duration.ofSeconds(1);
+
+    Manifest.Origin origin(String lineage) {
+        return new Manifest.Origin(
+                pipeline, lineage, engine, requireNonNull(access.engines().get(engine)));
+    }
+
+    PenstockException diverged(String evidence) {
+        return new PenstockException(
+                ErrorCode.BACKUP_DIVERGED,
+                "Cannot add to the backup in %s: %s. Put the right backup back, or go on from this one with `run --from-backup`."
+                        .formatted(access.location(), evidence));
+    }
+
+    /** A writer reads only the newest manifest. */
+    PenstockException refusal(Damage damage) {
+        return damage.refusal(access.location(), "`penstock backup verify` finds the last good restore point.");
+    }
+}

@@ -1,0 +1,233 @@
+package io.penstock.sinks.backup;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.backup.Backup;
+import io.penstock.backup.Link;
+import io.penstock.backup.WindowStarts;
+import io.penstock.backup.WindowWriter;
+import io.penstock.backup.manifest.FileEntry;
+import io.penstock.backup.manifest.Manifest;
+import io.penstock.backup.manifest.SchemaRecord;
+import io.penstock.backup.parquet.Operation;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Position;
+import io.penstock.model.Transaction;
+import io.penstock.model.stream.Element;
+import io.penstock.model.stream.Move;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.SinkPosition;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the ordered log into windows. A transaction with nothing for the scope gets a commit only where a window needs one. */
+final class ChainWriter implements AutoCloseable {
+    private final BackupSettings settings;
+    private final Backup backup;
+    private final Reporter reporter;
+    private final SinkPosition standing;
+    private final RecordedTables tables;
+    private final boolean positionFollowsRows;
+    private final Set<Long> touched = new HashSet<>();
+    private final List<String> newlyTouched = new ArrayList<>();
+    private WindowWriter window;
+    private @Nullable Link parent;
+    private List<String> reshaped = List.of();
+    private String notes;
+    private long millis;
+    private long currentAsOfMillis;
+    private long firstAdvanceMillis;
+    private boolean endIsRecorded;
+    private @Nullable Transaction open;
+    private boolean skipping;
+    private boolean readBack;
+
+    /** The parent is null for the first window. */
+    ChainWriter(
+            BackupSettings settings,
+            Backup backup,
+            Reporter reporter,
+            Scope scope,
+            Position.Format positions,
+            Element.Resume resume,
+            @Nullable Link parent,
+            Draft draft) {
+        Manifest manifest = draft.manifest();
+        this.settings = settings;
+        this.backup = backup;
+        this.reporter = reporter;
+        this.standing = new SinkPosition(
+                positions, manifest.end().position(), manifest.end().horizon());
+        this.tables = new RecordedTables(scope, manifest);
+        this.positionFollowsRows = manifest.origin().capabilities().cdcPositionCommitsAfterRows();
+        this.parent = parent;
+        this.notes = resume.notes();
+        this.millis = manifest.times().lastCommit();
+        this.currentAsOfMillis = manifest.times().currentAsOf();
+        this.firstAdvanceMillis = draft.firstAdvanceMillis();
+        this.endIsRecorded = draft.endIsRecorded();
+        if (!standing.position().contains(positions.parse(resume.position()))) {
+            throw settings.diverged("it ends at %s, before the checkpoint's %s"
+                    .formatted(manifest.end().position(), resume.position()));
+        }
+        manifest.filesOf(FileEntry.Kind.CHANGES)
+                .forEach(file -> touched.add(
+                        manifest.table(file.table()).orElseThrow().plan().id()));
+        this.window = new WindowWriter(backup, manifest);
+    }
+
+    void accept(Element element) {
+        if (element instanceof Element.Write write) {
+            if (!skipping) {
+                write(write);
+            }
+        } else if (element instanceof Element.Begin begin) {
+            begin(begin.transaction());
+        } else if (element instanceof Element.Commit commit) {
+            notes = Objects.requireNonNullElse(commit.notes(), notes);
+            finish(requireNonNull(open));
+        } else if (element instanceof Element.Schema schema) {
+            tables.reshape(schema.shapes());
+        } else if (element instanceof Element.Truncate truncate && !skipping) {
+            TablePlan table = touch(truncate.table());
+            window.addChange(table, Operation.TRUNCATE, StoredRow.ofTruncate(table));
+        }
+    }
+
+    /** Between transactions. A savepoint closes the window. */
+    Draft checkpoint(boolean savepoint) {
+        if (open != null) {
+            throw new IllegalStateException("A checkpoint fell inside a transaction; it must be aligned");
+        }
+        if (savepoint && holdsAnything()) {
+            publish();
+        }
+        reporter.reached(standing, currentAsOfMillis, true);
+        return new Draft(window.draft(end(), millis, currentAsOfMillis), firstAdvanceMillis, endIsRecorded);
+    }
+
+    @Override
+    public void close() {
+        window.close();
+    }
+
+    /** New columns start a window, so that all of its rows have its manifest's. */
+    private void begin(Transaction transaction) {
+        open = transaction;
+        skipping = standing.contains(transaction);
+        readBack = false;
+        String definition = tables.definition();
+        reshaped = skipping ? List.of() : tables.catchUp();
+        if (!reshaped.isEmpty() || !definition.equals(tables.definition())) {
+            if (holdsAnything()) {
+                publish();
+            } else {
+                openNext();
+            }
+        }
+    }
+
+    /** A precaution is for a target that may hold rows of a chunk which no checkpoint covers. A backup lists none. */
+    private void write(Element.Write write) {
+        String horizon = write.horizon();
+        if (horizon != null) {
+            standing.raiseHorizon(horizon);
+            readBack = true;
+        }
+        if (write.move() != Move.NONE) {
+            TablePlan table = touch(write.key().table());
+            window.addChange(table, StoredRow.operationOf(write), StoredRow.of(table, write));
+            reporter.moved(write.move());
+        }
+    }
+
+    private TablePlan touch(long id) {
+        TablePlan table = tables.plan(id);
+        if (touched.add(id)) {
+            newlyTouched.add(table.name().toString());
+        }
+        return table;
+    }
+
+    private void finish(Transaction transaction) {
+        open = null;
+        currentAsOfMillis = Math.max(currentAsOfMillis, transaction.currentAsOfMillis());
+        if (!skipping) {
+            record(transaction);
+        }
+        // The first window ends as soon as it can be restored.
+        boolean first = parent == null && standing.isLive();
+        if (first
+                || !reshaped.isEmpty()
+                || (firstAdvanceMillis != 0
+                        && settings.rollover().isDue(window, System.currentTimeMillis() - firstAdvanceMillis))) {
+            publish();
+        }
+        reporter.reached(standing, currentAsOfMillis, first);
+    }
+
+    private void record(Transaction transaction) {
+        Position before = standing.position();
+        boolean wentLive = standing.advance(transaction);
+        boolean hasChanges = window.isInTransaction();
+        // Times never run backwards, so that those up to any moment are a prefix of the chain.
+        millis = Math.max(millis, transaction.commitMillis());
+        firstAdvanceMillis = firstAdvanceMillis == 0 ? System.currentTimeMillis() : firstAdvanceMillis;
+        window.countLogEvents(transaction.logEvents());
+        Position anchor = positionFollowsRows || !hasChanges ? standing.position() : before;
+        reshaped.forEach(
+                table -> window.addSchemaRecord(new SchemaRecord(table, SchemaRecord.Cause.DDL, anchor.text())));
+        newlyTouched.forEach(table ->
+                window.addSchemaRecord(new SchemaRecord(table, SchemaRecord.Cause.FIRST_TOUCH, anchor.text())));
+        newlyTouched.clear();
+        boolean endsAtAnchor = !reshaped.isEmpty() && !hasChanges && !positionFollowsRows;
+        endIsRecorded = endsAtAnchor || hasChanges || wentLive;
+        if (endIsRecorded && !endsAtAnchor) {
+            window.addCommit(
+                    standing.position().text(), knownMillis(), transaction.logEvents(), standing.isLive(), readBack);
+        }
+    }
+
+    private boolean holdsAnything() {
+        return parent == null || firstAdvanceMillis != 0;
+    }
+
+    private void publish() {
+        if (!endIsRecorded) {
+            window.addCommit(standing.position().text(), knownMillis(), 0, standing.isLive(), false);
+        }
+        parent = window.publish(end(), knownMillis(), currentAsOfMillis)
+                .orElseThrow(() -> new PenstockException(
+                        ErrorCode.FENCED,
+                        "Cannot write window %d to the backup in %s: another job has written it first, or its parent is gone. Leave this one stopped."
+                                .formatted(window.begun().window(), backup.location())));
+        firstAdvanceMillis = 0;
+        endIsRecorded = false;
+        openNext();
+    }
+
+    private void openNext() {
+        window.close();
+        window = new WindowWriter(
+                backup, WindowStarts.after(requireNonNull(parent), tables.definition(), tables.stored()));
+        touched.clear();
+    }
+
+    /** A copy of a quiet source can end before the log has told any time. */
+    private long knownMillis() {
+        if (millis == 0) {
+            millis = currentAsOfMillis != 0 ? currentAsOfMillis : System.currentTimeMillis();
+        }
+        return millis;
+    }
+
+    private Manifest.End end() {
+        return new Manifest.End(standing.position().text(), standing.horizon().text(), standing.isLive(), notes);
+    }
+}

@@ -1,0 +1,19 @@
+package io.penstock.sinks.backup;
+
+import io.penstock.backup.Backup;
+import io.penstock.backup.Layout;
+import io.penstock.backup.manifest.Json;
+import java.util.Optional;
+
+/** Says whose a backup is while its first copy runs. From then on the manifests do. */
+record Claim(int format, String pipeline, String lineage, String definition) {
+    static final int FORMAT = 1;
+
+    static Optional<Claim> read(Backup backup) {
+        return SideFile.read(backup, Layout.CLAIM, Claim.class, FORMAT);
+    }
+
+    void write(Backup backup) {
+        backup.store().replace(Layout.CLAIM, Json.write(this));
+    }
+}

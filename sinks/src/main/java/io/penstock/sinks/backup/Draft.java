@@ -1,0 +1,12 @@
+package io.penstock.sinks.backup;
+
+import io.penstock.backup.manifest.Manifest;
+
+/**
+ * The open window, as a checkpoint holds it.
+ *
+ * @param manifest all of it so far; its files are stored, and its parent is the window that the checkpoint saw
+ * @param firstAdvanceMillis when it first held anything, by this machine's clock; zero if it holds nothing
+ * @param endIsRecorded whether its last commit is at its end
+ */
+record Draft(Manifest manifest, long firstAdvanceMillis, boolean endIsRecorded) {}

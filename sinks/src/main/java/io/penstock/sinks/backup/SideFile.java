@@ -1,0 +1,27 @@
+package io.penstock.sinks.backup;
+
+import io.penstock.backup.Backup;
+import io.penstock.backup.manifest.Json;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import java.io.IOException;
+import java.util.Optional;
+
+/** Reads the objects that lie beside a chain and are no part of it. */
+final class SideFile {
+    private static final int MAX_BYTES = 16 << 20;
+
+    private SideFile() {}
+
+    static <T> Optional<T> read(Backup backup, String key, Class<T> type, int format) {
+        String name = backup.location() + "/" + key;
+        return backup.store().read(key, MAX_BYTES).map(bytes -> {
+            try {
+                return Json.read(bytes, type, format, name);
+            } catch (IOException e) {
+                throw new PenstockException(
+                        ErrorCode.UNREADABLE_STATE, "Cannot read %s: it is damaged. Delete it.".formatted(name), e);
+            }
+        });
+    }
+}

@@ -1,0 +1,53 @@
+package io.penstock.tests.backup;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.penstock.tests.servers.Servers;
+import io.penstock.tests.support.Backups;
+import io.penstock.tests.support.Cli;
+import io.penstock.tests.support.PostgresDatabase;
+import io.penstock.tests.support.Restore;
+import io.penstock.tests.support.TestDatabase;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Backups outlive the code that wrote them. The one in this test's resources must open, whole, in every later release. */
+class StoredBackupTest {
+    private static final Path FORMAT_1 = Cli.HOME.resolve("tests/src/test/resources/backups/format-1");
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void aChainOfFormatOneRestores() {
+        TestDatabase restored = PostgresDatabase.target(Servers.sharedPostgres());
+
+        assertThat(Backups.succeed("verify", FORMAT_1, "--public-key", FORMAT_1.resolve("public-key.pem"))
+                        .get("changes")
+                        .asLong())
+                .isEqualTo(7);
+        new Restore(FORMAT_1, restored).run();
+
+        assertThat(restored.rows(
+                        "orders",
+                        "id, r, amount, ratio, placed, seen, tag, bytes, doc, mood, length(big), note",
+                        "true"))
+                .containsExactly(
+                        "(1,EU,NaN,-Infinity,infinity,\"2026-03-01 14:30:00.25+00\",00000000-0000-0000-0000-000000000001,\"\\\\x00ff\",\"{\"\"a\"\": 1}\",calm,10000,noted)",
+                        "(2,EU,0.00,1e+20,\"0044-03-15 BC\",,,\"\\\\x\",null,,0,)",
+                        "(5,EU,-12.50,0.1,2026-03-01,,,,,,,é)");
+        assertThat(restored.rows("items", "*", "true")).containsExactly("(2,f)");
+        restored.release();
+    }
+
+    @Test
+    void aNewerFormatIsRefused() {
+        Path copy = Backups.copy(FORMAT_1, folder, 0, 0);
+        Backups.edit(copy, 0, manifest -> manifest.put("format", 2).remove("files"));
+
+        assertThat(Cli.runHere("backup", "verify", copy).lastLine())
+                .startsWith("UNREADABLE_STATE: ")
+                .contains("format 2");
+    }
+}

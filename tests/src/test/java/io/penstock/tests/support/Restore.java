@@ -1,0 +1,120 @@
+package io.penstock.tests.support;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.penstock.backup.Goal;
+import io.penstock.backup.store.StoreLocation;
+import io.penstock.job.Engines;
+import io.penstock.job.embedded.Restorer;
+import io.penstock.job.embedded.RunListener;
+import io.penstock.job.embedded.StateDirectory;
+import io.penstock.job.pipeline.EndpointUrl;
+import io.penstock.job.restore.RestorePlan;
+import io.penstock.job.restore.RestoreRequest;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.sinks.engine.Progress;
+import io.penstock.tests.servers.Folders;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+
+/** A restore or a follower, on a MiniCluster in this JVM. */
+public final class Restore implements AutoCloseable {
+    private final String backup;
+    private final TestDatabase target;
+    private Goal goal = Goal.NEWEST;
+    private List<String> tables = List.of();
+    private boolean replace;
+    private volatile boolean hasProgress;
+    private Restorer restorer;
+    private FutureTask<Boolean> job;
+
+    public Restore(Object backup, TestDatabase target) {
+        this.backup = backup.toString();
+        this.target = target;
+    }
+
+    public Restore to(Goal newGoal) {
+        goal = newGoal;
+        return this;
+    }
+
+    public Restore only(String... names) {
+        tables = List.of(names);
+        return this;
+    }
+
+    public Restore replacing() {
+        replace = true;
+        return this;
+    }
+
+    public void run() {
+        start(false);
+        assertThat(job).succeedsWithin(Wait.LIMIT).isEqualTo(true);
+    }
+
+    public Restore follow() {
+        start(true);
+        await("it has created its tables", () -> hasProgress);
+        return this;
+    }
+
+    /** Fails at once, with the follower's own error, if that ends first. */
+    public void await(String what, Callable<Boolean> condition) {
+        Wait.until(what, () -> {
+            if (job.isDone()) {
+                throw new AssertionError("The follower stopped before " + what + ": " + job.get());
+            }
+            return condition.call();
+        });
+    }
+
+    public void assertRefuses(ErrorCode code, String... words) {
+        assertThat(job)
+                .failsWithin(Wait.LIMIT)
+                .withThrowableOfType(ExecutionException.class)
+                .satisfies(failure -> assertThat(
+                                PenstockException.findIn(failure).orElseThrow().sentence())
+                        .startsWith(code + ": ")
+                        .contains(words));
+    }
+
+    @Override
+    public void close() {
+        restorer.stop();
+        Wait.until("the follower ends", job::isDone);
+    }
+
+    private void start(boolean follow) {
+        RestorePlan plan = RestorePlan.of(new RestoreRequest(
+                Engines.backup(StoreLocation.parse(backup, Cli.HOME), null, null),
+                EndpointUrl.parse(
+                        "target", message -> new PenstockException(ErrorCode.BAD_COMMAND, message), target.url()),
+                Map.of(),
+                goal,
+                tables,
+                replace,
+                follow,
+                null));
+        Path folder = Folders.createTemporary("penstock restore ");
+        restorer = new Restorer(plan, new StateDirectory(folder), 2, new RunListener() {
+            @Override
+            public void progress(Progress progress) {
+                hasProgress = true;
+            }
+        });
+        job = new FutureTask<>(() -> {
+            try {
+                return restorer.run();
+            } finally {
+                Folders.delete(folder);
+            }
+        });
+        new Thread(job, "restore").start();
+    }
+}

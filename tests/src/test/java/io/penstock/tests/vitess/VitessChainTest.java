@@ -1,0 +1,16 @@
+package io.penstock.tests.vitess;
+
+import io.penstock.tests.conformance.ChainSuite;
+import io.penstock.tests.conformance.Engine;
+
+class VitessChainTest extends ChainSuite {
+    @Override
+    protected Engine engine() {
+        return new VitessTestEngine(true);
+    }
+
+    @Override
+    protected int logEventsOfOneInsert() {
+        return 4;
+    }
+}

@@ -1,12 +1,16 @@
 package io.penstock.tests.benchmark;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.penstock.tests.servers.Folders;
 import io.penstock.tests.servers.PostgresServer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -29,18 +33,30 @@ public final class Benchmark implements Callable<Integer> {
             description = "The sources: postgres, mysql, vitess.")
     private List<Source> sources = List.of(Source.values());
 
-    @Option(names = "--rows", paramLabel = "N", description = "Source rows to copy.")
-    private int rows = 2_000_000;
+    @Option(
+            names = "--rows",
+            paramLabel = "N",
+            description = "Source rows to copy. Default: 2000000, or 1000000 with --backup.")
+    private Integer rows;
 
-    @Option(names = "--changes", paramLabel = "N", description = "Changes in the backlog, a multiple of 100.")
-    private int changes = 2_000_000;
+    @Option(
+            names = "--changes",
+            paramLabel = "N",
+            description = "Changes in the backlog, a multiple of 100. Default: 2000000, or 1000000 with --backup.")
+    private Integer changes;
 
     @Option(names = "--only", paramLabel = "NAME", split = ",", description = "The contenders to run.")
     private List<String> names =
             List.of(Penstock.NAME, FlinkCdc.NAME, PostgresReplication.NAME, BareReader.NAME, Debezium.NAME);
 
-    @Option(names = "--runs", paramLabel = "N", description = "How many times to run each contender.")
-    private int runs = 1;
+    @Option(
+            names = "--runs",
+            paramLabel = "N",
+            description = "How many times to run each contender. Default: 1, or 3 with --backup.")
+    private Integer runs;
+
+    @Mixin
+    private final BackupBenchmark backups = new BackupBenchmark();
 
     @Option(names = "--help", usageHelp = true, description = "Show this help.")
     private boolean help;
@@ -56,9 +72,24 @@ public final class Benchmark implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
+        // The backups' measure has six copies and catch-ups, so each is smaller.
+        int defaultSize = backups.isChosen() ? 1_000_000 : 2_000_000;
+        rows = requireNonNullElse(rows, defaultSize);
+        changes = requireNonNullElse(changes, defaultSize);
+        runs = requireNonNullElse(runs, backups.isChosen() ? 3 : 1);
         require(rows >= 1000, "--rows must be at least 1000");
         require(changes > 0 && changes % 100 == 0, "--changes must be a positive multiple of 100");
         require(runs > 0, "--runs must be at least 1");
+        if (backups.isChosen()) {
+            require(
+                    Stream.of("--source", "--only").noneMatch(spec.commandLine().getParseResult()::hasMatchedOption),
+                    "--backup takes neither --source nor --only");
+            require(backups.restoreRows() >= 1000, "--restore-rows must be at least 1000");
+            require(backups.window() >= 10, "--window must be at least 10");
+            Folders.delete(LOGS);
+            backups.run(rows, changes, runs);
+            return 0;
+        }
         List<Contender> contenders = names.stream().map(this::contender).toList();
         require(
                 sources.stream().anyMatch(source -> !readers(contenders, source).isEmpty()),

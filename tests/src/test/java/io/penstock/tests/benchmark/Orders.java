@@ -20,6 +20,7 @@ abstract class Orders implements Workload {
             %s
             """;
 
+    private static final long MARKER_KEY = 0;
     private static final int LOAD_BATCH_ROWS = 100_000;
 
     private final Database source;
@@ -61,7 +62,7 @@ abstract class Orders implements Workload {
     }
 
     @Override
-    public final String filter() {
+    public String filter() {
         return "region = 'EU'";
     }
 
@@ -88,8 +89,13 @@ abstract class Orders implements Workload {
 
     @Override
     public final long writeMarker() throws SQLException {
-        source.execute(insert(0, 0));
-        return 0;
+        source.execute(insert(MARKER_KEY, MARKER_KEY));
+        return MARKER_KEY;
+    }
+
+    /** Lets another contender copy the same table, and wait for a marker of its own. */
+    final void deleteMarker() throws SQLException {
+        source.execute("DELETE FROM orders WHERE id = " + MARKER_KEY);
     }
 
     @Override

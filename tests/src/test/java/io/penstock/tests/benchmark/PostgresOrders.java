@@ -2,7 +2,7 @@ package io.penstock.tests.benchmark;
 
 import java.sql.SQLException;
 
-final class PostgresOrders extends Orders {
+class PostgresOrders extends Orders {
     private static final String INSERT = """
             INSERT INTO orders
             SELECT id, id * 7919 %% 100000, (ARRAY['EU', 'US', 'APAC', 'LATAM'])[id %% 4 + 1], 'new',

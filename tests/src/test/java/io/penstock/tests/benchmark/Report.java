@@ -13,7 +13,7 @@ import java.util.function.Function;
 final class Report {
     private static final String ROW = "| %3s | %-9s | %6s | %11s | %6s | %8s | %11s | %6s |%n";
     // Below this the polling interval is too large a part of the time.
-    private static final Duration SHORTEST_MEASURABLE = Duration.ofMillis(50);
+    static final Duration SHORTEST_MEASURABLE = Duration.ofMillis(50);
 
     private record Entry(int run, String contender, Result result) {}
 
@@ -83,7 +83,7 @@ final class Report {
                 .map(time -> (double) count / time.toMillis());
     }
 
-    private static String format(String pattern, Object... values) {
+    static String format(String pattern, Object... values) {
         return String.format(Locale.ROOT, pattern, values);
     }
 }

@@ -17,17 +17,23 @@ record Trial(Workload workload, Database target, Path folder) {
     Result run(Replicator contender) throws Exception {
         System.err.println("  loading the source");
         workload.load();
+        Timing copy = copy(contender);
+        System.err.println("  writing the backlog");
+        workload.writeBacklog();
+        return new Result(Optional.of(copy), catchUp(contender));
+    }
+
+    Timing copy(Replicator contender) throws Exception {
         contender.prepare(this);
-        Timing copy = runPhase("copy", contender, (watch, running) -> {
+        return runPhase("copy", contender, (watch, running) -> {
             // Once a logged change arrives, nothing of the copy is left to spill into the catch-up.
             watch.awaitKey(workload.writeMarker(), running);
         });
+    }
 
-        System.err.println("  writing the backlog");
-        workload.writeBacklog();
+    Timing catchUp(Replicator contender) throws Exception {
         target.execute("VACUUM ANALYZE", "CHECKPOINT");
-        Timing catchUp = runPhase("catch-up", contender, (watch, running) -> {});
-        return new Result(Optional.of(copy), catchUp);
+        return runPhase("catch-up", contender, (watch, running) -> {});
     }
 
     void createTargetTable() throws SQLException {

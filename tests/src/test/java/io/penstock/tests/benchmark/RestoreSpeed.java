@@ -1,0 +1,95 @@
+package io.penstock.tests.benchmark;
+
+import static io.penstock.tests.benchmark.Report.format;
+
+import io.penstock.tests.servers.PostgresServer;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** {@code penstock restore} against {@code pg_restore -j2}, with the same rows and the same server. */
+record RestoreSpeed(int rows, int runs) {
+    private interface Restorer {
+        Restore restoreInto(Database database) throws Exception;
+    }
+
+    Table measure(Path folder) throws Exception {
+        try (PostgresServer source = Source.newPostgres();
+                PostgresServer target = Source.newPostgres()) {
+            Workload orders = new UnfilteredOrders(Database.createOn(source), rows);
+            System.err.println("Restores: loading the source");
+            orders.load();
+            System.err.println("  taking a dump and a backup");
+            String dump = folder.resolve("orders.dump").toString();
+            runClient(source, "pg_dump", "-Fc", "-f", dump, orders.source().name());
+            Path backup = FirstWindow.take(orders, folder);
+
+            List<Restore> ours = new ArrayList<>();
+            List<Restore> theirs = new ArrayList<>();
+            for (int run = 0; run < runs; run++) {
+                ours.add(inEmptyDatabase(target, database -> Restore.run(backup, orders, database)));
+                theirs.add(inEmptyDatabase(target, database -> {
+                    Duration time = runClient(target, "pg_restore", "-j2", "-d", database.name(), dump);
+                    return new Restore(Duration.ZERO, time, time).checked("pg_restore", orders, database);
+                }));
+            }
+
+            String caption = format(
+                    "Restore of %,d rows to Postgres %d. The rate, in thousands of rows a second, is over the check"
+                            + " and the load. Medians of %d.",
+                    rows, target.majorVersion(), runs);
+            Table table = new Table(caption, "Program", "Check", "Load", "Rate", "Ratio", "Ratio of the load", "Wall");
+            table.add(cells("penstock restore", ours, theirs));
+            table.add(cells("pg_restore -j2", theirs, theirs));
+            return table;
+        }
+    }
+
+    private static Restore inEmptyDatabase(PostgresServer server, Restorer restorer) throws Exception {
+        Database upkeep = Database.plain(server.url("postgres"));
+        Database database = Database.createOn(server);
+        upkeep.execute("CHECKPOINT");
+        Restore restore = restorer.restoreInto(database);
+        // Gives the next restore the whole of the shared buffers.
+        upkeep.execute("DROP DATABASE \"" + database.name() + "\" WITH (FORCE)");
+        return restore;
+    }
+
+    private static Duration runClient(PostgresServer server, String program, String... arguments)
+            throws IOException, InterruptedException {
+        long startNanos = System.nanoTime();
+        Process process = server.client(program, arguments);
+        try {
+            if (!process.waitFor(Trial.PHASE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {
+                throw new IllegalStateException(program + " outlasted " + Trial.PHASE_TIMEOUT);
+            }
+            Duration time = Duration.ofNanos(System.nanoTime() - startNanos);
+            if (process.exitValue() != 0) {
+                String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+                throw new IllegalStateException(program + " exited with " + process.exitValue() + ":\n" + output);
+            }
+            return time;
+        } finally {
+            process.destroyForcibly();
+        }
+    }
+
+    private String[] cells(String program, List<Restore> restores, List<Restore> baseline) {
+        double checking = Median.seconds(restores, Restore::checking);
+        double loading = Median.seconds(restores, Restore::loading);
+        double work = Median.seconds(restores, Restore::work);
+        return new String[] {
+            program,
+            checking == 0 ? "-" : format("%.2f s", checking),
+            format("%.2f s", loading),
+            format("%.0f", rows / work / 1000),
+            format("%.2f", Median.seconds(baseline, Restore::work) / work),
+            format("%.2f", Median.seconds(baseline, Restore::loading) / loading),
+            format("%.1f s", Median.seconds(restores, Restore::wall))
+        };
+    }
+}

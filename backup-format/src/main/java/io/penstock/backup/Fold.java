@@ -115,7 +115,7 @@ final class Fold implements AutoCloseable {
 
     /** Each depth goes by other bits of the scrambled hash. */
     private int partOf(RowKey key) {
-        return (int) (key.hashCode() * 0x9E3779B97F4A7C15L >>> (Long.SIZE - 4 * (depth + 1))) & (PARTS - 1);
+        return (int) ((key.hashCode() * 0x9E3779B97F4A7C15L) >>> (Long.SIZE - 4 * (depth + 1))) & (PARTS - 1);
     }
 
     private static void drain(SpillQueue queue, BiConsumer<RowKey, @Nullable Row> each) {

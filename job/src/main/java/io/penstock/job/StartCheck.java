@@ -5,10 +5,12 @@ import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.backup.BackupAdmin;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sources.engine.SourceAdmin;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -98,6 +100,14 @@ final class StartCheck {
         for (Progress progress :
                 Stream.concat(ofBackup.stream(), ofTarget.stream()).toList()) {
             scope = ScopeDefinition.parse(progress.definition()).narrow(planned);
+        }
+        for (TablePlan table : planned.tables()) {
+            List<String> known = scope.table(table.id()).source().columnNames();
+            table.source().columnNames().stream()
+                    .filter(column -> !known.contains(column))
+                    .forEach(column -> findings.note(
+                            "Resume: %s has the new column %s, which stops the job unless it was added nullable and without a default"
+                                    .formatted(table.name(), column)));
         }
         source.checkResume(findings);
         if (backup != null) {

@@ -86,7 +86,7 @@ public final class PipelineFile {
                 flink == null || flink.isEmpty() ? Map.of() : options(flink),
                 backup == null
                         ? null
-                        : BackupBlock.read(backup, path.toAbsolutePath().getParent()));
+                        : BackupBlock.read(backup, path.toAbsolutePath().resolveSibling("")));
     }
 
     /** Flink's options, whose keys may be dotted or nested. */

@@ -79,7 +79,9 @@ public final class BackupAdmin implements ProgressReader {
 
     /** Refuses a backup that this job could not go on with. */
     public void checkResume() {
-        owner().orElseThrow(this::notBegun);
+        if (owner().isEmpty()) {
+            throw notBegun();
+        }
         tip().ifPresent(backup::requireKeyFor);
     }
 

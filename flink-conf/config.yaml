@@ -1,12 +1,11 @@
-# The Flink options that `penstock run` starts with. A pipeline file overrides them under `flink:`.
-parallelism.default: 1
+# The options of every job, embedded or on a cluster. The cluster's own override them, and a pipeline file's under `flink:`
+# override both.
 pipeline.object-reuse: true
 pipeline.generic-types: false
 execution.buffer-timeout.interval: 5 ms
 
 state.backend.type: rocksdb
 state.backend.rocksdb.use-bloom-filter: true
-taskmanager.memory.managed.size: 256 mb
 
 execution.checkpointing.interval: 5 s
 execution.checkpointing.incremental: true
@@ -21,9 +20,3 @@ restart-strategy.exponential-delay.backoff-multiplier: 2
 restart-strategy.exponential-delay.max-backoff: 15 s
 restart-strategy.exponential-delay.attempts-before-reset-backoff: 45
 restart-strategy.exponential-delay.reset-backoff-threshold: 1 min
-
-# Flink's own ports take no password, so they stay on loopback.
-jobmanager.bind-host: 127.0.0.1
-taskmanager.bind-host: 127.0.0.1
-rest.bind-address: 127.0.0.1
-rest.bind-port: 0

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.functions.ScopedStream;
 import io.penstock.job.pipeline.Entry;
-import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineFile;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
@@ -24,26 +23,48 @@ import org.apache.flink.core.execution.CheckpointingMode;
 
 /** Our Flink options, under the pipeline file's. Those that would break the promise are refused. */
 public final class FlinkSettings {
-    private static final String DEFAULTS = "/flink-conf/config.yaml";
+    private static final String JOB = "/flink-conf/config.yaml";
+    private static final String EMBEDDED = "/flink-conf/embedded.yaml";
 
     private FlinkSettings() {}
 
-    public static Configuration of(Pipeline pipeline) {
-        return of(pipeline.name(), pipeline.flink());
+    /** For embedded Flink, whose checkpoints go to the state directory whatever the options say. */
+    public static Configuration of(String name, Map<String, String> given) {
+        Map<String, String> options = new HashMap<>(defaults(EMBEDDED));
+        options.putAll(defaults(JOB));
+        options.putAll(given);
+        return checked(name, Configuration.fromMap(options));
     }
 
-    public static Configuration of(String name, Map<String, String> given) {
-        Map<String, String> options = new HashMap<>(defaults());
+    /** The cluster's own options come between ours and the given ones. */
+    public static Configuration onCluster(String name, Map<String, String> given, Configuration cluster) {
+        Map<String, String> options = new HashMap<>(defaults(JOB));
+        options.keySet().removeAll(cluster.keySet());
         options.putAll(given);
-        Configuration settings = Configuration.fromMap(options);
+        Configuration settings = new Configuration(cluster);
+        settings.addAll(Configuration.fromMap(options));
+        if (!settings.contains(CheckpointingOptions.CHECKPOINTS_DIRECTORY)) {
+            throw new PenstockException(
+                    ErrorCode.BAD_PIPELINE_FILE,
+                    "Cannot run on this cluster: it has no checkpoint directory, so nothing could be resumed. Set execution.checkpointing.dir there, with -D, or under flink in the pipeline file.");
+        }
+        return checked(name, settings);
+    }
+
+    private static Configuration checked(String name, Configuration settings) {
         try {
             check(settings);
         } catch (IllegalArgumentException e) {
             throw invalid(e);
         }
         settings.set(PipelineOptions.MAX_PARALLELISM, ScopedStream.MAX_PARALLELISM);
-        settings.set(PipelineOptions.NAME, "Penstock " + name);
+        settings.set(PipelineOptions.NAME, jobName(name));
         return settings;
+    }
+
+    /** By which {@code savepoint} finds the job. */
+    public static String jobName(String name) {
+        return "Penstock " + name;
     }
 
     public static PenstockException invalid(Exception cause) {
@@ -74,11 +95,9 @@ public final class FlinkSettings {
                 "checkpoints that are not retained",
                 "there would be nothing to resume from");
         refuseIf(
-                settings.contains(CheckpointingOptions.CHECKPOINTS_DIRECTORY),
-                "another checkpoint directory",
-                "--state-dir sets that");
-        refuseIf(
-                settings.contains(PipelineOptions.MAX_PARALLELISM),
+                settings.getOptional(PipelineOptions.MAX_PARALLELISM)
+                        .filter(given -> given != ScopedStream.MAX_PARALLELISM)
+                        .isPresent(),
                 "another maximum parallelism",
                 "stored state depends on it");
         int parallelism = settings.get(CoreOptions.DEFAULT_PARALLELISM);
@@ -92,13 +111,14 @@ public final class FlinkSettings {
         if (condition) {
             throw new PenstockException(
                     ErrorCode.BAD_PIPELINE_FILE,
-                    "Cannot run with %s: %s. Remove that option from under flink.".formatted(what, reason));
+                    "Cannot run with %s: %s. Remove that option from under flink, or set it there over the cluster's."
+                            .formatted(what, reason));
         }
     }
 
-    private static Map<String, String> defaults() {
-        try (InputStream bytes = requireNonNull(FlinkSettings.class.getResourceAsStream(DEFAULTS))) {
-            return PipelineFile.options(Entry.parse(DEFAULTS, bytes));
+    private static Map<String, String> defaults(String resource) {
+        try (InputStream bytes = requireNonNull(FlinkSettings.class.getResourceAsStream(resource))) {
+            return PipelineFile.options(Entry.parse(resource, bytes));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -4,16 +4,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.penstock.job.cli.Logging;
 import io.penstock.job.cli.PenstockCommand;
+import io.penstock.job.cluster.Submission;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 
-/** The {@code penstock} command. */
+/** The {@code penstock} command, in a process of its own or called by Flink's client. */
 public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
-        Logging.turnOff();
-        System.exit(PenstockCommand.execute(arguments, writer(System.out), writer(System.err)));
+        if (Submission.isUnderWay()) {
+            PenstockCommand.executeOrThrow(arguments, writer(System.out), writer(System.err));
+        } else {
+            Logging.turnOff();
+            System.exit(PenstockCommand.execute(arguments, writer(System.out), writer(System.err)));
+        }
     }
 
     private static PrintWriter writer(PrintStream stream) {

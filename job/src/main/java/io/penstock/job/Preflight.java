@@ -45,7 +45,7 @@ public record Preflight(Scope scope, Map<TableName, Long> estimatedRows, Finding
 
     private static Preflight of(Pipeline pipeline, boolean replace, Consumer<StartCheck> check) {
         Findings findings = new Findings();
-        findings.attempt(() -> FlinkSettings.of(pipeline));
+        findings.attempt(() -> FlinkSettings.of(pipeline.name(), pipeline.flink()));
         try (SourceAdmin source = Engines.source(pipeline).openAdmin();
                 TargetAdmin target = Engines.target(pipeline, replace)
                         .map(TargetEngine::openAdmin)

@@ -52,6 +52,13 @@ public final class PenstockException extends RuntimeException {
         return fix;
     }
 
+    /** Flink's web UI and logs show this. */
+    @Override
+    @SuppressWarnings("OverrideThrowableToString") // The message is also shown without its code.
+    public String toString() {
+        return sentence();
+    }
+
     /** The code and the message, on one line. */
     public String sentence() {
         return code + ": " + String.valueOf(getMessage()).replaceAll("\\s*\\R\\s*", " ");

@@ -1,5 +1,6 @@
 package io.penstock.job.cli;
 
+import io.penstock.job.cluster.Submission;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import java.time.Duration;
@@ -14,6 +15,13 @@ final class Arguments {
 
     static PenstockException wrong(String message) {
         return new PenstockException(ErrorCode.BAD_COMMAND, message);
+    }
+
+    static void requireOwnProcess(String command) {
+        if (Submission.isUnderWay()) {
+            throw wrong("Cannot submit %1$s to a cluster: it starts a Flink of its own. Use `penstock %1$s`."
+                    .formatted(command));
+        }
     }
 
     static Duration duration(String option, String text) {

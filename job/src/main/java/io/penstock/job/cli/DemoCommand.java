@@ -21,6 +21,7 @@ final class DemoCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, SQLException, InterruptedException {
+        Arguments.requireOwnProcess("demo");
         return new Demo(requireNonNull(spec).commandLine().getOut()).run() ? 0 : 1;
     }
 }

@@ -4,6 +4,7 @@ import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Spelling;
 import java.io.PrintWriter;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -29,8 +30,24 @@ public final class PenstockCommand {
     @Option(names = "--stack-trace", scope = ScopeType.INHERIT, description = "Print the stack trace of an error.")
     private boolean stackTrace;
 
+    private @Nullable PenstockException failure;
+
     public static int execute(String[] arguments, PrintWriter out, PrintWriter err) {
+        return execute(new PenstockCommand(), arguments, out, err);
+    }
+
+    /** For a caller whose process must not be ended. */
+    public static void executeOrThrow(String[] arguments, PrintWriter out, PrintWriter err) {
         PenstockCommand root = new PenstockCommand();
+        int exitCode = execute(root, arguments, out, err);
+        if (exitCode != 0) {
+            throw root.failure != null
+                    ? root.failure
+                    : new IllegalStateException("The command ended with the exit code " + exitCode);
+        }
+    }
+
+    private static int execute(PenstockCommand root, String[] arguments, PrintWriter out, PrintWriter err) {
         return new CommandLine(root)
                 .setOut(out)
                 .setErr(err)
@@ -65,6 +82,7 @@ public final class PenstockCommand {
     }
 
     private int fail(PenstockException failure, PrintWriter err) {
+        this.failure = failure;
         if (stackTrace) {
             failure.printStackTrace(err);
         }

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.penstock.backup.Goal;
 import io.penstock.functions.ScopedStream;
+import io.penstock.job.cluster.ClusterRestore;
+import io.penstock.job.cluster.Submission;
 import io.penstock.job.embedded.Restorer;
 import io.penstock.job.embedded.StateDirectory;
 import io.penstock.job.pipeline.EndpointUrl;
@@ -22,6 +24,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.apache.flink.util.FileUtils;
@@ -83,14 +86,17 @@ final class RestoreCommand implements Callable<Integer> {
     @Option(names = "--expect-hash", paramLabel = "HASH", description = "Refuse a chain without this manifest.")
     private @Nullable String expectedHash;
 
-    @Option(names = "--parallelism", paramLabel = "N", description = "How many files are loaded at once. Default: 2.")
-    private int parallelism = 2;
+    @Option(
+            names = "--parallelism",
+            paramLabel = "N",
+            description = "How many files are loaded at once. Default: 2, or the cluster's.")
+    private @Nullable Integer parallelism;
 
     @Override
     public Integer call() throws IOException, InterruptedException {
         RestoreRequest request = new RestoreRequest(
                 backup.access(null), endpoint(), remedies(), goal(), tables, replace, follow, expectedHash);
-        if (parallelism < 1 || parallelism > ScopedStream.MAX_PARALLELISM) {
+        if (parallelism != null && (parallelism < 1 || parallelism > ScopedStream.MAX_PARALLELISM)) {
             throw Arguments.wrong("Cannot use --parallelism %d. Give a number from 1 to %d."
                     .formatted(parallelism, ScopedStream.MAX_PARALLELISM));
         }
@@ -114,10 +120,15 @@ final class RestoreCommand implements Callable<Integer> {
                                 .formatted(plan.scope().name(), request.target(), plan.point()));
         plan.notes().forEach(note -> display.say("  " + note));
         display.expect(plan.rows());
-        if (run(plan, display)) {
+        if (Submission.isUnderWay()
+                ? ClusterRestore.run(
+                        plan,
+                        parallelism == null ? Map.of() : Map.of("parallelism.default", parallelism.toString()),
+                        display)
+                : run(plan, display)) {
             display.say("Restored to " + plan.point() + ".");
         } else if (follow) {
-            display.say("Stopped. The same command, without --replace, goes on from here.");
+            display.say("If it is stopped, the same command without --replace goes on where it was.");
         } else {
             throw new PenstockException(
                     ErrorCode.TARGET_NOT_EMPTY,
@@ -130,7 +141,7 @@ final class RestoreCommand implements Callable<Integer> {
     private boolean run(RestorePlan plan, ProgressDisplay display) throws IOException, InterruptedException {
         StateDirectory state = new StateDirectory(Files.createTempDirectory("penstock-restore-"));
         Logging.toFile(state.log());
-        Restorer restorer = new Restorer(plan, state, parallelism, display);
+        Restorer restorer = new Restorer(plan, state, Objects.requireNonNullElse(parallelism, 2), display);
         Signals.onTermination(restorer::stop);
         boolean keepsLog = false;
         try {

@@ -1,10 +1,10 @@
 package io.penstock.job.cli;
 
+import io.penstock.job.cluster.ClusterRun;
+import io.penstock.job.cluster.Submission;
 import io.penstock.job.embedded.Runner;
 import io.penstock.job.embedded.StateDirectory;
 import io.penstock.job.pipeline.Pipeline;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +27,7 @@ final class RunCommand extends PipelineCommand {
             names = "--from-savepoint",
             paramLabel = "P",
             description = "Resume from this savepoint instead of the newest state.")
-    private @Nullable Path savepoint;
+    private @Nullable String savepoint;
 
     @Option(
             names = "--from-backup",
@@ -39,18 +39,31 @@ final class RunCommand extends PipelineCommand {
 
     @Override
     int execute(Pipeline pipeline, StateDirectory state, PrintWriter out) throws InterruptedException {
-        if (savepoint != null && !Files.isRegularFile(savepoint.resolve("_metadata"))) {
-            throw new PenstockException(
-                    ErrorCode.BAD_COMMAND,
-                    "Cannot resume from %s: it has no _metadata file. Give a savepoint's directory."
-                            .formatted(savepoint));
-        }
         if (replace && !fromBackup) {
             throw Arguments.wrong(
                     "Cannot use --replace without --from-backup. Empty the target's tables yourself, or add that.");
         } else if (fromBackup && (savepoint != null || pipeline.backup() == null)) {
             throw Arguments.wrong(
                     "Cannot use --from-backup with --from-savepoint, or with a pipeline file that has no backup. Leave it out.");
+        }
+        if (!Submission.isUnderWay()) {
+            runEmbedded(pipeline, state, out);
+        } else if (untilCaughtUp) {
+            throw Arguments.wrong(
+                    "Cannot use --until-caught-up on a cluster. Watch `penstock status`, and end the job with `flink stop`.");
+        } else if (fromBackup) {
+            new ClusterRun(pipeline, null, out::println).runFromBackup(replace);
+        } else {
+            new ClusterRun(pipeline, savepoint, out::println).run();
+        }
+        return 0;
+    }
+
+    private void runEmbedded(Pipeline pipeline, StateDirectory state, PrintWriter out) throws InterruptedException {
+        Path from = savepoint == null ? null : Path.of(savepoint.replaceFirst("^file:", ""));
+        if (from != null && !Files.isRegularFile(from.resolve("_metadata"))) {
+            throw Arguments.wrong(
+                    "Cannot resume from %s: it has no _metadata file. Give a savepoint's directory.".formatted(from));
         }
         ProgressDisplay display = new RunDisplay(pipeline, state, out);
         Runner runner = new Runner(pipeline, state, display);
@@ -68,11 +81,10 @@ final class RunCommand extends PipelineCommand {
                 display.say("Checking the backup, and compacting it.");
                 runner.runFromBackup(replace, untilCaughtUp);
             } else {
-                runner.run(savepoint, untilCaughtUp);
+                runner.run(from, untilCaughtUp);
             }
         } finally {
             display.endLine();
         }
-        return 0;
     }
 }

@@ -3,9 +3,8 @@ package io.penstock.job.embedded;
 import static io.penstock.job.embedded.StateDirectory.flinkPath;
 
 import io.penstock.job.FlinkSettings;
-import io.penstock.model.ErrorCode;
+import io.penstock.job.JobFailures;
 import io.penstock.model.PenstockException;
-import io.penstock.model.table.ScopeDefinition;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -31,7 +30,6 @@ import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.runtime.minicluster.RpcServiceSharing;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.util.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -163,16 +161,6 @@ final class EmbeddedJob implements AutoCloseable {
     }
 
     private static PenstockException explain(Throwable failure) {
-        return PenstockException.findIn(failure).orElseGet(() -> {
-            Throwable root = ExceptionUtils.findThrowable(failure, cause -> cause.getCause() == null)
-                    .orElse(failure);
-            if (String.valueOf(root.getMessage()).contains("Cannot map checkpoint/savepoint state for operator")) {
-                return ScopeDefinition.edited("it no longer has its target or its backup");
-            }
-            return new PenstockException(
-                    ErrorCode.INTERNAL,
-                    "The job failed with %s. See penstock.log in the state directory.".formatted(root),
-                    failure);
-        });
+        return JobFailures.explain(failure, "See penstock.log in the state directory.");
     }
 }

@@ -2,7 +2,6 @@ package io.penstock.job.embedded;
 
 import io.penstock.job.Engines;
 import io.penstock.job.restore.RestorePlan;
-import io.penstock.model.Phase;
 import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sinks.engine.TargetEngine;
 import java.time.Duration;
@@ -42,21 +41,12 @@ public final class Restorer {
         try (lock;
                 Watcher watcher = new Watcher(target::openAdmin, Optional::empty);
                 EmbeddedJob job = EmbeddedJob.start(
-                        "restore of " + plan.scope().name(),
-                        options,
-                        plan::define,
-                        state.newRun(),
-                        state.newScratch(),
-                        null)) {
+                        plan.jobName(), options, plan::define, state.newRun(), state.newScratch(), null)) {
             new Supervisor(job, watcher, state, listener, 0, Duration.ZERO)
                     .supervise(
                             orders,
                             progress -> {
-                                String position = progress.position();
-                                if (progress.phase() == Phase.LIVE
-                                        && position != null
-                                        && progress.lineage().equals(plan.lineage())
-                                        && plan.source().isDone(position)) {
+                                if (plan.isDone(progress)) {
                                     done.set(true);
                                     stop();
                                 }

@@ -13,6 +13,7 @@ import io.penstock.job.Engines;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
+import io.penstock.model.Phase;
 import io.penstock.model.stream.Element;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
@@ -70,7 +71,20 @@ public record RestorePlan(
         }
     }
 
-    public BackupEngine source() {
+    public String jobName() {
+        return "restore of " + scope.name();
+    }
+
+    /** Whether the target has reached the point. */
+    public boolean isDone(Progress progress) {
+        String position = progress.position();
+        return progress.phase() == Phase.LIVE
+                && position != null
+                && progress.lineage().equals(lineage)
+                && source().isDone(position);
+    }
+
+    private BackupEngine source() {
         return new BackupEngine(request.backup(), point);
     }
 

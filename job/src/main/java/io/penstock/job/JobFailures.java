@@ -1,0 +1,30 @@
+package io.penstock.job;
+
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.ScopeDefinition;
+import org.apache.flink.util.ExceptionUtils;
+import org.apache.flink.util.SerializedThrowable;
+
+/** Says why a Flink job failed, or could not start. */
+public final class JobFailures {
+    private JobFailures() {}
+
+    /** The hint says where to look for a failure that is not ours to name. */
+    public static PenstockException explain(Throwable failure, String hint) {
+        Throwable whole = ExceptionUtils.findThrowable(failure, SerializedThrowable.class)
+                .map(serialized -> serialized.deserializeError(JobFailures.class.getClassLoader()))
+                .orElse(failure);
+        return PenstockException.findIn(failure)
+                .or(() -> PenstockException.findIn(whole))
+                .orElseGet(() -> {
+                    Throwable root = ExceptionUtils.findThrowable(whole, cause -> cause.getCause() == null)
+                            .orElse(whole);
+                    return String.valueOf(root.getMessage())
+                                    .contains("Cannot map checkpoint/savepoint state for operator")
+                            ? ScopeDefinition.edited("it no longer has its target or its backup")
+                            : new PenstockException(
+                                    ErrorCode.INTERNAL, "The job failed with %s. %s".formatted(root, hint), failure);
+                });
+    }
+}

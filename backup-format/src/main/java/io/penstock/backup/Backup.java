@@ -3,7 +3,6 @@ package io.penstock.backup;
 import io.penstock.backup.manifest.FileEntry;
 import io.penstock.backup.manifest.Json;
 import io.penstock.backup.manifest.Manifest;
-import io.penstock.backup.manifest.Seal;
 import io.penstock.backup.parquet.ParquetFile;
 import io.penstock.backup.parquet.UnreadableFileException;
 import io.penstock.backup.signing.SigningKey;
@@ -14,15 +13,11 @@ import io.penstock.model.Capabilities;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.Row;
-import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** An open backup: reads and writes its objects one at a time, and gives out none whose hash or signature is wrong. */
@@ -133,6 +128,15 @@ public final class Backup implements AutoCloseable {
         });
     }
 
+    /** For a record beside the chain, which is sealed and signed as a manifest is. */
+    public <T> Optional<T> readSealed(String key, Class<T> type, int format) {
+        return readSealed(key).map(stored -> stored.as(type, format));
+    }
+
+    public void writeSealed(String key, Object value) {
+        store.replace(key, Sealed.close(Json.write(value), signingKey));
+    }
+
     @Override
     public void close() {
         store.close();
@@ -163,48 +167,25 @@ public final class Backup implements AutoCloseable {
 
     Link read(Layout.Owner owner) {
         String key = owner.manifest();
-        byte[] bytes = store.read(key, MAX_MANIFEST_BYTES).orElseThrow(() -> new Damage(key, "is missing"));
-        int lineEnd = IntStream.range(0, bytes.length)
-                .filter(at -> bytes[at] == '\n')
-                .findFirst()
-                .orElse(0);
-        byte[] body = Arrays.copyOf(bytes, lineEnd);
-        try {
-            Seal seal = Json.read(Arrays.copyOfRange(bytes, lineEnd, bytes.length), Seal.class);
-            String signature = seal.ed25519();
-            if (!Hashes.sha256(body).equals(seal.sha256())) {
-                throw new Damage(key, "does not have the hash that it is sealed with");
-            } else if (publicKey != null && (signature == null || !publicKey.verifies(body, signature))) {
-                throw new Damage(
-                        key,
-                        (signature == null
-                                        ? "has no signature, and must have one by the key "
-                                        : "is not signed by the key ")
-                                + publicKey.id());
-            }
-            Manifest manifest = Json.read(body, Manifest.class, Manifest.FORMAT, location + "/" + key);
-            if (manifest.signedBy() != null && signature == null) {
-                throw new Damage(key, "has lost its signature");
-            } else if (!Layout.Owner.of(manifest).equals(owner)) {
-                throw new Damage(key, "is the manifest of another window");
-            }
-            return new Link(manifest, seal.sha256());
-        } catch (IOException e) {
-            throw new Damage(key, "cannot be read as a manifest");
+        Sealed stored = readSealed(key).orElseThrow(() -> new Damage(key, "is missing"));
+        Manifest manifest = stored.as(Manifest.class, Manifest.FORMAT);
+        if (manifest.signedBy() != null && stored.seal().ed25519() == null) {
+            throw new Damage(key, "has lost its signature");
+        } else if (!Layout.Owner.of(manifest).equals(owner)) {
+            throw new Damage(key, "is the manifest of another window");
         }
+        return new Link(manifest, stored.seal().sha256());
+    }
+
+    private Optional<Sealed> readSealed(String key) {
+        return store.read(key, MAX_MANIFEST_BYTES).map(bytes -> Sealed.open(location, key, bytes, publicKey));
     }
 
     /** Empty if another writer was first. */
     Optional<Link> publish(Manifest manifest) {
         byte[] body = Json.write(manifest);
         Link link = new Link(manifest, Hashes.sha256(body));
-        byte[] seal = Json.write(new Seal(link.hash(), signingKey == null ? null : signingKey.sign(body)));
-        byte[] bytes = ByteBuffer.allocate(body.length + seal.length + 2)
-                .put(body)
-                .put((byte) '\n')
-                .put(seal)
-                .put((byte) '\n')
-                .array();
+        byte[] bytes = Sealed.close(body, signingKey);
         if (bytes.length > MAX_MANIFEST_BYTES) {
             throw new PenstockException(
                     ErrorCode.INTERNAL,

@@ -106,18 +106,17 @@ public final class Chain {
 
     /** Catches a store that was rolled back, or replaced whole, by a hash that was kept elsewhere. */
     public void requireHolds(String hash) {
-        try {
-            for (long number = tip; number >= floor; number--) {
-                if (backup.window(number).hash().equalsIgnoreCase(hash)) {
-                    return;
-                }
+        for (long number = tip; number >= floor; number--) {
+            if (readable(number)
+                    .filter(link -> link.hash().equalsIgnoreCase(hash))
+                    .isPresent()) {
+                return;
             }
-            throw new Damage(
-                    "the manifest with the hash " + hash,
-                    "is missing, so windows were removed from the end, or this is another chain");
-        } catch (Damage damage) {
-            throw damage.refusal(backup.location(), "Its newest window is %d.".formatted(tip));
         }
+        throw new Damage(
+                        "the manifest with the hash " + hash,
+                        "is missing or damaged, so windows were removed from the end, or this is another chain")
+                .refusal(backup.location(), "Its newest window is %d.".formatted(tip));
     }
 
     public Manifest manifestOf(RestorePoint point) {
@@ -130,8 +129,12 @@ public final class Chain {
 
     /** The newest window's manifest, if that can be read. */
     public Optional<Manifest> newest() {
+        return readable(tip).map(Link::manifest);
+    }
+
+    private Optional<Link> readable(long window) {
         try {
-            return Optional.of(backup.window(tip).manifest());
+            return Optional.of(backup.window(window));
         } catch (Damage damage) {
             return Optional.empty();
         }

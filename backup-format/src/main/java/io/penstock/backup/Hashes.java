@@ -5,8 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.penstock.backup.manifest.FileEntry;
 import io.penstock.backup.manifest.SchemaRecord;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import io.penstock.model.Digest;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
@@ -15,11 +14,7 @@ final class Hashes {
     private Hashes() {}
 
     static String sha256(byte[] bytes) {
-        try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every JDK has SHA-256", e);
-        }
+        return HexFormat.of().formatHex(Digest.sha256(bytes));
     }
 
     /** What a window's last file says of its end, its anchors and all its other files. */

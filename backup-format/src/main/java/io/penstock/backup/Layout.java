@@ -15,11 +15,13 @@ public final class Layout {
     public static final String WINDOWS = "manifests";
     public static final String COMPACTIONS = "compactions";
     static final String FLOORS = "floors";
+    static final String LABELS = "labels";
     static final String DATA = "data";
 
     private static final Pattern NUMBERED = Pattern.compile("[a-z]+/(\\d{10})\\.json");
     private static final Pattern DATA_FILE =
             Pattern.compile("data/(\\d{10})(-compacted)?/[a-z0-9_]*-(rows|changes|commits)-[0-9a-f]{32}\\.parquet");
+    private static final Pattern LABEL = Pattern.compile("labels/([\\w-]+)\\.json");
     private static final int MAX_TABLE_CHARS = 40;
 
     /** The manifest to which a data file belongs, if any does. */
@@ -52,6 +54,16 @@ public final class Layout {
 
     static String numbered(String folder, long number) {
         return String.format(Locale.ROOT, "%s/%010d.json", folder, number);
+    }
+
+    /** Flink's names for savepoints need no change. */
+    static String label(String savepoint) {
+        return LABELS + "/" + savepoint.replaceAll("[^\\w-]", "_") + ".json";
+    }
+
+    static Optional<String> savepointOf(String key) {
+        Matcher name = LABEL.matcher(key);
+        return name.matches() ? Optional.of(name.group(1)) : Optional.empty();
     }
 
     static Optional<Long> numberOf(String key) {

@@ -57,6 +57,10 @@ public record Pruning(long floor, List<String> keys) {
                     .filter(number -> number < floor)
                     .forEach(number -> keys.add(Layout.numbered(folder, number)));
         }
+        Label.all(backup).stream()
+                .filter(label -> label.window() < floor)
+                .map(Label::key)
+                .forEach(keys::add);
         List<Long> compactions = backup.numbersIn(Layout.COMPACTIONS);
         Map<Layout.Owner, List<String>> files = new LinkedHashMap<>();
         backup.store()

@@ -72,6 +72,12 @@ final class ScopeOperator extends AbstractStreamOperator<Element> implements One
     private @Nullable Element process(Element element) throws IOException {
         if (element instanceof Change change) {
             return apply(change);
+        } else if (element instanceof Element.Recalled recalled) {
+            // After an earlier crash, a read-back may have found one thing for the backup and another for the target.
+            if (scope.table(recalled.key().table()).filter() != null) {
+                holdings.set(recalled.held() ? Holding.UNSURE : Holding.NOT_HELD, recalled.generation());
+            }
+            return null;
         }
         if (element instanceof Copied copied
                 && scope.table(copied.key().table()).filter() != null) {

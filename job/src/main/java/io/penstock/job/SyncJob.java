@@ -12,6 +12,8 @@ import io.penstock.sinks.backup.BackupProgress;
 import io.penstock.sinks.backup.BackupSettings;
 import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sources.ScopeSource;
+import io.penstock.sources.StoredCopy;
+import io.penstock.sources.backup.BackupArchive;
 import io.penstock.sources.backup.BackupRows;
 import io.penstock.sources.engine.SourceEngine;
 import java.util.ArrayList;
@@ -44,8 +46,11 @@ public final class SyncJob {
                 scope,
                 new AllSinks(sinks),
                 newLineage,
-                backup.map(settings -> BackupRows.from(settings.access())).orElse(null),
-                reseeding == null ? null : reseeding.seed());
+                backup.map(settings -> new StoredCopy(
+                                BackupRows.from(settings.access()),
+                                reseeding == null ? null : reseeding.seed(),
+                                new BackupArchive(settings.access(), source.positions())))
+                        .orElse(null));
         DataStream<Element> writes = ScopedStream.of(
                 environment
                         .fromSource(changes, WatermarkStrategy.noWatermarks(), "Copy and log", ScopedStream.ELEMENTS)

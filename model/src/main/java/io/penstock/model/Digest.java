@@ -14,13 +14,21 @@ public final class Digest {
 
     /** The first eight bytes of the SHA-256 of the parts, each ended by a zero byte. */
     public static long of(List<String> parts) {
+        MessageDigest sha = newSha256();
+        for (String part : parts) {
+            sha.update(part.getBytes(UTF_8));
+            sha.update((byte) 0);
+        }
+        return ByteBuffer.wrap(sha.digest()).getLong();
+    }
+
+    public static byte[] sha256(byte[] bytes) {
+        return newSha256().digest(bytes);
+    }
+
+    private static MessageDigest newSha256() {
         try {
-            MessageDigest sha = MessageDigest.getInstance("SHA-256");
-            for (String part : parts) {
-                sha.update(part.getBytes(UTF_8));
-                sha.update((byte) 0);
-            }
-            return ByteBuffer.wrap(sha.digest()).getLong();
+            return MessageDigest.getInstance("SHA-256");
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException("Every JDK has SHA-256", e);
         }

@@ -19,6 +19,7 @@ public enum ErrorCode {
     NO_USABLE_KEY(3),
     PUBLICATION_MISMATCH(3),
     ALREADY_RUNNING(3),
+    NOT_RUNNING(3),
     NAME_IN_USE(3),
     POSITION_LOST(3),
     SCHEMA_CHANGED(3),

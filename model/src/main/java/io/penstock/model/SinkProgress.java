@@ -16,6 +16,9 @@ public interface SinkProgress extends Serializable {
     /** Shuts out every older writer, the copy's too, and then reads how far the sinks are. */
     Fence fence(String lineage);
 
+    /** How far each sink is, without shutting anyone out. Empty unless every one has a position. */
+    List<String> positions(String lineage);
+
     /** Where the source must keep its log from, given a completed checkpoint; empty if it may discard none. */
     default Optional<Position> retainFrom(Position checkpointed) {
         return Optional.of(checkpointed);

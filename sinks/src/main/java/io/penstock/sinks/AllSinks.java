@@ -30,6 +30,15 @@ public record AllSinks(List<SinkProgress> sinks) implements SinkProgress {
     }
 
     @Override
+    public List<String> positions(String lineage) {
+        List<List<String>> each =
+                sinks.stream().map(sink -> sink.positions(lineage)).toList();
+        return each.stream().anyMatch(List::isEmpty)
+                ? List.of()
+                : each.stream().flatMap(List::stream).toList();
+    }
+
+    @Override
     public Optional<Position> retainFrom(Position checkpointed) {
         Optional<Position> oldest = Optional.of(checkpointed);
         for (SinkProgress sink : sinks) {

@@ -28,7 +28,18 @@ sealed interface Delivery extends AutoCloseable {
      *
      * @param sinkPositions a transaction that one of them contains is replayed
      */
-    record LogOpened(long epoch, Position horizon, List<Position> sinkPositions) implements Delivery {}
+    record LogOpened(
+            long epoch,
+            Position horizon,
+            List<Position> sinkPositions,
+            @Nullable Gap gap) implements Delivery {
+        @Override
+        public void close() {
+            if (gap != null) {
+                gap.close();
+            }
+        }
+    }
 
     /** The elements of whole transactions, in order, and still without their numbers and stamps. */
     record LogBatch(List<Span> spans, SpillQueue elements, String notes) implements Delivery {

@@ -23,6 +23,7 @@ final class LogEmitter {
     /** Markers also go inside a large transaction, so that the sequencer need not hold all of it. */
     private static final int MARKER_INTERVAL = 4096;
 
+    private final Position.Format positions;
     private final String lineage;
     private final Map<Long, Integer> generations;
     private final Map<Long, Integer> raisedSinceMarker = new HashMap<>();
@@ -37,6 +38,7 @@ final class LogEmitter {
     /** The scope is as the split has it. */
     LogEmitter(Split.Log split, Scope scope, Position.Format positions) {
         this.shapes = new HashMap<>(scope.shapes());
+        this.positions = positions;
         this.lineage = split.lineage();
         this.generations = new HashMap<>(split.generations());
         this.position = positions.parse(split.start().position());
@@ -59,6 +61,10 @@ final class LogEmitter {
     }
 
     void emit(Delivery.LogOpened opened, Consumer<Element> out) {
+        Gap gap = opened.gap();
+        if (gap != null) {
+            pass(gap, out);
+        }
         horizon = opened.horizon();
         sinkPositions = opened.sinkPositions();
         out.accept(new Element.Resume(
@@ -88,6 +94,25 @@ final class LogEmitter {
         }
         notes = batch.notes();
         mark(Map.of(), out);
+    }
+
+    private void pass(Gap gap, Consumer<Element> out) {
+        for (Element next = gap.elements().poll();
+                next != null;
+                next = gap.elements().poll()) {
+            if (next instanceof Element.Recalled recalled) {
+                out.accept(new Element.Recalled(
+                        recalled.key(), generations.getOrDefault(recalled.key().table(), 0), recalled.held()));
+            } else {
+                raiseGeneration(((Element.Truncate) next).table());
+            }
+        }
+        position = positions.parse(gap.end().position());
+        notes = gap.end().notes();
+    }
+
+    private void raiseGeneration(long table) {
+        raisedSinceMarker.put(table, generations.merge(table, 1, Integer::sum));
     }
 
     private void emitChanges(Delivery.Span span, SpillQueue elements, Consumer<Element> out) {
@@ -134,7 +159,7 @@ final class LogEmitter {
     }
 
     private Element truncate(long table) {
-        raisedSinceMarker.put(table, generations.merge(table, 1, Integer::sum));
+        raiseGeneration(table);
         return new Element.Truncate(++sequence, table);
     }
 

@@ -7,7 +7,8 @@ import io.penstock.model.SinkProgress;
 import io.penstock.model.stream.Element;
 import io.penstock.model.table.Scope;
 import io.penstock.sources.engine.ChangeSource;
-import io.penstock.sources.engine.StoredRows;
+import io.penstock.sources.engine.LogArchive;
+import io.penstock.sources.engine.SourceEngine;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -39,6 +40,7 @@ final class ScopeReader implements SourceReader<Element, Split> {
     private final ChangeSource engine;
     private final Scope scope;
     private final SinkProgress sinks;
+    private final @Nullable LogArchive archive;
     private final Path spillDirectory;
     private final SourceMetrics metrics;
     private final Handover handover = new Handover();
@@ -57,15 +59,21 @@ final class ScopeReader implements SourceReader<Element, Split> {
             ChangeSource engine,
             Scope scope,
             SinkProgress sinks,
-            StoredRows.@Nullable Factory storedRows) {
+            @Nullable StoredCopy backup) {
+        this.archive = backup == null ? null : backup.archive();
         this.context = context;
         this.engine = engine;
         this.scope = scope;
         this.sinks = sinks;
         this.spillDirectory = Path.of(ConfigurationUtils.parseTempDirectories(context.getConfiguration())[0]);
         this.metrics = new SourceMetrics(context.metricGroup());
-        this.chunkFetcher =
-                new ChunkFetcher(engine, storedRows, scope, handover, spillDirectory, context.currentParallelism());
+        this.chunkFetcher = new ChunkFetcher(
+                engine,
+                backup == null ? null : backup.rows(),
+                scope,
+                handover,
+                spillDirectory,
+                context.currentParallelism());
     }
 
     @Override
@@ -89,8 +97,12 @@ final class ScopeReader implements SourceReader<Element, Split> {
                 Split.Log log = (Split.Log) split;
                 Scope then = scope.reshaped(log.shapes());
                 logEmitter = new LogEmitter(log, then, engine.positions());
-                logFetcher = new LogFetcher(engine, then, sinks, log, handover, spillDirectory, metrics::asked);
+                logFetcher =
+                        new LogFetcher(engine, then, sinks, archive, log, handover, spillDirectory, metrics::asked);
                 handover.start("penstock-log", logFetcher);
+                if (engine instanceof SourceEngine database) {
+                    handover.start("penstock-retention", new RetentionWatch(database, metrics));
+                }
             }
         }
         askForWork();

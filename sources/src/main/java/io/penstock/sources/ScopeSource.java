@@ -4,7 +4,6 @@ import io.penstock.model.SinkProgress;
 import io.penstock.model.stream.Element;
 import io.penstock.model.table.Scope;
 import io.penstock.sources.engine.ChangeSource;
-import io.penstock.sources.engine.StoredRows;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;
@@ -22,28 +21,16 @@ public final class ScopeSource implements Source<Element, Split, CopyState> {
     private final Scope scope;
     private final SinkProgress sinks;
     private final String newLineage;
-    private final StoredRows.@Nullable Factory storedRows;
-    private final @Nullable Seed seed;
+    private final @Nullable StoredCopy backup;
 
     /** @param newLineage used only when there is no state to restore */
     public ScopeSource(ChangeSource engine, Scope scope, SinkProgress sinks, String newLineage) {
-        this(engine, scope, sinks, newLineage, null, null);
+        this(engine, scope, sinks, newLineage, null);
     }
 
-    /**
-     * With a backup, from which a copy can be read.
-     *
-     * @param seed takes the place of the source's own copy, when there is no state to restore
-     */
     public ScopeSource(
-            ChangeSource engine,
-            Scope scope,
-            SinkProgress sinks,
-            String newLineage,
-            StoredRows.@Nullable Factory storedRows,
-            @Nullable Seed seed) {
-        this.storedRows = storedRows;
-        this.seed = seed;
+            ChangeSource engine, Scope scope, SinkProgress sinks, String newLineage, @Nullable StoredCopy backup) {
+        this.backup = backup;
         this.engine = engine;
         this.scope = scope;
         this.sinks = sinks;
@@ -57,11 +44,12 @@ public final class ScopeSource implements Source<Element, Split, CopyState> {
 
     @Override
     public SourceReader<Element, Split> createReader(SourceReaderContext context) {
-        return new ScopeReader(context, engine, scope, sinks, storedRows);
+        return new ScopeReader(context, engine, scope, sinks, backup);
     }
 
     @Override
     public SplitEnumerator<Split, CopyState> createEnumerator(SplitEnumeratorContext<Split> context) {
+        Seed seed = backup == null ? null : backup.seed();
         return restoreEnumerator(
                 context,
                 seed == null ? CopyState.initial(newLineage, scope) : CopyState.seeded(newLineage, scope, seed));

@@ -5,6 +5,7 @@ import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.metrics.ThreadSafeSimpleCounter;
+import org.jspecify.annotations.Nullable;
 
 /** What a reader reports. */
 final class SourceMetrics {
@@ -14,6 +15,8 @@ final class SourceMetrics {
     private final Counter logEvents;
     private final Counter judgeQuestions;
     private volatile long currentAsOfMillis;
+    private volatile long retainedBytes = -1;
+    private volatile long headroomBytes = -1;
 
     SourceMetrics(MetricGroup parent) {
         MetricGroup group = parent.addGroup("penstock");
@@ -26,6 +29,14 @@ final class SourceMetrics {
         Gauge<Long> lag =
                 () -> currentAsOfMillis == 0 ? -1 : Math.max(0, System.currentTimeMillis() - currentAsOfMillis);
         group.gauge("lagMillis", lag);
+        group.gauge("retainedLogBytes", (Gauge<Long>) () -> retainedBytes);
+        group.gauge("logHeadroomBytes", (Gauge<Long>) () -> headroomBytes);
+    }
+
+    /** Null where the source cannot tell, or has no limit. */
+    void retains(@Nullable Long retained, @Nullable Long headroom) {
+        retainedBytes = retained == null ? -1 : Math.max(0, retained);
+        headroomBytes = headroom == null ? -1 : Math.max(0, headroom);
     }
 
     void copied() {

@@ -4,9 +4,12 @@ import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import io.penstock.model.Capabilities;
 import io.penstock.model.table.Scope;
+import io.penstock.model.table.TablePlan;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -80,6 +83,10 @@ public record Manifest(
 
     public Optional<StoredTable> table(String label) {
         return tables.stream().filter(table -> table.label().equals(label)).findFirst();
+    }
+
+    public Map<String, TablePlan> plansByLabel() {
+        return tables.stream().collect(Collectors.toMap(StoredTable::label, StoredTable::plan));
     }
 
     /** Every table, without its filter: the backup holds only the rows that matched. */

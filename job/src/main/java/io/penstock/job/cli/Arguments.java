@@ -32,6 +32,14 @@ final class Arguments {
         }
     }
 
+    /** A long time, which Flink would take for milliseconds if it had no unit. */
+    static Duration period(String option, String text) {
+        if (text.strip().matches("\\d+")) {
+            throw wrong("Cannot read %s %s. Give its unit, as in 7d or 12h.".formatted(option, text));
+        }
+        return duration(option, text);
+    }
+
     /** ISO 8601, or as a database prints it. A time without a zone could be hours off, so it is refused. */
     static Instant instant(String option, String text) {
         try {

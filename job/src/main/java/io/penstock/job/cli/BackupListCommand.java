@@ -1,7 +1,10 @@
 package io.penstock.job.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import io.penstock.backup.Backup;
 import io.penstock.backup.Chain;
+import io.penstock.backup.Label;
 import io.penstock.backup.Link;
 import io.penstock.backup.manifest.FileEntry;
 import io.penstock.backup.manifest.Manifest;
@@ -58,8 +61,9 @@ final class BackupListCommand extends ChainCommand {
             String start,
             String end,
             String hash,
-            @Nullable String signedBy) {
-        static Window of(Link link) {
+            @Nullable String signedBy,
+            List<String> savepoints) {
+        static Window of(Link link, List<Label> labels) {
             Manifest manifest = link.manifest();
             Manifest.Totals totals = manifest.totals();
             return new Window(
@@ -81,7 +85,12 @@ final class BackupListCommand extends ChainCommand {
                     manifest.start(),
                     manifest.end().position(),
                     link.hash(),
-                    manifest.signedBy());
+                    manifest.signedBy(),
+                    labels.stream()
+                            .filter(label ->
+                                    label.restorePoint() && label.hash().equals(link.hashForChild()))
+                            .map(Label::savepoint)
+                            .toList());
         }
     }
 
@@ -89,10 +98,13 @@ final class BackupListCommand extends ChainCommand {
     Outcome execute(Backup backup) {
         List<Window> windows = new ArrayList<>();
         AtomicReference<@Nullable Manifest> newest = new AtomicReference<>();
-        PenstockException damage = damageFoundBy(() -> Chain.of(backup).list(link -> {
-            windows.add(Window.of(link));
-            newest.set(link.manifest());
-        }));
+        PenstockException damage = damageFoundBy(() -> {
+            List<Label> labels = Label.all(backup);
+            Chain.of(backup).list(link -> {
+                windows.add(Window.of(link, labels));
+                newest.set(link.manifest());
+            });
+        });
         Optional<Manifest> last = Optional.ofNullable(newest.get());
         Optional<Manifest.Origin> origin = last.map(Manifest::origin);
         Report report = new Report(
@@ -145,7 +157,11 @@ final class BackupListCommand extends ChainCommand {
                             window.transactions(),
                             window.logEvents(),
                             String.format(Locale.ROOT, "%.2f", window.bytes() / 1e6),
-                            window.altered().isEmpty() ? "" : "  altered " + String.join(", ", window.altered()))));
+                            Stream.concat(
+                                            window.altered().stream().map(table -> "altered " + table),
+                                            window.savepoints().stream())
+                                    .map(note -> "  " + note)
+                                    .collect(joining()))));
         }
         Stream.ofNullable(report.damage()).forEach(lines::add);
         return lines;

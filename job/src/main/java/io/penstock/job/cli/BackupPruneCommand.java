@@ -31,12 +31,9 @@ final class BackupPruneCommand extends ChainCommand {
 
     @Override
     Outcome execute(Backup backup) {
-        if (keep != null && keep.matches("\\d+")) {
-            throw Arguments.wrong("Cannot read --keep %s. Give its unit, as in 7d or 12h.".formatted(keep));
-        }
         long keepFromMillis = keep == null
                 ? Long.MAX_VALUE
-                : Instant.now().minus(Arguments.duration("--keep", keep)).toEpochMilli();
+                : Instant.now().minus(Arguments.period("--keep", keep)).toEpochMilli();
         Pruning pruning = Pruning.plan(backup, new Goal(keepFromWindow, keepFromMillis));
         if (!dryRun) {
             pruning.carryOut(backup);

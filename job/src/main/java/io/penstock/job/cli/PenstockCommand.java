@@ -24,7 +24,9 @@ import picocli.CommandLine.ScopeType;
             StatusCommand.class,
             RemoveCommand.class,
             BackupCommand.class,
-            RestoreCommand.class
+            RestoreCommand.class,
+            SavepointCommand.class,
+            DrillCommand.class
         })
 public final class PenstockCommand {
     @Option(names = "--stack-trace", scope = ScopeType.INHERIT, description = "Print the stack trace of an error.")

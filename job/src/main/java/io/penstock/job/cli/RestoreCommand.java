@@ -3,18 +3,18 @@ package io.penstock.job.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.penstock.backup.Backup;
+import io.penstock.backup.BackupAccess;
 import io.penstock.backup.Goal;
+import io.penstock.backup.Label;
 import io.penstock.functions.ScopedStream;
 import io.penstock.job.cluster.ClusterRestore;
 import io.penstock.job.cluster.Submission;
 import io.penstock.job.embedded.Restorer;
 import io.penstock.job.embedded.StateDirectory;
-import io.penstock.job.pipeline.EndpointUrl;
 import io.penstock.job.restore.RestorePlan;
 import io.penstock.job.restore.RestoreRequest;
-import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
-import io.penstock.model.Password;
 import io.penstock.model.PenstockException;
 import io.penstock.sinks.engine.Unfit;
 import java.io.IOException;
@@ -39,20 +39,20 @@ import picocli.CommandLine.Spec;
         name = "restore",
         description = "Restores a backup to Postgres or MySQL: to its newest restore point, unless told otherwise.")
 final class RestoreCommand implements Callable<Integer> {
-    private static final String PASSWORD_VARIABLE = "PENSTOCK_TARGET_PASSWORD";
-
     @Spec
     private @Nullable CommandSpec spec;
 
     @Mixin
     private final BackupArguments backup = new BackupArguments();
 
+    @Mixin
+    private final TargetArgument target = new TargetArgument();
+
     @Option(
-            names = "--target",
-            paramLabel = "URL",
-            required = true,
-            description = "The database. Without a password in it, " + PASSWORD_VARIABLE + " gives one.")
-    private @Nullable String target;
+            names = "--to-savepoint",
+            paramLabel = "P",
+            description = "Stop at the very commit of this savepoint, given by its path or its name.")
+    private @Nullable String savepoint;
 
     @Option(names = "--to-window", paramLabel = "N", description = "Stop at the last restore point of this window.")
     private @Nullable Long window;
@@ -94,8 +94,7 @@ final class RestoreCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        RestoreRequest request = new RestoreRequest(
-                backup.access(null), endpoint(), remedies(), goal(), tables, replace, follow, expectedHash);
+        RestoreRequest request = request();
         if (parallelism != null && (parallelism < 1 || parallelism > ScopedStream.MAX_PARALLELISM)) {
             throw Arguments.wrong("Cannot use --parallelism %d. Give a number from 1 to %d."
                     .formatted(parallelism, ScopedStream.MAX_PARALLELISM));
@@ -160,24 +159,27 @@ final class RestoreCommand implements Callable<Integer> {
         }
     }
 
-    private Goal goal() {
-        if (Stream.of(window != null, time != null, follow)
+    private RestoreRequest request() {
+        if (Stream.of(window != null, time != null, savepoint != null, follow)
                         .filter(given -> given)
                         .count()
                 > 1) {
-            throw Arguments.wrong("Cannot use more than one of --to-window, --to-time and --follow. Keep one.");
+            throw Arguments.wrong(
+                    "Cannot use more than one of --to-window, --to-time, --to-savepoint and --follow. Keep one.");
         }
-        return window != null
+        BackupAccess access = backup.access(null);
+        Goal goal = window != null
                 ? Goal.window(window)
                 : time != null ? Goal.time(Arguments.instant("--to-time", time)) : Goal.NEWEST;
-    }
-
-    private Endpoint endpoint() {
-        Endpoint endpoint = EndpointUrl.parse(
-                "target", message -> Arguments.wrong("Cannot use --target: " + message), requireNonNull(target));
-        return endpoint.password() == null && System.getenv(PASSWORD_VARIABLE) != null
-                ? endpoint.withPassword(new Password(Password.Origin.ENVIRONMENT, PASSWORD_VARIABLE))
-                : endpoint;
+        List<String> hashes = new ArrayList<>(Stream.ofNullable(expectedHash).toList());
+        if (savepoint != null) {
+            try (Backup opened = access.open()) {
+                Label label = Label.require(opened, savepoint);
+                goal = Goal.window(label.window());
+                hashes.add(label.hash());
+            }
+        }
+        return new RestoreRequest(access, target.endpoint(), remedies(), goal, tables, replace, follow, hashes);
     }
 
     /** A remedy alone is for every kind. */

@@ -73,6 +73,6 @@ final class BackupDemo {
         Endpoint target = new Endpoint(
                 "target", server.engine(), server.host(), server.port(), database, server.user(), null, Map.of());
         return RestorePlan.of(
-                new RestoreRequest(access, target, Map.of(), Goal.NEWEST, List.of(), replace, false, null));
+                new RestoreRequest(access, target, Map.of(), Goal.NEWEST, List.of(), replace, false, List.of()));
     }
 }

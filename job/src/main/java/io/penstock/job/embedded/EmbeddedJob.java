@@ -5,6 +5,7 @@ import static io.penstock.job.embedded.StateDirectory.flinkPath;
 import io.penstock.job.FlinkSettings;
 import io.penstock.job.JobFailures;
 import io.penstock.model.PenstockException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -100,6 +101,10 @@ final class EmbeddedJob implements AutoCloseable {
             }
             throw options.isEmpty() || PenstockException.findIn(e).isPresent() ? explain(e) : FlinkSettings.invalid(e);
         }
+    }
+
+    URI restAddress() {
+        return await(cluster.getRestAddress());
     }
 
     Health health() {

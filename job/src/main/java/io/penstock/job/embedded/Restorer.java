@@ -32,6 +32,17 @@ public final class Restorer {
 
     /** Returns whether it has reached its point. The target then holds nothing of ours but an empty progress table. */
     public boolean run() throws InterruptedException {
+        boolean done = runKeepingProgress();
+        if (done) {
+            try (TargetAdmin admin = Engines.target(plan.target()).openAdmin()) {
+                admin.remove();
+            }
+        }
+        return done;
+    }
+
+    /** Leaves the progress row, as a mark of whose the tables are. */
+    public boolean runKeepingProgress() throws InterruptedException {
         Map<String, String> options =
                 Map.of("parallelism.default", Integer.toString(parallelism), "state.backend.type", "hashmap");
         TargetEngine target = Engines.target(plan.target());
@@ -55,11 +66,6 @@ public final class Restorer {
                             () -> {});
         } finally {
             state.clear();
-        }
-        if (done.get()) {
-            try (TargetAdmin admin = target.openAdmin()) {
-                admin.remove();
-            }
         }
         return done.get();
     }

@@ -6,6 +6,7 @@ import io.penstock.job.Reseeding;
 import io.penstock.job.SyncJob;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.model.Deadline;
+import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Phase;
 import io.penstock.model.Position;
@@ -16,7 +17,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
+import org.apache.flink.configuration.CheckpointingOptions;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a pipeline from its newest state until it is stopped, has caught up, or fails. */
@@ -102,9 +105,19 @@ public final class Runner {
     private @Nullable String execute(
             Preflight preflight, @Nullable Path snapshot, @Nullable Reseeding reseeding, @Nullable Position goal)
             throws InterruptedException {
+        if (pipeline.flink().containsKey(CheckpointingOptions.CHECKPOINTS_DIRECTORY.key())) {
+            throw new PenstockException(
+                    ErrorCode.BAD_PIPELINE_FILE,
+                    "Cannot run with another checkpoint directory: on embedded Flink, --state-dir sets that. Remove that option from under flink.");
+        }
         listener.starting(preflight, snapshot);
         Path run = state.newRun();
-        String savepoint;
+        // A savepoint that was asked for takes the place of the newer state only once the source has accepted it.
+        AtomicBoolean accepted = new AtomicBoolean(snapshot == null
+                || state.newestSnapshot()
+                        .filter(newest -> !newest.equals(snapshot))
+                        .isEmpty());
+        String savepoint = null;
         try (Watcher watcher = new Watcher(() -> Engines.openProgress(pipeline), this::obstacle)) {
             // What the target says before this job has fenced it is an earlier job's news.
             long epochBefore = watcher.progress()
@@ -118,6 +131,7 @@ public final class Runner {
                     run,
                     state.newScratch(),
                     snapshot)) {
+                state.noteRestAddress(job.restAddress());
                 savepoint = new Supervisor(
                                 job,
                                 watcher,
@@ -127,12 +141,23 @@ public final class Runner {
                                 pipeline.target() == null ? BackupSettings.REPORT_INTERVAL : Duration.ZERO)
                         .supervise(
                                 orders,
-                                progress -> progress.epoch() > epochBefore && hasReached(progress, goal),
-                                () -> state.dropRunsBefore(run));
+                                progress -> {
+                                    accepted.compareAndSet(false, progress.epoch() > epochBefore);
+                                    return progress.epoch() > epochBefore && hasReached(progress, goal);
+                                },
+                                () -> {
+                                    if (accepted.get()) {
+                                        state.dropRunsBefore(run);
+                                    }
+                                });
             }
-        }
-        if (savepoint != null) {
-            state.dropRunsBefore(run);
+        } finally {
+            state.noteRestAddress(null);
+            if (savepoint != null) {
+                state.dropRunsBefore(run);
+            } else if (!accepted.get()) {
+                state.dropRun(run);
+            }
         }
         return savepoint;
     }

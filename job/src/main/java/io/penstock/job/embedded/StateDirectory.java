@@ -5,11 +5,13 @@ import io.penstock.model.PenstockException;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -53,6 +55,40 @@ public final class StateDirectory {
 
     public Path log() {
         return root.resolve("penstock.log");
+    }
+
+    /** For those that are taken while the job runs. They are never resumed from unasked, and never deleted with a run. */
+    public Path savepoints() {
+        return root.resolve("savepoints");
+    }
+
+    /** Of the embedded Flink, while its job runs. */
+    public Optional<URI> restAddress() {
+        return io(() -> {
+            if (!Files.exists(restFile())) {
+                return Optional.empty();
+            }
+            // A killed job leaves the file, and another program may have its port by now.
+            String[] addressAndProcess = Files.readString(restFile()).split(" ", -1);
+            return ProcessHandle.of(Long.parseLong(addressAndProcess[1]))
+                    .map(alive -> URI.create(addressAndProcess[0]));
+        });
+    }
+
+    /** Null says that there is none any more. */
+    void noteRestAddress(@Nullable URI address) {
+        io(() -> address == null
+                ? Files.deleteIfExists(restFile())
+                : Files.move(
+                        Files.writeString(
+                                root.resolve("rest-address.new"),
+                                address + " " + ProcessHandle.current().pid()),
+                        restFile(),
+                        StandardCopyOption.ATOMIC_MOVE));
+    }
+
+    private Path restFile() {
+        return root.resolve("rest-address");
     }
 
     public boolean exists() {
@@ -110,7 +146,7 @@ public final class StateDirectory {
     }
 
     /** Flink's paths are not URIs: they take no escapes. */
-    static String flinkPath(Path path) {
+    public static String flinkPath(Path path) {
         return "file://" + path.toAbsolutePath();
     }
 
@@ -133,6 +169,13 @@ public final class StateDirectory {
 
     void dropRunsBefore(Path run) {
         dropRuns(number(run));
+    }
+
+    void dropRun(Path run) {
+        io(() -> {
+            FileUtils.deleteDirectory(run.toFile());
+            return run;
+        });
     }
 
     /** Returns whether there was any state. */

@@ -24,9 +24,11 @@ import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sources.ScopeSource;
 import io.penstock.sources.Seed;
+import io.penstock.sources.StoredCopy;
 import io.penstock.sources.backup.BackupEngine;
 import io.penstock.sources.backup.BackupRows;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -55,12 +57,17 @@ public record RestorePlan(
     private static final String LINEAGE_PREFIX = "restore-";
 
     public static RestorePlan of(RestoreRequest request) {
+        return of(request, null);
+    }
+
+    /** The progress row gets the name, in place of the pipeline's. */
+    public static RestorePlan of(RestoreRequest request, @Nullable String name) {
         try (Backup backup = request.backup().open()) {
             Chain chain = Chain.of(backup);
-            Optional.ofNullable(request.expectedHash()).ifPresent(chain::requireHolds);
+            request.expectedHashes().forEach(chain::requireHolds);
             return request.follow() && !request.replace()
-                    ? resume(request, chain).orElseGet(() -> afresh(request, chain))
-                    : afresh(request, chain);
+                    ? resume(request, chain).orElseGet(() -> afresh(request, chain, name))
+                    : afresh(request, chain, name);
         }
     }
 
@@ -92,7 +99,11 @@ public record RestorePlan(
     public void define(StreamExecutionEnvironment environment) {
         TargetEngine engine = Engines.target(target);
         ScopeSource changes = new ScopeSource(
-                source(), scope, engine.progress(scope), lineage, BackupRows.from(request.backup()), seed);
+                source(),
+                scope,
+                engine.progress(scope),
+                lineage,
+                new StoredCopy(BackupRows.from(request.backup()), seed, null));
         DataStream<Element> read = environment
                 .fromSource(changes, WatermarkStrategy.noWatermarks(), "Backup", ScopedStream.ELEMENTS)
                 .uid("penstock-restore-source");
@@ -102,7 +113,7 @@ public record RestorePlan(
     /** A follower needs no state but the target's progress row. */
     private static Optional<RestorePlan> resume(RestoreRequest request, Chain chain) {
         return chain.newest().flatMap(tip -> {
-            TargetSettings target = targetOf(request, tip, false);
+            TargetSettings target = targetOf(request, tip);
             try (TargetAdmin admin = Engines.target(target).openAdmin()) {
                 Progress progress =
                         admin.progress().filter(stored -> isOurs(stored, tip)).orElse(null);
@@ -121,14 +132,17 @@ public record RestorePlan(
         });
     }
 
-    private static RestorePlan afresh(RestoreRequest request, Chain chain) {
+    private static RestorePlan afresh(RestoreRequest request, Chain chain, @Nullable String name) {
         Route route = request.follow() ? chain.toTip() : chain.to(request.goal());
         RestorePoint point = request.follow() ? null : route.point();
         Manifest last = route.last().manifest();
         Scope scope = TableChoice.of(
                 point == null ? last : chain.manifestOf(point), chain.newest().orElse(last), request.tables());
-        TargetSettings target =
-                targetOf(request, last, request.replace() || (request.follow() && wasCutShort(request, last)));
+        TargetSettings target = new TargetSettings(
+                request.target(),
+                Objects.requireNonNullElse(name, last.origin().pipeline()),
+                request.unfitValues(),
+                request.replace() || (request.follow() && wasCutShort(request, last)));
         Findings findings = new Findings();
         try (TargetAdmin admin = Engines.target(target).openAdmin()) {
             if (!target.replace()
@@ -141,7 +155,7 @@ public record RestorePlan(
             admin.check(scope, true, findings);
         }
         findings.problems().stream().findFirst().ifPresent(problem -> {
-            throw problem.code() == ErrorCode.TARGET_NOT_EMPTY && !target.replace()
+            throw problem.code() == ErrorCode.TARGET_NOT_EMPTY && !target.replace() && name == null
                     ? new PenstockException(
                             problem.code(), problem.getMessage() + " To delete its rows, add --replace.")
                     : problem;
@@ -167,7 +181,7 @@ public record RestorePlan(
 
     /** Whether the target has only a part of the copy, from a follower of this chain that was killed. */
     private static boolean wasCutShort(RestoreRequest request, Manifest chain) {
-        try (TargetAdmin admin = Engines.target(targetOf(request, chain, false)).openAdmin()) {
+        try (TargetAdmin admin = Engines.target(targetOf(request, chain)).openAdmin()) {
             return admin.progress()
                     .filter(progress -> isOurs(progress, chain) && progress.position() == null)
                     .map(progress -> narrowed(progress, TableChoice.of(chain, chain, request.tables())))
@@ -194,7 +208,7 @@ public record RestorePlan(
         return LINEAGE_PREFIX + chain.origin().lineage() + "-";
     }
 
-    private static TargetSettings targetOf(RestoreRequest request, Manifest chain, boolean replace) {
-        return new TargetSettings(request.target(), chain.origin().pipeline(), request.unfitValues(), replace);
+    private static TargetSettings targetOf(RestoreRequest request, Manifest chain) {
+        return new TargetSettings(request.target(), chain.origin().pipeline(), request.unfitValues(), false);
     }
 }

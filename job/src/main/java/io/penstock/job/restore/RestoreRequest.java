@@ -6,13 +6,12 @@ import io.penstock.model.Endpoint;
 import io.penstock.sinks.engine.Unfit;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a restore is asked to do.
  *
  * @param tables as the backup prints their names, or without the schema; empty for all
- * @param expectedHash of a manifest that the chain must have
+ * @param expectedHashes of manifests that the chain must have
  */
 public record RestoreRequest(
         BackupAccess backup,
@@ -22,4 +21,4 @@ public record RestoreRequest(
         List<String> tables,
         boolean replace,
         boolean follow,
-        @Nullable String expectedHash) {}
+        List<String> expectedHashes) {}

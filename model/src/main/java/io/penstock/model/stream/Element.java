@@ -32,6 +32,19 @@ public sealed interface Element {
         }
     }
 
+    /** A key that changed in a stretch of log which the sinks have and the state has not. It ends at the scope function. */
+    record Recalled(RowKey key, int generation, boolean held) implements Keyed {
+        @Override
+        public long sequence() {
+            return 0;
+        }
+
+        @Override
+        public @Nullable Row row() {
+            return null;
+        }
+    }
+
     /**
      * A judged change, on its way to the scope function.
      *

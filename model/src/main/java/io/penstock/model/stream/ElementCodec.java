@@ -10,6 +10,7 @@ import io.penstock.model.stream.Element.Copied;
 import io.penstock.model.stream.Element.Horizon;
 import io.penstock.model.stream.Element.Marker;
 import io.penstock.model.stream.Element.Note;
+import io.penstock.model.stream.Element.Recalled;
 import io.penstock.model.stream.Element.Resume;
 import io.penstock.model.stream.Element.Schema;
 import io.penstock.model.stream.Element.Stamp;
@@ -37,6 +38,7 @@ public final class ElementCodec {
     private static final int SCHEMA = 8;
     private static final int HORIZON = 9;
     private static final int NOTE = 10;
+    private static final int RECALLED = 11;
 
     private static final Verdict[] VERDICTS = Verdict.values();
     private static final Move[] MOVES = Move.values();
@@ -50,6 +52,11 @@ public final class ElementCodec {
             copied.key().write(out);
             Binary.writeVarLong(copied.generation(), out);
             copied.row().write(out);
+        } else if (element instanceof Recalled recalled) {
+            out.writeByte(RECALLED);
+            recalled.key().write(out);
+            Binary.writeVarLong(recalled.generation(), out);
+            out.writeBoolean(recalled.held());
         } else if (element instanceof Change change) {
             out.writeByte(CHANGE);
             change.key().write(out);
@@ -130,6 +137,7 @@ public final class ElementCodec {
             case COMMIT -> new Commit(sequence, Binary.readOptional(Binary::readText, in));
             case SCHEMA -> new Schema(sequence, ShapeCodec.read(in));
             case HORIZON -> new Horizon(sequence, Binary.readText(in));
+            case RECALLED -> new Recalled(RowKey.read(in), Binary.readVarInt(in), in.readBoolean());
             case NOTE -> new Note(Binary.readText(in));
             case RESUME ->
                 new Resume(

@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,11 @@ public final class RowKey {
         this.table = table;
         this.bytes = bytes;
         this.hash = 31 * Long.hashCode(table) + Arrays.hashCode(bytes);
+    }
+
+    /** From the key's cells, in the key's order. */
+    public static RowKey of(long table, Row values) {
+        return of(table, values, IntStream.range(0, values.size()).toArray());
     }
 
     static RowKey of(long table, Row row, int[] places) {

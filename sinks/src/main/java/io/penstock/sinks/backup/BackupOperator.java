@@ -18,13 +18,17 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.metrics.Gauge;
+import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.runtime.checkpoint.CheckpointOptions;
 import org.apache.flink.runtime.state.CheckpointStreamFactory;
 import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.filesystem.AbstractFsCheckpointStorageAccess;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
@@ -48,7 +52,7 @@ public final class BackupOperator extends AbstractStreamOperator<Void>
     private transient long copiedRows;
     private transient @Nullable BackupAdmin admin;
     private transient @Nullable Reporter reporter;
-    private transient @Nullable ChainWriter writer;
+    private transient volatile @Nullable ChainWriter writer;
 
     private BackupOperator(BackupSettings settings, Scope scope, Position.Format positions, String newLineage) {
         this.settings = settings;
@@ -83,6 +87,16 @@ public final class BackupOperator extends AbstractStreamOperator<Void>
     }
 
     @Override
+    public void open() throws Exception {
+        super.open();
+        MetricGroup group = getMetricGroup().addGroup("penstock");
+        group.gauge("backupWindow", (Gauge<Long>)
+                () -> Optional.ofNullable(writer).map(ChainWriter::newestWindow).orElse(-1L));
+        group.gauge("backupOpenMillis", (Gauge<Long>)
+                () -> Optional.ofNullable(writer).map(ChainWriter::openMillis).orElse(0L));
+    }
+
+    @Override
     public void processElement(StreamRecord<Element> record) throws IOException {
         try {
             Element element = record.getValue();
@@ -104,9 +118,7 @@ public final class BackupOperator extends AbstractStreamOperator<Void>
             long checkpointId, long timestamp, CheckpointOptions options, CheckpointStreamFactory factory)
             throws Exception {
         try {
-            Draft draft = writer == null
-                    ? restored.draft()
-                    : writer.checkpoint(options.getCheckpointType().isSavepoint());
+            Draft draft = writer == null ? restored.draft() : writer.checkpoint(savepointIn(options));
             state.update(List.of(Json.write(new BackupState(
                     BackupState.FORMAT, restored.lineage(), false, draft == null ? copied : List.of(), draft))));
         } catch (PenstockException e) {
@@ -124,6 +136,13 @@ public final class BackupOperator extends AbstractStreamOperator<Void>
             admin.close();
         }
         super.close();
+    }
+
+    private static @Nullable String savepointIn(CheckpointOptions options) {
+        return options.getCheckpointType().isSavepoint()
+                ? AbstractFsCheckpointStorageAccess.decodePathFromReference(options.getTargetLocation())
+                        .toString()
+                : null;
     }
 
     private void take(String note) throws IOException {

@@ -7,6 +7,7 @@ import io.penstock.model.PenstockException;
 import io.penstock.model.Position;
 import io.penstock.model.SinkProgress;
 import io.penstock.model.table.Scope;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -39,6 +40,15 @@ public final class BackupProgress implements SinkProgress {
     public Fence fence(String lineage) {
         try (BackupAdmin backup = new BackupAdmin(settings)) {
             return backup.fence(lineage);
+        }
+    }
+
+    @Override
+    public List<String> positions(String lineage) {
+        try (BackupAdmin backup = new BackupAdmin(settings)) {
+            backup.requireLineage(lineage);
+            return backup.tip().map(tip -> tip.manifest().end().position()).stream()
+                    .toList();
         }
     }
 

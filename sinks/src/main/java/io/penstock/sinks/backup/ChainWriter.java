@@ -3,6 +3,7 @@ package io.penstock.sinks.backup;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.backup.Backup;
+import io.penstock.backup.Label;
 import io.penstock.backup.Link;
 import io.penstock.backup.WindowStarts;
 import io.penstock.backup.WindowWriter;
@@ -23,6 +24,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -37,13 +39,15 @@ final class ChainWriter implements AutoCloseable {
     private final Set<Long> touched = new HashSet<>();
     private final List<String> newlyTouched = new ArrayList<>();
     private WindowWriter window;
-    private @Nullable Link parent;
+    private volatile @Nullable Link parent;
     private List<String> reshaped = List.of();
     private String notes;
     private long millis;
     private long currentAsOfMillis;
-    private long firstAdvanceMillis;
+    private volatile long firstAdvanceMillis;
     private boolean endIsRecorded;
+    // Null once the stream has come to where the backup was ahead of it.
+    private @Nullable Position streamBehind;
     private @Nullable Transaction open;
     private boolean skipping;
     private boolean readBack;
@@ -72,7 +76,9 @@ final class ChainWriter implements AutoCloseable {
         this.currentAsOfMillis = manifest.times().currentAsOf();
         this.firstAdvanceMillis = draft.firstAdvanceMillis();
         this.endIsRecorded = draft.endIsRecorded();
-        if (!standing.position().contains(positions.parse(resume.position()))) {
+        Position stream = positions.parse(resume.position());
+        this.streamBehind = stream.contains(standing.position()) ? null : stream;
+        if (!standing.position().contains(stream)) {
             throw settings.diverged("it ends at %s, before the checkpoint's %s"
                     .formatted(manifest.end().position(), resume.position()));
         }
@@ -100,16 +106,36 @@ final class ChainWriter implements AutoCloseable {
         }
     }
 
-    /** Between transactions. A savepoint closes the window. */
-    Draft checkpoint(boolean savepoint) {
+    /** Between transactions. A savepoint, which is given by its path, closes the window and labels it. */
+    Draft checkpoint(@Nullable String savepoint) {
         if (open != null) {
             throw new IllegalStateException("A checkpoint fell inside a transaction; it must be aligned");
         }
-        if (savepoint && holdsAnything()) {
-            publish();
+        if (savepoint != null) {
+            if (holdsAnything()) {
+                publish();
+            }
+            Label.of(
+                            savepoint,
+                            requireNonNull(parent),
+                            Objects.requireNonNullElse(streamBehind, standing.position())
+                                    .text(),
+                            streamBehind == null && standing.isLive())
+                    .write(backup);
         }
         reporter.reached(standing, currentAsOfMillis, true);
         return new Draft(window.draft(end(), millis, currentAsOfMillis), firstAdvanceMillis, endIsRecorded);
+    }
+
+    /** From any thread: the newest that is closed, or -1 before the first. */
+    long newestWindow() {
+        return Optional.ofNullable(parent).map(Link::window).orElse(-1L);
+    }
+
+    /** From any thread: for how long there has been something that no closed window holds. */
+    long openMillis() {
+        long since = firstAdvanceMillis;
+        return since == 0 ? 0 : System.currentTimeMillis() - since;
     }
 
     @Override
@@ -161,12 +187,15 @@ final class ChainWriter implements AutoCloseable {
         if (!skipping) {
             record(transaction);
         }
+        if (streamBehind != null) {
+            Position stream = streamBehind.plus(transaction);
+            streamBehind = stream.contains(standing.position()) ? null : stream;
+        }
         // The first window ends as soon as it can be restored.
         boolean first = parent == null && standing.isLive();
         if (first
                 || !reshaped.isEmpty()
-                || (firstAdvanceMillis != 0
-                        && settings.rollover().isDue(window, System.currentTimeMillis() - firstAdvanceMillis))) {
+                || (firstAdvanceMillis != 0 && settings.rollover().isDue(window, openMillis()))) {
             publish();
         }
         reporter.reached(standing, currentAsOfMillis, first);
@@ -178,7 +207,9 @@ final class ChainWriter implements AutoCloseable {
         boolean hasChanges = window.isInTransaction();
         // Times never run backwards, so that those up to any moment are a prefix of the chain.
         millis = Math.max(millis, transaction.commitMillis());
-        firstAdvanceMillis = firstAdvanceMillis == 0 ? System.currentTimeMillis() : firstAdvanceMillis;
+        if (firstAdvanceMillis == 0) {
+            firstAdvanceMillis = System.currentTimeMillis();
+        }
         window.countLogEvents(transaction.logEvents());
         Position anchor = positionFollowsRows || !hasChanges ? standing.position() : before;
         reshaped.forEach(

@@ -17,6 +17,9 @@ public interface TargetAdmin extends ProgressReader {
     /** Of the table that would be written. Equal to a source's only if both are the same table of the same server. */
     String identity(TablePlan table);
 
+    /** Of the table that would be written, quoted. */
+    String sqlName(TablePlan table);
+
     /** Drops the progress row and our staging tables, and says what it did. */
     List<String> remove();
 }

@@ -125,6 +125,11 @@ final class MysqlTargetDatabase implements TargetDatabase {
     }
 
     @Override
+    public String sqlName(TablePlan table) {
+        return MysqlSql.quote(MysqlTable.nameOf(table));
+    }
+
+    @Override
     public void excludeOtherClaims() throws SQLException {
         if (!session.holds(
                 "SELECT get_lock(?, ?)",

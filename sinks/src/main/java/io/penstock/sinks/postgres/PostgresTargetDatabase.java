@@ -137,6 +137,11 @@ final class PostgresTargetDatabase implements TargetDatabase {
     }
 
     @Override
+    public String sqlName(TablePlan table) {
+        return PostgresSql.quote(TargetTable.nameOf(table));
+    }
+
+    @Override
     public void excludeOtherClaims() throws SQLException {
         session.texts("SELECT pg_advisory_xact_lock(?)", PROGRESS.id());
     }

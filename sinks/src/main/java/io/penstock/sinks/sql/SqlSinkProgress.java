@@ -6,6 +6,7 @@ import io.penstock.model.SinkProgress;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.TargetAdmin;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -45,6 +46,14 @@ record SqlSinkProgress(SqlTarget target, Scope scope) implements SinkProgress {
                 database.commit(Set.of());
                 return earlier.isPresent();
             });
+        }
+    }
+
+    @Override
+    public List<String> positions(String lineage) {
+        try (TargetAdmin admin = target.openAdmin()) {
+            return Stream.ofNullable(Progress.require(admin.progress(), lineage).position())
+                    .toList();
         }
     }
 

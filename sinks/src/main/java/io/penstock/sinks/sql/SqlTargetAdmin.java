@@ -43,6 +43,11 @@ final class SqlTargetAdmin implements TargetAdmin {
     }
 
     @Override
+    public String sqlName(TablePlan table) {
+        return database.sqlName(table);
+    }
+
+    @Override
     public List<String> remove() {
         TargetDatabase writable = target.open(true);
         try (Session writer = writable.session()) {

@@ -36,6 +36,8 @@ public interface TargetDatabase {
     /** Equal to a source's only if both are the same table of the same server. */
     String identity(TablePlan table) throws SQLException;
 
+    String sqlName(TablePlan table);
+
     /** Until the claim commits or the connection closes. Pipelines that start together would race to create what they share. */
     void excludeOtherClaims() throws SQLException;
 

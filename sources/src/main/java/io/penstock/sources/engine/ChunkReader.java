@@ -19,6 +19,16 @@ public interface ChunkReader extends AutoCloseable {
     /** Gives the delivered columns of each matching row in the range. */
     void read(TablePlan table, @Nullable Row after, @Nullable Row upTo, Consumer<Row> rows);
 
+    /** One chunk after another, so not all as of one moment. */
+    default void readAll(TablePlan table, Consumer<Row> rows) {
+        Row after = null;
+        do {
+            Row upTo = nextBound(table, after);
+            read(table, after, upTo, rows);
+            after = upTo;
+        } while (after != null);
+    }
+
     @Override
     void close();
 }

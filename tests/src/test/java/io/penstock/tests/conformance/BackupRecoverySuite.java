@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.backup.Goal;
 import io.penstock.job.Engines;
+import io.penstock.job.embedded.StateDirectory;
 import io.penstock.model.ErrorCode;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetAdmin;
@@ -13,6 +14,7 @@ import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.Restore;
 import io.penstock.tests.support.Sync;
 import io.penstock.tests.support.TestDatabase;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -123,6 +125,41 @@ public abstract class BackupRecoverySuite {
         sync.crash().start().catchUp().stop().assertTargetEqualsSource();
         new Restore(sync.backupPath(), restored).run();
         sync.assertEqualsSource(restored);
+    }
+
+    /** By then a Postgres slot has moved on. The later changes go wrong unless the state has heard of those in between. */
+    @Test
+    void aSavepointIsARestorePointAndCanBeResumedFromLater() {
+        source.execute("CREATE TABLE orders (id integer PRIMARY KEY, r varchar(8), n integer, big text)");
+        source.execute(engine().omitWhenUnchanged("orders", "big"));
+        source.execute("INSERT INTO orders SELECT n, CASE WHEN n <= 2 THEN 'EU' ELSE 'US' END, 0, %s FROM %s"
+                .formatted(engine().largeText("a"), engine().series(4)));
+        sync.table("orders", "r = 'EU'")
+                .backup(Map.of())
+                .flink("execution.checkpointing.interval", "100 ms")
+                .start()
+                .catchUp();
+        source.execute("UPDATE orders SET n = 1 WHERE id = 1");
+        String savepoint = sync.catchUp().savepoint();
+        List<String> atSavepoint = sync.expectedRows("orders", "*");
+        source.execute("UPDATE orders SET r = 'US' WHERE id = 1; UPDATE orders SET r = 'EU' WHERE id >= 3");
+        sync.catchUp().savepoint();
+        sync.awaitCheckpoints(10).stop();
+
+        sync.parallelism(2)
+                .start(new StateDirectory(sync.stateDirectory()), Path.of(savepoint))
+                .await(
+                        "it has taken over",
+                        () -> sync.progress() != null && sync.progress().epoch() == 2)
+                .catchUp();
+        source.execute(
+                "UPDATE orders SET r = 'EU' WHERE id = 1; UPDATE orders SET r = 'US' WHERE id = 3; UPDATE orders SET n = 2 WHERE id IN (2, 4)");
+        sync.catchUp().stop().assertTargetEqualsSource();
+
+        new Restore(sync.backupPath(), restored)
+                .to(Goal.window(Backups.windowOf(sync.backupPath(), savepoint)))
+                .run();
+        assertThat(Sync.difference(atSavepoint, restored, "orders")).isEmpty();
     }
 
     /** The crash takes the job back to before the first DDL, with both sinks past it. */

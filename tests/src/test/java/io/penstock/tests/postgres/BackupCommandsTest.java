@@ -7,6 +7,7 @@ import io.penstock.backup.Backup;
 import io.penstock.backup.Goal;
 import io.penstock.backup.Pruning;
 import io.penstock.job.Engines;
+import io.penstock.job.embedded.StateDirectory;
 import io.penstock.model.ErrorCode;
 import io.penstock.tests.servers.Folders;
 import io.penstock.tests.servers.Servers;
@@ -159,6 +160,36 @@ class BackupCommandsTest extends PostgresFixture {
         sync.start().catchUp().stop().assertTargetEqualsSource();
         new Restore(sync.backupPath(), restored).run();
         sync.assertEqualsSource(restored);
+    }
+
+    @Test
+    void anOldSavepointIsRefusedWhereNeitherSlotNorBackupHasItsLog() {
+        sync.flink("execution.checkpointing.interval", "50 ms").start().catchUp();
+        Path old = Path.of(sync.savepoint());
+        source.execute("DELETE FROM orders WHERE id = 1");
+        sync.catchUp().stop();
+        Backups.succeed("compact", sync.backupPath());
+        Backups.succeed("prune", sync.backupPath());
+        sync.start()
+                .await(
+                        "the slot has moved on",
+                        () -> source.number(
+                                        "SELECT count(*) FROM pg_replication_slots WHERE database = current_database() AND confirmed_flush_lsn >= '%s'"
+                                                .formatted(Backups.windows(sync.backupPath())
+                                                        .get(0)
+                                                        .get("end")
+                                                        .asText()
+                                                        .split(":")[3]))
+                                > 0)
+                .stop();
+
+        sync.start(new StateDirectory(sync.stateDirectory()), old)
+                .assertRefuses(ErrorCode.POSITION_LOST, "have been pruned");
+        assertRestoreFails(restored, ErrorCode.NO_RESTORE_POINT, "no label for it", "--to-savepoint", old);
+        assertThat(Cli.runHere("savepoint", sync.file()).lastLine()).startsWith("NOT_RUNNING: ");
+
+        source.execute("DELETE FROM orders WHERE id = 2");
+        sync.start().catchUp().assertTargetEqualsSource();
     }
 
     @Test

@@ -73,6 +73,9 @@ class CommandLineTest extends PostgresFixture {
         assertThat(target.query("SELECT name FROM penstock.progress")).isEmpty();
         assertThat(target.query("SELECT id FROM orders")).hasSize(2);
 
+        Path backup = folder.resolve("backup");
+        assertThat(run(environment, "backup", "verify", backup).output()).startsWith("The backup is whole.");
+        Files.move(backup, folder.resolve("old backup"));
         target.execute("TRUNCATE orders, billing.customers");
         assertThat(run(environment, "run", file, "--until-caught-up").output()).startsWith("Starting");
         assertThat(target.query("SELECT id FROM orders")).hasSize(2);

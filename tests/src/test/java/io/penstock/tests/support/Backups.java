@@ -51,6 +51,17 @@ public final class Backups {
                 .orElseThrow();
     }
 
+    public static long windowOf(Object backup, String savepoint) {
+        String name = Path.of(savepoint).getFileName().toString();
+        return windows(backup).stream()
+                .filter(window -> each(window.get("savepoints"))
+                        .anyMatch(label -> label.asText().equals(name)))
+                .findFirst()
+                .orElseThrow()
+                .get("window")
+                .asLong();
+    }
+
     public static Path manifestFile(Object backup, long window) {
         return Path.of(backup.toString(), "manifests", "%010d.json".formatted(window));
     }

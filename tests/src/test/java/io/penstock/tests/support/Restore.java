@@ -100,7 +100,7 @@ public final class Restore implements AutoCloseable {
                 tables,
                 replace,
                 follow,
-                null));
+                List.of()));
         Path folder = Folders.createTemporary("penstock restore ");
         restorer = new Restorer(plan, new StateDirectory(folder), 2, new RunListener() {
             @Override

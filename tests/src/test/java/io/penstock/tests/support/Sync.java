@@ -280,6 +280,13 @@ public final class Sync implements AutoCloseable {
         return List.copyOf(retries);
     }
 
+    /** Takes one with the command, while the job goes on, and returns its path. */
+    public String savepoint() {
+        Cli.Result taken = Cli.runHere("savepoint", file());
+        assertThat(taken.exitCode()).as(taken.output()).isZero();
+        return taken.output().lines().findFirst().orElseThrow().replace("Took the savepoint ", "");
+    }
+
     /** Stops with a savepoint. */
     public Sync stop() {
         runner.stop();

@@ -1,0 +1,80 @@
+package io.penstock.backup;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.backup.manifest.FileEntry;
+import io.penstock.backup.manifest.Manifest;
+import io.penstock.backup.parquet.Operation;
+import io.penstock.backup.parquet.StoredChange;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.RowKey;
+import io.penstock.model.table.TablePlan;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+
+/** The rows at the end of a route, worked out from its base and its changes without any database. */
+public final class Contents {
+    private static final long MAX_HEAP_BYTES = 96L << 20;
+
+    private final Backup backup;
+    private final Route route;
+    private final Map<String, TablePlan> tables;
+    private final Map<String, Long> truncatesLeft = new HashMap<>();
+
+    private Contents(Backup backup, Route route) {
+        this.backup = backup;
+        this.route = route;
+        this.tables = route.last().manifest().plansByLabel();
+    }
+
+    /** Each row has the columns of the route's last window. */
+    public static void forEach(Backup backup, Route route, Path spillDirectory, BiConsumer<RowKey, Row> rows) {
+        new Contents(backup, route).fold(spillDirectory, rows);
+    }
+
+    private void fold(Path spillDirectory, BiConsumer<RowKey, Row> rows) {
+        Windows windows = new Windows(backup, route.base(), route.last());
+        windows.forEachChange(table -> List.of(), (commit, table, change) -> {
+            if (change.operation() == Operation.TRUNCATE) {
+                truncatesLeft.merge(table, 1L, Long::sum);
+            }
+        });
+        try (Fold fold = new Fold(spillDirectory, MAX_HEAP_BYTES)) {
+            windows.forEachChange(
+                    table -> planOf(table).output().columnNames(), (commit, table, change) -> add(table, change, fold));
+            fold.applyTo(this::readBase, rows);
+        }
+    }
+
+    /** Nothing from before a table's last TRUNCATE is kept. */
+    private void add(String table, StoredChange change, Fold fold) {
+        if (change.operation() == Operation.TRUNCATE) {
+            truncatesLeft.merge(table, -1L, Long::sum);
+        } else if (truncatesLeft.getOrDefault(table, 0L) == 0) {
+            fold.add(
+                    planOf(table).keyOfOutputRow(change.row()),
+                    change.operation() == Operation.DELETE ? null : change.row());
+        }
+    }
+
+    private void readBase(BiConsumer<RowKey, Row> rows) {
+        Manifest base = route.base().manifest();
+        for (FileEntry file : base.filesOf(FileEntry.Kind.ROWS)) {
+            TablePlan table = planOf(file.table());
+            if (!truncatesLeft.containsKey(file.table())) {
+                backup.readRows(
+                        file,
+                        base.origin().lineage(),
+                        table.output().columnNames(),
+                        row -> rows.accept(table.keyOfOutputRow(row), row));
+            }
+        }
+    }
+
+    private TablePlan planOf(String table) {
+        return requireNonNull(tables.get(table));
+    }
+}

@@ -1,0 +1,147 @@
+package io.penstock.job.drill;
+
+import io.penstock.backup.Backup;
+import io.penstock.backup.BackupAccess;
+import io.penstock.backup.Goal;
+import io.penstock.backup.Label;
+import io.penstock.job.Engines;
+import io.penstock.job.embedded.Restorer;
+import io.penstock.job.embedded.RunListener;
+import io.penstock.job.embedded.StateDirectory;
+import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.restore.RestorePlan;
+import io.penstock.job.restore.RestoreRequest;
+import io.penstock.model.Endpoint;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.Findings;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableRequest;
+import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.TargetAdmin;
+import io.penstock.sinks.engine.TargetEngine;
+import io.penstock.sinks.engine.TargetSession;
+import io.penstock.sinks.engine.TargetSettings;
+import io.penstock.sources.engine.ChunkReader;
+import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.sources.engine.SourceEngine;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+
+/** The database that drills restore into. Their progress row stays there, and says which tables are theirs to replace. */
+final class Scratch {
+    private static final String PREFIX = "drill:";
+
+    private final Pipeline pipeline;
+    private final Endpoint endpoint;
+    private final String name;
+
+    Scratch(Pipeline pipeline, Endpoint endpoint) {
+        this.pipeline = pipeline;
+        this.endpoint = endpoint;
+        this.name = PREFIX + pipeline.name();
+    }
+
+    /** Returns the tables. */
+    Scope restore(BackupAccess access, Label label, Path folder) throws InterruptedException {
+        Scope scope;
+        try (Backup backup = access.open()) {
+            scope = backup.window(label.window()).manifest().scope();
+        }
+        requireApartFromSource(scope);
+        boolean replace = prepare(scope);
+        RestorePlan plan = RestorePlan.of(
+                new RestoreRequest(
+                        access,
+                        endpoint,
+                        Map.of(),
+                        Goal.window(label.window()),
+                        List.of(),
+                        replace,
+                        false,
+                        List.of(label.hash())),
+                name);
+        new Restorer(plan, new StateDirectory(folder.resolve("restore")), 2, new RunListener() {}).runKeepingProgress();
+        return scope;
+    }
+
+    /** The row in a form that is the same in the backup and here. Within one dialect, that is its exact text. */
+    Row comparable(TablePlan table, Row row) {
+        return table.isIn(Engines.dialectOf(endpoint))
+                ? row
+                : PortableText.of(table.output().columns(), row);
+    }
+
+    /** Reads the tables with plain queries, as a source's are copied. */
+    void forEachRow(Scope scope, BiConsumer<TablePlan, Row> rows) {
+        SourceEngine engine =
+                Engines.source(new Pipeline(pipeline.name(), endpoint, List.of(), endpoint, Map.of(), Map.of()));
+        try (SourceAdmin admin = engine.openAdmin();
+                TargetAdmin target = targetEngine().openAdmin();
+                ChunkReader reader = engine.openChunkReader()) {
+            for (TablePlan table : scope.tables()) {
+                List<String> wanted = table.output().columnNames();
+                Findings findings = new Findings();
+                List<TablePlan> plans =
+                        admin.plan(List.of(new TableRequest(target.sqlName(table), null, wanted, List.of())), findings);
+                // A server that could not be a source can still be read.
+                if (plans.isEmpty()) {
+                    throw findings.problems().get(findings.problems().size() - 1);
+                }
+                TablePlan here = plans.get(0);
+                int[] places = wanted.stream()
+                        .mapToInt(here.output().columnNames()::indexOf)
+                        .toArray();
+                reader.readAll(here, row -> rows.accept(table, comparable(table, row.select(places))));
+            }
+        }
+    }
+
+    /** A source's table that happens to be empty would otherwise become a drill's. */
+    private void requireApartFromSource(Scope scope) {
+        try (SourceAdmin source = Engines.source(pipeline).openAdmin();
+                TargetAdmin target = targetEngine().openAdmin()) {
+            for (TablePlan table : scope.tables()) {
+                if (source.identity(table).equals(target.identity(table))) {
+                    throw new PenstockException(
+                            ErrorCode.BAD_COMMAND,
+                            "Cannot drill into %s: its table %s is the source's own. Use a scratch database on another server."
+                                    .formatted(endpoint, table.name()));
+                }
+            }
+        }
+    }
+
+    /** Returns whether an earlier drill made every one of the tables, and gives those the columns that have come since. */
+    private boolean prepare(Scope scope) {
+        Progress earlier;
+        try (TargetAdmin admin = targetEngine().openAdmin()) {
+            earlier = admin.progress().orElse(null);
+        }
+        ScopeDefinition made = earlier == null ? null : ScopeDefinition.parse(earlier.definition());
+        if (earlier == null || made == null) {
+            return false;
+        } else if (!scope.tables().stream().allMatch(table -> made.includes(table.name()))) {
+            throw new PenstockException(
+                    ErrorCode.TARGET_NOT_EMPTY,
+                    "Cannot drill into %s: an earlier drill there had other tables. Use a new scratch database."
+                            .formatted(endpoint));
+        }
+        Scope before = made.narrow(scope);
+        if (ScopeDefinition.of(scope).isWiderThan(made)) {
+            try (TargetSession session = targetEngine().openSession(before, earlier.lineage())) {
+                session.reshape(scope);
+            }
+        }
+        return true;
+    }
+
+    private TargetEngine targetEngine() {
+        return Engines.target(new TargetSettings(endpoint, name, Map.of(), false));
+    }
+}

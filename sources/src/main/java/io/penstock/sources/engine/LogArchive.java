@@ -1,0 +1,22 @@
+package io.penstock.sources.engine;
+
+import io.penstock.model.Position;
+import io.penstock.model.table.RowKey;
+import java.io.Serializable;
+
+/** Knows what a stretch of log did to a scope, when the source itself has let go of it. */
+public interface LogArchive extends Serializable {
+    /** Hears, in order, of the keys that the stretch wrote or deleted. */
+    interface Listener {
+        void key(RowKey key, boolean held);
+
+        void truncate(long table);
+    }
+
+    /**
+     * Gives the changes after one position and up to a later one.
+     *
+     * @return the engine's notes for opening the log at the second; the given ones, if it has none that are newer
+     */
+    String recall(Position from, Position to, String notes, Listener listener);
+}

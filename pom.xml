@@ -18,6 +18,7 @@
     <module>functions</module>
     <module>sinks</module>
     <module>job</module>
+    <module>release</module>
     <module>tests</module>
   </modules>
 
@@ -253,6 +254,10 @@
     <pluginManagement>
       <plugins>
         <plugin>
+          <artifactId>maven-assembly-plugin</artifactId>
+          <version>3.8.0</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-clean-plugin</artifactId>
           <version>3.5.0</version>
         </plugin>
@@ -271,6 +276,10 @@
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
           <version>3.5.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-shade-plugin</artifactId>
+          <version>3.6.2</version>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
@@ -304,6 +313,7 @@
             </argLine>
             <systemPropertyVariables>
               <penstock.home>${penstock.home}</penstock.home>
+              <penstock.version>${project.version}</penstock.version>
             </systemPropertyVariables>
           </configuration>
         </plugin>

@@ -89,7 +89,8 @@
   </dependencies>
 
   <build>
-    <finalName>penstock</finalName>
+    <!-- Not penstock.jar, which is the release module's and the only one that a cluster can run. -->
+    <finalName>penstock-job</finalName>
     <resources>
       <resource>
         <directory>src/main/resources</directory>
@@ -144,15 +145,10 @@
           <forceCreation>true</forceCreation>
           <archive>
             <manifest>
-              <mainClass>io.penstock.job.Main</mainClass>
               <addClasspath>true</addClasspath>
               <classpathPrefix>lib/</classpathPrefix>
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
             </manifest>
-            <manifestEntries>
-              <Add-Opens>java.base/java.lang java.base/java.lang.reflect java.base/java.io java.base/java.net java.base/java.nio java.base/java.text java.base/java.time java.base/java.util java.base/java.util.concurrent java.base/java.util.concurrent.atomic java.base/java.util.concurrent.locks java.base/sun.nio.ch</Add-Opens>
-              <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
-            </manifestEntries>
           </archive>
         </configuration>
       </plugin>

@@ -19,6 +19,20 @@
       <artifactId>penstock-job</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- Only so that the jar and the archive are built first. -->
+    <dependency>
+      <groupId>io.penstock</groupId>
+      <artifactId>penstock-release</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>

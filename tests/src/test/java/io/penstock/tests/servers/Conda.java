@@ -1,6 +1,7 @@
 package io.penstock.tests.servers;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -20,22 +21,19 @@ final class Conda {
         return Cache.folder(name + "-" + version, prefix -> create(prefix, name + "=" + version));
     }
 
-    private static void create(Path prefix, String spec) {
+    /** For a package that is wanted only for its files. */
+    static void unpack(Path prefix, String name, String version) {
+        create(prefix, name + "=" + version, "--no-deps");
+    }
+
+    private static void create(Path prefix, String spec, String... options) {
         String installer = installer()
                 .orElseThrow(() -> new IllegalStateException(
                         "Cannot install %s: put micromamba, mamba or conda on the PATH.".formatted(spec)))
                 .toString();
-        Commands.run(
-                List.of(
-                        installer,
-                        "create",
-                        "-y",
-                        "-p",
-                        prefix.toString(),
-                        "--override-channels",
-                        "-c",
-                        "conda-forge",
-                        spec),
-                Cache.INSTALL_TIMEOUT);
+        List<String> command = new ArrayList<>(List.of(installer, "create", "-y", "-p", prefix.toString()));
+        command.addAll(List.of(options));
+        command.addAll(List.of("--override-channels", "-c", "conda-forge", spec));
+        Commands.run(command, Cache.INSTALL_TIMEOUT);
     }
 }

@@ -52,6 +52,10 @@ final class Daemon {
         }
     }
 
+    long pid() {
+        return process.pid();
+    }
+
     synchronized void close() {
         closed = true;
         kill();

@@ -35,7 +35,12 @@ public final class Cli implements AutoCloseable {
     }
 
     public static Cli start(Map<String, String> environment, Object... arguments) {
-        List<String> command = new ArrayList<>(List.of(HOME.resolve("penstock").toString()));
+        return startProgram(HOME.resolve("penstock"), environment, arguments);
+    }
+
+    /** For another way to Penstock, such as the archive's launcher or Flink's client. */
+    public static Cli startProgram(Path program, Map<String, String> environment, Object... arguments) {
+        List<String> command = new ArrayList<>(List.of(program.toString()));
         Arrays.stream(arguments).map(String::valueOf).forEach(command::add);
         try {
             Path output = Files.createTempFile("penstock-output-", ".txt");

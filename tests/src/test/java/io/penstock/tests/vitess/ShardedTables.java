@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
  * Runs the shared suites' SQL on Vitess. vtgate would refuse much of it, such as a change of key, so it goes straight to the
  * shards: every table is made on both, and has its rows on one, taking turns. Two streams then interleave in every job.
  */
-final class ShardedTables implements TestDatabase {
+public final class ShardedTables implements TestDatabase {
     private static final Pattern STATEMENT = Pattern.compile("(?:[^;'`]++|'(?:[^'\\\\]++|\\\\.)*+'|`[^`]*+`)++");
     private static final Pattern CREATED = Pattern.compile("\\s*CREATE TABLE (\\w+)");
     private static final Pattern WORD = Pattern.compile("\\w+");
@@ -32,7 +32,7 @@ final class ShardedTables implements TestDatabase {
     private int announced;
 
     /** With plain, it prints rows as a target of another engine would. */
-    ShardedTables(VitessCluster cluster, boolean plain) {
+    public ShardedTables(VitessCluster cluster, boolean plain) {
         this.cluster = cluster;
         this.plain = plain;
         this.shards = cluster.shards().stream()

@@ -1,0 +1,50 @@
+package io.penstock.tests.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.penstock.tests.servers.FlinkCluster;
+import io.penstock.tests.support.Cli;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** The harness's two kinds of cluster each run the jar, and listen on loopback alone. */
+@Tag("long")
+class StockClusterTest {
+    @Test
+    void aSessionGoesOnAfterLosingItsTaskManager() {
+        try (SmallPipeline pipeline = SmallPipeline.onPostgres();
+                FlinkCluster cluster = FlinkCluster.session(Map.of(), Map.of(), 1)) {
+            Cli.Result submitted = cluster.flink("run", "--detached", FlinkCluster.jar(), "run", pipeline.file());
+            assertThat(submitted.exitCode()).as(submitted.output()).isZero();
+            pipeline.awaitDelivery(cluster);
+            assertListensOnLoopback(cluster);
+            String job = cluster.get("/jobs").at("/jobs/0/id").asText();
+
+            cluster.killTaskManager(cluster.busyTaskManager(job));
+            cluster.startTaskManager();
+            pipeline.addRows();
+
+            pipeline.awaitDelivery(cluster);
+            assertThat(cluster.busyTaskManager(job)).isEqualTo(1);
+            assertThat(cluster.logs()).contains("-client-", "==> jobmanager", "==> taskmanager-1");
+        }
+    }
+
+    @Test
+    void anApplicationRunsFromUsrlib() {
+        try (SmallPipeline pipeline = SmallPipeline.onPostgres();
+                FlinkCluster cluster = FlinkCluster.application(
+                        Map.of(), Map.of(), "run", pipeline.file().toString())) {
+            pipeline.awaitDelivery(cluster);
+            assertListensOnLoopback(cluster);
+        }
+    }
+
+    private static void assertListensOnLoopback(FlinkCluster cluster) {
+        for (long pid : List.of(cluster.jobManagerPid(), cluster.taskManagerPid(0))) {
+            assertThat(ListeningSockets.addressesOf(pid)).containsExactly(ListeningSockets.LOOPBACK);
+        }
+    }
+}

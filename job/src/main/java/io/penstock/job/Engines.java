@@ -17,6 +17,7 @@ import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.sinks.backup.BackupAdmin;
 import io.penstock.sinks.backup.BackupSettings;
+import io.penstock.sinks.backup.TargetAndBackup;
 import io.penstock.sinks.engine.ProgressReader;
 import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sinks.engine.TargetSettings;
@@ -117,9 +118,13 @@ public final class Engines {
 
     /** Of the target, if there is one. */
     public static ProgressReader openProgress(Pipeline pipeline) {
-        return pipeline.target() != null
+        BackupSettings backup = backup(pipeline).orElse(null);
+        if (pipeline.target() == null) {
+            return new BackupAdmin(requireNonNull(backup));
+        }
+        return backup == null
                 ? target(pipeline).openAdmin()
-                : new BackupAdmin(backup(pipeline).orElseThrow());
+                : new TargetAndBackup(target(pipeline).openAdmin(), backup);
     }
 
     /** Its manifests must carry the capabilities that their engine declares here. */

@@ -168,7 +168,11 @@ public final class BackupOperator extends AbstractStreamOperator<Void>
                             .formatted(settings.access().location()));
         }
         Scope now = scope.reshaped(resume.shapes());
-        reporter().resumed(resume.epoch(), rowsInFiles());
+        reporter()
+                .resumed(
+                        resume.epoch(),
+                        rowsInFiles(),
+                        resume.sinkPositions().stream().map(positions::parse).toList());
         return new ChainWriter(
                 settings, admin().backup(), reporter(), now, positions, resume, tip, draftAfter(tip, now, resume));
     }

@@ -86,6 +86,7 @@ final class ChainWriter implements AutoCloseable {
                 .forEach(file -> touched.add(
                         manifest.table(file.table()).orElseThrow().plan().id()));
         this.window = new WindowWriter(backup, manifest);
+        reporter.reached(standing, currentAsOfMillis, true);
     }
 
     void accept(Element element) {

@@ -11,7 +11,7 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far a job without a target has come, the open window included. It is only for people and for the command that waits:
+ * How far the backup has come, the open window included. It is only for people and for the command that waits:
  * nothing is resumed from it.
  *
  * @param currentAsOf by the source's clock; zero if unknown

@@ -3,53 +3,61 @@ package io.penstock.sinks.backup;
 import io.penstock.backup.Backup;
 import io.penstock.model.Deadline;
 import io.penstock.model.Phase;
+import io.penstock.model.Position;
 import io.penstock.model.stream.Move;
 import io.penstock.sinks.SinkPosition;
 import java.time.Duration;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the {@link Report} of a job that has no target, and stores it about once a second. */
+/** Keeps the {@link Report}. Without a target it is stored about once a second; with one, once, when the backup has come as far as that. */
 final class Reporter {
 
     private final Backup backup;
-    private final boolean wanted;
+    private final boolean alone;
     private final Map<Move, Long> moves = new EnumMap<>(Move.class);
     private Report stored;
+    // What the other sinks had at the start; null once that has been reported as reached.
+    private @Nullable List<Position> awaited;
     private long epoch;
     private long copiedRows;
     private Deadline due = Deadline.after(Duration.ZERO);
 
-    Reporter(Backup backup, String lineage, boolean wanted) {
+    Reporter(Backup backup, String lineage, boolean alone) {
         this.backup = backup;
-        this.wanted = wanted;
-        this.stored = wanted ? Report.read(backup, lineage) : Report.blank(lineage);
+        this.alone = alone;
+        this.stored = alone ? Report.read(backup, lineage) : Report.blank(lineage);
         this.epoch = stored.epoch();
         moves.putAll(Map.of(Move.IN, stored.movedIn(), Move.OUT, stored.movedOut(), Move.STAYS, stored.updated()));
     }
 
     void copied(long rows) {
         copiedRows = rows;
-        if (due.hasPassed()) {
+        if (alone && due.hasPassed()) {
             store(Phase.COPYING, null, 0);
         }
     }
 
-    void resumed(long newEpoch, long rowsCopied) {
+    void resumed(long newEpoch, long rowsCopied, List<Position> sinkPositions) {
+        awaited = sinkPositions;
         epoch = newEpoch;
         copiedRows = Math.max(rowsCopied, stored.copiedRows());
         due = Deadline.after(Duration.ZERO);
     }
 
     void moved(Move move) {
-        if (wanted) {
+        if (alone) {
             moves.merge(move, 1L, Long::sum);
         }
     }
 
     void reached(SinkPosition standing, long currentAsOfMillis, boolean atOnce) {
-        if (wanted && (atOnce || due.hasPassed())) {
+        if (alone
+                ? atOnce || due.hasPassed()
+                : awaited != null && awaited.stream().allMatch(standing.position()::contains)) {
+            awaited = null;
             store(
                     standing.isLive() ? Phase.LIVE : Phase.CATCHING_UP,
                     standing.position().text(),
@@ -69,7 +77,7 @@ final class Reporter {
                 moves.getOrDefault(Move.IN, 0L),
                 moves.getOrDefault(Move.OUT, 0L),
                 moves.getOrDefault(Move.STAYS, 0L));
-        if (wanted && !report.equals(stored)) {
+        if (!report.equals(stored)) {
             report.write(backup);
             stored = report;
             due = Deadline.after(BackupSettings.REPORT_INTERVAL);

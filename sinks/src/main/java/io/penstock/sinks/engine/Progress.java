@@ -33,6 +33,21 @@ public record Progress(
         return position == null && copiedRows == 0;
     }
 
+    public Progress withPhase(Phase other) {
+        return new Progress(
+                lineage,
+                definition,
+                epoch,
+                other,
+                position,
+                horizon,
+                sourceTime,
+                copiedRows,
+                movedIn,
+                movedOut,
+                updated);
+    }
+
     public static PenstockException diverged(String evidence) {
         return new PenstockException(
                 ErrorCode.TARGET_DIVERGED,

@@ -148,9 +148,6 @@ public abstract class BackupRecoverySuite {
 
         sync.parallelism(2)
                 .start(new StateDirectory(sync.stateDirectory()), Path.of(savepoint))
-                .await(
-                        "it has taken over",
-                        () -> sync.progress() != null && sync.progress().epoch() == 2)
                 .catchUp();
         source.execute(
                 "UPDATE orders SET r = 'EU' WHERE id = 1; UPDATE orders SET r = 'US' WHERE id = 3; UPDATE orders SET n = 2 WHERE id IN (2, 4)");

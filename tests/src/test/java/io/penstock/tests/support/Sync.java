@@ -55,6 +55,7 @@ public final class Sync implements AutoCloseable {
     private String sourceUrl;
     private String targetUrl;
 
+    private long earlierEpoch;
     private Runner runner;
     private FutureTask<Void> job;
     private volatile Progress progress;
@@ -181,10 +182,13 @@ public final class Sync implements AutoCloseable {
     }
 
     public Sync start(StateDirectory state, Path savepoint) {
+        // Until this run has taken over, a target that is ahead says nothing of the backup.
+        earlierEpoch = progress == null || backup.isEmpty() ? earlierEpoch : progress.epoch();
         return launch(state, started -> started.run(savepoint, false));
     }
 
     public Sync startFromBackup(boolean replace) {
+        earlierEpoch = 0;
         return launch(new StateDirectory(stateDirectory()), started -> started.runFromBackup(replace, false));
     }
 
@@ -228,7 +232,8 @@ public final class Sync implements AutoCloseable {
         }
         return awaitProgress(
                 "the target catches up",
-                seen -> seen.phase() == Phase.LIVE
+                seen -> seen.epoch() > earlierEpoch
+                        && seen.phase() == Phase.LIVE
                         && engine.positions().parse(seen.position()).contains(goal));
     }
 

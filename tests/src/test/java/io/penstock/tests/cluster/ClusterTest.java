@@ -13,7 +13,6 @@ import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.tests.conformance.Bank;
 import io.penstock.tests.postgres.PostgresTestEngine;
 import io.penstock.tests.servers.FlinkCluster;
-import io.penstock.tests.servers.Folders;
 import io.penstock.tests.servers.Ports;
 import io.penstock.tests.servers.Servers;
 import io.penstock.tests.support.Backups;
@@ -130,18 +129,24 @@ class ClusterTest {
         assertThat(Cli.runHere(manual("savepoints", "penstock savepoint", "--cluster", cluster.rest()))
                         .lastLine())
                 .contains("is the end of window");
-        assertThat(flink("run penstock.jar restore").lastLine()).startsWith("Restored to window");
-        sync.assertEqualsSource(restored);
+        Map<String, List<String>> expected = sync.snapshot();
 
-        Folders.delete(Path.of(
+        Path file = Path.of(
                 sync.backupPath(),
                 Backups.files(Backups.manifest(sync.backupPath(), 1), "changes", "ledger")
-                        .get(0)));
+                        .get(0));
+        Path aside = Files.move(file, folder.resolve("aside"));
         Cli.Result damaged = Cli.runHere(scheduledDrill());
         assertThat(damaged.lastLine()).startsWith("BACKUP_DAMAGED: ");
         assertThat(damaged.exitCode()).isOne();
 
+        Files.move(aside, file);
+
+        // That frees the slots for the restore.
         assertRefusalFailsOnce(job);
+        assertThat(flink("run penstock.jar restore").lastLine()).startsWith("Restored to window");
+        expected.forEach((table, rows) ->
+                assertThat(Sync.difference(rows, restored, table)).as(table).isEmpty());
         assertThat(cluster.logs()).contains("Penstock " + sync.name()).doesNotContain(PASSWORD);
     }
 

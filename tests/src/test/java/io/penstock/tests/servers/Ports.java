@@ -8,7 +8,7 @@ import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Picks loopback ports below the range that client sockets draw from, so that none is taken during a restart. */
-public public final class Ports {
+public final class Ports {
     public static final String LOOPBACK = "127.0.0.1";
 
     // A stopped server's port looks free, but the server may come back.
@@ -16,7 +16,7 @@ public public final class Ports {
 
     private Ports() {}
 
-    public public static synchronized int pick() {
+    public static synchronized int pick() {
         for (int attempt = 0; attempt < 100; attempt++) {
             // One JVM of the tests takes the even ports, and the other the odd ones.
             int port = 2 * ThreadLocalRandom.current().nextInt(10_000, 16_384)

@@ -2,8 +2,10 @@ package io.penstock.dialects.mysql;
 
 import static java.util.Objects.requireNonNull;
 
+import com.mysql.cj.jdbc.AbandonedConnectionCleanupThread;
 import com.mysql.cj.jdbc.NonRegisteringDriver;
 import io.penstock.dialects.Session;
+import io.penstock.dialects.ShadedDrivers;
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Password;
@@ -57,6 +59,13 @@ public final class MysqlConnector {
                 div_precision_increment = 4, default_week_format = 0, lc_time_names = 'en_US', wait_timeout = 2147483,
                 net_write_timeout = 86400, lock_wait_timeout = 900, innodb_lock_wait_timeout = 900,
             """;
+
+    static {
+        // The thread would outlive the job, and has nothing to do: we close every connection.
+        if (ShadedDrivers.isOurs(NonRegisteringDriver.class)) {
+            AbandonedConnectionCleanupThread.uncheckedShutdown();
+        }
+    }
 
     private MysqlConnector() {}
 

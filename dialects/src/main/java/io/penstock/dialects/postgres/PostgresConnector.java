@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.InterruptibleSocketFactory;
 import io.penstock.dialects.Session;
+import io.penstock.dialects.ShadedDrivers;
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Password;
@@ -50,6 +51,17 @@ public final class PostgresConnector {
             SET idle_in_transaction_session_timeout = '15min'; SET idle_session_timeout = 0;
             SELECT set_config('transaction_timeout', '0', false) WHERE current_setting('transaction_timeout', true) <> '0';
             """;
+
+    static {
+        // The driver registers itself as it loads, and DriverManager outlives the job.
+        if (ShadedDrivers.isOurs(Driver.class) && Driver.isRegistered()) {
+            try {
+                Driver.deregister();
+            } catch (SQLException e) {
+                throw new IllegalStateException("Cannot take the Postgres driver out of DriverManager", e);
+            }
+        }
+    }
 
     private PostgresConnector() {}
 

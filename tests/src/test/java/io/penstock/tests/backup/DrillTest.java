@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Drills on an embedded job, from MySQL into a scratch Postgres. */
@@ -80,6 +81,7 @@ class DrillTest {
     }
 
     @Test
+    @Tag("long")
     void aScheduledDrillGoesOnAfterAFailureAndFindsARestoreThatIsWrong() {
         // Its own trigger spoils what is restored.
         scratch.execute("""

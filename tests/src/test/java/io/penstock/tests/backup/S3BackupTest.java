@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -48,6 +49,7 @@ class S3BackupTest {
     }
 
     @Test
+    @Tag("long")
     void aSignedChainAndItsFollowerComeThroughSigkill() throws IOException {
         Engine engine = new PostgresTestEngine();
         TestDatabase source = own(engine.newSource());

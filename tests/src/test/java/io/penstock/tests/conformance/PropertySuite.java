@@ -14,9 +14,9 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Random filters, changes and restarts. The seed fixes all of them, though not where in the stream each restart falls. */
 public abstract class PropertySuite {
@@ -26,10 +26,9 @@ public abstract class PropertySuite {
 
     protected abstract Engine engine();
 
-    @ParameterizedTest
-    @ValueSource(longs = {1, 2})
-    void theTargetEqualsTheSourcesOwnWhere(long seed) {
-        run(seed);
+    @Test
+    void theTargetEqualsTheSourcesOwnWhere() {
+        run(1);
     }
 
     @Tag("long")

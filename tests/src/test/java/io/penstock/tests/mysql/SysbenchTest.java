@@ -14,9 +14,11 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** sysbench's writes, with a filter that its rows keep crossing, through the real command and real kills. */
+@Tag("long")
 class SysbenchTest {
     private static final long TABLE_ROWS = 20_000;
 

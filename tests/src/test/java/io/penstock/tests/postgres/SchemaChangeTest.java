@@ -1,6 +1,7 @@
 package io.penstock.tests.postgres;
 
 import io.penstock.model.ErrorCode;
+import io.penstock.tests.support.LogProbe;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,7 +21,7 @@ class SchemaChangeTest extends PostgresFixture {
                 CREATE TABLE high PARTITION OF parts FOR VALUES FROM (10) TO (20);
                 INSERT INTO parts VALUES (1), (11)
                 """);
-        sync.table("orders", "r = 'EU'").wholeTable("parts").start().catchUp();
+        sync.table("orders", "r = 'EU'").wholeTable("parts");
     }
 
     @ParameterizedTest
@@ -43,10 +44,21 @@ class SchemaChangeTest extends PostgresFixture {
             parts  | detached    | ALTER TABLE parts DETACH PARTITION low
             parts  | attached    | CREATE TABLE top (id integer NOT NULL); INSERT INTO top VALUES (21); ALTER TABLE parts ATTACH PARTITION top DEFAULT
             """)
-    void stopsTheJob(String table, String evidence, String ddl) {
-        source.execute(ddl);
+    void stopsTheReader(String table, String evidence, String ddl) {
+        try (LogProbe log = new LogProbe(sync)) {
+            source.execute(ddl);
 
-        sync.assertRefuses(ErrorCode.SCHEMA_CHANGED, "public." + table, evidence);
+            log.assertRefuses(ErrorCode.SCHEMA_CHANGED, "public." + table, evidence);
+        }
+    }
+
+    @Test
+    void isNoticedByARunningJobWithoutAnyWrite() {
+        sync.start().catchUp();
+
+        source.execute("ALTER TABLE orders ALTER n TYPE integer USING n + 1");
+
+        sync.assertRefuses(ErrorCode.SCHEMA_CHANGED, "public.orders", "rewrote");
     }
 
     @ParameterizedTest
@@ -56,7 +68,7 @@ class SchemaChangeTest extends PostgresFixture {
             DROP TABLE low
             """)
     void isNoticedAfterTheJobWasStopped(String ddl) {
-        sync.stop();
+        sync.start().catchUp().stop();
 
         source.execute(ddl);
 
@@ -65,6 +77,7 @@ class SchemaChangeTest extends PostgresFixture {
 
     @Test
     void aColumnIsFollowedFromTheMiddleOfATransactionWithItsType() {
+        sync.start().catchUp();
         source.execute("""
                 CREATE TYPE size AS ENUM ('small');
                 INSERT INTO orders VALUES (2, 'EU'); INSERT INTO parts VALUES (2);
@@ -78,7 +91,7 @@ class SchemaChangeTest extends PostgresFixture {
 
     @Test
     void whatChangesNoRowDoesNotStopIt() {
-        sync.stop();
+        sync.start().catchUp().stop();
         source.execute("VACUUM FULL orders");
         source.execute("REINDEX TABLE CONCURRENTLY orders");
         source.execute(

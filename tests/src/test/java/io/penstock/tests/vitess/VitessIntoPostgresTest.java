@@ -5,7 +5,9 @@ import io.penstock.tests.conformance.ConformanceSuite;
 import io.penstock.tests.conformance.Engine;
 import io.penstock.tests.support.TestDatabase;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 
+@Tag("long")
 class VitessIntoPostgresTest extends ConformanceSuite {
     @Override
     protected Engine engine() {

@@ -13,10 +13,10 @@ import io.penstock.model.Capabilities;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.Row;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -119,13 +119,21 @@ public final class Backup implements AutoCloseable {
         return parquet;
     }
 
-    /** Gives the named columns of each row of a copy's or a compaction's file. */
-    public void readRows(FileEntry file, String lineage, List<String> columns, Consumer<Row> rows) {
+    /** The named columns of each row of a copy's or a compaction's file. */
+    public Iterator<Row> rowsOf(FileEntry file, String lineage, List<String> columns) {
         ParquetFile parquet = open(file, lineage);
-        decoding(file, () -> {
-            parquet.readRows(columns).forEachRemaining(rows);
-            return parquet;
-        });
+        Iterator<Row> rows = decoding(file, () -> parquet.readRows(columns));
+        return new Iterator<>() {
+            @Override
+            public boolean hasNext() {
+                return rows.hasNext();
+            }
+
+            @Override
+            public Row next() {
+                return decoding(file, rows::next);
+            }
+        };
     }
 
     /** For a record beside the chain, which is sealed and signed as a manifest is. */

@@ -65,11 +65,8 @@ public final class Contents {
         for (FileEntry file : base.filesOf(FileEntry.Kind.ROWS)) {
             TablePlan table = planOf(file.table());
             if (!truncatesLeft.containsKey(file.table())) {
-                backup.readRows(
-                        file,
-                        base.origin().lineage(),
-                        table.output().columnNames(),
-                        row -> rows.accept(table.keyOfOutputRow(row), row));
+                backup.rowsOf(file, base.origin().lineage(), table.output().columnNames())
+                        .forEachRemaining(row -> rows.accept(table.keyOfOutputRow(row), row));
             }
         }
     }

@@ -60,7 +60,8 @@ public final class Guard {
         requireLogComplete(link, points);
         for (FileEntry file : manifest.filesOf(FileEntry.Kind.ROWS)) {
             if (depth == Depth.EVERY_VALUE) {
-                backup.readRows(file, manifest.origin().lineage(), columnsOf(manifest, file.table()), row -> {});
+                backup.rowsOf(file, manifest.origin().lineage(), columnsOf(manifest, file.table()))
+                        .forEachRemaining(row -> {});
             } else {
                 backup.open(file, manifest.origin().lineage());
             }

@@ -2,6 +2,7 @@ package io.penstock.sources;
 
 import static java.util.Objects.requireNonNull;
 
+import io.penstock.model.PenstockException;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.SpillQueue;
 import io.penstock.model.table.Row;
@@ -11,11 +12,11 @@ import io.penstock.sources.engine.ChangeSource;
 import io.penstock.sources.engine.ChunkReader;
 import io.penstock.sources.engine.StoredRows;
 import java.nio.file.Path;
+import java.util.Iterator;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads each chunk whole before handing it over, so that a slow target never keeps a source transaction open. */
@@ -60,40 +61,57 @@ final class ChunkFetcher implements Handover.Fetcher {
             if (first instanceof Split.StoredChunk) {
                 try (StoredRows reader =
                         requireNonNull(storedRows, "the backup").open()) {
-                    drain(
-                            first,
-                            (chunk, rows) ->
-                                    reader.read(scope.table(chunk.table()), ((Split.StoredChunk) chunk).file(), rows));
+                    drain(first, chunk -> fetch(reader, (Split.StoredChunk) chunk));
                 }
             } else {
                 try (ChunkReader reader = engine.database().openChunkReader()) {
-                    drain(
-                            first,
-                            (chunk, rows) -> reader.read(
-                                    scope.table(chunk.table()),
-                                    ((Split.Chunk) chunk).after(),
-                                    ((Split.Chunk) chunk).upTo(),
-                                    rows));
+                    drain(first, chunk -> fetch(reader, (Split.Chunk) chunk));
                 }
             }
         }
     }
 
-    private void drain(Split.Rows first, BiConsumer<Split.Rows, Consumer<Row>> reader) throws InterruptedException {
+    private void drain(Split.Rows first, Function<Split.Rows, Delivery> reader) throws InterruptedException {
         for (Split.Rows chunk = first; chunk != null; chunk = chunks.poll(IDLE_SECONDS, TimeUnit.SECONDS)) {
-            deliver(chunk, reader);
+            Delivery delivery = reader.apply(chunk);
+            try {
+                handover.put(delivery, () -> {});
+            } catch (InterruptedException e) {
+                delivery.close();
+                throw e;
+            }
         }
     }
 
-    private void deliver(Split.Rows chunk, BiConsumer<Split.Rows, Consumer<Row>> reader) throws InterruptedException {
+    private Delivery fetch(ChunkReader reader, Split.Chunk chunk) {
         TablePlan table = scope.table(chunk.table());
         SpillQueue rows = new SpillQueue(spillDirectory, maxHeapBytes);
         try {
-            reader.accept(chunk, row -> rows.add(new Element.Copied(table.keyOfOutputRow(row), FIRST_GENERATION, row)));
-            handover.put(new Delivery.ChunkRows(chunk, rows), () -> {});
-        } catch (RuntimeException | InterruptedException e) {
+            reader.read(table, chunk.after(), chunk.upTo(), row -> rows.add(copied(table, row)));
+            return new Delivery.ChunkRows(chunk, rows::poll, rows::close);
+        } catch (RuntimeException e) {
             rows.close();
             throw e;
         }
+    }
+
+    /** A file is far smaller as it is than as rows, which would have to be spilled. */
+    private Delivery fetch(StoredRows reader, Split.StoredChunk chunk) {
+        TablePlan table = scope.table(chunk.table());
+        Iterator<Row> rows = reader.read(table, chunk.file());
+        return new Delivery.ChunkRows(
+                chunk,
+                () -> {
+                    try {
+                        return rows.hasNext() ? copied(table, rows.next()) : null;
+                    } catch (PenstockException e) {
+                        throw Failures.forFlink(e);
+                    }
+                },
+                () -> {});
+    }
+
+    private static Element copied(TablePlan table, Row row) {
+        return new Element.Copied(table.keyOfOutputRow(row), FIRST_GENERATION, row);
     }
 }

@@ -2,10 +2,12 @@ package io.penstock.sources;
 
 import io.penstock.model.Position;
 import io.penstock.model.Transaction;
+import io.penstock.model.stream.Element;
 import io.penstock.model.stream.SpillQueue;
 import io.penstock.model.table.TableShape;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a fetcher has taken in whole, for the reader to emit between two checkpoint barriers. */
@@ -16,10 +18,11 @@ sealed interface Delivery extends AutoCloseable {
     @Override
     default void close() {}
 
-    record ChunkRows(Split.Rows chunk, SpillQueue rows) implements Delivery {
+    /** The rows give null after the last. */
+    record ChunkRows(Split.Rows chunk, Supplier<@Nullable Element> rows, Runnable release) implements Delivery {
         @Override
         public void close() {
-            rows.close();
+            release.run();
         }
     }
 

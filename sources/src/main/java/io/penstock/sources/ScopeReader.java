@@ -173,9 +173,9 @@ final class ScopeReader implements SourceReader<Element, Split> {
     private void emit(Delivery.ChunkRows delivery, ReaderOutput<Element> output) {
         unreadChunks.remove(delivery.chunk().id());
         askForWork();
-        for (Element row = delivery.rows().poll();
+        for (Element row = delivery.rows().get();
                 row != null;
-                row = delivery.rows().poll()) {
+                row = delivery.rows().get()) {
             output.collect(row);
             metrics.copied();
         }
@@ -184,7 +184,9 @@ final class ScopeReader implements SourceReader<Element, Split> {
 
     /** Answers come through the task thread, which is busy while it emits; so it asks ahead, to keep the fetcher busy too. */
     private void askForWork() {
-        if (started && !asking && unreadChunks.size() < CHUNKS_IN_HAND && logEmitter == null) {
+        // A file is held in memory, and is worth many chunks.
+        boolean hasFile = unreadChunks.values().stream().anyMatch(Split.StoredChunk.class::isInstance);
+        if (started && !asking && !hasFile && unreadChunks.size() < CHUNKS_IN_HAND && logEmitter == null) {
             asking = true;
             context.sendSplitRequest();
         }

@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -58,7 +59,7 @@ public final class Drill {
 
     /** Damage and differences are outcomes. Whatever keeps it from finding out is thrown. */
     public Report run(Savepoints savepoints) throws IOException, InterruptedException {
-        Instant start = Instant.now();
+        Instant start = Instant.now().truncatedTo(ChronoUnit.MILLIS);
         Savepoints.Taken taken = savepoints.take();
         Path folder = Files.createTempDirectory("penstock-drill-");
         try (Backup backup = access.open()) {

@@ -85,7 +85,7 @@ public final class RowFitter {
                                 isKey
                                         ? "A key is never altered, so correct it at the source or filter the row out. "
                                                 + PenstockException.START_OVER
-                                        : "Choose what to do under the target, as in `unfit-values: {%s: set-null}`, and run again."
+                                        : "Choose what to do under the target, as in `unfit-values: {%s: set-null}`, or with --unfit-values for a restore, and run again."
                                                 .formatted(flaw.label())));
     }
 }

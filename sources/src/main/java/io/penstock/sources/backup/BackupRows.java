@@ -9,6 +9,7 @@ import io.penstock.backup.Damage;
 import io.penstock.backup.manifest.FileEntry;
 import io.penstock.backup.manifest.Json;
 import io.penstock.backup.manifest.Manifest;
+import io.penstock.model.PenstockException;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
@@ -16,9 +17,9 @@ import io.penstock.sources.Seed;
 import io.penstock.sources.engine.StoredRows;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** Reads the files of a copy or a compaction. Each is checked again as it is read. */
@@ -52,16 +53,36 @@ public final class BackupRows implements StoredRows {
     }
 
     @Override
-    public void read(TablePlan table, String text, Consumer<Row> rows) {
+    public Iterator<Row> read(TablePlan table, String text) {
+        Iterator<Row> rows;
         try {
             Entry entry = Json.read(text.getBytes(UTF_8), Entry.class, Entry.FORMAT, "a split in the checkpoint");
-            backup.readRows(entry.file(), entry.lineage(), table.output().columnNames(), rows);
+            rows = backup.rowsOf(entry.file(), entry.lineage(), table.output().columnNames());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } catch (Damage damage) {
-            throw damage.refusal(
-                    backup.location(), "It was whole when this run began, and the target has only a part of it.");
+            throw refusal(damage);
         }
+        return new Iterator<>() {
+            @Override
+            public boolean hasNext() {
+                return rows.hasNext();
+            }
+
+            @Override
+            public Row next() {
+                try {
+                    return rows.next();
+                } catch (Damage damage) {
+                    throw refusal(damage);
+                }
+            }
+        };
+    }
+
+    private PenstockException refusal(Damage damage) {
+        return damage.refusal(
+                backup.location(), "It passed the guard when this run began, and the target has only a part of it.");
     }
 
     @Override

@@ -3,12 +3,12 @@ package io.penstock.sources.engine;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.TablePlan;
 import java.io.Serializable;
-import java.util.function.Consumer;
+import java.util.Iterator;
 
 /** Reads the files from which a scope is seeded. Used by one thread. */
 public interface StoredRows extends AutoCloseable {
-    /** Gives the delivered columns of each row. */
-    void read(TablePlan table, String entry, Consumer<Row> rows);
+    /** Takes the file in whole, and checks it. Its rows' delivered columns are decoded as they are asked for, on any one thread. */
+    Iterator<Row> read(TablePlan table, String entry);
 
     @Override
     void close();

@@ -42,11 +42,13 @@ final class GrowingChain implements AutoCloseable {
         StoredTable stored = first.tables().get(0);
         table = stored.plan();
         List<Row> rows = new ArrayList<>();
-        backup.readRows(
-                first.filesOf(FileEntry.Kind.ROWS).get(0),
-                first.origin().lineage(),
-                stored.columns().stream().map(StoredTable.StoredColumn::name).toList(),
-                rows::add);
+        backup.rowsOf(
+                        first.filesOf(FileEntry.Kind.ROWS).get(0),
+                        first.origin().lineage(),
+                        stored.columns().stream()
+                                .map(StoredTable.StoredColumn::name)
+                                .toList())
+                .forEachRemaining(rows::add);
         row = rows.get(0);
     }
 

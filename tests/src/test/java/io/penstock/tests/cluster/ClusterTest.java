@@ -151,6 +151,7 @@ class ClusterTest {
     }
 
     private void assertOperatorsAndMetrics(String job) throws IOException {
+        assertThat(ListeningSockets.addressesOf(cluster.jobManagerPid())).containsExactly(ListeningSockets.LOOPBACK);
         JsonNode details = cluster.get("/jobs/" + job);
         assertThat(details.at("/vertices/0/name").asText()).contains("Copy and log", "Scope", "Target", "Backup");
         assertThat(cluster.get("/jobs/%s/checkpoints/config".formatted(job))

@@ -6,13 +6,10 @@ import io.penstock.backup.BackupAccess;
 import io.penstock.backup.KeyReference;
 import io.penstock.backup.store.StoreLocation;
 import io.penstock.dialects.mysql.MysqlConnector;
-import io.penstock.dialects.mysql.MysqlSql;
 import io.penstock.dialects.postgres.PostgresConnector;
-import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.dialects.vitess.VitessConnector;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.model.Capabilities;
-import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.sinks.backup.BackupAdmin;
@@ -39,27 +36,23 @@ public final class Engines {
     private record Engine(
             Set<String> parameters,
             Capabilities capabilities,
-            String dialect,
             Function<Pipeline, SourceEngine> source,
             Function<TargetSettings, TargetEngine> target) {}
 
     private static final Engine POSTGRES = new Engine(
             PostgresConnector.PARAMETERS,
             PostgresEngine.CAPABILITIES,
-            PostgresSql.DIALECT,
             pipeline -> new PostgresEngine(pipeline.source(), pipeline.name()),
             PostgresTarget::new);
     // Which of the two a server is, it says itself.
     private static final Engine MYSQL = new Engine(
             MysqlConnector.PARAMETERS,
             MysqlEngine.CAPABILITIES,
-            MysqlSql.DIALECT,
             pipeline -> new MysqlEngine(pipeline.source()),
             MysqlTarget::new);
     private static final Engine VITESS = new Engine(
             VitessConnector.PARAMETERS,
             VitessEngine.CAPABILITIES,
-            MysqlSql.DIALECT,
             pipeline -> new VitessEngine(pipeline.source()),
             target -> {
                 throw new PenstockException(
@@ -80,10 +73,6 @@ public final class Engines {
     /** The URL parameters that an engine takes, besides user and password. */
     public static Set<String> parametersOf(String engine) {
         return named(engine).parameters();
-    }
-
-    public static String dialectOf(Endpoint endpoint) {
-        return named(endpoint.engine()).dialect();
     }
 
     public static SourceEngine source(Pipeline pipeline) {

@@ -62,15 +62,20 @@ public final class Comparison implements AutoCloseable {
     }
 
     void expect(TablePlan table, Row row) {
-        add(EXPECTED, table.keyOfOutputRow(row), digest(row));
+        add(EXPECTED, table, row);
     }
 
     void find(TablePlan table, Row row) {
-        add(FOUND, table.keyOfOutputRow(row), digest(row));
+        add(FOUND, table, row);
     }
 
     void ignore(RowKey key) {
-        add(IGNORED, key, null);
+        add(
+                IGNORED,
+                RowKey.of(
+                        key.table(),
+                        PortableText.of(scope.table(key.table()).output().keyColumns(), key.values())),
+                null);
     }
 
     void ignoreTable(long table) {
@@ -136,6 +141,11 @@ public final class Comparison implements AutoCloseable {
                                 + place);
             }
         }
+    }
+
+    private void add(int side, TablePlan table, Row row) {
+        Row byValue = PortableText.of(table.output().columns(), row);
+        add(side, table.keyOfOutputRow(byValue), digest(byValue));
     }
 
     private void add(int side, RowKey key, @Nullable Row digest) {

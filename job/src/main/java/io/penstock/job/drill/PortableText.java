@@ -18,7 +18,7 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.StreamSupport;
 
-/** One spelling for a value, whichever engine printed it. */
+/** One spelling for a value, whichever engine printed it. Even one can have two: a tablet spaces JSON unlike its MySQL. */
 final class PortableText {
     private static final ObjectMapper JSON =
             new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);

@@ -70,13 +70,6 @@ final class Scratch {
         return scope;
     }
 
-    /** The row in a form that is the same in the backup and here. Within one dialect, that is its exact text. */
-    Row comparable(TablePlan table, Row row) {
-        return table.isIn(Engines.dialectOf(endpoint))
-                ? row
-                : PortableText.of(table.output().columns(), row);
-    }
-
     /** Reads the tables with plain queries, as a source's are copied. */
     void forEachRow(Scope scope, BiConsumer<TablePlan, Row> rows) {
         SourceEngine engine =
@@ -97,7 +90,7 @@ final class Scratch {
                 int[] places = wanted.stream()
                         .mapToInt(here.output().columnNames()::indexOf)
                         .toArray();
-                reader.readAll(here, row -> rows.accept(table, comparable(table, row.select(places))));
+                reader.readAll(here, row -> rows.accept(table, row.select(places)));
             }
         }
     }

@@ -71,7 +71,8 @@ public record Progress(
             throw new PenstockException(
                     ErrorCode.TARGET_NOT_EMPTY,
                     "Cannot start afresh: this pipeline has written to the target, but there is no state to resume from."
-                            + " Give the --state-dir that it ran with. " + PenstockException.START_OVER);
+                            + " Give the --state-dir that it ran with, or on a cluster its savepoint. "
+                            + PenstockException.START_OVER);
         }
     }
 }

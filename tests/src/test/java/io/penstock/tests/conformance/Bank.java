@@ -19,7 +19,8 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** Money that moves between accounts and a ledger, so that their sum is zero at every commit. Guests without any move in and out of the filter. */
+/** Money that moves between accounts and a ledger, so that their sum is zero at every commit. Guests move into the filter
+ * empty-handed, are paid, and give it back as they leave; so a guest that is read back from a later moment unbalances the books. */
 public final class Bank implements AutoCloseable {
     private static final int ACCOUNTS = 20;
     private static final int GUESTS = 5;
@@ -27,6 +28,8 @@ public final class Bank implements AutoCloseable {
 
     private final TestDatabase source;
     private final Random random;
+    // By id, what each guest in the filter has.
+    private final Map<Integer, Integer> guests = new HashMap<>();
     private final AtomicBoolean open = new AtomicBoolean(true);
     private final CompletableFuture<Void> load;
 
@@ -38,8 +41,8 @@ public final class Bank implements AutoCloseable {
         source.execute("CREATE TABLE visits (id integer PRIMARY KEY)");
         source.execute("CREATE TABLE ledger (id integer PRIMARY KEY, amount integer)");
         source.execute(engine.omitWhenUnchanged("accounts", "big"));
-        source.execute("INSERT INTO accounts SELECT n, 'EU', 0, %s FROM %s"
-                .formatted(engine.largeText("a"), engine.series(ACCOUNTS + GUESTS)));
+        source.execute("INSERT INTO accounts SELECT n, CASE WHEN n <= %d THEN 'EU' ELSE 'US' END, 0, %s FROM %s"
+                .formatted(ACCOUNTS, engine.largeText("a"), engine.series(ACCOUNTS + GUESTS)));
         sync.table("accounts", "r = 'EU'")
                 .wholeTable("visits")
                 .wholeTable("ledger")
@@ -112,6 +115,19 @@ public final class Bank implements AutoCloseable {
         }
     }
 
+    private void visit(int guest, int gift) {
+        String move =
+                "UPDATE accounts SET amount = amount + %d WHERE id = 1; UPDATE accounts SET amount = %d, r = '%s' WHERE id = "
+                        + guest;
+        if (guests.containsKey(guest)) {
+            source.execute(move.formatted(guests.remove(guest), 0, "US"));
+        } else {
+            source.execute("UPDATE accounts SET r = 'EU' WHERE id = " + guest);
+            source.execute(move.formatted(-gift, gift, "EU"));
+            guests.put(guest, gift);
+        }
+    }
+
     private void work() {
         for (int id = 0; open.get(); id++) {
             int amount = random.nextInt(1000);
@@ -127,8 +143,7 @@ public final class Bank implements AutoCloseable {
                                     1 + random.nextInt(ACCOUNTS)));
             if (random.nextInt(10) == 0) {
                 source.execute("INSERT INTO visits VALUES (%d)".formatted(id));
-                source.execute("UPDATE accounts SET r = '%s' WHERE id = %d"
-                        .formatted(random.nextBoolean() ? "EU" : "US", ACCOUNTS + 1 + random.nextInt(GUESTS)));
+                visit(ACCOUNTS + 1 + random.nextInt(GUESTS), 1 + amount);
             }
             Deadline.rest(PACE);
         }

@@ -197,6 +197,10 @@ class BackupCommandsTest extends PostgresFixture {
         sync.backupEvery(1).start().catchUp();
         change("DELETE FROM orders WHERE id = 1");
         sync.stop();
+        assertThat(Cli.runHere("status", sync.file(), "--json").output()).contains("\"phase\" : \"live\"");
+        // As if a new job had taken the target over, and the backup had yet to come as far.
+        target.execute("UPDATE penstock.progress SET epoch = epoch + 1");
+        assertThat(Cli.runHere("status", sync.file(), "--json").output()).contains("catching-up");
         String path = sync.backupPath();
         sync.withoutBackup().start().assertRefuses(ErrorCode.PIPELINE_CHANGED, "its backup");
         sync.backup(Map.of("path", path + "-new")).start().assertRefuses(ErrorCode.BACKUP_DIVERGED, "holds no backup");

@@ -2,7 +2,13 @@ package io.penstock.tests.support;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -49,12 +55,17 @@ public final class DuckDb implements AutoCloseable {
         List<String> actual = normalized(read, type);
         return expected.equals(actual)
                 ? List.of()
-                : List.of("%s is %.400s, not %.400s".formatted(type, actual, expected));
+                : List.of("%s has %.400s, not %.400s"
+                        .formatted(type, without(actual, expected), without(expected, actual)));
     }
 
     @Override
     public void close() {
         Sql.close(connection);
+    }
+
+    private static List<String> without(List<String> values, List<String> others) {
+        return values.stream().filter(value -> !others.contains(value)).toList();
     }
 
     private static List<String> normalized(List<String> values, String type) {
@@ -74,6 +85,19 @@ public final class DuckDb implements AutoCloseable {
         } else if (type.startsWith("TIME")) {
             return value.replace("+00", "").replaceFirst("(\\.\\d*?)0+$", "$1").replaceFirst("\\.$", "");
         }
-        return type.equals("BOOLEAN") ? value.substring(0, 1) : value;
+        // A tablet's text for a document is spaced and escaped in its own way.
+        return type.equals("JSON") ? respelled(value) : type.equals("BOOLEAN") ? value.substring(0, 1) : value;
+    }
+
+    private static String respelled(String json) {
+        try {
+            ObjectMapper mapper = JsonMapper.builder()
+                    .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+                    .enable(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
+                    .build();
+            return mapper.writeValueAsString(mapper.readTree(json));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 }

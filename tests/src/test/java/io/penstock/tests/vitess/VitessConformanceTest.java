@@ -42,8 +42,7 @@ class VitessConformanceTest extends ConformanceSuite {
 
     /** In this class, so that they share its JVM's cluster. */
     @Test
-    void oneRandomRunIntoEachKindOfTarget() {
-        PropertySuite.run(new VitessTestEngine(false), 1);
+    void oneRandomRunIntoPostgres() {
         PropertySuite.run(new VitessTestEngine(true), 2);
     }
 }

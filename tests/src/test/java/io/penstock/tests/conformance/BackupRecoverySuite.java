@@ -55,13 +55,19 @@ public abstract class BackupRecoverySuite {
         Random random = new Random(1);
         try (Bank bank = new Bank(engine(), source, sync.backupEvery(300), 1)) {
             for (int run = 0; run < 4; run++) {
-                long goal = countOfMoves() + 20 + random.nextInt(150);
+                boolean withGuests = run % 2 == 0;
+                bank.admitGuests(withGuests);
                 sync.parallelism(1 + random.nextInt(3))
                         .flink(
                                 "execution.checkpointing.interval",
                                 List.of("100 ms", "700 ms", "1000 h").get(run % 3))
-                        .start()
-                        .awaitProgress("more has moved", progress -> progress.movedIn() >= goal)
+                        .start();
+                long goal = 100
+                        + random.nextInt(100)
+                        + (withGuests ? sync.awaitProgress("it has started", progress -> true) : sync.catchUp())
+                                .progress()
+                                .movedIn();
+                sync.awaitProgress("more has moved", progress -> progress.movedIn() >= goal)
                         .crash();
             }
         }
@@ -78,7 +84,8 @@ public abstract class BackupRecoverySuite {
         try (Bank bank = new Bank(engine(), source, sync.backupEvery(300), seed);
                 TargetAdmin admin = Engines.target(sync.pipeline()).openAdmin()) {
             for (int run = 0; run < 8; run++) {
-                long goal = admin.progress().map(Progress::movedIn).orElse(0L) + random.nextInt(2000);
+                bank.admitGuests(run % 2 == 0);
+                long goal = admin.progress().map(Progress::movedIn).orElse(0L) + random.nextInt(3000);
                 try (Cli job =
                         Cli.start("run", sync.parallelism(1 + random.nextInt(3)).file())) {
                     job.awaitWhileRunning(
@@ -88,8 +95,10 @@ public abstract class BackupRecoverySuite {
                                     .isPresent());
                 }
             }
+            long goal = sync.start().catchUp().progress().movedIn() + 100;
+            sync.awaitProgress("more has moved while it is live", progress -> progress.movedIn() >= goal);
         }
-        sync.start().catchUp().stop();
+        sync.catchUp().stop();
 
         assertBooks();
     }
@@ -201,10 +210,6 @@ public abstract class BackupRecoverySuite {
                     .as(table)
                     .isEmpty();
         });
-    }
-
-    private long countOfMoves() {
-        return sync.progress() == null ? 0 : sync.progress().movedIn();
     }
 
     private void assertBooks() {

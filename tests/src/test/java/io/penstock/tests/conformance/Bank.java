@@ -32,6 +32,7 @@ public final class Bank implements AutoCloseable {
     private final Map<Integer, Integer> guests = new HashMap<>();
     private final AtomicBoolean open = new AtomicBoolean(true);
     private final CompletableFuture<Void> load;
+    private volatile boolean admitsGuests;
 
     /** On Vitess the two tables of the books are on one shard, and the one between them on the other. */
     public Bank(Engine engine, TestDatabase source, Sync sync, long seed) {
@@ -48,6 +49,11 @@ public final class Bank implements AutoCloseable {
                 .wholeTable("ledger")
                 .file();
         this.load = CompletableFuture.runAsync(this::work, work -> new Thread(work, "bank").start());
+    }
+
+    /** Each one that enters is read back, so a job that is behind is then not live until it has caught up. */
+    public void admitGuests(boolean admits) {
+        admitsGuests = admits;
     }
 
     /** Stops the load. */
@@ -121,7 +127,7 @@ public final class Bank implements AutoCloseable {
                         + guest;
         if (guests.containsKey(guest)) {
             source.execute(move.formatted(guests.remove(guest), 0, "US"));
-        } else {
+        } else if (admitsGuests) {
             source.execute("UPDATE accounts SET r = 'EU' WHERE id = " + guest);
             source.execute(move.formatted(-gift, gift, "EU"));
             guests.put(guest, gift);

@@ -3,6 +3,7 @@ package io.penstock.sources.engine;
 import io.penstock.model.Findings;
 import io.penstock.model.Position;
 import io.penstock.model.table.Scope;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
 import java.time.Instant;
@@ -11,6 +12,17 @@ import org.jspecify.annotations.Nullable;
 
 /** What the command line asks of a source. Only {@link #remove} changes anything. */
 public interface SourceAdmin extends AutoCloseable {
+    /**
+     * The tables that a pattern can match, in order of their names: no views, partitions, system tables or Penstock's own.
+     * Where schemas are databases, those in the URL's have an empty schema.
+     */
+    List<TableName> tables();
+
+    /** The quoted name, as a {@link TableRequest} takes it. */
+    String sqlName(TableName table);
+
+    Naming naming();
+
     /** Checks the server and the role, and plans the tables that have no problem. */
     List<TablePlan> plan(List<TableRequest> requests, Findings findings);
 

@@ -4,11 +4,14 @@ import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.Grants;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.dialects.mysql.MysqlConnector;
+import io.penstock.dialects.mysql.MysqlSql;
 import io.penstock.model.Findings;
 import io.penstock.model.Position;
 import io.penstock.model.table.Scope;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
+import io.penstock.sources.engine.Naming;
 import io.penstock.sources.engine.SourceAdmin;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -32,6 +35,21 @@ public final class MysqlAdmin implements SourceAdmin {
     public static Instant clock(Session session) throws SQLException {
         return Instant.ofEpochMilli(
                 session.queryOne("SELECT floor(unix_timestamp(now(3)) * 1000)", row -> row.getLong(1)));
+    }
+
+    @Override
+    public List<TableName> tables() {
+        return UserTables.of(session, true);
+    }
+
+    @Override
+    public String sqlName(TableName table) {
+        return MysqlSql.quote(table);
+    }
+
+    @Override
+    public Naming naming() {
+        return UserTables.naming(session);
     }
 
     @Override

@@ -10,8 +10,10 @@ import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Position;
 import io.penstock.model.table.Scope;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
+import io.penstock.sources.engine.Naming;
 import io.penstock.sources.engine.SourceAdmin;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -48,6 +50,21 @@ final class PostgresAdmin implements SourceAdmin {
         this.session = session;
         this.name = name;
         this.slot = new Slot(session, name);
+    }
+
+    @Override
+    public List<TableName> tables() {
+        return UserTables.of(session);
+    }
+
+    @Override
+    public String sqlName(TableName table) {
+        return PostgresSql.quote(table);
+    }
+
+    @Override
+    public Naming naming() {
+        return UserTables.naming(session);
     }
 
     @Override

@@ -12,6 +12,7 @@ import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
+import io.penstock.sources.engine.Naming;
 import io.penstock.sources.engine.Refusals;
 import io.penstock.sources.engine.SourceAdmin;
 import io.penstock.sources.mysql.Cascade;
@@ -19,14 +20,18 @@ import io.penstock.sources.mysql.CascadeFinder;
 import io.penstock.sources.mysql.MysqlAdmin;
 import io.penstock.sources.mysql.MysqlPlanner;
 import io.penstock.sources.mysql.SourceTable;
+import io.penstock.sources.mysql.UserTables;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** Checks and reports on a Vitess source. The pipeline makes nothing there, so there is nothing to remove. */
 final class VitessAdmin implements SourceAdmin {
     private static final Duration STREAM_WAIT = Duration.ofSeconds(30);
+    // What online DDL builds, and dropped tables on their way out.
+    private static final Pattern INTERNAL_TABLE = Pattern.compile("_vt_.*|_[0-9a-f_]{36}_\\d{14}_vrepl");
     private static final String SETTINGS =
             "SELECT concat_ws(' ', @@global.binlog_format, @@global.binlog_row_image, nullif(@@global.binlog_row_value_options, ''))";
 
@@ -50,6 +55,23 @@ final class VitessAdmin implements SourceAdmin {
                                 .formatted(keyspace.endpoint(), shard.name(), settings));
             }
         }
+    }
+
+    @Override
+    public List<TableName> tables() {
+        return UserTables.of(keyspace.sessions().get(0), false).stream()
+                .filter(table -> !INTERNAL_TABLE.matcher(table.name()).matches())
+                .toList();
+    }
+
+    @Override
+    public String sqlName(TableName table) {
+        return MysqlSql.quote(table);
+    }
+
+    @Override
+    public Naming naming() {
+        return UserTables.naming(keyspace.sessions().get(0));
     }
 
     @Override

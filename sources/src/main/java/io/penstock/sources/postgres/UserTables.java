@@ -1,0 +1,30 @@
+package io.penstock.sources.postgres;
+
+import io.penstock.dialects.Session;
+import io.penstock.model.table.TableName;
+import io.penstock.sources.engine.Naming;
+import java.util.List;
+
+/** The application's own tables: not partitions, which come with their parent, nor those of an extension or of Penstock. */
+final class UserTables {
+    private static final String ALL = """
+        SELECT n.nspname, c.relname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+        WHERE c.relkind IN ('r', 'p') AND NOT c.relispartition AND c.relpersistence <> 't' AND c.oid >= 16384
+          AND n.nspname NOT IN ('penstock', 'information_schema')
+          AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')
+        ORDER BY 1, 2
+        """;
+
+    private UserTables() {}
+
+    static List<TableName> of(Session session) {
+        return session.call(
+                "list the tables", () -> session.query(ALL, row -> new TableName(row.getString(1), row.getString(2))));
+    }
+
+    static Naming naming(Session session) {
+        return new Naming(
+                session.call("read the search path", () -> session.texts("SELECT unnest(current_schemas(false))")),
+                Naming.LetterCase.FOLDED);
+    }
+}

@@ -1,6 +1,7 @@
 package io.penstock.job;
 
 import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.tables.TableSelection;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
@@ -14,10 +15,13 @@ import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sources.engine.SourceAdmin;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Everything that can be known before a run, found without changing anything.
@@ -35,15 +39,28 @@ public record Preflight(Scope scope, Map<TableName, Long> estimatedRows, Finding
     }
 
     public static Preflight of(Pipeline pipeline, State state) {
-        return of(pipeline, false, start -> start.check(state));
+        return of(
+                pipeline,
+                false,
+                (target, backup) -> StartCheck.copied(state, target, backup),
+                start -> start.check(state));
     }
 
     /** For a start from the backup, whose newest window has this definition. */
     static Preflight ofReseeding(Pipeline pipeline, boolean replace, ScopeDefinition definition) {
-        return of(pipeline, replace, start -> start.checkReseeding(definition, replace));
+        return of(
+                pipeline,
+                replace,
+                (target, backup) -> Optional.of(definition),
+                start -> start.checkReseeding(definition, replace));
     }
 
-    private static Preflight of(Pipeline pipeline, boolean replace, Consumer<StartCheck> check) {
+    /** Finds what the pipeline has copied, unless this is its first start. */
+    private interface Copied {
+        Optional<ScopeDefinition> in(@Nullable TargetAdmin target, @Nullable BackupAdmin backup);
+    }
+
+    private static Preflight of(Pipeline pipeline, boolean replace, Copied copied, Consumer<StartCheck> check) {
         Findings findings = new Findings();
         findings.attempt(() -> FlinkSettings.of(pipeline.name(), pipeline.flink()));
         try (SourceAdmin source = Engines.source(pipeline).openAdmin();
@@ -52,20 +69,25 @@ public record Preflight(Scope scope, Map<TableName, Long> estimatedRows, Finding
                         .orElse(null);
                 BackupAdmin backup =
                         Engines.backup(pipeline).map(BackupAdmin::new).orElse(null)) {
-            Scope scope = new Scope(pipeline.name(), source.plan(pipeline.tables(), findings));
+            int earlierProblems = findings.problems().size();
+            TableSelection selection = TableSelection.of(
+                    pipeline, source, copied.in(target, backup).orElse(null), findings);
+            boolean allChosen = findings.problems().size() == earlierProblems;
+            Scope scope = new Scope(pipeline.name(), source.plan(selection.requests(), findings));
+            boolean whole =
+                    allChosen && scope.tables().size() == selection.requests().size();
+            if (whole) {
+                List<PenstockException> dropped = selection.droppedFrom(scope);
+                dropped.forEach(findings::problem);
+                whole = dropped.isEmpty();
+            }
             if (target != null) {
                 requireDistinctTables(pipeline, scope, source, target);
             }
             Map<TableName, Long> estimates = new HashMap<>();
             scope.tables()
                     .forEach(table -> findings.attempt(() -> estimates.put(table.name(), source.estimateRows(table))));
-            StartCheck start = new StartCheck(
-                    source,
-                    target,
-                    backup,
-                    scope,
-                    scope.tables().size() == pipeline.tables().size(),
-                    findings);
+            StartCheck start = new StartCheck(source, target, backup, scope, whole, findings);
             findings.attempt(() -> check.accept(start));
             return new Preflight(start.scope(), estimates, findings);
         }

@@ -10,6 +10,7 @@ import io.penstock.sinks.backup.BackupAdmin;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sources.engine.SourceAdmin;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -38,6 +39,22 @@ final class StartCheck {
         this.scope = scope;
         this.whole = whole;
         this.findings = findings;
+    }
+
+    /** What the sinks say was copied, unless this is a first start. {@link #check} reports a sink that cannot say. */
+    static Optional<ScopeDefinition> copied(
+            Preflight.State state, @Nullable TargetAdmin target, @Nullable BackupAdmin backup) {
+        List<Progress> claims = new ArrayList<>();
+        if (state != Preflight.State.ABSENT) {
+            new Findings().attempt(() -> {
+                Optional.ofNullable(target).flatMap(TargetAdmin::progress).ifPresent(claims::add);
+                Optional.ofNullable(backup).flatMap(BackupAdmin::progress).ifPresent(claims::add);
+            });
+        }
+        return claims.stream()
+                .filter(claim -> state == Preflight.State.PRESENT || !claim.isBlank())
+                .findFirst()
+                .map(claim -> ScopeDefinition.parse(claim.definition()));
     }
 
     /** As the job must start with it. */
@@ -81,7 +98,7 @@ final class StartCheck {
 
     private void checkFirstStart(Optional<Progress> ofTarget, boolean restart) {
         if (backup != null) {
-            backup.requireFree();
+            findings.attempt(backup::requireFree);
             findings.note("Backup: write a full copy, then a window at a time");
         }
         ofTarget.ifPresent(Progress::requireBlank);

@@ -2,6 +2,7 @@ package io.penstock.model;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** What an inspection found, so that one run can report every problem. */
 public final class Findings {
@@ -9,7 +10,7 @@ public final class Findings {
     private final List<String> notes = new ArrayList<>();
 
     public void problem(PenstockException problem) {
-        problems.add(problem);
+        problems.addAll(problem.all());
     }
 
     public void problem(ErrorCode code, String message) {
@@ -27,13 +28,18 @@ public final class Findings {
 
     /** Runs a step, and records its refusal. A lost connection ends the whole inspection. */
     public void attempt(Runnable step) {
+        attempt(step, problem -> problem);
+    }
+
+    /** The same, for a caller that has something to add to each problem. */
+    public void attempt(Runnable step, UnaryOperator<PenstockException> explained) {
         try {
             step.run();
         } catch (PenstockException e) {
             if (e.code().retryable()) {
                 throw e;
             }
-            problem(e);
+            e.all().stream().map(explained).forEach(this::problem);
         }
     }
 
@@ -43,6 +49,13 @@ public final class Findings {
 
     public List<String> notes() {
         return List.copyOf(notes);
+    }
+
+    /** As one exception, which another inspection or the command line takes apart again. */
+    public void throwAllProblems() {
+        if (!problems.isEmpty()) {
+            throw PenstockException.ofAll(problems);
+        }
     }
 
     public void throwFirstProblem() {

@@ -1,6 +1,9 @@
 package io.penstock.model;
 
+import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A stop with a sentence for the user: the object, the evidence and the remedy. It holds no row value but a key. */
@@ -11,9 +14,11 @@ public final class PenstockException extends RuntimeException {
 
     private static final long serialVersionUID = 1L;
     private static final int MAX_CAUSES = 32;
+    private static final String RUN = " Run: ";
 
     private final ErrorCode code;
     private final @Nullable String fix;
+    private final PenstockException[] others;
 
     public PenstockException(ErrorCode code, String message) {
         this(code, message, null, null);
@@ -24,14 +29,24 @@ public final class PenstockException extends RuntimeException {
     }
 
     private PenstockException(ErrorCode code, String message, @Nullable String fix, @Nullable Throwable cause) {
+        this(code, message, fix, cause, new PenstockException[0]);
+    }
+
+    private PenstockException(
+            ErrorCode code,
+            String message,
+            @Nullable String fix,
+            @Nullable Throwable cause,
+            PenstockException[] others) {
         super(message, cause);
+        this.others = others;
         this.code = code;
         this.fix = fix;
     }
 
     /** A problem that the given SQL mends. */
     public static PenstockException fixable(ErrorCode code, String problem, String sql) {
-        return new PenstockException(code, problem + " Run: " + sql, sql, null);
+        return new PenstockException(code, problem + RUN + sql, sql, null);
     }
 
     public static Optional<PenstockException> findIn(Throwable failure) {
@@ -42,6 +57,30 @@ public final class PenstockException extends RuntimeException {
             }
         }
         return Optional.empty();
+    }
+
+    /** The first of the problems, which carries the others along. */
+    static PenstockException ofAll(List<PenstockException> problems) {
+        return problems.get(0).with(problems.stream().skip(1).toArray(PenstockException[]::new));
+    }
+
+    /** This problem, and those that were found together with it. */
+    public List<PenstockException> all() {
+        return others.length == 0
+                ? List.of(this)
+                : Stream.concat(Stream.of(with()), Arrays.stream(others)).toList();
+    }
+
+    /** With one more way out. The SQL stays last. */
+    public PenstockException withRemedy(String remedy) {
+        String message = String.valueOf(getMessage());
+        int end = message.length() - (fix == null ? 0 : RUN.length() + fix.length());
+        return new PenstockException(
+                code, message.substring(0, end) + " " + remedy + message.substring(end), fix, getCause(), others);
+    }
+
+    private PenstockException with(PenstockException... companions) {
+        return new PenstockException(code, String.valueOf(getMessage()), fix, getCause(), companions);
     }
 
     public ErrorCode code() {

@@ -73,7 +73,10 @@ final class ScopeEnumerator implements SplitEnumerator<Split, CopyState> {
         this.sinks = sinks;
         this.lineage = state.lineage();
         this.definition = state.definition();
-        this.tablesLeft = new ArrayDeque<>(state.tablesLeft());
+        this.tablesLeft = new ArrayDeque<>(
+                // Until the copy has begun, the job's tables count and not the checkpoint's: a pattern can have found
+                // more.
+                (state.begun() ? state : CopyState.initial(lineage, scope)).tablesLeft());
         this.uncovered = new TreeSet<>(state.uncovered());
         this.cursor = state.cursor();
         this.nextChunkId = state.nextChunkId();

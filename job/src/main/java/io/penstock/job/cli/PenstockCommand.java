@@ -88,7 +88,7 @@ public final class PenstockCommand {
         if (stackTrace) {
             failure.printStackTrace(err);
         }
-        err.println(failure.sentence());
+        failure.all().forEach(problem -> err.println(problem.sentence()));
         err.flush();
         return failure.code().exitCode();
     }

@@ -10,9 +10,9 @@ import io.penstock.backup.parquet.Operation;
 import io.penstock.job.Engines;
 import io.penstock.job.cluster.Savepoints;
 import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.tables.TableSelection;
 import io.penstock.model.Deadline;
 import io.penstock.model.ErrorCode;
-import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Position;
 import io.penstock.model.table.RowKey;
@@ -54,10 +54,10 @@ record SourceComparison(Pipeline pipeline, Backup backup, Savepoints savepoints,
 
     private Scope plan(SourceEngine source) {
         try (SourceAdmin admin = source.openAdmin()) {
-            Findings findings = new Findings();
-            Scope now = new Scope(pipeline.name(), admin.plan(pipeline.tables(), findings));
-            findings.throwFirstProblem();
-            return ScopeDefinition.parse(route.last().manifest().definition()).narrow(now);
+            return TableSelection.scopeOf(
+                    pipeline,
+                    admin,
+                    ScopeDefinition.parse(route.last().manifest().definition()));
         }
     }
 

@@ -6,7 +6,6 @@ import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Password;
 import io.penstock.model.PenstockException;
-import io.penstock.model.table.TableRequest;
 import io.penstock.sinks.engine.Unfit;
 import java.io.IOException;
 import java.io.InputStream;
@@ -72,15 +71,11 @@ public final class PipelineFile {
             throw create.error(
                     "this release creates tables with their key alone. Write `create: keys`, or make the tables yourself.");
         }
-        Entry tables = root.required("tables");
-        if (tables.entries().isEmpty()) {
-            throw tables.error("tables is empty. List at least one.");
-        }
         Entry flink = keys.get("flink");
         return new Pipeline(
                 name.text(),
                 endpoint(source),
-                tables.entries().values().stream().map(PipelineFile::table).toList(),
+                TablesBlock.read(root.required("tables")),
                 target == null ? null : endpoint(target),
                 unfit == null ? Map.of() : remedies(unfit),
                 flink == null || flink.isEmpty() ? Map.of() : options(flink),
@@ -131,39 +126,6 @@ public final class PipelineFile {
             }
         }
         return remedies;
-    }
-
-    private static TableRequest table(Entry table) {
-        if (table.key().contains("*")
-                && !table.key().contains("\"")
-                && !table.key().contains("`")) {
-            throw table.error(
-                    "this release does not support patterns such as %s. List each table.".formatted(table.key()));
-        }
-        if (!table.isMap()) {
-            return new TableRequest(table.key(), table.isEmpty() ? null : filter(table), List.of(), List.of());
-        }
-        Map<String, Entry> keys =
-                table.entries(List.of("where", "columns", "exclude"), List.of("skip", "key", "copy-only"));
-        Entry where = keys.get("where");
-        Entry columns = keys.get("columns");
-        Entry exclude = keys.get("exclude");
-        if (columns != null && exclude != null) {
-            throw exclude.error("%s has both columns and exclude. Keep one.".formatted(table.key()));
-        }
-        return new TableRequest(
-                table.key(),
-                where == null ? null : filter(where),
-                columns == null ? List.of() : columns.texts(),
-                exclude == null ? List.of() : exclude.texts());
-    }
-
-    private static String filter(Entry entry) {
-        if (entry.text().isBlank()) {
-            throw entry.error("the filter of %s is blank. Write one, or leave it out to take the whole table."
-                    .formatted(entry.key()));
-        }
-        return entry.text().strip();
     }
 
     private Endpoint endpoint(Entry block) {

@@ -136,7 +136,7 @@ class PipelineFileTest {
             exclude:            | exlude:                          | line 14: unknown key exlude. Did you mean exclude?
             `  no:`             | `  orders:`                      | line 9: orders is already on line 8
             `  no:`             | `\tno:`                          | line 9:
-            `  no:`             | `  "catalog.*":`                 | does not support patterns
+            `  no:`             | `  no: {skip: perhaps}`          | line 9: skip must be true or false
             `  no:`             | `  no: {where: }`                | line 9: where needs a single value
             `  no:`             | `  no: ""`                       | the filter of no is blank
             `  no:`             | `  no: '{}'::jsonb <> doc`       | line 9:

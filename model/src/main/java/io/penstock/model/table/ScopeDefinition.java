@@ -10,8 +10,10 @@ import io.penstock.model.filter.Filter;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
@@ -82,6 +84,11 @@ public final class ScopeDefinition {
                                 .map(name -> " " + URLEncoder.encode(name, UTF_8))
                                 .collect(joining()))
                 .collect(joining("\n"));
+    }
+
+    /** As they are printed. */
+    public Set<String> tableNames() {
+        return Collections.unmodifiableSet(tables.keySet());
     }
 
     /** Whether it has a table that would be the same one on a target, whichever engine each comes from. */

@@ -1,5 +1,7 @@
 package io.penstock.model.table;
 
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -7,5 +9,51 @@ import org.jspecify.annotations.Nullable;
  * A table as the user asked for it, before the source has read any of it.
  *
  * @param columns the columns to keep; empty for all
+ * @param key the columns that identify a row; empty for the table's own key
+ * @param pattern the entry of the pipeline file that chose the table, unless that names it
  */
-public record TableRequest(String name, @Nullable String where, List<String> columns, List<String> exclude) {}
+public record TableRequest(
+        String name,
+        @Nullable String where,
+        List<String> columns,
+        List<String> exclude,
+        List<String> key,
+        Mode mode,
+        @Nullable String pattern) {
+    /** What is done with the table. */
+    public enum Mode {
+        FOLLOW,
+        COPY_ONLY,
+        SKIP
+    }
+
+    /** Followed by its own key. */
+    public TableRequest(String name, @Nullable String where, List<String> columns, List<String> exclude) {
+        this(name, where, columns, exclude, List.of(), Mode.FOLLOW, null);
+    }
+
+    public boolean copyOnly() {
+        return mode == Mode.COPY_ONLY;
+    }
+
+    public TableRequest named(String otherName) {
+        return new TableRequest(otherName, where, columns, exclude, key, mode, pattern);
+    }
+
+    /** What this pattern asks of one of the tables that it matches. */
+    public TableRequest forMatch(String table) {
+        return new TableRequest(table, where, columns, exclude, key, mode, name);
+    }
+
+    /** A problem of this table, with the way out that a pattern leaves. */
+    public PenstockException explain(PenstockException problem) {
+        if (pattern == null) {
+            return problem;
+        }
+        boolean ofFilter = problem.code() == ErrorCode.UNKNOWN_COLUMN || problem.code() == ErrorCode.INVALID_FILTER;
+        return problem.withRemedy("The pattern %s chose it; an entry of its own can %s."
+                .formatted(
+                        pattern,
+                        ofFilter ? "give it another filter, copy it whole, or say `skip: true`" : "say `skip: true`"));
+    }
+}

@@ -107,6 +107,11 @@
         <artifactId>flink-statebackend-rocksdb</artifactId>
         <version>${flink.version}</version>
       </dependency>
+      <dependency>
+        <groupId>org.apache.flink</groupId>
+        <artifactId>flink-table-api-java-bridge</artifactId>
+        <version>${flink.version}</version>
+      </dependency>
       <!-- The version that Flink ships. -->
       <dependency>
         <groupId>org.slf4j</groupId>

@@ -12,7 +12,7 @@
 
   <artifactId>penstock-release</artifactId>
   <packaging>pom</packaging>
-  <description>The jar for a Flink cluster, and the archive that runs it without one.</description>
+  <description>The jars for a Flink cluster and for Flink SQL, and the archive that runs without a cluster.</description>
 
   <dependencies>
     <dependency>
@@ -66,6 +66,126 @@
     <plugins>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
+        <configuration>
+          <createDependencyReducedPom>false</createDependencyReducedPom>
+          <artifactSet>
+            <!-- Annotations that only compilers read. -->
+            <excludes>
+              <exclude>com.google.android:annotations</exclude>
+              <exclude>com.google.code.findbugs:jsr305</exclude>
+              <exclude>com.google.errorprone:error_prone_annotations</exclude>
+              <exclude>com.google.j2objc:j2objc-annotations</exclude>
+              <exclude>javax.annotation:javax.annotation-api</exclude>
+              <exclude>org.codehaus.mojo:animal-sniffer-annotations</exclude>
+            </excludes>
+          </artifactSet>
+          <filters>
+            <filter>
+              <artifact>*:*</artifact>
+              <excludes>
+                <!-- DriverManager would load the drivers, and hold on to the job's classes for ever. -->
+                <exclude>META-INF/services/java.sql.Driver</exclude>
+                <!-- Netty's native code is bound to its package. It falls back on the JDK's sockets and TLS. -->
+                <exclude>META-INF/native/**</exclude>
+                <!-- What would still name the old packages, or describes one library's jar alone. -->
+                <exclude>META-INF/native-image/**</exclude>
+                <exclude>META-INF/proguard/**</exclude>
+                <exclude>META-INF/services/reactor.*</exclude>
+                <exclude>META-INF/versions/**</exclude>
+                <exclude>META-INF/DEPENDENCIES</exclude>
+                <exclude>META-INF/INDEX.LIST</exclude>
+                <exclude>META-INF/MANIFEST.MF</exclude>
+                <exclude>module-info.class</exclude>
+                <!-- Sources and notes that nothing reads. -->
+                <exclude>google/protobuf/**</exclude>
+                <exclude>rr/**</exclude>
+                <exclude>CONTRIBUTING.md</exclude>
+                <exclude>INFO_*</exclude>
+                <exclude>README</exclude>
+                <exclude>VersionInfo.java</exclude>
+                <exclude>mime.types</exclude>
+                <exclude>parquet.thrift</exclude>
+              </excludes>
+            </filter>
+          </filters>
+          <!-- All but zstd-jni, whose native code is bound to its package. Strings that start like a pattern change too. -->
+          <relocations>
+            <relocation>
+              <pattern>com.fasterxml.jackson</pattern>
+              <shadedPattern>io.penstock.shaded.com.fasterxml.jackson</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>com.google</pattern>
+              <shadedPattern>io.penstock.shaded.com.google</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>com.mysql</pattern>
+              <shadedPattern>io.penstock.shaded.com.mysql</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>io.grpc</pattern>
+              <shadedPattern>io.penstock.shaded.io.grpc</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>io.perfmark</pattern>
+              <shadedPattern>io.penstock.shaded.io.perfmark</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>net.sf.jsqlparser</pattern>
+              <shadedPattern>io.penstock.shaded.net.sf.jsqlparser</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>org.apache.parquet</pattern>
+              <shadedPattern>io.penstock.shaded.org.apache.parquet</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>org.postgresql</pattern>
+              <shadedPattern>io.penstock.shaded.org.postgresql</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>org.reactivestreams</pattern>
+              <shadedPattern>io.penstock.shaded.org.reactivestreams</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>org.snakeyaml</pattern>
+              <shadedPattern>io.penstock.shaded.org.snakeyaml</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>picocli</pattern>
+              <shadedPattern>io.penstock.shaded.picocli</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>shaded.parquet</pattern>
+              <shadedPattern>io.penstock.shaded.shaded.parquet</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>software.amazon</pattern>
+              <shadedPattern>io.penstock.shaded.software.amazon</shadedPattern>
+            </relocation>
+          </relocations>
+          <transformers>
+            <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+            <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+              <mainClass>io.penstock.job.Main</mainClass>
+              <manifestEntries>
+                <Implementation-Version>${project.version}</Implementation-Version>
+              </manifestEntries>
+            </transformer>
+            <!-- The libraries' licences and notices share a few names, and none may be lost. -->
+            <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+              <resource>META-INF/LICENSE</resource>
+            </transformer>
+            <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+              <resource>META-INF/LICENSE.txt</resource>
+            </transformer>
+            <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+              <resource>META-INF/NOTICE</resource>
+            </transformer>
+            <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+              <resource>META-INF/NOTICE.txt</resource>
+            </transformer>
+          </transformers>
+        </configuration>
         <executions>
           <execution>
             <phase>package</phase>
@@ -74,124 +194,25 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/penstock.jar</outputFile>
-              <createDependencyReducedPom>false</createDependencyReducedPom>
-              <artifactSet>
-                <!-- Annotations that only compilers read. -->
-                <excludes>
-                  <exclude>com.google.android:annotations</exclude>
-                  <exclude>com.google.code.findbugs:jsr305</exclude>
-                  <exclude>com.google.errorprone:error_prone_annotations</exclude>
-                  <exclude>com.google.j2objc:j2objc-annotations</exclude>
-                  <exclude>javax.annotation:javax.annotation-api</exclude>
-                  <exclude>org.codehaus.mojo:animal-sniffer-annotations</exclude>
-                </excludes>
-              </artifactSet>
-              <filters>
+              <filters combine.children="append">
                 <filter>
-                  <artifact>*:*</artifact>
+                  <!-- With both jars on one class path, Flink would find each connector twice. -->
+                  <artifact>io.penstock:penstock-job</artifact>
                   <excludes>
-                    <!-- DriverManager would load the drivers, and hold on to the job's classes for ever. -->
-                    <exclude>META-INF/services/java.sql.Driver</exclude>
-                    <!-- Netty's native code is bound to its package. It falls back on the JDK's sockets and TLS. -->
-                    <exclude>META-INF/native/**</exclude>
-                    <!-- What would still name the old packages, or describes one library's jar alone. -->
-                    <exclude>META-INF/native-image/**</exclude>
-                    <exclude>META-INF/proguard/**</exclude>
-                    <exclude>META-INF/services/reactor.*</exclude>
-                    <exclude>META-INF/versions/**</exclude>
-                    <exclude>META-INF/DEPENDENCIES</exclude>
-                    <exclude>META-INF/INDEX.LIST</exclude>
-                    <exclude>META-INF/MANIFEST.MF</exclude>
-                    <exclude>module-info.class</exclude>
-                    <!-- Sources and notes that nothing reads. -->
-                    <exclude>google/protobuf/**</exclude>
-                    <exclude>rr/**</exclude>
-                    <exclude>CONTRIBUTING.md</exclude>
-                    <exclude>INFO_*</exclude>
-                    <exclude>README</exclude>
-                    <exclude>VersionInfo.java</exclude>
-                    <exclude>mime.types</exclude>
-                    <exclude>parquet.thrift</exclude>
+                    <exclude>META-INF/services/org.apache.flink.*</exclude>
                   </excludes>
                 </filter>
               </filters>
-              <!-- All but zstd-jni, whose native code is bound to its package. Strings that start like a pattern change too. -->
-              <relocations>
-                <relocation>
-                  <pattern>com.fasterxml.jackson</pattern>
-                  <shadedPattern>io.penstock.shaded.com.fasterxml.jackson</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>com.google</pattern>
-                  <shadedPattern>io.penstock.shaded.com.google</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>com.mysql</pattern>
-                  <shadedPattern>io.penstock.shaded.com.mysql</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>io.grpc</pattern>
-                  <shadedPattern>io.penstock.shaded.io.grpc</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>io.perfmark</pattern>
-                  <shadedPattern>io.penstock.shaded.io.perfmark</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>net.sf.jsqlparser</pattern>
-                  <shadedPattern>io.penstock.shaded.net.sf.jsqlparser</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>org.apache.parquet</pattern>
-                  <shadedPattern>io.penstock.shaded.org.apache.parquet</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>org.postgresql</pattern>
-                  <shadedPattern>io.penstock.shaded.org.postgresql</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>org.reactivestreams</pattern>
-                  <shadedPattern>io.penstock.shaded.org.reactivestreams</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>org.snakeyaml</pattern>
-                  <shadedPattern>io.penstock.shaded.org.snakeyaml</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>picocli</pattern>
-                  <shadedPattern>io.penstock.shaded.picocli</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>shaded.parquet</pattern>
-                  <shadedPattern>io.penstock.shaded.shaded.parquet</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>software.amazon</pattern>
-                  <shadedPattern>io.penstock.shaded.software.amazon</shadedPattern>
-                </relocation>
-              </relocations>
-              <transformers>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
-                  <mainClass>io.penstock.job.Main</mainClass>
-                  <manifestEntries>
-                    <Implementation-Version>${project.version}</Implementation-Version>
-                  </manifestEntries>
-                </transformer>
-                <!-- The libraries' licences and notices share a few names, and none may be lost. -->
-                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                  <resource>META-INF/LICENSE</resource>
-                </transformer>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                  <resource>META-INF/LICENSE.txt</resource>
-                </transformer>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                  <resource>META-INF/NOTICE</resource>
-                </transformer>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                  <resource>META-INF/NOTICE.txt</resource>
-                </transformer>
-              </transformers>
+            </configuration>
+          </execution>
+          <execution>
+            <id>sql</id>
+            <phase>package</phase>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <outputFile>${project.build.directory}/penstock-sql.jar</outputFile>
             </configuration>
           </execution>
         </executions>

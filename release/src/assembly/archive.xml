@@ -21,6 +21,9 @@
       <source>${project.build.directory}/penstock.jar</source>
     </file>
     <file>
+      <source>${project.build.directory}/penstock-sql.jar</source>
+    </file>
+    <file>
       <source>${penstock.home}/README.md</source>
     </file>
   </files>

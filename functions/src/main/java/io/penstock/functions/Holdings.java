@@ -4,6 +4,7 @@ import io.penstock.model.table.RowKey;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.LongSerializer;
@@ -47,7 +48,12 @@ final class Holdings {
         }
     }
 
-    /** Frees the keys of truncated tables. Nothing is wrong while they wait, so the sweep can be put off. */
+    /** Frees the keys that are older than their tables' generations, and tells of each. */
+    void sweepNow(Map<Long, Integer> raisedGenerations, Consumer<RowKey> freed) throws IOException {
+        Sweep.run(backend, descriptor, stored -> (int) (stored / 2), raisedGenerations, freed);
+    }
+
+    /** For sinks that empty a table themselves. Nothing is wrong while its keys wait, so the sweep can be put off. */
     void sweep(Map<Long, Integer> raisedGenerations) throws IOException {
         generations.putAll(raisedGenerations);
         sweepDue |= !raisedGenerations.isEmpty();
@@ -55,17 +61,7 @@ final class Holdings {
         if (!sweepDue || startNanos - nextSweepNanos < 0) {
             return;
         }
-        try {
-            backend.applyToAllKeys(
-                    VoidNamespace.INSTANCE, VoidNamespaceSerializer.INSTANCE, descriptor, (key, value) -> {
-                        Integer generation = generations.get(key.table());
-                        if (generation != null && value.value() / 2 < generation) {
-                            value.clear();
-                        }
-                    });
-        } catch (Exception e) {
-            throw new IOException("Cannot sweep the keys of a truncated table", e);
-        }
+        sweepNow(generations, key -> {});
         generations.clear();
         sweepDue = false;
         nextSweepNanos = startNanos + (System.nanoTime() - startNanos) * SWEEP_SHARE;

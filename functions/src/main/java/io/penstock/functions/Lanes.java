@@ -1,12 +1,16 @@
 package io.penstock.functions;
 
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Element.Keyed;
 import io.penstock.model.stream.Element.Marker;
 import io.penstock.model.table.RowKey;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 
 /** Which keyed subtask, or lane, an element passes through. Rows go by their key, markers to theirs, and the rest to the first. */
@@ -36,6 +40,15 @@ final class Lanes implements KeySelector<Element, RowKey> {
             return KeyGroupRangeAssignment.assignKeyToParallelOperator(keyed.key(), MAX_PARALLELISM, lanes);
         }
         return element instanceof Marker marker ? marker.lane() : 0;
+    }
+
+    static void requireAsMarked(Marker marker, RuntimeContext keyedOperator) {
+        if (marker.lanes() != keyedOperator.getTaskInfo().getNumberOfParallelSubtasks()) {
+            throw new SuppressRestartsException(
+                    new PenstockException(
+                            ErrorCode.BAD_PIPELINE_FILE,
+                            "Cannot run: the source and the scope function differ in parallelism. Set it with parallelism.default alone."));
+        }
     }
 
     private static RowKey[] findKeyOfEachGroup() {

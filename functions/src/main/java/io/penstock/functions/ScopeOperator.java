@@ -2,7 +2,6 @@ package io.penstock.functions;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.RowLookup;
 import io.penstock.model.stream.Element;
@@ -16,6 +15,7 @@ import io.penstock.model.table.TablePlan;
 import java.io.IOException;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
@@ -33,13 +33,16 @@ final class ScopeOperator extends AbstractStreamOperator<Element> implements One
 
     private Scope scope;
     private final RowLookup.Factory lookups;
+    private final boolean changelog;
 
     private transient Holdings holdings;
     private transient Map<Move, Counter> moves;
     private transient Counter readBacks;
     private transient @Nullable RowLookup lookup;
 
-    ScopeOperator(Scope scope, RowLookup.Factory lookups) {
+    /** A changelog's reader knows only whole rows and deletes by key, so there every table has state. */
+    ScopeOperator(Scope scope, RowLookup.Factory lookups, boolean changelog) {
+        this.changelog = changelog;
         this.scope = scope;
         this.lookups = lookups;
     }
@@ -74,22 +77,25 @@ final class ScopeOperator extends AbstractStreamOperator<Element> implements One
             return apply(change);
         } else if (element instanceof Element.Recalled recalled) {
             // After an earlier crash, a read-back may have found one thing for the backup and another for the target.
-            if (scope.table(recalled.key().table()).filter() != null) {
+            if (hasState(scope.table(recalled.key().table()))) {
                 holdings.set(recalled.held() ? Holding.UNSURE : Holding.NOT_HELD, recalled.generation());
             }
             return null;
         }
         if (element instanceof Copied copied
-                && scope.table(copied.key().table()).filter() != null) {
+                && hasState(scope.table(copied.key().table()))) {
             holdings.set(Holding.HELD, copied.generation());
         } else if (element instanceof Marker marker) {
-            if (marker.lanes() != getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks()) {
-                throw new PenstockException(
-                        ErrorCode.BAD_PIPELINE_FILE,
-                        "Cannot run: the source and the scope function differ in parallelism. Set it with parallelism.default alone.");
-            }
+            Lanes.requireAsMarked(marker, getRuntimeContext());
             scope = marker.shapes().isEmpty() ? scope : scope.reshaped(marker.shapes());
-            holdings.sweep(marker.raisedGenerations());
+            if (changelog) {
+                holdings.sweepNow(marker.raisedGenerations(), key -> {
+                    requireNonNull(moves.get(Move.OUT)).inc();
+                    output.collect(new StreamRecord<>(Sweep.delete(key, marker)));
+                });
+            } else {
+                holdings.sweep(marker.raisedGenerations());
+            }
             if (lookup != null) {
                 lookup.tidy();
             }
@@ -100,19 +106,26 @@ final class ScopeOperator extends AbstractStreamOperator<Element> implements One
     private @Nullable Write apply(Change change) throws IOException {
         TablePlan table = scope.table(change.key().table());
         int generation = change.stamp().generation();
-        // Without a filter, the target holds every row that exists.
-        boolean stateful = table.filter() != null;
+        boolean stateful = hasState(table);
         Holding before = !stateful
                 ? Holding.HELD
-                : ScopeRules.ignoresHolding(change) ? Holding.NOT_HELD : holdings.get(generation);
+                : !changelog && ScopeRules.ignoresHolding(change) ? Holding.NOT_HELD : holdings.get(generation);
 
-        ScopeRules.Outcome outcome = ScopeRules.apply(change, before, () -> readBack(table, change));
+        Supplier<RowLookup.Result> readBack = () -> readBack(table, change);
+        ScopeRules.Outcome outcome = changelog
+                ? ScopeRules.applyWhole(change, before, readBack)
+                : ScopeRules.apply(change, before, readBack);
         if (stateful && outcome.holding() != before) {
             holdings.set(outcome.holding(), generation);
         }
         Write write = outcome.write();
         requireNonNull(moves.get(write == null ? Move.NONE : write.move())).inc();
         return write;
+    }
+
+    /** Without a filter, a target holds every row that exists. */
+    private boolean hasState(TablePlan table) {
+        return changelog || table.filter() != null;
     }
 
     private RowLookup.Result readBack(TablePlan table, Change change) {

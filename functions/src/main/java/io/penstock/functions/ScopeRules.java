@@ -21,10 +21,24 @@ final class ScopeRules {
         return change.newKey() && !change.mayNeedReadBack() && !change.stamp().replayed();
     }
 
+    /** For a changelog, whose reader cannot patch a row, and must hear of an update where a replayed insert meets a copied row. */
+    static Outcome applyWhole(Change change, Holding before, Supplier<RowLookup.Result> readBack) {
+        return apply(change, before, false, before != Holding.NOT_HELD, readBack);
+    }
+
     static Outcome apply(Change change, Holding before, Supplier<RowLookup.Result> readBack) {
+        return apply(
+                change,
+                before,
+                before == Holding.HELD && !change.newKey(),
+                before != Holding.NOT_HELD && !change.newKey(),
+                readBack);
+    }
+
+    private static Outcome apply(
+            Change change, Holding before, boolean canPatch, boolean held, Supplier<RowLookup.Result> readBack) {
         Row row = change.row();
         String horizon = null;
-        boolean canPatch = before == Holding.HELD && !change.newKey();
         if (change.verdict() == Verdict.UNKNOWN || (row != null && row.isPartial() && !canPatch)) {
             // A hit goes out whole, as read: filling only the absent cells could store a version that never matched.
             RowLookup.Result result = readBack.get();
@@ -39,7 +53,7 @@ final class ScopeRules {
 
         // A chunk that was read before a crash can have left a row that the state never heard of. A miss is sent for
         // its horizon.
-        Move move = Move.of(before != Holding.NOT_HELD && !change.newKey(), row != null);
+        Move move = Move.of(held, row != null);
         boolean send = move != Move.NONE || change.stamp().behindCopy() || horizon != null;
         return new Outcome(after, send ? new Write(change.sequence(), change.key(), move, row, horizon) : null);
     }

@@ -8,6 +8,7 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamUtils;
 import org.apache.flink.streaming.api.datastream.KeyedStream;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 
 /** The middle of the job: from the source's judged changes to the ordered writes that sinks read. */
 public final class ScopedStream {
@@ -29,22 +30,36 @@ public final class ScopedStream {
 
     /** The first subtask of the result carries the whole log, in order. Copied rows are spread over all of them. */
     public static DataStream<Element> of(DataStream<Element> source, Scope scope, RowLookup.Factory lookups) {
+        return through(source, new ScopeOperator(scope, lookups, false), Naming.prefixed("penstock"));
+    }
+
+    /** Like {@link #of}, but every row is whole, and a TRUNCATE brings a delete for each row. */
+    public static DataStream<Element> changelog(
+            DataStream<Element> source, Scope scope, RowLookup.Factory lookups, Naming naming) {
+        return through(source, new ScopeOperator(scope, lookups, true), naming);
+    }
+
+    /** For a source that has no filters and cannot read a row back, such as a backup. The state then holds the rows. */
+    public static DataStream<Element> changelogOfUnfiltered(DataStream<Element> source, Naming naming) {
+        return through(source, new RowKeeper(), naming);
+    }
+
+    private static DataStream<Element> through(
+            DataStream<Element> source, OneInputStreamOperator<Element, Element> function, Naming naming) {
         DataStream<Element> marked =
-                source.flatMap(new MarkerFanOut(), ELEMENTS).name("Markers").uid("penstock-markers");
+                naming.identify(source.flatMap(new MarkerFanOut(), ELEMENTS).name("Markers"), "markers");
         // One subtask owns every key, so nothing needs shuffling and the whole job runs as one chain.
         boolean single = source.getParallelism() == 1;
         KeyedStream<Element, RowKey> keyed = single
                 ? DataStreamUtils.reinterpretAsKeyedStream(marked, new Lanes(), KEYS)
                 : marked.keyBy(new Lanes(), KEYS);
-        DataStream<Element> scoped = keyed.transform("Scope", ELEMENTS, new ScopeOperator(scope, lookups))
-                .uid("penstock-scope");
+        DataStream<Element> scoped = naming.identify(keyed.transform("Scope", ELEMENTS, function), "scope");
         DataStream<Element> gathered = single
                 ? scoped
                 : scoped.partitionCustom(
                         (Element element, int lanes) ->
                                 element instanceof Element.Copied ? Lanes.of(element, lanes) : 0,
                         (Element element) -> element);
-        return gathered.transform("Sequencer", ELEMENTS, new SequencerOperator())
-                .uid("penstock-sequencer");
+        return naming.identify(gathered.transform("Sequencer", ELEMENTS, new SequencerOperator()), "sequencer");
     }
 }

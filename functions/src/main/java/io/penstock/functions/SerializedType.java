@@ -6,13 +6,13 @@ import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** A type that Flink knows only by our serializer for it, so that it never falls back to Kryo. */
-final class SerializedType<T> extends TypeInformation<T> {
+public final class SerializedType<T> extends TypeInformation<T> {
     private static final long serialVersionUID = 1L;
 
     private final Class<T> type;
     private final ImmutableSerializer<T> serializer;
 
-    SerializedType(Class<T> type, ImmutableSerializer<T> serializer) {
+    public SerializedType(Class<T> type, ImmutableSerializer<T> serializer) {
         this.type = type;
         this.serializer = serializer;
     }

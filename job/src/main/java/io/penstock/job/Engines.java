@@ -10,6 +10,7 @@ import io.penstock.dialects.postgres.PostgresConnector;
 import io.penstock.dialects.vitess.VitessConnector;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.model.Capabilities;
+import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.sinks.backup.BackupAdmin;
@@ -27,6 +28,7 @@ import io.penstock.sources.vitess.VitessEngine;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -36,24 +38,21 @@ public final class Engines {
     private record Engine(
             Set<String> parameters,
             Capabilities capabilities,
-            Function<Pipeline, SourceEngine> source,
+            BiFunction<Endpoint, String, SourceEngine> source,
             Function<TargetSettings, TargetEngine> target) {}
 
     private static final Engine POSTGRES = new Engine(
-            PostgresConnector.PARAMETERS,
-            PostgresEngine.CAPABILITIES,
-            pipeline -> new PostgresEngine(pipeline.source(), pipeline.name()),
-            PostgresTarget::new);
+            PostgresConnector.PARAMETERS, PostgresEngine.CAPABILITIES, PostgresEngine::new, PostgresTarget::new);
     // Which of the two a server is, it says itself.
     private static final Engine MYSQL = new Engine(
             MysqlConnector.PARAMETERS,
             MysqlEngine.CAPABILITIES,
-            pipeline -> new MysqlEngine(pipeline.source()),
+            (endpoint, name) -> new MysqlEngine(endpoint),
             MysqlTarget::new);
     private static final Engine VITESS = new Engine(
             VitessConnector.PARAMETERS,
             VitessEngine.CAPABILITIES,
-            pipeline -> new VitessEngine(pipeline.source()),
+            (endpoint, name) -> new VitessEngine(endpoint),
             target -> {
                 throw new PenstockException(
                         ErrorCode.BAD_PIPELINE_FILE,
@@ -76,7 +75,12 @@ public final class Engines {
     }
 
     public static SourceEngine source(Pipeline pipeline) {
-        return named(pipeline.source().engine()).source().apply(pipeline);
+        return source(pipeline.source(), pipeline.name());
+    }
+
+    /** The name is that of whatever the engine keeps at the source. */
+    public static SourceEngine source(Endpoint endpoint, String name) {
+        return named(endpoint.engine()).source().apply(endpoint, name);
     }
 
     /** For a pipeline that has one. */

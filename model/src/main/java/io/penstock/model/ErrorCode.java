@@ -4,6 +4,7 @@ package io.penstock.model;
 public enum ErrorCode {
     BAD_COMMAND(2),
     BAD_PIPELINE_FILE(2),
+    BAD_OPTION(2),
     UNKNOWN_DATABASE(2),
     UNKNOWN_BACKUP(2),
     BAD_KEY(2),

@@ -125,7 +125,7 @@ final class LogEmitter {
             } else if (element instanceof Element.Horizon raised) {
                 out.accept(new Element.Horizon(++sequence, raised.position()));
             } else {
-                out.accept(truncate(((Element.Truncate) element).table()));
+                truncate(((Element.Truncate) element).table(), out);
             }
             if (index % MARKER_INTERVAL == 0) {
                 mark(Map.of(), out);
@@ -158,9 +158,11 @@ final class LogEmitter {
         return new Change(++sequence, change.key(), change.verdict(), row, change.newKey(), stamp);
     }
 
-    private Element truncate(long table) {
+    /** The marker comes at once, since the deletes of a changelog's sweep belong here. */
+    private void truncate(long table, Consumer<Element> out) {
         raiseGeneration(table);
-        return new Element.Truncate(++sequence, table);
+        out.accept(new Element.Truncate(++sequence, table));
+        mark(Map.of(), out);
     }
 
     private void mark(Map<Long, TableShape> newShapes, Consumer<Element> out) {

@@ -34,7 +34,7 @@ class ArchitectureTest {
                 .layer("sinks")
                 .definedBy("io.penstock.sinks..")
                 .layer("job")
-                .definedBy("io.penstock.job..")
+                .definedBy("io.penstock.job..", "io.penstock.api..")
                 .whereLayer("model")
                 .mayNotAccessAnyLayer()
                 .whereLayer("dialects")

@@ -1,12 +1,11 @@
 package io.penstock.job.cli;
 
 import io.penstock.job.cluster.Submission;
+import io.penstock.job.pipeline.Times;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeParseException;
 import org.apache.flink.util.TimeUtils;
 
 /** Reads the values of options. */
@@ -40,19 +39,8 @@ final class Arguments {
         return duration(option, text);
     }
 
-    /** ISO 8601, or as a database prints it. A time without a zone could be hours off, so it is refused. */
     static Instant instant(String option, String text) {
-        try {
-            return OffsetDateTime.parse(text.strip()
-                            .replaceFirst(" ", "T")
-                            .replaceFirst(" ?UTC$", "Z")
-                            .replaceFirst(" ?([+-]\\d\\d):?(\\d\\d)$", "$1:$2")
-                            .replaceFirst("(:\\d\\d(\\.\\d+)?) ?([+-]\\d\\d)$", "$1$3:00"))
-                    .toInstant();
-        } catch (DateTimeParseException e) {
-            throw wrong(
-                    "Cannot read %s %s. Write a time with its zone, such as 2026-03-01T14:30:00Z or '2026-03-01 15:30:00+01'."
-                            .formatted(option, text));
-        }
+        return Times.parse(text)
+                .orElseThrow(() -> wrong("Cannot read %s %s. %s".formatted(option, text, Times.ADVICE)));
     }
 }

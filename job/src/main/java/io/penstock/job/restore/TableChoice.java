@@ -9,11 +9,11 @@ import io.penstock.model.table.Scope;
 import java.util.List;
 
 /** Reads {@code --tables}. */
-final class TableChoice {
+public final class TableChoice {
     private TableChoice() {}
 
     /** The tables with the columns that they had in one window, each as the newest describes it. */
-    static Scope of(Manifest window, Manifest newest, List<String> wanted) {
+    public static Scope of(Manifest window, Manifest newest, List<String> wanted) {
         List<StoredTable> chosen = wanted.isEmpty()
                 ? window.tables()
                 : wanted.stream().map(name -> find(window, name)).distinct().toList();

@@ -166,7 +166,9 @@ final class ChainReader implements LogReader {
 
     private void widen(StoredTable stored, Listener listener) {
         TablePlan known = tables.get(stored.label());
-        if (known != null && stored.columns().size() > known.output().columns().size()) {
+        if (known != null
+                && known.takesNewColumns()
+                && stored.columns().size() > known.output().columns().size()) {
             tables.put(stored.label(), stored.plan());
             listener.reshape(stored.plan());
         }

@@ -50,6 +50,10 @@ public final class PostgresEngine implements SourceEngine {
     public LogStart begin(Scope scope, boolean restart) {
         try (Session session = PostgresConnector.readWrite(endpoint)) {
             return session.call("create the publication and slot " + objectName, () -> {
+                if (!restart) {
+                    // Of two first starts under one name, the second must find the other's slot, and not race for it.
+                    session.texts("SELECT pg_advisory_lock(hashtext(?))", objectName);
+                }
                 Slot slot = new Slot(session, objectName);
                 slot.requireFreeToCreate(restart);
                 slot.drop();

@@ -83,8 +83,8 @@ final class Slot {
         if (!restart || !state.get().ours()) {
             throw new PenstockException(
                     ErrorCode.NAME_IN_USE,
-                    ("Cannot start: the slot %s exists on %s, and the target has no record of it, so it may be another pipeline's."
-                                    + " Choose another name, or if it is unused, run `penstock remove`.")
+                    ("Cannot start: the slot %1$s exists on %2$s, and this job has no record of it, so it may be another's."
+                                    + " Choose another name. If its job is gone, run `penstock remove`, or SELECT pg_drop_replication_slot('%1$s');")
                             .formatted(name, session.endpoint()));
         }
         if (state.get().confirmedLsn() != null) {

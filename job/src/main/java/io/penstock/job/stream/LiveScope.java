@@ -1,0 +1,43 @@
+package io.penstock.job.stream;
+
+import io.penstock.job.Engines;
+import io.penstock.model.Endpoint;
+import io.penstock.model.Findings;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableRequest;
+import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.sources.engine.SourceEngine;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** A database's tables, planned for a changelog. */
+public record LiveScope(SourceEngine engine, Scope scope) {
+    public static final int MAX_NAME_LENGTH = 54;
+
+    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_-]{1," + MAX_NAME_LENGTH + "}");
+
+    /** Refuses all that can be known without the job's state. */
+    public static LiveScope plan(String name, Endpoint endpoint, List<TableRequest> tables) {
+        if (!NAME.matcher(name).matches()) {
+            throw Login.invalid(
+                    "its name may have up to %d letters, digits, hyphens and underscores, since it also names the slot."
+                            .formatted(MAX_NAME_LENGTH));
+        } else if (tables.isEmpty()) {
+            throw Login.invalid("it has no table. Add one.");
+        }
+        for (TableRequest table : tables) {
+            if (table.where() != null && table.where().isBlank()) {
+                throw Login.invalid("the filter of %s is blank. Write one, or leave it out to take the whole table."
+                        .formatted(table.name()));
+            }
+        }
+        SourceEngine engine = Engines.source(endpoint, name);
+        try (SourceAdmin admin = engine.openAdmin()) {
+            Findings findings = new Findings();
+            List<TablePlan> plans = admin.plan(tables, findings);
+            findings.throwFirstProblem();
+            return new LiveScope(engine, new Scope(name, plans));
+        }
+    }
+}

@@ -32,11 +32,12 @@ public final class Backup implements AutoCloseable {
 
     Backup(
             StoreLocation location,
+            Store store,
             @Nullable SigningKey signingKey,
             @Nullable VerifyingKey publicKey,
             Map<String, Capabilities> engines) {
         this.location = location;
-        this.store = location.open();
+        this.store = store;
         this.signingKey = signingKey;
         this.publicKey = publicKey;
         this.engines = engines;

@@ -2,12 +2,14 @@ package io.penstock.backup;
 
 import io.penstock.backup.signing.SigningKey;
 import io.penstock.backup.signing.VerifyingKey;
+import io.penstock.backup.store.Store;
 import io.penstock.backup.store.StoreLocation;
 import io.penstock.model.Capabilities;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import java.io.Serializable;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,10 @@ public record BackupAccess(
     }
 
     public Backup open() {
+        return open(store -> store);
+    }
+
+    public Backup open(UnaryOperator<Store> wrapper) {
         SigningKey signer = signingKey == null ? null : SigningKey.parse(signingKey.read(), signingKey.toString());
         VerifyingKey own = signer == null ? null : signer.verifyingKey();
         VerifyingKey given = publicKey == null ? own : VerifyingKey.parse(publicKey.read(), publicKey.toString());
@@ -36,6 +42,6 @@ public record BackupAccess(
                     "Cannot use the keys in %s and %s: they are not a pair. Give only the signing key."
                             .formatted(signingKey, publicKey));
         }
-        return new Backup(location, signer, given, engines);
+        return new Backup(location, wrapper.apply(location.open()), signer, given, engines);
     }
 }

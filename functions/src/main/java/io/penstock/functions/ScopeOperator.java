@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.PenstockException;
 import io.penstock.model.RowLookup;
+import io.penstock.model.WaitMeter;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Element.Change;
 import io.penstock.model.stream.Element.Copied;
@@ -17,6 +18,7 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -38,6 +40,7 @@ final class ScopeOperator extends AbstractStreamOperator<Element> implements One
     private transient Holdings holdings;
     private transient Map<Move, Counter> moves;
     private transient Counter readBacks;
+    private transient WaitMeter readBackWaits;
     private transient @Nullable RowLookup lookup;
 
     /** A changelog's reader knows only whole rows and deletes by key, so there every table has state. */
@@ -58,6 +61,8 @@ final class ScopeOperator extends AbstractStreamOperator<Element> implements One
                 Move.OUT, group.counter("movesOut"),
                 Move.NONE, group.counter("movesNone")));
         readBacks = group.counter("readBacks");
+        readBackWaits =
+                WaitMeter.of(WaitMeter.Party.READ_BACK, (name, value) -> group.gauge(name, (Gauge<Long>) value::get));
     }
 
     @Override
@@ -130,7 +135,7 @@ final class ScopeOperator extends AbstractStreamOperator<Element> implements One
 
     private RowLookup.Result readBack(TablePlan table, Change change) {
         if (lookup == null) {
-            lookup = lookups.open();
+            lookup = readBackWaits.opening(RowLookup.class, lookups::open);
         }
         readBacks.inc();
         return lookup.read(table, change.key(), requireNonNull(change.stamp().transaction()));

@@ -53,7 +53,11 @@ public final class SyncJob {
                         .orElse(null));
         DataStream<Element> writes = ScopedStream.of(
                 environment
-                        .fromSource(changes, WatermarkStrategy.noWatermarks(), "Copy and log", ScopedStream.ELEMENTS)
+                        .fromSource(
+                                changes.limitedTo(pipeline.copyRowsPerSecond()),
+                                WatermarkStrategy.noWatermarks(),
+                                "Copy and log",
+                                ScopedStream.ELEMENTS)
                         .uid("penstock-source"),
                 scope,
                 source::openLookup);

@@ -1,6 +1,7 @@
 package io.penstock.model;
 
 import java.io.Serializable;
+import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,12 @@ public record Endpoint(
 
     public Endpoint withPassword(Password newPassword) {
         return new Endpoint(role, engine, host, port, database, user, newPassword, parameters);
+    }
+
+    public Endpoint withParameter(String name, String value) {
+        Map<String, String> more = new HashMap<>(parameters);
+        more.put(name, value);
+        return new Endpoint(role, engine, host, port, database, user, password, more);
     }
 
     /** Safe to print: it has neither password nor parameters. */

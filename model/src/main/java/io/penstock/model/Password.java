@@ -8,7 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 
-/** Where a password is found. It is read each time that a connection opens, and never printed. */
+/** Where a password is found. It is read when a connection opens, and never printed. */
 public record Password(Origin origin, String reference) implements Serializable {
     private static final int COMMAND_TIMEOUT_SECONDS = 30;
 
@@ -17,6 +17,11 @@ public record Password(Origin origin, String reference) implements Serializable 
         ENVIRONMENT,
         FILE,
         COMMAND
+    }
+
+    /** Whether it can change while the process runs. */
+    boolean canRotate() {
+        return origin == Origin.FILE || origin == Origin.COMMAND;
     }
 
     public String resolve() {
@@ -54,6 +59,8 @@ public record Password(Origin origin, String reference) implements Serializable 
                 .redirectError(ProcessBuilder.Redirect.DISCARD)
                 .start();
         try {
+            // A command that prompts must fail, not wait.
+            process.getOutputStream().close();
             if (!process.waitFor(COMMAND_TIMEOUT_SECONDS, TimeUnit.SECONDS) || process.exitValue() != 0) {
                 throw new PenstockException(
                         ErrorCode.UNREACHABLE,
@@ -62,6 +69,7 @@ public record Password(Origin origin, String reference) implements Serializable 
             }
             return withoutLineEnd(new String(process.getInputStream().readAllBytes(), UTF_8));
         } finally {
+            process.descendants().forEach(ProcessHandle::destroyForcibly);
             process.destroyForcibly();
         }
     }

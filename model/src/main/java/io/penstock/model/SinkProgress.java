@@ -29,6 +29,11 @@ public interface SinkProgress extends Serializable {
      *
      * @param epoch what a writer must show from now on
      * @param positions the position of each sink that has one
+     * @param horizons likewise
      */
-    record Fence(long epoch, List<String> positions) {}
+    record Fence(long epoch, List<String> positions, List<String> horizons) {
+        public Fence(long epoch, List<String> positions) {
+            this(epoch, positions, List.of());
+        }
+    }
 }

@@ -26,7 +26,8 @@ public record AllSinks(List<SinkProgress> sinks) implements SinkProgress {
         List<Fence> fences = sinks.stream().map(sink -> sink.fence(lineage)).toList();
         return new Fence(
                 fences.stream().mapToLong(Fence::epoch).max().orElse(0),
-                fences.stream().flatMap(fence -> fence.positions().stream()).toList());
+                fences.stream().flatMap(fence -> fence.positions().stream()).toList(),
+                fences.stream().flatMap(fence -> fence.horizons().stream()).toList());
     }
 
     @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.penstock.model.Binary;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Position;
+import io.penstock.model.WaitMeter;
 import io.penstock.model.stream.Element;
 import io.penstock.model.table.Scope;
 import io.penstock.sinks.engine.Progress;
@@ -37,6 +38,7 @@ public final class TargetOperator extends AbstractStreamOperator<Void>
     private final String newLineage;
 
     private transient ListState<byte[]> state;
+    private transient WaitMeter waits;
     private transient SeenProgress seen;
     private transient CopyWriter copy;
     private transient @Nullable LogWriter log;
@@ -67,6 +69,7 @@ public final class TargetOperator extends AbstractStreamOperator<Void>
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
         super.initializeState(context);
+        waits = SinkWaits.of(WaitMeter.Party.TARGET, getMetricGroup());
         state = context.getOperatorStateStore()
                 .getUnionListState(new ListStateDescriptor<>("seen-progress", BytePrimitiveArraySerializer.INSTANCE));
         List<SeenProgress> views = new ArrayList<>();
@@ -133,7 +136,7 @@ public final class TargetOperator extends AbstractStreamOperator<Void>
 
     /** Hands over a new session whose target has been checked against the checkpoint. */
     private <T> T withSession(BiFunction<TargetSession, Progress, T> owner) {
-        TargetSession session = engine.openSession(scope, seen.lineage());
+        TargetSession session = waits.opening(TargetSession.class, () -> engine.openSession(scope, seen.lineage()));
         try {
             return owner.apply(session, seen.requireNotBehind(session.progress(), positions));
         } catch (RuntimeException e) {

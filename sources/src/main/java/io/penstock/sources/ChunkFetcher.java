@@ -32,6 +32,7 @@ final class ChunkFetcher implements Handover.Fetcher {
     private final Handover handover;
     private final Path spillDirectory;
     private final long maxHeapBytes;
+    private final CopyLimit limit;
 
     ChunkFetcher(
             ChangeSource engine,
@@ -39,7 +40,9 @@ final class ChunkFetcher implements Handover.Fetcher {
             Scope scope,
             Handover handover,
             Path spillDirectory,
-            int parallelism) {
+            int parallelism,
+            CopyLimit limit) {
+        this.limit = limit;
         // Every reader copies at once, and they may all share one heap.
         this.maxHeapBytes = Delivery.MAX_HEAP_BYTES / parallelism;
         this.engine = engine;
@@ -87,7 +90,7 @@ final class ChunkFetcher implements Handover.Fetcher {
         TablePlan table = scope.table(chunk.table());
         SpillQueue rows = new SpillQueue(spillDirectory, maxHeapBytes);
         try {
-            reader.read(table, chunk.after(), chunk.upTo(), row -> rows.add(copied(table, row)));
+            reader.read(table, chunk.after(), chunk.upTo(), limit.within(row -> rows.add(copied(table, row))));
             return new Delivery.ChunkRows(chunk, rows::poll, rows::close);
         } catch (RuntimeException e) {
             rows.close();

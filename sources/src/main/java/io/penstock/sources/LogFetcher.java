@@ -14,7 +14,7 @@ import io.penstock.sources.judge.Judge;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.LongConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and judges the log on a thread of its own. */
@@ -26,7 +26,7 @@ final class LogFetcher implements Handover.Fetcher {
     private final Split.Log split;
     private final Handover handover;
     private final Path spillDirectory;
-    private final LongConsumer questionCounter;
+    private final SourceMetrics metrics;
     private final AtomicReference<@Nullable Position> checkpointed = new AtomicReference<>();
 
     private @Nullable Gap gap;
@@ -39,15 +39,15 @@ final class LogFetcher implements Handover.Fetcher {
             Split.Log split,
             Handover handover,
             Path spillDirectory,
-            LongConsumer questionCounter) {
+            SourceMetrics metrics) {
         this.engine = engine;
         this.scope = scope;
-        this.sinks = sinks;
+        this.sinks = metrics.metered(sinks);
         this.archive = archive;
         this.split = split;
         this.handover = handover;
         this.spillDirectory = spillDirectory;
-        this.questionCounter = questionCounter;
+        this.metrics = metrics;
     }
 
     /** Called from the task thread, for a position that a completed checkpoint holds. */
@@ -59,7 +59,7 @@ final class LogFetcher implements Handover.Fetcher {
     public void fetch() throws InterruptedException {
         // The log is opened first: a job that cannot have it must not fence the one that does.
         try (LogReader log = open();
-                Judge judge = new Judge(() -> engine.database().openOracle(), questionCounter);
+                Judge judge = new Judge(() -> metrics.metered(engine.database()::openOracle), metrics::asked);
                 BatchBuilder batch = new BatchBuilder(judge, log::notes, spillDirectory)) {
             handover.put(opened(log), log::keepAlive);
             try {
@@ -104,6 +104,12 @@ final class LogFetcher implements Handover.Fetcher {
         List<Position> stored =
                 fence.positions().stream().map(engine.positions()::parse).toList();
         stored.forEach(log::requireKnown);
+        Stream.concat(fence.horizons().stream(), Stream.ofNullable(split.horizon()))
+                .map(engine.positions()::parse)
+                .forEach(log::requireReadsKept);
+        if (stored.isEmpty() && split.horizon() == null) {
+            log.requireReadsKept(null);
+        }
         // Every chunk was read before the fence, so a position taken after it is a horizon for them all. After a gap,
         // the
         // target may hold a row that only it has read back, until the log gets to where that row left.

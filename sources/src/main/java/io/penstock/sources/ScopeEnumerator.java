@@ -43,6 +43,8 @@ final class ScopeEnumerator implements SplitEnumerator<Split, CopyState> {
     private final ChangeSource engine;
     private final Scope scope;
     private final SinkProgress sinks;
+    private final CopyLimit.Cutter pace;
+    private final int chunksAhead;
     private final String lineage;
     private String definition;
     private final Deque<Long> tablesLeft;
@@ -66,7 +68,10 @@ final class ScopeEnumerator implements SplitEnumerator<Split, CopyState> {
             ChangeSource engine,
             Scope scope,
             SinkProgress sinks,
-            CopyState state) {
+            CopyState state,
+            CopyLimit limit) {
+        this.pace = limit.cutter(context.currentParallelism());
+        this.chunksAhead = limit.isSet() ? 1 : 2 * context.currentParallelism();
         this.context = context;
         this.engine = engine;
         this.scope = scope;
@@ -184,7 +189,7 @@ final class ScopeEnumerator implements SplitEnumerator<Split, CopyState> {
             context.assignSplit(log, requireNonNull(idleReaders.pollFirst()));
             log = null;
         }
-        if (begun && !cutting && !tablesLeft.isEmpty() && chunks.size() < 2 * context.currentParallelism()) {
+        if (begun && !cutting && !tablesLeft.isEmpty() && chunks.size() < chunksAhead) {
             cutChunk(scope.table(tablesLeft.element()), cursor);
         }
     }
@@ -192,19 +197,20 @@ final class ScopeEnumerator implements SplitEnumerator<Split, CopyState> {
     private void cutChunk(TablePlan table, @Nullable Row after) {
         cutting = true;
         long id = nextChunkId;
-        inBackground(() -> new Split.Chunk(id, table.id(), after, cutter().nextBound(table, after)), chunk -> {
-            cutting = false;
-            nextChunkId++;
-            chunks.add(chunk);
-            uncovered.add(id);
-            cursor = chunk.upTo();
-            if (cursor == null) {
-                tablesLeft.remove();
-            }
-            if (tablesLeft.isEmpty()) {
-                close();
-            }
-        });
+        inBackground(
+                () -> new Split.Chunk(id, table.id(), after, pace.nextBound(this::cutter, table, after)), chunk -> {
+                    cutting = false;
+                    nextChunkId++;
+                    chunks.add(chunk);
+                    uncovered.add(id);
+                    cursor = chunk.upTo();
+                    if (cursor == null) {
+                        tablesLeft.remove();
+                    }
+                    if (tablesLeft.isEmpty()) {
+                        close();
+                    }
+                });
     }
 
     private ChunkReader cutter() {

@@ -59,7 +59,8 @@ final class ScopeReader implements SourceReader<Element, Split> {
             ChangeSource engine,
             Scope scope,
             SinkProgress sinks,
-            @Nullable StoredCopy backup) {
+            @Nullable StoredCopy backup,
+            CopyLimit limit) {
         this.archive = backup == null ? null : backup.archive();
         this.context = context;
         this.engine = engine;
@@ -73,7 +74,8 @@ final class ScopeReader implements SourceReader<Element, Split> {
                 scope,
                 handover,
                 spillDirectory,
-                context.currentParallelism());
+                context.currentParallelism(),
+                limit);
     }
 
     @Override
@@ -97,8 +99,7 @@ final class ScopeReader implements SourceReader<Element, Split> {
                 Split.Log log = (Split.Log) split;
                 Scope then = scope.reshaped(log.shapes());
                 logEmitter = new LogEmitter(log, then, engine.positions());
-                logFetcher =
-                        new LogFetcher(engine, then, sinks, archive, log, handover, spillDirectory, metrics::asked);
+                logFetcher = new LogFetcher(engine, then, sinks, archive, log, handover, spillDirectory, metrics);
                 handover.start("penstock-log", logFetcher);
                 if (engine instanceof SourceEngine database) {
                     handover.start("penstock-retention", new RetentionWatch(database, metrics));
@@ -111,6 +112,7 @@ final class ScopeReader implements SourceReader<Element, Split> {
     @Override
     public InputStatus pollNext(ReaderOutput<Element> output) {
         try (Delivery delivery = handover.poll()) {
+            metrics.awaitsSource(delivery == null && (logEmitter != null || !unreadChunks.isEmpty()));
             if (delivery instanceof Delivery.ChunkRows chunk) {
                 emit(chunk, output);
             } else if (delivery instanceof Delivery.LogOpened opened) {

@@ -22,6 +22,7 @@ public final class ScopeSource implements Source<Element, Split, CopyState> {
     private final SinkProgress sinks;
     private final String newLineage;
     private final @Nullable StoredCopy backup;
+    private final CopyLimit limit;
 
     /** @param newLineage used only when there is no state to restore */
     public ScopeSource(ChangeSource engine, Scope scope, SinkProgress sinks, String newLineage) {
@@ -30,11 +31,27 @@ public final class ScopeSource implements Source<Element, Split, CopyState> {
 
     public ScopeSource(
             ChangeSource engine, Scope scope, SinkProgress sinks, String newLineage, @Nullable StoredCopy backup) {
+        this(engine, scope, sinks, newLineage, backup, CopyLimit.NONE);
+    }
+
+    private ScopeSource(
+            ChangeSource engine,
+            Scope scope,
+            SinkProgress sinks,
+            String newLineage,
+            @Nullable StoredCopy backup,
+            CopyLimit limit) {
+        this.limit = limit;
         this.backup = backup;
         this.engine = engine;
         this.scope = scope;
         this.sinks = sinks;
         this.newLineage = newLineage;
+    }
+
+    /** The same source, whose copy reads at most so many rows in a second; zero is no limit. */
+    public ScopeSource limitedTo(long rowsPerSecond) {
+        return new ScopeSource(engine, scope, sinks, newLineage, backup, new CopyLimit(rowsPerSecond));
     }
 
     @Override
@@ -44,7 +61,7 @@ public final class ScopeSource implements Source<Element, Split, CopyState> {
 
     @Override
     public SourceReader<Element, Split> createReader(SourceReaderContext context) {
-        return new ScopeReader(context, engine, scope, sinks, backup);
+        return new ScopeReader(context, engine, scope, sinks, backup, limit);
     }
 
     @Override
@@ -57,7 +74,7 @@ public final class ScopeSource implements Source<Element, Split, CopyState> {
 
     @Override
     public SplitEnumerator<Split, CopyState> restoreEnumerator(SplitEnumeratorContext<Split> context, CopyState state) {
-        return new ScopeEnumerator(context, engine, scope, sinks, state);
+        return new ScopeEnumerator(context, engine, scope, sinks, state, limit);
     }
 
     @Override

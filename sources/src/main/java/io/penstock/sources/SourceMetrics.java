@@ -1,6 +1,11 @@
 package io.penstock.sources;
 
+import io.penstock.model.SinkProgress;
 import io.penstock.model.Transaction;
+import io.penstock.model.WaitMeter;
+import io.penstock.sources.engine.Oracle;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.MetricGroup;
@@ -14,6 +19,10 @@ final class SourceMetrics {
     private final Counter transactions;
     private final Counter logEvents;
     private final Counter judgeQuestions;
+    private final WaitMeter sourceWaits;
+    private final WaitMeter judgeWaits;
+    private final WaitMeter sinkWaits;
+    private boolean awaitingSource;
     private volatile long currentAsOfMillis;
     private volatile long retainedBytes = -1;
     private volatile long headroomBytes = -1;
@@ -25,6 +34,10 @@ final class SourceMetrics {
         transactions = group.counter("transactions");
         logEvents = group.counter("logEvents");
         judgeQuestions = group.counter("judgeQuestions", new ThreadSafeSimpleCounter());
+        BiConsumer<String, Supplier<Long>> gauges = (name, value) -> group.gauge(name, (Gauge<Long>) value::get);
+        sourceWaits = WaitMeter.of(WaitMeter.Party.SOURCE, gauges);
+        judgeWaits = WaitMeter.of(WaitMeter.Party.JUDGE, gauges);
+        sinkWaits = WaitMeter.of(WaitMeter.Party.SINKS, gauges);
         // It grows while nothing arrives, so a stalled stream cannot look healthy.
         Gauge<Long> lag =
                 () -> currentAsOfMillis == 0 ? -1 : Math.max(0, System.currentTimeMillis() - currentAsOfMillis);
@@ -37,6 +50,24 @@ final class SourceMetrics {
     void retains(@Nullable Long retained, @Nullable Long headroom) {
         retainedBytes = retained == null ? -1 : Math.max(0, retained);
         headroomBytes = headroom == null ? -1 : Math.max(0, headroom);
+    }
+
+    /** Whether the reader has work in hand, and nothing of it has arrived. */
+    void awaitsSource(boolean awaiting) {
+        if (awaiting && !awaitingSource) {
+            sourceWaits.begin();
+        } else if (!awaiting && awaitingSource) {
+            sourceWaits.end();
+        }
+        awaitingSource = awaiting;
+    }
+
+    Oracle metered(Supplier<Oracle> opener) {
+        return judgeWaits.opening(Oracle.class, opener);
+    }
+
+    SinkProgress metered(SinkProgress sinks) {
+        return sinkWaits.around(SinkProgress.class, sinks);
     }
 
     void copied() {

@@ -8,7 +8,7 @@ import io.penstock.dialects.Session;
 import io.penstock.dialects.ShadedDrivers;
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
-import io.penstock.model.Password;
+import io.penstock.model.Logins;
 import io.penstock.model.PenstockException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -23,6 +23,7 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Opens connections. All of them pin the settings that decide how values are printed, read and compared. */
 public final class MysqlConnector {
@@ -135,14 +136,23 @@ public final class MysqlConnector {
     }
 
     private static Connection connect(Endpoint endpoint, Map<String, String> parameters, String database, String mode) {
+        return Logins.open(endpoint, password -> connect(endpoint, parameters, database, mode, password));
+    }
+
+    private static Connection connect(
+            Endpoint endpoint,
+            Map<String, String> parameters,
+            String database,
+            String mode,
+            @Nullable String password) {
         Properties properties = new Properties();
         properties.setProperty("connectTimeout", LOGIN_TIMEOUT_MILLIS);
         properties.setProperty("allowPublicKeyRetrieval", "true");
         properties.putAll(parameters);
         properties.setProperty("user", endpoint.user());
-        Password password = endpoint.password();
+
         if (password != null) {
-            properties.setProperty("password", password.resolve());
+            properties.setProperty("password", password);
         }
         properties.setProperty("dbname", database);
         properties.setProperty("socketFactory", MysqlSocketFactory.class.getName());

@@ -8,7 +8,7 @@ import io.penstock.dialects.Session;
 import io.penstock.dialects.ShadedDrivers;
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
-import io.penstock.model.Password;
+import io.penstock.model.Logins;
 import io.penstock.model.PenstockException;
 import java.net.URLEncoder;
 import java.sql.Connection;
@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
 import org.postgresql.PGProperty;
 
@@ -25,7 +26,7 @@ public final class PostgresConnector {
     public static final int OLDEST_VERSION = 14;
     public static final String APPLICATION_NAME = "penstock";
 
-    /** The URL parameters that reach the driver. */
+    /** The URL parameters that are taken. The driver ignores the last two, which are about the source's slot. */
     public static final Set<String> PARAMETERS = Set.of(
             "ssl",
             "sslmode",
@@ -35,7 +36,9 @@ public final class PostgresConnector {
             "sslpassword",
             "channelBinding",
             "connectTimeout",
-            "options");
+            "options",
+            "publication",
+            "failover");
 
     private static final int DEFAULT_PORT = 5432;
     private static final int LOGIN_TIMEOUT_SECONDS = 30;
@@ -88,7 +91,10 @@ public final class PostgresConnector {
     }
 
     private static Session open(Endpoint endpoint, Properties properties, Duration timeout, String moreSettings) {
-        Session session = new Session(connect(endpoint, properties), endpoint, PostgresErrors::translate);
+        Session session = new Session(
+                Logins.open(endpoint, password -> connect(endpoint, properties, password)),
+                endpoint,
+                PostgresErrors::translate);
         return session.handTo("set up the connection", () -> {
             session.connection().setNetworkTimeout(Runnable::run, (int) timeout.toMillis());
             int version = majorVersion(session);
@@ -107,12 +113,12 @@ public final class PostgresConnector {
         return session.connection().getMetaData().getDatabaseMajorVersion();
     }
 
-    private static Connection connect(Endpoint endpoint, Properties properties) {
+    private static Connection connect(Endpoint endpoint, Properties properties, @Nullable String password) {
         properties.putAll(endpoint.parameters());
         PGProperty.USER.set(properties, endpoint.user());
-        Password password = endpoint.password();
+
         if (password != null) {
-            PGProperty.PASSWORD.set(properties, password.resolve());
+            PGProperty.PASSWORD.set(properties, password);
         }
         PGProperty.APPLICATION_NAME.set(properties, APPLICATION_NAME);
         PGProperty.ASSUME_MIN_SERVER_VERSION.set(properties, "10");

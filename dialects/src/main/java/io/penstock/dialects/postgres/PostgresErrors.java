@@ -17,6 +17,9 @@ public final class PostgresErrors {
     public static final String INSUFFICIENT_PRIVILEGE = "42501";
     public static final String OBJECT_IN_USE = "55006";
 
+    // A reader that is not serializable gets it only from a conflict with recovery.
+    private static final String CONFLICT = "40001";
+
     // Lost connection, deadlock, no resources, operator's action, system error; lock timeout, idle timeouts, demotion.
     private static final List<String> PASSING =
             List.of("08", "40", "53", "57", "58030", "55P03", "25P03", "25P04", "25006");
@@ -81,6 +84,13 @@ public final class PostgresErrors {
 
     static PenstockException translate(Endpoint endpoint, String action, SQLException failure) {
         String problem = "Cannot %s on the %s %s: %s.".formatted(action, endpoint.role(), endpoint, describe(failure));
+        if (is(failure, CONFLICT) && endpoint.role().equals("source")) {
+            return new PenstockException(
+                    ErrorCode.UNREACHABLE,
+                    problem
+                            + " The standby gave way to its primary's changes. Keep hot_standby_feedback on, and raise max_standby_streaming_delay if this recurs.",
+                    failure);
+        }
         if (isPassing(failure)) {
             return new PenstockException(
                     ErrorCode.UNREACHABLE, problem + " Check the server and the network.", failure);

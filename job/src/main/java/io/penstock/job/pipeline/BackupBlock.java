@@ -58,7 +58,7 @@ public record BackupBlock(
                         "5min")));
     }
 
-    private static long bound(@Nullable Entry entry, long usual, ToLongFunction<String> parser, String example) {
+    static long bound(@Nullable Entry entry, long usual, ToLongFunction<String> parser, String example) {
         if (entry == null) {
             return usual;
         }

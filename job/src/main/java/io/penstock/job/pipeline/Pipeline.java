@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param unfitValues what to do with the values that the target cannot hold; a kind that is not here stops the job
  * @param flink Flink options, by key
+ * @param copyRowsPerSecond zero for no limit
  */
 public record Pipeline(
         String name,
@@ -23,7 +24,21 @@ public record Pipeline(
         @Nullable Endpoint target,
         Map<Unfit, Unfit.Remedy> unfitValues,
         Map<String, String> flink,
-        @Nullable BackupBlock backup) {
+        @Nullable BackupBlock backup,
+        long copyRowsPerSecond) {
+
+    /** With no limit on the copy. */
+    public Pipeline(
+            String name,
+            Endpoint source,
+            List<TableRequest> tables,
+            @Nullable Endpoint target,
+            Map<Unfit, Unfit.Remedy> unfitValues,
+            Map<String, String> flink,
+            @Nullable BackupBlock backup) {
+        this(name, source, tables, target, unfitValues, flink, backup, 0);
+    }
+
     /** Without a backup. */
     public Pipeline(
             String name,

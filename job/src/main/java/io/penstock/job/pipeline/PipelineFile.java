@@ -53,7 +53,8 @@ public final class PipelineFile {
                     "name may have up to 54 letters, digits, hyphens and underscores, since it also names the slot.");
         }
         Entry source = root.required("source");
-        source.entries(LOGIN_KEYS, List.of());
+        source.entries(
+                Stream.concat(LOGIN_KEYS.stream(), SourceBlock.KEYS.stream()).toList(), List.of());
         Entry target = keys.get("target");
         Entry backup = keys.get("backup");
         if (target == null && backup == null) {
@@ -74,14 +75,15 @@ public final class PipelineFile {
         Entry flink = keys.get("flink");
         return new Pipeline(
                 name.text(),
-                endpoint(source),
+                SourceBlock.withPublication(source, endpoint(source)),
                 TablesBlock.read(root.required("tables")),
                 target == null ? null : endpoint(target),
                 unfit == null ? Map.of() : remedies(unfit),
                 flink == null || flink.isEmpty() ? Map.of() : options(flink),
                 backup == null
                         ? null
-                        : BackupBlock.read(backup, path.toAbsolutePath().resolveSibling("")));
+                        : BackupBlock.read(backup, path.toAbsolutePath().resolveSibling("")),
+                SourceBlock.copyRowsPerSecond(source));
     }
 
     /** Flink's options, whose keys may be dotted or nested. */

@@ -5,10 +5,12 @@ import io.penstock.backup.Damage;
 import io.penstock.backup.Layout;
 import io.penstock.backup.Link;
 import io.penstock.backup.manifest.Manifest;
+import io.penstock.backup.store.Store;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Phase;
 import io.penstock.model.SinkProgress;
+import io.penstock.model.WaitMeter;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.sinks.engine.Progress;
@@ -27,6 +29,12 @@ public final class BackupAdmin implements ProgressReader {
     public BackupAdmin(BackupSettings settings) {
         this.settings = settings;
         this.backup = settings.access().open();
+    }
+
+    /** Its calls on the store count as waits. */
+    BackupAdmin(BackupSettings settings, WaitMeter waits) {
+        this.settings = settings;
+        this.backup = settings.access().open(store -> waits.around(Store.class, store));
     }
 
     /** The newest window; empty until the copy is whole. */
@@ -122,6 +130,9 @@ public final class BackupAdmin implements ProgressReader {
                 epoch,
                 Stream.ofNullable(known)
                         .map(tip -> tip.manifest().end().position())
+                        .toList(),
+                Stream.ofNullable(known)
+                        .map(tip -> tip.manifest().end().horizon())
                         .toList());
     }
 

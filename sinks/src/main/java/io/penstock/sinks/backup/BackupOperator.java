@@ -11,9 +11,11 @@ import io.penstock.backup.manifest.Manifest;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Position;
+import io.penstock.model.WaitMeter;
 import io.penstock.model.stream.Element;
 import io.penstock.model.table.Scope;
 import io.penstock.sinks.SinkFailures;
+import io.penstock.sinks.SinkWaits;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,6 +49,7 @@ public final class BackupOperator extends AbstractStreamOperator<Void>
     private final String newLineage;
 
     private transient ListState<byte[]> state;
+    private transient WaitMeter waits;
     private transient BackupState restored;
     private transient List<FileEntry> copied;
     private transient long copiedRows;
@@ -79,6 +82,7 @@ public final class BackupOperator extends AbstractStreamOperator<Void>
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
         super.initializeState(context);
+        waits = SinkWaits.of(WaitMeter.Party.STORE, getMetricGroup());
         state = context.getOperatorStateStore()
                 .getListState(new ListStateDescriptor<>("backup", BytePrimitiveArraySerializer.INSTANCE));
         restored = BackupState.restore(state.get(), BackupState.initial(newLineage, false));
@@ -208,7 +212,7 @@ public final class BackupOperator extends AbstractStreamOperator<Void>
 
     private BackupAdmin admin() {
         if (admin == null) {
-            admin = new BackupAdmin(settings);
+            admin = new BackupAdmin(settings, waits);
         }
         return admin;
     }

@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.penstock.backup.DataFiles;
 import io.penstock.backup.manifest.Json;
 import io.penstock.model.PenstockException;
+import io.penstock.model.WaitMeter;
 import io.penstock.model.stream.Element;
 import io.penstock.model.table.Scope;
 import io.penstock.sinks.SinkFailures;
+import io.penstock.sinks.SinkWaits;
 import java.util.List;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -36,6 +38,7 @@ final class CopyFilesOperator extends AbstractStreamOperator<Element>
     private final boolean seeded;
 
     private transient ListState<byte[]> state;
+    private transient WaitMeter waits;
     private transient BackupState restored;
     private transient @Nullable BackupAdmin admin;
     private transient @Nullable DataFiles files;
@@ -51,6 +54,7 @@ final class CopyFilesOperator extends AbstractStreamOperator<Element>
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
         super.initializeState(context);
+        waits = SinkWaits.of(WaitMeter.Party.STORE, getMetricGroup());
         state = context.getOperatorStateStore()
                 .getUnionListState(new ListStateDescriptor<>("backup-copy", BytePrimitiveArraySerializer.INSTANCE));
         restored = BackupState.restore(state.get(), BackupState.initial(newLineage, seeded));
@@ -104,7 +108,7 @@ final class CopyFilesOperator extends AbstractStreamOperator<Element>
 
     private DataFiles files() {
         if (files == null) {
-            BackupAdmin opened = new BackupAdmin(settings);
+            BackupAdmin opened = new BackupAdmin(settings, waits);
             admin = opened;
             opened.requireLineage(restored.lineage());
             if (opened.tip().isPresent()) {

@@ -71,7 +71,8 @@ record SqlSinkProgress(SqlTarget target, Scope scope) implements SinkProgress {
                 database.commit(Set.of());
                 return new Fence(
                         progress.epoch() + 1,
-                        Stream.ofNullable(progress.position()).toList());
+                        Stream.ofNullable(progress.position()).toList(),
+                        Stream.ofNullable(progress.horizon()).toList());
             });
         }
     }

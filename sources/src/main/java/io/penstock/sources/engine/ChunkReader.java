@@ -14,7 +14,14 @@ public interface ChunkReader extends AutoCloseable {
 
     /** The last key of the chunk that follows {@code after}; null if the rest of the table fits in one. */
     @Nullable
-    Row nextBound(TablePlan table, @Nullable Row after);
+    Row nextBound(TablePlan table, @Nullable Row after, long maxRows);
+
+    default @Nullable Row nextBound(TablePlan table, @Nullable Row after) {
+        return nextBound(table, after, Long.MAX_VALUE);
+    }
+
+    /** The rows in the range, whether or not they match. */
+    long count(TablePlan table, @Nullable Row after, @Nullable Row upTo);
 
     /** Gives the delivered columns of each matching row in the range. */
     void read(TablePlan table, @Nullable Row after, @Nullable Row upTo, Consumer<Row> rows);

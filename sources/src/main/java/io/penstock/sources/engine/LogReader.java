@@ -23,6 +23,13 @@ public interface LogReader extends AutoCloseable {
     /** Refuses a position that is not in this server's history: at once, or before the log passes it. */
     void requireKnown(Position position);
 
+    /**
+     * Refuses a server that took over from another and may lack commits which queries saw there.
+     *
+     * @param horizon of those queries; null for a copy's, which ran at some time after the position that the log was opened at
+     */
+    default void requireReadsKept(@Nullable Position horizon) {}
+
     /** As of the last commit passed on; see {@link LogStart}. */
     String notes();
 

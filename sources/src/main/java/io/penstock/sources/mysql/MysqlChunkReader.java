@@ -43,7 +43,7 @@ public final class MysqlChunkReader implements ChunkReader {
 
     /** Any rising bounds divide the table exactly, so the first shard with enough rows left may choose. */
     @Override
-    public @Nullable Row nextBound(TablePlan table, @Nullable Row after) {
+    public @Nullable Row nextBound(TablePlan table, @Nullable Row after, long maxRows) {
         List<Session> sessions = shards.sessions();
         Row bound = null;
         for (Iterator<Session> left = sessions.iterator(); bound == null && left.hasNext(); ) {
@@ -57,12 +57,27 @@ public final class MysqlChunkReader implements ChunkReader {
                                         session,
                                         cut.columns(),
                                         query(table).keyWithin(after, null),
-                                        (cut.rows() - 1) / sessions.size());
+                                        (Math.min(cut.rows(), maxRows) - 1) / sessions.size());
             } catch (SQLException e) {
                 throw TableQuery.failure(session, table, "a row", e);
             }
         }
         return bound;
+    }
+
+    @Override
+    public long count(TablePlan table, @Nullable Row after, @Nullable Row upTo) {
+        String sql = "SELECT count(*) FROM %s WHERE %s"
+                .formatted(TableQuery.from(table.name()), query(table).keyWithin(after, upTo));
+        long rows = 0;
+        for (Session session : shards.sessions()) {
+            try {
+                rows += session.queryAsIs(sql, row -> row.getLong(1)).get(0);
+            } catch (SQLException e) {
+                throw TableQuery.failure(session, table, "a row", e);
+            }
+        }
+        return rows;
     }
 
     @Override

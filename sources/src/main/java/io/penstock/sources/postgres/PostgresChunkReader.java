@@ -34,12 +34,28 @@ final class PostgresChunkReader implements ChunkReader {
     }
 
     @Override
-    public @Nullable Row nextBound(TablePlan table, @Nullable Row after) {
+    public @Nullable Row nextBound(TablePlan table, @Nullable Row after, long maxRows) {
         String key = PostgresSql.names(table.source().keyColumns());
         try {
             String sql = "SELECT %s FROM %s WHERE %s ORDER BY %s OFFSET %d LIMIT 1"
-                    .formatted(key, TableSql.from(table.name()), bound(table, ">", after), key, chunkRows(table) - 1);
+                    .formatted(
+                            key,
+                            TableSql.from(table.name()),
+                            bound(table, ">", after),
+                            key,
+                            Math.min(chunkRows(table), maxRows) - 1);
             return session.queryFirst(sql, Session::toRow).orElse(null);
+        } catch (SQLException e) {
+            throw TableSql.failure(session, table, "a row", e);
+        }
+    }
+
+    @Override
+    public long count(TablePlan table, @Nullable Row after, @Nullable Row upTo) {
+        String sql = "SELECT count(*) FROM %s WHERE %s AND %s"
+                .formatted(TableSql.from(table.name()), bound(table, ">", after), bound(table, "<=", upTo));
+        try {
+            return session.queryOne(sql, row -> row.getLong(1));
         } catch (SQLException e) {
             throw TableSql.failure(session, table, "a row", e);
         }

@@ -75,7 +75,7 @@ record StreamSettings(Endpoint endpoint) {
         }
     }
 
-    /** Vitess's static authentication reads the first two, and PlanetScale the third. */
+    /** With a password that is asked for anew. Vitess's static authentication reads the first two, and PlanetScale the third. */
     Metadata login() {
         Password sqlPassword = endpoint.password();
         String user = parameter("grpc-user", endpoint.user());

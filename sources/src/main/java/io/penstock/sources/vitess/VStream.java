@@ -9,6 +9,7 @@ import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
+import io.penstock.model.Logins;
 import io.penstock.model.PenstockException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -57,13 +58,16 @@ final class VStream implements AutoCloseable {
             .build();
 
     private final StreamSettings settings;
+    private final Logins.Door door;
     private final ManagedChannel channel;
     private final ClientCall<byte[], byte[]> call;
     // Responses, and last of all the status. It is bounded by what has been asked for.
     private final BlockingQueue<Object> arrived = new LinkedBlockingQueue<>();
+    private boolean answered;
 
     VStream(StreamSettings settings, StreamRequest request) {
         this.settings = settings;
+        this.door = new Logins.Door(settings.endpoint(), "grpc");
         Metadata login = settings.login();
         this.channel = Grpc.newChannelBuilderForAddress(
                         settings.endpoint().host().replaceAll("[\\[\\]]", ""), settings.port(), settings.security())
@@ -96,9 +100,13 @@ final class VStream implements AutoCloseable {
         try {
             Object next = arrived.poll(POLL_MILLIS, TimeUnit.MILLISECONDS);
             if (next instanceof Status status) {
-                throw failure(status);
+                throw door.refused(failure(status));
             } else if (next == null) {
                 return List.of();
+            }
+            if (!answered) {
+                answered = true;
+                door.opened();
             }
             call.request(1);
             return StreamEvent.parse((byte[]) next);

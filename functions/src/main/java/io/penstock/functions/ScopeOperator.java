@@ -13,6 +13,7 @@ import io.penstock.model.stream.Element.Write;
 import io.penstock.model.stream.Move;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.Tracking;
 import java.io.IOException;
 import java.util.EnumMap;
 import java.util.Map;
@@ -112,14 +113,19 @@ final class ScopeOperator extends AbstractStreamOperator<Element> implements One
         TablePlan table = scope.table(change.key().table());
         int generation = change.stamp().generation();
         boolean stateful = hasState(table);
+        boolean named = table.tracking() == Tracking.NAMED_KEY;
         Holding before = !stateful
                 ? Holding.HELD
-                : !changelog && ScopeRules.ignoresHolding(change) ? Holding.NOT_HELD : holdings.get(generation);
+                : !changelog && !named && ScopeRules.ignoresHolding(change)
+                        ? Holding.NOT_HELD
+                        : holdings.get(generation);
 
         Supplier<RowLookup.Result> readBack = () -> readBack(table, change);
         ScopeRules.Outcome outcome = changelog
                 ? ScopeRules.applyWhole(change, before, readBack)
-                : ScopeRules.apply(change, before, readBack);
+                : named
+                        ? NamedKeyRules.apply(table, change, before, readBack)
+                        : ScopeRules.apply(change, before, readBack);
         if (stateful && outcome.holding() != before) {
             holdings.set(outcome.holding(), generation);
         }
@@ -128,9 +134,9 @@ final class ScopeOperator extends AbstractStreamOperator<Element> implements One
         return write;
     }
 
-    /** Without a filter, a target holds every row that exists. */
+    /** Without a filter, a target holds every row that exists; but a named key is watched for a second row. */
     private boolean hasState(TablePlan table) {
-        return changelog || table.filter() != null;
+        return changelog || table.filter() != null || table.tracking() == Tracking.NAMED_KEY;
     }
 
     private RowLookup.Result readBack(TablePlan table, Change change) {

@@ -9,6 +9,7 @@ import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.Tracking;
 import io.penstock.sinks.backup.BackupAdmin;
 import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sinks.engine.TargetEngine;
@@ -28,8 +29,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param scope the tables that have no problem at the source, without the columns that the sinks have yet to hear of
  * @param estimatedRows by table, how many rows the source expects to match
+ * @param newTables those that a pattern has come to match since the copy
  */
-public record Preflight(Scope scope, Map<TableName, Long> estimatedRows, Findings findings) {
+public record Preflight(Scope scope, Map<TableName, Long> estimatedRows, Findings findings, List<TableName> newTables) {
     /** Whether there is a checkpoint or savepoint to resume from. */
     public enum State {
         PRESENT,
@@ -84,12 +86,17 @@ public record Preflight(Scope scope, Map<TableName, Long> estimatedRows, Finding
             if (target != null) {
                 requireDistinctTables(pipeline, scope, source, target);
             }
+            scope.tables().stream()
+                    .filter(table -> table.tracking() == Tracking.NAMED_KEY)
+                    .forEach(table -> findings.note(
+                            "Key of %s: the source does not enforce it, so the job stops if two rows share it. An index on it keeps read-backs quick"
+                                    .formatted(table.name())));
             Map<TableName, Long> estimates = new HashMap<>();
             scope.tables()
                     .forEach(table -> findings.attempt(() -> estimates.put(table.name(), source.estimateRows(table))));
             StartCheck start = new StartCheck(source, target, backup, scope, whole, findings);
             findings.attempt(() -> check.accept(start));
-            return new Preflight(start.scope(), estimates, findings);
+            return new Preflight(start.scope(), estimates, findings, selection.newTables());
         }
     }
 

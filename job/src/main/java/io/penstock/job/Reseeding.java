@@ -58,7 +58,7 @@ public record Reseeding(Pipeline pipeline, boolean replace, Preflight preflight,
 
     /** Some servers say that their log is gone only once it is read. */
     private static void requireLog(SourceEngine source, Scope scope, LogStart start, Path scratch) {
-        try (LogReader log = source.openLog(scope, start, scratch)) {
+        try (LogReader log = source.openLog(scope.followed(), start, scratch)) {
             FirstCommit listener = new FirstCommit();
             Deadline deadline = Deadline.after(Duration.ofSeconds(30));
             while (!listener.seen && !deadline.hasPassed()) {

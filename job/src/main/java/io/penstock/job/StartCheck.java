@@ -103,7 +103,7 @@ final class StartCheck {
         }
         ofTarget.ifPresent(Progress::requireBlank);
         if (whole) {
-            source.checkFirstStart(scope, restart, findings);
+            source.checkFirstStart(scope.followed(), restart, findings);
         }
         if (target != null) {
             target.check(scope, true, findings);

@@ -2,6 +2,8 @@ package io.penstock.model;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /** What an inspection found, so that one run can report every problem. */
@@ -41,6 +43,13 @@ public final class Findings {
             }
             e.all().stream().map(explained).forEach(this::problem);
         }
+    }
+
+    /** Like {@link #attempt}, for a step with a result. Empty if it was refused. */
+    public <T> Optional<T> find(Supplier<T> step) {
+        List<T> result = new ArrayList<>();
+        attempt(() -> result.add(step.get()));
+        return result.stream().findFirst();
     }
 
     public List<PenstockException> problems() {

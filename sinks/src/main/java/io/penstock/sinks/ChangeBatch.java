@@ -9,6 +9,7 @@ import io.penstock.model.table.Row;
 import io.penstock.model.table.RowKey;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.Tracking;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TableChanges;
 import io.penstock.sinks.engine.TargetSession;
@@ -49,7 +50,8 @@ final class ChangeBatch {
         Row row = write.row();
         Pending earlier = pending.get(write.key());
         // Until it is live, the target can hold rows that the state does not know of.
-        boolean absent = earlier == null ? live && write.move() == Move.IN : earlier.absent();
+        boolean absent =
+                earlier == null ? write.move() == Move.IN && (live || mustNotReplace(write)) : earlier.absent();
         if (row == null || earlier == null || !row.isPartial()) {
             pending.put(write.key(), new Pending(row, live, absent));
         } else if (earlier.row() != null) {
@@ -82,6 +84,12 @@ final class ChangeBatch {
         tables.clear();
         writes = 0;
         heapBytes = 0;
+    }
+
+    /** A delete could take a row whose key is spelled otherwise and that no index at the source keeps apart from this one. */
+    private boolean mustNotReplace(Write write) {
+        TablePlan table = scope.table(write.key().table());
+        return table.tracking() == Tracking.NAMED_KEY && write.horizon() == null && !table.comparesKeysByBytes();
     }
 
     private static TableChanges changesOf(Table table) {

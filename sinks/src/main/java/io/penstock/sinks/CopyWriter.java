@@ -5,6 +5,7 @@ import io.penstock.model.table.Row;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.TargetSession;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,22 +24,28 @@ final class CopyWriter implements AutoCloseable {
     private final long maxHeapBytes;
     private final Supplier<TargetSession> sessions;
     private final Map<TablePlan, List<Row>> waiting = new LinkedHashMap<>();
+    private final WholeTables wholeTables;
     private @Nullable TargetSession session;
     private int rows;
     private int rowsAtLastTick;
     private long heapBytes;
     private long copiedRows;
 
-    CopyWriter(Scope scope, Supplier<TargetSession> sessions, long copiedRows, int parallelism) {
+    CopyWriter(Scope scope, Supplier<TargetSession> sessions, long copiedRows, int parallelism, Path spillDirectory) {
         this.maxHeapBytes = MAX_HEAP_BYTES / parallelism;
         this.scope = scope;
+        this.wholeTables = new WholeTables(scope, spillDirectory, maxHeapBytes);
         this.sessions = sessions;
         this.copiedRows = copiedRows;
     }
 
     void add(Element.Copied copied) {
-        waiting.computeIfAbsent(scope.table(copied.key().table()), table -> new ArrayList<>())
-                .add(copied.row());
+        TablePlan plan = scope.table(copied.key().table());
+        if (plan.copyOnly()) {
+            wholeTables.add(copied);
+            return;
+        }
+        waiting.computeIfAbsent(plan, table -> new ArrayList<>()).add(copied.row());
         heapBytes += copied.row().heapBytes();
         if (++rows >= MAX_ROWS || heapBytes >= maxHeapBytes) {
             flush();
@@ -60,10 +67,14 @@ final class CopyWriter implements AutoCloseable {
 
     /** Commits what waits. With nothing to commit it gives up its connection, since the copy may be over. */
     void checkpoint() {
+        if (rows == 0 && wholeTables.isEmpty()) {
+            disconnect();
+        }
         if (rows > 0) {
             flush();
-        } else {
-            close();
+        }
+        if (!wholeTables.isEmpty()) {
+            copiedRows = wholeTables.commitTo(session());
         }
     }
 
@@ -74,17 +85,26 @@ final class CopyWriter implements AutoCloseable {
 
     @Override
     public void close() {
+        disconnect();
+        wholeTables.close();
+    }
+
+    private void disconnect() {
         if (session != null) {
             session.close();
             session = null;
         }
     }
 
-    private void flush() {
+    private TargetSession session() {
         if (session == null) {
             session = sessions.get();
         }
-        copiedRows = session.load(waiting);
+        return session;
+    }
+
+    private void flush() {
+        copiedRows = session().load(waiting);
         waiting.clear();
         rows = 0;
         heapBytes = 0;

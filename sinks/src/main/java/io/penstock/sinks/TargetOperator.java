@@ -85,7 +85,12 @@ public final class TargetOperator extends AbstractStreamOperator<Void>
                 scope,
                 () -> withSession((session, stored) -> session),
                 seen.copiedRows(),
-                getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks());
+                getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks(),
+                getContainingTask()
+                        .getEnvironment()
+                        .getIOManager()
+                        .getSpillingDirectories()[0]
+                        .toPath());
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.penstock.model.PenstockException;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.SpillQueue;
 import io.penstock.model.table.Row;
+import io.penstock.model.table.RowKey;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.ChangeSource;
@@ -115,6 +116,8 @@ final class ChunkFetcher implements Handover.Fetcher {
     }
 
     private static Element copied(TablePlan table, Row row) {
-        return new Element.Copied(table.keyOfOutputRow(row), FIRST_GENERATION, row);
+        // The rows of a copy-only table share one empty key, which takes them all to one subtask.
+        RowKey key = table.copyOnly() ? new RowKey(table.id(), new byte[0]) : table.keyOfOutputRow(row);
+        return new Element.Copied(key, FIRST_GENERATION, row);
     }
 }

@@ -10,12 +10,16 @@ import io.penstock.model.stream.Element.Stamp;
 import io.penstock.model.stream.SpillQueue;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.Scope;
+import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableShape;
+import io.penstock.model.table.Tracking;
 import io.penstock.sources.engine.LogStart;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Numbers and stamps the log's elements as they are emitted, and so knows the position that a checkpoint must hold. */
@@ -29,6 +33,7 @@ final class LogEmitter {
     private final Map<Long, Integer> raisedSinceMarker = new HashMap<>();
 
     private final Map<Long, TableShape> shapes;
+    private final Set<Long> namedKeyTables;
     private Position position;
     private String notes;
     private @Nullable Position horizon;
@@ -38,6 +43,10 @@ final class LogEmitter {
     /** The scope is as the split has it. */
     LogEmitter(Split.Log split, Scope scope, Position.Format positions) {
         this.shapes = new HashMap<>(scope.shapes());
+        this.namedKeyTables = scope.tables().stream()
+                .filter(table -> table.tracking() == Tracking.NAMED_KEY)
+                .map(TablePlan::id)
+                .collect(Collectors.toSet());
         this.positions = positions;
         this.lineage = split.lineage();
         this.generations = new HashMap<>(split.generations());
@@ -147,7 +156,7 @@ final class LogEmitter {
                 generations.getOrDefault(change.key().table(), 0),
                 replayed,
                 behindCopy,
-                change.mayNeedReadBack() ? span.transaction() : null);
+                change.mayNeedReadBack() || hasNamedKey(change) ? span.transaction() : null);
         // A new shape goes ahead of its whole transaction, whose first rows may be older than the column.
         TableShape shape =
                 span.shapes().isEmpty() ? null : span.shapes().get(change.key().table());
@@ -163,6 +172,11 @@ final class LogEmitter {
         raiseGeneration(table);
         out.accept(new Element.Truncate(++sequence, table));
         mark(Map.of(), out);
+    }
+
+    /** The scope function reads such a key back whenever two rows could share it. */
+    private boolean hasNamedKey(Change change) {
+        return !namedKeyTables.isEmpty() && namedKeyTables.contains(change.key().table());
     }
 
     private void mark(Map<Long, TableShape> newShapes, Consumer<Element> out) {

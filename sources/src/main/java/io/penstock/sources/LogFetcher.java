@@ -41,7 +41,7 @@ final class LogFetcher implements Handover.Fetcher {
             Path spillDirectory,
             SourceMetrics metrics) {
         this.engine = engine;
-        this.scope = scope;
+        this.scope = scope.followed();
         this.sinks = metrics.metered(sinks);
         this.archive = archive;
         this.split = split;

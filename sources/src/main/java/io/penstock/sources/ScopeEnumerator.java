@@ -107,7 +107,7 @@ final class ScopeEnumerator implements SplitEnumerator<Split, CopyState> {
             advance();
             return;
         }
-        inBackground(() -> engine.database().begin(scope, sinks.claim(lineage)), start -> {
+        inBackground(() -> engine.database().begin(scope.followed(), sinks.claim(lineage)), start -> {
             log = new Split.Log(lineage, start, null, Map.of(), scope.shapes());
             begun = true;
         });

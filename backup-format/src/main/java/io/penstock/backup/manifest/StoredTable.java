@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param label its name as it is printed, by which files and schema records refer to it
  * @param dialect whose SQL the types and the filter are in
+ * @param key empty only for a table that was copied once, and so has no changes
  */
 public record StoredTable(
         String label,
@@ -32,8 +33,7 @@ public record StoredTable(
         List<StoredColumn> columns) {
     public StoredTable {
         List<String> names = columns.stream().map(StoredColumn::name).toList();
-        if (key.isEmpty()
-                || !names.containsAll(key)
+        if (!names.containsAll(key)
                 || Set.copyOf(names).size() < names.size()
                 || !label.equals(new TableName(schema, name).toString())) {
             throw new IllegalArgumentException("the name, key and columns of " + label + " do not agree");

@@ -9,6 +9,7 @@ import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.filter.Filter;
 import io.penstock.model.table.Column;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -30,13 +31,14 @@ final class CheckCommand extends PipelineCommand {
             boolean ok,
             Capabilities capabilities,
             List<Table> tables,
+            List<String> newTables,
             List<String> plan,
             List<Problem> problems) {}
 
     /**
      * A table of the plan.
      *
-     * @param judge who decides on changed rows: penstock, source, or null without a filter
+     * @param judge who decides on changed rows: penstock, source, or null without a filter or if it is copy-only
      */
     public record Table(
             String name,
@@ -44,7 +46,8 @@ final class CheckCommand extends PipelineCommand {
             List<String> columns,
             @Nullable String where,
             @Nullable String judge,
-            long estimatedRows) {}
+            long estimatedRows,
+            boolean copyOnly) {}
 
     public record Problem(
             ErrorCode code, String message, @Nullable String fix) {}
@@ -60,6 +63,7 @@ final class CheckCommand extends PipelineCommand {
                 preflight.scope().tables().stream()
                         .map(table -> describe(table, preflight))
                         .toList(),
+                preflight.newTables().stream().map(TableName::toString).toList(),
                 preflight.findings().notes(),
                 problems.stream()
                         .map(problem ->
@@ -82,21 +86,24 @@ final class CheckCommand extends PipelineCommand {
                 table.output().keyColumns().stream().map(Column::name).toList(),
                 table.output().columnNames(),
                 filter == null ? null : filter.sql(),
-                filter == null ? null : filter.condition().needsSource() ? "source" : "penstock",
-                preflight.estimatedRows().getOrDefault(table.name(), 0L));
+                filter == null || table.copyOnly() ? null : filter.condition().needsSource() ? "source" : "penstock",
+                preflight.estimatedRows().getOrDefault(table.name(), 0L),
+                table.copyOnly());
     }
 
     private static void print(Report report, PrintWriter out) {
         for (Table table : report.tables()) {
             out.printf(
                     Locale.ROOT,
-                    "  %s: key (%s), %d columns, about %,d rows%n",
+                    "  %s: %s, %d columns, about %,d rows%n",
                     table.name(),
-                    String.join(", ", table.key()),
+                    table.copyOnly()
+                            ? "copied once and not kept current"
+                            : "key (" + String.join(", ", table.key()) + ")",
                     table.columns().size(),
                     table.estimatedRows());
             if (table.where() != null) {
-                String judge = "source".equals(table.judge()) ? "the source" : "Penstock";
+                String judge = "penstock".equals(table.judge()) ? "Penstock" : "the source";
                 out.printf("    where %s (judged by %s)%n", table.where().replaceAll("\\s*\\R\\s*", " "), judge);
             }
         }

@@ -19,6 +19,7 @@ import picocli.CommandLine.ScopeType;
         versionProvider = PenstockCommand.Version.class,
         subcommands = {
             DemoCommand.class,
+            InitCommand.class,
             CheckCommand.class,
             RunCommand.class,
             StatusCommand.class,

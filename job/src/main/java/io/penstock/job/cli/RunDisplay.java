@@ -3,8 +3,11 @@ package io.penstock.job.cli;
 import io.penstock.job.Preflight;
 import io.penstock.job.embedded.StateDirectory;
 import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.tables.TableSelection;
+import io.penstock.model.table.TableName;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link ProgressDisplay} that also says what a pipeline starts with. */
@@ -16,6 +19,11 @@ final class RunDisplay extends ProgressDisplay {
         super(out, isTerminal());
         this.pipeline = pipeline;
         this.state = state;
+    }
+
+    @Override
+    public void newTables(List<TableName> tables) {
+        say(TableSelection.describeNew(tables));
     }
 
     @Override

@@ -12,6 +12,7 @@ import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.math.BigInteger;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -39,6 +40,8 @@ public final class Comparison implements AutoCloseable {
     private final List<SpillQueue> parts;
     private final Set<Long> ignoredTables = new HashSet<>();
     private final Map<RowKey, String> kept = new LinkedHashMap<>();
+    private final Map<Long, BigInteger> keylessSums = new HashMap<>();
+    private final Map<Long, Long> keylessRows = new HashMap<>();
     private long rows;
     private long skipped;
     private long differences;
@@ -96,6 +99,7 @@ public final class Comparison implements AutoCloseable {
             }
             sides.forEach((key, entries) -> compare(key, entries, place, suspected));
         }
+        keylessRows.forEach((table, count) -> compareKeyless(table, count, place));
         return new Result(
                 what,
                 rows,
@@ -106,7 +110,10 @@ public final class Comparison implements AutoCloseable {
                         .map(found -> {
                             TablePlan table = scope.table(found.getKey().table());
                             return "%s of %s %s"
-                                    .formatted(table.describe(found.getKey()), table.name(), found.getValue());
+                                    .formatted(
+                                            table.output().key().isEmpty() ? "A row" : table.describe(found.getKey()),
+                                            table.name(),
+                                            found.getValue());
                         })
                         .toList());
     }
@@ -143,9 +150,28 @@ public final class Comparison implements AutoCloseable {
         }
     }
 
+    private void compareKeyless(long table, long count, String place) {
+        if (ignoredTables.contains(table)) {
+            skipped += count;
+            return;
+        }
+        rows += count;
+        if (!BigInteger.ZERO.equals(keylessSums.get(table))) {
+            differences++;
+            kept.put(new RowKey(table, new byte[0]), "differs in the " + place);
+        }
+    }
+
     private void add(int side, TablePlan table, Row row) {
         Row byValue = PortableText.of(table.output().columns(), row);
-        add(side, table.keyOfOutputRow(byValue), digest(byValue));
+        if (table.output().key().isEmpty()) {
+            // Sums of digests do not depend on the rows' order, and count each duplicate.
+            BigInteger digest = new BigInteger(1, digest(byValue).cell(0));
+            keylessSums.merge(table.id(), side == EXPECTED ? digest : digest.negate(), BigInteger::add);
+            keylessRows.merge(table.id(), side == EXPECTED ? 1L : 0L, Long::sum);
+        } else {
+            add(side, table.keyOfOutputRow(byValue), digest(byValue));
+        }
     }
 
     private void add(int side, RowKey key, @Nullable Row digest) {

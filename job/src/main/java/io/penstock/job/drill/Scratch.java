@@ -80,8 +80,16 @@ final class Scratch {
             for (TablePlan table : scope.tables()) {
                 List<String> wanted = table.output().columnNames();
                 Findings findings = new Findings();
-                List<TablePlan> plans =
-                        admin.plan(List.of(new TableRequest(target.sqlName(table), null, wanted, List.of())), findings);
+                List<TablePlan> plans = admin.plan(
+                        List.of(new TableRequest(
+                                target.sqlName(table),
+                                null,
+                                wanted,
+                                List.of(),
+                                List.of(),
+                                table.copyOnly() ? TableRequest.Mode.COPY_ONLY : TableRequest.Mode.FOLLOW,
+                                null)),
+                        findings);
                 // A server that could not be a source can still be read.
                 if (plans.isEmpty()) {
                     throw findings.problems().get(findings.problems().size() - 1);

@@ -18,6 +18,7 @@ import io.penstock.model.Position;
 import io.penstock.model.table.RowKey;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.ProgressReader;
 import io.penstock.sources.engine.ChunkReader;
@@ -65,8 +66,9 @@ record SourceComparison(Pipeline pipeline, Backup backup, Savepoints savepoints,
         Comparison comparison = new Comparison(scope, route, folder);
         try {
             try (ChunkReader reader = source.openChunkReader()) {
-                scope.tables().forEach(table -> reader.readAll(table, row -> comparison.find(table, row)));
+                scope.followed().tables().forEach(table -> reader.readAll(table, row -> comparison.find(table, row)));
             }
+            scope.tables().stream().filter(TablePlan::copyOnly).forEach(table -> comparison.ignoreTable(table.id()));
             ignoreChangesUpTo(windowWithAllSoFar(source), comparison);
             Contents.forEach(backup, route, folder, (key, row) -> comparison.expect(scope.table(key.table()), row));
             return comparison;

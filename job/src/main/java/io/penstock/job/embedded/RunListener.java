@@ -2,8 +2,10 @@ package io.penstock.job.embedded;
 
 import io.penstock.job.Preflight;
 import io.penstock.model.PenstockException;
+import io.penstock.model.table.TableName;
 import io.penstock.sinks.engine.Progress;
 import java.nio.file.Path;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Hears how a run is going. It is called from the thread that runs it. */
@@ -20,6 +22,9 @@ public interface RunListener {
 
     /** Something at the source keeps the copy from starting. */
     default void waiting(String obstacle) {}
+
+    /** Tables that a pattern matches and the pipeline has not copied. This alone comes from another thread. */
+    default void newTables(List<TableName> tables) {}
 
     default void retrying(PenstockException failure) {}
 

@@ -5,6 +5,7 @@ import io.penstock.job.Preflight;
 import io.penstock.job.Reseeding;
 import io.penstock.job.SyncJob;
 import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.tables.NewTableWatch;
 import io.penstock.model.Deadline;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
@@ -118,7 +119,9 @@ public final class Runner {
                         .filter(newest -> !newest.equals(snapshot))
                         .isEmpty());
         String savepoint = null;
-        try (Watcher watcher = new Watcher(() -> Engines.openProgress(pipeline), this::obstacle)) {
+        NewTableWatch newTables = NewTableWatch.start(pipeline, preflight.scope(), listener::newTables);
+        try (newTables;
+                Watcher watcher = new Watcher(() -> Engines.openProgress(pipeline), this::obstacle)) {
             // What the target says before this job has fenced it is an earlier job's news.
             long epochBefore = watcher.progress()
                     .filter(earlier -> !earlier.isBlank())

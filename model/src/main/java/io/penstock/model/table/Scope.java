@@ -32,6 +32,13 @@ public final class Scope implements Serializable {
         return List.copyOf(tablesById.values());
     }
 
+    /** Without the copy-only tables, of which the log is not asked. */
+    public Scope followed() {
+        return new Scope(
+                name,
+                tablesById.values().stream().filter(table -> !table.copyOnly()).toList());
+    }
+
     /** By table. */
     public Map<Long, TableShape> shapes() {
         return tablesById.values().stream().collect(Collectors.toMap(TablePlan::id, TablePlan::shape));

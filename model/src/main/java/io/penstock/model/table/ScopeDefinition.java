@@ -28,7 +28,11 @@ public final class ScopeDefinition {
     private final SortedMap<String, Table> tables;
 
     /** The names are those of all the source's columns; an earlier release did not store them. */
-    private record Table(String schema, String filter, String columns, List<String> names) {}
+    private record Table(String schema, String filter, String columns, List<String> names) {
+        boolean is(Tracking tracking) {
+            return schema.startsWith(markOf(tracking));
+        }
+    }
 
     private ScopeDefinition(SortedMap<String, Table> tables) {
         this.tables = tables;
@@ -41,7 +45,7 @@ public final class ScopeDefinition {
             tables.put(
                     table.name().toString(),
                     new Table(
-                            table.source().digest(),
+                            markOf(table.tracking()) + table.source().digest(),
                             Digest.hex(filter == null ? List.of() : List.of(filter.sql())),
                             Digest.hex(table.output().columnNames()),
                             table.source().columnNames()));
@@ -124,11 +128,23 @@ public final class ScopeDefinition {
                                 !stored.names().contains(columns.get(place).name()))) {
             return table;
         }
-        return table.withColumns(
-                columns.stream()
-                        .filter(column -> stored.names().contains(column.name()))
-                        .toList(),
-                table.shape().typeDefinitions());
+        // The log can still hold duplicates from before the source began to enforce the key.
+        boolean enforcedSince = stored.is(Tracking.NAMED_KEY) && table.tracking() == Tracking.UNIQUE_KEY;
+        return (enforcedSince ? table.byNamedKey() : table)
+                .withColumns(
+                        columns.stream()
+                                .filter(column -> stored.names().contains(column.name()))
+                                .toList(),
+                        table.shape().typeDefinitions());
+    }
+
+    /** Stands before the digest of a table's schema. */
+    private static String markOf(Tracking tracking) {
+        return switch (tracking) {
+            case UNIQUE_KEY -> "";
+            case NAMED_KEY -> "named-key:";
+            case COPY_ONLY -> "copy-only:";
+        };
     }
 
     private int width() {
@@ -148,6 +164,8 @@ public final class ScopeDefinition {
             Table after = now.get(name);
             if (after == null) {
                 throw edited("it no longer lists " + name);
+            } else if (after.is(Tracking.COPY_ONLY) != before.is(Tracking.COPY_ONLY)) {
+                throw edited("copy-only of " + name + " is different");
             } else if (!after.filter().equals(before.filter())) {
                 throw edited("the filter of " + name + " is different");
             } else if (!after.schema().equals(before.schema())) {

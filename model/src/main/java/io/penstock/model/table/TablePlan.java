@@ -25,12 +25,14 @@ public final class TablePlan implements Serializable {
     private final @Nullable Filter filter;
     private final Map<String, List<TypeDefinition>> typeDefinitions;
     private final ColumnIntake intake;
+    private final Tracking tracking;
     private final int[] keptPlaces;
     private final int[] sourceKeyPlaces;
     private final int[] outputKeyPlaces;
 
     /**
      * @param dialect whose SQL the types and the filter are in
+     * @param source without a key, it is copy-only
      * @param kept the places of the columns to deliver, in order and with the whole key
      * @param typeDefinitions by column name, each list in an order in which it can be created
      */
@@ -40,7 +42,14 @@ public final class TablePlan implements Serializable {
             List<Integer> kept,
             @Nullable Filter filter,
             Map<String, List<TypeDefinition>> typeDefinitions) {
-        this(dialect, source, kept, filter, typeDefinitions, ColumnIntake.of(true, source, kept));
+        this(
+                dialect,
+                source,
+                kept,
+                filter,
+                typeDefinitions,
+                ColumnIntake.of(true, source, kept),
+                source.key().isEmpty() ? Tracking.COPY_ONLY : Tracking.UNIQUE_KEY);
     }
 
     private TablePlan(
@@ -49,8 +58,9 @@ public final class TablePlan implements Serializable {
             List<Integer> kept,
             @Nullable Filter filter,
             Map<String, List<TypeDefinition>> typeDefinitions,
-            ColumnIntake intake) {
-        if (source.key().isEmpty() || !kept.containsAll(source.key())) {
+            ColumnIntake intake,
+            Tracking tracking) {
+        if ((source.key().isEmpty() && tracking != Tracking.COPY_ONLY) || !kept.containsAll(source.key())) {
             throw new IllegalArgumentException("Invalid plan for " + source.name() + ": its key must be delivered");
         }
         this.id = source.name().id();
@@ -63,6 +73,7 @@ public final class TablePlan implements Serializable {
         this.filter = filter;
         this.typeDefinitions = Map.copyOf(typeDefinitions);
         this.intake = intake;
+        this.tracking = tracking;
         this.keptPlaces = toArray(kept);
         this.sourceKeyPlaces = toArray(source.key());
         this.outputKeyPlaces = toArray(output.key());
@@ -70,14 +81,35 @@ public final class TablePlan implements Serializable {
 
     /** The same plan, as the request means it: a list of columns leaves out any that is added later. */
     public TablePlan forRequest(TableRequest request) {
-        List<Integer> kept = Arrays.stream(keptPlaces).boxed().toList();
         return new TablePlan(
                 dialect,
                 source,
-                kept,
+                kept(),
                 filter,
                 typeDefinitions,
-                ColumnIntake.of(request.columns().isEmpty(), source, kept));
+                ColumnIntake.of(request.columns().isEmpty(), source, kept()),
+                request.copyOnly() ? Tracking.COPY_ONLY : tracking);
+    }
+
+    /** The same plan, for a key that the source does not enforce. */
+    public TablePlan byNamedKey() {
+        return new TablePlan(dialect, source, kept(), filter, typeDefinitions, intake, Tracking.NAMED_KEY);
+    }
+
+    public Tracking tracking() {
+        return tracking;
+    }
+
+    /** Whether it is copied once and not kept current. Only such a table can have no key. */
+    public boolean copyOnly() {
+        return tracking == Tracking.COPY_ONLY;
+    }
+
+    /** Whether the source holds two keys equal only if they are the same bytes: not so under most of MySQL's collations. */
+    public boolean comparesKeysByBytes() {
+        return source.keyColumns().stream()
+                .allMatch(column -> column.portable().family() == PortableType.Family.BYTES
+                        || (column.kind() != ValueKind.OTHER && column.kind() != ValueKind.DECIMAL));
     }
 
     /** Whether a column that is added at the source would be delivered. */
@@ -103,7 +135,8 @@ public final class TablePlan implements Serializable {
                 shape.delivered().stream().map(names::indexOf).toList(),
                 filter == null ? null : filter.moved(moved),
                 shape.typeDefinitions(),
-                intake);
+                intake,
+                tracking);
     }
 
     /**
@@ -199,16 +232,27 @@ public final class TablePlan implements Serializable {
                 + IntStream.range(0, values.size()).mapToObj(values::text).collect(joining(", ", "(", ")"));
     }
 
+    /** For messages: a delivered row, by its key if it has one. */
+    public String describe(Row row) {
+        return outputKeyPlaces.length == 0 ? "a row" : "the row " + describe(keyOfOutputRow(row));
+    }
+
     private RowKey keyOf(Row row, int[] places) {
         for (int place : places) {
             if (!row.hasValue(place)) {
+                String evidence = row.isNull(place)
+                        ? "a row has NULL in its key. Make those columns NOT NULL, or name others."
+                        : "a change to it came without its key.";
                 throw new PenstockException(
                         ErrorCode.NO_USABLE_KEY,
-                        "Cannot follow %s: a change to it came without its key. %s"
-                                .formatted(name(), PenstockException.START_OVER));
+                        "Cannot follow %s: %s %s".formatted(name(), evidence, PenstockException.START_OVER));
             }
         }
         return RowKey.of(id, row, places);
+    }
+
+    private List<Integer> kept() {
+        return Arrays.stream(keptPlaces).boxed().toList();
     }
 
     private static int[] toArray(List<Integer> places) {

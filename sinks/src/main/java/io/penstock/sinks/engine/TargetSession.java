@@ -10,6 +10,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A writer's connection. Every commit also updates the progress row, and is refused if a newer writer has taken over. */
@@ -22,6 +24,14 @@ public interface TargetSession extends AutoCloseable {
      * @return how many rows the progress row now counts as copied
      */
     long load(Map<TablePlan, List<Row>> rows);
+
+    /**
+     * Commits the rows in place of all that these tables hold, in one transaction.
+     *
+     * @param batches ends with an empty one
+     * @return how many rows the progress row now counts as copied
+     */
+    long replace(Set<TablePlan> tables, Supplier<Map<TablePlan, List<Row>>> batches);
 
     /**
      * Writes changes into the open transaction.

@@ -97,7 +97,7 @@ record MysqlTable(TablePlan plan, List<Written> written, List<Written> key, bool
                         .filter(column -> column.column().generation() == null)
                         .toList(),
                 key,
-                indexes.size() > 1 || hasChecks));
+                (indexes.size() > 1 || hasChecks) && !plan.copyOnly()));
     }
 
     static void requireNoTriggers(Session session, TablePlan plan) throws SQLException {
@@ -169,7 +169,9 @@ record MysqlTable(TablePlan plan, List<Written> written, List<Written> key, bool
             }
         }
         Set<String> names = key.stream().map(column -> column.column().name()).collect(Collectors.toSet());
-        if (indexes.stream().noneMatch(index -> Set.copyOf(index.columns()).equals(names))) {
+        if (!plan.copyOnly()
+                && indexes.stream()
+                        .noneMatch(index -> Set.copyOf(index.columns()).equals(names))) {
             throw TargetRefusals.wrongShape(plan, "it has no primary or unique key on (%s)".formatted(names(key)));
         }
     }

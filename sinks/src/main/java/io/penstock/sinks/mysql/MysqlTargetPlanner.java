@@ -115,15 +115,16 @@ final class MysqlTargetPlanner {
         for (int place = 0; place < mapped.size(); place++) {
             columns.add(definition(plan, place, mapped.get(place)));
         }
-        statements.add("CREATE TABLE %s (%s, PRIMARY KEY (%s)) ENGINE = InnoDB ROW_FORMAT = DYNAMIC"
-                .formatted(
-                        MysqlSql.quote(name),
-                        String.join(", ", columns),
-                        mapper.keyParts(
-                                table.keyColumns().stream().map(Column::name).toList(),
-                                table.key().stream()
-                                        .map(place -> mapped.get(place).type())
-                                        .toList())));
+        if (!table.key().isEmpty()) {
+            columns.add("PRIMARY KEY (%s)"
+                    .formatted(mapper.keyParts(
+                            table.keyColumns().stream().map(Column::name).toList(),
+                            table.key().stream()
+                                    .map(place -> mapped.get(place).type())
+                                    .toList())));
+        }
+        statements.add("CREATE TABLE %s (%s) ENGINE = InnoDB ROW_FORMAT = DYNAMIC"
+                .formatted(MysqlSql.quote(name), String.join(", ", columns)));
         findings.note("Target: create the table " + name);
     }
 
@@ -159,7 +160,7 @@ final class MysqlTargetPlanner {
         boolean invisible = column.invisible()
                 && !(mariaDb && isKey)
                 && !plan.output().columns().stream().allMatch(Column::invisible);
-        boolean nullable = column.nullable()
+        boolean nullable = (column.nullable() && !isKey)
                 || (invisible && mariaDb)
                 || (!isKey && !plan.isIn(MysqlSql.DIALECT) && MysqlValueChecks.mayGetNull(column.portable()));
         return "%s %s %s%s"

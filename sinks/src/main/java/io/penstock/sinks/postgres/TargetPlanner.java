@@ -144,11 +144,12 @@ final class TargetPlanner {
         for (Column column : plan.output().columns()) {
             columns.add(definition(plan, column));
         }
-        statements.add("CREATE TABLE %s (%s, PRIMARY KEY (%s))"
-                .formatted(
-                        PostgresSql.quote(TargetTable.nameOf(plan)),
-                        String.join(", ", columns),
-                        PostgresSql.names(plan.output().keyColumns())));
+        if (!plan.output().key().isEmpty()) {
+            columns.add(
+                    "PRIMARY KEY (%s)".formatted(PostgresSql.names(plan.output().keyColumns())));
+        }
+        statements.add("CREATE TABLE %s (%s)"
+                .formatted(PostgresSql.quote(TargetTable.nameOf(plan)), String.join(", ", columns)));
         findings.note("Target: create the table " + TargetTable.nameOf(plan));
     }
 

@@ -95,8 +95,13 @@ record TargetTable(
                 throw TargetRefusals.unfilledColumn(plan, extra.column());
             }
         }
-        return Optional.of(
-                new TargetTable(plan, oid, written, places, key(session, plan, oid, attributes), traits.constrained()));
+        return Optional.of(new TargetTable(
+                plan,
+                oid,
+                written,
+                places,
+                key(session, plan, oid, attributes),
+                traits.constrained() && !plan.copyOnly()));
     }
 
     private static Column match(TablePlan plan, Column source, Map<String, Attribute> attributes) {
@@ -130,9 +135,10 @@ record TargetTable(
             key.add(target.column());
         }
         Set<String> names = key.stream().map(Column::name).collect(Collectors.toSet());
-        if (PostgresCatalog.uniqueIndexes(session, oid).stream()
-                .noneMatch(index ->
-                        index.immediate() && Set.copyOf(index.columns()).equals(names))) {
+        if (!plan.copyOnly()
+                && PostgresCatalog.uniqueIndexes(session, oid).stream()
+                        .noneMatch(index ->
+                                index.immediate() && Set.copyOf(index.columns()).equals(names))) {
             throw TargetRefusals.wrongShape(
                     plan,
                     "it has no primary or unique key on (%s) that is not deferrable".formatted(PostgresSql.names(key)));

@@ -76,10 +76,10 @@ public final class RowFitter {
     private PenstockException refusal(Row row, int place, Unfit flaw, boolean isKey) {
         return new PenstockException(
                 ErrorCode.UNFIT_VALUE,
-                "Cannot write the column %s of the row %s of %s: the value is %s, which the target cannot hold. %s"
+                "Cannot write the column %s of %s of %s: the value is %s, which the target cannot hold. %s"
                         .formatted(
                                 plan.output().columns().get(place).name(),
-                                plan.describe(plan.keyOfOutputRow(row)).replace("\0", "\\0"),
+                                plan.describe(row).replace("\0", "\\0"),
                                 plan.name(),
                                 flaw.description(),
                                 isKey

@@ -1,8 +1,11 @@
 package io.penstock.sinks.sql;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
 import io.penstock.model.Phase;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.Row;
@@ -20,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -60,6 +64,28 @@ final class SqlTargetSession implements TargetSession {
                     .countCopied(
                             lineage,
                             rows.values().stream().mapToLong(List::size).sum());
+            finishTransaction();
+            return copied;
+        });
+    }
+
+    @Override
+    public long replace(Set<TablePlan> tables, Supplier<Map<TablePlan, List<Row>>> batches) {
+        return session.call("load copied rows", () -> {
+            for (TablePlan table : tables) {
+                destination(table).table().clear();
+                written.add(table);
+            }
+            long loaded = 0;
+            for (Map<TablePlan, List<Row>> batch = batches.get(); !batch.isEmpty(); batch = batches.get()) {
+                for (Map.Entry<TablePlan, List<Row>> rows : batch.entrySet()) {
+                    insert(rows.getKey(), rows.getValue());
+                    loaded += rows.getValue().size();
+                }
+            }
+            long copied = database.progress().countCopied(lineage, loaded);
+            // Now that we hold the progress row, no other writer can commit before us.
+            requireHolding(tables, loaded);
             finishTransaction();
             return copied;
         });
@@ -152,6 +178,33 @@ final class SqlTargetSession implements TargetSession {
             }
         }
         return true;
+    }
+
+    private void insert(TablePlan table, List<Row> unfitted) throws SQLException {
+        Destination destination = destination(table);
+        List<Row> rows = destination.fitter().fit(unfitted);
+        try {
+            destination.table().insert(rows);
+        } catch (SQLException e) {
+            throw destination.table().failure(e, rows);
+        }
+    }
+
+    /** A writer from before a crash can have committed the same rows since they were cleared, and no key says so. */
+    private void requireHolding(Set<TablePlan> tables, long rows) throws SQLException {
+        long held = 0;
+        for (TablePlan table : tables) {
+            held += session.queryAsIs("SELECT count(*) FROM " + database.sqlName(table), row -> row.getLong(1))
+                    .get(0);
+        }
+        if (held != rows) {
+            throw new PenstockException(
+                    ErrorCode.UNREACHABLE,
+                    "Cannot copy %s: another session has written to the target's table meanwhile. Stop it, and run again."
+                            .formatted(tables.stream()
+                                    .map(table -> table.name().toString())
+                                    .collect(joining(", "))));
+        }
     }
 
     private void mergeStaged() throws SQLException {

@@ -89,7 +89,7 @@ public final class TargetRefusals {
     /** Either of the column and the row may be unknown. */
     public static PenstockException rejected(TablePlan plan, @Nullable String column, @Nullable Row row, String error) {
         String what = (column == null ? "" : "the column %s of ".formatted(column))
-                + (row == null ? "a row" : "the row " + plan.describe(plan.keyOfOutputRow(row)));
+                + (row == null ? "a row" : plan.describe(row));
         return new PenstockException(
                 ErrorCode.TARGET_REJECTED,
                 "Cannot write %s to the target's table %s: %s. Change that table or its types so that they take the source's rows, and run again."

@@ -1,7 +1,6 @@
 package io.penstock.sources.backup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import io.penstock.backup.Backup;
 import io.penstock.backup.BackupAccess;
@@ -17,13 +16,17 @@ import io.penstock.sources.Seed;
 import io.penstock.sources.engine.StoredRows;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 
 /** Reads the files of a copy or a compaction. Each is checked again as it is read. */
 public final class BackupRows implements StoredRows {
+    /** JSON never holds it. */
+    private static final String SEPARATOR = "\0";
+
     private final Backup backup;
 
     /** What a split says of its file. Checkpoints hold it. */
@@ -39,33 +42,35 @@ public final class BackupRows implements StoredRows {
         return () -> new BackupRows(access.open());
     }
 
-    /** The manifest's files of rows, for the tables of the scope. */
+    /** The manifest's files of rows, for the tables of the scope. Those of a copy-only table make one chunk. */
     public static List<Seed.StoredFile> filesOf(Manifest base, Scope scope) {
-        Map<String, Long> ids = scope.tables().stream()
-                .collect(Collectors.toMap(table -> table.name().toString(), TablePlan::id));
-        return base.filesOf(FileEntry.Kind.ROWS).stream()
-                .filter(file -> ids.containsKey(file.table()))
-                .map(file -> new Seed.StoredFile(
-                        requireNonNull(ids.get(file.table())),
-                        new String(
-                                Json.write(new Entry(Entry.FORMAT, base.origin().lineage(), file)), UTF_8)))
-                .toList();
+        Map<String, List<String>> byTable = new HashMap<>();
+        for (FileEntry file : base.filesOf(FileEntry.Kind.ROWS)) {
+            byTable.computeIfAbsent(file.table(), first -> new ArrayList<>())
+                    .add(new String(
+                            Json.write(new Entry(Entry.FORMAT, base.origin().lineage(), file)), UTF_8));
+        }
+        List<Seed.StoredFile> chunks = new ArrayList<>();
+        for (TablePlan table : scope.tables()) {
+            List<String> files = byTable.getOrDefault(table.name().toString(), List.of());
+            (table.copyOnly() && !files.isEmpty() ? List.of(String.join(SEPARATOR, files)) : files)
+                    .forEach(entry -> chunks.add(new Seed.StoredFile(table.id(), entry)));
+        }
+        return chunks;
     }
 
+    /** One file at a time is held in memory. */
     @Override
     public Iterator<Row> read(TablePlan table, String text) {
-        Iterator<Row> rows;
-        try {
-            Entry entry = Json.read(text.getBytes(UTF_8), Entry.class, Entry.FORMAT, "a split in the checkpoint");
-            rows = backup.rowsOf(entry.file(), entry.lineage(), table.output().columnNames());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        } catch (Damage damage) {
-            throw refusal(damage);
-        }
+        Iterator<String> files = List.of(text.split(SEPARATOR, -1)).iterator();
         return new Iterator<>() {
+            private Iterator<Row> rows = readFile(table, files.next());
+
             @Override
             public boolean hasNext() {
+                while (!rows.hasNext() && files.hasNext()) {
+                    rows = readFile(table, files.next());
+                }
                 return rows.hasNext();
             }
 
@@ -78,6 +83,17 @@ public final class BackupRows implements StoredRows {
                 }
             }
         };
+    }
+
+    private Iterator<Row> readFile(TablePlan table, String text) {
+        try {
+            Entry entry = Json.read(text.getBytes(UTF_8), Entry.class, Entry.FORMAT, "a split in the checkpoint");
+            return backup.rowsOf(entry.file(), entry.lineage(), table.output().columnNames());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } catch (Damage damage) {
+            throw refusal(damage);
+        }
     }
 
     private PenstockException refusal(Damage damage) {

@@ -12,7 +12,10 @@ public interface ChunkReader extends AutoCloseable {
         return Math.max(1, Math.min(50_000, (64L << 20) / Math.max(1, bytesPerRow)));
     }
 
-    /** The last key of the chunk that follows {@code after}; null if the rest of the table fits in one. */
+    /**
+     * The last key of the chunk that follows {@code after}; null if the rest of the table fits in one. A table without a unique
+     * key is always one chunk, since every range of it could cost a scan of all of it.
+     */
     @Nullable
     Row nextBound(TablePlan table, @Nullable Row after, long maxRows);
 

@@ -12,7 +12,7 @@ import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Reads a table's {@code columns} or {@code exclude}. */
+/** Reads a table's {@code columns}, {@code exclude} and {@code key}. */
 public final class ColumnChoice {
     private ColumnChoice() {}
 
@@ -37,7 +37,21 @@ public final class ColumnChoice {
                                 .formatted(table.columns().get(place).name(), table.name()));
             }
         }
+        if (kept.isEmpty()) {
+            throw new PenstockException(
+                    ErrorCode.BAD_PIPELINE_FILE,
+                    "Cannot leave out every column of %s. Keep one, or skip the table.".formatted(table.name()));
+        }
         return List.copyOf(kept);
+    }
+
+    /** The places of the columns that the request names as the key. */
+    public static List<Integer> keyPlaces(
+            TableSchema table, TableRequest request, BiPredicate<String, String> meansInSql) {
+        return request.key().stream()
+                .map(name -> placeOf(table, name, meansInSql))
+                .distinct()
+                .toList();
     }
 
     /** The exact name wins. */

@@ -9,7 +9,8 @@ import java.util.List;
 
 /** What every engine says of a table, a filter or a position that it cannot take. */
 public final class Refusals {
-    public static final String NO_KEY = "it has no primary key and no NOT NULL unique key. Add a primary key.";
+    public static final String NO_KEY =
+            "it has no primary key and no NOT NULL unique key. Add a primary key, name the columns that identify a row with `key: [...]`, or copy it once with `copy-only: true`.";
     public static final String UNCLOSED = "a quote or a comment is never closed";
     public static final String SEMICOLON = "it holds a semicolon, but must be one expression";
     public static final String UNBALANCED = "its brackets do not balance";

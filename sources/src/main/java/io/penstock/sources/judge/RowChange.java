@@ -8,6 +8,7 @@ import io.penstock.model.stream.Element.Stamp;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.RowKey;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.Tracking;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,7 @@ public final class RowChange {
     private final boolean obscure;
     private @Nullable Row after;
     private Verdict verdict = Verdict.UNKNOWN;
-    private boolean wasOutside;
+    private Verdict beforeVerdict = Verdict.UNKNOWN;
 
     /** An obscure change gets no verdict, and so is read back. */
     public RowChange(TablePlan table, @Nullable Row before, @Nullable Row after, boolean obscure) {
@@ -31,8 +32,13 @@ public final class RowChange {
 
     /** Gives what the scope function must hear of it: nothing, one change, or a delete and an insert if the key changed. */
     public void emit(Consumer<Change> out) {
+        boolean wasOutside = beforeVerdict == Verdict.OUTSIDE;
         boolean outside = after == null || verdict == Verdict.OUTSIDE;
         if (outside && (before == null || wasOutside)) {
+            return;
+        }
+        if (table.tracking() == Tracking.NAMED_KEY) {
+            emitByNamedKey(out);
             return;
         }
         RowKey oldKey = before == null ? null : table.keyOfSourceRow(before);
@@ -44,6 +50,26 @@ public final class RowChange {
         if (newKey != null && !outside) {
             Row row = verdict == Verdict.MATCHES ? table.project(requireNonNull(after)) : null;
             out.accept(new Change(0, newKey, verdict, row, !sameKey, Stamp.PENDING));
+        }
+    }
+
+    /**
+     * Such a key need be unique only among the matching rows, so a row that moves in is a new one, and a row that may not have
+     * matched says nothing of its key: that is read back.
+     */
+    private void emitByNamedKey(Consumer<Change> out) {
+        RowKey oldKey = before == null || beforeVerdict == Verdict.OUTSIDE ? null : table.keyOfSourceRow(before);
+        RowKey newKey = after == null || verdict == Verdict.OUTSIDE ? null : table.keyOfSourceRow(after);
+        boolean sameKey = Objects.equals(oldKey, newKey);
+        boolean matchedBefore = beforeVerdict == Verdict.MATCHES;
+        if (oldKey != null && !sameKey) {
+            out.accept(new Change(
+                    0, oldKey, matchedBefore ? Verdict.OUTSIDE : Verdict.UNKNOWN, null, false, Stamp.PENDING));
+        }
+        if (newKey != null) {
+            boolean known = verdict == Verdict.MATCHES && (matchedBefore || !sameKey);
+            Row row = known ? table.project(requireNonNull(after)) : null;
+            out.accept(new Change(0, newKey, known ? Verdict.MATCHES : Verdict.UNKNOWN, row, !sameKey, Stamp.PENDING));
         }
     }
 
@@ -77,7 +103,7 @@ public final class RowChange {
         verdict = afterVerdict;
     }
 
-    void decideBefore(Verdict beforeVerdict) {
-        wasOutside = beforeVerdict == Verdict.OUTSIDE;
+    void decideBefore(Verdict oldRowsVerdict) {
+        beforeVerdict = oldRowsVerdict;
     }
 }

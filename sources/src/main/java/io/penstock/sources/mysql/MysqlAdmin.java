@@ -58,14 +58,18 @@ public final class MysqlAdmin implements SourceAdmin {
         MysqlPlanner planner = new MysqlPlanner(session, table -> List.of());
         List<TablePlan> plans = new ArrayList<>();
         for (TableRequest request : requests) {
-            findings.attempt(() -> plans.add(session.call("inspect " + request.name(), () -> planner.plan(request))));
+            findings.attempt(
+                    () -> plans.add(session.call("inspect " + request.name(), () -> planner.plan(request))),
+                    request::explain);
         }
+        List<TablePlan> followed =
+                plans.stream().filter(plan -> !plan.copyOnly()).toList();
         findings.attempt(() ->
-                session.call("inspect the foreign keys", () -> CascadeFinder.find(session, plans)).stream()
+                session.call("inspect the foreign keys", () -> CascadeFinder.find(session, followed)).stream()
                         .map(Cascade::warning)
                         .distinct()
                         .forEach(findings::note));
-        session.run("read the server's settings", () -> new ServerChecks(session, grants, findings).check(plans));
+        session.run("read the server's settings", () -> new ServerChecks(session, grants, findings).check(followed));
         return plans;
     }
 

@@ -6,7 +6,9 @@ import io.penstock.dialects.mysql.MysqlType;
 import io.penstock.dialects.mysql.MysqlType.Family;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.Tracking;
 import io.penstock.sources.engine.ChunkReader;
+import io.penstock.sources.engine.NamedKey;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -82,10 +84,12 @@ public final class MysqlChunkReader implements ChunkReader {
 
     @Override
     public void read(TablePlan table, @Nullable Row after, @Nullable Row upTo, Consumer<Row> rows) {
+        NamedKey key = TableQuery.namedKey(table);
         for (Session session : shards.sessions()) {
             try {
-                query(table).read(session, query(table).keyWithin(after, upTo), rows);
+                query(table).read(session, query(table).keyWithin(after, upTo) + " AND " + key.guard(), rows);
             } catch (SQLException e) {
+                key.explain(session, e);
                 throw TableQuery.failure(session, table, "a row", e);
             }
         }
@@ -111,7 +115,7 @@ public final class MysqlChunkReader implements ChunkReader {
                     .takeWhile(column -> ORDERED.contains(MysqlType.of(column).family()))
                     .count();
             cut = new Cut(
-                    (int) columns,
+                    table.tracking() == Tracking.UNIQUE_KEY ? (int) columns : 0,
                     ChunkReader.rowsPerChunk(MysqlCatalog.find(session, table.name())
                             .map(MysqlCatalog.Table::bytesPerRow)
                             .orElse(0L)));

@@ -1,5 +1,7 @@
 package io.penstock.sources.mysql;
 
+import static java.util.stream.Collectors.joining;
+
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.Grants;
 import io.penstock.dialects.mysql.MysqlCatalog;
@@ -9,7 +11,9 @@ import io.penstock.dialects.mysql.MysqlType;
 import io.penstock.dialects.mysql.MysqlType.Family;
 import io.penstock.dialects.mysql.Tokens;
 import io.penstock.model.ErrorCode;
+import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
+import io.penstock.model.filter.Filter;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
@@ -52,37 +56,78 @@ public final class MysqlPlanner {
     public TablePlan plan(TableRequest request) throws SQLException {
         MysqlCatalog.Table found = find(request.name());
         TableName name = found.name().relativeTo(MysqlCatalog.database(session));
-        requireCapturable(found, name);
-        SourceTable table =
-                SourceTable.read(session, name).orElseThrow(() -> Refusals.unusableKey(name, Refusals.NO_KEY));
-        table = table.keyedAlsoBy(shardingPlaces(table.schema()));
-        TableSchema schema = table.schema();
-        requireKnownTypes(table);
+        requireCapturable(found, name, request.copyOnly());
+        SourceTable read = SourceTable.read(session, name);
+        requireKnownTypes(read.schema());
+        Findings problems = new Findings();
+        TableSchema schema =
+                problems.find(() -> keyed(read, request)).orElse(read).schema();
+        List<Integer> kept = problems.find(() -> ColumnChoice.keptPlaces(schema, request, MysqlPlanner::means))
+                .orElse(List.of());
         String where = request.where();
-        return new TablePlan(
-                        MysqlSql.DIALECT,
-                        schema,
-                        ColumnChoice.keptPlaces(
-                                schema,
-                                request,
-                                (typed, column) -> typed.equalsIgnoreCase(column)
-                                        || typed.equalsIgnoreCase(MysqlSql.quote(column))),
-                        where == null ? null : new FilterAnalyzer(session, schema).analyze(where),
-                        Map.of())
-                .forRequest(request);
+        Filter filter = where == null
+                ? null
+                : problems.find(() -> session.call(
+                                "inspect " + name, () -> new FilterAnalyzer(session, schema).analyze(where)))
+                        .orElse(null);
+        problems.throwAllProblems();
+        TablePlan plan = new TablePlan(MysqlSql.DIALECT, schema, kept, filter, Map.of()).forRequest(request);
+        return request.copyOnly() || !read.schema().key().isEmpty() ? plan : checked(plan.byNamedKey());
     }
 
-    private List<Integer> shardingPlaces(TableSchema table) {
-        return shardingColumns.apply(table.name()).stream()
+    private static boolean means(String typed, String column) {
+        return typed.equalsIgnoreCase(column) || typed.equalsIgnoreCase(MysqlSql.quote(column));
+    }
+
+    /** Every row image holds the table's own key; or all of the old row, if it has none. */
+    private SourceTable keyed(SourceTable table, TableRequest request) {
+        TableSchema schema = table.schema();
+        List<String> sharding = shardingColumns.apply(schema.name());
+        List<Integer> named = ColumnChoice.keyPlaces(schema, request, MysqlPlanner::means);
+        if (schema.key().isEmpty() && named.isEmpty()) {
+            if (request.copyOnly()) {
+                return table;
+            }
+            throw Refusals.unusableKey(schema.name(), Refusals.NO_KEY);
+        } else if (!schema.key().isEmpty()
+                && !named.isEmpty()
+                && !Set.copyOf(named).equals(Set.copyOf(schema.key()))) {
+            throw Refusals.unusableKey(
+                    schema.name(),
+                    "it has the key (%s), and a minimal row image holds no other. Remove `key` from its entry."
+                            .formatted(schema.keyColumns().stream()
+                                    .map(Column::name)
+                                    .collect(joining(", "))));
+        }
+        SourceTable keyed = table.keyedAlsoBy(named).keyedAlsoBy(shardingPlaces(schema, sharding));
+        if (!request.copyOnly()) {
+            requireLoggedKey(keyed);
+        }
+        return keyed;
+    }
+
+    /** A named key is watched for NULL anyway. */
+    private static List<Integer> shardingPlaces(TableSchema table, List<String> sharding) {
+        return sharding.stream()
                 .map(name -> IntStream.range(0, table.columns().size())
                         .filter(place -> table.columns().get(place).name().equalsIgnoreCase(name)
-                                && !table.columns().get(place).nullable())
+                                && (table.key().isEmpty()
+                                        || !table.columns().get(place).nullable()))
                         .findFirst()
                         .orElseThrow(() -> Refusals.unusableKey(
                                 table.name(),
                                 "its sharding column %s is part of its key here, and so must exist and be NOT NULL."
                                         .formatted(name))))
                 .toList();
+    }
+
+    private TablePlan checked(TablePlan plan) {
+        try {
+            TableQuery.namedKey(plan).requireUnique(session);
+            return plan;
+        } catch (SQLException e) {
+            throw TableQuery.failure(session, plan, "a row", e);
+        }
     }
 
     /** What does not read as a name in SQL, such as one with a hyphen, is taken as it stands. */
@@ -123,7 +168,7 @@ public final class MysqlPlanner {
                 Grants.of(session).sqlFor("SELECT", table));
     }
 
-    private void requireCapturable(MysqlCatalog.Table table, TableName name) {
+    private void requireCapturable(MysqlCatalog.Table table, TableName name, boolean copyOnly) {
         if (isSystemTable(table.name())) {
             throw Refusals.unsupportedTable(name, "it is a system table. Leave it out.");
         } else if (table.type().equals("SYSTEM VERSIONED")) {
@@ -132,10 +177,10 @@ public final class MysqlPlanner {
                     "it is system-versioned, so its binlog mixes history with rows. Leave it out, or drop its versioning.");
         } else if (!table.isPlain()) {
             throw Refusals.unsupportedTable(name, "it is not a table. List the tables behind it.");
-        } else if (!table.isInnoDb()) {
+        } else if (!table.isInnoDb() && !copyOnly) {
             throw PenstockException.fixable(
                     ErrorCode.UNSUPPORTED_TABLE,
-                    "Cannot follow %s: its engine is %s, and only InnoDB's snapshots are known to agree with the binlog."
+                    "Cannot follow %s: its engine is %s, and only InnoDB's snapshots are known to agree with the binlog. Change it, or use `copy-only: true`."
                             .formatted(name, table.engine()),
                     "ALTER TABLE %s ENGINE = InnoDB;".formatted(MysqlSql.quote(table.name())));
         } else if (!planned.add(name)) {
@@ -143,8 +188,7 @@ public final class MysqlPlanner {
         }
     }
 
-    private static void requireKnownTypes(SourceTable table) {
-        TableSchema schema = table.schema();
+    private static void requireKnownTypes(TableSchema schema) {
         for (Column column : schema.columns()) {
             if (MysqlType.of(column).family() == Family.UNKNOWN) {
                 throw Refusals.unsupportedTable(
@@ -153,9 +197,17 @@ public final class MysqlPlanner {
                                 .formatted(column.name(), column.type()));
             }
         }
+    }
+
+    private static void requireLoggedKey(SourceTable table) {
+        TableSchema schema = table.schema();
         for (int place : schema.key()) {
             Column column = schema.columns().get(place);
-            if (MysqlType.of(column).hasDoubtfulLabels()
+            if (Set.of(Family.JSON, Family.GEOMETRY)
+                    .contains(MysqlType.of(column).family())) {
+                throw Refusals.unusableKey(
+                        schema.name(), "its key has a type whose values cannot be compared. Name other columns.");
+            } else if (MysqlType.of(column).hasDoubtfulLabels()
                     || table.attributes().get(place).virtual()) {
                 throw Refusals.unusableKey(
                         schema.name(),

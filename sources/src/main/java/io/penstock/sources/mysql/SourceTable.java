@@ -8,6 +8,7 @@ import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableSchema;
+import io.penstock.model.table.Tracking;
 import io.penstock.model.table.ValueKind;
 import java.sql.SQLException;
 import java.util.Comparator;
@@ -20,7 +21,7 @@ import java.util.stream.Stream;
 /**
  * A table as the catalog describes it now.
  *
- * @param keyIndex the name of the index that makes the key unique
+ * @param keyIndex the name of the index that makes the key unique; empty if none does
  * @param newerColumns those that were left out of the description, because the plan does not have them yet
  * @param newerColumnsAreLast whether all of those come after the others
  */
@@ -30,8 +31,8 @@ public record SourceTable(
         List<MysqlCatalog.Attribute> attributes,
         List<Column> newerColumns,
         boolean newerColumnsAreLast) {
-    /** Empty if the table is gone or has no key. */
-    static Optional<SourceTable> read(Session session, TableName table) throws SQLException {
+    /** A table that is gone has no columns. */
+    static SourceTable read(Session session, TableName table) throws SQLException {
         List<MysqlCatalog.Attribute> attributes = MysqlCatalog.attributes(session, table);
         List<Column> columns =
                 attributes.stream().map(MysqlCatalog.Attribute::column).toList();
@@ -51,7 +52,9 @@ public record SourceTable(
                         key.name(),
                         attributes,
                         List.of(),
-                        true));
+                        true))
+                .orElseGet(() ->
+                        new SourceTable(new TableSchema(table, columns, List.of()), "", attributes, List.of(), true));
     }
 
     /**
@@ -100,7 +103,11 @@ public record SourceTable(
     /** The table without the columns that the plan does not know. Empty if it differs in any other way. */
     static Optional<SourceTable> readAsPlanned(Session session, TablePlan plan) throws SQLException {
         List<String> planned = plan.source().columnNames();
-        return read(session, plan.name())
+        SourceTable found = read(session, plan.name());
+        return (plan.tracking() == Tracking.UNIQUE_KEY
+                        ? Optional.of(found)
+                                .filter(table -> !table.schema().key().isEmpty())
+                        : Optional.of(found.withoutKey()))
                 .filter(table ->
                         table.schema().keyColumns().stream().allMatch(column -> planned.contains(column.name())))
                 .map(table -> table.narrowedTo(planned))
@@ -113,6 +120,15 @@ public record SourceTable(
 
     static PenstockException differs(TablePlan plan) {
         return ScopeDefinition.schemaChanged(plan.name(), "its columns or key differ from when it was copied");
+    }
+
+    private SourceTable withoutKey() {
+        return new SourceTable(
+                new TableSchema(schema.name(), schema.columns(), List.of()),
+                "",
+                attributes,
+                newerColumns,
+                newerColumnsAreLast);
     }
 
     private SourceTable narrowedTo(List<String> names) {

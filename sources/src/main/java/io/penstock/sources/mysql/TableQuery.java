@@ -15,6 +15,7 @@ import io.penstock.model.table.Row;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
+import io.penstock.sources.engine.NamedKey;
 import io.penstock.sources.engine.Refusals;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -89,6 +90,17 @@ public final class TableQuery {
     /** Streams the matching rows that also meet the condition. */
     public void read(Session session, String condition, Consumer<Row> rows) throws SQLException {
         stream(session, selected, "%s AND %s".formatted(condition, filter(table)), rows);
+    }
+
+    /** The matching row with the key; or two, to show that it is not unique. */
+    public List<Row> find(Session session, Row key) throws SQLException {
+        List<Row> found = new ArrayList<>(1);
+        stream(session, selected, "%s AND %s LIMIT 2".formatted(keyIs(key), filter(table)), found::add);
+        return found;
+    }
+
+    public static NamedKey namedKey(TablePlan table) {
+        return new NamedKey(table, MysqlSql::quote, from(table.name()), filter(table));
     }
 
     /** The first columns of one key, so many keys into the range, whether or not its row matches. */
@@ -173,7 +185,7 @@ public final class TableQuery {
                     "Cannot read the column %s of %s of %s: it holds bytes that are no Unicode character in %s. Correct the value at the source, and run again."
                             .formatted(
                                     unreadable.name(),
-                                    hasKey ? "the row " + table.describe(table.keyOfOutputRow(row)) : "a row",
+                                    hasKey ? table.describe(row) : "a row",
                                     table.name(),
                                     MysqlType.of(unreadable).charset()));
         }

@@ -38,6 +38,7 @@ public final class UserTables {
                 List.of(session.endpoint().database()),
                 session.call("read the server's settings", () -> MysqlCatalog.foldsNames(session))
                         ? Naming.LetterCase.IGNORED
-                        : Naming.LetterCase.EXACT);
+                        : Naming.LetterCase.EXACT,
+                true);
     }
 }

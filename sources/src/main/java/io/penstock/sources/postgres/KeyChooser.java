@@ -10,6 +10,8 @@ import io.penstock.model.table.TableName;
 import io.penstock.sources.engine.Refusals;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 
 /** Finds a table's key, and makes sure that the log identifies rows by it. */
 final class KeyChooser {
@@ -32,18 +34,31 @@ final class KeyChooser {
         this.attributes = attributes;
     }
 
-    /** The places of the key's columns. */
-    List<Integer> choose(boolean partitioned) throws SQLException {
-        List<String> names =
-                attributes.stream().map(attribute -> attribute.column().name()).toList();
-        UniqueIndex key = PostgresCatalog.uniqueIndexes(session, oid).stream()
-                .filter(index -> index.columns().stream()
-                        .noneMatch(name ->
-                                attributes.get(names.indexOf(name)).column().nullable()))
+    /** @param enforced whether an index keeps it unique */
+    record Key(List<Integer> places, boolean enforced) {
+        static final Key NONE = new Key(List.of(), true);
+    }
+
+    /** For a table that is only copied, of which the log need not tell anything. */
+    Key anyOrNone() throws SQLException {
+        return candidates().stream()
                 .findFirst()
-                .orElseThrow(() -> unusable(Refusals.NO_KEY));
-        List<Integer> places =
-                key.columns().stream().map(names::indexOf).distinct().toList();
+                .map(key -> new Key(placesOf(key), true))
+                .orElse(Key.NONE);
+    }
+
+    /** Without named columns, it is the table's own key. */
+    Key choose(List<String> named, boolean partitioned) throws SQLException {
+        Optional<UniqueIndex> enforced = candidates().stream()
+                .filter(index -> named.isEmpty()
+                        || (index.immediate() && Set.copyOf(index.columns()).equals(Set.copyOf(named))))
+                .findFirst();
+        if (enforced.isEmpty() && named.isEmpty()) {
+            throw unusable(Refusals.NO_KEY);
+        }
+        UniqueIndex key = enforced.orElseGet(
+                () -> new UniqueIndex("(" + String.join(", ", named) + ")", false, false, true, named));
+        List<Integer> places = placesOf(key);
         if (!key.immediate()) {
             throw unusable("its key %s is deferrable, so two rows can share it for a while. Make it NOT DEFERRABLE."
                     .formatted(key.name()));
@@ -55,16 +70,47 @@ final class KeyChooser {
         }
         if (partitioned && !key.primary()) {
             throw unusable(
-                    "it is partitioned and has no primary key, so once it is published, updates of new partitions would fail. Add one.");
+                    "it is partitioned and has no primary key to go by, so once it is published, updates of new partitions would fail. Add one, or use `copy-only: true`.");
         }
         for (Leaf leaf : session.query(
                 LEAVES,
                 row -> new Leaf(row.getLong(1), new TableName(row.getString(2), row.getString(3)), row.getString(4)),
                 oid,
                 oid)) {
-            requireIdentity(leaf, key);
+            if (enforced.isPresent()) {
+                requireIdentity(leaf, key);
+            } else {
+                requireWholeOldRows(leaf);
+            }
         }
-        return places;
+        return new Key(places, enforced.isPresent());
+    }
+
+    private List<UniqueIndex> candidates() throws SQLException {
+        return PostgresCatalog.uniqueIndexes(session, oid).stream()
+                .filter(index -> placesOf(index).stream()
+                        .noneMatch(place -> attributes.get(place).column().nullable()))
+                .toList();
+    }
+
+    private List<Integer> placesOf(UniqueIndex index) {
+        List<String> names =
+                attributes.stream().map(attribute -> attribute.column().name()).toList();
+        return index.columns().stream().map(names::indexOf).distinct().toList();
+    }
+
+    /** Only the old row says whether a change is to the one that matches, or to another with its key. */
+    private void requireWholeOldRows(Leaf leaf) {
+        if (attributes.stream().anyMatch(PostgresCatalog.Attribute::virtual)) {
+            throw unusable(
+                    "its key needs a full replica identity, with which a virtual column would make its updates fail. Add a primary key.");
+        } else if (!leaf.identity().equals("f")) {
+            throw PenstockException.fixable(
+                    ErrorCode.NO_USABLE_KEY,
+                    "Cannot follow %s: no NOT NULL unique index has its key, so its replica identity must be FULL for the log to say which row changed."
+                            .formatted(leaf.name()),
+                    "ALTER TABLE %s REPLICA IDENTITY FULL;".formatted(PostgresSql.quote(leaf.name())));
+        }
     }
 
     /** Publishing a table without an identity would also make the application's own updates and deletes fail. */

@@ -8,7 +8,9 @@ import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.Tracking;
 import io.penstock.sources.engine.ChunkReader;
+import io.penstock.sources.engine.NamedKey;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
@@ -35,6 +37,9 @@ final class PostgresChunkReader implements ChunkReader {
 
     @Override
     public @Nullable Row nextBound(TablePlan table, @Nullable Row after, long maxRows) {
+        if (table.tracking() != Tracking.UNIQUE_KEY) {
+            return null;
+        }
         String key = PostgresSql.names(table.source().keyColumns());
         try {
             String sql = "SELECT %s FROM %s WHERE %s ORDER BY %s OFFSET %d LIMIT 1"
@@ -64,12 +69,14 @@ final class PostgresChunkReader implements ChunkReader {
     @Override
     public void read(TablePlan table, @Nullable Row after, @Nullable Row upTo, Consumer<Row> rows) {
         List<Column> columns = table.output().columns();
-        String sql = "COPY (SELECT %s FROM %s WHERE %s AND %s AND %s) TO STDOUT"
+        NamedKey key = TableSql.namedKey(table);
+        String sql = "COPY (SELECT %s FROM %s WHERE %s AND %s AND %s AND %s) TO STDOUT"
                 .formatted(
                         PostgresSql.names(columns),
                         TableSql.from(table.name()),
                         bound(table, ">", after),
                         bound(table, "<=", upTo),
+                        key.guard(),
                         TableSql.filter(table));
         try {
             CopyOut copy =
@@ -78,6 +85,7 @@ final class PostgresChunkReader implements ChunkReader {
                 rows.accept(CopyText.parse(line, columns.size()));
             }
         } catch (SQLException e) {
+            key.explain(session, e);
             throw TableSql.failure(session, table, "a row", e);
         }
     }

@@ -69,7 +69,7 @@ final class PostgresOracle implements Oracle {
             Session session, TableSchema table, String expression, List<Integer> inputs, List<Row> rows)
             throws SQLException {
         // An expression that reads no column still needs something to count the rows by.
-        List<Integer> places = inputs.isEmpty() ? table.key() : inputs;
+        List<Integer> places = !inputs.isEmpty() ? inputs : table.key().isEmpty() ? List.of(0) : table.key();
         String sql = "SELECT (SELECT %s FROM %s) FROM %s ORDER BY n"
                 .formatted(
                         FilterText.forPreparing(expression),

@@ -6,7 +6,9 @@ import io.penstock.dialects.postgres.PostgresErrors;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.dialects.postgres.PostgresTypes;
 import io.penstock.model.ErrorCode;
+import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
+import io.penstock.model.filter.Filter;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
@@ -26,15 +28,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the tables that the user asked for into plans, one at a time. */
 final class TablePlanner {
+    private static final String NO_SUCH_OPERATOR = "42883";
     private static final String DESCRIBE = """
             SELECT c.oid, n.nspname, c.relname, c.relkind = 'p', row_security_active(c.oid),
                 CASE WHEN c.relkind NOT IN ('r', 'p') THEN 'it is not a table. List the tables behind it.'
                      WHEN c.oid < 16384 THEN 'it is a system table. Leave it out.'
                      WHEN c.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid)
                          THEN 'other tables inherit from it. List those instead.'
-                     WHEN EXISTS (SELECT FROM pg_class WHERE (relpersistence <> 'p' OR relkind = 'f')
+                     WHEN ? AND EXISTS (SELECT FROM pg_class WHERE (relpersistence <> 'p' OR relkind = 'f')
                                   AND oid IN (SELECT c.oid UNION SELECT relid FROM pg_partition_tree(c.oid)))
-                         THEN 'it or one of its partitions is unlogged or foreign, so its changes are not in the log. Make it a logged table.'
+                         THEN 'it or one of its partitions is unlogged or foreign, so its changes are not in the log. Make it a logged table, or use `copy-only: true`.'
                 END,
                 ARRAY(SELECT relid::oid::bigint FROM pg_partition_ancestors(c.oid) UNION SELECT c.oid::bigint)
             FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.oid = to_regclass(?)
@@ -64,36 +67,78 @@ final class TablePlanner {
     }
 
     TablePlan plan(TableRequest request) throws SQLException {
-        Found table = find(request.name());
+        Found table = find(request.name(), !request.copyOnly());
         requireCapturable(table);
         List<PostgresCatalog.Attribute> attributes = PostgresCatalog.attributes(session, table.oid());
-        List<Integer> key = new KeyChooser(session, table.name(), table.oid(), attributes).choose(table.partitioned());
-        TableSchema schema = new TableSchema(
+        TableSchema keyless = new TableSchema(
                 table.name(),
                 attributes.stream().map(PostgresCatalog.Attribute::column).toList(),
-                key);
-        List<Integer> kept = ColumnChoice.keptPlaces(
-                schema,
-                request,
-                (typed, column) -> typed.equals(PostgresSql.quote(column))
-                        || typed.toLowerCase(Locale.ROOT).equals(column));
-        requireSelect(table, schema.columnsAt(kept));
-
+                List.of());
+        if (attributes.isEmpty()) {
+            throw Refusals.unsupportedTable(table.name(), "it has no columns. Leave it out.");
+        }
+        Findings problems = new Findings();
+        KeyChooser chooser = new KeyChooser(session, table.name(), table.oid(), attributes);
+        KeyChooser.Key key = inspect(
+                        table,
+                        problems,
+                        () -> request.copyOnly()
+                                ? chooser.anyOrNone()
+                                : chooser.choose(
+                                        keyless
+                                                .columnsAt(
+                                                        ColumnChoice.keyPlaces(keyless, request, TablePlanner::means))
+                                                .stream()
+                                                .map(Column::name)
+                                                .toList(),
+                                        table.partitioned()))
+                .orElse(KeyChooser.Key.NONE);
+        TableSchema schema = new TableSchema(table.name(), keyless.columns(), key.places());
+        List<Integer> kept = inspect(table, problems, () -> {
+                    List<Integer> places = ColumnChoice.keptPlaces(schema, request, TablePlanner::means);
+                    requireSelect(table, schema.columnsAt(places));
+                    return places;
+                })
+                .orElse(List.of());
+        // Without the grant, the filter would fail for the same reason.
+        String where = problems.problems().stream().anyMatch(problem -> problem.code() == ErrorCode.MISSING_GRANT)
+                ? null
+                : request.where();
+        Filter filter = where == null
+                ? null
+                : inspect(table, problems, () -> new FilterAnalyzer(session, schema, attributes).analyze(where))
+                        .orElse(null);
+        problems.throwAllProblems();
         Map<String, List<TypeDefinition>> definitions = new HashMap<>();
         for (int place : kept) {
             definitions.put(schema.columns().get(place).name(), types.of(attributes.get(place)));
         }
-        String where = request.where();
-        return new TablePlan(
-                        PostgresSql.DIALECT,
-                        schema,
-                        kept,
-                        where == null ? null : new FilterAnalyzer(session, schema, attributes).analyze(where),
-                        definitions)
-                .forRequest(request);
+        TablePlan plan = new TablePlan(PostgresSql.DIALECT, schema, kept, filter, definitions).forRequest(request);
+        return key.enforced() ? plan : checked(plan.byNamedKey());
     }
 
-    private Found find(String name) throws SQLException {
+    private <T> Optional<T> inspect(Found table, Findings problems, Session.Work<T> work) {
+        return problems.find(() -> session.call("inspect " + table.name(), work));
+    }
+
+    private static boolean means(String typed, String column) {
+        return typed.equals(PostgresSql.quote(column))
+                || typed.toLowerCase(Locale.ROOT).equals(column);
+    }
+
+    private TablePlan checked(TablePlan plan) {
+        try {
+            TableSql.namedKey(plan).requireUnique(session);
+            return plan;
+        } catch (SQLException e) {
+            throw PostgresErrors.is(e, NO_SUCH_OPERATOR)
+                    ? Refusals.unusableKey(
+                            plan.name(), "its key has a type whose values cannot be compared. Name other columns.")
+                    : TableSql.failure(session, plan, "a row", e);
+        }
+    }
+
+    private Found find(String name, boolean needsLog) throws SQLException {
         try {
             Optional<Found> found = session.queryFirst(
                     DESCRIBE,
@@ -104,6 +149,7 @@ final class TablePlanner {
                             row.getBoolean(5),
                             row.getString(6),
                             List.of((Long[]) row.getArray(7).getArray())),
+                    needsLog,
                     name);
             if (found.isPresent()) {
                 return found.get();

@@ -9,6 +9,7 @@ import io.penstock.model.table.Column;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
+import io.penstock.sources.engine.NamedKey;
 import io.penstock.sources.engine.Refusals;
 import java.sql.SQLException;
 import java.util.List;
@@ -35,6 +36,10 @@ final class TableSql {
     static String filter(TablePlan table) {
         Filter filter = table.filter();
         return filter == null ? "true" : enclose(filter.sql());
+    }
+
+    static NamedKey namedKey(TablePlan table) {
+        return new NamedKey(table, PostgresSql::quote, from(table.name()), filter(table));
     }
 
     /** Compares the key with text values, as in {@code (a, b) > (…, …)}. */

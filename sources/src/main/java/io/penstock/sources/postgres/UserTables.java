@@ -25,6 +25,7 @@ final class UserTables {
     static Naming naming(Session session) {
         return new Naming(
                 session.call("read the search path", () -> session.texts("SELECT unnest(current_schemas(false))")),
-                Naming.LetterCase.FOLDED);
+                Naming.LetterCase.FOLDED,
+                false);
     }
 }

@@ -15,12 +15,14 @@ record StreamRequest(String keyspace, int tabletType, Map<String, GtidSet> from,
     static final String GTID_PREFIX = "MySQL56/";
 
     private static final int HEARTBEAT_SECONDS = 1;
+    private static final Map<String, String> NO_TABLE = Map.of("/^$", "");
 
     byte[] bytes() {
         UnknownFieldSet.Builder vgtid = UnknownFieldSet.newBuilder();
         from.forEach((shard, gtids) -> vgtid.mergeLengthDelimitedField(1, texts(keyspace, shard, GTID_PREFIX + gtids)));
         UnknownFieldSet.Builder filter = UnknownFieldSet.newBuilder();
-        rules.forEach((table, select) -> filter.mergeLengthDelimitedField(1, texts(table, select)));
+        (rules.isEmpty() ? NO_TABLE : rules)
+                .forEach((table, select) -> filter.mergeLengthDelimitedField(1, texts(table, select)));
         return UnknownFieldSet.newBuilder()
                 .mergeVarintField(2, tabletType)
                 .mergeLengthDelimitedField(3, vgtid.build().toByteString())

@@ -20,6 +20,7 @@ import io.penstock.sources.mysql.CascadeFinder;
 import io.penstock.sources.mysql.MysqlAdmin;
 import io.penstock.sources.mysql.MysqlPlanner;
 import io.penstock.sources.mysql.SourceTable;
+import io.penstock.sources.mysql.TableQuery;
 import io.penstock.sources.mysql.UserTables;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -81,17 +82,24 @@ final class VitessAdmin implements SourceAdmin {
         MysqlPlanner planner = new MysqlPlanner(first, this::primaryVindex);
         List<TablePlan> plans = new ArrayList<>();
         for (TableRequest request : requests) {
-            findings.attempt(() -> {
-                TablePlan plan = first.call("inspect " + request.name(), () -> planner.plan(unqualified(request)));
-                sessions.stream()
-                        .skip(1)
-                        .forEach(session -> session.call(
-                                "inspect " + request.name(), () -> SourceTable.requireAsPlanned(session, plan)));
-                plans.add(plan);
-            });
+            findings.attempt(
+                    () -> {
+                        TablePlan plan =
+                                first.call("inspect " + request.name(), () -> planner.plan(unqualified(request)));
+                        sessions.stream()
+                                .skip(1)
+                                .forEach(session -> session.run("inspect " + request.name(), () -> {
+                                    SourceTable.requireAsPlanned(session, plan);
+                                    TableQuery.namedKey(plan).requireUnique(session);
+                                }));
+                        plans.add(plan);
+                    },
+                    request::explain);
         }
+        List<TablePlan> followed =
+                plans.stream().filter(plan -> !plan.copyOnly()).toList();
         findings.attempt(() -> describeStream(
-                first.call("inspect the foreign keys", () -> CascadeFinder.find(first, plans)), plans, findings));
+                first.call("inspect the foreign keys", () -> CascadeFinder.find(first, followed)), followed, findings));
         checkShards(keyspace, findings);
         findings.attempt(this::tryStream);
         return plans;
@@ -155,8 +163,7 @@ final class VitessAdmin implements SourceAdmin {
                         && name.tableName("")
                                 .schema()
                                 .equals(keyspace.endpoint().database())
-                ? new TableRequest(
-                        MysqlSql.quote(name.at(2).text()), request.where(), request.columns(), request.exclude())
+                ? request.named(MysqlSql.quote(name.at(2).text()))
                 : request;
     }
 
@@ -185,7 +192,7 @@ final class VitessAdmin implements SourceAdmin {
         return terms.isEmpty() ? "nothing" : String.join(" and ", terms);
     }
 
-    /** The gRPC port has its own address, TLS and accounts, and must not turn out to be wrong only after the copy. Its rule matches no table. */
+    /** The gRPC port has its own address, TLS and accounts, and must not turn out to be wrong only after the copy. */
     private void tryStream() {
         StreamSettings settings = new StreamSettings(keyspace.endpoint());
         settings.stallTimeout();
@@ -193,7 +200,7 @@ final class VitessAdmin implements SourceAdmin {
                 keyspace.endpoint().database(),
                 settings.tabletType(),
                 keyspace.visible().byShard(),
-                Map.of("/^$", ""));
+                Map.of());
         List<String> lacking = keyspace.shardsWithout(settings.tabletTypeName());
         if (!lacking.isEmpty()) {
             throw new PenstockException(

@@ -10,6 +10,7 @@ import io.penstock.model.Transaction;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.RowKey;
 import io.penstock.model.table.TablePlan;
+import io.penstock.sources.engine.NamedKey;
 import io.penstock.sources.mysql.TableQuery;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -37,7 +38,7 @@ final class VitessRowLookup implements RowLookup {
         List<Row> found = new ArrayList<>();
         for (Session session : keyspace.sessions()) {
             try {
-                query.read(session, query.keyIs(key.values()), found::add);
+                found.addAll(query.find(session, key.values()));
             } catch (SQLException e) {
                 if (MysqlErrors.is(e, MysqlErrors.UNKNOWN_COLUMN)) {
                     // The next start tells this from a column that was dropped.
@@ -50,12 +51,7 @@ final class VitessRowLookup implements RowLookup {
                 throw TableQuery.failure(session, table, "the row " + table.describe(key), e);
             }
         }
-        return new Result(
-                found.stream()
-                        .filter(row -> table.keyOfOutputRow(row).equals(key))
-                        .findFirst()
-                        .orElse(null),
-                keyspace.now().text());
+        return new Result(NamedKey.rowOf(table, key, found), keyspace.now().text());
     }
 
     @Override

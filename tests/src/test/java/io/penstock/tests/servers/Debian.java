@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
 /** Unpacks Debian's packages into the user's cache, so that nothing is installed and no service starts. */
@@ -27,23 +28,33 @@ final class Debian {
                 throw new IllegalStateException(
                         "Cannot fetch %s without apt-get: put it on the PATH.".formatted(program));
             }
-            Path root = Cache.folder(packages[0], folder -> unpack(folder, List.of(packages)));
+            Path root = Cache.folder(
+                    packages[0],
+                    folder -> unpack(folder, (downloads, options) -> download(downloads, options, List.of(packages))));
             return new Installation(root.resolve("usr"), libraryVariables(root));
         } catch (IOException e) {
             throw new UncheckedIOException("Cannot find " + program, e);
         }
     }
 
-    private static void unpack(Path root, List<String> packages) throws IOException {
+    /** Returns the root of a package's own files, without those of the packages that it depends on. */
+    static Path filesOf(String name) {
+        return Cache.folder(
+                name,
+                folder -> unpack(
+                        folder, (downloads, options) -> apt(downloads, options, List.of("download"), List.of(name))));
+    }
+
+    private static void unpack(Path root, BiConsumer<Path, List<String>> download) throws IOException {
         Path downloads = Files.createDirectories(root.resolve("downloads"));
         try {
-            download(downloads, List.of(), packages);
+            download.accept(downloads, List.of());
         } catch (IllegalStateException emptyOrStaleLists) {
             Path lists =
                     Files.createDirectories(downloads.resolve("lists/partial")).getParent();
             List<String> options = List.of("-o", "Dir::State::Lists=" + lists, "-o", "Dir::Cache=" + downloads);
             apt(downloads, options, List.of("update"), List.of());
-            download(downloads, options, packages);
+            download.accept(downloads, options);
         }
         for (Path file : find(downloads, ".*\\.deb")) {
             Commands.run(List.of("dpkg", "-x", file.toString(), root.toString()), Cache.INSTALL_TIMEOUT);

@@ -13,6 +13,7 @@ import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Phase;
 import io.penstock.model.Position;
+import io.penstock.model.table.TableName;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sources.engine.SourceAdmin;
 import io.penstock.sources.engine.SourceEngine;
@@ -60,6 +61,7 @@ public final class Sync implements AutoCloseable {
     private FutureTask<Void> job;
     private volatile Progress progress;
     private volatile String obstacle;
+    private volatile List<TableName> newTables = List.of();
 
     public Sync(TestDatabase source, TestDatabase target) {
         this(source, target, "test-" + COUNT.incrementAndGet());
@@ -210,6 +212,11 @@ public final class Sync implements AutoCloseable {
             }
 
             @Override
+            public void newTables(List<TableName> found) {
+                newTables = found;
+            }
+
+            @Override
             public void retrying(PenstockException failure) {
                 retries.add(failure);
             }
@@ -279,6 +286,10 @@ public final class Sync implements AutoCloseable {
 
     public String obstacle() {
         return obstacle;
+    }
+
+    public List<TableName> newTables() {
+        return newTables;
     }
 
     public List<PenstockException> retries() {

@@ -101,8 +101,9 @@ public final class ShardedTables implements TestDatabase {
             announced = homes.size();
             cluster.reloadSchema();
             cluster.setVindexes(shards.get(0).query("""
-                            SELECT concat(table_name, ' ', min(column_name)) FROM information_schema.columns
-                            WHERE table_schema = database() AND column_key = 'PRI' GROUP BY table_name""").stream()
+                            SELECT concat(table_name, ' ', coalesce(min(if(column_key = 'PRI', column_name, NULL)), min(if(ordinal_position = 1, column_name, NULL))))
+                FROM information_schema.columns
+                            WHERE table_schema = database() GROUP BY table_name""").stream()
                     .map(line -> line.split(" "))
                     .collect(Collectors.toMap(parts -> parts[0], parts -> List.of(parts[1]))));
         }

@@ -4,7 +4,10 @@ import io.penstock.backup.Link;
 import io.penstock.job.Engines;
 import io.penstock.job.embedded.StateDirectory;
 import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.tables.TableSelection;
 import io.penstock.model.Phase;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TableName;
 import io.penstock.sinks.backup.BackupAdmin;
 import io.penstock.sinks.backup.BackupSettings;
 import io.penstock.sinks.engine.Progress;
@@ -14,6 +17,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +44,7 @@ final class StatusCommand extends PipelineCommand {
      * What is printed.
      *
      * @param reading whether a job is connected to the source's log; null if the source cannot tell
+     * @param newTables those that a pattern has come to match since the copy, and that are not synced
      */
     public record Report(
             String name,
@@ -55,7 +60,8 @@ final class StatusCommand extends PipelineCommand {
             @Nullable Long logHeadroomBytes,
             @Nullable String waitingOn,
             @Nullable String lastError,
-            @Nullable NewestWindow backup) {}
+            @Nullable NewestWindow backup,
+            List<String> newTables) {}
 
     /**
      * Of the backup. What has come since is in the open window, which cannot be restored yet.
@@ -80,8 +86,12 @@ final class StatusCommand extends PipelineCommand {
             progress = sink.progress();
         }
         SourceAdmin.Status source;
+        List<TableName> newTables;
         try (SourceAdmin admin = Engines.source(pipeline).openAdmin()) {
             source = admin.status();
+            newTables = progress.map(stored ->
+                            TableSelection.newTablesOf(pipeline, admin, ScopeDefinition.parse(stored.definition())))
+                    .orElse(List.of());
         }
         Long lagMillis = progress.map(Progress::sourceTime)
                 .map(time -> Math.max(0, Duration.between(time, source.clock()).toMillis()))
@@ -100,7 +110,8 @@ final class StatusCommand extends PipelineCommand {
                 source.headroomBytes(),
                 progress.isPresent() ? source.obstacle() : null,
                 state.lastError().orElse(null),
-                Engines.backup(pipeline).flatMap(StatusCommand::newestWindow).orElse(null));
+                Engines.backup(pipeline).flatMap(StatusCommand::newestWindow).orElse(null),
+                newTables.stream().map(TableName::toString).toList());
         if (json) {
             printJson(report, out);
         } else {
@@ -154,6 +165,7 @@ final class StatusCommand extends PipelineCommand {
         line("Log headroom", size(report.logHeadroomBytes()), out);
         line("Waiting on", report.waitingOn(), out);
         line("Last error", report.lastError(), out);
+        line("New tables", report.newTables().isEmpty() ? null : TableSelection.describeNew(report.newTables()), out);
     }
 
     private static void line(String label, @Nullable String value, PrintWriter out) {

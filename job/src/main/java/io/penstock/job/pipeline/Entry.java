@@ -1,6 +1,7 @@
 package io.penstock.job.pipeline;
 
 import io.penstock.model.ErrorCode;
+import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Spelling;
 import java.io.InputStream;
@@ -123,15 +124,16 @@ public final class Entry {
      */
     public Map<String, Entry> entries(List<String> known, List<String> reserved) {
         Map<String, Entry> entries = entries();
+        Findings mistakes = new Findings();
         for (Entry entry : entries.values()) {
             if (reserved.contains(entry.key)) {
-                throw entry.error("this release does not support %s. Remove it.".formatted(entry.key));
-            }
-            if (!known.contains(entry.key)) {
-                throw entry.error("unknown key %s. Did you mean %s?"
-                        .formatted(entry.key, Spelling.nearest(entry.key, known).orElseThrow()));
+                mistakes.problem(entry.error("this release does not support %s. Remove it.".formatted(entry.key)));
+            } else if (!known.contains(entry.key)) {
+                mistakes.problem(entry.error("unknown key %s. Did you mean %s?"
+                        .formatted(entry.key, Spelling.nearest(entry.key, known).orElseThrow())));
             }
         }
+        mistakes.throwAllProblems();
         return entries;
     }
 

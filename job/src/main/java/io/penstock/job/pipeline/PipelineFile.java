@@ -4,8 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
+import io.penstock.model.Findings;
 import io.penstock.model.Password;
 import io.penstock.model.PenstockException;
+import io.penstock.model.table.TableRequest;
 import io.penstock.sinks.engine.Unfit;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,9 +19,12 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a pipeline file. Every mistake is reported with its line. */
 public final class PipelineFile {
@@ -29,6 +34,7 @@ public final class PipelineFile {
     private static final List<String> LOGIN_KEYS = List.of("url", "password", "password-file", "password-command");
 
     private final Path path;
+    private final Findings mistakes = new Findings();
 
     private PipelineFile(Path path) {
         this.path = path;
@@ -44,46 +50,76 @@ public final class PipelineFile {
         }
     }
 
+    /** Each block is read by itself, so that one run finds the mistakes of all. */
     private Pipeline pipeline(Entry root) {
+        Map<String, Entry> keys = root.entries();
+        mistakes.attempt(() -> requireBlocks(root));
+        Optional<String> name = read(keys.get("name"), PipelineFile::name);
+        Optional<Endpoint> source = read(keys.get("source"), this::source);
+        Optional<Long> copyRate =
+                read(keys.get("source"), block -> source.isEmpty() ? 0L : SourceBlock.copyRowsPerSecond(block));
+        Optional<List<TableRequest>> tables = read(keys.get("tables"), TablesBlock::read);
+        Optional<Endpoint> target = read(keys.get("target"), this::target);
+        Map<String, Entry> targetKeys =
+                target.isEmpty() ? Map.of() : root.required("target").entries();
+        Optional<Map<Unfit, Unfit.Remedy>> unfit = read(targetKeys.get("unfit-values"), PipelineFile::remedies);
+        Optional<BackupBlock> backup = read(
+                keys.get("backup"),
+                block -> BackupBlock.read(block, path.toAbsolutePath().resolveSibling("")));
+        Optional<Map<String, String>> flink =
+                read(keys.get("flink"), block -> block.isEmpty() ? Map.of() : options(block));
+        mistakes.throwAllProblems();
+        return new Pipeline(
+                name.orElseThrow(),
+                source.orElseThrow(),
+                tables.orElseThrow(),
+                target.orElse(null),
+                unfit.orElse(Map.of()),
+                flink.orElse(Map.of()),
+                backup.orElse(null),
+                copyRate.orElseThrow());
+    }
+
+    /** Empty if the entry is missing, or has a mistake. */
+    private <T> Optional<T> read(@Nullable Entry entry, Function<Entry, T> reader) {
+        return entry == null ? Optional.empty() : mistakes.find(() -> reader.apply(entry));
+    }
+
+    /** A key that is unknown may well be the one that is missing, so none is called missing until all are known. */
+    private void requireBlocks(Entry root) {
         Map<String, Entry> keys =
                 root.entries(List.of("name", "source", "tables", "target", "backup", "flink"), List.of("scopes"));
-        Entry name = root.required("name");
+        Stream.of("name", "source", "tables").forEach(key -> mistakes.attempt(() -> root.required(key)));
+        if (!keys.containsKey("target") && !keys.containsKey("backup")) {
+            throw root.error("the file has no target and no backup. Add one, or both.");
+        }
+    }
+
+    private static String name(Entry name) {
         if (!NAME.matcher(name.text()).matches()) {
             throw name.error(
                     "name may have up to 54 letters, digits, hyphens and underscores, since it also names the slot.");
         }
-        Entry source = root.required("source");
-        source.entries(
+        return name.text();
+    }
+
+    private Endpoint source(Entry block) {
+        block.entries(
                 Stream.concat(LOGIN_KEYS.stream(), SourceBlock.KEYS.stream()).toList(), List.of());
-        Entry target = keys.get("target");
-        Entry backup = keys.get("backup");
-        if (target == null && backup == null) {
-            throw root.error("the file has no target and no backup. Add one, or both.");
-        }
-        Map<String, Entry> targetKeys = target == null
-                ? Map.of()
-                : target.entries(
+        return SourceBlock.withPublication(block, endpoint(block));
+    }
+
+    private Endpoint target(Entry block) {
+        Entry create = block.entries(
                         Stream.concat(LOGIN_KEYS.stream(), Stream.of("create", "unfit-values"))
                                 .toList(),
-                        List.of());
-        Entry create = targetKeys.get("create");
-        Entry unfit = targetKeys.get("unfit-values");
+                        List.of())
+                .get("create");
         if (create != null && !create.text().equals("keys")) {
             throw create.error(
                     "this release creates tables with their key alone. Write `create: keys`, or make the tables yourself.");
         }
-        Entry flink = keys.get("flink");
-        return new Pipeline(
-                name.text(),
-                SourceBlock.withPublication(source, endpoint(source)),
-                TablesBlock.read(root.required("tables")),
-                target == null ? null : endpoint(target),
-                unfit == null ? Map.of() : remedies(unfit),
-                flink == null || flink.isEmpty() ? Map.of() : options(flink),
-                backup == null
-                        ? null
-                        : BackupBlock.read(backup, path.toAbsolutePath().resolveSibling("")),
-                SourceBlock.copyRowsPerSecond(source));
+        return endpoint(block);
     }
 
     /** Flink's options, whose keys may be dotted or nested. */

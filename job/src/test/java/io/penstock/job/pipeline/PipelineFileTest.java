@@ -185,6 +185,24 @@ class PipelineFileTest {
                 .isEqualTo("a secret ");
     }
 
+    @Test
+    void oneReadingFindsTheMistakesOfEveryBlockAndTable() {
+        String file = """
+            name: no spaces
+            source: {url: "postgres://app@db.example/shop", pasword: x, pasword-file: y}
+            tables:
+              orders: {were: a = 1}
+              items: {columns: [a], exclude: [b]}
+            targt: {}
+            """;
+        assertThatThrownBy(() -> read(file.getBytes(UTF_8)))
+                .isInstanceOfSatisfying(
+                        PenstockException.class,
+                        failure -> assertThat(failure.all())
+                                .map(mistake -> mistake.getMessage().replaceFirst(".*?, line (\\d).*", "$1"))
+                                .containsExactlyInAnyOrder("1", "2", "2", "4", "5", "6"));
+    }
+
     private Pipeline withUnfitValues(String setting) throws IOException {
         return read(CLEAN.replace("target:\n", "target:\n  unfit-values: " + setting + "\n")
                 .getBytes(UTF_8));

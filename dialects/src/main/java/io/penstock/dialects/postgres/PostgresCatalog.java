@@ -92,8 +92,17 @@ public final class PostgresCatalog {
 
     /** The same for two sessions only if the names are of one table of one running server. */
     public static String identity(Session session, TableName table) throws SQLException {
-        return session.text("SELECT pg_postmaster_start_time() || ' ' || current_database()")
+        // A managed server may keep the cluster's number to itself.
+        String cluster = session.holds("SELECT has_function_privilege('pg_control_system()', 'EXECUTE')")
+                ? session.text("SELECT system_identifier FROM pg_control_system()")
+                : "";
+        return session.text("SELECT pg_postmaster_start_time() || '|' || ? || ' ' || current_database()", cluster)
                 + PostgresSql.quote(table);
+    }
+
+    /** Whether two identities are of one table, on servers that were made from one another's files. */
+    public static boolean isOfSameCluster(String identity, String other) {
+        return other.endsWith(identity.substring(identity.indexOf('|')));
     }
 
     /** After a failure the session is of no further use, so the path is restored only on success. */

@@ -47,6 +47,16 @@ public interface SourceAdmin extends AutoCloseable {
 
     Status status();
 
+    /** @param ours how far the sinks are; null until the copy is over */
+    default Outlook outlook(@Nullable Position ours) {
+        return Outlook.CLEAR;
+    }
+
+    /** Whether the table is a replica's copy of the one that a target knows by this identity. */
+    default boolean replicates(TablePlan table, String identity) {
+        return false;
+    }
+
     /** Drops what the pipeline made at the source, and says what it did. */
     List<String> remove();
 

@@ -3,6 +3,7 @@ package io.penstock.sources.postgres;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.PostgresConnector;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.Scope;
@@ -11,6 +12,7 @@ import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.StringJoiner;
 import java.util.TreeMap;
@@ -42,7 +44,7 @@ final class CatalogFacts {
                         || ARRAY(SELECT atttypid FROM pg_attribute WHERE attrelid = t.typrelid AND attnum > 0)
                         || ARRAY(SELECT rngsubtype FROM pg_range WHERE t.oid IN (rngtypid, rngmultitypid))) AS part
                 WHERE part >= 16384
-            ), publication AS (SELECT oid, xmin FROM pg_publication WHERE pubname = ?)
+            ), publication AS (SELECT oid, xmin, puballtables, pubviaroot FROM pg_publication WHERE pubname = ?)
             SELECT 'MEMBER', id, oid::bigint, link FROM member
             UNION ALL SELECT 'COLUMNS', id, 0, %1$s FROM attribute WHERE link = '-' GROUP BY id
             UNION ALL
@@ -65,7 +67,23 @@ final class CatalogFacts {
                 GROUP BY u.id, t.oid
             UNION ALL SELECT 'PUBLISHED', id, 0, concat_ws(':', p.oid, p.xmin, r.oid)
                 FROM root, publication p JOIN pg_publication_rel r ON r.prpubid = p.oid WHERE r.prrelid = root.oid
+            UNION ALL SELECT 'PUBLISHED', id, p.oid::bigint, p.xmin::text FROM root, publication p WHERE p.puballtables
+            UNION ALL SELECT 'WITHHELD', m.id, 0, 'has a row filter or a column list for'
+            FROM member m JOIN pg_publication_rel r ON r.prrelid = m.oid JOIN publication p ON p.oid = r.prpubid
+            WHERE coalesce(to_jsonb(r) ->> 'prqual', to_jsonb(r) ->> 'prattrs') IS NOT NULL
+            UNION ALL SELECT 'WITHHELD', id, 0, 'publishes partitions through their root, which hides changes to'
+            FROM root JOIN pg_class c USING (oid), publication p WHERE p.pubviaroot AND (c.relkind = 'p' OR c.relispartition)
             """.formatted(DIGEST_OF_COLUMNS);
+
+    private static final int FIRST_VERSION_THAT_PUBLISHES_SCHEMAS = 15;
+
+    // A table that leaves the schema and comes back has a new version of its dependency on it.
+    private static final String PUBLISHED_BY_SCHEMA = """
+            UNION ALL SELECT 'PUBLISHED', id, n.oid::bigint, concat_ws(':', p.oid, p.xmin, d.xmin)
+            FROM root JOIN pg_class c USING (oid) JOIN pg_publication_namespace n ON n.pnnspid = c.relnamespace
+            JOIN publication p ON p.oid = n.pnpubid
+            LEFT JOIN pg_depend d ON d.classid = 'pg_class'::regclass AND d.objid = c.oid AND d.refclassid = 'pg_namespace'::regclass
+            """;
 
     /** In the order in which they best explain a change. */
     enum Kind {
@@ -82,13 +100,16 @@ final class CatalogFacts {
         LABEL,
         /** A composite type's fields. */
         FIELDS,
+        /** One way in which the publication has the table: by name, by its schema, or with all others. */
         PUBLISHED,
         /** Ours, not the catalog's: a new partition that the log has not spoken of yet. */
         UNUSED,
         /** Never stored: the columns within the width that was last seen. */
         OLD_COLUMNS,
         /** Never stored: how many columns lie beyond that width, and the last one's number. */
-        NEW_COLUMNS
+        NEW_COLUMNS,
+        /** Never stored: how the publication hides some of the table's changes. */
+        WITHHELD
     }
 
     /** @param oid the object that it is about; zero for the table */
@@ -106,7 +127,9 @@ final class CatalogFacts {
         List<TablePlan> tables = scope.tables();
         SortedMap<Subject, String> facts = new TreeMap<>(Subject.ORDER);
         session.query(
-                        QUERY,
+                        PostgresConnector.majorVersion(session) < FIRST_VERSION_THAT_PUBLISHES_SCHEMAS
+                                ? QUERY
+                                : QUERY + PUBLISHED_BY_SCHEMA,
                         row -> Map.entry(
                                 new Subject(Kind.valueOf(row.getString(1)), row.getLong(2), row.getLong(3)),
                                 row.getString(4)),
@@ -130,7 +153,9 @@ final class CatalogFacts {
 
     static SortedMap<Subject, String> withoutComparisons(SortedMap<Subject, String> facts) {
         SortedMap<Subject, String> stored = new TreeMap<>(facts);
-        stored.keySet().removeIf(subject -> subject.kind() == Kind.OLD_COLUMNS || subject.kind() == Kind.NEW_COLUMNS);
+        stored.keySet()
+                .removeIf(subject -> Set.of(Kind.OLD_COLUMNS, Kind.NEW_COLUMNS, Kind.WITHHELD)
+                        .contains(subject.kind()));
         return stored;
     }
 

@@ -29,15 +29,6 @@ import org.jspecify.annotations.Nullable;
 final class CatalogWatch {
     private static final String ROOT_LINK = "-";
 
-    // ATTACH rewrites the catalog row of every column. PARTITION OF writes them once, in one command with the system
-    // columns'.
-    private static final String BORN_AS_PARTITION = """
-            SELECT EXISTS (SELECT FROM pg_class c, pg_attribute a, pg_attribute s
-                WHERE c.oid = ?::oid AND c.relispartition AND c.relkind IN ('r', 'p') AND c.relpersistence = 'p'
-                  AND a.attrelid = c.oid AND a.attnum > 0 AND s.attrelid = c.oid AND s.attname = 'ctid'
-                  AND a.xmin = s.xmin AND a.cmin = s.cmin)
-            """;
-
     private static final String HAS_STORED_DEFAULT = """
             SELECT EXISTS (SELECT FROM pg_attribute a JOIN pg_attribute root USING (attname)
                 WHERE root.attrelid = ?::regclass AND root.attnum > ? AND a.atthasmissing
@@ -48,14 +39,16 @@ final class CatalogWatch {
     private final Session session;
     private final Scope scope;
     private final String publication;
+    private final boolean hasOtherTables;
     private final ColumnTracker columns = new ColumnTracker();
     private SortedMap<Subject, String> facts;
     private String notes;
 
-    CatalogWatch(Session session, Scope scope, String publication, String notes) throws SQLException {
+    CatalogWatch(Session session, Scope scope, Publication publication, String notes) throws SQLException {
         this.session = session;
         this.scope = scope;
-        this.publication = publication;
+        this.publication = publication.name();
+        this.hasOtherTables = !publication.isOurs();
         this.facts = CatalogFacts.parse(notes);
         this.notes = notes;
         check();
@@ -84,16 +77,25 @@ final class CatalogWatch {
                 now.put(subject, old.getValue());
             } else if (subject.kind() == Kind.COLUMNS && !old.getValue().equals(value)) {
                 requireOnlyEmptyNewColumns(subject, old.getValue(), read);
+            } else if (subject.kind() == Kind.PUBLISHED && !old.getValue().equals(value)) {
+                requireStillPublished(subject, now);
             } else if (subject.kind() != Kind.WIDTH
                     && !old.getValue().equals(value)
                     && !isHarmlessStorageChange(subject, old.getValue(), value)) {
                 throw changed(subject, old.getValue());
             }
         }
-        for (Subject subject : List.copyOf(now.keySet())) {
+        for (Subject subject : read.keySet()) {
+            if (subject.kind() == Kind.WITHHELD) {
+                throw changed(subject, "");
+            }
             if (subject.kind() == Kind.MEMBER && !facts.containsKey(subject)) {
-                if (!session.holds(BORN_AS_PARTITION, subject.oid())) {
-                    throw schemaChanged(subject, "a table was attached to it, whose rows the log does not have");
+                if (!DdlTraces.isBornAsPartition(session, subject.oid())) {
+                    throw schemaChanged(
+                            subject,
+                            Standby.is(session)
+                                    ? "it has a new partition that may have been attached with rows, which a standby cannot tell"
+                                    : "a table was attached to it, whose rows the log does not have");
                 }
                 now.put(new Subject(Kind.UNUSED, subject.table(), subject.oid()), "-");
             }
@@ -105,11 +107,28 @@ final class CatalogWatch {
         }
     }
 
-    /** @param xid of the transaction that the message came in */
-    RelationLayout layoutOf(Relation relation, int xid) {
-        if (tableOf(relation).isEmpty()) {
+    /** Whether it is one of the other tables in an owner's publication. The xid is of the transaction that the message came in. */
+    boolean isAnothers(Relation relation, int xid) {
+        if (tableOf(relation).isPresent()) {
+            return false;
+        }
+        // Only a partition can have become ours since the last look, and an owner's publication may have thousands of
+        // tables.
+        boolean mayBeOurs = !hasOtherTables
+                || session.call("read the catalog", () -> {
+                    awaitVisible(xid);
+                    return session.holds(
+                            "SELECT EXISTS (SELECT FROM pg_class WHERE oid = ?::oid AND relispartition)",
+                            relation.oid());
+                });
+        if (mayBeOurs) {
             checkAfter(xid);
         }
+        return hasOtherTables && tableOf(relation).isEmpty();
+    }
+
+    /** For a relation that is not {@linkplain #isAnothers another's}. */
+    RelationLayout layoutOf(Relation relation, int xid) {
         TablePlan table = tableOf(relation)
                 .orElseThrow(() -> ScopeDefinition.schemaChanged(
                         "the publication " + publication,
@@ -139,20 +158,40 @@ final class CatalogWatch {
         }
     }
 
-    /** A commit is streamed before it is visible, and with it whatever it did to the catalog. */
+    /** The stream described a table of ours, and then gave its row under another's name. */
+    PenstockException publishedThroughRoot(TablePlan table) {
+        return ScopeDefinition.schemaChanged(
+                table.name(), "it was attached to another table, as whose rows the publication sends its own");
+    }
+
     private void checkAfter(int xid) {
         session.run("read the catalog", () -> {
-            Deadline deadline = Deadline.after(VISIBILITY_WAIT);
-            while (!Snapshot.parse(session.text("SELECT pg_current_snapshot()")).sees(xid)) {
-                if (!deadline.pause()) {
-                    throw new PenstockException(
-                            ErrorCode.UNREACHABLE,
-                            "Cannot read the catalog of %s: a transaction is in the log but still not visible. Check the source's synchronous standbys."
-                                    .formatted(session.endpoint()));
-                }
-            }
+            awaitVisible(xid);
             check();
         });
+    }
+
+    /** A commit is streamed before it is visible, and with it whatever it did to the catalog. A standby streams what it has applied. */
+    private void awaitVisible(int xid) throws SQLException {
+        Deadline deadline = Deadline.after(VISIBILITY_WAIT);
+        while (!Snapshot.parse(session.text("SELECT pg_current_snapshot()")).sees(xid)) {
+            if (!deadline.pause()) {
+                throw new PenstockException(
+                        ErrorCode.UNREACHABLE,
+                        "Cannot read the catalog of %s: a transaction is in the log but still not visible. Check the source's synchronous standbys."
+                                .formatted(session.endpoint()));
+            }
+        }
+    }
+
+    /** An owner may take away one way in which a table is published, if another has held all along. */
+    private void requireStillPublished(Subject lost, SortedMap<Subject, String> now) {
+        if (facts.entrySet().stream()
+                .noneMatch(old -> old.getKey().kind() == Kind.PUBLISHED
+                        && old.getKey().table() == lost.table()
+                        && old.getValue().equals(now.get(old.getKey())))) {
+            throw changed(lost, "");
+        }
     }
 
     private void readColumns(SortedMap<Subject, String> now) throws SQLException {
@@ -208,6 +247,12 @@ final class CatalogWatch {
         }
         List<String> old = List.of(before.split(",", -1));
         List<String> now = List.of(after.split(",", -1));
+        // Postgres lets a table be unlogged for a while unless a publication lists it by name.
+        if (!old.get(0).equals(now.get(0))
+                && !facts.containsKey(new Subject(Kind.PUBLISHED, subject.table(), 0))
+                && DdlTraces.isRewritten(session, subject.oid())) {
+            return false;
+        }
         if (old.size() != now.size()) {
             // A default that is computed for each row leaves no trace but the new file.
             return old.size() < now.size() && old.get(0).equals(now.get(0));
@@ -245,10 +290,10 @@ final class CatalogWatch {
             case STORAGE, UNUSED -> schemaChanged(subject, "ALTER TABLE rewrote its rows");
             case LABEL -> schemaChanged(subject, "a value of an enum that it uses was renamed");
             case FIELDS -> schemaChanged(subject, "a composite type that it uses was altered");
-            case PUBLISHED ->
+            case PUBLISHED, WITHHELD ->
                 new PenstockException(
                         ErrorCode.PUBLICATION_MISMATCH,
-                        "Cannot go on: the publication %s was altered or dropped, so it may have withheld changes to %s. %s"
+                        "Cannot go on: the publication %s was altered, dropped or exchanged, so it may have withheld changes to %s. %s"
                                 .formatted(
                                         publication,
                                         scope.table(subject.table()).name(),

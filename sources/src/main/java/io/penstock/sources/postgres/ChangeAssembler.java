@@ -27,6 +27,9 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
     private final Map<Long, RelationLayout> layouts = new HashMap<>();
 
     private final Set<Long> outdated = new HashSet<>();
+    // The other tables of an owner's publication. Their changes count for nothing, as if they had not been sent.
+    private final Set<Long> ignored = new HashSet<>();
+    private @Nullable TablePlan justDescribed;
     private LogReader.@Nullable Listener listener;
     private long lsn;
     private long announcedMillis;
@@ -91,19 +94,32 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
 
     @Override
     public void relation(Relation relation) {
-        layouts.put(relation.oid(), catalog.layoutOf(relation, xid));
+        if (catalog.isAnothers(relation, xid)) {
+            ignored.add(relation.oid());
+        } else {
+            RelationLayout layout = catalog.layoutOf(relation, xid);
+            layouts.put(relation.oid(), layout);
+            ignored.remove(relation.oid());
+            justDescribed = layout.table();
+        }
         passOnNewShapes();
         outdated.remove(relation.oid());
     }
 
     @Override
     public void insert(long relation, byte[][] after) {
+        if (isIgnored(relation)) {
+            return;
+        }
         RelationLayout layout = layout(relation);
         change(layout, null, layout.whole(after));
     }
 
     @Override
     public void update(long relation, byte @Nullable [][] before, boolean beforeIsWhole, byte[][] after) {
+        if (isIgnored(relation)) {
+            return;
+        }
         RelationLayout layout = layout(relation);
         Row old = before == null
                 ? layout.identity(after)
@@ -113,13 +129,19 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
 
     @Override
     public void delete(long relation, byte[][] before, boolean beforeIsWhole) {
+        if (isIgnored(relation)) {
+            return;
+        }
         RelationLayout layout = layout(relation);
         change(layout, beforeIsWhole ? layout.whole(before) : layout.identity(before), null);
     }
 
     @Override
-    public void truncate(List<Long> relations) {
-        messages++;
+    public void truncate(List<Long> truncated) {
+        justDescribed = null;
+        List<Long> relations =
+                truncated.stream().filter(oid -> !ignored.contains(oid)).toList();
+        messages += relations.isEmpty() ? 0 : 1;
         if (alreadyRead) {
             return;
         }
@@ -133,7 +155,7 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
     @Override
     public void commit(long endLsn, long commitMillis) {
         inTransaction = false;
-        // Only Postgres 14 sends the transactions that have nothing for us. They count as nothing on every version.
+        // Postgres 14 and an owner's publication send transactions that have nothing for us. They count as nothing.
         long events = messages == 0 ? 0 : messages + BEGIN_AND_COMMIT;
         if (events > 0) {
             history.committed(new PostgresPosition.Commit(endLsn, commitMillis));
@@ -164,6 +186,16 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
         if (!alreadyRead) {
             requireNonNull(listener).change(layout.table(), before, after);
         }
+    }
+
+    /** Called for every row. */
+    private boolean isIgnored(long relation) {
+        boolean ignore = !ignored.isEmpty() && ignored.contains(relation);
+        if (ignore && justDescribed != null) {
+            throw catalog.publishedThroughRoot(justDescribed);
+        }
+        justDescribed = null;
+        return ignore;
     }
 
     private RelationLayout layout(long relation) {

@@ -42,7 +42,9 @@ final class ColumnTracker {
         if (newest.attributes().size() > known) {
             awaited.put(
                     table.id(),
-                    new Awaited(newest, PostgresPosition.parseLsn(session.text("SELECT pg_current_wal_flush_lsn()"))));
+                    new Awaited(
+                            newest,
+                            PostgresPosition.parseLsn(session.text("SELECT " + PostgresPosition.READABLE_END))));
         }
     }
 

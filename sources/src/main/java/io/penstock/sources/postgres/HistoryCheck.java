@@ -34,13 +34,32 @@ final class HistoryCheck {
         if (!stored.systemId().equals(server.systemId())) {
             throw foreign(stored, "is another server (system %s)".formatted(server.systemId()));
         }
-        Long end = stored.timeline() == server.timeline()
-                ? Long.valueOf(server.lsn())
-                : switchPoints.get(stored.timeline());
+        if (server.timeline() == PostgresPosition.ANY_TIMELINE && stored.lsn() > server.lsn()) {
+            // After a restart, it answers queries before it has replayed all that it once had.
+            throw new PenstockException(
+                    ErrorCode.UNREACHABLE,
+                    "Cannot resume at %s yet: the source %s is a standby that has replayed only up to %s. Let it catch up."
+                            .formatted(stored.text(), endpoint, PostgresPosition.formatLsn(server.lsn())));
+        }
+        boolean mayHaveForked = stored.timeline() != server.timeline()
+                && stored.timeline() != PostgresPosition.ANY_TIMELINE
+                && server.timeline() != PostgresPosition.ANY_TIMELINE;
+        Long end = mayHaveForked ? switchPoints.get(stored.timeline()) : Long.valueOf(server.lsn());
         if (end == null || stored.lsn() > end) {
             throw foreign(stored, "was restored or promoted from an earlier point, and is at " + server.text());
         }
         unproven.add(stored);
+    }
+
+    /** Queries on the old primary can have seen commits that the new one never got, whose rows no event would take back. */
+    void requireNotForkedBefore(PostgresPosition horizon) {
+        Long end = switchPoints.get(horizon.timeline());
+        if (end != null && horizon.lsn() > end) {
+            throw new PenstockException(
+                    ErrorCode.POSITION_LOST,
+                    "Cannot resume: the source %s was promoted at %s, while the pipeline was not live, so rows may have been read that it never had. %s"
+                            .formatted(endpoint, PostgresPosition.formatLsn(end), PenstockException.START_OVER));
+        }
     }
 
     void streamStartsAt(long lsn) {

@@ -1,6 +1,7 @@
 package io.penstock.sources.postgres;
 
 import io.penstock.dialects.Session;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
@@ -9,23 +10,39 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It also keeps horizons within reach. The stream has only flushed log, and an idle server can leave its last
  * records unflushed for many seconds. Ending an empty transaction makes it flush them.
+ *
+ * <p>A standby is as current as the last commit that it replayed, or as now if it is connected and nothing is arriving.
  */
 final class LogClock {
     private static final String SAMPLE =
             "SELECT pg_current_wal_flush_lsn(), pg_current_wal_insert_lsn(), (extract(epoch FROM now()) * 1000)::bigint";
 
+    private static final String STANDBY_SAMPLE = """
+            SELECT pg_is_in_recovery(), coalesce(pg_last_wal_receive_lsn(), '0/0'), EXISTS (SELECT FROM pg_stat_wal_receiver),
+              (extract(epoch FROM now()) * 1000)::bigint,
+              (extract(epoch FROM pg_last_xact_replay_timestamp()) * 1000)::bigint, coalesce(pg_last_wal_replay_lsn(), '0/0')
+            """;
+
     private record Sample(long flushedLsn, long insertedLsn, long millis) {}
 
     private final Session session;
+    // It can be promoted under us. A primary cannot become a standby without a restart.
+    private boolean standby;
     private @Nullable Sample awaited;
     private long lastFlushedLsn;
     private long currentAsOfMillis;
 
-    LogClock(Session session) {
+    LogClock(Session session) throws SQLException {
         this.session = session;
+        this.standby = Standby.is(session);
     }
 
     void sample() throws SQLException {
+        if (standby) {
+            Sample sample = session.queryOne(STANDBY_SAMPLE, this::ofStandby);
+            awaited = awaited == null ? sample : awaited;
+            return;
+        }
         Sample sample = session.queryOne(
                 SAMPLE,
                 row -> new Sample(
@@ -41,9 +58,22 @@ final class LogClock {
         }
     }
 
-    /** Ends an empty transaction, which moves the log on. */
+    /** Ends an empty transaction, which moves the log on. A standby can only wait for its primary. */
     void nudge() throws SQLException {
-        session.text("SELECT pg_current_xact_id()");
+        if (!standby) {
+            session.text("SELECT pg_current_xact_id()");
+        }
+    }
+
+    private Sample ofStandby(ResultSet row) throws SQLException {
+        standby = row.getBoolean(1);
+        long received = PostgresPosition.parseLsn(row.getString(2));
+        long replayed = PostgresPosition.parseLsn(row.getString(6));
+        boolean hasEverything = row.getBoolean(3) && received == lastFlushedLsn && received >= replayed;
+        lastFlushedLsn = received;
+        return hasEverything
+                ? new Sample(received, received, row.getLong(4))
+                : new Sample(replayed, replayed, row.getLong(5));
     }
 
     void committedAt(long millis) {

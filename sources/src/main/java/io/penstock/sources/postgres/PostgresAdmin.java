@@ -14,13 +14,17 @@ import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
 import io.penstock.sources.engine.Naming;
+import io.penstock.sources.engine.Outlook;
 import io.penstock.sources.engine.SourceAdmin;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Checks, reports on and cleans up a Postgres source. */
 final class PostgresAdmin implements SourceAdmin {
@@ -80,11 +84,10 @@ final class PostgresAdmin implements SourceAdmin {
 
     private void checkServer(Findings findings) throws SQLException {
         Endpoint endpoint = session.endpoint();
-        if (session.holds("SELECT pg_is_in_recovery()")) {
-            findings.problem(
-                    ErrorCode.SERVER_SETTING,
-                    "Cannot read the log of %s: it is a standby. Point the source at the primary.".formatted(endpoint));
+        if (Standby.is(session)) {
+            Standby.check(session, findings);
         }
+        findings.attempt(() -> session.run("inspect the standbys", () -> new Failover(session).check(findings)));
         String walLevel = session.text("SHOW wal_level");
         if (!walLevel.equals("logical")) {
             findings.fixable(
@@ -118,12 +121,14 @@ final class PostgresAdmin implements SourceAdmin {
             if (slot.state().isEmpty()) {
                 requireSpare("max_replication_slots", "pg_replication_slots");
             }
-            findings.note("Source: create the slot " + name);
+            findings.note("Source: create the slot " + name
+                    + (new Failover(session).isWanted() ? ", as a failover slot" : ""));
         }));
-        findings.attempt(() -> session.run(
-                "inspect the publication " + name,
-                () -> findings.note("Source: %s the publication %s"
-                        .formatted(new Publication(session, name).check(scope) ? "create" : "use", name))));
+        findings.attempt(() -> session.run("inspect the publication", () -> {
+            Publication publication = new Publication(session, name);
+            findings.note("Source: %s the publication %s"
+                    .formatted(publication.check(scope) ? "create" : "use", publication.name()));
+        }));
     }
 
     private void requireSpare(String setting, String view) throws SQLException {
@@ -170,27 +175,51 @@ final class PostgresAdmin implements SourceAdmin {
             Instant clock =
                     session.queryOne("SELECT now()", row -> row.getTimestamp(1).toInstant());
             Slot.State state = slot.state().filter(Slot.State::ours).orElse(null);
-            if (state == null || state.invalidated()) {
-                return new Status(
-                        clock,
-                        false,
-                        null,
-                        null,
-                        "the slot %s %s".formatted(name, state == null ? "does not exist" : "was invalidated"));
+            if (state == null || state.loss() != null) {
+                return new Status(clock, false, null, null, loss(state));
             }
-            boolean creating = state.confirmedLsn() == null;
-            String obstacle = creating
-                    ? session.queryFirst(
-                                    OLDEST_WRITER, row -> "the slot cannot be made until " + row.getString(1) + " ends")
-                            .orElse(null)
-                    : null;
             return new Status(
                     clock,
-                    !creating && state.activePid() != null,
+                    state.confirmedLsn() != null && state.activePid() != null && !state.awaitsPromotion(),
                     state.retainedBytes(),
                     state.headroomBytes(),
-                    obstacle);
+                    obstacle(state).orElse(null));
         });
+    }
+
+    @Override
+    public Outlook outlook(@Nullable Position ours) {
+        Slot.State state = session.call("inspect the slot " + name, slot::state)
+                .filter(Slot.State::ours)
+                .orElse(null);
+        // Before the copy is over, a slot that is missing may be about to be made.
+        boolean lost = state == null ? ours != null : state.loss() != null;
+        return lost ? new Outlook(loss(state), null, null, Duration.ZERO) : Outlook.CLEAR;
+    }
+
+    @Override
+    public boolean replicates(TablePlan table, String identity) {
+        return session.call(
+                "identify the database",
+                () -> Standby.is(session) && PostgresCatalog.isOfSameCluster(identity(table), identity));
+    }
+
+    private String loss(Slot.@Nullable State state) {
+        return "the slot %s %s".formatted(name, state == null ? "does not exist" : state.loss());
+    }
+
+    private Optional<String> obstacle(Slot.State state) throws SQLException {
+        boolean creating = state.confirmedLsn() == null;
+        if (Standby.is(session)) {
+            return creating
+                    ? Optional.of(
+                            "the slot cannot be made until the primary's open transactions have ended and it has logged that. To hurry it, run there: SELECT pg_log_standby_snapshot();")
+                    : Standby.obstacle(session);
+        } else if (creating) {
+            return session.queryFirst(
+                    OLDEST_WRITER, row -> "the slot cannot be made until " + row.getString(1) + " ends");
+        }
+        return state.failover() ? new Failover(session).obstacle() : Optional.empty();
     }
 
     @Override

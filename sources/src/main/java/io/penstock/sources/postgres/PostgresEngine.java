@@ -58,10 +58,12 @@ public final class PostgresEngine implements SourceEngine {
                 slot.requireFreeToCreate(restart);
                 slot.drop();
                 // The slot decodes with the catalog of its own time, so the publication must be the older.
-                new Publication(session, objectName).ensure(scope);
-                String notes = CatalogWatch.firstNotes(session, scope, objectName);
+                String notes = new Publication(session, objectName).ensure(scope);
                 long lsn = slot.create();
-                awaitOlderTransactions(session);
+                // A standby decodes only what it has applied.
+                if (!Standby.is(session)) {
+                    awaitOlderTransactions(session);
+                }
                 TableColumns.requireAsPlanned(session, scope);
                 return new LogStart(PostgresPosition.now(session).at(lsn).text(), notes);
             });

@@ -10,6 +10,7 @@ import io.penstock.sources.engine.LogStart;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a slot, and watches the catalog beside it. */
 final class PostgresLogReader implements LogReader, ReplicationStream.Receiver {
@@ -18,6 +19,7 @@ final class PostgresLogReader implements LogReader, ReplicationStream.Receiver {
 
     private final Session session;
     private final ReplicationStream stream;
+    private final PostgresPosition openedAt;
     private final LogClock clock;
     private final HistoryCheck history;
     private final CatalogWatch catalog;
@@ -32,13 +34,15 @@ final class PostgresLogReader implements LogReader, ReplicationStream.Receiver {
         this.clock = new LogClock(session);
         PostgresPosition server = PostgresPosition.now(session);
         PostgresPosition from = PostgresPosition.parse(start.position());
+        this.openedAt = from;
         this.history = new HistoryCheck(session.endpoint(), stream.switchPoints(server.timeline()));
         history.expect(from, server);
 
         Slot slot = new Slot(session, name);
         slot.requireHolds(from.lsn());
-        this.catalog = new CatalogWatch(session, scope, name, start.notes());
-        if (!stream.start(name)) {
+        Publication publication = new Publication(session, name);
+        this.catalog = new CatalogWatch(session, scope, publication, start.notes());
+        if (!stream.start(name, publication.name(), slot.failoverToSet())) {
             throw slot.inUse();
         }
         // Again, now that nobody else can move it.
@@ -116,6 +120,12 @@ final class PostgresLogReader implements LogReader, ReplicationStream.Receiver {
     @Override
     public void requireKnown(Position position) {
         history.expect((PostgresPosition) position, (PostgresPosition) now());
+    }
+
+    @Override
+    public void requireReadsKept(@Nullable Position horizon) {
+        // A copy's reads can be as late as the very end of the timeline that it began on.
+        history.requireNotForkedBefore(horizon == null ? openedAt.at(Long.MAX_VALUE) : (PostgresPosition) horizon);
     }
 
     @Override

@@ -23,11 +23,21 @@ record PostgresPosition(
     private static final Pattern TEXT =
             Pattern.compile("postgres-v1:(-?\\d{1,20}):(\\d{1,9}):" + LSN + "(?::" + LSN + "@(\\d{1,18}))?");
 
-    // The insert position, because an asynchronous commit is visible before it is written.
+    /** A standby can change timeline under an open stream, so what was read there names none. */
+    static final int ANY_TIMELINE = 0;
+
+    // The insert position, because an asynchronous commit is visible before it is written. On a standby, a commit is
+    // visible just before the replay position passes it; so unless there is nothing to replay, one more record counts.
     private static final String NOW = """
-            SELECT system_identifier, ('x' || left(pg_walfile_name(lsn), 8))::bit(32)::int, lsn
-            FROM pg_control_system(), pg_current_wal_insert_lsn() AS lsn
+            SELECT system_identifier, CASE WHEN standby THEN 0 ELSE ('x' || left(pg_walfile_name(lsn), 8))::bit(32)::int END, lsn
+            FROM pg_control_system(), pg_is_in_recovery() AS standby, pg_last_wal_replay_lsn() AS replayed,
+              LATERAL (SELECT CASE WHEN NOT standby THEN pg_current_wal_insert_lsn()
+                WHEN pg_last_wal_receive_lsn() = replayed THEN replayed ELSE replayed + 1 END AS lsn OFFSET 0) AS head
             """;
+
+    /** In SQL, the end of the log that a stream can have. */
+    static final String READABLE_END =
+            "CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn() ELSE pg_current_wal_flush_lsn() END";
 
     static PostgresPosition parse(String text) {
         Matcher parts = TEXT.matcher(text);

@@ -10,6 +10,7 @@ import io.penstock.sources.engine.SnapshotLookup;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** Reads rows back from Postgres. */
@@ -20,8 +21,12 @@ final class PostgresRowLookup extends SnapshotLookup {
             ROLLBACK TO SAVEPOINT unlocked
             """;
 
+    private static final String REPLAYED =
+            "SELECT CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn()::text ELSE '' END";
+
     private final Session session;
     private final Map<TablePlan, String> queries = new HashMap<>();
+    private boolean mayBeStandby = true;
 
     PostgresRowLookup(Session session) {
         super(session);
@@ -30,11 +35,17 @@ final class PostgresRowLookup extends SnapshotLookup {
 
     @Override
     protected View openSnapshot(Transaction wanted) throws SQLException {
+        // A standby's snapshot does not list the transactions that are still open, but it sees all that was replayed
+        // before.
+        String replayed = mayBeStandby ? session.text(REPLAYED) : "";
+        mayBeStandby = !replayed.isEmpty();
         Snapshot snapshot = Snapshot.parse(session.text(
                 "BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT pg_current_snapshot(); SAVEPOINT unlocked"));
-        return new View(
-                transaction -> snapshot.sees(PostgresPosition.xidOf(transaction)),
-                PostgresPosition.now(session).text());
+        PostgresPosition now = PostgresPosition.now(session);
+        Predicate<Transaction> sees = mayBeStandby
+                ? now.at(PostgresPosition.parseLsn(replayed))::contains
+                : transaction -> snapshot.sees(PostgresPosition.xidOf(transaction));
+        return new View(sees, now.text());
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.penstock.sources.postgres;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
@@ -9,66 +10,89 @@ import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
+import io.penstock.sources.postgres.CatalogFacts.Kind;
+import io.penstock.sources.postgres.CatalogFacts.Subject;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
 
 /**
- * The pipeline's publication. It has no row filter or column list, since those can make the application's own
- * updates fail. Partitions publish under their own names: through the root, a partition's TRUNCATE is never sent.
+ * The pipeline's publication. Ours has no row filter or column list, since those can make the application's own updates
+ * fail, and its partitions publish under their own names: through the root, a partition's TRUNCATE is never sent. One that
+ * the tables' owner made may have more tables, must hide nothing of ours, and is never changed.
  */
 final class Publication {
     private static final String COMMENT = "Made by Penstock, which stops if it is changed.";
     private static final int FIRST_VERSION_WITH_GENERATED_COLUMNS = 18;
+    private static final int MAX_NAME_BYTES = 63;
 
-    // Through JSON, because older servers lack some of these columns.
-    private static final String FLAW = """
-            WITH wanted AS (
-                SELECT c.oid FROM unnest(?::text[], ?::text[]) AS t(schema, name)
-                JOIN pg_namespace n ON n.nspname = t.schema JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = t.name)
-            SELECT CASE
-                WHEN NOT (pubinsert AND pubupdate AND pubdelete AND pubtruncate) THEN 'leaves out some kinds of change'
-                WHEN pubviaroot THEN 'publishes partitions through their root'
-                WHEN EXISTS (SELECT FROM pg_publication_rel r WHERE prpubid = p.oid
-                             AND coalesce(to_jsonb(r) ->> 'prqual', to_jsonb(r) ->> 'prattrs') IS NOT NULL)
-                    THEN 'has a row filter or a column list'
-                WHEN puballtables
-                    OR ARRAY(SELECT prrelid FROM pg_publication_rel WHERE prpubid = p.oid ORDER BY 1) <> ARRAY(SELECT oid FROM wanted ORDER BY 1)
-                    THEN 'does not list exactly the pipeline''s tables'
-                ELSE '' END,
-                obj_description(p.oid, 'pg_publication') IS NOT DISTINCT FROM ?, pg_has_role(pubowner, 'USAGE')
+    private static final String FIND = """
+            SELECT pubinsert AND pubupdate AND pubdelete AND pubtruncate,
+              (SELECT count(*) FROM pg_publication_rel WHERE prpubid = p.oid),
+              obj_description(p.oid, 'pg_publication') IS NOT DISTINCT FROM ?, pg_has_role(pubowner, 'USAGE') AND NOT pg_is_in_recovery()
             FROM pg_publication p WHERE pubname = ?
             """;
 
-    /** @param flaw empty if it serves the scope */
-    private record Existing(String flaw, boolean madeByUs, boolean owned) {}
+    private record Existing(boolean everyKindOfChange, long listed, boolean ours, boolean mayDrop) {}
 
     private final Session session;
+    private final String ownName;
     private final String name;
 
-    Publication(Session session, String name) {
+    /** Its own name counts unless the URL gives another. */
+    Publication(Session session, String ownName) {
+        String given = session.endpoint().parameters().get("publication");
+        if (given != null && (given.isEmpty() || given.getBytes(UTF_8).length > MAX_NAME_BYTES)) {
+            throw new PenstockException(
+                    ErrorCode.BAD_PIPELINE_FILE,
+                    "Cannot read the source's publication. Give its name, of 1 to %d bytes.".formatted(MAX_NAME_BYTES));
+        }
         this.session = session;
-        this.name = name;
+        this.ownName = ownName;
+        this.name = given == null ? ownName : given;
+    }
+
+    String name() {
+        return name;
+    }
+
+    /** Only another's may have changes to tables that are not the pipeline's. */
+    boolean isOurs() throws SQLException {
+        return find().filter(Existing::ours).isPresent();
     }
 
     /** Refuses what {@link #ensure} could not do. Returns whether it would create the publication. */
     boolean check(Scope scope) throws SQLException {
-        Optional<Existing> existing = find(scope.tables());
-        if (existing.isPresent() && existing.get().flaw().isEmpty()) {
-            return false;
-        }
-        if (existing.isPresent()
-                && !(existing.get().madeByUs() && existing.get().owned())) {
+        Existing existing = find().orElse(null);
+        if (existing != null) {
+            Optional<PenstockException> flaw = flaw(existing, scope);
+            if (flaw.isEmpty()) {
+                return false;
+            } else if (!(existing.ours() && existing.mayDrop())) {
+                throw flaw.get();
+            }
+        } else if (!name.equals(ownName)) {
             throw PenstockException.fixable(
                     ErrorCode.PUBLICATION_MISMATCH,
-                    "Cannot use the publication %s: it %s. Its owner must make it again."
-                            .formatted(name, existing.get().flaw()),
-                    "DROP PUBLICATION %s; %s".formatted(name, createSql(scope)));
+                    "Cannot use the publication %s: %s has none of exactly that name. Correct the name, or have the tables' owner make it."
+                            .formatted(name, session.endpoint()),
+                    createSql(name, scope));
+        }
+        if (Standby.is(session)) {
+            throw PenstockException.fixable(
+                    ErrorCode.PUBLICATION_MISMATCH,
+                    "Cannot create the publication %s: %s is a standby. The tables' owner must make it beforehand, on the primary."
+                            .formatted(name, session.endpoint()),
+                    createSql(name, scope));
         }
         if (!session.holds("SELECT has_database_privilege(current_database(), 'CREATE')")) {
             throw cannotCreate(scope, "lacks CREATE on the database");
         }
-        for (TablePlan table : scope.tables()) {
+        for (TablePlan table : published(scope)) {
             if (!session.holds(
                     "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = ?::regclass",
                     PostgresSql.quote(table.name()))) {
@@ -78,36 +102,97 @@ final class Publication {
         return true;
     }
 
-    void ensure(Scope scope) throws SQLException {
+    /** Returns the first notes on the catalog, from which on every change to the publication is noticed. */
+    String ensure(Scope scope) throws SQLException {
         if (check(scope)) {
             session.execute("DROP PUBLICATION IF EXISTS %1$s; %2$s COMMENT ON PUBLICATION %1$s IS %3$s"
-                    .formatted(name, createSql(scope), PostgresSql.literal(COMMENT)));
+                    .formatted(name, createSql(name, scope), PostgresSql.literal(COMMENT)));
         }
+        String notes = CatalogWatch.firstNotes(session, scope, name);
+        // Its owner may have changed it between the check and the notes.
+        if (check(scope)) {
+            throw new PenstockException(
+                    ErrorCode.UNREACHABLE,
+                    "Cannot start yet: the publication %s was changed just now. Run again.".formatted(name));
+        }
+        return notes;
     }
 
     /** Says what it did, if there was a publication. */
     Optional<String> drop() throws SQLException {
-        Optional<Existing> existing = find(List.of());
-        if (existing.isEmpty()) {
+        Existing existing = find().orElse(null);
+        if (existing == null) {
             return Optional.empty();
-        }
-        if (!existing.get().owned()) {
+        } else if (!existing.ours()) {
+            return Optional.of("Left the publication %s, which this pipeline did not make.".formatted(name));
+        } else if (!existing.mayDrop()) {
             return Optional.of(
-                    "Left the publication %1$s, which another role owns. Its owner can run: DROP PUBLICATION %1$s;"
+                    "Left the publication %1$s, which this role cannot drop here. Its owner can run, on the primary: DROP PUBLICATION %1$s;"
                             .formatted(name));
         }
         session.execute("DROP PUBLICATION " + name);
         return Optional.of("Dropped the publication " + name + ".");
     }
 
-    private Optional<Existing> find(List<TablePlan> tables) throws SQLException {
+    private Optional<Existing> find() throws SQLException {
         return session.queryFirst(
-                FLAW,
-                row -> new Existing(row.getString(1), row.getBoolean(2), row.getBoolean(3)),
-                tables.stream().map(table -> table.name().schema()).toArray(String[]::new),
-                tables.stream().map(table -> table.name().name()).toArray(String[]::new),
+                FIND,
+                row -> new Existing(
+                        row.getBoolean(1),
+                        row.getLong(2),
+                        row.getBoolean(3) && name.equals(ownName),
+                        row.getBoolean(4)),
                 COMMENT,
                 name);
+    }
+
+    private Optional<PenstockException> flaw(Existing existing, Scope scope) throws SQLException {
+        if (!existing.everyKindOfChange()) {
+            return Optional.of(unfit(scope, "leaves out some kinds of change"));
+        }
+        SortedMap<Subject, String> facts = CatalogFacts.read(session, scope, name, Map.of());
+        Set<Long> covered = new HashSet<>();
+        for (Map.Entry<Subject, String> fact : facts.entrySet()) {
+            if (fact.getKey().kind() == Kind.WITHHELD) {
+                return Optional.of(unfit(
+                        scope,
+                        fact.getValue() + " "
+                                + scope.table(fact.getKey().table()).name()));
+            } else if (fact.getKey().kind() == Kind.PUBLISHED) {
+                covered.add(fact.getKey().table());
+            }
+        }
+        List<TablePlan> missing = published(scope).stream()
+                .filter(table -> !covered.contains(table.id()))
+                .toList();
+        if (!missing.isEmpty()) {
+            return Optional.of(PenstockException.fixable(
+                    ErrorCode.PUBLICATION_MISMATCH,
+                    "Cannot use the publication %s: it lacks %s%s. Its owner can add what is missing."
+                            .formatted(
+                                    name,
+                                    missing.get(0).name(),
+                                    missing.size() > 1 ? " and %d more".formatted(missing.size() - 1) : ""),
+                    "ALTER PUBLICATION %s ADD TABLE %s;".formatted(sqlName(name), listed(missing))));
+        }
+        return existing.ours() && existing.listed() != published(scope).size()
+                ? Optional.of(unfit(scope, "does not list exactly the pipeline's tables"))
+                : Optional.empty();
+    }
+
+    /** One with a name of its own may have other subscribers, so the remedy leaves it as it is. */
+    private PenstockException unfit(Scope scope, String evidence) throws SQLException {
+        boolean another = !name.equals(ownName);
+        return PenstockException.fixable(
+                ErrorCode.PUBLICATION_MISMATCH,
+                "Cannot use the publication %s: it %s. %s"
+                        .formatted(
+                                name,
+                                evidence,
+                                another
+                                        ? "Take its name out of the pipeline file, and have the tables' owner make another."
+                                        : "Its owner must make it again."),
+                (another ? "" : "DROP PUBLICATION %s; ".formatted(name)) + createSql(ownName, scope));
     }
 
     private PenstockException cannotCreate(Scope scope, String evidence) throws SQLException {
@@ -115,19 +200,31 @@ final class Publication {
                 ErrorCode.MISSING_GRANT,
                 "Cannot create the publication %s: the role %s %s. The tables' owner can make it beforehand."
                         .formatted(name, session.endpoint().user(), evidence),
-                createSql(scope));
+                createSql(name, scope));
     }
 
-    private String createSql(Scope scope) throws SQLException {
+    private String createSql(String newName, Scope scope) throws SQLException {
         // From 18 on, updates of a table with a generated column and a full identity fail unless that column is
         // published.
         boolean generated = PostgresConnector.majorVersion(session) >= FIRST_VERSION_WITH_GENERATED_COLUMNS;
-        return "CREATE PUBLICATION %s FOR TABLE %s%s;"
+        return "CREATE PUBLICATION %s%s%s;"
                 .formatted(
-                        name,
-                        scope.tables().stream()
-                                .map(table -> "ONLY " + PostgresSql.quote(table.name()))
-                                .collect(joining(", ")),
+                        sqlName(newName),
+                        published(scope).isEmpty() ? "" : " FOR TABLE " + listed(published(scope)),
                         generated ? " WITH (publish_generated_columns = stored)" : "");
+    }
+
+    private String sqlName(String any) {
+        return any.equals(ownName) ? any : PostgresSql.quote(any);
+    }
+
+    private static List<TablePlan> published(Scope scope) {
+        return scope.tables();
+    }
+
+    private static String listed(List<TablePlan> tables) {
+        return tables.stream()
+                .map(table -> "ONLY " + PostgresSql.quote(table.name()))
+                .collect(joining(", "));
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresConnector;
 import io.penstock.dialects.postgres.PostgresErrors;
+import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.model.Deadline;
 import io.penstock.model.Endpoint;
 import java.nio.ByteBuffer;
@@ -66,7 +67,7 @@ final class ReplicationStream implements AutoCloseable {
 
     /** The LSN at which each earlier timeline was left. */
     Map<Integer, Long> switchPoints(int timeline) throws SQLException {
-        if (timeline == 1) {
+        if (timeline <= 1) {
             return Map.of();
         }
         return session.queryOne("TIMELINE_HISTORY " + timeline, row -> row.getString(2))
@@ -77,14 +78,22 @@ final class ReplicationStream implements AutoCloseable {
                         fields -> Integer.valueOf(fields[0]), fields -> PostgresPosition.parseLsn(fields[1])));
     }
 
-    /** Streams from where the slot stands. Returns false if someone else keeps it. */
-    boolean start(String name) throws SQLException {
+    /**
+     * Streams from where the slot stands. Returns false if someone else keeps it.
+     *
+     * @param failover what the slot is to be from now on; null to leave it
+     */
+    boolean start(String slot, String publication, @Nullable Boolean failover) throws SQLException {
         session.execute(BOUND_TIMEOUT);
-        String command =
-                "START_REPLICATION SLOT %1$s LOGICAL 0/0 (proto_version '1', publication_names '%1$s')".formatted(name);
+        // This grammar has no other escapes, and the name is folded to lower case unless it is in double quotes.
+        String command = "START_REPLICATION SLOT %s LOGICAL 0/0 (proto_version '1', publication_names '%s')"
+                .formatted(slot, PostgresSql.quote(publication).replace("'", "''"));
         Deadline deadline = Deadline.after(SLOT_WAIT);
         do {
             try {
+                if (failover != null) {
+                    session.execute("ALTER_REPLICATION_SLOT %s (FAILOVER %s)".formatted(slot, failover));
+                }
                 copy = session.connection()
                         .unwrap(PGConnection.class)
                         .getCopyAPI()

@@ -6,6 +6,7 @@ import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -14,24 +15,49 @@ final class Slot {
     /** A server notices a client that has gone only a little later. */
     private static final Duration RELEASE_WAIT = Duration.ofSeconds(5);
 
+    // Through JSON, because older servers lack some of these columns.
     private static final String STATE = """
             SELECT coalesce(database = current_database() AND plugin = 'pgoutput', false), active_pid, confirmed_flush_lsn,
-                   wal_status = 'lost' OR to_jsonb(s) ->> 'invalidation_reason' IS NOT NULL,
-                   (pg_current_wal_lsn() - restart_lsn)::bigint, safe_wal_size
-            FROM pg_replication_slots s WHERE slot_name = ?
-            """;
+                   coalesce(j ->> 'invalidation_reason',
+                     CASE WHEN j ->> 'conflicting' = 'true' THEN 'conflict' WHEN wal_status = 'lost' THEN 'wal_removed' END),
+                   (%s - restart_lsn)::bigint, safe_wal_size, j ->> 'failover' = 'true', j ->> 'synced' = 'true' AND pg_is_in_recovery()
+            FROM pg_replication_slots s, to_jsonb(s) AS j WHERE slot_name = ?
+            """.formatted(PostgresPosition.READABLE_END);
+
+    private static final Map<String, String> INVALIDATIONS = Map.of(
+            "wal_removed", "its log is gone (see max_slot_wal_keep_size)",
+            "rows_removed",
+                    "the primary has vacuumed catalog rows that it needs (see hot_standby_feedback and primary_slot_name)",
+            "wal_level_insufficient", "the primary's wal_level is no longer logical",
+            "idle_timeout", "was unused for too long (see idle_replication_slot_timeout)",
+            "conflict",
+                    "conflicts with recovery (see hot_standby_feedback, primary_slot_name and the primary's wal_level)");
 
     /**
      * @param ours whether it is a pgoutput slot of this database
      * @param confirmedLsn null while it is being created
+     * @param invalidation the server's word for why it is of no more use
+     * @param awaitsPromotion whether it is a standby's copy of a failover slot
      */
     record State(
             boolean ours,
             @Nullable Integer activePid,
             @Nullable String confirmedLsn,
-            boolean invalidated,
+            @Nullable String invalidation,
             @Nullable Long retainedBytes,
-            @Nullable Long headroomBytes) {}
+            @Nullable Long headroomBytes,
+            boolean failover,
+            boolean awaitsPromotion) {
+
+        /** Null while it is of use. */
+        @Nullable
+        String loss() {
+            return invalidation == null
+                    ? null
+                    : "was invalidated, and "
+                            + INVALIDATIONS.getOrDefault(invalidation, "the reason is " + invalidation);
+        }
+    }
 
     private final Session session;
     private final String name;
@@ -48,22 +74,34 @@ final class Slot {
                         row.getBoolean(1),
                         row.getObject(2, Integer.class),
                         row.getString(3),
-                        row.getBoolean(4),
+                        row.getString(4),
                         row.getObject(5, Long.class),
-                        row.getObject(6, Long.class)),
+                        row.getObject(6, Long.class),
+                        row.getBoolean(7),
+                        row.getBoolean(8)),
                 name);
     }
 
     /** Waits until the transactions that are writing now have ended. Returns where the slot starts. */
     long create() throws SQLException {
-        return PostgresPosition.parseLsn(
-                session.text("SELECT lsn FROM pg_create_logical_replication_slot(?, 'pgoutput')", name));
+        return PostgresPosition.parseLsn(session.text(
+                "SELECT lsn FROM pg_create_logical_replication_slot(?, 'pgoutput'%s)"
+                        .formatted(new Failover(session).isWanted() ? ", failover => true" : ""),
+                name));
+    }
+
+    /** Null if the slot is a failover slot just where it should be. An older release made none. */
+    @Nullable
+    Boolean failoverToSet() throws SQLException {
+        Failover failover = new Failover(session);
+        boolean wanted = failover.isWanted();
+        return failover.isPossible() && requireUsable().failover() != wanted ? wanted : null;
     }
 
     /** Returns whether there was one to drop. */
     boolean drop() throws SQLException {
         Optional<State> state = state();
-        if (state.isEmpty() || !state.get().ours()) {
+        if (state.isEmpty() || !state.get().ours() || state.get().awaitsPromotion()) {
             return false;
         }
         // A start that was killed while it waited for older transactions leaves its backend waiting on.
@@ -80,7 +118,7 @@ final class Slot {
         if (state.isEmpty()) {
             return;
         }
-        if (!restart || !state.get().ours()) {
+        if (!restart || !state.get().ours() || state.get().awaitsPromotion()) {
             throw new PenstockException(
                     ErrorCode.NAME_IN_USE,
                     ("Cannot start: the slot %1$s exists on %2$s, and this job has no record of it, so it may be another's."
@@ -94,8 +132,14 @@ final class Slot {
 
     State requireUsable() throws SQLException {
         State state = state().filter(State::ours).orElseThrow(() -> lost("no longer exists"));
-        if (state.invalidated()) {
-            throw lost("was invalidated, and its log is gone (see max_slot_wal_keep_size)");
+        String loss = state.loss();
+        if (loss != null) {
+            throw lost(loss);
+        } else if (state.awaitsPromotion()) {
+            throw new PenstockException(
+                    ErrorCode.UNREACHABLE,
+                    "Cannot use the slot %s on %s yet: it is a standby's copy of the primary's. Promote the standby, or point the source at the primary."
+                            .formatted(name, session.endpoint()));
         }
         return state;
     }

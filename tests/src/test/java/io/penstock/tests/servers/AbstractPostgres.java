@@ -49,6 +49,31 @@ abstract class AbstractPostgres extends AbstractServer implements PostgresServer
         writeCertificate();
         write(data() + "/pg_hba.conf", "host all all all scram-sha-256\nhost replication all all scram-sha-256\n");
 
+        configure(overrides);
+    }
+
+    @Override
+    public final synchronized void becomeStandbyOf(PostgresServer primary, Map<String, String> settings) {
+        stop();
+        run("/bin/rm", "-rf", data());
+        run(
+                "pg_basebackup",
+                "-D",
+                data(),
+                "-d",
+                primary.url("postgres"),
+                "-R",
+                "-C",
+                "-S",
+                "standby",
+                "--checkpoint=fast",
+                "--no-sync");
+        sharePasswordOf((AbstractServer) primary);
+        configure(settings);
+        start();
+    }
+
+    private void configure(Map<String, String> overrides) {
         Map<String, String> settings = new TreeMap<>(DEFAULT_SETTINGS);
         settings.putAll(overrides);
         settings.put("listen_addresses", listenAddress());

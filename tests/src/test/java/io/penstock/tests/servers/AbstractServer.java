@@ -16,7 +16,7 @@ abstract class AbstractServer {
     private final Path folder;
     private final String scheme;
     private final String superuser;
-    private final String password = UUID.randomUUID().toString();
+    private volatile String password = UUID.randomUUID().toString();
     private final AtomicInteger databaseCount = new AtomicInteger();
     private final int port = Ports.pick();
     private boolean closed;
@@ -109,6 +109,11 @@ abstract class AbstractServer {
 
     final String password() {
         return password;
+    }
+
+    /** For a server that has been given the other's accounts. */
+    final void sharePasswordOf(AbstractServer other) {
+        password = other.password;
     }
 
     final String address(String database) {

@@ -2,6 +2,7 @@ package io.penstock.tests.servers;
 
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.util.Map;
 
 /** A real Postgres on loopback. It accepts TLS and plain connections, and authenticates all of them with SCRAM. */
 public interface PostgresServer extends AutoCloseable {
@@ -38,6 +39,9 @@ public interface PostgresServer extends AutoCloseable {
 
     /** Crashes the server, and starts it again from the files of the snapshot. */
     void restoreDiskSnapshot();
+
+    /** Replaces all that it has with a copy of the primary, and follows that through a slot called standby. */
+    void becomeStandbyOf(PostgresServer primary, Map<String, String> settings);
 
     /** Starts a client such as pgbench or psql as this server's superuser, with stderr merged into stdout. */
     Process client(String program, String... args);

@@ -30,6 +30,16 @@ public final class PostgresDatabase implements TestDatabase {
         execute("ALTER DATABASE %s SET TimeZone = '%s'".formatted(name, timeZone));
     }
 
+    private PostgresDatabase(PostgresServer server, String name) {
+        this.server = server;
+        this.name = name;
+    }
+
+    /** The same database, as a standby has it. */
+    public PostgresDatabase on(PostgresServer standby) {
+        return new PostgresDatabase(standby, name);
+    }
+
     public static PostgresDatabase source(PostgresServer server) {
         return new PostgresDatabase(server, "source", "Asia/Kathmandu");
     }

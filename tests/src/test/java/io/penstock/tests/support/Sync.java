@@ -51,6 +51,7 @@ public final class Sync implements AutoCloseable {
     private final Map<String, Object> tables = new LinkedHashMap<>();
     private final Map<String, Object> flink = new LinkedHashMap<>(Map.of("execution.checkpointing.interval", "500 ms"));
     private final List<PenstockException> retries = new CopyOnWriteArrayList<>();
+    private final Map<String, Object> sourceSettings = new LinkedHashMap<>();
     private final Map<String, Object> targetSettings = new LinkedHashMap<>();
     private final Map<String, Object> backup = new LinkedHashMap<>();
     private String sourceUrl;
@@ -99,6 +100,11 @@ public final class Sync implements AutoCloseable {
 
     public Sync flink(String key, Object value) {
         flink.put(key, value);
+        return this;
+    }
+
+    public Sync onSource(String key, Object value) {
+        sourceSettings.put(key, value);
         return this;
     }
 
@@ -157,9 +163,10 @@ public final class Sync implements AutoCloseable {
     /** Writes the pipeline file, as JSON, and returns its path. */
     public Path file() {
         source.announceTables();
+        sourceSettings.put("url", sourceUrl);
         targetSettings.put("url", targetUrl);
-        Map<String, Object> keys = new LinkedHashMap<>(
-                Map.of("name", name, "source", Map.of("url", sourceUrl), "tables", tables, "flink", flink));
+        Map<String, Object> keys =
+                new LinkedHashMap<>(Map.of("name", name, "source", sourceSettings, "tables", tables, "flink", flink));
         if (targetUrl != null) {
             keys.put("target", targetSettings);
         }

@@ -19,6 +19,8 @@
     <module>sinks</module>
     <module>job</module>
     <module>release</module>
+    <module>sources/flink-cdc</module>
+    <module>examples/kafka</module>
     <module>tests</module>
   </modules>
 

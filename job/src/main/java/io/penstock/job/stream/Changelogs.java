@@ -69,13 +69,13 @@ public final class Changelogs {
                 "source");
     }
 
-    private static DataStream<ScopedChange> emit(
+    public static DataStream<ScopedChange> emit(
             DataStream<Element> writes, Scope scope, Position.Format positions, Naming naming) {
         return naming.identify(
                 writes.flatMap(new ChangeEmitter(scope, positions), CHANGES).name("Changes"), "changes");
     }
 
-    private static void requireSettings(StreamExecutionEnvironment environment) {
+    public static void requireSettings(StreamExecutionEnvironment environment) {
         CheckpointConfig checkpoints = environment.getCheckpointConfig();
         String midTransaction = "a checkpoint could then fall inside a source transaction. ";
         refuseIf(

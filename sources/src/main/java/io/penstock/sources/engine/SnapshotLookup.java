@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads rows back. One snapshot serves every transaction that it sees, so that the horizon moves as seldom as it can. */
 public abstract class SnapshotLookup implements RowLookup {
+    /** For a row that a query has seen: every snapshot will do. */
+    public static final Transaction NO_TRANSACTION = new Transaction(new byte[0], 0, 0, 0);
+
     private static final Duration VISIBILITY_WAIT = Duration.ofMinutes(5);
     // An open snapshot keeps the source from clearing old row versions away.
     private static final long MAX_IDLE_NANOS = TimeUnit.SECONDS.toNanos(3);
@@ -94,12 +97,16 @@ public abstract class SnapshotLookup implements RowLookup {
 
     /** Null if even a new snapshot does not see it: a commit is streamed before it is visible. */
     private @Nullable View viewThatSees(Transaction transaction) throws SQLException {
-        if (view == null || !view.sees().test(transaction)) {
+        if (view == null || !sees(view, transaction)) {
             release();
             view = openSnapshot(transaction);
             openedNanos = System.nanoTime();
         }
-        return view.sees().test(transaction) ? view : null;
+        return sees(view, transaction) ? view : null;
+    }
+
+    private static boolean sees(View view, Transaction transaction) {
+        return transaction.mark().length == 0 || view.sees().test(transaction);
     }
 
     private void release() throws SQLException {

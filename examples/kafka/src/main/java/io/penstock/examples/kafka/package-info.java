@@ -1,0 +1,5 @@
+/** An example of the DataStream API. */
+@NullMarked
+package io.penstock.examples.kafka;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,69 @@
+package io.penstock.flinkcdc;
+
+import io.penstock.model.table.Row;
+import java.math.BigDecimal;
+import java.util.function.Predicate;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
+
+/** Turns Debezium's value of one column into the source's own text, where that is certain. Any other cell is absent, and so read back. */
+record ColumnReader(Trust trust, Printer printer) {
+    static final ColumnReader NEVER = new ColumnReader(Trust.VALUES, (schema, value) -> null);
+
+    /** How much of what Debezium says of a type can be believed. */
+    enum Trust {
+        /** NULL too. Only such a column can be in a key. */
+        FULL,
+        /** Debezium also gives NULL for a value that it cannot convert. */
+        VALUES,
+        /** And its copy goes through the JVM's calendar and time zone. */
+        LOGGED_VALUES
+    }
+
+    @FunctionalInterface
+    interface Printer {
+        /** Null unless the text is certain. */
+        @Nullable
+        String print(Schema schema, Object value);
+    }
+
+    byte[] read(Struct row, String column, boolean copied) {
+        Field field = row.schema().field(column);
+        if (field == null || (copied && trust == Trust.LOGGED_VALUES)) {
+            return Row.ABSENT;
+        }
+        // A plain get would give the column's default in place of NULL.
+        Object value = row.getWithoutDefault(column);
+        if (value == null) {
+            return trust == Trust.FULL ? Row.NULL : Row.ABSENT;
+        }
+        String text = printer.print(field.schema(), value);
+        return text == null ? Row.ABSENT : Row.cellOf(text);
+    }
+
+    /** Debezium gives a negative number for an unsigned one that it takes for signed. */
+    static ColumnReader integers(boolean unsigned) {
+        return new ColumnReader(Trust.FULL, (schema, value) -> {
+            boolean whole = value instanceof Short
+                    || value instanceof Integer
+                    || value instanceof Long
+                    || (value instanceof BigDecimal decimal && decimal.scale() == 0);
+            return whole && !(unsigned && ((Number) value).doubleValue() < 0) ? value.toString() : null;
+        });
+    }
+
+    static ColumnReader decimals(Trust trust, int scale) {
+        return new ColumnReader(
+                trust,
+                (schema, value) -> value instanceof BigDecimal decimal && decimal.scale() == scale
+                        ? decimal.toPlainString()
+                        : null);
+    }
+
+    static ColumnReader strings(Trust trust, Predicate<String> certain) {
+        return new ColumnReader(
+                trust, (schema, value) -> value instanceof String text && certain.test(text) ? text : null);
+    }
+}

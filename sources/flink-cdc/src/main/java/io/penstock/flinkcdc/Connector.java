@@ -1,0 +1,57 @@
+package io.penstock.flinkcdc;
+
+import io.penstock.model.Endpoint;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.kafka.connect.data.Struct;
+
+/** What differs between Flink CDC's connectors. A job needs the classes of its own connector alone. */
+interface Connector extends Serializable {
+    static Connector of(Endpoint endpoint) {
+        return switch (endpoint.engine()) {
+            case "postgres" -> new PostgresCdc(endpoint.database());
+            case "mysql" -> MysqlCdc.of(endpoint);
+            default -> throw unserved(endpoint);
+        };
+    }
+
+    static PenstockException unserved(Endpoint endpoint) {
+        return new PenstockException(
+                ErrorCode.BAD_OPTION,
+                "Cannot follow %s through Flink CDC: only MySQL and Postgres are served. Use PenstockSource."
+                        .formatted(endpoint));
+    }
+
+    Map<String, String> requiredProperties();
+
+    /** Refuses a table whose changes the connector would not give. */
+    default void checkTable(Endpoint endpoint, TablePlan table) {}
+
+    /** Refuses settings under which a row would be lost or changed. */
+    void checkSource(Source<CdcEvent, ?, ?> source, Scope scope);
+
+    ColumnReader readerOf(Column column);
+
+    /** One spelling for all the names that mean this table. */
+    TableName canonical(TableName table);
+
+    /** From the {@code source} block of a record. */
+    TableName tableOf(Struct source);
+
+    /** From the {@code source} block of a record of the log. */
+    TableEvent.Origin originOf(Struct source);
+
+    /** For a record that is no row's: the table that it truncates. It refuses DDL that cannot be followed. */
+    default Optional<TableName> truncatedBy(Struct record, Scope scope) throws IOException {
+        return Optional.empty();
+    }
+}

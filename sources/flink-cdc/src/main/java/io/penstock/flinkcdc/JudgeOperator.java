@@ -1,0 +1,168 @@
+package io.penstock.flinkcdc;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.model.PenstockException;
+import io.penstock.model.RowLookup;
+import io.penstock.model.stream.Element;
+import io.penstock.model.stream.Element.Change;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.Scope;
+import io.penstock.sources.engine.SnapshotLookup;
+import io.penstock.sources.engine.SourceEngine;
+import io.penstock.sources.judge.Judge;
+import io.penstock.sources.judge.RowChange;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Judges a connector's events in batches. A batch ends when it is full, after a few milliseconds, and before every checkpoint barrier. */
+final class JudgeOperator extends AbstractStreamOperator<Element>
+        implements OneInputStreamOperator<CdcEvent, Element>, BoundedOneInput {
+    private static final long serialVersionUID = 1L;
+    private static final int MAX_BATCH_EVENTS = 2048;
+    private static final long MAX_BATCH_BYTES = 4L << 20;
+    private static final long LINGER_MILLIS = 10;
+    /** An idle job must still give up the snapshots of its read-backs; the scope function does so at a marker. */
+    private static final long TIDY_MILLIS = 1000;
+
+    private final SourceEngine engine;
+    private final Scope scope;
+    private transient JudgeState state;
+    private transient Judge judge;
+    private transient LogNumbering log;
+    private transient Counter readBacks;
+    private transient List<Waiting> batch;
+    private transient long batchBytes;
+    private transient @Nullable RowLookup lookup;
+
+    private record Waiting(RowChange change, TableEvent.@Nullable Origin origin) {}
+
+    JudgeOperator(SourceEngine engine, Scope scope) {
+        this.engine = engine;
+        this.scope = scope;
+    }
+
+    @Override
+    public void initializeState(StateInitializationContext context) throws Exception {
+        super.initializeState(context);
+        try {
+            state = new JudgeState(context.getOperatorStateStore(), scope);
+        } catch (PenstockException e) {
+            throw new SuppressRestartsException(e);
+        }
+    }
+
+    @Override
+    public void open() throws Exception {
+        super.open();
+        MetricGroup group = getMetricGroup().addGroup("penstock");
+        judge = new Judge(engine::openOracle, group.counter("judgeQuestions")::inc);
+        readBacks = group.counter("readBacks");
+        log = new LogNumbering(state, this::emit);
+        batch = new ArrayList<>();
+        getProcessingTimeService().scheduleWithFixedDelay(now -> tidy(), TIDY_MILLIS, TIDY_MILLIS);
+    }
+
+    @Override
+    public void processElement(StreamRecord<CdcEvent> record) {
+        TableEvent event = (TableEvent) record.getValue();
+        if (event.isTruncate()) {
+            flush();
+            log.truncate(event.table(), requireNonNull(event.origin()));
+            return;
+        }
+        if (batch.isEmpty()) {
+            getProcessingTimeService()
+                    .registerTimer(
+                            getProcessingTimeService().getCurrentProcessingTime() + LINGER_MILLIS, now -> flush());
+        }
+        RowChange change = new RowChange(scope.table(event.table()), event.before(), event.after(), false);
+        batch.add(new Waiting(change, event.origin()));
+        batchBytes += change.heapBytes();
+        if (batch.size() >= MAX_BATCH_EVENTS || batchBytes >= MAX_BATCH_BYTES) {
+            flush();
+        }
+    }
+
+    @Override
+    public void prepareSnapshotPreBarrier(long checkpointId) {
+        flush();
+    }
+
+    @Override
+    public void snapshotState(StateSnapshotContext context) throws Exception {
+        super.snapshotState(context);
+        state.store();
+    }
+
+    @Override
+    public void endInput() {
+        flush();
+    }
+
+    @Override
+    public void close() throws Exception {
+        if (judge != null) {
+            judge.close();
+        }
+        if (lookup != null) {
+            lookup.close();
+        }
+        super.close();
+    }
+
+    private void flush() {
+        if (batch.isEmpty()) {
+            return;
+        }
+        try {
+            judge.judge(batch.stream().map(Waiting::change).toList());
+            for (Waiting waiting : batch) {
+                TableEvent.Origin origin = waiting.origin();
+                waiting.change().emit(origin == null ? this::copy : change -> log.change(change, origin));
+            }
+        } catch (PenstockException e) {
+            throw e.code().retryable() ? e : new SuppressRestartsException(e);
+        }
+        batch.clear();
+        batchBytes = 0;
+        log.mark();
+    }
+
+    /** Any snapshot will do for a read-back here: it is taken after a chunk was read, and the log is replayed from before the first. */
+    private void copy(Change change) {
+        Row row = change.row();
+        if (change.mayNeedReadBack()) {
+            if (lookup == null) {
+                lookup = engine.openLookup();
+            }
+            readBacks.inc();
+            row = lookup.read(scope.table(change.key().table()), change.key(), SnapshotLookup.NO_TRANSACTION)
+                    .row();
+        }
+        if (row != null) {
+            emit(new Element.Copied(change.key(), state.generation(change.key().table()), row));
+        }
+    }
+
+    private void tidy() {
+        if (lookup != null) {
+            lookup.tidy();
+        }
+        log.mark();
+    }
+
+    private void emit(Element element) {
+        output.collect(new StreamRecord<>(element));
+    }
+}

@@ -1,0 +1,117 @@
+package io.penstock.flinkcdc;
+
+import io.debezium.document.Document;
+import io.debezium.document.DocumentReader;
+import io.debezium.relational.TableId;
+import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.MysqlCatalog;
+import io.penstock.dialects.mysql.MysqlConnector;
+import io.penstock.dialects.mysql.Tokens;
+import io.penstock.model.Endpoint;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TableName;
+import io.penstock.sources.mysql.LoggedStatement;
+import io.penstock.sources.mysql.RelayedBinlog;
+import java.io.IOException;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.cdc.connectors.mysql.source.MySqlSource;
+import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceConfig;
+import org.apache.kafka.connect.data.Struct;
+
+/**
+ * Flink CDC's source for MySQL.
+ *
+ * @param foldsNames whether the server ignores the case of tables' names
+ */
+record MysqlCdc(String database, boolean foldsNames) implements Connector {
+    private static final String STATEMENT = "historyRecord";
+
+    /** Flink CDC does not read MariaDB's GTIDs, without which a read-back cannot wait for its transaction. */
+    static MysqlCdc of(Endpoint endpoint) {
+        try (Session session = MysqlConnector.readOnly(endpoint)) {
+            return session.call("identify the server", () -> {
+                if (MysqlConnector.isMariaDb(session)) {
+                    throw Connector.unserved(endpoint);
+                }
+                return new MysqlCdc(
+                        MysqlCatalog.database(session), session.holds("SELECT @@lower_case_table_names <> 0"));
+            });
+        }
+    }
+
+    /** The adjuster would turn the year 50 into 2050. */
+    @Override
+    public Map<String, String> requiredProperties() {
+        return Map.of("enable.time.adjuster", "false");
+    }
+
+    @Override
+    public void checkSource(Source<CdcEvent, ?, ?> source, Scope scope) {
+        SourceChecks.require(source instanceof MySqlSource, "it is not one for MySQL", "MySqlSource.builder()");
+        MySqlSourceConfig config = ((MySqlSource<?>) source).getConfigFactory().createConfig(0);
+        SourceChecks.require(
+                config.isIncludeSchemaChanges(), "it does not report TRUNCATE", "includeSchemaChanges(true)");
+        SourceChecks.requireNoBackfill(config.isSkipSnapshotBackfill());
+        SourceChecks.requireProperties(config.getDbzProperties(), requiredProperties());
+        SourceChecks.requireListed(scope, table -> {
+            String schema = table.qualified(database).schema();
+            return config.getDatabaseFilter().test(schema)
+                    && config.getTableFilter().test(new TableId(schema, null, table.name()));
+        });
+    }
+
+    @Override
+    public ColumnReader readerOf(Column column) {
+        return MysqlColumns.readerOf(column);
+    }
+
+    @Override
+    public TableName canonical(TableName table) {
+        TableName name = table.qualified(database);
+        return foldsNames
+                ? new TableName(
+                        name.schema().toLowerCase(Locale.ROOT), name.name().toLowerCase(Locale.ROOT))
+                : name;
+    }
+
+    @Override
+    public TableName tableOf(Struct source) {
+        return new TableName(source.getString("db"), source.getString("table"));
+    }
+
+    @Override
+    public TableEvent.Origin originOf(Struct source) {
+        String file = source.getString("file");
+        long offset = source.getInt64("pos");
+        String gtid = source.getString("gtid");
+        return new TableEvent.Origin(
+                RelayedBinlog.transaction(file, offset, gtid, source.getInt64("ts_ms")),
+                gtid == null ? file + ":" + offset : gtid);
+    }
+
+    @Override
+    public Optional<TableName> truncatedBy(Struct record, Scope scope) throws IOException {
+        if (record.schema().field(STATEMENT) == null) {
+            return Optional.empty();
+        }
+        Document history = DocumentReader.defaultReader().read(record.getString(STATEMENT));
+        LoggedStatement statement = new LoggedStatement(
+                Tokens.of(history.getString("ddl", "")), history.getString("databaseName", database));
+        for (TableName endangered : RelayedBinlog.endangeredBy(statement)) {
+            if (scope.tables().stream()
+                    .anyMatch(table -> canonical(table.name()).equals(canonical(endangered)))) {
+                throw new PenstockException(
+                        ErrorCode.SCHEMA_CHANGED,
+                        "Cannot go on with %s: the binlog has DDL that can change its columns or rows. %s"
+                                .formatted(endangered, JudgeState.START_OVER));
+            }
+        }
+        return statement.truncated();
+    }
+}

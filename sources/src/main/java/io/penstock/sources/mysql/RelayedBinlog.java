@@ -1,0 +1,32 @@
+package io.penstock.sources.mysql;
+
+import io.penstock.model.Transaction;
+import io.penstock.model.table.TableName;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** For changes and statements that another program has read from the binlog. */
+public final class RelayedBinlog {
+    private RelayedBinlog() {}
+
+    /**
+     * It says enough for a read-back to wait until the transaction is visible, and no more.
+     *
+     * @param offset where any of its events starts
+     */
+    public static Transaction transaction(String file, long offset, @Nullable String gtid, long commitMillis) {
+        int colon = gtid == null ? -1 : gtid.lastIndexOf(':');
+        Mark mark = new Mark(
+                Bookmark.numberOf(file),
+                offset + 1,
+                gtid == null ? "" : gtid.substring(0, colon),
+                gtid == null ? 0 : Long.parseLong(gtid.substring(colon + 1)),
+                0);
+        return new Transaction(mark.bytes(), commitMillis, 0, 0);
+    }
+
+    /** The tables whose rows, or whose present columns, the statement can change without row events. */
+    public static List<TableName> endangeredBy(LoggedStatement statement) {
+        return statement.isDefinition() && !statement.isHarmless("PRIMARY") ? statement.defined() : List.of();
+    }
+}

@@ -36,6 +36,19 @@ public final class Servers {
         return shared(MysqlVersion.chosen());
     }
 
+    /** For what MariaDB cannot do: the chosen version, unless that is MariaDB. */
+    public static MysqlServer sharedMysqlProper() {
+        return shared(properMysql());
+    }
+
+    public static MysqlServer newMysqlProper(Map<String, String> settings) {
+        return newMysql(properMysql(), settings);
+    }
+
+    private static MysqlVersion properMysql() {
+        return MysqlVersion.chosen() == MysqlVersion.MARIADB ? MysqlVersion.MYSQL_8_4 : MysqlVersion.chosen();
+    }
+
     public static MysqlServer sharedMariaDb() {
         return shared(MysqlVersion.MARIADB);
     }

@@ -30,26 +30,34 @@ public final class ScopedStream {
 
     /** The first subtask of the result carries the whole log, in order. Copied rows are spread over all of them. */
     public static DataStream<Element> of(DataStream<Element> source, Scope scope, RowLookup.Factory lookups) {
-        return through(source, new ScopeOperator(scope, lookups, false), Naming.prefixed("penstock"));
+        // One subtask owns every key, so nothing needs shuffling and the whole job runs as one chain.
+        return through(
+                source,
+                new ScopeOperator(scope, lookups, false),
+                Naming.prefixed("penstock"),
+                source.getParallelism() == 1);
     }
 
-    /** Like {@link #of}, but every row is whole, and a TRUNCATE brings a delete for each row. */
+    /** Like {@link #of}, but every row is whole, and a TRUNCATE brings a delete for each row. It always
+     * shuffles: without uids, state can be restored only into a job that is chained alike. */
     public static DataStream<Element> changelog(
             DataStream<Element> source, Scope scope, RowLookup.Factory lookups, Naming naming) {
-        return through(source, new ScopeOperator(scope, lookups, true), naming);
+        return through(source, new ScopeOperator(scope, lookups, true), naming, false);
     }
 
     /** For a source that has no filters and cannot read a row back, such as a backup. The state then holds the rows. */
     public static DataStream<Element> changelogOfUnfiltered(DataStream<Element> source, Naming naming) {
-        return through(source, new RowKeeper(), naming);
+        return through(source, new RowKeeper(), naming, false);
     }
 
     private static DataStream<Element> through(
-            DataStream<Element> source, OneInputStreamOperator<Element, Element> function, Naming naming) {
+            DataStream<Element> source,
+            OneInputStreamOperator<Element, Element> function,
+            Naming naming,
+            boolean single) {
         DataStream<Element> marked =
                 naming.identify(source.flatMap(new MarkerFanOut(), ELEMENTS).name("Markers"), "markers");
-        // One subtask owns every key, so nothing needs shuffling and the whole job runs as one chain.
-        boolean single = source.getParallelism() == 1;
+
         KeyedStream<Element, RowKey> keyed = single
                 ? DataStreamUtils.reinterpretAsKeyedStream(marked, new Lanes(), KEYS)
                 : marked.keyBy(new Lanes(), KEYS);

@@ -11,8 +11,12 @@ import io.penstock.model.table.RowKey;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableShape;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.functions.FlatMapFunction;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.BooleanSerializer;
 import org.apache.flink.runtime.state.FunctionInitializationContext;
 import org.apache.flink.runtime.state.FunctionSnapshotContext;
 import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
@@ -27,6 +31,7 @@ final class ChangeEmitter implements FlatMapFunction<Element, ScopedChange>, Che
     private final Position.Format positions;
 
     private transient Map<Long, ChangeLayout> layouts;
+    private transient ListState<Boolean> started;
     private transient boolean restored;
     private transient @Nullable Position position;
     private transient TableChange.@Nullable Commit commit;
@@ -38,14 +43,17 @@ final class ChangeEmitter implements FlatMapFunction<Element, ScopedChange>, Che
     }
 
     @Override
-    public void initializeState(FunctionInitializationContext context) {
+    public void initializeState(FunctionInitializationContext context) throws Exception {
         layouts = new HashMap<>();
+        // Flink tells only a task that has some state that it was restored.
+        started = context.getOperatorStateStore()
+                .getUnionListState(new ListStateDescriptor<>("started-v1", BooleanSerializer.INSTANCE));
         restored = context.isRestored();
     }
 
     @Override
-    public void snapshotState(FunctionSnapshotContext context) {
-        // Every start gives the position and the shapes anew.
+    public void snapshotState(FunctionSnapshotContext context) throws Exception {
+        started.update(List.of(true));
     }
 
     @Override

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 /** Nothing in the jar may clash with what a cluster has in its lib. */
 class ReleaseJarTest {
     private static final String SERVICES = "META-INF/services/";
-    private static final String OURS = "io/penstock/(model|dialects|backup|sources|functions|sinks|job|shaded)/.*";
+    private static final String OURS = "io/penstock/(api|model|dialects|backup|sources|functions|sinks|job|shaded)/.*";
     private static final String ZSTD = "com/github/luben/zstd/.*|\\w+/\\w+/libzstd-jni-[^/]*";
 
     private static JarFile jar;
@@ -61,6 +61,14 @@ class ReleaseJarTest {
                 .as("the providers of two jars")
                 .anyMatch(provider -> provider.contains(".internal."))
                 .anyMatch(provider -> provider.contains(".netty."));
+    }
+
+    @Test
+    void onlyTheSqlJarAnnouncesTheConnectors() throws IOException {
+        try (JarFile sql = new JarFile(FlinkCluster.sqlJar().toFile())) {
+            assertThat(sql.stream().map(JarEntry::getName).filter(name -> !name.endsWith("/") && !files.contains(name)))
+                    .containsExactly(SERVICES + "org.apache.flink.table.factories.Factory");
+        }
     }
 
     private static List<String> providers(String service) throws IOException {

@@ -62,12 +62,26 @@ public final class FlinkCluster implements AutoCloseable {
         return Cli.HOME.resolve("release/target/penstock.jar");
     }
 
+    public static Path sqlJar() {
+        return Cli.HOME.resolve("release/target/penstock-sql.jar");
+    }
+
     /** Runs {@code bin/flink} to its end. */
     public Cli.Result flink(Object... arguments) {
+        return runClient("flink", arguments);
+    }
+
+    /** Runs {@code bin/sql-client.sh} to its end. */
+    public Cli.Result sqlClient(Object... arguments) {
+        site.addLibrary(FlinkDistribution.sqlGateway());
+        return runClient("sql-client.sh", arguments);
+    }
+
+    private Cli.Result runClient(String script, Object... arguments) {
         Map<String, String> environment = new HashMap<>(site.environment());
         // It names the client's log, which each run would otherwise overwrite.
         environment.put("FLINK_IDENT_STRING", String.valueOf(clients.incrementAndGet()));
-        try (Cli client = Cli.startProgram(site.script("flink"), environment, arguments)) {
+        try (Cli client = Cli.startProgram(site.script(script), environment, arguments)) {
             return client.awaitExit();
         }
     }

@@ -1,5 +1,6 @@
 package io.penstock.tests.servers;
 
+import io.penstock.tests.support.Cli;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,6 +21,25 @@ final class FlinkDistribution {
             take(home, "apache-flink-libraries", VERSION, "bin", "lib", "opt", "plugins");
             take(home, "apache-flink", SCRIPTS_VERSION, "bin", "conf");
         });
+    }
+
+    /** The SQL client needs it, and the packages lack it. */
+    static Path sqlGateway() {
+        String artifact = "flink-sql-gateway-" + VERSION;
+        return Cache.folder(
+                        artifact,
+                        folder -> Commands.run(
+                                new ProcessBuilder(
+                                                "mvn",
+                                                "-B",
+                                                "-q",
+                                                "--non-recursive",
+                                                "dependency:copy",
+                                                "-Dartifact=org.apache.flink:flink-sql-gateway:" + VERSION,
+                                                "-DoutputDirectory=" + folder)
+                                        .directory(Cli.HOME.toFile()),
+                                Cache.INSTALL_TIMEOUT))
+                .resolve(artifact + ".jar");
     }
 
     private static void take(Path home, String name, String version, String... folders) throws IOException {

@@ -1,0 +1,11 @@
+package io.penstock.tests.vitess;
+
+import io.penstock.tests.conformance.ChangelogSuite;
+import io.penstock.tests.conformance.Engine;
+
+class VitessChangelogTest extends ChangelogSuite {
+    @Override
+    protected Engine engine() {
+        return new VitessTestEngine(true);
+    }
+}

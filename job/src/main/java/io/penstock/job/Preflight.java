@@ -30,8 +30,14 @@ import org.jspecify.annotations.Nullable;
  * @param scope the tables that have no problem at the source, without the columns that the sinks have yet to hear of
  * @param estimatedRows by table, how many rows the source expects to match
  * @param newTables those that a pattern has come to match since the copy
+ * @param replaces whether this is a first start that deletes the rows of the target's tables
  */
-public record Preflight(Scope scope, Map<TableName, Long> estimatedRows, Findings findings, List<TableName> newTables) {
+public record Preflight(
+        Scope scope,
+        Map<TableName, Long> estimatedRows,
+        Findings findings,
+        List<TableName> newTables,
+        boolean replaces) {
     /** Whether there is a checkpoint or savepoint to resume from. */
     public enum State {
         PRESENT,
@@ -41,11 +47,17 @@ public record Preflight(Scope scope, Map<TableName, Long> estimatedRows, Finding
     }
 
     public static Preflight of(Pipeline pipeline, State state) {
+        return of(pipeline, state, false);
+    }
+
+    /** To replace means nothing to a pipeline that resumes, so the same command goes on after a stop. */
+    public static Preflight of(Pipeline pipeline, State state, boolean replace) {
+        boolean replacing = replace && state != State.PRESENT;
         return of(
                 pipeline,
-                false,
-                (target, backup) -> StartCheck.copied(state, target, backup),
-                start -> start.check(state));
+                replacing,
+                (target, backup) -> StartCheck.copied(state, replacing ? null : target, backup),
+                start -> start.check(state, replacing));
     }
 
     /** For a start from the backup, whose newest window has this definition. */
@@ -96,7 +108,7 @@ public record Preflight(Scope scope, Map<TableName, Long> estimatedRows, Finding
                     .forEach(table -> findings.attempt(() -> estimates.put(table.name(), source.estimateRows(table))));
             StartCheck start = new StartCheck(source, target, backup, scope, whole, findings);
             findings.attempt(() -> check.accept(start));
-            return new Preflight(start.scope(), estimates, findings, selection.newTables());
+            return new Preflight(start.scope(), estimates, findings, selection.newTables(), start.replaces());
         }
     }
 

@@ -24,6 +24,7 @@ final class StartCheck {
     private final boolean whole;
     private final Findings findings;
     private Scope scope;
+    private boolean replaces;
 
     /** The scope is whole if every table of the file could be planned. */
     StartCheck(
@@ -62,13 +63,21 @@ final class StartCheck {
         return scope;
     }
 
-    void check(Preflight.State state) {
+    boolean replaces() {
+        return replaces;
+    }
+
+    void check(Preflight.State state, boolean replace) {
         Optional<Progress> ofTarget = target == null ? Optional.empty() : target.progress();
         Optional<Progress> ofBackup = backup == null ? Optional.empty() : backup.progress();
         Optional<Progress> written = ofTarget.filter(progress -> !progress.isBlank())
                 .or(() -> ofBackup.filter(progress -> !progress.isBlank()));
-        if (state == Preflight.State.ABSENT || (state == Preflight.State.UNKNOWN && written.isEmpty())) {
-            checkFirstStart(ofTarget, ofTarget.isPresent() || ofBackup.isPresent());
+        // A backup is never replaced, so one that has begun can only be resumed.
+        boolean mayBegin =
+                written.isEmpty() || (replace && ofBackup.map(Progress::isBlank).orElse(true));
+        if (state == Preflight.State.ABSENT || (state == Preflight.State.UNKNOWN && mayBegin)) {
+            replaces = replace;
+            checkFirstStart(replace ? Optional.empty() : ofTarget, ofTarget.isPresent() || ofBackup.isPresent());
         } else if (written.isPresent() && whole) {
             checkResume(ofTarget, ofBackup, written.get());
         } else if (whole) {

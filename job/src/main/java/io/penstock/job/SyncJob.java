@@ -31,10 +31,14 @@ public final class SyncJob {
 
     /** A reseeding takes the place of the copy, when there is no state to restore. */
     public static void define(
-            StreamExecutionEnvironment environment, Pipeline pipeline, Scope scope, @Nullable Reseeding reseeding) {
+            StreamExecutionEnvironment environment,
+            Pipeline pipeline,
+            Preflight preflight,
+            @Nullable Reseeding reseeding) {
+        Scope scope = preflight.scope();
         SourceEngine source = Engines.source(pipeline);
         boolean seeded = reseeding != null;
-        Optional<TargetEngine> target = Engines.target(pipeline, false);
+        Optional<TargetEngine> target = Engines.target(pipeline, preflight.replaces());
         Optional<BackupSettings> backup = Engines.backup(pipeline);
         String newLineage =
                 reseeding != null ? reseeding.lineage() : UUID.randomUUID().toString();

@@ -26,6 +26,11 @@ final class CheckCommand extends PipelineCommand {
     @Option(names = "--json", description = "Print the report as JSON.")
     private boolean json;
 
+    @Option(
+            names = "--replace",
+            description = "Check for `run --replace`, which deletes the rows that the target's tables hold.")
+    private boolean replace;
+
     public record Report(
             String name,
             boolean ok,
@@ -54,7 +59,12 @@ final class CheckCommand extends PipelineCommand {
 
     @Override
     int execute(Pipeline pipeline, StateDirectory state, PrintWriter out) throws IOException {
-        Preflight preflight = Preflight.of(pipeline, Preflight.State.UNKNOWN);
+        Preflight preflight = replace
+                ? Preflight.of(
+                        pipeline,
+                        state.newestSnapshot().isPresent() ? Preflight.State.PRESENT : Preflight.State.ABSENT,
+                        true)
+                : Preflight.of(pipeline, Preflight.State.UNKNOWN);
         List<PenstockException> problems = preflight.findings().problems();
         Report report = new Report(
                 pipeline.name(),

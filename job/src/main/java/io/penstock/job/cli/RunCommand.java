@@ -34,14 +34,16 @@ final class RunCommand extends PipelineCommand {
             description = "Rebuild the target and the state from the backup, then go on from the live log.")
     private boolean fromBackup;
 
-    @Option(names = "--replace", description = "With --from-backup: delete the rows that the target holds.")
+    @Option(
+            names = "--replace",
+            description = "At a first start, or with --from-backup: delete the rows that the target's tables hold.")
     private boolean replace;
 
     @Override
     int execute(Pipeline pipeline, StateDirectory state, PrintWriter out) throws InterruptedException {
-        if (replace && !fromBackup) {
+        if (replace && (savepoint != null || (pipeline.target() == null && !fromBackup))) {
             throw Arguments.wrong(
-                    "Cannot use --replace without --from-backup. Empty the target's tables yourself, or add that.");
+                    "Cannot use --replace with --from-savepoint, or with a pipeline file that has no target. Leave it out.");
         } else if (fromBackup && (savepoint != null || pipeline.backup() == null)) {
             throw Arguments.wrong(
                     "Cannot use --from-backup with --from-savepoint, or with a pipeline file that has no backup. Leave it out.");
@@ -54,7 +56,7 @@ final class RunCommand extends PipelineCommand {
         } else if (fromBackup) {
             new ClusterRun(pipeline, null, out::println).runFromBackup(replace);
         } else {
-            new ClusterRun(pipeline, savepoint, out::println).run();
+            new ClusterRun(pipeline, savepoint, out::println).run(replace);
         }
         return 0;
     }
@@ -81,7 +83,11 @@ final class RunCommand extends PipelineCommand {
                 display.say("Checking the backup, and compacting it.");
                 runner.runFromBackup(replace, untilCaughtUp);
             } else {
-                runner.run(from, untilCaughtUp);
+                if (replace && state.newestSnapshot().isPresent()) {
+                    display.say(
+                            "There is state to resume from, so --replace deletes nothing. To start over, run `penstock remove` first.");
+                }
+                runner.run(from, replace, untilCaughtUp);
             }
         } finally {
             display.endLine();

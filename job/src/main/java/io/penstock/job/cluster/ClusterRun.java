@@ -30,10 +30,14 @@ public final class ClusterRun {
         this.out = out;
     }
 
-    /** Without a savepoint there may be state all the same: an application cluster calls this again when its job is recovered. */
     public void run() {
-        Preflight preflight =
-                Preflight.of(pipeline, submission.hasSavepoint() ? Preflight.State.PRESENT : Preflight.State.UNKNOWN);
+        run(false);
+    }
+
+    /** Without a savepoint there may be state all the same: an application cluster calls this again when its job is recovered. */
+    public void run(boolean replace) {
+        Preflight preflight = Preflight.of(
+                pipeline, submission.hasSavepoint() ? Preflight.State.PRESENT : Preflight.State.UNKNOWN, replace);
         preflight.findings().throwFirstProblem();
         submit(preflight, null);
     }
@@ -51,6 +55,6 @@ public final class ClusterRun {
     private void submit(Preflight preflight, @Nullable Reseeding reseeding) {
         out.accept("Submitting %s: %s to %s".formatted(pipeline.name(), pipeline.source(), pipeline.destinations()));
         preflight.findings().notes().forEach(note -> out.accept("  " + note));
-        submission.execute(environment -> SyncJob.define(environment, pipeline, preflight.scope(), reseeding));
+        submission.execute(environment -> SyncJob.define(environment, pipeline, preflight, reseeding));
     }
 }

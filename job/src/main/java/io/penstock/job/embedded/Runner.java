@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -54,8 +55,13 @@ public final class Runner {
      * @param fromSavepoint null for the newest in the state directory
      */
     public void run(@Nullable Path fromSavepoint, boolean untilCaughtUp) throws InterruptedException {
+        run(fromSavepoint, false, untilCaughtUp);
+    }
+
+    /** With replace, a start without state first deletes the rows that the target's tables hold. */
+    public void run(@Nullable Path fromSavepoint, boolean replace, boolean untilCaughtUp) throws InterruptedException {
         // Checked before the directory is made, so that bad input leaves nothing behind.
-        Preflight first = state.exists() ? null : inspect(fromSavepoint);
+        Preflight first = state.exists() ? null : inspect(fromSavepoint, replace);
         StateDirectory.Lock lock = state.lock();
         try (lock) {
             try {
@@ -63,7 +69,13 @@ public final class Runner {
                         ? fromSavepoint
                         : state.newestSnapshot().orElse(null);
                 Preflight preflight =
-                        first != null && Objects.equals(snapshot, fromSavepoint) ? first : inspect(snapshot);
+                        first != null && Objects.equals(snapshot, fromSavepoint) ? first : inspect(snapshot, replace);
+                if (preflight.replaces() && !orders.isStop()) {
+                    // Ahead of the job's own claim, so that an earlier run's progress is never taken for this one's.
+                    Engines.target(pipeline, true)
+                            .ifPresent(target -> target.progress(preflight.scope())
+                                    .claim(UUID.randomUUID().toString()));
+                }
                 Position goal = untilCaughtUp ? retrying(this::sourcePosition) : null;
                 listener.stopped(orders.isStop() ? null : execute(preflight, snapshot, null, goal));
             } catch (PenstockException e) {
@@ -95,9 +107,9 @@ public final class Runner {
         }
     }
 
-    private Preflight inspect(@Nullable Path snapshot) {
-        Preflight preflight = retrying(
-                () -> Preflight.of(pipeline, snapshot == null ? Preflight.State.ABSENT : Preflight.State.PRESENT));
+    private Preflight inspect(@Nullable Path snapshot, boolean replace) {
+        Preflight preflight = retrying(() ->
+                Preflight.of(pipeline, snapshot == null ? Preflight.State.ABSENT : Preflight.State.PRESENT, replace));
         preflight.findings().throwFirstProblem();
         return preflight;
     }
@@ -130,7 +142,7 @@ public final class Runner {
             try (EmbeddedJob job = EmbeddedJob.start(
                     pipeline.name(),
                     pipeline.flink(),
-                    environment -> SyncJob.define(environment, pipeline, preflight.scope(), reseeding),
+                    environment -> SyncJob.define(environment, pipeline, preflight, reseeding),
                     run,
                     state.newScratch(),
                     snapshot)) {

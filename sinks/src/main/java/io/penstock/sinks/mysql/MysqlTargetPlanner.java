@@ -92,7 +92,12 @@ final class MysqlTargetPlanner {
         } else if (!session.queryAsIs(
                         "SELECT 1 FROM %s LIMIT 1".formatted(MysqlSql.quote(MysqlTable.nameOf(plan))), row -> true)
                 .isEmpty()) {
-            if (!replace) {
+            if (!replace && !MysqlTable.nameOf(plan).isInDefaultSchema()) {
+                throw new PenstockException(
+                        ErrorCode.TARGET_NOT_EMPTY,
+                        "Cannot start: the target's table %s already holds rows. Outside the URL's database, --replace deletes only the pipeline's own, so empty it yourself."
+                                .formatted(plan.name()));
+            } else if (!replace) {
                 throw TargetRefusals.notEmpty(plan);
             }
             findings.note("Target: replace the rows of " + plan.name());

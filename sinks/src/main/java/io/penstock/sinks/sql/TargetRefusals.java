@@ -70,7 +70,7 @@ public final class TargetRefusals {
     public static PenstockException notEmpty(TablePlan plan) {
         return new PenstockException(
                 ErrorCode.TARGET_NOT_EMPTY,
-                "Cannot start: the target's table %s already holds rows. Empty it or drop it, or choose another target."
+                "Cannot start: the target's table %s already holds rows. Add --replace to delete them, or empty it yourself, or choose another target."
                         .formatted(plan.name()));
     }
 

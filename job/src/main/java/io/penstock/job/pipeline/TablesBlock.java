@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the entries under {@code tables}. */
 final class TablesBlock {
-    private static final List<String> KEYS = List.of("where", "columns", "exclude", "skip", "copy-only");
+    private static final List<String> KEYS = List.of("where", "columns", "exclude", "skip", "key", "copy-only");
 
     private TablesBlock() {}
 
@@ -28,7 +28,7 @@ final class TablesBlock {
         if (!table.isMap()) {
             return new TableRequest(table.key(), table.isEmpty() ? null : filter(table), List.of(), List.of());
         }
-        Map<String, Entry> keys = table.entries(KEYS, List.of("key"));
+        Map<String, Entry> keys = table.entries(KEYS, List.of());
         Entry where = keys.get("where");
         Entry exclude = keys.get("exclude");
         Entry key = keys.get("key");

@@ -11,6 +11,7 @@ import io.penstock.model.table.RowKey;
 import io.penstock.model.table.TablePlan;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +39,7 @@ public abstract class SnapshotLookup implements RowLookup {
      *
      * @param stale the table was truncated or rebuilt since, so the snapshot says nothing
      */
-    public record Answer(@Nullable Row row, boolean stale) {}
+    public record Answer(List<Row> rows, boolean stale) {}
 
     private final Session session;
     private @Nullable View view;
@@ -66,10 +67,7 @@ public abstract class SnapshotLookup implements RowLookup {
                 View current = viewThatSees(after);
                 Answer answer = current == null ? null : find(table, key.values());
                 if (current != null && answer != null && !answer.stale()) {
-                    // The source can hold two spellings of a key equal, but we tell rows apart by their bytes.
-                    Row row = answer.row();
-                    return new Result(
-                            row != null && table.keyOfOutputRow(row).equals(key) ? row : null, current.horizon());
+                    return new Result(NamedKey.rowOf(table, key, answer.rows()), current.horizon());
                 }
                 release();
             } while (deadline.pause());

@@ -10,7 +10,6 @@ import io.penstock.model.table.Row;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.SnapshotLookup;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,18 +48,18 @@ final class MysqlRowLookup extends SnapshotLookup {
     @Override
     protected Answer find(TablePlan table, Row key) throws SQLException {
         TableQuery query = queries.computeIfAbsent(table, unknown -> new TableQuery(table, charsets));
-        List<Row> found = new ArrayList<>(1);
+        List<Row> found;
         try {
-            query.read(session, query.keyIs(key), found::add);
+            found = query.find(session, key);
         } catch (SQLException e) {
             if (MysqlErrors.is(e, MysqlErrors.DEFINITION_NEWER_THAN_SNAPSHOT)) {
-                return new Answer(null, true);
+                return new Answer(List.of(), true);
             }
             throw e;
         }
         // This keeps the snapshot and drops the table's metadata lock.
         session.execute("ROLLBACK TO SAVEPOINT unlocked");
-        return new Answer(found.isEmpty() ? null : found.get(0), false);
+        return new Answer(found, false);
     }
 
     @Override

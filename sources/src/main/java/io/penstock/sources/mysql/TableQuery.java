@@ -118,7 +118,7 @@ public final class TableQuery {
         return found.isEmpty() ? null : found.get(0);
     }
 
-    public String keyIs(Row key) {
+    private String keyIs(Row key) {
         return IntStream.range(0, key.size())
                 .mapToObj(index -> compare(key, index, "="))
                 .collect(joining(" AND "));

@@ -76,7 +76,9 @@ final class PostgresAdmin implements SourceAdmin {
         TablePlanner planner = new TablePlanner(session);
         List<TablePlan> plans = new ArrayList<>();
         for (TableRequest request : requests) {
-            findings.attempt(() -> plans.add(session.call("inspect " + request.name(), () -> planner.plan(request))));
+            findings.attempt(
+                    () -> plans.add(session.call("inspect " + request.name(), () -> planner.plan(request))),
+                    request::explain);
         }
         session.run("read the server's settings", () -> checkServer(findings));
         return plans;

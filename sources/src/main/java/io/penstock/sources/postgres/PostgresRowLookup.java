@@ -9,6 +9,7 @@ import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.SnapshotLookup;
 import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -51,12 +52,11 @@ final class PostgresRowLookup extends SnapshotLookup {
     @Override
     protected Answer find(TablePlan table, Row key) throws SQLException {
         Object[] parameters = IntStream.range(0, key.size()).mapToObj(key::text).toArray();
-        Row row = session.queryFirst(
-                        queries.computeIfAbsent(table, PostgresRowLookup::query), Session::toRow, parameters)
-                .orElse(null);
+        List<Row> rows =
+                session.query(queries.computeIfAbsent(table, PostgresRowLookup::query), Session::toRow, parameters);
         // After a TRUNCATE, even an older snapshot finds the table empty.
         String name = PostgresSql.quote(table.name());
-        return new Answer(row, row == null && session.holds(NEW_FILE_SINCE_SNAPSHOT, name, name));
+        return new Answer(rows, rows.isEmpty() && session.holds(NEW_FILE_SINCE_SNAPSHOT, name, name));
     }
 
     @Override
@@ -66,7 +66,7 @@ final class PostgresRowLookup extends SnapshotLookup {
 
     /** The rollback keeps the snapshot and drops the table's lock. */
     private static String query(TablePlan table) {
-        return "SELECT %s FROM %s WHERE %s AND %s; ROLLBACK TO SAVEPOINT unlocked"
+        return "SELECT %s FROM %s WHERE %s AND %s LIMIT 2; ROLLBACK TO SAVEPOINT unlocked"
                 .formatted(
                         PostgresSql.names(table.output().columns()),
                         TableSql.from(table.name()),

@@ -30,7 +30,7 @@ final class ScopeRules {
         return apply(
                 change,
                 before,
-                before == Holding.HELD && !change.newKey(),
+                before == Holding.HELD && !change.newKey() && !change.stamp().repaired(),
                 before != Holding.NOT_HELD && !change.newKey(),
                 readBack);
     }
@@ -53,8 +53,10 @@ final class ScopeRules {
 
         // A chunk that was read before a crash can have left a row that the state never heard of. A miss is sent for
         // its horizon.
-        Move move = Move.of(held, row != null);
-        boolean send = move != Move.NONE || change.stamp().behindCopy() || horizon != null;
+        // So can a repair, and such a row must be replaced rather than inserted.
+        boolean repaired = change.stamp().repaired();
+        Move move = Move.of(held || (repaired && row != null), row != null);
+        boolean send = move != Move.NONE || change.stamp().behindCopy() || repaired || horizon != null;
         return new Outcome(after, send ? new Write(change.sequence(), change.key(), move, row, horizon) : null);
     }
 }

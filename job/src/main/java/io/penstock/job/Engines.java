@@ -6,6 +6,9 @@ import io.penstock.backup.BackupAccess;
 import io.penstock.backup.KeyReference;
 import io.penstock.backup.store.StoreLocation;
 import io.penstock.dialects.mysql.MysqlConnector;
+import io.penstock.dialects.mysql.PlainMysql;
+import io.penstock.dialects.plain.PlainDatabase;
+import io.penstock.dialects.postgres.PlainPostgres;
 import io.penstock.dialects.postgres.PostgresConnector;
 import io.penstock.dialects.vitess.VitessConnector;
 import io.penstock.job.pipeline.Pipeline;
@@ -39,20 +42,27 @@ public final class Engines {
             Set<String> parameters,
             Capabilities capabilities,
             BiFunction<Endpoint, String, SourceEngine> source,
+            Function<Endpoint, PlainDatabase> plainSource,
             Function<TargetSettings, TargetEngine> target) {}
 
     private static final Engine POSTGRES = new Engine(
-            PostgresConnector.PARAMETERS, PostgresEngine.CAPABILITIES, PostgresEngine::new, PostgresTarget::new);
+            PostgresConnector.PARAMETERS,
+            PostgresEngine.CAPABILITIES,
+            PostgresEngine::new,
+            endpoint -> new PlainPostgres(PostgresConnector.readOnly(endpoint)),
+            PostgresTarget::new);
     // Which of the two a server is, it says itself.
     private static final Engine MYSQL = new Engine(
             MysqlConnector.PARAMETERS,
             MysqlEngine.CAPABILITIES,
             (endpoint, name) -> new MysqlEngine(endpoint),
+            endpoint -> new PlainMysql(MysqlConnector.readOnly(endpoint)),
             MysqlTarget::new);
     private static final Engine VITESS = new Engine(
             VitessConnector.PARAMETERS,
             VitessEngine.CAPABILITIES,
             (endpoint, name) -> new VitessEngine(endpoint),
+            VitessEngine::openPlain,
             target -> {
                 throw new PenstockException(
                         ErrorCode.BAD_PIPELINE_FILE,
@@ -81,6 +91,11 @@ public final class Engines {
     /** The name is that of whatever the engine keeps at the source. */
     public static SourceEngine source(Endpoint endpoint, String name) {
         return named(endpoint.engine()).source().apply(endpoint, name);
+    }
+
+    /** For `verify` and `cutover`, which must not see the source through the sync's own readers. */
+    public static PlainDatabase openPlainSource(Pipeline pipeline) {
+        return named(pipeline.source().engine()).plainSource().apply(pipeline.source());
     }
 
     /** For a pipeline that has one. */

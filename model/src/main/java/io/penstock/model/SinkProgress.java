@@ -1,5 +1,6 @@
 package io.penstock.model;
 
+import io.penstock.model.table.RepairMarks;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
@@ -18,6 +19,11 @@ public interface SinkProgress extends Serializable {
 
     /** How far each sink is, without shutting anyone out. Empty unless every one has a position. */
     List<String> positions(String lineage);
+
+    /** After the fence, and for as long as the log is read. */
+    default RepairMarks.Watch watchRepairs(String lineage) {
+        return RepairMarks.Watch.NONE;
+    }
 
     /** Where the source must keep its log from, given a completed checkpoint; empty if it may discard none. */
     default Optional<Position> retainFrom(Position checkpointed) {

@@ -2,6 +2,7 @@ package io.penstock.sinks;
 
 import io.penstock.model.Position;
 import io.penstock.model.SinkProgress;
+import io.penstock.model.table.RepairMarks;
 import java.util.List;
 import java.util.Optional;
 
@@ -46,5 +47,15 @@ public record AllSinks(List<SinkProgress> sinks) implements SinkProgress {
             oldest = oldest.flatMap(sink::retainFrom);
         }
         return oldest;
+    }
+
+    /** Only a target is repaired, and there is one at most. */
+    @Override
+    public RepairMarks.Watch watchRepairs(String lineage) {
+        return sinks.stream()
+                .map(sink -> sink.watchRepairs(lineage))
+                .filter(watch -> !watch.equals(RepairMarks.Watch.NONE))
+                .findFirst()
+                .orElse(RepairMarks.Watch.NONE);
     }
 }

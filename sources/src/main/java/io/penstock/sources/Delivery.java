@@ -4,6 +4,7 @@ import io.penstock.model.Position;
 import io.penstock.model.Transaction;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.SpillQueue;
+import io.penstock.model.table.RepairMarks;
 import io.penstock.model.table.TableShape;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +36,8 @@ sealed interface Delivery extends AutoCloseable {
             long epoch,
             Position horizon,
             List<Position> sinkPositions,
-            @Nullable Gap gap) implements Delivery {
+            @Nullable Gap gap,
+            RepairMarks.Watch repairs) implements Delivery {
         @Override
         public void close() {
             if (gap != null) {

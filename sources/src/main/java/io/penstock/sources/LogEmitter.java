@@ -8,6 +8,7 @@ import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Element.Change;
 import io.penstock.model.stream.Element.Stamp;
 import io.penstock.model.stream.SpillQueue;
+import io.penstock.model.table.RepairMarks;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
@@ -38,6 +39,7 @@ final class LogEmitter {
     private String notes;
     private @Nullable Position horizon;
     private List<Position> sinkPositions = List.of();
+    private RepairMarks.Watch repairs = RepairMarks.Watch.NONE;
     private long sequence;
 
     /** The scope is as the split has it. */
@@ -76,6 +78,7 @@ final class LogEmitter {
         }
         horizon = opened.horizon();
         sinkPositions = opened.sinkPositions();
+        repairs = opened.repairs();
         out.accept(new Element.Resume(
                 ++sequence,
                 opened.epoch(),
@@ -156,7 +159,8 @@ final class LogEmitter {
                 generations.getOrDefault(change.key().table(), 0),
                 replayed,
                 behindCopy,
-                change.mayNeedReadBack() || hasNamedKey(change) ? span.transaction() : null);
+                change.mayNeedReadBack() || hasNamedKey(change) ? span.transaction() : null,
+                repairs.covers(change.key()));
         // A new shape goes ahead of its whole transaction, whose first rows may be older than the column.
         TableShape shape =
                 span.shapes().isEmpty() ? null : span.shapes().get(change.key().table());

@@ -6,6 +6,7 @@ import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Position;
 import io.penstock.model.SinkProgress;
+import io.penstock.model.table.RepairMarks;
 import io.penstock.model.table.Scope;
 import io.penstock.sources.engine.ChangeSource;
 import io.penstock.sources.engine.LogArchive;
@@ -61,8 +62,10 @@ final class LogFetcher implements Handover.Fetcher {
         try (LogReader log = open();
                 Judge judge = new Judge(() -> metrics.metered(engine.database()::openOracle), metrics::asked);
                 BatchBuilder batch = new BatchBuilder(judge, log::notes, spillDirectory)) {
-            handover.put(opened(log), log::keepAlive);
-            try {
+            Delivery.LogOpened opened = opened(log);
+            RepairMarks.Watch repairs = opened.repairs();
+            try (repairs) {
+                handover.put(opened, log::keepAlive);
                 while (!Thread.interrupted()) {
                     boolean idle = !log.poll(batch);
                     if (batch.isReady(idle)) {
@@ -118,7 +121,8 @@ final class LogFetcher implements Handover.Fetcher {
                 fence.epoch(),
                 horizon == null || gap != null ? log.now() : engine.positions().parse(horizon),
                 stored,
-                gap);
+                gap,
+                sinks.watchRepairs(split.lineage()));
     }
 
     private void passOnCheckpoint(LogReader log) {

@@ -1,7 +1,11 @@
 package io.penstock.job.cli;
 
+import io.penstock.job.FlinkSettings;
 import io.penstock.job.cluster.FlinkRest;
 import io.penstock.job.cluster.Savepoints;
+import io.penstock.job.cutover.ClusterJob;
+import io.penstock.job.cutover.Cutover;
+import io.penstock.job.cutover.EmbeddedRun;
 import io.penstock.job.embedded.StateDirectory;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.model.ErrorCode;
@@ -11,7 +15,7 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Where a pipeline's job runs, for the commands that ask it for a savepoint. */
+/** Where a pipeline's job runs, for the commands that ask it for a savepoint, or stop it. */
 final class JobArguments {
     @Option(
             names = "--cluster",
@@ -42,6 +46,12 @@ final class JobArguments {
                 directory != null && directory.contains(":/")
                         ? directory
                         : StateDirectory.flinkPath(directory == null ? state.savepoints() : Path.of(directory)));
+    }
+
+    Cutover.Job job(Pipeline pipeline, StateDirectory state) {
+        return cluster == null
+                ? new EmbeddedRun(state)
+                : new ClusterJob(new FlinkRest(address(cluster)), FlinkSettings.jobName(pipeline.name()), directory);
     }
 
     private static URI address(String text) {

@@ -23,6 +23,8 @@ import picocli.CommandLine.ScopeType;
             CheckCommand.class,
             RunCommand.class,
             StatusCommand.class,
+            VerifyCommand.class,
+            CutoverCommand.class,
             RemoveCommand.class,
             BackupCommand.class,
             RestoreCommand.class,

@@ -39,12 +39,7 @@ public final class FlinkRest {
 
     /** The id of the one job with that name which has not ended. */
     public String findJob(String name) {
-        List<JsonNode> jobs = StreamSupport.stream(
-                        call("jobs/overview", null).path("jobs").spliterator(), false)
-                .filter(job -> job.path("name").asText().equals(name)
-                        && !Set.of("FINISHED", "CANCELED", "FAILED", "SUSPENDED")
-                                .contains(job.path("state").asText()))
-                .toList();
+        List<JsonNode> jobs = jobsCalled(name);
         if (jobs.size() != 1) {
             throw new PenstockException(
                     ErrorCode.NOT_RUNNING,
@@ -52,6 +47,19 @@ public final class FlinkRest {
                             .formatted(this, jobs.size(), name));
         }
         return jobs.get(0).path("jid").asText();
+    }
+
+    public boolean runs(String name) {
+        return !jobsCalled(name).isEmpty();
+    }
+
+    /** With a savepoint, whose location it returns. The job is not drained, so it can be resumed. */
+    public String stop(String job, @Nullable String directory) {
+        Map<String, String> request = new HashMap<>(Map.of("formatType", "NATIVE"));
+        Optional.ofNullable(directory).ifPresent(given -> request.put("targetDirectory", given));
+        return await("stop the job", "jobs/%s/savepoints".formatted(job), call("jobs/%s/stop".formatted(job), request))
+                .path("location")
+                .asText();
     }
 
     /** Returns its location. Without a directory, it goes to the cluster's default one. */
@@ -73,8 +81,20 @@ public final class FlinkRest {
         return "Flink at " + address.getHost() + (address.getPort() < 0 ? "" : ":" + address.getPort());
     }
 
+    private List<JsonNode> jobsCalled(String name) {
+        return StreamSupport.stream(call("jobs/overview", null).path("jobs").spliterator(), false)
+                .filter(job -> job.path("name").asText().equals(name)
+                        && !Set.of("FINISHED", "CANCELED", "FAILED", "SUSPENDED")
+                                .contains(job.path("state").asText()))
+                .toList();
+    }
+
     private JsonNode operation(String what, String path, Map<String, String> request) {
-        String status = path + "/" + call(path, request).path("request-id").asText();
+        return await(what, path, call(path, request));
+    }
+
+    private JsonNode await(String what, String path, JsonNode accepted) {
+        String status = path + "/" + accepted.path("request-id").asText();
         Deadline deadline = Deadline.after(OPERATION_WAIT);
         while (deadline.pause()) {
             JsonNode answer = call(status, null);

@@ -1,17 +1,11 @@
 package io.penstock.job.drill;
 
-import io.penstock.backup.Route;
-import io.penstock.model.Binary;
-import io.penstock.model.Digest;
-import io.penstock.model.stream.Element.Write;
-import io.penstock.model.stream.Move;
-import io.penstock.model.stream.SpillQueue;
+import io.penstock.job.verify.Pairing;
+import io.penstock.job.verify.PortableText;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.RowKey;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.math.BigInteger;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -19,16 +13,11 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** Compares two sets of whole rows by key, in bounded memory: keys and digests go to disk, in parts that are then compared one at a time. */
+/** Compares two sets of whole rows by key, in bounded memory. */
 public final class Comparison implements AutoCloseable {
-    private static final int ROWS_PER_PART = 200_000;
-    private static final int MAX_PARTS = 256;
     private static final int MAX_KEYS_KEPT = 10_000;
     private static final int MAX_EXAMPLES = 5;
     // The side that an entry is from.
@@ -37,7 +26,7 @@ public final class Comparison implements AutoCloseable {
     private static final int IGNORED = 2;
 
     private final Scope scope;
-    private final List<SpillQueue> parts;
+    private final Pairing pairing;
     private final Set<Long> ignoredTables = new HashSet<>();
     private final Map<RowKey, String> kept = new LinkedHashMap<>();
     private final Map<Long, BigInteger> keylessSums = new HashMap<>();
@@ -54,14 +43,9 @@ public final class Comparison implements AutoCloseable {
      */
     public record Result(String what, long rows, long skipped, long differences, List<String> examples) {}
 
-    /** The route tells about how many rows there will be. */
-    Comparison(Scope scope, Route route, Path spillDirectory) {
-        long estimate = route.base().manifest().totals().rows()
-                + (route.last().window() - route.base().window() + 1) * (ROWS_PER_PART / 2);
+    Comparison(Scope scope, Path spillDirectory) {
         this.scope = scope;
-        this.parts = Stream.generate(() -> new SpillQueue(spillDirectory, 0))
-                .limit(Math.min(MAX_PARTS, 1 + estimate / ROWS_PER_PART))
-                .toList();
+        this.pairing = new Pairing(spillDirectory);
     }
 
     void expect(TablePlan table, Row row) {
@@ -73,12 +57,12 @@ public final class Comparison implements AutoCloseable {
     }
 
     void ignore(RowKey key) {
-        add(
+        pairing.add(
                 IGNORED,
                 RowKey.of(
                         key.table(),
                         PortableText.of(scope.table(key.table()).output().keyColumns(), key.values())),
-                null);
+                key.values());
     }
 
     void ignoreTable(long table) {
@@ -92,13 +76,11 @@ public final class Comparison implements AutoCloseable {
 
     /** Counts only the differences of the keys that are suspected. */
     Result finish(String what, String place, Predicate<RowKey> suspected) {
-        for (SpillQueue part : parts) {
-            Map<RowKey, Write[]> sides = new HashMap<>();
-            for (Write entry = (Write) part.poll(); entry != null; entry = (Write) part.poll()) {
-                sides.computeIfAbsent(entry.key(), key -> new Write[IGNORED + 1])[(int) entry.sequence()] = entry;
-            }
-            sides.forEach((key, entries) -> compare(key, entries, place, suspected));
-        }
+        pairing.forEach((key, entries) -> {
+            Row[] sides = new Row[IGNORED + 1];
+            entries.forEach(entry -> sides[entry.side()] = entry.digest());
+            compare(key, sides, place, suspected);
+        });
         keylessRows.forEach((table, count) -> compareKeyless(table, count, place));
         return new Result(
                 what,
@@ -125,19 +107,18 @@ public final class Comparison implements AutoCloseable {
 
     @Override
     public void close() {
-        parts.forEach(SpillQueue::close);
+        pairing.close();
     }
 
-    private void compare(RowKey key, Write[] entries, String place, Predicate<RowKey> suspected) {
-        Write expected = entries[EXPECTED];
-        Write found = entries[FOUND];
+    private void compare(RowKey key, Row[] entries, String place, Predicate<RowKey> suspected) {
+        Row expected = entries[EXPECTED];
+        Row found = entries[FOUND];
         if (entries[IGNORED] != null || ignoredTables.contains(key.table())) {
             skipped += expected == null ? 0 : 1;
             return;
         }
         rows++;
-        if ((expected == null || found == null || !Objects.equals(expected.row(), found.row()))
-                && suspected.test(key)) {
+        if ((expected == null || !expected.equals(found)) && suspected.test(key)) {
             differences++;
             if (kept.size() < MAX_KEYS_KEPT) {
                 kept.put(
@@ -165,24 +146,11 @@ public final class Comparison implements AutoCloseable {
     private void add(int side, TablePlan table, Row row) {
         Row byValue = PortableText.of(table.output().columns(), row);
         if (table.output().key().isEmpty()) {
-            // Sums of digests do not depend on the rows' order, and count each duplicate.
-            BigInteger digest = new BigInteger(1, digest(byValue).cell(0));
+            BigInteger digest = Pairing.summand(byValue);
             keylessSums.merge(table.id(), side == EXPECTED ? digest : digest.negate(), BigInteger::add);
             keylessRows.merge(table.id(), side == EXPECTED ? 1L : 0L, Long::sum);
         } else {
-            add(side, table.keyOfOutputRow(byValue), digest(byValue));
-        }
-    }
-
-    private void add(int side, RowKey key, @Nullable Row digest) {
-        parts.get(Math.floorMod(key.hashCode(), parts.size())).add(new Write(side, key, Move.NONE, digest, null));
-    }
-
-    private static Row digest(Row row) {
-        try {
-            return new Row(new byte[][] {Digest.sha256(Binary.toBytes(row, Row::write))});
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+            pairing.add(side, table.keyOfOutputRow(byValue), byValue);
         }
     }
 }

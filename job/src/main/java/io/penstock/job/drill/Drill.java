@@ -121,7 +121,7 @@ public final class Drill {
     }
 
     private Comparison.Result withBackup(Backup backup, Route route, Scope restored, Path folder) {
-        try (Comparison comparison = new Comparison(restored, route, folder)) {
+        try (Comparison comparison = new Comparison(restored, folder)) {
             Contents.forEach(backup, route, folder, (key, row) -> comparison.expect(restored.table(key.table()), row));
             scratch.forEachRow(restored, comparison::find);
             return comparison.finish("The restore against the backup's files", "restore");

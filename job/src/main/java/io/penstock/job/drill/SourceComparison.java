@@ -63,7 +63,7 @@ record SourceComparison(Pipeline pipeline, Backup backup, Savepoints savepoints,
     }
 
     private Comparison gather(SourceEngine source, Scope scope) {
-        Comparison comparison = new Comparison(scope, route, folder);
+        Comparison comparison = new Comparison(scope, folder);
         try {
             try (ChunkReader reader = source.openChunkReader()) {
                 scope.followed().tables().forEach(table -> reader.readAll(table, row -> comparison.find(table, row)));

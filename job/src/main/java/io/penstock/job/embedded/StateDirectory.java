@@ -77,6 +77,7 @@ public final class StateDirectory {
 
     /** Null says that there is none any more. */
     void noteRestAddress(@Nullable URI address) {
+        io(() -> Files.deleteIfExists(stopFile()));
         io(() -> address == null
                 ? Files.deleteIfExists(restFile())
                 : Files.move(
@@ -85,6 +86,19 @@ public final class StateDirectory {
                                 address + " " + ProcessHandle.current().pid()),
                         restFile(),
                         StandardCopyOption.ATOMIC_MOVE));
+    }
+
+    /** Asks the running job to stop with a savepoint, as a signal would. A later job takes no notice. */
+    public void requestStop() {
+        io(() -> Files.writeString(stopFile(), ""));
+    }
+
+    boolean isStopRequested() {
+        return Files.exists(stopFile());
+    }
+
+    private Path stopFile() {
+        return root.resolve("stop");
     }
 
     private Path restFile() {

@@ -66,6 +66,9 @@ final class Supervisor {
         boolean done = false;
         boolean checkpointed = false;
         while (!orders.isAbort()) {
+            if (!orders.isStop() && state.isStopRequested()) {
+                orders.stop(false);
+            }
             String taken = takenSavepoint();
             if (taken != null) {
                 watcher.progress().ifPresent(listener::progress);

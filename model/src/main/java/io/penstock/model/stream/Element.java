@@ -70,14 +70,20 @@ public sealed interface Element {
      * @param replayed a sink already holds its transaction
      * @param behindCopy the copy may have seen its transaction
      * @param transaction null unless the change may need a read-back
+     * @param repaired a repair may have written or deleted its row on the target
      */
     record Stamp(
             int generation,
             boolean replayed,
             boolean behindCopy,
-            @Nullable Transaction transaction) {
+            @Nullable Transaction transaction,
+            boolean repaired) {
         /** For a change whose transaction is still being read. */
         public static final Stamp PENDING = new Stamp(0, false, false, null);
+
+        public Stamp(int generation, boolean replayed, boolean behindCopy, @Nullable Transaction transaction) {
+            this(generation, replayed, behindCopy, transaction, false);
+        }
     }
 
     /**

@@ -181,6 +181,7 @@ public final class ElementCodec {
         out.writeBoolean(stamp.replayed());
         out.writeBoolean(stamp.behindCopy());
         Binary.writeOptional(stamp.transaction(), ElementCodec::writeTransaction, out);
+        out.writeBoolean(stamp.repaired());
     }
 
     private static Stamp readStamp(DataInput in) throws IOException {
@@ -188,7 +189,8 @@ public final class ElementCodec {
                 Binary.readVarInt(in),
                 in.readBoolean(),
                 in.readBoolean(),
-                Binary.readOptional(ElementCodec::readTransaction, in));
+                Binary.readOptional(ElementCodec::readTransaction, in),
+                in.readBoolean());
     }
 
     private static void writeTransaction(Transaction transaction, DataOutput out) throws IOException {

@@ -11,4 +11,6 @@ public interface TargetEngine extends Serializable {
     TargetSession openSession(Scope scope, String lineage);
 
     TargetAdmin openAdmin();
+
+    TargetAudit openAudit();
 }

@@ -5,6 +5,8 @@ import io.penstock.dialects.mysql.Grants;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.dialects.mysql.MysqlErrors;
 import io.penstock.dialects.mysql.MysqlSql;
+import io.penstock.dialects.mysql.PlainMysql;
+import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.model.Digest;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
@@ -65,6 +67,21 @@ final class MysqlTargetDatabase implements TargetDatabase {
     @Override
     public ProgressTable progress() {
         return progress;
+    }
+
+    @Override
+    public PlainDatabase plain() {
+        return new PlainMysql(session);
+    }
+
+    @Override
+    public TableName nameOf(TableName table, TablePlan like) {
+        return like.isIn(MysqlSql.DIALECT) ? table : table.relativeTo(TableName.PUBLIC);
+    }
+
+    @Override
+    public TableName ownTable(String name) {
+        return new TableName("", MysqlTarget.PREFIX + name);
     }
 
     @Override
@@ -145,6 +162,11 @@ final class MysqlTargetDatabase implements TargetDatabase {
     @Override
     public void becomeWriter(String lineage) throws SQLException {
         session.texts(MARK_WRITER, writerName(lineage));
+    }
+
+    @Override
+    public boolean hasWriter(String lineage) throws SQLException {
+        return !session.texts(WRITERS, writerName(lineage)).isEmpty();
     }
 
     @Override

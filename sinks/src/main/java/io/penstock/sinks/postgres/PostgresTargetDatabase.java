@@ -3,6 +3,8 @@ package io.penstock.sinks.postgres;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.plain.PlainDatabase;
+import io.penstock.dialects.postgres.PlainPostgres;
 import io.penstock.dialects.postgres.PostgresCatalog;
 import io.penstock.dialects.postgres.PostgresConnector;
 import io.penstock.dialects.postgres.PostgresErrors;
@@ -39,10 +41,8 @@ final class PostgresTargetDatabase implements TargetDatabase {
     // Every statement finds its rows by key. A plan made while a table was small or unanalysed would go on scanning it.
     private static final String BY_KEY =
             "SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off";
-    private static final String END_WRITERS = """
-            SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-            WHERE application_name = ? AND datname = current_database() AND usename = session_user
-            """;
+    private static final String WRITERS =
+            "FROM pg_stat_activity WHERE application_name = ? AND datname = current_database()";
     private static final String MAY_USE_PROGRESS = """
             SELECT has_schema_privilege('penstock', 'USAGE') AND bool_and(has_table_privilege(?::oid, p))
             FROM unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) AS p
@@ -73,6 +73,21 @@ final class PostgresTargetDatabase implements TargetDatabase {
     @Override
     public ProgressTable progress() {
         return progress;
+    }
+
+    @Override
+    public PlainDatabase plain() {
+        return new PlainPostgres(session);
+    }
+
+    @Override
+    public TableName nameOf(TableName table, TablePlan like) {
+        return table.qualified(TableName.PUBLIC);
+    }
+
+    @Override
+    public TableName ownTable(String name) {
+        return new TableName(PostgresTarget.SCHEMA, name);
     }
 
     @Override
@@ -156,8 +171,14 @@ final class PostgresTargetDatabase implements TargetDatabase {
     }
 
     @Override
+    public boolean hasWriter(String lineage) throws SQLException {
+        return session.holds("SELECT count(*) > 0 " + WRITERS, writerName(lineage));
+    }
+
+    @Override
     public void endWriters(String lineage) throws SQLException {
-        session.texts(END_WRITERS, writerName(lineage));
+        session.texts(
+                "SELECT pg_terminate_backend(pid) " + WRITERS + " AND usename = session_user", writerName(lineage));
     }
 
     @Override

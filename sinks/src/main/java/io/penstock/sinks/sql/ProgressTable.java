@@ -85,6 +85,10 @@ public final class ProgressTable {
         return pipeline;
     }
 
+    Layout layout() {
+        return layout;
+    }
+
     void createIfMissing() throws SQLException {
         if (!exists.run()) {
             session.execute(CREATE.formatted(
@@ -99,6 +103,15 @@ public final class ProgressTable {
     /** Waits for a writer that is committing, and keeps the next one out until this transaction ends. */
     Optional<Progress> lock() throws SQLException {
         return select(" FOR UPDATE");
+    }
+
+    /** Like {@link #lock}, for a writer that knows the row to be there. */
+    void hold() throws SQLException {
+        session.texts(sql("SELECT epoch FROM %s WHERE name = ? FOR UPDATE"), pipeline);
+    }
+
+    void setHorizon(String horizon) throws SQLException {
+        session.update(sql("UPDATE %s SET horizon = ? WHERE name = ?"), horizon, pipeline);
     }
 
     void insert(String lineage, ScopeDefinition definition) throws SQLException {

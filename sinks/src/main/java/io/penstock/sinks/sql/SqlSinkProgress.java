@@ -3,6 +3,7 @@ package io.penstock.sinks.sql;
 import io.penstock.dialects.Session;
 import io.penstock.model.Findings;
 import io.penstock.model.SinkProgress;
+import io.penstock.model.table.RepairMarks;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.sinks.engine.Progress;
@@ -75,5 +76,10 @@ record SqlSinkProgress(SqlTarget target, Scope scope) implements SinkProgress {
                         Stream.ofNullable(progress.horizon()).toList());
             });
         }
+    }
+
+    @Override
+    public RepairMarks.Watch watchRepairs(String lineage) {
+        return RepairWatch.start(target, scope, lineage);
     }
 }

@@ -3,6 +3,7 @@ package io.penstock.sinks.sql;
 import io.penstock.model.SinkProgress;
 import io.penstock.model.table.Scope;
 import io.penstock.sinks.engine.TargetAdmin;
+import io.penstock.sinks.engine.TargetAudit;
 import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sinks.engine.TargetSession;
 
@@ -26,5 +27,10 @@ public abstract class SqlTarget implements TargetEngine {
     @Override
     public final TargetAdmin openAdmin() {
         return new SqlTargetAdmin(this, open(false));
+    }
+
+    @Override
+    public final TargetAudit openAudit() {
+        return new SqlTargetAudit(this);
     }
 }

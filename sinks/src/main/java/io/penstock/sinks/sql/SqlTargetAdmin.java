@@ -54,6 +54,7 @@ final class SqlTargetAdmin implements TargetAdmin {
             return writer.call("remove the progress row", () -> {
                 boolean existed = writable.progress().delete();
                 writable.dropStaging();
+                new AuditTable(writable).drop();
                 return existed
                         ? List.of("Removed the progress row of %s from the target."
                                 .formatted(writable.progress().pipeline()))

@@ -95,6 +95,10 @@ final class SqlTargetSession implements TargetSession {
     public List<RowKey> apply(TablePlan table, TableChanges unfitted, boolean exact) {
         Destination destination = session.call("inspect " + table.name(), () -> destination(table));
         TableChanges changes = destination.fitter().fit(unfitted);
+        if (written.isEmpty()) {
+            // A repair takes it too, and so never comes between a delete and its insert.
+            session.run("lock the progress row", database.progress()::hold);
+        }
         Staging staging = destination.staging();
         written.add(table);
         try {

@@ -1,9 +1,11 @@
 package io.penstock.sinks.sql;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.model.Findings;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.Scope;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import java.sql.SQLException;
 import java.util.List;
@@ -14,6 +16,15 @@ public interface TargetDatabase {
     Session session();
 
     ProgressTable progress();
+
+    /** On the same connection. */
+    PlainDatabase plain();
+
+    /** What a table of a source with that plan's dialect is called here. */
+    TableName nameOf(TableName table, TablePlan like);
+
+    /** The full name of a table of Penstock's own. */
+    TableName ownTable(String name);
 
     /** Whether a first start empties the tables. */
     boolean replaces();
@@ -43,6 +54,8 @@ public interface TargetDatabase {
 
     /** Readies the session for a writer of the lineage, and marks it so that {@link #endWriters} finds it. */
     void becomeWriter(String lineage) throws SQLException;
+
+    boolean hasWriter(String lineage) throws SQLException;
 
     /** A writer that is paused, or cut off, in mid-transaction would otherwise keep its row locks from us. */
     void endWriters(String lineage) throws SQLException;

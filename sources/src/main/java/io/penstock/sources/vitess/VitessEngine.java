@@ -1,6 +1,8 @@
 package io.penstock.sources.vitess;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.PlainMysql;
+import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.model.Capabilities;
 import io.penstock.model.Endpoint;
 import io.penstock.model.Position;
@@ -98,5 +100,11 @@ public final class VitessEngine implements SourceEngine {
     @Override
     public SourceAdmin openAdmin() {
         return new VitessAdmin(new Keyspace(endpoint));
+    }
+
+    /** Reads every serving shard. */
+    public static PlainDatabase openPlain(Endpoint endpoint) {
+        Keyspace keyspace = new Keyspace(endpoint);
+        return new PlainMysql(keyspace::sessions, keyspace::close);
     }
 }

@@ -1,8 +1,10 @@
-package io.penstock.job.drill;
+package io.penstock.job.verify;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -19,15 +21,20 @@ import java.util.regex.Pattern;
 import java.util.stream.StreamSupport;
 
 /** One spelling for a value, whichever engine printed it. Even one can have two: a tablet spaces JSON unlike its MySQL. */
-final class PortableText {
-    private static final ObjectMapper JSON =
-            new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+public final class PortableText {
+    private static final ObjectMapper JSON = new ObjectMapper(JsonFactory.builder()
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxStringLength(Integer.MAX_VALUE)
+                            .maxNameLength(Integer.MAX_VALUE)
+                            .build())
+                    .build())
+            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS, DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
     private static final Pattern ZEROS_AND_ZONE = Pattern.compile("(?:\\.0+|(\\.\\d*?[1-9])0*)?(?:\\+00)?\\z");
 
     private PortableText() {}
 
     /** The columns are the source's. */
-    static Row of(List<Column> columns, Row row) {
+    public static Row of(List<Column> columns, Row row) {
         byte[][] cells = new byte[row.size()][];
         Arrays.setAll(
                 cells,
@@ -37,7 +44,7 @@ final class PortableText {
         return new Row(cells);
     }
 
-    private static String of(PortableType type, String text) {
+    static String of(PortableType type, String text) {
         try {
             return switch (type.family()) {
                 case BOOLEAN -> text.equals("1") ? "t" : text.equals("0") ? "f" : text;

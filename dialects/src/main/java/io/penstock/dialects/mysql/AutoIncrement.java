@@ -1,0 +1,40 @@
+package io.penstock.dialects.mysql;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.plain.Counter;
+import io.penstock.model.table.TableName;
+import java.math.BigInteger;
+import java.sql.SQLException;
+import java.util.Optional;
+
+/** A table's counter. It is read from the table's definition, since the catalog shows a value that can be a day old. */
+record AutoIncrement(Session session, TableName table, String column) implements Counter {
+    static Optional<Counter> of(Session session, TableName table) throws SQLException {
+        return MysqlCatalog.definition(session, table).stream()
+                .filter(part -> part.has("AUTO_INCREMENT"))
+                .findFirst()
+                .map(part -> new AutoIncrement(session, table, part.at(0).text()));
+    }
+
+    @Override
+    public boolean descends() {
+        return false;
+    }
+
+    @Override
+    public BigInteger next() {
+        Tokens create = Tokens.of(session.call(
+                        "read the AUTO_INCREMENT of " + table,
+                        () -> session.queryAsIs("SHOW CREATE TABLE " + MysqlSql.quote(table), row -> row.getString(2)))
+                .get(0));
+        int option = create.find("AUTO_INCREMENT");
+        return option < create.size() ? new BigInteger(create.at(option + 2).text()) : BigInteger.ONE;
+    }
+
+    @Override
+    public void restartAt(BigInteger next) {
+        session.run(
+                "set the AUTO_INCREMENT of " + table,
+                () -> session.execute("ALTER TABLE %s AUTO_INCREMENT = %s".formatted(MysqlSql.quote(table), next)));
+    }
+}

@@ -1,0 +1,15 @@
+package io.penstock.dialects.plain;
+
+import java.math.BigInteger;
+
+/** What gives a column its values: a sequence, or AUTO_INCREMENT. */
+public interface Counter {
+    String column();
+
+    boolean descends();
+
+    /** What it would give next. */
+    BigInteger next();
+
+    void restartAt(BigInteger next);
+}

@@ -1,0 +1,194 @@
+package io.penstock.dialects.plain;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.dialects.Session;
+import io.penstock.model.Deadline;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.RowKey;
+import io.penstock.model.table.TableName;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A database, or every shard of one. Cells come in the text form of their {@link PortableType}. Used by one thread. */
+public abstract class PlainDatabase implements AutoCloseable {
+    private static final int KEYS_PER_QUERY = 1000;
+
+    private final Supplier<List<Session>> shards;
+    private final Runnable closer;
+
+    protected PlainDatabase(Supplier<List<Session>> shards, Runnable closer) {
+        this.shards = shards;
+        this.closer = closer;
+    }
+
+    public abstract String dialect();
+
+    protected abstract String quote(String name);
+
+    public abstract String quote(TableName table);
+
+    /** Reads the columns of the rows that the rest of the query, from FROM on, gives. It holds only a few at a time. */
+    protected abstract void stream(Session session, List<Column> columns, String rest, Consumer<Row> rows)
+            throws SQLException;
+
+    /** Empty if the column cannot hold the cell. */
+    protected abstract Optional<String> literal(Column column, String cell);
+
+    /** What follows IN, for these tuples. */
+    protected abstract String listOf(String tuples);
+
+    protected abstract boolean isAboutValue(SQLException failure);
+
+    /**
+     * A commit that waits for a synchronous standby is in the log, and so on the target, before queries see it. Returns whether
+     * those that were waiting have shown in time.
+     */
+    public abstract boolean awaitHiddenCommits(Deadline deadline);
+
+    /** None if there is no such table. */
+    public abstract List<Column> columns(TableName table);
+
+    /** The table's own foreign keys. */
+    public abstract List<Reference> references(TableName table);
+
+    /** A column has one on each shard. */
+    public abstract List<Counter> counters(TableName table);
+
+    protected final List<Session> shards() {
+        return shards.get();
+    }
+
+    public final void scan(PlainTable table, Consumer<Row> rows) {
+        for (Session session : shards()) {
+            session.run(
+                    "read " + table.name(),
+                    () -> stream(session, table.columns(), from(table, "true", table.filter()), rows));
+        }
+    }
+
+    /** The matching rows whose keys the database holds equal to these, which can be spelled otherwise. */
+    public final void find(PlainTable table, Collection<RowKey> keys, Consumer<Row> rows) {
+        List<String> tuples = keys.stream()
+                .flatMap(key -> tuple(table, key.values()).stream())
+                .toList();
+        for (Session session : tuples.isEmpty() ? List.<Session>of() : shards()) {
+            for (int start = 0; start < tuples.size(); start += KEYS_PER_QUERY) {
+                List<String> piece = tuples.subList(start, Math.min(tuples.size(), start + KEYS_PER_QUERY));
+                session.run("read " + table.name(), () -> find(session, table, piece, rows));
+            }
+        }
+    }
+
+    /** Of a column of numbers, over the whole table. */
+    public final List<BigInteger> extremes(TableName table, String column, boolean lowest) {
+        String sql = "SELECT %s(%s) FROM %s".formatted(lowest ? "min" : "max", quote(column), quote(table));
+        return shards().stream()
+                .flatMap(session -> session
+                        .call(
+                                "read " + table,
+                                () -> session.queryAsIs(sql, row -> Optional.ofNullable(row.getBigDecimal(1))))
+                        .get(0)
+                        .stream())
+                .map(number -> number.setScale(0, lowest ? RoundingMode.CEILING : RoundingMode.FLOOR)
+                        .toBigInteger())
+                .toList();
+    }
+
+    /** Reads those columns of the child's rows that refer to no row. If the parent is not there at all, that is any that refers to one. */
+    public final void dangling(Reference reference, List<Column> columns, Consumer<Row> rows) {
+        String refers = reference.columns().stream()
+                .map(column -> "child." + quote(column) + " IS NOT NULL")
+                .collect(joining(" AND "));
+        List<String> present =
+                columns(reference.parent()).stream().map(Column::name).toList();
+        String unmatched = !present.containsAll(reference.parentColumns())
+                ? "true"
+                : "NOT EXISTS (SELECT 1 FROM %s AS parent WHERE %s)"
+                        .formatted(
+                                quote(reference.parent()),
+                                IntStream.range(0, reference.columns().size())
+                                        .mapToObj(index -> "parent.%s = child.%s"
+                                                .formatted(
+                                                        quote(reference
+                                                                .parentColumns()
+                                                                .get(index)),
+                                                        quote(reference
+                                                                .columns()
+                                                                .get(index))))
+                                        .collect(joining(" AND ")));
+        String rest = "FROM %s AS child WHERE %s AND %s".formatted(quote(reference.child()), refers, unmatched);
+        for (Session session : shards()) {
+            session.run("follow the foreign key " + reference.name(), () -> stream(session, columns, rest, rows));
+        }
+    }
+
+    @Override
+    public final void close() {
+        closer.run();
+    }
+
+    /** A key from the other side can be one that this side cannot even read. No row has it then. */
+    private void find(Session session, PlainTable table, List<String> tuples, Consumer<Row> rows) throws SQLException {
+        String condition = "(%s) IN (%s)"
+                .formatted(
+                        table.key().stream()
+                                .map(place -> quote(table.columns().get(place).name()))
+                                .collect(joining(", ")),
+                        listOf(String.join(", ", tuples)));
+        AtomicBoolean began = new AtomicBoolean();
+        try {
+            stream(session, table.columns(), from(table, condition, table.filter()), row -> {
+                began.set(true);
+                rows.accept(row);
+            });
+        } catch (SQLException e) {
+            if (began.get() || !isAboutValue(e) || (tuples.size() == 1 && isReadable(session, table, condition))) {
+                throw e;
+            } else if (tuples.size() > 1) {
+                find(session, table, tuples.subList(0, tuples.size() / 2), rows);
+                find(session, table, tuples.subList(tuples.size() / 2, tuples.size()), rows);
+            }
+        }
+    }
+
+    /** If it is, then the failure was the filter's. */
+    private boolean isReadable(Session session, PlainTable table, String condition) throws SQLException {
+        try {
+            stream(session, List.of(table.columns().get(table.key().get(0))), from(table, condition, null), row -> {});
+            return true;
+        } catch (SQLException e) {
+            if (isAboutValue(e)) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    private Optional<String> tuple(PlainTable table, Row key) {
+        List<String> literals = IntStream.range(0, key.size())
+                .mapToObj(
+                        index -> literal(table.columns().get(table.key().get(index)), requireNonNull(key.text(index))))
+                .flatMap(Optional::stream)
+                .toList();
+        return literals.size() == key.size() ? Optional.of("(" + String.join(", ", literals) + ")") : Optional.empty();
+    }
+
+    /** A filter may name its table, and may end in a comment. */
+    private String from(PlainTable table, String condition, @Nullable String filter) {
+        return "FROM %s AS %s WHERE %s AND (%s\n)"
+                .formatted(
+                        quote(table.name()), quote(table.name().name()), condition, filter == null ? "true" : filter);
+    }
+}

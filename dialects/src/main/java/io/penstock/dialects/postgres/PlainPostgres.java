@@ -1,0 +1,150 @@
+package io.penstock.dialects.postgres;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.plain.Counter;
+import io.penstock.dialects.plain.PlainDatabase;
+import io.penstock.dialects.plain.Reference;
+import io.penstock.model.Deadline;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.TableName;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Reads Postgres through a cursor, as the text that it prints. */
+public final class PlainPostgres extends PlainDatabase {
+    private static final int FIRST_FETCH_ROWS = 8;
+    private static final int MAX_FETCH_ROWS = 1000;
+    private static final long FETCH_BYTES = 4L << 20;
+
+    // A partition's copy of a foreign key has a parent constraint.
+    private static final String REFERENCES = """
+            SELECT k.conname, n.nspname, p.relname,
+              ARRAY(SELECT attname::text FROM unnest(k.conkey) WITH ORDINALITY AS u(number, place)
+                    JOIN pg_attribute ON attrelid = k.conrelid AND attnum = number ORDER BY place),
+              ARRAY(SELECT attname::text FROM unnest(k.confkey) WITH ORDINALITY AS u(number, place)
+                    JOIN pg_attribute ON attrelid = k.confrelid AND attnum = number ORDER BY place)
+            FROM pg_constraint k JOIN pg_class p ON p.oid = k.confrelid JOIN pg_namespace n ON n.oid = p.relnamespace
+            WHERE k.contype = 'f' AND k.conparentid = 0 AND k.conrelid = ?::regclass ORDER BY 1
+            """;
+
+    private static final String WRITERS = """
+            SELECT transactionid::text FROM pg_locks
+            WHERE locktype = 'transactionid' AND granted AND current_setting('synchronous_standby_names') <> ''
+            """;
+
+    private final Session session;
+
+    /** Takes the session over. */
+    public PlainPostgres(Session session) {
+        super(() -> List.of(session), session::close);
+        this.session = session;
+    }
+
+    @Override
+    public String dialect() {
+        return PostgresSql.DIALECT;
+    }
+
+    @Override
+    protected String quote(String name) {
+        return PostgresSql.quote(name);
+    }
+
+    @Override
+    public String quote(TableName table) {
+        return PostgresSql.quote(table);
+    }
+
+    @Override
+    protected void stream(Session reader, List<Column> columns, String rest, Consumer<Row> rows) throws SQLException {
+        reader.connection().setAutoCommit(false);
+        try (Statement statement = reader.connection().createStatement()) {
+            statement.setEscapeProcessing(false);
+            statement.setFetchSize(FIRST_FETCH_ROWS);
+            try (ResultSet result =
+                    statement.executeQuery("SELECT %s %s".formatted(PostgresSql.names(columns), rest))) {
+                long widestBytes = 1;
+                while (result.next()) {
+                    Row row = Session.toRow(result);
+                    widestBytes = Math.max(widestBytes, row.heapBytes());
+                    result.setFetchSize((int) Math.min(MAX_FETCH_ROWS, 1 + FETCH_BYTES / widestBytes));
+                    rows.accept(row);
+                }
+            }
+        } finally {
+            if (!reader.connection().isClosed()) {
+                reader.connection().rollback();
+                reader.connection().setAutoCommit(true);
+            }
+        }
+    }
+
+    @Override
+    protected Optional<String> literal(Column column, String cell) {
+        return cell.contains("\0")
+                ? Optional.empty()
+                : Optional.of(PostgresSql.cast(PostgresSql.literal(cell), column));
+    }
+
+    @Override
+    protected String listOf(String tuples) {
+        return "VALUES " + tuples;
+    }
+
+    /** A domain's check is a constraint. */
+    @Override
+    protected boolean isAboutValue(SQLException failure) {
+        return PostgresErrors.isAboutValue(failure) || PostgresErrors.is(failure, "23");
+    }
+
+    @Override
+    public List<Column> columns(TableName table) {
+        return session.call("inspect " + table, () -> {
+            Optional<Long> oid = PostgresCatalog.findOid(session, table);
+            return oid.isEmpty()
+                    ? List.of()
+                    : PostgresCatalog.attributes(session, oid.get()).stream()
+                            .map(PostgresCatalog.Attribute::column)
+                            .toList();
+        });
+    }
+
+    @Override
+    public List<Reference> references(TableName table) {
+        return session.call(
+                "inspect the foreign keys of " + table,
+                () -> session.query(
+                        REFERENCES,
+                        row -> new Reference(
+                                row.getString(1),
+                                table,
+                                List.of((String[]) row.getArray(4).getArray()),
+                                new TableName(row.getString(2), row.getString(3)),
+                                List.of((String[]) row.getArray(5).getArray())),
+                        quote(table)));
+    }
+
+    @Override
+    public List<Counter> counters(TableName table) {
+        return session.call("inspect the sequences of " + table, () -> SequenceCounter.of(session, table));
+    }
+
+    /** An ordinary role cannot tell those from other open transactions. */
+    @Override
+    public boolean awaitHiddenCommits(Deadline deadline) {
+        return session.call("wait for open transactions", () -> {
+            Set<String> open = new HashSet<>(session.texts(WRITERS));
+            while (!open.isEmpty() && deadline.pause()) {
+                open.retainAll(session.texts(WRITERS));
+            }
+            return open.isEmpty();
+        });
+    }
+}

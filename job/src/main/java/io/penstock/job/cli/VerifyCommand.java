@@ -1,0 +1,113 @@
+package io.penstock.job.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.job.embedded.StateDirectory;
+import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.verify.Difference;
+import io.penstock.job.verify.Ends;
+import io.penstock.job.verify.TableReport;
+import io.penstock.job.verify.Verifier;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.LinkedHashSet;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "verify",
+        description = "Compares every row and column of the target with the source, while both are live.")
+final class VerifyCommand extends PipelineCommand {
+    @Mixin
+    private final VerifyArguments arguments = new VerifyArguments();
+
+    @Option(
+            names = "--table",
+            paramLabel = "NAME",
+            description = "Compare only this table. It can be given more than once.")
+    private Set<String> tables = new LinkedHashSet<>();
+
+    @Override
+    int execute(Pipeline pipeline, StateDirectory state, PrintWriter out) throws IOException {
+        Verifier.Request request = arguments.request(tables);
+        Verifier.Report report;
+        try (Ends ends = new Ends(pipeline, () -> state.restAddress().isPresent())) {
+            report = new Verifier(ends, request).run(arguments.json() ? table -> {} : table -> print(table, out));
+        }
+        if (arguments.json()) {
+            printJson(report, out);
+        } else {
+            printSummary(report, out);
+        }
+        return exitCode(report);
+    }
+
+    static void print(TableReport table, PrintWriter out) {
+        String counts = Stream.of(
+                        count(table.missing(), "missing"),
+                        count(table.extra(), "extra"),
+                        count(table.different(), "different"),
+                        count(table.unsettled(), "unsettled"),
+                        count(table.repaired(), "repaired"))
+                .flatMap(Optional::stream)
+                .collect(joining(", "));
+        TableReport.Copy copy = table.copyOnly();
+        String state = copy != null ? "copy-only, " + copy.label() : counts.isEmpty() ? "equal" : counts;
+        out.printf(Locale.ROOT, "%s: %,d rows, %s%n", table.table(), table.rows(), state);
+        for (Difference difference : table.keys()) {
+            out.printf(
+                    "  %-10s%s%s%s%n",
+                    difference.kind().label(),
+                    difference.key(),
+                    difference.columns().isEmpty() ? "" : " in " + String.join(", ", difference.columns()),
+                    difference.repaired() ? ": repaired" : "");
+        }
+        long unnamed = table.missing()
+                + table.extra()
+                + table.different()
+                + table.unsettled()
+                - table.keys().size();
+        count(unnamed, "more").ifPresent(more -> out.printf("  and %s%n", more));
+        out.flush();
+    }
+
+    static void printSummary(Verifier.Report report, PrintWriter out) {
+        report.notes().forEach(out::println);
+        long repaired = report.sum(TableReport::repaired);
+        long left = report.sum(TableReport::differencesLeft);
+        if (repaired > 0) {
+            out.printf(Locale.ROOT, "Rows repaired: %,d.%n", repaired);
+        }
+        if (report.ok() && !report.staleCopies().isEmpty()) {
+            out.printf(
+                    "The target equals the source, but for the copy-only %s, which --repair copies again.%n",
+                    String.join(", ", report.staleCopies()));
+        } else if (report.ok()) {
+            out.printf(Locale.ROOT, "The target equals the source, in all %,d rows.%n", report.sum(TableReport::rows));
+        } else if (left > 0) {
+            out.printf(Locale.ROOT, "The target differs from the source. Rows that are wrong: %,d.%n", left);
+        }
+    }
+
+    /** Rows that could not be settled are neither a pass nor a difference. */
+    static int exitCode(Verifier.Report report) {
+        if (!report.ok() && report.sum(TableReport::differencesLeft) == 0) {
+            throw new PenstockException(
+                    ErrorCode.NOT_SETTLED,
+                    "Cannot tell whether %d rows are right: they kept changing, or the job fell behind. Run again, or raise --timeout."
+                            .formatted(report.sum(TableReport::unsettled)));
+        }
+        return report.ok() ? 0 : 1;
+    }
+
+    private static Optional<String> count(long count, String what) {
+        return count == 0 ? Optional.empty() : Optional.of(String.format(Locale.ROOT, "%,d %s", count, what));
+    }
+}

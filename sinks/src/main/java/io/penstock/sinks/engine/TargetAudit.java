@@ -1,0 +1,64 @@
+package io.penstock.sinks.engine;
+
+import io.penstock.dialects.plain.PlainDatabase;
+import io.penstock.dialects.plain.PlainTable;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.RowKey;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/** What `verify` and `cutover` ask of a target. It connects for writing only when it has something to write. */
+public interface TargetAudit extends ProgressReader {
+    PlainDatabase plain();
+
+    /** For setting counters. */
+    PlainDatabase writablePlain();
+
+    /** What a table of a source with that plan's dialect is called here. */
+    TableName nameOf(TableName table, TablePlan like);
+
+    /** The table here, with its own columns for the delivered ones. */
+    PlainTable tableOf(TablePlan plan);
+
+    /** Gives a source's row as the pipeline's remedies for unfit values leave it. One that would stop the job is left as it is. */
+    UnaryOperator<Row> remedies(TablePlan table);
+
+    /** Whether a job is connected, to write the rows of that lineage. */
+    boolean hasWriter(String lineage);
+
+    /** Tells every job, running or yet to start, not to rely on what it knows of these rows. */
+    void mark(TablePlan table, Collection<RowKey> keys);
+
+    /** Whether a job has taken in every mark. */
+    boolean marksAreHeard();
+
+    /** Waits for the job's transaction to end, and keeps its next one waiting. */
+    Mending mend(TablePlan table);
+
+    /** Whether a cutover has finished since a job last started. */
+    boolean isCutOver();
+
+    void noteCutover();
+
+    /** A transaction on one table, in which no trigger or foreign key acts. Closing it undoes what was not committed. */
+    interface Mending extends AutoCloseable {
+        Progress progress();
+
+        void clear();
+
+        void delete(List<RowKey> keys);
+
+        void insert(List<Row> rows);
+
+        /** For a job that is yet to start. */
+        void setHorizon(String horizon);
+
+        void commit();
+
+        @Override
+        void close();
+    }
+}

@@ -122,6 +122,11 @@ public record Preflight(
                         ErrorCode.BAD_PIPELINE_FILE,
                         "Cannot sync %s of %s to itself: tables keep their names, so the target must be another database or server."
                                 .formatted(table.name(), pipeline.source()));
+            } else if (source.replicates(table, identity)) {
+                throw new PenstockException(
+                        ErrorCode.BAD_PIPELINE_FILE,
+                        "Cannot sync %s of %s to what looks like the original that it replicates. Choose another target, or if this is only a clone, read from the primary."
+                                .formatted(table.name(), pipeline.source()));
             } else if (!written.add(identity)) {
                 throw new PenstockException(
                         ErrorCode.BAD_PIPELINE_FILE,

@@ -12,11 +12,14 @@ import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
 import io.penstock.sources.engine.Naming;
+import io.penstock.sources.engine.Outlook;
 import io.penstock.sources.engine.SourceAdmin;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Checks and reports on a MySQL source. The pipeline makes nothing there, so there is nothing to remove. */
 public final class MysqlAdmin implements SourceAdmin {
@@ -80,6 +83,12 @@ public final class MysqlAdmin implements SourceAdmin {
             boolean gtids = mariaDb || session.text("SELECT @@gtid_mode").equals("ON");
             findings.note("Source: read the binlog by "
                     + (gtids ? "GTID" : "file and offset, which cannot resume on another server"));
+            Duration expiry = new BinlogRetention(session).expiry();
+            if (expiry != null && expiry.toDays() < 1) {
+                findings.note(
+                        "Warning: the binlog expires after %d seconds, within which the copy, and any pause, must end"
+                                .formatted(expiry.toSeconds()));
+            }
             Grants grants = Grants.of(session);
             if (!mariaDb && !grants.hasGlobal("XA_RECOVER_ADMIN")) {
                 findings.note(
@@ -139,8 +148,22 @@ public final class MysqlAdmin implements SourceAdmin {
                     reading,
                     head.files().stream().mapToLong(LogHead.File::bytes).sum(),
                     null,
-                    obstacle);
+                    Replica.of(session).obstacle().orElse(obstacle));
         });
+    }
+
+    @Override
+    public Outlook outlook(@Nullable Position ours) {
+        return session.call(
+                "inspect the binlog",
+                () -> new BinlogRetention(session)
+                        .outlook((MysqlPosition) ours, Replica.of(session).behind()));
+    }
+
+    @Override
+    public boolean replicates(TablePlan table, String identity) {
+        Replica replica = session.call("inspect the replication", () -> Replica.of(session));
+        return replica.isOne() && replica.follows(identity(table), identity);
     }
 
     @Override

@@ -86,14 +86,17 @@ final class ServerChecks {
     }
 
     private void checkReplica(boolean mariaDb) throws SQLException {
+        Replica replica = Replica.of(session);
         if (session.holds("SELECT @@log_slave_updates")) {
+            if (replica.isOne()) {
+                findings.note(replica.obstacle()
+                        .map(obstacle -> "Warning: about the source, " + obstacle)
+                        .orElse("Source: a replica, which logs what it applies"));
+            }
             return;
         }
-        boolean isReplica = mariaDb
-                ? !session.text("SELECT @@gtid_slave_pos").isEmpty()
-                        || !session.queryAsIs("SHOW STATUS LIKE 'Slaves_running'", row -> row.getString(2))
-                                .contains("0")
-                : !session.queryAsIs("SHOW REPLICA STATUS", row -> true).isEmpty();
+        boolean isReplica = replica.isOne()
+                || (mariaDb && !session.text("SELECT @@gtid_slave_pos").isEmpty());
         if (isReplica) {
             findings.problem(
                     ErrorCode.SERVER_SETTING,

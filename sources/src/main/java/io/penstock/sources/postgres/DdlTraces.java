@@ -24,9 +24,9 @@ final class DdlTraces {
 
     // VACUUM FULL keeps a row's transaction, and the rows that follow a TRUNCATE are written after the new file is
     // named.
-    private static final String WRITTEN_BEFORE_THEIR_FILE = """
+    private static final String WRITTEN_WITH_THEIR_FILE = """
             SELECT EXISTS (SELECT FROM (SELECT xmin, cmin FROM ONLY %s LIMIT 1000) AS r(writer, command), pg_class c
-              WHERE c.oid = ?::oid AND r.writer = c.xmin AND r.command::text::bigint < c.cmin::text::bigint)
+              WHERE c.oid = ?::oid AND r.writer = c.xmin AND r.command::text::bigint <= c.cmin::text::bigint)
             """;
 
     private DdlTraces() {}
@@ -39,6 +39,6 @@ final class DdlTraces {
     /** Whether ALTER TABLE made its new file, as SET LOGGED does. False where that cannot be told. */
     static boolean isRewritten(Session session, long relation) throws SQLException {
         List<String> name = session.texts(READABLE, relation);
-        return !name.isEmpty() && session.holds(WRITTEN_BEFORE_THEIR_FILE.formatted(name.get(0)), relation);
+        return !name.isEmpty() && session.holds(WRITTEN_WITH_THEIR_FILE.formatted(name.get(0)), relation);
     }
 }

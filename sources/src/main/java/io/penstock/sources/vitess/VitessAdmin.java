@@ -13,8 +13,10 @@ import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
 import io.penstock.sources.engine.Naming;
+import io.penstock.sources.engine.Outlook;
 import io.penstock.sources.engine.Refusals;
 import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.sources.mysql.BinlogRetention;
 import io.penstock.sources.mysql.Cascade;
 import io.penstock.sources.mysql.CascadeFinder;
 import io.penstock.sources.mysql.MysqlAdmin;
@@ -22,11 +24,15 @@ import io.penstock.sources.mysql.MysqlPlanner;
 import io.penstock.sources.mysql.SourceTable;
 import io.penstock.sources.mysql.TableQuery;
 import io.penstock.sources.mysql.UserTables;
+import io.penstock.sources.mysql.binlog.GtidSet;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Checks and reports on a Vitess source. The pipeline makes nothing there, so there is nothing to remove. */
 final class VitessAdmin implements SourceAdmin {
@@ -137,6 +143,30 @@ final class VitessAdmin implements SourceAdmin {
     public Status status() {
         Session first = keyspace.sessions().get(0);
         return new Status(first.call("read the time", () -> MysqlAdmin.clock(first)), null, null, null, null);
+    }
+
+    /** Of the primaries, and so the shortest of their times. */
+    @Override
+    public Outlook outlook(@Nullable Position ours) {
+        List<Duration> expiries = new ArrayList<>();
+        for (Keyspace.Shard shard : keyspace.shards()) {
+            BinlogRetention binlog = new BinlogRetention(shard.session());
+            GtidSet read =
+                    ours == null ? null : ((VitessPosition) ours).byShard().get(shard.name());
+            String action = "inspect the shard " + shard.name();
+            if (read != null && shard.session().call(action, () -> binlog.hasPurgedBeyond(read))) {
+                return new Outlook(
+                        "the shard %s has purged transactions that were not read yet".formatted(shard.name()),
+                        null,
+                        null,
+                        Duration.ZERO);
+            }
+            shard.session()
+                    .call(action, () -> Optional.ofNullable(binlog.expiry()))
+                    .ifPresent(expiries::add);
+        }
+        return new Outlook(
+                null, expiries.stream().min(Comparator.naturalOrder()).orElse(null), null, Duration.ZERO);
     }
 
     @Override

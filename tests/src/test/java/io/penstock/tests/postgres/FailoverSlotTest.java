@@ -89,22 +89,30 @@ class FailoverSlotTest extends StandbyFixture {
         set(primary, "synchronized_standby_slots", "standby");
         sync.start().catchUp();
         syncSlot();
-        sync.stop();
 
-        primary.execute("UPDATE orders SET r = 'EU' WHERE id = 2");
-        Wait.until(
-                "the standby has said that it has that",
-                () -> primary.value(
-                                "SELECT restart_lsn >= pg_current_wal_flush_lsn() FROM pg_replication_slots WHERE slot_name = 'standby'")
-                        .equals("t"));
-        set(standby, "primary_conninfo", "");
-        Wait.until("the standby is cut off", () -> primary.number("SELECT count(*) FROM pg_stat_replication") == 0);
-        primary.execute("UPDATE orders SET big = 'never replicated' WHERE id = 2");
-        sync.start()
-                .await(
+        try (Connection blocker = target.connect()) {
+            Sql.execute(blocker, "BEGIN; LOCK orders");
+            primary.execute("INSERT INTO orders VALUES (4, 'EU', '')");
+            sync.await(
+                    "the job is held up",
+                    () -> target.number(
+                                    "SELECT count(*) FROM pg_locks WHERE NOT granted AND relation = 'orders'::regclass")
+                            > 0);
+            primary.execute("UPDATE orders SET r = 'EU' WHERE id = 2");
+            String lsn = primary.value("SELECT pg_current_wal_flush_lsn()");
+            sync.await(
+                    "both have been sent that",
+                    () -> primary.number(
+                                    "SELECT count(*) FROM pg_stat_replication WHERE sent_lsn >= '%s'".formatted(lsn))
+                            == 2);
+            set(standby, "primary_conninfo", "");
+            Wait.until("the standby is cut off", () -> primary.number("SELECT count(*) FROM pg_stat_replication") == 1);
+            primary.execute("UPDATE orders SET big = 'never replicated' WHERE id = 2");
+        }
+        sync.await(
                         "the lost value is in the target",
-                        () -> target.query("SELECT big FROM orders").contains("never replicated"));
-        sync.crash();
+                        () -> target.query("SELECT big FROM orders").contains("never replicated"))
+                .crash();
 
         promoteAlone().assertRefuses(ErrorCode.POSITION_LOST, "while the pipeline was not live");
     }

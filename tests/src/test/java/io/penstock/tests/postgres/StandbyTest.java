@@ -27,6 +27,9 @@ class StandbyTest extends StandbyFixture {
             return;
         }
         assertThat(check()).contains("is a standby", "on the primary", "CREATE PUBLICATION");
+        sync.urls(standby.url(), primary.url());
+        assertThat(check()).contains("the original that it replicates");
+        sync.urls(standby.url(), target.url());
         start();
 
         primary.execute("UPDATE orders SET r = CASE id WHEN 2 THEN 'EU' ELSE 'US' END");

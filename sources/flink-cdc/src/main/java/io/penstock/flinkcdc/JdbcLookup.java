@@ -1,0 +1,95 @@
+package io.penstock.flinkcdc;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.model.RowLookup;
+import io.penstock.model.Transaction;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.PortableType;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.RowKey;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.ValueKind;
+import io.penstock.sources.mysql.Cells;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Reads a row as it is now. That is after the change only where a connector reports no commit before queries can see it. */
+final class JdbcLookup implements RowLookup {
+    private static final int QUERY_TIMEOUT_SECONDS = 300;
+
+    private final Connection connection;
+    private final Map<TablePlan, PreparedStatement> queries = new HashMap<>();
+
+    JdbcLookup(JdbcLogin login) {
+        try {
+            connection = login.connect();
+        } catch (SQLException e) {
+            throw JdbcLogin.failure("connect to the source", e);
+        }
+    }
+
+    @Override
+    public Result read(TablePlan table, RowKey key, Transaction after) {
+        try (ResultSet result = queryFor(table, key.values()).executeQuery()) {
+            Row row = result.next() ? rowOf(table, result) : null;
+            // The source can hold two spellings of a key equal, but we tell rows apart by their bytes.
+            return new Result(row != null && table.keyOfOutputRow(row).equals(key) ? row : null, "");
+        } catch (SQLException e) {
+            throw JdbcLogin.failure("read %s of %s back".formatted(table.describe(key), table.name()), e);
+        }
+    }
+
+    @Override
+    public void tidy() {}
+
+    @Override
+    public void close() {
+        org.apache.flink.util.IOUtils.closeQuietly(connection);
+    }
+
+    private PreparedStatement queryFor(TablePlan table, Row key) throws SQLException {
+        PreparedStatement query = queries.get(table);
+        if (query == null) {
+            query = connection.prepareStatement(JdbcSql.of(connection).readingBack(table));
+            query.setQueryTimeout(QUERY_TIMEOUT_SECONDS);
+            queries.put(table, query);
+        }
+        List<Column> columns = table.source().keyColumns();
+        for (int index = 0; index < columns.size(); index++) {
+            String text = requireNonNull(key.text(index));
+            // A decimal parameter can keep the source from using an integer's index.
+            query.setObject(index + 1, switch (columns.get(index).portable().family()) {
+                case INTEGER -> Long.valueOf(text);
+                case DECIMAL -> new BigDecimal(text);
+                default -> text;
+            });
+        }
+        return query;
+    }
+
+    private static Row rowOf(TablePlan table, ResultSet result) throws SQLException {
+        List<Column> columns = table.output().columns();
+        byte[][] cells = new byte[columns.size()][];
+        for (int place = 0; place < cells.length; place++) {
+            Column column = columns.get(place);
+            if (column.portable().family() == PortableType.Family.BYTES) {
+                byte[] bytes = result.getBytes(place + 1);
+                cells[place] = bytes == null ? Row.NULL : Cells.ofBytes(bytes);
+            } else if (table.output().key().contains(place) && column.kind() == ValueKind.INTEGER) {
+                // It must be spelled as the event's key is, and a driver may print an exponent.
+                cells[place] = Row.cellOf(result.getBigDecimal(place + 1).toBigIntegerExact().toString());
+            } else {
+                cells[place] = Row.cellOf(result.getString(place + 1));
+            }
+        }
+        return new Row(cells);
+    }
+}

@@ -1,0 +1,103 @@
+package io.penstock.tests.flinkcdc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.penstock.tests.servers.MysqlServer;
+import io.penstock.tests.servers.Servers;
+import io.penstock.tests.support.Wait;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Flink CDC's real connectors, through the judge and the scope function. */
+class FlinkCdcSourceTest {
+    @TempDir
+    private Path folder;
+
+    @Test
+    void rowsMoveByTheSourcesOwnCollation() throws IOException {
+        CdcStream[] streams = {Orders.onPostgres(folder, 20), Orders.onMysql(folder, 20)};
+        try (CdcJob job = new CdcJob(folder, streams).start(2)) {
+            job.awaitEqualToSource();
+            job.awaitCheckpoint();
+            for (CdcStream stream : streams) {
+                stream.execute(
+                        "UPDATE orders SET region = 'us', note = 'secret' WHERE id = 2",
+                        "UPDATE orders SET note = 'secret' WHERE id = 1",
+                        "UPDATE orders SET region = 'Eu' WHERE id = 4",
+                        "UPDATE orders SET amount = 1 WHERE id = 8",
+                        "UPDATE orders SET id = 112 WHERE id = 12",
+                        "DELETE FROM orders WHERE id IN (5, 6)");
+            }
+            job.awaitEqualToSource();
+            for (CdcStream stream : streams) {
+                assertThat(stream.changes("orders").stream().filter(CdcStream.Change::placed).map(change -> change.kind() + " " + change.key().get("id")))
+                        .containsExactly("OUT 2", "IN 4", "STAY 8", "OUT 12", "IN 112", "OUT 5");
+                stream.execute("TRUNCATE orders", "INSERT INTO orders VALUES (0, 'EU', 2, NULL), (1, 'us', 2, 'secret')");
+            }
+            job.awaitEqualToSource();
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void valuesAreTheSourcesOwnTextFromTheCopyAndFromTheLog() throws IOException {
+        CdcStream postgres = CdcStream.onPostgres(Servers.sharedPostgres(), folder);
+        CdcStream mysql = CdcStream.onMysql(Servers.sharedMysqlProper(), folder);
+        List<Runnable> writers = List.of(ValueTables.onPostgres(postgres), ValueTables.onMysql(mysql));
+        try (CdcJob job = new CdcJob(folder, postgres, mysql).start(2, "pipeline.operator-chaining.enabled=false")) {
+            job.awaitEqualToSource();
+            writers.forEach(Runnable::run);
+            job.awaitEqualToSource();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"postgres", "mysql", "mysql without GTIDs"})
+    @Tag("long")
+    void theScopeSurvivesKillsAndRescalingUnderLoad(String engine) throws Exception {
+        int rows = 4000;
+        try (MysqlServer own = engine.contains("without") ? Servers.newMysqlProper(Map.of("gtid_mode", "OFF")) : null) {
+            CdcStream stream = own != null ? Orders.onMysql(own, folder, rows) : engine.equals("mysql") ? Orders.onMysql(folder, rows) : Orders.onPostgres(folder, rows);
+            AtomicBoolean stop = new AtomicBoolean();
+            AtomicInteger ids = new AtomicInteger(rows);
+            Random random = new Random(1);
+            CompletableFuture<Void> load = CompletableFuture.runAsync(() -> Wait.patiently("the load is stopped")
+                    .atMost(Wait.LIMIT.multipliedBy(4))
+                    .pollInterval(Duration.ofMillis(5))
+                    .until(() -> {
+                        Orders.change(stream, random, rows, ids.getAndIncrement());
+                        return stop.get();
+                    }));
+            try (CdcJob job = new CdcJob(folder, stream).start(2)) {
+                Wait.until("the log is read", () -> stream.changes("orders").stream().anyMatch(CdcStream.Change::placed));
+                job.awaitCheckpoint();
+                job.start(1).awaitCheckpoint();
+                stop.set(true);
+                load.get();
+                job.awaitEqualToSource();
+
+                // The second TRUNCATE sweeps nothing unless the first one's generation is restored.
+                stream.execute("TRUNCATE orders", "INSERT INTO orders VALUES (1, 'EU', 0, NULL), (2, 'EU', 0, NULL)");
+                job.awaitEqualToSource();
+                job.awaitCheckpoint();
+                job.kill();
+                stream.execute("TRUNCATE orders", "INSERT INTO orders VALUES (2, 'eu', 1, NULL)");
+                job.start(3).awaitEqualToSource();
+            } finally {
+                stop.set(true);
+            }
+        }
+    }
+}

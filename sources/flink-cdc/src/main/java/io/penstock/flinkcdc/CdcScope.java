@@ -26,40 +26,50 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
-/** Builds the stream of some tables' matching rows, from the events of a Flink CDC source for MySQL or Postgres. */
+/** Builds the stream of some tables' matching rows, from the events of a Flink CDC source. */
 @PublicEvolving
 public final class CdcScope {
     private final String name;
     private final String url;
     private final List<TableRequest> tables = new ArrayList<>();
-    private final Map<String, String> passwords = new HashMap<>();
+    private final @Nullable String jdbcUser;
+ private Map<String, String> password = Map.of();
     private @Nullable Plan plan;
 
-    private record Plan(LiveScope live, Connector connector, EventReader reader) {}
+    
 
-    private CdcScope(String name, String url) {
+    private CdcScope(String name, String url, @Nullable String jdbcUser) {
+ this.jdbcUser = jdbcUser;
         this.name = name;
         this.url = url;
     }
 
     /**
-     * Starts a builder.
+     * Starts a builder for MySQL or Postgres.
      *
      * @param name in the operators' uids; no two streams of a job may share one
      * @param url of the database that the connector reads, as in a pipeline file; it judges the filters
      */
     public static CdcScope of(String name, String url) {
-        return new CdcScope(name, url);
+        return new CdcScope(name, url, null);
+    }
+
+    /**
+     * Starts a builder for another database, whose driver is in the job's jar. Every change is judged by reading its row, so the
+     * connector must report no commit before queries can see it. Tables are named as in its catalog, with their schemas.
+     */
+    public static CdcScope overJdbc(String name, String jdbcUrl, String user) {
+        return new CdcScope(name, jdbcUrl, user);
     }
 
     /** The password; or {@code ${NAME}} for an environment variable, which is read wherever a connection opens. */
-    public CdcScope password(String password) {
-        return with(() -> passwords.put(Login.PASSWORD, password));
+    public CdcScope password(String text) {
+ return with(() -> password = Map.of(Login.PASSWORD, text));
     }
 
     /** The file must be on the client and every TaskManager. */
     public CdcScope passwordFile(String path) {
-        return with(() -> passwords.put(Login.PASSWORD_FILE, path));
+        return with(() -> password = Map.of(Login.PASSWORD_FILE, path));
     }
 
     /** Takes the whole table. */
@@ -79,7 +89,7 @@ public final class CdcScope {
 
     /** For the connector's builder. It checks the tables against the database, so they must all have been added. */
     public DebeziumDeserializationSchema<CdcEvent> deserializer() {
-        return plan().reader();
+        return new EventReader(plan().scope(), plan().connector());
     }
 
     /** For the connector's builder: the settings that Debezium must have. Others may be added to them. */
@@ -95,12 +105,12 @@ public final class CdcScope {
      */
     public DataStream<ScopedChange> addTo(StreamExecutionEnvironment environment, Source<CdcEvent, ?, ?> source) {
         Plan planned = plan();
-        Scope scope = planned.live().scope();
-        SourceEngine engine = planned.live().engine();
+        Scope scope = planned.scope();
+        
         Changelogs.requireSettings(environment);
         planned.connector().checkSource(source, scope);
         SourceChecks.require(
-                planned.reader().equals(SourceChecks.field(source, "deserializationSchema")),
+                SourceChecks.field(source, "deserializationSchema") instanceof EventReader reader && reader.reads(scope),
                 "its deserializer is another scope's",
                 "deserializer(scope.deserializer())");
 
@@ -110,9 +120,9 @@ public final class CdcScope {
                         source, WatermarkStrategy.noWatermarks(), "Flink CDC " + name, EventSerializer.EVENTS),
                 "flink-cdc");
         DataStream<Element> judged = naming.identify(
-                events.transform("Judge", ScopedStream.ELEMENTS, new JudgeOperator(engine, scope)), "judge");
+                events.transform("Judge", ScopedStream.ELEMENTS, new JudgeOperator(planned)), "judge");
         return Changelogs.emit(
-                ScopedStream.changelog(judged, scope, engine::openLookup, naming), scope, EventPosition::new, naming);
+                ScopedStream.changelog(judged, scope, planned.lookups(), naming), scope, EventPosition::new, naming);
     }
 
     private CdcScope with(Runnable setting) {
@@ -128,14 +138,9 @@ public final class CdcScope {
 
     private Plan plan() {
         if (plan == null) {
-            Endpoint endpoint = Login.endpoint(url, passwords);
-            Connector connector = Connector.of(endpoint);
-            LiveScope live = LiveScope.plan(name, endpoint, tables);
-            live.scope().tables().forEach(table -> {
-                connector.checkTable(endpoint, table);
-                new TableReader(table, connector).requireExactKey();
-            });
-            plan = new Plan(live, connector, new EventReader(live.scope(), connector));
+            plan = jdbcUser == null
+                    ? Plan.of(name, Login.endpoint(url, password), tables)
+                    : Plan.of(name, new JdbcLogin(url, jdbcUser, password.entrySet().stream().map(given -> Login.password(given.getKey(), given.getValue())).findAny().orElse(null)), tables);
         }
         return plan;
     }

@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns Debezium's value of one column into the source's own text, where that is certain. Any other cell is absent, and so read back. */
 record ColumnReader(Trust trust, Printer printer) {
+    /** In place of a large value that an update left alone. */
+    static final String UNAVAILABLE = "__debezium_unavailable_value";
+
     static final ColumnReader NEVER = new ColumnReader(Trust.VALUES, (schema, value) -> null);
 
     /** How much of what Debezium says of a type can be believed. */

@@ -30,8 +30,12 @@ final class EventReader implements DebeziumDeserializationSchema<CdcEvent> {
         this.connector = connector;
     }
 
-    @Override
-    public void deserialize(SourceRecord record, Collector<CdcEvent> out) throws IOException {
+    boolean reads(Scope wanted) {
+ return scope.equals(wanted);
+}
+
+@Override
+public void deserialize(SourceRecord record, Collector<CdcEvent> out) throws IOException {
         Optional<TableEvent> event = Optional.empty();
         try {
             if (record.value() instanceof Struct value) {

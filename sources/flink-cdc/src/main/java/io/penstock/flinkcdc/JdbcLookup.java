@@ -12,7 +12,7 @@ import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.ValueKind;
 import io.penstock.sources.mysql.Cells;
 import java.math.BigDecimal;
-import java.math.BigInteger;
+import org.apache.flink.util.IOUtils;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -52,7 +52,7 @@ final class JdbcLookup implements RowLookup {
 
     @Override
     public void close() {
-        org.apache.flink.util.IOUtils.closeQuietly(connection);
+        IOUtils.closeQuietly(connection);
     }
 
     private PreparedStatement queryFor(TablePlan table, Row key) throws SQLException {

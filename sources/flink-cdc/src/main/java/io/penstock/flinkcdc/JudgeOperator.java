@@ -9,7 +9,8 @@ import io.penstock.model.stream.Element.Change;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.Scope;
 import io.penstock.sources.engine.SnapshotLookup;
-import io.penstock.sources.engine.SourceEngine;
+import io.penstock.sources.engine.Oracle;
+import org.apache.flink.util.function.SerializableSupplier;
 import io.penstock.sources.judge.Judge;
 import io.penstock.sources.judge.RowChange;
 import java.util.ArrayList;
@@ -35,7 +36,8 @@ final class JudgeOperator extends AbstractStreamOperator<Element>
     /** An idle job must still give up the snapshots of its read-backs; the scope function does so at a marker. */
     private static final long TIDY_MILLIS = 1000;
 
-    private final SourceEngine engine;
+    private final SerializableSupplier<Oracle> oracles;
+ private final RowLookup.Factory lookups;
     private final Scope scope;
     private transient JudgeState state;
     private transient Judge judge;
@@ -47,9 +49,10 @@ final class JudgeOperator extends AbstractStreamOperator<Element>
 
     private record Waiting(RowChange change, TableEvent.@Nullable Origin origin) {}
 
-    JudgeOperator(SourceEngine engine, Scope scope) {
-        this.engine = engine;
-        this.scope = scope;
+    JudgeOperator(Plan plan) {
+ this.oracles = plan.oracles();
+ this.lookups = plan.lookups();
+ this.scope = plan.scope();
     }
 
     @Override
@@ -66,7 +69,7 @@ final class JudgeOperator extends AbstractStreamOperator<Element>
     public void open() throws Exception {
         super.open();
         MetricGroup group = getMetricGroup().addGroup("penstock");
-        judge = new Judge(engine::openOracle, group.counter("judgeQuestions")::inc);
+        judge = new Judge(oracles, group.counter("judgeQuestions")::inc);
         readBacks = group.counter("readBacks");
         log = new LogNumbering(state, this::emit);
         batch = new ArrayList<>();
@@ -144,7 +147,7 @@ final class JudgeOperator extends AbstractStreamOperator<Element>
         Row row = change.row();
         if (change.mayNeedReadBack()) {
             if (lookup == null) {
-                lookup = engine.openLookup();
+                lookup = lookups.open();
             }
             readBacks.inc();
             row = lookup.read(scope.table(change.key().table()), change.key(), SnapshotLookup.NO_TRANSACTION)

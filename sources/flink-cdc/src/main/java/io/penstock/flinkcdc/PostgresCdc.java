@@ -24,8 +24,7 @@ import org.apache.kafka.connect.data.Struct;
 
 /** Flink CDC's incremental source for Postgres. */
 record PostgresCdc(String database) implements Connector {
-    /** In place of a TOAST value that an update left alone. */
-    private static final String UNAVAILABLE = "__debezium_unavailable_value";
+    
 
     private static final ColumnReader LABELS = new ColumnReader(
             Trust.VALUES,
@@ -90,7 +89,7 @@ record PostgresCdc(String database) implements Connector {
             case UUID -> ColumnReader.strings(Trust.FULL, text -> true);
             case TEXT ->
                 column.type().matches("text|character( varying)?(\\(\\d+\\))?")
-                        ? ColumnReader.strings(Trust.FULL, text -> !text.equals(UNAVAILABLE))
+                        ? ColumnReader.strings(Trust.FULL, text -> !text.equals(ColumnReader.UNAVAILABLE))
                         : LABELS;
             case DATE, TIMESTAMP, INSTANT -> TimeReader.of(type.family(), 0);
             case FLOAT, DOUBLE, BYTES, BITS, TIME_OF_DAY, DURATION, JSON -> ColumnReader.NEVER;

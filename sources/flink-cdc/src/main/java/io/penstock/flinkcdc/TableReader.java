@@ -37,7 +37,7 @@ final class TableReader {
             if (readers.get(place).trust() != ColumnReader.Trust.FULL) {
                 throw Refusals.unusableKey(
                         table.name(),
-                        "Flink CDC does not give its key's column %s, of type %s, exactly. Use PenstockSource."
+                        "Flink CDC does not give its key's column %s, of type %s, exactly. Leave the table out, or read it with PenstockSource."
                                 .formatted(
                                         columns.get(place).name(),
                                         columns.get(place).type()));

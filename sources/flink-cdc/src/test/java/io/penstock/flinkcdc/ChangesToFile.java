@@ -34,7 +34,10 @@ public final class ChangesToFile {
             String name = stream.get("name").asText();
             String file = stream.get("file").asText();
             URI url = URI.create(stream.get("url").asText());
-            CdcScope scope = CdcScope.of(name, url.toString());
+            String[] login = url.getUserInfo().split(":", 2);
+CdcScope scope = name.equals("jdbc")
+ ? CdcScope.overJdbc(name, "jdbc:postgresql://%s:%d%s".formatted(url.getHost(), url.getPort(), url.getPath()), login[0]).password(login[1])
+ : CdcScope.of(name, url.toString());
             stream.get("tables").properties().forEach(table -> scope.table(table.getKey(), table.getValue().asText()));
             String mistake = stream.get("mistake").asText();
             scope.addTo(environment, url.getScheme().equals("postgres") ? Postgres.source(url, scope, mistake) : Mysql.source(url, scope, mistake))

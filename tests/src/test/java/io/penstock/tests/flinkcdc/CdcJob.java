@@ -133,7 +133,7 @@ final class CdcJob implements AutoCloseable {
         List<Path> resolved = Arrays.stream(Files.readString(MODULE.resolve("class-path")).split(File.pathSeparator)).map(Path::of).toList();
         Predicate<Path> ofFlinkCdc = named("flink-.*(cdc|debezium|guava-31).*");
         Predicate<Path> unused = jar -> Stream.of("mysql", "postgres")
-                .anyMatch(engine -> named(".*" + engine + ".*").test(jar) && streams.stream().noneMatch(stream -> stream.description().get("name").equals(engine)));
+                .anyMatch(engine -> named(".*" + engine + ".*").test(jar) && streams.stream().noneMatch(stream -> stream.database().url().startsWith(engine)));
         return Stream.of(
                         Stream.of(MODULE.resolve("test-classes"), MODULE.resolve("penstock-flink-cdc.jar")),
                         resolved.stream().filter(ofFlinkCdc),

@@ -30,7 +30,7 @@ final class CdcStream {
 
     record Change(String table, String kind, Map<String, String> key, Map<String, String> row, boolean placed) {}
 
-    private final String name;
+    private String name;
     private final TestDatabase database;
     private final Path file;
     private final Map<String, String> filters = new LinkedHashMap<>();
@@ -68,7 +68,16 @@ final class CdcStream {
         return this;
     }
 
-    CdcStream execute(String... statements) {
+    /** As if Penstock had no engine for this Postgres. */
+CdcStream overJdbc() {
+name = "jdbc";
+Map<String, String> unqualified = new LinkedHashMap<>(filters);
+filters.clear();
+unqualified.forEach((table, where) -> table("public." + table, where, printers.get(table)));
+return this;
+}
+
+CdcStream execute(String... statements) {
         Arrays.stream(statements).forEach(database::execute);
         return this;
     }
@@ -84,7 +93,7 @@ final class CdcStream {
     List<Change> changes(String table) throws IOException {
         String text = new String(Files.readAllBytes(file), UTF_8);
         return JSON.readerFor(Change.class).<Change>readValues(text.substring(0, text.lastIndexOf('\n') + 1)).readAll().stream()
-                .filter(change -> change.table().replace("public.", "").equals(table))
+                .filter(change -> change.table().replace("public.", "").equals(table.replace("public.", "")))
                 .toList();
     }
 

@@ -46,8 +46,19 @@ class FlinkCdcRefusalTest {
         assertThat(failureOf(stream)).contains("UNSUPPORTED_TABLE", "public.parts");
     }
 
-    @Test
-    void mariaDb() throws IOException {
+    @ParameterizedTest
+@CsvSource(delimiter = '|', textBlock = """
+        orders | true) OR (true | INVALID_FILTER
+        absent | true           | UNKNOWN_TABLE
+        days   | true           | NO_USABLE_KEY
+        """)
+void overJdbc(String table, String where, String code) throws IOException {
+CdcStream stream = Orders.onPostgres(folder, 1).execute("CREATE TABLE days (day date PRIMARY KEY)").table(table, where);
+assertThat(failureOf(stream.overJdbc())).contains(code, "public." + table);
+}
+
+@Test
+void mariaDb() throws IOException {
         assertThat(failureOf(Orders.onMysql(Servers.sharedMariaDb(), folder, 1))).contains("BAD_OPTION", "only MySQL and Postgres");
     }
 

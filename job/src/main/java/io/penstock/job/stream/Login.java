@@ -38,7 +38,7 @@ public final class Login {
         return new PenstockException(ErrorCode.BAD_OPTION, "Cannot use the source: " + evidenceAndRemedy);
     }
 
-    private static Password password(String key, String value) {
+    public static Password password(String key, String value) {
         Matcher variable = VARIABLE.matcher(value);
         return switch (key) {
             case PASSWORD_FILE -> new Password(Password.Origin.FILE, value);

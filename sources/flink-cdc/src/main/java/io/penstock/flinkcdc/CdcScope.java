@@ -4,17 +4,13 @@ import io.penstock.api.ScopedChange;
 import io.penstock.functions.Naming;
 import io.penstock.functions.ScopedStream;
 import io.penstock.job.stream.Changelogs;
-import io.penstock.job.stream.LiveScope;
 import io.penstock.job.stream.Login;
-import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.stream.Element;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableRequest;
-import io.penstock.sources.engine.SourceEngine;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -33,13 +29,11 @@ public final class CdcScope {
     private final String url;
     private final List<TableRequest> tables = new ArrayList<>();
     private final @Nullable String jdbcUser;
- private Map<String, String> password = Map.of();
+    private Map<String, String> password = Map.of();
     private @Nullable Plan plan;
 
-    
-
     private CdcScope(String name, String url, @Nullable String jdbcUser) {
- this.jdbcUser = jdbcUser;
+        this.jdbcUser = jdbcUser;
         this.name = name;
         this.url = url;
     }
@@ -64,7 +58,7 @@ public final class CdcScope {
 
     /** The password; or {@code ${NAME}} for an environment variable, which is read wherever a connection opens. */
     public CdcScope password(String text) {
- return with(() -> password = Map.of(Login.PASSWORD, text));
+        return with(() -> password = Map.of(Login.PASSWORD, text));
     }
 
     /** The file must be on the client and every TaskManager. */
@@ -106,11 +100,12 @@ public final class CdcScope {
     public DataStream<ScopedChange> addTo(StreamExecutionEnvironment environment, Source<CdcEvent, ?, ?> source) {
         Plan planned = plan();
         Scope scope = planned.scope();
-        
+
         Changelogs.requireSettings(environment);
         planned.connector().checkSource(source, scope);
         SourceChecks.require(
-                SourceChecks.field(source, "deserializationSchema") instanceof EventReader reader && reader.reads(scope),
+                SourceChecks.field(source, "deserializationSchema") instanceof EventReader reader
+                        && reader.reads(scope),
                 "its deserializer is another scope's",
                 "deserializer(scope.deserializer())");
 
@@ -119,8 +114,8 @@ public final class CdcScope {
                 environment.fromSource(
                         source, WatermarkStrategy.noWatermarks(), "Flink CDC " + name, EventSerializer.EVENTS),
                 "flink-cdc");
-        DataStream<Element> judged = naming.identify(
-                events.transform("Judge", ScopedStream.ELEMENTS, new JudgeOperator(planned)), "judge");
+        DataStream<Element> judged =
+                naming.identify(events.transform("Judge", ScopedStream.ELEMENTS, new JudgeOperator(planned)), "judge");
         return Changelogs.emit(
                 ScopedStream.changelog(judged, scope, planned.lookups(), naming), scope, EventPosition::new, naming);
     }
@@ -140,7 +135,16 @@ public final class CdcScope {
         if (plan == null) {
             plan = jdbcUser == null
                     ? Plan.of(name, Login.endpoint(url, password), tables)
-                    : Plan.of(name, new JdbcLogin(url, jdbcUser, password.entrySet().stream().map(given -> Login.password(given.getKey(), given.getValue())).findAny().orElse(null)), tables);
+                    : Plan.of(
+                            name,
+                            new JdbcLogin(
+                                    url,
+                                    jdbcUser,
+                                    password.entrySet().stream()
+                                            .map(given -> Login.password(given.getKey(), given.getValue()))
+                                            .findAny()
+                                            .orElse(null)),
+                            tables);
         }
         return plan;
     }

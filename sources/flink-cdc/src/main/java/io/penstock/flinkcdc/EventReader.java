@@ -31,11 +31,11 @@ final class EventReader implements DebeziumDeserializationSchema<CdcEvent> {
     }
 
     boolean reads(Scope wanted) {
- return scope.equals(wanted);
-}
+        return scope.equals(wanted);
+    }
 
-@Override
-public void deserialize(SourceRecord record, Collector<CdcEvent> out) throws IOException {
+    @Override
+    public void deserialize(SourceRecord record, Collector<CdcEvent> out) throws IOException {
         Optional<TableEvent> event = Optional.empty();
         try {
             if (record.value() instanceof Struct value) {

@@ -21,20 +21,28 @@ record JdbcCdc() implements Connector {
 
     @Override
     public void checkSource(Source<CdcEvent, ?, ?> source, Scope scope) {
-        SourceChecks.require(source instanceof JdbcIncrementalSource, "it is no JdbcIncrementalSource", "the connector's incremental builder");
-        JdbcSourceConfig config = (JdbcSourceConfig) ((SourceConfig.Factory<?>) SourceChecks.field(source, "configFactory")).create(0);
+        SourceChecks.require(
+                source instanceof JdbcIncrementalSource,
+                "it is no JdbcIncrementalSource",
+                "the connector's incremental builder");
+        JdbcSourceConfig config =
+                (JdbcSourceConfig) ((SourceConfig.Factory<?>) SourceChecks.field(source, "configFactory")).create(0);
         SourceChecks.requireNoBackfill(config.isSkipSnapshotBackfill());
         SourceChecks.requireProperties(config.getDbzProperties(), requiredProperties());
         SourceChecks.requireListed(
                 scope,
-                table -> config.getDbzConnectorConfig().getTableFilters().dataCollectionFilter().isIncluded(new TableId(null, table.schema(), table.name())));
+                table -> config.getDbzConnectorConfig()
+                        .getTableFilters()
+                        .dataCollectionFilter()
+                        .isIncluded(new TableId(null, table.schema(), table.name())));
     }
 
     @Override
     public ColumnReader readerOf(Column column) {
         return switch (column.kind()) {
             case INTEGER -> ColumnReader.integers(false);
-            case EXACT_TEXT -> ColumnReader.strings(ColumnReader.Trust.FULL, text -> !text.equals(ColumnReader.UNAVAILABLE));
+            case EXACT_TEXT ->
+                ColumnReader.strings(ColumnReader.Trust.FULL, text -> !text.equals(ColumnReader.UNAVAILABLE));
             default -> ColumnReader.NEVER;
         };
     }

@@ -34,16 +34,22 @@ record JdbcLogin(String url, String user, @Nullable Password password) implement
             }
         }
         throw new PenstockException(
-                ErrorCode.BAD_OPTION, "Cannot use the source: no JDBC driver takes its URL. Correct the URL, or put the driver in the job's jar.");
+                ErrorCode.BAD_OPTION,
+                "Cannot use the source: no JDBC driver takes its URL. Correct the URL, or put the driver in the job's jar.");
     }
 
     /** The driver's own message is left out, since it can quote a value or the URL. */
     static PenstockException failure(String action, SQLException cause) {
         String state = String.valueOf(cause.getSQLState());
-        boolean passing = cause instanceof SQLRecoverableException || cause instanceof SQLTransientException || PASSING.matcher(state).matches();
+        boolean passing = cause instanceof SQLRecoverableException
+                || cause instanceof SQLTransientException
+                || PASSING.matcher(state).matches();
         return new PenstockException(
-                passing ? ErrorCode.UNREACHABLE : state.startsWith("28") ? ErrorCode.LOGIN_FAILED : ErrorCode.SERVER_ERROR,
-                "Cannot %s: the source gave SQLSTATE %s, error %d. See its log.".formatted(action, state, cause.getErrorCode()));
+                passing
+                        ? ErrorCode.UNREACHABLE
+                        : state.startsWith("28") ? ErrorCode.LOGIN_FAILED : ErrorCode.SERVER_ERROR,
+                "Cannot %s: the source gave SQLSTATE %s, error %d. See its log."
+                        .formatted(action, state, cause.getErrorCode()));
     }
 
     @Override

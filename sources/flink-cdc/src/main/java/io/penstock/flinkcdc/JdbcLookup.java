@@ -12,7 +12,6 @@ import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.ValueKind;
 import io.penstock.sources.mysql.Cells;
 import java.math.BigDecimal;
-import org.apache.flink.util.IOUtils;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -20,6 +19,7 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.util.IOUtils;
 
 /** Reads a row as it is now. That is after the change only where a connector reports no commit before queries can see it. */
 final class JdbcLookup implements RowLookup {
@@ -66,11 +66,13 @@ final class JdbcLookup implements RowLookup {
         for (int index = 0; index < columns.size(); index++) {
             String text = requireNonNull(key.text(index));
             // A decimal parameter can keep the source from using an integer's index.
-            query.setObject(index + 1, switch (columns.get(index).portable().family()) {
-                case INTEGER -> Long.valueOf(text);
-                case DECIMAL -> new BigDecimal(text);
-                default -> text;
-            });
+            query.setObject(
+                    index + 1,
+                    switch (columns.get(index).portable().family()) {
+                        case INTEGER -> Long.valueOf(text);
+                        case DECIMAL -> new BigDecimal(text);
+                        default -> text;
+                    });
         }
         return query;
     }
@@ -85,7 +87,8 @@ final class JdbcLookup implements RowLookup {
                 cells[place] = bytes == null ? Row.NULL : Cells.ofBytes(bytes);
             } else if (table.output().key().contains(place) && column.kind() == ValueKind.INTEGER) {
                 // It must be spelled as the event's key is, and a driver may print an exponent.
-                cells[place] = Row.cellOf(result.getBigDecimal(place + 1).toBigIntegerExact().toString());
+                cells[place] = Row.cellOf(
+                        result.getBigDecimal(place + 1).toBigIntegerExact().toString());
             } else {
                 cells[place] = Row.cellOf(result.getString(place + 1));
             }

@@ -5,8 +5,8 @@ import io.penstock.model.PenstockException;
 import io.penstock.model.filter.Condition;
 import io.penstock.model.filter.Filter;
 import io.penstock.model.table.Column;
-import io.penstock.model.table.PortableType.Family;
 import io.penstock.model.table.PortableType;
+import io.penstock.model.table.PortableType.Family;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
@@ -61,21 +61,28 @@ final class JdbcPlanner {
         if (key.isEmpty()) {
             throw new PenstockException(
                     ErrorCode.UNKNOWN_TABLE,
-                    "Cannot find a table %s that has a primary key. Write SCHEMA.TABLE, unquoted and in the catalog's own case.".formatted(request.name()));
+                    "Cannot find a table %s that has a primary key. Write SCHEMA.TABLE, unquoted and in the catalog's own case."
+                            .formatted(request.name()));
         }
         JdbcSql sql = JdbcSql.of(connection);
         String where = Objects.requireNonNullElse(request.where(), "1 = 1");
         try (Statement statement = connection.createStatement()) {
-            List<Column> columns = columnsOf(statement.executeQuery(sql.describing(name, "1 = 1")).getMetaData());
+            List<Column> columns = columnsOf(
+                    statement.executeQuery(sql.describing(name, "1 = 1")).getMetaData());
             List<String> names = columns.stream().map(Column::name).toList();
-            TableSchema schema = new TableSchema(name, columns, key.stream().map(names::indexOf).toList());
+            TableSchema schema = new TableSchema(
+                    name, columns, key.stream().map(names::indexOf).toList());
             try {
                 statement.execute(sql.describing(name, where));
             } catch (SQLException e) {
                 throw Refusals.invalidFilter(name, String.valueOf(e.getMessage()));
             }
             return new TablePlan(
-                    DIALECT, schema, ColumnChoice.keptPlaces(schema, request, String::equals), new Filter(where, List.of(), new Condition.Opaque()), Map.of());
+                    DIALECT,
+                    schema,
+                    ColumnChoice.keptPlaces(schema, request, String::equals),
+                    new Filter(where, List.of(), new Condition.Opaque()),
+                    Map.of());
         }
     }
 
@@ -100,9 +107,20 @@ final class JdbcPlanner {
                 case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> Family.BYTES;
                 default -> Family.TEXT;
             };
-            boolean whole = family == Family.INTEGER || (family == Family.DECIMAL && result.getPrecision(place) > 0 && result.getScale(place) == 0);
-            ValueKind kind = whole ? ValueKind.INTEGER : type == Types.VARCHAR || type == Types.NVARCHAR ? ValueKind.EXACT_TEXT : ValueKind.OTHER;
-            columns.add(new Column(result.getColumnLabel(place), kind, result.getColumnTypeName(place), null, PortableType.of(family), true, false, null));
+            boolean whole = family == Family.INTEGER
+                    || (family == Family.DECIMAL && result.getPrecision(place) > 0 && result.getScale(place) == 0);
+            ValueKind kind = whole
+                    ? ValueKind.INTEGER
+                    : type == Types.VARCHAR || type == Types.NVARCHAR ? ValueKind.EXACT_TEXT : ValueKind.OTHER;
+            columns.add(new Column(
+                    result.getColumnLabel(place),
+                    kind,
+                    result.getColumnTypeName(place),
+                    null,
+                    PortableType.of(family),
+                    true,
+                    false,
+                    null));
         }
         return columns;
     }

@@ -23,14 +23,16 @@ record JdbcSql(String quote) {
         return select(
                 table.output().columnNames().stream().map(this::quoted).collect(joining(", ")),
                 table.name(),
-                table.source().keyColumns().stream().map(column -> quoted(column.name()) + " = ?").collect(joining(" AND ")),
+                table.source().keyColumns().stream()
+                        .map(column -> quoted(column.name()) + " = ?")
+                        .collect(joining(" AND ")),
                 requireNonNull(table.filter()).sql());
     }
 
     /** Inside a CASE, a filter whose brackets do not balance is an error; inside brackets it could undo the condition. */
     private String select(String columns, TableName table, String condition, String filter) {
-        return "SELECT " + columns + " FROM " + quoted(table.schema()) + "." + quoted(table.name()) + " WHERE " + condition
-                + " AND CASE WHEN " + filter + "\nTHEN 1 ELSE 0 END = 1";
+        return "SELECT " + columns + " FROM " + quoted(table.schema()) + "." + quoted(table.name()) + " WHERE "
+                + condition + " AND CASE WHEN " + filter + "\nTHEN 1 ELSE 0 END = 1";
     }
 
     private String quoted(String name) {

@@ -8,9 +8,8 @@ import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Element.Change;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.Scope;
-import io.penstock.sources.engine.SnapshotLookup;
 import io.penstock.sources.engine.Oracle;
-import org.apache.flink.util.function.SerializableSupplier;
+import io.penstock.sources.engine.SnapshotLookup;
 import io.penstock.sources.judge.Judge;
 import io.penstock.sources.judge.RowChange;
 import java.util.ArrayList;
@@ -24,6 +23,7 @@ import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.function.SerializableSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Judges a connector's events in batches. A batch ends when it is full, after a few milliseconds, and before every checkpoint barrier. */
@@ -37,7 +37,7 @@ final class JudgeOperator extends AbstractStreamOperator<Element>
     private static final long TIDY_MILLIS = 1000;
 
     private final SerializableSupplier<Oracle> oracles;
- private final RowLookup.Factory lookups;
+    private final RowLookup.Factory lookups;
     private final Scope scope;
     private transient JudgeState state;
     private transient Judge judge;
@@ -50,9 +50,9 @@ final class JudgeOperator extends AbstractStreamOperator<Element>
     private record Waiting(RowChange change, TableEvent.@Nullable Origin origin) {}
 
     JudgeOperator(Plan plan) {
- this.oracles = plan.oracles();
- this.lookups = plan.lookups();
- this.scope = plan.scope();
+        this.oracles = plan.oracles();
+        this.lookups = plan.lookups();
+        this.scope = plan.scope();
     }
 
     @Override

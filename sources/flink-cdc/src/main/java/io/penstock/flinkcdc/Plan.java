@@ -31,7 +31,8 @@ record Plan(Scope scope, Connector connector, SerializableSupplier<Oracle> oracl
     }
 
     static Plan of(String name, JdbcLogin login, List<TableRequest> tables) {
-        return new Plan(JdbcPlanner.plan(name, login, tables), new JdbcCdc(), Undecided::new, () -> new JdbcLookup(login));
+        return new Plan(
+                JdbcPlanner.plan(name, login, tables), new JdbcCdc(), Undecided::new, () -> new JdbcLookup(login));
     }
 
     /** Leaves every verdict to a read-back. */

@@ -24,7 +24,6 @@ import org.apache.kafka.connect.data.Struct;
 
 /** Flink CDC's incremental source for Postgres. */
 record PostgresCdc(String database) implements Connector {
-    
 
     private static final ColumnReader LABELS = new ColumnReader(
             Trust.VALUES,

@@ -28,19 +28,33 @@ public final class ChangesToFile {
     public static void main(String[] arguments) throws Exception {
         JsonNode job = JSON.readTree(new File(arguments[0]));
         Configuration options = new Configuration();
-        job.get("flink").properties().forEach(option -> options.setString(option.getKey(), option.getValue().asText()));
+        job.get("flink")
+                .properties()
+                .forEach(option ->
+                        options.setString(option.getKey(), option.getValue().asText()));
         StreamExecutionEnvironment environment = StreamExecutionEnvironment.createLocalEnvironment(options);
         for (JsonNode stream : job.get("streams")) {
             String name = stream.get("name").asText();
             String file = stream.get("file").asText();
             URI url = URI.create(stream.get("url").asText());
             String[] login = url.getUserInfo().split(":", 2);
-CdcScope scope = name.equals("jdbc")
- ? CdcScope.overJdbc(name, "jdbc:postgresql://%s:%d%s".formatted(url.getHost(), url.getPort(), url.getPath()), login[0]).password(login[1])
- : CdcScope.of(name, url.toString());
-            stream.get("tables").properties().forEach(table -> scope.table(table.getKey(), table.getValue().asText()));
+            CdcScope scope = name.equals("jdbc")
+                    ? CdcScope.overJdbc(
+                                    name,
+                                    "jdbc:postgresql://%s:%d%s".formatted(url.getHost(), url.getPort(), url.getPath()),
+                                    login[0])
+                            .password(login[1])
+                    : CdcScope.of(name, url.toString());
+            stream.get("tables")
+                    .properties()
+                    .forEach(table ->
+                            scope.table(table.getKey(), table.getValue().asText()));
             String mistake = stream.get("mistake").asText();
-            scope.addTo(environment, url.getScheme().equals("postgres") ? Postgres.source(url, scope, mistake) : Mysql.source(url, scope, mistake))
+            scope.addTo(
+                            environment,
+                            url.getScheme().equals("postgres")
+                                    ? Postgres.source(url, scope, mistake)
+                                    : Mysql.source(url, scope, mistake))
                     .map(change -> append(file, change))
                     .sinkTo(new DiscardingSink<>());
         }

@@ -23,7 +23,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.awaitility.core.ConditionTimeoutException;
 
 /** Runs the test job of {@code sources/flink-cdc} in a JVM of its own: the built jars, on the libraries of a stock Flink. */
 final class CdcJob implements AutoCloseable {
@@ -42,18 +41,38 @@ final class CdcJob implements AutoCloseable {
     CdcJob start(int parallelism, String... moreOptions) throws IOException {
         kill();
         Map<String, String> options = new HashMap<>(Map.of(
-                "parallelism.default", String.valueOf(parallelism),
-                "execution.checkpointing.interval", "500ms",
-                "execution.checkpointing.dir", folder.resolve("checkpoints").toUri().toString(),
-                "execution.checkpointing.num-retained", "3",
-                "restart-strategy.type", "none",
-                "rest.bind-address", Ports.LOOPBACK,
-                "jobmanager.bind-host", Ports.LOOPBACK,
-                "taskmanager.bind-host", Ports.LOOPBACK));
-        checkpoints().stream().reduce((older, newer) -> newer).ifPresent(newest -> options.put("execution.state-recovery.path", newest.toUri().toString()));
-        Arrays.stream(moreOptions).map(option -> option.split("=")).forEach(option -> options.put(option[0], option[1]));
+                "parallelism.default",
+                String.valueOf(parallelism),
+                "execution.checkpointing.interval",
+                "500ms",
+                "execution.checkpointing.dir",
+                folder.resolve("checkpoints").toUri().toString(),
+                "execution.checkpointing.num-retained",
+                "3",
+                "restart-strategy.type",
+                "none",
+                "rest.bind-address",
+                Ports.LOOPBACK,
+                "jobmanager.bind-host",
+                Ports.LOOPBACK,
+                "taskmanager.bind-host",
+                Ports.LOOPBACK));
+        checkpoints().stream()
+                .reduce((older, newer) -> newer)
+                .ifPresent(newest -> options.put(
+                        "execution.state-recovery.path", newest.toUri().toString()));
+        Arrays.stream(moreOptions)
+                .map(option -> option.split("="))
+                .forEach(option -> options.put(option[0], option[1]));
         Path description = folder.resolve("job.json");
-        new ObjectMapper().writeValue(description.toFile(), Map.of("flink", options, "streams", streams.stream().map(CdcStream::description).toList()));
+        new ObjectMapper()
+                .writeValue(
+                        description.toFile(),
+                        Map.of(
+                                "flink",
+                                options,
+                                "streams",
+                                streams.stream().map(CdcStream::description).toList()));
         process = Cli.startProgram(
                 Path.of(System.getProperty("java.home"), "bin", "java"),
                 Map.of(),
@@ -117,9 +136,13 @@ final class CdcJob implements AutoCloseable {
     private List<Path> checkpoints() {
         List<Path> complete = new ArrayList<>();
         for (File job : children(folder.resolve("checkpoints").toFile())) {
-            children(job).stream().filter(checkpoint -> new File(checkpoint, "_metadata").exists()).map(File::toPath).forEach(complete::add);
+            children(job).stream()
+                    .filter(checkpoint -> new File(checkpoint, "_metadata").exists())
+                    .map(File::toPath)
+                    .forEach(complete::add);
         }
-        complete.sort(Comparator.comparing(checkpoint -> Long.valueOf(checkpoint.getFileName().toString().replace("chk-", ""))));
+        complete.sort(Comparator.comparing(
+                checkpoint -> Long.valueOf(checkpoint.getFileName().toString().replace("chk-", ""))));
         return complete;
     }
 
@@ -130,10 +153,15 @@ final class CdcJob implements AutoCloseable {
 
     /** Flink CDC replaces some of Debezium's classes, so its jars come first. A connector that no stream uses is left out. */
     private String classPath() throws IOException {
-        List<Path> resolved = Arrays.stream(Files.readString(MODULE.resolve("class-path")).split(File.pathSeparator)).map(Path::of).toList();
+        List<Path> resolved = Arrays.stream(
+                        Files.readString(MODULE.resolve("class-path")).split(File.pathSeparator))
+                .map(Path::of)
+                .toList();
         Predicate<Path> ofFlinkCdc = named("flink-.*(cdc|debezium|guava-31).*");
         Predicate<Path> unused = jar -> Stream.of("mysql", "postgres")
-                .anyMatch(engine -> named(".*" + engine + ".*").test(jar) && streams.stream().noneMatch(stream -> stream.database().url().startsWith(engine)));
+                .anyMatch(engine -> named(".*" + engine + ".*").test(jar)
+                        && streams.stream()
+                                .noneMatch(stream -> stream.database().url().startsWith(engine)));
         return Stream.of(
                         Stream.of(MODULE.resolve("test-classes"), MODULE.resolve("penstock-flink-cdc.jar")),
                         resolved.stream().filter(ofFlinkCdc),

@@ -69,15 +69,15 @@ final class CdcStream {
     }
 
     /** As if Penstock had no engine for this Postgres. */
-CdcStream overJdbc() {
-name = "jdbc";
-Map<String, String> unqualified = new LinkedHashMap<>(filters);
-filters.clear();
-unqualified.forEach((table, where) -> table("public." + table, where, printers.get(table)));
-return this;
-}
+    CdcStream overJdbc() {
+        name = "jdbc";
+        Map<String, String> unqualified = new LinkedHashMap<>(filters);
+        filters.clear();
+        unqualified.forEach((table, where) -> table("public." + table, where, printers.get(table)));
+        return this;
+    }
 
-CdcStream execute(String... statements) {
+    CdcStream execute(String... statements) {
         Arrays.stream(statements).forEach(database::execute);
         return this;
     }
@@ -87,12 +87,17 @@ CdcStream execute(String... statements) {
     }
 
     Map<String, Object> description() {
-        return Map.of("name", name, "url", database.url(), "file", file.toString(), "tables", filters, "mistake", mistake);
+        return Map.of(
+                "name", name, "url", database.url(), "file", file.toString(), "tables", filters, "mistake", mistake);
     }
 
     List<Change> changes(String table) throws IOException {
         String text = new String(Files.readAllBytes(file), UTF_8);
-        return JSON.readerFor(Change.class).<Change>readValues(text.substring(0, text.lastIndexOf('\n') + 1)).readAll().stream()
+        return JSON
+                .readerFor(Change.class)
+                .<Change>readValues(text.substring(0, text.lastIndexOf('\n') + 1))
+                .readAll()
+                .stream()
                 .filter(change -> change.table().replace("public.", "").equals(table.replace("public.", "")))
                 .toList();
     }
@@ -102,11 +107,16 @@ CdcStream execute(String... statements) {
             Map<Map<String, String>, Map<String, String>> held = new HashMap<>();
             for (Change change : changes(table.getKey())) {
                 held.compute(change.key(), (key, old) -> change.kind().equals("OUT") ? null : change.row());
-                assertThat(change.row().containsValue(SECRET)).as("%s leaked", change.key()).isFalse();
+                assertThat(change.row().containsValue(SECRET))
+                        .as("%s leaked", change.key())
+                        .isFalse();
             }
             Set<Map<String, String>> missing = new HashSet<>(NamedRows.of(
-                    database, "SELECT %s FROM %s WHERE %s".formatted(printers.get(table.getKey()), table.getKey(), table.getValue())));
-            List<Map<String, String>> extra = held.values().stream().filter(row -> !missing.remove(row)).toList();
+                    database,
+                    "SELECT %s FROM %s WHERE %s"
+                            .formatted(printers.get(table.getKey()), table.getKey(), table.getValue())));
+            List<Map<String, String>> extra =
+                    held.values().stream().filter(row -> !missing.remove(row)).toList();
             assertThat(extra.stream().limit(3).toList())
                     .as("%s rows of %s that differ from the source's, or are missing", name, table.getKey())
                     .isEqualTo(missing.stream().limit(3).toList());

@@ -3,19 +3,19 @@ package io.penstock.tests.flinkcdc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.tests.servers.MysqlServer;
-import io.penstock.tests.servers.Servers;
-import io.penstock.tests.support.Wait;
 import io.penstock.tests.servers.PostgresServer;
+import io.penstock.tests.servers.Servers;
 import io.penstock.tests.support.Sql;
+import io.penstock.tests.support.Wait;
 import java.io.IOException;
-import java.sql.Connection;
-import java.util.HashSet;
-import java.util.Set;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -47,9 +47,13 @@ class FlinkCdcSourceTest {
             }
             job.awaitEqualToSource();
             for (CdcStream stream : streams) {
-                assertThat(stream.changes("orders").stream().filter(CdcStream.Change::placed).map(change -> change.kind() + " " + change.key().get("id")))
+                assertThat(stream.changes("orders").stream()
+                                .filter(CdcStream.Change::placed)
+                                .map(change ->
+                                        change.kind() + " " + change.key().get("id")))
                         .containsExactly("OUT 2", "IN 4", "STAY 8", "OUT 12", "IN 112", "OUT 5");
-                stream.execute("TRUNCATE orders", "INSERT INTO orders VALUES (0, 'EU', 2, NULL), (1, 'us', 2, 'secret')");
+                stream.execute(
+                        "TRUNCATE orders", "INSERT INTO orders VALUES (0, 'EU', 2, NULL), (1, 'us', 2, 'secret')");
             }
             job.awaitEqualToSource();
         }
@@ -69,53 +73,65 @@ class FlinkCdcSourceTest {
     }
 
     @Test
-@Tag("long")
-void overJdbcAKeyOfNumbersAndTextIsReadBackAsItIsSpelled() throws IOException {
-CdcStream stream = CdcStream.onPostgres(Servers.sharedPostgres(), folder)
- .execute(
- "CREATE TABLE parts (data bytea, code varchar(8), size numeric(24), at date, PRIMARY KEY (size, code))",
- "INSERT INTO parts VALUES ('ab', 'a''b', 1e20, '2024-02-29'), (NULL, 'b', 1, NULL), (NULL, 'c', 2, '2020-01-01')")
- .table("parts", "at > '2021-01-01' -- recent")
- .overJdbc();
-try (CdcJob job = new CdcJob(folder, stream).start(1)) {
- job.awaitEqualToSource();
- stream.execute("UPDATE parts SET code = upper(code), at = '2025-01-01' WHERE code <> 'c'");
- job.awaitEqualToSource();
-}
-}
+    @Tag("long")
+    void overJdbcAKeyOfNumbersAndTextIsReadBackAsItIsSpelled() throws IOException {
+        CdcStream stream = CdcStream.onPostgres(Servers.sharedPostgres(), folder)
+                .execute(
+                        "CREATE TABLE parts (data bytea, code varchar(8), size numeric(24), at date, PRIMARY KEY (size, code))",
+                        "INSERT INTO parts VALUES ('ab', 'a''b', 1e20, '2024-02-29'), (NULL, 'b', 1, NULL), (NULL, 'c', 2, '2020-01-01')")
+                .table("parts", "at > '2021-01-01' -- recent")
+                .overJdbc();
+        try (CdcJob job = new CdcJob(folder, stream).start(1)) {
+            job.awaitEqualToSource();
+            stream.execute("UPDATE parts SET code = upper(code), at = '2025-01-01' WHERE code <> 'c'");
+            job.awaitEqualToSource();
+        }
+    }
 
-@Test
-@Tag("long")
-void aReadBackWaitsForACommitThatIsInTheLogButNotYetVisible() throws Exception {
-try (PostgresServer server = Servers.newPostgres(Map.of("synchronous_standby_names", "absent", "synchronous_commit", "local"))) {
- CdcStream stream = CdcStream.onPostgres(server, folder)
-   .execute("CREATE TABLE notes (id int PRIMARY KEY, body jsonb)", "INSERT INTO notes VALUES (1, '1'), (2, '2')")
-   .table("notes", "body = '1'");
- try (CdcJob job = new CdcJob(folder, stream).start(1); Connection writer = stream.database().connect()) {
-  job.awaitEqualToSource();
-  job.awaitCheckpoint();
-  CompletableFuture<Void> commit = CompletableFuture.runAsync(() -> Sql.execute(writer, "SET synchronous_commit = on; UPDATE notes SET body = '1' WHERE id = 2"));
-  Set<String> snapshots = new HashSet<>();
-  Wait.until("the read-back has tried several snapshots", () -> snapshots.addAll(stream.database().query(
-     "SELECT query_start FROM pg_stat_activity WHERE query = 'ROLLBACK' AND application_name = 'penstock'")) && snapshots.size() > 2);
-  stream.execute("SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event = 'SyncRep'");
-  commit.get();
-  job.awaitEqualToSource();
- }
-}
-}
+    @Test
+    @Tag("long")
+    void aReadBackWaitsForACommitThatIsInTheLogButNotYetVisible() throws Exception {
+        try (PostgresServer server =
+                Servers.newPostgres(Map.of("synchronous_standby_names", "absent", "synchronous_commit", "local"))) {
+            CdcStream stream = CdcStream.onPostgres(server, folder)
+                    .execute(
+                            "CREATE TABLE notes (id int PRIMARY KEY, body jsonb)",
+                            "INSERT INTO notes VALUES (1, '1'), (2, '2')")
+                    .table("notes", "body = '1'");
+            try (CdcJob job = new CdcJob(folder, stream).start(1);
+                    Connection writer = stream.database().connect()) {
+                job.awaitEqualToSource();
+                job.awaitCheckpoint();
+                CompletableFuture<Void> commit = CompletableFuture.runAsync(() ->
+                        Sql.execute(writer, "SET synchronous_commit = on; UPDATE notes SET body = '1' WHERE id = 2"));
+                Set<String> snapshots = new HashSet<>();
+                Wait.until(
+                        "the read-back has tried several snapshots",
+                        () -> snapshots.addAll(
+                                        stream.database()
+                                                .query(
+                                                        "SELECT query_start FROM pg_stat_activity WHERE query = 'ROLLBACK' AND application_name = 'penstock'"))
+                                && snapshots.size() > 2);
+                stream.execute("SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event = 'SyncRep'");
+                commit.get();
+                job.awaitEqualToSource();
+            }
+        }
+    }
 
-@ParameterizedTest
+    @ParameterizedTest
     @ValueSource(strings = {"postgres", "mysql", "mysql without GTIDs", "jdbc"})
     @Tag("long")
     void theScopeSurvivesKillsAndRescalingUnderLoad(String engine) throws Exception {
         int rows = 4000;
         try (MysqlServer own = engine.contains("without") ? Servers.newMysqlProper(Map.of("gtid_mode", "OFF")) : null) {
-            CdcStream stream = own != null ? Orders.onMysql(own, folder, rows) : engine.equals("mysql") ? Orders.onMysql(folder, rows) : Orders.onPostgres(folder, rows);
+            CdcStream stream = own != null
+                    ? Orders.onMysql(own, folder, rows)
+                    : engine.equals("mysql") ? Orders.onMysql(folder, rows) : Orders.onPostgres(folder, rows);
             if (engine.equals("jdbc")) {
-stream.overJdbc();
-}
-AtomicBoolean stop = new AtomicBoolean();
+                stream.overJdbc();
+            }
+            AtomicBoolean stop = new AtomicBoolean();
             AtomicInteger ids = new AtomicInteger(rows);
             Random random = new Random(1);
             CompletableFuture<Void> load = CompletableFuture.runAsync(() -> Wait.patiently("the load is stopped")
@@ -126,7 +142,9 @@ AtomicBoolean stop = new AtomicBoolean();
                         return stop.get();
                     }));
             try (CdcJob job = new CdcJob(folder, stream).start(2)) {
-                Wait.until("the log is read", () -> stream.changes("orders").stream().anyMatch(CdcStream.Change::placed));
+                Wait.until(
+                        "the log is read",
+                        () -> stream.changes("orders").stream().anyMatch(CdcStream.Change::placed));
                 job.awaitCheckpoint();
                 job.start(1).awaitCheckpoint();
                 stop.set(true);

@@ -13,7 +13,8 @@ import java.util.stream.IntStream;
 /** A table whose filter only the source's collation gets right. */
 final class Orders {
     private static final String FILTER = "region = 'eu'";
-    private static final String CREATE = "CREATE TABLE orders (id int PRIMARY KEY, region varchar(8) %s NOT NULL, amount int NOT NULL, note text)";
+    private static final String CREATE =
+            "CREATE TABLE orders (id int PRIMARY KEY, region varchar(8) %s NOT NULL, amount int NOT NULL, note text)";
     private static final List<String> REGIONS = List.of("EU", "us", "éu", "eu", "e u");
 
     private Orders() {}
@@ -23,9 +24,11 @@ final class Orders {
         CdcStream stream = CdcStream.onPostgres(Servers.sharedPostgres(), folder);
         boolean icu = Servers.sharedPostgres().majorVersion() > 14;
         if (icu) {
-            stream.execute("CREATE COLLATION loose (provider = icu, locale = 'und-u-ks-level1', deterministic = false)");
+            stream.execute(
+                    "CREATE COLLATION loose (provider = icu, locale = 'und-u-ks-level1', deterministic = false)");
         }
-        stream.execute(CREATE.formatted(icu ? "COLLATE loose" : ""), "ALTER TABLE orders ALTER note SET STORAGE EXTERNAL");
+        stream.execute(
+                CREATE.formatted(icu ? "COLLATE loose" : ""), "ALTER TABLE orders ALTER note SET STORAGE EXTERNAL");
         return fill(stream, rows).table("orders", icu ? FILTER : "translate(lower(region), 'é', 'e') = 'eu'");
     }
 
@@ -34,25 +37,29 @@ final class Orders {
     }
 
     static CdcStream onMysql(MysqlServer server, Path folder, int rows) throws IOException {
-        return fill(CdcStream.onMysql(server, folder).execute(CREATE.formatted("")), rows).table("orders", FILTER);
+        return fill(CdcStream.onMysql(server, folder).execute(CREATE.formatted("")), rows)
+                .table("orders", FILTER);
     }
 
     /** One random insert, move, key change or delete. */
     static void change(CdcStream stream, Random random, int rows, int unusedId) {
         String region = REGIONS.get(random.nextInt(REGIONS.size()));
         int id = random.nextInt(rows);
-        stream.execute(switch (random.nextInt(10)) {
-            case 0 -> "INSERT INTO orders VALUES (%d, '%s', 0, repeat('n', 3000))".formatted(unusedId, region);
-            case 1 -> "DELETE FROM orders WHERE id = " + id;
-            case 2 -> "UPDATE orders SET id = %d WHERE id = %d".formatted(unusedId, id);
-            default -> "UPDATE orders SET region = '%s', amount = amount + 1 WHERE id = %d".formatted(region, id);
-        });
+        stream.execute(
+                switch (random.nextInt(10)) {
+                    case 0 -> "INSERT INTO orders VALUES (%d, '%s', 0, repeat('n', 3000))".formatted(unusedId, region);
+                    case 1 -> "DELETE FROM orders WHERE id = " + id;
+                    case 2 -> "UPDATE orders SET id = %d WHERE id = %d".formatted(unusedId, id);
+                    default ->
+                        "UPDATE orders SET region = '%s', amount = amount + 1 WHERE id = %d".formatted(region, id);
+                });
     }
 
     /** Rows 0, 2 and 3 of every five match, and every fourth has a long note. */
     private static CdcStream fill(CdcStream stream, int rows) {
         return stream.execute(IntStream.range(0, rows)
-                .mapToObj(id -> "(%d, '%s', 0, %s)".formatted(id, REGIONS.get(id % REGIONS.size()), id % 4 == 0 ? "repeat('n', 3000)" : "NULL"))
+                .mapToObj(id -> "(%d, '%s', 0, %s)"
+                        .formatted(id, REGIONS.get(id % REGIONS.size()), id % 4 == 0 ? "repeat('n', 3000)" : "NULL"))
                 .collect(joining(", ", "INSERT INTO orders VALUES ", "")));
     }
 }

@@ -21,7 +21,12 @@ final class ValueTables {
             plain("bytea", "'abcd'", "decode('00ff5c', 'hex')"),
             plain("mood", "'so, so'", "NULL"),
             plain("date", "'2024-02-29'", "'1970-01-01'", "'1582-10-10'", "'2020-01-01 BC'", "NULL"),
-            plain("timestamp", "'2024-03-10 02:30:00.12'", "'1969-12-31 23:59:59.999999'", "'2020-01-01 00:00:00 BC'", "'infinity'"),
+            plain(
+                    "timestamp",
+                    "'2024-03-10 02:30:00.12'",
+                    "'1969-12-31 23:59:59.999999'",
+                    "'2020-01-01 00:00:00 BC'",
+                    "'infinity'"),
             plain("timestamp(3)", "'2024-01-01 00:00:00'", "'1901-01-01 00:00:00.001'"),
             plain("timestamptz", "'2024-11-03 04:45:00.000001+00'", "'1900-01-01 00:00:00+00'", "'-infinity'"),
             plain("double precision", "0.1::float8 + 0.2", "1e100"),
@@ -43,9 +48,16 @@ final class ValueTables {
             new Values("binary(4)", HEX, List.of("x'ff'", "x''")),
             new Values("blob", HEX, List.of("x'00ff00'", "NULL")),
             printed("date", "'2024-02-29'", "'0050-01-01'", "'0000-00-00'", "'2020-00-10'", "NULL"),
-            printed("datetime(3) NOT NULL DEFAULT '2001-01-01'", "'2024-03-10 02:30:00.12'", "'0000-00-00'", "'1582-10-10'"),
+            printed(
+                    "datetime(3) NOT NULL DEFAULT '2001-01-01'",
+                    "'2024-03-10 02:30:00.12'",
+                    "'0000-00-00'",
+                    "'1582-10-10'"),
             printed("datetime(6)", "'1969-12-31 23:59:59.999999'", "'9999-12-31 00:00:00'"),
-            new Values("timestamp(2) NULL", "concat(convert_tz(v, @@time_zone, '+00:00'), '+00')", List.of("'2024-11-03 04:45:00.1'", "NULL")),
+            new Values(
+                    "timestamp(2) NULL",
+                    "concat(convert_tz(v, @@time_zone, '+00:00'), '+00')",
+                    List.of("'2024-11-03 04:45:00.1'", "NULL")),
             printed("time(1)", "'-838:59:58.5'"),
             printed("json", "'{\"b\": 1.0, \"a\": [null]}'"));
 
@@ -63,8 +75,12 @@ final class ValueTables {
 
     private static Runnable add(CdcStream stream, List<Values> types) {
         for (int index = 0; index < types.size(); index++) {
-            stream.execute("CREATE TABLE values_%d (id int PRIMARY KEY, v %s)".formatted(index, types.get(index).type()));
-            stream.table("values_" + index, "id >= 0", "id, %s AS v".formatted(types.get(index).printer()));
+            stream.execute("CREATE TABLE values_%d (id int PRIMARY KEY, v %s)"
+                    .formatted(index, types.get(index).type()));
+            stream.table(
+                    "values_" + index,
+                    "id >= 0",
+                    "id, %s AS v".formatted(types.get(index).printer()));
         }
         insert(stream, types, 0);
         return () -> insert(stream, types, 100);

@@ -25,7 +25,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** The example's jar as its README runs it: by Flink's client, on a standalone cluster that has penstock-sql.jar in its lib. */
 class KafkaExampleTest {
@@ -62,7 +61,14 @@ class KafkaExampleTest {
         broker.awaitPort();
 
         Cli.Result submitted = cluster.flink(
-                "run", "-d", JAR, source.name(), source.url().replaceFirst(":[^:@]*@", "@"), broker.address(), "orders WHERE " + FILTER, "\"Lines\"");
+                "run",
+                "-d",
+                JAR,
+                source.name(),
+                source.url().replaceFirst(":[^:@]*@", "@"),
+                broker.address(),
+                "orders WHERE " + FILTER,
+                "\"Lines\"");
         assertThat(submitted.exitCode()).as(submitted.output()).isZero();
         jobId = cluster.get("/jobs").findValuesAsText("id").get(0);
         orders = new TopicReader(broker, source.name() + ".public.orders");
@@ -78,7 +84,11 @@ class KafkaExampleTest {
             }
         }
         Folders.delete(lib);
-        Wait.until("the slot is free", () -> source.number("SELECT count(*) FROM pg_replication_slots WHERE active AND database = current_database()") == 0);
+        Wait.until(
+                "the slot is free",
+                () -> source.number(
+                                "SELECT count(*) FROM pg_replication_slots WHERE active AND database = current_database()")
+                        == 0);
         source.release();
     }
 
@@ -95,9 +105,12 @@ class KafkaExampleTest {
                 """);
         awaitTopicsEqualToSource();
 
-        assertThat(orders.records().stream().filter(record -> record.value() == null).map(ConsumerRecord::key))
+        assertThat(orders.records().stream()
+                        .filter(record -> record.value() == null)
+                        .map(ConsumerRecord::key))
                 .containsExactlyInAnyOrder("{\"id\":\"2\"}", "{\"id\":\"6\"}", "{\"id\":\"8\"}");
-        assertThat(orders.records()).noneMatch(record -> String.valueOf(record.value()).contains("secret"));
+        assertThat(orders.records())
+                .noneMatch(record -> String.valueOf(record.value()).contains("secret"));
     }
 
     @Test
@@ -105,7 +118,8 @@ class KafkaExampleTest {
     void theyStillDoAfterATaskManagerIsKilledAmongMoves() {
         Random random = new Random(1);
         for (int move = 0; move < 3000; move++) {
-            source.execute("UPDATE orders SET region = '%s', amount = %d WHERE id = %d".formatted(random.nextBoolean() ? "eU" : "us", move, random.nextInt(98)));
+            source.execute("UPDATE orders SET region = '%s', amount = %d WHERE id = %d"
+                    .formatted(random.nextBoolean() ? "eU" : "us", move, random.nextInt(98)));
             if (move == 1500) {
                 awaitTopicsEqualToSource();
             } else if (move == 2000) {

@@ -27,14 +27,24 @@ final class TopicReader implements AutoCloseable {
     TopicReader(KafkaBroker broker, String topic) {
         this.topic = topic;
         this.consumer = new KafkaConsumer<>(
-                Map.of("bootstrap.servers", broker.address(), "auto.offset.reset", "earliest", "allow.auto.create.topics", "false", "enable.metrics.push", "false"),
+                Map.of(
+                        "bootstrap.servers",
+                        broker.address(),
+                        "auto.offset.reset",
+                        "earliest",
+                        "allow.auto.create.topics",
+                        "false",
+                        "enable.metrics.push",
+                        "false"),
                 new StringDeserializer(),
                 new StringDeserializer());
     }
 
     Collection<Map<String, String>> rows() throws IOException {
         if (consumer.assignment().isEmpty()) {
-            consumer.assign(consumer.partitionsFor(topic).stream().map(partition -> new TopicPartition(topic, partition.partition())).toList());
+            consumer.assign(consumer.partitionsFor(topic).stream()
+                    .map(partition -> new TopicPartition(topic, partition.partition()))
+                    .toList());
             return List.of();
         }
         for (ConsumerRecord<String, String> record : consumer.poll(Duration.ofMillis(100))) {

@@ -39,7 +39,8 @@ public final class KafkaBroker implements AutoCloseable {
         Path data = Files.createDirectory(folder.resolve("data"));
         Folders.write(data.resolve("meta.properties"), IDENTITY.formatted(Uuid.randomUuid(), Uuid.randomUuid()));
         Path settings = Folders.write(
-                folder.resolve("server.properties"), SETTINGS.formatted(address(), Ports.LOOPBACK + ":" + Ports.pick(), data));
+                folder.resolve("server.properties"),
+                SETTINGS.formatted(address(), Ports.LOOPBACK + ":" + Ports.pick(), data));
         broker = new Daemon(
                 "kafka",
                 new ProcessBuilder(
@@ -74,9 +75,16 @@ public final class KafkaBroker implements AutoCloseable {
     }
 
     private static Path jars() {
-        return Cache.folder("kafka-4.1.1", target -> Commands.run(
-                new ProcessBuilder("mvn", "-B", "-q", "dependency:copy-dependencies", "-DoutputDirectory=" + target)
-                        .directory(Cli.HOME.resolve("tests/peers/kafka").toFile()),
-                Cache.INSTALL_TIMEOUT));
+        return Cache.folder(
+                "kafka-4.1.1",
+                target -> Commands.run(
+                        new ProcessBuilder(
+                                        "mvn",
+                                        "-B",
+                                        "-q",
+                                        "dependency:copy-dependencies",
+                                        "-DoutputDirectory=" + target)
+                                .directory(Cli.HOME.resolve("tests/peers/kafka").toFile()),
+                        Cache.INSTALL_TIMEOUT));
     }
 }

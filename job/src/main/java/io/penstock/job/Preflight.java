@@ -5,6 +5,7 @@ import io.penstock.job.tables.TableSelection;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
+import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableName;
@@ -31,13 +32,15 @@ import org.jspecify.annotations.Nullable;
  * @param estimatedRows by table, how many rows the source expects to match
  * @param newTables those that a pattern has come to match since the copy
  * @param replaces whether this is a first start that deletes the rows of the target's tables
+ * @param blueprint for the tables that the job may have to create
  */
 public record Preflight(
         Scope scope,
         Map<TableName, Long> estimatedRows,
         Findings findings,
         List<TableName> newTables,
-        boolean replaces) {
+        boolean replaces,
+        Blueprint blueprint) {
     /** Whether there is a checkpoint or savepoint to resume from. */
     public enum State {
         PRESENT,
@@ -108,7 +111,10 @@ public record Preflight(
                     .forEach(table -> findings.attempt(() -> estimates.put(table.name(), source.estimateRows(table))));
             StartCheck start = new StartCheck(source, target, backup, scope, whole, findings);
             findings.attempt(() -> check.accept(start));
-            return new Preflight(start.scope(), estimates, findings, selection.newTables(), start.replaces());
+            Blueprint blueprint =
+                    findings.find(() -> start.checkBuilding(pipeline.create())).orElse(Blueprint.KEYS_ONLY);
+            return new Preflight(
+                    start.scope(), estimates, findings, selection.newTables(), start.replaces(), blueprint);
         }
     }
 

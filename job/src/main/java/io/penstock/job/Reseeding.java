@@ -53,7 +53,8 @@ public record Reseeding(Pipeline pipeline, boolean replace, Preflight preflight,
     /** Creates the target's tables, or empties them. */
     public void claimTarget() {
         Engines.target(pipeline, replace)
-                .ifPresent(target -> target.progress(preflight.scope()).claim(lineage));
+                .ifPresent(target -> target.progress(preflight.scope(), preflight.blueprint())
+                        .claim(lineage));
     }
 
     /** Some servers say that their log is gone only once it is read. */

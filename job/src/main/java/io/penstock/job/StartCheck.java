@@ -3,6 +3,7 @@ package io.penstock.job;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
+import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
@@ -25,6 +26,7 @@ final class StartCheck {
     private final Findings findings;
     private Scope scope;
     private boolean replaces;
+    private boolean resumes;
 
     /** The scope is whole if every table of the file could be planned. */
     StartCheck(
@@ -105,6 +107,18 @@ final class StartCheck {
         }
     }
 
+    /** After the other checks. The source's catalog is read only for a start that may create tables. */
+    Blueprint checkBuilding(Blueprint.Level level) {
+        if (target == null) {
+            return Blueprint.KEYS_ONLY;
+        }
+        Blueprint blueprint = resumes || level == Blueprint.Level.KEYS
+                ? Blueprint.KEYS_ONLY
+                : new Blueprint(level, source.features(scope.tables()));
+        target.checkBuilding(scope, blueprint, findings);
+        return blueprint;
+    }
+
     private void checkFirstStart(Optional<Progress> ofTarget, boolean restart) {
         if (backup != null) {
             findings.attempt(backup::requireFree);
@@ -120,6 +134,7 @@ final class StartCheck {
     }
 
     private void checkResume(Optional<Progress> ofTarget, Optional<Progress> ofBackup, Progress written) {
+        resumes = true;
         Scope planned = scope;
         // Either sink can have heard of a new column first. The target's tables must have every one that the job starts
         // with.

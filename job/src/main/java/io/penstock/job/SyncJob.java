@@ -44,7 +44,7 @@ public final class SyncJob {
                 reseeding != null ? reseeding.lineage() : UUID.randomUUID().toString();
         List<SinkProgress> sinks = new ArrayList<>();
         backup.ifPresent(settings -> sinks.add(new BackupProgress(settings, scope, source.positions())));
-        target.ifPresent(engine -> sinks.add(engine.progress(scope)));
+        target.ifPresent(engine -> sinks.add(engine.progress(scope, preflight.blueprint())));
         ScopeSource changes = new ScopeSource(
                 source,
                 scope,

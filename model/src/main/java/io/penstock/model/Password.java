@@ -7,9 +7,13 @@ import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Where a password is found. It is read when a connection opens, and never printed. */
 public record Password(Origin origin, String reference) implements Serializable {
+    public static final Pattern VARIABLE = Pattern.compile("\\$\\{([A-Za-z_]\\w*)}");
+
     private static final int COMMAND_TIMEOUT_SECONDS = 30;
 
     public enum Origin {
@@ -17,6 +21,19 @@ public record Password(Origin origin, String reference) implements Serializable 
         ENVIRONMENT,
         FILE,
         COMMAND
+    }
+
+    /** The pipeline file's and the SQL connector's three keys for it. */
+    public static Password of(String key, String value) {
+        Matcher variable = VARIABLE.matcher(value);
+        return switch (key) {
+            case "password-file" -> new Password(Origin.FILE, value);
+            case "password-command" -> new Password(Origin.COMMAND, value);
+            default ->
+                variable.matches()
+                        ? new Password(Origin.ENVIRONMENT, variable.group(1))
+                        : new Password(Origin.LITERAL, value);
+        };
     }
 
     /** Whether it can change while the process runs. */

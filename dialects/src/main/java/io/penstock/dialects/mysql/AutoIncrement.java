@@ -2,6 +2,8 @@ package io.penstock.dialects.mysql;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.plain.Counter;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
 import io.penstock.model.table.TableName;
 import java.math.BigInteger;
 import java.sql.SQLException;
@@ -29,6 +31,18 @@ record AutoIncrement(Session session, TableName table, String column) implements
                 .get(0));
         int option = create.find("AUTO_INCREMENT");
         return option < create.size() ? new BigInteger(create.at(option + 2).text()) : BigInteger.ONE;
+    }
+
+    @Override
+    public void requireGrants(boolean toSet) {
+        Grants grants = toSet ? session.call("read the account's grants", () -> Grants.of(session)) : null;
+        if (grants != null && !grants.has("ALTER", table)) {
+            throw PenstockException.fixable(
+                    ErrorCode.MISSING_GRANT,
+                    "Cannot set the AUTO_INCREMENT of %s on the target %s: the account lacks ALTER."
+                            .formatted(table, session.endpoint()),
+                    grants.sqlFor("ALTER", new TableName(table.schema(), "*")));
+        }
     }
 
     @Override

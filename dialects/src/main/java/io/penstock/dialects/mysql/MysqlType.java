@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +31,9 @@ public record MysqlType(
     private static final List<String> INTEGERS = List.of("tinyint", "smallint", "mediumint", "int", "bigint");
     private static final List<Integer> INTEGER_BYTES = List.of(1, 2, 3, 4, 8);
     private static final Set<String> BEYOND_THE_BASIC_PLANE = Set.of("utf8mb4", "utf16", "utf16le", "utf32", "gb18030");
+
+    /** The labels in the binary character set that the catalog is sure to show exactly, and that are text as well. */
+    private static final Pattern PLAIN_BYTES = Pattern.compile("[ -~&&[^?\\\\]]*");
 
     public enum Family {
         INTEGER,
@@ -64,11 +68,15 @@ public record MysqlType(
         Family family = familyOf(name);
         List<Tokens> arguments = tokens.at(1).is("(") ? tokens.bracketed().split(",") : List.of();
         boolean labelled = family == Family.ENUM || family == Family.SET;
-        // Labels in the binary character set are bytes, and the temporal formats from before 5.6 have no known length.
+        boolean ofBytes = labelled && (collation == null || collation.equals("binary"));
+        // The temporal formats from before 5.6 have no known length.
         boolean readable = labelled
-                ? collation != null
-                        && !collation.equals("binary")
-                        && arguments.stream().allMatch(label -> label.size() == 1)
+                ? arguments.stream()
+                        .allMatch(label -> label.size() == 1
+                                && (!ofBytes
+                                        || PLAIN_BYTES
+                                                .matcher(label.at(0).text())
+                                                .matches()))
                 : !type.contains("/* mariadb-5.3") && !type.contains("/* 5.5");
         return new MysqlType(
                 name,
@@ -78,7 +86,7 @@ public record MysqlType(
                 tokens.has("unsigned"),
                 tokens.has("zerofill"),
                 labelled ? arguments.stream().map(label -> label.at(0).text()).toList() : List.of(),
-                collation);
+                ofBytes ? "binary" : collation);
     }
 
     public String charset() {

@@ -11,5 +11,8 @@ public interface Counter {
     /** What it would give next. */
     BigInteger next();
 
+    /** Refuses an account that could not read it, or set it. */
+    void requireGrants(boolean toSet);
+
     void restartAt(BigInteger next);
 }

@@ -40,28 +40,36 @@ record SequenceCounter(Session session, String column, String sequence, long inc
 
     @Override
     public BigInteger next() {
-        return session.call("read the sequence " + sequence, () -> {
-            require("SELECT");
-            return session.queryAsIs(
-                            "SELECT last_value, is_called FROM " + sequence,
-                            row -> BigInteger.valueOf(row.getLong(1))
-                                    .add(BigInteger.valueOf(row.getBoolean(2) ? increment : 0)))
-                    .get(0);
-        });
+        requireGrants(false);
+        return session.call(
+                "read the sequence " + sequence,
+                () -> session.queryAsIs(
+                                "SELECT last_value, is_called FROM " + sequence,
+                                row -> BigInteger.valueOf(row.getLong(1))
+                                        .add(BigInteger.valueOf(row.getBoolean(2) ? increment : 0)))
+                        .get(0));
     }
 
     /** Past its end it is left used up, as the source's is. */
     @Override
     public void restartAt(BigInteger next) {
         boolean usedUp = next.compareTo(BigInteger.valueOf(last)) == Long.signum(increment);
-        session.run("set the sequence " + sequence, () -> {
-            require("UPDATE");
-            session.texts("SELECT setval(?::regclass, ?, ?)", sequence, usedUp ? last : next.longValueExact(), usedUp);
-        });
+        session.run(
+                "set the sequence " + sequence,
+                () -> session.texts(
+                        "SELECT setval(?::regclass, ?, ?)", sequence, usedUp ? last : next.longValueExact(), usedUp));
+    }
+
+    @Override
+    public void requireGrants(boolean toSet) {
+        session.run("inspect the sequence " + sequence, () -> require(toSet ? "SELECT, UPDATE" : "SELECT"));
     }
 
     private void require(String privilege) throws SQLException {
-        if (!session.holds("SELECT has_sequence_privilege(?::text, ?::text)", sequence, privilege)) {
+        if (!session.holds(
+                "SELECT bool_and(has_sequence_privilege(?::text, one)) FROM unnest(string_to_array(?, ', ')) AS one",
+                sequence,
+                privilege)) {
             Endpoint endpoint = session.endpoint();
             throw PenstockException.fixable(
                     ErrorCode.MISSING_GRANT,

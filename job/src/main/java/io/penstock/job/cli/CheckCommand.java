@@ -2,6 +2,7 @@ package io.penstock.job.cli;
 
 import io.penstock.job.Engines;
 import io.penstock.job.Preflight;
+import io.penstock.job.cutover.Counters;
 import io.penstock.job.embedded.StateDirectory;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.model.Capabilities;
@@ -66,6 +67,10 @@ final class CheckCommand extends PipelineCommand {
                         true)
                 : Preflight.of(pipeline, Preflight.State.UNKNOWN);
         List<PenstockException> problems = preflight.findings().problems();
+        if (problems.isEmpty() && pipeline.target() != null) {
+            Counters.missingGrants(pipeline, preflight.scope())
+                    .forEach(grant -> preflight.findings().note("For a cutover, run " + grant));
+        }
         Report report = new Report(
                 pipeline.name(),
                 problems.isEmpty(),

@@ -54,7 +54,7 @@ final class JobArguments {
                 : new ClusterJob(new FlinkRest(address(cluster)), FlinkSettings.jobName(pipeline.name()), directory);
     }
 
-    private static URI address(String text) {
+    static URI address(String text) {
         String url = text.contains("://") ? text : "http://" + text;
         if (!url.matches("https?://([\\w.-]+|\\[[\\da-fA-F:.]+])(:\\d{1,5})?(/[\\w./-]*)?")
                 || URI.create(url).getHost() == null) {

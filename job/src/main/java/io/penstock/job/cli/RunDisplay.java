@@ -5,20 +5,35 @@ import io.penstock.job.embedded.StateDirectory;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.tables.TableSelection;
 import io.penstock.model.table.TableName;
+import io.penstock.sinks.engine.BuildStatus;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link ProgressDisplay} that also says what a pipeline starts with. */
 final class RunDisplay extends ProgressDisplay {
     private final Pipeline pipeline;
     private final StateDirectory state;
+    private final Set<String> notesSaid = new HashSet<>();
+    private String activity = "";
 
     RunDisplay(Pipeline pipeline, StateDirectory state, PrintWriter out) {
         super(out, isTerminal());
         this.pipeline = pipeline;
         this.state = state;
+    }
+
+    @Override
+    public void building(BuildStatus status) {
+        status.notes().stream().filter(notesSaid::add).forEach(this::say);
+        String now = status.isDone() ? "" : status.activity();
+        if (!now.equals(activity)) {
+            activity = now;
+            say(status.isDone() ? "Target: the indexes and constraints are built" : "Target: " + now);
+        }
     }
 
     @Override
@@ -39,6 +54,7 @@ final class RunDisplay extends ProgressDisplay {
                         pipeline.source(),
                         pipeline.destinations()));
         say("State and log: " + state.root());
+        notesSaid.addAll(preflight.findings().notes());
         if (snapshot == null) {
             preflight.findings().notes().forEach(note -> say("  " + note));
         }

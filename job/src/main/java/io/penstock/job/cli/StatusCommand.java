@@ -1,23 +1,18 @@
 package io.penstock.job.cli;
 
-import io.penstock.backup.Link;
-import io.penstock.job.Engines;
+import io.penstock.job.cluster.FlinkRest;
 import io.penstock.job.embedded.StateDirectory;
 import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.status.Health;
+import io.penstock.job.status.Observation;
+import io.penstock.job.status.Times;
 import io.penstock.job.tables.TableSelection;
 import io.penstock.model.Phase;
-import io.penstock.model.table.ScopeDefinition;
-import io.penstock.model.table.TableName;
-import io.penstock.sinks.backup.BackupAdmin;
-import io.penstock.sinks.backup.BackupSettings;
+import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;
-import io.penstock.sinks.engine.ProgressReader;
-import io.penstock.sources.engine.SourceAdmin;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -27,101 +22,41 @@ import picocli.CommandLine.Option;
 @Command(
         name = "status",
         description =
-                "Prints the phase, the lag, the counts of moves, the last error and how much log the source keeps.")
+                "Prints the phase, the lag, what the job waits on, its last error, and how near the source is to dropping its log.")
 final class StatusCommand extends PipelineCommand {
-    private static final String NOT_STARTED = "not-started";
-
     @Option(names = "--json", description = "Print the report as JSON.")
     private boolean json;
 
     @Option(
             names = "--max-lag",
             paramLabel = "TIME",
-            description = "Exit 1 unless the target was current within this time, such as 5min.")
+            description = "Exit 1 unless the target was current within this time, such as 5min, and the job can go on.")
     private @Nullable String maxLag;
 
-    /**
-     * What is printed.
-     *
-     * @param reading whether a job is connected to the source's log; null if the source cannot tell
-     * @param newTables those that a pattern has come to match since the copy, and that are not synced
-     */
-    public record Report(
-            String name,
-            String phase,
-            @Nullable Boolean reading,
-            @Nullable Long lagMillis,
-            @Nullable String position,
-            long copiedRows,
-            long movedIn,
-            long movedOut,
-            long updated,
-            @Nullable Long retainedLogBytes,
-            @Nullable Long logHeadroomBytes,
-            @Nullable String waitingOn,
-            @Nullable String lastError,
-            @Nullable NewestWindow backup,
-            List<String> newTables) {}
-
-    /**
-     * Of the backup. What has come since is in the open window, which cannot be restored yet.
-     *
-     * @param hash of its manifest, to keep elsewhere for {@code --expect-hash}
-     */
-    public record NewestWindow(long window, String lastCommit, boolean live, String hash) {
-        static NewestWindow of(Link tip) {
-            return new NewestWindow(
-                    tip.window(),
-                    Instant.ofEpochMilli(tip.manifest().times().lastCommit()).toString(),
-                    tip.manifest().end().live(),
-                    tip.hash());
-        }
-    }
+    @Option(
+            names = "--cluster",
+            paramLabel = "URL",
+            description =
+                    "The REST address of the job's cluster, such as http://flink:8081. Default: the embedded job in the state directory.")
+    private @Nullable String cluster;
 
     @Override
-    int execute(Pipeline pipeline, StateDirectory state, PrintWriter out) throws IOException {
+    int execute(Pipeline pipeline, StateDirectory state, PrintWriter out) throws IOException, InterruptedException {
         Duration limit = maxLag == null ? null : Arguments.duration("--max-lag", maxLag);
-        Optional<Progress> progress;
-        try (ProgressReader sink = Engines.openProgress(pipeline)) {
-            progress = sink.progress();
-        }
-        SourceAdmin.Status source;
-        List<TableName> newTables;
-        try (SourceAdmin admin = Engines.source(pipeline).openAdmin()) {
-            source = admin.status();
-            newTables = progress.map(stored ->
-                            TableSelection.newTablesOf(pipeline, admin, ScopeDefinition.parse(stored.definition())))
-                    .orElse(List.of());
-        }
-        Long lagMillis = progress.map(Progress::sourceTime)
-                .map(time -> Math.max(0, Duration.between(time, source.clock()).toMillis()))
-                .orElse(null);
-        Report report = new Report(
-                pipeline.name(),
-                progress.map(stored -> stored.phase().label()).orElse(NOT_STARTED),
-                source.reading(),
-                lagMillis,
-                progress.map(Progress::position).orElse(null),
-                progress.map(Progress::copiedRows).orElse(0L),
-                progress.map(Progress::movedIn).orElse(0L),
-                progress.map(Progress::movedOut).orElse(0L),
-                progress.map(Progress::updated).orElse(0L),
-                source.retainedBytes(),
-                source.headroomBytes(),
-                progress.isPresent() ? source.obstacle() : null,
-                state.lastError().orElse(null),
-                Engines.backup(pipeline).flatMap(StatusCommand::newestWindow).orElse(null),
-                newTables.stream().map(TableName::toString).toList());
+        Observation seen =
+                Observation.of(pipeline, state, cluster == null ? null : new FlinkRest(JobArguments.address(cluster)));
+        StatusReport report = StatusReport.of(
+                pipeline, seen, limit == null ? null : Health.problems(pipeline, seen, limit, String.valueOf(maxLag)));
         if (json) {
             printJson(report, out);
         } else {
-            print(report, progress, out);
+            print(report, Optional.ofNullable(seen.progress()), seen.building(), out);
         }
-        boolean healthy = limit == null || (lagMillis != null && lagMillis <= limit.toMillis());
-        if (!healthy && !json) {
-            out.println("The target is not known to have been current within " + maxLag + ".");
+        out.flush();
+        if (!seen.failures().isEmpty()) {
+            throw seen.failures().get(0);
         }
-        return healthy ? 0 : 1;
+        return report.problems().isEmpty() ? 0 : 1;
     }
 
     static String counts(Progress progress) {
@@ -134,13 +69,7 @@ final class StatusCommand extends PipelineCommand {
                 progress.updated());
     }
 
-    private static Optional<NewestWindow> newestWindow(BackupSettings settings) {
-        try (BackupAdmin backup = new BackupAdmin(settings)) {
-            return backup.tip().map(NewestWindow::of);
-        }
-    }
-
-    private static void print(Report report, Optional<Progress> progress, PrintWriter out) {
+    private static void print(StatusReport report, Optional<Progress> progress, BuildStatus building, PrintWriter out) {
         boolean shouldRead = progress.isPresent() && progress.get().phase() != Phase.COPYING;
         line("Pipeline", report.name(), out);
         line(
@@ -150,22 +79,46 @@ final class StatusCommand extends PipelineCommand {
                                 ? ", but no job is reading the log"
                                 : ""),
                 out);
+        line("Job", report.job(), out);
         line(
                 "Lag",
                 report.lagMillis() == null ? null : String.format(Locale.ROOT, "%.1f s", report.lagMillis() / 1000.0),
                 out);
         line("Position", report.position(), out);
         line("Rows", progress.map(StatusCommand::counts).orElse(null), out);
-        NewestWindow window = report.backup();
+        StatusReport.NewestWindow window = report.backup();
         line(
                 "Backup",
                 window == null ? null : "window %d, up to %s".formatted(window.window(), window.lastCommit()),
                 out);
         line("Log kept", size(report.retainedLogBytes()), out);
         line("Log headroom", size(report.logHeadroomBytes()), out);
+        line("Log place", report.logPlace(), out);
+        line("Log expires", expiry(report), out);
+        line("Log lost", report.logLost(), out);
         line("Waiting on", report.waitingOn(), out);
         line("Last error", report.lastError(), out);
+        line("Error at", report.lastErrorAt(), out);
         line("New tables", report.newTables().isEmpty() ? null : TableSelection.describeNew(report.newTables()), out);
+        line("Indexes", building.isDone() ? null : building.activity(), out);
+        report.leftOut().forEach(what -> line("Left out", what, out));
+        report.problems().forEach(out::println);
+    }
+
+    private static @Nullable String expiry(StatusReport report) {
+        Long retention = report.logRetentionMillis();
+        Long left = report.logExpiresInMillis();
+        if (retention == null) {
+            return null;
+        }
+        String rule = Times.brief(Duration.ofMillis(retention)) + " after it is written";
+        if (left == null) {
+            return rule;
+        }
+        return rule
+                + (left == 0
+                        ? "; what is unread can go at any moment"
+                        : "; what is unread is safe for " + Times.brief(Duration.ofMillis(left)));
     }
 
     private static void line(String label, @Nullable String value, PrintWriter out) {

@@ -19,7 +19,7 @@ import java.util.Set;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
-/** The few calls of Flink's REST API that savepoints need. Embedded Flink answers them as a cluster does. */
+/** The few calls of Flink's REST API that savepoints and `status` need. Embedded Flink answers them as a cluster does. */
 public final class FlinkRest {
     private static final Duration ANSWER_WAIT = Duration.ofSeconds(30);
     /** A barrier waits for a whole source transaction. */
@@ -73,6 +73,10 @@ public final class FlinkRest {
 
     public void dispose(String savepoint) {
         operation("delete the savepoint " + savepoint, "savepoint-disposal", Map.of("savepoint-path", savepoint));
+    }
+
+    public JsonNode get(String path) {
+        return call(path, null);
     }
 
     /** Without the login that the address may hold. */

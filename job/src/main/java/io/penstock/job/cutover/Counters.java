@@ -2,13 +2,20 @@ package io.penstock.job.cutover;
 
 import io.penstock.dialects.plain.Counter;
 import io.penstock.dialects.plain.PlainDatabase;
+import io.penstock.job.Engines;
+import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.verify.Ends;
+import io.penstock.model.Findings;
 import io.penstock.model.table.PortableType;
+import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.engine.TargetAudit;
 import java.math.BigInteger;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Sets the target's sequences and AUTO_INCREMENT counters. One is never set back, so this can be done again. */
@@ -18,6 +25,30 @@ public final class Counters {
             String table, String column, @Nullable BigInteger next) {}
 
     private Counters() {}
+
+    /** The statements that a cutover would ask for. A pipeline that is never cut over does without them. */
+    public static List<String> missingGrants(Pipeline pipeline, Scope scope) {
+        Set<String> grants = new LinkedHashSet<>();
+        try (PlainDatabase source = Engines.openPlainSource(pipeline);
+                TargetAudit target = Engines.target(pipeline).openAudit()) {
+            for (TablePlan table : scope.tables()) {
+                TableName there = target.nameOf(table.name(), table);
+                grants.addAll(missingGrants(source, table.name(), false));
+                if (!target.plain().columns(there).isEmpty()) {
+                    grants.addAll(missingGrants(target.plain(), there, true));
+                }
+            }
+        }
+        return List.copyOf(grants);
+    }
+
+    private static List<String> missingGrants(PlainDatabase database, TableName table, boolean onTarget) {
+        Findings findings = new Findings();
+        database.counters(table).forEach(counter -> findings.attempt(() -> counter.requireGrants(onTarget)));
+        return findings.problems().stream()
+                .map(problem -> "on the %s: %s".formatted(onTarget ? "target" : "source", problem.fix()))
+                .toList();
+    }
 
     static List<Setting> set(Ends ends, TablePlan table) {
         PlainDatabase target = ends.target().writablePlain();
@@ -29,6 +60,7 @@ public final class Counters {
             List<Counter> from = of(column, atSource);
             List<Counter> to = of(column, atTarget);
             for (Counter counter : to) {
+                counter.requireGrants(true);
                 boolean down = counter.descends();
                 List<BigInteger> wanted =
                         new ArrayList<>(from.stream().map(Counter::next).toList());

@@ -7,6 +7,7 @@ import io.penstock.model.Deadline;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.engine.BuildStatus;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -60,6 +61,7 @@ public final class Cutover {
                     ErrorCode.NOT_RUNNING,
                     "Cannot cut over: a job is writing to the target, but not where this command could stop it. Give its --state-dir or its --cluster.");
         }
+        awaitBuilt();
         listener.step("Waiting until writes in scope have stopped.");
         long writes = awaitQuiet();
         listener.step("Verifying.");
@@ -86,6 +88,28 @@ public final class Cutover {
         requireNoWritesSince(writes);
         ends.target().noteCutover();
         return new Report(true, verification, counters, dangling, savepoint);
+    }
+
+    /** The application counts on its unique indexes and foreign keys, and only the job builds them. */
+    private void awaitBuilt() {
+        BuildStatus status = ends.target().building();
+        if (!status.isDone()) {
+            listener.step("Waiting for the target's indexes and constraints.");
+        }
+        Deadline deadline = Deadline.after(request.timeout());
+        for (; !status.isDone(); status = ends.target().building()) {
+            if (!ends.job().isRunning()) {
+                throw new PenstockException(
+                        ErrorCode.NOT_RUNNING,
+                        "Cannot cut over: the target still lacks %s, and no job is running to build it. Start it."
+                                .formatted(status.pending().get(0)));
+            } else if (!deadline.pause()) {
+                throw new PenstockException(
+                        ErrorCode.NOT_SETTLED,
+                        "Cannot cut over: the job is still %s. Run again, or raise --timeout."
+                                .formatted(status.activity()));
+            }
+        }
     }
 
     /** Returns the job's count of writes. Without a job there is none to watch, and the verification alone must tell. */

@@ -3,6 +3,7 @@ package io.penstock.job.embedded;
 import io.penstock.job.Preflight;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.TableName;
+import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;
 import java.nio.file.Path;
 import java.util.List;
@@ -19,6 +20,9 @@ public interface RunListener {
 
     /** A few times a second, while the target answers. */
     default void progress(Progress progress) {}
+
+    /** Beside the progress, once the rows have been live. */
+    default void building(BuildStatus status) {}
 
     /** Something at the source keeps the copy from starting. */
     default void waiting(String obstacle) {}

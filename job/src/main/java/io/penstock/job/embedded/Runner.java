@@ -12,6 +12,7 @@ import io.penstock.model.PenstockException;
 import io.penstock.model.Phase;
 import io.penstock.model.Position;
 import io.penstock.sinks.backup.BackupSettings;
+import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sources.engine.SourceAdmin;
 import java.nio.file.Path;
@@ -73,7 +74,7 @@ public final class Runner {
                 if (preflight.replaces() && !orders.isStop()) {
                     // Ahead of the job's own claim, so that an earlier run's progress is never taken for this one's.
                     Engines.target(pipeline, true)
-                            .ifPresent(target -> target.progress(preflight.scope())
+                            .ifPresent(target -> target.progress(preflight.scope(), preflight.blueprint())
                                     .claim(UUID.randomUUID().toString()));
                 }
                 Position goal = untilCaughtUp ? retrying(this::sourcePosition) : null;
@@ -158,7 +159,11 @@ public final class Runner {
                                 orders,
                                 progress -> {
                                     accepted.compareAndSet(false, progress.epoch() > epochBefore);
-                                    return progress.epoch() > epochBefore && hasReached(progress, goal);
+                                    return progress.epoch() > epochBefore
+                                            && hasReached(progress, goal)
+                                            && watcher.building()
+                                                    .filter(BuildStatus::isDone)
+                                                    .isPresent();
                                 },
                                 () -> {
                                     if (accepted.get()) {

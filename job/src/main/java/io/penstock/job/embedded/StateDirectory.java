@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -200,6 +201,17 @@ public final class StateDirectory {
 
     public Optional<String> lastError() {
         return io(() -> Files.exists(errorFile()) ? Optional.of(Files.readString(errorFile())) : Optional.empty());
+    }
+
+    public Optional<Instant> lastErrorTime() {
+        return io(() -> Files.exists(errorFile())
+                ? Optional.of(Files.getLastModifiedTime(errorFile()).toInstant())
+                : Optional.empty());
+    }
+
+    /** Whether the last run's process has ended without tidying up, as a killed one does. */
+    public boolean wasAbandoned() {
+        return Files.exists(restFile()) && restAddress().isEmpty();
     }
 
     /** Null says that all is well again. */

@@ -137,6 +137,7 @@ final class Supervisor {
 
     private void observe(Progress progress) {
         listener.progress(progress);
+        watcher.building().ifPresent(listener::building);
         hastener.observe(progress);
         // A new epoch means that the log is open again.
         if (progress.epoch() > epoch) {

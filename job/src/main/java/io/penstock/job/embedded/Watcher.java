@@ -1,6 +1,8 @@
 package io.penstock.job.embedded;
 
 import io.penstock.model.PenstockException;
+import io.penstock.model.Phase;
+import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.ProgressReader;
 import java.util.Optional;
@@ -28,6 +30,7 @@ final class Watcher implements AutoCloseable {
     });
     private @Nullable Future<Optional<Progress>> reading;
 
+    private volatile @Nullable BuildStatus building;
     // Used on the watcher's thread only.
     private @Nullable ProgressReader target;
 
@@ -55,6 +58,11 @@ final class Watcher implements AutoCloseable {
         }
     }
 
+    /** As of the last progress that was live; empty before the first. */
+    Optional<BuildStatus> building() {
+        return Optional.ofNullable(building);
+    }
+
     Optional<String> obstacle() {
         try {
             return obstacles.get();
@@ -78,7 +86,12 @@ final class Watcher implements AutoCloseable {
             if (target == null) {
                 target = readers.get();
             }
-            return target.progress();
+            Optional<Progress> progress = target.progress();
+            if (progress.filter(now -> now.phase() == Phase.LIVE).isPresent()
+                    && building().filter(BuildStatus::isDone).isEmpty()) {
+                building = target.building();
+            }
+            return progress;
         } catch (PenstockException e) {
             LOG.debug("Cannot read the progress row", e);
             disconnect();

@@ -2,6 +2,7 @@ package io.penstock.job.pipeline;
 
 import io.penstock.backup.KeyReference;
 import io.penstock.backup.store.StoreLocation;
+import io.penstock.model.Password;
 import io.penstock.model.PenstockException;
 import io.penstock.sinks.backup.Rollover;
 import java.nio.file.Path;
@@ -83,7 +84,7 @@ public record BackupBlock(
         } else if (file != null) {
             throw file.error("the backup has a signing key already. Give only one.");
         }
-        Matcher name = PipelineFile.VARIABLE.matcher(variable.text());
+        Matcher name = Password.VARIABLE.matcher(variable.text());
         if (!name.matches()) {
             throw variable.error(
                     "signing-key takes an environment variable, as in ${BACKUP_KEY}. For a file, use signing-key-file.");

@@ -3,10 +3,12 @@ package io.penstock.job.pipeline;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.model.Endpoint;
+import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.TableRequest;
 import io.penstock.sinks.engine.Unfit;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param unfitValues what to do with the values that the target cannot hold; a kind that is not here stops the job
  * @param flink Flink options, by key
  * @param copyRowsPerSecond zero for no limit
+ * @param create what the target's created tables get
  */
 public record Pipeline(
         String name,
@@ -25,9 +28,15 @@ public record Pipeline(
         Map<Unfit, Unfit.Remedy> unfitValues,
         Map<String, String> flink,
         @Nullable BackupBlock backup,
-        long copyRowsPerSecond) {
+        long copyRowsPerSecond,
+        Blueprint.Level create) {
 
-    /** With no limit on the copy. */
+    /** Short enough for the slot's name, which the server would cut at 63 bytes. */
+    public static final int MAX_NAME_LENGTH = 54;
+
+    public static final Pattern NAME = Pattern.compile("[A-Za-z0-9_-]{1," + MAX_NAME_LENGTH + "}");
+
+    /** With the defaults for the rest. */
     public Pipeline(
             String name,
             Endpoint source,
@@ -36,7 +45,7 @@ public record Pipeline(
             Map<Unfit, Unfit.Remedy> unfitValues,
             Map<String, String> flink,
             @Nullable BackupBlock backup) {
-        this(name, source, tables, target, unfitValues, flink, backup, 0);
+        this(name, source, tables, target, unfitValues, flink, backup, 0, Blueprint.Level.INDEXES);
     }
 
     /** Without a backup. */

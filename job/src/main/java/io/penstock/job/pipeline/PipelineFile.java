@@ -7,6 +7,7 @@ import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
 import io.penstock.model.Password;
 import io.penstock.model.PenstockException;
+import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.TableRequest;
 import io.penstock.sinks.engine.Unfit;
 import java.io.IOException;
@@ -22,15 +23,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a pipeline file. Every mistake is reported with its line. */
 public final class PipelineFile {
-    // Short enough for the slot's name, which the server would cut at 63 bytes.
-    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_-]{1,54}");
-    static final Pattern VARIABLE = Pattern.compile("\\$\\{([A-Za-z_]\\w*)}");
     private static final List<String> LOGIN_KEYS = List.of("url", "password", "password-file", "password-command");
 
     private final Path path;
@@ -63,6 +60,7 @@ public final class PipelineFile {
         Map<String, Entry> targetKeys =
                 target.isEmpty() ? Map.of() : root.required("target").entries();
         Optional<Map<Unfit, Unfit.Remedy>> unfit = read(targetKeys.get("unfit-values"), PipelineFile::remedies);
+        Optional<Blueprint.Level> create = read(targetKeys.get("create"), PipelineFile::level);
         Optional<BackupBlock> backup = read(
                 keys.get("backup"),
                 block -> BackupBlock.read(block, path.toAbsolutePath().resolveSibling("")));
@@ -77,7 +75,8 @@ public final class PipelineFile {
                 unfit.orElse(Map.of()),
                 flink.orElse(Map.of()),
                 backup.orElse(null),
-                copyRate.orElseThrow());
+                copyRate.orElseThrow(),
+                create.orElse(Blueprint.Level.INDEXES));
     }
 
     /** Empty if the entry is missing, or has a mistake. */
@@ -96,7 +95,7 @@ public final class PipelineFile {
     }
 
     private static String name(Entry name) {
-        if (!NAME.matcher(name.text()).matches()) {
+        if (!Pipeline.NAME.matcher(name.text()).matches()) {
             throw name.error(
                     "name may have up to 54 letters, digits, hyphens and underscores, since it also names the slot.");
         }
@@ -110,16 +109,18 @@ public final class PipelineFile {
     }
 
     private Endpoint target(Entry block) {
-        Entry create = block.entries(
-                        Stream.concat(LOGIN_KEYS.stream(), Stream.of("create", "unfit-values"))
-                                .toList(),
-                        List.of())
-                .get("create");
-        if (create != null && !create.text().equals("keys")) {
-            throw create.error(
-                    "this release creates tables with their key alone. Write `create: keys`, or make the tables yourself.");
-        }
+        block.entries(
+                Stream.concat(LOGIN_KEYS.stream(), Stream.of("create", "unfit-values"))
+                        .toList(),
+                List.of());
         return endpoint(block);
+    }
+
+    private static Blueprint.Level level(Entry create) {
+        return Arrays.stream(Blueprint.Level.values())
+                .filter(level -> level.label().equals(create.text()))
+                .findFirst()
+                .orElseThrow(() -> create.error("create must be one of keys, indexes, full."));
     }
 
     /** Flink's options, whose keys may be dotted or nested. */
@@ -181,22 +182,15 @@ public final class PipelineFile {
     }
 
     private Password password(Entry entry) {
-        Matcher variable = VARIABLE.matcher(entry.text());
-        return switch (entry.key()) {
-            case "password-file" ->
-                new Password(
-                        Password.Origin.FILE,
-                        path.toAbsolutePath().resolveSibling(entry.text()).toString());
-            case "password-command" -> new Password(Password.Origin.COMMAND, entry.text());
-            default ->
-                variable.matches()
-                        ? new Password(Password.Origin.ENVIRONMENT, variable.group(1))
-                        : new Password(Password.Origin.LITERAL, entry.text());
-        };
+        return Password.of(
+                entry.key(),
+                entry.key().equals("password-file")
+                        ? path.toAbsolutePath().resolveSibling(entry.text()).toString()
+                        : entry.text());
     }
 
     static String expand(Entry entry) {
-        return VARIABLE.matcher(entry.text()).replaceAll(variable -> {
+        return Password.VARIABLE.matcher(entry.text()).replaceAll(variable -> {
             String value = System.getenv(variable.group(1));
             if (value == null) {
                 throw entry.error("the environment variable %s is not set. Export it.".formatted(variable.group(1)));

@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes a commented pipeline file to start from. It holds no password, but names a variable for each. */
 public final class StarterFile {
-    private static final int MAX_NAME_LENGTH = 54;
     private static final Pattern PLAIN = Pattern.compile("[a-z_][a-z0-9_.]*");
     // What YAML does not allow in a file, or takes for the end of a line.
     private static final Pattern UNPRINTABLE =
@@ -70,7 +69,7 @@ public final class StarterFile {
         String name = source.database().replaceAll("[^A-Za-z0-9_-]+", "-").replaceAll("^-+|-+$", "");
         return name.isEmpty() || name.equals("null")
                 ? "pipeline"
-                : name.substring(0, Math.min(name.length(), MAX_NAME_LENGTH));
+                : name.substring(0, Math.min(name.length(), Pipeline.MAX_NAME_LENGTH));
     }
 
     private void login(Endpoint endpoint) {

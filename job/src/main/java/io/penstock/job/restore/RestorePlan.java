@@ -154,12 +154,7 @@ public record RestorePlan(
             }
             admin.check(scope, true, findings);
         }
-        findings.problems().stream().findFirst().ifPresent(problem -> {
-            throw problem.code() == ErrorCode.TARGET_NOT_EMPTY && !target.replace() && name == null
-                    ? new PenstockException(
-                            problem.code(), problem.getMessage() + " To delete its rows, add --replace.")
-                    : problem;
-        });
+        findings.throwFirstProblem();
         Manifest base = route.base().manifest();
         List<String> names =
                 scope.tables().stream().map(table -> table.name().toString()).toList();

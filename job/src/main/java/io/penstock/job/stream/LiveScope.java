@@ -1,6 +1,7 @@
 package io.penstock.job.stream;
 
 import io.penstock.job.Engines;
+import io.penstock.job.pipeline.Pipeline;
 import io.penstock.model.Endpoint;
 import io.penstock.model.Findings;
 import io.penstock.model.table.Scope;
@@ -9,20 +10,16 @@ import io.penstock.model.table.TableRequest;
 import io.penstock.sources.engine.SourceAdmin;
 import io.penstock.sources.engine.SourceEngine;
 import java.util.List;
-import java.util.regex.Pattern;
 
 /** A database's tables, planned for a changelog. */
 public record LiveScope(SourceEngine engine, Scope scope) {
-    public static final int MAX_NAME_LENGTH = 54;
-
-    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_-]{1," + MAX_NAME_LENGTH + "}");
 
     /** Refuses all that can be known without the job's state. */
     public static LiveScope plan(String name, Endpoint endpoint, List<TableRequest> tables) {
-        if (!NAME.matcher(name).matches()) {
+        if (!Pipeline.NAME.matcher(name).matches()) {
             throw Login.invalid(
                     "its name may have up to %d letters, digits, hyphens and underscores, since it also names the slot."
-                            .formatted(MAX_NAME_LENGTH));
+                            .formatted(Pipeline.MAX_NAME_LENGTH));
         } else if (tables.isEmpty()) {
             throw Login.invalid("it has no table. Add one.");
         }

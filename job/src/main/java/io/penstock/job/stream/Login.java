@@ -7,16 +7,12 @@ import io.penstock.model.Password;
 import io.penstock.model.PenstockException;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Reads a source's URL and password from a builder or from SQL options. */
 public final class Login {
     public static final String PASSWORD = "password";
     public static final String PASSWORD_FILE = "password-file";
     public static final String PASSWORD_COMMAND = "password-command";
-
-    private static final Pattern VARIABLE = Pattern.compile("\\$\\{([A-Za-z_]\\w*)}");
 
     private Login() {}
 
@@ -28,7 +24,7 @@ public final class Login {
             if (value != null && endpoint.password() != null) {
                 throw invalid("it has two passwords. Give only one.");
             } else if (value != null) {
-                endpoint = endpoint.withPassword(password(key, value));
+                endpoint = endpoint.withPassword(Password.of(key, value));
             }
         }
         return endpoint;
@@ -36,17 +32,5 @@ public final class Login {
 
     static PenstockException invalid(String evidenceAndRemedy) {
         return new PenstockException(ErrorCode.BAD_OPTION, "Cannot use the source: " + evidenceAndRemedy);
-    }
-
-    public static Password password(String key, String value) {
-        Matcher variable = VARIABLE.matcher(value);
-        return switch (key) {
-            case PASSWORD_FILE -> new Password(Password.Origin.FILE, value);
-            case PASSWORD_COMMAND -> new Password(Password.Origin.COMMAND, value);
-            default ->
-                variable.matches()
-                        ? new Password(Password.Origin.ENVIRONMENT, variable.group(1))
-                        : new Password(Password.Origin.LITERAL, value);
-        };
     }
 }

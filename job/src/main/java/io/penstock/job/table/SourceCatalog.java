@@ -3,7 +3,7 @@ package io.penstock.job.table;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.job.Engines;
-import io.penstock.job.stream.LiveScope;
+import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.stream.Login;
 import io.penstock.model.Digest;
 import io.penstock.model.Endpoint;
@@ -127,13 +127,13 @@ final class SourceCatalog extends ReadOnlyCatalog {
     private String streamName(TableName table) {
         String plain = prefix + "_" + table.name();
         if (databaseOf(table).equals(defaultDatabase)
-                && plain.matches("[a-z0-9_]{1,%d}".formatted(LiveScope.MAX_NAME_LENGTH))) {
+                && plain.matches("[a-z0-9_]{1,%d}".formatted(Pipeline.MAX_NAME_LENGTH))) {
             return plain;
         }
         String digest =
                 "_" + HexFormat.of().toHexDigits((int) Digest.of(List.of(prefix, table.schema(), table.name())));
         String respelled = plain.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9_]", "_");
-        return respelled.substring(0, Math.min(respelled.length(), LiveScope.MAX_NAME_LENGTH - digest.length()))
+        return respelled.substring(0, Math.min(respelled.length(), Pipeline.MAX_NAME_LENGTH - digest.length()))
                 + digest;
     }
 

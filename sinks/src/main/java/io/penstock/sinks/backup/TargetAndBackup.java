@@ -2,6 +2,7 @@ package io.penstock.sinks.backup;
 
 import io.penstock.backup.Backup;
 import io.penstock.model.Phase;
+import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.ProgressReader;
 import java.util.Optional;
@@ -27,6 +28,11 @@ public final class TargetAndBackup implements ProgressReader {
                 .map(progress -> progress.phase() != Phase.LIVE || isLevel(progress)
                         ? progress
                         : progress.withPhase(Phase.CATCHING_UP));
+    }
+
+    @Override
+    public BuildStatus building() {
+        return target.building();
     }
 
     @Override

@@ -7,6 +7,10 @@ public interface ProgressReader extends AutoCloseable {
     /** Empty if the pipeline has not begun there. */
     Optional<Progress> progress();
 
+    default BuildStatus building() {
+        return BuildStatus.NOTHING;
+    }
+
     @Override
     void close();
 }

@@ -1,6 +1,7 @@
 package io.penstock.sinks.engine;
 
 import io.penstock.model.Findings;
+import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
 import java.util.List;
@@ -13,6 +14,9 @@ public interface TargetAdmin extends ProgressReader {
      * @param firstStart whether missing tables would be created, and existing ones must be empty
      */
     void check(Scope scope, boolean firstStart, Findings findings);
+
+    /** Says what the created tables get beside their keys and what they go without, and checks the grants for that. */
+    void checkBuilding(Scope scope, Blueprint blueprint, Findings findings);
 
     /** Of the table that would be written. Equal to a source's only if both are the same table of the same server. */
     String identity(TablePlan table);

@@ -1,12 +1,18 @@
 package io.penstock.sinks.engine;
 
 import io.penstock.model.SinkProgress;
+import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.Scope;
 import java.io.Serializable;
 
 /** One target database, for one pipeline. Whatever it opens has a connection of its own, and is used by one thread. */
 public interface TargetEngine extends Serializable {
-    SinkProgress progress(Scope scope);
+    /** The tables that its claim creates get their keys alone. */
+    default SinkProgress progress(Scope scope) {
+        return progress(scope, Blueprint.KEYS_ONLY);
+    }
+
+    SinkProgress progress(Scope scope, Blueprint blueprint);
 
     TargetSession openSession(Scope scope, String lineage);
 

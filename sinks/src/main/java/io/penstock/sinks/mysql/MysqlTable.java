@@ -7,8 +7,6 @@ import io.penstock.dialects.mysql.JsonLiteral;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.dialects.mysql.MysqlSql;
 import io.penstock.dialects.mysql.MysqlType;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.PortableType;
 import io.penstock.model.table.Row;
@@ -98,22 +96,6 @@ record MysqlTable(TablePlan plan, List<Written> written, List<Written> key, bool
                         .toList(),
                 key,
                 (indexes.size() > 1 || hasChecks) && !plan.copyOnly()));
-    }
-
-    static void requireNoTriggers(Session session, TablePlan plan) throws SQLException {
-        List<String> triggers = MysqlCatalog.triggers(session, nameOf(plan));
-        if (!triggers.isEmpty()) {
-            throw PenstockException.fixable(
-                    ErrorCode.TARGET_SHAPE,
-                    "Cannot write to the target's table %s: its trigger %s would act on rows that the source has finished with, and MySQL cannot turn it off."
-                            .formatted(plan.name(), triggers.get(0)),
-                    "DROP TRIGGER %s;"
-                            .formatted(MysqlSql.quote(new TableName(
-                                    nameOf(plan)
-                                            .qualified(session.endpoint().database())
-                                            .schema(),
-                                    triggers.get(0)))));
-        }
     }
 
     /** None if there is no such table. */

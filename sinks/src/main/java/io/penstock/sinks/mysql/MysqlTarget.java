@@ -23,6 +23,9 @@ public final class MysqlTarget extends SqlTarget {
     protected TargetDatabase open(boolean writable) {
         Endpoint endpoint = settings.endpoint();
         Session session = writable ? MysqlConnector.readWrite(endpoint) : MysqlConnector.readOnly(endpoint);
-        return new MysqlTargetDatabase(session, settings);
+        return session.handTo("prepare the session", () -> {
+            session.execute(MysqlTriggers.ANNOUNCE);
+            return new MysqlTargetDatabase(session, settings);
+        });
     }
 }

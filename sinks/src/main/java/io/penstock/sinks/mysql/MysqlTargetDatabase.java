@@ -17,6 +17,7 @@ import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.TargetSettings;
+import io.penstock.sinks.sql.BuildSite;
 import io.penstock.sinks.sql.Destination;
 import io.penstock.sinks.sql.ProgressTable;
 import io.penstock.sinks.sql.RowFitter;
@@ -67,6 +68,11 @@ final class MysqlTargetDatabase implements TargetDatabase {
     @Override
     public ProgressTable progress() {
         return progress;
+    }
+
+    @Override
+    public BuildSite building() {
+        return new MysqlBuildSite(session, settings.pipeline(), mapper, LAYOUT);
     }
 
     @Override
@@ -198,10 +204,10 @@ final class MysqlTargetDatabase implements TargetDatabase {
     }
 
     @Override
-    public void createStaging(Scope scope) throws SQLException {
+    public void createStaging(Scope scope, Predicate<TablePlan> aboutTo) throws SQLException {
         for (TablePlan plan : scope.tables()) {
             MysqlTable table = MysqlTable.require(session, mapper, plan);
-            if (table.constrained()) {
+            if (table.constrained() || aboutTo.test(plan)) {
                 new MysqlStaging(session, settings.pipeline(), table).createIfMissing(mapper);
             }
         }
@@ -231,12 +237,12 @@ final class MysqlTargetDatabase implements TargetDatabase {
     @Override
     public void commit(Set<TablePlan> written) throws SQLException {
         for (TablePlan table : written) {
-            MysqlTable.requireNoTriggers(session, table);
+            MysqlTriggers.requireAllStandAside(session, table);
         }
         session.connection().commit();
     }
 
-    private static String writerName(String lineage) {
+    static String writerName(String lineage) {
         return "penstock " + Digest.hex(List.of(lineage)) + " ";
     }
 }

@@ -86,7 +86,7 @@ final class MysqlTargetPlanner {
         TablePlan plan = table.plan();
         // Without it, the table would seem to have no triggers.
         requireGrants(session, grants, MysqlTable.nameOf(plan), List.of("TRIGGER"));
-        MysqlTable.requireNoTriggers(session, plan);
+        MysqlTriggers.requireAllStandAside(session, plan);
         if (!firstStart) {
             return;
         } else if (!session.queryAsIs(
@@ -159,6 +159,12 @@ final class MysqlTargetPlanner {
             findings.note("Target: keep %s of %s as %s, without %s"
                     .formatted(column.name(), plan.name(), mapped.definition(), mapped.loss()));
         }
+        return columnSql(session, plan, place, mapped);
+    }
+
+    static String columnSql(Session session, TablePlan plan, int place, ColumnMapper.Mapped mapped)
+            throws SQLException {
+        Column column = plan.output().columns().get(place);
         boolean isKey = plan.output().key().contains(place);
         // MariaDB hides only a column that an insert may leave out, and no server hides all.
         boolean mariaDb = MysqlConnector.isMariaDb(session);

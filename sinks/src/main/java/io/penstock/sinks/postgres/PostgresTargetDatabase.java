@@ -17,6 +17,7 @@ import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.TargetSettings;
+import io.penstock.sinks.sql.BuildSite;
 import io.penstock.sinks.sql.Destination;
 import io.penstock.sinks.sql.ProgressTable;
 import io.penstock.sinks.sql.RowFitter;
@@ -29,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Postgres's own part of a SQL target. */
 final class PostgresTargetDatabase implements TargetDatabase {
@@ -73,6 +75,11 @@ final class PostgresTargetDatabase implements TargetDatabase {
     @Override
     public ProgressTable progress() {
         return progress;
+    }
+
+    @Override
+    public BuildSite building() {
+        return new PostgresBuildSite(session, settings, LAYOUT);
     }
 
     @Override
@@ -206,10 +213,10 @@ final class PostgresTargetDatabase implements TargetDatabase {
     }
 
     @Override
-    public void createStaging(Scope scope) throws SQLException {
+    public void createStaging(Scope scope, Predicate<TablePlan> aboutTo) throws SQLException {
         for (TablePlan plan : scope.tables()) {
             TargetTable table = TargetTable.require(session, plan);
-            if (table.constrained()) {
+            if (table.constrained() || aboutTo.test(plan)) {
                 PostgresStaging.createIfMissing(session, settings.pipeline(), table);
             }
         }
@@ -224,10 +231,12 @@ final class PostgresTargetDatabase implements TargetDatabase {
     public Destination destination(TablePlan plan) throws SQLException {
         TargetTable table = TargetTable.require(session, plan);
         oids.put(plan, table.oid());
+        PostgresStaging staging =
+                PostgresStaging.find(session, settings.pipeline(), table).orElse(null);
         return new Destination(
                 new RowFitter(plan, PostgresValueChecks.of(table), settings),
-                new TableWriter(session, table, table.sqlName(), !table.constrained()),
-                PostgresStaging.find(session, settings.pipeline(), table).orElse(null));
+                new TableWriter(session, table, table.sqlName(), !table.constrained() && staging == null),
+                staging);
     }
 
     @Override
@@ -251,7 +260,7 @@ final class PostgresTargetDatabase implements TargetDatabase {
         session.connection().commit();
     }
 
-    private static String writerName(String lineage) {
+    static String writerName(String lineage) {
         return PostgresConnector.APPLICATION_NAME + " " + lineage;
     }
 }

@@ -32,7 +32,7 @@ import java.util.stream.Stream;
 final class TargetPlanner {
     private static final int MAX_NAME_BYTES = 63;
     private static final Set<String> SYSTEM_COLUMNS = Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
-    private static final String CAN_INSTALL = """
+    static final String CAN_INSTALL = """
             SELECT EXISTS (SELECT FROM pg_available_extension_versions v JOIN pg_available_extensions e USING (name)
                 WHERE name = ? AND v.version = e.default_version AND e.installed_version IS NULL
                   AND (current_setting('is_superuser')::boolean
@@ -41,6 +41,13 @@ final class TargetPlanner {
 
     private static final String INSTALLED =
             "SELECT EXISTS (SELECT FROM pg_extension e JOIN pg_namespace n ON n.oid = extnamespace WHERE extname = ? AND nspname = ?)";
+
+    private static final String UNGRANTED_SEQUENCES = """
+            SELECT s.seqrelid::regclass::text FROM pg_attrdef d JOIN pg_attribute a ON a.attrelid = d.adrelid AND a.attnum = d.adnum
+            JOIN pg_depend ON classid = 'pg_attrdef'::regclass AND objid = d.oid AND refclassid = 'pg_class'::regclass
+            JOIN pg_sequence s ON s.seqrelid = refobjid
+            WHERE d.adrelid = ?::oid AND a.attname::text <> ALL (?::text[]) AND NOT has_sequence_privilege(s.seqrelid, 'USAGE, UPDATE')
+            """;
 
     private final Session session;
     private final TargetSettings settings;
@@ -93,6 +100,16 @@ final class TargetPlanner {
                 table.oid())) {
             throw missingGrant("SELECT, INSERT, UPDATE, DELETE ON " + table.sqlName());
         }
+        // The target's own columns take their defaults.
+        List<String> sequences = session.texts(
+                UNGRANTED_SEQUENCES, table.oid(), plan.output().columnNames().toArray(String[]::new));
+        if (!sequences.isEmpty()) {
+            throw missingGrant("USAGE ON SEQUENCE " + String.join(", ", sequences));
+        }
+        Triggers.actingOnReplicas(session, table.oid())
+                .forEach(trigger -> findings.note(
+                        "Warning: the trigger %s of the target's table %s is enabled ALWAYS or REPLICA, and so acts on Penstock's writes"
+                                .formatted(trigger, plan.name())));
         if (session.holds("SELECT row_security_active(?::oid)", table.oid())) {
             throw PenstockException.fixable(
                     ErrorCode.ROW_SECURITY,

@@ -7,6 +7,7 @@ import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
 
 /** Keeps the target's foreign keys, triggers and rules from acting on our writes: the source has already run its own. */
@@ -38,14 +39,25 @@ final class Triggers {
         Optional<String> table =
                 session.queryFirst(FIRST_TABLE_WITH_ANY, row -> row.getString(1), tableOids, tableOids);
         if (table.isPresent()) {
-            String role = PostgresSql.quote(session.endpoint().user());
-            throw PenstockException.fixable(
-                    ErrorCode.MISSING_GRANT,
-                    "Cannot write to the target's table %s: it has foreign keys, triggers or rules, and the role %s may not turn them off."
-                            .formatted(table.get(), session.endpoint().user()),
-                    PostgresConnector.majorVersion(session) > PostgresConnector.OLDEST_VERSION
-                            ? "GRANT SET ON PARAMETER session_replication_role TO %s;".formatted(role)
-                            : "ALTER ROLE %s SUPERUSER;".formatted(role));
+            throw cannotSilence(session, table.get(), "it has foreign keys, triggers or rules");
         }
+    }
+
+    /** Those that the replica role does not silence. */
+    static List<String> actingOnReplicas(Session session, long tableOid) throws SQLException {
+        return session.texts(
+                "SELECT tgname FROM pg_trigger WHERE tgrelid = ?::oid AND tgenabled IN ('A', 'R') ORDER BY 1",
+                tableOid);
+    }
+
+    static PenstockException cannotSilence(Session session, String table, String evidence) throws SQLException {
+        String role = PostgresSql.quote(session.endpoint().user());
+        return PenstockException.fixable(
+                ErrorCode.MISSING_GRANT,
+                "Cannot write to the target's table %s: %s, and the role %s may not turn them off."
+                        .formatted(table, evidence, session.endpoint().user()),
+                PostgresConnector.majorVersion(session) > PostgresConnector.OLDEST_VERSION
+                        ? "GRANT SET ON PARAMETER session_replication_role TO %s;".formatted(role)
+                        : "ALTER ROLE %s SUPERUSER;".formatted(role));
     }
 }

@@ -124,8 +124,10 @@ public final class ProgressTable {
                 Phase.COPYING.label());
     }
 
-    boolean delete() throws SQLException {
-        return exists.run() && session.update(sql("DELETE FROM %s WHERE name = ?"), pipeline) > 0;
+    void delete() throws SQLException {
+        if (exists.run()) {
+            session.update(sql("DELETE FROM %s WHERE name = ?"), pipeline);
+        }
     }
 
     /** The copy writes in epoch zero. */

@@ -3,6 +3,7 @@ package io.penstock.sinks.sql;
 import io.penstock.dialects.Session;
 import io.penstock.model.Findings;
 import io.penstock.model.SinkProgress;
+import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.RepairMarks;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
@@ -14,7 +15,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Claims a target at a first start, and fences its older writers at every other. On some engines, DDL commits. */
-record SqlSinkProgress(SqlTarget target, Scope scope) implements SinkProgress {
+record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) implements SinkProgress {
     @Override
     public boolean claim(String lineage) {
         TargetDatabase database = target.open(true);
@@ -31,9 +32,9 @@ record SqlSinkProgress(SqlTarget target, Scope scope) implements SinkProgress {
                 Findings findings = new Findings();
                 List<String> statements = database.plan(scope, true, findings);
                 findings.throwFirstProblem();
-                for (String statement : statements) {
-                    session.execute(statement);
-                }
+                Building building = new Building(database);
+                building.endWork(earlier);
+                building.createTables(scope, blueprint, statements);
                 progress.createIfMissing();
                 // Again, in case the DDL has let go of the row.
                 progress.lock().filter(any -> !database.replaces()).ifPresent(Progress::requireBlank);
@@ -43,7 +44,9 @@ record SqlSinkProgress(SqlTarget target, Scope scope) implements SinkProgress {
                     database.clear(scope);
                 }
                 database.dropStaging();
-                database.createStaging(scope);
+                database.commit(Set.of());
+                building.takeEarlySteps();
+                database.createStaging(scope, table -> false);
                 database.commit(Set.of());
                 return earlier.isPresent();
             });
@@ -68,7 +71,7 @@ record SqlSinkProgress(SqlTarget target, Scope scope) implements SinkProgress {
                 Progress progress = Progress.require(database.progress().lock(), lineage);
                 database.progress().setEpoch(progress.epoch() + 1);
                 // A table may have been given a unique index since the last start.
-                database.createStaging(scope);
+                database.createStaging(scope, table -> false);
                 database.commit(Set.of());
                 return new Fence(
                         progress.epoch() + 1,

@@ -1,6 +1,7 @@
 package io.penstock.sinks.sql;
 
 import io.penstock.model.SinkProgress;
+import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.Scope;
 import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sinks.engine.TargetAudit;
@@ -14,14 +15,15 @@ public abstract class SqlTarget implements TargetEngine {
     protected abstract TargetDatabase open(boolean writable);
 
     @Override
-    public final SinkProgress progress(Scope scope) {
-        return new SqlSinkProgress(this, scope);
+    public final SinkProgress progress(Scope scope, Blueprint blueprint) {
+        return new SqlSinkProgress(this, scope, blueprint);
     }
 
     @Override
     public final TargetSession openSession(Scope scope, String lineage) {
         TargetDatabase database = open(true);
-        return database.session().handTo("prepare to write", () -> new SqlTargetSession(database, scope, lineage));
+        return database.session()
+                .handTo("prepare to write", () -> new SqlTargetSession(this, database, scope, lineage));
     }
 
     @Override

@@ -2,10 +2,13 @@ package io.penstock.sinks.sql;
 
 import io.penstock.dialects.Session;
 import io.penstock.model.Findings;
+import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetAdmin;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -38,6 +41,17 @@ final class SqlTargetAdmin implements TargetAdmin {
     }
 
     @Override
+    public void checkBuilding(Scope scope, Blueprint blueprint, Findings findings) {
+        findings.attempt(
+                () -> session.run("plan the indexes", () -> new Building(database).check(scope, blueprint, findings)));
+    }
+
+    @Override
+    public BuildStatus building() {
+        return session.call("read what is left to build", database.building().table()::status);
+    }
+
+    @Override
     public String identity(TablePlan table) {
         return session.call("identify the server", () -> database.identity(table));
     }
@@ -52,13 +66,14 @@ final class SqlTargetAdmin implements TargetAdmin {
         TargetDatabase writable = target.open(true);
         try (Session writer = writable.session()) {
             return writer.call("remove the progress row", () -> {
-                boolean existed = writable.progress().delete();
+                Optional<Progress> progress = writable.progress().read();
+                writable.progress().delete();
+                List<String> done = new ArrayList<>(new Building(writable).abandon(progress));
                 writable.dropStaging();
                 new AuditTable(writable).drop();
-                return existed
-                        ? List.of("Removed the progress row of %s from the target."
-                                .formatted(writable.progress().pipeline()))
-                        : List.of();
+                progress.ifPresent(removed -> done.add("Removed the progress row of %s from the target."
+                        .formatted(writable.progress().pipeline())));
+                return done;
             });
         }
     }

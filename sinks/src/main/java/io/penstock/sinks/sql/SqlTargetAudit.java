@@ -9,6 +9,7 @@ import io.penstock.model.table.Row;
 import io.penstock.model.table.RowKey;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetAudit;
 import java.util.Collection;
@@ -41,6 +42,11 @@ final class SqlTargetAudit implements TargetAudit {
     @Override
     public Optional<Progress> progress() {
         return session.call("read the progress row", reader.progress()::read);
+    }
+
+    @Override
+    public BuildStatus building() {
+        return session.call("read what is left to build", reader.building().table()::status);
     }
 
     @Override

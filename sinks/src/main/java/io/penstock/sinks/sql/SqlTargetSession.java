@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes a scope's tables and its progress row, in one transaction at a time. */
 final class SqlTargetSession implements TargetSession {
+    private final SqlTarget target;
     private final TargetDatabase database;
     private final Session session;
     private Scope scope;
@@ -38,7 +39,11 @@ final class SqlTargetSession implements TargetSession {
     // Null until the first write, when any staging table may still hold an earlier writer's rows.
     private @Nullable Set<TablePlan> staged;
 
-    SqlTargetSession(TargetDatabase database, Scope scope, String lineage) throws SQLException {
+    private boolean hasBeenLive;
+    private @Nullable Builder builder;
+
+    SqlTargetSession(SqlTarget target, TargetDatabase database, Scope scope, String lineage) throws SQLException {
+        this.target = target;
         this.database = database;
         this.session = database.session();
         this.scope = scope;
@@ -96,6 +101,7 @@ final class SqlTargetSession implements TargetSession {
         Destination destination = session.call("inspect " + table.name(), () -> destination(table));
         TableChanges changes = destination.fitter().fit(unfitted);
         if (written.isEmpty()) {
+            awaitTurn();
             // A repair takes it too, and so never comes between a delete and its insert.
             session.run("lock the progress row", database.progress()::hold);
         }
@@ -125,6 +131,7 @@ final class SqlTargetSession implements TargetSession {
 
     @Override
     public void reshape(Scope reshaped) {
+        awaitTurn();
         session.run("add a column", () -> {
             for (TablePlan table : reshaped.tables()) {
                 List<String> known = scope.table(table.id()).output().columnNames();
@@ -150,6 +157,7 @@ final class SqlTargetSession implements TargetSession {
 
     @Override
     public void commit(long epoch, Advance advance) {
+        awaitTurn();
         session.run("commit", () -> {
             if (advance.phase() == Phase.LIVE) {
                 mergeStaged();
@@ -157,11 +165,31 @@ final class SqlTargetSession implements TargetSession {
             database.progress().advance(lineage, epoch, advance);
             finishTransaction();
         });
+        if (advance.phase() == Phase.LIVE && !hasBeenLive) {
+            hasBeenLive = true;
+            startBuilding(epoch);
+        }
     }
 
     @Override
     public void close() {
         session.close();
+        if (builder != null) {
+            builder.close();
+        }
+    }
+
+    private void startBuilding(long epoch) {
+        if (session.call("prepare to build indexes", () -> new Building(database).prepareForLateSteps(scope))) {
+            destinations.clear();
+            builder = new Builder(() -> target.open(true), lineage, epoch);
+        }
+    }
+
+    private void awaitTurn() {
+        if (builder != null) {
+            builder.beginWriting();
+        }
     }
 
     private boolean tryLoad(Map<TablePlan, List<Row>> rowsByTable, boolean replace) throws SQLException {
@@ -227,6 +255,9 @@ final class SqlTargetSession implements TargetSession {
     private void finishTransaction() throws SQLException {
         database.commit(written);
         written.clear();
+        if (builder != null) {
+            builder.endWriting();
+        }
     }
 
     private Set<TablePlan> staged() throws SQLException {

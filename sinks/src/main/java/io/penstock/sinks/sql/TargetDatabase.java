@@ -10,12 +10,15 @@ import io.penstock.model.table.TablePlan;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** One connection to a SQL target, with whatever its engine does in its own way. */
 public interface TargetDatabase {
     Session session();
 
     ProgressTable progress();
+
+    BuildSite building();
 
     /** On the same connection. */
     PlainDatabase plain();
@@ -63,8 +66,8 @@ public interface TargetDatabase {
     /** Adds those of the plan's nullable columns that its table, or its staging table, lacks. On some engines, that commits. */
     void addColumns(TablePlan table, List<Column> columns) throws SQLException;
 
-    /** For the tables that need it and lack it. */
-    void createStaging(Scope scope) throws SQLException;
+    /** For the tables that lack it, and need it now or are about to. */
+    void createStaging(Scope scope, Predicate<TablePlan> aboutTo) throws SQLException;
 
     void dropStaging() throws SQLException;
 

@@ -6,6 +6,7 @@ import io.penstock.functions.ScopedStream;
 import io.penstock.job.stream.Changelogs;
 import io.penstock.job.stream.Login;
 import io.penstock.model.ErrorCode;
+import io.penstock.model.Password;
 import io.penstock.model.PenstockException;
 import io.penstock.model.stream.Element;
 import io.penstock.model.table.Scope;
@@ -141,7 +142,7 @@ public final class CdcScope {
                                     url,
                                     jdbcUser,
                                     password.entrySet().stream()
-                                            .map(given -> Login.password(given.getKey(), given.getValue()))
+                                            .map(given -> Password.of(given.getKey(), given.getValue()))
                                             .findAny()
                                             .orElse(null)),
                             tables);

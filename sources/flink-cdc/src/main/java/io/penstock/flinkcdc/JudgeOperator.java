@@ -27,6 +27,7 @@ import org.apache.flink.util.function.SerializableSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Judges a connector's events in batches. A batch ends when it is full, after a few milliseconds, and before every checkpoint barrier. */
+@SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if a timer's callback throws.
 final class JudgeOperator extends AbstractStreamOperator<Element>
         implements OneInputStreamOperator<CdcEvent, Element>, BoundedOneInput {
     private static final long serialVersionUID = 1L;

@@ -2,12 +2,14 @@ package io.penstock.sources.engine;
 
 import io.penstock.model.Findings;
 import io.penstock.model.Position;
+import io.penstock.model.structure.Feature;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What the command line asks of a source. Only {@link #remove} changes anything. */
@@ -42,12 +44,15 @@ public interface SourceAdmin extends AutoCloseable {
     /** The source's own guess at how many rows match. */
     long estimateRows(TablePlan table);
 
+    /** The indexes, defaults and constraints of the tables, by their ids. */
+    Map<Long, List<Feature>> features(List<TablePlan> tables);
+
     /** A position that contains every transaction committed so far. */
     Position now();
 
     Status status();
 
-    /** @param ours how far the sinks are; null until the copy is over */
+    /** Of the position that the sinks have, which is null until the copy is over. */
     default Outlook outlook(@Nullable Position ours) {
         return Outlook.CLEAR;
     }

@@ -4,9 +4,11 @@ import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.Grants;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.dialects.mysql.MysqlConnector;
+import io.penstock.dialects.mysql.MysqlFeatures;
 import io.penstock.dialects.mysql.MysqlSql;
 import io.penstock.model.Findings;
 import io.penstock.model.Position;
+import io.penstock.model.structure.Feature;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
@@ -19,6 +21,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Checks and reports on a MySQL source. The pipeline makes nothing there, so there is nothing to remove. */
@@ -124,6 +127,11 @@ public final class MysqlAdmin implements SourceAdmin {
         } catch (SQLException e) {
             throw TableQuery.failure(session, table, "a row", e);
         }
+    }
+
+    @Override
+    public Map<Long, List<Feature>> features(List<TablePlan> tables) {
+        return session.call("read the indexes and constraints", () -> MysqlFeatures.read(session, tables));
     }
 
     @Override

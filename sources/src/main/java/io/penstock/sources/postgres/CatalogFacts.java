@@ -167,7 +167,8 @@ final class CatalogFacts {
     }
 
     static SortedMap<Subject, String> parse(String text) {
-        if (!text.startsWith(VERSION + "\n")) {
+        // A scope of copy-only tables has no facts.
+        if (!(text + "\n").startsWith(VERSION + "\n")) {
             throw new PenstockException(
                     ErrorCode.UNREADABLE_STATE,
                     "Cannot read the checkpoint's notes on the source's catalog. Use the release that wrote them.");

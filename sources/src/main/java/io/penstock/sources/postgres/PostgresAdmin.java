@@ -3,12 +3,14 @@ package io.penstock.sources.postgres;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresCatalog;
 import io.penstock.dialects.postgres.PostgresConnector;
+import io.penstock.dialects.postgres.PostgresFeatures;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Position;
+import io.penstock.model.structure.Feature;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
@@ -21,6 +23,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -164,6 +167,11 @@ final class PostgresAdmin implements SourceAdmin {
         } catch (SQLException e) {
             throw TableSql.failure(session, table, "a row", e);
         }
+    }
+
+    @Override
+    public Map<Long, List<Feature>> features(List<TablePlan> tables) {
+        return session.call("read the indexes and constraints", () -> PostgresFeatures.read(session, tables));
     }
 
     @Override

@@ -95,7 +95,7 @@ final class Slot {
     Boolean failoverToSet() throws SQLException {
         Failover failover = new Failover(session);
         boolean wanted = failover.isWanted();
-        return failover.isPossible() && requireUsable().failover() != wanted ? wanted : null;
+        return (failover.isPossible() && requireUsable().failover() != wanted) ? wanted : null;
     }
 
     /** Returns whether there was one to drop. */

@@ -1,6 +1,7 @@
 package io.penstock.sources.vitess;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.MysqlFeatures;
 import io.penstock.dialects.mysql.MysqlSql;
 import io.penstock.dialects.mysql.Tokens;
 import io.penstock.model.Deadline;
@@ -8,6 +9,7 @@ import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Position;
+import io.penstock.model.structure.Feature;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
@@ -28,6 +30,7 @@ import io.penstock.sources.mysql.binlog.GtidSet;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -132,6 +135,16 @@ final class VitessAdmin implements SourceAdmin {
         return keyspace.sessions().stream()
                 .mapToLong(session -> MysqlAdmin.estimateRows(session, table))
                 .sum();
+    }
+
+    @Override
+    public Map<Long, List<Feature>> features(List<TablePlan> tables) {
+        Session first = keyspace.sessions().get(0);
+        Map<Long, List<Feature>> features =
+                new HashMap<>(first.call("read the indexes and constraints", () -> MysqlFeatures.read(first, tables)));
+        tables.forEach(table -> features.computeIfPresent(
+                table.id(), (id, found) -> ShardUniqueness.acrossShards(table, primaryVindex(table.name()), found)));
+        return features;
     }
 
     @Override

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The type mapping, the values that do not fit, and one random run in each direction. */
@@ -192,6 +193,7 @@ class AcrossEnginesTest {
     }
 
     @Test
+    @Tag("long")
     void aRandomRunFromPostgresToMysql() {
         PropertySuite.run(
                 new PostgresTestEngine() {

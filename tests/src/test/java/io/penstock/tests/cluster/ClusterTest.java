@@ -18,6 +18,7 @@ import io.penstock.tests.servers.Servers;
 import io.penstock.tests.support.Backups;
 import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.PostgresDatabase;
+import io.penstock.tests.support.Status;
 import io.penstock.tests.support.Sync;
 import io.penstock.tests.support.TestDatabase;
 import io.penstock.tests.support.Wait;
@@ -105,6 +106,9 @@ class ClusterTest {
             job = jobOf(flink("run -d penstock.jar run"));
             awaitLiveIn(1);
             assertOperatorsAndMetrics(job);
+            assertThat(Status.await(sync, "1h", "healthy", "true", "--cluster", cluster.rest())
+                            .text("job"))
+                    .isEqualTo("running");
 
             cluster.killTaskManager(cluster.busyTaskManager(job));
             awaitLiveIn(2);
@@ -181,6 +185,9 @@ class ClusterTest {
         assertThat(failures).hasSize(1);
         assertThat(failures.get(0).get("stacktrace").asText())
                 .contains("Cannot go on with public.ledger", "To start over");
+        Status status = Status.of(sync, "1h", "--cluster", cluster.rest());
+        assertThat(status.text("lastError")).startsWith("SCHEMA_CHANGED: Cannot go on with public.ledger");
+        assertThat(status.exitCode()).isOne();
         for (String page : List.of("", "/config", "/plan", "/exceptions", "/jobmanager/config", "/checkpoints")) {
             assertThat(cluster.get("/jobs/" + job + page).toString()).doesNotContain(PASSWORD);
         }

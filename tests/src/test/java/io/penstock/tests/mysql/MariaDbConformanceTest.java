@@ -2,8 +2,10 @@ package io.penstock.tests.mysql;
 
 import io.penstock.tests.servers.MysqlServer;
 import io.penstock.tests.servers.Servers;
+import org.junit.jupiter.api.Tag;
 
-/** The short pass on MariaDB. The long suite also runs everything else there. */
+/** On MariaDB, whichever version of MySQL the suite runs on. */
+@Tag("long")
 class MariaDbConformanceTest extends MysqlConformanceTest {
     @Override
     MysqlServer server() {

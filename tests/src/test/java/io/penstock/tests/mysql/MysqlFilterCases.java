@@ -32,6 +32,7 @@ public final class MysqlFilterCases {
                 filter("enum('us', 'eu', '1')", "v = 'EU'", "'eu'", "'us'", "'1'", "NULL", "'none'"),
                 filter("enum('us', 'eu', 'as')", "v > 1 AND v < 'b'", "'as'", "'us'", "'eu'"),
                 filter("enum('a', '😀', '😁', '?') COLLATE utf8mb4_bin", "v = '😁' OR v = 1", "3", "2", "4", "1"),
+                filter("enum('eu', 'EU') CHARACTER SET binary", "v = 'eu'", "'eu'", "'EU'", "NULL"),
                 filter("set('x', 'y', 'z')", "find_in_set('z', v) AND v & 1", "'x,z'", "'z'", "''", "'x,y,z'"),
                 filter("float", "v = 0.1 OR v = 0.5", "0.5", "0.1", "NULL"),
                 filter("float", "v > 0.1", "0.1", "0.05", "8388608"),

@@ -61,6 +61,8 @@ public final class MysqlValueCases {
                                 "'é'"),
                         of("enum('a', '😀', '😁', '?') COLLATE utf8mb4_bin", "2", "3", "4", "1"),
                         of("enum('é', '€') CHARACTER SET latin1", "1", "2"),
+                        of("enum('a', 'A', '3D') CHARACTER SET binary", "2", "1", "'3D'"),
+                        of("set('a', 'A') CHARACTER SET binary", "2", "3", "''"),
                         of(
                                 IntStream.range(0, 300)
                                         .mapToObj(index -> "'v" + index + "'")

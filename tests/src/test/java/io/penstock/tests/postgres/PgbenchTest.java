@@ -6,9 +6,11 @@ import io.penstock.tests.support.KillDrill;
 import io.penstock.tests.support.Wait;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** pgbench's TPC-B, with a filter that its rows keep crossing, through the real command and real kills. */
+@Tag("long")
 class PgbenchTest extends PostgresFixture {
     // Each transaction adds the same amount to one teller and one branch. Read in one snapshot with the phase.
     private static final String IMBALANCE_WHILE_LIVE = """

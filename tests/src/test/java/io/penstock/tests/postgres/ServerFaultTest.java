@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -190,6 +191,7 @@ class ServerFaultTest {
     /** The server keeps its timeline and its slot, and has since written past our position. */
     @ParameterizedTest
     @CsvSource({"true, orders", "true, other", "false, orders", "false, other"})
+    @Tag("long")
     void aServerPutBackFromADiskSnapshotIsRefused(boolean checkpointed, String writtenSince) {
         start(Map.of());
         source.execute("CREATE TABLE other (id integer, r text)");

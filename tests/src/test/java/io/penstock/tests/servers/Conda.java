@@ -17,8 +17,8 @@ final class Conda {
     }
 
     /** Returns the folder that holds the package. */
-    static Path install(String name, String version) {
-        return Cache.folder(name + "-" + version, prefix -> create(prefix, name + "=" + version));
+    static Path install(String name, String version, String... companions) {
+        return Cache.folder(name + "-" + version, prefix -> create(prefix, name + "=" + version, companions));
     }
 
     /** For a package that is wanted only for its files. */
@@ -26,14 +26,14 @@ final class Conda {
         create(prefix, name + "=" + version, "--no-deps");
     }
 
-    private static void create(Path prefix, String spec, String... options) {
+    private static void create(Path prefix, String spec, String... arguments) {
         String installer = installer()
                 .orElseThrow(() -> new IllegalStateException(
                         "Cannot install %s: put micromamba, mamba or conda on the PATH.".formatted(spec)))
                 .toString();
         List<String> command = new ArrayList<>(List.of(installer, "create", "-y", "-p", prefix.toString()));
-        command.addAll(List.of(options));
         command.addAll(List.of("--override-channels", "-c", "conda-forge", spec));
+        command.addAll(List.of(arguments));
         Commands.run(command, Cache.INSTALL_TIMEOUT);
     }
 }

@@ -196,6 +196,11 @@ public final class Sync implements AutoCloseable {
         return launch(state, started -> started.run(savepoint, false));
     }
 
+    public Sync startReplacing() {
+        earlierEpoch = 0;
+        return launch(new StateDirectory(stateDirectory()), started -> started.run(null, true, false));
+    }
+
     public Sync startFromBackup(boolean replace) {
         earlierEpoch = 0;
         return launch(new StateDirectory(stateDirectory()), started -> started.runFromBackup(replace, false));

@@ -25,6 +25,11 @@ class AcrossVerifyTest {
         }
 
         @Override
+        protected String targetRest() {
+            return "f real, big text";
+        }
+
+        @Override
         protected void assertEqualsSource() {
             assertSamePlainColumns(this);
         }

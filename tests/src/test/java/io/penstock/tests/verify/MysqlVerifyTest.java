@@ -7,7 +7,9 @@ import io.penstock.tests.mysql.MysqlTestEngine;
 import io.penstock.tests.servers.Servers;
 import io.penstock.tests.support.MysqlDatabase;
 import io.penstock.tests.support.Verify;
+import org.junit.jupiter.api.Tag;
 
+@Tag("long")
 class MysqlVerifyTest extends VerifySuite {
     static final String SERIAL = "integer AUTO_INCREMENT";
 

@@ -7,6 +7,7 @@ import io.penstock.tests.servers.Servers;
 import io.penstock.tests.servers.VitessCluster;
 import io.penstock.tests.support.MysqlDatabase;
 import io.penstock.tests.support.Sql;
+import io.penstock.tests.support.Status;
 import io.penstock.tests.support.Sync;
 import io.penstock.tests.support.Wait;
 import java.sql.Connection;
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.Test;
 /** Clusters of the test's own, which are restarted, resharded, stalled and purged. Each is slow to start, and so shows several things. */
 class VitessClusterChangeTest {
     @Test
+    @Tag("long")
     void killsRestartsAndAReshardUnderLoadLoseNothing() throws Exception {
         try (VitessCluster cluster = Servers.newVitess();
                 Orders orders = new Orders(cluster)) {
@@ -95,6 +97,7 @@ class VitessClusterChangeTest {
                 return files.size() == 1;
             });
             primary.release();
+            assertThat(Status.of(sync, "1h").text("problems")).contains("80- has purged");
             sync.start().assertRefuses(ErrorCode.POSITION_LOST, "80- has purged");
         }
     }

@@ -9,6 +9,7 @@ import io.penstock.tests.mysql.MysqlValueCases;
 import io.penstock.tests.support.TestDatabase;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Into MySQL, with every filter and type that the MySQL source is held to. */
@@ -42,6 +43,7 @@ class VitessConformanceTest extends ConformanceSuite {
 
     /** In this class, so that they share its JVM's cluster. */
     @Test
+    @Tag("long")
     void oneRandomRunIntoPostgres() {
         PropertySuite.run(new VitessTestEngine(true), 2);
     }

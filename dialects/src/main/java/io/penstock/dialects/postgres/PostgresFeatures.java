@@ -1,0 +1,181 @@
+package io.penstock.dialects.postgres;
+
+import io.penstock.dialects.Session;
+import io.penstock.model.structure.Feature;
+import io.penstock.model.structure.Feature.Index;
+import io.penstock.model.structure.Need;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Reads the indexes, defaults and constraints of many tables, in a handful of queries. */
+public final class PostgresFeatures {
+    /** Decides what {@code lower} does, and so which values an index on it takes for equal. */
+    public static final String LOCALE = """
+            SELECT concat_ws(' ', datctype, coalesce(to_jsonb(d) ->> 'datlocale', to_jsonb(d) ->> 'daticulocale'))
+            FROM pg_database d WHERE datname = current_database()
+            """;
+
+    static final String TABLES =
+            "WITH t AS (SELECT name::regclass::oid AS oid, n FROM unnest(?::text[]) WITH ORDINALITY AS given(name, n)) ";
+
+    private static final String INDEXES = """
+            SELECT t.n, i.indexrelid AS oid, c.relname, i.indisunique, k.contype, k.condeferrable, k.condeferred,
+              substr(def, strpos(def, lead) + length(lead) - length('USING ')) AS sql,
+              read.names AS columns, read.folds,
+              m.amname = 'btree' AND i.indexprs IS NULL AND i.indpred IS NULL
+                AND NOT EXISTS (SELECT FROM pg_opclass WHERE oid = ANY (i.indclass) AND NOT opcdefault) AS plain,
+              ARRAY(SELECT (i.indoption[p] & 1) || a.attname::text FROM generate_series(0, i.indnkeyatts - 1) AS p
+                JOIN pg_attribute a ON a.attrelid = t.oid AND a.attnum = i.indkey[p] ORDER BY p) AS parts
+            FROM t JOIN pg_index i ON i.indrelid = t.oid AND NOT i.indisexclusion
+            JOIN pg_class c ON c.oid = i.indexrelid AND (i.indisvalid OR c.relkind = 'I') JOIN pg_am m ON m.oid = c.relam
+            LEFT JOIN pg_constraint k ON k.conrelid = t.oid AND k.conindid = c.oid AND k.contype IN ('u', 'p'),
+            pg_get_indexdef(c.oid) AS def, format(' %s USING ', t.oid::regclass) AS lead,
+            LATERAL (SELECT coalesce(array_agg(a.attname::text), '{}') AS names,
+                bool_or(a.attcollation <> 0 AND (i.indexprs IS NOT NULL OR a.atttypid::regtype::text LIKE '%.citext')) AS folds
+              FROM pg_attribute a WHERE a.attrelid = t.oid AND a.attnum > 0 AND (a.attnum = ANY (i.indkey) OR a.attnum IN (
+                SELECT refobjsubid FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND refobjid = t.oid))) AS read
+            ORDER BY t.n, c.relname
+            """;
+
+    private static final String DEFAULTS = """
+            SELECT t.n, d.oid, a.attname, a.attidentity <> '' AS identity,
+              CASE WHEN a.attidentity = '' THEN 'SET DEFAULT ' || pg_get_expr(d.adbin, t.oid)
+              ELSE format('ADD GENERATED %%s AS IDENTITY', CASE a.attidentity WHEN 'a' THEN 'ALWAYS' ELSE 'BY DEFAULT' END)
+                || coalesce((SELECT format(' (SEQUENCE NAME %%s %%s)', s.seqrelid::regclass, %s)
+                  FROM pg_depend o JOIN pg_sequence s ON s.seqrelid = o.objid
+                  WHERE o.classid = 'pg_class'::regclass AND o.refclassid = o.classid AND o.refobjid = t.oid
+                    AND o.refobjsubid = a.attnum AND o.deptype = 'i'), '') END AS sql
+            FROM t JOIN pg_attribute a ON a.attrelid = t.oid AND NOT a.attisdropped AND a.attgenerated = ''
+            LEFT JOIN pg_attrdef d ON d.adrelid = t.oid AND d.adnum = a.attnum
+            WHERE d.oid IS NOT NULL OR a.attidentity <> '' ORDER BY t.n, a.attnum
+            """.formatted(PostgresNeeds.SEQUENCE_OPTIONS);
+
+    private static final String CONSTRAINTS = """
+            SELECT t.n, k.oid, k.conname, k.contype, k.convalidated, ns.nspname, p.relname,
+              regexp_replace(pg_get_constraintdef(k.oid), ' NOT VALID$', '') AS sql,
+              ARRAY(SELECT a.attname::text FROM unnest(k.conkey) WITH ORDINALITY AS u(number, place)
+                JOIN pg_attribute a ON a.attrelid = t.oid AND a.attnum = u.number ORDER BY place) AS columns,
+              ARRAY(SELECT a.attname::text FROM unnest(k.confkey) WITH ORDINALITY AS u(number, place)
+                JOIN pg_attribute a ON a.attrelid = p.oid AND a.attnum = u.number ORDER BY place) AS parent_columns
+            FROM t JOIN pg_constraint k ON k.conrelid = t.oid AND k.contype IN ('c', 'f', 'x')
+            LEFT JOIN pg_class p ON p.oid = k.confrelid LEFT JOIN pg_namespace ns ON ns.oid = p.relnamespace
+            WHERE NOT EXISTS (SELECT FROM pg_constraint whole WHERE whole.oid = k.conparentid AND whole.conrelid = t.oid)
+            ORDER BY t.n, k.conname
+            """;
+
+    private static final String OTHERS = """
+            SELECT n, 'code' AS kind, 'the trigger ' || tgname AS label FROM t JOIN pg_trigger ON tgrelid = t.oid AND NOT tgisinternal
+            UNION ALL SELECT n, 'code', 'the rule ' || rulename FROM t JOIN pg_rewrite ON ev_class = t.oid
+            UNION ALL SELECT n, 'code', 'the row security policy ' || polname FROM t JOIN pg_policy ON polrelid = t.oid
+            UNION ALL SELECT n, 'partitioning', '' FROM t JOIN pg_partitioned_table ON partrelid = t.oid
+            UNION SELECT n, 'domain', 'the checks and default of the domain ' || y.oid::regtype
+              FROM t JOIN pg_attribute a ON a.attrelid = t.oid JOIN pg_type y ON y.oid = a.atttypid AND y.typtype = 'd'
+              WHERE y.typdefault IS NOT NULL OR EXISTS (SELECT FROM pg_constraint WHERE contypid = y.oid)
+            ORDER BY 1, 3
+            """;
+
+    private final Session session;
+    private final List<TablePlan> tables;
+    private final Object[] names;
+    private final PostgresNeeds needs;
+    private final Map<Long, List<Feature>> features = new HashMap<>();
+
+    private PostgresFeatures(Session session, List<TablePlan> tables) throws SQLException {
+        this.session = session;
+        this.tables = tables;
+        this.names = new Object[] {
+            tables.stream().map(table -> PostgresSql.quote(table.name())).toArray(String[]::new)
+        };
+        this.needs = new PostgresNeeds(session, names);
+    }
+
+    /** By table. */
+    public static Map<Long, List<Feature>> read(Session session, List<TablePlan> tables) throws SQLException {
+        return PostgresCatalog.withQualifiedNames(session, () -> new PostgresFeatures(session, tables).readAll());
+    }
+
+    private Map<Long, List<Feature>> readAll() throws SQLException {
+        String locale = session.text(LOCALE);
+        collect(INDEXES, row -> index(row, locale));
+        collect(DEFAULTS, this::toDefault);
+        collect(CONSTRAINTS, this::constraint);
+        collect(OTHERS, row -> switch (row.getString("kind")) {
+            case "code" -> Feature.Other.code(row.getString("label"));
+            case "domain" -> new Feature.Other(row.getString("label"), "a domain is created as its bare type");
+            default -> Feature.Other.partitioning();
+        });
+        return features;
+    }
+
+    private void collect(String sql, Session.RowMapper<Feature> mapper) throws SQLException {
+        session.query(
+                        TABLES + sql,
+                        row -> Map.entry(tables.get(row.getInt("n") - 1).id(), mapper.map(row)),
+                        names)
+                .forEach(found -> features.computeIfAbsent(found.getKey(), table -> new ArrayList<>())
+                        .add(found.getValue()));
+    }
+
+    private Index index(ResultSet row, String locale) throws SQLException {
+        Index.Form form = Index.Form.BARE;
+        if (row.getBoolean("condeferrable")) {
+            form = row.getBoolean("condeferred") ? Index.Form.DEFERRED : Index.Form.DEFERRABLE;
+        } else if (row.getString("contype") != null) {
+            form = Index.Form.CONSTRAINT;
+        }
+        return new Index(
+                row.getString("relname"),
+                row.getBoolean("indisunique"),
+                form,
+                texts(row, "columns"),
+                (row.getBoolean("plain") ? texts(row, "parts") : List.<String>of())
+                        .stream()
+                                .map(part -> new Index.Part(part.substring(1), part.charAt(0) == '1', 0))
+                                .toList(),
+                row.getString("sql"),
+                needs.of("pg_class", row.getLong("oid")),
+                row.getBoolean("folds") ? locale : null);
+    }
+
+    private Feature toDefault(ResultSet row) throws SQLException {
+        List<Need> needed = needs.of("pg_attrdef", row.getLong("oid"));
+        String column = row.getString("attname");
+        boolean counter = row.getBoolean("identity")
+                || needed.stream().anyMatch(need -> need.kind().equals("sequence"));
+        return new Feature.Default(column, counter, List.of(column), row.getString("sql"), needed);
+    }
+
+    private Feature constraint(ResultSet row) throws SQLException {
+        String name = row.getString("conname");
+        return switch (row.getString("contype")) {
+            case "f" ->
+                new Feature.ForeignKey(
+                        name,
+                        texts(row, "columns"),
+                        new TableName(row.getString("nspname"), row.getString("relname")),
+                        texts(row, "parent_columns"),
+                        row.getString("sql"));
+            case "c" ->
+                row.getBoolean("convalidated")
+                        ? new Feature.Check(
+                                name,
+                                texts(row, "columns"),
+                                row.getString("sql"),
+                                needs.of("pg_constraint", row.getLong("oid")))
+                        : new Feature.Other(
+                                "the check " + name, "it is NOT VALID, so the source's own rows may break it");
+            default ->
+                new Feature.Other("the exclusion constraint " + name, "it cannot be built while rows are written");
+        };
+    }
+
+    private static List<String> texts(ResultSet row, String column) throws SQLException {
+        return List.of((String[]) row.getArray(column).getArray());
+    }
+}

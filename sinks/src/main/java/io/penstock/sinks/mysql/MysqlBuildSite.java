@@ -1,0 +1,81 @@
+package io.penstock.sinks.mysql;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.MysqlCatalog;
+import io.penstock.dialects.mysql.MysqlErrors;
+import io.penstock.dialects.mysql.MysqlSql;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TableName;
+import io.penstock.sinks.sql.BuildSite;
+import io.penstock.sinks.sql.BuildSql;
+import io.penstock.sinks.sql.BuildStep;
+import io.penstock.sinks.sql.BuildTable;
+import io.penstock.sinks.sql.ProgressTable;
+import java.sql.SQLException;
+
+/** Builds by ALTER TABLE, which is atomic, and lets a writer go on for the kinds of step that wait for the rows. */
+final class MysqlBuildSite implements BuildSite {
+    private static final String AT_WORK = """
+            SELECT count(*) > 0 FROM information_schema.processlist WHERE command = 'Query' AND is_used_lock(concat(?, id)) = id
+            """;
+
+    private final Session session;
+    private final ColumnMapper mapper;
+    private final BuildTable table;
+
+    MysqlBuildSite(Session session, String pipeline, ColumnMapper mapper, ProgressTable.Layout layout) {
+        TableName name = new TableName("", MysqlTarget.PREFIX + BuildTable.name(pipeline));
+        this.session = session;
+        this.mapper = mapper;
+        this.table = new BuildTable(
+                session,
+                MysqlSql.quote(name),
+                layout,
+                () -> MysqlCatalog.find(session, name).isPresent());
+    }
+
+    @Override
+    public BuildTable table() {
+        return table;
+    }
+
+    @Override
+    public BuildSql sql(Scope scope) {
+        return new MysqlBuildSql(session, mapper);
+    }
+
+    @Override
+    public boolean ddlCommits() {
+        return true;
+    }
+
+    @Override
+    public boolean isAtWork(String writer) throws SQLException {
+        return session.holds(AT_WORK, MysqlTargetDatabase.writerName(writer));
+    }
+
+    @Override
+    public boolean isDone(BuildStep step) throws SQLException {
+        String word = step.kind().isBrief() ? "CONSTRAINT" : "KEY";
+        return step.kind() != BuildStep.Kind.SETTING
+                && MysqlCatalog.find(session, step.table()).isPresent()
+                && MysqlCatalog.definition(session, step.table()).stream()
+                        .anyMatch(part -> part.at(part.find(word) + 1).text().equalsIgnoreCase(step.name()));
+    }
+
+    /** An index needs its table to itself for a moment at the end too, and giving up then loses the work. */
+    @Override
+    public void prepareFor(BuildStep step) throws SQLException {
+        session.execute("SET lock_wait_timeout = " + (step.kind().isBrief() ? 2 : 60));
+    }
+
+    /** Nothing is ever half made. */
+    @Override
+    public void undo(BuildStep step) {}
+
+    @Override
+    public String describe(BuildStep step, SQLException failure) {
+        boolean readsNoRow = step.atOnce() || step.kind() == BuildStep.Kind.FOREIGN_KEY;
+        return "the target said: " + (readsNoRow ? MysqlErrors.serverWords(failure) : MysqlErrors.describe(failure));
+    }
+}

@@ -1,0 +1,124 @@
+package io.penstock.sinks.sql;
+
+import io.penstock.dialects.Session;
+import io.penstock.model.Findings;
+import io.penstock.model.structure.Blueprint;
+import io.penstock.model.table.Scope;
+import io.penstock.sinks.engine.BuildStatus;
+import io.penstock.sinks.engine.Progress;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** What a claim, a check and a removal do about the indexes and constraints of created tables. */
+final class Building {
+    private final TargetDatabase database;
+    private final BuildSite site;
+
+    Building(TargetDatabase database) {
+        this.database = database;
+        this.site = database.building();
+    }
+
+    void check(Scope scope, Blueprint blueprint, Findings findings) throws SQLException {
+        BuildSql sql = site.sql(scope);
+        BuildPlanner planner = new BuildPlanner(sql, scope, blueprint);
+        List<BuildStep> steps = planner.steps(site.table().read().values());
+        planner.report(findings);
+        steps.stream()
+                .filter(step -> !step.isPending())
+                .forEach(step -> findings.note(BuildStatus.note(step.withReason())));
+        sql.requireGrants(steps.stream().filter(BuildStep::isPending).toList());
+    }
+
+    /** Runs the statements that create the missing tables, in such a way that no crash leaves one without its steps. */
+    void createTables(Scope scope, Blueprint blueprint, List<String> statements) throws SQLException {
+        Collection<BuildStep> earlier = site.table().read().values();
+        List<BuildStep> steps = blueprint.level() == Blueprint.Level.KEYS && earlier.isEmpty()
+                ? List.of()
+                : new BuildPlanner(site.sql(scope), scope, blueprint).steps(earlier);
+        if (site.ddlCommits()) {
+            site.table().replace(steps);
+        }
+        for (String statement : statements) {
+            database.session().execute(statement);
+        }
+        if (!site.ddlCommits()) {
+            site.table().replace(steps);
+        }
+    }
+
+    /** Takes the steps that cannot wait for the rows, each in a transaction of its own. */
+    void takeEarlySteps() throws SQLException {
+        Session session = database.session();
+        Set<String> leftOut = new HashSet<>();
+        for (Map.Entry<Integer, BuildStep> entry : site.table().read().entrySet()) {
+            BuildStep step = entry.getValue();
+            if (!step.isPending() || !step.atOnce() || leftOut.contains(step.what())) {
+                continue;
+            }
+            try {
+                if (!site.isDone(step)) {
+                    session.execute(step.sql());
+                }
+                site.table().done(entry.getKey());
+            } catch (SQLException e) {
+                if (session.failure("create " + step.what(), e).code().retryable()) {
+                    throw e;
+                }
+                session.connection().rollback();
+                site.table().leaveOut(entry.getKey(), step, site.describe(step, e));
+                leftOut.add(step.what());
+            }
+            session.connection().commit();
+        }
+    }
+
+    /**
+     * For a writer between transactions, whose rows are live. Gives staging to the tables that the pending steps will constrain, and
+     * returns whether there are any such steps.
+     */
+    boolean prepareForLateSteps(Scope scope) throws SQLException {
+        List<BuildStep> pending = site.table().read().values().stream()
+                .filter(BuildStep::isPending)
+                .toList();
+        Set<Long> constrained = pending.stream()
+                .filter(step -> step.kind().needsStaging())
+                .map(BuildStep::tableId)
+                .collect(Collectors.toSet());
+        if (!constrained.isEmpty()) {
+            database.createStaging(scope, table -> !table.copyOnly() && constrained.contains(table.id()));
+        }
+        database.commit(Set.of());
+        return !pending.isEmpty();
+    }
+
+    /** A server goes on with a statement whose client is gone. */
+    void endWork(Optional<Progress> progress) throws SQLException {
+        if (progress.isPresent()) {
+            database.endWriters(Builder.writerName(progress.get().lineage()));
+        }
+    }
+
+    /** Ends the work on what is pending, and says what that is. */
+    List<String> abandon(Optional<Progress> progress) throws SQLException {
+        endWork(progress);
+        List<BuildStep> pending = site.table().read().values().stream()
+                .filter(BuildStep::isPending)
+                .toList();
+        // Only the first can have been begun.
+        if (!pending.isEmpty() && !site.isDone(pending.get(0))) {
+            site.undo(pending.get(0));
+        }
+        site.table().drop();
+        return pending.stream()
+                .map(step -> "Did not get to build %s.".formatted(step.what()))
+                .distinct()
+                .toList();
+    }
+}

@@ -1,0 +1,87 @@
+package io.penstock.tests.targets;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.penstock.tests.servers.Django;
+import io.penstock.tests.servers.Servers;
+import io.penstock.tests.support.Cli;
+import io.penstock.tests.support.PostgresDatabase;
+import io.penstock.tests.support.TestDatabase;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Half of a Django project's users move to another database, through the real commands and without a superuser there. */
+@Tag("long")
+class DjangoTest extends TargetFixture {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void itIsSyncedUnderLoadAndWorksOnTheTargetAfterTheCutover(boolean madeByMigrations) throws IOException {
+        between(PostgresDatabase.source(Servers.sharedPostgres()), PostgresDatabase.target(Servers.sharedPostgres()));
+        django(source, "migrate");
+        if (madeByMigrations) {
+            django(target, "migrate");
+        }
+        sync.wholeTable("*")
+                .table("auth_user", "id % 2 = 1")
+                .table("auth_user_*", "user_id % 2 = 1")
+                .table("django_admin_log", "user_id % 2 = 1")
+                .onTarget("create", "full");
+        useBareAccount();
+        assertNoSuperuser(applyFixes());
+        List<String> forCutover = Cli.runHere("check", sync.file(), "--replace")
+                .output()
+                .lines()
+                .filter(line -> line.contains("For a cutover, run on the target: "))
+                .toList();
+        assertThat(forCutover).hasSize(madeByMigrations ? 1 : 0);
+        forCutover.forEach(line -> target.execute(line.substring(line.indexOf("GRANT"))));
+
+        try (Cli load = Django.start(source.url(), "load")) {
+            load.awaitWhileRunning("there are users to copy", () -> newestUser(source) > 20);
+            try (Cli run = Cli.start("run", sync.file(), "--replace")) {
+                run.awaitWhileRunning("it is live", () -> run.output().contains("live: "));
+                long goal = newestUser(source) + 100;
+                load.awaitWhileRunning("more users arrive", () -> newestUser(target) > goal);
+                assertThat(succeeding("verify")).contains("The target equals the source");
+                load.kill();
+                assertThat(succeeding("cutover"))
+                        .contains("The target is ready")
+                        .doesNotContain("Dangling");
+                assertThat(run.awaitExit().exitCode()).isZero();
+            }
+        }
+
+        List<String> tables = source.query("SELECT tablename FROM pg_tables WHERE schemaname = 'public'");
+        assertThat(tables).hasSize(10);
+        for (String table : tables) {
+            String where = table.equals("auth_user")
+                    ? "id % 2 = 1"
+                    : table.matches("auth_user_.*|django_admin_log") ? "user_id % 2 = 1" : "true";
+            assertThat(target.rows(table, "*", "true")).as(table).isEqualTo(source.rows(table, "*", where));
+        }
+        long logged = target.number("SELECT count(*) FROM django_admin_log");
+        django(target, "work");
+        assertThat(target.number("SELECT count(*) FROM django_admin_log")).isEqualTo(logged + 1);
+        assertThat(target.number("SELECT id FROM auth_user WHERE username = 'newcomer'"))
+                .isGreaterThan(newestUser(source));
+    }
+
+    private String succeeding(String command) {
+        Cli.Result result = Cli.run(command, sync.file());
+        assertThat(result.exitCode()).as(result.output()).isZero();
+        return result.output();
+    }
+
+    private static long newestUser(TestDatabase database) {
+        return database.number("SELECT coalesce(max(id), 0) FROM auth_user");
+    }
+
+    private static void django(TestDatabase database, String command) {
+        try (Cli django = Django.start(database.url(), command)) {
+            assertThat(django.awaitExit().exitCode()).as(django::output).isZero();
+        }
+    }
+}

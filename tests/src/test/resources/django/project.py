@@ -1,0 +1,92 @@
+"""A Django project of nothing but Django's own applications. Usage: project.py DATABASE_URL COMMAND"""
+
+import itertools
+import sys
+from urllib.parse import urlsplit
+
+import django
+from django.conf import settings
+
+database = urlsplit(sys.argv[1])
+settings.configure(
+    SECRET_KEY="only for tests",
+    ALLOWED_HOSTS=["testserver"],
+    ROOT_URLCONF=__name__,
+    PASSWORD_HASHERS=["django.contrib.auth.hashers.MD5PasswordHasher"],
+    INSTALLED_APPS=["django.contrib." + app for app in ("admin", "auth", "contenttypes", "sessions", "messages")],
+    MIDDLEWARE=[
+        "django.contrib.sessions.middleware.SessionMiddleware",
+        "django.contrib.auth.middleware.AuthenticationMiddleware",
+        "django.contrib.messages.middleware.MessageMiddleware",
+    ],
+    TEMPLATES=[{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}],
+    STATIC_URL="/static/",
+    DATABASES={
+        "default": {
+            "ENGINE": "django.db.backends.postgresql",
+            "HOST": database.hostname,
+            "PORT": database.port,
+            "NAME": database.path[1:],
+            "USER": database.username,
+            "PASSWORD": database.password,
+            # The tests' databases have odd defaults on purpose.
+            "OPTIONS": {"options": "-c DateStyle=ISO -c standard_conforming_strings=on -c array_nulls=on"},
+        }
+    },
+)
+django.setup()
+
+from django.contrib import admin
+from django.contrib.auth.models import Group, Permission, User
+from django.core.management import call_command
+from django.db import IntegrityError
+from django.test import Client
+from django.urls import path
+
+urlpatterns = [path("admin/", admin.site.urls)]
+
+
+def log_in(name):
+    client = Client()
+    answer = client.post("/admin/login/", {"username": name, "password": "secret"})
+    assert answer.status_code == 302, f"{name} cannot log in"
+    return client
+
+
+def add_group(client, name):
+    """Through the admin site, which also writes its log."""
+    answer = client.post("/admin/auth/group/add/", {"name": name, "permissions": [Permission.objects.first().pk]})
+    assert answer.status_code == 302, f"cannot add {name}"
+    return Group.objects.get(name=name)
+
+
+def migrate():
+    call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def load():
+    """Runs until it is killed. The first user is never deleted."""
+    for number in itertools.count(1):
+        user = User.objects.create_superuser(f"user{number}", f"{number}@example.org", "secret")
+        client = log_in(user.username)
+        user.groups.add(add_group(client, f"group{number}"))
+        if number % 3 == 0:
+            client.logout()
+        if number % 5 == 0:
+            User.objects.get(username=f"user{number - 2}").delete()
+
+
+def work():
+    call_command("migrate", check_unapplied=True, verbosity=0, skip_checks=True)
+    group = add_group(log_in("user1"), "after the move")
+    user = User.objects.create_user("newcomer")
+    user.groups.add(group)
+    for broken in (lambda: User.objects.create_user("newcomer"), lambda: user.groups.add(-1)):
+        try:
+            broken()
+            sys.exit("A constraint is missing")
+        except IntegrityError:
+            pass
+
+
+globals()[sys.argv[2]]()

@@ -119,6 +119,10 @@ public record MysqlType(
 
     /** What follows the type in a column's definition. */
     public String collationClause() {
+        if ("binary".equals(collation)) {
+            // The only collation of its character set, and a word that vtgate does not take after COLLATE.
+            return " CHARACTER SET binary";
+        }
         return collation == null ? "" : " CHARACTER SET %s COLLATE %s".formatted(charset(), collation);
     }
 

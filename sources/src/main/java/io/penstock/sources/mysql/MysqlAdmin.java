@@ -170,8 +170,11 @@ public final class MysqlAdmin implements SourceAdmin {
 
     @Override
     public boolean replicates(TablePlan table, String identity) {
-        Replica replica = session.call("inspect the replication", () -> Replica.of(session));
-        return replica.isOne() && replica.follows(identity(table), identity);
+        // The checks of a start report a missing grant, with its remedy.
+        return new Findings()
+                .find(() -> session.call("inspect the replication", () -> Replica.of(session)))
+                .filter(replica -> replica.isOne() && replica.follows(identity(table), identity))
+                .isPresent();
     }
 
     @Override

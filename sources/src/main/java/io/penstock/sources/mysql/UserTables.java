@@ -14,7 +14,7 @@ public final class UserTables {
         SELECT table_schema, table_name FROM information_schema.tables
         WHERE table_type IN ('BASE TABLE', 'SYSTEM VERSIONED') AND (table_schema = database() OR ?)
         """;
-    private static final Pattern PENSTOCKS = Pattern.compile("penstock_(progress|[a-z]+_[0-9a-f]{16}_.*)");
+    private static final Pattern PENSTOCKS = Pattern.compile("penstock_(progress|[a-z]+_[0-9a-f]{16}(_.*)?)");
 
     private UserTables() {}
 

@@ -249,6 +249,7 @@ class VitessStreamTest {
         assertCheckRefuses(port + "&tablet-type=rdonly", ErrorCode.SERVER_SETTING, "no rdonly tablet");
         sync.table("orders", "region SOUNDS LIKE 'EU'");
         assertCheckRefuses(port, ErrorCode.INVALID_FILTER, "syntax error");
+        sync.wholeTable("orders");
         cluster.setVindexes(Map.of("orders", List.of("region")));
         assertCheckRefuses(port, ErrorCode.NO_USABLE_KEY, "NOT NULL");
         cluster.setVindexes(Map.of());

@@ -86,7 +86,7 @@ class SqlRefusalTest {
                 .contains("`id` INT NOT NULL", "PRIMARY KEY (`id`)")
                 .containsPattern("'name' = 'shop_odd_name_[0-9a-f]{8}'");
         assertThat(job.tables().explainSql("SELECT amount FROM orders")).contains("project=[amount, id]");
-        assertThatThrownBy(() -> job.sql("DESCRIBE keyless")).rootCause().hasMessageStartingWith("NO_USABLE_KEY");
+        assertThatThrownBy(() -> job.sql("DESCRIBE keyless")).hasMessageStartingWith("NO_USABLE_KEY");
         assertThatThrownBy(() -> job.sql("DROP TABLE orders"))
                 .rootCause()
                 .hasMessageStartingWith("Cannot change the catalog shop");

@@ -64,6 +64,21 @@ def migrate():
     call_command("migrate", verbosity=0, skip_checks=True)
 
 
+def migrate_halfway():
+    """Leaves Django's own later migrations to come: they retype columns, drop one, and add a table."""
+    for app, last in (("contenttypes", "0001"), ("auth", "0001")):
+        call_command("migrate", app, last, verbosity=0, skip_checks=True)
+
+
+def load_users():
+    """Runs until it is killed, on columns that every migration has."""
+    for number in itertools.count(1):
+        User.objects.create(username=f"user{number}", last_login="2020-01-01T00:00:00Z")
+        User.objects.filter(pk=number // 2).update(is_staff=number % 3 == 0)
+        if number % 5 == 0:
+            Group.objects.create(name=f"group{number}").user_set.add(number)
+
+
 def load():
     """Runs until it is killed. The first user is never deleted."""
     for number in itertools.count(1):

@@ -80,6 +80,11 @@ public final class WindowWriter implements AutoCloseable {
         }
     }
 
+    /** Also inside a transaction. */
+    public void finishFiles() {
+        data.finish();
+    }
+
     public void addSchemaRecord(SchemaRecord record) {
         schemas.add(record);
     }

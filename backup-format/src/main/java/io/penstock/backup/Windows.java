@@ -2,10 +2,10 @@ package io.penstock.backup;
 
 import static java.util.Objects.requireNonNull;
 
+import io.penstock.backup.manifest.Manifest;
 import io.penstock.backup.parquet.Operation;
 import io.penstock.backup.parquet.StoredChange;
 import io.penstock.backup.parquet.StoredCommit;
-import io.penstock.model.table.Column;
 import io.penstock.model.table.RowKey;
 import io.penstock.model.table.TablePlan;
 import java.util.List;
@@ -26,13 +26,17 @@ public record Windows(Backup backup, Link first, Link last) {
     }
 
     public void forEachKey(Keys keys) {
-        Map<String, TablePlan> tables = last.manifest().plansByLabel();
-        forEachChange(
-                table -> requireNonNull(tables.get(table)).output().keyColumns().stream()
-                        .map(Column::name)
-                        .toList(),
-                (commit, table, change) -> keys.accept(
-                        commit, RowKey.of(requireNonNull(tables.get(table)).id(), change.row()), change.operation()));
+        forEach(link -> {
+            Manifest window = link.manifest();
+            Map<String, TablePlan> tables = window.plansByLabel();
+            new Windows(backup, link, link)
+                    .forEachChange(
+                            table -> window.table(table).orElseThrow().key(),
+                            (commit, table, change) -> keys.accept(
+                                    commit,
+                                    RowKey.of(requireNonNull(tables.get(table)).id(), change.row()),
+                                    change.operation()));
+        });
     }
 
     public void forEach(Consumer<Link> links) {

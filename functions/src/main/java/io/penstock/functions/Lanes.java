@@ -23,7 +23,7 @@ final class Lanes implements KeySelector<Element, RowKey> {
 
     @Override
     public RowKey getKey(Element element) {
-        if (element instanceof Keyed keyed) {
+        if (element.bare() instanceof Keyed keyed) {
             return keyed.key();
         }
         if (element instanceof Marker marker) {
@@ -36,7 +36,7 @@ final class Lanes implements KeySelector<Element, RowKey> {
     }
 
     static int of(Element element, int lanes) {
-        if (element instanceof Keyed keyed) {
+        if (element.bare() instanceof Keyed keyed) {
             return KeyGroupRangeAssignment.assignKeyToParallelOperator(keyed.key(), MAX_PARALLELISM, lanes);
         }
         return element instanceof Marker marker ? marker.lane() : 0;

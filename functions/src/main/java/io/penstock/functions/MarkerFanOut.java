@@ -14,7 +14,7 @@ final class MarkerFanOut extends RichFlatMapFunction<Element, Element> {
         if (element instanceof Marker marker) {
             int lanes = getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
             for (int lane = 0; lane < lanes; lane++) {
-                out.collect(new Marker(marker.sequence(), lane, lanes, marker.raisedGenerations(), marker.shapes()));
+                out.collect(new Marker(marker.sequence(), lane, lanes, marker.raisedGenerations(), marker.scopes()));
             }
         } else {
             out.collect(element);

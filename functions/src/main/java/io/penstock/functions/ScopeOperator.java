@@ -2,6 +2,7 @@ package io.penstock.functions;
 
 import static java.util.Objects.requireNonNull;
 
+import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.RowLookup;
 import io.penstock.model.WaitMeter;
@@ -11,11 +12,14 @@ import io.penstock.model.stream.Element.Copied;
 import io.penstock.model.stream.Element.Marker;
 import io.penstock.model.stream.Element.Write;
 import io.penstock.model.stream.Move;
+import io.penstock.model.table.RowKey;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.Tracking;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.flink.metrics.Counter;
@@ -34,7 +38,16 @@ import org.jspecify.annotations.Nullable;
 final class ScopeOperator extends AbstractStreamOperator<Element> implements OneInputStreamOperator<Element, Element> {
     private static final long serialVersionUID = 1L;
 
-    private Scope scope;
+    /** Who reads the writes. */
+    enum Reader {
+        SINKS,
+        SINKS_OF_SEVERAL_SCOPES,
+        /** It knows only whole rows and deletes by key, so there every table has state. */
+        CHANGELOG
+    }
+
+    private final List<Scope> scopes;
+    private final Reader reader;
     private final RowLookup.Factory lookups;
     private final boolean changelog;
 
@@ -44,17 +57,19 @@ final class ScopeOperator extends AbstractStreamOperator<Element> implements One
     private transient WaitMeter readBackWaits;
     private transient @Nullable RowLookup lookup;
 
-    /** A changelog's reader knows only whole rows and deletes by key, so there every table has state. */
-    ScopeOperator(Scope scope, RowLookup.Factory lookups, boolean changelog) {
-        this.changelog = changelog;
-        this.scope = scope;
+    ScopeOperator(List<Scope> scopes, RowLookup.Factory lookups, Reader reader) {
+        this.reader = reader;
+        this.changelog = reader == Reader.CHANGELOG;
+        this.scopes = new ArrayList<>(scopes);
         this.lookups = lookups;
     }
 
     @Override
     public void open() throws Exception {
         super.open();
-        holdings = new Holdings(getKeyedStateBackend());
+        holdings = reader == Reader.SINKS_OF_SEVERAL_SCOPES
+                ? new SharedHoldings(getKeyedStateBackend(), scopes)
+                : new SoleHoldings(getKeyedStateBackend());
         MetricGroup group = getMetricGroup().addGroup("penstock");
         moves = new EnumMap<>(Map.of(
                 Move.IN, group.counter("movesIn"),
@@ -69,7 +84,8 @@ final class ScopeOperator extends AbstractStreamOperator<Element> implements One
     @Override
     public void processElement(StreamRecord<Element> record) throws IOException {
         try {
-            Element result = process(record.getValue());
+            Element element = record.getValue();
+            Element result = element instanceof Element.InScope wrapped ? process(wrapped) : process(0, element);
             if (result != null) {
                 output.collect(record.replace(result));
             }
@@ -78,39 +94,76 @@ final class ScopeOperator extends AbstractStreamOperator<Element> implements One
         }
     }
 
-    private @Nullable Element process(Element element) throws IOException {
+    private @Nullable Element process(Element.InScope wrapped) throws IOException {
+        Element result = process(wrapped.scope(), wrapped.element());
+        return result == null ? null : new Element.InScope(wrapped.scope(), result);
+    }
+
+    private @Nullable Element process(int scope, Element element) throws IOException {
         if (element instanceof Change change) {
-            return apply(change);
+            return apply(scope, change);
+        } else if (element instanceof Element.Departure departure) {
+            depart(departure);
+            return null;
         } else if (element instanceof Element.Recalled recalled) {
             // After an earlier crash, a read-back may have found one thing for the backup and another for the target.
-            if (hasState(scope.table(recalled.key().table()))) {
-                holdings.set(recalled.held() ? Holding.UNSURE : Holding.NOT_HELD, recalled.generation());
-            }
+            hold(scope, recalled.key(), recalled.held() ? Holding.UNSURE : Holding.NOT_HELD, recalled.generation());
             return null;
-        }
-        if (element instanceof Copied copied
-                && hasState(scope.table(copied.key().table()))) {
-            holdings.set(Holding.HELD, copied.generation());
+        } else if (element instanceof Copied copied) {
+            hold(scope, copied.key(), Holding.HELD, copied.generation());
+        } else if (element instanceof Element.Recopied recopied) {
+            hold(scope, recopied.key(), Holding.HELD, recopied.generation());
         } else if (element instanceof Marker marker) {
-            Lanes.requireAsMarked(marker, getRuntimeContext());
-            scope = marker.shapes().isEmpty() ? scope : scope.reshaped(marker.shapes());
-            if (changelog) {
-                holdings.sweepNow(marker.raisedGenerations(), key -> {
-                    requireNonNull(moves.get(Move.OUT)).inc();
-                    output.collect(new StreamRecord<>(Sweep.delete(key, marker)));
-                });
-            } else {
-                holdings.sweep(marker.raisedGenerations());
-            }
-            if (lookup != null) {
-                lookup.tidy();
-            }
+            pass(marker);
         }
         return element;
     }
 
-    private @Nullable Write apply(Change change) throws IOException {
-        TablePlan table = scope.table(change.key().table());
+    private void hold(int scope, RowKey key, Holding holding, int generation) throws IOException {
+        if (hasState(scopes.get(scope).table(key.table()))) {
+            holdings.set(scope, holding, generation);
+        }
+    }
+
+    private void pass(Marker marker) throws IOException {
+        Lanes.requireAsMarked(marker, getRuntimeContext());
+        marker.scopes().forEach(scopes::set);
+        if (changelog) {
+            holdings.sweepNow(marker.raisedGenerations(), key -> {
+                requireNonNull(moves.get(Move.OUT)).inc();
+                output.collect(new StreamRecord<>(Sweep.delete(key, marker)));
+            });
+        } else {
+            holdings.sweep(marker.raisedGenerations());
+        }
+        if (lookup != null && !marker.scopes().isEmpty()) {
+            // It keeps a query for each plan.
+            lookup.close();
+            lookup = null;
+        } else if (lookup != null) {
+            lookup.tidy();
+        }
+    }
+
+    /** State of an older generation that has yet to be swept costs a delete that finds nothing. */
+    private void depart(Element.Departure departure) throws IOException {
+        for (int scope : holdings.holders()) {
+            if (departure.except().contains(scope)) {
+                continue;
+            }
+            if (!departure.replayed() || holdings.get(scope, 0) != Holding.UNSURE) {
+                holdings.set(scope, Holding.NOT_HELD, 0);
+            }
+            if (scopes.get(scope).has(departure.key().table())) {
+                requireNonNull(moves.get(Move.OUT)).inc();
+                output.collect(new StreamRecord<>(new Element.InScope(
+                        scope, new Write(departure.sequence(), departure.key(), Move.OUT, null, null))));
+            }
+        }
+    }
+
+    private @Nullable Write apply(int scope, Change change) throws IOException {
+        TablePlan table = scopes.get(scope).table(change.key().table());
         int generation = change.stamp().generation();
         boolean stateful = hasState(table);
         boolean named = table.tracking() == Tracking.NAMED_KEY;
@@ -118,7 +171,7 @@ final class ScopeOperator extends AbstractStreamOperator<Element> implements One
                 ? Holding.HELD
                 : !changelog && !named && ScopeRules.ignoresHolding(change)
                         ? Holding.NOT_HELD
-                        : holdings.get(generation);
+                        : holdings.get(scope, generation);
 
         Supplier<RowLookup.Result> readBack = () -> readBack(table, change);
         ScopeRules.Outcome outcome = changelog
@@ -127,7 +180,7 @@ final class ScopeOperator extends AbstractStreamOperator<Element> implements One
                         ? NamedKeyRules.apply(table, change, before, readBack)
                         : ScopeRules.apply(change, before, readBack);
         if (stateful && outcome.holding() != before) {
-            holdings.set(outcome.holding(), generation);
+            holdings.set(scope, outcome.holding(), generation);
         }
         Write write = outcome.write();
         requireNonNull(moves.get(write == null ? Move.NONE : write.move())).inc();
@@ -136,7 +189,7 @@ final class ScopeOperator extends AbstractStreamOperator<Element> implements One
 
     /** Without a filter, a target holds every row that exists; but a named key is watched for a second row. */
     private boolean hasState(TablePlan table) {
-        return changelog || table.filter() != null || table.tracking() == Tracking.NAMED_KEY;
+        return changelog || (table.filter() != null && !table.copyOnly()) || table.tracking() == Tracking.NAMED_KEY;
     }
 
     private RowLookup.Result readBack(TablePlan table, Change change) {
@@ -144,7 +197,19 @@ final class ScopeOperator extends AbstractStreamOperator<Element> implements One
             lookup = readBackWaits.opening(RowLookup.class, lookups::open);
         }
         readBacks.inc();
-        return lookup.read(table, change.key(), requireNonNull(change.stamp().transaction()));
+        try {
+            return lookup.read(
+                    table, change.key(), requireNonNull(change.stamp().transaction()));
+        } catch (PenstockException e) {
+            // The read is ahead of the log. After a restart the source meets that DDL itself, and knows what to do.
+            throw e.outdated() == null
+                    ? e
+                    : new PenstockException(
+                            ErrorCode.UNREACHABLE,
+                            "Cannot read a row of %s back: the table has just been altered. Run again."
+                                    .formatted(table.name()),
+                            e);
+        }
     }
 
     @Override

@@ -4,6 +4,7 @@ import io.penstock.model.RowLookup;
 import io.penstock.model.stream.Element;
 import io.penstock.model.table.RowKey;
 import io.penstock.model.table.Scope;
+import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamUtils;
@@ -30,19 +31,26 @@ public final class ScopedStream {
 
     /** The first subtask of the result carries the whole log, in order. Copied rows are spread over all of them. */
     public static DataStream<Element> of(DataStream<Element> source, Scope scope, RowLookup.Factory lookups) {
-        // One subtask owns every key, so nothing needs shuffling and the whole job runs as one chain.
-        return through(
-                source,
-                new ScopeOperator(scope, lookups, false),
-                Naming.prefixed("penstock"),
-                source.getParallelism() == 1);
+        return forSinks(source, new ScopeOperator(List.of(scope), lookups, ScopeOperator.Reader.SINKS));
+    }
+
+    /** For a source whose elements say which scope they are in. */
+    public static DataStream<Element> ofSeveral(
+            DataStream<Element> source, List<Scope> scopes, RowLookup.Factory lookups) {
+        return forSinks(source, new ScopeOperator(scopes, lookups, ScopeOperator.Reader.SINKS_OF_SEVERAL_SCOPES));
+    }
+
+    /** Where one subtask owns every key, nothing needs shuffling and the whole job runs as one chain. */
+    private static DataStream<Element> forSinks(DataStream<Element> source, ScopeOperator function) {
+        return through(source, function, Naming.prefixed("penstock"), source.getParallelism() == 1);
     }
 
     /** Like {@link #of}, but every row is whole, and a TRUNCATE brings a delete for each row. It always
      * shuffles: without uids, state can be restored only into a job that is chained alike. */
     public static DataStream<Element> changelog(
             DataStream<Element> source, Scope scope, RowLookup.Factory lookups, Naming naming) {
-        return through(source, new ScopeOperator(scope, lookups, true), naming, false);
+        return through(
+                source, new ScopeOperator(List.of(scope), lookups, ScopeOperator.Reader.CHANGELOG), naming, false);
     }
 
     /** For a source that has no filters and cannot read a row back, such as a backup. The state then holds the rows. */

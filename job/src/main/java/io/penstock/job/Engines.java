@@ -85,7 +85,7 @@ public final class Engines {
     }
 
     public static SourceEngine source(Pipeline pipeline) {
-        return source(pipeline.source(), pipeline.name());
+        return source(pipeline.source(), pipeline.fileName());
     }
 
     /** The name is that of whatever the engine keeps at the source. */
@@ -106,8 +106,8 @@ public final class Engines {
     /** With replace, a first start empties the tables. */
     public static Optional<TargetEngine> target(Pipeline pipeline, boolean replace) {
         return Optional.ofNullable(pipeline.target())
-                .map(endpoint ->
-                        target(new TargetSettings(endpoint, pipeline.name(), pipeline.unfitValues(), replace)));
+                .map(endpoint -> target(new TargetSettings(
+                        endpoint, pipeline.name(), pipeline.unfitValues(), replace, pipeline.onDrop())));
     }
 
     public static TargetEngine target(TargetSettings settings) {

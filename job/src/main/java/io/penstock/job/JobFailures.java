@@ -2,7 +2,6 @@ package io.penstock.job;
 
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
-import io.penstock.model.table.ScopeDefinition;
 import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.SerializedThrowable;
 
@@ -22,7 +21,10 @@ public final class JobFailures {
                             .orElse(whole);
                     return String.valueOf(root.getMessage())
                                     .contains("Cannot map checkpoint/savepoint state for operator")
-                            ? ScopeDefinition.edited("it no longer has its target or its backup")
+                            ? new PenstockException(
+                                    ErrorCode.PIPELINE_CHANGED,
+                                    "Cannot go on: the file no longer has its target or its backup, or has gained or lost `scopes`. Undo the edit. "
+                                            + PenstockException.START_OVER)
                             : new PenstockException(
                                     ErrorCode.INTERNAL, "The job failed with %s. %s".formatted(root, hint), failure);
                 });

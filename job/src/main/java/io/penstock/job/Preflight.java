@@ -6,41 +6,29 @@ import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
 import io.penstock.model.structure.Blueprint;
+import io.penstock.model.table.Column;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.Scopes;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
-import io.penstock.model.table.Tracking;
-import io.penstock.sinks.backup.BackupAdmin;
-import io.penstock.sinks.engine.TargetAdmin;
-import io.penstock.sinks.engine.TargetEngine;
+import io.penstock.sinks.engine.Progress;
 import io.penstock.sources.engine.SourceAdmin;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
-import java.util.stream.Collectors;
+import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Everything that can be known before a run, found without changing anything.
  *
- * @param scope the tables that have no problem at the source, without the columns that the sinks have yet to hear of
- * @param estimatedRows by table, how many rows the source expects to match
- * @param newTables those that a pattern has come to match since the copy
- * @param replaces whether this is a first start that deletes the rows of the target's tables
- * @param blueprint for the tables that the job may have to create
+ * @param parts one for each scope
  */
-public record Preflight(
-        Scope scope,
-        Map<TableName, Long> estimatedRows,
-        Findings findings,
-        List<TableName> newTables,
-        boolean replaces,
-        Blueprint blueprint) {
+public record Preflight(List<Part> parts, Start start, Intent intent, Findings findings) {
     /** Whether there is a checkpoint or savepoint to resume from. */
     public enum State {
         PRESENT,
@@ -49,95 +37,148 @@ public record Preflight(
         UNKNOWN
     }
 
-    public static Preflight of(Pipeline pipeline, State state) {
-        return of(pipeline, state, false);
+    /** What kind of start lies ahead. */
+    public enum Start {
+        FIRST,
+        RESUME,
+        /** Without state, over sinks that may hold rows. */
+        AFRESH,
+        FROM_BACKUP
     }
 
-    /** To replace means nothing to a pipeline that resumes, so the same command goes on after a stop. */
-    public static Preflight of(Pipeline pipeline, State state, boolean replace) {
-        boolean replacing = replace && state != State.PRESENT;
-        return of(
-                pipeline,
-                replacing,
-                (target, backup) -> StartCheck.copied(state, replacing ? null : target, backup),
-                start -> start.check(state, replacing));
+    /**
+     * One scope's share.
+     *
+     * @param scope the tables that have no problem at the source, without the columns that the sinks have yet to hear of
+     * @param estimatedRows by table, how many rows the source expects to match
+     * @param leftOut the new tables that a pattern matches and that cannot be taken in
+     * @param recopied the tables that the command line wants copied again
+     * @param blueprint for the tables that the first copy may have to create
+     * @param epochBefore whatever its sinks say with a higher one comes from the job that is about to start
+     */
+    public record Part(
+            Pipeline pipeline,
+            StoredProgress stored,
+            Scope scope,
+            Map<TableName, Long> estimatedRows,
+            List<TableName> leftOut,
+            List<TableName> recopied,
+            Blueprint blueprint,
+            long epochBefore) {}
+
+    public static Preflight of(Pipeline pipeline, State state) {
+        return of(pipeline, state, Intent.PLAIN);
+    }
+
+    public static Preflight of(Pipeline pipeline, State state, Intent intent) {
+        return of(pipeline, state, intent, null);
     }
 
     /** For a start from the backup, whose newest window has this definition. */
     static Preflight ofReseeding(Pipeline pipeline, boolean replace, ScopeDefinition definition) {
-        return of(
-                pipeline,
-                replace,
-                (target, backup) -> Optional.of(definition),
-                start -> start.checkReseeding(definition, replace));
+        return of(pipeline, State.ABSENT, Intent.replacing(replace), definition);
     }
 
-    /** Finds what the pipeline has copied, unless this is its first start. */
-    private interface Copied {
-        Optional<ScopeDefinition> in(@Nullable TargetAdmin target, @Nullable BackupAdmin backup);
+    /** Whether this is a first start that deletes the rows of the target's tables. */
+    public boolean replaces() {
+        return intent.replace() && start == Start.FIRST;
     }
 
-    private static Preflight of(Pipeline pipeline, boolean replace, Copied copied, Consumer<StartCheck> check) {
+    public Scopes scopes() {
+        return new Scopes(
+                parts.stream().map(Part::scope).toList(),
+                parts.get(0).pipeline().sharesLog());
+    }
+
+    /** A start afresh goes on with the sinks' own, since a backup's chain cannot change it. */
+    String newLineage() {
+        return Stream.concat(
+                        parts.stream().flatMap(part -> part.stored().backup().stream()),
+                        parts.stream().flatMap(part -> part.stored().target().stream()))
+                .filter(progress -> start == Start.AFRESH && !progress.isBlank())
+                .map(Progress::lineage)
+                .findFirst()
+                .orElseGet(() -> UUID.randomUUID().toString());
+    }
+
+    private static Preflight of(Pipeline pipeline, State state, Intent intent, @Nullable ScopeDefinition ofBackup) {
         Findings findings = new Findings();
         findings.attempt(() -> FlinkSettings.of(pipeline.name(), pipeline.flink()));
-        try (SourceAdmin source = Engines.source(pipeline).openAdmin();
-                TargetAdmin target = Engines.target(pipeline, replace)
-                        .map(TargetEngine::openAdmin)
-                        .orElse(null);
-                BackupAdmin backup =
-                        Engines.backup(pipeline).map(BackupAdmin::new).orElse(null)) {
-            int earlierProblems = findings.problems().size();
-            TableSelection selection = TableSelection.of(
-                    pipeline, source, copied.in(target, backup).orElse(null), findings);
-            boolean allChosen = findings.problems().size() == earlierProblems;
-            Scope scope = new Scope(pipeline.name(), source.plan(selection.requests(), findings));
-            boolean whole =
-                    allChosen && scope.tables().size() == selection.requests().size();
-            if (whole) {
-                List<PenstockException> dropped = selection.droppedFrom(scope);
-                dropped.forEach(findings::problem);
-                whole = dropped.isEmpty();
+        try (SourceAdmin source = Engines.source(pipeline).openAdmin()) {
+            List<ScopeCheck> checks = pipeline.each().stream()
+                    .map(scope -> new ScopeCheck(scope, source, intent))
+                    .toList();
+            boolean mayBegin = checks.stream().allMatch(check -> check.stored().mayBegin(intent.replace()));
+            Start start = ofBackup != null
+                    ? Start.FROM_BACKUP
+                    : intent.afresh()
+                            ? Start.AFRESH
+                            : state == State.ABSENT || (state == State.UNKNOWN && mayBegin)
+                                    ? Start.FIRST
+                                    : Start.RESUME;
+            Set<String> written = new HashSet<>();
+            Preflight preflight = new Preflight(
+                    checks.stream()
+                            .map(check -> check.run(start, ofBackup, written))
+                            .toList(),
+                    start,
+                    intent,
+                    findings);
+
+            Findings ofSource = new Findings();
+            if (checks.stream().allMatch(ScopeCheck::isComplete)) {
+                ofSource.attempt(() -> preflight.checkSource(source, ofSource));
             }
-            if (target != null) {
-                requireDistinctTables(pipeline, scope, source, target);
-            }
-            scope.tables().stream()
-                    .filter(table -> table.tracking() == Tracking.NAMED_KEY)
-                    .forEach(table -> findings.note(
-                            "Key of %s: the source does not enforce it, so the job stops if two rows share it. An index on it keeps read-backs quick"
-                                    .formatted(table.name())));
-            Map<TableName, Long> estimates = new HashMap<>();
-            scope.tables()
-                    .forEach(table -> findings.attempt(() -> estimates.put(table.name(), source.estimateRows(table))));
-            StartCheck start = new StartCheck(source, target, backup, scope, whole, findings);
-            findings.attempt(() -> check.accept(start));
-            Blueprint blueprint =
-                    findings.find(() -> start.checkBuilding(pipeline.create())).orElse(Blueprint.KEYS_ONLY);
-            return new Preflight(
-                    start.scope(), estimates, findings, selection.newTables(), start.replaces(), blueprint);
+            Set<String> said = new HashSet<>();
+            checks.forEach(check -> check.reportTables(findings, said));
+            ofSource.problems().forEach(findings::problem);
+            ofSource.notes().forEach(findings::note);
+            checks.forEach(check -> check.reportSinks(findings, said));
+            return preflight;
         }
     }
 
-    private static void requireDistinctTables(Pipeline pipeline, Scope scope, SourceAdmin source, TargetAdmin target) {
-        Set<String> read = scope.tables().stream().map(source::identity).collect(Collectors.toSet());
-        Set<String> written = new HashSet<>();
-        for (TablePlan table : scope.tables()) {
-            String identity = target.identity(table);
-            if (read.contains(identity)) {
+    private void checkSource(SourceAdmin source, Findings found) {
+        requireSameKeys();
+        for (String typed : intent.recopy()) {
+            if (parts.stream()
+                    .allMatch(part -> TableSelection.named(
+                                    typed, source, part.scope().wanted())
+                            .isEmpty())) {
                 throw new PenstockException(
-                        ErrorCode.BAD_PIPELINE_FILE,
-                        "Cannot sync %s of %s to itself: tables keep their names, so the target must be another database or server."
-                                .formatted(table.name(), pipeline.source()));
-            } else if (source.replicates(table, identity)) {
-                throw new PenstockException(
-                        ErrorCode.BAD_PIPELINE_FILE,
-                        "Cannot sync %s of %s to what looks like the original that it replicates. Choose another target, or if this is only a clone, read from the primary."
-                                .formatted(table.name(), pipeline.source()));
-            } else if (!written.add(identity)) {
-                throw new PenstockException(
-                        ErrorCode.BAD_PIPELINE_FILE,
-                        "Cannot sync %s: on the target it would be the same table as another in the list. List only one."
-                                .formatted(table.name()));
+                        ErrorCode.UNKNOWN_TABLE,
+                        "Cannot copy %s again: the pipeline has no such table. `penstock check` lists its tables."
+                                .formatted(typed));
+            }
+        }
+        Scope read = scopes().read();
+        if (start == Start.FIRST || start == Start.AFRESH) {
+            source.checkFirstStart(
+                    read.wanted(),
+                    start == Start.AFRESH
+                            || parts.stream().anyMatch(part -> part.stored().isClaimed()),
+                    found);
+        } else if (start == Start.FROM_BACKUP
+                || parts.stream().anyMatch(part -> part.stored().written().isPresent())) {
+            source.checkResume(found);
+            source.checkAdmission(read, found);
+        }
+    }
+
+    /** The log is decoded once for all scopes, and their state is kept together by key. */
+    private void requireSameKeys() {
+        Map<TableName, List<Object>> keys = new HashMap<>();
+        for (Part part : parts) {
+            for (TablePlan table : part.scope().wanted().followed().tables()) {
+                List<Object> key = List.of(
+                        table.tracking(),
+                        table.source().keyColumns().stream().map(Column::name).toList());
+                if (!keys.computeIfAbsent(table.name(), first -> key).equals(key)) {
+                    throw new PenstockException(
+                            ErrorCode.BAD_PIPELINE_FILE,
+                            "Cannot follow %s by two keys: %s gives it another than an earlier scope. Give it the same in all."
+                                    .formatted(table.name(), part.pipeline().scopeName()));
+                }
             }
         }
     }

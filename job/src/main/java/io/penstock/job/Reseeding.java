@@ -8,6 +8,7 @@ import io.penstock.backup.Route;
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.model.Deadline;
+import io.penstock.model.PenstockException;
 import io.penstock.model.Transaction;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.Scope;
@@ -34,7 +35,7 @@ public record Reseeding(Pipeline pipeline, boolean replace, Preflight preflight,
             backup.requireKeyFor(route.last());
             Preflight preflight = Preflight.ofReseeding(pipeline, replace, ScopeDefinition.parse(tip.definition()));
             preflight.findings().throwFirstProblem();
-            Scope scope = preflight.scope();
+            Scope scope = preflight.scopes().get(0);
             LogStart start = new LogStart(tip.end().position(), tip.end().notes());
             requireLog(Engines.source(pipeline), scope, start, scratch);
             Link rows = Compaction.of(backup, route, scratch);
@@ -53,7 +54,9 @@ public record Reseeding(Pipeline pipeline, boolean replace, Preflight preflight,
     /** Creates the target's tables, or empties them. */
     public void claimTarget() {
         Engines.target(pipeline, replace)
-                .ifPresent(target -> target.progress(preflight.scope(), preflight.blueprint())
+                .ifPresent(target -> target.progress(
+                                preflight.scopes().get(0),
+                                preflight.parts().get(0).blueprint())
                         .claim(lineage));
     }
 
@@ -64,6 +67,11 @@ public record Reseeding(Pipeline pipeline, boolean replace, Preflight preflight,
             Deadline deadline = Deadline.after(Duration.ofSeconds(30));
             while (!listener.seen && !deadline.hasPassed()) {
                 log.poll(listener);
+            }
+        } catch (PenstockException e) {
+            // The job copies that table again, or says why it does not.
+            if (e.outdated() == null) {
+                throw e;
             }
         }
     }

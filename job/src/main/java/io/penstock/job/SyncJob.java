@@ -2,15 +2,23 @@ package io.penstock.job;
 
 import io.penstock.functions.ScopedStream;
 import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.tables.SourceReviser;
+import io.penstock.model.Position;
 import io.penstock.model.SinkProgress;
 import io.penstock.model.stream.Element;
+import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.Scope;
+import io.penstock.model.table.Scopes;
 import io.penstock.sinks.AllSinks;
+import io.penstock.sinks.ScopeSink;
+import io.penstock.sinks.ScopeTarget;
+import io.penstock.sinks.ScopesOperator;
 import io.penstock.sinks.TargetOperator;
 import io.penstock.sinks.backup.BackupOperator;
 import io.penstock.sinks.backup.BackupProgress;
 import io.penstock.sinks.backup.BackupSettings;
-import io.penstock.sinks.engine.TargetEngine;
+import io.penstock.sinks.backup.ScopeBackup;
+import io.penstock.sources.Feed;
 import io.penstock.sources.ScopeSource;
 import io.penstock.sources.StoredCopy;
 import io.penstock.sources.backup.BackupArchive;
@@ -19,7 +27,6 @@ import io.penstock.sources.engine.SourceEngine;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -35,38 +42,78 @@ public final class SyncJob {
             Pipeline pipeline,
             Preflight preflight,
             @Nullable Reseeding reseeding) {
-        Scope scope = preflight.scope();
         SourceEngine source = Engines.source(pipeline);
-        boolean seeded = reseeding != null;
-        Optional<TargetEngine> target = Engines.target(pipeline, preflight.replaces());
+        Position.Format positions = source.positions();
+        Scopes scopes = preflight.scopes();
+        boolean replace = preflight.intent().replace();
+        String newLineage = reseeding != null ? reseeding.lineage() : preflight.newLineage();
         Optional<BackupSettings> backup = Engines.backup(pipeline);
-        String newLineage =
-                reseeding != null ? reseeding.lineage() : UUID.randomUUID().toString();
-        List<SinkProgress> sinks = new ArrayList<>();
-        backup.ifPresent(settings -> sinks.add(new BackupProgress(settings, scope, source.positions())));
-        target.ifPresent(engine -> sinks.add(engine.progress(scope, preflight.blueprint())));
-        ScopeSource changes = new ScopeSource(
+
+        Feed feed = new Feed(
                 source,
-                scope,
-                new AllSinks(sinks),
-                newLineage,
+                scopes,
+                preflight.parts().stream()
+                        .map(part -> progressOf(part, replace, positions))
+                        .toList(),
+                new SourceReviser(
+                        source, preflight.parts().stream().map(SyncJob::wishOf).toList(), pipeline.followsDdl()),
                 backup.map(settings -> new StoredCopy(
                                 BackupRows.from(settings.access()),
                                 reseeding == null ? null : reseeding.seed(),
-                                new BackupArchive(settings.access(), source.positions())))
-                        .orElse(null));
-        DataStream<Element> writes = ScopedStream.of(
-                environment
-                        .fromSource(
-                                changes.limitedTo(pipeline.copyRowsPerSecond()),
-                                WatermarkStrategy.noWatermarks(),
-                                "Copy and log",
-                                ScopedStream.ELEMENTS)
-                        .uid("penstock-source"),
-                scope,
-                source::openLookup);
-        target.ifPresent(engine -> TargetOperator.attach(writes, engine, scope, source.positions(), newLineage));
+                                new BackupArchive(settings.access(), positions)))
+                        .orElse(null),
+                pipeline.copyRowsPerSecond(),
+                preflight.start() == Preflight.Start.AFRESH);
+        DataStream<Element> changes = environment
+                .fromSource(
+                        new ScopeSource(feed, newLineage),
+                        WatermarkStrategy.noWatermarks(),
+                        "Copy and log",
+                        ScopedStream.ELEMENTS)
+                .uid("penstock-source");
+        if (scopes.several()) {
+            ScopesOperator.attach(
+                    ScopedStream.ofSeveral(changes, scopes.all(), source::openLookup),
+                    sinksOf(pipeline, replace, positions));
+            return;
+        }
+
+        Scope scope = scopes.get(0);
+        DataStream<Element> writes = ScopedStream.of(changes, scope, source::openLookup);
+        Engines.target(pipeline, replace)
+                .ifPresent(engine -> TargetOperator.attach(writes, engine, scope, positions, newLineage));
         backup.ifPresent(
-                settings -> BackupOperator.attach(writes, settings, scope, source.positions(), newLineage, seeded));
+                settings -> BackupOperator.attach(writes, settings, scope, positions, newLineage, reseeding != null));
+    }
+
+    private static SinkProgress progressOf(Preflight.Part part, boolean replace, Position.Format positions) {
+        List<SinkProgress> sinks = new ArrayList<>();
+        Engines.backup(part.pipeline())
+                .ifPresent(settings -> sinks.add(new BackupProgress(settings, part.scope(), positions)));
+        Engines.target(part.pipeline(), replace)
+                .ifPresent(engine -> sinks.add(engine.progress(part.scope(), part.blueprint())));
+        return new AllSinks(sinks);
+    }
+
+    private static SourceReviser.Wish wishOf(Preflight.Part part) {
+        Pipeline scope = part.pipeline();
+        return new SourceReviser.Wish(
+                scope.name(),
+                scope.tables(),
+                scope.target() == null ? Blueprint.Level.KEYS : scope.create(),
+                part.stored().newestCopy(),
+                part.recopied());
+    }
+
+    private static List<ScopeSink.Factory> sinksOf(Pipeline pipeline, boolean replace, Position.Format positions) {
+        List<ScopeSink.Factory> sinks = new ArrayList<>();
+        for (int index = 0; index < pipeline.scopes().size(); index++) {
+            int place = index;
+            Pipeline scope = pipeline.scopes().get(place);
+            Engines.target(scope, replace)
+                    .ifPresent(engine -> sinks.add(new ScopeTarget.Factory(place, scope.name(), engine, positions)));
+            Engines.backup(scope).ifPresent(settings -> sinks.add(new ScopeBackup.Factory(place, settings, positions)));
+        }
+        return sinks;
     }
 }

@@ -1,5 +1,6 @@
 package io.penstock.model;
 
+import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -9,8 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** A stop with a sentence for the user: the object, the evidence and the remedy. It holds no row value but a key. */
 public final class PenstockException extends RuntimeException {
     /** The way back from every refusal that leaves the target unusable. */
-    public static final String START_OVER =
-            "To start over, run `penstock remove`, drop or empty the target's tables, and run again.";
+    public static final String START_OVER = "To start over, copy every table again with `penstock run --recopy`.";
 
     private static final long serialVersionUID = 1L;
     private static final int MAX_CAUSES = 32;
@@ -19,6 +19,15 @@ public final class PenstockException extends RuntimeException {
     private final ErrorCode code;
     private final @Nullable String fix;
     private final PenstockException[] others;
+
+    private @Nullable Outdated outdated;
+
+    /**
+     * A table whose rows the log no longer accounts for.
+     *
+     * @param reason follows the word "because"
+     */
+    public record Outdated(String table, String reason) implements Serializable {}
 
     public PenstockException(ErrorCode code, String message) {
         this(code, message, null, null);
@@ -80,7 +89,19 @@ public final class PenstockException extends RuntimeException {
     }
 
     private PenstockException with(PenstockException... companions) {
-        return new PenstockException(code, String.valueOf(getMessage()), fix, getCause(), companions);
+        PenstockException copy = new PenstockException(code, String.valueOf(getMessage()), fix, getCause(), companions);
+        copy.outdated = outdated;
+        return copy;
+    }
+
+    /** Says that copying this one table again would mend it. */
+    public PenstockException outdating(Object table, String reason) {
+        outdated = new Outdated(table.toString(), reason);
+        return this;
+    }
+
+    public @Nullable Outdated outdated() {
+        return outdated;
     }
 
     public ErrorCode code() {

@@ -14,6 +14,9 @@ public interface SinkProgress extends Serializable {
      */
     boolean claim(String lineage);
 
+    /** For a scope whose tables are all about to be copied: claims only the sinks that this lineage does not have yet. */
+    void join(String lineage);
+
     /** Shuts out every older writer, the copy's too, and then reads how far the sinks are. */
     Fence fence(String lineage);
 
@@ -36,10 +39,7 @@ public interface SinkProgress extends Serializable {
      * @param epoch what a writer must show from now on
      * @param positions the position of each sink that has one
      * @param horizons likewise
+     * @param definitions of what each sink holds, as text
      */
-    record Fence(long epoch, List<String> positions, List<String> horizons) {
-        public Fence(long epoch, List<String> positions) {
-            this(epoch, positions, List.of());
-        }
-    }
+    record Fence(long epoch, List<String> positions, List<String> horizons, List<String> definitions) {}
 }

@@ -21,6 +21,11 @@ public record AllSinks(List<SinkProgress> sinks) implements SinkProgress {
         return restart;
     }
 
+    @Override
+    public void join(String lineage) {
+        sinks.forEach(sink -> sink.join(lineage));
+    }
+
     /** Only one of them counts epochs. */
     @Override
     public Fence fence(String lineage) {
@@ -28,7 +33,8 @@ public record AllSinks(List<SinkProgress> sinks) implements SinkProgress {
         return new Fence(
                 fences.stream().mapToLong(Fence::epoch).max().orElse(0),
                 fences.stream().flatMap(fence -> fence.positions().stream()).toList(),
-                fences.stream().flatMap(fence -> fence.horizons().stream()).toList());
+                fences.stream().flatMap(fence -> fence.horizons().stream()).toList(),
+                fences.stream().flatMap(fence -> fence.definitions().stream()).toList());
     }
 
     @Override

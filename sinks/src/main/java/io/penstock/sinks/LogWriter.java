@@ -14,7 +14,6 @@ import io.penstock.model.stream.Element.Write;
 import io.penstock.model.stream.Move;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
-import io.penstock.model.table.TableShape;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetSession;
 import java.time.Instant;
@@ -38,7 +37,6 @@ final class LogWriter implements AutoCloseable {
     private final SinkPosition standing;
     private final ScopeDefinition storedDefinition;
     private final long epoch;
-    private Scope scope;
     private ChangeBatch batch;
     private final Map<Move, Long> moves = new EnumMap<>(Move.class);
 
@@ -46,6 +44,7 @@ final class LogWriter implements AutoCloseable {
     private boolean knowsEveryColumn;
     private boolean storedAsLive;
 
+    private @Nullable RecopyWriter recopy;
     private @Nullable Transaction open;
     private boolean skipping;
     private boolean advanced;
@@ -56,29 +55,37 @@ final class LogWriter implements AutoCloseable {
     private long lastChangeMillis;
     private long lastCommitMillis;
 
-    LogWriter(TargetSession target, Scope scope, Position.Format positions, Resume resume, Progress stored) {
+    LogWriter(TargetSession target, Position.Format positions, Resume resume, Progress stored) {
         this.target = target;
         this.epoch = resume.epoch();
-        this.scope = scope;
-        this.batch = new ChangeBatch(scope);
+        this.batch = new ChangeBatch(resume.scope());
         this.standing = new SinkPosition(
-                positions, Objects.requireNonNullElse(stored.position(), resume.position()), resume.horizon());
+                positions,
+                resume.afresh() ? resume.position() : Objects.requireNonNullElse(stored.position(), resume.position()),
+                resume.horizon());
         this.storedDefinition = ScopeDefinition.parse(stored.definition());
-        this.knowsEveryColumn = !storedDefinition.isWiderThan(ScopeDefinition.of(scope));
         this.sourceMillis =
                 stored.sourceTime() == null ? 0 : stored.sourceTime().toEpochMilli();
-        standing.raiseHorizon(Objects.requireNonNullElse(stored.horizon(), resume.horizon()));
-        reshape(resume.shapes());
+        if (!resume.afresh()) {
+            standing.raiseHorizon(Objects.requireNonNullElse(stored.horizon(), resume.horizon()));
+        }
+        follow(resume.scope());
     }
 
     void accept(Element element) {
-        if (element instanceof Begin begin) {
+        if (recopy != null) {
+            acceptRecopied(recopy, element);
+        } else if (element instanceof Begin begin) {
             open = begin.transaction();
             skipping = standing.contains(begin.transaction());
         } else if (element instanceof Commit) {
             finish(requireNonNull(open));
         } else if (element instanceof Element.Schema schema) {
-            reshape(schema.shapes());
+            commit();
+            follow(schema.scope());
+        } else if (element instanceof Element.Recopy begun) {
+            commit();
+            recopy = new RecopyWriter(target, epoch, begun);
         } else if (element instanceof Element.Horizon raised) {
             standing.raiseHorizon(raised.position());
         } else if (!skipping) {
@@ -112,7 +119,7 @@ final class LogWriter implements AutoCloseable {
 
     /** Commits all that it has, and returns the stored position. */
     Position checkpoint() {
-        if (open != null) {
+        if (open != null || recopy != null) {
             throw new IllegalStateException("A checkpoint fell inside a transaction; it must be aligned");
         }
         if (advanced) {
@@ -126,13 +133,32 @@ final class LogWriter implements AutoCloseable {
         target.close();
     }
 
-    /** Also ahead of a transaction that is skipped. The commit comes first, since it is what finds that we were fenced. */
-    private void reshape(Map<Long, TableShape> shapes) {
-        commit();
-        scope = scope.reshaped(shapes);
+    /** Writes what it holds into the open transaction, to free the memory. */
+    void relieve() {
+        if (holdsChanges) {
+            // In the middle of a transaction, even the source's own constraints need not hold.
+            batch.drainTo(target, false);
+            commitAtNextChance = true;
+        }
+    }
+
+    private void acceptRecopied(RecopyWriter rows, Element element) {
+        if (element instanceof Element.RecopyEnd end) {
+            recopy = null;
+            standing.raiseHorizon(end.horizon());
+            follow(rows.finish());
+        } else {
+            rows.accept(element);
+        }
+    }
+
+    /** Also ahead of a transaction that is skipped. The batch must be empty. */
+    private void follow(Scope scope) {
         batch = new ChangeBatch(scope);
-        target.reshape(scope);
-        knowsEveryColumn = !storedDefinition.isWiderThan(ScopeDefinition.of(scope));
+        target.reshape(epoch, scope);
+        standing.follow(scope);
+        knowsEveryColumn = !storedDefinition.isWiderThan(scope);
+        commit();
     }
 
     private void change(Element element) {
@@ -151,9 +177,7 @@ final class LogWriter implements AutoCloseable {
             batch.truncate(((Truncate) element).table());
         }
         if (batch.isFull()) {
-            // In the middle of a transaction, even the source's own constraints need not hold.
-            batch.drainTo(target, false);
-            commitAtNextChance = true;
+            relieve();
         }
     }
 

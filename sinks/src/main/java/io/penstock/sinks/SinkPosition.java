@@ -2,6 +2,8 @@ package io.penstock.sinks;
 
 import io.penstock.model.Position;
 import io.penstock.model.Transaction;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
 
 /** How far a sink has come in the log, and whether that is past every query that read rows for it. */
 public final class SinkPosition {
@@ -10,6 +12,7 @@ public final class SinkPosition {
     private Position horizon;
     private String lastHorizonText;
     private boolean live;
+    private boolean whole = true;
 
     public SinkPosition(Position.Format positions, String position, String horizon) {
         this.positions = positions;
@@ -28,7 +31,17 @@ public final class SinkPosition {
     }
 
     public boolean isLive() {
-        return live;
+        return live && whole;
+    }
+
+    /** A scope that awaits a table is not live, wherever the log is. */
+    public void follow(Scope scope) {
+        whole = scope.isWhole();
+    }
+
+    /** Nor is a sink that has yet to take that scope in, and still has stale tables. */
+    public void follow(Scope scope, ScopeDefinition stored) {
+        whole = scope.isWhole() && stored.isWhole();
     }
 
     public boolean contains(Transaction transaction) {
@@ -40,7 +53,7 @@ public final class SinkPosition {
         position = position.plus(transaction);
         boolean wentLive = !live && position.contains(horizon);
         live |= wentLive;
-        return wentLive;
+        return wentLive && whole;
     }
 
     public void raiseHorizon(String text) {

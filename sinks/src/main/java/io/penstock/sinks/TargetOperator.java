@@ -100,7 +100,7 @@ public final class TargetOperator extends AbstractStreamOperator<Void>
             if (element instanceof Element.Copied copied) {
                 copy.add(copied);
             } else if (element instanceof Element.Resume resume) {
-                log = withSession((session, stored) -> new LogWriter(session, scope, positions, resume, stored));
+                log = withSession((session, stored) -> new LogWriter(session, positions, resume, stored));
             } else {
                 requireNonNull(log).accept(element);
             }

@@ -13,6 +13,7 @@ import io.penstock.sources.judge.RowChange;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -31,7 +32,11 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
     private final Judge judge;
     private final Supplier<String> notes;
     private final Path spillDirectory;
+    private final Routes routes;
     private final List<RowChange> unjudged = new ArrayList<>();
+
+    // For each of those, where its elements go.
+    private final List<Consumer<Element.Change>> outlets = new ArrayList<>();
     private final Deque<PendingCommit> commits = new ArrayDeque<>();
     private final Consumer<Element.Change> keep = this::keep;
 
@@ -50,7 +55,8 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
             Map<Long, TableShape> shapes,
             @Nullable String notes) {}
 
-    BatchBuilder(Judge judge, Supplier<String> notes, Path spillDirectory) {
+    BatchBuilder(Routes routes, Judge judge, Supplier<String> notes, Path spillDirectory) {
+        this.routes = routes;
         this.notes = notes;
         this.judge = judge;
         this.spillDirectory = spillDirectory;
@@ -59,17 +65,40 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
 
     @Override
     public void change(TablePlan table, @Nullable Row before, @Nullable Row after) {
-        add(new RowChange(table, before, after, false));
+        if (routes.isSole()) {
+            add(new RowChange(table, before, after, false), keep);
+            return;
+        }
+        Route route = routes.of(table);
+        Collection<Route.Holder> candidates = route.candidates(before, after);
+        if (before != null && route.hidesOrigin(before)) {
+            List<Integer> except = candidates.stream().map(Route.Holder::scope).toList();
+            add(
+                    RowChange.leaving(table, before),
+                    leaving -> keep(new Element.Departure(0, leaving.key(), except, false)));
+        }
+        candidates.forEach(holder -> add(new RowChange(holder.plan(), before, after, false), outletOf(holder)));
     }
 
     @Override
     public void obscureChange(TablePlan table, @Nullable Row before, Row after) {
-        add(new RowChange(table, before, after, true));
+        if (routes.isSole()) {
+            add(new RowChange(table, before, after, true), keep);
+        } else {
+            routes.of(table)
+                    .all()
+                    .forEach(holder -> add(new RowChange(holder.plan(), before, after, true), outletOf(holder)));
+        }
     }
 
-    private void add(RowChange change) {
+    private Consumer<Element.Change> outletOf(Route.Holder holder) {
+        return change -> keep(new Element.InScope(holder.scope(), change));
+    }
+
+    private void add(RowChange change, Consumer<Element.Change> outlet) {
         inTransaction = true;
         unjudged.add(change);
+        outlets.add(outlet);
         unjudgedBytes += change.heapBytes();
         if (unjudged.size() >= MAX_UNJUDGED || unjudgedBytes >= MAX_UNJUDGED_BYTES) {
             judgeAll();
@@ -80,12 +109,18 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
     public void truncate(TablePlan table) {
         inTransaction = true;
         judgeAll();
-        keep(new Element.Truncate(0, table.id()));
+        Element truncate = new Element.Truncate(0, table.id());
+        if (routes.isSole()) {
+            keep(truncate);
+        } else {
+            routes.of(table).all().forEach(holder -> keep(new Element.InScope(holder.scope(), truncate)));
+        }
     }
 
     @Override
     public void reshape(TablePlan table) {
         inTransaction = true;
+        routes.reshape(table);
         shapes = new HashMap<>(shapes);
         shapes.put(table.id(), table.shape());
     }
@@ -135,10 +170,11 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
         judge.judge(unjudged);
         for (int index = 0; index < unjudged.size(); index++) {
             closeSpansAt(index);
-            unjudged.get(index).emit(keep);
+            unjudged.get(index).emit(outlets.get(index));
         }
         closeSpansAt(unjudged.size());
         unjudged.clear();
+        outlets.clear();
         unjudgedBytes = 0;
     }
 

@@ -77,7 +77,10 @@ final class ChunkFetcher implements Handover.Fetcher {
 
     private void drain(Split.Rows first, Function<Split.Rows, Delivery> reader) throws InterruptedException {
         for (Split.Rows chunk = first; chunk != null; chunk = chunks.poll(IDLE_SECONDS, TimeUnit.SECONDS)) {
-            Delivery delivery = reader.apply(chunk);
+            // A table that has been edited since the chunk was cut is copied again, by its new plan.
+            Delivery delivery = scope.has(chunk.table())
+                    ? reader.apply(chunk)
+                    : new Delivery.ChunkRows(chunk, () -> null, () -> {});
             try {
                 handover.put(delivery, () -> {});
             } catch (InterruptedException e) {
@@ -116,8 +119,11 @@ final class ChunkFetcher implements Handover.Fetcher {
     }
 
     private static Element copied(TablePlan table, Row row) {
-        // The rows of a copy-only table share one empty key, which takes them all to one subtask.
-        RowKey key = table.copyOnly() ? new RowKey(table.id(), new byte[0]) : table.keyOfOutputRow(row);
-        return new Element.Copied(key, FIRST_GENERATION, row);
+        return new Element.Copied(keyOf(table, row), FIRST_GENERATION, row);
+    }
+
+    /** The rows of a copy-only table share one empty key, which takes them all to one subtask. */
+    static RowKey keyOf(TablePlan table, Row row) {
+        return table.copyOnly() ? new RowKey(table.id(), new byte[0]) : table.keyOfOutputRow(row);
     }
 }

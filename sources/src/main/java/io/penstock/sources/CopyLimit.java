@@ -4,7 +4,6 @@ import io.penstock.model.Deadline;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.ChunkReader;
-import java.io.Serializable;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -18,8 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rowsPerSecond zero for no limit
  */
-record CopyLimit(long rowsPerSecond) implements Serializable {
-    static final CopyLimit NONE = new CopyLimit(0);
+record CopyLimit(long rowsPerSecond) {
 
     private static final long MIN_CHUNK_ROWS = 100;
     private static final int CHUNKS_PER_READER_AND_SECOND = 4;

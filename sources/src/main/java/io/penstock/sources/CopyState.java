@@ -4,11 +4,11 @@ import io.penstock.model.Binary;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.Scopes;
 import io.penstock.model.table.TablePlan;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.LongStream;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +43,7 @@ public record CopyState(
         List<Split> splits = new ArrayList<>();
         seed.files().forEach(file -> splits.add(new Split.StoredChunk(splits.size(), file.table(), file.entry())));
         List<Long> uncovered = LongStream.range(0, splits.size()).boxed().toList();
-        splits.add(new Split.Log(lineage, seed.start(), seed.horizon(), Map.of(), scope.shapes()));
+        splits.add(Split.Log.of(lineage, seed.start(), seed.horizon(), Scopes.of(scope)));
         return new CopyState(
                 lineage, ScopeDefinition.of(scope).text(), true, List.of(), null, uncovered.size(), splits, uncovered);
     }

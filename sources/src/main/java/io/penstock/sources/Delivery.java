@@ -4,10 +4,15 @@ import io.penstock.model.Position;
 import io.penstock.model.Transaction;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.SpillQueue;
+import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.RepairMarks;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.Scopes;
+import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableShape;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -28,14 +33,38 @@ sealed interface Delivery extends AutoCloseable {
     }
 
     /**
-     * The log is open and older writers are fenced.
+     * What the fence found of one scope's sinks.
      *
-     * @param sinkPositions a transaction that one of them contains is replayed
+     * @param positions a transaction that one of them contains is replayed
+     * @param afresh they take the log's position, whatever they had
      */
+    record Fenced(long epoch, List<Position> positions, boolean afresh) {}
+
+    /** The scopes are others from here on. Each definition is what its scope goes on from. */
+    record Planned(Scopes scopes, List<ScopeDefinition> known) implements Delivery {}
+
+    /** Asks where the stream stands, once all before it has been emitted. */
+    record Pause(Consumer<Standing> answer) implements Delivery {}
+
+    /**
+     * The rows of some of one scope's awaited tables, each table's after its truncate.
+     *
+     * @param notes the engine's, with those tables in them
+     */
+    record Recopied(
+            int scope, List<TablePlan> tables, Blueprint blueprint, SpillQueue rows, Position horizon, String notes)
+            implements Delivery {
+        @Override
+        public void close() {
+            rows.close();
+        }
+    }
+
+    /** The log is open and older writers are fenced. */
     record LogOpened(
-            long epoch,
+            Planned planned,
+            List<Fenced> sinks,
             Position horizon,
-            List<Position> sinkPositions,
             @Nullable Gap gap,
             RepairMarks.Watch repairs) implements Delivery {
         @Override

@@ -11,30 +11,23 @@ import io.penstock.model.stream.SpillQueue;
 import io.penstock.model.table.RepairMarks;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.Scope;
+import io.penstock.model.table.Scopes;
 import io.penstock.model.table.TablePlan;
-import io.penstock.model.table.TableShape;
 import io.penstock.model.table.Tracking;
 import io.penstock.sources.engine.LogStart;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Numbers and stamps the log's elements as they are emitted, and so knows the position that a checkpoint must hold. */
+/** Numbers and stamps the log's elements as they are emitted, and so knows all that a checkpoint must hold. */
 final class LogEmitter {
     /** Markers also go inside a large transaction, so that the sequencer need not hold all of it. */
     private static final int MARKER_INTERVAL = 4096;
 
     private final Position.Format positions;
     private final String lineage;
-    private final Map<Long, Integer> generations;
-    private final Map<Long, Integer> raisedSinceMarker = new HashMap<>();
-
-    private final Map<Long, TableShape> shapes;
-    private final Set<Long> namedKeyTables;
+    private final EmittedScopes scopes;
     private Position position;
     private String notes;
     private @Nullable Position horizon;
@@ -42,16 +35,10 @@ final class LogEmitter {
     private RepairMarks.Watch repairs = RepairMarks.Watch.NONE;
     private long sequence;
 
-    /** The scope is as the split has it. */
-    LogEmitter(Split.Log split, Scope scope, Position.Format positions) {
-        this.shapes = new HashMap<>(scope.shapes());
-        this.namedKeyTables = scope.tables().stream()
-                .filter(table -> table.tracking() == Tracking.NAMED_KEY)
-                .map(TablePlan::id)
-                .collect(Collectors.toSet());
+    LogEmitter(Split.Log split, Scopes planned, Position.Format positions) {
         this.positions = positions;
         this.lineage = split.lineage();
-        this.generations = new HashMap<>(split.generations());
+        this.scopes = new EmittedScopes(split, planned);
         this.position = positions.parse(split.start().position());
         this.notes = split.start().notes();
         String storedHorizon = split.horizon();
@@ -63,40 +50,65 @@ final class LogEmitter {
     }
 
     Split.Log split() {
-        return new Split.Log(
-                lineage,
-                new LogStart(position.text(), notes),
-                horizon == null ? null : horizon.text(),
-                generations,
-                shapes);
+        return scopes.split(lineage, new LogStart(position.text(), notes), horizon == null ? null : horizon.text());
     }
 
-    void emit(Delivery.LogOpened opened, Consumer<Element> out) {
+    void emit(Delivery delivery, Consumer<Element> out) {
+        if (delivery instanceof Delivery.LogBatch batch) {
+            emitBatch(batch, out);
+        } else if (delivery instanceof Delivery.LogOpened opened) {
+            resume(opened, out);
+        } else if (delivery instanceof Delivery.Planned planned) {
+            announce(scopes.follow(planned), out);
+        } else if (delivery instanceof Delivery.Recopied recopied) {
+            emitRecopy(recopied, out);
+        } else {
+            ((Delivery.Pause) delivery).answer().accept(scopes.standing(split()));
+        }
+    }
+
+    private void resume(Delivery.LogOpened opened, Consumer<Element> out) {
+        scopes.follow(opened.planned());
+        // The scope function must know the plans before it hears of any key.
+        mark(scopes.byPlace(), out);
         Gap gap = opened.gap();
         if (gap != null) {
             pass(gap, out);
         }
         horizon = opened.horizon();
-        sinkPositions = opened.sinkPositions();
+        sinkPositions = opened.sinks().stream()
+                .flatMap(sinks -> sinks.positions().stream())
+                .distinct()
+                .toList();
         repairs = opened.repairs();
-        out.accept(new Element.Resume(
-                ++sequence,
-                opened.epoch(),
-                position.text(),
-                notes,
-                opened.horizon().text(),
-                sinkPositions.stream().map(Position::text).toList(),
-                Map.copyOf(shapes)));
-        mark(Map.copyOf(shapes), out);
+        scopes.byPlace().forEach((place, scope) -> {
+            Delivery.Fenced sinks = opened.sinks().get(place);
+            out.accept(scopes.wrap(
+                    place,
+                    new Element.Resume(
+                            ++sequence,
+                            sinks.epoch(),
+                            position.text(),
+                            notes,
+                            opened.horizon().text(),
+                            sinks.positions().stream().map(Position::text).toList(),
+                            scope,
+                            lineage,
+                            sinks.afresh())));
+        });
+        mark(Map.of(), out);
     }
 
-    void emit(Delivery.LogBatch batch, Consumer<Element> out) {
+    private void announce(Map<Integer, Scope> changed, Consumer<Element> out) {
+        changed.forEach((place, scope) -> out.accept(scopes.wrap(place, new Element.Schema(++sequence, scope))));
+        mark(changed, out);
+    }
+
+    private void emitBatch(Delivery.LogBatch batch, Consumer<Element> out) {
         int left = batch.spans().size();
         for (Delivery.Span span : batch.spans()) {
             if (!span.shapes().isEmpty()) {
-                shapes.putAll(span.shapes());
-                out.accept(new Element.Schema(++sequence, span.shapes()));
-                mark(span.shapes(), out);
+                announce(scopes.reshape(span.shapes()), out);
             }
             out.accept(new Element.Begin(++sequence, span.transaction()));
             emitChanges(span, batch.elements(), out);
@@ -108,36 +120,74 @@ final class LogEmitter {
         mark(Map.of(), out);
     }
 
+    private void emitRecopy(Delivery.Recopied copy, Consumer<Element> out) {
+        int place = copy.scope();
+        Scope scope = scopes.admit(place, copy.tables());
+        out.accept(scopes.wrap(
+                place,
+                new Element.Recopy(
+                        ++sequence,
+                        scope,
+                        copy.tables().stream().map(TablePlan::id).toList(),
+                        copy.blueprint())));
+        mark(Map.of(place, scope), out);
+        for (Element next = copy.rows().poll(); next != null; next = copy.rows().poll()) {
+            if (next instanceof Element.Copied row) {
+                out.accept(scopes.wrap(
+                        place,
+                        new Element.Recopied(
+                                ++sequence,
+                                row.key(),
+                                scopes.generation(place, row.key().table()),
+                                row.row())));
+            } else {
+                long table = ((Element.Truncate) next).table();
+                scopes.raiseGeneration(place, table);
+                out.accept(scopes.wrap(place, new Element.Truncate(++sequence, table)));
+            }
+            if (sequence % MARKER_INTERVAL == 0) {
+                mark(Map.of(), out);
+            }
+        }
+        horizon = requireNonNull(horizon).union(copy.horizon());
+        notes = copy.notes();
+        out.accept(scopes.wrap(
+                place, new Element.RecopyEnd(++sequence, copy.horizon().text(), notes)));
+        mark(Map.of(), out);
+    }
+
+    /** Only a sole scope has an archive. */
     private void pass(Gap gap, Consumer<Element> out) {
         for (Element next = gap.elements().poll();
                 next != null;
                 next = gap.elements().poll()) {
-            if (next instanceof Element.Recalled recalled) {
+            if (next instanceof Element.Truncate truncate) {
+                scopes.raiseGeneration(0, truncate.table());
+            } else if (next instanceof Element.Recalled recalled
+                    && scopes.get(0).has(recalled.key().table())) {
                 out.accept(new Element.Recalled(
-                        recalled.key(), generations.getOrDefault(recalled.key().table(), 0), recalled.held()));
-            } else {
-                raiseGeneration(((Element.Truncate) next).table());
+                        recalled.key(), scopes.generation(0, recalled.key().table()), recalled.held()));
             }
         }
         position = positions.parse(gap.end().position());
         notes = gap.end().notes();
     }
 
-    private void raiseGeneration(long table) {
-        raisedSinceMarker.put(table, generations.merge(table, 1, Integer::sum));
-    }
-
     private void emitChanges(Delivery.Span span, SpillQueue elements, Consumer<Element> out) {
         boolean replayed = isReplayed(span.transaction());
         boolean behindCopy = requireNonNull(horizon).contains(span.transaction());
         for (long index = 1; index <= span.elements(); index++) {
-            Element element = requireNonNull(elements.poll());
+            Element next = requireNonNull(elements.poll());
+            int place = next instanceof Element.InScope wrapped ? wrapped.scope() : 0;
+            Element element = next.bare();
             if (element instanceof Change change) {
-                out.accept(stamp(change, replayed, behindCopy, span));
+                out.accept(scopes.wrap(place, stamp(place, change, replayed, behindCopy, span)));
+            } else if (element instanceof Element.Departure departure) {
+                out.accept(new Element.Departure(++sequence, departure.key(), departure.except(), replayed));
             } else if (element instanceof Element.Horizon raised) {
                 out.accept(new Element.Horizon(++sequence, raised.position()));
             } else {
-                truncate(((Element.Truncate) element).table(), out);
+                truncate(place, ((Element.Truncate) element).table(), out);
             }
             if (index % MARKER_INTERVAL == 0) {
                 mark(Map.of(), out);
@@ -154,37 +204,32 @@ final class LogEmitter {
         return false;
     }
 
-    private Change stamp(Change change, boolean replayed, boolean behindCopy, Delivery.Span span) {
+    private Change stamp(int place, Change change, boolean replayed, boolean behindCopy, Delivery.Span span) {
+        TablePlan table = scopes.get(place).table(change.key().table());
+        // The scope function reads a named key back whenever two rows could share it.
+        boolean mayReadBack = change.mayNeedReadBack() || table.tracking() == Tracking.NAMED_KEY;
         Stamp stamp = new Stamp(
-                generations.getOrDefault(change.key().table(), 0),
+                scopes.generation(place, table.id()),
                 replayed,
                 behindCopy,
-                change.mayNeedReadBack() || hasNamedKey(change) ? span.transaction() : null,
-                repairs.covers(change.key()));
-        // A new shape goes ahead of its whole transaction, whose first rows may be older than the column.
-        TableShape shape =
-                span.shapes().isEmpty() ? null : span.shapes().get(change.key().table());
+                mayReadBack ? span.transaction() : null,
+                repairs.covers(table, change.key()));
         Row row = change.row();
-        if (row != null && shape != null) {
-            row = row.paddedTo(shape.delivered().size());
+        // A new shape goes ahead of its whole transaction, whose first rows may be older than the column.
+        if (row != null && !span.shapes().isEmpty()) {
+            row = row.paddedTo(table.output().columns().size());
         }
         return new Change(++sequence, change.key(), change.verdict(), row, change.newKey(), stamp);
     }
 
     /** The marker comes at once, since the deletes of a changelog's sweep belong here. */
-    private void truncate(long table, Consumer<Element> out) {
-        raiseGeneration(table);
-        out.accept(new Element.Truncate(++sequence, table));
+    private void truncate(int place, long table, Consumer<Element> out) {
+        scopes.raiseGeneration(place, table);
+        out.accept(scopes.wrap(place, new Element.Truncate(++sequence, table)));
         mark(Map.of(), out);
     }
 
-    /** The scope function reads such a key back whenever two rows could share it. */
-    private boolean hasNamedKey(Change change) {
-        return !namedKeyTables.isEmpty() && namedKeyTables.contains(change.key().table());
-    }
-
-    private void mark(Map<Long, TableShape> newShapes, Consumer<Element> out) {
-        out.accept(new Element.Marker(++sequence, 0, 1, Map.copyOf(raisedSinceMarker), newShapes));
-        raisedSinceMarker.clear();
+    private void mark(Map<Integer, Scope> changed, Consumer<Element> out) {
+        out.accept(new Element.Marker(++sequence, 0, 1, scopes.takeRaised(), changed));
     }
 }

@@ -8,7 +8,6 @@ import io.penstock.model.table.Row;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
-import io.penstock.sources.engine.ChangeSource;
 import io.penstock.sources.engine.ChunkReader;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -40,9 +39,8 @@ final class ScopeEnumerator implements SplitEnumerator<Split, CopyState> {
     private static final long NO_CHECKPOINT = Long.MAX_VALUE;
 
     private final SplitEnumeratorContext<Split> context;
-    private final ChangeSource engine;
+    private final Feed feed;
     private final Scope scope;
-    private final SinkProgress sinks;
     private final CopyLimit.Cutter pace;
     private final int chunksAhead;
     private final String lineage;
@@ -63,19 +61,13 @@ final class ScopeEnumerator implements SplitEnumerator<Split, CopyState> {
     // Opened and used on the worker thread.
     private volatile @Nullable ChunkReader cutter;
 
-    ScopeEnumerator(
-            SplitEnumeratorContext<Split> context,
-            ChangeSource engine,
-            Scope scope,
-            SinkProgress sinks,
-            CopyState state,
-            CopyLimit limit) {
+    ScopeEnumerator(SplitEnumeratorContext<Split> context, Feed feed, CopyState state) {
+        CopyLimit limit = feed.limit();
         this.pace = limit.cutter(context.currentParallelism());
         this.chunksAhead = limit.isSet() ? 1 : 2 * context.currentParallelism();
         this.context = context;
-        this.engine = engine;
-        this.scope = scope;
-        this.sinks = sinks;
+        this.feed = feed;
+        this.scope = feed.copied();
         this.lineage = state.lineage();
         this.definition = state.definition();
         this.tablesLeft = new ArrayDeque<>(
@@ -92,25 +84,65 @@ final class ScopeEnumerator implements SplitEnumerator<Split, CopyState> {
 
     @Override
     public void start() {
+        if (!begun) {
+            definition = ScopeDefinition.of(scope).text();
+            inBackground(this::begin, first -> {
+                log = first;
+                begun = true;
+            });
+            return;
+        }
         try {
-            ScopeDefinition copied = ScopeDefinition.parse(definition);
-            // The log's split knows the shapes from then on, but the copy has only those of the job.
-            if (begun && (!tablesLeft.isEmpty() || !chunks.isEmpty())) {
-                copied.requireUnchanged(scope);
+            if (feed.reviser() == null) {
+                requireUnedited();
+            } else if (log != null && !feed.scopes().several()) {
+                log = leavingOutEdited(log);
             }
-            definition =
-                    ScopeDefinition.of(begun ? copied.narrow(scope) : scope).text();
         } catch (PenstockException e) {
             throw Failures.forFlink(e);
         }
-        if (begun) {
-            advance();
-            return;
+        advance();
+    }
+
+    private Split.Log begin() {
+        boolean restart = feed.afresh();
+        for (SinkProgress sinks : feed.afresh() ? List.<SinkProgress>of() : feed.sinks()) {
+            restart |= sinks.claim(lineage);
         }
-        inBackground(() -> engine.database().begin(scope.followed(), sinks.claim(lineage)), start -> {
-            log = new Split.Log(lineage, start, null, Map.of(), scope.shapes());
-            begun = true;
-        });
+        Split.Log first = Split.Log.of(
+                lineage, feed.engine().database().begin(feed.scopes().read(), restart), null, feed.scopes());
+        return feed.afresh() ? first.withDefinitions(Map.of()) : first;
+    }
+
+    private void requireUnedited() {
+        ScopeDefinition copied = ScopeDefinition.parse(definition);
+        // The log's split knows the shapes from then on, but the copy has only those of the job.
+        if (!tablesLeft.isEmpty() || !chunks.isEmpty()) {
+            copied.requireUnchanged(scope);
+        }
+        definition = ScopeDefinition.of(copied.narrow(scope)).text();
+    }
+
+    /** A table that has changed in the middle of the first copy gets no more of it, and is copied again once the log is open. */
+    private Split.Log leavingOutEdited(Split.Log unread) {
+        Map<String, String> stored = unread.definitions();
+        String text = stored == null ? definition : stored.get(feed.scopes().key(0));
+        if (text == null) {
+            return unread;
+        }
+        ScopeDefinition copied = ScopeDefinition.parse(text);
+        for (TablePlan table : scope.tables()) {
+            if (copied.continues(table) && copied.differenceFrom(table).isPresent()) {
+                throw ScopeDefinition.edited(table.name() + " is not as the checkpoint has it");
+            }
+        }
+        if (!tablesLeft.isEmpty() && !scope.has(tablesLeft.element())) {
+            cursor = null;
+        }
+        tablesLeft.removeIf(table -> !scope.has(table));
+        return unread.withDefinitions(Map.of(
+                feed.scopes().key(0),
+                copied.agreedWith(ScopeDefinition.of(scope)).text()));
     }
 
     @Override
@@ -216,7 +248,7 @@ final class ScopeEnumerator implements SplitEnumerator<Split, CopyState> {
     private ChunkReader cutter() {
         ChunkReader open = cutter;
         if (open == null) {
-            open = engine.database().openChunkReader();
+            open = feed.engine().database().openChunkReader();
             cutter = open;
         }
         return open;

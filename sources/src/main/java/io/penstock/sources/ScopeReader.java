@@ -3,11 +3,7 @@ package io.penstock.sources;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.Position;
-import io.penstock.model.SinkProgress;
 import io.penstock.model.stream.Element;
-import io.penstock.model.table.Scope;
-import io.penstock.sources.engine.ChangeSource;
-import io.penstock.sources.engine.LogArchive;
 import io.penstock.sources.engine.SourceEngine;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -37,10 +33,7 @@ final class ScopeReader implements SourceReader<Element, Split> {
     private static final long RESTORED = Long.MIN_VALUE;
 
     private final SourceReaderContext context;
-    private final ChangeSource engine;
-    private final Scope scope;
-    private final SinkProgress sinks;
-    private final @Nullable LogArchive archive;
+    private final Feed feed;
     private final Path spillDirectory;
     private final SourceMetrics metrics;
     private final Handover handover = new Handover();
@@ -54,28 +47,20 @@ final class ScopeReader implements SourceReader<Element, Split> {
     private boolean started;
     private boolean asking;
 
-    ScopeReader(
-            SourceReaderContext context,
-            ChangeSource engine,
-            Scope scope,
-            SinkProgress sinks,
-            @Nullable StoredCopy backup,
-            CopyLimit limit) {
-        this.archive = backup == null ? null : backup.archive();
+    ScopeReader(SourceReaderContext context, Feed feed) {
+        StoredCopy backup = feed.backup();
         this.context = context;
-        this.engine = engine;
-        this.scope = scope;
-        this.sinks = sinks;
+        this.feed = feed;
         this.spillDirectory = Path.of(ConfigurationUtils.parseTempDirectories(context.getConfiguration())[0]);
         this.metrics = new SourceMetrics(context.metricGroup());
         this.chunkFetcher = new ChunkFetcher(
-                engine,
+                feed.engine(),
                 backup == null ? null : backup.rows(),
-                scope,
+                feed.copied(),
                 handover,
                 spillDirectory,
                 context.currentParallelism(),
-                limit);
+                feed.limit());
     }
 
     @Override
@@ -97,11 +82,10 @@ final class ScopeReader implements SourceReader<Element, Split> {
                 firstCheckpointByEmittedChunk.put(emitted.id(), RESTORED);
             } else {
                 Split.Log log = (Split.Log) split;
-                Scope then = scope.reshaped(log.shapes());
-                logEmitter = new LogEmitter(log, then, engine.positions());
-                logFetcher = new LogFetcher(engine, then, sinks, archive, log, handover, spillDirectory, metrics);
+                logEmitter = new LogEmitter(log, feed.scopes(), feed.engine().positions());
+                logFetcher = new LogFetcher(feed, log, handover, spillDirectory, metrics);
                 handover.start("penstock-log", logFetcher);
-                if (engine instanceof SourceEngine database) {
+                if (feed.engine() instanceof SourceEngine database) {
                     handover.start("penstock-retention", new RetentionWatch(database, metrics));
                 }
             }
@@ -115,10 +99,10 @@ final class ScopeReader implements SourceReader<Element, Split> {
             metrics.awaitsSource(delivery == null && (logEmitter != null || !unreadChunks.isEmpty()));
             if (delivery instanceof Delivery.ChunkRows chunk) {
                 emit(chunk, output);
-            } else if (delivery instanceof Delivery.LogOpened opened) {
-                requireNonNull(logEmitter).emit(opened, output::collect);
-            } else if (delivery instanceof Delivery.LogBatch batch) {
-                requireNonNull(logEmitter).emit(batch, output::collect);
+            } else if (delivery != null) {
+                requireNonNull(logEmitter).emit(delivery, output::collect);
+            }
+            if (delivery instanceof Delivery.LogBatch batch) {
                 batch.spans().forEach(span -> metrics.emitted(span.transaction()));
             }
             return delivery == null ? InputStatus.NOTHING_AVAILABLE : InputStatus.MORE_AVAILABLE;

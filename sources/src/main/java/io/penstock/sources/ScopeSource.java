@@ -1,9 +1,7 @@
 package io.penstock.sources;
 
-import io.penstock.model.SinkProgress;
 import io.penstock.model.stream.Element;
 import io.penstock.model.table.Scope;
-import io.penstock.sources.engine.ChangeSource;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;
@@ -11,47 +9,18 @@ import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
-import org.jspecify.annotations.Nullable;
 
 /** Copies a scope's matching rows, and then gives its judged changes. It never finishes. */
 public final class ScopeSource implements Source<Element, Split, CopyState> {
     private static final long serialVersionUID = 1L;
 
-    private final ChangeSource engine;
-    private final Scope scope;
-    private final SinkProgress sinks;
+    private final Feed feed;
     private final String newLineage;
-    private final @Nullable StoredCopy backup;
-    private final CopyLimit limit;
 
     /** @param newLineage used only when there is no state to restore */
-    public ScopeSource(ChangeSource engine, Scope scope, SinkProgress sinks, String newLineage) {
-        this(engine, scope, sinks, newLineage, null);
-    }
-
-    public ScopeSource(
-            ChangeSource engine, Scope scope, SinkProgress sinks, String newLineage, @Nullable StoredCopy backup) {
-        this(engine, scope, sinks, newLineage, backup, CopyLimit.NONE);
-    }
-
-    private ScopeSource(
-            ChangeSource engine,
-            Scope scope,
-            SinkProgress sinks,
-            String newLineage,
-            @Nullable StoredCopy backup,
-            CopyLimit limit) {
-        this.limit = limit;
-        this.backup = backup;
-        this.engine = engine;
-        this.scope = scope;
-        this.sinks = sinks;
+    public ScopeSource(Feed feed, String newLineage) {
+        this.feed = feed;
         this.newLineage = newLineage;
-    }
-
-    /** The same source, whose copy reads at most so many rows in a second; zero is no limit. */
-    public ScopeSource limitedTo(long rowsPerSecond) {
-        return new ScopeSource(engine, scope, sinks, newLineage, backup, new CopyLimit(rowsPerSecond));
     }
 
     @Override
@@ -61,11 +30,13 @@ public final class ScopeSource implements Source<Element, Split, CopyState> {
 
     @Override
     public SourceReader<Element, Split> createReader(SourceReaderContext context) {
-        return new ScopeReader(context, engine, scope, sinks, backup, limit);
+        return new ScopeReader(context, feed);
     }
 
     @Override
     public SplitEnumerator<Split, CopyState> createEnumerator(SplitEnumeratorContext<Split> context) {
+        StoredCopy backup = feed.backup();
+        Scope scope = feed.copied();
         Seed seed = backup == null ? null : backup.seed();
         return restoreEnumerator(
                 context,
@@ -74,7 +45,7 @@ public final class ScopeSource implements Source<Element, Split, CopyState> {
 
     @Override
     public SplitEnumerator<Split, CopyState> restoreEnumerator(SplitEnumeratorContext<Split> context, CopyState state) {
-        return new ScopeEnumerator(context, engine, scope, sinks, state, limit);
+        return new ScopeEnumerator(context, feed, state);
     }
 
     @Override

@@ -1,9 +1,13 @@
 package io.penstock.sources;
 
 import io.penstock.model.table.Row;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.Scopes;
 import io.penstock.model.table.TableShape;
 import io.penstock.sources.engine.LogStart;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.flink.api.connector.source.SourceSplit;
 import org.jspecify.annotations.Nullable;
 
@@ -43,16 +47,38 @@ public sealed interface Split extends SourceSplit {
      * The log, from a position on.
      *
      * @param horizon the copy's; null until the log is first opened
-     * @param generations by table, for those that have been truncated
-     * @param shapes by table, as of the position; a table that has none is as it was copied
+     * @param generations by slot, for the tables that have been truncated or copied again
+     * @param shapes by slot, as of the position; a table that has none is as it was copied
+     * @param definitions by the scopes' keys, as text. A scope that has none is new to the log. Null from an earlier release
      */
     record Log(
             String lineage,
             LogStart start,
             @Nullable String horizon,
             Map<Long, Integer> generations,
-            Map<Long, TableShape> shapes)
+            Map<Long, TableShape> shapes,
+            @Nullable Map<String, String> definitions)
             implements Split {
+        /** For the scopes' first position. */
+        static Log of(String lineage, LogStart start, @Nullable String horizon, Scopes scopes) {
+            return new Log(
+                    lineage,
+                    start,
+                    horizon,
+                    Map.of(),
+                    scopes.shapes(),
+                    IntStream.range(0, scopes.size())
+                            .boxed()
+                            .collect(Collectors.toMap(
+                                    scopes::key,
+                                    place -> ScopeDefinition.of(scopes.get(place))
+                                            .text())));
+        }
+
+        Log withDefinitions(Map<String, String> others) {
+            return new Log(lineage, start, horizon, generations, shapes, others);
+        }
+
         public Log {
             generations = Map.copyOf(generations);
             shapes = Map.copyOf(shapes);

@@ -8,13 +8,15 @@ import io.penstock.sources.engine.LogStart;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.TreeMap;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /** Splits as checkpoints store them. */
 final class SplitSerializer implements SimpleVersionedSerializer<Split> {
-    /** The second added stored chunks, and the shapes of the log. */
-    static final int VERSION = 2;
+    /** The second added stored chunks, and the shapes of the log; the third its definitions. */
+    static final int VERSION = 3;
 
     private static final int CHUNK = 0;
     private static final int EMITTED_CHUNK = 1;
@@ -63,6 +65,7 @@ final class SplitSerializer implements SimpleVersionedSerializer<Split> {
             Binary.writeOptional(log.horizon(), Binary::writeText, out);
             ElementCodec.writeGenerations(log.generations(), out);
             ShapeCodec.write(log.shapes(), out);
+            Binary.writeOptional(log.definitions(), SplitSerializer::writeDefinitions, out);
         }
     }
 
@@ -83,8 +86,25 @@ final class SplitSerializer implements SimpleVersionedSerializer<Split> {
                         new LogStart(Binary.readText(in), Binary.readText(in)),
                         Binary.readOptional(Binary::readText, in),
                         ElementCodec.readGenerations(in),
-                        version == 1 ? Map.of() : ShapeCodec.read(in));
+                        version == 1 ? Map.of() : ShapeCodec.read(in),
+                        version < 3 ? null : Binary.readOptional(SplitSerializer::readDefinitions, in));
             default -> throw new IOException("Invalid split tag " + tag);
         };
+    }
+
+    private static void writeDefinitions(Map<String, String> definitions, DataOutput out) throws IOException {
+        Binary.writeVarLong(definitions.size(), out);
+        for (Map.Entry<String, String> scope : new TreeMap<>(definitions).entrySet()) {
+            Binary.writeText(scope.getKey(), out);
+            Binary.writeText(scope.getValue(), out);
+        }
+    }
+
+    private static Map<String, String> readDefinitions(DataInput in) throws IOException {
+        Map<String, String> definitions = new HashMap<>();
+        for (int left = Binary.readVarInt(in); left > 0; left--) {
+            definitions.put(Binary.readText(in), Binary.readText(in));
+        }
+        return definitions;
     }
 }

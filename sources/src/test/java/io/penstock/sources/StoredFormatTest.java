@@ -30,11 +30,11 @@ class StoredFormatTest {
         assertThat(read(1, CHUNK_BYTES)).isEqualTo(CHUNK);
         assertThat(read(1, "01" + "0000000000000007")).isEqualTo(new Split.EmittedChunk(7));
         assertThat(read(1, LOG_BYTES))
-                .isEqualTo(new Split.Log("l", new LogStart("p", "n"), "h", Map.of(5L, 3), Map.of()));
+                .isEqualTo(new Split.Log("l", new LogStart("p", "n"), "h", Map.of(5L, 3), Map.of(), null));
     }
 
     @Test
-    void splitsOfVersionTwo() throws IOException {
+    void splitsOfVersionsTwoAndThree() throws IOException {
         Column column = new Column(
                 "c",
                 ValueKind.OTHER,
@@ -52,12 +52,12 @@ class StoredFormatTest {
         assertSplit(CHUNK_BYTES, CHUNK);
         assertSplit("01" + "0000000000000007", new Split.EmittedChunk(7));
         assertSplit("03" + "0000000000000007" + "0000000000000005" + "0166", new Split.StoredChunk(7, 5, "f"));
-        assertSplit(
-                LOG_BYTES + "01" + "0000000000000005"
-                        + "01" + "0163" + "054f54484552" + "0174" + "01016f" + "0454455854" + "00000003" + "00000000"
-                        + "01" + "00" + "0101670101"
-                        + "010163" + "01" + "0163" + "01" + "0454595045" + "0173" + "0174" + "00",
-                new Split.Log("l", new LogStart("p", "n"), "h", Map.of(5L, 3), Map.of(5L, shape)));
+        String shapes = "01" + "0000000000000005" + "01" + "0163" + "054f54484552" + "0174" + "01016f" + "0454455854"
+                + "00000003" + "00000000" + "01" + "00" + "0101670101" + "010163" + "01" + "0163" + "01" + "0454595045"
+                + "0173" + "0174" + "00";
+        Split.Log log = new Split.Log("l", new LogStart("p", "n"), "h", Map.of(5L, 3), Map.of(5L, shape), null);
+        assertThat(read(2, LOG_BYTES + shapes)).isEqualTo(log);
+        assertSplit(LOG_BYTES + shapes + "01" + "01" + "0173" + "0164", log.withDefinitions(Map.of("s", "d")));
     }
 
     @Test
@@ -72,9 +72,9 @@ class StoredFormatTest {
 
     @Test
     void aNewerVersionIsRefused() {
-        assertThatThrownBy(() -> new SplitSerializer().deserialize(3, new byte[0]))
+        assertThatThrownBy(() -> new SplitSerializer().deserialize(4, new byte[0]))
                 .rootCause()
-                .hasMessageContaining("version 3");
+                .hasMessageContaining("version 4");
     }
 
     private static Split read(int version, String hex) throws IOException {
@@ -82,7 +82,7 @@ class StoredFormatTest {
     }
 
     private static void assertSplit(String hex, Split split) throws IOException {
-        assertThat(read(2, hex)).isEqualTo(split);
+        assertThat(read(3, hex)).isEqualTo(split);
         assertThat(HexFormat.of().formatHex(new SplitSerializer().serialize(split)))
                 .isEqualTo(hex);
     }

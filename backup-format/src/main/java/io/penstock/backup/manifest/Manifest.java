@@ -4,7 +4,9 @@ import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import io.penstock.model.Capabilities;
 import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableRecord;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -87,6 +89,17 @@ public record Manifest(
 
     public Map<String, TablePlan> plansByLabel() {
         return tables.stream().collect(Collectors.toMap(StoredTable::label, StoredTable::plan));
+    }
+
+    /** Which copy each table's rows came from, by label; see {@link TablePlan#copy}. */
+    public Map<String, Long> copies() {
+        ScopeDefinition stored = ScopeDefinition.parse(definition);
+        return tables.stream()
+                .collect(Collectors.toMap(
+                        StoredTable::label,
+                        table -> stored.recordOf(table.label())
+                                .map(TableRecord::copy)
+                                .orElse(0L)));
     }
 
     /** Every table, without its filter: the backup holds only the rows that matched. */

@@ -152,4 +152,9 @@ public final class MysqlErrors {
     private static String state(SQLException failure) {
         return Objects.toString(failure.getSQLState(), "");
     }
+
+    /** ALTER TABLE met a NULL, or a default, AUTO_INCREMENT or ON UPDATE that the column's new type cannot have. */
+    public static boolean isUnfitDefinition(SQLException failure) {
+        return Set.of(1063, 1067, 1101, 1138, 1265, 1294).contains(failure.getErrorCode());
+    }
 }

@@ -42,7 +42,7 @@ public final class PlainMysql extends PlainDatabase {
     }
 
     @Override
-    protected String quote(String name) {
+    public String quote(String name) {
         return MysqlSql.quote(name);
     }
 

@@ -35,7 +35,7 @@ public abstract class PlainDatabase implements AutoCloseable {
 
     public abstract String dialect();
 
-    protected abstract String quote(String name);
+    public abstract String quote(String name);
 
     public abstract String quote(TableName table);
 

@@ -10,6 +10,7 @@ import io.penstock.model.table.Row;
 import io.penstock.model.table.TableName;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.HashSet;
 import java.util.List;
@@ -53,7 +54,7 @@ public final class PlainPostgres extends PlainDatabase {
     }
 
     @Override
-    protected String quote(String name) {
+    public String quote(String name) {
         return PostgresSql.quote(name);
     }
 
@@ -64,6 +65,9 @@ public final class PlainPostgres extends PlainDatabase {
 
     @Override
     protected void stream(Session reader, List<Column> columns, String rest, Consumer<Row> rows) throws SQLException {
+        // A writer's transaction goes on afterwards, with its locks.
+        Savepoint within =
+                reader.connection().getAutoCommit() ? null : reader.connection().setSavepoint();
         reader.connection().setAutoCommit(false);
         try (Statement statement = reader.connection().createStatement()) {
             statement.setEscapeProcessing(false);
@@ -79,7 +83,9 @@ public final class PlainPostgres extends PlainDatabase {
                 }
             }
         } finally {
-            if (!reader.connection().isClosed()) {
+            if (within != null && !reader.connection().isClosed()) {
+                reader.connection().rollback(within);
+            } else if (!reader.connection().isClosed()) {
                 reader.connection().rollback();
                 reader.connection().setAutoCommit(true);
             }

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -32,6 +33,9 @@ final class CheckCommand extends PipelineCommand {
             description = "Check for `run --replace`, which deletes the rows that the target's tables hold.")
     private boolean replace;
 
+    @Mixin
+    private final RecopyArgument recopy = new RecopyArgument();
+
     public record Report(
             String name,
             boolean ok,
@@ -45,6 +49,7 @@ final class CheckCommand extends PipelineCommand {
      * A table of the plan.
      *
      * @param judge who decides on changed rows: penstock, source, or null without a filter or if it is copy-only
+     * @param scope null in a file without scopes
      */
     public record Table(
             String name,
@@ -53,32 +58,40 @@ final class CheckCommand extends PipelineCommand {
             @Nullable String where,
             @Nullable String judge,
             long estimatedRows,
-            boolean copyOnly) {}
+            boolean copyOnly,
+            @Nullable String scope) {}
 
     public record Problem(
             ErrorCode code, String message, @Nullable String fix) {}
 
     @Override
     int execute(Pipeline pipeline, StateDirectory state, PrintWriter out) throws IOException {
-        Preflight preflight = replace
-                ? Preflight.of(
-                        pipeline,
-                        state.newestSnapshot().isPresent() ? Preflight.State.PRESENT : Preflight.State.ABSENT,
-                        true)
-                : Preflight.of(pipeline, Preflight.State.UNKNOWN);
+
+        Preflight preflight = Preflight.of(
+                pipeline,
+                !replace
+                        ? Preflight.State.UNKNOWN
+                        : state.newestSnapshot().isPresent() ? Preflight.State.PRESENT : Preflight.State.ABSENT,
+                recopy.intent(replace));
         List<PenstockException> problems = preflight.findings().problems();
-        if (problems.isEmpty() && pipeline.target() != null) {
-            Counters.missingGrants(pipeline, preflight.scope())
-                    .forEach(grant -> preflight.findings().note("For a cutover, run " + grant));
+        for (Preflight.Part part : preflight.parts()) {
+            if (problems.isEmpty() && part.pipeline().target() != null) {
+                Counters.missingGrants(part.pipeline(), part.scope().wanted())
+                        .forEach(grant -> preflight.findings().note("For a cutover, run " + grant));
+            }
         }
         Report report = new Report(
                 pipeline.name(),
                 problems.isEmpty(),
                 Engines.source(pipeline).capabilities(),
-                preflight.scope().tables().stream()
-                        .map(table -> describe(table, preflight))
+                preflight.parts().stream()
+                        .flatMap(part -> part.scope().wanted().tables().stream().map(table -> describe(table, part)))
                         .toList(),
-                preflight.newTables().stream().map(TableName::toString).toList(),
+                preflight.parts().stream()
+                        .flatMap(part -> part.leftOut().stream())
+                        .map(TableName::toString)
+                        .distinct()
+                        .toList(),
                 preflight.findings().notes(),
                 problems.stream()
                         .map(problem ->
@@ -94,7 +107,7 @@ final class CheckCommand extends PipelineCommand {
         return problems.isEmpty() ? 0 : problems.get(problems.size() - 1).code().exitCode();
     }
 
-    private static Table describe(TablePlan table, Preflight preflight) {
+    private static Table describe(TablePlan table, Preflight.Part part) {
         Filter filter = table.filter();
         return new Table(
                 table.name().toString(),
@@ -102,8 +115,9 @@ final class CheckCommand extends PipelineCommand {
                 table.output().columnNames(),
                 filter == null ? null : filter.sql(),
                 filter == null || table.copyOnly() ? null : filter.condition().needsSource() ? "source" : "penstock",
-                preflight.estimatedRows().getOrDefault(table.name(), 0L),
-                table.copyOnly());
+                part.estimatedRows().getOrDefault(table.name(), 0L),
+                table.copyOnly(),
+                part.pipeline().sharesLog() ? part.pipeline().scopeName() : null);
     }
 
     private static void print(Report report, PrintWriter out) {
@@ -111,7 +125,7 @@ final class CheckCommand extends PipelineCommand {
             out.printf(
                     Locale.ROOT,
                     "  %s: %s, %d columns, about %,d rows%n",
-                    table.name(),
+                    table.scope() == null ? table.name() : table.scope() + ": " + table.name(),
                     table.copyOnly()
                             ? "copied once and not kept current"
                             : "key (" + String.join(", ", table.key()) + ")",

@@ -24,6 +24,9 @@ import picocli.CommandLine.Option;
                 "Waits until writes in scope have stopped, verifies, sets sequences, reports dangling references, and stops the job.")
 final class CutoverCommand extends PipelineCommand {
     @Mixin
+    private final ScopeArgument scope = new ScopeArgument();
+
+    @Mixin
     private final VerifyArguments arguments = new VerifyArguments();
 
     @Mixin
@@ -36,8 +39,9 @@ final class CutoverCommand extends PipelineCommand {
     private String quietFor = "5s";
 
     @Override
-    int execute(Pipeline pipeline, StateDirectory state, PrintWriter out) throws IOException {
-        Verifier.Request request = arguments.request(Set.of());
+    int execute(Pipeline file, StateDirectory state, PrintWriter out) throws IOException {
+        Pipeline pipeline = scope.one(file);
+        Verifier.Request request = arguments.request(pipeline, Set.of());
         Duration quiet = Arguments.period("--quiet-for", quietFor);
         if (quiet.toDays() > 0) {
             throw Arguments.wrong("Cannot use a --quiet-for of a day or more.");

@@ -27,6 +27,9 @@ import picocli.CommandLine.Option;
                 "Takes a savepoint, restores the backup to it in a scratch database, and compares. Exits 1 on damage or a difference.")
 final class DrillCommand extends PipelineCommand {
     @Mixin
+    private final ScopeArgument scope = new ScopeArgument();
+
+    @Mixin
     private final TargetArgument scratch = new TargetArgument();
 
     @Mixin
@@ -42,7 +45,8 @@ final class DrillCommand extends PipelineCommand {
     private boolean json;
 
     @Override
-    int execute(Pipeline pipeline, StateDirectory state, PrintWriter out) throws IOException, InterruptedException {
+    int execute(Pipeline file, StateDirectory state, PrintWriter out) throws IOException, InterruptedException {
+        Pipeline pipeline = scope.one(file);
         Arguments.requireOwnProcess("drill");
         Duration interval = every == null ? null : Arguments.period("--every", every);
         if (pipeline.backup() == null || keep < 0) {

@@ -51,7 +51,8 @@ final class JobArguments {
     Cutover.Job job(Pipeline pipeline, StateDirectory state) {
         return cluster == null
                 ? new EmbeddedRun(state)
-                : new ClusterJob(new FlinkRest(address(cluster)), FlinkSettings.jobName(pipeline.name()), directory);
+                : new ClusterJob(
+                        new FlinkRest(address(cluster)), FlinkSettings.jobName(pipeline.fileName()), directory);
     }
 
     static URI address(String text) {

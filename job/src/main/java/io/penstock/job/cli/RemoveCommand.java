@@ -21,23 +21,29 @@ final class RemoveCommand extends PipelineCommand {
             try (SourceAdmin source = Engines.source(pipeline).openAdmin()) {
                 source.remove().forEach(out::println);
             }
-            Engines.target(pipeline, false).ifPresent(engine -> {
-                try (TargetAdmin target = engine.openAdmin()) {
-                    target.remove().forEach(out::println);
-                }
-            });
-            Engines.backup(pipeline).ifPresent(settings -> {
-                try (BackupAdmin backup = new BackupAdmin(settings)) {
-                    backup.release();
-                }
-            });
+            pipeline.each().forEach(scope -> release(scope, out));
             if (state.clear()) {
                 out.println("Deleted the checkpoints in " + state.root() + ".");
             }
         }
         out.println("The pipeline " + pipeline.name() + " is removed."
-                + (pipeline.target() == null ? "" : " The target's tables are as they were.")
-                + (pipeline.backup() == null ? "" : " The backup is kept."));
+                + (pipeline.each().stream().allMatch(scope -> scope.target() == null)
+                        ? ""
+                        : " The target's tables are as they were.")
+                + (pipeline.each().stream().allMatch(scope -> scope.backup() == null) ? "" : " The backup is kept."));
         return 0;
+    }
+
+    private static void release(Pipeline scope, PrintWriter out) {
+        Engines.target(scope, false).ifPresent(engine -> {
+            try (TargetAdmin target = engine.openAdmin()) {
+                target.remove().forEach(out::println);
+            }
+        });
+        Engines.backup(scope).ifPresent(settings -> {
+            try (BackupAdmin backup = new BackupAdmin(settings)) {
+                backup.release();
+            }
+        });
     }
 }

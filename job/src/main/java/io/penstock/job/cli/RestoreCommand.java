@@ -16,6 +16,7 @@ import io.penstock.job.restore.RestorePlan;
 import io.penstock.job.restore.RestoreRequest;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
+import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.Unfit;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -75,6 +76,13 @@ final class RestoreCommand implements Callable<Integer> {
 
     @Option(names = "--replace", description = "Delete the rows that the target's tables hold.")
     private boolean replace;
+
+    @Option(
+            names = "--on-drop",
+            paramLabel = "WHAT",
+            description =
+                    "With --follow, for a table or a column that the backup no longer has: stop, drop or keep. Default: stop.")
+    private String onDrop = OnDrop.STOP.label();
 
     @Option(
             names = "--unfit-values",
@@ -179,7 +187,8 @@ final class RestoreCommand implements Callable<Integer> {
                 hashes.add(label.hash());
             }
         }
-        return new RestoreRequest(access, target.endpoint(), remedies(), goal, tables, replace, follow, hashes);
+        return new RestoreRequest(
+                access, target.endpoint(), remedies(), goal, tables, replace, follow, hashes, onDrop());
     }
 
     /** A remedy alone is for every kind. */
@@ -205,5 +214,13 @@ final class RestoreCommand implements Callable<Integer> {
             remedies.putAll(chosen);
         }
         return remedies;
+    }
+
+    private OnDrop onDrop() {
+        return Arrays.stream(OnDrop.values())
+                .filter(choice -> choice.label().equals(onDrop))
+                .findFirst()
+                .orElseThrow(
+                        () -> Arguments.wrong("Cannot read --on-drop %s. Write stop, drop or keep.".formatted(onDrop)));
     }
 }

@@ -1,5 +1,6 @@
 package io.penstock.job.cli;
 
+import io.penstock.job.Intent;
 import io.penstock.job.cluster.ClusterRun;
 import io.penstock.job.cluster.Submission;
 import io.penstock.job.embedded.Runner;
@@ -11,6 +12,7 @@ import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -36,12 +38,26 @@ final class RunCommand extends PipelineCommand {
 
     @Option(
             names = "--replace",
-            description = "At a first start, or with --from-backup: delete the rows that the target's tables hold.")
+            description =
+                    "Delete the rows that the target holds in tables that are new to the pipeline, or in all with --from-backup.")
     private boolean replace;
+
+    @Mixin
+    private final RecopyArgument recopy = new RecopyArgument();
 
     @Override
     int execute(Pipeline pipeline, StateDirectory state, PrintWriter out) throws InterruptedException {
-        if (replace && (savepoint != null || (pipeline.target() == null && !fromBackup))) {
+        Intent intent = recopy.intent(replace);
+        if ((intent.afresh() && savepoint != null)
+                || (fromBackup && (intent.afresh() || !intent.recopy().isEmpty()))) {
+            throw Arguments.wrong(
+                    "Cannot use --recopy with --from-backup, nor with --from-savepoint unless it names a table. Leave one out.");
+        } else if (fromBackup && pipeline.sharesLog()) {
+            throw Arguments.wrong(
+                    "Cannot use --from-backup with scopes, whose backups end at different positions. Use --recopy.");
+        } else if (replace
+                && (savepoint != null
+                        || (pipeline.each().stream().allMatch(scope -> scope.target() == null) && !fromBackup))) {
             throw Arguments.wrong(
                     "Cannot use --replace with --from-savepoint, or with a pipeline file that has no target. Leave it out.");
         } else if (fromBackup && (savepoint != null || pipeline.backup() == null)) {
@@ -49,19 +65,20 @@ final class RunCommand extends PipelineCommand {
                     "Cannot use --from-backup with --from-savepoint, or with a pipeline file that has no backup. Leave it out.");
         }
         if (!Submission.isUnderWay()) {
-            runEmbedded(pipeline, state, out);
+            runEmbedded(pipeline, state, intent, out);
         } else if (untilCaughtUp) {
             throw Arguments.wrong(
                     "Cannot use --until-caught-up on a cluster. Watch `penstock status`, and end the job with `flink stop`.");
         } else if (fromBackup) {
             new ClusterRun(pipeline, null, out::println).runFromBackup(replace);
         } else {
-            new ClusterRun(pipeline, savepoint, out::println).run(replace);
+            new ClusterRun(pipeline, savepoint, out::println).run(intent);
         }
         return 0;
     }
 
-    private void runEmbedded(Pipeline pipeline, StateDirectory state, PrintWriter out) throws InterruptedException {
+    private void runEmbedded(Pipeline pipeline, StateDirectory state, Intent intent, PrintWriter out)
+            throws InterruptedException {
         Path from = savepoint == null ? null : Path.of(savepoint.replaceFirst("^file:", ""));
         if (from != null && !Files.isRegularFile(from.resolve("_metadata"))) {
             throw Arguments.wrong(
@@ -83,11 +100,11 @@ final class RunCommand extends PipelineCommand {
                 display.say("Checking the backup, and compacting it.");
                 runner.runFromBackup(replace, untilCaughtUp);
             } else {
-                if (replace && state.newestSnapshot().isPresent()) {
+                if (replace && !intent.afresh() && state.newestSnapshot().isPresent()) {
                     display.say(
-                            "There is state to resume from, so --replace deletes nothing. To start over, run `penstock remove` first.");
+                            "There is state to resume from, so --replace deletes nothing but in tables that are new to the pipeline. To start over, run `penstock remove` first.");
                 }
-                runner.run(from, replace, untilCaughtUp);
+                runner.run(from, intent, untilCaughtUp);
             }
         } finally {
             display.endLine();

@@ -3,13 +3,12 @@ package io.penstock.job.cli;
 import io.penstock.job.Preflight;
 import io.penstock.job.embedded.StateDirectory;
 import io.penstock.job.pipeline.Pipeline;
-import io.penstock.job.tables.TableSelection;
-import io.penstock.model.table.TableName;
+import io.penstock.model.table.ScopeDefinition;
 import io.penstock.sinks.engine.BuildStatus;
+import io.penstock.sinks.engine.Progress;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +18,7 @@ final class RunDisplay extends ProgressDisplay {
     private final StateDirectory state;
     private final Set<String> notesSaid = new HashSet<>();
     private String activity = "";
+    private String definition = "";
 
     RunDisplay(Pipeline pipeline, StateDirectory state, PrintWriter out) {
         super(out, isTerminal());
@@ -37,14 +37,24 @@ final class RunDisplay extends ProgressDisplay {
     }
 
     @Override
-    public void newTables(List<TableName> tables) {
-        say(TableSelection.describeNew(tables));
+    public synchronized void progress(Progress progress) {
+        if (!pipeline.sharesLog() && !progress.definition().equals(definition)) {
+            definition = progress.definition();
+            ScopeDefinition.parse(definition).staleTables().forEach((table, reason) -> {
+                String note = ScopeDefinition.describeCopy(table, reason);
+                if (notesSaid.add(note)) {
+                    say(note);
+                }
+            });
+        }
+        super.progress(progress);
     }
 
     @Override
     public void starting(Preflight preflight, @Nullable Path snapshot) {
         Logging.toFile(state.log());
-        expect(preflight.estimatedRows().values().stream()
+        expect(preflight.parts().stream()
+                .flatMap(part -> part.estimatedRows().values().stream())
                 .mapToLong(Long::longValue)
                 .sum());
         say("%s %s: %s to %s"
@@ -55,7 +65,9 @@ final class RunDisplay extends ProgressDisplay {
                         pipeline.destinations()));
         say("State and log: " + state.root());
         notesSaid.addAll(preflight.findings().notes());
-        if (snapshot == null) {
+        if (snapshot == null
+                || !preflight.scopes().isWhole()
+                || preflight.parts().stream().anyMatch(part -> !part.leftOut().isEmpty())) {
             preflight.findings().notes().forEach(note -> say("  " + note));
         }
     }

@@ -16,6 +16,9 @@ import picocli.CommandLine.Option;
         description = "Takes a savepoint of the running job, and records it in the backup as a restore point.")
 final class SavepointCommand extends PipelineCommand {
     @Mixin
+    private final ScopeArgument scope = new ScopeArgument();
+
+    @Mixin
     private final JobArguments job = new JobArguments();
 
     @Option(names = "--json", description = "Print the report as JSON.")
@@ -29,7 +32,8 @@ final class SavepointCommand extends PipelineCommand {
             boolean restorePoint) {}
 
     @Override
-    int execute(Pipeline pipeline, StateDirectory state, PrintWriter out) throws IOException {
+    int execute(Pipeline file, StateDirectory state, PrintWriter out) throws IOException {
+        Pipeline pipeline = scope.narrow(file);
         Savepoints.Taken taken = job.savepoints(pipeline, state).take();
         Label label = taken.label();
         Report report = new Report(

@@ -4,19 +4,25 @@ import io.penstock.job.cluster.FlinkRest;
 import io.penstock.job.embedded.StateDirectory;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.status.Health;
+import io.penstock.job.status.JobView;
 import io.penstock.job.status.Observation;
 import io.penstock.job.status.Times;
-import io.penstock.job.tables.TableSelection;
+import io.penstock.model.PenstockException;
 import io.penstock.model.Phase;
 import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -24,6 +30,9 @@ import picocli.CommandLine.Option;
         description =
                 "Prints the phase, the lag, what the job waits on, its last error, and how near the source is to dropping its log.")
 final class StatusCommand extends PipelineCommand {
+    @Mixin
+    private final ScopeArgument scope = new ScopeArgument();
+
     @Option(names = "--json", description = "Print the report as JSON.")
     private boolean json;
 
@@ -41,22 +50,35 @@ final class StatusCommand extends PipelineCommand {
     private @Nullable String cluster;
 
     @Override
-    int execute(Pipeline pipeline, StateDirectory state, PrintWriter out) throws IOException, InterruptedException {
+    int execute(Pipeline file, StateDirectory state, PrintWriter out) throws IOException, InterruptedException {
+        Pipeline pipeline = scope.narrow(file);
         Duration limit = maxLag == null ? null : Arguments.duration("--max-lag", maxLag);
-        Observation seen =
-                Observation.of(pipeline, state, cluster == null ? null : new FlinkRest(JobArguments.address(cluster)));
-        StatusReport report = StatusReport.of(
-                pipeline, seen, limit == null ? null : Health.problems(pipeline, seen, limit, String.valueOf(maxLag)));
+        FlinkRest flink = cluster == null ? null : new FlinkRest(JobArguments.address(cluster));
+        Map<String, Object> byScope = new LinkedHashMap<>();
+        List<PenstockException> failures = new ArrayList<>();
+        boolean healthy = true;
+        JobView job = null;
+        for (Pipeline each : pipeline.each()) {
+            Observation seen = Observation.of(each, state, flink, job);
+            StatusReport report = StatusReport.of(
+                    each, seen, limit == null ? null : Health.problems(each, seen, limit, String.valueOf(maxLag)));
+            if (!json) {
+                out.print(byScope.isEmpty() ? "" : System.lineSeparator());
+                print(report, Optional.ofNullable(seen.progress()), seen.building(), out);
+            }
+            byScope.put(each.scopeName(), report);
+            failures.addAll(seen.failures());
+            healthy &= report.problems().isEmpty();
+            job = seen.job();
+        }
         if (json) {
-            printJson(report, out);
-        } else {
-            print(report, Optional.ofNullable(seen.progress()), seen.building(), out);
+            printJson(ScopeReports.of(pipeline, byScope), out);
         }
         out.flush();
-        if (!seen.failures().isEmpty()) {
-            throw seen.failures().get(0);
+        if (!failures.isEmpty()) {
+            throw failures.get(0);
         }
-        return report.problems().isEmpty() ? 0 : 1;
+        return healthy ? 0 : 1;
     }
 
     static String counts(Progress progress) {
@@ -99,7 +121,8 @@ final class StatusCommand extends PipelineCommand {
         line("Waiting on", report.waitingOn(), out);
         line("Last error", report.lastError(), out);
         line("Error at", report.lastErrorAt(), out);
-        line("New tables", report.newTables().isEmpty() ? null : TableSelection.describeNew(report.newTables()), out);
+        report.copying().forEach((table, reason) -> line("Copying", "%s, because %s".formatted(table, reason), out));
+        report.newTableProblems().forEach(problem -> line("New table", problem, out));
         line("Indexes", building.isDone() ? null : building.activity(), out);
         report.leftOut().forEach(what -> line("Left out", what, out));
         report.problems().forEach(out::println);

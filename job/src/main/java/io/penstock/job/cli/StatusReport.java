@@ -4,6 +4,7 @@ import io.penstock.backup.Link;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.status.Bottleneck;
 import io.penstock.job.status.Observation;
+import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sources.engine.Outlook;
@@ -11,6 +12,7 @@ import io.penstock.sources.engine.SourceAdmin;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * @param logExpiresInMillis the least time until it drops log that has not been read
  * @param bottleneck the party that waitingOn names
  * @param newTables those that a pattern has come to match since the copy, and that are not synced
+ * @param newTableProblems why, for those that the job cannot take in
+ * @param copying the tables that keep the scope from being live until they have been copied, each with its reason
  * @param toBuild the indexes and constraints that created tables have yet to get
  * @param leftOut what they will never get, each with its reason
  * @param healthy null without --max-lag
@@ -49,6 +53,8 @@ public record StatusReport(
         @Nullable String lastErrorAt,
         @Nullable NewestWindow backup,
         List<String> newTables,
+        List<String> newTableProblems,
+        Map<String, String> copying,
         List<String> toBuild,
         List<String> leftOut,
         @Nullable Boolean healthy,
@@ -106,6 +112,10 @@ public record StatusReport(
                         .flatMap(known -> known.newTables().stream())
                         .map(TableName::toString)
                         .toList(),
+                source.map(Observation.Source::newTableProblems).orElse(List.of()),
+                progress.map(stored -> ScopeDefinition.parse(stored.definition()))
+                        .orElse(ScopeDefinition.EMPTY)
+                        .staleTables(),
                 seen.building().pending(),
                 seen.building().leftOut(),
                 problems == null ? null : problems.isEmpty(),

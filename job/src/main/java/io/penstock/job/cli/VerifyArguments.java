@@ -1,5 +1,6 @@
 package io.penstock.job.cli;
 
+import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.verify.Verifier;
 import java.time.Duration;
 import java.util.Set;
@@ -31,7 +32,11 @@ final class VerifyArguments {
         return json;
     }
 
-    Verifier.Request request(Set<String> tables) {
+    Verifier.Request request(Pipeline pipeline, Set<String> tables) {
+        if (repair && pipeline.sharesLog()) {
+            throw Arguments.wrong(
+                    "Cannot use --repair with scopes. Restart the job with `run --recopy TABLE`, which mends that table in all.");
+        }
         Duration limit = Arguments.period("--timeout", timeout);
         if (maxKeys < 0 || limit.isZero() || limit.toDays() > 365) {
             throw Arguments.wrong("Cannot use a negative --max-keys, or a --timeout of zero or over a year.");

@@ -12,8 +12,12 @@ import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -26,6 +30,9 @@ import picocli.CommandLine.Option;
         description = "Compares every row and column of the target with the source, while both are live.")
 final class VerifyCommand extends PipelineCommand {
     @Mixin
+    private final ScopeArgument scope = new ScopeArgument();
+
+    @Mixin
     private final VerifyArguments arguments = new VerifyArguments();
 
     @Option(
@@ -35,18 +42,31 @@ final class VerifyCommand extends PipelineCommand {
     private Set<String> tables = new LinkedHashSet<>();
 
     @Override
-    int execute(Pipeline pipeline, StateDirectory state, PrintWriter out) throws IOException {
-        Verifier.Request request = arguments.request(tables);
-        Verifier.Report report;
-        try (Ends ends = new Ends(pipeline, () -> state.restAddress().isPresent())) {
-            report = new Verifier(ends, request).run(arguments.json() ? table -> {} : table -> print(table, out));
+    int execute(Pipeline file, StateDirectory state, PrintWriter out) throws IOException {
+        Pipeline pipeline = scope.narrow(file);
+        Verifier.Request request = arguments.request(pipeline, tables);
+        List<Verifier.Report> reports = new ArrayList<>();
+        Map<String, Object> byScope = new LinkedHashMap<>();
+        for (Pipeline each : pipeline.each()) {
+            if (each.target() == null && pipeline.each().stream().anyMatch(other -> other.target() != null)) {
+                continue;
+            } else if (each.sharesLog() && !arguments.json()) {
+                out.println("Scope " + each.scopeName());
+            }
+            try (Ends ends = new Ends(each, () -> state.restAddress().isPresent())) {
+                Verifier.Report report =
+                        new Verifier(ends, request).run(arguments.json() ? table -> {} : table -> print(table, out));
+                reports.add(report);
+                byScope.put(each.scopeName(), report);
+                if (!arguments.json()) {
+                    printSummary(report, out);
+                }
+            }
         }
         if (arguments.json()) {
-            printJson(report, out);
-        } else {
-            printSummary(report, out);
+            printJson(ScopeReports.of(pipeline, byScope), out);
         }
-        return exitCode(report);
+        return reports.stream().mapToInt(VerifyCommand::exitCode).max().orElseThrow();
     }
 
     static void print(TableReport table, PrintWriter out) {

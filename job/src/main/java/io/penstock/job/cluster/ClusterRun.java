@@ -1,5 +1,6 @@
 package io.penstock.job.cluster;
 
+import io.penstock.job.Intent;
 import io.penstock.job.Preflight;
 import io.penstock.job.Reseeding;
 import io.penstock.job.SyncJob;
@@ -31,13 +32,18 @@ public final class ClusterRun {
     }
 
     public void run() {
-        run(false);
+        run(Intent.PLAIN);
     }
 
     /** Without a savepoint there may be state all the same: an application cluster calls this again when its job is recovered. */
-    public void run(boolean replace) {
+    public void run(Intent intent) {
+        if (intent.afresh() && submission.hasSavepoint()) {
+            throw new PenstockException(
+                    ErrorCode.BAD_COMMAND,
+                    "Cannot copy every table again from a savepoint. Leave the savepoint out, or name the tables.");
+        }
         Preflight preflight = Preflight.of(
-                pipeline, submission.hasSavepoint() ? Preflight.State.PRESENT : Preflight.State.UNKNOWN, replace);
+                pipeline, submission.hasSavepoint() ? Preflight.State.PRESENT : Preflight.State.UNKNOWN, intent);
         preflight.findings().throwFirstProblem();
         submit(preflight, null);
     }

@@ -42,7 +42,7 @@ public record Savepoints(
     }
 
     public Taken takeAny() {
-        String path = flink.savepoint(flink.findJob(FlinkSettings.jobName(pipeline.name())), directory);
+        String path = flink.savepoint(flink.findJob(FlinkSettings.jobName(pipeline.fileName())), directory);
         try (Backup backup = openBackup()) {
             return new Taken(
                     path, backup == null ? null : Label.find(backup, path).orElse(null));

@@ -17,6 +17,7 @@ import io.penstock.job.restore.RestoreRequest;
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
+import io.penstock.sinks.engine.OnDrop;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -72,7 +73,7 @@ final class BackupDemo {
         Endpoint server = pipeline.source();
         Endpoint target = new Endpoint(
                 "target", server.engine(), server.host(), server.port(), database, server.user(), null, Map.of());
-        return RestorePlan.of(
-                new RestoreRequest(access, target, Map.of(), Goal.NEWEST, List.of(), replace, false, List.of()));
+        return RestorePlan.of(new RestoreRequest(
+                access, target, Map.of(), Goal.NEWEST, List.of(), replace, false, List.of(), OnDrop.STOP));
     }
 }

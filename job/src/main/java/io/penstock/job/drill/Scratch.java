@@ -20,6 +20,7 @@ import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
+import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sinks.engine.TargetEngine;
@@ -64,7 +65,8 @@ final class Scratch {
                         List.of(),
                         replace,
                         false,
-                        List.of(label.hash())),
+                        List.of(label.hash()),
+                        OnDrop.STOP),
                 name);
         new Restorer(plan, new StateDirectory(folder.resolve("restore")), 2, new RunListener() {}).runKeepingProgress();
         return scope;
@@ -118,31 +120,28 @@ final class Scratch {
         }
     }
 
-    /** Returns whether an earlier drill made every one of the tables, and gives those the columns that have come since. */
+    /** Returns whether an earlier drill was here. Its tables get the columns that have come since, or go if they have changed otherwise. */
     private boolean prepare(Scope scope) {
         Progress earlier;
+        ScopeDefinition made;
         try (TargetAdmin admin = targetEngine().openAdmin()) {
             earlier = admin.progress().orElse(null);
-        }
-        ScopeDefinition made = earlier == null ? null : ScopeDefinition.parse(earlier.definition());
-        if (earlier == null || made == null) {
-            return false;
-        } else if (!scope.tables().stream().allMatch(table -> made.includes(table.name()))) {
-            throw new PenstockException(
-                    ErrorCode.TARGET_NOT_EMPTY,
-                    "Cannot drill into %s: an earlier drill there had other tables. Use a new scratch database."
-                            .formatted(endpoint));
-        }
-        Scope before = made.narrow(scope);
-        if (ScopeDefinition.of(scope).isWiderThan(made)) {
-            try (TargetSession session = targetEngine().openSession(before, earlier.lineage())) {
-                session.reshape(scope);
+            if (earlier == null) {
+                return false;
             }
+            made = ScopeDefinition.parse(earlier.definition());
+            Findings findings = new Findings();
+            admin.check(scope.only(table -> !made.hasHad(table.name())), true, findings);
+            findings.throwFirstProblem();
+        }
+        Scope unchanged = scope.only(table -> made.differenceFrom(table).isEmpty());
+        try (TargetSession session = targetEngine().openSession(unchanged, earlier.lineage())) {
+            session.reshape(earlier.epoch(), unchanged);
         }
         return true;
     }
 
     private TargetEngine targetEngine() {
-        return Engines.target(new TargetSettings(endpoint, name, Map.of(), false));
+        return Engines.target(new TargetSettings(endpoint, name, Map.of(), false, OnDrop.DROP));
     }
 }

@@ -2,11 +2,9 @@ package io.penstock.job.embedded;
 
 import io.penstock.job.Preflight;
 import io.penstock.model.PenstockException;
-import io.penstock.model.table.TableName;
 import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;
 import java.nio.file.Path;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Hears how a run is going. It is called from the thread that runs it. */
@@ -26,9 +24,6 @@ public interface RunListener {
 
     /** Something at the source keeps the copy from starting. */
     default void waiting(String obstacle) {}
-
-    /** Tables that a pattern matches and the pipeline has not copied. This alone comes from another thread. */
-    default void newTables(List<TableName> tables) {}
 
     default void retrying(PenstockException failure) {}
 

@@ -1,11 +1,11 @@
 package io.penstock.job.embedded;
 
 import io.penstock.job.Engines;
+import io.penstock.job.Intent;
 import io.penstock.job.Preflight;
 import io.penstock.job.Reseeding;
 import io.penstock.job.SyncJob;
 import io.penstock.job.pipeline.Pipeline;
-import io.penstock.job.tables.NewTableWatch;
 import io.penstock.model.Deadline;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
@@ -17,8 +17,10 @@ import io.penstock.sinks.engine.Progress;
 import io.penstock.sources.engine.SourceAdmin;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
@@ -28,6 +30,13 @@ import org.jspecify.annotations.Nullable;
 /** Runs a pipeline from its newest state until it is stopped, has caught up, or fails. */
 public final class Runner {
     private static final Duration CONNECT_PATIENCE = Duration.ofSeconds(5);
+
+    private static final Set<ErrorCode> FROM_DDL = EnumSet.of(
+            ErrorCode.SCHEMA_CHANGED,
+            ErrorCode.UNKNOWN_TABLE,
+            ErrorCode.UNKNOWN_COLUMN,
+            ErrorCode.SERVER_ERROR,
+            ErrorCode.FILTER_FAILED);
 
     private final Pipeline pipeline;
     private final StateDirectory state;
@@ -56,32 +65,73 @@ public final class Runner {
      * @param fromSavepoint null for the newest in the state directory
      */
     public void run(@Nullable Path fromSavepoint, boolean untilCaughtUp) throws InterruptedException {
-        run(fromSavepoint, false, untilCaughtUp);
+        run(fromSavepoint, Intent.PLAIN, untilCaughtUp);
     }
 
-    /** With replace, a start without state first deletes the rows that the target's tables hold. */
-    public void run(@Nullable Path fromSavepoint, boolean replace, boolean untilCaughtUp) throws InterruptedException {
+    /** Likewise, with what else the command line asks for. */
+    public void run(@Nullable Path fromSavepoint, Intent intent, boolean untilCaughtUp) throws InterruptedException {
         // Checked before the directory is made, so that bad input leaves nothing behind.
-        Preflight first = state.exists() ? null : inspect(fromSavepoint, replace);
+        Preflight first = state.exists() ? null : inspect(fromSavepoint, intent);
         StateDirectory.Lock lock = state.lock();
         try (lock) {
             try {
-                Path snapshot = fromSavepoint != null
+                Path snapshot = fromSavepoint != null || intent.afresh()
                         ? fromSavepoint
                         : state.newestSnapshot().orElse(null);
                 Preflight preflight =
-                        first != null && Objects.equals(snapshot, fromSavepoint) ? first : inspect(snapshot, replace);
-                if (preflight.replaces() && !orders.isStop()) {
-                    // Ahead of the job's own claim, so that an earlier run's progress is never taken for this one's.
-                    Engines.target(pipeline, true)
-                            .ifPresent(target -> target.progress(preflight.scope(), preflight.blueprint())
-                                    .claim(UUID.randomUUID().toString()));
+                        first != null && Objects.equals(snapshot, fromSavepoint) ? first : inspect(snapshot, intent);
+                if (intent.afresh() && !orders.isStop()) {
+                    state.clear();
+                } else if (preflight.replaces() && !orders.isStop()) {
+                    claimTargets(preflight);
                 }
                 Position goal = untilCaughtUp ? retrying(this::sourcePosition) : null;
-                listener.stopped(orders.isStop() ? null : execute(preflight, snapshot, null, goal));
+                listener.stopped(orders.isStop() ? null : executeThroughDdl(preflight, snapshot, goal));
             } catch (PenstockException e) {
                 state.noteError(e);
                 throw e;
+            }
+        }
+    }
+
+    /** Ahead of the job's own claim, so that an earlier run's progress is never taken for this one's. */
+    private static void claimTargets(Preflight preflight) {
+        preflight
+                .parts()
+                .forEach(part -> Engines.target(part.pipeline(), true)
+                        .ifPresent(target -> target.progress(part.scope(), part.blueprint())
+                                .claim(UUID.randomUUID().toString())));
+    }
+
+    /** The first copy's plans are part of the job's graph, so DDL in the middle of it takes a new job. */
+    private @Nullable String executeThroughDdl(Preflight first, @Nullable Path firstSnapshot, @Nullable Position goal)
+            throws InterruptedException {
+        Preflight preflight = first;
+        Path snapshot = firstSnapshot;
+        while (true) {
+            try {
+                return execute(preflight, snapshot, null, goal);
+            } catch (PenstockException failure) {
+                if (!pipeline.followsDdl()
+                        || pipeline.sharesLog()
+                        || !FROM_DDL.contains(failure.code())
+                        || orders.isStop()) {
+                    throw failure;
+                }
+                snapshot = state.newestSnapshot().orElseThrow(() -> failure);
+                Preflight next = inspect(snapshot, first.intent());
+                if (next.scopes().get(0).tables().size()
+                                >= preflight.scopes().get(0).tables().size()
+                        || next.parts()
+                                .get(0)
+                                .stored()
+                                .written()
+                                .map(Progress::position)
+                                .isPresent()) {
+                    throw failure;
+                }
+                listener.retrying(failure);
+                preflight = next;
             }
         }
     }
@@ -108,9 +158,9 @@ public final class Runner {
         }
     }
 
-    private Preflight inspect(@Nullable Path snapshot, boolean replace) {
+    private Preflight inspect(@Nullable Path snapshot, Intent intent) {
         Preflight preflight = retrying(() ->
-                Preflight.of(pipeline, snapshot == null ? Preflight.State.ABSENT : Preflight.State.PRESENT, replace));
+                Preflight.of(pipeline, snapshot == null ? Preflight.State.ABSENT : Preflight.State.PRESENT, intent));
         preflight.findings().throwFirstProblem();
         return preflight;
     }
@@ -132,14 +182,19 @@ public final class Runner {
                         .filter(newest -> !newest.equals(snapshot))
                         .isEmpty());
         String savepoint = null;
-        NewTableWatch newTables = NewTableWatch.start(pipeline, preflight.scope(), listener::newTables);
-        try (newTables;
-                Watcher watcher = new Watcher(() -> Engines.openProgress(pipeline), this::obstacle)) {
+        try (Watcher watcher = new Watcher(
+                () -> pipeline.sharesLog()
+                        ? new ScopesProgress(
+                                preflight.parts(), Engines.source(pipeline).positions(), goal != null)
+                        : Engines.openProgress(pipeline),
+                this::obstacle)) {
             // What the target says before this job has fenced it is an earlier job's news.
-            long epochBefore = watcher.progress()
-                    .filter(earlier -> !earlier.isBlank())
-                    .map(Progress::epoch)
-                    .orElse(0L);
+            long epochBefore = pipeline.sharesLog()
+                    ? 0
+                    : watcher.progress()
+                            .filter(earlier -> !earlier.isBlank())
+                            .map(Progress::epoch)
+                            .orElse(0L);
             try (EmbeddedJob job = EmbeddedJob.start(
                     pipeline.name(),
                     pipeline.flink(),

@@ -33,6 +33,7 @@ final class Watcher implements AutoCloseable {
     private volatile @Nullable BuildStatus building;
     // Used on the watcher's thread only.
     private @Nullable ProgressReader target;
+    private String builtFor = "";
 
     Watcher(Supplier<ProgressReader> readers, Supplier<Optional<String>> obstacles) {
         this.readers = readers;
@@ -88,7 +89,9 @@ final class Watcher implements AutoCloseable {
             }
             Optional<Progress> progress = target.progress();
             if (progress.filter(now -> now.phase() == Phase.LIVE).isPresent()
-                    && building().filter(BuildStatus::isDone).isEmpty()) {
+                    && (building().filter(BuildStatus::isDone).isEmpty()
+                            || !progress.get().definition().equals(builtFor))) {
+                builtFor = progress.get().definition();
                 building = target.building();
             }
             return progress;

@@ -20,8 +20,7 @@ public record BackupBlock(
         StoreLocation location, Rollover rollover, @Nullable KeyReference signingKey) {
     /** Relative paths start at the folder. */
     static BackupBlock read(Entry block, Path folder) {
-        Map<String, Entry> keys =
-                block.entries(List.of("path", "rollover", "signing-key", "signing-key-file"), List.of());
+        Map<String, Entry> keys = block.entries(List.of("path", "rollover", "signing-key", "signing-key-file"));
         Entry path = block.required("path");
         Entry rollover = keys.get("rollover");
         StoreLocation location;
@@ -42,8 +41,7 @@ public record BackupBlock(
     }
 
     private static Rollover rollover(Entry block) {
-        Map<String, Entry> bounds =
-                block.entries(List.of("max-changes", "max-events", "max-bytes", "max-age"), List.of());
+        Map<String, Entry> bounds = block.entries(List.of("max-changes", "max-events", "max-bytes", "max-age"));
         ToLongFunction<String> count = text -> Long.parseLong(text.replace("_", ""));
         return new Rollover(
                 bound(bounds.get("max-changes"), Rollover.DEFAULT.maxChanges(), count, "100000"),

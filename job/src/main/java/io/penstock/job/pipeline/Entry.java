@@ -1,15 +1,19 @@
 package io.penstock.job.pipeline;
 
+import static java.util.stream.Collectors.joining;
+
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Spelling;
 import java.io.InputStream;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
@@ -45,6 +49,7 @@ public final class Entry {
             Node root = new Compose(LoadSettings.builder()
                             .setSchema(new FailsafeSchema())
                             .setParseComments(true)
+                            .setMaxAliasesForCollections(3 * PipelineFile.MAX_SCOPES)
                             .build())
                     .composeInputStream(bytes)
                     .orElseThrow(() -> problem(file, "the file is empty."));
@@ -117,24 +122,26 @@ public final class Entry {
         return entries;
     }
 
-    /**
-     * The entries, if all of their keys are known.
-     *
-     * @param reserved keys that belong to features which this release lacks
-     */
-    public Map<String, Entry> entries(List<String> known, List<String> reserved) {
+    /** The entries, if all of their keys are known. */
+    public Map<String, Entry> entries(List<String> known) {
         Map<String, Entry> entries = entries();
         Findings mistakes = new Findings();
         for (Entry entry : entries.values()) {
-            if (reserved.contains(entry.key)) {
-                mistakes.problem(entry.error("this release does not support %s. Remove it.".formatted(entry.key)));
-            } else if (!known.contains(entry.key)) {
+            if (!known.contains(entry.key)) {
                 mistakes.problem(entry.error("unknown key %s. Did you mean %s?"
                         .formatted(entry.key, Spelling.nearest(entry.key, known).orElseThrow())));
             }
         }
         mistakes.throwAllProblems();
         return entries;
+    }
+
+    public <T> T oneOf(T[] choices, Function<T, String> label) {
+        return Arrays.stream(choices)
+                .filter(choice -> label.apply(choice).equals(text()))
+                .findFirst()
+                .orElseThrow(() -> error("%s must be one of %s."
+                        .formatted(key, Arrays.stream(choices).map(label).collect(joining(", ")))));
     }
 
     public Entry required(String child) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.penstock.model.Endpoint;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.TableRequest;
+import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.Unfit;
 import java.util.List;
 import java.util.Map;
@@ -13,12 +14,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pipeline file, read but not yet checked against any server.
+ * A pipeline file, read but not yet checked against any server. Each of a file's {@code scopes} is a pipeline too, with the
+ * file's source and the name {@code file.scope}.
  *
  * @param unfitValues what to do with the values that the target cannot hold; a kind that is not here stops the job
  * @param flink Flink options, by key
  * @param copyRowsPerSecond zero for no limit
  * @param create what the target's created tables get
+ * @param followsDdl false stops the job where DDL would have a table copied again
+ * @param scopes if there are any, it has no tables, target or backup of its own
  */
 public record Pipeline(
         String name,
@@ -29,12 +33,16 @@ public record Pipeline(
         Map<String, String> flink,
         @Nullable BackupBlock backup,
         long copyRowsPerSecond,
-        Blueprint.Level create) {
-
+        Blueprint.Level create,
+        boolean followsDdl,
+        OnDrop onDrop,
+        List<Pipeline> scopes) {
     /** Short enough for the slot's name, which the server would cut at 63 bytes. */
     public static final int MAX_NAME_LENGTH = 54;
 
     public static final Pattern NAME = Pattern.compile("[A-Za-z0-9_-]{1," + MAX_NAME_LENGTH + "}");
+
+    static final char BEFORE_SCOPE = '.';
 
     /** With the defaults for the rest. */
     public Pipeline(
@@ -45,7 +53,19 @@ public record Pipeline(
             Map<Unfit, Unfit.Remedy> unfitValues,
             Map<String, String> flink,
             @Nullable BackupBlock backup) {
-        this(name, source, tables, target, unfitValues, flink, backup, 0, Blueprint.Level.INDEXES);
+        this(
+                name,
+                source,
+                tables,
+                target,
+                unfitValues,
+                flink,
+                backup,
+                0,
+                Blueprint.Level.INDEXES,
+                true,
+                OnDrop.STOP,
+                List.of());
     }
 
     /** Without a backup. */
@@ -59,8 +79,32 @@ public record Pipeline(
         this(name, source, tables, target, unfitValues, flink, null);
     }
 
+    /** Its scopes, or itself. */
+    public List<Pipeline> each() {
+        return scopes.isEmpty() ? List.of(this) : scopes;
+    }
+
+    /** Whether it has {@code scopes}, or is one of them. */
+    public boolean sharesLog() {
+        return !scopes.isEmpty() || !name.equals(fileName());
+    }
+
+    /** Names the job, and whatever is kept at the source. */
+    public String fileName() {
+        int end = name.indexOf(BEFORE_SCOPE);
+        return end < 0 ? name : name.substring(0, end);
+    }
+
+    /** As it stands under {@code scopes}. */
+    public String scopeName() {
+        return name.substring(name.indexOf(BEFORE_SCOPE) + 1);
+    }
+
     /** For people: where the rows go. */
     public String destinations() {
+        if (!scopes.isEmpty()) {
+            return scopes.size() == 1 ? scopes.get(0).destinations() : scopes.size() + " scopes";
+        }
         return Stream.concat(
                         Stream.ofNullable(target).map(Endpoint::toString),
                         Stream.ofNullable(backup).map(block -> "the backup in " + block.location()))

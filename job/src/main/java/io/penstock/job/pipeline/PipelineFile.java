@@ -9,6 +9,7 @@ import io.penstock.model.Password;
 import io.penstock.model.PenstockException;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.TableRequest;
+import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.Unfit;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,10 +18,12 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.stream.Stream;
@@ -29,6 +32,12 @@ import org.jspecify.annotations.Nullable;
 /** Reads a pipeline file. Every mistake is reported with its line. */
 public final class PipelineFile {
     private static final List<String> LOGIN_KEYS = List.of("url", "password", "password-file", "password-command");
+
+    private static final List<String> SCOPE_KEYS = List.of("tables", "target", "backup");
+    /** What a progress row's name can hold. */
+    private static final int MAX_SCOPED_NAME_LENGTH = 64;
+
+    static final int MAX_SCOPES = 1000;
 
     private final Path path;
     private final Findings mistakes = new Findings();
@@ -53,30 +62,100 @@ public final class PipelineFile {
         mistakes.attempt(() -> requireBlocks(root));
         Optional<String> name = read(keys.get("name"), PipelineFile::name);
         Optional<Endpoint> source = read(keys.get("source"), this::source);
-        Optional<Long> copyRate =
-                read(keys.get("source"), block -> source.isEmpty() ? 0L : SourceBlock.copyRowsPerSecond(block));
-        Optional<List<TableRequest>> tables = read(keys.get("tables"), TablesBlock::read);
-        Optional<Endpoint> target = read(keys.get("target"), this::target);
-        Map<String, Entry> targetKeys =
-                target.isEmpty() ? Map.of() : root.required("target").entries();
-        Optional<Map<Unfit, Unfit.Remedy>> unfit = read(targetKeys.get("unfit-values"), PipelineFile::remedies);
-        Optional<Blueprint.Level> create = read(targetKeys.get("create"), PipelineFile::level);
-        Optional<BackupBlock> backup = read(
-                keys.get("backup"),
-                block -> BackupBlock.read(block, path.toAbsolutePath().resolveSibling("")));
+        Entry sourceBlock = source.isEmpty() ? null : keys.get("source");
+        Optional<Long> copyRate = read(sourceBlock, SourceBlock::copyRowsPerSecond);
+        Optional<Boolean> followsDdl = read(sourceBlock, SourceBlock::followsDdl);
+        ScopeBlock own = scope(root);
+        Map<String, ScopeBlock> scopes = read(keys.get("scopes"), block -> scopes(block, name.orElse("")))
+                .orElse(Map.of());
         Optional<Map<String, String>> flink =
                 read(keys.get("flink"), block -> block.isEmpty() ? Map.of() : options(block));
         mistakes.throwAllProblems();
-        return new Pipeline(
+
+        Shared shared = new Shared(
+                source.orElseThrow(), flink.orElse(Map.of()), copyRate.orElseThrow(), followsDdl.orElseThrow());
+        return shared.pipeline(
                 name.orElseThrow(),
-                source.orElseThrow(),
-                tables.orElseThrow(),
+                own,
+                scopes.entrySet().stream()
+                        .map(scope -> shared.pipeline(scope.getKey(), scope.getValue(), List.of()))
+                        .toList());
+    }
+
+    /** What all of a file's scopes have in common. */
+    private record Shared(Endpoint source, Map<String, String> flink, long copyRate, boolean followsDdl) {
+        Pipeline pipeline(String name, ScopeBlock scope, List<Pipeline> scopes) {
+            return new Pipeline(
+                    name,
+                    source,
+                    scope.tables(),
+                    scope.target(),
+                    scope.unfitValues(),
+                    flink,
+                    scope.backup(),
+                    copyRate,
+                    scope.create(),
+                    followsDdl,
+                    scope.onDrop(),
+                    scopes);
+        }
+    }
+
+    private record ScopeBlock(
+            List<TableRequest> tables,
+            @Nullable Endpoint target,
+            Map<Unfit, Unfit.Remedy> unfitValues,
+            Blueprint.Level create,
+            OnDrop onDrop,
+            @Nullable BackupBlock backup) {}
+
+    private ScopeBlock scope(Entry parent) {
+        Map<String, Entry> keys = parent.entries();
+        Optional<List<TableRequest>> tables = read(keys.get("tables"), TablesBlock::read);
+        Optional<Endpoint> target = read(keys.get("target"), this::target);
+        Map<String, Entry> targetKeys =
+                target.isEmpty() ? Map.of() : parent.required("target").entries();
+        return new ScopeBlock(
+                tables.orElse(List.of()),
                 target.orElse(null),
-                unfit.orElse(Map.of()),
-                flink.orElse(Map.of()),
-                backup.orElse(null),
-                copyRate.orElseThrow(),
-                create.orElse(Blueprint.Level.INDEXES));
+                read(targetKeys.get("unfit-values"), PipelineFile::remedies).orElse(Map.of()),
+                read(targetKeys.get("create"), entry -> entry.oneOf(Blueprint.Level.values(), Blueprint.Level::label))
+                        .orElse(Blueprint.Level.INDEXES),
+                read(targetKeys.get("on-drop"), entry -> entry.oneOf(OnDrop.values(), OnDrop::label))
+                        .orElse(OnDrop.STOP),
+                read(
+                                keys.get("backup"),
+                                block -> BackupBlock.read(
+                                        block, path.toAbsolutePath().resolveSibling("")))
+                        .orElse(null));
+    }
+
+    /** By their whole names. */
+    private Map<String, ScopeBlock> scopes(Entry block, String fileName) {
+        if (block.entries().isEmpty() || block.entries().size() > MAX_SCOPES) {
+            throw block.error("scopes must have from 1 to %d blocks, one to a name.".formatted(MAX_SCOPES));
+        }
+        Map<String, ScopeBlock> scopes = new LinkedHashMap<>();
+        Set<String> backups = new HashSet<>();
+        for (Entry entry : block.entries().values()) {
+            mistakes.attempt(() -> {
+                String name = fileName + Pipeline.BEFORE_SCOPE + entry.key();
+                if (!Pipeline.NAME.matcher(entry.key()).matches() || name.length() > MAX_SCOPED_NAME_LENGTH) {
+                    throw entry.error(
+                            "a scope's name may have letters, digits, hyphens and underscores: up to %d, with those of the pipeline's name."
+                                    .formatted(MAX_SCOPED_NAME_LENGTH - 1));
+                }
+                entry.entries(SCOPE_KEYS);
+                requireScope(entry);
+                ScopeBlock scope = scope(entry);
+                if (scope.backup() != null
+                        && !backups.add(scope.backup().location().toString())) {
+                    throw entry.required("backup").error("another scope has this backup's path. Give each its own.");
+                }
+                scopes.put(name, scope);
+            });
+        }
+        return scopes;
     }
 
     /** Empty if the entry is missing, or has a mistake. */
@@ -87,10 +166,23 @@ public final class PipelineFile {
     /** A key that is unknown may well be the one that is missing, so none is called missing until all are known. */
     private void requireBlocks(Entry root) {
         Map<String, Entry> keys =
-                root.entries(List.of("name", "source", "tables", "target", "backup", "flink"), List.of("scopes"));
-        Stream.of("name", "source", "tables").forEach(key -> mistakes.attempt(() -> root.required(key)));
-        if (!keys.containsKey("target") && !keys.containsKey("backup")) {
-            throw root.error("the file has no target and no backup. Add one, or both.");
+                root.entries(List.of("name", "source", "tables", "target", "backup", "scopes", "flink"));
+        Stream.of("name", "source").forEach(key -> mistakes.attempt(() -> root.required(key)));
+        if (!keys.containsKey("scopes")) {
+            requireScope(root);
+            return;
+        }
+        SCOPE_KEYS.stream()
+                .filter(keys::containsKey)
+                .forEach(key -> mistakes.problem(root.required(key)
+                        .error("the file has scopes, so %s belongs under each of them. Move it there."
+                                .formatted(key))));
+    }
+
+    private void requireScope(Entry parent) {
+        mistakes.attempt(() -> parent.required("tables"));
+        if (!parent.entries().containsKey("target") && !parent.entries().containsKey("backup")) {
+            throw parent.error("%s has no target and no backup. Add one, or both.".formatted(parent.key()));
         }
     }
 
@@ -104,23 +196,14 @@ public final class PipelineFile {
 
     private Endpoint source(Entry block) {
         block.entries(
-                Stream.concat(LOGIN_KEYS.stream(), SourceBlock.KEYS.stream()).toList(), List.of());
+                Stream.concat(LOGIN_KEYS.stream(), SourceBlock.KEYS.stream()).toList());
         return SourceBlock.withPublication(block, endpoint(block));
     }
 
     private Endpoint target(Entry block) {
-        block.entries(
-                Stream.concat(LOGIN_KEYS.stream(), Stream.of("create", "unfit-values"))
-                        .toList(),
-                List.of());
+        block.entries(Stream.concat(LOGIN_KEYS.stream(), Stream.of("create", "unfit-values", "on-drop"))
+                .toList());
         return endpoint(block);
-    }
-
-    private static Blueprint.Level level(Entry create) {
-        return Arrays.stream(Blueprint.Level.values())
-                .filter(level -> level.label().equals(create.text()))
-                .findFirst()
-                .orElseThrow(() -> create.error("create must be one of keys, indexes, full."));
     }
 
     /** Flink's options, whose keys may be dotted or nested. */
@@ -133,7 +216,7 @@ public final class PipelineFile {
     private static void addOptions(String prefix, Entry parent, Map<String, String> options) {
         for (Entry entry : parent.entries().values()) {
             // An alias can make a map hold itself.
-            if (entry.isMap() && prefix.length() < 200 && options.size() < 1000) {
+            if (entry.isMap() && !entry.entries().isEmpty() && prefix.length() < 200 && options.size() < 1000) {
                 addOptions(prefix + entry.key() + ".", entry, options);
             } else {
                 options.put(prefix + entry.key(), entry.text());
@@ -144,7 +227,7 @@ public final class PipelineFile {
     /** One remedy for every kind of unfit value, or one for each. */
     private static Map<Unfit, Unfit.Remedy> remedies(Entry block) {
         Map<String, Entry> byKind = block.isMap()
-                ? block.entries(Arrays.stream(Unfit.values()).map(Unfit::label).toList(), List.of())
+                ? block.entries(Arrays.stream(Unfit.values()).map(Unfit::label).toList())
                 : Map.of();
         Map<Unfit, Unfit.Remedy> remedies = new EnumMap<>(Unfit.class);
         for (Unfit kind : Unfit.values()) {

@@ -9,7 +9,8 @@ final class SourceBlock {
     private static final String PUBLICATION = "publication";
     private static final String COPY_RATE = "copy-rows-per-second";
 
-    static final List<String> KEYS = List.of(PUBLICATION, COPY_RATE);
+    private static final String SCHEMA_CHANGES = "schema-changes";
+    static final List<String> KEYS = List.of(PUBLICATION, COPY_RATE, SCHEMA_CHANGES);
 
     private SourceBlock() {}
 
@@ -30,5 +31,10 @@ final class SourceBlock {
     static long copyRowsPerSecond(Entry block) {
         return BackupBlock.bound(
                 block.entries().get(COPY_RATE), 0, text -> Long.parseLong(text.replace("_", "")), "5000");
+    }
+
+    static boolean followsDdl(Entry block) {
+        Entry setting = block.entries().get(SCHEMA_CHANGES);
+        return setting == null || setting.oneOf(new Boolean[] {true, false}, follows -> follows ? "follow" : "stop");
     }
 }

@@ -28,7 +28,7 @@ final class TablesBlock {
         if (!table.isMap()) {
             return new TableRequest(table.key(), table.isEmpty() ? null : filter(table), List.of(), List.of());
         }
-        Map<String, Entry> keys = table.entries(KEYS, List.of());
+        Map<String, Entry> keys = table.entries(KEYS);
         Entry where = keys.get("where");
         Entry exclude = keys.get("exclude");
         Entry key = keys.get("key");

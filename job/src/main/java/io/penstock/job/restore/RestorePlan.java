@@ -17,11 +17,13 @@ import io.penstock.model.Phase;
 import io.penstock.model.stream.Element;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.TargetOperator;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sinks.engine.TargetSettings;
+import io.penstock.sources.Feed;
 import io.penstock.sources.ScopeSource;
 import io.penstock.sources.Seed;
 import io.penstock.sources.StoredCopy;
@@ -31,6 +33,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Predicate;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -49,6 +52,7 @@ public record RestorePlan(
         Scope scope,
         String lineage,
         Seed seed,
+        BackupEngine source,
         @Nullable RestorePoint point,
         boolean resumed,
         long rows,
@@ -91,19 +95,17 @@ public record RestorePlan(
                 && source().isDone(position);
     }
 
-    private BackupEngine source() {
-        return new BackupEngine(request.backup(), point);
-    }
-
     /** The backup's files are read in parallel, and its changes by one subtask. */
     public void define(StreamExecutionEnvironment environment) {
         TargetEngine engine = Engines.target(target);
         ScopeSource changes = new ScopeSource(
-                source(),
-                scope,
-                engine.progress(scope),
-                lineage,
-                new StoredCopy(BackupRows.from(request.backup()), seed, null));
+                new Feed(
+                        source,
+                        scope,
+                        engine.progress(scope),
+                        new ChainReviser(request.backup(), request.tables(), point == null ? null : scope.wanted()),
+                        new StoredCopy(BackupRows.from(request.backup()), seed, null)),
+                lineage);
         DataStream<Element> read = environment
                 .fromSource(changes, WatermarkStrategy.noWatermarks(), "Backup", ScopedStream.ELEMENTS)
                 .uid("penstock-restore-source");
@@ -121,13 +123,15 @@ public record RestorePlan(
                 if (progress == null || position == null) {
                     return Optional.empty();
                 }
-                Scope scope = narrowed(progress, TableChoice.of(tip, tip, request.tables()));
+                Scope scope = ChainReviser.resume(
+                        ScopeDefinition.parse(progress.definition()), TableChoice.of(tip, tip, request.tables()));
                 Findings findings = new Findings();
                 admin.check(scope, false, findings);
+                admin.checkRevision(scope, findings);
                 findings.throwFirstProblem();
                 Seed seed = BackupEngine.resume(position, requireNonNull(progress.horizon()));
-                return Optional.of(
-                        new RestorePlan(request, target, scope, progress.lineage(), seed, null, true, 0, List.of()));
+                return Optional.of(new RestorePlan(
+                        request, target, scope, progress.lineage(), seed, follower(request), null, true, 0, List.of()));
             }
         });
     }
@@ -136,13 +140,21 @@ public record RestorePlan(
         Route route = request.follow() ? chain.toTip() : chain.to(request.goal());
         RestorePoint point = request.follow() ? null : route.point();
         Manifest last = route.last().manifest();
-        Scope scope = TableChoice.of(
+        Scope wanted = TableChoice.of(
                 point == null ? last : chain.manifestOf(point), chain.newest().orElse(last), request.tables());
+        Predicate<TablePlan> seeded = BackupEngine.isSeededBy(route.base());
+        Scope scope = new Scope(
+                wanted.name(),
+                wanted.only(seeded).tables(),
+                wanted.only(seeded.negate())
+                        .awaitingAll("the pipeline has copied it since the backup's last full copy")
+                        .awaited());
         TargetSettings target = new TargetSettings(
                 request.target(),
                 Objects.requireNonNullElse(name, last.origin().pipeline()),
                 request.unfitValues(),
-                request.replace() || (request.follow() && wasCutShort(request, last)));
+                request.replace() || (request.follow() && wasCutShort(request, last)),
+                request.onDrop());
         Findings findings = new Findings();
         try (TargetAdmin admin = Engines.target(target).openAdmin()) {
             if (!target.replace()
@@ -152,7 +164,7 @@ public record RestorePlan(
                         "Cannot restore to %s: the pipeline %s, or a restore of it, has written there. Add --replace to delete its rows, or choose another target."
                                 .formatted(request.target(), target.pipeline()));
             }
-            admin.check(scope, true, findings);
+            admin.check(wanted, true, findings);
         }
         findings.throwFirstProblem();
         Manifest base = route.base().manifest();
@@ -168,6 +180,7 @@ public record RestorePlan(
                 scope,
                 lineageOf(last) + UUID.randomUUID(),
                 BackupEngine.seed(route.base(), scope),
+                point == null ? follower(request) : new BackupEngine(request.backup(), route.base(), point),
                 point,
                 false,
                 rows,
@@ -179,20 +192,17 @@ public record RestorePlan(
         try (TargetAdmin admin = Engines.target(targetOf(request, chain)).openAdmin()) {
             return admin.progress()
                     .filter(progress -> isOurs(progress, chain) && progress.position() == null)
-                    .map(progress -> narrowed(progress, TableChoice.of(chain, chain, request.tables())))
+                    .map(progress -> ScopeDefinition.parse(progress.definition()))
+                    .filter(made -> TableChoice.of(chain, chain, request.tables()).tables().stream()
+                            .allMatch(table -> made.recordOf(table.name()).isPresent()))
                     .isPresent();
         }
     }
 
-    private static Scope narrowed(Progress progress, Scope scope) {
-        try {
-            return ScopeDefinition.parse(progress.definition()).narrow(scope);
-        } catch (PenstockException e) {
-            throw new PenstockException(
-                    ErrorCode.PIPELINE_CHANGED,
-                    "Cannot go on following: the target was restored with other tables. Give the same --tables, or add --replace.",
-                    e);
-        }
+    private static BackupEngine follower(RestoreRequest request) {
+        return new BackupEngine(
+                request.backup(),
+                request.tables().isEmpty() ? BackupEngine.Recopies.OUTDATE_ANY : BackupEngine.Recopies.OUTDATE_CHOSEN);
     }
 
     private static boolean isOurs(Progress progress, Manifest chain) {
@@ -204,6 +214,7 @@ public record RestorePlan(
     }
 
     private static TargetSettings targetOf(RestoreRequest request, Manifest chain) {
-        return new TargetSettings(request.target(), chain.origin().pipeline(), request.unfitValues(), false);
+        return new TargetSettings(
+                request.target(), chain.origin().pipeline(), request.unfitValues(), false, request.onDrop());
     }
 }

@@ -3,6 +3,7 @@ package io.penstock.job.restore;
 import io.penstock.backup.BackupAccess;
 import io.penstock.backup.Goal;
 import io.penstock.model.Endpoint;
+import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.Unfit;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +13,7 @@ import java.util.Map;
  *
  * @param tables as the backup prints their names, or without the schema; empty for all
  * @param expectedHashes of manifests that the chain must have
+ * @param onDrop for a follower
  */
 public record RestoreRequest(
         BackupAccess backup,
@@ -21,4 +23,5 @@ public record RestoreRequest(
         List<String> tables,
         boolean replace,
         boolean follow,
-        List<String> expectedHashes) {}
+        List<String> expectedHashes,
+        OnDrop onDrop) {}

@@ -1,5 +1,7 @@
 package io.penstock.job.restore;
 
+import static java.util.Objects.requireNonNull;
+
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.backup.manifest.StoredTable;
 import io.penstock.model.ErrorCode;
@@ -7,25 +9,31 @@ import io.penstock.model.PenstockException;
 import io.penstock.model.Spelling;
 import io.penstock.model.table.Scope;
 import java.util.List;
+import java.util.Map;
 
 /** Reads {@code --tables}. */
 public final class TableChoice {
     private TableChoice() {}
 
-    /** The tables with the columns that they had in one window, each as the newest describes it. */
+    /** The tables with the columns that they had in one window, each as the newest describes it unless it has been copied again. */
     public static Scope of(Manifest window, Manifest newest, List<String> wanted) {
         List<StoredTable> chosen = wanted.isEmpty()
                 ? window.tables()
                 : wanted.stream().map(name -> find(window, name)).distinct().toList();
-        boolean sameChain = newest.origin().equals(window.origin());
+        Map<String, Long> copies = window.copies();
+        Map<String, Long> newestCopies = newest.origin().equals(window.origin()) ? newest.copies() : Map.of();
         return new Scope(
                 window.origin().pipeline(),
                 chosen.stream()
-                        .map(table -> newest.table(table.label())
-                                .filter(any -> sameChain)
-                                .map(table::describedAsIn)
-                                .orElse(table)
-                                .plan())
+                        .map(table -> {
+                            Long copy = requireNonNull(copies.get(table.label()));
+                            return newest.table(table.label())
+                                    .filter(any -> copy.equals(newestCopies.get(table.label())))
+                                    .map(table::describedAsIn)
+                                    .orElse(table)
+                                    .plan()
+                                    .fromCopy(copy);
+                        })
                         .toList());
     }
 

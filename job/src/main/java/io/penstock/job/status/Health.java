@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.model.Deadline;
 import io.penstock.model.Phase;
+import io.penstock.model.table.ScopeDefinition;
 import io.penstock.sinks.engine.Progress;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -36,7 +37,11 @@ public final class Health {
                 || seen.lag().filter(lag -> lag.compareTo(maxLag) <= 0).isEmpty()) {
             problems.add("The target is not known to have been current within " + asWritten + ".");
         } else if (problems.isEmpty() && seen.isCurrent() && !becomesLive(pipeline, requireNonNull(seen.progress()))) {
-            problems.add("The log has been read to its end, and the pipeline is still not live.");
+            problems.add(
+                    ScopeDefinition.parse(requireNonNull(seen.progress()).definition())
+                                    .isWhole()
+                            ? "The log has been read to its end, and the pipeline is still not live."
+                            : "The pipeline is not live until its tables have been copied.");
         }
         return problems;
     }

@@ -11,6 +11,7 @@ import io.penstock.job.tables.TableSelection;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.backup.BackupAdmin;
 import io.penstock.sinks.backup.BackupSettings;
 import io.penstock.sinks.engine.BuildStatus;
@@ -44,20 +45,24 @@ public record Observation(
     static final Duration CURRENT = Duration.ofSeconds(5);
 
     /** What the source says. The new tables are those that a pattern has come to match since the copy. */
-    public record Source(SourceAdmin.Status status, Outlook outlook, List<TableName> newTables) {}
+    public record Source(
+            SourceAdmin.Status status, Outlook outlook, List<TableName> newTables, List<String> newTableProblems) {}
 
     private record Sinks(Optional<Progress> progress, BuildStatus building) {}
 
-    /** Without a cluster, the job is the embedded one in the state directory. */
-    public static Observation of(Pipeline pipeline, StateDirectory state, @Nullable FlinkRest cluster)
+    /** Without a cluster, the job is the embedded one in the state directory. It is not asked again if another scope has seen it. */
+    public static Observation of(
+            Pipeline pipeline, StateDirectory state, @Nullable FlinkRest cluster, @Nullable JobView known)
             throws InterruptedException {
-        String name = FlinkSettings.jobName(pipeline.name());
+        String name = FlinkSettings.jobName(pipeline.fileName());
         FlinkRest flink = cluster != null
                 ? cluster
                 : state.restAddress().map(FlinkRest::new).orElse(null);
         Probe<JobView> job = new Probe<>(
                 String.valueOf(flink),
-                () -> flink == null ? JobView.of(JobView.State.STOPPED) : new JobMonitor(flink).view(name));
+                () -> known != null
+                        ? known
+                        : flink == null ? JobView.of(JobView.State.STOPPED) : new JobMonitor(flink).view(name));
         Probe<Optional<Link>> store = new Probe<>(
                 "the backup in "
                         + Optional.ofNullable(pipeline.backup())
@@ -147,13 +152,19 @@ public record Observation(
         SourceEngine engine = Engines.source(pipeline);
         try (SourceAdmin admin = engine.openAdmin()) {
             String position = progress == null ? null : progress.position();
+            TableSelection.Plan news = TableSelection.newcomers(
+                    pipeline.name(),
+                    progress == null ? List.of() : pipeline.tables(),
+                    admin,
+                    progress == null ? ScopeDefinition.EMPTY : ScopeDefinition.parse(progress.definition()));
             return new Source(
                     admin.status(),
                     admin.outlook(position == null ? null : engine.positions().parse(position)),
-                    progress == null
-                            ? List.of()
-                            : TableSelection.newTablesOf(
-                                    pipeline, admin, ScopeDefinition.parse(progress.definition())));
+                    Stream.concat(news.scope().tables().stream().map(TablePlan::name), news.leftOut().keySet().stream())
+                            .toList(),
+                    news.leftOut().entrySet().stream()
+                            .map(table -> TableSelection.describeLeftOut(table.getKey(), table.getValue()))
+                            .toList());
         }
     }
 

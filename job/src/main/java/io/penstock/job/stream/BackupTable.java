@@ -10,6 +10,7 @@ import io.penstock.backup.Route;
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.functions.Naming;
 import io.penstock.job.restore.TableChoice;
+import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
@@ -60,7 +61,16 @@ public record BackupTable(BackupAccess access, TablePlan plan) {
     public DataStream<ScopedChange> follow(StreamExecutionEnvironment environment, TablePlan projected, Naming naming) {
         try (Backup backup = access.open()) {
             Route route = Chain.of(backup).toTip();
-            Scope scope = new Scope(route.last().manifest().origin().pipeline(), List.of(asStored(projected)));
+            Manifest tip = route.last().manifest();
+            TablePlan table = asStored(projected)
+                    .fromCopy(tip.copies().getOrDefault(plan.name().toString(), plan.copy()));
+            if (table.copyOnly() && !BackupEngine.isSeededBy(route.base()).test(table)) {
+                throw new PenstockException(
+                        ErrorCode.UNSUPPORTED_TABLE,
+                        "Cannot follow %s: it has no key, and was copied after the backup's last full copy. Run `penstock backup compact` first."
+                                .formatted(plan.name()));
+            }
+            Scope scope = new Scope(tip.origin().pipeline(), List.of(table));
             return Changelogs.ofBackup(environment, access, scope, BackupEngine.seed(route.base(), scope), naming);
         }
     }

@@ -71,9 +71,9 @@ final class ChangeEmitter implements FlatMapFunction<Element, ScopedChange>, Che
             commit = null;
         } else if (element instanceof Element.Resume resume) {
             position = positions.parse(resume.position());
-            reshape(resume.shapes());
+            reshape(resume.scope().shapes());
         } else if (element instanceof Element.Schema schema) {
-            reshape(schema.shapes());
+            reshape(schema.scope().shapes());
         }
     }
 

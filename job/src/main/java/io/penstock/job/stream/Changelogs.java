@@ -10,6 +10,7 @@ import io.penstock.model.PenstockException;
 import io.penstock.model.Position;
 import io.penstock.model.stream.Element;
 import io.penstock.model.table.Scope;
+import io.penstock.sources.Feed;
 import io.penstock.sources.ScopeSource;
 import io.penstock.sources.Seed;
 import io.penstock.sources.StoredCopy;
@@ -37,7 +38,8 @@ public final class Changelogs {
         SourceEngine engine = live.engine();
         Scope scope = live.scope();
         ScopeSource source = new ScopeSource(
-                engine, scope, new SourceClaim(engine, scope), UUID.randomUUID().toString());
+                new Feed(engine, scope, new SourceClaim(engine, scope), null, null),
+                UUID.randomUUID().toString());
         DataStream<Element> writes =
                 ScopedStream.changelog(read(environment, source, scope, naming), scope, engine::openLookup, naming);
         return emit(writes, scope, engine.positions(), naming);
@@ -46,13 +48,10 @@ public final class Changelogs {
     /** Starts with the rows of the seed, and follows the chain for ever. */
     public static DataStream<ScopedChange> ofBackup(
             StreamExecutionEnvironment environment, BackupAccess backup, Scope scope, Seed seed, Naming naming) {
-        BackupEngine engine = new BackupEngine(backup, null);
+        BackupEngine engine = new BackupEngine(backup, BackupEngine.Recopies.AS_CHANGES);
         ScopeSource source = new ScopeSource(
-                engine,
-                scope,
-                new NoSinks(),
-                UUID.randomUUID().toString(),
-                new StoredCopy(BackupRows.from(backup), seed, null));
+                new Feed(engine, scope, new NoSinks(), null, new StoredCopy(BackupRows.from(backup), seed, null)),
+                UUID.randomUUID().toString());
         return emit(
                 ScopedStream.changelogOfUnfiltered(read(environment, source, scope, naming), naming),
                 scope,

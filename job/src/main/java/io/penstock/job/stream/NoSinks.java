@@ -13,8 +13,11 @@ class NoSinks implements SinkProgress {
     }
 
     @Override
+    public final void join(String lineage) {}
+
+    @Override
     public final Fence fence(String lineage) {
-        return new Fence(0, List.of());
+        return new Fence(0, List.of(), List.of(), List.of());
     }
 
     @Override

@@ -17,82 +17,99 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** The tables that a pipeline file means today, with its patterns matched against the source's catalog. */
+/** The tables that a scope's entries mean today, with their patterns matched against the source's catalog. */
 public final class TableSelection {
     private static final int MAX_NAMES = 20;
 
     private final List<TableRequest> requests = new ArrayList<>();
-    private final List<TableName> newTables = new ArrayList<>();
+    private final Map<TableName, TableRequest> newcomers = new LinkedHashMap<>();
+    private final Map<TableName, PenstockException> leftOut = new LinkedHashMap<>();
     private final List<TableName> skipped = new ArrayList<>();
     private final List<TableName> unfiltered = new ArrayList<>();
-    private final Set<String> unlisted = new TreeSet<>();
     private final SourceAdmin source;
-    private final @Nullable ScopeDefinition copied;
+    private final @Nullable ScopeDefinition known;
     private final Findings findings;
 
-    private TableSelection(SourceAdmin source, @Nullable ScopeDefinition copied, Findings findings) {
+    /**
+     * A scope's tables as the source has them today.
+     *
+     * @param complete whether every one could be planned, but for those left out
+     * @param leftOut what keeps out each table that a pattern has come to match since the first start
+     */
+    public record Plan(Scope scope, boolean complete, Map<TableName, PenstockException> leftOut) {}
+
+    private TableSelection(
+            List<TableRequest> entries, SourceAdmin source, @Nullable ScopeDefinition known, Findings findings) {
         this.source = source;
-        this.copied = copied;
+        this.known = known;
         this.findings = findings;
+        if (hasPatterns(entries) || entries.stream().anyMatch(entry -> entry.mode() == TableRequest.Mode.SKIP)) {
+            choose(entries);
+        } else {
+            requests.addAll(entries);
+        }
     }
 
-    /** Once a pipeline has started, its patterns choose only among the tables that it has copied; before that, those are null. */
-    public static TableSelection of(
-            Pipeline pipeline, SourceAdmin source, @Nullable ScopeDefinition copied, Findings findings) {
-        TableSelection selection = new TableSelection(source, copied, findings);
-        if (hasPatterns(pipeline)
-                || pipeline.tables().stream().anyMatch(entry -> entry.mode() == TableRequest.Mode.SKIP)) {
-            selection.choose(pipeline.tables());
-        } else {
-            selection.requests.addAll(pipeline.tables());
-        }
-        return selection;
+    /** What is known of the scope is null at its first start. After that, a table that comes under a pattern is no reason to stop. */
+    public static Plan plan(
+            String name,
+            List<TableRequest> entries,
+            SourceAdmin source,
+            @Nullable ScopeDefinition known,
+            Findings findings) {
+        int earlierProblems = findings.problems().size();
+        TableSelection selection = new TableSelection(entries, source, known, findings);
+        boolean allChosen = findings.problems().size() == earlierProblems;
+        List<TablePlan> plans = new ArrayList<>(source.plan(selection.requests, findings));
+        boolean complete = allChosen && plans.size() == selection.requests.size();
+        plans.addAll(selection.planNewcomers(name));
+        selection.leftOut.forEach((table, problem) -> findings.note(describeLeftOut(table, problem)));
+        return new Plan(new Scope(name, plans), complete, selection.leftOut);
     }
 
     /** The scope of a pipeline that has started, as it was copied. Throws its first problem. */
     public static Scope scopeOf(Pipeline pipeline, SourceAdmin source, ScopeDefinition copied) {
         Findings findings = new Findings();
         List<TablePlan> plans =
-                source.plan(of(pipeline, source, copied, findings).requests(), findings);
+                source.plan(new TableSelection(pipeline.tables(), source, copied, findings).requests, findings);
         findings.throwFirstProblem();
         return copied.narrow(new Scope(pipeline.name(), plans));
     }
 
-    /** Those that a pattern would take at a first start, and that the pipeline has not copied. */
-    public static List<TableName> newTablesOf(Pipeline pipeline, SourceAdmin source, ScopeDefinition copied) {
-        return of(pipeline, source, copied, new Findings()).newTables();
+    /** Only the tables that a pattern has come to match. */
+    public static Plan newcomers(String name, List<TableRequest> entries, SourceAdmin source, ScopeDefinition known) {
+        TableSelection selection = new TableSelection(entries, source, known, new Findings());
+        return new Plan(new Scope(name, selection.planNewcomers(name)), true, selection.leftOut);
     }
 
-    public static boolean hasPatterns(Pipeline pipeline) {
-        return pipeline.tables().stream().anyMatch(entry -> NamePattern.isPattern(entry.name()));
+    public static boolean hasPatterns(List<TableRequest> entries) {
+        return entries.stream().anyMatch(entry -> NamePattern.isPattern(entry.name()));
     }
 
-    /** What every command says of new tables. */
-    public static String describeNew(List<?> tables) {
-        return "Not synced: %s, which a pattern matches now but did not at the copy. Give each `skip: true`, or start over to take it in."
-                .formatted(listed(tables));
+    /** Those of the scope's tables that a name or a pattern means, as the file would read it. */
+    public static List<TableName> named(String typed, SourceAdmin source, Scope scope) {
+        return new NamePattern(typed, source.naming())
+                .matchesAmong(scope.tables().stream().map(TablePlan::name).toList());
     }
 
-    /** One for each table, by its exact name. */
-    public List<TableRequest> requests() {
-        return List.copyOf(requests);
+    /** What every command says of such a table. */
+    public static String describeLeftOut(TableName table, PenstockException problem) {
+        return "Not synced: the new table %s. %s".formatted(table, problem.getMessage());
     }
 
-    public List<TableName> newTables() {
-        return List.copyOf(newTables);
-    }
-
-    /** The copied tables that the scope lacks because the source no longer has them, which is no edit of the file. */
-    public List<PenstockException> droppedFrom(Scope scope) {
-        Set<String> planned = ScopeDefinition.of(scope).tableNames();
-        return unlisted.stream()
-                .filter(table -> !planned.contains(table))
-                .map(table -> ScopeDefinition.schemaChanged(table, "it was dropped or renamed"))
-                .toList();
+    private List<TablePlan> planNewcomers(String name) {
+        List<TablePlan> plans = new ArrayList<>();
+        newcomers.forEach((table, request) -> {
+            Findings own = new Findings();
+            Scope alone = new Scope(name, source.plan(List.of(request), own));
+            source.checkAdmission(alone.followed().awaitingAll(ScopeDefinition.NEW_TABLE), own);
+            own.problems().stream()
+                    .findFirst()
+                    .ifPresentOrElse(problem -> leftOut.put(table, problem), () -> plans.addAll(alone.tables()));
+        });
+        return plans;
     }
 
     private void choose(List<TableRequest> entries) {
@@ -107,26 +124,24 @@ public final class TableSelection {
                             .add(rule));
             if (rule.takesOneTable()) {
                 requests.add(rule.entry());
-            } else if (rule.matches().isEmpty() && copied == null) {
+            } else if (rule.matches().isEmpty() && known == null) {
                 findings.problem(rule.matchesNothing(tables));
+            } else if (rule.matches().isEmpty()) {
+                findings.note("No table matches %s. Check its spelling"
+                        .formatted(rule.entry().name()));
             }
         }
         byTable.forEach((table, matching) -> findings.attempt(() -> choose(table, matching)));
-        if (copied != null) {
-            unlisted.addAll(copied.tableNames());
-            tables.forEach(table -> unlisted.remove(table.toString()));
-        } else if (requests.isEmpty() && findings.problems().isEmpty()) {
+
+        if (known == null && requests.isEmpty() && findings.problems().isEmpty()) {
             findings.problem(ErrorCode.BAD_PIPELINE_FILE, "Cannot start: every table is skipped. Leave at least one.");
         }
         note(skipped, "Skip: %s");
         note(unfiltered, "Copied whole: %s, whose entry has no filter and takes the place of a pattern that has one");
-        if (!newTables.isEmpty()) {
-            findings.note(describeNew(newTables));
-        }
     }
 
     private void choose(TableName table, List<Rule> matching) {
-        boolean isNew = copied != null && !copied.tableNames().contains(table.toString());
+        boolean isNew = known != null && known.recordOf(table).isEmpty();
         Rule rule;
         try {
             rule = Rule.decide(table, matching);
@@ -134,32 +149,29 @@ public final class TableSelection {
             if (!isNew) {
                 throw e;
             }
-            newTables.add(table);
+            leftOut.put(table, e);
             return;
         }
+
         if (rule.skips()) {
             skipped.add(table);
-        } else if (isNew && !rule.takesOneTable()) {
-            newTables.add(table);
-        } else {
-            if (!rule.takesOneTable()) {
-                requests.add(rule.entry().forMatch(source.sqlName(table)));
-            }
-            if (rule.entry().where() == null
-                    && matching.stream().anyMatch(other -> other.entry().where() != null)) {
-                unfiltered.add(table);
-            }
+            return;
+        } else if (!rule.takesOneTable() && isNew) {
+            newcomers.put(table, rule.entry().forMatch(source.sqlName(table)));
+        } else if (!rule.takesOneTable()) {
+            requests.add(rule.entry().forMatch(source.sqlName(table)));
+        }
+        if (rule.entry().where() == null
+                && matching.stream().anyMatch(other -> other.entry().where() != null)) {
+            unfiltered.add(table);
         }
     }
 
     private void note(List<TableName> tables, String template) {
         if (!tables.isEmpty()) {
-            findings.note(template.formatted(listed(tables)));
+            findings.note(template.formatted(
+                    tables.stream().limit(MAX_NAMES).map(Object::toString).collect(joining(", "))
+                            + (tables.size() > MAX_NAMES ? " and %d more".formatted(tables.size() - MAX_NAMES) : "")));
         }
-    }
-
-    private static String listed(List<?> tables) {
-        return tables.stream().limit(MAX_NAMES).map(Object::toString).collect(joining(", "))
-                + (tables.size() > MAX_NAMES ? " and %d more".formatted(tables.size() - MAX_NAMES) : "");
     }
 }

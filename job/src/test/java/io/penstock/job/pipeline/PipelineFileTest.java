@@ -10,6 +10,7 @@ import io.penstock.model.Password;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.TableRequest;
 import io.penstock.sinks.backup.Rollover;
+import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.Unfit;
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -83,6 +84,30 @@ class PipelineFileTest {
     }
 
     @Test
+    void eachScopeIsAPipelineOnTheFilesSource() throws IOException {
+        String file = """
+                name: shop
+                source: {url: "postgres://app@db.example/shop", schema-changes: stop}
+                scopes:
+                  eu:
+                    tables: &all {orders: }
+                    target: {url: "mysql://app@eu.example/shop", on-drop: keep}
+                  us: {tables: *all, backup: {path: us}}
+                """;
+
+        assertThat(read(file.getBytes(UTF_8)).each())
+                .map(scope -> List.of(
+                        scope.name(), scope.fileName(), scope.tables().size(), scope.onDrop(), scope.followsDdl()))
+                .containsExactly(
+                        List.of("shop.eu", "shop", 1, OnDrop.KEEP, false),
+                        List.of("shop.us", "shop", 1, OnDrop.STOP, false));
+        assertThatThrownBy(() -> read((file + "  uk: {tables: *all, backup: {path: us}}").getBytes(UTF_8)))
+                .hasMessageContaining("line 8: another scope has this backup's path");
+        assertThatThrownBy(() -> read((file + "  uk: {tables: *all}").getBytes(UTF_8)))
+                .hasMessageContaining("line 8: uk has no target");
+    }
+
+    @Test
     void aBackupCanStandInPlaceOfTheTarget() throws IOException {
         Pipeline pipeline = withBackup(
                 "{path: ./my backup, signing-key: '${KEY}', rollover: {max-changes: 100_000, max-events: 7, max-bytes: 64 MB, max-age: 2h}}");
@@ -141,7 +166,7 @@ class PipelineFileTest {
             `  no:`             | `  no: ""`                       | the filter of no is blank
             `  no:`             | `  no: '{}'::jsonb <> doc`       | line 9:
             `  no:`             | `  no: a <> doc #> '{b}'`        | line 9: YAML takes the operator
-            flink:              | scopes:                          | does not support scopes
+            flink:              | scopes:                          | belongs under each of them
             eu-orders           | eu orders                        | line 2: name may have
             sslmode             | sslmod                           | Did you mean sslmode?
             postgres://app      | oracle://app                     | does not support oracle://

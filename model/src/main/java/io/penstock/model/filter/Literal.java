@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.penstock.model.table.ValueKind;
 import java.io.Serializable;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** A constant of a filter, in the form in which the source itself printed it. */
 public sealed interface Literal extends Serializable {
@@ -16,6 +18,16 @@ public sealed interface Literal extends Serializable {
 
     /** -1, 0 or 1 as the value is below, at or above this literal; or {@link #UNORDERED}. */
     int orderOf(byte[] value);
+
+    /** Equal to that of every value that equals this literal. Null if values cannot be looked up. */
+    default @Nullable Object identity() {
+        return null;
+    }
+
+    /** For a value of the literal's column; null if only a comparison can tell. */
+    default @Nullable Object identityOf(byte[] value) {
+        return null;
+    }
 
     /** Empty if Java cannot compare values of this kind with this text in that way. */
     static Optional<Literal> of(ValueKind kind, Operator operator, String text) {
@@ -32,12 +44,32 @@ public sealed interface Literal extends Serializable {
 
     record Bytes(byte[] bytes) implements Literal {
         @Override
+        public Object identity() {
+            return identityOf(bytes);
+        }
+
+        @Override
+        public Object identityOf(byte[] value) {
+            return ByteBuffer.wrap(value);
+        }
+
+        @Override
         public int orderOf(byte[] value) {
             return Integer.signum(Arrays.compareUnsigned(value, bytes));
         }
     }
 
     record Numeric(BigDecimal number) implements Literal {
+        @Override
+        public Object identity() {
+            return number.stripTrailingZeros();
+        }
+
+        @Override
+        public @Nullable Object identityOf(byte[] value) {
+            return isPlain(value) ? new BigDecimal(new String(value, UTF_8)).stripTrailingZeros() : null;
+        }
+
         @Override
         public int orderOf(byte[] value) {
             return isPlain(value) ? new BigDecimal(new String(value, UTF_8)).compareTo(number) : UNORDERED;

@@ -2,9 +2,11 @@ package io.penstock.model.stream;
 
 import io.penstock.model.Transaction;
 import io.penstock.model.filter.Verdict;
+import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.RowKey;
-import io.penstock.model.table.TableShape;
+import io.penstock.model.table.Scope;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +17,11 @@ import org.jspecify.annotations.Nullable;
  */
 public sealed interface Element {
     long sequence();
+
+    /** Without its {@link InScope}. */
+    default Element bare() {
+        return this instanceof InScope wrapped ? wrapped.element() : this;
+    }
 
     /** An element about one row, which goes to the subtask that owns the row's key. */
     sealed interface Keyed extends Element {
@@ -110,8 +117,44 @@ public sealed interface Element {
      */
     record Commit(long sequence, @Nullable String notes) implements Element {}
 
-    /** Comes between transactions, and gives some tables the shapes that their rows have from here on. */
-    record Schema(long sequence, Map<Long, TableShape> shapes) implements Element {}
+    /** Comes between transactions, and gives the plans that rows follow from here on. */
+    record Schema(long sequence, Scope scope) implements Element, Serializable {}
+
+    /**
+     * Begins to replace some tables' rows, between two transactions. Each table's {@link Truncate} and its rows follow, and
+     * then the end. No checkpoint falls in between.
+     *
+     * @param scope as it is afterwards
+     * @param blueprint for the tables that a target has to create
+     */
+    record Recopy(long sequence, Scope scope, List<Long> tables, Blueprint blueprint)
+            implements Element, Serializable {}
+
+    /** A row of a {@link Recopy}. Unlike those of the first copy, it has its place in the log's order. */
+    record Recopied(long sequence, RowKey key, int generation, Row row) implements Keyed {}
+
+    /**
+     * Ends a {@link Recopy}.
+     *
+     * @param notes the engine's, with which the log can be opened here for those tables too
+     */
+    record RecopyEnd(long sequence, String horizon, String notes) implements Element, Serializable {}
+
+    /** An element of one of several scopes, by its place among them. What has no such wrapper is for all. */
+    record InScope(int scope, Element element) implements Element {
+        @Override
+        public long sequence() {
+            return element.sequence();
+        }
+    }
+
+    /** Says that a row is now outside whichever of several scopes held it, but for those that have a change of their own. */
+    record Departure(long sequence, RowKey key, List<Integer> except, boolean replayed) implements Keyed {
+        @Override
+        public @Nullable Row row() {
+            return null;
+        }
+    }
 
     /** Raises the horizon without a row, for a source that knows it from elsewhere. */
     record Horizon(long sequence, String position) implements Element {}
@@ -131,7 +174,7 @@ public sealed interface Element {
      * @param position where the log starts
      * @param horizon the copy's
      * @param sinkPositions what the fence found, and so which transactions are stamped as replayed
-     * @param shapes of every table
+     * @param afresh the sinks take this position whatever they had, since every table is awaited
      */
     record Resume(
             long sequence,
@@ -140,16 +183,17 @@ public sealed interface Element {
             String notes,
             String horizon,
             List<String> sinkPositions,
-            Map<Long, TableShape> shapes)
-            implements Element {}
+            Scope scope,
+            String lineage,
+            boolean afresh)
+            implements Element, Serializable {}
 
     /**
      * Says to one of the keyed subtasks, or lanes, that nothing with a lower number will follow.
      *
      * @param raisedGenerations by table, for those truncated since the last marker
-     * @param shapes by table, for those whose rows have another from here on
+     * @param scopes by their places, those whose plans are others from here on
      */
-    record Marker(
-            long sequence, int lane, int lanes, Map<Long, Integer> raisedGenerations, Map<Long, TableShape> shapes)
+    record Marker(long sequence, int lane, int lanes, Map<Long, Integer> raisedGenerations, Map<Integer, Scope> scopes)
             implements Element {}
 }

@@ -11,17 +11,20 @@ import io.penstock.model.stream.Element.Horizon;
 import io.penstock.model.stream.Element.Marker;
 import io.penstock.model.stream.Element.Note;
 import io.penstock.model.stream.Element.Recalled;
-import io.penstock.model.stream.Element.Resume;
-import io.penstock.model.stream.Element.Schema;
 import io.penstock.model.stream.Element.Stamp;
 import io.penstock.model.stream.Element.Truncate;
 import io.penstock.model.stream.Element.Write;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.RowKey;
-import io.penstock.model.table.ShapeCodec;
+import io.penstock.model.table.Scope;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.Serializable;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -33,12 +36,14 @@ public final class ElementCodec {
     private static final int TRUNCATE = 3;
     private static final int BEGIN = 4;
     private static final int COMMIT = 5;
-    private static final int RESUME = 6;
+    private static final int PLANNED = 6;
     private static final int MARKER = 7;
-    private static final int SCHEMA = 8;
+    private static final int IN_SCOPE = 8;
     private static final int HORIZON = 9;
     private static final int NOTE = 10;
     private static final int RECALLED = 11;
+    private static final int RECOPIED = 12;
+    private static final int DEPARTURE = 13;
 
     private static final Verdict[] VERDICTS = Verdict.values();
     private static final Move[] MOVES = Move.values();
@@ -52,6 +57,20 @@ public final class ElementCodec {
             copied.key().write(out);
             Binary.writeVarLong(copied.generation(), out);
             copied.row().write(out);
+        } else if (element instanceof Element.InScope wrapped) {
+            out.writeByte(IN_SCOPE);
+            Binary.writeVarLong(wrapped.scope(), out);
+            write(wrapped.element(), out);
+        } else if (element instanceof Element.Recopied recopied) {
+            out.writeByte(RECOPIED);
+            recopied.key().write(out);
+            Binary.writeVarLong(recopied.generation(), out);
+            recopied.row().write(out);
+        } else if (element instanceof Element.Departure departure) {
+            out.writeByte(DEPARTURE);
+            departure.key().write(out);
+            Binary.writeList(departure.except(), (scope, to) -> Binary.writeVarLong(scope, to), out);
+            out.writeBoolean(departure.replayed());
         } else if (element instanceof Recalled recalled) {
             out.writeByte(RECALLED);
             recalled.key().write(out);
@@ -85,30 +104,26 @@ public final class ElementCodec {
         } else if (element instanceof Commit commit) {
             out.writeByte(COMMIT);
             Binary.writeOptional(commit.notes(), Binary::writeText, out);
-        } else if (element instanceof Schema schema) {
-            out.writeByte(SCHEMA);
-            ShapeCodec.write(schema.shapes(), out);
         } else if (element instanceof Horizon horizon) {
             out.writeByte(HORIZON);
             Binary.writeText(horizon.position(), out);
         } else if (element instanceof Note note) {
             out.writeByte(NOTE);
             Binary.writeText(note.text(), out);
-        } else if (element instanceof Resume resume) {
-            out.writeByte(RESUME);
-            out.writeLong(resume.epoch());
-            Binary.writeText(resume.position(), out);
-            Binary.writeText(resume.notes(), out);
-            Binary.writeText(resume.horizon(), out);
-            Binary.writeList(resume.sinkPositions(), Binary::writeText, out);
-            ShapeCodec.write(resume.shapes(), out);
+        } else if (element instanceof Serializable planned) {
+            out.writeByte(PLANNED);
+            writePlanned(planned, out);
         } else {
             Marker marker = (Marker) element;
             out.writeByte(MARKER);
             Binary.writeVarLong(marker.lane(), out);
             Binary.writeVarLong(marker.lanes(), out);
             writeGenerations(marker.raisedGenerations(), out);
-            ShapeCodec.write(marker.shapes(), out);
+            Binary.writeVarLong(marker.scopes().size(), out);
+            for (Map.Entry<Integer, Scope> scope : marker.scopes().entrySet()) {
+                Binary.writeVarLong(scope.getKey(), out);
+                writePlanned(scope.getValue(), out);
+            }
         }
     }
 
@@ -135,26 +150,17 @@ public final class ElementCodec {
             case TRUNCATE -> new Truncate(sequence, in.readLong());
             case BEGIN -> new Begin(sequence, readTransaction(in));
             case COMMIT -> new Commit(sequence, Binary.readOptional(Binary::readText, in));
-            case SCHEMA -> new Schema(sequence, ShapeCodec.read(in));
+            case IN_SCOPE -> new Element.InScope(Binary.readVarInt(in), read(in));
+            case RECOPIED -> new Element.Recopied(sequence, RowKey.read(in), Binary.readVarInt(in), Row.read(in));
+            case DEPARTURE ->
+                new Element.Departure(
+                        sequence, RowKey.read(in), Binary.readList(Binary::readVarInt, in), in.readBoolean());
             case HORIZON -> new Horizon(sequence, Binary.readText(in));
             case RECALLED -> new Recalled(RowKey.read(in), Binary.readVarInt(in), in.readBoolean());
             case NOTE -> new Note(Binary.readText(in));
-            case RESUME ->
-                new Resume(
-                        sequence,
-                        in.readLong(),
-                        Binary.readText(in),
-                        Binary.readText(in),
-                        Binary.readText(in),
-                        Binary.readList(Binary::readText, in),
-                        ShapeCodec.read(in));
+            case PLANNED -> readPlanned(Element.class, in);
             case MARKER ->
-                new Marker(
-                        sequence,
-                        Binary.readVarInt(in),
-                        Binary.readVarInt(in),
-                        readGenerations(in),
-                        ShapeCodec.read(in));
+                new Marker(sequence, Binary.readVarInt(in), Binary.readVarInt(in), readGenerations(in), readScopes(in));
             default -> throw new IOException("Invalid element tag " + tag);
         };
     }
@@ -206,5 +212,30 @@ public final class ElementCodec {
         long millis = in.readLong();
         return new Transaction(
                 mark, millis, Binary.readVarLong(in), Binary.readVarLong(in), millis - Binary.readVarLong(in));
+    }
+
+    /** Plans are rare here, and cross as they do in the job's graph. */
+    private static void writePlanned(Serializable value, DataOutput out) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (ObjectOutputStream objects = new ObjectOutputStream(bytes)) {
+            objects.writeObject(value);
+        }
+        Binary.writeBytes(bytes.toByteArray(), out);
+    }
+
+    private static <T> T readPlanned(Class<T> type, DataInput in) throws IOException {
+        try (ObjectInputStream objects = new ObjectInputStream(new ByteArrayInputStream(Binary.readBytes(in)))) {
+            return type.cast(objects.readObject());
+        } catch (ClassNotFoundException e) {
+            throw new IOException(e);
+        }
+    }
+
+    private static Map<Integer, Scope> readScopes(DataInput in) throws IOException {
+        Map<Integer, Scope> scopes = new HashMap<>();
+        for (int left = Binary.readVarInt(in); left > 0; left--) {
+            scopes.put(Binary.readVarInt(in), readPlanned(Scope.class, in));
+        }
+        return scopes;
     }
 }

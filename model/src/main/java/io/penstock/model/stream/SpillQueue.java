@@ -135,7 +135,7 @@ public final class SpillQueue implements AutoCloseable {
     }
 
     private static long heapBytes(Element element) {
-        if (element instanceof Element.Keyed keyed) {
+        if (element.bare() instanceof Element.Keyed keyed) {
             Row row = keyed.row();
             return ELEMENT_OVERHEAD_BYTES + keyed.key().sizeBytes() + (row == null ? 0 : row.heapBytes());
         }

@@ -16,9 +16,9 @@ public final class RepairMarks {
 
     /** The marks as they are now, for a job. */
     public interface Watch extends AutoCloseable {
-        Watch NONE = key -> false;
+        Watch NONE = (table, key) -> false;
 
-        boolean covers(RowKey key);
+        boolean covers(TablePlan table, RowKey key);
 
         @Override
         default void close() {}

@@ -2,21 +2,47 @@ package io.penstock.model.table;
 
 import static java.util.Objects.requireNonNull;
 
+import io.penstock.model.Digest;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The tables that one target holds, each with its filter. */
 public final class Scope implements Serializable {
-    private static final long serialVersionUID = 1L;
+    private static final long serialVersionUID = 2L;
 
     private final String name;
+    private final long id;
     private final Map<Long, TablePlan> tablesById = new LinkedHashMap<>();
+    private final List<Awaited> awaited;
+
+    /**
+     * A table that is left out of the log until it has been copied by this plan.
+     *
+     * @param reason follows the word "because"
+     * @param formerly a table with the same columns that the source no longer has, and so perhaps this one's old name
+     */
+    public record Awaited(
+            TablePlan plan, String reason, @Nullable TableName formerly) implements Serializable {
+        public Awaited(TablePlan plan, String reason) {
+            this(plan, reason, null);
+        }
+    }
 
     public Scope(String name, List<TablePlan> tables) {
+        this(name, tables, List.of());
+    }
+
+    public Scope(String name, List<TablePlan> tables, List<Awaited> awaited) {
         this.name = name;
+        this.id = Digest.of(List.of(name));
+        this.awaited = List.copyOf(awaited);
         for (TablePlan table : tables) {
             if (tablesById.put(table.id(), table) != null) {
                 throw new IllegalArgumentException("Invalid scope: " + table.name() + " is in it twice");
@@ -28,15 +54,57 @@ public final class Scope implements Serializable {
         return name;
     }
 
+    /** Without those that are awaited. */
     public List<TablePlan> tables() {
         return List.copyOf(tablesById.values());
+    }
+
+    public List<Awaited> awaited() {
+        return awaited;
+    }
+
+    /** Only then can it be live. */
+    public boolean isWhole() {
+        return awaited.isEmpty();
+    }
+
+    /** As it will be once it is whole. */
+    public Scope wanted() {
+        return new Scope(
+                name,
+                Stream.concat(tables().stream(), awaited.stream().map(Awaited::plan))
+                        .toList());
+    }
+
+    /** With every table awaited. */
+    public Scope awaitingAll(String reason) {
+        return new Scope(
+                name,
+                List.of(),
+                wanted().tables().stream()
+                        .map(table -> new Awaited(table, reason))
+                        .toList());
+    }
+
+    /** Once these awaited tables have been copied. */
+    public Scope with(List<TablePlan> copied) {
+        Set<Long> ids = copied.stream().map(TablePlan::id).collect(Collectors.toSet());
+        return new Scope(
+                name,
+                Stream.concat(tables().stream(), copied.stream()).toList(),
+                awaited.stream().filter(next -> !ids.contains(next.plan().id())).toList());
+    }
+
+    public Scope only(Predicate<TablePlan> kept) {
+        return new Scope(name, tablesById.values().stream().filter(kept).toList(), awaited);
     }
 
     /** Without the copy-only tables, of which the log is not asked. */
     public Scope followed() {
         return new Scope(
                 name,
-                tablesById.values().stream().filter(table -> !table.copyOnly()).toList());
+                only(table -> !table.copyOnly()).tables(),
+                awaited.stream().filter(next -> !next.plan().copyOnly()).toList());
     }
 
     /** By table. */
@@ -53,10 +121,23 @@ public final class Scope implements Serializable {
                             TableShape shape = shapes.get(table.id());
                             return shape == null ? table : table.reshaped(shape);
                         })
-                        .toList());
+                        .toList(),
+                awaited);
     }
 
-    public TablePlan table(long id) {
-        return requireNonNull(tablesById.get(id), "table is not in the scope");
+    public boolean has(long table) {
+        return tablesById.containsKey(table);
+    }
+
+    public TablePlan table(long table) {
+        return requireNonNull(tablesById.get(table), "table is not in the scope");
+    }
+
+    /**
+     * Where one of several scopes has its share of the state. It is stored: combined with a table's id by exclusive or, it
+     * stands for that scope's table.
+     */
+    public long id() {
+        return id;
     }
 }

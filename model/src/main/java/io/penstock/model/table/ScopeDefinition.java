@@ -1,92 +1,56 @@
 package io.penstock.model.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.penstock.model.Digest;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
-import io.penstock.model.filter.Filter;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
 
 /**
- * What a scope meant when its rows were copied. Neither an edited filter nor an altered table gives any event for
- * the rows that it affects, so this is stored and compared at every start.
+ * What a scope's tables meant when their rows were copied. Neither an edited filter nor an altered table gives any event for
+ * the rows that it affects, so the checkpoint and each sink store this, and it is compared at every start.
  */
 public final class ScopeDefinition {
-    private static final int DIGESTED_FIELDS = 4;
+    public static final ScopeDefinition EMPTY = new ScopeDefinition(new TreeMap<>());
+    public static final String NEW_TABLE = "it is new to the pipeline";
 
-    private final SortedMap<String, Table> tables;
+    private static final String LEAVING = "it is no longer among the pipeline's tables";
 
-    /** The names are those of all the source's columns; an earlier release did not store them. */
-    private record Table(String schema, String filter, String columns, List<String> names) {
-        boolean is(Tracking tracking) {
-            return schema.startsWith(markOf(tracking));
-        }
-    }
+    private final SortedMap<String, TableRecord> tables;
 
-    private ScopeDefinition(SortedMap<String, Table> tables) {
+    private ScopeDefinition(SortedMap<String, TableRecord> tables) {
         this.tables = tables;
     }
 
     public static ScopeDefinition of(Scope scope) {
-        SortedMap<String, Table> tables = new TreeMap<>();
-        for (TablePlan table : scope.tables()) {
-            Filter filter = table.filter();
-            tables.put(
-                    table.name().toString(),
-                    new Table(
-                            markOf(table.tracking()) + table.source().digest(),
-                            Digest.hex(filter == null ? List.of() : List.of(filter.sql())),
-                            Digest.hex(table.output().columnNames()),
-                            table.source().columnNames()));
-        }
-        return new ScopeDefinition(tables);
+        return EMPTY.followedBy(scope);
     }
 
     public static ScopeDefinition parse(String text) {
-        SortedMap<String, Table> tables = new TreeMap<>();
-        text.lines().map(line -> line.split(" ", -1)).forEach(fields -> {
-            if (fields.length < DIGESTED_FIELDS) {
-                throw new PenstockException(
-                        ErrorCode.UNREADABLE_STATE,
-                        "Cannot read the stored list of tables. " + PenstockException.START_OVER);
-            }
-            tables.put(
-                    URLDecoder.decode(fields[0], UTF_8),
-                    new Table(
-                            fields[1],
-                            fields[2],
-                            fields[3],
-                            Arrays.stream(fields)
-                                    .skip(DIGESTED_FIELDS)
-                                    .map(name -> URLDecoder.decode(name, UTF_8))
-                                    .toList()));
-        });
+        SortedMap<String, TableRecord> tables = new TreeMap<>();
+        text.lines()
+                .map(line -> List.of(line.split(" ", -1)))
+                .forEach(words -> tables.put(
+                        URLDecoder.decode(words.get(0), UTF_8), TableRecord.parse(words.subList(1, words.size()))));
         return new ScopeDefinition(tables);
     }
 
-    /** One line to a table: its name, the digests of its schema, filter and delivered columns, and its columns' names. */
+    /** One line to a table. */
     public String text() {
         return tables.entrySet().stream()
-                .map(entry -> String.join(
-                                " ",
-                                URLEncoder.encode(entry.getKey(), UTF_8),
-                                entry.getValue().schema(),
-                                entry.getValue().filter(),
-                                entry.getValue().columns())
-                        + entry.getValue().names().stream()
-                                .map(name -> " " + URLEncoder.encode(name, UTF_8))
-                                .collect(joining()))
+                .map(entry -> URLEncoder.encode(entry.getKey(), UTF_8) + " "
+                        + entry.getValue().text())
                 .collect(joining("\n"));
     }
 
@@ -95,21 +59,177 @@ public final class ScopeDefinition {
         return Collections.unmodifiableSet(tables.keySet());
     }
 
+    public Optional<TableRecord> recordOf(Object table) {
+        return Optional.ofNullable(tables.get(table.toString()));
+    }
+
     /** Whether it has a table that would be the same one on a target, whichever engine each comes from. */
     public boolean includes(TableName table) {
         return tables.containsKey(table.qualified(TableName.PUBLIC).toString())
                 || tables.containsKey(table.relativeTo(TableName.PUBLIC).toString());
     }
 
-    /** Whether it knows of more columns. Columns are only ever added, so it is then the newer. */
-    public boolean isWiderThan(ScopeDefinition other) {
-        return width() > other.width();
+    /** The tables that wait to be copied, each with its reason. */
+    public SortedMap<String, String> staleTables() {
+        SortedMap<String, String> stale = new TreeMap<>();
+        tables.forEach((name, table) -> {
+            String reason = table.staleness();
+            if (reason != null && !reason.equals(LEAVING)) {
+                stale.put(name, reason);
+            }
+        });
+        return stale;
+    }
+
+    /** Whether none of its tables is awaited or leaving. */
+    public boolean isWhole() {
+        return tables.values().stream().allMatch(table -> table.staleness() == null);
+    }
+
+    public long newestCopy() {
+        return tables.values().stream().mapToLong(TableRecord::copy).max().orElse(0);
+    }
+
+    /** Whether the table's rows here are those that the plan's changes go on from. */
+    public boolean continues(TablePlan table) {
+        return recordOf(table.name())
+                .filter(stored -> stored.isOfCopy(table.copy()))
+                .isPresent();
+    }
+
+    /** Whether it knows of more columns. Within one copy columns are only ever added, so it is then the newer. */
+    public boolean isWiderThan(Scope scope) {
+        return scope.tables().stream().anyMatch(this::isWiderThan);
+    }
+
+    /** With that table stale, if it has it. */
+    public ScopeDefinition outdating(String table, String reason) {
+        SortedMap<String, TableRecord> changed = new TreeMap<>(tables);
+        changed.computeIfPresent(table, (name, stored) -> stored.stale(reason));
+        return new ScopeDefinition(changed);
+    }
+
+    /** For a target whose table has been given the plan's columns, and is about to get its rows. */
+    public ScopeDefinition awaiting(TablePlan table) {
+        SortedMap<String, TableRecord> changed = new TreeMap<>(tables);
+        String name = table.name().toString();
+        changed.put(name, TableRecord.of(table).stale(staleTables().getOrDefault(name, NEW_TABLE)));
+        return new ScopeDefinition(changed);
+    }
+
+    /** For a target that has renamed the table. */
+    public ScopeDefinition without(TableName table) {
+        SortedMap<String, TableRecord> changed = new TreeMap<>(tables);
+        changed.remove(table.toString());
+        return new ScopeDefinition(changed);
+    }
+
+    /** Whether a sink has ever been readied for the table's rows. */
+    public boolean hasHad(TableName table) {
+        return recordOf(table).filter(TableRecord::isKnown).isPresent();
+    }
+
+    /** With the tables stale that a sink holds from another copy, or not at all. */
+    public ScopeDefinition agreedWith(ScopeDefinition sink) {
+        SortedMap<String, TableRecord> changed = new TreeMap<>(tables);
+        changed.replaceAll((name, ours) -> {
+            Optional<TableRecord> theirs = sink.recordOf(name);
+            return ours.staleness() != null
+                            || theirs.filter(stored -> stored.isOfCopy(ours.copy()))
+                                    .isPresent()
+                    ? ours
+                    : ours.stale(theirs.map(TableRecord::staleness)
+                            .filter(reason -> !reason.equals(LEAVING))
+                            .orElse("an earlier change to it was cut short"));
+        });
+        return new ScopeDefinition(changed);
+    }
+
+    /** What a sink stores once it takes its rows by that scope. A table that has left is kept, as stale, until the scope is whole. */
+    public ScopeDefinition followedBy(Scope scope) {
+        SortedMap<String, TableRecord> next = new TreeMap<>();
+        if (!scope.isWhole()) {
+            tables.forEach((name, stored) -> next.put(name, stored.stale(LEAVING)));
+        }
+        for (Scope.Awaited awaited : scope.awaited()) {
+            TableName name = awaited.plan().name();
+            next.put(
+                    name.toString(),
+                    recordOf(name)
+                            .map(stored -> stored.stale(awaited.reason()))
+                            .orElseGet(() -> TableRecord.awaited(awaited.reason())));
+        }
+        for (TablePlan table : scope.tables()) {
+            next.put(
+                    table.name().toString(),
+                    isWiderThan(table) ? recordOf(table.name()).orElseThrow() : TableRecord.of(table));
+        }
+        return new ScopeDefinition(next);
+    }
+
+    /** Its tables that the scope no longer has, nor waits for. */
+    public List<TableName> leftBy(Scope scope) {
+        Scope wanted = scope.wanted();
+        return tables.keySet().stream()
+                .map(TableName::parse)
+                .filter(name -> !wanted.has(name.id()))
+                .toList();
+    }
+
+    /** Empty if the log can go on for today's plan of the table. A plan that names its copy must be of this one. */
+    public Optional<TableRecord.Difference> differenceFrom(TablePlan table) {
+        TableRecord stored = tables.get(table.name().toString());
+        String reason = stored == null ? NEW_TABLE : stored.staleness();
+        if (stored == null || reason != null) {
+            return Optional.of(
+                    new TableRecord.Difference(LEAVING.equals(reason) ? NEW_TABLE : requireNonNull(reason), false));
+        } else if (table.copy() != 0 && table.copy() != stored.copy()) {
+            return Optional.of(new TableRecord.Difference("the pipeline has copied it again", false));
+        }
+        return stored.differenceFrom(stored.narrow(table));
     }
 
     /**
-     * The scope as it was then, without the columns that have been added since: the log says when they came, and whether
-     * they can be followed. Any other difference is refused.
+     * Today's plans as a scope that goes on from here: those that are unchanged as they were then, and the others awaited.
+     *
+     * @param followsDdl false refuses a table that DDL has changed
      */
+    public Scope resume(Scope wanted, boolean followsDdl) {
+        List<TablePlan> unchanged = new ArrayList<>();
+        List<Scope.Awaited> awaited = new ArrayList<>();
+        for (TablePlan table : wanted.wanted().tables()) {
+            TableRecord.Difference difference = differenceFrom(table).orElse(null);
+            if (difference == null) {
+                unchanged.add(narrow(table));
+            } else if (difference.atSource() && !followsDdl) {
+                throw schemaChanged(table.name(), difference.reason());
+            } else {
+                awaited.add(new Scope.Awaited(table, difference.reason()));
+            }
+        }
+        return new Scope(wanted.name(), unchanged, awaited);
+    }
+
+    /** Pairs each new table with the one of those that vanished that had its very columns and key, if there is only one. */
+    public Scope withFormerNames(Scope scope, Collection<TableName> vanished) {
+        return new Scope(
+                scope.name(),
+                scope.tables(),
+                scope.awaited().stream()
+                        .map(awaited -> {
+                            List<TableName> alike = vanished.stream()
+                                    .filter(table -> recordOf(table)
+                                            .filter(stored -> stored.isLike(awaited.plan()))
+                                            .isPresent())
+                                    .toList();
+                            return alike.size() == 1 && !hasHad(awaited.plan().name())
+                                    ? new Scope.Awaited(awaited.plan(), awaited.reason(), alike.get(0))
+                                    : awaited;
+                        })
+                        .toList());
+    }
+
+    /** The scope as it was then, without the columns that have been added since. Any other difference is refused. */
     public Scope narrow(Scope scope) {
         Scope narrowed = new Scope(
                 scope.name(), scope.tables().stream().map(this::narrow).toList());
@@ -117,76 +237,64 @@ public final class ScopeDefinition {
         return narrowed;
     }
 
-    private TablePlan narrow(TablePlan table) {
-        Table stored = tables.get(table.name().toString());
-        List<Column> columns = table.source().columns();
-        if (stored == null
-                || IntStream.range(0, columns.size())
-                        .filter(place ->
-                                table.filterReads(place) || table.source().key().contains(place))
-                        .anyMatch(place ->
-                                !stored.names().contains(columns.get(place).name()))) {
-            return table;
-        }
-        // The log can still hold duplicates from before the source began to enforce the key.
-        boolean enforcedSince = stored.is(Tracking.NAMED_KEY) && table.tracking() == Tracking.UNIQUE_KEY;
-        return (enforcedSince ? table.byNamedKey() : table)
-                .withColumns(
-                        columns.stream()
-                                .filter(column -> stored.names().contains(column.name()))
-                                .toList(),
-                        table.shape().typeDefinitions());
-    }
-
-    /** Stands before the digest of a table's schema. */
-    private static String markOf(Tracking tracking) {
-        return switch (tracking) {
-            case UNIQUE_KEY -> "";
-            case NAMED_KEY -> "named-key:";
-            case COPY_ONLY -> "copy-only:";
-        };
-    }
-
-    private int width() {
-        return tables.values().stream().mapToInt(table -> table.names().size()).sum();
-    }
-
     /** Refuses a scope that differs from this one. */
     public void requireUnchanged(Scope scope) {
-        Map<String, Table> now = of(scope).tables;
-        now.keySet().stream()
-                .filter(name -> !tables.containsKey(name))
-                .findFirst()
-                .ifPresent(name -> {
-                    throw edited("it now lists " + name);
-                });
-        tables.forEach((name, before) -> {
-            Table after = now.get(name);
-            if (after == null) {
-                throw edited("it no longer lists " + name);
-            } else if (after.is(Tracking.COPY_ONLY) != before.is(Tracking.COPY_ONLY)) {
-                throw edited("copy-only of " + name + " is different");
-            } else if (!after.filter().equals(before.filter())) {
-                throw edited("the filter of " + name + " is different");
-            } else if (!after.schema().equals(before.schema())) {
-                throw schemaChanged(name, "its columns or key differ from when it was copied");
-            } else if (!after.columns().equals(before.columns())) {
-                throw edited("the chosen columns of " + name + " are different");
-            }
+        staleTables().forEach((name, reason) -> {
+            throw new PenstockException(
+                    ErrorCode.NOT_SETTLED,
+                    "Cannot go on yet: %s is being copied, because %s. Let the job finish that, and run again."
+                            .formatted(name, reason));
+        });
+        for (TablePlan table : scope.tables()) {
+            recordOf(table.name())
+                    .orElseThrow(() -> edited("it now lists " + table.name()))
+                    .differenceFrom(table)
+                    .ifPresent(difference -> {
+                        throw difference.atSource()
+                                ? schemaChanged(table.name(), difference.reason())
+                                : edited(table.name() + ": " + difference.reason());
+                    });
+        }
+        leftBy(scope).forEach(name -> {
+            throw edited("it no longer lists " + name);
         });
     }
 
     public static PenstockException schemaChanged(Object table, String evidence) {
         return new PenstockException(
-                ErrorCode.SCHEMA_CHANGED,
-                "Cannot go on with %s: %s, and only a new nullable column without a default is followed. %s"
-                        .formatted(table, evidence, PenstockException.START_OVER));
+                        ErrorCode.SCHEMA_CHANGED,
+                        "Cannot go on with %s: %s. %s".formatted(table, evidence, copyAgain(table)))
+                .outdating(table, evidence);
+    }
+
+    /** The remedy for a table that is outdated, where that is not followed by itself. */
+    public static String copyAgain(Object table) {
+        return "Copy it again: a pipeline does that with `penstock run --recopy %s`, and any other job by starting without its state."
+                .formatted(table);
+    }
+
+    /** For people. */
+    public static String describeCopy(Object table, String reason) {
+        return "Copy %s%s, because %s".formatted(table, reason.equals(NEW_TABLE) ? "" : " again", reason);
     }
 
     public static PenstockException edited(String evidence) {
         return new PenstockException(
                 ErrorCode.PIPELINE_CHANGED,
-                "Cannot resume: the pipeline file has changed since the copy (%s). Undo the edit. %s"
-                        .formatted(evidence, PenstockException.START_OVER));
+                "Cannot go on: what is asked for has changed since the copy (%s). Undo the edit. A pipeline's job takes an edit of its tables in when it is restarted."
+                        .formatted(evidence));
+    }
+
+    private TablePlan narrow(TablePlan table) {
+        return recordOf(table.name())
+                .map(stored -> stored.narrow(table).fromCopy(stored.copy()))
+                .orElse(table);
+    }
+
+    private boolean isWiderThan(TablePlan table) {
+        return recordOf(table.name())
+                .filter(stored -> stored.isOfCopy(table.copy())
+                        && stored.fields().size() > table.source().columns().size())
+                .isPresent();
     }
 }

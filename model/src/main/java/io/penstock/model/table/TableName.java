@@ -15,6 +15,17 @@ public record TableName(String schema, String name) implements Serializable {
     public static final String PUBLIC = "public";
 
     private static final Pattern PLAIN = Pattern.compile("[a-z_][a-z0-9_]*");
+    private static final Pattern PART = Pattern.compile("\"((?:[^\"]|\"\")*+)\"|\\w+");
+
+    /** The reverse of {@link #toString}. */
+    public static TableName parse(String text) {
+        List<String> parts = PART.matcher(text)
+                .results()
+                .map(part ->
+                        part.group(1) == null ? part.group() : part.group(1).replace("\"\"", "\""))
+                .toList();
+        return new TableName(parts.size() > 1 ? parts.get(0) : "", parts.get(parts.size() - 1));
+    }
 
     /** Stands for the table in keys and state, whatever its place in the pipeline file. */
     public long id() {

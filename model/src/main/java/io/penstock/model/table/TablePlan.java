@@ -4,9 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
+import io.penstock.model.filter.Condition;
 import io.penstock.model.filter.Filter;
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntUnaryOperator;
@@ -26,6 +28,7 @@ public final class TablePlan implements Serializable {
     private final Map<String, List<TypeDefinition>> typeDefinitions;
     private final ColumnIntake intake;
     private final Tracking tracking;
+    private final long copy;
     private final int[] keptPlaces;
     private final int[] sourceKeyPlaces;
     private final int[] outputKeyPlaces;
@@ -49,7 +52,8 @@ public final class TablePlan implements Serializable {
                 filter,
                 typeDefinitions,
                 ColumnIntake.of(true, source, kept),
-                source.key().isEmpty() ? Tracking.COPY_ONLY : Tracking.UNIQUE_KEY);
+                source.key().isEmpty() ? Tracking.COPY_ONLY : Tracking.UNIQUE_KEY,
+                0);
     }
 
     private TablePlan(
@@ -59,7 +63,8 @@ public final class TablePlan implements Serializable {
             @Nullable Filter filter,
             Map<String, List<TypeDefinition>> typeDefinitions,
             ColumnIntake intake,
-            Tracking tracking) {
+            Tracking tracking,
+            long copy) {
         if ((source.key().isEmpty() && tracking != Tracking.COPY_ONLY) || !kept.containsAll(source.key())) {
             throw new IllegalArgumentException("Invalid plan for " + source.name() + ": its key must be delivered");
         }
@@ -74,6 +79,7 @@ public final class TablePlan implements Serializable {
         this.typeDefinitions = Map.copyOf(typeDefinitions);
         this.intake = intake;
         this.tracking = tracking;
+        this.copy = copy;
         this.keptPlaces = toArray(kept);
         this.sourceKeyPlaces = toArray(source.key());
         this.outputKeyPlaces = toArray(output.key());
@@ -88,12 +94,51 @@ public final class TablePlan implements Serializable {
                 filter,
                 typeDefinitions,
                 ColumnIntake.of(request.columns().isEmpty(), source, kept()),
-                request.copyOnly() ? Tracking.COPY_ONLY : tracking);
+                request.copyOnly() ? Tracking.COPY_ONLY : tracking,
+                copy);
     }
 
     /** The same plan, for a key that the source does not enforce. */
     public TablePlan byNamedKey() {
-        return new TablePlan(dialect, source, kept(), filter, typeDefinitions, intake, Tracking.NAMED_KEY);
+        return new TablePlan(dialect, source, kept(), filter, typeDefinitions, intake, Tracking.NAMED_KEY, copy);
+    }
+
+    /** The same plan, for rows that are written without regard to a key. */
+    public TablePlan asCopyOnly() {
+        return new TablePlan(dialect, source, kept(), filter, typeDefinitions, intake, Tracking.COPY_ONLY, copy);
+    }
+
+    /** Names the copy that the table's rows came from: zero for the pipeline's first, and higher for each later one. */
+    public long copy() {
+        return copy;
+    }
+
+    public TablePlan fromCopy(long number) {
+        return new TablePlan(dialect, source, kept(), filter, typeDefinitions, intake, tracking, number);
+    }
+
+    /** A plan by which the log gives all that these plans of one table deliver or test. Its filter passes every row. */
+    public static TablePlan serving(List<TablePlan> plans) {
+        TablePlan first = plans.get(0);
+        if (plans.size() == 1) {
+            return first;
+        }
+        List<Integer> places =
+                IntStream.range(0, first.source.columns().size()).boxed().toList();
+        List<Integer> tested = places.stream()
+                .filter(place -> plans.stream().anyMatch(plan -> plan.filterReads(place)))
+                .toList();
+        Map<String, List<TypeDefinition>> types = new HashMap<>();
+        plans.forEach(plan -> types.putAll(plan.typeDefinitions));
+        TablePlan plan = new TablePlan(
+                first.dialect,
+                first.source,
+                places.stream()
+                        .filter(place -> plans.stream().anyMatch(each -> each.needs(place)))
+                        .toList(),
+                tested.isEmpty() ? null : new Filter("true", tested, new Condition.Opaque()),
+                types);
+        return first.tracking == Tracking.NAMED_KEY ? plan.byNamedKey() : plan;
     }
 
     public Tracking tracking() {
@@ -136,7 +181,8 @@ public final class TablePlan implements Serializable {
                 filter == null ? null : filter.moved(moved),
                 shape.typeDefinitions(),
                 intake,
-                tracking);
+                tracking,
+                copy);
     }
 
     /**

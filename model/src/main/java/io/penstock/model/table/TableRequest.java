@@ -2,6 +2,7 @@ package io.penstock.model.table;
 
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
+import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +20,8 @@ public record TableRequest(
         List<String> exclude,
         List<String> key,
         Mode mode,
-        @Nullable String pattern) {
+        @Nullable String pattern)
+        implements Serializable {
     /** What is done with the table. */
     public enum Mode {
         FOLLOW,

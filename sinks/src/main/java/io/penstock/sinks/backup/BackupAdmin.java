@@ -16,6 +16,7 @@ import io.penstock.model.table.ScopeDefinition;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.ProgressReader;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -79,7 +80,7 @@ public final class BackupAdmin implements ProgressReader {
         if (known != null || !backup.store().list(Layout.COMPACTIONS).isEmpty()) {
             throw new PenstockException(
                     ErrorCode.BACKUP_NOT_EMPTY,
-                    "Cannot start afresh: %s holds a backup, and there is no state to resume from. Give the --state-dir that it ran with (on a cluster, its savepoint), go on from it with `run --from-backup`, or choose another path."
+                    "Cannot start afresh: %s holds a backup, and there is no state to resume from. Give the --state-dir that it ran with (on a cluster, its savepoint), go on from it with `run --from-backup` or `run --recopy`, or choose another path."
                             .formatted(backup.location()));
         }
         return earlier.isPresent();
@@ -121,6 +122,13 @@ public final class BackupAdmin implements ProgressReader {
         return restart;
     }
 
+    /** A chain goes on; whatever else is here is claimed. */
+    void join(String lineage, Scope scope) {
+        if (tip().isEmpty()) {
+            claim(lineage, scope.awaitingAll(ScopeDefinition.NEW_TABLE));
+        }
+    }
+
     /** No older writer needs shutting out: of two that go on from one window, only one can publish the next. */
     SinkProgress.Fence fence(String lineage) {
         requireLineage(lineage);
@@ -133,7 +141,8 @@ public final class BackupAdmin implements ProgressReader {
                         .toList(),
                 Stream.ofNullable(known)
                         .map(tip -> tip.manifest().end().horizon())
-                        .toList());
+                        .toList(),
+                List.of(owner().orElseThrow().definition()));
     }
 
     Backup backup() {

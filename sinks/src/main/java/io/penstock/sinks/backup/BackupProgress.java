@@ -37,6 +37,13 @@ public final class BackupProgress implements SinkProgress {
     }
 
     @Override
+    public void join(String lineage) {
+        try (BackupAdmin backup = new BackupAdmin(settings)) {
+            backup.join(lineage, scope);
+        }
+    }
+
+    @Override
     public Fence fence(String lineage) {
         try (BackupAdmin backup = new BackupAdmin(settings)) {
             return backup.fence(lineage);

@@ -18,6 +18,7 @@ import io.penstock.model.Transaction;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Move;
 import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.SinkPosition;
 import java.util.ArrayList;
@@ -40,7 +41,8 @@ final class ChainWriter implements AutoCloseable {
     private final List<String> newlyTouched = new ArrayList<>();
     private WindowWriter window;
     private volatile @Nullable Link parent;
-    private List<String> reshaped = List.of();
+    private RecordedTables.News news = RecordedTables.News.NONE;
+    private Scope followed;
     private String notes;
     private long millis;
     private long currentAsOfMillis;
@@ -57,7 +59,6 @@ final class ChainWriter implements AutoCloseable {
             BackupSettings settings,
             Backup backup,
             Reporter reporter,
-            Scope scope,
             Position.Format positions,
             Element.Resume resume,
             @Nullable Link parent,
@@ -66,9 +67,14 @@ final class ChainWriter implements AutoCloseable {
         this.settings = settings;
         this.backup = backup;
         this.reporter = reporter;
-        this.standing = new SinkPosition(
-                positions, manifest.end().position(), manifest.end().horizon());
-        this.tables = new RecordedTables(scope, manifest);
+        this.standing = resume.afresh()
+                ? new SinkPosition(positions, resume.position(), resume.horizon())
+                : new SinkPosition(
+                        positions, manifest.end().position(), manifest.end().horizon());
+        this.followed = resume.scope();
+        // Until the stream's scope is taken in, the open window has the tables that it began with.
+        standing.follow(followed, ScopeDefinition.parse(manifest.definition()));
+        this.tables = new RecordedTables(resume.scope(), manifest);
         this.positionFollowsRows = manifest.origin().capabilities().cdcPositionCommitsAfterRows();
         this.parent = parent;
         this.notes = resume.notes();
@@ -86,6 +92,11 @@ final class ChainWriter implements AutoCloseable {
                 .forEach(file -> touched.add(
                         manifest.table(file.table()).orElseThrow().plan().id()));
         this.window = new WindowWriter(backup, manifest);
+        if (resume.afresh() && parent != null) {
+            // The chain's old position means nothing to this log, so no later start may find it.
+            startWindowIfChanged();
+            publish();
+        }
         reporter.reached(standing, currentAsOfMillis, true);
     }
 
@@ -100,7 +111,14 @@ final class ChainWriter implements AutoCloseable {
             notes = Objects.requireNonNullElse(commit.notes(), notes);
             finish(requireNonNull(open));
         } else if (element instanceof Element.Schema schema) {
-            tables.reshape(schema.shapes());
+            follow(schema.scope());
+        } else if (element instanceof Element.Recopy recopy) {
+            beginRecopy(recopy.scope());
+        } else if (element instanceof Element.Recopied copied) {
+            window.addChange(touch(copied.key().table()), Operation.INSERT, copied.row());
+            reporter.recopied();
+        } else if (element instanceof Element.RecopyEnd end) {
+            finishRecopy(end);
         } else if (element instanceof Element.Truncate truncate && !skipping) {
             TablePlan table = touch(truncate.table());
             window.addChange(table, Operation.TRUNCATE, StoredRow.ofTruncate(table));
@@ -144,20 +162,59 @@ final class ChainWriter implements AutoCloseable {
         window.close();
     }
 
-    /** New columns start a window, so that all of its rows have its manifest's. */
+    /** Stores the files that it has open, to free the memory. */
+    void relieve() {
+        window.finishFiles();
+    }
+
+    private void follow(Scope scope) {
+        tables.follow(scope);
+        if (!scope.isWhole()) {
+            standing.follow(scope);
+            reporter.reached(standing, currentAsOfMillis, true);
+        }
+        followed = scope;
+    }
+
+    /** A new copy is a window of its own: one commit, at the position that the log has reached. */
+    private void beginRecopy(Scope scope) {
+        skipping = false;
+        follow(scope);
+        startWindowIfChanged();
+    }
+
+    private void finishRecopy(Element.RecopyEnd end) {
+        standing.raiseHorizon(end.horizon());
+        notes = end.notes();
+        newlyTouched.forEach(table -> window.addSchemaRecord(new SchemaRecord(
+                table, SchemaRecord.Cause.DDL, standing.position().text())));
+        newlyTouched.clear();
+        window.addCommit(standing.position().text(), knownMillis(), 0, standing.isLive(), true);
+        endIsRecorded = true;
+        publish();
+        news = RecordedTables.News.NONE;
+        reporter.reached(standing, currentAsOfMillis, true);
+    }
+
     private void begin(Transaction transaction) {
         open = transaction;
         skipping = standing.contains(transaction);
         readBack = false;
-        String definition = tables.definition();
-        reshaped = skipping ? List.of() : tables.catchUp();
-        if (!reshaped.isEmpty() || !definition.equals(tables.definition())) {
-            if (holdsAnything()) {
-                publish();
-            } else {
-                openNext();
-            }
+        news = RecordedTables.News.NONE;
+        if (!skipping) {
+            startWindowIfChanged();
         }
+    }
+
+    /** So that all of a window's rows have its manifest's columns. The one before ends as it was, live or not. */
+    private void startWindowIfChanged() {
+        news = tables.catchUp();
+        if (news.any() && holdsAnything()) {
+            publish();
+        } else if (news.any()) {
+            openNext();
+        }
+        standing.follow(followed);
     }
 
     /** A precaution is for a target that may hold rows of a chunk which no checkpoint covers. A backup lists none. */
@@ -195,7 +252,7 @@ final class ChainWriter implements AutoCloseable {
         // The first window ends as soon as it can be restored.
         boolean first = parent == null && standing.isLive();
         if (first
-                || !reshaped.isEmpty()
+                || news.urgent()
                 || (firstAdvanceMillis != 0 && settings.rollover().isDue(window, openMillis()))) {
             publish();
         }
@@ -213,12 +270,13 @@ final class ChainWriter implements AutoCloseable {
         }
         window.countLogEvents(transaction.logEvents());
         Position anchor = positionFollowsRows || !hasChanges ? standing.position() : before;
-        reshaped.forEach(
-                table -> window.addSchemaRecord(new SchemaRecord(table, SchemaRecord.Cause.DDL, anchor.text())));
+        news.reshaped()
+                .forEach(table ->
+                        window.addSchemaRecord(new SchemaRecord(table, SchemaRecord.Cause.DDL, anchor.text())));
         newlyTouched.forEach(table ->
                 window.addSchemaRecord(new SchemaRecord(table, SchemaRecord.Cause.FIRST_TOUCH, anchor.text())));
         newlyTouched.clear();
-        boolean endsAtAnchor = !reshaped.isEmpty() && !hasChanges && !positionFollowsRows;
+        boolean endsAtAnchor = !news.reshaped().isEmpty() && !hasChanges && !positionFollowsRows;
         endIsRecorded = endsAtAnchor || hasChanges || wentLive;
         if (endIsRecorded && !endsAtAnchor) {
             window.addCommit(

@@ -6,58 +6,81 @@ import io.penstock.backup.manifest.Manifest;
 import io.penstock.backup.manifest.StoredTable;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
-import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
-import io.penstock.model.table.TableShape;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The plans by which the stream gives rows, and those by which the backup stores them. The second only ever gain columns. */
+/** The plans by which the stream gives rows, and those by which the backup stores them. Within one copy, the second only ever gain columns. */
 final class RecordedTables {
-    private final Map<Long, TablePlan> recorded = new LinkedHashMap<>();
+    private final Map<Long, TablePlan> recorded = new HashMap<>();
     private List<StoredTable> stored;
-    private String definition;
+    private ScopeDefinition definition;
     private Scope streamed;
     private boolean mayDiffer = true;
+
+    /**
+     * What has changed.
+     *
+     * @param reshaped the labels of the tables whose columns have
+     * @param urgent whether readers should hear of it at once
+     */
+    record News(boolean any, List<String> reshaped, boolean urgent) {
+        static final News NONE = new News(false, List.of(), false);
+    }
 
     RecordedTables(Scope streamed, Manifest manifest) {
         this.streamed = streamed;
         this.stored = manifest.tables();
-        this.definition = manifest.definition();
+        this.definition = ScopeDefinition.parse(manifest.definition());
         manifest.scope().tables().forEach(table -> recorded.put(table.id(), table));
     }
 
-    void reshape(Map<Long, TableShape> shapes) {
-        streamed = streamed.reshaped(shapes);
+    void follow(Scope scope) {
+        streamed = scope;
         mayDiffer = true;
     }
 
     /**
-     * Takes in what the stream has gained, and returns the labels of the tables that has changed. After a restart the stream
-     * can be behind, for as long as one shard's DDL has not come again.
+     * Takes in what the stream has gained and lost. After a restart it can be behind, for as long as one shard's DDL has not come
+     * again. An awaited table keeps its old rows, and one that has left keeps them until the scope is whole.
      */
-    List<String> catchUp() {
+    News catchUp() {
         if (!mayDiffer) {
-            return List.of();
+            return News.NONE;
         }
         mayDiffer = false;
-        ScopeDefinition now = ScopeDefinition.of(streamed);
-        if (!ScopeDefinition.parse(definition).isWiderThan(now)) {
-            definition = now.text();
-        }
+        ScopeDefinition earlier = definition;
         List<StoredTable> before = stored;
-        stored = before.stream()
-                .map(table -> {
-                    StoredTable news = StoredTable.of(streamed.table(new TableName(table.schema(), table.name()).id()));
-                    return news.columns().size() < table.columns().size() ? table : news;
-                })
-                .toList();
+        definition = earlier.followedBy(streamed);
+        Map<String, StoredTable> tables = new LinkedHashMap<>();
+        before.stream()
+                .filter(table -> definition.tableNames().contains(table.label()))
+                .forEach(table -> tables.put(table.label(), table));
+        for (TablePlan table : streamed.tables()) {
+            tables.merge(
+                    table.name().toString(),
+                    StoredTable.of(table),
+                    (old, news) -> earlier.continues(table)
+                                    && news.columns().size() < old.columns().size()
+                            ? old
+                            : news);
+        }
+        stored = List.copyOf(tables.values());
         stored.stream().map(StoredTable::plan).forEach(table -> recorded.put(table.id(), table));
-        return stored.stream()
+        List<String> reshaped = stored.stream()
                 .filter(table -> !before.contains(table))
                 .map(StoredTable::label)
                 .toList();
+        return new News(
+                !reshaped.isEmpty() || !earlier.text().equals(definition.text()),
+                reshaped,
+                !reshaped.isEmpty()
+                        || !earlier.tableNames().equals(definition.tableNames())
+                        || !earlier.staleTables()
+                                .keySet()
+                                .equals(definition.staleTables().keySet()));
     }
 
     TablePlan plan(long table) {
@@ -69,6 +92,6 @@ final class RecordedTables {
     }
 
     String definition() {
-        return definition;
+        return definition.text();
     }
 }

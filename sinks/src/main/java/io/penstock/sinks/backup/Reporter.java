@@ -47,6 +47,10 @@ final class Reporter {
         due = Deadline.after(Duration.ZERO);
     }
 
+    void recopied() {
+        copiedRows++;
+    }
+
     void moved(Move move) {
         if (alone) {
             moves.merge(move, 1L, Long::sum);

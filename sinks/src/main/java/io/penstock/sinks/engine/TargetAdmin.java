@@ -15,6 +15,9 @@ public interface TargetAdmin extends ProgressReader {
      */
     void check(Scope scope, boolean firstStart, Findings findings);
 
+    /** Says what becomes of the tables and columns that the scope has gained and lost since it was stored, and checks them. */
+    void checkRevision(Scope scope, Findings findings);
+
     /** Says what the created tables get beside their keys and what they go without, and checks the grants for that. */
     void checkBuilding(Scope scope, Blueprint blueprint, Findings findings);
 

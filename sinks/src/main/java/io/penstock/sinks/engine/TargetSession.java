@@ -2,6 +2,7 @@ package io.penstock.sinks.engine;
 
 import io.penstock.model.Phase;
 import io.penstock.model.stream.Move;
+import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.RowKey;
 import io.penstock.model.table.Scope;
@@ -41,8 +42,24 @@ public interface TargetSession extends AutoCloseable {
      */
     List<RowKey> apply(TablePlan table, TableChanges changes, boolean exact);
 
-    /** Between transactions: writes by these plans from now on, after adding the columns that the tables lack. */
-    void reshape(Scope scope);
+    /**
+     * Commits, and writes by these plans from now on. The tables get the columns that they lack. Once the scope is whole, those
+     * that have left it are let go.
+     */
+    void reshape(long epoch, Scope scope);
+
+    /** Between transactions: creates the awaited tables that are missing, and refuses a new one that holds rows. */
+    void createAwaited(long epoch, Blueprint blueprint);
+
+    /**
+     * Commits, gives an awaited table the plan's columns, and sets its rows aside in favour of those that follow.
+     *
+     * @param first the first of those rows, which can show that a table or a column was only renamed
+     */
+    void beginRecopy(long epoch, TablePlan table, List<Row> first);
+
+    /** Writes rows of the table that was last begun. Readers see their difference at the next live commit, or sooner if it was empty. */
+    void addRecopied(TablePlan table, List<Row> rows);
 
     /** Commits the open transaction. If the scope is live, that takes in whatever was set aside as not exact. */
     void commit(long epoch, Advance advance);

@@ -9,9 +9,15 @@ import java.util.Map;
  *
  * @param remedies for the kinds of unfit value that are not to stop the job
  * @param replace whether a first start empties the tables, instead of refusing those that hold rows
+ * @param onDrop what becomes of a table or a column that the pipeline no longer has
  */
-public record TargetSettings(Endpoint endpoint, String pipeline, Map<Unfit, Unfit.Remedy> remedies, boolean replace)
+public record TargetSettings(
+        Endpoint endpoint, String pipeline, Map<Unfit, Unfit.Remedy> remedies, boolean replace, OnDrop onDrop)
         implements Serializable {
+    public TargetSettings(Endpoint endpoint, String pipeline, Map<Unfit, Unfit.Remedy> remedies, boolean replace) {
+        this(endpoint, pipeline, remedies, replace, OnDrop.STOP);
+    }
+
     public TargetSettings {
         remedies = Map.copyOf(remedies);
     }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.dialects.mysql.MysqlSql;
+import io.penstock.dialects.mysql.MysqlType;
 import io.penstock.model.table.RowKey;
 import io.penstock.model.table.TableName;
 import io.penstock.sinks.mysql.MysqlTable.Written;
@@ -12,6 +13,7 @@ import io.penstock.sinks.sql.Relation;
 import io.penstock.sinks.sql.Staging;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Set;
 
 /** Staging tables in the target's own database. */
 final class MysqlStaging implements Staging {
@@ -26,10 +28,12 @@ final class MysqlStaging implements Staging {
     MysqlStaging(Session session, String pipeline, MysqlTable table) {
         this.session = session;
         this.table = table;
-        this.rowsName = new TableName("", MysqlTarget.PREFIX + Staging.name(pipeline, table.plan(), "rows"));
+        this.rowsName = new TableName(
+                "", MysqlTarget.PREFIX + Staging.name(pipeline, table.plan().name(), "rows"));
         this.held = MysqlSql.quote(MysqlTable.nameOf(table.plan()));
         this.rows = MysqlSql.quote(rowsName);
-        this.keys = MysqlSql.quote(MysqlTarget.PREFIX + Staging.name(pipeline, table.plan(), "keys"));
+        this.keys = MysqlSql.quote(
+                MysqlTarget.PREFIX + Staging.name(pipeline, table.plan().name(), "keys"));
         this.writer = new MysqlWriter(session, table, rows);
     }
 
@@ -38,6 +42,16 @@ final class MysqlStaging implements Staging {
                 "SELECT table_name FROM information_schema.tables WHERE table_schema = database() AND locate(?, table_name) = 1",
                 MysqlTarget.PREFIX + Staging.prefix(pipeline))) {
             session.execute("DROP TABLE " + MysqlSql.quote(name));
+        }
+    }
+
+    /** The one that {@link #exists} looks for goes first. Without either, nothing is committed. */
+    static void drop(Session session, String pipeline, TableName table) throws SQLException {
+        for (String part : List.of("rows", "keys")) {
+            TableName name = new TableName("", MysqlTarget.PREFIX + Staging.name(pipeline, table, part));
+            if (MysqlCatalog.find(session, name).isPresent()) {
+                session.execute("DROP TABLE " + MysqlSql.quote(name));
+            }
         }
     }
 
@@ -92,13 +106,38 @@ final class MysqlStaging implements Staging {
     }
 
     @Override
+    public void touchAll() throws SQLException {
+        session.execute("INSERT INTO %s SELECT %s FROM %s".formatted(keys, MysqlTable.names(table.key()), held));
+    }
+
+    @Override
     public void merge() throws SQLException {
+        session.execute(
+                "DELETE wanted, touched FROM %s AS wanted STRAIGHT_JOIN %s AS held ON %s AND %s LEFT JOIN %s AS touched ON %s"
+                        .formatted(
+                                rows,
+                                held,
+                                table.sameKey("held", "wanted"),
+                                table.written().stream()
+                                        .map(MysqlStaging::sameCell)
+                                        .collect(joining(" AND ")),
+                                keys,
+                                table.sameKey("touched", "wanted")));
         for (String staged : List.of(keys, rows)) {
             session.execute("DELETE held FROM %s AS wanted STRAIGHT_JOIN %s AS held ON %s"
                     .formatted(staged, held, table.sameKey("held", "wanted")));
         }
         session.execute("INSERT INTO %1$s (%2$s) SELECT %2$s FROM %3$s; DELETE FROM %3$s; DELETE FROM %4$s"
                 .formatted(held, MysqlTable.names(table.written()), rows, keys));
+    }
+
+    /** A collation holds different texts equal, and a float's text leaves digits out. */
+    private static String sameCell(Written column) {
+        boolean approximate = Set.of(MysqlType.Family.FLOAT, MysqlType.Family.DOUBLE)
+                .contains(column.type().family());
+        return ((approximate ? "held.%1$s <=> wanted.%1$s AND " : "")
+                        + "CAST(held.%1$s AS BINARY) <=> CAST(wanted.%1$s AS BINARY)")
+                .formatted(column.name());
     }
 
     /** The key is a staging table's only index, so no other row can be meant. */

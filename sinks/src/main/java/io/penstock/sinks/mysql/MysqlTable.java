@@ -125,15 +125,20 @@ record MysqlTable(TablePlan plan, List<Written> written, List<Written> key, bool
         }
         Column target = attribute.column();
         MysqlType type = MysqlType.of(target);
-        boolean asAtSource = plan.isIn(MysqlSql.DIALECT)
-                && target.type().equals(source.type())
-                && type.charset().equals(MysqlType.of(source).charset());
-        if (!asAtSource && !Widening.holds(type, wanted.type())) {
+        if (!holds(plan, source, target, wanted)) {
             throw TargetRefusals.narrowerColumn(
                     plan, source, target.type() + type.collationClause(), wanted.definition());
         }
         TargetRefusals.requireSameGeneration(plan, source, target);
         return new Written(target, type, place, source.portable());
+    }
+
+    static boolean holds(TablePlan plan, Column source, Column target, ColumnMapper.Mapped wanted) {
+        MysqlType type = MysqlType.of(target);
+        boolean asAtSource = plan.isIn(MysqlSql.DIALECT)
+                && target.type().equals(source.type())
+                && type.charset().equals(MysqlType.of(source).charset());
+        return asAtSource || Widening.holds(type, wanted.type());
     }
 
     private static void requireKey(

@@ -11,18 +11,18 @@ import io.penstock.model.Digest;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
-import io.penstock.model.table.Column;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.sql.BuildSite;
 import io.penstock.sinks.sql.Destination;
 import io.penstock.sinks.sql.ProgressTable;
 import io.penstock.sinks.sql.RowFitter;
+import io.penstock.sinks.sql.TableAlterer;
 import io.penstock.sinks.sql.TargetDatabase;
-import io.penstock.sinks.sql.TargetRefusals;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -83,6 +83,11 @@ final class MysqlTargetDatabase implements TargetDatabase {
     @Override
     public TableName nameOf(TableName table, TablePlan like) {
         return like.isIn(MysqlSql.DIALECT) ? table : table.relativeTo(TableName.PUBLIC);
+    }
+
+    @Override
+    public TableName nameOf(TableName table) {
+        return table.relativeTo(TableName.PUBLIC);
     }
 
     @Override
@@ -154,15 +159,21 @@ final class MysqlTargetDatabase implements TargetDatabase {
 
     @Override
     public void excludeOtherClaims() throws SQLException {
-        if (!session.holds(
-                "SELECT get_lock(?, ?)",
-                "penstock claim " + Digest.hex(List.of(MysqlCatalog.database(session))),
-                CLAIM_WAIT_SECONDS)) {
+        if (!session.holds("SELECT get_lock(?, ?)", claimLock(), CLAIM_WAIT_SECONDS)) {
             throw new PenstockException(
                     ErrorCode.UNREACHABLE,
                     "Cannot create the tables on the target %s: another pipeline has been doing that for minutes. Run again."
                             .formatted(session.endpoint()));
         }
+    }
+
+    @Override
+    public void admitOtherClaims() throws SQLException {
+        session.texts("SELECT release_lock(?)", claimLock());
+    }
+
+    private String claimLock() throws SQLException {
+        return "penstock claim " + Digest.hex(List.of(MysqlCatalog.database(session)));
     }
 
     @Override
@@ -189,18 +200,18 @@ final class MysqlTargetDatabase implements TargetDatabase {
     }
 
     @Override
-    public void addColumns(TablePlan plan, List<Column> columns) throws SQLException {
-        MysqlTargetPlanner planner = new MysqlTargetPlanner(session, Grants.of(session), mapper, new Findings());
-        List<String> present = MysqlTable.columnNames(session, MysqlTable.nameOf(plan));
-        if (present.isEmpty()) {
-            throw TargetRefusals.dropped(plan);
-        }
-        for (Column column : columns) {
-            if (present.stream().noneMatch(column.name()::equalsIgnoreCase)) {
-                session.execute(planner.add(plan, column));
-            }
-        }
-        new MysqlStaging(session, settings.pipeline(), MysqlTable.require(session, mapper, plan)).addMissingColumns();
+    public TableAlterer alterer() {
+        return new MysqlAlterer(session, settings.pipeline(), mapper);
+    }
+
+    @Override
+    public OnDrop onDrop() {
+        return settings.onDrop();
+    }
+
+    @Override
+    public boolean foldsColumnNames() {
+        return true;
     }
 
     @Override
@@ -225,6 +236,7 @@ final class MysqlTargetDatabase implements TargetDatabase {
         return new Destination(
                 new RowFitter(plan, MysqlValueChecks.of(table), settings),
                 new MysqlWriter(session, table, MysqlSql.quote(MysqlTable.nameOf(plan))),
+                table.constrained(),
                 staging.exists() ? staging : null);
     }
 

@@ -133,26 +133,6 @@ final class MysqlTargetPlanner {
         findings.note("Target: create the table " + name);
     }
 
-    /** The statement that adds one of the delivered columns to the table, in its place. */
-    String add(TablePlan plan, Column column) throws SQLException {
-        if (!grants.has("ALTER", MysqlTable.nameOf(plan))) {
-            throw TargetRefusals.cannotAdd(plan, column, "the account lacks ALTER");
-        }
-        requireUsableNames(plan);
-        int place = plan.output().columns().indexOf(column);
-        return "ALTER TABLE %s ADD COLUMN %s %s"
-                .formatted(
-                        MysqlSql.quote(MysqlTable.nameOf(plan)),
-                        definition(plan, place, mapper.map(plan).get(place)),
-                        place == 0
-                                ? "FIRST"
-                                : "AFTER "
-                                        + MysqlSql.quote(plan.output()
-                                                .columns()
-                                                .get(place - 1)
-                                                .name()));
-    }
-
     private String definition(TablePlan plan, int place, ColumnMapper.Mapped mapped) throws SQLException {
         Column column = plan.output().columns().get(place);
         if (mapped.loss() != null) {
@@ -182,7 +162,7 @@ final class MysqlTargetPlanner {
                         invisible ? " INVISIBLE" : "");
     }
 
-    private static void requireUsableNames(TablePlan plan) {
+    static void requireUsableNames(TablePlan plan) {
         List<String> columns = plan.output().columnNames();
         if (columns.stream()
                         .map(name -> name.toLowerCase(Locale.ROOT))

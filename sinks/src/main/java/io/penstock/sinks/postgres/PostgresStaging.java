@@ -13,6 +13,7 @@ import io.penstock.sinks.sql.Staging;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Staging tables in the schema {@code penstock}. */
 final class PostgresStaging implements Staging {
@@ -55,6 +56,14 @@ final class PostgresStaging implements Staging {
         }
     }
 
+    static void drop(Session session, String pipeline, TableName table) throws SQLException {
+        session.execute("DROP TABLE IF EXISTS "
+                + Stream.of("rows", "keys")
+                        .map(part -> PostgresSql.quote(
+                                new TableName(PostgresTarget.SCHEMA, Staging.name(pipeline, table, part))))
+                        .collect(joining(", ")));
+    }
+
     void addMissingColumns() throws SQLException {
         session.execute("ALTER TABLE %s %s"
                 .formatted(
@@ -76,9 +85,7 @@ final class PostgresStaging implements Staging {
     @Override
     public void takeIn(List<RowKey> patched) throws SQLException {
         if (!patched.isEmpty()) {
-            String columns = table.written().stream()
-                    .map(column -> "held." + PostgresSql.quote(column.name()))
-                    .collect(joining(", "));
+            String columns = of("held", table.written());
             session.update(
                     "INSERT INTO %s (%s) SELECT %s FROM %s AS held, %s WHERE %s AND NOT EXISTS (SELECT FROM %s AS touched WHERE %s) ON CONFLICT DO NOTHING"
                             .formatted(
@@ -102,15 +109,40 @@ final class PostgresStaging implements Staging {
     }
 
     @Override
+    public void touchAll() throws SQLException {
+        session.execute(
+                "INSERT INTO %s SELECT %s FROM %s".formatted(keys, PostgresSql.names(table.key()), table.sqlName()));
+    }
+
+    /** Rows compare as text, which every type has, and which tells 1.0 from 1.00. */
+    @Override
     public void merge() throws SQLException {
         String key = PostgresSql.names(table.key());
-        long moved = session.update(
+        long moved = session.update("""
+                WITH same AS (DELETE FROM %s AS wanted USING %s AS held WHERE %s AND ROW(%s)::text = ROW(%s)::text RETURNING %s)
+                DELETE FROM %s AS touched USING same WHERE %s
+                """.formatted(
+                        rows,
+                        table.sqlName(),
+                        table.sameKey("held", "wanted"),
+                        of("held", table.written()),
+                        of("wanted", table.written()),
+                        of("wanted", table.key()),
+                        keys,
+                        table.sameKey("touched", "same")));
+        moved += session.update(
                 "DELETE FROM %s AS held USING (SELECT %s FROM %s UNION ALL SELECT %s FROM %s) AS wanted WHERE %s"
                         .formatted(table.sqlName(), key, keys, key, rows, table.sameKey("held", "wanted")));
         moved += session.update("INSERT INTO %1$s (%2$s) OVERRIDING SYSTEM VALUE SELECT %2$s FROM %3$s"
                 .formatted(table.sqlName(), PostgresSql.names(table.written()), rows));
         session.execute((moved < TRUNCATE_FROM_ROWS ? "DELETE FROM %s; DELETE FROM %s" : "TRUNCATE %s, %s")
                 .formatted(rows, keys));
+    }
+
+    private static String of(String relation, List<Column> columns) {
+        return columns.stream()
+                .map(column -> relation + "." + PostgresSql.quote(column.name()))
+                .collect(joining(", "));
     }
 
     private void create(String relation, List<Column> columns) throws SQLException {
@@ -121,6 +153,7 @@ final class PostgresStaging implements Staging {
     }
 
     private static TableName name(String pipeline, TargetTable table, String part) {
-        return new TableName(PostgresTarget.SCHEMA, Staging.name(pipeline, table.plan(), part));
+        return new TableName(
+                PostgresTarget.SCHEMA, Staging.name(pipeline, table.plan().name(), part));
     }
 }

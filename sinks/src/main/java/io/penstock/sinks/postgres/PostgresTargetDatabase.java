@@ -12,17 +12,17 @@ import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
-import io.penstock.model.table.Column;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.sql.BuildSite;
 import io.penstock.sinks.sql.Destination;
 import io.penstock.sinks.sql.ProgressTable;
 import io.penstock.sinks.sql.RowFitter;
+import io.penstock.sinks.sql.TableAlterer;
 import io.penstock.sinks.sql.TargetDatabase;
-import io.penstock.sinks.sql.TargetRefusals;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -89,6 +89,11 @@ final class PostgresTargetDatabase implements TargetDatabase {
 
     @Override
     public TableName nameOf(TableName table, TablePlan like) {
+        return nameOf(table);
+    }
+
+    @Override
+    public TableName nameOf(TableName table) {
         return table.qualified(TableName.PUBLIC);
     }
 
@@ -189,27 +194,18 @@ final class PostgresTargetDatabase implements TargetDatabase {
     }
 
     @Override
-    public void addColumns(TablePlan plan, List<Column> columns) throws SQLException {
-        long oid = PostgresCatalog.findOid(session, TargetTable.nameOf(plan))
-                .orElseThrow(() -> TargetRefusals.dropped(plan));
-        List<String> present = PostgresCatalog.attributes(session, oid).stream()
-                .map(attribute -> attribute.column().name())
-                .toList();
-        List<Column> missing = columns.stream()
-                .filter(column -> !present.contains(column.name()))
-                .toList();
-        if (!missing.isEmpty()
-                && !session.holds("SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = ?::oid", oid)) {
-            throw TargetRefusals.cannotAdd(plan, missing.get(0), "the role does not own the table");
-        }
-        for (String statement : new TargetPlanner(session, settings, new Findings()).add(plan, missing)) {
-            session.execute(statement);
-        }
-        PostgresStaging staging = PostgresStaging.find(session, settings.pipeline(), TargetTable.require(session, plan))
-                .orElse(null);
-        if (staging != null) {
-            staging.addMissingColumns();
-        }
+    public TableAlterer alterer() {
+        return new PostgresAlterer(session, settings);
+    }
+
+    @Override
+    public OnDrop onDrop() {
+        return settings.onDrop();
+    }
+
+    @Override
+    public boolean foldsColumnNames() {
+        return false;
     }
 
     @Override
@@ -236,6 +232,7 @@ final class PostgresTargetDatabase implements TargetDatabase {
         return new Destination(
                 new RowFitter(plan, PostgresValueChecks.of(table), settings),
                 new TableWriter(session, table, table.sqlName(), !table.constrained() && staging == null),
+                table.constrained(),
                 staging);
     }
 

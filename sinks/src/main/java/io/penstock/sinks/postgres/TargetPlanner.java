@@ -170,15 +170,15 @@ final class TargetPlanner {
         findings.note("Target: create the table " + TargetTable.nameOf(plan));
     }
 
-    /** The statements that add columns to a table. */
-    List<String> add(TablePlan plan, List<Column> columns) throws SQLException {
+    /** The column's type here. Whatever that needs is created. */
+    String provideType(TablePlan plan, Column column) throws SQLException {
         requireUsableNames(plan);
-        for (Column column : columns) {
-            String definition = definition(plan, column);
-            statements.add(
-                    "ALTER TABLE %s ADD COLUMN %s".formatted(PostgresSql.quote(TargetTable.nameOf(plan)), definition));
+        String type = plan.isIn(PostgresSql.DIALECT) ? typeOf(plan, column) : TargetTable.typeFor(plan, column);
+        for (String statement : statements) {
+            session.execute(statement);
         }
-        return List.copyOf(statements);
+        statements.clear();
+        return type;
     }
 
     private String definition(TablePlan plan, Column column) throws SQLException {
@@ -229,17 +229,15 @@ final class TargetPlanner {
             case COLLATION -> hasCollation(wanted.name());
             case TYPE -> {
                 Optional<TypeDefinition> found = types.find(wanted.name());
-                if (found.isPresent() && !found.get().equals(wanted) && !(isEnum(wanted) && isEnum(found.get()))) {
+                if (found.isPresent()
+                        && !found.get().equals(wanted)
+                        && !(PostgresTypes.isEnum(wanted) && PostgresTypes.isEnum(found.get()))) {
                     throw TargetRefusals.wrongShape(
                             plan, "the type %s is not defined there as it is at the source".formatted(wanted.name()));
                 }
                 yield found.isPresent();
             }
         };
-    }
-
-    private static boolean isEnum(TypeDefinition type) {
-        return String.valueOf(type.createSql()).startsWith("CREATE TYPE %s AS ENUM".formatted(type.name()));
     }
 
     private boolean hasCollation(String name) throws SQLException {

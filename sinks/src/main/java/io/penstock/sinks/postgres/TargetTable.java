@@ -110,17 +110,21 @@ record TargetTable(
             throw TargetRefusals.missingColumn(plan, source);
         }
         Column target = attribute.column();
+        if (!holds(plan, source, target)) {
+            throw TargetRefusals.narrowerColumn(plan, source, target.type(), typeFor(plan, source));
+        }
+        TargetRefusals.requireSameGeneration(plan, source, target);
+        return target;
+    }
+
+    static boolean holds(TablePlan plan, Column source, Column target) {
         String wanted = typeFor(plan, source);
         // Any type that we do not know is portable as text, so that family says nothing of what a column holds.
         boolean holdsForeign = !plan.isIn(PostgresSql.DIALECT)
                 && (target.portable().family() == PortableType.Family.TEXT
                         ? target.type().equals("json") && wanted.equals("jsonb")
                         : target.portable().holds(source.portable()));
-        if (!canHold(target.type(), wanted) && !holdsForeign) {
-            throw TargetRefusals.narrowerColumn(plan, source, target.type(), wanted);
-        }
-        TargetRefusals.requireSameGeneration(plan, source, target);
-        return target;
+        return canHold(target.type(), wanted) || holdsForeign;
     }
 
     private static List<Column> key(Session session, TablePlan plan, long oid, Map<String, Attribute> attributes)
@@ -134,16 +138,20 @@ record TargetTable(
             }
             key.add(target.column());
         }
-        Set<String> names = key.stream().map(Column::name).collect(Collectors.toSet());
-        if (!plan.copyOnly()
-                && PostgresCatalog.uniqueIndexes(session, oid).stream()
-                        .noneMatch(index ->
-                                index.immediate() && Set.copyOf(index.columns()).equals(names))) {
+        if (!plan.copyOnly() && !hasKey(session, plan, oid)) {
             throw TargetRefusals.wrongShape(
                     plan,
                     "it has no primary or unique key on (%s) that is not deferrable".formatted(PostgresSql.names(key)));
         }
         return key;
+    }
+
+    static boolean hasKey(Session session, TablePlan plan, long oid) throws SQLException {
+        Set<String> names =
+                plan.output().keyColumns().stream().map(Column::name).collect(Collectors.toSet());
+        return PostgresCatalog.uniqueIndexes(session, oid).stream()
+                .anyMatch(index ->
+                        index.immediate() && Set.copyOf(index.columns()).equals(names));
     }
 
     /** Only what can never round, cut or reject a value. */

@@ -140,8 +140,31 @@ public final class ProgressTable {
         return session.queryOne(sql("SELECT copied_rows FROM %s WHERE name = ?"), row -> row.getLong(1), pipeline);
     }
 
+    /** Whether it is still live is for the new writer to say: its tables may be others. */
     void setEpoch(long epoch) throws SQLException {
-        session.update(sql("UPDATE %s SET epoch = ? WHERE name = ?"), epoch, pipeline);
+        session.update(
+                sql("UPDATE %s SET epoch = ?, phase = CASE WHEN phase = ? THEN ? ELSE phase END WHERE name = ?"),
+                epoch,
+                Phase.LIVE.label(),
+                Phase.CATCHING_UP.label(),
+                pipeline);
+    }
+
+    void setLineage(String lineage) throws SQLException {
+        session.update(sql("UPDATE %s SET lineage = ? WHERE name = ?"), lineage, pipeline);
+    }
+
+    /** Like {@link #lock}, for a writer that must still be the newest. */
+    ScopeDefinition lockDefinition(String lineage, long epoch) throws SQLException {
+        Optional<Progress> progress =
+                lock().filter(stored -> stored.lineage().equals(lineage) && stored.epoch() == epoch);
+        requireHeld(progress.isPresent() ? 1 : 0);
+        return ScopeDefinition.parse(progress.orElseThrow().definition());
+    }
+
+    /** For a writer that holds the row. */
+    void countRecopied(long rows) throws SQLException {
+        session.update(sql("UPDATE %s SET copied_rows = copied_rows + ? WHERE name = ?"), rows, pipeline);
     }
 
     void setDefinition(ScopeDefinition definition) throws SQLException {

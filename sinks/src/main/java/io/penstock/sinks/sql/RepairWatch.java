@@ -4,7 +4,7 @@ import io.penstock.model.Deadline;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.RepairMarks;
 import io.penstock.model.table.RowKey;
-import io.penstock.model.table.Scope;
+import io.penstock.model.table.TablePlan;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -21,7 +21,6 @@ final class RepairWatch implements RepairMarks.Watch {
     private static final Duration BUSY_TIME = Duration.ofSeconds(5);
 
     private final SqlTarget target;
-    private final Scope scope;
     private final String lineage;
     private final Thread thread = new Thread(this::watch, "penstock-repair-watch");
     private volatile @Nullable RepairMarks marks;
@@ -31,14 +30,13 @@ final class RepairWatch implements RepairMarks.Watch {
     private long known;
     private Deadline busy = Deadline.after(Duration.ZERO);
 
-    private RepairWatch(SqlTarget target, Scope scope, String lineage) {
+    private RepairWatch(SqlTarget target, String lineage) {
         this.target = target;
-        this.scope = scope;
         this.lineage = lineage;
     }
 
-    static RepairWatch start(SqlTarget target, Scope scope, String lineage) {
-        RepairWatch watch = new RepairWatch(target, scope, lineage);
+    static RepairWatch start(SqlTarget target, String lineage) {
+        RepairWatch watch = new RepairWatch(target, lineage);
         watch.look();
         watch.thread.setDaemon(true);
         watch.thread.start();
@@ -46,9 +44,9 @@ final class RepairWatch implements RepairMarks.Watch {
     }
 
     @Override
-    public boolean covers(RowKey key) {
+    public boolean covers(TablePlan table, RowKey key) {
         RepairMarks current = marks;
-        return current != null && current.covers(scope.table(key.table()), key);
+        return current != null && current.covers(table, key);
     }
 
     @Override

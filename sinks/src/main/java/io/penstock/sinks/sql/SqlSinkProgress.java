@@ -53,6 +53,25 @@ record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) imple
         }
     }
 
+    /** Rows of another run stay this pipeline's own, to be replaced as each table is copied. */
+    @Override
+    public void join(String lineage) {
+        TargetDatabase database = target.open(true);
+        try (Session session = database.session()) {
+            Optional<Progress> earlier = session.call("take over the progress row", () -> {
+                Optional<Progress> progress = database.progress().read();
+                if (progress.isPresent() && !progress.get().lineage().equals(lineage)) {
+                    database.endWriters(progress.get().lineage());
+                    database.progress().setLineage(lineage);
+                }
+                return progress;
+            });
+            if (earlier.isEmpty()) {
+                new SqlSinkProgress(target, scope.awaitingAll(ScopeDefinition.NEW_TABLE), blueprint).claim(lineage);
+            }
+        }
+    }
+
     @Override
     public List<String> positions(String lineage) {
         try (TargetAdmin admin = target.openAdmin()) {
@@ -70,19 +89,18 @@ record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) imple
                 session.connection().setAutoCommit(false);
                 Progress progress = Progress.require(database.progress().lock(), lineage);
                 database.progress().setEpoch(progress.epoch() + 1);
-                // A table may have been given a unique index since the last start.
-                database.createStaging(scope, table -> false);
                 database.commit(Set.of());
                 return new Fence(
                         progress.epoch() + 1,
                         Stream.ofNullable(progress.position()).toList(),
-                        Stream.ofNullable(progress.horizon()).toList());
+                        Stream.ofNullable(progress.horizon()).toList(),
+                        List.of(progress.definition()));
             });
         }
     }
 
     @Override
     public RepairMarks.Watch watchRepairs(String lineage) {
-        return RepairWatch.start(target, scope, lineage);
+        return RepairWatch.start(target, lineage);
     }
 }

@@ -4,6 +4,7 @@ import io.penstock.dialects.Session;
 import io.penstock.model.Findings;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;
@@ -38,6 +39,20 @@ final class SqlTargetAdmin implements TargetAdmin {
             database.plan(scope, firstStart, findings);
             database.checkServer(scope, findings);
         }));
+    }
+
+    @Override
+    public void checkRevision(Scope scope, Findings findings) {
+        findings.attempt(() -> session.run(
+                "inspect the tables",
+                () -> new TableRoster(database)
+                        .check(
+                                database.progress()
+                                        .read()
+                                        .map(stored -> ScopeDefinition.parse(stored.definition()))
+                                        .orElse(ScopeDefinition.EMPTY),
+                                scope,
+                                findings)));
     }
 
     @Override

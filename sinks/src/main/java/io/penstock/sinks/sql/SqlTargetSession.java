@@ -7,11 +7,10 @@ import io.penstock.dialects.Session;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Phase;
-import io.penstock.model.table.Column;
+import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.RowKey;
 import io.penstock.model.table.Scope;
-import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TableChanges;
@@ -39,6 +38,9 @@ final class SqlTargetSession implements TargetSession {
     // Null until the first write, when any staging table may still hold an earlier writer's rows.
     private @Nullable Set<TablePlan> staged;
 
+    private final Reshaper reshaper;
+    private @Nullable Relation recopied;
+    private boolean hasFollowed;
     private boolean hasBeenLive;
     private @Nullable Builder builder;
 
@@ -48,6 +50,7 @@ final class SqlTargetSession implements TargetSession {
         this.session = database.session();
         this.scope = scope;
         this.lineage = lineage;
+        this.reshaper = new Reshaper(database, lineage, this::stopBuilding);
         database.becomeWriter(lineage);
         session.connection().setAutoCommit(false);
     }
@@ -130,29 +133,50 @@ final class SqlTargetSession implements TargetSession {
     }
 
     @Override
-    public void reshape(Scope reshaped) {
+    public void reshape(long epoch, Scope reshaped) {
         awaitTurn();
-        session.run("add a column", () -> {
-            for (TablePlan table : reshaped.tables()) {
-                List<String> known = scope.table(table.id()).output().columnNames();
-                List<Column> added = table.output().columns().stream()
-                        .filter(column -> !known.contains(column.name()))
-                        .toList();
-                if (!added.isEmpty()) {
-                    database.addColumns(table, added);
-                }
-            }
-            // After a restart, the log can start from before what the target has.
-            ScopeDefinition definition = ScopeDefinition.of(reshaped);
-            if (definition.isWiderThan(ScopeDefinition.parse(
-                    Progress.require(database.progress().lock(), lineage).definition()))) {
-                database.progress().setDefinition(definition);
+        session.run("follow a change to the tables", () -> {
+            finishTransaction();
+            awaitTurn();
+            reshaper.follow(epoch, reshaped);
+            if (!hasFollowed) {
+                // A table may have been given a unique index since the last start.
+                database.createStaging(reshaped, table -> false);
             }
             finishTransaction();
         });
+        hasFollowed = true;
         scope = reshaped;
         destinations.clear();
         staged = null;
+    }
+
+    @Override
+    public void createAwaited(long epoch, Blueprint blueprint) {
+        session.run("create the new tables", () -> reshaper.createAwaited(epoch, scope, blueprint));
+    }
+
+    @Override
+    public void beginRecopy(long epoch, TablePlan table, List<Row> first) {
+        session.run("ready %s for its new rows".formatted(table.name()), () -> {
+            finishTransaction();
+            recopied = reshaper.begin(epoch, scope, table, first, () -> destination(table));
+            written.add(table);
+        });
+    }
+
+    @Override
+    public void addRecopied(TablePlan table, List<Row> unfitted) {
+        Relation relation = requireNonNull(recopied);
+        List<Row> rows = session.call("inspect " + table.name(), () -> destination(table))
+                .fitter()
+                .fit(unfitted);
+        try {
+            relation.insert(rows);
+            database.progress().countRecopied(rows.size());
+        } catch (SQLException e) {
+            throw relation.failure(e, rows);
+        }
     }
 
     @Override
@@ -179,11 +203,30 @@ final class SqlTargetSession implements TargetSession {
         }
     }
 
+    /** The staging that a table had only for a copy would slow its writes. */
     private void startBuilding(long epoch) {
-        if (session.call("prepare to build indexes", () -> new Building(database).prepareForLateSteps(scope))) {
-            destinations.clear();
+        boolean hasSteps = session.call("prepare to build indexes", () -> {
+            for (TablePlan table : scope.tables()) {
+                if (destination(table).staging() != null && !destination(table).constrained()) {
+                    database.alterer().dropStaging(table.name());
+                }
+            }
+            return new Building(database).prepareForLateSteps(scope);
+        });
+        destinations.clear();
+        if (hasSteps) {
             builder = new Builder(() -> target.open(true), lineage, epoch);
         }
+    }
+
+    /** It goes on at the next live commit. */
+    private void stopBuilding() {
+        hasBeenLive = false;
+        if (builder != null) {
+            builder.close();
+            builder = null;
+        }
+        session.run("stop building indexes", () -> database.endWriters(Builder.writerName(lineage)));
     }
 
     private void awaitTurn() {

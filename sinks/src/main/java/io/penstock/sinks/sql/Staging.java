@@ -2,7 +2,7 @@ package io.penstock.sinks.sql;
 
 import io.penstock.model.Digest;
 import io.penstock.model.table.RowKey;
-import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableName;
 import java.sql.SQLException;
 import java.util.HexFormat;
 import java.util.List;
@@ -17,7 +17,7 @@ public interface Staging {
     }
 
     /** Of one of a table's two parts, "rows" or "keys". */
-    static String name(String pipeline, TablePlan table, String part) {
+    static String name(String pipeline, TableName table, String part) {
         return prefix(pipeline) + HexFormat.of().toHexDigits(table.id()) + "_" + part;
     }
 
@@ -30,6 +30,9 @@ public interface Staging {
     /** Notes that the table's own rows with these keys must go. */
     void touch(List<RowKey> keys) throws SQLException;
 
-    /** Moves the difference into the table. */
+    /** Notes that all of the table's own rows must go. */
+    void touchAll() throws SQLException;
+
+    /** Moves the difference into the table. A row that is the same in both is left alone. */
     void merge() throws SQLException;
 }

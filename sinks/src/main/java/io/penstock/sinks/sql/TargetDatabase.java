@@ -3,10 +3,10 @@ package io.penstock.sinks.sql;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.model.Findings;
-import io.penstock.model.table.Column;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.engine.OnDrop;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
@@ -25,6 +25,9 @@ public interface TargetDatabase {
 
     /** What a table of a source with that plan's dialect is called here. */
     TableName nameOf(TableName table, TablePlan like);
+
+    /** The same, for one whose plan is gone. */
+    TableName nameOf(TableName table);
 
     /** The full name of a table of Penstock's own. */
     TableName ownTable(String name);
@@ -55,6 +58,9 @@ public interface TargetDatabase {
     /** Until the claim commits or the connection closes. Pipelines that start together would race to create what they share. */
     void excludeOtherClaims() throws SQLException;
 
+    /** After the commit, on a connection that stays open. */
+    default void admitOtherClaims() throws SQLException {}
+
     /** Readies the session for a writer of the lineage, and marks it so that {@link #endWriters} finds it. */
     void becomeWriter(String lineage) throws SQLException;
 
@@ -63,8 +69,12 @@ public interface TargetDatabase {
     /** A writer that is paused, or cut off, in mid-transaction would otherwise keep its row locks from us. */
     void endWriters(String lineage) throws SQLException;
 
-    /** Adds those of the plan's nullable columns that its table, or its staging table, lacks. On some engines, that commits. */
-    void addColumns(TablePlan table, List<Column> columns) throws SQLException;
+    TableAlterer alterer();
+
+    OnDrop onDrop();
+
+    /** Whether columns' names know no case. */
+    boolean foldsColumnNames();
 
     /** For the tables that lack it, and need it now or are about to. */
     void createStaging(Scope scope, Predicate<TablePlan> aboutTo) throws SQLException;

@@ -25,11 +25,11 @@ public final class TargetRefusals {
         return wrongShape(plan, "it has no column " + source.name());
     }
 
-    public static PenstockException cannotAdd(TablePlan plan, Column source, String evidence) {
+    public static PenstockException cannotAlter(TablePlan plan, String change, String evidence) {
         return new PenstockException(
                 ErrorCode.MISSING_GRANT,
-                "Cannot add the source's new column %s (%s) to the target's table %s: %s. Add it yourself, without a default, and run again."
-                        .formatted(source.name(), source.type(), plan.name(), evidence));
+                "Cannot %s in the target's table %s: %s. Do it yourself, and run again."
+                        .formatted(change, plan.name(), evidence));
     }
 
     public static PenstockException narrowerColumn(TablePlan plan, Column source, String is, String needed) {

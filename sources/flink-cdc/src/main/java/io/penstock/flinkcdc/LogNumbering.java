@@ -2,6 +2,7 @@ package io.penstock.flinkcdc;
 
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Element.Change;
+import io.penstock.model.table.Scope;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -48,7 +49,8 @@ final class LogNumbering {
 
     private void reach(TableEvent.Origin origin) {
         if (sequence == 0) {
-            out.accept(new Element.Resume(++sequence, 0, position, "", "", List.of(), Map.of()));
+            out.accept(new Element.Resume(
+                    ++sequence, 0, position, "", "", List.of(), new Scope("", List.of()), "", false));
         }
         if (!origin.position().equals(position)) {
             position = origin.position();

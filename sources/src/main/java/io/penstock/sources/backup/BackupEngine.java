@@ -1,16 +1,24 @@
 package io.penstock.sources.backup;
 
+import io.penstock.backup.Backup;
 import io.penstock.backup.BackupAccess;
+import io.penstock.backup.Chain;
 import io.penstock.backup.Link;
 import io.penstock.backup.RestorePoint;
+import io.penstock.backup.Route;
 import io.penstock.model.Position;
 import io.penstock.model.table.Scope;
+import io.penstock.model.table.TablePlan;
 import io.penstock.sources.Seed;
+import io.penstock.sources.engine.Admission;
 import io.penstock.sources.engine.ChangeSource;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a chain's commits as a log. Its rows need no judge and no read-back, and its copy comes as a {@link Seed}. */
@@ -19,9 +27,32 @@ public final class BackupEngine implements ChangeSource {
 
     private final BackupAccess access;
     private final String until;
+    private final @Nullable String base;
+    private final Recopies recopies;
 
-    /** Without a point, it follows the chain for ever. */
-    public BackupEngine(BackupAccess access, @Nullable RestorePoint until) {
+    /** What a reader does at a window in which a table has been copied again, has come or has gone. */
+    public enum Recopies {
+        /** Takes it as changes, unless the table's columns are others. For a reader without a reviser. */
+        AS_CHANGES,
+        /** Calls the table outdated, if it follows it. */
+        OUTDATE_CHOSEN,
+        /** Also calls a new table outdated. */
+        OUTDATE_ANY
+    }
+
+    /** Follows the chain for ever. */
+    public BackupEngine(BackupAccess access, Recopies recopies) {
+        this(access, null, null, recopies);
+    }
+
+    /** Ends at a point that the base leads to. */
+    public BackupEngine(BackupAccess access, Link base, RestorePoint until) {
+        this(access, startOf(base).text(), until, Recopies.OUTDATE_CHOSEN);
+    }
+
+    private BackupEngine(BackupAccess access, @Nullable String base, @Nullable RestorePoint until, Recopies recopies) {
+        this.base = base;
+        this.recopies = recopies;
         this.access = access;
         this.until = (until == null
                         ? new ChainPosition(Integer.MAX_VALUE, ChainPosition.WHOLE, "")
@@ -29,11 +60,21 @@ public final class BackupEngine implements ChangeSource {
                 .text();
     }
 
+    private static ChainPosition startOf(Link base) {
+        return new ChainPosition(base.window(), 0, base.hash());
+    }
+
+    /** Whether the table's rows in the copy or compaction are those that its plan goes on from. */
+    public static Predicate<TablePlan> isSeededBy(Link base) {
+        Map<String, Long> copies = base.manifest().copies();
+        return table -> Objects.equals(copies.get(table.name().toString()), table.copy());
+    }
+
     /** Starts with the rows of the copy or compaction. */
     public static Seed seed(Link base, Scope scope) {
-        ChainPosition start = new ChainPosition(base.window(), 0, base.hash());
+        ChainPosition start = startOf(base);
         return new Seed(
-                BackupRows.filesOf(base.manifest(), scope),
+                BackupRows.filesOf(base.manifest(), scope.only(isSeededBy(base))),
                 new LogStart(start.text(), ""),
                 start.next().text());
     }
@@ -55,6 +96,23 @@ public final class BackupEngine implements ChangeSource {
 
     @Override
     public LogReader openLog(Scope scope, LogStart start, Path spillDirectory) {
-        return new ChainReader(access.open(), scope, ChainPosition.parse(start.position()), ChainPosition.parse(until));
+        return new ChainReader(
+                access.open(), scope, ChainPosition.parse(start.position()), ChainPosition.parse(until), recopies);
+    }
+
+    /** A follower takes its tables as of the chain's end, from the newest base. */
+    @Override
+    public Admission admit(Scope scope, Path spillDirectory) {
+        if (base != null) {
+            return new ChainAdmission(access, ChainPosition.parse(base), ChainPosition.parse(until), spillDirectory);
+        }
+        try (Backup backup = access.open()) {
+            Route route = Chain.of(backup).toTip();
+            return new ChainAdmission(
+                    access,
+                    startOf(route.base()),
+                    new ChainPosition(route.last().window(), ChainPosition.WHOLE, ""),
+                    spillDirectory);
+        }
     }
 }

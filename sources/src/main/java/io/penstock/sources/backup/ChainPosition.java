@@ -2,7 +2,11 @@ package io.penstock.sources.backup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.penstock.backup.Backup;
+import io.penstock.backup.Link;
 import io.penstock.backup.RestorePoint;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
 import io.penstock.model.Position;
 import io.penstock.model.Transaction;
 import io.penstock.sources.engine.Refusals;
@@ -35,6 +39,24 @@ record ChainPosition(long window, long commit, String hash) implements Position 
 
     static ChainPosition of(RestorePoint point) {
         return new ChainPosition(point.window(), point.closesWindow() ? WHOLE : point.commit(), "");
+    }
+
+    /** The window or the compaction that it is in. */
+    Link findIn(Backup backup) {
+        Link plain = backup.window(window);
+        Link found =
+                plain.hash().equals(hash) ? plain : backup.compaction(window).orElse(plain);
+        if (!found.hash().equals(hash)) {
+            throw lost(backup, "its window %d is not the one that was applied".formatted(window));
+        }
+        return found;
+    }
+
+    PenstockException lost(Backup backup, String evidence) {
+        return new PenstockException(
+                ErrorCode.POSITION_LOST,
+                "Cannot go on from window %d of the backup in %s: %s. Restore again with --replace."
+                        .formatted(window, backup.location(), evidence));
     }
 
     /** Any later commit contains it. */

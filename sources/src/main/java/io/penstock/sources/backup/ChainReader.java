@@ -9,11 +9,9 @@ import io.penstock.backup.Link;
 import io.penstock.backup.Replay;
 import io.penstock.backup.RestorePoint;
 import io.penstock.backup.manifest.Manifest;
-import io.penstock.backup.manifest.StoredTable;
 import io.penstock.backup.parquet.StoredChange;
 import io.penstock.backup.parquet.StoredCommit;
 import io.penstock.model.Deadline;
-import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Position;
 import io.penstock.model.Transaction;
@@ -22,9 +20,7 @@ import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.LogReader;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +33,7 @@ final class ChainReader implements LogReader {
     private final Backup backup;
     private final Guard guard;
     private final ChainPosition until;
-    private final Map<String, TablePlan> tables = new HashMap<>();
+    private final FollowedTables tables;
     private ChainPosition position;
     private @Nullable Link link;
     private @Nullable Replay replay;
@@ -49,12 +45,12 @@ final class ChainReader implements LogReader {
     private Deadline nextLook = Deadline.after(Duration.ZERO);
 
     /** Takes the backup over. */
-    ChainReader(Backup backup, Scope scope, ChainPosition start, ChainPosition until) {
+    ChainReader(Backup backup, Scope scope, ChainPosition start, ChainPosition until, BackupEngine.Recopies recopies) {
         this.backup = backup;
         this.guard = new Guard(backup, Guard.Depth.TALLY);
         this.position = start;
         this.until = until;
-        scope.tables().forEach(table -> tables.put(table.name().toString(), table));
+        this.tables = new FollowedTables(backup, scope, recopies);
     }
 
     @Override
@@ -90,7 +86,7 @@ final class ChainReader implements LogReader {
     public void requireKnown(Position stored) {
         ChainPosition known = (ChainPosition) stored;
         try {
-            find(known);
+            known.findIn(backup);
         } catch (Damage damage) {
             throw lost("it does not have window %d any more".formatted(known.window()));
         }
@@ -106,20 +102,8 @@ final class ChainReader implements LogReader {
         backup.close();
     }
 
-    /** The window or the compaction that the position is in. */
-    private Link find(ChainPosition place) {
-        Link window = backup.window(place.window());
-        Link found = window.hash().equals(place.hash())
-                ? window
-                : backup.compaction(place.window()).orElse(window);
-        if (!found.hash().equals(place.hash())) {
-            throw lost("its window %d is not the one that was applied".formatted(place.window()));
-        }
-        return found;
-    }
-
     private boolean openNext(Listener listener) {
-        Link current = link != null ? link : find(position);
+        Link current = link != null ? link : position.findIn(backup);
         link = current;
         if (position.commit() == ChainPosition.WHOLE) {
             if (!hasMoreAfter(current)) {
@@ -135,7 +119,7 @@ final class ChainReader implements LogReader {
             last.add(point);
         });
         last.forEach(point -> lastGood = point);
-        current.manifest().tables().forEach(table -> widen(table, listener));
+        tables.enter(current.manifest(), listener);
         link = current;
         replay = new Replay(
                 backup,
@@ -162,16 +146,6 @@ final class ChainReader implements LogReader {
         }
         nextLook = Deadline.after(more ? Duration.ZERO : POLL_INTERVAL);
         return more;
-    }
-
-    private void widen(StoredTable stored, Listener listener) {
-        TablePlan known = tables.get(stored.label());
-        if (known != null
-                && known.takesNewColumns()
-                && stored.columns().size() > known.output().columns().size()) {
-            tables.put(stored.label(), stored.plan());
-            listener.reshape(stored.plan());
-        }
     }
 
     private void read(Listener listener) {
@@ -234,9 +208,6 @@ final class ChainReader implements LogReader {
     }
 
     private PenstockException lost(String evidence) {
-        return new PenstockException(
-                ErrorCode.POSITION_LOST,
-                "Cannot go on from window %d of the backup in %s: %s. Restore again with --replace."
-                        .formatted(position.window(), backup.location(), evidence));
+        return position.lost(backup, evidence);
     }
 }

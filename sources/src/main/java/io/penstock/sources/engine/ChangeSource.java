@@ -15,6 +15,9 @@ public interface ChangeSource extends Serializable {
     /** Refuses if the log from that position is gone, belongs to another server, or is being read by someone else. */
     LogReader openLog(Scope scope, LogStart start, Path spillDirectory);
 
+    /** While the log is closed. Also lets go of the tables that the scope no longer has. */
+    Admission admit(Scope scope, Path spillDirectory);
+
     /** For a copy that is no seed, and for filters. */
     default SourceEngine database() {
         return (SourceEngine) this;

@@ -38,6 +38,9 @@ public interface SourceAdmin extends AutoCloseable {
     /** Checks that the source still keeps the log of a pipeline that has started. */
     void checkResume(Findings findings);
 
+    /** Checks that the scope's awaited tables could be brought into the log. */
+    default void checkAdmission(Scope scope, Findings findings) {}
+
     /** Equal to a target's only if both are the same table of the same server. */
     String identity(TablePlan table);
 

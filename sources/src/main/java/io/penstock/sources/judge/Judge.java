@@ -92,7 +92,7 @@ public final class Judge implements AutoCloseable {
         if (filter == null || truth != Truth.UNDECIDED) {
             listener.accept(truth == Truth.TRUE ? Verdict.MATCHES : Verdict.OUTSIDE);
         } else if (!row.lacksAnyOf(filter.inputs())) {
-            Question question = new Question(table.id(), row.select(needed.filterInputs()));
+            Question question = new Question(table, row.select(needed.filterInputs()));
             Verdict remembered = cache.get(question);
             if (remembered != null) {
                 listener.accept(remembered);

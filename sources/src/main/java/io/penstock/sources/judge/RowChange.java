@@ -30,6 +30,11 @@ public final class RowChange {
         this.after = after == null || before == null ? after : after.filledFrom(before);
     }
 
+    /** The row's departure from wherever it was, which needs no verdict. */
+    public static RowChange leaving(TablePlan table, Row before) {
+        return new RowChange(table, before, null, true);
+    }
+
     /** Gives what the scope function must hear of it: nothing, one change, or a delete and an insert if the key changed. */
     public void emit(Consumer<Change> out) {
         boolean wasOutside = beforeVerdict == Verdict.OUTSIDE;

@@ -2,6 +2,7 @@ package io.penstock.sources.judge;
 
 import io.penstock.model.filter.Verdict;
 import io.penstock.model.table.Row;
+import io.penstock.model.table.TablePlan;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -14,7 +15,7 @@ final class VerdictCache {
     private static final int ENTRY_OVERHEAD_BYTES = 96;
 
     /** @param inputs the cells that the table's filter reads */
-    record Question(long table, Row inputs) {
+    record Question(TablePlan table, Row inputs) {
         long heapBytes() {
             return ENTRY_OVERHEAD_BYTES + inputs.heapBytes();
         }

@@ -52,6 +52,8 @@ public final class Captured {
         this.scope = scope;
         this.foldsNames = MysqlCatalog.foldsNames(session);
         this.cascades = new LinkedHashSet<>(stored);
+        cascades.removeIf(
+                cascade -> !scope.has(TableName.parse(cascade.captured()).id()));
         String database = MysqlCatalog.database(session);
         scope.tables().forEach(table -> plans.put(fold(table.name().qualified(database)), table));
         findCascades();

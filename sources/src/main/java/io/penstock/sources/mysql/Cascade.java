@@ -2,13 +2,16 @@ package io.penstock.sources.mysql;
 
 import io.penstock.model.Binary;
 import io.penstock.model.ErrorCode;
+import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
+import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.stream.Stream;
 
 /**
  * A way in which a change to one table can change a captured one, through one foreign key or a chain of them. InnoDB
@@ -17,7 +20,7 @@ import java.util.function.IntPredicate;
  * @param parent with its database
  * @param parentColumns how many it had, which tells this description of it from an older one
  * @param referenced the places of the parent's columns whose update cascades; empty if none does
- * @param captured for messages
+ * @param captured as it is printed
  */
 public record Cascade(
         TableName parent, int parentColumns, boolean onDelete, List<Integer> referenced, String captured) {
@@ -39,22 +42,33 @@ public record Cascade(
         Binary.writeText(captured, out);
     }
 
-    /** Refuses a delete or an update of the parent if it can have set this off. */
-    public void check(boolean deleted, IntPredicate changedPlaces) {
-        if (deleted ? onDelete : referenced.stream().anyMatch(changedPlaces::test)) {
-            throw new PenstockException(
-                    ErrorCode.UNLOGGED_CASCADE,
-                    "Cannot go on with %s: %s %s may have cascaded to it, and the binlog does not hold cascaded changes. %s"
-                            .formatted(
-                                    captured,
-                                    deleted ? "a delete from" : "an update of a referenced column of",
-                                    parent,
-                                    PenstockException.START_OVER));
+    public static List<Cascade> union(List<Cascade> some, List<Cascade> others) {
+        return Stream.concat(some.stream(), others.stream()).distinct().toList();
+    }
+
+    /** For a delete or an update of their parent: throws a problem for each table that it can have changed. */
+    public static void check(List<Cascade> cascades, boolean deleted, IntPredicate changedPlaces) {
+        Findings findings = new Findings();
+        for (Cascade cascade : cascades) {
+            if (deleted ? cascade.onDelete : cascade.referenced.stream().anyMatch(changedPlaces::test)) {
+                findings.problem(cascade.setOff(deleted));
+            }
         }
+        findings.throwAllProblems();
+    }
+
+    private PenstockException setOff(boolean deleted) {
+        String evidence = "%s %s may have cascaded to it"
+                .formatted(deleted ? "a delete from" : "an update of a referenced column of", parent);
+        return new PenstockException(
+                        ErrorCode.UNLOGGED_CASCADE,
+                        "Cannot go on with %s: %s, and the binlog does not hold cascaded changes. %s"
+                                .formatted(captured, evidence, ScopeDefinition.copyAgain(captured)))
+                .outdating(captured, evidence);
     }
 
     public String warning() {
-        return "Warning: %s %s can cascade to %s without a trace in the binlog, and will stop the pipeline"
+        return "Warning: %s %s can cascade to %s without a trace in the binlog, and each one has that table copied again"
                 .formatted(
                         !onDelete
                                 ? "an update of a referenced column of"

@@ -9,6 +9,7 @@ import io.penstock.model.Position;
 import io.penstock.model.RowLookup;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
+import io.penstock.sources.engine.Admission;
 import io.penstock.sources.engine.ChunkReader;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
@@ -68,6 +69,13 @@ public final class MysqlEngine implements SourceEngine {
                         cascades);
                 return new LogStart(position.text(), notes.text());
             });
+        }
+    }
+
+    @Override
+    public Admission admit(Scope scope, Path spillDirectory) {
+        try (Session session = MysqlConnector.readOnly(endpoint)) {
+            return session.call("note the binlog's position", () -> MysqlAdmission.begin(session, scope));
         }
     }
 

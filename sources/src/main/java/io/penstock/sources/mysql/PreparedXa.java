@@ -20,8 +20,11 @@ final class PreparedXa implements AutoCloseable {
     // In the log's order.
     private final Map<String, Waiting> withRows = new LinkedHashMap<>();
     private final Set<String> empty;
+    private final boolean awaitsTables;
 
-    PreparedXa(List<String> empty) {
+    /** While a table is awaited none counts as empty, since its rows may be among them. */
+    PreparedXa(List<String> empty, boolean awaitsTables) {
+        this.awaitsTables = awaitsTables;
         this.empty = new LinkedHashSet<>(empty);
     }
 
@@ -33,7 +36,7 @@ final class PreparedXa implements AutoCloseable {
                     "Cannot read the binlog: over %d XA transactions are prepared at once. Commit or roll back those that were forgotten. %s"
                             .formatted(MAX_PREPARED, PenstockException.START_OVER));
         }
-        if (rows.size() == 0) {
+        if (rows.size() == 0 && !awaitsTables) {
             rows.close();
             empty.add(id);
         } else {

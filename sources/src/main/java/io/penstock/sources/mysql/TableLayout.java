@@ -93,11 +93,12 @@ final class TableLayout {
     }
 
     private void checkCascades(RowImage before, @Nullable RowImage after) {
-        cascades.forEach(cascade -> cascade.check(
+        Cascade.check(
+                cascades,
                 after == null,
                 place -> after == null
                         || place >= fields.size()
-                        || (!after.isAbsent(place) && !after.hasSameValue(before, place))));
+                        || (!after.isAbsent(place) && !after.hasSameValue(before, place)));
     }
 
     private void deliver(

@@ -71,7 +71,7 @@ final class TransactionAssembler implements AutoCloseable {
         this.texts = new StatementTexts(session, charsets);
         this.guard = new StatementGuard(session, captured);
         this.files = new FileTracker(head.server());
-        this.prepared = new PreparedXa(started.emptyXa());
+        this.prepared = new PreparedXa(started.emptyXa(), !scope.isWhole());
         this.cursor = started.restart();
         this.rows = new RowSpool(spillDirectory);
     }

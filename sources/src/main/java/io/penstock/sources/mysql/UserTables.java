@@ -16,6 +16,9 @@ public final class UserTables {
         """;
     private static final Pattern PENSTOCKS = Pattern.compile("penstock_(progress|[a-z]+_[0-9a-f]{16}(_.*)?)");
 
+    /** The working tables of pt-online-schema-change, gh-ost and Vitess. */
+    private static final Pattern SCAFFOLDING = Pattern.compile("_+.+_(new|old|gho|ghc|del)|_vt_.*|_[0-9a-f_]+_vrepl");
+
     private UserTables() {}
 
     /** Those of the session's database have an empty schema. */
@@ -26,7 +29,8 @@ public final class UserTables {
                     .query(ALL, row -> new TableName(row.getString(1), row.getString(2)), inEveryDatabase)
                     .stream()
                     .filter(table -> !MysqlPlanner.isSystemTable(table)
-                            && !PENSTOCKS.matcher(table.name()).matches())
+                            && !PENSTOCKS.matcher(table.name()).matches()
+                            && !SCAFFOLDING.matcher(table.name()).matches())
                     .map(table -> table.relativeTo(database))
                     .sorted(Comparator.comparing(TableName::schema).thenComparing(TableName::name))
                     .toList();

@@ -5,6 +5,7 @@ import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.dialects.postgres.PostgresTypes;
 import io.penstock.model.Deadline;
 import io.penstock.model.ErrorCode;
+import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
@@ -14,16 +15,18 @@ import io.penstock.sources.postgres.CatalogFacts.Subject;
 import io.penstock.sources.postgres.PgOutputDecoder.Relation;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Postgres sends no DDL, and some DDL changes rows without any event. So we compare the catalog with what it said
- * last, across restarts too, and stop at any difference that could make the target wrong. A new column that holds NULL in
+ * last, across restarts too, and call a table outdated at any difference that could make the target wrong. A new column that holds NULL in
  * every row is no such difference.
  */
 final class CatalogWatch {
@@ -39,18 +42,19 @@ final class CatalogWatch {
     private final Session session;
     private final Scope scope;
     private final String publication;
-    private final boolean hasOtherTables;
     private final ColumnTracker columns = new ColumnTracker();
     private SortedMap<Subject, String> facts;
     private String notes;
+    private Snapshot lastLook;
 
     CatalogWatch(Session session, Scope scope, Publication publication, String notes) throws SQLException {
         this.session = session;
         this.scope = scope;
         this.publication = publication.name();
-        this.hasOtherTables = !publication.isOurs();
         this.facts = CatalogFacts.parse(notes);
-        this.notes = notes;
+        facts.keySet().removeIf(subject -> !scope.has(subject.table()));
+        this.notes = CatalogFacts.format(facts);
+        this.lastLook = snapshot(session);
         check();
     }
 
@@ -67,39 +71,26 @@ final class CatalogWatch {
         return columns;
     }
 
+    /** Throws a problem for each table that is outdated. */
     void check() throws SQLException {
+        lastLook = snapshot(session);
         SortedMap<Subject, String> read = CatalogFacts.read(session, scope, publication, facts);
         SortedMap<Subject, String> now = CatalogFacts.withoutComparisons(read);
-        for (Map.Entry<Subject, String> old : facts.entrySet()) {
-            Subject subject = old.getKey();
-            String value = now.get(subject);
-            if (subject.kind() == Kind.UNUSED) {
-                now.put(subject, old.getValue());
-            } else if (subject.kind() == Kind.COLUMNS && !old.getValue().equals(value)) {
-                requireOnlyEmptyNewColumns(subject, old.getValue(), read);
-            } else if (subject.kind() == Kind.PUBLISHED && !old.getValue().equals(value)) {
-                requireStillPublished(subject, now);
-            } else if (subject.kind() != Kind.WIDTH
-                    && !old.getValue().equals(value)
-                    && !isHarmlessStorageChange(subject, old.getValue(), value)) {
-                throw changed(subject, old.getValue());
-            }
-        }
-        for (Subject subject : read.keySet()) {
-            if (subject.kind() == Kind.WITHHELD) {
-                throw changed(subject, "");
-            }
-            if (subject.kind() == Kind.MEMBER && !facts.containsKey(subject)) {
-                if (!DdlTraces.isBornAsPartition(session, subject.oid())) {
-                    throw schemaChanged(
-                            subject,
-                            Standby.is(session)
-                                    ? "it has a new partition that may have been attached with rows, which a standby cannot tell"
-                                    : "a table was attached to it, whose rows the log does not have");
+        Map<Long, PenstockException> outdated = new LinkedHashMap<>();
+        for (Subject subject : Stream.concat(
+                        facts.keySet().stream(), read.keySet().stream().filter(any -> !facts.containsKey(any)))
+                .toList()) {
+            try {
+                if (!outdated.containsKey(subject.table())) {
+                    compare(subject, read, now);
                 }
-                now.put(new Subject(Kind.UNUSED, subject.table(), subject.oid()), "-");
+            } catch (PenstockException e) {
+                outdated.put(subject.table(), e);
             }
         }
+        Findings findings = new Findings();
+        outdated.values().forEach(findings::problem);
+        findings.throwAllProblems();
         if (!now.equals(facts) || !scope.tables().stream().allMatch(columns::knows)) {
             readColumns(now);
             facts = now;
@@ -107,43 +98,83 @@ final class CatalogWatch {
         }
     }
 
-    /** Whether it is one of the other tables in an owner's publication. The xid is of the transaction that the message came in. */
-    boolean isAnothers(Relation relation, int xid) {
-        if (tableOf(relation).isPresent()) {
-            return false;
+    /** Unless the last look saw the transaction, and so whatever was done to the catalog before it. */
+    void checkAfter(int xid) {
+        if (!lastLook.sees(xid)) {
+            session.run("read the catalog", () -> {
+                awaitVisible(xid);
+                check();
+            });
         }
-        // Only a partition can have become ours since the last look, and an owner's publication may have thousands of
-        // tables.
-        boolean mayBeOurs = !hasOtherTables
-                || session.call("read the catalog", () -> {
-                    awaitVisible(xid);
-                    return session.holds(
-                            "SELECT EXISTS (SELECT FROM pg_class WHERE oid = ?::oid AND relispartition)",
-                            relation.oid());
-                });
-        if (mayBeOurs) {
-            checkAfter(xid);
-        }
-        return hasOtherTables && tableOf(relation).isEmpty();
     }
 
-    /** For a relation that is not {@linkplain #isAnothers another's}. */
-    RelationLayout layoutOf(Relation relation, int xid) {
-        TablePlan table = tableOf(relation)
-                .orElseThrow(() -> ScopeDefinition.schemaChanged(
-                        "the publication " + publication,
-                        "it has changes to %s, which is not, or no longer, one of the pipeline's tables or partitions"
-                                .formatted(relation.name())));
-        if (RelationLayout.hasUnknownColumns(columns.of(table).plan(), relation)) {
-            // They are new, or have been dropped again.
+    private static Snapshot snapshot(Session session) throws SQLException {
+        return Snapshot.parse(session.text("SELECT pg_current_snapshot()"));
+    }
+
+    private void compare(Subject subject, SortedMap<Subject, String> read, SortedMap<Subject, String> now)
+            throws SQLException {
+        String old = facts.get(subject);
+        String value = now.get(subject);
+        if (old == null) {
+            takeIn(subject, now);
+        } else if (subject.kind() == Kind.UNUSED) {
+            now.put(subject, old);
+        } else if (subject.kind() == Kind.COLUMNS && !old.equals(value)) {
+            requireOnlyEmptyNewColumns(subject, old, read);
+        } else if (subject.kind() == Kind.PUBLISHED && !old.equals(value)) {
+            requireStillPublished(subject, now);
+        } else if (subject.kind() != Kind.WIDTH
+                && !old.equals(value)
+                && !isHarmlessStorageChange(subject, old, value)) {
+            throw changed(subject, old);
+        }
+    }
+
+    private void takeIn(Subject subject, SortedMap<Subject, String> now) throws SQLException {
+        if (subject.kind() == Kind.WITHHELD) {
+            throw changed(subject, "");
+        } else if (subject.kind() == Kind.MEMBER) {
+            if (!DdlTraces.isBornAsPartition(session, subject.oid())) {
+                throw schemaChanged(
+                        subject,
+                        Standby.is(session)
+                                ? "it has a new partition that may have been attached with rows, which a standby cannot tell"
+                                : "a table was attached to it, whose rows the log does not have");
+            }
+            now.put(new Subject(Kind.UNUSED, subject.table(), subject.oid()), "-");
+        }
+    }
+
+    /**
+     * Empty for a table that we do not follow: one that is awaited, has left, or is only in an owner's publication. The xid is of
+     * the transaction that the message came in.
+     */
+    Optional<RelationLayout> layoutOf(Relation relation, int xid) {
+        // Only a partition can have become ours since the last look, and an owner's publication may have thousands of
+        // tables.
+        if (!lastLook.sees(xid) && (tableOf(relation).isPresent() || isPartition(relation, xid))) {
             checkAfter(xid);
-            columns.meet(table, relation);
         }
-        RelationLayout layout = new RelationLayout(columns.of(table), relation);
-        if (facts.remove(new Subject(Kind.UNUSED, table.id(), relation.oid())) != null) {
-            notes = CatalogFacts.format(facts);
-        }
-        return layout;
+        return tableOf(relation).map(table -> {
+            if (RelationLayout.hasUnknownColumns(columns.of(table).plan(), relation)) {
+                // They are new, or have been dropped again.
+                columns.meet(table, relation);
+            }
+            RelationLayout layout = new RelationLayout(columns.of(table), relation);
+            if (facts.remove(new Subject(Kind.UNUSED, table.id(), relation.oid())) != null) {
+                notes = CatalogFacts.format(facts);
+            }
+            return layout;
+        });
+    }
+
+    private boolean isPartition(Relation relation, int xid) {
+        return session.call("read the catalog", () -> {
+            awaitVisible(xid);
+            return session.holds(
+                    "SELECT EXISTS (SELECT FROM pg_class WHERE oid = ?::oid AND relispartition)", relation.oid());
+        });
     }
 
     /** A partition that is unused may be newer than the TRUNCATE, and has no rows to miss. */
@@ -164,17 +195,10 @@ final class CatalogWatch {
                 table.name(), "it was attached to another table, as whose rows the publication sends its own");
     }
 
-    private void checkAfter(int xid) {
-        session.run("read the catalog", () -> {
-            awaitVisible(xid);
-            check();
-        });
-    }
-
     /** A commit is streamed before it is visible, and with it whatever it did to the catalog. A standby streams what it has applied. */
     private void awaitVisible(int xid) throws SQLException {
         Deadline deadline = Deadline.after(VISIBILITY_WAIT);
-        while (!Snapshot.parse(session.text("SELECT pg_current_snapshot()")).sees(xid)) {
+        while (!snapshot(session).sees(xid)) {
             if (!deadline.pause()) {
                 throw new PenstockException(
                         ErrorCode.UNREACHABLE,
@@ -292,12 +316,14 @@ final class CatalogWatch {
             case FIELDS -> schemaChanged(subject, "a composite type that it uses was altered");
             case PUBLISHED, WITHHELD ->
                 new PenstockException(
-                        ErrorCode.PUBLICATION_MISMATCH,
-                        "Cannot go on: the publication %s was altered, dropped or exchanged, so it may have withheld changes to %s. %s"
-                                .formatted(
-                                        publication,
-                                        scope.table(subject.table()).name(),
-                                        PenstockException.START_OVER));
+                                ErrorCode.PUBLICATION_MISMATCH,
+                                "Cannot go on: the publication %s was altered, dropped or exchanged, so it may have withheld changes to %s. %s"
+                                        .formatted(
+                                                publication,
+                                                scope.table(subject.table()).name(),
+                                                PenstockException.START_OVER))
+                        .outdating(
+                                scope.table(subject.table()).name(), "the publication may have withheld changes to it");
         };
     }
 

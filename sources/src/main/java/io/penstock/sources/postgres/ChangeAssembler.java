@@ -27,8 +27,12 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
     private final Map<Long, RelationLayout> layouts = new HashMap<>();
 
     private final Set<Long> outdated = new HashSet<>();
-    // The other tables of an owner's publication. Their changes count for nothing, as if they had not been sent.
+    // The tables that we do not follow.
     private final Set<Long> ignored = new HashSet<>();
+
+    // Those described before our position, perhaps as they were before their copy. They count only if they are used
+    // after it.
+    private final Map<Long, Relation> deferred = new HashMap<>();
     private @Nullable TablePlan justDescribed;
     private LogReader.@Nullable Listener listener;
     private long lsn;
@@ -94,14 +98,19 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
 
     @Override
     public void relation(Relation relation) {
-        if (catalog.isAnothers(relation, xid)) {
-            ignored.add(relation.oid());
-        } else {
-            RelationLayout layout = catalog.layoutOf(relation, xid);
-            layouts.put(relation.oid(), layout);
-            ignored.remove(relation.oid());
-            justDescribed = layout.table();
+        if (alreadyRead) {
+            deferred.put(relation.oid(), relation);
+            return;
         }
+        deferred.remove(relation.oid());
+        catalog.layoutOf(relation, xid)
+                .ifPresentOrElse(
+                        layout -> {
+                            layouts.put(relation.oid(), layout);
+                            ignored.remove(relation.oid());
+                            justDescribed = layout.table();
+                        },
+                        () -> ignored.add(relation.oid()));
         passOnNewShapes();
         outdated.remove(relation.oid());
     }
@@ -138,13 +147,14 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
 
     @Override
     public void truncate(List<Long> truncated) {
-        justDescribed = null;
-        List<Long> relations =
-                truncated.stream().filter(oid -> !ignored.contains(oid)).toList();
-        messages += relations.isEmpty() ? 0 : 1;
+        messages++;
         if (alreadyRead) {
             return;
         }
+        truncated.forEach(this::describeIfDeferred);
+        justDescribed = null;
+        List<Long> relations =
+                truncated.stream().filter(oid -> !ignored.contains(oid)).toList();
         for (TablePlan table :
                 relations.stream().map(oid -> layout(oid).table()).distinct().toList()) {
             catalog.requireWhollyTruncated(table, relations);
@@ -155,7 +165,8 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
     @Override
     public void commit(long endLsn, long commitMillis) {
         inTransaction = false;
-        // Postgres 14 and an owner's publication send transactions that have nothing for us. They count as nothing.
+        // Postgres 14 also sends transactions that hold nothing. The others count whichever tables we follow, so that
+        // the history is the same each time.
         long events = messages == 0 ? 0 : messages + BEGIN_AND_COMMIT;
         if (events > 0) {
             history.committed(new PostgresPosition.Commit(endLsn, commitMillis));
@@ -182,14 +193,28 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
 
     private void change(RelationLayout layout, @Nullable Row before, @Nullable Row after) {
         changes++;
-        messages++;
-        if (!alreadyRead) {
-            requireNonNull(listener).change(layout.table(), before, after);
+        requireNonNull(listener).change(layout.table(), before, after);
+        // Nothing in the log tells of an enum's new label. A new shape goes ahead of the transaction that has it.
+        if (after != null && layout.enumValues().isNew(after)) {
+            catalog.checkAfter(xid);
+            passOnNewShapes();
+        }
+    }
+
+    private void describeIfDeferred(long relation) {
+        Relation described = deferred.isEmpty() ? null : deferred.get(relation);
+        if (described != null) {
+            relation(described);
         }
     }
 
     /** Called for every row. */
     private boolean isIgnored(long relation) {
+        messages++;
+        if (alreadyRead) {
+            return true;
+        }
+        describeIfDeferred(relation);
         boolean ignore = !ignored.isEmpty() && ignored.contains(relation);
         if (ignore && justDescribed != null) {
             throw catalog.publishedThroughRoot(justDescribed);

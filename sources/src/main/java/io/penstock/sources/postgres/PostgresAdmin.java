@@ -1,5 +1,6 @@
 package io.penstock.sources.postgres;
 
+import io.grpc.Status;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresCatalog;
 import io.penstock.dialects.postgres.PostgresConnector;
@@ -132,7 +133,7 @@ final class PostgresAdmin implements SourceAdmin {
         findings.attempt(() -> session.run("inspect the publication", () -> {
             Publication publication = new Publication(session, name);
             findings.note("Source: %s the publication %s"
-                    .formatted(publication.check(scope) ? "create" : "use", publication.name()));
+                    .formatted(publication.check(scope.wanted()) ? "create" : "use", publication.name()));
         }));
     }
 
@@ -150,6 +151,17 @@ final class PostgresAdmin implements SourceAdmin {
     @Override
     public void checkResume(Findings findings) {
         findings.attempt(() -> session.call("inspect the slot " + name, slot::requireUsable));
+    }
+
+    @Override
+    public void checkAdmission(Scope scope, Findings findings) {
+        findings.attempt(() -> session.run("inspect the publication", () -> {
+            Publication publication = new Publication(session, name);
+            publication
+                    .toAdd(scope.wanted())
+                    .forEach(table -> findings.note(
+                            "Source: add %s to the publication %s".formatted(table.name(), publication.name())));
+        }));
     }
 
     @Override

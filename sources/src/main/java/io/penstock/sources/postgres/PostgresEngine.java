@@ -3,13 +3,11 @@ package io.penstock.sources.postgres;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresConnector;
 import io.penstock.model.Capabilities;
-import io.penstock.model.Deadline;
 import io.penstock.model.Endpoint;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
 import io.penstock.model.Position;
 import io.penstock.model.RowLookup;
 import io.penstock.model.table.Scope;
+import io.penstock.sources.engine.Admission;
 import io.penstock.sources.engine.ChunkReader;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
@@ -17,8 +15,6 @@ import io.penstock.sources.engine.Oracle;
 import io.penstock.sources.engine.SourceAdmin;
 import io.penstock.sources.engine.SourceEngine;
 import java.nio.file.Path;
-import java.sql.SQLException;
-import java.time.Duration;
 import java.util.Locale;
 
 /** A Postgres source. The pipeline has one slot and one publication there, both named after it. */
@@ -26,7 +22,6 @@ public final class PostgresEngine implements SourceEngine {
     public static final Capabilities CAPABILITIES = new Capabilities(false);
 
     private static final long serialVersionUID = 1L;
-    private static final Duration VISIBILITY_WAIT = Duration.ofMinutes(15);
 
     private final Endpoint endpoint;
     private final String objectName;
@@ -58,11 +53,11 @@ public final class PostgresEngine implements SourceEngine {
                 slot.requireFreeToCreate(restart);
                 slot.drop();
                 // The slot decodes with the catalog of its own time, so the publication must be the older.
-                String notes = new Publication(session, objectName).ensure(scope);
+                String notes = new Publication(session, objectName).ensure(scope.wanted());
                 long lsn = slot.create();
                 // A standby decodes only what it has applied.
                 if (!Standby.is(session)) {
-                    awaitOlderTransactions(session);
+                    OpenTransactions.await(session);
                 }
                 TableColumns.requireAsPlanned(session, scope);
                 return new LogStart(PostgresPosition.now(session).at(lsn).text(), notes);
@@ -70,17 +65,11 @@ public final class PostgresEngine implements SourceEngine {
         }
     }
 
-    /** A commit is in the log before queries can see it. One from before the slot would be in neither copy nor stream. */
-    private void awaitOlderTransactions(Session session) throws SQLException {
-        String newest = session.text("SELECT pg_current_xact_id()");
-        Deadline deadline = Deadline.after(VISIBILITY_WAIT);
-        while (!session.holds("SELECT pg_snapshot_xmin(pg_current_snapshot()) > ?::xid8", newest)) {
-            if (!deadline.pause()) {
-                throw new PenstockException(
-                        ErrorCode.UNREACHABLE,
-                        "Cannot start the copy from %s: a transaction has been open for over %d minutes. End it; `penstock status` names it."
-                                .formatted(endpoint, VISIBILITY_WAIT.toMinutes()));
-            }
+    @Override
+    public Admission admit(Scope scope, Path spillDirectory) {
+        try (Session session = PostgresConnector.readWrite(endpoint)) {
+            return session.call(
+                    "alter the publication " + objectName, () -> PostgresAdmission.begin(session, objectName, scope));
         }
     }
 

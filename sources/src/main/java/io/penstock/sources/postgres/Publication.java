@@ -13,12 +13,12 @@ import io.penstock.model.table.TablePlan;
 import io.penstock.sources.postgres.CatalogFacts.Kind;
 import io.penstock.sources.postgres.CatalogFacts.Subject;
 import java.sql.SQLException;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.stream.Collectors;
 
 /**
  * The pipeline's publication. Ours has no row filter or column list, since those can make the application's own updates
@@ -36,6 +36,11 @@ final class Publication {
               obj_description(p.oid, 'pg_publication') IS NOT DISTINCT FROM ?, pg_has_role(pubowner, 'USAGE') AND NOT pg_is_in_recovery()
             FROM pg_publication p WHERE pubname = ?
             """;
+
+    private static final String UNWANTED = """
+        SELECT 'ONLY ' || prrelid::regclass FROM pg_publication_rel r JOIN pg_publication p ON p.oid = prpubid
+        WHERE pubname = ? AND NOT EXISTS (SELECT FROM unnest(?::text[]) AS wanted WHERE to_regclass(wanted) = prrelid)
+        """;
 
     private record Existing(boolean everyKindOfChange, long listed, boolean ours, boolean mayDrop) {}
 
@@ -58,11 +63,6 @@ final class Publication {
 
     String name() {
         return name;
-    }
-
-    /** Only another's may have changes to tables that are not the pipeline's. */
-    boolean isOurs() throws SQLException {
-        return find().filter(Existing::ours).isPresent();
     }
 
     /** Refuses what {@link #ensure} could not do. Returns whether it would create the publication. */
@@ -92,10 +92,8 @@ final class Publication {
         if (!session.holds("SELECT has_database_privilege(current_database(), 'CREATE')")) {
             throw cannotCreate(scope, "lacks CREATE on the database");
         }
-        for (TablePlan table : published(scope)) {
-            if (!session.holds(
-                    "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = ?::regclass",
-                    PostgresSql.quote(table.name()))) {
+        for (TablePlan table : scope.tables()) {
+            if (!owns(table)) {
                 throw cannotCreate(scope, "does not own " + table.name());
             }
         }
@@ -116,6 +114,50 @@ final class Publication {
                     "Cannot start yet: the publication %s was changed just now. Run again.".formatted(name));
         }
         return notes;
+    }
+
+    /** The scope's tables that it lacks. Refuses what {@link #follow} could not do. */
+    List<TablePlan> toAdd(Scope scope) throws SQLException {
+        Existing existing = find().orElseThrow(() -> new PenstockException(
+                ErrorCode.PUBLICATION_MISMATCH,
+                "Cannot go on: the publication %s was dropped. %s".formatted(name, PenstockException.START_OVER)));
+        List<TablePlan> missing = missing(CatalogFacts.read(session, scope, name, Map.of()), scope);
+        boolean mayAdd = existing.ours() && existing.mayDrop();
+        Optional<PenstockException> flaw =
+                hiding(existing, mayAdd ? scope.only(table -> !missing.contains(table)) : scope);
+        if (flaw.isPresent()) {
+            throw flaw.get();
+        }
+        for (TablePlan table : missing) {
+            if (!owns(table)) {
+                throw lacking(missing);
+            }
+        }
+        return missing;
+    }
+
+    /** Gives ours exactly the scope's tables, without touching those that it has. */
+    void follow(Scope scope) throws SQLException {
+        List<TablePlan> missing = toAdd(scope);
+        if (!missing.isEmpty()) {
+            try {
+                session.execute("ALTER PUBLICATION %s ADD TABLE %s".formatted(name, listed(missing)));
+            } catch (SQLException e) {
+                throw TableSql.failure(session, missing.get(0), "a row", e);
+            }
+        }
+        List<String> unwanted =
+                find().filter(existing -> existing.ours() && existing.mayDrop()).isEmpty()
+                        ? List.of()
+                        : session.texts(
+                                UNWANTED,
+                                name,
+                                scope.tables().stream()
+                                        .map(table -> PostgresSql.quote(table.name()))
+                                        .toArray(String[]::new));
+        if (!unwanted.isEmpty()) {
+            session.execute("ALTER PUBLICATION %s DROP TABLE %s".formatted(name, String.join(", ", unwanted)));
+        }
     }
 
     /** Says what it did, if there was a publication. */
@@ -146,38 +188,60 @@ final class Publication {
                 name);
     }
 
+    /** One that has just been dropped is found missing later. */
+    private boolean owns(TablePlan table) throws SQLException {
+        return session.holds(
+                "SELECT NOT EXISTS (SELECT FROM pg_class WHERE oid = to_regclass(?) AND NOT pg_has_role(relowner, 'USAGE'))",
+                PostgresSql.quote(table.name()));
+    }
+
     private Optional<PenstockException> flaw(Existing existing, Scope scope) throws SQLException {
+        Optional<PenstockException> hiding = hiding(existing, scope);
+        return hiding.isEmpty()
+                        && existing.ours()
+                        && existing.listed() != scope.tables().size()
+                ? Optional.of(unfit(scope, "does not list exactly the pipeline's tables"))
+                : hiding;
+    }
+
+    /** How it would keep changes to the scope's tables from us. */
+    private Optional<PenstockException> hiding(Existing existing, Scope scope) throws SQLException {
         if (!existing.everyKindOfChange()) {
             return Optional.of(unfit(scope, "leaves out some kinds of change"));
         }
         SortedMap<Subject, String> facts = CatalogFacts.read(session, scope, name, Map.of());
-        Set<Long> covered = new HashSet<>();
         for (Map.Entry<Subject, String> fact : facts.entrySet()) {
             if (fact.getKey().kind() == Kind.WITHHELD) {
                 return Optional.of(unfit(
                         scope,
                         fact.getValue() + " "
                                 + scope.table(fact.getKey().table()).name()));
-            } else if (fact.getKey().kind() == Kind.PUBLISHED) {
-                covered.add(fact.getKey().table());
             }
         }
-        List<TablePlan> missing = published(scope).stream()
+        return Optional.of(missing(facts, scope))
+                .filter(missing -> !missing.isEmpty())
+                .map(this::lacking);
+    }
+
+    private static List<TablePlan> missing(SortedMap<Subject, String> facts, Scope scope) {
+        Set<Long> covered = facts.keySet().stream()
+                .filter(subject -> subject.kind() == Kind.PUBLISHED)
+                .map(Subject::table)
+                .collect(Collectors.toSet());
+        return scope.tables().stream()
                 .filter(table -> !covered.contains(table.id()))
                 .toList();
-        if (!missing.isEmpty()) {
-            return Optional.of(PenstockException.fixable(
-                    ErrorCode.PUBLICATION_MISMATCH,
-                    "Cannot use the publication %s: it lacks %s%s. Its owner can add what is missing."
-                            .formatted(
-                                    name,
-                                    missing.get(0).name(),
-                                    missing.size() > 1 ? " and %d more".formatted(missing.size() - 1) : ""),
-                    "ALTER PUBLICATION %s ADD TABLE %s;".formatted(sqlName(name), listed(missing))));
-        }
-        return existing.ours() && existing.listed() != published(scope).size()
-                ? Optional.of(unfit(scope, "does not list exactly the pipeline's tables"))
-                : Optional.empty();
+    }
+
+    private PenstockException lacking(List<TablePlan> missing) {
+        return PenstockException.fixable(
+                ErrorCode.PUBLICATION_MISMATCH,
+                "Cannot use the publication %s: it lacks %s%s. Its owner can add what is missing."
+                        .formatted(
+                                name,
+                                missing.get(0).name(),
+                                missing.size() > 1 ? " and %d more".formatted(missing.size() - 1) : ""),
+                "ALTER PUBLICATION %s ADD TABLE %s;".formatted(sqlName(name), listed(missing)));
     }
 
     /** One with a name of its own may have other subscribers, so the remedy leaves it as it is. */
@@ -210,16 +274,12 @@ final class Publication {
         return "CREATE PUBLICATION %s%s%s;"
                 .formatted(
                         sqlName(newName),
-                        published(scope).isEmpty() ? "" : " FOR TABLE " + listed(published(scope)),
+                        scope.tables().isEmpty() ? "" : " FOR TABLE " + listed(scope.tables()),
                         generated ? " WITH (publish_generated_columns = stored)" : "");
     }
 
     private String sqlName(String any) {
         return any.equals(ownName) ? any : PostgresSql.quote(any);
-    }
-
-    private static List<TablePlan> published(Scope scope) {
-        return scope.tables();
     }
 
     private static String listed(List<TablePlan> tables) {

@@ -19,12 +19,14 @@ final class RelationLayout {
     private final int[] tupleIndexByPlace;
     private final boolean[] identityByPlace;
     private final boolean sameOrder;
+    private final EnumValues enumValues;
 
     /** The relation must have the table's columns unchanged, though it may be from before the last of them were added. */
     RelationLayout(TableColumns columns, Relation relation) {
         List<PostgresCatalog.Attribute> attributes = columns.attributes();
         this.table = columns.plan();
         this.relation = relation;
+        this.enumValues = new EnumValues(table);
         this.tupleSize = relation.columns().size();
         this.tupleIndexByPlace = new int[attributes.size()];
         this.identityByPlace = new boolean[attributes.size()];
@@ -58,6 +60,10 @@ final class RelationLayout {
 
     TablePlan table() {
         return table;
+    }
+
+    EnumValues enumValues() {
+        return enumValues;
     }
 
     Relation relation() {

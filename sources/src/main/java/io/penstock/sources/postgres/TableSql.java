@@ -14,6 +14,7 @@ import io.penstock.sources.engine.Refusals;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
 
 /** The pieces of which every query on a captured table is made, so that its filter reads the same in all of them. */
 final class TableSql {
@@ -60,7 +61,8 @@ final class TableSql {
 
     /** Says why a query that ran the table's filter failed. */
     static PenstockException failure(Session session, TablePlan table, String rows, SQLException cause) {
-        if (PostgresErrors.is(cause, "42P01") || PostgresErrors.is(cause, "42703")) {
+        // No such table or column; or no operator, function or cached plan for a column's new type.
+        if (Stream.of("42P01", "42703", "42883", "42804", "0A000").anyMatch(state -> PostgresErrors.is(cause, state))) {
             return ScopeDefinition.schemaChanged(table.name(), PostgresErrors.describe(cause));
         }
         if (table.filter() != null && PostgresErrors.isAboutValue(cause)) {

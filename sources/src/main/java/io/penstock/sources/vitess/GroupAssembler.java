@@ -10,6 +10,7 @@ import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Transaction;
 import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.LogReader;
@@ -56,6 +57,7 @@ final class GroupAssembler {
 
     GroupAssembler(
             Session catalog,
+            Scope scope,
             Captured captured,
             Keyspace keyspace,
             ShardWatch watch,
@@ -71,7 +73,11 @@ final class GroupAssembler {
         this.watchedParents = parents();
         this.position = position;
         this.shards = new TreeSet<>(notes.shards());
-        this.unnamed = new UnnamedColumns(keyspace, notes.unnamed());
+        this.unnamed = new UnnamedColumns(
+                keyspace,
+                notes.unnamed().stream()
+                        .filter(entry -> scope.tables().stream().anyMatch(entry::isOf))
+                        .toList());
     }
 
     /** Between groups: the request for a stream from here on. */
@@ -146,9 +152,10 @@ final class GroupAssembler {
             // By the statement's own VGTID, since a keyspace can be split while it is read.
             if (closingVgtid == null || closingVgtid.gtids.size() > 1) {
                 throw new PenstockException(
-                        ErrorCode.SHARDED_TRUNCATE,
-                        "Cannot go on with %s: it was truncated, which each shard does at its own time and to its own rows. %s"
-                                .formatted(table.name(), PenstockException.START_OVER));
+                                ErrorCode.SHARDED_TRUNCATE,
+                                "Cannot go on with %s: it was truncated, which each shard does at its own time and to its own rows. %s"
+                                        .formatted(table.name(), ScopeDefinition.copyAgain(table.name())))
+                        .outdating(table.name(), "it was truncated, a shard at a time");
             }
             listener.truncate(table);
         });

@@ -10,10 +10,12 @@ import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Position;
 import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.Refusals;
 import io.penstock.sources.mysql.Charsets;
 import io.penstock.sources.mysql.LogHead;
 import io.penstock.sources.mysql.Shards;
+import io.penstock.sources.mysql.SourceTable;
 import io.penstock.sources.mysql.binlog.GtidSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -78,6 +80,14 @@ final class Keyspace implements Shards {
     /** A query after this call sees every transaction in it. */
     VitessPosition visible() {
         return positionOf(shards(), shard -> shard.head().visible());
+    }
+
+    /** On every shard. */
+    void requireAsPlanned(List<TablePlan> tables) {
+        for (Session shard : sessions()) {
+            tables.forEach(
+                    table -> shard.call("inspect " + table.name(), () -> SourceTable.requireAsPlanned(shard, table)));
+        }
     }
 
     private boolean isSharded() {

@@ -143,11 +143,11 @@ final class StreamTable {
             }
             byte[] @Nullable [] before = change.before == null ? null : change.before.split();
             byte[] @Nullable [] after = change.after == null ? null : change.after.split();
-            if (before != null && event.foreignKeysActed) {
-                cascades.forEach(cascade -> cascade.check(
+            if (before != null && event.foreignKeysActed && !cascades.isEmpty()) {
+                Cascade.check(
+                        cascades,
                         after == null,
-                        place ->
-                                after == null || place >= after.length || !Arrays.equals(before[place], after[place])));
+                        place -> after == null || place >= after.length || !Arrays.equals(before[place], after[place]));
             }
             if (plan != null) {
                 deliver(plan, before, after, listener);

@@ -24,7 +24,11 @@ final class UnnamedColumns {
     private @Nullable VitessPosition everywhereAt;
     private Deadline nextLook = Deadline.after(Duration.ZERO);
 
-    record Entry(String table, String column) {}
+    record Entry(String table, String column) {
+        boolean isOf(TablePlan plan) {
+            return plan.name().name().equals(table);
+        }
+    }
 
     UnnamedColumns(Keyspace keyspace, List<Entry> stored) {
         this.keyspace = keyspace;

@@ -8,6 +8,7 @@ import io.penstock.model.Endpoint;
 import io.penstock.model.Position;
 import io.penstock.model.RowLookup;
 import io.penstock.model.table.Scope;
+import io.penstock.sources.engine.Admission;
 import io.penstock.sources.engine.ChunkReader;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
@@ -18,7 +19,6 @@ import io.penstock.sources.mysql.Cascade;
 import io.penstock.sources.mysql.CascadeFinder;
 import io.penstock.sources.mysql.MysqlChunkReader;
 import io.penstock.sources.mysql.MysqlOracle;
-import io.penstock.sources.mysql.SourceTable;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -49,11 +49,7 @@ public final class VitessEngine implements SourceEngine {
         try (Keyspace keyspace = new Keyspace(endpoint)) {
             VitessPosition position = keyspace.visible();
             // DDL from here on is in the stream that we read; none must have come between the plan and here.
-            for (Session shard : keyspace.sessions()) {
-                scope.tables()
-                        .forEach(table -> shard.call(
-                                "inspect " + table.name(), () -> SourceTable.requireAsPlanned(shard, table)));
-            }
+            keyspace.requireAsPlanned(scope.tables());
             Session first = keyspace.sessions().get(0);
             List<Cascade> cascades =
                     first.call("inspect the foreign keys", () -> CascadeFinder.find(first, scope.tables()));
@@ -65,6 +61,13 @@ public final class VitessEngine implements SourceEngine {
                                     cascades,
                                     List.of())
                             .text());
+        }
+    }
+
+    @Override
+    public Admission admit(Scope scope, Path spillDirectory) {
+        try (Keyspace keyspace = new Keyspace(endpoint)) {
+            return VitessAdmission.begin(keyspace, scope);
         }
     }
 

@@ -1,15 +1,19 @@
 package io.penstock.sources.vitess;
 
 import io.penstock.dialects.Session;
+import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
+import io.penstock.model.PenstockException;
 import io.penstock.model.Position;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.mysql.Captured;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** Reads VStream, and watches each shard beside it. Vitess keeps no record of us, so there is nothing to confirm or keep alive. */
 final class VitessLogReader implements LogReader {
@@ -38,13 +42,13 @@ final class VitessLogReader implements LogReader {
         ShardWatch.requireReadable(keyspace, position);
         Captured captured = new Captured(catalog, keyspace::sessions, keyspace::now, scope, notes.cascades());
         this.assembler = new GroupAssembler(
-                catalog, captured, keyspace, new ShardWatch(keyspace, settings.stallTimeout()), position, notes);
+                catalog, scope, captured, keyspace, new ShardWatch(keyspace, settings.stallTimeout()), position, notes);
         this.stream = open();
     }
 
     @Override
     public boolean poll(Listener listener) {
-        List<StreamEvent> events = stream.next();
+        List<StreamEvent> events = next();
         events.forEach(event -> assembler.accept(event, listener));
         assembler.idle(listener);
         if (assembler.wantsNewRules()) {
@@ -87,6 +91,31 @@ final class VitessLogReader implements LogReader {
         stream.close();
         catalog.close();
         keyspace.close();
+    }
+
+    /** A tablet that cannot read old events by today's columns says so only in words. Those name the table, or else it may be any. */
+    private List<StreamEvent> next() {
+        try {
+            return stream.next();
+        } catch (PenstockException e) {
+            if (e.code() != ErrorCode.SCHEMA_CHANGED) {
+                throw e;
+            }
+            List<TablePlan> named = scope.tables().stream()
+                    .filter(table -> Pattern.compile("(for|table|plan for) [`'\"]?%s\\b"
+                                    .formatted(Pattern.quote(table.name().name())))
+                            .matcher(e.sentence())
+                            .find())
+                    .toList();
+            Findings findings = new Findings();
+            (named.isEmpty() ? scope.tables() : named)
+                    .forEach(table -> findings.problem(new PenstockException(
+                                    e.code(), String.valueOf(e.getMessage()), e)
+                            .outdating(
+                                    table.name(), "a tablet cannot stream its rows from before a change to a table")));
+            findings.throwAllProblems();
+            throw e;
+        }
     }
 
     private VStream open() {

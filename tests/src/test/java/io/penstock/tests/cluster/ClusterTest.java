@@ -183,8 +183,7 @@ class ClusterTest {
         JsonNode failures = cluster.get("/jobs/%s/exceptions".formatted(job)).at("/exceptionHistory/entries");
 
         assertThat(failures).hasSize(1);
-        assertThat(failures.get(0).get("stacktrace").asText())
-                .contains("Cannot go on with public.ledger", "To start over");
+        assertThat(failures.get(0).get("stacktrace").asText()).contains("Cannot go on with public.ledger", "--recopy");
         Status status = Status.of(sync, "1h", "--cluster", cluster.rest());
         assertThat(status.text("lastError")).startsWith("SCHEMA_CHANGED: Cannot go on with public.ledger");
         assertThat(status.exitCode()).isOne();

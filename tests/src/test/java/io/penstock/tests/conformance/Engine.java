@@ -13,7 +13,7 @@ public interface Engine {
     /** The ways in which the log can describe a changed row, from the engine's default on. */
     List<String> rowImageSettings(String table);
 
-    /** An engine that says no must refuse it, in a test of its own. */
+    /** Whether its log alone does. A pipeline on any other copies the table again, and a changelog stops. */
     default boolean followsTruncate() {
         return true;
     }
@@ -36,6 +36,8 @@ public interface Engine {
 
     /** Makes an insert of that id wait until the connection is closed, without holding up the source. */
     Connection holdUpInsert(TestDatabase target, String table, int id);
+
+    String retype(String table, String column, String type);
 
     /** A relation of the integers from one to the count, in the column {@code n}. */
     String series(int count);

@@ -38,6 +38,17 @@ public abstract class PropertySuite {
         run(seed);
     }
 
+    @Tag("long")
+    @ParameterizedTest
+    @MethodSource("someSeeds")
+    void theSameThroughRandomDdlAndEdits(long seed) {
+        RandomRevisions.run(engine(), seed);
+    }
+
+    static LongStream someSeeds() {
+        return LongStream.range(200, 200 + Long.getLong("penstock.seeds", 5));
+    }
+
     static LongStream manySeeds() {
         return LongStream.range(100, 100 + Long.getLong("penstock.seeds", 20));
     }

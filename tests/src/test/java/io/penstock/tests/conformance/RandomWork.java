@@ -85,7 +85,7 @@ final class RandomWork {
         String column = pick(List.of("n", "n", "amount", "r", "r", "placed", "big"));
         int kind = random.nextInt(100);
         if (kind < 25) {
-            return "DELETE FROM %1$s WHERE id = %2$d OR u = %3$d; INSERT INTO %1$s VALUES (%2$d, %3$d, %4$s)"
+            return "DELETE FROM %1$s WHERE id = %2$d OR u = %3$d; INSERT INTO %1$s (id, u, n, amount, r, placed, big) VALUES (%2$d, %3$d, %4$s)"
                     .formatted(
                             table,
                             key,

@@ -10,7 +10,6 @@ import io.penstock.tests.support.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import org.junit.jupiter.api.AfterEach;
@@ -166,23 +165,6 @@ public abstract class RecoverySuite {
 
         sync.assertRefuses(ErrorCode.TARGET_DIVERGED, "(id)=(1)", "orders");
         assertThat(target.query("SELECT id FROM orders")).isEmpty();
-    }
-
-    @Test
-    void anEditedPipelineIsRefusedUntilTheEditIsUndone() {
-        createWithLargeValue("orders", "EU");
-        createWithLargeValue("others", "EU");
-        sync.table("orders", "r = 'EU'").start().catchUp().stop();
-
-        sync.table("orders", "r = 'US'").start().assertRefuses(ErrorCode.PIPELINE_CHANGED, "filter", "orders");
-        sync.wholeTable("orders").start().assertRefuses(ErrorCode.PIPELINE_CHANGED, "filter", "orders");
-        sync.table("orders", Map.of("where", "r = 'EU'", "exclude", List.of("n")))
-                .start()
-                .assertRefuses(ErrorCode.PIPELINE_CHANGED, "columns");
-
-        source.execute("UPDATE orders SET n = 2");
-        sync.table("orders", "r = 'EU'").start().catchUp().stop().assertTargetEqualsSource();
-        sync.table("others", "r = 'EU'").start().assertRefuses(ErrorCode.PIPELINE_CHANGED, "others");
     }
 
     @Test

@@ -9,7 +9,6 @@ import io.penstock.job.Engines;
 import io.penstock.job.Preflight;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.model.ErrorCode;
-import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.ChunkReader;
 import io.penstock.tests.support.Backups;
@@ -66,7 +65,7 @@ public abstract class TablesSuite {
     }
 
     @Test
-    void patternsChooseTablesAndALaterOneIsReported() throws IOException {
+    void patternsChooseTablesAndALaterOneIsTakenInOrReported() throws IOException {
         Stream.of("app_orders", "app_log_1", "app_log_kept", "app_shared", "other")
                 .forEach(this::createKeyed);
         createAliases();
@@ -91,6 +90,7 @@ public abstract class TablesSuite {
 
         createKeyed("app_later");
         createKeyed("app_log_2");
+        source.execute("CREATE TABLE app_shared_2 (id integer PRIMARY KEY); INSERT INTO app_shared_2 VALUES (1)");
         // It would fail here if the table were published.
         source.execute("UPDATE app_once SET tenant = 42; DELETE FROM app_once WHERE id = 1");
         source.execute("UPDATE app_orders SET tenant = 49 - tenant; UPDATE app_aliases SET n = 1");
@@ -100,34 +100,37 @@ public abstract class TablesSuite {
         source.execute(
                 "INSERT INTO app_aliases VALUES (2, 'a', 42, 5); DELETE FROM app_aliases WHERE sku = 2 AND n = 1");
         sync.catchUp()
-                .await("the new table is reported", () -> !sync.newTables().isEmpty());
-        assertThat(sync.newTables()).map(TableName::name).containsExactly("app_later");
+                .awaitProgress(
+                        "the new table is taken in",
+                        progress -> progress.definition().contains("app_later"))
+                .catchUp();
+        assertThat(target.rows("app_later", "*", "1 = 1")).hasSize(1).isEqualTo(source.rows("app_later", "*", MINE));
         compare.run();
 
         sync.crash();
         source.execute("UPDATE app_aliases SET tenant = 7 WHERE sku = 3; UPDATE app_orders SET tenant = 42");
         sync.start().catchUp();
         compare.run();
-        Stream.of("app_later", "app_log_1", "other")
+        Stream.of("app_shared_2", "app_log_1", "app_log_2", "other")
                 .forEach(table -> assertThatThrownBy(() -> target.query("SELECT 1 FROM " + table)));
         Cli.Result check = Cli.runHere("check", sync.file());
         assertThat(check.exitCode()).as(check.output()).isZero();
         assertThat(check.output())
-                .containsPattern("Not synced: (public.)?app_later,")
+                .containsPattern("Not synced: the new table (public.)?app_shared_2. .*tenant")
                 .contains("copied once");
         JsonNode status = new ObjectMapper()
                 .readTree(Cli.runHere("status", sync.file(), "--json").output());
-        assertThat(status.get("newTables").toString()).matches("\\[\"(public.)?app_later\"]");
+        assertThat(status.get("newTables").toString()).matches("\\[\"(public.)?app_shared_2\"]");
 
-        sync.table("app_later", Map.of("skip", true));
+        sync.table("app_shared_2", Map.of("skip", true));
         assertThat(Cli.runHere("check", sync.file()).output())
                 .doesNotContain("Not synced")
                 .contains("No problems");
         sync.stop();
         source.execute("DROP TABLE app_orders");
         assertThat(Cli.runHere("check", sync.file()).lastLine())
-                .startsWith("SCHEMA_CHANGED")
-                .contains("app_orders", "dropped");
+                .startsWith("NEEDS_CONSENT")
+                .contains("app_orders", "on-drop");
     }
 
     @Test
@@ -150,8 +153,11 @@ public abstract class TablesSuite {
     void theCopyRefusesAKeyThatBecameSharedAfterTheCheck() {
         createAliases();
         Pipeline pipeline = sync.table("app_aliases", ALIASES).pipeline();
-        TablePlan table =
-                Preflight.of(pipeline, Preflight.State.ABSENT).scope().tables().get(0);
+        TablePlan table = Preflight.of(pipeline, Preflight.State.ABSENT)
+                .scopes()
+                .get(0)
+                .tables()
+                .get(0);
         source.execute("INSERT INTO app_aliases VALUES (2, 'a', 42, 1)");
         try (ChunkReader reader = Engines.source(pipeline).openChunkReader()) {
             assertThatThrownBy(() -> reader.readAll(table, row -> {})).hasMessageContaining("(sku, alias)=(2, a)");

@@ -62,4 +62,9 @@ public class MysqlTestEngine implements Engine {
         return "(WITH RECURSIVE series (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM series WHERE n < %d) SELECT n FROM series) AS series"
                 .formatted(count);
     }
+
+    @Override
+    public String retype(String table, String column, String type) {
+        return "ALTER TABLE %s MODIFY %s %s".formatted(table, column, type);
+    }
 }

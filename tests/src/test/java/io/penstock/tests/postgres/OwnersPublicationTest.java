@@ -101,7 +101,7 @@ class OwnersPublicationTest extends PostgresFixture {
         source.execute("SET search_path = public, elsewhere; INSERT INTO orders VALUES (3, 'EU')");
         source.execute(undo.replace("$p", QUOTED));
 
-        sync.start().assertRefuses(code, "orders");
+        sync.stoppingAtDdl().start().assertRefuses(code, "orders");
     }
 
     static List<Object[]> gaps() {

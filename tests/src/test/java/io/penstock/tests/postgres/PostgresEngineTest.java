@@ -76,7 +76,7 @@ class PostgresEngineTest extends PostgresFixture {
     private Scope plan(String table, String where) {
         Preflight preflight = Preflight.of(sync.table(table, where).pipeline(), Preflight.State.ABSENT);
         preflight.findings().throwFirstProblem();
-        return preflight.scope();
+        return preflight.scopes().get(0);
     }
 
     private Transaction commit(LogReader log, String sql) {

@@ -45,7 +45,7 @@ class PostgresTablesTest extends TablesSuite {
                 .table("\"Old\".\"a*\"", Map.of("skip", true));
         Preflight preflight = Preflight.of(sync.pipeline(), Preflight.State.ABSENT);
         assertThat(preflight.findings().problems()).isEmpty();
-        assertThat(preflight.scope().tables())
+        assertThat(preflight.scopes().get(0).tables())
                 .map(table -> table.name().toString())
                 .containsExactlyInAnyOrder("public.events", "catalog.items", "\"Old\".ab");
     }

@@ -64,4 +64,9 @@ public class PostgresTestEngine implements Engine {
     public String series(int count) {
         return "generate_series(1, %d) AS n".formatted(count);
     }
+
+    @Override
+    public String retype(String table, String column, String type) {
+        return "ALTER TABLE %s ALTER %s TYPE %s".formatted(table, column, type);
+    }
 }

@@ -7,7 +7,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Postgres sends no DDL, yet a change to a captured table must stop the job, with or without a write after it. */
+/** Postgres sends no DDL, yet a change to a captured table must be noticed, with or without a write after it. */
 class SchemaChangeTest extends PostgresFixture {
     @BeforeEach
     void createTables() {
@@ -21,7 +21,7 @@ class SchemaChangeTest extends PostgresFixture {
                 CREATE TABLE high PARTITION OF parts FOR VALUES FROM (10) TO (20);
                 INSERT INTO parts VALUES (1), (11)
                 """);
-        sync.table("orders", "r = 'EU'").wholeTable("parts");
+        sync.table("orders", "r = 'EU'").wholeTable("parts").stoppingAtDdl();
     }
 
     @ParameterizedTest

@@ -116,7 +116,7 @@ class StandbyTest extends StandbyFixture {
             return;
         }
         primary.execute("CREATE TABLE events (id integer PRIMARY KEY) PARTITION BY RANGE (id)");
-        sync.wholeTable("events");
+        sync.wholeTable("events").stoppingAtDdl();
         start("orders, events");
         primary.execute("CREATE TABLE events_1 PARTITION OF events FOR VALUES FROM (0) TO (10)");
         awaitReplay();

@@ -37,7 +37,7 @@ class StatusTest extends PostgresFixture {
 
     @Test
     void itNamesTheTargetAndTheJudgeAndThenTheFailure() throws SQLException {
-        sync.start().catchUp();
+        sync.stoppingAtDdl().start().catchUp();
         Status well = Status.await(sync, "1h", "healthy", "true");
         assertThat(List.of(well.text("job"), well.text("lastError"))).containsExactly("running", "null");
 

@@ -83,6 +83,9 @@ final class Debian {
         Map<String, String> variables = new HashMap<>();
         for (Path folder : find(root, ".*-linux-gnu\\w*")) {
             variables.merge("LD_LIBRARY_PATH", folder.toString(), (a, b) -> a + ":" + b);
+            for (Path modules : find(folder, "\\d+\\.\\d+(\\.\\d+)?")) {
+                variables.merge("PERL5LIB", modules + ":" + root.resolve("usr/share/perl5"), (a, b) -> a + ":" + b);
+            }
             // MariaDB's client library loads MySQL's way of logging in from here.
             Path plugins = folder.resolve("libmariadb3/plugin");
             if (Files.isDirectory(plugins)) {

@@ -13,6 +13,7 @@ import io.penstock.job.restore.RestorePlan;
 import io.penstock.job.restore.RestoreRequest;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
+import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.tests.servers.Folders;
 import java.nio.file.Path;
@@ -29,6 +30,7 @@ public final class Restore implements AutoCloseable {
     private Goal goal = Goal.NEWEST;
     private List<String> tables = List.of();
     private boolean replace;
+    private OnDrop onDrop = OnDrop.STOP;
     private volatile boolean hasProgress;
     private Restorer restorer;
     private FutureTask<Boolean> job;
@@ -53,6 +55,11 @@ public final class Restore implements AutoCloseable {
         return this;
     }
 
+    public Restore dropping() {
+        onDrop = OnDrop.DROP;
+        return this;
+    }
+
     public void run() {
         start(false);
         assertThat(job).succeedsWithin(Wait.LIMIT).isEqualTo(true);
@@ -72,6 +79,12 @@ public final class Restore implements AutoCloseable {
             }
             return condition.call();
         });
+    }
+
+    public void requireRunning() throws InterruptedException, ExecutionException {
+        if (job.isDone()) {
+            throw new IllegalStateException("The follower has stopped: " + job.get());
+        }
     }
 
     public void assertRefuses(ErrorCode code, String... words) {
@@ -100,7 +113,8 @@ public final class Restore implements AutoCloseable {
                 tables,
                 replace,
                 follow,
-                List.of()));
+                List.of(),
+                onDrop));
         Path folder = Folders.createTemporary("penstock restore ");
         restorer = new Restorer(plan, new StateDirectory(folder), 2, new RunListener() {
             @Override

@@ -35,6 +35,6 @@ public record Status(int exitCode, JsonNode report) {
 
     public String text(String field) {
         JsonNode value = report.get(field);
-        return value.isArray() ? value.toString() : value.asText();
+        return value.isContainerNode() ? value.toString() : value.asText();
     }
 }

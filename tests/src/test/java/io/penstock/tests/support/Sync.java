@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.penstock.job.Engines;
+import io.penstock.job.Intent;
 import io.penstock.job.embedded.RunListener;
 import io.penstock.job.embedded.Runner;
 import io.penstock.job.embedded.StateDirectory;
@@ -13,7 +14,6 @@ import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Phase;
 import io.penstock.model.Position;
-import io.penstock.model.table.TableName;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sources.engine.SourceAdmin;
 import io.penstock.sources.engine.SourceEngine;
@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
@@ -62,7 +63,6 @@ public final class Sync implements AutoCloseable {
     private FutureTask<Void> job;
     private volatile Progress progress;
     private volatile String obstacle;
-    private volatile List<TableName> newTables = List.of();
 
     public Sync(TestDatabase source, TestDatabase target) {
         this(source, target, "test-" + COUNT.incrementAndGet());
@@ -96,6 +96,16 @@ public final class Sync implements AutoCloseable {
     public Sync table(String table, Map<String, ?> settings) {
         tables.put(table, settings);
         return this;
+    }
+
+    public Sync without(String table) {
+        tables.remove(table);
+        return this;
+    }
+
+    /** Has the job stop where it would copy a table again. */
+    public Sync stoppingAtDdl() {
+        return onSource("schema-changes", "stop");
     }
 
     public Sync flink(String key, Object value) {
@@ -191,14 +201,23 @@ public final class Sync implements AutoCloseable {
     }
 
     public Sync start(StateDirectory state, Path savepoint) {
-        // Until this run has taken over, a target that is ahead says nothing of the backup.
-        earlierEpoch = progress == null || backup.isEmpty() ? earlierEpoch : progress.epoch();
+        // Until this run has taken over, a target that is ahead says nothing of the backup, nor of an edit.
+        earlierEpoch = progress == null ? earlierEpoch : progress.epoch();
         return launch(state, started -> started.run(savepoint, false));
     }
 
     public Sync startReplacing() {
         earlierEpoch = 0;
-        return launch(new StateDirectory(stateDirectory()), started -> started.run(null, true, false));
+        return launch(
+                new StateDirectory(stateDirectory()), started -> started.run(null, Intent.replacing(true), false));
+    }
+
+    /** Without a name, every table is copied again from a new position. */
+    public Sync startRecopying(String... names) {
+        earlierEpoch = progress == null ? earlierEpoch : progress.epoch();
+        return launch(
+                new StateDirectory(stateDirectory()),
+                started -> started.run(null, new Intent(false, names.length == 0, List.of(names)), false));
     }
 
     public Sync startFromBackup(boolean replace) {
@@ -221,11 +240,6 @@ public final class Sync implements AutoCloseable {
             @Override
             public void waiting(String newObstacle) {
                 obstacle = newObstacle;
-            }
-
-            @Override
-            public void newTables(List<TableName> found) {
-                newTables = found;
             }
 
             @Override
@@ -300,10 +314,6 @@ public final class Sync implements AutoCloseable {
         return obstacle;
     }
 
-    public List<TableName> newTables() {
-        return newTables;
-    }
-
     public List<PenstockException> retries() {
         return List.copyOf(retries);
     }
@@ -349,6 +359,19 @@ public final class Sync implements AutoCloseable {
                         .isEmpty());
     }
 
+    /** What the source's own SELECT … WHERE gives for each table that is named, whatever the order of its columns. */
+    public Map<String, TableContents> contents() {
+        Map<String, TableContents> contents = new TreeMap<>();
+        tables.keySet().stream()
+                .filter(table -> !table.contains("*"))
+                .forEach(table -> contents.put(table, TableContents.of(source, table, filterOf(table))));
+        return contents;
+    }
+
+    private String filterOf(String table) {
+        return Objects.toString(((Map<?, ?>) tables.get(table)).get("where"), "1 = 1");
+    }
+
     /** The source's rows, by table. */
     public Map<String, List<String>> snapshot() {
         return tables.keySet().stream().collect(Collectors.toMap(table -> table, table -> expectedRows(table, "*")));
@@ -356,7 +379,7 @@ public final class Sync implements AutoCloseable {
 
     /** The rows that the source's own SELECT … WHERE gives. */
     public List<String> expectedRows(String table, String columns) {
-        return source.rows(table, columns, Objects.toString(((Map<?, ?>) tables.get(table)).get("where"), "1 = 1"));
+        return source.rows(table, columns, filterOf(table));
     }
 
     /** The first few rows that are missing from the target or extra in it. */

@@ -1,6 +1,10 @@
 package io.penstock.tests.support;
 
 import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 
 /** A database of a test's own, on a real server. What it reads never passes through Penstock's code. */
@@ -29,6 +33,25 @@ public interface TestDatabase {
 
     /** Gives up what a finished test holds on the server. */
     void release();
+
+    default List<String> columns(String table) {
+        try (Connection connection = connect();
+                Statement statement = connection.createStatement();
+                ResultSet none = statement.executeQuery("SELECT * FROM %s WHERE 1 = 0".formatted(table))) {
+            List<String> names = new ArrayList<>();
+            for (int index = 1; index <= none.getMetaData().getColumnCount(); index++) {
+                names.add(none.getMetaData().getColumnName(index));
+            }
+            return names;
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** One that can write to the table as {@link #execute} does. */
+    default Connection connectFor(String table) {
+        return connect();
+    }
 
     default String value(String sql) {
         return query(sql).get(0);

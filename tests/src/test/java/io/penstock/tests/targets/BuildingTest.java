@@ -80,7 +80,9 @@ class BuildingTest extends TargetFixture {
     void aTableThatWasThereOrWasMadeWithItsKeyAloneGetsNothing() throws InterruptedException {
         createOrders("postgres");
         Engines.target(sync.pipeline())
-                .progress(Preflight.of(sync.pipeline(), Preflight.State.ABSENT).scope())
+                .progress(Preflight.of(sync.pipeline(), Preflight.State.ABSENT)
+                        .scopes()
+                        .get(0))
                 .claim("earlier");
 
         assertThat(runUntilCaughtUp()).isEmpty();
@@ -93,7 +95,7 @@ class BuildingTest extends TargetFixture {
     private Connection createTablesAndHoldUpTheBuild() {
         Preflight preflight = Preflight.of(sync.pipeline(), Preflight.State.ABSENT);
         Engines.target(sync.pipeline())
-                .progress(preflight.scope(), preflight.blueprint())
+                .progress(preflight.scopes().get(0), preflight.parts().get(0).blueprint())
                 .claim("earlier");
         assertThat(indexes()).isEmpty();
         Connection reader = target.connect();

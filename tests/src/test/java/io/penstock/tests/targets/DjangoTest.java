@@ -6,10 +6,15 @@ import io.penstock.tests.servers.Django;
 import io.penstock.tests.servers.Servers;
 import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.PostgresDatabase;
+import io.penstock.tests.support.Restore;
+import io.penstock.tests.support.TableContents;
 import io.penstock.tests.support.TestDatabase;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -67,6 +72,45 @@ class DjangoTest extends TargetFixture {
         assertThat(target.number("SELECT count(*) FROM django_admin_log")).isEqualTo(logged + 1);
         assertThat(target.number("SELECT id FROM auth_user WHERE username = 'newcomer'"))
                 .isGreaterThan(newestUser(source));
+    }
+
+    @Test
+    void itsMigrationsAreFollowedUnderLoad() {
+        between(PostgresDatabase.source(Servers.sharedPostgres()), PostgresDatabase.target(Servers.sharedPostgres()));
+        django(source, "migrate_halfway");
+        sync.wholeTable("*")
+                .table("auth_user", "is_staff")
+                .onTarget("on-drop", "drop")
+                .backup(Map.of());
+
+        try (Cli load = Django.start(source.url(), "load_users")) {
+            load.awaitWhileRunning("there are users to copy", () -> newestUser(source) > 20);
+            sync.start().catchUp();
+            assertThat(target.columns("django_content_type")).contains("name");
+            django(source, "migrate");
+            long goal = newestUser(source);
+            load.awaitWhileRunning("more users arrive", () -> newestUser(source) > goal + 100);
+        }
+
+        Map<String, TableContents> expected = new TreeMap<>();
+        source.query("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+                .forEach(table -> expected.put(
+                        table, TableContents.of(source, table, table.equals("auth_user") ? "is_staff" : "true")));
+        assertThat(expected).hasSize(10);
+        sync.awaitProgress(
+                        "the last table is in",
+                        progress -> progress.definition().contains("django_session"))
+                .catchUp()
+                .stop();
+        TableContents.assertHeldBy(target, expected);
+        assertThat(
+                        target.value(
+                                "SELECT format_type(atttypid, atttypmod) FROM pg_attribute WHERE attrelid = 'auth_user'::regclass AND attname = 'username'"))
+                .endsWith("(150)");
+        TestDatabase restored = PostgresDatabase.target(Servers.sharedPostgres());
+        new Restore(sync.backupPath(), restored).run();
+        TableContents.assertHeldBy(restored, expected);
+        restored.release();
     }
 
     private String succeeding(String command) {

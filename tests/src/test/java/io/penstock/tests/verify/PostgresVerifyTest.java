@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.tests.conformance.Engine;
 import io.penstock.tests.postgres.PostgresTestEngine;
+import io.penstock.tests.support.Load;
 import io.penstock.tests.support.Verify;
 import java.time.Duration;
 

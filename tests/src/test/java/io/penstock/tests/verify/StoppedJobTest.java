@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.tests.servers.Servers;
 import io.penstock.tests.support.Cli;
+import io.penstock.tests.support.Load;
 import io.penstock.tests.support.PostgresDatabase;
 import io.penstock.tests.support.Sync;
 import io.penstock.tests.support.Verify;

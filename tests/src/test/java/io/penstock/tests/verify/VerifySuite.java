@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.penstock.tests.conformance.Engine;
 import io.penstock.tests.support.Cli;
+import io.penstock.tests.support.Load;
 import io.penstock.tests.support.Sync;
 import io.penstock.tests.support.TestDatabase;
 import io.penstock.tests.support.Verify;

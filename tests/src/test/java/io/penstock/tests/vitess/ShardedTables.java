@@ -23,13 +23,14 @@ import java.util.stream.Collectors;
 public final class ShardedTables implements TestDatabase {
     private static final Pattern STATEMENT = Pattern.compile("(?:[^;'`]++|'(?:[^'\\\\]++|\\\\.)*+'|`[^`]*+`)++");
     private static final Pattern CREATED = Pattern.compile("\\s*CREATE TABLE (\\w+)");
+    private static final Pattern RENAMED = Pattern.compile("(?:RENAME TABLE|,) (\\w+) TO (\\w+)");
     private static final Pattern WORD = Pattern.compile("\\w+");
 
     private final VitessCluster cluster;
     private final boolean plain;
     private final List<MysqlDatabase> shards;
     private final Map<String, MysqlDatabase> homes = new LinkedHashMap<>();
-    private int announced;
+    private volatile boolean changed;
 
     /** With plain, it prints rows as a target of another engine would. */
     public ShardedTables(VitessCluster cluster, boolean plain) {
@@ -51,7 +52,7 @@ public final class ShardedTables implements TestDatabase {
     }
 
     @Override
-    public void execute(String sql) {
+    public synchronized void execute(String sql) {
         Map<MysqlDatabase, StringJoiner> scripts = new LinkedHashMap<>();
         STATEMENT
                 .matcher(sql)
@@ -63,7 +64,11 @@ public final class ShardedTables implements TestDatabase {
                     if (created.lookingAt()) {
                         homes.put(created.group(1), shards.get(homes.size() % shards.size()));
                     }
-                    Optional<MysqlDatabase> home = statement.matches("(?s)\\s*(CREATE|ALTER|DROP|SET) .*")
+                    RENAMED.matcher(statement)
+                            .results()
+                            .forEach(names -> homes.put(names.group(2), homes.remove(names.group(1))));
+                    changed |= statement.matches("(?s)\\s*(CREATE|ALTER|DROP|RENAME) .*");
+                    Optional<MysqlDatabase> home = statement.matches("(?s)\\s*(CREATE|ALTER|DROP|RENAME|SET) .*")
                             ? Optional.empty()
                             : WORD.matcher(statement)
                                     .results()
@@ -97,8 +102,8 @@ public final class ShardedTables implements TestDatabase {
     /** Each table's vindex is on the first column of its key. */
     @Override
     public void announceTables() {
-        if (announced < homes.size()) {
-            announced = homes.size();
+        if (changed) {
+            changed = false;
             cluster.reloadSchema();
             cluster.setVindexes(shards.get(0).query("""
                             SELECT concat(table_name, ' ', coalesce(min(if(column_key = 'PRI', column_name, NULL)), min(if(ordinal_position = 1, column_name, NULL))))
@@ -115,5 +120,15 @@ public final class ShardedTables implements TestDatabase {
             shards.forEach(shard -> shard.execute("DROP TABLE IF EXISTS " + String.join(", ", homes.keySet())));
         }
         shards.forEach(MysqlDatabase::release);
+    }
+
+    @Override
+    public List<String> columns(String table) {
+        return homes.get(table).columns(table);
+    }
+
+    @Override
+    public Connection connectFor(String table) {
+        return homes.get(table).connect();
     }
 }

@@ -1,4 +1,4 @@
-package io.penstock.tests.verify;
+package io.penstock.tests.support;
 
 import io.penstock.model.Deadline;
 import java.time.Duration;
@@ -8,12 +8,12 @@ import java.util.function.Consumer;
 import java.util.function.IntFunction;
 
 /** Runs one statement after another on a thread of its own, until it is closed. */
-final class Load implements AutoCloseable {
+public final class Load implements AutoCloseable {
     private final AtomicBoolean open = new AtomicBoolean(true);
     private final CompletableFuture<Void> work;
 
     /** The statements come by their number. */
-    Load(Consumer<String> database, Duration pace, IntFunction<String> statements) {
+    public Load(Consumer<String> database, Duration pace, IntFunction<String> statements) {
         work = CompletableFuture.runAsync(
                 () -> {
                     for (int number = 0; open.get(); number++) {

@@ -1,0 +1,250 @@
+package io.penstock.job;
+
+import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.tables.SourceReviser;
+import io.penstock.job.tables.TableSelection;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.Findings;
+import io.penstock.model.PenstockException;
+import io.penstock.model.structure.Blueprint;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.Tracking;
+import io.penstock.sinks.backup.BackupAdmin;
+import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.TargetAdmin;
+import io.penstock.sinks.engine.TargetEngine;
+import io.penstock.sources.engine.SourceAdmin;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Plans one scope, and checks that its sinks are ready for the start that lies ahead. */
+final class ScopeCheck {
+    private final Pipeline pipeline;
+    private final SourceAdmin source;
+    private final Intent intent;
+    private final Findings ofTables = new Findings();
+    private final Findings ofSinks = new Findings();
+    private final Optional<StoredProgress> stored;
+    private boolean complete;
+
+    ScopeCheck(Pipeline pipeline, SourceAdmin source, Intent intent) {
+        this.pipeline = pipeline;
+        this.source = source;
+        this.intent = intent;
+        this.stored = StoredProgress.of(pipeline, ofSinks);
+    }
+
+    StoredProgress stored() {
+        return stored.orElse(StoredProgress.NONE);
+    }
+
+    /** Whether every table of the file could be planned, and the sinks have answered. */
+    boolean isComplete() {
+        return complete;
+    }
+
+    /**
+     * Finds the problems.
+     *
+     * @param written the identities of the tables that other scopes write; it adds its own
+     */
+    Preflight.Part run(Preflight.Start start, @Nullable ScopeDefinition ofBackup, Set<String> written) {
+        ScopeDefinition known = ofBackup != null || start == Preflight.Start.FIRST
+                ? ofBackup
+                : stored().definition().orElse(null);
+        TableSelection.Plan plan = TableSelection.plan(pipeline.name(), pipeline.tables(), source, known, ofTables);
+        Scope wanted = plan.scope();
+        List<TableName> recopied = intent.recopy().stream()
+                .flatMap(typed -> TableSelection.named(typed, source, wanted).stream())
+                .toList();
+        Optional<Scope> resumed = ofTables.find(() -> resume(wanted, known, start == Preflight.Start.AFRESH, recopied));
+        Scope scope = resumed.orElse(wanted);
+        complete = plan.complete() && resumed.isPresent() && stored.isPresent();
+
+        Map<TableName, Long> estimates = new HashMap<>();
+        for (TablePlan table : wanted.tables()) {
+            ofTables.attempt(() -> estimates.put(table.name(), source.estimateRows(table)));
+            if (table.tracking() == Tracking.NAMED_KEY) {
+                ofTables.note(
+                        "Key of %s: the source does not enforce it, so the job stops if two rows share it. An index on it keeps read-backs quick"
+                                .formatted(table.name()));
+            }
+        }
+        if (known != null && complete) {
+            noteRevision(known, wanted, scope);
+        }
+
+        Blueprint blueprint = Blueprint.KEYS_ONLY;
+        try (TargetAdmin target = Engines.target(pipeline, intent.replace())
+                        .map(TargetEngine::openAdmin)
+                        .orElse(null);
+                BackupAdmin backup =
+                        Engines.backup(pipeline).map(BackupAdmin::new).orElse(null)) {
+            if (target != null) {
+                requireDistinctTables(wanted, target, written);
+            }
+            if (stored.isPresent()) {
+                ofSinks.attempt(() -> checkSinks(start, scope, target, backup));
+            }
+            if (target != null) {
+                boolean creates =
+                        start != Preflight.Start.RESUME || stored().written().isEmpty();
+                blueprint = ofSinks.find(() -> checkBuilding(creates ? wanted : scope, creates, target))
+                        .orElse(blueprint);
+            }
+        }
+        return new Preflight.Part(
+                pipeline,
+                stored(),
+                scope,
+                estimates,
+                List.copyOf(plan.leftOut().keySet()),
+                recopied,
+                blueprint,
+                start == Preflight.Start.FIRST ? 0 : stored().epoch());
+    }
+
+    /** What has been said for another scope is not said again. */
+    void reportTables(Findings all, Set<String> said) {
+        report(ofTables, all, said);
+    }
+
+    void reportSinks(Findings all, Set<String> said) {
+        report(ofSinks, all, said);
+    }
+
+    private void report(Findings own, Findings all, Set<String> said) {
+        own.notes().forEach(note -> all.note(pipeline.sharesLog() ? pipeline.scopeName() + ": " + note : note));
+        for (PenstockException problem : own.problems()) {
+            if (!pipeline.sharesLog()) {
+                all.problem(problem);
+            } else if (said.add(problem.sentence())) {
+                all.problem(problem.withRemedy("This came up in the scope %s.".formatted(pipeline.scopeName())));
+            }
+        }
+    }
+
+    private Scope resume(Scope wanted, @Nullable ScopeDefinition known, boolean afresh, List<TableName> recopied) {
+        if (known == null) {
+            return afresh || pipeline.sharesLog() ? wanted.awaitingAll(ScopeDefinition.NEW_TABLE) : wanted;
+        } else if (afresh) {
+            return wanted.awaitingAll(SourceReviser.ASKED_FOR);
+        }
+        ScopeDefinition marked = known;
+        for (TableName table : recopied) {
+            marked = marked.outdating(table.toString(), SourceReviser.ASKED_FOR);
+        }
+        return SourceReviser.resume(wanted, marked, pipeline.followsDdl(), source);
+    }
+
+    private void noteRevision(ScopeDefinition known, Scope wanted, Scope scope) {
+        scope.awaited()
+                .forEach(table ->
+                        ofTables.note(ScopeDefinition.describeCopy(table.plan().name(), table.reason())));
+        known.leftBy(scope).forEach(table -> ofTables.note("Stop following " + table));
+        for (TablePlan table : scope.tables()) {
+            wanted.table(table.id()).source().columnNames().stream()
+                    .filter(column -> !table.source().columnNames().contains(column))
+                    .forEach(column -> ofTables.note(
+                            "Resume: %s has the new column %s, which %s unless it was added nullable and without a default"
+                                    .formatted(
+                                            table.name(),
+                                            column,
+                                            pipeline.followsDdl() ? "has the table copied again" : "stops the job")));
+        }
+    }
+
+    private void checkSinks(
+            Preflight.Start start, Scope scope, @Nullable TargetAdmin target, @Nullable BackupAdmin backup) {
+        StoredProgress held = stored();
+        boolean joins = start == Preflight.Start.AFRESH || pipeline.sharesLog();
+        if (start == Preflight.Start.FROM_BACKUP) {
+            checkReseeding(scope, target);
+        } else if (start == Preflight.Start.FIRST || (joins && !held.isClaimed())) {
+            checkFirstStart(scope, target, backup);
+        } else if (complete && (joins || held.written().isPresent())) {
+            // With sinks that are only claimed, the checkpoint may be older than the claim, and only the job can tell.
+            if (backup != null
+                    && (held.backup().isPresent()
+                            || (start == Preflight.Start.RESUME
+                                    && held.written().isPresent()))) {
+                backup.checkResume();
+            }
+            if (target != null) {
+                target.check(scope, false, ofSinks);
+                target.checkRevision(scope, ofSinks);
+            }
+            held.written()
+                    .filter(any -> start == Preflight.Start.RESUME)
+                    .ifPresent(
+                            written -> ofSinks.note("Resume: the %s is %s, and needs the state that it was written with"
+                                    .formatted(
+                                            target != null ? "target" : "backup",
+                                            written.phase().label())));
+        }
+    }
+
+    private void checkFirstStart(Scope scope, @Nullable TargetAdmin target, @Nullable BackupAdmin backup) {
+        if (backup != null) {
+            ofSinks.attempt(backup::requireFree);
+            ofSinks.note("Backup: write a full copy, then a window at a time");
+        }
+        stored().target().filter(any -> !intent.replace()).ifPresent(Progress::requireBlank);
+        if (target != null) {
+            target.check(scope.wanted(), true, ofSinks);
+        }
+    }
+
+    private void checkReseeding(Scope scope, @Nullable TargetAdmin target) {
+        if (!intent.replace()
+                && stored().target().filter(progress -> !progress.isBlank()).isPresent()) {
+            throw new PenstockException(
+                    ErrorCode.TARGET_NOT_EMPTY,
+                    "Cannot start from the backup: this pipeline has written to the target. Add --replace to delete its rows.");
+        } else if (target != null) {
+            target.check(scope.wanted(), true, ofSinks);
+        }
+    }
+
+    /** The source's catalog is read only for a start that may create tables. */
+    private Blueprint checkBuilding(Scope scope, boolean creates, TargetAdmin target) {
+        Blueprint blueprint = creates && pipeline.create() != Blueprint.Level.KEYS
+                ? new Blueprint(pipeline.create(), source.features(scope.tables()))
+                : Blueprint.KEYS_ONLY;
+        target.checkBuilding(scope, blueprint, ofSinks);
+        return blueprint;
+    }
+
+    private void requireDistinctTables(Scope scope, TargetAdmin target, Set<String> written) {
+        Set<String> read = scope.tables().stream().map(source::identity).collect(Collectors.toSet());
+        for (TablePlan table : scope.tables()) {
+            String identity = target.identity(table);
+            if (read.contains(identity)) {
+                throw wrong(
+                        "Cannot sync %s of %s to itself: tables keep their names, so the target must be another database or server."
+                                .formatted(table.name(), pipeline.source()));
+            } else if (source.replicates(table, identity)) {
+                throw wrong(
+                        "Cannot sync %s of %s to what looks like the original that it replicates. Choose another target, or if this is only a clone, read from the primary."
+                                .formatted(table.name(), pipeline.source()));
+            } else if (!written.add(identity)) {
+                throw wrong("Cannot sync %s: on the target it would be the same table as another in the list. %s"
+                        .formatted(
+                                table.name(),
+                                pipeline.sharesLog() ? "Give each scope a database of its own." : "List only one."));
+            }
+        }
+    }
+
+    private static PenstockException wrong(String message) {
+        return new PenstockException(ErrorCode.BAD_PIPELINE_FILE, message);
+    }
+}

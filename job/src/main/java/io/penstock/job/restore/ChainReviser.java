@@ -1,0 +1,54 @@
+package io.penstock.job.restore;
+
+import io.penstock.backup.Backup;
+import io.penstock.backup.BackupAccess;
+import io.penstock.backup.Chain;
+import io.penstock.backup.manifest.Manifest;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.sources.engine.Reviser;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Plans a restore's tables from the backup.
+ *
+ * @param tables as {@link RestoreRequest} has them
+ * @param atPoint the tables at the point where the restore ends; null for a follower, which goes by the newest window
+ */
+record ChainReviser(
+        BackupAccess access, List<String> tables, @Nullable Scope atPoint) implements Reviser {
+    @Override
+    public boolean followsChanges() {
+        return true;
+    }
+
+    @Override
+    public List<Scope> plan(List<ScopeDefinition> known) {
+        return List.of(resume(known.get(0), atPoint != null ? atPoint : newest()));
+    }
+
+    /** The log says nothing of a copy-only table. */
+    @Override
+    public boolean expectsNewTables() {
+        return atPoint == null;
+    }
+
+    @Override
+    public boolean hasNewTables(List<ScopeDefinition> known) {
+        return newest().tables().stream()
+                .anyMatch(table -> table.copyOnly() && !known.get(0).continues(table));
+    }
+
+    static Scope resume(ScopeDefinition known, Scope wanted) {
+        return known.withFormerNames(known.resume(wanted, true), known.leftBy(wanted));
+    }
+
+    private Scope newest() {
+        try (Backup backup = access.open()) {
+            Chain chain = Chain.of(backup);
+            Manifest tip = chain.newest().orElseGet(() -> chain.toTip().last().manifest());
+            return TableChoice.of(tip, tip, tables);
+        }
+    }
+}

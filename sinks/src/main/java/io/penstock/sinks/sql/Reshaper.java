@@ -1,0 +1,119 @@
+package io.penstock.sinks.sql;
+
+import io.penstock.dialects.Session;
+import io.penstock.model.structure.Blueprint;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableRecord;
+import io.penstock.model.table.TypeDefinition;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Keeps a target's tables and its stored definition in step with the scope, on a writer's connection. */
+final class Reshaper {
+    private final TargetDatabase database;
+    private final Session session;
+    private final String lineage;
+    private final TableRoster roster;
+    private final Runnable beforeDdl;
+    private final Map<Long, Map<String, List<TypeDefinition>>> extendedTypes = new HashMap<>();
+    private Blueprint blueprint = Blueprint.KEYS_ONLY;
+
+    /** @param beforeDdl stops whatever else of ours works on the tables */
+    Reshaper(TargetDatabase database, String lineage, Runnable beforeDdl) {
+        this.database = database;
+        this.session = database.session();
+        this.lineage = lineage;
+        this.roster = new TableRoster(database);
+        this.beforeDdl = beforeDdl;
+    }
+
+    /** Commits. */
+    void follow(long epoch, Scope scope) throws SQLException {
+        ScopeDefinition stored = lock(epoch);
+        for (TablePlan table : scope.tables()) {
+            extendTypes(table);
+            // After a restart, the log can start from before what the target has.
+            Optional<TableRecord> before = stored.recordOf(table.name())
+                    .filter(known -> !known.fields().isEmpty());
+            if (before.isPresent()) {
+                new TableRefit(database, before.get(), table).widen();
+            }
+        }
+        if (scope.isWhole() && !stored.leftBy(scope).isEmpty()) {
+            beforeDdl.run();
+            roster.letGo(stored, scope);
+        }
+        store(epoch, stored.followedBy(scope));
+        database.commit(Set.of());
+    }
+
+    /** Commits. */
+    void createAwaited(long epoch, Scope scope, Blueprint wanted) throws SQLException {
+        beforeDdl.run();
+        blueprint = wanted;
+        database.excludeOtherClaims();
+        store(epoch, roster.create(lock(epoch), scope, blueprint));
+        database.commit(Set.of());
+        database.admitOtherClaims();
+    }
+
+    /** Returns where the rows go. It commits, unless readers would then find the table emptied. */
+    Relation begin(long epoch, Scope scope, TablePlan table, List<Row> first, Session.Work<Destination> destination)
+            throws SQLException {
+        Scope.Awaited awaited = scope.awaited().stream()
+                .filter(next -> next.plan().id() == table.id())
+                .findFirst()
+                .orElseThrow();
+        ScopeDefinition stored = roster.renameOrCreate(lock(epoch), scope, awaited, first, blueprint);
+        store(epoch, stored);
+        extendTypes(table);
+        database.alterer().dropStaging(table.name());
+        database.commit(Set.of());
+
+        lock(epoch);
+        boolean emptied = new TableRefit(database, stored.recordOf(table.name()).orElseThrow(), table).refit(first);
+        store(epoch, stored.awaiting(table));
+        boolean holdsRows = !table.copyOnly()
+                && !session.queryAsIs("SELECT 1 FROM %s LIMIT 1".formatted(database.sqlName(table)), row -> true)
+                        .isEmpty();
+        database.createStaging(new Scope(scope.name(), List.of(table)), any -> holdsRows);
+        if (!emptied) {
+            database.commit(Set.of());
+        }
+
+        lock(epoch);
+        Destination rows = destination.run();
+        Staging staging = rows.staging();
+        if (staging == null) {
+            rows.table().clear();
+        } else {
+            staging.touchAll();
+        }
+        return rows.forCopiedRows();
+    }
+
+    private void extendTypes(TablePlan table) throws SQLException {
+        Map<String, List<TypeDefinition>> types = table.shape().typeDefinitions();
+        if (!types.equals(extendedTypes.put(table.id(), types))) {
+            database.alterer().extendTypes(table);
+        }
+    }
+
+    private ScopeDefinition lock(long epoch) throws SQLException {
+        return database.progress().lockDefinition(lineage, epoch);
+    }
+
+    /** The lock is taken again, since DDL may have let go of it. */
+    private void store(long epoch, ScopeDefinition definition) throws SQLException {
+        if (!lock(epoch).text().equals(definition.text())) {
+            database.progress().setDefinition(definition);
+        }
+    }
+}

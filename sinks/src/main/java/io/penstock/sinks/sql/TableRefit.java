@@ -1,0 +1,213 @@
+package io.penstock.sinks.sql;
+
+import io.penstock.model.Findings;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableRecord;
+import io.penstock.sinks.engine.OnDrop;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Gives a target's table the columns, types and key of its new plan. Its values need not be right afterwards: its rows follow. */
+final class TableRefit {
+    private final TargetDatabase database;
+    private final TableAlterer alterer;
+    private final TableRecord before;
+    private final TablePlan plan;
+
+    // By today's name, the one that a column had.
+    private final Map<String, String> formerNames = new HashMap<>();
+    private boolean emptied;
+
+    TableRefit(TargetDatabase database, TableRecord before, TablePlan plan) {
+        this.database = database;
+        this.alterer = database.alterer();
+        this.before = before;
+        this.plan = plan;
+    }
+
+    /** For a table that the log goes on with: it can only have gained columns that hold NULL, or lost a NOT NULL. */
+    void widen() throws SQLException {
+        List<Column> added = plan.output().columns().stream()
+                .filter(column -> !before.deliveredNames().contains(column.name()))
+                .toList();
+        if (added.isEmpty() && plan.output().columns().stream().noneMatch(this::hasLostNotNull)) {
+            return;
+        }
+        ColumnDrift drift = drift();
+        if (drift.present().isEmpty()) {
+            throw TargetRefusals.dropped(plan);
+        }
+        for (Column column : drift.missing()) {
+            if (added.contains(column)) {
+                add(column);
+            }
+        }
+        allowNulls();
+        alterer.widenStaging(plan);
+    }
+
+    /** Returns whether the table had to be emptied, because its rows have no place under the new key. */
+    boolean refit(List<Row> first) throws SQLException {
+        renameColumns(first);
+        List<Column> gone = drift().gone();
+        if (!gone.isEmpty() && database.onDrop() == OnDrop.STOP) {
+            throw OnDrop.needsConsent(
+                    "the column %s of %s".formatted(gone.get(0).name(), plan.name()));
+        }
+        for (Column column : drift().missing()) {
+            add(column);
+        }
+        ColumnDrift drift = drift();
+        for (Column column : plan.output().columns()) {
+            retype(drift, column);
+        }
+        if (!plan.copyOnly() ? !alterer.hasKey(plan) : plan.output().key().isEmpty() && !before.isLike(plan)) {
+            replaceKey();
+        }
+        for (Column column : gone) {
+            letGo(column);
+        }
+        allowNulls();
+        return emptied;
+    }
+
+    private void renameColumns(List<Row> first) throws SQLException {
+        ColumnDrift drift = drift();
+        List<Column> candidates = new ArrayList<>(
+                drift.gone().stream().filter(drift::mayBeRenamed).toList());
+        if (candidates.isEmpty()) {
+            return;
+        }
+        // If the key's own column was renamed, a gone one of its type must find the rows.
+        List<Column> key = plan.output().keyColumns().stream()
+                .flatMap(column -> Optional.ofNullable(drift.present().get(column.name()))
+                        .or(() -> candidates.stream()
+                                .filter(gone -> drift.hasSameType(gone.name(), column))
+                                .findFirst())
+                        .stream())
+                .toList();
+        Likeness likeness = new Likeness(
+                database,
+                database.nameOf(plan.name(), plan),
+                plan,
+                key.size() == plan.output().key().size() ? first : List.of());
+        for (Column column :
+                drift.missing().stream().filter(drift::isNewAtSource).toList()) {
+            for (Column gone : candidates) {
+                if (likeness.agrees(key, gone, column)
+                        .orElse(drift.hasSameType(gone.name(), column) && !likeness.holdsValues(gone))) {
+                    formerNames.put(column.name(), gone.name());
+                    candidates.remove(gone);
+                    break;
+                }
+            }
+        }
+        for (Map.Entry<String, String> names : formerNames.entrySet()) {
+            alter(
+                    "rename the column " + names.getValue(),
+                    "RENAME COLUMN %s TO %s".formatted(quote(names.getValue()), quote(names.getKey())));
+        }
+    }
+
+    private void add(Column column) throws SQLException {
+        alterer.requireOwner(plan, "add the source's new column %s (%s)".formatted(column.name(), column.type()));
+        alterer.addColumn(plan, column);
+    }
+
+    /** A type that the owner chose stays for as long as the source's does, and beyond that if it fits and we may not alter it. */
+    private void retype(ColumnDrift drift, Column source) throws SQLException {
+        Column target = drift.target(source);
+        boolean changed = fieldOf(source)
+                .filter(field -> !field.type().isEmpty() && !field.type().equals(TableRecord.Field.typeOf(source)))
+                .isPresent();
+        boolean fits = alterer.holds(plan, source, target);
+        Findings refusal = new Findings();
+        if (changed || !fits) {
+            refusal.attempt(() -> database.session()
+                    .run(
+                            "inspect " + plan.name(),
+                            () -> alterer.requireOwner(
+                                    plan,
+                                    "give the column %s the source's type (%s)"
+                                            .formatted(source.name(), source.type()))));
+        }
+        if (fits && (!changed || !refusal.problems().isEmpty())) {
+            return;
+        }
+        refusal.throwFirstProblem();
+        if (!alterer.convert(plan, source, target)) {
+            if (plan.output().keyColumns().contains(source)) {
+                empty();
+            }
+            alterer.reset(plan, source, target);
+        }
+    }
+
+    private void replaceKey() throws SQLException {
+        alterer.requireOwner(plan, "give it the source's key");
+        if (!alterer.replaceKey(plan)) {
+            empty();
+            if (!alterer.replaceKey(plan)) {
+                throw TargetRefusals.wrongShape(plan, "it cannot be given the source's key");
+            }
+        }
+    }
+
+    private void letGo(Column gone) throws SQLException {
+        if (database.onDrop() == OnDrop.DROP) {
+            alter("drop the column " + gone.name(), "DROP COLUMN " + quote(gone.name()));
+        } else if (!gone.nullable()) {
+            allowNull(gone);
+        }
+    }
+
+    private void allowNulls() throws SQLException {
+        ColumnDrift drift = drift();
+        for (Column column : plan.output().columns()) {
+            if (hasLostNotNull(column)
+                    && !drift.missing().contains(column)
+                    && !drift.target(column).nullable()) {
+                allowNull(drift.target(column));
+            }
+        }
+    }
+
+    private void allowNull(Column target) throws SQLException {
+        alterer.requireOwner(plan, "allow NULL in the column " + target.name());
+        alterer.allowNull(plan, target);
+    }
+
+    private boolean hasLostNotNull(Column source) {
+        return source.nullable()
+                && !plan.output().keyColumns().contains(source)
+                && fieldOf(source).filter(field -> !field.nullable()).isPresent();
+    }
+
+    private Optional<TableRecord.Field> fieldOf(Column source) {
+        return before.field(formerNames.getOrDefault(source.name(), source.name()));
+    }
+
+    private void empty() throws SQLException {
+        database.session().execute("DELETE FROM " + database.sqlName(plan));
+        emptied = true;
+    }
+
+    private void alter(String change, String clause) throws SQLException {
+        alterer.requireOwner(plan, change);
+        database.session().execute("ALTER TABLE %s %s".formatted(database.sqlName(plan), clause));
+    }
+
+    private String quote(String column) {
+        return database.plain().quote(column);
+    }
+
+    private ColumnDrift drift() {
+        return ColumnDrift.of(database, before, plan);
+    }
+}

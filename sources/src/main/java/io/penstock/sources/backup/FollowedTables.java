@@ -1,0 +1,101 @@
+package io.penstock.sources.backup;
+
+import io.penstock.backup.Backup;
+import io.penstock.backup.manifest.Manifest;
+import io.penstock.backup.manifest.StoredTable;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sources.engine.LogReader;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The tables whose changes a {@link ChainReader} passes on, in the window that it is reading. */
+final class FollowedTables {
+    private final Backup backup;
+    private final Scope scope;
+    private final BackupEngine.Recopies recopies;
+    private final Map<String, TablePlan> plans = new HashMap<>();
+    private final Set<String> notYetCopied = new HashSet<>();
+
+    FollowedTables(Backup backup, Scope scope, BackupEngine.Recopies recopies) {
+        this.backup = backup;
+        this.scope = scope;
+        this.recopies = recopies;
+        scope.tables().forEach(table -> plans.put(table.name().toString(), table));
+    }
+
+    /** Null for a table whose changes are passed over. */
+    @Nullable
+    TablePlan get(String label) {
+        return notYetCopied.contains(label) ? null : plans.get(label);
+    }
+
+    void enter(Manifest window, LogReader.Listener listener) {
+        Map<String, Long> copies = window.copies();
+        notYetCopied.clear();
+        for (TablePlan table : List.copyOf(plans.values())) {
+            String label = table.name().toString();
+            Long copy = copies.get(label);
+            if (copy != null && copy == table.copy()) {
+                widen(table, window.table(label).orElseThrow(), listener);
+            } else if (recopies != BackupEngine.Recopies.AS_CHANGES) {
+                throw ScopeDefinition.schemaChanged(label, "the pipeline has copied it again, or let it go");
+            } else if (copy == null ? isInNewest(label) : copy < table.copy()) {
+                notYetCopied.add(label);
+            } else if (copy == null
+                    || !isAlike(table, window.table(label).orElseThrow().plan())) {
+                throw ScopeDefinition.schemaChanged(label, "the backup no longer has it with these columns");
+            }
+        }
+        if (recopies == BackupEngine.Recopies.OUTDATE_ANY) {
+            Scope wanted = scope.wanted();
+            for (TablePlan table : window.scope().tables()) {
+                if (!table.copyOnly()
+                        && !wanted.has(table.id())
+                        && isInNewest(table.name().toString())) {
+                    throw ScopeDefinition.schemaChanged(table.name(), ScopeDefinition.NEW_TABLE);
+                }
+            }
+        }
+    }
+
+    private boolean isInNewest(String label) {
+        return backup.tip().flatMap(tip -> tip.manifest().table(label)).isPresent();
+    }
+
+    private static boolean isAlike(TablePlan followed, TablePlan stored) {
+        Function<Column, List<Object>> form = column -> List.of(column.name(), column.portable());
+        return stored.output().columns().stream()
+                        .map(form)
+                        .toList()
+                        .containsAll(
+                                followed.output().columns().stream().map(form).toList())
+                && stored.output().keyColumns().stream()
+                        .map(form)
+                        .toList()
+                        .equals(followed.output().keyColumns().stream()
+                                .map(form)
+                                .toList());
+    }
+
+    /** Within one copy, a later window can only have more columns, more labels or fewer NOT NULLs. */
+    private void widen(TablePlan known, StoredTable stored, LogReader.Listener listener) {
+        TablePlan now = stored.plan().fromCopy(known.copy());
+        int more = now.output().columns().size() - known.output().columns().size();
+        if (known.takesNewColumns()
+                && (more > 0
+                        || (more == 0
+                                && recopies != BackupEngine.Recopies.AS_CHANGES
+                                && !now.shape().equals(known.shape())))) {
+            plans.put(stored.label(), now);
+            listener.reshape(now);
+        }
+    }
+}

@@ -1,0 +1,37 @@
+package io.penstock.sources.engine;
+
+import io.penstock.model.structure.Blueprint;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TablePlan;
+import java.io.Serializable;
+import java.util.List;
+
+/** Plans a running job's tables anew. A job without one stops where a table would have to be copied again. */
+public interface Reviser extends Serializable {
+    /** Whether a table that the log no longer accounts for is copied again without being asked. */
+    boolean followsChanges();
+
+    /** With the tables stale that the user has asked to have copied again. */
+    default ScopeDefinition requested(int scope, ScopeDefinition known) {
+        return known;
+    }
+
+    /** Each scope as it goes on from what is known of it. Every awaited plan names the copy that it is to have. */
+    List<Scope> plan(List<ScopeDefinition> known);
+
+    /** Whether {@link #hasNewTables} can ever be true. */
+    default boolean expectsNewTables() {
+        return false;
+    }
+
+    /** Whether a new plan would have more tables. */
+    default boolean hasNewTables(List<ScopeDefinition> known) {
+        return false;
+    }
+
+    /** For the tables that a target may have to create. */
+    default Blueprint blueprint(int scope, List<TablePlan> tables) {
+        return Blueprint.KEYS_ONLY;
+    }
+}

@@ -1,0 +1,84 @@
+package io.penstock.sources.postgres;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.PostgresConnector;
+import io.penstock.model.Endpoint;
+import io.penstock.model.Position;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sources.engine.Admission;
+import io.penstock.sources.engine.ChunkReader;
+import io.penstock.sources.postgres.CatalogFacts.Kind;
+import io.penstock.sources.postgres.CatalogFacts.Subject;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+
+/** @param facts on the awaited tables, from before the earliest position: every later change to them is noticed once they have joined */
+record PostgresAdmission(Endpoint endpoint, String publication, SortedMap<Subject, String> facts, Position earliest)
+        implements Admission {
+    static PostgresAdmission begin(Session session, String ownName, Scope scope) throws SQLException {
+        Publication publication = new Publication(session, ownName);
+        publication.follow(scope.wanted());
+        Scope awaited = new Scope(
+                scope.name(), scope.awaited().stream().map(Scope.Awaited::plan).toList());
+        SortedMap<Subject, String> facts =
+                CatalogFacts.parse(CatalogWatch.firstNotes(session, awaited, publication.name()));
+        if (!scope.isWhole()) {
+            // The owner may have changed it meanwhile, and a table may have been replaced.
+            publication.toAdd(scope.wanted()).forEach(table -> {
+                throw ScopeDefinition.schemaChanged(table.name(), "it was replaced");
+            });
+            OpenTransactions.await(session);
+        }
+        return new PostgresAdmission(session.endpoint(), publication.name(), facts, PostgresPosition.now(session));
+    }
+
+    @Override
+    public ChunkReader openReader(Position reached, List<TablePlan> tables) {
+        Session session = PostgresConnector.readOnly(endpoint);
+        return session.handTo("wait for open transactions", () -> {
+            // A standby decodes only what it has applied.
+            if (!Standby.is(session)) {
+                OpenTransactions.await(session);
+            }
+            return new PostgresChunkReader(session);
+        });
+    }
+
+    @Override
+    public Position horizon() {
+        try (Session session = PostgresConnector.readOnly(endpoint)) {
+            return session.call("read the log's position", () -> PostgresPosition.now(session));
+        }
+    }
+
+    @Override
+    public String join(String notes, List<TablePlan> tables) {
+        Scope joining = new Scope("", tables);
+        try (Session session = PostgresConnector.readOnly(endpoint)) {
+            session.run("read the catalog", () -> {
+                TableColumns.requireAsPlanned(session, joining);
+                // The log was not watched for the first use of a new partition.
+                for (Subject subject : CatalogFacts.read(session, joining, publication, Map.of())
+                        .keySet()) {
+                    if (subject.kind() == Kind.MEMBER && !facts.containsKey(subject)) {
+                        throw ScopeDefinition.schemaChanged(
+                                joining.table(subject.table()).name(),
+                                "it was replaced, or got a partition, while it was copied");
+                    }
+                }
+            });
+        }
+        SortedMap<Subject, String> joined = CatalogFacts.parse(notes);
+        joined.keySet().removeIf(subject -> joining.has(subject.table()));
+        facts.forEach((subject, value) -> {
+            if (joining.has(subject.table())) {
+                joined.put(subject, value);
+            }
+        });
+        return CatalogFacts.format(joined);
+    }
+}

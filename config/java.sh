@@ -31,6 +31,15 @@ launch() {
   done
   # The JVM refuses two collectors, so a user's choice replaces ours.
   [[ ${PENSTOCK_JAVA_OPTS:-} =~ -XX:\+Use[A-Za-z0-9]+GC ]] || options+=(-XX:+UseParallelGC)
+  if [[ ${1:-} =~ ^(run|restore|drill|verify|cutover|backup)$ ]]; then
+    # Deep inlining of Flink's operator chain takes the compiler a fifth of two cores during a catch-up, and gains less.
+    options+=(-XX:MaxInlineLevel=6 -XX:FreqInlineSize=120 -XX:InlineSmallCode=1000)
+    if grep -qs '\[madvise]' /sys/kernel/mm/transparent_hugepage/enabled; then
+      options+=(-XX:+UseTransparentHugePages)
+    fi
+  else
+    options+=(-XX:TieredStopAtLevel=1)
+  fi
   # Flink uses sun.misc.Unsafe and native libraries, which draw warnings from JDK 24 on.
   ((java_major < 23)) || options+=(--sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED)
 

@@ -6,6 +6,7 @@ execution.buffer-timeout.interval: 5 ms
 
 state.backend.type: rocksdb
 state.backend.rocksdb.use-bloom-filter: true
+state.backend.rocksdb.options-factory: io.penstock.job.StateTuning
 
 execution.checkpointing.interval: 5 s
 execution.checkpointing.incremental: true

@@ -99,6 +99,14 @@
     <finalName>penstock-job</finalName>
     <resources>
       <resource>
+        <directory>${penstock.home}</directory>
+        <targetPath>META-INF/penstock</targetPath>
+        <includes>
+          <include>LICENSE</include>
+          <include>NOTICE</include>
+        </includes>
+      </resource>
+      <resource>
         <directory>src/main/resources</directory>
       </resource>
       <resource>

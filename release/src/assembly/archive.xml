@@ -26,6 +26,12 @@
     <file>
       <source>${penstock.home}/README.md</source>
     </file>
+    <file>
+      <source>${penstock.home}/LICENSE</source>
+    </file>
+    <file>
+      <source>${penstock.home}/NOTICE</source>
+    </file>
   </files>
 
   <fileSets>

@@ -167,11 +167,8 @@ final class ScopeOperator extends AbstractStreamOperator<Element> implements One
         int generation = change.stamp().generation();
         boolean stateful = hasState(table);
         boolean named = table.tracking() == Tracking.NAMED_KEY;
-        Holding before = !stateful
-                ? Holding.HELD
-                : !changelog && !named && ScopeRules.ignoresHolding(change)
-                        ? Holding.NOT_HELD
-                        : holdings.get(scope, generation);
+        Holding implied = changelog || named ? null : ScopeRules.impliedBy(change);
+        Holding before = !stateful ? Holding.HELD : implied != null ? implied : holdings.get(scope, generation);
 
         Supplier<RowLookup.Result> readBack = () -> readBack(table, change);
         ScopeRules.Outcome outcome = changelog
@@ -179,7 +176,7 @@ final class ScopeOperator extends AbstractStreamOperator<Element> implements One
                 : named
                         ? NamedKeyRules.apply(table, change, before, readBack)
                         : ScopeRules.apply(change, before, readBack);
-        if (stateful && outcome.holding() != before) {
+        if (stateful && (implied != null || outcome.holding() != before)) {
             holdings.set(scope, outcome.holding(), generation);
         }
         Write write = outcome.write();

@@ -16,9 +16,19 @@ final class ScopeRules {
 
     private ScopeRules() {}
 
-    /** Whether {@link #apply} gives the same outcome whatever was held, so that the state need not be read. */
-    static boolean ignoresHolding(Change change) {
-        return change.newKey() && !change.mayNeedReadBack() && !change.stamp().replayed();
+    /**
+     * What the change itself says was held, so that the state need not be read; null if only that can tell. After a read-back the
+     * state can differ from it, so it must then be written whatever the outcome.
+     */
+    static @Nullable Holding impliedBy(Change change) {
+        if (change.mayNeedReadBack() || change.stamp().replayed()) {
+            return null;
+        } else if (change.newKey()) {
+            return Holding.NOT_HELD;
+        } else if (change.before() == Verdict.UNKNOWN || change.stamp().behindCopy()) {
+            return null;
+        }
+        return change.before() == Verdict.MATCHES ? Holding.HELD : Holding.NOT_HELD;
     }
 
     /** For a changelog, whose reader cannot patch a row, and must hear of an update where a replayed insert meets a copied row. */

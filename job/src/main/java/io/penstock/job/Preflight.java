@@ -161,7 +161,9 @@ public record Preflight(List<Part> parts, Start start, Intent intent, Findings f
         } else if (start == Start.FROM_BACKUP
                 || parts.stream().anyMatch(part -> part.stored().written().isPresent())) {
             source.checkResume(found);
-            source.checkAdmission(read, found);
+            if (!read.isWhole()) {
+                source.checkAdmission(read, found);
+            }
         }
     }
 

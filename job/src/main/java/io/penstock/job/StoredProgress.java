@@ -33,7 +33,7 @@ public record StoredProgress(Optional<Progress> target, Optional<Progress> backu
                 .orElse(0L);
     }
 
-    public Optional<Progress> written() {
+    Optional<Progress> written() {
         return all().filter(progress -> !progress.isBlank()).findFirst();
     }
 

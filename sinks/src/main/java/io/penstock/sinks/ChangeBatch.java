@@ -69,11 +69,22 @@ final class ChangeBatch {
         table.truncated = true;
     }
 
+    /** It should go at the next commit. */
     boolean isFull() {
+        return writes >= MAX_WRITES / 2 || heapBytes >= MAX_HEAP_BYTES / 2;
+    }
+
+    /** It must go now, even inside a transaction. */
+    boolean isOverfull() {
         return writes >= MAX_WRITES || heapBytes >= MAX_HEAP_BYTES;
     }
 
-    void drainTo(TargetSession target, boolean exact) {
+    /** An empty one, for the same scope. */
+    ChangeBatch next() {
+        return new ChangeBatch(scope);
+    }
+
+    void writeTo(TargetSession target, boolean exact) {
         tables.forEach((id, table) -> {
             for (RowKey key : target.apply(scope.table(id), changesOf(table), exact)) {
                 if (requireNonNull(table.pending.get(key)).mustExist()) {
@@ -81,9 +92,6 @@ final class ChangeBatch {
                 }
             }
         });
-        tables.clear();
-        writes = 0;
-        heapBytes = 0;
     }
 
     /** A delete could take a row whose key is spelled otherwise and that no index at the source keeps apart from this one. */

@@ -23,13 +23,14 @@ final class CopyWriter implements AutoCloseable {
     private final Scope scope;
     private final long maxHeapBytes;
     private final Supplier<TargetSession> sessions;
-    private final Map<TablePlan, List<Row>> waiting = new LinkedHashMap<>();
+    private final WriteBehind behind = new WriteBehind();
+    private Map<TablePlan, List<Row>> waiting = new LinkedHashMap<>();
     private final WholeTables wholeTables;
     private @Nullable TargetSession session;
     private int rows;
     private int rowsAtLastTick;
     private long heapBytes;
-    private long copiedRows;
+    private volatile long copiedRows;
 
     CopyWriter(Scope scope, Supplier<TargetSession> sessions, long copiedRows, int parallelism, Path spillDirectory) {
         this.maxHeapBytes = MAX_HEAP_BYTES / parallelism;
@@ -54,12 +55,12 @@ final class CopyWriter implements AutoCloseable {
 
     /** Whether {@link #tick} must be called soon. */
     boolean holdsRows() {
-        return rows > 0;
+        return behind.isBusy() || rows > 0;
     }
 
     /** Commits what waits if nothing has come since the last tick. */
     void tick() {
-        if (rows > 0 && rows == rowsAtLastTick) {
+        if (!behind.isBusy() && rows > 0 && rows == rowsAtLastTick) {
             flush();
         }
         rowsAtLastTick = rows;
@@ -67,11 +68,13 @@ final class CopyWriter implements AutoCloseable {
 
     /** Commits what waits. With nothing to commit it gives up its connection, since the copy may be over. */
     void checkpoint() {
+        behind.await();
         if (rows == 0 && wholeTables.isEmpty()) {
             disconnect();
         }
         if (rows > 0) {
             flush();
+            behind.await();
         }
         if (!wholeTables.isEmpty()) {
             copiedRows = wholeTables.commitTo(session());
@@ -85,6 +88,7 @@ final class CopyWriter implements AutoCloseable {
 
     @Override
     public void close() {
+        behind.close();
         disconnect();
         wholeTables.close();
     }
@@ -104,8 +108,10 @@ final class CopyWriter implements AutoCloseable {
     }
 
     private void flush() {
-        copiedRows = session().load(waiting);
-        waiting.clear();
+        TargetSession target = session();
+        Map<TablePlan, List<Row>> full = waiting;
+        behind.start(() -> copiedRows = target.load(full));
+        waiting = new LinkedHashMap<>();
         rows = 0;
         heapBytes = 0;
     }

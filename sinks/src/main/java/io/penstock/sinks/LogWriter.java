@@ -37,6 +37,7 @@ final class LogWriter implements AutoCloseable {
     private final SinkPosition standing;
     private final ScopeDefinition storedDefinition;
     private final long epoch;
+    private final WriteBehind behind = new WriteBehind();
     private ChangeBatch batch;
     private final Map<Move, Long> moves = new EnumMap<>(Move.class);
 
@@ -85,6 +86,7 @@ final class LogWriter implements AutoCloseable {
             follow(schema.scope());
         } else if (element instanceof Element.Recopy begun) {
             commit();
+            behind.await();
             recopy = new RecopyWriter(target, epoch, begun);
         } else if (element instanceof Element.Horizon raised) {
             standing.raiseHorizon(raised.position());
@@ -95,7 +97,7 @@ final class LogWriter implements AutoCloseable {
 
     /** Whether {@link #tick} must be called soon. */
     boolean holdsChanges() {
-        return holdsChanges;
+        return behind.isBusy() || holdsChanges;
     }
 
     /** Commits at once if the log is current. The further behind it is, the more is gained by waiting for a fuller batch. */
@@ -109,7 +111,7 @@ final class LogWriter implements AutoCloseable {
         long patience = Math.min((System.currentTimeMillis() - sourceMillis) / 10, MAX_PATIENCE_MILLIS);
         boolean waitedEnough = age >= patience || now - lastChangeMillis >= patience / 10;
         boolean due = (storedAsLive && !isLive()) ? age >= READ_BACK_PATIENCE_MILLIS : waitedEnough;
-        if (holdsChanges && due) {
+        if (!behind.isBusy() && holdsChanges && due) {
             commitAtNextChance = true;
             if (open == null) {
                 commit();
@@ -125,11 +127,13 @@ final class LogWriter implements AutoCloseable {
         if (advanced) {
             commit();
         }
+        behind.await();
         return standing.position();
     }
 
     @Override
     public void close() {
+        behind.close();
         target.close();
     }
 
@@ -137,7 +141,8 @@ final class LogWriter implements AutoCloseable {
     void relieve() {
         if (holdsChanges) {
             // In the middle of a transaction, even the source's own constraints need not hold.
-            batch.drainTo(target, false);
+            ChangeBatch part = takeBatch();
+            behind.start(() -> part.writeTo(target, false));
             commitAtNextChance = true;
         }
     }
@@ -155,6 +160,7 @@ final class LogWriter implements AutoCloseable {
     /** Also ahead of a transaction that is skipped. The batch must be empty. */
     private void follow(Scope scope) {
         batch = new ChangeBatch(scope);
+        behind.await();
         target.reshape(epoch, scope);
         standing.follow(scope);
         knowsEveryColumn = !storedDefinition.isWiderThan(scope);
@@ -176,7 +182,7 @@ final class LogWriter implements AutoCloseable {
         } else {
             batch.truncate(((Truncate) element).table());
         }
-        if (batch.isFull()) {
+        if (batch.isOverfull()) {
             relieve();
         }
     }
@@ -188,6 +194,7 @@ final class LogWriter implements AutoCloseable {
         boolean wentLive = standing.advance(transaction);
         if (wentLive
                 || commitAtNextChance
+                || batch.isFull()
                 || (!holdsChanges && monotonicMillis() - lastCommitMillis >= HEARTBEAT_MILLIS)) {
             commit();
         }
@@ -200,22 +207,30 @@ final class LogWriter implements AutoCloseable {
 
     private void commit() {
         boolean live = isLive();
-        batch.drainTo(target, live);
+        ChangeBatch last = takeBatch();
         Instant sourceTime = sourceMillis == 0 ? null : Instant.ofEpochMilli(sourceMillis);
-        target.commit(
-                epoch,
-                new TargetSession.Advance(
-                        live ? Phase.LIVE : Phase.CATCHING_UP,
-                        standing.position().text(),
-                        standing.horizon().text(),
-                        sourceTime,
-                        moves));
+        TargetSession.Advance advance = new TargetSession.Advance(
+                live ? Phase.LIVE : Phase.CATCHING_UP,
+                standing.position().text(),
+                standing.horizon().text(),
+                sourceTime,
+                Map.copyOf(moves));
+        behind.start(() -> {
+            last.writeTo(target, live);
+            target.commit(epoch, advance);
+        });
         moves.clear();
         storedAsLive = live;
         advanced = false;
         holdsChanges = false;
         commitAtNextChance = false;
         lastCommitMillis = monotonicMillis();
+    }
+
+    private ChangeBatch takeBatch() {
+        ChangeBatch taken = batch;
+        batch = taken.next();
+        return taken;
     }
 
     private static long monotonicMillis() {

@@ -124,6 +124,7 @@ final class ChunkFetcher implements Handover.Fetcher {
 
     /** The rows of a copy-only table share one empty key, which takes them all to one subtask. */
     static RowKey keyOf(TablePlan table, Row row) {
+        table.requireFits(row);
         return table.copyOnly() ? new RowKey(table.id(), new byte[0]) : table.keyOfOutputRow(row);
     }
 }

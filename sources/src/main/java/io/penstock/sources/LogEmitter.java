@@ -219,7 +219,7 @@ final class LogEmitter {
         if (row != null && !span.shapes().isEmpty()) {
             row = row.paddedTo(table.output().columns().size());
         }
-        return new Change(++sequence, change.key(), change.verdict(), row, change.newKey(), stamp);
+        return new Change(++sequence, change.key(), change.verdict(), row, change.newKey(), change.before(), stamp);
     }
 
     /** The marker comes at once, since the deletes of a changelog's sweep belong here. */

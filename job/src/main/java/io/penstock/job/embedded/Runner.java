@@ -14,6 +14,7 @@ import io.penstock.model.Position;
 import io.penstock.sinks.backup.BackupSettings;
 import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.ProgressReader;
 import io.penstock.sources.engine.SourceAdmin;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -115,19 +116,15 @@ public final class Runner {
                 if (!pipeline.followsDdl()
                         || pipeline.sharesLog()
                         || !FROM_DDL.contains(failure.code())
-                        || orders.isStop()) {
+                        || orders.isStop()
+                        || !isInFirstCopy()) {
                     throw failure;
                 }
                 snapshot = state.newestSnapshot().orElseThrow(() -> failure);
-                Preflight next = inspect(snapshot, first.intent());
-                if (next.scopes().get(0).tables().size()
-                                >= preflight.scopes().get(0).tables().size()
-                        || next.parts()
-                                .get(0)
-                                .stored()
-                                .written()
-                                .map(Progress::position)
-                                .isPresent()) {
+                Preflight next = Preflight.of(pipeline, Preflight.State.PRESENT, first.intent());
+                if (!next.findings().problems().isEmpty()
+                        || next.scopes().get(0).tables().size()
+                                >= preflight.scopes().get(0).tables().size()) {
                     throw failure;
                 }
                 listener.retrying(failure);
@@ -235,6 +232,14 @@ public final class Runner {
             }
         }
         return savepoint;
+    }
+
+    private boolean isInFirstCopy() {
+        try (ProgressReader sink = Engines.openProgress(pipeline)) {
+            return sink.progress()
+                    .filter(progress -> progress.position() == null)
+                    .isPresent();
+        }
     }
 
     private boolean hasReached(Progress progress, @Nullable Position goal) {

@@ -36,7 +36,7 @@ final class ScopesProgress implements ProgressReader {
     private final Map<Integer, BuildStatus> building = new TreeMap<>();
     private int next;
 
-    /** Unless it is eager, it asks only one of many at a time once all are live. */
+    /** Unless it is eager, it asks only one of many at a time, since each costs a connection. */
     ScopesProgress(List<Preflight.Part> parts, Position.Format positions, boolean eager) {
         this.parts = parts;
         this.positions = positions;
@@ -45,10 +45,7 @@ final class ScopesProgress implements ProgressReader {
 
     @Override
     public Optional<Progress> progress() {
-        boolean hurries = eager
-                || parts.size() <= MAX_OPEN
-                || merged().filter(all -> all.phase() == Phase.LIVE).isEmpty();
-        Deadline round = Deadline.after(hurries ? ROUND : Duration.ZERO);
+        Deadline round = Deadline.after(eager || parts.size() <= MAX_OPEN ? ROUND : Duration.ZERO);
         int left = parts.size();
         do {
             ask(next);

@@ -82,6 +82,7 @@ public final class Entry {
         if (!(value instanceof ScalarNode scalar) || isEmpty()) {
             throw error("%s needs a single value.".formatted(key));
         }
+        requireStraightQuotes(scalar, line);
         // YAML would quietly drop a leading "!word", as it would "&word".
         if (!scalar.getTag().getValue().startsWith("tag:yaml.org")) {
             throw error("the value of %s starts with '!'. Put it in quotes.".formatted(key));
@@ -113,6 +114,7 @@ public final class Entry {
             if (!(tuple.getKeyNode() instanceof ScalarNode name)) {
                 throw problem(file + ", line " + keyLine, "a key must be plain text.");
             }
+            requireStraightQuotes(name, keyLine);
             Entry entry = new Entry(file, name.getValue(), keyLine, tuple.getValueNode());
             Entry earlier = entries.put(entry.key, entry);
             if (earlier != null) {
@@ -154,6 +156,15 @@ public final class Entry {
 
     public PenstockException error(String message) {
         return problem(file + ", line " + line, message);
+    }
+
+    /** YAML would take them for a part of the text. */
+    private void requireStraightQuotes(ScalarNode scalar, int place) {
+        if (scalar.isPlain() && scalar.getValue().matches("(?s)[“”„‘’].*[“”‘’]")) {
+            throw problem(
+                    file + ", line " + place,
+                    "it has typographic quotes, as a word processor makes them. Use straight ones.");
+        }
     }
 
     private static Stream<String> commentsOn(Node node) {

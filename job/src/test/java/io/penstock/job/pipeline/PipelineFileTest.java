@@ -175,6 +175,8 @@ class PipelineFileTest {
             app@db.example:5433 | app:hunter2@db.example:port      | must look like
             ${SHOP_PASSWORD}    | @hunter2                         | line 5:
             ${SHOP_PASSWORD}    | !hunter2 x                       | Put it in quotes
+            ${SHOP_PASSWORD}    | “hunter2”                        | line 5: it has typographic quotes
+            `  no:`             | `  ‘no’:`                        | line 9: it has typographic quotes
             db.example          | ${PENSTOCK_TEST_UNSET}           | PENSTOCK_TEST_UNSET is not set
             """)
     void aMistakeIsNamedWithItsLineAndWithoutThePassword(String right, String wrong, String message) {

@@ -57,6 +57,7 @@ public sealed interface Element {
      *
      * @param row null unless it matches; it may be partial
      * @param newKey no row had this key before
+     * @param before the verdict on the row that had this key until now
      */
     record Change(
             long sequence,
@@ -64,7 +65,12 @@ public sealed interface Element {
             Verdict verdict,
             @Nullable Row row,
             boolean newKey,
+            Verdict before,
             Stamp stamp) implements Keyed {
+        public Change(long sequence, RowKey key, Verdict verdict, @Nullable Row row, boolean newKey, Stamp stamp) {
+            this(sequence, key, verdict, row, newKey, Verdict.UNKNOWN, stamp);
+        }
+
         public boolean mayNeedReadBack() {
             return verdict == Verdict.UNKNOWN || (row != null && row.isPartial());
         }

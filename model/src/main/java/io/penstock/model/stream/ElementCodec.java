@@ -82,6 +82,7 @@ public final class ElementCodec {
             out.writeByte(change.verdict().ordinal());
             Binary.writeOptional(change.row(), Row::write, out);
             out.writeBoolean(change.newKey());
+            out.writeByte(change.before().ordinal());
             writeStamp(change.stamp(), out);
         } else if (element instanceof Write write) {
             out.writeByte(WRITE);
@@ -139,6 +140,7 @@ public final class ElementCodec {
                         VERDICTS[in.readByte()],
                         Binary.readOptional(Row::read, in),
                         in.readBoolean(),
+                        VERDICTS[in.readByte()],
                         readStamp(in));
             case WRITE ->
                 new Write(

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** A table of a scope: which rows, and which of their columns. */
 public final class TablePlan implements Serializable {
     private static final long serialVersionUID = 1L;
+    private static final long MAX_ROW_BYTES = Runtime.getRuntime().maxMemory() / 4;
 
     private final long id;
     private final String dialect;
@@ -261,6 +262,17 @@ public final class TablePlan implements Serializable {
 
     public Row project(Row sourceRow) {
         return keptPlaces.length == sourceRow.size() ? sourceRow : sourceRow.select(keptPlaces);
+    }
+
+    /** Returns a delivered row, unless it is too large to be held the few times over that its way to the sinks takes. */
+    public Row requireFits(Row row) {
+        if (row.heapBytes() > MAX_ROW_BYTES) {
+            throw new PenstockException(
+                    ErrorCode.ROW_TOO_LARGE,
+                    "Cannot deliver %s of %s: it takes %d MB, more than a quarter of the heap. Raise -Xmx in PENSTOCK_JAVA_OPTS, or exclude its large column, and run again."
+                            .formatted(describe(row), name(), row.heapBytes() >> 20));
+        }
+        return row;
     }
 
     public RowKey keyOfSourceRow(Row row) {

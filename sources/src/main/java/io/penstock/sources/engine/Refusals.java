@@ -17,6 +17,7 @@ public final class Refusals {
     public static final String TYPOGRAPHIC_QUOTES = "‘’“”";
 
     private static final int MAX_FILTER_CHARS = 100_000;
+    private static final int MAX_FILTER_DEPTH = 1000;
 
     private Refusals() {}
 
@@ -53,6 +54,13 @@ public final class Refusals {
     public static void requireShortFilter(TableName table, String filter) {
         if (filter.length() > MAX_FILTER_CHARS) {
             throw invalidFilter(table, "it is longer than %d characters".formatted(MAX_FILTER_CHARS));
+        }
+        int open = 0;
+        for (int at = 0; at < filter.length(); at++) {
+            open = Math.max(0, open + (filter.charAt(at) == '(' ? 1 : filter.charAt(at) == ')' ? -1 : 0));
+            if (open > MAX_FILTER_DEPTH) {
+                throw invalidFilter(table, "it has more than %d brackets open at once".formatted(MAX_FILTER_DEPTH));
+            }
         }
     }
 

@@ -50,11 +50,12 @@ public final class RowChange {
         RowKey newKey = after == null ? null : table.keyOfSourceRow(after);
         boolean sameKey = Objects.equals(oldKey, newKey);
         if (oldKey != null && (outside || !sameKey) && !wasOutside) {
-            out.accept(new Change(0, oldKey, Verdict.OUTSIDE, null, false, Stamp.PENDING));
+            out.accept(new Change(0, oldKey, Verdict.OUTSIDE, null, false, beforeVerdict, Stamp.PENDING));
         }
         if (newKey != null && !outside) {
-            Row row = verdict == Verdict.MATCHES ? table.project(requireNonNull(after)) : null;
-            out.accept(new Change(0, newKey, verdict, row, !sameKey, Stamp.PENDING));
+            Row row = verdict == Verdict.MATCHES ? table.requireFits(table.project(requireNonNull(after))) : null;
+            out.accept(new Change(
+                    0, newKey, verdict, row, !sameKey, sameKey ? beforeVerdict : Verdict.UNKNOWN, Stamp.PENDING));
         }
     }
 
@@ -73,7 +74,7 @@ public final class RowChange {
         }
         if (newKey != null) {
             boolean known = verdict == Verdict.MATCHES && (matchedBefore || !sameKey);
-            Row row = known ? table.project(requireNonNull(after)) : null;
+            Row row = known ? table.requireFits(table.project(requireNonNull(after))) : null;
             out.accept(new Change(0, newKey, known ? Verdict.MATCHES : Verdict.UNKNOWN, row, !sameKey, Stamp.PENDING));
         }
     }

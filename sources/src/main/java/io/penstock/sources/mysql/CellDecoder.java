@@ -41,8 +41,8 @@ interface CellDecoder {
                 value -> Digits.of(
                         type.unsigned() ? value.unsigned(field.size()) : value.signed(field.size()), type.unsigned());
             case DECIMAL -> value -> Decimals.text(value, field.size(), field.scale());
-            case FLOAT -> value -> Cells.ofDouble(Float.intBitsToFloat((int) value.unsigned(4)));
-            case DOUBLE -> value -> Cells.ofDouble(Double.longBitsToDouble(value.unsigned(8)));
+            case FLOAT -> value -> Cells.ofDouble(Bytes.finite(Float.intBitsToFloat((int) value.unsigned(4))));
+            case DOUBLE -> value -> Cells.ofDouble(Bytes.finite(Double.longBitsToDouble(value.unsigned(8))));
             case BIT -> value -> Cells.ofBits(all(value), field.size());
             case YEAR -> value -> year(value.u8());
             case DATE -> Temporals::date;

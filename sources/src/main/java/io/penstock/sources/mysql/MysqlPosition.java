@@ -17,12 +17,16 @@ public sealed interface MysqlPosition extends Position {
     static MysqlPosition parse(String text) {
         String[] parts = text.split(":", 2);
         try {
-            return switch (parts[0]) {
+            MysqlPosition position = switch (parts[0]) {
                 case InFile.FORMAT -> InFile.parse(parts[1]);
                 case Gtids.FORMAT -> new Gtids(GtidSet.parse(parts[1]));
                 case Domains.FORMAT -> Domains.parse(parts[1]);
                 default -> throw new IllegalArgumentException("Unknown format");
             };
+            if (!position.text().equals(text)) {
+                throw new IllegalArgumentException("Not as it was written");
+            }
+            return position;
         } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
             throw Refusals.unreadablePosition(text, "MySQL");
         }

@@ -242,7 +242,7 @@ final class GroupAssembler {
         return captured.cascades().stream().map(Cascade::parent).collect(Collectors.toSet());
     }
 
-    private static PenstockException unreadable(String evidence) {
+    static PenstockException unreadable(String evidence) {
         return new PenstockException(
                 ErrorCode.UNREADABLE_LOG,
                 "Cannot read the stream: %s. Report this, with the version of Vitess.".formatted(evidence));

@@ -50,8 +50,9 @@ final class Message {
     /** A packed list of signed numbers. */
     int[] lengths() throws IOException {
         int size = in.readRawVarint32();
-        int[] lengths = new int[size];
+        // This refuses a size beyond the message, before anything is made for it.
         int outer = in.pushLimit(size);
+        int[] lengths = new int[size];
         int count = 0;
         while (!in.isAtEnd()) {
             lengths[count++] = (int) in.readSInt64();

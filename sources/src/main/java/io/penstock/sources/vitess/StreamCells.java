@@ -22,6 +22,18 @@ final class StreamCells {
 
     /** The converter gives null where only a query can tell. */
     static Charsets.Converter converter(MysqlType type, Charsets charsets) {
+        Charsets.Converter converter = trusting(type, charsets);
+        return value -> {
+            try {
+                return converter.toUtf8(value);
+            } catch (NumberFormatException | ArithmeticException | IndexOutOfBoundsException e) {
+                // Without its cause, which quotes the value.
+                throw GroupAssembler.unreadable("a value is not of its type, " + type.name());
+            }
+        };
+    }
+
+    private static Charsets.Converter trusting(MysqlType type, Charsets charsets) {
         return switch (type.family()) {
             case INTEGER, YEAR, DATE -> value -> value;
             case DECIMAL -> value -> decimal(value, type.scale());
@@ -45,6 +57,9 @@ final class StreamCells {
                 && value[first] <= '9'
                 && value.length > scale
                 && (scale == 0 || value[value.length - scale - 1] == '.');
+        if (!plain && new String(value, UTF_8).matches("(?s).*[eE].*")) {
+            throw new NumberFormatException("Tablets print no exponent, and a large one would never be written out");
+        }
         return plain
                 ? value
                 : Row.cellOf(new BigDecimal(new String(value, UTF_8).strip())

@@ -43,7 +43,9 @@ final class StreamEvent {
             byte[][] cells = new byte[lengths.length][];
             int at = 0;
             for (int index = 0; index < cells.length; index++) {
-                if (lengths[index] >= 0) {
+                if (lengths[index] > values.length - at) {
+                    throw GroupAssembler.unreadable("a row is shorter than its lengths say");
+                } else if (lengths[index] >= 0) {
                     cells[index] = Arrays.copyOfRange(values, at, at + lengths[index]);
                     at += lengths[index];
                 }

@@ -143,6 +143,11 @@ final class StreamTable {
             }
             byte[] @Nullable [] before = change.before == null ? null : change.before.split();
             byte[] @Nullable [] after = change.after == null ? null : change.after.split();
+            if ((before != null && before.length != description.fields.size())
+                    || (after != null && after.length != description.fields.size())) {
+                throw GroupAssembler.unreadable(
+                        "a row of %s has another number of values than its description".formatted(name));
+            }
             if (before != null && event.foreignKeysActed && !cascades.isEmpty()) {
                 Cascade.check(
                         cascades,

@@ -61,11 +61,6 @@ final class BackupBenchmark {
                     });
             Folders.delete(folder);
         }
-        System.out.printf(
-                "%nJava %d, %d MB heaps, %d cores (%s).%n",
-                Runtime.version().feature(),
-                JvmProcess.HEAP_MEGABYTES,
-                Runtime.getRuntime().availableProcessors(),
-                System.getProperty("os.arch"));
+        System.out.printf("%n%s%n", Report.machine());
     }
 }

@@ -23,7 +23,7 @@ record BackupCost(int rows, int changes, int runs) {
     Table measure(Path folder) throws Exception {
         List<PostgresServer> targets = new ArrayList<>();
         try (PostgresServer source = Source.newPostgres()) {
-            Orders orders = new PostgresOrders(Database.createOn(source), rows, changes);
+            Orders orders = new PostgresOrders(Database.createOn(source), new Size(rows, changes));
             System.err.println("The cost of a backup: loading the source");
             orders.load();
             List<Turn> turns = new ArrayList<>();

@@ -20,7 +20,13 @@ final class BareReader extends Counter {
     }
 
     @Override
-    Counting start(VitessOrders orders, Map<String, String> positions, Path folder) {
+    public boolean reads(Source source, Variant variant) {
+        return source == Source.VITESS;
+    }
+
+    @Override
+    Counting start(Workload workload, Map<String, String> positions, Path folder) {
+        VitessOrders orders = (VitessOrders) workload;
         AtomicLong count = new AtomicLong();
         BareVStream stream = new BareVStream(
                 orders.cluster,

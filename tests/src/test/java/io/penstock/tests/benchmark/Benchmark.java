@@ -3,10 +3,16 @@ package io.penstock.tests.benchmark;
 import static java.util.Objects.requireNonNullElse;
 
 import io.penstock.tests.servers.Folders;
-import io.penstock.tests.servers.PostgresServer;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -55,6 +61,18 @@ public final class Benchmark implements Callable<Integer> {
             description = "How many times to run each contender. Default: 1, or 3 with --backup.")
     private Integer runs;
 
+    @Option(names = "--workload", paramLabel = "NAME", split = ",", description = "Any of ${COMPLETION-CANDIDATES}.")
+    private List<Variant> variants = List.of(Variant.STANDARD);
+
+    @Option(names = "--latency", description = "Measure the time from a commit to its row in the target instead.")
+    private boolean latency;
+
+    @Option(names = "--growth", description = "Measure Penstock alone, at a tenth of the size and at all of it.")
+    private boolean growth;
+
+    @Option(names = "--chart", paramLabel = "FILE", description = "Also draw the standard catch-up, as SVG.")
+    private Path chart;
+
     @Mixin
     private final BackupBenchmark backups = new BackupBenchmark();
 
@@ -91,49 +109,85 @@ public final class Benchmark implements Callable<Integer> {
             return 0;
         }
         List<Contender> contenders = names.stream().map(this::contender).toList();
-        require(
-                sources.stream().anyMatch(source -> !readers(contenders, source).isEmpty()),
-                "None of those contenders reads that source");
-        contenders.stream()
-                .filter(contender -> sources.stream().anyMatch(contender::reads))
-                .forEach(Contender::build);
+        List<Contender> needed = contenders.stream()
+                .filter(contender -> sources.stream()
+                        .anyMatch(source -> variants.stream()
+                                .anyMatch(variant -> source.runs(variant) && contender.reads(source, variant))))
+                .filter(contender ->
+                        growth ? contender instanceof Penstock : !latency || contender instanceof Replicator)
+                .toList();
+        require(!needed.isEmpty(), "None of those contenders runs that workload from that source");
+        needed.forEach(Contender::build);
         Folders.delete(LOGS);
 
+        List<Report> reports = new ArrayList<>();
         for (Source source : sources) {
-            List<Contender> readers = readers(contenders, source);
-            if (!readers.isEmpty()) {
-                System.out.print(compare(source, readers));
+            if (growth) {
+                System.out.print(grow(source));
+            } else if (latency) {
+                System.out.print(timeCommits(source, needed));
+            } else {
+                Report report = compare(source, needed);
+                if (!report.entries().isEmpty()) {
+                    reports.add(report);
+                    System.out.print(report);
+                }
             }
+        }
+        if (chart != null) {
+            Files.writeString(chart, Chart.of(reports));
         }
         return 0;
     }
 
-    private static List<Contender> readers(List<Contender> contenders, Source source) {
-        return contenders.stream().filter(contender -> contender.reads(source)).toList();
-    }
-
     private Report compare(Source source, List<Contender> contenders) throws Exception {
-        Report report = new Report(rows, changes, source == Source.VITESS ? Debezium.NAME : FlinkCdc.NAME);
-        for (int run = 1; run <= runs; run++) {
-            for (Contender contender : contenders) {
-                System.err.printf("Run %d of %d from %s: %s%n", run, runs, source, contender.name());
-                report.add(run, contender.name(), runOnFreshServers(source, contender, report));
+        Report report = new Report(source == Source.VITESS ? BareReader.NAME : FlinkCdc.NAME);
+        for (Variant variant : variants.stream().filter(source::runs).toList()) {
+            Size size = new Size(variant, "orders", variant.scaled(rows), variant.scaled(changes));
+            for (int run = 1; run <= runs; run++) {
+                Collection<List<Contender>> groups = contenders.stream()
+                        .filter(each -> each.reads(source, variant))
+                        .collect(Collectors.groupingBy(
+                                each -> source == Source.POSTGRES && each.needsOldRows(),
+                                TreeMap::new,
+                                Collectors.toList()))
+                        .values();
+                for (List<Contender> sharing : groups) {
+                    System.err.printf("Run %d of %d, %s from %s%n", run, runs, variant, source);
+                    try (Arena arena = new Arena(source, size)) {
+                        for (Map.Entry<Contender, Optional<Trial.Result>> result :
+                                arena.compare(sharing).entrySet()) {
+                            report.add(
+                                    arena.description(),
+                                    new Report.Entry(run, size, result.getKey().name(), result.getValue()));
+                        }
+                    }
+                }
             }
         }
         return report;
     }
 
-    /** Two servers, because a slot would have to read past the target's log if they shared one. */
-    private Trial.Result runOnFreshServers(Source engine, Contender contender, Report report) throws Exception {
-        Path folder = Folders.createTemporary("penstock-benchmark-");
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> Folders.delete(folder)));
-        try (Source.Started source = engine.start(rows, changes);
-                PostgresServer target = Source.newPostgres()) {
-            report.servers(source.description() + " to Postgres " + target.majorVersion());
-            return contender.measure(new Trial(source.workload(), Database.createOn(target), folder));
-        } finally {
-            Folders.delete(folder);
+    private Table timeCommits(Source source, List<Contender> contenders) throws Exception {
+        Table table = Latency.table(source);
+        for (Contender contender : contenders) {
+            if (contender.reads(source, Variant.STANDARD)) {
+                try (Arena arena = new Arena(source, Latency.size())) {
+                    table.add(Latency.measure((Replicator) contender, arena.newTrial()));
+                }
+            }
         }
+        return table;
+    }
+
+    private Table grow(Source source) throws Exception {
+        Table table = Growth.table(source);
+        for (int part : List.of(10, 1)) {
+            try (Arena arena = new Arena(source, new Size(rows / part, Variant.STANDARD.scaled(changes / part)))) {
+                table.add(Growth.measure(arena.newTrial()));
+            }
+        }
+        return table;
     }
 
     private Contender contender(String name) {

@@ -14,14 +14,19 @@ final class Contents {
     private Contents() {}
 
     /** Returns the number of rows, or throws at the first difference. */
-    static long requireEqual(Workload workload, Database targetDatabase) throws SQLException {
-        String from = " FROM " + workload.table();
+    static long requireEqual(Workload workload, Database target) throws SQLException {
+        return requireEqual(workload, new Slice(workload.table(), workload.filter(), target));
+    }
+
+    static long requireEqual(Workload workload, Slice slice) throws SQLException {
+        Database targetDatabase = slice.target();
+        String from = " FROM " + slice.table();
         String order = " ORDER BY " + workload.key();
         try (Connection source = workload.source().connect();
                 Connection target = targetDatabase.connect()) {
             // Without schema tracking, vtgate cannot merge sorted shards for a star.
             String select = "SELECT " + columnNames(source, from) + from;
-            ResultSet expected = workload.source().stream(source, select + " WHERE " + workload.filter() + order);
+            ResultSet expected = workload.source().stream(source, select + " WHERE " + slice.filter() + order);
             ResultSet actual = targetDatabase.stream(target, "SELECT *" + from + order);
             for (long count = 0; ; count++) {
                 List<Object> expectedRow = next(expected);

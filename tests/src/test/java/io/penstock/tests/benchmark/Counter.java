@@ -1,6 +1,5 @@
 package io.penstock.tests.benchmark;
 
-import io.penstock.tests.benchmark.Trial.Result;
 import io.penstock.tests.benchmark.Trial.Timing;
 import io.penstock.tests.vitess.BareVStream;
 import java.io.IOException;
@@ -12,39 +11,42 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.awaitility.Awaitility;
 
-/** A contender that only counts a VStream's rows, with no filter and no target. */
+/** A contender that only counts rows, with no filter and no target. */
 abstract class Counter implements Contender {
     private static final Duration STALL_TIMEOUT = Duration.ofMinutes(1);
+
+    private Map<String, String> copiedAt = Map.of();
 
     /** A reader at work, and how many rows it has seen. */
     record Counting(Running running, Callable<Long> count) {}
 
     abstract boolean copies();
 
-    /** Starts to read from each shard's position. An empty position asks for VStream's own copy. */
-    abstract Counting start(VitessOrders orders, Map<String, String> positions, Path folder) throws IOException;
+    /** On Vitess it starts from each shard's position, and an empty one asks for VStream's own copy. */
+    abstract Counting start(Workload workload, Map<String, String> positions, Path folder) throws IOException;
 
     @Override
-    public final boolean reads(Source source) {
-        return source == Source.VITESS;
+    public boolean reads(Source source, Variant variant) {
+        return variant == Variant.STANDARD;
     }
 
     @Override
-    public final Result measure(Trial trial) throws Exception {
-        VitessOrders orders = (VitessOrders) trial.workload();
-        System.err.println("  loading the source");
-        orders.load();
-        Optional<Timing> copy = Optional.empty();
-        if (copies()) {
-            Map<String, String> none = new LinkedHashMap<>();
-            orders.cluster.shards().forEach(shard -> none.put(shard, ""));
-            copy = Optional.of(time("copy", orders.rows, () -> start(orders, none, trial.folder())));
+    public final Optional<Timing> copy(Trial trial) throws Exception {
+        Workload orders = trial.workload();
+        Map<String, String> none = new LinkedHashMap<>();
+        if (orders instanceof VitessOrders vitess) {
+            vitess.cluster.shards().forEach(shard -> none.put(shard, ""));
+            copiedAt = BareVStream.positions(vitess.cluster);
         }
+        return copies()
+                ? Optional.of(time("copy", orders.size().rows(), () -> start(orders, none, trial.folder())))
+                : Optional.empty();
+    }
 
-        System.err.println("  writing the backlog");
-        Map<String, String> positions = BareVStream.positions(orders.cluster);
-        orders.writeBacklog();
-        return new Result(copy, time("catch-up", orders.changes, () -> start(orders, positions, trial.folder())));
+    @Override
+    public final Timing catchUp(Trial trial) throws Exception {
+        return time(
+                "catch-up", trial.workload().size().changes(), () -> start(trial.workload(), copiedAt, trial.folder()));
     }
 
     private Timing time(String phase, long expected, Callable<Counting> start) throws Exception {
@@ -57,13 +59,14 @@ abstract class Counter implements Contender {
                 seen = awaitMore(counting, seen, expected);
             }
             long lastNanos = System.nanoTime();
+            Optional<Running.Usage> usage = running.usage();
             running.stop();
             seen = counting.count().call();
             if (seen != expected) {
                 throw new IllegalStateException("%s saw %d rows instead of %d".formatted(name(), seen, expected));
             }
-            Timing timing =
-                    new Timing(Duration.ofNanos(lastNanos - firstNanos), Duration.ofNanos(lastNanos - commandNanos));
+            Timing timing = new Timing(
+                    Duration.ofNanos(lastNanos - firstNanos), Duration.ofNanos(lastNanos - commandNanos), usage);
             System.err.printf(
                     "  %s: %d ms; all %d rows seen%n", phase, timing.writing().toMillis(), seen);
             return timing;

@@ -19,6 +19,11 @@ public record Database(URI url) {
         return new Database(URI.create(url + (url.contains("?") ? "&" : "?") + "sslmode=disable"));
     }
 
+    /** Another database of the same server. */
+    Database sibling(String name) {
+        return new Database(URI.create(url.toString().replace(url.getPath() + "?", "/" + name + "?")));
+    }
+
     boolean isPostgres() {
         return url.getScheme().equals("postgres");
     }

@@ -10,10 +10,11 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** Debezium's Vitess connector in its embedded engine, from {@code tests/peers/debezium}. */
+/** Debezium's connectors in its embedded engine, from {@code tests/peers/debezium}. */
 final class Debezium extends Counter {
     static final String NAME = "debezium";
 
@@ -21,10 +22,6 @@ final class Debezium extends Counter {
     private static final List<String> OPTIONS = List.of(
             "name=benchmark",
             "topic.prefix=benchmark",
-            "connector.class=io.debezium.connector.vitess.VitessConnector",
-            "offset.storage=org.apache.kafka.connect.storage.MemoryOffsetBackingStore",
-            "vitess.tablet.type=MASTER",
-            "vitess.keyspace=" + KEYSPACE,
             // A delete would count twice.
             "tombstones.on.delete=false",
             "max.batch.size=8192",
@@ -47,30 +44,70 @@ final class Debezium extends Counter {
     }
 
     @Override
-    Counting start(VitessOrders orders, Map<String, String> positions, Path folder) throws IOException {
-        VitessCluster cluster = orders.cluster;
+    Counting start(Workload workload, Map<String, String> positions, Path folder) throws IOException {
         Path countFile = Files.write(folder.resolve("count"), new byte[Long.BYTES]);
         List<String> command = Peer.java(folder);
         command.addAll(List.of(
                 "-cp",
                 PEER.built("classes") + File.pathSeparator + String.join(File.pathSeparator, PEER.jars()),
                 "io.penstock.peers.debezium.RowCounter",
-                countFile.toString(),
+                countFile.toString()));
+        command.addAll(OPTIONS);
+        command.addAll(
+                workload instanceof VitessOrders orders ? ofVitess(orders, positions) : ofServer(workload, folder));
+        return new Counting(
+                new JvmProcess(NAME, new ProcessBuilder(command), StopBy.CLOSING_STDIN),
+                () -> ByteBuffer.wrap(Files.readAllBytes(countFile)).getLong());
+    }
+
+    /** The catch-up goes on from the offset that the copy stored. */
+    private static List<String> ofServer(Workload workload, Path folder) {
+        Database source = workload.source();
+        List<String> options = new ArrayList<>(List.of(
+                "offset.storage.file.filename=" + folder.resolve("offsets"),
+                "offset.flush.interval.ms=0",
+                "database.hostname=" + source.url().getHost(),
+                "database.port=" + source.url().getPort(),
+                "database.user=" + source.user(),
+                "database.password=" + source.password(),
+                "table.include.list=%s.%s"
+                        .formatted(source.isPostgres() ? "public" : source.name(), workload.table())));
+        options.addAll(
+                source.isPostgres()
+                        ? List.of(
+                                "connector.class=io.debezium.connector.postgresql.PostgresConnector",
+                                "plugin.name=pgoutput",
+                                "database.sslmode=disable",
+                                "database.dbname=" + source.name())
+                        : List.of(
+                                "connector.class=io.debezium.connector.mysql.MySqlConnector",
+                                "database.server.id=5500",
+                                "database.ssl.mode=disabled",
+                                "database.allowPublicKeyRetrieval=true",
+                                "include.schema.changes=false",
+                                "schema.history.internal=io.debezium.storage.file.history.FileSchemaHistory",
+                                "schema.history.internal.file.filename=" + folder.resolve("history")));
+        return options;
+    }
+
+    private static List<String> ofVitess(VitessOrders orders, Map<String, String> positions) {
+        VitessCluster cluster = orders.cluster;
+        List<String> options = new ArrayList<>(List.of(
+                "connector.class=io.debezium.connector.vitess.VitessConnector",
+                "offset.storage=org.apache.kafka.connect.storage.MemoryOffsetBackingStore",
+                "vitess.tablet.type=MASTER",
+                "vitess.keyspace=" + KEYSPACE,
                 "database.hostname=" + cluster.host(),
                 "database.port=" + cluster.grpcPort(),
                 "database.user=" + cluster.grpcOnlyUser(),
                 "database.password=" + cluster.grpcOnlyPassword(),
                 "table.include.list=" + KEYSPACE + "." + orders.table(),
                 "vitess.shard=" + String.join(",", positions.keySet())));
-        command.addAll(OPTIONS);
-        if (positions.containsValue("")) {
-            command.add("snapshot.mode=initial");
-        } else {
-            command.addAll(List.of("snapshot.mode=never", "vitess.vgtid=" + vgtid(positions)));
-        }
-        return new Counting(
-                new JvmProcess(NAME, new ProcessBuilder(command), StopBy.CLOSING_STDIN),
-                () -> ByteBuffer.wrap(Files.readAllBytes(countFile)).getLong());
+        options.addAll(
+                positions.containsValue("")
+                        ? List.of("snapshot.mode=initial")
+                        : List.of("snapshot.mode=never", "vitess.vgtid=" + vgtid(positions)));
+        return options;
     }
 
     private static String vgtid(Map<String, String> positions) {

@@ -13,8 +13,9 @@ final class FlinkCdc implements Replicator {
     }
 
     @Override
-    public boolean reads(Source source) {
-        return source != Source.VITESS;
+    public boolean reads(Source source, Variant variant) {
+        // Its SQL connector takes a slot for each table.
+        return source != Source.VITESS && variant.suitsPeers() && variant != Variant.TABLES;
     }
 
     @Override
@@ -34,10 +35,15 @@ final class FlinkCdc implements Replicator {
         return FlinkCdcJob.start(
                 new FlinkCdcScript(
                         workload.source(),
-                        trial.target(),
+                        trial.targetForContender(),
                         workload.table(),
                         workload.flinkColumns(),
                         workload.filter()),
                 trial.folder());
+    }
+
+    @Override
+    public boolean needsOldRows() {
+        return true;
     }
 }

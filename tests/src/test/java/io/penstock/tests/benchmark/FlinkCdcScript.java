@@ -31,7 +31,7 @@ public record FlinkCdcScript(Database source, Database target, String table, Str
     private static final String TARGET_TABLE = """
             CREATE TABLE target_table (%s) WITH (
               'connector' = 'jdbc',
-              'url' = '%s&reWriteBatchedInserts=true', 'username' = '%s', 'password' = '%s', 'table-name' = '%s',
+              'url' = '%s&reWriteBatchedInserts=true&rewriteBatchedStatements=true', 'username' = '%s', 'password' = '%s', 'table-name' = '%s',
               'sink.buffer-flush.max-rows' = '5000',
               'sink.buffer-flush.interval' = '200ms');
             """;

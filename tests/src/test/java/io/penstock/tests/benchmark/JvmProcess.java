@@ -1,9 +1,11 @@
 package io.penstock.tests.benchmark;
 
+import io.penstock.tests.servers.Folders;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /** A contender that runs as its own process, with its output in a log file. */
@@ -59,5 +61,16 @@ final class JvmProcess implements Running {
 
     private IllegalStateException failure(String what) {
         return new IllegalStateException(name + " " + what + ": see " + log);
+    }
+
+    @Override
+    public Optional<Usage> usage() {
+        Path status = Path.of("/proc", String.valueOf(process.pid()), "status");
+        return process.info()
+                .totalCpuDuration()
+                .filter(any -> Files.exists(status))
+                .map(cpu -> new Usage(
+                        cpu,
+                        1024 * Long.parseLong(Folders.read(status).replaceFirst("(?s).*VmHWM:\\s*(\\d+).*", "$1"))));
     }
 }

@@ -7,13 +7,13 @@ class MysqlOrders extends Orders {
     private static final String INSERT = """
             INSERT INTO orders
             WITH RECURSIVE ids (id) AS (%s)
-            SELECT id, id * 7919 %% 100000, elt(id %% 4 + 1, 'EU', 'US', 'APAC', 'LATAM'), 'new',
+            SELECT id, id * 7919 %% 100000, %s, 'new',
                    id * 31 %% 100000 / 100.0, left(sha2(id, 384), 80), at, at
             FROM (SELECT id, TIMESTAMP '2025-01-01 00:00:00' + INTERVAL id * 1000003 MICROSECOND AS at FROM ids) moment
             """;
 
-    MysqlOrders(Database source, int rows, int changes) {
-        super(source, rows, changes);
+    MysqlOrders(Database source, Size size) {
+        super(source, size);
     }
 
     @Override
@@ -23,7 +23,7 @@ class MysqlOrders extends Orders {
 
     @Override
     String insert(long first, long last) {
-        return INSERT.formatted(ids(first, last));
+        return INSERT.formatted(ids(first, last), region("elt(id % 4 + 1, 'EU', 'US', 'APAC', 'LATAM')"));
     }
 
     /** Returns the query for the keys to insert, which may call itself {@code ids}. */

@@ -1,10 +1,13 @@
 package io.penstock.tests.benchmark;
 
+import static java.util.stream.Collectors.joining;
+
 import io.penstock.tests.benchmark.JvmProcess.StopBy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Penstock as a user runs it: default settings, the default replica identity, and no table in the target. */
 final class Penstock implements Replicator {
@@ -53,21 +56,27 @@ final class Penstock implements Replicator {
     @Override
     public void prepare(Trial trial) throws IOException {
         Workload workload = trial.workload();
-        String scope = """
-                name: %s
-                source:
-                  url: %s
-                tables:
-                  %s: %s
-                """.formatted(pipeline, workload.source().url(), workload.table(), workload.filter());
-        String target = "target:\n  url: " + trial.target().url() + "\n";
-        String backup = "backup:\n  path: " + backupOf(trial) + "\n";
-        String outputs = switch (output) {
-            case TARGET -> target;
-            case TARGET_AND_BACKUP -> target + backup;
-            case BACKUP -> backup;
-        };
-        Files.writeString(pipelineFile(trial), scope + outputs);
+        StringBuilder file = new StringBuilder("name: %s\nsource:\n  url: %s\n"
+                .formatted(pipeline, workload.source().url()));
+        List<String> filters = workload.filters();
+        if (filters.size() == 1) {
+            file.append(scope(trial, filters.get(0), trial.targetForContender()));
+        } else {
+            file.append("scopes:\n");
+            IntStream.range(0, filters.size())
+                    .forEach(tenant -> file.append("  t%d:\n".formatted(tenant))
+                            .append(scope(trial, filters.get(tenant), trial.targetOf(tenant))
+                                    .indent(4)));
+        }
+        Files.writeString(pipelineFile(trial), file);
+    }
+
+    private String scope(Trial trial, String filter, Database target) {
+        return trial.workload().tables().stream()
+                        .map(table -> "  %s: %s\n".formatted(table, filter.equals(Variant.EVERY_ROW) ? "" : filter))
+                        .collect(joining("", "tables:\n", ""))
+                + (output == Output.BACKUP ? "" : "target:\n  url: " + target.url() + "\n")
+                + (output == Output.TARGET ? "" : "backup:\n  path: " + backupOf(trial) + "\n");
     }
 
     @Override
@@ -76,11 +85,15 @@ final class Penstock implements Replicator {
                 "run",
                 pipelineFile(trial).toString(),
                 "--state-dir",
-                trial.folder().resolve("state").toString());
+                stateOf(trial).toString());
         return new JvmProcess(NAME, builder.directory(trial.folder().toFile()), StopBy.SIGTERM);
     }
 
-    private static Path pipelineFile(Trial trial) {
+    static Path stateOf(Trial trial) {
+        return trial.folder().resolve("state");
+    }
+
+    static Path pipelineFile(Trial trial) {
         return trial.folder().resolve("pipeline.yaml");
     }
 }

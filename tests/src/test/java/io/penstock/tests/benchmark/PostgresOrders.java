@@ -4,15 +4,18 @@ import java.sql.SQLException;
 
 class PostgresOrders extends Orders {
     private static final String INSERT = """
-            INSERT INTO orders
-            SELECT id, id * 7919 %% 100000, (ARRAY['EU', 'US', 'APAC', 'LATAM'])[id %% 4 + 1], 'new',
-                   id * 31 %% 100000 / 100.0, left(md5('a' || id) || md5('b' || id) || md5('c' || id), 80), at, at
+            INSERT INTO %s
+            SELECT id, id * 7919 %% 100000, %s, 'new', id * 31 %% 100000 / 100.0, %s, at, at
             FROM generate_series(%d::bigint, %d) id,
                  LATERAL (SELECT timestamp '2025-01-01' + id * interval '1.000003 seconds' AS at) moment
             """;
 
-    PostgresOrders(Database source, int rows, int changes) {
-        super(source, rows, changes);
+    private static final String NOTE = "left(md5('a' || id) || md5('b' || id) || md5('c' || id), 80)";
+    private static final String WIDE_NOTE =
+            "(SELECT string_agg(md5(id || '.' || part), '') FROM generate_series(1, 3200) part)";
+
+    PostgresOrders(Database source, Size size) {
+        super(source, size);
     }
 
     @Override
@@ -22,7 +25,12 @@ class PostgresOrders extends Orders {
 
     @Override
     String insert(long first, long last) {
-        return INSERT.formatted(first, last);
+        return INSERT.formatted(
+                table(),
+                region("(ARRAY['EU', 'US', 'APAC', 'LATAM'])[id % 4 + 1]"),
+                size().variant() == Variant.WIDE ? WIDE_NOTE : NOTE,
+                first,
+                last);
     }
 
     @Override
@@ -32,7 +40,7 @@ class PostgresOrders extends Orders {
 
     @Override
     void settleAfterLoad() throws SQLException {
-        source().execute("VACUUM ANALYZE orders", "CHECKPOINT");
+        source().execute("VACUUM ANALYZE", "CHECKPOINT");
     }
 
     @Override
@@ -42,6 +50,6 @@ class PostgresOrders extends Orders {
 
     @Override
     public void logOldRows() throws SQLException {
-        source().execute("ALTER TABLE orders REPLICA IDENTITY FULL");
+        source().execute("ALTER TABLE %s REPLICA IDENTITY FULL".formatted(table()));
     }
 }

@@ -1,5 +1,6 @@
 package io.penstock.tests.benchmark;
 
+import static java.util.stream.Collectors.joining;
 import static org.awaitility.Awaitility.await;
 
 import java.sql.Connection;
@@ -16,8 +17,11 @@ final class PostgresReplication implements Replicator {
     }
 
     @Override
-    public boolean reads(Source source) {
-        return source == Source.POSTGRES;
+    public boolean reads(Source source, Variant variant) {
+        return source == Source.POSTGRES
+                && variant.suitsPeers()
+                && variant != Variant.MYSQL_TARGET
+                && variant != Variant.FAR_TARGET;
     }
 
     @Override
@@ -26,8 +30,10 @@ final class PostgresReplication implements Replicator {
         workload.logOldRows();
         trial.createTargetTable();
         workload.source()
-                .execute("CREATE PUBLICATION peer FOR TABLE %s WHERE (%s)"
-                        .formatted(workload.table(), workload.filter()));
+                .execute("CREATE PUBLICATION peer FOR TABLE "
+                        + workload.tables().stream()
+                                .map(table -> "%s WHERE (%s)".formatted(table, workload.filter()))
+                                .collect(joining(", ")));
         trial.target()
                 .execute("CREATE SUBSCRIPTION peer CONNECTION '%s' PUBLICATION peer WITH (enabled = false)"
                         .formatted(workload.source().url()));
@@ -57,5 +63,10 @@ final class PostgresReplication implements Replicator {
                 // The workers end with their server.
             }
         };
+    }
+
+    @Override
+    public boolean needsOldRows() {
+        return true;
     }
 }

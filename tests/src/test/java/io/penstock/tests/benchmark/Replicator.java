@@ -1,5 +1,7 @@
 package io.penstock.tests.benchmark;
 
+import java.util.Optional;
+
 /** One way to keep a filtered copy of a table. */
 interface Replicator extends Contender {
     /** Does the set-up that a user would do by hand. It is not timed. */
@@ -9,7 +11,14 @@ interface Replicator extends Contender {
     Running start(Trial trial) throws Exception;
 
     @Override
-    default Trial.Result measure(Trial trial) throws Exception {
-        return trial.run(this);
+    default Optional<Trial.Timing> copy(Trial trial) throws Exception {
+        Trial.Timing copy = trial.copy(this);
+        trial.workload().deleteMarker();
+        return Optional.of(copy);
+    }
+
+    @Override
+    default Trial.Timing catchUp(Trial trial) throws Exception {
+        return trial.catchUp(this);
     }
 }

@@ -9,81 +9,121 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** The results as a Markdown table. Ratios compare within one run, since runs differ too much. */
+/** The results from one source, as a Markdown table. Ratios compare within one run, since runs differ too much. */
 final class Report {
-    private static final String ROW = "| %3s | %-9s | %6s | %11s | %6s | %8s | %11s | %6s |%n";
     // Below this the polling interval is too large a part of the time.
     static final Duration SHORTEST_MEASURABLE = Duration.ofMillis(50);
 
-    private record Entry(int run, String contender, Result result) {}
+    /** A peer that has failed has no result. */
+    record Entry(int run, Size size, String contender, Optional<Result> result) {
+        /** In thousands of source rows a second, as is the next. */
+        Optional<Double> copyRate() {
+            return rate(size.rows(), result.flatMap(Result::copy));
+        }
+
+        Optional<Double> catchUpRate() {
+            return rate(size.changes(), result.map(Result::catchUp));
+        }
+
+        private static Optional<Double> rate(int count, Optional<Timing> timing) {
+            return timing.map(Timing::writing)
+                    .filter(time -> time.compareTo(SHORTEST_MEASURABLE) >= 0)
+                    .map(time -> (double) count / time.toMillis());
+        }
+    }
 
     private final List<Entry> entries = new ArrayList<>();
-    private final int rows;
-    private final int changes;
     private final String baselineName;
-    private String servers = "";
+    private String source = "";
 
-    Report(int rows, int changes, String baselineName) {
-        this.rows = rows;
-        this.changes = changes;
+    Report(String baselineName) {
         this.baselineName = baselineName;
     }
 
-    void servers(String description) {
-        servers = description;
+    void add(String sourceDescription, Entry entry) {
+        source = sourceDescription;
+        entries.add(entry);
     }
 
-    void add(int run, String contender, Result result) {
-        entries.add(new Entry(run, contender, result));
+    String source() {
+        return source;
+    }
+
+    List<Entry> entries() {
+        return entries;
     }
 
     @Override
     public String toString() {
-        StringBuilder text = new StringBuilder();
-        text.append(format(
-                "%nCopy of %,d rows and catch-up of %,d changes, in thousands of source rows a second.%n",
-                rows, changes));
-        text.append(format(
-                "%s, Java %d, %d MB heaps, %d cores (%s). Wall times run from the command.%n%n",
-                servers,
+        Table table = new Table(
+                format(
+                        "From %s, in thousands of source rows a second, with ratios to %s. %s",
+                        source, baselineName, machine()),
+                "Workload",
+                "Rows",
+                "Changes",
+                "Contender",
+                "Copy",
+                "Ratio",
+                "First row",
+                "Catch-up",
+                "Ratio",
+                "Wall",
+                "Per CPU-second",
+                "Peak memory");
+        for (Entry entry : entries) {
+            Optional<Timing> catchUp = entry.result().map(Result::catchUp);
+            Optional<Running.Usage> usage = catchUp.flatMap(Timing::usage);
+            table.add(
+                    entry.size().variant().toString(),
+                    format("%,d", entry.size().rows()),
+                    format("%,d", entry.size().changes()),
+                    entry.contender() + (entry.result().isEmpty() ? " (failed)" : ""),
+                    rate(entry.copyRate()),
+                    ratio(entry, Entry::copyRate),
+                    seconds(entry.result()
+                            .flatMap(Result::copy)
+                            .map(copy -> copy.wall().minus(copy.writing()))),
+                    rate(entry.catchUpRate()),
+                    ratio(entry, Entry::catchUpRate),
+                    seconds(catchUp.map(Timing::wall)),
+                    rate(usage.map(
+                            used -> (double) entry.size().changes() / used.cpu().toMillis())),
+                    usage.map(used -> format("%d MB", used.peakResidentBytes() >> 20))
+                            .orElse("-"));
+        }
+        return table.toString();
+    }
+
+    static String machine() {
+        return format(
+                "Java %d, %d MB heaps, %d cores (%s).",
                 Runtime.version().feature(),
                 JvmProcess.HEAP_MEGABYTES,
                 Runtime.getRuntime().availableProcessors(),
-                System.getProperty("os.arch")));
-        String ratio = "x " + baselineName;
-        text.append(format(ROW, "Run", "Contender", "Copy", ratio, "Wall", "Catch-up", ratio, "Wall"));
-        text.append(format(ROW, "", "", "", "", "", "", "", "").replace(' ', '-'));
-        for (Entry entry : entries) {
-            List<Object> cells = new ArrayList<>(List.of(entry.run(), entry.contender()));
-            cells.addAll(cells(entry, rows, Result::copy));
-            cells.addAll(cells(entry, changes, result -> Optional.of(result.catchUp())));
-            text.append(format(ROW, cells.toArray()));
-        }
-        return text.toString();
-    }
-
-    private List<String> cells(Entry entry, int count, Function<Result, Optional<Timing>> phase) {
-        Optional<Timing> timing = phase.apply(entry.result());
-        Optional<Double> rate = thousandsPerSecond(count, timing);
-        Optional<Double> baseline = entries.stream()
-                .filter(other -> other.run() == entry.run() && other.contender().equals(baselineName))
-                .findFirst()
-                .flatMap(other -> thousandsPerSecond(count, phase.apply(other.result())));
-        return List.of(
-                rate.map(value -> format("%.0f", value)).orElse("-"),
-                rate.flatMap(value -> baseline.map(base -> format("%.1f", value / base)))
-                        .orElse("-"),
-                timing.map(value -> format("%.1f s", value.wall().toMillis() / 1000.0))
-                        .orElse("-"));
-    }
-
-    private static Optional<Double> thousandsPerSecond(int count, Optional<Timing> timing) {
-        return timing.map(Timing::writing)
-                .filter(time -> time.compareTo(SHORTEST_MEASURABLE) >= 0)
-                .map(time -> (double) count / time.toMillis());
+                System.getProperty("os.arch"));
     }
 
     static String format(String pattern, Object... values) {
         return String.format(Locale.ROOT, pattern, values);
+    }
+
+    private String ratio(Entry entry, Function<Entry, Optional<Double>> phase) {
+        return entries.stream()
+                .filter(other -> other.run() == entry.run()
+                        && other.size().equals(entry.size())
+                        && other.contender().equals(baselineName))
+                .findFirst()
+                .flatMap(phase)
+                .flatMap(base -> phase.apply(entry).map(rate -> format("%.1f", rate / base)))
+                .orElse("-");
+    }
+
+    private static String rate(Optional<Double> rate) {
+        return rate.map(value -> format(value < 10 ? "%.2f" : "%.0f", value)).orElse("-");
+    }
+
+    private static String seconds(Optional<Duration> time) {
+        return time.map(value -> format("%.1f s", value.toMillis() / 1000.0)).orElse("-");
     }
 }

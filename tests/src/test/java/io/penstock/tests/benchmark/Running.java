@@ -1,9 +1,20 @@
 package io.penstock.tests.benchmark;
 
+import java.time.Duration;
+import java.util.Optional;
+
 /** A contender at work. */
 public interface Running extends AutoCloseable {
     /** Throws if the contender has died. */
     void checkAlive();
+
+    /** Of its own process, since the command. */
+    record Usage(Duration cpu, long peakResidentBytes) {}
+
+    /** Empty for one that runs inside a server, or where the system does not say. */
+    default Optional<Usage> usage() {
+        return Optional.empty();
+    }
 
     /** Stops cleanly, so that the next start resumes. */
     void stop() throws Exception;

@@ -13,8 +13,8 @@ final class ShardOrders extends MysqlOrders {
 
     private final String shard;
 
-    ShardOrders(Database mysqld, String shard, int rows, int changes) {
-        super(mysqld, rows, changes);
+    ShardOrders(Database mysqld, String shard, Size size) {
+        super(mysqld, size);
         this.shard = shard;
     }
 

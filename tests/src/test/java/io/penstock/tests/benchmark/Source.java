@@ -14,15 +14,24 @@ enum Source {
     VITESS;
 
     private static final Map<String, String> POSTGRES_SETTINGS = Map.of(
-            "ssl", "off",
-            "timezone", "UTC",
-            "shared_buffers", "1GB",
+            "ssl",
+            "off",
+            "timezone",
+            "UTC",
+            "shared_buffers",
+            "1GB",
+            "max_connections",
+            "500",
             // Upkeep happens between the phases, so that it lands on nobody's clock.
-            "autovacuum", "off",
-            "checkpoint_timeout", "1h",
-            "max_wal_size", "20GB",
+            "autovacuum",
+            "off",
+            "checkpoint_timeout",
+            "1h",
+            "max_wal_size",
+            "20GB",
             // Otherwise a subscription may wait five seconds for its worker.
-            "wal_retrieve_retry_interval", "100ms");
+            "wal_retrieve_retry_interval",
+            "100ms");
 
     private static final Map<String, String> MYSQL_SETTINGS = Map.of(
             "default_time_zone", "+00:00",
@@ -41,22 +50,37 @@ enum Source {
         return Servers.newPostgres(POSTGRES_SETTINGS);
     }
 
-    Started start(int rows, int changes) {
+    static MysqlServer newMysql() {
+        return Servers.newMysql(MYSQL_SETTINGS);
+    }
+
+    boolean runs(Variant variant) {
+        return this == POSTGRES
+                || variant == Variant.STANDARD
+                || (this == MYSQL
+                        && variant != Variant.WIDE
+                        && variant != Variant.TABLES
+                        && variant != Variant.ONE_TRANSACTION);
+    }
+
+    Started start(Size size) {
         return switch (this) {
             case POSTGRES -> {
                 PostgresServer server = newPostgres();
-                Workload workload = new PostgresOrders(Database.createOn(server), rows, changes);
+                Database database = Database.createOn(server);
+                Workload workload = size.variant() == Variant.TABLES
+                        ? new ManyTables(database, size)
+                        : new PostgresOrders(database, size);
                 yield new Started("Postgres " + server.majorVersion(), workload, server::close);
             }
             case MYSQL -> {
-                MysqlServer server = Servers.newMysql(MYSQL_SETTINGS);
+                MysqlServer server = newMysql();
                 Database database = Database.plain(server.url(server.createDatabase("shop")));
-                yield new Started("MySQL " + server.version(), new MysqlOrders(database, rows, changes), server::close);
+                yield new Started("MySQL " + server.version(), new MysqlOrders(database, size), server::close);
             }
             case VITESS -> {
                 VitessCluster cluster = Servers.newVitess(MYSQL_SETTINGS);
-                yield new Started(
-                        "Vitess 24 with two shards", new VitessOrders(cluster, rows, changes), cluster::close);
+                yield new Started("Vitess 24 with two shards", new VitessOrders(cluster, size), cluster::close);
             }
         };
     }

@@ -14,17 +14,14 @@ final class VitessOrders implements Workload {
     private static final int ROUTED_KEYS = 100;
 
     final VitessCluster cluster;
-    final int rows;
-    final int changes;
 
     private final List<ShardOrders> shards;
 
-    VitessOrders(VitessCluster cluster, int rows, int changes) {
+    VitessOrders(VitessCluster cluster, Size size) {
         this.cluster = cluster;
-        this.rows = rows;
-        this.changes = changes;
+
         shards = cluster.shards().stream()
-                .map(shard -> new ShardOrders(Database.plain(cluster.shardUrl(shard)), shard, rows, changes))
+                .map(shard -> new ShardOrders(Database.plain(cluster.shardUrl(shard)), shard, size))
                 .toList();
     }
 
@@ -97,6 +94,18 @@ final class VitessOrders implements Workload {
             if (Database.queryLong(connection, query) != ROUTED_KEYS) {
                 throw new IllegalStateException("The rows are not on the shards that their vindex names");
             }
+        }
+    }
+
+    @Override
+    public Size size() {
+        return shards.get(0).size();
+    }
+
+    @Override
+    public void deleteMarker() throws SQLException {
+        for (ShardOrders shard : shards) {
+            shard.deleteMarker();
         }
     }
 }

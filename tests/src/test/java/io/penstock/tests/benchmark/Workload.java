@@ -1,6 +1,8 @@
 package io.penstock.tests.benchmark;
 
 import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** The source's side of a trial: an engine, a table, a filter and the writes. Each engine has its own. */
 interface Workload {
@@ -12,6 +14,22 @@ interface Workload {
     String key();
 
     String filter();
+
+    Size size();
+
+    /** All have the first one's columns and filters. */
+    default List<String> tables() {
+        return List.of(table());
+    }
+
+    /** One for each scope. */
+    default List<String> filters() {
+        return size().variant() != Variant.SCOPES
+                ? List.of(filter())
+                : IntStream.range(0, Variant.TENANT_COUNT)
+                        .mapToObj(tenant -> "region = " + tenant)
+                        .toList();
+    }
 
     /** Returns the target table's columns and key in Postgres's SQL, for contenders that cannot create it. */
     String targetColumns();
@@ -27,6 +45,9 @@ interface Workload {
 
     /** Inserts one matching row outside the workload, and returns its key. */
     long writeMarker() throws SQLException;
+
+    /** Lets another contender copy the same table, and wait for a marker of its own. */
+    void deleteMarker() throws SQLException;
 
     /** Writes the backlog. Its last transaction inserts the highest matching key. */
     void writeBacklog() throws SQLException;

@@ -183,9 +183,10 @@ class ClusterTest {
         JsonNode failures = cluster.get("/jobs/%s/exceptions".formatted(job)).at("/exceptionHistory/entries");
 
         assertThat(failures).hasSize(1);
-        assertThat(failures.get(0).get("stacktrace").asText()).contains("Cannot go on with public.ledger", "--recopy");
+        assertThat(failures.get(0).get("stacktrace").asText())
+                .contains("the column amount of public.ledger", "on-drop");
         Status status = Status.of(sync, "1h", "--cluster", cluster.rest());
-        assertThat(status.text("lastError")).startsWith("SCHEMA_CHANGED: Cannot go on with public.ledger");
+        assertThat(status.text("lastError")).startsWith("NEEDS_CONSENT: ");
         assertThat(status.exitCode()).isOne();
         for (String page : List.of("", "/config", "/plan", "/exceptions", "/jobmanager/config", "/checkpoints")) {
             assertThat(cluster.get("/jobs/" + job + page).toString()).doesNotContain(PASSWORD);

@@ -7,9 +7,12 @@ import io.penstock.job.embedded.StateDirectory;
 import io.penstock.model.ErrorCode;
 import io.penstock.tests.servers.Folders;
 import io.penstock.tests.support.Backups;
+import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.Load;
+import io.penstock.tests.support.Restore;
 import io.penstock.tests.support.Sql;
 import io.penstock.tests.support.TableContents;
+import io.penstock.tests.support.TestDatabase;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -134,6 +137,27 @@ public abstract class EditSuite extends RevisionFixture {
         assertThat(counts).contains(30_000L).isSubsetOf(30_000L, 60_000L);
         sync.stop();
         assertRestores(Goal.NEWEST, sync.contents());
+    }
+
+    @Test
+    @Tag("long")
+    void awkwardNamesWorkEverywhere() {
+        String table = engine().awkward("Order");
+        String region = engine().awkward("Select");
+        source.execute("CREATE TABLE %s (%s integer PRIMARY KEY, %s varchar(8))"
+                .formatted(table, engine().awkward("Key"), region));
+        source.execute("INSERT INTO %s VALUES (1, 'EU'), (2, 'US')".formatted(table));
+        sync.table(table, region + " = 'EU'").backup(Map.of()).start().catchUp();
+        source.execute("INSERT INTO %s VALUES (3, 'EU')".formatted(table));
+        sync.catchUp().assertTargetEqualsSource();
+
+        source.execute("ALTER TABLE %s ADD %s integer DEFAULT 1".formatted(table, engine().awkward("From")));
+        source.execute("UPDATE %s SET %s = 'EU'".formatted(table, region));
+        sync.catchUp().assertTargetEqualsSource();
+        assertThat(Cli.runHere("verify", sync.file()).lastLine()).contains("in all 3 rows");
+        TestDatabase restored = newTarget();
+        new Restore(sync.stop().backupPath(), restored).run();
+        sync.assertEqualsSource(restored);
     }
 
     @Test

@@ -37,6 +37,9 @@ public interface Engine {
     /** Makes an insert of that id wait until the connection is closed, without holding up the source. */
     Connection holdUpInsert(TestDatabase target, String table, int id);
 
+    /** A name with all that the engine allows to make it awkward, quoted. */
+    String awkward(String word);
+
     String retype(String table, String column, String type);
 
     /** A relation of the integers from one to the count, in the column {@code n}. */

@@ -45,7 +45,10 @@ public abstract class RevisionFixture {
     }
 
     protected TestDatabase newTarget() {
-        TestDatabase database = engine().newTarget();
+        return own(engine().newTarget());
+    }
+
+    protected TestDatabase own(TestDatabase database) {
         databases.add(database);
         return database;
     }

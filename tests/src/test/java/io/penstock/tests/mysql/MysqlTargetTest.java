@@ -33,6 +33,8 @@ class MysqlTargetTest extends MysqlFixture {
 
         target.execute("ALTER TABLE orders MODIFY r varchar(8)");
         sync.start().catchUp();
+        source.execute("UPDATE orders SET r = 'US' WHERE id = 1");
+        sync.catchUp();
         target.execute("ALTER TABLE orders MODIFY u tinyint");
         source.execute("INSERT INTO orders VALUES (4, 'EU', 4), (5, 'EU', 300)");
         sync.assertRefuses(ErrorCode.TARGET_REJECTED, "the column u of the row (id)=(5)", "out of range");

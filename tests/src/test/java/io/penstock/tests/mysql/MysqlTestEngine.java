@@ -67,4 +67,9 @@ public class MysqlTestEngine implements Engine {
     public String retype(String table, String column, String type) {
         return "ALTER TABLE %s MODIFY %s %s".formatted(table, column, type);
     }
+
+    @Override
+    public String awkward(String word) {
+        return "`%s. It's é`".formatted(word);
+    }
 }

@@ -14,11 +14,27 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A pipeline's life, through {@code ./penstock}. */
 class CommandLineTest extends PostgresFixture {
+    @Test
+    @Tag("long")
+    void aRowTooLargeForTheHeapIsNamed() {
+        source.execute(
+                "CREATE TABLE large (id integer PRIMARY KEY, big text); INSERT INTO large VALUES (7, repeat('x', 70000000))");
+        sync.wholeTable("large");
+
+        try (Cli small = Cli.start(Map.of("PENSTOCK_JAVA_OPTS", "-Xmx256m"), "run", sync.file())) {
+            assertThat(small.awaitExit().lastLine())
+                    .startsWith("ROW_TOO_LARGE: ")
+                    .contains("(id)=(7)");
+        }
+        sync.start().catchUp().assertTargetEqualsSource();
+    }
+
     @Test
     void theReadmesPipelineIsCheckedRunStoppedResumedAndRemoved(@TempDir Path folder) throws IOException {
         source.execute("""

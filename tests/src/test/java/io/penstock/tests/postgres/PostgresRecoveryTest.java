@@ -50,14 +50,14 @@ class PostgresRecoveryTest extends RecoverySuite {
             DROP TABLE orders        | ADD TABLE orders
             SET (publish = 'update') | SET (publish = 'insert, update, delete, truncate')
             """)
-    void aPublicationThatWithheldChangesIsRefused(String change, String undo) {
+    void aPublicationThatWithheldChangesHasTheTableCopiedAgain(String change, String undo) {
         runAndStop();
 
         source.execute("ALTER PUBLICATION %s %s".formatted(slot(), change));
         source.execute("INSERT INTO orders VALUES (2, 'EU', 0, '')");
         source.execute("ALTER PUBLICATION %s %s".formatted(slot(), undo));
 
-        sync.start().assertRefuses(ErrorCode.PUBLICATION_MISMATCH, slot(), "orders");
+        sync.start().catchUp().assertTargetEqualsSource();
     }
 
     @Test
@@ -126,7 +126,7 @@ class PostgresRecoveryTest extends RecoverySuite {
 
         assertThat(Cli.run("run", sync.file()).lastLine()).startsWith("ALREADY_RUNNING");
         assertThat(Cli.run("run", sync.file(), "--state-dir", elsewhere).lastLine())
-                .startsWith("TARGET_NOT_EMPTY");
+                .startsWith("ALREADY_RUNNING");
         assertThat(Cli.runHere("remove", sync.file(), "--state-dir", elsewhere).lastLine())
                 .startsWith("ALREADY_RUNNING");
 
@@ -225,17 +225,19 @@ class PostgresRecoveryTest extends RecoverySuite {
     /** The error is sorted by its code, and the message has the key but not the value. */
     @Test
     void aRowThatTheTargetRejectsStopsTheJobUntilTheTargetIsMended() {
-        source.execute("CREATE TYPE state AS ENUM ('new'); CREATE TABLE orders (id integer PRIMARY KEY, s state)");
+        source.execute("CREATE TABLE orders (id integer PRIMARY KEY, s varchar(20))");
         sync.wholeTable("orders").start().catchUp();
+        source.execute("INSERT INTO orders VALUES (1, '')");
+        sync.catchUp();
 
-        source.execute("ALTER TYPE state ADD VALUE 'connection refused'");
+        target.execute("ALTER TABLE orders ALTER s TYPE varchar(5)");
         source.execute("INSERT INTO orders VALUES (7, 'connection refused')");
 
         sync.assertRefuses(ErrorCode.TARGET_REJECTED, "the column s of the row (id)=(7)", "orders");
         assertThat(new StateDirectory(sync.stateDirectory()).lastError().orElseThrow())
                 .startsWith("TARGET_REJECTED")
                 .doesNotContain("refused");
-        target.execute("ALTER TYPE state ADD VALUE 'connection refused'");
+        target.execute("ALTER TABLE orders ALTER s TYPE varchar(20)");
         sync.start().catchUp().assertTargetEqualsSource();
     }
 

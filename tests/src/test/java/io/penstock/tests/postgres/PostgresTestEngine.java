@@ -69,4 +69,9 @@ public class PostgresTestEngine implements Engine {
     public String retype(String table, String column, String type) {
         return "ALTER TABLE %s ALTER %s TYPE %s".formatted(table, column, type);
     }
+
+    @Override
+    public String awkward(String word) {
+        return "\"%s. It's \"\"é\"\" 🙂\"".formatted(word);
+    }
 }

@@ -82,6 +82,9 @@ class ServerFaultTest {
         source.execute("ALTER TABLE orders ADD big text; ALTER TABLE orders ALTER big SET STORAGE EXTERNAL");
         source.execute("INSERT INTO orders VALUES (2, 'US', repeat('x', 10000))");
         sync.start().catchUp();
+        // The first change describes the table, and the look at the catalog that this brings would do the waiting.
+        source.execute("UPDATE orders SET big = '' WHERE id = 1");
+        sync.catchUp();
         set("synchronous_standby_names", "absent");
 
         try (Connection writer = source.connect()) {

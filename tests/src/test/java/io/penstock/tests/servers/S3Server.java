@@ -36,12 +36,15 @@ public final class S3Server {
     private final AtomicInteger locations = new AtomicInteger();
     private final List<Path> sockets = new ArrayList<>();
 
+    private Daemon daemon;
+
     private S3Server() {}
 
     static S3Server start() {
         Path installation = Conda.install("seaweedfs", VERSION);
         S3Server server = new S3Server();
         Daemon daemon = new Daemon("seaweedfs", server.command(installation), server.folder);
+        server.daemon = daemon;
         Runtime.getRuntime().addShutdownHook(new Thread(() -> server.remove(daemon), "close-s3"));
         daemon.start();
         System.setProperty("aws.accessKeyId", WRITER);
@@ -55,6 +58,16 @@ public final class S3Server {
                     () -> admin.putObject(request -> request.bucket(BUCKET).key("ready"), RequestBody.fromString("1")));
         }
         return server;
+    }
+
+    /** Crashes it with SIGKILL, and waits until it takes writes again. */
+    public void restart() {
+        daemon.start();
+        try (S3Client admin = newAdminClient()) {
+            daemon.retry(
+                    "a write",
+                    () -> admin.putObject(request -> request.bucket(BUCKET).key("ready"), RequestBody.fromString("1")));
+        }
     }
 
     /** A prefix that nothing has used, with the endpoint and the region. */

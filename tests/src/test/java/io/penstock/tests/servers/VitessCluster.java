@@ -142,6 +142,14 @@ public final class VitessCluster implements AutoCloseable {
         awaitServing();
     }
 
+    /** Makes the shard's replica its primary, and the primary its replica. */
+    public void reparent(String shard) {
+        VitessTablet next = find(replicas, "replica", shard);
+        next.promote();
+        replicas.put(shard, primaries.put(shard, next));
+        vtgate.awaitServing(next, "primary");
+    }
+
     /** Begins to split 80- in two. There must be a table, and every table needs a vindex. */
     public void startReshard() {
         find(primaries, "primary", "80-");

@@ -96,6 +96,14 @@ public final class Cli implements AutoCloseable {
         });
     }
 
+    public boolean isAlive() {
+        return process.isAlive();
+    }
+
+    public long pid() {
+        return process.pid();
+    }
+
     public Result awaitExit() {
         Wait.until("the command ends", () -> !process.isAlive());
         return new Result(process.exitValue(), output());

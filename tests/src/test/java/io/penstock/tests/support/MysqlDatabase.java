@@ -99,7 +99,7 @@ public final class MysqlDatabase implements TestDatabase {
         Map<String, String> printers = new LinkedHashMap<>();
         for (String column : query(
                 "SELECT concat(data_type, ' ', column_name) FROM information_schema.columns WHERE table_schema = database() AND table_name = '%s' ORDER BY ordinal_position"
-                        .formatted(table.replace("`", "")))) {
+                        .formatted(table.replace("`", "").replace("'", "''")))) {
             String[] parts = column.split(" ", 2);
             printers.put(parts[1], printer(parts[0]).formatted("`" + parts[1].replace("`", "``") + "`"));
         }
@@ -134,9 +134,13 @@ public final class MysqlDatabase implements TestDatabase {
         }
     }
 
-    /** The next statement connects again, as it must after the server has restarted. */
     @Override
-    public synchronized void release() {
+    public void release() {
+        disconnect();
+    }
+
+    @Override
+    public synchronized void disconnect() {
         if (shared != null) {
             Sql.close(shared);
             shared = null;

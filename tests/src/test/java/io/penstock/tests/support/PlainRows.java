@@ -59,4 +59,9 @@ public record PlainRows(TestDatabase database) implements TestDatabase {
     public void release() {
         database.release();
     }
+
+    @Override
+    public void disconnect() {
+        database.disconnect();
+    }
 }

@@ -101,7 +101,7 @@ public final class PostgresDatabase implements TestDatabase {
         disconnect();
     }
 
-    /** The next statement connects again, as it must after the server has restarted. */
+    @Override
     public synchronized void disconnect() {
         if (shared != null) {
             Sql.close(shared);

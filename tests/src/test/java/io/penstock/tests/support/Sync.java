@@ -68,7 +68,7 @@ public final class Sync implements AutoCloseable {
         this(source, target, "test-" + COUNT.incrementAndGet());
     }
 
-    private Sync(TestDatabase source, TestDatabase target, String name) {
+    public Sync(TestDatabase source, TestDatabase target, String name) {
         this.name = name;
         this.source = source;
         this.target = target;

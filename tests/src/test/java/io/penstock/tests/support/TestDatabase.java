@@ -31,6 +31,9 @@ public interface TestDatabase {
     /** Called before a pipeline uses it, for a source that must be told of its tables. */
     default void announceTables() {}
 
+    /** The next statement connects again, as it must after the server has restarted. */
+    void disconnect();
+
     /** Gives up what a finished test holds on the server. */
     void release();
 

@@ -107,4 +107,9 @@ final class Orders implements TestDatabase, AutoCloseable {
         release();
         target.release();
     }
+
+    @Override
+    public void disconnect() {
+        release();
+    }
 }

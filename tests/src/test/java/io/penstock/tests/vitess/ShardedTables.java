@@ -22,9 +22,9 @@ import java.util.stream.Collectors;
  */
 public final class ShardedTables implements TestDatabase {
     private static final Pattern STATEMENT = Pattern.compile("(?:[^;'`]++|'(?:[^'\\\\]++|\\\\.)*+'|`[^`]*+`)++");
-    private static final Pattern CREATED = Pattern.compile("\\s*CREATE TABLE (\\w+)");
+    private static final Pattern CREATED = Pattern.compile("\\s*CREATE TABLE (`[^`]+`|\\w+)");
     private static final Pattern RENAMED = Pattern.compile("(?:RENAME TABLE|,) (\\w+) TO (\\w+)");
-    private static final Pattern WORD = Pattern.compile("\\w+");
+    private static final Pattern WORD = Pattern.compile("`[^`]+`|\\w+");
 
     private final VitessCluster cluster;
     private final boolean plain;
@@ -106,10 +106,10 @@ public final class ShardedTables implements TestDatabase {
             changed = false;
             cluster.reloadSchema();
             cluster.setVindexes(shards.get(0).query("""
-                            SELECT concat(table_name, ' ', coalesce(min(if(column_key = 'PRI', column_name, NULL)), min(if(ordinal_position = 1, column_name, NULL))))
+                            SELECT concat(table_name, '/', coalesce(min(if(column_key = 'PRI', column_name, NULL)), min(if(ordinal_position = 1, column_name, NULL))))
                 FROM information_schema.columns
                             WHERE table_schema = database() GROUP BY table_name""").stream()
-                    .map(line -> line.split(" "))
+                    .map(line -> line.split("/"))
                     .collect(Collectors.toMap(parts -> parts[0], parts -> List.of(parts[1]))));
         }
     }
@@ -130,5 +130,10 @@ public final class ShardedTables implements TestDatabase {
     @Override
     public Connection connectFor(String table) {
         return homes.get(table).connect();
+    }
+
+    @Override
+    public void disconnect() {
+        shards.forEach(MysqlDatabase::disconnect);
     }
 }

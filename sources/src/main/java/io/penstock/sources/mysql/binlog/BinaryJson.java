@@ -3,6 +3,7 @@ package io.penstock.sources.mysql.binlog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.penstock.dialects.mysql.Doubles;
+import io.penstock.model.PenstockException;
 import java.io.ByteArrayOutputStream;
 import java.util.Base64;
 import java.util.HexFormat;
@@ -29,10 +30,18 @@ public final class BinaryJson {
     private static final String ESCAPE_LETTERS = "\"\\bfnrt";
     private static final int MICROS_DIGITS = 6;
 
+    // The server allows 100.
+    private static final int MAX_DEPTH = 200;
+    private static final int MAX_LENGTH_BYTES = 5;
+
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
     private boolean readsBackTheSame = true;
+    // Values that point at the same bytes could make a small document print for ever.
+    private long bytesLeft;
+    private int depth;
 
     public BinaryJson(Bytes document) {
+        bytesLeft = document.remaining();
         // A NOT NULL column that was never given a value is empty.
         if (document.remaining() == 0) {
             ascii("null");
@@ -51,19 +60,20 @@ public final class BinaryJson {
     }
 
     private void value(int type, Bytes bytes) {
+        spend(1);
         switch (type) {
             case SMALL_OBJECT, LARGE_OBJECT, SMALL_ARRAY, LARGE_ARRAY ->
                 container(type <= LARGE_OBJECT, type == LARGE_OBJECT || type == LARGE_ARRAY ? 4 : 2, bytes);
-            case WORD -> ascii(WORDS.get(bytes.u8()));
+            case WORD -> ascii(word(bytes.u8()));
             case INT16, INT32, INT64 -> out.writeBytes(Digits.of(bytes.signed(2 << ((type - INT16) / 2)), false));
             case UINT16, UINT32, UINT64 -> out.writeBytes(Digits.of(bytes.unsigned(2 << ((type - UINT16) / 2)), true));
             case DOUBLE -> {
-                String number = Doubles.asInJson(Double.longBitsToDouble(bytes.unsigned(8)));
+                String number = Doubles.asInJson(Bytes.finite(Double.longBitsToDouble(bytes.unsigned(8))));
                 readsBackTheSame &= Doubles.parsesExactlyInJson(number);
                 ascii(number);
             }
-            case STRING -> string(bytes.take(length(bytes)));
-            case OPAQUE -> opaque(bytes.u8(), bytes.slice(length(bytes)));
+            case STRING -> string(bytes.take(spend(length(bytes))));
+            case OPAQUE -> opaque(bytes.u8(), bytes.slice(spend(length(bytes))));
             default -> throw Bytes.unreadable("a JSON value has the unknown type " + type);
         }
     }
@@ -72,13 +82,16 @@ public final class BinaryJson {
     private void container(boolean isObject, int width, Bytes whole) {
         Bytes entries = whole.rest();
         int count = (int) entries.unsigned(width);
+        if (++depth > MAX_DEPTH || count < 0 || count > entries.remaining()) {
+            throw damaged();
+        }
         entries.skip(width);
         Bytes keys = entries.slice(isObject ? count * (width + 2) : 0);
         out.write(isObject ? '{' : '[');
         for (int index = 0; index < count; index++) {
             ascii(index == 0 ? "" : ", ");
             if (isObject) {
-                string(at(whole, keys.unsigned(width)).take(keys.u16()));
+                string(at(whole, keys.unsigned(width)).take(spend(keys.u16())));
                 ascii(": ");
             }
             int type = entries.u8();
@@ -87,6 +100,7 @@ public final class BinaryJson {
             value(type, inline ? entry : at(whole, entry.unsigned(width)));
         }
         out.write(isObject ? '}' : ']');
+        depth--;
     }
 
     /** An SQL value that JSON has no type for, after the code of its column type. */
@@ -138,7 +152,33 @@ public final class BinaryJson {
 
     /** Seven bits to a byte, lowest first. */
     private static int length(Bytes bytes) {
-        int next = bytes.u8();
-        return next < 0x80 ? next : (next & 0x7F) | length(bytes) << 7;
+        long length = 0;
+        for (int index = 0; index < MAX_LENGTH_BYTES; index++) {
+            int next = bytes.u8();
+            length |= (next & 0x7FL) << (7 * index);
+            if (next < 0x80 && length <= bytes.remaining()) {
+                return (int) length;
+            }
+        }
+        throw damaged();
+    }
+
+    private int spend(int bytes) {
+        bytesLeft -= bytes;
+        if (bytesLeft < 0) {
+            throw damaged();
+        }
+        return bytes;
+    }
+
+    private static String word(int code) {
+        if (code >= WORDS.size()) {
+            throw damaged();
+        }
+        return WORDS.get(code);
+    }
+
+    private static PenstockException damaged() {
+        return Bytes.unreadable("a JSON document is damaged");
     }
 }

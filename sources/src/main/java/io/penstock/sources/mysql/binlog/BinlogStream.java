@@ -71,7 +71,7 @@ public final class BinlogStream implements AutoCloseable {
 
     /** The most that one event may take; it is held whole, beside its decoded rows. */
     static int checkedSize(long bytes) {
-        if (bytes > Math.min(Runtime.getRuntime().maxMemory() / 8, 1 << 30)) {
+        if (bytes < 0 || bytes > Math.min(Runtime.getRuntime().maxMemory() / 8, 1 << 30)) {
             throw new PenstockException(
                     ErrorCode.UNREADABLE_LOG,
                     "Cannot read the binlog: one event takes over %d MB, more than an eighth of the heap. Raise -Xmx in PENSTOCK_JAVA_OPTS, and run again."

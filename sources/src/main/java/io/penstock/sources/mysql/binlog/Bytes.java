@@ -25,6 +25,14 @@ public final class Bytes {
                         .formatted(evidence));
     }
 
+    /** MySQL stores no other. */
+    public static double finite(double value) {
+        if (!Double.isFinite(value)) {
+            throw unreadable("a number is not finite");
+        }
+        return value;
+    }
+
     public byte[] array() {
         return array;
     }

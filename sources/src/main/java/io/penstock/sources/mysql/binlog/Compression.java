@@ -4,6 +4,7 @@ import com.github.luben.zstd.ZstdInputStream;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
@@ -35,9 +36,10 @@ public final class Compression {
             for (byte[] header = in.readNBytes(Event.HEADER_BYTES);
                     header.length > 0;
                     header = in.readNBytes(Event.HEADER_BYTES)) {
-                long size = new Bytes(header, Event.SIZE_OFFSET, header.length).unsigned(4);
-                byte[] event = Arrays.copyOf(header, BinlogStream.checkedSize(size));
-                in.readFully(event, header.length, event.length - header.length);
+                int size = BinlogStream.checkedSize(new Bytes(header, Event.SIZE_OFFSET, header.length).unsigned(4));
+                byte[] rest = exactly(size - header.length, in);
+                byte[] event = Arrays.copyOf(header, size);
+                System.arraycopy(rest, 0, event, header.length, rest.length);
                 events.accept(Event.read(new Bytes(event, 0, event.length)));
             }
         } catch (IOException e) {
@@ -47,9 +49,9 @@ public final class Compression {
 
     /** The rest of one of MariaDB's compressed events. */
     static Bytes inflate(Bytes packed) {
-        byte[] plain = new byte[BinlogStream.checkedSize(packed.bigEndian(packed.u8() & 7))];
-        try (DataInputStream in = new DataInputStream(new InflaterInputStream(streamOf(packed)))) {
-            in.readFully(plain);
+        int size = BinlogStream.checkedSize(packed.bigEndian(packed.u8() & 7));
+        try (InputStream in = new InflaterInputStream(streamOf(packed))) {
+            byte[] plain = exactly(size, in);
             return new Bytes(plain, 0, plain.length);
         } catch (IOException e) {
             throw Bytes.unreadable("a compressed event is damaged");
@@ -58,5 +60,14 @@ public final class Compression {
 
     private static InputStream streamOf(Bytes bytes) {
         return new ByteArrayInputStream(bytes.array(), bytes.position(), bytes.remaining());
+    }
+
+    /** It takes only as much memory as there is data, whatever size was claimed. */
+    private static byte[] exactly(int size, InputStream in) throws IOException {
+        byte[] bytes = in.readNBytes(Math.max(0, size));
+        if (bytes.length != size) {
+            throw new EOFException();
+        }
+        return bytes;
     }
 }

@@ -10,6 +10,9 @@ public final class Decimals {
     private Decimals() {}
 
     static int storedBytes(int precision, int scale) {
+        if (precision < 1 || scale > precision) {
+            throw Bytes.unreadable("a decimal has %d digits, with %d after the point".formatted(precision, scale));
+        }
         return bytesFor(precision - scale) + bytesFor(scale);
     }
 

@@ -7,6 +7,15 @@ package io.penstock.sources.mysql.binlog;
  * @param scale the digits after the point
  */
 public record Field(Type type, int size, int scale) {
+    private static final int MAX_FRACTION_DIGITS = 6;
+
+    public Field {
+        boolean isTime = type == Type.DATETIME || type == Type.TIMESTAMP || type == Type.TIME;
+        if (isTime && scale > MAX_FRACTION_DIGITS) {
+            throw Bytes.unreadable("a time has %d digits after the point".formatted(scale));
+        }
+    }
+
     public enum Type {
         INTEGER,
         FLOAT,

@@ -22,6 +22,12 @@ public final class GtidSet {
 
     /** Both ends are in it. */
     private record Range(long first, long last) {
+        Range {
+            if (last < first) {
+                throw new IllegalArgumentException("Invalid GTID set: a range runs backwards");
+            }
+        }
+
         @Override
         public String toString() {
             return first == last ? String.valueOf(first) : first + "-" + last;
@@ -40,6 +46,9 @@ public final class GtidSet {
         SortedMap<String, List<Range>> ranges = new TreeMap<>();
         for (String group : text.replace("\n", "").toLowerCase(Locale.ROOT).split(",", -1)) {
             String[] parts = group.split(":", -1);
+            if (parts.length == 1 && !text.isBlank()) {
+                throw new IllegalArgumentException("Invalid GTID set: a server has no transactions");
+            }
             String origin = parts[0];
             for (String part : Arrays.asList(parts).subList(1, parts.length)) {
                 if (Character.isDigit(part.charAt(0))) {

@@ -31,8 +31,11 @@ public final class RowCounter {
         Thread engine = new Thread(DebeziumEngine.create(Connect.class)
                 .using(options)
                 .notifying((records, committer) -> {
-                    write(countFile, count.addAndGet(records.size()));
+                    if (!records.isEmpty()) {
+                        committer.markProcessed(records.get(records.size() - 1));
+                    }
                     committer.markBatchFinished();
+                    write(countFile, count.addAndGet(records.size()));
                 })
                 .using((success, message, error) -> fail(message, error))
                 .build());

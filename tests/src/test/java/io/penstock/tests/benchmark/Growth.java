@@ -1,0 +1,99 @@
+package io.penstock.tests.benchmark;
+
+import static io.penstock.tests.benchmark.Report.format;
+
+import io.penstock.job.embedded.StateDirectory;
+import io.penstock.tests.servers.Commands;
+import io.penstock.tests.servers.Folders;
+import io.penstock.tests.support.Wait;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** What Penstock's state and commands cost at one size. */
+final class Growth {
+    private static final Pattern CHECKPOINT = Pattern.compile("Completed checkpoint .*checkpointDuration=(\\d+)");
+    private static final int COMMAND_RUNS = 3;
+
+    private Growth() {}
+
+    static Table table(Source source) {
+        return new Table(
+                format("Growth, from %s. %s", source, Report.machine()),
+                "Rows",
+                "Changes",
+                "Copy",
+                "Catch-up",
+                "State for a row in scope",
+                "Checkpoint of one change",
+                "--help",
+                "check");
+    }
+
+    static String[] measure(Trial trial) throws Exception {
+        Penstock penstock = new Penstock();
+        Trial.Result result = trial.run(penstock);
+        long stateBytes;
+        try (Stream<Path> files = Files.walk(
+                new StateDirectory(Penstock.stateOf(trial)).newestSnapshot().orElseThrow())) {
+            stateBytes = files.filter(Files::isRegularFile)
+                    .mapToLong(file -> file.toFile().length())
+                    .sum();
+        }
+        long rows;
+        try (Connection target = trial.target().connect()) {
+            rows = Database.queryLong(
+                    target, "SELECT count(*) FROM " + trial.workload().table());
+        }
+        return new String[] {
+            format("%,d", trial.workload().size().rows()),
+            format("%,d", trial.workload().size().changes()),
+            format("%.1f s", result.copy().orElseThrow().writing().toMillis() / 1000.0),
+            format("%.1f s", result.catchUp().writing().toMillis() / 1000.0),
+            format("%.0f bytes", (double) stateBytes / rows),
+            checkpointMillis(penstock, trial) + " ms",
+            timeOf("--help"),
+            timeOf("check", Penstock.pipelineFile(trial).toString())
+        };
+    }
+
+    /** The first checkpoint after a start is whole in itself, so this is of the second. */
+    private static String checkpointMillis(Penstock penstock, Trial trial) throws Exception {
+        Path log = new StateDirectory(Penstock.stateOf(trial)).log();
+        Supplier<List<String>> durations = () -> CHECKPOINT
+                .matcher(Folders.read(log))
+                .results()
+                .map(found -> found.group(1))
+                .toList();
+        int before = durations.get().size();
+        try (Running running = penstock.start(trial)) {
+            Wait.until("a checkpoint completes", () -> durations.get().size() > before);
+            trial.workload()
+                    .source()
+                    .execute(
+                            "DELETE FROM %1$s WHERE id = (SELECT id FROM (SELECT max(id) AS id FROM %1$s WHERE %2$s) newest)"
+                                    .formatted(
+                                            trial.workload().table(),
+                                            trial.workload().filter()));
+            Wait.until("another completes", () -> durations.get().size() > before + 1);
+            running.stop();
+        }
+        return durations.get().get(before + 1);
+    }
+
+    private static String timeOf(String... arguments) {
+        List<Duration> times = new ArrayList<>();
+        for (int run = 0; run < COMMAND_RUNS; run++) {
+            long startNanos = System.nanoTime();
+            Commands.run(Penstock.command(arguments), Trial.PHASE_TIMEOUT);
+            times.add(Duration.ofNanos(System.nanoTime() - startNanos));
+        }
+        return format("%.2f s", Median.seconds(times, time -> time));
+    }
+}

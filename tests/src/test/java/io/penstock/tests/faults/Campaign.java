@@ -1,0 +1,330 @@
+package io.penstock.tests.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.penstock.tests.servers.Commands;
+import io.penstock.tests.servers.Folders;
+import io.penstock.tests.servers.TcpProxy;
+import io.penstock.tests.support.Backups;
+import io.penstock.tests.support.Cli;
+import io.penstock.tests.support.Restore;
+import io.penstock.tests.support.TableContents;
+import io.penstock.tests.support.TestDatabase;
+import io.penstock.tests.support.Wait;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.awaitility.core.ConditionTimeoutException;
+
+/** One fault after another, on a job and a follower that are processes of their own. The seed fixes the faults, but not their moments. */
+final class Campaign implements AutoCloseable {
+    // A driver sends the word only once on each connection, and then the bare execution of a statement without
+    // parameters.
+    private static final Pattern COMMIT = Pattern.compile("(?s)COMMIT|\\AB.{4}\\x00S_\\d+\\x00{7}E.{9}S.{4}\\z");
+    private static final Pattern MANIFEST = Pattern.compile("\"kind\":\"(incremental|full)\"");
+    private static final String NO_WAY_ON =
+            "TARGET_DIVERGED|TARGET_NOT_EMPTY|BACKUP_NOT_EMPTY|BACKUP_DIVERGED|POSITION_LOST";
+    private static final int STALL_TRANSACTIONS = 20;
+
+    private final Random random;
+    private final Stage stage;
+    private final Transfers transfers;
+    private final List<Auditor> auditors = new ArrayList<>();
+    private final Keeper job;
+    private final Map<String, Integer> byPhase = new TreeMap<>();
+    private final List<String> history = new ArrayList<>();
+    private final TestDatabase target;
+    private Keeper follower;
+    private Path state;
+    private boolean hasSnapshot;
+    private boolean hasExtraColumn;
+
+    /** Even seeds have two scopes. */
+    Campaign(Site site, long seed) {
+        random = new Random(seed);
+        transfers = new Transfers(site, seed);
+        stage = new Stage(site, seed % 2 == 0 ? List.of("EU", "US") : List.of("EU"), seed % 3 == 0 ? 2 : 1);
+        target = stage.targets.get("EU");
+        state = stage.folder.resolve("state");
+        job = new Keeper(stage.store.environment(), "--recopy", "run", stage.file, "--state-dir", state);
+        stage.targets.forEach((region, copy) -> auditors.add(new Auditor(copy, region)));
+        auditors.add(new Auditor(stage.followed, "EU"));
+    }
+
+    /** Returns what it has done, for people. */
+    String run(List<Fault> faults) {
+        for (Fault fault : faults) {
+            if (history.size() % 8 == 3) {
+                awaitLive();
+            } else if (history.size() % 16 == 6) {
+                alter();
+            }
+            awaitAtWork();
+            String phase = progress().replaceFirst(" .*", "");
+            byPhase.merge(phase, 1, Integer::sum);
+            history.add(fault + " while " + phase);
+            System.out.println("Fault " + history.size() + ": " + history.get(history.size() - 1));
+            inflict(fault);
+        }
+        awaitLive();
+        transfers.close();
+        requireEqual();
+        return "%d faults, by phase %s; %d refusals that were due; %d looks at live copies"
+                .formatted(
+                        history.size(),
+                        byPhase,
+                        job.refusals(),
+                        auditors.stream().mapToLong(Auditor::liveLooks).sum());
+    }
+
+    @Override
+    public void close() {
+        job.close();
+        Stream.ofNullable(follower).forEach(Keeper::close);
+        // For whoever has to find out why a campaign has failed.
+        Folders.write(
+                Cli.HOME.resolve(
+                        "tests/target/faults-%s.log".formatted(stage.site.url().replaceFirst(":.*", ""))),
+                Files.exists(state.resolve("penstock.log")) ? Folders.read(state.resolve("penstock.log")) : "");
+        auditors.forEach(Auditor::close);
+        transfers.close();
+        stage.close();
+    }
+
+    private void inflict(Fault fault) {
+        switch (fault) {
+            case KILL_JOB -> job.kill();
+            case KILL_FOLLOWER -> follower().kill();
+            case KILL_COMPACTION -> killCompaction();
+            case RESTART_SOURCE -> stage.site.restart(random);
+            case RESTART_TARGET -> restartTarget();
+            case RESTART_STORE -> stage.store.restart();
+            case CUT_SOURCE -> stage.toSource.forEach(TcpProxy::cut);
+            case CUT_TARGET -> stage.toTarget.cut();
+            case CUT_STORE -> stage.toStore.cut();
+            case STALL_SOURCE -> stall(stage.toSource);
+            case STALL_TARGET -> stall(List.of(stage.toTarget));
+            case STALL_STORE -> stall(List.of(stage.toStore));
+            case HALF_OPEN_SOURCE -> stage.toSource.forEach(TcpProxy::orphan);
+            case HALF_OPEN_TARGET -> stage.toTarget.orphan();
+            case LOSE_COMMIT_REPLY -> loseReply(stage.toTarget, COMMIT);
+            case LOSE_MANIFEST_REPLY -> loseReply(stage.toStore, MANIFEST);
+            case FULL_DISK -> fillDisk();
+            case WAKE_OLD_JOB -> wakeOldJob();
+            case ROLL_BACK_TARGET -> rollBackTarget();
+            case FAIL_OVER -> failOver();
+        }
+    }
+
+    /** Each has the table copied again, so that the next faults fall into that. */
+    private void alter() {
+        Wait.patiently("the source takes DDL")
+                .ignoreExceptions()
+                .untilAsserted(() -> stage.site
+                        .database()
+                        .execute(
+                                hasExtraColumn
+                                        ? "ALTER TABLE accounts DROP extra"
+                                        : "ALTER TABLE accounts ADD extra integer DEFAULT 1"));
+        hasExtraColumn = !hasExtraColumn;
+    }
+
+    private void stall(List<TcpProxy> proxies) {
+        proxies.forEach(TcpProxy::stall);
+        transfers.awaitMore(STALL_TRANSACTIONS);
+        if (random.nextBoolean()) {
+            proxies.forEach(TcpProxy::cut);
+        }
+        proxies.forEach(TcpProxy::resume);
+    }
+
+    private void loseReply(TcpProxy proxy, Pattern request) {
+        proxy.loseReplyTo(request);
+        await("a reply is lost", proxy::hasLostReply);
+    }
+
+    private void killCompaction() {
+        follower();
+        try (Cli compaction =
+                Cli.start(stage.store.environment(), "backup", "compact", stage.toStore.reroute(stage.backup))) {
+            long goal = transfers.done() + 40 + random.nextInt(200);
+            await("it has run for a while", () -> !compaction.isAlive() || transfers.done() > goal);
+        }
+    }
+
+    private void restartTarget() {
+        if (hasSnapshot) {
+            stage.targetServer.restart();
+        } else {
+            stage.targetServer.takeDiskSnapshot();
+            hasSnapshot = true;
+        }
+    }
+
+    private void rollBackTarget() {
+        if (!hasSnapshot) {
+            restartTarget();
+            awaitLive();
+            transfers.awaitMore(100);
+        }
+        job.excuse(NO_WAY_ON);
+        follower().excuse(NO_WAY_ON);
+        stage.targetServer.restoreDiskSnapshot();
+    }
+
+    private void failOver() {
+        job.excuse(NO_WAY_ON);
+        stage.site.failOver();
+        IntStream.range(0, stage.toSource.size())
+                .forEach(index ->
+                        stage.toSource.get(index).pointAt(stage.site.ports().get(index)));
+    }
+
+    /** Nor can it write its last line. */
+    private void fillDisk() {
+        job.excuse(".*");
+        job.fillDisk(true);
+        transfers.awaitMore(100);
+        job.fillDisk(false);
+    }
+
+    /** The successor has a copy of the state, as on another machine. Either may lose. */
+    private void wakeOldJob() {
+        job.excuse(NO_WAY_ON + "|FENCED|ALREADY_RUNNING");
+        Path copy = stage.folder.resolve("state-" + history.size());
+        try (Cli old = job.replaceWith(() -> {
+            Commands.run(List.of("cp", "-R", state.toString(), copy.toString()), Wait.LIMIT);
+            return List.of("run", stage.file, "--state-dir", copy);
+        })) {
+            state = copy;
+            awaitLive();
+            Keeper.signal(old, "CONT");
+            long goal = transfers.done() + 200;
+            await("both have run for a while", () -> !old.isAlive() || transfers.done() > goal);
+        }
+    }
+
+    /** It starts once there is a backup to follow. */
+    private Keeper follower() {
+        if (follower == null) {
+            await(
+                    "the backup has a restore point",
+                    () -> Backups.windows(stage.backup).stream()
+                            .anyMatch(window -> window.get("live").asBoolean()));
+            follower = new Keeper(
+                    stage.store.environment(),
+                    "--replace",
+                    "restore",
+                    stage.toStore.reroute(stage.backup),
+                    "--target",
+                    stage.throughProxy(stage.followed),
+                    "--follow",
+                    "--on-drop",
+                    "drop",
+                    "--parallelism",
+                    1);
+        }
+        return follower;
+    }
+
+    /** So that no fault falls on a job that has yet to start. */
+    private void awaitAtWork() {
+        AtomicReference<String> first = new AtomicReference<>("");
+        await("the job is at work", () -> {
+            String now = progress();
+            return !now.isEmpty()
+                    && !first.compareAndSet("", now)
+                    && !now.equals(first.get())
+                    && stage.toSource.get(0).hasClients();
+        });
+    }
+
+    private void awaitLive() {
+        for (int times = 0; times < 3; times++) {
+            awaitAtWork();
+        }
+        await("the target is live", () -> progress().startsWith("live"));
+        job.noteRecovery();
+        follower();
+    }
+
+    /** The phase, and then what changes with every write; empty while that cannot be read. */
+    private String progress() {
+        try {
+            return target
+                    .query(
+                            "SELECT concat_ws(' ', CASE WHEN definition LIKE '%@stale%' AND epoch > 0 THEN 'recopying' ELSE phase END, epoch, copied_rows, log_position) FROM penstock.progress")
+                    .stream()
+                    .findFirst()
+                    .orElse("");
+        } catch (IllegalStateException awayOrNotYetMade) {
+            target.disconnect();
+            return "";
+        }
+    }
+
+    private void await(String what, Callable<Boolean> condition) {
+        try {
+            Wait.until(what, () -> {
+                auditors.forEach(Auditor::requireNoViolation);
+                job.tend();
+                Stream.ofNullable(follower).forEach(Keeper::tend);
+                return condition.call();
+            });
+        } catch (ConditionTimeoutException e) {
+            throw new AssertionError(
+                    "Gave up waiting until %s. The job said:%n%s%nThe follower said:%n%s"
+                            .formatted(what, job.output(), follower == null ? "" : follower.output()),
+                    e);
+        }
+    }
+
+    private void requireEqual() {
+        stage.targets.forEach(this::awaitEqual);
+        job.close();
+        Cli.Result last = job.runOnce("--until-caught-up");
+        assertThat(last.exitCode()).as(last.output()).isZero();
+        Wait.until("the follower equals the source", () -> {
+            follower.tend();
+            return isEqual("EU", stage.followed);
+        });
+        Backups.succeed("verify", stage.backup);
+        TestDatabase restored = stage.newDatabase();
+        new Restore(stage.backup, restored).run();
+        TableContents.assertHeldBy(restored, expected("EU"));
+        stage.targets.forEach((region, copy) -> TableContents.assertHeldBy(copy, expected(region)));
+        auditors.forEach(Auditor::requireNoViolation);
+        assertThat(auditors.get(0).liveLooks()).as("looks at the live target").isPositive();
+    }
+
+    private void awaitEqual(String region, TestDatabase copy) {
+        await("the target equals the source", () -> isEqual(region, copy));
+    }
+
+    private boolean isEqual(String region, TestDatabase copy) {
+        try {
+            return expected(region).entrySet().stream()
+                    .allMatch(table -> TableContents.of(copy, table.getKey()).equals(table.getValue()));
+        } catch (IllegalStateException awayOrBeingAltered) {
+            copy.disconnect();
+            return false;
+        }
+    }
+
+    private Map<String, TableContents> expected(String region) {
+        TestDatabase source = stage.site.database();
+        return Transfers.TABLES.stream()
+                .collect(Collectors.toMap(
+                        table -> table, table -> TableContents.of(source, table, "r = '%s'".formatted(region))));
+    }
+}

@@ -1,0 +1,49 @@
+package io.penstock.tests.faults;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+
+/** What a campaign does to a pipeline, and how often in a hundred. */
+enum Fault {
+    KILL_JOB(8),
+    KILL_FOLLOWER(2),
+    KILL_COMPACTION(2),
+    RESTART_SOURCE(3),
+    RESTART_TARGET(3),
+    RESTART_STORE(1),
+    CUT_SOURCE(13),
+    CUT_TARGET(12),
+    CUT_STORE(7),
+    STALL_SOURCE(7),
+    STALL_TARGET(7),
+    STALL_STORE(6),
+    HALF_OPEN_SOURCE(3),
+    HALF_OPEN_TARGET(6),
+    LOSE_COMMIT_REPLY(9),
+    LOSE_MANIFEST_REPLY(7),
+    FULL_DISK(1),
+    WAKE_OLD_JOB(1),
+    ROLL_BACK_TARGET(1),
+    FAIL_OVER(1);
+
+    private final int share;
+
+    Fault(int share) {
+        this.share = share;
+    }
+
+    /** Every hundred has each of them, in its share. */
+    static List<Fault> deal(Random random, int count) {
+        List<Fault> faults = new ArrayList<>();
+        while (faults.size() < count) {
+            List<Fault> deck = new ArrayList<>();
+            Arrays.stream(values()).forEach(fault -> deck.addAll(Collections.nCopies(fault.share, fault)));
+            Collections.shuffle(deck, random);
+            faults.addAll(deck);
+        }
+        return faults.subList(0, count);
+    }
+}

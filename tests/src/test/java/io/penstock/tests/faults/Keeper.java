@@ -1,0 +1,121 @@
+package io.penstock.tests.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.penstock.tests.support.Cli;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Keeps one command running, as a service manager would. It takes only the refusals that a fault has made right. */
+final class Keeper implements AutoCloseable {
+    private static final int UNREACHABLE = 4;
+
+    private final Map<String, String> environment;
+    private final String remedy;
+    private List<Object> arguments;
+    private Cli process;
+    private boolean remedied;
+    private Pattern excused;
+    private int refusals;
+
+    /** The remedy is the option that an excused refusal is answered with. */
+    Keeper(Map<String, String> environment, String remedy, Object... arguments) {
+        this.environment = environment;
+        this.remedy = remedy;
+        this.arguments = List.of(arguments);
+        start(false);
+    }
+
+    /** Until the command has been seen to recover without the remedy. */
+    void excuse(String codes) {
+        excused = Pattern.compile((excused == null ? "" : excused.pattern() + "|") + codes);
+    }
+
+    void noteRecovery() {
+        excused = remedied ? excused : null;
+    }
+
+    int refusals() {
+        return refusals;
+    }
+
+    void tend() {
+        if (process.isAlive()) {
+            return;
+        }
+        Cli.Result end = process.awaitExit();
+        boolean refused = end.exitCode() != UNREACHABLE;
+        assertThat(!refused
+                        || (excused != null && excused.matcher(end.lastLine()).lookingAt()))
+                .as("%s may end so:%n%s", arguments.get(0), end.output())
+                .isTrue();
+        refusals += refused ? 1 : 0;
+        System.out.println("  %s ended: %s".formatted(arguments.get(0), end.lastLine()));
+        process.close();
+        start(refused && end.lastLine().matches("(TARGET_|BACKUP_(?!DAMAGED)|POSITION_LOST).*"));
+    }
+
+    void kill() {
+        tend();
+        process.close();
+        start(false);
+    }
+
+    /** Returns the old process, which is paused. */
+    Cli replaceWith(Supplier<List<Object>> successor) {
+        Cli old = process;
+        signal(old, "STOP");
+        arguments = successor.get();
+        start(false);
+        return old;
+    }
+
+    /** Every write to a file then fails, or works again. */
+    void fillDisk(boolean full) {
+        if (process.isAlive()) {
+            run("prlimit", "--pid", process.pid(), full ? "--fsize=0:" : "--fsize=unlimited:");
+        }
+    }
+
+    /** In place of the kept process, which must be closed. */
+    Cli.Result runOnce(String option) {
+        try (Cli once = Cli.start(
+                environment,
+                Stream.concat(arguments.stream(), Stream.of(option)).toArray())) {
+            return once.awaitExit();
+        }
+    }
+
+    String output() {
+        return process.output();
+    }
+
+    static void signal(Cli process, String name) {
+        run("bash", "-c", "kill -%s %d".formatted(name, process.pid()));
+    }
+
+    @Override
+    public void close() {
+        process.close();
+    }
+
+    private void start(boolean withRemedy) {
+        remedied = withRemedy;
+        process = Cli.start(
+                environment,
+                Stream.concat(arguments.stream(), withRemedy ? Stream.of(remedy) : Stream.empty())
+                        .toArray());
+    }
+
+    /** The process that it is about may have ended meanwhile. */
+    private static void run(String program, Object... arguments) {
+        try (Cli command = Cli.startProgram(Path.of(program), Map.of(), arguments)) {
+            assertThat(command.awaitExit())
+                    .matches(end -> end.exitCode() == 0 || end.output().contains("No such process"));
+        }
+    }
+}

@@ -1,0 +1,89 @@
+package io.penstock.tests.faults;
+
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.tests.servers.Folders;
+import io.penstock.tests.servers.PostgresServer;
+import io.penstock.tests.servers.S3Server;
+import io.penstock.tests.servers.Servers;
+import io.penstock.tests.servers.TcpProxy;
+import io.penstock.tests.support.PlainRows;
+import io.penstock.tests.support.PostgresDatabase;
+import io.penstock.tests.support.TestDatabase;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** A campaign's servers, each behind a proxy, and the pipeline file that names the proxies. */
+final class Stage implements AutoCloseable {
+    final Site site;
+    final PostgresServer targetServer = Servers.newPostgres(Map.of());
+    final S3Server store = Servers.sharedS3();
+    final List<TcpProxy> toSource;
+    final TcpProxy toTarget = new TcpProxy(targetServer.port(), Duration.ZERO);
+    final TcpProxy toStore = new TcpProxy(store.endpoint().getPort(), Duration.ZERO);
+    final Path folder = Folders.createTemporary("penstock-faults-");
+    final String backup = store.newLocation();
+    /** By region. The first has the backup. */
+    final Map<String, TestDatabase> targets = new TreeMap<>();
+
+    final TestDatabase followed = newDatabase();
+    final Path file;
+
+    Stage(Site site, List<String> regions, int parallelism) {
+        this.site = site;
+        this.toSource = site.ports().stream()
+                .map(port -> new TcpProxy(port, Duration.ZERO))
+                .toList();
+        regions.forEach(region -> targets.put(region, newDatabase()));
+        String url = site.url();
+        for (TcpProxy proxy : toSource) {
+            url = proxy.reroute(url);
+        }
+        String scopes = regions.size() == 1
+                ? scope(regions.get(0))
+                : regions.stream()
+                        .map(region -> region + ":\n" + scope(region).indent(2))
+                        .collect(joining())
+                        .indent(2);
+        this.file = Folders.write(
+                folder.resolve("pipeline.yaml"),
+                """
+                name: faults
+                source: {url: "%s", copy-rows-per-second: 5000}
+                flink:
+                  parallelism.default: %d
+                  execution.checkpointing.interval: 1 s
+                  restart-strategy.exponential-delay.max-backoff: 250 ms
+                  restart-strategy.exponential-delay.attempts-before-reset-backoff: 100000
+                """.formatted(url, parallelism) + (regions.size() == 1 ? "" : "scopes:\n") + scopes);
+    }
+
+    TestDatabase newDatabase() {
+        return new PlainRows(PostgresDatabase.target(targetServer));
+    }
+
+    String throughProxy(TestDatabase database) {
+        return toTarget.reroute(database.url()) + "?sslmode=disable";
+    }
+
+    @Override
+    public void close() {
+        Stream.concat(toSource.stream(), Stream.of(toTarget, toStore)).forEach(TcpProxy::close);
+        targetServer.close();
+        Folders.delete(folder);
+    }
+
+    private String scope(String region) {
+        return Transfers.TABLES.stream()
+                        .map(table -> "  %s: r = '%s'\n".formatted(table, region))
+                        .collect(joining("", "tables:\n", ""))
+                + "target: {url: \"%s\", on-drop: drop}\n".formatted(throughProxy(targets.get(region)))
+                + (region.equals("EU")
+                        ? "backup: {path: \"%s\", rollover: {max-changes: 60}}\n".formatted(toStore.reroute(backup))
+                        : "");
+    }
+}

@@ -104,10 +104,7 @@ public final class TablePlan implements Serializable {
         return new TablePlan(dialect, source, kept(), filter, typeDefinitions, intake, Tracking.NAMED_KEY, copy);
     }
 
-    /** The same plan, for rows that are written without regard to a key. */
-    public TablePlan asCopyOnly() {
-        return new TablePlan(dialect, source, kept(), filter, typeDefinitions, intake, Tracking.COPY_ONLY, copy);
-    }
+
 
     /** Names the copy that the table's rows came from: zero for the pipeline's first, and higher for each later one. */
     public long copy() {

@@ -176,6 +176,7 @@ class AcrossEnginesTest {
     }
 
     @Test
+    @Tag("long")
     void aRandomRunFromMysqlToPostgres() {
         PropertySuite.run(
                 new MysqlTestEngine(Servers.sharedMysql()) {

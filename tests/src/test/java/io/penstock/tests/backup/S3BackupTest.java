@@ -35,6 +35,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Whole jobs on a real S3-compatible server. */
+@Tag("long")
 class S3BackupTest {
     private final S3Server store = Servers.sharedS3();
     private final String location = store.newLocation();
@@ -49,7 +50,6 @@ class S3BackupTest {
     }
 
     @Test
-    @Tag("long")
     void aSignedChainAndItsFollowerComeThroughSigkill() throws IOException {
         Engine engine = new PostgresTestEngine();
         TestDatabase source = own(engine.newSource());

@@ -1,5 +1,7 @@
 package io.penstock.tests.cluster;
 
+import org.junit.jupiter.api.Tag;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -43,6 +45,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The manual's commands on a stock cluster of separate processes, with the settings in flink-conf. */
+@Tag("long")
 class ClusterTest {
     private static final String PASSWORD = "s3cr3t-of-the-cluster";
     private static final Pattern METRIC = Pattern.compile("flink_(task|job)manager_\\w+");

@@ -1,5 +1,7 @@
 package io.penstock.tests.cluster;
 
+import org.junit.jupiter.api.Tag;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.tests.servers.FlinkCluster;
@@ -25,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The SQL page's script through Flink's own client and a standalone cluster, with the released jar, while rows move. */
+@Tag("long")
 class SqlClientTest {
     private static final Pattern PRINTED = Pattern.compile("(?m)^([+-][IUD])\\[(\\w+), (\\S+), (\\S+)]$");
 

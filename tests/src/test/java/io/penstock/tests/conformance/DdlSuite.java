@@ -112,6 +112,23 @@ public abstract class DdlSuite extends RevisionFixture {
         assertCurrent();
     }
 
+    @Test
+    @Tag("long")
+    void aTableThatTheFileNamesIsRenamedOnceTheFileIs() {
+        create("earlier");
+        sync.table("earlier", EU).start().catchUp();
+        target.execute("ALTER TABLE earlier ADD mark integer DEFAULT 1");
+
+        source.execute(rename("earlier", "later"));
+        sync.assertRefuses(ErrorCode.UNKNOWN_TABLE, "earlier");
+        write("later", 1);
+        sync.without("earlier").table("later", EU).start().catchUp();
+
+        assertLacks(target, "earlier");
+        target.execute("ALTER TABLE later DROP mark");
+        assertCurrent();
+    }
+
     private Map<String, String> prepare(String prefix, List<String> cases) {
         Map<String, String> changes = new LinkedHashMap<>();
         for (String text : cases) {

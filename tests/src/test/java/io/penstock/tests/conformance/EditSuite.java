@@ -162,6 +162,23 @@ public abstract class EditSuite extends RevisionFixture {
 
     @Test
     @Tag("long")
+    void aBackupCanBeAddedAndDrillsCrossAnEdit() {
+        Stream.of("first", "second").forEach(this::create);
+        TestDatabase scratch = newTarget();
+        sync.table("first", EU).start().catchUp().stop();
+        sync.backup(Map.of()).startRecopying().catchUp();
+        assertThat(Cli.runHere("drill", sync.file(), "--target", scratch.url()).lastLine()).isEqualTo("The drill passed.");
+
+        sync.stop();
+        source.execute("ALTER TABLE first DROP note");
+        sync.table("second", EU).onTarget("on-drop", "drop").start().catchUp();
+
+        assertThat(Cli.runHere("drill", sync.file(), "--target", scratch.url()).lastLine()).isEqualTo("The drill passed.");
+        TableContents.assertHeldBy(scratch, sync.contents());
+    }
+
+    @Test
+    @Tag("long")
     void aSavepointFromBeforeAnEditStillResumes() {
         create("orders");
         sync.table("orders", EU).backup(Map.of()).start().catchUp();

@@ -112,6 +112,10 @@ public abstract class ScopesSuite extends RevisionFixture {
                 }
             }
         }
+        Tenant away = scopes.remove("t0");
+        catchUp();
+        source.execute("UPDATE orders SET n = 1 - n WHERE n < 2");
+        scopes.put("t0", away);
         catchUp();
         TestDatabase restored = newTarget();
         new Restore(folder.resolve("t0"), restored).run();

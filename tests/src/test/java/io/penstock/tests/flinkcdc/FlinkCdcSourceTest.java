@@ -26,6 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Flink CDC's real connectors, through the judge and the scope function. */
+@Tag("long")
 class FlinkCdcSourceTest {
     @TempDir
     private Path folder;
@@ -60,7 +61,6 @@ class FlinkCdcSourceTest {
     }
 
     @Test
-    @Tag("long")
     void valuesAreTheSourcesOwnTextFromTheCopyAndFromTheLog() throws IOException {
         CdcStream postgres = CdcStream.onPostgres(Servers.sharedPostgres(), folder);
         CdcStream mysql = CdcStream.onMysql(Servers.sharedMysqlProper(), folder);
@@ -73,7 +73,6 @@ class FlinkCdcSourceTest {
     }
 
     @Test
-    @Tag("long")
     void overJdbcAKeyOfNumbersAndTextIsReadBackAsItIsSpelled() throws IOException {
         CdcStream stream = CdcStream.onPostgres(Servers.sharedPostgres(), folder)
                 .execute(
@@ -89,7 +88,6 @@ class FlinkCdcSourceTest {
     }
 
     @Test
-    @Tag("long")
     void aReadBackWaitsForACommitThatIsInTheLogButNotYetVisible() throws Exception {
         try (PostgresServer server =
                 Servers.newPostgres(Map.of("synchronous_standby_names", "absent", "synchronous_commit", "local"))) {
@@ -121,7 +119,6 @@ class FlinkCdcSourceTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"postgres", "mysql", "mysql without GTIDs", "jdbc"})
-    @Tag("long")
     void theScopeSurvivesKillsAndRescalingUnderLoad(String engine) throws Exception {
         int rows = 4000;
         try (MysqlServer own = engine.contains("without") ? Servers.newMysqlProper(Map.of("gtid_mode", "OFF")) : null) {

@@ -27,6 +27,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The example's jar as its README runs it: by Flink's client, on a standalone cluster that has penstock-sql.jar in its lib. */
+@Tag("long")
 class KafkaExampleTest {
     private static final Path JAR = Cli.HOME.resolve("examples/kafka/target/scope-to-kafka.jar");
     private static final String FILTER = "lower(region) = 'eu'";
@@ -114,7 +115,6 @@ class KafkaExampleTest {
     }
 
     @Test
-    @Tag("long")
     void theyStillDoAfterATaskManagerIsKilledAmongMoves() {
         Random random = new Random(1);
         for (int move = 0; move < 3000; move++) {

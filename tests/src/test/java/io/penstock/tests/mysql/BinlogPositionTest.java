@@ -1,5 +1,7 @@
 package io.penstock.tests.mysql;
 
+import org.junit.jupiter.api.Tag;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.model.ErrorCode;
@@ -27,6 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Positions, on servers of the test's own: with and without GTIDs, purged, reset, replaced and promoted. */
+@Tag("long")
 class BinlogPositionTest extends MysqlFixture {
 
     @Test

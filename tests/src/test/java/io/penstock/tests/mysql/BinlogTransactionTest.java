@@ -1,5 +1,7 @@
 package io.penstock.tests.mysql;
 
+import org.junit.jupiter.api.Tag;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.model.ErrorCode;
@@ -14,6 +16,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** Transactions that the binlog holds in unusual ways, each turned on by one session. */
+@Tag("long")
 class BinlogTransactionTest extends MysqlFixture {
     private final Map<String, Connection> undecided = new HashMap<>();
 

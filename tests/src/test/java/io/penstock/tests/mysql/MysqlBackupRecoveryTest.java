@@ -1,9 +1,12 @@
 package io.penstock.tests.mysql;
 
+import org.junit.jupiter.api.Tag;
+
 import io.penstock.tests.conformance.BackupRecoverySuite;
 import io.penstock.tests.conformance.Engine;
 import io.penstock.tests.servers.Servers;
 
+@Tag("long")
 class MysqlBackupRecoveryTest extends BackupRecoverySuite {
     @Override
     protected Engine engine() {

@@ -1,9 +1,12 @@
 package io.penstock.tests.mysql;
 
+import org.junit.jupiter.api.Tag;
+
 import io.penstock.tests.conformance.ChangelogSuite;
 import io.penstock.tests.conformance.Engine;
 import io.penstock.tests.servers.Servers;
 
+@Tag("long")
 class MysqlChangelogTest extends ChangelogSuite {
     @Override
     protected Engine engine() {

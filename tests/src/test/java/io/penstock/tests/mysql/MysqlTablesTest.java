@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("long")
 public class MysqlTablesTest extends TablesSuite {
     /** A statement that waits for a row's lock has no state of its own. */
     public static final String COUNT_WAITING =
@@ -55,7 +56,6 @@ public class MysqlTablesTest extends TablesSuite {
     }
 
     @Test
-    @Tag("long")
     void keysThatTheCollationHoldsEqualAreNotMerged() {
         source.execute("CREATE TABLE tags (tag varchar(8)); INSERT INTO tags VALUES ('a')");
         sync.table("tags", Map.of("key", List.of("tag"))).start().catchUp();
@@ -82,7 +82,6 @@ public class MysqlTablesTest extends TablesSuite {
     }
 
     @Test
-    @Tag("long")
     void manyTablesStartOnFewConnections() {
         WholeDatabase.startManyTables(source, target, sync, this::connectionsSoFar);
     }

@@ -120,6 +120,7 @@ class PostgresRecoveryTest extends RecoverySuite {
     }
 
     @Test
+    @Tag("long")
     void aSecondJobCannotTakeARunningOnesStateOrTarget(@TempDir Path elsewhere) {
         createWithLargeValue("orders", "EU");
         sync.table("orders", "r = 'EU'").start().catchUp();

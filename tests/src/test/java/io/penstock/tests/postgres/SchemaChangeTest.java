@@ -1,5 +1,7 @@
 package io.penstock.tests.postgres;
 
+import org.junit.jupiter.api.Tag;
+
 import io.penstock.model.ErrorCode;
 import io.penstock.tests.support.LogProbe;
 import org.junit.jupiter.api.BeforeEach;
@@ -67,6 +69,7 @@ class SchemaChangeTest extends PostgresFixture {
             ALTER TABLE orders DROP n; ALTER TABLE orders ADD n integer
             DROP TABLE low
             """)
+    @Tag("long")
     void isNoticedAfterTheJobWasStopped(String ddl) {
         sync.start().catchUp().stop();
 
@@ -90,6 +93,7 @@ class SchemaChangeTest extends PostgresFixture {
     }
 
     @Test
+    @Tag("long")
     void whatChangesNoRowDoesNotStopIt() {
         sync.start().catchUp().stop();
         source.execute("VACUUM FULL orders");

@@ -1,5 +1,7 @@
 package io.penstock.tests.stream;
 
+import org.junit.jupiter.api.Tag;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.tests.servers.Servers;
@@ -15,6 +17,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** {@code 'penstock-backup'}, against what the source held at each point. */
+@Tag("long")
 class BackupTableTest {
     private static final String QUERY = "SELECT id, amount, note FROM orders WHERE region = 'EU'";
 

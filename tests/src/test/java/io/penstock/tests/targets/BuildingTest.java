@@ -1,5 +1,7 @@
 package io.penstock.tests.targets;
 
+import org.junit.jupiter.api.Tag;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.job.Engines;
@@ -20,6 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Indexes are built beside a running job, which may be killed at any point. */
+@Tag("long")
 class BuildingTest extends TargetFixture {
     private Engine engine;
 

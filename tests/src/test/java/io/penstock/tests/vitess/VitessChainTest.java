@@ -1,8 +1,11 @@
 package io.penstock.tests.vitess;
 
+import org.junit.jupiter.api.Tag;
+
 import io.penstock.tests.conformance.ChainSuite;
 import io.penstock.tests.conformance.Engine;
 
+@Tag("long")
 class VitessChainTest extends ChainSuite {
     @Override
     protected Engine engine() {

@@ -20,9 +20,9 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Clusters of the test's own, which are restarted, resharded, stalled and purged. Each is slow to start, and so shows several things. */
+@Tag("long")
 class VitessClusterChangeTest {
     @Test
-    @Tag("long")
     void killsRestartsAndAReshardUnderLoadLoseNothing() throws Exception {
         try (VitessCluster cluster = Servers.newVitess();
                 Orders orders = new Orders(cluster)) {
@@ -102,7 +102,6 @@ class VitessClusterChangeTest {
         }
     }
 
-    @Tag("long")
     @Test
     void anUnshardedKeyspaceFollowsTruncate() {
         try (VitessCluster cluster = Servers.newUnshardedVitess();

@@ -1,9 +1,8 @@
 package io.penstock.job;
 
-import org.apache.flink.runtime.operators.coordination.TaskNotRunningException;
-
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
+import org.apache.flink.runtime.operators.coordination.TaskNotRunningException;
 import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.SerializedThrowable;
 
@@ -21,9 +20,11 @@ public final class JobFailures {
                 .orElseGet(() -> {
                     Throwable root = ExceptionUtils.findThrowable(whole, cause -> cause.getCause() == null)
                             .orElse(whole);
-                    if (ExceptionUtils.findThrowable(whole, TaskNotRunningException.class).isPresent()) {
+                    if (ExceptionUtils.findThrowable(whole, TaskNotRunningException.class)
+                            .isPresent()) {
                         // Flink can notice this before the task's own failure, which the next attempt then brings out.
-                        return new PenstockException(ErrorCode.UNREACHABLE, "A task failed before it could say why. " + hint, failure);
+                        return new PenstockException(
+                                ErrorCode.UNREACHABLE, "A task failed before it could say why. " + hint, failure);
                     }
                     return String.valueOf(root.getMessage())
                                     .contains("Cannot map checkpoint/savepoint state for operator")

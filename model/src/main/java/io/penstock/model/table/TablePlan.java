@@ -104,8 +104,6 @@ public final class TablePlan implements Serializable {
         return new TablePlan(dialect, source, kept(), filter, typeDefinitions, intake, Tracking.NAMED_KEY, copy);
     }
 
-
-
     /** Names the copy that the table's rows came from: zero for the pipeline's first, and higher for each later one. */
     public long copy() {
         return copy;

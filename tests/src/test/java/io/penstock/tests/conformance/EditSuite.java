@@ -167,13 +167,15 @@ public abstract class EditSuite extends RevisionFixture {
         TestDatabase scratch = newTarget();
         sync.table("first", EU).start().catchUp().stop();
         sync.backup(Map.of()).startRecopying().catchUp();
-        assertThat(Cli.runHere("drill", sync.file(), "--target", scratch.url()).lastLine()).isEqualTo("The drill passed.");
+        assertThat(Cli.runHere("drill", sync.file(), "--target", scratch.url()).lastLine())
+                .isEqualTo("The drill passed.");
 
         sync.stop();
         source.execute("ALTER TABLE first DROP note");
         sync.table("second", EU).onTarget("on-drop", "drop").start().catchUp();
 
-        assertThat(Cli.runHere("drill", sync.file(), "--target", scratch.url()).lastLine()).isEqualTo("The drill passed.");
+        assertThat(Cli.runHere("drill", sync.file(), "--target", scratch.url()).lastLine())
+                .isEqualTo("The drill passed.");
         TableContents.assertHeldBy(scratch, sync.contents());
     }
 

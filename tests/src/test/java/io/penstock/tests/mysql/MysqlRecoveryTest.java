@@ -1,10 +1,9 @@
 package io.penstock.tests.mysql;
 
-import org.junit.jupiter.api.Tag;
-
 import io.penstock.tests.conformance.Engine;
 import io.penstock.tests.conformance.RecoverySuite;
 import io.penstock.tests.servers.Servers;
+import org.junit.jupiter.api.Tag;
 
 @Tag("long")
 class MysqlRecoveryTest extends RecoverySuite {

@@ -1,10 +1,9 @@
 package io.penstock.tests.postgres;
 
-import org.junit.jupiter.api.Tag;
-
 import io.penstock.model.ErrorCode;
 import io.penstock.tests.support.LogProbe;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

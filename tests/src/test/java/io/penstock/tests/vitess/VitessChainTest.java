@@ -1,9 +1,8 @@
 package io.penstock.tests.vitess;
 
-import org.junit.jupiter.api.Tag;
-
 import io.penstock.tests.conformance.ChainSuite;
 import io.penstock.tests.conformance.Engine;
+import org.junit.jupiter.api.Tag;
 
 @Tag("long")
 class VitessChainTest extends ChainSuite {

@@ -61,9 +61,8 @@ final class ScopeRules {
         boolean unsure = change.stamp().replayed() && (horizon != null || before == Holding.UNSURE);
         Holding after = unsure ? Holding.UNSURE : row != null ? Holding.HELD : Holding.NOT_HELD;
 
-        // A chunk that was read before a crash can have left a row that the state never heard of. A miss is sent for
-        // its horizon.
-        // So can a repair, and such a row must be replaced rather than inserted.
+        // A repair, or a chunk that was read before a crash, can have left a row that the state never heard of.
+        // A repaired row is replaced rather than inserted. A read-back's miss is sent for its horizon.
         boolean repaired = change.stamp().repaired();
         Move move = Move.of(held || (repaired && row != null), row != null);
         boolean send = move != Move.NONE || change.stamp().behindCopy() || repaired || horizon != null;

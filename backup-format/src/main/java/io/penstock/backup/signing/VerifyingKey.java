@@ -1,12 +1,12 @@
 package io.penstock.backup.signing;
 
+import io.penstock.model.Digest;
 import java.io.Serializable;
 import java.security.GeneralSecurityException;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.security.PublicKey;
 import java.security.Signature;
 import java.security.SignatureException;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
@@ -52,13 +52,11 @@ public final class VerifyingKey implements Serializable {
     /** The first 16 hex digits of the SHA-256 of the 32 raw bytes. It is stored, so it must never change. */
     public String id() {
         byte[] encoded = key.getEncoded();
-        try {
-            MessageDigest sha = MessageDigest.getInstance("SHA-256");
-            sha.update(encoded, encoded.length - KEY_BYTES, KEY_BYTES);
-            return HexFormat.of().formatHex(sha.digest(), 0, ID_BYTES);
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every JDK has SHA-256", e);
-        }
+        return HexFormat.of()
+                .formatHex(
+                        Digest.sha256(Arrays.copyOfRange(encoded, encoded.length - KEY_BYTES, encoded.length)),
+                        0,
+                        ID_BYTES);
     }
 
     @Override

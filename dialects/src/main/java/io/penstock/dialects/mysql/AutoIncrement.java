@@ -26,9 +26,7 @@ record AutoIncrement(Session session, TableName table, String column) implements
     @Override
     public BigInteger next() {
         Tokens create = Tokens.of(session.call(
-                        "read the AUTO_INCREMENT of " + table,
-                        () -> session.queryAsIs("SHOW CREATE TABLE " + MysqlSql.quote(table), row -> row.getString(2)))
-                .get(0));
+                "read the AUTO_INCREMENT of " + table, () -> MysqlCatalog.createStatement(session, table)));
         int option = create.find("AUTO_INCREMENT");
         return option < create.size() ? new BigInteger(create.at(option + 2).text()) : BigInteger.ONE;
     }

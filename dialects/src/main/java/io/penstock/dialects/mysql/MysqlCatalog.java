@@ -110,9 +110,15 @@ public final class MysqlCatalog {
 
     /** The columns, indexes and constraints of the table's CREATE statement. Only that shows foreign keys to a reader on every server. */
     public static List<Tokens> definition(Session session, TableName table) throws SQLException {
-        String create = session.queryAsIs("SHOW CREATE TABLE " + MysqlSql.quote(table), row -> row.getString(2))
+        return Tokens.of(createStatement(session, table))
+                .withoutCodeCommentMarks()
+                .bracketed()
+                .split(",");
+    }
+
+    public static String createStatement(Session session, TableName table) throws SQLException {
+        return session.queryAsIs("SHOW CREATE TABLE " + MysqlSql.quote(table), row -> row.getString(2))
                 .get(0);
-        return Tokens.of(create).withoutCodeCommentMarks().bracketed().split(",");
     }
 
     /** The session's database, as the catalog spells it. Through vtgate, that is not the name in the URL. */

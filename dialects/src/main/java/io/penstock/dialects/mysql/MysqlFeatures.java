@@ -31,8 +31,7 @@ public final class MysqlFeatures {
         Map<Long, List<Feature>> byTable = new HashMap<>();
         for (TablePlan table : tables) {
             MysqlFeatures reader = new MysqlFeatures(table, database);
-            reader.parse(session.queryAsIs("SHOW CREATE TABLE " + MysqlSql.quote(table.name()), row -> row.getString(2))
-                    .get(0));
+            reader.parse(MysqlCatalog.createStatement(session, table.name()));
             MysqlCatalog.triggers(session, table.name())
                     .forEach(trigger -> reader.features.add(Feature.Other.code("the trigger " + trigger)));
             byTable.put(table.id(), reader.features);

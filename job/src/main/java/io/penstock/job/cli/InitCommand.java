@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.job.Engines;
 import io.penstock.job.pipeline.EndpointUrl;
-import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.StarterFile;
 import io.penstock.job.tables.Survey;
 import io.penstock.model.Endpoint;
@@ -13,8 +12,6 @@ import io.penstock.model.Password;
 import io.penstock.model.PenstockException;
 import io.penstock.sources.engine.SourceAdmin;
 import java.io.PrintWriter;
-import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -45,8 +42,7 @@ final class InitCommand implements Runnable {
         Endpoint source = endpoint("source", requireNonNull(url));
         Endpoint target = targetUrl == null ? null : endpoint("target", targetUrl);
         Survey survey;
-        try (SourceAdmin admin = Engines.source(new Pipeline("init", source, List.of(), source, Map.of(), Map.of()))
-                .openAdmin()) {
+        try (SourceAdmin admin = Engines.source(source, "init").openAdmin()) {
             survey = Survey.of(admin);
         }
         if (survey.tables().isEmpty()) {

@@ -56,7 +56,11 @@ public final class Comparison implements AutoCloseable {
         add(FOUND, table, row);
     }
 
+    /** A table can have come into the backup since the rows that are compared. */
     void ignore(RowKey key) {
+        if (!scope.has(key.table())) {
+            return;
+        }
         pairing.add(
                 IGNORED,
                 RowKey.of(

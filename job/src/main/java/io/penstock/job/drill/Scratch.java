@@ -74,8 +74,7 @@ final class Scratch {
 
     /** Reads the tables with plain queries, as a source's are copied. */
     void forEachRow(Scope scope, BiConsumer<TablePlan, Row> rows) {
-        SourceEngine engine =
-                Engines.source(new Pipeline(pipeline.name(), endpoint, List.of(), endpoint, Map.of(), Map.of()));
+        SourceEngine engine = Engines.source(endpoint, pipeline.name());
         try (SourceAdmin admin = engine.openAdmin();
                 TargetAdmin target = targetEngine().openAdmin();
                 ChunkReader reader = engine.openChunkReader()) {

@@ -20,4 +20,9 @@ public record Filter(String sql, List<Integer> inputs, Condition condition) impl
     public Filter moved(IntUnaryOperator places) {
         return new Filter(sql, inputs.stream().map(places::applyAsInt).toList(), condition.moved(places));
     }
+
+    /** In brackets of its own, and on a line of its own in case it ends in a comment. */
+    public static String enclose(String sql) {
+        return "(" + sql + "\n)";
+    }
 }

@@ -233,6 +233,11 @@ public final class TablePlan implements Serializable {
         return filter;
     }
 
+    /** The filter as it stands in a query, beside other conditions. */
+    public String where() {
+        return filter == null ? "true" : Filter.enclose(filter.sql());
+    }
+
     public List<TypeDefinition> typeDefinitions(Column column) {
         return typeDefinitions.getOrDefault(column.name(), List.of());
     }

@@ -145,8 +145,7 @@ final class MysqlAlterer implements TableAlterer {
     }
 
     private String attributesOf(TablePlan plan, Column target) throws SQLException {
-        return session.queryAsIs("SHOW CREATE TABLE " + nameOf(plan), row -> row.getString(2))
-                .get(0)
+        return MysqlCatalog.createStatement(session, MysqlTable.nameOf(plan))
                 .lines()
                 .filter(line -> line.startsWith("  " + MysqlSql.quote(target.name()) + " "))
                 .map(ATTRIBUTES::matcher)

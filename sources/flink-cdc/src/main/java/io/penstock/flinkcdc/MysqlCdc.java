@@ -39,8 +39,7 @@ record MysqlCdc(String database, boolean foldsNames) implements Connector {
                 if (MysqlConnector.isMariaDb(session)) {
                     throw Connector.unserved(endpoint);
                 }
-                return new MysqlCdc(
-                        MysqlCatalog.database(session), session.holds("SELECT @@lower_case_table_names <> 0"));
+                return new MysqlCdc(MysqlCatalog.database(session), MysqlCatalog.foldsNames(session));
             });
         }
     }

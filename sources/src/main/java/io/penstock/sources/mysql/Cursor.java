@@ -3,7 +3,6 @@ package io.penstock.sources.mysql;
 import io.penstock.dialects.Session;
 import io.penstock.model.Endpoint;
 import io.penstock.model.PenstockException;
-import io.penstock.sources.mysql.binlog.GtidSet;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -20,7 +19,7 @@ record Cursor(MysqlPosition position, Bookmark bookmark) {
         if (position instanceof MysqlPosition.Gtids done) {
             if (done.set().isEmpty() && !bookmark.server().equals(head.server())) {
                 throw MysqlPosition.lost(source, "it is another server than the one that was copied");
-            } else if (!done.set().contains(GtidSet.parse(session.text("SELECT @@global.gtid_purged")))) {
+            } else if (new BinlogRetention(session).hasPurgedBeyond(done.set())) {
                 throw MysqlPosition.lost(source, "transactions that were not read yet have been purged");
             }
         }

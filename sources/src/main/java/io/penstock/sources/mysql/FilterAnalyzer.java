@@ -71,8 +71,8 @@ final class FilterAnalyzer {
         Filter filter = new Filter(
                 sql, inputs, new Conditions(table.columns()).of(new TermParser(table.columns()).parse(tokens)));
         try {
-            session.execute("SELECT 1 FROM %s WHERE %s LIMIT 0"
-                    .formatted(TableQuery.from(table.name()), TableQuery.enclose(sql)));
+            session.execute(
+                    "SELECT 1 FROM %s WHERE %s LIMIT 0".formatted(TableQuery.from(table.name()), Filter.enclose(sql)));
             Optional<StandIn> standIn = StandIn.of(table, filter, MysqlConnector.isMariaDb(session));
             if (standIn.isPresent()) {
                 session.execute(standIn.get().sqlFor(List.of()));
@@ -169,7 +169,7 @@ final class FilterAnalyzer {
     private void tryOnSomeRows(String sql) throws SQLException {
         try {
             session.execute("SELECT %s IS TRUE FROM %s LIMIT %d"
-                    .formatted(TableQuery.enclose(sql), TableQuery.from(table.name()), TRIAL_ROWS));
+                    .formatted(Filter.enclose(sql), TableQuery.from(table.name()), TRIAL_ROWS));
         } catch (SQLException e) {
             if (!MysqlErrors.isAboutValue(e)) {
                 throw rejected(e);

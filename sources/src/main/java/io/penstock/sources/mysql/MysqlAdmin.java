@@ -117,10 +117,7 @@ public final class MysqlAdmin implements SourceAdmin {
     public static long estimateRows(Session session, TablePlan table) {
         boolean mariaDb = session.call("identify the server", () -> MysqlConnector.isMariaDb(session));
         String sql = "EXPLAIN %s SELECT 1 FROM %s WHERE %s"
-                .formatted(
-                        mariaDb ? "EXTENDED" : "FORMAT = TRADITIONAL",
-                        TableQuery.from(table.name()),
-                        TableQuery.filter(table));
+                .formatted(mariaDb ? "EXTENDED" : "FORMAT = TRADITIONAL", TableQuery.from(table.name()), table.where());
         try {
             return session.queryAsIs(sql, row -> Math.round(row.getDouble("rows") * row.getDouble("filtered") / 100))
                     .get(0);

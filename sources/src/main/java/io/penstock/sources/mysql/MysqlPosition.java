@@ -13,7 +13,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** A place in the binlog. A pipeline keeps the kind that its source had when it began. */
-public sealed interface MysqlPosition extends Position {
+sealed interface MysqlPosition extends Position {
     static MysqlPosition parse(String text) {
         String[] parts = text.split(":", 2);
         try {

@@ -35,7 +35,7 @@ record StandIn(String before, String after, List<Integer> places, List<MysqlType
     static Optional<StandIn> of(TableSchema table, Filter filter, boolean mariaDb) {
         List<Column> columns = table.columnsAt(filter.inputs());
         List<MysqlType> types = columns.stream().map(MysqlType::of).toList();
-        String where = TableQuery.enclose(filter.sql());
+        String where = Filter.enclose(filter.sql());
         if (types.stream().anyMatch(type -> type.zeroFill() || type.name().equals("vector"))) {
             return Optional.empty();
         }

@@ -9,7 +9,6 @@ import io.penstock.dialects.mysql.MysqlSql;
 import io.penstock.dialects.mysql.MysqlType;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
-import io.penstock.model.filter.Filter;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.ScopeDefinition;
@@ -52,16 +51,6 @@ public final class TableQuery {
         return MysqlSql.quote(table) + " AS " + MysqlSql.quote(table.name());
     }
 
-    /** In brackets of its own, and on a line of its own in case it ends in a comment. */
-    static String enclose(String filter) {
-        return "(" + filter + "\n)";
-    }
-
-    static String filter(TablePlan table) {
-        Filter filter = table.filter();
-        return filter == null ? "true" : enclose(filter.sql());
-    }
-
     /** Says why a query that ran the table's filter failed. */
     public static PenstockException failure(Session session, TablePlan table, String rows, SQLException cause) {
         if (MysqlErrors.is(cause, MysqlErrors.UNKNOWN_TABLE) || MysqlErrors.is(cause, MysqlErrors.UNKNOWN_COLUMN)) {
@@ -89,18 +78,18 @@ public final class TableQuery {
 
     /** Streams the matching rows that also meet the condition. */
     public void read(Session session, String condition, Consumer<Row> rows) throws SQLException {
-        stream(session, selected, "%s AND %s".formatted(condition, filter(table)), rows);
+        stream(session, selected, "%s AND %s".formatted(condition, table.where()), rows);
     }
 
     /** The matching row with the key; or two, to show that it is not unique. */
     public List<Row> find(Session session, Row key) throws SQLException {
         List<Row> found = new ArrayList<>(1);
-        stream(session, selected, "%s AND %s LIMIT 2".formatted(keyIs(key), filter(table)), found::add);
+        stream(session, selected, "%s AND %s LIMIT 2".formatted(keyIs(key), table.where()), found::add);
         return found;
     }
 
     public static NamedKey namedKey(TablePlan table) {
-        return new NamedKey(table, MysqlSql::quote, from(table.name()), filter(table));
+        return new NamedKey(table, MysqlSql::quote, from(table.name()), table.where());
     }
 
     /** The first columns of one key, so many keys into the range, whether or not its row matches. */

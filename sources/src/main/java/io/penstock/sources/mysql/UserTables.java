@@ -16,7 +16,7 @@ public final class UserTables {
         """;
     private static final Pattern PENSTOCKS = Pattern.compile("penstock_(progress|[a-z]+_[0-9a-f]{16}(_.*)?)");
 
-    /** The working tables of pt-online-schema-change, gh-ost and Vitess. */
+    /** The working tables of pt-online-schema-change, gh-ost and Vitess, and the tables that Vitess is dropping. */
     private static final Pattern SCAFFOLDING = Pattern.compile("_+.+_(new|old|gho|ghc|del)|_vt_.*|_[0-9a-f_]+_vrepl");
 
     private UserTables() {}

@@ -78,7 +78,7 @@ final class FilterAnalyzer {
             List<UsedFunction> functions = functionsOf(tree);
             requireDeterministic(sql, tree, functions);
             List<Integer> inputs = inputsOf(tree);
-            PostgresOracle.evaluate(session, table, TableSql.enclose(sql) + " IS TRUE", inputs, List.of());
+            PostgresOracle.evaluate(session, table, Filter.enclose(sql) + " IS TRUE", inputs, List.of());
             tryOnSomeRows(sql);
             // The server's printed form hides a COLLATE, and does not say whose operator it shows.
             boolean readable =
@@ -114,7 +114,7 @@ final class FilterAnalyzer {
     }
 
     private String probe(String sql) {
-        return "SELECT FROM %s WHERE %s LIMIT 0".formatted(TableSql.from(table.name()), TableSql.enclose(sql));
+        return "SELECT FROM %s WHERE %s LIMIT 0".formatted(TableSql.from(table.name()), Filter.enclose(sql));
     }
 
     private List<UsedFunction> functionsOf(NodeTree tree) throws SQLException {
@@ -161,7 +161,7 @@ final class FilterAnalyzer {
     private void tryOnSomeRows(String sql) throws SQLException {
         try {
             session.execute("SELECT %s IS TRUE FROM %s LIMIT %d"
-                    .formatted(TableSql.enclose(sql), TableSql.from(table.name()), TRIAL_ROWS));
+                    .formatted(Filter.enclose(sql), TableSql.from(table.name()), TRIAL_ROWS));
         } catch (SQLException e) {
             if (PostgresErrors.is(e, BAD_PATTERN) || !PostgresErrors.isAboutValue(e)) {
                 throw e;
@@ -187,7 +187,7 @@ final class FilterAnalyzer {
         List<String> plan =
                 session.texts("EXPLAIN (VERBOSE, COSTS OFF) SELECT %s AND true FROM json_to_record('{}') AS %s(%s)"
                         .formatted(
-                                FilterText.forPreparing(TableSql.enclose(sql)), TableSql.alias(table.name()), columns));
+                                FilterText.forPreparing(Filter.enclose(sql)), TableSql.alias(table.name()), columns));
         return plan.get(1).replaceFirst("^\\s*Output: ", "");
     }
 

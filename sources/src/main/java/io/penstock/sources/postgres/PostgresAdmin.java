@@ -172,7 +172,7 @@ final class PostgresAdmin implements SourceAdmin {
     @Override
     public long estimateRows(TablePlan table) {
         String sql = "EXPLAIN SELECT FROM %s WHERE %s"
-                .formatted(TableSql.from(table.name()), FilterText.forPreparing(TableSql.filter(table)));
+                .formatted(TableSql.from(table.name()), FilterText.forPreparing(table.where()));
         try {
             Matcher rows = ESTIMATED_ROWS.matcher(session.text(sql));
             return rows.find() ? Long.parseLong(rows.group(1)) : 0;

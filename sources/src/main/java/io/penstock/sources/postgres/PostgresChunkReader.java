@@ -77,7 +77,7 @@ final class PostgresChunkReader implements ChunkReader {
                         bound(table, ">", after),
                         bound(table, "<=", upTo),
                         key.guard(),
-                        TableSql.filter(table));
+                        table.where());
         try {
             CopyOut copy =
                     session.connection().unwrap(PGConnection.class).getCopyAPI().copyOut(sql);

@@ -29,12 +29,7 @@ final class PostgresOracle implements Oracle {
         Filter filter = requireNonNull(table.filter());
         try {
             return Optional.of(
-                    evaluate(
-                                    session,
-                                    table.source(),
-                                    TableSql.enclose(filter.sql()) + " IS TRUE",
-                                    filter.inputs(),
-                                    rows)
+                    evaluate(session, table.source(), Filter.enclose(filter.sql()) + " IS TRUE", filter.inputs(), rows)
                             .stream()
                             .map(result -> "t".equals(result.text(0)) ? Verdict.MATCHES : Verdict.OUTSIDE)
                             .toList());

@@ -71,6 +71,6 @@ final class PostgresRowLookup extends SnapshotLookup {
                         PostgresSql.names(table.output().columns()),
                         TableSql.from(table.name()),
                         TableSql.compareKey(table, "=", index -> "?::text"),
-                        FilterText.forPreparing(TableSql.filter(table)));
+                        FilterText.forPreparing(table.where()));
     }
 }

@@ -4,7 +4,6 @@ import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresErrors;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.model.PenstockException;
-import io.penstock.model.filter.Filter;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableName;
@@ -29,18 +28,8 @@ final class TableSql {
         return PostgresSql.quote(table.name());
     }
 
-    /** In brackets of its own, and on a line of its own in case it ends in a comment. */
-    static String enclose(String filter) {
-        return "(" + filter + "\n)";
-    }
-
-    static String filter(TablePlan table) {
-        Filter filter = table.filter();
-        return filter == null ? "true" : enclose(filter.sql());
-    }
-
     static NamedKey namedKey(TablePlan table) {
-        return new NamedKey(table, PostgresSql::quote, from(table.name()), filter(table));
+        return new NamedKey(table, PostgresSql::quote, from(table.name()), table.where());
     }
 
     /** Compares the key with text values, as in {@code (a, b) > (…, …)}. */

@@ -3,6 +3,7 @@ package io.penstock.sources.vitess;
 import io.penstock.dialects.Session;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
+import io.penstock.sources.mysql.BinlogRetention;
 import io.penstock.sources.mysql.MysqlAdmin;
 import io.penstock.sources.mysql.binlog.GtidSet;
 import java.time.Duration;
@@ -49,11 +50,11 @@ final class ShardWatch {
     static void requireReadable(Keyspace keyspace, VitessPosition position) {
         for (Keyspace.Shard shard : keyspace.shards()) {
             if (position.byShard().containsKey(shard.name())) {
-                String purged = shard.session()
+                BinlogRetention binlog = new BinlogRetention(shard.session());
+                if (shard.session()
                         .call(
                                 "inspect the shard " + shard.name(),
-                                () -> shard.session().text("SELECT @@global.gtid_purged"));
-                if (!position.on(shard.name()).contains(GtidSet.parse(purged))) {
+                                () -> binlog.hasPurgedBeyond(position.on(shard.name())))) {
                     throw VitessPosition.lost(
                             keyspace.endpoint(),
                             "the shard %s has purged transactions that were not read yet".formatted(shard.name()));

@@ -34,14 +34,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Checks and reports on a Vitess source. The pipeline makes nothing there, so there is nothing to remove. */
 final class VitessAdmin implements SourceAdmin {
     private static final Duration STREAM_WAIT = Duration.ofSeconds(30);
-    // What online DDL builds, and dropped tables on their way out.
-    private static final Pattern INTERNAL_TABLE = Pattern.compile("_vt_.*|_[0-9a-f_]{36}_\\d{14}_vrepl");
     private static final String SETTINGS =
             "SELECT concat_ws(' ', @@global.binlog_format, @@global.binlog_row_image, nullif(@@global.binlog_row_value_options, ''))";
 
@@ -69,9 +66,7 @@ final class VitessAdmin implements SourceAdmin {
 
     @Override
     public List<TableName> tables() {
-        return UserTables.of(keyspace.sessions().get(0), false).stream()
-                .filter(table -> !INTERNAL_TABLE.matcher(table.name()).matches())
-                .toList();
+        return UserTables.of(keyspace.sessions().get(0), false);
     }
 
     @Override

@@ -101,6 +101,10 @@ public abstract class EditSuite extends RevisionFixture {
         assertThat(sync.difference("first", "*")).isEmpty();
         assertThat(sync.difference("second", "*")).isNotEmpty();
 
+        assertThat(Cli.runHere("check", sync.file(), "--recopy").output())
+                .containsPattern("first again, because --recopy")
+                .containsPattern("second again, because --recopy");
+
         Folders.delete(sync.stateDirectory());
         source.execute("DELETE FROM first WHERE id = 3; UPDATE first SET r = 'EU' WHERE id = 1");
         sync.startRecopying().catchUp().crash();

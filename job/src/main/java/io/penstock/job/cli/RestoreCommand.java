@@ -102,6 +102,21 @@ final class RestoreCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        try {
+            return restore();
+        } catch (PenstockException e) {
+            // The target's refusals are worded for a pipeline.
+            throw e.code() == ErrorCode.TARGET_DIVERGED
+                    ? new PenstockException(
+                            e.code(),
+                            String.valueOf(e.getMessage())
+                                    .replace(PenstockException.START_OVER, "Restore again with --replace."),
+                            e)
+                    : e;
+        }
+    }
+
+    private int restore() throws IOException, InterruptedException {
         RestoreRequest request = request();
         if (parallelism != null && (parallelism < 1 || parallelism > ScopedStream.MAX_PARALLELISM)) {
             throw Arguments.wrong("Cannot use --parallelism %d. Give a number from 1 to %d."

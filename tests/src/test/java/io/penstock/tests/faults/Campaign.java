@@ -13,6 +13,8 @@ import io.penstock.tests.support.TestDatabase;
 import io.penstock.tests.support.Wait;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -73,7 +75,9 @@ final class Campaign implements AutoCloseable {
             String phase = progress().replaceFirst(" .*", "");
             byPhase.merge(phase, 1, Integer::sum);
             history.add(fault + " while " + phase);
-            System.out.println("Fault " + history.size() + ": " + history.get(history.size() - 1));
+            System.out.printf(
+                    "%tT fault %d: %s%n",
+                    LocalTime.now(ZoneOffset.UTC), history.size(), history.get(history.size() - 1));
             inflict(fault);
         }
         awaitLive();

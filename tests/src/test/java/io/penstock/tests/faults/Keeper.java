@@ -22,7 +22,7 @@ final class Keeper implements AutoCloseable {
     private Pattern excused;
     private int refusals;
 
-    /** The remedy is the option that an excused refusal is answered with. */
+    /** The remedy is the option that an excused refusal is answered with, if it names that. */
     Keeper(Map<String, String> environment, String remedy, Object... arguments) {
         this.environment = environment;
         this.remedy = remedy;
@@ -56,7 +56,7 @@ final class Keeper implements AutoCloseable {
         refusals += refused ? 1 : 0;
         System.out.println("  %s ended: %s".formatted(arguments.get(0), end.lastLine()));
         process.close();
-        start(refused && end.lastLine().matches("(TARGET_|BACKUP_(?!DAMAGED)|POSITION_LOST).*"));
+        start(refused && end.lastLine().contains(remedy));
     }
 
     void kill() {

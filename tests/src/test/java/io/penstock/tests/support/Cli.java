@@ -122,7 +122,8 @@ public final class Cli implements AutoCloseable {
 
     @Override
     public void close() {
-        kill();
+        process.destroyForcibly();
+        Wait.until("the command ends", () -> !process.isAlive());
         output.toFile().delete();
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.backup.Backup;
 import io.penstock.backup.Chain;
+import io.penstock.backup.Link;
 import io.penstock.backup.RestorePoint;
 import io.penstock.backup.Route;
 import io.penstock.backup.manifest.FileEntry;
@@ -142,13 +143,6 @@ public record RestorePlan(
         Manifest last = route.last().manifest();
         Scope wanted = TableChoice.of(
                 point == null ? last : chain.manifestOf(point), chain.newest().orElse(last), request.tables());
-        Predicate<TablePlan> seeded = BackupEngine.isSeededBy(route.base());
-        Scope scope = new Scope(
-                wanted.name(),
-                wanted.only(seeded).tables(),
-                wanted.only(seeded.negate())
-                        .awaitingAll("the pipeline has copied it since the backup's last full copy")
-                        .awaited());
         TargetSettings target = new TargetSettings(
                 request.target(),
                 Objects.requireNonNullElse(name, last.origin().pipeline()),
@@ -156,15 +150,21 @@ public record RestorePlan(
                 request.replace() || (request.follow() && wasCutShort(request, last)),
                 request.onDrop());
         Findings findings = new Findings();
+        Scope scope;
         try (TargetAdmin admin = Engines.target(target).openAdmin()) {
+            Optional<Progress> earlier = admin.progress();
             if (!target.replace()
-                    && admin.progress().filter(progress -> !progress.isBlank()).isPresent()) {
+                    && earlier.filter(progress -> !progress.isBlank()).isPresent()) {
                 throw new PenstockException(
                         ErrorCode.TARGET_NOT_EMPTY,
                         "Cannot restore to %s: the pipeline %s, or a restore of it, has written there. Add --replace to delete its rows, or choose another target."
                                 .formatted(request.target(), target.pipeline()));
             }
-            admin.check(wanted, true, findings);
+            ScopeDefinition replaced = earlier.filter(progress -> target.replace() && isOurs(progress, last))
+                    .map(progress -> ScopeDefinition.parse(progress.definition()))
+                    .orElse(ScopeDefinition.EMPTY);
+            scope = startingFrom(route.base(), wanted, replaced);
+            admin.check(wanted.only(table -> scope.has(table.id()) || !replaced.hasHad(table.name())), true, findings);
         }
         findings.throwFirstProblem();
         Manifest base = route.base().manifest();
@@ -185,6 +185,19 @@ public record RestorePlan(
                 false,
                 rows,
                 findings.notes());
+    }
+
+    /** Only an awaited table can get other rows than the base's, or other columns than an earlier restore gave it. */
+    private static Scope startingFrom(Link base, Scope wanted, ScopeDefinition replaced) {
+        Predicate<TablePlan> seeded = BackupEngine.isSeededBy(base)
+                .and(table -> !replaced.hasHad(table.name())
+                        || replaced.recordOf(table.name()).orElseThrow().isLike(table));
+        return new Scope(
+                wanted.name(),
+                wanted.only(seeded).tables(),
+                wanted.only(seeded.negate())
+                        .awaitingAll("the pipeline has copied or altered it")
+                        .awaited());
     }
 
     /** Whether the target has only a part of the copy, from a follower of this chain that was killed. */

@@ -117,6 +117,16 @@ public final class ScopeDefinition {
         return new ScopeDefinition(changed);
     }
 
+    /** For a target that is claimed anew: the awaited tables that it has had stay its own, to be altered and merged. */
+    public ScopeDefinition inheriting(ScopeDefinition earlier) {
+        SortedMap<String, TableRecord> changed = new TreeMap<>(tables);
+        staleTables()
+                .forEach((name, reason) -> earlier.recordOf(name)
+                        .filter(TableRecord::isKnown)
+                        .ifPresent(had -> changed.put(name, had.stale(reason))));
+        return new ScopeDefinition(changed);
+    }
+
     /** For a target that has renamed the table. */
     public ScopeDefinition without(TableName table) {
         SortedMap<String, TableRecord> changed = new TreeMap<>(tables);

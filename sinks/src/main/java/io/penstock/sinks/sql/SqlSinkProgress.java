@@ -39,7 +39,12 @@ record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) imple
                 // Again, in case the DDL has let go of the row.
                 progress.lock().filter(any -> !database.replaces()).ifPresent(Progress::requireBlank);
                 progress.delete();
-                progress.insert(lineage, ScopeDefinition.of(scope));
+                progress.insert(
+                        lineage,
+                        ScopeDefinition.of(scope)
+                                .inheriting(earlier.filter(any -> database.replaces())
+                                        .map(replaced -> ScopeDefinition.parse(replaced.definition()))
+                                        .orElse(ScopeDefinition.EMPTY)));
                 if (database.replaces()) {
                     database.clear(scope);
                 }

@@ -99,6 +99,31 @@ public abstract class DdlSuite extends RevisionFixture {
 
     @Test
     @Tag("long")
+    void aRestoreReplacesAFollowersTablesWhateverColumnsTheyHadThen() {
+        List.of("widened", "recopied").forEach(this::create);
+        sync.table("widened", EU)
+                .table("recopied", EU)
+                .backup(Map.of())
+                .start()
+                .catchUp()
+                .stop();
+        TestDatabase followed = newTarget();
+        try (Restore follower = new Restore(sync.backupPath(), followed).follow()) {
+            awaitHeld(follower, followed, sync.contents());
+        }
+
+        sync.start().catchUp();
+        source.execute("ALTER TABLE widened ADD extra integer; ALTER TABLE recopied ADD extra integer DEFAULT 1");
+        source.execute("UPDATE widened SET extra = id");
+        assertCurrent();
+        sync.stop();
+
+        new Restore(sync.backupPath(), followed).replacing().run();
+        TableContents.assertHeldBy(followed, sync.contents());
+    }
+
+    @Test
+    @Tag("long")
     void withFollowingOffItStopsUntilTheTableIsCopiedAgain() {
         create("orders");
         sync.table("orders", EU).stoppingAtDdl().start().catchUp();

@@ -16,9 +16,11 @@ import java.nio.file.Path;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicReference;
@@ -72,7 +74,7 @@ final class Campaign implements AutoCloseable {
                 alter();
             }
             awaitAtWork();
-            String phase = progress().replaceFirst(" .*", "");
+            String phase = progressOf(target).replaceFirst(" .*", "");
             byPhase.merge(phase, 1, Integer::sum);
             history.add(fault + " while " + phase);
             System.out.printf(
@@ -245,7 +247,7 @@ final class Campaign implements AutoCloseable {
     private void awaitAtWork() {
         AtomicReference<String> first = new AtomicReference<>("");
         await("the job is at work", () -> {
-            String now = progress();
+            String now = progressOf(target);
             return !now.isEmpty()
                     && !first.compareAndSet("", now)
                     && !now.equals(first.get())
@@ -257,22 +259,22 @@ final class Campaign implements AutoCloseable {
         for (int times = 0; times < 3; times++) {
             awaitAtWork();
         }
-        await("the target is live", () -> progress().startsWith("live"));
+        await("the target is live", () -> progressOf(target).startsWith("live"));
         job.noteRecovery();
         follower();
     }
 
     /** The phase, and then what changes with every write; empty while that cannot be read. */
-    private String progress() {
+    private static String progressOf(TestDatabase copy) {
         try {
-            return target
+            return copy
                     .query(
                             "SELECT concat_ws(' ', CASE WHEN definition LIKE '%@stale%' AND epoch > 0 THEN 'recopying' ELSE phase END, epoch, copied_rows, log_position) FROM penstock.progress")
                     .stream()
                     .findFirst()
                     .orElse("");
         } catch (IllegalStateException awayOrNotYetMade) {
-            target.disconnect();
+            copy.disconnect();
             return "";
         }
     }
@@ -298,10 +300,7 @@ final class Campaign implements AutoCloseable {
         job.close();
         Cli.Result last = job.runOnce("--until-caught-up");
         assertThat(last.exitCode()).as(last.output()).isZero();
-        Wait.until("the follower equals the source", () -> {
-            follower.tend();
-            return isEqual("EU", stage.followed);
-        });
+        awaitFollower();
         Backups.succeed("verify", stage.backup);
         TestDatabase restored = stage.newDatabase();
         new Restore(stage.backup, restored).run();
@@ -309,6 +308,25 @@ final class Campaign implements AutoCloseable {
         stage.targets.forEach((region, copy) -> TableContents.assertHeldBy(copy, expected(region)));
         auditors.forEach(Auditor::requireNoViolation);
         assertThat(auditors.get(0).liveLooks()).as("looks at the live target").isPositive();
+    }
+
+    /** One that has started over has the whole chain to read, so it fails only by standing still. */
+    private void awaitFollower() {
+        Set<String> seen = new HashSet<>();
+        while (!isEqual("EU", stage.followed)) {
+            try {
+                Wait.until("the follower moves on", () -> {
+                    follower.tend();
+                    String position = progressOf(stage.followed).replaceFirst(".* ", "");
+                    return seen.add(position) || isEqual("EU", stage.followed);
+                });
+            } catch (ConditionTimeoutException e) {
+                throw new AssertionError(
+                        "The follower differs from the source, at %s. It said:%n%s"
+                                .formatted(progressOf(stage.followed), follower.output()),
+                        e);
+            }
+        }
     }
 
     private void awaitEqual(String region, TestDatabase copy) {

@@ -214,6 +214,8 @@ final class Campaign implements AutoCloseable {
         })) {
             state = copy;
             awaitLive();
+            // Going live has used up the first excuse.
+            job.excuse(NO_WAY_ON + "|FENCED|ALREADY_RUNNING");
             Keeper.signal(old, "CONT");
             long goal = transfers.done() + 200;
             await("both have run for a while", () -> !old.isAlive() || transfers.done() > goal);

@@ -58,7 +58,7 @@ public final class Entry {
             // Not the exception's own text, which quotes the line: that may hold a password.
             throw problem(
                     file + ", line " + lineOf(e.getProblemMark()),
-                    "%s. Indent with spaces, and quote a value that starts with a symbol or holds ': '."
+                    "%s. Use plain spaces, not tabs or non-breaking ones, here and on the line above, and quote a value that starts with a symbol or holds ': '."
                             .formatted(e.getProblem()));
         } catch (YamlEngineException e) {
             throw problem(
@@ -115,6 +115,11 @@ public final class Entry {
                 throw problem(file + ", line " + keyLine, "a key must be plain text.");
             }
             requireStraightQuotes(name, keyLine);
+            if (name.isPlain() && name.getValue().startsWith("\u00A0")) {
+                throw problem(
+                        file + ", line " + keyLine,
+                        "it is indented with non-breaking spaces, as a web page makes them. Use plain ones.");
+            }
             Entry entry = new Entry(file, name.getValue(), keyLine, tuple.getValueNode());
             Entry earlier = entries.put(entry.key, entry);
             if (earlier != null) {

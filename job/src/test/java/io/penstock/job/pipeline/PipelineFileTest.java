@@ -177,6 +177,8 @@ class PipelineFileTest {
             ${SHOP_PASSWORD}    | !hunter2 x                       | Put it in quotes
             ${SHOP_PASSWORD}    | “hunter2”                        | line 5: it has typographic quotes
             `  no:`             | `  ‘no’:`                        | line 9: it has typographic quotes
+            `  no:`             | `\u00A0\u00A0no:`                | line 9: it is indented with non-breaking spaces
+            `name: `            | `name:\u00A0`                    | non-breaking
             db.example          | ${PENSTOCK_TEST_UNSET}           | PENSTOCK_TEST_UNSET is not set
             """)
     void aMistakeIsNamedWithItsLineAndWithoutThePassword(String right, String wrong, String message) {

@@ -49,6 +49,9 @@ final class CdcJob implements AutoCloseable {
                 folder.resolve("checkpoints").toUri().toString(),
                 "execution.checkpointing.num-retained",
                 "3",
+                // Or a job that fails would take its checkpoints with it.
+                "execution.checkpointing.externalized-checkpoint-retention",
+                "RETAIN_ON_CANCELLATION",
                 "restart-strategy.type",
                 "none",
                 "rest.bind-address",
@@ -114,6 +117,9 @@ final class CdcJob implements AutoCloseable {
 
     /** What the job printed before it ended. */
     String awaitFailure() {
+        Wait.patiently("the job ends")
+                .untilAsserted(
+                        () -> assertThat(process.isAlive()).as(process::output).isFalse());
         Cli.Result result = process.awaitExit();
         assertThat(result.exitCode()).as(result.output()).isNotZero();
         return result.output();
@@ -160,8 +166,7 @@ final class CdcJob implements AutoCloseable {
         Predicate<Path> ofFlinkCdc = named("flink-.*(cdc|debezium|guava-31).*");
         Predicate<Path> unused = jar -> Stream.of("mysql", "postgres")
                 .anyMatch(engine -> named(".*" + engine + ".*").test(jar)
-                        && streams.stream()
-                                .noneMatch(stream -> stream.database().url().startsWith(engine)));
+                        && streams.stream().noneMatch(stream -> stream.engine().equals(engine)));
         return Stream.of(
                         Stream.of(MODULE.resolve("test-classes"), MODULE.resolve("penstock-flink-cdc.jar")),
                         resolved.stream().filter(ofFlinkCdc),

@@ -82,6 +82,11 @@ final class CdcStream {
         return this;
     }
 
+    /** Whose connector reads it. */
+    String engine() {
+        return database.url().startsWith("postgres") ? "postgres" : "mysql";
+    }
+
     TestDatabase database() {
         return database;
     }

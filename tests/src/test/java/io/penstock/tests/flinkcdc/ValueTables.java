@@ -40,7 +40,8 @@ final class ValueTables {
             printed("tinyint unsigned", "255"),
             printed("decimal(30, 10)", "-0.0000000001", "12345678901234567890.5", "NULL"),
             printed("varchar(8) DEFAULT 'x'", "''", "'é😀 '", "NULL"),
-            printed("varchar(8) CHARACTER SET latin1", "'é'", "'€'", "x'81'"),
+            // The driver's own latin1 lacks five of MySQL's characters.
+            new Values("varchar(8) CHARACTER SET latin1", "convert(v USING utf8mb4)", List.of("'é'", "'€'", "x'81'")),
             printed("char(4)", "'a '"),
             printed("enum('a', 'b c')", "'b c'", "'unknown'", "NULL"),
             printed("enum('a,b', 'it''s')", "'a,b'", "'it''s'"),

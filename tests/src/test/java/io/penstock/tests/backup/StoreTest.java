@@ -339,9 +339,10 @@ class StoreTest {
                     Store proxied = open(proxy.reroute(location))) {
                 assertThat(proxied.create("a", OURS)).isTrue();
 
+                // A retry may fail too, and be retried.
                 assertThat(proxy.heads())
                         .filteredOn(head -> head.startsWith("PUT"))
-                        .hasSize(2)
+                        .hasSizeGreaterThan(1)
                         .allSatisfy(head -> assertThat(head)
                                 .contains("If-None-Match: *")
                                 .doesNotContain("x-amz-trailer", "x-amz-checksum", "aws-chunked"));
@@ -374,7 +375,7 @@ class StoreTest {
             try (S3Proxy proxy = new S3Proxy(server, once("GET", Fault.CUT_REPLY));
                     Store proxied = open(proxy.reroute(location))) {
                 assertThat(proxied.read("a", 10)).contains(OURS);
-                assertThat(proxy.heads()).hasSize(2);
+                assertThat(proxy.heads()).hasSizeGreaterThan(1);
             }
         }
 

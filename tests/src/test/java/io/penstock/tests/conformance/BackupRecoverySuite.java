@@ -170,6 +170,7 @@ public abstract class BackupRecoverySuite {
 
     /** The crash takes the job back to before the first DDL, with both sinks past it. */
     @Test
+    @Tag("long")
     void newColumnsAreFollowedWhileRunningAndWhileDown() {
         String orders = "CREATE TABLE orders (id integer PRIMARY KEY, r varchar(8), u integer UNIQUE, big text)";
         source.execute(

@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Crashes at the moments that have broken designs like ours. Every source must come through them. */
@@ -71,6 +72,7 @@ public abstract class RecoverySuite {
 
     /** Splits are still being handed out while the job stops. */
     @Test
+    @Tag("long")
     void aStopInTheMiddleOfTheCopyIsCleanAndCopiesNothingTwice() {
         for (int index = 0; index < 60; index++) {
             source.execute("CREATE TABLE t%1$d (id integer PRIMARY KEY); INSERT INTO t%1$d SELECT n FROM %2$s"
@@ -140,6 +142,7 @@ public abstract class RecoverySuite {
 
     /** It is larger than every buffer on its way, and a reader sees all of it or none. */
     @Test
+    @Tag("long")
     void aLargeTransactionArrivesWhole() {
         source.execute("CREATE TABLE orders " + COLUMNS);
         sync.table("orders", "r = 'EU'").parallelism(3).start().catchUp();

@@ -30,6 +30,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Restores, compaction and pruning, which are the same for every source. */
@@ -139,6 +140,7 @@ class BackupCommandsTest extends PostgresFixture {
     }
 
     @Test
+    @Tag("long")
     void aCopyThatWasCutShortIsNoBackupUntilItsJobGoesOn() throws SQLException {
         target.execute("CREATE TABLE orders (id integer PRIMARY KEY, r text, n integer, big text)");
         try (Connection holder = new PostgresTestEngine().holdUpInsert(target, "orders", 5)) {
@@ -163,6 +165,7 @@ class BackupCommandsTest extends PostgresFixture {
     }
 
     @Test
+    @Tag("long")
     void anOldSavepointIsRefusedWhereNeitherSlotNorBackupHasItsLog() {
         sync.flink("execution.checkpointing.interval", "50 ms").start().catchUp();
         Path old = Path.of(sync.savepoint());

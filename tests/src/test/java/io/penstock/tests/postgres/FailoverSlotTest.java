@@ -22,6 +22,7 @@ class FailoverSlotTest extends StandbyFixture {
     }
 
     @Test
+    @Tag("long")
     void aSyncedSlotCarriesThePipelineOver() throws SQLException {
         if (isRefusedAsTooOld()) {
             return;

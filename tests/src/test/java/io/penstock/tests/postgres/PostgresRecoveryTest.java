@@ -91,6 +91,7 @@ class PostgresRecoveryTest extends RecoverySuite {
     }
 
     @Test
+    @Tag("long")
     void aTargetThatWasRolledBackOrReplacedIsRefused() {
         runAndStop();
         target.execute("CREATE TABLE yesterday AS TABLE penstock.progress");

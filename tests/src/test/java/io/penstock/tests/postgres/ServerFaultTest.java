@@ -103,6 +103,7 @@ class ServerFaultTest {
     }
 
     @Test
+    @Tag("long")
     void lostConnectionsAreRetried() {
         start(Map.of(), own -> own);
         sync.parallelism(2).start().catchUp();

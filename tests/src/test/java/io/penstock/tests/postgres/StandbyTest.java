@@ -22,6 +22,7 @@ class StandbyTest extends StandbyFixture {
     }
 
     @Test
+    @Tag("long")
     void itIsReadThroughAPauseAndItsOwnPromotion() {
         if (isRefusedAsTooOld()) {
             return;

@@ -17,6 +17,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -35,6 +36,7 @@ class SqlManualTest {
     }
 
     @Test
+    @Tag("long")
     void aSecondQueryIsRefusedUntilTheFirstOnesSlotIsDropped() throws Exception {
         try (UserJob job = new UserJob()) {
             List<String> blocks = Manual.blocks("docs/sql.md", "sql", source);

@@ -117,9 +117,6 @@ final class CdcJob implements AutoCloseable {
 
     /** What the job printed before it ended. */
     String awaitFailure() {
-        Wait.patiently("the job ends")
-                .untilAsserted(
-                        () -> assertThat(process.isAlive()).as(process::output).isFalse());
         Cli.Result result = process.awaitExit();
         assertThat(result.exitCode()).as(result.output()).isNotZero();
         return result.output();

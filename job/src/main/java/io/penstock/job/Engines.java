@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.penstock.backup.BackupAccess;
 import io.penstock.backup.KeyReference;
 import io.penstock.backup.store.StoreLocation;
+import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlConnector;
 import io.penstock.dialects.mysql.PlainMysql;
 import io.penstock.dialects.plain.PlainDatabase;
@@ -41,6 +42,7 @@ public final class Engines {
     private record Engine(
             Set<String> parameters,
             Capabilities capabilities,
+            Function<Endpoint, Session> login,
             BiFunction<Endpoint, String, SourceEngine> source,
             Function<Endpoint, PlainDatabase> plainSource,
             Function<TargetSettings, TargetEngine> target) {}
@@ -48,6 +50,7 @@ public final class Engines {
     private static final Engine POSTGRES = new Engine(
             PostgresConnector.PARAMETERS,
             PostgresEngine.CAPABILITIES,
+            PostgresConnector::readOnly,
             PostgresEngine::new,
             endpoint -> new PlainPostgres(PostgresConnector.readOnly(endpoint)),
             PostgresTarget::new);
@@ -55,12 +58,14 @@ public final class Engines {
     private static final Engine MYSQL = new Engine(
             MysqlConnector.PARAMETERS,
             MysqlEngine.CAPABILITIES,
+            MysqlConnector::readOnly,
             (endpoint, name) -> new MysqlEngine(endpoint),
             endpoint -> new PlainMysql(MysqlConnector.readOnly(endpoint)),
             MysqlTarget::new);
     private static final Engine VITESS = new Engine(
             VitessConnector.PARAMETERS,
             VitessEngine.CAPABILITIES,
+            VitessConnector::keyspace,
             (endpoint, name) -> new VitessEngine(endpoint),
             VitessEngine::openPlain,
             target -> {
@@ -82,6 +87,11 @@ public final class Engines {
     /** The URL parameters that an engine takes, besides user and password. */
     public static Set<String> parametersOf(String engine) {
         return named(engine).parameters();
+    }
+
+    /** Only to see whether the server lets us in. */
+    static void logIn(Endpoint endpoint) {
+        named(endpoint.engine()).login().apply(endpoint).close();
     }
 
     public static SourceEngine source(Pipeline pipeline) {

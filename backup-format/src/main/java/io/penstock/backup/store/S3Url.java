@@ -30,7 +30,7 @@ final class S3Url {
         Matcher parts = PARTS.matcher(text);
         if (!parts.matches() || !BUCKET.matcher(parts.group(1)).matches()) {
             throw new IllegalArgumentException("it names no valid bucket; write s3://bucket/prefix, "
-                    + "and add ?endpoint=http://host:port for a server other than Amazon's");
+                    + "and add ?endpoint=https://host:port for a server other than Amazon's");
         }
         String prefix = parts.group(2);
         if (!prefix.isEmpty() && !Keys.isValid(prefix)) {

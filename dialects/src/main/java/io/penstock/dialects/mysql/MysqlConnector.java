@@ -147,7 +147,6 @@ public final class MysqlConnector {
             @Nullable String password) {
         Properties properties = new Properties();
         properties.setProperty("connectTimeout", LOGIN_TIMEOUT_MILLIS);
-        properties.setProperty("allowPublicKeyRetrieval", "true");
         properties.putAll(parameters);
         properties.setProperty("user", endpoint.user());
 
@@ -167,11 +166,11 @@ public final class MysqlConnector {
         properties.setProperty("allowMultiQueries", String.valueOf(mode.equals(WRITING_MODE)));
         String url = "jdbc:mysql://%s:%d/"
                 .formatted(endpoint.host(), Objects.requireNonNullElse(endpoint.port(), DEFAULT_PORT));
-        MysqlTls tls = new MysqlTls(endpoint, properties);
+        MysqlTls tls = new MysqlTls(endpoint);
         try (tls) {
-            return requireNonNull(new NonRegisteringDriver().connect(url, properties));
+            return requireNonNull(new NonRegisteringDriver().connect(url, tls.applyTo(properties)));
         } catch (SQLException e) {
-            throw MysqlErrors.translateLogin(endpoint, e);
+            throw tls.explain(e);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,85 +1,67 @@
 package io.penstock.dialects.mysql;
 
+import com.mysql.cj.Messages;
+import io.penstock.dialects.tls.Tls;
+import io.penstock.dialects.tls.TlsRefusal;
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
-import java.security.cert.Certificate;
-import java.security.cert.CertificateFactory;
-import java.util.Locale;
-import java.util.Map;
+import java.security.cert.X509Certificate;
+import java.sql.SQLException;
+import java.util.List;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the TLS parameters that all engines share into the driver's own. */
+/** Gives Connector/J the protection that {@link Tls} decides on, for the length of one login. */
 final class MysqlTls implements AutoCloseable {
-    private static final Map<String, String> MODES = Map.of(
-            "disable",
-            "DISABLED",
-            "allow",
-            "PREFERRED",
-            "prefer",
-            "PREFERRED",
-            "require",
-            "REQUIRED",
-            "verify-ca",
-            "VERIFY_CA",
-            "verify-full",
-            "VERIFY_IDENTITY");
     // The format wants one; the store holds only public certificates.
     private static final String STORE_PASSWORD = "penstock";
 
-    private final @Nullable Path trustStore;
+    private final Tls tls;
+    private @Nullable Path trustStore;
+
+    MysqlTls(Endpoint endpoint) {
+        this.tls = Tls.of(endpoint);
+    }
 
     /** Rewrites the properties. They serve until this is closed. */
-    MysqlTls(Endpoint endpoint, Properties properties) {
-        String mode = (String) properties.remove("sslmode");
-        if (mode != null) {
-            String known = MODES.getOrDefault(mode, mode.toUpperCase(Locale.ROOT));
-            if (!MODES.containsValue(known)) {
-                throw new PenstockException(
-                        ErrorCode.BAD_PIPELINE_FILE,
-                        "Cannot read the %s's sslmode %s. Use disable, prefer, require, verify-ca or verify-full."
-                                .formatted(endpoint.role(), mode));
-            }
-            properties.setProperty("sslMode", known);
-        }
-        String rootCertificate = (String) properties.remove("sslrootcert");
-        trustStore = rootCertificate == null ? null : writeTrustStore(endpoint, Path.of(rootCertificate));
-        if (trustStore != null) {
+    Properties applyTo(Properties properties) throws IOException {
+        List.of("sslmode", "sslrootcert", "useSSL").forEach(properties::remove);
+        properties.setProperty("sslMode", tls.mode().mysqlName());
+        // Without TLS, whoever answers can hand out a key of their own, and so read the password.
+        properties.putIfAbsent(
+                "allowPublicKeyRetrieval",
+                String.valueOf(Tls.isLoopback(tls.endpoint().host())));
+        if (tls.mode().verifies()) {
             properties.setProperty(
-                    "trustCertificateKeyStoreUrl", trustStore.toUri().toString());
+                    "trustCertificateKeyStoreUrl",
+                    writeTrustStore(tls.roots().certificates()).toUri().toString());
             properties.setProperty("trustCertificateKeyStoreType", "JKS");
             properties.setProperty("trustCertificateKeyStorePassword", STORE_PASSWORD);
         }
+        return properties;
     }
 
-    /** The driver reads key stores only, and authorities hand out PEM. */
-    private static Path writeTrustStore(Endpoint endpoint, Path pem) {
-        try (InputStream in = Files.newInputStream(pem)) {
-            KeyStore store = KeyStore.getInstance("JKS");
-            store.load(null, null);
-            for (Certificate certificate :
-                    CertificateFactory.getInstance("X.509").generateCertificates(in)) {
-                store.setCertificateEntry("root-" + store.size(), certificate);
-            }
-            Path file = Files.createTempFile("penstock-", ".jks");
-            try (OutputStream out = Files.newOutputStream(file)) {
-                store.store(out, STORE_PASSWORD.toCharArray());
-            }
-            return file;
-        } catch (IOException | GeneralSecurityException e) {
-            throw new PenstockException(
-                    ErrorCode.BAD_PIPELINE_FILE,
-                    "Cannot read the %s's sslrootcert (%s). Name a PEM file.".formatted(endpoint.role(), e),
-                    e);
+    PenstockException explain(SQLException failure) {
+        String words = String.valueOf(failure.getMessage());
+        if (words.contains(Messages.getString("MysqlIO.15"))) {
+            return TlsRefusal.NOT_OFFERED.explain(tls, failure);
+        } else if (words.contains(Messages.getString("Sha256PasswordPlugin.2"))) {
+            return new PenstockException(
+                    ErrorCode.LOGIN_FAILED,
+                    "Cannot connect to the %s %s: without TLS, the login needs the server's public key. Check the password. Then use TLS, or put serverRSAPublicKeyFile=FILE in the URL; or, to take the key from whoever answers, allowPublicKeyRetrieval=true."
+                            .formatted(tls.endpoint().role(), tls.endpoint()),
+                    failure);
         }
+        return TlsRefusal.ofCertificate(failure)
+                .map(refusal -> refusal.explain(tls, failure))
+                .orElseGet(() -> MysqlErrors.translateLogin(tls.endpoint(), failure));
     }
 
     @Override
@@ -87,5 +69,22 @@ final class MysqlTls implements AutoCloseable {
         if (trustStore != null) {
             Files.deleteIfExists(trustStore);
         }
+    }
+
+    /** The driver reads key stores only, and authorities hand out PEM. */
+    private Path writeTrustStore(List<X509Certificate> roots) throws IOException {
+        Path file = Files.createTempFile("penstock-", ".jks");
+        trustStore = file;
+        try (OutputStream out = Files.newOutputStream(file)) {
+            KeyStore store = KeyStore.getInstance("JKS");
+            store.load(null, null);
+            for (X509Certificate root : roots) {
+                store.setCertificateEntry("root-" + store.size(), root);
+            }
+            store.store(out, STORE_PASSWORD.toCharArray());
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("Cannot make a key store", e);
+        }
+        return file;
     }
 }

@@ -132,10 +132,11 @@ public final class PostgresConnector {
                         endpoint.host(),
                         Objects.requireNonNullElse(endpoint.port(), DEFAULT_PORT),
                         URLEncoder.encode(endpoint.database(), UTF_8));
-        try {
-            return requireNonNull(new Driver().connect(url, properties));
+        PostgresTls tls = new PostgresTls(endpoint);
+        try (tls) {
+            return requireNonNull(new Driver().connect(url, tls.applyTo(properties)));
         } catch (SQLException e) {
-            throw PostgresErrors.translateLogin(endpoint, e);
+            throw tls.explain(e);
         }
     }
 }

@@ -2,6 +2,7 @@ package io.penstock.job.cli;
 
 import io.penstock.job.Engines;
 import io.penstock.job.Preflight;
+import io.penstock.job.Protections;
 import io.penstock.job.cutover.Counters;
 import io.penstock.job.embedded.StateDirectory;
 import io.penstock.job.pipeline.Pipeline;
@@ -80,6 +81,7 @@ final class CheckCommand extends PipelineCommand {
                         .forEach(grant -> preflight.findings().note("For a cutover, run " + grant));
             }
         }
+        Protections.of(pipeline).forEach(preflight.findings()::note);
         Report report = new Report(
                 pipeline.name(),
                 problems.isEmpty(),

@@ -2,19 +2,11 @@ package io.penstock.sources.vitess;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.grpc.ChannelCredentials;
-import io.grpc.InsecureChannelCredentials;
 import io.grpc.Metadata;
-import io.grpc.TlsChannelCredentials;
-import io.grpc.util.AdvancedTlsX509TrustManager;
-import io.grpc.util.AdvancedTlsX509TrustManager.Verification;
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Password;
 import io.penstock.model.PenstockException;
-import java.io.File;
-import java.io.IOException;
-import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
@@ -24,10 +16,6 @@ import java.util.Map;
 /** The URL's parameters for the gRPC port. Each method refuses a value that it cannot read. */
 record StreamSettings(Endpoint endpoint) {
     private static final List<String> TABLET_TYPES = List.of("primary", "replica", "rdonly");
-    private static final Map<String, Verification> VERIFICATIONS = Map.of(
-            "require", Verification.INSECURELY_SKIP_ALL_VERIFICATION,
-            "verify-ca", Verification.CERTIFICATE_ONLY_VERIFICATION,
-            "verify-full", Verification.CERTIFICATE_AND_HOST_NAME_VERIFICATION);
 
     int port() {
         return number("grpc-port", "15991", 65_535);
@@ -48,31 +36,6 @@ record StreamSettings(Endpoint endpoint) {
     /** How long a shard may have newer transactions and send nothing. */
     Duration stallTimeout() {
         return Duration.ofSeconds(number("stall-timeout", "600", 86_400));
-    }
-
-    /** gRPC cannot ask whether the server has TLS, so {@code prefer} means none. */
-    ChannelCredentials security() {
-        String mode = parameter("grpc-sslmode", parameter("sslmode", "prefer"));
-        Verification verification = VERIFICATIONS.get(mode);
-        if (List.of("disable", "allow", "prefer").contains(mode)) {
-            return InsecureChannelCredentials.create();
-        } else if (verification == null) {
-            throw wrong("sslmode", "disable, prefer, require, verify-ca or verify-full");
-        }
-        try {
-            AdvancedTlsX509TrustManager trust = AdvancedTlsX509TrustManager.newBuilder()
-                    .setVerification(verification)
-                    .build();
-            String root = endpoint.parameters().get("sslrootcert");
-            if (root == null) {
-                trust.useSystemDefaultTrustCerts();
-            } else {
-                trust.updateTrustCredentials(new File(root));
-            }
-            return TlsChannelCredentials.newBuilder().trustManager(trust).build();
-        } catch (IOException | GeneralSecurityException e) {
-            throw wrong("sslrootcert", "a PEM file (%s)".formatted(e));
-        }
     }
 
     /** With a password that is asked for anew. Vitess's static authentication reads the first two, and PlanetScale the third. */

@@ -2,8 +2,6 @@ package io.penstock.sources.vitess;
 
 import io.grpc.CallOptions;
 import io.grpc.ClientCall;
-import io.grpc.Grpc;
-import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
@@ -18,6 +16,7 @@ import java.io.UncheckedIOException;
 import java.security.GeneralSecurityException;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -28,7 +27,6 @@ import javax.net.ssl.SSLException;
 final class VStream implements AutoCloseable {
     private static final int RESPONSES_AHEAD = 4;
     private static final long POLL_MILLIS = 2;
-    private static final int KEEP_ALIVE_SECONDS = 60;
     private static final Pattern LOST =
             Pattern.compile("purged required binary logs|errno (1236|1789)|shard provided in VGTID");
     private static final Pattern BAD_RULE =
@@ -59,7 +57,7 @@ final class VStream implements AutoCloseable {
 
     private final StreamSettings settings;
     private final Logins.Door door;
-    private final ManagedChannel channel;
+    private final StreamChannel connection;
     private final ClientCall<byte[], byte[]> call;
     // Responses, and last of all the status. It is bounded by what has been asked for.
     private final BlockingQueue<Object> arrived = new LinkedBlockingQueue<>();
@@ -69,14 +67,8 @@ final class VStream implements AutoCloseable {
         this.settings = settings;
         this.door = new Logins.Door(settings.endpoint(), "grpc");
         Metadata login = settings.login();
-        this.channel = Grpc.newChannelBuilderForAddress(
-                        settings.endpoint().host().replaceAll("[\\[\\]]", ""), settings.port(), settings.security())
-                .maxInboundMessageSize((int) Math.min(Runtime.getRuntime().maxMemory() / 8, Integer.MAX_VALUE))
-                .keepAliveTime(KEEP_ALIVE_SECONDS, TimeUnit.SECONDS)
-                .proxyDetector(address -> null)
-                .directExecutor()
-                .build();
-        this.call = channel.newCall(METHOD, CallOptions.DEFAULT);
+        this.connection = StreamChannel.open(settings);
+        this.call = connection.channel().newCall(METHOD, CallOptions.DEFAULT);
         call.start(
                 new ClientCall.Listener<>() {
                     @Override
@@ -116,13 +108,22 @@ final class VStream implements AutoCloseable {
         }
     }
 
+    String protection() {
+        return connection.protection();
+    }
+
     @Override
     public void close() {
-        channel.shutdownNow();
+        connection.channel().shutdownNow();
     }
 
     /** A tablet's errors lose their code on the way, so the words come first. They quote rules and positions, but no row. */
     private PenstockException failure(Status status) {
+        Optional<PenstockException> refusal =
+                Optional.ofNullable(status.getCause()).flatMap(connection::refusal);
+        if (refusal.isPresent()) {
+            return refusal.get();
+        }
         Endpoint source = settings.endpoint();
         String words = Objects.toString(status.getDescription(), "the server ended the call")
                 + (status.getCause() == null ? "" : ": " + status.getCause().getMessage());

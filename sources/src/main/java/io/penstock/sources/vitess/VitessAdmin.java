@@ -105,7 +105,7 @@ final class VitessAdmin implements SourceAdmin {
         findings.attempt(() -> describeStream(
                 first.call("inspect the foreign keys", () -> CascadeFinder.find(first, followed)), followed, findings));
         checkShards(keyspace, findings);
-        findings.attempt(this::tryStream);
+        findings.attempt(() -> tryStream(findings));
         return plans;
     }
 
@@ -231,7 +231,7 @@ final class VitessAdmin implements SourceAdmin {
     }
 
     /** The gRPC port has its own address, TLS and accounts, and must not turn out to be wrong only after the copy. */
-    private void tryStream() {
+    private void tryStream(Findings findings) {
         StreamSettings settings = new StreamSettings(keyspace.endpoint());
         settings.stallTimeout();
         StreamRequest request = new StreamRequest(
@@ -256,6 +256,8 @@ final class VitessAdmin implements SourceAdmin {
                                     .formatted(keyspace.endpoint()));
                 }
             }
+            findings.note(
+                    "Connection to the source's gRPC port %d: %s".formatted(settings.port(), stream.protection()));
         }
     }
 }

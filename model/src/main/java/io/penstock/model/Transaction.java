@@ -8,8 +8,15 @@ package io.penstock.model;
  * @param changes rows changed in captured tables, before any filter
  * @param logEvents the same work in the log's own unit
  * @param currentAsOfMillis every commit before this time has been read; earlier than its own where shards run apart
+ * @param confirmed whether it is known that no DDL has changed rows without events, up to and including it. See {@link CatalogCheck}
  */
-public record Transaction(byte[] mark, long commitMillis, long changes, long logEvents, long currentAsOfMillis) {
+public record Transaction(
+        byte[] mark, long commitMillis, long changes, long logEvents, long currentAsOfMillis, boolean confirmed) {
+    /** For a log that tells of all DDL. */
+    public Transaction(byte[] mark, long commitMillis, long changes, long logEvents, long currentAsOfMillis) {
+        this(mark, commitMillis, changes, logEvents, currentAsOfMillis, true);
+    }
+
     /** For a log that is in the order of its commits. */
     public Transaction(byte[] mark, long commitMillis, long changes, long logEvents) {
         this(mark, commitMillis, changes, logEvents, commitMillis);

@@ -112,11 +112,6 @@ public final class PlainMysql extends PlainDatabase {
     }
 
     @Override
-    protected String listOf(String tuples) {
-        return tuples;
-    }
-
-    @Override
     protected boolean isAboutValue(SQLException failure) {
         return MysqlErrors.isAboutValue(failure);
     }

@@ -46,8 +46,25 @@ public abstract class PlainDatabase implements AutoCloseable {
     /** Empty if the column cannot hold the cell. */
     protected abstract Optional<String> literal(Column column, String cell);
 
-    /** What follows IN, for these tuples. */
-    protected abstract String listOf(String tuples);
+    /** A condition that the table's key is one of these tuples. */
+    protected String keyIsAmong(PlainTable table, String tuples) throws SQLException {
+        return "(%s) IN (%s)"
+                .formatted(
+                        table.key().stream()
+                                .map(place -> quote(table.columns().get(place).name()))
+                                .collect(joining(", ")),
+                        tuples);
+    }
+
+    /** A condition that the row called parent is the one that the row called child refers to. */
+    protected String isParent(Reference reference) {
+        return IntStream.range(0, reference.columns().size())
+                .mapToObj(index -> "parent.%s = child.%s"
+                        .formatted(
+                                quote(reference.parentColumns().get(index)),
+                                quote(reference.columns().get(index))))
+                .collect(joining(" AND "));
+    }
 
     protected abstract boolean isAboutValue(SQLException failure);
 
@@ -116,18 +133,7 @@ public abstract class PlainDatabase implements AutoCloseable {
         String unmatched = !present.containsAll(reference.parentColumns())
                 ? "true"
                 : "NOT EXISTS (SELECT 1 FROM %s AS parent WHERE %s)"
-                        .formatted(
-                                quote(reference.parent()),
-                                IntStream.range(0, reference.columns().size())
-                                        .mapToObj(index -> "parent.%s = child.%s"
-                                                .formatted(
-                                                        quote(reference
-                                                                .parentColumns()
-                                                                .get(index)),
-                                                        quote(reference
-                                                                .columns()
-                                                                .get(index))))
-                                        .collect(joining(" AND ")));
+                        .formatted(quote(reference.parent()), isParent(reference));
         String rest = "FROM %s AS child WHERE %s AND %s".formatted(quote(reference.child()), refers, unmatched);
         for (Session session : shards()) {
             session.run("follow the foreign key " + reference.name(), () -> stream(session, columns, rest, rows));
@@ -141,12 +147,7 @@ public abstract class PlainDatabase implements AutoCloseable {
 
     /** A key from the other side can be one that this side cannot even read. No row has it then. */
     private void find(Session session, PlainTable table, List<String> tuples, Consumer<Row> rows) throws SQLException {
-        String condition = "(%s) IN (%s)"
-                .formatted(
-                        table.key().stream()
-                                .map(place -> quote(table.columns().get(place).name()))
-                                .collect(joining(", ")),
-                        listOf(String.join(", ", tuples)));
+        String condition = keyIsAmong(table, String.join(", ", tuples));
         AtomicBoolean began = new AtomicBoolean();
         try {
             stream(session, table.columns(), from(table, condition, table.filter()), row -> {

@@ -3,6 +3,7 @@ package io.penstock.dialects.postgres;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.plain.Counter;
 import io.penstock.dialects.plain.PlainDatabase;
+import io.penstock.dialects.plain.PlainTable;
 import io.penstock.dialects.plain.Reference;
 import io.penstock.model.Deadline;
 import io.penstock.model.table.Column;
@@ -12,6 +13,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -100,8 +102,32 @@ public final class PlainPostgres extends PlainDatabase {
     }
 
     @Override
-    protected String listOf(String tuples) {
-        return "VALUES " + tuples;
+    protected String keyIsAmong(PlainTable table, String tuples) throws SQLException {
+        List<Column> key = table.key().stream().map(table.columns()::get).toList();
+        // The alias differs from the table's, whatever that is called.
+        String wanted = table.name().name().equals("wanted") ? "given" : "wanted";
+        return "EXISTS (SELECT FROM (VALUES %s) AS %s WHERE %s)"
+                .formatted(
+                        tuples,
+                        wanted,
+                        KeyOperators.of(session, table.name(), key)
+                                .equal(
+                                        index -> quote(table.name().name()) + "."
+                                                + quote(key.get(index).name()),
+                                        index -> wanted + ".column" + (index + 1)));
+    }
+
+    @Override
+    protected String isParent(Reference reference) {
+        List<String> names = reference.parentColumns();
+        List<Column> key = columns(reference.parent()).stream()
+                .filter(column -> names.contains(column.name()))
+                .sorted(Comparator.comparingInt(column -> names.indexOf(column.name())))
+                .toList();
+        return session.call("inspect " + reference.parent(), () -> KeyOperators.of(session, reference.parent(), key))
+                .equal(
+                        index -> "parent." + quote(names.get(index)),
+                        index -> "child." + quote(reference.columns().get(index)));
     }
 
     /** A domain's check is a constraint. */
@@ -126,15 +152,17 @@ public final class PlainPostgres extends PlainDatabase {
     public List<Reference> references(TableName table) {
         return session.call(
                 "inspect the foreign keys of " + table,
-                () -> session.query(
-                        REFERENCES,
-                        row -> new Reference(
-                                row.getString(1),
-                                table,
-                                List.of((String[]) row.getArray(4).getArray()),
-                                new TableName(row.getString(2), row.getString(3)),
-                                List.of((String[]) row.getArray(5).getArray())),
-                        quote(table)));
+                () -> SearchPath.ours(
+                        session,
+                        () -> session.query(
+                                REFERENCES,
+                                row -> new Reference(
+                                        row.getString(1),
+                                        table,
+                                        List.of((String[]) row.getArray(4).getArray()),
+                                        new TableName(row.getString(2), row.getString(3)),
+                                        List.of((String[]) row.getArray(5).getArray())),
+                                quote(table))));
     }
 
     @Override

@@ -14,10 +14,15 @@ public final class PostgresCatalog {
     /** Objects below this number came with the server. */
     public static final long FIRST_USER_OID = 16_384;
 
+    /** In SQL, of the row {@code a} of pg_attribute. From Postgres 18 on, a NOT NULL that is NOT VALID leaves older NULLs in place. */
+    public static final String NEVER_NULL = """
+            (a.attnotnull AND NOT EXISTS (
+              SELECT FROM pg_constraint WHERE conrelid = a.attrelid AND contype = 'n' AND NOT convalidated AND conkey[1] = a.attnum))""";
+
     private static final String COLUMNS = """
             SELECT a.attnum, a.attname, a.atttypid, a.atttypmod, format_type(a.atttypid, a.atttypmod) AS type,
                    CASE WHEN a.attcollation <> t.typcollation THEN a.attcollation::regcollation::text END AS collation,
-                   a.attcollation, coalesce(c.collisdeterministic, true) AS deterministic, a.attnotnull,
+                   a.attcollation, coalesce(c.collisdeterministic, true) AS deterministic, %s AS never_null,
                    a.atthasdef OR a.attidentity <> '' OR t.typdefault IS NOT NULL AS has_default, a.attgenerated,
                    pg_get_expr(d.adbin, d.adrelid) AS expression, d.adbin::text AS tree,
                    (WITH RECURSIVE under(type, modifier, depth) AS (
@@ -30,7 +35,7 @@ public final class PostgresCatalog {
             LEFT JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum AND a.attgenerated <> ''
             WHERE a.attrelid = ?::oid AND a.attnum > 0 AND NOT a.attisdropped
             ORDER BY a.attnum
-            """;
+            """.formatted(NEVER_NULL);
 
     private static final String UNIQUE_INDEXES = """
             SELECT c.relname, i.indisprimary, i.indisreplident, i.indimmediate,
@@ -68,17 +73,22 @@ public final class PostgresCatalog {
                 "SELECT attnum FROM pg_attribute WHERE attrelid = ?::oid AND attnum > 0 AND NOT attisdropped ORDER BY 1",
                 row -> row.getInt(1),
                 tableOid);
-        return withQualifiedNames(session, () -> session.query(COLUMNS, row -> toAttribute(row, numbers), tableOid));
+        return SearchPath.ours(session, () -> session.query(COLUMNS, row -> toAttribute(row, numbers), tableOid));
     }
 
     /** The primary key first, then the replica identity's index, then the narrowest. */
     public static List<UniqueIndex> uniqueIndexes(Session session, long tableOid) throws SQLException {
-        return session.query(
-                UNIQUE_INDEXES,
-                row -> new UniqueIndex(
-                        row.getString(1), row.getBoolean(2), row.getBoolean(3), row.getBoolean(4), List.of((String[])
-                                row.getArray(5).getArray())),
-                tableOid);
+        return SearchPath.ours(
+                session,
+                () -> session.query(
+                        UNIQUE_INDEXES,
+                        row -> new UniqueIndex(
+                                row.getString(1),
+                                row.getBoolean(2),
+                                row.getBoolean(3),
+                                row.getBoolean(4),
+                                List.of((String[]) row.getArray(5).getArray())),
+                        tableOid));
     }
 
     /** Needs no privilege on the table's schema. */
@@ -96,21 +106,15 @@ public final class PostgresCatalog {
         String cluster = session.holds("SELECT has_function_privilege('pg_control_system()', 'EXECUTE')")
                 ? session.text("SELECT system_identifier FROM pg_control_system()")
                 : "";
-        return session.text("SELECT pg_postmaster_start_time() || '|' || ? || ' ' || current_database()", cluster)
+        return session.text(
+                        "SELECT pg_postmaster_start_time()::text || '|' || ?::text || ' ' || current_database()::text",
+                        cluster)
                 + PostgresSql.quote(table);
     }
 
     /** Whether two identities are of one table, on servers that were made from one another's files. */
     public static boolean isOfSameCluster(String identity, String other) {
         return other.endsWith(identity.substring(identity.indexOf('|')));
-    }
-
-    /** After a failure the session is of no further use, so the path is restored only on success. */
-    static <T> T withQualifiedNames(Session session, Session.Work<T> work) throws SQLException {
-        session.execute("SET search_path = pg_catalog");
-        T result = work.run();
-        session.execute("RESET search_path");
-        return result;
     }
 
     private static Attribute toAttribute(ResultSet row, List<Integer> numbers) throws SQLException {
@@ -130,7 +134,7 @@ public final class PostgresCatalog {
                 row.getString("type"),
                 row.getString("collation"),
                 PostgresPortableTypes.of(row.getString("base_type")),
-                !row.getBoolean("attnotnull"),
+                !row.getBoolean("never_null"),
                 false,
                 generation);
         return new Attribute(

@@ -97,7 +97,7 @@ public final class PostgresFeatures {
 
     /** By table. */
     public static Map<Long, List<Feature>> read(Session session, List<TablePlan> tables) throws SQLException {
-        return PostgresCatalog.withQualifiedNames(session, () -> new PostgresFeatures(session, tables).readAll());
+        return SearchPath.ours(session, () -> new PostgresFeatures(session, tables).readAll());
     }
 
     private Map<Long, List<Feature>> readAll() throws SQLException {

@@ -63,11 +63,12 @@ public final class PostgresNeeds {
         String objects = CATALOGS.stream()
                 .map(catalog -> "SELECT tableoid AS class, oid FROM " + catalog)
                 .collect(joining(" UNION ALL "));
-        return Set.copyOf(session.texts("""
+        return Set.copyOf(
+                SearchPath.ours(session, () -> session.texts("""
                 SELECT o.type || ' ' || o.identity
                 FROM (%s UNION ALL SELECT tableoid, oid FROM pg_class WHERE relkind = 'S') AS every, pg_identify_object(class, oid, 0) AS o
                 WHERE oid >= %d AND o.identity IS NOT NULL
-                """.formatted(objects, PostgresCatalog.FIRST_USER_OID)));
+                """.formatted(objects, PostgresCatalog.FIRST_USER_OID))));
     }
 
     List<Need> of(String catalog, long oid) {

@@ -68,7 +68,7 @@ public final class PostgresTypes {
                 && attribute.collationOid() < PostgresCatalog.FIRST_USER_OID) {
             return List.of();
         }
-        return PostgresCatalog.withQualifiedNames(session, () -> {
+        return SearchPath.ours(session, () -> {
             Set<TypeDefinition> all = new LinkedHashSet<>(ofType(attribute.typeOid()));
             all.addAll(ofCollation(attribute.collationOid()));
             return List.copyOf(all);
@@ -77,7 +77,7 @@ public final class PostgresTypes {
 
     /** This server's own definition of the type with that name, if it has one. */
     public Optional<TypeDefinition> find(String name) throws SQLException {
-        return PostgresCatalog.withQualifiedNames(session, () -> {
+        return SearchPath.ours(session, () -> {
             long oid = session.queryOne("SELECT to_regtype(?)::oid", row -> row.getLong(1), name);
             return ofType(oid).stream().reduce((earlier, later) -> later);
         });

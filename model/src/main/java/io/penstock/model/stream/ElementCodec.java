@@ -207,13 +207,19 @@ public final class ElementCodec {
         Binary.writeVarLong(transaction.changes(), out);
         Binary.writeVarLong(transaction.logEvents(), out);
         Binary.writeVarLong(transaction.commitMillis() - transaction.currentAsOfMillis(), out);
+        out.writeBoolean(transaction.confirmed());
     }
 
     private static Transaction readTransaction(DataInput in) throws IOException {
         byte[] mark = Binary.readBytes(in);
         long millis = in.readLong();
         return new Transaction(
-                mark, millis, Binary.readVarLong(in), Binary.readVarLong(in), millis - Binary.readVarLong(in));
+                mark,
+                millis,
+                Binary.readVarLong(in),
+                Binary.readVarLong(in),
+                millis - Binary.readVarLong(in),
+                in.readBoolean());
     }
 
     /** Plans are rare here, and cross as they do in the job's graph. */

@@ -126,13 +126,17 @@ public final class TablePlan implements Serializable {
                 .toList();
         Map<String, List<TypeDefinition>> types = new HashMap<>();
         plans.forEach(plan -> types.putAll(plan.typeDefinitions));
+        List<Filter.Basis> bases = plans.stream()
+                .flatMap(each -> each.filterBases().stream())
+                .distinct()
+                .toList();
         TablePlan plan = new TablePlan(
                 first.dialect,
                 first.source,
                 places.stream()
                         .filter(place -> plans.stream().anyMatch(each -> each.needs(place)))
                         .toList(),
-                tested.isEmpty() ? null : new Filter("true", tested, new Condition.Opaque()),
+                tested.isEmpty() && bases.isEmpty() ? null : new Filter("true", tested, new Condition.Opaque(), bases),
                 types);
         return first.tracking == Tracking.NAMED_KEY ? plan.byNamedKey() : plan;
     }
@@ -231,6 +235,10 @@ public final class TablePlan implements Serializable {
 
     public @Nullable Filter filter() {
         return filter;
+    }
+
+    public List<Filter.Basis> filterBases() {
+        return filter == null ? List.of() : filter.bases();
     }
 
     /** The filter as it stands in a query, beside other conditions. */

@@ -18,6 +18,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.function.IntUnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -141,10 +142,11 @@ final class TableWriter implements Relation {
         IntFunction<String> value = index -> "CASE WHEN substr(given.c%d, %d, 1) = '-' THEN held.%s ELSE %s END"
                 .formatted(columns.size(), index + 1, name.apply(index), given.apply(index));
         String from = PostgresSql.given(columns.size() + 1);
-        String sameKey = table.key().stream()
-                .map(columns::indexOf)
-                .map(index -> "held.%s = %s".formatted(name.apply(index), given.apply(index)))
-                .collect(joining(" AND "));
+        IntUnaryOperator keyPlace = index -> columns.indexOf(table.key().get(index));
+        String sameKey = table.operators()
+                .equal(
+                        index -> "held." + name.apply(keyPlace.applyAsInt(index)),
+                        index -> given.apply(keyPlace.applyAsInt(index)));
         if (updateInPlace) {
             String assignments = IntStream.range(0, columns.size())
                     .filter(index -> !table.key().contains(columns.get(index)))

@@ -1,9 +1,9 @@
 package io.penstock.sinks.postgres;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.KeyOperators;
 import io.penstock.dialects.postgres.PostgresCatalog;
 import io.penstock.dialects.postgres.PostgresCatalog.Attribute;
 import io.penstock.dialects.postgres.PostgresPortableTypes;
@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -34,7 +35,13 @@ import java.util.stream.Collectors;
  * @param constrained whether rows from different moments could break one of its constraints, or an identity column forbids updates
  */
 record TargetTable(
-        TablePlan plan, long oid, List<Column> written, List<Integer> places, List<Column> key, boolean constrained) {
+        TablePlan plan,
+        long oid,
+        List<Column> written,
+        List<Integer> places,
+        List<Column> key,
+        KeyOperators operators,
+        boolean constrained) {
     private static final List<String> INTEGERS = List.of("smallint", "integer", "bigint");
     private static final Pattern VARCHAR = Pattern.compile("character varying\\((\\d+)\\)");
 
@@ -95,12 +102,14 @@ record TargetTable(
                 throw TargetRefusals.unfilledColumn(plan, extra.column());
             }
         }
+        List<Column> key = key(session, plan, oid, attributes);
         return Optional.of(new TargetTable(
                 plan,
                 oid,
                 written,
                 places,
-                key(session, plan, oid, attributes),
+                key,
+                KeyOperators.of(session, nameOf(plan), key),
                 traits.constrained() && !plan.copyOnly()));
     }
 
@@ -174,8 +183,8 @@ record TargetTable(
 
     /** A condition that two relations' rows have the same key. */
     String sameKey(String left, String right) {
-        return key.stream()
-                .map(column -> "%1$s.%3$s = %2$s.%3$s".formatted(left, right, PostgresSql.quote(column.name())))
-                .collect(joining(" AND "));
+        IntFunction<String> name =
+                index -> "." + PostgresSql.quote(key.get(index).name());
+        return operators.equal(index -> left + name.apply(index), index -> right + name.apply(index));
     }
 }

@@ -1,0 +1,50 @@
+package io.penstock.dialects.postgres;
+
+import io.penstock.dialects.Session;
+import java.sql.SQLException;
+
+/**
+ * Chooses what a session's unqualified names mean. A user's table names and filters need the role's own search path. Our
+ * queries of the catalog must not have it, since anything on it can overload an operator or a function that they use.
+ */
+public final class SearchPath {
+    private static final String OURS = "pg_catalog";
+
+    private SearchPath() {}
+
+    /** For a session that runs a user's SQL only inside {@link #ofRole}. */
+    public static Session pin(Session session) {
+        return session.handTo("set up the connection", () -> {
+            set(session, OURS);
+            return session;
+        });
+    }
+
+    /** Names are printed with their schemas meanwhile. After a failure the session is of no further use, and keeps our path. */
+    public static <T> T ours(Session session, Session.Work<T> work) throws SQLException {
+        String before = session.text("SHOW search_path");
+        if (before.equals(OURS)) {
+            return work.run();
+        }
+        set(session, OURS);
+        T result = work.run();
+        set(session, before);
+        return result;
+    }
+
+    /** For a pinned session, outside any transaction. */
+    public static <T> T ofRole(Session session, Session.Work<T> work) throws SQLException {
+        session.execute("RESET search_path");
+        try {
+            return work.run();
+        } finally {
+            if (!session.connection().isClosed()) {
+                set(session, OURS);
+            }
+        }
+    }
+
+    private static void set(Session session, String path) throws SQLException {
+        session.texts("SELECT pg_catalog.set_config('search_path', ?::text, false)", path);
+    }
+}

@@ -3,6 +3,7 @@ package io.penstock.dialects.mysql;
 import static java.util.Objects.requireNonNull;
 
 import com.mysql.cj.jdbc.AbandonedConnectionCleanupThread;
+import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.jdbc.NonRegisteringDriver;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.ShadedDrivers;
@@ -58,8 +59,12 @@ public final class MysqlConnector {
             SET NAMES utf8mb4, character_set_results = NULL, time_zone = '+00:00', sql_auto_is_null = 0, sql_safe_updates = 0,
                 sql_big_selects = 1, sql_select_limit = 18446744073709551615, sql_quote_show_create = 1, completion_type = 0,
                 div_precision_increment = 4, default_week_format = 0, lc_time_names = 'en_US', wait_timeout = 2147483,
-                net_write_timeout = 86400, lock_wait_timeout = 900, innodb_lock_wait_timeout = 900,
+                net_write_timeout = 86400, lock_wait_timeout = 900, innodb_lock_wait_timeout = 900, autocommit = 1,
             """;
+    // A generated key is in the binlog whether or not the catalog shows it.
+    private static final String MYSQL_SETTINGS =
+            "max_execution_time = 0 /*!80030 , show_gipk_in_create_table_and_information_schema = 1 */";
+    private static final String MARIADB_SETTINGS = "max_statement_time = 0";
 
     static {
         // The thread would outlive the job, and has nothing to do: we close every connection.
@@ -111,7 +116,8 @@ public final class MysqlConnector {
         return session.handTo("set up the connection", () -> {
             session.connection().setNetworkTimeout(Runnable::run, (int) timeout.toMillis());
             requireSupported(session);
-            session.execute(SETTINGS + (isMariaDb(session) ? "max_statement_time = 0" : "max_execution_time = 0"));
+            requireOwnSession(session);
+            session.execute(SETTINGS + (isMariaDb(session) ? MARIADB_SETTINGS : MYSQL_SETTINGS));
             for (String setting : moreSettings) {
                 session.execute(setting);
             }
@@ -128,6 +134,20 @@ public final class MysqlConnector {
                     ErrorCode.SERVER_SETTING,
                     "Cannot use the %s %s: it runs version %s. Upgrade it to MySQL 8.0 or MariaDB 10.11, or later."
                             .formatted(session.endpoint().role(), session.endpoint(), version(session)));
+        }
+    }
+
+    /**
+     * A proxy that shares sessions can drop our settings between any two statements, or hand them to the application.
+     * It must greet its clients itself, and so with another id than the session's.
+     */
+    private static void requireOwnSession(Session session) throws SQLException {
+        long greeted = session.connection().unwrap(JdbcConnection.class).getId();
+        if ((int) greeted != session.queryOne("SELECT connection_id() + 0", row -> (int) row.getLong(1))) {
+            throw new PenstockException(
+                    ErrorCode.SERVER_SETTING,
+                    "Cannot use the %s %s: a proxy that keeps sessions of its own answers there, and can lose the settings that decide how values are read and written. Put the server's own address in the URL, or that of a proxy which only forwards TCP; for Vitess, use vitess://."
+                            .formatted(session.endpoint().role(), session.endpoint()));
         }
     }
 

@@ -19,6 +19,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /** Stands before a test server on loopback, and delays or spoils its connections. */
@@ -37,6 +38,7 @@ public final class TcpProxy implements AutoCloseable {
         return thread;
     });
     private final AtomicReference<Pattern> unanswered = new AtomicReference<>();
+    private volatile Consumer<byte[]> greetingEditor = greeting -> {};
     private volatile int serverPort;
     private volatile CountDownLatch flowing = new CountDownLatch(0);
 
@@ -96,6 +98,11 @@ public final class TcpProxy implements AutoCloseable {
         unanswered.set(request);
     }
 
+    /** Changes, in place, the first bytes that the server sends on each new connection. */
+    public void editGreetings(Consumer<byte[]> editor) {
+        greetingEditor = editor;
+    }
+
     public boolean hasLostReply() {
         return unanswered.get() == null;
     }
@@ -139,6 +146,7 @@ public final class TcpProxy implements AutoCloseable {
         private Socket server;
         private volatile boolean orphaned;
         private volatile boolean losesReply;
+        private boolean greeted;
 
         void relay(Socket from, Socket to) {
             BlockingQueue<Packet> inFlight = new ArrayBlockingQueue<>(PACKETS_IN_FLIGHT);
@@ -155,6 +163,10 @@ public final class TcpProxy implements AutoCloseable {
                     count = Math.max(0, from.getInputStream().read(buffer));
                 } catch (IOException broken) {
                     count = 0;
+                }
+                if (from == server && count > 0 && !greeted) {
+                    greeted = true;
+                    greetingEditor.accept(buffer);
                 }
                 Pattern request = unanswered.get();
                 if (from == server && losesReply) {

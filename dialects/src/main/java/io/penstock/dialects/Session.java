@@ -24,6 +24,7 @@ public final class Session implements AutoCloseable {
     private final Endpoint endpoint;
     private final ErrorTranslator errors;
     private final UnaryOperator<String> hints;
+    private @Nullable Pooling pooling;
 
     @FunctionalInterface
     public interface ErrorTranslator {
@@ -57,8 +58,42 @@ public final class Session implements AutoCloseable {
         this.errors = errors;
     }
 
+    /** Before its first setting. */
+    public void useThroughPooler(Pooling how) {
+        pooling = how;
+    }
+
+    public boolean isPooled() {
+        return pooling != null;
+    }
+
+    /**
+     * Changes a setting for the rest of the session. A plain SET would reach the other clients of a pooler, and not our next
+     * transaction.
+     *
+     * @param value as SQL; {@code DEFAULT} resets it
+     */
+    public void set(String name, String value) throws SQLException {
+        if (pooling != null) {
+            pooling.set(name, value);
+        } else {
+            execute("SET %s = %s".formatted(name, value));
+        }
+    }
+
+    /** A statement that is sent on it directly belongs inside {@link #withSettings}. */
     public Connection connection() {
         return connection;
+    }
+
+    /** Behind a pooler, the work is all in one transaction. */
+    public <T> T withSettings(Work<T> work) throws SQLException {
+        return pooling == null ? work.run() : pooling.withSettings(work);
+    }
+
+    /** The connection, with the session's settings in force. Autocommit must be off. */
+    public Connection transaction() throws SQLException {
+        return withSettings(() -> connection);
     }
 
     /** For a query that its user sends by itself. */
@@ -103,6 +138,14 @@ public final class Session implements AutoCloseable {
 
     /** Sends the text as it is. */
     public void execute(String sql) throws SQLException {
+        withSettings(() -> {
+            executeBare(sql);
+            return true;
+        });
+    }
+
+    /** For a statement that cannot be in a transaction. Behind a pooler, none of the session's settings holds for it. */
+    public void executeBare(String sql) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
             statement.execute(sql);
@@ -110,30 +153,36 @@ public final class Session implements AutoCloseable {
     }
 
     public long update(String sql, @Nullable Object... parameters) throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            bind(statement, parameters);
-            return statement.executeLargeUpdate();
-        }
+        return withSettings(() -> {
+            try (PreparedStatement statement = connection.prepareStatement(sql)) {
+                bind(statement, parameters);
+                return statement.executeLargeUpdate();
+            }
+        });
     }
 
     /** Of several statements in one text, which travel together, the first that gives rows is read. */
     public <T> List<T> query(String sql, RowMapper<T> mapper, @Nullable Object... parameters) throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(withHints(sql))) {
-            bind(statement, parameters);
-            boolean hasRows = statement.execute();
-            while (!hasRows && statement.getUpdateCount() != -1) {
-                hasRows = statement.getMoreResults();
+        return withSettings(() -> {
+            try (PreparedStatement statement = connection.prepareStatement(withHints(sql))) {
+                bind(statement, parameters);
+                boolean hasRows = statement.execute();
+                while (!hasRows && statement.getUpdateCount() != -1) {
+                    hasRows = statement.getMoreResults();
+                }
+                return readAll(statement.getResultSet(), mapper);
             }
-            return readAll(statement.getResultSet(), mapper);
-        }
+        });
     }
 
     /** Sends the text as it is, so that a user's own SQL may stand in it. */
     public <T> List<T> queryAsIs(String sql, RowMapper<T> mapper) throws SQLException {
-        try (Statement statement = connection.createStatement()) {
-            statement.setEscapeProcessing(false);
-            return readAll(statement.executeQuery(withHints(sql)), mapper);
-        }
+        return withSettings(() -> {
+            try (Statement statement = connection.createStatement()) {
+                statement.setEscapeProcessing(false);
+                return readAll(statement.executeQuery(withHints(sql)), mapper);
+            }
+        });
     }
 
     public <T> Optional<T> queryFirst(String sql, RowMapper<T> mapper, @Nullable Object... parameters)

@@ -68,10 +68,11 @@ public final class PlainPostgres extends PlainDatabase {
     @Override
     protected void stream(Session reader, List<Column> columns, String rest, Consumer<Row> rows) throws SQLException {
         // A writer's transaction goes on afterwards, with its locks.
-        Savepoint within =
-                reader.connection().getAutoCommit() ? null : reader.connection().setSavepoint();
+        Savepoint within = reader.connection().getAutoCommit()
+                ? null
+                : reader.transaction().setSavepoint();
         reader.connection().setAutoCommit(false);
-        try (Statement statement = reader.connection().createStatement()) {
+        try (Statement statement = reader.transaction().createStatement()) {
             statement.setEscapeProcessing(false);
             statement.setFetchSize(FIRST_FETCH_ROWS);
             try (ResultSet result =

@@ -2,6 +2,7 @@ package io.penstock.dialects.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.InterruptibleSocketFactory;
 import io.penstock.dialects.Session;
@@ -14,9 +15,11 @@ import java.net.URLEncoder;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
 import org.postgresql.PGProperty;
@@ -26,7 +29,7 @@ public final class PostgresConnector {
     public static final int OLDEST_VERSION = 14;
     public static final String APPLICATION_NAME = "penstock";
 
-    /** The URL parameters that are taken. The driver ignores the last two, which are about the source's slot. */
+    /** The URL parameters that are taken. The driver ignores the last three, which are our own. */
     public static final Set<String> PARAMETERS = Set.of(
             "ssl",
             "sslmode",
@@ -38,22 +41,35 @@ public final class PostgresConnector {
             "connectTimeout",
             "options",
             "publication",
-            "failover");
+            "failover",
+            PostgresPooling.PARAMETER);
 
     private static final int DEFAULT_PORT = 5432;
     private static final int LOGIN_TIMEOUT_SECONDS = 30;
     private static final Duration READ_TIMEOUT = Duration.ofMinutes(20);
     private static final Duration WRITE_TIMEOUT = Duration.ofHours(2);
 
+    private static final int FIRST_VERSION_WITH_TRANSACTION_TIMEOUT = 17;
+
     // With row_security off, a policy that would hide rows is an error instead.
-    private static final String SETTINGS = """
-            SET TimeZone = 'UTC'; SET DateStyle = 'ISO'; SET IntervalStyle = 'postgres'; SET extra_float_digits = 3;
-            SET bytea_output = 'hex'; SET lc_monetary = 'C'; SET xmloption = 'content'; SET array_nulls = on;
-            SET standard_conforming_strings = on; SET quote_all_identifiers = off; SET row_security = off; SET jit = off;
-            SET default_transaction_isolation = 'read committed'; SET statement_timeout = 0; SET lock_timeout = '15min';
-            SET idle_in_transaction_session_timeout = '15min'; SET idle_session_timeout = 0;
-            SELECT set_config('transaction_timeout', '0', false) WHERE current_setting('transaction_timeout', true) <> '0';
-            """;
+    private static final Map<String, String> SETTINGS = Map.ofEntries(
+            Map.entry("TimeZone", "'UTC'"),
+            Map.entry("DateStyle", "'ISO'"),
+            Map.entry("IntervalStyle", "'postgres'"),
+            Map.entry("extra_float_digits", "3"),
+            Map.entry("bytea_output", "'hex'"),
+            Map.entry("lc_monetary", "'C'"),
+            Map.entry("xmloption", "'content'"),
+            Map.entry("array_nulls", "on"),
+            Map.entry("standard_conforming_strings", "on"),
+            Map.entry("quote_all_identifiers", "off"),
+            Map.entry("row_security", "off"),
+            Map.entry("jit", "off"),
+            Map.entry("default_transaction_isolation", "'read committed'"),
+            Map.entry("statement_timeout", "0"),
+            Map.entry("lock_timeout", "'15min'"),
+            Map.entry("idle_in_transaction_session_timeout", "'15min'"),
+            Map.entry("idle_session_timeout", "0"));
 
     static {
         // The driver registers itself as it loads, and DriverManager outlives the job.
@@ -69,11 +85,11 @@ public final class PostgresConnector {
     private PostgresConnector() {}
 
     public static Session readOnly(Endpoint endpoint) {
-        return open(endpoint, interruptible(), READ_TIMEOUT, "SET default_transaction_read_only = on");
+        return open(endpoint, interruptible(), READ_TIMEOUT, Map.of("default_transaction_read_only", "on"));
     }
 
     public static Session readWrite(Endpoint endpoint) {
-        return open(endpoint, interruptible(), WRITE_TIMEOUT, "");
+        return open(endpoint, interruptible(), WRITE_TIMEOUT, Map.of());
     }
 
     /** Its socket is a plain one, which is cheaper to poll; its user must never block on it for long. */
@@ -81,7 +97,7 @@ public final class PostgresConnector {
         Properties properties = new Properties();
         PGProperty.REPLICATION.set(properties, "database");
         PGProperty.PREFER_QUERY_MODE.set(properties, "simple");
-        return open(endpoint, properties, Duration.ofMinutes(1), "");
+        return open(endpoint, properties, Duration.ofMinutes(1), Map.of());
     }
 
     private static Properties interruptible() {
@@ -90,7 +106,8 @@ public final class PostgresConnector {
         return properties;
     }
 
-    private static Session open(Endpoint endpoint, Properties properties, Duration timeout, String moreSettings) {
+    private static Session open(
+            Endpoint endpoint, Properties properties, Duration timeout, Map<String, String> moreSettings) {
         Session session = new Session(
                 Logins.open(endpoint, password -> connect(endpoint, properties, password)),
                 endpoint,
@@ -104,9 +121,26 @@ public final class PostgresConnector {
                         "Cannot use the %s %s: it runs Postgres %d. Upgrade it to %d or later."
                                 .formatted(endpoint.role(), endpoint, version, OLDEST_VERSION));
             }
-            session.execute(SETTINGS + moreSettings);
+            Map<String, String> settings = new TreeMap<>(SETTINGS);
+            settings.putAll(moreSettings);
+            if (version >= FIRST_VERSION_WITH_TRANSACTION_TIMEOUT) {
+                settings.put("transaction_timeout", "0");
+            }
+            pin(session, settings);
             return session;
         });
+    }
+
+    private static void pin(Session session, Map<String, String> settings) throws SQLException {
+        if (!PostgresPooling.isNeeded(session)) {
+            session.execute(settings.entrySet().stream()
+                    .map(setting -> "SET %s = %s".formatted(setting.getKey(), setting.getValue()))
+                    .collect(joining("; ")));
+        } else if (session.endpoint().role().equals("source")) {
+            throw PostgresPooling.refusalOfSource(session.endpoint());
+        } else {
+            session.useThroughPooler(new PostgresPooling(session, settings));
+        }
     }
 
     public static int majorVersion(Session session) throws SQLException {

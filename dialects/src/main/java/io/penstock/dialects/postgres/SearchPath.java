@@ -9,6 +9,7 @@ import java.sql.SQLException;
  */
 public final class SearchPath {
     private static final String OURS = "pg_catalog";
+    private static final String OF_ROLE = "DEFAULT";
 
     private SearchPath() {}
 
@@ -22,19 +23,18 @@ public final class SearchPath {
 
     /** Names are printed with their schemas meanwhile. After a failure the session is of no further use, and keeps our path. */
     public static <T> T ours(Session session, Session.Work<T> work) throws SQLException {
-        String before = session.text("SHOW search_path");
-        if (before.equals(OURS)) {
+        if (session.text("SHOW search_path").equals(OURS)) {
             return work.run();
         }
         set(session, OURS);
         T result = work.run();
-        set(session, before);
+        set(session, OF_ROLE);
         return result;
     }
 
     /** For a pinned session, outside any transaction. */
     public static <T> T ofRole(Session session, Session.Work<T> work) throws SQLException {
-        session.execute("RESET search_path");
+        set(session, OF_ROLE);
         try {
             return work.run();
         } finally {
@@ -45,6 +45,6 @@ public final class SearchPath {
     }
 
     private static void set(Session session, String path) throws SQLException {
-        session.texts("SELECT pg_catalog.set_config('search_path', ?::text, false)", path);
+        session.set("search_path", path);
     }
 }

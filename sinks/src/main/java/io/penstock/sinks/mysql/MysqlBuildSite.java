@@ -69,6 +69,11 @@ final class MysqlBuildSite implements BuildSite {
         session.execute("SET lock_wait_timeout = " + (step.kind().isBrief() ? 2 : 60));
     }
 
+    @Override
+    public void execute(BuildStep step) throws SQLException {
+        session.execute(step.sql());
+    }
+
     /** Nothing is ever half made. */
     @Override
     public void undo(BuildStep step) {}

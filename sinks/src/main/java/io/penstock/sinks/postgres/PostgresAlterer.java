@@ -165,7 +165,7 @@ final class PostgresAlterer implements TableAlterer {
 
     /** Returns false if the rows or the types do not allow it. A view in the way is an error. */
     private boolean tryTo(TablePlan plan, String clause) throws SQLException {
-        Savepoint before = session.connection().setSavepoint();
+        Savepoint before = session.transaction().setSavepoint();
         try {
             alter(plan, clause);
             return true;

@@ -14,6 +14,7 @@ import io.penstock.sinks.sql.BuildTable;
 import io.penstock.sinks.sql.ProgressTable;
 import java.sql.SQLException;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Builds beside a running writer: indexes concurrently, and constraints first without a look at the rows. */
 final class PostgresBuildSite implements BuildSite {
@@ -23,14 +24,21 @@ final class PostgresBuildSite implements BuildSite {
     private static final String CONSTRAINT_IS_VALID =
             "SELECT convalidated FROM pg_constraint WHERE conrelid = to_regclass(?) AND conname = ?::text";
 
+    private static final String HAS_TIME_LIMIT = """
+            SELECT bool_or(reset_val <> '0') FROM pg_settings WHERE name IN ('statement_timeout', 'transaction_timeout', 'lock_timeout')
+            """;
+
     private final Session session;
     private final TargetSettings settings;
     private final BuildTable table;
+    private final Supplier<String> writer;
 
-    PostgresBuildSite(Session session, TargetSettings settings, ProgressTable.Layout layout) {
+    /** @param writer gives the name under which the session writes */
+    PostgresBuildSite(Session session, TargetSettings settings, ProgressTable.Layout layout, Supplier<String> writer) {
         TableName name = new TableName(PostgresTarget.SCHEMA, BuildTable.name(settings.pipeline()));
         this.session = session;
         this.settings = settings;
+        this.writer = writer;
         this.table = new BuildTable(
                 session,
                 PostgresSql.quote(name),
@@ -54,10 +62,8 @@ final class PostgresBuildSite implements BuildSite {
     }
 
     @Override
-    public boolean isAtWork(String writer) throws SQLException {
-        return session.holds(
-                "SELECT EXISTS (SELECT FROM pg_stat_activity WHERE application_name = ? AND datname = current_database() AND state = 'active')",
-                PostgresTargetDatabase.writerName(writer));
+    public boolean isAtWork(String name) throws SQLException {
+        return new Writers(session).areAtWork(name);
     }
 
     @Override
@@ -74,19 +80,34 @@ final class PostgresBuildSite implements BuildSite {
     /** A concurrent build waits for every older transaction in the database, and holds nobody up meanwhile. */
     @Override
     public void prepareFor(BuildStep step) throws SQLException {
+        for (String plan : PostgresTargetDatabase.SCANNING_PLANS) {
+            session.set(plan, "DEFAULT");
+        }
         // A brief wait is longer than deadlock_timeout, after which an autovacuum gives way.
-        session.execute("RESET enable_seqscan; RESET enable_hashjoin; RESET enable_mergejoin; SET lock_timeout = "
-                + (step.kind().isBrief() ? "'2s'" : "0"));
+        session.set("lock_timeout", step.kind().isBrief() ? "'2s'" : "0");
+    }
+
+    /** An index that needs our settings is built in a transaction behind a pooler. That holds up our writes, but no reader. */
+    @Override
+    public void execute(BuildStep step) throws SQLException {
+        if (step.kind() != BuildStep.Kind.INDEX && step.kind() != BuildStep.Kind.UNIQUE_INDEX) {
+            session.execute(step.sql());
+        } else if (session.isPooled() && (step.sql().contains("'") || session.holds(HAS_TIME_LIMIT))) {
+            session.execute(step.sql().replaceFirst(" CONCURRENTLY ", " "));
+        } else {
+            executeConcurrently(step.sql());
+        }
     }
 
     @Override
     public void undo(BuildStep step) throws SQLException {
         if (step.kind() == BuildStep.Kind.VALIDATION
                 && !validity(CONSTRAINT_IS_VALID, step).orElse(true)) {
-            session.execute("SET lock_timeout = '2s'; ALTER TABLE %s DROP CONSTRAINT %s"
+            session.set("lock_timeout", "'2s'");
+            session.execute("ALTER TABLE %s DROP CONSTRAINT %s"
                     .formatted(PostgresSql.quote(step.table()), PostgresSql.quote(step.name())));
         } else if (!validity(INDEX_IS_VALID, step).orElse(true)) {
-            session.execute("DROP INDEX CONCURRENTLY "
+            executeConcurrently("DROP INDEX CONCURRENTLY "
                     + PostgresSql.quote(new TableName(step.table().schema(), step.name())));
         }
     }
@@ -94,6 +115,10 @@ final class PostgresBuildSite implements BuildSite {
     @Override
     public String describe(BuildStep step, SQLException failure) {
         return "the target said: " + PostgresErrors.describe(failure);
+    }
+
+    private void executeConcurrently(String sql) throws SQLException {
+        session.executeBare(session.isPooled() ? Writers.signature(writer.get()) + sql : sql);
     }
 
     private Optional<Boolean> validity(String sql, BuildStep step) throws SQLException {

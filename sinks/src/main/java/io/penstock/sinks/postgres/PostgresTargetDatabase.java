@@ -6,7 +6,6 @@ import io.penstock.dialects.Session;
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.dialects.postgres.PlainPostgres;
 import io.penstock.dialects.postgres.PostgresCatalog;
-import io.penstock.dialects.postgres.PostgresConnector;
 import io.penstock.dialects.postgres.PostgresErrors;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.model.ErrorCode;
@@ -28,9 +27,11 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Postgres's own part of a SQL target. */
 final class PostgresTargetDatabase implements TargetDatabase {
@@ -39,12 +40,10 @@ final class PostgresTargetDatabase implements TargetDatabase {
             new ProgressTable.Layout("penstock.progress", "text COLLATE \"C\"", "text", "timestamptz", "");
     // A checkpoint counts on what we have committed, so it must survive a crash of the server.
     private static final String COMMIT_DURABLY =
-            "SELECT set_config('synchronous_commit', 'local', false) WHERE current_setting('synchronous_commit') = 'off'";
-    // Every statement finds its rows by key. A plan made while a table was small or unanalysed would go on scanning it.
-    private static final String BY_KEY =
-            "SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off";
-    private static final String WRITERS =
-            "FROM pg_stat_activity WHERE application_name = ? AND datname = current_database()";
+            "SELECT set_config('synchronous_commit', 'local', true) WHERE current_setting('synchronous_commit') = 'off'";
+    /** Every statement finds its rows by key. A plan made while a table was small or unanalysed would go on scanning it. */
+    static final List<String> SCANNING_PLANS = List.of("enable_seqscan", "enable_hashjoin", "enable_mergejoin");
+
     private static final String MAY_USE_PROGRESS = """
             SELECT has_schema_privilege('penstock', 'USAGE') AND bool_and(has_table_privilege(?::oid, p))
             FROM unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) AS p
@@ -54,12 +53,14 @@ final class PostgresTargetDatabase implements TargetDatabase {
     private final TargetSettings settings;
     private final ProgressTable progress;
     private final Map<TablePlan, Long> oids = new HashMap<>();
-    private boolean isWriter;
+    private final Writers writers;
+    private @Nullable String writer;
     private boolean triggersSilenced;
 
     PostgresTargetDatabase(Session session, TargetSettings settings) {
         this.session = session;
         this.settings = settings;
+        this.writers = new Writers(session);
         this.progress = new ProgressTable(
                 session,
                 settings.pipeline(),
@@ -79,7 +80,7 @@ final class PostgresTargetDatabase implements TargetDatabase {
 
     @Override
     public BuildSite building() {
-        return new PostgresBuildSite(session, settings, LAYOUT);
+        return new PostgresBuildSite(session, settings, LAYOUT, () -> Objects.toString(writer, ""));
     }
 
     @Override
@@ -175,22 +176,37 @@ final class PostgresTargetDatabase implements TargetDatabase {
 
     @Override
     public void becomeWriter(String lineage) throws SQLException {
-        isWriter = true;
+        writer = lineage;
         triggersSilenced = Triggers.silence(session);
-        session.execute(BY_KEY);
-        session.texts(COMMIT_DURABLY);
-        session.texts("SELECT set_config('application_name', ?, false)", writerName(lineage));
+        for (String plan : SCANNING_PLANS) {
+            session.set(plan, "off");
+        }
+        if (session.text("SHOW synchronous_commit").equals("off")) {
+            session.set("synchronous_commit", "local");
+        }
+        writers.mark(lineage);
+    }
+
+    @Override
+    public Presence showPresence(String lineage) throws SQLException {
+        return session.isPooled() && progress.read().isPresent()
+                ? Heartbeat.start(session, settings, lineage)
+                : () -> {};
+    }
+
+    @Override
+    public void dropPresence() throws SQLException {
+        Heartbeat.drop(session, settings.pipeline());
     }
 
     @Override
     public boolean hasWriter(String lineage) throws SQLException {
-        return session.holds("SELECT count(*) > 0 " + WRITERS, writerName(lineage));
+        return writers.exist(lineage) || Heartbeat.isHeard(session, lineage);
     }
 
     @Override
     public void endWriters(String lineage) throws SQLException {
-        session.texts(
-                "SELECT pg_terminate_backend(pid) " + WRITERS + " AND usename = session_user", writerName(lineage));
+        writers.end(lineage);
     }
 
     @Override
@@ -243,7 +259,7 @@ final class PostgresTargetDatabase implements TargetDatabase {
 
     @Override
     public void commit(Set<TablePlan> written) throws SQLException {
-        if (!isWriter) {
+        if (writer == null) {
             session.texts(COMMIT_DURABLY);
         }
         // Each time, because a cascade that someone added since would take our deletes for real ones.
@@ -255,9 +271,5 @@ final class PostgresTargetDatabase implements TargetDatabase {
                             .toArray());
         }
         session.connection().commit();
-    }
-
-    static String writerName(String lineage) {
-        return PostgresConnector.APPLICATION_NAME + " " + lineage;
     }
 }

@@ -79,7 +79,7 @@ final class TableWriter implements Relation {
             return;
         }
         int[] places = table.places().stream().mapToInt(Integer::intValue).toArray();
-        CopyIn copy = session.connection()
+        CopyIn copy = session.transaction()
                 .unwrap(PGConnection.class)
                 .getCopyAPI()
                 .copyIn("COPY %s (%s) FROM STDIN".formatted(relation, PostgresSql.names(table.written())));

@@ -24,7 +24,7 @@ final class Triggers {
     /** Puts the session in the replica role, in which they do not fire. Returns false if it may not. Needs autocommit. */
     static boolean silence(Session session) throws SQLException {
         try {
-            session.execute("SET session_replication_role = replica");
+            session.set("session_replication_role", "replica");
             return true;
         } catch (SQLException e) {
             if (PostgresErrors.is(e, PostgresErrors.INSUFFICIENT_PRIVILEGE)) {

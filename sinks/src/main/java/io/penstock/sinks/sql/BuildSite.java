@@ -20,6 +20,8 @@ public interface BuildSite {
     /** Readies the session for the step. A brief one must not wait long for its locks, since everyone else queues behind it. */
     void prepareFor(BuildStep step) throws SQLException;
 
+    void execute(BuildStep step) throws SQLException;
+
     /** Drops what a step that failed, or was cut short, has left half made. */
     void undo(BuildStep step) throws SQLException;
 

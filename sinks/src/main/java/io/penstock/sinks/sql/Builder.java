@@ -195,7 +195,7 @@ final class Builder implements AutoCloseable {
         if (step.kind().isBrief()) {
             turn.acquire();
             try {
-                database.session().execute(step.sql());
+                database.building().execute(step);
             } finally {
                 turn.release();
             }
@@ -203,7 +203,7 @@ final class Builder implements AutoCloseable {
         } else if (step.kind() != BuildStep.Kind.VALIDATION) {
             database.building().undo(step);
         }
-        database.session().execute(step.sql());
+        database.building().execute(step);
     }
 
     private boolean isFenced(TargetDatabase database) throws SQLException {

@@ -85,6 +85,7 @@ final class SqlTargetAdmin implements TargetAdmin {
                 writable.progress().delete();
                 List<String> done = new ArrayList<>(new Building(writable).abandon(progress));
                 writable.dropStaging();
+                writable.dropPresence();
                 new AuditTable(writable).drop();
                 progress.ifPresent(removed -> done.add("Removed the progress row of %s from the target."
                         .formatted(writable.progress().pipeline())));

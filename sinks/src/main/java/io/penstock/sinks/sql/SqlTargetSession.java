@@ -31,6 +31,7 @@ final class SqlTargetSession implements TargetSession {
     private final SqlTarget target;
     private final TargetDatabase database;
     private final Session session;
+    private final TargetDatabase.Presence presence;
     private Scope scope;
     private final String lineage;
     private final Map<TablePlan, Destination> destinations = new HashMap<>();
@@ -52,6 +53,7 @@ final class SqlTargetSession implements TargetSession {
         this.lineage = lineage;
         this.reshaper = new Reshaper(database, lineage, this::stopBuilding);
         database.becomeWriter(lineage);
+        this.presence = database.showPresence(lineage);
         session.connection().setAutoCommit(false);
     }
 
@@ -198,6 +200,7 @@ final class SqlTargetSession implements TargetSession {
     @Override
     public void close() {
         session.close();
+        presence.close();
         if (builder != null) {
             builder.close();
         }

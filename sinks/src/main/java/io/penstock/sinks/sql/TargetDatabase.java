@@ -14,6 +14,11 @@ import java.util.function.Predicate;
 
 /** One connection to a SQL target, with whatever its engine does in its own way. */
 public interface TargetDatabase {
+    /** Lasts until it is closed. */
+    interface Presence {
+        void close();
+    }
+
     Session session();
 
     ProgressTable progress();
@@ -63,6 +68,14 @@ public interface TargetDatabase {
 
     /** Readies the session for a writer of the lineage, and marks it so that {@link #endWriters} finds it. */
     void becomeWriter(String lineage) throws SQLException;
+
+    /** Lets {@link #hasWriter} find a job's writer between its transactions too, where its session alone would not show. */
+    default Presence showPresence(String lineage) throws SQLException {
+        return () -> {};
+    }
+
+    /** Drops whatever {@link #showPresence} has made. */
+    default void dropPresence() throws SQLException {}
 
     boolean hasWriter(String lineage) throws SQLException;
 

@@ -79,11 +79,16 @@ final class PostgresChunkReader implements ChunkReader {
                         key.guard(),
                         table.where());
         try {
-            CopyOut copy =
-                    session.connection().unwrap(PGConnection.class).getCopyAPI().copyOut(sql);
-            for (byte[] line = copy.readFromCopy(); line != null; line = copy.readFromCopy()) {
-                rows.accept(CopyText.parse(line, columns.size()));
-            }
+            session.withSettings(() -> {
+                CopyOut copy = session.connection()
+                        .unwrap(PGConnection.class)
+                        .getCopyAPI()
+                        .copyOut(sql);
+                for (byte[] line = copy.readFromCopy(); line != null; line = copy.readFromCopy()) {
+                    rows.accept(CopyText.parse(line, columns.size()));
+                }
+                return copy;
+            });
         } catch (SQLException e) {
             key.explain(session, e);
             throw TableSql.failure(session, table, "a row", e);

@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A stop with a sentence for the user: the object, the evidence and the remedy. It holds no row value but a key. */
+/** A stop with a sentence for the user: the object, the evidence and the remedy. It holds no password, and no row value but a key. */
 public final class PenstockException extends RuntimeException {
     /** The way back from every refusal that leaves the target unusable. */
     public static final String START_OVER = "To start over, copy every table again with `penstock run --recopy`.";
@@ -47,10 +47,16 @@ public final class PenstockException extends RuntimeException {
             @Nullable String fix,
             @Nullable Throwable cause,
             PenstockException[] others) {
-        super(message, cause);
+        super(masked(message, fix), cause);
         this.others = others;
         this.code = code;
         this.fix = fix;
+    }
+
+    /** The SQL is left as it must be run. */
+    private static String masked(String message, @Nullable String fix) {
+        int end = message.length() - (fix == null ? 0 : fix.length());
+        return Secrets.mask(message.substring(0, end)) + message.substring(end);
     }
 
     /** A problem that the given SQL mends. */

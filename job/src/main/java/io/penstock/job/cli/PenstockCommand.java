@@ -1,5 +1,11 @@
 package io.penstock.job.cli;
 
+import picocli.CommandLine.UnmatchedArgumentException;
+import picocli.CommandLine.ParameterException;
+import org.apache.flink.util.ExceptionUtils;
+import java.util.function.UnaryOperator;
+import java.util.List;
+import io.penstock.model.Secrets;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Spelling;
@@ -10,7 +16,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
-/** The root of the command line, where every failure becomes one last line and an exit code. */
+/**
+ * The root of the command line, where every failure becomes one last line and an exit code. Whatever a command
+ * prints passes a mask for the passwords in its arguments.
+ */
 @Command(
         name = "penstock",
         description = "Keeps a live copy of just the rows that match a WHERE.",
@@ -47,14 +56,24 @@ public final class PenstockCommand {
         int exitCode = execute(root, arguments, out, err);
         if (exitCode != 0) {
             throw root.failure != null
-                    ? root.failure
+                    ? masked(root.failure, Secrets.maskFor(List.of(arguments)))
                     : new IllegalStateException("The command ended with the exit code " + exitCode);
         }
     }
 
-    private static int execute(PenstockCommand root, String[] arguments, PrintWriter out, PrintWriter err) {
+    /** The caller prints the causes too. */
+    private static PenstockException masked(PenstockException failure, UnaryOperator<String> mask) {
+        String trace = ExceptionUtils.stringifyException(failure);
+        return mask.apply(trace).equals(trace)
+                ? failure
+                : new PenstockException(failure.code(), mask.apply(String.valueOf(failure.getMessage())));
+    }
+
+    private static int execute(PenstockCommand root, String[] arguments, PrintWriter plainOut, PrintWriter plainErr) {
+        UnaryOperator<String> mask = Secrets.maskFor(List.of(arguments));
+        PrintWriter err = new PrintWriter(new MaskingWriter(plainErr, mask), true);
         return new CommandLine(root)
-                .setOut(out)
+                .setOut(new PrintWriter(new MaskingWriter(plainOut, mask), true))
                 .setErr(err)
                 .setExpandAtFiles(false)
                 .setParameterExceptionHandler((failure, given) -> {
@@ -70,7 +89,7 @@ public final class PenstockCommand {
                                     given[depth], command.getSubcommands().keySet());
                     String message = "%s.%s See `%s --help`."
                             .formatted(
-                                    failure.getMessage(),
+                                    describe(failure),
                                     suggestion,
                                     command.getCommandSpec().qualifiedName());
                     return root.fail(new PenstockException(ErrorCode.BAD_COMMAND, message), err);
@@ -84,6 +103,22 @@ public final class PenstockCommand {
                                         failure)),
                         err))
                 .execute(arguments);
+    }
+
+    /** Only the first stray argument is named, since the next may be its value, as in {@code --password x}. */
+    private static String describe(ParameterException failure) {
+        if (!(failure instanceof UnmatchedArgumentException stray) || stray.getUnmatched().isEmpty()) {
+            return String.valueOf(failure.getMessage());
+        }
+        String first = stray.getUnmatched().get(0);
+        if (stray.isUnknownOption()) {
+            // MySQL's client takes a password straight after -p.
+            return "Unknown option: '%s'".formatted(first.startsWith("-p") ? "-p" : first.replaceFirst("(?s)=.*", ""));
+        }
+        // It may be a password that was given apart, or the rest of one that has a space.
+        return failure.getCommandLine().getSubcommands().isEmpty()
+                ? "The command has more arguments than it takes"
+                : "Unknown command: '%s'".formatted(first);
     }
 
     private int fail(PenstockException failure, PrintWriter err) {

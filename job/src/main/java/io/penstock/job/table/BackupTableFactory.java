@@ -19,7 +19,7 @@ import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.factories.FactoryUtil;
 
 /** {@code 'connector' = 'penstock-backup'}: one table of a backup, at a restore point or followed for ever. */
-public final class BackupTableFactory implements DynamicTableSourceFactory {
+public final class BackupTableFactory extends ReadOnlyTableFactory {
     private static final ConfigOption<String> PATH = Options.text("path");
     private static final ConfigOption<String> PUBLIC_KEY = Options.text("public-key");
     private static final ConfigOption<String> TO_TIME = Options.text("to-time");
@@ -44,12 +44,8 @@ public final class BackupTableFactory implements DynamicTableSourceFactory {
     }
 
     @Override
-    public DynamicTableSource createDynamicTableSource(Context context) {
-        FactoryUtil.TableFactoryHelper helper = FactoryUtil.createTableFactoryHelper(this, context);
-        helper.validate();
-        ReadableConfig options = helper.getOptions();
+    DynamicTableSource createSource(Context context, ReadableConfig options) {
         Declaration declared = Declaration.of(context);
-        return Options.explained(() -> {
             Goal goal = goalOf(options);
             BackupTable stored = BackupTable.find(accessOf(options), options.get(Options.TABLE));
             boolean follow = options.get(FOLLOW);
@@ -63,7 +59,6 @@ public final class BackupTableFactory implements DynamicTableSourceFactory {
                     (environment, projected, naming) -> follow
                             ? stored.follow(environment, projected, naming)
                             : stored.readAt(goal, environment, projected, naming));
-        });
     }
 
     private static Goal goalOf(ReadableConfig options) {

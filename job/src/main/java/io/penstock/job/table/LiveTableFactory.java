@@ -17,7 +17,7 @@ import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.factories.FactoryUtil;
 
 /** {@code 'connector' = 'penstock'}: the matching rows of one table of a database. */
-public final class LiveTableFactory implements DynamicTableSourceFactory {
+public final class LiveTableFactory extends ReadOnlyTableFactory {
     static final String IDENTIFIER = "penstock";
 
     private static final ConfigOption<String> WHERE = Options.text("where");
@@ -38,12 +38,8 @@ public final class LiveTableFactory implements DynamicTableSourceFactory {
     }
 
     @Override
-    public DynamicTableSource createDynamicTableSource(Context context) {
-        FactoryUtil.TableFactoryHelper helper = FactoryUtil.createTableFactoryHelper(this, context);
-        helper.validate();
-        ReadableConfig options = helper.getOptions();
+    DynamicTableSource createSource(Context context, ReadableConfig options) {
         Declaration declared = Declaration.of(context);
-        return Options.explained(() -> {
             LiveScope live = LiveScope.plan(
                     options.get(Options.NAME),
                     Login.endpoint(
@@ -60,6 +56,5 @@ public final class LiveTableFactory implements DynamicTableSourceFactory {
                             environment,
                             new LiveScope(live.engine(), new Scope(live.scope().name(), List.of(projected))),
                             naming));
-        });
     }
 }

@@ -27,14 +27,18 @@ final class Options {
         return new PenstockException(ErrorCode.BAD_OPTION, message);
     }
 
-    /** The SQL client prints only the innermost cause, so our sentence must be that. */
     static <T> T explained(Supplier<T> work) {
         try {
             return work.get();
         } catch (PenstockException e) {
-            ValidationException refusal = new ValidationException(e.sentence());
-            refusal.addSuppressed(e);
-            throw refusal;
+            throw refusal(e);
         }
+    }
+
+    /** The SQL client prints only the innermost cause, so our sentence must be that. */
+    static ValidationException refusal(PenstockException reason) {
+        ValidationException refusal = new ValidationException(reason.sentence());
+        refusal.addSuppressed(reason);
+        return refusal;
     }
 }

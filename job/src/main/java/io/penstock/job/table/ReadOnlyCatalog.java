@@ -24,9 +24,6 @@ abstract class ReadOnlyCatalog implements Catalog {
     }
 
     @Override
-    public final void open() {}
-
-    @Override
     public final void close() {}
 
     @Override

@@ -37,18 +37,24 @@ final class SourceCatalog extends ReadOnlyCatalog {
     private final String name;
     private final String prefix;
     private final Map<String, String> login;
-    private final Endpoint endpoint;
-    private final String defaultDatabase;
+    private final Runnable optionsCheck;
+    private String defaultDatabase = TableName.PUBLIC;
 
     /** The prefix starts the {@code name} of each table. */
-    SourceCatalog(String name, String prefix, Map<String, String> login) {
+    SourceCatalog(String name, String prefix, Map<String, String> login, Runnable optionsCheck) {
         super(name);
         this.name = name;
         this.prefix = prefix;
         this.login = Map.copyOf(login);
-        this.endpoint = Login.endpoint(requireNonNull(login.get(Options.URL.key())), login);
+        this.optionsCheck = optionsCheck;
+    }
+
+    /** Nothing is refused before this, since Flink adds the options, and a password in the URL, to a factory's errors. */
+    @Override
+    public void open() {
+        optionsCheck.run();
         boolean hasPublic = tables().stream().anyMatch(table -> table.schema().equals(TableName.PUBLIC));
-        this.defaultDatabase = hasPublic ? TableName.PUBLIC : endpoint.database();
+        defaultDatabase = hasPublic ? TableName.PUBLIC : endpoint().database();
     }
 
     @Override
@@ -138,7 +144,11 @@ final class SourceCatalog extends ReadOnlyCatalog {
     }
 
     private String databaseOf(TableName table) {
-        return table.qualified(endpoint.database()).schema();
+        return table.qualified(endpoint().database()).schema();
+    }
+
+    private Endpoint endpoint() {
+        return Login.endpoint(requireNonNull(login.get(Options.URL.key())), login);
     }
 
     private List<TableName> tables() {
@@ -147,7 +157,7 @@ final class SourceCatalog extends ReadOnlyCatalog {
 
     private <T> T ask(Function<SourceAdmin, T> question) {
         return Options.explained(() -> {
-            try (SourceAdmin admin = Engines.source(endpoint, "catalog").openAdmin()) {
+            try (SourceAdmin admin = Engines.source(endpoint(), "catalog").openAdmin()) {
                 return question.apply(admin);
             }
         });

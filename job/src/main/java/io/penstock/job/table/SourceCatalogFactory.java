@@ -30,13 +30,13 @@ public final class SourceCatalogFactory implements CatalogFactory {
 
     @Override
     public Catalog createCatalog(Context context) {
-        FactoryUtil.createCatalogFactoryHelper(this, context).validate();
         Map<String, String> login = new HashMap<>(context.getOptions());
         login.keySet()
                 .retainAll(Stream.concat(Stream.of(Options.URL), Options.PASSWORDS.stream())
                         .map(ConfigOption::key)
                         .toList());
-        return Options.explained(() -> new SourceCatalog(
-                context.getName(), context.getOptions().getOrDefault(Options.NAME.key(), context.getName()), login));
+        return new SourceCatalog(
+                context.getName(), context.getOptions().getOrDefault(Options.NAME.key(), context.getName()), login,
+                () -> FactoryUtil.createCatalogFactoryHelper(this, context).validate());
     }
 }

@@ -43,6 +43,10 @@ launch() {
   # Flink uses sun.misc.Unsafe and native libraries, which draw warnings from JDK 24 on.
   ((java_major < 23)) || options+=(--sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED)
 
+  # Whatever Flink, RocksDB, Log4j or the JVM itself writes is private. A backup that the user shares is not.
+  options+=("-Dpenstock.umask=$(umask)")
+  umask 077
+
   set -f
   # shellcheck disable=SC2086 # The variable holds a list of options.
   exec "$java" "${options[@]}" ${PENSTOCK_JAVA_OPTS:-} -cp "$class_path" io.penstock.job.Main "$@"

@@ -4,7 +4,7 @@ taskmanager.memory.managed.size: 256 mb
 # For `status`. Metrics are gathered only when somebody asks.
 metrics.fetcher.update-interval: 200 ms
 
-# Flink's own ports take no password, so they stay on loopback.
+# The one port that stays open is the REST API's. It asks for the password that is in the state directory.
 jobmanager.bind-host: 127.0.0.1
 taskmanager.bind-host: 127.0.0.1
 rest.bind-address: 127.0.0.1

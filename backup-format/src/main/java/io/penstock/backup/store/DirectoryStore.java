@@ -1,5 +1,6 @@
 package io.penstock.backup.store;
 
+import io.penstock.model.FileRights;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
@@ -27,7 +28,8 @@ import java.util.Set;
 
 /**
  * Objects as files. Each is written and synced in the scratch folder, and only then given its name: by a hard link,
- * which fails if the name is taken, or by a rename, which does not.
+ * which fails if the name is taken, or by a rename, which does not. They get the rights of the root, which
+ * is private unless the user has made it.
  */
 final class DirectoryStore implements Store {
     private static final int MAX_WRITE_ATTEMPTS = 100;
@@ -136,9 +138,10 @@ final class DirectoryStore implements Store {
         for (int attempt = 1; ; attempt++) {
             Path scratch = root.resolve(Keys.newScratchKey());
             try {
-                makeFolder(folderOf(scratch));
-                writeAndSync(scratch, bytes);
-                makeFolder(folderOf(file));
+                FileRights rights = FileRights.of(root);
+                makeFolder(folderOf(scratch), rights);
+                writeAndSync(scratch, bytes, rights);
+                makeFolder(folderOf(file), rights);
                 naming.name(scratch, file);
                 return;
             } catch (NoSuchFileException e) {
@@ -163,8 +166,8 @@ final class DirectoryStore implements Store {
         }
     }
 
-    private static void writeAndSync(Path file, byte[] bytes) throws IOException {
-        try (FileChannel channel = FileChannel.open(file, CREATE_NEW, WRITE)) {
+    private static void writeAndSync(Path file, byte[] bytes, FileRights rights) throws IOException {
+        try (FileChannel channel = rights.createFile(file)) {
             int written = 0;
             while (written < bytes.length) {
                 int count = Math.min(Contents.SLICE_BYTES, bytes.length - written);
@@ -175,13 +178,13 @@ final class DirectoryStore implements Store {
     }
 
     /** Unlike {@link Files#createDirectories}, it syncs what it makes and bears a concurrent removal. */
-    private static void makeFolder(Path folder) throws IOException {
+    private static void makeFolder(Path folder, FileRights rights) throws IOException {
         if (Files.exists(folder)) {
             return;
         }
-        makeFolder(folderOf(folder));
+        makeFolder(folderOf(folder), rights);
         try {
-            Files.createDirectory(folder);
+            rights.createDirectory(folder);
         } catch (FileAlreadyExistsException e) {
             return;
         }

@@ -1,5 +1,7 @@
 package io.penstock.job.cluster;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.Base64;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.penstock.model.Deadline;
@@ -33,8 +35,14 @@ public final class FlinkRest {
             .build();
     private final URI address;
 
+    /** The address may hold a login, as embedded Flink's does. */
     public FlinkRest(URI address) {
         this.address = address;
+    }
+
+    /** The header's value for a user and a password with a colon between them. */
+    public static String authorization(String login) {
+        return "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8));
     }
 
     /** The id of the one job with that name which has not ended. */
@@ -126,6 +134,9 @@ public final class FlinkRest {
             HttpRequest.Builder request = HttpRequest.newBuilder(
                             URI.create(address.toString().replaceFirst("/*\\z", "/") + path))
                     .timeout(ANSWER_WAIT);
+            if (address.getUserInfo() != null) {
+                request.header("Authorization", authorization(address.getUserInfo()));
+            }
             if (body != null) {
                 request.header("Content-Type", "application/json")
                         .POST(HttpRequest.BodyPublishers.ofByteArray(JSON.writeValueAsBytes(body)));

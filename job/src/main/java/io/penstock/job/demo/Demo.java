@@ -50,11 +50,13 @@ public final class Demo {
             name: demo
             source:
               url: postgres://postgres@127.0.0.1:%1$d/shop
+              password-file: %2$s
             tables:
               orders: region = 'EU'
               products:
             target:
               url: postgres://postgres@127.0.0.1:%1$d/shop_eu
+              password-file: %2$s
             backup:
               path: backup
               rollover: {max-changes: 1}
@@ -70,24 +72,20 @@ public final class Demo {
     public boolean run() throws IOException, SQLException, InterruptedException {
         out.println("Starting an embedded Postgres with the databases shop, shop_eu and restored.");
         Path folder = Files.createTempDirectory("penstock-demo");
-        try (EmbeddedPostgres server = EmbeddedPostgres.builder()
-                .setServerConfig("wal_level", "logical")
-                .setServerConfig("listen_addresses", "127.0.0.1")
-                .setPGStartupWait(PATIENCE)
-                .start()) {
-            try (Connection admin = server.getPostgresDatabase().getConnection()) {
+        try (DemoServer server = new DemoServer(folder, PATIENCE)) {
+            try (Connection admin = server.connect("postgres")) {
                 execute(admin, "CREATE DATABASE shop");
                 execute(admin, "CREATE DATABASE shop_eu");
                 execute(admin, "CREATE DATABASE restored");
             }
-            try (Connection shop = server.getDatabase("postgres", "shop").getConnection();
+            try (Connection shop = server.connect("shop");
                     Connection replica =
-                            server.getDatabase("postgres", "shop_eu").getConnection();
+                            server.connect("shop_eu");
                     Connection restored =
-                            server.getDatabase("postgres", "restored").getConnection()) {
+                            server.connect("restored")) {
                 execute(shop, SHOP);
                 show("shop.orders", shop);
-                String text = PIPELINE.formatted(server.getPort());
+                String text = PIPELINE.formatted(server.port(), DemoServer.PASSWORD_FILE);
                 out.printf("%nThe pipeline file:%n%s", text.indent(4));
                 Pipeline pipeline = PipelineFile.read(Files.writeString(folder.resolve("demo.yaml"), text));
                 sync(pipeline, folder, shop, replica);

@@ -1,5 +1,7 @@
 package io.penstock.job.embedded;
 
+import io.penstock.model.ErrorCode;
+import org.apache.flink.configuration.WebOptions;
 import static io.penstock.job.embedded.StateDirectory.flinkPath;
 
 import io.penstock.job.FlinkSettings;
@@ -40,7 +42,7 @@ final class EmbeddedJob implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(EmbeddedJob.class);
     private static final long ANSWER_SECONDS = 120;
 
-    private final MiniCluster cluster;
+    private final PrivateCluster cluster;
     private final JobID id;
     private final Path run;
 
@@ -49,6 +51,7 @@ final class EmbeddedJob implements AutoCloseable {
      * @param ended whether it has stopped for good
      * @param failure the newest, even if it has restarted since
      * @param retried whether Flink restarts after that failure
+     * @param foreign whether that failure is of Flink or its disk, and not of a server or a store
      */
     record Health(
             boolean running,
@@ -56,9 +59,10 @@ final class EmbeddedJob implements AutoCloseable {
             boolean checkpointed,
             @Nullable PenstockException failure,
             boolean retried,
+            boolean foreign,
             long failureMillis) {}
 
-    private EmbeddedJob(MiniCluster cluster, JobID id, Path run) {
+    private EmbeddedJob(PrivateCluster cluster, JobID id, Path run) {
         this.cluster = cluster;
         this.id = id;
         this.run = run;
@@ -78,20 +82,16 @@ final class EmbeddedJob implements AutoCloseable {
         if (!settings.contains(CoreOptions.TMP_DIRS)) {
             settings.set(CoreOptions.TMP_DIRS, scratch.toString());
         }
+        settings.set(WebOptions.TMP_DIR, scratch.toString());
         if (snapshot != null) {
             settings.set(StateRecoveryOptions.SAVEPOINT_PATH, flinkPath(snapshot));
         }
-        MiniCluster cluster = null;
+        PrivateCluster cluster = null;
         try {
             StreamExecutionEnvironment environment = new StreamExecutionEnvironment(settings);
             definition.accept(environment);
             JobGraph graph = environment.getStreamGraph().getJobGraph();
-            cluster = new MiniCluster(new MiniClusterConfiguration.Builder()
-                    .setConfiguration(settings)
-                    .setNumTaskManagers(1)
-                    .setNumSlotsPerTaskManager(environment.getParallelism())
-                    .setRpcServiceSharing(RpcServiceSharing.SHARED)
-                    .build());
+            cluster = new PrivateCluster(settings, environment.getParallelism());
             cluster.start();
             await(cluster.submitJob(graph));
             return new EmbeddedJob(cluster, graph.getJobID(), run);
@@ -99,12 +99,17 @@ final class EmbeddedJob implements AutoCloseable {
             if (cluster != null) {
                 shutDown(cluster);
             }
-            throw options.isEmpty() || PenstockException.findIn(e).isPresent() ? explain(e) : FlinkSettings.invalid(e);
+            PenstockException failure = explain(e);
+            throw options.isEmpty()
+                            || failure.code() != ErrorCode.INTERNAL
+                            || PenstockException.findIn(e).isPresent()
+                    ? failure
+                    : FlinkSettings.invalid(e);
         }
     }
 
     URI restAddress() {
-        return await(cluster.getRestAddress());
+        return await(cluster.restAddressForOwner());
     }
 
     Health health() {
@@ -119,6 +124,7 @@ final class EmbeddedJob implements AutoCloseable {
                 checkpoints != null && checkpoints.getCounts().getNumberOfCompletedCheckpoints() > 0,
                 failure == null ? null : explain(failure),
                 failure != null && !ExecutionFailureHandler.isUnrecoverableError(failure),
+                failure != null && JobFailures.isForeign(failure),
                 error == null ? 0 : error.getTimestamp());
     }
 
@@ -146,7 +152,7 @@ final class EmbeddedJob implements AutoCloseable {
         shutDown(cluster);
     }
 
-    private static void shutDown(MiniCluster cluster) {
+    private static void shutDown(PrivateCluster cluster) {
         try {
             await(cluster.closeAsync());
         } catch (PenstockException e) {

@@ -63,7 +63,8 @@ public final class Restorer {
                                 }
                                 return false;
                             },
-                            () -> {});
+                            () -> {},
+ () -> {});
         } finally {
             state.clear();
         }

@@ -174,10 +174,7 @@ public final class Runner {
         listener.starting(preflight, snapshot);
         Path run = state.newRun();
         // A savepoint that was asked for takes the place of the newer state only once the source has accepted it.
-        AtomicBoolean accepted = new AtomicBoolean(snapshot == null
-                || state.newestSnapshot()
-                        .filter(newest -> !newest.equals(snapshot))
-                        .isEmpty());
+        AtomicBoolean accepted = new AtomicBoolean(snapshot == null || !state.hasOtherThan(snapshot));
         String savepoint = null;
         try (Watcher watcher = new Watcher(
                 () -> pipeline.sharesLog()
@@ -221,7 +218,8 @@ public final class Runner {
                                     if (accepted.get()) {
                                         state.dropRunsBefore(run);
                                     }
-                                });
+                                },
+                                state::requireIntact);
             }
         } finally {
             state.noteRestAddress(null);

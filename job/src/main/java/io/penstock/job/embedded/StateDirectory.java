@@ -1,5 +1,11 @@
 package io.penstock.job.embedded;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import org.slf4j.LoggerFactory;
+import org.slf4j.Logger;
+import java.nio.file.FileSystemException;
+import java.io.UncheckedIOException;
+import io.penstock.model.FileRights;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import java.io.BufferedInputStream;
@@ -35,6 +41,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StateDirectory {
     private static final Pattern RUN = Pattern.compile("run-(\\d{1,9})");
+    private static final Pattern ADDRESS_AND_PROCESS =
+            Pattern.compile("(https?://(?:[\\w:-]+@)?[\\w.:\\[\\]-]+) (\\d{1,18})");
+    private static final Logger LOG = LoggerFactory.getLogger(StateDirectory.class);
     private static final String METADATA = "_metadata";
     private static final int METADATA_DEPTH = 3;
 
@@ -63,17 +72,14 @@ public final class StateDirectory {
         return root.resolve("savepoints");
     }
 
-    /** Of the embedded Flink, while its job runs. */
+    /** Of the embedded Flink, with its login, while its job runs. */
     public Optional<URI> restAddress() {
-        return io(() -> {
-            if (!Files.exists(restFile())) {
-                return Optional.empty();
-            }
-            // A killed job leaves the file, and another program may have its port by now.
-            String[] addressAndProcess = Files.readString(restFile()).split(" ", -1);
-            return ProcessHandle.of(Long.parseLong(addressAndProcess[1]))
-                    .map(alive -> URI.create(addressAndProcess[0]));
-        });
+        // A killed job leaves the file, and another program may have its port by now. A power cut can leave it empty.
+        return readNote(restFile())
+                .map(ADDRESS_AND_PROCESS::matcher)
+                .filter(Matcher::matches)
+                .filter(note -> ProcessHandle.of(Long.parseLong(note.group(2))).isPresent())
+                .map(note -> URI.create(note.group(1)));
     }
 
     /** Null says that there is none any more. */
@@ -82,7 +88,7 @@ public final class StateDirectory {
         io(() -> address == null
                 ? Files.deleteIfExists(restFile())
                 : Files.move(
-                        Files.writeString(
+                        FileRights.PRIVATE.write(
                                 root.resolve("rest-address.new"),
                                 address + " " + ProcessHandle.current().pid()),
                         restFile(),
@@ -91,7 +97,7 @@ public final class StateDirectory {
 
     /** Asks the running job to stop with a savepoint, as a signal would. A later job takes no notice. */
     public void requestStop() {
-        io(() -> Files.writeString(stopFile(), ""));
+        io(() -> FileRights.PRIVATE.write(stopFile(), ""));
     }
 
     boolean isStopRequested() {
@@ -112,8 +118,8 @@ public final class StateDirectory {
 
     public Lock lock() {
         return io(() -> {
-            FileChannel file = FileChannel.open(
-                    Files.createDirectories(root).resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+            FileRights.createPrivateDirectories(root);
+            FileChannel file = FileChannel.open(lockFile(), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
             if (!tryLock(file)) {
                 file.close();
                 throw new PenstockException(
@@ -127,11 +133,37 @@ public final class StateDirectory {
         });
     }
 
+    /** Flink would make the folders again, and go on writing checkpoints that name files which are gone. */
+    void requireIntact() {
+        if (Files.notExists(lockFile())) {
+            throw new PenstockException(
+                    ErrorCode.UNREACHABLE,
+                    "Cannot go on: the state directory %s was deleted or moved while the job ran. Put it back, or go on from a backup with `penstock run --from-backup --replace`. %s"
+                            .formatted(root, PenstockException.START_OVER));
+        }
+    }
+
+    private Path lockFile() {
+        return root.resolve("lock");
+    }
+
     /** The newest complete checkpoint or savepoint. */
     public Optional<Path> newestSnapshot() {
         return io(this::runsNewestFirst).stream()
                 .flatMap(run -> newestSnapshotIn(run).stream())
                 .findFirst();
+    }
+
+    /** Whether a run from that snapshot would put other state aside, readable or not. */
+    boolean hasOtherThan(Path snapshot) {
+        try {
+            return newestSnapshot().filter(newest -> !newest.equals(snapshot)).isPresent();
+        } catch (PenstockException e) {
+            if (e.code() != ErrorCode.UNREADABLE_STATE) {
+                throw e;
+            }
+            return true;
+        }
     }
 
     Optional<Path> newestSnapshotIn(Path folder) {
@@ -166,7 +198,7 @@ public final class StateDirectory {
     }
 
     Path newRun() {
-        return io(() -> Files.createDirectory(root.resolve("run-"
+        return io(() -> FileRights.PRIVATE.createDirectory(root.resolve("run-"
                 + (runsNewestFirst().stream()
                                 .mapToInt(StateDirectory::number)
                                 .max()
@@ -178,7 +210,7 @@ public final class StateDirectory {
     Path newScratch() {
         return io(() -> {
             FileUtils.deleteDirectory(root.resolve("scratch").toFile());
-            return Files.createDirectory(root.resolve("scratch"));
+            return FileRights.PRIVATE.createDirectory(root.resolve("scratch"));
         });
     }
 
@@ -200,7 +232,7 @@ public final class StateDirectory {
     }
 
     public Optional<String> lastError() {
-        return io(() -> Files.exists(errorFile()) ? Optional.of(Files.readString(errorFile())) : Optional.empty());
+        return readNote(errorFile()).filter(text -> !text.isBlank());
     }
 
     public Optional<Instant> lastErrorTime() {
@@ -211,12 +243,31 @@ public final class StateDirectory {
 
     /** Whether the last run's process has ended without tidying up, as a killed one does. */
     public boolean wasAbandoned() {
-        return Files.exists(restFile()) && restAddress().isEmpty();
+        return Files.isReadable(restFile()) && restAddress().isEmpty();
     }
 
-    /** Null says that all is well again. */
+    /** Null says that all is well again. The disk may be what has failed, and the error itself must still come out. */
     public void noteError(@Nullable PenstockException error) {
-        io(() -> error == null ? Files.deleteIfExists(errorFile()) : Files.writeString(errorFile(), error.sentence()));
+        try {
+            if (error == null) {
+                Files.deleteIfExists(errorFile());
+            } else {
+                FileRights.PRIVATE.write(errorFile(), error.sentence());
+            }
+        } catch (IOException e) {
+            LOG.warn("Cannot note the last error", e);
+        }
+    }
+
+    /** Empty if the file is not there, or is another user's. */
+    private Optional<String> readNote(Path file) {
+        return io(() -> {
+            try {
+                return Optional.of(new String(Files.readAllBytes(file), UTF_8));
+            } catch (FileSystemException e) {
+                return Optional.empty();
+            }
+        });
     }
 
     private Path errorFile() {
@@ -268,7 +319,7 @@ public final class StateDirectory {
     private <T> T io(FileWork<T> work) {
         try {
             return work.run();
-        } catch (IOException e) {
+        } catch (IOException | UncheckedIOException e) {
             throw new PenstockException(
                     ErrorCode.UNREACHABLE,
                     "Cannot use the state directory %s (%s). Check its permissions and free space.".formatted(root, e),

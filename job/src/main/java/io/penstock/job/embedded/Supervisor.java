@@ -1,5 +1,6 @@
 package io.penstock.job.embedded;
 
+import java.util.concurrent.atomic.AtomicReference;
 import io.penstock.model.Deadline;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
@@ -24,7 +25,7 @@ final class Supervisor {
     private static final Duration STOP_PATIENCE = Duration.ofSeconds(15);
     private static final Duration OBSTACLE_INTERVAL = Duration.ofSeconds(5);
 
-    /** A failure that is not ours to name, such as a damaged checkpoint, is unlikely to pass. */
+    /** A failure of Flink's own, such as a full disk, is unlikely to pass. */
     private static final int MAX_UNKNOWN_FAILURES = 3;
 
     private static final Duration FORGET_FAILURES_AFTER = Duration.ofMinutes(10);
@@ -61,18 +62,22 @@ final class Supervisor {
 
     /** Returns the savepoint that the job stopped with, if it could take one. */
     @Nullable
-    String supervise(Orders orders, Predicate<Progress> caughtUp, Runnable onFirstCheckpoint)
+    String supervise(Orders orders, Predicate<Progress> caughtUp, Runnable onFirstCheckpoint, Runnable onEachLook)
             throws InterruptedException {
         boolean done = false;
         boolean checkpointed = false;
         while (!orders.isAbort()) {
+            onEachLook.run();
             if (!orders.isStop() && state.isStopRequested()) {
-                orders.stop(false);
+                orders.stopPatiently();
             }
             String taken = takenSavepoint();
             if (taken != null) {
                 watcher.progress().ifPresent(listener::progress);
                 return taken;
+            }
+            if (orders.isOverdue()) {
+                return null;
             }
             EmbeddedJob.Health health = job.health();
             // A job that is taking its last savepoint may already look ended.
@@ -128,7 +133,8 @@ final class Supervisor {
             unknownFailures = 0;
         }
         reportedFailureMillis = health.failureMillis();
-        if (!failure.code().retryable() && ++unknownFailures >= MAX_UNKNOWN_FAILURES) {
+        if (failure.code() == ErrorCode.UNREADABLE_STATE
+                || ((health.foreign() || !failure.code().retryable()) && ++unknownFailures >= MAX_UNKNOWN_FAILURES)) {
             throw failure;
         }
         state.noteError(failure);
@@ -156,8 +162,21 @@ final class Supervisor {
         private final Semaphore news = new Semaphore(0);
         private volatile boolean stop;
         private volatile boolean abort;
+        private final AtomicReference<@Nullable Deadline> limit = new AtomicReference<>();
+
+        /** For a cutover, which has a time limit of its own: a savepoint that has begun is waited for. */
+        void stopPatiently() {
+            stop = true;
+        }
+
+        /** A savepoint waits for the sinks, so a locked target or a silent store could hold it up without end. */
+        boolean isOverdue() {
+            Deadline deadline = limit.get();
+            return deadline != null && deadline.hasPassed();
+        }
 
         void stop(boolean atOnce) {
+            limit.compareAndSet(null, Deadline.after(STOP_PATIENCE));
             stop = true;
             if (atOnce) {
                 abort = true;
@@ -173,8 +192,8 @@ final class Supervisor {
             return abort;
         }
 
-        private void await(Duration limit) throws InterruptedException {
-            if (news.tryAcquire(limit.toMillis(), TimeUnit.MILLISECONDS)) {
+        private void await(Duration time) throws InterruptedException {
+            if (news.tryAcquire(time.toMillis(), TimeUnit.MILLISECONDS)) {
                 news.drainPermits();
             }
         }

@@ -1,5 +1,6 @@
 package io.penstock.tests.cluster;
 
+import java.util.stream.Collectors;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -10,7 +11,7 @@ import java.util.HashSet;
 import java.util.Set;
 
 /** What Linux says that a process listens on. */
-final class ListeningSockets {
+public final class ListeningSockets {
     /** As the kernel prints it. */
     static final String LOOPBACK = "0100007F";
 
@@ -19,6 +20,16 @@ final class ListeningSockets {
     private ListeningSockets() {}
 
     static Set<String> addressesOf(long pid) {
+        return socketsOf(pid).stream().map(socket -> socket.split(":")[0]).collect(Collectors.toSet());
+    }
+
+    public static Set<Integer> portsOf(long pid) {
+        return socketsOf(pid).stream()
+                .map(socket -> Integer.parseInt(socket.split(":")[1], 16))
+                .collect(Collectors.toSet());
+    }
+
+    private static Set<String> socketsOf(long pid) {
         Path process = Path.of("/proc", String.valueOf(pid));
         try {
             Set<String> open = openFiles(process);
@@ -27,7 +38,7 @@ final class ListeningSockets {
                 Files.readAllLines(table.toPath()).stream()
                         .map(line -> line.strip().split(" +"))
                         .filter(fields -> fields[3].equals(LISTENING) && open.contains("socket:[" + fields[9] + "]"))
-                        .forEach(fields -> addresses.add(fields[1].split(":")[0]));
+                        .forEach(fields -> addresses.add(fields[1]));
             }
             return addresses;
         } catch (IOException e) {

@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +34,7 @@ final class LogFetcher implements Handover.Fetcher {
     private final Path spillDirectory;
     private final SourceMetrics metrics;
     private final LogOpener opener;
-    private final AtomicReference<@Nullable Position> checkpointed = new AtomicReference<>();
+    private final LogRelease release;
     private final AtomicBoolean hasNewTables = new AtomicBoolean();
     private Split.Log split;
     private boolean resumed;
@@ -47,11 +46,12 @@ final class LogFetcher implements Handover.Fetcher {
         this.spillDirectory = spillDirectory;
         this.metrics = metrics;
         this.opener = new LogOpener(feed, spillDirectory, metrics);
+        this.release = new LogRelease(opener::retainFrom);
     }
 
     /** Called from the task thread, for a position that a completed checkpoint holds. */
     void confirm(Position position) {
-        checkpointed.set(position);
+        release.checkpointed(position);
     }
 
     @Override
@@ -59,6 +59,7 @@ final class LogFetcher implements Handover.Fetcher {
         Revision revision = new Revision(feed, split);
         TableWatch watch = TableWatch.start(feed.reviser(), revision::known, () -> hasNewTables.set(true));
         try (opener;
+                release;
                 watch) {
             while (true) {
                 try {
@@ -141,14 +142,14 @@ final class LogFetcher implements Handover.Fetcher {
                     }
                     handover.put(ready, log::keepAlive);
                 }
-                passOnCheckpoint(log);
+                release.passOn(log);
                 if (Thread.interrupted()) {
                     throw new InterruptedException();
                 }
             }
             return goal != null;
         } finally {
-            passOnCheckpoint(log);
+            release.passOnLast(log);
         }
     }
 
@@ -165,11 +166,5 @@ final class LogFetcher implements Handover.Fetcher {
     private boolean isPastHorizon() {
         Position.Format positions = feed.engine().positions();
         return positions.parse(split.start().position()).contains(positions.parse(requireNonNull(split.horizon())));
-    }
-
-    private void passOnCheckpoint(LogReader log) {
-        if (checkpointed.get() != null) {
-            opener.retainFrom(requireNonNull(checkpointed.getAndSet(null))).ifPresent(log::confirm);
-        }
     }
 }

@@ -1,14 +1,12 @@
 package io.penstock.backup.store;
 
-import io.penstock.model.FileRights;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.ErrorCode;
+import io.penstock.model.FileRights;
 import io.penstock.model.PenstockException;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -35,9 +35,10 @@ final class S3Clients {
     static S3Client create(StoreLocation location) {
         try {
             boolean customEndpoint = location.endpoint() != null || isEndpointConfigured();
+            S3Credentials credentials = new S3Credentials(location);
             S3ClientBuilder builder = S3Client.builder()
                     .region(regionOf(location, customEndpoint))
-                    .credentialsProvider(new S3Credentials(location))
+                    .credentialsProvider(credentials)
                     .forcePathStyle(customEndpoint)
                     // Many servers reject checksum trailers and signed chunks, or store them as data.
                     .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
@@ -48,6 +49,7 @@ final class S3Clients {
                             .socketTimeout(SILENCE_TIMEOUT))
                     .overrideConfiguration(limits -> limits.apiCallAttemptTimeout(ATTEMPT_TIMEOUT)
                             .apiCallTimeout(CALL_TIMEOUT)
+                            .addExecutionInterceptor(credentials)
                             .retryStrategy(AwsRetryStrategy.standardRetryStrategy().toBuilder()
                                     .maxAttempts(MAX_ATTEMPTS)
                                     .build()));

@@ -55,7 +55,7 @@ final class S3Errors {
         }
         String server = Objects.toString(location.endpoint(), "the server");
         Diagnosis diagnosis = failure instanceof AwsServiceException reply
-                ? ofReply(action, server, reply)
+                ? ofReply(action, location, server, reply)
                 : ofSilence(server, failure);
         return new PenstockException(
                 diagnosis.code(),
@@ -68,7 +68,7 @@ final class S3Errors {
                 failure);
     }
 
-    private static Diagnosis ofReply(Action action, String server, AwsServiceException reply) {
+    private static Diagnosis ofReply(Action action, StoreLocation location, String server, AwsServiceException reply) {
         int status = reply.statusCode();
         String name = reply.awsErrorDetails() == null
                 ? ""
@@ -83,14 +83,13 @@ final class S3Errors {
         if (name.equals("RequestTimeTooSkewed")) {
             return new Diagnosis(ErrorCode.LOGIN_FAILED, evidence, "Set this machine's clock");
         }
+        ErrorCode badLogin = S3Credentials.wereAcceptedAt(location) ? ErrorCode.UNREACHABLE : ErrorCode.LOGIN_FAILED;
         if (name.equals("ExpiredToken")) {
-            return new Diagnosis(ErrorCode.LOGIN_FAILED, evidence, "Renew the session's credentials");
+            return new Diagnosis(badLogin, evidence, "Renew the session's credentials");
         }
         if (status == 401 || BAD_LOGINS.contains(name)) {
             return new Diagnosis(
-                    ErrorCode.LOGIN_FAILED,
-                    evidence,
-                    "Check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or the profile");
+                    badLogin, evidence, "Check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or the profile");
         }
         if (name.equals("InvalidObjectState")) {
             return new Diagnosis(ErrorCode.SERVER_SETTING, evidence, "Bring the object back from its archive tier");

@@ -22,10 +22,10 @@ public final class MysqlErrors {
 
     private static final int SYNTAX = 1064;
     private static final int PACKET_TOO_LARGE = 1153;
-    // No disk, memory or connection left; shutdown; lock waits; read-only after a failover; killed; timed out.
+    // No disk, memory, thread or connection left; shutdown; lock waits; read-only after a failover; killed; timed out.
     private static final Set<Integer> PASSING = Set.of(
-            1021, 1037, 1038, 1040, 1041, 1053, 1114, 1203, 1205, 1213, 1226, 1290, 1317, 1836, 1927, 1969, 3024, 3032,
-            4031);
+            1021, 1037, 1038, 1040, 1041, 1053, 1114, 1135, 1203, 1205, 1213, 1226, 1290, 1317, 1836, 1927, 1969, 3024,
+            3032, 3168, 3169, 4031);
     // vtgate has one number for most of its own errors. Their beginnings are its own words, and hold no value.
     private static final Pattern PASSING_AT_PROXY = Pattern.compile(
             "^target: \\S+: (vttablet: )?(rpc error: code = (Unavailable|FailedPrecondition|DeadlineExceeded|Canceled|Aborted|ResourceExhausted|Code\\(17\\))|no healthy|primary is not serving|current keyspace is being resharded|Connection Closed)");

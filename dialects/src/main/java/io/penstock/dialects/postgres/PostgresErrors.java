@@ -20,6 +20,8 @@ public final class PostgresErrors {
     // A reader that is not serializable gets it only from a conflict with recovery.
     private static final String CONFLICT = "40001";
 
+    // That is what it means at a login. A statement gets it for other reasons.
+    private static final String NOT_ACCEPTING_CONNECTIONS = "55000";
     // Lost connection, deadlock, no resources, operator's action, system error; lock timeout, idle timeouts, demotion.
     private static final List<String> PASSING =
             List.of("08", "40", "53", "57", "58030", "55P03", "25P03", "25P04", "25006");
@@ -122,6 +124,12 @@ public final class PostgresErrors {
             return new PenstockException(
                     ErrorCode.MISSING_GRANT,
                     problem + " The role needs CONNECT on the database and, on a source, REPLICATION.",
+                    failure);
+        }
+        if (is(failure, NOT_ACCEPTING_CONNECTIONS)) {
+            return new PenstockException(
+                    ErrorCode.UNREACHABLE,
+                    problem + " Wait for its maintenance to end, or set ALLOW_CONNECTIONS on the database.",
                     failure);
         }
         return new PenstockException(

@@ -1,20 +1,20 @@
 package io.penstock.job.cli;
 
-import picocli.CommandLine.UnmatchedArgumentException;
-import picocli.CommandLine.ParameterException;
-import org.apache.flink.util.ExceptionUtils;
-import java.util.function.UnaryOperator;
-import java.util.List;
-import io.penstock.model.Secrets;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
+import io.penstock.model.Secrets;
 import io.penstock.model.Spelling;
 import java.io.PrintWriter;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.apache.flink.util.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
 
 /**
  * The root of the command line, where every failure becomes one last line and an exit code. Whatever a command
@@ -107,7 +107,8 @@ public final class PenstockCommand {
 
     /** Only the first stray argument is named, since the next may be its value, as in {@code --password x}. */
     private static String describe(ParameterException failure) {
-        if (!(failure instanceof UnmatchedArgumentException stray) || stray.getUnmatched().isEmpty()) {
+        if (!(failure instanceof UnmatchedArgumentException stray)
+                || stray.getUnmatched().isEmpty()) {
             return String.valueOf(failure.getMessage());
         }
         String first = stray.getUnmatched().get(0);

@@ -40,6 +40,9 @@ import picocli.CommandLine.Spec;
         name = "restore",
         description = "Restores a backup to Postgres or MySQL: to its newest restore point, unless told otherwise.")
 final class RestoreCommand implements Callable<Integer> {
+    private static final String RESUMABLE =
+            "If it is stopped, the same command without --replace goes on where it was.";
+
     @Spec
     private @Nullable CommandSpec spec;
 
@@ -150,13 +153,17 @@ final class RestoreCommand implements Callable<Integer> {
                 : run(plan, display)) {
             display.say("Restored to " + plan.point() + ".");
         } else if (follow) {
-            display.say("If it is stopped, the same command without --replace goes on where it was.");
+            display.say(RESUMABLE);
         } else {
-            throw new PenstockException(
-                    ErrorCode.TARGET_NOT_EMPTY,
-                    "Stopped before the restore point: the target has only a part of the backup. Restore again with --replace.");
+            throw cutShort();
         }
         return 0;
+    }
+
+    private static PenstockException cutShort() {
+        return new PenstockException(
+                ErrorCode.TARGET_NOT_EMPTY,
+                "Stopped before the restore point: the target has only a part of the backup. Restore again with --replace.");
     }
 
     /** The folder is kept, for its log, only after a failure that we cannot name. */
@@ -164,7 +171,11 @@ final class RestoreCommand implements Callable<Integer> {
         StateDirectory state = new StateDirectory(Files.createTempDirectory("penstock-restore-"));
         Logging.toFile(state.log());
         Restorer restorer = new Restorer(plan, state, Objects.requireNonNullElse(parallelism, 2), display);
-        Signals.onTermination(restorer::stop);
+        Signals.onTermination(restorer::stop, () -> {
+            FileUtils.deleteDirectoryQuietly(state.root().toFile());
+            display.say(follow ? RESUMABLE : cutShort().sentence());
+            return follow ? 0 : cutShort().code().exitCode();
+        });
         boolean keepsLog = false;
         try {
             return restorer.run();

@@ -87,14 +87,19 @@ final class RunCommand extends PipelineCommand {
         ProgressDisplay display = new RunDisplay(pipeline, state, out);
         Runner runner = new Runner(pipeline, state, display);
         AtomicBoolean signalled = new AtomicBoolean();
-        Signals.onTermination(() -> {
-            if (signalled.getAndSet(true)) {
-                runner.abort();
-            } else {
-                display.say("Stopping. A second signal stops at once, without a savepoint.");
-                runner.stop();
-            }
-        });
+        Signals.onTermination(
+                () -> {
+                    if (signalled.getAndSet(true)) {
+                        runner.abort();
+                    } else {
+                        display.say("Stopping. A second signal stops at once, without a savepoint.");
+                        runner.stop();
+                    }
+                },
+                () -> {
+                    display.stopped(null);
+                    return 0;
+                });
         try {
             if (fromBackup) {
                 display.say("Checking the backup, and compacting it.");

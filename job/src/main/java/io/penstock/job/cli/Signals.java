@@ -5,10 +5,33 @@ import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntSupplier;
 
 /** A shutdown hook would race with Flink's own, which delete the files that a last savepoint needs. So we take the signals. */
 final class Signals {
+    private static final int SECONDS_AFTER_FIRST = 20;
+    private static final int SECONDS_AFTER_SECOND = 5;
+
     private Signals() {}
+
+    /**
+     * For a command that a server can hold up where no stop is looked for, as in its first checks. It is given a little
+     * longer than a job's last savepoint, or only a moment after a second signal. Then the process ends as if killed.
+     *
+     * @param lastWords gives the exit code
+     */
+    static void onTermination(Runnable action, IntSupplier lastWords) {
+        AtomicBoolean signalled = new AtomicBoolean();
+        onTermination(() -> {
+            CompletableFuture.delayedExecutor(
+                            signalled.getAndSet(true) ? SECONDS_AFTER_SECOND : SECONDS_AFTER_FIRST, TimeUnit.SECONDS)
+                    .execute(() -> Runtime.getRuntime().halt(lastWords.getAsInt()));
+            action.run();
+        });
+    }
 
     /** Reflection keeps the compiler from warning of sun.misc.Signal, which every JDK exports for this use. */
     static void onTermination(Runnable action) {

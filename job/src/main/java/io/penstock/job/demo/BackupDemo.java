@@ -72,7 +72,14 @@ final class BackupDemo {
     private RestorePlan plan(String database, boolean replace) {
         Endpoint server = pipeline.source();
         Endpoint target = new Endpoint(
-                "target", server.engine(), server.host(), server.port(), database, server.user(), server.password(), Map.of());
+                "target",
+                server.engine(),
+                server.host(),
+                server.port(),
+                database,
+                server.user(),
+                server.password(),
+                Map.of());
         return RestorePlan.of(new RestoreRequest(
                 access, target, Map.of(), Goal.NEWEST, List.of(), replace, false, List.of(), OnDrop.STOP));
     }

@@ -10,7 +10,6 @@ import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Phase;
 import io.penstock.sinks.engine.Progress;
-import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -79,10 +78,8 @@ public final class Demo {
                 execute(admin, "CREATE DATABASE restored");
             }
             try (Connection shop = server.connect("shop");
-                    Connection replica =
-                            server.connect("shop_eu");
-                    Connection restored =
-                            server.connect("restored")) {
+                    Connection replica = server.connect("shop_eu");
+                    Connection restored = server.connect("restored")) {
                 execute(shop, SHOP);
                 show("shop.orders", shop);
                 String text = PIPELINE.formatted(server.port(), DemoServer.PASSWORD_FILE);

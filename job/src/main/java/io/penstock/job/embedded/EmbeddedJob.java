@@ -1,11 +1,10 @@
 package io.penstock.job.embedded;
 
-import io.penstock.model.ErrorCode;
-import org.apache.flink.configuration.WebOptions;
 import static io.penstock.job.embedded.StateDirectory.flinkPath;
 
 import io.penstock.job.FlinkSettings;
 import io.penstock.job.JobFailures;
+import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -23,15 +22,13 @@ import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.configuration.WebOptions;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.checkpoint.CheckpointStatsSnapshot;
 import org.apache.flink.runtime.executiongraph.ArchivedExecutionGraph;
 import org.apache.flink.runtime.executiongraph.ErrorInfo;
 import org.apache.flink.runtime.executiongraph.failover.ExecutionFailureHandler;
 import org.apache.flink.runtime.jobgraph.JobGraph;
-import org.apache.flink.runtime.minicluster.MiniCluster;
-import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
-import org.apache.flink.runtime.minicluster.RpcServiceSharing;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;

@@ -1,6 +1,5 @@
 package io.penstock.job.embedded;
 
-import org.apache.flink.util.TemporaryClassLoaderContext;
 import java.net.URI;
 import java.util.Collection;
 import java.util.UUID;
@@ -17,11 +16,13 @@ import org.apache.flink.runtime.minicluster.RpcServiceSharing;
 import org.apache.flink.runtime.rpc.FatalErrorHandler;
 import org.apache.flink.runtime.security.token.DelegationTokenManager;
 import org.apache.flink.runtime.webmonitor.retriever.MetricQueryServiceRetriever;
+import org.apache.flink.util.TemporaryClassLoaderContext;
 
 /**
  * Embedded Flink that no other user of the machine can reach. Its RPC and its shuffles stay in the process, its blob
  * server is closed as soon as it is up, and its one port, the REST API's, asks for a password that is new each time.
  */
+@SuppressWarnings("try") // Flink declares that close() throws any exception.
 final class PrivateCluster extends MiniCluster {
     private final String password;
 

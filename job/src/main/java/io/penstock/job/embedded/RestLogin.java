@@ -1,14 +1,14 @@
 package io.penstock.job.embedded;
 
-import static java.util.Objects.requireNonNull;
-import java.net.URL;
-import java.util.List;
-import java.util.Collections;
-import java.util.Enumeration;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.penstock.job.cluster.FlinkRest;
+import java.net.URL;
 import java.security.MessageDigest;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;

@@ -64,7 +64,7 @@ public final class Restorer {
                                 return false;
                             },
                             () -> {},
- () -> {});
+                            () -> {});
         } finally {
             state.clear();
         }

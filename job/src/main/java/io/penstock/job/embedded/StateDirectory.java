@@ -1,20 +1,19 @@
 package io.penstock.job.embedded;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
-import java.nio.file.FileSystemException;
-import java.io.UncheckedIOException;
-import io.penstock.model.FileRights;
+
 import io.penstock.model.ErrorCode;
+import io.penstock.model.FileRights;
 import io.penstock.model.PenstockException;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -34,6 +33,8 @@ import java.util.stream.Stream;
 import org.apache.flink.runtime.checkpoint.Checkpoints;
 import org.apache.flink.util.FileUtils;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Where a pipeline keeps its checkpoints, savepoints and log. Each run writes into a folder of its own, numbered

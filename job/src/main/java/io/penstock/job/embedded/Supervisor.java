@@ -1,6 +1,5 @@
 package io.penstock.job.embedded;
 
-import java.util.concurrent.atomic.AtomicReference;
 import io.penstock.model.Deadline;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
@@ -12,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;

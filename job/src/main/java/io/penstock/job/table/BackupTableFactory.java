@@ -15,8 +15,6 @@ import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.connector.source.DynamicTableSource;
-import org.apache.flink.table.factories.DynamicTableSourceFactory;
-import org.apache.flink.table.factories.FactoryUtil;
 
 /** {@code 'connector' = 'penstock-backup'}: one table of a backup, at a restore point or followed for ever. */
 public final class BackupTableFactory extends ReadOnlyTableFactory {
@@ -46,19 +44,19 @@ public final class BackupTableFactory extends ReadOnlyTableFactory {
     @Override
     DynamicTableSource createSource(Context context, ReadableConfig options) {
         Declaration declared = Declaration.of(context);
-            Goal goal = goalOf(options);
-            BackupTable stored = BackupTable.find(accessOf(options), options.get(Options.TABLE));
-            boolean follow = options.get(FOLLOW);
-            if (follow || !declared.key().isEmpty()) {
-                declared.requireKeyOf(stored.plan());
-            }
-            return new ChangelogTableSource(
-                    stored.plan(),
-                    declared.fieldsOf(stored.plan()),
-                    follow,
-                    (environment, projected, naming) -> follow
-                            ? stored.follow(environment, projected, naming)
-                            : stored.readAt(goal, environment, projected, naming));
+        Goal goal = goalOf(options);
+        BackupTable stored = BackupTable.find(accessOf(options), options.get(Options.TABLE));
+        boolean follow = options.get(FOLLOW);
+        if (follow || !declared.key().isEmpty()) {
+            declared.requireKeyOf(stored.plan());
+        }
+        return new ChangelogTableSource(
+                stored.plan(),
+                declared.fieldsOf(stored.plan()),
+                follow,
+                (environment, projected, naming) -> follow
+                        ? stored.follow(environment, projected, naming)
+                        : stored.readAt(goal, environment, projected, naming));
     }
 
     private static Goal goalOf(ReadableConfig options) {

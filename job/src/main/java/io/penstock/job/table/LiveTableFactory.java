@@ -13,8 +13,6 @@ import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.connector.source.DynamicTableSource;
-import org.apache.flink.table.factories.DynamicTableSourceFactory;
-import org.apache.flink.table.factories.FactoryUtil;
 
 /** {@code 'connector' = 'penstock'}: the matching rows of one table of a database. */
 public final class LiveTableFactory extends ReadOnlyTableFactory {
@@ -40,21 +38,21 @@ public final class LiveTableFactory extends ReadOnlyTableFactory {
     @Override
     DynamicTableSource createSource(Context context, ReadableConfig options) {
         Declaration declared = Declaration.of(context);
-            LiveScope live = LiveScope.plan(
-                    options.get(Options.NAME),
-                    Login.endpoint(
-                            options.get(Options.URL), context.getCatalogTable().getOptions()),
-                    List.of(new TableRequest(
-                            options.get(Options.TABLE), options.get(WHERE), declared.columnNames(), List.of())));
-            TablePlan table = live.scope().tables().get(0);
-            declared.requireKeyOf(table);
-            return new ChangelogTableSource(
-                    table,
-                    declared.fieldsOf(table),
-                    true,
-                    (environment, projected, naming) -> Changelogs.of(
-                            environment,
-                            new LiveScope(live.engine(), new Scope(live.scope().name(), List.of(projected))),
-                            naming));
+        LiveScope live = LiveScope.plan(
+                options.get(Options.NAME),
+                Login.endpoint(
+                        options.get(Options.URL), context.getCatalogTable().getOptions()),
+                List.of(new TableRequest(
+                        options.get(Options.TABLE), options.get(WHERE), declared.columnNames(), List.of())));
+        TablePlan table = live.scope().tables().get(0);
+        declared.requireKeyOf(table);
+        return new ChangelogTableSource(
+                table,
+                declared.fieldsOf(table),
+                true,
+                (environment, projected, naming) -> Changelogs.of(
+                        environment,
+                        new LiveScope(live.engine(), new Scope(live.scope().name(), List.of(projected))),
+                        naming));
     }
 }

@@ -36,7 +36,9 @@ public final class SourceCatalogFactory implements CatalogFactory {
                         .map(ConfigOption::key)
                         .toList());
         return new SourceCatalog(
-                context.getName(), context.getOptions().getOrDefault(Options.NAME.key(), context.getName()), login,
+                context.getName(),
+                context.getOptions().getOrDefault(Options.NAME.key(), context.getName()),
+                login,
                 () -> FactoryUtil.createCatalogFactoryHelper(this, context).validate());
     }
 }

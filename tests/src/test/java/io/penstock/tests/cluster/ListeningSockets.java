@@ -1,6 +1,5 @@
 package io.penstock.tests.cluster;
 
-import java.util.stream.Collectors;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -9,6 +8,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** What Linux says that a process listens on. */
 public final class ListeningSockets {

@@ -1,21 +1,20 @@
 package io.penstock.tests.operations;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.job.embedded.StateDirectory;
 import io.penstock.model.ErrorCode;
-import io.penstock.tests.servers.Folders;
 import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.Status;
+import io.penstock.tests.support.Wait;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
-import java.util.List;
 import java.nio.file.StandardOpenOption;
-import io.penstock.tests.support.Wait;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -68,11 +67,14 @@ class DamagedStateTest extends OrdersFixture {
     @Test
     @Tag("long")
     void anIntactSavepointServesInPlaceOfDamagedState() throws IOException {
-        Path savepoint = Path.of(sync.withoutPeriodicCheckpoints().start().catchUp().savepoint());
+        Path savepoint =
+                Path.of(sync.withoutPeriodicCheckpoints().start().catchUp().savepoint());
         sync.crash();
         empty(file -> true);
         addOrder();
-        sync.start(new StateDirectory(sync.stateDirectory()), savepoint).catchUp().assertTargetEqualsSource();
+        sync.start(new StateDirectory(sync.stateDirectory()), savepoint)
+                .catchUp()
+                .assertTargetEqualsSource();
     }
 
     /** The sizes run out at different steps of the start. */

@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.penstock.backup.store.Store;
-import io.penstock.backup.store.StoreLocation;
 import io.penstock.tests.cluster.ListeningSockets;
 import io.penstock.tests.servers.Ports;
 import io.penstock.tests.support.Cli;
@@ -23,7 +21,6 @@ import java.util.Base64;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -91,7 +88,11 @@ class PrivacyTest extends OrdersFixture {
             Pattern url = Pattern.compile("127\\.0\\.0\\.1:\\d+/shop");
             demo.awaitWhileRunning(
                     "it names its server", () -> url.matcher(demo.output()).find());
-            String server = url.matcher(demo.output()).results().findFirst().orElseThrow().group();
+            String server = url.matcher(demo.output())
+                    .results()
+                    .findFirst()
+                    .orElseThrow()
+                    .group();
             assertThatThrownBy(() -> DriverManager.getConnection("jdbc:postgresql://" + server, "postgres", "postgres")
                             .close())
                     .hasMessageContaining("password authentication failed");

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The keyed state. A key that is not held has none. For a scope that holds it there is one number: its generation, doubled,
- * plus one if unsure.
+ * plus one if unsure; or, if only its target is unsure, that number inverted bit by bit.
  */
 abstract class Holdings {
     /** A sweep reads every key, so it gets at most one part in this many of the time. */
@@ -36,11 +36,12 @@ abstract class Holdings {
         if (stored == null || generationOf(stored) < generation) {
             return Holding.NOT_HELD;
         }
-        return stored % 2 == 0 ? Holding.HELD : Holding.UNSURE;
+        return stored < 0 ? Holding.UNSURE_IN_TARGET : stored % 2 == 0 ? Holding.HELD : Holding.UNSURE;
     }
 
     final void set(int scope, Holding holding, int generation) throws IOException {
-        write(scope, holding == Holding.NOT_HELD ? null : 2L * generation + (holding == Holding.UNSURE ? 1 : 0));
+        long number = 2L * generation + (holding.isUnsure() ? 1 : 0);
+        write(scope, holding == Holding.NOT_HELD ? null : holding == Holding.UNSURE_IN_TARGET ? ~number : number);
     }
 
     /** For sinks that empty a table themselves. Nothing is wrong while its keys wait, so the sweep can be put off. */
@@ -56,6 +57,6 @@ abstract class Holdings {
     }
 
     static int generationOf(long stored) {
-        return (int) (stored / 2);
+        return (int) (Math.max(stored, ~stored) / 2);
     }
 }

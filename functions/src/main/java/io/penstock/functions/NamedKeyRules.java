@@ -22,8 +22,10 @@ final class NamedKeyRules {
                 : change;
         ScopeRules.Outcome outcome = ScopeRules.apply(checked, before, readBack);
         Write write = outcome.write();
-        boolean readAhead = before == Holding.UNSURE || (write != null && write.horizon() != null);
-        return readAhead && outcome.holding() == Holding.HELD ? new ScopeRules.Outcome(Holding.UNSURE, write) : outcome;
+        boolean readAhead = before.isUnsure() || (write != null && write.horizon() != null);
+        return readAhead && outcome.holding() == Holding.HELD
+                ? new ScopeRules.Outcome(Holding.UNSURE, write, false)
+                : outcome;
     }
 
     private static boolean isDoubtful(TablePlan table, Change change, Holding before) {
@@ -34,6 +36,6 @@ final class NamedKeyRules {
         // state.
         return change.stamp().behindCopy()
                 ? before != Holding.NOT_HELD || !table.comparesKeysByBytes()
-                : before == Holding.UNSURE || (before == Holding.HELD && change.newKey());
+                : before.isUnsure() || (before == Holding.HELD && change.newKey());
     }
 }

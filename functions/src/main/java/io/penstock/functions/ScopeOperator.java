@@ -151,18 +151,20 @@ final class ScopeOperator extends AbstractStreamOperator<Element> implements One
             if (departure.except().contains(scope)) {
                 continue;
             }
-            if (!departure.replayed() || holdings.get(scope, 0) != Holding.UNSURE) {
+            Holding before = holdings.get(scope, 0);
+            if (!departure.replayed() || !before.isUnsure()) {
                 holdings.set(scope, Holding.NOT_HELD, 0);
             }
             if (scopes.get(scope).has(departure.key().table())) {
-                requireNonNull(moves.get(Move.OUT)).inc();
+                Move move = before == Holding.UNSURE_IN_TARGET ? Move.NONE : Move.OUT;
+                requireNonNull(moves.get(move)).inc();
                 output.collect(new StreamRecord<>(new Element.InScope(
-                        scope, new Write(departure.sequence(), departure.key(), Move.OUT, null, null))));
+                        scope, new Write(departure.sequence(), departure.key(), move, null, null))));
             }
         }
     }
 
-    private @Nullable Write apply(int scope, Change change) throws IOException {
+    private @Nullable Element apply(int scope, Change change) throws IOException {
         TablePlan table = scopes.get(scope).table(change.key().table());
         int generation = change.stamp().generation();
         boolean stateful = hasState(table);
@@ -181,7 +183,10 @@ final class ScopeOperator extends AbstractStreamOperator<Element> implements One
         }
         Write write = outcome.write();
         requireNonNull(moves.get(write == null ? Move.NONE : write.move())).inc();
-        return write;
+        // A changelog's emitter knows whether an undone run can have found the row.
+        return write != null && outcome.horizonOnly() && !changelog
+                ? new Element.Horizon(write.sequence(), requireNonNull(write.horizon()))
+                : write;
     }
 
     /** Without a filter, a target holds every row that exists; but a named key is watched for a second row. */

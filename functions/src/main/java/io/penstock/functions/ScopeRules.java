@@ -2,6 +2,7 @@ package io.penstock.functions;
 
 import io.penstock.model.RowLookup;
 import io.penstock.model.filter.Verdict;
+import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Element.Change;
 import io.penstock.model.stream.Element.Write;
 import io.penstock.model.stream.Move;
@@ -11,8 +12,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides what one change does to a scope. It knows nothing of Flink. */
 final class ScopeRules {
-    /** @param write null if the sinks need not hear of the change */
-    record Outcome(Holding holding, @Nullable Write write) {}
+    /**
+     * What the change leaves behind.
+     *
+     * @param write null if the sinks need not hear of the change
+     * @param horizonOnly whether they need only the write's horizon, and must not get its key
+     */
+    record Outcome(Holding holding, @Nullable Write write, boolean horizonOnly) {}
 
     private ScopeRules() {}
 
@@ -56,16 +62,25 @@ final class ScopeRules {
             horizon = result.horizon();
         }
 
-        // The sinks skip a replayed transaction, and keep what its first read-back found, which may have been
-        // different.
-        boolean unsure = change.stamp().replayed() && (horizon != null || before == Holding.UNSURE);
-        Holding after = unsure ? Holding.UNSURE : row != null ? Holding.HELD : Holding.NOT_HELD;
-
-        // A repair, or a chunk that was read before a crash, can have left a row that the state never heard of.
-        // A repaired row is replaced rather than inserted. A read-back's miss is sent for its horizon.
+        // A repaired row is replaced rather than inserted.
         boolean repaired = change.stamp().repaired();
-        Move move = Move.of(held || (repaired && row != null), row != null);
-        boolean send = move != Move.NONE || change.stamp().behindCopy() || repaired || horizon != null;
-        return new Outcome(after, send ? new Write(change.sequence(), change.key(), move, row, horizon) : null);
+        Move move = Move.of(row == null ? held && before != Holding.UNSURE_IN_TARGET : held || repaired, row != null);
+        // A repair, or a read before a crash, can have left a row that the state never heard of.
+        boolean precaution = change.stamp().behindCopy() || repaired || before == Holding.UNSURE_IN_TARGET;
+        boolean needsKey = move != Move.NONE || precaution;
+        return new Outcome(
+                holdingAfter(change.stamp(), before, row != null, horizon != null),
+                needsKey || horizon != null ? new Write(change.sequence(), change.key(), move, row, horizon) : null,
+                !needsKey && horizon != null);
+    }
+
+    /** A sink skips a replayed transaction, and keeps what its first read-back found, which may have been different. */
+    private static Holding holdingAfter(Element.Stamp stamp, Holding before, boolean matches, boolean wasReadBack) {
+        if (!stamp.replayed() || !(wasReadBack || before.isUnsure())) {
+            return matches ? Holding.HELD : Holding.NOT_HELD;
+        }
+        boolean backupMayHold =
+                matches || before == Holding.HELD || before == Holding.UNSURE || (wasReadBack && stamp.backedUp());
+        return backupMayHold ? Holding.UNSURE : Holding.UNSURE_IN_TARGET;
     }
 }

@@ -38,8 +38,14 @@ public interface SinkProgress extends Serializable {
      *
      * @param epoch what a writer must show from now on
      * @param positions the position of each sink that has one
-     * @param horizons likewise
+     * @param backupPositions those of them that are a backup's
+     * @param horizons the horizon of each sink that has one
      * @param definitions of what each sink holds, as text
      */
-    record Fence(long epoch, List<String> positions, List<String> horizons, List<String> definitions) {}
+    record Fence(
+            long epoch,
+            List<String> positions,
+            List<String> backupPositions,
+            List<String> horizons,
+            List<String> definitions) {}
 }

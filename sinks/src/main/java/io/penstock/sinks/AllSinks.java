@@ -33,6 +33,9 @@ public record AllSinks(List<SinkProgress> sinks) implements SinkProgress {
         return new Fence(
                 fences.stream().mapToLong(Fence::epoch).max().orElse(0),
                 fences.stream().flatMap(fence -> fence.positions().stream()).toList(),
+                fences.stream()
+                        .flatMap(fence -> fence.backupPositions().stream())
+                        .toList(),
                 fences.stream().flatMap(fence -> fence.horizons().stream()).toList(),
                 fences.stream().flatMap(fence -> fence.definitions().stream()).toList());
     }

@@ -36,9 +36,10 @@ sealed interface Delivery extends AutoCloseable {
      * What the fence found of one scope's sinks.
      *
      * @param positions a transaction that one of them contains is replayed
+     * @param backupPositions those of them that are a backup's
      * @param afresh they take the log's position, whatever they had
      */
-    record Fenced(long epoch, List<Position> positions, boolean afresh) {}
+    record Fenced(long epoch, List<Position> positions, List<Position> backupPositions, boolean afresh) {}
 
     /** The scopes are others from here on. Each definition is what its scope goes on from. */
     record Planned(Scopes scopes, List<ScopeDefinition> known) implements Delivery {}
@@ -60,13 +61,15 @@ sealed interface Delivery extends AutoCloseable {
         }
     }
 
-    /** The log is open and older writers are fenced. */
+    /** The log is open and older writers are fenced. The head is where it ended by then. */
     record LogOpened(
             Planned planned,
             List<Fenced> sinks,
             Position horizon,
+            Position head,
             @Nullable Gap gap,
-            RepairMarks.Watch repairs) implements Delivery {
+            RepairMarks.Watch repairs)
+            implements Delivery {
         @Override
         public void close() {
             if (gap != null) {

@@ -32,6 +32,7 @@ final class LogEmitter {
     private String notes;
     private @Nullable Position horizon;
     private List<Position> sinkPositions = List.of();
+    private List<Position> backupPositions = List.of();
     private RepairMarks.Watch repairs = RepairMarks.Watch.NONE;
     private long sequence;
 
@@ -80,6 +81,10 @@ final class LogEmitter {
                 .flatMap(sinks -> sinks.positions().stream())
                 .distinct()
                 .toList();
+        backupPositions = opened.sinks().stream()
+                .flatMap(sinks -> sinks.backupPositions().stream())
+                .distinct()
+                .toList();
         repairs = opened.repairs();
         scopes.byPlace().forEach((place, scope) -> {
             Delivery.Fenced sinks = opened.sinks().get(place);
@@ -91,6 +96,7 @@ final class LogEmitter {
                             position.text(),
                             notes,
                             opened.horizon().text(),
+                            opened.head().text(),
                             sinks.positions().stream().map(Position::text).toList(),
                             scope,
                             lineage,
@@ -174,14 +180,15 @@ final class LogEmitter {
     }
 
     private void emitChanges(Delivery.Span span, SpillQueue elements, Consumer<Element> out) {
-        boolean replayed = isReplayed(span.transaction());
+        boolean replayed = anyContains(sinkPositions, span.transaction());
+        boolean backedUp = replayed && anyContains(backupPositions, span.transaction());
         boolean behindCopy = requireNonNull(horizon).contains(span.transaction());
         for (long index = 1; index <= span.elements(); index++) {
             Element next = requireNonNull(elements.poll());
             int place = next instanceof Element.InScope wrapped ? wrapped.scope() : 0;
             Element element = next.bare();
             if (element instanceof Change change) {
-                out.accept(scopes.wrap(place, stamp(place, change, replayed, behindCopy, span)));
+                out.accept(scopes.wrap(place, stamp(place, change, replayed, backedUp, behindCopy, span)));
             } else if (element instanceof Element.Departure departure) {
                 out.accept(new Element.Departure(++sequence, departure.key(), departure.except(), replayed));
             } else if (element instanceof Element.Horizon raised) {
@@ -195,8 +202,8 @@ final class LogEmitter {
         }
     }
 
-    private boolean isReplayed(Transaction transaction) {
-        for (Position stored : sinkPositions) {
+    private static boolean anyContains(List<Position> positions, Transaction transaction) {
+        for (Position stored : positions) {
             if (stored.contains(transaction)) {
                 return true;
             }
@@ -204,13 +211,15 @@ final class LogEmitter {
         return false;
     }
 
-    private Change stamp(int place, Change change, boolean replayed, boolean behindCopy, Delivery.Span span) {
+    private Change stamp(
+            int place, Change change, boolean replayed, boolean backedUp, boolean behindCopy, Delivery.Span span) {
         TablePlan table = scopes.get(place).table(change.key().table());
         // The scope function reads a named key back whenever two rows could share it.
         boolean mayReadBack = change.mayNeedReadBack() || table.tracking() == Tracking.NAMED_KEY;
         Stamp stamp = new Stamp(
                 scopes.generation(place, table.id()),
                 replayed,
+                backedUp,
                 behindCopy,
                 mayReadBack ? span.transaction() : null,
                 repairs.covers(table, change.key()));

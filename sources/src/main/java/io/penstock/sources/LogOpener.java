@@ -77,7 +77,8 @@ final class LogOpener implements AutoCloseable {
             List<Position> positions = parse(afresh ? List.of() : fence.positions());
             sinkPositions.addAll(positions);
             sinkHorizons.addAll(parse(afresh ? List.of() : fence.horizons()));
-            fenced.add(new Delivery.Fenced(fence.epoch(), positions, afresh));
+            fenced.add(new Delivery.Fenced(
+                    fence.epoch(), positions, parse(afresh ? List.of() : fence.backupPositions()), afresh));
         }
         requireSameServer(log, split);
         String horizon = split.horizon();
@@ -89,10 +90,12 @@ final class LogOpener implements AutoCloseable {
         repairs = planned.scopes().several() ? repairs : sinks.get(0).watchRepairs(split.lineage());
         // Every chunk was read before the fence, so a position taken after it is a horizon for them all. After a gap,
         // the target may hold a row that only it has read back, until the log gets to where that row left.
+        Position head = log.now();
         Delivery.LogOpened opened = new Delivery.LogOpened(
                 planned,
                 fenced,
-                horizon == null || gap != null ? log.now() : engine.positions().parse(horizon),
+                horizon == null || gap != null ? head : engine.positions().parse(horizon),
+                head,
                 gap,
                 repairs);
         gap = null;

@@ -13,7 +13,7 @@ import io.penstock.model.table.TableShape;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.api.common.functions.FlatMapFunction;
+import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.BooleanSerializer;
@@ -24,15 +24,20 @@ import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the ordered log into changes that stand by themselves. */
-final class ChangeEmitter implements FlatMapFunction<Element, ScopedChange>, CheckpointedFunction {
+final class ChangeEmitter extends RichFlatMapFunction<Element, ScopedChange> implements CheckpointedFunction {
     private static final long serialVersionUID = 1L;
 
     private Scope scope;
     private final Position.Format positions;
 
     private transient Map<Long, ChangeLayout> layouts;
-    private transient ListState<Boolean> started;
+    // Whether a run that went on from this state could copy rows and then be undone.
+    private transient ListState<Boolean> copyAtRisk;
     private transient boolean restored;
+    private transient boolean copyWasUndone;
+    // Null if the source cannot say how far an undone run has read.
+    private transient @Nullable Position head;
+    private transient boolean mayBeRepeat;
     private transient @Nullable Position position;
     private transient TableChange.@Nullable Commit commit;
     private transient long commitMillis;
@@ -46,14 +51,21 @@ final class ChangeEmitter implements FlatMapFunction<Element, ScopedChange>, Che
     public void initializeState(FunctionInitializationContext context) throws Exception {
         layouts = new HashMap<>();
         // Flink tells only a task that has some state that it was restored.
-        started = context.getOperatorStateStore()
+        copyAtRisk = context.getOperatorStateStore()
                 .getUnionListState(new ListStateDescriptor<>("started-v1", BooleanSerializer.INSTANCE));
         restored = context.isRestored();
+        for (boolean atRisk : copyAtRisk.get()) {
+            copyWasUndone |= atRisk;
+        }
     }
 
     @Override
     public void snapshotState(FunctionSnapshotContext context) throws Exception {
-        started.update(List.of(true));
+        // Only the first subtask knows that the log has begun.
+        copyAtRisk.update(List.of(
+                restored
+                        ? copyWasUndone
+                        : position == null && getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0));
     }
 
     @Override
@@ -61,20 +73,29 @@ final class ChangeEmitter implements FlatMapFunction<Element, ScopedChange>, Che
         if (element instanceof Element.Copied copied) {
             out.collect(new TableChange(layoutOf(copied.key()), ScopedChange.Kind.COPY, copied.row(), null));
         } else if (element instanceof Element.Write write) {
-            // Only a run that was undone can have left a sink outside Flink with a row that the state does not know of.
-            if (write.move() != Move.NONE || restored) {
+            if (write.move() != Move.NONE || mayHaveBeenGiven(write)) {
                 out.collect(changeOf(write));
             }
         } else if (element instanceof Element.Begin begin) {
             position = requireNonNull(position).plus(begin.transaction());
             commitMillis = begin.transaction().commitMillis();
             commit = null;
+            mayBeRepeat = restored && (head == null || head.contains(begin.transaction()));
         } else if (element instanceof Element.Resume resume) {
             position = positions.parse(resume.position());
+            head = resume.head() == null ? null : positions.parse(resume.head());
             reshape(resume.scope().shapes());
         } else if (element instanceof Element.Schema schema) {
             reshape(schema.scope().shapes());
         }
+    }
+
+    /**
+     * Only a run that was undone can have left a sink outside Flink with a row that the state does not know of: one that it
+     * copied, or read back. Any other such delete would give away the key of a row that never matched.
+     */
+    private boolean mayHaveBeenGiven(Element.Write precaution) {
+        return precaution.horizon() == null ? copyWasUndone : mayBeRepeat;
     }
 
     private TableChange changeOf(Element.Write write) {

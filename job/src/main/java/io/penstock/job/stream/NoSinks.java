@@ -17,7 +17,7 @@ class NoSinks implements SinkProgress {
 
     @Override
     public final Fence fence(String lineage) {
-        return new Fence(0, List.of(), List.of(), List.of());
+        return new Fence(0, List.of(), List.of(), List.of(), List.of());
     }
 
     @Override

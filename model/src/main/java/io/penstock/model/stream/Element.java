@@ -81,6 +81,7 @@ public sealed interface Element {
      *
      * @param generation its table's, which each TRUNCATE raises
      * @param replayed a sink already holds its transaction
+     * @param backedUp a backup is such a sink
      * @param behindCopy the copy may have seen its transaction
      * @param transaction null unless the change may need a read-back
      * @param repaired a repair may have written or deleted its row on the target
@@ -88,6 +89,7 @@ public sealed interface Element {
     record Stamp(
             int generation,
             boolean replayed,
+            boolean backedUp,
             boolean behindCopy,
             @Nullable Transaction transaction,
             boolean repaired) {
@@ -95,7 +97,7 @@ public sealed interface Element {
         public static final Stamp PENDING = new Stamp(0, false, false, null);
 
         public Stamp(int generation, boolean replayed, boolean behindCopy, @Nullable Transaction transaction) {
-            this(generation, replayed, behindCopy, transaction, false);
+            this(generation, replayed, replayed, behindCopy, transaction, false);
         }
     }
 
@@ -162,7 +164,7 @@ public sealed interface Element {
         }
     }
 
-    /** Raises the horizon without a row, for a source that knows it from elsewhere. */
+    /** Raises the horizon without a row. */
     record Horizon(long sequence, String position) implements Element {}
 
     /** Text from one of a sink's operators to the next. */
@@ -179,6 +181,7 @@ public sealed interface Element {
      * @param epoch the writer's
      * @param position where the log starts
      * @param horizon the copy's
+     * @param head past all that an earlier run can have read; null if the source cannot say
      * @param sinkPositions what the fence found, and so which transactions are stamped as replayed
      * @param afresh the sinks take this position whatever they had, since every table is awaited
      */
@@ -188,6 +191,7 @@ public sealed interface Element {
             String position,
             String notes,
             String horizon,
+            @Nullable String head,
             List<String> sinkPositions,
             Scope scope,
             String lineage,

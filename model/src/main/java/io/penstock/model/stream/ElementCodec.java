@@ -187,6 +187,7 @@ public final class ElementCodec {
     private static void writeStamp(Stamp stamp, DataOutput out) throws IOException {
         Binary.writeVarLong(stamp.generation(), out);
         out.writeBoolean(stamp.replayed());
+        out.writeBoolean(stamp.backedUp());
         out.writeBoolean(stamp.behindCopy());
         Binary.writeOptional(stamp.transaction(), ElementCodec::writeTransaction, out);
         out.writeBoolean(stamp.repaired());
@@ -195,6 +196,7 @@ public final class ElementCodec {
     private static Stamp readStamp(DataInput in) throws IOException {
         return new Stamp(
                 Binary.readVarInt(in),
+                in.readBoolean(),
                 in.readBoolean(),
                 in.readBoolean(),
                 Binary.readOptional(ElementCodec::readTransaction, in),

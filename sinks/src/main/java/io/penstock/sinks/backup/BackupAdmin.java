@@ -134,11 +134,13 @@ public final class BackupAdmin implements ProgressReader {
         requireLineage(lineage);
         backup.store().requireCreateOnlyWrites();
         long epoch = settings.alone() ? Report.read(backup, lineage).epoch() + 1 : 0;
+        List<String> end = Stream.ofNullable(known)
+                .map(tip -> tip.manifest().end().position())
+                .toList();
         return new SinkProgress.Fence(
                 epoch,
-                Stream.ofNullable(known)
-                        .map(tip -> tip.manifest().end().position())
-                        .toList(),
+                end,
+                end,
                 Stream.ofNullable(known)
                         .map(tip -> tip.manifest().end().horizon())
                         .toList(),

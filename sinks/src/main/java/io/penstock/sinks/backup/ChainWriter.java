@@ -105,6 +105,8 @@ final class ChainWriter implements AutoCloseable {
             if (!skipping) {
                 write(write);
             }
+        } else if (element instanceof Element.Horizon raised && !skipping) {
+            noteReadBack(raised.position());
         } else if (element instanceof Element.Begin begin) {
             begin(begin.transaction());
         } else if (element instanceof Element.Commit commit) {
@@ -221,14 +223,18 @@ final class ChainWriter implements AutoCloseable {
     private void write(Element.Write write) {
         String horizon = write.horizon();
         if (horizon != null) {
-            standing.raiseHorizon(horizon);
-            readBack = true;
+            noteReadBack(horizon);
         }
         if (write.move() != Move.NONE) {
             TablePlan table = touch(write.key().table());
             window.addChange(table, StoredRow.operationOf(write), StoredRow.of(table, write));
             reporter.moved(write.move());
         }
+    }
+
+    private void noteReadBack(String horizon) {
+        standing.raiseHorizon(horizon);
+        readBack = true;
     }
 
     private TablePlan touch(long id) {

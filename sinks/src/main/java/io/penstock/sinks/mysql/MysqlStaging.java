@@ -102,7 +102,11 @@ final class MysqlStaging implements Staging {
 
     @Override
     public void touch(List<RowKey> touched) throws SQLException {
-        writer.executeForKeys("INSERT INTO %s VALUES ".formatted(keys), touched, keepExisting(keys));
+        writer.executeForKeys(
+                "INSERT INTO %1$s SELECT %2$s FROM %3$s AS held WHERE (%2$s) IN ("
+                        .formatted(keys, of("held", table.key()), held),
+                touched,
+                ")" + keepExisting(keys));
     }
 
     @Override

@@ -104,7 +104,13 @@ final class PostgresStaging implements Staging {
     @Override
     public void touch(List<RowKey> touched) throws SQLException {
         session.update(
-                "INSERT INTO %s SELECT * FROM %s ON CONFLICT DO NOTHING".formatted(keys, writer.givenKeys()),
+                "INSERT INTO %s SELECT %s FROM %s AS held, %s WHERE %s ON CONFLICT DO NOTHING"
+                        .formatted(
+                                keys,
+                                of("held", table.key()),
+                                table.sqlName(),
+                                writer.givenKeys(),
+                                table.sameKey("held", "wanted")),
                 writer.parameters(touched));
     }
 

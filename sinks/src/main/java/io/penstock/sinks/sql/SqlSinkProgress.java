@@ -98,6 +98,7 @@ record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) imple
                 return new Fence(
                         progress.epoch() + 1,
                         Stream.ofNullable(progress.position()).toList(),
+                        List.of(),
                         Stream.ofNullable(progress.horizon()).toList(),
                         List.of(progress.definition()));
             });

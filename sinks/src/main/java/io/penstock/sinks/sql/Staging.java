@@ -27,7 +27,7 @@ public interface Staging {
     /** Copies the table's rows with these keys in, unless a key has been touched already. */
     void takeIn(List<RowKey> keys) throws SQLException;
 
-    /** Notes that the table's own rows with these keys must go. */
+    /** Notes that the table's own rows with these keys must go. A key that it lacks is not stored, since its row may never have matched. */
     void touch(List<RowKey> keys) throws SQLException;
 
     /** Notes that all of the table's own rows must go. */

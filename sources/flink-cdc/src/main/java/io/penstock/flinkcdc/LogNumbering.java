@@ -50,7 +50,7 @@ final class LogNumbering {
     private void reach(TableEvent.Origin origin) {
         if (sequence == 0) {
             out.accept(new Element.Resume(
-                    ++sequence, 0, position, "", "", List.of(), new Scope("", List.of()), "", false));
+                    ++sequence, 0, position, "", "", null, List.of(), new Scope("", List.of()), "", false));
         }
         if (!origin.position().equals(position)) {
             position = origin.position();

@@ -26,6 +26,7 @@ final class RowKeeper extends AbstractStreamOperator<Element> implements OneInpu
     @Override
     public void open() throws Exception {
         super.open();
+        StateFolders.makePrivate(getContainingTask().getEnvironment());
         state = getPartitionedState(descriptor);
     }
 

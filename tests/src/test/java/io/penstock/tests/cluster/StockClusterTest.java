@@ -1,5 +1,10 @@
 package io.penstock.tests.cluster;
 
+import java.util.stream.Stream;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.file.Path;
+import java.nio.file.Files;
+import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.tests.servers.FlinkCluster;
@@ -13,13 +18,14 @@ import org.junit.jupiter.api.Test;
 @Tag("long")
 class StockClusterTest {
     @Test
-    void aSessionGoesOnAfterLosingItsTaskManager() {
+    void aSessionGoesOnAfterLosingItsTaskManager() throws IOException {
         try (SmallPipeline pipeline = SmallPipeline.onPostgres();
                 FlinkCluster cluster = FlinkCluster.session(Map.of(), Map.of(), 1)) {
             Cli.Result submitted = cluster.flink("run", "--detached", FlinkCluster.jar(), "run", pipeline.file());
             assertThat(submitted.exitCode()).as(submitted.output()).isZero();
             pipeline.awaitDelivery(cluster);
             assertListensOnLoopback(cluster);
+            assertKeepsStatePrivate(cluster);
             String job = cluster.get("/jobs").at("/jobs/0/id").asText();
 
             cluster.killTaskManager(cluster.busyTaskManager(job));
@@ -39,6 +45,16 @@ class StockClusterTest {
                         Map.of(), Map.of(), "run", pipeline.file().toString())) {
             pipeline.awaitDelivery(cluster);
             assertListensOnLoopback(cluster);
+        }
+    }
+
+    private static void assertKeepsStatePrivate(FlinkCluster cluster) throws IOException {
+        try (Stream<Path> folders = Files.find(
+                cluster.folder(), 4, (path, attributes) -> path.toString().matches(".*/job_\\w+_op_[^/]*"))) {
+            assertThat(folders)
+                    .isNotEmpty()
+                    .allSatisfy(folder -> assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(folder)))
+                            .isEqualTo("rwx------"));
         }
     }
 

@@ -1,5 +1,6 @@
 package io.penstock.job.embedded;
 
+import java.time.Duration;
 import io.penstock.job.Preflight;
 import io.penstock.model.PenstockException;
 import io.penstock.sinks.engine.BuildStatus;
@@ -15,6 +16,11 @@ public interface RunListener {
      * @param snapshot null at a first start
      */
     default void starting(Preflight preflight, @Nullable Path snapshot) {}
+
+    /** How long it can wait for the next {@link #progress}. Each is a query of the target. */
+    default Duration interval(boolean steady) {
+        return Duration.ofMillis(steady ? 400 : 100);
+    }
 
     /** A few times a second, while the target answers. */
     default void progress(Progress progress) {}

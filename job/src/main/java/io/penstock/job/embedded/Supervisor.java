@@ -20,8 +20,6 @@ import org.slf4j.LoggerFactory;
 /** Watches a job from its start to its end: passes its news on, and stops it when it is told to or has caught up. */
 final class Supervisor {
     private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
-    private static final Duration BUSY_POLL = Duration.ofMillis(100);
-    private static final Duration LIVE_POLL = Duration.ofMillis(400);
     private static final Duration STOP_PATIENCE = Duration.ofSeconds(15);
     private static final Duration OBSTACLE_INTERVAL = Duration.ofSeconds(5);
 
@@ -88,6 +86,7 @@ final class Supervisor {
                 }
                 if ((done || orders.isStop()) && health.running()) {
                     savepoint = job.stopWithSavepoint(state);
+ orders.wakeAt(savepoint);
                 }
             }
             if (health.checkpointed() && !checkpointed) {
@@ -97,7 +96,7 @@ final class Supervisor {
             Optional<Progress> progress = watcher.progress();
             progress.ifPresent(this::observe);
             done |= progress.filter(caughtUp).isPresent();
-            orders.await(live && !done && !orders.isStop() ? LIVE_POLL : BUSY_POLL);
+            orders.await(listener.interval(live && !done && !orders.isStop()));
         }
         return null;
     }
@@ -190,6 +189,12 @@ final class Supervisor {
 
         boolean isAbort() {
             return abort;
+        }
+
+        /** Only a success, so that a savepoint which fails at once is not asked for again without a pause. */
+        @SuppressWarnings("FutureReturnValueIgnored") // The savepoint's own future is looked at.
+        private void wakeAt(CompletableFuture<String> savepoint) {
+            savepoint.thenRun(news::release);
         }
 
         private void await(Duration time) throws InterruptedException {

@@ -1,5 +1,6 @@
 package io.penstock.tests.servers;
 
+import java.util.ArrayList;
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
@@ -44,7 +45,13 @@ abstract class AbstractPostgres extends AbstractServer implements PostgresServer
         provision();
         String passwordFile = home() + "/password";
         write(passwordFile, password());
-        run("initdb", "-D", data(), "-U", SUPERUSER, "--pwfile", passwordFile, "-E", "UTF8", "--locale=C", "--no-sync");
+        List<String> options = new ArrayList<>(List.of(
+                "-D", data(), "-U", SUPERUSER, "--pwfile", passwordFile, "-E", "UTF8", "--locale=C", "--no-sync"));
+        if (majorVersion >= 16) {
+            // A job logs in a dozen times, and the usual 4,096 rounds are most of what each login costs.
+            options.add("--set=scram_iterations=16");
+        }
+        run("initdb", options.toArray(String[]::new));
 
         writeCertificate();
         write(data() + "/pg_hba.conf", "host all all all scram-sha-256\nhost replication all all scram-sha-256\n");

@@ -1,5 +1,6 @@
 package io.penstock.tests.support;
 
+import java.time.Duration;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -235,6 +236,11 @@ public final class Sync implements AutoCloseable {
             @Override
             public void progress(Progress newest) {
                 progress = newest;
+            }
+
+            @Override
+            public Duration interval(boolean steady) {
+                return Duration.ofMillis(50);
             }
 
             @Override

@@ -31,15 +31,17 @@ final class PrivateCluster extends MiniCluster {
     }
 
     private PrivateCluster(Configuration settings, int slots, String password) {
-        super(new MiniClusterConfiguration.Builder()
-                // A copy, so that the password is not in the job's graph.
-                .setConfiguration(new Configuration(settings)
-                        .set(RestLogin.PASSWORD, password)
-                        .set(BlobServerOptions.OFFLOAD_MINSIZE, Integer.MAX_VALUE))
-                .setNumTaskManagers(0)
-                .setNumSlotsPerTaskManager(slots)
-                .setRpcServiceSharing(RpcServiceSharing.SHARED)
-                .build());
+        super(
+                new MiniClusterConfiguration.Builder()
+                        // A copy, so that the password is not in the job's graph.
+                        .setConfiguration(new Configuration(settings)
+                                .set(RestLogin.PASSWORD, password)
+                                .set(BlobServerOptions.OFFLOAD_MINSIZE, Integer.MAX_VALUE))
+                        .setNumTaskManagers(0)
+                        .setNumSlotsPerTaskManager(slots)
+                        .setRpcServiceSharing(RpcServiceSharing.SHARED)
+                        .build(),
+                () -> SharedRpcSystem.borrow(settings));
         this.password = password;
     }
 

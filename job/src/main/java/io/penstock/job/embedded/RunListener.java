@@ -1,11 +1,11 @@
 package io.penstock.job.embedded;
 
-import java.time.Duration;
 import io.penstock.job.Preflight;
 import io.penstock.model.PenstockException;
 import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;
 import java.nio.file.Path;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Hears how a run is going. It is called from the thread that runs it. */

@@ -86,7 +86,7 @@ final class Supervisor {
                 }
                 if ((done || orders.isStop()) && health.running()) {
                     savepoint = job.stopWithSavepoint(state);
- orders.wakeAt(savepoint);
+                    orders.wakeAt(savepoint);
                 }
             }
             if (health.checkpointed() && !checkpointed) {

@@ -1,16 +1,16 @@
 package io.penstock.tests.cluster;
 
-import java.util.stream.Stream;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.tests.servers.FlinkCluster;
 import io.penstock.tests.support.Cli;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -53,8 +53,9 @@ class StockClusterTest {
                 cluster.folder(), 4, (path, attributes) -> path.toString().matches(".*/job_\\w+_op_[^/]*"))) {
             assertThat(folders)
                     .isNotEmpty()
-                    .allSatisfy(folder -> assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(folder)))
-                            .isEqualTo("rwx------"));
+                    .allSatisfy(
+                            folder -> assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(folder)))
+                                    .isEqualTo("rwx------"));
         }
     }
 

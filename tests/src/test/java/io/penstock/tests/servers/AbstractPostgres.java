@@ -1,8 +1,8 @@
 package io.penstock.tests.servers;
 
-import java.util.ArrayList;
 import static java.util.stream.Collectors.joining;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

@@ -34,10 +34,7 @@ final class MysqlTls implements AutoCloseable {
     Properties applyTo(Properties properties) throws IOException {
         List.of("sslmode", "sslrootcert", "useSSL").forEach(properties::remove);
         properties.setProperty("sslMode", tls.mode().mysqlName());
-        // Without TLS, whoever answers can hand out a key of their own, and so read the password.
-        properties.putIfAbsent(
-                "allowPublicKeyRetrieval",
-                String.valueOf(Tls.isLoopback(tls.endpoint().host())));
+        properties.setProperty("allowPublicKeyRetrieval", String.valueOf(tls.mayFetchPublicKey()));
         if (tls.mode().verifies()) {
             properties.setProperty(
                     "trustCertificateKeyStoreUrl",

@@ -53,6 +53,12 @@ public record Tls(Endpoint endpoint, TlsMode mode, String parameter) {
         return LOOPBACK.matcher(host).matches();
     }
 
+    /** For a MySQL login without TLS, where whoever answers can hand out a key of their own, and so read the password. */
+    public boolean mayFetchPublicKey() {
+        String written = endpoint.parameters().get("allowPublicKeyRetrieval");
+        return written == null ? isLoopback(endpoint.host()) : written.matches("(?i)true|yes");
+    }
+
     public TrustedRoots roots() {
         return new TrustedRoots(endpoint);
     }

@@ -31,6 +31,7 @@ public final class CdcScope {
     private final List<TableRequest> tables = new ArrayList<>();
     private final @Nullable String jdbcUser;
     private Map<String, String> password = Map.of();
+    private boolean allowsCascades;
     private @Nullable Plan plan;
 
     private CdcScope(String name, String url, @Nullable String jdbcUser) {
@@ -82,16 +83,35 @@ public final class CdcScope {
         return with(() -> tables.add(new TableRequest(table, where, List.of(columns), List.of())));
     }
 
+    /** Takes MySQL tables that a foreign key can cascade to, which the binlog does not show. The job stops at the first change that may. */
+    public CdcScope allowCascades() {
+        return with(() -> allowsCascades = true);
+    }
+
     /** For the connector's builder. It checks the tables against the database, so they must all have been added. */
     public DebeziumDeserializationSchema<CdcEvent> deserializer() {
         return new EventReader(plan().scope(), plan().connector());
     }
 
-    /** For the connector's builder: the settings that Debezium must have. Others may be added to them. */
+    /** For the connector's builder: the settings that Debezium must have, with those for TLS. Others may be added to them. */
     public Properties debeziumProperties() {
         Properties properties = new Properties();
         properties.putAll(plan().connector().requiredProperties());
+        ConnectorTls tls = plan().tls();
+        properties.putAll(tls == null ? Map.of() : tls.debezium());
         return properties;
+    }
+
+    /** For the MySQL connector's builder: the URL's TLS settings, for the connections that copy. Others may be added to them. */
+    public Properties jdbcProperties() {
+        Properties properties = new Properties();
+        properties.putAll(tls().jdbc());
+        return properties;
+    }
+
+    /** For the connector's builder. On Postgres it also carries the URL's TLS settings, to the connections that copy. */
+    public String hostname() {
+        return tls().hostname();
     }
 
     /**
@@ -103,7 +123,10 @@ public final class CdcScope {
         Scope scope = planned.scope();
 
         Changelogs.requireSettings(environment);
-        planned.connector().checkSource(source, scope);
+        Connector.Settings settings = planned.connector().checkSource(source, scope);
+        if (planned.tls() != null) {
+            planned.tls().check(settings);
+        }
         SourceChecks.require(
                 SourceChecks.field(source, "deserializationSchema") instanceof EventReader reader
                         && reader.reads(scope),
@@ -115,8 +138,8 @@ public final class CdcScope {
                 environment.fromSource(
                         source, WatermarkStrategy.noWatermarks(), "Flink CDC " + name, EventSerializer.EVENTS),
                 "flink-cdc");
-        DataStream<Element> judged =
-                naming.identify(events.transform("Judge", ScopedStream.ELEMENTS, new JudgeOperator(planned)), "judge");
+        JudgeOperator judge = new JudgeOperator(planned, planned.watches().apply(settings.debezium()));
+        DataStream<Element> judged = naming.identify(events.transform("Judge", ScopedStream.ELEMENTS, judge), "judge");
         return Changelogs.emit(
                 ScopedStream.changelog(judged, scope, planned.lookups(), naming), scope, EventPosition::new, naming);
     }
@@ -132,10 +155,21 @@ public final class CdcScope {
         return this;
     }
 
+    private ConnectorTls tls() {
+        ConnectorTls tls = plan().tls();
+        if (tls == null) {
+            throw new PenstockException(
+                    ErrorCode.BAD_OPTION,
+                    "Cannot give the connector the settings of %s: Penstock does not read a JDBC URL. Set them on its builder."
+                            .formatted(name));
+        }
+        return tls;
+    }
+
     private Plan plan() {
         if (plan == null) {
             plan = jdbcUser == null
-                    ? Plan.of(name, Login.endpoint(url, password), tables)
+                    ? Plan.of(name, Login.endpoint(url, password), tables, allowsCascades)
                     : Plan.of(
                             name,
                             new JdbcLogin(

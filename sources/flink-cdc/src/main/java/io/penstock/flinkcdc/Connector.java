@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Properties;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.kafka.connect.data.Struct;
 
@@ -31,13 +32,16 @@ interface Connector extends Serializable {
                         .formatted(endpoint));
     }
 
+    /** Where a built source connects to, and with what. */
+    record Settings(String hostname, Properties debezium, Properties jdbc) {}
+
     Map<String, String> requiredProperties();
 
     /** Refuses a table whose changes the connector would not give. */
     default void checkTable(Endpoint endpoint, TablePlan table) {}
 
     /** Refuses settings under which a row would be lost or changed. */
-    void checkSource(Source<CdcEvent, ?, ?> source, Scope scope);
+    Settings checkSource(Source<CdcEvent, ?, ?> source, Scope scope);
 
     ColumnReader readerOf(Column column);
 

@@ -6,6 +6,7 @@ import io.penstock.model.table.Column;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
 import java.util.Map;
+import java.util.Properties;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.cdc.connectors.base.config.JdbcSourceConfig;
 import org.apache.flink.cdc.connectors.base.config.SourceConfig;
@@ -20,13 +21,14 @@ record JdbcCdc() implements Connector {
     }
 
     @Override
-    public void checkSource(Source<CdcEvent, ?, ?> source, Scope scope) {
+    public Settings checkSource(Source<CdcEvent, ?, ?> source, Scope scope) {
         SourceChecks.require(
                 source instanceof JdbcIncrementalSource,
                 "it is no JdbcIncrementalSource",
                 "the connector's incremental builder");
         JdbcSourceConfig config =
                 (JdbcSourceConfig) ((SourceConfig.Factory<?>) SourceChecks.field(source, "configFactory")).create(0);
+        SourceChecks.requireCopyThenLog(config.getStartupOptions().startupMode);
         SourceChecks.requireNoBackfill(config.isSkipSnapshotBackfill());
         SourceChecks.requireProperties(config.getDbzProperties(), requiredProperties());
         SourceChecks.requireListed(
@@ -35,6 +37,7 @@ record JdbcCdc() implements Connector {
                         .getTableFilters()
                         .dataCollectionFilter()
                         .isIncluded(new TableId(null, table.schema(), table.name())));
+        return new Settings(config.getHostname(), config.getDbzProperties(), new Properties());
     }
 
     @Override

@@ -40,6 +40,7 @@ final class JudgeOperator extends AbstractStreamOperator<Element>
     private final SerializableSupplier<Oracle> oracles;
     private final RowLookup.Factory lookups;
     private final Scope scope;
+    private final SourceWatch.Start watchStart;
     private transient JudgeState state;
     private transient Judge judge;
     private transient LogNumbering log;
@@ -47,10 +48,13 @@ final class JudgeOperator extends AbstractStreamOperator<Element>
     private transient List<Waiting> batch;
     private transient long batchBytes;
     private transient @Nullable RowLookup lookup;
+    // Only the first subtask has one.
+    private transient @Nullable WatchThread watch;
 
     private record Waiting(RowChange change, TableEvent.@Nullable Origin origin) {}
 
-    JudgeOperator(Plan plan) {
+    JudgeOperator(Plan plan, SourceWatch.Start watchStart) {
+        this.watchStart = watchStart;
         this.oracles = plan.oracles();
         this.lookups = plan.lookups();
         this.scope = plan.scope();
@@ -74,6 +78,16 @@ final class JudgeOperator extends AbstractStreamOperator<Element>
         readBacks = group.counter("readBacks");
         log = new LogNumbering(state, this::emit);
         batch = new ArrayList<>();
+        if (getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0) {
+            watch = new WatchThread(
+                    watchStart.opener(),
+                    state.watchNotes().orElse(watchStart.firstNotes()),
+                    getContainingTask()
+                            .getEnvironment()
+                            .getIOManager()
+                            .getSpillingDirectories()[0]
+                            .toPath());
+        }
         getProcessingTimeService().scheduleWithFixedDelay(now -> tidy(), TIDY_MILLIS, TIDY_MILLIS);
     }
 
@@ -106,7 +120,7 @@ final class JudgeOperator extends AbstractStreamOperator<Element>
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
         super.snapshotState(context);
-        state.store();
+        state.store(watch == null ? null : watch.notes());
     }
 
     @Override
@@ -116,6 +130,9 @@ final class JudgeOperator extends AbstractStreamOperator<Element>
 
     @Override
     public void close() throws Exception {
+        if (watch != null) {
+            watch.close();
+        }
         if (judge != null) {
             judge.close();
         }
@@ -160,6 +177,9 @@ final class JudgeOperator extends AbstractStreamOperator<Element>
     }
 
     private void tidy() {
+        if (watch != null) {
+            watch.throwFailure();
+        }
         if (lookup != null) {
             lookup.tidy();
         }

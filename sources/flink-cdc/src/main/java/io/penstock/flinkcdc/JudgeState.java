@@ -16,16 +16,21 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.StreamSupport;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.OperatorStateStore;
+import org.apache.flink.api.common.typeutils.base.StringSerializer;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.jspecify.annotations.Nullable;
 
-/** What the scope meant when it was copied, and how often each table was truncated. Any subtask can get the log after a restart, so each restores all. */
+/** What the scope meant when it was copied, how often each table was truncated, and how far the source was watched. Any subtask can get the log after a restart, so each restores all. */
 final class JudgeState {
     static final String START_OVER = "To start over, empty what the job has written, and run it without its state.";
 
     private final ListState<byte[]> stored;
+    private final ListState<String> watchNotes;
     private final String definition;
     private final Map<Long, Integer> generations = new HashMap<>();
 
@@ -33,6 +38,8 @@ final class JudgeState {
         // The name carries the format's version.
         this.stored = store.getUnionListState(
                 new ListStateDescriptor<>("flink-cdc-judge-v1", BytePrimitiveArraySerializer.INSTANCE));
+        this.watchNotes =
+                store.getUnionListState(new ListStateDescriptor<>("flink-cdc-watch-v1", StringSerializer.INSTANCE));
         this.definition = Digest.hex(
                 scope.tables().stream().map(JudgeState::definitionOf).sorted().toList());
         for (byte[] bytes : stored.get()) {
@@ -56,7 +63,14 @@ final class JudgeState {
         return generations.merge(table, 1, Integer::sum);
     }
 
-    void store() throws Exception {
+    /** As they were restored; empty at a first start. */
+    Optional<String> watchNotes() throws Exception {
+        return StreamSupport.stream(watchNotes.get().spliterator(), false).findFirst();
+    }
+
+    /** The notes are null in a subtask that has no watch. */
+    void store(@Nullable String notes) throws Exception {
+        watchNotes.update(notes == null ? List.of() : List.of(notes));
         stored.update(List.of(Binary.toBytes(generations, (raised, out) -> {
             Binary.writeText(definition, out);
             ElementCodec.writeGenerations(raised, out);

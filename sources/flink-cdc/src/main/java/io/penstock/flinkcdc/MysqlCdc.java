@@ -13,6 +13,8 @@ import io.penstock.model.PenstockException;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
+import io.penstock.sources.mysql.Cascade;
+import io.penstock.sources.mysql.CascadeFinder;
 import io.penstock.sources.mysql.LoggedStatement;
 import io.penstock.sources.mysql.RelayedBinlog;
 import java.io.IOException;
@@ -44,6 +46,18 @@ record MysqlCdc(String database, boolean foldsNames) implements Connector {
         }
     }
 
+    static void requireNoCascade(Endpoint endpoint, Scope scope) {
+        try (Session session = MysqlConnector.readOnly(endpoint)) {
+            for (Cascade cascade :
+                    session.call("inspect the foreign keys", () -> CascadeFinder.find(session, scope.tables()))) {
+                throw new PenstockException(
+                        ErrorCode.UNLOGGED_CASCADE,
+                        "Cannot follow %s through Flink CDC: a change to %s can cascade to it, and the binlog does not hold cascaded changes. Use a pipeline, which copies the table again; or call allowCascades() on the scope, and the job stops at the first change that may cascade."
+                                .formatted(cascade.captured(), cascade.parent()));
+            }
+        }
+    }
+
     /** The adjuster would turn the year 50 into 2050. */
     @Override
     public Map<String, String> requiredProperties() {
@@ -51,11 +65,12 @@ record MysqlCdc(String database, boolean foldsNames) implements Connector {
     }
 
     @Override
-    public void checkSource(Source<CdcEvent, ?, ?> source, Scope scope) {
+    public Settings checkSource(Source<CdcEvent, ?, ?> source, Scope scope) {
         SourceChecks.require(source instanceof MySqlSource, "it is not one for MySQL", "MySqlSource.builder()");
         MySqlSourceConfig config = ((MySqlSource<?>) source).getConfigFactory().createConfig(0);
         SourceChecks.require(
                 config.isIncludeSchemaChanges(), "it does not report TRUNCATE", "includeSchemaChanges(true)");
+        SourceChecks.requireCopyThenLog(config.getStartupOptions().startupMode);
         SourceChecks.requireNoBackfill(config.isSkipSnapshotBackfill());
         SourceChecks.requireProperties(config.getDbzProperties(), requiredProperties());
         SourceChecks.requireListed(scope, table -> {
@@ -63,6 +78,7 @@ record MysqlCdc(String database, boolean foldsNames) implements Connector {
             return config.getDatabaseFilter().test(schema)
                     && config.getTableFilter().test(new TableId(schema, null, table.name()));
         });
+        return new Settings(config.getHostname(), config.getDbzProperties(), config.getJdbcProperties());
     }
 
     @Override

@@ -13,26 +13,60 @@ import io.penstock.sources.engine.SourceEngine;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Properties;
+import java.util.function.Function;
 import org.apache.flink.util.function.SerializableSupplier;
+import org.jspecify.annotations.Nullable;
 
-/** A scope that its database has accepted, and the ways to ask that database about rows. */
-record Plan(Scope scope, Connector connector, SerializableSupplier<Oracle> oracles, RowLookup.Factory lookups) {
+/**
+ * A scope that its database has accepted, and the ways to ask that database about rows.
+ *
+ * @param tls null over JDBC, whose URL only the driver understands
+ * @param watches given the connector's Debezium properties
+ */
+record Plan(
+        Scope scope,
+        Connector connector,
+        @Nullable ConnectorTls tls,
+        SerializableSupplier<Oracle> oracles,
+        RowLookup.Factory lookups,
+        Function<Properties, SourceWatch.Start> watches) {
     Plan {
         scope.tables().forEach(table -> new TableReader(table, connector).requireExactKey());
     }
 
     /** For a database that Penstock has an engine for. */
-    static Plan of(String name, Endpoint endpoint, List<TableRequest> tables) {
+    static Plan of(String name, Endpoint endpoint, List<TableRequest> tables, boolean allowsCascades) {
         Connector connector = Connector.of(endpoint);
         LiveScope live = LiveScope.plan(name, endpoint, tables);
-        live.scope().tables().forEach(table -> connector.checkTable(endpoint, table));
+        Scope scope = live.scope();
+        scope.tables().forEach(table -> connector.checkTable(endpoint, table));
         SourceEngine engine = live.engine();
-        return new Plan(live.scope(), connector, engine::openOracle, engine::openLookup);
+        boolean isPostgres = endpoint.engine().equals("postgres");
+        if (!isPostgres && !allowsCascades) {
+            MysqlCdc.requireNoCascade(endpoint, scope);
+        }
+        return new Plan(
+                scope,
+                connector,
+                ConnectorTls.of(endpoint),
+                engine::openOracle,
+                engine::openLookup,
+                debezium -> isPostgres
+                        ? PostgresWatch.start(
+                                endpoint, scope, PostgresCdc.checkedPublication(endpoint, scope, debezium))
+                        : BinlogWatch.start(engine, scope));
     }
 
     static Plan of(String name, JdbcLogin login, List<TableRequest> tables) {
+        Scope scope = JdbcPlanner.plan(name, login, tables);
         return new Plan(
-                JdbcPlanner.plan(name, login, tables), new JdbcCdc(), Undecided::new, () -> new JdbcLookup(login));
+                scope,
+                new JdbcCdc(),
+                null,
+                Undecided::new,
+                () -> new JdbcLookup(login),
+                debezium -> JdbcWatch.start(login, scope));
     }
 
     /** Leaves every verdict to a read-back. */

@@ -6,6 +6,8 @@ import io.penstock.dialects.postgres.PostgresConnector;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.flinkcdc.ColumnReader.Trust;
 import io.penstock.model.Endpoint;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.PortableType;
 import io.penstock.model.table.Scope;
@@ -15,6 +17,7 @@ import io.penstock.sources.engine.Refusals;
 import io.penstock.sources.postgres.RelayedWal;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.UUID;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.cdc.connectors.postgres.source.PostgresSourceBuilder.PostgresIncrementalSource;
@@ -24,7 +27,11 @@ import org.apache.kafka.connect.data.Struct;
 
 /** Flink CDC's incremental source for Postgres. */
 record PostgresCdc(String database) implements Connector {
-
+    private static final String WITHHOLDS = """
+            SELECT EXISTS (SELECT FROM pg_catalog.pg_publication p WHERE pubname = ?
+                AND NOT (pubinsert AND pubupdate AND pubdelete AND pubtruncate AND (? OR EXISTS (
+                    SELECT FROM pg_catalog.pg_publication_tables t WHERE t.pubname = p.pubname AND schemaname = ? AND tablename = ?))))
+            """;
     private static final ColumnReader LABELS = new ColumnReader(
             Trust.VALUES,
             (schema, value) -> io.debezium.data.Enum.LOGICAL_NAME.equals(schema.name()) ? value.toString() : null);
@@ -50,7 +57,7 @@ record PostgresCdc(String database) implements Connector {
     }
 
     @Override
-    public void checkSource(Source<CdcEvent, ?, ?> source, Scope scope) {
+    public Settings checkSource(Source<CdcEvent, ?, ?> source, Scope scope) {
         SourceChecks.require(
                 source instanceof PostgresIncrementalSource,
                 "it is not one for Postgres",
@@ -65,6 +72,7 @@ record PostgresCdc(String database) implements Connector {
                 "pgoutput".equals(config.getDbzProperties().get("plugin.name")),
                 "its plug-in does not report TRUNCATE",
                 "decodingPluginName(\"pgoutput\")");
+        SourceChecks.requireCopyThenLog(config.getStartupOptions().startupMode);
         SourceChecks.requireNoBackfill(config.isSkipSnapshotBackfill());
         SourceChecks.requireProperties(config.getDbzProperties(), requiredProperties());
         SourceChecks.requireListed(
@@ -72,6 +80,27 @@ record PostgresCdc(String database) implements Connector {
                 table -> config.getTableFilters()
                         .dataCollectionFilter()
                         .isIncluded(new TableId(null, table.schema(), table.name())));
+        return new Settings(config.getHostname(), config.getDbzProperties(), new Properties());
+    }
+
+    /** Debezium makes the publication if there is none, and with {@code filtered} gives it the tables. It checks nothing else. */
+    static String checkedPublication(Endpoint endpoint, Scope scope, Properties debezium) {
+        String name = debezium.getProperty("publication.name", "dbz_publication");
+        boolean getsTables = "filtered".equalsIgnoreCase(debezium.getProperty("publication.autocreate.mode"));
+        try (Session session = PostgresConnector.readOnly(endpoint)) {
+            for (TablePlan table : scope.tables()) {
+                TableName wanted = table.name();
+                if (session.call(
+                        "inspect the publication " + name,
+                        () -> session.holds(WITHHOLDS, name, getsTables, wanted.schema(), wanted.name()))) {
+                    throw new PenstockException(
+                            ErrorCode.PUBLICATION_MISMATCH,
+                            "Cannot follow %s through Flink CDC: the publication %s does not have its inserts, updates, deletes and truncates. Alter it, or give Debezium another publication.name."
+                                    .formatted(wanted, name));
+                }
+            }
+        }
+        return name;
     }
 
     /** Not bytea, which Debezium reads as hexadecimal whatever the server's bytea_output is. */

@@ -26,6 +26,14 @@ final class SourceChecks {
         }
     }
 
+    /** Every other mode lacks either the rows that were there before, or the changes that come after. */
+    static void requireCopyThenLog(Enum<?> startupMode) {
+        require(
+                startupMode.name().equals("INITIAL"),
+                "its start mode %s does not both copy the tables and follow their log".formatted(startupMode),
+                "startupOptions(StartupOptions.initial())");
+    }
+
     /**
      * With a backfill, the connector drops the changes that it thinks a chunk already has. It compares keys in Java for
      * that, and takes no account of a TRUNCATE. Without one the log is replayed whole, as after Penstock's own copy.

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Properties;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.cdc.connectors.mysql.source.MySqlSource;
+import org.apache.flink.cdc.connectors.mysql.table.StartupOptions;
 import org.apache.flink.cdc.connectors.postgres.source.PostgresSourceBuilder.PostgresIncrementalSource;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -50,6 +51,9 @@ public final class ChangesToFile {
                     .forEach(table ->
                             scope.table(table.getKey(), table.getValue().asText()));
             String mistake = stream.get("mistake").asText();
+            if (mistake.equals("cascades")) {
+                scope.allowCascades();
+            }
             scope.addTo(
                             environment,
                             url.getScheme().equals("postgres")
@@ -85,8 +89,6 @@ public final class ChangesToFile {
     private static final class Mysql {
         static Source<CdcEvent, ?, ?> source(URI url, CdcScope scope, String mistake) {
             String database = url.getPath().substring(1);
-            Properties jdbc = new Properties();
-            jdbc.putAll(Map.of("useSSL", "false", "allowPublicKeyRetrieval", "true"));
             return MySqlSource.<CdcEvent>builder()
                     .hostname(url.getHost())
                     .port(url.getPort())
@@ -96,7 +98,14 @@ public final class ChangesToFile {
                     .tableList(database + (mistake.equals("unlisted") ? ".other" : ".*"))
                     .serverId("5500-5508")
                     .serverTimeZone("+05:45")
-                    .jdbcProperties(jdbc)
+                    .jdbcProperties(mistake.equals("own connections") ? new Properties() : scope.jdbcProperties())
+                    .startupOptions(
+                            switch (mistake) {
+                                case "latest" -> StartupOptions.latest();
+                                case "snapshot" -> StartupOptions.snapshot();
+                                case "earliest" -> StartupOptions.earliest();
+                                default -> StartupOptions.initial();
+                            })
                     .splitSize(CHUNK_ROWS)
                     .includeSchemaChanges(!mistake.equals("no TRUNCATE"))
                     .skipSnapshotBackfill(!mistake.equals("backfill"))
@@ -110,7 +119,17 @@ public final class ChangesToFile {
         static Source<CdcEvent, ?, ?> source(URI url, CdcScope scope, String mistake) {
             String database = url.getPath().substring(1);
             return PostgresIncrementalSource.<CdcEvent>builder()
-                    .hostname(url.getHost())
+                    .hostname(
+                            url.getQuery() == null || mistake.equals("own connections")
+                                    ? url.getHost()
+                                    : scope.hostname())
+                    .startupOptions(
+                            switch (mistake) {
+                                case "latest" -> org.apache.flink.cdc.connectors.base.options.StartupOptions.latest();
+                                case "snapshot" ->
+                                    org.apache.flink.cdc.connectors.base.options.StartupOptions.snapshot();
+                                default -> org.apache.flink.cdc.connectors.base.options.StartupOptions.initial();
+                            })
                     .port(url.getPort())
                     .username(url.getUserInfo().split(":", 2)[0])
                     .password(url.getUserInfo().split(":", 2)[1])

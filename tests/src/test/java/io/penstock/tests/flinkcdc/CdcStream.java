@@ -36,10 +36,12 @@ final class CdcStream {
     private final Map<String, String> filters = new LinkedHashMap<>();
     private final Map<String, String> printers = new HashMap<>();
     private String mistake = "";
+    private String url;
 
     private CdcStream(String name, TestDatabase database, Path folder) throws IOException {
         this.name = name;
         this.database = database;
+        this.url = database.url();
         this.file = Files.createTempFile(folder, name, ".jsonl");
     }
 
@@ -68,6 +70,12 @@ final class CdcStream {
         return this;
     }
 
+    /** Another way to the same database. */
+    CdcStream through(String newUrl) {
+        url = newUrl;
+        return this;
+    }
+
     /** As if Penstock had no engine for this Postgres. */
     CdcStream overJdbc() {
         name = "jdbc";
@@ -92,8 +100,7 @@ final class CdcStream {
     }
 
     Map<String, Object> description() {
-        return Map.of(
-                "name", name, "url", database.url(), "file", file.toString(), "tables", filters, "mistake", mistake);
+        return Map.of("name", name, "url", url, "file", file.toString(), "tables", filters, "mistake", mistake);
     }
 
     List<Change> changes(String table) throws IOException {

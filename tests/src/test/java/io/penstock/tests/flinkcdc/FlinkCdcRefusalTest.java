@@ -23,6 +23,11 @@ class FlinkCdcRefusalTest {
             mysql    | backfill                                       | skipSnapshotBackfill(true)
             postgres | no TRUNCATE                                    | decodingPluginName("pgoutput")
             mysql    | no TRUNCATE                                    | includeSchemaChanges(true)
+            postgres | latest                                         | startupOptions(StartupOptions.initial())
+            postgres | snapshot                                       | startupOptions(StartupOptions.initial())
+            mysql    | latest                                         | startupOptions(StartupOptions.initial())
+            mysql    | snapshot                                       | startupOptions(StartupOptions.initial())
+            mysql    | earliest                                       | startupOptions(StartupOptions.initial())
             postgres | no properties                                  | truncate.handling.mode is not include
             postgres | unlisted                                       | does not read public.orders
             mysql    | unlisted                                       | does not read orders

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.CertificateFactory;
+import java.util.Base64;
 
 /** Turns a test server's certificate into a Java key store. */
 public final class TrustStores {
@@ -25,6 +26,13 @@ public final class TrustStores {
             store.store(out, PASSWORD.toCharArray());
         }
         return file;
+    }
+
+    /** The same private key, in the form that the Postgres driver reads. */
+    public static Path asDer(Path pemKey) throws IOException {
+        String body = Files.readString(pemKey).replaceAll("-----.*-----", "");
+        return Files.write(
+                pemKey.resolveSibling("key.der"), Base64.getMimeDecoder().decode(body));
     }
 
     /** The parameters of a MySQL or Vitess URL that name it. */

@@ -1,0 +1,29 @@
+package io.penstock.flinkcdc;
+
+import io.penstock.model.Deadline;
+import io.penstock.model.Endpoint;
+import io.penstock.model.table.Scope;
+import io.penstock.sources.postgres.RelayedCatalog;
+import java.time.Duration;
+
+/** Postgres sends no DDL, so its catalog is compared with what it said before, as by Penstock's own source. */
+record PostgresWatch(RelayedCatalog catalog) implements SourceWatch {
+    private static final Duration INTERVAL = Duration.ofSeconds(1);
+
+    static Start start(Endpoint endpoint, Scope scope, String publication) {
+        return new Start(
+                (notes, spillDirectory) -> new PostgresWatch(RelayedCatalog.open(endpoint, scope, publication, notes)),
+                RelayedCatalog.firstNotes(endpoint, scope, publication));
+    }
+
+    @Override
+    public String watch() {
+        Deadline.rest(INTERVAL);
+        return catalog.check();
+    }
+
+    @Override
+    public void close() {
+        catalog.close();
+    }
+}

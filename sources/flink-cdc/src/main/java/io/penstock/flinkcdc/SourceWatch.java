@@ -1,0 +1,21 @@
+package io.penstock.flinkcdc;
+
+import java.io.Serializable;
+import java.nio.file.Path;
+
+/** Looks at the source, beside the connector, for the changes to rows that the connector does not report. */
+interface SourceWatch extends AutoCloseable {
+    /** Watches for about a second, and throws at such a change. Returns how far it has come, in a versioned text of its own. */
+    String watch();
+
+    @Override
+    void close();
+
+    @FunctionalInterface
+    interface Opener extends Serializable {
+        SourceWatch open(String notes, Path spillDirectory);
+    }
+
+    /** @param firstNotes from before the connector has read anything; they serve a job that has none in its state */
+    record Start(Opener opener, String firstNotes) implements Serializable {}
+}

@@ -1,0 +1,45 @@
+package io.penstock.sources.postgres;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.PostgresConnector;
+import io.penstock.model.Endpoint;
+import io.penstock.model.table.Scope;
+
+/** Watches the catalog for a scope whose changes another program reads from the log, through a publication of its own. */
+public final class RelayedCatalog implements AutoCloseable {
+    private static final String ACTION = "read the catalog";
+
+    private final Session session;
+    private final CatalogWatch watch;
+
+    private RelayedCatalog(Session session, CatalogWatch watch) {
+        this.session = session;
+        this.watch = watch;
+    }
+
+    /** The publication need not exist yet. */
+    public static String firstNotes(Endpoint endpoint, Scope scope, String publication) {
+        try (Session session = PostgresConnector.readOnly(endpoint)) {
+            return session.call(ACTION, () -> CatalogWatch.firstNotes(session, scope, publication));
+        }
+    }
+
+    public static RelayedCatalog open(Endpoint endpoint, Scope scope, String publication, String notes) {
+        Session session = PostgresConnector.readOnly(endpoint);
+        return session.handTo(
+                ACTION,
+                () -> new RelayedCatalog(
+                        session, new CatalogWatch(session, scope, new Publication(session, publication), notes)));
+    }
+
+    /** Throws if a table has changed in a way that the log does not show. Returns the notes to open it with next time. */
+    public String check() {
+        session.run(ACTION, watch::check);
+        return watch.notes();
+    }
+
+    @Override
+    public void close() {
+        session.close();
+    }
+}

@@ -9,6 +9,7 @@ import io.penstock.backup.parquet.StoredCommit;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.TablePlan;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,6 +24,8 @@ public final class WindowWriter implements AutoCloseable {
     private final List<FileEntry> files;
     private final List<SchemaRecord> schemas;
     private final List<StoredCommit> commits = new ArrayList<>();
+    // They follow the others, and are not stored until it is known whether they are restore points.
+    private final List<StoredCommit> unconfirmed = new ArrayList<>();
     private long storedCommits;
     private long changes;
     private long changesBeforeCommit;
@@ -33,6 +36,12 @@ public final class WindowWriter implements AutoCloseable {
 
     /** Goes on from a {@link #draft}, or from one of the {@link WindowStarts}. */
     public WindowWriter(Backup backup, Manifest draft) {
+        this(backup, draft, List.of());
+    }
+
+    /** With the commits that were {@link #unconfirmed} when the draft was made. */
+    public WindowWriter(Backup backup, Manifest draft, List<StoredCommit> heldBack) {
+        this.unconfirmed.addAll(heldBack);
         this.backup = backup;
         this.begun = draft;
         this.files = new ArrayList<>(draft.files());
@@ -74,7 +83,7 @@ public final class WindowWriter implements AutoCloseable {
     }
 
     public void addChange(TablePlan table, Operation operation, Row row) {
-        data.addChange(table, new StoredChange(++changes, storedCommits + commits.size() + 1, operation, row));
+        data.addChange(table, new StoredChange(++changes, nextCommit(), operation, row));
         for (int place = 0; place < row.size(); place++) {
             changeBytes += row.cell(place).length;
         }
@@ -94,24 +103,35 @@ public final class WindowWriter implements AutoCloseable {
         logEvents += events;
     }
 
+    /** Confirms the commits before it too. */
     public void addCommit(String position, long millis, long events, boolean live, boolean readBack) {
-        commits.add(new StoredCommit(
-                storedCommits + commits.size() + 1,
-                position,
-                millis,
-                changes - changesBeforeCommit,
-                events,
-                live,
-                readBack));
+        addUnconfirmedCommit(position, millis, events, live, readBack);
+        settle(true);
+    }
+
+    /** It is held in memory until it is {@linkplain #settle settled}. */
+    public void addUnconfirmedCommit(String position, long millis, long events, boolean live, boolean readBack) {
+        unconfirmed.add(new StoredCommit(
+                nextCommit(), position, millis, changes - changesBeforeCommit, events, live, readBack));
         transactions += isInTransaction() ? 1 : 0;
         changesBeforeCommit = changes;
         firstCommitMillis = firstCommitMillis == 0 ? millis : firstCommitMillis;
+    }
+
+    public List<StoredCommit> unconfirmed() {
+        return Collections.unmodifiableList(unconfirmed);
+    }
+
+    /** Unless they are confirmed, the commits that were held back are no restore points. */
+    public void settle(boolean confirmed) {
+        unconfirmed.forEach(commit -> commits.add(confirmed ? commit : commit.notLive()));
+        unconfirmed.clear();
         if (commits.size() >= MAX_BUFFERED_COMMITS) {
             storeCommits(Map.of());
         }
     }
 
-    /** Between transactions: stores all that it has, and gives the manifest so far, for a checkpoint to keep. */
+    /** Between transactions: stores all but the unconfirmed commits, and gives the manifest so far, for a checkpoint to keep. */
     public Manifest draft(Manifest.End end, long lastCommitMillis, long currentAsOfMillis) {
         data.finish();
         if (!commits.isEmpty()) {
@@ -136,6 +156,7 @@ public final class WindowWriter implements AutoCloseable {
 
     /** Empty if another writer has published this window first. */
     public Optional<Link> publish(Manifest.End end, long lastCommitMillis, long currentAsOfMillis) {
+        settle(false);
         data.finish();
         storeCommits(Map.of(DataFiles.CLOSING_LABEL, Hashes.closing(end.position(), schemas, files)));
         firstCommitMillis = firstCommitMillis == 0 ? lastCommitMillis : firstCommitMillis;
@@ -147,6 +168,10 @@ public final class WindowWriter implements AutoCloseable {
     @Override
     public void close() {
         data.close();
+    }
+
+    private long nextCommit() {
+        return storedCommits + commits.size() + unconfirmed.size() + 1;
     }
 
     private void storeCommits(Map<String, String> labels) {

@@ -131,7 +131,8 @@ public final class Engines {
                         block.rollover(),
                         pipeline.name(),
                         pipeline.source().engine(),
-                        pipeline.target() == null));
+                        pipeline.target() == null,
+                        source(pipeline).catalogCheck()));
     }
 
     /** Of the target, if there is one. */

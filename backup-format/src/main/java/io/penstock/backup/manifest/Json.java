@@ -47,9 +47,13 @@ public final class Json {
         return value;
     }
 
+    public static int formatOf(byte[] bytes) throws IOException {
+        return read(bytes, Versioned.class).format();
+    }
+
     /** Refuses another format than the one given. The name is for that message. */
     public static <T> T read(byte[] bytes, Class<T> type, int format, String name) throws IOException {
-        int found = read(bytes, Versioned.class).format();
+        int found = formatOf(bytes);
         if (found != format) {
             throw new PenstockException(
                     ErrorCode.UNREADABLE_STATE,

@@ -12,4 +12,8 @@ package io.penstock.backup.parquet;
  * @param readBack whether some of its rows were read back from the source
  */
 public record StoredCommit(
-        long number, String position, long millis, long changes, long logEvents, boolean live, boolean readBack) {}
+        long number, String position, long millis, long changes, long logEvents, boolean live, boolean readBack) {
+    public StoredCommit notLive() {
+        return new StoredCommit(number, position, millis, changes, logEvents, false, readBack);
+    }
+}

@@ -97,6 +97,7 @@ public final class PostgresConnector {
         Properties properties = new Properties();
         PGProperty.REPLICATION.set(properties, "database");
         PGProperty.PREFER_QUERY_MODE.set(properties, "simple");
+        PGProperty.ALLOW_ENCODING_CHANGES.set(properties, true);
         return open(endpoint, properties, Duration.ofMinutes(1), Map.of());
     }
 

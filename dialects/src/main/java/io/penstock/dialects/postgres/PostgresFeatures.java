@@ -30,7 +30,7 @@ public final class PostgresFeatures {
               read.names AS columns, read.folds,
               m.amname = 'btree' AND i.indexprs IS NULL AND i.indpred IS NULL
                 AND NOT EXISTS (SELECT FROM pg_opclass WHERE oid = ANY (i.indclass) AND NOT opcdefault) AS plain,
-              ARRAY(SELECT (i.indoption[p] & 1) || a.attname::text FROM generate_series(0, i.indnkeyatts - 1) AS p
+              ARRAY(SELECT (i.indoption[p] & 1)::text || a.attname::text FROM generate_series(0, i.indnkeyatts - 1) AS p
                 JOIN pg_attribute a ON a.attrelid = t.oid AND a.attnum = i.indkey[p] ORDER BY p) AS parts
             FROM t JOIN pg_index i ON i.indrelid = t.oid AND NOT i.indisexclusion
             JOIN pg_class c ON c.oid = i.indexrelid AND (i.indisvalid OR c.relkind = 'I') JOIN pg_am m ON m.oid = c.relam

@@ -26,7 +26,7 @@ public final class PostgresNeeds {
               SELECT 'pg_class'::regclass, indexrelid, t.oid, 0 FROM t JOIN pg_index ON indrelid = t.oid
               UNION ALL SELECT 'pg_attrdef', d.oid, t.oid, d.adnum FROM t JOIN pg_attrdef d ON d.adrelid = t.oid
               UNION ALL SELECT 'pg_constraint', k.oid, t.oid, 0 FROM t JOIN pg_constraint k ON k.conrelid = t.oid AND k.contype = 'c')
-            SELECT u.class || ' ' || u.oid, o.type, o.identity, coalesce(e.extnamespace::regnamespace::text, o.schema), e.extname,
+            SELECT concat(u.class, ' ', u.oid), o.type, o.identity, coalesce(e.extnamespace::regnamespace::text, o.schema), e.extname,
               CASE WHEN s.seqrelid IS NOT NULL THEN
                 format('CREATE SEQUENCE IF NOT EXISTS %%s AS %%s %%s', o.identity, s.seqtypid::regtype, %s)
                 || coalesce((SELECT format(' OWNED BY %%s.%%I', u.owner::regclass, a.attname)

@@ -47,8 +47,10 @@ public final class PostgresSql {
 
     /** A relation {@code given} of text columns {@code c0, c1, …} and the row number {@code n}, from one array parameter a column. */
     public static String given(int columns) {
-        return "unnest(%s) WITH ORDINALITY AS given(%s, n)"
-                .formatted(list(columns, ", ", index -> "?::text[]"), list(columns, ", ", index -> "c" + index));
+        return "ROWS FROM (%s) WITH ORDINALITY AS given(%s, n)"
+                .formatted(
+                        list(columns, ", ", index -> "pg_catalog.unnest(?::text[])"),
+                        list(columns, ", ", index -> "c" + index));
     }
 
     /** A select list that gives the text columns of {@link #given} the columns' own names, types and collations. */

@@ -67,7 +67,7 @@ record SequenceCounter(Session session, String column, String sequence, long inc
 
     private void require(String privilege) throws SQLException {
         if (!session.holds(
-                "SELECT bool_and(has_sequence_privilege(?::text, one)) FROM unnest(string_to_array(?, ', ')) AS one",
+                "SELECT bool_and(has_sequence_privilege(?::text, one)) FROM pg_catalog.unnest(string_to_array(?, ', ')) AS one",
                 sequence,
                 privilege)) {
             Endpoint endpoint = session.endpoint();

@@ -2,7 +2,6 @@ package io.penstock.model.filter;
 
 import java.io.Serializable;
 import java.util.List;
-import java.util.Map;
 import java.util.function.IntUnaryOperator;
 
 /**
@@ -15,16 +14,14 @@ import java.util.function.IntUnaryOperator;
  */
 public record Filter(String sql, List<Integer> inputs, Condition condition, List<Basis> bases) implements Serializable {
     /**
-     * What a filter's meaning rests on besides its text, such as the bodies of functions. Only its engine reads it.
+     * What a filter's meaning rests on besides its text: the functions that it calls, and the settings that those read.
      *
-     * @param sql the filter's
-     * @param states of those things when it was planned, by their names
+     * @param searchPath the schemas in which its names were looked up
      */
-    public record Basis(String sql, Map<String, String> states) implements Serializable {
-        public Basis {
-            states = Map.copyOf(states);
-        }
-    }
+    public record Basis(String sql, List<Call> calls, List<String> searchPath) implements Serializable {}
+
+    /** A function, with the types of its arguments in the source's own SQL. */
+    public record Call(String schema, String name, String arguments) implements Serializable {}
 
     public Filter {
         inputs = List.copyOf(inputs);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.penstock.backup.BackupAccess;
 import io.penstock.backup.Damage;
 import io.penstock.backup.manifest.Manifest;
+import io.penstock.model.CatalogCheck;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import java.io.Serializable;
@@ -16,7 +17,8 @@ import java.time.Duration;
  * @param engine the source's
  * @param alone whether there is no target, so that the backup must say how far the job is
  */
-public record BackupSettings(BackupAccess access, Rollover rollover, String pipeline, String engine, boolean alone)
+public record BackupSettings(
+        BackupAccess access, Rollover rollover, String pipeline, String engine, boolean alone, CatalogCheck catalog)
         implements Serializable {
     /** How often a job without a target says how far it is. */
     public static final Duration REPORT_INTERVAL = Duration.ofSeconds(1);

@@ -11,6 +11,7 @@ import io.penstock.backup.manifest.FileEntry;
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.backup.manifest.SchemaRecord;
 import io.penstock.backup.parquet.Operation;
+import io.penstock.backup.parquet.StoredCommit;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Position;
@@ -29,8 +30,21 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the ordered log into windows. A transaction with nothing for the scope gets a commit only where a window needs one. */
+/**
+ * Turns the ordered log into windows. A transaction with nothing for the scope gets a commit only where a window needs one. A live
+ * commit is a restore point only once a later look at the source's catalog has found no DDL that changed rows without events.
+ */
 final class ChainWriter implements AutoCloseable {
+    private static final int MAX_UNCONFIRMED_COMMITS = 100_000;
+
+    /** Of the position that the window has reached. */
+    private enum Confirmation {
+        GIVEN,
+        AWAITED,
+        /** A look has failed, so the next confirmation needs a commit to show it. */
+        REFUSED
+    }
+
     private final BackupSettings settings;
     private final Backup backup;
     private final Reporter reporter;
@@ -48,6 +62,7 @@ final class ChainWriter implements AutoCloseable {
     private long currentAsOfMillis;
     private volatile long firstAdvanceMillis;
     private boolean endIsRecorded;
+    private Confirmation confirmation = Confirmation.GIVEN;
     // Null once the stream has come to where the backup was ahead of it.
     private @Nullable Position streamBehind;
     private @Nullable Transaction open;
@@ -91,7 +106,9 @@ final class ChainWriter implements AutoCloseable {
         manifest.filesOf(FileEntry.Kind.CHANGES)
                 .forEach(file -> touched.add(
                         manifest.table(file.table()).orElseThrow().plan().id()));
-        this.window = new WindowWriter(backup, manifest);
+        this.window = new WindowWriter(backup, manifest, draft.unconfirmed());
+        // The log has been opened, which takes a look at the catalog for every table that is not awaited.
+        settle(followed.isWhole());
         if (resume.afresh() && parent != null) {
             // The chain's old position means nothing to this log, so no later start may find it.
             startWindowIfChanged();
@@ -141,11 +158,17 @@ final class ChainWriter implements AutoCloseable {
                             requireNonNull(parent),
                             Objects.requireNonNullElse(streamBehind, standing.position())
                                     .text(),
-                            streamBehind == null && standing.isLive())
+                            streamBehind == null
+                                    && standing.isLive()
+                                    && requireNonNull(parent).manifest().end().live())
                     .write(backup);
         }
         reporter.reached(standing, currentAsOfMillis, true);
-        return new Draft(window.draft(end(), millis, currentAsOfMillis), firstAdvanceMillis, endIsRecorded);
+        return new Draft(
+                window.draft(end(), millis, currentAsOfMillis),
+                firstAdvanceMillis,
+                endIsRecorded,
+                List.copyOf(window.unconfirmed()));
     }
 
     /** From any thread: the newest that is closed, or -1 before the first. */
@@ -172,6 +195,7 @@ final class ChainWriter implements AutoCloseable {
     private void follow(Scope scope) {
         tables.follow(scope);
         if (!scope.isWhole()) {
+            settle(confirmation == Confirmation.GIVEN);
             standing.follow(scope);
             reporter.reached(standing, currentAsOfMillis, true);
         }
@@ -191,7 +215,7 @@ final class ChainWriter implements AutoCloseable {
         newlyTouched.forEach(table -> window.addSchemaRecord(new SchemaRecord(
                 table, SchemaRecord.Cause.DDL, standing.position().text())));
         newlyTouched.clear();
-        window.addCommit(standing.position().text(), knownMillis(), 0, standing.isLive(), true);
+        window.addUnconfirmedCommit(standing.position().text(), knownMillis(), 0, standing.isLive(), true);
         endIsRecorded = true;
         publish();
         news = RecordedTables.News.NONE;
@@ -251,6 +275,13 @@ final class ChainWriter implements AutoCloseable {
         if (!skipping) {
             record(transaction);
         }
+        if (transaction.confirmed() && (streamBehind == null || !skipping)) {
+            confirm();
+        } else if (!skipping && confirmation == Confirmation.GIVEN) {
+            confirmation = Confirmation.AWAITED;
+        } else if (window.unconfirmed().size() >= MAX_UNCONFIRMED_COMMITS) {
+            look();
+        }
         if (streamBehind != null) {
             Position stream = streamBehind.plus(transaction);
             streamBehind = stream.contains(standing.position()) ? null : stream;
@@ -285,9 +316,29 @@ final class ChainWriter implements AutoCloseable {
         boolean endsAtAnchor = !news.reshaped().isEmpty() && !hasChanges && !positionFollowsRows;
         endIsRecorded = endsAtAnchor || hasChanges || wentLive;
         if (endIsRecorded && !endsAtAnchor) {
-            window.addCommit(
+            window.addUnconfirmedCommit(
                     standing.position().text(), knownMillis(), transaction.logEvents(), standing.isLive(), readBack);
         }
+    }
+
+    private void confirm() {
+        if (confirmation == Confirmation.REFUSED && standing.isLive() && !endIsRecorded && holdsAnything()) {
+            window.addUnconfirmedCommit(standing.position().text(), knownMillis(), 0, true, false);
+            endIsRecorded = true;
+        }
+        settle(true);
+    }
+
+    /** For commits that cannot wait for the log reader's next look. The source is spared if none of them is live. */
+    private void look() {
+        boolean matters = standing.isLive() || window.unconfirmed().stream().anyMatch(StoredCommit::live);
+        settle(confirmation == Confirmation.GIVEN
+                || (matters && settings.catalog().isClean(followed, notes)));
+    }
+
+    private void settle(boolean confirmed) {
+        window.settle(confirmed);
+        confirmation = confirmed ? Confirmation.GIVEN : Confirmation.REFUSED;
     }
 
     private boolean holdsAnything() {
@@ -296,8 +347,9 @@ final class ChainWriter implements AutoCloseable {
 
     private void publish() {
         if (!endIsRecorded) {
-            window.addCommit(standing.position().text(), knownMillis(), 0, standing.isLive(), false);
+            window.addUnconfirmedCommit(standing.position().text(), knownMillis(), 0, standing.isLive(), false);
         }
+        look();
         parent = window.publish(end(), knownMillis(), currentAsOfMillis)
                 .orElseThrow(() -> new PenstockException(
                         ErrorCode.FENCED,
@@ -324,6 +376,10 @@ final class ChainWriter implements AutoCloseable {
     }
 
     private Manifest.End end() {
-        return new Manifest.End(standing.position().text(), standing.horizon().text(), standing.isLive(), notes);
+        return new Manifest.End(
+                standing.position().text(),
+                standing.horizon().text(),
+                standing.isLive() && confirmation == Confirmation.GIVEN,
+                notes);
     }
 }

@@ -168,7 +168,8 @@ public final class ScopeBackup implements ScopeSink {
                         : WindowStarts.after(
                                 tip, tip.manifest().definition(), tip.manifest().tables()),
                 0,
-                false);
+                false,
+                List.of());
     }
 
     private long rowsInFiles() {

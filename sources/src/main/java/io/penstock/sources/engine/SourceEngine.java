@@ -1,6 +1,7 @@
 package io.penstock.sources.engine;
 
 import io.penstock.model.Capabilities;
+import io.penstock.model.CatalogCheck;
 import io.penstock.model.RowLookup;
 import io.penstock.model.table.Scope;
 
@@ -22,4 +23,9 @@ public interface SourceEngine extends ChangeSource {
     RowLookup openLookup();
 
     SourceAdmin openAdmin();
+
+    /** It is asked only after transactions that are not {@linkplain Transaction#confirmed confirmed}. */
+    default CatalogCheck catalogCheck() {
+        return (scope, notes) -> false;
+    }
 }

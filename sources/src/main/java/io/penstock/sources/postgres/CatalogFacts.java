@@ -3,6 +3,7 @@ package io.penstock.sources.postgres;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.PostgresCatalog;
 import io.penstock.dialects.postgres.PostgresConnector;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
@@ -19,7 +20,9 @@ import java.util.TreeMap;
 
 /** What the catalog says of a scope's tables at one moment, as a set of short facts that can be stored and compared. */
 final class CatalogFacts {
-    private static final String VERSION = "postgres-catalog-v1";
+    private static final String VERSION = "postgres-catalog-v2";
+    // It lacks the kinds FILTER, TOAST and UNEXPLAINED, which the next look adds.
+    private static final String FIRST_VERSION = "postgres-catalog-v1";
 
     private static final String DIGEST_OF_COLUMNS = """
             encode(sha256(convert_to(string_agg(
@@ -31,7 +34,7 @@ final class CatalogFacts {
                 JOIN pg_namespace n ON n.nspname = t.schema JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = t.name
             ), member AS (
                 SELECT id, oid, '-' AS link FROM root
-                UNION ALL SELECT m.id, i.inhrelid, i.inhparent || ':' || i.xmin FROM member m JOIN pg_inherits i ON i.inhparent = m.oid
+                UNION ALL SELECT m.id, i.inhrelid, concat(i.inhparent, ':', i.xmin) FROM member m JOIN pg_inherits i ON i.inhparent = m.oid
             ), attribute AS (
                 SELECT m.id, m.link, a.xmin AS version, a.attrelid, a.attnum, a.attname, a.atttypid, a.atttypmod, a.attcollation,
                        a.atthasmissing,
@@ -50,17 +53,18 @@ final class CatalogFacts {
             UNION ALL
             SELECT 'OLD_COLUMNS', id, 0, %1$s FROM attribute JOIN root USING (id) WHERE link = '-' AND attnum <= root.width GROUP BY id
             UNION ALL
-            SELECT 'NEW_COLUMNS', id, 0, count(*) || ' ' || max(attnum) FROM attribute JOIN root USING (id)
+            SELECT 'NEW_COLUMNS', id, 0, concat(count(*), ' ', max(attnum)) FROM attribute JOIN root USING (id)
               WHERE link = '-' AND attnum > root.width GROUP BY id
             UNION ALL SELECT 'WIDTH', id, 0, c.relnatts::text FROM root JOIN pg_class c USING (oid)
             UNION ALL
             SELECT DISTINCT 'KEY', id, 0, '-' FROM root JOIN pg_index i ON i.indrelid = root.oid
                 WHERE i.indisunique AND i.indimmediate AND i.indpred IS NULL AND (i.indkey::int2[])[0:i.indnkeyatts - 1] <@ ARRAY(
-                    SELECT attnum FROM pg_attribute WHERE attrelid = root.oid AND attname = ANY (root.key::text[]) AND attnotnull)
-            UNION ALL SELECT 'STORAGE', a.id, c.oid::bigint, c.relfilenode || string_agg(
+                    SELECT attnum FROM pg_attribute a WHERE attrelid = root.oid AND attname = ANY (root.key::text[]) AND %2$s)
+            UNION ALL SELECT 'STORAGE', a.id, c.oid::bigint, c.relfilenode::text || string_agg(
                     concat(',', a.attnum, ':', a.version, CASE WHEN a.atthasmissing THEN ':missing' END), '' ORDER BY a.attnum)
                 FROM attribute a JOIN pg_class c ON c.oid = a.attrelid AND c.relkind = 'r' AND c.relpersistence = 'p'
                 GROUP BY a.id, c.oid, c.relfilenode
+            UNION ALL SELECT 'TOAST', id, oid::bigint, reltoastrelid::text FROM member JOIN pg_class USING (oid) WHERE reltoastrelid <> 0
             UNION ALL SELECT 'LABEL', u.id, e.oid::bigint, hashtext(e.enumlabel)::text FROM used_type u JOIN pg_enum e ON e.enumtypid = u.oid
             UNION ALL SELECT 'FIELDS', u.id, t.oid::bigint, string_agg(concat_ws(':', a.attnum, a.atttypid, a.atttypmod), ',' ORDER BY a.attnum)
                 FROM used_type u JOIN pg_type t ON t.oid = u.oid JOIN pg_attribute a ON a.attrelid = t.typrelid AND a.attnum > 0
@@ -73,7 +77,7 @@ final class CatalogFacts {
             WHERE coalesce(to_jsonb(r) ->> 'prqual', to_jsonb(r) ->> 'prattrs') IS NOT NULL
             UNION ALL SELECT 'WITHHELD', id, 0, 'publishes partitions through their root, which hides changes to'
             FROM root JOIN pg_class c USING (oid), publication p WHERE p.pubviaroot AND (c.relkind = 'p' OR c.relispartition)
-            """.formatted(DIGEST_OF_COLUMNS);
+            """.formatted(DIGEST_OF_COLUMNS, PostgresCatalog.NEVER_NULL);
 
     private static final int FIRST_VERSION_THAT_PUBLISHES_SCHEMAS = 15;
 
@@ -96,12 +100,18 @@ final class CatalogFacts {
         KEY,
         /** A relation that holds rows: its file, and the version of each column's catalog row. */
         STORAGE,
+        /** The table that holds a relation's large values. */
+        TOAST,
         /** An enum value's name. */
         LABEL,
         /** A composite type's fields. */
         FIELDS,
         /** One way in which the publication has the table: by name, by its schema, or with all others. */
         PUBLISHED,
+        /** What a filter means, by a digest of its text; see {@link FilterFacts}. */
+        FILTER,
+        /** Ours, not the catalog's: a relation has a new file, for which the log must show a TRUNCATE by this LSN. */
+        UNEXPLAINED,
         /** Ours, not the catalog's: a new partition that the log has not spoken of yet. */
         UNUSED,
         /** Never stored: the columns within the width that was last seen. */
@@ -142,6 +152,7 @@ final class CatalogFacts {
                                 .toArray(),
                         publication)
                 .forEach(fact -> facts.put(fact.getKey(), fact.getValue()));
+        facts.putAll(FilterFacts.read(session, scope));
         return facts;
     }
 
@@ -166,9 +177,16 @@ final class CatalogFacts {
         return text.toString();
     }
 
+    /** Only those on the scope's tables. */
+    static SortedMap<Subject, String> parse(String text, Scope scope) {
+        SortedMap<Subject, String> facts = parse(text);
+        facts.keySet().removeIf(subject -> !scope.has(subject.table()));
+        return facts;
+    }
+
     static SortedMap<Subject, String> parse(String text) {
         // A scope of copy-only tables has no facts.
-        if (!(text + "\n").startsWith(VERSION + "\n")) {
+        if (!Set.of(VERSION, FIRST_VERSION).contains(text.lines().findFirst().orElse(""))) {
             throw new PenstockException(
                     ErrorCode.UNREADABLE_STATE,
                     "Cannot read the checkpoint's notes on the source's catalog. Use the release that wrote them.");

@@ -1,11 +1,12 @@
 package io.penstock.sources.postgres;
 
+import static java.util.Objects.requireNonNull;
+
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.dialects.postgres.PostgresTypes;
 import io.penstock.model.Deadline;
 import io.penstock.model.ErrorCode;
-import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
@@ -15,46 +16,43 @@ import io.penstock.sources.postgres.CatalogFacts.Subject;
 import io.penstock.sources.postgres.PgOutputDecoder.Relation;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Postgres sends no DDL, and some DDL changes rows without any event. So we compare the catalog with what it said
- * last, across restarts too, and call a table outdated at any difference that could make the target wrong. A new column that holds NULL in
- * every row is no such difference.
+ * last, across restarts too.
  */
 final class CatalogWatch {
-    private static final String ROOT_LINK = "-";
-
-    private static final String HAS_STORED_DEFAULT = """
-            SELECT EXISTS (SELECT FROM pg_attribute a JOIN pg_attribute root USING (attname)
-                WHERE root.attrelid = ?::regclass AND root.attnum > ? AND a.atthasmissing
-                  AND a.attrelid IN (SELECT root.attrelid UNION SELECT relid FROM pg_partition_tree(root.attrelid)))
-            """;
     private static final Duration VISIBILITY_WAIT = Duration.ofMinutes(5);
+
+    private static final String OWN_GENERATION = """
+            SELECT a.attname FROM pg_attribute a JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
+            WHERE a.attrelid = ?::oid AND a.attgenerated <> '' AND NOT EXISTS (
+              SELECT FROM pg_attribute root JOIN pg_attrdef e ON e.adrelid = root.attrelid AND e.adnum = root.attnum
+              WHERE root.attrelid = to_regclass(?) AND root.attname = a.attname AND root.attgenerated <> ''
+                AND pg_get_expr(e.adbin, e.adrelid) = pg_get_expr(d.adbin, d.adrelid))
+            """;
 
     private final Session session;
     private final Scope scope;
     private final String publication;
     private final ColumnTracker columns = new ColumnTracker();
     private SortedMap<Subject, String> facts;
-    private String notes;
-    private Snapshot lastLook;
+    private String notes = "";
+    private Visibility lastLook;
+    // Kept apart from the facts, since every commit asks.
+    private List<Subject> unexplained = List.of();
 
     CatalogWatch(Session session, Scope scope, Publication publication, String notes) throws SQLException {
         this.session = session;
         this.scope = scope;
         this.publication = publication.name();
-        this.facts = CatalogFacts.parse(notes);
-        facts.keySet().removeIf(subject -> !scope.has(subject.table()));
-        this.notes = CatalogFacts.format(facts);
-        this.lastLook = snapshot(session);
+        this.facts = CatalogFacts.parse(notes, scope);
+        noteFacts();
+        this.lastLook = Visibility.now(session);
         check();
     }
 
@@ -73,111 +71,92 @@ final class CatalogWatch {
 
     /** Throws a problem for each table that is outdated. */
     void check() throws SQLException {
-        lastLook = snapshot(session);
-        SortedMap<Subject, String> read = CatalogFacts.read(session, scope, publication, facts);
-        SortedMap<Subject, String> now = CatalogFacts.withoutComparisons(read);
-        Map<Long, PenstockException> outdated = new LinkedHashMap<>();
-        for (Subject subject : Stream.concat(
-                        facts.keySet().stream(), read.keySet().stream().filter(any -> !facts.containsKey(any)))
-                .toList()) {
-            try {
-                if (!outdated.containsKey(subject.table())) {
-                    compare(subject, read, now);
-                }
-            } catch (PenstockException e) {
-                outdated.put(subject.table(), e);
-            }
-        }
-        Findings findings = new Findings();
-        outdated.values().forEach(findings::problem);
-        findings.throwAllProblems();
+        lastLook = Visibility.now(session);
+        SortedMap<Subject, String> now = new CatalogComparison(session, scope, publication, facts).today();
         if (!now.equals(facts) || !scope.tables().stream().allMatch(columns::knows)) {
             readColumns(now);
             facts = now;
-            notes = CatalogFacts.format(now);
+            noteFacts();
         }
     }
 
+    /** Whether the last look was clean, and came after the log had got this far. */
+    boolean confirms(long lsn) {
+        return lsn <= lastLook.readableLsn() && unexplained.isEmpty();
+    }
+
+    boolean hasSeen(int xid, long commitLsn) {
+        return lastLook.sees(xid, commitLsn);
+    }
+
+    /** Every transaction up to the LSN has been read. */
+    void reached(long lsn) {
+        for (Subject subject : unexplained) {
+            if (Long.parseLong(requireNonNull(facts.get(subject))) <= lsn) {
+                throw schemaChanged(
+                        subject, "it or one of its partitions has a new file, and may have been unlogged for a while");
+            }
+        }
+    }
+
+    private void noteFacts() {
+        notes = CatalogFacts.format(facts);
+        unexplained = facts.keySet().stream()
+                .filter(subject -> subject.kind() == Kind.UNEXPLAINED)
+                .toList();
+    }
+
     /** Unless the last look saw the transaction, and so whatever was done to the catalog before it. */
-    void checkAfter(int xid) {
-        if (!lastLook.sees(xid)) {
+    void checkAfter(int xid, long commitLsn) {
+        if (!hasSeen(xid, commitLsn)) {
             session.run("read the catalog", () -> {
-                awaitVisible(xid);
+                awaitVisible(xid, commitLsn);
                 check();
             });
         }
     }
 
-    private static Snapshot snapshot(Session session) throws SQLException {
-        return Snapshot.parse(session.text("SELECT pg_current_snapshot()"));
-    }
-
-    private void compare(Subject subject, SortedMap<Subject, String> read, SortedMap<Subject, String> now)
-            throws SQLException {
-        String old = facts.get(subject);
-        String value = now.get(subject);
-        if (old == null) {
-            takeIn(subject, now);
-        } else if (subject.kind() == Kind.UNUSED) {
-            now.put(subject, old);
-        } else if (subject.kind() == Kind.COLUMNS && !old.equals(value)) {
-            requireOnlyEmptyNewColumns(subject, old, read);
-        } else if (subject.kind() == Kind.PUBLISHED && !old.equals(value)) {
-            requireStillPublished(subject, now);
-        } else if (subject.kind() != Kind.WIDTH
-                && !old.equals(value)
-                && !isHarmlessStorageChange(subject, old, value)) {
-            throw changed(subject, old);
-        }
-    }
-
-    private void takeIn(Subject subject, SortedMap<Subject, String> now) throws SQLException {
-        if (subject.kind() == Kind.WITHHELD) {
-            throw changed(subject, "");
-        } else if (subject.kind() == Kind.MEMBER) {
-            if (!DdlTraces.isBornAsPartition(session, subject.oid())) {
-                throw schemaChanged(
-                        subject,
-                        Standby.is(session)
-                                ? "it has a new partition that may have been attached with rows, which a standby cannot tell"
-                                : "a table was attached to it, whose rows the log does not have");
-            }
-            now.put(new Subject(Kind.UNUSED, subject.table(), subject.oid()), "-");
-        }
-    }
-
     /**
-     * Empty for a table that we do not follow: one that is awaited, has left, or is only in an owner's publication. The xid is of
-     * the transaction that the message came in.
+     * Empty for a table that we do not follow: one that is awaited, has left, or is only in an owner's publication. The xid and the
+     * LSN are of the transaction that the message came in.
      */
-    Optional<RelationLayout> layoutOf(Relation relation, int xid) {
+    Optional<RelationLayout> layoutOf(Relation relation, int xid, long commitLsn) {
         // Only a partition can have become ours since the last look, and an owner's publication may have thousands of
         // tables.
-        if (!lastLook.sees(xid) && (tableOf(relation).isPresent() || isPartition(relation, xid))) {
-            checkAfter(xid);
+        if (!hasSeen(xid, commitLsn) && (tableOf(relation).isPresent() || isPartition(relation, xid, commitLsn))) {
+            checkAfter(xid, commitLsn);
         }
         return tableOf(relation).map(table -> {
             if (RelationLayout.hasUnknownColumns(columns.of(table).plan(), relation)) {
                 // They are new, or have been dropped again.
                 columns.meet(table, relation);
             }
-            RelationLayout layout = new RelationLayout(columns.of(table), relation);
+            RelationLayout layout = new RelationLayout(columns.of(table), relation, ownGeneration(table, relation));
             if (facts.remove(new Subject(Kind.UNUSED, table.id(), relation.oid())) != null) {
-                notes = CatalogFacts.format(facts);
+                noteFacts();
             }
             return layout;
         });
     }
 
-    private boolean isPartition(Relation relation, int xid) {
+    /** The columns that a partition generates in another way than its table. */
+    private List<String> ownGeneration(TablePlan table, Relation relation) {
+        return relation.name().equals(table.name())
+                ? List.of()
+                : session.call(
+                        "read the catalog",
+                        () -> session.texts(OWN_GENERATION, relation.oid(), PostgresSql.quote(table.name())));
+    }
+
+    private boolean isPartition(Relation relation, int xid, long commitLsn) {
         return session.call("read the catalog", () -> {
-            awaitVisible(xid);
+            awaitVisible(xid, commitLsn);
             return session.holds(
                     "SELECT EXISTS (SELECT FROM pg_class WHERE oid = ?::oid AND relispartition)", relation.oid());
         });
     }
 
-    /** A partition that is unused may be newer than the TRUNCATE, and has no rows to miss. */
+    /** The TRUNCATE explains their new files. A partition that is unused may be newer than it, and has no rows to miss. */
     void requireWhollyTruncated(TablePlan table, List<Long> truncated) {
         for (Subject subject : facts.keySet()) {
             if (subject.kind() == Kind.STORAGE
@@ -186,6 +165,10 @@ final class CatalogWatch {
                     && !facts.containsKey(new Subject(Kind.UNUSED, table.id(), subject.oid()))) {
                 throw schemaChanged(subject, "some of its partitions were truncated without the others");
             }
+        }
+        if (facts.keySet()
+                .removeIf(subject -> subject.kind() == Kind.UNEXPLAINED && truncated.contains(subject.oid()))) {
+            noteFacts();
         }
     }
 
@@ -196,25 +179,15 @@ final class CatalogWatch {
     }
 
     /** A commit is streamed before it is visible, and with it whatever it did to the catalog. A standby streams what it has applied. */
-    private void awaitVisible(int xid) throws SQLException {
+    private void awaitVisible(int xid, long commitLsn) throws SQLException {
         Deadline deadline = Deadline.after(VISIBILITY_WAIT);
-        while (!snapshot(session).sees(xid)) {
+        while (!Visibility.now(session).sees(xid, commitLsn)) {
             if (!deadline.pause()) {
                 throw new PenstockException(
                         ErrorCode.UNREACHABLE,
                         "Cannot read the catalog of %s: a transaction is in the log but still not visible. Check the source's synchronous standbys."
                                 .formatted(session.endpoint()));
             }
-        }
-    }
-
-    /** An owner may take away one way in which a table is published, if another has held all along. */
-    private void requireStillPublished(Subject lost, SortedMap<Subject, String> now) {
-        if (facts.entrySet().stream()
-                .noneMatch(old -> old.getKey().kind() == Kind.PUBLISHED
-                        && old.getKey().table() == lost.table()
-                        && old.getValue().equals(now.get(old.getKey())))) {
-            throw changed(lost, "");
         }
     }
 
@@ -233,98 +206,10 @@ final class CatalogWatch {
                 .toList();
     }
 
-    /** The log names columns and does not number them, so one that was dropped in between could pass for a new one. */
-    private void requireOnlyEmptyNewColumns(Subject subject, String before, SortedMap<Subject, String> read)
-            throws SQLException {
-        String added = read.get(new Subject(Kind.NEW_COLUMNS, subject.table(), 0));
-        if (added == null || !before.equals(read.get(new Subject(Kind.OLD_COLUMNS, subject.table(), 0)))) {
-            throw changed(subject, before);
-        }
-        long width = CatalogFacts.widthOf(subject.table(), facts);
-        String[] countAndLast = added.split(" ", -1);
-        if (width + Long.parseLong(countAndLast[0]) != Long.parseLong(countAndLast[1])) {
-            throw schemaChanged(subject, "a column was added and dropped, and then another was added");
-        }
-        if (session.holds(
-                HAS_STORED_DEFAULT,
-                PostgresSql.quote(scope.table(subject.table()).name()),
-                width)) {
-            throw schemaChanged(subject, "a column with a default was added");
-        }
-    }
-
     private Optional<TablePlan> tableOf(Relation relation) {
         return scope.tables().stream()
                 .filter(table -> facts.containsKey(new Subject(Kind.MEMBER, table.id(), relation.oid())))
                 .findFirst();
-    }
-
-    /**
-     * A new file alone is TRUNCATE or VACUUM FULL, and a new version of a column alone is a default or a grant. Both
-     * together are ALTER … USING, which gives rows new values; or VACUUM FULL writing out a column's stored default,
-     * which leaves the rows as old as they were.
-     */
-    private boolean isHarmlessStorageChange(Subject subject, String before, @Nullable String after)
-            throws SQLException {
-        if (subject.kind() != Kind.STORAGE || after == null) {
-            return false;
-        }
-        List<String> old = List.of(before.split(",", -1));
-        List<String> now = List.of(after.split(",", -1));
-        // Postgres lets a table be unlogged for a while unless a publication lists it by name.
-        if (!old.get(0).equals(now.get(0))
-                && !facts.containsKey(new Subject(Kind.PUBLISHED, subject.table(), 0))
-                && DdlTraces.isRewritten(session, subject.oid())) {
-            return false;
-        }
-        if (old.size() != now.size()) {
-            // A default that is computed for each row leaves no trace but the new file.
-            return old.size() < now.size() && old.get(0).equals(now.get(0));
-        }
-        List<Integer> touched = IntStream.range(1, old.size())
-                .filter(index -> !old.get(index).equals(now.get(index)))
-                .boxed()
-                .toList();
-        if (old.get(0).equals(now.get(0)) || touched.isEmpty()) {
-            return true;
-        }
-        String relation = session.text("SELECT ?::oid::regclass::text", subject.oid());
-        String firstRowIsOlder =
-                "SELECT coalesce((SELECT age(xmin) > age(?::xid) FROM ONLY %s LIMIT 1), true)".formatted(relation);
-        for (int index : touched) {
-            if (!old.get(index).endsWith(":missing")
-                    || !session.holds(firstRowIsOlder, now.get(index).split(":", -1)[1])) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    private PenstockException changed(Subject subject, String before) {
-        return switch (subject.kind()) {
-            case MEMBER ->
-                schemaChanged(
-                        subject,
-                        before.equals(ROOT_LINK)
-                                ? "it was dropped, renamed or replaced"
-                                : "one of its partitions was dropped or detached");
-            case COLUMNS, WIDTH, OLD_COLUMNS, NEW_COLUMNS ->
-                schemaChanged(subject, "a column was dropped, renamed, retyped or given another collation");
-            case KEY -> schemaChanged(subject, "its key is no longer unique and NOT NULL");
-            case STORAGE, UNUSED -> schemaChanged(subject, "ALTER TABLE rewrote its rows");
-            case LABEL -> schemaChanged(subject, "a value of an enum that it uses was renamed");
-            case FIELDS -> schemaChanged(subject, "a composite type that it uses was altered");
-            case PUBLISHED, WITHHELD ->
-                new PenstockException(
-                                ErrorCode.PUBLICATION_MISMATCH,
-                                "Cannot go on: the publication %s was altered, dropped or exchanged, so it may have withheld changes to %s. %s"
-                                        .formatted(
-                                                publication,
-                                                scope.table(subject.table()).name(),
-                                                PenstockException.START_OVER))
-                        .outdating(
-                                scope.table(subject.table()).name(), "the publication may have withheld changes to it");
-        };
     }
 
     private PenstockException schemaChanged(Subject subject, String evidence) {

@@ -21,6 +21,7 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
     private final CatalogWatch catalog;
     private final LogClock clock;
     private final HistoryCheck history;
+    private final RowRelay relay;
     private final int timeline;
 
     // Each Relation message replaces what we knew of that relation.
@@ -42,10 +43,15 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
     // The stream starts at the slot, which can be before our position.
     private boolean alreadyRead;
     private int xid;
+    // Within the commit record of the last transaction. Zero once a look at the catalog has seen that.
+    private long commitLsn;
+    private boolean awaitsConfirmation;
     private long changes;
     private long messages;
 
-    ChangeAssembler(CatalogWatch catalog, LogClock clock, HistoryCheck history, PostgresPosition start) {
+    ChangeAssembler(
+            CatalogWatch catalog, LogClock clock, HistoryCheck history, RowRelay relay, PostgresPosition start) {
+        this.relay = relay;
         this.history = history;
         this.catalog = catalog;
         this.clock = clock;
@@ -60,6 +66,13 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
     /** A new column needs a position of its own, which a quiet server may never reach. */
     boolean awaitsMoreLog() {
         return catalog.columns().isDueAfter(lsn);
+    }
+
+    /** After a clean look at the catalog, an empty transaction confirms those that came before it. */
+    void confirm() {
+        if (awaitsConfirmation && !inTransaction && isConfirmed(lsn)) {
+            announce(lsn, 0, announcedMillis, 0, 0);
+        }
     }
 
     /** After each look at the catalog. */
@@ -83,13 +96,14 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
         history.reached(sentLsn);
         long millis = clock.timeAt(sentLsn);
         if (sentLsn > lsn || millis > announcedMillis) {
-            announce(sentLsn, new Transaction(PostgresPosition.mark(sentLsn, timeline, 0), millis, 0, 0));
+            announce(sentLsn, 0, millis, 0, 0);
         }
     }
 
     @Override
-    public void begin(long commitLsn, int newXid) {
-        alreadyRead = commitLsn < lsn;
+    public void begin(long commitStartLsn, int newXid) {
+        alreadyRead = commitStartLsn < lsn;
+        commitLsn = commitStartLsn + 1;
         inTransaction = true;
         xid = newXid;
         changes = 0;
@@ -103,7 +117,7 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
             return;
         }
         deferred.remove(relation.oid());
-        catalog.layoutOf(relation, xid)
+        catalog.layoutOf(relation, xid, commitLsn)
                 .ifPresentOrElse(
                         layout -> {
                             layouts.put(relation.oid(), layout);
@@ -175,28 +189,40 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
         }
         if (!alreadyRead) {
             clock.committedAt(commitMillis);
-            announce(
-                    endLsn,
-                    new Transaction(PostgresPosition.mark(endLsn, timeline, xid), commitMillis, changes, events));
+            announce(endLsn, xid, commitMillis, changes, events);
         }
     }
 
-    private void announce(long endLsn, Transaction transaction) {
+    private boolean isConfirmed(long endLsn) {
+        return catalog.confirms(endLsn) && (commitLsn == 0 || catalog.hasSeen(xid, commitLsn));
+    }
+
+    private void announce(long endLsn, int id, long millis, long rows, long events) {
+        catalog.reached(endLsn);
         if (endLsn > lsn && catalog.columns().isDueAfter(endLsn)) {
             catalog.columns().reach(endLsn);
             passOnNewShapes();
         }
         lsn = endLsn;
-        announcedMillis = transaction.commitMillis();
-        requireNonNull(listener).commit(transaction);
+        announcedMillis = millis;
+        awaitsConfirmation = !isConfirmed(endLsn);
+        commitLsn = awaitsConfirmation ? commitLsn : 0;
+        requireNonNull(listener)
+                .commit(new Transaction(
+                        PostgresPosition.mark(endLsn, timeline, id),
+                        millis,
+                        rows,
+                        events,
+                        millis,
+                        !awaitsConfirmation));
     }
 
     private void change(RelationLayout layout, @Nullable Row before, @Nullable Row after) {
         changes++;
-        requireNonNull(listener).change(layout.table(), before, after);
+        relay.pass(layout, before, after, requireNonNull(listener));
         // Nothing in the log tells of an enum's new label. A new shape goes ahead of the transaction that has it.
         if (after != null && layout.enumValues().isNew(after)) {
-            catalog.checkAfter(xid);
+            catalog.checkAfter(xid, commitLsn);
             passOnNewShapes();
         }
     }
@@ -229,7 +255,7 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
             throw PgOutputDecoder.unreadable("a row came before the description of its table");
         }
         if (!outdated.isEmpty() && outdated.remove(relation)) {
-            layout = new RelationLayout(catalog.columns().of(layout.table()), layout.relation());
+            layout = layout.with(catalog.columns().of(layout.table()));
             layouts.put(relation, layout);
         }
         return layout;

@@ -40,11 +40,7 @@ final class ColumnTracker {
         int known = plan.source().columns().size();
         putInForce(plan, newest.first(known));
         if (newest.attributes().size() > known) {
-            awaited.put(
-                    table.id(),
-                    new Awaited(
-                            newest,
-                            PostgresPosition.parseLsn(session.text("SELECT " + PostgresPosition.READABLE_END))));
+            awaited.put(table.id(), new Awaited(newest, PostgresPosition.readableEnd(session)));
         }
     }
 

@@ -7,6 +7,7 @@ import io.penstock.dialects.postgres.NodeTree;
 import io.penstock.dialects.postgres.PostgresCatalog;
 import io.penstock.dialects.postgres.PostgresErrors;
 import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.dialects.postgres.SearchPath;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Spelling;
@@ -33,10 +34,11 @@ final class FilterAnalyzer {
 
     private static final String FUNCTIONS = """
             SELECT p.proname, p.provolatile, p.oid < 16384 AS built_in, l.lanname = 'c' AS compiled,
-                   p.oid IN (SELECT oprcode::oid FROM pg_operator UNION ALL SELECT castfunc FROM pg_cast) AS operator
-            FROM pg_proc p JOIN pg_language l ON l.oid = p.prolang
+                   p.oid IN (SELECT oprcode::oid FROM pg_operator UNION ALL SELECT castfunc FROM pg_cast) AS operator,
+                   n.nspname, oidvectortypes(p.proargtypes)
+            FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace JOIN pg_language l ON l.oid = p.prolang
             WHERE p.oid = ANY (?::oid[]) OR p.oid IN (SELECT oprcode::oid FROM pg_operator WHERE oid = ANY (?::oid[]))
-            ORDER BY 1
+            ORDER BY 1, 6, 7
             """;
 
     /** Postgres calls these stable only because they read settings, and every connection of ours has the same. */
@@ -46,14 +48,18 @@ final class FilterAnalyzer {
                     + "|quote_(literal|nullable)|row_to_json|timezone|timestamptz|to_(char|date|jsonb?|number|timestamp|tsvector)"
                     + "|(plain|phrase|websearch_)?to_tsquery");
 
-    private static final Pattern CLOCK_WORD = Pattern.compile("(?i)\\b(now|today|tomorrow|yesterday)\\b");
-
-    private record UsedFunction(String name, String volatility, boolean builtIn, boolean compiled, boolean operator) {
+    private record UsedFunction(
+            Filter.Call call, String volatility, boolean builtIn, boolean compiled, boolean operator) {
         boolean isDeterministic() {
             boolean bySettings = builtIn
-                    ? operator || STABLE_BY_SETTINGS.matcher(name).matches()
-                    : compiled && name.equals("unaccent");
+                    ? operator || STABLE_BY_SETTINGS.matcher(call.name()).matches()
+                    : compiled && call.name().equals("unaccent");
             return volatility.equals("i") || (volatility.equals("s") && bySettings);
+        }
+
+        /** The server's own operators and casts never change. */
+        boolean mayChange() {
+            return !builtIn || !operator || FilterSettings.areReadBy(call.name());
         }
     }
 
@@ -77,6 +83,7 @@ final class FilterAnalyzer {
             NodeTree tree = parse(sql);
             List<UsedFunction> functions = functionsOf(tree);
             requireDeterministic(sql, tree, functions);
+            List<Filter.Basis> bases = basisOf(sql, functions).stream().toList();
             List<Integer> inputs = inputsOf(tree);
             PostgresOracle.evaluate(session, table, Filter.enclose(sql) + " IS TRUE", inputs, List.of());
             tryOnSomeRows(sql);
@@ -86,7 +93,8 @@ final class FilterAnalyzer {
             return new Filter(
                     sql,
                     inputs,
-                    readable ? new ConditionParser(attributes).parse(printed(sql)) : new Condition.Opaque());
+                    readable ? new ConditionParser(attributes).parse(printed(sql)) : new Condition.Opaque(),
+                    bases);
         } catch (SQLException e) {
             throw rejected(e);
         }
@@ -118,12 +126,18 @@ final class FilterAnalyzer {
     }
 
     private List<UsedFunction> functionsOf(NodeTree tree) throws SQLException {
-        return session.query(
-                FUNCTIONS,
-                row -> new UsedFunction(
-                        row.getString(1), row.getString(2), row.getBoolean(3), row.getBoolean(4), row.getBoolean(5)),
-                tree.functionOids(),
-                tree.operatorOids());
+        return SearchPath.ours(
+                session,
+                () -> session.query(
+                        FUNCTIONS,
+                        row -> new UsedFunction(
+                                new Filter.Call(row.getString(6), row.getString(1), row.getString(7)),
+                                row.getString(2),
+                                row.getBoolean(3),
+                                row.getBoolean(4),
+                                row.getBoolean(5)),
+                        tree.functionOids(),
+                        tree.operatorOids()));
     }
 
     private void requireDeterministic(String sql, NodeTree tree, List<UsedFunction> functions) throws SQLException {
@@ -138,12 +152,16 @@ final class FilterAnalyzer {
         }
         for (UsedFunction function : functions) {
             if (!function.isDeterministic()) {
-                throw nondeterministic("it calls %s(), which is not IMMUTABLE".formatted(function.name()));
+                throw nondeterministic("it calls %s(), which is not IMMUTABLE"
+                        .formatted(function.call().name()));
             }
+        }
+        if (ClockWords.areCastIn(session, tree)) {
+            throw nondeterministic("it has a date such as 'now' or 'today'");
         }
         // 'today' is already a constant in the tree. Spoil such words, and see whether a date fails to parse.
         String spoiled = FilterText.withStringsChanged(
-                sql, string -> CLOCK_WORD.matcher(string).replaceAll("x$1"));
+                sql, string -> ClockWords.WORD.matcher(string).replaceAll("x$1"));
         try {
             if (!spoiled.equals(sql)) {
                 session.execute(probe(spoiled));
@@ -155,6 +173,23 @@ final class FilterAnalyzer {
                 throw e;
             }
         }
+    }
+
+    /** Empty if its text alone decides what it means. Refuses a function whose body shows that it is not as IMMUTABLE as it says. */
+    private Optional<Filter.Basis> basisOf(String sql, List<UsedFunction> functions) throws SQLException {
+        List<Filter.Call> calls = functions.stream()
+                .filter(UsedFunction::mayChange)
+                .map(UsedFunction::call)
+                .toList();
+        if (calls.isEmpty() && !FilterSettings.AMBIGUOUS_DATE.matcher(sql).find()) {
+            return Optional.empty();
+        }
+        Filter.Basis basis = new Filter.Basis(sql, calls, UserTables.searchPath(session));
+        Optional<String> flaw = SearchPath.ours(session, () -> new FilterFunctions(session, basis).flaw());
+        if (flaw.isPresent()) {
+            throw nondeterministic(flaw.get());
+        }
+        return Optional.of(basis);
     }
 
     /** Some mistakes, such as a broken pattern, show only when there is a value to try them on. */

@@ -1,12 +1,21 @@
 package io.penstock.sources.postgres;
 
 import io.penstock.sources.engine.Refusals;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.postgresql.core.Parser;
 
 /** Tells a filter's code from its strings, quoted names and comments, by the driver's own rules. */
 final class FilterText {
+    private static final Pattern OPERATOR = Pattern.compile("[-+*/<>=~!@#%^&|`?]+");
+    private static final Pattern WORD_OR_SIGN =
+            Pattern.compile("[\\w\\P{ASCII}][\\w$\\P{ASCII}]*|::|(?:(?!--|/\\*)[-+*/<>=~!@#%^&|`?])+");
+
     private FilterText() {}
 
     /** What would let the text reach outside the brackets that we put round it; empty if nothing would. */
@@ -47,6 +56,34 @@ final class FilterText {
     static String withStringsChanged(String sql, UnaryOperator<String> change) {
         return rewrite(
                 sql, token -> token.length() > 1 && "'$".indexOf(token.charAt(0)) >= 0 ? change.apply(token) : token);
+    }
+
+    /** Words in lower case, operators, punctuation, and strings and quoted names with their quotes. Comments are left out. */
+    static List<String> tokens(String sql) {
+        char[] text = sql.toCharArray();
+        Matcher word = WORD_OR_SIGN.matcher(sql);
+        List<String> tokens = new ArrayList<>();
+        int at = 0;
+        while (at < text.length) {
+            boolean isWord = word.region(at, text.length).lookingAt();
+            int next = isWord ? word.end() : Math.min(endOfToken(text, at) + 1, text.length);
+            // A quote that is doubled does not end its string or name.
+            while (next < text.length && text[next] == text[at] && "'\"".indexOf(text[at]) >= 0) {
+                next = Math.min(endOfToken(text, next) + 1, text.length);
+            }
+            String token = sql.substring(at, next);
+            if (isWord) {
+                tokens.add(token.toLowerCase(Locale.ROOT));
+            } else if (!token.isBlank() && !token.startsWith("--") && !token.startsWith("/*")) {
+                tokens.add(token);
+            }
+            at = next;
+        }
+        return tokens;
+    }
+
+    static boolean isOperator(String token) {
+        return OPERATOR.matcher(token).matches();
     }
 
     private static String rewrite(String sql, UnaryOperator<String> change) {

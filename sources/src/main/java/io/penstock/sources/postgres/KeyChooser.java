@@ -100,16 +100,16 @@ final class KeyChooser {
     }
 
     /** Only the old row says whether a change is to the one that matches, or to another with its key. */
-    private void requireWholeOldRows(Leaf leaf) {
+    private void requireWholeOldRows(Leaf leaf) throws SQLException {
         if (attributes.stream().anyMatch(PostgresCatalog.Attribute::virtual)) {
             throw unusable(
                     "its key needs a full replica identity, with which a virtual column would make its updates fail. Add a primary key.");
         } else if (!leaf.identity().equals("f")) {
-            throw PenstockException.fixable(
-                    ErrorCode.NO_USABLE_KEY,
+            throw FullIdentity.advise(
+                    session,
+                    leaf.name(),
                     "Cannot follow %s: no NOT NULL unique index has its key, so its replica identity must be FULL for the log to say which row changed."
-                            .formatted(leaf.name()),
-                    "ALTER TABLE %s REPLICA IDENTITY FULL;".formatted(PostgresSql.quote(leaf.name())));
+                            .formatted(leaf.name()));
         }
     }
 

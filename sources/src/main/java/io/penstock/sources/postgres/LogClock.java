@@ -8,8 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Tells as of when an idle stream is current, from samples of the server's flushed position and time.
  *
- * <p>It also keeps horizons within reach. The stream has only flushed log, and an idle server can leave its last
- * records unflushed for many seconds. Ending an empty transaction makes it flush them.
+ * <p>It also keeps horizons within reach. The stream has only flushed log, so an idle server is {@linkplain LogFlush#nudge nudged}.
  *
  * <p>A standby is as current as the last commit that it replayed, or as now if it is connected and nothing is arriving.
  */
@@ -61,7 +60,7 @@ final class LogClock {
     /** Ends an empty transaction, which moves the log on. A standby can only wait for its primary. */
     void nudge() throws SQLException {
         if (!standby) {
-            session.text("SELECT pg_current_xact_id()");
+            LogFlush.nudge(session);
         }
     }
 

@@ -1,7 +1,5 @@
 package io.penstock.sources.postgres;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.Row;
@@ -9,6 +7,7 @@ import io.penstock.model.table.TableName;
 import java.io.ByteArrayOutputStream;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -48,9 +47,10 @@ final class PgOutputDecoder {
 
     private PgOutputDecoder() {}
 
-    static void decode(ByteBuffer message, Handler handler) {
+    /** The charset is that of the names. Values are passed on as they are. */
+    static void decode(ByteBuffer message, Charset charset, Handler handler) {
         try {
-            dispatch(message, handler);
+            dispatch(message, charset, handler);
         } catch (BufferUnderflowException e) {
             throw unreadable("a message is cut short");
         }
@@ -60,7 +60,7 @@ final class PgOutputDecoder {
         return Math.floorDiv(postgresMicros, 1000) + EPOCH_MILLIS;
     }
 
-    private static void dispatch(ByteBuffer message, Handler handler) {
+    private static void dispatch(ByteBuffer message, Charset charset, Handler handler) {
         byte type = message.get();
         switch (type) {
             case 'B' -> {
@@ -72,7 +72,7 @@ final class PgOutputDecoder {
                 skip(message, 1 + Long.BYTES);
                 handler.commit(message.getLong(), toEpochMillis(message.getLong()));
             }
-            case 'R' -> handler.relation(relation(message));
+            case 'R' -> handler.relation(relation(message, charset));
             case 'I' -> handler.insert(oid(message), newTuple(message.get(), message));
             case 'U' -> update(message, handler);
             case 'D' -> {
@@ -109,14 +109,14 @@ final class PgOutputDecoder {
         handler.truncate(relations);
     }
 
-    private static Relation relation(ByteBuffer message) {
+    private static Relation relation(ByteBuffer message, Charset charset) {
         long oid = oid(message);
-        TableName name = new TableName(string(message), string(message));
+        TableName name = new TableName(string(message, charset), string(message, charset));
         skip(message, 1);
         List<RelationColumn> columns = new ArrayList<>();
         for (int left = Short.toUnsignedInt(message.getShort()); left > 0; left--) {
             boolean identity = (message.get() & 1) != 0;
-            columns.add(new RelationColumn(string(message), identity, oid(message), message.getInt()));
+            columns.add(new RelationColumn(string(message, charset), identity, oid(message), message.getInt()));
         }
         return new Relation(oid, name, columns);
     }
@@ -162,12 +162,12 @@ final class PgOutputDecoder {
         bytes(message, length);
     }
 
-    private static String string(ByteBuffer message) {
+    private static String string(ByteBuffer message, Charset charset) {
         ByteArrayOutputStream text = new ByteArrayOutputStream();
         for (byte next = message.get(); next != 0; next = message.get()) {
             text.write(next);
         }
-        return text.toString(UTF_8);
+        return text.toString(charset);
     }
 
     private static long oid(ByteBuffer message) {

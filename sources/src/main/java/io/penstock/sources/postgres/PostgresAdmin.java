@@ -6,6 +6,7 @@ import io.penstock.dialects.postgres.PostgresCatalog;
 import io.penstock.dialects.postgres.PostgresConnector;
 import io.penstock.dialects.postgres.PostgresFeatures;
 import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.dialects.postgres.SearchPath;
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
@@ -44,7 +45,7 @@ final class PostgresAdmin implements SourceAdmin {
 
     private static final String OLDEST_WRITER = """
             SELECT what FROM (
-                SELECT 'the open transaction of server process ' || pid AS what, age(backend_xid) AS age
+                SELECT 'the open transaction of server process ' || pid::text AS what, age(backend_xid) AS age
                 FROM pg_stat_activity WHERE backend_xid IS NOT NULL
                 UNION ALL SELECT 'the prepared transaction ' || quote_literal(gid), age(transaction) FROM pg_prepared_xacts) AS writers
             ORDER BY age DESC LIMIT 1
@@ -85,6 +86,15 @@ final class PostgresAdmin implements SourceAdmin {
                     request::explain);
         }
         session.run("read the server's settings", () -> checkServer(findings));
+        session.run(
+                "inspect the tables",
+                () -> FullIdentity.warn(
+                        session,
+                        plans.stream()
+                                .filter(table -> !table.copyOnly())
+                                .map(TablePlan::name)
+                                .toList(),
+                        findings));
         return plans;
     }
 
@@ -129,12 +139,23 @@ final class PostgresAdmin implements SourceAdmin {
             }
             findings.note("Source: create the slot " + name
                     + (new Failover(session).isWanted() ? ", as a failover slot" : ""));
+            if (session.text("SHOW max_slot_wal_keep_size").equals("-1")) {
+                findings.note(
+                        "Source: while the pipeline is stopped, the slot keeps log until `penstock remove` or until the disk is full. To have it give up sooner, set max_slot_wal_keep_size");
+            }
+            new Rehearsal(session, findings).ofLog(mayStream());
         }));
         findings.attempt(() -> session.run("inspect the publication", () -> {
             Publication publication = new Publication(session, name);
             findings.note("Source: %s the publication %s"
                     .formatted(publication.check(scope.wanted()) ? "create" : "use", publication.name()));
+            new Rehearsal(session, findings).ofTables(scope, publication.name());
         }));
+    }
+
+    /** If not, {@link #checkServer} has said why. */
+    private boolean mayStream() throws SQLException {
+        return session.holds(MAY_REPLICATE) && session.text("SHOW wal_level").equals("logical");
     }
 
     private void requireSpare(String setting, String view) throws SQLException {
@@ -150,7 +171,10 @@ final class PostgresAdmin implements SourceAdmin {
 
     @Override
     public void checkResume(Findings findings) {
-        findings.attempt(() -> session.call("inspect the slot " + name, slot::requireUsable));
+        findings.attempt(() -> session.run("inspect the slot " + name, () -> {
+            boolean idle = slot.requireUsable().activePid() == null;
+            new Rehearsal(session, findings).ofLog(idle && mayStream());
+        }));
     }
 
     @Override
@@ -161,6 +185,14 @@ final class PostgresAdmin implements SourceAdmin {
                     .toAdd(scope.wanted())
                     .forEach(table -> findings.note(
                             "Source: add %s to the publication %s".formatted(table.name(), publication.name())));
+            new Rehearsal(session, findings)
+                    .ofTables(
+                            new Scope(
+                                    scope.name(),
+                                    scope.awaited().stream()
+                                            .map(Scope.Awaited::plan)
+                                            .toList()),
+                            publication.name());
         }));
     }
 
@@ -174,7 +206,7 @@ final class PostgresAdmin implements SourceAdmin {
         String sql = "EXPLAIN SELECT FROM %s WHERE %s"
                 .formatted(TableSql.from(table.name()), FilterText.forPreparing(table.where()));
         try {
-            Matcher rows = ESTIMATED_ROWS.matcher(session.text(sql));
+            Matcher rows = ESTIMATED_ROWS.matcher(SearchPath.ofRole(session, () -> session.text(sql)));
             return rows.find() ? Long.parseLong(rows.group(1)) : 0;
         } catch (SQLException e) {
             throw TableSql.failure(session, table, "a row", e);

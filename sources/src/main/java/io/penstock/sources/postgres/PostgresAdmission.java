@@ -1,7 +1,10 @@
 package io.penstock.sources.postgres;
 
+import static java.util.stream.Collectors.joining;
+
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresConnector;
+import io.penstock.dialects.postgres.SearchPath;
 import io.penstock.model.Endpoint;
 import io.penstock.model.Position;
 import io.penstock.model.table.Scope;
@@ -50,7 +53,7 @@ record PostgresAdmission(Endpoint endpoint, String publication, SortedMap<Subjec
 
     @Override
     public Position horizon() {
-        try (Session session = PostgresConnector.readOnly(endpoint)) {
+        try (Session session = SearchPath.pin(PostgresConnector.readOnly(endpoint))) {
             return session.call("read the log's position", () -> PostgresPosition.now(session));
         }
     }
@@ -58,7 +61,7 @@ record PostgresAdmission(Endpoint endpoint, String publication, SortedMap<Subjec
     @Override
     public String join(String notes, List<TablePlan> tables) {
         Scope joining = new Scope("", tables);
-        try (Session session = PostgresConnector.readOnly(endpoint)) {
+        try (Session session = SearchPath.pin(PostgresConnector.readOnly(endpoint))) {
             session.run("read the catalog", () -> {
                 TableColumns.requireAsPlanned(session, joining);
                 // The log was not watched for the first use of a new partition.

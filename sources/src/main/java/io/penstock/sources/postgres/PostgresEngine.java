@@ -2,7 +2,9 @@ package io.penstock.sources.postgres;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresConnector;
+import io.penstock.dialects.postgres.SearchPath;
 import io.penstock.model.Capabilities;
+import io.penstock.model.CatalogCheck;
 import io.penstock.model.Endpoint;
 import io.penstock.model.Position;
 import io.penstock.model.RowLookup;
@@ -43,7 +45,7 @@ public final class PostgresEngine implements SourceEngine {
 
     @Override
     public LogStart begin(Scope scope, boolean restart) {
-        try (Session session = PostgresConnector.readWrite(endpoint)) {
+        try (Session session = SearchPath.pin(PostgresConnector.readWrite(endpoint))) {
             return session.call("create the publication and slot " + objectName, () -> {
                 if (!restart) {
                     // Of two first starts under one name, the second must find the other's slot, and not race for it.
@@ -67,7 +69,7 @@ public final class PostgresEngine implements SourceEngine {
 
     @Override
     public Admission admit(Scope scope, Path spillDirectory) {
-        try (Session session = PostgresConnector.readWrite(endpoint)) {
+        try (Session session = SearchPath.pin(PostgresConnector.readWrite(endpoint))) {
             return session.call(
                     "alter the publication " + objectName, () -> PostgresAdmission.begin(session, objectName, scope));
         }
@@ -95,6 +97,11 @@ public final class PostgresEngine implements SourceEngine {
 
     @Override
     public SourceAdmin openAdmin() {
-        return new PostgresAdmin(PostgresConnector.readOnly(endpoint), objectName);
+        return new PostgresAdmin(SearchPath.pin(PostgresConnector.readOnly(endpoint)), objectName);
+    }
+
+    @Override
+    public CatalogCheck catalogCheck() {
+        return new PostgresCatalogCheck(endpoint, objectName);
     }
 }

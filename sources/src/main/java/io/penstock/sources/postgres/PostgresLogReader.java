@@ -1,7 +1,10 @@
 package io.penstock.sources.postgres;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresConnector;
+import io.penstock.dialects.postgres.SearchPath;
 import io.penstock.model.Endpoint;
 import io.penstock.model.Position;
 import io.penstock.model.table.Scope;
@@ -9,6 +12,7 @@ import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +27,7 @@ final class PostgresLogReader implements LogReader, ReplicationStream.Receiver {
     private final LogClock clock;
     private final HistoryCheck history;
     private final CatalogWatch catalog;
+    private final RowRelay relay;
     private final ChangeAssembler assembler;
     private long lastTickNanos = System.nanoTime() - TICK_NANOS;
     private long ticks;
@@ -42,16 +47,26 @@ final class PostgresLogReader implements LogReader, ReplicationStream.Receiver {
         slot.requireHolds(from.lsn());
         Publication publication = new Publication(session, name);
         this.catalog = new CatalogWatch(session, scope, publication, start.notes());
+        // The driver sends the publication's name in UTF-8, which the server must then understand as it is.
+        SourceEncoding encoding = SourceEncoding.of(session)
+                .filter(stored -> Arrays.equals(
+                        publication.name().getBytes(stored.charset()),
+                        publication.name().getBytes(UTF_8)))
+                .orElse(null);
+        if (encoding != null) {
+            stream.askForStoredText();
+        }
+        this.relay = new RowRelay(session, encoding);
         if (!stream.start(name, publication.name(), slot.failoverToSet())) {
             throw slot.inUse();
         }
         // Again, now that nobody else can move it.
         history.streamStartsAt(slot.requireHolds(from.lsn()));
-        this.assembler = new ChangeAssembler(catalog, clock, history, server.at(from.lsn()));
+        this.assembler = new ChangeAssembler(catalog, clock, history, relay, server.at(from.lsn()));
     }
 
     static PostgresLogReader open(Endpoint endpoint, String name, Scope scope, LogStart start) {
-        Session session = PostgresConnector.readOnly(endpoint);
+        Session session = SearchPath.pin(PostgresConnector.readOnly(endpoint));
         ReplicationStream stream = null;
         try {
             ReplicationStream opened = new ReplicationStream(endpoint);
@@ -76,6 +91,7 @@ final class PostgresLogReader implements LogReader, ReplicationStream.Receiver {
                 if (++ticks % TICKS_PER_CATALOG_CHECK == 0) {
                     catalog.check();
                 }
+                assembler.confirm();
                 assembler.passOnNewShapes();
                 if (assembler.awaitsMoreLog()) {
                     clock.nudge();
@@ -90,7 +106,7 @@ final class PostgresLogReader implements LogReader, ReplicationStream.Receiver {
 
     @Override
     public void data(ByteBuffer message) {
-        PgOutputDecoder.decode(message, assembler);
+        PgOutputDecoder.decode(message, relay.charset(), assembler);
     }
 
     @Override

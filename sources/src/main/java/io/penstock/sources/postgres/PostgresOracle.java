@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresErrors;
 import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.dialects.postgres.SearchPath;
 import io.penstock.model.filter.Filter;
 import io.penstock.model.filter.Verdict;
 import io.penstock.model.table.Column;
@@ -13,12 +14,26 @@ import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableSchema;
 import io.penstock.sources.engine.Oracle;
 import java.sql.SQLException;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Evaluates over text arrays that are cast to each column's own type and collation. It touches no table. */
 final class PostgresOracle implements Oracle {
+    // NULL if it calls none of the user's functions.
+    private static final String CALLS_NEWER_FUNCTION = """
+            SELECT bool_or(age(p.xmin) < age(d.xmin))
+            FROM pg_attribute a JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum,
+              regexp_matches(d.adbin::text, ':(?:op)?funcid (\\d+)', 'g') AS called JOIN pg_proc p ON p.oid = called[1]::oid
+            WHERE a.attrelid = to_regclass(?) AND a.attname = ?::text AND a.attgenerated = 's' AND p.oid >= 16384
+              AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = p.tableoid AND objid = p.oid AND deptype = 'e')
+            """;
+
     private final Session session;
+    private final Set<Map.Entry<TablePlan, Column>> builtIn = new HashSet<>();
 
     PostgresOracle(Session session) {
         this.session = session;
@@ -47,8 +62,9 @@ final class PostgresOracle implements Oracle {
         Column.Generation generation = requireNonNull(column.generation());
         return session.call(
                 "compute %s of %s".formatted(column.name(), table.name()),
-                () ->
-                        evaluate(
+                () -> mayHaveOtherValues(table, column)
+                        ? Collections.nCopies(rows.size(), Row.ABSENT)
+                        : evaluate(
                                         session,
                                         table.source(),
                                         PostgresSql.cast(generation.sql(), column),
@@ -57,6 +73,24 @@ final class PostgresOracle implements Oracle {
                                 .stream()
                                 .map(result -> result.cell(0))
                                 .toList());
+    }
+
+    /** A stored value stays as it was computed when its function is replaced, so from then on only the row itself can tell. */
+    private boolean mayHaveOtherValues(TablePlan table, Column column) throws SQLException {
+        if (builtIn.contains(Map.entry(table, column))) {
+            return false;
+        }
+        Optional<Boolean> replaced = SearchPath.ours(
+                session,
+                () -> session.queryOne(
+                        CALLS_NEWER_FUNCTION,
+                        row -> Optional.ofNullable(row.getObject(1, Boolean.class)),
+                        PostgresSql.quote(table.name()),
+                        column.name()));
+        if (replaced.isEmpty()) {
+            builtIn.add(Map.entry(table, column));
+        }
+        return replaced.orElse(false);
     }
 
     /** The expression's value for each row, as a row of one cell. */

@@ -6,6 +6,7 @@ import io.penstock.model.Transaction;
 import io.penstock.sources.engine.Refusals;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -26,18 +27,23 @@ record PostgresPosition(
     /** A standby can change timeline under an open stream, so what was read there names none. */
     static final int ANY_TIMELINE = 0;
 
-    // The insert position, because an asynchronous commit is visible before it is written. On a standby, a commit is
-    // visible just before the replay position passes it; so unless there is nothing to replay, one more record counts.
+    // The insert position, because an asynchronous commit is visible before it is written. Aurora has no functions for
+    // a standby or
+    // for the log's files, so the timeline is the control file's: a promotion notes it there at once, until the next
+    // checkpoint does.
     private static final String NOW = """
-            SELECT system_identifier, CASE WHEN standby THEN 0 ELSE ('x' || left(pg_walfile_name(lsn), 8))::bit(32)::int END, lsn
-            FROM pg_control_system(), pg_is_in_recovery() AS standby, pg_last_wal_replay_lsn() AS replayed,
-              LATERAL (SELECT CASE WHEN NOT standby THEN pg_current_wal_insert_lsn()
-                WHEN pg_last_wal_receive_lsn() = replayed THEN replayed ELSE replayed + 1 END AS lsn OFFSET 0) AS head
+            SELECT system_identifier,
+              greatest((SELECT min_recovery_end_timeline FROM pg_control_recovery()), (SELECT timeline_id FROM pg_control_checkpoint())),
+              pg_current_wal_insert_lsn()
+            FROM pg_control_system()
             """;
 
-    /** In SQL, the end of the log that a stream can have. */
-    static final String READABLE_END =
-            "CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn() ELSE pg_current_wal_flush_lsn() END";
+    // A commit is visible just before the replay position passes it; so unless there is nothing to replay, one more
+    // record counts.
+    private static final String NOW_ON_STANDBY = """
+            SELECT system_identifier, 0, CASE WHEN pg_last_wal_receive_lsn() = replayed THEN replayed ELSE replayed + 1 END
+            FROM pg_control_system(), pg_last_wal_replay_lsn() AS replayed WHERE pg_is_in_recovery()
+            """;
 
     static PostgresPosition parse(String text) {
         Matcher parts = TEXT.matcher(text);
@@ -51,8 +57,17 @@ record PostgresPosition(
 
     /** Contains every transaction that a query could see before this call. */
     static PostgresPosition now(Session session) throws SQLException {
-        return session.queryOne(
-                NOW, row -> new PostgresPosition(row.getString(1), row.getInt(2), parseLsn(row.getString(3)), null));
+        Session.RowMapper<PostgresPosition> mapper =
+                row -> new PostgresPosition(row.getString(1), row.getInt(2), parseLsn(row.getString(3)), null);
+        Optional<PostgresPosition> replayed =
+                Standby.is(session) ? session.queryFirst(NOW_ON_STANDBY, mapper) : Optional.empty();
+        return replayed.isPresent() ? replayed.get() : session.queryOne(NOW, mapper);
+    }
+
+    /** The end of the log that a stream can have. */
+    static long readableEnd(Session session) throws SQLException {
+        return parseLsn(session.text(
+                Standby.is(session) ? "SELECT pg_last_wal_replay_lsn()" : "SELECT pg_current_wal_flush_lsn()"));
     }
 
     static long parseLsn(String text) {
@@ -74,6 +89,10 @@ record PostgresPosition(
                 .array();
     }
 
+    static long endLsnOf(Transaction transaction) {
+        return ByteBuffer.wrap(transaction.mark()).getLong();
+    }
+
     static int xidOf(Transaction transaction) {
         return ByteBuffer.wrap(transaction.mark()).getInt(Long.BYTES + Integer.BYTES);
     }
@@ -84,7 +103,7 @@ record PostgresPosition(
 
     @Override
     public boolean contains(Transaction transaction) {
-        return ByteBuffer.wrap(transaction.mark()).getLong() <= lsn;
+        return endLsnOf(transaction) <= lsn;
     }
 
     @Override

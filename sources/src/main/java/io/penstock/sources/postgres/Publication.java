@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
-import io.penstock.dialects.postgres.PostgresConnector;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
@@ -27,7 +26,7 @@ import java.util.stream.Collectors;
  */
 final class Publication {
     private static final String COMMENT = "Made by Penstock, which stops if it is changed.";
-    private static final int FIRST_VERSION_WITH_GENERATED_COLUMNS = 18;
+
     private static final int MAX_NAME_BYTES = 63;
 
     private static final String FIND = """
@@ -133,6 +132,9 @@ final class Publication {
                 throw lacking(missing);
             }
         }
+        if (wouldFail(missing)) {
+            throw lacking(missing);
+        }
         return missing;
     }
 
@@ -218,9 +220,8 @@ final class Publication {
                                 + scope.table(fact.getKey().table()).name()));
             }
         }
-        return Optional.of(missing(facts, scope))
-                .filter(missing -> !missing.isEmpty())
-                .map(this::lacking);
+        List<TablePlan> missing = missing(facts, scope);
+        return missing.isEmpty() ? Optional.empty() : Optional.of(lacking(missing));
     }
 
     private static List<TablePlan> missing(SortedMap<Subject, String> facts, Scope scope) {
@@ -233,7 +234,12 @@ final class Publication {
                 .toList();
     }
 
-    private PenstockException lacking(List<TablePlan> missing) {
+    private boolean wouldFail(List<TablePlan> added) throws SQLException {
+        return FullIdentity.wouldFailIn(
+                session, name, added.stream().map(TablePlan::name).toList());
+    }
+
+    private PenstockException lacking(List<TablePlan> missing) throws SQLException {
         return PenstockException.fixable(
                 ErrorCode.PUBLICATION_MISMATCH,
                 "Cannot use the publication %s: it lacks %s%s. Its owner can add what is missing."
@@ -241,7 +247,8 @@ final class Publication {
                                 name,
                                 missing.get(0).name(),
                                 missing.size() > 1 ? " and %d more".formatted(missing.size() - 1) : ""),
-                "ALTER PUBLICATION %s ADD TABLE %s;".formatted(sqlName(name), listed(missing)));
+                (wouldFail(missing) ? FullIdentity.publishGenerated(sqlName(name)) : "")
+                        + "ALTER PUBLICATION %s ADD TABLE %s;".formatted(sqlName(name), listed(missing)));
     }
 
     /** One with a name of its own may have other subscribers, so the remedy leaves it as it is. */
@@ -268,14 +275,13 @@ final class Publication {
     }
 
     private String createSql(String newName, Scope scope) throws SQLException {
-        // From 18 on, updates of a table with a generated column and a full identity fail unless that column is
-        // published.
-        boolean generated = PostgresConnector.majorVersion(session) >= FIRST_VERSION_WITH_GENERATED_COLUMNS;
         return "CREATE PUBLICATION %s%s%s;"
                 .formatted(
                         sqlName(newName),
                         scope.tables().isEmpty() ? "" : " FOR TABLE " + listed(scope.tables()),
-                        generated ? " WITH (publish_generated_columns = stored)" : "");
+                        FullIdentity.mindsGeneratedColumns(session)
+                                ? " WITH (%s)".formatted(FullIdentity.PUBLISH_GENERATED)
+                                : "");
     }
 
     private String sqlName(String any) {

@@ -20,9 +20,16 @@ final class RelationLayout {
     private final boolean[] identityByPlace;
     private final boolean sameOrder;
     private final EnumValues enumValues;
+    private final List<String> ownGenerated;
+    private final boolean hasOwnGeneration;
 
-    /** The relation must have the table's columns unchanged, though it may be from before the last of them were added. */
-    RelationLayout(TableColumns columns, Relation relation) {
+    /**
+     * The relation must have the table's columns unchanged, though it may be from before the last of them were added.
+     *
+     * @param ownGenerated the columns that it generates in another way than its table
+     */
+    RelationLayout(TableColumns columns, Relation relation, List<String> ownGenerated) {
+        this.ownGenerated = ownGenerated;
         List<PostgresCatalog.Attribute> attributes = columns.attributes();
         this.table = columns.plan();
         this.relation = relation;
@@ -40,11 +47,13 @@ final class RelationLayout {
             PostgresCatalog.Attribute attribute = attributes.get(place);
             int index = sentNames.indexOf(attribute.column().name());
             RelationColumn sent = index == NOT_SENT ? null : relation.columns().get(index);
+            boolean generated = attribute.column().generation() != null
+                    || ownGenerated.contains(attribute.column().name());
             boolean notYetAdded = place > lastSent
-                    && attribute.column().generation() == null
+                    && !generated
                     && table.source().columns().get(place).nullable();
             boolean asPlanned = sent == null
-                    ? notYetAdded || attribute.column().generation() != null
+                    ? notYetAdded || generated
                     : sent.typeOid() == attribute.typeOid() && sent.typeModifier() == attribute.typeModifier();
             if (!asPlanned) {
                 throw ScopeDefinition.schemaChanged(
@@ -56,6 +65,20 @@ final class RelationLayout {
             identityByPlace[place] = sent != null && sent.identity();
         }
         this.sameOrder = sentNames.equals(table.source().columnNames());
+        this.hasOwnGeneration = ownGenerated.stream()
+                .filter(name -> !sentNames.contains(name))
+                .map(names::indexOf)
+                .anyMatch(table::needs);
+    }
+
+    /** For a table that has gained columns. */
+    RelationLayout with(TableColumns columns) {
+        return new RelationLayout(columns, relation, ownGenerated);
+    }
+
+    /** Whether a value that we need is neither in the log nor what the table's own expression gives. */
+    boolean hasOwnGeneration() {
+        return hasOwnGeneration;
     }
 
     TablePlan table() {
@@ -64,10 +87,6 @@ final class RelationLayout {
 
     EnumValues enumValues() {
         return enumValues;
-    }
-
-    Relation relation() {
-        return relation;
     }
 
     static boolean hasUnknownColumns(TablePlan table, Relation relation) {

@@ -78,13 +78,22 @@ final class ReplicationStream implements AutoCloseable {
                         fields -> Integer.valueOf(fields[0]), fields -> PostgresPosition.parseLsn(fields[1])));
     }
 
+    void boundTimeout() throws SQLException {
+        session.execute(BOUND_TIMEOUT);
+    }
+
+    /** Has the server convert no text on this connection, in either direction. */
+    void askForStoredText() throws SQLException {
+        session.execute("SET client_encoding = 'SQL_ASCII'");
+    }
+
     /**
      * Streams from where the slot stands. Returns false if someone else keeps it.
      *
      * @param failover what the slot is to be from now on; null to leave it
      */
     boolean start(String slot, String publication, @Nullable Boolean failover) throws SQLException {
-        session.execute(BOUND_TIMEOUT);
+        boundTimeout();
         // This grammar has no other escapes, and the name is folded to lower case unless it is in double quotes.
         String command = "START_REPLICATION SLOT %s LOGICAL 0/0 (proto_version '1', publication_names '%s')"
                 .formatted(slot, PostgresSql.quote(publication).replace("'", "''"));

@@ -20,9 +20,9 @@ final class Slot {
             SELECT coalesce(database = current_database() AND plugin = 'pgoutput', false), active_pid, confirmed_flush_lsn,
                    coalesce(j ->> 'invalidation_reason',
                      CASE WHEN j ->> 'conflicting' = 'true' THEN 'conflict' WHEN wal_status = 'lost' THEN 'wal_removed' END),
-                   (%s - restart_lsn)::bigint, safe_wal_size, j ->> 'failover' = 'true', j ->> 'synced' = 'true' AND pg_is_in_recovery()
+                   CASE WHEN restart_lsn IS NOT NULL THEN greatest(?::pg_lsn - restart_lsn, 0)::bigint END, safe_wal_size, j ->> 'failover' = 'true', j ->> 'synced' = 'true' AND pg_is_in_recovery()
             FROM pg_replication_slots s, to_jsonb(s) AS j WHERE slot_name = ?
-            """.formatted(PostgresPosition.READABLE_END);
+            """;
 
     private static final Map<String, String> INVALIDATIONS = Map.of(
             "wal_removed", "its log is gone (see max_slot_wal_keep_size)",
@@ -79,6 +79,7 @@ final class Slot {
                         row.getObject(6, Long.class),
                         row.getBoolean(7),
                         row.getBoolean(8)),
+                PostgresPosition.formatLsn(PostgresPosition.readableEnd(session)),
                 name);
     }
 

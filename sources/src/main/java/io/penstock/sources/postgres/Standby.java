@@ -6,6 +6,7 @@ import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
 import java.sql.SQLException;
 import java.util.Optional;
+import org.postgresql.PGConnection;
 
 /** What is different when the source is a standby. It takes no write, and its log ends where replay has got to. */
 final class Standby {
@@ -20,8 +21,10 @@ final class Standby {
 
     private Standby() {}
 
+    /** A primary says so as we connect, and stays one. A standby can be promoted at any time. */
     static boolean is(Session session) throws SQLException {
-        return session.holds("SELECT pg_is_in_recovery()");
+        return !"off".equals(session.connection().unwrap(PGConnection.class).getParameterStatus("in_hot_standby"))
+                && session.holds("SELECT pg_is_in_recovery()");
     }
 
     static void check(Session session, Findings findings) throws SQLException {

@@ -5,6 +5,7 @@ import io.penstock.dialects.postgres.PostgresCatalog;
 import io.penstock.dialects.postgres.PostgresErrors;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.dialects.postgres.PostgresTypes;
+import io.penstock.dialects.postgres.SearchPath;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
@@ -40,11 +41,11 @@ final class TablePlanner {
                          THEN 'it or one of its partitions is unlogged or foreign, so its changes are not in the log. Make it a logged table, or use `copy-only: true`.'
                 END,
                 ARRAY(SELECT relid::oid::bigint FROM pg_partition_ancestors(c.oid) UNION SELECT c.oid::bigint)
-            FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.oid = to_regclass(?)
+            FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.oid = ?::oid
             """;
 
     private static final String ALL_TABLES = """
-            SELECT CASE WHEN pg_table_is_visible(c.oid) AND NOT ? THEN quote_ident(c.relname) ELSE format('%I.%I', n.nspname, c.relname) END
+            SELECT CASE WHEN n.nspname = ANY (?::text[]) AND NOT ? THEN quote_ident(c.relname) ELSE format('%I.%I', n.nspname, c.relname) END
             FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.relkind IN ('r', 'p') AND c.oid >= 16384 LIMIT 20000
             """;
 
@@ -69,6 +70,13 @@ final class TablePlanner {
     TablePlan plan(TableRequest request) throws SQLException {
         Found table = find(request.name(), !request.copyOnly());
         requireCapturable(table);
+        String foreign = request.copyOnly()
+                ? null
+                : ForeignStorage.among(session, List.of(table.name())).get(table.name());
+        if (foreign != null) {
+            throw Refusals.unsupportedTable(
+                    table.name(), foreign + ", so its changes are not in this server's log. Use `copy-only: true`.");
+        }
         List<PostgresCatalog.Attribute> attributes = PostgresCatalog.attributes(session, table.oid());
         TableSchema keyless = new TableSchema(
                 table.name(),
@@ -106,7 +114,11 @@ final class TablePlanner {
                 : request.where();
         Filter filter = where == null
                 ? null
-                : inspect(table, problems, () -> new FilterAnalyzer(session, schema, attributes).analyze(where))
+                : inspect(
+                                table,
+                                problems,
+                                () -> SearchPath.ofRole(
+                                        session, () -> new FilterAnalyzer(session, schema, attributes).analyze(where)))
                         .orElse(null);
         problems.throwAllProblems();
         Map<String, List<TypeDefinition>> definitions = new HashMap<>();
@@ -128,8 +140,10 @@ final class TablePlanner {
 
     private TablePlan checked(TablePlan plan) {
         try {
-            TableSql.namedKey(plan).requireUnique(session);
-            return plan;
+            return SearchPath.ofRole(session, () -> {
+                TableSql.namedKey(plan).requireUnique(session);
+                return plan;
+            });
         } catch (SQLException e) {
             throw PostgresErrors.is(e, NO_SUCH_OPERATOR)
                     ? Refusals.unusableKey(
@@ -140,6 +154,9 @@ final class TablePlanner {
 
     private Found find(String name, boolean needsLog) throws SQLException {
         try {
+            long oid = SearchPath.ofRole(
+                    session,
+                    () -> session.queryOne("SELECT pg_catalog.to_regclass(?::text)::oid", row -> row.getLong(1), name));
             Optional<Found> found = session.queryFirst(
                     DESCRIBE,
                     row -> new Found(
@@ -150,7 +167,7 @@ final class TablePlanner {
                             row.getString(6),
                             List.of((Long[]) row.getArray(7).getArray())),
                     needsLog,
-                    name);
+                    oid);
             if (found.isPresent()) {
                 return found.get();
             }
@@ -162,7 +179,14 @@ final class TablePlanner {
                 throw e;
             }
         }
-        throw Refusals.unknownTable(name, session.endpoint(), session.texts(ALL_TABLES, name.contains(".")));
+        throw Refusals.unknownTable(
+                name,
+                session.endpoint(),
+                session.texts(
+                        ALL_TABLES,
+                        SearchPath.ofRole(session, () -> UserTables.searchPath(session))
+                                .toArray(String[]::new),
+                        name.contains(".")));
     }
 
     private void requireCapturable(Found table) {

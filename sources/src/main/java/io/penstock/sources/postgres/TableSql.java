@@ -1,6 +1,7 @@
 package io.penstock.sources.postgres;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.KeyOperators;
 import io.penstock.dialects.postgres.PostgresErrors;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.model.PenstockException;
@@ -32,15 +33,19 @@ final class TableSql {
         return new NamedKey(table, PostgresSql::quote, from(table.name()), table.where());
     }
 
-    /** Compares the key with text values, as in {@code (a, b) > (…, …)}. */
-    static String compareKey(TablePlan table, String operator, IntFunction<String> value) {
-        List<Column> key = table.source().keyColumns();
-        return "(%s) %s (%s)"
-                .formatted(
-                        PostgresSql.names(key),
-                        operator,
-                        PostgresSql.list(
-                                key.size(), ", ", index -> PostgresSql.cast(value.apply(index), key.get(index))));
+    static KeyOperators keyOperators(Session session, TablePlan table) throws SQLException {
+        return KeyOperators.of(session, table.name(), table.source().keyColumns());
+    }
+
+    /** The key's columns, as one side of a comparison. */
+    static IntFunction<String> key(TablePlan table) {
+        return index -> PostgresSql.quote(table.source().keyColumns().get(index).name());
+    }
+
+    /** Text values in the key's types, as the other side. */
+    static IntFunction<String> asKey(TablePlan table, IntFunction<String> text) {
+        return index ->
+                PostgresSql.cast(text.apply(index), table.source().keyColumns().get(index));
     }
 
     /** A one-row stand-in for the table, whose columns are those of {@link PostgresSql#given} with their own types and collations. */

@@ -1,8 +1,10 @@
 package io.penstock.sources.postgres;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.SearchPath;
 import io.penstock.model.table.TableName;
 import io.penstock.sources.engine.Naming;
+import java.sql.SQLException;
 import java.util.List;
 
 /** The application's own tables: not partitions, which come with their parent, nor those of an extension or of Penstock. */
@@ -24,8 +26,12 @@ final class UserTables {
 
     static Naming naming(Session session) {
         return new Naming(
-                session.call("read the search path", () -> session.texts("SELECT unnest(current_schemas(false))")),
+                session.call("read the search path", () -> SearchPath.ofRole(session, () -> searchPath(session))),
                 Naming.LetterCase.FOLDED,
                 false);
+    }
+
+    static List<String> searchPath(Session session) throws SQLException {
+        return session.texts("SELECT pg_catalog.unnest(pg_catalog.current_schemas(false))");
     }
 }

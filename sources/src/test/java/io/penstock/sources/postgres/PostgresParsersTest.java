@@ -1,5 +1,6 @@
 package io.penstock.sources.postgres;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -43,9 +44,10 @@ class PostgresParsersTest {
                     message.putInt(cells[place].length).put(cells[place]);
                 }
             }
-            PgOutputDecoder.decode(message.flip().duplicate(), handler);
+            PgOutputDecoder.decode(message.flip().duplicate(), UTF_8, handler);
             assertThat(rows).containsExactly(new Row(cells));
-            assertThatThrownBy(() -> PgOutputDecoder.decode(message.limit(random.nextInt(message.limit())), handler))
+            assertThatThrownBy(() ->
+                            PgOutputDecoder.decode(message.limit(random.nextInt(message.limit())), UTF_8, handler))
                     .hasMessageContaining("cut short");
         }
     }
@@ -61,7 +63,7 @@ class PostgresParsersTest {
                         "55 00004000 4f 0002 74 00000001 31 74 00000002 4555 4e 0002 74 00000001 31 75",
                         "44 00004000 4b 0002 74 00000001 31 6e",
                         "54 00000002 00 00004000 00004001"),
-                bytes -> PgOutputDecoder.decode(ByteBuffer.wrap(bytes), handler));
+                bytes -> PgOutputDecoder.decode(ByteBuffer.wrap(bytes), UTF_8, handler));
     }
 
     @Test

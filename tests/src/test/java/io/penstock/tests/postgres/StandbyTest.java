@@ -133,6 +133,26 @@ class StandbyTest extends StandbyFixture {
         sync.assertRefuses(ErrorCode.SCHEMA_CHANGED, "may have been attached");
     }
 
+    /** The look at the catalog that the other commit causes does not list the first transaction as open. */
+    @Test
+    @Tag("long")
+    void aColumnArrivesWithItsValuesThoughALookFellInsideItsTransaction() throws SQLException {
+        if (isRefusedAsTooOld()) {
+            return;
+        }
+        primary.execute("CREATE TABLE events (id integer PRIMARY KEY)");
+        sync.wholeTable("events");
+        start("orders, events");
+        try (Connection slow = primary.connect()) {
+            Sql.execute(slow, "BEGIN; ALTER TABLE orders ADD note text; UPDATE orders SET note = 'x'");
+            primary.execute("INSERT INTO events VALUES (1)");
+            sync.await("the other commit arrives", () -> target.number("SELECT count(*) FROM events") == 1);
+            Sql.execute(slow, "COMMIT");
+        }
+        sync.await("the column arrives", () -> target.columns("orders").contains("note"));
+        sync.catchUp().assertTargetEqualsSource();
+    }
+
     private boolean isRefusedAsTooOld() {
         boolean old = standby.server().majorVersion() < 16;
         assertThat(check().contains("only from Postgres 16")).isEqualTo(old);

@@ -25,9 +25,9 @@ abstract class AbstractPostgres extends AbstractServer implements PostgresServer
     private final int majorVersion;
     private boolean running;
 
-    AbstractPostgres(int majorVersion) {
+    AbstractPostgres(String version) {
         super("postgres", SUPERUSER);
-        this.majorVersion = majorVersion;
+        this.majorVersion = Integer.parseInt(version.split("\\.")[0]);
     }
 
     /** Makes the server's programs available. */

@@ -7,9 +7,9 @@ import java.util.Map;
 final class DockerPostgres extends AbstractPostgres {
     private final IdleContainer container;
 
-    DockerPostgres(int majorVersion) {
-        super(majorVersion);
-        container = new IdleContainer("postgres:" + majorVersion, "postgres");
+    DockerPostgres(String version) {
+        super(version);
+        container = new IdleContainer("postgres:" + version, "postgres");
     }
 
     @Override

@@ -9,15 +9,17 @@ import java.util.Map;
 
 /** Postgres from conda-forge, as plain processes. */
 final class NativePostgres extends AbstractPostgres {
+    private final String version;
     private Path programs;
 
-    NativePostgres(int majorVersion) {
-        super(majorVersion);
+    NativePostgres(String version) {
+        super(version);
+        this.version = version;
     }
 
     @Override
     void provision() {
-        programs = Conda.install("postgresql", String.valueOf(majorVersion())).resolve("bin");
+        programs = Conda.install("postgresql", version).resolve("bin");
         try {
             run("pg_ctl", "--version");
         } catch (IllegalStateException | UncheckedIOException e) {

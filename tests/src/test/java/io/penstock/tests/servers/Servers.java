@@ -23,10 +23,14 @@ public final class Servers {
 
     /** Starts a server for the caller alone; the settings override those of the shared one. */
     public static PostgresServer newPostgres(Map<String, String> settings) {
-        int major = postgresMajorVersion();
+        return newPostgres(String.valueOf(postgresMajorVersion()), settings);
+    }
+
+    /** For what only one version does, such as 18 or 16.1. */
+    public static PostgresServer newPostgres(String version, Map<String, String> settings) {
         AbstractPostgres server = switch (Provider.choose()) {
-            case NATIVE -> new NativePostgres(major);
-            case DOCKER -> new DockerPostgres(major);
+            case NATIVE -> new NativePostgres(version);
+            case DOCKER -> new DockerPostgres(version);
         };
         return launch(server, settings);
     }

@@ -51,6 +51,7 @@ public enum ErrorCode {
     INTERNAL(3),
 
     LOGIN_FAILED(4),
+    TARGET_EMPTIED(4),
     UNREACHABLE(4);
 
     private final int exitCode;
@@ -65,6 +66,6 @@ public enum ErrorCode {
 
     /** Whether starting again from the last checkpoint can help. */
     public boolean retryable() {
-        return this == UNREACHABLE;
+        return this == UNREACHABLE || this == TARGET_EMPTIED;
     }
 }

@@ -126,6 +126,8 @@ final class LogWriter implements AutoCloseable {
         }
         if (advanced) {
             commit();
+        } else {
+            behind.start(() -> target.watchTables(epoch));
         }
         behind.await();
         return standing.position();

@@ -27,9 +27,12 @@ import org.postgresql.PGProperty;
 /** Opens connections. All of them pin the settings that decide how values are printed, read and compared. */
 public final class PostgresConnector {
     public static final int OLDEST_VERSION = 14;
+    public static final String LOCK_TIMEOUT = "'15min'";
     public static final String APPLICATION_NAME = "penstock";
+    /** The URL parameter that names the target's triggers and rules which may act on our writes, with commas between them. */
+    public static final String ALLOW_TRIGGERS = "allow-triggers";
 
-    /** The URL parameters that are taken. The driver ignores the last three, which are our own. */
+    /** The URL parameters that are taken. The driver ignores the last four, which are our own. */
     public static final Set<String> PARAMETERS = Set.of(
             "ssl",
             "sslmode",
@@ -42,7 +45,8 @@ public final class PostgresConnector {
             "options",
             "publication",
             "failover",
-            PostgresPooling.PARAMETER);
+            PostgresPooling.PARAMETER,
+            ALLOW_TRIGGERS);
 
     private static final int DEFAULT_PORT = 5432;
     private static final int LOGIN_TIMEOUT_SECONDS = 30;
@@ -67,7 +71,7 @@ public final class PostgresConnector {
             Map.entry("jit", "off"),
             Map.entry("default_transaction_isolation", "'read committed'"),
             Map.entry("statement_timeout", "0"),
-            Map.entry("lock_timeout", "'15min'"),
+            Map.entry("lock_timeout", LOCK_TIMEOUT),
             Map.entry("idle_in_transaction_session_timeout", "'15min'"),
             Map.entry("idle_session_timeout", "0"));
 

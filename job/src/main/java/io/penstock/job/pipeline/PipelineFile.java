@@ -2,6 +2,7 @@ package io.penstock.job.pipeline;
 
 import static java.util.stream.Collectors.joining;
 
+import io.penstock.job.Engines;
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
@@ -33,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 public final class PipelineFile {
     private static final List<String> LOGIN_KEYS = List.of("url", "password", "password-file", "password-command");
 
+    private static final String ALLOW_TRIGGERS = "allow-triggers";
     private static final List<String> SCOPE_KEYS = List.of("tables", "target", "backup");
     /** What a progress row's name can hold. */
     private static final int MAX_SCOPED_NAME_LENGTH = 64;
@@ -201,9 +203,22 @@ public final class PipelineFile {
     }
 
     private Endpoint target(Entry block) {
-        block.entries(Stream.concat(LOGIN_KEYS.stream(), Stream.of("create", "unfit-values", "on-drop"))
+        block.entries(Stream.concat(LOGIN_KEYS.stream(), Stream.of("create", "unfit-values", "on-drop", ALLOW_TRIGGERS))
                 .toList());
-        return endpoint(block);
+        return withAllowedTriggers(block.entries().get(ALLOW_TRIGGERS), endpoint(block));
+    }
+
+    /** The key is another way to write the URL's parameter. */
+    private static Endpoint withAllowedTriggers(@Nullable Entry names, Endpoint target) {
+        if (names == null) {
+            return target;
+        } else if (!Engines.parametersOf(target.engine()).contains(ALLOW_TRIGGERS)) {
+            throw names.error(
+                    "on a %s target, a trigger stands aside by itself. Remove the key.".formatted(target.engine()));
+        } else if (target.parameters().containsKey(ALLOW_TRIGGERS)) {
+            throw names.error("the target's url allows triggers already. Name them in one place.");
+        }
+        return target.withParameter(ALLOW_TRIGGERS, String.join(",", names.texts()));
     }
 
     /** Flink's options, whose keys may be dotted or nested. */

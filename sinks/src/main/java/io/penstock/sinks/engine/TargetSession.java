@@ -64,6 +64,9 @@ public interface TargetSession extends AutoCloseable {
     /** Commits the open transaction. If the scope is live, that takes in whatever was set aside as not exact. */
     void commit(long epoch, Advance advance);
 
+    /** Between transactions, in place of a commit: throws if someone else has emptied or replaced a table. */
+    void watchTables(long epoch);
+
     @Override
     void close();
 

@@ -26,6 +26,8 @@ final class MysqlAlterer implements TableAlterer {
     private static final Pattern ATTRIBUTES = Pattern.compile(
             "(?:[^'`]|'(?:[^'\\\\]|\\\\.)*+'|`[^`]*+`)*?( (?:DEFAULT|AUTO_INCREMENT|ON UPDATE|COMMENT)\\b.*?),?");
 
+    private static final int LOCK_WAIT_TIMEOUT = 1205;
+
     private final Session session;
     private final String pipeline;
     private final ColumnMapper mapper;
@@ -34,6 +36,22 @@ final class MysqlAlterer implements TableAlterer {
         this.session = session;
         this.pipeline = pipeline;
         this.mapper = mapper;
+    }
+
+    /** MySQL has no shorter wait than a second. */
+    @Override
+    public void shortenLockWaits() throws SQLException {
+        session.execute("SET @lock_wait_timeout = @@lock_wait_timeout, lock_wait_timeout = 1");
+    }
+
+    @Override
+    public void restoreLockWaits() throws SQLException {
+        session.execute("SET lock_wait_timeout = @lock_wait_timeout");
+    }
+
+    @Override
+    public boolean isLockTimeout(SQLException failure) {
+        return MysqlErrors.is(failure, LOCK_WAIT_TIMEOUT);
     }
 
     @Override
@@ -46,6 +64,10 @@ final class MysqlAlterer implements TableAlterer {
     /** Here an enum's labels are part of its column's type. */
     @Override
     public void extendTypes(TablePlan plan) {}
+
+    /** Here no type has a name of the user's. */
+    @Override
+    public void requireSameTypes(TablePlan plan) {}
 
     @Override
     public void addColumn(TablePlan plan, Column source) throws SQLException {

@@ -63,10 +63,10 @@ final class MysqlBuildSite implements BuildSite {
                         .anyMatch(part -> part.at(part.find(word) + 1).text().equalsIgnoreCase(step.name()));
     }
 
-    /** An index needs its table to itself for a moment at the end too, and giving up then loses the work. */
+    /** An index needs its table to itself at the end too. Giving up then loses the work, but to wait would hold up every reader. */
     @Override
     public void prepareFor(BuildStep step) throws SQLException {
-        session.execute("SET lock_wait_timeout = " + (step.kind().isBrief() ? 2 : 60));
+        session.execute("SET lock_wait_timeout = 1");
     }
 
     @Override

@@ -22,6 +22,7 @@ import io.penstock.sinks.sql.Destination;
 import io.penstock.sinks.sql.ProgressTable;
 import io.penstock.sinks.sql.RowFitter;
 import io.penstock.sinks.sql.TableAlterer;
+import io.penstock.sinks.sql.TableStorage;
 import io.penstock.sinks.sql.TargetDatabase;
 import java.sql.SQLException;
 import java.util.List;
@@ -202,6 +203,11 @@ final class MysqlTargetDatabase implements TargetDatabase {
     @Override
     public TableAlterer alterer() {
         return new MysqlAlterer(session, settings.pipeline(), mapper);
+    }
+
+    @Override
+    public TableStorage storage() {
+        return new MysqlStorage(session);
     }
 
     @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresCatalog;
+import io.penstock.dialects.postgres.PostgresConnector;
 import io.penstock.dialects.postgres.PostgresErrors;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.dialects.postgres.PostgresTypes;
@@ -22,7 +23,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Needs an open transaction. */
+/** Needs an open transaction, whose lock waits have been shortened. */
 final class PostgresAlterer implements TableAlterer {
     private static final String OWNS_TYPE =
             "SELECT pg_has_role(typowner, 'USAGE') FROM pg_type WHERE oid = to_regtype(?)";
@@ -31,12 +32,33 @@ final class PostgresAlterer implements TableAlterer {
     private static final String PRIMARY_KEY =
             "SELECT conname FROM pg_constraint WHERE conrelid = ?::oid AND contype = 'p'";
 
+    private static final String LOCK_NOT_AVAILABLE = "55P03";
+    private static final String SHORT_WAIT = "SET LOCAL lock_timeout = '250ms'";
+    // An autovacuum gives way only to a wait that outlasts deadlock_timeout. No reader queues behind this lock.
+    private static final String DISPLACE_VACUUM =
+            "SET LOCAL lock_timeout = '2s'; LOCK TABLE %s IN SHARE UPDATE EXCLUSIVE MODE; " + SHORT_WAIT;
+
     private final Session session;
     private final TargetSettings settings;
 
     PostgresAlterer(Session session, TargetSettings settings) {
         this.session = session;
         this.settings = settings;
+    }
+
+    @Override
+    public void shortenLockWaits() throws SQLException {
+        session.execute(SHORT_WAIT);
+    }
+
+    @Override
+    public void restoreLockWaits() throws SQLException {
+        session.execute("SET LOCAL lock_timeout = " + PostgresConnector.LOCK_TIMEOUT);
+    }
+
+    @Override
+    public boolean isLockTimeout(SQLException failure) {
+        return PostgresErrors.is(failure, LOCK_NOT_AVAILABLE);
     }
 
     @Override
@@ -67,6 +89,14 @@ final class PostgresAlterer implements TableAlterer {
                 }
                 place = "AFTER " + PostgresSql.literal(label);
             }
+        }
+    }
+
+    @Override
+    public void requireSameTypes(TablePlan plan) throws SQLException {
+        TypeComparison types = new TypeComparison(session, plan);
+        for (Column column : plan.output().columns()) {
+            types.requireSame(column);
         }
     }
 
@@ -155,7 +185,7 @@ final class PostgresAlterer implements TableAlterer {
         String list = requireNonNull(type.createSql())
                 .substring("CREATE TYPE %s AS ENUM (".formatted(type.name()).length());
         return session.queryAsIs(
-                "SELECT unnest(ARRAY[%s]::text[])".formatted(list.substring(0, list.length() - 1)),
+                "SELECT pg_catalog.unnest(ARRAY[%s]::text[])".formatted(list.substring(0, list.length() - 1)),
                 row -> row.getString(1));
     }
 
@@ -179,7 +209,9 @@ final class PostgresAlterer implements TableAlterer {
     }
 
     private void alter(TablePlan plan, String clause) throws SQLException {
-        session.execute("ALTER TABLE %s %s".formatted(PostgresSql.quote(TargetTable.nameOf(plan)), clause));
+        String table = PostgresSql.quote(TargetTable.nameOf(plan));
+        session.execute(DISPLACE_VACUUM.formatted(table));
+        session.execute("ALTER TABLE %s %s".formatted(table, clause));
     }
 
     private long oidOf(TablePlan plan) throws SQLException {

@@ -21,6 +21,7 @@ import io.penstock.sinks.sql.Destination;
 import io.penstock.sinks.sql.ProgressTable;
 import io.penstock.sinks.sql.RowFitter;
 import io.penstock.sinks.sql.TableAlterer;
+import io.penstock.sinks.sql.TableStorage;
 import io.penstock.sinks.sql.TargetDatabase;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -46,7 +47,7 @@ final class PostgresTargetDatabase implements TargetDatabase {
 
     private static final String MAY_USE_PROGRESS = """
             SELECT has_schema_privilege('penstock', 'USAGE') AND bool_and(has_table_privilege(?::oid, p))
-            FROM unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) AS p
+            FROM pg_catalog.unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) AS p
             """;
 
     private final Session session;
@@ -117,9 +118,7 @@ final class PostgresTargetDatabase implements TargetDatabase {
     public void clear(Scope scope) throws SQLException {
         for (TablePlan plan : scope.tables()) {
             TargetTable table = TargetTable.require(session, plan);
-            if (!triggersSilenced) {
-                Triggers.requireNone(session, new long[] {table.oid()});
-            }
+            Triggers.requireNoneActing(session, new long[] {table.oid()}, triggersSilenced);
             new TableWriter(session, table, table.sqlName(), false).clear();
         }
     }
@@ -154,8 +153,8 @@ final class PostgresTargetDatabase implements TargetDatabase {
             for (TablePlan table : scope.tables()) {
                 PostgresCatalog.findOid(session, TargetTable.nameOf(table)).ifPresent(existing::add);
             }
-            Triggers.requireNone(
-                    session, existing.stream().mapToLong(Long::longValue).toArray());
+            Triggers.requireNoneActing(
+                    session, existing.stream().mapToLong(Long::longValue).toArray(), false);
         }
     }
 
@@ -215,6 +214,11 @@ final class PostgresTargetDatabase implements TargetDatabase {
     }
 
     @Override
+    public TableStorage storage() {
+        return new PostgresStorage(session);
+    }
+
+    @Override
     public OnDrop onDrop() {
         return settings.onDrop();
     }
@@ -262,13 +266,14 @@ final class PostgresTargetDatabase implements TargetDatabase {
         if (writer == null) {
             session.texts(COMMIT_DURABLY);
         }
-        // Each time, because a cascade that someone added since would take our deletes for real ones.
-        if (!triggersSilenced && !written.isEmpty()) {
-            Triggers.requireNone(
+        // Each time, because a trigger or a cascade that someone added since would take our writes for real ones.
+        if (!written.isEmpty()) {
+            Triggers.requireNoneActing(
                     session,
                     written.stream()
                             .mapToLong(table -> requireNonNull(oids.get(table)))
-                            .toArray());
+                            .toArray(),
+                    triggersSilenced);
         }
         session.connection().commit();
     }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresSql;
-import io.penstock.dialects.postgres.PostgresTypes;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
@@ -52,7 +51,7 @@ final class TargetPlanner {
     private final Session session;
     private final TargetSettings settings;
     private final Findings findings;
-    private final PostgresTypes types;
+
     private final Set<String> statements = new LinkedHashSet<>();
     private final Set<String> schemas = new HashSet<>();
 
@@ -60,7 +59,6 @@ final class TargetPlanner {
         this.session = session;
         this.settings = settings;
         this.findings = findings;
-        this.types = new PostgresTypes(session);
     }
 
     /** Returns the statements that create what a first start would find missing. */
@@ -96,7 +94,7 @@ final class TargetPlanner {
                     + PostgresSql.quote(TargetTable.nameOf(plan).schema()));
         }
         if (!session.holds(
-                "SELECT bool_and(has_table_privilege(?::oid, p)) FROM unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) AS p",
+                "SELECT bool_and(has_table_privilege(?::oid, p)) FROM pg_catalog.unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) AS p",
                 table.oid())) {
             throw missingGrant("SELECT, INSERT, UPDATE, DELETE ON " + table.sqlName());
         }
@@ -106,10 +104,7 @@ final class TargetPlanner {
         if (!sequences.isEmpty()) {
             throw missingGrant("USAGE ON SEQUENCE " + String.join(", ", sequences));
         }
-        Triggers.actingOnReplicas(session, table.oid())
-                .forEach(trigger -> findings.note(
-                        "Warning: the trigger %s of the target's table %s is enabled ALWAYS or REPLICA, and so acts on Penstock's writes"
-                                .formatted(trigger, plan.name())));
+        Triggers.requireNoneActing(session, new long[] {table.oid()}, true);
         if (session.holds("SELECT row_security_active(?::oid)", table.oid())) {
             throw PenstockException.fixable(
                     ErrorCode.ROW_SECURITY,
@@ -222,21 +217,12 @@ final class TargetPlanner {
         return column.type() + PostgresSql.collate(column);
     }
 
-    /** Refuses a type that has only the name in common, since it could round or reorder. An enum can only reject. */
+    /** Refuses a type that has only the name in common. */
     private boolean exists(TablePlan plan, TypeDefinition wanted) throws SQLException {
         return switch (wanted.kind()) {
             case EXTENSION -> session.holds(INSTALLED, wanted.name(), wanted.schema());
             case COLLATION -> hasCollation(wanted.name());
-            case TYPE -> {
-                Optional<TypeDefinition> found = types.find(wanted.name());
-                if (found.isPresent()
-                        && !found.get().equals(wanted)
-                        && !(PostgresTypes.isEnum(wanted) && PostgresTypes.isEnum(found.get()))) {
-                    throw TargetRefusals.wrongShape(
-                            plan, "the type %s is not defined there as it is at the source".formatted(wanted.name()));
-                }
-                yield found.isPresent();
-            }
+            case TYPE -> new TypeComparison(session, plan).exists(wanted);
         };
     }
 

@@ -18,7 +18,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntFunction;
@@ -55,6 +54,18 @@ record TargetTable(
             FROM pg_class c WHERE c.oid = ?::oid
             """;
 
+    // A crash empties an unlogged partition and leaves the progress row, and a foreign one is not in our transaction.
+    private static final String ODD_PARTITION = """
+            SELECT format('its partition %s %s', p.oid::regclass,
+                CASE WHEN p.relkind = 'f' THEN 'is foreign' WHEN p.relpersistence <> 'p' THEN 'is unlogged' ELSE 'generates a column in its own way' END)
+            FROM pg_partition_tree(?::oid) AS tree JOIN pg_class p ON p.oid = tree.relid
+            WHERE tree.isleaf AND (p.relkind = 'f' OR p.relpersistence <> 'p' OR EXISTS (
+                SELECT attname, pg_get_expr(adbin, adrelid) FROM pg_attrdef JOIN pg_attribute ON attrelid = adrelid AND attnum = adnum
+                WHERE adrelid = p.oid AND attgenerated <> ''
+                EXCEPT SELECT attname, pg_get_expr(adbin, adrelid) FROM pg_attrdef JOIN pg_attribute ON attrelid = adrelid AND attnum = adnum
+                WHERE adrelid = ?::oid AND attgenerated <> ''))
+            """;
+
     private record Traits(boolean plain, boolean constrained) {}
 
     static TableName nameOf(TablePlan plan) {
@@ -82,14 +93,18 @@ record TargetTable(
         if (!traits.plain()) {
             throw TargetRefusals.wrongShape(plan, "it is not a plain logged or partitioned table");
         }
+        session.queryFirst(ODD_PARTITION, row -> row.getString(1), oid, oid).ifPresent(evidence -> {
+            throw TargetRefusals.wrongShape(plan, evidence);
+        });
         Map<String, Attribute> attributes = new LinkedHashMap<>();
         PostgresCatalog.attributes(session, oid)
                 .forEach(attribute -> attributes.put(attribute.column().name(), attribute));
 
+        TypeComparison types = new TypeComparison(session, plan);
         List<Column> written = new ArrayList<>();
         List<Integer> places = new ArrayList<>();
         for (int place = 0; place < plan.output().columns().size(); place++) {
-            Column column = match(plan, plan.output().columns().get(place), attributes);
+            Column column = match(plan, plan.output().columns().get(place), attributes, types);
             if (column.generation() == null) {
                 written.add(column);
                 places.add(place);
@@ -102,7 +117,7 @@ record TargetTable(
                 throw TargetRefusals.unfilledColumn(plan, extra.column());
             }
         }
-        List<Column> key = key(session, plan, oid, attributes);
+        List<Column> key = key(session, plan, oid, attributes, types);
         return Optional.of(new TargetTable(
                 plan,
                 oid,
@@ -113,7 +128,8 @@ record TargetTable(
                 traits.constrained() && !plan.copyOnly()));
     }
 
-    private static Column match(TablePlan plan, Column source, Map<String, Attribute> attributes) {
+    private static Column match(TablePlan plan, Column source, Map<String, Attribute> attributes, TypeComparison types)
+            throws SQLException {
         Attribute attribute = attributes.get(source.name());
         if (attribute == null) {
             throw TargetRefusals.missingColumn(plan, source);
@@ -122,6 +138,7 @@ record TargetTable(
         if (!holds(plan, source, target)) {
             throw TargetRefusals.narrowerColumn(plan, source, target.type(), typeFor(plan, source));
         }
+        types.requireSame(source, attribute);
         TargetRefusals.requireSameGeneration(plan, source, target);
         return target;
     }
@@ -136,13 +153,13 @@ record TargetTable(
         return canHold(target.type(), wanted) || holdsForeign;
     }
 
-    private static List<Column> key(Session session, TablePlan plan, long oid, Map<String, Attribute> attributes)
+    private static List<Column> key(
+            Session session, TablePlan plan, long oid, Map<String, Attribute> attributes, TypeComparison types)
             throws SQLException {
         List<Column> key = new ArrayList<>();
         for (Column source : plan.output().keyColumns()) {
             Attribute target = requireNonNull(attributes.get(source.name()));
-            if (!target.deterministicCollation()
-                    && !Objects.equals(target.column().collation(), source.collation())) {
+            if (!target.deterministicCollation() && !types.hasSameCollation(source, target)) {
                 throw TargetRefusals.mergingCollation(plan, source);
             }
             key.add(target.column());
@@ -163,7 +180,7 @@ record TargetTable(
                         index.immediate() && Set.copyOf(index.columns()).equals(names));
     }
 
-    /** Only what can never round, cut or reject a value. */
+    /** Only what can never round, cut or reject a value. What a name stands for is left to {@link TypeComparison}. */
     private static boolean canHold(String target, String source) {
         Matcher targetLength = VARCHAR.matcher(target);
         Matcher sourceLength = VARCHAR.matcher(source);

@@ -8,16 +8,20 @@ import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Optional;
+import java.util.Locale;
 
 /** Keeps the target's foreign keys, triggers and rules from acting on our writes: the source has already run its own. */
 final class Triggers {
-    private static final String FIRST_TABLE_WITH_ANY = """
-            WITH tree AS (SELECT unnest(?::oid[]) AS oid UNION SELECT relid FROM unnest(?::oid[]) AS root, pg_partition_tree(root))
-            SELECT tgrelid::regclass::text FROM pg_trigger
-                WHERE tgrelid IN (TABLE tree) AND tgenabled = 'O' AND tgfoid <> 'unique_key_recheck'::regproc
-            UNION ALL SELECT ev_class::regclass::text FROM pg_rewrite WHERE ev_class IN (TABLE tree) AND ev_enabled = 'O' LIMIT 1
+    private static final String ENABLED = """
+            WITH RECURSIVE tree AS (SELECT pg_catalog.unnest(?::oid[]) AS oid UNION SELECT inhrelid FROM pg_inherits, tree WHERE inhparent = tree.oid)
+            SELECT 'trigger', tgname, tgrelid::regclass::text, tgenabled FROM pg_trigger, tree
+            WHERE tgrelid = tree.oid AND strpos(?, tgenabled::text) > 0 AND tgfoid <> 'unique_key_recheck'::regproc
+            UNION ALL SELECT 'rule', rulename, ev_class::regclass::text, ev_enabled FROM pg_rewrite, tree
+            WHERE ev_class = tree.oid AND strpos(?, ev_enabled::text) > 0
             """;
+
+    /** @param mode Postgres's letter for the way in which it is enabled */
+    private record Enabled(String kind, String name, String table, String mode) {}
 
     private Triggers() {}
 
@@ -34,20 +38,44 @@ final class Triggers {
         }
     }
 
-    /** For a session that cannot silence them. */
-    static void requireNone(Session session, long[] tableOids) throws SQLException {
-        Optional<String> table =
-                session.queryFirst(FIRST_TABLE_WITH_ANY, row -> row.getString(1), tableOids, tableOids);
-        if (table.isPresent()) {
-            throw cannotSilence(session, table.get(), "it has foreign keys, triggers or rules");
+    /** Refuses whatever would act on a write to the tables or their partitions, unless the user has allowed it by name. */
+    static void requireNoneActing(Session session, long[] tableOids, boolean silenced) throws SQLException {
+        // The replica role does not silence those that are enabled ALWAYS or REPLICA.
+        String modes = silenced ? "AR" : "ARO";
+        List<String> allowed = List.of(session.endpoint()
+                .parameters()
+                .getOrDefault(PostgresConnector.ALLOW_TRIGGERS, "")
+                .split(",", -1));
+        for (Enabled enabled : session.query(
+                ENABLED,
+                row -> new Enabled(row.getString(1), row.getString(2), row.getString(3), row.getString(4)),
+                tableOids,
+                modes,
+                modes)) {
+            if (enabled.mode().equals("O")) {
+                throw cannotSilence(session, enabled.table(), "it has foreign keys, triggers or rules");
+            } else if (!allowed.contains(enabled.name())) {
+                throw needsConsent(enabled);
+            }
         }
     }
 
-    /** Those that the replica role does not silence. */
-    static List<String> actingOnReplicas(Session session, long tableOid) throws SQLException {
-        return session.texts(
-                "SELECT tgname FROM pg_trigger WHERE tgrelid = ?::oid AND tgenabled IN ('A', 'R') ORDER BY 1",
-                tableOid);
+    private static PenstockException needsConsent(Enabled enabled) {
+        return PenstockException.fixable(
+                ErrorCode.NEEDS_CONSENT,
+                ("Cannot write to the target's table %s: its %s %s is enabled %s, and so could change or drop the rows that Penstock writes."
+                                + " If it is meant to run, name it in `allow-triggers: [%3$s]` under target, or for a restore or a drill in"
+                                + " the URL's allow-triggers. Otherwise enable it for the application alone.")
+                        .formatted(
+                                enabled.table(),
+                                enabled.kind(),
+                                enabled.name(),
+                                enabled.mode().equals("A") ? "ALWAYS" : "REPLICA"),
+                "ALTER TABLE %s ENABLE %s %s;"
+                        .formatted(
+                                enabled.table(),
+                                enabled.kind().toUpperCase(Locale.ROOT),
+                                PostgresSql.quote(enabled.name())));
     }
 
     static PenstockException cannotSilence(Session session, String table, String evidence) throws SQLException {

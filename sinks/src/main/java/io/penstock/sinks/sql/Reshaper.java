@@ -6,7 +6,6 @@ import io.penstock.model.table.Row;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
-import io.penstock.model.table.TableRecord;
 import io.penstock.model.table.TypeDefinition;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -21,12 +20,16 @@ final class Reshaper {
     private final Session session;
     private final String lineage;
     private final TableRoster roster;
+    private final TableStamps stamps;
+    private final BriefLocks locks;
     private final Runnable beforeDdl;
     private final Map<Long, Map<String, List<TypeDefinition>>> extendedTypes = new HashMap<>();
     private Blueprint blueprint = Blueprint.KEYS_ONLY;
 
     /** @param beforeDdl stops whatever else of ours works on the tables */
-    Reshaper(TargetDatabase database, String lineage, Runnable beforeDdl) {
+    Reshaper(TargetDatabase database, TableStamps stamps, String lineage, Runnable beforeDdl) {
+        this.stamps = stamps;
+        this.locks = new BriefLocks(database);
         this.database = database;
         this.session = database.session();
         this.lineage = lineage;
@@ -34,21 +37,25 @@ final class Reshaper {
         this.beforeDdl = beforeDdl;
     }
 
-    /** Commits. */
+    /** Commits. Each table is altered in a transaction of its own, so that none stays locked while another is waited for. */
     void follow(long epoch, Scope scope) throws SQLException {
         ScopeDefinition stored = lock(epoch);
         for (TablePlan table : scope.tables()) {
             extendTypes(table);
+        }
+        for (TablePlan table : scope.tables()) {
             // After a restart, the log can start from before what the target has.
-            Optional<TableRecord> before = stored.recordOf(table.name())
-                    .filter(known -> !known.fields().isEmpty());
-            if (before.isPresent()) {
-                new TableRefit(database, before.get(), table).widen();
+            Optional<TableRefit> refit = stored.recordOf(table.name())
+                    .filter(known -> !known.fields().isEmpty())
+                    .map(before -> new TableRefit(database, before, table))
+                    .filter(TableRefit::hasWidened);
+            if (refit.isPresent()) {
+                alter(epoch, "alter " + table.name(), () -> stamps.keepThrough(table, refit.get()::widen));
             }
         }
         if (scope.isWhole() && !stored.leftBy(scope).isEmpty()) {
             beforeDdl.run();
-            roster.letGo(stored, scope);
+            alter(epoch, "let go of " + stored.leftBy(scope).get(0), () -> roster.letGo(stored, scope));
         }
         store(epoch, stored.followedBy(scope));
         database.commit(Set.of());
@@ -77,8 +84,10 @@ final class Reshaper {
         database.alterer().dropStaging(table.name());
         database.commit(Set.of());
 
-        lock(epoch);
-        boolean emptied = new TableRefit(database, stored.recordOf(table.name()).orElseThrow(), table).refit(first);
+        boolean emptied = locks.run("alter " + table.name(), () -> {
+            lock(epoch);
+            return new TableRefit(database, stored.recordOf(table.name()).orElseThrow(), table).refit(first);
+        });
         store(epoch, stored.awaiting(table));
         boolean holdsRows = !table.copyOnly()
                 && !session.queryAsIs("SELECT 1 FROM %s LIMIT 1".formatted(database.sqlName(table)), row -> true)
@@ -90,6 +99,8 @@ final class Reshaper {
 
         lock(epoch);
         Destination rows = destination.run();
+        stamps.renew(List.of(table));
+        stamps.beforeWriting(table);
         Staging staging = rows.staging();
         if (staging == null) {
             rows.table().clear();
@@ -97,6 +108,17 @@ final class Reshaper {
             staging.touchAll();
         }
         return rows.forCopiedRows();
+    }
+
+    /** Commits, before and after. */
+    private void alter(long epoch, String what, Session.Step ddl) throws SQLException {
+        database.commit(Set.of());
+        locks.run(what, () -> {
+            lock(epoch);
+            ddl.run();
+            return true;
+        });
+        database.commit(Set.of());
     }
 
     private void extendTypes(TablePlan table) throws SQLException {

@@ -52,6 +52,7 @@ record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) imple
                 database.commit(Set.of());
                 building.takeEarlySteps();
                 database.createStaging(scope, table -> false);
+                new TableStamps(database).reset(scope);
                 database.commit(Set.of());
                 return earlier.isPresent();
             });
@@ -100,7 +101,9 @@ record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) imple
                         Stream.ofNullable(progress.position()).toList(),
                         List.of(),
                         Stream.ofNullable(progress.horizon()).toList(),
-                        List.of(progress.definition()));
+                        List.of(new TableStamps(database)
+                                .outdate(ScopeDefinition.parse(progress.definition()))
+                                .text()));
             });
         }
     }

@@ -87,6 +87,7 @@ final class SqlTargetAdmin implements TargetAdmin {
                 writable.dropStaging();
                 writable.dropPresence();
                 new AuditTable(writable).drop();
+                new TableStamps(writable).drop();
                 progress.ifPresent(removed -> done.add("Removed the progress row of %s from the target."
                         .formatted(writable.progress().pipeline())));
                 return done;

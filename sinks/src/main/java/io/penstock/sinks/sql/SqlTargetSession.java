@@ -40,6 +40,10 @@ final class SqlTargetSession implements TargetSession {
     private @Nullable Set<TablePlan> staged;
 
     private final Reshaper reshaper;
+    private final TableStamps stamps;
+    private final LossWatch losses;
+    // That of the last reshape, with which the log begins.
+    private long logEpoch;
     private @Nullable Relation recopied;
     private boolean hasFollowed;
     private boolean hasBeenLive;
@@ -51,7 +55,9 @@ final class SqlTargetSession implements TargetSession {
         this.session = database.session();
         this.scope = scope;
         this.lineage = lineage;
-        this.reshaper = new Reshaper(database, lineage, this::stopBuilding);
+        this.stamps = new TableStamps(database);
+        this.losses = new LossWatch(database, stamps, lineage);
+        this.reshaper = new Reshaper(database, stamps, lineage, this::stopBuilding);
         database.becomeWriter(lineage);
         this.presence = database.showPresence(lineage);
         session.connection().setAutoCommit(false);
@@ -68,6 +74,7 @@ final class SqlTargetSession implements TargetSession {
             // Only a chunk that is read again after a crash meets its own rows, so the first try deletes nothing.
             if (!tryLoad(rows, false)) {
                 session.connection().rollback();
+                stamps.afterRollback();
                 tryLoad(rows, true);
             }
             long copied = database.progress()
@@ -83,6 +90,7 @@ final class SqlTargetSession implements TargetSession {
     public long replace(Set<TablePlan> tables, Supplier<Map<TablePlan, List<Row>>> batches) {
         return session.call("load copied rows", () -> {
             for (TablePlan table : tables) {
+                stamps.beforeWriting(table);
                 destination(table).table().clear();
                 written.add(table);
             }
@@ -110,9 +118,18 @@ final class SqlTargetSession implements TargetSession {
             // A repair takes it too, and so never comes between a delete and its insert.
             session.run("lock the progress row", database.progress()::hold);
         }
-        Staging staging = destination.staging();
         written.add(table);
+        List<RowKey> missing = write(destination, table, changes, exact);
+        if (exact && !missing.isEmpty()) {
+            session.run("inspect " + table.name(), () -> losses.look(logEpoch, scope));
+        }
+        return missing;
+    }
+
+    private List<RowKey> write(Destination destination, TablePlan table, TableChanges changes, boolean exact) {
+        Staging staging = destination.staging();
         try {
+            losses.beforeWriting(logEpoch, table);
             boolean orderless =
                     changes.patches().isEmpty() || destination.table().patchesAtOnce();
             if (staging == null || (exact && orderless && !staged().contains(table))) {
@@ -130,7 +147,7 @@ final class SqlTargetSession implements TargetSession {
                     Stream.concat(changes.removed().stream(), patched.stream()).toList());
             return staging.rows().apply(new TableChanges(false, changes.removed(), changes.rows(), changes.patches()));
         } catch (SQLException e) {
-            throw destination.table().failure(e, changes.rows());
+            throw unlessLost(destination.table().failure(e, changes.rows()));
         }
     }
 
@@ -139,6 +156,9 @@ final class SqlTargetSession implements TargetSession {
         awaitTurn();
         session.run("follow a change to the tables", () -> {
             finishTransaction();
+            if (!hasFollowed) {
+                stamps.prepare();
+            }
             awaitTurn();
             reshaper.follow(epoch, reshaped);
             if (!hasFollowed) {
@@ -148,6 +168,8 @@ final class SqlTargetSession implements TargetSession {
             finishTransaction();
         });
         hasFollowed = true;
+        logEpoch = epoch;
+        losses.hasten();
         scope = reshaped;
         destinations.clear();
         staged = null;
@@ -189,11 +211,29 @@ final class SqlTargetSession implements TargetSession {
                 mergeStaged();
             }
             database.progress().advance(lineage, epoch, advance);
+            if (advance.phase() == Phase.LIVE && !hasBeenLive) {
+                losses.noteFirstLiveCommit();
+            }
+            if (losses.isDue()) {
+                losses.look(epoch, scope);
+            }
             finishTransaction();
         });
         if (advance.phase() == Phase.LIVE && !hasBeenLive) {
             hasBeenLive = true;
             startBuilding(epoch);
+        }
+    }
+
+    @Override
+    public void watchTables(long epoch) {
+        if (losses.isDue()) {
+            awaitTurn();
+            session.run("inspect the tables", () -> {
+                database.progress().lockDefinition(lineage, epoch);
+                losses.look(epoch, scope);
+                finishTransaction();
+            });
         }
     }
 
@@ -204,6 +244,18 @@ final class SqlTargetSession implements TargetSession {
         if (builder != null) {
             builder.close();
         }
+    }
+
+    /** A write may have failed only because its table has been dropped, or filled anew. */
+    private PenstockException unlessLost(PenstockException failure) {
+        if (!failure.code().retryable()) {
+            session.run("inspect the tables", () -> {
+                session.connection().rollback();
+                stamps.afterRollback();
+                losses.look(logEpoch, scope);
+            });
+        }
+        return failure;
     }
 
     /** The staging that a table had only for a copy would slow its writes. */
@@ -244,6 +296,8 @@ final class SqlTargetSession implements TargetSession {
             List<Row> rows = destination(table).fitter().fit(entry.getValue());
             Relation relation = destination(table).forCopiedRows();
             written.add(table);
+            // The copy goes on after a loss, which the log's start then finds.
+            stamps.beforeWriting(table);
             try {
                 relation.delete(
                         replace ? rows.stream().map(table::keyOfOutputRow).toList() : List.of());
@@ -290,6 +344,7 @@ final class SqlTargetSession implements TargetSession {
             written.add(table);
             Destination destination = destination(table);
             try {
+                losses.beforeWriting(logEpoch, table);
                 requireNonNull(destination.staging()).merge();
             } catch (SQLException e) {
                 throw destination.table().failure(e, List.of());
@@ -299,6 +354,7 @@ final class SqlTargetSession implements TargetSession {
     }
 
     private void finishTransaction() throws SQLException {
+        stamps.beforeCommit();
         database.commit(written);
         written.clear();
         if (builder != null) {

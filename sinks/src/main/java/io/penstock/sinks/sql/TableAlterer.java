@@ -7,6 +7,13 @@ import java.sql.SQLException;
 
 /** DDL on a target's own tables, as one engine words it. On some engines each statement commits, so each can be repeated. */
 public interface TableAlterer {
+    /** Until {@link #restoreLockWaits}, a statement soon gives up waiting for a table. */
+    void shortenLockWaits() throws SQLException;
+
+    void restoreLockWaits() throws SQLException;
+
+    boolean isLockTimeout(SQLException failure);
+
     /** Refuses an account that may not alter the table. The change is worded as in "add the column c". */
     void requireOwner(TablePlan plan, String change) throws SQLException;
 
@@ -20,6 +27,9 @@ public interface TableAlterer {
     void widenStaging(TablePlan plan) throws SQLException;
 
     void allowNull(TablePlan plan, Column target) throws SQLException;
+
+    /** Refuses a type of the plan's whose name stands for another here. */
+    void requireSameTypes(TablePlan plan) throws SQLException;
 
     /** Whether the target's column takes every value of the source's. */
     boolean holds(TablePlan plan, Column source, Column target) throws SQLException;

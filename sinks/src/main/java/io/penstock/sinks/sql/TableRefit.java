@@ -32,19 +32,17 @@ final class TableRefit {
     }
 
     /** For a table that the log goes on with: it can only have gained columns that hold NULL, or lost a NOT NULL. */
+    boolean hasWidened() {
+        return plan.output().columns().stream().anyMatch(column -> isAdded(column) || hasLostNotNull(column));
+    }
+
     void widen() throws SQLException {
-        List<Column> added = plan.output().columns().stream()
-                .filter(column -> !before.deliveredNames().contains(column.name()))
-                .toList();
-        if (added.isEmpty() && plan.output().columns().stream().noneMatch(this::hasLostNotNull)) {
-            return;
-        }
         ColumnDrift drift = drift();
         if (drift.present().isEmpty()) {
             throw TargetRefusals.dropped(plan);
         }
         for (Column column : drift.missing()) {
-            if (added.contains(column)) {
+            if (isAdded(column)) {
                 add(column);
             }
         }
@@ -181,6 +179,10 @@ final class TableRefit {
     private void allowNull(Column target) throws SQLException {
         alterer.requireOwner(plan, "allow NULL in the column " + target.name());
         alterer.allowNull(plan, target);
+    }
+
+    private boolean isAdded(Column source) {
+        return !before.deliveredNames().contains(source.name());
     }
 
     private boolean hasLostNotNull(Column source) {

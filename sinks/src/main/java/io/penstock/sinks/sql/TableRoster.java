@@ -27,6 +27,12 @@ final class TableRoster {
     /** Changes nothing. Whether something was only renamed, only its rows can tell. */
     void check(ScopeDefinition stored, Scope scope, Findings findings) throws SQLException {
         database.plan(newcomers(stored, scope), true, findings);
+        new TableStamps(database).outdate(stored).staleTables().forEach((table, reason) -> {
+            if (reason.equals(TableStamps.REASON)
+                    && scope.has(TableName.parse(table).id())) {
+                findings.note(ScopeDefinition.describeCopy(table, reason));
+            }
+        });
         for (TableName table : departed(stored, scope)) {
             scope.awaited().stream()
                     .filter(awaited -> table.equals(awaited.formerly()))
@@ -37,6 +43,8 @@ final class TableRoster {
                             () -> noteLoss("the table " + table, findings));
         }
         for (Scope.Awaited awaited : scope.awaited()) {
+            findings.attempt(() -> database.session()
+                    .run("inspect the types", () -> database.alterer().requireSameTypes(awaited.plan())));
             stored.recordOf(awaited.plan().name()).ifPresent(before -> {
                 ColumnDrift drift = ColumnDrift.of(database, before, awaited.plan());
                 for (Column gone : drift.gone()) {

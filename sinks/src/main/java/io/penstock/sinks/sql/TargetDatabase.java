@@ -84,6 +84,8 @@ public interface TargetDatabase {
 
     TableAlterer alterer();
 
+    TableStorage storage();
+
     OnDrop onDrop();
 
     /** Whether columns' names know no case. */

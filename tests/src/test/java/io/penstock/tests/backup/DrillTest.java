@@ -91,7 +91,15 @@ class DrillTest {
                 ALTER TABLE orders ENABLE ALWAYS TRIGGER spoil
                 """);
         sync.start().catchUp();
-        try (Cli drills = Cli.start("drill", sync.file(), "--target", scratch.url(), "--every", "1s", "--keep", 1)) {
+        try (Cli drills = Cli.start(
+                "drill",
+                sync.file(),
+                "--target",
+                scratch.url() + "?allow-triggers=spoil",
+                "--every",
+                "1s",
+                "--keep",
+                1)) {
             drills.awaitWhileRunning(
                     "one fails", () -> drills.output().contains("(id)=(3) of orders differs in the restore"));
             scratch.execute("DROP TRIGGER spoil ON orders");

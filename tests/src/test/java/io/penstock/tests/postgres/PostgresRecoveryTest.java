@@ -220,7 +220,7 @@ class PostgresRecoveryTest extends RecoverySuite {
         source.execute("INSERT INTO filler SELECT generate_series(1, 30000)");
         source.execute("UPDATE orders SET n = 1, r = 'EU'");
 
-        sync.start().catchUp().assertTargetEqualsSource();
+        sync.onTarget("allow-triggers", List.of("keep")).start().catchUp().assertTargetEqualsSource();
         assertThat(target.query("SELECT DISTINCT n FROM stored")).containsExactly("1");
     }
 

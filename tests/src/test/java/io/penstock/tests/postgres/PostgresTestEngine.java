@@ -51,9 +51,9 @@ public class PostgresTestEngine implements Engine {
     @Override
     public Connection holdUpInsert(TestDatabase target, String table, int id) {
         target.execute("""
-                CREATE FUNCTION hold_up() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NEW; END';
-                CREATE TRIGGER hold_up BEFORE INSERT ON %1$s FOR EACH ROW WHEN (NEW.id = %2$d) EXECUTE FUNCTION hold_up();
-                ALTER TABLE %1$s ENABLE ALWAYS TRIGGER hold_up
+                CREATE FUNCTION hold_up(id bigint) RETURNS bigint IMMUTABLE LANGUAGE plpgsql
+                    AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN id; END';
+                CREATE INDEX ON %1$s (hold_up(id)) WHERE id = %2$d
                 """.formatted(table, id));
         Connection holder = target.connect();
         Sql.execute(holder, "SELECT pg_advisory_lock(1)");

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 class StoppedJobTest {
     private final PostgresDatabase source = PostgresDatabase.source(Servers.sharedPostgres());
     private final PostgresDatabase target = PostgresDatabase.target(Servers.sharedPostgres());
-    private final Sync sync = new Sync(source, target);
+    private final Sync sync = new Sync(source, target).onTarget("allow-triggers", List.of("spoil"));
 
     @AfterEach
     void release() {

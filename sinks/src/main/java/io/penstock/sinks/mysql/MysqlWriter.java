@@ -35,6 +35,7 @@ final class MysqlWriter implements Relation {
     private final Session session;
     private final MysqlTable table;
     private final String relation;
+    private final EnumErrorValues errorValues;
 
     /** Takes the text of some items, and those items. */
     @FunctionalInterface
@@ -46,6 +47,7 @@ final class MysqlWriter implements Relation {
         this.session = session;
         this.table = table;
         this.relation = relation;
+        this.errorValues = new EnumErrorValues(session, table);
     }
 
     @Override
@@ -67,7 +69,7 @@ final class MysqlWriter implements Relation {
                     Row values = key.values();
                     appendTuple(sql, table.key(), values::cell);
                 },
-                (text, piece) -> session.execute(before + text + after));
+                (text, piece) -> errorValues.execute(before + text + after, errorValues.countInKeys(piece)));
     }
 
     @Override
@@ -82,7 +84,7 @@ final class MysqlWriter implements Relation {
                         index -> row.cell(table.written().get(index).place())),
                 (text, piece) -> {
                     try {
-                        session.execute(head + text);
+                        errorValues.execute(head + text, errorValues.countIn(piece));
                     } catch (SQLException e) {
                         // The server counts rows within the piece. A duplicate may be a chunk that is read again.
                         if (MysqlErrors.isAboutValue(e) && !MysqlErrors.is(e, MysqlErrors.DUPLICATE_KEY)) {
@@ -98,6 +100,10 @@ final class MysqlWriter implements Relation {
     public List<RowKey> patch(List<Row> patches) throws SQLException {
         List<RowKey> missing = new ArrayList<>();
         inPieces(patches, ";", this::appendUpdate, (text, piece) -> {
+            if (errorValues.countIn(piece) > 0) {
+                patchSingly(piece, missing);
+                return;
+            }
             try (Statement statement = session.connection().createStatement()) {
                 statement.setEscapeProcessing(false);
                 statement.execute(text.toString());
@@ -122,6 +128,17 @@ final class MysqlWriter implements Relation {
         return MysqlErrors.isAboutValue(cause)
                 ? rejection(cause, List.of())
                 : session.failure("write " + table.plan().name(), cause);
+    }
+
+    /** The server counts warnings only for the last statement of a text. */
+    private void patchSingly(List<Row> patches, List<RowKey> missing) throws SQLException {
+        for (Row patch : patches) {
+            StringBuilder sql = new StringBuilder();
+            appendUpdate(sql, patch);
+            if (errorValues.execute(sql.toString(), errorValues.countIn(List.of(patch))) == 0) {
+                missing.add(table.plan().keyOfOutputRow(patch));
+            }
+        }
     }
 
     private PenstockException rejection(SQLException cause, List<Row> piece) {

@@ -42,7 +42,17 @@ public record TableIdentity(long createdSeconds, long storage) {
     public static Map<TableName, TableIdentity> read(Session session, Collection<TableName> tables)
             throws SQLException {
         // InnoDB shows DDL that is under way. The catalog waits for its end, and so is read last.
-        Map<String, List<String>> ids = tables.isEmpty() ? Map.of() : storageIds(session);
+        return read(session, tables, tables.isEmpty() ? Map.of() : storageIds(session));
+    }
+
+    /** Quick however many tables the server has. */
+    public static Map<TableName, TableIdentity> readWithoutStorage(Session session, Collection<TableName> tables)
+            throws SQLException {
+        return read(session, tables, Map.of());
+    }
+
+    private static Map<TableName, TableIdentity> read(
+            Session session, Collection<TableName> tables, Map<String, List<String>> ids) throws SQLException {
         Map<TableName, TableIdentity> found = new HashMap<>();
         for (List<TableName> together :
                 tables.stream().collect(groupingBy(TableName::schema)).values()) {
@@ -86,7 +96,7 @@ public record TableIdentity(long createdSeconds, long storage) {
         Map<String, List<String>> ids = new HashMap<>();
         try {
             session.queryAsIs(
-                            "SELECT name, table_id FROM information_schema.%s ORDER BY table_id"
+                            "SELECT name, table_id FROM information_schema.%s WHERE lower(name) NOT LIKE '%%#tmp%%' ORDER BY table_id"
                                     .formatted(
                                             MysqlConnector.isMariaDb(session) ? "innodb_sys_tables" : "innodb_tables"),
                             row -> Map.entry(outlineOfFile(row.getString(1)), row.getString(2)))

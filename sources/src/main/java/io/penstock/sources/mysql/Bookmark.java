@@ -13,10 +13,6 @@ import java.io.IOException;
  * @param fileSeconds when the file was made; zero if that is not known yet
  */
 record Bookmark(String server, String file, long offset, long fileSeconds) {
-    static Bookmark unknownOn(String server) {
-        return new Bookmark(server, "", 0, 0);
-    }
-
     static long numberOf(String file) {
         return Long.parseLong(file.substring(file.lastIndexOf('.') + 1));
     }

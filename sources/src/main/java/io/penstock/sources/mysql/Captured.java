@@ -63,6 +63,30 @@ public final class Captured {
         return plans.get(fold(table));
     }
 
+    List<TablePlan> plans() {
+        return List.copyOf(plans.values());
+    }
+
+    /** Those of the scope's tables that DDL or a TRUNCATE acts on. */
+    List<TableName> namedBy(LoggedStatement statement) {
+        Stream<TableName> dropped = statement.droppedDatabase().stream()
+                .flatMap(database -> plans.keySet().stream()
+                        .filter(table -> table.equals(fold(new TableName(database, table.name())))));
+        return Stream.of(
+                        statement.truncated().stream(),
+                        statement.isDefinition() ? statement.defined().stream() : Stream.<TableName>empty(),
+                        dropped)
+                .flatMap(names -> names)
+                .filter(name -> plan(name) != null)
+                .toList();
+    }
+
+    /** Whether the database has one of the scope's tables, or one that cascades to them. */
+    boolean concerns(String database) {
+        return Stream.concat(plans.keySet().stream(), cascades.stream().map(Cascade::parent))
+                .anyMatch(table -> table.schema().equalsIgnoreCase(database));
+    }
+
     /** Any one of the scope's tables in that database. */
     Optional<TablePlan> anyIn(String database) {
         String schema = fold(new TableName(database, "")).schema();
@@ -164,7 +188,7 @@ public final class Captured {
         return cascades.retainAll(newestCascades);
     }
 
-    private TableName fold(TableName table) {
+    TableName fold(TableName table) {
         return foldsNames
                 ? new TableName(
                         table.schema().toLowerCase(Locale.ROOT), table.name().toLowerCase(Locale.ROOT))

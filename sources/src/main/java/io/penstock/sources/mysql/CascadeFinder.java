@@ -36,12 +36,13 @@ public final class CascadeFinder {
         this.session = session;
     }
 
+    /** Those that a user must expect. There are none on a server that logs its own cascades and applies no other's. */
+    public static List<Cascade> findUnlogged(Session session, List<TablePlan> tables) throws SQLException {
+        return logsEveryCascade(session) ? List.of() : find(session, tables);
+    }
+
+    /** Also those that the server logs now, since the binlog can hold what another wrote. Each row event says which it is. */
     public static List<Cascade> find(Session session, List<TablePlan> tables) throws SQLException {
-        // From 9.6 on, MySQL runs foreign keys above the engine, and logs what they change.
-        if (session.queryAsIs("SHOW GLOBAL VARIABLES LIKE 'innodb_native_foreign_keys'", row -> row.getString(2))
-                .contains("OFF")) {
-            return List.of();
-        }
         CascadeFinder finder = new CascadeFinder(session);
         String database = MysqlCatalog.database(session);
         for (TablePlan table : tables) {
@@ -54,6 +55,13 @@ public final class CascadeFinder {
             finder.visit(new Concern(table.name().qualified(database), true, needed, table.name()));
         }
         return List.copyOf(finder.found);
+    }
+
+    /** From 9.6 on, MySQL runs foreign keys above the engine, and logs what they change. */
+    private static boolean logsEveryCascade(Session session) throws SQLException {
+        return session.queryAsIs("SHOW GLOBAL VARIABLES LIKE 'innodb_native_foreign_keys'", row -> row.getString(2))
+                        .contains("OFF")
+                && !Replica.of(session).isOne();
     }
 
     private void visit(Concern concern) throws SQLException {
@@ -103,13 +111,14 @@ public final class CascadeFinder {
         try {
             return MysqlCatalog.definition(session, concern.table());
         } catch (SQLException e) {
-            if (MysqlErrors.isDenied(e)) {
+            if (MysqlErrors.isDenied(e) && !logsEveryCascade(session)) {
                 throw PenstockException.fixable(
                         ErrorCode.MISSING_GRANT,
                         "Cannot tell when %s cascades to %s: the account may not read it."
                                 .formatted(concern.table(), concern.captured()),
                         Grants.of(session).sqlFor("SELECT", concern.table()));
-            } else if (MysqlErrors.is(e, MysqlErrors.UNKNOWN_TABLE)
+            } else if (MysqlErrors.isDenied(e)
+                    || MysqlErrors.is(e, MysqlErrors.UNKNOWN_TABLE)
                     || MysqlErrors.is(e, MysqlErrors.UNKNOWN_DATABASE)) {
                 return List.of();
             }

@@ -16,19 +16,22 @@ record Cursor(MysqlPosition position, Bookmark bookmark) {
     boolean requireReadable(Session session, LogHead head) throws SQLException {
         Endpoint source = session.endpoint();
         requireKnown(session, head, position);
+        boolean sameServer = bookmark.server().equals(head.server());
+        List<LogHead.File> files = head.files();
+        if (sameServer
+                && files.stream()
+                        .anyMatch(file -> file.name().equals(bookmark.file()) && file.bytes() >= bookmark.offset())) {
+            return true;
+        }
         if (position instanceof MysqlPosition.Gtids done) {
-            if (done.set().isEmpty() && !bookmark.server().equals(head.server())) {
+            if (done.set().isEmpty() && !sameServer) {
                 throw MysqlPosition.lost(source, "it is another server than the one that was copied");
             } else if (new BinlogRetention(session).hasPurgedBeyond(done.set())) {
                 throw MysqlPosition.lost(source, "transactions that were not read yet have been purged");
             }
         }
-        if (bookmark.file().isEmpty() || !bookmark.server().equals(head.server())) {
+        if (bookmark.file().isEmpty() || !sameServer) {
             return false;
-        }
-        List<LogHead.File> files = head.files();
-        if (files.stream().anyMatch(file -> file.name().equals(bookmark.file()) && file.bytes() >= bookmark.offset())) {
-            return true;
         } else if (Bookmark.numberOf(files.get(0).name()) <= Bookmark.numberOf(bookmark.file())) {
             throw rewritten(source);
         } else if (position instanceof MysqlPosition.InFile) {

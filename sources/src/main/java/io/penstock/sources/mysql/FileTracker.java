@@ -12,13 +12,27 @@ final class FileTracker {
     private long fileNumber;
     private long fileSeconds;
     private long offset;
+    private boolean stopped;
 
     FileTracker(String server) {
         this.server = server;
     }
 
-    /** For every event but those inside a compressed transaction. */
+    /**
+     * Whether the event, which has not been followed yet, shows that the server died while it wrote the present file. A
+     * file that was closed ends in a stop, or in a rotation that the server did not have to make up.
+     */
+    boolean endsInCrash(Event next) {
+        if (next.kind() != Event.Kind.ROTATE || next.seconds() != 0 || file.isEmpty() || stopped) {
+            return false;
+        }
+        Bytes body = next.body().rest();
+        body.skip(8);
+        return !body.text(body.remaining()).equals(file);
+    }
+
     void follow(Event event) {
+        stopped = event.kind() == Event.Kind.STOP || (stopped && event.kind() == Event.Kind.HEARTBEAT);
         if (event.kind() == Event.Kind.ROTATE) {
             Bytes body = event.body().rest();
             offset = body.unsigned(8);
@@ -43,6 +57,10 @@ final class FileTracker {
 
     Bookmark bookmark() {
         return new Bookmark(server, file, offset, fileSeconds);
+    }
+
+    MysqlPosition.InFile place() {
+        return new MysqlPosition.InFile(server, fileNumber, offset);
     }
 
     Mark mark(String origin, long number, long xa) {

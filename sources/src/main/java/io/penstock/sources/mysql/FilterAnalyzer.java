@@ -15,10 +15,12 @@ import io.penstock.model.table.ValueKind;
 import io.penstock.sources.engine.Refusals;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Has the source parse a filter, and reads from its tokens what it depends on. */
 final class FilterAnalyzer {
@@ -44,7 +46,7 @@ final class FilterAnalyzer {
                     + "|load_file|(master|source)_(pos|gtid)_wait|wait_\\w*gtid\\w*|binlog_gtid_pos|(last|set)val|match|default|values?|(des_)?encrypt"
                     + "|des_decrypt|roles_graphml|ps_\\w*thread_id|validate_password_strength|wsrep_\\w+");
     private static final String ROUTINES = """
-            SELECT routine_name, is_deterministic = 'YES' AND sql_data_access IN ('NO SQL', 'CONTAINS SQL')
+            SELECT routine_name, is_deterministic = 'YES' AND sql_data_access IN ('NO SQL', 'CONTAINS SQL'), routine_definition
             FROM information_schema.routines WHERE routine_type = 'FUNCTION' AND routine_schema = coalesce(?, database())
             """;
 
@@ -142,11 +144,24 @@ final class FilterAnalyzer {
                 throw nondeterministic("it calls %s()".formatted(name));
             }
             String schema = tokens.at(index - 1).is(".") ? tokens.at(index - 2).text() : null;
-            if (session.query(ROUTINES, row -> row.getString(1).equalsIgnoreCase(name) && !row.getBoolean(2), schema)
+            if (session.query(
+                            ROUTINES,
+                            row -> row.getString(1).equalsIgnoreCase(name)
+                                    && (!row.getBoolean(2) || readsTable(row.getString(3))),
+                            schema)
                     .contains(true)) {
                 throw nondeterministic("it calls %s(), which is not DETERMINISTIC or reads tables".formatted(name));
             }
         }
+    }
+
+    /** The server does not hold a function to what it declares. Its body is hidden from most accounts. */
+    private static boolean readsTable(@Nullable String body) {
+        Tokens tokens = Tokens.of(Objects.toString(body, ""));
+        return IntStream.range(0, tokens.size())
+                .filter(index -> tokens.at(index).is("SELECT"))
+                .mapToObj(tokens::from)
+                .anyMatch(query -> query.at(query.find("FROM", ";", ")")).is("FROM"));
     }
 
     /** In a WHERE alone, and on a NOT NULL date alone, the server reads IS NULL as a test for the zero date. */

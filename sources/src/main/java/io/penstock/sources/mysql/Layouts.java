@@ -1,5 +1,6 @@
 package io.penstock.sources.mysql;
 
+import io.penstock.model.table.TablePlan;
 import io.penstock.sources.mysql.binlog.Bytes;
 import io.penstock.sources.mysql.binlog.Event;
 import io.penstock.sources.mysql.binlog.TableMap;
@@ -7,6 +8,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** What each table id in the binlog stands for. */
 final class Layouts {
@@ -18,9 +20,12 @@ final class Layouts {
     private final Captured captured;
     private final Charsets charsets;
     private final boolean mariaDb;
+    private final Consumer<TablePlan> opened;
     private final Map<Long, Known> byId = new HashMap<>();
 
-    Layouts(Captured captured, Charsets charsets, boolean mariaDb) {
+    /** Tells of each captured table that the server may have opened anew. */
+    Layouts(Captured captured, Charsets charsets, boolean mariaDb, Consumer<TablePlan> opened) {
+        this.opened = opened;
         this.captured = captured;
         this.charsets = charsets;
         this.mariaDb = mariaDb;
@@ -38,11 +43,11 @@ final class Layouts {
                         body.array(),
                         body.position(),
                         body.position() + body.remaining())) {
+            TableMap map = TableMap.of(tableMap);
             byId.put(
                     id,
-                    new Known(
-                            body.rest().take(body.remaining()),
-                            TableLayout.of(TableMap.of(tableMap), captured, charsets, mariaDb)));
+                    new Known(body.rest().take(body.remaining()), TableLayout.of(map, captured, charsets, mariaDb)));
+            Optional.ofNullable(captured.plan(map.table())).ifPresent(opened);
         }
     }
 
@@ -64,7 +69,7 @@ final class Layouts {
         byId.clear();
     }
 
-    /** Likewise. */
+    /** Bounds what is remembered. Like {@link #forget}, it is for the time between statements. */
     void trim() {
         if (byId.size() > MAX_REMEMBERED) {
             forget();

@@ -11,12 +11,20 @@ import java.util.List;
  * @param settled the copy saw the outcome of every XA transaction that commits within this
  * @param emptyXa the prepared XA transactions that have nothing for us
  */
-record LogNotes(String database, Cursor restart, MysqlPosition settled, List<String> emptyXa, List<Cascade> cascades) {
-    private static final String FORMAT = "mysql-v1:";
+record LogNotes(
+        String database,
+        Cursor restart,
+        MysqlPosition settled,
+        List<String> emptyXa,
+        List<Cascade> cascades,
+        Baseline baseline) {
+    private static final String FORMAT = "mysql-v2:";
+    private static final String WITHOUT_BASELINE = "mysql-v1:";
 
     static LogNotes parse(String text) {
+        boolean older = text.startsWith(WITHOUT_BASELINE);
         return Binary.fromText(
-                FORMAT,
+                older ? WITHOUT_BASELINE : FORMAT,
                 text,
                 "a MySQL source",
                 in -> new LogNotes(
@@ -24,7 +32,8 @@ record LogNotes(String database, Cursor restart, MysqlPosition settled, List<Str
                         new Cursor(MysqlPosition.parse(Binary.readText(in)), Bookmark.read(in)),
                         MysqlPosition.parse(Binary.readText(in)),
                         Binary.readList(Binary::readText, in),
-                        Binary.readList(Cascade::read, in)));
+                        Binary.readList(Cascade::read, in),
+                        older ? Baseline.UNKNOWN : Baseline.read(in)));
     }
 
     String text() {
@@ -35,6 +44,7 @@ record LogNotes(String database, Cursor restart, MysqlPosition settled, List<Str
             Binary.writeText(settled.text(), out);
             Binary.writeList(emptyXa, Binary::writeText, out);
             Binary.writeList(cascades, Cascade::write, out);
+            baseline.write(out);
         });
     }
 }

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -19,7 +18,7 @@ public final class LoggedStatement {
     private static final String NAME = "\\S+";
     private static final String INDEX_OR_OPTION = String.join(
             "|",
-            "ADD (CONSTRAINT (%s )?)?(INDEX|KEY|UNIQUE|FULLTEXT|SPATIAL|CHECK|FOREIGN) .*".formatted(NAME),
+            "ADD (CONSTRAINT ((?!PRIMARY )%s )?)?(INDEX|KEY|UNIQUE|FULLTEXT|SPATIAL|CHECK|FOREIGN) .*".formatted(NAME),
             "DROP (INDEX|KEY|FOREIGN|CHECK|CONSTRAINT) .*",
             "(RENAME|ALTER) (INDEX|KEY|CHECK|CONSTRAINT) .*",
             "ALTER (COLUMN )?%s (SET|DROP) DEFAULT.*".formatted(NAME),
@@ -30,19 +29,8 @@ public final class LoggedStatement {
                     .formatted(NAME));
     private static final Pattern HARMLESS_CLAUSE = Pattern.compile(INDEX_OR_OPTION);
     private static final Pattern NEW_CASCADE = Pattern.compile("ON (DELETE|UPDATE) (CASCADE|SET)");
-    private static final String[] MODIFIERS = {
-        "LOW_PRIORITY",
-        "DELAYED",
-        "HIGH_PRIORITY",
-        "IGNORE",
-        "INTO",
-        "ONLINE",
-        "OR",
-        "REPLACE",
-        "UNIQUE",
-        "FULLTEXT",
-        "SPATIAL"
-    };
+    private static final Pattern IN_PLACE = Pattern.compile("ALGORITHM( =)? (INSTANT|NOCOPY|INPLACE)");
+    private static final String[] MODIFIERS = {"IGNORE", "ONLINE", "OR", "REPLACE", "UNIQUE", "FULLTEXT", "SPATIAL"};
 
     private final Tokens tokens;
     private final String database;
@@ -79,7 +67,27 @@ public final class LoggedStatement {
     }
 
     boolean isDefinition() {
-        return tokens.at(0).is("ALTER", "CREATE", "DROP", "RENAME");
+        return tokens.at(0).is("ALTER", "CREATE", "DROP", "RENAME", "OPTIMIZE", "REPAIR");
+    }
+
+    /** Whether DDL that is otherwise harmless can write its table anew. */
+    boolean mayRebuild() {
+        return (!startsWith("CREATE") || object().at(0).is("INDEX"))
+                && !IN_PLACE.matcher(tokens.shape()).find();
+    }
+
+    boolean dropsTriggerViewOrDatabase() {
+        return dropsFirst()
+                && tokens.slice(0, tokens.find("(", "AS", "ON")).has("TRIGGER", "VIEW", "DATABASE", "SCHEMA");
+    }
+
+    /** Without its database. */
+    Optional<String> droppedFunction() {
+        // A definer can stand before the word.
+        Tokens object = tokens.from(tokens.find("FUNCTION", "PROCEDURE", "TRIGGER", "EVENT", "VIEW", "TABLE"));
+        return dropsFirst() && object.at(0).is("FUNCTION")
+                ? Optional.of(nameOf(object).tableName(database).name())
+                : Optional.empty();
     }
 
     Optional<String> droppedDatabase() {
@@ -121,7 +129,7 @@ public final class LoggedStatement {
         Tokens object = object();
         if (dropsKey) {
             return false;
-        } else if (object.at(0).is("INDEX")) {
+        } else if (object.at(0).is("INDEX") || tokens.at(0).is("OPTIMIZE", "REPAIR")) {
             return true;
         } else if (startsWith("CREATE")) {
             return object.at(1).is("IF");
@@ -129,6 +137,7 @@ public final class LoggedStatement {
         // With IGNORE, MariaDB deletes the rows that a new unique index would refuse.
         return startsWith("ALTER")
                 && tokens.find("IGNORE") > tokens.find("TABLE")
+                && !fillsAddedColumn()
                 && !NEW_CASCADE.matcher(tokens.shape()).find()
                 && clauses().stream()
                         .allMatch(clause -> AddedColumn.in(clause).isPresent()
@@ -165,39 +174,25 @@ public final class LoggedStatement {
         return names.from(names.tableNameSize()).split(",");
     }
 
-    /** Whether it changes rows, which the binlog then does not hold. */
-    boolean isDataChange() {
-        return tokens.at(0).is("INSERT", "REPLACE", "UPDATE", "DELETE", "LOAD", "WITH") || isCall();
+    /** MariaDB gives the rows a default that another clause sets for a new column. */
+    private boolean fillsAddedColumn() {
+        return clauses().stream()
+                .filter(clause -> clause.at(0).is("ALTER") && clause.has("DEFAULT"))
+                .map(clause -> clause.from(1).skipping("COLUMN").at(0).text())
+                .anyMatch(name ->
+                        addedColumns().stream().anyMatch(added -> added.name().equalsIgnoreCase(name)));
     }
 
-    /** How the server logs a stored function that has changed rows. */
-    boolean isCall() {
-        return tokens.at(0).is("SELECT", "DO", "CALL");
-    }
-
-    /** Every table that a data change may write, and for a join some names that are none. */
-    List<TableName> written() {
-        if (tokens.at(0).is("INSERT", "REPLACE")) {
-            return List.of(object().tableName(database));
-        } else if (startsWith("LOAD")) {
-            return List.of(tokens.from(tokens.find("TABLE") + 1).tableName(database));
-        }
-        Tokens head = tokens.slice(1, tokens.find("SET", "WHERE"));
-        return names(head, index -> true);
-    }
-
-    List<TableName> calledFunctions() {
-        return names(
-                tokens,
-                index -> tokens.at(index + tokens.from(index).tableNameSize()).is("("));
-    }
-
-    private List<TableName> names(Tokens within, IntPredicate wanted) {
-        return IntStream.range(0, within.size())
-                .filter(index -> within.at(index).isName() && wanted.test(index))
-                .mapToObj(index -> within.from(index).tableName(database))
-                .distinct()
-                .toList();
+    /** Present if it changes rows, which the binlog then does not hold. */
+    Optional<DataChange> dataChange() {
+        boolean fillsNewTable = startsWith("CREATE")
+                && object().skipping("TEMPORARY").at(0).is("TABLE")
+                && (tokens.has("SELECT") || (tokens.has("VALUES") && !tokens.has("PARTITION")));
+        return fillsNewTable
+                        || tokens.at(0)
+                                .is("INSERT", "REPLACE", "UPDATE", "DELETE", "LOAD", "WITH", "SELECT", "DO", "CALL")
+                ? Optional.of(new DataChange(tokens, database))
+                : Optional.empty();
     }
 
     private boolean dropsFirst() {

@@ -13,6 +13,7 @@ import java.util.List;
  * @param file the number of the binlog file
  * @param offset where it ends there
  * @param origin of its GTID; empty if it has none, as a stretch of log between transactions does not
+ * @param number of its GTID; zero if the origin is a whole set of them, which the server has without having logged them
  * @param xa for an XA COMMIT, the digest of its id; else zero
  */
 public record Mark(long file, long offset, String origin, long number, long xa) {

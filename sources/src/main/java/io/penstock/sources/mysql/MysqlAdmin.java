@@ -6,6 +6,7 @@ import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.dialects.mysql.MysqlConnector;
 import io.penstock.dialects.mysql.MysqlFeatures;
 import io.penstock.dialects.mysql.MysqlSql;
+import io.penstock.dialects.mysql.TableIdentity;
 import io.penstock.model.Findings;
 import io.penstock.model.Position;
 import io.penstock.model.structure.Feature;
@@ -17,7 +18,6 @@ import io.penstock.sources.engine.Naming;
 import io.penstock.sources.engine.Outlook;
 import io.penstock.sources.engine.SourceAdmin;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -71,7 +71,7 @@ public final class MysqlAdmin implements SourceAdmin {
         List<TablePlan> followed =
                 plans.stream().filter(plan -> !plan.copyOnly()).toList();
         findings.attempt(() ->
-                session.call("inspect the foreign keys", () -> CascadeFinder.find(session, followed)).stream()
+                session.call("inspect the foreign keys", () -> CascadeFinder.findUnlogged(session, followed)).stream()
                         .map(Cascade::warning)
                         .distinct()
                         .forEach(findings::note));
@@ -86,23 +86,40 @@ public final class MysqlAdmin implements SourceAdmin {
             boolean gtids = mariaDb || session.text("SELECT @@gtid_mode").equals("ON");
             findings.note("Source: read the binlog by "
                     + (gtids ? "GTID" : "file and offset, which cannot resume on another server"));
-            Duration expiry = new BinlogRetention(session).expiry();
-            if (expiry != null && expiry.toDays() < 1) {
-                findings.note(
-                        "Warning: the binlog expires after %d seconds, within which the copy, and any pause, must end"
-                                .formatted(expiry.toSeconds()));
-            }
             Grants grants = Grants.of(session);
             if (!mariaDb && !grants.hasGlobal("XA_RECOVER_ADMIN")) {
                 findings.note(
                         "Source: if the application uses XA, the account needs " + grants.sqlFor("XA_RECOVER_ADMIN"));
             }
         });
+        rehearse(scope.tables(), findings);
     }
 
     /** Only the checkpoint knows from where the log is needed. */
     @Override
-    public void checkResume(Findings findings) {}
+    public void checkResume(Findings findings) {
+        rehearse(List.of(), findings);
+    }
+
+    /** Sends what only a running job would, since a managed server can withhold any of it whatever the grants say. */
+    private void rehearse(List<TablePlan> tables, Findings findings) {
+        if (!findings.problems().isEmpty()) {
+            return;
+        }
+        findings.attempt(() -> session.run("read the binlog", () -> {
+            new BinlogRetention(session).warning().ifPresent(findings::note);
+            new LogHead(session).rehearse();
+            LoggingState.read(session);
+            String database = MysqlCatalog.database(session);
+            TableIdentity.read(
+                    session,
+                    tables.stream()
+                            .map(table -> table.name().qualified(database))
+                            .toList());
+            MysqlRowLookup.beginSnapshot(session);
+            session.execute("ROLLBACK");
+        }));
+    }
 
     @Override
     public String identity(TablePlan table) {

@@ -1,5 +1,7 @@
 package io.penstock.sources.mysql;
 
+import static java.util.stream.Collectors.joining;
+
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlConnector;
 import io.penstock.model.Deadline;
@@ -12,11 +14,26 @@ import io.penstock.sources.engine.ChunkReader;
 import io.penstock.sources.engine.Refusals;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** The binlog has every table, so nothing is changed at the source. */
-record MysqlAdmission(Endpoint endpoint, List<Cascade> cascades, Position earliest) implements Admission {
+final class MysqlAdmission implements Admission {
     private static final Duration VISIBILITY_WAIT = Duration.ofMinutes(15);
+
+    private final Endpoint endpoint;
+    private final List<Cascade> cascades;
+    private final Position earliest;
+    // The tables as they were before their rows were read.
+    private Baseline copied = Baseline.UNKNOWN;
+
+    private MysqlAdmission(Endpoint endpoint, List<Cascade> cascades, Position earliest) {
+        this.endpoint = endpoint;
+        this.cascades = cascades;
+        this.earliest = earliest;
+    }
 
     static MysqlAdmission begin(Session session, Scope scope) throws SQLException {
         LogHead head = new LogHead(session);
@@ -33,6 +50,11 @@ record MysqlAdmission(Endpoint endpoint, List<Cascade> cascades, Position earlie
     }
 
     @Override
+    public Position earliest() {
+        return earliest;
+    }
+
+    @Override
     public ChunkReader openReader(Position reached, List<TablePlan> tables) {
         Session session = MysqlConnector.readOnly(endpoint);
         return session.handTo("wait for commits to show", () -> {
@@ -44,6 +66,7 @@ record MysqlAdmission(Endpoint endpoint, List<Cascade> cascades, Position earlie
                 }
             }
             head.awaitPreparedXa();
+            copied = Baseline.UNKNOWN.on(head.server()).with(Baseline.beforeCopy(session, head, tables));
             return new MysqlChunkReader(Shards.only(session));
         });
     }
@@ -63,6 +86,8 @@ record MysqlAdmission(Endpoint endpoint, List<Cascade> cascades, Position earlie
                     session.call("inspect " + table.name(), () -> SourceTable.requireAsPlanned(session, table)));
         }
         LogNotes before = LogNotes.parse(notes);
+        Map<Long, Baseline.Table> joining = new HashMap<>(copied.tables());
+        joining.keySet().retainAll(tables.stream().map(TablePlan::id).collect(Collectors.toSet()));
         return tables.isEmpty()
                 ? notes
                 : new LogNotes(
@@ -70,7 +95,8 @@ record MysqlAdmission(Endpoint endpoint, List<Cascade> cascades, Position earlie
                                 before.restart(),
                                 before.settled(),
                                 List.of(),
-                                Cascade.union(before.cascades(), cascades))
+                                Cascade.union(before.cascades(), cascades),
+                                before.baseline().on(copied.server()).with(joining))
                         .text();
     }
 }

@@ -46,28 +46,22 @@ public final class MysqlEngine implements SourceEngine {
         try (Session session = MysqlConnector.readOnly(endpoint)) {
             return session.call("note the binlog's position", () -> {
                 LogHead head = new LogHead(session);
-                String anyFile = head.status().file();
-                MysqlPosition position = head.visible();
+                Cursor start = head.start();
                 // DDL from here on is in the log that we read; none must have come between the plan and here.
                 for (TablePlan table : scope.tables()) {
                     SourceTable.requireAsPlanned(session, table);
                 }
                 List<Cascade> cascades = CascadeFinder.find(session, scope.tables());
                 head.awaitPreparedXa();
-                Bookmark bookmark = position instanceof MysqlPosition.InFile at
-                        ? new Bookmark(
-                                head.server(),
-                                "%s.%06d".formatted(anyFile.substring(0, anyFile.lastIndexOf('.')), at.file()),
-                                at.offset(),
-                                0)
-                        : Bookmark.unknownOn(head.server());
+                LoggingState state = LoggingState.read(session);
+                Baseline baseline = new Baseline(
+                        head.server(),
+                        state.flushes() ? 0 : Baseline.STILL,
+                        state.silent() ? Baseline.STILL : 0,
+                        Baseline.beforeCopy(session, head, scope.tables()));
                 LogNotes notes = new LogNotes(
-                        MysqlCatalog.database(session),
-                        new Cursor(position, bookmark),
-                        head.visible(),
-                        List.of(),
-                        cascades);
-                return new LogStart(position.text(), notes.text());
+                        MysqlCatalog.database(session), start, head.visible(), List.of(), cascades, baseline);
+                return new LogStart(start.position().text(), notes.text());
             });
         }
     }

@@ -3,9 +3,9 @@ package io.penstock.sources.mysql;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.Grants;
 import io.penstock.dialects.mysql.MysqlCatalog;
-import io.penstock.dialects.mysql.MysqlConnector;
 import io.penstock.dialects.mysql.MysqlErrors;
 import io.penstock.model.Findings;
+import io.penstock.model.PenstockException;
 import io.penstock.model.Position;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
@@ -13,6 +13,7 @@ import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.mysql.binlog.BinlogStream;
 import io.penstock.sources.mysql.binlog.Event;
+import io.penstock.sources.mysql.binlog.EventReceiver;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.concurrent.TimeUnit;
@@ -45,30 +46,38 @@ final class MysqlLogReader implements LogReader {
         Cursor.requireKnown(session, head, MysqlPosition.parse(start.position()));
         boolean byBookmark = from.requireReadable(session, head);
         this.charsets = Charsets.direct(session.endpoint());
-        this.assembler = new TransactionAssembler(session, head, charsets, scope, start, spillDirectory);
-        Session dump = MysqlConnector.readOnly(session.endpoint());
-        this.stream = dump.handTo("open the binlog", () -> start(new BinlogStream(dump), from, byBookmark));
+        this.assembler = new TransactionAssembler(session, head, charsets, scope, start, byBookmark, spillDirectory);
+        this.stream = BinlogStream.open(session.endpoint());
+        try {
+            start(stream, from, byBookmark);
+        } catch (SQLException e) {
+            stream.close();
+            throw e;
+        }
     }
 
     @Override
     public boolean poll(Listener listener) {
+        EventReceiver receiver = new EventReceiver() {
+            @Override
+            public boolean needsAllOf(Event start, boolean fits) {
+                return assembler.needsAllOf(start, fits);
+            }
+
+            @Override
+            public void accept(Event event) {
+                assembler.accept(event, MysqlLogReader.this::sourceMillis, listener);
+            }
+        };
         try {
             for (int count = 0; count < EVENTS_PER_POLL; count++) {
-                Event event = stream.next();
-                if (event == null) {
+                if (!stream.poll(receiver)) {
                     return false;
                 }
-                assembler.accept(event, this::sourceMillis, listener);
             }
             return true;
         } catch (SQLException e) {
-            if (MysqlErrors.is(e, BinlogStream.CANNOT_SERVE)) {
-                throw MysqlPosition.lost(
-                        session.endpoint(),
-                        "the server cannot send it from our position, which may be purged (%s)"
-                                .formatted(MysqlErrors.serverWords(e)));
-            }
-            throw session.failure("read the binlog", e);
+            throw failure(session, e);
         }
     }
 
@@ -101,7 +110,16 @@ final class MysqlLogReader implements LogReader {
         assembler.close();
     }
 
-    private static BinlogStream start(BinlogStream stream, Cursor from, boolean byBookmark) throws SQLException {
+    static PenstockException failure(Session session, SQLException cause) {
+        return MysqlErrors.is(cause, BinlogStream.CANNOT_SERVE)
+                ? MysqlPosition.lost(
+                        session.endpoint(),
+                        "the server cannot send it from our position, which may be purged (%s)"
+                                .formatted(MysqlErrors.serverWords(cause)))
+                : session.failure("read the binlog", cause);
+    }
+
+    private static void start(BinlogStream stream, Cursor from, boolean byBookmark) throws SQLException {
         if (!byBookmark && from.position() instanceof MysqlPosition.Gtids done) {
             stream.startAfter(done.set());
         } else if (!byBookmark && from.position() instanceof MysqlPosition.Domains done) {
@@ -109,7 +127,6 @@ final class MysqlLogReader implements LogReader {
         } else {
             stream.startAt(from.bookmark().file(), from.bookmark().offset());
         }
-        return stream;
     }
 
     /** Asking now and then also keeps the idle connection from being dropped on the way. */

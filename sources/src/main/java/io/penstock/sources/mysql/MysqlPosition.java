@@ -92,7 +92,10 @@ sealed interface MysqlPosition extends Position {
 
         @Override
         public boolean contains(Mark mark) {
-            return mark.origin().isEmpty() || set.contains(mark.origin(), mark.number());
+            return mark.origin().isEmpty()
+                    || (mark.number() == 0
+                            ? set.contains(GtidSet.parse(mark.origin()))
+                            : set.contains(mark.origin(), mark.number()));
         }
 
         @Override
@@ -102,7 +105,13 @@ sealed interface MysqlPosition extends Position {
 
         @Override
         public Gtids plus(Mark mark) {
-            return contains(mark) ? this : new Gtids(set.plus(mark.origin(), mark.number()));
+            if (contains(mark)) {
+                return this;
+            }
+            return new Gtids(
+                    mark.number() == 0
+                            ? set.union(GtidSet.parse(mark.origin()))
+                            : set.plus(mark.origin(), mark.number()));
         }
 
         @Override
@@ -154,6 +163,12 @@ sealed interface MysqlPosition extends Position {
         @Override
         public String text() {
             return FORMAT + ":" + gtids();
+        }
+
+        /** Whether no number is left out between here and that transaction. */
+        boolean isFollowedBy(Mark next) {
+            Last last = byDomain.get(domainOf(next.origin()));
+            return next.number() == (last == null ? 0 : last.number()) + 1;
         }
 
         String gtids() {

@@ -30,6 +30,11 @@ final class MysqlRowLookup extends SnapshotLookup {
         this.charsets = Charsets.direct(session.endpoint());
     }
 
+    static void beginSnapshot(Session session) throws SQLException {
+        session.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
+        session.execute("SAVEPOINT unlocked");
+    }
+
     @Override
     protected View openSnapshot(Transaction wanted) throws SQLException {
         Position visible = head.visible();
@@ -37,8 +42,7 @@ final class MysqlRowLookup extends SnapshotLookup {
         Set<Long> prepared = MysqlConnector.isMariaDb(session)
                 ? head.preparedXa().stream().map(Mark::digestOf).collect(Collectors.toSet())
                 : Set.of();
-        session.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
-        session.execute("SAVEPOINT unlocked");
+        beginSnapshot(session);
         return new View(
                 transaction -> visible.contains(transaction)
                         && !prepared.contains(Mark.of(transaction).xa()),

@@ -8,9 +8,11 @@ import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Checks that the server's binlog holds every change, and that the account may read it. */
 final class ServerChecks {
@@ -47,12 +49,6 @@ final class ServerChecks {
                             .formatted(source, format),
                     mariaDb ? "SET GLOBAL binlog_format = 'ROW';" : "SET PERSIST binlog_format = 'ROW';");
         }
-        if (!mariaDb && session.text("SELECT @@gtid_mode").endsWith("PERMISSIVE")) {
-            findings.problem(
-                    ErrorCode.SERVER_SETTING,
-                    "Cannot read the binlog of %s: its gtid_mode is between OFF and ON. Finish the change."
-                            .formatted(source));
-        }
         boolean mayAsk = grants.hasGlobal(mariaDb ? "BINLOG MONITOR" : "REPLICATION CLIENT");
         if (!mayAsk || !grants.hasGlobal("REPLICATION SLAVE")) {
             findings.fixable(
@@ -70,8 +66,13 @@ final class ServerChecks {
         List<String> only = List.of(status.onlyDatabases().split(",", -1));
         List<String> ignored = List.of(status.ignoredDatabases().split(",", -1));
         String ownDatabase = MysqlCatalog.database(session);
-        tables.stream()
-                .map(table -> table.name().qualified(ownDatabase).schema())
+        if (status.onlyDatabases().isEmpty() && status.ignoredDatabases().isEmpty()) {
+            return;
+        }
+        Stream.concat(
+                        tables.stream().map(table -> table.name().qualified(ownDatabase)),
+                        CascadeFinder.findUnlogged(session, tables).stream().map(Cascade::parent))
+                .map(TableName::schema)
                 .distinct()
                 .filter(database ->
                         status.onlyDatabases().isEmpty() ? ignored.contains(database) : !only.contains(database))
@@ -79,9 +80,12 @@ final class ServerChecks {
                         ErrorCode.SERVER_SETTING,
                         "Cannot read the binlog of %s: binlog-do-db or binlog-ignore-db leaves %s out of it. Change that, and restart the server."
                                 .formatted(source, database)));
-        if (!status.onlyDatabases().isEmpty() || !status.ignoredDatabases().isEmpty()) {
-            findings.note(
-                    "Warning: with binlog-do-db or binlog-ignore-db, a TRUNCATE or DDL from a session whose default database is not logged is missed");
+        if (!grants.hasGlobal("PROCESS")) {
+            findings.fixable(
+                    ErrorCode.MISSING_GRANT,
+                    "Cannot follow %s: its binlog-do-db or binlog-ignore-db hides a TRUNCATE from a session in another database, which only InnoDB's id for the table then shows."
+                            .formatted(source),
+                    grants.sqlFor("PROCESS"));
         }
     }
 
@@ -95,7 +99,10 @@ final class ServerChecks {
             }
             return;
         }
+        // A node of a Galera cluster applies the others' writes as a replica does.
         boolean isReplica = replica.isOne()
+                || session.queryAsIs("SHOW GLOBAL VARIABLES LIKE 'wsrep_on'", row -> row.getString(2))
+                        .contains("ON")
                 || (mariaDb && !session.text("SELECT @@gtid_slave_pos").isEmpty());
         if (isReplica) {
             findings.problem(

@@ -9,11 +9,9 @@ import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableSchema;
 import io.penstock.model.table.Tracking;
-import io.penstock.model.table.ValueKind;
 import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -59,20 +57,13 @@ public record SourceTable(
 
     /**
      * A virtual column is logged as the writer's session computed it, and a query computes it anew. The two can differ by
-     * the time zone, and MariaDB does not always compute it for the log.
+     * the time zone or the locale, and MariaDB does not always compute it for the log.
      */
     public boolean isLoggedAsRead(int place, boolean mariaDb) {
-        Column.Generation generation = schema.columns().get(place).generation();
-        if (generation == null || !attributes.get(place).virtual()) {
-            return true;
-        }
-        String sql = generation.sql().toLowerCase(Locale.ROOT);
-        boolean zoned = sql.contains("unix")
-                || schema.columns().get(place).kind() == ValueKind.INSTANT
-                || schema.columns().stream()
-                        .anyMatch(column -> column.kind() == ValueKind.INSTANT
-                                && sql.contains(column.name().toLowerCase(Locale.ROOT)));
-        return !mariaDb && !zoned;
+        return !attributes.get(place).virtual()
+                || (!mariaDb
+                        && !GeneratedColumns.dependsOnSession(
+                                schema, schema.columns().get(place)));
     }
 
     /** Whether an old row image is needed for the column, and can be trusted with it. A virtual one is not always computed for that. */

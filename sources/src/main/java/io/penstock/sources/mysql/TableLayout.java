@@ -9,6 +9,7 @@ import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.mysql.binlog.Bytes;
+import io.penstock.sources.mysql.binlog.Event;
 import io.penstock.sources.mysql.binlog.Field;
 import io.penstock.sources.mysql.binlog.RowImage;
 import io.penstock.sources.mysql.binlog.RowsEvent;
@@ -69,16 +70,32 @@ final class TableLayout {
         return Optional.of(layout);
     }
 
-    /** Returns how many rows of the scope it held. */
+    /** Whether the row event has rows to deliver, or can have set off a cascade. */
+    boolean matters(Event rows) {
+        return plan != null
+                || (RowsEvent.hidesCascades(rows.code(), rows.body())
+                        && cascades.stream()
+                                .anyMatch(cascade -> RowsEvent.isDelete(rows.code())
+                                        ? cascade.onDelete()
+                                        : !cascade.referenced().isEmpty()));
+    }
+
+    /** A parent's rows only show whether an update has left its referenced columns alone. */
+    boolean needsAllOf(Event rows, boolean fitsInHeap) {
+        return plan != null || (fitsInHeap && matters(rows) && !RowsEvent.isDelete(rows.code()));
+    }
+
+    /** For an event that {@link #matters}. Returns how many rows of the scope it held. */
     long deliver(int code, Bytes body, LogReader.Listener listener) {
-        if (plan == null && RowsEvent.isInsert(code)) {
+        if (plan == null && body.remaining() == Event.START_BYTES) {
+            Cascade.check(cascades, RowsEvent.isDelete(code), place -> true);
             return 0;
         }
         if (plan != null && !fits) {
             throw ScopeDefinition.schemaChanged(plan.name(), "the binlog has rows of it with other columns");
         }
+        boolean mayCascade = !cascades.isEmpty() && RowsEvent.hidesCascades(code, body);
         RowsEvent rows = new RowsEvent(code, body, fields);
-        boolean mayCascade = !cascades.isEmpty() && rows.foreignKeysActed() && !RowsEvent.isInsert(code);
         long count = 0;
         while (rows.next()) {
             if (mayCascade) {

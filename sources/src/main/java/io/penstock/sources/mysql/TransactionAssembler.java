@@ -1,7 +1,5 @@
 package io.penstock.sources.mysql;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlConnector;
 import io.penstock.model.Endpoint;
@@ -10,14 +8,13 @@ import io.penstock.model.table.Scope;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.mysql.binlog.Bytes;
-import io.penstock.sources.mysql.binlog.Compression;
 import io.penstock.sources.mysql.binlog.Event;
+import io.penstock.sources.mysql.binlog.EventReceiver;
 import io.penstock.sources.mysql.binlog.GtidEvent;
 import io.penstock.sources.mysql.binlog.QueryEvent;
 import io.penstock.sources.mysql.binlog.XaPrepareEvent;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,8 +26,6 @@ import org.jspecify.annotations.Nullable;
  * oldest XA transaction that was still prepared.
  */
 final class TransactionAssembler implements AutoCloseable {
-    private static final byte[] BEGIN = "BEGIN".getBytes(UTF_8);
-
     /** The transaction that is being read. */
     private static final class Open {
         private final GtidEvent gtid;
@@ -52,25 +47,40 @@ final class TransactionAssembler implements AutoCloseable {
     private final Captured captured;
     private final Layouts layouts;
     private final StatementTexts texts;
-    private final StatementGuard guard;
+    private final StatementHandler statements;
+    private final UnloggedChanges unlogged;
     private final FileTracker files;
     private final PreparedXa prepared;
     private Cursor cursor;
     private RowSpool rows;
     private @Nullable Open open;
+    // A server that was asked by GTID skips what we have without a sign, so only a transaction shows where the stream
+    // is.
+    private boolean placed;
 
     TransactionAssembler(
-            Session session, LogHead head, Charsets charsets, Scope scope, LogStart start, Path spillDirectory)
+            Session session,
+            LogHead head,
+            Charsets charsets,
+            Scope scope,
+            LogStart start,
+            boolean byBookmark,
+            Path spillDirectory)
             throws SQLException {
         this.source = session.endpoint();
         this.spillDirectory = spillDirectory;
         this.started = LogNotes.parse(start.notes());
         this.delivered = MysqlPosition.parse(start.position());
         this.captured = new Captured(session, List::of, head::now, scope, started.cascades());
-        this.layouts = new Layouts(captured, charsets, MysqlConnector.isMariaDb(session));
         this.texts = new StatementTexts(session, charsets);
-        this.guard = new StatementGuard(session, captured);
         this.files = new FileTracker(head.server());
+        LogAhead ahead = new LogAhead(session, files, texts, captured);
+        Baseline baseline = started.baseline().on(head.server());
+        ReplacedTables replaced = new ReplacedTables(session, ahead, scope, baseline);
+        this.unlogged = new UnloggedChanges(session, new LogGaps(session, head, files, scope, baseline), replaced);
+        this.statements = new StatementHandler(session, captured, ahead, replaced);
+        this.layouts = new Layouts(captured, charsets, MysqlConnector.isMariaDb(session), replaced::opened);
+        this.placed = byBookmark;
         this.prepared = new PreparedXa(started.emptyXa(), !scope.isWhole());
         this.cursor = started.restart();
         this.rows = new RowSpool(spillDirectory);
@@ -82,26 +92,52 @@ final class TransactionAssembler implements AutoCloseable {
                 prepared.oldest().orElse(cursor),
                 started.settled(),
                 prepared.emptyOnes(),
-                captured.cascades());
+                captured.cascades(),
+                unlogged.baseline());
     }
 
     /** @param nowMillis the source's time, for a heartbeat */
     void accept(Event event, LongSupplier nowMillis, LogReader.Listener listener) {
+        Event.Kind kind = event.kind();
+        if (placed && files.endsInCrash(event)) {
+            unlogged.crashedIn(files.place().file());
+            // The server has rolled back what it was writing.
+            open = null;
+            rows.close();
+        } else if (open == null && (kind == Event.Kind.GTID || kind == Event.Kind.HEARTBEAT) && unlogged.isDue()) {
+            look(kind == Event.Kind.GTID ? event.seconds() * 1000 : nowMillis.getAsLong(), listener);
+        }
         files.follow(event);
-        switch (event.kind()) {
+        switch (kind) {
             case HEARTBEAT -> idle(nowMillis.getAsLong(), listener);
-            case ROTATE -> {}
+            case ROTATE, STOP, COMPRESSED_TRANSACTION -> {}
             case FORMAT -> requireSameFile();
             case GTID -> begin(GtidEvent.of(event));
-            case COMPRESSED_TRANSACTION -> Compression.forEachInner(event, inner -> within(inner, listener));
             default -> within(event, listener);
         }
+    }
+
+    /** See {@link EventReceiver#needsAllOf}. */
+    boolean needsAllOf(Event start, boolean fits) {
+        return start.kind() == Event.Kind.ROWS
+                ? layouts.of(start)
+                        .filter(layout -> layout.needsAllOf(start, fits))
+                        .isPresent()
+                : start.kind() != Event.Kind.OTHER;
     }
 
     @Override
     public void close() {
         rows.close();
         prepared.close();
+    }
+
+    private void look(long millis, LogReader.Listener listener) {
+        unlogged.look(cursor.position().union(delivered)).ifPresent(neverLogged -> {
+            Mark mark = files.mark(neverLogged.toString(), 0, 0);
+            cursor = new Cursor(cursor.position().plus(mark), cursor.bookmark());
+            listener.commit(new Transaction(mark.bytes(), millis, 0, 0));
+        });
     }
 
     private void requireSameFile() {
@@ -121,9 +157,7 @@ final class TransactionAssembler implements AutoCloseable {
     private void idle(long millis, LogReader.Listener listener) {
         if (open == null) {
             Mark mark = files.mark("", 0, 0);
-            // A server that was asked by GTID skips what we have without a sign, so only a transaction shows where the
-            // stream is.
-            if (delivered instanceof MysqlPosition.InFile) {
+            if (placed) {
                 pass(mark);
             } else {
                 forgetPassedCascades();
@@ -137,16 +171,21 @@ final class TransactionAssembler implements AutoCloseable {
             throw Bytes.unreadable("a transaction begins before the last one has ended");
         }
         open = new Open(gtid);
-        if (gtid.origin().isEmpty() != delivered instanceof MysqlPosition.InFile && !isBeforeBookmark()) {
+        placed = true;
+        if (isBeforeBookmark()) {
+            return;
+        }
+        if (gtid.origin().isEmpty() && !(delivered instanceof MysqlPosition.InFile)) {
             throw MysqlPosition.lost(source, "its gtid_mode has changed since the copy");
         }
-        if (delivered instanceof MysqlPosition.Domains
-                && cursor.position().contains(markOf(open))
-                && !isBeforeBookmark()) {
-            throw MysqlPosition.lost(
-                    source,
-                    "the GTID %s-%d is out of order in its domain, which gtid_strict_mode would prevent"
-                            .formatted(gtid.origin(), gtid.number()));
+        if (cursor.position() instanceof MysqlPosition.Domains read) {
+            if (read.contains(markOf(open))) {
+                throw MysqlPosition.lost(
+                        source,
+                        "the GTID %s-%d is out of order in its domain, which gtid_strict_mode would prevent"
+                                .formatted(gtid.origin(), gtid.number()));
+            }
+            unlogged.requireNext(read, markOf(open));
         }
     }
 
@@ -163,7 +202,8 @@ final class TransactionAssembler implements AutoCloseable {
         transaction.events++;
         switch (event.kind()) {
             case TABLE_MAP -> layouts.learn(event);
-            case ROWS -> layouts.of(event).ifPresent(layout -> rows.add(layout, event));
+            case ROWS ->
+                layouts.of(event).filter(layout -> layout.matters(event)).ifPresent(layout -> rows.add(layout, event));
             case COMMIT -> commit(transaction, listener);
             case XA_PREPARE -> prepare(transaction, XaPrepareEvent.of(event), listener);
             case QUERY -> query(transaction, QueryEvent.of(event), listener);
@@ -172,7 +212,7 @@ final class TransactionAssembler implements AutoCloseable {
     }
 
     private void query(Open transaction, QueryEvent query, LogReader.Listener listener) {
-        if (Arrays.equals(query.text(), BEGIN)) {
+        if (query.isBegin()) {
             transaction.begun = true;
             return;
         }
@@ -187,11 +227,8 @@ final class TransactionAssembler implements AutoCloseable {
             decide(transaction, statement.xaId(), statement.startsWith("XA", "COMMIT"));
         } else if (statement.startsWith("ROLLBACK")) {
             rows.cutTo(0);
-        } else if (isNew(transaction)) {
-            statement.truncated().map(captured::plan).ifPresent(listener::truncate);
-            if (guard.check(statement, (before, after) -> listener.reshape(after))) {
-                layouts.forget();
-            }
+        } else if (isNew(transaction) && statements.handle(query, statement, listener)) {
+            layouts.forget();
         }
         boolean ends = statement.startsWith("COMMIT")
                 || (statement.startsWith("ROLLBACK") && !statement.startsWith("ROLLBACK", "TO"));

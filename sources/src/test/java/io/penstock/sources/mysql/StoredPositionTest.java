@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.penstock.dialects.mysql.TableIdentity;
 import io.penstock.model.table.TableName;
 import io.penstock.sources.mysql.binlog.GtidSet;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -62,12 +64,30 @@ class StoredPositionTest {
         assertThat(notes.restart().bookmark()).isEqualTo(new Bookmark("s", "f", 4, 9));
         assertThat(notes.emptyXa()).containsExactly("x");
         assertThat(notes.cascades()).containsExactly(new Cascade(new TableName("d", "p"), 3, true, List.of(2), "c"));
+        assertThat(notes.baseline()).isEqualTo(Baseline.UNKNOWN);
+        assertThat(LogNotes.parse(notes.text())).usingRecursiveComparison().isEqualTo(notes);
+    }
+
+    @Test
+    void notesOfVersionTwo() {
+        String position = "0b" + HexFormat.of().formatHex("gtid-v1:a:1".getBytes(UTF_8));
+        String text = "mysql-v2:"
+                + Base64.getEncoder()
+                        .encodeToString(HexFormat.of()
+                                .parseHex("0164" + position + "0173" + "0166" + "0000000000000004" + "0000000000000009"
+                                        + position + "00" + "00" + "0173" + "02" + "03" + "01" + "0000000000000007"
+                                        + "04050608"));
+
+        LogNotes notes = LogNotes.parse(text);
+
+        assertThat(notes.baseline())
+                .isEqualTo(new Baseline("s", 2, 3, Map.of(7L, new Baseline.Table(new TableIdentity(4, 5), 6, 8))));
         assertThat(notes.text()).isEqualTo(text);
     }
 
     @Test
     void anotherEnginesPositionIsRefused() {
         assertThatThrownBy(() -> MysqlPosition.parse("postgres-v1:1:1:0/1")).hasMessageContaining("as a MySQL one");
-        assertThatThrownBy(() -> LogNotes.parse("mysql-v2:")).hasMessageContaining("release that wrote it");
+        assertThatThrownBy(() -> LogNotes.parse("mysql-v3:")).hasMessageContaining("release that wrote it");
     }
 }

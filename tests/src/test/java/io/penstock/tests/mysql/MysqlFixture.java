@@ -70,6 +70,17 @@ abstract class MysqlFixture {
         sync.table("orders", "r = 'EU'").start().catchUp();
     }
 
+    /** Has the pipeline read its source with the manual's grants and no more, and returns the account's name. */
+    String readAsPlainAccount() {
+        String account = "reader_" + source.name();
+        source.inOwnSession(
+                "CREATE USER %s IDENTIFIED BY 'reader'".formatted(account),
+                "GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + account,
+                "GRANT SELECT ON %s.* TO %s".formatted(source.name(), account));
+        sync.urls(source.server().url(source.name(), account, "reader"), target.url());
+        return account;
+    }
+
     List<String> targetIds() {
         return target.query("SELECT id FROM orders ORDER BY id");
     }

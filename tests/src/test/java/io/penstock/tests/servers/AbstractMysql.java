@@ -101,6 +101,12 @@ abstract class AbstractMysql extends AbstractServer implements MysqlServer {
     }
 
     @Override
+    public final synchronized void restartWith(Map<String, String> settings) {
+        settings.forEach((name, value) -> options.add("--" + name + "=" + value));
+        restart();
+    }
+
+    @Override
     public final synchronized void stop() {
         if (process != null && process.isAlive()) {
             kill(process);

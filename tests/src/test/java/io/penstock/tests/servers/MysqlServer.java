@@ -2,6 +2,7 @@ package io.penstock.tests.servers;
 
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.util.Map;
 
 /** A real MySQL or MariaDB on loopback, with a binary log of rows. It accepts TLS and plain connections. */
 public interface MysqlServer extends AutoCloseable {
@@ -31,6 +32,9 @@ public interface MysqlServer extends AutoCloseable {
 
     /** Stops the server and starts it again. */
     void restart();
+
+    /** The same, with these settings from then on. */
+    void restartWith(Map<String, String> settings);
 
     /** Crashes the server with SIGKILL. Does nothing if it is stopped. */
     void stop();

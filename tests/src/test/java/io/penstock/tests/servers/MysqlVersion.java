@@ -47,7 +47,10 @@ enum MysqlVersion {
     }
 
     static MysqlVersion chosen() {
-        String key = Environment.variable("PENSTOCK_TEST_MYSQL").orElse(MYSQL_8_4.key);
+        return of(Environment.variable("PENSTOCK_TEST_MYSQL").orElse(MYSQL_8_4.key));
+    }
+
+    static MysqlVersion of(String key) {
         return Arrays.stream(values())
                 .filter(version -> version.key.equals(key))
                 .findFirst()

@@ -62,6 +62,11 @@ public final class Servers {
         return newMysql(MysqlVersion.chosen(), settings);
     }
 
+    /** Of that version, whichever was chosen: 8.0, 8.4, 9 or mariadb. */
+    public static MysqlServer newMysqlOf(String version) {
+        return newMysql(MysqlVersion.of(version), Map.of());
+    }
+
     public static MysqlServer newMariaDb(Map<String, String> settings) {
         return newMysql(MysqlVersion.MARIADB, settings);
     }

@@ -1,26 +1,26 @@
 package io.penstock.sources.mysql.binlog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.mysql.cj.NativeSession;
 import com.mysql.cj.jdbc.JdbcConnection;
 import io.penstock.dialects.Session;
-import io.penstock.model.Deadline;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.dialects.mysql.MysqlConnector;
+import io.penstock.model.Endpoint;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
 import java.net.Socket;
-import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.Objects;
 import java.util.Random;
+import java.util.function.BooleanSupplier;
 import java.util.zip.CRC32;
-import org.jspecify.annotations.Nullable;
 
 /** The connection over which the binlog comes. The driver logs in, so that it is secured as every other is; then we take its socket. */
 public final class BinlogStream implements AutoCloseable {
@@ -31,12 +31,13 @@ public final class BinlogStream implements AutoCloseable {
     private static final int COM_BINLOG_DUMP_GTID = 0x1e;
     private static final int THROUGH_GTID = 4;
     private static final int FIRST_OFFSET = 4;
-    private static final int PACKET_HEADER_BYTES = 4;
-    private static final int MAX_PACKET_BYTES = 0xFF_FFFF;
-    private static final int CHECKSUM_BYTES = 4;
-    private static final int BUFFER_BYTES = 256 * 1024;
+    private static final int STOP_AT_END = 1;
+    private static final int END_OF_LOG = 0xFE;
+    private static final int ERROR = 0xFF;
+    /** Enough for an event's header, and for the fields before a compressed transaction's data. */
+    private static final int HEAD_BYTES = 128;
+
     private static final int POLL_MILLIS = 2;
-    private static final Duration MAX_SILENCE = Duration.ofMinutes(2);
     // Heartbeats are in nanoseconds. MariaDB sends its own GTID events only from capability 4 on.
     private static final String HANDSHAKE = """
             SET @master_binlog_checksum = @@global.binlog_checksum, @source_binlog_checksum = @@global.binlog_checksum,
@@ -45,39 +46,30 @@ public final class BinlogStream implements AutoCloseable {
 
     private final Session session;
     private final Socket socket;
-    private final InputStream in;
+    private final Packets packets;
     private final CRC32 crc = new CRC32();
     // A server drops a reader when another comes with its id, and no two of ours must do that to each other.
     private final int readerId = new Random().nextInt(1 << 30, Integer.MAX_VALUE);
-    private byte[] buffer = new byte[BUFFER_BYTES];
-    private int start;
-    private int end;
     private boolean checksummed;
-    private Deadline silence = Deadline.after(MAX_SILENCE);
+    private boolean stopsAtEnd;
+    private boolean ended;
 
-    /** Takes the session over. */
-    public BinlogStream(Session session) throws SQLException {
+    private BinlogStream(Session session) throws SQLException {
         this.session = session;
         session.execute(HANDSHAKE);
         try {
             NativeSession driver = (NativeSession)
                     session.connection().unwrap(JdbcConnection.class).getSession();
             socket = driver.getProtocol().getSocketConnection().getMysqlSocket();
-            in = socket.getInputStream();
+            packets = new Packets(socket.getInputStream());
         } catch (IOException e) {
             throw lost(e);
         }
     }
 
-    /** The most that one event may take; it is held whole, beside its decoded rows. */
-    static int checkedSize(long bytes) {
-        if (bytes < 0 || bytes > Math.min(Runtime.getRuntime().maxMemory() / 8, 1 << 30)) {
-            throw new PenstockException(
-                    ErrorCode.UNREADABLE_LOG,
-                    "Cannot read the binlog: one event takes over %d MB, more than an eighth of the heap. Raise -Xmx in PENSTOCK_JAVA_OPTS, and run again."
-                            .formatted(bytes >> 20));
-        }
-        return (int) bytes;
+    public static BinlogStream open(Endpoint source) {
+        Session session = MysqlConnector.readOnly(source);
+        return session.handTo("open the binlog", () -> new BinlogStream(session));
     }
 
     /** An offset of over 32 bits cannot be asked for, so the file is then read from its start. */
@@ -85,7 +77,7 @@ public final class BinlogStream implements AutoCloseable {
         byte[] name = file.getBytes(UTF_8);
         send(command(COM_BINLOG_DUMP, name.length)
                 .putInt(offset >>> Integer.SIZE == 0 ? (int) offset : FIRST_OFFSET)
-                .putShort((short) 0)
+                .putShort((short) (stopsAtEnd ? STOP_AT_END : 0))
                 .putInt(readerId)
                 .put(name));
     }
@@ -108,13 +100,27 @@ public final class BinlogStream implements AutoCloseable {
         startAt("", FIRST_OFFSET);
     }
 
-    /** Null if no whole event comes within a moment. */
-    public @Nullable Event next() throws SQLException {
+    /** Passes on one event. Returns false if none comes within a moment. */
+    public boolean poll(EventReceiver events) throws SQLException {
         try {
-            Bytes packet = packet();
-            return packet == null ? null : event(packet);
+            int size = packets.nextSize();
+            return size >= Event.LARGE_BYTES ? pollLarge(events) : size >= 0 && pollWhole(events);
         } catch (IOException e) {
             throw lost(e);
+        } catch (UncheckedIOException e) {
+            throw lost(requireNonNull(e.getCause()));
+        }
+    }
+
+    /** Passes on the events from there to the log's present end, or until the caller has had enough. */
+    public void scan(String file, long offset, EventReceiver events, BooleanSupplier enough) throws SQLException {
+        stopsAtEnd = true;
+        startAt(file, offset);
+        while (!ended && !enough.getAsBoolean()) {
+            if (Thread.currentThread().isInterrupted()) {
+                throw lost(new InterruptedIOException("the job is stopping"));
+            }
+            poll(events);
         }
     }
 
@@ -138,7 +144,7 @@ public final class BinlogStream implements AutoCloseable {
     private void send(ByteBuffer command) throws SQLException {
         try {
             byte[] packet = new byte[command.position()];
-            command.putInt(0, packet.length - PACKET_HEADER_BYTES).get(0, packet);
+            command.putInt(0, packet.length - Packets.HEADER_BYTES).get(0, packet);
             socket.getOutputStream().write(packet);
             socket.setSoTimeout(POLL_MILLIS);
         } catch (IOException e) {
@@ -146,81 +152,60 @@ public final class BinlogStream implements AutoCloseable {
         }
     }
 
-    /** A payload of 16 MB or more comes in several packets, which are joined in place. */
-    private @Nullable Bytes packet() throws IOException {
-        int wireBytes = 0;
-        int length;
-        do {
-            if (!holds(wireBytes + PACKET_HEADER_BYTES)) {
-                return null;
-            }
-            length = lengthAt(start + wireBytes);
-            wireBytes += PACKET_HEADER_BYTES + length;
-        } while (length == MAX_PACKET_BYTES);
-        if (!holds(wireBytes)) {
-            return null;
-        }
-        int payload = start + PACKET_HEADER_BYTES;
-        int payloadEnd = payload + lengthAt(start);
-        for (int next = payloadEnd; next < start + wireBytes; next += PACKET_HEADER_BYTES + length) {
-            length = lengthAt(next);
-            System.arraycopy(buffer, next + PACKET_HEADER_BYTES, buffer, payloadEnd, length);
-            payloadEnd += length;
-        }
-        start += wireBytes;
-        return new Bytes(buffer, payload, payloadEnd);
-    }
-
-    private int lengthAt(int header) {
-        return (buffer[header] & 0xFF) | (buffer[header + 1] & 0xFF) << 8 | (buffer[header + 2] & 0xFF) << 16;
-    }
-
-    private boolean holds(int bytes) throws IOException {
-        if (end - start >= bytes) {
-            return true;
-        }
-        int capacity = Math.max(checkedSize(bytes), BUFFER_BYTES);
-        if (start > 0 || buffer.length < capacity) {
-            capacity = Math.max(capacity, end - start);
-            byte[] moved = buffer.length == capacity ? buffer : new byte[capacity];
-            System.arraycopy(buffer, start, moved, 0, end - start);
-            buffer = moved;
-            end -= start;
-            start = 0;
-        }
-        try {
-            while (end < bytes) {
-                int read = in.read(buffer, end, buffer.length - end);
-                if (read < 0) {
-                    throw new EOFException("the server closed the connection");
-                }
-                end += read;
-                silence = Deadline.after(MAX_SILENCE);
-            }
-            return true;
-        } catch (SocketTimeoutException e) {
-            if (silence.hasPassed()) {
-                throw new IOException(
-                        "the server has sent no heartbeat for %d minutes".formatted(MAX_SILENCE.toMinutes()), e);
-            }
+    /** What is not needed is passed over, and a compressed transaction is unpacked as it arrives. */
+    private boolean pollLarge(EventReceiver events) throws SQLException, IOException {
+        Bytes head = packets.peek(HEAD_BYTES);
+        if (head == null) {
             return false;
         }
+        head.skip(1);
+        long size = Event.sizeOf(head);
+        Event start = Event.read(head).start();
+        boolean needed = events.needsAllOf(start, Event.fits(size));
+        if (needed && start.kind() != Event.Kind.COMPRESSED_TRANSACTION) {
+            return pollWhole(events);
+        }
+        StreamedEvent rest = new StreamedEvent(packets, size, checksummed);
+        Event event = Event.read(new Bytes(rest.readNBytes(HEAD_BYTES), 0, HEAD_BYTES));
+        events.accept(event.start());
+        if (needed) {
+            Compression.forEachInner(event, rest, events);
+        }
+        // Nothing that was passed on takes effect before this call returns.
+        rest.finish();
+        return true;
     }
 
-    private Event event(Bytes packet) throws SQLException, IOException {
+    private boolean pollWhole(EventReceiver events) throws SQLException, IOException {
+        Bytes packet = packets.whole();
+        if (packet == null) {
+            return false;
+        }
         int status = packet.u8();
-        if (status == 0xFF) {
+        if (status == ERROR) {
             int number = packet.u16();
             String state = packet.text(6).substring(1);
             throw new SQLException(packet.text(packet.remaining()), state, number);
+        } else if (status == END_OF_LOG && stopsAtEnd) {
+            ended = true;
+            return false;
         } else if (status != 0) {
             throw new EOFException("the server ended the stream");
         }
+        Event event = checked(packet);
+        events.accept(event);
+        if (event.kind() == Event.Kind.COMPRESSED_TRANSACTION && events.needsAllOf(event.start(), true)) {
+            Compression.forEachInner(event, InputStream.nullInputStream(), events);
+        }
+        return true;
+    }
+
+    private Event checked(Bytes packet) {
         int size = packet.remaining();
         Event whole = Event.read(packet.rest());
         if (whole.kind() == Event.Kind.FORMAT) {
             // It says whether its file has checksums, just before the place of its own.
-            checksummed = packet.array()[packet.position() + size - CHECKSUM_BYTES - 1] != 0;
+            checksummed = packet.array()[packet.position() + size - Event.CHECKSUM_BYTES - 1] != 0;
             return whole;
         }
         // What the server makes up between two files follows the setting of either.
@@ -229,14 +214,14 @@ public final class BinlogStream implements AutoCloseable {
         if (checksummed && !valid && !madeUp) {
             throw Bytes.unreadable("an event does not match its checksum");
         }
-        return valid ? Event.read(packet.slice(size - CHECKSUM_BYTES)) : whole;
+        return valid ? Event.read(packet.slice(size - Event.CHECKSUM_BYTES)) : whole;
     }
 
     private boolean endsInItsChecksum(Bytes event) {
-        int covered = event.remaining() - CHECKSUM_BYTES;
+        int covered = event.remaining() - Event.CHECKSUM_BYTES;
         crc.reset();
         crc.update(event.array(), event.skip(covered), covered);
-        return crc.getValue() == event.unsigned(CHECKSUM_BYTES);
+        return crc.getValue() == event.unsigned(Event.CHECKSUM_BYTES);
     }
 
     private static SQLException lost(IOException cause) {

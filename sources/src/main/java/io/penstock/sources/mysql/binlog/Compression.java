@@ -3,13 +3,12 @@ package io.penstock.sources.mysql.binlog;
 import com.github.luben.zstd.ZstdInputStream;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
-import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.Arrays;
-import java.util.function.Consumer;
+import java.io.SequenceInputStream;
 import java.util.zip.InflaterInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** MySQL compresses whole transactions, and MariaDB single events. */
 public final class Compression {
@@ -20,8 +19,12 @@ public final class Compression {
 
     private Compression() {}
 
-    /** Unpacks one event at a time, so that a transaction may be of any size. */
-    public static void forEachInner(Event transaction, Consumer<Event> events) {
+    /**
+     * Unpacks one event at a time, so that a transaction may be of any size.
+     *
+     * @param more what follows the part of its body that the event holds
+     */
+    static void forEachInner(Event transaction, InputStream more, EventReceiver events) {
         Bytes body = transaction.body();
         long algorithm = NONE;
         for (long field = body.packed(); field != END_OF_FIELDS; field = body.packed()) {
@@ -31,16 +34,10 @@ public final class Compression {
         if (algorithm != ZSTD && algorithm != NONE) {
             throw Bytes.unreadable("a transaction is compressed with the unknown algorithm " + algorithm);
         }
-        try (DataInputStream in = new DataInputStream(
-                algorithm == ZSTD ? new BufferedInputStream(new ZstdInputStream(streamOf(body))) : streamOf(body))) {
-            for (byte[] header = in.readNBytes(Event.HEADER_BYTES);
-                    header.length > 0;
-                    header = in.readNBytes(Event.HEADER_BYTES)) {
-                int size = BinlogStream.checkedSize(new Bytes(header, Event.SIZE_OFFSET, header.length).unsigned(4));
-                byte[] rest = exactly(size - header.length, in);
-                byte[] event = Arrays.copyOf(header, size);
-                System.arraycopy(rest, 0, event, header.length, rest.length);
-                events.accept(Event.read(new Bytes(event, 0, event.length)));
+        InputStream packed = new SequenceInputStream(streamOf(body), more);
+        try (InputStream in = new BufferedInputStream(algorithm == ZSTD ? new ZstdInputStream(packed) : packed)) {
+            for (Event next = readInner(in, events); next != null; next = readInner(in, events)) {
+                events.accept(next);
             }
         } catch (IOException e) {
             throw Bytes.unreadable("a compressed transaction is damaged");
@@ -49,13 +46,30 @@ public final class Compression {
 
     /** The rest of one of MariaDB's compressed events. */
     static Bytes inflate(Bytes packed) {
-        int size = BinlogStream.checkedSize(packed.bigEndian(packed.u8() & 7));
+        int size = Event.checkedSize(packed.bigEndian(packed.u8() & 7));
         try (InputStream in = new InflaterInputStream(streamOf(packed))) {
             byte[] plain = exactly(size, in);
             return new Bytes(plain, 0, plain.length);
         } catch (IOException e) {
             throw Bytes.unreadable("a compressed event is damaged");
         }
+    }
+
+    private static @Nullable Event readInner(InputStream in, EventReceiver events) throws IOException {
+        in.mark(Event.HEADER_BYTES + Event.START_BYTES);
+        byte[] start = in.readNBytes(Event.HEADER_BYTES + Event.START_BYTES);
+        in.reset();
+        if (start.length == 0) {
+            return null;
+        }
+        long size = Event.sizeOf(new Bytes(start, 0, start.length));
+        Event event = Event.read(new Bytes(start, 0, start.length));
+        if (size >= Event.LARGE_BYTES && !events.needsAllOf(event, Event.fits(size))) {
+            in.skipNBytes(size);
+            return event;
+        }
+        byte[] whole = exactly(Event.checkedSize(size), in);
+        return Event.read(new Bytes(whole, 0, whole.length));
     }
 
     private static InputStream streamOf(Bytes bytes) {

@@ -1,12 +1,34 @@
 package io.penstock.sources.mysql.binlog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A statement, and how its session read it.
  *
  * @param database the session's default; empty if it had none
  * @param collation the number of one whose character set the text is in; zero if the event does not say
+ * @param endSeconds when it ended on this server, or began by its session's clock if that is later
+ * @param mayBeTemporary whether one of its tables may be a temporary one, which hides a real one of the same name
+ * @param accessedDatabases those of all the tables that it used, also through triggers, views and functions; null if the
+ *     event does not say
  */
-public record QueryEvent(String database, byte[] text, int collation, boolean ansiQuotes, boolean backslashEscapes) {
+public record QueryEvent(
+        String database,
+        byte[] text,
+        int collation,
+        boolean ansiQuotes,
+        boolean backslashEscapes,
+        long endSeconds,
+        boolean mayBeTemporary,
+        @Nullable List<String> accessedDatabases) {
+    private static final byte[] BEGIN = "BEGIN".getBytes(UTF_8);
+    private static final int THREAD_SPECIFIC = 4;
+    private static final int TOO_MANY_DATABASES = 254;
     private static final int LOAD_DATA = 18;
     private static final int LOAD_DATA_HEADER_BYTES = 13;
     private static final int COMPRESSED = 165;
@@ -15,8 +37,9 @@ public record QueryEvent(String database, byte[] text, int collation, boolean an
 
     public static QueryEvent of(Event event) {
         Bytes body = event.body();
-        // The thread and the duration; then, after the database's length, an error number.
-        body.skip(8);
+        // The thread comes before the duration, and an error number after the database's length.
+        body.skip(4);
+        long endSeconds = event.seconds() + Math.max(0, body.signed(4));
         int databaseLength = body.u8();
         body.skip(2);
         int statusLength = body.u16();
@@ -29,12 +52,20 @@ public record QueryEvent(String database, byte[] text, int collation, boolean an
         // Every server writes these few first, so the rest need not be known.
         long mode = 0;
         int collation = 0;
-        while (status.remaining() > 0 && collation == 0) {
+        List<String> accessed = null;
+        while (status.remaining() > 0) {
             switch (status.u8()) {
-                case 0, 3 -> status.skip(4);
+                case 0, 3, 10 -> status.skip(4);
                 case 1 -> mode = status.unsigned(8);
-                case 4 -> collation = status.u16();
-                case 6 -> status.skip(status.u8());
+                case 4 -> collation = status.slice(6).u16();
+                case 5, 6 -> status.skip(status.u8());
+                case 7, 8 -> status.skip(2);
+                case 9 -> status.skip(8);
+                case 11 -> {
+                    status.skip(status.u8());
+                    status.skip(status.u8());
+                }
+                case 12 -> accessed = databases(status);
                 default -> status.skip(status.remaining());
             }
         }
@@ -43,6 +74,29 @@ public record QueryEvent(String database, byte[] text, int collation, boolean an
                 text.take(text.remaining()),
                 collation,
                 (mode & ANSI_QUOTES) != 0,
-                (mode & NO_BACKSLASH_ESCAPES) == 0);
+                (mode & NO_BACKSLASH_ESCAPES) == 0,
+                endSeconds,
+                (event.flags() & THREAD_SPECIFIC) != 0,
+                accessed);
+    }
+
+    /** Whether it only opens a transaction, as most do. */
+    public boolean isBegin() {
+        return Arrays.equals(text, BEGIN);
+    }
+
+    /** A count, and then names that each end in a zero. */
+    private static @Nullable List<String> databases(Bytes status) {
+        int count = status.u8();
+        List<String> names = new ArrayList<>();
+        while (count != TOO_MANY_DATABASES && names.size() < count) {
+            int length = 0;
+            for (Bytes name = status.rest(); name.u8() != 0; ) {
+                length++;
+            }
+            names.add(status.text(length));
+            status.skip(1);
+        }
+        return names.isEmpty() ? null : names;
     }
 }

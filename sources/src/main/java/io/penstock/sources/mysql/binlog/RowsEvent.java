@@ -7,12 +7,12 @@ import org.jspecify.annotations.Nullable;
 /** The rows that one statement inserted, updated or deleted in one table, or some of them. */
 public final class RowsEvent {
     private static final int NO_FOREIGN_KEY_CHECKS = 2;
+    private static final int LOGS_CASCADES = 0x10;
     private static final int FIRST_WITH_EXTRA_DATA = 30;
     private static final int PARTIAL_UPDATE = 39;
     private static final int FIRST_COMPRESSED = 166;
 
     private final boolean withDiffs;
-    private final boolean foreignKeysActed;
     private final @Nullable RowImage before;
     private final @Nullable RowImage after;
     private final BitSet presentBefore;
@@ -21,11 +21,10 @@ public final class RowsEvent {
 
     public RowsEvent(int code, Bytes body, List<Field> fields) {
         boolean insert = isInsert(code);
-        boolean delete = code == 25 || code == 32 || code == 168;
+        boolean delete = isDelete(code);
         withDiffs = code == PARTIAL_UPDATE;
-        body.skip(TableMap.ID_BYTES);
-        foreignKeysActed = (body.u16() & NO_FOREIGN_KEY_CHECKS) == 0;
-        if (code >= FIRST_WITH_EXTRA_DATA && code < FIRST_COMPRESSED) {
+        body.skip(Event.START_BYTES);
+        if (isMysqls(code)) {
             body.skip(body.u16() - 2);
         }
         if (body.packed() != fields.size()) {
@@ -45,6 +44,20 @@ public final class RowsEvent {
 
     public static boolean isInsert(int code) {
         return code == 23 || code == 30 || code == 166;
+    }
+
+    public static boolean isDelete(int code) {
+        return code == 25 || code == 32 || code == 168;
+    }
+
+    /**
+     * Whether foreign keys may have changed other rows without an event. MySQL 9.6 says for each event that it logs those,
+     * which it does not when it applies what an older server wrote.
+     */
+    public static boolean hidesCascades(int code, Bytes body) {
+        Bytes start = body.rest();
+        start.skip(TableMap.ID_BYTES);
+        return !isInsert(code) && (start.u16() & (NO_FOREIGN_KEY_CHECKS | (isMysqls(code) ? LOGS_CASCADES : 0))) == 0;
     }
 
     /** Moves to the next row, if there is one. */
@@ -74,9 +87,9 @@ public final class RowsEvent {
         return after;
     }
 
-    /** False if the session had {@code foreign_key_checks} off, in which case nothing cascades. */
-    public boolean foreignKeysActed() {
-        return foreignKeysActed;
+    /** MariaDB writes the older form, or its own. */
+    private static boolean isMysqls(int code) {
+        return code >= FIRST_WITH_EXTRA_DATA && code < FIRST_COMPRESSED;
     }
 
     /** The bitmap's spare bits may be set. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.penstock.sources.Fuzz;
+import java.io.InputStream;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -114,7 +115,8 @@ class BinlogParsersTest {
             case GTID -> GtidEvent.of(event);
             case XA_PREPARE -> XaPrepareEvent.of(event);
             case TABLE_MAP -> TableMap.of(event).fields();
-            case COMPRESSED_TRANSACTION -> Compression.forEachInner(event, BinlogParsersTest::open);
+            case COMPRESSED_TRANSACTION ->
+                Compression.forEachInner(event, InputStream.nullInputStream(), BinlogParsersTest::open);
             default -> {}
         }
     }

@@ -67,6 +67,7 @@ final class ScopeOperator extends AbstractStreamOperator<Element> implements One
     @Override
     public void open() throws Exception {
         super.open();
+        StateFolders.makePrivate(getContainingTask().getEnvironment());
         holdings = reader == Reader.SINKS_OF_SEVERAL_SCOPES
                 ? new SharedHoldings(getKeyedStateBackend(), scopes)
                 : new SoleHoldings(getKeyedStateBackend());

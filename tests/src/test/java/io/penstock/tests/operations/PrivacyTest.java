@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.DriverManager;
 import java.util.Base64;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -74,6 +75,9 @@ class PrivacyTest extends OrdersFixture {
         sync.backupEvery(1).start().catchUp();
         assertThat(answer(ownersAddress().getPort(), "GET", "/jobmanager/metrics", ""))
                 .isEqualTo(401);
+        assertThat(rocksDbFolders())
+                .isNotEmpty()
+                .allSatisfy(folder -> assertThat(rightsOf(folder)).isEqualTo("rwx------"));
         sync.stop();
 
         assertThat(rightsUnder(Path.of(sync.backupPath()))).isEqualTo(PRIVATE);
@@ -97,6 +101,15 @@ class PrivacyTest extends OrdersFixture {
                             .close())
                     .hasMessageContaining("password authentication failed");
             assertThat(demo.awaitExit().exitCode()).as(demo::output).isZero();
+        }
+    }
+
+    private List<Path> rocksDbFolders() throws IOException {
+        try (Stream<Path> folders = Files.find(
+                sync.stateDirectory().resolve("scratch"),
+                4,
+                (path, attributes) -> path.getFileName().toString().startsWith("job_"))) {
+            return folders.toList();
         }
     }
 

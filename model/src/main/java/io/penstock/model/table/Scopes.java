@@ -63,10 +63,15 @@ public record Scopes(List<Scope> all, boolean several) implements Serializable {
             scope.followed().tables().forEach(table -> add(table, followed));
             scope.followed().awaited().forEach(table -> add(table.plan(), awaited));
         }
+        // A filter's functions must be watched from before its copy, also where the log has its table already.
+        List<TablePlan> read = followed.values().stream()
+                .map(TablePlan::serving)
+                .map(table -> table.watching(awaited.getOrDefault(table.id(), List.of())))
+                .toList();
         awaited.keySet().removeAll(followed.keySet());
         return new Scope(
                 get(0).name(),
-                followed.values().stream().map(TablePlan::serving).toList(),
+                read,
                 awaited.values().stream()
                         .map(plans -> new Scope.Awaited(TablePlan.serving(plans), ScopeDefinition.NEW_TABLE))
                         .toList());

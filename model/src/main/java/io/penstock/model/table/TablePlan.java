@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A table of a scope: which rows, and which of their columns. */
@@ -113,6 +114,21 @@ public final class TablePlan implements Serializable {
         return new TablePlan(dialect, source, kept(), filter, typeDefinitions, intake, tracking, number);
     }
 
+    /** For a plan that {@linkplain #serving serves} others: the same, with the bases of these plans' filters too. */
+    public TablePlan watching(List<TablePlan> others) {
+        List<Filter.Basis> bases = Stream.concat(Stream.of(this), others.stream())
+                .flatMap(plan -> plan.filterBases().stream())
+                .distinct()
+                .toList();
+        if (bases.equals(filterBases())) {
+            return this;
+        }
+        Filter watched = filter == null
+                ? new Filter("true", List.of(), new Condition.Opaque(), bases)
+                : new Filter(filter.sql(), filter.inputs(), filter.condition(), bases);
+        return new TablePlan(dialect, source, kept(), watched, typeDefinitions, intake, tracking, copy);
+    }
+
     /** A plan by which the log gives all that these plans of one table deliver or test. Its filter passes every row. */
     public static TablePlan serving(List<TablePlan> plans) {
         TablePlan first = plans.get(0);
@@ -126,18 +142,15 @@ public final class TablePlan implements Serializable {
                 .toList();
         Map<String, List<TypeDefinition>> types = new HashMap<>();
         plans.forEach(plan -> types.putAll(plan.typeDefinitions));
-        List<Filter.Basis> bases = plans.stream()
-                .flatMap(each -> each.filterBases().stream())
-                .distinct()
-                .toList();
         TablePlan plan = new TablePlan(
-                first.dialect,
-                first.source,
-                places.stream()
-                        .filter(place -> plans.stream().anyMatch(each -> each.needs(place)))
-                        .toList(),
-                tested.isEmpty() && bases.isEmpty() ? null : new Filter("true", tested, new Condition.Opaque(), bases),
-                types);
+                        first.dialect,
+                        first.source,
+                        places.stream()
+                                .filter(place -> plans.stream().anyMatch(each -> each.needs(place)))
+                                .toList(),
+                        tested.isEmpty() ? null : new Filter("true", tested, new Condition.Opaque()),
+                        types)
+                .watching(plans);
         return first.tracking == Tracking.NAMED_KEY ? plan.byNamedKey() : plan;
     }
 

@@ -1,5 +1,7 @@
 package io.penstock.sources.postgres;
 
+import static java.util.Objects.requireNonNull;
+
 import io.penstock.dialects.Session;
 import io.penstock.model.Digest;
 import io.penstock.model.filter.Filter;
@@ -13,20 +15,27 @@ import java.util.stream.Stream;
 
 /** What each filter means today, as a digest of the functions and settings that it rests on. */
 final class FilterFacts {
-    private FilterFacts() {}
+    private final Session session;
+    // Many tables and scopes tend to have filters that differ only in their constants.
+    private final Map<Filter.Basis, String> byBasis = new HashMap<>();
+    private final Map<List<Filter.Call>, FilterFunctions> functionsByCalls = new HashMap<>();
+    private final FilterSettings settings;
+
+    private FilterFacts(Session session) {
+        this.session = session;
+        this.settings = new FilterSettings(session);
+    }
 
     /** Each value is that digest, a space, and a digest of the versions of those functions' catalog rows. */
     static Map<CatalogFacts.Subject, String> read(Session session, Scope scope) throws SQLException {
-        Map<Filter.Basis, String> byBasis = new HashMap<>();
+        FilterFacts reader = new FilterFacts(session);
         Map<CatalogFacts.Subject, String> facts = new HashMap<>();
         for (TablePlan table : scope.tables()) {
             for (Filter.Basis basis : table.filterBases()) {
-                if (!byBasis.containsKey(basis)) {
-                    byBasis.put(basis, read(session, basis));
-                }
+
                 facts.put(
                         new CatalogFacts.Subject(CatalogFacts.Kind.FILTER, table.id(), Digest.of(List.of(basis.sql()))),
-                        byBasis.get(basis));
+                        reader.factOf(basis));
             }
         }
         return facts;
@@ -40,8 +49,17 @@ final class FilterFacts {
         return fact.split(" ", -1)[0];
     }
 
-    private static String read(Session session, Filter.Basis basis) throws SQLException {
-        FilterFunctions functions = new FilterFunctions(session, basis);
+    private String factOf(Filter.Basis basis) throws SQLException {
+        if (!byBasis.containsKey(basis)) {
+            if (!functionsByCalls.containsKey(basis.calls())) {
+                functionsByCalls.put(basis.calls(), new FilterFunctions(session, basis));
+            }
+            byBasis.put(basis, digest(basis, requireNonNull(functionsByCalls.get(basis.calls()))));
+        }
+        return requireNonNull(byBasis.get(basis));
+    }
+
+    private String digest(Filter.Basis basis, FilterFunctions functions) throws SQLException {
         List<String> words = Stream.of(
                         basis.calls().stream().map(Filter.Call::name),
                         new FunctionBody(basis.sql()).words(),
@@ -52,7 +70,7 @@ final class FilterFacts {
         List<String> meaning = Stream.of(
                         basis.calls().stream().map(FilterFunctions::describe),
                         functions.definitions(),
-                        FilterSettings.statesFor(session, words).stream())
+                        settings.statesFor(words).stream())
                 .flatMap(some -> some)
                 .toList();
         return Digest.hex(meaning) + " " + Digest.hex(functions.versions());

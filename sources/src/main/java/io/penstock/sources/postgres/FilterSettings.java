@@ -1,8 +1,11 @@
 package io.penstock.sources.postgres;
 
+import static java.util.Objects.requireNonNull;
+
 import io.penstock.dialects.Session;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -47,7 +50,13 @@ final class FilterSettings {
             ORDER BY 1
             """;
 
-    private FilterSettings() {}
+    private final Session session;
+    private final Map<List<String>, List<String>> statesByNames = new HashMap<>();
+
+    /** For one look, on a session that has our own search path. */
+    FilterSettings(Session session) {
+        this.session = session;
+    }
 
     /** Whether a function of this name reads one of them. */
     static boolean areReadBy(String function) {
@@ -55,8 +64,8 @@ final class FilterSettings {
                 .anyMatch(readers -> readers.matcher(function).matches());
     }
 
-    /** Of those that a filter with these names and strings in it depends on. The session has our own search path. */
-    static List<String> statesFor(Session session, List<String> words) throws SQLException {
+    /** Of those that a filter with these names and strings in it depends on. */
+    List<String> statesFor(List<String> words) throws SQLException {
         List<String> names = READERS.entrySet().stream()
                 .filter(setting -> words.stream()
                         .anyMatch(word -> setting.getValue().matcher(word).lookingAt()))
@@ -65,7 +74,10 @@ final class FilterSettings {
         if (names.isEmpty()) {
             return List.of();
         }
-        List<String> states = new ArrayList<>(session.texts(STATES, (Object) names.toArray(String[]::new)));
+        if (!statesByNames.containsKey(names)) {
+            statesByNames.put(names, session.texts(STATES, (Object) names.toArray(String[]::new)));
+        }
+        List<String> states = new ArrayList<>(requireNonNull(statesByNames.get(names)));
         if (names.contains(TEXT_SEARCH)) {
             String[] mentioned = Stream.concat(words.stream(), states.stream())
                     .map(word -> word.replaceFirst("^.*[.=]", ""))

@@ -2,6 +2,7 @@ package io.penstock.sources.postgres;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresConnector;
+import io.penstock.dialects.postgres.SearchPath;
 import io.penstock.model.Endpoint;
 import io.penstock.model.table.Scope;
 
@@ -19,13 +20,13 @@ public final class RelayedCatalog implements AutoCloseable {
 
     /** The publication need not exist yet. */
     public static String firstNotes(Endpoint endpoint, Scope scope, String publication) {
-        try (Session session = PostgresConnector.readOnly(endpoint)) {
+        try (Session session = SearchPath.pin(PostgresConnector.readOnly(endpoint))) {
             return session.call(ACTION, () -> CatalogWatch.firstNotes(session, scope, publication));
         }
     }
 
     public static RelayedCatalog open(Endpoint endpoint, Scope scope, String publication, String notes) {
-        Session session = PostgresConnector.readOnly(endpoint);
+        Session session = SearchPath.pin(PostgresConnector.readOnly(endpoint));
         return session.handTo(
                 ACTION,
                 () -> new RelayedCatalog(

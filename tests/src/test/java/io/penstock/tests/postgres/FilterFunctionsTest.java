@@ -5,8 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
+import io.penstock.tests.servers.Folders;
+import io.penstock.tests.servers.Servers;
+import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.LogProbe;
+import io.penstock.tests.support.PostgresDatabase;
 import io.penstock.tests.support.Sync;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -125,6 +130,28 @@ class FilterFunctionsTest extends PostgresFixture {
         sync.start().catchUp().assertTargetEqualsSource();
     }
 
+    @Test
+    @Tag("long")
+    void soItIsForOneOfSeveralScopes() {
+        PostgresDatabase other = PostgresDatabase.target(Servers.sharedPostgres());
+        Path file = Folders.write(sync.file().resolveSibling("scopes.yaml"), """
+                name: %s
+                source: {url: "%s"}
+                scopes:
+                  all: {tables: {orders: id > 0}, target: {url: "%s"}}
+                  some: {tables: {orders: outermost(r)}, target: {url: "%s"}}
+                """.formatted(
+                        sync.name(), source.url(), other.url(), target.url()));
+        try (Cli run = Cli.start("run", file)) {
+            run.awaitWhileRunning(
+                    "the copy is made", () -> target.value("SELECT to_regclass('orders')") != null && hasIds("1"));
+            source.execute(WANTED.formatted("US"));
+            run.awaitWhileRunning("it is made again", () -> hasIds("2"));
+        } finally {
+            other.release();
+        }
+    }
+
     /** The session that reads rows back is older than the setting. */
     @Test
     @Tag("long")
@@ -159,8 +186,10 @@ class FilterFunctionsTest extends PostgresFixture {
     }
 
     private void awaitIds(String... ids) {
-        sync.await(
-                "the target has the rows",
-                () -> target.query("SELECT id FROM orders ORDER BY 1").equals(List.of(ids)));
+        sync.await("the target has the rows", () -> hasIds(ids));
+    }
+
+    private boolean hasIds(String... ids) {
+        return target.query("SELECT id FROM orders ORDER BY 1").equals(List.of(ids));
     }
 }

@@ -3,6 +3,8 @@ package io.penstock.dialects.vitess;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlConnector;
 import io.penstock.model.Endpoint;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -22,6 +24,11 @@ public final class VitessConnector {
     // OLAP lifts the limits on a result's size, and streams it.
     private static final String SETTINGS = """
             SET workload = olap, time_zone = '+00:00', div_precision_increment = 4, default_week_format = 0, sql_big_selects = 1, max_execution_time = 0
+            """;
+    // vtgate takes a SET that it does not pass on without an error.
+    private static final String SETTINGS_HOLD = """
+            SELECT if(@@time_zone = 'SYSTEM', @@global.system_time_zone, @@time_zone) IN ('+00:00', 'UTC', 'Etc/UTC')
+                AND @@div_precision_increment = 4 AND @@default_week_format = 0
             """;
     private static final String SELECT = "SELECT ";
     // A tablet would otherwise answer a query with the result of an identical one that began earlier.
@@ -44,6 +51,12 @@ public final class VitessConnector {
                 sql -> sql.startsWith(SELECT) ? UNSHARED_SELECT + sql.substring(SELECT.length()) : sql);
         return session.handTo("set up the connection", () -> {
             session.execute(SETTINGS);
+            if (!session.holds(SETTINGS_HOLD)) {
+                throw new PenstockException(
+                        ErrorCode.SERVER_SETTING,
+                        "Cannot read the shard %s of %s: vtgate ignores SET, and the shard's own settings would change what filters and timestamps mean. Run vtgate with --enable-system-settings, or give the shards time_zone = '+00:00', div_precision_increment = 4 and default_week_format = 0."
+                                .formatted(shard, endpoint));
+            }
             return session;
         });
     }

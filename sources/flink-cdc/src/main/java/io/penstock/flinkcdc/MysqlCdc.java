@@ -48,8 +48,8 @@ record MysqlCdc(String database, boolean foldsNames) implements Connector {
 
     static void requireNoCascade(Endpoint endpoint, Scope scope) {
         try (Session session = MysqlConnector.readOnly(endpoint)) {
-            for (Cascade cascade :
-                    session.call("inspect the foreign keys", () -> CascadeFinder.find(session, scope.tables()))) {
+            for (Cascade cascade : session.call(
+                    "inspect the foreign keys", () -> CascadeFinder.findUnlogged(session, scope.tables()))) {
                 throw new PenstockException(
                         ErrorCode.UNLOGGED_CASCADE,
                         "Cannot follow %s through Flink CDC: a change to %s can cascade to it, and the binlog does not hold cascaded changes. Use a pipeline, which copies the table again; or call allowCascades() on the scope, and the job stops at the first change that may cascade."

@@ -131,11 +131,15 @@ public final class MysqlPlanner {
     }
 
     /** What does not read as a name in SQL, such as one with a hyphen, is taken as it stands. */
-    private MysqlCatalog.Table find(String typed) throws SQLException {
+    public static TableName nameOf(String typed) {
         Tokens tokens = Tokens.of(typed, true, true);
-        TableName name = tokens.size() == tokens.tableNameSize() && tokens.at(0).isName()
+        return tokens.size() == tokens.tableNameSize() && tokens.at(0).isName()
                 ? tokens.tableName("")
                 : new TableName("", typed);
+    }
+
+    private MysqlCatalog.Table find(String typed) throws SQLException {
+        TableName name = nameOf(typed);
         Optional<MysqlCatalog.Table> found = MysqlCatalog.find(session, name);
         if (found.isPresent()) {
             requireReadable(name);

@@ -40,6 +40,8 @@ import org.jspecify.annotations.Nullable;
 final class GroupAssembler {
     private final Endpoint source;
     private final String database;
+    private final Keyspace keyspace;
+    private final List<TablePlan> followed;
     private final Captured captured;
     private final StatementGuard guard;
     private final Charsets charsets;
@@ -66,6 +68,8 @@ final class GroupAssembler {
             throws SQLException {
         this.source = catalog.endpoint();
         this.database = MysqlCatalog.database(catalog);
+        this.keyspace = keyspace;
+        this.followed = scope.tables();
         this.captured = captured;
         this.guard = new StatementGuard(catalog, captured);
         this.charsets = keyspace.charsets();
@@ -73,6 +77,7 @@ final class GroupAssembler {
         this.watchedParents = parents();
         this.position = position;
         this.shards = new TreeSet<>(notes.shards());
+        keyspace.requireKeysUniqueAcross(shards, followed);
         this.unnamed = new UnnamedColumns(
                 keyspace,
                 notes.unnamed().stream()
@@ -133,7 +138,13 @@ final class GroupAssembler {
                 define(new LoggedStatement(Tokens.of(event.statement), database), listener);
                 end(event, listener);
             }
-            case END -> end(event, listener);
+            case WITHHELD -> {
+                String shard = closingVgtid == null ? event.shard : closingVgtid.shard;
+                WithheldStatement.after(new StreamSettings(source), shard, position.on(shard))
+                        .ifPresent(text -> define(new LoggedStatement(Tokens.of(text), database), listener));
+                end(event, listener);
+            }
+            case COMMIT -> end(event, listener);
             case STATEMENT -> throw StatementGuard.unlogged("a change on the shard " + event.shard);
             case HEARTBEAT, OTHER -> {}
         }
@@ -199,6 +210,9 @@ final class GroupAssembler {
             }
             events = 0;
             return;
+        }
+        if (!shards.equals(moved.gtids.keySet())) {
+            keyspace.requireKeysUniqueAcross(moved.gtids.keySet(), followed);
         }
         VitessPosition own = positionOf(moved, moved.shard::equals);
         // After a reshard, the new shards' starting points. They are no part of this transaction, and a replay may

@@ -7,8 +7,11 @@ import io.penstock.dialects.mysql.MysqlSql;
 import io.penstock.dialects.vitess.VitessConnector;
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
+import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Position;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.Refusals;
@@ -18,8 +21,10 @@ import io.penstock.sources.mysql.Shards;
 import io.penstock.sources.mysql.SourceTable;
 import io.penstock.sources.mysql.binlog.GtidSet;
 import java.sql.SQLException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
@@ -90,30 +95,63 @@ final class Keyspace implements Shards {
         }
     }
 
-    private boolean isSharded() {
-        return names().stream().anyMatch(name -> !name.equals("0") && !name.equals("-"));
-    }
-
     /** The columns that decide which shard holds a row; none in an unsharded keyspace. */
     List<String> primaryVindex(TableName table) {
-        if (!isSharded()) {
+        if (!areRanges(names())) {
             return List.of();
         }
-        boolean known = vtgate.call(
-                        "read the VSchema", () -> vtgate.queryAsIs("SHOW VSCHEMA TABLES", row -> row.getString(1)))
-                .contains(table.name());
-        List<String> vindexes = !known
-                ? List.of()
-                : vtgate.call(
-                        "read the VSchema",
-                        () -> vtgate.queryAsIs(
-                                "SHOW VSCHEMA VINDEXES ON " + MysqlSql.quote(table), row -> row.getString(1)));
-        if (vindexes.isEmpty()) {
-            throw Refusals.unusableKey(
-                    table,
-                    "it has no primary vindex, so every shard could hold the same row. Give it one, or leave it out.");
+        return vindexOf(table, vschemaTables())
+                .orElseThrow(
+                        () -> Refusals.unusableKey(
+                                table,
+                                "it has no primary vindex, so every shard could hold the same row. Give it one, or leave it out."));
+    }
+
+    /**
+     * Outdates each table whose key may be on several of these shards, as after a keyspace is first sharded, or resharded by other
+     * columns. The stream reaches new shards before vtgate lists them.
+     */
+    void requireKeysUniqueAcross(Collection<String> shards, List<TablePlan> tables) {
+        if (!areRanges(shards)) {
+            return;
         }
-        return List.of(vindexes.get(0).split(", ", -1));
+        List<String> known = vschemaTables();
+        Findings findings = new Findings();
+        for (TablePlan table : tables) {
+            List<Column> key = table.source().keyColumns();
+            boolean unique = vindexOf(table.name(), known)
+                    .filter(columns -> columns.stream()
+                            .allMatch(name -> key.stream()
+                                    .anyMatch(column -> column.name().equalsIgnoreCase(name))))
+                    .isPresent();
+            if (!unique) {
+                findings.problem(ScopeDefinition.schemaChanged(
+                        table.name(), "its keyspace is now sharded by other columns than those of its key"));
+            }
+        }
+        findings.throwAllProblems();
+    }
+
+    private static boolean areRanges(Collection<String> shards) {
+        return shards.stream().anyMatch(name -> !name.equals("0") && !name.equals("-"));
+    }
+
+    private List<String> vschemaTables() {
+        return vtgate.call("read the VSchema", () -> vtgate.queryAsIs("SHOW VSCHEMA TABLES", row -> row.getString(1)));
+    }
+
+    private Optional<List<String>> vindexOf(TableName table, List<String> vschemaTables) {
+        if (!vschemaTables.contains(table.name())) {
+            return Optional.empty();
+        }
+        return vtgate.call(
+                "read the VSchema",
+                () ->
+                        vtgate
+                                .queryAsIs("SHOW VSCHEMA VINDEXES ON " + MysqlSql.quote(table), row -> row.getString(1))
+                                .stream()
+                                .findFirst()
+                                .map(columns -> List.of(columns.split(", ", -1))));
     }
 
     /** The serving shards that have no tablet of that type. A stream from them would only send heartbeats. */

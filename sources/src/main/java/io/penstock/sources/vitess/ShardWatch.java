@@ -3,10 +3,12 @@ package io.penstock.sources.vitess;
 import io.penstock.dialects.Session;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
+import io.penstock.model.table.TableName;
 import io.penstock.sources.mysql.BinlogRetention;
 import io.penstock.sources.mysql.MysqlAdmin;
 import io.penstock.sources.mysql.binlog.GtidSet;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -18,7 +20,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Compares the stream with each shard's own position. A heartbeat says only that vtgate is alive, and a shard that is
- * stuck, throttled or purged is as quiet as an idle one.
+ * stuck, throttled or purged is as quiet as an idle one. So is one whose tables have been moved away.
  */
 final class ShardWatch {
     private static final Logger LOG = LoggerFactory.getLogger(ShardWatch.class);
@@ -36,12 +38,14 @@ final class ShardWatch {
     }
 
     private final Keyspace keyspace;
+    private final List<TableName> tables;
     private final Duration stallTimeout;
     private final Map<String, Progress> byShard = new TreeMap<>();
     private long lastLookNanos = System.nanoTime() - TimeUnit.MILLISECONDS.toNanos(SAMPLE_MILLIS);
     private long blindMillis;
 
-    ShardWatch(Keyspace keyspace, Duration stallTimeout) {
+    ShardWatch(Keyspace keyspace, List<TableName> tables, Duration stallTimeout) {
+        this.tables = tables;
         this.keyspace = keyspace;
         this.stallTimeout = stallTimeout;
     }
@@ -102,6 +106,7 @@ final class ShardWatch {
         Session any = keyspace.sessions().get(0);
         long millis = any.call("read the time", () -> MysqlAdmin.clock(any)).toEpochMilli();
         VitessPosition now = keyspace.visible();
+        MovedTables.requireNone(keyspace.sessions(), tables);
         byShard.keySet()
                 .removeIf(shard -> !streamed.contains(shard) && !now.byShard().containsKey(shard));
         now.byShard().forEach((shard, gtids) -> {

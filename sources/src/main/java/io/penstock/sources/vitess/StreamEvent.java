@@ -17,10 +17,12 @@ import org.jspecify.annotations.Nullable;
 /** One of VStream's events, with the fields of every type that we read. The numbers are those of Vitess's {@code binlogdata.proto}. */
 final class StreamEvent {
     private static final int NO_FOREIGN_KEY_CHECKS = 2;
+    private static final int HAS_LABELS = 25;
 
     enum Type {
-        /** Ends a group: a transaction, or a statement on some other table. */
-        END,
+        COMMIT,
+        /** Ends a group in place of a statement that matches no rule. */
+        WITHHELD,
         DDL,
         FIELD,
         ROW,
@@ -72,6 +74,9 @@ final class StreamEvent {
     String table = "";
 
     boolean foreignKeysActed = true;
+    /** Whether ENUM and SET come as their labels, and not as numbers. */
+    boolean hasLabels;
+
     final List<Field> fields = new ArrayList<>();
     final List<Change> changes = new ArrayList<>();
     /** By shard, each with its prefix. */
@@ -101,9 +106,10 @@ final class StreamEvent {
 
     private static Type typeOf(long code) {
         return switch ((int) code) {
-            case 3, 11 -> Type.END;
+            case 3 -> Type.COMMIT;
             case 5 -> Type.DDL;
             case 6, 7, 8, 9 -> Type.STATEMENT;
+            case 11 -> Type.WITHHELD;
             case 12 -> Type.ROW;
             case 13 -> Type.FIELD;
             case 14 -> Type.HEARTBEAT;
@@ -173,8 +179,10 @@ final class StreamEvent {
         } else if (number == 2) {
             Map<Integer, String> texts = readTexts(in, Set.of(1, 11));
             fields.add(new Field(texts.getOrDefault(1, ""), texts.getOrDefault(11, "")));
+        } else if (number == HAS_LABELS) {
+            hasLabels = in.number() != 0;
         }
-        return number <= 2;
+        return number <= 2 || number == HAS_LABELS;
     }
 
     private boolean readShardGtid(Message in) throws IOException {

@@ -78,6 +78,9 @@ final class StreamTable {
                         "the shard %s has its column %s in another form, or not at all"
                                 .formatted(event.shard, column.name()));
             }
+            if (!event.hasLabels && fields[place] != NOT_YET_ADDED) {
+                requireNoLabels(plan, column);
+            }
             converters[place] = StreamCells.converter(type, charsets);
             oldConverters[place] = captured.describe(plan).tellsOldValue(plan, place) ? converters[place] : null;
         }
@@ -87,6 +90,17 @@ final class StreamTable {
     static PenstockException notLast(TablePlan table) {
         return ScopeDefinition.schemaChanged(
                 table.name(), "a column was added before its last one, which Vitess cannot stream exactly");
+    }
+
+    /** For a tablet before Vitess 20. It also compares a pushed label with the number, so reading rows back would not do. */
+    static void requireNoLabels(TablePlan table, Column column) {
+        MysqlType.Family family = MysqlType.of(column).family();
+        if (family == MysqlType.Family.ENUM || family == MysqlType.Family.SET) {
+            throw new PenstockException(
+                    ErrorCode.SERVER_SETTING,
+                    "Cannot follow %s: tablets before Vitess 20 stream its column %s as numbers, and not as labels. Upgrade Vitess, or neither deliver that column nor filter by it."
+                            .formatted(table.name(), column.name()));
+        }
     }
 
     boolean isOf(TablePlan table) {

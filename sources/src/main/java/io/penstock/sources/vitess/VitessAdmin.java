@@ -34,11 +34,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks and reports on a Vitess source. The pipeline makes nothing there, so there is nothing to remove. */
 final class VitessAdmin implements SourceAdmin {
     private static final Duration STREAM_WAIT = Duration.ofSeconds(30);
+    private static final int FIRST_VERSION_WITH_LABELS = 20;
     private static final String SETTINGS =
             "SELECT concat_ws(' ', @@global.binlog_format, @@global.binlog_row_image, nullif(@@global.binlog_row_value_options, ''))";
 
@@ -84,10 +86,15 @@ final class VitessAdmin implements SourceAdmin {
         List<Session> sessions = keyspace.sessions();
         Session first = sessions.get(0);
         MysqlPlanner planner = new MysqlPlanner(first, this::primaryVindex);
+        int version = keyspace.majorVersion();
+        boolean streamsNumbers = version > 0 && version < FIRST_VERSION_WITH_LABELS;
         List<TablePlan> plans = new ArrayList<>();
         for (TableRequest request : requests) {
             findings.attempt(
                     () -> {
+                        MovedTables.requireNone(
+                                sessions,
+                                List.of(MysqlPlanner.nameOf(unqualified(request).name())));
                         TablePlan plan =
                                 first.call("inspect " + request.name(), () -> planner.plan(unqualified(request)));
                         sessions.stream()
@@ -96,6 +103,12 @@ final class VitessAdmin implements SourceAdmin {
                                     SourceTable.requireAsPlanned(session, plan);
                                     TableQuery.namedKey(plan).requireUnique(session);
                                 }));
+                        if (streamsNumbers && !plan.copyOnly()) {
+                            IntStream.range(0, plan.source().columns().size())
+                                    .filter(plan::needs)
+                                    .forEach(place -> StreamTable.requireNoLabels(
+                                            plan, plan.source().columns().get(place)));
+                        }
                         plans.add(plan);
                     },
                     request::explain);

@@ -41,8 +41,9 @@ final class VitessLogReader implements LogReader {
         requireKnown(position);
         ShardWatch.requireReadable(keyspace, position);
         Captured captured = new Captured(catalog, keyspace::sessions, keyspace::now, scope, notes.cascades());
-        this.assembler = new GroupAssembler(
-                catalog, scope, captured, keyspace, new ShardWatch(keyspace, settings.stallTimeout()), position, notes);
+        ShardWatch watch = new ShardWatch(
+                keyspace, scope.tables().stream().map(TablePlan::name).toList(), settings.stallTimeout());
+        this.assembler = new GroupAssembler(catalog, scope, captured, keyspace, watch, position, notes);
         this.stream = open();
     }
 

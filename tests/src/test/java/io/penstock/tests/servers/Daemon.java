@@ -52,6 +52,11 @@ final class Daemon {
         }
     }
 
+    /** For its next start. */
+    void addArgument(String argument) {
+        command.command().add(argument);
+    }
+
     long pid() {
         return process.pid();
     }

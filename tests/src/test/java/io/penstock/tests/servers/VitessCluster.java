@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** A real Vitess on loopback: one keyspace, one vtgate, and a primary tablet for each shard. */
 public final class VitessCluster implements AutoCloseable {
@@ -129,6 +130,12 @@ public final class VitessCluster implements AutoCloseable {
         awaitServing();
     }
 
+    /** The same, with one more flag from now on. */
+    public void restartVtgateWith(String flag) {
+        vtgate.addFlag(flag);
+        restartVtgate();
+    }
+
     /** Does the same to a primary's vttablet. Its mysqld runs on. */
     public void restartTablet(String shard) {
         VitessTablet primary = find(primaries, "primary", shard);
@@ -152,9 +159,52 @@ public final class VitessCluster implements AutoCloseable {
 
     /** Begins to split 80- in two. There must be a table, and every table needs a vindex. */
     public void startReshard() {
-        find(primaries, "primary", "80-");
+        startSplit("80-", NEW_SHARDS);
+    }
+
+    /** Makes the new shards serve. Writes fail for a moment, and the old shard's tablets run on. */
+    public void switchTraffic() {
+        find(primaries, "primary", NEW_SHARDS.get(0));
+        switchTo(List.of("-80", NEW_SHARDS.get(0), NEW_SHARDS.get(1)));
+    }
+
+    /** Splits an unsharded keyspace into -80 and 80-, by these vindexes. */
+    public void shard(Map<String, List<String>> columnsByTable) {
+        applyVSchema(VSchema.json(columnsByTable, "version_0"));
+        startSplit("0", List.of("-80", "80-"));
+        switchTo(List.of("-80", "80-"));
+    }
+
+    /** Has a new keyspace, {@code other}, take the table's writes over. */
+    public void moveAway(String table) {
+        site.control("CreateKeyspace", "--durability-policy=none", "other");
+        VitessTablet tablet = new VitessTablet(site, "other", "0", mysqlSettings);
+        tablet.promote();
+        moveTables("create", "--source-keyspace=" + KEYSPACE, "--tables=" + table, "--tablet-types=primary");
+        tablet.awaitWorkflow();
+        moveTables("switchtraffic");
+    }
+
+    public void moveBack() {
+        moveTables("reversetraffic");
+    }
+
+    /** Stops every program and removes its data. */
+    @Override
+    public void close() {
+        site.close();
+    }
+
+    private void moveTables(String... args) {
+        site.controlPatiently(
+                Stream.concat(Stream.of("MoveTables", "--workflow=move", "--target-keyspace=other"), Stream.of(args))
+                        .toArray(String[]::new));
+    }
+
+    private void startSplit(String old, List<String> parts) {
+        find(primaries, "primary", old);
         boolean withReplicas = !replicas.isEmpty();
-        inParallel(NEW_SHARDS, shard -> {
+        inParallel(parts, shard -> {
             startPrimary(shard);
             if (withReplicas) {
                 startReplica(shard);
@@ -165,29 +215,21 @@ public final class VitessCluster implements AutoCloseable {
                 "--workflow=split",
                 "--target-keyspace=" + KEYSPACE,
                 "create",
-                "--source-shards=80-",
-                "--target-shards=" + String.join(",", NEW_SHARDS),
+                "--source-shards=" + old,
+                "--target-shards=" + String.join(",", parts),
                 "--tablet-types=primary");
-        for (String shard : NEW_SHARDS) {
+        for (String shard : parts) {
             primaries.get(shard).awaitWorkflow();
             // A switch to tablets that vtgate has not yet found would end its streams.
             vtgate.awaitListed("VITESS_TABLETS", "Alias", primaries.get(shard).alias());
         }
     }
 
-    /** Makes the new shards serve. Writes fail for a moment, and the old shard's tablets run on. */
-    public void switchTraffic() {
-        find(primaries, "primary", NEW_SHARDS.get(0));
+    private void switchTo(List<String> serving) {
         site.controlPatiently("Reshard", "--workflow=split", "--target-keyspace=" + KEYSPACE, "switchtraffic");
-        shards = List.of("-80", NEW_SHARDS.get(0), NEW_SHARDS.get(1));
-        vtgate.awaitListed("VITESS_SHARDS", "Shards", KEYSPACE + "/" + NEW_SHARDS.get(0));
+        shards = serving;
+        vtgate.awaitListed("VITESS_SHARDS", "Shards", KEYSPACE + "/" + serving.get(serving.size() - 1));
         awaitServing();
-    }
-
-    /** Stops every program and removes its data. */
-    @Override
-    public void close() {
-        site.close();
     }
 
     private boolean isSharded() {
@@ -195,13 +237,13 @@ public final class VitessCluster implements AutoCloseable {
     }
 
     private void startPrimary(String shard) {
-        VitessTablet tablet = new VitessTablet(site, shard, mysqlSettings);
+        VitessTablet tablet = new VitessTablet(site, KEYSPACE, shard, mysqlSettings);
         tablet.promote();
         primaries.put(shard, tablet);
     }
 
     private void startReplica(String shard) {
-        VitessTablet tablet = new VitessTablet(site, shard, mysqlSettings);
+        VitessTablet tablet = new VitessTablet(site, KEYSPACE, shard, mysqlSettings);
         tablet.awaitCatchingUpWith(primaries.get(shard));
         replicas.put(shard, tablet);
     }

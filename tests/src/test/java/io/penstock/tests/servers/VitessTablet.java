@@ -1,6 +1,5 @@
 package io.penstock.tests.servers;
 
-import static io.penstock.tests.servers.VitessCluster.KEYSPACE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.tests.support.Sql;
@@ -15,18 +14,19 @@ import java.util.UUID;
 
 /** A vttablet and its mysqld. The harness runs the mysqld, since mysqlctl would initialise each one afresh. */
 final class VitessTablet {
-    private static final String DATABASE = "vt_" + KEYSPACE;
     // A replica logs in to its primary with its own password, which may have at most 32 characters.
     private static final String REPLICATION_PASSWORD =
             UUID.randomUUID().toString().replace("-", "");
 
     private final VitessSite site;
+    private final String keyspace;
     private final String shard;
     private final NativeMysql mysql = new NativeMysql(MysqlVersion.MYSQL_8_4);
     private final Daemon vttablet;
 
     /** Starts a replica, which follows the shard's primary if there is one. */
-    VitessTablet(VitessSite site, String shard, Map<String, String> overrides) {
+    VitessTablet(VitessSite site, String keyspace, String shard, Map<String, String> overrides) {
+        this.keyspace = keyspace;
         this.site = site;
         this.shard = shard;
         site.onClose(mysql::close);
@@ -54,11 +54,11 @@ final class VitessTablet {
     }
 
     Connection connect() {
-        return mysql.connect(DATABASE);
+        return mysql.connect("vt_" + keyspace);
     }
 
     String url() {
-        return mysql.url(DATABASE);
+        return mysql.url("vt_" + keyspace);
     }
 
     void restart() {
@@ -68,7 +68,7 @@ final class VitessTablet {
     void promote() {
         vttablet.retry(
                 "a primary for " + shard,
-                () -> site.control("PlannedReparentShard", "--new-primary=" + alias(), KEYSPACE + "/" + shard));
+                () -> site.control("PlannedReparentShard", "--new-primary=" + alias(), keyspace + "/" + shard));
         vttablet.retry("the database of " + shard, () -> connect().close());
     }
 
@@ -114,7 +114,7 @@ final class VitessTablet {
         List<String> flags = new ArrayList<>(List.of(
                 "--tablet-path=" + alias(),
                 "--tablet-hostname=" + mysql.host(),
-                "--init-keyspace=" + KEYSPACE,
+                "--init-keyspace=" + keyspace,
                 "--init-shard=" + shard,
                 "--init-tablet-type=replica",
                 "--health-check-interval=1s",

@@ -66,6 +66,10 @@ final class Vtgate {
         daemon.start();
     }
 
+    void addFlag(String flag) {
+        daemon.addArgument(flag);
+    }
+
     Path caCertificate() {
         return folder.resolve("ca.crt");
     }

@@ -20,9 +20,19 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.UnaryOperator;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /** Stands between a job and the real vtgate's gRPC port, to see what crosses the wire or to change it. */
 final class Relay implements AutoCloseable {
+    // It has no TLS, and would print a stack trace for each handshake that a job tries.
+    private static final Logger CONNECTIONS =
+            Logger.getLogger("io.grpc.netty.shaded.io.grpc.netty.NettyServerTransport.connections");
+
+    static {
+        CONNECTIONS.setLevel(Level.WARNING);
+    }
+
     final List<Metadata> logins = new CopyOnWriteArrayList<>();
     final List<ByteString> responses = new CopyOnWriteArrayList<>();
     /** Gives what to send in place of a response; null breaks the call off. */

@@ -95,7 +95,8 @@ abstract class AbstractPostgres extends AbstractServer implements PostgresServer
 
     @Override
     final String jdbcUrl(String database) {
-        return "jdbc:postgresql://" + address(database);
+        // These are the tests' own connections, and Java's TLS is slow without the full compiler.
+        return "jdbc:postgresql://" + address(database) + "?sslmode=disable";
     }
 
     @Override

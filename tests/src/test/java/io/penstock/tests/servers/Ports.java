@@ -18,9 +18,9 @@ public final class Ports {
 
     public static synchronized int pick() {
         for (int attempt = 0; attempt < 100; attempt++) {
-            // One JVM of the tests takes the even ports, and the other the odd ones.
-            int port = 2 * ThreadLocalRandom.current().nextInt(10_000, 16_384)
-                    + Integer.getInteger("penstock.fork", 0) % 2;
+            // Each JVM of the tests has its own ports. With two threads, Maven numbers the JVMs from one to four.
+            int port = 4 * ThreadLocalRandom.current().nextInt(5_000, 8_192)
+                    + Integer.getInteger("penstock.fork", 0) % 4;
             if (HANDED_OUT.add(port) && isFree(port)) {
                 return port;
             }

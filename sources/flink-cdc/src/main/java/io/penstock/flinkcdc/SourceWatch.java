@@ -16,6 +16,6 @@ interface SourceWatch extends AutoCloseable {
         SourceWatch open(String notes, Path spillDirectory);
     }
 
-    /** @param firstNotes from before the connector has read anything; they serve a job that has none in its state */
+    /** The first notes are from before the connector has read anything. They serve a job that has none in its state. */
     record Start(Opener opener, String firstNotes) implements Serializable {}
 }

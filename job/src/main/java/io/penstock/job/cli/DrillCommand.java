@@ -15,6 +15,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -57,14 +58,14 @@ final class DrillCommand extends PipelineCommand {
             return report(drill.run(job.savepoints(pipeline, state)), out);
         }
         CountDownLatch stopped = new CountDownLatch(1);
-        Signals.onTermination(stopped::countDown);
-        int exitCode;
+        AtomicInteger exitCode = new AtomicInteger();
+        Signals.onTermination(stopped::countDown, exitCode::get);
         Instant next;
         do {
             next = Instant.now().plus(interval);
-            exitCode = runOneOfMany(drill, () -> job.savepoints(pipeline, state), out);
+            exitCode.set(runOneOfMany(drill, () -> job.savepoints(pipeline, state), out));
         } while (!stopped.await(Duration.between(Instant.now(), next).toMillis(), TimeUnit.MILLISECONDS));
-        return exitCode;
+        return exitCode.get();
     }
 
     /** A job or a server that is away fails this drill, and not the next. A wrong command would fail them all. */

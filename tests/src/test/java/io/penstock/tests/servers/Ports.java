@@ -19,8 +19,8 @@ public final class Ports {
     public static synchronized int pick() {
         for (int attempt = 0; attempt < 100; attempt++) {
             // Each JVM of the tests has its own ports. With two threads, Maven numbers the JVMs from one to four.
-            int port = 4 * ThreadLocalRandom.current().nextInt(5_000, 8_192)
-                    + Integer.getInteger("penstock.fork", 0) % 4;
+            int port =
+                    4 * ThreadLocalRandom.current().nextInt(5_000, 8_192) + Integer.getInteger("penstock.fork", 0) % 4;
             if (HANDED_OUT.add(port) && isFree(port)) {
                 return port;
             }

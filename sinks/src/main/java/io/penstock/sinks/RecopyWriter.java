@@ -19,14 +19,14 @@ final class RecopyWriter {
     private final Scope scope;
     private final List<Row> rows = new ArrayList<>();
     private @Nullable TablePlan table;
-    private boolean begun;
+
     private long heapBytes;
 
     RecopyWriter(TargetSession target, long epoch, Element.Recopy recopy) {
         this.target = target;
         this.epoch = epoch;
         this.scope = recopy.scope();
-        target.createAwaited(epoch, recopy.blueprint());
+        target.createAwaited(epoch, scope, recopy.blueprint());
     }
 
     void accept(Element element) {
@@ -39,7 +39,7 @@ final class RecopyWriter {
         } else {
             flush();
             table = scope.table(((Element.Truncate) element).table());
-            begun = false;
+            target.beginRecopy(epoch, table);
         }
     }
 
@@ -52,9 +52,6 @@ final class RecopyWriter {
     private void flush() {
         if (table == null) {
             return;
-        } else if (!begun) {
-            target.beginRecopy(epoch, table, rows);
-            begun = true;
         }
         target.addRecopied(table, rows);
         rows.clear();

@@ -4,7 +4,9 @@ import io.penstock.model.Position;
 import io.penstock.model.Transaction;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.SpillQueue;
+import io.penstock.model.table.Renaming;
 import io.penstock.model.table.Row;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableShape;
 import io.penstock.sources.engine.LogReader;
@@ -43,6 +45,7 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
     private SpillQueue elements;
     private List<Delivery.Span> spans = new ArrayList<>();
     private Map<Long, TableShape> shapes = Map.of();
+    private final List<Delivery.Rename> renames = new ArrayList<>();
     private long unjudgedBytes;
     private long elementsInTransaction;
     private boolean inTransaction;
@@ -53,6 +56,7 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
             Transaction transaction,
             int changesBefore,
             Map<Long, TableShape> shapes,
+            List<Delivery.Rename> renames,
             @Nullable String notes) {}
 
     BatchBuilder(Routes routes, Judge judge, Supplier<String> notes, Path spillDirectory) {
@@ -126,6 +130,12 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
     }
 
     @Override
+    public void rename(TableName table, Renaming renaming) {
+        inTransaction = true;
+        renames.add(new Delivery.Rename(table, renaming));
+    }
+
+    @Override
     public void raiseHorizon(Position horizon) {
         inTransaction = true;
         judgeAll();
@@ -138,7 +148,13 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
             firstCommitNanos = System.nanoTime();
         }
         inTransaction = false;
-        commits.add(new PendingCommit(transaction, unjudged.size(), shapes, shapes.isEmpty() ? null : notes.get()));
+        commits.add(new PendingCommit(
+                transaction,
+                unjudged.size(),
+                shapes,
+                renames.isEmpty() ? List.of() : List.copyOf(renames),
+                shapes.isEmpty() ? null : notes.get()));
+        renames.clear();
         shapes = Map.of();
     }
 
@@ -181,7 +197,8 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
     private void closeSpansAt(int changesBefore) {
         while (!commits.isEmpty() && commits.element().changesBefore() == changesBefore) {
             PendingCommit commit = commits.remove();
-            spans.add(new Delivery.Span(commit.transaction(), elementsInTransaction, commit.shapes(), commit.notes()));
+            spans.add(new Delivery.Span(
+                    commit.transaction(), elementsInTransaction, commit.shapes(), commit.renames(), commit.notes()));
             elementsInTransaction = 0;
         }
     }

@@ -5,9 +5,11 @@ import io.penstock.model.Transaction;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.SpillQueue;
 import io.penstock.model.structure.Blueprint;
+import io.penstock.model.table.Renaming;
 import io.penstock.model.table.RepairMarks;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.Scopes;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableShape;
 import java.util.List;
@@ -86,15 +88,19 @@ sealed interface Delivery extends AutoCloseable {
         }
     }
 
+    record Rename(TableName table, Renaming renaming) {}
+
     /**
      * A transaction, and how many of a batch's elements are its own.
      *
      * @param shapes those that it gives to tables
+     * @param renames in the order in which it made them
      * @param notes as of its commit, if it gives any: older ones may not fit the new shapes
      */
     record Span(
             Transaction transaction,
             long elements,
             Map<Long, TableShape> shapes,
+            List<Rename> renames,
             @Nullable String notes) {}
 }

@@ -81,9 +81,26 @@ final class EmittedScopes {
         return changed;
     }
 
+    /** The definitions keep the new names until the tables are copied again. */
+    void hear(List<Delivery.Rename> renames) {
+        List<ScopeDefinition> before = known;
+        for (Delivery.Rename rename : renames) {
+            known = known.stream()
+                    .map(each -> each.hearing(rename.table().toString(), rename.renaming()))
+                    .toList();
+        }
+        if (!known.equals(before)) {
+            storeDefinitions();
+        }
+    }
+
     /** Returns the scope with these tables, which it has awaited. */
     Scope admit(int place, List<TablePlan> tables) {
-        take(scopes.map(each -> each == place ? get(each).with(tables) : get(each)));
+        ScopeDefinition before = known.get(place);
+        Scope after = get(place)
+                .replanned(before::traced)
+                .with(tables.stream().map(before::traced).toList());
+        take(scopes.map(each -> each == place ? after : get(each)));
         return get(place);
     }
 
@@ -127,8 +144,12 @@ final class EmittedScopes {
         known = IntStream.range(0, next.size())
                 .mapToObj(place -> known.get(place).followedBy(next.get(place)))
                 .toList();
-        definitions = IntStream.range(0, next.size())
+        storeDefinitions();
+    }
+
+    private void storeDefinitions() {
+        definitions = IntStream.range(0, scopes.size())
                 .boxed()
-                .collect(Collectors.toMap(next::key, place -> known.get(place).text()));
+                .collect(Collectors.toMap(scopes::key, place -> known.get(place).text()));
     }
 }

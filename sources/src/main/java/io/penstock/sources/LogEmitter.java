@@ -116,6 +116,9 @@ final class LogEmitter {
             if (!span.shapes().isEmpty()) {
                 announce(scopes.reshape(span.shapes()), out);
             }
+            if (!span.renames().isEmpty()) {
+                scopes.hear(span.renames());
+            }
             out.accept(new Element.Begin(++sequence, span.transaction()));
             emitChanges(span, batch.elements(), out);
             boolean hasNews = --left == 0 && !notes.equals(batch.notes());

@@ -3,6 +3,7 @@ package io.penstock.backup.manifest;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import io.penstock.model.Capabilities;
+import io.penstock.model.table.Origins;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
@@ -100,6 +101,17 @@ public record Manifest(
                         table -> stored.recordOf(table.label())
                                 .map(TableRecord::copy)
                                 .orElse(0L)));
+    }
+
+    /** Of each table, by label. */
+    public Map<String, Origins> origins() {
+        ScopeDefinition stored = ScopeDefinition.parse(definition);
+        return tables.stream()
+                .collect(Collectors.toMap(
+                        StoredTable::label,
+                        table -> stored.recordOf(table.label())
+                                .map(TableRecord::origins)
+                                .orElse(Origins.UNKNOWN)));
     }
 
     /** Every table, without its filter: the backup holds only the rows that matched. */

@@ -41,7 +41,7 @@ record ChainReviser(
     }
 
     static Scope resume(ScopeDefinition known, Scope wanted) {
-        return known.withFormerNames(known.resume(wanted, true), known.leftBy(wanted));
+        return known.resume(wanted, true);
     }
 
     private Scope newest() {

@@ -7,6 +7,7 @@ import io.penstock.backup.manifest.StoredTable;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Spelling;
+import io.penstock.model.table.Origins;
 import io.penstock.model.table.Scope;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +22,7 @@ public final class TableChoice {
                 ? window.tables()
                 : wanted.stream().map(name -> find(window, name)).distinct().toList();
         Map<String, Long> copies = window.copies();
+        Map<String, Origins> origins = window.origins();
         Map<String, Long> newestCopies = newest.origin().equals(window.origin()) ? newest.copies() : Map.of();
         return new Scope(
                 window.origin().pipeline(),
@@ -32,7 +34,8 @@ public final class TableChoice {
                                     .map(table::describedAsIn)
                                     .orElse(table)
                                     .plan()
-                                    .fromCopy(copy);
+                                    .fromCopy(copy)
+                                    .withOrigins(requireNonNull(origins.get(table.label())));
                         })
                         .toList());
     }

@@ -87,7 +87,15 @@ public record SourceReviser(SourceEngine engine, List<Wish> scopes, boolean foll
         if (!vanished.isEmpty()) {
             source.tables().forEach(vanished::remove);
         }
-        return known.withFormerNames(known.resume(wanted, followsDdl), vanished);
+        Scope scope = known.resume(wanted, followsDdl);
+        return new Scope(
+                scope.name(),
+                scope.tables(),
+                scope.awaited().stream()
+                        .map(table -> known.hasHad(table.plan().name())
+                                ? table
+                                : new Scope.Awaited(table.plan(), table.reason(), List.copyOf(vanished)))
+                        .toList());
     }
 
     private Scope plan(Wish wish, ScopeDefinition known, SourceAdmin source) {
@@ -98,11 +106,6 @@ public record SourceReviser(SourceEngine engine, List<Wish> scopes, boolean foll
         Scope scope = resume(wanted, known, followsChanges, source);
         // A sink can hold a copy that no checkpoint knows of, and the clock keeps this one from taking its name.
         long copy = Math.max(Math.max(known.newestCopy(), wish.newestCopy()) + 1, System.currentTimeMillis());
-        return new Scope(
-                scope.name(),
-                scope.tables(),
-                scope.awaited().stream()
-                        .map(table -> new Scope.Awaited(table.plan().fromCopy(copy), table.reason(), table.formerly()))
-                        .toList());
+        return scope.replanned(table -> table.fromCopy(copy));
     }
 }

@@ -9,9 +9,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The tables that one target holds, each with its filter. */
 public final class Scope implements Serializable {
@@ -26,12 +26,15 @@ public final class Scope implements Serializable {
      * A table that is left out of the log until it has been copied by this plan.
      *
      * @param reason follows the word "because"
-     * @param formerly a table with the same columns that the source no longer has, and so perhaps this one's old name
+     * @param vanished for a new table, those that the source no longer has: one of them may be its old name
      */
-    public record Awaited(
-            TablePlan plan, String reason, @Nullable TableName formerly) implements Serializable {
+    public record Awaited(TablePlan plan, String reason, List<TableName> vanished) implements Serializable {
         public Awaited(TablePlan plan, String reason) {
-            this(plan, reason, null);
+            this(plan, reason, List.of());
+        }
+
+        public Awaited withPlan(TablePlan other) {
+            return new Awaited(other, reason, vanished);
         }
     }
 
@@ -83,6 +86,16 @@ public final class Scope implements Serializable {
                 List.of(),
                 wanted().tables().stream()
                         .map(table -> new Awaited(table, reason))
+                        .toList());
+    }
+
+    /** With other plans for the awaited tables. */
+    public Scope replanned(UnaryOperator<TablePlan> change) {
+        return new Scope(
+                name,
+                tables(),
+                awaited.stream()
+                        .map(next -> next.withPlan(change.apply(next.plan())))
                         .toList());
     }
 

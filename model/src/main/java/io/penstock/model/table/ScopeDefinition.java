@@ -9,9 +9,10 @@ import io.penstock.model.PenstockException;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
@@ -127,11 +128,55 @@ public final class ScopeDefinition {
         return new ScopeDefinition(changed);
     }
 
-    /** For a target that has renamed the table. */
-    public ScopeDefinition without(TableName table) {
+    /** For a target that has renamed a table, or some of its columns. */
+    public ScopeDefinition renaming(TableName from, TableName to, Map<String, String> columns) {
         SortedMap<String, TableRecord> changed = new TreeMap<>(tables);
-        changed.remove(table.toString());
+        changed.put(
+                to.toString(), requireNonNull(changed.remove(from.toString())).withNames(from, columns));
         return new ScopeDefinition(changed);
+    }
+
+    /** For a checkpoint, once the log has said what became of the table that had this name. */
+    public ScopeDefinition hearing(String table, Renaming news) {
+        if (tables.keySet().stream().noneMatch(name -> renamingOf(name).table().equals(table))) {
+            return this;
+        }
+        SortedMap<String, TableRecord> changed = new TreeMap<>(tables);
+        changed.replaceAll((name, stored) -> renamingOf(name).table().equals(table)
+                ? stored.renamedSince(renamingOf(name).then(news, stored.fieldNames()))
+                : stored);
+        return new ScopeDefinition(changed);
+    }
+
+    /** The plan of an awaited table with all its origins, by what the log has said up to the place where it is copied. */
+    public TablePlan traced(TablePlan table) {
+        if (table.origins().isKnown()) {
+            return table;
+        }
+        Origins inherited = tables.entrySet().stream()
+                .filter(stored -> stored.getValue().isKnown()
+                        && renamingOf(stored.getKey())
+                                .table()
+                                .equals(table.name().toString()))
+                .findFirst()
+                .map(stored -> originsByNewNames(stored.getKey(), stored.getValue()))
+                .orElse(Origins.UNKNOWN);
+        return table.withOrigins(
+                inherited.orNamed(table.copy(), table.name(), table.source().columnNames()));
+    }
+
+    /** The name under which it has a table that is new to it, and that the scope has under that name no more. */
+    public Optional<TableName> formerNameOf(TablePlan table, Scope scope) {
+        return hasHad(table.name())
+                ? Optional.empty()
+                : leftBy(scope).stream()
+                        .filter(name -> hasHad(name)
+                                && recordOf(name)
+                                        .orElseThrow()
+                                        .allOrigins(name)
+                                        .table()
+                                        .equals(table.origins().table()))
+                        .findFirst();
     }
 
     /** Whether a sink has ever been readied for the table's rows. */
@@ -172,7 +217,15 @@ public final class ScopeDefinition {
         for (TablePlan table : scope.tables()) {
             next.put(
                     table.name().toString(),
-                    isWiderThan(table) ? recordOf(table.name()).orElseThrow() : TableRecord.of(table));
+                    isWiderThan(table)
+                            ? recordOf(table.name()).orElseThrow()
+                            : TableRecord.of(table)
+                                    .renamedSince(
+                                            continues(table)
+                                                    ? recordOf(table.name())
+                                                            .orElseThrow()
+                                                            .renamed()
+                                                    : null));
         }
         return new ScopeDefinition(next);
     }
@@ -218,25 +271,6 @@ public final class ScopeDefinition {
             }
         }
         return new Scope(wanted.name(), unchanged, awaited);
-    }
-
-    /** Pairs each new table with the one of those that vanished that had its very columns and key, if there is only one. */
-    public Scope withFormerNames(Scope scope, Collection<TableName> vanished) {
-        return new Scope(
-                scope.name(),
-                scope.tables(),
-                scope.awaited().stream()
-                        .map(awaited -> {
-                            List<TableName> alike = vanished.stream()
-                                    .filter(table -> recordOf(table)
-                                            .filter(stored -> stored.isLike(awaited.plan()))
-                                            .isPresent())
-                                    .toList();
-                            return alike.size() == 1 && !hasHad(awaited.plan().name())
-                                    ? new Scope.Awaited(awaited.plan(), awaited.reason(), alike.get(0))
-                                    : awaited;
-                        })
-                        .toList());
     }
 
     /** The scope as it was then, without the columns that have been added since. Any other difference is refused. */
@@ -295,9 +329,21 @@ public final class ScopeDefinition {
                         .formatted(evidence));
     }
 
+    private Renaming renamingOf(String table) {
+        return recordOf(table).map(TableRecord::renamed).orElseGet(() -> Renaming.none(table));
+    }
+
+    private Origins originsByNewNames(String name, TableRecord stored) {
+        Origins before = stored.allOrigins(name);
+        Map<String, String> columns = new HashMap<>();
+        before.columns()
+                .forEach((column, origin) -> columns.put(renamingOf(name).nameOf(column), origin));
+        return new Origins(before.table(), columns);
+    }
+
     private TablePlan narrow(TablePlan table) {
         return recordOf(table.name())
-                .map(stored -> stored.narrow(table).fromCopy(stored.copy()))
+                .map(stored -> stored.narrow(table).fromCopy(stored.copy()).withOrigins(stored.origins()))
                 .orElse(table);
     }
 

@@ -88,6 +88,7 @@ public record Scopes(List<Scope> all, boolean several) implements Serializable {
                             table.id(),
                             several
                                     ? table.withColumns(shape.columns(), shape.typeDefinitions())
+                                            .withOrigins(table.origins().orElse(shape.origins()))
                                             .shape()
                                     : shape);
                 }

@@ -31,6 +31,7 @@ public final class TablePlan implements Serializable {
     private final ColumnIntake intake;
     private final Tracking tracking;
     private final long copy;
+    private final Origins origins;
     private final int[] keptPlaces;
     private final int[] sourceKeyPlaces;
     private final int[] outputKeyPlaces;
@@ -55,7 +56,8 @@ public final class TablePlan implements Serializable {
                 typeDefinitions,
                 ColumnIntake.of(true, source, kept),
                 source.key().isEmpty() ? Tracking.COPY_ONLY : Tracking.UNIQUE_KEY,
-                0);
+                0,
+                Origins.UNKNOWN);
     }
 
     private TablePlan(
@@ -66,7 +68,8 @@ public final class TablePlan implements Serializable {
             Map<String, List<TypeDefinition>> typeDefinitions,
             ColumnIntake intake,
             Tracking tracking,
-            long copy) {
+            long copy,
+            Origins origins) {
         if ((source.key().isEmpty() && tracking != Tracking.COPY_ONLY) || !kept.containsAll(source.key())) {
             throw new IllegalArgumentException("Invalid plan for " + source.name() + ": its key must be delivered");
         }
@@ -82,6 +85,7 @@ public final class TablePlan implements Serializable {
         this.intake = intake;
         this.tracking = tracking;
         this.copy = copy;
+        this.origins = origins.only(source.columnNames());
         this.keptPlaces = toArray(kept);
         this.sourceKeyPlaces = toArray(source.key());
         this.outputKeyPlaces = toArray(output.key());
@@ -97,12 +101,14 @@ public final class TablePlan implements Serializable {
                 typeDefinitions,
                 ColumnIntake.of(request.columns().isEmpty(), source, kept()),
                 request.copyOnly() ? Tracking.COPY_ONLY : tracking,
-                copy);
+                copy,
+                origins);
     }
 
     /** The same plan, for a key that the source does not enforce. */
     public TablePlan byNamedKey() {
-        return new TablePlan(dialect, source, kept(), filter, typeDefinitions, intake, Tracking.NAMED_KEY, copy);
+        return new TablePlan(
+                dialect, source, kept(), filter, typeDefinitions, intake, Tracking.NAMED_KEY, copy, origins);
     }
 
     /** Names the copy that the table's rows came from: zero for the pipeline's first, and higher for each later one. */
@@ -111,7 +117,18 @@ public final class TablePlan implements Serializable {
     }
 
     public TablePlan fromCopy(long number) {
-        return new TablePlan(dialect, source, kept(), filter, typeDefinitions, intake, tracking, number);
+        return new TablePlan(dialect, source, kept(), filter, typeDefinitions, intake, tracking, number, origins);
+    }
+
+    /** As far as they are known. An engine that numbers tables and columns gives them; for any other, the log's statements do. */
+    public Origins origins() {
+        return origins;
+    }
+
+    /** The plan's own stay where those have none. */
+    public TablePlan withOrigins(Origins known) {
+        return new TablePlan(
+                dialect, source, kept(), filter, typeDefinitions, intake, tracking, copy, known.orElse(origins));
     }
 
     /** For a plan that {@linkplain #serving serves} others: the same, with the bases of these plans' filters too. */
@@ -126,7 +143,7 @@ public final class TablePlan implements Serializable {
         Filter watched = filter == null
                 ? new Filter("true", List.of(), new Condition.Opaque(), bases)
                 : new Filter(filter.sql(), filter.inputs(), filter.condition(), bases);
-        return new TablePlan(dialect, source, kept(), watched, typeDefinitions, intake, tracking, copy);
+        return new TablePlan(dialect, source, kept(), watched, typeDefinitions, intake, tracking, copy, origins);
     }
 
     /** A plan by which the log gives all that these plans of one table deliver or test. Its filter passes every row. */
@@ -150,7 +167,8 @@ public final class TablePlan implements Serializable {
                                 .toList(),
                         tested.isEmpty() ? null : new Filter("true", tested, new Condition.Opaque()),
                         types)
-                .watching(plans);
+                .watching(plans)
+                .withOrigins(first.origins);
         return first.tracking == Tracking.NAMED_KEY ? plan.byNamedKey() : plan;
     }
 
@@ -176,7 +194,7 @@ public final class TablePlan implements Serializable {
     }
 
     public TableShape shape() {
-        return new TableShape(source.columns(), output.columnNames(), typeDefinitions);
+        return new TableShape(source.columns(), output.columnNames(), typeDefinitions, origins);
     }
 
     /** The shape must have the columns of the key and of the filter. */
@@ -195,7 +213,8 @@ public final class TablePlan implements Serializable {
                 shape.typeDefinitions(),
                 intake,
                 tracking,
-                copy);
+                copy,
+                shape.origins().orElse(origins));
     }
 
     /**

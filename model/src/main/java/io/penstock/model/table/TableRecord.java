@@ -9,7 +9,9 @@ import io.penstock.model.filter.Filter;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -28,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  * @param delivered the digest of the delivered columns' names
  * @param fields all of the source's columns
  * @param copy see {@link TablePlan#copy}
+ * @param origins as its plan had them
+ * @param renamed what the log has done to its names since; only a checkpoint has this
  * @param staleness why it must be copied again; null while the log keeps it current
  */
 public record TableRecord(
@@ -36,9 +40,13 @@ public record TableRecord(
         String delivered,
         List<Field> fields,
         long copy,
+        Origins origins,
+        @Nullable Renaming renamed,
         @Nullable String staleness) {
     private static final int DIGESTS = 3;
     private static final String COPY = "@copy=";
+    private static final String ORIGINS = "@origins-v1:";
+    private static final String RENAMED = "@renamed-v1:";
     private static final String STALE = "@stale=";
     private static final Pattern FIELD = Pattern.compile("(!?)([^:]*)(?::(\\w*)(\\??))?");
 
@@ -77,12 +85,14 @@ public record TableRecord(
                                 delivered.contains(column.name())))
                         .toList(),
                 table.copy(),
+                table.origins(),
+                null,
                 null);
     }
 
     /** For a table that has never been copied. */
     static TableRecord awaited(String reason) {
-        return new TableRecord("-", "-", "-", List.of(), 0, reason);
+        return new TableRecord("-", "-", "-", List.of(), 0, Origins.UNKNOWN, null, reason);
     }
 
     static TableRecord parse(List<String> words) {
@@ -93,11 +103,19 @@ public record TableRecord(
         }
         List<Field> fields = new ArrayList<>();
         long copy = 0;
+        Origins origins = Origins.UNKNOWN;
+        Renaming renamed = null;
         String staleness = null;
         for (String word : words.subList(DIGESTS, words.size())) {
             Matcher field = FIELD.matcher(word);
             if (word.startsWith(COPY)) {
                 copy = Long.parseLong(word.substring(COPY.length()));
+            } else if (word.startsWith(ORIGINS)) {
+                NamesWord names = NamesWord.parse(word);
+                origins = new Origins(names.table(), names.columns());
+            } else if (word.startsWith(RENAMED)) {
+                NamesWord names = NamesWord.parse(word);
+                renamed = new Renaming(names.table(), names.columns());
             } else if (word.startsWith(STALE)) {
                 staleness = URLDecoder.decode(word.substring(STALE.length()), UTF_8);
             } else if (field.matches()) {
@@ -108,7 +126,7 @@ public record TableRecord(
                         field.group(1).isEmpty()));
             }
         }
-        return new TableRecord(words.get(0), words.get(1), words.get(2), fields, copy, staleness);
+        return new TableRecord(words.get(0), words.get(1), words.get(2), fields, copy, origins, renamed, staleness);
     }
 
     String text() {
@@ -117,6 +135,12 @@ public record TableRecord(
                 + field.type() + (field.nullable() ? "?" : "")));
         if (copy != 0) {
             text.add(COPY + copy);
+        }
+        if (!origins.equals(Origins.UNKNOWN)) {
+            text.add(new NamesWord(origins.table(), origins.columns()).text(ORIGINS));
+        }
+        if (renamed != null) {
+            text.add(new NamesWord(renamed.table(), renamed.columns()).text(RENAMED));
         }
         return staleness == null
                 ? text.toString()
@@ -146,7 +170,42 @@ public record TableRecord(
     }
 
     TableRecord stale(String reason) {
-        return new TableRecord(schema, filter, delivered, fields, copy, reason);
+        return new TableRecord(schema, filter, delivered, fields, copy, origins, renamed, reason);
+    }
+
+    /** Of the table, which the definition knows by that name, and of each of its fields. */
+    public Origins allOrigins(Object name) {
+        return origins.orNamed(copy, name, fieldNames());
+    }
+
+    List<String> fieldNames() {
+        return fields.stream().map(Field::name).toList();
+    }
+
+    TableRecord renamedSince(@Nullable Renaming renaming) {
+        return new TableRecord(schema, filter, delivered, fields, copy, origins, renaming, staleness);
+    }
+
+    /** For a target that has given the table, which had that name, another; or its columns those new ones. */
+    TableRecord withNames(Object name, Map<String, String> columns) {
+        Origins all = allOrigins(name);
+        Map<String, String> moved = new HashMap<>();
+        all.columns().forEach((column, origin) -> moved.put(columns.getOrDefault(column, column), origin));
+        return new TableRecord(
+                schema,
+                filter,
+                delivered,
+                fields.stream()
+                        .map(field -> new Field(
+                                columns.getOrDefault(field.name(), field.name()),
+                                field.type(),
+                                field.nullable(),
+                                field.delivered()))
+                        .toList(),
+                copy,
+                new Origins(all.table(), moved),
+                null,
+                staleness);
     }
 
     /** Today's plan without the columns that have been added since: the log says when they came, and whether they can be followed. */

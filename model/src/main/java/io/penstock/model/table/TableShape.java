@@ -9,9 +9,17 @@ import java.util.Map;
  * @param columns all of the source's, in its order
  * @param delivered the names of those that are delivered
  * @param typeDefinitions by column name
+ * @param origins not stored with the rest, since a checkpoint has them in its definitions
  */
 public record TableShape(
-        List<Column> columns, List<String> delivered, Map<String, List<TypeDefinition>> typeDefinitions) {
+        List<Column> columns,
+        List<String> delivered,
+        Map<String, List<TypeDefinition>> typeDefinitions,
+        Origins origins) {
+    public TableShape(List<Column> columns, List<String> delivered, Map<String, List<TypeDefinition>> typeDefinitions) {
+        this(columns, delivered, typeDefinitions, Origins.UNKNOWN);
+    }
+
     public TableShape {
         columns = List.copyOf(columns);
         delivered = List.copyOf(delivered);

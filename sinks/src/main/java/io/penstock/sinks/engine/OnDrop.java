@@ -19,7 +19,7 @@ public enum OnDrop {
     public static PenstockException needsConsent(String object) {
         return new PenstockException(
                 ErrorCode.NEEDS_CONSENT,
-                "Cannot go on: the pipeline no longer has %s, which the target still has. Say what becomes of it with `on-drop: drop` or `on-drop: keep` under target, or with --on-drop for a restore."
+                "Cannot go on: the pipeline no longer has %s, which the target still has. Say what becomes of it with `on-drop: drop` or `on-drop: keep` under target, or with --on-drop for a restore. A column that was only renamed, in a way that the source does not show, you can rename on the target yourself."
                         .formatted(object));
     }
 }

@@ -48,15 +48,15 @@ public interface TargetSession extends AutoCloseable {
      */
     void reshape(long epoch, Scope scope);
 
-    /** Between transactions: creates the awaited tables that are missing, and refuses a new one that holds rows. */
-    void createAwaited(long epoch, Blueprint blueprint);
-
     /**
-     * Commits, gives an awaited table the plan's columns, and sets its rows aside in favour of those that follow.
+     * Between transactions: renames or creates the awaited tables that are missing, and refuses a new one that holds rows.
      *
-     * @param first the first of those rows, which can show that a table or a column was only renamed
+     * @param planned has their plans with all their origins, which the log had yet to give when they were first awaited
      */
-    void beginRecopy(long epoch, TablePlan table, List<Row> first);
+    void createAwaited(long epoch, Scope planned, Blueprint blueprint);
+
+    /** Commits, gives an awaited table the plan's columns, and sets its rows aside in favour of those that follow. */
+    void beginRecopy(long epoch, TablePlan table);
 
     /** Writes rows of the table that was last begun. Readers see their difference at the next live commit, or sooner if it was empty. */
     void addRecopied(TablePlan table, List<Row> rows);

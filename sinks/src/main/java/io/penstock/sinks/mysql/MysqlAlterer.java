@@ -1,5 +1,7 @@
 package io.penstock.sinks.mysql;
 
+import static java.util.stream.Collectors.joining;
+
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.Grants;
 import io.penstock.dialects.mysql.MysqlCatalog;
@@ -15,6 +17,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -151,6 +154,16 @@ final class MysqlAlterer implements TableAlterer {
                                     .toList())));
         }
         return clauses.isEmpty() || tryTo(plan, String.join(", ", clauses));
+    }
+
+    @Override
+    public void renameColumns(TablePlan plan, Map<String, String> names) throws SQLException {
+        alter(
+                plan,
+                names.entrySet().stream()
+                        .map(name -> "RENAME COLUMN %s TO %s"
+                                .formatted(MysqlSql.quote(name.getKey()), MysqlSql.quote(name.getValue())))
+                        .collect(joining(", ")));
     }
 
     @Override

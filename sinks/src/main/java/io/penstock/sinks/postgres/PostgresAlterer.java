@@ -8,6 +8,7 @@ import io.penstock.dialects.postgres.PostgresConnector;
 import io.penstock.dialects.postgres.PostgresErrors;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.dialects.postgres.PostgresTypes;
+import io.penstock.model.Digest;
 import io.penstock.model.Findings;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
@@ -20,7 +21,9 @@ import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Needs an open transaction, whose lock waits have been shortened. */
@@ -158,6 +161,21 @@ final class PostgresAlterer implements TableAlterer {
                     .formatted(PostgresSql.names(plan.output().keyColumns())));
         }
         return clauses.isEmpty() || tryTo(plan, String.join(", ", clauses));
+    }
+
+    /** A statement renames only one, so each goes by way of a name that none has. */
+    @Override
+    public void renameColumns(TablePlan plan, Map<String, String> names) throws SQLException {
+        UnaryOperator<String> interim = name -> "penstock_" + Digest.hex(List.of(name));
+        for (String old : names.keySet()) {
+            alter(plan, "RENAME COLUMN %s TO %s".formatted(PostgresSql.quote(old), interim.apply(old)));
+        }
+        for (Map.Entry<String, String> name : names.entrySet()) {
+            alter(
+                    plan,
+                    "RENAME COLUMN %s TO %s"
+                            .formatted(interim.apply(name.getKey()), PostgresSql.quote(name.getValue())));
+        }
     }
 
     @Override

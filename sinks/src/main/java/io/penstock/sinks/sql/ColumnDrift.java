@@ -47,21 +47,24 @@ record ColumnDrift(TableRecord before, TablePlan plan, Map<String, Column> prese
                         .toList();
     }
 
-    /** One that the source still has was left out by an edit. */
+    /** Those that will be {@link #gone} once they have these new names. */
+    List<Column> goneDespite(Map<String, String> renames) {
+        List<Column> gone = gone();
+        return before.deliveredNames().stream()
+                .filter(present::containsKey)
+                .filter(name -> renames.containsKey(name)
+                        ? !plan.output().columnNames().contains(renames.get(name))
+                        : gone.contains(present.get(name)))
+                .map(present::get)
+                .toList();
+    }
+
+    /** Whether the log has yet to say if the source renamed it. One that the source still has was left out by an edit. */
     boolean mayBeRenamed(Column gone) {
-        return !plan.source().columnNames().contains(gone.name())
-                && missing().stream().anyMatch(this::isNewAtSource);
-    }
-
-    boolean isNewAtSource(Column source) {
-        return before.field(source.name()).isEmpty();
-    }
-
-    /** Whether the source's column, which was once called so, had the type that it has now. */
-    boolean hasSameType(String oldName, Column source) {
-        return before.field(oldName)
-                .filter(field -> field.type().equals(TableRecord.Field.typeOf(source)))
-                .isPresent();
+        return !plan.origins().isKnown()
+                && !plan.source().columnNames().contains(gone.name())
+                && missing().stream()
+                        .anyMatch(column -> before.field(column.name()).isEmpty());
     }
 
     Column target(Column source) {

@@ -2,7 +2,6 @@ package io.penstock.sinks.sql;
 
 import io.penstock.dialects.Session;
 import io.penstock.model.structure.Blueprint;
-import io.penstock.model.table.Row;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
@@ -24,7 +23,6 @@ final class Reshaper {
     private final BriefLocks locks;
     private final Runnable beforeDdl;
     private final Map<Long, Map<String, List<TypeDefinition>>> extendedTypes = new HashMap<>();
-    private Blueprint blueprint = Blueprint.KEYS_ONLY;
 
     /** @param beforeDdl stops whatever else of ours works on the tables */
     Reshaper(TargetDatabase database, TableStamps stamps, String lineage, Runnable beforeDdl) {
@@ -62,9 +60,16 @@ final class Reshaper {
     }
 
     /** Commits. */
-    void createAwaited(long epoch, Scope scope, Blueprint wanted) throws SQLException {
+    void createAwaited(long epoch, Scope scope, Blueprint blueprint) throws SQLException {
         beforeDdl.run();
-        blueprint = wanted;
+        for (TablePlan table : roster.renamed(lock(epoch), scope)) {
+            alter(
+                    epoch,
+                    "rename a table to " + table.name(),
+                    () -> store(epoch, roster.rename(lock(epoch), scope, table)));
+        }
+        // The claims' lock comes before the progress row's.
+        database.commit(Set.of());
         database.excludeOtherClaims();
         store(epoch, roster.create(lock(epoch), scope, blueprint));
         database.commit(Set.of());
@@ -72,23 +77,20 @@ final class Reshaper {
     }
 
     /** Returns where the rows go. It commits, unless readers would then find the table emptied. */
-    Relation begin(long epoch, Scope scope, TablePlan table, List<Row> first, Session.Work<Destination> destination)
+    Relation begin(long epoch, Scope scope, TablePlan table, Session.Work<Destination> destination)
             throws SQLException {
-        Scope.Awaited awaited = scope.awaited().stream()
-                .filter(next -> next.plan().id() == table.id())
-                .findFirst()
-                .orElseThrow();
-        ScopeDefinition stored = roster.renameOrCreate(lock(epoch), scope, awaited, first, blueprint);
-        store(epoch, stored);
+        lock(epoch);
         extendTypes(table);
         database.alterer().dropStaging(table.name());
-        database.commit(Set.of());
-
-        boolean emptied = locks.run("alter " + table.name(), () -> {
-            lock(epoch);
-            return new TableRefit(database, stored.recordOf(table.name()).orElseThrow(), table).refit(first);
+        alter(epoch, "alter " + table.name(), () -> {
+            ScopeDefinition before = lock(epoch);
+            Map<String, String> renamed = refitOf(before, table).renameColumns();
+            store(epoch, renamed.isEmpty() ? before : before.renaming(table.name(), table.name(), renamed));
         });
-        store(epoch, stored.awaiting(table));
+
+        boolean emptied = locks.run(
+                "alter " + table.name(), () -> refitOf(lock(epoch), table).refit());
+        store(epoch, lock(epoch).awaiting(table));
         boolean holdsRows = !table.copyOnly()
                 && !session.queryAsIs("SELECT 1 FROM %s LIMIT 1".formatted(database.sqlName(table)), row -> true)
                         .isEmpty();
@@ -119,6 +121,10 @@ final class Reshaper {
             return true;
         });
         database.commit(Set.of());
+    }
+
+    private TableRefit refitOf(ScopeDefinition stored, TablePlan table) {
+        return new TableRefit(database, stored.recordOf(table.name()).orElseThrow(), table);
     }
 
     private void extendTypes(TablePlan table) throws SQLException {

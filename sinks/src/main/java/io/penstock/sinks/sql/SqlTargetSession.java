@@ -176,15 +176,18 @@ final class SqlTargetSession implements TargetSession {
     }
 
     @Override
-    public void createAwaited(long epoch, Blueprint blueprint) {
-        session.run("create the new tables", () -> reshaper.createAwaited(epoch, scope, blueprint));
+    public void createAwaited(long epoch, Scope planned, Blueprint blueprint) {
+        Scope all = planned.wanted();
+        session.run(
+                "create the new tables",
+                () -> reshaper.createAwaited(epoch, scope.replanned(table -> all.table(table.id())), blueprint));
     }
 
     @Override
-    public void beginRecopy(long epoch, TablePlan table, List<Row> first) {
+    public void beginRecopy(long epoch, TablePlan table) {
         session.run("ready %s for its new rows".formatted(table.name()), () -> {
             finishTransaction();
-            recopied = reshaper.begin(epoch, scope, table, first, () -> destination(table));
+            recopied = reshaper.begin(epoch, scope, table, () -> destination(table));
             written.add(table);
         });
     }

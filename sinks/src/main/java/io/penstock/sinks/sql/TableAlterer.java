@@ -4,6 +4,7 @@ import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import java.sql.SQLException;
+import java.util.Map;
 
 /** DDL on a target's own tables, as one engine words it. On some engines each statement commits, so each can be repeated. */
 public interface TableAlterer {
@@ -45,6 +46,9 @@ public interface TableAlterer {
 
     /** Makes the plan's key the primary one; a plan without a key has none. Returns false, with nothing changed, if the rows break it. */
     boolean replaceKey(TablePlan plan) throws SQLException;
+
+    /** All at once, so that columns can swap their names. The new names come by the old. */
+    void renameColumns(TablePlan plan, Map<String, String> names) throws SQLException;
 
     /** Both are named as on the target. */
     void renameTable(TableName from, TableName to) throws SQLException;

@@ -1,14 +1,13 @@
 package io.penstock.sinks.sql;
 
+import static java.util.stream.Collectors.joining;
+
 import io.penstock.model.Findings;
 import io.penstock.model.table.Column;
-import io.penstock.model.table.Row;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRecord;
 import io.penstock.sinks.engine.OnDrop;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,8 +19,6 @@ final class TableRefit {
     private final TableRecord before;
     private final TablePlan plan;
 
-    // By today's name, the one that a column had.
-    private final Map<String, String> formerNames = new HashMap<>();
     private boolean emptied;
 
     TableRefit(TargetDatabase database, TableRecord before, TablePlan plan) {
@@ -50,14 +47,29 @@ final class TableRefit {
         alterer.widenStaging(plan);
     }
 
-    /** Returns whether the table had to be emptied, because its rows have no place under the new key. */
-    boolean refit(List<Row> first) throws SQLException {
-        renameColumns(first);
-        List<Column> gone = drift().gone();
+    /** Comes before {@link #refit}, and changes nothing unless all of that has consent. Returns the new names, by the old. */
+    Map<String, String> renameColumns() throws SQLException {
+        ColumnDrift drift = drift();
+        Map<String, String> renames = ColumnRenames.of(drift);
+        List<Column> gone = drift.goneDespite(renames);
         if (!gone.isEmpty() && database.onDrop() == OnDrop.STOP) {
             throw OnDrop.needsConsent(
                     "the column %s of %s".formatted(gone.get(0).name(), plan.name()));
+        } else if (!renames.isEmpty()) {
+            alterer.requireOwner(
+                    plan,
+                    "rename "
+                            + renames.entrySet().stream()
+                                    .map(names -> "the column %s to %s".formatted(names.getKey(), names.getValue()))
+                                    .collect(joining(" and ")));
+            alterer.renameColumns(plan, renames);
         }
+        return renames;
+    }
+
+    /** Returns whether the table had to be emptied, because its rows have no place under the new key. */
+    boolean refit() throws SQLException {
+        List<Column> gone = drift().gone();
         for (Column column : drift().missing()) {
             add(column);
         }
@@ -73,44 +85,6 @@ final class TableRefit {
         }
         allowNulls();
         return emptied;
-    }
-
-    private void renameColumns(List<Row> first) throws SQLException {
-        ColumnDrift drift = drift();
-        List<Column> candidates = new ArrayList<>(
-                drift.gone().stream().filter(drift::mayBeRenamed).toList());
-        if (candidates.isEmpty()) {
-            return;
-        }
-        // If the key's own column was renamed, a gone one of its type must find the rows.
-        List<Column> key = plan.output().keyColumns().stream()
-                .flatMap(column -> Optional.ofNullable(drift.present().get(column.name()))
-                        .or(() -> candidates.stream()
-                                .filter(gone -> drift.hasSameType(gone.name(), column))
-                                .findFirst())
-                        .stream())
-                .toList();
-        Likeness likeness = new Likeness(
-                database,
-                database.nameOf(plan.name(), plan),
-                plan,
-                key.size() == plan.output().key().size() ? first : List.of());
-        for (Column column :
-                drift.missing().stream().filter(drift::isNewAtSource).toList()) {
-            for (Column gone : candidates) {
-                if (likeness.agrees(key, gone, column)
-                        .orElse(drift.hasSameType(gone.name(), column) && !likeness.holdsValues(gone))) {
-                    formerNames.put(column.name(), gone.name());
-                    candidates.remove(gone);
-                    break;
-                }
-            }
-        }
-        for (Map.Entry<String, String> names : formerNames.entrySet()) {
-            alter(
-                    "rename the column " + names.getValue(),
-                    "RENAME COLUMN %s TO %s".formatted(quote(names.getValue()), quote(names.getKey())));
-        }
     }
 
     private void add(Column column) throws SQLException {
@@ -192,7 +166,7 @@ final class TableRefit {
     }
 
     private Optional<TableRecord.Field> fieldOf(Column source) {
-        return before.field(formerNames.getOrDefault(source.name(), source.name()));
+        return before.field(source.name());
     }
 
     private void empty() throws SQLException {

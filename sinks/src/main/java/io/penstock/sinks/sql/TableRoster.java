@@ -1,12 +1,10 @@
 package io.penstock.sinks.sql;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.model.Findings;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.Column;
-import io.penstock.model.table.Row;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableName;
@@ -14,7 +12,10 @@ import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.OnDrop;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Creates, renames and lets go of a target's tables, as they come into its scope and leave it. */
 final class TableRoster {
@@ -24,9 +25,17 @@ final class TableRoster {
         this.database = database;
     }
 
-    /** Changes nothing. Whether something was only renamed, only its rows can tell. */
+    /** Changes nothing. Where only the log can tell a rename from a drop, the job is left to ask for consent. */
     void check(ScopeDefinition stored, Scope scope, Findings findings) throws SQLException {
-        database.plan(newcomers(stored, scope), true, findings);
+        database.plan(
+                newcomers(
+                        stored,
+                        scope,
+                        awaited -> stored.formerNameOf(awaited.plan(), scope).isEmpty()
+                                && awaited.vanished().stream()
+                                        .noneMatch(table -> mayBeRenamed(stored, table, awaited))),
+                true,
+                findings);
         new TableStamps(database).outdate(stored).staleTables().forEach((table, reason) -> {
             if (reason.equals(TableStamps.REASON)
                     && scope.has(TableName.parse(table).id())) {
@@ -34,38 +43,41 @@ final class TableRoster {
             }
         });
         for (TableName table : departed(stored, scope)) {
-            scope.awaited().stream()
-                    .filter(awaited -> table.equals(awaited.formerly()))
-                    .findFirst()
-                    .ifPresentOrElse(
-                            awaited -> findings.note("Target: rename the table %s to %s, if it has that table's rows"
-                                    .formatted(table, awaited.plan().name())),
-                            () -> noteLoss("the table " + table, findings));
+            checkDeparted(stored, scope, table, findings);
         }
         for (Scope.Awaited awaited : scope.awaited()) {
+            TablePlan plan = awaited.plan();
             findings.attempt(() -> database.session()
-                    .run("inspect the types", () -> database.alterer().requireSameTypes(awaited.plan())));
-            stored.recordOf(awaited.plan().name()).ifPresent(before -> {
-                ColumnDrift drift = ColumnDrift.of(database, before, awaited.plan());
-                for (Column gone : drift.gone()) {
-                    String column = "the column %s of %s"
-                            .formatted(gone.name(), awaited.plan().name());
-                    if (drift.mayBeRenamed(gone)) {
-                        findings.note("Target: rename %s, if its values are those of a new one".formatted(column));
-                    } else {
-                        noteLoss(column, findings);
-                    }
-                }
-                drift.missing()
-                        .forEach(column -> findings.note("Target: add the column %s to %s"
-                                .formatted(column.name(), awaited.plan().name())));
-            });
+                    .run("inspect the types", () -> database.alterer().requireSameTypes(plan)));
+            stored.recordOf(plan.name())
+                    .ifPresent(before -> checkColumns(ColumnDrift.of(database, before, plan), findings));
         }
+    }
+
+    /** The tables that have only got a new name at the source. */
+    List<TablePlan> renamed(ScopeDefinition stored, Scope scope) {
+        return scope.awaited().stream()
+                .map(Scope.Awaited::plan)
+                .filter(table -> stored.formerNameOf(table, scope)
+                        // Where DDL commits, a crash can come between the rename and its record.
+                        .filter(former -> exists(database.nameOf(former, table)) != exists(table))
+                        .isPresent())
+                .toList();
+    }
+
+    /** For one of those. Returns the definition with its new name. */
+    ScopeDefinition rename(ScopeDefinition stored, Scope scope, TablePlan table) throws SQLException {
+        TableName former = stored.formerNameOf(table, scope).orElseThrow();
+        database.alterer().dropStaging(former);
+        if (!exists(table)) {
+            database.alterer().renameTable(database.nameOf(former, table), database.nameOf(table.name(), table));
+        }
+        return stored.renaming(former, table.name(), Map.of());
     }
 
     /** Returns the definition with the tables that are ours from now on. */
     ScopeDefinition create(ScopeDefinition stored, Scope scope, Blueprint blueprint) throws SQLException {
-        Scope newcomers = newcomers(stored, scope);
+        Scope newcomers = newcomers(stored, scope, any -> true);
         if (newcomers.tables().isEmpty()) {
             return stored;
         }
@@ -84,27 +96,6 @@ final class TableRoster {
             ours = ours.awaiting(table);
         }
         return ours;
-    }
-
-    /** For a table that may be a former one. Returns the definition with it, and without its old name if that is what it was. */
-    ScopeDefinition renameOrCreate(
-            ScopeDefinition stored, Scope scope, Scope.Awaited awaited, List<Row> first, Blueprint blueprint)
-            throws SQLException {
-        TablePlan table = awaited.plan();
-        if (!isPerhapsRenamed(stored, awaited)) {
-            return stored;
-        }
-        TableName formerly = requireNonNull(awaited.formerly());
-        TableName old = database.nameOf(formerly, table);
-        if (!new Likeness(database, old, table, first).hasTheRows()) {
-            return create(
-                    stored,
-                    new Scope(scope.name(), scope.tables(), List.of(new Scope.Awaited(table, awaited.reason()))),
-                    blueprint);
-        }
-        database.alterer().dropStaging(formerly);
-        database.alterer().renameTable(old, database.nameOf(table.name(), table));
-        return stored.without(formerly).awaiting(table);
     }
 
     /** Once the scope is whole. */
@@ -126,6 +117,43 @@ final class TableRoster {
         }
     }
 
+    private void checkDeparted(ScopeDefinition stored, Scope scope, TableName table, Findings findings) {
+        Optional<Scope.Awaited> renamed = scope.awaited().stream()
+                .filter(awaited -> stored.formerNameOf(awaited.plan(), scope).equals(Optional.of(table)))
+                .findFirst();
+        if (renamed.isPresent()) {
+            findings.note("Target: rename the table %s to %s"
+                    .formatted(table, renamed.get().plan().name()));
+        } else if (scope.awaited().stream().anyMatch(awaited -> mayBeRenamed(stored, table, awaited))) {
+            noteDoubt("the table " + table, findings);
+        } else {
+            noteLoss("the table " + table, findings);
+        }
+    }
+
+    private void checkColumns(ColumnDrift drift, Findings findings) {
+        TableName table = drift.plan().name();
+        Map<String, String> renames = ColumnRenames.of(drift);
+        renames.forEach(
+                (from, to) -> findings.note("Target: rename the column %s of %s to %s".formatted(from, table, to)));
+        for (Column gone : drift.goneDespite(renames)) {
+            String column = "the column %s of %s".formatted(gone.name(), table);
+            if (drift.mayBeRenamed(gone)) {
+                noteDoubt(column, findings);
+            } else {
+                noteLoss(column, findings);
+            }
+        }
+        drift.missing().stream()
+                .filter(column -> !renames.containsValue(column.name()))
+                .forEach(column -> findings.note("Target: add the column %s to %s".formatted(column.name(), table)));
+    }
+
+    private void noteDoubt(String object, Findings findings) {
+        findings.note("Target: rename %s if the source's log says that it was renamed, and otherwise go by on-drop (%s)"
+                .formatted(object, database.onDrop().label()));
+    }
+
     private void noteLoss(String object, Findings findings) {
         if (database.onDrop() == OnDrop.STOP) {
             findings.problem(OnDrop.needsConsent(object));
@@ -141,31 +169,20 @@ final class TableRoster {
     }
 
     /** The awaited tables that are missing here, or that hold no rows of ours. */
-    private Scope newcomers(ScopeDefinition stored, Scope scope) {
+    private Scope newcomers(ScopeDefinition stored, Scope scope, Predicate<Scope.Awaited> among) {
         return new Scope(
                 scope.name(),
                 scope.awaited().stream()
                         .filter(awaited -> !stored.hasHad(awaited.plan().name()) || !exists(awaited.plan()))
-                        .filter(awaited -> !isPerhapsRenamed(stored, awaited) && !wasRenamed(stored, awaited))
+                        .filter(among)
                         .map(Scope.Awaited::plan)
                         .toList());
     }
 
-    private boolean isPerhapsRenamed(ScopeDefinition stored, Scope.Awaited awaited) {
-        TableName formerly = awaited.formerly();
-        return formerly != null
-                && stored.hasHad(formerly)
-                && exists(database.nameOf(formerly))
-                && !exists(awaited.plan());
-    }
-
-    /** Where DDL commits, a crash can come between the rename and its record. */
-    private boolean wasRenamed(ScopeDefinition stored, Scope.Awaited awaited) {
-        TableName formerly = awaited.formerly();
-        return formerly != null
-                && stored.hasHad(formerly)
-                && !exists(database.nameOf(formerly))
-                && exists(awaited.plan());
+    private static boolean mayBeRenamed(ScopeDefinition stored, TableName table, Scope.Awaited awaited) {
+        return !awaited.plan().origins().isKnown()
+                && stored.hasHad(table)
+                && awaited.vanished().contains(table);
     }
 
     private boolean exists(TablePlan table) {

@@ -1,9 +1,12 @@
 package io.penstock.sources.backup;
 
+import static java.util.Objects.requireNonNull;
+
 import io.penstock.backup.Backup;
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.backup.manifest.StoredTable;
 import io.penstock.model.table.Column;
+import io.penstock.model.table.Origins;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
@@ -39,12 +42,13 @@ final class FollowedTables {
 
     void enter(Manifest window, LogReader.Listener listener) {
         Map<String, Long> copies = window.copies();
+        Map<String, Origins> origins = window.origins();
         notYetCopied.clear();
         for (TablePlan table : List.copyOf(plans.values())) {
             String label = table.name().toString();
             Long copy = copies.get(label);
             if (copy != null && copy == table.copy()) {
-                widen(table, window.table(label).orElseThrow(), listener);
+                widen(table, window.table(label).orElseThrow(), requireNonNull(origins.get(label)), listener);
             } else if (recopies != BackupEngine.Recopies.AS_CHANGES) {
                 throw ScopeDefinition.schemaChanged(label, "the pipeline has copied it again, or let it go");
             } else if (copy == null ? isInNewest(label) : copy < table.copy()) {
@@ -86,8 +90,8 @@ final class FollowedTables {
     }
 
     /** Within one copy, a later window can only have more columns, more labels or fewer NOT NULLs. */
-    private void widen(TablePlan known, StoredTable stored, LogReader.Listener listener) {
-        TablePlan now = stored.plan().fromCopy(known.copy());
+    private void widen(TablePlan known, StoredTable stored, Origins origins, LogReader.Listener listener) {
+        TablePlan now = stored.plan().fromCopy(known.copy()).withOrigins(origins.orElse(known.origins()));
         int more = now.output().columns().size() - known.output().columns().size();
         if (known.takesNewColumns()
                 && (more > 0

@@ -2,7 +2,9 @@ package io.penstock.sources.engine;
 
 import io.penstock.model.Position;
 import io.penstock.model.Transaction;
+import io.penstock.model.table.Renaming;
 import io.penstock.model.table.Row;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +49,9 @@ public interface LogReader extends AutoCloseable {
 
         /** The table's rows follow this plan from the present transaction on. Inside one, columns may only come at the end. */
         default void reshape(TablePlan table) {}
+
+        /** The present transaction has renamed or dropped a table, or columns of it. The table need not be one that is followed. */
+        default void rename(TableName table, Renaming renaming) {}
 
         /** The scope is not live until the log has reached this position. */
         default void raiseHorizon(Position horizon) {}

@@ -30,6 +30,7 @@ public final class Captured {
     private final Session.Work<Position> now;
     private final Scope scope;
     private final boolean foldsNames;
+    private final String database;
     private final Map<TableName, TablePlan> plans = new HashMap<>();
     private final Map<TablePlan, SourceTable> described = new HashMap<>();
     private final Set<Cascade> cascades;
@@ -54,13 +55,18 @@ public final class Captured {
         this.cascades = new LinkedHashSet<>(stored);
         cascades.removeIf(
                 cascade -> !scope.has(TableName.parse(cascade.captured()).id()));
-        String database = MysqlCatalog.database(session);
+        this.database = MysqlCatalog.database(session);
         scope.tables().forEach(table -> plans.put(fold(table.name().qualified(database)), table));
         findCascades();
     }
 
     public @Nullable TablePlan plan(TableName table) {
         return plans.get(fold(table));
+    }
+
+    /** The name that a plan would have for any table. */
+    TableName asPlanned(TableName table) {
+        return fold(table).relativeTo(fold(new TableName(database, "")).schema());
     }
 
     List<TablePlan> plans() {

@@ -5,10 +5,8 @@ import io.penstock.model.table.TableName;
 import io.penstock.sources.mysql.binlog.XaPrepareEvent;
 import java.util.ArrayList;
 import java.util.HexFormat;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -154,22 +152,7 @@ public final class LoggedStatement {
                         .toList();
     }
 
-    /** The new name of each column that ALTER TABLE renames, by its old one. */
-    public Map<String, String> renamedColumns() {
-        Map<String, String> renamed = new LinkedHashMap<>();
-        for (Tokens clause : startsWith("ALTER") ? clauses() : List.<Tokens>of()) {
-            Tokens names = clause.from(1).skipping("COLUMN").skipping("IF", "EXISTS");
-            if (clause.at(0).is("CHANGE")) {
-                renamed.put(names.at(0).text(), names.at(1).text());
-            } else if (clause.at(0).is("RENAME") && clause.at(1).is("COLUMN")) {
-                renamed.put(names.at(0).text(), names.at(2).text());
-            }
-        }
-        renamed.entrySet().removeIf(names -> names.getKey().equals(names.getValue()));
-        return renamed;
-    }
-
-    private List<Tokens> clauses() {
+    List<Tokens> clauses() {
         Tokens names = nameOf(object());
         return names.from(names.tableNameSize()).split(",");
     }
@@ -195,12 +178,12 @@ public final class LoggedStatement {
                 : Optional.empty();
     }
 
-    private boolean dropsFirst() {
+    boolean dropsFirst() {
         return startsWith("DROP") || startsWith("CREATE", "OR", "REPLACE");
     }
 
     /** What follows the verb and its modifiers. A temporary table starts with TEMPORARY, and so is no table here. */
-    private Tokens object() {
+    Tokens object() {
         return tokens.from(1).skipping(MODIFIERS);
     }
 

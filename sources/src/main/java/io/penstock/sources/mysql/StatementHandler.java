@@ -57,10 +57,15 @@ final class StatementHandler {
         }
         named.forEach(table -> replaced.logged(table, query.endSeconds()));
         statement.truncated().map(captured::plan).ifPresent(listener::truncate);
-        return definitions.check(statement, (before, after) -> {
+        boolean changed = definitions.check(statement, (before, after) -> {
             requireStillAsAdded(statement.defined().get(0), before, after);
             listener.reshape(after);
         });
+        // The DROP of a temporary table says so in its text.
+        if (!query.mayBeTemporary() || statement.dropsFirst()) {
+            LoggedRenames.passOn(statement, captured, listener);
+        }
+        return changed;
     }
 
     /** A new column's type is read from the catalog, which is newer than the statement. */

@@ -52,7 +52,8 @@ record TableColumns(TablePlan plan, List<Attribute> attributes) {
         for (Attribute attribute : attributes) {
             definitions.put(attribute.column().name(), types.of(attribute));
         }
-        return new TableColumns(plan.withColumns(columns, definitions), attributes);
+        return new TableColumns(
+                plan.withColumns(columns, definitions).withOrigins(PostgresOrigins.ofColumns(attributes)), attributes);
     }
 
     /** Columns are only ever added at the end, so these are the table's at some earlier time. */

@@ -60,11 +60,13 @@ final class TablePlanner {
 
     private final Session session;
     private final PostgresTypes types;
+    private final PostgresOrigins origins;
     private final List<Found> planned = new ArrayList<>();
 
     TablePlanner(Session session) {
         this.session = session;
         this.types = new PostgresTypes(session);
+        this.origins = new PostgresOrigins(session);
     }
 
     TablePlan plan(TableRequest request) throws SQLException {
@@ -125,7 +127,9 @@ final class TablePlanner {
         for (int place : kept) {
             definitions.put(schema.columns().get(place).name(), types.of(attributes.get(place)));
         }
-        TablePlan plan = new TablePlan(PostgresSql.DIALECT, schema, kept, filter, definitions).forRequest(request);
+        TablePlan plan = new TablePlan(PostgresSql.DIALECT, schema, kept, filter, definitions)
+                .forRequest(request)
+                .withOrigins(origins.of(table.oid(), attributes));
         return key.enforced() ? plan : checked(plan.byNamedKey());
     }
 

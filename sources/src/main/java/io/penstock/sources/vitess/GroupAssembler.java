@@ -17,10 +17,12 @@ import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.mysql.Captured;
 import io.penstock.sources.mysql.Cascade;
 import io.penstock.sources.mysql.Charsets;
+import io.penstock.sources.mysql.LoggedRenames;
 import io.penstock.sources.mysql.LoggedStatement;
 import io.penstock.sources.mysql.StatementGuard;
 import io.penstock.sources.mysql.binlog.GtidSet;
 import java.sql.SQLException;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -172,6 +174,10 @@ final class GroupAssembler {
         });
         if (guard.check(statement, (before, after) -> reshape(before, after, listener))) {
             requireSameParents();
+        }
+        // Each shard logs the same statement, which must count once.
+        if (closingVgtid != null && closingVgtid.shard.equals(Collections.min(closingVgtid.gtids.keySet()))) {
+            LoggedRenames.passOn(statement, captured, listener);
         }
     }
 

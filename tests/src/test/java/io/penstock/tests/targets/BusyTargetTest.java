@@ -15,6 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The source gains columns while a long transaction on the target has the table in use. */
+@Tag("long")
 class BusyTargetTest extends TargetFixture {
     @Test
     void onPostgresReadersDoNotQueueBehindOurAlter() {
@@ -22,14 +23,12 @@ class BusyTargetTest extends TargetFixture {
     }
 
     @ParameterizedTest
-    @Tag("long")
     @ValueSource(strings = {"ADD more integer", "ADD more integer DEFAULT 1"})
     void onMysqlNeither(String change) {
         assertReadersGoOn(MysqlDatabase.target(Servers.sharedMysql()), change);
     }
 
     @Test
-    @Tag("long")
     void norWhenTheTableIsCopiedAgain() {
         assertReadersGoOn(PostgresDatabase.target(Servers.sharedPostgres()), "ADD more integer DEFAULT 1");
     }

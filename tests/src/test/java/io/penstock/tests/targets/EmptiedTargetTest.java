@@ -46,6 +46,7 @@ class EmptiedTargetTest extends TargetFixture {
     }
 
     @Test
+    @Tag("long")
     void onMysqlATruncateIsNoticedWithoutProcessAlsoIfAWriteFollows() {
         toMysql(Servers.sharedMysql(), false);
         sync.start().catchUp();

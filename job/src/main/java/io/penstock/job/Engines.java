@@ -21,6 +21,7 @@ import io.penstock.sinks.backup.BackupAdmin;
 import io.penstock.sinks.backup.BackupSettings;
 import io.penstock.sinks.backup.TargetAndBackup;
 import io.penstock.sinks.engine.ProgressReader;
+import io.penstock.sinks.engine.Replacement;
 import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.mysql.MysqlTarget;
@@ -110,14 +111,14 @@ public final class Engines {
 
     /** For a pipeline that has one. */
     public static TargetEngine target(Pipeline pipeline) {
-        return target(pipeline, false).orElseThrow();
+        return target(pipeline, Replacement.NONE).orElseThrow();
     }
 
-    /** With replace, a first start empties the tables. */
-    public static Optional<TargetEngine> target(Pipeline pipeline, boolean replace) {
+    /** Empty for a pipeline that has none. */
+    public static Optional<TargetEngine> target(Pipeline pipeline, Replacement replacement) {
         return Optional.ofNullable(pipeline.target())
                 .map(endpoint -> target(new TargetSettings(
-                        endpoint, pipeline.name(), pipeline.unfitValues(), replace, pipeline.onDrop())));
+                        endpoint, pipeline.name(), pipeline.unfitValues(), replacement, pipeline.onDrop())));
     }
 
     public static TargetEngine target(TargetSettings settings) {

@@ -1,18 +1,28 @@
 package io.penstock.job;
 
+import io.penstock.job.guard.Consent;
 import java.util.List;
 
 /**
  * What the command line asks of a start.
  *
- * @param replace whether tables that are new to the pipeline lose the rows that the target has in them
+ * @param consent to delete the rows that the target has in tables which are new to the pipeline
+ * @param turnBack whether a cutover is withdrawn
  * @param afresh whether every table is copied again, from a new position in the log
  * @param recopy the names of tables that are copied again, as the file would write them
  */
-public record Intent(boolean replace, boolean afresh, List<String> recopy) {
-    public static final Intent PLAIN = replacing(false);
+public record Intent(Consent consent, boolean turnBack, boolean afresh, List<String> recopy) {
+    public static final Intent PLAIN = new Intent(Consent.NONE, false, false, List.of());
 
     public static Intent replacing(boolean replace) {
-        return new Intent(replace, false, List.of());
+        return new Intent(replace ? Consent.REPLACE : Consent.NONE, false, false, List.of());
+    }
+
+    public Intent(boolean replace, boolean afresh, List<String> recopy) {
+        this(replace ? Consent.REPLACE : Consent.NONE, false, afresh, recopy);
+    }
+
+    public boolean replace() {
+        return consent.replaces();
     }
 }

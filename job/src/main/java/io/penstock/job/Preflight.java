@@ -13,6 +13,8 @@ import io.penstock.model.table.Scopes;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.Replacement;
+import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sources.engine.SourceAdmin;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -54,6 +56,7 @@ public record Preflight(List<Part> parts, Start start, Intent intent, Findings f
      * @param leftOut the new tables that a pattern matches and that cannot be taken in
      * @param recopied the tables that the command line wants copied again
      * @param blueprint for the tables that the first copy may have to create
+     * @param replacement what the user has agreed to lose on its target
      * @param epochBefore whatever its sinks say with a higher one comes from the job that is about to start
      */
     public record Part(
@@ -64,6 +67,7 @@ public record Preflight(List<Part> parts, Start start, Intent intent, Findings f
             List<TableName> leftOut,
             List<TableName> recopied,
             Blueprint blueprint,
+            Replacement replacement,
             long epochBefore) {}
 
     public static Preflight of(Pipeline pipeline, State state) {
@@ -75,13 +79,24 @@ public record Preflight(List<Part> parts, Start start, Intent intent, Findings f
     }
 
     /** For a start from the backup, whose newest window has this definition. */
-    static Preflight ofReseeding(Pipeline pipeline, boolean replace, ScopeDefinition definition) {
-        return of(pipeline, State.ABSENT, Intent.replacing(replace), definition);
+    static Preflight ofReseeding(Pipeline pipeline, Intent intent, ScopeDefinition definition) {
+        return of(pipeline, State.ABSENT, intent, definition);
     }
 
     /** Whether this is a first start that deletes the rows of the target's tables. */
     public boolean replaces() {
         return intent.replace() && start == Start.FIRST;
+    }
+
+    /** Does what {@code --turn-back} asks, once nothing else stands in the way of the start. */
+    public void turnBackIfAsked() {
+        for (Part part : intent.turnBack() ? parts : List.<Part>of()) {
+            if (part.stored().target().isPresent()) {
+                try (TargetAdmin target = Engines.target(part.pipeline()).openAdmin()) {
+                    target.cutoverNote().ifPresent(note -> target.turnBack());
+                }
+            }
+        }
     }
 
     public Scopes scopes() {

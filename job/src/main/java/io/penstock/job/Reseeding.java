@@ -25,15 +25,15 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** A start without state, from the end of the pipeline's backup. That need not be a restore point: the log goes on from there. */
-public record Reseeding(Pipeline pipeline, boolean replace, Preflight preflight, String lineage, Seed seed) {
+public record Reseeding(Pipeline pipeline, Preflight preflight, String lineage, Seed seed) {
     /** Checks all that it can, so that a target is never emptied in vain. Of the backup it makes a compaction, whose files are the copy. */
-    public static Reseeding prepare(Pipeline pipeline, boolean replace, Path scratch) {
+    public static Reseeding prepare(Pipeline pipeline, Intent intent, Path scratch) {
         BackupSettings settings = Engines.backup(pipeline).orElseThrow();
         try (Backup backup = settings.access().open()) {
             Route route = Chain.of(backup).toTip();
             Manifest tip = route.last().manifest();
             backup.requireKeyFor(route.last());
-            Preflight preflight = Preflight.ofReseeding(pipeline, replace, ScopeDefinition.parse(tip.definition()));
+            Preflight preflight = Preflight.ofReseeding(pipeline, intent, ScopeDefinition.parse(tip.definition()));
             preflight.findings().throwFirstProblem();
             Scope scope = preflight.scopes().get(0);
             LogStart start = new LogStart(tip.end().position(), tip.end().notes());
@@ -41,7 +41,6 @@ public record Reseeding(Pipeline pipeline, boolean replace, Preflight preflight,
             Link rows = Compaction.of(backup, route, scratch);
             return new Reseeding(
                     pipeline,
-                    replace,
                     preflight,
                     tip.origin().lineage(),
                     new Seed(
@@ -53,7 +52,8 @@ public record Reseeding(Pipeline pipeline, boolean replace, Preflight preflight,
 
     /** Creates the target's tables, or empties them. */
     public void claimTarget() {
-        Engines.target(pipeline, replace)
+
+        Engines.target(pipeline, preflight.parts().get(0).replacement())
                 .ifPresent(target -> target.progress(
                                 preflight.scopes().get(0),
                                 preflight.parts().get(0).blueprint())

@@ -1,5 +1,7 @@
 package io.penstock.job;
 
+import io.penstock.job.guard.RowsAtStake;
+import io.penstock.job.guard.TargetGuard;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.tables.SourceReviser;
 import io.penstock.job.tables.TableSelection;
@@ -14,6 +16,7 @@ import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.Tracking;
 import io.penstock.sinks.backup.BackupAdmin;
 import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.Replacement;
 import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sources.engine.SourceAdmin;
@@ -22,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Plans one scope, and checks that its sinks are ready for the start that lies ahead. */
@@ -34,6 +36,7 @@ final class ScopeCheck {
     private final Findings ofSinks = new Findings();
     private final Optional<StoredProgress> stored;
     private boolean complete;
+    private Replacement replacement = Replacement.NONE;
 
     ScopeCheck(Pipeline pipeline, SourceAdmin source, Intent intent) {
         this.pipeline = pipeline;
@@ -83,7 +86,7 @@ final class ScopeCheck {
         }
 
         Blueprint blueprint = Blueprint.KEYS_ONLY;
-        try (TargetAdmin target = Engines.target(pipeline, intent.replace())
+        try (TargetAdmin target = Engines.target(pipeline, Replacement.NONE)
                         .map(TargetEngine::openAdmin)
                         .orElse(null);
                 BackupAdmin backup =
@@ -109,6 +112,7 @@ final class ScopeCheck {
                 List.copyOf(plan.leftOut().keySet()),
                 recopied,
                 blueprint,
+                replacement,
                 start == Preflight.Start.FIRST ? 0 : stored().epoch());
     }
 
@@ -166,9 +170,13 @@ final class ScopeCheck {
             Preflight.Start start, Scope scope, @Nullable TargetAdmin target, @Nullable BackupAdmin backup) {
         StoredProgress held = stored();
         boolean joins = start == Preflight.Start.AFRESH || pipeline.sharesLog();
+        boolean first = start == Preflight.Start.FIRST || (joins && !held.isClaimed());
+        RowsAtStake rows = target == null
+                ? null
+                : askTarget(start, first ? scope.wanted() : newcomers(start, scope, target), target);
         if (start == Preflight.Start.FROM_BACKUP) {
-            checkReseeding(scope, target);
-        } else if (start == Preflight.Start.FIRST || (joins && !held.isClaimed())) {
+            checkReseeding(scope, target, rows);
+        } else if (first) {
             checkFirstStart(scope, target, backup);
         } else if (complete && (joins || held.written().isPresent())) {
             // With sinks that are only claimed, the checkpoint may be older than the claim, and only the job can tell.
@@ -190,6 +198,23 @@ final class ScopeCheck {
                                             target != null ? "target" : "backup",
                                             written.phase().label())));
         }
+        if (rows != null) {
+            replacement = rows.agree(intent.consent(), ofSinks);
+        }
+    }
+
+    private static Scope newcomers(Preflight.Start start, Scope scope, TargetAdmin target) {
+        return start == Preflight.Start.FROM_BACKUP ? scope.wanted() : target.newcomers(scope);
+    }
+
+    private RowsAtStake askTarget(Preflight.Start start, Scope takenOver, TargetAdmin target) {
+        boolean takesOver = start == Preflight.Start.AFRESH || (start != Preflight.Start.RESUME && intent.replace());
+        boolean turnsBack = intent.turnBack() && stored().target().isPresent();
+        if (turnsBack && target.cutoverNote().isPresent()) {
+            ofSinks.note(
+                    "Target: withdraw the cutover, and copy every table again. What the application has written there is lost");
+        }
+        return TargetGuard.of(pipeline, target).beforeRun(pipeline.source(), takenOver, takesOver, turnsBack);
     }
 
     private void checkFirstStart(Scope scope, @Nullable TargetAdmin target, @Nullable BackupAdmin backup) {
@@ -203,12 +228,13 @@ final class ScopeCheck {
         }
     }
 
-    private void checkReseeding(Scope scope, @Nullable TargetAdmin target) {
-        if (!intent.replace()
+    private void checkReseeding(Scope scope, @Nullable TargetAdmin target, @Nullable RowsAtStake rows) {
+        if (rows != null
+                && !intent.replace()
                 && stored().target().filter(progress -> !progress.isBlank()).isPresent()) {
             throw new PenstockException(
                     ErrorCode.TARGET_NOT_EMPTY,
-                    "Cannot start from the backup: this pipeline has written to the target. Add --replace to delete its rows.");
+                    "Cannot start from the backup: this pipeline has written to the target. " + rows.advice());
         } else if (target != null) {
             target.check(scope.wanted(), true, ofSinks);
         }
@@ -224,27 +250,18 @@ final class ScopeCheck {
     }
 
     private void requireDistinctTables(Scope scope, TargetAdmin target, Set<String> written) {
-        Set<String> read = scope.tables().stream().map(source::identity).collect(Collectors.toSet());
+        TargetGuard.of(pipeline, target).requireApartFrom(source, scope, ErrorCode.BAD_PIPELINE_FILE);
         for (TablePlan table : scope.tables()) {
-            String identity = target.identity(table);
-            if (read.contains(identity)) {
-                throw wrong(
-                        "Cannot sync %s of %s to itself: tables keep their names, so the target must be another database or server."
-                                .formatted(table.name(), pipeline.source()));
-            } else if (source.replicates(table, identity)) {
-                throw wrong(
-                        "Cannot sync %s of %s to what looks like the original that it replicates. Choose another target, or if this is only a clone, read from the primary."
-                                .formatted(table.name(), pipeline.source()));
-            } else if (!written.add(identity)) {
-                throw wrong("Cannot sync %s: on the target it would be the same table as another in the list. %s"
-                        .formatted(
-                                table.name(),
-                                pipeline.sharesLog() ? "Give each scope a database of its own." : "List only one."));
+            if (!written.add(target.identity(table))) {
+                throw new PenstockException(
+                        ErrorCode.BAD_PIPELINE_FILE,
+                        "Cannot sync %s: on the target it would be the same table as another in the list. %s"
+                                .formatted(
+                                        table.name(),
+                                        pipeline.sharesLog()
+                                                ? "Give each scope a database of its own."
+                                                : "List only one."));
             }
         }
-    }
-
-    private static PenstockException wrong(String message) {
-        return new PenstockException(ErrorCode.BAD_PIPELINE_FILE, message);
     }
 }

@@ -5,6 +5,7 @@ import io.penstock.model.Findings;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.sinks.backup.BackupAdmin;
 import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.Replacement;
 import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sinks.engine.TargetEngine;
 import java.util.Optional;
@@ -15,8 +16,8 @@ public record StoredProgress(Optional<Progress> target, Optional<Progress> backu
     static final StoredProgress NONE = new StoredProgress(Optional.empty(), Optional.empty());
 
     /** Empty if a sink would not say. */
-    static Optional<StoredProgress> of(Pipeline scope, Findings findings) {
-        try (TargetAdmin target = Engines.target(scope, false)
+    public static Optional<StoredProgress> of(Pipeline scope, Findings findings) {
+        try (TargetAdmin target = Engines.target(scope, Replacement.NONE)
                         .map(TargetEngine::openAdmin)
                         .orElse(null);
                 BackupAdmin backup = Engines.backup(scope).map(BackupAdmin::new).orElse(null)) {
@@ -24,6 +25,10 @@ public record StoredProgress(Optional<Progress> target, Optional<Progress> backu
                     Optional.ofNullable(target).flatMap(TargetAdmin::progress),
                     Optional.ofNullable(backup).flatMap(BackupAdmin::progress)));
         }
+    }
+
+    public boolean hasLineage(String lineage) {
+        return all().anyMatch(progress -> progress.lineage().equals(lineage));
     }
 
     long epoch() {

@@ -45,7 +45,7 @@ public final class SyncJob {
         SourceEngine source = Engines.source(pipeline);
         Position.Format positions = source.positions();
         Scopes scopes = preflight.scopes();
-        boolean replace = preflight.intent().replace();
+
         String newLineage = reseeding != null ? reseeding.lineage() : preflight.newLineage();
         Optional<BackupSettings> backup = Engines.backup(pipeline);
 
@@ -53,7 +53,7 @@ public final class SyncJob {
                 source,
                 scopes,
                 preflight.parts().stream()
-                        .map(part -> progressOf(part, replace, positions))
+                        .map(part -> progressOf(part, positions))
                         .toList(),
                 new SourceReviser(
                         source, preflight.parts().stream().map(SyncJob::wishOf).toList(), pipeline.followsDdl()),
@@ -73,24 +73,23 @@ public final class SyncJob {
                 .uid("penstock-source");
         if (scopes.several()) {
             ScopesOperator.attach(
-                    ScopedStream.ofSeveral(changes, scopes.all(), source::openLookup),
-                    sinksOf(pipeline, replace, positions));
+                    ScopedStream.ofSeveral(changes, scopes.all(), source::openLookup), sinksOf(preflight, positions));
             return;
         }
 
         Scope scope = scopes.get(0);
         DataStream<Element> writes = ScopedStream.of(changes, scope, source::openLookup);
-        Engines.target(pipeline, replace)
+        Engines.target(pipeline, preflight.parts().get(0).replacement())
                 .ifPresent(engine -> TargetOperator.attach(writes, engine, scope, positions, newLineage));
         backup.ifPresent(
                 settings -> BackupOperator.attach(writes, settings, scope, positions, newLineage, reseeding != null));
     }
 
-    private static SinkProgress progressOf(Preflight.Part part, boolean replace, Position.Format positions) {
+    private static SinkProgress progressOf(Preflight.Part part, Position.Format positions) {
         List<SinkProgress> sinks = new ArrayList<>();
         Engines.backup(part.pipeline())
                 .ifPresent(settings -> sinks.add(new BackupProgress(settings, part.scope(), positions)));
-        Engines.target(part.pipeline(), replace)
+        Engines.target(part.pipeline(), part.replacement())
                 .ifPresent(engine -> sinks.add(engine.progress(part.scope(), part.blueprint())));
         return new AllSinks(sinks);
     }
@@ -105,12 +104,12 @@ public final class SyncJob {
                 part.recopied());
     }
 
-    private static List<ScopeSink.Factory> sinksOf(Pipeline pipeline, boolean replace, Position.Format positions) {
+    private static List<ScopeSink.Factory> sinksOf(Preflight preflight, Position.Format positions) {
         List<ScopeSink.Factory> sinks = new ArrayList<>();
-        for (int index = 0; index < pipeline.scopes().size(); index++) {
+        for (int index = 0; index < preflight.parts().size(); index++) {
             int place = index;
-            Pipeline scope = pipeline.scopes().get(place);
-            Engines.target(scope, replace)
+            Pipeline scope = preflight.parts().get(place).pipeline();
+            Engines.target(scope, preflight.parts().get(place).replacement())
                     .ifPresent(engine -> sinks.add(new ScopeTarget.Factory(place, scope.name(), engine, positions)));
             Engines.backup(scope).ifPresent(settings -> sinks.add(new ScopeBackup.Factory(place, settings, positions)));
         }

@@ -33,6 +33,10 @@ public record CopyState(
         List<Split> unassigned,
         List<Long> uncovered) {
 
+    public static CopyState read(int version, byte[] bytes) throws IOException {
+        return new Serializer().deserialize(version, bytes);
+    }
+
     static CopyState initial(String lineage, Scope scope) {
         List<Long> tables = scope.tables().stream().map(TablePlan::id).toList();
         return new CopyState(lineage, ScopeDefinition.of(scope).text(), false, tables, null, 0, List.of(), List.of());

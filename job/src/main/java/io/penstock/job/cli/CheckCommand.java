@@ -29,13 +29,8 @@ final class CheckCommand extends PipelineCommand {
     @Option(names = "--json", description = "Print the report as JSON.")
     private boolean json;
 
-    @Option(
-            names = "--replace",
-            description = "Check for `run --replace`, which deletes the rows that the target's tables hold.")
-    private boolean replace;
-
     @Mixin
-    private final RecopyArgument recopy = new RecopyArgument();
+    private final StartArguments start = new StartArguments();
 
     public record Report(
             String name,
@@ -70,10 +65,10 @@ final class CheckCommand extends PipelineCommand {
 
         Preflight preflight = Preflight.of(
                 pipeline,
-                !replace
+                !start.intent().replace()
                         ? Preflight.State.UNKNOWN
                         : state.newestSnapshot().isPresent() ? Preflight.State.PRESENT : Preflight.State.ABSENT,
-                recopy.intent(replace));
+                start.intent());
         List<PenstockException> problems = preflight.findings().problems();
         for (Preflight.Part part : preflight.parts()) {
             if (problems.isEmpty() && part.pipeline().target() != null) {

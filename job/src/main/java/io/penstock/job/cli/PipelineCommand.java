@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.penstock.job.embedded.StateDirectory;
+import io.penstock.job.embedded.StateOwner;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineFile;
 import java.io.IOException;
@@ -38,13 +39,12 @@ abstract class PipelineCommand implements Callable<Integer> {
     public final Integer call() throws IOException, InterruptedException {
         Path path = requireNonNull(file);
         Pipeline pipeline = PipelineFile.read(path);
-        Path state = stateDirectory != null
-                ? stateDirectory
-                : path.resolveSibling(".penstock").resolve(pipeline.name());
-        return execute(
-                pipeline,
-                new StateDirectory(state),
-                requireNonNull(spec).commandLine().getOut());
+        StateDirectory state = new StateDirectory(
+                stateDirectory != null
+                        ? stateDirectory
+                        : path.resolveSibling(".penstock").resolve(pipeline.name()));
+        new StateOwner(pipeline, state).requireSameName();
+        return execute(pipeline, state, requireNonNull(spec).commandLine().getOut());
     }
 
     static void printJson(Object report, PrintWriter out) throws IOException {

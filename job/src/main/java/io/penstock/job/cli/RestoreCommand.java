@@ -77,8 +77,8 @@ final class RestoreCommand implements Callable<Integer> {
             description = "Restore only these.")
     private List<String> tables = new ArrayList<>();
 
-    @Option(names = "--replace", description = "Delete the rows that the target's tables hold.")
-    private boolean replace;
+    @Mixin
+    private final ReplaceArguments replace = new ReplaceArguments();
 
     @Option(
             names = "--on-drop",
@@ -105,22 +105,20 @@ final class RestoreCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        RestoreRequest request = request();
         try {
-            return restore();
+            return restore(request);
         } catch (PenstockException e) {
+            if (e.code() != ErrorCode.TARGET_DIVERGED && e.code() != ErrorCode.POSITION_LOST) {
+                throw e;
+            }
             // The target's refusals are worded for a pipeline.
-            throw e.code() == ErrorCode.TARGET_DIVERGED
-                    ? new PenstockException(
-                            e.code(),
-                            String.valueOf(e.getMessage())
-                                    .replace(PenstockException.START_OVER, "Restore again with --replace."),
-                            e)
-                    : e;
+            String problem = String.valueOf(e.getMessage()).replace(PenstockException.START_OVER, "Restore afresh.");
+            throw new PenstockException(e.code(), problem + " " + RestorePlan.adviceToStartOver(request), e);
         }
     }
 
-    private int restore() throws IOException, InterruptedException {
-        RestoreRequest request = request();
+    private int restore(RestoreRequest request) throws IOException, InterruptedException {
         if (parallelism != null && (parallelism < 1 || parallelism > ScopedStream.MAX_PARALLELISM)) {
             throw Arguments.wrong("Cannot use --parallelism %d. Give a number from 1 to %d."
                     .formatted(parallelism, ScopedStream.MAX_PARALLELISM));
@@ -163,7 +161,7 @@ final class RestoreCommand implements Callable<Integer> {
     private static PenstockException cutShort() {
         return new PenstockException(
                 ErrorCode.TARGET_NOT_EMPTY,
-                "Stopped before the restore point: the target has only a part of the backup. Restore again with --replace.");
+                "Stopped before the restore point: the target has only a part of the backup. The same command then says how to restore afresh.");
     }
 
     /** The folder is kept, for its log, only after a failure that we cannot name. */
@@ -214,7 +212,7 @@ final class RestoreCommand implements Callable<Integer> {
             }
         }
         return new RestoreRequest(
-                access, target.endpoint(), remedies(), goal, tables, replace, follow, hashes, onDrop());
+                access, target.endpoint(), remedies(), goal, tables, replace.consent(), follow, hashes, onDrop());
     }
 
     /** A remedy alone is for every kind. */

@@ -36,18 +36,12 @@ final class RunCommand extends PipelineCommand {
             description = "Rebuild the target and the state from the backup, then go on from the live log.")
     private boolean fromBackup;
 
-    @Option(
-            names = "--replace",
-            description =
-                    "Delete the rows that the target holds in tables that are new to the pipeline, or in all with --from-backup.")
-    private boolean replace;
-
     @Mixin
-    private final RecopyArgument recopy = new RecopyArgument();
+    private final StartArguments start = new StartArguments();
 
     @Override
     int execute(Pipeline pipeline, StateDirectory state, PrintWriter out) throws InterruptedException {
-        Intent intent = recopy.intent(replace);
+        Intent intent = start.intent();
         if ((intent.afresh() && savepoint != null)
                 || (fromBackup && (intent.afresh() || !intent.recopy().isEmpty()))) {
             throw Arguments.wrong(
@@ -55,7 +49,7 @@ final class RunCommand extends PipelineCommand {
         } else if (fromBackup && pipeline.sharesLog()) {
             throw Arguments.wrong(
                     "Cannot use --from-backup with scopes, whose backups end at different positions. Use --recopy.");
-        } else if (replace
+        } else if (intent.replace()
                 && (savepoint != null
                         || (pipeline.each().stream().allMatch(scope -> scope.target() == null) && !fromBackup))) {
             throw Arguments.wrong(
@@ -70,7 +64,7 @@ final class RunCommand extends PipelineCommand {
             throw Arguments.wrong(
                     "Cannot use --until-caught-up on a cluster. Watch `penstock status`, and end the job with `flink stop`.");
         } else if (fromBackup) {
-            new ClusterRun(pipeline, null, out::println).runFromBackup(replace);
+            new ClusterRun(pipeline, null, out::println).runFromBackup(intent);
         } else {
             new ClusterRun(pipeline, savepoint, out::println).run(intent);
         }
@@ -103,9 +97,11 @@ final class RunCommand extends PipelineCommand {
         try {
             if (fromBackup) {
                 display.say("Checking the backup, and compacting it.");
-                runner.runFromBackup(replace, untilCaughtUp);
+                runner.runFromBackup(intent, untilCaughtUp);
             } else {
-                if (replace && !intent.afresh() && state.newestSnapshot().isPresent()) {
+                if (intent.replace()
+                        && !intent.afresh()
+                        && state.newestSnapshot().isPresent()) {
                     display.say(
                             "There is state to resume from, so --replace deletes nothing but in tables that are new to the pipeline. To start over, run `penstock remove` first.");
                 }

@@ -66,6 +66,7 @@ final class RunDisplay extends ProgressDisplay {
         say("State and log: " + state.root());
         notesSaid.addAll(preflight.findings().notes());
         if (snapshot == null
+                || preflight.intent().turnBack()
                 || !preflight.scopes().isWhole()
                 || preflight.parts().stream().anyMatch(part -> !part.leftOut().isEmpty())) {
             preflight.findings().notes().forEach(note -> say("  " + note));

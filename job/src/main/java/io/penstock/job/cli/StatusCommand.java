@@ -101,6 +101,7 @@ final class StatusCommand extends PipelineCommand {
                                 ? ", but no job is reading the log"
                                 : ""),
                 out);
+        line("Cutover", report.cutOver() ? "the target has been cut over, and belongs to the application" : null, out);
         line("Job", report.job(), out);
         line(
                 "Lag",

@@ -33,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 public record StatusReport(
         String name,
         String phase,
+        boolean cutOver,
         String job,
         @Nullable Boolean reading,
         @Nullable Long lagMillis,
@@ -86,6 +87,7 @@ public record StatusReport(
                 pipeline.name(),
                 progress.map(stored -> stored.phase().label())
                         .orElse(seen.failures().isEmpty() ? "not-started" : "unknown"),
+                seen.cutOver(),
                 seen.job().state().label(),
                 status.map(SourceAdmin.Status::reading).orElse(null),
                 seen.lag().map(Duration::toMillis).orElse(null),

@@ -45,22 +45,29 @@ public final class ClusterRun {
         Preflight preflight = Preflight.of(
                 pipeline, submission.hasSavepoint() ? Preflight.State.PRESENT : Preflight.State.UNKNOWN, intent);
         preflight.findings().throwFirstProblem();
+        announce(preflight);
+        preflight.turnBackIfAsked();
         submit(preflight, null);
     }
 
-    public void runFromBackup(boolean replace) {
+    public void runFromBackup(Intent intent) {
         if (submission.hasSavepoint()) {
             throw new PenstockException(
                     ErrorCode.BAD_COMMAND, "Cannot use --from-backup with a savepoint. Leave one out.");
         }
-        Reseeding reseeding = Reseeding.prepare(pipeline, replace, Path.of(System.getProperty("java.io.tmpdir")));
+        Reseeding reseeding = Reseeding.prepare(pipeline, intent, Path.of(System.getProperty("java.io.tmpdir")));
+        announce(reseeding.preflight());
+        reseeding.preflight().turnBackIfAsked();
         reseeding.claimTarget();
         submit(reseeding.preflight(), reseeding);
     }
 
-    private void submit(Preflight preflight, @Nullable Reseeding reseeding) {
+    private void announce(Preflight preflight) {
         out.accept("Submitting %s: %s to %s".formatted(pipeline.name(), pipeline.source(), pipeline.destinations()));
         preflight.findings().notes().forEach(note -> out.accept("  " + note));
+    }
+
+    private void submit(Preflight preflight, @Nullable Reseeding reseeding) {
         submission.execute(environment -> SyncJob.define(environment, pipeline, preflight, reseeding));
     }
 }

@@ -79,15 +79,28 @@ public final class Cutover {
                 .flatMap(table -> Dangling.in(ends, table).stream())
                 .toList();
         requireStillQuiet(writes);
-        String savepoint = null;
-        if (job.isRunning()) {
-            listener.step("Stopping the job.");
-            savepoint = job.stop(Deadline.after(request.timeout())).orElse(null);
-        }
-        awaitStopped(Deadline.after(request.timeout()));
-        requireNoWritesSince(writes);
+        return new Report(true, verification, counters, dangling, handOver(job, writes));
+    }
+
+    /** The note comes before the stop, because a supervisor may start the job again at once. Returns the savepoint. */
+    private @Nullable String handOver(Job job, long writes) {
+        boolean wasCutOver = ends.target().isCutOver();
         ends.target().noteCutover();
-        return new Report(true, verification, counters, dangling, savepoint);
+        try {
+            String savepoint = null;
+            if (job.isRunning()) {
+                listener.step("Stopping the job.");
+                savepoint = job.stop(Deadline.after(request.timeout())).orElse(null);
+            }
+            awaitStopped(Deadline.after(request.timeout()));
+            requireNoWritesSince(writes);
+            return savepoint;
+        } catch (PenstockException e) {
+            if (!wasCutOver) {
+                ends.target().withdrawCutover();
+            }
+            throw e;
+        }
     }
 
     /** The application counts on its unique indexes and foreign keys, and only the job builds them. */

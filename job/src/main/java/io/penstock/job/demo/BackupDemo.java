@@ -11,6 +11,7 @@ import io.penstock.job.Engines;
 import io.penstock.job.embedded.Restorer;
 import io.penstock.job.embedded.RunListener;
 import io.penstock.job.embedded.StateDirectory;
+import io.penstock.job.guard.Consent;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.restore.RestorePlan;
 import io.penstock.job.restore.RestoreRequest;
@@ -48,7 +49,11 @@ final class BackupDemo {
                 "    window %d: copied rows %d, changes %d%n",
                 window.window(), window.totals().rows(), window.totals().changes()));
         out.printf("%nRestoring it into an empty database:%n");
-        new Restorer(plan(database, false), new StateDirectory(folder.resolve("restore")), 1, new RunListener() {})
+        new Restorer(
+                        plan(database, Consent.NONE),
+                        new StateDirectory(folder.resolve("restore")),
+                        1,
+                        new RunListener() {})
                 .run();
     }
 
@@ -60,7 +65,7 @@ final class BackupDemo {
         out.printf("%nNow the file with the last change is lost, and a restore would keep order 3. It is refused:%n");
         try (Backup backup = access.open()) {
             backup.store().delete(victim.path());
-            plan(database, true);
+            plan(database, Consent.REPLACE);
             out.println("    It was NOT refused.");
             return false;
         } catch (PenstockException e) {
@@ -69,7 +74,7 @@ final class BackupDemo {
         }
     }
 
-    private RestorePlan plan(String database, boolean replace) {
+    private RestorePlan plan(String database, Consent consent) {
         Endpoint server = pipeline.source();
         Endpoint target = new Endpoint(
                 "target",
@@ -81,6 +86,6 @@ final class BackupDemo {
                 server.password(),
                 Map.of());
         return RestorePlan.of(new RestoreRequest(
-                access, target, Map.of(), Goal.NEWEST, List.of(), replace, false, List.of(), OnDrop.STOP));
+                access, target, Map.of(), Goal.NEWEST, List.of(), consent, false, List.of(), OnDrop.STOP));
     }
 }

@@ -8,13 +8,14 @@ import io.penstock.job.Engines;
 import io.penstock.job.embedded.Restorer;
 import io.penstock.job.embedded.RunListener;
 import io.penstock.job.embedded.StateDirectory;
+import io.penstock.job.guard.Consent;
+import io.penstock.job.guard.TargetGuard;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.restore.RestorePlan;
 import io.penstock.job.restore.RestoreRequest;
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
-import io.penstock.model.PenstockException;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
@@ -22,6 +23,7 @@ import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
 import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.Replacement;
 import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sinks.engine.TargetSession;
@@ -54,8 +56,8 @@ final class Scratch {
         try (Backup backup = access.open()) {
             scope = backup.window(label.window()).manifest().scope();
         }
-        requireApartFromSource(scope);
-        boolean replace = prepare(scope);
+        requireFit(scope);
+        prepare(scope);
         RestorePlan plan = RestorePlan.of(
                 new RestoreRequest(
                         access,
@@ -63,7 +65,7 @@ final class Scratch {
                         Map.of(),
                         Goal.window(label.window()),
                         List.of(),
-                        replace,
+                        Consent.OWN_ROWS,
                         false,
                         List.of(label.hash()),
                         OnDrop.STOP),
@@ -105,28 +107,23 @@ final class Scratch {
     }
 
     /** A source's table that happens to be empty would otherwise become a drill's. */
-    private void requireApartFromSource(Scope scope) {
+    private void requireFit(Scope scope) {
         try (SourceAdmin source = Engines.source(pipeline).openAdmin();
                 TargetAdmin target = targetEngine().openAdmin()) {
-            for (TablePlan table : scope.tables()) {
-                if (source.identity(table).equals(target.identity(table))) {
-                    throw new PenstockException(
-                            ErrorCode.BAD_COMMAND,
-                            "Cannot drill into %s: its table %s is the source's own. Use a scratch database on another server."
-                                    .formatted(endpoint, table.name()));
-                }
-            }
+            TargetGuard guard = new TargetGuard(target, endpoint, name);
+            guard.requireApartFrom(source, scope, ErrorCode.BAD_COMMAND);
+            guard.requireIdle(ErrorCode.NAME_IN_USE);
         }
     }
 
-    /** Returns whether an earlier drill was here. Its tables get the columns that have come since, or go if they have changed otherwise. */
-    private boolean prepare(Scope scope) {
+    /** The tables of an earlier drill get the columns that have come since, or go if they have changed otherwise. */
+    private void prepare(Scope scope) {
         Progress earlier;
         ScopeDefinition made;
         try (TargetAdmin admin = targetEngine().openAdmin()) {
             earlier = admin.progress().orElse(null);
             if (earlier == null) {
-                return false;
+                return;
             }
             made = ScopeDefinition.parse(earlier.definition());
             Findings findings = new Findings();
@@ -137,10 +134,9 @@ final class Scratch {
         try (TargetSession session = targetEngine().openSession(unchanged, earlier.lineage())) {
             session.reshape(earlier.epoch(), unchanged);
         }
-        return true;
     }
 
     private TargetEngine targetEngine() {
-        return Engines.target(new TargetSettings(endpoint, name, Map.of(), false, OnDrop.DROP));
+        return Engines.target(new TargetSettings(endpoint, name, Map.of(), Replacement.NONE, OnDrop.DROP));
     }
 }

@@ -81,9 +81,10 @@ public final class Runner {
                         : state.newestSnapshot().orElse(null);
                 Preflight preflight =
                         first != null && Objects.equals(snapshot, fromSavepoint) ? first : inspect(snapshot, intent);
-                if (intent.afresh() && !orders.isStop()) {
-                    state.clear();
-                } else if (preflight.replaces() && !orders.isStop()) {
+                if (!orders.isStop()) {
+                    prepare(preflight, snapshot, intent.afresh());
+                }
+                if (preflight.replaces() && !orders.isStop()) {
                     claimTargets(preflight);
                 }
                 Position goal = untilCaughtUp ? retrying(this::sourcePosition) : null;
@@ -95,11 +96,30 @@ public final class Runner {
         }
     }
 
+    /** Whatever is about to be deleted is printed first. */
+    private void prepare(Preflight preflight, @Nullable Path snapshot, boolean dropsState) {
+        if (pipeline.flink().containsKey(CheckpointingOptions.CHECKPOINTS_DIRECTORY.key())) {
+            throw new PenstockException(
+                    ErrorCode.BAD_PIPELINE_FILE,
+                    "Cannot run with another checkpoint directory: on embedded Flink, --state-dir sets that. Remove that option from under flink.");
+        }
+        StateOwner owner = new StateOwner(pipeline, state);
+        if (dropsState) {
+            owner.requireOwn();
+        }
+        listener.starting(preflight, snapshot);
+        if (dropsState) {
+            state.clear();
+        }
+        owner.noteIfOwn();
+        preflight.turnBackIfAsked();
+    }
+
     /** Ahead of the job's own claim, so that an earlier run's progress is never taken for this one's. */
     private static void claimTargets(Preflight preflight) {
         preflight
                 .parts()
-                .forEach(part -> Engines.target(part.pipeline(), true)
+                .forEach(part -> Engines.target(part.pipeline(), part.replacement())
                         .ifPresent(target -> target.progress(part.scope(), part.blueprint())
                                 .claim(UUID.randomUUID().toString())));
     }
@@ -128,23 +148,19 @@ public final class Runner {
                     throw failure;
                 }
                 listener.retrying(failure);
+                listener.starting(next, snapshot);
                 preflight = next;
             }
         }
     }
 
-    /**
-     * Like {@link #run}, but without any state: the backup gives the rows, and the place from which the log goes on.
-     *
-     * @param replace whether the target's rows are replaced
-     */
-    public void runFromBackup(boolean replace, boolean untilCaughtUp) throws InterruptedException {
+    /** Like {@link #run}, but without any state: the backup gives the rows, and the place from which the log goes on. */
+    public void runFromBackup(Intent intent, boolean untilCaughtUp) throws InterruptedException {
         StateDirectory.Lock lock = state.lock();
         try (lock) {
             try {
-                Reseeding reseeding = retrying(() -> Reseeding.prepare(pipeline, replace, state.newScratch()));
-                // What is there belongs to rows that are about to go.
-                state.clear();
+                Reseeding reseeding = retrying(() -> Reseeding.prepare(pipeline, intent, state.newScratch()));
+                prepare(reseeding.preflight(), null, true);
                 reseeding.claimTarget();
                 Position goal = untilCaughtUp ? retrying(this::sourcePosition) : null;
                 listener.stopped(orders.isStop() ? null : execute(reseeding.preflight(), null, reseeding, goal));
@@ -166,12 +182,6 @@ public final class Runner {
     private @Nullable String execute(
             Preflight preflight, @Nullable Path snapshot, @Nullable Reseeding reseeding, @Nullable Position goal)
             throws InterruptedException {
-        if (pipeline.flink().containsKey(CheckpointingOptions.CHECKPOINTS_DIRECTORY.key())) {
-            throw new PenstockException(
-                    ErrorCode.BAD_PIPELINE_FILE,
-                    "Cannot run with another checkpoint directory: on embedded Flink, --state-dir sets that. Remove that option from under flink.");
-        }
-        listener.starting(preflight, snapshot);
         Path run = state.newRun();
         // A savepoint that was asked for takes the place of the newer state only once the source has accepted it.
         AtomicBoolean accepted = new AtomicBoolean(snapshot == null || !state.hasOtherThan(snapshot));

@@ -5,8 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.FileRights;
 import io.penstock.model.PenstockException;
-import java.io.BufferedInputStream;
-import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -30,7 +28,6 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.flink.runtime.checkpoint.Checkpoints;
 import org.apache.flink.util.FileUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -45,7 +42,7 @@ public final class StateDirectory {
     private static final Pattern ADDRESS_AND_PROCESS =
             Pattern.compile("(https?://(?:[\\w:-]+@)?[\\w.:\\[\\]-]+) (\\d{1,18})");
     private static final Logger LOG = LoggerFactory.getLogger(StateDirectory.class);
-    private static final String METADATA = "_metadata";
+
     private static final int METADATA_DEPTH = 3;
 
     private final Path root;
@@ -139,13 +136,30 @@ public final class StateDirectory {
         if (Files.notExists(lockFile())) {
             throw new PenstockException(
                     ErrorCode.UNREACHABLE,
-                    "Cannot go on: the state directory %s was deleted or moved while the job ran. Put it back, or go on from a backup with `penstock run --from-backup --replace`. %s"
+                    "Cannot go on: the state directory %s was deleted or moved while the job ran. Put it back, or go on from a backup with `penstock run --from-backup`. %s"
                             .formatted(root, PenstockException.START_OVER));
         }
     }
 
     private Path lockFile() {
         return root.resolve("lock");
+    }
+
+    /** What {@link StateOwner} has noted. */
+    Optional<String> owner() {
+        return readNote(ownerFile());
+    }
+
+    void noteOwner(String text) {
+        io(() -> FileRights.PRIVATE.write(ownerFile(), text));
+    }
+
+    private Path ownerFile() {
+        return root.resolve("pipeline");
+    }
+
+    boolean hasRuns() {
+        return Files.isReadable(root) && !io(this::runsNewestFirst).isEmpty();
     }
 
     /** The newest complete checkpoint or savepoint. */
@@ -169,28 +183,14 @@ public final class StateDirectory {
 
     Optional<Path> newestSnapshotIn(Path folder) {
         return io(() -> {
-            try (Stream<Path> files =
-                    Files.find(folder, METADATA_DEPTH, (file, attributes) -> file.endsWith(METADATA))) {
+            try (Stream<Path> files = Files.find(
+                    folder, METADATA_DEPTH, (file, attributes) -> file.endsWith(SnapshotMetadata.METADATA))) {
                 NavigableMap<Long, Path> snapshots = new TreeMap<>();
-                files.map(Path::getParent).forEach(snapshot -> snapshots.put(checkpointId(snapshot), snapshot));
+                files.map(Path::getParent)
+                        .forEach(snapshot -> snapshots.put(SnapshotMetadata.idOf(snapshot), snapshot));
                 return Optional.ofNullable(snapshots.lastEntry()).map(Map.Entry::getValue);
             }
         });
-    }
-
-    /** Refuses anything but a readable checkpoint or savepoint. */
-    private static long checkpointId(Path snapshot) {
-        try (DataInputStream in =
-                new DataInputStream(new BufferedInputStream(Files.newInputStream(snapshot.resolve(METADATA))))) {
-            return Checkpoints.loadCheckpointMetadata(in, StateDirectory.class.getClassLoader(), flinkPath(snapshot))
-                    .getCheckpointId();
-        } catch (IOException | RuntimeException e) {
-            throw new PenstockException(
-                    ErrorCode.UNREADABLE_STATE,
-                    "Cannot read a checkpoint or savepoint in %s (%s). Put back an intact copy. %s"
-                            .formatted(snapshot, e, PenstockException.START_OVER),
-                    e);
-        }
     }
 
     /** Flink's paths are not URIs: they take no escapes. */

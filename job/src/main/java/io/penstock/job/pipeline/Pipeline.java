@@ -91,6 +91,10 @@ public record Pipeline(
 
     /** Names the job, and whatever is kept at the source. */
     public String fileName() {
+        return fileNameOf(name);
+    }
+
+    public static String fileNameOf(String name) {
         int end = name.indexOf(BEFORE_SCOPE);
         return end < 0 ? name : name.substring(0, end);
     }

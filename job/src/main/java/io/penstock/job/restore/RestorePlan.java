@@ -11,6 +11,10 @@ import io.penstock.backup.manifest.FileEntry;
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.functions.ScopedStream;
 import io.penstock.job.Engines;
+import io.penstock.job.guard.Consent;
+import io.penstock.job.guard.Provenance;
+import io.penstock.job.guard.RowsAtStake;
+import io.penstock.job.guard.TargetGuard;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
@@ -21,6 +25,7 @@ import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.TargetOperator;
 import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.Replacement;
 import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sinks.engine.TargetSettings;
@@ -70,9 +75,21 @@ public record RestorePlan(
         try (Backup backup = request.backup().open()) {
             Chain chain = Chain.of(backup);
             request.expectedHashes().forEach(chain::requireHolds);
-            return request.follow() && !request.replace()
+            return request.follow() && !request.consent().replaces()
                     ? resume(request, chain).orElseGet(() -> afresh(request, chain, name))
                     : afresh(request, chain, name);
+        }
+    }
+
+    /** The way on for a restore or a follower that cannot go on from what its target holds. */
+    public static String adviceToStartOver(RestoreRequest request) {
+        try (Backup backup = request.backup().open()) {
+            Manifest tip = Chain.of(backup).newest().orElseThrow();
+            try (TargetAdmin admin = Engines.target(targetOf(request, tip)).openAdmin()) {
+                return new TargetGuard(admin, request.target(), tip.origin().pipeline())
+                        .rowsIn(TableChoice.of(tip, tip, request.tables()))
+                        .advice();
+            }
         }
     }
 
@@ -143,30 +160,34 @@ public record RestorePlan(
         Manifest last = route.last().manifest();
         Scope wanted = TableChoice.of(
                 point == null ? last : chain.manifestOf(point), chain.newest().orElse(last), request.tables());
-        TargetSettings target = new TargetSettings(
-                request.target(),
-                Objects.requireNonNullElse(name, last.origin().pipeline()),
-                request.unfitValues(),
-                request.replace() || (request.follow() && wasCutShort(request, last)),
-                request.onDrop());
+        String pipeline = Objects.requireNonNullElse(name, last.origin().pipeline());
+        Consent consent = request.follow() && !request.consent().replaces() && wasCutShort(request, last)
+                ? Consent.OWN_ROWS
+                : request.consent();
         Findings findings = new Findings();
         Scope scope;
-        try (TargetAdmin admin = Engines.target(target).openAdmin()) {
+        Replacement replacement;
+        try (TargetAdmin admin =
+                Engines.target(targetOf(request, pipeline, Replacement.NONE)).openAdmin()) {
             Optional<Progress> earlier = admin.progress();
-            if (!target.replace()
+            RowsAtStake rows = new TargetGuard(admin, request.target(), pipeline)
+                    .beforeRestore(Provenance.of(last), wanted, consent.replaces() || request.follow());
+            if (!consent.replaces()
                     && earlier.filter(progress -> !progress.isBlank()).isPresent()) {
                 throw new PenstockException(
                         ErrorCode.TARGET_NOT_EMPTY,
-                        "Cannot restore to %s: the pipeline %s, or a restore of it, has written there. Add --replace to delete its rows, or choose another target."
-                                .formatted(request.target(), target.pipeline()));
+                        "Cannot restore to %s: the pipeline %s, or a restore of it, has written there. %s"
+                                .formatted(request.target(), pipeline, rows.advice()));
             }
-            ScopeDefinition replaced = earlier.filter(progress -> target.replace() && isOurs(progress, last))
+            ScopeDefinition replaced = earlier.filter(progress -> consent.replaces() && isOurs(progress, last))
                     .map(progress -> ScopeDefinition.parse(progress.definition()))
                     .orElse(ScopeDefinition.EMPTY);
             scope = startingFrom(route.base(), wanted, replaced);
             admin.check(wanted.only(table -> scope.has(table.id()) || !replaced.hasHad(table.name())), true, findings);
+            replacement = rows.agree(consent, findings);
         }
         findings.throwFirstProblem();
+        TargetSettings target = targetOf(request, pipeline, replacement);
         Manifest base = route.base().manifest();
         List<String> names =
                 scope.tables().stream().map(table -> table.name().toString()).toList();
@@ -227,7 +248,10 @@ public record RestorePlan(
     }
 
     private static TargetSettings targetOf(RestoreRequest request, Manifest chain) {
-        return new TargetSettings(
-                request.target(), chain.origin().pipeline(), request.unfitValues(), false, request.onDrop());
+        return targetOf(request, chain.origin().pipeline(), Replacement.NONE);
+    }
+
+    private static TargetSettings targetOf(RestoreRequest request, String pipeline, Replacement replacement) {
+        return new TargetSettings(request.target(), pipeline, request.unfitValues(), replacement, request.onDrop());
     }
 }

@@ -2,6 +2,7 @@ package io.penstock.job.restore;
 
 import io.penstock.backup.BackupAccess;
 import io.penstock.backup.Goal;
+import io.penstock.job.guard.Consent;
 import io.penstock.model.Endpoint;
 import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.Unfit;
@@ -21,7 +22,7 @@ public record RestoreRequest(
         Map<Unfit, Unfit.Remedy> unfitValues,
         Goal goal,
         List<String> tables,
-        boolean replace,
+        Consent consent,
         boolean follow,
         List<String> expectedHashes,
         OnDrop onDrop) {}

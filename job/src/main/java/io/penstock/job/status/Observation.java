@@ -36,6 +36,7 @@ import org.jspecify.annotations.Nullable;
 public record Observation(
         @Nullable Progress progress,
         BuildStatus building,
+        boolean cutOver,
         @Nullable Source source,
         @Nullable Link newestWindow,
         JobView job,
@@ -48,7 +49,7 @@ public record Observation(
     public record Source(
             SourceAdmin.Status status, Outlook outlook, List<TableName> newTables, List<String> newTableProblems) {}
 
-    private record Sinks(Optional<Progress> progress, BuildStatus building) {}
+    private record Sinks(Optional<Progress> progress, BuildStatus building, boolean cutOver) {}
 
     /** Without a cluster, the job is the embedded one in the state directory. It is not asked again if another scope has seen it. */
     public static Observation of(
@@ -76,6 +77,7 @@ public record Observation(
         Observation seen = new Observation(
                 progress,
                 sinks.answer().map(Sinks::building).orElse(BuildStatus.NOTHING),
+                sinks.answer().map(Sinks::cutOver).orElse(false),
                 source.answer().orElse(null),
                 store.answer().flatMap(tip -> tip).orElse(null),
                 job.answer().orElse(JobView.of(JobView.State.UNKNOWN)),
@@ -139,12 +141,13 @@ public record Observation(
                 view = view.in(JobView.State.FAILED);
             }
         }
-        return new Observation(progress, building, source, newestWindow, view, failures);
+        return new Observation(progress, building, cutOver, source, newestWindow, view, failures);
     }
 
     private static Sinks sinksOf(Pipeline pipeline) {
         try (ProgressReader sink = Engines.openProgress(pipeline)) {
-            return new Sinks(sink.progress(), sink.building());
+            return new Sinks(
+                    sink.progress(), sink.building(), sink.cutoverNote().isPresent());
         }
     }
 

@@ -2,6 +2,7 @@ package io.penstock.job.verify;
 
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.job.Engines;
+import io.penstock.job.guard.TargetGuard;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.tables.TableSelection;
 import io.penstock.model.Deadline;
@@ -10,6 +11,7 @@ import io.penstock.model.PenstockException;
 import io.penstock.model.Phase;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
+import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sinks.engine.TargetAudit;
 import io.penstock.sources.engine.SourceAdmin;
 import io.penstock.sources.engine.SourceEngine;
@@ -67,6 +69,12 @@ public final class Ends implements AutoCloseable {
     public Scope scope() {
         return TableSelection.scopeOf(
                 pipeline, admin, ScopeDefinition.parse(job.progress().definition()));
+    }
+
+    void requireRepairable() {
+        try (TargetAdmin asked = Engines.target(pipeline).openAdmin()) {
+            TargetGuard.of(pipeline, asked).beforeRepair(pipeline.source());
+        }
     }
 
     /** Waits for the job to catch up. Returns false if there is none, and the target is behind. */

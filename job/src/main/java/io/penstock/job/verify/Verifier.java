@@ -70,13 +70,11 @@ public final class Verifier {
 
     /** The listener hears of each table as it is finished. */
     public Report run(Consumer<TableReport> listener) {
+        if (request.repair()) {
+            ends.requireRepairable();
+        }
         boolean current = ends.requireCurrent(request.timeout());
         boolean cutOver = ends.target().isCutOver();
-        if (request.repair() && cutOver) {
-            throw new PenstockException(
-                    ErrorCode.CUT_OVER,
-                    "Cannot repair the target: it has been cut over, so a repair would undo the application's own writes. To go back to the source's rows, `penstock run` first.");
-        }
         List<TableReport> tables = new ArrayList<>();
         for (TablePlan table : chosen(ends.scope())) {
             TablePair pair = new TablePair(table, ends.source(), ends.target());

@@ -6,6 +6,7 @@ import io.penstock.backup.Layout;
 import io.penstock.backup.Link;
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.backup.store.Store;
+import io.penstock.model.Deadline;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Phase;
@@ -92,6 +93,20 @@ public final class BackupAdmin implements ProgressReader {
             throw notBegun();
         }
         tip().ifPresent(backup::requireKeyFor);
+    }
+
+    /** For a backup without a target. Its job has no connection to look for, but keeps saying how far it is. */
+    public void requireIdle() {
+        Optional<Progress> before = progress();
+        Deadline deadline = Deadline.after(BackupSettings.REPORT_INTERVAL.multipliedBy(3));
+        while (before.isPresent() && deadline.pause()) {
+            if (!progress().equals(before)) {
+                throw new PenstockException(
+                        ErrorCode.ALREADY_RUNNING,
+                        "Cannot remove the pipeline %s: a running job is writing its backup in %s. Stop that job first."
+                                .formatted(settings.pipeline(), backup.location()));
+            }
+        }
     }
 
     /** Lets another pipeline have a path whose first copy never ended. A chain stays as it is. */

@@ -2,6 +2,7 @@ package io.penstock.sinks.backup;
 
 import io.penstock.backup.Backup;
 import io.penstock.model.Phase;
+import io.penstock.model.table.TableName;
 import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.ProgressReader;
@@ -33,6 +34,11 @@ public final class TargetAndBackup implements ProgressReader {
     @Override
     public BuildStatus building() {
         return target.building();
+    }
+
+    @Override
+    public Optional<TableName> cutoverNote() {
+        return target.cutoverNote();
     }
 
     @Override

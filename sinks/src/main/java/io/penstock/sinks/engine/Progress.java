@@ -1,5 +1,6 @@
 package io.penstock.sinks.engine;
 
+import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Phase;
@@ -28,6 +29,10 @@ public record Progress(
         long movedOut,
         long updated) {
 
+    /** The ways on for a pipeline whose target has been cut over. */
+    public static final String AFTER_CUTOVER =
+            "Finish with `penstock remove`, or take that scope out of the file. To give the cutover up, and lose what the application has written there since, run with --turn-back.";
+
     /** Whether a start without state can take over and lose nothing. */
     public boolean isBlank() {
         return position == null && copiedRows == 0;
@@ -52,6 +57,13 @@ public record Progress(
         return new PenstockException(
                 ErrorCode.TARGET_DIVERGED,
                 "Cannot write to the target: %s. %s".formatted(evidence, PenstockException.START_OVER));
+    }
+
+    public static PenstockException cutOver(Endpoint target, String remedy) {
+        return new PenstockException(
+                ErrorCode.CUT_OVER,
+                "Cannot write to the target %s: it has been cut over, and belongs to the application now. %s"
+                        .formatted(target, remedy));
     }
 
     /** The stored row, if it is the one that the lineage's checkpoints speak of. */

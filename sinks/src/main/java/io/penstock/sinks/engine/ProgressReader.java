@@ -1,5 +1,6 @@
 package io.penstock.sinks.engine;
 
+import io.penstock.model.table.TableName;
 import java.util.Optional;
 
 /** Tells how far a sink is, from outside the job. */
@@ -9,6 +10,11 @@ public interface ProgressReader extends AutoCloseable {
 
     default BuildStatus building() {
         return BuildStatus.NOTHING;
+    }
+
+    /** The table which says that a target has been cut over, if it has. */
+    default Optional<TableName> cutoverNote() {
+        return Optional.empty();
     }
 
     @Override

@@ -5,13 +5,14 @@ import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
 import java.util.List;
+import java.util.Map;
 
-/** What the command line asks of a target. Only {@link #remove} changes anything. */
+/** What the command line asks of a target. Only {@link #turnBack} and {@link #remove} change anything. */
 public interface TargetAdmin extends ProgressReader {
     /**
      * Checks the scope's tables and the role's grants.
      *
-     * @param firstStart whether missing tables would be created, and existing ones must be empty
+     * @param firstStart whether missing tables would be created
      */
     void check(Scope scope, boolean firstStart, Findings findings);
 
@@ -26,6 +27,21 @@ public interface TargetAdmin extends ProgressReader {
 
     /** Of the table that would be written, quoted. */
     String sqlName(TablePlan table);
+
+    /** Those of the scope's awaited tables that hold no rows of the pipeline's. */
+    Scope newcomers(Scope scope);
+
+    /** Up to the limit; zero for a table that is not there. */
+    long countRows(TablePlan table, long limit);
+
+    /** The progress of every pipeline that writes here, by name. */
+    Map<String, Progress> pipelines();
+
+    /** Whether a job is connected, to write the rows that the progress row speaks of. */
+    boolean hasWriter();
+
+    /** Withdraws a cutover. The application may have written anywhere, so every table is to be copied again. */
+    void turnBack();
 
     /** Drops the progress row and our staging tables, and says what it did. */
     List<String> remove();

@@ -38,10 +38,13 @@ public interface TargetAudit extends ProgressReader {
     /** Waits for the job's transaction to end, and keeps its next one waiting. */
     Mending mend(TablePlan table);
 
-    /** Whether a cutover has finished since a job last started. */
     boolean isCutOver();
 
+    /** From then on no job can start on the target. */
     void noteCutover();
+
+    /** For a cutover that has failed before the application could write. */
+    void withdrawCutover();
 
     /** A transaction on one table, in which no trigger or foreign key acts. Closing it undoes what was not committed. */
     interface Mending extends AutoCloseable {

@@ -8,14 +8,15 @@ import java.util.Map;
  * A pipeline's target, as its file describes it.
  *
  * @param remedies for the kinds of unfit value that are not to stop the job
- * @param replace whether a first start empties the tables, instead of refusing those that hold rows
+ * @param replacement what a start may delete
  * @param onDrop what becomes of a table or a column that the pipeline no longer has
  */
 public record TargetSettings(
-        Endpoint endpoint, String pipeline, Map<Unfit, Unfit.Remedy> remedies, boolean replace, OnDrop onDrop)
+        Endpoint endpoint, String pipeline, Map<Unfit, Unfit.Remedy> remedies, Replacement replacement, OnDrop onDrop)
         implements Serializable {
-    public TargetSettings(Endpoint endpoint, String pipeline, Map<Unfit, Unfit.Remedy> remedies, boolean replace) {
-        this(endpoint, pipeline, remedies, replace, OnDrop.STOP);
+    /** For a command that writes no rows. */
+    public static TargetSettings toLookAt(Endpoint endpoint, String pipeline) {
+        return new TargetSettings(endpoint, pipeline, Map.of(), Replacement.NONE, OnDrop.STOP);
     }
 
     public TargetSettings {

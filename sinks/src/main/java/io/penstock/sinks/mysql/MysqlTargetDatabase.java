@@ -16,6 +16,7 @@ import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.OnDrop;
+import io.penstock.sinks.engine.Replacement;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.sql.BuildSite;
 import io.penstock.sinks.sql.Destination;
@@ -29,6 +30,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** MySQL's own part of a SQL target. */
 final class MysqlTargetDatabase implements TargetDatabase {
@@ -49,6 +51,7 @@ final class MysqlTargetDatabase implements TargetDatabase {
     private final TargetSettings settings;
     private final ProgressTable progress;
     private final ColumnMapper mapper;
+    private @Nullable String unannounced;
 
     MysqlTargetDatabase(Session session, TargetSettings settings) {
         this.session = session;
@@ -97,8 +100,8 @@ final class MysqlTargetDatabase implements TargetDatabase {
     }
 
     @Override
-    public boolean replaces() {
-        return settings.replace();
+    public Replacement replacement() {
+        return settings.replacement();
     }
 
     @Override
@@ -123,10 +126,8 @@ final class MysqlTargetDatabase implements TargetDatabase {
         MysqlTargetPlanner.requireGrants(session, grants, PROGRESS, MysqlTargetPlanner.OWNING);
         // A table in another database than the URL's can be the very one that was backed up.
         Optional<ScopeDefinition> ours = progress.read().map(earlier -> ScopeDefinition.parse(earlier.definition()));
-        Predicate<TablePlan> replaceable = table -> settings.replace()
-                && (MysqlTable.nameOf(table).isInDefaultSchema()
-                        || ours.filter(earlier -> earlier.includes(table.name()))
-                                .isPresent());
+        Predicate<TablePlan> replaceable = table -> MysqlTable.nameOf(table).isInDefaultSchema()
+                || ours.filter(earlier -> earlier.includes(table.name())).isPresent();
         return new MysqlTargetPlanner(session, grants, mapper, findings)
                 .plan(scope, firstStart, progress.others(), replaceable);
     }
@@ -180,11 +181,21 @@ final class MysqlTargetDatabase implements TargetDatabase {
     @Override
     public void becomeWriter(String lineage) throws SQLException {
         session.texts(MARK_WRITER, writerName(lineage));
+        unannounced = writerName(lineage);
+        announce();
     }
 
     @Override
     public boolean hasWriter(String lineage) throws SQLException {
-        return !session.texts(WRITERS, writerName(lineage)).isEmpty();
+        return session.holds("SELECT is_used_lock(?) IS NOT NULL", writerName(lineage))
+                || !session.texts(WRITERS, writerName(lineage)).isEmpty();
+    }
+
+    /** Another account cannot list our connections, but it can see a lock with a fixed name. One writer at a time has that. */
+    private void announce() throws SQLException {
+        if (unannounced != null && session.holds("SELECT get_lock(?, 0)", unannounced)) {
+            unannounced = null;
+        }
     }
 
     @Override
@@ -258,6 +269,7 @@ final class MysqlTargetDatabase implements TargetDatabase {
             MysqlTriggers.requireAllStandAside(session, table);
         }
         session.connection().commit();
+        announce();
     }
 
     static String writerName(String lineage) {

@@ -82,7 +82,7 @@ final class MysqlTargetPlanner {
         return List.copyOf(statements);
     }
 
-    private void use(MysqlTable table, boolean firstStart, boolean replace) throws SQLException {
+    private void use(MysqlTable table, boolean firstStart, boolean replaceable) throws SQLException {
         TablePlan plan = table.plan();
         // Without it, the table would seem to have no triggers.
         requireGrants(session, grants, MysqlTable.nameOf(plan), List.of("TRIGGER"));
@@ -92,15 +92,12 @@ final class MysqlTargetPlanner {
         } else if (!session.queryAsIs(
                         "SELECT 1 FROM %s LIMIT 1".formatted(MysqlSql.quote(MysqlTable.nameOf(plan))), row -> true)
                 .isEmpty()) {
-            if (!replace && !MysqlTable.nameOf(plan).isInDefaultSchema()) {
+            if (!replaceable) {
                 throw new PenstockException(
                         ErrorCode.TARGET_NOT_EMPTY,
-                        "Cannot start: the target's table %s already holds rows. Outside the URL's database, --replace deletes only the pipeline's own, so empty it yourself."
+                        "Cannot start: the target's table %s already holds rows. Outside the URL's database, Penstock deletes only the pipeline's own, so empty it yourself."
                                 .formatted(plan.name()));
-            } else if (!replace) {
-                throw TargetRefusals.notEmpty(plan);
             }
-            findings.note("Target: replace the rows of " + plan.name());
             return;
         }
         findings.note("Target: use the empty table %s%s"

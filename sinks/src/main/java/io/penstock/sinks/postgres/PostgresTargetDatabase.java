@@ -15,6 +15,7 @@ import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.OnDrop;
+import io.penstock.sinks.engine.Replacement;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.sql.BuildSite;
 import io.penstock.sinks.sql.Destination;
@@ -105,8 +106,8 @@ final class PostgresTargetDatabase implements TargetDatabase {
     }
 
     @Override
-    public boolean replaces() {
-        return settings.replace();
+    public Replacement replacement() {
+        return settings.replacement();
     }
 
     @Override

@@ -122,10 +122,7 @@ final class TargetPlanner {
             }
         }
         if (session.holds("SELECT EXISTS (SELECT FROM %s)".formatted(table.sqlName()))) {
-            if (!settings.replace()) {
-                throw TargetRefusals.notEmpty(plan);
-            }
-            findings.note("Target: replace the rows of " + plan.name());
+
             return;
         }
         findings.note("Target: use the empty table %s%s"

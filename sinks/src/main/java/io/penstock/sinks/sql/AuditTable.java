@@ -75,10 +75,34 @@ final class AuditTable {
         session.update("UPDATE %s SET heard = ? WHERE heard < ?".formatted(sqlName), marked, marked);
     }
 
-    void noteCutover(Progress progress) throws SQLException {
+    void noteCutover(String lineage) throws SQLException {
         change(
-                progress.lineage(),
-                () -> session.update("UPDATE %s SET cutover_epoch = ?".formatted(sqlName), progress.epoch()));
+                lineage,
+                () -> session.update(
+                        "UPDATE %s SET cutover_epoch = ?".formatted(sqlName),
+                        database.progress().read().orElseThrow().epoch()));
+    }
+
+    /** Without a progress row, the note is one that {@code remove} has left. */
+    boolean isCutOver(Optional<Progress> progress) throws SQLException {
+        if (progress.isEmpty()) {
+            return exists() && session.holds("SELECT count(*) > 0 FROM %s WHERE cutover_epoch >= 0".formatted(sqlName));
+        }
+        return read(progress.get().lineage())
+                .filter(entry -> entry.cutoverEpoch() == progress.get().epoch())
+                .isPresent();
+    }
+
+    /** The step is a part of the same transaction. */
+    void withdrawCutover(String lineage, Session.Step step) throws SQLException {
+        change(lineage, () -> {
+            session.update("UPDATE %s SET cutover_epoch = -1".formatted(sqlName));
+            step.run();
+        });
+    }
+
+    TableName name() {
+        return name;
     }
 
     void drop() throws SQLException {

@@ -70,15 +70,22 @@ public final class ProgressTable {
     /** The definitions of the other pipelines that write to this database, by name. */
     public Map<String, ScopeDefinition> others() throws SQLException {
         Map<String, ScopeDefinition> others = new TreeMap<>();
+        all().forEach((name, progress) -> others.put(name, ScopeDefinition.parse(progress.definition())));
+        others.remove(pipeline);
+        return others;
+    }
+
+    /** Of every pipeline that writes to this database, by name. */
+    Map<String, Progress> all() throws SQLException {
+        Map<String, Progress> all = new TreeMap<>();
         if (exists.run()) {
             session.query(
-                            sql("SELECT name, definition FROM %s WHERE name <> ? AND format = ?"),
-                            row -> Map.entry(row.getString(1), ScopeDefinition.parse(row.getString(2))),
-                            pipeline,
+                            sql("SELECT * FROM %s WHERE format = ?"),
+                            row -> Map.entry(row.getString("name"), toProgress(row)),
                             FORMAT)
-                    .forEach(other -> others.put(other.getKey(), other.getValue()));
+                    .forEach(row -> all.put(row.getKey(), row.getValue()));
         }
-        return others;
+        return all;
     }
 
     String pipeline() {

@@ -9,6 +9,7 @@ import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetAdmin;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -19,33 +20,36 @@ record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) imple
     @Override
     public boolean claim(String lineage) {
         TargetDatabase database = target.open(true);
+        boolean replaces = database.replacement().takesOver();
         try (Session session = database.session()) {
             return session.call("create the tables", () -> {
-                if (database.replaces()) {
+                if (replaces) {
                     database.prepareToClear();
                 }
                 session.connection().setAutoCommit(false);
                 database.excludeOtherClaims();
                 ProgressTable progress = database.progress();
                 Optional<Progress> earlier = progress.lock();
-                earlier.filter(any -> !database.replaces()).ifPresent(Progress::requireBlank);
+                requireNotCutOver(database, earlier);
+                earlier.filter(any -> !replaces).ifPresent(Progress::requireBlank);
                 Findings findings = new Findings();
                 List<String> statements = database.plan(scope, true, findings);
                 findings.throwFirstProblem();
+                HeldRows.requireAgreed(database, scope);
                 Building building = new Building(database);
                 building.endWork(earlier);
                 building.createTables(scope, blueprint, statements);
                 progress.createIfMissing();
                 // Again, in case the DDL has let go of the row.
-                progress.lock().filter(any -> !database.replaces()).ifPresent(Progress::requireBlank);
+                progress.lock().filter(any -> !replaces).ifPresent(Progress::requireBlank);
                 progress.delete();
                 progress.insert(
                         lineage,
                         ScopeDefinition.of(scope)
-                                .inheriting(earlier.filter(any -> database.replaces())
+                                .inheriting(earlier.filter(any -> replaces)
                                         .map(replaced -> ScopeDefinition.parse(replaced.definition()))
                                         .orElse(ScopeDefinition.EMPTY)));
-                if (database.replaces()) {
+                if (replaces) {
                     database.clear(scope);
                 }
                 database.dropStaging();
@@ -66,6 +70,7 @@ record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) imple
         try (Session session = database.session()) {
             Optional<Progress> earlier = session.call("take over the progress row", () -> {
                 Optional<Progress> progress = database.progress().read();
+                requireNotCutOver(database, progress);
                 if (progress.isPresent() && !progress.get().lineage().equals(lineage)) {
                     database.endWriters(progress.get().lineage());
                     database.progress().setLineage(lineage);
@@ -94,6 +99,7 @@ record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) imple
                 database.endWriters(lineage);
                 session.connection().setAutoCommit(false);
                 Progress progress = Progress.require(database.progress().lock(), lineage);
+                requireNotCutOver(database, Optional.of(progress));
                 database.progress().setEpoch(progress.epoch() + 1);
                 database.commit(Set.of());
                 return new Fence(
@@ -111,5 +117,12 @@ record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) imple
     @Override
     public RepairMarks.Watch watchRepairs(String lineage) {
         return RepairWatch.start(target, lineage);
+    }
+
+    /** The command has asked already, but a cluster restarts a job without it, and a cutover can have come in between. */
+    private static void requireNotCutOver(TargetDatabase database, Optional<Progress> progress) throws SQLException {
+        if (progress.isPresent() && new AuditTable(database).isCutOver(progress)) {
+            throw Progress.cutOver(database.session().endpoint(), Progress.AFTER_CUTOVER);
+        }
     }
 }

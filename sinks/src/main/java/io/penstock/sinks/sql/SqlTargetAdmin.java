@@ -5,12 +5,15 @@ import io.penstock.model.Findings;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetAdmin;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Checks, reports on and cleans up a SQL target. */
@@ -45,14 +48,7 @@ final class SqlTargetAdmin implements TargetAdmin {
     public void checkRevision(Scope scope, Findings findings) {
         findings.attempt(() -> session.run(
                 "inspect the tables",
-                () -> new TableRoster(database)
-                        .check(
-                                database.progress()
-                                        .read()
-                                        .map(stored -> ScopeDefinition.parse(stored.definition()))
-                                        .orElse(ScopeDefinition.EMPTY),
-                                scope,
-                                findings)));
+                () -> new TableRoster(database).check(storedDefinition(database), scope, findings)));
     }
 
     @Override
@@ -77,16 +73,72 @@ final class SqlTargetAdmin implements TargetAdmin {
     }
 
     @Override
+    public Scope newcomers(Scope scope) {
+        return session.call(
+                "inspect the tables", () -> new TableRoster(database).sureNewcomers(storedDefinition(database), scope));
+    }
+
+    @Override
+    public long countRows(TablePlan table, long limit) {
+        return session.call("count the rows of " + table.name(), () -> HeldRows.count(database, table, limit));
+    }
+
+    @Override
+    public Map<String, Progress> pipelines() {
+        return session.call("read the progress rows", database.progress()::all);
+    }
+
+    @Override
+    public boolean hasWriter() {
+        return progress()
+                .map(stored -> session.call("look for a job's connection", () -> database.hasWriter(stored.lineage())))
+                .orElse(false);
+    }
+
+    @Override
+    public Optional<TableName> cutoverNote() {
+        AuditTable audit = new AuditTable(database);
+        return Optional.of(audit.name())
+                .filter(any -> session.call("look for a cutover", () -> audit.isCutOver(progress())));
+    }
+
+    @Override
+    public void turnBack() {
+        Progress progress = progress().orElseThrow(() -> Progress.diverged("its progress row has been removed"));
+        TargetDatabase writable = target.open(true);
+        try (Session writer = writable.session()) {
+            writer.run(
+                    "withdraw the cutover",
+                    () -> new AuditTable(writable).withdrawCutover(progress.lineage(), () -> {
+                        ScopeDefinition definition = storedDefinition(writable);
+                        for (String table : definition.tableNames()) {
+                            definition = definition.outdating(
+                                    table, "the application may have written to it since the cutover");
+                        }
+                        writable.progress().setDefinition(definition);
+                    }));
+        }
+    }
+
+    @Override
     public List<String> remove() {
         TargetDatabase writable = target.open(true);
         try (Session writer = writable.session()) {
             return writer.call("remove the progress row", () -> {
                 Optional<Progress> progress = writable.progress().read();
+                AuditTable audit = new AuditTable(writable);
+                boolean cutOver = audit.isCutOver(progress);
+                if (!cutOver) {
+                    audit.drop();
+                }
                 writable.progress().delete();
                 List<String> done = new ArrayList<>(new Building(writable).abandon(progress));
                 writable.dropStaging();
                 writable.dropPresence();
-                new AuditTable(writable).drop();
+                if (cutOver && progress.isPresent()) {
+                    done.add("Left the table %s, which keeps this pipeline from replacing the application's rows."
+                            .formatted(audit.name()));
+                }
                 new TableStamps(writable).drop();
                 progress.ifPresent(removed -> done.add("Removed the progress row of %s from the target."
                         .formatted(writable.progress().pipeline())));
@@ -98,5 +150,12 @@ final class SqlTargetAdmin implements TargetAdmin {
     @Override
     public void close() {
         session.close();
+    }
+
+    private static ScopeDefinition storedDefinition(TargetDatabase database) throws SQLException {
+        return database.progress()
+                .read()
+                .map(stored -> ScopeDefinition.parse(stored.definition()))
+                .orElse(ScopeDefinition.EMPTY);
     }
 }

@@ -119,12 +119,20 @@ final class SqlTargetAudit implements TargetAudit {
 
     @Override
     public boolean isCutOver() {
-        return entry().filter(entry -> entry.cutoverEpoch() == stored().epoch()).isPresent();
+        return session.call("look for a cutover", () -> new AuditTable(reader).isCutOver(progress()));
     }
 
     @Override
     public void noteCutover() {
-        writer().session().run("note the cutover", () -> new AuditTable(writer()).noteCutover(stored()));
+        writer().session().run("note the cutover", () -> new AuditTable(writer()).noteCutover(stored().lineage()));
+    }
+
+    @Override
+    public void withdrawCutover() {
+        writer().session()
+                .run(
+                        "withdraw the cutover",
+                        () -> new AuditTable(writer()).withdrawCutover(stored().lineage(), () -> {}));
     }
 
     @Override

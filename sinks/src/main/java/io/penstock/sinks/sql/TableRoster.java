@@ -27,15 +27,7 @@ final class TableRoster {
 
     /** Changes nothing. Where only the log can tell a rename from a drop, the job is left to ask for consent. */
     void check(ScopeDefinition stored, Scope scope, Findings findings) throws SQLException {
-        database.plan(
-                newcomers(
-                        stored,
-                        scope,
-                        awaited -> stored.formerNameOf(awaited.plan(), scope).isEmpty()
-                                && awaited.vanished().stream()
-                                        .noneMatch(table -> mayBeRenamed(stored, table, awaited))),
-                true,
-                findings);
+        database.plan(sureNewcomers(stored, scope), true, findings);
         new TableStamps(database).outdate(stored).staleTables().forEach((table, reason) -> {
             if (reason.equals(TableStamps.REASON)
                     && scope.has(TableName.parse(table).id())) {
@@ -84,6 +76,7 @@ final class TableRoster {
         Findings findings = new Findings();
         List<String> statements = database.plan(newcomers, true, findings);
         findings.throwFirstProblem();
+        HeldRows.requireAgreed(database, newcomers);
         new Building(database)
                 .createTables(
                         scope.wanted().only(table -> newcomers.has(table.id()) || exists(table)),
@@ -166,6 +159,15 @@ final class TableRoster {
         return stored.leftBy(scope).stream()
                 .filter(table -> stored.hasHad(table) && exists(database.nameOf(table)))
                 .toList();
+    }
+
+    /** Before the job has said which tables were only renamed. */
+    Scope sureNewcomers(ScopeDefinition stored, Scope scope) {
+        return newcomers(
+                stored,
+                scope,
+                awaited -> stored.formerNameOf(awaited.plan(), scope).isEmpty()
+                        && awaited.vanished().stream().noneMatch(table -> mayBeRenamed(stored, table, awaited)));
     }
 
     /** The awaited tables that are missing here, or that hold no rows of ours. */

@@ -7,6 +7,7 @@ import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.OnDrop;
+import io.penstock.sinks.engine.Replacement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
@@ -37,8 +38,7 @@ public interface TargetDatabase {
     /** The full name of a table of Penstock's own. */
     TableName ownTable(String name);
 
-    /** Whether a first start empties the tables. */
-    boolean replaces();
+    Replacement replacement();
 
     /** Before the transaction in which {@link #clear} is called. */
     default void prepareToClear() throws SQLException {}

@@ -67,13 +67,6 @@ public final class TargetRefusals {
         return Progress.diverged("its table %s has been dropped".formatted(plan.name()));
     }
 
-    public static PenstockException notEmpty(TablePlan plan) {
-        return new PenstockException(
-                ErrorCode.TARGET_NOT_EMPTY,
-                "Cannot start: the target's table %s already holds rows. Add --replace to delete them, or empty it yourself, or choose another target."
-                        .formatted(plan.name()));
-    }
-
     /** Refuses a table that is in another pipeline's definition. They come by name. */
     public static void requireUnshared(TablePlan plan, Map<String, ScopeDefinition> others) {
         others.forEach((name, definition) -> {

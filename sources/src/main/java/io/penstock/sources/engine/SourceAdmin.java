@@ -65,6 +65,21 @@ public interface SourceAdmin extends AutoCloseable {
         return false;
     }
 
+    /**
+     * False only if the stored position cannot have been read from this database, nor from one that it was made from.
+     *
+     * @param position of any engine; empty if there is none yet
+     * @param notes the engine's own, if they were kept with the position
+     */
+    default boolean mayHaveGiven(String position, @Nullable String notes) {
+        return true;
+    }
+
+    /** What any pipeline keeps on this server, each as a line for people. */
+    default List<String> keptForPipelines() {
+        return List.of();
+    }
+
     /** Drops what the pipeline made at the source, and says what it did. */
     List<String> remove();
 

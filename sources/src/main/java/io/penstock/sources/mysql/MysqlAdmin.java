@@ -192,6 +192,11 @@ public final class MysqlAdmin implements SourceAdmin {
     }
 
     @Override
+    public boolean mayHaveGiven(String position, @Nullable String notes) {
+        return session.call("identify the server", () -> OriginCheck.mayHaveGiven(session, position, notes));
+    }
+
+    @Override
     public List<String> remove() {
         return List.of();
     }

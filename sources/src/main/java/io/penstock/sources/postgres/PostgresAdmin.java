@@ -277,6 +277,20 @@ final class PostgresAdmin implements SourceAdmin {
     }
 
     @Override
+    public boolean mayHaveGiven(String position, @Nullable String notes) {
+        return session.call("identify the database", () -> OriginCheck.mayHaveGiven(session, name, position, notes));
+    }
+
+    @Override
+    public List<String> keptForPipelines() {
+        return session.call("list the slots", () -> session.texts("""
+                SELECT format('the slot %s of the database %s, which is %s', slot_name, database,
+                              CASE WHEN active THEN 'being read' ELSE 'idle and keeps log' END)
+                FROM pg_replication_slots WHERE starts_with(slot_name, 'penstock_') ORDER BY slot_name
+                """));
+    }
+
+    @Override
     public List<String> remove() {
         return session.call("remove the slot and publication " + name, () -> {
             session.execute("SET default_transaction_read_only = off");

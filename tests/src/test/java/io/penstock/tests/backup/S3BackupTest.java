@@ -67,8 +67,8 @@ class S3BackupTest {
                 .backupEvery(400)
                 .backup(Map.of("path", location, "signing-key", "${BACKUP_KEY}"))) {
             try (Bank bank = new Bank(engine, source, sync, 1);
-                    TargetAdmin admin = Engines.target(new TargetSettings(
-                                    EndpointUrl.parse("target", null, replica.url()), sync.name(), Map.of(), false))
+                    TargetAdmin admin = Engines.target(TargetSettings.toLookAt(
+                                    EndpointUrl.parse("target", null, replica.url()), sync.name()))
                             .openAdmin()) {
                 for (int run = 0; run < 2; run++) {
                     long applied = admin.progress().map(Progress::movedIn).orElse(0L);

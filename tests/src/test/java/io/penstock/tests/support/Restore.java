@@ -8,6 +8,7 @@ import io.penstock.job.Engines;
 import io.penstock.job.embedded.Restorer;
 import io.penstock.job.embedded.RunListener;
 import io.penstock.job.embedded.StateDirectory;
+import io.penstock.job.guard.Consent;
 import io.penstock.job.pipeline.EndpointUrl;
 import io.penstock.job.restore.RestorePlan;
 import io.penstock.job.restore.RestoreRequest;
@@ -111,7 +112,7 @@ public final class Restore implements AutoCloseable {
                 Map.of(),
                 goal,
                 tables,
-                replace,
+                replace ? Consent.REPLACE : Consent.NONE,
                 follow,
                 List.of(),
                 onDrop));

@@ -207,6 +207,11 @@ public final class Sync implements AutoCloseable {
         return launch(state, started -> started.run(savepoint, false));
     }
 
+    public Sync start(Intent intent) {
+        earlierEpoch = progress == null ? earlierEpoch : progress.epoch();
+        return launch(new StateDirectory(stateDirectory()), started -> started.run(null, intent, false));
+    }
+
     public Sync startReplacing() {
         earlierEpoch = 0;
         return launch(
@@ -215,15 +220,14 @@ public final class Sync implements AutoCloseable {
 
     /** Without a name, every table is copied again from a new position. */
     public Sync startRecopying(String... names) {
-        earlierEpoch = progress == null ? earlierEpoch : progress.epoch();
-        return launch(
-                new StateDirectory(stateDirectory()),
-                started -> started.run(null, new Intent(false, names.length == 0, List.of(names)), false));
+        return start(new Intent(false, names.length == 0, List.of(names)));
     }
 
     public Sync startFromBackup(boolean replace) {
         earlierEpoch = 0;
-        return launch(new StateDirectory(stateDirectory()), started -> started.runFromBackup(replace, false));
+        return launch(
+                new StateDirectory(stateDirectory()),
+                started -> started.runFromBackup(Intent.replacing(replace), false));
     }
 
     private interface Run {

@@ -1,0 +1,37 @@
+package io.penstock.job.guard;
+
+import io.penstock.backup.manifest.Manifest;
+import io.penstock.job.Engines;
+import io.penstock.job.pipeline.Pipeline;
+import io.penstock.model.Endpoint;
+import io.penstock.sinks.engine.Progress;
+import io.penstock.sources.engine.SourceAdmin;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where in a source's log some rows came from. It identifies that source whatever its host is called.
+ *
+ * @param notes the engine's, if they were kept with the position
+ */
+public record Provenance(
+        String pipeline, String position, @Nullable String notes) {
+    public static Provenance of(Manifest manifest) {
+        return new Provenance(
+                manifest.origin().pipeline(),
+                manifest.end().position(),
+                manifest.end().notes());
+    }
+
+    static Provenance of(String pipeline, Progress progress) {
+        return new Provenance(pipeline, Objects.toString(progress.position(), ""), null);
+    }
+
+    /** True unless the database can be told apart from that source. */
+    boolean pointsTo(Endpoint database) {
+        try (SourceAdmin admin =
+                Engines.source(database, Pipeline.fileNameOf(pipeline)).openAdmin()) {
+            return admin.mayHaveGiven(position, notes);
+        }
+    }
+}

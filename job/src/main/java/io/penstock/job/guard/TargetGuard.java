@@ -1,0 +1,174 @@
+package io.penstock.job.guard;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.job.Engines;
+import io.penstock.job.pipeline.Pipeline;
+import io.penstock.model.Deadline;
+import io.penstock.model.Endpoint;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.Findings;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.TargetAdmin;
+import io.penstock.sinks.engine.TargetSettings;
+import io.penstock.sources.engine.SourceAdmin;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Asks what a database is before a command writes to it: the source of those very rows, the target of a running job, a target
+ * that has been cut over, or someone else's data. It changes nothing.
+ */
+public final class TargetGuard {
+    /** A server notices a client that has gone only a little later. */
+    private static final Duration DISCONNECT_WAIT = Duration.ofSeconds(2);
+
+    private final TargetAdmin target;
+    private final Endpoint endpoint;
+    private final String pipeline;
+
+    /** The pipeline's name is that of the target's progress row. */
+    public TargetGuard(TargetAdmin target, Endpoint endpoint, String pipeline) {
+        this.target = target;
+        this.endpoint = endpoint;
+        this.pipeline = pipeline;
+    }
+
+    public static TargetGuard of(Pipeline scope, TargetAdmin target) {
+        return new TargetGuard(target, requireNonNull(scope.target()), scope.name());
+    }
+
+    /** For a start of the pipeline. The tables are those that it would take over, and none for a plain resume. */
+    public RowsAtStake beforeRun(Endpoint source, Scope tables, boolean takesOver, boolean turnBack) {
+        RowsAtStake rows = rowsIn(tables);
+        if (!turnBack) {
+            requireNotCutOver(rows, Progress.AFTER_CUTOVER);
+        }
+        if (rows.hasForeign()) {
+            requireNotSwapped(source, tables);
+        }
+        if (takesOver) {
+            requireIdle(ErrorCode.NAME_IN_USE);
+        }
+        return rows;
+    }
+
+    /** For a restore, a follower's first start or a drill. Only a plain restore may fill empty tables of the source. */
+    public RowsAtStake beforeRestore(Provenance backup, Scope tables, boolean mayDelete) {
+        RowsAtStake rows = rowsIn(tables);
+        if ((mayDelete || !rows.isEmpty()) && backup.pointsTo(endpoint)) {
+            throw new PenstockException(
+                    ErrorCode.TARGET_IS_SOURCE,
+                    "Cannot restore to %s: it is the source of this backup, or a replica or a clone of that, and the backup holds only the rows that matched. Restore into another database, and copy what you need from there."
+                            .formatted(endpoint));
+        }
+        requireNotCutOver(rows, "Restore into another database.");
+        requireIdle(ErrorCode.NAME_IN_USE);
+        return rows;
+    }
+
+    /** A repair gives the target the rows of whatever source the file names. */
+    public void beforeRepair(Endpoint source) {
+        Progress progress = target.progress().orElse(null);
+        if (progress == null) {
+            return;
+        }
+        requireNotCutOver(
+                rowsIn(new Scope(pipeline, List.of())),
+                "A repair would undo the application's own writes, so leave --repair out.");
+        if (progress.position() != null && !Provenance.of(pipeline, progress).pointsTo(source)) {
+            throw new PenstockException(
+                    ErrorCode.TARGET_DIVERGED,
+                    "Cannot repair the target %s: its rows were not read from %s. Check the source's URL."
+                            .formatted(endpoint, source));
+        }
+    }
+
+    /** For whatever would shut a job out or undo its work, other than its own successor. */
+    public void requireIdle(ErrorCode code) {
+        Deadline deadline = Deadline.after(DISCONNECT_WAIT);
+        while (target.hasWriter()) {
+            if (!deadline.pause()) {
+                throw new PenstockException(
+                        code,
+                        "Cannot change the target %s: a running job of the pipeline %s is writing to it. Stop that job first; if its machine is gone, end its session on the target."
+                                .formatted(endpoint, pipeline));
+            }
+        }
+    }
+
+    /** Refuses a table that is the source's own, or the original of a source that is a replica. */
+    public void requireApartFrom(SourceAdmin source, Scope tables, ErrorCode code) {
+        Set<String> read = tables.tables().stream().map(source::identity).collect(Collectors.toSet());
+        for (TablePlan table : tables.tables()) {
+            String identity = target.identity(table);
+            if (read.contains(identity)) {
+                throw new PenstockException(
+                        code,
+                        "Cannot sync %s to itself: in %s it is the source's own table. Tables keep their names, so the target must be another database or server."
+                                .formatted(table.name(), endpoint));
+            } else if (source.replicates(table, identity)) {
+                throw new PenstockException(
+                        code,
+                        "Cannot sync %s to %s, which looks like the original that it replicates. Choose another target, or if the source is only a clone, read from the primary."
+                                .formatted(table.name(), endpoint));
+            }
+        }
+    }
+
+    /** After a cutover the application writes too, so no row counts as Penstock's own. */
+    public RowsAtStake rowsIn(Scope tables) {
+        return RowsAtStake.count(
+                target,
+                endpoint,
+                tables,
+                target.progress().filter(any -> target.cutoverNote().isEmpty()));
+    }
+
+    /** The note outlives {@code remove}, and then guards only the rows that are still there. */
+    private void requireNotCutOver(RowsAtStake rows, String remedy) {
+        target.cutoverNote().ifPresent(note -> {
+            if (target.progress().isPresent()) {
+                throw Progress.cutOver(endpoint, remedy);
+            } else if (!rows.isEmpty()) {
+                throw Progress.cutOver(
+                        endpoint,
+                        "The pipeline has been removed since. Choose another target, or if this one is no longer in use, drop its table %s."
+                                .formatted(note));
+            }
+        });
+    }
+
+    /** A source that Penstock has written these tables to says where their rows came from. */
+    private void requireNotSwapped(Endpoint source, Scope tables) {
+        for (Map.Entry<String, Progress> writer : pipelinesInto(source).entrySet()) {
+            ScopeDefinition written = ScopeDefinition.parse(writer.getValue().definition());
+            if (tables.tables().stream().anyMatch(table -> written.includes(table.name()))
+                    && Provenance.of(writer.getKey(), writer.getValue()).pointsTo(endpoint)) {
+                throw new PenstockException(
+                        ErrorCode.TARGET_IS_SOURCE,
+                        "Cannot write to %s: the source and the target look swapped, because the pipeline %s has filled %s from that server. Swap them back. If they are right, empty the target's tables yourself."
+                                .formatted(endpoint, writer.getKey(), source));
+            }
+        }
+    }
+
+    /** None if the source cannot be a target, or if its account may not look. */
+    private Map<String, Progress> pipelinesInto(Endpoint source) {
+        return new Findings()
+                .find(() -> {
+                    try (TargetAdmin admin = Engines.target(TargetSettings.toLookAt(source, pipeline))
+                            .openAdmin()) {
+                        return admin.pipelines();
+                    }
+                })
+                .orElse(Map.of());
+    }
+}

@@ -66,7 +66,7 @@ final class MysqlBuildSite implements BuildSite {
     /** An index needs its table to itself at the end too. Giving up then loses the work, but to wait would hold up every reader. */
     @Override
     public void prepareFor(BuildStep step) throws SQLException {
-        session.execute("SET lock_wait_timeout = 1");
+        session.execute("SET lock_wait_timeout = 2");
     }
 
     @Override

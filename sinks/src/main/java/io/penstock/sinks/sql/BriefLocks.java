@@ -28,7 +28,7 @@ final class BriefLocks {
     }
 
     /**
-     * Must begin a transaction, and leaves it open. The work must be fit to be repeated.
+     * The open transaction must have written nothing, and stays open. The work must be fit to be repeated.
      *
      * @param what follows the word "cannot"
      */

@@ -16,7 +16,7 @@ final class LossWatch {
     private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(1);
     private static final Duration REWRITE_INTERVAL = Duration.ofHours(1);
     /** So that a large catalog is read seldom. */
-    private static final int PAUSE_PER_LOOK = 20;
+    private static final int PAUSE_PER_LOOK = 50;
 
     private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
 

@@ -74,6 +74,7 @@ final class Reshaper {
         store(epoch, roster.create(lock(epoch), scope, blueprint));
         database.commit(Set.of());
         database.admitOtherClaims();
+        stamps.readAhead(scope.awaited().stream().map(Scope.Awaited::plan).toList());
     }
 
     /** Returns where the rows go. It commits, unless readers would then find the table emptied. */
@@ -82,26 +83,30 @@ final class Reshaper {
         lock(epoch);
         extendTypes(table);
         database.alterer().dropStaging(table.name());
-        alter(epoch, "alter " + table.name(), () -> {
-            ScopeDefinition before = lock(epoch);
-            Map<String, String> renamed = refitOf(before, table).renameColumns();
-            store(epoch, renamed.isEmpty() ? before : before.renaming(table.name(), table.name(), renamed));
-        });
+        database.commit(Set.of());
 
-        boolean emptied = locks.run(
+        boolean renamed = locks.run("alter " + table.name(), () -> renameColumns(epoch, table));
+        if (renamed) {
+            database.commit(Set.of());
+        }
+        TableRefit.Outcome refit = locks.run(
                 "alter " + table.name(), () -> refitOf(lock(epoch), table).refit());
         store(epoch, lock(epoch).awaiting(table));
         boolean holdsRows = !table.copyOnly()
                 && !session.queryAsIs("SELECT 1 FROM %s LIMIT 1".formatted(database.sqlName(table)), row -> true)
                         .isEmpty();
         database.createStaging(new Scope(scope.name(), List.of(table)), any -> holdsRows);
-        if (!emptied) {
+        if (!refit.emptied()) {
             database.commit(Set.of());
         }
 
         lock(epoch);
         Destination rows = destination.run();
-        stamps.renew(List.of(table));
+        if (renamed || refit.altered()) {
+            stamps.renew(List.of(table));
+        } else {
+            stamps.renewUnaltered(table);
+        }
         stamps.beforeWriting(table);
         Staging staging = rows.staging();
         if (staging == null) {
@@ -121,6 +126,16 @@ final class Reshaper {
             return true;
         });
         database.commit(Set.of());
+    }
+
+    /** Returns whether it renamed any. */
+    private boolean renameColumns(long epoch, TablePlan table) throws SQLException {
+        ScopeDefinition before = lock(epoch);
+        Map<String, String> names = refitOf(before, table).renameColumns();
+        if (!names.isEmpty()) {
+            store(epoch, before.renaming(table.name(), table.name(), names));
+        }
+        return !names.isEmpty();
     }
 
     private TableRefit refitOf(ScopeDefinition stored, TablePlan table) {

@@ -1,10 +1,8 @@
 package io.penstock.sinks.sql;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
-import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Phase;
 import io.penstock.model.structure.Blueprint;
@@ -39,6 +37,7 @@ final class SqlTargetSession implements TargetSession {
     // Null until the first write, when any staging table may still hold an earlier writer's rows.
     private @Nullable Set<TablePlan> staged;
 
+    private final CopyLoader loader;
     private final Reshaper reshaper;
     private final TableStamps stamps;
     private final LossWatch losses;
@@ -56,6 +55,7 @@ final class SqlTargetSession implements TargetSession {
         this.scope = scope;
         this.lineage = lineage;
         this.stamps = new TableStamps(database);
+        this.loader = new CopyLoader(database, stamps, lineage);
         this.losses = new LossWatch(database, stamps, lineage);
         this.reshaper = new Reshaper(database, stamps, lineage, this::stopBuilding);
         database.becomeWriter(lineage);
@@ -70,43 +70,12 @@ final class SqlTargetSession implements TargetSession {
 
     @Override
     public long load(Map<TablePlan, List<Row>> rows) {
-        return session.call("load copied rows", () -> {
-            // Only a chunk that is read again after a crash meets its own rows, so the first try deletes nothing.
-            if (!tryLoad(rows, false)) {
-                session.connection().rollback();
-                stamps.afterRollback();
-                tryLoad(rows, true);
-            }
-            long copied = database.progress()
-                    .countCopied(
-                            lineage,
-                            rows.values().stream().mapToLong(List::size).sum());
-            finishTransaction();
-            return copied;
-        });
+        return session.call("load copied rows", () -> loader.load(rows));
     }
 
     @Override
     public long replace(Set<TablePlan> tables, Supplier<Map<TablePlan, List<Row>>> batches) {
-        return session.call("load copied rows", () -> {
-            for (TablePlan table : tables) {
-                stamps.beforeWriting(table);
-                destination(table).table().clear();
-                written.add(table);
-            }
-            long loaded = 0;
-            for (Map<TablePlan, List<Row>> batch = batches.get(); !batch.isEmpty(); batch = batches.get()) {
-                for (Map.Entry<TablePlan, List<Row>> rows : batch.entrySet()) {
-                    insert(rows.getKey(), rows.getValue());
-                    loaded += rows.getValue().size();
-                }
-            }
-            long copied = database.progress().countCopied(lineage, loaded);
-            // Now that we hold the progress row, no other writer can commit before us.
-            requireHolding(tables, loaded);
-            finishTransaction();
-            return copied;
-        });
+        return session.call("load copied rows", () -> loader.replace(tables, batches));
     }
 
     @Override
@@ -290,55 +259,6 @@ final class SqlTargetSession implements TargetSession {
     private void awaitTurn() {
         if (builder != null) {
             builder.beginWriting();
-        }
-    }
-
-    private boolean tryLoad(Map<TablePlan, List<Row>> rowsByTable, boolean replace) throws SQLException {
-        for (Map.Entry<TablePlan, List<Row>> entry : rowsByTable.entrySet()) {
-            TablePlan table = entry.getKey();
-            List<Row> rows = destination(table).fitter().fit(entry.getValue());
-            Relation relation = destination(table).forCopiedRows();
-            written.add(table);
-            // The copy goes on after a loss, which the log's start then finds.
-            stamps.beforeWriting(table);
-            try {
-                relation.delete(
-                        replace ? rows.stream().map(table::keyOfOutputRow).toList() : List.of());
-                relation.insert(rows);
-            } catch (SQLException e) {
-                if (!replace && database.isDuplicateKey(e)) {
-                    return false;
-                }
-                throw relation.failure(e, rows);
-            }
-        }
-        return true;
-    }
-
-    private void insert(TablePlan table, List<Row> unfitted) throws SQLException {
-        Destination destination = destination(table);
-        List<Row> rows = destination.fitter().fit(unfitted);
-        try {
-            destination.table().insert(rows);
-        } catch (SQLException e) {
-            throw destination.table().failure(e, rows);
-        }
-    }
-
-    /** A writer from before a crash can have committed the same rows since they were cleared, and no key says so. */
-    private void requireHolding(Set<TablePlan> tables, long rows) throws SQLException {
-        long held = 0;
-        for (TablePlan table : tables) {
-            held += session.queryAsIs("SELECT count(*) FROM " + database.sqlName(table), row -> row.getLong(1))
-                    .get(0);
-        }
-        if (held != rows) {
-            throw new PenstockException(
-                    ErrorCode.UNREACHABLE,
-                    "Cannot copy %s: another session has written to the target's table meanwhile. Stop it, and run again."
-                            .formatted(tables.stream()
-                                    .map(table -> table.name().toString())
-                                    .collect(joining(", "))));
         }
     }
 

@@ -19,7 +19,11 @@ final class TableRefit {
     private final TableRecord before;
     private final TablePlan plan;
 
+    private boolean altered;
     private boolean emptied;
+
+    /** @param emptied because its rows have no place under the new key */
+    record Outcome(boolean altered, boolean emptied) {}
 
     TableRefit(TargetDatabase database, TableRecord before, TablePlan plan) {
         this.database = database;
@@ -67,8 +71,7 @@ final class TableRefit {
         return renames;
     }
 
-    /** Returns whether the table had to be emptied, because its rows have no place under the new key. */
-    boolean refit() throws SQLException {
+    Outcome refit() throws SQLException {
         List<Column> gone = drift().gone();
         for (Column column : drift().missing()) {
             add(column);
@@ -84,11 +87,11 @@ final class TableRefit {
             letGo(column);
         }
         allowNulls();
-        return emptied;
+        return new Outcome(altered, emptied);
     }
 
     private void add(Column column) throws SQLException {
-        alterer.requireOwner(plan, "add the source's new column %s (%s)".formatted(column.name(), column.type()));
+        beforeChange("add the source's new column %s (%s)".formatted(column.name(), column.type()));
         alterer.addColumn(plan, column);
     }
 
@@ -113,6 +116,7 @@ final class TableRefit {
             return;
         }
         refusal.throwFirstProblem();
+        altered = true;
         if (!alterer.convert(plan, source, target)) {
             if (plan.output().keyColumns().contains(source)) {
                 empty();
@@ -122,7 +126,7 @@ final class TableRefit {
     }
 
     private void replaceKey() throws SQLException {
-        alterer.requireOwner(plan, "give it the source's key");
+        beforeChange("give it the source's key");
         if (!alterer.replaceKey(plan)) {
             empty();
             if (!alterer.replaceKey(plan)) {
@@ -151,7 +155,7 @@ final class TableRefit {
     }
 
     private void allowNull(Column target) throws SQLException {
-        alterer.requireOwner(plan, "allow NULL in the column " + target.name());
+        beforeChange("allow NULL in the column " + target.name());
         alterer.allowNull(plan, target);
     }
 
@@ -175,8 +179,13 @@ final class TableRefit {
     }
 
     private void alter(String change, String clause) throws SQLException {
-        alterer.requireOwner(plan, change);
+        beforeChange(change);
         database.session().execute("ALTER TABLE %s %s".formatted(database.sqlName(plan), clause));
+    }
+
+    private void beforeChange(String change) throws SQLException {
+        alterer.requireOwner(plan, change);
+        altered = true;
     }
 
     private String quote(String column) {

@@ -33,6 +33,7 @@ final class TableStamps {
     // Whether each table of the open transaction had rows before it.
     private final Map<TablePlan, Boolean> hadRows = new HashMap<>();
     private @Nullable Boolean countsOnRows;
+    private Map<TableName, String> readAhead = Map.of();
 
     TableStamps(TargetDatabase database) {
         this.database = database;
@@ -60,6 +61,16 @@ final class TableStamps {
         for (TablePlan table : tables) {
             write(table, stamps.getOrDefault(nameOf(table), LOST));
         }
+    }
+
+    /** For {@link #renewUnaltered}. One table's stamp can cost as much to read as those of all. */
+    void readAhead(List<TablePlan> tables) throws SQLException {
+        readAhead = stampsOf(tables.stream().map(this::nameOf).toList());
+    }
+
+    /** Like {@link #renew}, for a table that we have not altered since {@link #readAhead}. A stamp that is too old costs a copy. */
+    void renewUnaltered(TablePlan table) throws SQLException {
+        write(table, readAhead.getOrDefault(nameOf(table), LOST));
     }
 
     /** Our own DDL can give a table new storage, which must not hide what happened to it before. */

@@ -8,12 +8,14 @@ import io.penstock.model.Phase;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.ProgressReader;
+import io.penstock.tests.servers.Folders;
 import io.penstock.tests.servers.MysqlServer;
 import io.penstock.tests.servers.Servers;
 import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.MysqlDatabase;
 import io.penstock.tests.support.PostgresDatabase;
 import io.penstock.tests.support.TestDatabase;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
@@ -101,6 +103,29 @@ class EmptiedTargetTest extends TargetFixture {
             follower.awaitWhileRunning("it has the rows", this::isEqual);
             loseRows("emptied");
             follower.awaitWhileRunning("it has them again", this::isEqual);
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void ofTwoScopesOnlyTheOneWhoseTableWasEmptiedCopiesItAgain() {
+        toPostgres();
+        TestDatabase other = PostgresDatabase.target(Servers.sharedPostgres());
+        Path file = Folders.write(sync.file(), """
+                name: %s
+                source: {url: "%s"}
+                scopes:
+                  one: {tables: {"*": }, target: {url: "%s"}}
+                  two: {tables: {"*": }, target: {url: "%s"}}
+                """.formatted(sync.name(), source.url(), target.url(), other.url()));
+        String copied = "SELECT copied_rows FROM penstock.progress";
+        try (Cli run = Cli.start("run", file)) {
+            run.awaitWhileRunning("it is live", () -> run.output().contains("live: "));
+            loseRows("emptied");
+            run.awaitWhileRunning("the rows are back", this::isEqual);
+            assertThat(other.number(copied)).isEqualTo(15);
+        } finally {
+            other.release();
         }
     }
 

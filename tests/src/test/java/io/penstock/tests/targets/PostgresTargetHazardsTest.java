@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.penstock.model.ErrorCode;
 import io.penstock.tests.servers.Servers;
 import io.penstock.tests.support.Cli;
+import io.penstock.tests.support.MysqlDatabase;
 import io.penstock.tests.support.PostgresDatabase;
 import io.penstock.tests.support.Wait;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -24,6 +26,12 @@ class PostgresTargetHazardsTest extends TargetFixture {
     private static final String PRICED = """
             CREATE DOMAIN price AS numeric(10, 2); CREATE TYPE offer AS (amount price);
             CREATE TABLE items (id integer PRIMARY KEY, cost price, offers offer[]); INSERT INTO items VALUES (1, 1.25, NULL)
+            """;
+    private static final String REPRICED = """
+            ALTER TABLE items ALTER cost TYPE numeric, ALTER offers TYPE text; DROP TYPE offer; DROP DOMAIN price;
+            CREATE DOMAIN price AS numeric(12, 4); CREATE TYPE offer AS (amount price);
+            ALTER TABLE items ALTER cost TYPE price, ALTER offers TYPE offer[] USING NULL;
+            UPDATE items SET cost = 1.2345, offers = '{(2.3456)}'
             """;
 
     @BeforeEach
@@ -74,12 +82,7 @@ class PostgresTargetHazardsTest extends TargetFixture {
         source.execute(PRICED);
         sync.wholeTable("items").start().catchUp();
 
-        source.execute("""
-                ALTER TABLE items ALTER cost TYPE numeric, ALTER offers TYPE text; DROP TYPE offer; DROP DOMAIN price;
-                CREATE DOMAIN price AS numeric(12, 4); CREATE TYPE offer AS (amount price);
-                ALTER TABLE items ALTER cost TYPE price, ALTER offers TYPE offer[] USING NULL;
-                UPDATE items SET cost = 1.2345, offers = '{(2.3456)}'
-                """);
+        source.execute(REPRICED);
         Wait.until(
                 "it stops, or takes the row",
                 () -> sync.hasEnded() || !target.value("SELECT cost FROM items").equals("1.25"));
@@ -105,6 +108,22 @@ class PostgresTargetHazardsTest extends TargetFixture {
                 .contains("the type public.offer is not defined", "--recopy");
         target.execute("ALTER TYPE offer RENAME TO narrow");
         sync.startRecopying("items").catchUp().assertTargetEqualsSource();
+    }
+
+    @Test
+    @Tag("long")
+    void onMysqlTheColumnOfAReplacedDomainIsWidened() {
+        release();
+        between(source, MysqlDatabase.target(Servers.sharedMysql()));
+        source.execute(PRICED);
+        sync.table("items", Map.of("exclude", List.of("offers"))).start().catchUp();
+
+        source.execute(REPRICED);
+
+        sync.await(
+                "the value arrives whole",
+                () -> target.value("SELECT cost FROM items").equals("1.2345"));
+        assertThat(sync.retries()).isEmpty();
     }
 
     private void assertRefused(String change, String... words) {

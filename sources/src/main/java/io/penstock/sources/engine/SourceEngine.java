@@ -24,8 +24,8 @@ public interface SourceEngine extends ChangeSource {
 
     SourceAdmin openAdmin();
 
-    /** It is asked only after transactions that are not {@linkplain Transaction#confirmed confirmed}. */
+    /** The default is for a log whose transactions are all {@linkplain Transaction#confirmed confirmed}. */
     default CatalogCheck catalogCheck() {
-        return (scope, notes) -> false;
+        return (scope, notes) -> true;
     }
 }

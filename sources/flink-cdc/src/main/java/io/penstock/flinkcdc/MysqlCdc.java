@@ -13,6 +13,7 @@ import io.penstock.model.PenstockException;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
 import io.penstock.sources.mysql.Cascade;
 import io.penstock.sources.mysql.CascadeFinder;
 import io.penstock.sources.mysql.LoggedStatement;
@@ -118,13 +119,12 @@ record MysqlCdc(String database, boolean foldsNames) implements Connector {
         Document history = DocumentReader.defaultReader().read(record.getString(STATEMENT));
         LoggedStatement statement = new LoggedStatement(
                 Tokens.of(history.getString("ddl", "")), history.getString("databaseName", database));
-        for (TableName endangered : RelayedBinlog.endangeredBy(statement)) {
-            if (scope.tables().stream()
-                    .anyMatch(table -> canonical(table.name()).equals(canonical(endangered)))) {
+        for (TablePlan table : scope.tables()) {
+            if (RelayedBinlog.endangers(statement, table, name -> canonical(name).equals(canonical(table.name())))) {
                 throw new PenstockException(
                         ErrorCode.SCHEMA_CHANGED,
                         "Cannot go on with %s: the binlog has DDL that can change its columns or rows. %s"
-                                .formatted(endangered, JudgeState.START_OVER));
+                                .formatted(table.name(), JudgeState.START_OVER));
             }
         }
         return statement.truncated();

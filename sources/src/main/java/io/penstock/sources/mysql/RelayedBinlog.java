@@ -2,7 +2,8 @@ package io.penstock.sources.mysql;
 
 import io.penstock.model.Transaction;
 import io.penstock.model.table.TableName;
-import java.util.List;
+import io.penstock.model.table.TablePlan;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** For changes and statements that another program has read from the binlog. */
@@ -25,8 +26,15 @@ public final class RelayedBinlog {
         return new Transaction(mark.bytes(), commitMillis, 0, 0);
     }
 
-    /** The tables whose rows, or whose present columns, the statement can change without row events. */
-    public static List<TableName> endangeredBy(LoggedStatement statement) {
-        return statement.isDefinition() && !statement.isHarmless("PRIMARY") ? statement.defined() : List.of();
+    /**
+     * Whether the statement can change the table's rows, or its present columns, without row events.
+     *
+     * @param isItsName for a name in the statement
+     */
+    public static boolean endangers(LoggedStatement statement, TablePlan table, Predicate<TableName> isItsName) {
+        return statement.isDefinition()
+                && statement.defined().stream().anyMatch(isItsName)
+                && (!statement.isHarmless("PRIMARY")
+                        || (statement.mayRebuild() && GeneratedColumns.mayChangeInRebuild(table, place -> true)));
     }
 }

@@ -33,6 +33,7 @@ public final class LogProbe implements AutoCloseable, LogReader.Listener {
     private Position position;
     private String notes;
     private LogReader log;
+    private Position horizon;
     private int truncates;
     private int commits;
 
@@ -117,6 +118,16 @@ public final class LogProbe implements AutoCloseable, LogReader.Listener {
     @Override
     public void reshape(TablePlan table) {
         scope = scope.reshaped(Map.of(table.id(), table.shape()));
+    }
+
+    @Override
+    public void raiseHorizon(Position raised) {
+        horizon = raised;
+    }
+
+    /** Whether the reader has said that the scope cannot be live yet. */
+    public boolean isBeforeRaisedHorizon() {
+        return horizon != null && !position.contains(horizon);
     }
 
     public List<String> columnsOf(String table) {

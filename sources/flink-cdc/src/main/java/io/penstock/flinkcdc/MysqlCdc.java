@@ -120,7 +120,8 @@ record MysqlCdc(String database, boolean foldsNames) implements Connector {
         LoggedStatement statement = new LoggedStatement(
                 Tokens.of(history.getString("ddl", "")), history.getString("databaseName", database));
         for (TablePlan table : scope.tables()) {
-            if (RelayedBinlog.endangers(statement, table, name -> canonical(name).equals(canonical(table.name())))) {
+            if (RelayedBinlog.endangers(
+                    statement, table, name -> canonical(name).equals(canonical(table.name())))) {
                 throw new PenstockException(
                         ErrorCode.SCHEMA_CHANGED,
                         "Cannot go on with %s: the binlog has DDL that can change its columns or rows. %s"

@@ -18,6 +18,13 @@ final class FileTracker {
         this.server = server;
     }
 
+    FileTracker(Bookmark start) {
+        this(start.server());
+        this.file = start.file();
+        this.fileNumber = Bookmark.numberOf(file);
+        this.offset = start.offset();
+    }
+
     /**
      * Whether the event, which has not been followed yet, shows that the server died while it wrote the present file. A
      * file that was closed ends in a stop, or in a rotation that the server did not have to make up.

@@ -17,6 +17,7 @@ import io.penstock.sources.mysql.binlog.EventReceiver;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the binlog as a replica does. The server keeps no record of us, so there is nothing to confirm or keep alive. */
 final class MysqlLogReader implements LogReader {
@@ -28,6 +29,7 @@ final class MysqlLogReader implements LogReader {
     private final Charsets charsets;
     private final TransactionAssembler assembler;
     private final BinlogStream stream;
+    private final boolean copiedElsewhere;
     private long clockCheckedNanos = System.nanoTime() - CLOCK_CHECK_NANOS;
     private long clockLeadMillis;
 
@@ -45,6 +47,10 @@ final class MysqlLogReader implements LogReader {
         Cursor from = notes.restart();
         Cursor.requireKnown(session, head, MysqlPosition.parse(start.position()));
         boolean byBookmark = from.requireReadable(session, head);
+        Baseline baseline = notes.baseline();
+        this.copiedElsewhere = !baseline.server().equals(head.server())
+                && !baseline.tables().isEmpty()
+                && notes.settled().contains(from.position());
         this.charsets = Charsets.direct(session.endpoint());
         this.assembler = new TransactionAssembler(session, head, charsets, scope, start, byBookmark, spillDirectory);
         this.stream = BinlogStream.open(session.endpoint());
@@ -95,6 +101,17 @@ final class MysqlLogReader implements LogReader {
     @Override
     public void requireKnown(Position position) {
         session.run("read the log's position", () -> Cursor.requireKnown(session, head, (MysqlPosition) position));
+    }
+
+    @Override
+    public void requireReadsKept(@Nullable Position horizon) {
+        if (horizon != null) {
+            requireKnown(horizon);
+        } else if (copiedElsewhere) {
+            throw MysqlPosition.lost(
+                    session.endpoint(),
+                    "it is another server than the one on which the copy began, and can lack commits that the copy saw");
+        }
     }
 
     @Override

@@ -79,7 +79,8 @@ final class ReplacedTables {
                         seconds > was.loggedSeconds() + COMMIT_SECONDS ? 0 : was.loggedSeconds())));
     }
 
-    private void requireLogged(Map<TableName, TableIdentity> found) {
+    /** Outdates each table whose identity has changed without a statement in the binlog. */
+    void requireLogged(Map<TableName, TableIdentity> found) {
         if (unexplained(found).isEmpty()) {
             return;
         }

@@ -73,7 +73,7 @@ final class TransactionAssembler implements AutoCloseable {
         this.delivered = MysqlPosition.parse(start.position());
         this.captured = new Captured(session, List::of, head::now, scope, started.cascades());
         this.texts = new StatementTexts(session, charsets);
-        this.files = new FileTracker(head.server());
+        this.files = byBookmark ? new FileTracker(started.restart().bookmark()) : new FileTracker(head.server());
         LogAhead ahead = new LogAhead(session, files, texts, captured);
         Baseline baseline = started.baseline().on(head.server());
         ReplacedTables replaced = new ReplacedTables(session, ahead, scope, baseline);
@@ -84,6 +84,10 @@ final class TransactionAssembler implements AutoCloseable {
         this.prepared = new PreparedXa(started.emptyXa(), !scope.isWhole());
         this.cursor = started.restart();
         this.rows = new RowSpool(spillDirectory);
+        if (byBookmark) {
+            // A scope can go live as soon as the log is open.
+            replaced.requireLogged(replaced.read());
+        }
     }
 
     LogNotes notes() {

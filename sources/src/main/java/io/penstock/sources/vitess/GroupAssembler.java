@@ -195,7 +195,8 @@ final class GroupAssembler {
                     .forEach(column -> unnamed.add(table, column));
         }
         listener.reshape(table);
-        // A character set comes from the catalog, and is right only if the stream gets to the present without other DDL.
+        // A character set comes from the catalog, and is right only if the stream gets to the present without other
+        // DDL.
         if (table.source().columns().stream()
                 .skip(before.source().columns().size())
                 .anyMatch(column -> column.collation() != null)) {

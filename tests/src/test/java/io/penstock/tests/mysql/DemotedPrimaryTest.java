@@ -40,7 +40,7 @@ class DemotedPrimaryTest extends MysqlFixture {
     }
 
     private void createServers() {
-        useSourceOn(own(Servers.newMariaDb(Map.of("sync_binlog", "1", "innodb_flush_log_at_trx_commit", "1"))));
+        useSourceOn(own(Servers.newMariaDb(DURABLE)));
         other = new MysqlDatabase(own(Servers.newMariaDb(Map.of("log_slave_updates", "ON"))), "");
         source.inOwnSession("CREATE USER copier IDENTIFIED BY 'copier'", "GRANT REPLICATION SLAVE ON *.* TO copier");
         follow(other, source.server());

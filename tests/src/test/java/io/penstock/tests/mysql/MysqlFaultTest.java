@@ -9,13 +9,12 @@ import io.penstock.tests.support.PlainRows;
 import io.penstock.tests.support.TestDatabase;
 import io.penstock.tests.support.Wait;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 
 class MysqlFaultTest extends FaultSuite {
     @Override
     protected Site newSite() {
-        MysqlDatabase first = MysqlDatabase.source(Servers.newMysqlProper(Map.of()));
+        MysqlDatabase first = MysqlDatabase.source(Servers.newMysqlProper(MysqlFixture.DURABLE));
         first.inOwnSession("CREATE USER everywhere IDENTIFIED BY 'everywhere'", "GRANT ALL ON *.* TO everywhere");
         return new Site() {
             private volatile MysqlDatabase primary = first;
@@ -48,7 +47,7 @@ class MysqlFaultTest extends FaultSuite {
             /** The replica may lack the last commits. */
             @Override
             public void failOver() {
-                MysqlDatabase replica = new MysqlDatabase(Servers.newMysqlProper(Map.of()), "");
+                MysqlDatabase replica = new MysqlDatabase(Servers.newMysqlProper(MysqlFixture.DURABLE), "");
                 replica.inOwnSession(
                         "CHANGE REPLICATION SOURCE TO SOURCE_HOST = '%s', SOURCE_PORT = %d, SOURCE_USER = 'everywhere', SOURCE_PASSWORD = 'everywhere', SOURCE_SSL = 1, SOURCE_AUTO_POSITION = 1"
                                 .formatted(

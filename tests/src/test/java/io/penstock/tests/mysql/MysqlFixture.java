@@ -17,6 +17,8 @@ import org.junit.jupiter.api.BeforeEach;
 /** A new source and target on the shared server for each test, and a pipeline between them. */
 abstract class MysqlFixture {
     static final String ORDERS = "CREATE TABLE orders (id integer PRIMARY KEY, r varchar(8))";
+    /** A crash of such a server takes nothing from its binlog, and so has no table copied again. */
+    static final Map<String, String> DURABLE = Map.of("sync_binlog", "1", "innodb_flush_log_at_trx_commit", "1");
 
     private final List<AutoCloseable> ownServers = new ArrayList<>();
     MysqlDatabase source;

@@ -1,10 +1,18 @@
 package io.penstock.tests.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.penstock.job.Engines;
 import io.penstock.model.ErrorCode;
+import io.penstock.model.table.Scope;
+import io.penstock.sources.engine.LogReader;
+import io.penstock.sources.engine.LogStart;
+import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.sources.engine.SourceEngine;
 import io.penstock.tests.servers.MysqlServer;
 import io.penstock.tests.servers.Servers;
+import io.penstock.tests.support.LogProbe;
 import io.penstock.tests.support.MysqlDatabase;
 import io.penstock.tests.support.Status;
 import io.penstock.tests.support.Wait;
@@ -41,6 +49,53 @@ class ReplicaSourceTest extends MysqlFixture {
         sync.wholeTable("orders");
 
         assertCheckRefuses(ErrorCode.SERVER_SETTING, "does not log what it applies");
+    }
+
+    /** Its events bear the primary's times, and its catalog its own. */
+    @Tag("long")
+    @ParameterizedTest
+    @ValueSource(strings = {"gtid", "mariadb"})
+    void ddlThatItAppliesLateIsStillKnownToBeLogged(String kind) {
+        replicate(kind, "ON");
+        String replica = source.server().isMariaDb() ? "SLAVE" : "REPLICA";
+        try (LogProbe log = new LogProbe(sync.wholeTable("orders"))) {
+            source.execute("STOP " + replica);
+            primary.inOwnSession(
+                    "TRUNCATE orders", "CREATE INDEX by_r ON orders (r)", "INSERT INTO orders VALUES (3, 'EU')");
+            long late = primary.number("SELECT unix_timestamp()") + 3;
+            Wait.until("the replica is late", () -> primary.number("SELECT unix_timestamp()") >= late);
+            source.execute("START " + replica);
+            Wait.until(
+                    "the replica has it",
+                    () -> source.query("SELECT id FROM orders").contains("3"));
+
+            assertThat(log.catchUp().idsOf("orders")).containsExactly("3");
+            assertThat(log.truncates()).isOne();
+        }
+    }
+
+    /** The copy can have seen commits that never reached the server on which the log is then read. */
+    @Tag("long")
+    @Test
+    void anotherServerIsRefusedUntilTheCopyHasItsHorizon() {
+        replicate("gtid", "ON");
+        String replica = source.server().isMariaDb() ? "SLAVE" : "REPLICA";
+        sync.wholeTable("orders").urls(primary.url(), target.url());
+        Scope scope = LogProbe.plan(sync);
+        SourceEngine first = Engines.source(sync.pipeline());
+        LogStart start = first.begin(scope, false);
+        String executed = source.server().isMariaDb() ? "SELECT @@gtid_binlog_pos" : "SELECT @@global.gtid_executed";
+        Wait.until("the replica is current", () -> source.value(executed).equals(primary.value(executed)));
+        source.execute("STOP " + replica);
+        primary.execute("INSERT INTO orders VALUES (3, 'EU')");
+        SourceEngine second =
+                Engines.source(sync.urls(source.url(), target.url()).pipeline());
+
+        try (LogReader log = second.openLog(scope, start, sync.file().getParent());
+                SourceAdmin admin = first.openAdmin()) {
+            assertThatThrownBy(() -> log.requireReadsKept(null)).hasMessageContaining("on which the copy began");
+            assertThatThrownBy(() -> log.requireReadsKept(admin.now())).hasMessageContaining("lacks transactions");
+        }
     }
 
     private void followsAReplica(String kind) {

@@ -23,8 +23,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Changes that never reach the binlog have their tables copied again, and those that do reach it have not. */
 class UnloggedChangeTest extends MysqlFixture {
     private static final String NOT_LOGGED = "SET sql_log_bin = 0";
-    private static final Map<String, String> DURABLE =
-            Map.of("sync_binlog", "1", "innodb_flush_log_at_trx_commit", "1");
 
     @Test
     void aTableThatIsReplacedIsCopiedAgainByAnAccountThatOnlyReads() {
@@ -34,6 +32,16 @@ class UnloggedChangeTest extends MysqlFixture {
         source.inOwnSession(NOT_LOGGED, "DROP TABLE orders", ORDERS, "INSERT INTO orders VALUES (3, 'EU'), (4, 'US')");
 
         awaitTargetEqualsSource();
+    }
+
+    @Tag("long")
+    @Test
+    void soIsOneThatWasReplacedWhileTheJobWasStopped() {
+        startOrders();
+        sync.stop();
+        source.inOwnSession(NOT_LOGGED, "DROP TABLE orders", ORDERS, "INSERT INTO orders VALUES (3, 'EU')");
+
+        sync.start().catchUp().assertTargetEqualsSource();
     }
 
     @Tag("long")
@@ -149,11 +157,10 @@ class UnloggedChangeTest extends MysqlFixture {
     void aTruncateThatADatabaseFilterHidesIsSeenWithProcess() {
         useSourceOn(own(Servers.newMysql(Map.of("binlog_ignore_db", "mysql"))));
         String account = readAsPlainAccount();
-        sync.table("*", "true");
+        sync.wholeTable("orders");
         source.execute(ORDERS);
         assertCheckRefuses(ErrorCode.MISSING_GRANT, "GRANT PROCESS");
         source.execute("GRANT PROCESS ON *.* TO " + account + "; DROP TABLE orders");
-        sync.without("*");
         startOrders();
 
         source.inOwnSession("USE mysql", "TRUNCATE %s.orders".formatted(source.name()));

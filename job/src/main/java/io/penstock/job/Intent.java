@@ -14,14 +14,6 @@ import java.util.List;
 public record Intent(Consent consent, boolean turnBack, boolean afresh, List<String> recopy) {
     public static final Intent PLAIN = new Intent(Consent.NONE, false, false, List.of());
 
-    public static Intent replacing(boolean replace) {
-        return new Intent(replace ? Consent.REPLACE : Consent.NONE, false, false, List.of());
-    }
-
-    public Intent(boolean replace, boolean afresh, List<String> recopy) {
-        this(replace ? Consent.REPLACE : Consent.NONE, false, afresh, recopy);
-    }
-
     public boolean replace() {
         return consent.replaces();
     }

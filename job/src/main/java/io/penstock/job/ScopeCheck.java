@@ -49,7 +49,7 @@ final class ScopeCheck {
         return stored.orElse(StoredProgress.NONE);
     }
 
-    /** Whether every table of the file could be planned, and the sinks have answered. */
+    /** Whether every table of the file could be planned, and the sinks have answered and are the right ones. */
     boolean isComplete() {
         return complete;
     }
@@ -171,9 +171,16 @@ final class ScopeCheck {
         StoredProgress held = stored();
         boolean joins = start == Preflight.Start.AFRESH || pipeline.sharesLog();
         boolean first = start == Preflight.Start.FIRST || (joins && !held.isClaimed());
-        RowsAtStake rows = target == null
-                ? null
-                : askTarget(start, first ? scope.wanted() : newcomers(start, scope, target), target);
+        RowsAtStake rows = null;
+        if (target != null) {
+            Scope takenOver = first || start == Preflight.Start.FROM_BACKUP ? scope.wanted() : target.newcomers(scope);
+            rows = ofSinks.find(() -> askTarget(start, takenOver, target)).orElse(null);
+            if (rows == null) {
+                // Whatever else is wrong with the wrong database, its remedies would do harm.
+                complete = false;
+                return;
+            }
+        }
         if (start == Preflight.Start.FROM_BACKUP) {
             checkReseeding(scope, target, rows);
         } else if (first) {
@@ -201,10 +208,6 @@ final class ScopeCheck {
         if (rows != null) {
             replacement = rows.agree(intent.consent(), ofSinks);
         }
-    }
-
-    private static Scope newcomers(Preflight.Start start, Scope scope, TargetAdmin target) {
-        return start == Preflight.Start.FROM_BACKUP ? scope.wanted() : target.newcomers(scope);
     }
 
     private RowsAtStake askTarget(Preflight.Start start, Scope takenOver, TargetAdmin target) {

@@ -89,6 +89,32 @@ public abstract class ScopesSuite extends RevisionFixture {
 
     @Test
     @Tag("long")
+    void aScopeThatIsCutOverStopsOnlyUntilItIsTakenOutOrTurnedBack() {
+        Tenant moved = new Tenant("n = 1", target, false);
+        scopes.put("moved", moved);
+        scopes.put("stays", new Tenant("n = 2", newTarget(), false));
+        catchUp();
+        Cli.Result cutover = Cli.runHere("cutover", file(), "--scope", "moved");
+        assertThat(cutover.exitCode()).as(cutover.output()).isZero();
+        TableContents production = TableContents.of(target, "orders");
+        source.execute("UPDATE orders SET n = 2 WHERE n = 1");
+
+        assertThat(Cli.run("run", file(), "--until-caught-up").lastLine())
+                .startsWith("CUT_OVER: ")
+                .contains("scope moved");
+        scopes.remove("moved");
+        catchUp();
+        assertThat(TableContents.of(target, "orders")).isEqualTo(production);
+
+        scopes.put("moved", moved);
+        assertThat(Cli.runHere("check", file()).lastLine()).startsWith("CUT_OVER: ");
+        assertThat(Cli.run("run", file(), "--until-caught-up", "--turn-back").exitCode())
+                .isZero();
+        assertScopesEqualSource();
+    }
+
+    @Test
+    @Tag("long")
     void randomMovesThroughKills() {
         IntStream.range(0, 12)
                 .forEach(tenant -> scopes.put("t" + tenant, new Tenant("n = " + tenant, newTarget(), tenant == 0)));

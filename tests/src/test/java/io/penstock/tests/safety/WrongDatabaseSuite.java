@@ -2,6 +2,7 @@ package io.penstock.tests.safety;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import io.penstock.job.Engines;
 import io.penstock.job.Intent;
@@ -30,7 +31,9 @@ import java.util.stream.Stream;
 import org.assertj.core.api.AbstractStringAssert;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Ordinary commands, aimed at the wrong database. One pipeline serves them all, since each must leave everything as it was. */
@@ -63,26 +66,27 @@ abstract class WrongDatabaseSuite {
         databases.forEach(TestDatabase::release);
     }
 
-    @Test
-    void noCommandDestroysWhatItWasNotMeantFor(@TempDir Path folder) throws IOException {
+    @TestFactory
+    List<DynamicTest> noCommandDestroysWhatItWasNotMeantFor(@TempDir Path folder) {
         sync.backup(Map.of())
                 .start()
                 .catchUp()
                 .await("the first window", () -> Files.exists(Backups.manifestFile(sync.backupPath(), 0)));
         List<String> production = rowsOf(source);
 
-        assertRestoreSparesItsSource();
-        assertRunningJobIsLeftAlone(folder);
-        sync.stop();
-        assertSwappedUrlsAreRefused(folder);
-        assertRepairNeedsTheRightSource(folder);
-        assertOthersStateIsKept(folder);
-        assertEditedNameRemovesNothing(folder);
-        assertThat(rowsOf(source)).isEqualTo(production);
-
-        assertRestoreAsksBeforeItDeletes();
-        sync.start().catchUp();
-        assertCutoverHolds();
+        return List.of(
+                dynamicTest("a running job's target", () -> assertRunningJobIsLeftAlone(folder)),
+                dynamicTest("the job stops", sync::stop),
+                dynamicTest("a backup's source", this::assertRestoreSparesItsSource),
+                dynamicTest("swapped URLs", () -> assertSwappedUrlsAreRefused(folder)),
+                dynamicTest("a repair from another source", () -> assertRepairNeedsTheRightSource(folder)),
+                dynamicTest("another's state", () -> assertOthersStateIsKept(folder)),
+                dynamicTest("an edited name", () -> assertEditedNameRemovesNothing(folder)),
+                dynamicTest(
+                        "the source is as it was",
+                        () -> assertThat(rowsOf(source)).isEqualTo(production)),
+                dynamicTest("someone else's rows", this::assertRestoreAsksBeforeItDeletes),
+                dynamicTest("a target that is cut over", this::assertCutoverHolds));
     }
 
     @Test
@@ -183,6 +187,7 @@ abstract class WrongDatabaseSuite {
     }
 
     private void assertCutoverHolds() {
+        sync.start().catchUp();
         succeed("cutover", sync.file(), "--quiet-for", "100ms");
         Wait.until("the run ends", sync::hasEnded);
         target.execute("INSERT INTO orders VALUES (9, 'EU')");

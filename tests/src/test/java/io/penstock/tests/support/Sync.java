@@ -8,6 +8,7 @@ import io.penstock.job.Intent;
 import io.penstock.job.embedded.RunListener;
 import io.penstock.job.embedded.Runner;
 import io.penstock.job.embedded.StateDirectory;
+import io.penstock.job.guard.Consent;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineFile;
 import io.penstock.model.ErrorCode;
@@ -214,20 +215,22 @@ public final class Sync implements AutoCloseable {
 
     public Sync startReplacing() {
         earlierEpoch = 0;
-        return launch(
-                new StateDirectory(stateDirectory()), started -> started.run(null, Intent.replacing(true), false));
+        return launch(new StateDirectory(stateDirectory()), started -> started.run(null, replacing(true), false));
     }
 
     /** Without a name, every table is copied again from a new position. */
     public Sync startRecopying(String... names) {
-        return start(new Intent(false, names.length == 0, List.of(names)));
+        return start(new Intent(Consent.NONE, false, names.length == 0, List.of(names)));
     }
 
     public Sync startFromBackup(boolean replace) {
         earlierEpoch = 0;
         return launch(
-                new StateDirectory(stateDirectory()),
-                started -> started.runFromBackup(Intent.replacing(replace), false));
+                new StateDirectory(stateDirectory()), started -> started.runFromBackup(replacing(replace), false));
+    }
+
+    private static Intent replacing(boolean replace) {
+        return new Intent(replace ? Consent.REPLACE : Consent.NONE, false, false, List.of());
     }
 
     private interface Run {

@@ -79,7 +79,7 @@ class DamagedStateTest extends OrdersFixture {
 
     /** The sizes run out at different steps of the start. */
     @ParameterizedTest
-    @ValueSource(strings = {"4k", "1m", "12m"})
+    @ValueSource(strings = {"4k", "12m", "28m"})
     @Tag("long")
     void aDiskWithoutRoomToStartIsNamed(String size, @TempDir Path disk) {
         try (Cli job = runOnDiskOf(size, disk)) {

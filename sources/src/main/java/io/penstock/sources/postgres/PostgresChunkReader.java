@@ -125,11 +125,15 @@ final class PostgresChunkReader implements ChunkReader {
                         TableSql.namedKey(table).guard(),
                         table.where());
         int columns = table.output().columns().size();
-        CopyOut copy =
-                session.connection().unwrap(PGConnection.class).getCopyAPI().copyOut(sql);
-        for (byte[] line = copy.readFromCopy(); line != null; line = copy.readFromCopy()) {
-            rows.accept(CopyText.parse(line, columns));
-        }
+        // A drill reads its scratch database with this, and that may be behind a pooler.
+        session.withSettings(() -> {
+            CopyOut copy =
+                    session.connection().unwrap(PGConnection.class).getCopyAPI().copyOut(sql);
+            for (byte[] line = copy.readFromCopy(); line != null; line = copy.readFromCopy()) {
+                rows.accept(CopyText.parse(line, columns));
+            }
+            return copy;
+        });
     }
 
     /** The server does not say which value it could not convert. */

@@ -24,17 +24,18 @@ class RestorePointTest extends PostgresFixture {
     @Test
     void inAWindowThatClosesAtOnce() {
         sync.backupEvery(1);
-        assertRestoresToWhatTheSourceHad();
+        assertRestoresToWhatTheSourceHad(0);
     }
 
     @Test
     @Tag("long")
     void inAWindowThatStaysOpenThroughCheckpoints() {
         sync.backup(Map.of()).flink("execution.checkpointing.interval", "50 ms");
-        assertRestoresToWhatTheSourceHad();
+        assertRestoresToWhatTheSourceHad(100);
     }
 
-    private void assertRestoresToWhatTheSourceHad() {
+    /** The checkpoints give the log reader time to confirm the commit before the DDL. */
+private void assertRestoresToWhatTheSourceHad(int checkpoints) {
         source.execute("""
                 CREATE TYPE state AS ENUM ('new');
                 CREATE TABLE orders (id integer PRIMARY KEY, s state); CREATE TABLE events (id integer PRIMARY KEY);
@@ -43,7 +44,7 @@ class RestorePointTest extends PostgresFixture {
         sync.wholeTable("orders").wholeTable("events").withoutTarget().start().catchUp();
         // After its first change the log does not describe the table again, which would have the catalog looked at.
         source.execute("INSERT INTO events VALUES (1)");
-        sync.catchUp();
+sync.catchUp().awaitCheckpoints(checkpoints);
 
         source.execute("ALTER TYPE state RENAME VALUE 'new' TO 'fresh'; INSERT INTO events VALUES (2)");
         sync.await(
@@ -72,7 +73,7 @@ class RestorePointTest extends PostgresFixture {
                             points.addAll(commit.live() ? List.of(events + " " + states) : List.of());
                         }
                     });
-            assertThat(points).isSubsetOf("[1] [new]", "[1, 2] [fresh]");
+            assertThat(points).contains("[1] [new]").isSubsetOf("[1] [new]", "[1, 2] [fresh]");
             assertThat(events + " " + states).isEqualTo("[1, 2] [fresh]");
             assertThat(route.last().manifest().end().live()).isTrue();
         }

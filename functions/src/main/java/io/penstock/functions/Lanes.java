@@ -13,7 +13,7 @@ import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 
-/** Which keyed subtask, or lane, an element passes through. Rows go by their key, markers to theirs, and the rest to the first. */
+/** Which keyed subtask, or lane, an element passes through. Rows go by their key, markers and horizons to theirs, and the rest to the first. */
 final class Lanes implements KeySelector<Element, RowKey> {
     /** The number of key groups. It is part of every checkpoint, and must never change. */
     static final int MAX_PARALLELISM = 128;
@@ -38,6 +38,8 @@ final class Lanes implements KeySelector<Element, RowKey> {
     static int of(Element element, int lanes) {
         if (element.bare() instanceof Keyed keyed) {
             return KeyGroupRangeAssignment.assignKeyToParallelOperator(keyed.key(), MAX_PARALLELISM, lanes);
+        } else if (element.bare() instanceof Element.Horizon horizon) {
+            return horizon.lane();
         }
         return element instanceof Marker marker ? marker.lane() : 0;
     }

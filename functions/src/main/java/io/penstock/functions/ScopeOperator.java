@@ -186,7 +186,10 @@ final class ScopeOperator extends AbstractStreamOperator<Element> implements One
         requireNonNull(moves.get(write == null ? Move.NONE : write.move())).inc();
         // A changelog's emitter knows whether an undone run can have found the row.
         return write != null && outcome.horizonOnly() && !changelog
-                ? new Element.Horizon(write.sequence(), requireNonNull(write.horizon()))
+                ? new Element.Horizon(
+                        write.sequence(),
+                        requireNonNull(write.horizon()),
+                        getRuntimeContext().getTaskInfo().getIndexOfThisSubtask())
                 : write;
     }
 

@@ -40,6 +40,11 @@ class SequencerTest {
                 for (int lane = 0; lane < LANES; lane++) {
                     lanes.get(lane).add(new Marker(sequence, lane, LANES, Map.of(), Map.of()));
                 }
+            } else if (random.nextInt(50) == 0) {
+                // A read-back's miss leaves its key's lane as a horizon.
+                int lane = random.nextInt(LANES);
+                sent.add(new Element.Horizon(sequence, "later", lane));
+                lanes.get(lane).add(sent.get(sent.size() - 1));
             } else {
                 Element element =
                         random.nextInt(10) == 0 ? new Element.Commit(sequence, null) : write(sequence, random);

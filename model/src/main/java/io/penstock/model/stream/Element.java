@@ -164,8 +164,17 @@ public sealed interface Element {
         }
     }
 
-    /** Raises the horizon without a row. */
-    record Horizon(long sequence, String position) implements Element {}
+    /**
+     * Raises the horizon without a row.
+     *
+     * @param lane the keyed subtask that it passes through, in whose order it has its place
+     */
+    record Horizon(long sequence, String position, int lane) implements Element {
+        /** From the source, whose elements without a key take the first lane. */
+        public Horizon(long sequence, String position) {
+            this(sequence, position, 0);
+        }
+    }
 
     /** Text from one of a sink's operators to the next. */
     record Note(String text) implements Element {

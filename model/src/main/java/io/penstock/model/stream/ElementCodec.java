@@ -108,6 +108,7 @@ public final class ElementCodec {
         } else if (element instanceof Horizon horizon) {
             out.writeByte(HORIZON);
             Binary.writeText(horizon.position(), out);
+            Binary.writeVarLong(horizon.lane(), out);
         } else if (element instanceof Note note) {
             out.writeByte(NOTE);
             Binary.writeText(note.text(), out);
@@ -157,7 +158,7 @@ public final class ElementCodec {
             case DEPARTURE ->
                 new Element.Departure(
                         sequence, RowKey.read(in), Binary.readList(Binary::readVarInt, in), in.readBoolean());
-            case HORIZON -> new Horizon(sequence, Binary.readText(in));
+            case HORIZON -> new Horizon(sequence, Binary.readText(in), Binary.readVarInt(in));
             case RECALLED -> new Recalled(RowKey.read(in), Binary.readVarInt(in), in.readBoolean());
             case NOTE -> new Note(Binary.readText(in));
             case PLANNED -> readPlanned(Element.class, in);

@@ -35,7 +35,7 @@ class RestorePointTest extends PostgresFixture {
     }
 
     /** The checkpoints give the log reader time to confirm the commit before the DDL. */
-private void assertRestoresToWhatTheSourceHad(int checkpoints) {
+    private void assertRestoresToWhatTheSourceHad(int checkpoints) {
         source.execute("""
                 CREATE TYPE state AS ENUM ('new');
                 CREATE TABLE orders (id integer PRIMARY KEY, s state); CREATE TABLE events (id integer PRIMARY KEY);
@@ -44,7 +44,7 @@ private void assertRestoresToWhatTheSourceHad(int checkpoints) {
         sync.wholeTable("orders").wholeTable("events").withoutTarget().start().catchUp();
         // After its first change the log does not describe the table again, which would have the catalog looked at.
         source.execute("INSERT INTO events VALUES (1)");
-sync.catchUp().awaitCheckpoints(checkpoints);
+        sync.catchUp().awaitCheckpoints(checkpoints);
 
         source.execute("ALTER TYPE state RENAME VALUE 'new' TO 'fresh'; INSERT INTO events VALUES (2)");
         sync.await(

@@ -35,7 +35,7 @@ public final class ClusterRestore {
                 progress.ifPresent(listener::progress);
                 if (progress.filter(plan::isDone).isPresent()) {
                     await(job.cancel());
-                    target.remove();
+                    target.finishRestore(plan.scope().wanted());
                     return true;
                 } else if (await(job.getJobStatus()).isGloballyTerminalState()) {
                     await(job.getJobExecutionResult());

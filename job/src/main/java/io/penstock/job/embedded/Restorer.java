@@ -30,12 +30,12 @@ public final class Restorer {
         orders.stop(true);
     }
 
-    /** Returns whether it has reached its point. The target then holds nothing of ours but an empty progress table. */
+    /** Returns whether it has reached its point. The target then holds nothing of ours but a receipt and an empty progress table. */
     public boolean run() throws InterruptedException {
         boolean done = runKeepingProgress();
         if (done) {
             try (TargetAdmin admin = Engines.target(plan.target()).openAdmin()) {
-                admin.remove();
+                admin.finishRestore(plan.scope().wanted());
             }
         }
         return done;

@@ -41,6 +41,7 @@ public final class RowsAtStake {
                 .orElse(ScopeDefinition.EMPTY);
         Map<TableName, Long> byTable = new LinkedHashMap<>();
         long inOwnTables = 0;
+        long asRestored = 0;
         for (TablePlan table : tables.tables()) {
             // The target's own check reports a table that cannot be read, with the grant that it needs.
             long rows = new Findings()
@@ -48,13 +49,17 @@ public final class RowsAtStake {
                     .orElse(0L);
             if (rows > 0) {
                 byTable.put(table.name(), rows);
-                inOwnTables += written.hasHad(table.name()) ? rows : 0;
+                if (written.hasHad(table.name())) {
+                    inOwnTables += rows;
+                } else if (new Findings().find(() -> target.isAsRestored(table)).orElse(false)) {
+                    asRestored += rows;
+                }
             }
         }
         // Beyond all that the run has ever inserted, the rows in its tables are someone else's too.
         long inserted =
                 own.map(progress -> progress.copiedRows() + progress.movedIn()).orElse(0L);
-        return new RowsAtStake(endpoint, byTable, sum(byTable) - Math.min(inOwnTables, inserted));
+        return new RowsAtStake(endpoint, byTable, sum(byTable) - asRestored - Math.min(inOwnTables, inserted));
     }
 
     public boolean isEmpty() {

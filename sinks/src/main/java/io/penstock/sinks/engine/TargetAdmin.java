@@ -7,7 +7,7 @@ import io.penstock.model.table.TablePlan;
 import java.util.List;
 import java.util.Map;
 
-/** What the command line asks of a target. Only {@link #turnBack} and {@link #remove} change anything. */
+/** What the command line asks of a target. Only {@link #turnBack}, {@link #finishRestore} and {@link #remove} change anything. */
 public interface TargetAdmin extends ProgressReader {
     /**
      * Checks the scope's tables and the role's grants.
@@ -34,6 +34,9 @@ public interface TargetAdmin extends ProgressReader {
     /** Up to the limit; zero for a table that is not there. */
     long countRows(TablePlan table, long limit);
 
+    /** Whether a finished restore has filled the table, and no one has written to it since. It reads the whole table. */
+    boolean isAsRestored(TablePlan table);
+
     /** The progress of every pipeline that writes here, by name. */
     Map<String, Progress> pipelines();
 
@@ -42,6 +45,9 @@ public interface TargetAdmin extends ProgressReader {
 
     /** Withdraws a cutover. The application may have written anywhere, so every table is to be copied again. */
     void turnBack();
+
+    /** Like {@link #remove}, but it leaves a receipt for the tables. */
+    void finishRestore(Scope restored);
 
     /** Drops the progress row and our staging tables, and says what it did. */
     List<String> remove();

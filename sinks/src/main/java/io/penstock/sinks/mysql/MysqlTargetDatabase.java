@@ -160,6 +160,12 @@ final class MysqlTargetDatabase implements TargetDatabase {
     }
 
     @Override
+    public String fingerprint(TablePlan table) throws SQLException {
+        return String.valueOf(session.queryAsIs("CHECKSUM TABLE " + sqlName(table), row -> row.getLong(2))
+                .get(0));
+    }
+
+    @Override
     public void excludeOtherClaims() throws SQLException {
         if (!session.holds("SELECT get_lock(?, ?)", claimLock(), CLAIM_WAIT_SECONDS)) {
             throw new PenstockException(

@@ -169,6 +169,15 @@ final class PostgresTargetDatabase implements TargetDatabase {
         return PostgresSql.quote(TargetTable.nameOf(table));
     }
 
+    /** Each version of a row has the id of the transaction that wrote it. */
+    @Override
+    public String fingerprint(TablePlan table) throws SQLException {
+        return session.queryAsIs(
+                        "SELECT concat(count(*), ' ', sum(xmin::text::bigint)) FROM " + sqlName(table),
+                        row -> row.getString(1))
+                .get(0);
+    }
+
     @Override
     public void excludeOtherClaims() throws SQLException {
         session.texts("SELECT pg_advisory_xact_lock(?)", PROGRESS.id());

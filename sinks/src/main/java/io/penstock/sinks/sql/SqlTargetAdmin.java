@@ -121,6 +121,23 @@ final class SqlTargetAdmin implements TargetAdmin {
     }
 
     @Override
+    public boolean isAsRestored(TablePlan table) {
+        return session.call("read the restore's receipt", () -> new ReceiptTable(database).covers(table));
+    }
+
+    @Override
+    public void finishRestore(Scope restored) {
+        remove();
+        TargetDatabase writable = target.open(true);
+        try (Session writer = writable.session()) {
+            // Without a receipt, as where another role owns an earlier one, the next restore only asks for more
+            // consent.
+            new Findings()
+                    .attempt(() -> writer.run("leave a receipt", () -> new ReceiptTable(writable).write(restored)));
+        }
+    }
+
+    @Override
     public List<String> remove() {
         TargetDatabase writable = target.open(true);
         try (Session writer = writable.session()) {

@@ -60,6 +60,9 @@ public interface TargetDatabase {
 
     String sqlName(TablePlan table);
 
+    /** Reads the whole table. The answer is another once a row has been inserted, changed or deleted. */
+    String fingerprint(TablePlan table) throws SQLException;
+
     /** Until the claim commits or the connection closes. Pipelines that start together would race to create what they share. */
     void excludeOtherClaims() throws SQLException;
 

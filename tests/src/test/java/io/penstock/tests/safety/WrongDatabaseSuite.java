@@ -184,6 +184,13 @@ abstract class WrongDatabaseSuite {
                 .contains("--replace", "7 rows");
         new Restore(sync.backupPath(), scratch).replacing().run();
         sync.assertEqualsSource(scratch);
+
+        // The rows of a restore are Penstock's own, until someone else writes to their table.
+        assertRefused("TARGET_NOT_EMPTY", "restore", sync.backupPath(), "--target", scratch.url())
+                .endsWith("deletes 2 rows there.");
+        scratch.execute("UPDATE orders SET r = 'own' WHERE id = 1");
+        assertRefused("TARGET_NOT_EMPTY", "restore", sync.backupPath(), "--target", scratch.url())
+                .contains("did not write any of them");
     }
 
     private void assertCutoverHolds() {

@@ -34,7 +34,7 @@ class VitessWrongDatabaseTest extends RevisionFixture {
         }
         String vtgate = cluster.url().replaceFirst("^vitess", "mysql").replaceFirst("\\?.*", "");
         Cli.Result throughVtgate = Cli.run("restore", sync.backupPath(), "--target", vtgate, "--replace");
-        
+
         assertThat(throughVtgate.exitCode()).as(throughVtgate.output()).isEqualTo(3);
         assertThat(source.rows("orders", "*", "1 = 1")).isEqualTo(production);
         assertRestores(Goal.NEWEST, sync.contents());

@@ -2,6 +2,7 @@ package io.penstock.tests.vitess;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import io.penstock.model.ErrorCode;
 import io.penstock.tests.servers.Servers;
 import io.penstock.tests.servers.VitessCluster;
@@ -44,6 +45,23 @@ class VitessUnstreamedChangeTest {
                 onShard("DROP TABLE IF EXISTS archive");
             }
             assertThat(relay.wire()).doesNotContain("SECRET");
+        }
+    }
+
+    /** Each second asking ends in the tablet's failure at the next row, which must not fail the reader. */
+    @Test
+    @Tag("long")
+    void aBacklogOfOtherTablesDdlBetweenRowsIsReadThrough() {
+        try (LogProbe log = new LogProbe(orders.sync)) {
+            for (int id = 0; id < 60; id++) {
+                onShard(
+                        "CREATE TABLE scratch (id int)",
+                        "INSERT INTO orders VALUES (%d, 8, 'EU', '')".formatted(id),
+                        "DROP TABLE scratch",
+                        "UPDATE orders SET note = 'x' WHERE id = " + id);
+            }
+
+            assertThat(log.catchUp().idsOf("orders")).hasSize(120);
         }
     }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
+import io.penstock.sources.mysql.binlog.RowsEvent;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One of VStream's events, with the fields of every type that we read. The numbers are those of Vitess's {@code binlogdata.proto}. */
 final class StreamEvent {
-    private static final int NO_FOREIGN_KEY_CHECKS = 2;
+    // A tablet passes the flags of the binlog's event on.
+    private static final int NO_UNLOGGED_CASCADE = RowsEvent.NO_FOREIGN_KEY_CHECKS | RowsEvent.LOGS_CASCADES;
     private static final int HAS_LABELS = 25;
 
     enum Type {
@@ -73,7 +75,7 @@ final class StreamEvent {
     /** With its keyspace in front. */
     String table = "";
 
-    boolean foreignKeysActed = true;
+    boolean mayCascadeUnlogged = true;
     /** Whether ENUM and SET come as their labels, and not as numbers. */
     boolean hasLabels;
 
@@ -138,7 +140,7 @@ final class StreamEvent {
         switch (number) {
             case 1 -> table = in.text();
             case 2 -> changes.add(readChange(in));
-            case 5 -> foreignKeysActed = (in.number() & NO_FOREIGN_KEY_CHECKS) == 0;
+            case 5 -> mayCascadeUnlogged = (in.number() & NO_UNLOGGED_CASCADE) == 0;
             default -> {
                 return false;
             }

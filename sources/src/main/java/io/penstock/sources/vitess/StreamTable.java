@@ -162,7 +162,7 @@ final class StreamTable {
                 throw GroupAssembler.unreadable(
                         "a row of %s has another number of values than its description".formatted(name));
             }
-            if (before != null && event.foreignKeysActed && !cascades.isEmpty()) {
+            if (before != null && event.mayCascadeUnlogged && !cascades.isEmpty()) {
                 Cascade.check(
                         cascades,
                         after == null,

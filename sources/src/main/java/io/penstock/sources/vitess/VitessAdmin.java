@@ -27,6 +27,7 @@ import io.penstock.sources.mysql.SourceTable;
 import io.penstock.sources.mysql.TableQuery;
 import io.penstock.sources.mysql.UserTables;
 import io.penstock.sources.mysql.binlog.GtidSet;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -115,8 +116,7 @@ final class VitessAdmin implements SourceAdmin {
         }
         List<TablePlan> followed =
                 plans.stream().filter(plan -> !plan.copyOnly()).toList();
-        findings.attempt(() -> describeStream(
-                first.call("inspect the foreign keys", () -> CascadeFinder.find(first, followed)), followed, findings));
+        findings.attempt(() -> first.run("inspect the foreign keys", () -> describeStream(first, followed, findings)));
         checkShards(keyspace, findings);
         findings.attempt(() -> tryStream(findings));
         return plans;
@@ -218,8 +218,12 @@ final class VitessAdmin implements SourceAdmin {
                 : request;
     }
 
-    private void describeStream(List<Cascade> cascades, List<TablePlan> plans, Findings findings) {
-        cascades.stream().map(Cascade::warning).distinct().forEach(findings::note);
+    private void describeStream(Session shard, List<TablePlan> plans, Findings findings) throws SQLException {
+        CascadeFinder.findUnlogged(shard, plans).stream()
+                .map(Cascade::warning)
+                .distinct()
+                .forEach(findings::note);
+        List<Cascade> cascades = CascadeFinder.find(shard, plans);
         int version = keyspace.majorVersion();
         for (TablePlan table :
                 plans.stream().filter(plan -> plan.filter() != null).toList()) {

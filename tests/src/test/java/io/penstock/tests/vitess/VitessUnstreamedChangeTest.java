@@ -2,7 +2,6 @@ package io.penstock.tests.vitess;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.Tag;
 import io.penstock.model.ErrorCode;
 import io.penstock.tests.servers.Servers;
 import io.penstock.tests.servers.VitessCluster;
@@ -12,6 +11,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What the stream withholds, or gives in another form. */

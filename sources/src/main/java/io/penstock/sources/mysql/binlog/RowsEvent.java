@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows that one statement inserted, updated or deleted in one table, or some of them. */
 public final class RowsEvent {
-    private static final int NO_FOREIGN_KEY_CHECKS = 2;
-    private static final int LOGS_CASCADES = 0x10;
+    public static final int NO_FOREIGN_KEY_CHECKS = 2;
+    public static final int LOGS_CASCADES = 0x10;
     private static final int FIRST_WITH_EXTRA_DATA = 30;
     private static final int PARTIAL_UPDATE = 39;
     private static final int FIRST_COMPRESSED = 166;

@@ -9,7 +9,6 @@ import io.penstock.model.Deadline;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Position;
-import io.penstock.sources.mysql.binlog.BinlogStream;
 import io.penstock.sources.mysql.binlog.GtidSet;
 import io.penstock.sources.mysql.binlog.XaPrepareEvent;
 import java.sql.DatabaseMetaData;
@@ -29,7 +28,6 @@ import java.util.stream.Collectors;
 public final class LogHead {
     private static final Duration COMMIT_WAIT = Duration.ofMinutes(15);
     private static final int BUSY_POLLS = 200;
-    private static final int FIRST_OFFSET = 4;
 
     private final Session session;
     private final boolean mariaDb;
@@ -85,45 +83,26 @@ public final class LogHead {
 
     /** Where a first start reads from. A query after this call sees every transaction before it. */
     Cursor start() throws SQLException {
-        Status end = status();
-        Bookmark bookmark = bookmarkAt(end);
-        awaitVisible(end);
-        if (mariaDb) {
-            return new Cursor(domainsAt(end.file(), end.offset()), bookmark);
+        Status earlier = status();
+        if (gtids) {
+            awaitOwned();
         }
-        // MySQL's GTIDs can go further than the bookmark, and the reader then passes over the difference.
-        return new Cursor(
-                gtids ? read() : new MysqlPosition.InFile(server, Bookmark.numberOf(end.file()), end.offset()),
-                bookmark);
+        MysqlPosition position = visible();
+        return new Cursor(position, BookmarkFinder.find(session.endpoint(), server, earlier, position));
     }
 
     /** Asks all that a job does, and waits for nothing. */
     void rehearse() throws SQLException {
         Status end = status();
-        bookmarkAt(end);
+        BookmarkFinder.find(session.endpoint(), server, end, read());
         files();
         preparedXa();
-        read();
         if (mariaDb) {
             hasCommittedUpTo(end);
-            domainsAt(end.file(), FIRST_OFFSET);
         } else {
             owned();
             hasNoAnonymousCommit();
         }
-    }
-
-    /** MariaDB's position at that place. It reads the file up to there. */
-    private MysqlPosition.Domains domainsAt(String file, long offset) throws SQLException {
-        List<String> found =
-                session.texts("SELECT binlog_gtid_pos(?, ?) AS gtids HAVING gtids IS NOT NULL", file, offset);
-        if (found.isEmpty()) {
-            throw new PenstockException(
-                    ErrorCode.UNREACHABLE,
-                    "Cannot read a position from %s: it has none for the end of %s. Run FLUSH BINARY LOGS there, and run again."
-                            .formatted(session.endpoint(), file));
-        }
-        return MysqlPosition.Domains.parse(found.get(0));
     }
 
     Status status() throws SQLException {
@@ -163,19 +142,6 @@ public final class LogHead {
             open.retainAll(open.isEmpty() ? open : preparedXa());
             return open.isEmpty();
         });
-    }
-
-    /** Only the file itself says when it was made. */
-    private Bookmark bookmarkAt(Status end) throws SQLException {
-        FileTracker files = new FileTracker(server);
-        try (BinlogStream stream = BinlogStream.open(session.endpoint())) {
-            stream.scan(
-                    end.file(),
-                    end.offset(),
-                    files::follow,
-                    () -> files.bookmark().fileSeconds() != 0);
-        }
-        return new Bookmark(server, end.file(), end.offset(), files.bookmark().fileSeconds());
     }
 
     private void awaitVisible(Status written) throws SQLException {

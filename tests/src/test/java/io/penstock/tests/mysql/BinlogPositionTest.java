@@ -21,6 +21,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -135,6 +137,39 @@ class BinlogPositionTest extends MysqlFixture {
 
             assertThat(log.catchUp().idsOf("orders")).containsExactly("2");
         }
+    }
+
+    /** The first position and its place in the files are read at different moments, between which commits go on. */
+    @ParameterizedTest
+    @ValueSource(strings = {"gtid", "file", "mariadb"})
+    void aFirstStartOnABusyServerMissesNoTransaction(String kind) {
+        useSourceOn(newServer(kind));
+        source.execute("CREATE TABLE orders (id integer AUTO_INCREMENT PRIMARY KEY)");
+        sync.wholeTable("orders");
+        AtomicBoolean starting = new AtomicBoolean(true);
+        CompletableFuture<Void> writer = CompletableFuture.runAsync(() -> {
+            while (starting.get()) {
+                source.execute("INSERT INTO orders VALUES ()");
+            }
+        });
+        Map<LogProbe, Long> seenByCopy = new HashMap<>();
+        try {
+            for (int start = 0; start < 5; start++) {
+                LogProbe log = new LogProbe(sync);
+                seenByCopy.put(log, source.number("SELECT count(*) FROM orders"));
+            }
+        } finally {
+            starting.set(false);
+            writer.join();
+        }
+
+        seenByCopy.forEach((log, seen) -> {
+            try (log) {
+                assertThat(log.catchUp().idsOf("orders"))
+                        .containsAll(source.query("SELECT id FROM orders WHERE id > " + seen))
+                        .doesNotHaveDuplicates();
+            }
+        });
     }
 
     /** A one-row INSERT is a GTID, a BEGIN, a table map, the rows and an XID, however many rows it has. */

@@ -4,7 +4,6 @@ import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.NodeTree;
 import io.penstock.dialects.postgres.SearchPath;
 import java.sql.SQLException;
-import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -18,9 +17,9 @@ final class ClockWords {
               WHERE t.oid = ?::oid AND part.typcategory IN ('D', 'R'))
             """;
 
-    // Their value is that of one of their arguments.
-    private static final Set<String> PASSING_ON =
-            Set.of("COERCEVIAIO", "RELABELTYPE", "COLLATEEXPR", "COALESCEEXPR", "MINMAXEXPR", "CASEEXPR", "CASEWHEN");
+    // Their value is that of one of their arguments. Postgres 14 has shorter names for most.
+    private static final Pattern PASSING_ON =
+            Pattern.compile("COERCEVIAIO|RELABELTYPE|(COLLATE|COALESCE|MINMAX|CASE)(EXPR)?|(CASE)?WHEN");
 
     private ClockWords() {}
 
@@ -40,6 +39,7 @@ final class ClockWords {
                     .anyMatch(glue -> WORD.matcher(String.join(glue, node.textConstants()))
                             .find());
         }
-        return PASSING_ON.contains(node.type()) && node.children().stream().anyMatch(ClockWords::mayYieldOne);
+        return PASSING_ON.matcher(node.type()).matches()
+                && node.children().stream().anyMatch(ClockWords::mayYieldOne);
     }
 }

@@ -87,9 +87,11 @@ final class FilterAnalyzer {
             List<Integer> inputs = inputsOf(tree);
             PostgresOracle.evaluate(session, table, Filter.enclose(sql) + " IS TRUE", inputs, List.of());
             tryOnSomeRows(sql);
-            // The server's printed form hides a COLLATE, and does not say whose operator it shows.
-            boolean readable =
-                    !tree.hasNode("COLLATEEXPR") && functions.stream().allMatch(UsedFunction::builtIn);
+            // The server's printed form hides a COLLATE, whose node has the shorter name on Postgres 14, and does not
+            // say whose operator it shows.
+            boolean readable = !tree.hasNode("COLLATEEXPR")
+                    && !tree.hasNode("COLLATE")
+                    && functions.stream().allMatch(UsedFunction::builtIn);
             return new Filter(
                     sql,
                     inputs,

@@ -27,6 +27,9 @@
       <source>${penstock.home}/README.md</source>
     </file>
     <file>
+      <source>${penstock.home}/CHANGELOG.md</source>
+    </file>
+    <file>
       <source>${penstock.home}/LICENSE</source>
     </file>
     <file>

@@ -8,6 +8,7 @@ import io.penstock.dialects.plain.Counter;
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.dialects.plain.Reference;
 import io.penstock.model.Deadline;
+import io.penstock.model.Findings;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.TableName;
@@ -18,9 +19,11 @@ import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Reads MySQL, MariaDB, or the shards of Vitess, a row at a time. The server itself converts text and prints bits. */
@@ -157,6 +160,19 @@ public final class PlainMysql extends PlainDatabase {
         return shards().stream()
                 .flatMap(session -> session.call("inspect " + table, () -> AutoIncrement.of(session, table)).stream())
                 .toList();
+    }
+
+    /** InnoDB does not say which tables a transaction has written, and lists none for an account without PROCESS. */
+    @Override
+    public Set<String> openWriters(List<TableName> tables) {
+        String sql =
+                "SELECT concat('transaction ', trx_id, ' of connection ', trx_mysql_thread_id) FROM information_schema.innodb_trx WHERE trx_rows_modified > 0";
+        return shards().stream()
+                .flatMap(session -> new Findings()
+                                .find(() -> session.call("look for open transactions", () -> session.texts(sql)))
+                                .orElse(List.of())
+                                .stream())
+                .collect(Collectors.toSet());
     }
 
     @Override

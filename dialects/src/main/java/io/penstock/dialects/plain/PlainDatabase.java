@@ -15,6 +15,7 @@ import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -73,6 +74,9 @@ public abstract class PlainDatabase implements AutoCloseable {
      * those that were waiting have shown in time.
      */
     public abstract boolean awaitHiddenCommits(Deadline deadline);
+
+    /** The open transactions that may have written to the tables, as far as the account can see them. Each is named for people. */
+    public abstract Set<String> openWriters(List<TableName> tables);
 
     /** None if there is no such table. */
     public abstract List<Column> columns(TableName table);

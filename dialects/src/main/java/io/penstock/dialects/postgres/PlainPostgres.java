@@ -173,6 +173,17 @@ public final class PlainPostgres extends PlainDatabase {
 
     /** An ordinary role cannot tell those from other open transactions. */
     @Override
+    public Set<String> openWriters(List<TableName> tables) {
+        String[] names = tables.stream().map(this::quote).toArray(String[]::new);
+        return Set.copyOf(session.call("look for open transactions", () -> session.texts("""
+                SELECT concat('transaction ', virtualtransaction, ' of server process ' || pid) FROM pg_locks
+                WHERE mode = 'RowExclusiveLock' AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+                  AND relation IN (SELECT coalesce(part.relid, to_regclass(name))::oid
+                                   FROM unnest(?::text[]) AS name LEFT JOIN pg_partition_tree(to_regclass(name)) AS part ON true)
+                """, (Object) names)));
+    }
+
+    @Override
     public boolean awaitHiddenCommits(Deadline deadline) {
         return session.call("wait for open transactions", () -> {
             Set<String> open = new HashSet<>(session.texts(WRITERS));

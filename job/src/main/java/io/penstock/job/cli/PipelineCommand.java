@@ -37,14 +37,16 @@ abstract class PipelineCommand implements Callable<Integer> {
 
     @Override
     public final Integer call() throws IOException, InterruptedException {
-        Path path = requireNonNull(file);
-        Pipeline pipeline = PipelineFile.read(path);
-        StateDirectory state = new StateDirectory(
-                stateDirectory != null
-                        ? stateDirectory
-                        : path.resolveSibling(".penstock").resolve(pipeline.name()));
+        Pipeline pipeline = PipelineFile.read(requireNonNull(file));
+        StateDirectory state = stateDirectory != null ? new StateDirectory(stateDirectory) : usualState(pipeline);
         new StateOwner(pipeline, state).requireSameName();
         return execute(pipeline, state, requireNonNull(spec).commandLine().getOut());
+    }
+
+    /** Where the state is without {@code --state-dir}. */
+    final StateDirectory usualState(Pipeline pipeline) {
+        return new StateDirectory(
+                requireNonNull(file).resolveSibling(".penstock").resolve(pipeline.name()));
     }
 
     static void printJson(Object report, PrintWriter out) throws IOException {

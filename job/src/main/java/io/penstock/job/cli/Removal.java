@@ -28,12 +28,17 @@ final class Removal {
         this.out = out;
     }
 
-    /** Returns whether there was anything of that name. */
-    boolean run() {
+    /** Returns whether there was anything of that name. The usual directory is the one beside the pipeline file. */
+    boolean run(StateDirectory usual) {
         StateDirectory.Lock lock = state.exists() ? state.lock() : () -> {};
         try (lock) {
             new StateOwner(pipeline, state).requireOwn();
             pipeline.each().forEach(Removal::requireIdle);
+            if (!state.hasRuns() && usual.hasRuns()) {
+                throw Arguments.wrong(
+                        "Cannot remove the pipeline %s: %s has no checkpoints, and %s has. Leave --state-dir out, or correct it."
+                                .formatted(pipeline.name(), state.root(), usual.root()));
+            }
             // The source first, because a slot that is left behind fills its disk.
             try (SourceAdmin source = Engines.source(pipeline).openAdmin()) {
                 source.remove().forEach(this::done);

@@ -13,7 +13,7 @@ final class RemoveCommand extends PipelineCommand {
     @Override
     int execute(Pipeline pipeline, StateDirectory state, PrintWriter out) {
         Removal removal = new Removal(pipeline, state, out::println);
-        if (removal.run()) {
+        if (removal.run(usualState(pipeline))) {
             out.println("The pipeline " + pipeline.name() + " is removed."
                     + (pipeline.each().stream().allMatch(scope -> scope.target() == null)
                             ? ""

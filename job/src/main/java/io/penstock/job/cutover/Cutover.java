@@ -6,11 +6,14 @@ import io.penstock.job.verify.Verifier;
 import io.penstock.model.Deadline;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.BuildStatus;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** No step relies on an earlier attempt's, so after a failure it is simply run again. */
@@ -64,6 +67,7 @@ public final class Cutover {
         awaitBuilt();
         listener.step("Waiting until writes in scope have stopped.");
         long writes = awaitQuiet();
+        awaitOpenWriters();
         listener.step("Verifying.");
         Verifier.Report verification = new Verifier(ends, request).run(listener::verified);
         requireStillQuiet(writes);
@@ -145,6 +149,27 @@ public final class Cutover {
                                 .formatted(request.timeout().toSeconds()));
             }
             Deadline.rest(Duration.ofMillis(100));
+        }
+    }
+
+    /** One that committed after the job had stopped would be lost to the target. What they wrote shows in the later checks. */
+    private void awaitOpenWriters() {
+        List<TableName> tables =
+                ends.scope().tables().stream().map(TablePlan::name).toList();
+        Set<String> open = new TreeSet<>(ends.source().openWriters(tables));
+        Deadline deadline = Deadline.after(request.timeout());
+        if (!open.isEmpty()) {
+            listener.step("Waiting for the source's open %s."
+                    .formatted(open.iterator().next()));
+        }
+        while (!open.isEmpty()) {
+            if (!deadline.pause()) {
+                throw new PenstockException(
+                        ErrorCode.STILL_WRITING,
+                        "Cannot cut over: the source's %s is still open, and may have changed rows in scope. End it, and run again."
+                                .formatted(open.iterator().next()));
+            }
+            open.retainAll(ends.source().openWriters(tables));
         }
     }
 

@@ -158,7 +158,7 @@ public final class StateDirectory {
         return root.resolve("pipeline");
     }
 
-    boolean hasRuns() {
+    public boolean hasRuns() {
         return Files.isReadable(root) && !io(this::runsNewestFirst).isEmpty();
     }
 

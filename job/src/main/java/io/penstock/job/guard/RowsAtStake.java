@@ -79,12 +79,12 @@ public final class RowsAtStake {
         if (consent == Consent.OWN_ROWS && foreign > 0) {
             findings.problem(
                     ErrorCode.TARGET_NOT_EMPTY,
-                    "Cannot write to the target %s: it holds %s that Penstock did not write. Empty its tables yourself (%s), or choose another database."
+                    "Cannot write to the target %s: it holds %s that Penstock has no record of writing. Empty its tables yourself (%s), or choose another database."
                             .formatted(endpoint, describe(foreign), summary()));
         } else if (consent == Consent.REPLACE && foreign > MAX_UNFORCED_ROWS) {
             findings.problem(
                     ErrorCode.NEEDS_CONSENT,
-                    "Cannot replace the rows of the target %s (%s): that would delete %s that Penstock did not write. Check that it is the right database, and not the source. If it is, add --force."
+                    "Cannot replace the rows of the target %s (%s): that would delete %s that Penstock has no record of writing. Make sure that this is not the source, nor any database in use. Then add --force."
                             .formatted(endpoint, summary(), describe(foreign)));
         }
         return new Replacement(consent.replaces(), byTable.keySet());
@@ -98,7 +98,7 @@ public final class RowsAtStake {
                         describe(sum(byTable)),
                         foreign == 0
                                 ? ""
-                                : ", and it did not write "
+                                : ", and it has no record of writing "
                                         + (foreign == sum(byTable) ? "any of them" : describe(foreign)));
     }
 

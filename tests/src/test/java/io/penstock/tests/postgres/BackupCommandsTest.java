@@ -77,7 +77,8 @@ class BackupCommandsTest extends PostgresFixture {
         assertThat(mysql.query("SELECT concat(n, length(big)) FROM orders"))
                 .hasSize(5)
                 .containsOnly("110000");
-        assertThat(mysql.query("SHOW TABLES")).containsExactly("orders", "penstock_progress");
+        assertThat(String.join(" ", mysql.query("SHOW TABLES")))
+                .matches("orders penstock_progress penstock_restored_\\p{XDigit}+");
         assertRestoreFails(mysql, ErrorCode.TARGET_NOT_EMPTY, "--replace");
         assertRestoreFails(
                 restored, ErrorCode.NO_RESTORE_POINT, "whole only up to", "--to-time", "2999-01-01 00:00:00+01");

@@ -232,7 +232,10 @@ class PostgresRecoveryTest extends RecoverySuite {
         source.execute("INSERT INTO orders VALUES (1, '')");
         sync.catchUp();
 
-        target.execute("ALTER TABLE orders ALTER s TYPE varchar(5)");
+        // This makes it varchar(5). ALTER TABLE would rewrite the table, which is then copied again with the source's
+        // types.
+        target.execute(
+                "UPDATE pg_attribute SET atttypmod = 5 + 4 WHERE attrelid = 'orders'::regclass AND attname = 's'");
         source.execute("INSERT INTO orders VALUES (7, 'connection refused')");
 
         sync.assertRefuses(ErrorCode.TARGET_REJECTED, "the column s of the row (id)=(7)", "orders");

@@ -18,12 +18,15 @@ import io.penstock.tests.support.Backups;
 import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.PostgresDatabase;
 import io.penstock.tests.support.Restore;
+import io.penstock.tests.support.Sql;
 import io.penstock.tests.support.Sync;
 import io.penstock.tests.support.TestDatabase;
 import io.penstock.tests.support.Wait;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -151,6 +154,7 @@ abstract class WrongDatabaseSuite {
         TestDatabase otherSource = withRows(engine().newSource(), 0);
         TestDatabase otherTarget = own(engine().newTarget());
         Path state = sync.stateDirectory();
+        assertRefused("BAD_COMMAND", "remove", sync.file(), "--state-dir", folder.resolve("mistyped"));
         assertRefused("NAME_IN_USE", "remove", file(folder, "other", otherSource, otherTarget), "--state-dir", state)
                 .contains(sync.name());
         assertRefused(
@@ -190,11 +194,17 @@ abstract class WrongDatabaseSuite {
                 .endsWith("deletes 2 rows there.");
         scratch.execute("UPDATE orders SET r = 'own' WHERE id = 1");
         assertRefused("TARGET_NOT_EMPTY", "restore", sync.backupPath(), "--target", scratch.url())
-                .contains("did not write any of them");
+                .contains("no record of writing any of them");
     }
 
-    private void assertCutoverHolds() {
+    private void assertCutoverHolds() throws SQLException {
         sync.start().catchUp();
+        try (Connection open = source.connect()) {
+            Sql.execute(open, "BEGIN; INSERT INTO orders VALUES (8, 'EU')");
+            assertRefused("STILL_WRITING", "cutover", sync.file(), "--quiet-for", "100ms", "--timeout", "3s")
+                    .contains("still open");
+            Sql.execute(open, "COMMIT");
+        }
         succeed("cutover", sync.file(), "--quiet-for", "100ms");
         Wait.until("the run ends", sync::hasEnded);
         target.execute("INSERT INTO orders VALUES (9, 'EU')");

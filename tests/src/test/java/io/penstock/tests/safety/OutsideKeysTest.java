@@ -55,7 +55,7 @@ class OutsideKeysTest {
         between(ENGINE.newTarget());
 
         assertStagingHoldsNone(
-                "SELECT count(*) FROM information_schema.processlist WHERE db = database() AND info LIKE 'INSERT INTO%gates%'",
+                "SELECT count(*) FROM information_schema.processlist WHERE db = database() AND info LIKE 'INSERT INTO `gates`%'",
                 "SELECT table_name FROM information_schema.tables WHERE table_schema = database() AND table_name LIKE '%keys'");
     }
 

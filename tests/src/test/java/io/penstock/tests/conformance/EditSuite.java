@@ -107,7 +107,7 @@ public abstract class EditSuite extends RevisionFixture {
 
         Folders.delete(sync.stateDirectory());
         source.execute("DELETE FROM first WHERE id = 3; UPDATE first SET r = 'EU' WHERE id = 1");
-        sync.startRecopying().catchUp().crash();
+        sync.startRecopying().catchUp().awaitCheckpoints(2).crash();
         source.execute("UPDATE second SET r = 'US' WHERE id = 6");
         sync.start();
         assertCurrent();

@@ -17,6 +17,7 @@ public final class MysqlErrors {
     public static final int UNKNOWN_COLUMN = 1054;
     public static final int DUPLICATE_KEY = 1062;
     public static final int UNKNOWN_THREAD = 1094;
+    public static final int UNKNOWN_ERROR = 1105;
     public static final int UNKNOWN_TABLE = 1146;
     public static final int DEFINITION_NEWER_THAN_SNAPSHOT = 1412;
 

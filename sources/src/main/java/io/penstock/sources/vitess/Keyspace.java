@@ -3,6 +3,7 @@ package io.penstock.sources.vitess;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.MysqlErrors;
 import io.penstock.dialects.mysql.MysqlSql;
 import io.penstock.dialects.vitess.VitessConnector;
 import io.penstock.model.Endpoint;
@@ -216,12 +217,23 @@ final class Keyspace implements Shards {
 
     private static VitessPosition positionOf(List<Shard> shards, Reading reading) {
         SortedMap<String, GtidSet> byShard = new TreeMap<>();
-        shards.forEach(shard -> byShard.put(
-                shard.name(),
-                shard.session()
-                        .call(
-                                "read the position of the shard " + shard.name(),
-                                () -> LogHead.gtidsOf(reading.of(shard)))));
+        shards.forEach(shard -> byShard.put(shard.name(), gtidsOf(shard, reading)));
         return new VitessPosition(byShard);
+    }
+
+    /** These queries never change and touch no row, so an error that vtgate has no number for is about a shard that is restarting. */
+    private static GtidSet gtidsOf(Shard shard, Reading reading) {
+        String action = "read the position of the shard " + shard.name();
+        try {
+            return LogHead.gtidsOf(reading.of(shard));
+        } catch (SQLException e) {
+            throw MysqlErrors.is(e, MysqlErrors.UNKNOWN_ERROR)
+                    ? new PenstockException(
+                            ErrorCode.UNREACHABLE,
+                            "Cannot %s of %s: %s. Check its tablets."
+                                    .formatted(action, shard.session().endpoint(), MysqlErrors.serverWords(e)),
+                            e)
+                    : shard.session().failure(action, e);
+        }
     }
 }

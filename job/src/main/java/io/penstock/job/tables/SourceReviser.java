@@ -95,7 +95,8 @@ public record SourceReviser(SourceEngine engine, List<Wish> scopes, boolean foll
                         .map(table -> known.hasHad(table.plan().name())
                                 ? table
                                 : new Scope.Awaited(table.plan(), table.reason(), List.copyOf(vanished)))
-                        .toList());
+                        .toList(),
+                scope.copying());
     }
 
     private Scope plan(Wish wish, ScopeDefinition known, SourceAdmin source) {

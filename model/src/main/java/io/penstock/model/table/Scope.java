@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.Digest;
 import java.io.Serializable;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +23,7 @@ public final class Scope implements Serializable {
     private final long id;
     private final Map<Long, TablePlan> tablesById = new LinkedHashMap<>();
     private final List<Awaited> awaited;
+    private final Map<Long, String> copying;
 
     /**
      * A table that is left out of the log until it has been copied by this plan.
@@ -43,6 +46,11 @@ public final class Scope implements Serializable {
     }
 
     public Scope(String name, List<TablePlan> tables, List<Awaited> awaited) {
+        this(name, tables, awaited, Map.of());
+    }
+
+    /** @param copying as {@link #copying()} gives it */
+    public Scope(String name, List<TablePlan> tables, List<Awaited> awaited, Map<Long, String> copying) {
         this.name = name;
         this.id = Digest.of(List.of(name));
         this.awaited = List.copyOf(awaited);
@@ -51,6 +59,8 @@ public final class Scope implements Serializable {
                 throw new IllegalArgumentException("Invalid scope: " + table.name() + " is in it twice");
             }
         }
+        this.copying = new HashMap<>(copying);
+        this.copying.keySet().retainAll(tablesById.keySet());
     }
 
     public String name() {
@@ -66,9 +76,18 @@ public final class Scope implements Serializable {
         return awaited;
     }
 
-    /** Only then can it be live. */
+    /** The ids of those of its {@link #tables} whose rows are being copied beside the log, each with the reason for that. */
+    public Map<Long, String> copying() {
+        return Collections.unmodifiableMap(copying);
+    }
+
+    public boolean isCopying(long table) {
+        return copying.containsKey(table);
+    }
+
+    /** Whether no table is awaited or being copied. Only then can it be live. */
     public boolean isWhole() {
-        return awaited.isEmpty();
+        return awaited.isEmpty() && copying.isEmpty();
     }
 
     /** As it will be once it is whole. */
@@ -96,7 +115,8 @@ public final class Scope implements Serializable {
                 tables(),
                 awaited.stream()
                         .map(next -> next.withPlan(change.apply(next.plan())))
-                        .toList());
+                        .toList(),
+                copying);
     }
 
     /** Once these awaited tables have been copied. */
@@ -108,8 +128,34 @@ public final class Scope implements Serializable {
                 awaited.stream().filter(next -> !ids.contains(next.plan().id())).toList());
     }
 
+    /** Once the copy of every awaited table has begun. */
+    public Scope copyingAwaited() {
+        Map<Long, String> all = new HashMap<>(copying);
+        awaited.forEach(next -> all.put(next.plan().id(), next.reason()));
+        return new Scope(name, wanted().tables(), List.of(), all);
+    }
+
+    /** Once the copies of these tables have ended. */
+    public Scope withCopied(Set<Long> tables) {
+        Map<Long, String> left = new HashMap<>(copying);
+        left.keySet().removeAll(tables);
+        return new Scope(name, tables(), awaited, left);
+    }
+
+    /** With that table left out of the log, if it has it. */
+    public Scope awaiting(long table, String reason) {
+        return !has(table)
+                ? this
+                : new Scope(
+                        name,
+                        only(other -> other.id() != table).tables(),
+                        Stream.concat(awaited.stream(), Stream.of(new Awaited(table(table), reason)))
+                                .toList(),
+                        copying);
+    }
+
     public Scope only(Predicate<TablePlan> kept) {
-        return new Scope(name, tablesById.values().stream().filter(kept).toList(), awaited);
+        return new Scope(name, tablesById.values().stream().filter(kept).toList(), awaited, copying);
     }
 
     /** Without the copy-only tables, of which the log is not asked. */
@@ -135,7 +181,8 @@ public final class Scope implements Serializable {
                             return shape == null ? table : table.reshaped(shape);
                         })
                         .toList(),
-                awaited);
+                awaited,
+                copying);
     }
 
     public boolean has(long table) {

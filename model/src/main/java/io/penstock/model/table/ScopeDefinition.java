@@ -26,8 +26,6 @@ public final class ScopeDefinition {
     public static final ScopeDefinition EMPTY = new ScopeDefinition(new TreeMap<>());
     public static final String NEW_TABLE = "it is new to the pipeline";
 
-    private static final String LEAVING = "it is no longer among the pipeline's tables";
-
     private final SortedMap<String, TableRecord> tables;
 
     private ScopeDefinition(SortedMap<String, TableRecord> tables) {
@@ -70,21 +68,20 @@ public final class ScopeDefinition {
                 || tables.containsKey(table.relativeTo(TableName.PUBLIC).toString());
     }
 
-    /** The tables that wait to be copied, each with its reason. */
+    /** The tables that are awaited or being copied, each with its reason. */
     public SortedMap<String, String> staleTables() {
         SortedMap<String, String> stale = new TreeMap<>();
         tables.forEach((name, table) -> {
-            String reason = table.staleness();
-            if (reason != null && !reason.equals(LEAVING)) {
-                stale.put(name, reason);
+            if (table.state() == TableState.AWAITED || table.state() == TableState.COPYING) {
+                stale.put(name, table.reason());
             }
         });
         return stale;
     }
 
-    /** Whether none of its tables is awaited or leaving. */
+    /** Whether all of its tables are current. */
     public boolean isWhole() {
-        return tables.values().stream().allMatch(table -> table.staleness() == null);
+        return tables.values().stream().allMatch(table -> table.state() == TableState.CURRENT);
     }
 
     public long newestCopy() {
@@ -189,12 +186,12 @@ public final class ScopeDefinition {
         SortedMap<String, TableRecord> changed = new TreeMap<>(tables);
         changed.replaceAll((name, ours) -> {
             Optional<TableRecord> theirs = sink.recordOf(name);
-            return ours.staleness() != null
+            return !ours.isFollowed()
                             || theirs.filter(stored -> stored.isOfCopy(ours.copy()))
                                     .isPresent()
                     ? ours
-                    : ours.stale(theirs.map(TableRecord::staleness)
-                            .filter(reason -> !reason.equals(LEAVING))
+                    : ours.stale(theirs.map(TableRecord::reason)
+                            .filter(reason -> !reason.isEmpty())
                             .orElse("an earlier change to it was cut short"));
         });
         return new ScopeDefinition(changed);
@@ -204,7 +201,7 @@ public final class ScopeDefinition {
     public ScopeDefinition followedBy(Scope scope) {
         SortedMap<String, TableRecord> next = new TreeMap<>();
         if (!scope.isWhole()) {
-            tables.forEach((name, stored) -> next.put(name, stored.stale(LEAVING)));
+            tables.forEach((name, stored) -> next.put(name, stored.in(TableState.LEAVING, "")));
         }
         for (Scope.Awaited awaited : scope.awaited()) {
             TableName name = awaited.plan().name();
@@ -215,17 +212,19 @@ public final class ScopeDefinition {
                             .orElseGet(() -> TableRecord.awaited(awaited.reason())));
         }
         for (TablePlan table : scope.tables()) {
+            TableRecord followed = isWiderThan(table)
+                    ? recordOf(table.name()).orElseThrow()
+                    : TableRecord.of(table)
+                            .renamedSince(
+                                    continues(table)
+                                            ? recordOf(table.name())
+                                                    .orElseThrow()
+                                                    .renamed()
+                                            : null);
+            String reason = scope.copying().get(table.id());
             next.put(
                     table.name().toString(),
-                    isWiderThan(table)
-                            ? recordOf(table.name()).orElseThrow()
-                            : TableRecord.of(table)
-                                    .renamedSince(
-                                            continues(table)
-                                                    ? recordOf(table.name())
-                                                            .orElseThrow()
-                                                            .renamed()
-                                                    : null));
+                    reason == null ? followed.in(TableState.CURRENT, "") : followed.in(TableState.COPYING, reason));
         }
         return new ScopeDefinition(next);
     }
@@ -242,10 +241,9 @@ public final class ScopeDefinition {
     /** Empty if the log can go on for today's plan of the table. A plan that names its copy must be of this one. */
     public Optional<TableRecord.Difference> differenceFrom(TablePlan table) {
         TableRecord stored = tables.get(table.name().toString());
-        String reason = stored == null ? NEW_TABLE : stored.staleness();
-        if (stored == null || reason != null) {
-            return Optional.of(
-                    new TableRecord.Difference(LEAVING.equals(reason) ? NEW_TABLE : requireNonNull(reason), false));
+        if (stored == null || !stored.isFollowed()) {
+            return Optional.of(new TableRecord.Difference(
+                    stored == null || stored.state() == TableState.LEAVING ? NEW_TABLE : stored.reason(), false));
         } else if (table.copy() != 0 && table.copy() != stored.copy()) {
             return Optional.of(new TableRecord.Difference("the pipeline has copied it again", false));
         }
@@ -260,17 +258,21 @@ public final class ScopeDefinition {
     public Scope resume(Scope wanted, boolean followsDdl) {
         List<TablePlan> unchanged = new ArrayList<>();
         List<Scope.Awaited> awaited = new ArrayList<>();
+        Map<Long, String> copying = new HashMap<>();
         for (TablePlan table : wanted.wanted().tables()) {
             TableRecord.Difference difference = differenceFrom(table).orElse(null);
             if (difference == null) {
                 unchanged.add(narrow(table));
+                recordOf(table.name())
+                        .filter(stored -> stored.state() == TableState.COPYING)
+                        .ifPresent(stored -> copying.put(table.id(), stored.reason()));
             } else if (difference.atSource() && !followsDdl) {
                 throw schemaChanged(table.name(), difference.reason());
             } else {
                 awaited.add(new Scope.Awaited(table, difference.reason()));
             }
         }
-        return new Scope(wanted.name(), unchanged, awaited);
+        return new Scope(wanted.name(), unchanged, awaited, copying);
     }
 
     /** The scope as it was then, without the columns that have been added since. Any other difference is refused. */

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * @param copy see {@link TablePlan#copy}
  * @param origins as its plan had them
  * @param renamed what the log has done to its names since; only a checkpoint has this
- * @param staleness why it must be copied again; null while the log keeps it current
+ * @param reason why it is awaited or being copied, in words that follow "because"; empty in the other states
  */
 public record TableRecord(
         String schema,
@@ -42,18 +42,21 @@ public record TableRecord(
         long copy,
         Origins origins,
         @Nullable Renaming renamed,
-        @Nullable String staleness) {
+        TableState state,
+        String reason) {
     private static final int DIGESTS = 3;
     private static final String COPY = "@copy=";
     private static final String ORIGINS = "@origins-v1:";
     private static final String RENAMED = "@renamed-v1:";
-    private static final String STALE = "@stale=";
+    private static final String AWAITED = "@stale=";
+    private static final String COPYING = "@copying-v1=";
+    private static final String LEAVING = AWAITED + "it+is+no+longer+among+the+pipeline%27s+tables";
     private static final Pattern FIELD = Pattern.compile("(!?)([^:]*)(?::(\\w*)(\\??))?");
 
     /**
      * A column of the source's.
      *
-     * @param type a digest; empty where an earlier release wrote it
+     * @param type a digest
      */
     public record Field(String name, String type, boolean nullable, boolean delivered) {
         public static String typeOf(Column column) {
@@ -87,12 +90,13 @@ public record TableRecord(
                 table.copy(),
                 table.origins(),
                 null,
-                null);
+                TableState.CURRENT,
+                "");
     }
 
     /** For a table that has never been copied. */
     static TableRecord awaited(String reason) {
-        return new TableRecord("-", "-", "-", List.of(), 0, Origins.UNKNOWN, null, reason);
+        return new TableRecord("-", "-", "-", List.of(), 0, Origins.UNKNOWN, null, TableState.AWAITED, reason);
     }
 
     static TableRecord parse(List<String> words) {
@@ -105,7 +109,8 @@ public record TableRecord(
         long copy = 0;
         Origins origins = Origins.UNKNOWN;
         Renaming renamed = null;
-        String staleness = null;
+        TableState state = TableState.CURRENT;
+        String reason = "";
         for (String word : words.subList(DIGESTS, words.size())) {
             Matcher field = FIELD.matcher(word);
             if (word.startsWith(COPY)) {
@@ -116,8 +121,11 @@ public record TableRecord(
             } else if (word.startsWith(RENAMED)) {
                 NamesWord names = NamesWord.parse(word);
                 renamed = new Renaming(names.table(), names.columns());
-            } else if (word.startsWith(STALE)) {
-                staleness = URLDecoder.decode(word.substring(STALE.length()), UTF_8);
+            } else if (word.equals(LEAVING)) {
+                state = TableState.LEAVING;
+            } else if (word.startsWith(AWAITED) || word.startsWith(COPYING)) {
+                state = word.startsWith(AWAITED) ? TableState.AWAITED : TableState.COPYING;
+                reason = URLDecoder.decode(word.substring(word.indexOf('=') + 1), UTF_8);
             } else if (field.matches()) {
                 fields.add(new Field(
                         URLDecoder.decode(field.group(2), UTF_8),
@@ -126,7 +134,7 @@ public record TableRecord(
                         field.group(1).isEmpty()));
             }
         }
-        return new TableRecord(words.get(0), words.get(1), words.get(2), fields, copy, origins, renamed, staleness);
+        return new TableRecord(words.get(0), words.get(1), words.get(2), fields, copy, origins, renamed, state, reason);
     }
 
     String text() {
@@ -142,9 +150,12 @@ public record TableRecord(
         if (renamed != null) {
             text.add(new NamesWord(renamed.table(), renamed.columns()).text(RENAMED));
         }
-        return staleness == null
-                ? text.toString()
-                : text.add(STALE + URLEncoder.encode(staleness, UTF_8)).toString();
+        return switch (state) {
+            case CURRENT -> text.toString();
+            case COPYING -> text.add(COPYING + URLEncoder.encode(reason, UTF_8)).toString();
+            case AWAITED -> text.add(AWAITED + URLEncoder.encode(reason, UTF_8)).toString();
+            case LEAVING -> text.add(LEAVING).toString();
+        };
     }
 
     boolean isKnown() {
@@ -164,13 +175,22 @@ public record TableRecord(
         return fields.stream().filter(field -> field.name().equals(name)).findFirst();
     }
 
-    /** Whether both are kept current from the same copy. Only new columns can then differ. */
+    /** Whether the log keeps its rows up to date, and they come from that copy. Only new columns can then differ. */
     public boolean isOfCopy(long number) {
-        return staleness == null && copy == number;
+        return isFollowed() && copy == number;
     }
 
-    TableRecord stale(String reason) {
-        return new TableRecord(schema, filter, delivered, fields, copy, origins, renamed, reason);
+    /** Whether the log's changes to it are delivered. */
+    public boolean isFollowed() {
+        return state == TableState.CURRENT || state == TableState.COPYING;
+    }
+
+    TableRecord in(TableState other, String why) {
+        return new TableRecord(schema, filter, delivered, fields, copy, origins, renamed, other, why);
+    }
+
+    TableRecord stale(String why) {
+        return in(TableState.AWAITED, why);
     }
 
     /** Of the table, which the definition knows by that name, and of each of its fields. */
@@ -183,7 +203,7 @@ public record TableRecord(
     }
 
     TableRecord renamedSince(@Nullable Renaming renaming) {
-        return new TableRecord(schema, filter, delivered, fields, copy, origins, renaming, staleness);
+        return new TableRecord(schema, filter, delivered, fields, copy, origins, renaming, state, reason);
     }
 
     /** For a target that has given the table, which had that name, another; or its columns those new ones. */
@@ -205,7 +225,8 @@ public record TableRecord(
                 copy,
                 new Origins(all.table(), moved),
                 null,
-                staleness);
+                state,
+                reason);
     }
 
     /** Today's plan without the columns that have been added since: the log says when they came, and whether they can be followed. */

@@ -74,6 +74,14 @@ public final class Chain {
         return walk(bases().get(0), Goal.NEWEST);
     }
 
+    /** The newest copy or compaction that is not after the window, if one is kept. */
+    public Optional<Link> baseUpTo(long window) {
+        return bases().stream()
+                .filter(base -> base.window() <= window)
+                .findFirst()
+                .map(base -> base(new Guard(backup, Guard.Depth.TALLY), base));
+    }
+
     /** A route with a point. Windows after the goal are not looked at. */
     public Route to(Goal goal) {
         if (goal.isWindow() && (goal.window() < floor || goal.window() > tip)) {

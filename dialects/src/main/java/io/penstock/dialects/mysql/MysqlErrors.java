@@ -19,6 +19,7 @@ public final class MysqlErrors {
     public static final int UNKNOWN_THREAD = 1094;
     public static final int UNKNOWN_ERROR = 1105;
     public static final int UNKNOWN_TABLE = 1146;
+    public static final int LOCK_WAIT_TIMEOUT = 1205;
     public static final int DEFINITION_NEWER_THAN_SNAPSHOT = 1412;
 
     private static final int SYNTAX = 1064;

@@ -14,6 +14,7 @@ import io.penstock.sources.engine.Admission;
 import io.penstock.sources.engine.ChangeSource;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
+import io.penstock.sources.engine.TrailingChunkReader;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -98,6 +99,21 @@ public final class BackupEngine implements ChangeSource {
     public LogReader openLog(Scope scope, LogStart start, Path spillDirectory) {
         return new ChainReader(
                 access.open(), scope, ChainPosition.parse(start.position()), ChainPosition.parse(until), recopies);
+    }
+
+    @Override
+    public TrailingChunkReader openTrailingReader(Position reached, List<TablePlan> tables, Path spillDirectory) {
+        return ChainRows.read(
+                access,
+                base == null ? null : ChainPosition.parse(base),
+                (ChainPosition) reached,
+                tables,
+                spillDirectory);
+    }
+
+    @Override
+    public boolean copiesAtPosition() {
+        return true;
     }
 
     /** A follower takes its tables as of the chain's end, from the newest base. */

@@ -2,8 +2,10 @@ package io.penstock.sources.engine;
 
 import io.penstock.model.Position;
 import io.penstock.model.table.Scope;
+import io.penstock.model.table.TablePlan;
 import java.io.Serializable;
 import java.nio.file.Path;
+import java.util.List;
 
 /**
  * What the source operator needs of anything with a log. One that starts from a seed and has no filters needs no more; a
@@ -15,8 +17,19 @@ public interface ChangeSource extends Serializable {
     /** Refuses if the log from that position is gone, belongs to another server, or is being read by someone else. */
     LogReader openLog(Scope scope, LogStart start, Path spillDirectory);
 
-    /** While the log is closed. Also lets go of the tables that the scope no longer has. */
+    /**
+     * Readies the source for the scope's awaited tables, and lets go of those that the scope no longer has. The log may be open on
+     * its other tables meanwhile. It can wait long for the source's transactions, and ends on an interrupt.
+     */
     Admission admit(Scope scope, Path spillDirectory);
+
+    /** Opens a reader for tables that the log has been read with up to the position. It waits for no transaction. */
+    TrailingChunkReader openTrailingReader(Position reached, List<TablePlan> tables, Path spillDirectory);
+
+    /** Whether a trailing reader gives the rows exactly as of the position that it was opened at, so that the log must wait for it. */
+    default boolean copiesAtPosition() {
+        return false;
+    }
 
     /** For a copy that is no seed, and for filters. */
     default SourceEngine database() {

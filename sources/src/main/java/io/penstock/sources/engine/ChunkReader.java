@@ -29,6 +29,12 @@ public interface ChunkReader extends AutoCloseable {
     /** Gives the delivered columns of each matching row in the range. */
     void read(TablePlan table, @Nullable Row after, @Nullable Row upTo, Consumer<Row> rows);
 
+    /**
+     * Outdates the table if it is gone, or if its planned columns or key are no longer as the plan has them. Columns may have been
+     * added. It is asked after each chunk, and after a failure that DDL could explain.
+     */
+    void requireAsPlanned(TablePlan table);
+
     /** One chunk after another, so not all as of one moment. */
     default void readAll(TablePlan table, Consumer<Row> rows) {
         Row after = null;

@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -75,10 +76,18 @@ public final class LogHead {
     /** A query after this call sees every transaction in it. */
     public MysqlPosition visible() throws SQLException {
         MysqlPosition position = read();
-        if (mariaDb || !gtids) {
-            awaitVisible(status());
-        }
+        throwIfAny(obstacleToVisibility(Deadline.after(COMMIT_WAIT)));
         return position;
+    }
+
+    /** Whether a query after this call sees every transaction in the position, which it waits for until the deadline. */
+    boolean shows(Position position, Deadline deadline) throws SQLException {
+        while (!read().contains(position)) {
+            if (!deadline.pause()) {
+                return false;
+            }
+        }
+        return obstacleToVisibility(deadline).isEmpty();
     }
 
     /** Where a first start reads from. A query after this call sees every transaction before it. */
@@ -135,30 +144,47 @@ public final class LogHead {
         }
     }
 
+    /** As a {@link Mark} has them. */
+    Set<Long> preparedXaDigests() throws SQLException {
+        return preparedXa().stream().map(Mark::digestOf).collect(Collectors.toSet());
+    }
+
     /** Their rows are before our position and their commits after it, so the copy must be able to see how they end. */
     void awaitPreparedXa() throws SQLException {
         Set<String> open = new TreeSet<>(preparedXa());
-        await("an XA transaction stays prepared (`penstock status` names it)", () -> {
-            open.retainAll(open.isEmpty() ? open : preparedXa());
-            return open.isEmpty();
-        });
+        throwIfAny(await(
+                "an XA transaction stays prepared (`penstock status` names it)", Deadline.after(COMMIT_WAIT), () -> {
+                    open.retainAll(open.isEmpty() ? open : preparedXa());
+                    return open.isEmpty();
+                }));
     }
 
-    private void awaitVisible(Status written) throws SQLException {
-        if (mariaDb) {
-            await("a commit is in the binlog but not visible", () -> hasCommittedUpTo(written));
-            return;
+    /** Waits until queries see all that {@link #read} has given, and says what kept them from that. */
+    private Optional<String> obstacleToVisibility(Deadline deadline) throws SQLException {
+        if (gtids) {
+            return Optional.empty();
+        } else if (mariaDb) {
+            Status written = status();
+            return await("a commit is in the binlog but not visible", deadline, () -> hasCommittedUpTo(written));
         }
-        if (!gtids) {
-            await("commits never pause, which Penstock needs unless gtid_mode is ON", this::hasNoAnonymousCommit);
-        }
+        Optional<String> anonymous = await(
+                "commits never pause, which Penstock needs unless gtid_mode is ON",
+                deadline,
+                this::hasNoAnonymousCommit);
         // In the modes between OFF and ON, transactions of both kinds occur.
-        awaitOwned();
+        return anonymous.isPresent() ? anonymous : awaitOwned(deadline);
     }
 
     private void awaitOwned() throws SQLException {
+        throwIfAny(awaitOwned(Deadline.after(COMMIT_WAIT)));
+    }
+
+    private Optional<String> awaitOwned(Deadline deadline) throws SQLException {
         GtidSet committing = owned();
-        await("a transaction with a GTID has not ended", () -> committing.isEmpty() || committing.isApartFrom(owned()));
+        return await(
+                "a transaction with a GTID has not ended",
+                deadline,
+                () -> committing.isEmpty() || committing.isApartFrom(owned()));
     }
 
     /** A transaction counts as ongoing from its write to the binlog until it is visible. */
@@ -198,16 +224,23 @@ public final class LogHead {
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
-    /** A busy server has such moments only briefly, so it looks many times between pauses. */
-    private void await(String obstacle, Session.Work<Boolean> isOver) throws SQLException {
-        Deadline deadline = Deadline.after(COMMIT_WAIT);
+    /** Gives the obstacle if it outlasts the deadline. A busy server is free of it only briefly, so it looks many times between pauses. */
+    private static Optional<String> await(String obstacle, Deadline deadline, Session.Work<Boolean> isOver)
+            throws SQLException {
         for (int polls = 1; !isOver.run(); polls++) {
-            if (polls % BUSY_POLLS == 0 && !deadline.pause()) {
-                throw new PenstockException(
-                        ErrorCode.UNREACHABLE,
-                        "Cannot read a steady position from %s: for %d minutes, %s. End that, and run again."
-                                .formatted(session.endpoint(), COMMIT_WAIT.toMinutes(), obstacle));
+            if (deadline.hasPassed() || (polls % BUSY_POLLS == 0 && !deadline.pause())) {
+                return Optional.of(obstacle);
             }
+        }
+        return Optional.empty();
+    }
+
+    private void throwIfAny(Optional<String> obstacle) {
+        if (obstacle.isPresent()) {
+            throw new PenstockException(
+                    ErrorCode.UNREACHABLE,
+                    "Cannot read a steady position from %s: for %d minutes, %s. End that, and run again."
+                            .formatted(session.endpoint(), COMMIT_WAIT.toMinutes(), obstacle.get()));
         }
     }
 }

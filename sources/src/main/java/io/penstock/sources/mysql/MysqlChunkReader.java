@@ -19,7 +19,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads chunks with plain SELECTs, which take no lock. A chunk is a range of keys on every shard, so a reshard does not change it. */
-public final class MysqlChunkReader implements ChunkReader {
+public class MysqlChunkReader implements ChunkReader {
     /** An index sorts the other types in one way, and a comparison with a constant in another. */
     private static final Set<Family> ORDERED = Set.of(
             Family.INTEGER,
@@ -91,6 +91,16 @@ public final class MysqlChunkReader implements ChunkReader {
             } catch (SQLException e) {
                 key.explain(session, e);
                 throw TableQuery.failure(session, table, "a row", e);
+            }
+        }
+    }
+
+    @Override
+    public void requireAsPlanned(TablePlan table) {
+        for (Session session : shards.sessions()) {
+            if (session.call("inspect " + table.name(), () -> SourceTable.readAsPlanned(session, table))
+                    .isEmpty()) {
+                throw SourceTable.differs(table);
             }
         }
     }

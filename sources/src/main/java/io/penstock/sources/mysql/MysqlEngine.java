@@ -16,6 +16,7 @@ import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.engine.Oracle;
 import io.penstock.sources.engine.SourceAdmin;
 import io.penstock.sources.engine.SourceEngine;
+import io.penstock.sources.engine.TrailingChunkReader;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -71,6 +72,12 @@ public final class MysqlEngine implements SourceEngine {
         try (Session session = MysqlConnector.readOnly(endpoint)) {
             return session.call("note the binlog's position", () -> MysqlAdmission.begin(session, scope));
         }
+    }
+
+    @Override
+    public TrailingChunkReader openTrailingReader(Position reached, List<TablePlan> tables, Path spillDirectory) {
+        Session session = MysqlConnector.readOnly(endpoint);
+        return session.handTo("prepare to copy", () -> new MysqlTrailingReader(session));
     }
 
     @Override

@@ -14,7 +14,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /** Reads rows back from MySQL. A snapshot has no position of its own there, so it is taken between two. */
 final class MysqlRowLookup extends SnapshotLookup {
@@ -39,9 +38,7 @@ final class MysqlRowLookup extends SnapshotLookup {
     protected View openSnapshot(Transaction wanted) throws SQLException {
         Position visible = head.visible();
         // MariaDB moves its position past an XA COMMIT a moment before the rows show.
-        Set<Long> prepared = MysqlConnector.isMariaDb(session)
-                ? head.preparedXa().stream().map(Mark::digestOf).collect(Collectors.toSet())
-                : Set.of();
+        Set<Long> prepared = MysqlConnector.isMariaDb(session) ? head.preparedXaDigests() : Set.of();
         beginSnapshot(session);
         return new View(
                 transaction -> visible.contains(transaction)

@@ -7,20 +7,32 @@ import io.penstock.model.PenstockException;
 import java.sql.SQLException;
 import java.time.Duration;
 
-/** Waits for the transactions that are open now. A commit is in the log before queries can see it, and a publication's change does not reach one that has begun. */
-final class OpenTransactions {
+/**
+ * The transactions that were open at one moment. A commit is in the log before queries can see it, and a publication's change does
+ * not reach one that has begun.
+ *
+ * @param nextXid is above the id of each
+ */
+record OpenTransactions(String nextXid) {
     private static final Duration WAIT = Duration.ofMinutes(15);
 
-    private OpenTransactions() {}
-
     /** On a primary, it takes a transaction id. */
-    static void await(Session session) throws SQLException {
-        String next = session.text(
+    static OpenTransactions now(Session session) throws SQLException {
+        return new OpenTransactions(session.text(
                 Standby.is(session)
                         ? "SELECT pg_snapshot_xmax(pg_current_snapshot())"
-                        : "SELECT pg_current_xact_id()::text::numeric + 1");
+                        : "SELECT pg_current_xact_id()::text::numeric + 1"));
+    }
+
+    boolean haveEnded(Session session) throws SQLException {
+        return session.holds("SELECT pg_snapshot_xmin(pg_current_snapshot()) >= ?::xid8", nextXid);
+    }
+
+    /** Waits for those that are open now. */
+    static void await(Session session) throws SQLException {
+        OpenTransactions open = now(session);
         Deadline deadline = Deadline.after(WAIT);
-        while (!session.holds("SELECT pg_snapshot_xmin(pg_current_snapshot()) >= ?::xid8", next)) {
+        while (!open.haveEnded(session)) {
             if (!deadline.pause()) {
                 throw new PenstockException(
                         ErrorCode.UNREACHABLE,

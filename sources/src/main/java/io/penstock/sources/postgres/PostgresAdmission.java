@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresConnector;
+import io.penstock.dialects.postgres.PostgresErrors;
 import io.penstock.dialects.postgres.SearchPath;
 import io.penstock.model.Endpoint;
 import io.penstock.model.Position;
@@ -12,16 +13,22 @@ import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.Admission;
 import io.penstock.sources.engine.ChunkReader;
+import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.postgres.CatalogFacts.Kind;
 import io.penstock.sources.postgres.CatalogFacts.Subject;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
+import java.util.TreeMap;
 
 /** @param facts on the awaited tables, from before the earliest position: every later change to them is noticed once they have joined */
 record PostgresAdmission(Endpoint endpoint, String publication, SortedMap<Subject, String> facts, Position earliest)
         implements Admission {
+    private static final String LOCK_PATIENCE = "'300ms'";
+    private static final String LOCK_NOT_AVAILABLE = "55P03";
+
     static PostgresAdmission begin(Session session, String ownName, Scope scope) throws SQLException {
         Publication publication = new Publication(session, ownName);
         publication.follow(scope.wanted());
@@ -37,6 +44,33 @@ record PostgresAdmission(Endpoint endpoint, String publication, SortedMap<Subjec
             OpenTransactions.await(session);
         }
         return new PostgresAdmission(session.endpoint(), publication.name(), facts, PostgresPosition.now(session));
+    }
+
+    @Override
+    public Optional<String> joinAt(LogStart reached, List<TablePlan> tables) {
+        if (tables.isEmpty()) {
+            return Optional.of(reached.notes());
+        }
+        Scope joining = new Scope("", tables);
+        SortedMap<Subject, String> joined = CatalogFacts.parse(reached.notes());
+        joined.keySet().removeIf(subject -> joining.has(subject.table()));
+        try (Session session = SearchPath.pin(PostgresConnector.readOnly(endpoint))) {
+            try {
+                session.set("lock_timeout", LOCK_PATIENCE);
+                SortedMap<Subject, String> admitted = new TreeMap<>(facts);
+                admitted.keySet().removeIf(subject -> !joining.has(subject.table()));
+                joined.putAll(new CatalogComparison(session, joining, publication, admitted).today());
+                TableColumns.requireAsPlanned(session, joining);
+            } catch (SQLException e) {
+                if (PostgresErrors.is(e, LOCK_NOT_AVAILABLE)) {
+                    return Optional.empty();
+                }
+                throw session.failure("read the catalog", e);
+            }
+        }
+        // The log was not watched for the first use of a new partition, so each may have rows.
+        joined.keySet().removeIf(subject -> subject.kind() == Kind.UNUSED && joining.has(subject.table()));
+        return Optional.of(CatalogFacts.format(joined));
     }
 
     @Override

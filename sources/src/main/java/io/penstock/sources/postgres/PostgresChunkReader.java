@@ -26,7 +26,7 @@ import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
 
 /** Reads chunks with COPY, which streams them a row at a time however wide they are. */
-final class PostgresChunkReader implements ChunkReader {
+sealed class PostgresChunkReader implements ChunkReader permits PostgresTrailingReader {
     private static final String BYTES_PER_ROW = """
             SELECT coalesce(sum((c.relpages + coalesce(t.relpages, 0))::float8) * 8192 / sum(c.reltuples), 1)
             FROM pg_class c LEFT JOIN pg_class t ON t.oid = c.reltoastrelid
@@ -37,9 +37,12 @@ final class PostgresChunkReader implements ChunkReader {
     private final LogFlush flush;
     private final Map<TablePlan, Long> chunkRows = new HashMap<>();
     private final Map<TablePlan, KeyOperators> operators = new HashMap<>();
+    private final PlanCheck plans;
+    private @Nullable CopyOut lastCopy;
 
     PostgresChunkReader(Session session) {
         this.session = session;
+        this.plans = new PlanCheck(session);
         this.flush = new LogFlush(session, () -> LogFlush.nudge(session));
     }
 
@@ -112,6 +115,14 @@ final class PostgresChunkReader implements ChunkReader {
     }
 
     @Override
+    public void requireAsPlanned(TablePlan table) {
+        // The driver would wait for ever behind a COPY that was abandoned. DDL abandons none.
+        if (lastCopy == null || !lastCopy.isActive()) {
+            session.run("inspect " + table.name(), () -> plans.require(table));
+        }
+    }
+
+    @Override
     public void close() {
         session.close();
     }
@@ -129,6 +140,7 @@ final class PostgresChunkReader implements ChunkReader {
         session.withSettings(() -> {
             CopyOut copy =
                     session.connection().unwrap(PGConnection.class).getCopyAPI().copyOut(sql);
+            lastCopy = copy;
             for (byte[] line = copy.readFromCopy(); line != null; line = copy.readFromCopy()) {
                 rows.accept(CopyText.parse(line, columns));
             }

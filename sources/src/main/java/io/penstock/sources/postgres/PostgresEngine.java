@@ -9,6 +9,7 @@ import io.penstock.model.Endpoint;
 import io.penstock.model.Position;
 import io.penstock.model.RowLookup;
 import io.penstock.model.table.Scope;
+import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.Admission;
 import io.penstock.sources.engine.ChunkReader;
 import io.penstock.sources.engine.LogReader;
@@ -16,7 +17,9 @@ import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.engine.Oracle;
 import io.penstock.sources.engine.SourceAdmin;
 import io.penstock.sources.engine.SourceEngine;
+import io.penstock.sources.engine.TrailingChunkReader;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 
 /** A Postgres source. The pipeline has one slot and one publication there, both named after it. */
@@ -73,6 +76,12 @@ public final class PostgresEngine implements SourceEngine {
             return session.call(
                     "alter the publication " + objectName, () -> PostgresAdmission.begin(session, objectName, scope));
         }
+    }
+
+    @Override
+    public TrailingChunkReader openTrailingReader(Position reached, List<TablePlan> tables, Path spillDirectory) {
+        Session session = PostgresConnector.readOnly(endpoint);
+        return session.handTo("note the open transactions", () -> new PostgresTrailingReader(session));
     }
 
     @Override

@@ -33,13 +33,7 @@ record TableColumns(TablePlan plan, List<Attribute> attributes) {
                         .toList();
         List<Column> columns = attributes.stream().map(Attribute::column).toList();
         int known = plan.source().columns().size();
-        if (columns.size() < known
-                || !new TableSchema(
-                                plan.name(),
-                                columns.subList(0, known),
-                                plan.source().key())
-                        .digest()
-                        .equals(plan.source().digest())) {
+        if (!beginAsPlanned(columns, plan)) {
             throw changedSinceStart(plan);
         }
         for (Column added : columns.subList(known, columns.size())) {
@@ -54,6 +48,18 @@ record TableColumns(TablePlan plan, List<Attribute> attributes) {
         }
         return new TableColumns(
                 plan.withColumns(columns, definitions).withOrigins(PostgresOrigins.ofColumns(attributes)), attributes);
+    }
+
+    /** Whether these are the plan's columns, with any others after them. */
+    static boolean beginAsPlanned(List<Column> columns, TablePlan plan) {
+        int known = plan.source().columns().size();
+        return columns.size() >= known
+                && new TableSchema(
+                                plan.name(),
+                                columns.subList(0, known),
+                                plan.source().key())
+                        .digest()
+                        .equals(plan.source().digest());
     }
 
     /** Columns are only ever added at the end, so these are the table's at some earlier time. */

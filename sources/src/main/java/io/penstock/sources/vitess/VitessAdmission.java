@@ -8,12 +8,14 @@ import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.Admission;
 import io.penstock.sources.engine.ChunkReader;
+import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.engine.Refusals;
 import io.penstock.sources.mysql.Cascade;
 import io.penstock.sources.mysql.CascadeFinder;
 import io.penstock.sources.mysql.MysqlChunkReader;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
 /** A stream can be opened with any tables, so nothing is changed at the source. */
 record VitessAdmission(Endpoint endpoint, List<Cascade> cascades, Position earliest) implements Admission {
@@ -27,6 +29,11 @@ record VitessAdmission(Endpoint endpoint, List<Cascade> cascades, Position earli
                 keyspace.endpoint(),
                 first.call("inspect the foreign keys", () -> CascadeFinder.find(first, awaited)),
                 keyspace.now());
+    }
+
+    @Override
+    public Optional<String> joinAt(LogStart reached, List<TablePlan> tables) {
+        return Optional.of(join(reached.notes(), tables));
     }
 
     /** A shard that no longer serves has handed all of its rows on. */

@@ -8,6 +8,7 @@ import io.penstock.model.Endpoint;
 import io.penstock.model.Position;
 import io.penstock.model.RowLookup;
 import io.penstock.model.table.Scope;
+import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.Admission;
 import io.penstock.sources.engine.ChunkReader;
 import io.penstock.sources.engine.LogReader;
@@ -15,6 +16,7 @@ import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.engine.Oracle;
 import io.penstock.sources.engine.SourceAdmin;
 import io.penstock.sources.engine.SourceEngine;
+import io.penstock.sources.engine.TrailingChunkReader;
 import io.penstock.sources.mysql.Cascade;
 import io.penstock.sources.mysql.CascadeFinder;
 import io.penstock.sources.mysql.MysqlChunkReader;
@@ -69,6 +71,11 @@ public final class VitessEngine implements SourceEngine {
         try (Keyspace keyspace = new Keyspace(endpoint)) {
             return VitessAdmission.begin(keyspace, scope);
         }
+    }
+
+    @Override
+    public TrailingChunkReader openTrailingReader(Position reached, List<TablePlan> tables, Path spillDirectory) {
+        return new VitessTrailingReader(new Keyspace(endpoint));
     }
 
     @Override

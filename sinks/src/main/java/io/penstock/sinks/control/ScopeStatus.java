@@ -1,0 +1,32 @@
+package io.penstock.sinks.control;
+
+import io.penstock.model.ErrorCode;
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whether a job is writing one of its scopes.
+ *
+ * @param scope its stored name
+ * @param code of its last failure; null once it has got past that
+ * @param error that failure's message
+ * @param needsCopy whether its backlog has been given up, so that it can catch up only by a copy of every table
+ */
+public record ScopeStatus(
+        String scope,
+        State state,
+        @Nullable ErrorCode code,
+        @Nullable String error,
+        boolean needsCopy) implements Serializable {
+    /** In any state but the first, the job's other scopes do not wait for this one. */
+    public enum State {
+        RUNNING,
+        /** It has stalled, or is working off its backlog. */
+        BEHIND,
+        /** It is tried again and again, unless it was fenced or cut over. */
+        FAILED,
+        PAUSING,
+        /** Its destinations are closed, and a completed checkpoint says that it is paused. */
+        PAUSED
+    }
+}

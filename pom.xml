@@ -18,6 +18,8 @@
     <module>functions</module>
     <module>sinks</module>
     <module>job</module>
+    <module>connector</module>
+    <module>cli</module>
     <module>release</module>
     <module>sources/flink-cdc</module>
     <module>examples/kafka</module>
@@ -71,6 +73,16 @@
       <dependency>
         <groupId>io.penstock</groupId>
         <artifactId>penstock-job</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.penstock</groupId>
+        <artifactId>penstock-connector</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.penstock</groupId>
+        <artifactId>penstock-cli</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -17,7 +17,11 @@
   <dependencies>
     <dependency>
       <groupId>io.penstock</groupId>
-      <artifactId>penstock-job</artifactId>
+      <artifactId>penstock-connector</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.penstock</groupId>
+      <artifactId>penstock-cli</artifactId>
     </dependency>
     <!-- What is provided stays out of the jar, and goes into the archive's lib. -->
     <dependency>
@@ -197,7 +201,7 @@
               <filters combine.children="append">
                 <filter>
                   <!-- With both jars on one class path, Flink would find each connector twice. -->
-                  <artifact>io.penstock:penstock-job</artifact>
+                  <artifact>io.penstock:penstock-connector</artifact>
                   <excludes>
                     <exclude>META-INF/services/org.apache.flink.*</exclude>
                   </excludes>

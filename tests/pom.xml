@@ -16,7 +16,12 @@
   <dependencies>
     <dependency>
       <groupId>io.penstock</groupId>
-      <artifactId>penstock-job</artifactId>
+      <artifactId>penstock-connector</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.penstock</groupId>
+      <artifactId>penstock-cli</artifactId>
       <scope>test</scope>
     </dependency>
     <!-- These three are here only so that their jars, and the archive, are built first. -->

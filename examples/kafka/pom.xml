@@ -18,7 +18,7 @@
     <!-- The cluster has the API, in penstock-sql.jar. -->
     <dependency>
       <groupId>io.penstock</groupId>
-      <artifactId>penstock-job</artifactId>
+      <artifactId>penstock-connector</artifactId>
       <scope>provided</scope>
       <exclusions>
         <exclusion>

@@ -90,7 +90,7 @@
     </dependency>
     <dependency>
       <groupId>io.penstock</groupId>
-      <artifactId>penstock-job</artifactId>
+      <artifactId>penstock-connector</artifactId>
       <scope>provided</scope>
       <exclusions>
         <exclusion>

@@ -1,4 +1,4 @@
-/** Wires a pipeline's source, functions and sink into a Flink job. */
+/** The classes that users and Flink's options name. */
 @NullMarked
 package io.penstock.job;
 

@@ -1,13 +1,20 @@
 package io.penstock.tests;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import io.penstock.job.Engines;
+import io.penstock.job.Main;
+import io.penstock.job.engines.Engines;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -16,6 +23,12 @@ class ArchitectureTest {
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("io.penstock");
+
+    // Two names under io.penstock.job are known outside: one to users' checkpoints, and one to their clusters.
+    private static final DescribedPredicate<JavaClass> CONNECTOR =
+            resideInAnyPackage("io.penstock.connector..", "io.penstock.api..", "io.penstock.job.stream");
+    private static final DescribedPredicate<JavaClass> CLI =
+            resideInAPackage("io.penstock.cli..").or(equivalentTo(Main.class));
 
     @Test
     void modulesDependOneWay() {
@@ -34,7 +47,17 @@ class ArchitectureTest {
                 .layer("sinks")
                 .definedBy("io.penstock.sinks..")
                 .layer("job")
-                .definedBy("io.penstock.job..", "io.penstock.api..")
+                .definedBy(resideInAPackage("io.penstock.job..")
+                        .and(not(CONNECTOR))
+                        .and(not(CLI)))
+                .layer("connector")
+                .definedBy(CONNECTOR)
+                .layer("cli")
+                .definedBy(CLI)
+                .whereLayer("connector")
+                .mayNotBeAccessedByAnyLayer()
+                .whereLayer("cli")
+                .mayNotBeAccessedByAnyLayer()
                 .whereLayer("model")
                 .mayNotAccessAnyLayer()
                 .whereLayer("dialects")
@@ -72,7 +95,7 @@ class ArchitectureTest {
                         "..postgres..",
                         "..mysql..",
                         "..vitess..",
-                        "..sql..",
+                        "..sinks.sql..",
                         "..engine..",
                         "..judge..")
                 .should()

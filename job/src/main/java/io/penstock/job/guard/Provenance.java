@@ -1,7 +1,7 @@
 package io.penstock.job.guard;
 
 import io.penstock.backup.manifest.Manifest;
-import io.penstock.job.Engines;
+import io.penstock.job.engines.Engines;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.model.Endpoint;
 import io.penstock.sinks.engine.Progress;

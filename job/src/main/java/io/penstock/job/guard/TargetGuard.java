@@ -2,7 +2,7 @@ package io.penstock.job.guard;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.job.Engines;
+import io.penstock.job.engines.Engines;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.model.Deadline;
 import io.penstock.model.Endpoint;

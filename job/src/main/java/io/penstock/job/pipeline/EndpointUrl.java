@@ -2,7 +2,7 @@ package io.penstock.job.pipeline;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.penstock.job.Engines;
+import io.penstock.job.engines.Engines;
 import io.penstock.model.Endpoint;
 import io.penstock.model.Password;
 import io.penstock.model.PenstockException;

@@ -2,7 +2,7 @@ package io.penstock.job.pipeline;
 
 import static java.util.stream.Collectors.joining;
 
-import io.penstock.job.Engines;
+import io.penstock.job.engines.Engines;
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;

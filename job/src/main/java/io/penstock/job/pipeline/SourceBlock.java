@@ -1,6 +1,6 @@
 package io.penstock.job.pipeline;
 
-import io.penstock.job.Engines;
+import io.penstock.job.engines.Engines;
 import io.penstock.model.Endpoint;
 import java.util.List;
 

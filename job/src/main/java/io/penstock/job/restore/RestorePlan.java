@@ -10,7 +10,7 @@ import io.penstock.backup.Route;
 import io.penstock.backup.manifest.FileEntry;
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.functions.ScopedStream;
-import io.penstock.job.Engines;
+import io.penstock.job.engines.Engines;
 import io.penstock.job.guard.Consent;
 import io.penstock.job.guard.Provenance;
 import io.penstock.job.guard.RowsAtStake;

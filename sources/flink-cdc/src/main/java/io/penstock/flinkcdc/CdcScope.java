@@ -1,10 +1,10 @@
 package io.penstock.flinkcdc;
 
 import io.penstock.api.ScopedChange;
+import io.penstock.connector.stream.Changelogs;
+import io.penstock.connector.stream.Login;
 import io.penstock.functions.Naming;
 import io.penstock.functions.ScopedStream;
-import io.penstock.job.stream.Changelogs;
-import io.penstock.job.stream.Login;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Password;
 import io.penstock.model.PenstockException;

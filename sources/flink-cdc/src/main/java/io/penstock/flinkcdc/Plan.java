@@ -1,6 +1,6 @@
 package io.penstock.flinkcdc;
 
-import io.penstock.job.stream.LiveScope;
+import io.penstock.connector.stream.LiveScope;
 import io.penstock.model.Endpoint;
 import io.penstock.model.RowLookup;
 import io.penstock.model.filter.Verdict;

@@ -2,7 +2,7 @@ package io.penstock.tests.backup;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.job.Engines;
+import io.penstock.job.engines.Engines;
 import io.penstock.job.pipeline.EndpointUrl;
 import io.penstock.model.ErrorCode;
 import io.penstock.sinks.engine.Progress;

@@ -12,7 +12,7 @@ import io.penstock.backup.manifest.SchemaRecord;
 import io.penstock.backup.manifest.StoredTable;
 import io.penstock.backup.parquet.Operation;
 import io.penstock.backup.store.StoreLocation;
-import io.penstock.job.Engines;
+import io.penstock.job.engines.Engines;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.TablePlan;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package io.penstock.tests.benchmark;
 
 import static io.penstock.tests.benchmark.Report.format;
 
-import io.penstock.job.embedded.StateDirectory;
+import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.tests.servers.Commands;
 import io.penstock.tests.servers.Folders;
 import io.penstock.tests.support.Wait;

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.penstock.job.Engines;
+import io.penstock.job.engines.Engines;
 import io.penstock.job.pipeline.Entry;
 import io.penstock.job.pipeline.PipelineFile;
 import io.penstock.model.Phase;

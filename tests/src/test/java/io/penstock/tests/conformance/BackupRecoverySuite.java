@@ -3,8 +3,8 @@ package io.penstock.tests.conformance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.backup.Goal;
-import io.penstock.job.Engines;
-import io.penstock.job.embedded.StateDirectory;
+import io.penstock.job.engines.Engines;
+import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.model.ErrorCode;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetAdmin;

@@ -11,7 +11,7 @@ import io.penstock.backup.Boundary;
 import io.penstock.backup.Goal;
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.backup.store.StoreLocation;
-import io.penstock.job.Engines;
+import io.penstock.job.engines.Engines;
 import io.penstock.model.Capabilities;
 import io.penstock.model.ErrorCode;
 import io.penstock.tests.servers.Folders;

@@ -3,7 +3,7 @@ package io.penstock.tests.conformance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.backup.Goal;
-import io.penstock.job.embedded.StateDirectory;
+import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.model.ErrorCode;
 import io.penstock.tests.servers.Commands;
 import io.penstock.tests.servers.Folders;

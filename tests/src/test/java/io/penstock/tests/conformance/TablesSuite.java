@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.penstock.job.Engines;
-import io.penstock.job.Preflight;
+import io.penstock.job.engines.Engines;
 import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.plan.Preflight;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.ChunkReader;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.job.Engines;
+import io.penstock.job.engines.Engines;
 import io.penstock.model.filter.Verdict;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;

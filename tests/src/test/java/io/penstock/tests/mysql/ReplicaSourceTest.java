@@ -3,7 +3,7 @@ package io.penstock.tests.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.penstock.job.Engines;
+import io.penstock.job.engines.Engines;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.table.Scope;
 import io.penstock.sources.engine.LogReader;

@@ -3,7 +3,7 @@ package io.penstock.tests.operations;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.job.embedded.StateDirectory;
+import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.model.ErrorCode;
 import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.Status;

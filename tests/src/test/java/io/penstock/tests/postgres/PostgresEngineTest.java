@@ -2,8 +2,8 @@ package io.penstock.tests.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.job.Engines;
-import io.penstock.job.Preflight;
+import io.penstock.job.engines.Engines;
+import io.penstock.job.plan.Preflight;
 import io.penstock.model.RowLookup;
 import io.penstock.model.Transaction;
 import io.penstock.model.table.Row;

@@ -2,7 +2,7 @@ package io.penstock.tests.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.job.Preflight;
+import io.penstock.job.plan.Preflight;
 import io.penstock.tests.conformance.Engine;
 import io.penstock.tests.conformance.TablesSuite;
 import io.penstock.tests.conformance.WholeDatabase;

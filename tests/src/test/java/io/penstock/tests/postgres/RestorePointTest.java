@@ -8,7 +8,7 @@ import io.penstock.backup.Route;
 import io.penstock.backup.Windows;
 import io.penstock.backup.parquet.Operation;
 import io.penstock.backup.store.StoreLocation;
-import io.penstock.job.Engines;
+import io.penstock.job.engines.Engines;
 import io.penstock.tests.support.Backups;
 import io.penstock.tests.support.Cli;
 import java.util.ArrayList;

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
-import io.penstock.job.Engines;
-import io.penstock.job.Intent;
-import io.penstock.job.embedded.StateDirectory;
+import io.penstock.job.engines.Engines;
 import io.penstock.job.guard.Consent;
+import io.penstock.job.plan.StartOptions;
+import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.model.SinkProgress;
 import io.penstock.model.table.Scope;
 import io.penstock.tests.conformance.Engine;
@@ -108,7 +108,9 @@ abstract class WrongDatabaseSuite {
         assertRefused("BAD_COMMAND", "run", sync.file(), "--force");
         assertThat(target.number("SELECT count(*) FROM orders")).isEqualTo(1001);
 
-        sync.start(new Intent(Consent.FORCE, false, false, List.of())).catchUp().assertTargetEqualsSource();
+        sync.start(new StartOptions(Consent.FORCE, false, false, List.of()))
+                .catchUp()
+                .assertTargetEqualsSource();
     }
 
     private void assertRestoreSparesItsSource() {
@@ -219,7 +221,9 @@ abstract class WrongDatabaseSuite {
         assertJobsRefuseByThemselves();
         assertThat(rowsOf(target)).isEqualTo(production);
 
-        sync.start(new Intent(Consent.NONE, true, false, List.of())).catchUp().assertTargetEqualsSource();
+        sync.start(new StartOptions(Consent.NONE, true, false, List.of()))
+                .catchUp()
+                .assertTargetEqualsSource();
         assertThat(succeed("status", sync.file())).doesNotContain("cut over");
 
         // A supervisor's command can have --replace in it, and comes again after the clean-up.

@@ -3,7 +3,7 @@ package io.penstock.tests.stream;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.job.JobFailures;
+import io.penstock.job.flink.JobFailures;
 import io.penstock.tests.support.TestDatabase;
 import io.penstock.tests.support.Wait;
 import java.nio.file.Path;

@@ -3,7 +3,7 @@ package io.penstock.tests.support;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.job.cli.PenstockCommand;
+import io.penstock.cli.PenstockCommand;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

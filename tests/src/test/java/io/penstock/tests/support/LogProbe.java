@@ -3,7 +3,7 @@ package io.penstock.tests.support;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.penstock.job.Engines;
+import io.penstock.job.engines.Engines;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.model.Deadline;
 import io.penstock.model.ErrorCode;

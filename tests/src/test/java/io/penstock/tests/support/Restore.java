@@ -4,14 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.backup.Goal;
 import io.penstock.backup.store.StoreLocation;
-import io.penstock.job.Engines;
-import io.penstock.job.embedded.Restorer;
-import io.penstock.job.embedded.RunListener;
-import io.penstock.job.embedded.StateDirectory;
+import io.penstock.job.engines.Engines;
 import io.penstock.job.guard.Consent;
 import io.penstock.job.pipeline.EndpointUrl;
 import io.penstock.job.restore.RestorePlan;
 import io.penstock.job.restore.RestoreRequest;
+import io.penstock.job.run.RunListener;
+import io.penstock.job.run.embedded.Restorer;
+import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.sinks.engine.OnDrop;

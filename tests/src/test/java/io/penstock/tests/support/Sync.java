@@ -3,14 +3,14 @@ package io.penstock.tests.support;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.penstock.job.Engines;
-import io.penstock.job.Intent;
-import io.penstock.job.embedded.RunListener;
-import io.penstock.job.embedded.Runner;
-import io.penstock.job.embedded.StateDirectory;
+import io.penstock.job.engines.Engines;
 import io.penstock.job.guard.Consent;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineFile;
+import io.penstock.job.plan.StartOptions;
+import io.penstock.job.run.RunListener;
+import io.penstock.job.run.embedded.Runner;
+import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Phase;
@@ -208,7 +208,7 @@ public final class Sync implements AutoCloseable {
         return launch(state, started -> started.run(savepoint, false));
     }
 
-    public Sync start(Intent intent) {
+    public Sync start(StartOptions intent) {
         earlierEpoch = progress == null ? earlierEpoch : progress.epoch();
         return launch(new StateDirectory(stateDirectory()), started -> started.run(null, intent, false));
     }
@@ -220,7 +220,7 @@ public final class Sync implements AutoCloseable {
 
     /** Without a name, every table is copied again from a new position. */
     public Sync startRecopying(String... names) {
-        return start(new Intent(Consent.NONE, false, names.length == 0, List.of(names)));
+        return start(new StartOptions(Consent.NONE, false, names.length == 0, List.of(names)));
     }
 
     public Sync startFromBackup(boolean replace) {
@@ -229,8 +229,8 @@ public final class Sync implements AutoCloseable {
                 new StateDirectory(stateDirectory()), started -> started.runFromBackup(replacing(replace), false));
     }
 
-    private static Intent replacing(boolean replace) {
-        return new Intent(replace ? Consent.REPLACE : Consent.NONE, false, false, List.of());
+    private static StartOptions replacing(boolean replace) {
+        return new StartOptions(replace ? Consent.REPLACE : Consent.NONE, false, false, List.of());
     }
 
     private interface Run {

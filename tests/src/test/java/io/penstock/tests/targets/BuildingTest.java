@@ -2,8 +2,8 @@ package io.penstock.tests.targets;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.job.Engines;
-import io.penstock.job.Preflight;
+import io.penstock.job.engines.Engines;
+import io.penstock.job.plan.Preflight;
 import io.penstock.tests.conformance.Engine;
 import io.penstock.tests.mysql.MysqlTestEngine;
 import io.penstock.tests.postgres.PostgresTestEngine;

@@ -2,7 +2,7 @@ package io.penstock.tests.targets;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.job.Engines;
+import io.penstock.job.engines.Engines;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Phase;
 import io.penstock.sinks.engine.TargetAudit;

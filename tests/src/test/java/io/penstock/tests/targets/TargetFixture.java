@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.penstock.job.Engines;
-import io.penstock.job.embedded.RunListener;
-import io.penstock.job.embedded.Runner;
-import io.penstock.job.embedded.StateDirectory;
+import io.penstock.job.engines.Engines;
+import io.penstock.job.run.RunListener;
+import io.penstock.job.run.embedded.Runner;
+import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.ProgressReader;
 import io.penstock.tests.servers.Servers;

@@ -1,0 +1,55 @@
+package io.penstock.cli.common;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineFile;
+import io.penstock.job.run.embedded.StateDirectory;
+import io.penstock.job.run.embedded.StateOwner;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** A command about one pipeline file. */
+public abstract class PipelineCommand implements Callable<Integer> {
+    @Spec
+    private @Nullable CommandSpec spec;
+
+    @Parameters(paramLabel = "FILE", description = "The pipeline file.")
+    private @Nullable Path file;
+
+    @Option(
+            names = "--state-dir",
+            paramLabel = "DIR",
+            description = "Where checkpoints are kept. Default: .penstock/NAME beside FILE.")
+    private @Nullable Path stateDirectory;
+
+    /** Returns the exit code. */
+    protected abstract int execute(Pipeline pipeline, StateDirectory state, PrintWriter out)
+            throws IOException, InterruptedException;
+
+    @Override
+    public final Integer call() throws IOException, InterruptedException {
+        Pipeline pipeline = PipelineFile.read(requireNonNull(file));
+        StateDirectory state = stateDirectory != null ? new StateDirectory(stateDirectory) : usualState(pipeline);
+        new StateOwner(pipeline, state).requireSameName();
+        return execute(pipeline, state, requireNonNull(spec).commandLine().getOut());
+    }
+
+    /** Where the state is without {@code --state-dir}. */
+    public final StateDirectory usualState(Pipeline pipeline) {
+        return new StateDirectory(
+                requireNonNull(file).resolveSibling(".penstock").resolve(pipeline.name()));
+    }
+
+    public static void printJson(Object report, PrintWriter out) throws IOException {
+        out.println(new ObjectMapper().writerWithDefaultPrettyPrinter().writeValueAsString(report));
+    }
+}

@@ -1,0 +1,130 @@
+package io.penstock.cli.drill;
+
+import io.penstock.backup.Backup;
+import io.penstock.backup.BackupAccess;
+import io.penstock.backup.Chain;
+import io.penstock.backup.Contents;
+import io.penstock.backup.Damage;
+import io.penstock.backup.Goal;
+import io.penstock.backup.Label;
+import io.penstock.backup.Route;
+import io.penstock.job.engines.Engines;
+import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.run.cluster.Savepoints;
+import io.penstock.model.Endpoint;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.Scope;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.util.FileUtils;
+import org.jspecify.annotations.Nullable;
+
+/** One run after another of the same drill. */
+public final class Drill {
+    private final Pipeline pipeline;
+    private final BackupAccess access;
+    private final Scratch scratch;
+    private final int keep;
+
+    /**
+     * The outcome of a run.
+     *
+     * @param restoreMillis from the check of the chain to the last commit; null if the restore was refused
+     * @param problem null if it passed
+     */
+    public record Report(
+            boolean ok,
+            String startedAt,
+            String savepoint,
+            long window,
+            @Nullable Long restoreMillis,
+            List<Comparison.Result> comparisons,
+            @Nullable String problem) {}
+
+    /** So many of its savepoints are kept. */
+    public Drill(Pipeline pipeline, Endpoint scratch, int keep) {
+        this.pipeline = pipeline;
+        this.access = Engines.backup(pipeline).orElseThrow().access();
+        this.scratch = new Scratch(pipeline, scratch);
+        this.keep = keep;
+    }
+
+    /** Damage and differences are outcomes. Whatever keeps it from finding out is thrown. */
+    public Report run(Savepoints savepoints) throws IOException, InterruptedException {
+        Instant start = Instant.now().truncatedTo(ChronoUnit.MILLIS);
+        Savepoints.Taken taken = savepoints.take();
+        Path folder = Files.createTempDirectory("penstock-drill-");
+        try (Backup backup = access.open()) {
+            DrillLog log = new DrillLog(backup, savepoints);
+            log.add(start, taken.path());
+            try {
+                return check(backup, savepoints, start, taken.path(), folder);
+            } finally {
+                log.keepLast(keep);
+            }
+        } finally {
+            FileUtils.deleteDirectoryQuietly(folder.toFile());
+        }
+    }
+
+    private Report check(Backup backup, Savepoints savepoints, Instant start, String savepoint, Path folder)
+            throws InterruptedException {
+        Label label = Label.require(backup, savepoint);
+        String shown = savepoint.replaceFirst("^file:", "");
+        try {
+            long startNanos = System.nanoTime();
+            Scope restored = scratch.restore(access, label, folder);
+            long restoreMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos);
+            Route route = Chain.of(backup).to(Goal.window(label.window()));
+            List<Comparison.Result> results = List.of(
+                    withBackup(backup, route, restored, folder),
+                    new SourceComparison(pipeline, backup, savepoints, route, folder).run());
+            long differences =
+                    results.stream().mapToLong(Comparison.Result::differences).sum();
+            return new Report(
+                    differences == 0,
+                    start.toString(),
+                    shown,
+                    label.window(),
+                    restoreMillis,
+                    results,
+                    differences == 0
+                            ? null
+                            : String.format(
+                                    Locale.ROOT,
+                                    "The drill failed: it found %,d differences. Do not rely on this backup until they are explained.",
+                                    differences));
+        } catch (Damage damage) {
+            return new Report(
+                    false,
+                    start.toString(),
+                    shown,
+                    label.window(),
+                    null,
+                    List.of(),
+                    damage.refusal(backup.location(), "It was damaged during the drill.")
+                            .sentence());
+        } catch (PenstockException e) {
+            if (!Set.of(ErrorCode.BACKUP_DAMAGED, ErrorCode.TARGET_DIVERGED).contains(e.code())) {
+                throw e;
+            }
+            return new Report(false, start.toString(), shown, label.window(), null, List.of(), e.sentence());
+        }
+    }
+
+    private Comparison.Result withBackup(Backup backup, Route route, Scope restored, Path folder) {
+        try (Comparison comparison = new Comparison(restored, folder)) {
+            Contents.forEach(backup, route, folder, (key, row) -> comparison.expect(restored.table(key.table()), row));
+            scratch.forEachRow(restored, comparison::find);
+            return comparison.finish("The restore against the backup's files", "restore");
+        }
+    }
+}

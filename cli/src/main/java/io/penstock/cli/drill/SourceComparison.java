@@ -1,0 +1,126 @@
+package io.penstock.cli.drill;
+
+import io.penstock.backup.Backup;
+import io.penstock.backup.Contents;
+import io.penstock.backup.Guard;
+import io.penstock.backup.Link;
+import io.penstock.backup.Route;
+import io.penstock.backup.Windows;
+import io.penstock.backup.parquet.Operation;
+import io.penstock.job.engines.Engines;
+import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.run.cluster.Savepoints;
+import io.penstock.job.selection.TableSelection;
+import io.penstock.model.Deadline;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Position;
+import io.penstock.model.table.RowKey;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.ProgressReader;
+import io.penstock.sources.engine.ChunkReader;
+import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.sources.engine.SourceEngine;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.function.Predicate;
+
+/**
+ * Compares the backup's rows at a savepoint with the source's own as they are now. The backup then says which rows have changed
+ * in between, and those are left out.
+ */
+record SourceComparison(Pipeline pipeline, Backup backup, Savepoints savepoints, Route route, Path folder) {
+    private static final String WHAT = "The backup against the source";
+    private static final Duration CATCH_UP_WAIT = Duration.ofMinutes(30);
+
+    /** A row can enter the scope and leave it again without a trace in the backup, so a difference must show twice. */
+    Comparison.Result run() {
+        SourceEngine source = Engines.source(pipeline);
+        Scope scope = plan(source);
+        Predicate<RowKey> suspects;
+        try (Comparison first = gather(source, scope)) {
+            Comparison.Result result = first.finish(WHAT, "source");
+            if (result.differences() == 0) {
+                return result;
+            }
+            suspects = first.differing();
+        }
+        try (Comparison second = gather(source, scope)) {
+            return second.finish(WHAT, "source", suspects);
+        }
+    }
+
+    private Scope plan(SourceEngine source) {
+        try (SourceAdmin admin = source.openAdmin()) {
+            return TableSelection.scopeOf(
+                    pipeline,
+                    admin,
+                    ScopeDefinition.parse(route.last().manifest().definition()));
+        }
+    }
+
+    private Comparison gather(SourceEngine source, Scope scope) {
+        Comparison comparison = new Comparison(scope, folder);
+        try {
+            try (ChunkReader reader = source.openChunkReader()) {
+                scope.followed().tables().forEach(table -> reader.readAll(table, row -> comparison.find(table, row)));
+            }
+            scope.tables().stream().filter(TablePlan::copyOnly).forEach(table -> comparison.ignoreTable(table.id()));
+            ignoreChangesUpTo(windowWithAllSoFar(source), comparison);
+            Contents.forEach(backup, route, folder, (key, row) -> comparison.expect(scope.table(key.table()), row));
+            return comparison;
+        } catch (RuntimeException e) {
+            comparison.close();
+            throw e;
+        }
+    }
+
+    /** Only a savepoint can close a window from outside. This one is not kept. */
+    private Link windowWithAllSoFar(SourceEngine source) {
+        Position goal;
+        try (SourceAdmin admin = source.openAdmin()) {
+            goal = admin.now();
+        }
+        Predicate<String> reached =
+                position -> source.positions().parse(position).contains(goal);
+        Deadline deadline = Deadline.after(CATCH_UP_WAIT);
+        try (ProgressReader sink = Engines.openProgress(pipeline)) {
+            do {
+                Link tip = backup.tipFrom(route.last());
+                if (reached.test(tip.manifest().end().position())) {
+                    return tip;
+                } else if (sink.progress()
+                        .map(Progress::position)
+                        .filter(reached)
+                        .isPresent()) {
+                    savepoints.dispose(savepoints.takeAny().path());
+                }
+            } while (deadline.pause());
+        }
+        throw new PenstockException(
+                ErrorCode.UNREACHABLE,
+                "Cannot compare with the source: the job has not caught up with it in %d minutes. See `penstock status`."
+                        .formatted(CATCH_UP_WAIT.toMinutes()));
+    }
+
+    private void ignoreChangesUpTo(Link tip, Comparison comparison) {
+        if (tip.window() == route.last().window()) {
+            return;
+        }
+        Guard guard = new Guard(backup, Guard.Depth.TALLY);
+        Link next = backup.window(route.last().window() + 1);
+        guard.requireLinked(route.last(), next);
+        Windows since = new Windows(backup, next, tip);
+        since.forEach(link -> guard.requireLogComplete(link, point -> {}));
+        since.forEachKey((commit, key, operation) -> {
+            if (operation == Operation.TRUNCATE) {
+                comparison.ignoreTable(key.table());
+            } else {
+                comparison.ignore(key);
+            }
+        });
+    }
+}

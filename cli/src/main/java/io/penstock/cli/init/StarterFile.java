@@ -1,0 +1,133 @@
+package io.penstock.cli.init;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.penstock.job.pipeline.Pipeline;
+import io.penstock.model.Endpoint;
+import io.penstock.model.table.TableRequest;
+import java.net.URLEncoder;
+import java.util.Locale;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a commented pipeline file to start from. It holds no password, but names a variable for each. */
+public final class StarterFile {
+    private static final Pattern PLAIN = Pattern.compile("[a-z_][a-z0-9_.]*");
+    // What YAML does not allow in a file, or takes for the end of a line.
+    private static final Pattern UNPRINTABLE =
+            Pattern.compile("[\\p{Cc}\\x{2028}\\x{2029}\\x{FEFF}\\x{FFFE}\\x{FFFF}]");
+
+    private static final String ABOUT_TABLES = """
+        tables:
+          # A table with nothing after it is copied whole. To take only some of its rows or columns:
+          #   orders: region = 'EU'
+          #   customers: {where: "country in ('de', 'fr')", exclude: [card_number]}
+          # One pattern can stand for many of these lines, and an exact name wins over it:
+          #   "*": tenant_id = 42
+          #   "log_*": {skip: true}
+        """;
+    private static final String BACKUP = """
+        # A target, a backup, or both.
+        # target:
+        #   url: postgres://sync@replica.example/copy
+        #   password: ${PENSTOCK_TARGET_PASSWORD}
+        backup:
+          path: %s-backup  # a directory beside this file, or s3://bucket/prefix
+        """;
+
+    private final StringBuilder text = new StringBuilder();
+
+    private StarterFile() {}
+
+    /** Without a target, the rows go to a backup, which needs no other server. */
+    public static String of(Endpoint source, @Nullable Endpoint target, Survey survey) {
+        StarterFile file = new StarterFile();
+        String name = nameFor(source);
+        file.comment("", "Edit this, then `penstock check` it and `penstock run` it.");
+        survey.problems().forEach(problem -> file.comment("", "To mend first: " + problem));
+        file.text.append("name: ").append(name).append("  # also names what it makes at the source and the target\n");
+        file.login(source);
+        file.text.append(ABOUT_TABLES);
+        survey.tables().forEach(file::table);
+        if (target == null) {
+            file.text.append(BACKUP.formatted(name));
+        } else {
+            file.login(target);
+            file.text.append("# backup:\n#   path: %s-backup  # a directory, or s3://bucket/prefix\n".formatted(name));
+        }
+        return file.text.toString();
+    }
+
+    /** Where a command looks for one of an endpoint's secrets, such as PENSTOCK_SOURCE_PASSWORD. */
+    public static String variableFor(Endpoint endpoint, String secret) {
+        return ("penstock_" + endpoint.role() + "_" + secret).replace('-', '_').toUpperCase(Locale.ROOT);
+    }
+
+    private static String nameFor(Endpoint source) {
+        String name = source.database().replaceAll("[^A-Za-z0-9_-]+", "-").replaceAll("^-+|-+$", "");
+        return name.isEmpty() || name.equals("null")
+                ? "pipeline"
+                : name.substring(0, Math.min(name.length(), Pipeline.MAX_NAME_LENGTH));
+    }
+
+    private void login(Endpoint endpoint) {
+        StringJoiner query = new StringJoiner("&", "?", "").setEmptyValue("");
+        new TreeMap<>(endpoint.parameters())
+                .forEach((name, value) -> query.add(name + "="
+                        + (name.toLowerCase(Locale.ROOT).contains("password")
+                                ? "${" + variableFor(endpoint, name) + "}"
+                                : encode(value).replace("%2F", "/"))));
+        text.append("%s:\n  url: %s://%s@%s%s/%s%s\n"
+                .formatted(
+                        endpoint.role(),
+                        endpoint.engine(),
+                        encode(endpoint.user()),
+                        endpoint.host(),
+                        endpoint.port() == null ? "" : ":" + endpoint.port(),
+                        encode(endpoint.database()),
+                        query));
+        text.append("  %spassword: ${%s}  # export it; or use password-file or password-command\n"
+                .formatted(endpoint.password() == null ? "# " : "", variableFor(endpoint, "password")));
+    }
+
+    private void table(Survey.Table table) {
+        String key = "  " + quoted(table.name()) + ":";
+        if (table.mode() == TableRequest.Mode.FOLLOW) {
+            comment(key + "  ", table.remark());
+        } else if (table.mode() == TableRequest.Mode.COPY_ONLY) {
+            comment("  ", table.remark());
+            text.append(key).append(" {copy-only: true}  # copied once, and NOT kept current\n");
+        } else {
+            comment("  ", table.remark());
+            text.append(key).append(" {skip: true}\n");
+        }
+    }
+
+    private void comment(String before, String comment) {
+        text.append(before)
+                .append("# ")
+                .append(UNPRINTABLE.matcher(comment).replaceAll(" "))
+                .append('\n');
+    }
+
+    private static String quoted(String key) {
+        if (PLAIN.matcher(key).matches()) {
+            return key;
+        } else if (!UNPRINTABLE.matcher(key).find()) {
+            return "'" + key.replace("'", "''") + "'";
+        }
+        String escaped = key.replace("\\", "\\\\").replace("\"", "\\\"");
+        return '"'
+                + UNPRINTABLE
+                        .matcher(escaped)
+                        .replaceAll(found ->
+                                "\\\\u%04x".formatted((int) found.group().charAt(0)))
+                + '"';
+    }
+
+    private static String encode(String part) {
+        return URLEncoder.encode(part, UTF_8).replace("+", "%20");
+    }
+}

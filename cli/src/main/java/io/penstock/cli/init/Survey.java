@@ -1,0 +1,94 @@
+package io.penstock.cli.init;
+
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.model.Findings;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableRequest;
+import io.penstock.sources.engine.Naming;
+import io.penstock.sources.engine.SourceAdmin;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * What can be done with each of a database's tables as it stands.
+ *
+ * @param problems those that are not about one table, such as the server's settings
+ */
+public record Survey(List<Table> tables, List<String> problems) {
+    private static final Pattern PLAIN = Pattern.compile("[a-z_][a-z0-9_]*");
+
+    /**
+     * One of them.
+     *
+     * @param name as short as the source still reads it
+     * @param remark its key and size, or why it cannot be followed
+     */
+    public record Table(String name, TableRequest.Mode mode, String remark) {}
+
+    /** Where schemas are databases, only the URL's is looked at. */
+    public static Survey of(SourceAdmin source) {
+        Naming naming = source.naming();
+        List<TableName> tables = source.tables().stream()
+                .filter(table -> table.isInDefaultSchema() || !naming.schemasAreDatabases())
+                .toList();
+        Findings ofAll = new Findings();
+        Map<TableName, TablePlan> followed = plan(source, tables, TableRequest.Mode.FOLLOW, ofAll);
+        List<TableName> others =
+                tables.stream().filter(table -> !followed.containsKey(table)).toList();
+        Set<TableName> copied = plan(source, others, TableRequest.Mode.COPY_ONLY, new Findings())
+                .keySet();
+        // A table without a filter has one problem at most, and those of the tables come first.
+        Deque<String> problems = ofAll.problems().stream()
+                .map(problem -> String.valueOf(problem.getMessage()))
+                .collect(Collectors.toCollection(ArrayDeque::new));
+        List<Table> entries = new ArrayList<>();
+        for (TableName table : tables) {
+            TablePlan plan = followed.get(table);
+            String name = shortName(source, naming, table);
+            entries.add(
+                    plan != null
+                            ? new Table(name, TableRequest.Mode.FOLLOW, describe(source, plan))
+                            : new Table(
+                                    name,
+                                    copied.contains(table) ? TableRequest.Mode.COPY_ONLY : TableRequest.Mode.SKIP,
+                                    problems.remove()));
+        }
+        return new Survey(entries, List.copyOf(problems));
+    }
+
+    private static Map<TableName, TablePlan> plan(
+            SourceAdmin source, List<TableName> tables, TableRequest.Mode mode, Findings findings) {
+        List<TableRequest> requests = tables.stream()
+                .map(table ->
+                        new TableRequest(source.sqlName(table), null, List.of(), List.of(), List.of(), mode, null))
+                .toList();
+        return source.plan(requests, findings).stream().collect(Collectors.toMap(TablePlan::name, plan -> plan));
+    }
+
+    private static String describe(SourceAdmin source, TablePlan plan) {
+        return String.format(
+                Locale.ROOT,
+                "key (%s), about %,d rows",
+                plan.source().keyColumns().stream().map(Column::name).collect(joining(", ")),
+                source.estimateRows(plan));
+    }
+
+    private static String shortName(SourceAdmin source, Naming naming, TableName table) {
+        boolean inDefault = table.isInDefaultSchema() || naming.defaultSchemas().indexOf(table.schema()) == 0;
+        if (!PLAIN.matcher(table.name()).matches()
+                || !(inDefault || PLAIN.matcher(table.schema()).matches())) {
+            return source.sqlName(table);
+        }
+        return inDefault ? table.name() : table.toString();
+    }
+}

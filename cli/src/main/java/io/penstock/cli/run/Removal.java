@@ -1,0 +1,112 @@
+package io.penstock.cli.run;
+
+import io.penstock.cli.common.Arguments;
+import io.penstock.job.engines.Engines;
+import io.penstock.job.guard.TargetGuard;
+import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.run.embedded.StateDirectory;
+import io.penstock.job.run.embedded.StateOwner;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.sinks.backup.BackupAdmin;
+import io.penstock.sinks.engine.TargetAdmin;
+import io.penstock.sources.engine.SourceAdmin;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Drops what a pipeline keeps at its source, in its state directory and beside its rows. */
+final class Removal {
+    private final Pipeline pipeline;
+    private final StateDirectory state;
+    private final Consumer<String> out;
+    private boolean found;
+
+    Removal(Pipeline pipeline, StateDirectory state, Consumer<String> out) {
+        this.pipeline = pipeline;
+        this.state = state;
+        this.out = out;
+    }
+
+    /** Returns whether there was anything of that name. The usual directory is the one beside the pipeline file. */
+    boolean run(StateDirectory usual) {
+        StateDirectory.Lock lock = state.exists() ? state.lock() : () -> {};
+        try (lock) {
+            new StateOwner(pipeline, state).requireOwn();
+            pipeline.each().forEach(Removal::requireIdle);
+            if (!state.hasRuns() && usual.hasRuns()) {
+                throw Arguments.wrong(
+                        "Cannot remove the pipeline %s: %s has no checkpoints, and %s has. Leave --state-dir out, or correct it."
+                                .formatted(pipeline.name(), state.root(), usual.root()));
+            }
+            // The source first, because a slot that is left behind fills its disk.
+            try (SourceAdmin source = Engines.source(pipeline).openAdmin()) {
+                source.remove().forEach(this::done);
+            }
+            // Before the progress rows, which may be all that shows whose the checkpoints are.
+            if (state.clear()) {
+                done("Deleted the checkpoints in " + state.root() + ".");
+            }
+            pipeline.each().forEach(this::release);
+        }
+        return found;
+    }
+
+    /** What the source and the targets keep under other names. */
+    List<String> otherPipelines() {
+        Set<String> others = new LinkedHashSet<>();
+        try (SourceAdmin source = Engines.source(pipeline).openAdmin()) {
+            others.addAll(source.keptForPipelines());
+        }
+        for (Pipeline scope : pipeline.each()) {
+            withTarget(
+                    scope,
+                    target -> target.pipelines()
+                            .keySet()
+                            .forEach(name -> others.add(
+                                    "the progress row of %s on the target %s".formatted(name, scope.target()))));
+        }
+        return List.copyOf(others);
+    }
+
+    /** Only Postgres can tell at the source. A sink that is away has no job either, and must not keep the slot from being dropped. */
+    private static void requireIdle(Pipeline scope) {
+        try {
+            withTarget(scope, target -> TargetGuard.of(scope, target).requireIdle(ErrorCode.ALREADY_RUNNING));
+            if (scope.target() == null) {
+                withBackup(scope, BackupAdmin::requireIdle);
+            }
+        } catch (PenstockException e) {
+            if (e.code() == ErrorCode.ALREADY_RUNNING) {
+                throw e;
+            }
+        }
+    }
+
+    private void release(Pipeline scope) {
+        withTarget(scope, target -> target.remove().forEach(this::done));
+        withBackup(scope, BackupAdmin::release);
+    }
+
+    private void done(String what) {
+        found = true;
+        out.accept(what);
+    }
+
+    private static void withTarget(Pipeline scope, Consumer<TargetAdmin> work) {
+        if (scope.target() != null) {
+            try (TargetAdmin target = Engines.target(scope).openAdmin()) {
+                work.accept(target);
+            }
+        }
+    }
+
+    private static void withBackup(Pipeline scope, Consumer<BackupAdmin> work) {
+        Engines.backup(scope).ifPresent(settings -> {
+            try (BackupAdmin backup = new BackupAdmin(settings)) {
+                work.accept(backup);
+            }
+        });
+    }
+}

@@ -1,0 +1,77 @@
+package io.penstock.cli.run;
+
+import io.penstock.cli.common.Logging;
+import io.penstock.cli.common.ProgressDisplay;
+import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.plan.Preflight;
+import io.penstock.job.run.embedded.StateDirectory;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.sinks.engine.BuildStatus;
+import io.penstock.sinks.engine.Progress;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link ProgressDisplay} that also says what a pipeline starts with. */
+final class RunDisplay extends ProgressDisplay {
+    private final Pipeline pipeline;
+    private final StateDirectory state;
+    private final Set<String> notesSaid = new HashSet<>();
+    private String activity = "";
+    private String definition = "";
+
+    RunDisplay(Pipeline pipeline, StateDirectory state, PrintWriter out) {
+        super(out, isTerminal());
+        this.pipeline = pipeline;
+        this.state = state;
+    }
+
+    @Override
+    public void building(BuildStatus status) {
+        status.notes().stream().filter(notesSaid::add).forEach(this::say);
+        String now = status.isDone() ? "" : status.activity();
+        if (!now.equals(activity)) {
+            activity = now;
+            say(status.isDone() ? "Target: the indexes and constraints are built" : "Target: " + now);
+        }
+    }
+
+    @Override
+    public synchronized void progress(Progress progress) {
+        if (!pipeline.sharesLog() && !progress.definition().equals(definition)) {
+            definition = progress.definition();
+            ScopeDefinition.parse(definition).staleTables().forEach((table, reason) -> {
+                String note = ScopeDefinition.describeCopy(table, reason);
+                if (notesSaid.add(note)) {
+                    say(note);
+                }
+            });
+        }
+        super.progress(progress);
+    }
+
+    @Override
+    public void starting(Preflight preflight, @Nullable Path snapshot) {
+        Logging.toFile(state.log());
+        expect(preflight.parts().stream()
+                .flatMap(part -> part.estimatedRows().values().stream())
+                .mapToLong(Long::longValue)
+                .sum());
+        say("%s %s: %s to %s"
+                .formatted(
+                        snapshot == null ? "Starting" : "Resuming",
+                        pipeline.name(),
+                        pipeline.source(),
+                        pipeline.destinations()));
+        say("State and log: " + state.root());
+        notesSaid.addAll(preflight.findings().notes());
+        if (snapshot == null
+                || preflight.intent().turnBack()
+                || !preflight.scopes().isWhole()
+                || preflight.parts().stream().anyMatch(part -> !part.leftOut().isEmpty())) {
+            preflight.findings().notes().forEach(note -> say("  " + note));
+        }
+    }
+}

@@ -1,0 +1,41 @@
+package io.penstock.cli.status;
+
+import io.penstock.model.WaitMeter;
+import java.time.Instant;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What can be seen of a pipeline's job.
+ *
+ * @param lastErrorAt null if there is no error
+ * @param waits the longest of each kind, over all subtasks; empty unless the job runs and answers
+ */
+public record JobView(
+        State state, @Nullable String lastError, @Nullable Instant lastErrorAt, Map<WaitMeter.Party, Wait> waits) {
+    public enum State {
+        RUNNING,
+        /** Between a failure and the next attempt, or not yet deployed. */
+        RESTARTING,
+        STOPPED,
+        FAILED,
+        KILLED,
+        UNKNOWN;
+
+        public String label() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** As a {@link WaitMeter} gives them. */
+    public record Wait(long millis, long percent) {}
+
+    static JobView of(State state) {
+        return new JobView(state, null, null, Map.of());
+    }
+
+    JobView in(State other) {
+        return new JobView(other, lastError, lastErrorAt, waits);
+    }
+}

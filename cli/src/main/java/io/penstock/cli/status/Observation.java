@@ -1,0 +1,179 @@
+package io.penstock.cli.status;
+
+import io.penstock.backup.Link;
+import io.penstock.job.engines.Engines;
+import io.penstock.job.flink.FlinkRest;
+import io.penstock.job.flink.FlinkSettings;
+import io.penstock.job.pipeline.BackupBlock;
+import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.run.embedded.StateDirectory;
+import io.penstock.job.selection.TableSelection;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.backup.BackupAdmin;
+import io.penstock.sinks.backup.BackupSettings;
+import io.penstock.sinks.engine.BuildStatus;
+import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.ProgressReader;
+import io.penstock.sources.engine.Outlook;
+import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.sources.engine.SourceEngine;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a pipeline's servers and its job say at one moment. Whatever could not be asked is null, and has a failure.
+ *
+ * @param progress null also before the first start
+ * @param failures the sinks' first
+ */
+public record Observation(
+        @Nullable Progress progress,
+        BuildStatus building,
+        boolean cutOver,
+        @Nullable Source source,
+        @Nullable Link newestWindow,
+        JobView job,
+        List<PenstockException> failures) {
+
+    /** More than a job that is current ever shows: it stores its progress about once a second. */
+    static final Duration CURRENT = Duration.ofSeconds(5);
+
+    /** What the source says. The new tables are those that a pattern has come to match since the copy. */
+    public record Source(
+            SourceAdmin.Status status, Outlook outlook, List<TableName> newTables, List<String> newTableProblems) {}
+
+    private record Sinks(Optional<Progress> progress, BuildStatus building, boolean cutOver) {}
+
+    /** Without a cluster, the job is the embedded one in the state directory. It is not asked again if another scope has seen it. */
+    public static Observation of(
+            Pipeline pipeline, StateDirectory state, @Nullable FlinkRest cluster, @Nullable JobView known)
+            throws InterruptedException {
+        String name = FlinkSettings.jobName(pipeline.fileName());
+        FlinkRest flink = cluster != null
+                ? cluster
+                : state.restAddress().map(FlinkRest::new).orElse(null);
+        Probe<JobView> job = new Probe<>(
+                String.valueOf(flink),
+                () -> known != null
+                        ? known
+                        : flink == null ? JobView.of(JobView.State.STOPPED) : new JobMonitor(flink).view(name));
+        Probe<Optional<Link>> store = new Probe<>(
+                "the backup in "
+                        + Optional.ofNullable(pipeline.backup())
+                                .map(BackupBlock::location)
+                                .orElse(null),
+                () -> Engines.backup(pipeline).flatMap(Observation::newestWindow));
+        Probe<Sinks> sinks = new Probe<>(pipeline.destinations(), () -> sinksOf(pipeline));
+        Progress progress = sinks.answer().flatMap(Sinks::progress).orElse(null);
+        Probe<Source> source = new Probe<>("the source " + pipeline.source(), () -> sourceOf(pipeline, progress));
+
+        Observation seen = new Observation(
+                progress,
+                sinks.answer().map(Sinks::building).orElse(BuildStatus.NOTHING),
+                sinks.answer().map(Sinks::cutOver).orElse(false),
+                source.answer().orElse(null),
+                store.answer().flatMap(tip -> tip).orElse(null),
+                job.answer().orElse(JobView.of(JobView.State.UNKNOWN)),
+                Stream.of(
+                                store.failure(),
+                                sinks.failure(),
+                                source.failure(),
+                                job.failure().filter(any -> cluster != null))
+                        .flatMap(Optional::stream)
+                        .toList());
+        return cluster != null ? seen : seen.withNotesOf(state);
+    }
+
+    /** The age of what the sinks hold, by the source's clock if that is to be had. */
+    public Optional<Duration> age() {
+        Instant now = source == null ? Instant.now() : source.status().clock();
+        return Optional.ofNullable(progress)
+                .map(Progress::sourceTime)
+                .map(time -> time.isAfter(now) ? Duration.ZERO : Duration.between(time, now));
+    }
+
+    /** That, and what the source itself trails its primary by. */
+    public Optional<Duration> lag() {
+        Duration behind = source == null ? Duration.ZERO : source.outlook().behind();
+        return behind == null ? Optional.empty() : age().map(behind::plus);
+    }
+
+    /** Whatever has not been read was written after the time that the sinks are current to, and expires no sooner than this. */
+    public Optional<Duration> logExpiresIn() {
+        return Optional.ofNullable(source)
+                .map(seen -> seen.outlook().retention())
+                .flatMap(retention -> age().map(retention::minus))
+                .map(left -> left.isNegative() ? Duration.ZERO : left);
+    }
+
+    boolean isCurrent() {
+        return age().filter(age -> age.compareTo(CURRENT) < 0).isPresent();
+    }
+
+    static Optional<Progress> progressOf(Pipeline pipeline) {
+        try (ProgressReader sink = Engines.openProgress(pipeline)) {
+            return sink.progress();
+        }
+    }
+
+    /** Flink knows nothing of a run that has ended, and remembers an error after the job has recovered. */
+    private Observation withNotesOf(StateDirectory state) {
+        Optional<String> noted = state.lastError();
+        JobView view = noted.isPresent()
+                ? new JobView(job.state(), noted.get(), state.lastErrorTime().orElse(null), job.waits())
+                : isCurrent() ? new JobView(job.state(), null, null, job.waits()) : job;
+        if (job.state() == JobView.State.STOPPED && state.restAddress().isEmpty()) {
+            Boolean reading = source == null ? null : source.status().reading();
+            // It may run on a cluster or on another machine, whatever an earlier run has left here.
+            boolean runsElsewhere = reading == null ? isCurrent() : reading;
+            if (runsElsewhere || !state.exists()) {
+                view = view.in(JobView.State.UNKNOWN);
+            } else if (state.wasAbandoned()) {
+                view = view.in(JobView.State.KILLED);
+            } else if (noted.isPresent()) {
+                view = view.in(JobView.State.FAILED);
+            }
+        }
+        return new Observation(progress, building, cutOver, source, newestWindow, view, failures);
+    }
+
+    private static Sinks sinksOf(Pipeline pipeline) {
+        try (ProgressReader sink = Engines.openProgress(pipeline)) {
+            return new Sinks(
+                    sink.progress(), sink.building(), sink.cutoverNote().isPresent());
+        }
+    }
+
+    private static Source sourceOf(Pipeline pipeline, @Nullable Progress progress) {
+        SourceEngine engine = Engines.source(pipeline);
+        try (SourceAdmin admin = engine.openAdmin()) {
+            String position = progress == null ? null : progress.position();
+            TableSelection.Plan news = TableSelection.newcomers(
+                    pipeline.name(),
+                    progress == null ? List.of() : pipeline.tables(),
+                    admin,
+                    progress == null ? ScopeDefinition.EMPTY : ScopeDefinition.parse(progress.definition()));
+            return new Source(
+                    admin.status(),
+                    admin.outlook(position == null ? null : engine.positions().parse(position)),
+                    Stream.concat(news.scope().tables().stream().map(TablePlan::name), news.leftOut().keySet().stream())
+                            .toList(),
+                    news.leftOut().entrySet().stream()
+                            .map(table -> TableSelection.describeLeftOut(table.getKey(), table.getValue()))
+                            .toList());
+        }
+    }
+
+    private static Optional<Link> newestWindow(BackupSettings settings) {
+        try (BackupAdmin backup = new BackupAdmin(settings)) {
+            return backup.tip();
+        }
+    }
+}

@@ -1,0 +1,150 @@
+package io.penstock.cli.status;
+
+import io.penstock.cli.common.Arguments;
+import io.penstock.cli.common.JobArguments;
+import io.penstock.cli.common.PipelineCommand;
+import io.penstock.cli.common.ProgressDisplay;
+import io.penstock.cli.common.ScopeArgument;
+import io.penstock.cli.common.ScopeReports;
+import io.penstock.job.flink.FlinkRest;
+import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.run.embedded.StateDirectory;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Phase;
+import io.penstock.sinks.engine.BuildStatus;
+import io.penstock.sinks.engine.Progress;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "status",
+        description =
+                "Prints the phase, the lag, what the job waits on, its last error, and how near the source is to dropping its log.")
+public final class StatusCommand extends PipelineCommand {
+    @Mixin
+    private final ScopeArgument scope = new ScopeArgument();
+
+    @Option(names = "--json", description = "Print the report as JSON.")
+    private boolean json;
+
+    @Option(
+            names = "--max-lag",
+            paramLabel = "TIME",
+            description = "Exit 1 unless the target was current within this time, such as 5min, and the job can go on.")
+    private @Nullable String maxLag;
+
+    @Option(
+            names = "--cluster",
+            paramLabel = "URL",
+            description =
+                    "The REST address of the job's cluster, such as http://flink:8081. Default: the embedded job in the state directory.")
+    private @Nullable String cluster;
+
+    @Override
+    protected int execute(Pipeline file, StateDirectory state, PrintWriter out)
+            throws IOException, InterruptedException {
+        Pipeline pipeline = scope.narrow(file);
+        Duration limit = maxLag == null ? null : Arguments.duration("--max-lag", maxLag);
+        FlinkRest flink = cluster == null ? null : new FlinkRest(JobArguments.address(cluster));
+        Map<String, Object> byScope = new LinkedHashMap<>();
+        List<PenstockException> failures = new ArrayList<>();
+        boolean healthy = true;
+        JobView job = null;
+        for (Pipeline each : pipeline.each()) {
+            Observation seen = Observation.of(each, state, flink, job);
+            StatusReport report = StatusReport.of(
+                    each, seen, limit == null ? null : Health.problems(each, seen, limit, String.valueOf(maxLag)));
+            if (!json) {
+                out.print(byScope.isEmpty() ? "" : System.lineSeparator());
+                print(report, Optional.ofNullable(seen.progress()), seen.building(), out);
+            }
+            byScope.put(each.scopeName(), report);
+            failures.addAll(seen.failures());
+            healthy &= report.problems().isEmpty();
+            job = seen.job();
+        }
+        if (json) {
+            printJson(ScopeReports.of(pipeline, byScope), out);
+        }
+        out.flush();
+        if (!failures.isEmpty()) {
+            throw failures.get(0);
+        }
+        return healthy ? 0 : 1;
+    }
+
+    private static void print(StatusReport report, Optional<Progress> progress, BuildStatus building, PrintWriter out) {
+        boolean shouldRead = progress.isPresent() && progress.get().phase() != Phase.COPYING;
+        line("Pipeline", report.name(), out);
+        line(
+                "Phase",
+                report.phase()
+                        + (shouldRead && Boolean.FALSE.equals(report.reading())
+                                ? ", but no job is reading the log"
+                                : ""),
+                out);
+        line("Cutover", report.cutOver() ? "the target has been cut over, and belongs to the application" : null, out);
+        line("Job", report.job(), out);
+        line(
+                "Lag",
+                report.lagMillis() == null ? null : String.format(Locale.ROOT, "%.1f s", report.lagMillis() / 1000.0),
+                out);
+        line("Position", report.position(), out);
+        line("Rows", progress.map(ProgressDisplay::counts).orElse(null), out);
+        StatusReport.NewestWindow window = report.backup();
+        line(
+                "Backup",
+                window == null ? null : "window %d, up to %s".formatted(window.window(), window.lastCommit()),
+                out);
+        line("Log kept", size(report.retainedLogBytes()), out);
+        line("Log headroom", size(report.logHeadroomBytes()), out);
+        line("Log place", report.logPlace(), out);
+        line("Log expires", expiry(report), out);
+        line("Log lost", report.logLost(), out);
+        line("Waiting on", report.waitingOn(), out);
+        line("Last error", report.lastError(), out);
+        line("Error at", report.lastErrorAt(), out);
+        report.copying().forEach((table, reason) -> line("Copying", "%s, because %s".formatted(table, reason), out));
+        report.newTableProblems().forEach(problem -> line("New table", problem, out));
+        line("Indexes", building.isDone() ? null : building.activity(), out);
+        report.leftOut().forEach(what -> line("Left out", what, out));
+        report.problems().forEach(out::println);
+    }
+
+    private static @Nullable String expiry(StatusReport report) {
+        Long retention = report.logRetentionMillis();
+        Long left = report.logExpiresInMillis();
+        if (retention == null) {
+            return null;
+        }
+        String rule = Durations.brief(Duration.ofMillis(retention)) + " after it is written";
+        if (left == null) {
+            return rule;
+        }
+        return rule
+                + (left == 0
+                        ? "; what is unread can go at any moment"
+                        : "; what is unread is safe for " + Durations.brief(Duration.ofMillis(left)));
+    }
+
+    private static void line(String label, @Nullable String value, PrintWriter out) {
+        if (value != null) {
+            out.printf("%-14s%s%n", label + ":", value);
+        }
+    }
+
+    private static @Nullable String size(@Nullable Long bytes) {
+        return bytes == null ? null : String.format(Locale.ROOT, "%,.1f MB", Math.max(0, bytes) / 1e6);
+    }
+}

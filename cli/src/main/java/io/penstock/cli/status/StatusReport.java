@@ -1,0 +1,124 @@
+package io.penstock.cli.status;
+
+import io.penstock.backup.Link;
+import io.penstock.job.pipeline.Pipeline;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TableName;
+import io.penstock.sinks.engine.Progress;
+import io.penstock.sources.engine.Outlook;
+import io.penstock.sources.engine.SourceAdmin;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What {@code status} prints.
+ *
+ * @param reading whether a job is connected to the source's log; null if the source cannot tell
+ * @param logRetentionMillis for how long the source keeps log, read or not; null if it keeps what we need
+ * @param logExpiresInMillis the least time until it drops log that has not been read
+ * @param bottleneck the party that waitingOn names
+ * @param newTables those that a pattern has come to match since the copy, and that are not synced
+ * @param newTableProblems why, for those that the job cannot take in
+ * @param copying the tables that keep the scope from being live until they have been copied, each with its reason
+ * @param toBuild the indexes and constraints that created tables have yet to get
+ * @param leftOut what they will never get, each with its reason
+ * @param healthy null without --max-lag
+ */
+public record StatusReport(
+        String name,
+        String phase,
+        boolean cutOver,
+        String job,
+        @Nullable Boolean reading,
+        @Nullable Long lagMillis,
+        @Nullable String position,
+        long copiedRows,
+        long movedIn,
+        long movedOut,
+        long updated,
+        @Nullable Long retainedLogBytes,
+        @Nullable Long logHeadroomBytes,
+        @Nullable Long logRetentionMillis,
+        @Nullable Long logExpiresInMillis,
+        @Nullable String logPlace,
+        @Nullable String logLost,
+        @Nullable String bottleneck,
+        @Nullable String waitingOn,
+        @Nullable String lastError,
+        @Nullable String lastErrorAt,
+        @Nullable NewestWindow backup,
+        List<String> newTables,
+        List<String> newTableProblems,
+        Map<String, String> copying,
+        List<String> toBuild,
+        List<String> leftOut,
+        @Nullable Boolean healthy,
+        List<String> problems) {
+
+    /**
+     * Of the backup. What has come since is in the open window, which cannot be restored yet.
+     *
+     * @param hash of its manifest, to keep elsewhere for {@code --expect-hash}
+     */
+    public record NewestWindow(long window, String lastCommit, boolean live, String hash) {
+        static NewestWindow of(Link tip) {
+            return new NewestWindow(
+                    tip.window(),
+                    Instant.ofEpochMilli(tip.manifest().times().lastCommit()).toString(),
+                    tip.manifest().end().live(),
+                    tip.hash());
+        }
+    }
+
+    /** The problems are null unless health was asked about. */
+    static StatusReport of(Pipeline pipeline, Observation seen, @Nullable List<String> problems) {
+        Optional<Progress> progress = Optional.ofNullable(seen.progress());
+        Optional<Observation.Source> source = Optional.ofNullable(seen.source());
+        Optional<SourceAdmin.Status> status = source.map(Observation.Source::status);
+        Optional<Outlook> outlook = source.map(Observation.Source::outlook);
+        Optional<Bottleneck> bottleneck = Bottleneck.of(pipeline, seen);
+        return new StatusReport(
+                pipeline.name(),
+                progress.map(stored -> stored.phase().label())
+                        .orElse(seen.failures().isEmpty() ? "not-started" : "unknown"),
+                seen.cutOver(),
+                seen.job().state().label(),
+                status.map(SourceAdmin.Status::reading).orElse(null),
+                seen.lag().map(Duration::toMillis).orElse(null),
+                progress.map(Progress::position).orElse(null),
+                progress.map(Progress::copiedRows).orElse(0L),
+                progress.map(Progress::movedIn).orElse(0L),
+                progress.map(Progress::movedOut).orElse(0L),
+                progress.map(Progress::updated).orElse(0L),
+                status.map(SourceAdmin.Status::retainedBytes).orElse(null),
+                status.map(SourceAdmin.Status::headroomBytes).orElse(null),
+                outlook.map(Outlook::retention).map(Duration::toMillis).orElse(null),
+                seen.logExpiresIn().map(Duration::toMillis).orElse(null),
+                outlook.map(Outlook::place).orElse(null),
+                outlook.map(Outlook::lost).orElse(null),
+                bottleneck.map(Bottleneck::party).orElse(null),
+                bottleneck.map(Bottleneck::text).orElse(null),
+                seen.job().lastError(),
+                Optional.ofNullable(seen.job().lastErrorAt())
+                        .map(time ->
+                                Instant.ofEpochSecond(time.getEpochSecond()).toString())
+                        .orElse(null),
+                Optional.ofNullable(seen.newestWindow()).map(NewestWindow::of).orElse(null),
+                source.stream()
+                        .flatMap(known -> known.newTables().stream())
+                        .map(TableName::toString)
+                        .toList(),
+                source.map(Observation.Source::newTableProblems).orElse(List.of()),
+                progress.map(stored -> ScopeDefinition.parse(stored.definition()))
+                        .orElse(ScopeDefinition.EMPTY)
+                        .staleTables(),
+                seen.building().pending(),
+                seen.building().leftOut(),
+                problems == null ? null : problems.isEmpty(),
+                problems == null ? List.of() : problems);
+    }
+}

@@ -1,0 +1,110 @@
+package io.penstock.cli.verify;
+
+import io.penstock.model.Deadline;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Phase;
+import io.penstock.model.Position;
+import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.TargetAudit;
+import io.penstock.sources.engine.SourceAdmin;
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Follows the job from outside, by its progress row. */
+public final class JobFollower {
+    /** A job that restarts is without a connection for a moment. */
+    private static final Duration ABSENCE = Duration.ofSeconds(3);
+
+    private static final Duration PRESENCE_INTERVAL = Duration.ofMillis(200);
+    private static final Duration POLL = Duration.ofMillis(10);
+
+    public enum Outcome {
+        REACHED,
+        NO_JOB,
+        TIMED_OUT
+    }
+
+    private final SourceAdmin source;
+    private final Position.Format positions;
+    private final TargetAudit target;
+    private final BooleanSupplier runsHere;
+    private @Nullable Deadline absent;
+
+    /** The supplier knows of a job that has yet to connect. */
+    JobFollower(SourceAdmin source, Position.Format positions, TargetAudit target, BooleanSupplier runsHere) {
+        this.source = source;
+        this.positions = positions;
+        this.target = target;
+        this.runsHere = runsHere;
+    }
+
+    public Progress progress() {
+        return target.progress()
+                .orElseThrow(
+                        () -> new PenstockException(
+                                ErrorCode.NOT_RUNNING,
+                                "Cannot compare the target with the source: the pipeline has not run there. Start it with `penstock run`."));
+    }
+
+    /** It stays the same for as long as no row is written. */
+    public long writes() {
+        Progress progress = progress();
+        return progress.copiedRows() + progress.movedIn() + progress.movedOut() + progress.updated();
+    }
+
+    public boolean isRunning() {
+        return runsHere.getAsBoolean()
+                || target.progress()
+                        .filter(stored -> target.hasWriter(stored.lineage()))
+                        .isPresent();
+    }
+
+    /** Waits until the target is live and has everything committed so far. */
+    public Outcome catchUp(Deadline deadline) {
+        return catchUp(deadline, () -> false);
+    }
+
+    /** Meanwhile it calls the work, which says whether it had anything to do. */
+    Outcome catchUp(Deadline deadline, BooleanSupplier work) {
+        Position goal = source.now();
+        return await(
+                deadline,
+                work,
+                () -> target.progress()
+                        .filter(stored -> stored.phase() == Phase.LIVE)
+                        .map(Progress::position)
+                        .filter(position -> positions.parse(position).contains(goal))
+                        .isPresent());
+    }
+
+    public Outcome await(Deadline deadline, BooleanSupplier condition) {
+        return await(deadline, () -> false, condition);
+    }
+
+    /** Past the stored one, and past everything that the source has shown so far. */
+    String horizonAfter(Progress stored) {
+        Position now = source.now();
+        String horizon = stored.horizon();
+        return (horizon == null ? now : positions.parse(horizon).union(now)).text();
+    }
+
+    private Outcome await(Deadline deadline, BooleanSupplier work, BooleanSupplier condition) {
+        Deadline nextLook = Deadline.after(Duration.ZERO);
+        while (!condition.getAsBoolean()) {
+            if (nextLook.hasPassed()) {
+                nextLook = Deadline.after(PRESENCE_INTERVAL);
+                absent = isRunning() ? null : absent == null ? Deadline.after(ABSENCE) : absent;
+            }
+            if (absent != null && absent.hasPassed()) {
+                return Outcome.NO_JOB;
+            } else if (absent == null && deadline.hasPassed()) {
+                return Outcome.TIMED_OUT;
+            } else if (!work.getAsBoolean()) {
+                Deadline.rest(POLL);
+            }
+        }
+        return Outcome.REACHED;
+    }
+}

@@ -1,0 +1,101 @@
+package io.penstock.cli.verify;
+
+import io.penstock.dialects.plain.PlainDatabase;
+import io.penstock.job.engines.Engines;
+import io.penstock.job.guard.TargetGuard;
+import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.selection.TableSelection;
+import io.penstock.model.Deadline;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Phase;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.sinks.engine.TargetAdmin;
+import io.penstock.sinks.engine.TargetAudit;
+import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.sources.engine.SourceEngine;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.function.BooleanSupplier;
+
+/** Connections to a pipeline's source and target, from outside its job. */
+public final class SourceAndTarget implements AutoCloseable {
+    private final Pipeline pipeline;
+    private final Deque<Runnable> closers = new ArrayDeque<>();
+    private final SourceAdmin admin;
+    private final PlainDatabase source;
+    private final TargetAudit target;
+    private final JobFollower job;
+
+    /** The supplier says whether the pipeline's embedded job is running. */
+    public SourceAndTarget(Pipeline pipeline, BooleanSupplier runsHere) {
+        if (pipeline.target() == null) {
+            throw new PenstockException(
+                    ErrorCode.BAD_PIPELINE_FILE,
+                    "Cannot compare the target of %s: its file has none. For a backup, use `penstock backup verify` or `penstock drill`."
+                            .formatted(pipeline.name()));
+        }
+        this.pipeline = pipeline;
+        try {
+            SourceEngine engine = Engines.source(pipeline);
+            admin = engine.openAdmin();
+            closers.push(admin::close);
+            source = Engines.openPlainSource(pipeline);
+            closers.push(source::close);
+            target = Engines.target(pipeline).openAudit();
+            closers.push(target::close);
+            job = new JobFollower(admin, engine.positions(), target, runsHere);
+        } catch (RuntimeException e) {
+            closers.forEach(Runnable::run);
+            throw e;
+        }
+    }
+
+    public PlainDatabase source() {
+        return source;
+    }
+
+    public TargetAudit target() {
+        return target;
+    }
+
+    public JobFollower job() {
+        return job;
+    }
+
+    /** The tables and columns that the target has by now. */
+    public Scope scope() {
+        return TableSelection.scopeOf(
+                pipeline, admin, ScopeDefinition.parse(job.progress().definition()));
+    }
+
+    void requireRepairable() {
+        try (TargetAdmin asked = Engines.target(pipeline).openAdmin()) {
+            TargetGuard.of(pipeline, asked).beforeRepair(pipeline.source());
+        }
+    }
+
+    /** Waits for the job to catch up. Returns false if there is none, and the target is behind. */
+    public boolean requireCurrent(Duration timeout) {
+        JobFollower.Outcome outcome = job.catchUp(Deadline.after(timeout));
+        Phase phase = job.progress().phase();
+        if (outcome == JobFollower.Outcome.TIMED_OUT) {
+            throw new PenstockException(
+                    ErrorCode.NOT_SETTLED,
+                    "Cannot compare the target with the source: it is %s, and has not caught up in %d s. See `penstock status`, or raise --timeout."
+                            .formatted(phase.label(), timeout.toSeconds()));
+        } else if (phase == Phase.COPYING) {
+            throw new PenstockException(
+                    ErrorCode.NOT_RUNNING,
+                    "Cannot compare the target with the source: its copy is unfinished, and no job is running. Start it.");
+        }
+        return outcome == JobFollower.Outcome.REACHED;
+    }
+
+    @Override
+    public void close() {
+        closers.forEach(Runnable::run);
+    }
+}

@@ -1,0 +1,147 @@
+package io.penstock.cli.verify;
+
+import io.penstock.dialects.plain.PlainDatabase;
+import io.penstock.dialects.plain.PlainTable;
+import io.penstock.model.Digest;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.PortableType;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.RowKey;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.engine.TargetAudit;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/** One table on both sides. Its rows are spelled so that they are equal if, and only if, the target's is right. */
+final class TablePair {
+    /** A longer cell is remembered by its SHA-256, which no shorter one can be taken for. */
+    private static final int MAX_KEPT_BYTES = 31;
+
+    enum Side {
+        SOURCE,
+        TARGET
+    }
+
+    private final TablePlan plan;
+    private final PlainDatabase source;
+    private final PlainDatabase target;
+    private final PlainTable atSource;
+    private final PlainTable atTarget;
+    private final UnaryOperator<Row> remedies;
+    private final int[] keyPlaces;
+    private final int[] byValue;
+
+    TablePair(TablePlan plan, PlainDatabase source, TargetAudit audit) {
+        this.plan = plan;
+        this.source = source;
+        this.target = audit.plain();
+        this.remedies = audit.remedies(plan);
+        this.atSource = PlainTable.ofSource(plan);
+        this.atTarget = audit.tableOf(plan);
+        this.keyPlaces =
+                plan.output().key().stream().mapToInt(Integer::intValue).toArray();
+        this.byValue = IntStream.range(0, atSource.columns().size())
+                .filter(place -> !isExact(place))
+                .toArray();
+    }
+
+    TablePlan plan() {
+        return plan;
+    }
+
+    /** Returns how many rows there were. */
+    long scan(Side side, Consumer<Row> rows) {
+        AtomicLong count = new AtomicLong();
+        (side == Side.SOURCE ? source : target).scan(side == Side.SOURCE ? atSource : atTarget, row -> {
+            count.incrementAndGet();
+            rows.accept(spell(side, row));
+        });
+        return count.get();
+    }
+
+    /** As the source prints them. */
+    void wholeRows(Consumer<Row> rows) {
+        source.scan(atSource, rows);
+    }
+
+    /** The rows as they are now, with their long cells cut down to digests. Two rows with one key differ from any other in every column. */
+    Map<RowKey, Row> summaries(Side side, Set<RowKey> keys) {
+        Map<RowKey, Row> found = new HashMap<>();
+        find(
+                side,
+                keys,
+                (row, spelled) -> found.merge(
+                        keyOf(spelled), summary(spelled), (one, other) -> mapCells(one, cell -> Row.ABSENT)));
+        return found;
+    }
+
+    /** As the source prints them. */
+    void wholeRows(Set<RowKey> keys, Consumer<Row> rows) {
+        find(Side.SOURCE, keys, (row, spelled) -> rows.accept(row));
+    }
+
+    private void find(Side side, Set<RowKey> keys, BiConsumer<Row, Row> found) {
+        (side == Side.SOURCE ? source : target).find(side == Side.SOURCE ? atSource : atTarget, keys, row -> {
+            Row spelled = spell(side, row);
+            if (keys.contains(keyOf(spelled))) {
+                found.accept(row, spelled);
+            }
+        });
+    }
+
+    /** Whether the target must print just what the source does. A wider type can add zeros, and JSON as text keeps the log's spacing. */
+    private boolean isExact(int place) {
+        Column from = atSource.columns().get(place);
+        Column to = atTarget.columns().get(place);
+        boolean isJson = from.portable().family() == PortableType.Family.JSON;
+        // A key must stay fit to look a row up by.
+        return (isJson && plan.output().key().contains(place))
+                || (plan.isIn(target.dialect())
+                        && (from.type().equals(to.type())
+                                || (!isJson && !to.portable().isBounded())));
+    }
+
+    private Row spell(Side side, Row printed) {
+        Row row = side == Side.SOURCE ? remedies.apply(printed) : printed;
+        for (int place : byValue) {
+            String text = row.text(place);
+            if (text != null) {
+                row = row.with(
+                        place,
+                        Row.cellOf(PortableText.of(atSource.columns().get(place).portable(), text)));
+            }
+        }
+        return row;
+    }
+
+    /** A target's unique key can let a NULL in. */
+    RowKey keyOf(Row spelled) {
+        Row key = spelled.select(keyPlaces);
+        if (IntStream.range(0, key.size()).anyMatch(key::isNull)) {
+            throw new PenstockException(
+                    ErrorCode.NO_USABLE_KEY,
+                    "Cannot compare %s: a row has NULL in its key. Delete it, or give it a key."
+                            .formatted(plan.name()));
+        }
+        return RowKey.of(plan.id(), key);
+    }
+
+    private static Row summary(Row row) {
+        return mapCells(row, cell -> cell.length > MAX_KEPT_BYTES ? Digest.sha256(cell) : cell);
+    }
+
+    private static Row mapCells(Row row, UnaryOperator<byte[]> change) {
+        byte[][] cells = new byte[row.size()][];
+        Arrays.setAll(cells, place -> change.apply(row.cell(place)));
+        return new Row(cells);
+    }
+}

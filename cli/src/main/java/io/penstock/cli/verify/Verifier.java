@@ -1,0 +1,184 @@
+package io.penstock.cli.verify;
+
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Spelling;
+import io.penstock.model.stream.Element;
+import io.penstock.model.stream.Move;
+import io.penstock.model.stream.SpillQueue;
+import io.penstock.model.table.RowKey;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import java.math.BigInteger;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Reads each table once on both sides, and then looks again at the keys that differed until each is settled. */
+public final class Verifier {
+    private static final int MAX_BATCH_KEYS = 10_000;
+    private static final int MAX_BATCH_CELLS = 100_000;
+    private static final int SOURCE = 0;
+    private static final int TARGET = 1;
+
+    /**
+     * What is asked for.
+     *
+     * @param timeout for the job to catch up, and for a batch of keys to settle
+     * @param maxKeys to name, of each kind in each table
+     * @param tables those to compare; none stands for all
+     */
+    public record Request(boolean repair, Duration timeout, int maxKeys, Set<String> tables) {}
+
+    /** It is ok if every row is known to be right by now, but for those of copy-only tables. */
+    public record Report(boolean ok, List<TableReport> tables, List<String> notes) {
+        public long sum(ToLongFunction<TableReport> count) {
+            return tables.stream().mapToLong(count).sum();
+        }
+
+        public List<String> staleCopies() {
+            return tables.stream()
+                    .filter(table -> table.copyOnly() == TableReport.Copy.STALE)
+                    .map(TableReport::table)
+                    .toList();
+        }
+    }
+
+    private final SourceAndTarget ends;
+    private final Request request;
+    private final Settler settler;
+    private final Repairer repairer;
+    private final Path spillDirectory = Path.of(System.getProperty("java.io.tmpdir"));
+
+    public Verifier(SourceAndTarget ends, Request request) {
+        this.ends = ends;
+        this.request = request;
+        this.settler = new Settler(ends, request.timeout());
+        this.repairer = new Repairer(ends, request.timeout());
+    }
+
+    /** The listener hears of each table as it is finished. */
+    public Report run(Consumer<TableReport> listener) {
+        if (request.repair()) {
+            ends.requireRepairable();
+        }
+        boolean current = ends.requireCurrent(request.timeout());
+        boolean cutOver = ends.target().isCutOver();
+        List<TableReport> tables = new ArrayList<>();
+        for (TablePlan table : chosen(ends.scope())) {
+            TablePair pair = new TablePair(table, ends.source(), ends.target());
+            TableReport report = table.copyOnly() ? verifyCopy(pair) : verify(pair);
+            tables.add(report);
+            listener.accept(report);
+        }
+        boolean ok = tables.stream().allMatch(table -> table.differencesLeft() + table.unsettled() == 0);
+        List<String> notes = new ArrayList<>();
+        if (!ok && cutOver) {
+            notes.add("The target has been cut over, so these may be the application's own writes.");
+        } else if (!ok && !(current && ends.job().isRunning())) {
+            notes.add("No job is running, so these may be changes that it has yet to apply.");
+        }
+        repairer.obstacle()
+                .filter(any -> !ok)
+                .ifPresent(obstacle -> notes.add("Not every row could be repaired. " + obstacle));
+        return new Report(ok, tables, notes);
+    }
+
+    private List<TablePlan> chosen(Scope scope) {
+        Map<String, TablePlan> byName = new TreeMap<>();
+        for (TablePlan table : scope.tables()) {
+            byName.put(table.name().toString(), table);
+            byName.putIfAbsent(table.name().relativeTo(TableName.PUBLIC).toString(), table);
+        }
+        return request.tables().isEmpty()
+                ? scope.tables()
+                : request.tables().stream()
+                        .map(name -> Optional.ofNullable(byName.get(name))
+                                .orElseThrow(() -> new PenstockException(
+                                        ErrorCode.UNKNOWN_TABLE,
+                                        "Cannot verify %s: the pipeline has no such table.%s"
+                                                .formatted(name, Spelling.suggest(name, byName.keySet())))))
+                        .distinct()
+                        .toList();
+    }
+
+    private TableReport verify(TablePair table) {
+        TableReport.Tally tally = new TableReport.Tally(table.plan(), request.maxKeys());
+        // Extra rows go first, since they can be in the way of the others under a unique index.
+        try (SpillQueue extra = new SpillQueue(spillDirectory, 0);
+                SpillQueue others = new SpillQueue(spillDirectory, 0)) {
+            long rows = findSuspects(table, extra, others);
+            int batchKeys = Math.min(
+                    MAX_BATCH_KEYS,
+                    MAX_BATCH_CELLS / table.plan().output().columns().size());
+            while (extra.peek() != null || others.peek() != null) {
+                List<RowKey> batch = Stream.generate(() -> extra.peek() != null ? extra.poll() : others.poll())
+                        .limit(batchKeys)
+                        .takeWhile(Objects::nonNull)
+                        .map(element -> ((Element.Keyed) element).key())
+                        .toList();
+                settle(table, batch).forEach(tally::add);
+            }
+            return tally.report(rows);
+        }
+    }
+
+    /** No job keeps it current, so there is nothing to wait for; and it may have no key, so it is compared as a whole. */
+    private TableReport verifyCopy(TablePair table) {
+        BigInteger[] sums = {BigInteger.ZERO, BigInteger.ZERO};
+        long rows = table.scan(TablePair.Side.SOURCE, row -> sums[SOURCE] = sums[SOURCE].add(Pairing.summand(row)));
+        table.scan(TablePair.Side.TARGET, row -> sums[TARGET] = sums[TARGET].add(Pairing.summand(row)));
+        TableReport.Copy copy = sums[SOURCE].equals(sums[TARGET]) ? TableReport.Copy.EQUAL : TableReport.Copy.STALE;
+        if (copy == TableReport.Copy.STALE && request.repair()) {
+            repairer.copyAgain(table);
+            copy = TableReport.Copy.COPIED_AGAIN;
+        }
+        return new TableReport(table.plan().name().toString(), rows, 0, 0, 0, 0, 0, List.of(), copy);
+    }
+
+    /** Returns how many rows match at the source. */
+    private long findSuspects(TablePair table, SpillQueue extra, SpillQueue others) {
+        try (Pairing pairing = new Pairing(spillDirectory)) {
+            long rows = table.scan(TablePair.Side.SOURCE, row -> pairing.add(SOURCE, table.keyOf(row), row));
+            table.scan(TablePair.Side.TARGET, row -> pairing.add(TARGET, table.keyOf(row), row));
+            pairing.forEach((key, entries) -> {
+                Pairing.Entry first = entries.get(0);
+                if (first.side() == TARGET
+                        || !entries.equals(List.of(first, new Pairing.Entry(TARGET, first.digest())))) {
+                    (first.side() == TARGET ? extra : others).add(new Element.Write(0, key, Move.NONE, null, null));
+                }
+            });
+            return rows;
+        }
+    }
+
+    private List<Difference> settle(TablePair table, List<RowKey> keys) {
+        List<Suspect> found = settler.settle(table, keys);
+        if (!request.repair() || found.isEmpty()) {
+            return found.stream()
+                    .map(suspect -> suspect.describe(table.plan(), false))
+                    .toList();
+        }
+        repairer.repair(table, found);
+        Set<RowKey> left = settler
+                .settle(table, found.stream().map(Suspect::key).toList())
+                .stream()
+                .map(Suspect::key)
+                .collect(Collectors.toSet());
+        return found.stream()
+                .filter(suspect -> suspect.isDifference() || left.contains(suspect.key()))
+                .map(suspect -> suspect.describe(table.plan(), !left.contains(suspect.key())))
+                .toList();
+    }
+}

@@ -1,0 +1,133 @@
+package io.penstock.cli.verify;
+
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.cli.common.PipelineCommand;
+import io.penstock.cli.common.ScopeArgument;
+import io.penstock.cli.common.ScopeReports;
+import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.run.embedded.StateDirectory;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "verify",
+        description = "Compares every row and column of the target with the source, while both are live.")
+public final class VerifyCommand extends PipelineCommand {
+    @Mixin
+    private final ScopeArgument scope = new ScopeArgument();
+
+    @Mixin
+    private final VerifyArguments arguments = new VerifyArguments();
+
+    @Option(
+            names = "--table",
+            paramLabel = "NAME",
+            description = "Compare only this table. It can be given more than once.")
+    private Set<String> tables = new LinkedHashSet<>();
+
+    @Override
+    protected int execute(Pipeline file, StateDirectory state, PrintWriter out) throws IOException {
+        Pipeline pipeline = scope.narrow(file);
+        Verifier.Request request = arguments.request(pipeline, tables);
+        List<Verifier.Report> reports = new ArrayList<>();
+        Map<String, Object> byScope = new LinkedHashMap<>();
+        for (Pipeline each : pipeline.each()) {
+            if (each.target() == null && pipeline.each().stream().anyMatch(other -> other.target() != null)) {
+                continue;
+            } else if (each.sharesLog() && !arguments.json()) {
+                out.println("Scope " + each.scopeName());
+            }
+            try (SourceAndTarget ends =
+                    new SourceAndTarget(each, () -> state.restAddress().isPresent())) {
+                Verifier.Report report =
+                        new Verifier(ends, request).run(arguments.json() ? table -> {} : table -> print(table, out));
+                reports.add(report);
+                byScope.put(each.scopeName(), report);
+                if (!arguments.json()) {
+                    printSummary(report, out);
+                }
+            }
+        }
+        if (arguments.json()) {
+            printJson(ScopeReports.of(pipeline, byScope), out);
+        }
+        return reports.stream().mapToInt(VerifyCommand::exitCode).max().orElseThrow();
+    }
+
+    public static void print(TableReport table, PrintWriter out) {
+        String counts = Stream.of(
+                        count(table.missing(), "missing"),
+                        count(table.extra(), "extra"),
+                        count(table.different(), "different"),
+                        count(table.unsettled(), "unsettled"),
+                        count(table.repaired(), "repaired"))
+                .flatMap(Optional::stream)
+                .collect(joining(", "));
+        TableReport.Copy copy = table.copyOnly();
+        String state = copy != null ? "copy-only, " + copy.label() : counts.isEmpty() ? "equal" : counts;
+        out.printf(Locale.ROOT, "%s: %,d rows, %s%n", table.table(), table.rows(), state);
+        for (Difference difference : table.keys()) {
+            out.printf(
+                    "  %-10s%s%s%s%n",
+                    difference.kind().label(),
+                    difference.key(),
+                    difference.columns().isEmpty() ? "" : " in " + String.join(", ", difference.columns()),
+                    difference.repaired() ? ": repaired" : "");
+        }
+        long unnamed = table.missing()
+                + table.extra()
+                + table.different()
+                + table.unsettled()
+                - table.keys().size();
+        count(unnamed, "more").ifPresent(more -> out.printf("  and %s%n", more));
+        out.flush();
+    }
+
+    public static void printSummary(Verifier.Report report, PrintWriter out) {
+        report.notes().forEach(out::println);
+        long repaired = report.sum(TableReport::repaired);
+        long left = report.sum(TableReport::differencesLeft);
+        if (repaired > 0) {
+            out.printf(Locale.ROOT, "Rows repaired: %,d.%n", repaired);
+        }
+        if (report.ok() && !report.staleCopies().isEmpty()) {
+            out.printf(
+                    "The target equals the source, but for the copy-only %s, which --repair copies again.%n",
+                    String.join(", ", report.staleCopies()));
+        } else if (report.ok()) {
+            out.printf(Locale.ROOT, "The target equals the source, in all %,d rows.%n", report.sum(TableReport::rows));
+        } else if (left > 0) {
+            out.printf(Locale.ROOT, "The target differs from the source. Rows that are wrong: %,d.%n", left);
+        }
+    }
+
+    /** Rows that could not be settled are neither a pass nor a difference. */
+    public static int exitCode(Verifier.Report report) {
+        if (!report.ok() && report.sum(TableReport::differencesLeft) == 0) {
+            throw new PenstockException(
+                    ErrorCode.NOT_SETTLED,
+                    "Cannot tell whether %d rows are right: they kept changing, or the job fell behind. Run again, or raise --timeout."
+                            .formatted(report.sum(TableReport::unsettled)));
+        }
+        return report.ok() ? 0 : 1;
+    }
+
+    private static Optional<String> count(long count, String what) {
+        return count == 0 ? Optional.empty() : Optional.of(String.format(Locale.ROOT, "%,d %s", count, what));
+    }
+}

@@ -1,0 +1,82 @@
+package io.penstock.api;
+
+import io.penstock.connector.stream.Changelogs;
+import io.penstock.connector.stream.LiveScope;
+import io.penstock.connector.stream.Login;
+import io.penstock.functions.Naming;
+import io.penstock.model.table.TableRequest;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.annotation.PublicEvolving;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
+
+/** Builds the stream of some tables' matching rows, from one read of the source's log. */
+@PublicEvolving
+public final class PenstockSource {
+    private final String name;
+    private final String url;
+    private final List<TableRequest> tables = new ArrayList<>();
+    private final Map<String, String> passwords = new HashMap<>();
+
+    private PenstockSource(String name, String url) {
+        this.name = name;
+        this.url = url;
+    }
+
+    /**
+     * Starts a builder.
+     *
+     * @param name of the Postgres slot and publication, and in the operators' uids; no two streams may share one
+     * @param url as in a pipeline file, such as {@code postgres://app@db.example/shop}
+     */
+    public static PenstockSource of(String name, String url) {
+        return new PenstockSource(name, url);
+    }
+
+    /** The password; or {@code ${NAME}} for an environment variable, which is read wherever a connection opens. */
+    public PenstockSource password(String password) {
+        passwords.put(Login.PASSWORD, password);
+        return this;
+    }
+
+    /** The file must be on the client, the JobManager and every TaskManager. */
+    public PenstockSource passwordFile(String path) {
+        passwords.put(Login.PASSWORD_FILE, path);
+        return this;
+    }
+
+    /** A shell command that prints the password. */
+    public PenstockSource passwordCommand(String command) {
+        passwords.put(Login.PASSWORD_COMMAND, command);
+        return this;
+    }
+
+    /** Takes the whole table. */
+    public PenstockSource table(String table) {
+        return table(table, null);
+    }
+
+    /**
+     * Takes the rows that match.
+     *
+     * @param where in the source's own SQL; null for every row
+     * @param columns those to deliver, with the whole key; none for all
+     */
+    public PenstockSource table(String table, @Nullable String where, String... columns) {
+        tables.add(new TableRequest(table, where, List.of(columns), List.of()));
+        return this;
+    }
+
+    /**
+     * Checks the tables against the source, and adds the stream to the job, which must have checkpoints turned on by now.
+     * A refusal is an unchecked exception that prints as an error code, the cause and the remedy.
+     */
+    public DataStream<ScopedChange> addTo(StreamExecutionEnvironment environment) {
+        LiveScope scope = LiveScope.plan(name, Login.endpoint(url, passwords), tables);
+        return Changelogs.of(environment, scope, Naming.prefixed("penstock-" + name));
+    }
+}

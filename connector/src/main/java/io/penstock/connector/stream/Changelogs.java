@@ -1,0 +1,105 @@
+package io.penstock.connector.stream;
+
+import io.penstock.api.ScopedChange;
+import io.penstock.backup.BackupAccess;
+import io.penstock.functions.Naming;
+import io.penstock.functions.ScopedStream;
+import io.penstock.functions.SerializedType;
+import io.penstock.job.stream.ChangeSerializer;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Position;
+import io.penstock.model.stream.Element;
+import io.penstock.model.table.Scope;
+import io.penstock.sources.Feed;
+import io.penstock.sources.ScopeSource;
+import io.penstock.sources.Seed;
+import io.penstock.sources.StoredCopy;
+import io.penstock.sources.backup.BackupEngine;
+import io.penstock.sources.backup.BackupRows;
+import io.penstock.sources.engine.SourceEngine;
+import java.util.UUID;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.core.execution.CheckpointingMode;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.CheckpointConfig;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** Adds a changelog's operators to a user's job. The first subtask of each result carries the log, in the source's order. */
+public final class Changelogs {
+    public static final TypeInformation<ScopedChange> CHANGES =
+            new SerializedType<>(ScopedChange.class, new ChangeSerializer());
+
+    private Changelogs() {}
+
+    public static DataStream<ScopedChange> of(StreamExecutionEnvironment environment, LiveScope live, Naming naming) {
+        SourceEngine engine = live.engine();
+        Scope scope = live.scope();
+        ScopeSource source = new ScopeSource(
+                new Feed(engine, scope, new SourceClaim(engine, scope), null, null),
+                UUID.randomUUID().toString());
+        DataStream<Element> writes =
+                ScopedStream.changelog(read(environment, source, scope, naming), scope, engine::openLookup, naming);
+        return emit(writes, scope, engine.positions(), naming);
+    }
+
+    /** Starts with the rows of the seed, and follows the chain for ever. */
+    public static DataStream<ScopedChange> ofBackup(
+            StreamExecutionEnvironment environment, BackupAccess backup, Scope scope, Seed seed, Naming naming) {
+        BackupEngine engine = new BackupEngine(backup, BackupEngine.Recopies.AS_CHANGES);
+        ScopeSource source = new ScopeSource(
+                new Feed(engine, scope, new NoSinks(), null, new StoredCopy(BackupRows.from(backup), seed, null)),
+                UUID.randomUUID().toString());
+        return emit(
+                ScopedStream.changelogOfUnfiltered(read(environment, source, scope, naming), naming),
+                scope,
+                engine.positions(),
+                naming);
+    }
+
+    private static DataStream<Element> read(
+            StreamExecutionEnvironment environment, ScopeSource source, Scope scope, Naming naming) {
+        requireSettings(environment);
+        return naming.identify(
+                environment.fromSource(
+                        source, WatermarkStrategy.noWatermarks(), "Penstock " + scope.name(), ScopedStream.ELEMENTS),
+                "source");
+    }
+
+    public static DataStream<ScopedChange> emit(
+            DataStream<Element> writes, Scope scope, Position.Format positions, Naming naming) {
+        return naming.identify(
+                writes.flatMap(new ChangeEmitter(scope, positions), CHANGES).name("Changes"), "changes");
+    }
+
+    public static void requireSettings(StreamExecutionEnvironment environment) {
+        CheckpointConfig checkpoints = environment.getCheckpointConfig();
+        String midTransaction = "a checkpoint could then fall inside a source transaction. ";
+        refuseIf(
+                environment.getConfiguration().get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH,
+                "in batch mode: the stream never ends. Set execution.runtime-mode to streaming.");
+        refuseIf(
+                !checkpoints.isCheckpointingEnabled(),
+                "without checkpoints: the copy starts after the first, and a source keeps its log until the next. Set execution.checkpointing.interval, to 5s for example.");
+        refuseIf(
+                checkpoints.isUnalignedCheckpointsEnabled(),
+                "with unaligned checkpoints: " + midTransaction
+                        + "Set execution.checkpointing.unaligned.enabled to false.");
+        refuseIf(
+                checkpoints.getCheckpointingConsistencyMode() != CheckpointingMode.EXACTLY_ONCE,
+                "with at-least-once checkpoints: " + midTransaction
+                        + "Set execution.checkpointing.mode to EXACTLY_ONCE.");
+        refuseIf(
+                environment.getParallelism() > ScopedStream.MAX_PARALLELISM,
+                "at a parallelism above %d. Lower parallelism.default.".formatted(ScopedStream.MAX_PARALLELISM));
+    }
+
+    private static void refuseIf(boolean condition, String evidenceAndRemedy) {
+        if (condition) {
+            throw new PenstockException(ErrorCode.BAD_OPTION, "Cannot run Penstock " + evidenceAndRemedy);
+        }
+    }
+}

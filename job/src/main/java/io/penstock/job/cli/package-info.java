@@ -1,5 +1,0 @@
-/** The command line. */
-@NullMarked
-package io.penstock.job.cli;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The demo. */
-@NullMarked
-package io.penstock.job.demo;
-
-import org.jspecify.annotations.NullMarked;

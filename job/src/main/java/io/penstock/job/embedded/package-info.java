@@ -1,5 +1,0 @@
-/** Runs a job on a Flink inside this process. */
-@NullMarked
-package io.penstock.job.embedded;
-
-import org.jspecify.annotations.NullMarked;

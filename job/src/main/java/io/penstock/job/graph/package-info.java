@@ -1,0 +1,5 @@
+/** A pipeline's job graph. */
+@NullMarked
+package io.penstock.job.graph;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,42 @@
+package io.penstock.job.run;
+
+import io.penstock.job.plan.Preflight;
+import io.penstock.model.PenstockException;
+import io.penstock.sinks.engine.BuildStatus;
+import io.penstock.sinks.engine.Progress;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Hears how a run is going. It is called from the thread that runs it. */
+public interface RunListener {
+    /**
+     * The checks have passed.
+     *
+     * @param snapshot null at a first start
+     */
+    default void starting(Preflight preflight, @Nullable Path snapshot) {}
+
+    /** How long it can wait for the next {@link #progress}. Each is a query of the target. */
+    default Duration interval(boolean steady) {
+        return Duration.ofMillis(steady ? 400 : 100);
+    }
+
+    /** A few times a second, while the target answers. */
+    default void progress(Progress progress) {}
+
+    /** Beside the progress, once the rows have been live. */
+    default void building(BuildStatus status) {}
+
+    /** Something at the source keeps the copy from starting. */
+    default void waiting(String obstacle) {}
+
+    default void retrying(PenstockException failure) {}
+
+    /**
+     * The run has ended without failure.
+     *
+     * @param savepoint null if none could be taken, so that the next run resumes from the newest checkpoint
+     */
+    default void stopped(@Nullable String savepoint) {}
+}

@@ -1,0 +1,52 @@
+package io.penstock.job.run.cluster;
+
+import io.penstock.job.engines.Engines;
+import io.penstock.job.restore.RestorePlan;
+import io.penstock.job.run.RunListener;
+import io.penstock.model.Deadline;
+import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.TargetAdmin;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.core.execution.JobClient;
+
+/** Submits a restore. Its source never finishes, so the client stays, and cancels the job once the target has reached the point. */
+public final class ClusterRestore {
+    private static final Duration POLL = Duration.ofMillis(250);
+    private static final long ANSWER_SECONDS = 120;
+
+    private ClusterRestore() {}
+
+    /** Returns whether the point was reached. A follower is left to run. */
+    public static boolean run(RestorePlan plan, Map<String, String> options, RunListener listener) {
+        Submission submission = new Submission(plan.jobName(), options);
+        plan.claimTarget();
+        if (plan.point() == null) {
+            submission.execute(plan::define);
+            return false;
+        }
+        JobClient job = submission.start(plan::define);
+        try (TargetAdmin target = Engines.target(plan.target()).openAdmin()) {
+            while (true) {
+                Optional<Progress> progress = target.progress();
+                progress.ifPresent(listener::progress);
+                if (progress.filter(plan::isDone).isPresent()) {
+                    await(job.cancel());
+                    target.finishRestore(plan.scope().wanted());
+                    return true;
+                } else if (await(job.getJobStatus()).isGloballyTerminalState()) {
+                    await(job.getJobExecutionResult());
+                    return false;
+                }
+                Deadline.rest(POLL);
+            }
+        }
+    }
+
+    private static <T> T await(CompletableFuture<T> answer) {
+        return Submission.call(() -> answer.get(ANSWER_SECONDS, TimeUnit.SECONDS));
+    }
+}

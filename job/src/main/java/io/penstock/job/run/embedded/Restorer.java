@@ -1,0 +1,74 @@
+package io.penstock.job.run.embedded;
+
+import io.penstock.job.engines.Engines;
+import io.penstock.job.restore.RestorePlan;
+import io.penstock.job.run.RunListener;
+import io.penstock.sinks.engine.TargetAdmin;
+import io.penstock.sinks.engine.TargetEngine;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** Runs a restore until it has reached its point, or a follower until it is stopped. Its Flink state lasts only as long as it does. */
+public final class Restorer {
+    private final RestorePlan plan;
+    private final StateDirectory state;
+    private final int parallelism;
+    private final RunListener listener;
+    private final Supervisor.Orders orders = new Supervisor.Orders();
+
+    /** The state directory is emptied at the end, but for the log. */
+    public Restorer(RestorePlan plan, StateDirectory state, int parallelism, RunListener listener) {
+        this.plan = plan;
+        this.state = state;
+        this.parallelism = parallelism;
+        this.listener = listener;
+    }
+
+    /** From any thread. The target keeps the whole transactions that it has. */
+    public void stop() {
+        orders.stop(true);
+    }
+
+    /** Returns whether it has reached its point. The target then holds nothing of ours but a receipt and an empty progress table. */
+    public boolean run() throws InterruptedException {
+        boolean done = runKeepingProgress();
+        if (done) {
+            try (TargetAdmin admin = Engines.target(plan.target()).openAdmin()) {
+                admin.finishRestore(plan.scope().wanted());
+            }
+        }
+        return done;
+    }
+
+    /** Leaves the progress row, as a mark of whose the tables are. */
+    public boolean runKeepingProgress() throws InterruptedException {
+        Map<String, String> options =
+                Map.of("parallelism.default", Integer.toString(parallelism), "state.backend.type", "hashmap");
+        TargetEngine target = Engines.target(plan.target());
+        AtomicBoolean done = new AtomicBoolean();
+        plan.claimTarget();
+        StateDirectory.Lock lock = state.lock();
+        try (lock;
+                Watcher watcher = new Watcher(target::openAdmin, Optional::empty);
+                EmbeddedJob job = EmbeddedJob.start(
+                        plan.jobName(), options, plan::define, state.newRun(), state.newScratch(), null)) {
+            new Supervisor(job, watcher, state, listener, 0, Duration.ZERO)
+                    .supervise(
+                            orders,
+                            progress -> {
+                                if (plan.isDone(progress)) {
+                                    done.set(true);
+                                    stop();
+                                }
+                                return false;
+                            },
+                            () -> {},
+                            () -> {});
+        } finally {
+            state.clear();
+        }
+        return done.get();
+    }
+}

@@ -1,0 +1,207 @@
+package io.penstock.job.run.embedded;
+
+import io.penstock.job.run.RunListener;
+import io.penstock.model.Deadline;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Phase;
+import io.penstock.sinks.engine.Progress;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Watches a job from its start to its end: passes its news on, and stops it when it is told to or has caught up. */
+final class Supervisor {
+    private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
+    private static final Duration STOP_PATIENCE = Duration.ofSeconds(15);
+    private static final Duration OBSTACLE_INTERVAL = Duration.ofSeconds(5);
+
+    /** A failure of Flink's own, such as a full disk, is unlikely to pass. */
+    private static final int MAX_UNKNOWN_FAILURES = 3;
+
+    private static final Duration FORGET_FAILURES_AFTER = Duration.ofMinutes(10);
+
+    private final EmbeddedJob job;
+    private final Watcher watcher;
+    private final StateDirectory state;
+    private final RunListener listener;
+    private final CheckpointHastener hastener;
+
+    private long epoch;
+    private long reportedFailureMillis;
+    private int unknownFailures;
+    private boolean live;
+    private @Nullable CompletableFuture<String> savepoint;
+    private @Nullable Deadline stopDeadline;
+    private Deadline nextObstacleCheck = Deadline.after(OBSTACLE_INTERVAL);
+
+    /** The epoch is the sink's before this job fenced it, and the delay how old the sink's news can be. */
+    Supervisor(
+            EmbeddedJob job,
+            Watcher watcher,
+            StateDirectory state,
+            RunListener listener,
+            long epochBefore,
+            Duration reportDelay) {
+        this.job = job;
+        this.watcher = watcher;
+        this.state = state;
+        this.listener = listener;
+        this.hastener = new CheckpointHastener(job, reportDelay);
+        this.epoch = epochBefore;
+    }
+
+    /** Returns the savepoint that the job stopped with, if it could take one. */
+    @Nullable
+    String supervise(Orders orders, Predicate<Progress> caughtUp, Runnable onFirstCheckpoint, Runnable onEachLook)
+            throws InterruptedException {
+        boolean done = false;
+        boolean checkpointed = false;
+        while (!orders.isAbort()) {
+            onEachLook.run();
+            if (!orders.isStop() && state.isStopRequested()) {
+                orders.stopPatiently();
+            }
+            String taken = takenSavepoint();
+            if (taken != null) {
+                watcher.progress().ifPresent(listener::progress);
+                return taken;
+            }
+            if (orders.isOverdue()) {
+                return null;
+            }
+            EmbeddedJob.Health health = job.health();
+            // A job that is taking its last savepoint may already look ended.
+            if (savepoint == null) {
+                report(health);
+                if (orders.isStop() && hasTriedLongEnoughToStop()) {
+                    return null;
+                }
+                if ((done || orders.isStop()) && health.running()) {
+                    savepoint = job.stopWithSavepoint(state);
+                    orders.wakeAt(savepoint);
+                }
+            }
+            if (health.checkpointed() && !checkpointed) {
+                checkpointed = true;
+                onFirstCheckpoint.run();
+            }
+            Optional<Progress> progress = watcher.progress();
+            progress.ifPresent(this::observe);
+            done |= progress.filter(caughtUp).isPresent();
+            orders.await(listener.interval(live && !done && !orders.isStop()));
+        }
+        return null;
+    }
+
+    private @Nullable String takenSavepoint() throws InterruptedException {
+        try {
+            return savepoint != null && savepoint.isDone() ? savepoint.get() : null;
+        } catch (ExecutionException e) {
+            LOG.info("Cannot take a savepoint yet: {}", e.getMessage());
+            savepoint = null;
+            return null;
+        }
+    }
+
+    private boolean hasTriedLongEnoughToStop() {
+        if (stopDeadline == null) {
+            stopDeadline = Deadline.after(STOP_PATIENCE);
+        }
+        return stopDeadline.hasPassed();
+    }
+
+    private void report(EmbeddedJob.Health health) {
+        PenstockException failure = health.failure();
+        if (health.ended()) {
+            throw failure != null
+                    ? failure
+                    : new PenstockException(ErrorCode.INTERNAL, "The job was ended from outside. Run it again.");
+        }
+        if (failure == null || !health.retried() || health.failureMillis() == reportedFailureMillis) {
+            return;
+        }
+        if (health.failureMillis() - reportedFailureMillis > FORGET_FAILURES_AFTER.toMillis()) {
+            unknownFailures = 0;
+        }
+        reportedFailureMillis = health.failureMillis();
+        if (failure.code() == ErrorCode.UNREADABLE_STATE
+                || ((health.foreign() || !failure.code().retryable()) && ++unknownFailures >= MAX_UNKNOWN_FAILURES)) {
+            throw failure;
+        }
+        state.noteError(failure);
+        listener.retrying(failure);
+    }
+
+    private void observe(Progress progress) {
+        listener.progress(progress);
+        watcher.building().ifPresent(listener::building);
+        hastener.observe(progress);
+        // A new epoch means that the log is open again.
+        if (progress.epoch() > epoch) {
+            epoch = progress.epoch();
+            state.noteError(null);
+        }
+        live = progress.phase() == Phase.LIVE;
+        if (progress.isBlank() && nextObstacleCheck.hasPassed()) {
+            nextObstacleCheck = Deadline.after(OBSTACLE_INTERVAL);
+            watcher.obstacle().ifPresent(listener::waiting);
+        }
+    }
+
+    /** What other threads have asked of a run. */
+    static final class Orders {
+        private final Semaphore news = new Semaphore(0);
+        private volatile boolean stop;
+        private volatile boolean abort;
+        private final AtomicReference<@Nullable Deadline> limit = new AtomicReference<>();
+
+        /** For a cutover, which has a time limit of its own: a savepoint that has begun is waited for. */
+        void stopPatiently() {
+            stop = true;
+        }
+
+        /** A savepoint waits for the sinks, so a locked target or a silent store could hold it up without end. */
+        boolean isOverdue() {
+            Deadline deadline = limit.get();
+            return deadline != null && deadline.hasPassed();
+        }
+
+        void stop(boolean atOnce) {
+            limit.compareAndSet(null, Deadline.after(STOP_PATIENCE));
+            stop = true;
+            if (atOnce) {
+                abort = true;
+            }
+            news.release();
+        }
+
+        boolean isStop() {
+            return stop;
+        }
+
+        boolean isAbort() {
+            return abort;
+        }
+
+        /** Only a success, so that a savepoint which fails at once is not asked for again without a pause. */
+        @SuppressWarnings("FutureReturnValueIgnored") // The savepoint's own future is looked at.
+        private void wakeAt(CompletableFuture<String> savepoint) {
+            savepoint.thenRun(news::release);
+        }
+
+        private void await(Duration time) throws InterruptedException {
+            if (news.tryAcquire(time.toMillis(), TimeUnit.MILLISECONDS)) {
+                news.drainPermits();
+            }
+        }
+    }
+}

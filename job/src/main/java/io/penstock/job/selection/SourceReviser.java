@@ -1,0 +1,112 @@
+package io.penstock.job.selection;
+
+import io.penstock.model.Findings;
+import io.penstock.model.structure.Blueprint;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableRequest;
+import io.penstock.sources.engine.Reviser;
+import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.sources.engine.SourceEngine;
+import java.io.Serializable;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Plans a running pipeline's tables from its file's entries and the source's catalog. */
+public record SourceReviser(SourceEngine engine, List<ScopeRequest> scopes, boolean followsChanges) implements Reviser {
+    public static final String ASKED_FOR = "--recopy asked for it";
+
+    /**
+     * What the file and the command line want of one scope.
+     *
+     * @param newestCopy of any table that its sinks held when the job was submitted
+     * @param recopied the tables that are to have a newer copy than that
+     */
+    public record ScopeRequest(
+            String name, List<TableRequest> entries, Blueprint.Level create, long newestCopy, List<TableName> recopied)
+            implements Serializable {}
+
+    @Override
+    public ScopeDefinition requested(int scope, ScopeDefinition known) {
+        ScopeRequest request = scopes.get(scope);
+        ScopeDefinition marked = known;
+        for (TableName table : request.recopied()) {
+            if (known.recordOf(table)
+                    .filter(stored -> stored.copy() <= request.newestCopy())
+                    .isPresent()) {
+                marked = marked.outdating(table.toString(), ASKED_FOR);
+            }
+        }
+        return marked;
+    }
+
+    @Override
+    public List<Scope> plan(List<ScopeDefinition> known) {
+        try (SourceAdmin source = engine.openAdmin()) {
+            return IntStream.range(0, scopes.size())
+                    .mapToObj(place -> plan(scopes.get(place), known.get(place), source))
+                    .toList();
+        }
+    }
+
+    @Override
+    public boolean expectsNewTables() {
+        return scopes.stream().anyMatch(request -> TableSelection.hasPatterns(request.entries()));
+    }
+
+    @Override
+    public boolean hasNewTables(List<ScopeDefinition> known) {
+        try (SourceAdmin source = engine.openAdmin()) {
+            return IntStream.range(0, scopes.size())
+                    .anyMatch(place -> !TableSelection.newcomers(
+                                    scopes.get(place).name(), scopes.get(place).entries(), source, known.get(place))
+                            .scope()
+                            .tables()
+                            .isEmpty());
+        }
+    }
+
+    @Override
+    public Blueprint blueprint(int scope, List<TablePlan> tables) {
+        Blueprint.Level level = scopes.get(scope).create();
+        if (level == Blueprint.Level.KEYS) {
+            return Blueprint.KEYS_ONLY;
+        }
+        try (SourceAdmin source = engine.openAdmin()) {
+            return new Blueprint(level, source.features(tables));
+        }
+    }
+
+    /** Today's tables, as a scope that goes on from what is known of it. */
+    public static Scope resume(Scope wanted, ScopeDefinition known, boolean followsDdl, SourceAdmin source) {
+        Set<TableName> vanished = new HashSet<>(known.leftBy(wanted));
+        if (!vanished.isEmpty()) {
+            source.tables().forEach(vanished::remove);
+        }
+        Scope scope = known.resume(wanted, followsDdl);
+        return new Scope(
+                scope.name(),
+                scope.tables(),
+                scope.awaited().stream()
+                        .map(table -> known.hasHad(table.plan().name())
+                                ? table
+                                : new Scope.Awaited(table.plan(), table.reason(), List.copyOf(vanished)))
+                        .toList(),
+                scope.copying());
+    }
+
+    private Scope plan(ScopeRequest request, ScopeDefinition known, SourceAdmin source) {
+        Findings findings = new Findings();
+        Scope wanted = TableSelection.plan(request.name(), request.entries(), source, known, findings)
+                .scope();
+        findings.throwFirstProblem();
+        Scope scope = resume(wanted, known, followsChanges, source);
+        // A sink can hold a copy that no checkpoint knows of, and the clock keeps this one from taking its name.
+        long copy = Math.max(Math.max(known.newestCopy(), request.newestCopy()) + 1, System.currentTimeMillis());
+        return scope.replanned(table -> table.fromCopy(copy));
+    }
+}

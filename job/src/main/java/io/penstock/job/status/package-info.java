@@ -1,5 +1,0 @@
-/** What a pipeline is doing, as seen from outside: its servers, its job, and what the two together mean. */
-@NullMarked
-package io.penstock.job.status;
-
-import org.jspecify.annotations.NullMarked;

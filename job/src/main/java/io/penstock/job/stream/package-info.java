@@ -1,5 +1,0 @@
-/** A scope as a changelog inside a user's job, for the DataStream API and for Flink SQL. */
-@NullMarked
-package io.penstock.job.stream;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Compares a target with its source while both are live, and repairs it. */
-@NullMarked
-package io.penstock.job.verify;
-
-import org.jspecify.annotations.NullMarked;

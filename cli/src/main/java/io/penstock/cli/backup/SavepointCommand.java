@@ -5,10 +5,12 @@ import io.penstock.cli.common.JobArguments;
 import io.penstock.cli.common.PipelineCommand;
 import io.penstock.cli.common.ScopeArgument;
 import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.run.cluster.Savepoints;
 import io.penstock.job.run.embedded.StateDirectory;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -36,8 +38,9 @@ public final class SavepointCommand extends PipelineCommand {
 
     @Override
     protected int execute(Pipeline file, StateDirectory state, PrintWriter out) throws IOException {
-        Pipeline pipeline = scope.narrow(file);
-        Savepoints.Taken taken = job.savepoints(pipeline, state).take();
+        List<PipelineScope> chosen = scope.chosen(file);
+        PipelineScope block = chosen.size() == 1 ? chosen.get(0) : null;
+        Savepoints.Taken taken = job.savepoints(file, block, state).take();
         Label label = taken.label();
         Report report = new Report(
                 taken.path().replaceFirst("^file:", ""),
@@ -52,7 +55,7 @@ public final class SavepointCommand extends PipelineCommand {
         if (report.restorePoint()) {
             out.println("It is the end of window %d of the backup, which `restore --to-savepoint` restores."
                     .formatted(report.window()));
-        } else if (pipeline.backup() != null) {
+        } else if (block != null && block.backup() != null) {
             out.println("It is no restore point, because the scope is not live. The job can resume from it.");
         }
         return 0;

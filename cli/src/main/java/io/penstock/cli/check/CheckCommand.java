@@ -3,7 +3,6 @@ package io.penstock.cli.check;
 import io.penstock.cli.common.PipelineCommand;
 import io.penstock.cli.common.StartArguments;
 import io.penstock.cli.cutover.Counters;
-import io.penstock.job.engines.Engines;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.plan.Preflight;
 import io.penstock.job.run.embedded.StateDirectory;
@@ -72,8 +71,8 @@ public final class CheckCommand extends PipelineCommand {
                 start.intent());
         List<PenstockException> problems = preflight.findings().problems();
         for (Preflight.Part part : preflight.parts()) {
-            if (problems.isEmpty() && part.pipeline().target() != null) {
-                Counters.missingGrants(part.pipeline(), part.scope().wanted())
+            if (problems.isEmpty() && part.block().target() != null) {
+                Counters.missingGrants(part.block(), part.scope().wanted())
                         .forEach(grant -> preflight.findings().note("For a cutover, run " + grant));
             }
         }
@@ -81,7 +80,7 @@ public final class CheckCommand extends PipelineCommand {
         Report report = new Report(
                 pipeline.name(),
                 problems.isEmpty(),
-                Engines.source(pipeline).capabilities(),
+                pipeline.sourceEngine().capabilities(),
                 preflight.parts().stream()
                         .flatMap(part -> part.scope().wanted().tables().stream().map(table -> describe(table, part)))
                         .toList(),
@@ -115,7 +114,7 @@ public final class CheckCommand extends PipelineCommand {
                 filter == null || table.copyOnly() ? null : filter.condition().needsSource() ? "source" : "penstock",
                 part.estimatedRows().getOrDefault(table.name(), 0L),
                 table.copyOnly(),
-                part.pipeline().sharesLog() ? part.pipeline().scopeName() : null);
+                part.block().label());
     }
 
     private static void print(Report report, PrintWriter out) {

@@ -5,6 +5,8 @@ import io.penstock.dialects.tls.Tls;
 import io.penstock.dialects.tls.TlsMode;
 import io.penstock.job.engines.Engines;
 import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
+import io.penstock.job.pipeline.TargetBlock;
 import io.penstock.model.Endpoint;
 import io.penstock.model.PenstockException;
 import java.util.ArrayList;
@@ -19,8 +21,11 @@ public final class Protections {
     public static List<String> of(Pipeline pipeline) {
         List<String> lines = new ArrayList<>();
         describe(pipeline.source()).ifPresent(lines::add);
-        for (Pipeline scope : pipeline.each()) {
-            Optional.ofNullable(scope.target()).flatMap(Protections::describe).ifPresent(lines::add);
+        for (PipelineScope scope : pipeline.scopes()) {
+            Optional.ofNullable(scope.target())
+                    .map(TargetBlock::endpoint)
+                    .flatMap(Protections::describe)
+                    .ifPresent(lines::add);
             Optional.ofNullable(scope.backup())
                     .flatMap(backup -> StoreProtection.of(backup.location())
                             .map(protection ->

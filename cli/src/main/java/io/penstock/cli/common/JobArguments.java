@@ -1,17 +1,17 @@
 package io.penstock.cli.common;
 
-import io.penstock.cli.cutover.ClusterJob;
-import io.penstock.cli.cutover.Cutover;
-import io.penstock.cli.cutover.EmbeddedRun;
+import io.penstock.backup.BackupAccess;
 import io.penstock.job.flink.FlinkRest;
-import io.penstock.job.flink.FlinkSettings;
 import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.run.cluster.Savepoints;
 import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
+import io.penstock.sinks.backup.BackupSettings;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -31,9 +31,14 @@ public final class JobArguments {
                     "Where savepoints go. Default: the cluster's directory for them, or savepoints in the state directory.")
     private @Nullable String directory;
 
-    public Savepoints savepoints(Pipeline pipeline, StateDirectory state) {
+    /** Their labels are looked for in that scope's backup. */
+    public Savepoints savepoints(Pipeline pipeline, @Nullable PipelineScope block, StateDirectory state) {
+        BackupAccess backup = Optional.ofNullable(block)
+                .flatMap(PipelineScope::backupSettings)
+                .map(BackupSettings::access)
+                .orElse(null);
         if (cluster != null) {
-            return new Savepoints(pipeline, new FlinkRest(address(cluster)), directory);
+            return new Savepoints(pipeline.name(), backup, new FlinkRest(address(cluster)), directory);
         }
         URI embedded = state.restAddress()
                 .orElseThrow(() -> new PenstockException(
@@ -41,18 +46,21 @@ public final class JobArguments {
                         "Cannot take a savepoint: no job is running with the state in %s. Start it, or give its --state-dir or its --cluster."
                                 .formatted(state.root())));
         return new Savepoints(
-                pipeline,
+                pipeline.name(),
+                backup,
                 new FlinkRest(embedded),
                 directory != null && directory.contains(":/")
                         ? directory
                         : StateDirectory.flinkPath(directory == null ? state.savepoints() : Path.of(directory)));
     }
 
-    public Cutover.Job job(Pipeline pipeline, StateDirectory state) {
-        return cluster == null
-                ? new EmbeddedRun(state)
-                : new ClusterJob(
-                        new FlinkRest(address(cluster)), FlinkSettings.jobName(pipeline.fileName()), directory);
+    /** Empty for an embedded job. */
+    public Optional<FlinkRest> cluster() {
+        return Optional.ofNullable(cluster).map(url -> new FlinkRest(address(url)));
+    }
+
+    public @Nullable String savepointDirectory() {
+        return directory;
     }
 
     public static URI address(String text) {

@@ -4,7 +4,7 @@ import io.penstock.cli.verify.SourceAndTarget;
 import io.penstock.dialects.plain.Counter;
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.job.engines.Engines;
-import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.model.Findings;
 import io.penstock.model.table.PortableType;
 import io.penstock.model.table.Scope;
@@ -27,10 +27,10 @@ public final class Counters {
     private Counters() {}
 
     /** The statements that a cutover would ask for. A pipeline that is never cut over does without them. */
-    public static List<String> missingGrants(Pipeline pipeline, Scope scope) {
+    public static List<String> missingGrants(PipelineScope block, Scope scope) {
         Set<String> grants = new LinkedHashSet<>();
-        try (PlainDatabase source = Engines.openPlainSource(pipeline);
-                TargetAudit target = Engines.target(pipeline).openAudit()) {
+        try (PlainDatabase source = Engines.openPlainSource(block.source());
+                TargetAudit target = block.targetEngine().openAudit()) {
             for (TablePlan table : scope.tables()) {
                 TableName there = target.nameOf(table.name(), table);
                 grants.addAll(missingGrants(source, table.name(), false));

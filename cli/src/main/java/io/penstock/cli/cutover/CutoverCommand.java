@@ -9,7 +9,9 @@ import io.penstock.cli.verify.TableReport;
 import io.penstock.cli.verify.Verifier;
 import io.penstock.cli.verify.VerifyArguments;
 import io.penstock.cli.verify.VerifyCommand;
+import io.penstock.job.flink.FlinkSettings;
 import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.run.embedded.StateDirectory;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -43,15 +45,18 @@ public final class CutoverCommand extends PipelineCommand {
 
     @Override
     protected int execute(Pipeline file, StateDirectory state, PrintWriter out) throws IOException {
-        Pipeline pipeline = scope.one(file);
-        Verifier.Request request = arguments.request(pipeline, Set.of());
+        PipelineScope block = scope.one(file);
+        Verifier.Request request = arguments.request(file, Set.of());
         Duration quiet = Arguments.period("--quiet-for", quietFor);
         if (quiet.toDays() > 0) {
             throw Arguments.wrong("Cannot use a --quiet-for of a day or more.");
         }
-        Cutover.Job running = job.job(pipeline, state);
+        Cutover.Job running = job.cluster()
+                .<Cutover.Job>map(
+                        flink -> new ClusterJob(flink, FlinkSettings.jobName(file.name()), job.savepointDirectory()))
+                .orElseGet(() -> new EmbeddedRun(state));
         Cutover.Report report;
-        try (SourceAndTarget ends = new SourceAndTarget(pipeline, running::isRunning)) {
+        try (SourceAndTarget ends = new SourceAndTarget(block, running::isRunning)) {
             report = new Cutover(
                             ends,
                             request,

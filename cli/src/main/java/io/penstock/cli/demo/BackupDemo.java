@@ -7,9 +7,8 @@ import io.penstock.backup.Goal;
 import io.penstock.backup.Guard;
 import io.penstock.backup.manifest.FileEntry;
 import io.penstock.backup.manifest.Manifest;
-import io.penstock.job.engines.Engines;
 import io.penstock.job.guard.Consent;
-import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.restore.RestorePlan;
 import io.penstock.job.restore.RestoreRequest;
 import io.penstock.job.run.RunListener;
@@ -28,16 +27,16 @@ import java.util.Map;
 /** The second half of the demo: the backup that the job has written is restored, then damaged, and refused. */
 final class BackupDemo {
     private final PrintWriter out;
-    private final Pipeline pipeline;
+    private final PipelineScope block;
     private final Path folder;
     private final BackupAccess access;
     private final List<Manifest> windows = new ArrayList<>();
 
-    BackupDemo(PrintWriter out, Pipeline pipeline, Path folder) {
+    BackupDemo(PrintWriter out, PipelineScope block, Path folder) {
         this.out = out;
-        this.pipeline = pipeline;
+        this.block = block;
         this.folder = folder;
-        this.access = Engines.backup(pipeline).orElseThrow().access();
+        this.access = block.backupSettings().orElseThrow().access();
         try (Backup backup = access.open()) {
             Chain.of(backup).verify(Guard.Depth.EVERY_VALUE, link -> windows.add(link.manifest()));
         }
@@ -75,7 +74,7 @@ final class BackupDemo {
     }
 
     private RestorePlan plan(String database, Consent consent) {
-        Endpoint server = pipeline.source();
+        Endpoint server = block.source();
         Endpoint target = new Endpoint(
                 "target",
                 server.engine(),

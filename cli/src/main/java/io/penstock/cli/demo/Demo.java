@@ -87,7 +87,7 @@ public final class Demo {
                 Pipeline pipeline = PipelineFile.read(Files.writeString(folder.resolve("demo.yaml"), text));
                 sync(pipeline, folder, shop, replica);
                 boolean synced = compare("The target", shop, replica);
-                BackupDemo backup = new BackupDemo(out, pipeline, folder);
+                BackupDemo backup = new BackupDemo(out, pipeline.scopes().get(0), folder);
                 backup.restore("restored");
                 show("restored.orders", restored);
                 boolean recovered = compare("The restored database", shop, restored);

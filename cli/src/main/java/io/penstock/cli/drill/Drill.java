@@ -8,8 +8,7 @@ import io.penstock.backup.Damage;
 import io.penstock.backup.Goal;
 import io.penstock.backup.Label;
 import io.penstock.backup.Route;
-import io.penstock.job.engines.Engines;
-import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.run.cluster.Savepoints;
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
@@ -29,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One run after another of the same drill. */
 public final class Drill {
-    private final Pipeline pipeline;
+    private final PipelineScope block;
     private final BackupAccess access;
     private final Scratch scratch;
     private final int keep;
@@ -50,10 +49,10 @@ public final class Drill {
             @Nullable String problem) {}
 
     /** So many of its savepoints are kept. */
-    public Drill(Pipeline pipeline, Endpoint scratch, int keep) {
-        this.pipeline = pipeline;
-        this.access = Engines.backup(pipeline).orElseThrow().access();
-        this.scratch = new Scratch(pipeline, scratch);
+    public Drill(PipelineScope block, Endpoint scratch, int keep) {
+        this.block = block;
+        this.access = block.backupSettings().orElseThrow().access();
+        this.scratch = new Scratch(block, scratch);
         this.keep = keep;
     }
 
@@ -86,7 +85,7 @@ public final class Drill {
             Route route = Chain.of(backup).to(Goal.window(label.window()));
             List<Comparison.Result> results = List.of(
                     withBackup(backup, route, restored, folder),
-                    new SourceComparison(pipeline, backup, savepoints, route, folder).run());
+                    new SourceComparison(block, backup, savepoints, route, folder).run());
             long differences =
                     results.stream().mapToLong(Comparison.Result::differences).sum();
             return new Report(

@@ -8,6 +8,7 @@ import io.penstock.cli.common.ScopeArgument;
 import io.penstock.cli.common.Signals;
 import io.penstock.cli.common.TargetArgument;
 import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.run.cluster.Savepoints;
 import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.model.ErrorCode;
@@ -53,15 +54,15 @@ public final class DrillCommand extends PipelineCommand {
     @Override
     protected int execute(Pipeline file, StateDirectory state, PrintWriter out)
             throws IOException, InterruptedException {
-        Pipeline pipeline = scope.one(file);
+        PipelineScope block = scope.one(file);
         Arguments.requireOwnProcess("drill");
         Duration interval = every == null ? null : Arguments.period("--every", every);
-        if (pipeline.backup() == null || keep < 0) {
+        if (block.backup() == null || keep < 0) {
             throw Arguments.wrong("Cannot drill: it needs a pipeline file with a backup, and a --keep of 0 or more.");
         }
-        Drill drill = new Drill(pipeline, scratch.endpoint(), keep);
+        Drill drill = new Drill(block, scratch.endpoint(), keep);
         if (interval == null) {
-            return report(drill.run(job.savepoints(pipeline, state)), out);
+            return report(drill.run(job.savepoints(file, block, state)), out);
         }
         CountDownLatch stopped = new CountDownLatch(1);
         AtomicInteger exitCode = new AtomicInteger();
@@ -69,7 +70,7 @@ public final class DrillCommand extends PipelineCommand {
         Instant next;
         do {
             next = Instant.now().plus(interval);
-            exitCode.set(runOneOfMany(drill, () -> job.savepoints(pipeline, state), out));
+            exitCode.set(runOneOfMany(drill, () -> job.savepoints(file, block, state), out));
         } while (!stopped.await(Duration.between(Instant.now(), next).toMillis(), TimeUnit.MILLISECONDS));
         return exitCode.get();
     }

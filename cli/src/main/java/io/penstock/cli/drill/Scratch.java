@@ -7,7 +7,7 @@ import io.penstock.backup.Label;
 import io.penstock.job.engines.Engines;
 import io.penstock.job.guard.Consent;
 import io.penstock.job.guard.TargetGuard;
-import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.restore.RestorePlan;
 import io.penstock.job.restore.RestoreRequest;
 import io.penstock.job.run.RunListener;
@@ -40,14 +40,14 @@ import java.util.function.BiConsumer;
 final class Scratch {
     private static final String PREFIX = "drill:";
 
-    private final Pipeline pipeline;
+    private final PipelineScope block;
     private final Endpoint endpoint;
     private final String name;
 
-    Scratch(Pipeline pipeline, Endpoint endpoint) {
-        this.pipeline = pipeline;
+    Scratch(PipelineScope block, Endpoint endpoint) {
+        this.block = block;
         this.endpoint = endpoint;
-        this.name = PREFIX + pipeline.name();
+        this.name = PREFIX + block.name();
     }
 
     /** Returns the tables. */
@@ -76,7 +76,7 @@ final class Scratch {
 
     /** Reads the tables with plain queries, as a source's are copied. */
     void forEachRow(Scope scope, BiConsumer<TablePlan, Row> rows) {
-        SourceEngine engine = Engines.source(endpoint, pipeline.name());
+        SourceEngine engine = Engines.source(endpoint, block.name());
         try (SourceAdmin admin = engine.openAdmin();
                 TargetAdmin target = targetEngine().openAdmin();
                 ChunkReader reader = engine.openChunkReader()) {
@@ -108,7 +108,7 @@ final class Scratch {
 
     /** A source's table that happens to be empty would otherwise become a drill's. */
     private void requireFit(Scope scope) {
-        try (SourceAdmin source = Engines.source(pipeline).openAdmin();
+        try (SourceAdmin source = block.sourceEngine().openAdmin();
                 TargetAdmin target = targetEngine().openAdmin()) {
             TargetGuard guard = new TargetGuard(target, endpoint, name);
             guard.requireApartFrom(source, scope, ErrorCode.BAD_COMMAND);

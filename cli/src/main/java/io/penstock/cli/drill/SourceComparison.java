@@ -7,8 +7,7 @@ import io.penstock.backup.Link;
 import io.penstock.backup.Route;
 import io.penstock.backup.Windows;
 import io.penstock.backup.parquet.Operation;
-import io.penstock.job.engines.Engines;
-import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.run.cluster.Savepoints;
 import io.penstock.job.selection.TableSelection;
 import io.penstock.model.Deadline;
@@ -32,13 +31,13 @@ import java.util.function.Predicate;
  * Compares the backup's rows at a savepoint with the source's own as they are now. The backup then says which rows have changed
  * in between, and those are left out.
  */
-record SourceComparison(Pipeline pipeline, Backup backup, Savepoints savepoints, Route route, Path folder) {
+record SourceComparison(PipelineScope block, Backup backup, Savepoints savepoints, Route route, Path folder) {
     private static final String WHAT = "The backup against the source";
     private static final Duration CATCH_UP_WAIT = Duration.ofMinutes(30);
 
     /** A row can enter the scope and leave it again without a trace in the backup, so a difference must show twice. */
     Comparison.Result run() {
-        SourceEngine source = Engines.source(pipeline);
+        SourceEngine source = block.sourceEngine();
         Scope scope = plan(source);
         Predicate<RowKey> suspects;
         try (Comparison first = gather(source, scope)) {
@@ -56,9 +55,7 @@ record SourceComparison(Pipeline pipeline, Backup backup, Savepoints savepoints,
     private Scope plan(SourceEngine source) {
         try (SourceAdmin admin = source.openAdmin()) {
             return TableSelection.scopeOf(
-                    pipeline,
-                    admin,
-                    ScopeDefinition.parse(route.last().manifest().definition()));
+                    block, admin, ScopeDefinition.parse(route.last().manifest().definition()));
         }
     }
 
@@ -87,7 +84,7 @@ record SourceComparison(Pipeline pipeline, Backup backup, Savepoints savepoints,
         Predicate<String> reached =
                 position -> source.positions().parse(position).contains(goal);
         Deadline deadline = Deadline.after(CATCH_UP_WAIT);
-        try (ProgressReader sink = Engines.openProgress(pipeline)) {
+        try (ProgressReader sink = block.openProgress()) {
             do {
                 Link tip = backup.tipFrom(route.last());
                 if (reached.test(tip.manifest().end().position())) {

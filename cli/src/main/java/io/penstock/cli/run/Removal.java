@@ -1,9 +1,11 @@
 package io.penstock.cli.run;
 
+import static java.util.Objects.requireNonNull;
+
 import io.penstock.cli.common.Arguments;
-import io.penstock.job.engines.Engines;
 import io.penstock.job.guard.TargetGuard;
 import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.job.run.embedded.StateOwner;
 import io.penstock.model.ErrorCode;
@@ -34,21 +36,21 @@ final class Removal {
         StateDirectory.Lock lock = state.exists() ? state.lock() : () -> {};
         try (lock) {
             new StateOwner(pipeline, state).requireOwn();
-            pipeline.each().forEach(Removal::requireIdle);
+            pipeline.scopes().forEach(Removal::requireIdle);
             if (!state.hasRuns() && usual.hasRuns()) {
                 throw Arguments.wrong(
                         "Cannot remove the pipeline %s: %s has no checkpoints, and %s has. Leave --state-dir out, or correct it."
                                 .formatted(pipeline.name(), state.root(), usual.root()));
             }
             // The source first, because a slot that is left behind fills its disk.
-            try (SourceAdmin source = Engines.source(pipeline).openAdmin()) {
+            try (SourceAdmin source = pipeline.sourceEngine().openAdmin()) {
                 source.remove().forEach(this::done);
             }
             // Before the progress rows, which may be all that shows whose the checkpoints are.
             if (state.clear()) {
                 done("Deleted the checkpoints in " + state.root() + ".");
             }
-            pipeline.each().forEach(this::release);
+            pipeline.scopes().forEach(this::release);
         }
         return found;
     }
@@ -56,22 +58,23 @@ final class Removal {
     /** What the source and the targets keep under other names. */
     List<String> otherPipelines() {
         Set<String> others = new LinkedHashSet<>();
-        try (SourceAdmin source = Engines.source(pipeline).openAdmin()) {
+        try (SourceAdmin source = pipeline.sourceEngine().openAdmin()) {
             others.addAll(source.keptForPipelines());
         }
-        for (Pipeline scope : pipeline.each()) {
+        for (PipelineScope scope : pipeline.scopes()) {
             withTarget(
                     scope,
                     target -> target.pipelines()
                             .keySet()
-                            .forEach(name -> others.add(
-                                    "the progress row of %s on the target %s".formatted(name, scope.target()))));
+                            .forEach(name -> others.add("the progress row of %s on the target %s"
+                                    .formatted(
+                                            name, requireNonNull(scope.target()).endpoint()))));
         }
         return List.copyOf(others);
     }
 
     /** Only Postgres can tell at the source. A sink that is away has no job either, and must not keep the slot from being dropped. */
-    private static void requireIdle(Pipeline scope) {
+    private static void requireIdle(PipelineScope scope) {
         try {
             withTarget(scope, target -> TargetGuard.of(scope, target).requireIdle(ErrorCode.ALREADY_RUNNING));
             if (scope.target() == null) {
@@ -84,7 +87,7 @@ final class Removal {
         }
     }
 
-    private void release(Pipeline scope) {
+    private void release(PipelineScope scope) {
         withTarget(scope, target -> target.remove().forEach(this::done));
         withBackup(scope, BackupAdmin::release);
     }
@@ -94,16 +97,16 @@ final class Removal {
         out.accept(what);
     }
 
-    private static void withTarget(Pipeline scope, Consumer<TargetAdmin> work) {
+    private static void withTarget(PipelineScope scope, Consumer<TargetAdmin> work) {
         if (scope.target() != null) {
-            try (TargetAdmin target = Engines.target(scope).openAdmin()) {
+            try (TargetAdmin target = scope.targetEngine().openAdmin()) {
                 work.accept(target);
             }
         }
     }
 
-    private static void withBackup(Pipeline scope, Consumer<BackupAdmin> work) {
-        Engines.backup(scope).ifPresent(settings -> {
+    private static void withBackup(PipelineScope scope, Consumer<BackupAdmin> work) {
+        scope.backupSettings().ifPresent(settings -> {
             try (BackupAdmin backup = new BackupAdmin(settings)) {
                 work.accept(backup);
             }

@@ -16,10 +16,10 @@ public final class RemoveCommand extends PipelineCommand {
         Removal removal = new Removal(pipeline, state, out::println);
         if (removal.run(usualState(pipeline))) {
             out.println("The pipeline " + pipeline.name() + " is removed."
-                    + (pipeline.each().stream().allMatch(scope -> scope.target() == null)
+                    + (pipeline.scopes().stream().allMatch(scope -> scope.target() == null)
                             ? ""
                             : " The target's tables are as they were.")
-                    + (pipeline.each().stream().allMatch(scope -> scope.backup() == null)
+                    + (pipeline.scopes().stream().allMatch(scope -> scope.backup() == null)
                             ? ""
                             : " The backup is kept."));
             return 0;

@@ -51,15 +51,15 @@ public final class RunCommand extends PipelineCommand {
                 || (fromBackup && (intent.afresh() || !intent.recopy().isEmpty()))) {
             throw Arguments.wrong(
                     "Cannot use --recopy with --from-backup, nor with --from-savepoint unless it names a table. Leave one out.");
-        } else if (fromBackup && pipeline.sharesLog()) {
+        } else if (fromBackup && pipeline.namesScopes()) {
             throw Arguments.wrong(
                     "Cannot use --from-backup with scopes, whose backups end at different positions. Use --recopy.");
         } else if (intent.replace()
                 && (savepoint != null
-                        || (pipeline.each().stream().allMatch(scope -> scope.target() == null) && !fromBackup))) {
+                        || (pipeline.scopes().stream().allMatch(scope -> scope.target() == null) && !fromBackup))) {
             throw Arguments.wrong(
                     "Cannot use --replace with --from-savepoint, or with a pipeline file that has no target. Leave it out.");
-        } else if (fromBackup && (savepoint != null || pipeline.backup() == null)) {
+        } else if (fromBackup && (savepoint != null || pipeline.scopes().get(0).backup() == null)) {
             throw Arguments.wrong(
                     "Cannot use --from-backup with --from-savepoint, or with a pipeline file that has no backup. Leave it out.");
         }

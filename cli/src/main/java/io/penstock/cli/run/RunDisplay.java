@@ -40,7 +40,7 @@ final class RunDisplay extends ProgressDisplay {
 
     @Override
     public synchronized void progress(Progress progress) {
-        if (!pipeline.sharesLog() && !progress.definition().equals(definition)) {
+        if (!pipeline.namesScopes() && !progress.definition().equals(definition)) {
             definition = progress.definition();
             ScopeDefinition.parse(definition).staleTables().forEach((table, reason) -> {
                 String note = ScopeDefinition.describeCopy(table, reason);

@@ -1,6 +1,6 @@
 package io.penstock.cli.status;
 
-import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.model.Phase;
 import io.penstock.sinks.engine.Progress;
 import java.time.Duration;
@@ -27,20 +27,20 @@ public record Bottleneck(String party, String evidence) {
     private static final long MOSTLY_PERCENT = 50;
 
     /** Empty if it waits on nothing, or that cannot be told. */
-    public static Optional<Bottleneck> of(Pipeline pipeline, Observation seen) {
+    public static Optional<Bottleneck> of(PipelineScope block, long copyRowsPerSecond, Observation seen) {
         JobView job = seen.job();
         Optional<Bottleneck> atSource = Optional.ofNullable(seen.source())
                 .filter(any -> seen.progress() != null)
                 .map(source -> source.status().obstacle())
                 .map(obstacle -> new Bottleneck(SOURCE, obstacle));
         return seen.failures().stream()
-                .flatMap(failure -> blamed(pipeline, failure.sentence(), "it cannot be asked from here").stream())
+                .flatMap(failure -> blamed(block, failure.sentence(), "it cannot be asked from here").stream())
                 .findFirst()
-                .or(() -> measured(pipeline, job, wait -> wait.millis() >= STUCK_MILLIS)
+                .or(() -> measured(block, job, wait -> wait.millis() >= STUCK_MILLIS)
                         // The source's own word says more than that it is silent.
                         .map(stuck -> stuck.party().equals(SOURCE) ? atSource.orElse(stuck) : stuck))
                 .or(() -> atSource)
-                .or(() -> seen.isCurrent() ? Optional.empty() : behind(pipeline, seen));
+                .or(() -> seen.isCurrent() ? Optional.empty() : behind(block, copyRowsPerSecond, seen));
     }
 
     /** For people. */
@@ -48,28 +48,27 @@ public record Bottleneck(String party, String evidence) {
         return "the %s: %s".formatted(party, evidence);
     }
 
-    private static Optional<Bottleneck> behind(Pipeline pipeline, Observation seen) {
+    private static Optional<Bottleneck> behind(PipelineScope block, long copyRowsPerSecond, Observation seen) {
         JobView job = seen.job();
         if (job.state() == JobView.State.RESTARTING) {
             return Optional.ofNullable(job.lastError())
-                    .flatMap(error -> blamed(pipeline, error, "the job is retrying it"));
+                    .flatMap(error -> blamed(block, error, "the job is retrying it"));
         } else if (job.state() != JobView.State.RUNNING) {
             return Optional.empty();
         }
         Progress progress = seen.progress();
         if (progress == null) {
-            return Optional.of(new Bottleneck(pipeline.target() == null ? STORE : TARGET, "it has yet to be claimed"));
+            return Optional.of(new Bottleneck(block.target() == null ? STORE : TARGET, "it has yet to be claimed"));
         }
-        boolean limited = progress.phase() == Phase.COPYING && pipeline.copyRowsPerSecond() > 0;
-        return measured(pipeline, job, wait -> wait.percent() >= MOSTLY_PERCENT)
-                .or(() -> Optional.of(
-                                new Bottleneck("limit", "copy-rows-per-second is " + pipeline.copyRowsPerSecond()))
+        boolean limited = progress.phase() == Phase.COPYING && copyRowsPerSecond > 0;
+        return measured(block, job, wait -> wait.percent() >= MOSTLY_PERCENT)
+                .or(() -> Optional.of(new Bottleneck("limit", "copy-rows-per-second is " + copyRowsPerSecond))
                         .filter(any -> limited))
                 .or(() -> Optional.of(new Bottleneck(SOURCE, "no row of the copy has come yet"))
                         .filter(any -> progress.isBlank()));
     }
 
-    private static Optional<Bottleneck> measured(Pipeline pipeline, JobView job, Predicate<JobView.Wait> counts) {
+    private static Optional<Bottleneck> measured(PipelineScope block, JobView job, Predicate<JobView.Wait> counts) {
         return job.waits().entrySet().stream()
                 .filter(wait -> counts.test(wait.getValue()))
                 .min(Map.Entry.comparingByKey())
@@ -82,11 +81,11 @@ public record Bottleneck(String party, String evidence) {
                         case TARGET -> new Bottleneck(TARGET, measure);
                         case STORE -> new Bottleneck(STORE, measure);
                         case SINKS ->
-                            pipeline.target() == null
+                            block.target() == null
                                     ? new Bottleneck(STORE, measure)
                                     : new Bottleneck(
                                             TARGET,
-                                            measure + (pipeline.backup() == null ? "" : ", from it or from the store"));
+                                            measure + (block.backup() == null ? "" : ", from it or from the store"));
                         case JUDGE -> new Bottleneck("judge", measure + ", for the source's verdicts on a filter");
                         case READ_BACK -> new Bottleneck(SOURCE, measure + ", for rows that are read back");
                         case SOURCE -> new Bottleneck(SOURCE, measure);
@@ -95,11 +94,11 @@ public record Bottleneck(String party, String evidence) {
     }
 
     /** Every error names its server. */
-    private static Optional<Bottleneck> blamed(Pipeline pipeline, String error, String evidence) {
+    private static Optional<Bottleneck> blamed(PipelineScope block, String error, String evidence) {
         Map<String, @Nullable Object> servers = new LinkedHashMap<>();
-        servers.put(TARGET, pipeline.target());
-        servers.put(STORE, pipeline.backup() == null ? null : pipeline.backup().location());
-        servers.put(SOURCE, pipeline.source());
+        servers.put(TARGET, block.target() == null ? null : block.target().endpoint());
+        servers.put(STORE, block.backup() == null ? null : block.backup().location());
+        servers.put(SOURCE, block.source());
         // The longest, since one database's name can begin with the other's.
         return servers.entrySet().stream()
                 .filter(server -> server.getValue() != null && error.contains(String.valueOf(server.getValue())))

@@ -2,7 +2,7 @@ package io.penstock.cli.status;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.model.Deadline;
 import io.penstock.model.Phase;
 import io.penstock.model.table.ScopeDefinition;
@@ -16,7 +16,7 @@ public final class Health {
     private Health() {}
 
     /** Each is a sentence; none if all is well. */
-    public static List<String> problems(Pipeline pipeline, Observation seen, Duration maxLag, String asWritten) {
+    public static List<String> problems(PipelineScope block, Observation seen, Duration maxLag, String asWritten) {
         List<String> problems = new ArrayList<>();
         if (seen.source() != null && seen.source().outlook().lost() != null) {
             problems.add("The source no longer has the pipeline's log: %s."
@@ -37,7 +37,7 @@ public final class Health {
         if (!seen.failures().isEmpty()
                 || seen.lag().filter(lag -> lag.compareTo(maxLag) <= 0).isEmpty()) {
             problems.add("The target is not known to have been current within " + asWritten + ".");
-        } else if (problems.isEmpty() && seen.isCurrent() && !becomesLive(pipeline, requireNonNull(seen.progress()))) {
+        } else if (problems.isEmpty() && seen.isCurrent() && !becomesLive(block, requireNonNull(seen.progress()))) {
             problems.add(
                     ScopeDefinition.parse(requireNonNull(seen.progress()).definition())
                                     .isWhole()
@@ -48,11 +48,11 @@ public final class Health {
     }
 
     /** A read-back takes it out of that phase for a moment only. */
-    private static boolean becomesLive(Pipeline pipeline, Progress seen) {
+    private static boolean becomesLive(PipelineScope block, Progress seen) {
         Deadline deadline = Deadline.after(Observation.CURRENT);
         boolean live = seen.phase() == Phase.LIVE;
         while (!live && deadline.pause()) {
-            live = Observation.progressOf(pipeline)
+            live = Observation.progressOf(block)
                     .filter(now -> now.phase() == Phase.LIVE)
                     .isPresent();
         }

@@ -1,11 +1,10 @@
 package io.penstock.cli.status;
 
 import io.penstock.backup.Link;
-import io.penstock.job.engines.Engines;
 import io.penstock.job.flink.FlinkRest;
 import io.penstock.job.flink.FlinkSettings;
 import io.penstock.job.pipeline.BackupBlock;
-import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.job.selection.TableSelection;
 import io.penstock.model.PenstockException;
@@ -53,9 +52,9 @@ public record Observation(
 
     /** Without a cluster, the job is the embedded one in the state directory. It is not asked again if another scope has seen it. */
     public static Observation of(
-            Pipeline pipeline, StateDirectory state, @Nullable FlinkRest cluster, @Nullable JobView known)
+            PipelineScope block, StateDirectory state, @Nullable FlinkRest cluster, @Nullable JobView known)
             throws InterruptedException {
-        String name = FlinkSettings.jobName(pipeline.fileName());
+        String name = FlinkSettings.jobName(block.pipelineName());
         FlinkRest flink = cluster != null
                 ? cluster
                 : state.restAddress().map(FlinkRest::new).orElse(null);
@@ -66,13 +65,13 @@ public record Observation(
                         : flink == null ? JobView.of(JobView.State.STOPPED) : new JobMonitor(flink).view(name));
         Probe<Optional<Link>> store = new Probe<>(
                 "the backup in "
-                        + Optional.ofNullable(pipeline.backup())
+                        + Optional.ofNullable(block.backup())
                                 .map(BackupBlock::location)
                                 .orElse(null),
-                () -> Engines.backup(pipeline).flatMap(Observation::newestWindow));
-        Probe<Sinks> sinks = new Probe<>(pipeline.destinations(), () -> sinksOf(pipeline));
+                () -> block.backupSettings().flatMap(Observation::newestWindow));
+        Probe<Sinks> sinks = new Probe<>(block.destinations(), () -> sinksOf(block));
         Progress progress = sinks.answer().flatMap(Sinks::progress).orElse(null);
-        Probe<Source> source = new Probe<>("the source " + pipeline.source(), () -> sourceOf(pipeline, progress));
+        Probe<Source> source = new Probe<>("the source " + block.source(), () -> sourceOf(block, progress));
 
         Observation seen = new Observation(
                 progress,
@@ -117,8 +116,8 @@ public record Observation(
         return age().filter(age -> age.compareTo(CURRENT) < 0).isPresent();
     }
 
-    static Optional<Progress> progressOf(Pipeline pipeline) {
-        try (ProgressReader sink = Engines.openProgress(pipeline)) {
+    static Optional<Progress> progressOf(PipelineScope block) {
+        try (ProgressReader sink = block.openProgress()) {
             return sink.progress();
         }
     }
@@ -144,20 +143,20 @@ public record Observation(
         return new Observation(progress, building, cutOver, source, newestWindow, view, failures);
     }
 
-    private static Sinks sinksOf(Pipeline pipeline) {
-        try (ProgressReader sink = Engines.openProgress(pipeline)) {
+    private static Sinks sinksOf(PipelineScope block) {
+        try (ProgressReader sink = block.openProgress()) {
             return new Sinks(
                     sink.progress(), sink.building(), sink.cutoverNote().isPresent());
         }
     }
 
-    private static Source sourceOf(Pipeline pipeline, @Nullable Progress progress) {
-        SourceEngine engine = Engines.source(pipeline);
+    private static Source sourceOf(PipelineScope block, @Nullable Progress progress) {
+        SourceEngine engine = block.sourceEngine();
         try (SourceAdmin admin = engine.openAdmin()) {
             String position = progress == null ? null : progress.position();
             TableSelection.Plan news = TableSelection.newcomers(
-                    pipeline.name(),
-                    progress == null ? List.of() : pipeline.tables(),
+                    block.name(),
+                    progress == null ? List.of() : block.tables(),
                     admin,
                     progress == null ? ScopeDefinition.EMPTY : ScopeDefinition.parse(progress.definition()));
             return new Source(

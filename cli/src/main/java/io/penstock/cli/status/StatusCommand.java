@@ -5,9 +5,9 @@ import io.penstock.cli.common.JobArguments;
 import io.penstock.cli.common.PipelineCommand;
 import io.penstock.cli.common.ProgressDisplay;
 import io.penstock.cli.common.ScopeArgument;
-import io.penstock.cli.common.ScopeReports;
 import io.penstock.job.flink.FlinkRest;
 import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Phase;
@@ -52,30 +52,33 @@ public final class StatusCommand extends PipelineCommand {
     private @Nullable String cluster;
 
     @Override
-    protected int execute(Pipeline file, StateDirectory state, PrintWriter out)
+    protected int execute(Pipeline pipeline, StateDirectory state, PrintWriter out)
             throws IOException, InterruptedException {
-        Pipeline pipeline = scope.narrow(file);
+        List<PipelineScope> chosen = scope.chosen(pipeline);
         Duration limit = maxLag == null ? null : Arguments.duration("--max-lag", maxLag);
         FlinkRest flink = cluster == null ? null : new FlinkRest(JobArguments.address(cluster));
-        Map<String, Object> byScope = new LinkedHashMap<>();
+        Map<PipelineScope, Object> byScope = new LinkedHashMap<>();
         List<PenstockException> failures = new ArrayList<>();
         boolean healthy = true;
         JobView job = null;
-        for (Pipeline each : pipeline.each()) {
+        for (PipelineScope each : chosen) {
             Observation seen = Observation.of(each, state, flink, job);
             StatusReport report = StatusReport.of(
-                    each, seen, limit == null ? null : Health.problems(each, seen, limit, String.valueOf(maxLag)));
+                    pipeline,
+                    each,
+                    seen,
+                    limit == null ? null : Health.problems(each, seen, limit, String.valueOf(maxLag)));
             if (!json) {
                 out.print(byScope.isEmpty() ? "" : System.lineSeparator());
                 print(report, Optional.ofNullable(seen.progress()), seen.building(), out);
             }
-            byScope.put(each.scopeName(), report);
+            byScope.put(each, report);
             failures.addAll(seen.failures());
             healthy &= report.problems().isEmpty();
             job = seen.job();
         }
         if (json) {
-            printJson(ScopeReports.of(pipeline, byScope), out);
+            printJson(scope.report(pipeline, byScope), out);
         }
         out.flush();
         if (!failures.isEmpty()) {

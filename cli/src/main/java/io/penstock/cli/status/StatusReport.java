@@ -2,6 +2,7 @@ package io.penstock.cli.status;
 
 import io.penstock.backup.Link;
 import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import io.penstock.sinks.engine.Progress;
@@ -75,14 +76,14 @@ public record StatusReport(
     }
 
     /** The problems are null unless health was asked about. */
-    static StatusReport of(Pipeline pipeline, Observation seen, @Nullable List<String> problems) {
+    static StatusReport of(Pipeline file, PipelineScope block, Observation seen, @Nullable List<String> problems) {
         Optional<Progress> progress = Optional.ofNullable(seen.progress());
         Optional<Observation.Source> source = Optional.ofNullable(seen.source());
         Optional<SourceAdmin.Status> status = source.map(Observation.Source::status);
         Optional<Outlook> outlook = source.map(Observation.Source::outlook);
-        Optional<Bottleneck> bottleneck = Bottleneck.of(pipeline, seen);
+        Optional<Bottleneck> bottleneck = Bottleneck.of(block, file.copyRowsPerSecond(), seen);
         return new StatusReport(
-                pipeline.name(),
+                block.name(),
                 progress.map(stored -> stored.phase().label())
                         .orElse(seen.failures().isEmpty() ? "not-started" : "unknown"),
                 seen.cutOver(),

@@ -3,7 +3,7 @@ package io.penstock.cli.verify;
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.job.engines.Engines;
 import io.penstock.job.guard.TargetGuard;
-import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.selection.TableSelection;
 import io.penstock.model.Deadline;
 import io.penstock.model.ErrorCode;
@@ -22,7 +22,7 @@ import java.util.function.BooleanSupplier;
 
 /** Connections to a pipeline's source and target, from outside its job. */
 public final class SourceAndTarget implements AutoCloseable {
-    private final Pipeline pipeline;
+    private final PipelineScope block;
     private final Deque<Runnable> closers = new ArrayDeque<>();
     private final SourceAdmin admin;
     private final PlainDatabase source;
@@ -30,21 +30,21 @@ public final class SourceAndTarget implements AutoCloseable {
     private final JobFollower job;
 
     /** The supplier says whether the pipeline's embedded job is running. */
-    public SourceAndTarget(Pipeline pipeline, BooleanSupplier runsHere) {
-        if (pipeline.target() == null) {
+    public SourceAndTarget(PipelineScope block, BooleanSupplier runsHere) {
+        if (block.target() == null) {
             throw new PenstockException(
                     ErrorCode.BAD_PIPELINE_FILE,
                     "Cannot compare the target of %s: its file has none. For a backup, use `penstock backup verify` or `penstock drill`."
-                            .formatted(pipeline.name()));
+                            .formatted(block.name()));
         }
-        this.pipeline = pipeline;
+        this.block = block;
         try {
-            SourceEngine engine = Engines.source(pipeline);
+            SourceEngine engine = block.sourceEngine();
             admin = engine.openAdmin();
             closers.push(admin::close);
-            source = Engines.openPlainSource(pipeline);
+            source = Engines.openPlainSource(block.source());
             closers.push(source::close);
-            target = Engines.target(pipeline).openAudit();
+            target = block.targetEngine().openAudit();
             closers.push(target::close);
             job = new JobFollower(admin, engine.positions(), target, runsHere);
         } catch (RuntimeException e) {
@@ -68,12 +68,12 @@ public final class SourceAndTarget implements AutoCloseable {
     /** The tables and columns that the target has by now. */
     public Scope scope() {
         return TableSelection.scopeOf(
-                pipeline, admin, ScopeDefinition.parse(job.progress().definition()));
+                block, admin, ScopeDefinition.parse(job.progress().definition()));
     }
 
     void requireRepairable() {
-        try (TargetAdmin asked = Engines.target(pipeline).openAdmin()) {
-            TargetGuard.of(pipeline, asked).beforeRepair(pipeline.source());
+        try (TargetAdmin asked = block.targetEngine().openAdmin()) {
+            TargetGuard.of(block, asked).beforeRepair(block.source());
         }
     }
 

@@ -33,7 +33,7 @@ public final class VerifyArguments {
     }
 
     public Verifier.Request request(Pipeline pipeline, Set<String> tables) {
-        if (repair && pipeline.sharesLog()) {
+        if (repair && pipeline.namesScopes()) {
             throw Arguments.wrong(
                     "Cannot use --repair with scopes. Restart the job with `run --recopy TABLE`, which mends that table in all.");
         }

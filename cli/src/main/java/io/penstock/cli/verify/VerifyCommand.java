@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.penstock.cli.common.PipelineCommand;
 import io.penstock.cli.common.ScopeArgument;
-import io.penstock.cli.common.ScopeReports;
 import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
@@ -41,30 +41,30 @@ public final class VerifyCommand extends PipelineCommand {
     private Set<String> tables = new LinkedHashSet<>();
 
     @Override
-    protected int execute(Pipeline file, StateDirectory state, PrintWriter out) throws IOException {
-        Pipeline pipeline = scope.narrow(file);
+    protected int execute(Pipeline pipeline, StateDirectory state, PrintWriter out) throws IOException {
+        List<PipelineScope> chosen = scope.chosen(pipeline);
         Verifier.Request request = arguments.request(pipeline, tables);
         List<Verifier.Report> reports = new ArrayList<>();
-        Map<String, Object> byScope = new LinkedHashMap<>();
-        for (Pipeline each : pipeline.each()) {
-            if (each.target() == null && pipeline.each().stream().anyMatch(other -> other.target() != null)) {
+        Map<PipelineScope, Object> byScope = new LinkedHashMap<>();
+        for (PipelineScope each : chosen) {
+            if (each.target() == null && chosen.stream().anyMatch(other -> other.target() != null)) {
                 continue;
-            } else if (each.sharesLog() && !arguments.json()) {
-                out.println("Scope " + each.scopeName());
+            } else if (each.label() != null && !arguments.json()) {
+                out.println("Scope " + each.label());
             }
             try (SourceAndTarget ends =
                     new SourceAndTarget(each, () -> state.restAddress().isPresent())) {
                 Verifier.Report report =
                         new Verifier(ends, request).run(arguments.json() ? table -> {} : table -> print(table, out));
                 reports.add(report);
-                byScope.put(each.scopeName(), report);
+                byScope.put(each, report);
                 if (!arguments.json()) {
                     printSummary(report, out);
                 }
             }
         }
         if (arguments.json()) {
-            printJson(ScopeReports.of(pipeline, byScope), out);
+            printJson(scope.report(pipeline, byScope), out);
         }
         return reports.stream().mapToInt(VerifyCommand::exitCode).max().orElseThrow();
     }

@@ -12,16 +12,10 @@ import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.dialects.postgres.PlainPostgres;
 import io.penstock.dialects.postgres.PostgresConnector;
 import io.penstock.dialects.vitess.VitessConnector;
-import io.penstock.job.pipeline.Pipeline;
 import io.penstock.model.Capabilities;
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
-import io.penstock.sinks.backup.BackupAdmin;
-import io.penstock.sinks.backup.BackupSettings;
-import io.penstock.sinks.backup.TargetAndBackup;
-import io.penstock.sinks.engine.ProgressReader;
-import io.penstock.sinks.engine.Replacement;
 import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.mysql.MysqlTarget;
@@ -95,56 +89,18 @@ public final class Engines {
         named(endpoint.engine()).login().apply(endpoint).close();
     }
 
-    public static SourceEngine source(Pipeline pipeline) {
-        return source(pipeline.source(), pipeline.fileName());
-    }
-
     /** The name is that of whatever the engine keeps at the source. */
     public static SourceEngine source(Endpoint endpoint, String name) {
         return named(endpoint.engine()).source().apply(endpoint, name);
     }
 
     /** For `verify` and `cutover`, which must not see the source through the sync's own readers. */
-    public static PlainDatabase openPlainSource(Pipeline pipeline) {
-        return named(pipeline.source().engine()).plainSource().apply(pipeline.source());
-    }
-
-    /** For a pipeline that has one. */
-    public static TargetEngine target(Pipeline pipeline) {
-        return target(pipeline, Replacement.NONE).orElseThrow();
-    }
-
-    /** Empty for a pipeline that has none. */
-    public static Optional<TargetEngine> target(Pipeline pipeline, Replacement replacement) {
-        return Optional.ofNullable(pipeline.target())
-                .map(endpoint -> target(new TargetSettings(
-                        endpoint, pipeline.name(), pipeline.unfitValues(), replacement, pipeline.onDrop())));
+    public static PlainDatabase openPlainSource(Endpoint source) {
+        return named(source.engine()).plainSource().apply(source);
     }
 
     public static TargetEngine target(TargetSettings settings) {
         return named(settings.endpoint().engine()).target().apply(settings);
-    }
-
-    public static Optional<BackupSettings> backup(Pipeline pipeline) {
-        return Optional.ofNullable(pipeline.backup())
-                .map(block -> new BackupSettings(
-                        backup(block.location(), block.signingKey(), null),
-                        block.rollover(),
-                        pipeline.name(),
-                        pipeline.source().engine(),
-                        pipeline.target() == null,
-                        source(pipeline).catalogCheck()));
-    }
-
-    /** Of the target, if there is one. */
-    public static ProgressReader openProgress(Pipeline pipeline) {
-        BackupSettings backup = backup(pipeline).orElse(null);
-        if (pipeline.target() == null) {
-            return new BackupAdmin(requireNonNull(backup));
-        }
-        return backup == null
-                ? target(pipeline).openAdmin()
-                : new TargetAndBackup(target(pipeline).openAdmin(), backup);
     }
 
     /** Its manifests must carry the capabilities that their engine declares here. */

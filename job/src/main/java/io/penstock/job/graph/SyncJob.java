@@ -1,8 +1,8 @@
 package io.penstock.job.graph;
 
 import io.penstock.functions.ScopedStream;
-import io.penstock.job.engines.Engines;
 import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.plan.Preflight;
 import io.penstock.job.plan.Reseeding;
 import io.penstock.job.selection.SourceReviser;
@@ -45,12 +45,14 @@ public final class SyncJob {
             Pipeline pipeline,
             Preflight preflight,
             @Nullable Reseeding reseeding) {
-        SourceEngine source = Engines.source(pipeline);
+        SourceEngine source = pipeline.sourceEngine();
         Position.Format positions = source.positions();
         Scopes scopes = preflight.scopes();
 
         String newLineage = reseeding != null ? reseeding.lineage() : preflight.newLineage();
-        Optional<BackupSettings> backup = Engines.backup(pipeline);
+        Optional<BackupSettings> backup = pipeline.namesScopes()
+                ? Optional.empty()
+                : pipeline.scopes().get(0).backupSettings();
 
         Feed feed = new Feed(
                 source,
@@ -84,7 +86,9 @@ public final class SyncJob {
 
         Scope scope = scopes.get(0);
         DataStream<Element> writes = ScopedStream.of(changes, scope, source::openLookup);
-        Engines.target(pipeline, preflight.parts().get(0).replacement())
+        pipeline.scopes()
+                .get(0)
+                .targetEngine(preflight.parts().get(0).replacement())
                 .ifPresent(engine -> TargetOperator.attach(writes, engine, scope, positions, newLineage));
         backup.ifPresent(
                 settings -> BackupOperator.attach(writes, settings, scope, positions, newLineage, reseeding != null));
@@ -92,19 +96,21 @@ public final class SyncJob {
 
     private static SinkProgress progressOf(Preflight.Part part, Position.Format positions) {
         List<SinkProgress> sinks = new ArrayList<>();
-        Engines.backup(part.pipeline())
+        part.block()
+                .backupSettings()
                 .ifPresent(settings -> sinks.add(new BackupProgress(settings, part.scope(), positions)));
-        Engines.target(part.pipeline(), part.replacement())
+        part.block()
+                .targetEngine(part.replacement())
                 .ifPresent(engine -> sinks.add(engine.progress(part.scope(), part.blueprint())));
         return new AllSinks(sinks);
     }
 
     private static SourceReviser.ScopeRequest requestOf(Preflight.Part part) {
-        Pipeline scope = part.pipeline();
+        PipelineScope scope = part.block();
         return new SourceReviser.ScopeRequest(
                 scope.name(),
                 scope.tables(),
-                scope.target() == null ? Blueprint.Level.KEYS : scope.create(),
+                scope.target() == null ? Blueprint.Level.KEYS : scope.target().create(),
                 part.stored().newestCopy(),
                 part.recopied());
     }
@@ -113,10 +119,11 @@ public final class SyncJob {
         List<ScopeSink.Factory> sinks = new ArrayList<>();
         for (int index = 0; index < preflight.parts().size(); index++) {
             int place = index;
-            Pipeline scope = preflight.parts().get(place).pipeline();
-            Engines.target(scope, preflight.parts().get(place).replacement())
+            PipelineScope scope = preflight.parts().get(place).block();
+            scope.targetEngine(preflight.parts().get(place).replacement())
                     .ifPresent(engine -> sinks.add(new ScopeTarget.Factory(place, scope.name(), engine, positions)));
-            Engines.backup(scope).ifPresent(settings -> sinks.add(new ScopeBackup.Factory(place, settings, positions)));
+            scope.backupSettings()
+                    .ifPresent(settings -> sinks.add(new ScopeBackup.Factory(place, settings, positions)));
         }
         return sinks;
     }

@@ -2,7 +2,7 @@ package io.penstock.job.guard;
 
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.job.engines.Engines;
-import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.model.Endpoint;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sources.engine.SourceAdmin;
@@ -30,7 +30,7 @@ public record Provenance(
     /** True unless the database can be told apart from that source. */
     boolean pointsTo(Endpoint database) {
         try (SourceAdmin admin =
-                Engines.source(database, Pipeline.fileNameOf(pipeline)).openAdmin()) {
+                Engines.source(database, PipelineScope.pipelineNameIn(pipeline)).openAdmin()) {
             return admin.mayHaveGiven(position, notes);
         }
     }

@@ -3,7 +3,7 @@ package io.penstock.job.guard;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.job.engines.Engines;
-import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.model.Deadline;
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
@@ -41,8 +41,8 @@ public final class TargetGuard {
         this.pipeline = pipeline;
     }
 
-    public static TargetGuard of(Pipeline scope, TargetAdmin target) {
-        return new TargetGuard(target, requireNonNull(scope.target()), scope.name());
+    public static TargetGuard of(PipelineScope scope, TargetAdmin target) {
+        return new TargetGuard(target, requireNonNull(scope.target()).endpoint(), scope.name());
     }
 
     /** For a start of the pipeline. The tables are those that it would take over, and none for a plain resume. */

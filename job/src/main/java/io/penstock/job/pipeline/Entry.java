@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
 import org.snakeyaml.engine.v2.comments.CommentLine;
@@ -182,5 +183,10 @@ public final class Entry {
 
     private static int lineOf(Optional<Mark> mark) {
         return mark.map(Mark::getLine).orElse(0) + 1;
+    }
+
+    /** Empty if the entry is missing, or has a mistake. */
+    static <T> Optional<T> read(@Nullable Entry entry, Function<Entry, T> reader, Findings mistakes) {
+        return entry == null ? Optional.empty() : mistakes.find(() -> reader.apply(entry));
     }
 }

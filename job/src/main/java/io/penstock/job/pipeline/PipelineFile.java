@@ -1,24 +1,17 @@
 package io.penstock.job.pipeline;
 
-import static java.util.stream.Collectors.joining;
-
-import io.penstock.job.engines.Engines;
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
 import io.penstock.model.Password;
 import io.penstock.model.PenstockException;
-import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.TableRequest;
-import io.penstock.sinks.engine.OnDrop;
-import io.penstock.sinks.engine.Unfit;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.Arrays;
-import java.util.EnumMap;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,7 +27,6 @@ import org.jspecify.annotations.Nullable;
 public final class PipelineFile {
     private static final List<String> LOGIN_KEYS = List.of("url", "password", "password-file", "password-command");
 
-    private static final String ALLOW_TRIGGERS = "allow-triggers";
     private static final List<String> SCOPE_KEYS = List.of("tables", "target", "backup");
     /** What a progress row's name can hold. */
     private static final int MAX_SCOPED_NAME_LENGTH = 64;
@@ -67,64 +59,41 @@ public final class PipelineFile {
         Entry sourceBlock = source.isEmpty() ? null : keys.get("source");
         Optional<Long> copyRate = read(sourceBlock, SourceBlock::copyRowsPerSecond);
         Optional<Boolean> followsDdl = read(sourceBlock, SourceBlock::followsDdl);
-        ScopeBlock own = scope(root);
-        Map<String, ScopeBlock> scopes = read(keys.get("scopes"), block -> scopes(block, name.orElse("")))
-                .orElse(Map.of());
+        ScopeBlock own = scope(root, null);
+        List<ScopeBlock> scopes = read(keys.get("scopes"), block -> scopes(block, name.orElse("")))
+                .orElse(List.of(own));
         Optional<Map<String, String>> flink =
                 read(keys.get("flink"), block -> block.isEmpty() ? Map.of() : options(block));
         mistakes.throwAllProblems();
 
-        Shared shared = new Shared(
-                source.orElseThrow(), flink.orElse(Map.of()), copyRate.orElseThrow(), followsDdl.orElseThrow());
-        return shared.pipeline(
+        return new Pipeline(
                 name.orElseThrow(),
-                own,
-                scopes.entrySet().stream()
-                        .map(scope -> shared.pipeline(scope.getKey(), scope.getValue(), List.of()))
-                        .toList());
-    }
-
-    /** What all of a file's scopes have in common. */
-    private record Shared(Endpoint source, Map<String, String> flink, long copyRate, boolean followsDdl) {
-        Pipeline pipeline(String name, ScopeBlock scope, List<Pipeline> scopes) {
-            return new Pipeline(
-                    name,
-                    source,
-                    scope.tables(),
-                    scope.target(),
-                    scope.unfitValues(),
-                    flink,
-                    scope.backup(),
-                    copyRate,
-                    scope.create(),
-                    followsDdl,
-                    scope.onDrop(),
-                    scopes);
-        }
+                source.orElseThrow(),
+                copyRate.orElseThrow(),
+                followsDdl.orElseThrow(),
+                scopes.stream()
+                        .map(scope -> scope.of(name.orElseThrow(), source.orElseThrow()))
+                        .toList(),
+                flink.orElse(Map.of()));
     }
 
     private record ScopeBlock(
+            @Nullable String label,
             List<TableRequest> tables,
-            @Nullable Endpoint target,
-            Map<Unfit, Unfit.Remedy> unfitValues,
-            Blueprint.Level create,
-            OnDrop onDrop,
-            @Nullable BackupBlock backup) {}
+            @Nullable TargetBlock target,
+            @Nullable BackupBlock backup) {
+        PipelineScope of(String pipelineName, Endpoint source) {
+            return new PipelineScope(
+                    pipelineName, source, label, PipelineScope.nameOf(pipelineName, label), tables, target, backup);
+        }
+    }
 
-    private ScopeBlock scope(Entry parent) {
+    private ScopeBlock scope(Entry parent, @Nullable String label) {
         Map<String, Entry> keys = parent.entries();
-        Optional<List<TableRequest>> tables = read(keys.get("tables"), TablesBlock::read);
-        Optional<Endpoint> target = read(keys.get("target"), this::target);
-        Map<String, Entry> targetKeys =
-                target.isEmpty() ? Map.of() : parent.required("target").entries();
         return new ScopeBlock(
-                tables.orElse(List.of()),
-                target.orElse(null),
-                read(targetKeys.get("unfit-values"), PipelineFile::remedies).orElse(Map.of()),
-                read(targetKeys.get("create"), entry -> entry.oneOf(Blueprint.Level.values(), Blueprint.Level::label))
-                        .orElse(Blueprint.Level.INDEXES),
-                read(targetKeys.get("on-drop"), entry -> entry.oneOf(OnDrop.values(), OnDrop::label))
-                        .orElse(OnDrop.STOP),
+                label,
+                read(keys.get("tables"), TablesBlock::read).orElse(List.of()),
+                read(keys.get("target"), this::target).orElse(null),
                 read(
                                 keys.get("backup"),
                                 block -> BackupBlock.read(
@@ -132,16 +101,15 @@ public final class PipelineFile {
                         .orElse(null));
     }
 
-    /** By their whole names. */
-    private Map<String, ScopeBlock> scopes(Entry block, String fileName) {
+    private List<ScopeBlock> scopes(Entry block, String fileName) {
         if (block.entries().isEmpty() || block.entries().size() > MAX_SCOPES) {
             throw block.error("scopes must have from 1 to %d blocks, one to a name.".formatted(MAX_SCOPES));
         }
-        Map<String, ScopeBlock> scopes = new LinkedHashMap<>();
+        List<ScopeBlock> scopes = new ArrayList<>();
         Set<String> backups = new HashSet<>();
         for (Entry entry : block.entries().values()) {
             mistakes.attempt(() -> {
-                String name = fileName + Pipeline.BEFORE_SCOPE + entry.key();
+                String name = PipelineScope.nameOf(fileName, entry.key());
                 if (!Pipeline.NAME.matcher(entry.key()).matches() || name.length() > MAX_SCOPED_NAME_LENGTH) {
                     throw entry.error(
                             "a scope's name may have letters, digits, hyphens and underscores: up to %d, with those of the pipeline's name."
@@ -149,20 +117,19 @@ public final class PipelineFile {
                 }
                 entry.entries(SCOPE_KEYS);
                 requireScope(entry);
-                ScopeBlock scope = scope(entry);
+                ScopeBlock scope = scope(entry, entry.key());
                 if (scope.backup() != null
                         && !backups.add(scope.backup().location().toString())) {
                     throw entry.required("backup").error("another scope has this backup's path. Give each its own.");
                 }
-                scopes.put(name, scope);
+                scopes.add(scope);
             });
         }
         return scopes;
     }
 
-    /** Empty if the entry is missing, or has a mistake. */
     private <T> Optional<T> read(@Nullable Entry entry, Function<Entry, T> reader) {
-        return entry == null ? Optional.empty() : mistakes.find(() -> reader.apply(entry));
+        return Entry.read(entry, reader, mistakes);
     }
 
     /** A key that is unknown may well be the one that is missing, so none is called missing until all are known. */
@@ -202,23 +169,10 @@ public final class PipelineFile {
         return SourceBlock.withPublication(block, endpoint(block));
     }
 
-    private Endpoint target(Entry block) {
-        block.entries(Stream.concat(LOGIN_KEYS.stream(), Stream.of("create", "unfit-values", "on-drop", ALLOW_TRIGGERS))
-                .toList());
-        return withAllowedTriggers(block.entries().get(ALLOW_TRIGGERS), endpoint(block));
-    }
-
-    /** The key is another way to write the URL's parameter. */
-    private static Endpoint withAllowedTriggers(@Nullable Entry names, Endpoint target) {
-        if (names == null) {
-            return target;
-        } else if (!Engines.parametersOf(target.engine()).contains(ALLOW_TRIGGERS)) {
-            throw names.error(
-                    "on a %s target, a trigger stands aside by itself. Remove the key.".formatted(target.engine()));
-        } else if (target.parameters().containsKey(ALLOW_TRIGGERS)) {
-            throw names.error("the target's url allows triggers already. Name them in one place.");
-        }
-        return target.withParameter(ALLOW_TRIGGERS, String.join(",", names.texts()));
+    private TargetBlock target(Entry block) {
+        block.entries(
+                Stream.concat(LOGIN_KEYS.stream(), TargetBlock.KEYS.stream()).toList());
+        return TargetBlock.read(block, endpoint(block), mistakes);
     }
 
     /** Flink's options, whose keys may be dotted or nested. */
@@ -237,32 +191,6 @@ public final class PipelineFile {
                 options.put(prefix + entry.key(), entry.text());
             }
         }
-    }
-
-    /** One remedy for every kind of unfit value, or one for each. */
-    private static Map<Unfit, Unfit.Remedy> remedies(Entry block) {
-        Map<String, Entry> byKind = block.isMap()
-                ? block.entries(Arrays.stream(Unfit.values()).map(Unfit::label).toList())
-                : Map.of();
-        Map<Unfit, Unfit.Remedy> remedies = new EnumMap<>(Unfit.class);
-        for (Unfit kind : Unfit.values()) {
-            Entry chosen = block.isMap() ? byKind.get(kind.label()) : block;
-            if (chosen != null) {
-                remedies.put(
-                        kind,
-                        kind.remedies().stream()
-                                .filter(remedy ->
-                                        !chosen.isEmpty() && remedy.label().equals(chosen.text()))
-                                .findFirst()
-                                .orElseThrow(() -> chosen.error("%s must be one of %s."
-                                        .formatted(
-                                                chosen.key(),
-                                                kind.remedies().stream()
-                                                        .map(Unfit.Remedy::label)
-                                                        .collect(joining(", "))))));
-            }
-        }
-        return remedies;
     }
 
     private Endpoint endpoint(Entry block) {

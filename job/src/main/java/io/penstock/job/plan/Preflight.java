@@ -1,8 +1,8 @@
 package io.penstock.job.plan;
 
-import io.penstock.job.engines.Engines;
 import io.penstock.job.flink.FlinkSettings;
 import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.selection.TableSelection;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
@@ -62,7 +62,7 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
      * @param epochBefore whatever its sinks say with a higher one comes from the job that is about to start
      */
     public record Part(
-            Pipeline pipeline,
+            PipelineScope block,
             StoredProgress stored,
             Scope scope,
             Map<TableName, Long> estimatedRows,
@@ -71,10 +71,6 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
             Blueprint blueprint,
             Replacement replacement,
             long epochBefore) {}
-
-    public static Preflight of(Pipeline pipeline, State state) {
-        return of(pipeline, state, StartOptions.PLAIN);
-    }
 
     public static Preflight of(Pipeline pipeline, State state, StartOptions intent) {
         return of(pipeline, state, intent, null);
@@ -94,7 +90,7 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
     public void turnBackIfAsked() {
         for (Part part : intent.turnBack() ? parts : List.<Part>of()) {
             if (part.stored().target().isPresent()) {
-                try (TargetAdmin target = Engines.target(part.pipeline()).openAdmin()) {
+                try (TargetAdmin target = part.block().targetEngine().openAdmin()) {
                     target.cutoverNote().ifPresent(note -> target.turnBack());
                 }
             }
@@ -103,8 +99,7 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
 
     public Scopes scopes() {
         return new Scopes(
-                parts.stream().map(Part::scope).toList(),
-                parts.get(0).pipeline().sharesLog());
+                parts.stream().map(Part::scope).toList(), parts.get(0).block().label() != null);
     }
 
     /** A start afresh goes on with the sinks' own, since a backup's chain cannot change it. */
@@ -122,9 +117,9 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
             Pipeline pipeline, State state, StartOptions intent, @Nullable ScopeDefinition ofBackup) {
         Findings findings = new Findings();
         findings.attempt(() -> FlinkSettings.of(pipeline.name(), pipeline.flink()));
-        try (SourceAdmin source = Engines.source(pipeline).openAdmin()) {
-            List<ScopeCheck> checks = pipeline.each().stream()
-                    .map(scope -> new ScopeCheck(scope, source, intent))
+        try (SourceAdmin source = pipeline.sourceEngine().openAdmin()) {
+            List<ScopeCheck> checks = pipeline.scopes().stream()
+                    .map(scope -> new ScopeCheck(scope, pipeline.followsDdl(), source, intent))
                     .toList();
             boolean mayBegin = checks.stream().allMatch(check -> check.stored().mayBegin(intent.replace()));
             Start start = ofBackup != null
@@ -197,7 +192,7 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
                     throw new PenstockException(
                             ErrorCode.BAD_PIPELINE_FILE,
                             "Cannot follow %s by two keys: %s gives it another than an earlier scope. Give it the same in all."
-                                    .formatted(table.name(), part.pipeline().scopeName()));
+                                    .formatted(table.name(), part.block().label()));
                 }
             }
         }

@@ -6,7 +6,6 @@ import io.penstock.backup.Compaction;
 import io.penstock.backup.Link;
 import io.penstock.backup.Route;
 import io.penstock.backup.manifest.Manifest;
-import io.penstock.job.engines.Engines;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.model.Deadline;
 import io.penstock.model.PenstockException;
@@ -29,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 public record Reseeding(Pipeline pipeline, Preflight preflight, String lineage, Seed seed) {
     /** Checks all that it can, so that a target is never emptied in vain. Of the backup it makes a compaction, whose files are the copy. */
     public static Reseeding prepare(Pipeline pipeline, StartOptions intent, Path scratch) {
-        BackupSettings settings = Engines.backup(pipeline).orElseThrow();
+        BackupSettings settings = pipeline.scopes().get(0).backupSettings().orElseThrow();
         try (Backup backup = settings.access().open()) {
             Route route = Chain.of(backup).toTip();
             Manifest tip = route.last().manifest();
@@ -38,7 +37,7 @@ public record Reseeding(Pipeline pipeline, Preflight preflight, String lineage, 
             preflight.findings().throwFirstProblem();
             Scope scope = preflight.scopes().get(0);
             LogStart start = new LogStart(tip.end().position(), tip.end().notes());
-            requireLog(Engines.source(pipeline), scope, start, scratch);
+            requireLog(pipeline.sourceEngine(), scope, start, scratch);
             Link rows = Compaction.of(backup, route, scratch);
             return new Reseeding(
                     pipeline,
@@ -54,7 +53,9 @@ public record Reseeding(Pipeline pipeline, Preflight preflight, String lineage, 
     /** Creates the target's tables, or empties them. */
     public void claimTarget() {
 
-        Engines.target(pipeline, preflight.parts().get(0).replacement())
+        pipeline.scopes()
+                .get(0)
+                .targetEngine(preflight.parts().get(0).replacement())
                 .ifPresent(target -> target.progress(
                                 preflight.scopes().get(0),
                                 preflight.parts().get(0).blueprint())

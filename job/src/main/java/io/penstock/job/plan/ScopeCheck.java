@@ -1,9 +1,10 @@
 package io.penstock.job.plan;
 
-import io.penstock.job.engines.Engines;
+import static java.util.Objects.requireNonNull;
+
 import io.penstock.job.guard.RowsAtStake;
 import io.penstock.job.guard.TargetGuard;
-import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.selection.SourceReviser;
 import io.penstock.job.selection.TableSelection;
 import io.penstock.model.ErrorCode;
@@ -30,7 +31,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Plans one scope, and checks that its sinks are ready for the start that lies ahead. */
 final class ScopeCheck {
-    private final Pipeline pipeline;
+    private final PipelineScope block;
+    private final boolean followsDdl;
     private final SourceAdmin source;
     private final StartOptions intent;
     private final Findings ofTables = new Findings();
@@ -39,11 +41,12 @@ final class ScopeCheck {
     private boolean complete;
     private Replacement replacement = Replacement.NONE;
 
-    ScopeCheck(Pipeline pipeline, SourceAdmin source, StartOptions intent) {
-        this.pipeline = pipeline;
+    ScopeCheck(PipelineScope block, boolean followsDdl, SourceAdmin source, StartOptions intent) {
+        this.followsDdl = followsDdl;
+        this.block = block;
         this.source = source;
         this.intent = intent;
-        this.stored = StoredProgress.of(pipeline, ofSinks);
+        this.stored = StoredProgress.of(block, ofSinks);
     }
 
     StoredProgress stored() {
@@ -64,7 +67,7 @@ final class ScopeCheck {
         ScopeDefinition known = ofBackup != null || start == Preflight.Start.FIRST
                 ? ofBackup
                 : stored().definition().orElse(null);
-        TableSelection.Plan plan = TableSelection.plan(pipeline.name(), pipeline.tables(), source, known, ofTables);
+        TableSelection.Plan plan = TableSelection.plan(block.name(), block.tables(), source, known, ofTables);
         Scope wanted = plan.scope();
         List<TableName> recopied = intent.recopy().stream()
                 .flatMap(typed -> TableSelection.named(typed, source, wanted).stream())
@@ -87,11 +90,11 @@ final class ScopeCheck {
         }
 
         Blueprint blueprint = Blueprint.KEYS_ONLY;
-        try (TargetAdmin target = Engines.target(pipeline, Replacement.NONE)
+        try (TargetAdmin target = block.targetEngine(Replacement.NONE)
                         .map(TargetEngine::openAdmin)
                         .orElse(null);
                 BackupAdmin backup =
-                        Engines.backup(pipeline).map(BackupAdmin::new).orElse(null)) {
+                        block.backupSettings().map(BackupAdmin::new).orElse(null)) {
             if (target != null) {
                 requireDistinctTables(wanted, target, written);
             }
@@ -106,7 +109,7 @@ final class ScopeCheck {
             }
         }
         return new Preflight.Part(
-                pipeline,
+                block,
                 stored(),
                 scope,
                 estimates,
@@ -127,19 +130,19 @@ final class ScopeCheck {
     }
 
     private void report(Findings own, Findings all, Set<String> said) {
-        own.notes().forEach(note -> all.note(pipeline.sharesLog() ? pipeline.scopeName() + ": " + note : note));
+        own.notes().forEach(note -> all.note(block.label() != null ? block.label() + ": " + note : note));
         for (PenstockException problem : own.problems()) {
-            if (!pipeline.sharesLog()) {
+            if (block.label() == null) {
                 all.problem(problem);
             } else if (said.add(problem.sentence())) {
-                all.problem(problem.withRemedy("This came up in the scope %s.".formatted(pipeline.scopeName())));
+                all.problem(problem.withRemedy("This came up in the scope %s.".formatted(block.label())));
             }
         }
     }
 
     private Scope resume(Scope wanted, @Nullable ScopeDefinition known, boolean afresh, List<TableName> recopied) {
         if (known == null) {
-            return afresh || pipeline.sharesLog() ? wanted.awaitingAll(ScopeDefinition.NEW_TABLE) : wanted;
+            return afresh || block.label() != null ? wanted.awaitingAll(ScopeDefinition.NEW_TABLE) : wanted;
         } else if (afresh) {
             return wanted.awaitingAll(SourceReviser.ASKED_FOR);
         }
@@ -147,7 +150,7 @@ final class ScopeCheck {
         for (TableName table : recopied) {
             marked = marked.outdating(table.toString(), SourceReviser.ASKED_FOR);
         }
-        return SourceReviser.resume(wanted, marked, pipeline.followsDdl(), source);
+        return SourceReviser.resume(wanted, marked, followsDdl, source);
     }
 
     private void noteRevision(ScopeDefinition known, Scope wanted, Scope scope) {
@@ -163,14 +166,14 @@ final class ScopeCheck {
                                     .formatted(
                                             table.name(),
                                             column,
-                                            pipeline.followsDdl() ? "has the table copied again" : "stops the job")));
+                                            followsDdl ? "has the table copied again" : "stops the job")));
         }
     }
 
     private void checkSinks(
             Preflight.Start start, Scope scope, @Nullable TargetAdmin target, @Nullable BackupAdmin backup) {
         StoredProgress held = stored();
-        boolean joins = start == Preflight.Start.AFRESH || pipeline.sharesLog();
+        boolean joins = start == Preflight.Start.AFRESH || block.label() != null;
         boolean first = start == Preflight.Start.FIRST || (joins && !held.isClaimed());
         RowsAtStake rows = null;
         if (target != null) {
@@ -218,7 +221,7 @@ final class ScopeCheck {
             ofSinks.note(
                     "Target: withdraw the cutover, and copy every table again. What the application has written there is lost");
         }
-        return TargetGuard.of(pipeline, target).beforeRun(pipeline.source(), takenOver, takesOver, turnsBack);
+        return TargetGuard.of(block, target).beforeRun(block.source(), takenOver, takesOver, turnsBack);
     }
 
     private void checkFirstStart(Scope scope, @Nullable TargetAdmin target, @Nullable BackupAdmin backup) {
@@ -246,15 +249,15 @@ final class ScopeCheck {
 
     /** The source's catalog is read only for a start that may create tables. */
     private Blueprint checkBuilding(Scope scope, boolean creates, TargetAdmin target) {
-        Blueprint blueprint = creates && pipeline.create() != Blueprint.Level.KEYS
-                ? new Blueprint(pipeline.create(), source.features(scope.tables()))
+        Blueprint blueprint = creates && requireNonNull(block.target()).create() != Blueprint.Level.KEYS
+                ? new Blueprint(requireNonNull(block.target()).create(), source.features(scope.tables()))
                 : Blueprint.KEYS_ONLY;
         target.checkBuilding(scope, blueprint, ofSinks);
         return blueprint;
     }
 
     private void requireDistinctTables(Scope scope, TargetAdmin target, Set<String> written) {
-        TargetGuard.of(pipeline, target).requireApartFrom(source, scope, ErrorCode.BAD_PIPELINE_FILE);
+        TargetGuard.of(block, target).requireApartFrom(source, scope, ErrorCode.BAD_PIPELINE_FILE);
         for (TablePlan table : scope.tables()) {
             if (!written.add(target.identity(table))) {
                 throw new PenstockException(
@@ -262,7 +265,7 @@ final class ScopeCheck {
                         "Cannot sync %s: on the target it would be the same table as another in the list. %s"
                                 .formatted(
                                         table.name(),
-                                        pipeline.sharesLog()
+                                        block.label() != null
                                                 ? "Give each scope a database of its own."
                                                 : "List only one."));
             }

@@ -1,7 +1,6 @@
 package io.penstock.job.plan;
 
-import io.penstock.job.engines.Engines;
-import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.model.Findings;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.sinks.backup.BackupAdmin;
@@ -17,11 +16,12 @@ public record StoredProgress(Optional<Progress> target, Optional<Progress> backu
     static final StoredProgress NONE = new StoredProgress(Optional.empty(), Optional.empty());
 
     /** Empty if a sink would not say. */
-    public static Optional<StoredProgress> of(Pipeline scope, Findings findings) {
-        try (TargetAdmin target = Engines.target(scope, Replacement.NONE)
+    public static Optional<StoredProgress> of(PipelineScope scope, Findings findings) {
+        try (TargetAdmin target = scope.targetEngine(Replacement.NONE)
                         .map(TargetEngine::openAdmin)
                         .orElse(null);
-                BackupAdmin backup = Engines.backup(scope).map(BackupAdmin::new).orElse(null)) {
+                BackupAdmin backup =
+                        scope.backupSettings().map(BackupAdmin::new).orElse(null)) {
             return findings.find(() -> new StoredProgress(
                     Optional.ofNullable(target).flatMap(TargetAdmin::progress),
                     Optional.ofNullable(backup).flatMap(BackupAdmin::progress)));

@@ -2,7 +2,7 @@ package io.penstock.job.selection;
 
 import static java.util.stream.Collectors.joining;
 
-import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
@@ -70,12 +70,12 @@ public final class TableSelection {
     }
 
     /** The scope of a pipeline that has started, as it was copied. Throws its first problem. */
-    public static Scope scopeOf(Pipeline pipeline, SourceAdmin source, ScopeDefinition copied) {
+    public static Scope scopeOf(PipelineScope block, SourceAdmin source, ScopeDefinition copied) {
         Findings findings = new Findings();
         List<TablePlan> plans =
-                source.plan(new TableSelection(pipeline.tables(), source, copied, findings).requests, findings);
+                source.plan(new TableSelection(block.tables(), source, copied, findings).requests, findings);
         findings.throwFirstProblem();
-        return copied.narrow(new Scope(pipeline.name(), plans));
+        return copied.narrow(new Scope(block.name(), plans));
     }
 
     /** Only the tables that a pattern has come to match. */

@@ -8,6 +8,7 @@ import io.penstock.backup.KeyReference;
 import io.penstock.model.Endpoint;
 import io.penstock.model.Password;
 import io.penstock.model.PenstockException;
+import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.TableRequest;
 import io.penstock.sinks.backup.Rollover;
 import io.penstock.sinks.engine.OnDrop;
@@ -56,30 +57,32 @@ class PipelineFileTest {
 
     @Test
     void readsEveryKey() throws IOException {
-        Pipeline pipeline = read(CLEAN.getBytes(UTF_8));
+        Endpoint source = new Endpoint(
+                "source",
+                "postgres",
+                "db.example",
+                5433,
+                "shop",
+                "app",
+                new Password(Password.Origin.ENVIRONMENT, "SHOP_PASSWORD"),
+                Map.of("sslmode", "verify-full"));
+        List<TableRequest> tables = List.of(
+                new TableRequest("orders", "région = 'EU'", List.of(), List.of()),
+                new TableRequest("no", null, List.of(), List.of()),
+                new TableRequest("billing.customers", "doc #>> '{a}' = 'x'", List.of(), List.of("card_number", "on")));
+        TargetBlock target = new TargetBlock(
+                new Endpoint("target", "postgres", "[::1]", null, "shop_eu", "sync", null, Map.of()),
+                Map.of(),
+                Blueprint.Level.INDEXES,
+                OnDrop.STOP);
 
-        assertThat(pipeline)
+        assertThat(read(CLEAN.getBytes(UTF_8)))
                 .isEqualTo(new Pipeline(
                         "eu-orders",
-                        new Endpoint(
-                                "source",
-                                "postgres",
-                                "db.example",
-                                5433,
-                                "shop",
-                                "app",
-                                new Password(Password.Origin.ENVIRONMENT, "SHOP_PASSWORD"),
-                                Map.of("sslmode", "verify-full")),
-                        List.of(
-                                new TableRequest("orders", "région = 'EU'", List.of(), List.of()),
-                                new TableRequest("no", null, List.of(), List.of()),
-                                new TableRequest(
-                                        "billing.customers",
-                                        "doc #>> '{a}' = 'x'",
-                                        List.of(),
-                                        List.of("card_number", "on"))),
-                        new Endpoint("target", "postgres", "[::1]", null, "shop_eu", "sync", null, Map.of()),
-                        Map.of(),
+                        source,
+                        0,
+                        true,
+                        List.of(new PipelineScope("eu-orders", source, null, "eu-orders", tables, target, null)),
                         Map.of("parallelism.default", "2", "execution.checkpointing.interval", "1 s")));
     }
 
@@ -95,12 +98,17 @@ class PipelineFileTest {
                   us: {tables: *all, backup: {path: us}}
                 """;
 
-        assertThat(read(file.getBytes(UTF_8)).each())
+        Pipeline pipeline = read(file.getBytes(UTF_8));
+
+        assertThat(pipeline.followsDdl()).isFalse();
+        assertThat(pipeline.scopes())
                 .map(scope -> List.of(
-                        scope.name(), scope.fileName(), scope.tables().size(), scope.onDrop(), scope.followsDdl()))
-                .containsExactly(
-                        List.of("shop.eu", "shop", 1, OnDrop.KEEP, false),
-                        List.of("shop.us", "shop", 1, OnDrop.STOP, false));
+                        scope.name(),
+                        scope.label(),
+                        scope.pipelineName(),
+                        scope.tables().size()))
+                .containsExactly(List.of("shop.eu", "eu", "shop", 1), List.of("shop.us", "us", "shop", 1));
+        assertThat(pipeline.scopes().get(0).target().onDrop()).isEqualTo(OnDrop.KEEP);
         assertThatThrownBy(() -> read((file + "  uk: {tables: *all, backup: {path: us}}").getBytes(UTF_8)))
                 .hasMessageContaining("line 8: another scope has this backup's path");
         assertThatThrownBy(() -> read((file + "  uk: {tables: *all}").getBytes(UTF_8)))
@@ -112,12 +120,18 @@ class PipelineFileTest {
         Pipeline pipeline = withBackup(
                 "{path: ./my backup, signing-key: '${KEY}', rollover: {max-changes: 100_000, max-events: 7, max-bytes: 64 MB, max-age: 2h}}");
 
-        assertThat(pipeline.target()).isNull();
-        assertThat(pipeline.backup().location())
+        assertThat(pipeline.scopes().get(0).target()).isNull();
+        assertThat(pipeline.scopes().get(0).backup().location())
                 .hasToString(folder.resolve("my backup").toString());
-        assertThat(pipeline.backup().signingKey()).isEqualTo(KeyReference.variable("KEY"));
-        assertThat(pipeline.backup().rollover()).isEqualTo(new Rollover(100_000, 7, 64L << 20, Duration.ofHours(2)));
-        assertThat(withBackup("{path: 's3://bucket/eu/'}").backup().rollover()).isEqualTo(Rollover.DEFAULT);
+        assertThat(pipeline.scopes().get(0).backup().signingKey()).isEqualTo(KeyReference.variable("KEY"));
+        assertThat(pipeline.scopes().get(0).backup().rollover())
+                .isEqualTo(new Rollover(100_000, 7, 64L << 20, Duration.ofHours(2)));
+        assertThat(withBackup("{path: 's3://bucket/eu/'}")
+                        .scopes()
+                        .get(0)
+                        .backup()
+                        .rollover())
+                .isEqualTo(Rollover.DEFAULT);
     }
 
     @ParameterizedTest
@@ -138,8 +152,9 @@ class PipelineFileTest {
 
     @Test
     void aRemedyIsChosenForEachKindOfUnfitValueOrForAll() throws IOException {
-        assertThat(withUnfitValues("{nul: strip}").unfitValues()).isEqualTo(Map.of(Unfit.NUL, Unfit.Remedy.STRIP));
-        assertThat(withUnfitValues("set-null").unfitValues())
+        assertThat(withUnfitValues("{nul: strip}").scopes().get(0).target().unfitValues())
+                .isEqualTo(Map.of(Unfit.NUL, Unfit.Remedy.STRIP));
+        assertThat(withUnfitValues("set-null").scopes().get(0).target().unfitValues())
                 .containsOnlyKeys(Unfit.values())
                 .containsValue(Unfit.Remedy.SET_NULL);
         assertThatThrownBy(() -> withUnfitValues("{non-finite: strip}"))

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.penstock.job.engines.Engines;
 import io.penstock.job.pipeline.Entry;
 import io.penstock.job.pipeline.PipelineFile;
 import io.penstock.model.Phase;
@@ -104,7 +103,7 @@ class ClusterTest {
                     restored.url(),
                     "SCRATCH_URL",
                     scratch.url()));
-            progress = Engines.target(sync.pipeline()).openAdmin();
+            progress = sync.pipeline().scopes().get(0).targetEngine().openAdmin();
             job = jobOf(flink("run -d penstock.jar run"));
             awaitLiveIn(1);
             assertOperatorsAndMetrics(job);

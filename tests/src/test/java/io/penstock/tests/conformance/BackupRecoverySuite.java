@@ -3,7 +3,6 @@ package io.penstock.tests.conformance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.backup.Goal;
-import io.penstock.job.engines.Engines;
 import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.model.ErrorCode;
 import io.penstock.sinks.engine.Progress;
@@ -82,7 +81,8 @@ public abstract class BackupRecoverySuite {
     void theSameWithSigkill(long seed) {
         Random random = new Random(seed);
         try (Bank bank = new Bank(engine(), source, sync.backupEvery(300), seed);
-                TargetAdmin admin = Engines.target(sync.pipeline()).openAdmin()) {
+                TargetAdmin admin =
+                        sync.pipeline().scopes().get(0).targetEngine().openAdmin()) {
             for (int run = 0; run < 8; run++) {
                 bank.admitGuests(run % 2 == 0);
                 long goal = admin.progress().map(Progress::movedIn).orElse(0L) + random.nextInt(3000);

@@ -319,7 +319,7 @@ public abstract class ChainSuite {
     }
 
     private Capabilities declared() {
-        return Engines.source(sync.pipeline()).capabilities();
+        return sync.pipeline().sourceEngine().capabilities();
     }
 
     private Path copyUpTo(long window) {

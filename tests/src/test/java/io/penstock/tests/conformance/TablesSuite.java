@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.penstock.job.engines.Engines;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.plan.Preflight;
+import io.penstock.job.plan.StartOptions;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.ChunkReader;
@@ -153,13 +153,13 @@ public abstract class TablesSuite {
     void theCopyRefusesAKeyThatBecameSharedAfterTheCheck() {
         createAliases();
         Pipeline pipeline = sync.table("app_aliases", ALIASES).pipeline();
-        TablePlan table = Preflight.of(pipeline, Preflight.State.ABSENT)
+        TablePlan table = Preflight.of(pipeline, Preflight.State.ABSENT, StartOptions.PLAIN)
                 .scopes()
                 .get(0)
                 .tables()
                 .get(0);
         source.execute("INSERT INTO app_aliases VALUES (2, 'a', 42, 1)");
-        try (ChunkReader reader = Engines.source(pipeline).openChunkReader()) {
+        try (ChunkReader reader = pipeline.sourceEngine().openChunkReader()) {
             assertThatThrownBy(() -> reader.readAll(table, row -> {})).hasMessageContaining("(sku, alias)=(2, a)");
         }
     }

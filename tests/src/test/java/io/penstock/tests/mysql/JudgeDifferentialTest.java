@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.job.engines.Engines;
 import io.penstock.model.filter.Verdict;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
@@ -113,7 +112,7 @@ class JudgeDifferentialTest extends MysqlFixture {
             for (String filter : FILTERS) {
                 collations.forEach(collation -> sync.table(collation, filter));
                 Scope scope = LogProbe.plan(sync);
-                try (Judge judge = new Judge(Engines.source(sync.pipeline())::openOracle, questions -> {})) {
+                try (Judge judge = new Judge(sync.pipeline().sourceEngine()::openOracle, questions -> {})) {
                     scope.tables()
                             .forEach(table -> assertThat(matches(judge, table, log))
                                     .as("%s under %s", filter, table.name())

@@ -3,7 +3,6 @@ package io.penstock.tests.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.penstock.job.engines.Engines;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Phase;
 import io.penstock.model.table.Scope;
@@ -63,7 +62,7 @@ class MysqlTargetTest extends MysqlFixture {
     @Test
     void anOlderWriterIsFenced() {
         startOrders();
-        TargetEngine engine = Engines.target(sync.pipeline());
+        TargetEngine engine = sync.pipeline().scopes().get(0).targetEngine();
         Scope scope = LogProbe.plan(sync);
         Progress progress = sync.stop().progress();
         TargetSession.Advance advance =

@@ -3,7 +3,6 @@ package io.penstock.tests.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.penstock.job.engines.Engines;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.table.Scope;
 import io.penstock.sources.engine.LogReader;
@@ -82,14 +81,13 @@ class ReplicaSourceTest extends MysqlFixture {
         String replica = source.server().isMariaDb() ? "SLAVE" : "REPLICA";
         sync.wholeTable("orders").urls(primary.url(), target.url());
         Scope scope = LogProbe.plan(sync);
-        SourceEngine first = Engines.source(sync.pipeline());
+        SourceEngine first = sync.pipeline().sourceEngine();
         LogStart start = first.begin(scope, false);
         String executed = source.server().isMariaDb() ? "SELECT @@gtid_binlog_pos" : "SELECT @@global.gtid_executed";
         Wait.until("the replica is current", () -> source.value(executed).equals(primary.value(executed)));
         source.execute("STOP " + replica);
         primary.execute("INSERT INTO orders VALUES (3, 'EU')");
-        SourceEngine second =
-                Engines.source(sync.urls(source.url(), target.url()).pipeline());
+        SourceEngine second = sync.urls(source.url(), target.url()).pipeline().sourceEngine();
 
         try (LogReader log = second.openLog(scope, start, sync.file().getParent());
                 SourceAdmin admin = first.openAdmin()) {

@@ -2,7 +2,6 @@ package io.penstock.tests.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.job.engines.Engines;
 import io.penstock.model.RowLookup;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.RowKey;
@@ -31,7 +30,7 @@ class AsynchronousCommitTest {
             PostgresDatabase source = PostgresDatabase.source(server);
             source.execute("CREATE TABLE t (id integer PRIMARY KEY)");
             try (Sync sync = new Sync(source, source).wholeTable("t")) {
-                SourceEngine engine = Engines.source(sync.pipeline());
+                SourceEngine engine = sync.pipeline().sourceEngine();
                 TablePlan table = LogProbe.plan(sync).tables().get(0);
                 List<Row> read = new ArrayList<>();
 

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.penstock.backup.Backup;
 import io.penstock.backup.Goal;
 import io.penstock.backup.Pruning;
-import io.penstock.job.engines.Engines;
 import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.model.ErrorCode;
 import io.penstock.tests.servers.Folders;
@@ -237,8 +236,13 @@ class BackupCommandsTest extends PostgresFixture {
 
     /** The deletes one at a time, as far as a killed command would have come. */
     private void killPruningAtEachStep(long keepFrom) {
-        try (Backup backup =
-                Engines.backup(sync.pipeline()).orElseThrow().access().open()) {
+        try (Backup backup = sync.pipeline()
+                .scopes()
+                .get(0)
+                .backupSettings()
+                .orElseThrow()
+                .access()
+                .open()) {
             Pruning whole = Pruning.plan(backup, Goal.window(keepFrom));
             assertThat(whole.floor()).isEqualTo(keepFrom);
             for (int done = 0; done < whole.keys().size(); done++) {

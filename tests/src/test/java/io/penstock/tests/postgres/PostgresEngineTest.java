@@ -2,8 +2,8 @@ package io.penstock.tests.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.job.engines.Engines;
 import io.penstock.job.plan.Preflight;
+import io.penstock.job.plan.StartOptions;
 import io.penstock.model.RowLookup;
 import io.penstock.model.Transaction;
 import io.penstock.model.table.Row;
@@ -51,7 +51,7 @@ class PostgresEngineTest extends PostgresFixture {
         source.execute("CREATE TABLE t (id integer PRIMARY KEY, n integer)");
         Scope scope = plan("t", "n > 0");
         TablePlan table = scope.tables().get(0);
-        SourceEngine engine = Engines.source(sync.pipeline());
+        SourceEngine engine = sync.pipeline().sourceEngine();
         RowKey key = table.keyOfOutputRow(new Row(new byte[][] {Row.cellOf("1"), Row.NULL}));
 
         try (LogReader log = engine.openLog(scope, engine.begin(scope, false), sync.stateDirectory());
@@ -74,7 +74,8 @@ class PostgresEngineTest extends PostgresFixture {
     }
 
     private Scope plan(String table, String where) {
-        Preflight preflight = Preflight.of(sync.table(table, where).pipeline(), Preflight.State.ABSENT);
+        Preflight preflight =
+                Preflight.of(sync.table(table, where).pipeline(), Preflight.State.ABSENT, StartOptions.PLAIN);
         preflight.findings().throwFirstProblem();
         return preflight.scopes().get(0);
     }

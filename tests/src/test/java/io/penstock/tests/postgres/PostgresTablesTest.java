@@ -3,6 +3,7 @@ package io.penstock.tests.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.job.plan.Preflight;
+import io.penstock.job.plan.StartOptions;
 import io.penstock.tests.conformance.Engine;
 import io.penstock.tests.conformance.TablesSuite;
 import io.penstock.tests.conformance.WholeDatabase;
@@ -43,7 +44,7 @@ class PostgresTablesTest extends TablesSuite {
                 .wholeTable("CATALOG.I*")
                 .wholeTable("\"Old\".*")
                 .table("\"Old\".\"a*\"", Map.of("skip", true));
-        Preflight preflight = Preflight.of(sync.pipeline(), Preflight.State.ABSENT);
+        Preflight preflight = Preflight.of(sync.pipeline(), Preflight.State.ABSENT, StartOptions.PLAIN);
         assertThat(preflight.findings().problems()).isEmpty();
         assertThat(preflight.scopes().get(0).tables())
                 .map(table -> table.name().toString())

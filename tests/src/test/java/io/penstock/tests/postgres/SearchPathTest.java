@@ -2,7 +2,6 @@ package io.penstock.tests.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.job.engines.Engines;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.ChunkReader;
@@ -47,7 +46,7 @@ class SearchPathTest extends PostgresFixture {
 
     @Test
     void everyRowIsInOneChunk() {
-        try (ChunkReader reader = Engines.source(sync.pipeline()).openChunkReader()) {
+        try (ChunkReader reader = sync.pipeline().sourceEngine().openChunkReader()) {
             for (TablePlan table : LogProbe.plan(sync).tables()) {
                 List<Row> rows = new ArrayList<>();
                 Row after = null;

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
-import io.penstock.job.engines.Engines;
 import io.penstock.job.guard.Consent;
 import io.penstock.job.plan.StartOptions;
 import io.penstock.job.run.embedded.StateDirectory;
@@ -236,7 +235,7 @@ abstract class WrongDatabaseSuite {
 
     /** A cluster restarts a job without the command's checks. */
     private void assertJobsRefuseByThemselves() {
-        SinkProgress sink = Engines.target(sync.pipeline()).progress(new Scope(sync.name(), List.of()));
+        SinkProgress sink = sync.pipeline().scopes().get(0).targetEngine().progress(new Scope(sync.name(), List.of()));
         assertThatThrownBy(() -> sink.fence(sync.progress().lineage())).hasMessageContaining("has been cut over");
     }
 

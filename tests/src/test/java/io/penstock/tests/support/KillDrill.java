@@ -2,7 +2,6 @@ package io.penstock.tests.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.job.engines.Engines;
 import io.penstock.model.Phase;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetAdmin;
@@ -16,7 +15,7 @@ public final class KillDrill implements AutoCloseable {
 
     public KillDrill(Sync sync) {
         this.sync = sync;
-        this.target = Engines.target(sync.pipeline()).openAdmin();
+        this.target = sync.pipeline().scopes().get(0).targetEngine().openAdmin();
     }
 
     /** Waits for the program that fills the source. */

@@ -3,7 +3,6 @@ package io.penstock.tests.support;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.penstock.job.engines.Engines;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.model.Deadline;
 import io.penstock.model.ErrorCode;
@@ -39,7 +38,7 @@ public final class LogProbe implements AutoCloseable, LogReader.Listener {
 
     /** Notes the position. The log is opened only when it is first read. */
     public LogProbe(Sync sync) {
-        this.engine = Engines.source(sync.pipeline());
+        this.engine = sync.pipeline().sourceEngine();
         this.scope = plan(sync);
         this.spillDirectory = sync.file().getParent();
         LogStart start = engine.begin(scope, false);
@@ -49,9 +48,10 @@ public final class LogProbe implements AutoCloseable, LogReader.Listener {
 
     public static Scope plan(Sync sync) {
         Pipeline pipeline = sync.pipeline();
-        try (SourceAdmin admin = Engines.source(pipeline).openAdmin()) {
+        try (SourceAdmin admin = pipeline.sourceEngine().openAdmin()) {
             Findings findings = new Findings();
-            Scope scope = new Scope(pipeline.name(), admin.plan(pipeline.tables(), findings));
+            Scope scope = new Scope(
+                    pipeline.name(), admin.plan(pipeline.scopes().get(0).tables(), findings));
             findings.throwFirstProblem();
             return scope;
         }

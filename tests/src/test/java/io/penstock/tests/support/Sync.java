@@ -3,7 +3,6 @@ package io.penstock.tests.support;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.penstock.job.engines.Engines;
 import io.penstock.job.guard.Consent;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineFile;
@@ -271,7 +270,7 @@ public final class Sync implements AutoCloseable {
 
     /** Waits until the target is live and has everything committed so far. */
     public Sync catchUp() {
-        SourceEngine engine = Engines.source(pipeline());
+        SourceEngine engine = pipeline().sourceEngine();
         Position goal;
         try (SourceAdmin admin = engine.openAdmin()) {
             goal = admin.now();

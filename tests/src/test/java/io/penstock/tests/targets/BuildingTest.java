@@ -2,8 +2,8 @@ package io.penstock.tests.targets;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.job.engines.Engines;
 import io.penstock.job.plan.Preflight;
+import io.penstock.job.plan.StartOptions;
 import io.penstock.tests.conformance.Engine;
 import io.penstock.tests.mysql.MysqlTestEngine;
 import io.penstock.tests.postgres.PostgresTestEngine;
@@ -81,8 +81,11 @@ class BuildingTest extends TargetFixture {
     @Test
     void aTableThatWasThereOrWasMadeWithItsKeyAloneGetsNothing() throws InterruptedException {
         createOrders("postgres");
-        Engines.target(sync.pipeline())
-                .progress(Preflight.of(sync.pipeline(), Preflight.State.ABSENT)
+        sync.pipeline()
+                .scopes()
+                .get(0)
+                .targetEngine()
+                .progress(Preflight.of(sync.pipeline(), Preflight.State.ABSENT, StartOptions.PLAIN)
                         .scopes()
                         .get(0))
                 .claim("earlier");
@@ -95,8 +98,11 @@ class BuildingTest extends TargetFixture {
 
     /** As a first start does that is killed before its first checkpoint. The build waits until the connection is closed. */
     private Connection createTablesAndHoldUpTheBuild() {
-        Preflight preflight = Preflight.of(sync.pipeline(), Preflight.State.ABSENT);
-        Engines.target(sync.pipeline())
+        Preflight preflight = Preflight.of(sync.pipeline(), Preflight.State.ABSENT, StartOptions.PLAIN);
+        sync.pipeline()
+                .scopes()
+                .get(0)
+                .targetEngine()
                 .progress(preflight.scopes().get(0), preflight.parts().get(0).blueprint())
                 .claim("earlier");
         assertThat(indexes()).isEmpty();

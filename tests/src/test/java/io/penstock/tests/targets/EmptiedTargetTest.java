@@ -2,7 +2,6 @@ package io.penstock.tests.targets;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.job.engines.Engines;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Phase;
 import io.penstock.model.table.ScopeDefinition;
@@ -191,7 +190,7 @@ class EmptiedTargetTest extends TargetFixture {
     }
 
     private Progress stored() {
-        try (ProgressReader reader = Engines.openProgress(sync.pipeline())) {
+        try (ProgressReader reader = sync.pipeline().scopes().get(0).openProgress()) {
             return reader.progress().orElseThrow();
         }
     }

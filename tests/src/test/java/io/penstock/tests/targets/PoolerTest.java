@@ -2,7 +2,6 @@ package io.penstock.tests.targets;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.job.engines.Engines;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Phase;
 import io.penstock.sinks.engine.TargetAudit;
@@ -121,7 +120,8 @@ class PoolerTest extends TargetFixture {
     void aJobBehindAPoolerIsSeenUntilItIsKilled() {
         sync.urls(source.url(), pooled(target));
         try (Cli job = Cli.start("run", sync.file());
-                TargetAudit audit = Engines.target(sync.pipeline()).openAudit()) {
+                TargetAudit audit =
+                        sync.pipeline().scopes().get(0).targetEngine().openAudit()) {
             job.awaitWhileRunning(
                     "it is live",
                     () -> audit.progress()

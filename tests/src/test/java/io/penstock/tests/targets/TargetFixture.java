@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.penstock.job.engines.Engines;
 import io.penstock.job.run.RunListener;
 import io.penstock.job.run.embedded.Runner;
 import io.penstock.job.run.embedded.StateDirectory;
@@ -64,7 +63,7 @@ abstract class TargetFixture {
     }
 
     BuildStatus building() {
-        try (ProgressReader reader = Engines.openProgress(sync.pipeline())) {
+        try (ProgressReader reader = sync.pipeline().scopes().get(0).openProgress()) {
             return reader.building();
         }
     }

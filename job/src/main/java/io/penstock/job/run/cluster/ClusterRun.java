@@ -31,10 +31,6 @@ public final class ClusterRun {
         this.out = out;
     }
 
-    public void run() {
-        run(StartOptions.PLAIN);
-    }
-
     /** Without a savepoint there may be state all the same: an application cluster calls this again when its job is recovered. */
     public void run(StartOptions intent) {
         if (intent.afresh() && submission.hasSavepoint()) {

@@ -1,11 +1,10 @@
 package io.penstock.job.run.cluster;
 
 import io.penstock.backup.Backup;
+import io.penstock.backup.BackupAccess;
 import io.penstock.backup.Label;
-import io.penstock.job.engines.Engines;
 import io.penstock.job.flink.FlinkRest;
 import io.penstock.job.flink.FlinkSettings;
-import io.penstock.job.pipeline.Pipeline;
 import io.penstock.model.Deadline;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -13,10 +12,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Takes and deletes the savepoints of a running pipeline. The job itself labels the window that each one closes.
  *
+ * @param access to the backup whose labels count, if there is one
  * @param directory null for the cluster's default one
  */
 public record Savepoints(
-        Pipeline pipeline, FlinkRest flink, @Nullable String directory) {
+        String pipelineName,
+        @Nullable BackupAccess access,
+        FlinkRest flink,
+        @Nullable String directory) {
     /** A read-back, or a restart, keeps a scope from being live for a moment. */
     private static final Duration LIVE_WAIT = Duration.ofSeconds(30);
 
@@ -43,7 +46,7 @@ public record Savepoints(
     }
 
     public Taken takeAny() {
-        String path = flink.savepoint(flink.findJob(FlinkSettings.jobName(pipeline.fileName())), directory);
+        String path = flink.savepoint(flink.findJob(FlinkSettings.jobName(pipelineName)), directory);
         try (Backup backup = openBackup()) {
             return new Taken(
                     path, backup == null ? null : Label.find(backup, path).orElse(null));
@@ -61,8 +64,6 @@ public record Savepoints(
     }
 
     private @Nullable Backup openBackup() {
-        return Engines.backup(pipeline)
-                .map(settings -> settings.access().open())
-                .orElse(null);
+        return access == null ? null : access.open();
     }
 }

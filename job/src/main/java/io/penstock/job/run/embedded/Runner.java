@@ -1,6 +1,5 @@
 package io.penstock.job.run.embedded;
 
-import io.penstock.job.engines.Engines;
 import io.penstock.job.graph.SyncJob;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.plan.Preflight;
@@ -121,7 +120,8 @@ public final class Runner {
     private static void claimTargets(Preflight preflight) {
         preflight
                 .parts()
-                .forEach(part -> Engines.target(part.pipeline(), part.replacement())
+                .forEach(part -> part.block()
+                        .targetEngine(part.replacement())
                         .ifPresent(target -> target.progress(part.scope(), part.blueprint())
                                 .claim(UUID.randomUUID().toString())));
     }
@@ -136,7 +136,7 @@ public final class Runner {
                 return execute(preflight, snapshot, null, goal);
             } catch (PenstockException failure) {
                 if (!pipeline.followsDdl()
-                        || pipeline.sharesLog()
+                        || pipeline.namesScopes()
                         || !FROM_DDL.contains(failure.code())
                         || orders.isStop()
                         || !isInFirstCopy()) {
@@ -189,13 +189,13 @@ public final class Runner {
         AtomicBoolean accepted = new AtomicBoolean(snapshot == null || !state.hasOtherThan(snapshot));
         String savepoint = null;
         try (Watcher watcher = new Watcher(
-                () -> pipeline.sharesLog()
+                () -> pipeline.namesScopes()
                         ? new ScopesProgress(
-                                preflight.parts(), Engines.source(pipeline).positions(), goal != null)
-                        : Engines.openProgress(pipeline),
+                                preflight.parts(), pipeline.sourceEngine().positions(), goal != null)
+                        : pipeline.scopes().get(0).openProgress(),
                 this::obstacle)) {
             // What the target says before this job has fenced it is an earlier job's news.
-            long epochBefore = pipeline.sharesLog()
+            long epochBefore = pipeline.namesScopes()
                     ? 0
                     : watcher.progress()
                             .filter(earlier -> !earlier.isBlank())
@@ -215,7 +215,10 @@ public final class Runner {
                                 state,
                                 listener,
                                 epochBefore,
-                                pipeline.target() == null ? BackupSettings.REPORT_INTERVAL : Duration.ZERO)
+                                pipeline.namesScopes()
+                                                || pipeline.scopes().get(0).target() == null
+                                        ? BackupSettings.REPORT_INTERVAL
+                                        : Duration.ZERO)
                         .supervise(
                                 orders,
                                 progress -> {
@@ -245,7 +248,7 @@ public final class Runner {
     }
 
     private boolean isInFirstCopy() {
-        try (ProgressReader sink = Engines.openProgress(pipeline)) {
+        try (ProgressReader sink = pipeline.scopes().get(0).openProgress()) {
             return sink.progress()
                     .filter(progress -> progress.position() == null)
                     .isPresent();
@@ -257,18 +260,18 @@ public final class Runner {
         return goal != null
                 && position != null
                 && progress.phase() == Phase.LIVE
-                && Engines.source(pipeline).positions().parse(position).contains(goal);
+                && pipeline.sourceEngine().positions().parse(position).contains(goal);
     }
 
     private Optional<String> obstacle() {
-        try (SourceAdmin source = Engines.source(pipeline).openAdmin()) {
+        try (SourceAdmin source = pipeline.sourceEngine().openAdmin()) {
             SourceAdmin.Status status = source.status();
             return status.retainedBytes() == null ? Optional.empty() : Optional.ofNullable(status.obstacle());
         }
     }
 
     private Position sourcePosition() {
-        try (SourceAdmin source = Engines.source(pipeline).openAdmin()) {
+        try (SourceAdmin source = pipeline.sourceEngine().openAdmin()) {
             return source.now();
         }
     }

@@ -1,6 +1,5 @@
 package io.penstock.job.run.embedded;
 
-import io.penstock.job.engines.Engines;
 import io.penstock.job.plan.Preflight;
 import io.penstock.model.Deadline;
 import io.penstock.model.Phase;
@@ -78,8 +77,8 @@ final class ScopesProgress implements ProgressReader {
     }
 
     private void ask(int place) {
-        ProgressReader reader = open.computeIfAbsent(
-                place, first -> Engines.openProgress(parts.get(place).pipeline()));
+        ProgressReader reader =
+                open.computeIfAbsent(place, first -> parts.get(place).block().openProgress());
         reader.progress().ifPresent(progress -> {
             // What an earlier job left is no news of this one.
             long epoch = progress.epoch() - parts.get(place).epochBefore();

@@ -67,7 +67,7 @@ public final class StateOwner {
         Findings ignored = new Findings();
         return ignored.find(() -> state.newestSnapshot()
                         .map(SnapshotMetadata::lineageOf)
-                        .map(lineage -> pipeline.each().stream()
+                        .map(lineage -> pipeline.scopes().stream()
                                 .flatMap(scope -> StoredProgress.of(scope, ignored).stream())
                                 .anyMatch(stored -> stored.hasLineage(lineage)))
                         .orElse(true))

@@ -1,0 +1,94 @@
+package io.penstock.job.pipeline;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.job.engines.Engines;
+import io.penstock.model.Endpoint;
+import io.penstock.model.table.TableRequest;
+import io.penstock.sinks.backup.BackupAdmin;
+import io.penstock.sinks.backup.BackupSettings;
+import io.penstock.sinks.backup.TargetAndBackup;
+import io.penstock.sinks.engine.ProgressReader;
+import io.penstock.sinks.engine.Replacement;
+import io.penstock.sinks.engine.TargetEngine;
+import io.penstock.sinks.engine.TargetSettings;
+import io.penstock.sources.engine.SourceEngine;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One scope of a pipeline file: its tables, and where their rows go.
+ *
+ * @param label as it stands under {@code scopes}; null in a file that has none
+ * @param name under which its target, its backup and the checkpoints know it
+ */
+public record PipelineScope(
+        String pipelineName,
+        Endpoint source,
+        @Nullable String label,
+        String name,
+        List<TableRequest> tables,
+        @Nullable TargetBlock target,
+        @Nullable BackupBlock backup) {
+    private static final char BEFORE_LABEL = '.';
+
+    /** The name of a new scope. */
+    public static String nameOf(String pipelineName, @Nullable String label) {
+        return label == null ? pipelineName : pipelineName + BEFORE_LABEL + label;
+    }
+
+    /** The pipeline that a stored name belongs to. */
+    public static String pipelineNameIn(String name) {
+        int end = name.indexOf(BEFORE_LABEL);
+        return end < 0 ? name : name.substring(0, end);
+    }
+
+    public SourceEngine sourceEngine() {
+        return Engines.source(source, pipelineName);
+    }
+
+    /** For a scope that has a target. */
+    public TargetEngine targetEngine() {
+        return targetEngine(Replacement.NONE).orElseThrow();
+    }
+
+    /** Empty for a scope that has no target. */
+    public Optional<TargetEngine> targetEngine(Replacement replacement) {
+        return Optional.ofNullable(target)
+                .map(block -> Engines.target(
+                        new TargetSettings(block.endpoint(), name, block.unfitValues(), replacement, block.onDrop())));
+    }
+
+    public Optional<BackupSettings> backupSettings() {
+        return Optional.ofNullable(backup)
+                .map(block -> new BackupSettings(
+                        Engines.backup(block.location(), block.signingKey(), null),
+                        block.rollover(),
+                        name,
+                        source.engine(),
+                        target == null,
+                        sourceEngine().catalogCheck()));
+    }
+
+    /** Reads the target's progress, or the backup's in a scope that has no target. */
+    public ProgressReader openProgress() {
+        BackupSettings settings = backupSettings().orElse(null);
+        if (target == null) {
+            return new BackupAdmin(requireNonNull(settings));
+        }
+        return settings == null
+                ? targetEngine().openAdmin()
+                : new TargetAndBackup(targetEngine().openAdmin(), settings);
+    }
+
+    /** For people: where the rows go. */
+    public String destinations() {
+        return Stream.concat(
+                        Stream.ofNullable(target).map(block -> block.endpoint().toString()),
+                        Stream.ofNullable(backup).map(block -> "the backup in " + block.location()))
+                .collect(joining(" and "));
+    }
+}

@@ -1,0 +1,82 @@
+package io.penstock.job.pipeline;
+
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.job.engines.Engines;
+import io.penstock.model.Endpoint;
+import io.penstock.model.Findings;
+import io.penstock.model.structure.Blueprint;
+import io.penstock.sinks.engine.OnDrop;
+import io.penstock.sinks.engine.Unfit;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a pipeline file has under {@code target}.
+ *
+ * @param unfitValues what to do with the values that the target cannot hold; a kind that is not here is refused
+ * @param create what the target's created tables get
+ */
+public record TargetBlock(
+        Endpoint endpoint, Map<Unfit, Unfit.Remedy> unfitValues, Blueprint.Level create, OnDrop onDrop) {
+    private static final String ALLOW_TRIGGERS = "allow-triggers";
+    static final List<String> KEYS = List.of("create", "unfit-values", "on-drop", ALLOW_TRIGGERS);
+
+    /** Each key is read by itself, so that one run finds the mistakes of all. */
+    static TargetBlock read(Entry block, Endpoint endpoint, Findings mistakes) {
+        Map<String, Entry> keys = block.entries();
+        return new TargetBlock(
+                withAllowedTriggers(keys.get(ALLOW_TRIGGERS), endpoint),
+                Entry.read(keys.get("unfit-values"), TargetBlock::remedies, mistakes)
+                        .orElse(Map.of()),
+                Entry.read(
+                                keys.get("create"),
+                                entry -> entry.oneOf(Blueprint.Level.values(), Blueprint.Level::label),
+                                mistakes)
+                        .orElse(Blueprint.Level.INDEXES),
+                Entry.read(keys.get("on-drop"), entry -> entry.oneOf(OnDrop.values(), OnDrop::label), mistakes)
+                        .orElse(OnDrop.STOP));
+    }
+
+    /** The key is another way to write the URL's parameter. */
+    private static Endpoint withAllowedTriggers(@Nullable Entry names, Endpoint target) {
+        if (names == null) {
+            return target;
+        } else if (!Engines.parametersOf(target.engine()).contains(ALLOW_TRIGGERS)) {
+            throw names.error(
+                    "on a %s target, a trigger stands aside by itself. Remove the key.".formatted(target.engine()));
+        } else if (target.parameters().containsKey(ALLOW_TRIGGERS)) {
+            throw names.error("the target's url allows triggers already. Name them in one place.");
+        }
+        return target.withParameter(ALLOW_TRIGGERS, String.join(",", names.texts()));
+    }
+
+    /** One remedy for every kind of unfit value, or one for each. */
+    private static Map<Unfit, Unfit.Remedy> remedies(Entry block) {
+        Map<String, Entry> byKind = block.isMap()
+                ? block.entries(Arrays.stream(Unfit.values()).map(Unfit::label).toList())
+                : Map.of();
+        Map<Unfit, Unfit.Remedy> remedies = new EnumMap<>(Unfit.class);
+        for (Unfit kind : Unfit.values()) {
+            Entry chosen = block.isMap() ? byKind.get(kind.label()) : block;
+            if (chosen != null) {
+                remedies.put(
+                        kind,
+                        kind.remedies().stream()
+                                .filter(remedy ->
+                                        !chosen.isEmpty() && remedy.label().equals(chosen.text()))
+                                .findFirst()
+                                .orElseThrow(() -> chosen.error("%s must be one of %s."
+                                        .formatted(
+                                                chosen.key(),
+                                                kind.remedies().stream()
+                                                        .map(Unfit.Remedy::label)
+                                                        .collect(joining(", "))))));
+            }
+        }
+        return remedies;
+    }
+}

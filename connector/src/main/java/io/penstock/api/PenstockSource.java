@@ -1,14 +1,12 @@
 package io.penstock.api;
 
-import io.penstock.connector.stream.Changelogs;
-import io.penstock.connector.stream.LiveScope;
-import io.penstock.connector.stream.Login;
-import io.penstock.functions.Naming;
 import io.penstock.model.table.TableRequest;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.ServiceLoader;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -39,19 +37,13 @@ public final class PenstockSource {
 
     /** The password; or {@code ${NAME}} for an environment variable, which is read wherever a connection opens. */
     public PenstockSource password(String password) {
-        passwords.put(Login.PASSWORD, password);
+        passwords.put("password", password);
         return this;
     }
 
     /** The file must be on the client, the JobManager and every TaskManager. */
     public PenstockSource passwordFile(String path) {
-        passwords.put(Login.PASSWORD_FILE, path);
-        return this;
-    }
-
-    /** A shell command that prints the password. */
-    public PenstockSource passwordCommand(String command) {
-        passwords.put(Login.PASSWORD_COMMAND, command);
+        passwords.put("password-file", path);
         return this;
     }
 
@@ -76,7 +68,20 @@ public final class PenstockSource {
      * A refusal is an unchecked exception that prints as an error code, the cause and the remedy.
      */
     public DataStream<ScopedChange> addTo(StreamExecutionEnvironment environment) {
-        LiveScope scope = LiveScope.plan(name, Login.endpoint(url, passwords), tables);
-        return Changelogs.of(environment, scope, Naming.prefixed("penstock-" + name));
+        return ServiceLoader.load(Provider.class, PenstockSource.class.getClassLoader())
+                .findFirst()
+                .orElseThrow()
+                .addTo(environment, name, url, passwords, tables);
+    }
+
+    /** The implementation, which is not for programs to call. It is found as a service, so that this package depends on none of it. */
+    @Internal
+    public interface Provider {
+        DataStream<ScopedChange> addTo(
+                StreamExecutionEnvironment environment,
+                String name,
+                String url,
+                Map<String, String> passwords,
+                List<TableRequest> tables);
     }
 }

@@ -5,9 +5,9 @@ import io.penstock.backup.BackupAccess;
 import io.penstock.functions.Naming;
 import io.penstock.functions.ScopedStream;
 import io.penstock.functions.SerializedType;
+import io.penstock.job.flink.SettingsRule;
 import io.penstock.job.stream.ChangeSerializer;
 import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
 import io.penstock.model.Position;
 import io.penstock.model.stream.Element;
 import io.penstock.model.table.Scope;
@@ -19,13 +19,9 @@ import io.penstock.sources.backup.BackupEngine;
 import io.penstock.sources.backup.BackupRows;
 import io.penstock.sources.engine.SourceEngine;
 import java.util.UUID;
-import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.configuration.ExecutionOptions;
-import org.apache.flink.core.execution.CheckpointingMode;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.environment.CheckpointConfig;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Adds a changelog's operators to a user's job. The first subtask of each result carries the log, in the source's order. */
@@ -76,30 +72,6 @@ public final class Changelogs {
     }
 
     public static void requireSettings(StreamExecutionEnvironment environment) {
-        CheckpointConfig checkpoints = environment.getCheckpointConfig();
-        String midTransaction = "a checkpoint could then fall inside a source transaction. ";
-        refuseIf(
-                environment.getConfiguration().get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH,
-                "in batch mode: the stream never ends. Set execution.runtime-mode to streaming.");
-        refuseIf(
-                !checkpoints.isCheckpointingEnabled(),
-                "without checkpoints: the copy starts after the first, and a source keeps its log until the next. Set execution.checkpointing.interval, to 5s for example.");
-        refuseIf(
-                checkpoints.isUnalignedCheckpointsEnabled(),
-                "with unaligned checkpoints: " + midTransaction
-                        + "Set execution.checkpointing.unaligned.enabled to false.");
-        refuseIf(
-                checkpoints.getCheckpointingConsistencyMode() != CheckpointingMode.EXACTLY_ONCE,
-                "with at-least-once checkpoints: " + midTransaction
-                        + "Set execution.checkpointing.mode to EXACTLY_ONCE.");
-        refuseIf(
-                environment.getParallelism() > ScopedStream.MAX_PARALLELISM,
-                "at a parallelism above %d. Lower parallelism.default.".formatted(ScopedStream.MAX_PARALLELISM));
-    }
-
-    private static void refuseIf(boolean condition, String evidenceAndRemedy) {
-        if (condition) {
-            throw new PenstockException(ErrorCode.BAD_OPTION, "Cannot run Penstock " + evidenceAndRemedy);
-        }
+        SettingsRule.requireAll(environment.getConfiguration(), ErrorCode.BAD_OPTION);
     }
 }

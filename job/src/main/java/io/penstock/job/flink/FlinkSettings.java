@@ -12,14 +12,11 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.Map;
-import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
-import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.ExternalizedCheckpointRetention;
 import org.apache.flink.configuration.PipelineOptions;
-import org.apache.flink.core.execution.CheckpointingMode;
 
 /** Our Flink options, under the pipeline file's. Those that would break the promise are refused. */
 public final class FlinkSettings {
@@ -75,20 +72,7 @@ public final class FlinkSettings {
     }
 
     private static void check(Configuration settings) {
-        String midTransaction = "a checkpoint could then fall inside a source transaction";
-        refuseIf(settings.get(CheckpointingOptions.ENABLE_UNALIGNED), "unaligned checkpoints", midTransaction);
-        refuseIf(
-                settings.get(CheckpointingOptions.CHECKPOINTING_CONSISTENCY_MODE) != CheckpointingMode.EXACTLY_ONCE,
-                "at-least-once checkpoints",
-                midTransaction);
-        refuseIf(
-                settings.get(CheckpointingOptions.CHECKPOINTING_INTERVAL).isZero(),
-                "no checkpoints",
-                "the source would keep its log for ever");
-        refuseIf(
-                settings.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH,
-                "batch mode",
-                "it takes no checkpoints");
+        SettingsRule.requireAll(settings, ErrorCode.BAD_PIPELINE_FILE);
         refuseIf(
                 settings.get(CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION)
                         != ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION,
@@ -101,10 +85,7 @@ public final class FlinkSettings {
                 "another maximum parallelism",
                 "stored state depends on it");
         int parallelism = settings.get(CoreOptions.DEFAULT_PARALLELISM);
-        refuseIf(
-                parallelism < 1 || parallelism > ScopedStream.MAX_PARALLELISM,
-                "parallelism " + parallelism,
-                "it must be from 1 to " + ScopedStream.MAX_PARALLELISM);
+        refuseIf(parallelism < 1, "parallelism " + parallelism, "it must be from 1 to " + ScopedStream.MAX_PARALLELISM);
     }
 
     private static void refuseIf(boolean condition, String what, String reason) {

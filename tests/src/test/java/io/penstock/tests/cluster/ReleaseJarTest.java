@@ -15,7 +15,8 @@ import org.junit.jupiter.api.Test;
 /** Nothing in the jar may clash with what a cluster has in its lib. */
 class ReleaseJarTest {
     private static final String SERVICES = "META-INF/services/";
-    private static final String OURS = "io/penstock/(api|model|dialects|backup|sources|functions|sinks|job|shaded)/.*";
+    private static final String OURS =
+            "io/penstock/(api|model|dialects|backup|sources|functions|sinks|job|connector|cli|shaded)/.*";
     private static final String ZSTD = "com/github/luben/zstd/.*|\\w+/\\w+/libzstd-jni-[^/]*";
 
     private static JarFile jar;

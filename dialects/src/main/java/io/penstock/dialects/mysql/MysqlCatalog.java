@@ -6,6 +6,7 @@ import io.penstock.model.table.TableName;
 import io.penstock.model.table.ValueKind;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -124,6 +125,11 @@ public final class MysqlCatalog {
     /** The session's database, as the catalog spells it. Through vtgate, that is not the name in the URL. */
     public static String database(Session session) throws SQLException {
         return session.text("SELECT schema_name FROM information_schema.schemata WHERE schema_name = database()");
+    }
+
+    public static Instant clock(Session session) throws SQLException {
+        return Instant.ofEpochMilli(
+                session.queryOne("SELECT floor(unix_timestamp(now(3)) * 1000)", row -> row.getLong(1)));
     }
 
     /** Whether names of tables and databases that differ only in case are the same. */

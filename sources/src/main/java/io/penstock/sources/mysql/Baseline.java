@@ -54,7 +54,7 @@ record Baseline(String server, long unflushedUntilFile, long silentUntilFile, Ma
                 .max()
                 .orElse(0);
         Deadline deadline = Deadline.after(SECOND_WAIT);
-        while (MysqlAdmin.clock(session).getEpochSecond() == newest) {
+        while (MysqlCatalog.clock(session).getEpochSecond() == newest) {
             if (!deadline.pause()) {
                 break;
             }

@@ -6,6 +6,7 @@ import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlConnector;
 import io.penstock.dialects.mysql.MysqlErrors;
 import io.penstock.model.Deadline;
+import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Position;
@@ -58,6 +59,13 @@ public final class LogHead {
     /** Of a position on a server that has GTIDs, as every shard of Vitess does. */
     public static GtidSet gtidsOf(Position position) {
         return ((MysqlPosition.Gtids) position).set();
+    }
+
+    static PenstockException noBinlog(Endpoint source) {
+        return new PenstockException(
+                ErrorCode.SERVER_SETTING,
+                "Cannot read the binlog of %s: it has none. Set log_bin and binlog_format = ROW in its configuration file, and restart it."
+                        .formatted(source));
     }
 
     /** As unique a name as the server has. */
@@ -118,7 +126,7 @@ public final class LogHead {
         return session.queryFirst(
                         statusQuery,
                         row -> new Status(row.getString(1), row.getLong(2), row.getString(3), row.getString(4)))
-                .orElseThrow(() -> ServerChecks.noBinlog(session.endpoint()));
+                .orElseThrow(() -> noBinlog(session.endpoint()));
     }
 
     /** The oldest first. */

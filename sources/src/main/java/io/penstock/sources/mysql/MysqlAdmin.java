@@ -17,8 +17,6 @@ import io.penstock.model.table.TableRequest;
 import io.penstock.sources.engine.Naming;
 import io.penstock.sources.engine.Outlook;
 import io.penstock.sources.engine.SourceAdmin;
-import java.sql.SQLException;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -36,11 +34,6 @@ public final class MysqlAdmin implements SourceAdmin {
 
     MysqlAdmin(Session session) {
         this.session = session;
-    }
-
-    public static Instant clock(Session session) throws SQLException {
-        return Instant.ofEpochMilli(
-                session.queryOne("SELECT floor(unix_timestamp(now(3)) * 1000)", row -> row.getLong(1)));
     }
 
     @Override
@@ -128,19 +121,7 @@ public final class MysqlAdmin implements SourceAdmin {
 
     @Override
     public long estimateRows(TablePlan table) {
-        return estimateRows(session, table);
-    }
-
-    public static long estimateRows(Session session, TablePlan table) {
-        boolean mariaDb = session.call("identify the server", () -> MysqlConnector.isMariaDb(session));
-        String sql = "EXPLAIN %s SELECT 1 FROM %s WHERE %s"
-                .formatted(mariaDb ? "EXTENDED" : "FORMAT = TRADITIONAL", TableQuery.from(table.name()), table.where());
-        try {
-            return session.queryAsIs(sql, row -> Math.round(row.getDouble("rows") * row.getDouble("filtered") / 100))
-                    .get(0);
-        } catch (SQLException e) {
-            throw TableQuery.failure(session, table, "a row", e);
-        }
+        return TableQuery.estimateRows(session, table);
     }
 
     @Override
@@ -166,7 +147,7 @@ public final class MysqlAdmin implements SourceAdmin {
                             .map(id -> "a copy cannot begin until the prepared XA transaction %s ends".formatted(id))
                             .orElse(null);
             return new Status(
-                    clock(session),
+                    MysqlCatalog.clock(session),
                     reading,
                     head.files().stream().mapToLong(LogHead.File::bytes).sum(),
                     null,

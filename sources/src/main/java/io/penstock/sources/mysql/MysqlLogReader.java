@@ -149,7 +149,7 @@ final class MysqlLogReader implements LogReader {
     /** Asking now and then also keeps the idle connection from being dropped on the way. */
     private long sourceMillis() {
         if (System.nanoTime() - clockCheckedNanos >= CLOCK_CHECK_NANOS) {
-            clockLeadMillis = session.call("read the time", () -> MysqlAdmin.clock(session))
+            clockLeadMillis = session.call("read the time", () -> MysqlCatalog.clock(session))
                             .toEpochMilli()
                     - System.currentTimeMillis();
             clockCheckedNanos = System.nanoTime();

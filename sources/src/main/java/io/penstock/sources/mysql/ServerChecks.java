@@ -7,7 +7,6 @@ import io.penstock.dialects.mysql.MysqlConnector;
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
-import io.penstock.model.PenstockException;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import java.sql.SQLException;
@@ -28,18 +27,11 @@ final class ServerChecks {
         this.source = session.endpoint();
     }
 
-    static PenstockException noBinlog(Endpoint source) {
-        return new PenstockException(
-                ErrorCode.SERVER_SETTING,
-                "Cannot read the binlog of %s: it has none. Set log_bin and binlog_format = ROW in its configuration file, and restart it."
-                        .formatted(source));
-    }
-
     void check(List<TablePlan> tables) throws SQLException {
         boolean mariaDb = MysqlConnector.isMariaDb(session);
         boolean hasBinlog = session.holds("SELECT @@log_bin");
         if (!hasBinlog) {
-            findings.problem(noBinlog(source));
+            findings.problem(LogHead.noBinlog(source));
         }
         String format = session.text("SELECT @@global.binlog_format");
         if (!format.equals("ROW")) {

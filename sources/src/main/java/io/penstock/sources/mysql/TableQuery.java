@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.MysqlConnector;
 import io.penstock.dialects.mysql.MysqlErrors;
 import io.penstock.dialects.mysql.MysqlSql;
 import io.penstock.dialects.mysql.MysqlType;
@@ -86,6 +87,18 @@ public final class TableQuery {
         List<Row> found = new ArrayList<>(1);
         stream(session, selected, "%s AND %s LIMIT 2".formatted(keyIs(key), table.where()), found::add);
         return found;
+    }
+
+    public static long estimateRows(Session session, TablePlan table) {
+        boolean mariaDb = session.call("identify the server", () -> MysqlConnector.isMariaDb(session));
+        String sql = "EXPLAIN %s SELECT 1 FROM %s WHERE %s"
+                .formatted(mariaDb ? "EXTENDED" : "FORMAT = TRADITIONAL", from(table.name()), table.where());
+        try {
+            return session.queryAsIs(sql, row -> Math.round(row.getDouble("rows") * row.getDouble("filtered") / 100))
+                    .get(0);
+        } catch (SQLException e) {
+            throw failure(session, table, "a row", e);
+        }
     }
 
     public static NamedKey namedKey(TablePlan table) {

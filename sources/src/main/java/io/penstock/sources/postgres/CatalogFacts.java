@@ -156,6 +156,10 @@ final class CatalogFacts {
         return facts;
     }
 
+    static String firstNotes(Session session, Scope scope, String publication) throws SQLException {
+        return format(withoutComparisons(read(session, scope, publication, Map.of())));
+    }
+
     /** More than any table's, where the facts are from before it was noted. */
     static long widthOf(long table, Map<Subject, String> facts) {
         String width = facts.get(new Subject(Kind.WIDTH, table, 0));

@@ -56,11 +56,6 @@ final class CatalogWatch {
         check();
     }
 
-    static String firstNotes(Session session, Scope scope, String publication) throws SQLException {
-        return CatalogFacts.format(
-                CatalogFacts.withoutComparisons(CatalogFacts.read(session, scope, publication, Map.of())));
-    }
-
     String notes() {
         return notes;
     }

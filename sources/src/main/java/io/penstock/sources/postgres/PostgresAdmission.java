@@ -35,7 +35,7 @@ record PostgresAdmission(Endpoint endpoint, String publication, SortedMap<Subjec
         Scope awaited = new Scope(
                 scope.name(), scope.awaited().stream().map(Scope.Awaited::plan).toList());
         SortedMap<Subject, String> facts =
-                CatalogFacts.parse(CatalogWatch.firstNotes(session, awaited, publication.name()));
+                CatalogFacts.parse(CatalogFacts.firstNotes(session, awaited, publication.name()));
         if (!scope.isWhole()) {
             // The owner may have changed it meanwhile, and a table may have been replaced.
             publication.toAdd(scope.wanted()).forEach(table -> {

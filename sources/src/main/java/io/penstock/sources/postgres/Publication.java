@@ -105,7 +105,7 @@ final class Publication {
             session.execute("DROP PUBLICATION IF EXISTS %1$s; %2$s COMMENT ON PUBLICATION %1$s IS %3$s"
                     .formatted(name, createSql(name, scope), PostgresSql.literal(COMMENT)));
         }
-        String notes = CatalogWatch.firstNotes(session, scope, name);
+        String notes = CatalogFacts.firstNotes(session, scope, name);
         // Its owner may have changed it between the check and the notes.
         if (check(scope)) {
             throw new PenstockException(

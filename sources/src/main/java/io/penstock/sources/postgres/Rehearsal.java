@@ -47,7 +47,7 @@ final class Rehearsal {
     }
 
     void ofTables(Scope scope, String publication) {
-        attempt("read the catalog", () -> CatalogWatch.firstNotes(session, scope, publication));
+        attempt("read the catalog", () -> CatalogFacts.firstNotes(session, scope, publication));
         for (TablePlan table : scope.tables()) {
             attempt(
                     "read " + table.name(),

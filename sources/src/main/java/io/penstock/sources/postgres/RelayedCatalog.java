@@ -21,7 +21,7 @@ public final class RelayedCatalog implements AutoCloseable {
     /** The publication need not exist yet. */
     public static String firstNotes(Endpoint endpoint, Scope scope, String publication) {
         try (Session session = SearchPath.pin(PostgresConnector.readOnly(endpoint))) {
-            return session.call(ACTION, () -> CatalogWatch.firstNotes(session, scope, publication));
+            return session.call(ACTION, () -> CatalogFacts.firstNotes(session, scope, publication));
         }
     }
 

@@ -155,7 +155,7 @@ final class GroupAssembler {
     private StreamTable tableOf(StreamEvent rows) {
         StreamTable table = tables.get(rows.shard + " " + rows.table);
         if (table == null) {
-            throw unreadable("rows came before the description of their table");
+            throw StreamEvent.unreadable("rows came before the description of their table");
         }
         return table;
     }
@@ -219,7 +219,7 @@ final class GroupAssembler {
         StreamEvent moved = closingVgtid;
         if (moved == null || !moved.gtids.containsKey(moved.shard)) {
             if (changes > 0 || closing.type == StreamEvent.Type.DDL) {
-                throw unreadable("a transaction ended without its position");
+                throw StreamEvent.unreadable("a transaction ended without its position");
             }
             events = 0;
             return;
@@ -257,7 +257,8 @@ final class GroupAssembler {
         SortedMap<String, GtidSet> byShard = new TreeMap<>();
         vgtid.gtids.forEach((shard, text) -> {
             if (!text.startsWith(StreamRequest.GTID_PREFIX)) {
-                throw unreadable("the position of the shard %s is no set of MySQL's GTIDs".formatted(shard));
+                throw StreamEvent.unreadable(
+                        "the position of the shard %s is no set of MySQL's GTIDs".formatted(shard));
             } else if (wanted.test(shard)) {
                 byShard.put(shard, GtidSet.parse(text.substring(StreamRequest.GTID_PREFIX.length())));
             }
@@ -267,11 +268,5 @@ final class GroupAssembler {
 
     private Set<TableName> parents() {
         return captured.cascades().stream().map(Cascade::parent).collect(Collectors.toSet());
-    }
-
-    static PenstockException unreadable(String evidence) {
-        return new PenstockException(
-                ErrorCode.UNREADABLE_LOG,
-                "Cannot read the stream: %s. Report this, with the version of Vitess.".formatted(evidence));
     }
 }

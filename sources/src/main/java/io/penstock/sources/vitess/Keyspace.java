@@ -33,6 +33,8 @@ import java.util.regex.Pattern;
 
 /** A keyspace's serving shards, with a session on each. A reshard changes them at any moment, so they are listed anew each time. */
 final class Keyspace implements Shards {
+    private static final String SETTINGS =
+            "SELECT concat_ws(' ', @@global.binlog_format, @@global.binlog_row_image, nullif(@@global.binlog_row_value_options, ''))";
     private static final Pattern VERSION = Pattern.compile("Version: (\\d{1,3})");
 
     private final Endpoint endpoint;
@@ -93,6 +95,22 @@ final class Keyspace implements Shards {
         for (Session shard : sessions()) {
             tables.forEach(
                     table -> shard.call("inspect " + table.name(), () -> SourceTable.requireAsPlanned(shard, table)));
+        }
+    }
+
+    /** A tablet's filter would take a column that is left out for NULL, and withhold the row without a sign. */
+    void checkShards(Findings findings) {
+        for (Shard shard : shards()) {
+            String settings = shard.session()
+                    .call(
+                            "read the settings of the shard " + shard.name(),
+                            () -> shard.session().text(SETTINGS));
+            if (!settings.equals("ROW FULL")) {
+                findings.problem(
+                        ErrorCode.SERVER_SETTING,
+                        "Cannot read the stream of %s: the binlog of the shard %s is %s. Set binlog_format to ROW, binlog_row_image to FULL and binlog_row_value_options to nothing."
+                                .formatted(endpoint, shard.name(), settings));
+            }
         }
     }
 

@@ -1,11 +1,11 @@
 package io.penstock.sources.vitess;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.TableName;
 import io.penstock.sources.mysql.BinlogRetention;
-import io.penstock.sources.mysql.MysqlAdmin;
 import io.penstock.sources.mysql.binlog.GtidSet;
 import java.time.Duration;
 import java.util.List;
@@ -104,7 +104,7 @@ final class ShardWatch {
 
     private void sample(VitessPosition position, Set<String> streamed) {
         Session any = keyspace.sessions().get(0);
-        long millis = any.call("read the time", () -> MysqlAdmin.clock(any)).toEpochMilli();
+        long millis = any.call("read the time", () -> MysqlCatalog.clock(any)).toEpochMilli();
         VitessPosition now = keyspace.visible();
         MovedTables.requireNone(keyspace.sessions(), tables);
         byShard.keySet()

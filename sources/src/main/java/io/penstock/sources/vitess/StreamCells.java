@@ -28,7 +28,7 @@ final class StreamCells {
                 return converter.toUtf8(value);
             } catch (NumberFormatException | ArithmeticException | IndexOutOfBoundsException e) {
                 // Without its cause, which quotes the value.
-                throw GroupAssembler.unreadable("a value is not of its type, " + type.name());
+                throw StreamEvent.unreadable("a value is not of its type, " + type.name());
             }
         };
     }

@@ -48,7 +48,7 @@ final class StreamEvent {
             int at = 0;
             for (int index = 0; index < cells.length; index++) {
                 if (lengths[index] > values.length - at) {
-                    throw GroupAssembler.unreadable("a row is shorter than its lengths say");
+                    throw unreadable("a row is shorter than its lengths say");
                 } else if (lengths[index] >= 0) {
                     cells[index] = Arrays.copyOfRange(values, at, at + lengths[index]);
                     at += lengths[index];
@@ -202,5 +202,11 @@ final class StreamEvent {
             return wanted.contains(number);
         });
         return texts;
+    }
+
+    static PenstockException unreadable(String evidence) {
+        return new PenstockException(
+                ErrorCode.UNREADABLE_LOG,
+                "Cannot read the stream: %s. Report this, with the version of Vitess.".formatted(evidence));
     }
 }

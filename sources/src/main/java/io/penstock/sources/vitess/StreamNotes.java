@@ -10,25 +10,22 @@ import java.util.List;
  * @param shards those that the stream was reading
  */
 record StreamNotes(String keyspace, List<String> shards, List<Cascade> cascades, List<UnnamedColumns.Entry> unnamed) {
-    private static final String WITHOUT_UNNAMED = "vitess-v1:";
+
     private static final String FORMAT = "vitess-v2:";
 
     static StreamNotes parse(String text) {
-        boolean old = text.startsWith(WITHOUT_UNNAMED);
+
         return Binary.fromText(
-                old ? WITHOUT_UNNAMED : FORMAT,
+                FORMAT,
                 text,
                 "a Vitess source",
                 in -> new StreamNotes(
                         Binary.readText(in),
                         Binary.readList(Binary::readText, in),
                         Binary.readList(Cascade::read, in),
-                        old
-                                ? List.of()
-                                : Binary.readList(
-                                        entry -> new UnnamedColumns.Entry(
-                                                Binary.readText(entry), Binary.readText(entry)),
-                                        in)));
+                        Binary.readList(
+                                entry -> new UnnamedColumns.Entry(Binary.readText(entry), Binary.readText(entry)),
+                                in)));
     }
 
     String text() {

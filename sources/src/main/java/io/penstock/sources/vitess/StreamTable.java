@@ -159,7 +159,7 @@ final class StreamTable {
             byte[] @Nullable [] after = change.after == null ? null : change.after.split();
             if ((before != null && before.length != description.fields.size())
                     || (after != null && after.length != description.fields.size())) {
-                throw GroupAssembler.unreadable(
+                throw StreamEvent.unreadable(
                         "a row of %s has another number of values than its description".formatted(name));
             }
             if (before != null && event.mayCascadeUnlogged && !cascades.isEmpty()) {

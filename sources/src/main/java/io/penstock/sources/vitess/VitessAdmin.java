@@ -1,6 +1,7 @@
 package io.penstock.sources.vitess;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.dialects.mysql.MysqlFeatures;
 import io.penstock.dialects.mysql.MysqlSql;
 import io.penstock.dialects.mysql.Tokens;
@@ -21,7 +22,6 @@ import io.penstock.sources.engine.SourceAdmin;
 import io.penstock.sources.mysql.BinlogRetention;
 import io.penstock.sources.mysql.Cascade;
 import io.penstock.sources.mysql.CascadeFinder;
-import io.penstock.sources.mysql.MysqlAdmin;
 import io.penstock.sources.mysql.MysqlPlanner;
 import io.penstock.sources.mysql.SourceTable;
 import io.penstock.sources.mysql.TableQuery;
@@ -42,29 +42,11 @@ import org.jspecify.annotations.Nullable;
 final class VitessAdmin implements SourceAdmin {
     private static final Duration STREAM_WAIT = Duration.ofSeconds(30);
     private static final int FIRST_VERSION_WITH_LABELS = 20;
-    private static final String SETTINGS =
-            "SELECT concat_ws(' ', @@global.binlog_format, @@global.binlog_row_image, nullif(@@global.binlog_row_value_options, ''))";
 
     private final Keyspace keyspace;
 
     VitessAdmin(Keyspace keyspace) {
         this.keyspace = keyspace;
-    }
-
-    /** A tablet's filter would take a column that is left out for NULL, and withhold the row without a sign. */
-    static void checkShards(Keyspace keyspace, Findings findings) {
-        for (Keyspace.Shard shard : keyspace.shards()) {
-            String settings = shard.session()
-                    .call(
-                            "read the settings of the shard " + shard.name(),
-                            () -> shard.session().text(SETTINGS));
-            if (!settings.equals("ROW FULL")) {
-                findings.problem(
-                        ErrorCode.SERVER_SETTING,
-                        "Cannot read the stream of %s: the binlog of the shard %s is %s. Set binlog_format to ROW, binlog_row_image to FULL and binlog_row_value_options to nothing."
-                                .formatted(keyspace.endpoint(), shard.name(), settings));
-            }
-        }
     }
 
     @Override
@@ -117,7 +99,7 @@ final class VitessAdmin implements SourceAdmin {
         List<TablePlan> followed =
                 plans.stream().filter(plan -> !plan.copyOnly()).toList();
         findings.attempt(() -> first.run("inspect the foreign keys", () -> describeStream(first, followed, findings)));
-        checkShards(keyspace, findings);
+        keyspace.checkShards(findings);
         findings.attempt(() -> tryStream(findings));
         return plans;
     }
@@ -141,7 +123,7 @@ final class VitessAdmin implements SourceAdmin {
     @Override
     public long estimateRows(TablePlan table) {
         return keyspace.sessions().stream()
-                .mapToLong(session -> MysqlAdmin.estimateRows(session, table))
+                .mapToLong(session -> TableQuery.estimateRows(session, table))
                 .sum();
     }
 
@@ -163,7 +145,7 @@ final class VitessAdmin implements SourceAdmin {
     @Override
     public Status status() {
         Session first = keyspace.sessions().get(0);
-        return new Status(first.call("read the time", () -> MysqlAdmin.clock(first)), null, null, null, null);
+        return new Status(first.call("read the time", () -> MysqlCatalog.clock(first)), null, null, null, null);
     }
 
     /** Of the primaries, and so the shortest of their times. */

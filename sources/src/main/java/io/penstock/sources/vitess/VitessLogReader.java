@@ -35,7 +35,7 @@ final class VitessLogReader implements LogReader {
             throw ScopeDefinition.edited("the source's keyspace was " + notes.keyspace());
         }
         Findings findings = new Findings();
-        VitessAdmin.checkShards(keyspace, findings);
+        keyspace.checkShards(findings);
         findings.throwFirstProblem();
         VitessPosition position = VitessPosition.parse(start.position());
         requireKnown(position);

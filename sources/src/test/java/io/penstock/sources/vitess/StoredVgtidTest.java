@@ -21,12 +21,10 @@ class StoredVgtidTest {
     }
 
     @Test
-    void notesOfBothVersions() {
+    void notesOfVersionTwo() {
         StreamNotes notes =
                 new StreamNotes("ks", List.of("-80", "80-"), List.of(), List.of(new UnnamedColumns.Entry("t", "c")));
 
-        assertThat(StreamNotes.parse("vitess-v1:AmtzAgMtODADODAtAA=="))
-                .isEqualTo(new StreamNotes("ks", notes.shards(), List.of(), List.of()));
         assertThat(StreamNotes.parse("vitess-v2:AmtzAgMtODADODAtAAEBdAFj")).isEqualTo(notes);
         assertThat(notes.text()).isEqualTo("vitess-v2:AmtzAgMtODADODAtAAEBdAFj");
     }

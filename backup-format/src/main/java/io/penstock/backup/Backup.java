@@ -4,7 +4,7 @@ import io.penstock.backup.manifest.FileEntry;
 import io.penstock.backup.manifest.Json;
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.backup.parquet.ParquetFile;
-import io.penstock.backup.parquet.UnreadableFileException;
+import io.penstock.backup.parquet.page.UnreadableFileException;
 import io.penstock.backup.signing.SigningKey;
 import io.penstock.backup.signing.VerifyingKey;
 import io.penstock.backup.store.Store;

@@ -1,8 +1,12 @@
 package io.penstock.backup.parquet;
 
-import static io.penstock.backup.parquet.UnreadableFileException.check;
+import static io.penstock.backup.parquet.page.UnreadableFileException.check;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.penstock.backup.parquet.codec.CellCodec;
+import io.penstock.backup.parquet.page.ColumnChunkReader;
+import io.penstock.backup.parquet.page.Leaf;
+import io.penstock.backup.parquet.page.PlainValues;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -17,12 +21,12 @@ final class CellsReader {
     private final List<Source> sources = new ArrayList<>();
 
     private final Map<String, List<Integer>> placesByName = new HashMap<>();
-    private final ChunkReader escapedNames;
-    private final ChunkReader escapedTexts;
+    private final ColumnChunkReader escapedNames;
+    private final ColumnChunkReader escapedTexts;
 
-    private record Source(int place, CellCodec codec, ChunkReader chunk) {}
+    private record Source(int place, CellCodec codec, ColumnChunkReader chunk) {}
 
-    CellsReader(Layout layout, Function<Leaf, ChunkReader> chunks, List<String> names) {
+    CellsReader(FileLayout layout, Function<Leaf, ColumnChunkReader> chunks, List<String> names) {
         width = names.size();
         for (int place = 0; place < width; place++) {
             placesByName

@@ -1,5 +1,8 @@
 package io.penstock.backup.parquet;
 
+import io.penstock.backup.parquet.codec.CellCodec;
+import io.penstock.backup.parquet.page.ColumnChunkWriter;
+import io.penstock.backup.parquet.page.Leaf;
 import io.penstock.model.table.Row;
 import java.util.List;
 
@@ -7,17 +10,17 @@ import java.util.List;
 final class CellsWriter {
     private final byte[][] names;
     private final CellCodec[] codecs;
-    private final ChunkWriter[] chunks;
-    private final ChunkWriter escapedNames;
-    private final ChunkWriter escapedTexts;
+    private final ColumnChunkWriter[] chunks;
+    private final ColumnChunkWriter escapedNames;
+    private final ColumnChunkWriter escapedTexts;
 
-    CellsWriter(Layout layout, FileBuilder file) {
+    CellsWriter(FileLayout layout, FileBuilder file) {
         List<StoredColumn> columns = layout.columns();
         names = columns.stream().map(column -> Row.cellOf(column.name())).toArray(byte[][]::new);
         codecs = columns.stream().map(StoredColumn::codec).toArray(CellCodec[]::new);
         chunks = columns.stream()
                 .map(column -> file.chunk(column.field().leaf()))
-                .toArray(ChunkWriter[]::new);
+                .toArray(ColumnChunkWriter[]::new);
         List<Leaf> escapes = layout.escapes().leaves();
         escapedNames = file.chunk(escapes.get(0));
         escapedTexts = file.chunk(escapes.get(1));

@@ -1,5 +1,9 @@
 package io.penstock.backup.parquet;
 
+import io.penstock.backup.parquet.page.ColumnChunkReader;
+import io.penstock.backup.parquet.page.Leaf;
+import io.penstock.backup.parquet.page.PlainValues;
+import io.penstock.backup.parquet.page.UnreadableFileException;
 import io.penstock.model.table.Row;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -12,15 +16,15 @@ import java.util.stream.Collectors;
 final class ChangesReader {
     private static final Map<ByteBuffer, Operation> OPERATIONS_BY_WORD = Arrays.stream(Operation.values())
             .collect(Collectors.toMap(
-                    operation -> ByteBuffer.wrap(Row.cellOf(Words.of(operation))), operation -> operation));
+                    operation -> ByteBuffer.wrap(Row.cellOf(EnumSpelling.of(operation))), operation -> operation));
 
     private final CellsReader cells;
-    private final ChunkReader ordinals;
-    private final ChunkReader commits;
-    private final ChunkReader operations;
-    private final ChunkReader absentNames;
+    private final ColumnChunkReader ordinals;
+    private final ColumnChunkReader commits;
+    private final ColumnChunkReader operations;
+    private final ColumnChunkReader absentNames;
 
-    ChangesReader(Layout layout, Function<Leaf, ChunkReader> chunks, List<String> names) {
+    ChangesReader(FileLayout layout, Function<Leaf, ColumnChunkReader> chunks, List<String> names) {
         cells = new CellsReader(layout, chunks, names);
         ordinals = chunks.apply(layout.ordinal().leaf());
         commits = chunks.apply(layout.commit().leaf());

@@ -1,5 +1,6 @@
 package io.penstock.backup.parquet;
 
+import io.penstock.backup.parquet.page.ColumnChunkWriter;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.Row;
 import java.util.Arrays;
@@ -9,18 +10,18 @@ import java.util.Map;
 /** Builds a file of a table's changes. */
 public final class ChangesWriter implements ParquetBuffer {
     private static final byte[][] OPERATION_WORDS = Arrays.stream(Operation.values())
-            .map(operation -> Row.cellOf(Words.of(operation)))
+            .map(operation -> Row.cellOf(EnumSpelling.of(operation)))
             .toArray(byte[][]::new);
 
     private final FileBuilder file;
     private final CellsWriter cells;
-    private final ChunkWriter ordinals;
-    private final ChunkWriter commits;
-    private final ChunkWriter operations;
-    private final ChunkWriter absentNames;
+    private final ColumnChunkWriter ordinals;
+    private final ColumnChunkWriter commits;
+    private final ColumnChunkWriter operations;
+    private final ColumnChunkWriter absentNames;
 
     public ChangesWriter(List<Column> columns, Map<String, String> labels) {
-        Layout layout = Layout.of(FileKind.CHANGES, columns);
+        FileLayout layout = FileLayout.of(FileKind.CHANGES, columns);
         file = new FileBuilder(layout, labels);
         cells = new CellsWriter(layout, file);
         ordinals = file.chunk(layout.ordinal().leaf());

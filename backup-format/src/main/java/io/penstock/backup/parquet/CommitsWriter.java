@@ -2,29 +2,30 @@ package io.penstock.backup.parquet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.penstock.backup.parquet.page.ColumnChunkWriter;
 import java.util.List;
 import java.util.Map;
 
 /** Builds a file of a window's commits. */
 public final class CommitsWriter implements ParquetBuffer {
     private final FileBuilder file;
-    private final ChunkWriter numbers;
-    private final ChunkWriter positions;
-    private final ChunkWriter millis;
-    private final ChunkWriter changes;
-    private final ChunkWriter logEvents;
-    private final ChunkWriter live;
-    private final ChunkWriter readBack;
+    private final ColumnChunkWriter numbers;
+    private final ColumnChunkWriter positions;
+    private final ColumnChunkWriter millis;
+    private final ColumnChunkWriter changes;
+    private final ColumnChunkWriter logEvents;
+    private final ColumnChunkWriter live;
+    private final ColumnChunkWriter readBack;
 
     public CommitsWriter(Map<String, String> labels) {
-        file = new FileBuilder(Layout.of(FileKind.COMMITS, List.of()), labels);
-        numbers = file.chunk(Layout.NUMBER.leaf());
-        positions = file.chunk(Layout.POSITION.leaf());
-        millis = file.chunk(Layout.COMMITTED_AT.leaf());
-        changes = file.chunk(Layout.CHANGES.leaf());
-        logEvents = file.chunk(Layout.LOG_EVENTS.leaf());
-        live = file.chunk(Layout.LIVE.leaf());
-        readBack = file.chunk(Layout.READ_BACK.leaf());
+        file = new FileBuilder(FileLayout.of(FileKind.COMMITS, List.of()), labels);
+        numbers = file.chunk(FileLayout.NUMBER.leaf());
+        positions = file.chunk(FileLayout.POSITION.leaf());
+        millis = file.chunk(FileLayout.COMMITTED_AT.leaf());
+        changes = file.chunk(FileLayout.CHANGES.leaf());
+        logEvents = file.chunk(FileLayout.LOG_EVENTS.leaf());
+        live = file.chunk(FileLayout.LIVE.leaf());
+        readBack = file.chunk(FileLayout.READ_BACK.leaf());
     }
 
     public void add(StoredCommit commit) {

@@ -2,6 +2,8 @@ package io.penstock.backup.parquet;
 
 import static java.util.Objects.requireNonNull;
 
+import io.penstock.backup.parquet.page.ColumnChunkWriter;
+import io.penstock.backup.parquet.page.Leaf;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -23,31 +25,31 @@ import org.apache.parquet.format.Util;
 final class FileBuilder implements ParquetBuffer {
     private static final int PARQUET_VERSION = 2;
 
-    private final Layout layout;
+    private final FileLayout layout;
     private final Map<String, String> labels;
-    private final Map<Leaf, ChunkWriter> chunksByLeaf = new HashMap<>();
-    private final ChunkWriter[] chunks;
+    private final Map<Leaf, ColumnChunkWriter> chunksByLeaf = new HashMap<>();
+    private final ColumnChunkWriter[] chunks;
     private long rows;
 
-    FileBuilder(Layout layout, Map<String, String> labels) {
+    FileBuilder(FileLayout layout, Map<String, String> labels) {
         for (String key : labels.keySet()) {
-            if (key.startsWith(Layout.KEY_PREFIX)) {
+            if (key.startsWith(FileLayout.KEY_PREFIX)) {
                 throw new IllegalArgumentException("Cannot use the reserved label " + key);
             }
         }
         this.layout = layout;
         this.labels = new TreeMap<>(labels);
         this.chunks = layout.leaves().stream()
-                .map(leaf -> chunksByLeaf.computeIfAbsent(leaf, ChunkWriter::new))
-                .toArray(ChunkWriter[]::new);
+                .map(leaf -> chunksByLeaf.computeIfAbsent(leaf, ColumnChunkWriter::new))
+                .toArray(ColumnChunkWriter[]::new);
     }
 
-    ChunkWriter chunk(Leaf leaf) {
+    ColumnChunkWriter chunk(Leaf leaf) {
         return requireNonNull(chunksByLeaf.get(leaf));
     }
 
     void endRow() {
-        for (ChunkWriter chunk : chunks) {
+        for (ColumnChunkWriter chunk : chunks) {
             chunk.endRow();
         }
         rows++;
@@ -61,7 +63,7 @@ final class FileBuilder implements ParquetBuffer {
     @Override
     public long bufferedBytes() {
         long bytes = 0;
-        for (ChunkWriter chunk : chunks) {
+        for (ColumnChunkWriter chunk : chunks) {
             bytes += chunk.heapBytes();
         }
         return bytes;
@@ -72,7 +74,7 @@ final class FileBuilder implements ParquetBuffer {
         List<ColumnChunk> described = new ArrayList<>();
         long offset = Integer.BYTES;
         long uncompressedBytes = 0;
-        for (ChunkWriter chunk : chunks) {
+        for (ColumnChunkWriter chunk : chunks) {
             ColumnMetaData description = chunk.finish(offset);
             described.add(new ColumnChunk(0).setMeta_data(description));
             offset += description.getTotal_compressed_size();
@@ -82,7 +84,7 @@ final class FileBuilder implements ParquetBuffer {
         ByteBuffer file = ByteBuffer.allocate(Math.toIntExact(offset + footer.length + Footer.TAIL_BYTES))
                 .order(ByteOrder.LITTLE_ENDIAN);
         file.putInt(Footer.MAGIC);
-        for (ChunkWriter chunk : chunks) {
+        for (ColumnChunkWriter chunk : chunks) {
             chunk.copyTo(file);
         }
         return file.put(footer).putInt(footer.length).putInt(Footer.MAGIC).array();

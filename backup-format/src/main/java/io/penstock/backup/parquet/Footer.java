@@ -1,7 +1,11 @@
 package io.penstock.backup.parquet;
 
-import static io.penstock.backup.parquet.UnreadableFileException.check;
+import static io.penstock.backup.parquet.page.UnreadableFileException.check;
 
+import io.penstock.backup.parquet.page.ColumnChunkReader;
+import io.penstock.backup.parquet.page.Leaf;
+import io.penstock.backup.parquet.page.Thrift;
+import io.penstock.backup.parquet.page.UnreadableFileException;
 import java.io.ByteArrayInputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -15,7 +19,7 @@ import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
 
 /** A file's footer, checked against itself and the file's size. */
-record Footer(Layout layout, Map<String, String> labels, long rows, Map<Leaf, ColumnMetaData> chunks) {
+record Footer(FileLayout layout, Map<String, String> labels, long rows, Map<Leaf, ColumnMetaData> chunks) {
     /** "PAR1", read as a little-endian number. */
     static final int MAGIC = 0x31524150;
 
@@ -48,8 +52,8 @@ record Footer(Layout layout, Map<String, String> labels, long rows, Map<Leaf, Co
             footer.getKey_value_metadata()
                     .forEach(entry -> metadata.put(entry.getKey(), entry.isSetValue() ? entry.getValue() : ""));
         }
-        Layout layout = Layout.read(metadata, footer.getSchema());
-        metadata.keySet().removeIf(key -> key.startsWith(Layout.KEY_PREFIX));
+        FileLayout layout = FileLayout.read(metadata, footer.getSchema());
+        metadata.keySet().removeIf(key -> key.startsWith(FileLayout.KEY_PREFIX));
         long rows = footer.getNum_rows();
         check(rows >= 0 && footer.getRow_groupsSize() == (rows == 0 ? 0 : 1), DAMAGED);
         Map<Leaf, ColumnMetaData> chunks =
@@ -75,11 +79,11 @@ record Footer(Layout layout, Map<String, String> labels, long rows, Map<Leaf, Co
         return chunks;
     }
 
-    ChunkReader open(byte[] file, Leaf leaf) {
+    ColumnChunkReader open(byte[] file, Leaf leaf) {
         ColumnMetaData chunk = chunks.get(leaf);
         return chunk == null
-                ? new ChunkReader(leaf, file, 0, 0)
-                : new ChunkReader(
+                ? new ColumnChunkReader(leaf, file, 0, 0)
+                : new ColumnChunkReader(
                         leaf, file, (int) chunk.getData_page_offset(), (int) chunk.getTotal_compressed_size());
     }
 }

@@ -1,8 +1,11 @@
 package io.penstock.backup.parquet;
 
-import static io.penstock.backup.parquet.UnreadableFileException.check;
+import static io.penstock.backup.parquet.page.UnreadableFileException.check;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.penstock.backup.parquet.page.ColumnChunkReader;
+import io.penstock.backup.parquet.page.Leaf;
+import io.penstock.backup.parquet.page.UnreadableFileException;
 import io.penstock.model.table.Row;
 import java.util.Iterator;
 import java.util.List;
@@ -57,13 +60,13 @@ public final class ParquetFile {
 
     public Iterator<StoredCommit> readCommits() {
         requireKind(FileKind.COMMITS);
-        ChunkReader numbers = chunk(Layout.NUMBER.leaf());
-        ChunkReader positions = chunk(Layout.POSITION.leaf());
-        ChunkReader millis = chunk(Layout.COMMITTED_AT.leaf());
-        ChunkReader changes = chunk(Layout.CHANGES.leaf());
-        ChunkReader logEvents = chunk(Layout.LOG_EVENTS.leaf());
-        ChunkReader live = chunk(Layout.LIVE.leaf());
-        ChunkReader readBack = chunk(Layout.READ_BACK.leaf());
+        ColumnChunkReader numbers = chunk(FileLayout.NUMBER.leaf());
+        ColumnChunkReader positions = chunk(FileLayout.POSITION.leaf());
+        ColumnChunkReader millis = chunk(FileLayout.COMMITTED_AT.leaf());
+        ColumnChunkReader changes = chunk(FileLayout.CHANGES.leaf());
+        ColumnChunkReader logEvents = chunk(FileLayout.LOG_EVENTS.leaf());
+        ColumnChunkReader live = chunk(FileLayout.LIVE.leaf());
+        ColumnChunkReader readBack = chunk(FileLayout.READ_BACK.leaf());
         return iterate(() -> new StoredCommit(
                 numbers.nextLong(),
                 new String(positions.nextBinary(), UTF_8),
@@ -74,13 +77,13 @@ public final class ParquetFile {
                 readBack.nextBoolean()));
     }
 
-    private ChunkReader chunk(Leaf leaf) {
+    private ColumnChunkReader chunk(Leaf leaf) {
         return footer.open(bytes, leaf);
     }
 
     private void requireKind(FileKind wanted) {
         FileKind kind = footer.layout().kind();
-        check(kind == wanted, "holds " + Words.of(kind) + ", not " + Words.of(wanted));
+        check(kind == wanted, "holds " + EnumSpelling.of(kind) + ", not " + EnumSpelling.of(wanted));
     }
 
     private <T> Iterator<T> iterate(Supplier<T> reader) {

@@ -11,7 +11,7 @@ public final class RowsWriter implements ParquetBuffer {
     private final CellsWriter cells;
 
     public RowsWriter(List<Column> columns, Map<String, String> labels) {
-        Layout layout = Layout.of(FileKind.ROWS, columns);
+        FileLayout layout = FileLayout.of(FileKind.ROWS, columns);
         file = new FileBuilder(layout, labels);
         cells = new CellsWriter(layout, file);
     }

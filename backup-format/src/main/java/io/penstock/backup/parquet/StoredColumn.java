@@ -1,5 +1,8 @@
 package io.penstock.backup.parquet;
 
+import io.penstock.backup.parquet.codec.CellCodec;
+import io.penstock.backup.parquet.codec.CellCodecs;
+import io.penstock.backup.parquet.page.Field;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.PortableType;
 import io.penstock.model.table.PortableType.Family;
@@ -13,7 +16,7 @@ record StoredColumn(String name, PortableType type, CellCodec codec) {
     static StoredColumn parse(String name, String form) {
         String[] parts = form.split(":", -1);
         PortableType type = new PortableType(
-                Words.parse(Family.class, parts[0]), Integer.parseInt(parts[1]), Integer.parseInt(parts[2]));
+                EnumSpelling.parse(Family.class, parts[0]), Integer.parseInt(parts[1]), Integer.parseInt(parts[2]));
         CellCodec codec = CellCodecs.of(type);
         codec.useStyle(parts[3]);
         return new StoredColumn(name, type, codec);
@@ -21,7 +24,7 @@ record StoredColumn(String name, PortableType type, CellCodec codec) {
 
     /** What a reader needs to print the values. Final only once the last cell is written. */
     String form() {
-        return Words.of(type.family()) + ":" + type.size() + ":" + type.scale() + ":" + codec.style();
+        return EnumSpelling.of(type.family()) + ":" + type.size() + ":" + type.scale() + ":" + codec.style();
     }
 
     Field field() {

@@ -9,6 +9,7 @@ import static io.penstock.backup.parquet.Fixtures.names;
 import static io.penstock.backup.parquet.Fixtures.row;
 import static io.penstock.backup.parquet.Fixtures.rowsFile;
 
+import io.penstock.backup.parquet.codec.Digits;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.PortableType;
 import io.penstock.model.table.PortableType.Family;

@@ -8,6 +8,9 @@ import static io.penstock.backup.parquet.Fixtures.names;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.penstock.backup.parquet.codec.CellCodec;
+import io.penstock.backup.parquet.codec.CellCodecs;
+import io.penstock.backup.parquet.page.PlainValues;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.Row;
 import java.math.BigDecimal;

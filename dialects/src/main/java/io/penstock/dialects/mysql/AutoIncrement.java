@@ -1,6 +1,8 @@
 package io.penstock.dialects.mysql;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.syntax.MysqlSql;
+import io.penstock.dialects.mysql.syntax.Tokens;
 import io.penstock.dialects.plain.Counter;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;

@@ -3,6 +3,8 @@ package io.penstock.dialects.mysql;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.syntax.MysqlSql;
+import io.penstock.dialects.mysql.syntax.Tokens;
 import io.penstock.model.table.TableName;
 import java.sql.SQLException;
 import java.util.ArrayList;

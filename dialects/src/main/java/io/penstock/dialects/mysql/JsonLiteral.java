@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import io.penstock.dialects.mysql.syntax.MysqlSql;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;

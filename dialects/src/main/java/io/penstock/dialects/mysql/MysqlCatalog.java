@@ -1,6 +1,9 @@
 package io.penstock.dialects.mysql;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.connect.MysqlConnector;
+import io.penstock.dialects.mysql.syntax.MysqlSql;
+import io.penstock.dialects.mysql.syntax.Tokens;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.ValueKind;

@@ -1,6 +1,9 @@
 package io.penstock.dialects.mysql;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.syntax.SqlSplitter;
+import io.penstock.dialects.mysql.syntax.Token;
+import io.penstock.dialects.mysql.syntax.Tokens;
 import io.penstock.model.structure.Feature;
 import io.penstock.model.structure.Feature.Index;
 import io.penstock.model.table.TablePlan;
@@ -42,8 +45,8 @@ public final class MysqlFeatures {
     private void parse(String create) {
         // The server prints a definition to a line. The last one runs on into the table's options.
         String definitions = create.substring(create.indexOf("(\n") + 2).replaceFirst("(?s)\n\\) ENGINE=.*", "");
-        for (String line : Pieces.split(definitions, ",\n")) {
-            List<String> words = Pieces.split(line.strip(), " ");
+        for (String line : SqlSplitter.split(definitions, ",\n")) {
+            List<String> words = SqlSplitter.split(line.strip(), " ");
             Tokens tokens = Tokens.of(line).withoutCodeCommentMarks();
             if (tokens.at(0).kind() == Token.Kind.QUOTED_NAME) {
                 column(tokens.at(0).text(), words);

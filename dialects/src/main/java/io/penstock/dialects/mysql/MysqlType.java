@@ -2,6 +2,9 @@ package io.penstock.dialects.mysql;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.penstock.dialects.mysql.syntax.MysqlSql;
+import io.penstock.dialects.mysql.syntax.Token;
+import io.penstock.dialects.mysql.syntax.Tokens;
 import io.penstock.model.table.Column;
 import java.util.Arrays;
 import java.util.List;

@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.connect.MysqlErrors;
+import io.penstock.dialects.mysql.syntax.MysqlSql;
+import io.penstock.dialects.mysql.syntax.Tokens;
 import io.penstock.dialects.plain.Counter;
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.dialects.plain.Reference;

@@ -5,6 +5,7 @@ import io.penstock.dialects.plain.Counter;
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.dialects.plain.PlainTable;
 import io.penstock.dialects.plain.Reference;
+import io.penstock.dialects.postgres.connect.PostgresErrors;
 import io.penstock.model.Deadline;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.Row;

@@ -1,7 +1,7 @@
 package io.penstock.dialects.vitess;
 
 import io.penstock.dialects.Session;
-import io.penstock.dialects.mysql.MysqlConnector;
+import io.penstock.dialects.mysql.connect.MysqlConnector;
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;

@@ -1,11 +1,11 @@
 package io.penstock.sinks.mysql;
 
 import io.penstock.dialects.Session;
-import io.penstock.dialects.mysql.MysqlConnector;
 import io.penstock.dialects.mysql.MysqlPortableTypes;
-import io.penstock.dialects.mysql.MysqlSql;
 import io.penstock.dialects.mysql.MysqlType;
 import io.penstock.dialects.mysql.MysqlType.Family;
+import io.penstock.dialects.mysql.connect.MysqlConnector;
+import io.penstock.dialects.mysql.syntax.MysqlSql;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TablePlan;
 import java.sql.SQLException;

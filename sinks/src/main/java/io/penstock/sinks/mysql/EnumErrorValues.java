@@ -1,8 +1,8 @@
 package io.penstock.sinks.mysql;
 
 import io.penstock.dialects.Session;
-import io.penstock.dialects.mysql.MysqlSql;
 import io.penstock.dialects.mysql.MysqlType;
+import io.penstock.dialects.mysql.syntax.MysqlSql;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.RowKey;
 import io.penstock.model.table.TablePlan;

@@ -2,8 +2,8 @@ package io.penstock.sinks.mysql;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
-import io.penstock.dialects.mysql.MysqlErrors;
-import io.penstock.dialects.mysql.MysqlSql;
+import io.penstock.dialects.mysql.connect.MysqlErrors;
+import io.penstock.dialects.mysql.syntax.MysqlSql;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.sinks.sql.BuildSite;

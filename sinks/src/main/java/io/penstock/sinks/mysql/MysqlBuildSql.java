@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.joining;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.Grants;
 import io.penstock.dialects.mysql.MysqlCatalog;
-import io.penstock.dialects.mysql.MysqlConnector;
-import io.penstock.dialects.mysql.MysqlSql;
 import io.penstock.dialects.mysql.MysqlType;
-import io.penstock.dialects.mysql.Pieces;
+import io.penstock.dialects.mysql.connect.MysqlConnector;
+import io.penstock.dialects.mysql.syntax.MysqlSql;
+import io.penstock.dialects.mysql.syntax.SqlSplitter;
 import io.penstock.model.Digest;
 import io.penstock.model.structure.Feature;
 import io.penstock.model.structure.Feature.Index;
@@ -76,7 +76,7 @@ final class MysqlBuildSql implements BuildSql {
         } else if (types.stream().anyMatch(type -> type.family() == MysqlType.Family.JSON)) {
             return List.of(maker.leftOut("MySQL cannot index JSON"));
         }
-        List<String> parts = Pieces.split(mapper.keyParts(index.partColumns(), types), ", ");
+        List<String> parts = SqlSplitter.split(mapper.keyParts(index.partColumns(), types), ", ");
         String sql = IntStream.range(0, parts.size())
                 .mapToObj(at -> parts.get(at) + (index.parts().get(at).descending() ? " DESC" : ""))
                 .collect(joining(", ", "KEY " + quote(index.name()) + " (", ")"));

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
-import io.penstock.dialects.mysql.MysqlSql;
 import io.penstock.dialects.mysql.MysqlType;
+import io.penstock.dialects.mysql.syntax.MysqlSql;
 import io.penstock.model.table.RowKey;
 import io.penstock.model.table.TableName;
 import io.penstock.sinks.mysql.MysqlTable.Written;

@@ -1,7 +1,7 @@
 package io.penstock.sinks.mysql;
 
 import io.penstock.dialects.Session;
-import io.penstock.dialects.mysql.MysqlConnector;
+import io.penstock.dialects.mysql.connect.MysqlConnector;
 import io.penstock.model.Endpoint;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.sql.SqlTarget;

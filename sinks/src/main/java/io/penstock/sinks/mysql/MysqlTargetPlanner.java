@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.Grants;
-import io.penstock.dialects.mysql.MysqlConnector;
-import io.penstock.dialects.mysql.MysqlSql;
+import io.penstock.dialects.mysql.connect.MysqlConnector;
+import io.penstock.dialects.mysql.syntax.MysqlSql;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;

@@ -1,9 +1,9 @@
 package io.penstock.sinks.mysql;
 
 import io.penstock.dialects.Session;
-import io.penstock.dialects.mysql.MysqlSql;
-import io.penstock.dialects.mysql.Pieces;
-import io.penstock.dialects.mysql.Tokens;
+import io.penstock.dialects.mysql.syntax.MysqlSql;
+import io.penstock.dialects.mysql.syntax.SqlSplitter;
+import io.penstock.dialects.mysql.syntax.Tokens;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.TableName;
@@ -100,11 +100,11 @@ final class MysqlTriggers {
                     .matcher(line)
                     .results()
                     .mapToInt(MatchResult::start)
-                    .filter(at -> Pieces.isClosed(Tokens.of(text + line.substring(0, at))))
+                    .filter(at -> SqlSplitter.isClosed(Tokens.of(text + line.substring(0, at))))
                     .findFirst()
                     .orElse(line.length());
             text.append(line, 0, end);
-            text.append(Pieces.isClosed(Tokens.of(text.toString())) ? " " : "\\n");
+            text.append(SqlSplitter.isClosed(Tokens.of(text.toString())) ? " " : "\\n");
         }
         return text.toString().strip().replaceFirst("\\s*;$", "");
     }

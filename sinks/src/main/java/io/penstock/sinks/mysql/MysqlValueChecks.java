@@ -3,8 +3,8 @@ package io.penstock.sinks.mysql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.penstock.dialects.mysql.JsonLiteral;
-import io.penstock.dialects.mysql.MysqlSql;
 import io.penstock.dialects.mysql.MysqlType;
+import io.penstock.dialects.mysql.syntax.MysqlSql;
 import io.penstock.model.table.PortableType;
 import io.penstock.model.table.PortableType.Family;
 import io.penstock.sinks.engine.Unfit;

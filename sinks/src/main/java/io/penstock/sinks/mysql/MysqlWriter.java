@@ -1,8 +1,8 @@
 package io.penstock.sinks.mysql;
 
 import io.penstock.dialects.Session;
-import io.penstock.dialects.mysql.MysqlErrors;
 import io.penstock.dialects.mysql.MysqlType;
+import io.penstock.dialects.mysql.connect.MysqlErrors;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.RowKey;

@@ -2,8 +2,8 @@ package io.penstock.sinks.postgres;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresCatalog;
-import io.penstock.dialects.postgres.PostgresConnector;
 import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.dialects.postgres.connect.PostgresConnector;
 import io.penstock.model.Deadline;
 import io.penstock.model.Digest;
 import io.penstock.model.Endpoint;

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresCatalog;
-import io.penstock.dialects.postgres.PostgresConnector;
-import io.penstock.dialects.postgres.PostgresErrors;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.dialects.postgres.PostgresTypes;
+import io.penstock.dialects.postgres.connect.PostgresConnector;
+import io.penstock.dialects.postgres.connect.PostgresErrors;
 import io.penstock.model.Digest;
 import io.penstock.model.Findings;
 import io.penstock.model.table.Column;

@@ -2,8 +2,8 @@ package io.penstock.sinks.postgres;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresCatalog;
-import io.penstock.dialects.postgres.PostgresErrors;
 import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.dialects.postgres.connect.PostgresErrors;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.sinks.engine.TargetSettings;

@@ -1,6 +1,6 @@
 package io.penstock.sinks.postgres;
 
-import io.penstock.dialects.postgres.PostgresConnector;
+import io.penstock.dialects.postgres.connect.PostgresConnector;
 import io.penstock.model.Endpoint;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.sql.SqlTarget;

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.CopyText;
-import io.penstock.dialects.postgres.PostgresErrors;
 import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.dialects.postgres.connect.PostgresErrors;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.Row;

@@ -1,9 +1,9 @@
 package io.penstock.sinks.postgres;
 
 import io.penstock.dialects.Session;
-import io.penstock.dialects.postgres.PostgresConnector;
-import io.penstock.dialects.postgres.PostgresErrors;
 import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.dialects.postgres.connect.PostgresConnector;
+import io.penstock.dialects.postgres.connect.PostgresErrors;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import java.sql.SQLException;

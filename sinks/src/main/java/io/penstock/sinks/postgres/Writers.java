@@ -1,8 +1,8 @@
 package io.penstock.sinks.postgres;
 
 import io.penstock.dialects.Session;
-import io.penstock.dialects.postgres.PostgresConnector;
 import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.dialects.postgres.connect.PostgresConnector;
 import io.penstock.model.Digest;
 import java.sql.SQLException;
 import java.util.List;

@@ -10,7 +10,7 @@ import io.penstock.model.table.Row;
 import io.penstock.model.table.RowKey;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.ValueKind;
-import io.penstock.sources.mysql.Cells;
+import io.penstock.sources.mysql.shared.query.Cells;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.PreparedStatement;

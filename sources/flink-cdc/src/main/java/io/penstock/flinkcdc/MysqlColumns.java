@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.penstock.dialects.mysql.MysqlType;
 import io.penstock.flinkcdc.ColumnReader.Trust;
 import io.penstock.model.table.Column;
-import io.penstock.sources.mysql.Cells;
+import io.penstock.sources.mysql.shared.query.Cells;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.UUID;

@@ -2,8 +2,8 @@ package io.penstock.flinkcdc;
 
 import io.debezium.relational.TableId;
 import io.penstock.dialects.Session;
-import io.penstock.dialects.postgres.PostgresConnector;
 import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.dialects.postgres.connect.PostgresConnector;
 import io.penstock.flinkcdc.ColumnReader.Trust;
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
@@ -14,7 +14,7 @@ import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.Refusals;
-import io.penstock.sources.postgres.RelayedWal;
+import io.penstock.sources.postgres.position.RelayedWal;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;

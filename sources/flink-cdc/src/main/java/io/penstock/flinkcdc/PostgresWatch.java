@@ -3,7 +3,7 @@ package io.penstock.flinkcdc;
 import io.penstock.model.Deadline;
 import io.penstock.model.Endpoint;
 import io.penstock.model.table.Scope;
-import io.penstock.sources.postgres.RelayedCatalog;
+import io.penstock.sources.postgres.log.RelayedCatalog;
 import java.time.Duration;
 
 /** Postgres sends no DDL, so its catalog is compared with what it said before, as by Penstock's own source. */

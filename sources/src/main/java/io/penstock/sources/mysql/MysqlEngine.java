@@ -2,7 +2,7 @@ package io.penstock.sources.mysql;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
-import io.penstock.dialects.mysql.MysqlConnector;
+import io.penstock.dialects.mysql.connect.MysqlConnector;
 import io.penstock.model.Capabilities;
 import io.penstock.model.Endpoint;
 import io.penstock.model.Position;
@@ -17,6 +17,23 @@ import io.penstock.sources.engine.Oracle;
 import io.penstock.sources.engine.SourceAdmin;
 import io.penstock.sources.engine.SourceEngine;
 import io.penstock.sources.engine.TrailingChunkReader;
+import io.penstock.sources.mysql.admin.MysqlAdmin;
+import io.penstock.sources.mysql.copy.MysqlAdmission;
+import io.penstock.sources.mysql.copy.MysqlRowLookup;
+import io.penstock.sources.mysql.copy.MysqlTrailingReader;
+import io.penstock.sources.mysql.log.Baseline;
+import io.penstock.sources.mysql.log.LogNotes;
+import io.penstock.sources.mysql.log.LoggingState;
+import io.penstock.sources.mysql.log.MysqlLogReader;
+import io.penstock.sources.mysql.shared.catalog.Cascade;
+import io.penstock.sources.mysql.shared.catalog.CascadeFinder;
+import io.penstock.sources.mysql.shared.catalog.SourceTable;
+import io.penstock.sources.mysql.shared.plan.MysqlOracle;
+import io.penstock.sources.mysql.shared.position.BinlogCursor;
+import io.penstock.sources.mysql.shared.position.LogHead;
+import io.penstock.sources.mysql.shared.position.MysqlPosition;
+import io.penstock.sources.mysql.shared.query.MysqlChunkReader;
+import io.penstock.sources.mysql.shared.query.Shards;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -47,7 +64,7 @@ public final class MysqlEngine implements SourceEngine {
         try (Session session = MysqlConnector.readOnly(endpoint)) {
             return session.call("note the binlog's position", () -> {
                 LogHead head = new LogHead(session);
-                Cursor start = head.start();
+                BinlogCursor start = head.start();
                 // DDL from here on is in the log that we read; none must have come between the plan and here.
                 for (TablePlan table : scope.tables()) {
                     SourceTable.requireAsPlanned(session, table);

@@ -3,7 +3,7 @@ package io.penstock.sources.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.penstock.dialects.mysql.Tokens;
+import io.penstock.dialects.mysql.syntax.Tokens;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.PortableType;
 import io.penstock.model.table.Row;
@@ -11,6 +11,9 @@ import io.penstock.model.table.TableName;
 import io.penstock.model.table.ValueKind;
 import io.penstock.sources.Fuzz;
 import io.penstock.sources.engine.Refusals;
+import io.penstock.sources.mysql.shared.plan.Conditions;
+import io.penstock.sources.mysql.shared.plan.TermParser;
+import io.penstock.sources.mysql.shared.position.MysqlPosition;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

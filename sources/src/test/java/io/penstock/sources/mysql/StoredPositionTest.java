@@ -7,6 +7,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.penstock.dialects.mysql.TableIdentity;
 import io.penstock.model.table.TableName;
 import io.penstock.sources.mysql.binlog.GtidSet;
+import io.penstock.sources.mysql.log.Baseline;
+import io.penstock.sources.mysql.log.LogNotes;
+import io.penstock.sources.mysql.shared.catalog.Cascade;
+import io.penstock.sources.mysql.shared.position.Bookmark;
+import io.penstock.sources.mysql.shared.position.MysqlPosition;
+import io.penstock.sources.mysql.shared.position.TransactionMark;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
@@ -32,7 +38,7 @@ class StoredPositionTest {
             mariadb-v1:0-1-5      | 7-1 | 1  | mariadb-v1:0-1-5,7-1-1
             """)
     void aTransactionMovesAPositionOn(String before, String origin, long number, String after) {
-        Mark mark = new Mark(10, 4, origin, number, 0);
+        TransactionMark mark = new TransactionMark(10, 4, origin, number, 0);
         MysqlPosition earlier = MysqlPosition.parse(before);
         MysqlPosition later = MysqlPosition.parse(after);
 

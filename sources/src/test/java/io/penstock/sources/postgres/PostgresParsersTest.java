@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.penstock.model.table.Row;
 import io.penstock.sources.Fuzz;
+import io.penstock.sources.postgres.filter.FilterText;
+import io.penstock.sources.postgres.log.PgOutputDecoder;
+import io.penstock.sources.postgres.position.PostgresPosition;
 import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.model.Transaction;
+import io.penstock.sources.vitess.keyspace.VitessPosition;
+import io.penstock.sources.vitess.log.StreamNotes;
+import io.penstock.sources.vitess.log.UnnamedColumns;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

@@ -1,6 +1,7 @@
 package io.penstock.sources.mysql.binlog;
 
 import com.github.luben.zstd.ZstdInputStream;
+import io.penstock.sources.mysql.binlog.value.Bytes;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;

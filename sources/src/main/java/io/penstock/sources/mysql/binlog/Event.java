@@ -2,6 +2,7 @@ package io.penstock.sources.mysql.binlog;
 
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
+import io.penstock.sources.mysql.binlog.value.Bytes;
 
 /**
  * One binlog event.

@@ -1,5 +1,6 @@
 package io.penstock.sources.mysql.binlog;
 
+import io.penstock.sources.mysql.binlog.value.Bytes;
 import java.nio.ByteBuffer;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;

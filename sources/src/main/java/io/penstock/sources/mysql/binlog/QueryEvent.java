@@ -2,6 +2,7 @@ package io.penstock.sources.mysql.binlog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.penstock.sources.mysql.binlog.value.Bytes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -1,5 +1,7 @@
 package io.penstock.sources.mysql.binlog;
 
+import io.penstock.sources.mysql.binlog.value.Bytes;
+import io.penstock.sources.mysql.binlog.value.ColumnFormat;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -9,14 +11,14 @@ public final class RowImage {
     private static final int NULL = -1;
     private static final int ABSENT = -2;
 
-    private final Field[] fields;
+    private final ColumnFormat[] fields;
     private final int[] starts;
     private final int[] lengths;
     private final boolean[] diffs;
     private byte[] array = new byte[0];
 
-    RowImage(List<Field> fields) {
-        this.fields = fields.toArray(Field[]::new);
+    RowImage(List<ColumnFormat> fields) {
+        this.fields = fields.toArray(ColumnFormat[]::new);
         this.starts = new int[this.fields.length];
         this.lengths = new int[this.fields.length];
         this.diffs = new boolean[this.fields.length];
@@ -57,12 +59,12 @@ public final class RowImage {
     void readDiffMarks(Bytes rows) {
         boolean any = (rows.packed() & 1) != 0;
         int jsonColumns = (int) Arrays.stream(fields)
-                .filter(field -> field.type() == Field.Type.JSON)
+                .filter(field -> field.type() == ColumnFormat.Type.JSON)
                 .count();
         int bitmap = rows.skipBitmap(any ? jsonColumns : 0);
         int index = 0;
         for (int place = 0; place < fields.length; place++) {
-            diffs[place] = any && fields[place].type() == Field.Type.JSON && rows.bit(bitmap, index++);
+            diffs[place] = any && fields[place].type() == ColumnFormat.Type.JSON && rows.bit(bitmap, index++);
         }
     }
 

@@ -1,5 +1,7 @@
 package io.penstock.sources.mysql.binlog;
 
+import io.penstock.sources.mysql.binlog.value.Bytes;
+import io.penstock.sources.mysql.binlog.value.ColumnFormat;
 import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +21,7 @@ public final class RowsEvent {
     private final BitSet presentAfter;
     private final Bytes rows;
 
-    public RowsEvent(int code, Bytes body, List<Field> fields) {
+    public RowsEvent(int code, Bytes body, List<ColumnFormat> fields) {
         boolean insert = isInsert(code);
         boolean delete = isDelete(code);
         withDiffs = code == PARTIAL_UPDATE;

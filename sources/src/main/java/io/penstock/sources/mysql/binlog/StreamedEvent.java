@@ -1,5 +1,6 @@
 package io.penstock.sources.mysql.binlog;
 
+import io.penstock.sources.mysql.binlog.value.Bytes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -1,6 +1,8 @@
 package io.penstock.sources.mysql.binlog;
 
 import io.penstock.model.table.TableName;
+import io.penstock.sources.mysql.binlog.value.Bytes;
+import io.penstock.sources.mysql.binlog.value.ColumnFormat;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -29,13 +31,13 @@ public record TableMap(long id, TableName table, Bytes columns) {
     }
 
     /** Read only for tables that matter to us, so that an unknown type elsewhere does no harm. */
-    public List<Field> fields() {
+    public List<ColumnFormat> fields() {
         Bytes body = columns.rest();
         Bytes codes = body.slice((int) body.packed());
         Bytes metadata = body.slice((int) body.packed());
-        List<Field> fields = new ArrayList<>();
+        List<ColumnFormat> fields = new ArrayList<>();
         while (codes.remaining() > 0) {
-            fields.add(Field.read(codes.u8(), metadata));
+            fields.add(ColumnFormat.read(codes.u8(), metadata));
         }
         return fields;
     }

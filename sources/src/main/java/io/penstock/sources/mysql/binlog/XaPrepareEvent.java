@@ -1,5 +1,6 @@
 package io.penstock.sources.mysql.binlog;
 
+import io.penstock.sources.mysql.binlog.value.Bytes;
 import java.util.HexFormat;
 
 /**

@@ -5,6 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.penstock.sources.Fuzz;
+import io.penstock.sources.mysql.binlog.value.BinaryJson;
+import io.penstock.sources.mysql.binlog.value.Bytes;
+import io.penstock.sources.mysql.binlog.value.ColumnFormat;
+import io.penstock.sources.mysql.binlog.value.Decimals;
+import io.penstock.sources.mysql.binlog.value.Temporals;
 import java.io.InputStream;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -124,7 +129,7 @@ class BinlogParsersTest {
     /** Of a table map and the insert that follows it: the values that take more than a copy to read. */
     private static List<String> rows(byte[] both) {
         Bytes all = bytes(both);
-        List<Field> fields = TableMap.of(
+        List<ColumnFormat> fields = TableMap.of(
                         new Event(19, 0, 0, 0, 0, all.slice(Fuzz.hex(TABLE_MAP).get(0).length)))
                 .fields();
         RowsEvent rows = new RowsEvent(30, all, fields);
@@ -139,7 +144,7 @@ class BinlogParsersTest {
         return values;
     }
 
-    private static byte[] decode(Field field, Bytes value) {
+    private static byte[] decode(ColumnFormat field, Bytes value) {
         return switch (field.type()) {
             case DECIMAL -> Decimals.text(value, field.size(), field.scale());
             case DATE -> Temporals.date(value);

@@ -1,0 +1,181 @@
+package io.penstock.dialects.postgres.connect;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.dialects.InterruptibleSocketFactory;
+import io.penstock.dialects.Session;
+import io.penstock.dialects.ShadedDrivers;
+import io.penstock.model.Endpoint;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.Logins;
+import io.penstock.model.PenstockException;
+import java.net.URLEncoder;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.Driver;
+import org.postgresql.PGProperty;
+
+/** Opens connections. All of them pin the settings that decide how values are printed, read and compared. */
+public final class PostgresConnector {
+    public static final int OLDEST_VERSION = 14;
+    public static final String LOCK_TIMEOUT = "'15min'";
+    public static final String APPLICATION_NAME = "penstock";
+    /** The URL parameter that names the target's triggers and rules which may act on our writes, with commas between them. */
+    public static final String ALLOW_TRIGGERS = "allow-triggers";
+
+    /** The URL parameters that are taken. The driver ignores the last four, which are our own. */
+    public static final Set<String> PARAMETERS = Set.of(
+            "ssl",
+            "sslmode",
+            "sslrootcert",
+            "sslcert",
+            "sslkey",
+            "sslpassword",
+            "channelBinding",
+            "connectTimeout",
+            "options",
+            "publication",
+            "failover",
+            PostgresPooling.PARAMETER,
+            ALLOW_TRIGGERS);
+
+    private static final int DEFAULT_PORT = 5432;
+    private static final int LOGIN_TIMEOUT_SECONDS = 30;
+    private static final Duration READ_TIMEOUT = Duration.ofMinutes(20);
+    private static final Duration WRITE_TIMEOUT = Duration.ofHours(2);
+
+    private static final int FIRST_VERSION_WITH_TRANSACTION_TIMEOUT = 17;
+
+    // With row_security off, a policy that would hide rows is an error instead.
+    private static final Map<String, String> SETTINGS = Map.ofEntries(
+            Map.entry("TimeZone", "'UTC'"),
+            Map.entry("DateStyle", "'ISO'"),
+            Map.entry("IntervalStyle", "'postgres'"),
+            Map.entry("extra_float_digits", "3"),
+            Map.entry("bytea_output", "'hex'"),
+            Map.entry("lc_monetary", "'C'"),
+            Map.entry("xmloption", "'content'"),
+            Map.entry("array_nulls", "on"),
+            Map.entry("standard_conforming_strings", "on"),
+            Map.entry("quote_all_identifiers", "off"),
+            Map.entry("row_security", "off"),
+            Map.entry("jit", "off"),
+            Map.entry("default_transaction_isolation", "'read committed'"),
+            Map.entry("statement_timeout", "0"),
+            Map.entry("lock_timeout", LOCK_TIMEOUT),
+            Map.entry("idle_in_transaction_session_timeout", "'15min'"),
+            Map.entry("idle_session_timeout", "0"));
+
+    static {
+        // The driver registers itself as it loads, and DriverManager outlives the job.
+        if (ShadedDrivers.isOurs(Driver.class) && Driver.isRegistered()) {
+            try {
+                Driver.deregister();
+            } catch (SQLException e) {
+                throw new IllegalStateException("Cannot take the Postgres driver out of DriverManager", e);
+            }
+        }
+    }
+
+    private PostgresConnector() {}
+
+    public static Session readOnly(Endpoint endpoint) {
+        return open(endpoint, interruptible(), READ_TIMEOUT, Map.of("default_transaction_read_only", "on"));
+    }
+
+    public static Session readWrite(Endpoint endpoint) {
+        return open(endpoint, interruptible(), WRITE_TIMEOUT, Map.of());
+    }
+
+    /** Its socket is a plain one, which is cheaper to poll; its user must never block on it for long. */
+    public static Session replication(Endpoint endpoint) {
+        Properties properties = new Properties();
+        PGProperty.REPLICATION.set(properties, "database");
+        PGProperty.PREFER_QUERY_MODE.set(properties, "simple");
+        PGProperty.ALLOW_ENCODING_CHANGES.set(properties, true);
+        return open(endpoint, properties, Duration.ofMinutes(1), Map.of());
+    }
+
+    private static Properties interruptible() {
+        Properties properties = new Properties();
+        PGProperty.SOCKET_FACTORY.set(properties, InterruptibleSocketFactory.class.getName());
+        return properties;
+    }
+
+    private static Session open(
+            Endpoint endpoint, Properties properties, Duration timeout, Map<String, String> moreSettings) {
+        Session session = new Session(
+                Logins.open(endpoint, password -> connect(endpoint, properties, password)),
+                endpoint,
+                PostgresErrors::translate);
+        return session.handTo("set up the connection", () -> {
+            session.connection().setNetworkTimeout(Runnable::run, (int) timeout.toMillis());
+            int version = majorVersion(session);
+            if (version < OLDEST_VERSION) {
+                throw new PenstockException(
+                        ErrorCode.SERVER_SETTING,
+                        "Cannot use the %s %s: it runs Postgres %d. Upgrade it to %d or later."
+                                .formatted(endpoint.role(), endpoint, version, OLDEST_VERSION));
+            }
+            Map<String, String> settings = new TreeMap<>(SETTINGS);
+            settings.putAll(moreSettings);
+            if (version >= FIRST_VERSION_WITH_TRANSACTION_TIMEOUT) {
+                settings.put("transaction_timeout", "0");
+            }
+            pin(session, settings);
+            return session;
+        });
+    }
+
+    private static void pin(Session session, Map<String, String> settings) throws SQLException {
+        if (!PostgresPooling.isNeeded(session)) {
+            session.execute(settings.entrySet().stream()
+                    .map(setting -> "SET %s = %s".formatted(setting.getKey(), setting.getValue()))
+                    .collect(joining("; ")));
+        } else if (session.endpoint().role().equals("source")) {
+            throw PostgresPooling.refusalOfSource(session.endpoint());
+        } else {
+            session.useThroughPooler(new PostgresPooling(session, settings));
+        }
+    }
+
+    public static int majorVersion(Session session) throws SQLException {
+        return session.connection().getMetaData().getDatabaseMajorVersion();
+    }
+
+    private static Connection connect(Endpoint endpoint, Properties properties, @Nullable String password) {
+        properties.putAll(endpoint.parameters());
+        PGProperty.USER.set(properties, endpoint.user());
+
+        if (password != null) {
+            PGProperty.PASSWORD.set(properties, password);
+        }
+        PGProperty.APPLICATION_NAME.set(properties, APPLICATION_NAME);
+        PGProperty.ASSUME_MIN_SERVER_VERSION.set(properties, "10");
+        PGProperty.SOCKET_TIMEOUT.set(properties, LOGIN_TIMEOUT_SECONDS);
+        PGProperty.TCP_KEEP_ALIVE.set(properties, true);
+        // Values must reach us as the server's own text, and the detail of an error can quote a whole row.
+        PGProperty.BINARY_TRANSFER.set(properties, false);
+        PGProperty.LOG_SERVER_ERROR_DETAIL.set(properties, false);
+        String url = "jdbc:postgresql://%s:%d/%s"
+                .formatted(
+                        endpoint.host(),
+                        Objects.requireNonNullElse(endpoint.port(), DEFAULT_PORT),
+                        URLEncoder.encode(endpoint.database(), UTF_8));
+        PostgresTls tls = new PostgresTls(endpoint);
+        try (tls) {
+            return requireNonNull(new Driver().connect(url, tls.applyTo(properties)));
+        } catch (SQLException e) {
+            throw tls.explain(e);
+        }
+    }
+}

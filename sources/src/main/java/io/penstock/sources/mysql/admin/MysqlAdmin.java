@@ -1,0 +1,201 @@
+package io.penstock.sources.mysql.admin;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.Grants;
+import io.penstock.dialects.mysql.MysqlCatalog;
+import io.penstock.dialects.mysql.MysqlFeatures;
+import io.penstock.dialects.mysql.TableIdentity;
+import io.penstock.dialects.mysql.connect.MysqlConnector;
+import io.penstock.dialects.mysql.syntax.MysqlSql;
+import io.penstock.model.Findings;
+import io.penstock.model.Position;
+import io.penstock.model.structure.Feature;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableRequest;
+import io.penstock.sources.engine.Naming;
+import io.penstock.sources.engine.Outlook;
+import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.sources.mysql.copy.MysqlRowLookup;
+import io.penstock.sources.mysql.log.LoggingState;
+import io.penstock.sources.mysql.log.ServerChecks;
+import io.penstock.sources.mysql.shared.catalog.Cascade;
+import io.penstock.sources.mysql.shared.catalog.CascadeFinder;
+import io.penstock.sources.mysql.shared.catalog.Replica;
+import io.penstock.sources.mysql.shared.plan.MysqlPlanner;
+import io.penstock.sources.mysql.shared.plan.UserTables;
+import io.penstock.sources.mysql.shared.position.BinlogRetention;
+import io.penstock.sources.mysql.shared.position.LogHead;
+import io.penstock.sources.mysql.shared.position.MysqlPosition;
+import io.penstock.sources.mysql.shared.query.TableQuery;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Checks and reports on a MySQL source. The pipeline makes nothing there, so there is nothing to remove. */
+public final class MysqlAdmin implements SourceAdmin {
+    // Without PROCESS an account sees just its own connections, which is enough.
+    private static final String IS_READING = """
+            SELECT count(*) > 0 FROM information_schema.processlist
+            WHERE command LIKE 'Binlog Dump%' AND db = database() AND user = substring_index(user(), '@', 1)
+            """;
+
+    private final Session session;
+
+    public MysqlAdmin(Session session) {
+        this.session = session;
+    }
+
+    @Override
+    public List<TableName> tables() {
+        return UserTables.of(session, true);
+    }
+
+    @Override
+    public String sqlName(TableName table) {
+        return MysqlSql.quote(table);
+    }
+
+    @Override
+    public Naming naming() {
+        return UserTables.naming(session);
+    }
+
+    @Override
+    public List<TablePlan> plan(List<TableRequest> requests, Findings findings) {
+        Grants grants = session.call("read the account's grants", () -> Grants.of(session));
+        MysqlPlanner planner = new MysqlPlanner(session, table -> List.of());
+        List<TablePlan> plans = new ArrayList<>();
+        for (TableRequest request : requests) {
+            findings.attempt(
+                    () -> plans.add(session.call("inspect " + request.name(), () -> planner.plan(request))),
+                    request::explain);
+        }
+        List<TablePlan> followed =
+                plans.stream().filter(plan -> !plan.copyOnly()).toList();
+        findings.attempt(() ->
+                session.call("inspect the foreign keys", () -> CascadeFinder.findUnlogged(session, followed)).stream()
+                        .map(Cascade::warning)
+                        .distinct()
+                        .forEach(findings::note));
+        session.run("read the server's settings", () -> new ServerChecks(session, grants, findings).check(followed));
+        return plans;
+    }
+
+    @Override
+    public void checkFirstStart(Scope scope, boolean restart, Findings findings) {
+        session.run("read the server's settings", () -> {
+            boolean mariaDb = MysqlConnector.isMariaDb(session);
+            boolean gtids = mariaDb || session.text("SELECT @@gtid_mode").equals("ON");
+            findings.note("Source: read the binlog by "
+                    + (gtids ? "GTID" : "file and offset, which cannot resume on another server"));
+            Grants grants = Grants.of(session);
+            if (!mariaDb && !grants.hasGlobal("XA_RECOVER_ADMIN")) {
+                findings.note(
+                        "Source: if the application uses XA, the account needs " + grants.sqlFor("XA_RECOVER_ADMIN"));
+            }
+        });
+        rehearse(scope.tables(), findings);
+    }
+
+    /** Only the checkpoint knows from where the log is needed. */
+    @Override
+    public void checkResume(Findings findings) {
+        rehearse(List.of(), findings);
+    }
+
+    /** Sends what only a running job would, since a managed server can withhold any of it whatever the grants say. */
+    private void rehearse(List<TablePlan> tables, Findings findings) {
+        if (!findings.problems().isEmpty()) {
+            return;
+        }
+        findings.attempt(() -> session.run("read the binlog", () -> {
+            new BinlogRetention(session).warning().ifPresent(findings::note);
+            new LogHead(session).rehearse();
+            LoggingState.read(session);
+            String database = MysqlCatalog.database(session);
+            TableIdentity.read(
+                    session,
+                    tables.stream()
+                            .map(table -> table.name().qualified(database))
+                            .toList());
+            MysqlRowLookup.beginSnapshot(session);
+            session.execute("ROLLBACK");
+        }));
+    }
+
+    @Override
+    public String identity(TablePlan table) {
+        return session.call("identify the server", () -> MysqlCatalog.identity(session, table.name()));
+    }
+
+    @Override
+    public long estimateRows(TablePlan table) {
+        return TableQuery.estimateRows(session, table);
+    }
+
+    @Override
+    public Map<Long, List<Feature>> features(List<TablePlan> tables) {
+        return session.call("read the indexes and constraints", () -> MysqlFeatures.read(session, tables));
+    }
+
+    @Override
+    public Position now() {
+        return session.call("read the log's position", () -> new LogHead(session).now());
+    }
+
+    @Override
+    public Status status() {
+        return session.call("inspect the binlog", () -> {
+            LogHead head = new LogHead(session);
+            boolean reading = session.holds(IS_READING);
+            String obstacle = reading
+                    ? null
+                    : head.preparedXa().stream()
+                            .sorted()
+                            .findFirst()
+                            .map(id -> "a copy cannot begin until the prepared XA transaction %s ends".formatted(id))
+                            .orElse(null);
+            return new Status(
+                    MysqlCatalog.clock(session),
+                    reading,
+                    head.files().stream().mapToLong(LogHead.File::bytes).sum(),
+                    null,
+                    Replica.of(session).obstacle().orElse(obstacle));
+        });
+    }
+
+    @Override
+    public Outlook outlook(@Nullable Position ours) {
+        return session.call(
+                "inspect the binlog",
+                () -> new BinlogRetention(session)
+                        .outlook((MysqlPosition) ours, Replica.of(session).behind()));
+    }
+
+    @Override
+    public boolean replicates(TablePlan table, String identity) {
+        // The checks of a start report a missing grant, with its remedy.
+        return new Findings()
+                .find(() -> session.call("inspect the replication", () -> Replica.of(session)))
+                .filter(replica -> replica.isOne() && replica.follows(identity(table), identity))
+                .isPresent();
+    }
+
+    @Override
+    public boolean mayHaveGiven(String position, @Nullable String notes) {
+        return session.call("identify the server", () -> OriginCheck.mayHaveGiven(session, position, notes));
+    }
+
+    @Override
+    public List<String> remove() {
+        return List.of();
+    }
+
+    @Override
+    public void close() {
+        session.close();
+    }
+}

@@ -1,0 +1,180 @@
+package io.penstock.sources.mysql.rows;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.dialects.mysql.MysqlType;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sources.engine.LogReader;
+import io.penstock.sources.mysql.binlog.Event;
+import io.penstock.sources.mysql.binlog.RowImage;
+import io.penstock.sources.mysql.binlog.RowsEvent;
+import io.penstock.sources.mysql.binlog.TableMap;
+import io.penstock.sources.mysql.binlog.value.Bytes;
+import io.penstock.sources.mysql.binlog.value.ColumnFormat;
+import io.penstock.sources.mysql.shared.catalog.Cascade;
+import io.penstock.sources.mysql.shared.catalog.SourceTable;
+import io.penstock.sources.mysql.shared.query.Charsets;
+import io.penstock.sources.mysql.shared.query.TableQuery;
+import io.penstock.sources.mysql.shared.statement.CapturedTables;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What one table map means to us: rows to deliver, cascades to watch for, or both. */
+public final class TableLayout {
+    private final List<ColumnFormat> fields;
+    private final List<Cascade> cascades;
+    private final @Nullable TablePlan plan;
+    // By place; null for the columns that need not be decoded.
+    private final @Nullable CellDecoder[] afterDecoders;
+    private final @Nullable CellDecoder[] beforeDecoders;
+
+    // Told only when rows are delivered: those that are read again after a restart may be from before a column was
+    // added.
+    private boolean fits = true;
+
+    private TableLayout(List<ColumnFormat> fields, List<Cascade> cascades, @Nullable TablePlan plan) {
+        this.fields = fields;
+        this.plan = plan;
+        // After DDL on a parent, the description with as many columns is the one of its time.
+        List<Cascade> ofThisShape = cascades.stream()
+                .filter(cascade -> cascade.parentColumns() == fields.size())
+                .toList();
+        this.cascades = cascades.stream()
+                .filter(cascade -> ofThisShape.contains(cascade)
+                        || ofThisShape.stream()
+                                .noneMatch(other -> other.captured().equals(cascade.captured())))
+                .toList();
+        int columns = plan == null ? 0 : plan.source().columns().size();
+        this.afterDecoders = new CellDecoder[columns];
+        this.beforeDecoders = new CellDecoder[columns];
+    }
+
+    /** Empty if the table is nothing to us. */
+    static Optional<TableLayout> of(TableMap map, CapturedTables captured, Charsets charsets, boolean mariaDb) {
+        TablePlan plan = captured.plan(map.table());
+        List<Cascade> cascades = captured.cascadesFrom(map.table());
+        if (plan == null && cascades.isEmpty()) {
+            return Optional.empty();
+        }
+        TableLayout layout = new TableLayout(map.fields(), cascades, plan);
+        if (plan != null) {
+            // Any DDL gives the table a new id, so this also catches DDL that was kept out of the binlog.
+            SourceTable described = captured.describeAnew(plan);
+            // MariaDB keeps a hidden hash after the last column for each unique index on long values.
+            int extra = map.fields().size() - plan.source().columns().size();
+            layout.fits = (extra == 0
+                            || (mariaDb
+                                    && extra > 0
+                                    && (described.newerColumns().isEmpty() || extra <= captured.hiddenHashes(plan))))
+                    && layout.chooseDecoders(plan, described, charsets, mariaDb);
+        }
+        return Optional.of(layout);
+    }
+
+    /** Whether the row event has rows to deliver, or can have set off a cascade. */
+    public boolean matters(Event rows) {
+        return plan != null
+                || (RowsEvent.hidesCascades(rows.code(), rows.body())
+                        && cascades.stream()
+                                .anyMatch(cascade -> RowsEvent.isDelete(rows.code())
+                                        ? cascade.onDelete()
+                                        : !cascade.referenced().isEmpty()));
+    }
+
+    /** A parent's rows only show whether an update has left its referenced columns alone. */
+    public boolean needsAllOf(Event rows, boolean fitsInHeap) {
+        return plan != null || (fitsInHeap && matters(rows) && !RowsEvent.isDelete(rows.code()));
+    }
+
+    /** For an event that {@link #matters}. Returns how many rows of the scope it held. */
+    long deliver(int code, Bytes body, LogReader.Listener listener) {
+        if (plan == null && body.remaining() == Event.START_BYTES) {
+            Cascade.check(cascades, RowsEvent.isDelete(code), place -> true);
+            return 0;
+        }
+        if (plan != null && !fits) {
+            throw ScopeDefinition.schemaChanged(plan.name(), "the binlog has rows of it with other columns");
+        }
+        boolean mayCascade = !cascades.isEmpty() && RowsEvent.hidesCascades(code, body);
+        RowsEvent rows = new RowsEvent(code, body, fields);
+        long count = 0;
+        while (rows.next()) {
+            if (mayCascade) {
+                checkCascades(requireNonNull(rows.before()), rows.after());
+            }
+            if (plan != null) {
+                deliver(plan, rows.before(), rows.after(), listener);
+                count++;
+            }
+        }
+        return count;
+    }
+
+    private void checkCascades(RowImage before, @Nullable RowImage after) {
+        Cascade.check(
+                cascades,
+                after == null,
+                place -> after == null
+                        || place >= fields.size()
+                        || (!after.isAbsent(place) && !after.hasSameValue(before, place)));
+    }
+
+    private void deliver(
+            TablePlan table, @Nullable RowImage before, @Nullable RowImage after, LogReader.Listener listener) {
+        byte[][] oldCells = new byte[before == null ? 0 : beforeDecoders.length][];
+        byte[][] newCells = new byte[after == null ? 0 : afterDecoders.length][];
+        if (before != null) {
+            decode(before, beforeDecoders, oldCells);
+        }
+        Row oldRow = before == null ? null : new Row(oldCells);
+        if (after == null) {
+            listener.change(table, oldRow, null);
+        } else if (decode(after, afterDecoders, newCells)) {
+            listener.change(table, oldRow, new Row(newCells));
+        } else {
+            // The old key stands in only for a key that the update left alone.
+            TableQuery.requireLegibleKey(table, place -> newCells[place] == Row.ABSENT && !after.isAbsent(place));
+            listener.obscureChange(table, oldRow, new Row(newCells));
+        }
+    }
+
+    /** Returns false if the image has a value that it does not tell; its cell is left absent. */
+    private static boolean decode(RowImage image, @Nullable CellDecoder[] decoders, byte[][] cells) {
+        boolean told = true;
+        for (int place = 0; place < cells.length; place++) {
+            CellDecoder decoder = decoders[place];
+            if (decoder == null || image.isAbsent(place)) {
+                cells[place] = Row.ABSENT;
+            } else if (image.isNull(place)) {
+                cells[place] = Row.NULL;
+            } else {
+                byte[] cell = image.isDiff(place) ? null : decoder.decode(image.value(place));
+                told &= cell != null;
+                cells[place] = cell == null ? Row.ABSENT : cell;
+            }
+        }
+        return told;
+    }
+
+    /** Returns whether each field is stored as its column would be. */
+    private boolean chooseDecoders(TablePlan table, SourceTable described, Charsets charsets, boolean mariaDb) {
+        List<Column> columns = table.source().columns();
+        for (int place = 0; place < columns.size(); place++) {
+            CellDecoder decoder = CellDecoder.of(
+                            MysqlType.of(columns.get(place)), fields.get(place), table.filterReads(place), charsets)
+                    .orElse(null);
+            if (decoder == null) {
+                return false;
+            }
+            if (table.needs(place) && described.isLoggedAsRead(place, mariaDb)) {
+                afterDecoders[place] = decoder;
+                beforeDecoders[place] = described.tellsOldValue(table, place) ? decoder : null;
+            }
+        }
+        return true;
+    }
+}

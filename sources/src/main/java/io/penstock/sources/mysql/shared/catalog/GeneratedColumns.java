@@ -1,0 +1,50 @@
+package io.penstock.sources.mysql.shared.catalog;
+
+import io.penstock.model.table.Column;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableSchema;
+import io.penstock.model.table.ValueKind;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.IntPredicate;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** Tells which generated columns get values that depend on the session that computes them. */
+public final class GeneratedColumns {
+    /** These read lc_time_names or default_week_format. */
+    private static final Pattern BY_LOCALE = Pattern.compile("\\b(dayname|monthname|date_format|week)\\(");
+
+    private GeneratedColumns() {}
+
+    static boolean dependsOnSession(TableSchema table, Column column) {
+        Column.Generation generation = column.generation();
+        if (generation == null) {
+            return false;
+        }
+        String sql = generation.sql().toLowerCase(Locale.ROOT);
+        return sql.contains("unix")
+                || BY_LOCALE.matcher(sql).find()
+                || column.kind() == ValueKind.INSTANT
+                || table.columns().stream()
+                        .anyMatch(other -> other.kind() == ValueKind.INSTANT
+                                && sql.contains(other.name().toLowerCase(Locale.ROOT)));
+    }
+
+    /**
+     * Whether a rebuild, which computes every stored column again and logs no row, can change one that the plan needs.
+     * One generated column can read another, and the digits of a quotient are a session's setting too.
+     *
+     * @param stored by place
+     */
+    public static boolean mayChangeInRebuild(TablePlan plan, IntPredicate stored) {
+        List<Column> columns = plan.source().columns();
+        return IntStream.range(0, columns.size())
+                        .anyMatch(place ->
+                                columns.get(place).generation() != null && stored.test(place) && plan.needs(place))
+                && columns.stream()
+                        .anyMatch(column -> dependsOnSession(plan.source(), column)
+                                || (column.generation() != null
+                                        && column.generation().sql().contains(" / ")));
+    }
+}

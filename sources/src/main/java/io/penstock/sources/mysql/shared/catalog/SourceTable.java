@@ -1,0 +1,142 @@
+package io.penstock.sources.mysql.shared.catalog;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.MysqlCatalog;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableSchema;
+import io.penstock.model.table.Tracking;
+import java.sql.SQLException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * A table as the catalog describes it now.
+ *
+ * @param keyIndex the name of the index that makes the key unique; empty if none does
+ * @param newerColumns those that were left out of the description, because the plan does not have them yet
+ * @param newerColumnsAreLast whether all of those come after the others
+ */
+public record SourceTable(
+        TableSchema schema,
+        String keyIndex,
+        List<MysqlCatalog.Attribute> attributes,
+        List<Column> newerColumns,
+        boolean newerColumnsAreLast) {
+    /** A table that is gone has no columns. */
+    public static SourceTable read(Session session, TableName table) throws SQLException {
+        List<MysqlCatalog.Attribute> attributes = MysqlCatalog.attributes(session, table);
+        List<Column> columns =
+                attributes.stream().map(MysqlCatalog.Attribute::column).toList();
+        List<String> names = columns.stream().map(Column::name).toList();
+        // MINIMAL images hold only these.
+        List<String> promoted = MysqlCatalog.identifyingColumns(session, table);
+        return MysqlCatalog.uniqueIndexes(session, table).stream()
+                .filter(index -> index.columns().stream()
+                        .allMatch(name -> names.contains(name)
+                                && !columns.get(names.indexOf(name)).nullable()))
+                .min(Comparator.comparing(index -> !Set.copyOf(index.columns()).equals(Set.copyOf(promoted))))
+                .map(key -> new SourceTable(
+                        new TableSchema(
+                                table,
+                                columns,
+                                key.columns().stream().map(names::indexOf).toList()),
+                        key.name(),
+                        attributes,
+                        List.of(),
+                        true))
+                .orElseGet(() ->
+                        new SourceTable(new TableSchema(table, columns, List.of()), "", attributes, List.of(), true));
+    }
+
+    /**
+     * A virtual column is logged as the writer's session computed it, and a query computes it anew. The two can differ by
+     * the time zone or the locale, and MariaDB does not always compute it for the log.
+     */
+    public boolean isLoggedAsRead(int place, boolean mariaDb) {
+        return !attributes.get(place).virtual()
+                || (!mariaDb
+                        && !GeneratedColumns.dependsOnSession(
+                                schema, schema.columns().get(place)));
+    }
+
+    /** Whether an old row image is needed for the column, and can be trusted with it. A virtual one is not always computed for that. */
+    public boolean tellsOldValue(TablePlan plan, int place) {
+        return (plan.filterReads(place) || plan.source().key().contains(place))
+                && !attributes.get(place).virtual();
+    }
+
+    /** With more columns in its key, for a table whose own is unique only within a shard. */
+    public SourceTable keyedAlsoBy(List<Integer> places) {
+        List<Integer> key =
+                Stream.concat(schema.key().stream(), places.stream()).distinct().toList();
+        return new SourceTable(
+                new TableSchema(schema.name(), schema.columns(), key),
+                keyIndex,
+                attributes,
+                newerColumns,
+                newerColumnsAreLast);
+    }
+
+    /** Refuses a table that is not exactly as it was planned. */
+    public static SourceTable requireAsPlanned(Session session, TablePlan plan) throws SQLException {
+        return readAsPlanned(session, plan)
+                .filter(table -> table.newerColumns().isEmpty())
+                .orElseThrow(() -> differs(plan));
+    }
+
+    /** The table without the columns that the plan does not know. Empty if it differs in any other way. */
+    public static Optional<SourceTable> readAsPlanned(Session session, TablePlan plan) throws SQLException {
+        List<String> planned = plan.source().columnNames();
+        SourceTable found = read(session, plan.name());
+        return (plan.tracking() == Tracking.UNIQUE_KEY
+                        ? Optional.of(found)
+                                .filter(table -> !table.schema().key().isEmpty())
+                        : Optional.of(found.withoutKey()))
+                .filter(table ->
+                        table.schema().keyColumns().stream().allMatch(column -> planned.contains(column.name())))
+                .map(table -> table.narrowedTo(planned))
+                .filter(table -> table.schema().columnNames().equals(planned)
+                        && table.keyedAlsoBy(plan.source().key())
+                                .schema()
+                                .digest()
+                                .equals(plan.source().digest()));
+    }
+
+    public static PenstockException differs(TablePlan plan) {
+        return ScopeDefinition.schemaChanged(plan.name(), "its columns or key differ from when it was copied");
+    }
+
+    private SourceTable withoutKey() {
+        return new SourceTable(
+                new TableSchema(schema.name(), schema.columns(), List.of()),
+                "",
+                attributes,
+                newerColumns,
+                newerColumnsAreLast);
+    }
+
+    private SourceTable narrowedTo(List<String> names) {
+        List<MysqlCatalog.Attribute> kept = attributes.stream()
+                .filter(attribute -> names.contains(attribute.column().name()))
+                .toList();
+        List<Column> columns = kept.stream().map(MysqlCatalog.Attribute::column).toList();
+        return new SourceTable(
+                new TableSchema(
+                        schema.name(),
+                        columns,
+                        schema.keyColumns().stream().map(columns::indexOf).toList()),
+                keyIndex,
+                kept,
+                schema.columns().stream()
+                        .filter(column -> !columns.contains(column))
+                        .toList(),
+                schema.columns().subList(0, columns.size()).equals(columns));
+    }
+}

@@ -1,0 +1,132 @@
+package io.penstock.sources.mysql.shared.position;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.Grants;
+import io.penstock.dialects.mysql.connect.MysqlErrors;
+import io.penstock.model.table.TableName;
+import io.penstock.sources.engine.Outlook;
+import io.penstock.sources.mysql.binlog.GtidSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** How a position stands against the oldest binlog that a server has, and when the server drops one. */
+public final class BinlogRetention {
+    private static final TableName RDS_SETTINGS = new TableName("mysql", "rds_configuration");
+    private static final String RDS_HOURS =
+            "SELECT value FROM mysql.rds_configuration WHERE name = 'binlog retention hours'";
+    private static final String RDS_REMEDY = "CALL mysql.rds_set_configuration('binlog retention hours', 72);";
+
+    /** @param expiry null if it is unknown */
+    private record Managed(
+            @Nullable Duration expiry, @Nullable String remark) {}
+
+    private final Session session;
+
+    public BinlogRetention(Session session) {
+        this.session = session;
+    }
+
+    /** Counted from a file's last write. Null if files do not expire, or if that is not known. */
+    public @Nullable Duration expiry() throws SQLException {
+        Managed managed = managed();
+        return managed == null ? ownExpiry() : managed.expiry();
+    }
+
+    /** What a user should know of it. */
+    public Optional<String> warning() throws SQLException {
+        Managed managed = managed();
+        if (managed != null && managed.remark() != null) {
+            return Optional.of("Warning: " + managed.remark());
+        }
+        return Optional.ofNullable(expiry())
+                .filter(expiry -> expiry.toDays() < 1)
+                .map(expiry ->
+                        "Warning: the binlog expires after %d seconds, within which the copy, and any pause, must end"
+                                .formatted(expiry.toSeconds()));
+    }
+
+    /** Null unless Amazon RDS runs the server. It purges files by a setting of its own, whatever the server's say. */
+    private @Nullable Managed managed() throws SQLException {
+        try {
+            long hours = session.queryFirst(RDS_HOURS, row -> row.getLong(1)).orElse(0L);
+            return new Managed(
+                    Duration.ofHours(hours),
+                    hours > 0
+                            ? null
+                            : "RDS can purge the binlog within minutes, and a copy or a pause that takes longer must start over. Run: "
+                                    + RDS_REMEDY);
+        } catch (SQLException e) {
+            if (!MysqlErrors.isDenied(e) && !MysqlErrors.is(e, MysqlErrors.UNKNOWN_TABLE)) {
+                throw e;
+            }
+        }
+        // An account that may not read the table is not told whether it exists.
+        boolean isRds =
+                session.holds("SELECT @@basedir LIKE '/rdsdbbin/%' OR @@log_bin_basename LIKE '%/mysql-bin-changelog'");
+        return isRds
+                ? new Managed(
+                        null,
+                        "it is unknown how long RDS keeps the binlog, which by default is minutes. To set that, run: %s To let Penstock read it, run: %s"
+                                .formatted(RDS_REMEDY, Grants.of(session).sqlFor("SELECT", RDS_SETTINGS)))
+                : null;
+    }
+
+    private @Nullable Duration ownExpiry() throws SQLException {
+        long seconds = session.queryOne("SELECT @@global.binlog_expire_logs_seconds", row -> row.getLong(1));
+        boolean purges = !session.queryAsIs(
+                        "SHOW GLOBAL VARIABLES LIKE 'binlog_expire_logs_auto_purge'", row -> row.getString(2))
+                .contains("OFF");
+        return seconds > 0 && purges ? Duration.ofSeconds(seconds) : null;
+    }
+
+    public boolean hasPurgedBeyond(GtidSet read) throws SQLException {
+        return !read.contains(GtidSet.parse(session.text("SELECT @@global.gtid_purged")));
+    }
+
+    public Outlook outlook(@Nullable MysqlPosition ours, @Nullable Duration behind) throws SQLException {
+        List<LogHead.File> files = new LogHead(session).files();
+        String oldest = files.get(0).name();
+        if (ours == null) {
+            return new Outlook(null, expiry(), null, behind);
+        }
+        if (ours instanceof MysqlPosition.Gtids done ? hasPurgedBeyond(done.set()) : !hasAllBefore(ours, oldest)) {
+            return new Outlook(
+                    "transactions that were not read yet have been purged; the oldest binlog is " + oldest,
+                    null,
+                    null,
+                    behind);
+        }
+        int place = 0;
+        for (int last = files.size() - 1; place < last; ) {
+            int middle = (place + last + 1) >>> 1;
+            if (hasAllBefore(ours, files.get(middle).name())) {
+                place = middle;
+            } else {
+                last = middle - 1;
+            }
+        }
+        return new Outlook(
+                null,
+                expiry(),
+                "in %s; the oldest is %s".formatted(files.get(place).name(), oldest),
+                behind);
+    }
+
+    private boolean hasAllBefore(MysqlPosition ours, String file) throws SQLException {
+        if (ours instanceof MysqlPosition.InFile at) {
+            return at.file() >= Bookmark.numberOf(file);
+        } else if (ours instanceof MysqlPosition.Domains) {
+            return ours.contains(
+                    MysqlPosition.Domains.parse(session.text("SELECT coalesce(binlog_gtid_pos(?, 4), '')", file)));
+        }
+        // A file's second event lists the transactions of all earlier ones.
+        List<String> earlier = session.query(
+                "SHOW BINLOG EVENTS IN ? LIMIT 1, 1",
+                row -> row.getString("Event_type").equals("Previous_gtids") ? row.getString("Info") : "",
+                file);
+        return earlier.stream().allMatch(set -> ours.contains(new MysqlPosition.Gtids(GtidSet.parse(set))));
+    }
+}

@@ -1,0 +1,137 @@
+package io.penstock.sources.mysql.shared.query;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.MysqlCatalog;
+import io.penstock.dialects.mysql.MysqlType;
+import io.penstock.dialects.mysql.MysqlType.Family;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.Tracking;
+import io.penstock.sources.engine.ChunkReader;
+import io.penstock.sources.engine.NamedKey;
+import io.penstock.sources.mysql.shared.catalog.SourceTable;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads chunks with plain SELECTs, which take no lock. A chunk is a range of keys on every shard, so a reshard does not change it. */
+public class MysqlChunkReader implements ChunkReader {
+    /** An index sorts the other types in one way, and a comparison with a constant in another. */
+    private static final Set<Family> ORDERED = Set.of(
+            Family.INTEGER,
+            Family.DECIMAL,
+            Family.DATE,
+            Family.DATETIME,
+            Family.TIMESTAMP,
+            Family.TEXT,
+            Family.BYTES,
+            Family.UUID);
+
+    /** @param columns a bound holds only the key's first ones, as far as an index orders them */
+    private record Cut(int columns, long rows) {}
+
+    private final Shards shards;
+    private final Map<TablePlan, TableQuery> queries = new HashMap<>();
+    private final Map<TablePlan, Cut> cuts = new HashMap<>();
+
+    /** Takes the shards over. */
+    public MysqlChunkReader(Shards shards) {
+        this.shards = shards;
+    }
+
+    /** Any rising bounds divide the table exactly, so the first shard with enough rows left may choose. */
+    @Override
+    public @Nullable Row nextBound(TablePlan table, @Nullable Row after, long maxRows) {
+        List<Session> sessions = shards.sessions();
+        Row bound = null;
+        for (Iterator<Session> left = sessions.iterator(); bound == null && left.hasNext(); ) {
+            Session session = left.next();
+            try {
+                Cut cut = cut(session, table);
+                bound = cut.columns() == 0
+                        ? null
+                        : query(table)
+                                .keyAt(
+                                        session,
+                                        cut.columns(),
+                                        query(table).keyWithin(after, null),
+                                        (Math.min(cut.rows(), maxRows) - 1) / sessions.size());
+            } catch (SQLException e) {
+                throw TableQuery.failure(session, table, "a row", e);
+            }
+        }
+        return bound;
+    }
+
+    @Override
+    public long count(TablePlan table, @Nullable Row after, @Nullable Row upTo) {
+        String sql = "SELECT count(*) FROM %s WHERE %s"
+                .formatted(TableQuery.from(table.name()), query(table).keyWithin(after, upTo));
+        long rows = 0;
+        for (Session session : shards.sessions()) {
+            try {
+                rows += session.queryAsIs(sql, row -> row.getLong(1)).get(0);
+            } catch (SQLException e) {
+                throw TableQuery.failure(session, table, "a row", e);
+            }
+        }
+        return rows;
+    }
+
+    @Override
+    public void read(TablePlan table, @Nullable Row after, @Nullable Row upTo, Consumer<Row> rows) {
+        NamedKey key = TableQuery.namedKey(table);
+        for (Session session : shards.sessions()) {
+            try {
+                query(table).read(session, query(table).keyWithin(after, upTo) + " AND " + key.guard(), rows);
+            } catch (SQLException e) {
+                key.explain(session, e);
+                throw TableQuery.failure(session, table, "a row", e);
+            }
+        }
+    }
+
+    @Override
+    public void requireAsPlanned(TablePlan table) {
+        for (Session session : shards.sessions()) {
+            if (session.call("inspect " + table.name(), () -> SourceTable.readAsPlanned(session, table))
+                    .isEmpty()) {
+                throw SourceTable.differs(table);
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        shards.close();
+    }
+
+    private TableQuery query(TablePlan table) {
+        return queries.computeIfAbsent(table, unknown -> new TableQuery(table, shards.charsets()));
+    }
+
+    private Cut cut(Session session, TablePlan table) throws SQLException {
+        Cut cut = cuts.get(table);
+        if (cut == null) {
+            long columns = SourceTable.readAsPlanned(session, table)
+                    .orElseThrow(() -> SourceTable.differs(table))
+                    .schema()
+                    .keyColumns()
+                    .stream()
+                    .takeWhile(column -> ORDERED.contains(MysqlType.of(column).family()))
+                    .count();
+            cut = new Cut(
+                    table.tracking() == Tracking.UNIQUE_KEY ? (int) columns : 0,
+                    ChunkReader.rowsPerChunk(MysqlCatalog.find(session, table.name())
+                            .map(MysqlCatalog.Table::bytesPerRow)
+                            .orElse(0L)));
+            cuts.put(table, cut);
+        }
+        return cut;
+    }
+}

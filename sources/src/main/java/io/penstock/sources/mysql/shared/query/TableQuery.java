@@ -1,0 +1,214 @@
+package io.penstock.sources.mysql.shared.query;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.MysqlType;
+import io.penstock.dialects.mysql.connect.MysqlConnector;
+import io.penstock.dialects.mysql.connect.MysqlErrors;
+import io.penstock.dialects.mysql.syntax.MysqlSql;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sources.engine.NamedKey;
+import io.penstock.sources.engine.Refusals;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a table's delivered columns under its filter, for the copy and for read-backs alike. */
+public final class TableQuery {
+    private final TablePlan table;
+    private final List<MysqlType> keyTypes;
+    private final List<Selected> selected;
+    private final List<Selected> selectedKey;
+
+    /** An expression that gives a column exactly, and how its bytes become a cell. */
+    private record Selected(Column column, String sql, Charsets.Converter toCell) {}
+
+    public TableQuery(TablePlan table, Charsets charsets) {
+        this.table = table;
+        this.keyTypes = table.source().keyColumns().stream().map(MysqlType::of).toList();
+        this.selected = table.output().columns().stream()
+                .map(column -> select(column, charsets))
+                .toList();
+        this.selectedKey = table.output().key().stream().map(selected::get).toList();
+    }
+
+    /** The table, under the one name by which a filter can refer to it. */
+    public static String from(TableName table) {
+        return MysqlSql.quote(table) + " AS " + MysqlSql.quote(table.name());
+    }
+
+    /** Says why a query that ran the table's filter failed. */
+    public static PenstockException failure(Session session, TablePlan table, String rows, SQLException cause) {
+        if (MysqlErrors.is(cause, MysqlErrors.UNKNOWN_TABLE) || MysqlErrors.is(cause, MysqlErrors.UNKNOWN_COLUMN)) {
+            return ScopeDefinition.schemaChanged(table.name(), MysqlErrors.describe(cause));
+        }
+        if (MysqlErrors.is(cause, MysqlErrors.DEFINITION_NEWER_THAN_SNAPSHOT)) {
+            return new PenstockException(
+                    ErrorCode.UNREACHABLE,
+                    "Cannot read %s: it was rebuilt meanwhile. Run again.".formatted(table.name()));
+        }
+        return table.filter() != null && MysqlErrors.isAboutValue(cause)
+                ? Refusals.filterFailed(table.name(), rows, MysqlErrors.describe(cause))
+                : session.failure("read " + table.name(), cause);
+    }
+
+    /** Refuses a changed row that could not be read back, because the log does not tell some column of its key. */
+    public static void requireLegibleKey(TablePlan table, IntPredicate illegible) {
+        if (table.source().key().stream().anyMatch(illegible::test)) {
+            throw new PenstockException(
+                    ErrorCode.UNREADABLE_VALUE,
+                    "Cannot follow %s: the key of a changed row holds bytes that are no Unicode character. Correct it at the source. %s"
+                            .formatted(table.name(), PenstockException.START_OVER));
+        }
+    }
+
+    /** Streams the matching rows that also meet the condition. */
+    public void read(Session session, String condition, Consumer<Row> rows) throws SQLException {
+        stream(session, selected, "%s AND %s".formatted(condition, table.where()), rows);
+    }
+
+    /** The matching row with the key; or two, to show that it is not unique. */
+    public List<Row> find(Session session, Row key) throws SQLException {
+        List<Row> found = new ArrayList<>(1);
+        stream(session, selected, "%s AND %s LIMIT 2".formatted(keyIs(key), table.where()), found::add);
+        return found;
+    }
+
+    public static long estimateRows(Session session, TablePlan table) {
+        boolean mariaDb = session.call("identify the server", () -> MysqlConnector.isMariaDb(session));
+        String sql = "EXPLAIN %s SELECT 1 FROM %s WHERE %s"
+                .formatted(mariaDb ? "EXTENDED" : "FORMAT = TRADITIONAL", from(table.name()), table.where());
+        try {
+            return session.queryAsIs(sql, row -> Math.round(row.getDouble("rows") * row.getDouble("filtered") / 100))
+                    .get(0);
+        } catch (SQLException e) {
+            throw failure(session, table, "a row", e);
+        }
+    }
+
+    public static NamedKey namedKey(TablePlan table) {
+        return new NamedKey(table, MysqlSql::quote, from(table.name()), table.where());
+    }
+
+    /** The first columns of one key, so many keys into the range, whether or not its row matches. */
+    @Nullable
+    Row keyAt(Session session, int columns, String condition, long offset) throws SQLException {
+        List<Row> found = new ArrayList<>();
+        String order = table.source().keyColumns().subList(0, columns).stream()
+                .map(this::qualified)
+                .collect(joining(", "));
+        stream(
+                session,
+                selectedKey.subList(0, columns),
+                "%s ORDER BY %s LIMIT %d, 1".formatted(condition, order, offset),
+                found::add);
+        return found.isEmpty() ? null : found.get(0);
+    }
+
+    private String keyIs(Row key) {
+        return IntStream.range(0, key.size())
+                .mapToObj(index -> compare(key, index, "="))
+                .collect(joining(" AND "));
+    }
+
+    /** Spelled out column by column, since the server uses no index for a comparison of rows. */
+    String keyWithin(@Nullable Row after, @Nullable Row upTo) {
+        return (after == null ? "true" : beyond(after, 0, ">", ">")) + " AND "
+                + (upTo == null ? "true" : beyond(upTo, 0, "<", "<="));
+    }
+
+    private String beyond(Row bound, int index, String strictly, String atLast) {
+        return index == bound.size() - 1
+                ? compare(bound, index, atLast)
+                : "(%s OR (%s AND %s))"
+                        .formatted(
+                                compare(bound, index, strictly),
+                                compare(bound, index, "="),
+                                beyond(bound, index + 1, strictly, atLast));
+    }
+
+    private String compare(Row key, int index, String operator) {
+        return "%s %s %s"
+                .formatted(
+                        qualified(table.source().keyColumns().get(index)),
+                        operator,
+                        keyTypes.get(index).literal(key.cell(index)));
+    }
+
+    private String qualified(Column column) {
+        return MysqlSql.quote(table.name().name()) + "." + MysqlSql.quote(column.name());
+    }
+
+    private void stream(Session session, List<Selected> columns, String rest, Consumer<Row> rows) throws SQLException {
+        String sql = "SELECT %s FROM %s WHERE %s"
+                .formatted(columns.stream().map(Selected::sql).collect(joining(", ")), from(table.name()), rest);
+        try (Statement statement = session.connection().createStatement()) {
+            statement.setEscapeProcessing(false);
+            // The driver's sign for a row at a time.
+            statement.setFetchSize(Integer.MIN_VALUE);
+            try (ResultSet result = statement.executeQuery(session.withHints(sql))) {
+                while (result.next()) {
+                    rows.accept(toRow(result, columns));
+                }
+            }
+        }
+    }
+
+    private Row toRow(ResultSet result, List<Selected> columns) throws SQLException {
+        byte[][] cells = new byte[columns.size()][];
+        Column unreadable = null;
+        for (int place = 0; place < cells.length; place++) {
+            byte[] value = result.getBytes(place + 1);
+            byte[] cell = value == null ? Row.NULL : columns.get(place).toCell().toUtf8(value);
+            cells[place] = cell == null ? Row.ABSENT : cell;
+            unreadable = cell == null ? columns.get(place).column() : unreadable;
+        }
+        Row row = new Row(cells);
+        if (unreadable != null) {
+            boolean hasKey = cells.length == selected.size()
+                    && !row.lacksAnyOf(table.output().key());
+            throw new PenstockException(
+                    ErrorCode.UNREADABLE_VALUE,
+                    "Cannot read the column %s of %s of %s: it holds bytes that are no Unicode character in %s. Correct the value at the source, and run again."
+                            .formatted(
+                                    unreadable.name(),
+                                    hasKey ? table.describe(row) : "a row",
+                                    table.name(),
+                                    MysqlType.of(unreadable).charset()));
+        }
+        return row;
+    }
+
+    private static Selected select(Column column, Charsets charsets) {
+        MysqlType type = MysqlType.of(column);
+        String name = MysqlSql.quote(column.name());
+        return switch (type.family()) {
+            case INTEGER, DECIMAL -> new Selected(column, type.zeroFill() ? name + " + 0" : name, value -> value);
+            // By itself, a FLOAT is printed with six digits.
+            case FLOAT, DOUBLE ->
+                new Selected(
+                        column, name + " * 1e0", value -> Cells.ofDouble(Double.parseDouble(new String(value, UTF_8))));
+            case BIT -> new Selected(column, name, value -> Cells.ofBits(value, type.size()));
+            case TIMESTAMP -> new Selected(column, name, Cells::ofInstant);
+            case BYTES, GEOMETRY -> new Selected(column, name, Cells::ofBytes);
+            case TEXT, ENUM, SET ->
+                new Selected(column, charsets.asStored(name, type.charset()), charsets.of(type.charset()));
+            case YEAR, DATE, DATETIME, TIME, JSON, UUID, INET, UNKNOWN -> new Selected(column, name, value -> value);
+        };
+    }
+}

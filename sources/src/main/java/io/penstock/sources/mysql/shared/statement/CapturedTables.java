@@ -1,0 +1,206 @@
+package io.penstock.sources.mysql.shared.statement;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.MysqlCatalog;
+import io.penstock.model.Position;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sources.mysql.shared.catalog.Cascade;
+import io.penstock.sources.mysql.shared.catalog.CascadeFinder;
+import io.penstock.sources.mysql.shared.catalog.SourceTable;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The tables whose events matter: those of the scope, and those whose changes can cascade to them. Names come with their databases. */
+public final class CapturedTables {
+    private final Session session;
+    private final Supplier<List<Session>> otherCatalogs;
+    private final Session.Work<Position> now;
+    private final Scope scope;
+    private final boolean foldsNames;
+    private final String database;
+    private final Map<TableName, TablePlan> plans = new HashMap<>();
+    private final Map<TablePlan, SourceTable> described = new HashMap<>();
+    private final Set<Cascade> cascades;
+    // The catalog is newer than the log. What it said holds alone only once the log has passed the moment when it said
+    // so.
+    private List<Cascade> newestCascades = List.of();
+    private @Nullable Position newestFrom;
+
+    /** The other catalogs are those of shards, which each take DDL at their own time. */
+    public CapturedTables(
+            Session session,
+            Supplier<List<Session>> otherCatalogs,
+            Session.Work<Position> now,
+            Scope scope,
+            List<Cascade> stored)
+            throws SQLException {
+        this.session = session;
+        this.otherCatalogs = otherCatalogs;
+        this.now = now;
+        this.scope = scope;
+        this.foldsNames = MysqlCatalog.foldsNames(session);
+        this.cascades = new LinkedHashSet<>(stored);
+        cascades.removeIf(
+                cascade -> !scope.has(TableName.parse(cascade.captured()).id()));
+        this.database = MysqlCatalog.database(session);
+        scope.tables().forEach(table -> plans.put(fold(table.name().qualified(database)), table));
+        findCascades();
+    }
+
+    public @Nullable TablePlan plan(TableName table) {
+        return plans.get(fold(table));
+    }
+
+    /** The name that a plan would have for any table. */
+    TableName asPlanned(TableName table) {
+        return fold(table).relativeTo(fold(new TableName(database, "")).schema());
+    }
+
+    public List<TablePlan> plans() {
+        return List.copyOf(plans.values());
+    }
+
+    /** Those of the scope's tables that DDL or a TRUNCATE acts on. */
+    public List<TableName> namedBy(LoggedStatement statement) {
+        Stream<TableName> dropped = statement.droppedDatabase().stream()
+                .flatMap(database -> plans.keySet().stream()
+                        .filter(table -> table.equals(fold(new TableName(database, table.name())))));
+        return Stream.of(
+                        statement.truncated().stream(),
+                        statement.isDefinition() ? statement.defined().stream() : Stream.<TableName>empty(),
+                        dropped)
+                .flatMap(names -> names)
+                .filter(name -> plan(name) != null)
+                .toList();
+    }
+
+    /** Whether the database has one of the scope's tables, or one that cascades to them. */
+    public boolean concerns(String database) {
+        return Stream.concat(plans.keySet().stream(), cascades.stream().map(Cascade::parent))
+                .anyMatch(table -> table.schema().equalsIgnoreCase(database));
+    }
+
+    /** Any one of the scope's tables in that database. */
+    public Optional<TablePlan> anyIn(String database) {
+        String schema = fold(new TableName(database, "")).schema();
+        return plans.entrySet().stream()
+                .filter(table -> table.getKey().schema().equals(schema))
+                .map(Map.Entry::getValue)
+                .findFirst();
+    }
+
+    /** Reads the catalog, and refuses a table that is no longer as it was planned. */
+    public SourceTable describeAnew(TablePlan table) {
+        described.remove(table);
+        return describe(table);
+    }
+
+    public SourceTable describe(TablePlan table) {
+        return described.computeIfAbsent(
+                table, unknown -> descriptions(table).findFirst().orElseThrow(() -> SourceTable.differs(table)));
+    }
+
+    /** Takes the columns into the table's plan. Empty if it has them already. */
+    Optional<TablePlan> add(TableName name, List<AddedColumn> added) {
+        TablePlan table = requireNonNull(plan(name));
+        List<String> names = new ArrayList<>(table.source().columnNames());
+        added.forEach(column -> column.addTo(names));
+        if (names.equals(table.source().columnNames())) {
+            return Optional.empty();
+        }
+        Map<String, Column> columns = new HashMap<>();
+        table.source().columns().forEach(column -> columns.put(column.name(), column));
+        for (AddedColumn wanted : added) {
+            if (names.contains(wanted.name()) && !columns.containsKey(wanted.name())) {
+                columns.put(
+                        wanted.name(),
+                        descriptions(table)
+                                .flatMap(described -> described.newerColumns().stream())
+                                .filter(column -> column.name().equals(wanted.name()) && wanted.couldBe(column))
+                                .findFirst()
+                                .orElseThrow(() -> ScopeDefinition.schemaChanged(
+                                        table.name(),
+                                        "its new column %s has been altered since, or is of a type that cannot be read"
+                                                .formatted(wanted.name()))));
+            }
+        }
+        TablePlan wider = table.withColumns(
+                names.stream()
+                        .map(column -> requireNonNull(columns.get(column)))
+                        .toList(),
+                Map.of());
+        describe(wider);
+        described.remove(table);
+        plans.put(fold(name), wider);
+        return Optional.of(wider);
+    }
+
+    /** How many hidden columns MariaDB keeps for the table's unique indexes on long values. */
+    public long hiddenHashes(TablePlan table) {
+        return session.call(
+                "inspect " + table.name(),
+                () -> MysqlCatalog.definition(session, table.name()).stream()
+                        .filter(part -> part.at(0).is("UNIQUE") && part.has("HASH"))
+                        .count());
+    }
+
+    private Stream<SourceTable> descriptions(TablePlan table) {
+        return Stream.<Supplier<List<Session>>>of(() -> List.of(session), otherCatalogs)
+                .flatMap(catalogs -> catalogs.get().stream())
+                .flatMap(catalog ->
+                        catalog
+                                .call("inspect " + table.name(), () -> SourceTable.readAsPlanned(catalog, table))
+                                .stream());
+    }
+
+    public List<Cascade> cascades() {
+        return List.copyOf(cascades);
+    }
+
+    public List<Cascade> cascadesFrom(TableName parent) {
+        return cascades.stream()
+                .filter(cascade -> fold(cascade.parent()).equals(fold(parent)))
+                .toList();
+    }
+
+    /** After DDL that can have changed them. */
+    void findCascades() {
+        session.run("inspect the foreign keys", () -> {
+            newestCascades = CascadeFinder.find(session, scope.tables());
+            cascades.addAll(newestCascades);
+            newestFrom = cascades.size() == newestCascades.size() ? null : now.run();
+        });
+    }
+
+    /** Returns whether the cascades have changed. */
+    public boolean passed(Position position) {
+        if (newestFrom == null || !position.contains(newestFrom)) {
+            return false;
+        }
+        newestFrom = null;
+        return cascades.retainAll(newestCascades);
+    }
+
+    public TableName fold(TableName table) {
+        return foldsNames
+                ? new TableName(
+                        table.schema().toLowerCase(Locale.ROOT), table.name().toLowerCase(Locale.ROOT))
+                : table;
+    }
+}

@@ -1,0 +1,319 @@
+package io.penstock.sources.postgres.admin;
+
+import io.grpc.Status;
+import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.PostgresCatalog;
+import io.penstock.dialects.postgres.PostgresFeatures;
+import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.dialects.postgres.SearchPath;
+import io.penstock.dialects.postgres.connect.PostgresConnector;
+import io.penstock.model.Endpoint;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.Findings;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Position;
+import io.penstock.model.structure.Feature;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableRequest;
+import io.penstock.sources.engine.Naming;
+import io.penstock.sources.engine.Outlook;
+import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.sources.postgres.catalog.Publication;
+import io.penstock.sources.postgres.filter.FilterText;
+import io.penstock.sources.postgres.log.Failover;
+import io.penstock.sources.postgres.log.Slot;
+import io.penstock.sources.postgres.position.PostgresPosition;
+import io.penstock.sources.postgres.position.Standby;
+import io.penstock.sources.postgres.table.FullIdentity;
+import io.penstock.sources.postgres.table.TableSql;
+import io.penstock.sources.postgres.table.UserTables;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Checks, reports on and cleans up a Postgres source. */
+public final class PostgresAdmin implements SourceAdmin {
+    private static final Pattern ESTIMATED_ROWS = Pattern.compile(" rows=(\\d{1,18})");
+    private static final Pattern STANDBY_NAME =
+            Pattern.compile("(?i)\\*|\\b" + PostgresConnector.APPLICATION_NAME + "\\b");
+
+    private static final String MAY_REPLICATE = """
+            SELECT rolsuper OR rolreplication
+                OR EXISTS (SELECT FROM pg_roles m WHERE m.rolname = 'rds_replication' AND pg_has_role(m.oid, 'MEMBER'))
+            FROM pg_roles WHERE rolname = current_user
+            """;
+
+    private static final String OLDEST_WRITER = """
+            SELECT what FROM (
+                SELECT 'the open transaction of server process ' || pid::text AS what, age(backend_xid) AS age
+                FROM pg_stat_activity WHERE backend_xid IS NOT NULL
+                UNION ALL SELECT 'the prepared transaction ' || quote_literal(gid), age(transaction) FROM pg_prepared_xacts) AS writers
+            ORDER BY age DESC LIMIT 1
+            """;
+
+    private final Session session;
+    private final String name;
+    private final Slot slot;
+
+    public PostgresAdmin(Session session, String name) {
+        this.session = session;
+        this.name = name;
+        this.slot = new Slot(session, name);
+    }
+
+    @Override
+    public List<TableName> tables() {
+        return UserTables.of(session);
+    }
+
+    @Override
+    public String sqlName(TableName table) {
+        return PostgresSql.quote(table);
+    }
+
+    @Override
+    public Naming naming() {
+        return UserTables.naming(session);
+    }
+
+    @Override
+    public List<TablePlan> plan(List<TableRequest> requests, Findings findings) {
+        TablePlanner planner = new TablePlanner(session);
+        List<TablePlan> plans = new ArrayList<>();
+        for (TableRequest request : requests) {
+            findings.attempt(
+                    () -> plans.add(session.call("inspect " + request.name(), () -> planner.plan(request))),
+                    request::explain);
+        }
+        session.run("read the server's settings", () -> checkServer(findings));
+        session.run(
+                "inspect the tables",
+                () -> FullIdentity.warn(
+                        session,
+                        plans.stream()
+                                .filter(table -> !table.copyOnly())
+                                .map(TablePlan::name)
+                                .toList(),
+                        findings));
+        return plans;
+    }
+
+    private void checkServer(Findings findings) throws SQLException {
+        Endpoint endpoint = session.endpoint();
+        if (Standby.is(session)) {
+            Standby.check(session, findings);
+        }
+        findings.attempt(() -> session.run("inspect the standbys", () -> new Failover(session).check(findings)));
+        String walLevel = session.text("SHOW wal_level");
+        if (!walLevel.equals("logical")) {
+            findings.fixable(
+                    ErrorCode.SERVER_SETTING,
+                    "Cannot read the log of %s: wal_level is %s, not logical. Change it, and restart the server."
+                            .formatted(endpoint, walLevel),
+                    "ALTER SYSTEM SET wal_level = logical;");
+        }
+        // We confirm only at checkpoints, so the application's commits would wait for those, and a read-back on itself.
+        String standbys = session.text("SHOW synchronous_standby_names");
+        if (STANDBY_NAME.matcher(standbys).find()) {
+            findings.problem(
+                    ErrorCode.SERVER_SETTING,
+                    ("Cannot read the log of %s: synchronous_standby_names is '%s', which would make Penstock a synchronous standby."
+                                    + " Name the real standbys there.")
+                            .formatted(endpoint, standbys));
+        }
+        if (!session.holds(MAY_REPLICATE)) {
+            findings.fixable(
+                    ErrorCode.MISSING_GRANT,
+                    "Cannot read the log of %s: the role %s lacks REPLICATION.".formatted(endpoint, endpoint.user()),
+                    "ALTER ROLE %s REPLICATION;".formatted(PostgresSql.quote(endpoint.user())));
+        }
+    }
+
+    @Override
+    public void checkFirstStart(Scope scope, boolean restart, Findings findings) {
+        findings.attempt(() -> session.run("inspect the slot " + name, () -> {
+            slot.requireFreeToCreate(restart);
+            requireSpare("max_wal_senders", "pg_stat_replication");
+            if (slot.state().isEmpty()) {
+                requireSpare("max_replication_slots", "pg_replication_slots");
+            }
+            findings.note("Source: create the slot " + name
+                    + (new Failover(session).isWanted() ? ", as a failover slot" : ""));
+            if (session.text("SHOW max_slot_wal_keep_size").equals("-1")) {
+                findings.note(
+                        "Source: while the pipeline is stopped, the slot keeps log until `penstock remove` or until the disk is full. To have it give up sooner, set max_slot_wal_keep_size");
+            }
+            new Rehearsal(session, findings).ofLog(mayStream());
+        }));
+        findings.attempt(() -> session.run("inspect the publication", () -> {
+            Publication publication = new Publication(session, name);
+            findings.note("Source: %s the publication %s"
+                    .formatted(publication.check(scope.wanted()) ? "create" : "use", publication.name()));
+            new Rehearsal(session, findings).ofTables(scope, publication.name());
+        }));
+    }
+
+    /** If not, {@link #checkServer} has said why. */
+    private boolean mayStream() throws SQLException {
+        return session.holds(MAY_REPLICATE) && session.text("SHOW wal_level").equals("logical");
+    }
+
+    private void requireSpare(String setting, String view) throws SQLException {
+        int limit = Integer.parseInt(session.text("SELECT current_setting(?)", setting));
+        if (Integer.parseInt(session.text("SELECT count(*) FROM " + view)) >= limit) {
+            throw PenstockException.fixable(
+                    ErrorCode.SERVER_SETTING,
+                    "Cannot read the log of %s: %s is %d, and none is free. Raise it, and restart the server."
+                            .formatted(session.endpoint(), setting, limit),
+                    "ALTER SYSTEM SET %s = %d;".formatted(setting, limit + 4));
+        }
+    }
+
+    @Override
+    public void checkResume(Findings findings) {
+        findings.attempt(() -> session.run("inspect the slot " + name, () -> {
+            boolean idle = slot.requireUsable().activePid() == null;
+            new Rehearsal(session, findings).ofLog(idle && mayStream());
+        }));
+    }
+
+    @Override
+    public void checkAdmission(Scope scope, Findings findings) {
+        findings.attempt(() -> session.run("inspect the publication", () -> {
+            Publication publication = new Publication(session, name);
+            publication
+                    .toAdd(scope.wanted())
+                    .forEach(table -> findings.note(
+                            "Source: add %s to the publication %s".formatted(table.name(), publication.name())));
+            new Rehearsal(session, findings)
+                    .ofTables(
+                            new Scope(
+                                    scope.name(),
+                                    scope.awaited().stream()
+                                            .map(Scope.Awaited::plan)
+                                            .toList()),
+                            publication.name());
+        }));
+    }
+
+    @Override
+    public String identity(TablePlan table) {
+        return session.call("identify the database", () -> PostgresCatalog.identity(session, table.name()));
+    }
+
+    @Override
+    public long estimateRows(TablePlan table) {
+        String sql = "EXPLAIN SELECT FROM %s WHERE %s"
+                .formatted(TableSql.from(table.name()), FilterText.forPreparing(table.where()));
+        try {
+            Matcher rows = ESTIMATED_ROWS.matcher(SearchPath.ofRole(session, () -> session.text(sql)));
+            return rows.find() ? Long.parseLong(rows.group(1)) : 0;
+        } catch (SQLException e) {
+            throw TableSql.failure(session, table, "a row", e);
+        }
+    }
+
+    @Override
+    public Map<Long, List<Feature>> features(List<TablePlan> tables) {
+        return session.call("read the indexes and constraints", () -> PostgresFeatures.read(session, tables));
+    }
+
+    @Override
+    public Position now() {
+        return session.call("read the log's position", () -> PostgresPosition.now(session));
+    }
+
+    @Override
+    public Status status() {
+        return session.call("inspect the slot " + name, () -> {
+            Instant clock =
+                    session.queryOne("SELECT now()", row -> row.getTimestamp(1).toInstant());
+            Slot.State state = slot.state().filter(Slot.State::ours).orElse(null);
+            if (state == null || state.loss() != null) {
+                return new Status(clock, false, null, null, loss(state));
+            }
+            return new Status(
+                    clock,
+                    state.confirmedLsn() != null && state.activePid() != null && !state.awaitsPromotion(),
+                    state.retainedBytes(),
+                    state.headroomBytes(),
+                    obstacle(state).orElse(null));
+        });
+    }
+
+    @Override
+    public Outlook outlook(@Nullable Position ours) {
+        Slot.State state = session.call("inspect the slot " + name, slot::state)
+                .filter(Slot.State::ours)
+                .orElse(null);
+        // Before the copy is over, a slot that is missing may be about to be made.
+        boolean lost = state == null ? ours != null : state.loss() != null;
+        return lost ? new Outlook(loss(state), null, null, Duration.ZERO) : Outlook.CLEAR;
+    }
+
+    @Override
+    public boolean replicates(TablePlan table, String identity) {
+        return session.call(
+                "identify the database",
+                () -> Standby.is(session) && PostgresCatalog.isOfSameCluster(identity(table), identity));
+    }
+
+    private String loss(Slot.@Nullable State state) {
+        return "the slot %s %s".formatted(name, state == null ? "does not exist" : state.loss());
+    }
+
+    private Optional<String> obstacle(Slot.State state) throws SQLException {
+        boolean creating = state.confirmedLsn() == null;
+        if (Standby.is(session)) {
+            return creating
+                    ? Optional.of(
+                            "the slot cannot be made until the primary's open transactions have ended and it has logged that. To hurry it, run there: SELECT pg_log_standby_snapshot();")
+                    : Standby.obstacle(session);
+        } else if (creating) {
+            return session.queryFirst(
+                    OLDEST_WRITER, row -> "the slot cannot be made until " + row.getString(1) + " ends");
+        }
+        return state.failover() ? new Failover(session).obstacle() : Optional.empty();
+    }
+
+    @Override
+    public boolean mayHaveGiven(String position, @Nullable String notes) {
+        return session.call("identify the database", () -> OriginCheck.mayHaveGiven(session, name, position, notes));
+    }
+
+    @Override
+    public List<String> keptForPipelines() {
+        return session.call("list the slots", () -> session.texts("""
+                SELECT format('the slot %s of the database %s, which is %s', slot_name, database,
+                              CASE WHEN active THEN 'being read' ELSE 'idle and keeps log' END)
+                FROM pg_replication_slots WHERE starts_with(slot_name, 'penstock_') ORDER BY slot_name
+                """));
+    }
+
+    @Override
+    public List<String> remove() {
+        return session.call("remove the slot and publication " + name, () -> {
+            session.execute("SET default_transaction_read_only = off");
+            List<String> done = new ArrayList<>();
+            if (slot.drop()) {
+                done.add("Dropped the slot " + name + ".");
+            }
+            new Publication(session, name).drop().ifPresent(done::add);
+            return done;
+        });
+    }
+
+    @Override
+    public void close() {
+        session.close();
+    }
+}

@@ -1,0 +1,208 @@
+package io.penstock.sources.postgres.copy;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.CopyText;
+import io.penstock.dialects.postgres.KeyOperators;
+import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.dialects.postgres.SearchPath;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.Tracking;
+import io.penstock.sources.engine.ChunkReader;
+import io.penstock.sources.postgres.position.LogFlush;
+import io.penstock.sources.postgres.table.SourceEncoding;
+import io.penstock.sources.postgres.table.TableSql;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyOut;
+
+/** Reads chunks with COPY, which streams them a row at a time however wide they are. */
+public sealed class PostgresChunkReader implements ChunkReader permits PostgresTrailingReader {
+    private static final String BYTES_PER_ROW = """
+            SELECT coalesce(sum((c.relpages + coalesce(t.relpages, 0))::float8) * 8192 / sum(c.reltuples), 1)
+            FROM pg_class c LEFT JOIN pg_class t ON t.oid = c.reltoastrelid
+            WHERE c.reltuples > 0 AND c.relkind = 'r' AND c.oid IN (SELECT ?::regclass UNION SELECT relid FROM pg_partition_tree(?::regclass))
+            """;
+
+    private final Session session;
+    private final LogFlush flush;
+    private final Map<TablePlan, Long> chunkRows = new HashMap<>();
+    private final Map<TablePlan, KeyOperators> operators = new HashMap<>();
+    private final PlanCheck plans;
+    private @Nullable CopyOut lastCopy;
+
+    public PostgresChunkReader(Session session) {
+        this.session = session;
+        this.plans = new PlanCheck(session);
+        this.flush = new LogFlush(session, () -> LogFlush.nudge(session));
+    }
+
+    /** Has the server check what a copy and a read-back do with the table's key, and reads no row. */
+    public static void rehearse(Session session, TablePlan table) throws SQLException {
+        KeyOperators operators = TableSql.keyOperators(session, table);
+        IntFunction<String> none = TableSql.asKey(table, index -> "(SELECT NULL::text)");
+        List<String> conditions = new ArrayList<>(List.of(operators.equal(TableSql.key(table), none)));
+        if (table.tracking() == Tracking.UNIQUE_KEY) {
+            conditions.addAll(operators.greater(TableSql.key(table), none));
+        }
+        session.execute("SELECT FROM %s WHERE %s LIMIT 0"
+                .formatted(TableSql.from(table.name()), String.join(" AND ", conditions)));
+    }
+
+    @Override
+    public @Nullable Row nextBound(TablePlan table, @Nullable Row after, long maxRows) {
+        if (table.tracking() != Tracking.UNIQUE_KEY) {
+            return null;
+        }
+        String key = PostgresSql.names(table.source().keyColumns());
+        try {
+            long rows = Math.min(chunkRows(table), maxRows);
+            String ranges = above(table, after).stream()
+                    .map(range -> "(SELECT %1$s FROM %2$s WHERE %3$s ORDER BY %1$s LIMIT %4$d)"
+                            .formatted(key, TableSql.from(table.name()), range, rows))
+                    .collect(joining(" UNION ALL "));
+            // The bound can be the key of a row outside the filter, which need not be readable.
+            Optional<SourceEncoding> encoding = SourceEncoding.of(session);
+            String sql = "SELECT %s FROM (SELECT * FROM (%s) AS ranges ORDER BY %s OFFSET %d LIMIT 1) AS bound"
+                    .formatted(
+                            encoding.isPresent()
+                                    ? SourceEncoding.inHex(table.source().keyColumns())
+                                    : key,
+                            ranges,
+                            key,
+                            rows - 1);
+            return session.queryFirst(sql, Session::toRow)
+                    .map(row -> encoding.isPresent() ? encoding.get().fromHex(row) : row)
+                    .orElse(null);
+        } catch (SQLException e) {
+            throw TableSql.failure(session, table, "a row", e);
+        }
+    }
+
+    @Override
+    public long count(TablePlan table, @Nullable Row after, @Nullable Row upTo) {
+        try {
+            return session.queryOne(
+                    "SELECT count(*) FROM %s WHERE %s"
+                            .formatted(TableSql.from(table.name()), between(table, after, upTo)),
+                    row -> row.getLong(1));
+        } catch (SQLException e) {
+            throw TableSql.failure(session, table, "a row", e);
+        }
+    }
+
+    @Override
+    public void read(TablePlan table, @Nullable Row after, @Nullable Row upTo, Consumer<Row> rows) {
+        try {
+            copy(table, PostgresSql.names(table.output().columns()), between(table, after, upTo), rows);
+            flush.await();
+        } catch (SQLException e) {
+            TableSql.namedKey(table).explain(session, e);
+            if (SourceEncoding.failedOn(e)) {
+                session.run("read " + table.name(), () -> requireReadable(table, between(table, after, upTo)));
+            }
+            throw TableSql.failure(session, table, "a row", e);
+        }
+    }
+
+    @Override
+    public void requireAsPlanned(TablePlan table) {
+        // The driver would wait for ever behind a COPY that was abandoned. DDL abandons none.
+        if (lastCopy == null || !lastCopy.isActive()) {
+            session.run("inspect " + table.name(), () -> plans.require(table));
+        }
+    }
+
+    @Override
+    public void close() {
+        session.close();
+    }
+
+    private void copy(TablePlan table, String selectList, String range, Consumer<Row> rows) throws SQLException {
+        String sql = "COPY (SELECT %s FROM %s WHERE %s AND %s AND %s) TO STDOUT"
+                .formatted(
+                        selectList,
+                        TableSql.from(table.name()),
+                        range,
+                        TableSql.namedKey(table).guard(),
+                        table.where());
+        int columns = table.output().columns().size();
+        // A drill reads its scratch database with this, and that may be behind a pooler.
+        session.withSettings(() -> {
+            CopyOut copy =
+                    session.connection().unwrap(PGConnection.class).getCopyAPI().copyOut(sql);
+            lastCopy = copy;
+            for (byte[] line = copy.readFromCopy(); line != null; line = copy.readFromCopy()) {
+                rows.accept(CopyText.parse(line, columns));
+            }
+            return copy;
+        });
+    }
+
+    /** The server does not say which value it could not convert. */
+    private void requireReadable(TablePlan table, String range) throws SQLException {
+        SourceEncoding encoding = SourceEncoding.of(session).orElse(null);
+        if (encoding == null) {
+            return;
+        }
+        List<Column> columns = table.output().columns();
+        copy(table, SourceEncoding.inHex(columns), range, hex -> {
+            Row row = encoding.fromHex(hex);
+            for (int place = 0; place < row.size(); place++) {
+                if (SourceEncoding.isUnreadable(row.cell(place))) {
+                    throw encoding.unreadable(
+                            "the column %s of %s".formatted(columns.get(place).name(), table.describe(row)), table);
+                }
+            }
+        });
+    }
+
+    /** Each of its alternatives is one range of the key's index. */
+    private String between(TablePlan table, @Nullable Row after, @Nullable Row upTo) throws SQLException {
+        List<String> below = upTo == null
+                ? List.of("true")
+                : operators(table).lessOrEqual(TableSql.key(table), literals(table, upTo));
+        return above(table, after).stream()
+                .flatMap(low -> below.stream().map(high -> low + " AND " + high))
+                .collect(joining(" OR ", "(", ")"));
+    }
+
+    private List<String> above(TablePlan table, @Nullable Row after) throws SQLException {
+        return after == null ? List.of("true") : operators(table).greater(TableSql.key(table), literals(table, after));
+    }
+
+    /** COPY takes no parameters, so the key is quoted. */
+    private static IntFunction<String> literals(TablePlan table, Row key) {
+        return TableSql.asKey(table, index -> SourceEncoding.literal(key.cell(index)));
+    }
+
+    private KeyOperators operators(TablePlan table) throws SQLException {
+        if (!operators.containsKey(table)) {
+            operators.put(table, TableSql.keyOperators(session, table));
+        }
+        return requireNonNull(operators.get(table));
+    }
+
+    private long chunkRows(TablePlan table) throws SQLException {
+        Long rows = chunkRows.get(table);
+        if (rows == null) {
+            String name = PostgresSql.quote(table.name());
+            rows = ChunkReader.rowsPerChunk(SearchPath.ours(
+                    session, () -> session.queryOne(BYTES_PER_ROW, row -> Math.round(row.getDouble(1)), name, name)));
+            chunkRows.put(table, rows);
+        }
+        return rows;
+    }
+}

@@ -1,0 +1,217 @@
+package io.penstock.sources.postgres.log;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.dialects.postgres.PostgresTypes;
+import io.penstock.model.Deadline;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sources.postgres.catalog.CatalogComparison;
+import io.penstock.sources.postgres.catalog.CatalogFacts;
+import io.penstock.sources.postgres.catalog.CatalogFacts.Kind;
+import io.penstock.sources.postgres.catalog.CatalogFacts.Subject;
+import io.penstock.sources.postgres.catalog.Publication;
+import io.penstock.sources.postgres.log.PgOutputDecoder.Relation;
+import io.penstock.sources.postgres.position.Visibility;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+
+/**
+ * Postgres sends no DDL, and some DDL changes rows without any event. So we compare the catalog with what it said
+ * last, across restarts too.
+ */
+final class CatalogWatch {
+    private static final Duration VISIBILITY_WAIT = Duration.ofMinutes(5);
+
+    private static final String OWN_GENERATION = """
+            SELECT a.attname FROM pg_attribute a JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
+            WHERE a.attrelid = ?::oid AND a.attgenerated <> '' AND NOT EXISTS (
+              SELECT FROM pg_attribute root JOIN pg_attrdef e ON e.adrelid = root.attrelid AND e.adnum = root.attnum
+              WHERE root.attrelid = to_regclass(?) AND root.attname = a.attname AND root.attgenerated <> ''
+                AND pg_get_expr(e.adbin, e.adrelid) = pg_get_expr(d.adbin, d.adrelid))
+            """;
+
+    private final Session session;
+    private final Scope scope;
+    private final String publication;
+    private final ColumnTracker columns = new ColumnTracker();
+    private SortedMap<Subject, String> facts;
+    private String notes = "";
+    private Visibility lastLook;
+    // Kept apart from the facts, since every commit asks.
+    private List<Subject> unexplained = List.of();
+
+    CatalogWatch(Session session, Scope scope, Publication publication, String notes) throws SQLException {
+        this.session = session;
+        this.scope = scope;
+        this.publication = publication.name();
+        this.facts = CatalogFacts.parse(notes, scope);
+        noteFacts();
+        this.lastLook = Visibility.now(session);
+        check();
+    }
+
+    String notes() {
+        return notes;
+    }
+
+    ColumnTracker columns() {
+        return columns;
+    }
+
+    /** Throws a problem for each table that is outdated. */
+    void check() throws SQLException {
+        lastLook = Visibility.now(session);
+        SortedMap<Subject, String> now = new CatalogComparison(session, scope, publication, facts).today();
+        if (!now.equals(facts) || !scope.tables().stream().allMatch(columns::knows)) {
+            readColumns(now);
+            facts = now;
+            noteFacts();
+        }
+    }
+
+    /** Whether the last look was clean, and came after the log had got this far. */
+    boolean confirms(long lsn) {
+        return lsn <= lastLook.readableLsn() && unexplained.isEmpty();
+    }
+
+    boolean hasSeen(int xid, long commitLsn) {
+        return lastLook.sees(xid, commitLsn);
+    }
+
+    /** Every transaction up to the LSN has been read. */
+    void reached(long lsn) {
+        for (Subject subject : unexplained) {
+            if (Long.parseLong(requireNonNull(facts.get(subject))) <= lsn) {
+                throw schemaChanged(
+                        subject, "it or one of its partitions has a new file, and may have been unlogged for a while");
+            }
+        }
+    }
+
+    private void noteFacts() {
+        notes = CatalogFacts.format(facts);
+        unexplained = facts.keySet().stream()
+                .filter(subject -> subject.kind() == Kind.UNEXPLAINED)
+                .toList();
+    }
+
+    /** Unless the last look saw the transaction, and so whatever was done to the catalog before it. */
+    void checkAfter(int xid, long commitLsn) {
+        if (!hasSeen(xid, commitLsn)) {
+            session.run("read the catalog", () -> {
+                awaitVisible(xid, commitLsn);
+                check();
+            });
+        }
+    }
+
+    /**
+     * Empty for a table that we do not follow: one that is awaited, has left, or is only in an owner's publication. The xid and the
+     * LSN are of the transaction that the message came in.
+     */
+    Optional<RelationLayout> layoutOf(Relation relation, int xid, long commitLsn) {
+        // Only a partition can have become ours since the last look, and an owner's publication may have thousands of
+        // tables.
+        if (!hasSeen(xid, commitLsn) && (tableOf(relation).isPresent() || isPartition(relation, xid, commitLsn))) {
+            checkAfter(xid, commitLsn);
+        }
+        return tableOf(relation).map(table -> {
+            if (RelationLayout.hasUnknownColumns(columns.of(table).plan(), relation)) {
+                // They are new, or have been dropped again.
+                columns.meet(table, relation);
+            }
+            RelationLayout layout = new RelationLayout(columns.of(table), relation, ownGeneration(table, relation));
+            if (facts.remove(new Subject(Kind.UNUSED, table.id(), relation.oid())) != null) {
+                noteFacts();
+            }
+            return layout;
+        });
+    }
+
+    /** The columns that a partition generates in another way than its table. */
+    private List<String> ownGeneration(TablePlan table, Relation relation) {
+        return relation.name().equals(table.name())
+                ? List.of()
+                : session.call(
+                        "read the catalog",
+                        () -> session.texts(OWN_GENERATION, relation.oid(), PostgresSql.quote(table.name())));
+    }
+
+    private boolean isPartition(Relation relation, int xid, long commitLsn) {
+        return session.call("read the catalog", () -> {
+            awaitVisible(xid, commitLsn);
+            return session.holds(
+                    "SELECT EXISTS (SELECT FROM pg_class WHERE oid = ?::oid AND relispartition)", relation.oid());
+        });
+    }
+
+    /** The TRUNCATE explains their new files. A partition that is unused may be newer than it, and has no rows to miss. */
+    void requireWhollyTruncated(TablePlan table, List<Long> truncated) {
+        for (Subject subject : facts.keySet()) {
+            if (subject.kind() == Kind.STORAGE
+                    && subject.table() == table.id()
+                    && !truncated.contains(subject.oid())
+                    && !facts.containsKey(new Subject(Kind.UNUSED, table.id(), subject.oid()))) {
+                throw schemaChanged(subject, "some of its partitions were truncated without the others");
+            }
+        }
+        if (facts.keySet()
+                .removeIf(subject -> subject.kind() == Kind.UNEXPLAINED && truncated.contains(subject.oid()))) {
+            noteFacts();
+        }
+    }
+
+    /** The stream described a table of ours, and then gave its row under another's name. */
+    PenstockException publishedThroughRoot(TablePlan table) {
+        return ScopeDefinition.schemaChanged(
+                table.name(), "it was attached to another table, as whose rows the publication sends its own");
+    }
+
+    /** A commit is streamed before it is visible, and with it whatever it did to the catalog. A standby streams what it has applied. */
+    private void awaitVisible(int xid, long commitLsn) throws SQLException {
+        Deadline deadline = Deadline.after(VISIBILITY_WAIT);
+        while (!Visibility.now(session).sees(xid, commitLsn)) {
+            if (!deadline.pause()) {
+                throw new PenstockException(
+                        ErrorCode.UNREACHABLE,
+                        "Cannot read the catalog of %s: a transaction is in the log but still not visible. Check the source's synchronous standbys."
+                                .formatted(session.endpoint()));
+            }
+        }
+    }
+
+    private void readColumns(SortedMap<Subject, String> now) throws SQLException {
+        PostgresTypes types = new PostgresTypes(session);
+        for (TablePlan table : scope.tables()) {
+            if (!columns.knows(table) || !factsOf(table, now).equals(factsOf(table, facts))) {
+                columns.read(session, types, table, CatalogFacts.widthOf(table.id(), now));
+            }
+        }
+    }
+
+    private static List<Map.Entry<Subject, String>> factsOf(TablePlan table, SortedMap<Subject, String> all) {
+        return all.entrySet().stream()
+                .filter(fact -> fact.getKey().table() == table.id())
+                .toList();
+    }
+
+    private Optional<TablePlan> tableOf(Relation relation) {
+        return scope.tables().stream()
+                .filter(table -> facts.containsKey(new Subject(Kind.MEMBER, table.id(), relation.oid())))
+                .findFirst();
+    }
+
+    private PenstockException schemaChanged(Subject subject, String evidence) {
+        return ScopeDefinition.schemaChanged(scope.table(subject.table()).name(), evidence);
+    }
+}

@@ -1,0 +1,29 @@
+package io.penstock.sources.postgres.position;
+
+import io.penstock.dialects.Session;
+import java.sql.SQLException;
+
+/**
+ * Which of the log's transactions a query sees. A standby's snapshot does not list the transactions that are still open, so there it
+ * goes by how far the log had been replayed.
+ *
+ * @param readableLsn the end of the log that a stream could have, just before the snapshot
+ */
+public record Visibility(Snapshot snapshot, long readableLsn, boolean standby) {
+    /** What every later query of the session sees at least. */
+    public static Visibility now(Session session) throws SQLException {
+        return of(session, "SELECT pg_current_snapshot()");
+    }
+
+    /** The statement takes the snapshot, and gives it as text. */
+    public static Visibility of(Session session, String statement) throws SQLException {
+        boolean standby = Standby.is(session);
+        long readableLsn = PostgresPosition.readableEnd(session);
+        return new Visibility(Snapshot.parse(session.text(statement)), readableLsn, standby);
+    }
+
+    /** The LSN is within the transaction's commit record or at its end, but not at its start. */
+    public boolean sees(int xid, long commitLsn) {
+        return standby ? commitLsn <= readableLsn : snapshot.sees(xid);
+    }
+}

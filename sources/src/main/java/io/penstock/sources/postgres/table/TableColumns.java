@@ -1,0 +1,88 @@
+package io.penstock.sources.postgres.table;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.PostgresCatalog;
+import io.penstock.dialects.postgres.PostgresCatalog.Attribute;
+import io.penstock.dialects.postgres.PostgresTypes;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableSchema;
+import io.penstock.model.table.TypeDefinition;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A table's plan, and the catalog's rows for the same columns. */
+public record TableColumns(TablePlan plan, List<Attribute> attributes) {
+    /**
+     * Reads the columns up to a number, and takes those that the plan lacks into it. Any other difference is refused.
+     *
+     * @param width of the table when its columns were last vouched for
+     */
+    public static TableColumns read(Session session, PostgresTypes types, TablePlan plan, long width)
+            throws SQLException {
+        List<Attribute> attributes =
+                PostgresCatalog.attributes(
+                                session,
+                                PostgresCatalog.findOid(session, plan.name()).orElse(0L))
+                        .stream()
+                        .filter(attribute -> attribute.number() <= width)
+                        .toList();
+        List<Column> columns = attributes.stream().map(Attribute::column).toList();
+        int known = plan.source().columns().size();
+        if (!beginAsPlanned(columns, plan)) {
+            throw changedSinceStart(plan);
+        }
+        for (Column added : columns.subList(known, columns.size())) {
+            if (added.generation() != null) {
+                throw ScopeDefinition.schemaChanged(
+                        plan.name(), "the generated column %s was added".formatted(added.name()));
+            }
+        }
+        Map<String, List<TypeDefinition>> definitions = new HashMap<>();
+        for (Attribute attribute : attributes) {
+            definitions.put(attribute.column().name(), types.of(attribute));
+        }
+        return new TableColumns(
+                plan.withColumns(columns, definitions).withOrigins(PostgresOrigins.ofColumns(attributes)), attributes);
+    }
+
+    /** Whether these are the plan's columns, with any others after them. */
+    public static boolean beginAsPlanned(List<Column> columns, TablePlan plan) {
+        int known = plan.source().columns().size();
+        return columns.size() >= known
+                && new TableSchema(
+                                plan.name(),
+                                columns.subList(0, known),
+                                plan.source().key())
+                        .digest()
+                        .equals(plan.source().digest());
+    }
+
+    /** Columns are only ever added at the end, so these are the table's at some earlier time. */
+    public TableColumns first(int count) {
+        return new TableColumns(
+                plan.withColumns(
+                        plan.source().columns().subList(0, count), plan.shape().typeDefinitions()),
+                attributes.subList(0, count));
+    }
+
+    /** A column that came before the slot could have values that neither the copy nor the log gives. */
+    public static void requireAsPlanned(Session session, Scope scope) throws SQLException {
+        PostgresTypes types = new PostgresTypes(session);
+        for (TablePlan table : scope.tables()) {
+            if (read(session, types, table, Long.MAX_VALUE).attributes().size()
+                    != table.source().columns().size()) {
+                throw changedSinceStart(table);
+            }
+        }
+    }
+
+    private static PenstockException changedSinceStart(TablePlan plan) {
+        return ScopeDefinition.schemaChanged(plan.name(), "its columns have changed since the job started");
+    }
+}

@@ -1,0 +1,270 @@
+package io.penstock.sources.vitess.admin;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.MysqlCatalog;
+import io.penstock.dialects.mysql.MysqlFeatures;
+import io.penstock.dialects.mysql.syntax.MysqlSql;
+import io.penstock.dialects.mysql.syntax.Tokens;
+import io.penstock.model.Deadline;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.Findings;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Position;
+import io.penstock.model.structure.Feature;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableRequest;
+import io.penstock.sources.engine.Naming;
+import io.penstock.sources.engine.Outlook;
+import io.penstock.sources.engine.Refusals;
+import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.sources.mysql.binlog.GtidSet;
+import io.penstock.sources.mysql.shared.catalog.Cascade;
+import io.penstock.sources.mysql.shared.catalog.CascadeFinder;
+import io.penstock.sources.mysql.shared.catalog.SourceTable;
+import io.penstock.sources.mysql.shared.plan.MysqlPlanner;
+import io.penstock.sources.mysql.shared.plan.UserTables;
+import io.penstock.sources.mysql.shared.position.BinlogRetention;
+import io.penstock.sources.mysql.shared.query.TableQuery;
+import io.penstock.sources.vitess.keyspace.Keyspace;
+import io.penstock.sources.vitess.keyspace.MovedTables;
+import io.penstock.sources.vitess.keyspace.VitessPosition;
+import io.penstock.sources.vitess.log.Pushdown;
+import io.penstock.sources.vitess.log.StreamTable;
+import io.penstock.sources.vitess.vstream.StreamRequest;
+import io.penstock.sources.vitess.vstream.StreamSettings;
+import io.penstock.sources.vitess.vstream.VStream;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Checks and reports on a Vitess source. The pipeline makes nothing there, so there is nothing to remove. */
+public final class VitessAdmin implements SourceAdmin {
+    private static final Duration STREAM_WAIT = Duration.ofSeconds(30);
+    private static final int FIRST_VERSION_WITH_LABELS = 20;
+
+    private final Keyspace keyspace;
+
+    public VitessAdmin(Keyspace keyspace) {
+        this.keyspace = keyspace;
+    }
+
+    @Override
+    public List<TableName> tables() {
+        return UserTables.of(keyspace.sessions().get(0), false);
+    }
+
+    @Override
+    public String sqlName(TableName table) {
+        return MysqlSql.quote(table);
+    }
+
+    @Override
+    public Naming naming() {
+        return UserTables.naming(keyspace.sessions().get(0));
+    }
+
+    @Override
+    public List<TablePlan> plan(List<TableRequest> requests, Findings findings) {
+        List<Session> sessions = keyspace.sessions();
+        Session first = sessions.get(0);
+        MysqlPlanner planner = new MysqlPlanner(first, this::primaryVindex);
+        int version = keyspace.majorVersion();
+        boolean streamsNumbers = version > 0 && version < FIRST_VERSION_WITH_LABELS;
+        List<TablePlan> plans = new ArrayList<>();
+        for (TableRequest request : requests) {
+            findings.attempt(
+                    () -> {
+                        MovedTables.requireNone(
+                                sessions,
+                                List.of(MysqlPlanner.nameOf(unqualified(request).name())));
+                        TablePlan plan =
+                                first.call("inspect " + request.name(), () -> planner.plan(unqualified(request)));
+                        sessions.stream()
+                                .skip(1)
+                                .forEach(session -> session.run("inspect " + request.name(), () -> {
+                                    SourceTable.requireAsPlanned(session, plan);
+                                    TableQuery.namedKey(plan).requireUnique(session);
+                                }));
+                        if (streamsNumbers && !plan.copyOnly()) {
+                            IntStream.range(0, plan.source().columns().size())
+                                    .filter(plan::needs)
+                                    .forEach(place -> StreamTable.requireNoLabels(
+                                            plan, plan.source().columns().get(place)));
+                        }
+                        plans.add(plan);
+                    },
+                    request::explain);
+        }
+        List<TablePlan> followed =
+                plans.stream().filter(plan -> !plan.copyOnly()).toList();
+        findings.attempt(() -> first.run("inspect the foreign keys", () -> describeStream(first, followed, findings)));
+        keyspace.checkShards(findings);
+        findings.attempt(() -> tryStream(findings));
+        return plans;
+    }
+
+    @Override
+    public void checkFirstStart(Scope scope, boolean restart, Findings findings) {
+        findings.note("Source: read the shards "
+                + String.join(", ", keyspace.visible().byShard().keySet()));
+    }
+
+    /** Only the checkpoint knows from where the stream is needed. */
+    @Override
+    public void checkResume(Findings findings) {}
+
+    /** No target is written through vtgate. */
+    @Override
+    public String identity(TablePlan table) {
+        return keyspace.endpoint() + " " + table.name();
+    }
+
+    @Override
+    public long estimateRows(TablePlan table) {
+        return keyspace.sessions().stream()
+                .mapToLong(session -> TableQuery.estimateRows(session, table))
+                .sum();
+    }
+
+    @Override
+    public Map<Long, List<Feature>> features(List<TablePlan> tables) {
+        Session first = keyspace.sessions().get(0);
+        Map<Long, List<Feature>> features =
+                new HashMap<>(first.call("read the indexes and constraints", () -> MysqlFeatures.read(first, tables)));
+        tables.forEach(table -> features.computeIfPresent(
+                table.id(), (id, found) -> ShardUniqueness.acrossShards(table, primaryVindex(table.name()), found)));
+        return features;
+    }
+
+    @Override
+    public Position now() {
+        return keyspace.now();
+    }
+
+    @Override
+    public Status status() {
+        Session first = keyspace.sessions().get(0);
+        return new Status(first.call("read the time", () -> MysqlCatalog.clock(first)), null, null, null, null);
+    }
+
+    /** Of the primaries, and so the shortest of their times. */
+    @Override
+    public Outlook outlook(@Nullable Position ours) {
+        List<Duration> expiries = new ArrayList<>();
+        for (Keyspace.Shard shard : keyspace.shards()) {
+            BinlogRetention binlog = new BinlogRetention(shard.session());
+            GtidSet read =
+                    ours == null ? null : ((VitessPosition) ours).byShard().get(shard.name());
+            String action = "inspect the shard " + shard.name();
+            if (read != null && shard.session().call(action, () -> binlog.hasPurgedBeyond(read))) {
+                return new Outlook(
+                        "the shard %s has purged transactions that were not read yet".formatted(shard.name()),
+                        null,
+                        null,
+                        Duration.ZERO);
+            }
+            shard.session()
+                    .call(action, () -> Optional.ofNullable(binlog.expiry()))
+                    .ifPresent(expiries::add);
+        }
+        return new Outlook(
+                null, expiries.stream().min(Comparator.naturalOrder()).orElse(null), null, Duration.ZERO);
+    }
+
+    @Override
+    public List<String> remove() {
+        return List.of();
+    }
+
+    @Override
+    public void close() {
+        keyspace.close();
+    }
+
+    private List<String> primaryVindex(TableName table) {
+        if (!table.isInDefaultSchema()) {
+            throw Refusals.unsupportedTable(table, "it is not in the keyspace that the URL names. Leave it out.");
+        }
+        return keyspace.primaryVindex(table);
+    }
+
+    /** A shard knows its database by another name than the keyspace's. */
+    private TableRequest unqualified(TableRequest request) {
+        Tokens name = Tokens.of(request.name());
+        return name.size() == 3
+                        && name.tableName("")
+                                .schema()
+                                .equals(keyspace.endpoint().database())
+                ? request.named(MysqlSql.quote(name.at(2).text()))
+                : request;
+    }
+
+    private void describeStream(Session shard, List<TablePlan> plans, Findings findings) throws SQLException {
+        CascadeFinder.findUnlogged(shard, plans).stream()
+                .map(Cascade::warning)
+                .distinct()
+                .forEach(findings::note);
+        List<Cascade> cascades = CascadeFinder.find(shard, plans);
+        int version = keyspace.majorVersion();
+        for (TablePlan table :
+                plans.stream().filter(plan -> plan.filter() != null).toList()) {
+            Pushdown pushdown = Pushdown.of(table, version);
+            if (cascades.stream()
+                    .anyMatch(cascade ->
+                            cascade.parent().name().equals(table.name().name()))) {
+                findings.note(
+                        "Stream of %s: nothing is pushed, since any of its rows can cascade".formatted(table.name()));
+            } else {
+                findings.note("Stream of %s: pushed %s%s"
+                        .formatted(
+                                table.name(),
+                                listed(pushdown.pushed()),
+                                pushdown.kept().isEmpty() ? "" : "; not pushed " + listed(pushdown.kept())));
+            }
+        }
+    }
+
+    private static String listed(List<String> terms) {
+        return terms.isEmpty() ? "nothing" : String.join(" and ", terms);
+    }
+
+    /** The gRPC port has its own address, TLS and accounts, and must not turn out to be wrong only after the copy. */
+    private void tryStream(Findings findings) {
+        StreamSettings settings = new StreamSettings(keyspace.endpoint());
+        settings.stallTimeout();
+        StreamRequest request = new StreamRequest(
+                keyspace.endpoint().database(),
+                settings.tabletType(),
+                keyspace.visible().byShard(),
+                Map.of());
+        List<String> lacking = keyspace.shardsWithout(settings.tabletTypeName());
+        if (!lacking.isEmpty()) {
+            throw new PenstockException(
+                    ErrorCode.SERVER_SETTING,
+                    "Cannot read the stream of %s: the shard %s has no %s tablet. Add one, or choose another tablet-type."
+                            .formatted(keyspace.endpoint(), lacking.get(0), settings.tabletTypeName()));
+        }
+        try (VStream stream = new VStream(settings, request)) {
+            Deadline deadline = Deadline.after(STREAM_WAIT);
+            while (stream.next().isEmpty()) {
+                if (!deadline.pause()) {
+                    throw new PenstockException(
+                            ErrorCode.UNREACHABLE,
+                            "Cannot read the stream of %s: its gRPC port does not answer. Check grpc-port."
+                                    .formatted(keyspace.endpoint()));
+                }
+            }
+            findings.note(
+                    "Connection to the source's gRPC port %d: %s".formatted(settings.port(), stream.protection()));
+        }
+    }
+}

@@ -1,0 +1,46 @@
+package io.penstock.sources.vitess.log;
+
+import io.penstock.model.Binary;
+import io.penstock.sources.mysql.shared.catalog.Cascade;
+import java.util.List;
+
+/**
+ * What a checkpoint holds beside the position. Together they are the whole VGTID.
+ *
+ * @param shards those that the stream was reading
+ */
+public record StreamNotes(
+        String keyspace, List<String> shards, List<Cascade> cascades, List<UnnamedColumns.Entry> unnamed) {
+
+    private static final String FORMAT = "vitess-v2:";
+
+    public static StreamNotes parse(String text) {
+
+        return Binary.fromText(
+                FORMAT,
+                text,
+                "a Vitess source",
+                in -> new StreamNotes(
+                        Binary.readText(in),
+                        Binary.readList(Binary::readText, in),
+                        Binary.readList(Cascade::read, in),
+                        Binary.readList(
+                                entry -> new UnnamedColumns.Entry(Binary.readText(entry), Binary.readText(entry)),
+                                in)));
+    }
+
+    public String text() {
+        return Binary.toText(FORMAT, this, (notes, out) -> {
+            Binary.writeText(keyspace, out);
+            Binary.writeList(shards, Binary::writeText, out);
+            Binary.writeList(cascades, Cascade::write, out);
+            Binary.writeList(
+                    unnamed,
+                    (entry, to) -> {
+                        Binary.writeText(entry.table(), to);
+                        Binary.writeText(entry.column(), to);
+                    },
+                    out);
+        });
+    }
+}

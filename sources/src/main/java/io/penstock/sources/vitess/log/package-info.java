@@ -1,0 +1,5 @@
+/** Turns VStream into a scope's transactions, and watches each shard beside it. */
+@NullMarked
+package io.penstock.sources.vitess.log;
+
+import org.jspecify.annotations.NullMarked;

@@ -16,7 +16,8 @@ import org.junit.jupiter.api.Test;
 /** A backup of the first release is kept from its source too. That server is gone, so a server here takes over its history. */
 @Tag("long")
 class ReleasedBackupSourceTest {
-    private static final Path BACKUP = Cli.HOME.resolve("tests/src/test/resources/states/0.1/mysql/backup");
+    private static final Path BACKUP =
+            Cli.HOME.resolve("tests/src/test/resources/states/0.1/mysql/one_scope_savepoint/backup");
 
     @Test
     void aPromotedReplicaIsTheSourceAndItsOtherDatabasesAreNot() {
@@ -24,9 +25,11 @@ class ReleasedBackupSourceTest {
             MysqlDatabase scratch = MysqlDatabase.target(server);
             String history =
                     Backups.manifest(BACKUP, 1).at("/end/position").asText().replace("gtid-v1:", "+");
-            scratch.inOwnSession("SET GLOBAL gtid_purged = '%s'".formatted(history), "CREATE DATABASE stored_state");
-            MysqlDatabase source = new MysqlDatabase(server, "stored_state");
-            source.execute("CREATE TABLE orders (id integer PRIMARY KEY, r varchar(8), n integer, note varchar(20))");
+            scratch.inOwnSession(
+                    "SET GLOBAL gtid_purged = '%s'".formatted(history), "CREATE DATABASE one_scope_savepoint");
+            MysqlDatabase source = new MysqlDatabase(server, "one_scope_savepoint");
+            source.execute(
+                    "CREATE TABLE orders (id integer PRIMARY KEY, r varchar(8), n integer, note varchar(20), big text)");
             source.execute("INSERT INTO orders (id, r) VALUES (2, 'US')");
 
             assertThat(Cli.run("restore", BACKUP, "--target", source.url(), "--replace")
@@ -34,7 +37,8 @@ class ReleasedBackupSourceTest {
                     .startsWith("TARGET_IS_SOURCE: ");
             assertThat(source.query("SELECT id FROM orders")).containsExactly("2");
             new Restore(BACKUP, scratch).replacing().run();
-            assertThat(scratch.query("SELECT id FROM orders ORDER BY id")).containsExactly("1", "6", "9");
+            assertThat(scratch.query("SELECT id FROM orders ORDER BY id"))
+                    .containsExactly("1", "2", "3", "6", "9", "12");
         }
     }
 }

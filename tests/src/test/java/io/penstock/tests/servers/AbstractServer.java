@@ -111,6 +111,11 @@ abstract class AbstractServer {
         return password;
     }
 
+    /** For a server whose accounts come with its files. */
+    final void usePassword(String known) {
+        password = known;
+    }
+
     /** For a server that has been given the other's accounts. */
     final void sharePasswordOf(AbstractServer other) {
         password = other.password;

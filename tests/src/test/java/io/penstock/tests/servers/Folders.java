@@ -54,6 +54,19 @@ public final class Folders {
         }
     }
 
+    /** Copies what the one folder holds into the other, which is made if need be. */
+    public static void copy(Path from, Path to) {
+        try (Stream<Path> paths = Files.walk(from)) {
+            for (Path path : paths.filter(Files::isRegularFile).toList()) {
+                Path copy = to.resolve(from.relativize(path));
+                Files.createDirectories(copy.getParent());
+                Files.copy(path, copy);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot copy " + from, e);
+        }
+    }
+
     /** Deletes the folder and all in it, if it exists. */
     public static void delete(Path folder) {
         if (!Files.exists(folder)) {

@@ -114,7 +114,7 @@ public final class Servers {
         return launch(server, settings);
     }
 
-    private static <S extends AbstractServer> S launch(S server, Map<String, String> settings) {
+    static <S extends AbstractServer> S launch(S server, Map<String, String> settings) {
         Runtime.getRuntime().addShutdownHook(new Thread(server::close, "close-server"));
         server.create(settings);
         server.start();

@@ -24,6 +24,8 @@ public abstract class Kept<T> implements SinkFunction<T>, CheckpointedFunction {
     private static final Map<String, Map<String, String>> ROWS = new ConcurrentHashMap<>();
     private static final Set<String> DOOMED = ConcurrentHashMap.newKeySet();
 
+    private static final Map<String, Set<String>> TOUCHED = new ConcurrentHashMap<>();
+
     private final String id;
     private transient ListState<Map<String, String>> state;
 
@@ -33,6 +35,11 @@ public abstract class Kept<T> implements SinkFunction<T>, CheckpointedFunction {
 
     public static List<String> rows(String id) {
         return ROWS.getOrDefault(id, Map.of()).values().stream().sorted().toList();
+    }
+
+    /** The keys that have been written or deleted since the sink last started. */
+    public static Set<String> touched(String id) {
+        return Set.copyOf(TOUCHED.get(id));
     }
 
     /** Makes the sink fail at its next row, once. */
@@ -59,6 +66,7 @@ public abstract class Kept<T> implements SinkFunction<T>, CheckpointedFunction {
         if (DOOMED.remove(id)) {
             throw new IllegalStateException("The test fails this sink");
         }
+        TOUCHED.get(id).add(key);
         return row == null ? ROWS.get(id).remove(key) : ROWS.get(id).put(key, row);
     }
 
@@ -68,6 +76,7 @@ public abstract class Kept<T> implements SinkFunction<T>, CheckpointedFunction {
                 .getListState(new ListStateDescriptor<>("rows", Types.MAP(Types.STRING, Types.STRING)));
         Map<String, String> rows = new ConcurrentHashMap<>();
         state.get().forEach(rows::putAll);
+        TOUCHED.put(id, ConcurrentHashMap.newKeySet());
         ROWS.put(id, rows);
     }
 

@@ -30,7 +30,8 @@ public final class PostgresDatabase implements TestDatabase {
         execute("ALTER DATABASE %s SET TimeZone = '%s'".formatted(name, timeZone));
     }
 
-    private PostgresDatabase(PostgresServer server, String name) {
+    /** One that exists already. */
+    public PostgresDatabase(PostgresServer server, String name) {
         this.server = server;
         this.name = name;
     }

@@ -1,0 +1,16 @@
+SET binlog_row_image = MINIMAL;
+SET gtid_next = '8a9b12dd-b520-4474-8d8e-51837507b49f:1';
+CREATE DATABASE one_scope_checkpoint;
+USE one_scope_checkpoint;
+SET gtid_next = '8a9b12dd-b520-4474-8d8e-51837507b49f:2';
+CREATE TABLE orders (id integer PRIMARY KEY, r varchar(8), n integer, note varchar(20), big text);
+SET gtid_next = '8a9b12dd-b520-4474-8d8e-51837507b49f:3';
+CREATE TABLE parts (id integer PRIMARY KEY);
+SET gtid_next = '8a9b12dd-b520-4474-8d8e-51837507b49f:4';
+INSERT INTO orders VALUES (1, 'US', 1, 'note', NULL), (2, 'UK', 2, 'note', NULL), (3, 'EU', 3, 'note', NULL), (4, 'US', 4, 'note', NULL), (5, 'UK', 5, 'note', NULL), (6, 'EU', 6, 'note', NULL), (7, 'US', 7, 'note', NULL), (8, 'UK', 8, 'note', NULL), (9, 'EU', 9, 'note', NULL), (10, 'US', 10, 'note', NULL), (11, 'UK', 11, 'note', NULL), (12, 'EU', 12, 'note', repeat('-', 3000));
+SET gtid_next = '8a9b12dd-b520-4474-8d8e-51837507b49f:5';
+INSERT INTO parts VALUES (1), (2), (3);
+SET gtid_next = '8a9b12dd-b520-4474-8d8e-51837507b49f:6';
+UPDATE orders SET r = 'EU' WHERE id IN (1, 2);
+SET gtid_next = '8a9b12dd-b520-4474-8d8e-51837507b49f:7';
+UPDATE orders SET r = CASE id WHEN 2 THEN 'US' ELSE 'EU' END WHERE id IN (2, 4);

@@ -1,0 +1,14 @@
+SET binlog_row_image = MINIMAL;
+SET gtid_next = 'ae07b0f7-f145-4998-93b5-c813af1ecaf1:1';
+CREATE DATABASE one_scope_savepoint;
+USE one_scope_savepoint;
+SET gtid_next = 'ae07b0f7-f145-4998-93b5-c813af1ecaf1:2';
+CREATE TABLE orders (id integer PRIMARY KEY, r varchar(8), n integer, note varchar(20), big text);
+SET gtid_next = 'ae07b0f7-f145-4998-93b5-c813af1ecaf1:3';
+CREATE TABLE parts (id integer PRIMARY KEY);
+SET gtid_next = 'ae07b0f7-f145-4998-93b5-c813af1ecaf1:4';
+INSERT INTO orders VALUES (1, 'US', 1, 'note', NULL), (2, 'UK', 2, 'note', NULL), (3, 'EU', 3, 'note', NULL), (4, 'US', 4, 'note', NULL), (5, 'UK', 5, 'note', NULL), (6, 'EU', 6, 'note', NULL), (7, 'US', 7, 'note', NULL), (8, 'UK', 8, 'note', NULL), (9, 'EU', 9, 'note', NULL), (10, 'US', 10, 'note', NULL), (11, 'UK', 11, 'note', NULL), (12, 'EU', 12, 'note', repeat('-', 3000));
+SET gtid_next = 'ae07b0f7-f145-4998-93b5-c813af1ecaf1:5';
+INSERT INTO parts VALUES (1), (2), (3);
+SET gtid_next = 'ae07b0f7-f145-4998-93b5-c813af1ecaf1:6';
+UPDATE orders SET r = 'EU' WHERE id IN (1, 2);

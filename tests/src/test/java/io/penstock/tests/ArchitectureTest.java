@@ -104,6 +104,22 @@ class ArchitectureTest {
                 .check(PRODUCT);
     }
 
+    @Test
+    void vitessTakesFromMysqlOnlyWhatIsShared() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("..sources.vitess..", "..sources.mysql.shared..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "..sources.mysql",
+                        "..sources.mysql.admin",
+                        "..sources.mysql.copy",
+                        "..sources.mysql.log",
+                        "..sources.mysql.rows")
+                .check(PRODUCT);
+    }
+
     @ParameterizedTest
     @CsvSource({"postgres, org.postgresql, postgres", "mysql, com.mysql, vitess", "vitess, io.grpc, vitess"})
     void onlyTheRegistryKnowsWhichEnginesThereAre(String engine, String driver, String builtOnIt) {

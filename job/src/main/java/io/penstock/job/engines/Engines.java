@@ -5,14 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.penstock.backup.BackupAccess;
 import io.penstock.backup.KeyReference;
 import io.penstock.backup.store.StoreLocation;
-import io.penstock.dialects.Session;
-import io.penstock.dialects.mysql.PlainMysql;
-import io.penstock.dialects.mysql.connect.MysqlConnector;
 import io.penstock.dialects.plain.PlainDatabase;
-import io.penstock.dialects.postgres.PlainPostgres;
-import io.penstock.dialects.postgres.connect.PostgresConnector;
-import io.penstock.dialects.vitess.VitessConnector;
-import io.penstock.model.Capabilities;
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
@@ -20,63 +13,38 @@ import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.mysql.MysqlTarget;
 import io.penstock.sinks.postgres.PostgresTarget;
+import io.penstock.sources.engine.EngineDescriptor;
 import io.penstock.sources.engine.SourceEngine;
 import io.penstock.sources.mysql.MysqlEngine;
 import io.penstock.sources.postgres.PostgresEngine;
 import io.penstock.sources.vitess.VitessEngine;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The one place that knows which engines there are. */
 public final class Engines {
-    private record Engine(
-            Set<String> parameters,
-            Capabilities capabilities,
-            Function<Endpoint, Session> login,
-            BiFunction<Endpoint, String, SourceEngine> source,
-            Function<Endpoint, PlainDatabase> plainSource,
-            Function<TargetSettings, TargetEngine> target) {}
-
-    private static final Engine POSTGRES = new Engine(
-            PostgresConnector.PARAMETERS,
-            PostgresEngine.CAPABILITIES,
-            PostgresConnector::readOnly,
-            PostgresEngine::new,
-            endpoint -> new PlainPostgres(PostgresConnector.readOnly(endpoint)),
-            PostgresTarget::new);
-    // Which of the two a server is, it says itself.
-    private static final Engine MYSQL = new Engine(
-            MysqlConnector.PARAMETERS,
-            MysqlEngine.CAPABILITIES,
-            MysqlConnector::readOnly,
-            (endpoint, name) -> new MysqlEngine(endpoint),
-            endpoint -> new PlainMysql(MysqlConnector.readOnly(endpoint)),
-            MysqlTarget::new);
-    private static final Engine VITESS = new Engine(
-            VitessConnector.PARAMETERS,
-            VitessEngine.CAPABILITIES,
-            VitessConnector::keyspace,
-            (endpoint, name) -> new VitessEngine(endpoint),
-            VitessEngine::openPlain,
-            target -> {
-                throw new PenstockException(
-                        ErrorCode.BAD_PIPELINE_FILE,
-                        "Cannot write to %s: Vitess can only be a source. Choose a Postgres or MySQL target."
-                                .formatted(target.endpoint()));
-            });
-    private static final Map<String, Engine> BY_NAME =
-            Map.of("postgres", POSTGRES, "mysql", MYSQL, "mariadb", MYSQL, "vitess", VITESS);
+    private static final List<EngineDescriptor> SOURCES =
+            List.of(PostgresEngine.DESCRIPTOR, MysqlEngine.DESCRIPTOR, VitessEngine.DESCRIPTOR);
+    private static final Map<EngineDescriptor, Function<TargetSettings, TargetEngine>> TARGETS =
+            Map.of(PostgresEngine.DESCRIPTOR, PostgresTarget::new, MysqlEngine.DESCRIPTOR, MysqlTarget::new);
+    private static final Map<String, EngineDescriptor> BY_NAME = SOURCES.stream()
+            .flatMap(engine ->
+                    engine.namesByScheme().values().stream().distinct().map(name -> Map.entry(name, engine)))
+            .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
 
     private Engines() {}
 
     /** The engine that a URL's scheme names. */
     public static Optional<String> nameOf(String scheme) {
-        return Optional.of(scheme.equals("postgresql") ? "postgres" : scheme).filter(BY_NAME::containsKey);
+        return SOURCES.stream()
+                .flatMap(engine -> Stream.ofNullable(engine.namesByScheme().get(scheme)))
+                .findFirst();
     }
 
     /** The URL parameters that an engine takes, besides user and password. */
@@ -100,7 +68,15 @@ public final class Engines {
     }
 
     public static TargetEngine target(TargetSettings settings) {
-        return named(settings.endpoint().engine()).target().apply(settings);
+        EngineDescriptor engine = named(settings.endpoint().engine());
+        Function<TargetSettings, TargetEngine> target = TARGETS.get(engine);
+        if (target == null) {
+            throw new PenstockException(
+                    ErrorCode.BAD_PIPELINE_FILE,
+                    "Cannot write to %s: %s can only be a source. Choose a Postgres or MySQL target."
+                            .formatted(settings.endpoint(), engine.title()));
+        }
+        return target.apply(settings);
     }
 
     /** Its manifests must carry the capabilities that their engine declares here. */
@@ -115,7 +91,7 @@ public final class Engines {
                                 Map.Entry::getKey, engine -> engine.getValue().capabilities())));
     }
 
-    private static Engine named(String name) {
+    private static EngineDescriptor named(String name) {
         return requireNonNull(BY_NAME.get(name));
     }
 }

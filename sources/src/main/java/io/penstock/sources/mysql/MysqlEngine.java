@@ -2,6 +2,7 @@ package io.penstock.sources.mysql;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
+import io.penstock.dialects.mysql.PlainMysql;
 import io.penstock.dialects.mysql.connect.MysqlConnector;
 import io.penstock.model.Capabilities;
 import io.penstock.model.Endpoint;
@@ -11,6 +12,7 @@ import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.Admission;
 import io.penstock.sources.engine.ChunkReader;
+import io.penstock.sources.engine.EngineDescriptor;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.engine.Oracle;
@@ -36,10 +38,19 @@ import io.penstock.sources.mysql.shared.query.MysqlChunkReader;
 import io.penstock.sources.mysql.shared.query.Shards;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 
 /** A MySQL or MariaDB source. It is only read: no lock is taken and nothing is created. */
 public final class MysqlEngine implements SourceEngine {
-    public static final Capabilities CAPABILITIES = new Capabilities(false);
+    // Which of the two a server is, it says itself.
+    public static final EngineDescriptor DESCRIPTOR = new EngineDescriptor(
+            "MySQL",
+            Map.of("mysql", "mysql", "mariadb", "mariadb"),
+            MysqlConnector.PARAMETERS,
+            new Capabilities(false),
+            MysqlConnector::readOnly,
+            (endpoint, name) -> new MysqlEngine(endpoint),
+            endpoint -> new PlainMysql(MysqlConnector.readOnly(endpoint)));
 
     private static final long serialVersionUID = 1L;
 
@@ -51,7 +62,7 @@ public final class MysqlEngine implements SourceEngine {
 
     @Override
     public Capabilities capabilities() {
-        return CAPABILITIES;
+        return DESCRIPTOR.capabilities();
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.penstock.sources.postgres;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.PlainPostgres;
 import io.penstock.dialects.postgres.SearchPath;
 import io.penstock.dialects.postgres.connect.PostgresConnector;
 import io.penstock.model.Capabilities;
@@ -12,6 +13,7 @@ import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.Admission;
 import io.penstock.sources.engine.ChunkReader;
+import io.penstock.sources.engine.EngineDescriptor;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.engine.Oracle;
@@ -35,10 +37,18 @@ import io.penstock.sources.postgres.table.TableColumns;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 
 /** A Postgres source. The pipeline has one slot and one publication there, both named after it. */
 public final class PostgresEngine implements SourceEngine {
-    public static final Capabilities CAPABILITIES = new Capabilities(false);
+    public static final EngineDescriptor DESCRIPTOR = new EngineDescriptor(
+            "Postgres",
+            Map.of("postgres", "postgres", "postgresql", "postgres"),
+            PostgresConnector.PARAMETERS,
+            new Capabilities(false),
+            PostgresConnector::readOnly,
+            PostgresEngine::new,
+            endpoint -> new PlainPostgres(PostgresConnector.readOnly(endpoint)));
 
     private static final long serialVersionUID = 1L;
 
@@ -52,7 +62,7 @@ public final class PostgresEngine implements SourceEngine {
 
     @Override
     public Capabilities capabilities() {
-        return CAPABILITIES;
+        return DESCRIPTOR.capabilities();
     }
 
     @Override

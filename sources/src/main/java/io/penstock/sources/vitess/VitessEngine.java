@@ -3,6 +3,7 @@ package io.penstock.sources.vitess;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.PlainMysql;
 import io.penstock.dialects.plain.PlainDatabase;
+import io.penstock.dialects.vitess.VitessConnector;
 import io.penstock.model.Capabilities;
 import io.penstock.model.Endpoint;
 import io.penstock.model.Position;
@@ -11,6 +12,7 @@ import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.Admission;
 import io.penstock.sources.engine.ChunkReader;
+import io.penstock.sources.engine.EngineDescriptor;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.engine.Oracle;
@@ -31,10 +33,18 @@ import io.penstock.sources.vitess.log.StreamNotes;
 import io.penstock.sources.vitess.log.VitessLogReader;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 
 /** One keyspace of Vitess, through vtgate's SQL and gRPC ports. It is only read. */
 public final class VitessEngine implements SourceEngine {
-    public static final Capabilities CAPABILITIES = new Capabilities(true);
+    public static final EngineDescriptor DESCRIPTOR = new EngineDescriptor(
+            "Vitess",
+            Map.of("vitess", "vitess"),
+            VitessConnector.PARAMETERS,
+            new Capabilities(true),
+            VitessConnector::keyspace,
+            (endpoint, name) -> new VitessEngine(endpoint),
+            VitessEngine::openPlain);
 
     private static final long serialVersionUID = 1L;
 
@@ -46,7 +56,7 @@ public final class VitessEngine implements SourceEngine {
 
     @Override
     public Capabilities capabilities() {
-        return CAPABILITIES;
+        return DESCRIPTOR.capabilities();
     }
 
     @Override
@@ -121,7 +131,7 @@ public final class VitessEngine implements SourceEngine {
     }
 
     /** Reads every serving shard. */
-    public static PlainDatabase openPlain(Endpoint endpoint) {
+    private static PlainDatabase openPlain(Endpoint endpoint) {
         Keyspace keyspace = new Keyspace(endpoint);
         return new PlainMysql(keyspace::sessions, keyspace::close);
     }

@@ -1,0 +1,29 @@
+package io.penstock.sources.engine;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.plain.PlainDatabase;
+import io.penstock.model.Capabilities;
+import io.penstock.model.Endpoint;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+
+/**
+ * All that the rest of Penstock knows of one kind of source before it has an endpoint.
+ *
+ * @param title its name for people
+ * @param namesByScheme for each scheme of a URL, the engine's name as endpoints and backups store it
+ * @param parameters those that a URL may have, besides user and password
+ * @param login only shows whether the server lets us in
+ * @param source takes the name of whatever the engine keeps at the source
+ * @param plainSource shares no code with the engine's own readers
+ */
+public record EngineDescriptor(
+        String title,
+        Map<String, String> namesByScheme,
+        Set<String> parameters,
+        Capabilities capabilities,
+        Function<Endpoint, Session> login,
+        BiFunction<Endpoint, String, SourceEngine> source,
+        Function<Endpoint, PlainDatabase> plainSource) {}

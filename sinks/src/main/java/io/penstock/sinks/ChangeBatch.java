@@ -79,6 +79,10 @@ final class ChangeBatch {
         return writes >= MAX_WRITES || heapBytes >= MAX_HEAP_BYTES;
     }
 
+    Scope scope() {
+        return scope;
+    }
+
     /** An empty one, for the same scope. */
     ChangeBatch next() {
         return new ChangeBatch(scope);

@@ -2,6 +2,7 @@ package io.penstock.sinks;
 
 import static java.util.Objects.requireNonNull;
 
+import io.penstock.model.Deadline;
 import io.penstock.model.Phase;
 import io.penstock.model.Position;
 import io.penstock.model.Transaction;
@@ -16,6 +17,7 @@ import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetSession;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.Map;
@@ -87,7 +89,7 @@ final class LogWriter implements AutoCloseable {
         } else if (element instanceof Element.Recopy begun) {
             commit();
             behind.await();
-            recopy = new RecopyWriter(target, epoch, begun);
+            recopy = new RecopyWriter(target, epoch, batch.scope(), begun);
         } else if (element instanceof Element.Horizon raised) {
             standing.raiseHorizon(raised.position());
         } else if (!skipping) {
@@ -213,13 +215,16 @@ final class LogWriter implements AutoCloseable {
         Instant sourceTime = sourceMillis == 0 ? null : Instant.ofEpochMilli(sourceMillis);
         TargetSession.Advance advance = new TargetSession.Advance(
                 live ? Phase.LIVE : Phase.CATCHING_UP,
+                live,
                 standing.position().text(),
                 standing.horizon().text(),
                 sourceTime,
                 Map.copyOf(moves));
         behind.start(() -> {
             last.writeTo(target, live);
-            target.commit(epoch, advance);
+            while (target.commit(epoch, advance) != advance.phase()) {
+                Deadline.rest(Duration.ofMillis(100));
+            }
         });
         moves.clear();
         storedAsLive = live;

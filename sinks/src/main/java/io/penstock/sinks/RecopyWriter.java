@@ -6,7 +6,9 @@ import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.TargetSession;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Passes the rows of tables that are copied again to the target, in bounded pieces. */
@@ -15,18 +17,26 @@ final class RecopyWriter {
     private static final long MAX_HEAP_BYTES = 16L << 20;
 
     private final TargetSession target;
-    private final long epoch;
+
     private final Scope scope;
     private final List<Row> rows = new ArrayList<>();
     private @Nullable TablePlan table;
 
     private long heapBytes;
 
-    RecopyWriter(TargetSession target, long epoch, Element.Recopy recopy) {
+    RecopyWriter(TargetSession target, long epoch, Scope current, Element.Recopy recopy) {
         this.target = target;
-        this.epoch = epoch;
+
         this.scope = recopy.scope();
-        target.createAwaited(epoch, scope, recopy.blueprint());
+        Map<Long, String> copying = new HashMap<>();
+        current.awaited().stream()
+                .filter(next -> scope.has(next.plan().id()))
+                .forEach(next -> copying.put(next.plan().id(), next.reason()));
+        target.beginCopies(
+                epoch,
+                new Scope(scope.name(), scope.tables(), scope.awaited(), copying),
+                scope.only(next -> copying.containsKey(next.id())).tables(),
+                recopy.blueprint());
     }
 
     void accept(Element element) {
@@ -39,7 +49,6 @@ final class RecopyWriter {
         } else {
             flush();
             table = scope.table(((Element.Truncate) element).table());
-            target.beginRecopy(epoch, table);
         }
     }
 
@@ -53,7 +62,7 @@ final class RecopyWriter {
         if (table == null) {
             return;
         }
-        target.addRecopied(table, rows);
+        target.addCopied(table, rows);
         rows.clear();
         heapBytes = 0;
     }

@@ -20,6 +20,9 @@ public final class RepairMarks {
 
         boolean covers(TablePlan table, RowKey key);
 
+        /** Has it read the marks again soon. Any thread may call it, and it never blocks. */
+        default void refresh() {}
+
         @Override
         default void close() {}
     }

@@ -44,28 +44,35 @@ public interface TargetSession extends AutoCloseable {
 
     /**
      * Commits, and writes by these plans from now on. The tables get the columns that they lack. Once the scope is whole, those
-     * that have left it are let go.
+     * that have left it are let go. A table that was being copied and is now current has had all its chunks. One that is now awaited,
+     * or has left, has its unfinished copy thrown away. The log's first call on a session is this one, or {@link #beginCopies}.
      */
     void reshape(long epoch, Scope scope);
 
     /**
-     * Between transactions: renames or creates the awaited tables that are missing, and refuses a new one that holds rows.
-     *
-     * @param planned has their plans with all their origins, which the log had yet to give when they were first awaited
+     * Like {@link #reshape}, for a scope in which these tables, which were awaited, are being copied. It creates, renames and refits
+     * them, refuses a new one that holds rows, and sets their old rows aside. Called again after a failure, it starts them afresh.
      */
-    void createAwaited(long epoch, Scope planned, Blueprint blueprint);
+    void beginCopies(long epoch, Scope scope, List<TablePlan> tables, Blueprint blueprint);
 
-    /** Commits, gives an awaited table the plan's columns, and sets its rows aside in favour of those that follow. */
-    void beginRecopy(long epoch, TablePlan table);
+    /**
+     * Writes rows of a table that is being copied into the open transaction, in place of any with their keys. Readers see the table's
+     * old rows until the copy has ended and is merged. If it had none, they may see the new ones as they come.
+     */
+    void addCopied(TablePlan table, List<Row> rows);
 
-    /** Writes rows of the table that was last begun. Readers see their difference at the next live commit, or sooner if it was empty. */
-    void addRecopied(TablePlan table, List<Row> rows);
-
-    /** Commits the open transaction. If the scope is live, that takes in whatever was set aside as not exact. */
-    void commit(long epoch, Advance advance);
+    /**
+     * Commits the open transaction. If that is exact, it takes in what was set aside for the tables that are not being copied.
+     *
+     * @return the phase that it has stored: catching up in place of live while a copy is being merged, which further commits finish
+     */
+    Phase commit(long epoch, Advance advance);
 
     /** Between transactions, in place of a commit: throws if someone else has emptied or replaced a table. */
     void watchTables(long epoch);
+
+    /** How often a repair has marked rows, as a commit or {@link #watchTables} last saw it. Any thread may ask, and no query is made. */
+    long repairsMarked();
 
     @Override
     void close();
@@ -73,10 +80,12 @@ public interface TargetSession extends AutoCloseable {
     /**
      * What a commit stores in the progress row.
      *
+     * @param exact whether every table that is not being copied equals the source's at this commit, as it does whenever that is live
      * @param moves since the last commit
      */
     record Advance(
             Phase phase,
+            boolean exact,
             String position,
             String horizon,
             @Nullable Instant sourceTime,

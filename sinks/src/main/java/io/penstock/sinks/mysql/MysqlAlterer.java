@@ -32,12 +32,12 @@ final class MysqlAlterer implements TableAlterer {
     private static final int LOCK_WAIT_TIMEOUT = 1205;
 
     private final Session session;
-    private final String pipeline;
+
     private final ColumnMapper mapper;
 
-    MysqlAlterer(Session session, String pipeline, ColumnMapper mapper) {
+    MysqlAlterer(Session session, ColumnMapper mapper) {
         this.session = session;
-        this.pipeline = pipeline;
+
         this.mapper = mapper;
     }
 
@@ -90,11 +90,6 @@ final class MysqlAlterer implements TableAlterer {
                                                         .columns()
                                                         .get(place - 1)
                                                         .name())));
-    }
-
-    @Override
-    public void widenStaging(TablePlan plan) throws SQLException {
-        new MysqlStaging(session, pipeline, MysqlTable.require(session, mapper, plan)).addMissingColumns();
     }
 
     @Override
@@ -172,11 +167,6 @@ final class MysqlAlterer implements TableAlterer {
             session.execute("CREATE DATABASE IF NOT EXISTS " + MysqlSql.quote(to.schema()));
         }
         session.execute("RENAME TABLE %s TO %s".formatted(MysqlSql.quote(from), MysqlSql.quote(to)));
-    }
-
-    @Override
-    public void dropStaging(TableName table) throws SQLException {
-        MysqlStaging.drop(session, pipeline, table);
     }
 
     private String attributesOf(TablePlan plan, Column target) throws SQLException {

@@ -116,6 +116,16 @@ record MysqlTable(TablePlan plan, List<Written> written, List<Written> key, bool
                 .collect(joining(" AND "));
     }
 
+    /** A condition that two relations' rows are the same. A collation holds different texts equal, and a float's text leaves digits out. */
+    String sameRow(String left, String right) {
+        Set<MysqlType.Family> approximate = Set.of(MysqlType.Family.FLOAT, MysqlType.Family.DOUBLE);
+        return written.stream()
+                .map(column -> ((approximate.contains(column.type().family()) ? "%1$s.%3$s <=> %2$s.%3$s AND " : "")
+                                + "CAST(%1$s.%3$s AS BINARY) <=> CAST(%2$s.%3$s AS BINARY)")
+                        .formatted(left, right, column.name()))
+                .collect(joining(" AND "));
+    }
+
     private static Written match(
             TablePlan plan, int place, ColumnMapper.Mapped wanted, Map<String, MysqlCatalog.Attribute> unmatched) {
         Column source = plan.output().columns().get(place);

@@ -19,17 +19,19 @@ import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.Replacement;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.sql.BuildSite;
-import io.penstock.sinks.sql.Destination;
+import io.penstock.sinks.sql.InspectedTable;
 import io.penstock.sinks.sql.ProgressTable;
 import io.penstock.sinks.sql.RowFitter;
 import io.penstock.sinks.sql.TableAlterer;
 import io.penstock.sinks.sql.TableStorage;
 import io.penstock.sinks.sql.TargetDatabase;
 import java.sql.SQLException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** MySQL's own part of a SQL target. */
@@ -44,8 +46,6 @@ final class MysqlTargetDatabase implements TargetDatabase {
     private static final int CLAIM_WAIT_SECONDS = 300;
     // A connection has no name that an ordinary account can read, but it can hold a named lock of its own.
     private static final String MARK_WRITER = "SELECT get_lock(concat(?, connection_id()), 0)";
-    private static final String WRITERS =
-            "SELECT id FROM information_schema.processlist WHERE is_used_lock(concat(?, id)) = id";
 
     private final Session session;
     private final TargetSettings settings;
@@ -97,6 +97,14 @@ final class MysqlTargetDatabase implements TargetDatabase {
     @Override
     public TableName ownTable(String name) {
         return new TableName("", MysqlTarget.PREFIX + name);
+    }
+
+    @Override
+    public List<TableName> ownTables(String prefix) throws SQLException {
+        return session.query(
+                "SELECT table_name FROM information_schema.tables WHERE table_schema = database() AND locate(?, table_name) = 1",
+                row -> new TableName("", row.getString(1)),
+                MysqlTarget.PREFIX + prefix);
     }
 
     @Override
@@ -194,7 +202,15 @@ final class MysqlTargetDatabase implements TargetDatabase {
     @Override
     public boolean hasWriter(String lineage) throws SQLException {
         return session.holds("SELECT is_used_lock(?) IS NOT NULL", writerName(lineage))
-                || !session.texts(WRITERS, writerName(lineage)).isEmpty();
+                || !writers(lineage).isEmpty();
+    }
+
+    private List<Long> writers(String... lineages) throws SQLException {
+        return session.query(
+                "SELECT id FROM information_schema.processlist WHERE "
+                        + String.join(" OR ", Collections.nCopies(lineages.length, "is_used_lock(concat(?, id)) = id")),
+                row -> row.getLong(1),
+                Stream.of(lineages).map(MysqlTargetDatabase::writerName).toArray());
     }
 
     /** Another account cannot list our connections, but it can see a lock with a fixed name. One writer at a time has that. */
@@ -205,8 +221,8 @@ final class MysqlTargetDatabase implements TargetDatabase {
     }
 
     @Override
-    public void endWriters(String lineage) throws SQLException {
-        for (long id : session.query(WRITERS, row -> row.getLong(1), writerName(lineage))) {
+    public void endWriters(String... lineages) throws SQLException {
+        for (long id : writers(lineages)) {
             try {
                 session.execute("KILL CONNECTION " + id);
             } catch (SQLException e) {
@@ -219,7 +235,7 @@ final class MysqlTargetDatabase implements TargetDatabase {
 
     @Override
     public TableAlterer alterer() {
-        return new MysqlAlterer(session, settings.pipeline(), mapper);
+        return new MysqlAlterer(session, mapper);
     }
 
     @Override
@@ -238,29 +254,10 @@ final class MysqlTargetDatabase implements TargetDatabase {
     }
 
     @Override
-    public void createStaging(Scope scope, Predicate<TablePlan> aboutTo) throws SQLException {
-        for (TablePlan plan : scope.tables()) {
-            MysqlTable table = MysqlTable.require(session, mapper, plan);
-            if (table.constrained() || aboutTo.test(plan)) {
-                new MysqlStaging(session, settings.pipeline(), table).createIfMissing(mapper);
-            }
-        }
-    }
-
-    @Override
-    public void dropStaging() throws SQLException {
-        MysqlStaging.dropAll(session, settings.pipeline());
-    }
-
-    @Override
-    public Destination destination(TablePlan plan) throws SQLException {
+    public InspectedTable inspect(TablePlan plan) throws SQLException {
         MysqlTable table = MysqlTable.require(session, mapper, plan);
-        MysqlStaging staging = new MysqlStaging(session, settings.pipeline(), table);
-        return new Destination(
-                new RowFitter(plan, MysqlValueChecks.of(table), settings),
-                new MysqlWriter(session, table, MysqlSql.quote(MysqlTable.nameOf(plan))),
-                table.constrained(),
-                staging.exists() ? staging : null);
+        return new MysqlInspectedTable(
+                session, mapper, table, new RowFitter(plan, MysqlValueChecks.of(table), settings));
     }
 
     @Override

@@ -22,7 +22,6 @@ import java.sql.Savepoint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -109,15 +108,6 @@ final class PostgresAlterer implements TableAlterer {
     }
 
     @Override
-    public void widenStaging(TablePlan plan) throws SQLException {
-        Optional<PostgresStaging> staging =
-                PostgresStaging.find(session, settings.pipeline(), TargetTable.require(session, plan));
-        if (staging.isPresent()) {
-            staging.get().addMissingColumns();
-        }
-    }
-
-    @Override
     public void allowNull(TablePlan plan, Column target) throws SQLException {
         alter(plan, "ALTER COLUMN %s DROP NOT NULL".formatted(PostgresSql.quote(target.name())));
     }
@@ -192,11 +182,6 @@ final class PostgresAlterer implements TableAlterer {
             session.execute("ALTER TABLE %s SET SCHEMA %s"
                     .formatted(PostgresSql.quote(new TableName(from.schema(), to.name())), schema));
         }
-    }
-
-    @Override
-    public void dropStaging(TableName table) throws SQLException {
-        PostgresStaging.drop(session, settings.pipeline(), table);
     }
 
     private List<String> labelsOf(TypeDefinition type) throws SQLException {

@@ -18,7 +18,7 @@ import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.Replacement;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.sql.BuildSite;
-import io.penstock.sinks.sql.Destination;
+import io.penstock.sinks.sql.InspectedTable;
 import io.penstock.sinks.sql.ProgressTable;
 import io.penstock.sinks.sql.RowFitter;
 import io.penstock.sinks.sql.TableAlterer;
@@ -32,7 +32,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Postgres's own part of a SQL target. */
@@ -54,7 +53,7 @@ final class PostgresTargetDatabase implements TargetDatabase {
     private final Session session;
     private final TargetSettings settings;
     private final ProgressTable progress;
-    private final Map<TablePlan, Long> oids = new HashMap<>();
+    private final Map<Long, Long> oids = new HashMap<>();
     private final Writers writers;
     private @Nullable String writer;
     private boolean triggersSilenced;
@@ -103,6 +102,15 @@ final class PostgresTargetDatabase implements TargetDatabase {
     @Override
     public TableName ownTable(String name) {
         return new TableName(PostgresTarget.SCHEMA, name);
+    }
+
+    @Override
+    public List<TableName> ownTables(String prefix) throws SQLException {
+        return session.query(
+                "SELECT tablename FROM pg_tables WHERE schemaname = ? AND starts_with(tablename, ?)",
+                row -> ownTable(row.getString(1)),
+                PostgresTarget.SCHEMA,
+                prefix);
     }
 
     @Override
@@ -214,8 +222,8 @@ final class PostgresTargetDatabase implements TargetDatabase {
     }
 
     @Override
-    public void endWriters(String lineage) throws SQLException {
-        writers.end(lineage);
+    public void endWriters(String... lineages) throws SQLException {
+        writers.end(List.of(lineages));
     }
 
     @Override
@@ -239,31 +247,10 @@ final class PostgresTargetDatabase implements TargetDatabase {
     }
 
     @Override
-    public void createStaging(Scope scope, Predicate<TablePlan> aboutTo) throws SQLException {
-        for (TablePlan plan : scope.tables()) {
-            TargetTable table = TargetTable.require(session, plan);
-            if (table.constrained() || aboutTo.test(plan)) {
-                PostgresStaging.createIfMissing(session, settings.pipeline(), table);
-            }
-        }
-    }
-
-    @Override
-    public void dropStaging() throws SQLException {
-        PostgresStaging.dropAll(session, settings.pipeline());
-    }
-
-    @Override
-    public Destination destination(TablePlan plan) throws SQLException {
+    public InspectedTable inspect(TablePlan plan) throws SQLException {
         TargetTable table = TargetTable.require(session, plan);
-        oids.put(plan, table.oid());
-        PostgresStaging staging =
-                PostgresStaging.find(session, settings.pipeline(), table).orElse(null);
-        return new Destination(
-                new RowFitter(plan, PostgresValueChecks.of(table), settings),
-                new TableWriter(session, table, table.sqlName(), !table.constrained() && staging == null),
-                table.constrained(),
-                staging);
+        oids.put(plan.id(), table.oid());
+        return new PostgresInspectedTable(session, table, new RowFitter(plan, PostgresValueChecks.of(table), settings));
     }
 
     @Override
@@ -281,7 +268,7 @@ final class PostgresTargetDatabase implements TargetDatabase {
             Triggers.requireNoneActing(
                     session,
                     written.stream()
-                            .mapToLong(table -> requireNonNull(oids.get(table)))
+                            .mapToLong(table -> requireNonNull(oids.get(table.id())))
                             .toArray(),
                     triggersSilenced);
         }

@@ -1,6 +1,7 @@
 package io.penstock.sinks.postgres;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.KeyOperators;
@@ -196,6 +197,17 @@ record TargetTable(
 
     String sqlName() {
         return PostgresSql.quote(nameOf(plan));
+    }
+
+    static String of(String relation, List<Column> columns) {
+        return columns.stream()
+                .map(column -> relation + "." + PostgresSql.quote(column.name()))
+                .collect(joining(", "));
+    }
+
+    /** A condition that two relations' rows are the same. They compare as text, which every type has, and which tells 1.0 from 1.00. */
+    String sameRow(String left, String right) {
+        return "ROW(%s)::text = ROW(%s)::text".formatted(of(left, written), of(right, written));
     }
 
     /** A condition that two relations' rows have the same key. */

@@ -11,7 +11,7 @@ import java.util.List;
 final class Writers {
     private static final String SESSIONS = """
             FROM pg_stat_activity WHERE datname = current_database()
-            AND (application_name = ? OR (state = 'active' AND starts_with(query, ?)))
+            AND (application_name = ANY (?::text[]) OR (state = 'active' AND query ^@ ANY (?::text[])))
             """;
 
     private final Session session;
@@ -30,19 +30,23 @@ final class Writers {
     }
 
     boolean exist(String lineage) throws SQLException {
-        return session.holds("SELECT count(*) > 0 " + SESSIONS, nameOf(lineage), signature(lineage));
+        return !ask("SELECT pid " + SESSIONS, List.of(lineage)).isEmpty();
     }
 
     boolean areAtWork(String lineage) throws SQLException {
-        return session.holds(
-                "SELECT count(*) > 0 " + SESSIONS + " AND state = 'active'", nameOf(lineage), signature(lineage));
+        return !ask("SELECT pid " + SESSIONS + " AND state = 'active'", List.of(lineage))
+                .isEmpty();
     }
 
-    void end(String lineage) throws SQLException {
-        session.texts(
-                "SELECT pg_terminate_backend(pid) " + SESSIONS + " AND usename = session_user",
-                nameOf(lineage),
-                signature(lineage));
+    void end(List<String> lineages) throws SQLException {
+        ask("SELECT pg_terminate_backend(pid) " + SESSIONS + " AND usename = session_user", lineages);
+    }
+
+    private List<String> ask(String sql, List<String> lineages) throws SQLException {
+        return session.texts(
+                sql,
+                lineages.stream().map(Writers::nameOf).toArray(String[]::new),
+                lineages.stream().map(Writers::signature).toArray(String[]::new));
     }
 
     private static String nameOf(String lineage) {

@@ -4,6 +4,7 @@ import io.penstock.dialects.Session;
 import io.penstock.model.Findings;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.Scope;
+import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;
 import java.sql.SQLException;
@@ -80,10 +81,10 @@ final class Building {
     }
 
     /**
-     * For a writer between transactions, whose rows are live. Gives staging to the tables that the pending steps will constrain, and
-     * returns whether there are any such steps.
+     * For a writer between transactions, whose rows are live. Gives staging to the tables that the pending steps will constrain, takes
+     * it from those that had it only for a merge, and returns whether any step is pending.
      */
-    boolean prepareForLateSteps(Scope scope) throws SQLException {
+    boolean prepareForLateSteps(Scope scope, InspectedTables tables, SideTables sides) throws SQLException {
         List<BuildStep> pending = site.table().read().values().stream()
                 .filter(BuildStep::isPending)
                 .toList();
@@ -91,8 +92,14 @@ final class Building {
                 .filter(step -> step.kind().needsStaging())
                 .map(BuildStep::tableId)
                 .collect(Collectors.toSet());
-        if (!constrained.isEmpty()) {
-            database.createStaging(scope, table -> !table.copyOnly() && constrained.contains(table.id()));
+        for (TablePlan table : scope.tables()) {
+            if (!table.copyOnly() && constrained.contains(table.id())) {
+                sides.createStaging(tables.get(table));
+            } else if (sides.hasStaging(table.name())
+                    && !tables.get(table).constrained()
+                    && !tables.readAgain(table).constrained()) {
+                sides.drop(table.name());
+            }
         }
         database.commit(Set.of());
         return !pending.isEmpty();
@@ -101,7 +108,8 @@ final class Building {
     /** A server goes on with a statement whose client is gone. */
     void endWork(Optional<Progress> progress) throws SQLException {
         if (progress.isPresent()) {
-            database.endWriters(Builder.writerName(progress.get().lineage()));
+            String lineage = progress.get().lineage();
+            database.endWriters(Builder.writerName(lineage), BackgroundMerge.writerName(lineage));
         }
     }
 

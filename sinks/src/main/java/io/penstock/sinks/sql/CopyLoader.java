@@ -9,7 +9,6 @@ import io.penstock.model.table.Row;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.TargetSession;
 import java.sql.SQLException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,9 +20,13 @@ final class CopyLoader {
     private final Session session;
     private final TableStamps stamps;
     private final String lineage;
-    private final Map<TablePlan, Destination> destinations = new HashMap<>();
+    private final InspectedTables inspected;
+    private final SideTables sides;
 
-    CopyLoader(TargetDatabase database, TableStamps stamps, String lineage) {
+    CopyLoader(
+            TargetDatabase database, TableStamps stamps, InspectedTables inspected, SideTables sides, String lineage) {
+        this.inspected = inspected;
+        this.sides = sides;
         this.database = database;
         this.session = database.session();
         this.stamps = stamps;
@@ -48,7 +51,7 @@ final class CopyLoader {
     /** As {@link TargetSession#replace}. */
     long replace(Set<TablePlan> tables, Supplier<Map<TablePlan, List<Row>>> batches) throws SQLException {
         for (TablePlan table : tables) {
-            Relation relation = destination(table).table();
+            Relation relation = inspected.get(table).relation();
             stamps.beforeWriting(table);
             relation.clear();
         }
@@ -69,8 +72,10 @@ final class CopyLoader {
     private boolean tryLoad(Map<TablePlan, List<Row>> rowsByTable, boolean replace) throws SQLException {
         for (Map.Entry<TablePlan, List<Row>> entry : rowsByTable.entrySet()) {
             TablePlan table = entry.getKey();
-            List<Row> rows = destination(table).fitter().fit(entry.getValue());
-            Relation relation = destination(table).forCopiedRows();
+            List<Row> rows = inspected.get(table).fitter().fit(entry.getValue());
+            Relation relation = sides.hasStaging(table.name())
+                    ? inspected.get(table).relation(sides.nameOf(table.name(), SideTables.Part.ROWS), false)
+                    : inspected.get(table).relation();
             // The copy goes on after a loss, which the log's start then finds.
             stamps.beforeWriting(table);
             try {
@@ -88,12 +93,12 @@ final class CopyLoader {
     }
 
     private void insert(TablePlan table, List<Row> unfitted) throws SQLException {
-        Destination destination = destination(table);
-        List<Row> rows = destination.fitter().fit(unfitted);
+        Relation relation = inspected.get(table).relation();
+        List<Row> rows = inspected.get(table).fitter().fit(unfitted);
         try {
-            destination.table().insert(rows);
+            relation.insert(rows);
         } catch (SQLException e) {
-            throw destination.table().failure(e, rows);
+            throw relation.failure(e, rows);
         }
     }
 
@@ -117,14 +122,5 @@ final class CopyLoader {
     private void commit(Set<TablePlan> written) throws SQLException {
         stamps.beforeCommit();
         database.commit(written);
-    }
-
-    private Destination destination(TablePlan table) throws SQLException {
-        Destination destination = destinations.get(table);
-        if (destination == null) {
-            destination = database.destination(table);
-            destinations.put(table, destination);
-        }
-        return destination;
     }
 }

@@ -3,6 +3,7 @@ package io.penstock.sinks.sql;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.Scope;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import java.sql.SQLException;
 
@@ -15,8 +16,12 @@ final class HeldRows {
         if (database.plain().columns(database.nameOf(table.name(), table)).isEmpty()) {
             return 0;
         }
+        return count(database, database.nameOf(table.name(), table), limit);
+    }
+
+    static long count(TargetDatabase database, TableName onTarget, long limit) throws SQLException {
         String sql = "SELECT count(*) FROM (SELECT 1 AS one FROM %s LIMIT %d) AS held"
-                .formatted(database.sqlName(table), limit);
+                .formatted(database.plain().quote(onTarget), limit);
         return database.session().queryAsIs(sql, row -> row.getLong(1)).get(0);
     }
 

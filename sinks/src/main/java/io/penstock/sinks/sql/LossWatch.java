@@ -1,10 +1,8 @@
 package io.penstock.sinks.sql;
 
 import io.penstock.model.Deadline;
-import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.Scope;
-import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -60,7 +58,7 @@ final class LossWatch {
                     epoch,
                     TargetRefusals.dropped(scope.table(losses.dropped().get(0).id())));
         } else if (!losses.emptied().isEmpty()) {
-            throw giveUp(epoch, emptied(losses.emptied().get(0)));
+            throw giveUp(epoch, TableStamps.emptied(losses.emptied().get(0)));
         }
         Duration pause = Duration.ofNanos(PAUSE_PER_LOOK * (System.nanoTime() - startNanos));
         nextLook = Deadline.after(Stream.of(SHORTEST_PAUSE, pause, LONGEST_PAUSE)
@@ -72,22 +70,15 @@ final class LossWatch {
 
     void beforeWriting(long epoch, TablePlan table) throws SQLException {
         if (stamps.beforeWriting(table)) {
-            throw giveUp(epoch, emptied(table.name()));
+            throw giveUp(epoch, TableStamps.emptied(table.name()));
         }
     }
 
     private PenstockException giveUp(long epoch, PenstockException failure) throws SQLException {
         database.session().connection().rollback();
-        database.progress().lockDefinition(lineage, epoch);
+        database.progress().hold(lineage, epoch);
         database.progress().setEpoch(epoch);
         database.commit(Set.of());
         return failure;
-    }
-
-    private static PenstockException emptied(TableName table) {
-        return new PenstockException(
-                ErrorCode.TARGET_EMPTIED,
-                "Cannot go on with %s: %s by someone else. The job starts again, and copies it again."
-                        .formatted(table, TableStamps.REASON));
     }
 }

@@ -43,7 +43,7 @@ public final class ProgressTable {
             """;
     private static final String ADVANCE = """
             UPDATE %s SET phase = ?, log_position = ?, horizon = ?, source_time = CAST(? AS %s),
-                moved_in = moved_in + ?, moved_out = moved_out + ?, updated = updated + ?
+                moved_in = moved_in + ?, moved_out = moved_out + ?, updated = updated + ?, copied_rows = copied_rows + ?
             WHERE name = ? AND lineage = ? AND epoch = ?
             """;
 
@@ -112,9 +112,14 @@ public final class ProgressTable {
         return select(" FOR UPDATE");
     }
 
-    /** Like {@link #lock}, for a writer that knows the row to be there. */
-    void hold() throws SQLException {
-        session.texts(sql("SELECT epoch FROM %s WHERE name = ? FOR UPDATE"), pipeline);
+    /** Like {@link #lock}, for a writer that must still be the newest. */
+    void hold(String lineage, long epoch) throws SQLException {
+        requireHeld(session.texts(
+                        sql("SELECT epoch FROM %s WHERE name = ? AND lineage = ? AND epoch = ? FOR UPDATE"),
+                        pipeline,
+                        lineage,
+                        epoch)
+                .size());
     }
 
     void setHorizon(String horizon) throws SQLException {
@@ -161,7 +166,7 @@ public final class ProgressTable {
         session.update(sql("UPDATE %s SET lineage = ? WHERE name = ?"), lineage, pipeline);
     }
 
-    /** Like {@link #lock}, for a writer that must still be the newest. */
+    /** Like {@link #hold}, and returns the stored definition. */
     ScopeDefinition lockDefinition(String lineage, long epoch) throws SQLException {
         Optional<Progress> progress =
                 lock().filter(stored -> stored.lineage().equals(lineage) && stored.epoch() == epoch);
@@ -169,21 +174,17 @@ public final class ProgressTable {
         return ScopeDefinition.parse(progress.orElseThrow().definition());
     }
 
-    /** For a writer that holds the row. */
-    void countRecopied(long rows) throws SQLException {
-        session.update(sql("UPDATE %s SET copied_rows = copied_rows + ? WHERE name = ?"), rows, pipeline);
-    }
-
     void setDefinition(ScopeDefinition definition) throws SQLException {
         session.update(sql("UPDATE %s SET definition = ? WHERE name = ?"), definition.text(), pipeline);
     }
 
     /** Every session is in UTC. */
-    void advance(String lineage, long epoch, TargetSession.Advance advance) throws SQLException {
+    void advance(String lineage, long epoch, TargetSession.Advance advance, Phase phase, long copiedRows)
+            throws SQLException {
         Instant time = advance.sourceTime();
         requireHeld(session.update(
                 ADVANCE.formatted(layout.table(), layout.timeType()),
-                advance.phase().label(),
+                phase.label(),
                 advance.position(),
                 advance.horizon(),
                 time == null
@@ -192,6 +193,7 @@ public final class ProgressTable {
                 advance.moves().getOrDefault(Move.IN, 0L),
                 advance.moves().getOrDefault(Move.OUT, 0L),
                 advance.moves().getOrDefault(Move.STAYS, 0L),
+                copiedRows,
                 pipeline,
                 lineage,
                 epoch));

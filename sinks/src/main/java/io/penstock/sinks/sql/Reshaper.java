@@ -1,141 +1,171 @@
 package io.penstock.sinks.sql;
 
+import static java.util.Objects.requireNonNull;
+
 import io.penstock.dialects.Session;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableRecord;
 import io.penstock.model.table.TypeDefinition;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 
 /** Keeps a target's tables and its stored definition in step with the scope, on a writer's connection. */
 final class Reshaper {
     private final TargetDatabase database;
-    private final Session session;
     private final String lineage;
     private final TableRoster roster;
     private final TableStamps stamps;
+    private final InspectedTables tables;
+    private final SideTables sides;
     private final BriefLocks locks;
     private final Runnable beforeDdl;
     private final Map<Long, Map<String, List<TypeDefinition>>> extendedTypes = new HashMap<>();
 
-    /** @param beforeDdl stops whatever else of ours works on the tables */
-    Reshaper(TargetDatabase database, TableStamps stamps, String lineage, Runnable beforeDdl) {
+    /** @param beforeDdl stops the building of indexes */
+    Reshaper(
+            TargetDatabase database,
+            TableStamps stamps,
+            InspectedTables tables,
+            SideTables sides,
+            String lineage,
+            Runnable beforeDdl) {
         this.stamps = stamps;
+        this.tables = tables;
+        this.sides = sides;
         this.locks = new BriefLocks(database);
         this.database = database;
-        this.session = database.session();
         this.lineage = lineage;
         this.roster = new TableRoster(database);
         this.beforeDdl = beforeDdl;
     }
 
-    /** Commits. Each table is altered in a transaction of its own, so that none stays locked while another is waited for. */
+    /**
+     * Leaves a transaction open that holds the progress row, and has stored the scope. Each table is altered in a transaction of its
+     * own, so that none stays locked while another is waited for.
+     */
     void follow(long epoch, Scope scope) throws SQLException {
-        ScopeDefinition stored = lock(epoch);
+        ScopeDefinition stored = database.progress().lockDefinition(lineage, epoch);
         for (TablePlan table : scope.tables()) {
             extendTypes(table);
         }
         for (TablePlan table : scope.tables()) {
             // After a restart, the log can start from before what the target has.
-            Optional<TableRefit> refit = stored.recordOf(table.name())
+            TableRecord before = stored.recordOf(table.name())
                     .filter(known -> !known.fields().isEmpty())
-                    .map(before -> new TableRefit(database, before, table))
-                    .filter(TableRefit::hasWidened);
-            if (refit.isPresent()) {
-                alter(epoch, "alter " + table.name(), () -> stamps.keepThrough(table, refit.get()::widen));
+                    .orElse(null);
+            if (before != null && new TableRefit(database, before, table).hasWidened()) {
+                alter(epoch, "alter " + table.name(), () -> {
+                    stamps.keepThrough(table, () -> {
+                        new TableRefit(database, before, table).widen();
+                        sides.widen(table);
+                    });
+                    return true;
+                });
             }
         }
-        if (scope.isWhole() && !stored.leftBy(scope).isEmpty()) {
+        List<TableName> left = scope.isWhole() ? stored.leftBy(scope) : List.of();
+        if (!left.isEmpty()) {
             beforeDdl.run();
-            alter(epoch, "let go of " + stored.leftBy(scope).get(0), () -> roster.letGo(stored, scope));
+            alter(epoch, "let go of " + left.get(0), () -> {
+                roster.letGo(stored, scope);
+                return true;
+            });
+            for (TableName table : left) {
+                sides.drop(table);
+            }
         }
-        store(epoch, stored.followedBy(scope));
+        store(epoch, stored, stored.followedBy(scope));
+    }
+
+    /** Readies the tables for a new copy, and commits. They stay awaited, so that nothing of this counts until {@link #follow}. */
+    void prepareCopies(long epoch, Scope scope, List<TablePlan> plans, Blueprint blueprint) throws SQLException {
+        beforeDdl.run();
+        ScopeDefinition found = database.progress().lockDefinition(lineage, epoch);
+        ScopeDefinition stored = found;
+        for (TablePlan table : plans) {
+            // An earlier try can have begun this very copy.
+            stored = stored.outdating(
+                    table.name().toString(), requireNonNull(scope.copying().get(table.id())));
+        }
+        store(epoch, found, stored);
+        for (TablePlan table : roster.renamed(stored, scope, plans)) {
+            ScopeDefinition before = stored;
+            sides.drop(before.formerNameOf(table, scope).orElseThrow());
+            stored = alter(
+                    epoch,
+                    "rename a table to " + table.name(),
+                    () -> store(epoch, before, roster.rename(before, scope, table)));
+        }
+        stored = create(epoch, stored, scope, plans, blueprint);
+
+        List<TablePlan> inCopyTables = new ArrayList<>();
+        for (TablePlan plan : plans) {
+            stored = refit(epoch, stored, plan);
+            InspectedTable table = tables.readAgain(plan);
+            // A copy-only table need have no index by which a chunk that comes twice could find its rows.
+            if (table.constrained() || plan.copyOnly() || HeldRows.count(database, table.name(), 1) > 0) {
+                sides.create(table, SideTables.Part.COPY);
+                inCopyTables.add(plan);
+            }
+        }
+        store(epoch, stored, awaiting(stored, plans));
+        stamps.renew(plans, inCopyTables);
         database.commit(Set.of());
     }
 
-    /** Commits. */
-    void createAwaited(long epoch, Scope scope, Blueprint blueprint) throws SQLException {
-        beforeDdl.run();
-        for (TablePlan table : roster.renamed(lock(epoch), scope)) {
-            alter(
-                    epoch,
-                    "rename a table to " + table.name(),
-                    () -> store(epoch, roster.rename(lock(epoch), scope, table)));
-        }
+    private ScopeDefinition create(
+            long epoch, ScopeDefinition stored, Scope scope, List<TablePlan> plans, Blueprint blueprint)
+            throws SQLException {
         // The claims' lock comes before the progress row's.
         database.commit(Set.of());
         database.excludeOtherClaims();
-        store(epoch, roster.create(lock(epoch), scope, blueprint));
+        database.progress().hold(lineage, epoch);
+        ScopeDefinition ours = store(epoch, stored, awaiting(stored, roster.create(stored, scope, plans, blueprint)));
         database.commit(Set.of());
         database.admitOtherClaims();
-        stamps.readAhead(scope.awaited().stream().map(Scope.Awaited::plan).toList());
+        return ours;
     }
 
-    /** Returns where the rows go. It commits, unless readers would then find the table emptied. */
-    Relation begin(long epoch, Scope scope, TablePlan table, Session.Work<Destination> destination)
-            throws SQLException {
-        lock(epoch);
+    /** Gives the table the plan's columns, and drops its side tables. Returns the definition that is then stored. */
+    private ScopeDefinition refit(long epoch, ScopeDefinition stored, TablePlan table) throws SQLException {
+        database.progress().hold(lineage, epoch);
         extendTypes(table);
-        database.alterer().dropStaging(table.name());
-        database.commit(Set.of());
-
-        boolean renamed = locks.run("alter " + table.name(), () -> renameColumns(epoch, table));
-        if (renamed) {
-            database.commit(Set.of());
-        }
-        TableRefit.Outcome refit = locks.run(
-                "alter " + table.name(), () -> refitOf(lock(epoch), table).refit());
-        store(epoch, lock(epoch).awaiting(table));
-        boolean holdsRows = !table.copyOnly()
-                && !session.queryAsIs("SELECT 1 FROM %s LIMIT 1".formatted(database.sqlName(table)), row -> true)
-                        .isEmpty();
-        database.createStaging(new Scope(scope.name(), List.of(table)), any -> holdsRows);
-        if (!refit.emptied()) {
-            database.commit(Set.of());
-        }
-
-        lock(epoch);
-        Destination rows = destination.run();
-        if (renamed || refit.altered()) {
-            stamps.renew(List.of(table));
-        } else {
-            stamps.renewUnaltered(table);
-        }
-        stamps.beforeWriting(table);
-        Staging staging = rows.staging();
-        if (staging == null) {
-            rows.table().clear();
-        } else {
-            staging.touchAll();
-        }
-        return rows.forCopiedRows();
+        sides.drop(table.name());
+        ScopeDefinition renamed = alter(epoch, "alter " + table.name(), () -> {
+            Map<String, String> names = refitOf(stored, table).renameColumns();
+            return names.isEmpty() ? stored : store(epoch, stored, stored.renaming(table.name(), table.name(), names));
+        });
+        return alter(
+                epoch,
+                "alter " + table.name(),
+                () -> refitOf(renamed, table).refit() ? store(epoch, renamed, renamed.awaiting(table)) : renamed);
     }
 
     /** Commits, before and after. */
-    private void alter(long epoch, String what, Session.Step ddl) throws SQLException {
+    private <T> T alter(long epoch, String what, Session.Work<T> ddl) throws SQLException {
         database.commit(Set.of());
-        locks.run(what, () -> {
-            lock(epoch);
-            ddl.run();
-            return true;
+        T result = locks.run(what, () -> {
+            database.progress().hold(lineage, epoch);
+            return ddl.run();
         });
         database.commit(Set.of());
+        return result;
     }
 
-    /** Returns whether it renamed any. */
-    private boolean renameColumns(long epoch, TablePlan table) throws SQLException {
-        ScopeDefinition before = lock(epoch);
-        Map<String, String> names = refitOf(before, table).renameColumns();
-        if (!names.isEmpty()) {
-            store(epoch, before.renaming(table.name(), table.name(), names));
+    private static ScopeDefinition awaiting(ScopeDefinition stored, List<TablePlan> plans) {
+        ScopeDefinition definition = stored;
+        for (TablePlan table : plans) {
+            definition = definition.awaiting(table);
         }
-        return !names.isEmpty();
+        return definition;
     }
 
     private TableRefit refitOf(ScopeDefinition stored, TablePlan table) {
@@ -149,14 +179,12 @@ final class Reshaper {
         }
     }
 
-    private ScopeDefinition lock(long epoch) throws SQLException {
-        return database.progress().lockDefinition(lineage, epoch);
-    }
-
-    /** The lock is taken again, since DDL may have let go of it. */
-    private void store(long epoch, ScopeDefinition definition) throws SQLException {
-        if (!lock(epoch).text().equals(definition.text())) {
-            database.progress().setDefinition(definition);
+    /** The progress row is taken again, since DDL may have let go of it. Returns the new definition. */
+    private ScopeDefinition store(long epoch, ScopeDefinition stored, ScopeDefinition next) throws SQLException {
+        database.progress().hold(lineage, epoch);
+        if (!stored.text().equals(next.text())) {
+            database.progress().setDefinition(next);
         }
+        return next;
     }
 }

@@ -15,14 +15,17 @@ final class SqlMending implements TargetAudit.Mending {
     private final TargetDatabase database;
     private final Session session;
     private final TablePlan table;
-    private final Destination destination;
+    private final RowFitter fitter;
+    private final Relation relation;
     private final Progress progress;
 
     SqlMending(TargetDatabase database, TablePlan table, String lineage) throws SQLException {
         this.database = database;
         this.session = database.session();
         this.table = table;
-        this.destination = database.destination(table);
+        InspectedTable inspected = database.inspect(table);
+        this.fitter = inspected.fitter();
+        this.relation = inspected.relation();
         session.connection().setAutoCommit(false);
         this.progress = Progress.require(database.progress().lock(), lineage);
     }
@@ -34,24 +37,24 @@ final class SqlMending implements TargetAudit.Mending {
 
     @Override
     public void clear() {
-        session.run("empty " + table.name(), destination.table()::clear);
+        session.run("empty " + table.name(), relation::clear);
     }
 
     @Override
     public void delete(List<RowKey> keys) {
         try {
-            destination.table().delete(keys);
+            relation.delete(keys);
         } catch (SQLException e) {
-            throw destination.table().failure(e, List.of());
+            throw relation.failure(e, List.of());
         }
     }
 
     @Override
     public void insert(List<Row> rows) {
         try {
-            destination.table().insert(destination.fitter().fit(rows));
+            relation.insert(fitter.fit(rows));
         } catch (SQLException e) {
-            throw destination.table().failure(e, rows);
+            throw relation.failure(e, rows);
         }
     }
 

@@ -7,6 +7,7 @@ import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.RepairMarks;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetAdmin;
 import java.sql.SQLException;
@@ -52,10 +53,16 @@ record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) imple
                 if (replaces) {
                     database.clear(scope);
                 }
-                database.dropStaging();
+                SideTables sides = new SideTables(database);
+                sides.dropAll();
                 database.commit(Set.of());
                 building.takeEarlySteps();
-                database.createStaging(scope, table -> false);
+                for (TablePlan plan : scope.tables()) {
+                    InspectedTable table = database.inspect(plan);
+                    if (table.constrained()) {
+                        sides.createStaging(table);
+                    }
+                }
                 new TableStamps(database).reset(scope);
                 database.commit(Set.of());
                 return earlier.isPresent();
@@ -72,7 +79,9 @@ record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) imple
                 Optional<Progress> progress = database.progress().read();
                 requireNotCutOver(database, progress);
                 if (progress.isPresent() && !progress.get().lineage().equals(lineage)) {
-                    database.endWriters(progress.get().lineage());
+                    database.endWriters(
+                            progress.get().lineage(),
+                            BackgroundMerge.writerName(progress.get().lineage()));
                     database.progress().setLineage(lineage);
                 }
                 return progress;
@@ -96,7 +105,7 @@ record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) imple
         TargetDatabase database = target.open(true);
         try (Session session = database.session()) {
             return session.call("take over the progress row", () -> {
-                database.endWriters(lineage);
+                database.endWriters(lineage, BackgroundMerge.writerName(lineage));
                 session.connection().setAutoCommit(false);
                 Progress progress = Progress.require(database.progress().lock(), lineage);
                 requireNotCutOver(database, Optional.of(progress));

@@ -150,7 +150,7 @@ final class SqlTargetAdmin implements TargetAdmin {
                 }
                 writable.progress().delete();
                 List<String> done = new ArrayList<>(new Building(writable).abandon(progress));
-                writable.dropStaging();
+                new SideTables(writable).dropAll();
                 writable.dropPresence();
                 if (cutOver && progress.isPresent()) {
                     done.add("Left the table %s, which keeps this pipeline from replacing the application's rows."

@@ -81,7 +81,7 @@ final class SqlTargetAudit implements TargetAudit {
 
     @Override
     public UnaryOperator<Row> remedies(TablePlan table) {
-        RowFitter fitter = session.call("inspect " + table.name(), () -> reader.destination(table))
+        RowFitter fitter = session.call("inspect " + table.name(), () -> reader.inspect(table))
                 .fitter();
         return row -> {
             try {

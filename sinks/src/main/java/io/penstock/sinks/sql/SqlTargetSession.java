@@ -1,8 +1,7 @@
 package io.penstock.sinks.sql;
 
-import static java.util.Objects.requireNonNull;
-
 import io.penstock.dialects.Session;
+import io.penstock.model.Deadline;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Phase;
 import io.penstock.model.structure.Blueprint;
@@ -14,39 +13,45 @@ import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TableChanges;
 import io.penstock.sinks.engine.TargetSession;
 import java.sql.SQLException;
-import java.util.HashMap;
+import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a scope's tables and its progress row, in one transaction at a time. */
 final class SqlTargetSession implements TargetSession {
+    private static final Duration REPAIR_LOOK_INTERVAL = Duration.ofMillis(900);
+
     private final SqlTarget target;
     private final TargetDatabase database;
     private final Session session;
     private final TargetDatabase.Presence presence;
-    private Scope scope;
     private final String lineage;
-    private final Map<TablePlan, Destination> destinations = new HashMap<>();
-    private final Set<TablePlan> written = new LinkedHashSet<>();
-    // Null until the first write, when any staging table may still hold an earlier writer's rows.
-    private @Nullable Set<TablePlan> staged;
-
+    private final InspectedTables tables;
+    private final SideTables sides;
+    private final TableStamps stamps;
     private final CopyLoader loader;
     private final Reshaper reshaper;
-    private final TableStamps stamps;
+    private final CopyMerges copies;
+    private final TableLayers layers;
     private final LossWatch losses;
+    private Scope scope;
     // That of the last reshape, with which the log begins.
     private long logEpoch;
-    private @Nullable Relation recopied;
     private boolean hasFollowed;
     private boolean hasBeenLive;
     private @Nullable Builder builder;
+    private Deadline nextRepairLook = Deadline.after(Duration.ZERO);
+    private volatile long repairsMarked;
+
+    // Of the open transaction.
+    private final Set<TablePlan> written = new LinkedHashSet<>();
+    private boolean holdsProgress;
+    private long copiedRows;
 
     SqlTargetSession(SqlTarget target, TargetDatabase database, Scope scope, String lineage) throws SQLException {
         this.target = target;
@@ -54,10 +59,14 @@ final class SqlTargetSession implements TargetSession {
         this.session = database.session();
         this.scope = scope;
         this.lineage = lineage;
+        this.tables = new InspectedTables(database);
+        this.sides = new SideTables(database);
         this.stamps = new TableStamps(database);
-        this.loader = new CopyLoader(database, stamps, lineage);
+        this.loader = new CopyLoader(database, stamps, tables, sides, lineage);
         this.losses = new LossWatch(database, stamps, lineage);
-        this.reshaper = new Reshaper(database, stamps, lineage, this::stopBuilding);
+        this.reshaper = new Reshaper(database, stamps, tables, sides, lineage, this::stopBuilding);
+        this.copies = new CopyMerges(() -> target.open(true), database, tables, sides, stamps, lineage);
+        this.layers = new TableLayers(tables, sides, copies);
         database.becomeWriter(lineage);
         this.presence = database.showPresence(lineage);
         session.connection().setAutoCommit(false);
@@ -74,147 +83,186 @@ final class SqlTargetSession implements TargetSession {
     }
 
     @Override
-    public long replace(Set<TablePlan> tables, Supplier<Map<TablePlan, List<Row>>> batches) {
-        return session.call("load copied rows", () -> loader.replace(tables, batches));
+    public long replace(Set<TablePlan> whole, Supplier<Map<TablePlan, List<Row>>> batches) {
+        return session.call("load copied rows", () -> loader.replace(whole, batches));
     }
 
     @Override
-    public List<RowKey> apply(TablePlan table, TableChanges unfitted, boolean exact) {
-        Destination destination = session.call("inspect " + table.name(), () -> destination(table));
-        TableChanges changes = destination.fitter().fit(unfitted);
-        if (written.isEmpty()) {
-            awaitTurn();
-            // A repair takes it too, and so never comes between a delete and its insert.
-            session.run("lock the progress row", database.progress()::hold);
+    public List<RowKey> apply(TablePlan plan, TableChanges unfitted, boolean exact) {
+        InspectedTable table = session.call("inspect " + plan.name(), () -> tables.get(plan));
+        TableChanges changes = table.fitter().fit(unfitted);
+        List<RowKey> missing;
+        try {
+            beforeWriting(plan);
+            missing = layers.write(table, changes, exact);
+        } catch (SQLException e) {
+            throw unlessLost(table.relation().failure(e, changes.rows()));
         }
-        written.add(table);
-        List<RowKey> missing = write(destination, table, changes, exact);
         if (exact && !missing.isEmpty()) {
-            session.run("inspect " + table.name(), () -> losses.look(logEpoch, scope));
+            session.run("inspect " + plan.name(), () -> losses.look(logEpoch, scope));
         }
         return missing;
     }
 
-    private List<RowKey> write(Destination destination, TablePlan table, TableChanges changes, boolean exact) {
-        Staging staging = destination.staging();
-        try {
-            losses.beforeWriting(logEpoch, table);
-            boolean orderless =
-                    changes.patches().isEmpty() || destination.table().patchesAtOnce();
-            if (staging == null || (exact && orderless && !staged().contains(table))) {
-                return destination.table().apply(changes);
-            }
-            staged().add(table);
-            if (changes.truncated()) {
-                destination.table().clear();
-                staging.rows().clear();
-            }
-            List<RowKey> patched =
-                    changes.patches().stream().map(table::keyOfOutputRow).toList();
-            staging.takeIn(patched);
-            staging.touch(
-                    Stream.concat(changes.removed().stream(), patched.stream()).toList());
-            return staging.rows().apply(new TableChanges(false, changes.removed(), changes.rows(), changes.patches()));
-        } catch (SQLException e) {
-            throw unlessLost(destination.table().failure(e, changes.rows()));
-        }
-    }
-
     @Override
     public void reshape(long epoch, Scope reshaped) {
-        awaitTurn();
         session.run("follow a change to the tables", () -> {
-            finishTransaction();
-            if (!hasFollowed) {
-                stamps.prepare();
-            }
-            awaitTurn();
-            reshaper.follow(epoch, reshaped);
-            if (!hasFollowed) {
-                // A table may have been given a unique index since the last start.
-                database.createStaging(reshaped, table -> false);
-            }
-            finishTransaction();
-        });
-        hasFollowed = true;
-        logEpoch = epoch;
-        losses.hasten();
-        scope = reshaped;
-        destinations.clear();
-        staged = null;
-    }
-
-    @Override
-    public void createAwaited(long epoch, Scope planned, Blueprint blueprint) {
-        Scope all = planned.wanted();
-        session.run(
-                "create the new tables",
-                () -> reshaper.createAwaited(epoch, scope.replanned(table -> all.table(table.id())), blueprint));
-    }
-
-    @Override
-    public void beginRecopy(long epoch, TablePlan table) {
-        session.run("ready %s for its new rows".formatted(table.name()), () -> {
-            finishTransaction();
-            recopied = reshaper.begin(epoch, scope, table, () -> destination(table));
-            written.add(table);
+            prepareToReshape(reshaped);
+            follow(epoch, reshaped, List.of());
         });
     }
 
     @Override
-    public void addRecopied(TablePlan table, List<Row> unfitted) {
-        Relation relation = requireNonNull(recopied);
-        List<Row> rows = session.call("inspect " + table.name(), () -> destination(table))
-                .fitter()
-                .fit(unfitted);
-        try {
-            relation.insert(rows);
-            database.progress().countRecopied(rows.size());
-        } catch (SQLException e) {
-            throw relation.failure(e, rows);
-        }
+    public void beginCopies(long epoch, Scope reshaped, List<TablePlan> begun, Blueprint blueprint) {
+        session.run("ready the tables for their new rows", () -> {
+            prepareToReshape(reshaped);
+            reshaper.prepareCopies(epoch, reshaped, begun, blueprint);
+            follow(epoch, reshaped, begun);
+        });
     }
 
     @Override
-    public void commit(long epoch, Advance advance) {
+    public void addCopied(TablePlan table, List<Row> rows) {
+        List<RowKey> keys = table.output().key().isEmpty()
+                ? List.of()
+                : rows.stream().map(table::keyOfOutputRow).toList();
+        apply(table, new TableChanges(false, keys, rows, List.of()), false);
+        copiedRows += rows.size();
+    }
+
+    @Override
+    public Phase commit(long epoch, Advance advance) {
         awaitTurn();
-        session.run("commit", () -> {
-            if (advance.phase() == Phase.LIVE) {
-                mergeStaged();
+        Phase phase = session.call("commit", () -> {
+            copies.poll();
+            if (advance.exact()) {
+                merge();
             }
-            database.progress().advance(lineage, epoch, advance);
-            if (advance.phase() == Phase.LIVE && !hasBeenLive) {
+            Phase reached = advance.phase() == Phase.LIVE && !copies.isEmpty() ? Phase.CATCHING_UP : advance.phase();
+            database.progress().advance(lineage, epoch, advance, reached, copiedRows);
+            copiedRows = 0;
+            if (reached == Phase.LIVE && !hasBeenLive) {
                 losses.noteFirstLiveCommit();
             }
-            if (losses.isDue()) {
-                losses.look(epoch, scope);
-            }
+            lookIfDue(epoch);
             finishTransaction();
+            copies.tidy();
+            if (advance.exact()) {
+                copies.mergeLarge(epoch, scope);
+            }
+            return reached;
         });
-        if (advance.phase() == Phase.LIVE && !hasBeenLive) {
+        if (phase == Phase.LIVE && !hasBeenLive) {
             hasBeenLive = true;
-            startBuilding(epoch);
+            if (session.call(
+                    "prepare to build indexes",
+                    () -> new Building(database).prepareForLateSteps(scope, tables, sides))) {
+                builder = new Builder(() -> target.open(true), lineage, epoch);
+            }
         }
+        return phase;
     }
 
     @Override
     public void watchTables(long epoch) {
-        if (losses.isDue()) {
+        if (losses.isDue() || nextRepairLook.hasPassed()) {
             awaitTurn();
             session.run("inspect the tables", () -> {
-                database.progress().lockDefinition(lineage, epoch);
-                losses.look(epoch, scope);
+                database.progress().hold(lineage, epoch);
+                lookIfDue(epoch);
                 finishTransaction();
             });
         }
     }
 
     @Override
+    public long repairsMarked() {
+        return repairsMarked;
+    }
+
+    @Override
     public void close() {
+        copies.close();
         session.close();
         presence.close();
         if (builder != null) {
             builder.close();
+        }
+    }
+
+    private void prepareToReshape(Scope reshaped) throws SQLException {
+        finishTransaction();
+        copies.stopUnlessUnchanged(reshaped);
+        if (!hasFollowed) {
+            stamps.prepare();
+        }
+        awaitTurn();
+    }
+
+    private void follow(long epoch, Scope reshaped, List<TablePlan> begun) throws SQLException {
+        reshaper.follow(epoch, reshaped);
+        copies.follow(reshaped);
+        if (!hasFollowed && !copies.isEmpty()) {
+            // The server goes on with an earlier session's merge, and keeps its locks, though that can commit no more.
+            database.endWriters(BackgroundMerge.writerName(lineage));
+        }
+        // A new label of an enum can be used only after a commit.
+        database.commit(Set.of());
+        layers.takeOver(reshaped.only(table -> !hasFollowed || !scope.has(table.id()) || begun.contains(table))
+                .tables());
+        finishTransaction();
+        copies.tidy();
+        hasFollowed = true;
+        logEpoch = epoch;
+        losses.hasten();
+        scope = reshaped;
+    }
+
+    private void merge() throws SQLException {
+        for (TablePlan plan : layers.mergeable(scope)) {
+            InspectedTable table = tables.get(plan);
+            try {
+                beforeWriting(plan);
+                layers.merge(table);
+            } catch (SQLException e) {
+                throw unlessLost(table.relation().failure(e, List.of()));
+            }
+        }
+        if (copies.hasEnded(scope)) {
+            holdProgress();
+            try {
+                written.addAll(copies.mergeSmall(scope));
+            } catch (SQLException e) {
+                throw unlessLost(session.failure("merge a new copy", e));
+            }
+        }
+    }
+
+    private void beforeWriting(TablePlan table) throws SQLException {
+        holdProgress();
+        written.add(table);
+        losses.beforeWriting(logEpoch, table);
+    }
+
+    /** A repair takes the row too, and so never comes between a delete and its insert. */
+    private void holdProgress() throws SQLException {
+        if (!holdsProgress) {
+            awaitTurn();
+            database.progress().hold(lineage, logEpoch);
+            holdsProgress = true;
+        }
+    }
+
+    private void lookIfDue(long epoch) throws SQLException {
+        if (losses.isDue()) {
+            losses.look(epoch, scope);
+        }
+        if (nextRepairLook.hasPassed()) {
+            repairsMarked = new AuditTable(database)
+                    .read(lineage)
+                    .map(AuditTable.Entry::marked)
+                    .orElse(0L);
+            nextRepairLook = Deadline.after(REPAIR_LOOK_INTERVAL);
         }
     }
 
@@ -228,22 +276,6 @@ final class SqlTargetSession implements TargetSession {
             });
         }
         return failure;
-    }
-
-    /** The staging that a table had only for a copy would slow its writes. */
-    private void startBuilding(long epoch) {
-        boolean hasSteps = session.call("prepare to build indexes", () -> {
-            for (TablePlan table : scope.tables()) {
-                if (destination(table).staging() != null && !destination(table).constrained()) {
-                    database.alterer().dropStaging(table.name());
-                }
-            }
-            return new Building(database).prepareForLateSteps(scope);
-        });
-        destinations.clear();
-        if (hasSteps) {
-            builder = new Builder(() -> target.open(true), lineage, epoch);
-        }
     }
 
     /** It goes on at the next live commit. */
@@ -262,47 +294,13 @@ final class SqlTargetSession implements TargetSession {
         }
     }
 
-    private void mergeStaged() throws SQLException {
-        for (TablePlan table : staged()) {
-            written.add(table);
-            Destination destination = destination(table);
-            try {
-                losses.beforeWriting(logEpoch, table);
-                requireNonNull(destination.staging()).merge();
-            } catch (SQLException e) {
-                throw destination.table().failure(e, List.of());
-            }
-        }
-        staged().clear();
-    }
-
     private void finishTransaction() throws SQLException {
         stamps.beforeCommit();
         database.commit(written);
         written.clear();
+        holdsProgress = false;
         if (builder != null) {
             builder.endWriting();
         }
-    }
-
-    private Set<TablePlan> staged() throws SQLException {
-        if (staged == null) {
-            staged = new LinkedHashSet<>();
-            for (TablePlan table : scope.tables()) {
-                if (destination(table).staging() != null) {
-                    staged.add(table);
-                }
-            }
-        }
-        return staged;
-    }
-
-    private Destination destination(TablePlan table) throws SQLException {
-        Destination destination = destinations.get(table);
-        if (destination == null) {
-            destination = database.destination(table);
-            destinations.put(table, destination);
-        }
-        return destination;
     }
 }

@@ -1,25 +1,15 @@
 package io.penstock.sinks.sql;
 
-import io.penstock.model.Digest;
 import io.penstock.model.table.RowKey;
-import io.penstock.model.table.TableName;
 import java.sql.SQLException;
-import java.util.HexFormat;
 import java.util.List;
 
 /**
  * Where a constrained table's changes wait while they are not exact, because rows read at different moments can break a
- * unique index. It lies over the table: one bare table holds the new rows, and another the keys whose old rows must go.
+ * unique index. It lies over a base, which is the table or its copy table: one bare table holds the new rows, and another the keys
+ * whose old rows must go. Below, the table is that base.
  */
 public interface Staging {
-    static String prefix(String pipeline) {
-        return "staged_" + Digest.hex(List.of(pipeline)) + "_";
-    }
-
-    /** Of one of a table's two parts, "rows" or "keys". */
-    static String name(String pipeline, TableName table, String part) {
-        return prefix(pipeline) + HexFormat.of().toHexDigits(table.id()) + "_" + part;
-    }
 
     /** The new rows. Copied ones go straight in. */
     Relation rows();

@@ -30,6 +30,7 @@ final class StampTable {
      * A row.
      *
      * @param source the table's name at the source
+     * @param onTarget the table, or its copy table for as long as that has its rows
      * @param holdsRows kept only where a stamp does not show a TRUNCATE
      */
     record Entry(TableName source, TableName onTarget, String stamp, boolean holdsRows) {}

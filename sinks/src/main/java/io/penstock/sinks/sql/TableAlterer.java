@@ -24,9 +24,6 @@ public interface TableAlterer {
     /** Without a default, and allowing NULL. */
     void addColumn(TablePlan plan, Column source) throws SQLException;
 
-    /** After columns have been added. */
-    void widenStaging(TablePlan plan) throws SQLException;
-
     void allowNull(TablePlan plan, Column target) throws SQLException;
 
     /** Refuses a type of the plan's whose name stands for another here. */
@@ -52,7 +49,4 @@ public interface TableAlterer {
 
     /** Both are named as on the target. */
     void renameTable(TableName from, TableName to) throws SQLException;
-
-    /** The table is named as its source's is. */
-    void dropStaging(TableName table) throws SQLException;
 }

@@ -11,6 +11,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Gives a target's table the columns, types and key of its new plan. Its values need not be right afterwards: its rows follow. */
 final class TableRefit {
@@ -20,10 +21,7 @@ final class TableRefit {
     private final TablePlan plan;
 
     private boolean altered;
-    private boolean emptied;
-
-    /** @param emptied because its rows have no place under the new key */
-    record Outcome(boolean altered, boolean emptied) {}
+    private @Nullable ColumnDrift lastDrift;
 
     TableRefit(TargetDatabase database, TableRecord before, TablePlan plan) {
         this.database = database;
@@ -48,7 +46,6 @@ final class TableRefit {
             }
         }
         allowNulls();
-        alterer.widenStaging(plan);
     }
 
     /** Comes before {@link #refit}, and changes nothing unless all of that has consent. Returns the new names, by the old. */
@@ -66,12 +63,14 @@ final class TableRefit {
                             + renames.entrySet().stream()
                                     .map(names -> "the column %s to %s".formatted(names.getKey(), names.getValue()))
                                     .collect(joining(" and ")));
+            noteChange();
             alterer.renameColumns(plan, renames);
         }
         return renames;
     }
 
-    Outcome refit() throws SQLException {
+    /** Returns whether it has changed anything. It empties a table whose rows have no place under the new key. */
+    boolean refit() throws SQLException {
         List<Column> gone = drift().gone();
         for (Column column : drift().missing()) {
             add(column);
@@ -87,7 +86,7 @@ final class TableRefit {
             letGo(column);
         }
         allowNulls();
-        return new Outcome(altered, emptied);
+        return altered;
     }
 
     private void add(Column column) throws SQLException {
@@ -99,7 +98,7 @@ final class TableRefit {
     private void retype(ColumnDrift drift, Column source) throws SQLException {
         Column target = drift.target(source);
         boolean changed = fieldOf(source)
-                .filter(field -> !field.type().isEmpty() && !field.type().equals(TableRecord.Field.typeOf(source)))
+                .filter(field -> !field.type().equals(TableRecord.Field.typeOf(source)))
                 .isPresent();
         boolean fits = alterer.holds(plan, source, target);
         Findings refusal = new Findings();
@@ -116,7 +115,7 @@ final class TableRefit {
             return;
         }
         refusal.throwFirstProblem();
-        altered = true;
+        noteChange();
         if (!alterer.convert(plan, source, target)) {
             if (plan.output().keyColumns().contains(source)) {
                 empty();
@@ -175,7 +174,6 @@ final class TableRefit {
 
     private void empty() throws SQLException {
         database.session().execute("DELETE FROM " + database.sqlName(plan));
-        emptied = true;
     }
 
     private void alter(String change, String clause) throws SQLException {
@@ -185,7 +183,12 @@ final class TableRefit {
 
     private void beforeChange(String change) throws SQLException {
         alterer.requireOwner(plan, change);
+        noteChange();
+    }
+
+    private void noteChange() {
         altered = true;
+        lastDrift = null;
     }
 
     private String quote(String column) {
@@ -193,6 +196,9 @@ final class TableRefit {
     }
 
     private ColumnDrift drift() {
-        return ColumnDrift.of(database, before, plan);
+        if (lastDrift == null) {
+            lastDrift = ColumnDrift.of(database, before, plan);
+        }
+        return lastDrift;
     }
 }

@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 
 /** Creates, renames and lets go of a target's tables, as they come into its scope and leave it. */
 final class TableRoster {
@@ -47,9 +46,8 @@ final class TableRoster {
     }
 
     /** The tables that have only got a new name at the source. */
-    List<TablePlan> renamed(ScopeDefinition stored, Scope scope) {
-        return scope.awaited().stream()
-                .map(Scope.Awaited::plan)
+    List<TablePlan> renamed(ScopeDefinition stored, Scope scope, List<TablePlan> among) {
+        return among.stream()
                 .filter(table -> stored.formerNameOf(table, scope)
                         // Where DDL commits, a crash can come between the rename and its record.
                         .filter(former -> exists(database.nameOf(former, table)) != exists(table))
@@ -60,18 +58,19 @@ final class TableRoster {
     /** For one of those. Returns the definition with its new name. */
     ScopeDefinition rename(ScopeDefinition stored, Scope scope, TablePlan table) throws SQLException {
         TableName former = stored.formerNameOf(table, scope).orElseThrow();
-        database.alterer().dropStaging(former);
+
         if (!exists(table)) {
             database.alterer().renameTable(database.nameOf(former, table), database.nameOf(table.name(), table));
         }
         return stored.renaming(former, table.name(), Map.of());
     }
 
-    /** Returns the definition with the tables that are ours from now on. */
-    ScopeDefinition create(ScopeDefinition stored, Scope scope, Blueprint blueprint) throws SQLException {
-        Scope newcomers = newcomers(stored, scope, any -> true);
+    /** Creates those of the tables that are missing, and refuses a new one that holds rows. Returns those that are new. */
+    List<TablePlan> create(ScopeDefinition stored, Scope scope, List<TablePlan> among, Blueprint blueprint)
+            throws SQLException {
+        Scope newcomers = new Scope(scope.name(), among).only(table -> isNew(stored, table));
         if (newcomers.tables().isEmpty()) {
-            return stored;
+            return List.of();
         }
         Findings findings = new Findings();
         List<String> statements = database.plan(newcomers, true, findings);
@@ -84,11 +83,7 @@ final class TableRoster {
                         statements);
         database.commit(Set.of());
         new Building(database).takeEarlySteps();
-        ScopeDefinition ours = stored;
-        for (TablePlan table : newcomers.tables()) {
-            ours = ours.awaiting(table);
-        }
-        return ours;
+        return newcomers.tables();
     }
 
     /** Once the scope is whole. */
@@ -97,9 +92,7 @@ final class TableRoster {
         if (!departed.isEmpty() && database.onDrop() == OnDrop.STOP) {
             throw OnDrop.needsConsent("the table " + departed.get(0));
         }
-        for (TableName table : stored.leftBy(scope)) {
-            database.alterer().dropStaging(table);
-        }
+
         if (!departed.isEmpty() && database.onDrop() == OnDrop.DROP) {
             // Together, since they may refer to each other.
             database.session()
@@ -163,22 +156,19 @@ final class TableRoster {
 
     /** Before the job has said which tables were only renamed. */
     Scope sureNewcomers(ScopeDefinition stored, Scope scope) {
-        return newcomers(
-                stored,
-                scope,
-                awaited -> stored.formerNameOf(awaited.plan(), scope).isEmpty()
-                        && awaited.vanished().stream().noneMatch(table -> mayBeRenamed(stored, table, awaited)));
-    }
-
-    /** The awaited tables that are missing here, or that hold no rows of ours. */
-    private Scope newcomers(ScopeDefinition stored, Scope scope, Predicate<Scope.Awaited> among) {
         return new Scope(
                 scope.name(),
                 scope.awaited().stream()
-                        .filter(awaited -> !stored.hasHad(awaited.plan().name()) || !exists(awaited.plan()))
-                        .filter(among)
+                        .filter(awaited -> isNew(stored, awaited.plan())
+                                && stored.formerNameOf(awaited.plan(), scope).isEmpty()
+                                && awaited.vanished().stream().noneMatch(table -> mayBeRenamed(stored, table, awaited)))
                         .map(Scope.Awaited::plan)
                         .toList());
+    }
+
+    /** Whether it is missing here, or holds no rows of ours. */
+    private boolean isNew(ScopeDefinition stored, TablePlan table) {
+        return !stored.hasHad(table.name()) || !exists(table);
     }
 
     private static boolean mayBeRenamed(ScopeDefinition stored, TableName table, Scope.Awaited awaited) {

@@ -1,17 +1,21 @@
 package io.penstock.sinks.sql;
 
 import io.penstock.dialects.Session;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableRecord;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,10 +34,9 @@ final class TableStamps {
     private final TargetDatabase database;
     private final TableStorage storage;
     private final StampTable stored;
-    // Whether each table of the open transaction had rows before it.
-    private final Map<TablePlan, Boolean> hadRows = new HashMap<>();
+    // The entries of the open transaction's tables, by their names at the source.
+    private final Map<TableName, StampTable.Entry> beingWritten = new HashMap<>();
     private @Nullable Boolean countsOnRows;
-    private Map<TableName, String> readAhead = Map.of();
 
     TableStamps(TargetDatabase database) {
         this.database = database;
@@ -51,38 +54,60 @@ final class TableStamps {
     void reset(Scope scope) throws SQLException {
         prepare();
         stored.clear();
-        renew(scope.tables());
+        renew(scope.tables(), List.of());
     }
 
-    /** Takes the tables as they are. */
-    void renew(List<TablePlan> tables) throws SQLException {
-        Map<TableName, String> stamps =
-                stampsOf(tables.stream().map(this::nameOf).toList());
-        for (TablePlan table : tables) {
-            write(table, stamps.getOrDefault(nameOf(table), LOST));
+    /** Takes the tables as they are; or, for those that have their rows in copy tables, the copy tables. */
+    void renew(List<TablePlan> tables, List<TablePlan> inCopyTables) throws SQLException {
+        Map<TableName, TableName> homes = new LinkedHashMap<>();
+        tables.forEach(table -> homes.put(table.name(), nameOf(table)));
+        inCopyTables.forEach(table -> homes.put(table.name(), copyTableOf(table.name())));
+        Map<TableName, String> stamps = stampsOf(homes.values());
+        for (Map.Entry<TableName, TableName> home : homes.entrySet()) {
+            write(home.getKey(), home.getValue(), stamps.getOrDefault(home.getValue(), LOST));
         }
     }
 
-    /** For {@link #renewUnaltered}. One table's stamp can cost as much to read as those of all. */
-    void readAhead(List<TablePlan> tables) throws SQLException {
-        readAhead = stampsOf(tables.stream().map(this::nameOf).toList());
+    /** The tables whose rows are in their copy tables, by their names at the source. */
+    List<TableName> inCopyTables() throws SQLException {
+        return stored.read().values().stream()
+                .filter(this::isOfCopyTable)
+                .map(StampTable.Entry::source)
+                .toList();
     }
 
-    /** Like {@link #renew}, for a table that we have not altered since {@link #readAhead}. A stamp that is too old costs a copy. */
-    void renewUnaltered(TablePlan table) throws SQLException {
-        write(table, readAhead.getOrDefault(nameOf(table), LOST));
+    /** In the transaction that merges their copy tables. Refuses one that has lost its rows. */
+    void moveFromCopyTables(List<TablePlan> tables) throws SQLException {
+        Map<TableName, String> stamps = stampsOf(tables.stream()
+                .flatMap(table -> Stream.of(nameOf(table), copyTableOf(table.name())))
+                .toList());
+        for (TablePlan table : tables) {
+            StampTable.Entry entry =
+                    stored.read(table.name()).filter(this::isOfCopyTable).orElse(null);
+            if (entry == null || isEmptied(entry, stamps.get(entry.onTarget()))) {
+                throw emptied(table.name());
+            }
+            write(table.name(), nameOf(table), stamps.getOrDefault(nameOf(table), LOST));
+        }
+    }
+
+    static PenstockException emptied(TableName table) {
+        return new PenstockException(
+                ErrorCode.TARGET_EMPTIED,
+                "Cannot go on with %s: %s by someone else. The job starts again, and copies it again."
+                        .formatted(table, REASON));
     }
 
     /** Our own DDL can give a table new storage, which must not hide what happened to it before. */
     void keepThrough(TablePlan table, Session.Step ddl) throws SQLException {
         StampTable.Entry entry = stored.read(table.name()).orElse(null);
-        String before = stampsOf(List.of(nameOf(table))).get(nameOf(table));
-        if (entry != null && (before == null || isEmptied(entry, before))) {
+        TableName home = homeOf(table, entry);
+        if (entry != null && isEmptied(entry, stampsOf(List.of(home)).get(home))) {
             stored.setStamp(table.name(), LOST);
             ddl.run();
         } else {
             ddl.run();
-            renew(List.of(table));
+            write(table.name(), home, stampsOf(List.of(home)).getOrDefault(home, LOST));
         }
     }
 
@@ -91,11 +116,16 @@ final class TableStamps {
         Collection<StampTable.Entry> entries = stored.exists() ? stored.read().values() : List.of();
         Map<TableName, String> stamps = stampsOf(
                 entries.stream().map(StampTable.Entry::onTarget).distinct().toList());
-        Set<String> stale = definition.staleTables().keySet();
+
         ScopeDefinition outdated = definition;
         for (StampTable.Entry entry : entries) {
             String stamp = stamps.get(entry.onTarget());
-            if (stamp != null && !stale.contains(entry.source().toString()) && isEmptied(entry, stamp)) {
+            if ((stamp != null || isOfCopyTable(entry))
+                    && definition
+                            .recordOf(entry.source())
+                            .filter(TableRecord::isFollowed)
+                            .isPresent()
+                    && isEmptied(entry, stamp)) {
                 outdated = outdated.outdating(entry.source().toString(), REASON);
             }
         }
@@ -109,18 +139,20 @@ final class TableStamps {
      */
     Losses look(Scope scope, boolean rewrite) throws SQLException {
         Map<Long, StampTable.Entry> entries = new HashMap<>(stored.read());
-        Map<TableName, String> stamps =
-                stampsOf(scope.tables().stream().map(this::nameOf).toList());
+        Map<TableName, String> stamps = stampsOf(scope.tables().stream()
+                .map(table -> homeOf(table, entries.get(table.id())))
+                .toList());
         Losses losses = new Losses(new ArrayList<>(), new ArrayList<>());
         for (TablePlan table : scope.tables()) {
             StampTable.Entry entry = entries.remove(table.id());
-            String stamp = stamps.get(nameOf(table));
+            TableName home = homeOf(table, entry);
+            String stamp = stamps.get(home);
             if (stamp == null) {
-                losses.dropped().add(table.name());
+                (home.equals(nameOf(table)) ? losses.dropped() : losses.emptied()).add(table.name());
             } else if (entry != null && isEmptied(entry, stamp)) {
                 losses.emptied().add(table.name());
             } else if (entry == null || rewrite || !entry.stamp().equals(stamp)) {
-                write(table, stamp);
+                write(table.name(), home, stamp);
             }
         }
         for (StampTable.Entry departed : scope.isWhole() ? entries.values() : List.<StampTable.Entry>of()) {
@@ -131,14 +163,16 @@ final class TableStamps {
 
     /** Where only the lack of rows shows a TRUNCATE, our next row would hide it. Returns whether the table has lost its rows. */
     boolean beforeWriting(TablePlan table) throws SQLException {
-        if (!countsOnRows() || hadRows.containsKey(table)) {
+        if (!countsOnRows() || beingWritten.containsKey(table.name())) {
             return false;
         }
         // In this order, since another subtask of the copy may be committing its first rows.
-        boolean should =
-                stored.read(table.name()).filter(StampTable.Entry::holdsRows).isPresent();
-        hadRows.put(table, should);
-        boolean lost = should && !holdsRows(nameOf(table));
+        StampTable.Entry entry = stored.read(table.name()).orElse(null);
+        if (entry == null) {
+            return false;
+        }
+        beingWritten.put(table.name(), entry);
+        boolean lost = entry.holdsRows() && !holdsRows(entry.onTarget());
         if (lost) {
             stored.setStamp(table.name(), LOST);
         }
@@ -146,40 +180,57 @@ final class TableStamps {
     }
 
     void beforeCommit() throws SQLException {
-        for (Map.Entry<TablePlan, Boolean> table : hadRows.entrySet()) {
-            if (holdsRows(nameOf(table.getKey())) != table.getValue()) {
-                stored.setHoldsRows(table.getKey().name(), !table.getValue());
+        for (StampTable.Entry entry : beingWritten.values()) {
+            if (holdsRows(entry.onTarget()) != entry.holdsRows()) {
+                stored.setHoldsRows(entry.source(), !entry.holdsRows());
             }
         }
-        hadRows.clear();
+        beingWritten.clear();
     }
 
     void afterRollback() {
-        hadRows.clear();
+        beingWritten.clear();
     }
 
     void drop() throws SQLException {
         stored.drop();
     }
 
-    private boolean isEmptied(StampTable.Entry entry, String stamp) throws SQLException {
-        if (entry.stamp().equals(LOST)
+    /** @param stamp null if the table is missing */
+    private boolean isEmptied(StampTable.Entry entry, @Nullable String stamp) throws SQLException {
+        if (stamp == null
+                || entry.stamp().equals(LOST)
                 || !(entry.stamp().equals(stamp)
                         || storage.keepsRows(entry.onTarget(), entry.stamp(), stamp, stored.rowOf(entry.source())))) {
             return true;
         }
-        boolean isBeingWritten =
-                hadRows.keySet().stream().anyMatch(table -> table.name().equals(entry.source()));
-        return entry.holdsRows() && !isBeingWritten && !holdsRows(entry.onTarget());
+        return entry.holdsRows() && !beingWritten.containsKey(entry.source()) && !holdsRows(entry.onTarget());
     }
 
-    private void write(TablePlan table, String stamp) throws SQLException {
-        boolean holdsRows = !storage.showsTruncation() && !stamp.equals(LOST) && holdsRows(nameOf(table));
-        stored.write(new StampTable.Entry(table.name(), nameOf(table), stamp, holdsRows));
-        hadRows.replace(table, holdsRows);
+    private void write(TableName source, TableName home, String stamp) throws SQLException {
+        boolean holdsRows = !storage.showsTruncation() && !stamp.equals(LOST) && holdsRows(home);
+        StampTable.Entry entry = new StampTable.Entry(source, home, stamp, holdsRows);
+        stored.write(entry);
+        beingWritten.replace(source, entry);
     }
 
-    private Map<TableName, String> stampsOf(List<TableName> tables) throws SQLException {
+    /** Where the table's rows are. */
+    private TableName homeOf(TablePlan table, StampTable.@Nullable Entry entry) {
+        return entry != null && isOfCopyTable(entry) ? entry.onTarget() : nameOf(table);
+    }
+
+    private boolean isOfCopyTable(StampTable.Entry entry) {
+        return entry.onTarget().equals(copyTableOf(entry.source()));
+    }
+
+    private TableName copyTableOf(TableName source) {
+        return SideTables.nameOf(database, source, SideTables.Part.COPY);
+    }
+
+    private Map<TableName, String> stampsOf(Collection<TableName> tables) throws SQLException {
+        if (tables.isEmpty()) {
+            return Map.of();
+        }
         boolean building = !storage.showsTruncation()
                 && !database.building().table().status().pending().isEmpty();
         return storage.stamps(tables, building);

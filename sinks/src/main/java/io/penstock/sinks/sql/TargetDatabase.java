@@ -11,7 +11,6 @@ import io.penstock.sinks.engine.Replacement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Predicate;
 
 /** One connection to a SQL target, with whatever its engine does in its own way. */
 public interface TargetDatabase {
@@ -37,6 +36,9 @@ public interface TargetDatabase {
 
     /** The full name of a table of Penstock's own. */
     TableName ownTable(String name);
+
+    /** The full names of those whose names begin so. */
+    List<TableName> ownTables(String prefix) throws SQLException;
 
     Replacement replacement();
 
@@ -83,7 +85,7 @@ public interface TargetDatabase {
     boolean hasWriter(String lineage) throws SQLException;
 
     /** A writer that is paused, or cut off, in mid-transaction would otherwise keep its row locks from us. */
-    void endWriters(String lineage) throws SQLException;
+    void endWriters(String... lineages) throws SQLException;
 
     TableAlterer alterer();
 
@@ -94,13 +96,8 @@ public interface TargetDatabase {
     /** Whether columns' names know no case. */
     boolean foldsColumnNames();
 
-    /** For the tables that lack it, and need it now or are about to. */
-    void createStaging(Scope scope, Predicate<TablePlan> aboutTo) throws SQLException;
-
-    void dropStaging() throws SQLException;
-
     /** Refuses a table that is gone or has the wrong shape. */
-    Destination destination(TablePlan table) throws SQLException;
+    InspectedTable inspect(TablePlan table) throws SQLException;
 
     boolean isDuplicateKey(SQLException failure);
 

@@ -66,9 +66,10 @@ class MysqlTargetTest extends MysqlFixture {
         Scope scope = LogProbe.plan(sync);
         Progress progress = sync.stop().progress();
         TargetSession.Advance advance =
-                new TargetSession.Advance(Phase.LIVE, progress.position(), progress.horizon(), null, Map.of());
+                new TargetSession.Advance(Phase.LIVE, true, progress.position(), progress.horizon(), null, Map.of());
 
         try (TargetSession paused = engine.openSession(scope, progress.lineage())) {
+            paused.reshape(progress.epoch(), scope);
             paused.apply(scope.tables().get(0), new TableChanges(true, List.of(), List.of(), List.of()), true);
             source.execute("UPDATE orders SET r = 'eu'");
             sync.start().catchUp().assertTargetEqualsSource();

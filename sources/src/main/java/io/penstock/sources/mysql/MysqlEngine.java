@@ -34,6 +34,7 @@ import io.penstock.sources.mysql.shared.plan.MysqlOracle;
 import io.penstock.sources.mysql.shared.position.BinlogCursor;
 import io.penstock.sources.mysql.shared.position.LogHead;
 import io.penstock.sources.mysql.shared.position.MysqlPosition;
+import io.penstock.sources.mysql.shared.position.XaTransactions;
 import io.penstock.sources.mysql.shared.query.MysqlChunkReader;
 import io.penstock.sources.mysql.shared.query.Shards;
 import java.nio.file.Path;
@@ -81,7 +82,7 @@ public final class MysqlEngine implements SourceEngine {
                     SourceTable.requireAsPlanned(session, table);
                 }
                 List<Cascade> cascades = CascadeFinder.find(session, scope.tables());
-                head.awaitPreparedXa();
+                XaTransactions.await(session);
                 LoggingState state = LoggingState.read(session);
                 Baseline baseline = new Baseline(
                         head.server(),

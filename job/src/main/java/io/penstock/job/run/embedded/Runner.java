@@ -266,7 +266,9 @@ public final class Runner {
     private Optional<String> obstacle() {
         try (SourceAdmin source = pipeline.sourceEngine().openAdmin()) {
             SourceAdmin.Status status = source.status();
-            return status.retainedBytes() == null ? Optional.empty() : Optional.ofNullable(status.obstacle());
+            // A slot that is missing or lost is the job's to report, or is about to be made.
+            boolean lacksSlot = Boolean.FALSE.equals(status.reading()) && status.retainedBytes() == null;
+            return lacksSlot ? Optional.empty() : Optional.ofNullable(status.obstacle());
         }
     }
 

@@ -5,6 +5,7 @@ import io.penstock.model.Deadline;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Phase;
+import io.penstock.model.table.ScopeDefinition;
 import io.penstock.sinks.engine.Progress;
 import java.time.Duration;
 import java.util.Optional;
@@ -151,7 +152,9 @@ final class Supervisor {
             state.noteError(null);
         }
         live = progress.phase() == Phase.LIVE;
-        if (progress.isBlank() && nextObstacleCheck.hasPassed()) {
+        if (nextObstacleCheck.hasPassed()
+                && (progress.isBlank()
+                        || !ScopeDefinition.parse(progress.definition()).isWhole())) {
             nextObstacleCheck = Deadline.after(OBSTACLE_INTERVAL);
             watcher.obstacle().ifPresent(listener::waiting);
         }

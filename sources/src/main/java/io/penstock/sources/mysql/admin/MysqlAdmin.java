@@ -28,10 +28,13 @@ import io.penstock.sources.mysql.shared.plan.UserTables;
 import io.penstock.sources.mysql.shared.position.BinlogRetention;
 import io.penstock.sources.mysql.shared.position.LogHead;
 import io.penstock.sources.mysql.shared.position.MysqlPosition;
+import io.penstock.sources.mysql.shared.position.XaTransactions;
+import io.penstock.sources.mysql.shared.query.TableLocks;
 import io.penstock.sources.mysql.shared.query.TableQuery;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Checks and reports on a MySQL source. The pipeline makes nothing there, so there is nothing to remove. */
@@ -150,20 +153,15 @@ public final class MysqlAdmin implements SourceAdmin {
     public Status status() {
         return session.call("inspect the binlog", () -> {
             LogHead head = new LogHead(session);
-            boolean reading = session.holds(IS_READING);
-            String obstacle = reading
-                    ? null
-                    : head.preparedXa().stream()
-                            .sorted()
-                            .findFirst()
-                            .map(id -> "a copy cannot begin until the prepared XA transaction %s ends".formatted(id))
-                            .orElse(null);
+            Optional<String> obstacle = Replica.of(session).obstacle();
+            obstacle = obstacle.isPresent() ? obstacle : XaTransactions.obstacle(session);
+            obstacle = obstacle.isPresent() ? obstacle : TableLocks.obstacle(session);
             return new Status(
                     MysqlCatalog.clock(session),
-                    reading,
+                    session.holds(IS_READING),
                     head.files().stream().mapToLong(LogHead.File::bytes).sum(),
                     null,
-                    Replica.of(session).obstacle().orElse(obstacle));
+                    obstacle.orElse(null));
         });
     }
 

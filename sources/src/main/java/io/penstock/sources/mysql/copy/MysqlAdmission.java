@@ -22,6 +22,7 @@ import io.penstock.sources.mysql.shared.catalog.CascadeFinder;
 import io.penstock.sources.mysql.shared.catalog.Outdating;
 import io.penstock.sources.mysql.shared.catalog.SourceTable;
 import io.penstock.sources.mysql.shared.position.LogHead;
+import io.penstock.sources.mysql.shared.position.XaTransactions;
 import io.penstock.sources.mysql.shared.query.MysqlChunkReader;
 import io.penstock.sources.mysql.shared.query.Shards;
 import java.sql.SQLException;
@@ -52,17 +53,18 @@ public final class MysqlAdmission implements Admission {
 
     public static MysqlAdmission begin(Session session, Scope scope) throws SQLException {
         LogHead head = new LogHead(session);
-        if (!scope.isWhole()) {
-            // The log may have passed their rows by, as nothing to us.
-            head.awaitPreparedXa();
-        }
         List<TablePlan> awaited =
                 scope.awaited().stream().map(Scope.Awaited::plan).toList();
-        return new MysqlAdmission(
+        MysqlAdmission admission = new MysqlAdmission(
                 session.endpoint(),
                 CascadeFinder.find(session, awaited),
                 Baseline.UNKNOWN.on(head.server()).with(Baseline.beforeCopy(session, head, awaited)),
                 head.now());
+        if (!awaited.isEmpty()) {
+            // The tables cannot join before these have ended, and only here can `status` see the wait.
+            XaTransactions.await(session);
+        }
+        return admission;
     }
 
     /**
@@ -136,7 +138,7 @@ public final class MysqlAdmission implements Admission {
                     throw Refusals.invisibleCommit(endpoint);
                 }
             }
-            head.awaitPreparedXa();
+            XaTransactions.await(session);
             copied = Baseline.UNKNOWN.on(head.server()).with(Baseline.beforeCopy(session, head, tables));
             return new MysqlChunkReader(Shards.only(session));
         });

@@ -11,6 +11,7 @@ import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.SnapshotLookup;
 import io.penstock.sources.mysql.shared.position.LogHead;
 import io.penstock.sources.mysql.shared.position.TransactionMark;
+import io.penstock.sources.mysql.shared.position.XaTransactions;
 import io.penstock.sources.mysql.shared.query.Charsets;
 import io.penstock.sources.mysql.shared.query.TableQuery;
 import java.sql.SQLException;
@@ -42,7 +43,7 @@ public final class MysqlRowLookup extends SnapshotLookup {
     protected View openSnapshot(Transaction wanted) throws SQLException {
         Position visible = head.visible();
         // MariaDB moves its position past an XA COMMIT a moment before the rows show.
-        Set<Long> prepared = MysqlConnector.isMariaDb(session) ? head.preparedXaDigests() : Set.of();
+        Set<Long> prepared = MysqlConnector.isMariaDb(session) ? XaTransactions.digests(session) : Set.of();
         beginSnapshot(session);
         return new View(
                 transaction -> visible.contains(transaction)

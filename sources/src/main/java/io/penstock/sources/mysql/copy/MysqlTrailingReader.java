@@ -8,6 +8,7 @@ import io.penstock.model.Transaction;
 import io.penstock.sources.engine.TrailingChunkReader;
 import io.penstock.sources.mysql.shared.position.LogHead;
 import io.penstock.sources.mysql.shared.position.TransactionMark;
+import io.penstock.sources.mysql.shared.position.XaTransactions;
 import io.penstock.sources.mysql.shared.query.MysqlChunkReader;
 import io.penstock.sources.mysql.shared.query.Shards;
 import java.sql.SQLException;
@@ -30,7 +31,7 @@ public final class MysqlTrailingReader extends MysqlChunkReader implements Trail
         this.head = new LogHead(session);
         this.mariaDb = MysqlConnector.isMariaDb(session);
         if (mariaDb) {
-            unseenXa.addAll(head.preparedXaDigests());
+            unseenXa.addAll(XaTransactions.digests(session));
         }
     }
 
@@ -44,13 +45,7 @@ public final class MysqlTrailingReader extends MysqlChunkReader implements Trail
         }
         return session.call("wait for commits to show", () -> {
             Deadline deadline = Deadline.after(PATIENCE);
-            while (!unseenXa.isEmpty()) {
-                unseenXa.retainAll(head.preparedXaDigests());
-                if (!unseenXa.isEmpty() && !deadline.pause()) {
-                    return false;
-                }
-            }
-            return head.shows(reached, deadline);
+            return XaTransactions.awaitEnd(session, unseenXa, deadline) && head.shows(reached, deadline);
         });
     }
 

@@ -35,7 +35,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -50,14 +49,6 @@ public final class PostgresAdmin implements SourceAdmin {
             SELECT rolsuper OR rolreplication
                 OR EXISTS (SELECT FROM pg_roles m WHERE m.rolname = 'rds_replication' AND pg_has_role(m.oid, 'MEMBER'))
             FROM pg_roles WHERE rolname = current_user
-            """;
-
-    private static final String OLDEST_WRITER = """
-            SELECT what FROM (
-                SELECT 'the open transaction of server process ' || pid::text AS what, age(backend_xid) AS age
-                FROM pg_stat_activity WHERE backend_xid IS NOT NULL
-                UNION ALL SELECT 'the prepared transaction ' || quote_literal(gid), age(transaction) FROM pg_prepared_xacts) AS writers
-            ORDER BY age DESC LIMIT 1
             """;
 
     private final Session session;
@@ -246,7 +237,7 @@ public final class PostgresAdmin implements SourceAdmin {
                     state.confirmedLsn() != null && state.activePid() != null && !state.awaitsPromotion(),
                     state.retainedBytes(),
                     state.headroomBytes(),
-                    obstacle(state).orElse(null));
+                    Obstacles.find(session, state).orElse(null));
         });
     }
 
@@ -269,20 +260,6 @@ public final class PostgresAdmin implements SourceAdmin {
 
     private String loss(Slot.@Nullable State state) {
         return "the slot %s %s".formatted(name, state == null ? "does not exist" : state.loss());
-    }
-
-    private Optional<String> obstacle(Slot.State state) throws SQLException {
-        boolean creating = state.confirmedLsn() == null;
-        if (Standby.is(session)) {
-            return creating
-                    ? Optional.of(
-                            "the slot cannot be made until the primary's open transactions have ended and it has logged that. To hurry it, run there: SELECT pg_log_standby_snapshot();")
-                    : Standby.obstacle(session);
-        } else if (creating) {
-            return session.queryFirst(
-                    OLDEST_WRITER, row -> "the slot cannot be made until " + row.getString(1) + " ends");
-        }
-        return state.failover() ? new Failover(session).obstacle() : Optional.empty();
     }
 
     @Override

@@ -27,7 +27,7 @@ public final class PostgresTrailingReader extends PostgresChunkReader implements
         super(session);
         this.session = session;
         // A standby decodes only what it has applied.
-        this.earlier = Standby.is(session) ? null : SearchPath.ours(session, () -> OpenTransactions.now(session));
+        this.earlier = Standby.is(session) ? null : SearchPath.ours(session, () -> new OpenTransactions(session));
     }
 
     @Override
@@ -46,7 +46,7 @@ public final class PostgresTrailingReader extends PostgresChunkReader implements
     private boolean awaitAll() throws SQLException {
         Deadline deadline = Deadline.after(PATIENCE);
         do {
-            if (earlier != null && earlier.haveEnded(session)) {
+            if (earlier != null && earlier.haveEnded()) {
                 earlier = null;
             }
             Visibility now = Visibility.now(session);

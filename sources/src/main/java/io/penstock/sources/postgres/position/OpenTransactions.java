@@ -1,6 +1,8 @@
 package io.penstock.sources.postgres.position;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.dialects.postgres.connect.PostgresConnector;
 import io.penstock.model.Deadline;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
@@ -10,29 +12,40 @@ import java.time.Duration;
 /**
  * The transactions that were open at one moment. A commit is in the log before queries can see it, and a publication's change does
  * not reach one that has begun.
- *
- * @param nextXid is above the id of each
  */
-public record OpenTransactions(String nextXid) {
+public final class OpenTransactions {
+    /** The application name of a session that is waiting for them, by which `status` knows that they hold a copy up. */
+    public static final String WAITING = PostgresConnector.APPLICATION_NAME + " awaits open transactions";
+
     private static final Duration WAIT = Duration.ofMinutes(15);
 
+    private final Session session;
+    private final String nextXid;
+    private boolean waiting;
+
     /** On a primary, it takes a transaction id. */
-    public static OpenTransactions now(Session session) throws SQLException {
-        return new OpenTransactions(session.text(
+    public OpenTransactions(Session session) throws SQLException {
+        this.session = session;
+        this.nextXid = session.text(
                 Standby.is(session)
                         ? "SELECT pg_snapshot_xmax(pg_current_snapshot())"
-                        : "SELECT pg_current_xact_id()::text::numeric + 1"));
+                        : "SELECT pg_current_xact_id()::text::numeric + 1");
     }
 
-    public boolean haveEnded(Session session) throws SQLException {
-        return session.holds("SELECT pg_snapshot_xmin(pg_current_snapshot()) >= ?::xid8", nextXid);
+    public boolean haveEnded() throws SQLException {
+        boolean ended = session.holds("SELECT pg_snapshot_xmin(pg_current_snapshot()) >= ?::xid8", nextXid);
+        if (waiting == ended) {
+            waiting = !ended;
+            session.set("application_name", waiting ? PostgresSql.literal(WAITING) : "DEFAULT");
+        }
+        return ended;
     }
 
     /** Waits for those that are open now. */
     public static void await(Session session) throws SQLException {
-        OpenTransactions open = now(session);
+        OpenTransactions open = new OpenTransactions(session);
         Deadline deadline = Deadline.after(WAIT);
-        while (!open.haveEnded(session)) {
+        while (!open.haveEnded()) {
             if (!deadline.pause()) {
                 throw new PenstockException(
                         ErrorCode.UNREACHABLE,

@@ -26,6 +26,7 @@ import io.penstock.sources.mysql.shared.catalog.SourceTable;
 import io.penstock.sources.mysql.shared.plan.MysqlPlanner;
 import io.penstock.sources.mysql.shared.plan.UserTables;
 import io.penstock.sources.mysql.shared.position.BinlogRetention;
+import io.penstock.sources.mysql.shared.query.TableLocks;
 import io.penstock.sources.mysql.shared.query.TableQuery;
 import io.penstock.sources.vitess.keyspace.Keyspace;
 import io.penstock.sources.vitess.keyspace.MovedTables;
@@ -153,7 +154,15 @@ public final class VitessAdmin implements SourceAdmin {
     @Override
     public Status status() {
         Session first = keyspace.sessions().get(0);
-        return new Status(first.call("read the time", () -> MysqlCatalog.clock(first)), null, null, null, null);
+        Optional<String> obstacle = keyspace.shards().stream()
+                .flatMap(shard -> shard
+                        .session()
+                        .call("inspect the shard " + shard.name(), () -> TableLocks.obstacle(shard.session()))
+                        .map(lock -> "on the shard %s, %s".formatted(shard.name(), lock))
+                        .stream())
+                .findFirst();
+        return new Status(
+                first.call("read the time", () -> MysqlCatalog.clock(first)), null, null, null, obstacle.orElse(null));
     }
 
     /** Of the primaries, and so the shortest of their times. */

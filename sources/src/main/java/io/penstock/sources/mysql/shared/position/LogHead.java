@@ -4,23 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.connect.MysqlConnector;
-import io.penstock.dialects.mysql.connect.MysqlErrors;
 import io.penstock.model.Deadline;
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Position;
 import io.penstock.sources.mysql.binlog.GtidSet;
-import io.penstock.sources.mysql.binlog.XaPrepareEvent;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /**
@@ -113,7 +108,7 @@ public final class LogHead {
         Status end = status();
         BookmarkFinder.find(session.endpoint(), server, end, read());
         files();
-        preparedXa();
+        XaTransactions.prepared(session);
         if (mariaDb) {
             hasCommittedUpTo(end);
         } else {
@@ -132,39 +127,6 @@ public final class LogHead {
     /** The oldest first. */
     public List<File> files() throws SQLException {
         return session.query("SHOW BINARY LOGS", row -> new File(row.getString(1), row.getLong(2)));
-    }
-
-    /** The ids of the prepared XA transactions; none if the account may not list them. */
-    public Set<String> preparedXa() throws SQLException {
-        try {
-            return Set.copyOf(session.queryAsIs("XA RECOVER", row -> {
-                byte[] id = row.getBytes(4);
-                return XaPrepareEvent.idOf(
-                        Arrays.copyOf(id, row.getInt(2)),
-                        Arrays.copyOfRange(id, row.getInt(2), id.length),
-                        row.getLong(1));
-            }));
-        } catch (SQLException e) {
-            if (MysqlErrors.isDenied(e)) {
-                return Set.of();
-            }
-            throw e;
-        }
-    }
-
-    /** As a {@link TransactionMark} has them. */
-    public Set<Long> preparedXaDigests() throws SQLException {
-        return preparedXa().stream().map(TransactionMark::digestOf).collect(Collectors.toSet());
-    }
-
-    /** Their rows are before our position and their commits after it, so the copy must be able to see how they end. */
-    public void awaitPreparedXa() throws SQLException {
-        Set<String> open = new TreeSet<>(preparedXa());
-        throwIfAny(await(
-                "an XA transaction stays prepared (`penstock status` names it)", Deadline.after(COMMIT_WAIT), () -> {
-                    open.retainAll(open.isEmpty() ? open : preparedXa());
-                    return open.isEmpty();
-                }));
     }
 
     /** Waits until queries see all that {@link #read} has given, and says what kept them from that. */

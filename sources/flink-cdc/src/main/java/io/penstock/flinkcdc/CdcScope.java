@@ -3,6 +3,7 @@ package io.penstock.flinkcdc;
 import io.penstock.api.ScopedChange;
 import io.penstock.connector.stream.Changelogs;
 import io.penstock.connector.stream.Login;
+import io.penstock.flinkcdc.jdbc.JdbcLogin;
 import io.penstock.functions.Naming;
 import io.penstock.functions.ScopedStream;
 import io.penstock.model.ErrorCode;

@@ -1,5 +1,6 @@
 package io.penstock.flinkcdc;
 
+import io.penstock.flinkcdc.value.ColumnReader;
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;

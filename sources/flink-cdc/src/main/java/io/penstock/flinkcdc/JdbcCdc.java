@@ -1,6 +1,7 @@
 package io.penstock.flinkcdc;
 
 import io.debezium.relational.TableId;
+import io.penstock.flinkcdc.value.ColumnReader;
 import io.penstock.model.Transaction;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.Scope;

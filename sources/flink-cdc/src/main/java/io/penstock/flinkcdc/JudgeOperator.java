@@ -2,6 +2,7 @@ package io.penstock.flinkcdc;
 
 import static java.util.Objects.requireNonNull;
 
+import io.penstock.flinkcdc.watch.SourceWatch;
 import io.penstock.model.PenstockException;
 import io.penstock.model.RowLookup;
 import io.penstock.model.stream.Element;

@@ -7,6 +7,8 @@ import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.dialects.mysql.connect.MysqlConnector;
 import io.penstock.dialects.mysql.syntax.Tokens;
+import io.penstock.flinkcdc.value.ColumnReader;
+import io.penstock.flinkcdc.value.MysqlColumns;
 import io.penstock.model.Endpoint;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;

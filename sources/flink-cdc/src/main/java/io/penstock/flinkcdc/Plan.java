@@ -1,6 +1,13 @@
 package io.penstock.flinkcdc;
 
 import io.penstock.connector.stream.LiveScope;
+import io.penstock.flinkcdc.jdbc.JdbcLogin;
+import io.penstock.flinkcdc.jdbc.JdbcLookup;
+import io.penstock.flinkcdc.jdbc.JdbcPlanner;
+import io.penstock.flinkcdc.jdbc.JdbcWatch;
+import io.penstock.flinkcdc.watch.BinlogWatch;
+import io.penstock.flinkcdc.watch.PostgresWatch;
+import io.penstock.flinkcdc.watch.SourceWatch;
 import io.penstock.model.Endpoint;
 import io.penstock.model.RowLookup;
 import io.penstock.model.filter.Verdict;

@@ -1,5 +1,6 @@
 package io.penstock.flinkcdc;
 
+import io.penstock.flinkcdc.watch.SourceWatch;
 import io.penstock.model.PenstockException;
 import java.nio.file.Path;
 import org.apache.flink.runtime.execution.SuppressRestartsException;

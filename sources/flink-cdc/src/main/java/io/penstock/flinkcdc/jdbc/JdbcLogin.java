@@ -1,4 +1,4 @@
-package io.penstock.flinkcdc;
+package io.penstock.flinkcdc.jdbc;
 
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Password;
@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A database that is known only through the driver in the user's jar. Its URL can hold a password, and is never printed. */
-record JdbcLogin(String url, String user, @Nullable Password password) implements Serializable {
+public record JdbcLogin(String url, String user, @Nullable Password password) implements Serializable {
     /** The classes of SQLSTATE for a lost connection, a deadlock, and a server that shuts down. */
     private static final Pattern PASSING = Pattern.compile("(08|40|57P).*");
 

@@ -1,10 +1,10 @@
-package io.penstock.flinkcdc;
+package io.penstock.flinkcdc.watch;
 
 import java.io.Serializable;
 import java.nio.file.Path;
 
 /** Looks at the source, beside the connector, for the changes to rows that the connector does not report. */
-interface SourceWatch extends AutoCloseable {
+public interface SourceWatch extends AutoCloseable {
     /** Watches for about a second, and throws at such a change. Returns how far it has come, in a versioned text of its own. */
     String watch();
 

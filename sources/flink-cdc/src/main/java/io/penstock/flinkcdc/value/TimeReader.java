@@ -1,4 +1,4 @@
-package io.penstock.flinkcdc;
+package io.penstock.flinkcdc.value;
 
 import io.debezium.time.MicroTimestamp;
 import io.debezium.time.Timestamp;
@@ -18,7 +18,7 @@ import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Prints the dates and timestamps of the log. */
-final class TimeReader {
+public final class TimeReader {
     /** Earlier dates differ between calendars. */
     private static final int FIRST_YEAR = 1583;
 
@@ -29,7 +29,7 @@ final class TimeReader {
     private TimeReader() {}
 
     /** For a DATE, TIMESTAMP or INSTANT, of whose fraction the source prints at least so many digits. */
-    static ColumnReader of(PortableType.Family family, int leastDigits) {
+    public static ColumnReader of(PortableType.Family family, int leastDigits) {
         DateTimeFormatter format = family == PortableType.Family.DATE
                 ? DateTimeFormatter.ISO_LOCAL_DATE
                 : new DateTimeFormatterBuilder()

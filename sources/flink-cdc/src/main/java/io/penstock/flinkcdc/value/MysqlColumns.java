@@ -1,9 +1,9 @@
-package io.penstock.flinkcdc;
+package io.penstock.flinkcdc.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.penstock.dialects.mysql.MysqlType;
-import io.penstock.flinkcdc.ColumnReader.Trust;
+import io.penstock.flinkcdc.value.ColumnReader.Trust;
 import io.penstock.model.table.Column;
 import io.penstock.sources.mysql.shared.query.Cells;
 import java.nio.ByteBuffer;
@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Which of Debezium's values are exact, by MySQL's types. */
-final class MysqlColumns {
+public final class MysqlColumns {
     /** Debezium reads labels from DDL, and mangles those with commas, quotes or backslashes. */
     private static final Pattern PLAIN_LABEL = Pattern.compile("[\\w .-]+");
 
@@ -21,7 +21,7 @@ final class MysqlColumns {
 
     private MysqlColumns() {}
 
-    static ColumnReader readerOf(Column column) {
+    public static ColumnReader readerOf(Column column) {
         MysqlType type = MysqlType.of(column);
         return switch (type.family()) {
             case INTEGER -> ColumnReader.integers(type.unsigned());

@@ -1,4 +1,4 @@
-package io.penstock.flinkcdc;
+package io.penstock.flinkcdc.jdbc;
 
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
@@ -31,12 +31,12 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** Plans tables from what any JDBC driver says of them. Every table gets a filter that only a read-back can decide. */
-final class JdbcPlanner {
+public final class JdbcPlanner {
     private static final String DIALECT = "jdbc";
 
     private JdbcPlanner() {}
 
-    static Scope plan(String name, JdbcLogin login, List<TableRequest> requests) {
+    public static Scope plan(String name, JdbcLogin login, List<TableRequest> requests) {
         if (requests.isEmpty()) {
             throw new PenstockException(ErrorCode.BAD_OPTION, "Cannot use the source: it has no table. Add one.");
         }

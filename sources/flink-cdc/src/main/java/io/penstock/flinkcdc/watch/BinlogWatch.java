@@ -1,4 +1,4 @@
-package io.penstock.flinkcdc;
+package io.penstock.flinkcdc.watch;
 
 import io.penstock.model.Binary;
 import io.penstock.model.Deadline;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * Reads the binlog with Penstock's own reader, and drops the rows. Debezium passes over a change in statement format without a
  * word to its consumer, and knows nothing of cascades; this reader stops at both, and at a log that was lost or rewritten.
  */
-final class BinlogWatch implements SourceWatch, LogReader.Listener {
+public final class BinlogWatch implements SourceWatch, LogReader.Listener {
     private static final String FORMAT = "binlog-watch-v1:";
     private static final Duration ROUND = Duration.ofSeconds(1);
 
@@ -56,7 +56,7 @@ final class BinlogWatch implements SourceWatch, LogReader.Listener {
         this.log = engine.openLog(scope.reshaped(shapes), notes.start(), spillDirectory);
     }
 
-    static Start start(SourceEngine engine, Scope scope) {
+    public static Start start(SourceEngine engine, Scope scope) {
         return new Start(
                 (notes, spillDirectory) -> new BinlogWatch(engine, scope, Notes.parse(notes), spillDirectory),
                 new Notes(engine.begin(scope, false), scope.shapes()).text());

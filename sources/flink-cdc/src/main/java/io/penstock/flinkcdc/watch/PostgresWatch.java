@@ -1,4 +1,4 @@
-package io.penstock.flinkcdc;
+package io.penstock.flinkcdc.watch;
 
 import io.penstock.model.Deadline;
 import io.penstock.model.Endpoint;
@@ -7,10 +7,10 @@ import io.penstock.sources.postgres.log.RelayedCatalog;
 import java.time.Duration;
 
 /** Postgres sends no DDL, so its catalog is compared with what it said before, as by Penstock's own source. */
-record PostgresWatch(RelayedCatalog catalog) implements SourceWatch {
+public record PostgresWatch(RelayedCatalog catalog) implements SourceWatch {
     private static final Duration INTERVAL = Duration.ofSeconds(1);
 
-    static Start start(Endpoint endpoint, Scope scope, String publication) {
+    public static Start start(Endpoint endpoint, Scope scope, String publication) {
         return new Start(
                 (notes, spillDirectory) -> new PostgresWatch(RelayedCatalog.open(endpoint, scope, publication, notes)),
                 RelayedCatalog.firstNotes(endpoint, scope, publication));

@@ -1,4 +1,4 @@
-package io.penstock.flinkcdc;
+package io.penstock.flinkcdc.value;
 
 import io.penstock.model.table.Row;
 import java.math.BigDecimal;
@@ -9,14 +9,14 @@ import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
 /** Turns Debezium's value of one column into the source's own text, where that is certain. Any other cell is absent, and so read back. */
-record ColumnReader(Trust trust, Printer printer) {
+public record ColumnReader(Trust trust, Printer printer) {
     /** In place of a large value that an update left alone. */
-    static final String UNAVAILABLE = "__debezium_unavailable_value";
+    public static final String UNAVAILABLE = "__debezium_unavailable_value";
 
-    static final ColumnReader NEVER = new ColumnReader(Trust.VALUES, (schema, value) -> null);
+    public static final ColumnReader NEVER = new ColumnReader(Trust.VALUES, (schema, value) -> null);
 
     /** How much of what Debezium says of a type can be believed. */
-    enum Trust {
+    public enum Trust {
         /** NULL too. Only such a column can be in a key. */
         FULL,
         /** Debezium also gives NULL for a value that it cannot convert. */
@@ -26,13 +26,13 @@ record ColumnReader(Trust trust, Printer printer) {
     }
 
     @FunctionalInterface
-    interface Printer {
+    public interface Printer {
         /** Null unless the text is certain. */
         @Nullable
         String print(Schema schema, Object value);
     }
 
-    byte[] read(Struct row, String column, boolean copied) {
+    public byte[] read(Struct row, String column, boolean copied) {
         Field field = row.schema().field(column);
         if (field == null || (copied && trust == Trust.LOGGED_VALUES)) {
             return Row.ABSENT;
@@ -47,7 +47,7 @@ record ColumnReader(Trust trust, Printer printer) {
     }
 
     /** Debezium gives a negative number for an unsigned one that it takes for signed. */
-    static ColumnReader integers(boolean unsigned) {
+    public static ColumnReader integers(boolean unsigned) {
         return new ColumnReader(Trust.FULL, (schema, value) -> {
             boolean whole = value instanceof Short
                     || value instanceof Integer
@@ -57,7 +57,7 @@ record ColumnReader(Trust trust, Printer printer) {
         });
     }
 
-    static ColumnReader decimals(Trust trust, int scale) {
+    public static ColumnReader decimals(Trust trust, int scale) {
         return new ColumnReader(
                 trust,
                 (schema, value) -> value instanceof BigDecimal decimal && decimal.scale() == scale
@@ -65,7 +65,7 @@ record ColumnReader(Trust trust, Printer printer) {
                         : null);
     }
 
-    static ColumnReader strings(Trust trust, Predicate<String> certain) {
+    public static ColumnReader strings(Trust trust, Predicate<String> certain) {
         return new ColumnReader(
                 trust, (schema, value) -> value instanceof String text && certain.test(text) ? text : null);
     }

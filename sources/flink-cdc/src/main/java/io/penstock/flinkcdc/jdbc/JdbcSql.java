@@ -1,4 +1,4 @@
-package io.penstock.flinkcdc;
+package io.penstock.flinkcdc.jdbc;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;

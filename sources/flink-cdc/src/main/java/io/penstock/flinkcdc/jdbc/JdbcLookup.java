@@ -1,4 +1,4 @@
-package io.penstock.flinkcdc;
+package io.penstock.flinkcdc.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
@@ -22,13 +22,13 @@ import java.util.Map;
 import org.apache.flink.util.IOUtils;
 
 /** Reads a row as it is now. That is after the change only where a connector reports no commit before queries can see it. */
-final class JdbcLookup implements RowLookup {
+public final class JdbcLookup implements RowLookup {
     private static final int QUERY_TIMEOUT_SECONDS = 300;
 
     private final Connection connection;
     private final Map<TablePlan, PreparedStatement> queries = new HashMap<>();
 
-    JdbcLookup(JdbcLogin login) {
+    public JdbcLookup(JdbcLogin login) {
         try {
             connection = login.connect();
         } catch (SQLException e) {

@@ -1,5 +1,6 @@
-package io.penstock.flinkcdc;
+package io.penstock.flinkcdc.jdbc;
 
+import io.penstock.flinkcdc.watch.SourceWatch;
 import io.penstock.model.Binary;
 import io.penstock.model.Deadline;
 import io.penstock.model.ErrorCode;
@@ -16,7 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Compares the tables' columns with what the driver said of them at the first start. That is all that JDBC shows of DDL. */
-final class JdbcWatch implements SourceWatch {
+public final class JdbcWatch implements SourceWatch {
     private static final String FORMAT = "jdbc-watch-v1:";
     private static final String ACTION = "inspect the tables";
     private static final Duration INTERVAL = Duration.ofSeconds(1);
@@ -45,7 +46,7 @@ final class JdbcWatch implements SourceWatch {
         }
     }
 
-    static Start start(JdbcLogin login, Scope scope) {
+    public static Start start(JdbcLogin login, Scope scope) {
         try (Connection connection = login.connect()) {
             return new Start(
                     (notes, spillDirectory) -> new JdbcWatch(login, scope, notes), text(columnsOf(connection, scope)));

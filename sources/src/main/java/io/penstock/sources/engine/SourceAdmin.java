@@ -10,6 +10,7 @@ import io.penstock.model.table.TableRequest;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What the command line asks of a source. Only {@link #remove} changes anything. */
@@ -46,6 +47,11 @@ public interface SourceAdmin extends AutoCloseable {
 
     /** The source's own guess at how many rows match. */
     long estimateRows(TablePlan table);
+
+    /** For a first copy of the tables. Empty if the source keeps its log until that has been read, or for ever. */
+    default Optional<CopyForecast> forecastCopy(List<TablePlan> tables) {
+        return Optional.empty();
+    }
 
     /** The indexes, defaults and constraints of the tables, by their ids. */
     Map<Long, List<Feature>> features(List<TablePlan> tables);

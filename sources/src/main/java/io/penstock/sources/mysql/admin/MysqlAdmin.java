@@ -14,6 +14,7 @@ import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
+import io.penstock.sources.engine.CopyForecast;
 import io.penstock.sources.engine.Naming;
 import io.penstock.sources.engine.Outlook;
 import io.penstock.sources.engine.SourceAdmin;
@@ -137,6 +138,11 @@ public final class MysqlAdmin implements SourceAdmin {
     @Override
     public long estimateRows(TablePlan table) {
         return TableQuery.estimateRows(session, table);
+    }
+
+    @Override
+    public Optional<CopyForecast> forecastCopy(List<TablePlan> tables) {
+        return session.call("inspect the binlog", () -> new BinlogRetention(session).forecastCopy(tables));
     }
 
     @Override

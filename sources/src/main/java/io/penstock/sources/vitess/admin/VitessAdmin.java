@@ -15,6 +15,7 @@ import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
+import io.penstock.sources.engine.CopyForecast;
 import io.penstock.sources.engine.Naming;
 import io.penstock.sources.engine.Outlook;
 import io.penstock.sources.engine.Refusals;
@@ -134,6 +135,16 @@ public final class VitessAdmin implements SourceAdmin {
         return keyspace.sessions().stream()
                 .mapToLong(session -> TableQuery.estimateRows(session, table))
                 .sum();
+    }
+
+    @Override
+    public Optional<CopyForecast> forecastCopy(List<TablePlan> tables) {
+        return keyspace.sessions().stream()
+                .flatMap(shard ->
+                        shard
+                                .call("inspect the binlog", () -> new BinlogRetention(shard).forecastCopy(tables))
+                                .stream())
+                .reduce(CopyForecast::plus);
     }
 
     @Override

@@ -2,12 +2,16 @@ package io.penstock.sources.mysql.shared.position;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.Grants;
+import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.dialects.mysql.connect.MysqlErrors;
 import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sources.engine.CopyForecast;
 import io.penstock.sources.engine.Outlook;
 import io.penstock.sources.mysql.binlog.GtidSet;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 /** How a position stands against the oldest binlog that a server has, and when the server drops one. */
 public final class BinlogRetention {
     private static final TableName RDS_SETTINGS = new TableName("mysql", "rds_configuration");
+    // Without a setting, RDS purges a file once it has backed that up, which it does this often.
+    private static final Duration RDS_LEAST = Duration.ofMinutes(5);
     private static final String RDS_HOURS =
             "SELECT value FROM mysql.rds_configuration WHERE name = 'binlog retention hours'";
     private static final String RDS_REMEDY = "CALL mysql.rds_set_configuration('binlog retention hours', 72);";
@@ -35,6 +41,27 @@ public final class BinlogRetention {
         return managed == null ? ownExpiry() : managed.expiry();
     }
 
+    /** For a first copy of this server's share of the tables. Empty if its files do not expire. */
+    public Optional<CopyForecast> forecastCopy(List<TablePlan> tables) throws SQLException {
+        Managed managed = managed();
+        Duration expiry = managed == null ? ownExpiry() : managed.expiry();
+        if (managed == null && expiry == null) {
+            return Optional.empty();
+        }
+        List<MysqlCatalog.Table> sizes = new ArrayList<>();
+        for (TablePlan table : tables) {
+            MysqlCatalog.find(session, table.name()).ifPresent(sizes::add);
+        }
+        return Optional.of(new CopyForecast(
+                sizes.stream().mapToLong(MysqlCatalog.Table::rows).sum(),
+                sizes.stream()
+                        .mapToLong(table -> table.rows() * table.bytesPerRow())
+                        .sum(),
+                expiry == null || expiry.isZero() ? RDS_LEAST : expiry,
+                expiry != null,
+                managed == null ? "Raise binlog_expire_logs_seconds." : "Run: " + RDS_REMEDY));
+    }
+
     /** What a user should know of it. */
     public Optional<String> warning() throws SQLException {
         Managed managed = managed();
@@ -43,9 +70,8 @@ public final class BinlogRetention {
         }
         return Optional.ofNullable(expiry())
                 .filter(expiry -> expiry.toDays() < 1)
-                .map(expiry ->
-                        "Warning: the binlog expires after %d seconds, within which the copy, and any pause, must end"
-                                .formatted(expiry.toSeconds()));
+                .map(expiry -> "Warning: the binlog expires after %d seconds, within which any pause must end"
+                        .formatted(expiry.toSeconds()));
     }
 
     /** Null unless Amazon RDS runs the server. It purges files by a setting of its own, whatever the server's say. */
@@ -56,7 +82,7 @@ public final class BinlogRetention {
                     Duration.ofHours(hours),
                     hours > 0
                             ? null
-                            : "RDS can purge the binlog within minutes, and a copy or a pause that takes longer must start over. Run: "
+                            : "RDS can purge the binlog within minutes, and after a longer pause every table must be copied again. Run: "
                                     + RDS_REMEDY);
         } catch (SQLException e) {
             if (!MysqlErrors.isDenied(e) && !MysqlErrors.is(e, MysqlErrors.UNKNOWN_TABLE)) {

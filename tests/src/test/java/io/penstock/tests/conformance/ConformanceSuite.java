@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
@@ -26,6 +27,8 @@ import org.junit.jupiter.api.TestFactory;
  * of its backup, and what DuckDB reads there.
  */
 public abstract class ConformanceSuite {
+    private static final int MAX_RERUNS = 3;
+
     protected abstract Engine engine();
 
     /** The engine's own filters, types and kinds of table. */
@@ -34,11 +37,48 @@ public abstract class ConformanceSuite {
     /** Whatever the cases share, such as types. */
     protected abstract void prepare(TestDatabase source);
 
+    /** A case that stops the job fails alone, and the others run again without it. */
     @TestFactory
     Stream<DynamicTest> everyCaseEqualsTheSource() {
+        Pattern wanted = Pattern.compile(System.getProperty("penstock.case", ""));
         List<Case> cases = Stream.concat(MoveCases.of(engine()).stream(), engineCases().stream())
+                .filter(each -> wanted.matcher(each.title).find())
                 .toList();
+        assertThat(cases).as("the cases that match penstock.case").isNotEmpty();
         Map<Case, Outcome> outcomes = new LinkedHashMap<>();
+        List<Case> left = new ArrayList<>(cases);
+        while (!left.isEmpty()) {
+            Map<Case, Outcome> attempt = new LinkedHashMap<>();
+            left.forEach(each -> attempt.put(each, new Outcome()));
+            outcomes.putAll(attempt);
+            try {
+                run(attempt);
+                break;
+            } catch (Exception | AssertionError failure) {
+                Case culprit = left.stream()
+                        .filter(each -> isNamedIn(each, failure))
+                        .findFirst()
+                        .orElse(null);
+                if (culprit == null || cases.size() - left.size() == MAX_RERUNS) {
+                    throw new AssertionError("The job of all the cases failed", failure);
+                }
+                outcomes.get(culprit).failure = failure;
+                left.remove(culprit);
+            }
+        }
+        return cases.stream()
+                .map(each -> dynamicTest(each.title, () -> outcomes.get(each).check(each)));
+    }
+
+    private static boolean isNamedIn(Case each, Throwable failure) {
+        Pattern table = Pattern.compile("(?<!\\w)" + Pattern.quote(each.table) + "(?!\\w)");
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+                .anyMatch(cause -> table.matcher(cause.toString()).find());
+    }
+
+    private void run(Map<Case, Outcome> outcomes) {
+        List<Case> cases = List.copyOf(outcomes.keySet());
+        int rounds = cases.stream().mapToInt(each -> each.rounds.size()).max().orElseThrow();
         TestDatabase source = engine().newSource();
         TestDatabase target = engine().newTarget();
         prepare(source);
@@ -47,26 +87,18 @@ public abstract class ConformanceSuite {
                 each.setUp.forEach(source::execute);
                 each.targetSetUp.forEach(target::execute);
                 sync.table(each.table, each.settings);
-                outcomes.put(each, new Outcome());
             }
             sync.parallelism(2)
                     .backup(Map.of())
                     .withoutPeriodicCheckpoints()
                     .start()
                     .catchUp();
-            outcomes.forEach((each, outcome) -> outcome.compare("the copy", each, sync));
-
-            for (int round = 0;
-                    round
-                            < cases.stream()
-                                    .mapToInt(each -> each.rounds.size())
-                                    .max()
-                                    .orElseThrow();
-                    round++) {
+            outcomes.forEach((each, outcome) -> outcome.compare("the copy", each, sync, target));
+            for (int round = 0; round < rounds; round++) {
                 play(round, cases, source);
                 sync.catchUp();
                 String moment = "round " + (round + 1);
-                outcomes.forEach((each, outcome) -> outcome.compare(moment, each, sync));
+                outcomes.forEach((each, outcome) -> outcome.compare(moment, each, sync, target));
                 if (round == 0) {
                     sync.crash().parallelism(3).start();
                 } else if (round == 1) {
@@ -78,9 +110,6 @@ public abstract class ConformanceSuite {
             source.release();
             target.release();
         }
-        return outcomes.entrySet().stream()
-                .map(entry ->
-                        dynamicTest(entry.getKey().title, () -> entry.getValue().check(entry.getKey())));
     }
 
     /** Through the chain into a database, and through a compaction into DuckDB. */
@@ -92,9 +121,7 @@ public abstract class ConformanceSuite {
             Backups.succeed("compact", sync.backupPath());
             JsonNode compaction = Backups.newestCompaction(sync.backupPath());
             outcomes.forEach((each, outcome) -> {
-                outcome.add(
-                        "a restore",
-                        Sync.difference(sync.expectedRows(each.table, each.columns), restored, each.table));
+                outcome.add("a restore", Sync.difference(outcome.expected, restored, each.table));
                 if (each.isOfValues) {
                     List<String> cells =
                             source.cells(each.table, "v", Objects.toString(each.settings.get("where"), "1 = 1"));
@@ -116,16 +143,23 @@ public abstract class ConformanceSuite {
         private final List<String> differences = new ArrayList<>();
         private final Set<List<String>> statesSeen = new HashSet<>();
 
-        void compare(String moment, Case each, Sync sync) {
-            add(moment, sync.difference(each.table, each.columns));
-            statesSeen.add(sync.expectedRows(each.table, each.columns));
+        private List<String> expected;
+        private Throwable failure;
+
+        void compare(String moment, Case each, Sync sync, TestDatabase target) {
+            expected = sync.expectedRows(each.table, each.columns);
+            add(moment, Sync.difference(expected, target, each.table));
+            statesSeen.add(expected);
         }
 
         void add(String moment, List<String> lines) {
             lines.forEach(line -> differences.add("after " + moment + ": " + line));
         }
 
-        void check(Case each) {
+        void check(Case each) throws Throwable {
+            if (failure != null) {
+                throw failure;
+            }
             assertThat(differences).as(each.title).isEmpty();
             assertThat(statesSeen.size())
                     .as("%s must change what matches, or it tests nothing", each.title)

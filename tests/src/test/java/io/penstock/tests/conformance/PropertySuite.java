@@ -63,7 +63,7 @@ public abstract class PropertySuite {
         RandomWork work = new RandomWork(random, engine);
         TestDatabase source = engine.newSource();
         TestDatabase target = engine.newTarget();
-        try (Sync sync = new Sync(source, target)) {
+        try (Sync sync = new Sync(source, target).overTls()) {
             List<String> tables =
                     IntStream.range(0, TABLES).mapToObj(index -> "t" + index).toList();
             Map<String, String> filters = new HashMap<>();

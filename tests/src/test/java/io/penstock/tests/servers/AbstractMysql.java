@@ -82,7 +82,7 @@ abstract class AbstractMysql extends AbstractServer implements MysqlServer {
     @Override
     final String jdbcUrl(String database) {
         return "jdbc:mysql://" + address(database)
-                + "?allowMultiQueries=true&characterEncoding=UTF-8&allowPublicKeyRetrieval=true";
+                + "?allowMultiQueries=true&characterEncoding=UTF-8&allowPublicKeyRetrieval=true&sslMode=DISABLED";
     }
 
     @Override

@@ -43,7 +43,7 @@ enum Fixture {
     Path pipelineFile(Site site, Path folder, String onSource, String onFlink) {
         StringBuilder text =
                 new StringBuilder("name: %s\nsource: {url: '%s', %s}\nflink: {parallelism.default: %d, %s}\n"
-                        .formatted(label(), site.source(this).url(), onSource, parallelism, onFlink));
+                        .formatted(label(), site.source(this).urlWithoutTls(), onSource, parallelism, onFlink));
         if (regions.size() > 1) {
             text.append("scopes:\n");
             regions.forEach(region -> text.append("  " + region + ":\n")
@@ -59,7 +59,7 @@ enum Fixture {
                 + (regions.isEmpty()
                         ? ""
                         : "target: {url: '%s'}\n"
-                                .formatted(site.target(this, region).url()))
+                                .formatted(site.target(this, region).urlWithoutTls()))
                 + (region.equals("eu") ? "backup: {path: backup}\n" : "");
     }
 }

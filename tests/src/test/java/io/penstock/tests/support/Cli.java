@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -19,6 +20,10 @@ import java.util.concurrent.Callable;
 /** Runs {@code ./penstock} as a user would, in a process of its own. */
 public final class Cli implements AutoCloseable {
     public static final Path HOME = Path.of(System.getProperty("penstock.home"));
+
+    /** Only for the checkout's classes, which are the compiler's own. Those of the relocated jars are verified. */
+    private static final String QUICK_START =
+            "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote";
 
     private final Process process;
     private final Path output;
@@ -35,7 +40,9 @@ public final class Cli implements AutoCloseable {
     }
 
     public static Cli start(Map<String, String> environment, Object... arguments) {
-        return startProgram(HOME.resolve("penstock"), environment, arguments);
+        Map<String, String> all = new HashMap<>(Map.of("PENSTOCK_JAVA_OPTS", QUICK_START));
+        all.putAll(environment);
+        return startProgram(HOME.resolve("penstock"), all, arguments);
     }
 
     /** For another way to Penstock, such as the archive's launcher or Flink's client. */

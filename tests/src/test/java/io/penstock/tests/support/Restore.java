@@ -108,7 +108,9 @@ public final class Restore implements AutoCloseable {
         RestorePlan plan = RestorePlan.of(new RestoreRequest(
                 Engines.backup(StoreLocation.parse(backup, Cli.HOME), null, null),
                 EndpointUrl.parse(
-                        "target", message -> new PenstockException(ErrorCode.BAD_COMMAND, message), target.url()),
+                        "target",
+                        message -> new PenstockException(ErrorCode.BAD_COMMAND, message),
+                        target.urlWithoutTls()),
                 Map.of(),
                 goal,
                 tables,

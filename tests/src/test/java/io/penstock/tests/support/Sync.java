@@ -73,8 +73,8 @@ public final class Sync implements AutoCloseable {
         this.name = name;
         this.source = source;
         this.target = target;
-        this.sourceUrl = source.url();
-        this.targetUrl = target.url();
+        this.sourceUrl = source.urlWithoutTls();
+        this.targetUrl = target.urlWithoutTls();
     }
 
     /** The same pipeline, with a state directory of its own. */
@@ -155,6 +155,11 @@ public final class Sync implements AutoCloseable {
     /** The copy still takes the checkpoints that it needs. A crash then replays everything since. */
     public Sync withoutPeriodicCheckpoints() {
         return flink("execution.checkpointing.interval", "1000 h");
+    }
+
+    /** With the URLs as a user would give them, which prefer TLS. */
+    public Sync overTls() {
+        return urls(source.url(), target.url());
     }
 
     public Sync urls(String newSourceUrl, String newTargetUrl) {
@@ -344,7 +349,7 @@ public final class Sync implements AutoCloseable {
         return this;
     }
 
-    /** Tears the cluster down with no savepoint, so that the next start has only the newest checkpoint. */
+    /** Leaves only the newest checkpoint. The operators are still closed, so a test of what a kill leaves needs {@link Cli}. */
     public Sync crash() {
         runner.abort();
         assertThat(awaitEnd()).isNull();

@@ -11,6 +11,11 @@ import java.util.List;
 public interface TestDatabase {
     String url();
 
+    /** Java's TLS is slow without the full compiler, which the tests do without. */
+    default String urlWithoutTls() {
+        return url() + (url().contains("?") ? "&" : "?") + "sslmode=disable";
+    }
+
     /** A new connection that prints values exactly, and in the same way on every server of its engine. */
     Connection connect();
 

@@ -307,15 +307,13 @@
             <includes>
               <include>**/*Test.java</include>
             </includes>
-            <!-- Tests mostly wait for servers, so two run at a time, each with servers of its own. -->
-            <forkCount>2</forkCount>
-            <reuseForks>true</reuseForks>
             <!-- The odd time zone exposes code that leans on the JVM's default. Jobs this short never repay the full compiler,
                  but without it the code cache is too small for so many jobs. -->
             <argLine>
               -Xmx2g
               -XX:TieredStopAtLevel=1
               -XX:ReservedCodeCacheSize=240m
+              -XX:MetaspaceSize=256m
               -XX:+UseParallelGC
               -Dpenstock.fork=$${surefire.forkNumber}
               -Duser.timezone=America/St_Johns

@@ -129,6 +129,26 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- A test waits for about a third of its time, so three JVMs keep two cores busy. Each has servers of its own. -->
+          <forkCount>3</forkCount>
+          <!-- Vitess, the longest, then starts first, and short classes end the run. -->
+          <runOrder>reversealphabetical</runOrder>
+          <excludes>
+            <exclude>**/*$*</exclude>
+            <!-- SharedClusterTest runs these. -->
+            <exclude>**/VStreamWireTest.java</exclude>
+            <exclude>**/VitessConformanceTest.java</exclude>
+            <exclude>**/VitessRecoveryTest.java</exclude>
+            <exclude>**/VitessStoredStateTest.java</exclude>
+            <exclude>**/VitessStreamTest.java</exclude>
+            <exclude>**/VitessTlsTest.java</exclude>
+            <exclude>**/VitessUnstreamedChangeTest.java</exclude>
+          </excludes>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <skipIfEmpty>true</skipIfEmpty>

@@ -15,17 +15,23 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The harness's two kinds of cluster each run the jar, and listen on loopback alone. */
-@Tag("long")
 class StockClusterTest {
     @Test
-    void aSessionGoesOnAfterLosingItsTaskManager() throws IOException {
+    void aSessionRunsWhatIsSubmitted() throws IOException {
         try (SmallPipeline pipeline = SmallPipeline.onPostgres();
                 FlinkCluster cluster = FlinkCluster.session(Map.of(), Map.of(), 1)) {
-            Cli.Result submitted = cluster.flink("run", "--detached", FlinkCluster.jar(), "run", pipeline.file());
-            assertThat(submitted.exitCode()).as(submitted.output()).isZero();
-            pipeline.awaitDelivery(cluster);
+            submit(pipeline, cluster);
             assertListensOnLoopback(cluster);
             assertKeepsStatePrivate(cluster);
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void aSessionGoesOnAfterLosingItsTaskManager() {
+        try (SmallPipeline pipeline = SmallPipeline.onPostgres();
+                FlinkCluster cluster = FlinkCluster.session(Map.of(), Map.of(), 1)) {
+            submit(pipeline, cluster);
             String job = cluster.get("/jobs").at("/jobs/0/id").asText();
 
             cluster.killTaskManager(cluster.busyTaskManager(job));
@@ -39,6 +45,7 @@ class StockClusterTest {
     }
 
     @Test
+    @Tag("long")
     void anApplicationRunsFromUsrlib() {
         try (SmallPipeline pipeline = SmallPipeline.onPostgres();
                 FlinkCluster cluster = FlinkCluster.application(
@@ -46,6 +53,12 @@ class StockClusterTest {
             pipeline.awaitDelivery(cluster);
             assertListensOnLoopback(cluster);
         }
+    }
+
+    private static void submit(SmallPipeline pipeline, FlinkCluster cluster) {
+        Cli.Result submitted = cluster.flink("run", "--detached", FlinkCluster.jar(), "run", pipeline.file());
+        assertThat(submitted.exitCode()).as(submitted.output()).isZero();
+        pipeline.awaitDelivery(cluster);
     }
 
     private static void assertKeepsStatePrivate(FlinkCluster cluster) throws IOException {

@@ -15,7 +15,6 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Transactions that the binlog holds in unusual ways, each turned on by one session. */
-@Tag("long")
 class BinlogTransactionTest extends MysqlFixture {
     private final Map<String, Connection> undecided = new HashMap<>();
 
@@ -29,6 +28,7 @@ class BinlogTransactionTest extends MysqlFixture {
     @Test
     void xaShowsNothingBeforeItsCommitEvenAcrossRestarts() {
         source.execute("CREATE TABLE other (id integer PRIMARY KEY)");
+        sync.overTls();
         startOrders();
         prepare(
                 "one",
@@ -52,6 +52,7 @@ class BinlogTransactionTest extends MysqlFixture {
     }
 
     @Test
+    @Tag("long")
     void theCopyWaitsForAnOlderXaTransaction() {
         source.execute(ORDERS);
         prepare("old", "INSERT INTO orders VALUES (1, 'EU')");
@@ -66,6 +67,7 @@ class BinlogTransactionTest extends MysqlFixture {
 
     /** Once a transaction has touched a table that cannot roll back, MariaDB's binlog keeps even the rows that were undone. */
     @Test
+    @Tag("long")
     void workThatASavepointUndidIsLeftOut() {
         useSourceOn(Servers.sharedMariaDb());
         source.execute(ORDERS + "; CREATE TABLE plain (id integer) ENGINE = MyISAM");
@@ -92,10 +94,11 @@ class BinlogTransactionTest extends MysqlFixture {
     }
 
     @Test
+    @Tag("long")
     void compressedTransactionsAndEventsOfOver16MegabytesArriveOnce() {
         boolean mariaDb = source.server().isMariaDb();
         source.execute("CREATE TABLE orders (id integer PRIMARY KEY, big longtext)");
-        try (LogProbe log = new LogProbe(sync.wholeTable("orders"))) {
+        try (LogProbe log = new LogProbe(sync.overTls().wholeTable("orders"))) {
             source.inOwnSession(
                     mariaDb
                             ? "SET GLOBAL log_bin_compress = ON, GLOBAL log_bin_compress_min_len = 10"
@@ -119,6 +122,7 @@ class BinlogTransactionTest extends MysqlFixture {
     }
 
     @Test
+    @Tag("long")
     void aCharacterThatUnicodeLacksStopsOnlyARowThatMatchesUntilItIsCorrected() {
         source.execute(
                 "CREATE TABLE orders (id integer PRIMARY KEY, r varchar(8), note varchar(8) CHARACTER SET cp1251)");

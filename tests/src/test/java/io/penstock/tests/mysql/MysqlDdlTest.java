@@ -4,9 +4,7 @@ import io.penstock.tests.conformance.DdlSuite;
 import io.penstock.tests.conformance.Engine;
 import io.penstock.tests.servers.Servers;
 import java.util.List;
-import org.junit.jupiter.api.Tag;
 
-@Tag("long")
 public class MysqlDdlTest extends DdlSuite {
     private static final String PARTITIONED =
             "CREATE TABLE $t ($columns) PARTITION BY RANGE (id) (PARTITION low VALUES LESS THAN (10), PARTITION high VALUES LESS THAN (20)) | ";

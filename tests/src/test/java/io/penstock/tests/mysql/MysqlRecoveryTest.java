@@ -3,9 +3,7 @@ package io.penstock.tests.mysql;
 import io.penstock.tests.conformance.Engine;
 import io.penstock.tests.conformance.RecoverySuite;
 import io.penstock.tests.servers.Servers;
-import org.junit.jupiter.api.Tag;
 
-@Tag("long")
 class MysqlRecoveryTest extends RecoverySuite {
     @Override
     protected Engine engine() {

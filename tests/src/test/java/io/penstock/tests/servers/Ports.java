@@ -18,9 +18,9 @@ public final class Ports {
 
     public static synchronized int pick() {
         for (int attempt = 0; attempt < 100; attempt++) {
-            // Each JVM of the tests has its own ports. With two threads, Maven numbers the JVMs from one to four.
+            // Each JVM of the tests has its own ports. With two threads, Maven numbers the JVMs from one to six.
             int port =
-                    4 * ThreadLocalRandom.current().nextInt(5_000, 8_192) + Integer.getInteger("penstock.fork", 0) % 4;
+                    8 * ThreadLocalRandom.current().nextInt(2_500, 4_096) + Integer.getInteger("penstock.fork", 0) % 8;
             if (HANDED_OUT.add(port) && isFree(port)) {
                 return port;
             }

@@ -79,6 +79,14 @@ public final class Servers {
         return sharedVitess;
     }
 
+    /** An idle cluster still costs processor time. A later call of {@link #sharedVitess} starts another. */
+    public static synchronized void closeSharedVitess() {
+        if (sharedVitess != null) {
+            sharedVitess.close();
+            sharedVitess = null;
+        }
+    }
+
     /** Starts a cluster with the shards -80 and 80- for the caller alone. */
     public static VitessCluster newVitess() {
         return newVitess(Map.of());

@@ -22,8 +22,23 @@ public record BackupAccess(
         StoreLocation location,
         @Nullable KeyReference signingKey,
         @Nullable KeyReference publicKey,
-        Map<String, Capabilities> engines)
+        Map<String, Capabilities> engines,
+        StoreOpener stores)
         implements Serializable {
+    /** Opens the store at a location. */
+    @FunctionalInterface
+    public interface StoreOpener extends Serializable {
+        Store open(StoreLocation location);
+    }
+
+    public BackupAccess(
+            StoreLocation location,
+            @Nullable KeyReference signingKey,
+            @Nullable KeyReference publicKey,
+            Map<String, Capabilities> engines) {
+        this(location, signingKey, publicKey, engines, StoreLocation::open);
+    }
+
     public BackupAccess {
         engines = Map.copyOf(engines);
     }
@@ -42,6 +57,6 @@ public record BackupAccess(
                     "Cannot use the keys in %s and %s: they are not a pair. Give only the signing key."
                             .formatted(signingKey, publicKey));
         }
-        return new Backup(location, wrapper.apply(location.open()), signer, given, engines);
+        return new Backup(location, wrapper.apply(stores.open(location)), signer, given, engines);
     }
 }

@@ -80,8 +80,19 @@ public final class DataFiles implements AutoCloseable {
         finished.accept(store(new Open(path, FileEntry.Kind.COMMITS, "", first, writer)));
     }
 
+    public long bufferedBytes() {
+        return open.values().stream()
+                .mapToLong(file -> file.buffer().bufferedBytes())
+                .sum();
+    }
+
     /** Returns once every file is stored. */
     public void finish() {
+        if (open.size() == 1) {
+            // One file gains nothing from another thread.
+            open.values().forEach(file -> finished.accept(store(file)));
+            open.clear();
+        }
         List<Future<FileEntry>> stored = open.values().stream()
                 .map(file -> uploads.submit(() -> store(file)))
                 .toList();
@@ -127,10 +138,7 @@ public final class DataFiles implements AutoCloseable {
         bytesSinceLook += row.heapBytes();
         if (bytesSinceLook >= BYTES_BETWEEN_LOOKS) {
             bytesSinceLook = 0;
-            if (open.values().stream()
-                            .mapToLong(file -> file.buffer().bufferedBytes())
-                            .sum()
-                    >= MAX_BUFFERED_BYTES) {
+            if (bufferedBytes() >= MAX_BUFFERED_BYTES) {
                 finish();
             }
         }

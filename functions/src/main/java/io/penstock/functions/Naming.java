@@ -1,5 +1,6 @@
 package io.penstock.functions;
 
+import io.penstock.functions.sequencer.Lanes;
 import java.util.Optional;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 

@@ -13,7 +13,10 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The primitives of our binary formats. */
@@ -90,6 +93,24 @@ public final class Binary {
             values.add(reader.read(in));
         }
         return values;
+    }
+
+    /** Writes the entries in the order of their keys. */
+    public static <K extends Comparable<K>, V> void writeMap(
+            Map<K, V> map, Writer<K> keys, Writer<V> values, DataOutput out) throws IOException {
+        writeVarLong(map.size(), out);
+        for (Map.Entry<K, V> entry : new TreeMap<>(map).entrySet()) {
+            keys.write(entry.getKey(), out);
+            values.write(entry.getValue(), out);
+        }
+    }
+
+    public static <K, V> Map<K, V> readMap(Reader<K> keys, Reader<V> values, DataInput in) throws IOException {
+        Map<K, V> map = new LinkedHashMap<>();
+        for (int left = readVarInt(in); left > 0; left--) {
+            map.put(keys.read(in), values.read(in));
+        }
+        return map;
     }
 
     public static <T> byte[] toBytes(T value, Writer<T> writer) throws IOException {

@@ -41,11 +41,24 @@ public interface SinkProgress extends Serializable {
      * @param backupPositions those of them that are a backup's
      * @param horizons the horizon of each sink that has one
      * @param definitions of what each sink holds, as text
+     * @param backupChunks the number of the last chunk from beside the log that a backup has published
      */
     record Fence(
             long epoch,
             List<String> positions,
             List<String> backupPositions,
             List<String> horizons,
-            List<String> definitions) {}
+            List<String> definitions,
+            long backupChunks)
+            implements Serializable {
+        /** For sinks among which there is no backup. */
+        public Fence(
+                long epoch,
+                List<String> positions,
+                List<String> backupPositions,
+                List<String> horizons,
+                List<String> definitions) {
+            this(epoch, positions, backupPositions, horizons, definitions, 0);
+        }
+    }
 }

@@ -1,7 +1,13 @@
 package io.penstock.sources;
 
 import io.penstock.model.stream.Element;
-import io.penstock.model.table.Scope;
+import io.penstock.model.time.ThreadScheduler;
+import io.penstock.sources.enumerator.ScopeEnumerator;
+import io.penstock.sources.plan.SourceConfig;
+import io.penstock.sources.reader.ScopeReader;
+import io.penstock.sources.split.EnumeratorState;
+import io.penstock.sources.split.Split;
+import io.penstock.sources.split.SplitSerializer;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;
@@ -10,16 +16,16 @@ import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
-/** Copies a scope's matching rows, and then gives its judged changes. It never finishes. */
-public final class ScopeSource implements Source<Element, Split, CopyState> {
+/** Copies the scopes' matching rows, and then gives their judged changes. It never finishes. */
+public final class ScopeSource implements Source<Element, Split, EnumeratorState> {
     private static final long serialVersionUID = 1L;
 
-    private final Feed feed;
+    private final SourceConfig config;
     private final String newLineage;
 
     /** @param newLineage used only when there is no state to restore */
-    public ScopeSource(Feed feed, String newLineage) {
-        this.feed = feed;
+    public ScopeSource(SourceConfig config, String newLineage) {
+        this.config = config;
         this.newLineage = newLineage;
     }
 
@@ -30,22 +36,18 @@ public final class ScopeSource implements Source<Element, Split, CopyState> {
 
     @Override
     public SourceReader<Element, Split> createReader(SourceReaderContext context) {
-        return new ScopeReader(context, feed);
+        return new ScopeReader(context, config, new ThreadScheduler());
     }
 
     @Override
-    public SplitEnumerator<Split, CopyState> createEnumerator(SplitEnumeratorContext<Split> context) {
-        StoredCopy backup = feed.backup();
-        Scope scope = feed.copied();
-        Seed seed = backup == null ? null : backup.seed();
-        return restoreEnumerator(
-                context,
-                seed == null ? CopyState.initial(newLineage, scope) : CopyState.seeded(newLineage, scope, seed));
+    public SplitEnumerator<Split, EnumeratorState> createEnumerator(SplitEnumeratorContext<Split> context) {
+        return restoreEnumerator(context, EnumeratorState.initial(newLineage, config));
     }
 
     @Override
-    public SplitEnumerator<Split, CopyState> restoreEnumerator(SplitEnumeratorContext<Split> context, CopyState state) {
-        return new ScopeEnumerator(context, feed, state);
+    public SplitEnumerator<Split, EnumeratorState> restoreEnumerator(
+            SplitEnumeratorContext<Split> context, EnumeratorState state) {
+        return new ScopeEnumerator(context, config, state);
     }
 
     @Override
@@ -54,7 +56,7 @@ public final class ScopeSource implements Source<Element, Split, CopyState> {
     }
 
     @Override
-    public SimpleVersionedSerializer<CopyState> getEnumeratorCheckpointSerializer() {
-        return new CopyState.Serializer();
+    public SimpleVersionedSerializer<EnumeratorState> getEnumeratorCheckpointSerializer() {
+        return new EnumeratorState.Serializer();
     }
 }

@@ -1,13 +1,16 @@
 package io.penstock.backup.manifest;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.penstock.model.Capabilities;
 import io.penstock.model.table.Origins;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRecord;
+import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -60,8 +63,23 @@ public record Manifest(
      *
      * @param live whether the position has passed the horizon
      * @param notes the engine's own, for opening its log
+     * @param chunks the number of the last chunk that was copied beside the log
      */
-    public record End(String position, String horizon, boolean live, String notes) {}
+    public record End(String position, String horizon, boolean live, String notes, long chunks) {
+        public End(String position, String horizon, boolean live, String notes) {
+            this(position, horizon, live, notes, 0);
+        }
+
+        private record Fields(String position, String horizon, boolean live, String notes, long chunks) {}
+
+        /** The count of chunks is optional. */
+        @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+        static End read(ObjectNode stored) throws IOException {
+            stored.putIfAbsent("chunks", stored.numberNode(0));
+            Fields end = Json.read(Json.write(stored), Fields.class);
+            return new End(end.position(), end.horizon(), end.live(), end.notes(), end.chunks());
+        }
+    }
 
     /**
      * By the source's clock, in milliseconds since 1970.

@@ -6,8 +6,10 @@ import io.penstock.api.ScopedChange;
 import io.penstock.job.stream.ChangeLayout;
 import io.penstock.job.stream.TableChange;
 import io.penstock.model.Position;
+import io.penstock.model.Transaction;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Move;
+import io.penstock.model.stream.ScopeStart;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.RowKey;
 import io.penstock.model.table.Scope;
@@ -72,23 +74,34 @@ final class ChangeEmitter extends RichFlatMapFunction<Element, ScopedChange> imp
 
     @Override
     public void flatMap(Element element, Collector<ScopedChange> out) {
-        if (element instanceof Element.Copied copied) {
-            out.collect(new TableChange(layoutOf(copied.key()), ScopedChange.Kind.COPY, copied.row(), null));
-        } else if (element instanceof Element.Write write) {
-            if (write.move() != Move.NONE || mayHaveBeenGiven(write)) {
-                out.collect(changeOf(write));
+        switch (element.kind()) {
+            case COPIED -> {
+                Element.Copied copied = (Element.Copied) element;
+                out.collect(new TableChange(layoutOf(copied.key()), ScopedChange.Kind.COPY, copied.row(), null));
             }
-        } else if (element instanceof Element.Begin begin) {
-            position = requireNonNull(position).plus(begin.transaction());
-            commitMillis = begin.transaction().commitMillis();
-            commit = null;
-            mayBeRepeat = restored && (head == null || head.contains(begin.transaction()));
-        } else if (element instanceof Element.Resume resume) {
-            position = positions.parse(resume.position());
-            head = resume.head() == null ? null : positions.parse(resume.head());
-            reshape(resume.scope().shapes());
-        } else if (element instanceof Element.Schema schema) {
-            reshape(schema.scope().shapes());
+            case WRITE -> {
+                Element.Write write = (Element.Write) element;
+                if (write.move() != Move.NONE || mayHaveBeenGiven(write)) {
+                    out.collect(changeOf(write));
+                }
+            }
+            case BEGIN -> {
+                Transaction transaction = ((Element.Begin) element).transaction();
+                position = requireNonNull(position).plus(transaction);
+                commitMillis = transaction.commitMillis();
+                commit = null;
+                mayBeRepeat = restored && (head == null || head.contains(transaction));
+            }
+            case RESUME -> {
+                ScopeStart start = ((Element.Resume) element).start();
+                position = positions.parse(start.position());
+                head = start.head() == null ? null : positions.parse(start.head());
+                reshape(start.plans().shapes());
+            }
+            case SCHEMA -> reshape(((Element.Schema) element).plans().shapes());
+            // A TRUNCATE has been swept into deletes.
+            case COMMIT, TRUNCATE, HORIZON, MARKER -> {}
+            case CHANGE, DEPARTURE, RECALLED, COPY_START, CHUNK_END, ADVANCE, NOTE -> throw element.misplaced();
         }
     }
 

@@ -6,18 +6,19 @@ import io.penstock.functions.Naming;
 import io.penstock.functions.ScopedStream;
 import io.penstock.functions.SerializedType;
 import io.penstock.job.flink.SettingsRule;
+import io.penstock.job.migration.FirstReleaseKeys;
 import io.penstock.job.stream.ChangeSerializer;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Position;
 import io.penstock.model.stream.Element;
 import io.penstock.model.table.Scope;
-import io.penstock.sources.Feed;
 import io.penstock.sources.ScopeSource;
-import io.penstock.sources.Seed;
-import io.penstock.sources.StoredCopy;
 import io.penstock.sources.backup.BackupEngine;
 import io.penstock.sources.backup.BackupRows;
 import io.penstock.sources.engine.SourceEngine;
+import io.penstock.sources.plan.Seed;
+import io.penstock.sources.plan.SourceConfig;
+import io.penstock.sources.plan.StoredCopy;
 import java.util.UUID;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -35,10 +36,10 @@ public final class Changelogs {
         SourceEngine engine = live.engine();
         Scope scope = live.scope();
         ScopeSource source = new ScopeSource(
-                new Feed(engine, scope, new SourceClaim(engine, scope), null, null),
+                new SourceConfig(engine, scope, new SourceClaim(engine, scope), null, null),
                 UUID.randomUUID().toString());
-        DataStream<Element> writes =
-                ScopedStream.changelog(read(environment, source, scope, naming), scope, engine::openLookup, naming);
+        DataStream<Element> writes = ScopedStream.changelog(
+                read(environment, source, scope, naming), scope, engine::openLookup, new FirstReleaseKeys(), naming);
         return emit(writes, scope, engine.positions(), naming);
     }
 
@@ -47,7 +48,8 @@ public final class Changelogs {
             StreamExecutionEnvironment environment, BackupAccess backup, Scope scope, Seed seed, Naming naming) {
         BackupEngine engine = new BackupEngine(backup, BackupEngine.Recopies.AS_CHANGES);
         ScopeSource source = new ScopeSource(
-                new Feed(engine, scope, new NoSinks(), null, new StoredCopy(BackupRows.from(backup), seed, null)),
+                new SourceConfig(
+                        engine, scope, new NoSinks(), null, new StoredCopy(BackupRows.from(backup), seed, null)),
                 UUID.randomUUID().toString());
         return emit(
                 ScopedStream.changelogOfUnfiltered(read(environment, source, scope, naming), naming),

@@ -1,42 +1,54 @@
 package io.penstock.job.graph;
 
 import io.penstock.functions.ScopedStream;
+import io.penstock.job.migration.FirstReleaseKeys;
+import io.penstock.job.migration.FirstReleaseSinks;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.plan.Preflight;
 import io.penstock.job.plan.Reseeding;
 import io.penstock.job.selection.SourceReviser;
 import io.penstock.model.Position;
-import io.penstock.model.SinkProgress;
 import io.penstock.model.stream.Element;
+import io.penstock.model.stream.ScopeSignal;
 import io.penstock.model.structure.Blueprint;
-import io.penstock.model.table.Scope;
 import io.penstock.model.table.Scopes;
-import io.penstock.sinks.AllSinks;
-import io.penstock.sinks.ScopeSink;
-import io.penstock.sinks.ScopeTarget;
-import io.penstock.sinks.ScopesOperator;
-import io.penstock.sinks.TargetOperator;
-import io.penstock.sinks.backup.BackupOperator;
-import io.penstock.sinks.backup.BackupProgress;
+import io.penstock.model.time.Timings;
+import io.penstock.sinks.Sinks;
+import io.penstock.sinks.backup.BackupDestination;
 import io.penstock.sinks.backup.BackupSettings;
-import io.penstock.sinks.backup.ScopeBackup;
-import io.penstock.sources.Feed;
+import io.penstock.sinks.destination.Destination;
+import io.penstock.sinks.dispatch.SinkConfig;
+import io.penstock.sinks.target.TargetDestination;
 import io.penstock.sources.ScopeSource;
-import io.penstock.sources.StoredCopy;
 import io.penstock.sources.backup.BackupArchive;
 import io.penstock.sources.backup.BackupRows;
 import io.penstock.sources.engine.SourceEngine;
+import io.penstock.sources.plan.Seed;
+import io.penstock.sources.plan.SourceConfig;
+import io.penstock.sources.plan.StoredCopy;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.transformations.SourceTransformation;
 import org.jspecify.annotations.Nullable;
 
-/** The job graph. Checkpoints know its operators by their uids, which never change. */
+/** The job graph, which is the same for any pipeline. Checkpoints know its operators by their uids, which never change. */
 public final class SyncJob {
+    public static final String SOURCE_UID = "penstock-source";
+
+    private static final ConfigOption<MemorySize> MAX_BACKLOG = ConfigOptions.key("penstock.backlog.max-size")
+            .memoryType()
+            .defaultValue(new MemorySize(SinkConfig.DEFAULT_BACKLOG_BYTES));
+
     private SyncJob() {}
 
     /** A reseeding takes the place of the copy, when there is no state to restore. */
@@ -45,64 +57,76 @@ public final class SyncJob {
             Pipeline pipeline,
             Preflight preflight,
             @Nullable Reseeding reseeding) {
-        SourceEngine source = pipeline.sourceEngine();
-        Position.Format positions = source.positions();
+        ReadableConfig options = environment.getConfiguration();
+        Timings timings = Timings.of(name ->
+                options.getOptional(ConfigOptions.key(name).durationType().noDefaultValue()));
+        SourceEngine engine = pipeline.sourceEngine();
         Scopes scopes = preflight.scopes();
-
-        String newLineage = reseeding != null ? reseeding.lineage() : preflight.newLineage();
-        Optional<BackupSettings> backup = pipeline.namesScopes()
-                ? Optional.empty()
-                : pipeline.scopes().get(0).backupSettings();
-
-        Feed feed = new Feed(
-                source,
-                scopes,
+        SinkConfig sinks = new SinkConfig(
                 preflight.parts().stream()
-                        .map(part -> progressOf(part, positions))
+                        .map(part -> sinksOf(part, engine.positions()))
                         .toList(),
+                engine.positions(),
+                reseeding != null ? reseeding.lineage() : preflight.newLineage(),
+                timings,
+                options.get(MAX_BACKLOG).getBytes());
+        SourceConfig source = new SourceConfig(
+                engine,
+                scopes,
+                sinks.scopes().stream().map(SinkConfig.ScopeSinks::progress).toList(),
+                backupsOf(preflight, reseeding == null ? Map.of() : reseeding.seeds(), engine.positions()),
                 new SourceReviser(
-                        source,
+                        engine,
                         preflight.parts().stream().map(SyncJob::requestOf).toList(),
                         pipeline.followsDdl()),
-                backup.map(settings -> new StoredCopy(
-                                BackupRows.from(settings.access()),
-                                reseeding == null ? null : reseeding.seed(),
-                                new BackupArchive(settings.access(), positions)))
-                        .orElse(null),
                 pipeline.copyRowsPerSecond(),
-                preflight.start() == Preflight.Start.AFRESH);
-        DataStream<Element> changes = environment
-                .fromSource(
-                        new ScopeSource(feed, newLineage),
-                        WatermarkStrategy.noWatermarks(),
-                        "Copy and log",
-                        ScopedStream.ELEMENTS)
-                .uid("penstock-source");
-        if (scopes.several()) {
-            ScopesOperator.attach(
-                    ScopedStream.ofSeveral(changes, scopes.all(), source::openLookup), sinksOf(preflight, positions));
-            return;
-        }
+                preflight.start() == Preflight.Start.AFRESH,
+                timings);
 
-        Scope scope = scopes.get(0);
-        DataStream<Element> writes = ScopedStream.of(changes, scope, source::openLookup);
-        pipeline.scopes()
-                .get(0)
-                .targetEngine(preflight.parts().get(0).replacement())
-                .ifPresent(engine -> TargetOperator.attach(writes, engine, scope, positions, newLineage));
-        backup.ifPresent(
-                settings -> BackupOperator.attach(writes, settings, scope, positions, newLineage, reseeding != null));
+        DataStream<Element> changes = read(environment, new ScopeSource(source, sinks.newLineage()), "Copy and log");
+        DataStream<Element> writes = ScopedStream.of(changes, scopes, engine::openLookup, new FirstReleaseKeys());
+        Sinks.writeLog(
+                ScopedStream.inOrder(Sinks.writeFirstCopy(FirstReleaseSinks.standIn(writes, scopes.ids()), sinks)),
+                sinks);
     }
 
-    private static SinkProgress progressOf(Preflight.Part part, Position.Format positions) {
-        List<SinkProgress> sinks = new ArrayList<>();
+    /** The source, with its coordinator listening to that of the sinks. */
+    public static DataStream<Element> read(StreamExecutionEnvironment environment, ScopeSource source, String name) {
+        DataStream<Element> changes = environment
+                .fromSource(source, WatermarkStrategy.noWatermarks(), name, ScopedStream.ELEMENTS)
+                .uid(SOURCE_UID);
+        ((SourceTransformation<?, ?, ?>) changes.getTransformation()).setCoordinatorListeningID(ScopeSignal.LISTENER);
+        return changes;
+    }
+
+    private static SinkConfig.ScopeSinks sinksOf(Preflight.Part part, Position.Format positions) {
+        List<Destination> destinations = new ArrayList<>();
         part.block()
                 .backupSettings()
-                .ifPresent(settings -> sinks.add(new BackupProgress(settings, part.scope(), positions)));
+                .ifPresent(settings -> destinations.add(new BackupDestination(settings, part.scope(), positions)));
         part.block()
                 .targetEngine(part.replacement())
-                .ifPresent(engine -> sinks.add(engine.progress(part.scope(), part.blueprint())));
-        return new AllSinks(sinks);
+                .ifPresent(engine -> destinations.add(new TargetDestination(engine, part.scope(), part.blueprint())));
+        return new SinkConfig.ScopeSinks(part.block().id(), part.block().name(), destinations);
+    }
+
+    /** The seeds come by their scopes' stored names. */
+    private static Map<Integer, StoredCopy> backupsOf(
+            Preflight preflight, Map<String, Seed> seeds, Position.Format positions) {
+        Map<Integer, StoredCopy> backups = new HashMap<>();
+        for (int index = 0; index < preflight.parts().size(); index++) {
+            PipelineScope scope = preflight.parts().get(index).block();
+            BackupSettings settings = scope.backupSettings().orElse(null);
+            if (settings != null) {
+                backups.put(
+                        index,
+                        new StoredCopy(
+                                BackupRows.from(settings.access()),
+                                seeds.get(scope.name()),
+                                new BackupArchive(settings.access(), positions)));
+            }
+        }
+        return backups;
     }
 
     private static SourceReviser.ScopeRequest requestOf(Preflight.Part part) {
@@ -113,18 +137,5 @@ public final class SyncJob {
                 scope.target() == null ? Blueprint.Level.KEYS : scope.target().create(),
                 part.stored().newestCopy(),
                 part.recopied());
-    }
-
-    private static List<ScopeSink.Factory> sinksOf(Preflight preflight, Position.Format positions) {
-        List<ScopeSink.Factory> sinks = new ArrayList<>();
-        for (int index = 0; index < preflight.parts().size(); index++) {
-            int place = index;
-            PipelineScope scope = preflight.parts().get(place).block();
-            scope.targetEngine(preflight.parts().get(place).replacement())
-                    .ifPresent(engine -> sinks.add(new ScopeTarget.Factory(place, scope.name(), engine, positions)));
-            scope.backupSettings()
-                    .ifPresent(settings -> sinks.add(new ScopeBackup.Factory(place, settings, positions)));
-        }
-        return sinks;
     }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.penstock.job.engines.Engines;
 import io.penstock.model.Endpoint;
+import io.penstock.model.table.ScopeId;
 import io.penstock.model.table.TableRequest;
 import io.penstock.sinks.backup.BackupAdmin;
 import io.penstock.sinks.backup.BackupSettings;
@@ -44,6 +45,11 @@ public record PipelineScope(
     public static String pipelineNameIn(String name) {
         int end = name.indexOf(BEFORE_LABEL);
         return end < 0 ? name : name.substring(0, end);
+    }
+
+    /** What checkpoints know it by. */
+    public ScopeId id() {
+        return name.equals(pipelineName) ? ScopeId.UNNAMED : ScopeId.of(name);
     }
 
     public SourceEngine sourceEngine() {

@@ -99,7 +99,8 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
 
     public Scopes scopes() {
         return new Scopes(
-                parts.stream().map(Part::scope).toList(), parts.get(0).block().label() != null);
+                parts.stream().map(part -> part.block().id()).toList(),
+                parts.stream().map(Part::scope).toList());
     }
 
     /** A start afresh goes on with the sinks' own, since a backup's chain cannot change it. */

@@ -15,13 +15,14 @@ import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.backup.BackupSettings;
-import io.penstock.sources.Seed;
 import io.penstock.sources.backup.BackupRows;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.engine.SourceEngine;
+import io.penstock.sources.plan.Seed;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A start without state, from the end of the pipeline's backup. That need not be a restore point: the log goes on from there. */
@@ -48,6 +49,11 @@ public record Reseeding(Pipeline pipeline, Preflight preflight, String lineage, 
                             start,
                             tip.end().horizon()));
         }
+    }
+
+    /** By their scopes' stored names. */
+    public Map<String, Seed> seeds() {
+        return Map.of(pipeline.scopes().get(0).name(), seed);
     }
 
     /** Creates the target's tables, or empties them. */

@@ -72,7 +72,7 @@ final class ScopeCheck {
         List<TableName> recopied = intent.recopy().stream()
                 .flatMap(typed -> TableSelection.named(typed, source, wanted).stream())
                 .toList();
-        Optional<Scope> resumed = ofTables.find(() -> resume(wanted, known, start == Preflight.Start.AFRESH, recopied));
+        Optional<Scope> resumed = ofTables.find(() -> resume(wanted, known, start, recopied));
         Scope scope = resumed.orElse(wanted);
         complete = plan.complete() && resumed.isPresent() && stored.isPresent();
 
@@ -140,9 +140,12 @@ final class ScopeCheck {
         }
     }
 
-    private Scope resume(Scope wanted, @Nullable ScopeDefinition known, boolean afresh, List<TableName> recopied) {
+    private Scope resume(
+            Scope wanted, @Nullable ScopeDefinition known, Preflight.Start start, List<TableName> recopied) {
+        boolean afresh = start == Preflight.Start.AFRESH;
+        boolean joins = start != Preflight.Start.FIRST && block.label() != null;
         if (known == null) {
-            return afresh || block.label() != null ? wanted.awaitingAll(ScopeDefinition.NEW_TABLE) : wanted;
+            return afresh || joins ? wanted.awaitingAll(ScopeDefinition.NEW_TABLE) : wanted;
         } else if (afresh) {
             return wanted.awaitingAll(SourceReviser.ASKED_FOR);
         }

@@ -11,6 +11,7 @@ import io.penstock.backup.manifest.FileEntry;
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.functions.ScopedStream;
 import io.penstock.job.engines.Engines;
+import io.penstock.job.graph.SyncJob;
 import io.penstock.job.guard.Consent;
 import io.penstock.job.guard.Provenance;
 import io.penstock.job.guard.RowsAtStake;
@@ -19,29 +20,31 @@ import io.penstock.model.ErrorCode;
 import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Phase;
-import io.penstock.model.stream.Element;
+import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.ScopeId;
 import io.penstock.model.table.TablePlan;
-import io.penstock.sinks.TargetOperator;
+import io.penstock.model.time.Timings;
+import io.penstock.sinks.Sinks;
+import io.penstock.sinks.dispatch.SinkConfig;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.Replacement;
 import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sinks.engine.TargetSettings;
-import io.penstock.sources.Feed;
+import io.penstock.sinks.target.TargetDestination;
 import io.penstock.sources.ScopeSource;
-import io.penstock.sources.Seed;
-import io.penstock.sources.StoredCopy;
 import io.penstock.sources.backup.BackupEngine;
 import io.penstock.sources.backup.BackupRows;
+import io.penstock.sources.plan.Seed;
+import io.penstock.sources.plan.SourceConfig;
+import io.penstock.sources.plan.StoredCopy;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
-import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
@@ -117,17 +120,25 @@ public record RestorePlan(
     public void define(StreamExecutionEnvironment environment) {
         TargetEngine engine = Engines.target(target);
         ScopeSource changes = new ScopeSource(
-                new Feed(
+                new SourceConfig(
                         source,
                         scope,
                         engine.progress(scope),
                         new ChainReviser(request.backup(), request.tables(), point == null ? null : scope.wanted()),
                         new StoredCopy(BackupRows.from(request.backup()), seed, null)),
                 lineage);
-        DataStream<Element> read = environment
-                .fromSource(changes, WatermarkStrategy.noWatermarks(), "Backup", ScopedStream.ELEMENTS)
-                .uid("penstock-restore-source");
-        TargetOperator.attach(ScopedStream.ofUnfiltered(read), engine, scope, source().positions(), lineage);
+        SinkConfig sinks = new SinkConfig(
+                List.of(new SinkConfig.ScopeSinks(
+                        ScopeId.UNNAMED,
+                        scope.name(),
+                        List.of(new TargetDestination(engine, scope, Blueprint.KEYS_ONLY)))),
+                source.positions(),
+                lineage,
+                Timings.DEFAULT,
+                SinkConfig.DEFAULT_BACKLOG_BYTES);
+        Sinks.writeLog(
+                Sinks.writeFirstCopy(ScopedStream.ofUnfiltered(SyncJob.read(environment, changes, "Backup")), sinks),
+                sinks);
     }
 
     /** A follower needs no state but the target's progress row. */

@@ -6,21 +6,56 @@ import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.RowKey;
 import io.penstock.model.table.Scope;
+import io.penstock.model.table.TablePlan;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A record between two operators. Elements are never modified, and never stored: checkpoints are aligned. All but
- * copied rows are numbered in the log's order, from one at each start.
+ * A record between two operators. Elements are never modified. Those from the log are numbered in its order, from one at each start.
+ *
+ * <p>Code that takes elements switches on their {@link Kind} without a default, so that a new kind breaks the build until it is handled.
  */
 public sealed interface Element {
+    /** The number of an element that has no place in the log's order. */
+    long UNORDERED = 0;
+
+    int ALL_SCOPES = -1;
+
+    /** One for each of the records here, grouped by how far they travel. */
+    enum Kind {
+        // These go from the source to the scope function.
+        CHANGE,
+        DEPARTURE,
+        RECALLED,
+        // These go from the source to the sinks.
+        COPIED,
+        BEGIN,
+        COMMIT,
+        TRUNCATE,
+        HORIZON,
+        SCHEMA,
+        COPY_START,
+        CHUNK_END,
+        RESUME,
+        MARKER,
+        // These arise on the way, and end at the sinks.
+        WRITE,
+        ADVANCE,
+        NOTE
+    }
+
+    Kind kind();
+
     long sequence();
 
-    /** Without its {@link InScope}. */
-    default Element bare() {
-        return this instanceof InScope wrapped ? wrapped.element() : this;
+    /** The index of the scope that it is for, or {@link #ALL_SCOPES}. */
+    int scope();
+
+    /** For an operator that is given a kind which cannot reach it. */
+    default IllegalStateException misplaced() {
+        return new IllegalStateException("An element of the kind " + kind() + " has no place here");
     }
 
     /** An element about one row, which goes to the subtask that owns the row's key. */
@@ -29,31 +64,16 @@ public sealed interface Element {
 
         @Nullable
         Row row();
-    }
 
-    /** A matching row that the copy read. Copied rows have no order. */
-    record Copied(RowKey key, int generation, Row row) implements Keyed {
-        @Override
-        public long sequence() {
-            return 0;
-        }
-    }
-
-    /** A key that changed in a stretch of log which the sinks have and the state has not. It ends at the scope function. */
-    record Recalled(RowKey key, int generation, boolean held) implements Keyed {
-        @Override
-        public long sequence() {
-            return 0;
-        }
-
-        @Override
-        public @Nullable Row row() {
-            return null;
+        /** Roughly what the key and the row take on the heap. */
+        default long heapBytes() {
+            Row row = row();
+            return key().sizeBytes() + (row == null ? 0 : row.heapBytes());
         }
     }
 
     /**
-     * A judged change, on its way to the scope function.
+     * A judged change.
      *
      * @param row null unless it matches; it may be partial
      * @param newKey no row had this key before
@@ -61,43 +81,200 @@ public sealed interface Element {
      */
     record Change(
             long sequence,
+            int scope,
             RowKey key,
             Verdict verdict,
             @Nullable Row row,
             boolean newKey,
             Verdict before,
-            Stamp stamp) implements Keyed {
-        public Change(long sequence, RowKey key, Verdict verdict, @Nullable Row row, boolean newKey, Stamp stamp) {
-            this(sequence, key, verdict, row, newKey, Verdict.UNKNOWN, stamp);
-        }
-
+            Stamp stamp)
+            implements Keyed {
         public boolean mayNeedReadBack() {
             return verdict == Verdict.UNKNOWN || (row != null && row.isPartial());
+        }
+
+        @Override
+        public Kind kind() {
+            return Kind.CHANGE;
         }
     }
 
     /**
-     * Where a change stands.
+     * Says that a row is now outside whichever scopes held it. Only the state can tell which those are.
      *
-     * @param generation its table's, which each TRUNCATE raises
-     * @param replayed a sink already holds its transaction
-     * @param backedUp a backup is such a sink
-     * @param behindCopy the copy may have seen its transaction
-     * @param transaction null unless the change may need a read-back
-     * @param repaired a repair may have written or deleted its row on the target
+     * @param except the scopes that have a change of their own
+     * @param unsure the scopes whose targets may hold the row without the state's knowing
+     * @param replayed some sink already holds its transaction
      */
-    record Stamp(
-            int generation,
-            boolean replayed,
-            boolean backedUp,
-            boolean behindCopy,
-            @Nullable Transaction transaction,
-            boolean repaired) {
-        /** For a change whose transaction is still being read. */
-        public static final Stamp PENDING = new Stamp(0, false, false, null);
+    record Departure(long sequence, RowKey key, List<Integer> except, List<Integer> unsure, boolean replayed)
+            implements Keyed {
+        @Override
+        public int scope() {
+            return ALL_SCOPES;
+        }
 
-        public Stamp(int generation, boolean replayed, boolean behindCopy, @Nullable Transaction transaction) {
-            this(generation, replayed, replayed, behindCopy, transaction, false);
+        @Override
+        public @Nullable Row row() {
+            return null;
+        }
+
+        @Override
+        public Kind kind() {
+            return Kind.DEPARTURE;
+        }
+    }
+
+    /** A key that changed in a stretch of log which the sinks have and the state has not. */
+    record Recalled(int scope, RowKey key, int generation, boolean held) implements Keyed {
+        @Override
+        public long sequence() {
+            return UNORDERED;
+        }
+
+        @Override
+        public @Nullable Row row() {
+            return null;
+        }
+
+        @Override
+        public Kind kind() {
+            return Kind.RECALLED;
+        }
+    }
+
+    /**
+     * A matching row of a chunk. Those of the first copy are {@link #UNORDERED}; any others come between two transactions, up to a {@link ChunkEnd}.
+     *
+     * @param seeded whether it was read from the scope's backup, and not from the source
+     */
+    record Copied(long sequence, int scope, RowKey key, int generation, Row row, boolean seeded) implements Keyed {
+        /** A row of the first scope's first copy. */
+        public Copied(RowKey key, int generation, Row row) {
+            this(UNORDERED, 0, key, generation, row, false);
+        }
+
+        @Override
+        public Kind kind() {
+            return Kind.COPIED;
+        }
+    }
+
+    /** Begins a transaction. */
+    record Begin(long sequence, Transaction transaction) implements Element {
+        @Override
+        public int scope() {
+            return ALL_SCOPES;
+        }
+
+        @Override
+        public Kind kind() {
+            return Kind.BEGIN;
+        }
+    }
+
+    /**
+     * Ends the transaction.
+     *
+     * @param notes the engine's, with which the log can be opened here or later; null if the last ones must do
+     */
+    record Commit(long sequence, @Nullable String notes) implements Element {
+        @Override
+        public int scope() {
+            return ALL_SCOPES;
+        }
+
+        @Override
+        public Kind kind() {
+            return Kind.COMMIT;
+        }
+    }
+
+    /** Empties a table, within a transaction. */
+    record Truncate(long sequence, int scope, long table) implements Element {
+
+        @Override
+        public Kind kind() {
+            return Kind.TRUNCATE;
+        }
+    }
+
+    /**
+     * Raises the horizon without a row.
+     *
+     * @param lane the keyed subtask that it passes through, in whose order it has its place; the first, if it comes from the source
+     */
+    record Horizon(long sequence, int scope, String position, int lane) implements Element {
+
+        @Override
+        public Kind kind() {
+            return Kind.HORIZON;
+        }
+    }
+
+    /** Comes between transactions, and gives the plans that rows follow from here on, and the states of their tables. */
+    record Schema(long sequence, int scope, Scope plans) implements Element, Serializable {
+
+        @Override
+        public Kind kind() {
+            return Kind.SCHEMA;
+        }
+    }
+
+    /**
+     * Begins the copies of a scope's awaited tables, between two transactions. Their old rows count no more, and their changes follow from here on.
+     *
+     * @param plans as they are afterwards
+     * @param blueprint for the tables that a target has to create
+     * @param notes the engine's, with which the log can be opened here for those tables too
+     */
+    record CopyStart(long sequence, int scope, Scope plans, List<TablePlan> tables, Blueprint blueprint, String notes)
+            implements Element, Serializable {
+
+        @Override
+        public Kind kind() {
+            return Kind.COPY_START;
+        }
+    }
+
+    /**
+     * Follows copied rows that have a place in the log.
+     *
+     * @param number counts these in the scope, across restarts
+     * @param horizon contains every transaction that the rows' query saw
+     */
+    record ChunkEnd(long sequence, int scope, long number, String horizon) implements Element {
+
+        @Override
+        public Kind kind() {
+            return Kind.CHUNK_END;
+        }
+    }
+
+    /** The first element from the log for a scope: after each start of the job, and when the scope starts afresh within one. */
+    record Resume(long sequence, int scope, ScopeStart start) implements Element, Serializable {
+
+        @Override
+        public Kind kind() {
+            return Kind.RESUME;
+        }
+    }
+
+    /**
+     * Says to one of the keyed subtasks, or lanes, that nothing with a lower number will follow.
+     *
+     * @param raisedGenerations by {@link ScopeId#tableKey}, those that have been raised since the last marker
+     * @param plans by their indexes, the scopes whose plans are others from here on
+     */
+    record Marker(long sequence, int lane, int lanes, Map<Long, Integer> raisedGenerations, Map<Integer, Scope> plans)
+            implements Element {
+        @Override
+        public int scope() {
+            return ALL_SCOPES;
+        }
+
+        @Override
+        public Kind kind() {
+            return Kind.MARKER;
         }
     }
 
@@ -109,110 +286,66 @@ public sealed interface Element {
      */
     record Write(
             long sequence,
+            int scope,
             RowKey key,
             Move move,
             @Nullable Row row,
-            @Nullable String horizon) implements Keyed {}
+            @Nullable String horizon) implements Keyed {
+        /** A write in the first scope. */
+        public Write(long sequence, RowKey key, Move move, @Nullable Row row, @Nullable String horizon) {
+            this(sequence, 0, key, move, row, horizon);
+        }
 
-    record Truncate(long sequence, long table) implements Element {}
+        @Override
+        public Kind kind() {
+            return Kind.WRITE;
+        }
+    }
 
-    record Begin(long sequence, Transaction transaction) implements Element {}
-
-    /**
-     * Ends the transaction.
-     *
-     * @param notes the engine's, with which the log can be opened here or later; null if the last ones must do
-     */
-    record Commit(long sequence, @Nullable String notes) implements Element {}
-
-    /** Comes between transactions, and gives the plans that rows follow from here on. */
-    record Schema(long sequence, Scope scope) implements Element, Serializable {}
-
-    /**
-     * Begins to replace some tables' rows, between two transactions. Each table's {@link Truncate} and its rows follow, and
-     * then the end. No checkpoint falls in between.
-     *
-     * @param scope as it is afterwards
-     * @param blueprint for the tables that a target has to create
-     */
-    record Recopy(long sequence, Scope scope, List<Long> tables, Blueprint blueprint)
-            implements Element, Serializable {}
-
-    /** A row of a {@link Recopy}. Unlike those of the first copy, it has its place in the log's order. */
-    record Recopied(long sequence, RowKey key, int generation, Row row) implements Keyed {}
-
-    /**
-     * Ends a {@link Recopy}.
-     *
-     * @param notes the engine's, with which the log can be opened here for those tables too
-     */
-    record RecopyEnd(long sequence, String horizon, String notes) implements Element, Serializable {}
-
-    /** An element of one of several scopes, by its place among them. What has no such wrapper is for all. */
-    record InScope(int scope, Element element) implements Element {
+    /** Stands for a run of transactions that had nothing for the scope which is given it. */
+    record Advance(String position, long currentAsOfMillis) implements Element {
         @Override
         public long sequence() {
-            return element.sequence();
+            return UNORDERED;
         }
-    }
 
-    /** Says that a row is now outside whichever of several scopes held it, but for those that have a change of their own. */
-    record Departure(long sequence, RowKey key, List<Integer> except, boolean replayed) implements Keyed {
         @Override
-        public @Nullable Row row() {
-            return null;
+        public int scope() {
+            return ALL_SCOPES;
+        }
+
+        @Override
+        public Kind kind() {
+            return Kind.ADVANCE;
         }
     }
 
     /**
-     * Raises the horizon without a row.
+     * Goes from an operator before the sequencer to the one that writes the log.
      *
-     * @param lane the keyed subtask that it passes through, in whose order it has its place
+     * @param destination the kind of the scope's destination that it is about
      */
-    record Horizon(long sequence, String position, int lane) implements Element {
-        /** From the source, whose elements without a key take the first lane. */
-        public Horizon(long sequence, String position) {
-            this(sequence, position, 0);
+    record Note(int scope, String destination, Subject subject, byte[] content) implements Element {
+        /** What the content is. */
+        public enum Subject {
+            /** Whatever the destination's copy sink wants its log sink to know. */
+            COPY_PROGRESS,
+            /** The sentence of the failure that has ended the scope's part in the first copy. */
+            COPY_FAILURE,
+            /** The first copy's state, from a checkpoint of an earlier release. */
+            UPGRADED_COPY_STATE,
+            /** The destination's state, from such a checkpoint. */
+            UPGRADED_LOG_STATE
         }
-    }
 
-    /** Text from one of a sink's operators to the next. */
-    record Note(String text) implements Element {
         @Override
         public long sequence() {
-            return 0;
+            return UNORDERED;
+        }
+
+        @Override
+        public Kind kind() {
+            return Kind.NOTE;
         }
     }
-
-    /**
-     * The first element from the log after each start.
-     *
-     * @param epoch the writer's
-     * @param position where the log starts
-     * @param horizon the copy's
-     * @param head past all that an earlier run can have read; null if the source cannot say
-     * @param sinkPositions what the fence found, and so which transactions are stamped as replayed
-     * @param afresh the sinks take this position whatever they had, since every table is awaited
-     */
-    record Resume(
-            long sequence,
-            long epoch,
-            String position,
-            String notes,
-            String horizon,
-            @Nullable String head,
-            List<String> sinkPositions,
-            Scope scope,
-            String lineage,
-            boolean afresh)
-            implements Element, Serializable {}
-
-    /**
-     * Says to one of the keyed subtasks, or lanes, that nothing with a lower number will follow.
-     *
-     * @param raisedGenerations by table, for those truncated since the last marker
-     * @param scopes by their places, those whose plans are others from here on
-     */
-    record Marker(long sequence, int lane, int lanes, Map<Long, Integer> raisedGenerations, Map<Integer, Scope> scopes)
-            implements Element {}
 }

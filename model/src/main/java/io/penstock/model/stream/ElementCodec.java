@@ -11,7 +11,6 @@ import io.penstock.model.stream.Element.Horizon;
 import io.penstock.model.stream.Element.Marker;
 import io.penstock.model.stream.Element.Note;
 import io.penstock.model.stream.Element.Recalled;
-import io.penstock.model.stream.Element.Stamp;
 import io.penstock.model.stream.Element.Truncate;
 import io.penstock.model.stream.Element.Write;
 import io.penstock.model.table.Row;
@@ -25,173 +24,158 @@ import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
-import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
-/** Elements as bytes, for the network and for spill files. Neither outlives a job. */
+/** Elements as bytes, for the network and for spill files. A checkpoint can hold a backlog of those that make up transactions. */
 public final class ElementCodec {
-    private static final int COPIED = 0;
-    private static final int CHANGE = 1;
-    private static final int WRITE = 2;
-    private static final int TRUNCATE = 3;
-    private static final int BEGIN = 4;
-    private static final int COMMIT = 5;
-    private static final int PLANNED = 6;
-    private static final int MARKER = 7;
-    private static final int IN_SCOPE = 8;
-    private static final int HORIZON = 9;
-    private static final int NOTE = 10;
-    private static final int RECALLED = 11;
-    private static final int RECOPIED = 12;
-    private static final int DEPARTURE = 13;
+    /** Stored with a backlog. The forms of its elements, and the order of the constants that they use, must not change without it. */
+    public static final int VERSION = 1;
 
+    private static final Element.Kind[] KINDS = Element.Kind.values();
     private static final Verdict[] VERDICTS = Verdict.values();
     private static final Move[] MOVES = Move.values();
 
     private ElementCodec() {}
 
     public static void write(Element element, DataOutput out) throws IOException {
+        out.writeByte(element.kind().ordinal());
         Binary.writeVarLong(element.sequence(), out);
-        if (element instanceof Copied copied) {
-            out.writeByte(COPIED);
-            copied.key().write(out);
-            Binary.writeVarLong(copied.generation(), out);
-            copied.row().write(out);
-        } else if (element instanceof Element.InScope wrapped) {
-            out.writeByte(IN_SCOPE);
-            Binary.writeVarLong(wrapped.scope(), out);
-            write(wrapped.element(), out);
-        } else if (element instanceof Element.Recopied recopied) {
-            out.writeByte(RECOPIED);
-            recopied.key().write(out);
-            Binary.writeVarLong(recopied.generation(), out);
-            recopied.row().write(out);
-        } else if (element instanceof Element.Departure departure) {
-            out.writeByte(DEPARTURE);
-            departure.key().write(out);
-            Binary.writeList(departure.except(), (scope, to) -> Binary.writeVarLong(scope, to), out);
-            out.writeBoolean(departure.replayed());
-        } else if (element instanceof Recalled recalled) {
-            out.writeByte(RECALLED);
-            recalled.key().write(out);
-            Binary.writeVarLong(recalled.generation(), out);
-            out.writeBoolean(recalled.held());
-        } else if (element instanceof Change change) {
-            out.writeByte(CHANGE);
-            change.key().write(out);
-            out.writeByte(change.verdict().ordinal());
-            Binary.writeOptional(change.row(), Row::write, out);
-            out.writeBoolean(change.newKey());
-            out.writeByte(change.before().ordinal());
-            writeStamp(change.stamp(), out);
-        } else if (element instanceof Write write) {
-            out.writeByte(WRITE);
-            write.key().write(out);
-            out.writeByte(write.move().ordinal());
-            Binary.writeOptional(write.row(), Row::write, out);
-            Binary.writeOptional(write.horizon(), Binary::writeText, out);
-        } else {
-            writeControl(element, out);
+        Binary.writeVarLong(element.scope() + 1L, out);
+        if (element instanceof Element.Keyed keyed) {
+            keyed.key().write(out);
         }
-    }
-
-    private static void writeControl(Element element, DataOutput out) throws IOException {
-        if (element instanceof Truncate truncate) {
-            out.writeByte(TRUNCATE);
-            out.writeLong(truncate.table());
-        } else if (element instanceof Begin begin) {
-            out.writeByte(BEGIN);
-            writeTransaction(begin.transaction(), out);
-        } else if (element instanceof Commit commit) {
-            out.writeByte(COMMIT);
-            Binary.writeOptional(commit.notes(), Binary::writeText, out);
-        } else if (element instanceof Horizon horizon) {
-            out.writeByte(HORIZON);
-            Binary.writeText(horizon.position(), out);
-            Binary.writeVarLong(horizon.lane(), out);
-        } else if (element instanceof Note note) {
-            out.writeByte(NOTE);
-            Binary.writeText(note.text(), out);
-        } else if (element instanceof Serializable planned) {
-            out.writeByte(PLANNED);
-            writePlanned(planned, out);
-        } else {
-            Marker marker = (Marker) element;
-            out.writeByte(MARKER);
-            Binary.writeVarLong(marker.lane(), out);
-            Binary.writeVarLong(marker.lanes(), out);
-            writeGenerations(marker.raisedGenerations(), out);
-            Binary.writeVarLong(marker.scopes().size(), out);
-            for (Map.Entry<Integer, Scope> scope : marker.scopes().entrySet()) {
-                Binary.writeVarLong(scope.getKey(), out);
-                writePlanned(scope.getValue(), out);
+        switch (element.kind()) {
+            case CHANGE -> writeChange((Change) element, out);
+            case DEPARTURE -> {
+                Element.Departure departure = (Element.Departure) element;
+                writeIndexes(departure.except(), out);
+                writeIndexes(departure.unsure(), out);
+                out.writeBoolean(departure.replayed());
             }
+            case RECALLED -> {
+                Recalled recalled = (Recalled) element;
+                Binary.writeVarLong(recalled.generation(), out);
+                out.writeBoolean(recalled.held());
+            }
+            case COPIED -> {
+                Copied copied = (Copied) element;
+                Binary.writeVarLong(copied.generation(), out);
+                copied.row().write(out);
+                out.writeBoolean(copied.seeded());
+            }
+            case WRITE -> {
+                Write write = (Write) element;
+                out.writeByte(write.move().ordinal());
+                Binary.writeOptional(write.row(), Row::write, out);
+                Binary.writeOptional(write.horizon(), Binary::writeText, out);
+            }
+            case BEGIN -> writeTransaction(((Begin) element).transaction(), out);
+            case COMMIT -> Binary.writeOptional(((Commit) element).notes(), Binary::writeText, out);
+            case TRUNCATE -> out.writeLong(((Truncate) element).table());
+            case HORIZON -> writeTextAndNumber(((Horizon) element).position(), ((Horizon) element).lane(), out);
+            case ADVANCE -> {
+                Element.Advance advance = (Element.Advance) element;
+                writeTextAndNumber(advance.position(), advance.currentAsOfMillis(), out);
+            }
+            case CHUNK_END -> {
+                Element.ChunkEnd end = (Element.ChunkEnd) element;
+                Binary.writeVarLong(end.number(), out);
+                Binary.writeText(end.horizon(), out);
+            }
+            case NOTE -> {
+                Note note = (Note) element;
+                writeTextAndNumber(note.destination(), note.subject().ordinal(), out);
+                Binary.writeBytes(note.content(), out);
+            }
+            case MARKER -> writeMarker((Marker) element, out);
+            case SCHEMA, COPY_START, RESUME -> writePlanned((Serializable) element, out);
         }
     }
 
     public static Element read(DataInput in) throws IOException {
+        Element.Kind kind = KINDS[in.readByte()];
         long sequence = Binary.readVarLong(in);
-        int tag = in.readByte();
-        return switch (tag) {
-            case COPIED -> new Copied(RowKey.read(in), Binary.readVarInt(in), Row.read(in));
+        int scope = Binary.readVarInt(in) - 1;
+        return switch (kind) {
             case CHANGE ->
                 new Change(
                         sequence,
+                        scope,
                         RowKey.read(in),
                         VERDICTS[in.readByte()],
                         Binary.readOptional(Row::read, in),
                         in.readBoolean(),
                         VERDICTS[in.readByte()],
                         readStamp(in));
+            case DEPARTURE ->
+                new Element.Departure(
+                        sequence,
+                        RowKey.read(in),
+                        Binary.readList(Binary::readVarInt, in),
+                        Binary.readList(Binary::readVarInt, in),
+                        in.readBoolean());
+            case RECALLED -> new Recalled(scope, RowKey.read(in), Binary.readVarInt(in), in.readBoolean());
+            case COPIED ->
+                new Copied(sequence, scope, RowKey.read(in), Binary.readVarInt(in), Row.read(in), in.readBoolean());
             case WRITE ->
                 new Write(
                         sequence,
+                        scope,
                         RowKey.read(in),
                         MOVES[in.readByte()],
                         Binary.readOptional(Row::read, in),
                         Binary.readOptional(Binary::readText, in));
-            case TRUNCATE -> new Truncate(sequence, in.readLong());
             case BEGIN -> new Begin(sequence, readTransaction(in));
             case COMMIT -> new Commit(sequence, Binary.readOptional(Binary::readText, in));
-            case IN_SCOPE -> new Element.InScope(Binary.readVarInt(in), read(in));
-            case RECOPIED -> new Element.Recopied(sequence, RowKey.read(in), Binary.readVarInt(in), Row.read(in));
-            case DEPARTURE ->
-                new Element.Departure(
-                        sequence, RowKey.read(in), Binary.readList(Binary::readVarInt, in), in.readBoolean());
-            case HORIZON -> new Horizon(sequence, Binary.readText(in), Binary.readVarInt(in));
-            case RECALLED -> new Recalled(RowKey.read(in), Binary.readVarInt(in), in.readBoolean());
-            case NOTE -> new Note(Binary.readText(in));
-            case PLANNED -> readPlanned(Element.class, in);
+            case TRUNCATE -> new Truncate(sequence, scope, in.readLong());
+            case HORIZON -> new Horizon(sequence, scope, Binary.readText(in), Binary.readVarInt(in));
+            case ADVANCE -> new Element.Advance(Binary.readText(in), Binary.readVarLong(in));
+            case CHUNK_END -> new Element.ChunkEnd(sequence, scope, Binary.readVarLong(in), Binary.readText(in));
+            case NOTE ->
+                new Note(
+                        scope, Binary.readText(in), Note.Subject.values()[Binary.readVarInt(in)], Binary.readBytes(in));
             case MARKER ->
                 new Marker(sequence, Binary.readVarInt(in), Binary.readVarInt(in), readGenerations(in), readScopes(in));
-            default -> throw new IOException("Invalid element tag " + tag);
+            case SCHEMA, COPY_START, RESUME -> readPlanned(Element.class, in);
         };
     }
 
     /** Checkpoints hold this form too, so it must not change without a new version of theirs. */
     public static void writeGenerations(Map<Long, Integer> generations, DataOutput out) throws IOException {
-        Binary.writeVarLong(generations.size(), out);
-        for (Map.Entry<Long, Integer> entry : generations.entrySet()) {
-            out.writeLong(entry.getKey());
-            Binary.writeVarLong(entry.getValue(), out);
-        }
+        Binary.writeMap(
+                generations,
+                (key, to) -> to.writeLong(key),
+                (generation, to) -> Binary.writeVarLong(generation, to),
+                out);
     }
 
     public static Map<Long, Integer> readGenerations(DataInput in) throws IOException {
-        Map<Long, Integer> generations = new HashMap<>();
-        for (int left = Binary.readVarInt(in); left > 0; left--) {
-            generations.put(in.readLong(), Binary.readVarInt(in));
-        }
-        return generations;
+        return Binary.readMap(DataInput::readLong, Binary::readVarInt, in);
     }
 
-    private static void writeStamp(Stamp stamp, DataOutput out) throws IOException {
+    private static void writeTextAndNumber(String text, long number, DataOutput out) throws IOException {
+        Binary.writeText(text, out);
+        Binary.writeVarLong(number, out);
+    }
+
+    private static void writeIndexes(List<Integer> indexes, DataOutput out) throws IOException {
+        Binary.writeList(indexes, (index, to) -> Binary.writeVarLong(index, to), out);
+    }
+
+    private static void writeChange(Change change, DataOutput out) throws IOException {
+        out.writeByte(change.verdict().ordinal());
+        Binary.writeOptional(change.row(), Row::write, out);
+        out.writeBoolean(change.newKey());
+        out.writeByte(change.before().ordinal());
+        Stamp stamp = change.stamp();
         Binary.writeVarLong(stamp.generation(), out);
         out.writeBoolean(stamp.replayed());
         out.writeBoolean(stamp.backedUp());
         out.writeBoolean(stamp.behindCopy());
-        Binary.writeOptional(stamp.transaction(), ElementCodec::writeTransaction, out);
+        out.writeBoolean(stamp.copying());
         out.writeBoolean(stamp.repaired());
+        Binary.writeOptional(stamp.transaction(), ElementCodec::writeTransaction, out);
     }
 
     private static Stamp readStamp(DataInput in) throws IOException {
@@ -200,8 +184,20 @@ public final class ElementCodec {
                 in.readBoolean(),
                 in.readBoolean(),
                 in.readBoolean(),
-                Binary.readOptional(ElementCodec::readTransaction, in),
-                in.readBoolean());
+                in.readBoolean(),
+                in.readBoolean(),
+                Binary.readOptional(ElementCodec::readTransaction, in));
+    }
+
+    private static void writeMarker(Marker marker, DataOutput out) throws IOException {
+        Binary.writeVarLong(marker.lane(), out);
+        Binary.writeVarLong(marker.lanes(), out);
+        writeGenerations(marker.raisedGenerations(), out);
+        Binary.writeMap(marker.plans(), (index, to) -> Binary.writeVarLong(index, to), ElementCodec::writePlanned, out);
+    }
+
+    private static Map<Integer, Scope> readScopes(DataInput in) throws IOException {
+        return Binary.readMap(Binary::readVarInt, from -> readPlanned(Scope.class, from), in);
     }
 
     private static void writeTransaction(Transaction transaction, DataOutput out) throws IOException {
@@ -240,13 +236,5 @@ public final class ElementCodec {
         } catch (ClassNotFoundException e) {
             throw new IOException(e);
         }
-    }
-
-    private static Map<Integer, Scope> readScopes(DataInput in) throws IOException {
-        Map<Integer, Scope> scopes = new HashMap<>();
-        for (int left = Binary.readVarInt(in); left > 0; left--) {
-            scopes.put(Binary.readVarInt(in), readPlanned(Scope.class, in));
-        }
-        return scopes;
     }
 }

@@ -2,7 +2,6 @@ package io.penstock.model.stream;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.table.Row;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
@@ -17,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A queue of elements that never blocks: past its memory bound it goes on in a temporary file. Not thread-safe. */
 public final class SpillQueue implements AutoCloseable {
+    /** What one batch of the log, or one chunk, may hold on the heap. */
+    public static final long BATCH_HEAP_BYTES = 16L << 20;
+
     private static final int ELEMENT_OVERHEAD_BYTES = 112;
     private static final int BLOCK_BYTES = 256 * 1024;
 
@@ -69,6 +71,14 @@ public final class SpillQueue implements AutoCloseable {
             headBytes -= heapBytes(head.remove());
         }
         return next;
+    }
+
+    public void clear() {
+        head.clear();
+        tail.reset();
+        headBytes = 0;
+        readOffset = 0;
+        writeOffset = 0;
     }
 
     /** Whether more elements would go to disk. */
@@ -134,11 +144,8 @@ public final class SpillQueue implements AutoCloseable {
         return bytes;
     }
 
-    private static long heapBytes(Element element) {
-        if (element.bare() instanceof Element.Keyed keyed) {
-            Row row = keyed.row();
-            return ELEMENT_OVERHEAD_BYTES + keyed.key().sizeBytes() + (row == null ? 0 : row.heapBytes());
-        }
-        return ELEMENT_OVERHEAD_BYTES;
+    /** Roughly what an element takes on the heap. */
+    public static long heapBytes(Element element) {
+        return ELEMENT_OVERHEAD_BYTES + (element instanceof Element.Keyed keyed ? keyed.heapBytes() : 0);
     }
 }

@@ -101,6 +101,19 @@ public final class Row {
         return new Row(selected);
     }
 
+    /** The reverse of {@link #select}, for places in rising order: a row of that size, whose other cells are absent. */
+    public Row spread(int[] places, int size) {
+        if (size == cells.length) {
+            return this;
+        }
+        byte[][] spread = new byte[size][];
+        Arrays.fill(spread, ABSENT);
+        for (int index = 0; index < places.length; index++) {
+            spread[places[index]] = cells[index];
+        }
+        return new Row(spread);
+    }
+
     /** With NULL in the cells that are added at its end. */
     public Row paddedTo(int size) {
         byte[][] padded = Arrays.copyOf(cells, size);

@@ -2,7 +2,6 @@ package io.penstock.model.table;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.Digest;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.HashMap;
@@ -20,7 +19,7 @@ public final class Scope implements Serializable {
     private static final long serialVersionUID = 2L;
 
     private final String name;
-    private final long id;
+
     private final Map<Long, TablePlan> tablesById = new LinkedHashMap<>();
     private final List<Awaited> awaited;
     private final Map<Long, String> copying;
@@ -52,7 +51,7 @@ public final class Scope implements Serializable {
     /** @param copying as {@link #copying()} gives it */
     public Scope(String name, List<TablePlan> tables, List<Awaited> awaited, Map<Long, String> copying) {
         this.name = name;
-        this.id = Digest.of(List.of(name));
+
         this.awaited = List.copyOf(awaited);
         for (TablePlan table : tables) {
             if (tablesById.put(table.id(), table) != null) {
@@ -119,15 +118,6 @@ public final class Scope implements Serializable {
                 copying);
     }
 
-    /** Once these awaited tables have been copied. */
-    public Scope with(List<TablePlan> copied) {
-        Set<Long> ids = copied.stream().map(TablePlan::id).collect(Collectors.toSet());
-        return new Scope(
-                name,
-                Stream.concat(tables().stream(), copied.stream()).toList(),
-                awaited.stream().filter(next -> !ids.contains(next.plan().id())).toList());
-    }
-
     /** Once the copy of every awaited table has begun. */
     public Scope copyingAwaited() {
         Map<Long, String> all = new HashMap<>(copying);
@@ -191,13 +181,5 @@ public final class Scope implements Serializable {
 
     public TablePlan table(long table) {
         return requireNonNull(tablesById.get(table), "table is not in the scope");
-    }
-
-    /**
-     * Where one of several scopes has its share of the state. It is stored: combined with a table's id by exclusive or, it
-     * stands for that scope's table.
-     */
-    public long id() {
-        return id;
     }
 }

@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a scope's tables meant when their rows were copied. Neither an edited filter nor an altered table gives any event for
@@ -51,6 +52,16 @@ public final class ScopeDefinition {
                 .map(entry -> URLEncoder.encode(entry.getKey(), UTF_8) + " "
                         + entry.getValue().text())
                 .collect(joining("\n"));
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof ScopeDefinition that && tables.equals(that.tables);
+    }
+
+    @Override
+    public int hashCode() {
+        return tables.hashCode();
     }
 
     /** As they are printed. */
@@ -181,13 +192,15 @@ public final class ScopeDefinition {
         return recordOf(table).filter(TableRecord::isKnown).isPresent();
     }
 
-    /** With the tables stale that a sink holds from another copy, or not at all. */
+    /** With the tables stale that a sink holds from another copy or not at all, or whose copy has ended only there. */
     public ScopeDefinition agreedWith(ScopeDefinition sink) {
         SortedMap<String, TableRecord> changed = new TreeMap<>(tables);
         changed.replaceAll((name, ours) -> {
             Optional<TableRecord> theirs = sink.recordOf(name);
             return !ours.isFollowed()
-                            || theirs.filter(stored -> stored.isOfCopy(ours.copy()))
+                            || theirs.filter(stored -> stored.isOfCopy(ours.copy())
+                                            && (ours.state() == TableState.CURRENT
+                                                    || stored.state() == TableState.COPYING))
                                     .isPresent()
                     ? ours
                     : ours.stale(theirs.map(TableRecord::reason)

@@ -12,51 +12,44 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/**
- * The scopes that one read of the log feeds.
- *
- * @param several whether elements and state say which scope they are of. They do in any file with {@code scopes}
- */
-public record Scopes(List<Scope> all, boolean several) implements Serializable {
+/** The scopes that one read of the log feeds. Elements name a scope by its index here, which holds for one run of a job. */
+public record Scopes(List<ScopeId> ids, List<Scope> all) implements Serializable {
     public Scopes {
+        ids = List.copyOf(ids);
         all = List.copyOf(all);
     }
 
     public static Scopes of(Scope only) {
-        return new Scopes(List.of(only), false);
+        return new Scopes(List.of(ScopeId.UNNAMED), List.of(only));
     }
 
     public int size() {
         return all.size();
     }
 
-    public Scope get(int place) {
-        return all.get(place);
+    public Scope get(int index) {
+        return all.get(index);
     }
 
     public boolean isWhole() {
         return all.stream().allMatch(Scope::isWhole);
     }
 
-    /** By which a checkpoint knows the scope. */
-    public String key(int place) {
-        return several ? get(place).name() : "";
+    public ScopeId id(int index) {
+        return ids.get(index);
     }
 
-    /** Stands for one scope's table in a checkpoint. */
-    public long slot(int place, long table) {
-        return several ? get(place).id() ^ table : table;
+    public Scopes map(IntFunction<Scope> byIndex) {
+        return new Scopes(ids, IntStream.range(0, size()).mapToObj(byIndex).toList());
     }
 
-    public Scopes map(IntFunction<Scope> byPlace) {
-        return new Scopes(IntStream.range(0, size()).mapToObj(byPlace).toList(), several);
+    public Scopes with(int index, Scope scope) {
+        return map(each -> each == index ? scope : get(each));
     }
 
     /** What the log is asked for: each table once. One is awaited only if no scope follows it yet. */
     public Scope read() {
-        if (!several) {
-            return get(0).followed();
-        }
+
         Map<Long, List<TablePlan>> followed = new LinkedHashMap<>();
         Map<Long, List<TablePlan>> awaited = new LinkedHashMap<>();
         for (Scope scope : all) {
@@ -79,39 +72,51 @@ public record Scopes(List<Scope> all, boolean several) implements Serializable {
 
     /** Follows new shapes of the tables that are {@linkplain #read read}. */
     public Scopes reshaped(Map<Long, TableShape> read) {
-        return map(place -> {
+        return map(index -> {
             Map<Long, TableShape> own = new HashMap<>();
-            for (TablePlan table : get(place).followed().tables()) {
+            for (TablePlan table : get(index).followed().tables()) {
                 TableShape shape = read.get(table.id());
                 if (shape != null) {
                     own.put(
                             table.id(),
-                            several
+                            isShared(table.id())
                                     ? table.withColumns(shape.columns(), shape.typeDefinitions())
                                             .withOrigins(table.origins().orElse(shape.origins()))
                                             .shape()
                                     : shape);
                 }
             }
-            return own.isEmpty() ? get(place) : get(place).reshaped(own);
+            return own.isEmpty() ? get(index) : get(index).reshaped(own);
         });
     }
 
-    /** By slot. */
+    /** By {@link ScopeId#tableKey}. */
     public Map<Long, TableShape> shapes() {
         Map<Long, TableShape> shapes = new HashMap<>();
         IntStream.range(0, size())
-                .forEach(place -> get(place).shapes().forEach((table, shape) -> shapes.put(slot(place, table), shape)));
+                .forEach(index -> get(index)
+                        .shapes()
+                        .forEach((table, shape) -> shapes.put(id(index).tableKey(table), shape)));
         return shapes;
     }
 
     /** The reverse of {@link #shapes}. */
-    public Scopes withShapes(Map<Long, TableShape> bySlot) {
-        return map(place -> get(place)
-                .reshaped(get(place).tables().stream()
-                        .filter(table -> bySlot.containsKey(slot(place, table.id())))
+    public Scopes withShapes(Map<Long, TableShape> byTableKey) {
+        return map(index -> get(index)
+                .reshaped(get(index).tables().stream()
+                        .filter(table -> byTableKey.containsKey(id(index).tableKey(table.id())))
                         .collect(Collectors.toMap(
-                                TablePlan::id, table -> requireNonNull(bySlot.get(slot(place, table.id())))))));
+                                TablePlan::id,
+                                table -> requireNonNull(byTableKey.get(id(index).tableKey(table.id())))))));
+    }
+
+    /** The log is read by a table's own plan, unless several scopes have the table. */
+    private boolean isShared(long table) {
+        return all.stream()
+                        .filter(scope -> scope.wanted().followed().has(table))
+                        .limit(2)
+                        .count()
+                > 1;
     }
 
     private static void add(TablePlan table, Map<Long, List<TablePlan>> byTable) {

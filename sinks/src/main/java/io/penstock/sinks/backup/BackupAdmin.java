@@ -159,7 +159,8 @@ public final class BackupAdmin implements ProgressReader {
                 Stream.ofNullable(known)
                         .map(tip -> tip.manifest().end().horizon())
                         .toList(),
-                List.of(owner().orElseThrow().definition()));
+                List.of(owner().orElseThrow().definition()),
+                known == null ? 0 : known.manifest().end().chunks());
     }
 
     Backup backup() {

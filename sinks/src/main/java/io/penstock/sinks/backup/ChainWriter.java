@@ -18,10 +18,12 @@ import io.penstock.model.Position;
 import io.penstock.model.Transaction;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Move;
+import io.penstock.model.stream.ScopeStart;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
-import io.penstock.sinks.SinkPosition;
+import io.penstock.sinks.destination.LogSink;
+import io.penstock.sinks.destination.SinkPosition;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -65,90 +67,64 @@ final class ChainWriter implements AutoCloseable {
     private Confirmation confirmation = Confirmation.GIVEN;
     // Null once the stream has come to where the backup was ahead of it.
     private @Nullable Position streamBehind;
-    private @Nullable Transaction open;
-    private boolean skipping;
     private boolean readBack;
+    // Whether every table of the open window is current.
+    private boolean whole;
+    private long chunks;
+    private boolean holdsChunks;
 
-    /** The parent is null for the first window. */
+    /** The parent is null for the first window. The stream starts at the position, which is before the sink's if that is ahead. */
     ChainWriter(
             BackupSettings settings,
             Backup backup,
             Reporter reporter,
-            Position.Format positions,
-            Element.Resume resume,
+            Position stream,
+            ScopeStart start,
+            SinkPosition standing,
             @Nullable Link parent,
             Draft draft) {
         Manifest manifest = draft.manifest();
         this.settings = settings;
         this.backup = backup;
         this.reporter = reporter;
-        this.standing = resume.afresh()
-                ? new SinkPosition(positions, resume.position(), resume.horizon())
-                : new SinkPosition(
-                        positions, manifest.end().position(), manifest.end().horizon());
-        this.followed = resume.scope();
+        this.standing = standing;
+        this.followed = start.plans();
         // Until the stream's scope is taken in, the open window has the tables that it began with.
-        standing.follow(followed, ScopeDefinition.parse(manifest.definition()));
-        this.tables = new RecordedTables(resume.scope(), manifest);
+        this.whole = followed.isWhole()
+                && ScopeDefinition.parse(manifest.definition()).isWhole();
+        this.tables = new RecordedTables(followed, manifest);
         this.positionFollowsRows = manifest.origin().capabilities().cdcPositionCommitsAfterRows();
         this.parent = parent;
-        this.notes = resume.notes();
+        this.notes = start.point().notes();
         this.millis = manifest.times().lastCommit();
         this.currentAsOfMillis = manifest.times().currentAsOf();
         this.firstAdvanceMillis = draft.firstAdvanceMillis();
         this.endIsRecorded = draft.endIsRecorded();
-        Position stream = positions.parse(resume.position());
+        this.chunks = manifest.end().chunks();
+        this.holdsChunks = parent != null && chunks > parent.manifest().end().chunks();
         this.streamBehind = stream.contains(standing.position()) ? null : stream;
-        if (!standing.position().contains(stream)) {
-            throw settings.diverged("it ends at %s, before the checkpoint's %s"
-                    .formatted(manifest.end().position(), resume.position()));
-        }
         manifest.filesOf(FileEntry.Kind.CHANGES)
                 .forEach(file -> touched.add(
                         manifest.table(file.table()).orElseThrow().plan().id()));
         this.window = new WindowWriter(backup, manifest, draft.unconfirmed());
-        // The log has been opened, which takes a look at the catalog for every table that is not awaited.
-        settle(followed.isWhole());
-        if (resume.afresh() && parent != null) {
+        if (start.point().checked()) {
+            // The look at the catalog has been for every table that is not awaited.
+            settle(followed.awaited().isEmpty());
+        } else {
+            confirmation = Confirmation.AWAITED;
+        }
+        if (start.afresh() && parent != null) {
             // The chain's old position means nothing to this log, so no later start may find it.
             startWindowIfChanged();
             publish();
         }
-        reporter.reached(standing, currentAsOfMillis, true);
-    }
-
-    void accept(Element element) {
-        if (element instanceof Element.Write write) {
-            if (!skipping) {
-                write(write);
-            }
-        } else if (element instanceof Element.Horizon raised && !skipping) {
-            noteReadBack(raised.position());
-        } else if (element instanceof Element.Begin begin) {
-            begin(begin.transaction());
-        } else if (element instanceof Element.Commit commit) {
-            notes = Objects.requireNonNullElse(commit.notes(), notes);
-            finish(requireNonNull(open));
-        } else if (element instanceof Element.Schema schema) {
-            follow(schema.scope());
-        } else if (element instanceof Element.Recopy recopy) {
-            beginRecopy(recopy.scope());
-        } else if (element instanceof Element.Recopied copied) {
-            window.addChange(touch(copied.key().table()), Operation.INSERT, copied.row());
-            reporter.recopied();
-        } else if (element instanceof Element.RecopyEnd end) {
-            finishRecopy(end);
-        } else if (element instanceof Element.Truncate truncate && !skipping) {
-            TablePlan table = touch(truncate.table());
-            window.addChange(table, Operation.TRUNCATE, StoredRow.ofTruncate(table));
-        }
+        endCopies();
+        report(true);
     }
 
     /** Between transactions. A savepoint, which is given by its path, closes the window and labels it. */
     Draft checkpoint(@Nullable String savepoint) {
-        if (open != null) {
-            throw new IllegalStateException("A checkpoint fell inside a transaction; it must be aligned");
-        }
+
         if (savepoint != null) {
             if (holdsAnything()) {
                 publish();
@@ -159,11 +135,11 @@ final class ChainWriter implements AutoCloseable {
                             Objects.requireNonNullElse(streamBehind, standing.position())
                                     .text(),
                             streamBehind == null
-                                    && standing.isLive()
+                                    && isLive()
                                     && requireNonNull(parent).manifest().end().live())
                     .write(backup);
         }
-        reporter.reached(standing, currentAsOfMillis, true);
+        report(true);
         return new Draft(
                 window.draft(end(), millis, currentAsOfMillis),
                 firstAdvanceMillis,
@@ -188,48 +164,93 @@ final class ChainWriter implements AutoCloseable {
     }
 
     /** Stores the files that it has open, to free the memory. */
-    void relieve() {
+    void finishFiles() {
         window.finishFiles();
     }
 
-    private void follow(Scope scope) {
+    void follow(Scope scope) {
         tables.follow(scope);
+        followed = scope;
         if (!scope.isWhole()) {
             settle(confirmation == Confirmation.GIVEN);
-            standing.follow(scope);
-            reporter.reached(standing, currentAsOfMillis, true);
+            whole = false;
         }
-        followed = scope;
+        endCopies();
+        report(true);
     }
 
-    /** A new copy is a window of its own: one commit, at the position that the log has reached. */
-    private void beginRecopy(Scope scope) {
-        skipping = false;
-        follow(scope);
+    /** The tables' truncates are published at once, so that the chain says which copy it holds from here on. */
+    void startCopies(Element.CopyStart start) {
+        follow(start.plans());
+        startWindowIfChanged();
+        notes = start.notes();
+        start.tables().forEach(table -> truncate(table.id()));
+        commitInPlace(SchemaRecord.Cause.DDL);
+        publish();
+    }
+
+    void copy(Element.Copied row) {
+        if (!window.isInTransaction()) {
+            startWindowIfChanged();
+        }
+        window.addChange(touch(row.key().table()), Operation.INSERT, row.row());
+        reporter.recopied();
+    }
+
+    /** The window then stays open until the copy is over, if it can: a copy is begun again if the chain has chunks that no checkpoint covers. */
+    void endChunk(long number) {
+        chunks = number;
+        holdsChunks = true;
+        commitInPlace(SchemaRecord.Cause.FIRST_TOUCH);
+        report(false);
+    }
+
+    void begin() {
+        readBack = false;
         startWindowIfChanged();
     }
 
-    private void finishRecopy(Element.RecopyEnd end) {
-        standing.raiseHorizon(end.horizon());
-        notes = end.notes();
-        newlyTouched.forEach(table -> window.addSchemaRecord(new SchemaRecord(
-                table, SchemaRecord.Cause.DDL, standing.position().text())));
-        newlyTouched.clear();
-        window.addUnconfirmedCommit(standing.position().text(), knownMillis(), 0, standing.isLive(), true);
-        endIsRecorded = true;
-        publish();
-        news = RecordedTables.News.NONE;
-        reporter.reached(standing, currentAsOfMillis, true);
+    void truncate(long id) {
+        TablePlan table = touch(id);
+        window.addChange(table, Operation.TRUNCATE, StoredRow.ofTruncate(table));
     }
 
-    private void begin(Transaction transaction) {
-        open = transaction;
-        skipping = standing.contains(transaction);
-        readBack = false;
-        news = RecordedTables.News.NONE;
-        if (!skipping) {
+    /** The end of a copy is a window of its own, since a quiet source may have no further commit with which to go live. */
+    private void endCopies() {
+        if (streamBehind == null && tables.hasEndedCopies()) {
             startWindowIfChanged();
+            commitInPlace(SchemaRecord.Cause.DDL);
+            publish();
         }
+    }
+
+    /** A commit at the position that the log has reached. */
+    private void commitInPlace(SchemaRecord.Cause cause) {
+        String position = standing.position().text();
+        news.reshaped()
+                .forEach(table -> window.addSchemaRecord(new SchemaRecord(table, SchemaRecord.Cause.DDL, position)));
+        newlyTouched.stream()
+                .filter(table -> !news.reshaped().contains(table))
+                .forEach(table -> window.addSchemaRecord(new SchemaRecord(table, cause, position)));
+        newlyTouched.clear();
+        news = RecordedTables.News.NONE;
+        window.addUnconfirmedCommit(position, knownMillis(), 0, isLive(), true);
+        endIsRecorded = true;
+        noteAdvance();
+    }
+
+    private void noteAdvance() {
+        if (firstAdvanceMillis == 0) {
+            firstAdvanceMillis = System.currentTimeMillis();
+        }
+    }
+
+    private boolean isLive() {
+        return whole && standing.isPastHorizon();
+    }
+
+    private void report(boolean atOnce) {
+        reporter.reached(standing.position(), isLive(), currentAsOfMillis, atOnce);
     }
 
     /** So that all of a window's rows have its manifest's columns. The one before ends as it was, live or not. */
@@ -240,15 +261,11 @@ final class ChainWriter implements AutoCloseable {
         } else if (news.any()) {
             openNext();
         }
-        standing.follow(followed);
+        whole = followed.isWhole();
     }
 
     /** A precaution is for a target that may hold rows of a chunk which no checkpoint covers. A backup lists none. */
-    private void write(Element.Write write) {
-        String horizon = write.horizon();
-        if (horizon != null) {
-            noteReadBack(horizon);
-        }
+    void write(Element.Write write) {
         if (write.move() != Move.NONE) {
             TablePlan table = touch(write.key().table());
             window.addChange(table, StoredRow.operationOf(write), StoredRow.of(table, write));
@@ -256,8 +273,7 @@ final class ChainWriter implements AutoCloseable {
         }
     }
 
-    private void noteReadBack(String horizon) {
-        standing.raiseHorizon(horizon);
+    void noteReadBack() {
         readBack = true;
     }
 
@@ -269,11 +285,13 @@ final class ChainWriter implements AutoCloseable {
         return table;
     }
 
-    private void finish(Transaction transaction) {
-        open = null;
+    void finish(LogSink.Commit commit) {
+        Transaction transaction = commit.transaction();
+        boolean skipping = commit.skipped();
+        notes = Objects.requireNonNullElse(commit.notes(), notes);
         currentAsOfMillis = Math.max(currentAsOfMillis, transaction.currentAsOfMillis());
         if (!skipping) {
-            record(transaction);
+            record(commit);
         }
         if (transaction.confirmed() && (streamBehind == null || !skipping)) {
             confirm();
@@ -285,26 +303,29 @@ final class ChainWriter implements AutoCloseable {
         if (streamBehind != null) {
             Position stream = streamBehind.plus(transaction);
             streamBehind = stream.contains(standing.position()) ? null : stream;
+            endCopies();
         }
         // The first window ends as soon as it can be restored.
-        boolean first = parent == null && standing.isLive();
+        boolean first = parent == null && isLive();
         if (first
                 || news.urgent()
-                || (firstAdvanceMillis != 0 && settings.rollover().isDue(window, openMillis()))) {
+                || (firstAdvanceMillis != 0
+                        && !holdsChunks
+                        && settings.rollover().isDue(window, openMillis()))) {
             publish();
         }
-        reporter.reached(standing, currentAsOfMillis, first);
+        news = RecordedTables.News.NONE;
+        report(first);
     }
 
-    private void record(Transaction transaction) {
-        Position before = standing.position();
-        boolean wentLive = standing.advance(transaction);
+    private void record(LogSink.Commit commit) {
+        Transaction transaction = commit.transaction();
+        Position before = commit.before();
+        boolean wentLive = commit.passedHorizon() && whole;
         boolean hasChanges = window.isInTransaction();
         // Times never run backwards, so that those up to any moment are a prefix of the chain.
         millis = Math.max(millis, transaction.commitMillis());
-        if (firstAdvanceMillis == 0) {
-            firstAdvanceMillis = System.currentTimeMillis();
-        }
+        noteAdvance();
         window.countLogEvents(transaction.logEvents());
         Position anchor = positionFollowsRows || !hasChanges ? standing.position() : before;
         news.reshaped()
@@ -317,12 +338,12 @@ final class ChainWriter implements AutoCloseable {
         endIsRecorded = endsAtAnchor || hasChanges || wentLive;
         if (endIsRecorded && !endsAtAnchor) {
             window.addUnconfirmedCommit(
-                    standing.position().text(), knownMillis(), transaction.logEvents(), standing.isLive(), readBack);
+                    standing.position().text(), knownMillis(), transaction.logEvents(), isLive(), readBack);
         }
     }
 
     private void confirm() {
-        if (confirmation == Confirmation.REFUSED && standing.isLive() && !endIsRecorded && holdsAnything()) {
+        if (confirmation == Confirmation.REFUSED && isLive() && !endIsRecorded && holdsAnything()) {
             window.addUnconfirmedCommit(standing.position().text(), knownMillis(), 0, true, false);
             endIsRecorded = true;
         }
@@ -331,7 +352,7 @@ final class ChainWriter implements AutoCloseable {
 
     /** For commits that cannot wait for the log reader's next look. The source is spared if none of them is live. */
     private void look() {
-        boolean matters = standing.isLive() || window.unconfirmed().stream().anyMatch(StoredCommit::live);
+        boolean matters = isLive() || window.unconfirmed().stream().anyMatch(StoredCommit::live);
         settle(confirmation == Confirmation.GIVEN
                 || (matters && settings.catalog().isClean(followed, notes)));
     }
@@ -347,7 +368,7 @@ final class ChainWriter implements AutoCloseable {
 
     private void publish() {
         if (!endIsRecorded) {
-            window.addUnconfirmedCommit(standing.position().text(), knownMillis(), 0, standing.isLive(), false);
+            window.addUnconfirmedCommit(standing.position().text(), knownMillis(), 0, isLive(), false);
         }
         look();
         parent = window.publish(end(), knownMillis(), currentAsOfMillis)
@@ -357,6 +378,7 @@ final class ChainWriter implements AutoCloseable {
                                 .formatted(window.begun().window(), backup.location())));
         firstAdvanceMillis = 0;
         endIsRecorded = false;
+        holdsChunks = false;
         openNext();
     }
 
@@ -379,7 +401,8 @@ final class ChainWriter implements AutoCloseable {
         return new Manifest.End(
                 standing.position().text(),
                 standing.horizon().text(),
-                standing.isLive() && confirmation == Confirmation.GIVEN,
-                notes);
+                isLive() && confirmation == Confirmation.GIVEN,
+                notes,
+                chunks);
     }
 }

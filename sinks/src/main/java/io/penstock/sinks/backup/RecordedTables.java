@@ -7,6 +7,7 @@ import io.penstock.backup.manifest.StoredTable;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableState;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -81,6 +82,17 @@ final class RecordedTables {
                         || !earlier.staleTables()
                                 .keySet()
                                 .equals(definition.staleTables().keySet()));
+    }
+
+    /** Whether the stream has a table as current that the backup has as being copied. */
+    boolean hasEndedCopies() {
+        return mayDiffer
+                && streamed.tables().stream()
+                        .anyMatch(table -> !streamed.isCopying(table.id())
+                                && definition
+                                        .recordOf(table.name())
+                                        .filter(stored -> stored.state() == TableState.COPYING)
+                                        .isPresent());
     }
 
     TablePlan plan(long table) {

@@ -5,7 +5,6 @@ import io.penstock.model.Deadline;
 import io.penstock.model.Phase;
 import io.penstock.model.Position;
 import io.penstock.model.stream.Move;
-import io.penstock.sinks.SinkPosition;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
@@ -57,15 +56,12 @@ final class Reporter {
         }
     }
 
-    void reached(SinkPosition standing, long currentAsOfMillis, boolean atOnce) {
+    void reached(Position position, boolean live, long currentAsOfMillis, boolean atOnce) {
         if (alone
                 ? atOnce || due.hasPassed()
-                : awaited != null && awaited.stream().allMatch(standing.position()::contains)) {
+                : awaited != null && awaited.stream().allMatch(position::contains)) {
             awaited = null;
-            store(
-                    standing.isLive() ? Phase.LIVE : Phase.CATCHING_UP,
-                    standing.position().text(),
-                    currentAsOfMillis);
+            store(live ? Phase.LIVE : Phase.CATCHING_UP, position.text(), currentAsOfMillis);
         }
     }
 

@@ -6,6 +6,7 @@ import io.penstock.connector.stream.Login;
 import io.penstock.flinkcdc.jdbc.JdbcLogin;
 import io.penstock.functions.Naming;
 import io.penstock.functions.ScopedStream;
+import io.penstock.job.migration.FirstReleaseKeys;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.Password;
 import io.penstock.model.PenstockException;
@@ -142,7 +143,10 @@ public final class CdcScope {
         JudgeOperator judge = new JudgeOperator(planned, planned.watches().apply(settings.debezium()));
         DataStream<Element> judged = naming.identify(events.transform("Judge", ScopedStream.ELEMENTS, judge), "judge");
         return Changelogs.emit(
-                ScopedStream.changelog(judged, scope, planned.lookups(), naming), scope, EventPosition::new, naming);
+                ScopedStream.changelog(judged, scope, planned.lookups(), new FirstReleaseKeys(), naming),
+                scope,
+                EventPosition::new,
+                naming);
     }
 
     private CdcScope with(Runnable setting) {

@@ -105,7 +105,7 @@ final class JudgeOperator extends AbstractStreamOperator<Element>
                     .registerTimer(
                             getProcessingTimeService().getCurrentProcessingTime() + LINGER_MILLIS, now -> flush());
         }
-        RowChange change = new RowChange(scope.table(event.table()), event.before(), event.after(), false);
+        RowChange change = new RowChange(0, scope.table(event.table()), event.before(), event.after(), false);
         batch.add(new Waiting(change, event.origin()));
         batchBytes += change.heapBytes();
         if (batch.size() >= MAX_BATCH_EVENTS || batchBytes >= MAX_BATCH_BYTES) {

@@ -1,7 +1,10 @@
 package io.penstock.flinkcdc;
 
+import io.penstock.model.filter.Verdict;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Element.Change;
+import io.penstock.model.stream.ScopeStart;
+import io.penstock.model.stream.Stamp;
 import io.penstock.model.table.Scope;
 import java.util.List;
 import java.util.Map;
@@ -21,18 +24,16 @@ final class LogNumbering {
 
     void change(Change change, TableEvent.Origin origin) {
         reach(origin);
-        Element.Stamp stamp = new Element.Stamp(
-                state.generation(change.key().table()),
-                false,
-                false,
-                change.mayNeedReadBack() ? origin.transaction() : null);
-        out.accept(new Change(++sequence, change.key(), change.verdict(), change.row(), change.newKey(), stamp));
+        Stamp stamp = Stamp.plain(
+                state.generation(change.key().table()), change.mayNeedReadBack() ? origin.transaction() : null);
+        out.accept(new Change(
+                ++sequence, 0, change.key(), change.verdict(), change.row(), change.newKey(), Verdict.UNKNOWN, stamp));
     }
 
     /** The marker comes at once, since the deletes of the sweep belong here. */
     void truncate(long table, TableEvent.Origin origin) {
         reach(origin);
-        out.accept(new Element.Truncate(++sequence, table));
+        out.accept(new Element.Truncate(++sequence, 0, table));
         mark(Map.of(table, state.raiseGeneration(table)));
     }
 
@@ -50,7 +51,16 @@ final class LogNumbering {
     private void reach(TableEvent.Origin origin) {
         if (sequence == 0) {
             out.accept(new Element.Resume(
-                    ++sequence, 0, position, "", "", null, List.of(), new Scope("", List.of()), "", false));
+                    ++sequence,
+                    0,
+                    new ScopeStart(
+                            "",
+                            false,
+                            new ScopeStart.Point(position, "", new Scope("", List.of()), false),
+                            "",
+                            null,
+                            null,
+                            null)));
         }
         if (!origin.position().equals(position)) {
             position = origin.position();

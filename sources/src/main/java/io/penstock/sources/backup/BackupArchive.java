@@ -12,8 +12,10 @@ import io.penstock.backup.parquet.Operation;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Position;
+import io.penstock.model.table.RowKey;
 import io.penstock.sources.engine.LogArchive;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 
 /** A pipeline's own backup, as the record of the log that it has passed. */
 public record BackupArchive(BackupAccess access, Position.Format positions) implements LogArchive {
@@ -37,6 +39,26 @@ public record BackupArchive(BackupAccess access, Position.Format positions) impl
                 return requireNonNull(newest.get());
             } catch (Damage damage) {
                 throw damage.refusal(backup.location(), "It is needed for the log that the source no longer has.");
+            }
+        }
+    }
+
+    @Override
+    public void readBackAfter(Position from, Consumer<RowKey> keys) {
+        try (Backup backup = access.open()) {
+            try {
+                backup.tip()
+                        .filter(tip -> !from.contains(endOf(tip)))
+                        .ifPresent(tip -> new Windows(backup, firstAfter(backup, tip, from), tip)
+                                .forEachKey((commit, key, operation) -> {
+                                    if (commit.readBack()
+                                            && operation != Operation.DELETE
+                                            && !from.contains(positions.parse(commit.position()))) {
+                                        keys.accept(key);
+                                    }
+                                }));
+            } catch (Damage damage) {
+                throw damage.refusal(backup.location(), "It is ahead of the checkpoint.");
             }
         }
     }

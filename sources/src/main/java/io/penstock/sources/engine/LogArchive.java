@@ -3,6 +3,7 @@ package io.penstock.sources.engine;
 import io.penstock.model.Position;
 import io.penstock.model.table.RowKey;
 import java.io.Serializable;
+import java.util.function.Consumer;
 
 /** Knows what a stretch of log did to a scope, when the source itself has let go of it. */
 public interface LogArchive extends Serializable {
@@ -19,4 +20,7 @@ public interface LogArchive extends Serializable {
      * @return the engine's notes for opening the log at the second; the given ones, if it has none that are newer
      */
     String recall(Position from, Position to, String notes, Listener listener);
+
+    /** Gives the keys of the rows that it holds from transactions after the position in which anything was read back. */
+    void readBackAfter(Position from, Consumer<RowKey> keys);
 }

@@ -3,8 +3,9 @@ package io.penstock.sources.judge;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.filter.Verdict;
+import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Element.Change;
-import io.penstock.model.stream.Element.Stamp;
+import io.penstock.model.stream.Stamp;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.RowKey;
 import io.penstock.model.table.TablePlan;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One change from the log, which the {@link Judge} completes and gives its verdict. */
 public final class RowChange {
+    private final int scope;
     private final TablePlan table;
     private final @Nullable Row before;
     private final boolean obscure;
@@ -23,16 +25,12 @@ public final class RowChange {
     private Verdict beforeVerdict = Verdict.UNKNOWN;
 
     /** An obscure change gets no verdict, and so is read back. */
-    public RowChange(TablePlan table, @Nullable Row before, @Nullable Row after, boolean obscure) {
+    public RowChange(int scope, TablePlan table, @Nullable Row before, @Nullable Row after, boolean obscure) {
+        this.scope = scope;
         this.obscure = obscure;
         this.table = table;
         this.before = before;
         this.after = after == null || before == null ? after : after.filledFrom(before);
-    }
-
-    /** The row's departure from wherever it was, which needs no verdict. */
-    public static RowChange leaving(TablePlan table, Row before) {
-        return new RowChange(table, before, null, true);
     }
 
     /** Gives what the scope function must hear of it: nothing, one change, or a delete and an insert if the key changed. */
@@ -50,12 +48,11 @@ public final class RowChange {
         RowKey newKey = after == null ? null : table.keyOfSourceRow(after);
         boolean sameKey = Objects.equals(oldKey, newKey);
         if (oldKey != null && (outside || !sameKey) && !wasOutside) {
-            out.accept(new Change(0, oldKey, Verdict.OUTSIDE, null, false, beforeVerdict, Stamp.PENDING));
+            out.accept(change(oldKey, Verdict.OUTSIDE, null, false, beforeVerdict));
         }
         if (newKey != null && !outside) {
             Row row = verdict == Verdict.MATCHES ? table.requireFits(table.project(requireNonNull(after))) : null;
-            out.accept(new Change(
-                    0, newKey, verdict, row, !sameKey, sameKey ? beforeVerdict : Verdict.UNKNOWN, Stamp.PENDING));
+            out.accept(change(newKey, verdict, row, !sameKey, sameKey ? beforeVerdict : Verdict.UNKNOWN));
         }
     }
 
@@ -69,14 +66,17 @@ public final class RowChange {
         boolean sameKey = Objects.equals(oldKey, newKey);
         boolean matchedBefore = beforeVerdict == Verdict.MATCHES;
         if (oldKey != null && !sameKey) {
-            out.accept(new Change(
-                    0, oldKey, matchedBefore ? Verdict.OUTSIDE : Verdict.UNKNOWN, null, false, Stamp.PENDING));
+            out.accept(change(oldKey, matchedBefore ? Verdict.OUTSIDE : Verdict.UNKNOWN, null, false, Verdict.UNKNOWN));
         }
         if (newKey != null) {
             boolean known = verdict == Verdict.MATCHES && (matchedBefore || !sameKey);
             Row row = known ? table.requireFits(table.project(requireNonNull(after))) : null;
-            out.accept(new Change(0, newKey, known ? Verdict.MATCHES : Verdict.UNKNOWN, row, !sameKey, Stamp.PENDING));
+            out.accept(change(newKey, known ? Verdict.MATCHES : Verdict.UNKNOWN, row, !sameKey, Verdict.UNKNOWN));
         }
+    }
+
+    private Change change(RowKey key, Verdict now, @Nullable Row row, boolean newKey, Verdict earlier) {
+        return new Change(Element.UNORDERED, scope, key, now, row, newKey, earlier, Stamp.PENDING);
     }
 
     public long heapBytes() {

@@ -128,7 +128,7 @@ class JudgeDifferentialTest extends MysqlFixture {
     /** A row that the judge left to a read-back shows as that, and so fails. */
     private static List<String> matches(Judge judge, TablePlan table, LogProbe log) {
         List<RowChange> changes = log.rowsOf(table.name().name()).stream()
-                .map(row -> new RowChange(table, null, row, false))
+                .map(row -> new RowChange(0, table, null, row, false))
                 .toList();
         judge.judge(changes);
         List<String> ids = new ArrayList<>();

@@ -2,13 +2,12 @@ package io.penstock.job.run.embedded;
 
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
-import io.penstock.sources.CopyState;
+import io.penstock.sources.split.EnumeratorState;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Objects;
 import org.apache.flink.runtime.checkpoint.Checkpoints;
 import org.apache.flink.runtime.checkpoint.OperatorState;
 import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
@@ -24,18 +23,18 @@ final class SnapshotMetadata {
         return read(snapshot, CheckpointMetadata::getCheckpointId);
     }
 
-    /** Only the source has a coordinator. Flink puts a version of its own, ours and the length before our bytes. */
+    /** Only the source's coordinator has any state. Flink puts a version of its own, ours and the length before our bytes. */
     static String lineageOf(Path snapshot) {
         return read(snapshot, metadata -> {
             DataInputStream in = new DataInputStream(metadata.getOperatorStates().stream()
                     .map(OperatorState::getCoordinatorState)
-                    .filter(Objects::nonNull)
+                    .filter(state -> state != null && state.getStateSize() > 0)
                     .findFirst()
                     .orElseThrow()
                     .openInputStream());
             in.readInt();
             int version = in.readInt();
-            return CopyState.read(version, in.readNBytes(in.readInt())).lineage();
+            return EnumeratorState.read(version, in.readNBytes(in.readInt())).lineage();
         });
     }
 

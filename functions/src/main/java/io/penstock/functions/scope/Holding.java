@@ -1,0 +1,15 @@
+package io.penstock.functions.scope;
+
+/** What the scope function knows of a key. It may overstate what the target holds, but never understates it. */
+enum Holding {
+    NOT_HELD,
+    HELD,
+    /** The target may hold the row: a match sends it whole, and anything else sends a delete. */
+    UNSURE,
+    /** Like {@link #UNSURE}, for a row that may never have matched. No backup holds it, so none is told its key. */
+    UNSURE_IN_TARGET;
+
+    boolean isUnsure() {
+        return this == UNSURE || this == UNSURE_IN_TARGET;
+    }
+}

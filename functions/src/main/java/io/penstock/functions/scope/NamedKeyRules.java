@@ -1,0 +1,51 @@
+package io.penstock.functions.scope;
+
+import io.penstock.model.RowLookup;
+import io.penstock.model.filter.Verdict;
+import io.penstock.model.stream.Element.Change;
+import io.penstock.model.stream.Element.Write;
+import io.penstock.model.table.TablePlan;
+import java.util.function.Supplier;
+
+/**
+ * For a key that the source does not keep unique. Wherever a row that comes or goes could be one of two with its key, the key
+ * is read back, which finds the one row that has it or stops the job. Such a key stays unsure, since the read was ahead of the
+ * log.
+ */
+final class NamedKeyRules {
+    private NamedKeyRules() {}
+
+    static ScopeRules.Outcome apply(
+            TablePlan table, Change change, Holding before, Supplier<RowLookup.Result> readBack) {
+        Change checked = isDoubtful(table, change, before)
+                ? new Change(
+                        change.sequence(),
+                        change.scope(),
+                        change.key(),
+                        Verdict.UNKNOWN,
+                        null,
+                        false,
+                        Verdict.UNKNOWN,
+                        change.stamp())
+                : change;
+        ScopeRules.Outcome outcome = ScopeRules.apply(checked, before, readBack);
+        Write write = outcome.write();
+        boolean readAhead = before.isUnsure() || (write != null && write.horizon() != null);
+        return readAhead && outcome.holding() == Holding.HELD
+                ? new ScopeRules.Outcome(Holding.UNSURE, write, false)
+                : outcome;
+    }
+
+    private static boolean isDoubtful(TablePlan table, Change change, Holding before) {
+        if (!change.newKey() && change.verdict() != Verdict.OUTSIDE) {
+            return false;
+        } else if (change.stamp().copying()) {
+            // A chunk leaves out the keys that the log has changed, so a twin could otherwise be lost.
+            return true;
+        }
+        // Behind the copy, a held key may be this row or its twin; and a twin in another spelling has other state.
+        return change.stamp().behindCopy()
+                ? before != Holding.NOT_HELD || !table.comparesKeysByBytes()
+                : before.isUnsure() || (before == Holding.HELD && change.newKey());
+    }
+}

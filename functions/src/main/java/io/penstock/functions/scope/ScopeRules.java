@@ -1,0 +1,88 @@
+package io.penstock.functions.scope;
+
+import io.penstock.model.RowLookup;
+import io.penstock.model.filter.Verdict;
+import io.penstock.model.stream.Element.Change;
+import io.penstock.model.stream.Element.Write;
+import io.penstock.model.stream.Move;
+import io.penstock.model.stream.Stamp;
+import io.penstock.model.table.Row;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Decides what one change does to a scope. It knows nothing of Flink. */
+final class ScopeRules {
+    /**
+     * What the change leaves behind.
+     *
+     * @param write null if the sinks need not hear of the change
+     * @param horizonOnly whether they need only the write's horizon, and must not get its key
+     */
+    record Outcome(Holding holding, @Nullable Write write, boolean horizonOnly) {}
+
+    private ScopeRules() {}
+
+    /**
+     * What the change itself says was held, so that the state need not be read; null if only that can tell. After a read-back the
+     * state can differ from it, so it must then be written whatever the outcome.
+     */
+    static @Nullable Holding impliedBy(Change change) {
+        if (change.mayNeedReadBack() || change.stamp().replayed()) {
+            return null;
+        } else if (change.newKey()) {
+            return Holding.NOT_HELD;
+        } else if (change.before() == Verdict.UNKNOWN || change.stamp().behindCopy()) {
+            return null;
+        }
+        return change.before() == Verdict.MATCHES ? Holding.HELD : Holding.NOT_HELD;
+    }
+
+    /** For a changelog, whose reader cannot patch a row, and must hear of an update where a replayed insert meets a copied row. */
+    static Outcome applyWhole(Change change, Holding before, Supplier<RowLookup.Result> readBack) {
+        return apply(change, before, false, before != Holding.NOT_HELD, readBack);
+    }
+
+    static Outcome apply(Change change, Holding before, Supplier<RowLookup.Result> readBack) {
+        return apply(
+                change,
+                before,
+                before == Holding.HELD && !change.newKey() && !change.stamp().repaired(),
+                before != Holding.NOT_HELD && !change.newKey(),
+                readBack);
+    }
+
+    private static Outcome apply(
+            Change change, Holding before, boolean canPatch, boolean held, Supplier<RowLookup.Result> readBack) {
+        Row row = change.row();
+        String horizon = null;
+        if (change.verdict() == Verdict.UNKNOWN || (row != null && row.isPartial() && !canPatch)) {
+            // A hit goes out whole, as read: filling only the absent cells could store a version that never matched.
+            RowLookup.Result result = readBack.get();
+            row = result.row();
+            horizon = result.horizon();
+        }
+
+        // A repaired row is replaced rather than inserted.
+        boolean repaired = change.stamp().repaired();
+        Move move = Move.of(row == null ? held && before != Holding.UNSURE_IN_TARGET : held || repaired, row != null);
+        // A repair, or a read before a crash, can have left a row that the state never heard of.
+        boolean precaution = change.stamp().behindCopy() || repaired || before == Holding.UNSURE_IN_TARGET;
+        boolean needsKey = move != Move.NONE || precaution;
+        return new Outcome(
+                holdingAfter(change.stamp(), before, row != null, horizon != null),
+                needsKey || horizon != null
+                        ? new Write(change.sequence(), change.scope(), change.key(), move, row, horizon)
+                        : null,
+                !needsKey && horizon != null);
+    }
+
+    /** A sink skips a replayed transaction, and keeps what its first read-back found, which may have been different. */
+    private static Holding holdingAfter(Stamp stamp, Holding before, boolean matches, boolean wasReadBack) {
+        if (!stamp.replayed() || !(wasReadBack || before.isUnsure())) {
+            return matches ? Holding.HELD : Holding.NOT_HELD;
+        }
+        boolean backupMayHold =
+                matches || before == Holding.HELD || before == Holding.UNSURE || (wasReadBack && stamp.backedUp());
+        return backupMayHold ? Holding.UNSURE : Holding.UNSURE_IN_TARGET;
+    }
+}

@@ -1,0 +1,37 @@
+package io.penstock.job.migration;
+
+import io.penstock.functions.StateUpgrade;
+import io.penstock.functions.scope.Holdings;
+import io.penstock.functions.scope.KeyedStore;
+import io.penstock.model.table.RowKey;
+import io.penstock.model.table.ScopeId;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.LongSerializer;
+import org.apache.flink.runtime.state.KeyedStateBackend;
+import org.apache.flink.runtime.state.VoidNamespace;
+import org.apache.flink.runtime.state.VoidNamespaceSerializer;
+
+/** The first release kept a bare number for each key where there was one scope. Each becomes an entry of the unnamed scope. */
+public final class FirstReleaseKeys implements StateUpgrade {
+    private static final long serialVersionUID = 1;
+    private static final String NAME = "holdings-v1";
+
+    @Override
+    public void run(KeyedStateBackend<RowKey> backend, KeyedStore holdings) throws Exception {
+        // Asking for the state would add it to every checkpoint, and asking for its keys does not.
+        try (Stream<RowKey> keys = backend.getKeys(NAME, VoidNamespace.INSTANCE)) {
+            if (!keys.iterator().hasNext()) {
+                return;
+            }
+        }
+        backend.applyToAllKeys(
+                VoidNamespace.INSTANCE,
+                VoidNamespaceSerializer.INSTANCE,
+                new ValueStateDescriptor<>(NAME, LongSerializer.INSTANCE),
+                (key, number) -> {
+                    holdings.put(key, Holdings.entry(ScopeId.UNNAMED, number.value()));
+                    number.clear();
+                });
+    }
+}

@@ -1,0 +1,53 @@
+package io.penstock.sinks.destination;
+
+import io.penstock.model.PenstockException;
+import io.penstock.model.SinkProgress;
+import io.penstock.model.WaitMeter;
+import java.io.Serializable;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/**
+ * A place that one scope's rows go to, such as a database or a backup. It stores its progress with its rows, and refuses a writer that has been fenced.
+ * Skipping what it already has, the horizon, the check against the checkpoint, retries and backlogs are done for it.
+ */
+public interface Destination extends Serializable {
+    /** Tells it from the scope's other destinations, in checkpoints too. */
+    String kind();
+
+    WaitMeter.Party party();
+
+    /** Whether it must hear of every transaction. If not, a run of those without rows for its scope reaches it as one commit. */
+    default boolean needsEveryTransaction() {
+        return false;
+    }
+
+    /** The names of the {@linkplain LogSink#gauges figures} that it publishes, each with its value for when there is none. */
+    default Map<String, Long> gauges() {
+        return Map.of();
+    }
+
+    /** Claims it, fences it, and says how far it is. */
+    SinkProgress progress();
+
+    /** The epoch of its newest writer, or zero if it has none. It shuts nobody out, and throws if the destination is away. */
+    long epoch();
+
+    /**
+     * For the first copy, on any subtask. It connects only when it has rows.
+     *
+     * @param rowsSeen what {@link CopySink#checkpoint} last returned; a destination that counts fewer has lost some
+     * @param notes reach the {@link LogSink} ahead of the next checkpoint. They must be given on the caller's thread
+     */
+    CopySink openCopy(SinkContext context, String lineage, long rowsSeen, Consumer<byte[]> notes);
+
+    /**
+     * For the log, in one subtask. It connects only when it is used.
+     *
+     * @param state what {@link LogSink#checkpoint} last returned; empty if there has been no such call
+     */
+    LogSink openLog(SinkContext context, byte[] state);
+
+    /** The refusal of a destination that is not as the checkpoint saw it. */
+    PenstockException diverged(String evidence);
+}

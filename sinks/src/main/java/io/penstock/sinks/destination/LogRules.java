@@ -1,0 +1,175 @@
+package io.penstock.sinks.destination;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.model.Position;
+import io.penstock.model.Transaction;
+import io.penstock.model.stream.Element;
+import io.penstock.model.stream.ScopeStart;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives the log to one destination, by the rules that all of them share:
+ *
+ * <ol>
+ *   <li>One that is ahead of the stream skips the transactions that it has.
+ *   <li>One that is behind the stream, or behind what the checkpoint saw, is refused.
+ *   <li>Its position is always what it had, plus each transaction; and every read of the source raises its horizon.
+ * </ol>
+ */
+public final class LogRules implements AutoCloseable {
+    private static final byte[] NO_MARK = new byte[0];
+
+    private final Destination destination;
+    private final Position.Format positions;
+    private final DestinationState seen;
+    private final LogSink sink;
+    private @Nullable SinkPosition standing;
+    private @Nullable Transaction open;
+    private boolean skipping;
+
+    public LogRules(Destination destination, Position.Format positions, SinkContext context, DestinationState seen) {
+        this.destination = destination;
+        this.positions = positions;
+        this.seen = seen;
+        this.sink = destination.openLog(context, seen.own());
+    }
+
+    /** For the calls that no rule bears on. */
+    public LogSink sink() {
+        return sink;
+    }
+
+    /** Returns whether the destination stands exactly where the checkpoint saw it. */
+    public boolean connect(ScopeStart start) {
+        LogSink.Stored stored = sink.connect(start);
+        Position from = positions.parse(Objects.requireNonNullElse(start.seededAt(), start.position()));
+        Position horizon = positions.parse(start.horizon());
+        String storedHorizon = stored.horizon();
+        if (start.afresh()) {
+            standing = new SinkPosition(positions, from, horizon);
+            return true;
+        }
+        Position position =
+                Optional.ofNullable(stored.position()).map(positions::parse).orElse(null);
+        String wanted = seen.position();
+        if (stored.copiedRows() < seen.copiedRows()
+                || (position == null
+                        ? wanted != null
+                        : !contains(position, wanted) || !contains(position, start.position()))) {
+            throw destination.diverged(
+                    "it is at %s with %d rows copied, behind the checkpoint's %s with %d, so it was restored from an older copy"
+                            .formatted(
+                                    Objects.toString(stored.position(), "the start"),
+                                    stored.copiedRows(),
+                                    Objects.toString(wanted, start.position()),
+                                    seen.copiedRows()));
+        }
+        standing = new SinkPosition(
+                positions,
+                position == null ? from : position,
+                storedHorizon == null ? horizon : positions.parse(storedHorizon).union(horizon));
+        return Objects.equals(stored.position(), wanted);
+    }
+
+    public Position position() {
+        return standing().position();
+    }
+
+    public boolean isPastHorizon() {
+        return standing().isPastHorizon();
+    }
+
+    /** Comes after {@link #connect}. */
+    public void start(ScopeStart start) {
+        sink.start(start, standing());
+    }
+
+    public void accept(Element element) {
+        switch (element.kind()) {
+            case BEGIN -> {
+                open = ((Element.Begin) element).transaction();
+                skipping = position().contains(open);
+                if (!skipping) {
+                    sink.begin();
+                }
+            }
+            case WRITE -> write((Element.Write) element);
+            case TRUNCATE -> {
+                if (!skipping) {
+                    sink.truncate(((Element.Truncate) element).table());
+                }
+            }
+            case HORIZON -> raiseHorizon(((Element.Horizon) element).position());
+            case COMMIT -> commit(requireNonNull(open), position().plus(open), ((Element.Commit) element).notes());
+            case ADVANCE -> {
+                Element.Advance advance = (Element.Advance) element;
+                commit(
+                        new Transaction(NO_MARK, advance.currentAsOfMillis(), 0, 0),
+                        position().union(positions.parse(advance.position())),
+                        null);
+            }
+            case SCHEMA -> sink.follow(((Element.Schema) element).plans());
+            case COPY_START -> sink.startCopies((Element.CopyStart) element);
+            case COPIED -> sink.copy((Element.Copied) element);
+            case CHUNK_END -> {
+                standing().raiseForChunk(((Element.ChunkEnd) element).horizon());
+                sink.endChunk((Element.ChunkEnd) element);
+            }
+            case CHANGE, DEPARTURE, RECALLED, RESUME, MARKER, NOTE -> throw element.misplaced();
+        }
+    }
+
+    public DestinationState checkpoint(@Nullable String savepoint) {
+        if (open != null) {
+            throw new IllegalStateException("A checkpoint fell inside a transaction; it must be aligned");
+        }
+        byte[] own = sink.checkpoint(savepoint);
+        return new DestinationState(
+                Math.max(seen.copiedRows(), sink.copiedRows()),
+                standing == null ? seen.position() : position().text(),
+                standing == null ? seen.repairsMarked() : sink.repairsMarked(),
+                own);
+    }
+
+    @Override
+    public void close() {
+        sink.close();
+    }
+
+    private void write(Element.Write write) {
+        if (!skipping) {
+            String horizon = write.horizon();
+            if (horizon != null) {
+                raiseHorizon(horizon);
+            }
+            sink.write(write);
+        }
+    }
+
+    private void raiseHorizon(String horizon) {
+        standing().raiseHorizon(horizon);
+        if (open != null && !skipping) {
+            sink.noteReadBack();
+        }
+    }
+
+    private void commit(Transaction transaction, Position after, @Nullable String notes) {
+        Position before = position();
+        boolean passedHorizon = !skipping && standing().advanceTo(after);
+        LogSink.Commit commit = new LogSink.Commit(transaction, before, skipping, passedHorizon, notes);
+        open = null;
+        skipping = false;
+        sink.commit(commit);
+    }
+
+    private boolean contains(Position position, @Nullable String other) {
+        return other == null || position.contains(positions.parse(other));
+    }
+
+    private SinkPosition standing() {
+        return requireNonNull(standing);
+    }
+}

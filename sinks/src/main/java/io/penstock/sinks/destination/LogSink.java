@@ -1,0 +1,109 @@
+package io.penstock.sinks.destination;
+
+import io.penstock.model.Position;
+import io.penstock.model.Transaction;
+import io.penstock.model.stream.Element;
+import io.penstock.model.stream.ScopeStart;
+import io.penstock.model.table.Scope;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes one scope's log, in order, on one thread at a time. It is given no row of a transaction that it already has. What it has not committed when it is closed is
+ * given to it again.
+ */
+public interface LogSink extends AutoCloseable {
+    long NO_MORE_WORK = -1;
+
+    /**
+     * How far a destination is.
+     *
+     * @param position null if it has nothing of the log yet
+     * @param copiedRows its own count, or zero if it keeps none
+     */
+    record Stored(@Nullable String position, @Nullable String horizon, long copiedRows) {}
+
+    /**
+     * The end of a transaction, or of a run of them that had no rows for the scope.
+     *
+     * @param before the sink's position until now
+     * @param skipped whether the sink already had it
+     * @param passedHorizon whether the position has just passed the horizon
+     * @param notes the engine's; null if the last ones must do
+     */
+    record Commit(
+            Transaction transaction,
+            Position before,
+            boolean skipped,
+            boolean passedHorizon,
+            @Nullable String notes) {}
+
+    /** A note of one of its {@link CopySink}s. These come before all else. */
+    default void noteCopy(byte[] note) {}
+
+    /** Connects, once the start's fence has been set. */
+    Stored connect(ScopeStart start);
+
+    /** The position is kept up to date for it from here on. */
+    void start(ScopeStart start, SinkPosition position);
+
+    /** Between transactions, and also ahead of one that is skipped. A table that was being copied and is current has had its last chunk. */
+    void follow(Scope plans);
+
+    /** Between transactions. */
+    void startCopies(Element.CopyStart start);
+
+    /** Between transactions: the row takes the place of any with its key. */
+    void copy(Element.Copied row);
+
+    void endChunk(Element.ChunkEnd end);
+
+    /** Begins a transaction that it does not have. */
+    default void begin() {}
+
+    void write(Element.Write write);
+
+    void truncate(long table);
+
+    /** The transaction has had a row read back, which has raised the horizon. */
+    default void noteReadBack() {}
+
+    void commit(Commit commit);
+
+    /**
+     * Between transactions, when nothing more is at hand.
+     *
+     * @return in how many milliseconds it wants to be called again if that stays so, or {@link #NO_MORE_WORK}
+     */
+    default long idle() {
+        return NO_MORE_WORK;
+    }
+
+    /** Frees the memory that its rows take, also inside a transaction. */
+    void flush();
+
+    /**
+     * Between transactions, and also before it has connected. Returns once all that it was given is stored, or is in the state that it returns.
+     *
+     * @param savepoint its path; null for any other checkpoint
+     */
+    byte[] checkpoint(@Nullable String savepoint);
+
+    /** As {@link Stored#copiedRows}, as of the last checkpoint. */
+    default long copiedRows() {
+        return 0;
+    }
+
+    /** Rises when someone has marked more rows for repair. */
+    default long repairsMarked() {
+        return 0;
+    }
+
+    /** From any thread: its figures, by their names among the metrics. */
+    default Map<String, Long> gauges() {
+        return Map.of();
+    }
+
+    @Override
+    void close();
+}

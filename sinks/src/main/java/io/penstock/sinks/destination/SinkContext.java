@@ -1,0 +1,24 @@
+package io.penstock.sinks.destination;
+
+import io.penstock.model.WaitMeter;
+import io.penstock.model.time.Scheduler;
+import io.penstock.model.time.Timings;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an operator lends to its sinks.
+ *
+ * @param waits count the calls on each kind of server
+ * @param parallelism how many such operators may share the heap
+ * @param patience for how long one write may take; null leaves that to its server's own time limits
+ */
+public record SinkContext(
+        Scheduler scheduler,
+        Timings timings,
+        Function<WaitMeter.Party, WaitMeter> waits,
+        Path spillDirectory,
+        int parallelism,
+        @Nullable Duration patience) {}

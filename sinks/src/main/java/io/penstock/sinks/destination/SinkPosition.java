@@ -1,0 +1,70 @@
+package io.penstock.sinks.destination;
+
+import io.penstock.model.Position;
+
+/** How far a sink has come in the log, and whether that is past every query that has read rows for it. */
+public final class SinkPosition {
+    private final Position.Format positions;
+    private Position position;
+    private Position horizon;
+    // The same, without the chunks of the copies that are under way.
+    private Position settledHorizon;
+    private String lastRaised = "";
+    private boolean pastHorizon;
+    private boolean pastSettledHorizon;
+
+    SinkPosition(Position.Format positions, Position position, Position horizon) {
+        this.positions = positions;
+        this.position = position;
+        this.horizon = horizon;
+        this.settledHorizon = horizon;
+        compare();
+    }
+
+    public Position position() {
+        return position;
+    }
+
+    public Position horizon() {
+        return horizon;
+    }
+
+    /** The scope is live if this holds and all of its tables are current. */
+    public boolean isPastHorizon() {
+        return pastHorizon;
+    }
+
+    /** Whether each current table equals the source's at this position, whatever becomes of the others. */
+    public boolean isExact() {
+        return pastSettledHorizon;
+    }
+
+    /** Returns whether that has taken it past the horizon. */
+    boolean advanceTo(Position next) {
+        position = next;
+        if (pastHorizon) {
+            return false;
+        }
+        compare();
+        return pastHorizon;
+    }
+
+    void raiseHorizon(String text) {
+        if (!text.equals(lastRaised)) {
+            lastRaised = text;
+            settledHorizon = settledHorizon.union(positions.parse(text));
+            horizon = horizon.union(settledHorizon);
+            compare();
+        }
+    }
+
+    void raiseForChunk(String text) {
+        horizon = horizon.union(positions.parse(text));
+        compare();
+    }
+
+    private void compare() {
+        pastHorizon = position.contains(horizon);
+        pastSettledHorizon = position.contains(settledHorizon);
+    }
+}

@@ -1,0 +1,116 @@
+package io.penstock.sinks.dispatch;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Position;
+import io.penstock.model.SinkProgress;
+import io.penstock.model.stream.ScopeStart;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.sinks.destination.Destination;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Opens a scope's destinations at a sync point. The source fences them at a job's start. After that, or if it could not, they are fenced here: a writer of ours that
+ * was given up may still be about to commit.
+ */
+final class ScopeFence {
+    /** What has been found. */
+    enum Outcome {
+        STARTED,
+        /** They hold something that the stream does not go on from. */
+        NEEDS_COPY,
+        /** They may have gone on in a run before this one, and only the source can tell whether its log is the one that they read. */
+        NEEDS_RESTART
+    }
+
+    private final SinkConfig.ScopeSinks scope;
+    private final Position.Format positions;
+    private boolean hasOpened;
+    private boolean knownToSource;
+    private volatile boolean distrusted;
+    // The highest that can be of this job's own making; negative while it has set none.
+    private long ownEpoch = -1;
+    // Contains all that they had when the job started, and all that they have been given since.
+    private @Nullable Position reach;
+
+    ScopeFence(SinkConfig.ScopeSinks scope, Position.Format positions) {
+        this.scope = scope;
+        this.positions = positions;
+    }
+
+    /** From any thread: the source's fence is too old to go by, since anything can be done to a scope that is paused. */
+    void distrust() {
+        distrusted = true;
+    }
+
+    void noteGiven(Position position) {
+        reach = reach == null ? position : reach.union(position);
+    }
+
+    /** Throws if a destination is away, or a newer job has taken it. */
+    void probe() {
+        for (Destination destination : scope.destinations()) {
+            if (destination.epoch() > ownEpoch && ownEpoch >= 0) {
+                throw new PenstockException(
+                        ErrorCode.FENCED,
+                        "Cannot write to the %s of %s: a newer job has taken it over, or it was cut over. Leave this one stopped."
+                                .formatted(destination.kind(), scope.name()));
+            }
+        }
+    }
+
+    Outcome start(ScopeWriter writer, ScopeStart start) {
+        SinkProgress.Fence given = start.fence();
+        boolean first = !hasOpened;
+        if (first) {
+            hasOpened = true;
+            knownToSource = given != null;
+            ownEpoch = given == null ? -1 : given.epoch();
+            Stream.concat(
+                            Stream.of(start.position(), start.seededAt(), given == null ? start.head() : null),
+                            given == null || start.afresh() ? Stream.empty() : given.positions().stream())
+                    .filter(Objects::nonNull)
+                    .map(positions::parse)
+                    .forEach(this::noteGiven);
+        }
+        boolean fencesHere = !first || given == null || distrusted;
+        ScopeStart fenced = fencesHere ? start.fenced(fence(start)) : start;
+        if (fencesHere && !start.afresh() && !holdsSameCopies(fenced)) {
+            return Outcome.NEEDS_COPY;
+        }
+        boolean unmoved = writer.connect(fenced);
+        if (fencesHere && !start.afresh() && !writer.isWithin(requireNonNull(reach))) {
+            return Outcome.NEEDS_COPY;
+        }
+        if (!knownToSource && !unmoved) {
+            return Outcome.NEEDS_RESTART;
+        }
+        knownToSource = true;
+        writer.start(fenced);
+        return Outcome.STARTED;
+    }
+
+    private SinkProgress.Fence fence(ScopeStart start) {
+        probe();
+        SinkProgress sinks = scope.progress();
+        if (start.afresh()) {
+            sinks.join(start.lineage());
+        }
+        // The fence can take effect although its answer is lost.
+        ownEpoch += ownEpoch >= 0 ? 1 : 0;
+        SinkProgress.Fence fence = sinks.fence(start.lineage());
+        ownEpoch = fence.epoch();
+        return fence;
+    }
+
+    private static boolean holdsSameCopies(ScopeStart start) {
+        ScopeDefinition ours = ScopeDefinition.of(start.plans());
+        return requireNonNull(start.fence()).definitions().stream()
+                .allMatch(
+                        theirs -> ours.agreedWith(ScopeDefinition.parse(theirs)).equals(ours));
+    }
+}

@@ -1,0 +1,151 @@
+package io.penstock.sinks.target;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.model.PenstockException;
+import io.penstock.model.stream.Element;
+import io.penstock.model.stream.Element.Write;
+import io.penstock.model.stream.Move;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.RowKey;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.Tracking;
+import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.TableChanges;
+import io.penstock.sinks.engine.TargetSession;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Writes that wait to go to the target, coalesced by key. */
+final class ChangeBatch {
+    private static final int MAX_WRITES = 20_000;
+    private static final long MAX_HEAP_BYTES = 16L << 20;
+
+    /**
+     * @param row null for a delete
+     * @param mustExist for a patch: it is an error if the target has no row to patch
+     * @param absent the target is known not to have the key, which then needs no delete
+     */
+    private record Pending(@Nullable Row row, boolean mustExist, boolean absent) {}
+
+    private static final class Table {
+        private final Map<RowKey, Pending> pending = new LinkedHashMap<>();
+        private final List<Row> copied = new ArrayList<>();
+        private boolean truncated;
+    }
+
+    private final Scope scope;
+    private final Map<Long, Table> tables = new LinkedHashMap<>();
+    private int writes;
+    private long heapBytes;
+
+    ChangeBatch(Scope scope) {
+        this.scope = scope;
+    }
+
+    /** @param exact as for {@link #writeTo}. If not, a patch may be for a row that a copy found already gone */
+    void add(Write write, boolean exact) {
+        boolean live = exact && !scope.isCopying(write.key().table());
+        Map<RowKey, Pending> pending = table(write.key().table()).pending;
+        Row row = write.row();
+        Pending earlier = pending.get(write.key());
+        // Until it is live, the target can hold rows that the state does not know of.
+        boolean absent =
+                earlier == null ? write.move() == Move.IN && (live || mustNotReplace(write)) : earlier.absent();
+        if (row == null || earlier == null || !row.isPartial()) {
+            pending.put(write.key(), new Pending(row, live, absent));
+        } else if (earlier.row() != null) {
+            pending.put(write.key(), new Pending(row.filledFrom(earlier.row()), earlier.mustExist(), absent));
+        } else if (live) {
+            throw missingRow(write.key());
+        }
+        writes++;
+        heapBytes += write.heapBytes();
+    }
+
+    /** A chunk's row. A batch holds either these or changes. */
+    void add(Element.Copied copied) {
+        table(copied.key().table()).copied.add(copied.row());
+        writes++;
+        heapBytes += copied.heapBytes();
+    }
+
+    void truncate(long tableId) {
+        Table table = table(tableId);
+        table.pending.clear();
+        table.truncated = true;
+    }
+
+    /** It should go at the next commit. */
+    boolean isFull() {
+        return writes >= MAX_WRITES / 2 || heapBytes >= MAX_HEAP_BYTES / 2;
+    }
+
+    /** It must go now, even inside a transaction. */
+    boolean isOverfull() {
+        return writes >= MAX_WRITES || heapBytes >= MAX_HEAP_BYTES;
+    }
+
+    boolean isEmpty() {
+        return tables.isEmpty();
+    }
+
+    /** An empty one, for the same scope. */
+    ChangeBatch next() {
+        return new ChangeBatch(scope);
+    }
+
+    /** @param exact whether each table that is not being copied then equals the source's at some commit */
+    void writeTo(TargetSession target, boolean exact) {
+        tables.forEach((id, table) -> {
+            if (!table.copied.isEmpty()) {
+                target.addCopied(scope.table(id), table.copied);
+                return;
+            }
+            for (RowKey key : target.apply(scope.table(id), changesOf(table), exact && !scope.isCopying(id))) {
+                if (requireNonNull(table.pending.get(key)).mustExist()) {
+                    throw missingRow(key);
+                }
+            }
+        });
+    }
+
+    /** A delete could take a row whose key is spelled otherwise and that no index at the source keeps apart from this one. */
+    private boolean mustNotReplace(Write write) {
+        TablePlan table = scope.table(write.key().table());
+        return table.tracking() == Tracking.NAMED_KEY && write.horizon() == null && !table.comparesKeysByBytes();
+    }
+
+    private static TableChanges changesOf(Table table) {
+        TableChanges changes =
+                new TableChanges(table.truncated, new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        table.pending.forEach((key, pending) -> {
+            Row row = pending.row();
+            if (row != null && row.isPartial()) {
+                changes.patches().add(row);
+                return;
+            }
+            if (!pending.absent()) {
+                changes.removed().add(key);
+            }
+            if (row != null) {
+                changes.rows().add(row);
+            }
+        });
+        return changes;
+    }
+
+    private Table table(long id) {
+        return tables.computeIfAbsent(id, unused -> new Table());
+    }
+
+    private PenstockException missingRow(RowKey key) {
+        TablePlan table = scope.table(key.table());
+        return Progress.diverged("the row %s of %s was updated at the source, but someone has deleted it here"
+                .formatted(table.describe(key), table.name()));
+    }
+}

@@ -1,0 +1,288 @@
+package io.penstock.sinks.target;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.model.Phase;
+import io.penstock.model.stream.Element;
+import io.penstock.model.stream.Element.Commit;
+import io.penstock.model.stream.Move;
+import io.penstock.model.stream.ScopeStart;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.time.Scheduler;
+import io.penstock.sinks.destination.LogSink;
+import io.penstock.sinks.destination.SinkContext;
+import io.penstock.sinks.destination.SinkPosition;
+import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.TargetSession;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Applies the ordered log. One target transaction holds one or many whole source transactions, or a chunk, and the progress that they make. */
+final class TargetLogSink implements LogSink {
+    /** How long a live target is left as it is after a read-back, in the hope that the next commit can be live too. */
+    private static final Duration READ_BACK_PATIENCE = Duration.ofSeconds(1);
+
+    private static final long POLL_MILLIS = 100;
+
+    private final TargetDestination destination;
+    private final SinkContext context;
+    private final Scheduler clock;
+    private final WriteBehind behind;
+    private final Map<Move, Long> moves = new EnumMap<>(Move.class);
+    private @Nullable TargetSession session;
+    private @Nullable SinkPosition standing;
+    private ScopeDefinition storedDefinition = ScopeDefinition.EMPTY;
+    private Scope plans;
+    private ChangeBatch batch;
+    private long epoch;
+    private long sourceMillis;
+    private long copiedRows;
+    private boolean knowsEveryColumn;
+
+    private boolean inTransaction;
+    private boolean inChunk;
+    // Since the last commit.
+    private boolean advanced;
+    private boolean holdsChanges;
+    private boolean commitAtNextChance;
+    private long firstChangeNanos;
+    private long heartbeatNanos;
+    private long mergeLookNanos;
+    private volatile Phase storedPhase = Phase.CATCHING_UP;
+    private volatile long repairsMarked;
+
+    TargetLogSink(TargetDestination destination, SinkContext context) {
+        this.destination = destination;
+        this.context = context;
+        this.clock = context.scheduler();
+        this.behind = new WriteBehind(context);
+        this.plans = destination.scope();
+        this.batch = new ChangeBatch(plans);
+    }
+
+    @Override
+    public void noteCopy(byte[] note) {
+        copiedRows = Math.max(copiedRows, Long.parseLong(new String(note, StandardCharsets.UTF_8)));
+    }
+
+    @Override
+    public Stored connect(ScopeStart start) {
+        session = destination.openSession(context, start.plans(), start.lineage());
+        Progress stored = Progress.require(session.progress(), start.lineage());
+        epoch = requireNonNull(start.fence()).epoch();
+        storedDefinition = ScopeDefinition.parse(stored.definition());
+        sourceMillis = Optional.ofNullable(stored.sourceTime())
+                .map(Instant::toEpochMilli)
+                .orElse(0L);
+        copiedRows = start.afresh() ? stored.copiedRows() : Math.max(copiedRows, stored.copiedRows());
+        return new Stored(stored.position(), stored.horizon(), stored.copiedRows());
+    }
+
+    @Override
+    public void start(ScopeStart start, SinkPosition position) {
+        standing = position;
+        take(start.plans(), target -> target.reshape(epoch, start.plans()));
+    }
+
+    @Override
+    public void follow(Scope next) {
+        commit();
+        take(next, target -> target.reshape(epoch, next));
+    }
+
+    @Override
+    public void startCopies(Element.CopyStart start) {
+        commit();
+        take(start.plans(), target -> target.beginCopies(epoch, start.plans(), start.tables(), start.blueprint()));
+    }
+
+    @Override
+    public void copy(Element.Copied row) {
+        if (!inChunk && holdsChanges) {
+            commit();
+        }
+        inChunk = true;
+        batch.add(row);
+        copiedRows++;
+    }
+
+    @Override
+    public void endChunk(Element.ChunkEnd end) {
+        inChunk = false;
+        commit();
+    }
+
+    @Override
+    public void begin() {
+        inTransaction = true;
+    }
+
+    @Override
+    public void write(Element.Write write) {
+        noteChange();
+        batch.add(write, isExact());
+        moves.merge(write.move(), 1L, Long::sum);
+        if (batch.isOverfull()) {
+            flush();
+        }
+    }
+
+    @Override
+    public void truncate(long table) {
+        noteChange();
+        batch.truncate(table);
+    }
+
+    @Override
+    public void commit(Commit commit) {
+        inTransaction = false;
+        advanced = true;
+        sourceMillis = Math.max(sourceMillis, commit.transaction().currentAsOfMillis());
+        if ((commit.passedHorizon() && plans.isWhole()) || commitAtNextChance || batch.isFull()) {
+            commit();
+        }
+    }
+
+    @Override
+    public long idle() {
+        if (session == null) {
+            return NO_MORE_WORK;
+        }
+        if (behind.isBusy()) {
+            // More may have come by the time that the target is free.
+            behind.await();
+            return 0;
+        }
+        boolean merging = isLive() && storedPhase != Phase.LIVE;
+        if (holdsChanges
+                && storedPhase == Phase.LIVE
+                && !isLive()
+                && !clock.hasPassed(firstChangeNanos + READ_BACK_PATIENCE.toNanos())) {
+            return POLL_MILLIS;
+        }
+        if (holdsChanges
+                || (advanced && clock.hasPassed(heartbeatNanos))
+                || (merging && clock.hasPassed(mergeLookNanos))) {
+            commit();
+            return 0;
+        } else if (clock.hasPassed(heartbeatNanos)) {
+            watchTables();
+            return 0;
+        }
+        return merging ? POLL_MILLIS : Math.max(1, TimeUnit.NANOSECONDS.toMillis(heartbeatNanos - clock.nanos()));
+    }
+
+    @Override
+    public void flush() {
+        if (!inTransaction && !inChunk && holdsChanges) {
+            commit();
+        } else if (!batch.isEmpty()) {
+            // In the middle of a transaction, even the source's own constraints need not hold.
+            ChangeBatch part = takeBatch();
+            behind.start(() -> part.writeTo(session(), false));
+            commitAtNextChance = true;
+        }
+    }
+
+    @Override
+    public byte[] checkpoint(@Nullable String savepoint) {
+        if (advanced) {
+            commit();
+        } else if (session != null) {
+            watchTables();
+        }
+        behind.await();
+        return new byte[0];
+    }
+
+    @Override
+    public long copiedRows() {
+        return copiedRows;
+    }
+
+    @Override
+    public long repairsMarked() {
+        return repairsMarked;
+    }
+
+    @Override
+    public void close() {
+        behind.close();
+        if (session != null) {
+            session.close();
+        }
+    }
+
+    private void take(Scope next, Consumer<TargetSession> change) {
+        behind.await();
+        change.accept(session());
+        plans = next;
+        batch = new ChangeBatch(next);
+        knowsEveryColumn = !storedDefinition.isWiderThan(next);
+        commit();
+    }
+
+    private void noteChange() {
+        if (!holdsChanges) {
+            holdsChanges = true;
+            firstChangeNanos = clock.nanos();
+        }
+    }
+
+    /** After a restart the log can be from before a column that staged rows have, and merging them would then lose it. */
+    private boolean isExact() {
+        return requireNonNull(standing).isExact() && knowsEveryColumn;
+    }
+
+    private boolean isLive() {
+        return requireNonNull(standing).isPastHorizon() && knowsEveryColumn && plans.isWhole();
+    }
+
+    private void watchTables() {
+        behind.start(() -> {
+            session().watchTables(epoch);
+            repairsMarked = session().repairsMarked();
+        });
+        heartbeatNanos = clock.nanosAfter(context.timings().heartbeat());
+    }
+
+    private void commit() {
+        ChangeBatch last = takeBatch();
+        TargetSession.Advance advance = new TargetSession.Advance(
+                isLive() ? Phase.LIVE : Phase.CATCHING_UP,
+                isExact(),
+                requireNonNull(standing).position().text(),
+                standing.horizon().text(),
+                sourceMillis == 0 ? null : Instant.ofEpochMilli(sourceMillis),
+                Map.copyOf(moves));
+        behind.start(() -> {
+            last.writeTo(session(), advance.exact());
+            storedPhase = session().commit(epoch, advance);
+            repairsMarked = session().repairsMarked();
+        });
+        moves.clear();
+        advanced = false;
+        holdsChanges = false;
+        commitAtNextChance = false;
+        heartbeatNanos = clock.nanosAfter(context.timings().heartbeat());
+        mergeLookNanos = clock.nanosAfter(Duration.ofMillis(POLL_MILLIS));
+    }
+
+    private ChangeBatch takeBatch() {
+        ChangeBatch taken = batch;
+        batch = taken.next();
+        return taken;
+    }
+
+    private TargetSession session() {
+        return requireNonNull(session);
+    }
+}

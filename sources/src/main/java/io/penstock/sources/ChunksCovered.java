@@ -1,7 +1,0 @@
-package io.penstock.sources;
-
-import java.util.List;
-import org.apache.flink.api.connector.source.SourceEvent;
-
-/** A reader's word that a completed checkpoint covers these chunks. The enumerator sends it back as a receipt. */
-record ChunksCovered(List<Long> ids) implements SourceEvent {}

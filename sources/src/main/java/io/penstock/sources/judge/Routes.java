@@ -1,0 +1,42 @@
+package io.penstock.sources.judge;
+
+import io.penstock.model.table.Scopes;
+import io.penstock.model.table.TablePlan;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Finds the scopes that must judge a change. */
+public final class Routes {
+    private final Map<Long, Route> byTable = new HashMap<>();
+    private Scopes scopes;
+
+    public Routes(Scopes scopes) {
+        this.scopes = scopes;
+    }
+
+    /** The route of one table that these scopes have by these plans. */
+    public static Route among(List<Route.Holder> holders) {
+        return new Route(holders);
+    }
+
+    /** For a table as the log is read by it. */
+    public Route of(TablePlan table) {
+        Route route = byTable.get(table.id());
+        if (route == null) {
+            route = new Route(IntStream.range(0, scopes.size())
+                    .filter(index -> scopes.get(index).has(table.id())
+                            && !scopes.get(index).table(table.id()).copyOnly())
+                    .mapToObj(index -> new Route.Holder(index, scopes.get(index).table(table.id())))
+                    .toList());
+            byTable.put(table.id(), route);
+        }
+        return route;
+    }
+
+    public void reshape(TablePlan table) {
+        scopes = scopes.reshaped(Map.of(table.id(), table.shape()));
+        byTable.remove(table.id());
+    }
+}

@@ -1,0 +1,229 @@
+package io.penstock.sources.log;
+
+import io.penstock.model.Position;
+import io.penstock.model.Transaction;
+import io.penstock.model.stream.Element;
+import io.penstock.model.stream.SpillQueue;
+import io.penstock.model.table.Renaming;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.Scopes;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableShape;
+import io.penstock.model.time.Scheduler;
+import io.penstock.sources.engine.LogReader;
+import io.penstock.sources.judge.Judge;
+import io.penstock.sources.judge.Route;
+import io.penstock.sources.judge.Routes;
+import io.penstock.sources.judge.RowChange;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers what a log reader passes on into batches of whole transactions, judging a few thousand changes at a time. */
+final class BatchBuilder implements LogReader.Listener, AutoCloseable {
+    private static final int MAX_UNJUDGED = 4096;
+    private static final long MAX_UNJUDGED_BYTES = 4L << 20;
+    private static final long MAX_AGE_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+
+    private final Judge judge;
+    private final Supplier<String> notes;
+    private final Path spillDirectory;
+    private final Routes routes;
+    private final int scopeCount;
+    private final Scheduler clock;
+    private final Consumer<Element> observer;
+    private final List<RowChange> unjudged = new ArrayList<>();
+    // Keeps the elements in their order, once the changes among them have been judged.
+    private final List<Runnable> waiting = new ArrayList<>();
+    private final Deque<PendingCommit> commits = new ArrayDeque<>();
+    private final Consumer<Element.Change> keep = this::keep;
+
+    private SpillQueue elements;
+    private List<LogBatch.Span> spans = new ArrayList<>();
+    private Map<Long, TableShape> shapes = Map.of();
+    private final List<LogBatch.Rename> renames = new ArrayList<>();
+    private long unjudgedBytes;
+    private long elementsInTransaction;
+    private boolean inTransaction;
+    private long firstCommitNanos;
+
+    /** @param changesBefore how many of the waiting elements came before it */
+    private record PendingCommit(
+            Transaction transaction,
+            int changesBefore,
+            Map<Long, TableShape> shapes,
+            List<LogBatch.Rename> renames,
+            @Nullable String notes) {}
+
+    /** @param observer hears of each element as it is kept */
+    BatchBuilder(
+            Scopes scopes,
+            Judge judge,
+            Supplier<String> notes,
+            Consumer<Element> observer,
+            Scheduler clock,
+            Path spillDirectory) {
+        this.routes = new Routes(scopes);
+        this.scopeCount = scopes.size();
+        this.observer = observer;
+        this.clock = clock;
+        this.notes = notes;
+        this.judge = judge;
+        this.spillDirectory = spillDirectory;
+        this.elements = new SpillQueue(spillDirectory, SpillQueue.BATCH_HEAP_BYTES);
+    }
+
+    @Override
+    public void change(TablePlan table, @Nullable Row before, @Nullable Row after) {
+        Route route = routes.of(table);
+        Collection<Route.Holder> candidates = route.candidates(before, after);
+        for (Route.Holder holder : candidates) {
+            add(new RowChange(holder.scope(), planOf(holder, table), before, after, false));
+        }
+        if (before != null && route.hidesOrigin(before)) {
+            Element departure = new Element.Departure(
+                    Element.UNORDERED,
+                    table.keyOfSourceRow(before),
+                    candidates.stream().map(Route.Holder::scope).toList(),
+                    List.of(),
+                    false);
+            queue(() -> keep(departure));
+        }
+    }
+
+    @Override
+    public void obscureChange(TablePlan table, @Nullable Row before, Row after) {
+        routes.of(table)
+                .all()
+                .forEach(holder -> add(new RowChange(holder.scope(), planOf(holder, table), before, after, true)));
+    }
+
+    /** With one scope the log is read by its own plans, which say best what shape each row has. */
+    private TablePlan planOf(Route.Holder holder, TablePlan read) {
+        return scopeCount == 1 ? read : holder.plan();
+    }
+
+    private void add(RowChange change) {
+        unjudged.add(change);
+        unjudgedBytes += change.heapBytes();
+        queue(() -> change.emit(keep));
+    }
+
+    private void queue(Runnable keeping) {
+        inTransaction = true;
+        waiting.add(keeping);
+        if (waiting.size() >= MAX_UNJUDGED || unjudgedBytes >= MAX_UNJUDGED_BYTES) {
+            judgeAll();
+        }
+    }
+
+    @Override
+    public void truncate(TablePlan table) {
+        for (Route.Holder holder : routes.of(table).all()) {
+            queue(() -> keep(new Element.Truncate(Element.UNORDERED, holder.scope(), table.id())));
+        }
+    }
+
+    @Override
+    public void reshape(TablePlan table) {
+        inTransaction = true;
+        routes.reshape(table);
+        shapes = new HashMap<>(shapes);
+        shapes.put(table.id(), table.shape());
+    }
+
+    @Override
+    public void rename(TableName table, Renaming renaming) {
+        inTransaction = true;
+        renames.add(new LogBatch.Rename(table, renaming));
+    }
+
+    @Override
+    public void raiseHorizon(Position horizon) {
+        IntStream.range(0, scopeCount)
+                .forEach(scope -> queue(() -> keep(new Element.Horizon(Element.UNORDERED, scope, horizon.text(), 0))));
+    }
+
+    @Override
+    public void commit(Transaction transaction) {
+        if (!hasCommits()) {
+            firstCommitNanos = clock.nanos();
+        }
+        inTransaction = false;
+        commits.add(new PendingCommit(
+                transaction,
+                waiting.size(),
+                shapes,
+                renames.isEmpty() ? List.of() : List.copyOf(renames),
+                shapes.isEmpty() ? null : notes.get()));
+        renames.clear();
+        shapes = Map.of();
+    }
+
+    /** Whether a batch should go now. One can end only at a commit. */
+    boolean isReady(boolean logIsIdle) {
+        return !inTransaction
+                && hasCommits()
+                && (logIsIdle || elements.isFull() || clock.nanos() - firstCommitNanos >= MAX_AGE_NANOS);
+    }
+
+    /** Whether nothing has been passed on since the last batch was taken. */
+    boolean isEmpty() {
+        return !inTransaction && !hasCommits();
+    }
+
+    LogBatch take() {
+        judgeAll();
+        LogBatch batch = new LogBatch(spans, elements, notes.get());
+        spans = new ArrayList<>();
+        elements = new SpillQueue(spillDirectory, SpillQueue.BATCH_HEAP_BYTES);
+        return batch;
+    }
+
+    @Override
+    public void close() {
+        elements.close();
+    }
+
+    private boolean hasCommits() {
+        return !commits.isEmpty() || !spans.isEmpty();
+    }
+
+    private void judgeAll() {
+        judge.judge(unjudged);
+        for (int index = 0; index < waiting.size(); index++) {
+            closeSpansAt(index);
+            waiting.get(index).run();
+        }
+        closeSpansAt(waiting.size());
+        unjudged.clear();
+        waiting.clear();
+        unjudgedBytes = 0;
+    }
+
+    private void closeSpansAt(int changesBefore) {
+        while (!commits.isEmpty() && commits.element().changesBefore() == changesBefore) {
+            PendingCommit commit = commits.remove();
+            spans.add(new LogBatch.Span(
+                    commit.transaction(), elementsInTransaction, commit.shapes(), commit.renames(), commit.notes()));
+            elementsInTransaction = 0;
+        }
+    }
+
+    private void keep(Element element) {
+        observer.accept(element);
+        elements.add(element);
+        elementsInTransaction++;
+    }
+}

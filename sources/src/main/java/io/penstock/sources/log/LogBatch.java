@@ -1,0 +1,47 @@
+package io.penstock.sources.log;
+
+import io.penstock.model.Position;
+import io.penstock.model.Transaction;
+import io.penstock.model.stream.SpillQueue;
+import io.penstock.model.table.Renaming;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TableShape;
+import io.penstock.sources.state.LogState;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The elements of whole transactions, in order, and still without their numbers and stamps. The notes are as of its end. */
+record LogBatch(List<Span> spans, SpillQueue elements, String notes) {
+    /**
+     * A transaction, and how many of a batch's elements are its own.
+     *
+     * @param shapes those that it gives to tables
+     * @param renames in the order in which it made them
+     * @param notes as of its commit, if it gives any shapes: older ones may not fit those
+     */
+    record Span(
+            Transaction transaction,
+            long elements,
+            Map<Long, TableShape> shapes,
+            List<Rename> renames,
+            @Nullable String notes) {}
+
+    record Rename(TableName table, Renaming renaming) {}
+
+    /** The state at its end, given that at its start. */
+    LogState applyTo(LogState before) {
+        LogState state = before;
+        Position position = before.position();
+        for (Span span : spans) {
+            position = position.plus(span.transaction());
+            if (!span.shapes().isEmpty()) {
+                state = state.with(state.scopes().reshaped(span.shapes()));
+            }
+            for (Rename rename : span.renames()) {
+                state = state.hearing(rename.table(), rename.renaming());
+            }
+        }
+        return state.at(position, notes);
+    }
+}

@@ -1,0 +1,292 @@
+package io.penstock.sources.log;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.model.Transaction;
+import io.penstock.model.stream.Element;
+import io.penstock.model.stream.Element.Change;
+import io.penstock.model.stream.ScopeStart;
+import io.penstock.model.stream.Stamp;
+import io.penstock.model.structure.Blueprint;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.ScopeId;
+import io.penstock.model.table.Scopes;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sources.state.LogState;
+import io.penstock.sources.state.StoredLog;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Numbers and stamps the log's elements on the task's thread, and keeps the tables' generations. So it knows all that a checkpoint must hold. */
+public final class LogEmitter {
+    /** Markers also go inside a large transaction, so that the sequencer need not hold all of it. */
+    private static final int MARKER_INTERVAL = 4096;
+
+    private final StoredLog restored;
+    private final LogMeters meters;
+    private final Map<Long, Integer> generations;
+    private final Map<Long, Integer> raisedSinceMarker = new HashMap<>();
+    private List<Stamper> stampers = List.of();
+    private Consumer<Element> out = element -> {};
+    private @Nullable LogState state;
+    private String sentNotes;
+    private long sequence;
+
+    public LogEmitter(StoredLog restored, LogMeters meters) {
+        this.restored = restored;
+        this.meters = meters;
+        this.generations = new HashMap<>(restored.generations());
+        this.sentNotes = restored.start().notes();
+    }
+
+    /** As of the last element; null until the log is open. */
+    public @Nullable LogState state() {
+        return state;
+    }
+
+    public StoredLog stored() {
+        return state == null ? restored : state.stored(generations);
+    }
+
+    public void emit(LogDelivery delivery, Consumer<Element> output) {
+        out = output;
+        delivery.emission.accept(this);
+        state = delivery.after;
+        mark(Map.of());
+    }
+
+    /** The first delivery. */
+    void open(LogState opened, List<Stamper> scopes, List<ScopeStart> starts, @Nullable Gap gap) {
+        stampers = scopes;
+        sentNotes = opened.notes();
+        Map<Integer, Scope> all = new TreeMap<>();
+        opened.scopes().all().forEach(plans -> all.put(all.size(), plans));
+        restored.scopes().forEach((key, earlier) -> {
+            int index = opened.scopes().ids().indexOf(ScopeId.of(key));
+            freeDeparted(
+                    ScopeId.of(key),
+                    earlier.definition(),
+                    index < 0 ? new Scope(key, List.of()) : opened.scopes().get(index));
+        });
+        // The scope function must know the plans before it hears of any key.
+        mark(all);
+        for (Element next = gap == null ? null : gap.elements().poll();
+                next != null;
+                next = requireNonNull(gap).elements().poll()) {
+            recall(next, opened.scopes());
+        }
+        for (int scope = 0; scope < starts.size(); scope++) {
+            out.accept(new Element.Resume(++sequence, scope, starts.get(scope)));
+        }
+    }
+
+    void restart(int scope, ScopeStart start) {
+        out.accept(new Element.Resume(++sequence, scope, start));
+        mark(Map.of(scope, start.plans()));
+    }
+
+    /** Tells of the scopes whose plans or horizons are others in that state. */
+    void announce(LogState next) {
+        LogState before = requireNonNull(state);
+        for (int scope = 0; scope < next.scopes().size(); scope++) {
+            String horizon = requireNonNull(next.state(scope).horizon());
+            if (!horizon.equals(before.state(scope).horizon())) {
+                out.accept(new Element.Horizon(++sequence, scope, horizon, 0));
+            }
+            if (!next.scopes().get(scope).equals(before.scopes().get(scope))) {
+                freeDeparted(
+                        next.scopes().id(scope),
+                        before.state(scope).definition(),
+                        next.scopes().get(scope));
+            }
+        }
+        announce(before.scopes(), next.scopes());
+    }
+
+    /** The awaited tables of these scopes are being copied in that state. */
+    void startCopies(LogState next, Map<Integer, Blueprint> blueprints) {
+        Map<Integer, Scope> changed = new TreeMap<>();
+        blueprints.forEach((scope, blueprint) -> {
+            Scope plans = next.scopes().get(scope);
+            List<TablePlan> tables = requireNonNull(state).scopes().get(scope).awaited().stream()
+                    .map(awaited -> plans.table(awaited.plan().id()))
+                    .toList();
+            tables.forEach(table -> raise(next.scopes().id(scope), table.id()));
+            out.accept(new Element.CopyStart(++sequence, scope, plans, tables, blueprint, next.notes()));
+            changed.put(scope, plans);
+        });
+        mark(changed);
+    }
+
+    /** The rows come by scope, and the state has the number of each one's chunk. */
+    void chunk(LogState next, Map<Integer, List<Element.Copied>> rows, String horizon) {
+        rows.forEach((scope, own) -> {
+            for (Element.Copied row : own) {
+                out.accept(new Element.Copied(
+                        ++sequence,
+                        scope,
+                        row.key(),
+                        generation(next.scopes().id(scope), row.key().table()),
+                        row.row(),
+                        false));
+                meters.copied();
+            }
+            out.accept(new Element.ChunkEnd(++sequence, scope, next.state(scope).chunks(), horizon));
+        });
+    }
+
+    void batch(LogBatch batch) {
+        LogState before = requireNonNull(state);
+        Scopes scopes = before.scopes();
+        int left = batch.spans().size();
+        for (LogBatch.Span span : batch.spans()) {
+            if (!span.shapes().isEmpty()) {
+                Scopes reshaped = scopes.reshaped(span.shapes());
+                announce(scopes, reshaped);
+                scopes = reshaped;
+            }
+            out.accept(new Element.Begin(++sequence, span.transaction()));
+            for (long count = 1; count <= span.elements(); count++) {
+                emit(requireNonNull(batch.elements().poll()), span, scopes, before);
+                if (count % MARKER_INTERVAL == 0) {
+                    mark(Map.of());
+                }
+            }
+            boolean hasNews = --left == 0 && !sentNotes.equals(batch.notes());
+            out.accept(new Element.Commit(++sequence, hasNews ? batch.notes() : span.notes()));
+            meters.emitted(span.transaction());
+        }
+        sentNotes = batch.notes();
+    }
+
+    private void announce(Scopes before, Scopes after) {
+        Map<Integer, Scope> changed = new TreeMap<>();
+        for (int scope = 0; scope < after.size(); scope++) {
+            if (!after.get(scope).equals(before.get(scope))) {
+                changed.put(scope, after.get(scope));
+                out.accept(new Element.Schema(++sequence, scope, after.get(scope)));
+            }
+        }
+        mark(changed);
+    }
+
+    private void emit(Element element, LogBatch.Span span, Scopes scopes, LogState before) {
+        if (element instanceof Element.Departure departure) {
+            depart(departure, span.transaction(), scopes, before);
+            return;
+        }
+        int scope = element.scope();
+        Stamper stamper = stampers.get(scope).at(span.transaction(), before.state(scope));
+        if (stamper.isSeeded()) {
+            return;
+        }
+        switch (element.kind()) {
+            case CHANGE -> {
+                Change change = (Change) element;
+                Stamp stamp = stamper.stamp(
+                        change,
+                        scopes.get(scope),
+                        generation(scopes.id(scope), change.key().table()));
+                Row row = change.row();
+                // A new shape goes ahead of its whole transaction, whose first rows may be older than the column.
+                if (row != null && !span.shapes().isEmpty()) {
+                    row = row.paddedTo(scopes.get(scope)
+                            .table(change.key().table())
+                            .output()
+                            .columns()
+                            .size());
+                }
+                out.accept(new Change(
+                        ++sequence,
+                        scope,
+                        change.key(),
+                        change.verdict(),
+                        row,
+                        change.newKey(),
+                        change.before(),
+                        stamp));
+            }
+            case TRUNCATE -> {
+                long table = ((Element.Truncate) element).table();
+                raise(scopes.id(scope), table);
+                out.accept(new Element.Truncate(++sequence, scope, table));
+                // The marker comes at once, since the deletes of a changelog's sweep belong here.
+                mark(Map.of());
+            }
+            case HORIZON ->
+                out.accept(new Element.Horizon(++sequence, scope, ((Element.Horizon) element).position(), 0));
+            case DEPARTURE,
+                    RECALLED,
+                    COPIED,
+                    BEGIN,
+                    COMMIT,
+                    SCHEMA,
+                    COPY_START,
+                    CHUNK_END,
+                    RESUME,
+                    MARKER,
+                    WRITE,
+                    ADVANCE,
+                    NOTE -> throw element.misplaced();
+        }
+    }
+
+    private void depart(Element.Departure departure, Transaction transaction, Scopes scopes, LogState before) {
+        List<Integer> except = new ArrayList<>(departure.except());
+        List<Integer> unsure = new ArrayList<>(0);
+        boolean replayed = false;
+        for (int scope = 0; scope < scopes.size(); scope++) {
+            Stamper stamper = stampers.get(scope).at(transaction, before.state(scope));
+            Scope plans = scopes.get(scope);
+            replayed |= stamper.isReplayed();
+            if (stamper.isSeeded()) {
+                except.add(scope);
+            } else if (plans.has(departure.key().table())
+                    && !plans.table(departure.key().table()).copyOnly()
+                    && stamper.mayHoldUnknown(plans, departure.key())
+                    && !except.contains(scope)) {
+                unsure.add(scope);
+            }
+        }
+        out.accept(new Element.Departure(++sequence, departure.key(), except, unsure, replayed));
+    }
+
+    private void recall(Element element, Scopes scopes) {
+        ScopeId id = scopes.id(element.scope());
+        if (element instanceof Element.Truncate truncate) {
+            raise(id, truncate.table());
+        } else if (element instanceof Element.Recalled recalled
+                && scopes.get(recalled.scope()).has(recalled.key().table())) {
+            out.accept(new Element.Recalled(
+                    recalled.scope(),
+                    recalled.key(),
+                    generation(id, recalled.key().table()),
+                    recalled.held()));
+        }
+    }
+
+    /** Raising their generations has the keyed state of the tables swept that a scope has lost. */
+    private void freeDeparted(ScopeId id, ScopeDefinition had, Scope plans) {
+        had.leftBy(plans).forEach(table -> raise(id, table.id()));
+    }
+
+    private int generation(ScopeId scope, long table) {
+        return generations.getOrDefault(scope.tableKey(table), 0);
+    }
+
+    private void raise(ScopeId scope, long table) {
+        raisedSinceMarker.put(scope.tableKey(table), generations.merge(scope.tableKey(table), 1, Integer::sum));
+    }
+
+    private void mark(Map<Integer, Scope> changed) {
+        out.accept(new Element.Marker(++sequence, 0, 1, Map.copyOf(raisedSinceMarker), changed));
+        raisedSinceMarker.clear();
+    }
+}

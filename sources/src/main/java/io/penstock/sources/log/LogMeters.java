@@ -1,0 +1,18 @@
+package io.penstock.sources.log;
+
+import io.penstock.model.SinkProgress;
+import io.penstock.model.Transaction;
+import io.penstock.sources.judge.Judge;
+
+/** What the log's logic reports, for whoever keeps the metrics. */
+public interface LogMeters {
+    /** A judge whose questions and waits are counted. */
+    Judge newJudge();
+
+    /** The same sinks, with the waits for them counted. */
+    SinkProgress metered(SinkProgress sinks);
+
+    void emitted(Transaction transaction);
+
+    void copied();
+}

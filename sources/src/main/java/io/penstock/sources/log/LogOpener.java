@@ -1,0 +1,310 @@
+package io.penstock.sources.log;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Position;
+import io.penstock.model.SinkProgress;
+import io.penstock.model.stream.ScopeStart;
+import io.penstock.model.table.RepairMarks;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.Scopes;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableRecord;
+import io.penstock.model.time.Scheduler;
+import io.penstock.sources.engine.LogReader;
+import io.penstock.sources.engine.LogStart;
+import io.penstock.sources.engine.Reviser;
+import io.penstock.sources.plan.Replanning;
+import io.penstock.sources.plan.SourceConfig;
+import io.penstock.sources.state.CopyCursor;
+import io.penstock.sources.state.LogState;
+import io.penstock.sources.state.ScopeState;
+import io.penstock.sources.state.StoredLog;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Opens the log. The first time, it also fences the sinks and settles what each scope goes on from; and every time, it makes sure that the server is the one that
+ * the sinks know.
+ */
+final class LogOpener implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(LogOpener.class);
+    private static final String BACKUP_AWAY = "its backup could not be read when the job started";
+    private static final String LOG_GONE = "the source has discarded log that it needed";
+
+    /** The log, open at that state, and the delivery that says so. */
+    record Opened(LogReader log, LogState state, LogDelivery delivery) {}
+
+    private final SourceConfig config;
+    private final List<SinkProgress> sinks;
+    private final Scheduler scheduler;
+    private final Path spillDirectory;
+    private final Set<Integer> afresh = new HashSet<>();
+    private final List<Position> sinkPositions = new ArrayList<>();
+    private final List<Position> sinkHorizons = new ArrayList<>();
+    private final Map<Integer, RepairMarks.Watch> repairs = new ConcurrentHashMap<>();
+
+    LogOpener(SourceConfig config, List<SinkProgress> sinks, Scheduler scheduler, Path spillDirectory) {
+        this.config = config;
+        this.sinks = sinks;
+        this.scheduler = scheduler;
+        this.spillDirectory = spillDirectory;
+    }
+
+    /** The checkpoint's state, with plans. The job's own will do, unless something has changed since they were made. */
+    LogState restore(StoredLog stored, Replanning planner) {
+        Scopes planned = config.scopes();
+        Reviser reviser = config.reviser();
+        List<ScopeState> states = new ArrayList<>();
+        for (int scope = 0; scope < planned.size(); scope++) {
+            ScopeState state = stored.scopes().getOrDefault(planned.id(scope).key(), ScopeState.NEW);
+            if (!stored.scopes().containsKey(planned.id(scope).key())) {
+                afresh.add(scope);
+            }
+            states.add(reviser == null ? state : state.withDefinition(reviser.requested(scope, state.definition())));
+        }
+        List<ScopeDefinition> known =
+                states.stream().map(ScopeState::definition).toList();
+        Scopes resumed = reviser == null
+                ? planned
+                : planned.map(scope -> known.get(scope).resume(planned.get(scope), true));
+        boolean settled = reviser == null
+                || IntStream.range(0, planned.size())
+                        .allMatch(scope -> resumed.get(scope).awaited().isEmpty()
+                                && known.get(scope).leftBy(resumed.get(scope)).isEmpty());
+        return LogState.of(
+                stored.lineage(),
+                config.positions().parse(stored.start().position()),
+                stored.start().notes(),
+                (settled ? resumed : planner.planNow(known)).withShapes(stored.shapes()),
+                states);
+    }
+
+    /** The log is opened before the fence: a job that cannot have it must not shut out the one that does. */
+    Opened openFirst(LogState restored) {
+        LogState state = restored;
+        Gap gap = null;
+        LogReader log;
+        try {
+            log = open(state);
+        } catch (PenstockException e) {
+            if (e.code() != ErrorCode.POSITION_LOST) {
+                throw e;
+            }
+            gap = Gap.after(state, config, sinks, spillDirectory).orElse(null);
+            state = gap != null ? over(gap, state) : fromNewPosition(state, e);
+            log = closingOnFailure(gap == null ? () -> {} : gap.elements()::close, state, this::open);
+        }
+        LogReader opened = log;
+        Gap passed = gap;
+        return closingOnFailure(opened::close, state, at -> resume(opened, at, passed));
+    }
+
+    LogReader reopen(LogState state) {
+        LogReader log = open(state);
+        return closingOnFailure(log::close, state, at -> {
+            sinkPositions.removeIf(at.position()::contains);
+            requireSameServer(log, at);
+            return log;
+        });
+    }
+
+    /** Until then, some sink skips transactions, and a chunk could replace rows that are newer than it. */
+    boolean isPastSinks(Position position) {
+        sinkPositions.removeIf(position::contains);
+        return sinkPositions.isEmpty();
+    }
+
+    /** From any thread. */
+    void refreshRepairs(int scope) {
+        repairs.getOrDefault(scope, RepairMarks.Watch.NONE).refresh();
+    }
+
+    @Override
+    public void close() {
+        repairs.values().forEach(RepairMarks.Watch::close);
+    }
+
+    private LogReader open(LogState state) {
+        return config.engine().openLog(state.scopes().read(), state.start(), spillDirectory);
+    }
+
+    private LogState over(Gap gap, LogState before) {
+        afresh.addAll(gap.unarchived());
+        return awaitingAll(before, gap.unarchived(), LOG_GONE)
+                .at(config.positions().parse(gap.end().position()), gap.end().notes());
+    }
+
+    /** A first copy can take longer than the source keeps its log. One that goes on beside the log cannot. */
+    private LogState fromNewPosition(LogState before, PenstockException lost) {
+        List<Integer> all = IntStream.range(0, sinks.size()).boxed().toList();
+        if (!config.followsChanges()
+                || all.stream()
+                        .anyMatch(scope -> before.state(scope).horizon() != null
+                                || (!afresh.contains(scope)
+                                        && !sinks.get(scope)
+                                                .positions(before.lineage())
+                                                .isEmpty()))) {
+            throw lost;
+        }
+        LOG.info("Copying every table again, beside the log: {}", lost.getMessage());
+        afresh.addAll(all);
+        LogState state = awaitingAll(before, all, LOG_GONE);
+        LogStart start = config.engine().database().begin(state.scopes().read(), true);
+        return state.at(config.positions().parse(start.position()), start.notes());
+    }
+
+    private static LogState awaitingAll(LogState state, List<Integer> scopes, String reason) {
+        return state.with(state.scopes()
+                .map(scope -> scopes.contains(scope)
+                        ? state.scopes().get(scope).awaitingAll(reason)
+                        : state.scopes().get(scope)));
+    }
+
+    private Opened resume(LogReader log, LogState restored, @Nullable Gap gap) {
+        SinkFences fences = new SinkFences(config, sinks, scheduler);
+        Map<Integer, SinkFences.Fenced> fenced = fences.fence(restored.lineage(), afresh);
+        Map<Integer, BackedUpKeys> backedUp = fences.backedUpAfter(restored.position(), afresh, fenced);
+        // Without its backup's word, a replay could leave that with a row too many, or give it a key that it must not
+        // have.
+        List<Integer> unheard = IntStream.range(0, sinks.size())
+                .filter(scope -> !backedUp.containsKey(scope))
+                .boxed()
+                .toList();
+        afresh.addAll(unheard);
+        unheard.forEach(fenced::remove);
+        // Every chunk was read before the fence, so a position taken after it is a horizon for them all.
+        Position head = log.now();
+        LogState state = awaitingAll(restored, unheard, BACKUP_AWAY);
+        List<Stamper> stampers = new ArrayList<>();
+        List<ScopeStart> starts = new ArrayList<>();
+        List<Position> unreached = new ArrayList<>();
+        for (int scope = 0; scope < sinks.size(); scope++) {
+            SinkFences.Fenced found = fenced.get(scope);
+            SinkProgress.Fence fence = found == null ? null : found.fence();
+            List<Position> all =
+                    afresh.contains(scope) ? List.of() : fence == null ? List.of(head) : parse(fence.positions());
+
+            (fence == null ? unreached : sinkPositions).addAll(all);
+            sinkHorizons.addAll(afresh.contains(scope) || fence == null ? List.of() : parse(fence.horizons()));
+            repairs.put(
+                    scope,
+                    found == null
+                            ? new LateRepairWatch(sinks.get(scope), state.lineage(), scheduler)
+                            : found.repairs());
+            stampers.add(new Stamper(
+                    config.positions(),
+                    all,
+                    backedUp.getOrDefault(scope, BackedUpKeys.NONE),
+                    requireNonNull(repairs.get(scope))));
+            state = agree(state.endingCopies(scope, config.positions()), scope, fence);
+        }
+        requireSameServer(log, state);
+        if (sinkPositions.isEmpty() && state.states().stream().allMatch(scope -> scope.horizon() == null)) {
+            log.requireReadsKept(null);
+        }
+        sinkPositions.addAll(unreached);
+        for (int scope = 0; scope < sinks.size(); scope++) {
+            // After a gap, the target may hold a row that only it has read back, until the log gets to where that row
+            // left.
+            if (state.state(scope).horizon() == null || gap != null) {
+                state = state.withState(
+                        scope, own -> (gap == null ? own : own.withCopyUndone()).withHorizon(head.text()));
+            }
+            SinkFences.Fenced found = fenced.get(scope);
+            starts.add(startOf(state, scope, afresh.contains(scope), head, found == null ? null : found.fence()));
+        }
+        LogState opened = state;
+        return new Opened(
+                log,
+                opened,
+                new LogDelivery(
+                        opened,
+                        emitter -> emitter.open(opened, stampers, starts, gap),
+                        gap == null ? null : gap.elements()));
+    }
+
+    static ScopeStart startOf(
+            LogState state, int scope, boolean afresh, Position head, SinkProgress.@Nullable Fence fence) {
+        return new ScopeStart(
+                state.lineage(),
+                afresh,
+                new ScopeStart.Point(
+                        state.position().text(), state.notes(), state.scopes().get(scope), true),
+                requireNonNull(state.state(scope).horizon()),
+                afresh ? null : state.state(scope).seededAt(),
+                head.text(),
+                fence);
+    }
+
+    /**
+     * A table is followed only if every sink holds the same copy of it as the checkpoint. An unfinished copy goes on from its cursor, unless a backup has published
+     * later chunks: a target that holds rows unknown to the keyed state is sent deletes as a precaution, but a backup must not be.
+     */
+    private LogState agree(LogState state, int scope, SinkProgress.@Nullable Fence fence) {
+        if (config.reviser() == null) {
+            return state;
+        }
+        ScopeState own = state.state(scope);
+        ScopeDefinition agreed = own.definition();
+        for (String sink : fence == null ? List.<String>of() : fence.definitions()) {
+            agreed = agreed.agreedWith(ScopeDefinition.parse(sink));
+        }
+        Scope plans = state.scopes().get(scope);
+        for (TablePlan table : plans.tables()) {
+            CopyCursor cursor = own.cursors().get(table.id());
+            TableRecord record = agreed.recordOf(table.name()).orElseThrow();
+            boolean cannotGoOn =
+                    cursor != null && (cursor.after() == null || fence == null || fence.backupChunks() > own.chunks());
+            if (cannotGoOn || !record.isFollowed()) {
+                plans = plans.awaiting(table.id(), record.reason());
+            }
+        }
+        long chunks = Math.max(own.chunks(), fence == null ? 0 : fence.backupChunks());
+        return state.with(state.scopes().with(scope, plans))
+                .withState(
+                        scope,
+                        after -> (after.cursors().isEmpty() ? after : after.withCopyUndone()).withChunks(chunks));
+    }
+
+    private void requireSameServer(LogReader log, LogState state) {
+        sinkPositions.stream().distinct().forEach(log::requireKnown);
+        Stream.concat(
+                        sinkHorizons.stream(),
+                        state.states().stream()
+                                .map(ScopeState::horizon)
+                                .filter(Objects::nonNull)
+                                .distinct()
+                                .map(config.positions()::parse))
+                .distinct()
+                .forEach(log::requireReadsKept);
+    }
+
+    private List<Position> parse(List<String> positions) {
+        return positions.stream().map(config.positions()::parse).toList();
+    }
+
+    private static <T> T closingOnFailure(Runnable close, LogState state, Function<LogState, T> work) {
+        try {
+            return work.apply(state);
+        } catch (RuntimeException e) {
+            close.run();
+            throw e;
+        }
+    }
+}

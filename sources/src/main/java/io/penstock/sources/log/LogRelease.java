@@ -1,0 +1,78 @@
+package io.penstock.sources.log;
+
+import io.penstock.model.Position;
+import io.penstock.model.SinkProgress;
+import io.penstock.model.time.Scheduler;
+import io.penstock.model.time.Task;
+import io.penstock.sources.engine.LogReader;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells the source what log it may discard after each checkpoint. The sinks have a say in that, and a backup's store can
+ * be silent for minutes, so they are asked on another thread, one question at a time.
+ */
+final class LogRelease {
+
+    private final List<SinkProgress> sinks;
+    private final Set<Integer> behind;
+    private final Scheduler scheduler;
+    private final AtomicReference<@Nullable Position> checkpointed = new AtomicReference<>();
+    private volatile CompletableFuture<Void> passedOn = CompletableFuture.completedFuture(null);
+    // Used on the log's thread only.
+    private @Nullable Task<Optional<Position>> question;
+
+    /** @param behind the scopes that have no say, as they are from moment to moment */
+    LogRelease(List<SinkProgress> sinks, Set<Integer> behind, Scheduler scheduler) {
+        this.sinks = sinks;
+        this.behind = behind;
+        this.scheduler = scheduler;
+    }
+
+    /** Called from the task's thread, for a position that a completed checkpoint holds. */
+    synchronized void checkpointed(Position position) {
+        checkpointed.set(position);
+        if (passedOn.isDone()) {
+            passedOn = new CompletableFuture<>();
+        }
+    }
+
+    /** Completes once the source has heard of every such position. */
+    CompletableFuture<Void> whenPassedOn() {
+        return passedOn;
+    }
+
+    /** Never waits. */
+    void passOn(LogReader log) {
+        if (question != null && question.isDone()) {
+            question.result().ifPresent(log::confirm);
+            question = null;
+            noteAnswer();
+        }
+        Position position = question == null && checkpointed.get() != null ? checkpointed.getAndSet(null) : null;
+        if (position != null) {
+            question = scheduler.start("penstock-log-release", () -> retainFrom(position));
+        }
+    }
+
+    private synchronized void noteAnswer() {
+        if (checkpointed.get() == null) {
+            passedOn.complete(null);
+        }
+    }
+
+    /** Empty if the source may discard none. */
+    private Optional<Position> retainFrom(Position position) {
+        Optional<Position> oldest = Optional.of(position);
+        for (int scope = 0; scope < sinks.size(); scope++) {
+            if (!behind.contains(scope)) {
+                oldest = oldest.flatMap(sinks.get(scope)::retainFrom);
+            }
+        }
+        return oldest;
+    }
+}

@@ -1,0 +1,104 @@
+package io.penstock.sources.log;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.model.Position;
+import io.penstock.model.Transaction;
+import io.penstock.model.stream.Element;
+import io.penstock.model.stream.Stamp;
+import io.penstock.model.table.RepairMarks;
+import io.penstock.model.table.RowKey;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.Tracking;
+import io.penstock.sources.state.ScopeState;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Says where each of one scope's changes stands. It is used on the task's thread. */
+final class Stamper {
+    private final Position.Format positions;
+    private final List<Position> sinks;
+    private final Predicate<RowKey> backedUp;
+    private final RepairMarks.Watch repairs;
+
+    private @Nullable ScopeState state;
+    private @Nullable Position horizon;
+    private @Nullable Position seededAt;
+
+    // What holds for the whole of the last transaction that was asked about.
+    private @Nullable Transaction transaction;
+    private boolean seeded;
+    private boolean replayed;
+
+    private boolean behindHorizon;
+
+    /** A transaction that one of the sinks' positions contains is replayed.  */
+    Stamper(Position.Format positions, List<Position> sinks, Predicate<RowKey> backedUp, RepairMarks.Watch repairs) {
+        this.positions = positions;
+        this.sinks = sinks;
+        this.backedUp = backedUp;
+        this.repairs = repairs;
+    }
+
+    /** Comes before the questions about a transaction, and costs little if it is the same as the last. */
+    Stamper at(Transaction now, ScopeState scope) {
+        boolean same = scope.equals(state);
+        state = scope;
+        if (!same) {
+            horizon = positions.parse(requireNonNull(scope.horizon()));
+            seededAt =
+                    Optional.ofNullable(scope.seededAt()).map(positions::parse).orElse(null);
+            transaction = null;
+        }
+        if (!now.equals(transaction)) {
+            transaction = now;
+            seeded = seededAt != null && seededAt.contains(now);
+            replayed = anyContains(sinks, now);
+
+            behindHorizon = requireNonNull(horizon).contains(now);
+        }
+        return this;
+    }
+
+    /** Whether the scope's rows came from a backup that already has the transaction, so that none of it is for the scope. */
+    boolean isSeeded() {
+        return seeded;
+    }
+
+    boolean isReplayed() {
+        return replayed;
+    }
+
+    /** Whether the target may hold the row although the keyed state has never heard of it. */
+    boolean mayHoldUnknown(Scope plans, RowKey key) {
+        return (requireNonNull(state).copyWasUndone() && (behindHorizon || plans.isCopying(key.table())))
+                || repairs.covers(plans.table(key.table()), key);
+    }
+
+    Stamp stamp(Element.Change change, Scope plans, int generation) {
+        TablePlan table = plans.table(change.key().table());
+        boolean copying = !plans.isWhole() && plans.isCopying(table.id());
+        // The scope function reads a named key back whenever two rows could share it.
+        boolean mayReadBack = change.mayNeedReadBack() || table.tracking() == Tracking.NAMED_KEY;
+        return new Stamp(
+                generation,
+                replayed,
+                replayed && backedUp.test(change.key()),
+                behindHorizon || copying,
+                copying,
+                repairs.covers(table, change.key()),
+                mayReadBack ? transaction : null);
+    }
+
+    private static boolean anyContains(List<Position> stored, Transaction transaction) {
+        for (Position position : stored) {
+            if (position.contains(transaction)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,5 @@
+/** Reads the log, and turns it into numbered elements. */
+@NullMarked
+package io.penstock.sources.log;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,18 @@
+package io.penstock.sources.state;
+
+import io.penstock.model.Position;
+import io.penstock.model.table.Row;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far a table has been copied beside the log.
+ *
+ * @param after the last key of the last whole chunk; null before the first, and after the last
+ * @param horizon contains every transaction that those chunks saw
+ */
+public record CopyCursor(@Nullable Row after, boolean finished, String horizon) {
+    /** For a copy that begins at that position. */
+    public static CopyCursor first(Position position) {
+        return new CopyCursor(null, false, position.text());
+    }
+}

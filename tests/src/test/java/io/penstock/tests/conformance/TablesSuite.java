@@ -9,13 +9,20 @@ import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.plan.Preflight;
 import io.penstock.job.plan.StartOptions;
 import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Position;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.ChunkReader;
+import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.sources.engine.SourceEngine;
+import io.penstock.sources.engine.TrailingChunkReader;
 import io.penstock.tests.support.Backups;
 import io.penstock.tests.support.Cli;
+import io.penstock.tests.support.LogProbe;
 import io.penstock.tests.support.Restore;
 import io.penstock.tests.support.Sync;
 import io.penstock.tests.support.TestDatabase;
+import io.penstock.tests.support.Wait;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -161,6 +168,39 @@ public abstract class TablesSuite {
         source.execute("INSERT INTO app_aliases VALUES (2, 'a', 42, 1)");
         try (ChunkReader reader = pipeline.sourceEngine().openChunkReader()) {
             assertThatThrownBy(() -> reader.readAll(table, row -> {})).hasMessageContaining("(sku, alias)=(2, a)");
+        }
+    }
+
+    @Test
+    void aChunkReaderOutdatesATableForAnyDdlButANewColumn() {
+        Map<String, String> changes = Map.of(
+                "app_narrowed", "ALTER TABLE app_narrowed DROP n",
+                "app_retyped", engine().retype("app_retyped", "n", "bigint"),
+                "app_renamed", "ALTER TABLE app_renamed RENAME COLUMN n TO m",
+                "app_dropped", "DROP TABLE app_dropped");
+        for (String table : changes.keySet()) {
+            source.execute("CREATE TABLE %s (id integer PRIMARY KEY, n integer)".formatted(table));
+            sync.wholeTable(table);
+        }
+        List<TablePlan> tables = LogProbe.plan(sync).tables();
+        SourceEngine engine = sync.pipeline().sourceEngine();
+
+        try (SourceAdmin admin = engine.openAdmin();
+                TrailingChunkReader reader = engine.openTrailingReader(admin.now(), tables, sync.stateDirectory())) {
+            Position reached = admin.now();
+            Wait.until("queries see it all", () -> reader.sees(reached, List.of()));
+            assertThat(reader.horizon().contains(reached)).isTrue();
+            for (TablePlan table : tables) {
+                source.execute("ALTER TABLE %s ADD later integer"
+                        .formatted(table.name().name()));
+                reader.requireAsPlanned(table);
+                source.execute(changes.get(table.name().name()));
+                assertThatThrownBy(() -> reader.requireAsPlanned(table))
+                        .isInstanceOfSatisfying(
+                                PenstockException.class,
+                                failure -> assertThat(failure.outdated().table())
+                                        .isEqualTo(table.name().toString()));
+            }
         }
     }
 

@@ -55,6 +55,18 @@ class StoredPositionTest {
     }
 
     @Test
+    void aUnionHasTheTransactionsOfBothSides() {
+        assertThat(MysqlPosition.parse("gtid-v1:a:1-5")
+                        .union(MysqlPosition.parse("gtid-v1:a:1-3,b:1"))
+                        .text())
+                .isEqualTo("gtid-v1:a:1-5,b:1");
+        assertThat(MysqlPosition.parse("mariadb-v1:0-1-5,1-1-2")
+                        .union(MysqlPosition.parse("mariadb-v1:0-1-3,1-2-4"))
+                        .text())
+                .isEqualTo("mariadb-v1:0-1-5,1-2-4");
+    }
+
+    @Test
     void notesOfVersionOne() {
         String position = "0b" + HexFormat.of().formatHex("gtid-v1:a:1".getBytes(UTF_8));
         String text = "mysql-v1:"

@@ -115,6 +115,11 @@ public sealed interface MysqlPosition extends Position {
         }
 
         @Override
+        public Position union(Position other) {
+            return other instanceof Gtids that ? new Gtids(set.union(that.set)) : MysqlPosition.super.union(other);
+        }
+
+        @Override
         public String text() {
             return FORMAT + ":" + set;
         }
@@ -158,6 +163,20 @@ public sealed interface MysqlPosition extends Position {
             SortedMap<String, Last> more = new TreeMap<>(byDomain);
             more.put(domainOf(mark.origin()), new Last(mark.origin(), mark.number()));
             return new Domains(more);
+        }
+
+        @Override
+        public Position union(Position other) {
+            if (!(other instanceof Domains that)) {
+                return MysqlPosition.super.union(other);
+            }
+            SortedMap<String, Last> both = new TreeMap<>(byDomain);
+            that.byDomain.forEach((domain, last) -> {
+                if (!reaches(last)) {
+                    both.put(domain, last);
+                }
+            });
+            return new Domains(both);
         }
 
         @Override

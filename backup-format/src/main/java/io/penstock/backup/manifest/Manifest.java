@@ -10,6 +10,7 @@ import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRecord;
+import io.penstock.model.table.TableState;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
@@ -119,6 +120,14 @@ public record Manifest(
                         table -> stored.recordOf(table.label())
                                 .map(TableRecord::copy)
                                 .orElse(0L)));
+    }
+
+    /** Whether the table has all of its rows: it is not being copied, nor waiting for that. */
+    public boolean hasWhole(String label) {
+        return ScopeDefinition.parse(definition)
+                .recordOf(label)
+                .filter(table -> table.state() == TableState.CURRENT)
+                .isPresent();
     }
 
     /** Of each table, by label. */

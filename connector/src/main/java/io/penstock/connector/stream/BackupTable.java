@@ -69,7 +69,7 @@ public record BackupTable(BackupAccess access, TablePlan plan) {
             if (table.copyOnly() && !BackupEngine.isSeededBy(route.base()).test(table)) {
                 throw new PenstockException(
                         ErrorCode.UNSUPPORTED_TABLE,
-                        "Cannot follow %s: it has no key, and was copied after the backup's last full copy. Run `penstock backup compact` first."
+                        "Cannot follow %s: it has no key, and was copied after the backup's last full copy. Once that copy has ended, run `penstock backup compact`."
                                 .formatted(plan.name()));
             }
             Scope scope = new Scope(tip.origin().pipeline(), List.of(table));

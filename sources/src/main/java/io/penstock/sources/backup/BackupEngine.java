@@ -5,9 +5,10 @@ import io.penstock.backup.BackupAccess;
 import io.penstock.backup.Chain;
 import io.penstock.backup.Link;
 import io.penstock.backup.RestorePoint;
-import io.penstock.backup.Route;
+import io.penstock.model.Deadline;
 import io.penstock.model.Position;
 import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.Admission;
 import io.penstock.sources.engine.ChangeSource;
@@ -19,6 +20,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -65,10 +67,14 @@ public final class BackupEngine implements ChangeSource {
         return new ChainPosition(base.window(), 0, base.hash());
     }
 
-    /** Whether the table's rows in the copy or compaction are those that its plan goes on from. */
+    /**
+     * Whether the table's rows in the copy or compaction are those that its plan goes on from. A table without a key must be whole
+     * there, since the log is not asked for the rest of its copy.
+     */
     public static Predicate<TablePlan> isSeededBy(Link base) {
         Map<String, Long> copies = base.manifest().copies();
-        return table -> Objects.equals(copies.get(table.name().toString()), table.copy());
+        return table -> Objects.equals(copies.get(table.name().toString()), table.copy())
+                && (!table.copyOnly() || base.manifest().hasWhole(table.name().toString()));
     }
 
     /** Starts with the rows of the copy or compaction. */
@@ -116,19 +122,35 @@ public final class BackupEngine implements ChangeSource {
         return true;
     }
 
-    /** A follower takes its tables as of the chain's end, from the newest base. */
+    /** A follower takes its tables as of the chain's end, once the pipeline has ended its own copies. */
     @Override
     public Admission admit(Scope scope, Path spillDirectory) {
         if (base != null) {
-            return new ChainAdmission(access, ChainPosition.parse(base), ChainPosition.parse(until), spillDirectory);
+            return new ChainAdmission(ChainPosition.parse(until));
         }
         try (Backup backup = access.open()) {
-            Route route = Chain.of(backup).toTip();
-            return new ChainAdmission(
-                    access,
-                    startOf(route.base()),
-                    new ChainPosition(route.last().window(), ChainPosition.WHOLE, ""),
-                    spillDirectory);
+            Link last = Chain.of(backup).toTip().last();
+            while (!ScopeDefinition.parse(last.manifest().definition()).isWhole()) {
+                awaitWindowAfter(last, backup);
+                last = backup.tip().orElse(last);
+            }
+            return new ChainAdmission(new ChainPosition(last.window(), ChainPosition.WHOLE, ""));
+        }
+    }
+
+    /** Asking for one name is cheaper than a listing, which the caller makes now and then all the same. */
+    private static void awaitWindowAfter(Link last, Backup backup) {
+        Deadline deadline = Deadline.after(ChainReader.LISTING_INTERVAL);
+        while (!backup.hasWindow(last.window() + 1) && !deadline.hasPassed()) {
+            Deadline.rest(ChainReader.POLL_INTERVAL);
+        }
+    }
+
+    /** A chain has every table, and nothing is noted beside its positions. */
+    private record ChainAdmission(Position earliest) implements Admission {
+        @Override
+        public Optional<String> joinAt(LogStart reached, List<TablePlan> tables) {
+            return Optional.of(reached.notes());
         }
     }
 }

@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one window after another, each only once it has passed the guard, and waits for more. */
 final class ChainReader implements LogReader {
-    private static final Duration POLL_INTERVAL = Duration.ofMillis(500);
-    private static final Duration LISTING_INTERVAL = Duration.ofSeconds(30);
+    static final Duration POLL_INTERVAL = Duration.ofMillis(500);
+    static final Duration LISTING_INTERVAL = Duration.ofSeconds(30);
     private static final int CHANGES_PER_POLL = 256;
 
     private final Backup backup;

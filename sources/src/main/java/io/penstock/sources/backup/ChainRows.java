@@ -108,6 +108,7 @@ final class ChainRows implements TrailingChunkReader {
     private static void requireAsPlanned(TablePlan table, Manifest window) {
         String label = table.name().toString();
         if (!Objects.equals(window.copies().get(label), table.copy())
+                || (table.copyOnly() && !window.hasWhole(label))
                 || window.table(label).orElseThrow().columns().size()
                         > table.source().columns().size()) {
             throw ScopeDefinition.schemaChanged(label, "the pipeline has changed it again");

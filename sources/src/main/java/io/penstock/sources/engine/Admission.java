@@ -27,13 +27,4 @@ public interface Admission {
      * @return empty if the log must be read further first, or the catalog is locked
      */
     Optional<String> joinAt(LogStart reached, List<TablePlan> tables);
-
-    /** For those tables. Its queries see every transaction up to the position. */
-    ChunkReader openReader(Position reached, List<TablePlan> tables);
-
-    /** Contains every transaction that a reader has seen. */
-    Position horizon();
-
-    /** After the tables have been read. Refuses one that has changed since its plan, and else takes it into the engine's notes. */
-    String join(String notes, List<TablePlan> tables);
 }

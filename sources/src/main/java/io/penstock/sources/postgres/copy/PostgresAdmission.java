@@ -12,7 +12,6 @@ import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.Admission;
-import io.penstock.sources.engine.ChunkReader;
 import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.postgres.catalog.CatalogComparison;
 import io.penstock.sources.postgres.catalog.CatalogFacts;
@@ -21,11 +20,9 @@ import io.penstock.sources.postgres.catalog.CatalogFacts.Subject;
 import io.penstock.sources.postgres.catalog.Publication;
 import io.penstock.sources.postgres.position.OpenTransactions;
 import io.penstock.sources.postgres.position.PostgresPosition;
-import io.penstock.sources.postgres.position.Standby;
 import io.penstock.sources.postgres.table.TableColumns;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -83,51 +80,5 @@ public record PostgresAdmission(
         // The log was not watched for the first use of a new partition, so each may have rows.
         joined.keySet().removeIf(subject -> subject.kind() == Kind.UNUSED && joining.has(subject.table()));
         return Optional.of(CatalogFacts.format(joined));
-    }
-
-    @Override
-    public ChunkReader openReader(Position reached, List<TablePlan> tables) {
-        Session session = PostgresConnector.readOnly(endpoint);
-        return session.handTo("wait for open transactions", () -> {
-            // A standby decodes only what it has applied.
-            if (!Standby.is(session)) {
-                OpenTransactions.await(session);
-            }
-            return new PostgresChunkReader(session);
-        });
-    }
-
-    @Override
-    public Position horizon() {
-        try (Session session = SearchPath.pin(PostgresConnector.readOnly(endpoint))) {
-            return session.call("read the log's position", () -> PostgresPosition.now(session));
-        }
-    }
-
-    @Override
-    public String join(String notes, List<TablePlan> tables) {
-        Scope joining = new Scope("", tables);
-        try (Session session = SearchPath.pin(PostgresConnector.readOnly(endpoint))) {
-            session.run("read the catalog", () -> {
-                TableColumns.requireAsPlanned(session, joining);
-                // The log was not watched for the first use of a new partition.
-                for (Subject subject : CatalogFacts.read(session, joining, publication, Map.of())
-                        .keySet()) {
-                    if (subject.kind() == Kind.MEMBER && !facts.containsKey(subject)) {
-                        throw ScopeDefinition.schemaChanged(
-                                joining.table(subject.table()).name(),
-                                "it was replaced, or got a partition, while it was copied");
-                    }
-                }
-            });
-        }
-        SortedMap<Subject, String> joined = CatalogFacts.parse(notes);
-        joined.keySet().removeIf(subject -> joining.has(subject.table()));
-        facts.forEach((subject, value) -> {
-            if (joining.has(subject.table())) {
-                joined.put(subject, value);
-            }
-        });
-        return CatalogFacts.format(joined);
     }
 }

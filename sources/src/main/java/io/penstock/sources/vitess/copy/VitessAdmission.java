@@ -1,28 +1,21 @@
 package io.penstock.sources.vitess.copy;
 
 import io.penstock.dialects.Session;
-import io.penstock.model.Deadline;
 import io.penstock.model.Endpoint;
 import io.penstock.model.Position;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.Admission;
-import io.penstock.sources.engine.ChunkReader;
 import io.penstock.sources.engine.LogStart;
-import io.penstock.sources.engine.Refusals;
 import io.penstock.sources.mysql.shared.catalog.Cascade;
 import io.penstock.sources.mysql.shared.catalog.CascadeFinder;
-import io.penstock.sources.mysql.shared.query.MysqlChunkReader;
 import io.penstock.sources.vitess.keyspace.Keyspace;
-import io.penstock.sources.vitess.keyspace.VitessPosition;
 import io.penstock.sources.vitess.log.StreamNotes;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
 /** A stream can be opened with any tables, so nothing is changed at the source. */
 public record VitessAdmission(Endpoint endpoint, List<Cascade> cascades, Position earliest) implements Admission {
-    private static final Duration VISIBILITY_WAIT = Duration.ofMinutes(15);
 
     public static VitessAdmission begin(Keyspace keyspace, Scope scope) {
         Session first = keyspace.sessions().get(0);
@@ -36,44 +29,18 @@ public record VitessAdmission(Endpoint endpoint, List<Cascade> cascades, Positio
 
     @Override
     public Optional<String> joinAt(LogStart reached, List<TablePlan> tables) {
-        return Optional.of(join(reached.notes(), tables));
-    }
 
-    /** A shard that no longer serves has handed all of its rows on. */
-    @Override
-    public ChunkReader openReader(Position reached, List<TablePlan> tables) {
-        try (Keyspace keyspace = new Keyspace(endpoint)) {
-            Deadline deadline = Deadline.after(VISIBILITY_WAIT);
-            while (!keyspace.visible().byShard().entrySet().stream()
-                    .allMatch(shard -> shard.getValue().contains(((VitessPosition) reached).on(shard.getKey())))) {
-                if (!deadline.pause()) {
-                    throw Refusals.invisibleCommit(endpoint);
-                }
-            }
-        }
-        return new MysqlChunkReader(new Keyspace(endpoint));
-    }
-
-    @Override
-    public Position horizon() {
-        try (Keyspace keyspace = new Keyspace(endpoint)) {
-            return keyspace.now();
-        }
-    }
-
-    @Override
-    public String join(String notes, List<TablePlan> tables) {
         try (Keyspace keyspace = new Keyspace(endpoint)) {
             keyspace.requireAsPlanned(tables);
         }
-        StreamNotes before = StreamNotes.parse(notes);
-        return new StreamNotes(
+        StreamNotes before = StreamNotes.parse(reached.notes());
+        return Optional.of(new StreamNotes(
                         before.keyspace(),
                         before.shards(),
                         Cascade.union(before.cascades(), cascades),
                         before.unnamed().stream()
                                 .filter(entry -> tables.stream().noneMatch(entry::isOf))
                                 .toList())
-                .text();
+                .text());
     }
 }

@@ -1,5 +1,7 @@
 package io.penstock.dialects;
 
+import static java.util.stream.Collectors.joining;
+
 import io.penstock.model.Endpoint;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.Row;
@@ -10,6 +12,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -78,6 +81,19 @@ public final class Session implements AutoCloseable {
             pooling.set(name, value);
         } else {
             execute("SET %s = %s".formatted(name, value));
+        }
+    }
+
+    /** Like {@link #set(String, String)} for each, in one round trip where it can be. */
+    public void set(Map<String, String> values) throws SQLException {
+        if (pooling == null) {
+            execute(values.entrySet().stream()
+                    .map(value -> "SET %s = %s".formatted(value.getKey(), value.getValue()))
+                    .collect(joining("; ")));
+            return;
+        }
+        for (Map.Entry<String, String> value : values.entrySet()) {
+            pooling.set(value.getKey(), value.getValue());
         }
     }
 

@@ -3,14 +3,10 @@ package io.penstock.sinks.mysql;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.dialects.mysql.connect.MysqlErrors;
-import io.penstock.dialects.mysql.syntax.MysqlSql;
 import io.penstock.model.table.Scope;
-import io.penstock.model.table.TableName;
 import io.penstock.sinks.sql.BuildSite;
 import io.penstock.sinks.sql.BuildSql;
 import io.penstock.sinks.sql.BuildStep;
-import io.penstock.sinks.sql.BuildTable;
-import io.penstock.sinks.sql.ProgressTable;
 import java.sql.SQLException;
 
 /** Builds by ALTER TABLE, which is atomic, and lets a writer go on for the kinds of step that wait for the rows. */
@@ -21,22 +17,11 @@ final class MysqlBuildSite implements BuildSite {
 
     private final Session session;
     private final ColumnMapper mapper;
-    private final BuildTable table;
 
-    MysqlBuildSite(Session session, String pipeline, ColumnMapper mapper, ProgressTable.Layout layout) {
-        TableName name = new TableName("", MysqlTarget.PREFIX + BuildTable.name(pipeline));
+    MysqlBuildSite(Session session, ColumnMapper mapper) {
+
         this.session = session;
         this.mapper = mapper;
-        this.table = new BuildTable(
-                session,
-                MysqlSql.quote(name),
-                layout,
-                () -> MysqlCatalog.find(session, name).isPresent());
-    }
-
-    @Override
-    public BuildTable table() {
-        return table;
     }
 
     @Override

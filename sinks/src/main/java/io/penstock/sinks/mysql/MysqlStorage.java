@@ -12,7 +12,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Stamps a table with InnoDB's ids for it. An account without PROCESS cannot see those, and has only the time at which the table was
@@ -25,19 +24,17 @@ final class MysqlStorage implements TableStorage {
     private static final String UNSETTLED = "building";
 
     private final Session session;
-    private @Nullable Boolean seesIds;
+    private final Session.Work<Grants> grants;
 
-    MysqlStorage(Session session) {
+    MysqlStorage(Session session, Session.Work<Grants> grants) {
+        this.grants = grants;
         this.session = session;
     }
 
     /** A global privilege holds for as long as the session does. */
     @Override
     public boolean showsTruncation() throws SQLException {
-        if (seesIds == null) {
-            seesIds = Grants.of(session).hasGlobal("PROCESS");
-        }
-        return seesIds;
+        return grants.run().hasGlobal("PROCESS");
     }
 
     @Override

@@ -13,19 +13,23 @@ public final class MysqlTarget extends SqlTarget {
 
     private static final long serialVersionUID = 1L;
 
-    private final TargetSettings settings;
-
     public MysqlTarget(TargetSettings settings) {
-        this.settings = settings;
+        super(settings);
     }
 
     @Override
-    protected TargetDatabase open(boolean writable) {
-        Endpoint endpoint = settings.endpoint();
+    protected Session connect(Endpoint endpoint, boolean writable) {
         Session session = writable ? MysqlConnector.readWrite(endpoint) : MysqlConnector.readOnly(endpoint);
-        return session.handTo("prepare the session", () -> {
-            session.execute(MysqlTriggers.ANNOUNCE);
-            return new MysqlTargetDatabase(session, settings);
-        });
+        return !writable
+                ? session
+                : session.handTo("prepare the session", () -> {
+                    session.execute(MysqlTriggers.ANNOUNCE);
+                    return session;
+                });
+    }
+
+    @Override
+    protected TargetDatabase databaseOn(Session session, TargetSettings settings) {
+        return new MysqlTargetDatabase(session, settings);
     }
 }

@@ -52,15 +52,12 @@ final class MysqlTargetDatabase implements TargetDatabase {
     private final ProgressTable progress;
     private final ColumnMapper mapper;
     private @Nullable String unannounced;
+    private @Nullable Grants grants;
 
     MysqlTargetDatabase(Session session, TargetSettings settings) {
         this.session = session;
         this.settings = settings;
-        this.progress = new ProgressTable(
-                session,
-                settings.pipeline(),
-                LAYOUT,
-                () -> MysqlCatalog.find(session, PROGRESS).isPresent());
+        this.progress = new ProgressTable(session, settings.pipeline(), LAYOUT, () -> exists(PROGRESS));
         this.mapper = new ColumnMapper(session);
     }
 
@@ -76,7 +73,7 @@ final class MysqlTargetDatabase implements TargetDatabase {
 
     @Override
     public BuildSite building() {
-        return new MysqlBuildSite(session, settings.pipeline(), mapper, LAYOUT);
+        return new MysqlBuildSite(session, mapper);
     }
 
     @Override
@@ -108,6 +105,11 @@ final class MysqlTargetDatabase implements TargetDatabase {
     }
 
     @Override
+    public boolean exists(TableName table) throws SQLException {
+        return MysqlCatalog.find(session, table).isPresent();
+    }
+
+    @Override
     public Replacement replacement() {
         return settings.replacement();
     }
@@ -124,19 +126,18 @@ final class MysqlTargetDatabase implements TargetDatabase {
     @Override
     public void requireProgressAccess() throws SQLException {
         if (MysqlCatalog.find(session, PROGRESS).isEmpty()) {
-            MysqlTargetPlanner.requireGrants(session, Grants.of(session), PROGRESS, MysqlTargetPlanner.OWNING);
+            MysqlTargetPlanner.requireGrants(session, grants(), PROGRESS, MysqlTargetPlanner.OWNING);
         }
     }
 
     @Override
     public List<String> plan(Scope scope, boolean firstStart, Findings findings) throws SQLException {
-        Grants grants = Grants.of(session);
-        MysqlTargetPlanner.requireGrants(session, grants, PROGRESS, MysqlTargetPlanner.OWNING);
+        MysqlTargetPlanner.requireGrants(session, grants(), PROGRESS, MysqlTargetPlanner.OWNING);
         // A table in another database than the URL's can be the very one that was backed up.
         Optional<ScopeDefinition> ours = progress.read().map(earlier -> ScopeDefinition.parse(earlier.definition()));
         Predicate<TablePlan> replaceable = table -> MysqlTable.nameOf(table).isInDefaultSchema()
                 || ours.filter(earlier -> earlier.includes(table.name())).isPresent();
-        return new MysqlTargetPlanner(session, grants, mapper, findings)
+        return new MysqlTargetPlanner(session, grants(), mapper, findings)
                 .plan(scope, firstStart, progress.others(), replaceable);
     }
 
@@ -240,7 +241,7 @@ final class MysqlTargetDatabase implements TargetDatabase {
 
     @Override
     public TableStorage storage() {
-        return new MysqlStorage(session);
+        return new MysqlStorage(session, this::grants);
     }
 
     @Override
@@ -273,6 +274,13 @@ final class MysqlTargetDatabase implements TargetDatabase {
         }
         session.connection().commit();
         announce();
+    }
+
+    private Grants grants() throws SQLException {
+        if (grants == null) {
+            grants = Grants.of(session);
+        }
+        return grants;
     }
 
     static String writerName(String lineage) {

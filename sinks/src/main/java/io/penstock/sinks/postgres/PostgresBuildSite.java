@@ -1,7 +1,6 @@
 package io.penstock.sinks.postgres;
 
 import io.penstock.dialects.Session;
-import io.penstock.dialects.postgres.PostgresCatalog;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.dialects.postgres.connect.PostgresErrors;
 import io.penstock.model.table.Scope;
@@ -10,9 +9,9 @@ import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.sql.BuildSite;
 import io.penstock.sinks.sql.BuildSql;
 import io.penstock.sinks.sql.BuildStep;
-import io.penstock.sinks.sql.BuildTable;
-import io.penstock.sinks.sql.ProgressTable;
 import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -30,25 +29,15 @@ final class PostgresBuildSite implements BuildSite {
 
     private final Session session;
     private final TargetSettings settings;
-    private final BuildTable table;
+
     private final Supplier<String> writer;
 
     /** @param writer gives the name under which the session writes */
-    PostgresBuildSite(Session session, TargetSettings settings, ProgressTable.Layout layout, Supplier<String> writer) {
-        TableName name = new TableName(PostgresTarget.SCHEMA, BuildTable.name(settings.pipeline()));
+    PostgresBuildSite(Session session, TargetSettings settings, Supplier<String> writer) {
+
         this.session = session;
         this.settings = settings;
         this.writer = writer;
-        this.table = new BuildTable(
-                session,
-                PostgresSql.quote(name),
-                layout,
-                () -> PostgresCatalog.findOid(session, name).isPresent());
-    }
-
-    @Override
-    public BuildTable table() {
-        return table;
     }
 
     @Override
@@ -80,11 +69,11 @@ final class PostgresBuildSite implements BuildSite {
     /** A concurrent build waits for every older transaction in the database, and holds nobody up meanwhile. */
     @Override
     public void prepareFor(BuildStep step) throws SQLException {
-        for (String plan : PostgresTargetDatabase.SCANNING_PLANS) {
-            session.set(plan, "DEFAULT");
-        }
+        Map<String, String> wanted = new LinkedHashMap<>();
+        PostgresTargetDatabase.SCANNING_PLANS.forEach(plan -> wanted.put(plan, "DEFAULT"));
         // A brief wait is longer than deadlock_timeout, after which an autovacuum gives way.
-        session.set("lock_timeout", step.kind().isBrief() ? "'2s'" : "0");
+        wanted.put("lock_timeout", step.kind().isBrief() ? "'2s'" : "0");
+        session.set(wanted);
     }
 
     /** An index that needs our settings is built in a transaction behind a pooler. That holds up our writes, but no reader. */

@@ -1,5 +1,7 @@
 package io.penstock.sinks.postgres;
 
+import static java.util.stream.Collectors.joining;
+
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.model.table.TableName;
@@ -13,9 +15,10 @@ import java.util.stream.Collectors;
 /** Stamps a table with the oid and the file of each relation that holds its rows. */
 record PostgresStorage(Session session) implements TableStorage {
     private static final String UNLOGGED = "unlogged";
+    // It is asked every second. With parameters, the server would plan it each time.
     private static final String FILES = """
             WITH RECURSIVE tree AS (
-                SELECT t.schema, t.name, c.oid FROM unnest(?::text[], ?::text[]) AS t(schema, name)
+                SELECT t.schema, t.name, c.oid FROM (VALUES %%s) AS t(schema, name)
                 JOIN pg_namespace n ON n.nspname = t.schema::name JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = t.name::name
                 UNION ALL SELECT schema, name, inhrelid FROM tree, pg_inherits WHERE inhparent = tree.oid)
             SELECT schema, name, string_agg(concat(oid, ':',
@@ -38,10 +41,13 @@ record PostgresStorage(Session session) implements TableStorage {
     public Map<TableName, String> stamps(Collection<TableName> tables, boolean building) throws SQLException {
         return session
                 .query(
-                        FILES,
-                        row -> Map.entry(new TableName(row.getString(1), row.getString(2)), row.getString(3)),
-                        tables.stream().map(TableName::schema).toArray(String[]::new),
-                        tables.stream().map(TableName::name).toArray(String[]::new))
+                        FILES.formatted(tables.stream()
+                                .map(table -> "(%s, %s)"
+                                        .formatted(
+                                                PostgresSql.literal(table.schema()), PostgresSql.literal(table.name())))
+                                .distinct()
+                                .collect(joining(", "))),
+                        row -> Map.entry(new TableName(row.getString(1), row.getString(2)), row.getString(3)))
                 .stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }

@@ -1,5 +1,6 @@
 package io.penstock.sinks.postgres;
 
+import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.connect.PostgresConnector;
 import io.penstock.model.Endpoint;
 import io.penstock.sinks.engine.TargetSettings;
@@ -12,16 +13,17 @@ public final class PostgresTarget extends SqlTarget {
 
     private static final long serialVersionUID = 1L;
 
-    private final TargetSettings settings;
-
     public PostgresTarget(TargetSettings settings) {
-        this.settings = settings;
+        super(settings);
     }
 
     @Override
-    protected TargetDatabase open(boolean writable) {
-        Endpoint endpoint = settings.endpoint();
-        return new PostgresTargetDatabase(
-                writable ? PostgresConnector.readWrite(endpoint) : PostgresConnector.readOnly(endpoint), settings);
+    protected Session connect(Endpoint endpoint, boolean writable) {
+        return writable ? PostgresConnector.readWrite(endpoint) : PostgresConnector.readOnly(endpoint);
+    }
+
+    @Override
+    protected TargetDatabase databaseOn(Session session, TargetSettings settings) {
+        return new PostgresTargetDatabase(session, settings);
     }
 }

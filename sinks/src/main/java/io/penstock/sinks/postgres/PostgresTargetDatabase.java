@@ -27,6 +27,7 @@ import io.penstock.sinks.sql.TargetDatabase;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -62,11 +63,7 @@ final class PostgresTargetDatabase implements TargetDatabase {
         this.session = session;
         this.settings = settings;
         this.writers = new Writers(session);
-        this.progress = new ProgressTable(
-                session,
-                settings.pipeline(),
-                LAYOUT,
-                () -> PostgresCatalog.findOid(session, PROGRESS).isPresent());
+        this.progress = new ProgressTable(session, settings.pipeline(), LAYOUT, () -> exists(PROGRESS));
     }
 
     @Override
@@ -81,7 +78,7 @@ final class PostgresTargetDatabase implements TargetDatabase {
 
     @Override
     public BuildSite building() {
-        return new PostgresBuildSite(session, settings, LAYOUT, () -> Objects.toString(writer, ""));
+        return new PostgresBuildSite(session, settings, () -> Objects.toString(writer, ""));
     }
 
     @Override
@@ -111,6 +108,11 @@ final class PostgresTargetDatabase implements TargetDatabase {
                 row -> ownTable(row.getString(1)),
                 PostgresTarget.SCHEMA,
                 prefix);
+    }
+
+    @Override
+    public boolean exists(TableName table) throws SQLException {
+        return PostgresCatalog.findOid(session, table).isPresent();
     }
 
     @Override
@@ -195,13 +197,13 @@ final class PostgresTargetDatabase implements TargetDatabase {
     public void becomeWriter(String lineage) throws SQLException {
         writer = lineage;
         triggersSilenced = Triggers.silence(session);
-        for (String plan : SCANNING_PLANS) {
-            session.set(plan, "off");
-        }
+        Map<String, String> wanted = new LinkedHashMap<>();
+        SCANNING_PLANS.forEach(plan -> wanted.put(plan, "off"));
+        wanted.put("application_name", PostgresSql.literal(Writers.nameOf(lineage)));
         if (session.text("SHOW synchronous_commit").equals("off")) {
-            session.set("synchronous_commit", "local");
+            wanted.put("synchronous_commit", "local");
         }
-        writers.mark(lineage);
+        session.set(wanted);
     }
 
     @Override

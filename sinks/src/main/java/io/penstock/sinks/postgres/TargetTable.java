@@ -51,7 +51,8 @@ record TargetTable(
                 EXISTS (SELECT FROM pg_index WHERE indrelid IN (TABLE tree) AND (indisunique OR indisexclusion) GROUP BY indrelid HAVING count(*) > 1)
                 OR EXISTS (SELECT FROM pg_constraint WHERE conrelid IN (TABLE tree) AND contype = 'c')
                 OR EXISTS (SELECT FROM pg_attribute a WHERE attrelid = c.oid AND attidentity = 'a' AND NOT EXISTS (
-                    SELECT FROM pg_index WHERE indrelid = c.oid AND indisunique AND a.attnum = ANY (indkey)))
+                    SELECT FROM pg_index WHERE indrelid = c.oid AND indisunique AND a.attnum = ANY (indkey))),
+                   c.relkind = 'p'
             FROM pg_class c WHERE c.oid = ?::oid
             """;
 
@@ -67,7 +68,7 @@ record TargetTable(
                 WHERE adrelid = ?::oid AND attgenerated <> ''))
             """;
 
-    private record Traits(boolean plain, boolean constrained) {}
+    private record Traits(boolean plain, boolean constrained, boolean partitioned) {}
 
     static TableName nameOf(TablePlan plan) {
         return plan.name().qualified(TableName.PUBLIC);
@@ -89,14 +90,16 @@ record TargetTable(
             return Optional.empty();
         }
         long oid = found.get();
-        Traits traits =
-                session.queryOne(DESCRIBE, row -> new Traits(row.getBoolean(1), row.getBoolean(2)), oid, oid, oid);
+        Traits traits = session.queryOne(
+                DESCRIBE, row -> new Traits(row.getBoolean(1), row.getBoolean(2), row.getBoolean(3)), oid, oid, oid);
         if (!traits.plain()) {
             throw TargetRefusals.wrongShape(plan, "it is not a plain logged or partitioned table");
         }
-        session.queryFirst(ODD_PARTITION, row -> row.getString(1), oid, oid).ifPresent(evidence -> {
-            throw TargetRefusals.wrongShape(plan, evidence);
-        });
+        if (traits.partitioned()) {
+            session.queryFirst(ODD_PARTITION, row -> row.getString(1), oid, oid).ifPresent(evidence -> {
+                throw TargetRefusals.wrongShape(plan, evidence);
+            });
+        }
         Map<String, Attribute> attributes = new LinkedHashMap<>();
         PostgresCatalog.attributes(session, oid)
                 .forEach(attribute -> attributes.put(attribute.column().name(), attribute));

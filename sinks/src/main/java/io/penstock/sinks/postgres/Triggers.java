@@ -1,5 +1,7 @@
 package io.penstock.sinks.postgres;
 
+import static java.util.stream.Collectors.joining;
+
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.dialects.postgres.connect.PostgresConnector;
@@ -7,17 +9,19 @@ import io.penstock.dialects.postgres.connect.PostgresErrors;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 
 /** Keeps the target's foreign keys, triggers and rules from acting on our writes: the source has already run its own. */
 final class Triggers {
+    // It is asked before each commit. With parameters, the server would plan it each time.
     private static final String ENABLED = """
-            WITH RECURSIVE tree AS (SELECT pg_catalog.unnest(?::oid[]) AS oid UNION SELECT inhrelid FROM pg_inherits, tree WHERE inhparent = tree.oid)
+            WITH RECURSIVE tree AS (SELECT pg_catalog.unnest('{%1$s}'::oid[]) AS oid UNION SELECT inhrelid FROM pg_inherits, tree WHERE inhparent = tree.oid)
             SELECT 'trigger', tgname, tgrelid::regclass::text, tgenabled FROM pg_trigger, tree
-            WHERE tgrelid = tree.oid AND strpos(?, tgenabled::text) > 0 AND tgfoid <> 'unique_key_recheck'::regproc
+            WHERE tgrelid = tree.oid AND strpos('%2$s', tgenabled::text) > 0 AND tgfoid <> 'unique_key_recheck'::regproc
             UNION ALL SELECT 'rule', rulename, ev_class::regclass::text, ev_enabled FROM pg_rewrite, tree
-            WHERE ev_class = tree.oid AND strpos(?, ev_enabled::text) > 0
+            WHERE ev_class = tree.oid AND strpos('%2$s', ev_enabled::text) > 0
             """;
 
     /** @param mode Postgres's letter for the way in which it is enabled */
@@ -47,11 +51,13 @@ final class Triggers {
                 .getOrDefault(PostgresConnector.ALLOW_TRIGGERS, "")
                 .split(",", -1));
         for (Enabled enabled : session.query(
-                ENABLED,
-                row -> new Enabled(row.getString(1), row.getString(2), row.getString(3), row.getString(4)),
-                tableOids,
-                modes,
-                modes)) {
+                ENABLED.formatted(
+                        Arrays.stream(tableOids)
+                                .sorted()
+                                .mapToObj(Long::toString)
+                                .collect(joining(",")),
+                        modes),
+                row -> new Enabled(row.getString(1), row.getString(2), row.getString(3), row.getString(4)))) {
             if (enabled.mode().equals("O")) {
                 throw cannotSilence(session, enabled.table(), "it has foreign keys, triggers or rules");
             } else if (!allowed.contains(enabled.name())) {

@@ -1,7 +1,6 @@
 package io.penstock.sinks.postgres;
 
 import io.penstock.dialects.Session;
-import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.dialects.postgres.connect.PostgresConnector;
 import io.penstock.model.Digest;
 import java.sql.SQLException;
@@ -25,10 +24,6 @@ final class Writers {
         return "/* %s */ ".formatted(Digest.hex(List.of(nameOf(lineage))));
     }
 
-    void mark(String lineage) throws SQLException {
-        session.set("application_name", PostgresSql.literal(nameOf(lineage)));
-    }
-
     boolean exist(String lineage) throws SQLException {
         return !ask("SELECT pid " + SESSIONS, List.of(lineage)).isEmpty();
     }
@@ -49,7 +44,8 @@ final class Writers {
                 lineages.stream().map(Writers::signature).toArray(String[]::new));
     }
 
-    private static String nameOf(String lineage) {
+    /** A writer takes it as its application name. */
+    static String nameOf(String lineage) {
         return PostgresConnector.APPLICATION_NAME + " " + lineage;
     }
 }

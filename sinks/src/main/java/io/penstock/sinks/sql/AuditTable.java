@@ -1,15 +1,11 @@
 package io.penstock.sinks.sql;
 
 import io.penstock.dialects.Session;
-import io.penstock.model.Digest;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
 import io.penstock.model.table.RepairMarks;
 import io.penstock.model.table.TableName;
 import io.penstock.sinks.engine.Progress;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -18,15 +14,14 @@ import java.util.function.Consumer;
 final class AuditTable {
     private static final int FORMAT = 1;
 
-    private static final String CREATE = """
-            CREATE TABLE IF NOT EXISTS %1$s (
-              id integer PRIMARY KEY,
-              format integer NOT NULL,
-              lineage %2$s NOT NULL,
-              marks %2$s NOT NULL,
-              marked bigint NOT NULL DEFAULT 0,
-              heard bigint NOT NULL DEFAULT 0,
-              cutover_epoch bigint NOT NULL DEFAULT -1) %3$s
+    private static final String COLUMNS = """
+          id integer PRIMARY KEY,
+          format integer NOT NULL,
+          lineage %1$s NOT NULL,
+          marks %1$s NOT NULL,
+          marked bigint NOT NULL DEFAULT 0,
+          heard bigint NOT NULL DEFAULT 0,
+          cutover_epoch bigint NOT NULL DEFAULT -1
             """;
 
     /**
@@ -39,54 +34,51 @@ final class AuditTable {
 
     private final TargetDatabase database;
     private final Session session;
-    private final TableName name;
-    private final String sqlName;
+    private final OwnTable table;
 
     AuditTable(TargetDatabase database) {
         this.database = database;
         this.session = database.session();
-        this.name = database.ownTable(
-                "audit_" + Digest.hex(List.of(database.progress().pipeline())));
-        this.sqlName = database.plain().quote(name);
+        this.table = new OwnTable(database, "audit", FORMAT);
     }
 
     Optional<Entry> read(String lineage) throws SQLException {
-        return exists()
+        return table.exists()
                 ? session.queryFirst(
-                        "SELECT format, marked, heard, cutover_epoch FROM %s WHERE lineage = ?".formatted(sqlName),
+                        table.sql("SELECT format, marked, heard, cutover_epoch FROM %s WHERE lineage = ?"),
                         this::toEntry,
                         lineage)
                 : Optional.empty();
     }
 
     RepairMarks marks() throws SQLException {
-        return RepairMarks.parse(session.text("SELECT marks FROM " + sqlName));
+        return RepairMarks.parse(session.text(table.sql("SELECT marks FROM %s")));
     }
 
     void addMarks(String lineage, Consumer<RepairMarks> additions) throws SQLException {
         change(lineage, () -> {
             RepairMarks marks = marks();
             additions.accept(marks);
-            session.update("UPDATE %s SET marks = ?, marked = marked + 1".formatted(sqlName), marks.text());
+            session.update(table.sql("UPDATE %s SET marks = ?, marked = marked + 1"), marks.text());
         });
     }
 
     void noteHeard(long marked) throws SQLException {
-        session.update("UPDATE %s SET heard = ? WHERE heard < ?".formatted(sqlName), marked, marked);
+        session.update(table.sql("UPDATE %s SET heard = ? WHERE heard < ?"), marked, marked);
     }
 
     void noteCutover(String lineage) throws SQLException {
         change(
                 lineage,
                 () -> session.update(
-                        "UPDATE %s SET cutover_epoch = ?".formatted(sqlName),
+                        table.sql("UPDATE %s SET cutover_epoch = ?"),
                         database.progress().read().orElseThrow().epoch()));
     }
 
     /** Without a progress row, the note is one that {@code remove} has left. */
     boolean isCutOver(Optional<Progress> progress) throws SQLException {
         if (progress.isEmpty()) {
-            return exists() && session.holds("SELECT count(*) > 0 FROM %s WHERE cutover_epoch >= 0".formatted(sqlName));
+            return table.exists() && session.holds(table.sql("SELECT count(*) > 0 FROM %s WHERE cutover_epoch >= 0"));
         }
         return read(progress.get().lineage())
                 .filter(entry -> entry.cutoverEpoch() == progress.get().epoch())
@@ -96,52 +88,36 @@ final class AuditTable {
     /** The step is a part of the same transaction. */
     void withdrawCutover(String lineage, Session.Step step) throws SQLException {
         change(lineage, () -> {
-            session.update("UPDATE %s SET cutover_epoch = -1".formatted(sqlName));
+            session.update(table.sql("UPDATE %s SET cutover_epoch = -1"));
             step.run();
         });
     }
 
     TableName name() {
-        return name;
+        return table.name();
     }
 
     void drop() throws SQLException {
-        if (exists()) {
-            session.execute("DROP TABLE " + sqlName);
-        }
+        table.drop();
     }
 
     /** The progress row's lock puts two changes in order. */
     private void change(String lineage, Session.Step step) throws SQLException {
-        if (!exists()) {
-            ProgressTable.Layout layout = database.progress().layout();
-            session.execute(CREATE.formatted(sqlName, layout.textType(), layout.options()));
-        }
+        table.createIfMissing(COLUMNS);
         session.connection().setAutoCommit(false);
         Progress.require(database.progress().lock(), lineage);
         if (read(lineage).isEmpty()) {
-            session.update("DELETE FROM " + sqlName);
+            session.update(table.sql("DELETE FROM %s"));
             session.update(
-                    "INSERT INTO %s (id, format, lineage, marks) VALUES (1, ?, ?, '')".formatted(sqlName),
-                    FORMAT,
-                    lineage);
+                    table.sql("INSERT INTO %s (id, format, lineage, marks) VALUES (1, ?, ?, '')"), FORMAT, lineage);
         }
         step.run();
         database.commit(Set.of());
         session.connection().setAutoCommit(true);
     }
 
-    private boolean exists() {
-        return !database.plain().columns(name).isEmpty();
-    }
-
     private Entry toEntry(ResultSet row) throws SQLException {
-        if (row.getInt(1) != FORMAT) {
-            throw new PenstockException(
-                    ErrorCode.UNREADABLE_STATE,
-                    "Cannot read %s on the target: it has format %d. Use the release that wrote it."
-                            .formatted(name, row.getInt(1)));
-        }
+        table.requireFormat(row);
         return new Entry(row.getLong(2), row.getLong(3), row.getLong(4));
     }
 }

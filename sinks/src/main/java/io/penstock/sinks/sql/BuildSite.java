@@ -5,7 +5,6 @@ import java.sql.SQLException;
 
 /** What one engine does in its own way while {@link BuildStep}s are planned and taken. */
 public interface BuildSite {
-    BuildTable table();
 
     BuildSql sql(Scope scope);
 

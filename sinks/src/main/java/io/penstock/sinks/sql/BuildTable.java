@@ -1,9 +1,6 @@
 package io.penstock.sinks.sql;
 
 import io.penstock.dialects.Session;
-import io.penstock.model.Digest;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
 import io.penstock.model.Phase;
 import io.penstock.model.table.TableName;
 import io.penstock.sinks.engine.BuildStatus;
@@ -24,47 +21,39 @@ import org.jspecify.annotations.Nullable;
  * What one pipeline has yet to build on the target, and what it has left out. It is written with the tables, so it knows after
  * any crash which of them are ours. No other role can write to it, which matters because it holds statements.
  */
-public final class BuildTable {
+final class BuildTable {
     private static final int FORMAT = 1;
     private static final int ROWS_TO_A_STATEMENT = 200;
-    private static final String CREATE = """
-            CREATE TABLE %1$s (
-              place integer PRIMARY KEY,
-              format integer NOT NULL,
-              table_id bigint NOT NULL,
-              table_schema %2$s NOT NULL,
-              table_name %2$s NOT NULL,
-              what %2$s NOT NULL,
-              kind %2$s NOT NULL,
-              object_name %2$s NOT NULL,
-              statement %2$s NOT NULL,
-              at_once boolean NOT NULL,
-              refutation %2$s,
-              reason %2$s) %3$s
+    private static final String COLUMNS = """
+          place integer PRIMARY KEY,
+          format integer NOT NULL,
+          table_id bigint NOT NULL,
+          table_schema %1$s NOT NULL,
+          table_name %1$s NOT NULL,
+          what %1$s NOT NULL,
+          kind %1$s NOT NULL,
+          object_name %1$s NOT NULL,
+          statement %1$s NOT NULL,
+          at_once boolean NOT NULL,
+          refutation %1$s,
+          reason %1$s
             """;
 
     private final Session session;
-    private final String table;
-    private final ProgressTable.Layout layout;
-    private final Session.Work<Boolean> exists;
+    private final OwnTable table;
+    private final ProgressTable progress;
 
-    public BuildTable(Session session, String table, ProgressTable.Layout layout, Session.Work<Boolean> exists) {
-        this.session = session;
-        this.table = table;
-        this.layout = layout;
-        this.exists = exists;
-    }
-
-    /** To be put among our other tables. */
-    public static String name(String pipeline) {
-        return "build_" + Digest.hex(List.of(pipeline));
+    BuildTable(TargetDatabase database) {
+        this.session = database.session();
+        this.table = new OwnTable(database, "build", FORMAT);
+        this.progress = database.progress();
     }
 
     /** By place, in order. A step that is done has no row. */
     Map<Integer, BuildStep> read() throws SQLException {
         Map<Integer, BuildStep> steps = new TreeMap<>();
-        if (exists.run()) {
-            session.query("SELECT * FROM " + table, row -> Map.entry(row.getInt("place"), toStep(row)))
+        if (table.exists()) {
+            session.query(table.sql("SELECT * FROM %s"), row -> Map.entry(row.getInt("place"), toStep(row)))
                     .forEach(step -> steps.put(step.getKey(), step.getValue()));
         }
         return steps;
@@ -90,20 +79,17 @@ public final class BuildTable {
     }
 
     void replace(List<BuildStep> steps) throws SQLException {
-        if (exists.run()) {
-            session.execute("DELETE FROM " + table);
+        if (table.exists()) {
+            session.execute(table.sql("DELETE FROM %s"));
         } else if (!steps.isEmpty()) {
-            session.execute(CREATE.formatted(table, layout.textType(), layout.options()));
+            table.createIfMissing(COLUMNS);
         }
         for (int first = 0; first < steps.size(); first += ROWS_TO_A_STATEMENT) {
             int end = Math.min(first + ROWS_TO_A_STATEMENT, steps.size());
             session.update(
-                    "INSERT INTO %s VALUES %s"
-                            .formatted(
-                                    table,
-                                    String.join(
-                                            ", ",
-                                            Collections.nCopies(end - first, "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"))),
+                    table.sql("INSERT INTO %s VALUES ")
+                            + String.join(
+                                    ", ", Collections.nCopies(end - first, "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")),
                     IntStream.range(first, end)
                             .boxed()
                             .flatMap(place -> cells(place, steps.get(place)))
@@ -112,39 +98,38 @@ public final class BuildTable {
     }
 
     void done(int place) throws SQLException {
-        session.update("DELETE FROM %s WHERE place = ?".formatted(table), place);
+        session.update(table.sql("DELETE FROM %s WHERE place = ?"), place);
     }
 
     void noteObstacle(int place, String reason) throws SQLException {
-        session.update("UPDATE %s SET reason = ? WHERE place = ?".formatted(table), reason, place);
+        session.update(table.sql("UPDATE %s SET reason = ? WHERE place = ?"), reason, place);
     }
 
     /** The steps that rest on it go first, so that a crash in between leaves none of them to run. */
     void leaveOut(int place, BuildStep step, String reason) throws SQLException {
         session.update(
-                "DELETE FROM %s WHERE place > ? AND table_id = ? AND what = ?".formatted(table),
+                table.sql("DELETE FROM %s WHERE place > ? AND table_id = ? AND what = ?"),
                 place,
                 step.tableId(),
                 step.what());
         session.update(
-                "UPDATE %s SET kind = ?, reason = ? WHERE place = ?".formatted(table),
+                table.sql("UPDATE %s SET kind = ?, reason = ? WHERE place = ?"),
                 BuildStep.Kind.LEFT_OUT.name(),
                 reason,
                 place);
     }
 
     /** The pipeline's phase in the very snapshot in which the query gives a row; empty if it gives none. */
-    Optional<Phase> phaseIfAny(String pipeline, String query) throws SQLException {
+    Optional<Phase> phaseIfAny(String query) throws SQLException {
         return session.queryFirst(
-                "SELECT phase FROM %s WHERE name = ? AND EXISTS (%s)".formatted(layout.table(), query),
+                "SELECT phase FROM %s WHERE name = ? AND EXISTS (%s)"
+                        .formatted(progress.layout().table(), query),
                 row -> Phase.ofLabel(row.getString(1)),
-                pipeline);
+                progress.pipeline());
     }
 
     void drop() throws SQLException {
-        if (exists.run()) {
-            session.execute("DROP TABLE " + table);
-        }
+        table.drop();
     }
 
     private static Stream<@Nullable Object> cells(int place, BuildStep step) {
@@ -165,12 +150,7 @@ public final class BuildTable {
     }
 
     private BuildStep toStep(ResultSet row) throws SQLException {
-        if (row.getInt("format") != FORMAT) {
-            throw new PenstockException(
-                    ErrorCode.UNREADABLE_STATE,
-                    "Cannot read %s on the target: it has format %d. Use the release that wrote it."
-                            .formatted(table, row.getInt("format")));
-        }
+        table.requireFormat(row);
         return new BuildStep(
                 row.getLong("table_id"),
                 new TableName(row.getString("table_schema"), row.getString("table_name")),

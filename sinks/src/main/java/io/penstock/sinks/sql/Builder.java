@@ -125,8 +125,9 @@ final class Builder implements AutoCloseable {
         }
         database.endWriters(writerName(lineage));
         database.becomeWriter(writerName(lineage));
+        BuildTable steps = new BuildTable(database);
         Set<String> leftOut = new HashSet<>();
-        for (Map.Entry<Integer, BuildStep> entry : site.table().read().entrySet()) {
+        for (Map.Entry<Integer, BuildStep> entry : steps.read().entrySet()) {
             BuildStep step = entry.getValue();
             if (!step.isPending() || leftOut.contains(step.what())) {
                 continue;
@@ -136,11 +137,11 @@ final class Builder implements AutoCloseable {
             LOG.info("Building {}", step.what());
             String refusal = take(database, entry.getKey(), step);
             if (refusal == null) {
-                site.table().done(entry.getKey());
+                steps.done(entry.getKey());
             } else {
                 LOG.warn("Left out {}, because {}", step.what(), refusal);
                 site.undo(step);
-                site.table().leaveOut(entry.getKey(), step, refusal);
+                steps.leaveOut(entry.getKey(), step, refusal);
                 leftOut.add(step.what());
             }
             pauseMillis = SHORTEST_PAUSE_MILLIS;
@@ -166,7 +167,7 @@ final class Builder implements AutoCloseable {
                 if (!passing && ++refusals == ATTEMPTS) {
                     return site.describe(step, e);
                 }
-                site.table().noteObstacle(place, site.describe(step, e));
+                new BuildTable(database).noteObstacle(place, site.describe(step, e));
                 pause();
             }
         }
@@ -181,8 +182,7 @@ final class Builder implements AutoCloseable {
         }
         database.building().prepareFor(step);
         while (true) {
-            Optional<Phase> phase =
-                    database.building().table().phaseIfAny(database.progress().pipeline(), query);
+            Optional<Phase> phase = new BuildTable(database).phaseIfAny(query);
             if (phase.isEmpty() || phase.get() == Phase.LIVE) {
                 return phase.isPresent();
             }

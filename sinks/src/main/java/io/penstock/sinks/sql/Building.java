@@ -20,16 +20,18 @@ import java.util.stream.Collectors;
 final class Building {
     private final TargetDatabase database;
     private final BuildSite site;
+    private final BuildTable pendingSteps;
 
     Building(TargetDatabase database) {
         this.database = database;
         this.site = database.building();
+        this.pendingSteps = new BuildTable(database);
     }
 
     void check(Scope scope, Blueprint blueprint, Findings findings) throws SQLException {
         BuildSql sql = site.sql(scope);
         BuildPlanner planner = new BuildPlanner(sql, scope, blueprint);
-        List<BuildStep> steps = planner.steps(site.table().read().values());
+        List<BuildStep> steps = planner.steps(pendingSteps.read().values());
         planner.report(findings);
         steps.stream()
                 .filter(step -> !step.isPending())
@@ -39,18 +41,18 @@ final class Building {
 
     /** Runs the statements that create the missing tables, in such a way that no crash leaves one without its steps. */
     void createTables(Scope scope, Blueprint blueprint, List<String> statements) throws SQLException {
-        Collection<BuildStep> earlier = site.table().read().values();
+        Collection<BuildStep> earlier = pendingSteps.read().values();
         List<BuildStep> steps = blueprint.level() == Blueprint.Level.KEYS && earlier.isEmpty()
                 ? List.of()
                 : new BuildPlanner(site.sql(scope), scope, blueprint).steps(earlier);
         if (site.ddlCommits()) {
-            site.table().replace(steps);
+            pendingSteps.replace(steps);
         }
         for (String statement : statements) {
             database.session().execute(statement);
         }
         if (!site.ddlCommits()) {
-            site.table().replace(steps);
+            pendingSteps.replace(steps);
         }
     }
 
@@ -58,7 +60,7 @@ final class Building {
     void takeEarlySteps() throws SQLException {
         Session session = database.session();
         Set<String> leftOut = new HashSet<>();
-        for (Map.Entry<Integer, BuildStep> entry : site.table().read().entrySet()) {
+        for (Map.Entry<Integer, BuildStep> entry : pendingSteps.read().entrySet()) {
             BuildStep step = entry.getValue();
             if (!step.isPending() || !step.atOnce() || leftOut.contains(step.what())) {
                 continue;
@@ -67,13 +69,13 @@ final class Building {
                 if (!site.isDone(step)) {
                     session.execute(step.sql());
                 }
-                site.table().done(entry.getKey());
+                pendingSteps.done(entry.getKey());
             } catch (SQLException e) {
                 if (session.failure("create " + step.what(), e).code().retryable()) {
                     throw e;
                 }
                 session.connection().rollback();
-                site.table().leaveOut(entry.getKey(), step, site.describe(step, e));
+                pendingSteps.leaveOut(entry.getKey(), step, site.describe(step, e));
                 leftOut.add(step.what());
             }
             session.connection().commit();
@@ -85,7 +87,7 @@ final class Building {
      * it from those that had it only for a merge, and returns whether any step is pending.
      */
     boolean prepareForLateSteps(Scope scope, InspectedTables tables, SideTables sides) throws SQLException {
-        List<BuildStep> pending = site.table().read().values().stream()
+        List<BuildStep> pending = pendingSteps.read().values().stream()
                 .filter(BuildStep::isPending)
                 .toList();
         Set<Long> constrained = pending.stream()
@@ -116,14 +118,14 @@ final class Building {
     /** Ends the work on what is pending, and says what that is. */
     List<String> abandon(Optional<Progress> progress) throws SQLException {
         endWork(progress);
-        List<BuildStep> pending = site.table().read().values().stream()
+        List<BuildStep> pending = pendingSteps.read().values().stream()
                 .filter(BuildStep::isPending)
                 .toList();
         // Only the first can have been begun.
         if (!pending.isEmpty() && !site.isDone(pending.get(0))) {
             site.undo(pending.get(0));
         }
-        site.table().drop();
+        pendingSteps.drop();
         return pending.stream()
                 .map(step -> "Did not get to build %s.".formatted(step.what()))
                 .distinct()

@@ -13,10 +13,8 @@ final class HeldRows {
 
     /** Zero for a table that is not there. It stops at the limit, since the wrong database can be a very large one. */
     static long count(TargetDatabase database, TablePlan table, long limit) throws SQLException {
-        if (database.plain().columns(database.nameOf(table.name(), table)).isEmpty()) {
-            return 0;
-        }
-        return count(database, database.nameOf(table.name(), table), limit);
+        TableName name = database.nameOf(table.name(), table);
+        return database.exists(name) ? count(database, name, limit) : 0;
     }
 
     static long count(TargetDatabase database, TableName onTarget, long limit) throws SQLException {

@@ -16,6 +16,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Calendar;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -58,13 +59,14 @@ public final class ProgressTable {
     private final Session session;
     private final String pipeline;
     private final Layout layout;
-    private final Session.Work<Boolean> exists;
+    private final Session.Work<Boolean> lookUp;
+    private boolean seen;
 
-    public ProgressTable(Session session, String pipeline, Layout layout, Session.Work<Boolean> exists) {
+    public ProgressTable(Session session, String pipeline, Layout layout, Session.Work<Boolean> lookUp) {
         this.session = session;
         this.pipeline = pipeline;
         this.layout = layout;
-        this.exists = exists;
+        this.lookUp = lookUp;
     }
 
     /** The definitions of the other pipelines that write to this database, by name. */
@@ -78,7 +80,7 @@ public final class ProgressTable {
     /** Of every pipeline that writes to this database, by name. */
     Map<String, Progress> all() throws SQLException {
         Map<String, Progress> all = new TreeMap<>();
-        if (exists.run()) {
+        if (exists()) {
             session.query(
                             sql("SELECT * FROM %s WHERE format = ?"),
                             row -> Map.entry(row.getString("name"), toProgress(row)),
@@ -97,9 +99,10 @@ public final class ProgressTable {
     }
 
     void createIfMissing() throws SQLException {
-        if (!exists.run()) {
+        if (!exists()) {
             session.execute(CREATE.formatted(
                     layout.table(), layout.nameType(), layout.textType(), layout.timeType(), layout.options()));
+            seen = true;
         }
     }
 
@@ -137,19 +140,24 @@ public final class ProgressTable {
     }
 
     void delete() throws SQLException {
-        if (exists.run()) {
+        if (exists()) {
             session.update(sql("DELETE FROM %s WHERE name = ?"), pipeline);
         }
     }
 
     /** The copy writes in epoch zero. */
     long countCopied(String lineage, long rows) throws SQLException {
-        requireHeld(session.update(
-                sql("UPDATE %s SET copied_rows = copied_rows + ? WHERE name = ? AND lineage = ? AND epoch = 0"),
+        List<Long> counted = session.query(
+                sql(
+                        "UPDATE %1$s SET copied_rows = copied_rows + ? WHERE name = ? AND lineage = ? AND epoch = 0; SELECT copied_rows FROM %1$s WHERE name = ? AND lineage = ? AND epoch = 0"),
+                row -> row.getLong(1),
                 rows,
                 pipeline,
-                lineage));
-        return session.queryOne(sql("SELECT copied_rows FROM %s WHERE name = ?"), row -> row.getLong(1), pipeline);
+                lineage,
+                pipeline,
+                lineage);
+        requireHeld(counted.size());
+        return counted.get(0);
     }
 
     /** Whether it is still live is for the new writer to say: its tables may be others. */
@@ -203,10 +211,25 @@ public final class ProgressTable {
         return template.formatted(layout.table());
     }
 
+    /** Once it has been found it is not looked for again, since Penstock never drops it. */
+    private boolean exists() throws SQLException {
+        seen = seen || lookUp.run();
+        return seen;
+    }
+
     private Optional<Progress> select(String locking) throws SQLException {
-        return exists.run()
-                ? session.queryFirst(sql("SELECT * FROM %s WHERE name = ?") + locking, this::toProgress, pipeline)
-                : Optional.empty();
+        try {
+            return exists()
+                    ? session.queryFirst(sql("SELECT * FROM %s WHERE name = ?") + locking, this::toProgress, pipeline)
+                    : Optional.empty();
+        } catch (SQLException e) {
+            // Someone else may have dropped it. Inside a transaction that has failed, nothing can be asked.
+            seen = false;
+            if (session.connection().isClosed() || !session.connection().getAutoCommit() || exists()) {
+                throw e;
+            }
+            return Optional.empty();
+        }
     }
 
     private void requireHeld(long updatedRows) {

@@ -1,13 +1,9 @@
 package io.penstock.sinks.sql;
 
-import io.penstock.dialects.Session;
-import io.penstock.model.Digest;
 import io.penstock.model.table.Scope;
-import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * What a finished restore leaves, so that the next one can tell its rows from an application's. A table counts as the restore's
@@ -15,53 +11,34 @@ import java.util.Optional;
  */
 final class ReceiptTable {
     private static final int FORMAT = 1;
-    private static final String CREATE =
-            "CREATE TABLE %1$s (id bigint PRIMARY KEY, format integer NOT NULL, fingerprint %2$s NOT NULL) %3$s";
+    private static final String COLUMNS = "id bigint PRIMARY KEY, format integer NOT NULL, fingerprint %1$s NOT NULL";
 
     private final TargetDatabase database;
-    private final Session session;
-    private final TableName name;
-    private final String sqlName;
+    private final OwnTable table;
 
     ReceiptTable(TargetDatabase database) {
         this.database = database;
-        this.session = database.session();
-        this.name = database.ownTable(
-                "restored_" + Digest.hex(List.of(database.progress().pipeline())));
-        this.sqlName = database.plain().quote(name);
+        this.table = new OwnTable(database, "restored", FORMAT);
     }
 
     void write(Scope restored) throws SQLException {
-        drop();
-        ProgressTable.Layout layout = database.progress().layout();
-        session.execute(CREATE.formatted(sqlName, layout.textType(), layout.options()));
-        for (TablePlan table : restored.tables()) {
-            session.update(
-                    "INSERT INTO %s VALUES (?, ?, ?)".formatted(sqlName),
-                    table.id(),
-                    FORMAT,
-                    database.fingerprint(table));
+        table.drop();
+        table.createIfMissing(COLUMNS);
+        for (TablePlan plan : restored.tables()) {
+            database.session()
+                    .update(
+                            table.sql("INSERT INTO %s VALUES (?, ?, ?)"),
+                            plan.id(),
+                            FORMAT,
+                            database.fingerprint(plan));
         }
     }
 
-    boolean covers(TablePlan table) throws SQLException {
-        Optional<String> noted = exists()
-                ? session.queryFirst(
-                        "SELECT fingerprint FROM %s WHERE id = ? AND format = ?".formatted(sqlName),
-                        row -> row.getString(1),
-                        table.id(),
-                        FORMAT)
-                : Optional.empty();
-        return noted.isPresent() && noted.get().equals(database.fingerprint(table));
-    }
-
-    private void drop() throws SQLException {
-        if (exists()) {
-            session.execute("DROP TABLE " + sqlName);
-        }
-    }
-
-    private boolean exists() {
-        return !database.plain().columns(name).isEmpty();
+    boolean covers(TablePlan plan) throws SQLException {
+        List<String> noted = table.exists()
+                ? database.session()
+                        .texts(table.sql("SELECT fingerprint FROM %s WHERE id = ? AND format = ?"), plan.id(), FORMAT)
+                : List.of();
+        return !noted.isEmpty() && noted.get(0).equals(database.fingerprint(plan));
     }
 }

@@ -5,6 +5,7 @@ import io.penstock.model.PenstockException;
 import io.penstock.model.table.RepairMarks;
 import io.penstock.model.table.RowKey;
 import io.penstock.model.table.TablePlan;
+import java.sql.SQLException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -37,7 +38,10 @@ final class RepairWatch implements RepairMarks.Watch {
 
     static RepairWatch start(SqlTarget target, String lineage) {
         RepairWatch watch = new RepairWatch(target, lineage);
-        watch.look();
+        target.step("read the repair marks", database -> {
+            watch.read(database);
+            return watch;
+        });
         watch.thread.setDaemon(true);
         watch.thread.start();
         return watch;
@@ -70,19 +74,21 @@ final class RepairWatch implements RepairMarks.Watch {
         TargetDatabase open = database != null ? database : target.open(true);
         database = open;
         try {
-            open.session().run("read the repair marks", () -> {
-                AuditTable table = new AuditTable(open);
-                long marked = table.read(lineage).map(AuditTable.Entry::marked).orElse(known);
-                if (marked > known) {
-                    marks = table.marks();
-                    table.noteHeard(marked);
-                    known = marked;
-                    busy = Deadline.after(BUSY_TIME);
-                }
-            });
+            open.session().run("read the repair marks", () -> read(open));
         } catch (PenstockException e) {
             disconnect();
             throw e;
+        }
+    }
+
+    private void read(TargetDatabase open) throws SQLException {
+        AuditTable table = new AuditTable(open);
+        long marked = table.read(lineage).map(AuditTable.Entry::marked).orElse(known);
+        if (marked > known) {
+            marks = table.marks();
+            table.noteHeard(marked);
+            known = marked;
+            busy = Deadline.after(BUSY_TIME);
         }
     }
 

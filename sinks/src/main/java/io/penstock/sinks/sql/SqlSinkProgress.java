@@ -1,6 +1,5 @@
 package io.penstock.sinks.sql;
 
-import io.penstock.dialects.Session;
 import io.penstock.model.Findings;
 import io.penstock.model.SinkProgress;
 import io.penstock.model.structure.Blueprint;
@@ -20,75 +19,70 @@ import java.util.stream.Stream;
 record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) implements SinkProgress {
     @Override
     public boolean claim(String lineage) {
-        TargetDatabase database = target.open(true);
-        boolean replaces = database.replacement().takesOver();
-        try (Session session = database.session()) {
-            return session.call("create the tables", () -> {
-                if (replaces) {
-                    database.prepareToClear();
+        return target.step("create the tables", database -> {
+            boolean replaces = database.replacement().takesOver();
+            if (replaces) {
+                database.prepareToClear();
+            }
+            database.session().connection().setAutoCommit(false);
+            database.excludeOtherClaims();
+            ProgressTable progress = database.progress();
+            Optional<Progress> earlier = progress.lock();
+            requireNotCutOver(database, earlier);
+            earlier.filter(any -> !replaces).ifPresent(Progress::requireBlank);
+            Findings findings = new Findings();
+            List<String> statements = database.plan(scope, true, findings);
+            findings.throwFirstProblem();
+            HeldRows.requireAgreed(database, scope);
+            Building building = new Building(database);
+            building.endWork(earlier);
+            building.createTables(scope, blueprint, statements);
+            progress.createIfMissing();
+            // Again, in case the DDL has let go of the row.
+            progress.lock().filter(any -> !replaces).ifPresent(Progress::requireBlank);
+            progress.delete();
+            progress.insert(
+                    lineage,
+                    ScopeDefinition.of(scope)
+                            .inheriting(earlier.filter(any -> replaces)
+                                    .map(replaced -> ScopeDefinition.parse(replaced.definition()))
+                                    .orElse(ScopeDefinition.EMPTY)));
+            if (replaces) {
+                database.clear(scope);
+            }
+            SideTables sides = new SideTables(database);
+            sides.dropAll();
+            database.commit(Set.of());
+            building.takeEarlySteps();
+            for (TablePlan plan : scope.tables()) {
+                InspectedTable table = database.inspect(plan);
+                if (table.constrained()) {
+                    sides.createStaging(table);
                 }
-                session.connection().setAutoCommit(false);
-                database.excludeOtherClaims();
-                ProgressTable progress = database.progress();
-                Optional<Progress> earlier = progress.lock();
-                requireNotCutOver(database, earlier);
-                earlier.filter(any -> !replaces).ifPresent(Progress::requireBlank);
-                Findings findings = new Findings();
-                List<String> statements = database.plan(scope, true, findings);
-                findings.throwFirstProblem();
-                HeldRows.requireAgreed(database, scope);
-                Building building = new Building(database);
-                building.endWork(earlier);
-                building.createTables(scope, blueprint, statements);
-                progress.createIfMissing();
-                // Again, in case the DDL has let go of the row.
-                progress.lock().filter(any -> !replaces).ifPresent(Progress::requireBlank);
-                progress.delete();
-                progress.insert(
-                        lineage,
-                        ScopeDefinition.of(scope)
-                                .inheriting(earlier.filter(any -> replaces)
-                                        .map(replaced -> ScopeDefinition.parse(replaced.definition()))
-                                        .orElse(ScopeDefinition.EMPTY)));
-                if (replaces) {
-                    database.clear(scope);
-                }
-                SideTables sides = new SideTables(database);
-                sides.dropAll();
-                database.commit(Set.of());
-                building.takeEarlySteps();
-                for (TablePlan plan : scope.tables()) {
-                    InspectedTable table = database.inspect(plan);
-                    if (table.constrained()) {
-                        sides.createStaging(table);
-                    }
-                }
-                new TableStamps(database).reset(scope);
-                database.commit(Set.of());
-                return earlier.isPresent();
-            });
-        }
+            }
+            new TableStamps(database).reset(scope);
+            database.commit(Set.of());
+            database.admitOtherClaims();
+            return earlier.isPresent();
+        });
     }
 
     /** Rows of another run stay this pipeline's own, to be replaced as each table is copied. */
     @Override
     public void join(String lineage) {
-        TargetDatabase database = target.open(true);
-        try (Session session = database.session()) {
-            Optional<Progress> earlier = session.call("take over the progress row", () -> {
-                Optional<Progress> progress = database.progress().read();
-                requireNotCutOver(database, progress);
-                if (progress.isPresent() && !progress.get().lineage().equals(lineage)) {
-                    database.endWriters(
-                            progress.get().lineage(),
-                            BackgroundMerge.writerName(progress.get().lineage()));
-                    database.progress().setLineage(lineage);
-                }
-                return progress;
-            });
-            if (earlier.isEmpty()) {
-                new SqlSinkProgress(target, scope.awaitingAll(ScopeDefinition.NEW_TABLE), blueprint).claim(lineage);
+        Optional<Progress> earlier = target.step("take over the progress row", database -> {
+            Optional<Progress> progress = database.progress().read();
+            requireNotCutOver(database, progress);
+            if (progress.isPresent() && !progress.get().lineage().equals(lineage)) {
+                database.endWriters(
+                        progress.get().lineage(),
+                        BackgroundMerge.writerName(progress.get().lineage()));
+                database.progress().setLineage(lineage);
             }
+            return progress;
+        });
+        if (earlier.isEmpty()) {
+            new SqlSinkProgress(target, scope.awaitingAll(ScopeDefinition.NEW_TABLE), blueprint).claim(lineage);
         }
     }
 
@@ -102,25 +96,22 @@ record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) imple
 
     @Override
     public Fence fence(String lineage) {
-        TargetDatabase database = target.open(true);
-        try (Session session = database.session()) {
-            return session.call("take over the progress row", () -> {
-                database.endWriters(lineage, BackgroundMerge.writerName(lineage));
-                session.connection().setAutoCommit(false);
-                Progress progress = Progress.require(database.progress().lock(), lineage);
-                requireNotCutOver(database, Optional.of(progress));
-                database.progress().setEpoch(progress.epoch() + 1);
-                database.commit(Set.of());
-                return new Fence(
-                        progress.epoch() + 1,
-                        Stream.ofNullable(progress.position()).toList(),
-                        List.of(),
-                        Stream.ofNullable(progress.horizon()).toList(),
-                        List.of(new TableStamps(database)
-                                .outdate(ScopeDefinition.parse(progress.definition()))
-                                .text()));
-            });
-        }
+        return target.step("take over the progress row", database -> {
+            database.endWriters(lineage, BackgroundMerge.writerName(lineage));
+            database.session().connection().setAutoCommit(false);
+            Progress progress = Progress.require(database.progress().lock(), lineage);
+            requireNotCutOver(database, Optional.of(progress));
+            database.progress().setEpoch(progress.epoch() + 1);
+            database.commit(Set.of());
+            return new Fence(
+                    progress.epoch() + 1,
+                    Stream.ofNullable(progress.position()).toList(),
+                    List.of(),
+                    Stream.ofNullable(progress.horizon()).toList(),
+                    List.of(new TableStamps(database)
+                            .outdate(ScopeDefinition.parse(progress.definition()))
+                            .text()));
+        });
     }
 
     @Override

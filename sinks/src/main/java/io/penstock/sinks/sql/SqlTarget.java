@@ -1,5 +1,7 @@
 package io.penstock.sinks.sql;
 
+import io.penstock.dialects.Session;
+import io.penstock.model.Endpoint;
 import io.penstock.model.SinkProgress;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.Scope;
@@ -7,12 +9,50 @@ import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sinks.engine.TargetAudit;
 import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sinks.engine.TargetSession;
+import io.penstock.sinks.engine.TargetSettings;
+import java.sql.SQLException;
 
 /** A target that is a SQL database. An engine supplies only its {@link TargetDatabase}. */
 public abstract class SqlTarget implements TargetEngine {
     private static final long serialVersionUID = 1L;
 
-    protected abstract TargetDatabase open(boolean writable);
+    private final TargetSettings settings;
+
+    protected SqlTarget(TargetSettings settings) {
+        this.settings = settings;
+    }
+
+    protected abstract Session connect(Endpoint endpoint, boolean writable);
+
+    protected abstract TargetDatabase databaseOn(Session session, TargetSettings settings);
+
+    final TargetDatabase open(boolean writable) {
+        return databaseOn(connect(settings.endpoint(), writable), settings);
+    }
+
+    /** Runs a step of a start, and keeps its connection for the next. It may leave a transaction open that has written nothing. */
+    final <T> T step(String action, Step<T> step) {
+        TargetDatabase database = openForStart();
+        Session session = database.session();
+        T result = session.handTo(action, () -> {
+            T value = step.run(database);
+            session.connection().setAutoCommit(true);
+            return value;
+        });
+        SpareConnections.keep(settings, session);
+        return result;
+    }
+
+    private TargetDatabase openForStart() {
+        return SpareConnections.take(settings)
+                .map(spare -> databaseOn(spare, settings))
+                .orElseGet(() -> open(true));
+    }
+
+    @FunctionalInterface
+    interface Step<T> {
+        T run(TargetDatabase database) throws SQLException;
+    }
 
     @Override
     public final SinkProgress progress(Scope scope, Blueprint blueprint) {
@@ -21,7 +61,7 @@ public abstract class SqlTarget implements TargetEngine {
 
     @Override
     public final TargetSession openSession(Scope scope, String lineage) {
-        TargetDatabase database = open(true);
+        TargetDatabase database = openForStart();
         return database.session()
                 .handTo("prepare to write", () -> new SqlTargetSession(this, database, scope, lineage));
     }

@@ -12,6 +12,7 @@ import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetAdmin;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,6 +22,8 @@ final class SqlTargetAdmin implements TargetAdmin {
     private final SqlTarget target;
     private final TargetDatabase database;
     private final Session session;
+    private final Map<TableName, String> identities = new HashMap<>();
+    private boolean hasReadProgress;
 
     SqlTargetAdmin(SqlTarget target, TargetDatabase database) {
         this.target = target;
@@ -31,8 +34,12 @@ final class SqlTargetAdmin implements TargetAdmin {
     @Override
     public Optional<Progress> progress() {
         return session.call("read the progress row", () -> {
-            database.requireProgressAccess();
-            return database.progress().read();
+            if (!hasReadProgress) {
+                database.requireProgressAccess();
+            }
+            Optional<Progress> progress = database.progress().read();
+            hasReadProgress = progress.isPresent();
+            return progress;
         });
     }
 
@@ -59,12 +66,14 @@ final class SqlTargetAdmin implements TargetAdmin {
 
     @Override
     public BuildStatus building() {
-        return session.call("read what is left to build", database.building().table()::status);
+        return session.call("read what is left to build", new BuildTable(database)::status);
     }
 
     @Override
     public String identity(TablePlan table) {
-        return session.call("identify the server", () -> database.identity(table));
+        return identities.computeIfAbsent(
+                database.nameOf(table.name(), table),
+                name -> session.call("identify the server", () -> database.identity(table)));
     }
 
     @Override

@@ -46,7 +46,7 @@ final class SqlTargetAudit implements TargetAudit {
 
     @Override
     public BuildStatus building() {
-        return session.call("read what is left to build", reader.building().table()::status);
+        return session.call("read what is left to build", new BuildTable(reader)::status);
     }
 
     @Override

@@ -39,6 +39,7 @@ final class SqlTargetSession implements TargetSession {
     private final CopyMerges copies;
     private final TableLayers layers;
     private final LossWatch losses;
+    private final AuditTable audit;
     private Scope scope;
     // That of the last reshape, with which the log begins.
     private long logEpoch;
@@ -62,6 +63,7 @@ final class SqlTargetSession implements TargetSession {
         this.tables = new InspectedTables(database);
         this.sides = new SideTables(database);
         this.stamps = new TableStamps(database);
+        this.audit = new AuditTable(database);
         this.loader = new CopyLoader(database, stamps, tables, sides, lineage);
         this.losses = new LossWatch(database, stamps, lineage);
         this.reshaper = new Reshaper(database, stamps, tables, sides, lineage, this::stopBuilding);
@@ -258,10 +260,7 @@ final class SqlTargetSession implements TargetSession {
             losses.look(epoch, scope);
         }
         if (nextRepairLook.hasPassed()) {
-            repairsMarked = new AuditTable(database)
-                    .read(lineage)
-                    .map(AuditTable.Entry::marked)
-                    .orElse(0L);
+            repairsMarked = audit.read(lineage).map(AuditTable.Entry::marked).orElse(0L);
             nextRepairLook = Deadline.after(REPAIR_LOOK_INTERVAL);
         }
     }

@@ -182,6 +182,6 @@ final class TableRoster {
     }
 
     private boolean exists(TableName onTarget) {
-        return !database.plain().columns(onTarget).isEmpty();
+        return database.session().call("inspect " + onTarget, () -> database.exists(onTarget));
     }
 }

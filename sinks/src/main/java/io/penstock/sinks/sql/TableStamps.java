@@ -232,7 +232,7 @@ final class TableStamps {
             return Map.of();
         }
         boolean building = !storage.showsTruncation()
-                && !database.building().table().status().pending().isEmpty();
+                && !new BuildTable(database).status().pending().isEmpty();
         return storage.stamps(tables, building);
     }
 

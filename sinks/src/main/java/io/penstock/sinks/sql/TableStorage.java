@@ -11,7 +11,7 @@ public interface TableStorage {
     boolean showsTruncation() throws SQLException;
 
     /**
-     * A stamp for each of the tables that exists.
+     * A stamp for each of the tables that exists. At least one is asked for.
      *
      * @param building whether indexes of ours may be built on them meanwhile
      */

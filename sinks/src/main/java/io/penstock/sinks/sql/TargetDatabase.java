@@ -40,6 +40,9 @@ public interface TargetDatabase {
     /** The full names of those whose names begin so. */
     List<TableName> ownTables(String prefix) throws SQLException;
 
+    /** The table is named as it is here. */
+    boolean exists(TableName table) throws SQLException;
+
     Replacement replacement();
 
     /** Before the transaction in which {@link #clear} is called. */

@@ -2,7 +2,6 @@ package io.penstock.dialects.postgres.connect;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.InterruptibleSocketFactory;
 import io.penstock.dialects.Session;
@@ -138,9 +137,7 @@ public final class PostgresConnector {
 
     private static void pin(Session session, Map<String, String> settings) throws SQLException {
         if (!PostgresPooling.isNeeded(session)) {
-            session.execute(settings.entrySet().stream()
-                    .map(setting -> "SET %s = %s".formatted(setting.getKey(), setting.getValue()))
-                    .collect(joining("; ")));
+            session.set(settings);
         } else if (session.endpoint().role().equals("source")) {
             throw PostgresPooling.refusalOfSource(session.endpoint());
         } else {

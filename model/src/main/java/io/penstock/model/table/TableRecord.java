@@ -51,7 +51,7 @@ public record TableRecord(
     private static final String AWAITED = "@stale=";
     private static final String COPYING = "@copying-v1=";
     private static final String LEAVING = AWAITED + "it+is+no+longer+among+the+pipeline%27s+tables";
-    private static final Pattern FIELD = Pattern.compile("(!?)([^:]*)(?::(\\w*)(\\??))?");
+    private static final Pattern FIELD = Pattern.compile("(!?)([^:]*):(\\w+)(\\??)");
 
     /**
      * A column of the source's.
@@ -129,8 +129,8 @@ public record TableRecord(
             } else if (field.matches()) {
                 fields.add(new Field(
                         URLDecoder.decode(field.group(2), UTF_8),
-                        Objects.toString(field.group(3), ""),
-                        !"".equals(field.group(4)),
+                        field.group(3),
+                        !field.group(4).isEmpty(),
                         field.group(1).isEmpty()));
             }
         }

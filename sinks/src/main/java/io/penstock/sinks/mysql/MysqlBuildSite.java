@@ -11,9 +11,6 @@ import java.sql.SQLException;
 
 /** Builds by ALTER TABLE, which is atomic, and lets a writer go on for the kinds of step that wait for the rows. */
 final class MysqlBuildSite implements BuildSite {
-    private static final String AT_WORK = """
-            SELECT count(*) > 0 FROM information_schema.processlist WHERE command = 'Query' AND is_used_lock(concat(?, id)) = id
-            """;
 
     private final Session session;
     private final ColumnMapper mapper;
@@ -36,7 +33,7 @@ final class MysqlBuildSite implements BuildSite {
 
     @Override
     public boolean isAtWork(String writer) throws SQLException {
-        return session.holds(AT_WORK, MysqlTargetDatabase.writerName(writer));
+        return new MysqlWriterSessions(session).areAtWork(writer);
     }
 
     @Override

@@ -8,7 +8,7 @@ import io.penstock.sinks.mysql.MysqlTable.Written;
 import io.penstock.sinks.sql.InspectedTable;
 import io.penstock.sinks.sql.Relation;
 import io.penstock.sinks.sql.RowFitter;
-import io.penstock.sinks.sql.SideTables;
+import io.penstock.sinks.sql.SidePart;
 import io.penstock.sinks.sql.Staging;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -43,9 +43,9 @@ record MysqlInspectedTable(Session session, ColumnMapper mapper, MysqlTable tabl
     }
 
     @Override
-    public void createSideTable(TableName name, SideTables.Part part) throws SQLException {
+    public void createSideTable(TableName name, SidePart part) throws SQLException {
         List<String> parts = new ArrayList<>();
-        (part == SideTables.Part.KEYS ? table.key() : table.written()).forEach(column -> parts.add(definition(column)));
+        (part == SidePart.KEYS ? table.key() : table.written()).forEach(column -> parts.add(definition(column)));
         if (!table.key().isEmpty()) {
             parts.add("PRIMARY KEY (%s)"
                     .formatted(mapper.keyParts(

@@ -26,12 +26,10 @@ import io.penstock.sinks.sql.TableAlterer;
 import io.penstock.sinks.sql.TableStorage;
 import io.penstock.sinks.sql.TargetDatabase;
 import java.sql.SQLException;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** MySQL's own part of a SQL target. */
@@ -44,20 +42,19 @@ final class MysqlTargetDatabase implements TargetDatabase {
             "datetime(3)",
             "ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_bin");
     private static final int CLAIM_WAIT_SECONDS = 300;
-    // A connection has no name that an ordinary account can read, but it can hold a named lock of its own.
-    private static final String MARK_WRITER = "SELECT get_lock(concat(?, connection_id()), 0)";
 
     private final Session session;
     private final TargetSettings settings;
     private final ProgressTable progress;
     private final ColumnMapper mapper;
-    private @Nullable String unannounced;
+    private final MysqlWriterSessions writers;
     private @Nullable Grants grants;
 
     MysqlTargetDatabase(Session session, TargetSettings settings) {
         this.session = session;
         this.settings = settings;
         this.progress = new ProgressTable(session, settings.pipeline(), LAYOUT, () -> exists(PROGRESS));
+        this.writers = new MysqlWriterSessions(session);
         this.mapper = new ColumnMapper(session);
     }
 
@@ -195,43 +192,17 @@ final class MysqlTargetDatabase implements TargetDatabase {
 
     @Override
     public void becomeWriter(String lineage) throws SQLException {
-        session.texts(MARK_WRITER, writerName(lineage));
-        unannounced = writerName(lineage);
-        announce();
+        writers.mark(lineage);
     }
 
     @Override
     public boolean hasWriter(String lineage) throws SQLException {
-        return session.holds("SELECT is_used_lock(?) IS NOT NULL", writerName(lineage))
-                || !writers(lineage).isEmpty();
-    }
-
-    private List<Long> writers(String... lineages) throws SQLException {
-        return session.query(
-                "SELECT id FROM information_schema.processlist WHERE "
-                        + String.join(" OR ", Collections.nCopies(lineages.length, "is_used_lock(concat(?, id)) = id")),
-                row -> row.getLong(1),
-                Stream.of(lineages).map(MysqlTargetDatabase::writerName).toArray());
-    }
-
-    /** Another account cannot list our connections, but it can see a lock with a fixed name. One writer at a time has that. */
-    private void announce() throws SQLException {
-        if (unannounced != null && session.holds("SELECT get_lock(?, 0)", unannounced)) {
-            unannounced = null;
-        }
+        return writers.exist(lineage);
     }
 
     @Override
     public void endWriters(String... lineages) throws SQLException {
-        for (long id : writers(lineages)) {
-            try {
-                session.execute("KILL CONNECTION " + id);
-            } catch (SQLException e) {
-                if (!MysqlErrors.is(e, MysqlErrors.UNKNOWN_THREAD)) {
-                    throw e;
-                }
-            }
-        }
+        writers.end(List.of(lineages));
     }
 
     @Override
@@ -273,7 +244,7 @@ final class MysqlTargetDatabase implements TargetDatabase {
             MysqlTriggers.requireAllStandAside(session, table);
         }
         session.connection().commit();
-        announce();
+        writers.announce();
     }
 
     private Grants grants() throws SQLException {
@@ -281,9 +252,5 @@ final class MysqlTargetDatabase implements TargetDatabase {
             grants = Grants.of(session);
         }
         return grants;
-    }
-
-    static String writerName(String lineage) {
-        return "penstock " + Digest.hex(List.of(lineage)) + " ";
     }
 }

@@ -74,9 +74,9 @@ final class Heartbeat implements TargetDatabase.Presence {
     static boolean isHeard(Session session, String lineage) throws SQLException {
         for (String name : session.texts(
                 "SELECT tablename FROM pg_tables WHERE schemaname = ? AND starts_with(tablename, ?)",
-                PostgresTarget.SCHEMA,
+                TargetTable.OWN_SCHEMA,
                 PREFIX)) {
-            if (isHeard(session, new TableName(PostgresTarget.SCHEMA, name), lineage)) {
+            if (isHeard(session, new TableName(TargetTable.OWN_SCHEMA, name), lineage)) {
                 return true;
             }
         }
@@ -117,7 +117,7 @@ final class Heartbeat implements TargetDatabase.Presence {
     }
 
     private static TableName tableOf(String pipeline) {
-        return new TableName(PostgresTarget.SCHEMA, PREFIX + Digest.hex(List.of(pipeline)));
+        return new TableName(TargetTable.OWN_SCHEMA, PREFIX + Digest.hex(List.of(pipeline)));
     }
 
     private void run() {

@@ -70,7 +70,7 @@ final class PostgresBuildSite implements BuildSite {
     @Override
     public void prepareFor(BuildStep step) throws SQLException {
         Map<String, String> wanted = new LinkedHashMap<>();
-        PostgresTargetDatabase.SCANNING_PLANS.forEach(plan -> wanted.put(plan, "DEFAULT"));
+        Writers.SCANNING_PLANS.forEach(plan -> wanted.put(plan, "DEFAULT"));
         // A brief wait is longer than deadlock_timeout, after which an autovacuum gives way.
         wanted.put("lock_timeout", step.kind().isBrief() ? "'2s'" : "0");
         session.set(wanted);

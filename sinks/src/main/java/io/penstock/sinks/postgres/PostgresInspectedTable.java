@@ -9,7 +9,7 @@ import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.sql.InspectedTable;
 import io.penstock.sinks.sql.Relation;
 import io.penstock.sinks.sql.RowFitter;
-import io.penstock.sinks.sql.SideTables;
+import io.penstock.sinks.sql.SidePart;
 import io.penstock.sinks.sql.Staging;
 import java.sql.SQLException;
 
@@ -45,13 +45,13 @@ record PostgresInspectedTable(Session session, TargetTable table, RowFitter fitt
     }
 
     @Override
-    public void createSideTable(TableName name, SideTables.Part part) throws SQLException {
+    public void createSideTable(TableName name, SidePart part) throws SQLException {
         String relation = PostgresSql.quote(name);
         session.execute("CREATE TABLE %s %s AS SELECT %s FROM %s WITH NO DATA"
                         .formatted(
                                 relation,
-                                part == SideTables.Part.COPY ? COPY_OPTIONS : "",
-                                PostgresSql.names(part == SideTables.Part.KEYS ? table.key() : table.written()),
+                                part == SidePart.COPY ? COPY_OPTIONS : "",
+                                PostgresSql.names(part == SidePart.KEYS ? table.key() : table.written()),
                                 table.sqlName())
                 + (table.key().isEmpty()
                         ? ""

@@ -9,7 +9,6 @@ import io.penstock.sinks.sql.TargetDatabase;
 
 /** A Postgres target. Besides the user's tables it holds the schema {@code penstock}, with the progress rows and staging tables. */
 public final class PostgresTarget extends SqlTarget {
-    static final String SCHEMA = "penstock";
 
     private static final long serialVersionUID = 1L;
 

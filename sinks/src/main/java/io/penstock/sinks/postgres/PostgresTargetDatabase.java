@@ -37,14 +37,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Postgres's own part of a SQL target. */
 final class PostgresTargetDatabase implements TargetDatabase {
-    private static final TableName PROGRESS = new TableName(PostgresTarget.SCHEMA, "progress");
+    private static final TableName PROGRESS = new TableName(TargetTable.OWN_SCHEMA, "progress");
     private static final ProgressTable.Layout LAYOUT =
             new ProgressTable.Layout("penstock.progress", "text COLLATE \"C\"", "text", "timestamptz", "");
     // A checkpoint counts on what we have committed, so it must survive a crash of the server.
     private static final String COMMIT_DURABLY =
             "SELECT set_config('synchronous_commit', 'local', true) WHERE current_setting('synchronous_commit') = 'off'";
-    /** Every statement finds its rows by key. A plan made while a table was small or unanalysed would go on scanning it. */
-    static final List<String> SCANNING_PLANS = List.of("enable_seqscan", "enable_hashjoin", "enable_mergejoin");
 
     private static final String MAY_USE_PROGRESS = """
             SELECT has_schema_privilege('penstock', 'USAGE') AND bool_and(has_table_privilege(?::oid, p))
@@ -98,7 +96,7 @@ final class PostgresTargetDatabase implements TargetDatabase {
 
     @Override
     public TableName ownTable(String name) {
-        return new TableName(PostgresTarget.SCHEMA, name);
+        return new TableName(TargetTable.OWN_SCHEMA, name);
     }
 
     @Override
@@ -106,7 +104,7 @@ final class PostgresTargetDatabase implements TargetDatabase {
         return session.query(
                 "SELECT tablename FROM pg_tables WHERE schemaname = ? AND starts_with(tablename, ?)",
                 row -> ownTable(row.getString(1)),
-                PostgresTarget.SCHEMA,
+                TargetTable.OWN_SCHEMA,
                 prefix);
     }
 
@@ -198,7 +196,7 @@ final class PostgresTargetDatabase implements TargetDatabase {
         writer = lineage;
         triggersSilenced = Triggers.silence(session);
         Map<String, String> wanted = new LinkedHashMap<>();
-        SCANNING_PLANS.forEach(plan -> wanted.put(plan, "off"));
+        Writers.SCANNING_PLANS.forEach(plan -> wanted.put(plan, "off"));
         wanted.put("application_name", PostgresSql.literal(Writers.nameOf(lineage)));
         if (session.text("SHOW synchronous_commit").equals("off")) {
             wanted.put("synchronous_commit", "local");

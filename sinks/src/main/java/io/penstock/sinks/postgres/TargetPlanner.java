@@ -64,7 +64,7 @@ final class TargetPlanner {
     /** Returns the statements that create what a first start would find missing. */
     List<String> plan(Scope scope, boolean firstStart, Map<String, ScopeDefinition> others) {
         if (firstStart) {
-            attempt(() -> needSchema(PostgresTarget.SCHEMA));
+            attempt(() -> needSchema(TargetTable.OWN_SCHEMA));
         }
         for (TablePlan plan : scope.tables()) {
             attempt(() -> {

@@ -42,6 +42,9 @@ record TargetTable(
         List<Column> key,
         KeyOperators operators,
         boolean constrained) {
+    /** The schema of Penstock's own tables. */
+    static final String OWN_SCHEMA = "penstock";
+
     private static final List<String> INTEGERS = List.of("smallint", "integer", "bigint");
     private static final Pattern VARCHAR = Pattern.compile("character varying\\((\\d+)\\)");
 

@@ -8,6 +8,9 @@ import java.util.List;
 
 /** Finds a lineage's writers among the server's sessions. Behind a pooler, one has a session only while it is in a transaction. */
 final class Writers {
+    /** A writer turns these off, since it finds rows by key. A plan made while a table was small or unanalysed would go on scanning it. */
+    static final List<String> SCANNING_PLANS = List.of("enable_seqscan", "enable_hashjoin", "enable_mergejoin");
+
     private static final String SESSIONS = """
             FROM pg_stat_activity WHERE datname = current_database()
             AND (application_name = ANY (?::text[]) OR (state = 'active' AND query ^@ ANY (?::text[])))

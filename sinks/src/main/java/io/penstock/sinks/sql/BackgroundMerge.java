@@ -30,10 +30,6 @@ final class BackgroundMerge implements AutoCloseable {
         thread.start();
     }
 
-    static String writerName(String lineage) {
-        return lineage + " merge";
-    }
-
     TablePlan table() {
         return plan;
     }
@@ -63,11 +59,11 @@ final class BackgroundMerge implements AutoCloseable {
     }
 
     private void merge(TargetDatabase database, String lineage, long epoch) throws SQLException {
-        database.becomeWriter(writerName(lineage));
+        database.becomeWriter(WriterNames.ofMerge(lineage));
         database.session().connection().setAutoCommit(false);
         InspectedTable table = database.inspect(plan);
         try {
-            table.mergeCopy(SideTables.nameOf(database, plan.name(), SideTables.Part.COPY));
+            table.mergeCopy(SideTables.nameOf(database, plan.name(), SidePart.COPY));
         } catch (SQLException e) {
             throw table.relation().failure(e, List.of());
         }

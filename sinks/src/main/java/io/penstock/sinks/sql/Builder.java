@@ -49,11 +49,6 @@ final class Builder implements AutoCloseable {
         thread.start();
     }
 
-    /** It is not fenced with the lineage's writers, so that a restart does not throw away an index that is nearly built. */
-    static String writerName(String lineage) {
-        return lineage + " build";
-    }
-
     /** For the writer, before it touches a table. */
     void beginWriting() {
         RuntimeException failed = failure;
@@ -117,14 +112,14 @@ final class Builder implements AutoCloseable {
     /** Returns false if it must be called again. */
     private boolean takeAll(TargetDatabase database) throws SQLException, InterruptedException {
         BuildSite site = database.building();
-        while (site.isAtWork(writerName(lineage))) {
+        while (site.isAtWork(WriterNames.ofBuild(lineage))) {
             Thread.sleep(SHORTEST_PAUSE_MILLIS);
         }
         if (isFenced(database)) {
             return true;
         }
-        database.endWriters(writerName(lineage));
-        database.becomeWriter(writerName(lineage));
+        database.endWriters(WriterNames.ofBuild(lineage));
+        database.becomeWriter(WriterNames.ofBuild(lineage));
         BuildTable steps = new BuildTable(database);
         Set<String> leftOut = new HashSet<>();
         for (Map.Entry<Integer, BuildStep> entry : steps.read().entrySet()) {

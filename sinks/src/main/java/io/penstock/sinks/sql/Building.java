@@ -111,7 +111,7 @@ final class Building {
     void endWork(Optional<Progress> progress) throws SQLException {
         if (progress.isPresent()) {
             String lineage = progress.get().lineage();
-            database.endWriters(Builder.writerName(lineage), BackgroundMerge.writerName(lineage));
+            database.endWriters(WriterNames.ofBuild(lineage), WriterNames.ofMerge(lineage));
         }
     }
 

@@ -74,7 +74,7 @@ final class CopyLoader {
             TablePlan table = entry.getKey();
             List<Row> rows = inspected.get(table).fitter().fit(entry.getValue());
             Relation relation = sides.hasStaging(table.name())
-                    ? inspected.get(table).relation(sides.nameOf(table.name(), SideTables.Part.ROWS), false)
+                    ? inspected.get(table).relation(sides.nameOf(table.name(), SidePart.ROWS), false)
                     : inspected.get(table).relation();
             // The copy goes on after a loss, which the log's start then finds.
             stamps.beforeWriting(table);

@@ -73,7 +73,7 @@ final class CopyMerges implements AutoCloseable {
                         && !scope.isCopying(table.id())
                         && InspectedTables.areAlike(table, scope.table(table.id())))) {
             close();
-            database.endWriters(BackgroundMerge.writerName(lineage));
+            database.endWriters(WriterNames.ofMerge(lineage));
         }
     }
 
@@ -106,7 +106,7 @@ final class CopyMerges implements AutoCloseable {
                 break;
             }
             InspectedTable table = tables.get(plan);
-            TableName copy = sides.nameOf(plan.name(), SideTables.Part.COPY);
+            TableName copy = sides.nameOf(plan.name(), SidePart.COPY);
             if (large.contains(plan.name()) || isLarge(copy) || isLarge(table.name())) {
                 large.add(plan.name());
                 continue;

@@ -4,7 +4,7 @@ import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import java.sql.SQLException;
 
-/** A target's table that is known to fit its plan, with one engine's statements for it and for its {@link SideTables}. */
+/** A target's table that is known to fit its plan, with one engine's statements for it and for its side tables. */
 public interface InspectedTable {
     TablePlan plan();
 
@@ -27,7 +27,7 @@ public interface InspectedTable {
     Staging staging(TableName base, TableName rows, TableName keys);
 
     /** Gives it the columns that the part needs, the table's key, and no other constraint. */
-    void createSideTable(TableName name, SideTables.Part part) throws SQLException;
+    void createSideTable(TableName name, SidePart part) throws SQLException;
 
     /** Gives a side table with all of the columns those that the table has gained. */
     void widenSideTable(TableName name) throws SQLException;

@@ -7,6 +7,7 @@ import io.penstock.model.table.RowKey;
 import io.penstock.model.table.TablePlan;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -21,7 +22,7 @@ final class RepairWatch implements RepairMarks.Watch {
 
     private static final Duration BUSY_TIME = Duration.ofSeconds(5);
 
-    private final SqlTarget target;
+    private final Supplier<TargetDatabase> databases;
     private final String lineage;
     private final Thread thread = new Thread(this::watch, "penstock-repair-watch");
     private volatile @Nullable RepairMarks marks;
@@ -31,17 +32,15 @@ final class RepairWatch implements RepairMarks.Watch {
     private long known;
     private Deadline busy = Deadline.after(Duration.ZERO);
 
-    private RepairWatch(SqlTarget target, String lineage) {
-        this.target = target;
+    private RepairWatch(Supplier<TargetDatabase> databases, String lineage) {
+        this.databases = databases;
         this.lineage = lineage;
     }
 
-    static RepairWatch start(SqlTarget target, String lineage) {
-        RepairWatch watch = new RepairWatch(target, lineage);
-        target.step("read the repair marks", database -> {
-            watch.read(database);
-            return watch;
-        });
+    static RepairWatch start(TargetDatabase first, Supplier<TargetDatabase> databases, String lineage)
+            throws SQLException {
+        RepairWatch watch = new RepairWatch(databases, lineage);
+        watch.read(first);
         watch.thread.setDaemon(true);
         watch.thread.start();
         return watch;
@@ -71,7 +70,7 @@ final class RepairWatch implements RepairMarks.Watch {
     }
 
     private void look() {
-        TargetDatabase open = database != null ? database : target.open(true);
+        TargetDatabase open = database != null ? database : databases.get();
         database = open;
         try {
             open.session().run("read the repair marks", () -> read(open));

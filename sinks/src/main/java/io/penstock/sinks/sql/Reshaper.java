@@ -112,7 +112,7 @@ final class Reshaper {
             InspectedTable table = tables.readAgain(plan);
             // A copy-only table need have no index by which a chunk that comes twice could find its rows.
             if (table.constrained() || plan.copyOnly() || HeldRows.count(database, table.name(), 1) > 0) {
-                sides.create(table, SideTables.Part.COPY);
+                sides.create(table, SidePart.COPY);
                 inCopyTables.add(plan);
             }
         }

@@ -15,15 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The bare tables that a pipeline keeps beside its tables on the target. It lists them once, since only the newest writer makes any. */
 public final class SideTables {
-    /** The names are stored, in lower case. */
-    public enum Part {
-        /** The new rows of a table's {@link Staging}. */
-        ROWS,
-        /** The keys whose old rows must go. */
-        KEYS,
-        /** Stands in for a table that is copied again, until it is merged. */
-        COPY
-    }
 
     private final TargetDatabase database;
     private @Nullable Set<TableName> present;
@@ -33,17 +24,17 @@ public final class SideTables {
     }
 
     /** The table is named as its source's is, here and below. */
-    static TableName nameOf(TargetDatabase database, TableName table, Part part) {
+    static TableName nameOf(TargetDatabase database, TableName table, SidePart part) {
         return database.ownTable(prefix(database) + HexFormat.of().toHexDigits(table.id()) + "_"
                 + part.name().toLowerCase(Locale.ROOT));
     }
 
-    TableName nameOf(TableName table, Part part) {
+    TableName nameOf(TableName table, SidePart part) {
         return nameOf(database, table, part);
     }
 
     boolean hasStaging(TableName table) throws SQLException {
-        return present().contains(nameOf(table, Part.ROWS));
+        return present().contains(nameOf(table, SidePart.ROWS));
     }
 
     boolean hasStagedChanges(TableName table) throws SQLException {
@@ -51,27 +42,27 @@ public final class SideTables {
                 && database.session()
                         .holds("SELECT EXISTS (SELECT 1 FROM %s) OR EXISTS (SELECT 1 FROM %s)"
                                 .formatted(
-                                        database.plain().quote(nameOf(table, Part.ROWS)),
-                                        database.plain().quote(nameOf(table, Part.KEYS))));
+                                        database.plain().quote(nameOf(table, SidePart.ROWS)),
+                                        database.plain().quote(nameOf(table, SidePart.KEYS))));
     }
 
     Staging staging(InspectedTable table, TableName base) {
         return table.staging(
                 base,
-                nameOf(table.plan().name(), Part.ROWS),
-                nameOf(table.plan().name(), Part.KEYS));
+                nameOf(table.plan().name(), SidePart.ROWS),
+                nameOf(table.plan().name(), SidePart.KEYS));
     }
 
     /** Unless it has it. Where DDL commits, the part that {@link #hasStaging} looks for must be made last. */
     void createStaging(InspectedTable table) throws SQLException {
         if (!hasStaging(table.plan().name())) {
-            create(table, Part.KEYS);
-            create(table, Part.ROWS);
+            create(table, SidePart.KEYS);
+            create(table, SidePart.ROWS);
         }
     }
 
     /** In place of any that is there. */
-    void create(InspectedTable table, Part part) throws SQLException {
+    void create(InspectedTable table, SidePart part) throws SQLException {
         TableName name = nameOf(table.plan().name(), part);
         dropIfPresent(name);
         table.createSideTable(name, part);
@@ -80,26 +71,23 @@ public final class SideTables {
 
     /** After the table has gained columns. */
     void widen(TablePlan table) throws SQLException {
-        for (Part part : List.of(Part.ROWS, Part.COPY)) {
+        for (SidePart part : List.of(SidePart.ROWS, SidePart.COPY)) {
             if (present().contains(nameOf(table.name(), part))) {
                 database.inspect(table).widenSideTable(nameOf(table.name(), part));
             }
         }
     }
 
-    /** Returns whether it had any. */
-    boolean drop(TableName table) throws SQLException {
-        boolean any = false;
-        for (Part part : Part.values()) {
-            any |= dropIfPresent(nameOf(table, part));
+    void drop(TableName table) throws SQLException {
+        for (SidePart part : SidePart.values()) {
+            dropIfPresent(nameOf(table, part));
         }
-        return any;
     }
 
     /** Commits each drop, so that no transaction holds more locks than the server has room for. */
     void dropCopiesExcept(Collection<TableName> tables) throws SQLException {
         Set<TableName> kept =
-                tables.stream().map(table -> nameOf(table, Part.COPY)).collect(Collectors.toSet());
+                tables.stream().map(table -> nameOf(table, SidePart.COPY)).collect(Collectors.toSet());
         for (TableName name : List.copyOf(present())) {
             if (name.name().endsWith("_copy") && !kept.contains(name)) {
                 dropIfPresent(name);
@@ -114,13 +102,11 @@ public final class SideTables {
         }
     }
 
-    private boolean dropIfPresent(TableName name) throws SQLException {
-        boolean there = present().remove(name);
-        if (there) {
+    private void dropIfPresent(TableName name) throws SQLException {
+        if (present().remove(name)) {
             database.session()
                     .execute("DROP TABLE IF EXISTS " + database.plain().quote(name));
         }
-        return there;
     }
 
     private Set<TableName> present() throws SQLException {

@@ -76,7 +76,7 @@ record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) imple
             if (progress.isPresent() && !progress.get().lineage().equals(lineage)) {
                 database.endWriters(
                         progress.get().lineage(),
-                        BackgroundMerge.writerName(progress.get().lineage()));
+                        WriterNames.ofMerge(progress.get().lineage()));
                 database.progress().setLineage(lineage);
             }
             return progress;
@@ -97,7 +97,7 @@ record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) imple
     @Override
     public Fence fence(String lineage) {
         return target.step("take over the progress row", database -> {
-            database.endWriters(lineage, BackgroundMerge.writerName(lineage));
+            database.endWriters(lineage, WriterNames.ofMerge(lineage));
             database.session().connection().setAutoCommit(false);
             Progress progress = Progress.require(database.progress().lock(), lineage);
             requireNotCutOver(database, Optional.of(progress));
@@ -116,7 +116,8 @@ record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) imple
 
     @Override
     public RepairMarks.Watch watchRepairs(String lineage) {
-        return RepairWatch.start(target, lineage);
+        return target.step(
+                "read the repair marks", database -> RepairWatch.start(database, () -> target.open(true), lineage));
     }
 
     /** The command has asked already, but a cluster restarts a job without it, and a cutover can have come in between. */

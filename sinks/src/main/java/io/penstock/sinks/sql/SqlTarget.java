@@ -63,7 +63,7 @@ public abstract class SqlTarget implements TargetEngine {
     public final TargetSession openSession(Scope scope, String lineage) {
         TargetDatabase database = openForStart();
         return database.session()
-                .handTo("prepare to write", () -> new SqlTargetSession(this, database, scope, lineage));
+                .handTo("prepare to write", () -> new SqlTargetSession(() -> open(true), database, scope, lineage));
     }
 
     @Override
@@ -73,6 +73,6 @@ public abstract class SqlTarget implements TargetEngine {
 
     @Override
     public final TargetAudit openAudit() {
-        return new SqlTargetAudit(this);
+        return new SqlTargetAudit(open(false), () -> open(true));
     }
 }

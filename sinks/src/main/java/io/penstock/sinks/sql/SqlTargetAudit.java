@@ -15,6 +15,7 @@ import io.penstock.sinks.engine.TargetAudit;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,14 +25,14 @@ final class SqlTargetAudit implements TargetAudit {
     /** In place of a lineage, so that the mending connection does not pass for a job. */
     private static final String NO_JOB = "repair";
 
-    private final SqlTarget target;
+    private final Supplier<TargetDatabase> writers;
     private final TargetDatabase reader;
     private final Session session;
     private @Nullable TargetDatabase writer;
 
-    SqlTargetAudit(SqlTarget target) {
-        this.target = target;
-        this.reader = target.open(false);
+    SqlTargetAudit(TargetDatabase reader, Supplier<TargetDatabase> writers) {
+        this.writers = writers;
+        this.reader = reader;
         this.session = reader.session();
         session.handTo("read the progress row", () -> {
             reader.requireProgressAccess();
@@ -153,7 +154,7 @@ final class SqlTargetAudit implements TargetAudit {
 
     private TargetDatabase writer() {
         if (writer == null) {
-            TargetDatabase opened = target.open(true);
+            TargetDatabase opened = writers.get();
             writer = opened.session().handTo("prepare to write", () -> {
                 opened.becomeWriter(NO_JOB);
                 return opened;

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class SqlTargetSession implements TargetSession {
     private static final Duration REPAIR_LOOK_INTERVAL = Duration.ofMillis(900);
 
-    private final SqlTarget target;
+    private final Supplier<TargetDatabase> databases;
     private final TargetDatabase database;
     private final Session session;
     private final TargetDatabase.Presence presence;
@@ -54,8 +54,10 @@ final class SqlTargetSession implements TargetSession {
     private boolean holdsProgress;
     private long copiedRows;
 
-    SqlTargetSession(SqlTarget target, TargetDatabase database, Scope scope, String lineage) throws SQLException {
-        this.target = target;
+    /** The supplier gives further connections, for merges and for building indexes. */
+    SqlTargetSession(Supplier<TargetDatabase> databases, TargetDatabase database, Scope scope, String lineage)
+            throws SQLException {
+        this.databases = databases;
         this.database = database;
         this.session = database.session();
         this.scope = scope;
@@ -67,7 +69,7 @@ final class SqlTargetSession implements TargetSession {
         this.loader = new CopyLoader(database, stamps, tables, sides, lineage);
         this.losses = new LossWatch(database, stamps, lineage);
         this.reshaper = new Reshaper(database, stamps, tables, sides, lineage, this::stopBuilding);
-        this.copies = new CopyMerges(() -> target.open(true), database, tables, sides, stamps, lineage);
+        this.copies = new CopyMerges(databases, database, tables, sides, stamps, lineage);
         this.layers = new TableLayers(tables, sides, copies);
         database.becomeWriter(lineage);
         this.presence = database.showPresence(lineage);
@@ -159,7 +161,7 @@ final class SqlTargetSession implements TargetSession {
             if (session.call(
                     "prepare to build indexes",
                     () -> new Building(database).prepareForLateSteps(scope, tables, sides))) {
-                builder = new Builder(() -> target.open(true), lineage, epoch);
+                builder = new Builder(databases, lineage, epoch);
             }
         }
         return phase;
@@ -206,7 +208,7 @@ final class SqlTargetSession implements TargetSession {
         copies.follow(reshaped);
         if (!hasFollowed && !copies.isEmpty()) {
             // The server goes on with an earlier session's merge, and keeps its locks, though that can commit no more.
-            database.endWriters(BackgroundMerge.writerName(lineage));
+            database.endWriters(WriterNames.ofMerge(lineage));
         }
         // A new label of an enum can be used only after a commit.
         database.commit(Set.of());
@@ -284,7 +286,7 @@ final class SqlTargetSession implements TargetSession {
             builder.close();
             builder = null;
         }
-        session.run("stop building indexes", () -> database.endWriters(Builder.writerName(lineage)));
+        session.run("stop building indexes", () -> database.endWriters(WriterNames.ofBuild(lineage)));
     }
 
     private void awaitTurn() {

@@ -87,6 +87,6 @@ final class TableLayers {
     }
 
     private TableName baseOf(InspectedTable table) {
-        return copies.has(table.plan()) ? sides.nameOf(table.plan().name(), SideTables.Part.COPY) : table.name();
+        return copies.has(table.plan()) ? sides.nameOf(table.plan().name(), SidePart.COPY) : table.name();
     }
 }

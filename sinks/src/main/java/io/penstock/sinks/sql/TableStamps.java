@@ -224,7 +224,7 @@ final class TableStamps {
     }
 
     private TableName copyTableOf(TableName source) {
-        return SideTables.nameOf(database, source, SideTables.Part.COPY);
+        return SideTables.nameOf(database, source, SidePart.COPY);
     }
 
     private Map<TableName, String> stampsOf(Collection<TableName> tables) throws SQLException {

@@ -4,8 +4,9 @@ import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.connect.MysqlConnector;
 import io.penstock.model.Endpoint;
 import io.penstock.sinks.engine.TargetSettings;
+import io.penstock.sinks.mysql.write.MysqlTriggers;
 import io.penstock.sinks.sql.SqlTarget;
-import io.penstock.sinks.sql.TargetDatabase;
+import io.penstock.sinks.sql.database.TargetDatabase;
 
 /** A MySQL or MariaDB target. Beside the user's tables, its database holds ours, whose names start with {@code penstock_}. */
 public final class MysqlTarget extends SqlTarget {

@@ -18,13 +18,24 @@ import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.Replacement;
 import io.penstock.sinks.engine.TargetSettings;
-import io.penstock.sinks.sql.BuildSite;
-import io.penstock.sinks.sql.InspectedTable;
-import io.penstock.sinks.sql.ProgressTable;
-import io.penstock.sinks.sql.RowFitter;
-import io.penstock.sinks.sql.TableAlterer;
-import io.penstock.sinks.sql.TableStorage;
-import io.penstock.sinks.sql.TargetDatabase;
+import io.penstock.sinks.mysql.ddl.MysqlAlterer;
+import io.penstock.sinks.mysql.ddl.MysqlStepExecutor;
+import io.penstock.sinks.mysql.ddl.MysqlTargetPlanner;
+import io.penstock.sinks.mysql.write.ColumnMapper;
+import io.penstock.sinks.mysql.write.MysqlInspectedTable;
+import io.penstock.sinks.mysql.write.MysqlRelation;
+import io.penstock.sinks.mysql.write.MysqlStorage;
+import io.penstock.sinks.mysql.write.MysqlTable;
+import io.penstock.sinks.mysql.write.MysqlTriggers;
+import io.penstock.sinks.mysql.write.MysqlValueChecks;
+import io.penstock.sinks.mysql.write.MysqlWriterSessions;
+import io.penstock.sinks.sql.database.ProgressTable;
+import io.penstock.sinks.sql.database.StepExecutor;
+import io.penstock.sinks.sql.database.TableAlterer;
+import io.penstock.sinks.sql.database.TableStorage;
+import io.penstock.sinks.sql.database.TargetDatabase;
+import io.penstock.sinks.sql.table.InspectedTable;
+import io.penstock.sinks.sql.table.RowFitter;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -69,8 +80,8 @@ final class MysqlTargetDatabase implements TargetDatabase {
     }
 
     @Override
-    public BuildSite building() {
-        return new MysqlBuildSite(session, mapper);
+    public StepExecutor building() {
+        return new MysqlStepExecutor(session, mapper);
     }
 
     @Override
@@ -114,7 +125,8 @@ final class MysqlTargetDatabase implements TargetDatabase {
     @Override
     public void clear(Scope scope) throws SQLException {
         for (TablePlan plan : scope.tables()) {
-            new MysqlWriter(session, MysqlTable.require(session, mapper, plan), MysqlSql.quote(MysqlTable.nameOf(plan)))
+            new MysqlRelation(
+                            session, MysqlTable.require(session, mapper, plan), MysqlSql.quote(MysqlTable.nameOf(plan)))
                     .clear();
         }
     }

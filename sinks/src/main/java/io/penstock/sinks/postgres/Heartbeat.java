@@ -10,7 +10,8 @@ import io.penstock.model.Endpoint;
 import io.penstock.model.PenstockException;
 import io.penstock.model.table.TableName;
 import io.penstock.sinks.engine.TargetSettings;
-import io.penstock.sinks.sql.TargetDatabase;
+import io.penstock.sinks.postgres.write.PostgresTable;
+import io.penstock.sinks.sql.database.TargetDatabase;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -74,9 +75,9 @@ final class Heartbeat implements TargetDatabase.Presence {
     static boolean isHeard(Session session, String lineage) throws SQLException {
         for (String name : session.texts(
                 "SELECT tablename FROM pg_tables WHERE schemaname = ? AND starts_with(tablename, ?)",
-                TargetTable.OWN_SCHEMA,
+                PostgresTable.OWN_SCHEMA,
                 PREFIX)) {
-            if (isHeard(session, new TableName(TargetTable.OWN_SCHEMA, name), lineage)) {
+            if (isHeard(session, new TableName(PostgresTable.OWN_SCHEMA, name), lineage)) {
                 return true;
             }
         }
@@ -117,7 +118,7 @@ final class Heartbeat implements TargetDatabase.Presence {
     }
 
     private static TableName tableOf(String pipeline) {
-        return new TableName(TargetTable.OWN_SCHEMA, PREFIX + Digest.hex(List.of(pipeline)));
+        return new TableName(PostgresTable.OWN_SCHEMA, PREFIX + Digest.hex(List.of(pipeline)));
     }
 
     private void run() {

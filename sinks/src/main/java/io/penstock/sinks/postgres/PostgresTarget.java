@@ -5,7 +5,7 @@ import io.penstock.dialects.postgres.connect.PostgresConnector;
 import io.penstock.model.Endpoint;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.sql.SqlTarget;
-import io.penstock.sinks.sql.TargetDatabase;
+import io.penstock.sinks.sql.database.TargetDatabase;
 
 /** A Postgres target. Besides the user's tables it holds the schema {@code penstock}, with the progress rows and staging tables. */
 public final class PostgresTarget extends SqlTarget {

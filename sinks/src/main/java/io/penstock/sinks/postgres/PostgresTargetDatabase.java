@@ -17,13 +17,23 @@ import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.Replacement;
 import io.penstock.sinks.engine.TargetSettings;
-import io.penstock.sinks.sql.BuildSite;
-import io.penstock.sinks.sql.InspectedTable;
-import io.penstock.sinks.sql.ProgressTable;
-import io.penstock.sinks.sql.RowFitter;
-import io.penstock.sinks.sql.TableAlterer;
-import io.penstock.sinks.sql.TableStorage;
-import io.penstock.sinks.sql.TargetDatabase;
+import io.penstock.sinks.postgres.ddl.PostgresAlterer;
+import io.penstock.sinks.postgres.ddl.PostgresStepExecutor;
+import io.penstock.sinks.postgres.ddl.PostgresTargetPlanner;
+import io.penstock.sinks.postgres.write.PostgresInspectedTable;
+import io.penstock.sinks.postgres.write.PostgresRelation;
+import io.penstock.sinks.postgres.write.PostgresStorage;
+import io.penstock.sinks.postgres.write.PostgresTable;
+import io.penstock.sinks.postgres.write.PostgresTriggers;
+import io.penstock.sinks.postgres.write.PostgresValueChecks;
+import io.penstock.sinks.postgres.write.PostgresWriterSessions;
+import io.penstock.sinks.sql.database.ProgressTable;
+import io.penstock.sinks.sql.database.StepExecutor;
+import io.penstock.sinks.sql.database.TableAlterer;
+import io.penstock.sinks.sql.database.TableStorage;
+import io.penstock.sinks.sql.database.TargetDatabase;
+import io.penstock.sinks.sql.table.InspectedTable;
+import io.penstock.sinks.sql.table.RowFitter;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -37,7 +47,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Postgres's own part of a SQL target. */
 final class PostgresTargetDatabase implements TargetDatabase {
-    private static final TableName PROGRESS = new TableName(TargetTable.OWN_SCHEMA, "progress");
+    private static final TableName PROGRESS = new TableName(PostgresTable.OWN_SCHEMA, "progress");
     private static final ProgressTable.Layout LAYOUT =
             new ProgressTable.Layout("penstock.progress", "text COLLATE \"C\"", "text", "timestamptz", "");
     // A checkpoint counts on what we have committed, so it must survive a crash of the server.
@@ -53,14 +63,14 @@ final class PostgresTargetDatabase implements TargetDatabase {
     private final TargetSettings settings;
     private final ProgressTable progress;
     private final Map<Long, Long> oids = new HashMap<>();
-    private final Writers writers;
+    private final PostgresWriterSessions writers;
     private @Nullable String writer;
     private boolean triggersSilenced;
 
     PostgresTargetDatabase(Session session, TargetSettings settings) {
         this.session = session;
         this.settings = settings;
-        this.writers = new Writers(session);
+        this.writers = new PostgresWriterSessions(session);
         this.progress = new ProgressTable(session, settings.pipeline(), LAYOUT, () -> exists(PROGRESS));
     }
 
@@ -75,8 +85,8 @@ final class PostgresTargetDatabase implements TargetDatabase {
     }
 
     @Override
-    public BuildSite building() {
-        return new PostgresBuildSite(session, settings, () -> Objects.toString(writer, ""));
+    public StepExecutor building() {
+        return new PostgresStepExecutor(session, settings, () -> Objects.toString(writer, ""));
     }
 
     @Override
@@ -96,7 +106,7 @@ final class PostgresTargetDatabase implements TargetDatabase {
 
     @Override
     public TableName ownTable(String name) {
-        return new TableName(TargetTable.OWN_SCHEMA, name);
+        return new TableName(PostgresTable.OWN_SCHEMA, name);
     }
 
     @Override
@@ -104,7 +114,7 @@ final class PostgresTargetDatabase implements TargetDatabase {
         return session.query(
                 "SELECT tablename FROM pg_tables WHERE schemaname = ? AND starts_with(tablename, ?)",
                 row -> ownTable(row.getString(1)),
-                TargetTable.OWN_SCHEMA,
+                PostgresTable.OWN_SCHEMA,
                 prefix);
     }
 
@@ -120,15 +130,15 @@ final class PostgresTargetDatabase implements TargetDatabase {
 
     @Override
     public void prepareToClear() throws SQLException {
-        triggersSilenced = Triggers.silence(session);
+        triggersSilenced = PostgresTriggers.silence(session);
     }
 
     @Override
     public void clear(Scope scope) throws SQLException {
         for (TablePlan plan : scope.tables()) {
-            TargetTable table = TargetTable.require(session, plan);
-            Triggers.requireNoneActing(session, new long[] {table.oid()}, triggersSilenced);
-            new TableWriter(session, table, table.sqlName(), false).clear();
+            PostgresTable table = PostgresTable.require(session, plan);
+            PostgresTriggers.requireNoneActing(session, new long[] {table.oid()}, triggersSilenced);
+            new PostgresRelation(session, table, table.sqlName(), false).clear();
         }
     }
 
@@ -146,7 +156,7 @@ final class PostgresTargetDatabase implements TargetDatabase {
 
     @Override
     public List<String> plan(Scope scope, boolean firstStart, Findings findings) throws SQLException {
-        return new TargetPlanner(session, settings, findings).plan(scope, firstStart, progress.others());
+        return new PostgresTargetPlanner(session, settings, findings).plan(scope, firstStart, progress.others());
     }
 
     @Override
@@ -157,24 +167,24 @@ final class PostgresTargetDatabase implements TargetDatabase {
                     "Cannot write to %s: it is a standby. Point the target at the primary."
                             .formatted(session.endpoint()));
         }
-        if (!Triggers.silence(session)) {
+        if (!PostgresTriggers.silence(session)) {
             List<Long> existing = new ArrayList<>();
             for (TablePlan table : scope.tables()) {
-                PostgresCatalog.findOid(session, TargetTable.nameOf(table)).ifPresent(existing::add);
+                PostgresCatalog.findOid(session, PostgresTable.nameOf(table)).ifPresent(existing::add);
             }
-            Triggers.requireNoneActing(
+            PostgresTriggers.requireNoneActing(
                     session, existing.stream().mapToLong(Long::longValue).toArray(), false);
         }
     }
 
     @Override
     public String identity(TablePlan table) throws SQLException {
-        return PostgresCatalog.identity(session, TargetTable.nameOf(table));
+        return PostgresCatalog.identity(session, PostgresTable.nameOf(table));
     }
 
     @Override
     public String sqlName(TablePlan table) {
-        return PostgresSql.quote(TargetTable.nameOf(table));
+        return PostgresSql.quote(PostgresTable.nameOf(table));
     }
 
     /** Each version of a row has the id of the transaction that wrote it. */
@@ -194,10 +204,10 @@ final class PostgresTargetDatabase implements TargetDatabase {
     @Override
     public void becomeWriter(String lineage) throws SQLException {
         writer = lineage;
-        triggersSilenced = Triggers.silence(session);
+        triggersSilenced = PostgresTriggers.silence(session);
         Map<String, String> wanted = new LinkedHashMap<>();
-        Writers.SCANNING_PLANS.forEach(plan -> wanted.put(plan, "off"));
-        wanted.put("application_name", PostgresSql.literal(Writers.nameOf(lineage)));
+        PostgresWriterSessions.SCANNING_PLANS.forEach(plan -> wanted.put(plan, "off"));
+        wanted.put("application_name", PostgresSql.literal(PostgresWriterSessions.nameOf(lineage)));
         if (session.text("SHOW synchronous_commit").equals("off")) {
             wanted.put("synchronous_commit", "local");
         }
@@ -248,7 +258,7 @@ final class PostgresTargetDatabase implements TargetDatabase {
 
     @Override
     public InspectedTable inspect(TablePlan plan) throws SQLException {
-        TargetTable table = TargetTable.require(session, plan);
+        PostgresTable table = PostgresTable.require(session, plan);
         oids.put(plan.id(), table.oid());
         return new PostgresInspectedTable(session, table, new RowFitter(plan, PostgresValueChecks.of(table), settings));
     }
@@ -265,7 +275,7 @@ final class PostgresTargetDatabase implements TargetDatabase {
         }
         // Each time, because a trigger or a cascade that someone added since would take our writes for real ones.
         if (!written.isEmpty()) {
-            Triggers.requireNoneActing(
+            PostgresTriggers.requireNoneActing(
                     session,
                     written.stream()
                             .mapToLong(table -> requireNonNull(oids.get(table.id())))

@@ -10,6 +10,9 @@ import io.penstock.sinks.engine.TargetAudit;
 import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sinks.engine.TargetSession;
 import io.penstock.sinks.engine.TargetSettings;
+import io.penstock.sinks.sql.audit.SqlTargetAudit;
+import io.penstock.sinks.sql.database.TargetDatabase;
+import io.penstock.sinks.sql.write.SqlTargetSession;
 import java.sql.SQLException;
 
 /** A target that is a SQL database. An engine supplies only its {@link TargetDatabase}. */

@@ -10,6 +10,15 @@ import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetAdmin;
+import io.penstock.sinks.sql.audit.AuditTable;
+import io.penstock.sinks.sql.audit.ReceiptTable;
+import io.penstock.sinks.sql.database.HeldRows;
+import io.penstock.sinks.sql.database.SideTables;
+import io.penstock.sinks.sql.database.TargetDatabase;
+import io.penstock.sinks.sql.ddl.TableRoster;
+import io.penstock.sinks.sql.index.BuildLifecycle;
+import io.penstock.sinks.sql.index.PendingStepsTable;
+import io.penstock.sinks.sql.stamp.TableStamps;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -60,13 +69,13 @@ final class SqlTargetAdmin implements TargetAdmin {
 
     @Override
     public void checkBuilding(Scope scope, Blueprint blueprint, Findings findings) {
-        findings.attempt(
-                () -> session.run("plan the indexes", () -> new Building(database).check(scope, blueprint, findings)));
+        findings.attempt(() ->
+                session.run("plan the indexes", () -> new BuildLifecycle(database).check(scope, blueprint, findings)));
     }
 
     @Override
     public BuildStatus building() {
-        return session.call("read what is left to build", new BuildTable(database)::status);
+        return session.call("read what is left to build", new PendingStepsTable(database)::status);
     }
 
     @Override
@@ -158,7 +167,7 @@ final class SqlTargetAdmin implements TargetAdmin {
                     audit.drop();
                 }
                 writable.progress().delete();
-                List<String> done = new ArrayList<>(new Building(writable).abandon(progress));
+                List<String> done = new ArrayList<>(new BuildLifecycle(writable).abandon(progress));
                 new SideTables(writable).dropAll();
                 writable.dropPresence();
                 if (cutOver && progress.isPresent()) {

@@ -1,0 +1,221 @@
+package io.penstock.sinks.mysql.ddl;
+
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.Grants;
+import io.penstock.dialects.mysql.MysqlCatalog;
+import io.penstock.dialects.mysql.MysqlType;
+import io.penstock.dialects.mysql.connect.MysqlErrors;
+import io.penstock.dialects.mysql.syntax.MysqlSql;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.mysql.write.ColumnMapper;
+import io.penstock.sinks.mysql.write.MysqlTable;
+import io.penstock.sinks.sql.database.TableAlterer;
+import io.penstock.sinks.sql.table.TargetRefusals;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Every statement commits. */
+public final class MysqlAlterer implements TableAlterer {
+    /** What a column's definition has after its type, collation and NULL. MODIFY forgets whatever it does not repeat. */
+    private static final Pattern ATTRIBUTES = Pattern.compile(
+            "(?:[^'`]|'(?:[^'\\\\]|\\\\.)*+'|`[^`]*+`)*?( (?:DEFAULT|AUTO_INCREMENT|ON UPDATE|COMMENT)\\b.*?),?");
+
+    private static final int LOCK_WAIT_TIMEOUT = 1205;
+
+    private final Session session;
+
+    private final ColumnMapper mapper;
+
+    public MysqlAlterer(Session session, ColumnMapper mapper) {
+        this.session = session;
+
+        this.mapper = mapper;
+    }
+
+    /** MySQL has no shorter wait than a second. */
+    @Override
+    public void shortenLockWaits() throws SQLException {
+        session.execute("SET @lock_wait_timeout = @@lock_wait_timeout, lock_wait_timeout = 1");
+    }
+
+    @Override
+    public void restoreLockWaits() throws SQLException {
+        session.execute("SET lock_wait_timeout = @lock_wait_timeout");
+    }
+
+    @Override
+    public boolean isLockTimeout(SQLException failure) {
+        return MysqlErrors.is(failure, LOCK_WAIT_TIMEOUT);
+    }
+
+    @Override
+    public void requireOwner(TablePlan plan, String change) throws SQLException {
+        if (!Grants.of(session).has("ALTER", MysqlTable.nameOf(plan))) {
+            throw TargetRefusals.cannotAlter(plan, change, "the account lacks ALTER");
+        }
+    }
+
+    /** Here an enum's labels are part of its column's type. */
+    @Override
+    public void extendTypes(TablePlan plan) {}
+
+    /** Here no type has a name of the user's. */
+    @Override
+    public void requireSameTypes(TablePlan plan) {}
+
+    @Override
+    public void addColumn(TablePlan plan, Column source) throws SQLException {
+        MysqlTargetPlanner.requireUsableNames(plan);
+        int place = plan.output().columns().indexOf(source);
+        alter(
+                plan,
+                "ADD COLUMN %s %s NULL%s %s"
+                        .formatted(
+                                MysqlSql.quote(source.name()),
+                                mapped(plan, source).definition(),
+                                source.invisible() ? " INVISIBLE" : "",
+                                place == 0
+                                        ? "FIRST"
+                                        : "AFTER "
+                                                + MysqlSql.quote(plan.output()
+                                                        .columns()
+                                                        .get(place - 1)
+                                                        .name())));
+    }
+
+    @Override
+    public void allowNull(TablePlan plan, Column target) throws SQLException {
+        alter(
+                plan,
+                modify(target, typeOf(target), true)
+                        + attributesOf(plan, target).replace(" AUTO_INCREMENT", ""));
+    }
+
+    @Override
+    public boolean holds(TablePlan plan, Column source, Column target) throws SQLException {
+        return MysqlTable.holds(plan, source, target, mapped(plan, source));
+    }
+
+    @Override
+    public boolean convert(TablePlan plan, Column source, Column target) throws SQLException {
+        String clause = modify(target, mapped(plan, source).definition(), target.nullable());
+        String attributes = attributesOf(plan, target);
+        return tryTo(plan, clause + attributes) || (!attributes.isEmpty() && tryTo(plan, clause));
+    }
+
+    @Override
+    public void reset(TablePlan plan, Column source, Column target) throws SQLException {
+        boolean isKey = plan.output().keyColumns().contains(source);
+        if (!isKey) {
+            alter(plan, modify(target, typeOf(target), true));
+            session.execute("UPDATE %s SET %s = NULL".formatted(nameOf(plan), MysqlSql.quote(target.name())));
+        }
+        alter(plan, modify(target, mapped(plan, source).definition(), !isKey));
+    }
+
+    @Override
+    public boolean hasKey(TablePlan plan) throws SQLException {
+        Set<String> key =
+                folded(plan.output().keyColumns().stream().map(Column::name).toList());
+        return MysqlCatalog.uniqueIndexes(session, MysqlTable.nameOf(plan)).stream()
+                .anyMatch(index -> folded(index.columns()).equals(key));
+    }
+
+    @Override
+    public boolean replaceKey(TablePlan plan) throws SQLException {
+        List<String> clauses = new ArrayList<>();
+        if (MysqlCatalog.uniqueIndexes(session, MysqlTable.nameOf(plan)).stream()
+                .anyMatch(index -> index.name().equals("PRIMARY"))) {
+            clauses.add("DROP PRIMARY KEY");
+        }
+        if (!plan.output().key().isEmpty()) {
+            List<ColumnMapper.Mapped> mapped = mapper.map(plan);
+            clauses.add("ADD PRIMARY KEY (%s)"
+                    .formatted(mapper.keyParts(
+                            plan.output().keyColumns().stream()
+                                    .map(Column::name)
+                                    .toList(),
+                            plan.output().key().stream()
+                                    .map(place -> mapped.get(place).type())
+                                    .toList())));
+        }
+        return clauses.isEmpty() || tryTo(plan, String.join(", ", clauses));
+    }
+
+    @Override
+    public void renameColumns(TablePlan plan, Map<String, String> names) throws SQLException {
+        alter(
+                plan,
+                names.entrySet().stream()
+                        .map(name -> "RENAME COLUMN %s TO %s"
+                                .formatted(MysqlSql.quote(name.getKey()), MysqlSql.quote(name.getValue())))
+                        .collect(joining(", ")));
+    }
+
+    @Override
+    public void renameTable(TableName from, TableName to) throws SQLException {
+        if (!to.isInDefaultSchema()) {
+            session.execute("CREATE DATABASE IF NOT EXISTS " + MysqlSql.quote(to.schema()));
+        }
+        session.execute("RENAME TABLE %s TO %s".formatted(MysqlSql.quote(from), MysqlSql.quote(to)));
+    }
+
+    private String attributesOf(TablePlan plan, Column target) throws SQLException {
+        return MysqlCatalog.createStatement(session, MysqlTable.nameOf(plan))
+                .lines()
+                .filter(line -> line.startsWith("  " + MysqlSql.quote(target.name()) + " "))
+                .map(ATTRIBUTES::matcher)
+                .filter(Matcher::matches)
+                .map(line -> line.group(1))
+                .findFirst()
+                .orElse("");
+    }
+
+    private static String modify(Column target, String type, boolean nullable) {
+        return "MODIFY COLUMN %s %s %s".formatted(MysqlSql.quote(target.name()), type, nullable ? "NULL" : "NOT NULL");
+    }
+
+    private static String typeOf(Column target) {
+        return target.type() + MysqlType.of(target).collationClause();
+    }
+
+    private static Set<String> folded(List<String> names) {
+        return names.stream().map(name -> name.toLowerCase(Locale.ROOT)).collect(Collectors.toSet());
+    }
+
+    private ColumnMapper.Mapped mapped(TablePlan plan, Column source) throws SQLException {
+        return mapper.map(plan).get(plan.output().columns().indexOf(source));
+    }
+
+    /** Returns false if the rows, or the column's default, do not allow it. */
+    private boolean tryTo(TablePlan plan, String clause) throws SQLException {
+        try {
+            alter(plan, clause);
+            return true;
+        } catch (SQLException e) {
+            if (MysqlErrors.isAboutValue(e) || MysqlErrors.isUnfitDefinition(e)) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    private void alter(TablePlan plan, String clause) throws SQLException {
+        session.execute("ALTER TABLE %s %s".formatted(nameOf(plan), clause));
+    }
+
+    private static String nameOf(TablePlan plan) {
+        return MysqlSql.quote(MysqlTable.nameOf(plan));
+    }
+}

@@ -1,0 +1,95 @@
+package io.penstock.sinks.mysql.write;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.syntax.MysqlSql;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.mysql.write.MysqlTable.Written;
+import io.penstock.sinks.sql.table.InspectedTable;
+import io.penstock.sinks.sql.table.Relation;
+import io.penstock.sinks.sql.table.RowFitter;
+import io.penstock.sinks.sql.table.SidePart;
+import io.penstock.sinks.sql.table.Staging;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The statements for one table of a MySQL target, and for its side tables in the target's own database. */
+public record MysqlInspectedTable(Session session, ColumnMapper mapper, MysqlTable table, RowFitter fitter)
+        implements InspectedTable {
+    @Override
+    public TablePlan plan() {
+        return table.plan();
+    }
+
+    @Override
+    public TableName name() {
+        return MysqlTable.nameOf(plan());
+    }
+
+    @Override
+    public boolean constrained() {
+        return table.constrained();
+    }
+
+    @Override
+    public Relation relation(TableName name, boolean constrained) {
+        return new MysqlRelation(session, table, MysqlSql.quote(name));
+    }
+
+    @Override
+    public Staging staging(TableName base, TableName rows, TableName keys) {
+        return new MysqlStaging(session, table, MysqlSql.quote(base), MysqlSql.quote(rows), MysqlSql.quote(keys));
+    }
+
+    @Override
+    public void createSideTable(TableName name, SidePart part) throws SQLException {
+        List<String> parts = new ArrayList<>();
+        (part == SidePart.KEYS ? table.key() : table.written()).forEach(column -> parts.add(definition(column)));
+        if (!table.key().isEmpty()) {
+            parts.add("PRIMARY KEY (%s)"
+                    .formatted(mapper.keyParts(
+                            table.key().stream()
+                                    .map(column -> column.column().name())
+                                    .toList(),
+                            table.key().stream().map(Written::type).toList())));
+        }
+        session.execute("CREATE TABLE %s (%s) ENGINE = InnoDB ROW_FORMAT = DYNAMIC"
+                .formatted(MysqlSql.quote(name), String.join(", ", parts)));
+    }
+
+    @Override
+    public void widenSideTable(TableName name) throws SQLException {
+        List<String> present = MysqlTable.columnNames(session, name);
+        for (Written column : table.written()) {
+            if (!present.contains(column.column().name())) {
+                session.execute("ALTER TABLE %s ADD COLUMN %s".formatted(MysqlSql.quote(name), definition(column)));
+            }
+        }
+    }
+
+    /** An outer join would not do: IS NULL holds of a zero date too. */
+    @Override
+    public void mergeCopy(TableName copy) throws SQLException {
+        String held = MysqlSql.quote(name());
+        String wanted = MysqlSql.quote(copy);
+        String sameKey = plan().copyOnly() ? "false" : table.sameKey("held", "wanted");
+        session.execute("DELETE held FROM %s AS held WHERE NOT EXISTS (SELECT 1 FROM %s AS wanted WHERE %s AND %s)"
+                .formatted(held, wanted, sameKey, table.sameRow("held", "wanted")));
+        session.execute(
+                "INSERT INTO %1$s (%2$s) SELECT %2$s FROM %3$s AS wanted WHERE NOT EXISTS (SELECT 1 FROM %1$s AS held WHERE %4$s)"
+                        .formatted(held, MysqlTable.names(table.written()), wanted, sameKey));
+    }
+
+    /** Labels that the catalog does not show exactly are kept as text. */
+    private String definition(Written column) {
+        return "%s %s%s %s"
+                .formatted(
+                        column.name(),
+                        column.type().hasDoubtfulLabels()
+                                ? "longtext"
+                                : column.column().type(),
+                        column.type().collationClause(),
+                        table.key().contains(column) ? "NOT NULL" : "NULL");
+    }
+}

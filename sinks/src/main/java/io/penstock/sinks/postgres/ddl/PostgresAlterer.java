@@ -1,0 +1,226 @@
+package io.penstock.sinks.postgres.ddl;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.PostgresCatalog;
+import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.dialects.postgres.PostgresTypes;
+import io.penstock.dialects.postgres.connect.PostgresConnector;
+import io.penstock.dialects.postgres.connect.PostgresErrors;
+import io.penstock.model.Digest;
+import io.penstock.model.Findings;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TypeDefinition;
+import io.penstock.sinks.engine.TargetSettings;
+import io.penstock.sinks.postgres.write.PostgresTable;
+import io.penstock.sinks.postgres.write.TypeComparison;
+import io.penstock.sinks.sql.database.TableAlterer;
+import io.penstock.sinks.sql.table.TargetRefusals;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** Needs an open transaction, whose lock waits have been shortened. */
+public final class PostgresAlterer implements TableAlterer {
+    private static final String OWNS_TYPE =
+            "SELECT pg_has_role(typowner, 'USAGE') FROM pg_type WHERE oid = to_regtype(?)";
+    private static final String LABELS =
+            "SELECT enumlabel FROM pg_enum WHERE enumtypid = to_regtype(?) ORDER BY enumsortorder";
+    private static final String PRIMARY_KEY =
+            "SELECT conname FROM pg_constraint WHERE conrelid = ?::oid AND contype = 'p'";
+
+    private static final String LOCK_NOT_AVAILABLE = "55P03";
+    private static final String SHORT_WAIT = "SET LOCAL lock_timeout = '250ms'";
+    // An autovacuum gives way only to a wait that outlasts deadlock_timeout. No reader queues behind this lock.
+    private static final String DISPLACE_VACUUM =
+            "SET LOCAL lock_timeout = '2s'; LOCK TABLE %s IN SHARE UPDATE EXCLUSIVE MODE; " + SHORT_WAIT;
+
+    private final Session session;
+    private final TargetSettings settings;
+
+    public PostgresAlterer(Session session, TargetSettings settings) {
+        this.session = session;
+        this.settings = settings;
+    }
+
+    @Override
+    public void shortenLockWaits() throws SQLException {
+        session.execute(SHORT_WAIT);
+    }
+
+    @Override
+    public void restoreLockWaits() throws SQLException {
+        session.execute("SET LOCAL lock_timeout = " + PostgresConnector.LOCK_TIMEOUT);
+    }
+
+    @Override
+    public boolean isLockTimeout(SQLException failure) {
+        return PostgresErrors.is(failure, LOCK_NOT_AVAILABLE);
+    }
+
+    @Override
+    public void requireOwner(TablePlan plan, String change) throws SQLException {
+        if (!session.holds("SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = ?::oid", oidOf(plan))) {
+            throw TargetRefusals.cannotAlter(plan, change, "the role does not own the table");
+        }
+    }
+
+    /** A label that the role may not add stops the job only if a row has it. */
+    @Override
+    public void extendTypes(TablePlan plan) throws SQLException {
+        List<TypeDefinition> enums = plan.output().columns().stream()
+                .flatMap(column -> plan.typeDefinitions(column).stream())
+                .filter(PostgresTypes::isEnum)
+                .distinct()
+                .toList();
+        for (TypeDefinition type : enums) {
+            List<String> present = session.texts(LABELS, type.name());
+            if (present.isEmpty() || !session.holds(OWNS_TYPE, type.name())) {
+                continue;
+            }
+            String place = "BEFORE " + PostgresSql.literal(present.get(0));
+            for (String label : labelsOf(type)) {
+                if (!present.contains(label)) {
+                    session.execute("ALTER TYPE %s ADD VALUE IF NOT EXISTS %s %s"
+                            .formatted(type.name(), PostgresSql.literal(label), place));
+                }
+                place = "AFTER " + PostgresSql.literal(label);
+            }
+        }
+    }
+
+    @Override
+    public void requireSameTypes(TablePlan plan) throws SQLException {
+        TypeComparison types = new TypeComparison(session, plan);
+        for (Column column : plan.output().columns()) {
+            types.requireSame(column);
+        }
+    }
+
+    @Override
+    public void addColumn(TablePlan plan, Column source) throws SQLException {
+        alter(plan, "ADD COLUMN %s %s".formatted(PostgresSql.quote(source.name()), typeOf(plan, source)));
+    }
+
+    @Override
+    public void allowNull(TablePlan plan, Column target) throws SQLException {
+        alter(plan, "ALTER COLUMN %s DROP NOT NULL".formatted(PostgresSql.quote(target.name())));
+    }
+
+    @Override
+    public boolean holds(TablePlan plan, Column source, Column target) {
+        return PostgresTable.holds(plan, source, target);
+    }
+
+    /** Without USING, a type that is only wider costs no rewrite. */
+    @Override
+    public boolean convert(TablePlan plan, Column source, Column target) throws SQLException {
+        String name = PostgresSql.quote(target.name());
+        String type = typeOf(plan, source);
+        String clause = "ALTER COLUMN %s TYPE %s".formatted(name, type);
+        return tryTo(plan, clause) || tryTo(plan, "%s USING %s::text::%s".formatted(clause, name, type));
+    }
+
+    @Override
+    public void reset(TablePlan plan, Column source, Column target) throws SQLException {
+        String column = "ALTER COLUMN " + PostgresSql.quote(target.name());
+        if (!plan.output().keyColumns().contains(source)) {
+            allowNull(plan, target);
+        }
+        alter(plan, column + " DROP IDENTITY IF EXISTS");
+        alter(plan, "%1$s DROP DEFAULT, %1$s TYPE %2$s USING NULL".formatted(column, typeOf(plan, source)));
+    }
+
+    @Override
+    public boolean hasKey(TablePlan plan) throws SQLException {
+        return PostgresTable.hasKey(session, plan, oidOf(plan));
+    }
+
+    @Override
+    public boolean replaceKey(TablePlan plan) throws SQLException {
+        List<String> clauses = new ArrayList<>();
+        session.texts(PRIMARY_KEY, oidOf(plan))
+                .forEach(name -> clauses.add("DROP CONSTRAINT " + PostgresSql.quote(name)));
+        if (!plan.output().key().isEmpty()) {
+            clauses.add("ADD PRIMARY KEY (%s)"
+                    .formatted(PostgresSql.names(plan.output().keyColumns())));
+        }
+        return clauses.isEmpty() || tryTo(plan, String.join(", ", clauses));
+    }
+
+    /** A statement renames only one, so each goes by way of a name that none has. */
+    @Override
+    public void renameColumns(TablePlan plan, Map<String, String> names) throws SQLException {
+        UnaryOperator<String> interim = name -> "penstock_" + Digest.hex(List.of(name));
+        for (String old : names.keySet()) {
+            alter(plan, "RENAME COLUMN %s TO %s".formatted(PostgresSql.quote(old), interim.apply(old)));
+        }
+        for (Map.Entry<String, String> name : names.entrySet()) {
+            alter(
+                    plan,
+                    "RENAME COLUMN %s TO %s"
+                            .formatted(interim.apply(name.getKey()), PostgresSql.quote(name.getValue())));
+        }
+    }
+
+    @Override
+    public void renameTable(TableName from, TableName to) throws SQLException {
+        if (!from.name().equals(to.name())) {
+            session.execute(
+                    "ALTER TABLE %s RENAME TO %s".formatted(PostgresSql.quote(from), PostgresSql.quote(to.name())));
+        }
+        if (!from.schema().equals(to.schema())) {
+            String schema = PostgresSql.quote(to.schema());
+            if (session.holds("SELECT to_regnamespace(?) IS NULL", schema)) {
+                session.execute("CREATE SCHEMA " + schema);
+            }
+            session.execute("ALTER TABLE %s SET SCHEMA %s"
+                    .formatted(PostgresSql.quote(new TableName(from.schema(), to.name())), schema));
+        }
+    }
+
+    private List<String> labelsOf(TypeDefinition type) throws SQLException {
+        String list = requireNonNull(type.createSql())
+                .substring("CREATE TYPE %s AS ENUM (".formatted(type.name()).length());
+        return session.queryAsIs(
+                "SELECT pg_catalog.unnest(ARRAY[%s]::text[])".formatted(list.substring(0, list.length() - 1)),
+                row -> row.getString(1));
+    }
+
+    private String typeOf(TablePlan plan, Column source) throws SQLException {
+        return new PostgresTargetPlanner(session, settings, new Findings()).provideType(plan, source);
+    }
+
+    /** Returns false if the rows or the types do not allow it. A view in the way is an error. */
+    private boolean tryTo(TablePlan plan, String clause) throws SQLException {
+        Savepoint before = session.transaction().setSavepoint();
+        try {
+            alter(plan, clause);
+            return true;
+        } catch (SQLException e) {
+            if (Stream.of("22", "23", "42804", "42846").noneMatch(state -> PostgresErrors.is(e, state))) {
+                throw e;
+            }
+            session.connection().rollback(before);
+            return false;
+        }
+    }
+
+    private void alter(TablePlan plan, String clause) throws SQLException {
+        String table = PostgresSql.quote(PostgresTable.nameOf(plan));
+        session.execute(DISPLACE_VACUUM.formatted(table));
+        session.execute("ALTER TABLE %s %s".formatted(table, clause));
+    }
+
+    private long oidOf(TablePlan plan) throws SQLException {
+        return PostgresCatalog.findOid(session, PostgresTable.nameOf(plan))
+                .orElseThrow(() -> TargetRefusals.dropped(plan));
+    }
+}

@@ -1,0 +1,174 @@
+package io.penstock.sinks.postgres.ddl;
+
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.PostgresCatalog;
+import io.penstock.dialects.postgres.PostgresFeatures;
+import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.model.structure.Feature;
+import io.penstock.model.structure.Feature.Index;
+import io.penstock.model.table.PortableType;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.engine.TargetSettings;
+import io.penstock.sinks.engine.Unfit;
+import io.penstock.sinks.postgres.write.PostgresTable;
+import io.penstock.sinks.postgres.write.PostgresTriggers;
+import io.penstock.sinks.sql.database.BuildStep;
+import io.penstock.sinks.sql.database.BuildStep.Kind;
+import io.penstock.sinks.sql.database.BuildStep.Maker;
+import io.penstock.sinks.sql.database.FeatureSql;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Words indexes, defaults and constraints for Postgres. */
+final class PostgresFeatureSql implements FeatureSql {
+    /** A row whose entry is longer than about 2,700 bytes would be rejected. */
+    private static final int MAX_ENTRY_BYTES = 2600;
+
+    private static final Set<PortableType.Family> MAY_HOLD_NUL =
+            Set.of(PortableType.Family.TEXT, PortableType.Family.JSON);
+
+    private final Session session;
+    private final TargetSettings settings;
+    private final Prerequisites prerequisites;
+    private final IndexNames names;
+
+    PostgresFeatureSql(Session session, TargetSettings settings, Scope scope) {
+        this.session = session;
+        this.settings = settings;
+        this.prerequisites = new Prerequisites(session, scope);
+        this.names = new IndexNames(session, scope);
+    }
+
+    @Override
+    public String dialect() {
+        return PostgresSql.DIALECT;
+    }
+
+    @Override
+    public TableName nameOf(TablePlan table) {
+        return PostgresTable.nameOf(table);
+    }
+
+    @Override
+    public String quote(String name) {
+        return PostgresSql.quote(name);
+    }
+
+    @Override
+    public String quote(TableName table) {
+        return PostgresSql.quote(table);
+    }
+
+    @Override
+    public boolean exists(TablePlan table) throws SQLException {
+        return PostgresCatalog.findOid(session, nameOf(table)).isPresent();
+    }
+
+    @Override
+    public List<BuildStep> index(Maker maker, Index wanted) throws SQLException {
+        boolean own = maker.plan().isIn(dialect());
+        if (!own && wanted.parts().isEmpty()) {
+            return List.of(maker.leftOut(NOT_PORTABLE));
+        } else if (wanted.parts().stream().mapToLong(Index.Part::maxBytes).sum() > MAX_ENTRY_BYTES) {
+            return List.of(maker.leftOut("its values can be too long for an index of Postgres"));
+        }
+        List<BuildStep> steps = new ArrayList<>();
+        String stricter = wanted.unique() ? whyStricter(maker.plan(), wanted) : null;
+        Index index = stricter == null ? wanted : wanted.plain();
+        if (stricter != null) {
+            steps.add(maker.leftOut(wanted.uniqueness(stricter)));
+        }
+        // Other engines' names need be distinct only within their table.
+        String name = names.take(
+                maker.table().schema(), own ? index.name() : maker.table().name() + "_" + index.name());
+        String parts = index.parts().stream()
+                .map(part -> quote(part.column()) + (part.descending() ? " DESC" : ""))
+                .collect(joining(", ", "(", ")"));
+        steps.add(maker.onceLive(
+                index.unique() ? Kind.UNIQUE_INDEX : Kind.INDEX,
+                name,
+                "CREATE %sINDEX CONCURRENTLY %s ON %s %s"
+                        .formatted(
+                                index.unique() ? "UNIQUE " : "",
+                                quote(name),
+                                quote(maker.table()),
+                                own ? index.sql() : parts)));
+        if (index.form() != Index.Form.BARE && index.form() != Index.Form.OFFLINE) {
+            String timing = index.form() == Index.Form.CONSTRAINT
+                    ? ""
+                    : index.form() == Index.Form.DEFERRED ? " INITIALLY DEFERRED" : " DEFERRABLE";
+            steps.add(maker.onceLive(
+                    Kind.UNIQUE_CONSTRAINT, name, add(maker, name, "UNIQUE USING INDEX " + quote(name) + timing)));
+        }
+        return prerequisites.before(maker, index, steps);
+    }
+
+    @Override
+    public List<BuildStep> defaults(Maker maker, List<Feature.Default> defaults) throws SQLException {
+        List<BuildStep> steps = new ArrayList<>();
+        for (Feature.Default value : defaults) {
+            Maker own = maker.labelled(value.label());
+            String sql = "ALTER TABLE %s ALTER COLUMN %s %s"
+                    .formatted(quote(maker.table()), quote(value.column()), value.sql());
+            steps.addAll(prerequisites.before(own, value, List.of(own.atOnce(Kind.SETTING, "", sql))));
+        }
+        return steps;
+    }
+
+    @Override
+    public List<BuildStep> check(Maker maker, Feature.Check check) throws SQLException {
+        BuildStep add = maker.onceLive(Kind.CHECK, check.name(), add(maker, check.name(), check.sql() + " NOT VALID"));
+        return prerequisites.before(maker, check, List.of(add, validation(maker, check.name())));
+    }
+
+    /** Even a proven one is tested, since the source's own may be NOT VALID. */
+    @Override
+    public List<BuildStep> foreignKey(Maker maker, Feature.ForeignKey key, Reference reference) {
+        return List.of(
+                maker.onceLive(Kind.FOREIGN_KEY, key.name(), add(maker, key.name(), key.sql() + " NOT VALID"))
+                        .refutedBy(reference.orphans()),
+                validation(maker, key.name()));
+    }
+
+    @Override
+    public void requireGrants(List<BuildStep> steps) throws SQLException {
+        Optional<BuildStep> key =
+                steps.stream().filter(step -> step.kind() == Kind.FOREIGN_KEY).findFirst();
+        if (key.isPresent() && !PostgresTriggers.silence(session)) {
+            throw PostgresTriggers.cannotSilence(
+                    session, key.get().table().toString(), "`create: full` gives it foreign keys");
+        }
+    }
+
+    private @Nullable String whyStricter(TablePlan table, Index index) throws SQLException {
+        String locale = index.locale();
+        if (locale != null && !locale.equals(session.text(PostgresFeatures.LOCALE))) {
+            return "the target's database has another locale, in which more values could be equal";
+        }
+        boolean stripped = !table.isIn(dialect())
+                && settings.remedyFor(Unfit.NUL) == Unfit.Remedy.STRIP
+                && table.output().columns().stream()
+                        .anyMatch(column -> index.columns().contains(column.name())
+                                && MAY_HOLD_NUL.contains(column.portable().family()));
+        return stripped ? "stripping NUL could make two values equal" : null;
+    }
+
+    private String add(Maker maker, String name, String definition) {
+        return "ALTER TABLE %s ADD CONSTRAINT %s %s".formatted(quote(maker.table()), quote(name), definition);
+    }
+
+    private BuildStep validation(Maker maker, String name) {
+        return maker.onceLive(
+                Kind.VALIDATION,
+                name,
+                "ALTER TABLE %s VALIDATE CONSTRAINT %s".formatted(quote(maker.table()), quote(name)));
+    }
+}

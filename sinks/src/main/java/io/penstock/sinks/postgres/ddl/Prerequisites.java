@@ -1,0 +1,74 @@
+package io.penstock.sinks.postgres.ddl;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.PostgresNeeds;
+import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.model.structure.Feature;
+import io.penstock.model.structure.Need;
+import io.penstock.model.table.Scope;
+import io.penstock.sinks.sql.database.BuildStep;
+import java.sql.SQLException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Meets the needs of indexes, defaults and checks, as far as extensions and sequences can. Code is never copied. */
+final class Prerequisites {
+    private final Session session;
+    /** The names of those that are created with the tables. */
+    private final Set<String> ofColumns;
+
+    private @Nullable Set<String> present;
+
+    Prerequisites(Session session, Scope scope) {
+        this.session = session;
+        this.ofColumns = scope.tables().stream()
+                .flatMap(table ->
+                        table.output().columns().stream().flatMap(column -> table.typeDefinitions(column).stream()))
+                .filter(definition -> definition.createSql() != null)
+                .flatMap(definition -> Stream.of(definition.name(), definition.name() + "[]"))
+                .collect(Collectors.toSet());
+    }
+
+    /** The feature's steps after those that it needs first; or why it is left out. */
+    List<BuildStep> before(BuildStep.Maker maker, Feature feature, List<BuildStep> steps) throws SQLException {
+        Set<String> statements = new LinkedHashSet<>();
+        for (Need need : feature.needs()) {
+            if (ofColumns.contains(need.name()) || present().contains(need.kind() + " " + need.name())) {
+                continue;
+            }
+            String extension = need.extension();
+            String createSql = need.createSql();
+            if (extension != null && !session.holds(PostgresTargetPlanner.CAN_INSTALL, extension)) {
+                return List.of(maker.leftOut("it needs the extension %s in the schema %s, which cannot be created there"
+                        .formatted(extension, need.schema())));
+            } else if (extension == null && createSql == null) {
+                return List.of(maker.leftOut(
+                        "it needs the %s %s, which the target lacks".formatted(need.kind(), need.name())));
+            }
+            if (session.holds("SELECT to_regnamespace(?) IS NULL", need.schema())) {
+                statements.add("CREATE SCHEMA IF NOT EXISTS " + need.schema());
+            }
+            statements.add(
+                    extension != null
+                            ? "CREATE EXTENSION IF NOT EXISTS %s SCHEMA %s"
+                                    .formatted(PostgresSql.quote(extension), need.schema())
+                            : requireNonNull(createSql));
+        }
+        return Stream.concat(
+                        statements.stream().map(sql -> maker.atOnce(BuildStep.Kind.SETTING, "", sql)), steps.stream())
+                .toList();
+    }
+
+    private Set<String> present() throws SQLException {
+        if (present == null) {
+            present = PostgresNeeds.present(session);
+        }
+        return present;
+    }
+}

@@ -1,0 +1,85 @@
+package io.penstock.sinks.postgres.write;
+
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.sql.table.InspectedTable;
+import io.penstock.sinks.sql.table.Relation;
+import io.penstock.sinks.sql.table.RowFitter;
+import io.penstock.sinks.sql.table.SidePart;
+import io.penstock.sinks.sql.table.Staging;
+import java.sql.SQLException;
+
+/** The statements for one table of a Postgres target, and for its side tables in the schema {@code penstock}. */
+public record PostgresInspectedTable(Session session, PostgresTable table, RowFitter fitter) implements InspectedTable {
+    // A vacuum would keep the log's writer from dropping it for a second.
+    private static final String COPY_OPTIONS = "WITH (autovacuum_enabled = false, toast.autovacuum_enabled = false)";
+
+    @Override
+    public TablePlan plan() {
+        return table.plan();
+    }
+
+    @Override
+    public TableName name() {
+        return PostgresTable.nameOf(plan());
+    }
+
+    @Override
+    public boolean constrained() {
+        return table.constrained();
+    }
+
+    @Override
+    public Relation relation(TableName name, boolean constrained) {
+        return new PostgresRelation(session, table, PostgresSql.quote(name), !constrained);
+    }
+
+    @Override
+    public Staging staging(TableName base, TableName rows, TableName keys) {
+        return new PostgresStaging(
+                session, table, PostgresSql.quote(base), PostgresSql.quote(rows), PostgresSql.quote(keys));
+    }
+
+    @Override
+    public void createSideTable(TableName name, SidePart part) throws SQLException {
+        String relation = PostgresSql.quote(name);
+        session.execute("CREATE TABLE %s %s AS SELECT %s FROM %s WITH NO DATA"
+                        .formatted(
+                                relation,
+                                part == SidePart.COPY ? COPY_OPTIONS : "",
+                                PostgresSql.names(part == SidePart.KEYS ? table.key() : table.written()),
+                                table.sqlName())
+                + (table.key().isEmpty()
+                        ? ""
+                        : "; ALTER TABLE %s ADD PRIMARY KEY (%s)".formatted(relation, PostgresSql.names(table.key()))));
+    }
+
+    @Override
+    public void widenSideTable(TableName name) throws SQLException {
+        session.execute("ALTER TABLE %s %s"
+                .formatted(
+                        PostgresSql.quote(name),
+                        table.written().stream()
+                                .map(column -> "ADD COLUMN IF NOT EXISTS %s %s%s"
+                                        .formatted(
+                                                PostgresSql.quote(column.name()),
+                                                column.type(),
+                                                PostgresSql.collate(column)))
+                                .collect(joining(", "))));
+    }
+
+    @Override
+    public void mergeCopy(TableName copy) throws SQLException {
+        String wanted = PostgresSql.quote(copy);
+        String sameKey = plan().copyOnly() ? "false" : table.sameKey("held", "wanted");
+        session.execute("DELETE FROM %s AS held WHERE NOT EXISTS (SELECT FROM %s AS wanted WHERE %s AND %s)"
+                .formatted(table.sqlName(), wanted, sameKey, table.sameRow("held", "wanted")));
+        session.execute(
+                "INSERT INTO %1$s (%2$s) OVERRIDING SYSTEM VALUE SELECT %2$s FROM %3$s AS wanted WHERE NOT EXISTS (SELECT FROM %1$s AS held WHERE %4$s)"
+                        .formatted(table.sqlName(), PostgresSql.names(table.written()), wanted, sameKey));
+    }
+}

@@ -1,0 +1,225 @@
+package io.penstock.sinks.postgres.write;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.KeyOperators;
+import io.penstock.dialects.postgres.PostgresCatalog;
+import io.penstock.dialects.postgres.PostgresCatalog.Attribute;
+import io.penstock.dialects.postgres.PostgresPortableTypes;
+import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.PortableType;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.sql.table.TargetRefusals;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * A table of the target that is known to hold whatever its source table can.
+ *
+ * @param written the target's own columns that we write: all that are delivered, but for those it generates itself
+ * @param places where each of them is in a delivered row
+ * @param key the target's columns for the source's key, in the same order
+ * @param constrained whether rows from different moments could break one of its constraints, or an identity column forbids updates
+ */
+public record PostgresTable(
+        TablePlan plan,
+        long oid,
+        List<Column> written,
+        List<Integer> places,
+        List<Column> key,
+        KeyOperators operators,
+        boolean constrained) {
+    /** The schema of Penstock's own tables. */
+    public static final String OWN_SCHEMA = "penstock";
+
+    private static final List<String> INTEGERS = List.of("smallint", "integer", "bigint");
+    private static final Pattern VARCHAR = Pattern.compile("character varying\\((\\d+)\\)");
+
+    private static final String DESCRIBE = """
+            WITH tree AS (SELECT ?::oid AS oid UNION SELECT relid FROM pg_partition_tree(?::oid))
+            SELECT c.relkind = 'p' OR (c.relkind = 'r' AND c.relpersistence = 'p' AND NOT EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid)),
+                EXISTS (SELECT FROM pg_index WHERE indrelid IN (TABLE tree) AND (indisunique OR indisexclusion) GROUP BY indrelid HAVING count(*) > 1)
+                OR EXISTS (SELECT FROM pg_constraint WHERE conrelid IN (TABLE tree) AND contype = 'c')
+                OR EXISTS (SELECT FROM pg_attribute a WHERE attrelid = c.oid AND attidentity = 'a' AND NOT EXISTS (
+                    SELECT FROM pg_index WHERE indrelid = c.oid AND indisunique AND a.attnum = ANY (indkey))),
+                   c.relkind = 'p'
+            FROM pg_class c WHERE c.oid = ?::oid
+            """;
+
+    // A crash empties an unlogged partition and leaves the progress row, and a foreign one is not in our transaction.
+    private static final String ODD_PARTITION = """
+            SELECT format('its partition %s %s', p.oid::regclass,
+                CASE WHEN p.relkind = 'f' THEN 'is foreign' WHEN p.relpersistence <> 'p' THEN 'is unlogged' ELSE 'generates a column in its own way' END)
+            FROM pg_partition_tree(?::oid) AS tree JOIN pg_class p ON p.oid = tree.relid
+            WHERE tree.isleaf AND (p.relkind = 'f' OR p.relpersistence <> 'p' OR EXISTS (
+                SELECT attname, pg_get_expr(adbin, adrelid) FROM pg_attrdef JOIN pg_attribute ON attrelid = adrelid AND attnum = adnum
+                WHERE adrelid = p.oid AND attgenerated <> ''
+                EXCEPT SELECT attname, pg_get_expr(adbin, adrelid) FROM pg_attrdef JOIN pg_attribute ON attrelid = adrelid AND attnum = adnum
+                WHERE adrelid = ?::oid AND attgenerated <> ''))
+            """;
+
+    private record Traits(boolean plain, boolean constrained, boolean partitioned) {}
+
+    public static TableName nameOf(TablePlan plan) {
+        return plan.name().qualified(TableName.PUBLIC);
+    }
+
+    /** The type that a created column gets. */
+    public static String typeFor(TablePlan plan, Column source) {
+        return plan.isIn(PostgresSql.DIALECT) ? source.type() : PostgresPortableTypes.holding(source.portable());
+    }
+
+    public static PostgresTable require(Session session, TablePlan plan) throws SQLException {
+        return find(session, plan).orElseThrow(() -> TargetRefusals.dropped(plan));
+    }
+
+    /** Empty if there is no such table; refuses one of the wrong shape. */
+    public static Optional<PostgresTable> find(Session session, TablePlan plan) throws SQLException {
+        Optional<Long> found = PostgresCatalog.findOid(session, nameOf(plan));
+        if (found.isEmpty()) {
+            return Optional.empty();
+        }
+        long oid = found.get();
+        Traits traits = session.queryOne(
+                DESCRIBE, row -> new Traits(row.getBoolean(1), row.getBoolean(2), row.getBoolean(3)), oid, oid, oid);
+        if (!traits.plain()) {
+            throw TargetRefusals.wrongShape(plan, "it is not a plain logged or partitioned table");
+        }
+        if (traits.partitioned()) {
+            session.queryFirst(ODD_PARTITION, row -> row.getString(1), oid, oid).ifPresent(evidence -> {
+                throw TargetRefusals.wrongShape(plan, evidence);
+            });
+        }
+        Map<String, Attribute> attributes = new LinkedHashMap<>();
+        PostgresCatalog.attributes(session, oid)
+                .forEach(attribute -> attributes.put(attribute.column().name(), attribute));
+
+        TypeComparison types = new TypeComparison(session, plan);
+        List<Column> written = new ArrayList<>();
+        List<Integer> places = new ArrayList<>();
+        for (int place = 0; place < plan.output().columns().size(); place++) {
+            Column column = match(plan, plan.output().columns().get(place), attributes, types);
+            if (column.generation() == null) {
+                written.add(column);
+                places.add(place);
+            }
+        }
+        for (Attribute extra : attributes.values()) {
+            if (!plan.output().columnNames().contains(extra.column().name())
+                    && !extra.column().nullable()
+                    && !extra.hasDefault()) {
+                throw TargetRefusals.unfilledColumn(plan, extra.column());
+            }
+        }
+        List<Column> key = key(session, plan, oid, attributes, types);
+        return Optional.of(new PostgresTable(
+                plan,
+                oid,
+                written,
+                places,
+                key,
+                KeyOperators.of(session, nameOf(plan), key),
+                traits.constrained() && !plan.copyOnly()));
+    }
+
+    private static Column match(TablePlan plan, Column source, Map<String, Attribute> attributes, TypeComparison types)
+            throws SQLException {
+        Attribute attribute = attributes.get(source.name());
+        if (attribute == null) {
+            throw TargetRefusals.missingColumn(plan, source);
+        }
+        Column target = attribute.column();
+        if (!holds(plan, source, target)) {
+            throw TargetRefusals.narrowerColumn(plan, source, target.type(), typeFor(plan, source));
+        }
+        types.requireSame(source, attribute);
+        TargetRefusals.requireSameGeneration(plan, source, target);
+        return target;
+    }
+
+    public static boolean holds(TablePlan plan, Column source, Column target) {
+        String wanted = typeFor(plan, source);
+        // Any type that we do not know is portable as text, so that family says nothing of what a column holds.
+        boolean holdsForeign = !plan.isIn(PostgresSql.DIALECT)
+                && (target.portable().family() == PortableType.Family.TEXT
+                        ? target.type().equals("json") && wanted.equals("jsonb")
+                        : target.portable().holds(source.portable()));
+        return canHold(target.type(), wanted) || holdsForeign;
+    }
+
+    private static List<Column> key(
+            Session session, TablePlan plan, long oid, Map<String, Attribute> attributes, TypeComparison types)
+            throws SQLException {
+        List<Column> key = new ArrayList<>();
+        for (Column source : plan.output().keyColumns()) {
+            Attribute target = requireNonNull(attributes.get(source.name()));
+            if (!target.deterministicCollation() && !types.hasSameCollation(source, target)) {
+                throw TargetRefusals.mergingCollation(plan, source);
+            }
+            key.add(target.column());
+        }
+        if (!plan.copyOnly() && !hasKey(session, plan, oid)) {
+            throw TargetRefusals.wrongShape(
+                    plan,
+                    "it has no primary or unique key on (%s) that is not deferrable".formatted(PostgresSql.names(key)));
+        }
+        return key;
+    }
+
+    public static boolean hasKey(Session session, TablePlan plan, long oid) throws SQLException {
+        Set<String> names =
+                plan.output().keyColumns().stream().map(Column::name).collect(Collectors.toSet());
+        return PostgresCatalog.uniqueIndexes(session, oid).stream()
+                .anyMatch(index ->
+                        index.immediate() && Set.copyOf(index.columns()).equals(names));
+    }
+
+    /** Only what can never round, cut or reject a value. What a name stands for is left to {@link TypeComparison}. */
+    private static boolean canHold(String target, String source) {
+        Matcher targetLength = VARCHAR.matcher(target);
+        Matcher sourceLength = VARCHAR.matcher(source);
+        if (targetLength.matches() && sourceLength.matches()) {
+            return Integer.parseInt(targetLength.group(1)) >= Integer.parseInt(sourceLength.group(1));
+        }
+        return target.equals(source)
+                || target.equals("text")
+                || target.equals("character varying")
+                || target.equals(PostgresCatalog.withoutModifier(source))
+                || (INTEGERS.contains(source) && INTEGERS.indexOf(target) > INTEGERS.indexOf(source));
+    }
+
+    public String sqlName() {
+        return PostgresSql.quote(nameOf(plan));
+    }
+
+    static String of(String relation, List<Column> columns) {
+        return columns.stream()
+                .map(column -> relation + "." + PostgresSql.quote(column.name()))
+                .collect(joining(", "));
+    }
+
+    /** A condition that two relations' rows are the same. They compare as text, which every type has, and which tells 1.0 from 1.00. */
+    String sameRow(String left, String right) {
+        return "ROW(%s)::text = ROW(%s)::text".formatted(of(left, written), of(right, written));
+    }
+
+    /** A condition that two relations' rows have the same key. */
+    String sameKey(String left, String right) {
+        IntFunction<String> name =
+                index -> "." + PostgresSql.quote(key.get(index).name());
+        return operators.equal(index -> left + name.apply(index), index -> right + name.apply(index));
+    }
+}

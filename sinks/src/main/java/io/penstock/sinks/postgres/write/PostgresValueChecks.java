@@ -1,0 +1,98 @@
+package io.penstock.sinks.postgres.write;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.model.table.PortableType;
+import io.penstock.model.table.PortableType.Family;
+import io.penstock.model.table.Row;
+import io.penstock.sinks.engine.TargetSettings;
+import io.penstock.sinks.engine.Unfit;
+import io.penstock.sinks.sql.table.ValueCheck;
+import java.time.Month;
+import java.time.Year;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The values of other engines that Postgres has no place for. */
+public final class PostgresValueChecks {
+    private static final Set<Family> DATED = Set.of(Family.DATE, Family.TIMESTAMP, Family.INSTANT);
+    // Any other escape is matched too, so that an escaped backslash before u0000 is passed over.
+    private static final Pattern JSON_ESCAPE = Pattern.compile("\\\\(u0000|.)");
+
+    private static final ValueCheck TEXT = new ValueCheck() {
+        @Override
+        public @Nullable Unfit flawOf(byte[] cell) {
+            for (byte next : cell) {
+                if (next == 0) {
+                    return Unfit.NUL;
+                }
+            }
+            return null;
+        }
+
+        @Override
+        public byte[] withoutNul(byte[] cell) {
+            return Row.cellOf(new String(cell, UTF_8).replace("\0", ""));
+        }
+    };
+
+    private static final ValueCheck JSONB = new ValueCheck() {
+        @Override
+        public @Nullable Unfit flawOf(byte[] cell) {
+            return new String(cell, UTF_8).contains("\\u0000") && withoutNul(cell).length != cell.length
+                    ? Unfit.NUL
+                    : null;
+        }
+
+        @Override
+        public byte[] withoutNul(byte[] cell) {
+            return Row.cellOf(JSON_ESCAPE
+                    .matcher(new String(cell, UTF_8))
+                    .replaceAll(escape -> escape.group(1).length() > 1 ? "" : "$0"));
+        }
+    };
+
+    private PostgresValueChecks() {}
+
+    /** By place in a delivered row. */
+    public static Map<Integer, ValueCheck> of(PostgresTable table) {
+        Map<Integer, ValueCheck> checks = new HashMap<>();
+        for (int index = 0; index < table.written().size() && !table.plan().isIn(PostgresSql.DIALECT); index++) {
+            int place = table.places().get(index);
+            Family target = table.written().get(index).portable().family();
+            if (DATED.contains(target)) {
+                checks.put(place, cell -> isRealDate(cell) ? null : Unfit.INVALID_DATE);
+            } else if (target == Family.JSON) {
+                checks.put(place, JSONB);
+            } else if (table.plan().output().columns().get(place).portable().family() == Family.TEXT) {
+                checks.put(place, TEXT);
+            }
+        }
+        return checks;
+    }
+
+    /**
+     * Whether a column that is created must take NULL even if its source does not. Dates always do, so that a remedy can be
+     * chosen after the first zero date has stopped the job.
+     */
+    public static boolean mayGetNull(PortableType type, TargetSettings settings) {
+        return DATED.contains(type.family())
+                || (settings.remedyFor(Unfit.NUL) == Unfit.Remedy.SET_NULL
+                        && (type.family() == Family.TEXT || type.family() == Family.JSON));
+    }
+
+    private static boolean isRealDate(byte[] cell) {
+        int year = 100 * pair(cell, 0) + pair(cell, 2);
+        int month = pair(cell, 5);
+        int day = pair(cell, 8);
+        return year > 0 && month > 0 && day > 0 && day <= Month.of(month).length(Year.isLeap(year));
+    }
+
+    private static int pair(byte[] digits, int at) {
+        return 10 * (digits[at] - '0') + digits[at + 1] - '0';
+    }
+}

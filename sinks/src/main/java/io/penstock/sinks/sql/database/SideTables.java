@@ -1,0 +1,125 @@
+package io.penstock.sinks.sql.database;
+
+import io.penstock.model.Digest;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.sql.table.InspectedTable;
+import io.penstock.sinks.sql.table.SidePart;
+import io.penstock.sinks.sql.table.Staging;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The bare tables that a pipeline keeps beside its tables on the target. It lists them once, since only the newest writer makes any. */
+public final class SideTables {
+
+    private final TargetDatabase database;
+    private @Nullable Set<TableName> present;
+
+    public SideTables(TargetDatabase database) {
+        this.database = database;
+    }
+
+    /** The table is named as its source's is, here and below. */
+    public static TableName nameOf(TargetDatabase database, TableName table, SidePart part) {
+        return database.ownTable(prefix(database) + HexFormat.of().toHexDigits(table.id()) + "_"
+                + part.name().toLowerCase(Locale.ROOT));
+    }
+
+    public TableName nameOf(TableName table, SidePart part) {
+        return nameOf(database, table, part);
+    }
+
+    public boolean hasStaging(TableName table) throws SQLException {
+        return present().contains(nameOf(table, SidePart.ROWS));
+    }
+
+    public boolean hasStagedChanges(TableName table) throws SQLException {
+        return hasStaging(table)
+                && database.session()
+                        .holds("SELECT EXISTS (SELECT 1 FROM %s) OR EXISTS (SELECT 1 FROM %s)"
+                                .formatted(
+                                        database.plain().quote(nameOf(table, SidePart.ROWS)),
+                                        database.plain().quote(nameOf(table, SidePart.KEYS))));
+    }
+
+    public Staging staging(InspectedTable table, TableName base) {
+        return table.staging(
+                base,
+                nameOf(table.plan().name(), SidePart.ROWS),
+                nameOf(table.plan().name(), SidePart.KEYS));
+    }
+
+    /** Unless it has it. Where DDL commits, the part that {@link #hasStaging} looks for must be made last. */
+    public void createStaging(InspectedTable table) throws SQLException {
+        if (!hasStaging(table.plan().name())) {
+            create(table, SidePart.KEYS);
+            create(table, SidePart.ROWS);
+        }
+    }
+
+    /** In place of any that is there. */
+    public void create(InspectedTable table, SidePart part) throws SQLException {
+        TableName name = nameOf(table.plan().name(), part);
+        dropIfPresent(name);
+        table.createSideTable(name, part);
+        present().add(name);
+    }
+
+    /** After the table has gained columns. */
+    public void widen(TablePlan table) throws SQLException {
+        for (SidePart part : List.of(SidePart.ROWS, SidePart.COPY)) {
+            if (present().contains(nameOf(table.name(), part))) {
+                database.inspect(table).widenSideTable(nameOf(table.name(), part));
+            }
+        }
+    }
+
+    public void drop(TableName table) throws SQLException {
+        for (SidePart part : SidePart.values()) {
+            dropIfPresent(nameOf(table, part));
+        }
+    }
+
+    /** Commits each drop, so that no transaction holds more locks than the server has room for. */
+    public void dropCopiesExcept(Collection<TableName> tables) throws SQLException {
+        Set<TableName> kept =
+                tables.stream().map(table -> nameOf(table, SidePart.COPY)).collect(Collectors.toSet());
+        for (TableName name : List.copyOf(present())) {
+            if (name.name().endsWith("_copy") && !kept.contains(name)) {
+                dropIfPresent(name);
+                database.commit(Set.of());
+            }
+        }
+    }
+
+    public void dropAll() throws SQLException {
+        for (TableName name : List.copyOf(present())) {
+            dropIfPresent(name);
+        }
+    }
+
+    private void dropIfPresent(TableName name) throws SQLException {
+        if (present().remove(name)) {
+            database.session()
+                    .execute("DROP TABLE IF EXISTS " + database.plain().quote(name));
+        }
+    }
+
+    private Set<TableName> present() throws SQLException {
+        if (present == null) {
+            present = new HashSet<>(database.ownTables(prefix(database)));
+        }
+        return present;
+    }
+
+    private static String prefix(TargetDatabase database) {
+        return "staged_" + Digest.hex(List.of(database.progress().pipeline())) + "_";
+    }
+}

@@ -1,0 +1,52 @@
+package io.penstock.sinks.sql.database;
+
+import io.penstock.model.table.Column;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import java.sql.SQLException;
+import java.util.Map;
+
+/** DDL on a target's own tables, as one engine words it. On some engines each statement commits, so each can be repeated. */
+public interface TableAlterer {
+    /** Until {@link #restoreLockWaits}, a statement soon gives up waiting for a table. */
+    void shortenLockWaits() throws SQLException;
+
+    void restoreLockWaits() throws SQLException;
+
+    boolean isLockTimeout(SQLException failure);
+
+    /** Refuses an account that may not alter the table. The change is worded as in "add the column c". */
+    void requireOwner(TablePlan plan, String change) throws SQLException;
+
+    /** Gives the plan's types whatever they lack here, such as an enum's new labels. They can be used after a commit. */
+    void extendTypes(TablePlan plan) throws SQLException;
+
+    /** Without a default, and allowing NULL. */
+    void addColumn(TablePlan plan, Column source) throws SQLException;
+
+    void allowNull(TablePlan plan, Column target) throws SQLException;
+
+    /** Refuses a type of the plan's whose name stands for another here. */
+    void requireSameTypes(TablePlan plan) throws SQLException;
+
+    /** Whether the target's column takes every value of the source's. */
+    boolean holds(TablePlan plan, Column source, Column target) throws SQLException;
+
+    /** Gives the column the type that a created table would have. Returns false, with nothing changed, if its values do not convert. */
+    boolean convert(TablePlan plan, Column source, Column target) throws SQLException;
+
+    /** The same, but it forgets the column's values and its default. */
+    void reset(TablePlan plan, Column source, Column target) throws SQLException;
+
+    /** Whether the table has a unique index on exactly the plan's key. */
+    boolean hasKey(TablePlan plan) throws SQLException;
+
+    /** Makes the plan's key the primary one; a plan without a key has none. Returns false, with nothing changed, if the rows break it. */
+    boolean replaceKey(TablePlan plan) throws SQLException;
+
+    /** All at once, so that columns can swap their names. The new names come by the old. */
+    void renameColumns(TablePlan plan, Map<String, String> names) throws SQLException;
+
+    /** Both are named as on the target. */
+    void renameTable(TableName from, TableName to) throws SQLException;
+}

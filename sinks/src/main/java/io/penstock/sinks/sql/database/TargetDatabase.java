@@ -1,0 +1,110 @@
+package io.penstock.sinks.sql.database;
+
+import io.penstock.dialects.Session;
+import io.penstock.dialects.plain.PlainDatabase;
+import io.penstock.model.Findings;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.engine.OnDrop;
+import io.penstock.sinks.engine.Replacement;
+import io.penstock.sinks.sql.table.InspectedTable;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
+
+/** One connection to a SQL target, with whatever its engine does in its own way. */
+public interface TargetDatabase {
+    /** Lasts until it is closed. */
+    interface Presence {
+        void close();
+    }
+
+    Session session();
+
+    ProgressTable progress();
+
+    StepExecutor building();
+
+    /** On the same connection. */
+    PlainDatabase plain();
+
+    /** What a table of a source with that plan's dialect is called here. */
+    TableName nameOf(TableName table, TablePlan like);
+
+    /** The same, for one whose plan is gone. */
+    TableName nameOf(TableName table);
+
+    /** The full name of a table of Penstock's own. */
+    TableName ownTable(String name);
+
+    /** The full names of those whose names begin so. */
+    List<TableName> ownTables(String prefix) throws SQLException;
+
+    /** The table is named as it is here. */
+    boolean exists(TableName table) throws SQLException;
+
+    Replacement replacement();
+
+    /** Before the transaction in which {@link #clear} is called. */
+    default void prepareToClear() throws SQLException {}
+
+    /** Deletes every row of the tables, and none of any other. */
+    void clear(Scope scope) throws SQLException;
+
+    /** Refuses an account that may not use a progress table which exists. */
+    void requireProgressAccess() throws SQLException;
+
+    /** Reports what stands in the way of writing. Returns the statements that create what a first start would find missing. */
+    List<String> plan(Scope scope, boolean firstStart, Findings findings) throws SQLException;
+
+    /** Reports what only {@code check} can afford to look for. */
+    void checkServer(Scope scope, Findings findings) throws SQLException;
+
+    /** Equal to a source's only if both are the same table of the same server. */
+    String identity(TablePlan table) throws SQLException;
+
+    String sqlName(TablePlan table);
+
+    /** Reads the whole table. The answer is another once a row has been inserted, changed or deleted. */
+    String fingerprint(TablePlan table) throws SQLException;
+
+    /** Until the claim commits or the connection closes. Pipelines that start together would race to create what they share. */
+    void excludeOtherClaims() throws SQLException;
+
+    /** After the commit, on a connection that stays open. */
+    default void admitOtherClaims() throws SQLException {}
+
+    /** Readies the session for a writer of the lineage, and marks it so that {@link #endWriters} finds it. */
+    void becomeWriter(String lineage) throws SQLException;
+
+    /** Lets {@link #hasWriter} find a job's writer between its transactions too, where its session alone would not show. */
+    default Presence showPresence(String lineage) throws SQLException {
+        return () -> {};
+    }
+
+    /** Drops whatever {@link #showPresence} has made. */
+    default void dropPresence() throws SQLException {}
+
+    boolean hasWriter(String lineage) throws SQLException;
+
+    /** A writer that is paused, or cut off, in mid-transaction would otherwise keep its row locks from us. */
+    void endWriters(String... lineages) throws SQLException;
+
+    TableAlterer alterer();
+
+    TableStorage storage();
+
+    OnDrop onDrop();
+
+    /** Whether columns' names know no case. */
+    boolean foldsColumnNames();
+
+    /** Refuses a table that is gone or has the wrong shape. */
+    InspectedTable inspect(TablePlan table) throws SQLException;
+
+    boolean isDuplicateKey(SQLException failure);
+
+    /** Commits, unless something of the target's own has acted on the tables that were written. */
+    void commit(Set<TablePlan> written) throws SQLException;
+}

@@ -1,0 +1,197 @@
+package io.penstock.sinks.sql.ddl;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.dialects.Session;
+import io.penstock.model.structure.Blueprint;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableRecord;
+import io.penstock.model.table.TypeDefinition;
+import io.penstock.sinks.sql.database.HeldRows;
+import io.penstock.sinks.sql.database.InspectedTables;
+import io.penstock.sinks.sql.database.SideTables;
+import io.penstock.sinks.sql.database.TargetDatabase;
+import io.penstock.sinks.sql.stamp.TableStamps;
+import io.penstock.sinks.sql.table.InspectedTable;
+import io.penstock.sinks.sql.table.SidePart;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Keeps a target's tables and its stored definition in step with the scope, on a writer's connection. */
+public final class Reshaper {
+    private final TargetDatabase database;
+    private final String lineage;
+    private final TableRoster roster;
+    private final TableStamps stamps;
+    private final InspectedTables tables;
+    private final SideTables sides;
+    private final BriefLocks locks;
+    private final Runnable beforeDdl;
+    private final Map<Long, Map<String, List<TypeDefinition>>> extendedTypes = new HashMap<>();
+
+    /** @param beforeDdl stops the building of indexes */
+    public Reshaper(
+            TargetDatabase database,
+            TableStamps stamps,
+            InspectedTables tables,
+            SideTables sides,
+            String lineage,
+            Runnable beforeDdl) {
+        this.stamps = stamps;
+        this.tables = tables;
+        this.sides = sides;
+        this.locks = new BriefLocks(database);
+        this.database = database;
+        this.lineage = lineage;
+        this.roster = new TableRoster(database);
+        this.beforeDdl = beforeDdl;
+    }
+
+    /**
+     * Leaves a transaction open that holds the progress row, and has stored the scope. Each table is altered in a transaction of its
+     * own, so that none stays locked while another is waited for.
+     */
+    public void follow(long epoch, Scope scope) throws SQLException {
+        ScopeDefinition stored = database.progress().lockDefinition(lineage, epoch);
+        for (TablePlan table : scope.tables()) {
+            extendTypes(table);
+        }
+        for (TablePlan table : scope.tables()) {
+            // After a restart, the log can start from before what the target has.
+            TableRecord before = stored.recordOf(table.name())
+                    .filter(known -> !known.fields().isEmpty())
+                    .orElse(null);
+            if (before != null && new TableRefit(database, before, table).hasWidened()) {
+                alter(epoch, "alter " + table.name(), () -> {
+                    stamps.keepThrough(table, () -> {
+                        new TableRefit(database, before, table).widen();
+                        sides.widen(table);
+                    });
+                    return true;
+                });
+            }
+        }
+        List<TableName> left = scope.isWhole() ? stored.leftBy(scope) : List.of();
+        if (!left.isEmpty()) {
+            beforeDdl.run();
+            alter(epoch, "let go of " + left.get(0), () -> {
+                roster.letGo(stored, scope);
+                return true;
+            });
+            for (TableName table : left) {
+                sides.drop(table);
+            }
+        }
+        store(epoch, stored, stored.followedBy(scope));
+    }
+
+    /** Readies the tables for a new copy, and commits. They stay awaited, so that nothing of this counts until {@link #follow}. */
+    public void prepareCopies(long epoch, Scope scope, List<TablePlan> plans, Blueprint blueprint) throws SQLException {
+        beforeDdl.run();
+        ScopeDefinition found = database.progress().lockDefinition(lineage, epoch);
+        ScopeDefinition stored = found;
+        for (TablePlan table : plans) {
+            // An earlier try can have begun this very copy.
+            stored = stored.outdating(
+                    table.name().toString(), requireNonNull(scope.copying().get(table.id())));
+        }
+        store(epoch, found, stored);
+        for (TablePlan table : roster.renamed(stored, scope, plans)) {
+            ScopeDefinition before = stored;
+            sides.drop(before.formerNameOf(table, scope).orElseThrow());
+            stored = alter(
+                    epoch,
+                    "rename a table to " + table.name(),
+                    () -> store(epoch, before, roster.rename(before, scope, table)));
+        }
+        stored = create(epoch, stored, scope, plans, blueprint);
+
+        List<TablePlan> inCopyTables = new ArrayList<>();
+        for (TablePlan plan : plans) {
+            stored = refit(epoch, stored, plan);
+            InspectedTable table = tables.readAgain(plan);
+            // A copy-only table need have no index by which a chunk that comes twice could find its rows.
+            if (table.constrained() || plan.copyOnly() || HeldRows.count(database, table.name(), 1) > 0) {
+                sides.create(table, SidePart.COPY);
+                inCopyTables.add(plan);
+            }
+        }
+        store(epoch, stored, awaiting(stored, plans));
+        stamps.renew(plans, inCopyTables);
+        database.commit(Set.of());
+    }
+
+    private ScopeDefinition create(
+            long epoch, ScopeDefinition stored, Scope scope, List<TablePlan> plans, Blueprint blueprint)
+            throws SQLException {
+        // The claims' lock comes before the progress row's.
+        database.commit(Set.of());
+        database.excludeOtherClaims();
+        database.progress().hold(lineage, epoch);
+        ScopeDefinition ours = store(epoch, stored, awaiting(stored, roster.create(stored, scope, plans, blueprint)));
+        database.commit(Set.of());
+        database.admitOtherClaims();
+        return ours;
+    }
+
+    /** Gives the table the plan's columns, and drops its side tables. Returns the definition that is then stored. */
+    private ScopeDefinition refit(long epoch, ScopeDefinition stored, TablePlan table) throws SQLException {
+        database.progress().hold(lineage, epoch);
+        extendTypes(table);
+        sides.drop(table.name());
+        ScopeDefinition renamed = alter(epoch, "alter " + table.name(), () -> {
+            Map<String, String> names = refitOf(stored, table).renameColumns();
+            return names.isEmpty() ? stored : store(epoch, stored, stored.renaming(table.name(), table.name(), names));
+        });
+        return alter(
+                epoch,
+                "alter " + table.name(),
+                () -> refitOf(renamed, table).refit() ? store(epoch, renamed, renamed.awaiting(table)) : renamed);
+    }
+
+    /** Commits, before and after. */
+    private <T> T alter(long epoch, String what, Session.Work<T> ddl) throws SQLException {
+        database.commit(Set.of());
+        T result = locks.run(what, () -> {
+            database.progress().hold(lineage, epoch);
+            return ddl.run();
+        });
+        database.commit(Set.of());
+        return result;
+    }
+
+    private static ScopeDefinition awaiting(ScopeDefinition stored, List<TablePlan> plans) {
+        ScopeDefinition definition = stored;
+        for (TablePlan table : plans) {
+            definition = definition.awaiting(table);
+        }
+        return definition;
+    }
+
+    private TableRefit refitOf(ScopeDefinition stored, TablePlan table) {
+        return new TableRefit(database, stored.recordOf(table.name()).orElseThrow(), table);
+    }
+
+    private void extendTypes(TablePlan table) throws SQLException {
+        Map<String, List<TypeDefinition>> types = table.shape().typeDefinitions();
+        if (!types.equals(extendedTypes.put(table.id(), types))) {
+            database.alterer().extendTypes(table);
+        }
+    }
+
+    /** The progress row is taken again, since DDL may have let go of it. Returns the new definition. */
+    private ScopeDefinition store(long epoch, ScopeDefinition stored, ScopeDefinition next) throws SQLException {
+        database.progress().hold(lineage, epoch);
+        if (!stored.text().equals(next.text())) {
+            database.progress().setDefinition(next);
+        }
+        return next;
+    }
+}

@@ -1,0 +1,207 @@
+package io.penstock.sinks.sql.ddl;
+
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.model.Findings;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableRecord;
+import io.penstock.sinks.engine.OnDrop;
+import io.penstock.sinks.sql.database.TableAlterer;
+import io.penstock.sinks.sql.database.TargetDatabase;
+import io.penstock.sinks.sql.table.TargetRefusals;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Gives a target's table the columns, types and key of its new plan. Its values need not be right afterwards: its rows follow. */
+final class TableRefit {
+    private final TargetDatabase database;
+    private final TableAlterer alterer;
+    private final TableRecord before;
+    private final TablePlan plan;
+
+    private boolean altered;
+    private @Nullable ColumnDrift lastDrift;
+
+    TableRefit(TargetDatabase database, TableRecord before, TablePlan plan) {
+        this.database = database;
+        this.alterer = database.alterer();
+        this.before = before;
+        this.plan = plan;
+    }
+
+    /** For a table that the log goes on with: it can only have gained columns that hold NULL, or lost a NOT NULL. */
+    boolean hasWidened() {
+        return plan.output().columns().stream().anyMatch(column -> isAdded(column) || hasLostNotNull(column));
+    }
+
+    void widen() throws SQLException {
+        ColumnDrift drift = drift();
+        if (drift.present().isEmpty()) {
+            throw TargetRefusals.dropped(plan);
+        }
+        for (Column column : drift.missing()) {
+            if (isAdded(column)) {
+                add(column);
+            }
+        }
+        allowNulls();
+    }
+
+    /** Comes before {@link #refit}, and changes nothing unless all of that has consent. Returns the new names, by the old. */
+    Map<String, String> renameColumns() throws SQLException {
+        ColumnDrift drift = drift();
+        Map<String, String> renames = ColumnRenames.of(drift);
+        List<Column> gone = drift.goneDespite(renames);
+        if (!gone.isEmpty() && database.onDrop() == OnDrop.STOP) {
+            throw OnDrop.needsConsent(
+                    "the column %s of %s".formatted(gone.get(0).name(), plan.name()));
+        } else if (!renames.isEmpty()) {
+            alterer.requireOwner(
+                    plan,
+                    "rename "
+                            + renames.entrySet().stream()
+                                    .map(names -> "the column %s to %s".formatted(names.getKey(), names.getValue()))
+                                    .collect(joining(" and ")));
+            noteChange();
+            alterer.renameColumns(plan, renames);
+        }
+        return renames;
+    }
+
+    /** Returns whether it has changed anything. It empties a table whose rows have no place under the new key. */
+    boolean refit() throws SQLException {
+        List<Column> gone = drift().gone();
+        for (Column column : drift().missing()) {
+            add(column);
+        }
+        ColumnDrift drift = drift();
+        for (Column column : plan.output().columns()) {
+            retype(drift, column);
+        }
+        if (!plan.copyOnly() ? !alterer.hasKey(plan) : plan.output().key().isEmpty() && !before.isLike(plan)) {
+            replaceKey();
+        }
+        for (Column column : gone) {
+            letGo(column);
+        }
+        allowNulls();
+        return altered;
+    }
+
+    private void add(Column column) throws SQLException {
+        beforeChange("add the source's new column %s (%s)".formatted(column.name(), column.type()));
+        alterer.addColumn(plan, column);
+    }
+
+    /** A type that the owner chose stays for as long as the source's does, and beyond that if it fits and we may not alter it. */
+    private void retype(ColumnDrift drift, Column source) throws SQLException {
+        Column target = drift.target(source);
+        boolean changed = fieldOf(source)
+                .filter(field -> !field.type().equals(TableRecord.Field.typeOf(source)))
+                .isPresent();
+        boolean fits = alterer.holds(plan, source, target);
+        Findings refusal = new Findings();
+        if (changed || !fits) {
+            refusal.attempt(() -> database.session()
+                    .run(
+                            "inspect " + plan.name(),
+                            () -> alterer.requireOwner(
+                                    plan,
+                                    "give the column %s the source's type (%s)"
+                                            .formatted(source.name(), source.type()))));
+        }
+        if (fits && (!changed || !refusal.problems().isEmpty())) {
+            return;
+        }
+        refusal.throwFirstProblem();
+        noteChange();
+        if (!alterer.convert(plan, source, target)) {
+            if (plan.output().keyColumns().contains(source)) {
+                empty();
+            }
+            alterer.reset(plan, source, target);
+        }
+    }
+
+    private void replaceKey() throws SQLException {
+        beforeChange("give it the source's key");
+        if (!alterer.replaceKey(plan)) {
+            empty();
+            if (!alterer.replaceKey(plan)) {
+                throw TargetRefusals.wrongShape(plan, "it cannot be given the source's key");
+            }
+        }
+    }
+
+    private void letGo(Column gone) throws SQLException {
+        if (database.onDrop() == OnDrop.DROP) {
+            alter("drop the column " + gone.name(), "DROP COLUMN " + quote(gone.name()));
+        } else if (!gone.nullable()) {
+            allowNull(gone);
+        }
+    }
+
+    private void allowNulls() throws SQLException {
+        ColumnDrift drift = drift();
+        for (Column column : plan.output().columns()) {
+            if (hasLostNotNull(column)
+                    && !drift.missing().contains(column)
+                    && !drift.target(column).nullable()) {
+                allowNull(drift.target(column));
+            }
+        }
+    }
+
+    private void allowNull(Column target) throws SQLException {
+        beforeChange("allow NULL in the column " + target.name());
+        alterer.allowNull(plan, target);
+    }
+
+    private boolean isAdded(Column source) {
+        return !before.deliveredNames().contains(source.name());
+    }
+
+    private boolean hasLostNotNull(Column source) {
+        return source.nullable()
+                && !plan.output().keyColumns().contains(source)
+                && fieldOf(source).filter(field -> !field.nullable()).isPresent();
+    }
+
+    private Optional<TableRecord.Field> fieldOf(Column source) {
+        return before.field(source.name());
+    }
+
+    private void empty() throws SQLException {
+        database.session().execute("DELETE FROM " + database.sqlName(plan));
+    }
+
+    private void alter(String change, String clause) throws SQLException {
+        beforeChange(change);
+        database.session().execute("ALTER TABLE %s %s".formatted(database.sqlName(plan), clause));
+    }
+
+    private void beforeChange(String change) throws SQLException {
+        alterer.requireOwner(plan, change);
+        noteChange();
+    }
+
+    private void noteChange() {
+        altered = true;
+        lastDrift = null;
+    }
+
+    private String quote(String column) {
+        return database.plain().quote(column);
+    }
+
+    private ColumnDrift drift() {
+        if (lastDrift == null) {
+            lastDrift = ColumnDrift.of(database, before, plan);
+        }
+        return lastDrift;
+    }
+}

@@ -1,0 +1,86 @@
+package io.penstock.sinks.sql.stamp;
+
+import io.penstock.model.Deadline;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.sql.database.TargetDatabase;
+import io.penstock.sinks.sql.table.TargetRefusals;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Has the log's writer look for tables that someone else has emptied, about once a second, and start over when it finds one. */
+public final class LossWatch {
+    private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(1);
+    private static final Duration REWRITE_INTERVAL = Duration.ofHours(1);
+    /** So that a large catalog is read seldom. */
+    private static final int PAUSE_PER_LOOK = 50;
+
+    private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
+
+    private final TargetDatabase database;
+    private final TableStamps stamps;
+    private final String lineage;
+    private Deadline nextLook = Deadline.after(Duration.ZERO);
+    private Deadline nextRewrite = Deadline.after(REWRITE_INTERVAL);
+
+    public LossWatch(TargetDatabase database, TableStamps stamps, String lineage) {
+        this.database = database;
+        this.stamps = stamps;
+        this.lineage = lineage;
+    }
+
+    public boolean isDue() {
+        return nextLook.hasPassed();
+    }
+
+    /** The next look is due at once. */
+    public void hasten() {
+        nextLook = Deadline.after(Duration.ZERO);
+    }
+
+    /** The next look also stores every stamp anew, now that the tables have their rows. */
+    public void noteFirstLiveCommit() {
+        hasten();
+        nextRewrite = Deadline.after(Duration.ZERO);
+    }
+
+    /**
+     * At a loss it takes back the open transaction, ends the target's being live, and throws. The start that follows finds the same
+     * stamps, and has the table copied again.
+     */
+    public void look(long epoch, Scope scope) throws SQLException {
+        long startNanos = System.nanoTime();
+        boolean rewrite = nextRewrite.hasPassed();
+        TableStamps.Losses losses = stamps.look(scope, rewrite);
+        if (!losses.dropped().isEmpty()) {
+            throw giveUp(
+                    epoch,
+                    TargetRefusals.dropped(scope.table(losses.dropped().get(0).id())));
+        } else if (!losses.emptied().isEmpty()) {
+            throw giveUp(epoch, TableStamps.emptied(losses.emptied().get(0)));
+        }
+        Duration pause = Duration.ofNanos(PAUSE_PER_LOOK * (System.nanoTime() - startNanos));
+        nextLook = Deadline.after(Stream.of(SHORTEST_PAUSE, pause, LONGEST_PAUSE)
+                .sorted()
+                .toList()
+                .get(1));
+        nextRewrite = rewrite ? Deadline.after(REWRITE_INTERVAL) : nextRewrite;
+    }
+
+    public void beforeWriting(long epoch, TablePlan table) throws SQLException {
+        if (stamps.beforeWriting(table)) {
+            throw giveUp(epoch, TableStamps.emptied(table.name()));
+        }
+    }
+
+    private PenstockException giveUp(long epoch, PenstockException failure) throws SQLException {
+        database.session().connection().rollback();
+        database.progress().hold(lineage, epoch);
+        database.progress().setEpoch(epoch);
+        database.commit(Set.of());
+        return failure;
+    }
+}

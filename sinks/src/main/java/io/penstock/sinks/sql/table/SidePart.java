@@ -1,0 +1,11 @@
+package io.penstock.sinks.sql.table;
+
+/** The bare tables that can stand beside a table on the target. The names are stored, in lower case. */
+public enum SidePart {
+    /** The new rows of its {@link Staging}. */
+    ROWS,
+    /** The keys whose old rows must go. */
+    KEYS,
+    /** The copy table, which stands in for it from the start of a new copy until that is merged. */
+    COPY
+}

@@ -1,0 +1,91 @@
+package io.penstock.sinks.sql.table;
+
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.engine.Progress;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What every engine says of a target table that it cannot use. */
+public final class TargetRefusals {
+    private TargetRefusals() {}
+
+    public static PenstockException wrongShape(TablePlan plan, String evidence) {
+        return new PenstockException(
+                ErrorCode.TARGET_SHAPE,
+                "Cannot use the target's table %s: %s. Alter it to match the source's, or drop it so that it is created."
+                        .formatted(plan.name(), evidence));
+    }
+
+    public static PenstockException missingColumn(TablePlan plan, Column source) {
+        return wrongShape(plan, "it has no column " + source.name());
+    }
+
+    public static PenstockException cannotAlter(TablePlan plan, String change, String evidence) {
+        return new PenstockException(
+                ErrorCode.MISSING_GRANT,
+                "Cannot %s in the target's table %s: %s. Do it yourself, and run again."
+                        .formatted(change, plan.name(), evidence));
+    }
+
+    public static PenstockException narrowerColumn(TablePlan plan, Column source, String is, String needed) {
+        return wrongShape(plan, "its column %s is %s, and the source's needs %s".formatted(source.name(), is, needed));
+    }
+
+    public static PenstockException unfilledColumn(TablePlan plan, Column extra) {
+        return wrongShape(
+                plan, "its column %s gets no value, and is NOT NULL without a default".formatted(extra.name()));
+    }
+
+    public static PenstockException mergingCollation(TablePlan plan, Column key) {
+        return wrongShape(
+                plan,
+                "the collation of its key column %s would merge keys that differ at the source".formatted(key.name()));
+    }
+
+    /** The target computes such a column itself, so it must do that as the source does. */
+    public static void requireSameGeneration(TablePlan plan, Column source, Column target) {
+        Column.Generation generation = target.generation();
+        if (generation != null
+                && (source.generation() == null || !source.generation().sql().equals(generation.sql()))) {
+            throw wrongShape(plan, "its column %s is generated, and not as the source's is".formatted(source.name()));
+        }
+    }
+
+    public static PenstockException unusableName(TablePlan plan, String evidence) {
+        return new PenstockException(
+                ErrorCode.TARGET_SHAPE,
+                "Cannot create %s on the target: %s. Rename it at the source, or leave it out."
+                        .formatted(plan.name(), evidence));
+    }
+
+    public static PenstockException dropped(TablePlan plan) {
+        return Progress.diverged("its table %s has been dropped".formatted(plan.name()));
+    }
+
+    /** Refuses a table that is in another pipeline's definition. They come by name. */
+    public static void requireUnshared(TablePlan plan, Map<String, ScopeDefinition> others) {
+        others.forEach((name, definition) -> {
+            if (definition.includes(plan.name())) {
+                throw new PenstockException(
+                        ErrorCode.NAME_IN_USE,
+                        "Cannot write to the target's table %s: the pipeline %s keeps it. Use another target, or remove that pipeline."
+                                .formatted(plan.name(), name));
+            }
+        });
+    }
+
+    /** Either of the column and the row may be unknown. */
+    public static PenstockException rejected(TablePlan plan, @Nullable String column, @Nullable Row row, String error) {
+        String what = (column == null ? "" : "the column %s of ".formatted(column))
+                + (row == null ? "a row" : plan.describe(row));
+        return new PenstockException(
+                ErrorCode.TARGET_REJECTED,
+                "Cannot write %s to the target's table %s: %s. Change that table or its types so that they take the source's rows, and run again."
+                        .formatted(what, plan.name(), error));
+    }
+}

@@ -1,0 +1,16 @@
+package io.penstock.sinks.sql.table;
+
+import io.penstock.sinks.engine.Unfit;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the values of a column that the target would reject, or store as something else. */
+public interface ValueCheck {
+    /** Null if it fits. */
+    @Nullable
+    Unfit flawOf(byte[] cell);
+
+    /** Only for a check that can find {@link Unfit#NUL}. */
+    default byte[] withoutNul(byte[] cell) {
+        throw new UnsupportedOperationException("This check finds no NUL");
+    }
+}

@@ -1,0 +1,182 @@
+package io.penstock.sinks.sql.write;
+
+import io.penstock.model.Deadline;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.sql.database.HeldRows;
+import io.penstock.sinks.sql.database.InspectedTables;
+import io.penstock.sinks.sql.database.SideTables;
+import io.penstock.sinks.sql.database.TargetDatabase;
+import io.penstock.sinks.sql.database.WriterNames;
+import io.penstock.sinks.sql.stamp.TableStamps;
+import io.penstock.sinks.sql.table.InspectedTable;
+import io.penstock.sinks.sql.table.SidePart;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Knows which tables have their rows in a copy table, and merges each once its copy has ended and a commit is exact. A small one is
+ * merged in that commit, and a large one by a {@link BackgroundMerge}. Either way the table's stamp moves from the copy table to the
+ * table in the merge's transaction, so the stamps say after any crash where the rows are.
+ */
+final class CopyMerges implements AutoCloseable {
+    /** The most rows that a table, or its copy table, can have to be merged in the log's own transaction. */
+    private static final int MAX_SMALL_ROWS = 5000;
+
+    /** After this, the other small tables wait for the next commit. */
+    private static final Duration TIME_PER_COMMIT = Duration.ofMillis(250);
+
+    private final Supplier<TargetDatabase> databases;
+    private final TargetDatabase database;
+    private final InspectedTables tables;
+    private final SideTables sides;
+    private final TableStamps stamps;
+    private final String lineage;
+    private final Set<TableName> copied = new LinkedHashSet<>();
+    private final Set<TableName> large = new HashSet<>();
+    private @Nullable BackgroundMerge running;
+    private boolean hasLeftovers;
+
+    CopyMerges(
+            Supplier<TargetDatabase> databases,
+            TargetDatabase database,
+            InspectedTables tables,
+            SideTables sides,
+            TableStamps stamps,
+            String lineage) {
+        this.databases = databases;
+        this.database = database;
+        this.tables = tables;
+        this.sides = sides;
+        this.stamps = stamps;
+        this.lineage = lineage;
+    }
+
+    boolean has(TablePlan table) {
+        return copied.contains(table.name());
+    }
+
+    boolean isEmpty() {
+        return copied.isEmpty();
+    }
+
+    /** Whether its copy table is being read, and so must not change. */
+    boolean isMerging(TablePlan table) {
+        return running != null && running.table().id() == table.id();
+    }
+
+    /** Between transactions: gives up the merge under way, unless the scope has its table as it was. */
+    void stopUnlessUnchanged(Scope scope) throws SQLException {
+        TablePlan table = running == null ? null : running.table();
+        if (table != null
+                && !(scope.has(table.id())
+                        && !scope.isCopying(table.id())
+                        && InspectedTables.areAlike(table, scope.table(table.id())))) {
+            close();
+            database.endWriters(WriterNames.ofMerge(lineage));
+        }
+    }
+
+    /** For a writer that holds the progress row, and has stored the scope. Any other table's copy is thrown away by {@link #tidy}. */
+    void follow(Scope scope) throws SQLException {
+        copied.clear();
+        large.clear();
+        stamps.inCopyTables().stream().filter(table -> scope.has(table.id())).forEach(copied::add);
+        if (running != null) {
+            copied.add(running.table().name());
+        }
+        hasLeftovers = true;
+    }
+
+    /** Takes note of a background merge that has ended, and throws its failure. What is staged then lies over the table itself. */
+    void poll() {
+        if (running != null && running.isDone()) {
+            copied.remove(running.table().name());
+            running = null;
+            hasLeftovers = true;
+        }
+    }
+
+    /** In an exact commit, once nothing is staged. Returns the tables that it has written. */
+    List<TablePlan> mergeSmall(Scope scope) throws SQLException {
+        List<TablePlan> merged = new ArrayList<>();
+        Deadline deadline = Deadline.after(TIME_PER_COMMIT);
+        for (TablePlan plan : ended(scope)) {
+            if (!merged.isEmpty() && deadline.hasPassed()) {
+                break;
+            }
+            InspectedTable table = tables.get(plan);
+            TableName copy = sides.nameOf(plan.name(), SidePart.COPY);
+            if (large.contains(plan.name()) || isLarge(copy) || isLarge(table.name())) {
+                large.add(plan.name());
+                continue;
+            }
+            try {
+                table.mergeCopy(copy);
+            } catch (SQLException e) {
+                throw table.relation().failure(e, List.of());
+            }
+            merged.add(plan);
+            copied.remove(plan.name());
+            hasLeftovers = true;
+        }
+        stamps.moveFromCopyTables(merged);
+        return merged;
+    }
+
+    /** Right after an exact commit: begins to merge a large table as it is now, unless one is being merged. Commits. */
+    void mergeLarge(long epoch, Scope scope) throws SQLException {
+        TablePlan next = ended(scope).stream()
+                .filter(table -> large.contains(table.name()))
+                .findFirst()
+                .orElse(null);
+        if (running == null && next != null) {
+            if (!next.copyOnly()) {
+                sides.createStaging(tables.get(next));
+                database.commit(Set.of());
+            }
+            running = new BackgroundMerge(databases, next, lineage, epoch);
+        }
+    }
+
+    /** Between transactions: drops the copy tables that are of no more use. Commits. */
+    void tidy() throws SQLException {
+        if (hasLeftovers) {
+            sides.dropCopiesExcept(copied);
+            hasLeftovers = false;
+        }
+    }
+
+    /** Whether a copy has ended and has yet to be merged. */
+    boolean hasEnded(Scope scope) {
+        return !ended(scope).isEmpty();
+    }
+
+    @Override
+    public void close() {
+        if (running != null) {
+            running.close();
+            running = null;
+        }
+    }
+
+    private List<TablePlan> ended(Scope scope) {
+        return copied.stream()
+                .filter(table -> !scope.isCopying(table.id()))
+                .map(table -> scope.table(table.id()))
+                .filter(table -> !isMerging(table))
+                .toList();
+    }
+
+    private boolean isLarge(TableName onTarget) throws SQLException {
+        return HeldRows.count(database, onTarget, MAX_SMALL_ROWS + 1) > MAX_SMALL_ROWS;
+    }
+}

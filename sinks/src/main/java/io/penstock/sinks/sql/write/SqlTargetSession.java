@@ -1,0 +1,318 @@
+package io.penstock.sinks.sql.write;
+
+import io.penstock.dialects.Session;
+import io.penstock.model.Deadline;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Phase;
+import io.penstock.model.structure.Blueprint;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.RowKey;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.TableChanges;
+import io.penstock.sinks.engine.TargetSession;
+import io.penstock.sinks.sql.audit.AuditTable;
+import io.penstock.sinks.sql.database.InspectedTables;
+import io.penstock.sinks.sql.database.SideTables;
+import io.penstock.sinks.sql.database.TargetDatabase;
+import io.penstock.sinks.sql.database.WriterNames;
+import io.penstock.sinks.sql.ddl.Reshaper;
+import io.penstock.sinks.sql.index.BackgroundBuild;
+import io.penstock.sinks.sql.index.BuildLifecycle;
+import io.penstock.sinks.sql.stamp.LossWatch;
+import io.penstock.sinks.sql.stamp.TableStamps;
+import io.penstock.sinks.sql.table.InspectedTable;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a scope's tables and its progress row, in one transaction at a time. */
+public final class SqlTargetSession implements TargetSession {
+    private static final Duration REPAIR_LOOK_INTERVAL = Duration.ofMillis(900);
+
+    private final Supplier<TargetDatabase> databases;
+    private final TargetDatabase database;
+    private final Session session;
+    private final TargetDatabase.Presence presence;
+    private final String lineage;
+    private final InspectedTables tables;
+    private final SideTables sides;
+    private final TableStamps stamps;
+    private final CopyLoader loader;
+    private final Reshaper reshaper;
+    private final CopyMerges copies;
+    private final TableLayers layers;
+    private final LossWatch losses;
+    private final AuditTable audit;
+    private Scope scope;
+    // That of the last reshape, with which the log begins.
+    private long logEpoch;
+    private boolean hasFollowed;
+    private boolean hasBeenLive;
+    private @Nullable BackgroundBuild builder;
+    private Deadline nextRepairLook = Deadline.after(Duration.ZERO);
+    private volatile long repairsMarked;
+
+    // Of the open transaction.
+    private final Set<TablePlan> written = new LinkedHashSet<>();
+    private boolean holdsProgress;
+    private long copiedRows;
+
+    /** The supplier gives further connections, for merges and for building indexes. */
+    public SqlTargetSession(Supplier<TargetDatabase> databases, TargetDatabase database, Scope scope, String lineage)
+            throws SQLException {
+        this.databases = databases;
+        this.database = database;
+        this.session = database.session();
+        this.scope = scope;
+        this.lineage = lineage;
+        this.tables = new InspectedTables(database);
+        this.sides = new SideTables(database);
+        this.stamps = new TableStamps(database);
+        this.audit = new AuditTable(database);
+        this.loader = new CopyLoader(database, stamps, tables, sides, lineage);
+        this.losses = new LossWatch(database, stamps, lineage);
+        this.reshaper = new Reshaper(database, stamps, tables, sides, lineage, this::stopBuilding);
+        this.copies = new CopyMerges(databases, database, tables, sides, stamps, lineage);
+        this.layers = new TableLayers(tables, sides, copies);
+        database.becomeWriter(lineage);
+        this.presence = database.showPresence(lineage);
+        session.connection().setAutoCommit(false);
+    }
+
+    @Override
+    public Optional<Progress> progress() {
+        return session.call("read the progress row", database.progress()::read);
+    }
+
+    @Override
+    public long load(Map<TablePlan, List<Row>> rows) {
+        return session.call("load copied rows", () -> loader.load(rows));
+    }
+
+    @Override
+    public long replace(Set<TablePlan> whole, Supplier<Map<TablePlan, List<Row>>> batches) {
+        return session.call("load copied rows", () -> loader.replace(whole, batches));
+    }
+
+    @Override
+    public List<RowKey> apply(TablePlan plan, TableChanges unfitted, boolean exact) {
+        InspectedTable table = session.call("inspect " + plan.name(), () -> tables.get(plan));
+        TableChanges changes = table.fitter().fit(unfitted);
+        List<RowKey> missing;
+        try {
+            beforeWriting(plan);
+            missing = layers.write(table, changes, exact);
+        } catch (SQLException e) {
+            throw unlessLost(table.relation().failure(e, changes.rows()));
+        }
+        if (exact && !missing.isEmpty()) {
+            session.run("inspect " + plan.name(), () -> losses.look(logEpoch, scope));
+        }
+        return missing;
+    }
+
+    @Override
+    public void reshape(long epoch, Scope reshaped) {
+        session.run("follow a change to the tables", () -> {
+            prepareToReshape(reshaped);
+            follow(epoch, reshaped, List.of());
+        });
+    }
+
+    @Override
+    public void beginCopies(long epoch, Scope reshaped, List<TablePlan> begun, Blueprint blueprint) {
+        session.run("ready the tables for their new rows", () -> {
+            prepareToReshape(reshaped);
+            reshaper.prepareCopies(epoch, reshaped, begun, blueprint);
+            follow(epoch, reshaped, begun);
+        });
+    }
+
+    @Override
+    public void addCopied(TablePlan table, List<Row> rows) {
+        List<RowKey> keys = table.output().key().isEmpty()
+                ? List.of()
+                : rows.stream().map(table::keyOfOutputRow).toList();
+        apply(table, new TableChanges(false, keys, rows, List.of()), false);
+        copiedRows += rows.size();
+    }
+
+    @Override
+    public Phase commit(long epoch, Advance advance) {
+        awaitTurn();
+        Phase phase = session.call("commit", () -> {
+            copies.poll();
+            if (advance.exact()) {
+                merge();
+            }
+            Phase reached = advance.phase() == Phase.LIVE && !copies.isEmpty() ? Phase.CATCHING_UP : advance.phase();
+            database.progress().advance(lineage, epoch, advance, reached, copiedRows);
+            copiedRows = 0;
+            if (reached == Phase.LIVE && !hasBeenLive) {
+                losses.noteFirstLiveCommit();
+            }
+            lookIfDue(epoch);
+            finishTransaction();
+            copies.tidy();
+            if (advance.exact()) {
+                copies.mergeLarge(epoch, scope);
+            }
+            return reached;
+        });
+        if (phase == Phase.LIVE && !hasBeenLive) {
+            hasBeenLive = true;
+            if (session.call(
+                    "prepare to build indexes",
+                    () -> new BuildLifecycle(database).prepareForLateSteps(scope, tables, sides))) {
+                builder = new BackgroundBuild(databases, lineage, epoch);
+            }
+        }
+        return phase;
+    }
+
+    @Override
+    public void watchTables(long epoch) {
+        if (losses.isDue() || nextRepairLook.hasPassed()) {
+            awaitTurn();
+            session.run("inspect the tables", () -> {
+                database.progress().hold(lineage, epoch);
+                lookIfDue(epoch);
+                finishTransaction();
+            });
+        }
+    }
+
+    @Override
+    public long repairsMarked() {
+        return repairsMarked;
+    }
+
+    @Override
+    public void close() {
+        copies.close();
+        session.close();
+        presence.close();
+        if (builder != null) {
+            builder.close();
+        }
+    }
+
+    private void prepareToReshape(Scope reshaped) throws SQLException {
+        finishTransaction();
+        copies.stopUnlessUnchanged(reshaped);
+        if (!hasFollowed) {
+            stamps.prepare();
+        }
+        awaitTurn();
+    }
+
+    private void follow(long epoch, Scope reshaped, List<TablePlan> begun) throws SQLException {
+        reshaper.follow(epoch, reshaped);
+        copies.follow(reshaped);
+        if (!hasFollowed && !copies.isEmpty()) {
+            // The server goes on with an earlier session's merge, and keeps its locks, though that can commit no more.
+            database.endWriters(WriterNames.ofMerge(lineage));
+        }
+        // A new label of an enum can be used only after a commit.
+        database.commit(Set.of());
+        layers.takeOver(reshaped.only(table -> !hasFollowed || !scope.has(table.id()) || begun.contains(table))
+                .tables());
+        finishTransaction();
+        copies.tidy();
+        hasFollowed = true;
+        logEpoch = epoch;
+        losses.hasten();
+        scope = reshaped;
+    }
+
+    private void merge() throws SQLException {
+        for (TablePlan plan : layers.mergeable(scope)) {
+            InspectedTable table = tables.get(plan);
+            try {
+                beforeWriting(plan);
+                layers.merge(table);
+            } catch (SQLException e) {
+                throw unlessLost(table.relation().failure(e, List.of()));
+            }
+        }
+        if (copies.hasEnded(scope)) {
+            holdProgress();
+            try {
+                written.addAll(copies.mergeSmall(scope));
+            } catch (SQLException e) {
+                throw unlessLost(session.failure("merge a new copy", e));
+            }
+        }
+    }
+
+    private void beforeWriting(TablePlan table) throws SQLException {
+        holdProgress();
+        written.add(table);
+        losses.beforeWriting(logEpoch, table);
+    }
+
+    /** A repair takes the row too, and so never comes between a delete and its insert. */
+    private void holdProgress() throws SQLException {
+        if (!holdsProgress) {
+            awaitTurn();
+            database.progress().hold(lineage, logEpoch);
+            holdsProgress = true;
+        }
+    }
+
+    private void lookIfDue(long epoch) throws SQLException {
+        if (losses.isDue()) {
+            losses.look(epoch, scope);
+        }
+        if (nextRepairLook.hasPassed()) {
+            repairsMarked = audit.read(lineage).map(AuditTable.Entry::marked).orElse(0L);
+            nextRepairLook = Deadline.after(REPAIR_LOOK_INTERVAL);
+        }
+    }
+
+    /** A write may have failed only because its table has been dropped, or filled anew. */
+    private PenstockException unlessLost(PenstockException failure) {
+        if (!failure.code().retryable()) {
+            session.run("inspect the tables", () -> {
+                session.connection().rollback();
+                stamps.afterRollback();
+                losses.look(logEpoch, scope);
+            });
+        }
+        return failure;
+    }
+
+    /** It goes on at the next live commit. */
+    private void stopBuilding() {
+        hasBeenLive = false;
+        if (builder != null) {
+            builder.close();
+            builder = null;
+        }
+        session.run("stop building indexes", () -> database.endWriters(WriterNames.ofBuild(lineage)));
+    }
+
+    private void awaitTurn() {
+        if (builder != null) {
+            builder.beginWriting();
+        }
+    }
+
+    private void finishTransaction() throws SQLException {
+        stamps.beforeCommit();
+        database.commit(written);
+        written.clear();
+        holdsProgress = false;
+        if (builder != null) {
+            builder.endWriting();
+        }
+    }
+}

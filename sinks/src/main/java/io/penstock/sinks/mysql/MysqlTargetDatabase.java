@@ -80,7 +80,7 @@ final class MysqlTargetDatabase implements TargetDatabase {
     }
 
     @Override
-    public StepExecutor building() {
+    public StepExecutor stepExecutor() {
         return new MysqlStepExecutor(session, mapper);
     }
 

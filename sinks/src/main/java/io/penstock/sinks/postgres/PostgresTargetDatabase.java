@@ -85,7 +85,7 @@ final class PostgresTargetDatabase implements TargetDatabase {
     }
 
     @Override
-    public StepExecutor building() {
+    public StepExecutor stepExecutor() {
         return new PostgresStepExecutor(session, settings, () -> Objects.toString(writer, ""));
     }
 

@@ -24,7 +24,7 @@ public interface TargetDatabase {
 
     ProgressTable progress();
 
-    StepExecutor building();
+    StepExecutor stepExecutor();
 
     /** On the same connection. */
     PlainDatabase plain();

@@ -115,8 +115,8 @@ public final class BackgroundBuild implements AutoCloseable {
 
     /** Returns false if it must be called again. */
     private boolean takeAll(TargetDatabase database) throws SQLException, InterruptedException {
-        StepExecutor site = database.building();
-        while (site.isAtWork(WriterNames.ofBuild(lineage))) {
+        StepExecutor executor = database.stepExecutor();
+        while (executor.isAtWork(WriterNames.ofBuild(lineage))) {
             Thread.sleep(SHORTEST_PAUSE_MILLIS);
         }
         if (isFenced(database)) {
@@ -139,7 +139,7 @@ public final class BackgroundBuild implements AutoCloseable {
                 steps.done(entry.getKey());
             } else {
                 LOG.warn("Left out {}, because {}", step.what(), refusal);
-                site.undo(step);
+                executor.undo(step);
                 steps.leaveOut(entry.getKey(), step, refusal);
                 leftOut.add(step.what());
             }
@@ -152,9 +152,9 @@ public final class BackgroundBuild implements AutoCloseable {
     /** Returns why the step must be left out, or null once it is done. */
     private @Nullable String take(TargetDatabase database, int place, BuildStep step)
             throws SQLException, InterruptedException {
-        StepExecutor site = database.building();
+        StepExecutor executor = database.stepExecutor();
         int refusals = 0;
-        while (!site.isDone(step)) {
+        while (!executor.isDone(step)) {
             try {
                 if (hasOrphans(database, step)) {
                     return "the target has rows whose parents it lacks";
@@ -164,9 +164,9 @@ public final class BackgroundBuild implements AutoCloseable {
             } catch (SQLException e) {
                 boolean passing = database.session().failure("build", e).code().retryable();
                 if (!passing && ++refusals == ATTEMPTS) {
-                    return site.describe(step, e);
+                    return executor.describe(step, e);
                 }
-                new PendingStepsTable(database).noteObstacle(place, site.describe(step, e));
+                new PendingStepsTable(database).noteObstacle(place, executor.describe(step, e));
                 pause();
             }
         }
@@ -179,7 +179,7 @@ public final class BackgroundBuild implements AutoCloseable {
         if (query == null) {
             return false;
         }
-        database.building().prepareFor(step);
+        database.stepExecutor().prepareFor(step);
         while (true) {
             Optional<Phase> phase = new PendingStepsTable(database).phaseIfAny(query);
             if (phase.isEmpty() || phase.get() == Phase.LIVE) {
@@ -190,19 +190,19 @@ public final class BackgroundBuild implements AutoCloseable {
     }
 
     private void execute(TargetDatabase database, BuildStep step) throws SQLException, InterruptedException {
-        database.building().prepareFor(step);
+        database.stepExecutor().prepareFor(step);
         if (step.kind().isBrief()) {
             turn.acquire();
             try {
-                database.building().execute(step);
+                database.stepExecutor().execute(step);
             } finally {
                 turn.release();
             }
             return;
         } else if (step.kind() != BuildStep.Kind.VALIDATION) {
-            database.building().undo(step);
+            database.stepExecutor().undo(step);
         }
-        database.building().execute(step);
+        database.stepExecutor().execute(step);
     }
 
     private boolean isFenced(TargetDatabase database) throws SQLException {

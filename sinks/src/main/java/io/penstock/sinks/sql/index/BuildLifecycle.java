@@ -26,17 +26,17 @@ import java.util.stream.Collectors;
 /** What a claim, a check and a removal do about the indexes and constraints of created tables. */
 public final class BuildLifecycle {
     private final TargetDatabase database;
-    private final StepExecutor site;
+    private final StepExecutor executor;
     private final PendingStepsTable pendingSteps;
 
     public BuildLifecycle(TargetDatabase database) {
         this.database = database;
-        this.site = database.building();
+        this.executor = database.stepExecutor();
         this.pendingSteps = new PendingStepsTable(database);
     }
 
     public void check(Scope scope, Blueprint blueprint, Findings findings) throws SQLException {
-        FeatureSql sql = site.sql(scope);
+        FeatureSql sql = executor.sql(scope);
         BuildPlanner planner = new BuildPlanner(sql, scope, blueprint);
         List<BuildStep> steps = planner.steps(pendingSteps.read().values());
         planner.report(findings);
@@ -51,14 +51,14 @@ public final class BuildLifecycle {
         Collection<BuildStep> earlier = pendingSteps.read().values();
         List<BuildStep> steps = blueprint.level() == Blueprint.Level.KEYS && earlier.isEmpty()
                 ? List.of()
-                : new BuildPlanner(site.sql(scope), scope, blueprint).steps(earlier);
-        if (site.ddlCommits()) {
+                : new BuildPlanner(executor.sql(scope), scope, blueprint).steps(earlier);
+        if (executor.ddlCommits()) {
             pendingSteps.replace(steps);
         }
         for (String statement : statements) {
             database.session().execute(statement);
         }
-        if (!site.ddlCommits()) {
+        if (!executor.ddlCommits()) {
             pendingSteps.replace(steps);
         }
     }
@@ -73,7 +73,7 @@ public final class BuildLifecycle {
                 continue;
             }
             try {
-                if (!site.isDone(step)) {
+                if (!executor.isDone(step)) {
                     session.execute(step.sql());
                 }
                 pendingSteps.done(entry.getKey());
@@ -82,7 +82,7 @@ public final class BuildLifecycle {
                     throw e;
                 }
                 session.connection().rollback();
-                pendingSteps.leaveOut(entry.getKey(), step, site.describe(step, e));
+                pendingSteps.leaveOut(entry.getKey(), step, executor.describe(step, e));
                 leftOut.add(step.what());
             }
             session.connection().commit();
@@ -129,8 +129,8 @@ public final class BuildLifecycle {
                 .filter(BuildStep::isPending)
                 .toList();
         // Only the first can have been begun.
-        if (!pending.isEmpty() && !site.isDone(pending.get(0))) {
-            site.undo(pending.get(0));
+        if (!pending.isEmpty() && !executor.isDone(pending.get(0))) {
+            executor.undo(pending.get(0));
         }
         pendingSteps.drop();
         return pending.stream()

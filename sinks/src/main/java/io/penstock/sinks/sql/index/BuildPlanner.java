@@ -152,14 +152,14 @@ final class BuildPlanner {
         if (parent == null) {
             return List.of(maker.leftOut("%s is not among the pipeline's tables".formatted(key.parent())));
         }
-        ForeignKeyAnalysis parentage = new ForeignKeyAnalysis(maker.plan(), key, parent);
-        String flaw = parentage.flaw();
+        ForeignKeyAnalysis analysis = new ForeignKeyAnalysis(maker.plan(), key, parent);
+        String flaw = analysis.flaw();
         if (flaw != null) {
             return List.of(maker.leftOut(flaw));
         }
-        proven += parentage.isProven() ? 1 : 0;
+        proven += analysis.isProven() ? 1 : 0;
         return sql.foreignKey(
-                maker, key, new FeatureSql.Reference(sql.nameOf(parent), parentage.isProven(), parentage.orphans(sql)));
+                maker, key, new FeatureSql.Reference(sql.nameOf(parent), analysis.isProven(), analysis.orphans(sql)));
     }
 
     static @Nullable String firstExcluded(TablePlan table, List<String> columns) {

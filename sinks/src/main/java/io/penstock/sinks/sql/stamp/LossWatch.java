@@ -9,20 +9,27 @@ import io.penstock.sinks.sql.table.TargetRefusals;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
 /** Has the log's writer look for tables that someone else has emptied, about once a second, and start over when it finds one. */
-public final class LossWatch {
+public final class LossWatch implements AutoCloseable {
     private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(1);
     private static final Duration REWRITE_INTERVAL = Duration.ofHours(1);
     /** So that a large catalog is read seldom. */
     private static final int PAUSE_PER_LOOK = 50;
 
+    /** Together, the watches of many scopes look for no more than a fifth of the time. */
+    private static final int PAUSE_PER_WATCH = 5;
+
+    private static final AtomicInteger WATCHES = new AtomicInteger();
     private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
 
     private final TargetDatabase database;
     private final TableStamps stamps;
     private final String lineage;
+    private final AtomicBoolean counted = new AtomicBoolean();
     private Deadline nextLook = Deadline.after(Duration.ZERO);
     private Deadline nextRewrite = Deadline.after(REWRITE_INTERVAL);
 
@@ -62,7 +69,9 @@ public final class LossWatch {
         } else if (!losses.emptied().isEmpty()) {
             throw giveUp(epoch, TableStamps.emptied(losses.emptied().get(0)));
         }
-        Duration pause = Duration.ofNanos(PAUSE_PER_LOOK * (System.nanoTime() - startNanos));
+        int watches = counted.getAndSet(true) ? WATCHES.get() : WATCHES.incrementAndGet();
+        Duration pause = Duration.ofNanos(
+                Math.max(PAUSE_PER_LOOK, PAUSE_PER_WATCH * watches) * (System.nanoTime() - startNanos));
         nextLook = Deadline.after(Stream.of(SHORTEST_PAUSE, pause, LONGEST_PAUSE)
                 .sorted()
                 .toList()
@@ -73,6 +82,13 @@ public final class LossWatch {
     public void beforeWriting(long epoch, TablePlan table) throws SQLException {
         if (stamps.beforeWriting(table)) {
             throw giveUp(epoch, TableStamps.emptied(table.name()));
+        }
+    }
+
+    @Override
+    public void close() {
+        if (counted.getAndSet(false)) {
+            WATCHES.decrementAndGet();
         }
     }
 

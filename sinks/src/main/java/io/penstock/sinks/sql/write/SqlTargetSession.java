@@ -56,7 +56,7 @@ public final class SqlTargetSession implements TargetSession {
     private long logEpoch;
     private boolean hasFollowed;
     private boolean hasBeenLive;
-    private @Nullable BackgroundBuild builder;
+    private @Nullable BackgroundBuild build;
     private Deadline nextRepairLook = Deadline.after(Duration.ZERO);
     private volatile long repairsMarked;
 
@@ -172,7 +172,7 @@ public final class SqlTargetSession implements TargetSession {
             if (session.call(
                     "prepare to build indexes",
                     () -> new BuildLifecycle(database).prepareForLateSteps(scope, tables, sides))) {
-                builder = new BackgroundBuild(databases, lineage, epoch);
+                build = new BackgroundBuild(databases, lineage, epoch);
             }
         }
         return phase;
@@ -198,10 +198,11 @@ public final class SqlTargetSession implements TargetSession {
     @Override
     public void close() {
         copies.close();
+        losses.close();
         session.close();
         presence.close();
-        if (builder != null) {
-            builder.close();
+        if (build != null) {
+            build.close();
         }
     }
 
@@ -293,16 +294,16 @@ public final class SqlTargetSession implements TargetSession {
     /** It goes on at the next live commit. */
     private void stopBuilding() {
         hasBeenLive = false;
-        if (builder != null) {
-            builder.close();
-            builder = null;
+        if (build != null) {
+            build.close();
+            build = null;
         }
         session.run("stop building indexes", () -> database.endWriters(WriterNames.ofBuild(lineage)));
     }
 
     private void awaitTurn() {
-        if (builder != null) {
-            builder.beginWriting();
+        if (build != null) {
+            build.beginWriting();
         }
     }
 
@@ -311,8 +312,8 @@ public final class SqlTargetSession implements TargetSession {
         database.commit(written);
         written.clear();
         holdsProgress = false;
-        if (builder != null) {
-            builder.endWriting();
+        if (build != null) {
+            build.endWriting();
         }
     }
 }

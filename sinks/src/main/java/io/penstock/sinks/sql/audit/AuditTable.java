@@ -17,13 +17,13 @@ public final class AuditTable {
     private static final int FORMAT = 1;
 
     private static final String COLUMNS = """
-          id integer PRIMARY KEY,
-          format integer NOT NULL,
-          lineage %1$s NOT NULL,
-          marks %1$s NOT NULL,
-          marked bigint NOT NULL DEFAULT 0,
-          heard bigint NOT NULL DEFAULT 0,
-          cutover_epoch bigint NOT NULL DEFAULT -1
+            id integer PRIMARY KEY,
+            format integer NOT NULL,
+            lineage %1$s NOT NULL,
+            marks %1$s NOT NULL,
+            marked bigint NOT NULL DEFAULT 0,
+            heard bigint NOT NULL DEFAULT 0,
+            cutover_epoch bigint NOT NULL DEFAULT -1
             """;
 
     /**

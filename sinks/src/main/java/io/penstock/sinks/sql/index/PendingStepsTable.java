@@ -29,18 +29,18 @@ public final class PendingStepsTable {
     private static final int FORMAT = 1;
     private static final int ROWS_TO_A_STATEMENT = 200;
     private static final String COLUMNS = """
-          place integer PRIMARY KEY,
-          format integer NOT NULL,
-          table_id bigint NOT NULL,
-          table_schema %1$s NOT NULL,
-          table_name %1$s NOT NULL,
-          what %1$s NOT NULL,
-          kind %1$s NOT NULL,
-          object_name %1$s NOT NULL,
-          statement %1$s NOT NULL,
-          at_once boolean NOT NULL,
-          refutation %1$s,
-          reason %1$s
+            place integer PRIMARY KEY,
+            format integer NOT NULL,
+            table_id bigint NOT NULL,
+            table_schema %1$s NOT NULL,
+            table_name %1$s NOT NULL,
+            what %1$s NOT NULL,
+            kind %1$s NOT NULL,
+            object_name %1$s NOT NULL,
+            statement %1$s NOT NULL,
+            at_once boolean NOT NULL,
+            refutation %1$s,
+            reason %1$s
             """;
 
     private final Session session;

@@ -64,6 +64,12 @@ public final class Benchmark implements Callable<Integer> {
     @Option(names = "--workload", paramLabel = "NAME", split = ",", description = "Any of ${COMPLETION-CANDIDATES}.")
     private List<Variant> variants = List.of(Variant.STANDARD);
 
+    @Option(
+            names = "--release",
+            paramLabel = "FOLDER",
+            description = "A built checkout of another version, to run as the contender release.")
+    private Path release;
+
     @Option(names = "--latency", description = "Measure the time from a commit to its row in the target instead.")
     private boolean latency;
 
@@ -108,7 +114,10 @@ public final class Benchmark implements Callable<Integer> {
             backups.run(rows, changes, runs);
             return 0;
         }
-        List<Contender> contenders = names.stream().map(this::contender).toList();
+        List<Contender> contenders = Stream.concat(
+                        names.stream().map(this::contender),
+                        Stream.ofNullable(release).map(Penstock::release))
+                .toList();
         List<Contender> needed = contenders.stream()
                 .filter(contender -> sources.stream()
                         .anyMatch(source -> variants.stream()

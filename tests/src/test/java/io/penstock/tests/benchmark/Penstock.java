@@ -12,6 +12,7 @@ import java.util.stream.IntStream;
 /** Penstock as a user runs it: default settings, the default replica identity, and no table in the target. */
 final class Penstock implements Replicator {
     static final String NAME = "penstock";
+    static final String RELEASE = "release";
 
     enum Output {
         TARGET,
@@ -21,6 +22,7 @@ final class Penstock implements Replicator {
 
     private final String pipeline;
     private final Output output;
+    private final Path home;
 
     Penstock() {
         this("benchmark", Output.TARGET);
@@ -28,13 +30,27 @@ final class Penstock implements Replicator {
 
     /** Pipelines that share a source need different names. */
     Penstock(String pipeline, Output output) {
+        this(pipeline, output, Benchmark.HOME);
+    }
+
+    /** Another build of it, in that checkout. */
+    static Penstock release(Path home) {
+        return new Penstock(RELEASE, Output.TARGET, home);
+    }
+
+    private Penstock(String pipeline, Output output, Path home) {
+        this.home = home;
         this.pipeline = pipeline;
         this.output = output;
     }
 
     static ProcessBuilder command(String... arguments) {
-        ProcessBuilder builder = new ProcessBuilder(
-                Benchmark.HOME.resolve("penstock").toAbsolutePath().toString());
+        return command(Benchmark.HOME, arguments);
+    }
+
+    private static ProcessBuilder command(Path home, String... arguments) {
+        ProcessBuilder builder =
+                new ProcessBuilder(home.resolve("penstock").toAbsolutePath().toString());
         builder.command().addAll(List.of(arguments));
         builder.environment().put("PENSTOCK_NO_BUILD", "1");
         builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
@@ -50,7 +66,7 @@ final class Penstock implements Replicator {
 
     @Override
     public String name() {
-        return NAME;
+        return pipeline.equals(RELEASE) ? RELEASE : NAME;
     }
 
     @Override
@@ -82,11 +98,12 @@ final class Penstock implements Replicator {
     @Override
     public Running start(Trial trial) throws IOException {
         ProcessBuilder builder = command(
+                home,
                 "run",
                 pipelineFile(trial).toString(),
                 "--state-dir",
                 stateOf(trial).toString());
-        return new JvmProcess(NAME, builder.directory(trial.folder().toFile()), StopBy.SIGTERM);
+        return new JvmProcess(name(), builder.directory(trial.folder().toFile()), StopBy.SIGTERM);
     }
 
     static Path stateOf(Trial trial) {

@@ -15,6 +15,7 @@ import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.runtime.metrics.scope.ScopeFormat;
 
 /** Copies the scopes' matching rows, and then gives their judged changes. It never finishes. */
 public final class ScopeSource implements Source<Element, Split, EnumeratorState> {
@@ -36,7 +37,9 @@ public final class ScopeSource implements Source<Element, Split, EnumeratorState
 
     @Override
     public SourceReader<Element, Split> createReader(SourceReaderContext context) {
-        return new ScopeReader(context, config, new ThreadScheduler());
+        // A reader is told its attempt only among the variables of its metrics.
+        String attempt = context.metricGroup().getAllVariables().get(ScopeFormat.SCOPE_TASK_ATTEMPT_NUM);
+        return new ScopeReader(context, config, new ThreadScheduler(), !"0".equals(attempt));
     }
 
     @Override

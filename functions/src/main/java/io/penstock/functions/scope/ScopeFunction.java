@@ -236,7 +236,7 @@ public final class ScopeFunction implements AutoCloseable {
             return lookup.read(
                     table, change.key(), requireNonNull(change.stamp().transaction()));
         } catch (PenstockException e) {
-            // The read is ahead of the log. After a restart the source meets that DDL itself, and knows what to do.
+            // The read is ahead of the log. After a restart the source plans the table anew, and so sees that DDL.
             throw e.outdated() == null
                     ? e
                     : new PenstockException(

@@ -30,10 +30,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class Backlog implements AutoCloseable {
     private static final long SEGMENT_BYTES = 16L << 20;
+    /** So little is not worth a file, which a quiet scope would otherwise need after each sync. */
+    private static final int INLINE_BYTES = 8192;
+
     private static final int ENTRY_OVERHEAD_BYTES = 128;
 
-    /** @param plain whether it holds only what transactions are made of, which a checkpoint can store */
-    private record Journalled(FileChannel file, long offset, int length, boolean plain) {}
+    /**
+     * A block's bytes.
+     *
+     * @param file null if they are inline
+     * @param plain whether it holds only what transactions are made of, which a checkpoint can store
+     */
+    private record Journalled(byte[] inline, @Nullable FileChannel file, long offset, int length, boolean plain) {}
 
     private record Entry(
             Block block, boolean onHeap, @Nullable Journalled journalled) {
@@ -51,6 +59,7 @@ final class Backlog implements AutoCloseable {
     private final Deque<Entry> untaken = new ArrayDeque<>();
     private final Deque<FileChannel> segments = new ArrayDeque<>();
     private long segmentEnd;
+    private long inlineBytes;
     private long heapBytes;
     private long heapElements;
     private long diskBytes;
@@ -82,11 +91,16 @@ final class Backlog implements AutoCloseable {
 
     /** After a sync: what has been taken is not needed any more. */
     void forgetTaken() {
+        taken.stream()
+                .map(Entry::journalled)
+                .filter(Objects::nonNull)
+                .forEach(block -> inlineBytes -= block.inline().length);
         taken.clear();
         FileChannel needed = untaken.stream()
                 .map(Entry::journalled)
                 .filter(Objects::nonNull)
                 .map(Journalled::file)
+                .filter(Objects::nonNull)
                 .findFirst()
                 .orElse(null);
         while (!segments.isEmpty() && !segments.element().equals(needed)) {
@@ -172,6 +186,7 @@ final class Backlog implements AutoCloseable {
         heapBytes = 0;
         heapElements = 0;
         diskBytes = 0;
+        inlineBytes = 0;
     }
 
     private void count(Entry entry, int sign) {
@@ -187,14 +202,18 @@ final class Backlog implements AutoCloseable {
                     ElementCodec.write(element, out);
                 }
             });
+            boolean plain = elements.stream().allMatch(Backlog::isPlain);
+            if (inlineBytes + bytes.length <= INLINE_BYTES) {
+                inlineBytes += bytes.length;
+                return new Journalled(bytes, null, 0, bytes.length, plain);
+            }
             if (segments.isEmpty() || segmentEnd >= SEGMENT_BYTES) {
                 segments.add(SpillFile.open(directory));
                 segmentEnd = 0;
             }
             long offset = segmentEnd;
             segmentEnd = SpillFile.write(segments.getLast(), ByteBuffer.wrap(bytes), offset);
-            return new Journalled(
-                    segments.getLast(), offset, bytes.length, elements.stream().allMatch(Backlog::isPlain));
+            return new Journalled(new byte[0], segments.getLast(), offset, bytes.length, plain);
         } catch (IOException e) {
             throw SpillFile.failure(directory, e);
         }
@@ -210,7 +229,8 @@ final class Backlog implements AutoCloseable {
 
     private byte[] read(Journalled block) {
         try {
-            return SpillFile.read(block.file(), block.offset(), block.length());
+            FileChannel file = block.file();
+            return file == null ? block.inline() : SpillFile.read(file, block.offset(), block.length());
         } catch (IOException e) {
             throw SpillFile.failure(directory, e);
         }

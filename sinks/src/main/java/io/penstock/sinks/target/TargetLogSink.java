@@ -55,6 +55,7 @@ final class TargetLogSink implements LogSink {
     private boolean commitAtNextChance;
     private long firstChangeNanos;
     private long heartbeatNanos;
+    private long watchNanos;
     private long mergeLookNanos;
     private volatile Phase storedPhase = Phase.CATCHING_UP;
     private volatile long repairsMarked;
@@ -173,11 +174,13 @@ final class TargetLogSink implements LogSink {
                 || (merging && clock.hasPassed(mergeLookNanos))) {
             commit();
             return 0;
-        } else if (clock.hasPassed(heartbeatNanos)) {
+        } else if (clock.hasPassed(watchNanos)) {
             watchTables();
             return 0;
         }
-        return merging ? POLL_MILLIS : Math.max(1, TimeUnit.NANOSECONDS.toMillis(heartbeatNanos - clock.nanos()));
+        return merging
+                ? POLL_MILLIS
+                : Math.max(1, TimeUnit.NANOSECONDS.toMillis((advanced ? heartbeatNanos : watchNanos) - clock.nanos()));
     }
 
     @Override
@@ -251,7 +254,7 @@ final class TargetLogSink implements LogSink {
             session().watchTables(epoch);
             repairsMarked = session().repairsMarked();
         });
-        heartbeatNanos = clock.nanosAfter(context.timings().heartbeat());
+        watchNanos = clock.nanosAfter(context.timings().heartbeat());
     }
 
     private void commit() {
@@ -273,6 +276,8 @@ final class TargetLogSink implements LogSink {
         holdsChanges = false;
         commitAtNextChance = false;
         heartbeatNanos = clock.nanosAfter(context.timings().heartbeat());
+        // A commit watches the tables too, and where the log moves, one is about to come.
+        watchNanos = heartbeatNanos + context.timings().heartbeat().toNanos() / 4;
         mergeLookNanos = clock.nanosAfter(Duration.ofMillis(POLL_MILLIS));
     }
 

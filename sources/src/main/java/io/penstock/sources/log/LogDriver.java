@@ -69,6 +69,7 @@ public final class LogDriver implements AutoCloseable {
 
     private final SourceConfig config;
     private final StoredLog restored;
+    private final boolean failedOver;
     private final Scheduler scheduler;
     private final Outlet outlet;
     private final LogMeters meters;
@@ -97,6 +98,7 @@ public final class LogDriver implements AutoCloseable {
     public LogDriver(
             SourceConfig config,
             StoredLog restored,
+            boolean failedOver,
             Scheduler scheduler,
             Outlet outlet,
             LogMeters meters,
@@ -104,6 +106,7 @@ public final class LogDriver implements AutoCloseable {
         List<SinkProgress> sinks = config.sinks().stream().map(meters::metered).toList();
         this.config = config;
         this.restored = restored;
+        this.failedOver = failedOver;
         this.scheduler = scheduler;
         this.outlet = outlet;
         this.meters = meters;
@@ -185,7 +188,7 @@ public final class LogDriver implements AutoCloseable {
         if (resumed) {
             log = opener.reopen(state());
         } else {
-            state = state != null ? state : opener.restore(restored, planner);
+            state = state != null ? state : opener.restore(restored, planner, failedOver);
             LogState before = state;
             LogOpener.Opened opened = opener.openFirst(before);
             log = opened.log();

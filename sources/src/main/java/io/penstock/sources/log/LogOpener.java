@@ -66,8 +66,12 @@ final class LogOpener implements AutoCloseable {
         this.spillDirectory = spillDirectory;
     }
 
-    /** The checkpoint's state, with plans. The job's own will do, unless something has changed since they were made. */
-    LogState restore(StoredLog stored, Replanning planner) {
+    /**
+     * The checkpoint's state, with plans. The job's own will do, unless something has changed since they were made.
+     *
+     * @param failedOver whether Flink has restarted the job. A read-back that meets DDL ahead of the log does that, and would again unless the plans see it
+     */
+    LogState restore(StoredLog stored, Replanning planner, boolean failedOver) {
         Scopes planned = config.scopes();
         Reviser reviser = config.reviser();
         List<ScopeState> states = new ArrayList<>();
@@ -84,9 +88,12 @@ final class LogOpener implements AutoCloseable {
                 ? planned
                 : planned.map(scope -> known.get(scope).resume(planned.get(scope), true));
         boolean settled = reviser == null
-                || IntStream.range(0, planned.size())
-                        .allMatch(scope -> resumed.get(scope).awaited().isEmpty()
-                                && known.get(scope).leftBy(resumed.get(scope)).isEmpty());
+                || (!failedOver
+                        && IntStream.range(0, planned.size())
+                                .allMatch(scope -> resumed.get(scope).awaited().isEmpty()
+                                        && known.get(scope)
+                                                .leftBy(resumed.get(scope))
+                                                .isEmpty()));
         return LogState.of(
                 stored.lineage(),
                 config.positions().parse(stored.start().position()),

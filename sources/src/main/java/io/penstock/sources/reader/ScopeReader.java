@@ -49,6 +49,7 @@ public final class ScopeReader implements SourceReader<Element, Split> {
     private final SourceReaderContext context;
     private final SourceConfig config;
     private final Scheduler scheduler;
+    private final boolean failedOver;
     private final Path spillDirectory;
     private final SourceMetrics metrics;
     private final Handover handover;
@@ -62,8 +63,9 @@ public final class ScopeReader implements SourceReader<Element, Split> {
     private boolean started;
     private boolean asking;
 
-    /** Takes the scheduler over. */
-    public ScopeReader(SourceReaderContext context, SourceConfig config, Scheduler scheduler) {
+    /** Takes the scheduler over. It has failed over if Flink has restarted it within one job. */
+    public ScopeReader(SourceReaderContext context, SourceConfig config, Scheduler scheduler, boolean failedOver) {
+        this.failedOver = failedOver;
         this.context = context;
         this.config = config;
         this.scheduler = scheduler;
@@ -186,6 +188,7 @@ public final class ScopeReader implements SourceReader<Element, Split> {
         logDriver = new LogDriver(
                 config,
                 stored,
+                failedOver,
                 scheduler,
                 delivery -> handover.offer(new Handover.Delivery(out -> emitter.emit(delivery, out), delivery::close)),
                 metrics,

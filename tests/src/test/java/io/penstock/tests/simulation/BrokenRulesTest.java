@@ -1,0 +1,110 @@
+package io.penstock.tests.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.reflect.Method;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Shows that the simulation can fail. Each case breaks one rule in the product's source, compiles that class, and runs the short suite's seeds on it. */
+@Tag("long")
+class BrokenRulesTest {
+    private static final List<String> MODULES = List.of("sources", "functions", "sinks");
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = ';', textBlock = """
+        A sink skips what it has; LogRules; skipping = position().contains(open); skipping = false
+        A read-back raises the horizon; LogRules; if (horizon != null); if (false)
+        A miss behind a copy is a delete; ScopeRules; change.stamp().behindCopy() || repaired; repaired
+        A replayed read-back leaves its key unsure; ScopeRules; !stamp.replayed() || !(wasReadBack; true || !(wasReadBack
+        A backup gets no key that never matched; Stamper; replayed && backedUp.test(change.key()); replayed
+        A TRUNCATE raises the generation; LogEmitter; raise(scopes.id(scope), table); mark(Map.of())
+        A departure reaches undone rows; LogEmitter; unsure.add(scope); unsure.clear()
+        The log waits for checkpointed chunks; ScopeEnumerator; uncovered.isEmpty(); chunks.isEmpty()
+        A chunk leaves out changed keys; TrailingCopy; !changed.contains(row.key()); true
+        A chunk sees what has been emitted; TrailingCopy; !reader.sees(reached, since); false
+        A TRUNCATE voids the chunk; TrailingCopy; truncated = true; truncated = false
+        Rows are whole during a copy; ScopeFunction; change.stamp().copying() ?; false ?
+        A copy waits for sinks that are ahead; LogDriver; opener.isPastSinks(state().position()); true
+        A backup's unchecked chunks restart a copy; LogOpener; fence.backupChunks() > own.chunks(); false
+        Sinks must hold the checkpoint's copy; LogOpener; || !record.isFollowed(); || false
+        A failed scope is given its backlog again; ScopeWorker; backlog.rewind(); backlog.forgetTaken()
+        A backlog is stored with the checkpoint; ScopeWorker; stored == null, base; false, base
+        """)
+    void theSimulationCatchesItWhenBroken(
+            String rule, String className, String right, String wrong, @TempDir Path classes) throws Exception {
+        String source = Files.readString(sourceOf(className));
+        assertThat(source).as("the code of the rule").containsOnlyOnce(right);
+        Path broken = Files.writeString(classes.resolve(className + ".java"), source.replace(right, wrong));
+        assertThat(ToolProvider.getSystemJavaCompiler()
+                        .run(null, null, null, "-proc:none", "-d", classes.toString(), broken.toString()))
+                .isZero();
+        Method run = new BrokenProduct(classes)
+                .loadClass(Simulation.class.getName())
+                .getMethod("run", long.class, int.class);
+
+        assertThatThrownBy(() -> {
+                    for (long seed = 0;
+                            seed
+                                    < Integer.getInteger(
+                                            "penstock.seeds", SimulationTest.CRASHES / SimulationTest.CRASHES_PER_SEED);
+                            seed++) {
+                        run.invoke(null, seed, SimulationTest.CRASHES_PER_SEED);
+                    }
+                })
+                .cause()
+                .isInstanceOf(AssertionError.class)
+                .hasMessageStartingWith("Seed ")
+                .satisfies(caught -> System.out.println(
+                        rule + ": " + caught.getMessage().lines().findFirst().orElseThrow()));
+    }
+
+    private static Path sourceOf(String className) throws IOException {
+        List<Path> found = new ArrayList<>();
+        for (String module : MODULES) {
+            try (Stream<Path> files = Files.walk(Path.of(System.getProperty("penstock.home"), module, "src/main"))) {
+                files.filter(file -> file.endsWith(className + ".java")).forEach(found::add);
+            }
+        }
+        assertThat(found).hasSize(1);
+        return found.get(0);
+    }
+
+    /** Loads the product and the simulation anew, with the classes of a folder in place of their own. */
+    private static final class BrokenProduct extends ClassLoader {
+        private final Path classes;
+
+        BrokenProduct(Path classes) {
+            super(BrokenRulesTest.class.getClassLoader());
+            this.classes = classes;
+        }
+
+        @Override
+        protected synchronized Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+            Class<?> loaded = name.startsWith("io.penstock.") ? findLoadedClass(name) : super.loadClass(name, resolve);
+            if (loaded != null) {
+                return loaded;
+            }
+            String file = name.replace('.', '/') + ".class";
+            try (InputStream in = Files.exists(classes.resolve(file))
+                    ? Files.newInputStream(classes.resolve(file))
+                    : getParent().getResourceAsStream(file)) {
+                byte[] bytes = in.readAllBytes();
+                return defineClass(name, bytes, 0, bytes.length);
+            } catch (IOException e) {
+                throw new ClassNotFoundException(name, e);
+            }
+        }
+    }
+}

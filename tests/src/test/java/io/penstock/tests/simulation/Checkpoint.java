@@ -1,0 +1,15 @@
+package io.penstock.tests.simulation;
+
+import io.penstock.model.table.RowKey;
+import java.util.List;
+import java.util.Map;
+
+/** What Flink would store of a job, as the bytes that the product writes. */
+record Checkpoint(
+        long id,
+        byte[] enumerator,
+        List<byte[]> splits,
+        Map<RowKey, byte[]> keyed,
+        List<byte[]> copySinks,
+        List<byte[]> logSinks,
+        boolean hasLog) {}

@@ -1,0 +1,120 @@
+package io.penstock.tests.simulation;
+
+import io.penstock.model.Capabilities;
+import io.penstock.model.Position;
+import io.penstock.model.RowLookup;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sources.engine.Admission;
+import io.penstock.sources.engine.ChunkReader;
+import io.penstock.sources.engine.LogReader;
+import io.penstock.sources.engine.LogStart;
+import io.penstock.sources.engine.Oracle;
+import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.sources.engine.SourceEngine;
+import io.penstock.sources.engine.TrailingChunkReader;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+
+/** The model as a source. Like a slot, it can discard the log that has been confirmed. */
+final class ModelEngine implements SourceEngine {
+    static final Capabilities CAPABILITIES = new Capabilities(false);
+
+    final ModelDatabase database;
+    final Random random;
+    final ModelLog.Images images;
+    final boolean discardsLog;
+    private int oldest;
+
+    ModelEngine(ModelDatabase database, Random random) {
+        this.database = database;
+        this.random = random;
+        this.images = ModelLog.Images.values()[random.nextInt(ModelLog.Images.values().length)];
+        this.discardsLog = random.nextBoolean();
+    }
+
+    void discardUpTo(int position) {
+        oldest = discardsLog ? Math.max(oldest, position) : oldest;
+    }
+
+    @Override
+    public Capabilities capabilities() {
+        return CAPABILITIES;
+    }
+
+    @Override
+    public Position.Format positions() {
+        return ModelPosition.FORMAT;
+    }
+
+    @Override
+    public LogStart begin(Scope scope, boolean restart) {
+        database.showUpTo(database.head());
+        scope.tables().forEach(this::requireExactlyAsPlanned);
+        oldest = database.head();
+        return new LogStart(Integer.toString(oldest), "");
+    }
+
+    @Override
+    public LogReader openLog(Scope scope, LogStart start, Path spillDirectory) {
+        int from = ModelPosition.parse(start.position()).transactions();
+        if (from < oldest) {
+            throw new AssertionError(
+                    "The log from %d is needed, but has been discarded up to %d".formatted(from, oldest));
+        }
+        return new ModelLog(this, scope, from);
+    }
+
+    @Override
+    public Admission admit(Scope scope, Path spillDirectory) {
+        Position earliest = new ModelPosition(database.head());
+        return new Admission() {
+            @Override
+            public Position earliest() {
+                return earliest;
+            }
+
+            @Override
+            public Optional<String> joinAt(LogStart reached, List<TablePlan> tables) {
+                tables.forEach(ModelEngine.this::requireExactlyAsPlanned);
+                return random.nextInt(5) == 0 ? Optional.empty() : Optional.of(reached.notes());
+            }
+        };
+    }
+
+    @Override
+    public TrailingChunkReader openTrailingReader(Position reached, List<TablePlan> tables, Path spillDirectory) {
+        return new ModelQueries(this, ((ModelPosition) reached).transactions());
+    }
+
+    @Override
+    public ChunkReader openChunkReader() {
+        return new ModelQueries(this, 0);
+    }
+
+    @Override
+    public Oracle openOracle() {
+        return new ModelQueries(this, 0);
+    }
+
+    @Override
+    public RowLookup openLookup() {
+        return new ModelQueries(this, 0);
+    }
+
+    @Override
+    public SourceAdmin openAdmin() {
+        throw new UnsupportedOperationException("Only the command line asks for it");
+    }
+
+    private void requireExactlyAsPlanned(TablePlan plan) {
+        ModelTable table = database.table(plan.name().name(), database.head());
+        if (!table.isAsPlanned(plan)
+                || table.columns().size() != plan.source().columns().size()) {
+            throw ScopeDefinition.schemaChanged(plan.name(), "it has changed since its plan");
+        }
+    }
+}

@@ -1,0 +1,134 @@
+package io.penstock.tests.simulation;
+
+import io.penstock.model.Position;
+import io.penstock.model.Transaction;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sources.engine.LogReader;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+
+/** The model's log, as an engine gives it. */
+final class ModelLog implements LogReader {
+    /** How much of a row an event has. */
+    enum Images {
+        FULL,
+        /** Before, only the key; after, all but an unchanged large value. */
+        KEY_AND_SMALL_VALUES,
+        /** Before, only the key; after, only that and what has changed. */
+        MINIMAL
+    }
+
+    private final ModelEngine engine;
+    private final ModelDatabase database;
+    private final Map<String, TablePlan> plans = new HashMap<>();
+    private int position;
+    private int nextEvent;
+
+    ModelLog(ModelEngine engine, Scope scope, int start) {
+        this.engine = engine;
+        this.database = engine.database;
+        this.position = start;
+        scope.tables().forEach(table -> plans.put(table.name().name(), table));
+    }
+
+    @Override
+    public boolean poll(Listener listener) {
+        if (position == database.head()) {
+            // A quiet source says so now and then, without moving its position.
+            if (engine.random.nextInt(8) == 0) {
+                commit(listener, 0);
+            }
+            return false;
+        }
+        for (int left = 1 + engine.random.nextInt(6); left > 0 && position < database.head(); left--) {
+            List<ModelDatabase.Event> events = database.commit(position + 1).events();
+            if (nextEvent < events.size()) {
+                give(events.get(nextEvent++), listener);
+            } else {
+                position++;
+                nextEvent = 0;
+                commit(listener, events.size());
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public void keepAlive() {}
+
+    @Override
+    public void confirm(Position confirmed) {
+        engine.discardUpTo(((ModelPosition) confirmed).transactions());
+    }
+
+    @Override
+    public Position now() {
+        return new ModelPosition(database.head());
+    }
+
+    @Override
+    public void requireKnown(Position known) {}
+
+    @Override
+    public String notes() {
+        return "";
+    }
+
+    @Override
+    public void close() {}
+
+    private void commit(Listener listener, int changes) {
+        long millis = database.commit(position).millis();
+        listener.commit(new Transaction(
+                new ModelPosition(position).mark(), millis, changes, changes, millis, engine.random.nextInt(4) > 0));
+    }
+
+    private void give(ModelDatabase.Event event, Listener listener) {
+        TablePlan plan = plans.get(event.table());
+        if (plan == null) {
+            return;
+        }
+        switch (event.kind()) {
+            case TRUNCATE -> listener.truncate(plan);
+            case REWRITE -> throw ScopeDefinition.schemaChanged(plan.name(), "it was rewritten");
+            case NEW_COLUMN -> {
+                ModelTable table = database.table(event.table(), position + 1);
+                if (!table.isAsPlanned(plan)) {
+                    throw new AssertionError("The log is read by a plan from another time");
+                }
+                if (table.columns().size() > plan.source().columns().size()) {
+                    plans.put(event.table(), plan.withColumns(table.describe(), Map.of()));
+                    listener.reshape(plans.get(event.table()));
+                }
+            }
+            case CHANGE ->
+                listener.change(
+                        plan,
+                        image(plan, event.before(), column -> engine.images == Images.FULL),
+                        image(plan, event.after(), column -> isLogged(event, column)));
+        }
+    }
+
+    private boolean isLogged(ModelDatabase.Event event, String column) {
+        return event.before() == null
+                || engine.images == Images.FULL
+                || !Objects.equals(event.before().get(column), event.after().get(column))
+                || (engine.images == Images.KEY_AND_SMALL_VALUES && !column.equals(ModelTable.LARGE));
+    }
+
+    private static Row image(TablePlan plan, Map<String, String> row, Predicate<String> logged) {
+        return row == null
+                ? null
+                : new Row(plan.source().columnNames().stream()
+                        .map(column -> column.equals(ModelTable.KEY) || logged.test(column)
+                                ? Row.cellOf(row.get(column))
+                                : Row.ABSENT)
+                        .toArray(byte[][]::new));
+    }
+}

@@ -1,0 +1,121 @@
+package io.penstock.tests.simulation;
+
+import io.penstock.model.Position;
+import io.penstock.model.RowLookup;
+import io.penstock.model.Transaction;
+import io.penstock.model.filter.Verdict;
+import io.penstock.model.table.Row;
+import io.penstock.model.table.RowKey;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sources.engine.Oracle;
+import io.penstock.sources.engine.TrailingChunkReader;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.SortedMap;
+import java.util.function.Consumer;
+
+/** Chunks, read-backs and verdicts, from what the model shows to queries at the moment. */
+final class ModelQueries implements TrailingChunkReader, RowLookup, Oracle {
+    private final ModelDatabase database;
+    private final Random random;
+    private int outstanding;
+
+    /** @param reached all that the log has given so far */
+    ModelQueries(ModelEngine engine, int reached) {
+        this.database = engine.database;
+        this.random = engine.random;
+        this.outstanding = reached;
+    }
+
+    @Override
+    public boolean sees(Position reached, List<Transaction> since) {
+        since.forEach(transaction -> outstanding = Math.max(outstanding, ModelPosition.numberOf(transaction)));
+        return database.visible() >= outstanding;
+    }
+
+    @Override
+    public Position horizon() {
+        return new ModelPosition(database.head());
+    }
+
+    @Override
+    public Row nextBound(TablePlan table, Row after, long maxRows) {
+        return table.copyOnly()
+                ? null
+                : within(table, after, null).keySet().stream()
+                        .skip(1 + random.nextInt(4))
+                        .findFirst()
+                        .map(key -> new Row(new byte[][] {Row.cellOf(key.toString())}))
+                        .orElse(null);
+    }
+
+    @Override
+    public long count(TablePlan table, Row after, Row upTo) {
+        return within(table, after, upTo).size();
+    }
+
+    @Override
+    public void read(TablePlan table, Row after, Row upTo, Consumer<Row> rows) {
+        within(table, after, upTo).values().stream()
+                .filter(row -> ModelTable.matches(ModelTable.filterOf(table), row))
+                .forEach(row -> rows.accept(ModelTable.toRow(row, table.output().columnNames())));
+    }
+
+    @Override
+    public void requireAsPlanned(TablePlan table) {
+        if (!now(table).isAsPlanned(table)) {
+            throw ScopeDefinition.schemaChanged(table.name(), "its types are others");
+        }
+    }
+
+    @Override
+    public Result read(TablePlan table, RowKey key, Transaction after) {
+        database.showUpTo(ModelPosition.numberOf(after));
+        requireAsPlanned(table);
+        Map<String, String> row =
+                now(table).rows().get(Integer.valueOf(key.values().text(0)));
+        boolean hit = row != null && ModelTable.matches(ModelTable.filterOf(table), row);
+        return new Result(
+                hit ? ModelTable.toRow(row, table.output().columnNames()) : null, Integer.toString(database.visible()));
+    }
+
+    /** Now and then the source cannot say. */
+    @Override
+    public Optional<List<Verdict>> judge(TablePlan table, List<Row> rows) {
+        return random.nextInt(20) == 0
+                ? Optional.empty()
+                : Optional.of(rows.stream()
+                        .map(row -> ModelTable.matches(
+                                        ModelTable.filterOf(table),
+                                        ModelTable.toValues(row, table.source().columnNames(), Map.of()))
+                                ? Verdict.MATCHES
+                                : Verdict.OUTSIDE)
+                        .toList());
+    }
+
+    @Override
+    public List<byte[]> generate(TablePlan table, int place, List<Row> rows) {
+        throw new UnsupportedOperationException("The model has no generated columns");
+    }
+
+    @Override
+    public void tidy() {}
+
+    @Override
+    public void close() {}
+
+    private ModelTable now(TablePlan table) {
+        return database.table(table.name().name(), database.visible());
+    }
+
+    private SortedMap<Integer, Map<String, String>> within(TablePlan table, Row after, Row upTo) {
+        return now(table)
+                .rows()
+                .subMap(
+                        after == null ? Integer.MIN_VALUE : Integer.parseInt(after.text(0)) + 1,
+                        upTo == null ? Integer.MAX_VALUE : Integer.parseInt(upTo.text(0)) + 1);
+    }
+}

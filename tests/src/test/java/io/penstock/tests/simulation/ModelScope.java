@@ -1,0 +1,190 @@
+package io.penstock.tests.simulation;
+
+import io.penstock.model.Phase;
+import io.penstock.model.structure.Blueprint;
+import io.penstock.model.table.Scope;
+import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.ScopeId;
+import io.penstock.sinks.backup.BackupAdmin;
+import io.penstock.sinks.backup.BackupDestination;
+import io.penstock.sinks.backup.BackupSettings;
+import io.penstock.sinks.backup.Rollover;
+import io.penstock.sinks.destination.Destination;
+import io.penstock.sinks.dispatch.SinkConfig;
+import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.target.TargetDestination;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** One scope: its entry in the pipeline file, and its destinations, which outlast every job and every edit. */
+final class ModelScope {
+    final ScopeId id;
+    final String name;
+    final Weather weather;
+    final Promise promise;
+    final ModelTarget target;
+    final ModelBackup backup;
+    /** By table; null for one that has no filter. */
+    final Map<String, String> filters = new TreeMap<>();
+
+    private final ModelDatabase database;
+    private final Random random;
+    private final Rollover rollover;
+
+    ModelScope(int number, boolean mayHaveBackup, ModelDatabase database, Random random, Consumer<String> breaches) {
+        this.database = database;
+        this.random = random;
+        this.name = number == 0 ? "shop" : "shop.s" + number;
+        this.id = number == 0 ? ScopeId.UNNAMED : ScopeId.of(name);
+        this.weather = new Weather(random);
+        this.promise = new Promise(database, name, breaches);
+        int kind = mayHaveBackup ? random.nextInt(5) : Integer.MAX_VALUE;
+        this.target = kind == 0 ? null : new ModelTarget(weather, promise);
+        this.backup = kind > 2 ? null : new ModelBackup(weather, promise);
+        this.rollover = new Rollover(2 + random.nextInt(30), Long.MAX_VALUE, Long.MAX_VALUE, Duration.ofDays(1));
+        ModelDatabase.TABLES.stream()
+                .filter(table -> table.equals("a") || random.nextInt(3) > 0)
+                .forEach(this::choose);
+    }
+
+    /** Adds a table, takes one out, or changes its filter. */
+    void edit() {
+        String table = ModelDatabase.TABLES.get(random.nextInt(ModelDatabase.TABLES.size()));
+        if (filters.containsKey(table) && filters.size() > 1 && random.nextInt(3) == 0) {
+            filters.remove(table);
+        } else {
+            choose(table);
+        }
+    }
+
+    /** As the file and today's catalog have it. */
+    Scope wanted() {
+        return new Scope(
+                name,
+                filters.entrySet().stream()
+                        .map(table ->
+                                database.table(table.getKey(), database.head()).plan(table.getValue()))
+                        .toList());
+    }
+
+    /** As a command plans it before it submits the job. */
+    Scope plan(boolean resumes) {
+        Optional<ScopeDefinition> known = Stream.concat(
+                        Stream.ofNullable(target)
+                                .map(held -> held.committed().progress())
+                                .filter(Objects::nonNull)
+                                .map(Progress::definition),
+                        definitionOfBackup().stream())
+                .map(ScopeDefinition::parse)
+                .reduce(ScopeDefinition::agreedWith);
+        if (!resumes) {
+            return wanted();
+        }
+        return known.isEmpty() || weather.targetIsAway
+                ? wanted().awaitingAll(ScopeDefinition.NEW_TABLE)
+                : known.get().resume(wanted(), true);
+    }
+
+    SinkConfig.ScopeSinks sinks(Scope planned) {
+        List<Destination> destinations = new ArrayList<>();
+        if (backup != null) {
+            destinations.add(new BackupDestination(settings(), planned, ModelPosition.FORMAT));
+        }
+        if (target != null) {
+            destinations.add(new TargetDestination(target, planned, Blueprint.KEYS_ONLY));
+        }
+        return new SinkConfig.ScopeSinks(id, name, destinations);
+    }
+
+    /** Whether its destinations are live at the source's last commit. */
+    boolean isCaughtUp() {
+        String head = Integer.toString(database.head());
+        Progress row = target == null ? null : target.committed().progress();
+        return (target == null
+                        || (row != null
+                                && row.phase() == Phase.LIVE
+                                && head.equals(row.position())
+                                && hasTheFilesTables(row.definition())))
+                && (backup == null
+                        || backup.newest()
+                                .filter(tip -> tip.end().live()
+                                        && head.equals(tip.end().position())
+                                        && hasTheFilesTables(tip.definition()))
+                                .isPresent());
+    }
+
+    /** Against the file, and not against the plans that the job has made of it. */
+    void requireAsFileSays() {
+        filters.forEach((table, filter) -> {
+            if (target != null) {
+                promise.requireEqual(
+                        "in the end, the target",
+                        table,
+                        filter,
+                        database.head(),
+                        target.committed().tables().getOrDefault(table, List.of()));
+            }
+            if (backup != null) {
+                promise.requireEqual(
+                        "in the end, the backup",
+                        table,
+                        filter,
+                        database.head(),
+                        backup.restored().getOrDefault(table, List.of()));
+            }
+        });
+    }
+
+    @Override
+    public String toString() {
+        return "%s %s %s %s"
+                .formatted(
+                        name,
+                        filters,
+                        target == null ? "" : target.committed().progress(),
+                        backup == null ? "" : backup.newest().map(tip -> tip.end() + " " + tip.definition()));
+    }
+
+    private boolean hasTheFilesTables(String definition) {
+        ScopeDefinition stored = ScopeDefinition.parse(definition);
+        return stored.tableNames().equals(filters.keySet())
+                && stored.resume(wanted(), true).isWhole();
+    }
+
+    private Optional<String> definitionOfBackup() {
+        if (backup == null) {
+            return Optional.empty();
+        }
+        boolean away = weather.storeIsAway;
+        weather.storeIsAway = false;
+        try (BackupAdmin admin = new BackupAdmin(settings())) {
+            return admin.progress().map(Progress::definition);
+        } finally {
+            weather.storeIsAway = away;
+        }
+    }
+
+    private BackupSettings settings() {
+        return new BackupSettings(backup.access(), rollover, name, "model", target == null, (scope, notes) -> true);
+    }
+
+    private void choose(String table) {
+        int kind = random.nextInt(6);
+        filters.put(
+                table,
+                kind == 0
+                        ? null
+                        : kind == 1
+                                ? "region %= " + random.nextInt(2)
+                                : "region = " + random.nextInt(ModelDatabase.REGIONS));
+        promise.noteFilter(table, filters.get(table));
+    }
+}

@@ -1,0 +1,297 @@
+package io.penstock.tests.simulation;
+
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
+import io.penstock.sinks.control.ScopeCommand;
+import io.penstock.sinks.control.ScopeStatus;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+
+/**
+ * One life of a pipeline, fixed by its seed: the source's transactions and DDL, edits of the file, the order of every thread's steps, checkpoints, outages, pauses and
+ * crashes. The destinations check the promise at each commit. In the end all trouble stops, and every scope must catch up with what the file says.
+ */
+public final class Simulation {
+    private static final int MAX_SCOPES = 3;
+    private static final int STEPS_TO_SETTLE = 30_000;
+
+    /** What a run has been through. Two runs of one seed are equal. */
+    public record Tally(long crashes, long liveCommits, long transactions, long fallenBehind, long steps) {
+        static final Tally NONE = new Tally(0, 0, 0, 0, 0);
+
+        Tally plus(Tally other) {
+            return new Tally(
+                    crashes + other.crashes,
+                    liveCommits + other.liveCommits,
+                    transactions + other.transactions,
+                    fallenBehind + other.fallenBehind,
+                    steps + other.steps);
+        }
+    }
+
+    private final Random random;
+    private final SimulatedTime time;
+    private final ModelDatabase database;
+    private final ModelEngine engine;
+    private final List<ModelScope> all = new ArrayList<>();
+    private final List<ModelScope> file = new ArrayList<>();
+    private final List<String> breaches = new ArrayList<>();
+    private final List<Checkpoint> completed = new ArrayList<>();
+    private final AtomicLong copies = new AtomicLong();
+    private final int stepsPerCrash;
+    private final int stepsPerCheckpoint;
+
+    private JobGraph job;
+    private SimulatedCoordinator coordinator;
+    private SimulatedTasks tasks;
+    private Checkpoint pending;
+    private List<ScopeStatus> statuses = List.of();
+    private boolean calm;
+    private long checkpoints;
+    private long crashes;
+    private long fallenBehind;
+    private long steps;
+
+    private Simulation(long seed) {
+        this.random = new Random(new SplittableRandom(seed).nextLong());
+        this.time = new SimulatedTime(random);
+        this.database = new ModelDatabase(random, time);
+        this.engine = new ModelEngine(database, random);
+        this.stepsPerCrash = 25 << random.nextInt(5);
+        this.stepsPerCheckpoint = 20 << random.nextInt(3);
+        // Real Parquet files are slow, so most runs have targets alone.
+        boolean withBackups = random.nextInt(3) == 0;
+        IntStream.range(0, MAX_SCOPES)
+                .forEach(number -> all.add(new ModelScope(number, withBackups, database, random, breaches::add)));
+        file.addAll(all.subList(0, 1 + random.nextInt(MAX_SCOPES)));
+    }
+
+    /** Throws an {@link AssertionError} that names the seed, if the promise is broken or the job does not catch up. */
+    public static Tally run(long seed, int crashes) {
+        Simulation simulation = new Simulation(seed);
+        try {
+            return simulation.run(crashes);
+        } catch (IOException | RuntimeException | AssertionError e) {
+            throw new AssertionError("Seed %d, step %d: %s".formatted(seed, simulation.steps, e), e);
+        }
+    }
+
+    private Tally run(int wantedCrashes) throws IOException {
+        restart(true);
+        while (crashes < wantedCrashes) {
+            guarded(this::troubledStep);
+        }
+        calm = true;
+        all.forEach(scope -> scope.weather.calmDown());
+        for (long last = steps + STEPS_TO_SETTLE; !file.stream().allMatch(ModelScope::isCaughtUp); ) {
+            if (steps > last) {
+                throw new AssertionError(
+                        "The job does not catch up with %d: %s %s".formatted(database.head(), statuses, file));
+            }
+            guarded(this::settlingSteps);
+        }
+        file.forEach(ModelScope::requireAsFileSays);
+        requireNoBreach();
+        stop();
+        return new Tally(
+                crashes,
+                all.stream().mapToLong(scope -> scope.promise.liveCommits).sum(),
+                database.head(),
+                fallenBehind,
+                steps);
+    }
+
+    private interface Step {
+        void take() throws IOException;
+    }
+
+    /** A failure that the simulation has caused, or that the product says may pass, ends in a restart. Any other is a fault. */
+    private void guarded(Step step) throws IOException {
+        try {
+            step.take();
+            requireNoBreach();
+            if (all.stream().anyMatch(scope -> scope.weather.hasCrashed)) {
+                crash(false);
+            }
+        } catch (RuntimeException e) {
+            requireNoBreach();
+            PenstockException known = PenstockException.findIn(e).orElse(null);
+            boolean caused = all.stream().anyMatch(scope -> scope.weather.hasCrashed)
+                    || (known != null && known.getMessage().contains(Weather.INJECTED));
+            boolean plannedTooEarly = known != null && known.code() == ErrorCode.SCHEMA_CHANGED && !hasBegun();
+            if (!caused && !plannedTooEarly && (known == null || !known.code().retryable())) {
+                throw e;
+            }
+            if (random.nextBoolean()) {
+                all.forEach(scope -> scope.weather.clear());
+            }
+            crash(plannedTooEarly || known == null || !known.code().retryable() || !hasBegun());
+        }
+    }
+
+    private boolean hasBegun() {
+        return coordinator.enumerator.snapshotState(Long.MAX_VALUE).begun();
+    }
+
+    private void troubledStep() throws IOException {
+        ModelScope scope = file.get(random.nextInt(file.size()));
+        if (random.nextInt(stepsPerCrash) == 0) {
+            crash(random.nextInt(3) == 0);
+        } else if (random.nextInt(12) == 0) {
+            database.commitRows();
+        } else if (random.nextInt(700) == 0) {
+            database.commitDdl();
+        } else if (random.nextInt(500) == 0) {
+            scope.weather.change();
+        } else if (random.nextInt(150) == 0) {
+            scope.weather.clear();
+            Optional.ofNullable(scope.target).ifPresent(ModelTarget::landCommitInDoubt);
+        } else if (random.nextInt(800) == 0) {
+            time.hang("penstock-scope-" + scope.name, Duration.ofMillis(random.nextInt(1500)));
+        } else if (random.nextInt(200) == 0) {
+            tasks.logSinks.obey(new ScopeCommand(
+                    random.nextInt(5) == 0 ? ScopeCommand.Kind.PAUSE : ScopeCommand.Kind.RESUME, scope.name));
+        } else {
+            step();
+        }
+    }
+
+    /** A savepoint closes the backups' windows, and a last transaction gives an edit's new window a commit. */
+    private void settlingSteps() throws IOException {
+        file.forEach(scope -> tasks.logSinks.obey(new ScopeCommand(ScopeCommand.Kind.RESUME, scope.name)));
+        if (random.nextInt(4) == 0) {
+            database.commitRows();
+        }
+        for (int left = 150; left > 0; left--) {
+            step();
+        }
+        checkpoint(true);
+    }
+
+    private void step() throws IOException {
+        steps++;
+        time.pass(Duration.ofMillis(random.nextInt(4)));
+        if (pending != null && random.nextInt(6) == 0) {
+            complete();
+        } else if (pending == null
+                && random.nextInt(
+                                completed.isEmpty()
+                                                || !completed
+                                                        .get(completed.size() - 1)
+                                                        .hasLog()
+                                        ? 20
+                                        : stepsPerCheckpoint)
+                        == 0) {
+            checkpoint(random.nextInt(12) == 0);
+        }
+        if (random.nextInt(8) == 0) {
+            database.showUpTo(database.visible() + random.nextInt(database.head() - database.visible() + 1));
+        }
+        // Each thread takes a step or does not, so that any can get far ahead of the others.
+        if (random.nextBoolean()) {
+            coordinator.step(random);
+        }
+        if (random.nextBoolean()) {
+            time.runOneStep();
+        }
+        if (random.nextBoolean()) {
+            time.runOneStep();
+        }
+        if (random.nextBoolean()) {
+            time.runOneTask();
+        }
+        if (random.nextBoolean()) {
+            tasks.poll();
+        }
+        if (random.nextInt(4) > 0) {
+            tasks.moveSome();
+        }
+        if (random.nextInt(6) == 0) {
+            tasks.tick();
+        }
+    }
+
+    private void checkpoint(boolean savepoint) throws IOException {
+        checkpoints++;
+        pending = tasks.checkpoint(checkpoints, savepoint ? "/savepoints/savepoint-" + checkpoints : null);
+    }
+
+    private void complete() {
+        completed.add(pending);
+        pending = null;
+        tasks.notifyComplete(completed.get(completed.size() - 1).id());
+    }
+
+    /** @param resubmits whether a command starts the job again, and not Flink */
+    private void crash(boolean resubmits) throws IOException {
+        crashes++;
+        stop();
+        if (resubmits && !calm) {
+            changeWhileStopped();
+        }
+        restart(resubmits);
+    }
+
+    private void changeWhileStopped() {
+        ModelScope scope = all.get(random.nextInt(all.size()));
+        if (random.nextInt(3) == 0) {
+            scope.edit();
+        } else if (random.nextInt(5) == 0 && (file.size() == 1 || !file.remove(scope)) && !file.contains(scope)) {
+            file.add(random.nextInt(file.size() + 1), scope);
+        }
+        // Someone goes back to an older savepoint, so that the sinks are far ahead.
+        if (!engine.discardsLog && random.nextInt(5) == 0) {
+            for (int left = random.nextInt(6);
+                    left > 0
+                            && completed.size() > 1
+                            && completed.get(completed.size() - 2).hasLog();
+                    left--) {
+                completed.remove(completed.size() - 1);
+            }
+        }
+    }
+
+    private void stop() {
+        time.kill();
+        tasks.discard();
+        time.kill();
+        pending = null;
+        all.forEach(scope -> scope.weather.hasCrashed = false);
+    }
+
+    private void restart(boolean resubmits) throws IOException {
+        Checkpoint restored = completed.isEmpty() ? null : completed.get(completed.size() - 1);
+        job = resubmits ? JobGraph.of(file, engine, restored != null, copies, random) : job;
+        if (resubmits || random.nextBoolean()) {
+            coordinator = new SimulatedCoordinator(job, restored);
+        } else {
+            coordinator.resetReaders(restored == null ? 0 : restored.id());
+        }
+        tasks = new SimulatedTasks(job, !resubmits, coordinator, restored, time, random, this::hear);
+    }
+
+    private void hear(List<ScopeStatus> reported) {
+        statuses = reported;
+        for (ScopeStatus status : reported) {
+            fallenBehind += status.state() == ScopeStatus.State.RUNNING ? 0 : 1;
+            if (status.error() != null
+                    && !status.error().contains(Weather.INJECTED)
+                    && !status.code().retryable()) {
+                breaches.add(status.scope() + " has failed for no cause: " + status.error());
+            }
+        }
+    }
+
+    private void requireNoBreach() {
+        if (!breaches.isEmpty()) {
+            throw new AssertionError(breaches.get(0));
+        }
+    }
+}

@@ -5,20 +5,28 @@ import static java.util.Objects.requireNonNull;
 import io.penstock.functions.scope.KeyedStore;
 import io.penstock.functions.scope.ScopeFunction;
 import io.penstock.functions.sequencer.Lanes;
+import io.penstock.model.Binary;
 import io.penstock.model.PenstockException;
 import io.penstock.model.RowLookup;
 import io.penstock.model.WaitMeter;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Element.Marker;
+import io.penstock.model.stream.ElementCodec;
 import io.penstock.model.stream.Move;
 import io.penstock.model.table.Scopes;
 import io.penstock.model.time.ThreadScheduler;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -33,6 +41,7 @@ final class ScopeOperator extends AbstractStreamOperator<Element>
     private final RowLookup.Factory lookups;
     private final StateUpgrade upgrade;
 
+    private transient ListState<byte[]> unswept;
     private transient KeyedStore store;
     private transient ScopeFunction function;
     private transient Map<Move, Counter> moves;
@@ -47,12 +56,28 @@ final class ScopeOperator extends AbstractStreamOperator<Element>
     }
 
     @Override
+    public void initializeState(StateInitializationContext context) throws Exception {
+        super.initializeState(context);
+        unswept = context.getOperatorStateStore()
+                .getUnionListState(new ListStateDescriptor<>("unswept-v1", BytePrimitiveArraySerializer.INSTANCE));
+    }
+
+    @Override
+    public void snapshotState(StateSnapshotContext context) throws Exception {
+        super.snapshotState(context);
+        unswept.update(List.of(Binary.toBytes(function.checkpoint(), ElementCodec::writeGenerations)));
+    }
+
+    @Override
     public void open() throws Exception {
         super.open();
         StateFolders.makePrivate(getContainingTask().getEnvironment());
         store = new FlinkKeyedStore(getKeyedStateBackend(), "shared-holdings-v1");
         upgrade.run(getKeyedStateBackend(), store);
         function = new ScopeFunction(scopes, reader, this, new ThreadScheduler());
+        for (byte[] bytes : unswept.get()) {
+            function.restore(Binary.fromBytes(bytes, ElementCodec::readGenerations));
+        }
         MetricGroup group = getMetricGroup().addGroup("penstock");
         moves = new EnumMap<>(Map.of(
                 Move.IN,

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns one subtask's judged changes into writes, from what it knows of each key. Every other element passes through. */
 public final class ScopeFunction implements AutoCloseable {
     private static final Duration SWEEP_SLICE = Duration.ofMillis(20);
+    private static final Duration SWEEP_SLICE_AT_CHECKPOINT = Duration.ofMillis(400);
     /** A sweep reads every key, so it gets at most one part in this many of the time. */
     private static final int SWEEP_SHARE = 10;
 
@@ -60,6 +61,7 @@ public final class ScopeFunction implements AutoCloseable {
     private final Map<Long, Integer> unswept = new HashMap<>();
     private @Nullable RowLookup lookup;
     private @Nullable Sweep sweep;
+    private Map<Long, Integer> sweeping = Map.of();
     private long nextSweepNanos;
 
     public ScopeFunction(Scopes scopes, Reader reader, Context context, Scheduler clock) {
@@ -102,6 +104,19 @@ public final class ScopeFunction implements AutoCloseable {
         }
     }
 
+    /** Goes on with a sweep that a checkpoint has left unfinished. */
+    public void restore(Map<Long, Integer> generations) {
+        generations.forEach((table, generation) -> unswept.merge(table, generation, Math::max));
+    }
+
+    /** Sweeps a longer slice, since a quiet log gives few chances. Returns the generations that are still to be swept, for {@link #restore}. */
+    public Map<Long, Integer> checkpoint() {
+        sweepFor(SWEEP_SLICE_AT_CHECKPOINT);
+        Map<Long, Integer> left = new HashMap<>(sweeping);
+        left.putAll(unswept);
+        return left;
+    }
+
     @Override
     public void close() {
         closeLookup();
@@ -120,7 +135,9 @@ public final class ScopeFunction implements AutoCloseable {
         marker.plans().forEach(plans::set);
         if (!changelog) {
             unswept.putAll(marker.raisedGenerations());
-            sweepSome();
+            if (clock.hasPassed(nextSweepNanos)) {
+                sweepFor(SWEEP_SLICE);
+            }
         } else if (!marker.raisedGenerations().isEmpty()) {
             holdings.sweep(marker.raisedGenerations(), key -> emit(Sweep.delete(key, marker)))
                     .finish();
@@ -135,22 +152,19 @@ public final class ScopeFunction implements AutoCloseable {
     }
 
     /** Sinks empty a table themselves, so nothing is wrong while its keys wait, and the log need not. */
-    private void sweepSome() {
-        if ((sweep == null && unswept.isEmpty()) || !clock.hasPassed(nextSweepNanos)) {
-            return;
-        }
+    private void sweepFor(Duration slice) {
         long startNanos = clock.nanos();
-        if (sweep == null) {
-            sweep = holdings.sweep(Map.copyOf(unswept), key -> {});
-            unswept.clear();
-        }
-        boolean more = true;
-        while (more && !clock.hasPassed(startNanos + SWEEP_SLICE.toNanos())) {
-            more = sweep.visitSome();
-        }
-        if (!more) {
-            sweep.close();
-            sweep = null;
+        while ((sweep != null || !unswept.isEmpty()) && !clock.hasPassed(startNanos + slice.toNanos())) {
+            if (sweep == null) {
+                sweeping = Map.copyOf(unswept);
+                unswept.clear();
+                sweep = holdings.sweep(sweeping, key -> {});
+            }
+            if (!sweep.visitSome()) {
+                sweep.close();
+                sweep = null;
+                sweeping = Map.of();
+            }
         }
         nextSweepNanos = startNanos + (clock.nanos() - startNanos) * SWEEP_SHARE;
     }

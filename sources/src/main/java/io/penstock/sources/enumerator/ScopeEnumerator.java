@@ -12,6 +12,7 @@ import io.penstock.model.table.TablePlan;
 import io.penstock.sources.copy.ChunkScan;
 import io.penstock.sources.copy.CopyLimit;
 import io.penstock.sources.engine.ChunkReader;
+import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.plan.SourceConfig;
 import io.penstock.sources.split.ChunksCovered;
 import io.penstock.sources.split.EnumeratorState;
@@ -100,8 +101,9 @@ public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorS
         if (!begun) {
             definition = ScopeDefinition.of(config.scopes().get(0)).text();
             inBackground(this::begin, first -> {
-                log = first;
+                log = first.log();
                 begun = true;
+                first.outdated().forEach(this::outdate);
             });
             return;
         }
@@ -118,7 +120,10 @@ public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorS
         advance();
     }
 
-    private StoredLog begin() {
+    /** The log's first position, and the tables that DDL has changed since the job was planned. */
+    private record Beginning(StoredLog log, List<PenstockException.Outdated> outdated) {}
+
+    private Beginning begin() {
         boolean restart = config.afresh();
         Map<String, ScopeState> states = new HashMap<>();
         for (int scope = 0; scope < config.scopes().size() && !config.afresh(); scope++) {
@@ -127,12 +132,24 @@ public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorS
                     config.scopes().id(scope).key(),
                     ScopeState.of(ScopeDefinition.of(config.scopes().get(scope)), null, null));
         }
-        return new StoredLog(
-                lineage,
-                config.engine().database().begin(config.scopes().read(), restart),
-                Map.of(),
-                config.scopes().shapes(),
-                states);
+        Scope read = config.scopes().read();
+        List<PenstockException.Outdated> outdated = new ArrayList<>();
+        while (true) {
+            try {
+                LogStart start = config.engine().database().begin(read, restart || !outdated.isEmpty());
+                return new Beginning(
+                        new StoredLog(lineage, start, Map.of(), config.scopes().shapes(), states), outdated);
+            } catch (PenstockException e) {
+                PenstockException.Outdated table = e.outdated();
+                if (table == null
+                        || !config.followsChanges()
+                        || !read.has(TableName.parse(table.table()).id())) {
+                    throw e;
+                }
+                outdated.add(table);
+                read = read.awaiting(TableName.parse(table.table()).id(), table.reason());
+            }
+        }
     }
 
     private void requireUnedited() {

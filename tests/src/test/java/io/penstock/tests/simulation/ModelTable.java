@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -32,16 +33,20 @@ record ModelTable(String name, List<String> columns, int revision, SortedMap<Int
     /** It has no key, and no changes, and is copied once. */
     static final String KEYLESS = "keyless";
 
+    private static final Map<String, Integer> REGIONS_BY_FILTER = new ConcurrentHashMap<>();
     private static final Pattern TERM = Pattern.compile("region (%?)= (\\d)");
 
     /** A filter is terms joined by OR: {@code region = N}, which Java can judge, or {@code region %= N}, which is true of every second region. */
     static boolean matches(String filter, Map<String, String> row) {
         int region = Integer.parseInt(row.get(REGION));
-        return filter == null
-                || TERM.matcher(filter)
-                        .results()
-                        .anyMatch(term ->
-                                (term.group(1).isEmpty() ? region : region % 2) == Integer.parseInt(term.group(2)));
+        return filter == null || (REGIONS_BY_FILTER.computeIfAbsent(filter, ModelTable::regionsOf) >> region & 1) == 1;
+    }
+
+    private static int regionsOf(String filter) {
+        return TERM.matcher(filter)
+                .results()
+                .mapToInt(term -> (term.group(1).isEmpty() ? 0b1 : 0b101) << Integer.parseInt(term.group(2)))
+                .reduce(0, (one, other) -> one | other);
     }
 
     static String filterOf(TablePlan plan) {

@@ -140,6 +140,7 @@ final class SimulatedTasks implements LogDispatcher.Control {
             storedSplits.add(SPLITS.serialize(split));
         }
         drain();
+        functions.forEach(ScopeFunction::checkpoint);
         List<byte[]> copies = new ArrayList<>();
         for (CopyDispatcher subtask : copySinks) {
             copies.add(subtask.checkpoint().toBytes());

@@ -1,6 +1,5 @@
 package io.penstock.tests.simulation;
 
-import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.sinks.control.ScopeCommand;
 import io.penstock.sinks.control.ScopeStatus;
@@ -46,6 +45,7 @@ public final class Simulation {
     private final List<Checkpoint> completed = new ArrayList<>();
     private final AtomicLong copies = new AtomicLong();
     private final int stepsPerCrash;
+    private final int stepsPerTransaction;
     private final int stepsPerCheckpoint;
 
     private JobGraph job;
@@ -57,6 +57,7 @@ public final class Simulation {
     private long checkpoints;
     private long crashes;
     private long fallenBehind;
+    private long copiedRows;
     private long steps;
 
     private Simulation(long seed) {
@@ -64,8 +65,9 @@ public final class Simulation {
         this.time = new SimulatedTime(random);
         this.database = new ModelDatabase(random, time);
         this.engine = new ModelEngine(database, random);
-        this.stepsPerCrash = 25 << random.nextInt(5);
-        this.stepsPerCheckpoint = 20 << random.nextInt(3);
+        this.stepsPerTransaction = 3 << random.nextInt(3);
+        this.stepsPerCrash = 60 << random.nextInt(4);
+        this.stepsPerCheckpoint = 12 << random.nextInt(4);
         // Real Parquet files are slow, so most runs have targets alone.
         boolean withBackups = random.nextInt(3) == 0;
         IntStream.range(0, MAX_SCOPES)
@@ -125,14 +127,14 @@ public final class Simulation {
             PenstockException known = PenstockException.findIn(e).orElse(null);
             boolean caused = all.stream().anyMatch(scope -> scope.weather.hasCrashed)
                     || (known != null && known.getMessage().contains(Weather.INJECTED));
-            boolean plannedTooEarly = known != null && known.code() == ErrorCode.SCHEMA_CHANGED && !hasBegun();
-            if (!caused && !plannedTooEarly && (known == null || !known.code().retryable())) {
+
+            if (!caused && (known == null || !known.code().retryable())) {
                 throw e;
             }
             if (random.nextBoolean()) {
                 all.forEach(scope -> scope.weather.clear());
             }
-            crash(plannedTooEarly || known == null || !known.code().retryable() || !hasBegun());
+            crash(known == null || !known.code().retryable() || !hasBegun());
         }
     }
 
@@ -140,11 +142,23 @@ public final class Simulation {
         return coordinator.enumerator.snapshotState(Long.MAX_VALUE).begun();
     }
 
+    /** Whether any target has, since the last call. */
+    private boolean hasStoredChunks() {
+        long before = copiedRows;
+        copiedRows = all.stream()
+                .filter(scope ->
+                        scope.target != null && scope.target.committed().progress() != null)
+                .mapToLong(scope -> scope.target.committed().progress().copiedRows())
+                .sum();
+        return copiedRows > before;
+    }
+
     private void troubledStep() throws IOException {
         ModelScope scope = file.get(random.nextInt(file.size()));
-        if (random.nextInt(stepsPerCrash) == 0) {
+        // The moments after a chunk has been stored are few, and have rules of their own.
+        if (random.nextInt(stepsPerCrash) == 0 || (hasStoredChunks() && random.nextInt(5) == 0)) {
             crash(random.nextInt(3) == 0);
-        } else if (random.nextInt(12) == 0) {
+        } else if (random.nextInt(stepsPerTransaction) == 0) {
             database.commitRows();
         } else if (random.nextInt(700) == 0) {
             database.commitDdl();
@@ -191,7 +205,7 @@ public final class Simulation {
                         == 0) {
             checkpoint(random.nextInt(12) == 0);
         }
-        if (random.nextInt(8) == 0) {
+        if (random.nextInt(stepsPerTransaction * 2) == 0) {
             database.showUpTo(database.visible() + random.nextInt(database.head() - database.visible() + 1));
         }
         // Each thread takes a step or does not, so that any can get far ahead of the others.
@@ -233,6 +247,10 @@ public final class Simulation {
     private void crash(boolean resubmits) throws IOException {
         crashes++;
         stop();
+        // The source goes on while the job is down.
+        for (int left = random.nextInt(8); left > 0; left--) {
+            database.commitRows();
+        }
         if (resubmits && !calm) {
             changeWhileStopped();
         }
@@ -241,7 +259,7 @@ public final class Simulation {
 
     private void changeWhileStopped() {
         ModelScope scope = all.get(random.nextInt(all.size()));
-        if (random.nextInt(3) == 0) {
+        if (random.nextBoolean()) {
             scope.edit();
         } else if (random.nextInt(5) == 0 && (file.size() == 1 || !file.remove(scope)) && !file.contains(scope)) {
             file.add(random.nextInt(file.size() + 1), scope);

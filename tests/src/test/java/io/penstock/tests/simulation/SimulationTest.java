@@ -9,7 +9,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class SimulationTest {
     static final int CRASHES = 5000;
-    static final int CRASHES_PER_SEED = 25;
+    static final int CRASHES_PER_SEED = 15;
 
     @Test
     void keepsThePromiseThroughThousandsOfCrashes() {

@@ -46,12 +46,22 @@ import java.util.stream.Stream;
 public final class Sync implements AutoCloseable {
     private static final AtomicInteger COUNT = new AtomicInteger();
 
+    private static final Map<String, String> SHORT_TIMERS = Map.of(
+            "execution.checkpointing.interval",
+            "500 ms",
+            "penstock.timing.heartbeat",
+            "200 ms",
+            "penstock.timing.table-watch",
+            "1 s",
+            "penstock.timing.retry",
+            "200 ms");
+
     private final TestDatabase source;
     private final TestDatabase target;
     private final String name;
     private final Path folder = Folders.createTemporary("penstock test ");
     private final Map<String, Object> tables = new LinkedHashMap<>();
-    private final Map<String, Object> flink = new LinkedHashMap<>(Map.of("execution.checkpointing.interval", "500 ms"));
+    private final Map<String, Object> flink = new LinkedHashMap<>(SHORT_TIMERS);
     private final List<PenstockException> retries = new CopyOnWriteArrayList<>();
     private final Map<String, Object> sourceSettings = new LinkedHashMap<>();
     private final Map<String, Object> targetSettings = new LinkedHashMap<>();

@@ -22,6 +22,7 @@ import io.penstock.tests.support.PostgresDatabase;
 import io.penstock.tests.support.Sql;
 import io.penstock.tests.support.Wait;
 import java.sql.Connection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -31,6 +32,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Drives a target's session as the job does while a table is copied again beside the log, with a second table that stays current. */
@@ -129,6 +131,46 @@ class CopyBesideLogTest extends TargetFixture {
 
         Wait.until("it is live", () -> commit() == Phase.LIVE);
         assertThat(notes()).containsExactly("only 1");
+    }
+
+    /** Rows that hand their unique values on cannot be parted, and go in together. */
+    @ParameterizedTest
+    @Tag("long")
+    @CsvSource({"postgres, 0", "postgres, 1", "mysql, 0", "mysql, 1", "mariadb, 0"})
+    void manyChangesDuringTheMergeGoInOverSeveralCommits(String kind, int codeShift) {
+        int count = 2 * MANY;
+        start(kind, count);
+        beginCopy();
+        copy(2, count, "new");
+        session.reshape(epoch, scope = scope.withCopied(Set.of(big.id())));
+        Connection blocker = holdUpTheMerge();
+        write(
+                big,
+                true,
+                IntStream.rangeClosed(MANY / 2, count)
+                        .mapToObj(id -> row(id, id + codeShift, "log"))
+                        .toArray(Row[]::new));
+        session.apply(
+                big,
+                new TableChanges(
+                        false,
+                        rows(2, 100, "").stream().map(big::keyOfOutputRow).toList(),
+                        List.of(),
+                        List.of()),
+                true);
+        assertThat(commit()).isEqualTo(Phase.CATCHING_UP);
+        Sql.close(blocker);
+
+        Set<Long> seen = new HashSet<>();
+        Wait.until("it is live", () -> {
+            Phase phase = commit();
+            seen.add(target.number("SELECT count(*) FROM big WHERE note = 'log'"));
+            return phase == Phase.LIVE;
+        });
+        seen.remove(0L);
+        assertThat(seen.size() > 1).as("%s", seen).isEqualTo(codeShift == 0);
+        assertThat(notes()).containsExactly("log " + (count - MANY / 2 + 1), "new " + (MANY / 2 - 101));
+        assertThat(sideTables("slice")).isZero();
     }
 
     private void mergeLarge(String kind) {

@@ -45,7 +45,7 @@ public record MysqlInspectedTable(Session session, ColumnMapper mapper, MysqlTab
     @Override
     public void createSideTable(TableName name, SidePart part) throws SQLException {
         List<String> parts = new ArrayList<>();
-        (part == SidePart.KEYS ? table.key() : table.written()).forEach(column -> parts.add(definition(column)));
+        (part.holdsKeys() ? table.key() : table.written()).forEach(column -> parts.add(definition(column)));
         if (!table.key().isEmpty()) {
             parts.add("PRIMARY KEY (%s)"
                     .formatted(mapper.keyParts(

@@ -3,12 +3,15 @@ package io.penstock.sinks.mysql.write;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.syntax.MysqlSql;
 import io.penstock.model.table.RowKey;
+import io.penstock.model.table.TableName;
 import io.penstock.sinks.mysql.write.MysqlTable.Written;
 import io.penstock.sinks.sql.table.Relation;
 import io.penstock.sinks.sql.table.Staging;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** Staging tables in the target's own database. */
 final class MysqlStaging implements Staging {
@@ -82,6 +85,23 @@ final class MysqlStaging implements Staging {
         }
         session.execute("INSERT INTO %1$s (%2$s) SELECT %2$s FROM %3$s; DELETE FROM %3$s; DELETE FROM %4$s"
                 .formatted(held, MysqlTable.names(table.written()), rows, keys));
+    }
+
+    @Override
+    public void mergeSlice(TableName name, long limit) throws SQLException {
+        String slice = MysqlSql.quote(name);
+        UnaryOperator<String> joined = relation -> "FROM %s AS wanted STRAIGHT_JOIN %s AS held ON %s"
+                .formatted(slice, relation, table.sameKey("held", "wanted"));
+        for (String staged : List.of(rows, keys)) {
+            session.execute("INSERT INTO %s SELECT %s FROM %s AS held LIMIT %d"
+                            .formatted(slice, of("held", table.key()), staged, limit)
+                    + keepExisting(slice));
+        }
+        session.execute("DELETE held " + joined.apply(held));
+        session.execute("INSERT INTO %s (%s) SELECT %s %s"
+                .formatted(held, MysqlTable.names(table.written()), of("held", table.written()), joined.apply(rows)));
+        session.execute("DELETE held %s; DELETE held %s; DELETE FROM %s"
+                .formatted(joined.apply(rows), joined.apply(keys), slice));
     }
 
     /** The key is a staging table's only index, so no other row can be meant. */

@@ -51,7 +51,7 @@ public record PostgresInspectedTable(Session session, PostgresTable table, RowFi
                         .formatted(
                                 relation,
                                 part == SidePart.COPY ? COPY_OPTIONS : "",
-                                PostgresSql.names(part == SidePart.KEYS ? table.key() : table.written()),
+                                PostgresSql.names(part.holdsKeys() ? table.key() : table.written()),
                                 table.sqlName())
                 + (table.key().isEmpty()
                         ? ""

@@ -3,10 +3,12 @@ package io.penstock.sinks.postgres.write;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.model.table.RowKey;
+import io.penstock.model.table.TableName;
 import io.penstock.sinks.sql.table.Relation;
 import io.penstock.sinks.sql.table.Staging;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** Staging tables in the schema {@code penstock}. */
 final class PostgresStaging implements Staging {
@@ -93,5 +95,23 @@ final class PostgresStaging implements Staging {
                 .formatted(base, PostgresSql.names(table.written()), rows));
         session.execute((moved < TRUNCATE_FROM_ROWS ? "DELETE FROM %s; DELETE FROM %s" : "TRUNCATE %s, %s")
                 .formatted(rows, keys));
+    }
+
+    @Override
+    public void mergeSlice(TableName name, long limit) throws SQLException {
+        String slice = PostgresSql.quote(name);
+        String sameKey = table.sameKey("held", "wanted");
+        UnaryOperator<String> delete =
+                relation -> "DELETE FROM %s AS held USING (SELECT * FROM %s OFFSET 0) AS wanted WHERE %s"
+                        .formatted(relation, slice, sameKey);
+        for (String staged : List.of(rows, keys)) {
+            session.execute("INSERT INTO %s SELECT %s FROM %s LIMIT %d ON CONFLICT DO NOTHING"
+                    .formatted(slice, PostgresSql.names(table.key()), staged, limit));
+        }
+        session.execute(delete.apply(base));
+        session.execute(
+                "WITH moved AS (%1$s RETURNING held.*) INSERT INTO %2$s (%3$s) OVERRIDING SYSTEM VALUE SELECT %3$s FROM moved"
+                        .formatted(delete.apply(rows), base, PostgresSql.names(table.written())));
+        session.execute(delete.apply(keys) + "; DELETE FROM " + slice);
     }
 }

@@ -28,8 +28,7 @@ public final class SideTables {
 
     /** The table is named as its source's is, here and below. */
     public static TableName nameOf(TargetDatabase database, TableName table, SidePart part) {
-        return database.ownTable(prefix(database) + HexFormat.of().toHexDigits(table.id()) + "_"
-                + part.name().toLowerCase(Locale.ROOT));
+        return database.ownTable(prefix(database) + HexFormat.of().toHexDigits(table.id()) + suffix(part));
     }
 
     public TableName nameOf(TableName table, SidePart part) {
@@ -37,16 +36,18 @@ public final class SideTables {
     }
 
     public boolean hasStaging(TableName table) throws SQLException {
-        return present().contains(nameOf(table, SidePart.ROWS));
+        return has(table, SidePart.ROWS);
     }
 
-    public boolean hasStagedChanges(TableName table) throws SQLException {
+    public boolean has(TableName table, SidePart part) throws SQLException {
+        return present().contains(nameOf(table, part));
+    }
+
+    /** Whether either part of its staging has more rows than that. */
+    public boolean hasStagedMoreThan(TableName table, long rows) throws SQLException {
         return hasStaging(table)
-                && database.session()
-                        .holds("SELECT EXISTS (SELECT 1 FROM %s) OR EXISTS (SELECT 1 FROM %s)"
-                                .formatted(
-                                        database.plain().quote(nameOf(table, SidePart.ROWS)),
-                                        database.plain().quote(nameOf(table, SidePart.KEYS))));
+                && (HeldRows.count(database, nameOf(table, SidePart.ROWS), rows + 1) > rows
+                        || HeldRows.count(database, nameOf(table, SidePart.KEYS), rows + 1) > rows);
     }
 
     public Staging staging(InspectedTable table, TableName base) {
@@ -88,11 +89,10 @@ public final class SideTables {
     }
 
     /** Commits each drop, so that no transaction holds more locks than the server has room for. */
-    public void dropCopiesExcept(Collection<TableName> tables) throws SQLException {
-        Set<TableName> kept =
-                tables.stream().map(table -> nameOf(table, SidePart.COPY)).collect(Collectors.toSet());
+    public void dropExcept(SidePart part, Collection<TableName> tables) throws SQLException {
+        Set<TableName> kept = tables.stream().map(table -> nameOf(table, part)).collect(Collectors.toSet());
         for (TableName name : List.copyOf(present())) {
-            if (name.name().endsWith("_copy") && !kept.contains(name)) {
+            if (name.name().endsWith(suffix(part)) && !kept.contains(name)) {
                 dropIfPresent(name);
                 database.commit(Set.of());
             }
@@ -121,5 +121,9 @@ public final class SideTables {
 
     private static String prefix(TargetDatabase database) {
         return "staged_" + Digest.hex(List.of(database.progress().pipeline())) + "_";
+    }
+
+    private static String suffix(SidePart part) {
+        return "_" + part.name().toLowerCase(Locale.ROOT);
     }
 }

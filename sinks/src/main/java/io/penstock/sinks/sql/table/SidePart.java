@@ -7,5 +7,12 @@ public enum SidePart {
     /** The keys whose old rows must go. */
     KEYS,
     /** The copy table, which stands in for it from the start of a new copy until that is merged. */
-    COPY
+    COPY,
+    /** The keys that one commit takes from staging. It is there from the start of a long merge until what was staged meanwhile is in. */
+    SLICE;
+
+    /** Whether it has only the columns of the key. */
+    public boolean holdsKeys() {
+        return this == KEYS || this == SLICE;
+    }
 }

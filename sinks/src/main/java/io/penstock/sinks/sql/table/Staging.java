@@ -1,6 +1,7 @@
 package io.penstock.sinks.sql.table;
 
 import io.penstock.model.table.RowKey;
+import io.penstock.model.table.TableName;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -25,4 +26,7 @@ public interface Staging {
 
     /** Moves the difference into the table. A row that is the same in both is left alone. */
     void merge() throws SQLException;
+
+    /** Moves up to so many new rows into the table, and takes up to so many old ones out. The slice is an empty table for their keys. */
+    void mergeSlice(TableName slice, long limit) throws SQLException;
 }

@@ -15,6 +15,7 @@ import io.penstock.sinks.sql.table.SidePart;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -64,10 +65,6 @@ final class CopyMerges implements AutoCloseable {
         return copied.contains(table.name());
     }
 
-    boolean isEmpty() {
-        return copied.isEmpty();
-    }
-
     /** Whether its copy table is being read, and so must not change. */
     boolean isMerging(TablePlan table) {
         return running != null && running.table().id() == table.id();
@@ -105,11 +102,11 @@ final class CopyMerges implements AutoCloseable {
         }
     }
 
-    /** In an exact commit, once nothing is staged. Returns the tables that it has written. */
-    List<TablePlan> mergeSmall(Scope scope) throws SQLException {
+    /** In an exact commit, for ended copies over which nothing is staged. Returns the tables that it has written. */
+    List<TablePlan> mergeSmall(List<TablePlan> ready) throws SQLException {
         List<TablePlan> merged = new ArrayList<>();
         Deadline deadline = Deadline.after(TIME_PER_COMMIT);
-        for (TablePlan plan : ended(scope)) {
+        for (TablePlan plan : ready) {
             if (!merged.isEmpty() && deadline.hasPassed()) {
                 break;
             }
@@ -132,32 +129,44 @@ final class CopyMerges implements AutoCloseable {
         return merged;
     }
 
-    /** Right after an exact commit: begins to merge a large table as it is now, unless one is being merged. Commits. */
-    void mergeLarge(long epoch, Scope scope) throws SQLException {
-        TablePlan next = ended(scope).stream()
+    /** Right after an exact commit: begins to merge one of those that were too large, unless one is being merged. Commits. */
+    void mergeLarge(long epoch, List<TablePlan> ready) throws SQLException {
+        TablePlan next = ready.stream()
                 .filter(table -> large.contains(table.name()))
                 .findFirst()
                 .orElse(null);
         if (running == null && next != null) {
             if (!next.copyOnly()) {
                 sides.createStaging(tables.get(next));
+                sides.create(tables.get(next), SidePart.SLICE);
                 database.commit(Set.of());
             }
             running = new BackgroundMerge(databases, next, lineage, epoch);
         }
     }
 
-    /** Between transactions: drops the copy tables that are of no more use. Commits. */
-    void tidy() throws SQLException {
-        if (hasLeftovers) {
-            sides.dropCopiesExcept(copied);
+    /** Between transactions: drops the copy tables that are of no more use, and commits. Returns whether there may have been any. */
+    boolean tidy() throws SQLException {
+        boolean due = hasLeftovers;
+        if (due) {
+            sides.dropExcept(SidePart.COPY, copied);
             hasLeftovers = false;
         }
+        return due;
     }
 
-    /** Whether a copy has ended and has yet to be merged. */
-    boolean hasEnded(Scope scope) {
-        return !ended(scope).isEmpty();
+    /** By their names at the source. */
+    Set<TableName> tables() {
+        return Collections.unmodifiableSet(copied);
+    }
+
+    /** The tables whose copies have ended, and whose merges have yet to begin. */
+    List<TablePlan> ended(Scope scope) {
+        return copied.stream()
+                .filter(table -> !scope.isCopying(table.id()))
+                .map(table -> scope.table(table.id()))
+                .filter(table -> !isMerging(table))
+                .toList();
     }
 
     @Override
@@ -166,14 +175,6 @@ final class CopyMerges implements AutoCloseable {
             running.close();
             running = null;
         }
-    }
-
-    private List<TablePlan> ended(Scope scope) {
-        return copied.stream()
-                .filter(table -> !scope.isCopying(table.id()))
-                .map(table -> scope.table(table.id()))
-                .filter(table -> !isMerging(table))
-                .toList();
     }
 
     private boolean isLarge(TableName onTarget) throws SQLException {

@@ -81,7 +81,7 @@ public final class SqlTargetSession implements TargetSession {
         this.losses = new LossWatch(database, stamps, lineage);
         this.reshaper = new Reshaper(database, stamps, tables, sides, lineage, this::stopBuilding);
         this.copies = new CopyMerges(databases, database, tables, sides, stamps, lineage);
-        this.layers = new TableLayers(tables, sides, copies);
+        this.layers = new TableLayers(session, tables, sides, copies);
         database.becomeWriter(lineage);
         this.presence = database.showPresence(lineage);
         session.connection().setAutoCommit(false);
@@ -153,7 +153,9 @@ public final class SqlTargetSession implements TargetSession {
             if (advance.exact()) {
                 merge();
             }
-            Phase reached = advance.phase() == Phase.LIVE && !copies.isEmpty() ? Phase.CATCHING_UP : advance.phase();
+            boolean merging =
+                    !copies.tables().isEmpty() || !layers.mergeable(scope).isEmpty();
+            Phase reached = advance.phase() == Phase.LIVE && merging ? Phase.CATCHING_UP : advance.phase();
             database.progress().advance(lineage, epoch, advance, reached, copiedRows);
             copiedRows = 0;
             if (reached == Phase.LIVE && !hasBeenLive) {
@@ -161,9 +163,9 @@ public final class SqlTargetSession implements TargetSession {
             }
             lookIfDue(epoch);
             finishTransaction();
-            copies.tidy();
+            layers.tidy();
             if (advance.exact()) {
-                copies.mergeLarge(epoch, scope);
+                copies.mergeLarge(epoch, readyCopies());
             }
             return reached;
         });
@@ -218,7 +220,7 @@ public final class SqlTargetSession implements TargetSession {
     private void follow(long epoch, Scope reshaped, List<TablePlan> begun) throws SQLException {
         reshaper.follow(epoch, reshaped);
         copies.follow(reshaped);
-        if (!hasFollowed && !copies.isEmpty()) {
+        if (!hasFollowed && !copies.tables().isEmpty()) {
             // The server goes on with an earlier session's merge, and keeps its locks, though that can commit no more.
             database.endWriters(WriterNames.ofMerge(lineage));
         }
@@ -227,7 +229,7 @@ public final class SqlTargetSession implements TargetSession {
         layers.takeOver(reshaped.only(table -> !hasFollowed || !scope.has(table.id()) || begun.contains(table))
                 .tables());
         finishTransaction();
-        copies.tidy();
+        layers.tidy();
         hasFollowed = true;
         logEpoch = epoch;
         losses.hasten();
@@ -244,14 +246,21 @@ public final class SqlTargetSession implements TargetSession {
                 throw unlessLost(table.relation().failure(e, List.of()));
             }
         }
-        if (copies.hasEnded(scope)) {
+        List<TablePlan> ready = readyCopies();
+        if (!ready.isEmpty()) {
             holdProgress();
             try {
-                written.addAll(copies.mergeSmall(scope));
+                written.addAll(copies.mergeSmall(ready));
             } catch (SQLException e) {
                 throw unlessLost(session.failure("merge a new copy", e));
             }
         }
+    }
+
+    private List<TablePlan> readyCopies() {
+        return copies.ended(scope).stream()
+                .filter(table -> !layers.isStaged(table))
+                .toList();
     }
 
     private void beforeWriting(TablePlan table) throws SQLException {

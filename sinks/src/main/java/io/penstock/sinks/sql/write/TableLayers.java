@@ -1,5 +1,6 @@
 package io.penstock.sinks.sql.write;
 
+import io.penstock.dialects.Session;
 import io.penstock.model.table.RowKey;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
@@ -12,9 +13,10 @@ import io.penstock.sinks.sql.table.Relation;
 import io.penstock.sinks.sql.table.SidePart;
 import io.penstock.sinks.sql.table.Staging;
 import java.sql.SQLException;
-import java.util.LinkedHashSet;
+import java.sql.Savepoint;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -23,13 +25,19 @@ import java.util.stream.Stream;
  * are not exact if the base is a constrained table, and all changes while the base is a copy table that is being merged.
  */
 final class TableLayers {
+    private static final String CONSTRAINT_VIOLATION = "23";
+    private static final int MIN_SLICE_ROWS = 3000;
+
+    private final Session session;
     private final InspectedTables tables;
     private final SideTables sides;
     private final CopyMerges copies;
-    // The tables whose staging may hold changes.
-    private final Set<TableName> staged = new LinkedHashSet<>();
+    // The tables whose staging may hold changes, each with how many it has got since its last slice.
+    private final Map<TableName, Long> staged = new LinkedHashMap<>();
+    private boolean hasLeftovers = true;
 
-    TableLayers(InspectedTables tables, SideTables sides, CopyMerges copies) {
+    TableLayers(Session session, InspectedTables tables, SideTables sides, CopyMerges copies) {
+        this.session = session;
         this.tables = tables;
         this.sides = sides;
         this.copies = copies;
@@ -40,8 +48,8 @@ final class TableLayers {
         for (TablePlan plan : plans) {
             InspectedTable table = tables.get(plan);
             staged.remove(plan.name());
-            if (sides.hasStagedChanges(plan.name())) {
-                staged.add(plan.name());
+            if (sides.hasStagedMoreThan(plan.name(), 0)) {
+                staged.put(plan.name(), 0L);
             } else if (table.constrained()) {
                 // It may have been given a unique index since the last start.
                 sides.createStaging(table);
@@ -57,11 +65,16 @@ final class TableLayers {
         boolean inCopy = copies.has(plan);
         Relation base = table.relation(baseOf(table), !inCopy && hasStaging);
         boolean baseTakesThem = inCopy ? !frozen : exact && (changes.patches().isEmpty() || base.patchesAtOnce());
-        if (!hasStaging || (baseTakesThem && !staged.contains(plan.name()))) {
+        if (!hasStaging || (baseTakesThem && !staged.containsKey(plan.name()))) {
             return base.apply(changes);
         }
         Staging staging = sides.staging(table, baseOf(table));
-        staged.add(plan.name());
+        // The first slice need not make up for all that came during the merge.
+        long added = frozen
+                ? 0
+                : Math.max(changes.removed().size(), changes.rows().size())
+                        + changes.patches().size();
+        staged.merge(plan.name(), added, Long::sum);
         if (changes.truncated()) {
             if (frozen) {
                 staging.touchAll();
@@ -80,16 +93,59 @@ final class TableLayers {
 
     /** The tables whose staged changes an exact commit merges. */
     List<TablePlan> mergeable(Scope scope) {
-        return staged.stream()
+        return staged.keySet().stream()
                 .filter(name -> scope.has(name.id()) && !scope.isCopying(name.id()))
                 .map(name -> scope.table(name.id()))
                 .filter(plan -> !copies.isMerging(plan))
                 .toList();
     }
 
+    boolean isStaged(TablePlan table) {
+        return staged.containsKey(table.name());
+    }
+
+    /** What has gathered during a long merge goes in a slice at a time, since the other tables wait for each commit. */
     void merge(InspectedTable table) throws SQLException {
-        sides.staging(table, baseOf(table)).merge();
-        staged.remove(table.plan().name());
+        TableName name = table.plan().name();
+        Staging staging = sides.staging(table, baseOf(table));
+        boolean sliced = sides.has(name, SidePart.SLICE);
+        // A slice takes out more than has come in since the last, so that the slices end.
+        long limit = MIN_SLICE_ROWS + staged.getOrDefault(name, 0L);
+        if (sliced
+                && sides.hasStagedMoreThan(name, limit)
+                && trySlice(staging, sides.nameOf(name, SidePart.SLICE), limit)) {
+            staged.put(name, 0L);
+            return;
+        }
+        staging.merge();
+        staged.remove(name);
+        hasLeftovers |= sliced;
+    }
+
+    /** Between transactions: drops the side tables that are of no more use. Commits. */
+    void tidy() throws SQLException {
+        if (copies.tidy() || hasLeftovers) {
+            sides.dropExcept(
+                    SidePart.SLICE,
+                    Stream.concat(staged.keySet().stream(), copies.tables().stream())
+                            .toList());
+            hasLeftovers = false;
+        }
+    }
+
+    /** Returns false if the table refuses it, as when a row takes a unique value from one that a later slice would change. */
+    private boolean trySlice(Staging staging, TableName slice, long limit) throws SQLException {
+        Savepoint before = session.transaction().setSavepoint();
+        try {
+            staging.mergeSlice(slice, limit);
+            return true;
+        } catch (SQLException e) {
+            if (!String.valueOf(e.getSQLState()).startsWith(CONSTRAINT_VIOLATION)) {
+                throw e;
+            }
+            session.connection().rollback(before);
+            return false;
+        }
     }
 
     private TableName baseOf(InspectedTable table) {

@@ -62,9 +62,11 @@ final class ScopeRules {
             horizon = result.horizon();
         }
 
-        // A repaired row is replaced rather than inserted.
         boolean repaired = change.stamp().repaired();
-        Move move = Move.of(row == null ? held && before != Holding.UNSURE_IN_TARGET : held || repaired, row != null);
+        // A key that is new to the log can be held already, if a copy or a read-back was ahead of it.
+        boolean sinksHaveIt = before == Holding.HELD || before == Holding.UNSURE;
+        // A repaired row is replaced rather than inserted.
+        Move move = Move.of(row == null ? sinksHaveIt : held || repaired, row != null);
         // A repair, or a read before a crash, can have left a row that the state never heard of.
         boolean precaution = change.stamp().behindCopy() || repaired || before == Holding.UNSURE_IN_TARGET;
         boolean needsKey = move != Move.NONE || precaution;

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
@@ -28,11 +29,13 @@ import java.util.stream.IntStream;
  */
 record Gap(LogStart end, SpillQueue elements, List<Integer> unarchived) {
     /** Empty if there is no backup, or if the sinks are no further than the checkpoint, so that there is nothing to pass over. */
-    static Optional<Gap> after(LogState state, SourceConfig config, List<SinkProgress> sinks, Path spillDirectory) {
+    static Optional<Gap> after(
+            LogState state, SourceConfig config, List<SinkProgress> sinks, Set<Integer> afresh, Path spillDirectory) {
         SortedMap<Integer, LogArchive> archives = new TreeMap<>();
         config.backups()
                 .forEach((scope, backup) ->
                         Optional.ofNullable(backup.archive()).ifPresent(archive -> archives.put(scope, archive)));
+        archives.keySet().removeAll(afresh);
         Map<Integer, List<Position>> reached = new TreeMap<>();
         archives.keySet()
                 .forEach(scope -> reached.put(

@@ -113,7 +113,7 @@ final class LogOpener implements AutoCloseable {
             if (e.code() != ErrorCode.POSITION_LOST) {
                 throw e;
             }
-            gap = Gap.after(state, config, sinks, spillDirectory).orElse(null);
+            gap = Gap.after(state, config, sinks, afresh, spillDirectory).orElse(null);
             state = gap != null ? over(gap, state) : fromNewPosition(state, e);
             log = closingOnFailure(gap == null ? () -> {} : gap.elements()::close, state, this::open);
         }

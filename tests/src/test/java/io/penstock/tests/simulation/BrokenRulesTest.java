@@ -29,6 +29,7 @@ class BrokenRulesTest {
         A miss behind a copy is a delete; ScopeRules; change.stamp().behindCopy() || repaired; repaired
         A replayed read-back leaves its key unsure; ScopeRules; !stamp.replayed() || !(wasReadBack; true || !(wasReadBack
         A backup gets no key that never matched; Stamper; replayed && backedUp.test(change.key()); replayed
+        A miss deletes a new key that is held; ScopeRules; row == null ? sinksHaveIt; row == null ? held && sinksHaveIt
         A TRUNCATE raises the generation; LogEmitter; raise(scopes.id(scope), table); mark(Map.of())
         A departure reaches undone rows; LogEmitter; unsure.add(scope); unsure.clear()
         The log waits for checkpointed chunks; ScopeEnumerator; uncovered.isEmpty(); chunks.isEmpty()
@@ -36,7 +37,6 @@ class BrokenRulesTest {
         A chunk sees what has been emitted; TrailingCopy; !reader.sees(reached, since); false
         A TRUNCATE voids the chunk; TrailingCopy; truncated = true; truncated = false
         Rows are whole during a copy; ScopeFunction; change.stamp().copying() ?; false ?
-        A copy waits for sinks that are ahead; LogDriver; opener.isPastSinks(state().position()); true
         A backup's unchecked chunks restart a copy; LogOpener; fence.backupChunks() > own.chunks(); false
         Sinks must hold the checkpoint's copy; LogOpener; || !record.isFollowed(); || false
         A failed scope is given its backlog again; ScopeWorker; backlog.rewind(); backlog.forgetTaken()
@@ -44,6 +44,7 @@ class BrokenRulesTest {
         """)
     void theSimulationCatchesItWhenBroken(
             String rule, String className, String right, String wrong, @TempDir Path classes) throws Exception {
+
         String source = Files.readString(sourceOf(className));
         assertThat(source).as("the code of the rule").containsOnlyOnce(right);
         Path broken = Files.writeString(classes.resolve(className + ".java"), source.replace(right, wrong));

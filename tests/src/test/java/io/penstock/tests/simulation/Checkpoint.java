@@ -4,7 +4,11 @@ import io.penstock.model.table.RowKey;
 import java.util.List;
 import java.util.Map;
 
-/** What Flink would store of a job, as the bytes that the product writes. */
+/**
+ * What Flink would store of a job, as the bytes that the product writes.
+ *
+ * @param position of the log; null until a reader has that
+ */
 record Checkpoint(
         long id,
         byte[] enumerator,
@@ -12,4 +16,8 @@ record Checkpoint(
         Map<RowKey, byte[]> keyed,
         List<byte[]> copySinks,
         List<byte[]> logSinks,
-        boolean hasLog) {}
+        ModelPosition position) {
+    boolean hasLog() {
+        return position != null;
+    }
+}

@@ -1,19 +1,24 @@
 package io.penstock.tests.simulation;
 
+import io.penstock.backup.manifest.Manifest;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.Scopes;
+import io.penstock.model.table.TablePlan;
 import io.penstock.model.time.Timings;
 import io.penstock.sinks.dispatch.SinkConfig;
 import io.penstock.sources.backup.BackupArchive;
 import io.penstock.sources.backup.BackupRows;
 import io.penstock.sources.engine.Reviser;
+import io.penstock.sources.plan.Seed;
 import io.penstock.sources.plan.SourceConfig;
 import io.penstock.sources.plan.StoredCopy;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
@@ -25,15 +30,81 @@ record JobGraph(SourceConfig source, SinkConfig sinks, int parallelism) {
 
     /** @param copies numbers the copies of tables */
     static JobGraph of(List<ModelScope> file, ModelEngine engine, boolean resumes, AtomicLong copies, Random random) {
-        Scopes scopes = new Scopes(
-                file.stream().map(scope -> scope.id).toList(),
-                file.stream().map(scope -> scope.plan(resumes)).toList());
+        return of(
+                file,
+                engine,
+                file.stream().map(scope -> scope.plan(resumes)).toList(),
+                "lineage" + copies.incrementAndGet(),
+                Map.of(),
+                copies,
+                random);
+    }
+
+    /** A start without state, from those backups whose ends the source still has the log for. It claims their targets. Empty if there is none. */
+    static Optional<JobGraph> fromBackups(List<ModelScope> file, ModelEngine engine, AtomicLong copies, Random random) {
+        Map<ModelScope, Manifest> tips = new LinkedHashMap<>();
+        file.stream()
+                .filter(scope -> scope.backup != null)
+                .forEach(scope -> scope.backup
+                        .newest()
+                        .filter(tip -> engine.hasLogFrom(tip.end().position()))
+                        .ifPresent(tip -> tips.put(scope, tip)));
+        if (tips.isEmpty()) {
+            return Optional.empty();
+        }
+        String lineage = tips.values().iterator().next().origin().lineage();
+        List<Scope> plans = narrowed(file.stream()
+                .map(scope -> tips.containsKey(scope)
+                        ? ScopeDefinition.parse(tips.get(scope).definition()).resume(scope.wanted(), true)
+                        : scope.wanted().awaitingAll(ScopeDefinition.NEW_TABLE))
+                .toList());
+        Map<ModelScope, Seed> seeds = new HashMap<>();
+        for (ModelScope scope : tips.keySet()) {
+            Scope planned = plans.get(file.indexOf(scope));
+            seeds.put(scope, scope.seed(planned));
+            Optional.ofNullable(scope.target).ifPresent(target -> target.claimAnew(lineage, planned));
+        }
+        return Optional.of(of(file, engine, plans, lineage, seeds, copies, random));
+    }
+
+    /** The log is decoded once, so no scope can start with a column that another has yet to hear of. */
+    private static List<Scope> narrowed(List<Scope> plans) {
+        return plans.stream()
+                .map(scope -> {
+                    Scope narrowed = scope;
+                    for (TablePlan table : scope.tables()) {
+                        int width = table.source().columns().size();
+                        if (scope.isCopying(table.id())
+                                || plans.stream()
+                                        .anyMatch(other -> other.has(table.id())
+                                                && other.table(table.id())
+                                                                .source()
+                                                                .columns()
+                                                                .size()
+                                                        < width)) {
+                            narrowed = narrowed.awaiting(table.id(), "its backup cannot seed it");
+                        }
+                    }
+                    return narrowed;
+                })
+                .toList();
+    }
+
+    private static JobGraph of(
+            List<ModelScope> file,
+            ModelEngine engine,
+            List<Scope> plans,
+            String lineage,
+            Map<ModelScope, Seed> seeds,
+            AtomicLong copies,
+            Random random) {
+        Scopes scopes = new Scopes(file.stream().map(scope -> scope.id).toList(), plans);
         SinkConfig sinks = new SinkConfig(
                 IntStream.range(0, file.size())
                         .mapToObj(index -> file.get(index).sinks(scopes.get(index)))
                         .toList(),
                 ModelPosition.FORMAT,
-                "lineage" + copies.incrementAndGet(),
+                lineage,
                 TIMINGS,
                 random.nextBoolean() ? 3000 : SinkConfig.DEFAULT_BACKLOG_BYTES);
         Map<Integer, StoredCopy> backups = new HashMap<>();
@@ -43,7 +114,7 @@ record JobGraph(SourceConfig source, SinkConfig sinks, int parallelism) {
                         file.indexOf(scope),
                         new StoredCopy(
                                 BackupRows.from(scope.backup.access()),
-                                null,
+                                seeds.get(scope),
                                 new BackupArchive(scope.backup.access(), ModelPosition.FORMAT)));
             }
         }

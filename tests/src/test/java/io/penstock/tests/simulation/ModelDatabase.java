@@ -34,12 +34,14 @@ final class ModelDatabase {
     private final SimulatedTime time;
     private final List<Commit> commits = new ArrayList<>();
     private final Set<String> everInRegion = new HashSet<>();
+    private final int changesPerTruncate;
     private int visible;
     private int nextValue;
 
     ModelDatabase(Random random, SimulatedTime time) {
         this.random = random;
         this.time = time;
+        this.changesPerTruncate = random.nextInt(4) == 0 ? 12 : 200;
         Map<String, ModelTable> tables = new TreeMap<>();
         for (String name : TABLES) {
             ModelTable table = new ModelTable(
@@ -88,7 +90,7 @@ final class ModelDatabase {
         for (int left = random.nextInt(4); left > 0; left--) {
             ModelTable table = tables.get(anyChangingTable());
             SortedMap<Integer, Map<String, String>> rows = new TreeMap<>(table.rows());
-            events.add(random.nextInt(60) == 0 ? truncate(table, rows) : change(table, rows));
+            events.add(random.nextInt(changesPerTruncate) == 0 ? truncate(table, rows) : change(table, rows));
             tables.put(table.name(), table.withRows(rows));
         }
         append(events, tables);

@@ -1,6 +1,8 @@
 package io.penstock.tests.simulation;
 
 import io.penstock.model.Capabilities;
+import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
 import io.penstock.model.Position;
 import io.penstock.model.RowLookup;
 import io.penstock.model.table.Scope;
@@ -27,13 +29,19 @@ final class ModelEngine implements SourceEngine {
     final Random random;
     final ModelLog.Images images;
     final boolean discardsLog;
+    final int longestChunk;
     private int oldest;
 
     ModelEngine(ModelDatabase database, Random random) {
         this.database = database;
         this.random = random;
         this.images = ModelLog.Images.values()[random.nextInt(ModelLog.Images.values().length)];
+        this.longestChunk = 1 + random.nextInt(5);
         this.discardsLog = random.nextBoolean();
+    }
+
+    boolean hasLogFrom(String position) {
+        return ModelPosition.parse(position).transactions() >= oldest;
     }
 
     void discardUpTo(int position) {
@@ -62,8 +70,15 @@ final class ModelEngine implements SourceEngine {
     public LogReader openLog(Scope scope, LogStart start, Path spillDirectory) {
         int from = ModelPosition.parse(start.position()).transactions();
         if (from < oldest) {
-            throw new AssertionError(
-                    "The log from %d is needed, but has been discarded up to %d".formatted(from, oldest));
+            throw new PenstockException(
+                    ErrorCode.POSITION_LOST,
+                    "The log from %d is needed, but has been discarded up to %d.".formatted(from, oldest));
+        }
+        for (TablePlan plan : scope.tables()) {
+            if (database.table(plan.name().name(), from).columns().size()
+                    > plan.source().columns().size()) {
+                throw ScopeDefinition.schemaChanged(plan.name(), "it gained a column in log that was passed over");
+            }
         }
         return new ModelLog(this, scope, from);
     }

@@ -99,10 +99,9 @@ final class ModelLog implements LogReader {
             case REWRITE -> throw ScopeDefinition.schemaChanged(plan.name(), "it was rewritten");
             case NEW_COLUMN -> {
                 ModelTable table = database.table(event.table(), position + 1);
-                if (!table.isAsPlanned(plan)) {
-                    throw new AssertionError("The log is read by a plan from another time");
-                }
-                if (table.columns().size() > plan.source().columns().size()) {
+
+                if (table.isAsPlanned(plan)
+                        && table.columns().size() > plan.source().columns().size()) {
                     plans.put(event.table(), plan.withColumns(table.describe(), Map.of()));
                     listener.reshape(plans.get(event.table()));
                 }

@@ -21,12 +21,14 @@ import java.util.function.Consumer;
 final class ModelQueries implements TrailingChunkReader, RowLookup, Oracle {
     private final ModelDatabase database;
     private final Random random;
+    private final int longestChunk;
     private int outstanding;
 
     /** @param reached all that the log has given so far */
     ModelQueries(ModelEngine engine, int reached) {
         this.database = engine.database;
         this.random = engine.random;
+        this.longestChunk = engine.longestChunk;
         this.outstanding = reached;
     }
 
@@ -46,7 +48,7 @@ final class ModelQueries implements TrailingChunkReader, RowLookup, Oracle {
         return table.copyOnly()
                 ? null
                 : within(table, after, null).keySet().stream()
-                        .skip(1 + random.nextInt(4))
+                        .skip(random.nextInt(longestChunk))
                         .findFirst()
                         .map(key -> new Row(new byte[][] {Row.cellOf(key.toString())}))
                         .orElse(null);

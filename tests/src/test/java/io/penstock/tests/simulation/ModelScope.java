@@ -1,5 +1,9 @@
 package io.penstock.tests.simulation;
 
+import io.penstock.backup.Backup;
+import io.penstock.backup.Chain;
+import io.penstock.backup.Compaction;
+import io.penstock.backup.manifest.Manifest;
 import io.penstock.model.Phase;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.Scope;
@@ -13,6 +17,9 @@ import io.penstock.sinks.destination.Destination;
 import io.penstock.sinks.dispatch.SinkConfig;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.target.TargetDestination;
+import io.penstock.sources.backup.BackupRows;
+import io.penstock.sources.engine.LogStart;
+import io.penstock.sources.plan.Seed;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,6 +45,7 @@ final class ModelScope {
     private final ModelDatabase database;
     private final Random random;
     private final Rollover rollover;
+    private Map<String, String> beforeEdit = Map.of();
 
     ModelScope(int number, boolean mayHaveBackup, ModelDatabase database, Random random, Consumer<String> breaches) {
         this.database = database;
@@ -55,8 +63,15 @@ final class ModelScope {
                 .forEach(this::choose);
     }
 
-    /** Adds a table, takes one out, or changes its filter. */
+    /** Adds a table, takes one out, changes its filter, or undoes the last such edit. */
     void edit() {
+        Map<String, String> undone = beforeEdit;
+        beforeEdit = new TreeMap<>(filters);
+        if (!undone.isEmpty() && random.nextBoolean()) {
+            filters.clear();
+            filters.putAll(undone);
+            return;
+        }
         String table = ModelDatabase.TABLES.get(random.nextInt(ModelDatabase.TABLES.size()));
         if (filters.containsKey(table) && filters.size() > 1 && random.nextInt(3) == 0) {
             filters.remove(table);
@@ -91,6 +106,18 @@ final class ModelScope {
         return known.isEmpty() || weather.targetIsAway
                 ? wanted().awaitingAll(ScopeDefinition.NEW_TABLE)
                 : known.get().resume(wanted(), true);
+    }
+
+    /** Its rows and its place in the log, from a compaction of its backup. */
+    Seed seed(Scope planned) {
+        try (Backup open = backup.access().open()) {
+            Manifest rows = Compaction.of(open, Chain.of(open).toTip(), SimulatedTasks.SPILL)
+                    .manifest();
+            return new Seed(
+                    BackupRows.filesOf(rows, planned),
+                    new LogStart(rows.end().position(), ""),
+                    rows.end().horizon());
+        }
     }
 
     SinkConfig.ScopeSinks sinks(Scope planned) {

@@ -58,6 +58,13 @@ final class ModelTarget implements TargetEngine {
         commitInDoubt = commit;
     }
 
+    /** As a start from the backup does. */
+    void claimAnew(String lineage, Scope scope) {
+        commit(new Contents(
+                new Progress(lineage, ScopeDefinition.of(scope).text(), 0, Phase.COPYING, null, null, null, 0, 0, 0, 0),
+                new TreeMap<>()));
+    }
+
     void landCommitInDoubt() {
         commitInDoubt.run();
     }
@@ -155,9 +162,7 @@ final class ModelTarget implements TargetEngine {
         reach();
         Optional<Progress> earlier = Optional.ofNullable(committed.progress());
         earlier.ifPresent(Progress::requireBlank);
-        commit(new Contents(
-                new Progress(lineage, ScopeDefinition.of(scope).text(), 0, Phase.COPYING, null, null, null, 0, 0, 0, 0),
-                new TreeMap<>()));
+        claimAnew(lineage, scope);
         return earlier.isPresent();
     }
 }

@@ -41,7 +41,7 @@ import org.apache.flink.api.connector.source.ReaderOutput;
 
 /** Plays Flink's tasks around the real readers, scope functions, sequencer and dispatchers. Elements wait in channels until the simulation moves them on. */
 final class SimulatedTasks implements LogDispatcher.Control {
-    private static final Path SPILL = Path.of(System.getProperty("java.io.tmpdir"));
+    static final Path SPILL = Path.of(System.getProperty("java.io.tmpdir"));
     private static final SplitSerializer SPLITS = new SplitSerializer();
 
     final LogDispatcher logSinks;
@@ -160,7 +160,12 @@ final class SimulatedTasks implements LogDispatcher.Control {
                 new LinkedHashMap<>(keyed),
                 copies,
                 scopes,
-                splits.stream().anyMatch(Split.Log.class::isInstance));
+                splits.stream()
+                        .filter(Split.Log.class::isInstance)
+                        .map(log -> ModelPosition.parse(
+                                ((Split.Log) log).stored().start().position()))
+                        .findAny()
+                        .orElse(null));
     }
 
     /** Flink can skip any such notice. */
@@ -207,6 +212,7 @@ final class SimulatedTasks implements LogDispatcher.Control {
             }
         }
         for (Element element : ordered) {
+            Trace.tell(() -> element);
             logSinks.accept(element);
         }
         return any;

@@ -1,5 +1,6 @@
 package io.penstock.tests.simulation;
 
+import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.sinks.control.ScopeCommand;
 import io.penstock.sinks.control.ScopeStatus;
@@ -52,6 +53,11 @@ public final class Simulation {
     private SimulatedCoordinator coordinator;
     private SimulatedTasks tasks;
     private Checkpoint pending;
+    // The checkpoint that is furthest in the log, once someone has gone back from it.
+    private Checkpoint forsaken;
+    // Whether the job has started from the backups, and has yet to take the checkpoint without which it must do so
+    // again.
+    private boolean seeding;
     private List<ScopeStatus> statuses = List.of();
     private boolean calm;
     private long checkpoints;
@@ -128,7 +134,14 @@ public final class Simulation {
             boolean caused = all.stream().anyMatch(scope -> scope.weather.hasCrashed)
                     || (known != null && known.getMessage().contains(Weather.INJECTED));
 
-            if (!caused && (known == null || !known.code().retryable())) {
+            if (known != null && known.code() == ErrorCode.POSITION_LOST && forsaken != null) {
+                // The backups could not stand in for the log, and the user takes the refusal's advice.
+                completed.add(forsaken);
+                forsaken = null;
+                stop();
+                restart(true);
+                return;
+            } else if (!caused && (known == null || !known.code().retryable())) {
                 throw e;
             }
             if (random.nextBoolean()) {
@@ -156,11 +169,11 @@ public final class Simulation {
     private void troubledStep() throws IOException {
         ModelScope scope = file.get(random.nextInt(file.size()));
         // The moments after a chunk has been stored are few, and have rules of their own.
-        if (random.nextInt(stepsPerCrash) == 0 || (hasStoredChunks() && random.nextInt(5) == 0)) {
+        if (random.nextInt(stepsPerCrash) == 0 || (hasStoredChunks() && random.nextInt(stepsPerCrash / 10) == 0)) {
             crash(random.nextInt(3) == 0);
         } else if (random.nextInt(stepsPerTransaction) == 0) {
             database.commitRows();
-        } else if (random.nextInt(700) == 0) {
+        } else if (random.nextInt(400) == 0) {
             database.commitDdl();
         } else if (random.nextInt(500) == 0) {
             scope.weather.change();
@@ -203,7 +216,7 @@ public final class Simulation {
                                         ? 20
                                         : stepsPerCheckpoint)
                         == 0) {
-            checkpoint(random.nextInt(12) == 0);
+            checkpoint(random.nextInt(5) == 0);
         }
         if (random.nextInt(stepsPerTransaction * 2) == 0) {
             database.showUpTo(database.visible() + random.nextInt(database.head() - database.visible() + 1));
@@ -234,11 +247,16 @@ public final class Simulation {
 
     private void checkpoint(boolean savepoint) throws IOException {
         checkpoints++;
+        Trace.tell(() -> "Checkpoint " + checkpoints);
         pending = tasks.checkpoint(checkpoints, savepoint ? "/savepoints/savepoint-" + checkpoints : null);
     }
 
     private void complete() {
         completed.add(pending);
+        seeding = false;
+        forsaken = forsaken != null && pending.hasLog() && pending.position().contains(forsaken.position())
+                ? null
+                : forsaken;
         pending = null;
         tasks.notifyComplete(completed.get(completed.size() - 1).id());
     }
@@ -251,8 +269,17 @@ public final class Simulation {
         for (int left = random.nextInt(8); left > 0; left--) {
             database.commitRows();
         }
-        if (resubmits && !calm) {
+        if (resubmits && !calm && !seeding) {
             changeWhileStopped();
+        }
+        if (resubmits && (seeding || (!calm && random.nextInt(6) == 0))) {
+            all.forEach(scope -> scope.weather.clear());
+            JobGraph.fromBackups(file, engine, copies, random).ifPresent(graph -> {
+                job = graph;
+                seeding = true;
+                forsaken = null;
+                completed.clear();
+            });
         }
         restart(resubmits);
     }
@@ -264,8 +291,12 @@ public final class Simulation {
         } else if (random.nextInt(5) == 0 && (file.size() == 1 || !file.remove(scope)) && !file.contains(scope)) {
             file.add(random.nextInt(file.size() + 1), scope);
         }
-        // Someone goes back to an older savepoint, so that the sinks are far ahead.
-        if (!engine.discardsLog && random.nextInt(5) == 0) {
+        // Someone goes back to an older savepoint, so that the sinks are far ahead, and its log may be gone.
+        if (random.nextInt(5) == 0
+                && forsaken == null
+                && !completed.isEmpty()
+                && completed.get(completed.size() - 1).hasLog()) {
+            forsaken = completed.get(completed.size() - 1);
             for (int left = random.nextInt(6);
                     left > 0
                             && completed.size() > 1
@@ -286,12 +317,18 @@ public final class Simulation {
 
     private void restart(boolean resubmits) throws IOException {
         Checkpoint restored = completed.isEmpty() ? null : completed.get(completed.size() - 1);
-        job = resubmits ? JobGraph.of(file, engine, restored != null, copies, random) : job;
+        job = resubmits && !seeding ? JobGraph.of(file, engine, restored != null, copies, random) : job;
         if (resubmits || random.nextBoolean()) {
             coordinator = new SimulatedCoordinator(job, restored);
         } else {
             coordinator.resetReaders(restored == null ? 0 : restored.id());
         }
+        Trace.tell(() -> "%s from checkpoint %s, with the source at %d: %s"
+                .formatted(
+                        seeding ? "Seed" : resubmits ? "Submit" : "Fail over",
+                        restored == null ? "none" : restored.id(),
+                        database.head(),
+                        file.stream().map(scope -> scope.name + scope.filters).toList()));
         tasks = new SimulatedTasks(job, !resubmits, coordinator, restored, time, random, this::hear);
     }
 

@@ -1,0 +1,27 @@
+package io.penstock.functions.scope;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.penstock.model.RowLookup;
+import io.penstock.model.filter.Verdict;
+import io.penstock.model.stream.Element;
+import io.penstock.model.stream.Move;
+import io.penstock.model.stream.Stamp;
+import io.penstock.model.table.RowKey;
+import org.junit.jupiter.api.Test;
+
+class ScopeRulesTest {
+    private static final RowKey KEY = new RowKey(1, new byte[] {'5'});
+
+    /** A mere precaution would reach the target, and leave the copied row in the backup for good. */
+    @Test
+    void aNewKeyThatTheCopyHasDeliveredIsDeletedWhenItsReadBackMisses() {
+        Stamp behindCopy = new Stamp(0, false, false, true, false, false, null);
+        Element.Change change = new Element.Change(1, 0, KEY, Verdict.UNKNOWN, null, true, Verdict.UNKNOWN, behindCopy);
+
+        ScopeRules.Outcome outcome = ScopeRules.apply(change, Holding.HELD, () -> new RowLookup.Result(null, "later"));
+
+        assertThat(outcome.write()).isEqualTo(new Element.Write(1, KEY, Move.OUT, null, "later"));
+        assertThat(outcome.holding()).isEqualTo(Holding.NOT_HELD);
+    }
+}

@@ -8,7 +8,9 @@ import io.penstock.cli.cutover.CutoverCommand;
 import io.penstock.cli.demo.DemoCommand;
 import io.penstock.cli.drill.DrillCommand;
 import io.penstock.cli.init.InitCommand;
+import io.penstock.cli.run.PauseCommand;
 import io.penstock.cli.run.RemoveCommand;
+import io.penstock.cli.run.ResumeCommand;
 import io.penstock.cli.run.RunCommand;
 import io.penstock.cli.status.StatusCommand;
 import io.penstock.cli.verify.VerifyCommand;
@@ -44,6 +46,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             CheckCommand.class,
             RunCommand.class,
             StatusCommand.class,
+            PauseCommand.class,
+            ResumeCommand.class,
             VerifyCommand.class,
             CutoverCommand.class,
             RemoveCommand.class,

@@ -68,10 +68,19 @@ public final class CheckCommand extends PipelineCommand {
                 !start.intent().replace()
                         ? Preflight.State.UNKNOWN
                         : state.newestSnapshot().isPresent() ? Preflight.State.PRESENT : Preflight.State.ABSENT,
-                start.intent());
+                start.intent(),
+                state.scopes().known());
+        // A run would go ahead without a target that is away, but nothing there has been checked.
+        for (Preflight.Part part : preflight.parts()) {
+            PenstockException absence = part.absence();
+            if (absence != null && absence.code() != ErrorCode.CUT_OVER) {
+                preflight.findings().problem(part.block().blame(absence));
+            }
+        }
+        preflight.absences().forEach(preflight.findings()::note);
         List<PenstockException> problems = preflight.findings().problems();
         for (Preflight.Part part : preflight.parts()) {
-            if (problems.isEmpty() && part.block().target() != null) {
+            if (problems.isEmpty() && part.block().target() != null && part.absence() == null) {
                 Counters.missingGrants(part.block(), part.scope().wanted())
                         .forEach(grant -> preflight.findings().note("For a cutover, run " + grant));
             }

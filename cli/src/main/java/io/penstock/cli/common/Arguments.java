@@ -39,6 +39,15 @@ public final class Arguments {
         return duration(option, text);
     }
 
+    /** The limit of a wait. */
+    public static Duration limit(String option, String text) {
+        Duration limit = period(option, text);
+        if (limit.isZero() || limit.toDays() > 365) {
+            throw wrong("Cannot use a %s of zero or over a year.".formatted(option));
+        }
+        return limit;
+    }
+
     public static Instant instant(String option, String text) {
         return Instants.parse(text)
                 .orElseThrow(() -> wrong("Cannot read %s %s. %s".formatted(option, text, Instants.ADVICE)));

@@ -22,8 +22,16 @@ public final class Cutover {
     public interface Job {
         boolean isRunning();
 
-        /** Returns what it can be resumed from. */
+        /** Has it stop writing to the target. Returns what it can be resumed from, if it has ended. */
         Optional<String> stop(Deadline deadline);
+
+        /** What {@link #stop} does, for people. */
+        default String stopping() {
+            return "Stopping the job.";
+        }
+
+        /** Called after a stop, once the cutover stands or has been withdrawn. */
+        default void release(Deadline deadline) {}
     }
 
     /** Hears of the steps as they go. */
@@ -90,10 +98,11 @@ public final class Cutover {
     private @Nullable String handOver(Job job, long writes) {
         boolean wasCutOver = ends.target().isCutOver();
         ends.target().noteCutover();
+        boolean running = job.isRunning();
         try {
             String savepoint = null;
-            if (job.isRunning()) {
-                listener.step("Stopping the job.");
+            if (running) {
+                listener.step(job.stopping());
                 savepoint = job.stop(Deadline.after(request.timeout())).orElse(null);
             }
             awaitStopped(Deadline.after(request.timeout()));
@@ -104,6 +113,10 @@ public final class Cutover {
                 ends.target().withdrawCutover();
             }
             throw e;
+        } finally {
+            if (running) {
+                job.release(Deadline.after(request.timeout()));
+            }
         }
     }
 

@@ -9,6 +9,7 @@ import io.penstock.cli.common.Signals;
 import io.penstock.cli.common.TargetArgument;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineScope;
+import io.penstock.job.plan.StoredNames;
 import io.penstock.job.run.cluster.Savepoints;
 import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.model.ErrorCode;
@@ -54,7 +55,7 @@ public final class DrillCommand extends PipelineCommand {
     @Override
     protected int execute(Pipeline file, StateDirectory state, PrintWriter out)
             throws IOException, InterruptedException {
-        PipelineScope block = scope.one(file);
+        PipelineScope block = StoredNames.resolve(scope.one(file));
         Arguments.requireOwnProcess("drill");
         Duration interval = every == null ? null : Arguments.period("--every", every);
         if (block.backup() == null || keep < 0) {

@@ -6,6 +6,7 @@ import io.penstock.cli.common.Arguments;
 import io.penstock.job.guard.TargetGuard;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineScope;
+import io.penstock.job.plan.StoredNames;
 import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.job.run.embedded.StateOwner;
 import io.penstock.model.ErrorCode;
@@ -74,8 +75,9 @@ final class Removal {
     }
 
     /** Only Postgres can tell at the source. A sink that is away has no job either, and must not keep the slot from being dropped. */
-    private static void requireIdle(PipelineScope scope) {
+    private static void requireIdle(PipelineScope written) {
         try {
+            PipelineScope scope = StoredNames.resolve(written);
             withTarget(scope, target -> TargetGuard.of(scope, target).requireIdle(ErrorCode.ALREADY_RUNNING));
             if (scope.target() == null) {
                 withBackup(scope, BackupAdmin::requireIdle);
@@ -87,7 +89,8 @@ final class Removal {
         }
     }
 
-    private void release(PipelineScope scope) {
+    private void release(PipelineScope written) {
+        PipelineScope scope = StoredNames.resolve(written);
         withTarget(scope, target -> target.remove().forEach(this::done));
         withBackup(scope, BackupAdmin::release);
     }

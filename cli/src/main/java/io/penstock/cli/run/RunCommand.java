@@ -27,7 +27,8 @@ import picocli.CommandLine.Option;
 public final class RunCommand extends PipelineCommand {
     @Option(
             names = "--until-caught-up",
-            description = "Stop once the target is live and has everything committed before this command.")
+            description =
+                    "Stop once every target is live and has everything committed before this command. It does not wait for a scope that is paused or has failed.")
     private boolean untilCaughtUp;
 
     @Option(
@@ -51,15 +52,14 @@ public final class RunCommand extends PipelineCommand {
                 || (fromBackup && (intent.afresh() || !intent.recopy().isEmpty()))) {
             throw Arguments.wrong(
                     "Cannot use --recopy with --from-backup, nor with --from-savepoint unless it names a table. Leave one out.");
-        } else if (fromBackup && pipeline.namesScopes()) {
-            throw Arguments.wrong(
-                    "Cannot use --from-backup with scopes, whose backups end at different positions. Use --recopy.");
+
         } else if (intent.replace()
                 && (savepoint != null
                         || (pipeline.scopes().stream().allMatch(scope -> scope.target() == null) && !fromBackup))) {
             throw Arguments.wrong(
                     "Cannot use --replace with --from-savepoint, or with a pipeline file that has no target. Leave it out.");
-        } else if (fromBackup && (savepoint != null || pipeline.scopes().get(0).backup() == null)) {
+        } else if (fromBackup
+                && (savepoint != null || pipeline.scopes().stream().allMatch(scope -> scope.backup() == null))) {
             throw Arguments.wrong(
                     "Cannot use --from-backup with --from-savepoint, or with a pipeline file that has no backup. Leave it out.");
         }

@@ -1,16 +1,24 @@
 package io.penstock.cli.run;
 
+import static java.util.Objects.requireNonNull;
+
 import io.penstock.cli.common.Logging;
 import io.penstock.cli.common.ProgressDisplay;
+import io.penstock.cli.common.ScopeWords;
 import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.plan.Preflight;
 import io.penstock.job.run.embedded.StateDirectory;
+import io.penstock.model.ErrorCode;
 import io.penstock.model.table.ScopeDefinition;
+import io.penstock.sinks.control.ScopeStatus;
 import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +27,8 @@ final class RunDisplay extends ProgressDisplay {
     private final Pipeline pipeline;
     private final StateDirectory state;
     private final Set<String> notesSaid = new HashSet<>();
+    private final Map<String, PipelineScope> byName = new HashMap<>();
+    private final Map<String, String> lastSaid = new HashMap<>();
     private String activity = "";
     private String definition = "";
 
@@ -53,8 +63,25 @@ final class RunDisplay extends ProgressDisplay {
     }
 
     @Override
+    public void scope(ScopeStatus status) {
+        String line = ScopeWords.sentence(requireNonNull(byName.get(status.scope())), status);
+        if (!line.equals(lastSaid.put(status.scope(), line))) {
+            say(line);
+        }
+    }
+
+    @Override
+    public void leftOut(ScopeStatus status) {
+        say("Left out %s, which is %s."
+                .formatted(
+                        requireNonNull(byName.get(status.scope())).describe(),
+                        status.code() == ErrorCode.CUT_OVER ? "cut over" : "paused"));
+    }
+
+    @Override
     public void starting(Preflight preflight, @Nullable Path snapshot) {
         Logging.toFile(state.log());
+        preflight.parts().forEach(part -> byName.put(part.block().name(), part.block()));
         expect(preflight.parts().stream()
                 .flatMap(part -> part.estimatedRows().values().stream())
                 .mapToLong(Long::longValue)
@@ -66,6 +93,7 @@ final class RunDisplay extends ProgressDisplay {
                         pipeline.source(),
                         pipeline.destinations()));
         say("State and log: " + state.root());
+        preflight.absences().forEach(this::say);
         notesSaid.addAll(preflight.findings().notes());
         if (snapshot == null
                 || preflight.intent().turnBack()

@@ -2,10 +2,13 @@ package io.penstock.cli.status;
 
 import static java.util.Objects.requireNonNull;
 
+import io.penstock.cli.common.ScopeWords;
+import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.model.Deadline;
 import io.penstock.model.Phase;
 import io.penstock.model.table.ScopeDefinition;
+import io.penstock.sinks.control.ScopeStatus;
 import io.penstock.sinks.engine.Progress;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,8 +19,15 @@ public final class Health {
     private Health() {}
 
     /** Each is a sentence; none if all is well. */
-    public static List<String> problems(PipelineScope block, Observation seen, Duration maxLag, String asWritten) {
+    public static List<String> problems(Pipeline pipeline, Observation seen, Duration maxLag, String asWritten) {
         List<String> problems = new ArrayList<>();
+        ScopeStatus trouble = seen.trouble(pipeline).orElse(null);
+        if (seen.cutOver() && pipeline.scopes().size() > 1) {
+            return problems;
+        }
+        if (trouble != null && trouble.state() != ScopeStatus.State.BEHIND) {
+            problems.add(ScopeWords.sentence(seen.block(), trouble));
+        }
         if (seen.source() != null && seen.source().outlook().lost() != null) {
             problems.add("The source no longer has the pipeline's log: %s."
                     .formatted(seen.source().outlook().lost()));
@@ -37,7 +47,9 @@ public final class Health {
         if (!seen.failures().isEmpty()
                 || seen.lag().filter(lag -> lag.compareTo(maxLag) <= 0).isEmpty()) {
             problems.add("The target is not known to have been current within " + asWritten + ".");
-        } else if (problems.isEmpty() && seen.isCurrent() && !becomesLive(block, requireNonNull(seen.progress()))) {
+        } else if (problems.isEmpty()
+                && seen.isCurrent()
+                && !becomesLive(seen.block(), requireNonNull(seen.progress()))) {
             problems.add(
                     ScopeDefinition.parse(requireNonNull(seen.progress()).definition())
                                     .isWhole()

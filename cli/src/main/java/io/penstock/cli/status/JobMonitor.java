@@ -5,9 +5,12 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.penstock.job.flink.FlinkRest;
+import io.penstock.job.flink.ScopeControl;
 import io.penstock.model.Deadline;
 import io.penstock.model.ErrorCode;
+import io.penstock.model.PenstockException;
 import io.penstock.model.WaitMeter;
+import io.penstock.sinks.control.ScopeStatus;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.time.Instant;
@@ -62,7 +65,17 @@ final class JobMonitor {
                 error.isMissingNode()
                         ? null
                         : Instant.ofEpochMilli(error.path("timestamp").asLong()),
-                state == JobView.State.RUNNING ? waits(path) : Map.of());
+                state == JobView.State.RUNNING ? waits(path) : Map.of(),
+                state == JobView.State.RUNNING ? scopes(job.path("jid").asText()) : List.of());
+    }
+
+    /** The rest of the view is worth having without them. */
+    private List<ScopeStatus> scopes(String job) {
+        try {
+            return new ScopeControl(flink, job).look();
+        } catch (PenstockException unanswered) {
+            return List.of();
+        }
     }
 
     private Map<WaitMeter.Party, JobView.Wait> waits(String job) {

@@ -1,7 +1,9 @@
 package io.penstock.cli.status;
 
 import io.penstock.model.WaitMeter;
+import io.penstock.sinks.control.ScopeStatus;
 import java.time.Instant;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -11,9 +13,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param lastErrorAt null if there is no error
  * @param waits the longest of each kind, over all subtasks; empty unless the job runs and answers
+ * @param scopes empty if the job has not said how they are
  */
 public record JobView(
-        State state, @Nullable String lastError, @Nullable Instant lastErrorAt, Map<WaitMeter.Party, Wait> waits) {
+        State state,
+        @Nullable String lastError,
+        @Nullable Instant lastErrorAt,
+        Map<WaitMeter.Party, Wait> waits,
+        List<ScopeStatus> scopes) {
     public enum State {
         RUNNING,
         /** Between a failure and the next attempt, or not yet deployed. */
@@ -32,10 +39,18 @@ public record JobView(
     public record Wait(long millis, long percent) {}
 
     static JobView of(State state) {
-        return new JobView(state, null, null, Map.of());
+        return new JobView(state, null, null, Map.of(), List.of());
     }
 
     JobView in(State other) {
-        return new JobView(other, lastError, lastErrorAt, waits);
+        return new JobView(other, lastError, lastErrorAt, waits, scopes);
+    }
+
+    JobView with(@Nullable String error, @Nullable Instant errorAt) {
+        return new JobView(state, error, errorAt, waits, scopes);
+    }
+
+    JobView with(List<ScopeStatus> noted) {
+        return new JobView(state, lastError, lastErrorAt, waits, noted);
     }
 }

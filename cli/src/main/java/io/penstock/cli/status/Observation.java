@@ -4,7 +4,9 @@ import io.penstock.backup.Link;
 import io.penstock.job.flink.FlinkRest;
 import io.penstock.job.flink.FlinkSettings;
 import io.penstock.job.pipeline.BackupBlock;
+import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineScope;
+import io.penstock.job.plan.StoredNames;
 import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.job.selection.TableSelection;
 import io.penstock.model.PenstockException;
@@ -13,6 +15,7 @@ import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.backup.BackupAdmin;
 import io.penstock.sinks.backup.BackupSettings;
+import io.penstock.sinks.control.ScopeStatus;
 import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.ProgressReader;
@@ -29,10 +32,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a pipeline's servers and its job say at one moment. Whatever could not be asked is null, and has a failure.
  *
+ * @param block with its stored name, if its sinks could be asked
  * @param progress null also before the first start
  * @param failures the sinks' first
  */
 public record Observation(
+        PipelineScope block,
         @Nullable Progress progress,
         BuildStatus building,
         boolean cutOver,
@@ -48,7 +53,7 @@ public record Observation(
     public record Source(
             SourceAdmin.Status status, Outlook outlook, List<TableName> newTables, List<String> newTableProblems) {}
 
-    private record Sinks(Optional<Progress> progress, BuildStatus building, boolean cutOver) {}
+    private record Sinks(PipelineScope block, Optional<Progress> progress, BuildStatus building, boolean cutOver) {}
 
     /** Without a cluster, the job is the embedded one in the state directory. It is not asked again if another scope has seen it. */
     public static Observation of(
@@ -74,6 +79,7 @@ public record Observation(
         Probe<Source> source = new Probe<>("the source " + block.source(), () -> sourceOf(block, progress));
 
         Observation seen = new Observation(
+                sinks.answer().map(Sinks::block).orElse(block),
                 progress,
                 sinks.answer().map(Sinks::building).orElse(BuildStatus.NOTHING),
                 sinks.answer().map(Sinks::cutOver).orElse(false),
@@ -112,6 +118,12 @@ public record Observation(
                 .map(left -> left.isNegative() ? Duration.ZERO : left);
     }
 
+    /** What the job says of this scope, unless it is simply running. */
+    Optional<ScopeStatus> trouble(Pipeline pipeline) {
+        return StoredNames.statusOf(job.scopes(), pipeline, block)
+                .filter(status -> status.state() != ScopeStatus.State.RUNNING);
+    }
+
     boolean isCurrent() {
         return age().filter(age -> age.compareTo(CURRENT) < 0).isPresent();
     }
@@ -126,8 +138,8 @@ public record Observation(
     private Observation withNotesOf(StateDirectory state) {
         Optional<String> noted = state.lastError();
         JobView view = noted.isPresent()
-                ? new JobView(job.state(), noted.get(), state.lastErrorTime().orElse(null), job.waits())
-                : isCurrent() ? new JobView(job.state(), null, null, job.waits()) : job;
+                ? job.with(noted.get(), state.lastErrorTime().orElse(null))
+                : isCurrent() ? job.with(null, null) : job;
         if (job.state() == JobView.State.STOPPED && state.restAddress().isEmpty()) {
             Boolean reading = source == null ? null : source.status().reading();
             // It may run on a cluster or on another machine, whatever an earlier run has left here.
@@ -140,13 +152,17 @@ public record Observation(
                 view = view.in(JobView.State.FAILED);
             }
         }
-        return new Observation(progress, building, cutOver, source, newestWindow, view, failures);
+        if (view.scopes().isEmpty() && view.state() != JobView.State.UNKNOWN) {
+            view = view.with(state.scopes().statuses());
+        }
+        return new Observation(block, progress, building, cutOver, source, newestWindow, view, failures);
     }
 
-    private static Sinks sinksOf(PipelineScope block) {
+    private static Sinks sinksOf(PipelineScope written) {
+        PipelineScope block = StoredNames.resolve(written);
         try (ProgressReader sink = block.openProgress()) {
             return new Sinks(
-                    sink.progress(), sink.building(), sink.cutoverNote().isPresent());
+                    block, sink.progress(), sink.building(), sink.cutoverNote().isPresent());
         }
     }
 

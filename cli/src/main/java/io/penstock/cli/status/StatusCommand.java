@@ -1,16 +1,19 @@
 package io.penstock.cli.status;
 
 import io.penstock.cli.common.Arguments;
-import io.penstock.cli.common.JobArguments;
+import io.penstock.cli.common.ClusterArgument;
 import io.penstock.cli.common.PipelineCommand;
 import io.penstock.cli.common.ProgressDisplay;
 import io.penstock.cli.common.ScopeArgument;
 import io.penstock.job.flink.FlinkRest;
+import io.penstock.job.flink.ScopeControl;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.run.embedded.StateDirectory;
+import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Phase;
+import io.penstock.sinks.control.ScopeStatus;
 import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;
 import java.io.IOException;
@@ -44,19 +47,15 @@ public final class StatusCommand extends PipelineCommand {
             description = "Exit 1 unless the target was current within this time, such as 5min, and the job can go on.")
     private @Nullable String maxLag;
 
-    @Option(
-            names = "--cluster",
-            paramLabel = "URL",
-            description =
-                    "The REST address of the job's cluster, such as http://flink:8081. Default: the embedded job in the state directory.")
-    private @Nullable String cluster;
+    @Mixin
+    private final ClusterArgument cluster = new ClusterArgument();
 
     @Override
     protected int execute(Pipeline pipeline, StateDirectory state, PrintWriter out)
             throws IOException, InterruptedException {
         List<PipelineScope> chosen = scope.chosen(pipeline);
         Duration limit = maxLag == null ? null : Arguments.duration("--max-lag", maxLag);
-        FlinkRest flink = cluster == null ? null : new FlinkRest(JobArguments.address(cluster));
+        FlinkRest flink = cluster.cluster().orElse(null);
         Map<PipelineScope, Object> byScope = new LinkedHashMap<>();
         List<PenstockException> failures = new ArrayList<>();
         boolean healthy = true;
@@ -65,15 +64,19 @@ public final class StatusCommand extends PipelineCommand {
             Observation seen = Observation.of(each, state, flink, job);
             StatusReport report = StatusReport.of(
                     pipeline,
-                    each,
                     seen,
-                    limit == null ? null : Health.problems(each, seen, limit, String.valueOf(maxLag)));
+                    limit == null ? null : Health.problems(pipeline, seen, limit, String.valueOf(maxLag)));
             if (!json) {
                 out.print(byScope.isEmpty() ? "" : System.lineSeparator());
                 print(report, Optional.ofNullable(seen.progress()), seen.building(), out);
             }
             byScope.put(each, report);
-            failures.addAll(seen.failures());
+            seen.trouble(pipeline)
+                    .filter(status -> status.state() == ScopeStatus.State.FAILED && status.code() != ErrorCode.CUT_OVER)
+                    .flatMap(ScopeControl::failureOf)
+                    .map(each::blame)
+                    .ifPresent(failures::add);
+            seen.failures().stream().map(each::blame).forEach(failures::add);
             healthy &= report.problems().isEmpty();
             job = seen.job();
         }
@@ -98,6 +101,8 @@ public final class StatusCommand extends PipelineCommand {
                                 : ""),
                 out);
         line("Cutover", report.cutOver() ? "the target has been cut over, and belongs to the application" : null, out);
+        line("Scope error", report.scopeError(), out);
+        line("Backlog", report.needsCopy() ? "given up, so it catches up by a copy of every table" : null, out);
         line("Job", report.job(), out);
         line(
                 "Lag",

@@ -1,10 +1,14 @@
 package io.penstock.cli.status;
 
 import io.penstock.backup.Link;
+import io.penstock.cli.common.ScopeWords;
+import io.penstock.job.flink.ScopeControl;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineScope;
+import io.penstock.model.PenstockException;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableName;
+import io.penstock.sinks.control.ScopeStatus;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sources.engine.Outlook;
 import io.penstock.sources.engine.SourceAdmin;
@@ -18,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * What {@code status} prints.
  *
+ * @param phase the stored one, unless the job says that the scope is behind, failed, pausing, paused or cut-over
+ * @param scopeError why the job has left this scope behind
+ * @param needsCopy whether it can catch up only by a copy of every table
  * @param reading whether a job is connected to the source's log; null if the source cannot tell
  * @param logRetentionMillis for how long the source keeps log, read or not; null if it keeps what we need
  * @param logExpiresInMillis the least time until it drops log that has not been read
@@ -33,6 +40,8 @@ public record StatusReport(
         String name,
         String phase,
         boolean cutOver,
+        @Nullable String scopeError,
+        boolean needsCopy,
         String job,
         @Nullable Boolean reading,
         @Nullable Long lagMillis,
@@ -76,7 +85,9 @@ public record StatusReport(
     }
 
     /** The problems are null unless health was asked about. */
-    static StatusReport of(Pipeline file, PipelineScope block, Observation seen, @Nullable List<String> problems) {
+    static StatusReport of(Pipeline file, Observation seen, @Nullable List<String> problems) {
+        PipelineScope block = seen.block();
+        Optional<ScopeStatus> trouble = seen.trouble(file);
         Optional<Progress> progress = Optional.ofNullable(seen.progress());
         Optional<Observation.Source> source = Optional.ofNullable(seen.source());
         Optional<SourceAdmin.Status> status = source.map(Observation.Source::status);
@@ -84,9 +95,17 @@ public record StatusReport(
         Optional<Bottleneck> bottleneck = Bottleneck.of(block, file.copyRowsPerSecond(), seen);
         return new StatusReport(
                 block.name(),
-                progress.map(stored -> stored.phase().label())
+                trouble.map(ScopeWords::label)
+                        .or(() -> progress.map(stored -> stored.phase().label()))
                         .orElse(seen.failures().isEmpty() ? "not-started" : "unknown"),
                 seen.cutOver(),
+                trouble.filter(any -> !seen.cutOver())
+                        .flatMap(ScopeControl::failureOf)
+                        .map(PenstockException::sentence)
+                        .orElse(null),
+                trouble.filter(any -> !seen.cutOver())
+                        .map(ScopeStatus::needsCopy)
+                        .orElse(false),
                 seen.job().state().label(),
                 status.map(SourceAdmin.Status::reading).orElse(null),
                 seen.lag().map(Duration::toMillis).orElse(null),

@@ -53,7 +53,7 @@ final class Repairer {
                 || ends.job().catchUp(deadline) == JobFollower.Outcome.TIMED_OUT) {
             throw new PenstockException(
                     ErrorCode.NOT_SETTLED,
-                    "Cannot repair %s: the job has not answered in time. See `penstock status`; a job of an older release must be restarted."
+                    "Cannot repair %s: the job has not answered in time. See `penstock status`."
                             .formatted(table.plan().name()));
         }
         writeWhatFits(table, suspects.stream().filter(Suspect::isDifference).toList(), epoch);

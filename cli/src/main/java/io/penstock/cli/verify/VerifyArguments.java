@@ -1,7 +1,6 @@
 package io.penstock.cli.verify;
 
 import io.penstock.cli.common.Arguments;
-import io.penstock.job.pipeline.Pipeline;
 import java.time.Duration;
 import java.util.Set;
 import picocli.CommandLine.Option;
@@ -32,14 +31,10 @@ public final class VerifyArguments {
         return json;
     }
 
-    public Verifier.Request request(Pipeline pipeline, Set<String> tables) {
-        if (repair && pipeline.namesScopes()) {
-            throw Arguments.wrong(
-                    "Cannot use --repair with scopes. Restart the job with `run --recopy TABLE`, which mends that table in all.");
-        }
-        Duration limit = Arguments.period("--timeout", timeout);
-        if (maxKeys < 0 || limit.isZero() || limit.toDays() > 365) {
-            throw Arguments.wrong("Cannot use a negative --max-keys, or a --timeout of zero or over a year.");
+    public Verifier.Request request(Set<String> tables) {
+        Duration limit = Arguments.limit("--timeout", timeout);
+        if (maxKeys < 0) {
+            throw Arguments.wrong("Cannot use a negative --max-keys.");
         }
         return new Verifier.Request(repair, limit, maxKeys, tables);
     }

@@ -4,11 +4,17 @@ import static java.util.stream.Collectors.joining;
 
 import io.penstock.cli.common.PipelineCommand;
 import io.penstock.cli.common.ScopeArgument;
+import io.penstock.cli.common.ScopeWords;
+import io.penstock.job.flink.FlinkRest;
+import io.penstock.job.flink.ScopeControl;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineScope;
+import io.penstock.job.plan.StoredNames;
 import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.model.ErrorCode;
+import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
+import io.penstock.sinks.control.ScopeStatus;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -43,30 +49,70 @@ public final class VerifyCommand extends PipelineCommand {
     @Override
     protected int execute(Pipeline pipeline, StateDirectory state, PrintWriter out) throws IOException {
         List<PipelineScope> chosen = scope.chosen(pipeline);
-        Verifier.Request request = arguments.request(pipeline, tables);
+        Verifier.Request request = arguments.request(tables);
         List<Verifier.Report> reports = new ArrayList<>();
+        Findings failures = new Findings();
+        List<ScopeStatus> statuses = statusesOf(pipeline, state);
         Map<PipelineScope, Object> byScope = new LinkedHashMap<>();
         for (PipelineScope each : chosen) {
-            if (each.target() == null && chosen.stream().anyMatch(other -> other.target() != null)) {
+            if (chosen.size() > 1
+                    && StoredNames.statusOf(statuses, pipeline, each)
+                            .filter(status -> status.code() == ErrorCode.CUT_OVER)
+                            .isPresent()) {
+                continue;
+            } else if (each.target() == null && chosen.stream().anyMatch(other -> other.target() != null)) {
                 continue;
             } else if (each.label() != null && !arguments.json()) {
                 out.println("Scope " + each.label());
             }
-            try (SourceAndTarget ends =
-                    new SourceAndTarget(each, () -> state.restAddress().isPresent())) {
+            try {
                 Verifier.Report report =
-                        new Verifier(ends, request).run(arguments.json() ? table -> {} : table -> print(table, out));
+                        verify(each, StoredNames.statusOf(statuses, pipeline, each), state, request, out);
                 reports.add(report);
                 byScope.put(each, report);
-                if (!arguments.json()) {
-                    printSummary(report, out);
-                }
+            } catch (PenstockException e) {
+                // The other scopes are still compared.
+                failures.problem(each.blame(e));
             }
         }
-        if (arguments.json()) {
+        if (arguments.json() && !byScope.isEmpty()) {
             printJson(scope.report(pipeline, byScope), out);
         }
-        return reports.stream().mapToInt(VerifyCommand::exitCode).max().orElseThrow();
+        failures.throwAllProblems();
+        return reports.stream().mapToInt(VerifyCommand::exitCode).max().orElse(0);
+    }
+
+    /** Empty unless an embedded job is running, and says. */
+    private static List<ScopeStatus> statusesOf(Pipeline pipeline, StateDirectory state) {
+        try {
+            return state.restAddress()
+                    .map(address -> ScopeControl.of(new FlinkRest(address), pipeline.name())
+                            .look())
+                    .orElse(List.of());
+        } catch (PenstockException ending) {
+            return List.of();
+        }
+    }
+
+    private Verifier.Report verify(
+            PipelineScope block,
+            Optional<ScopeStatus> status,
+            StateDirectory state,
+            Verifier.Request request,
+            PrintWriter out) {
+        status.ifPresent(known -> ScopeWords.requireWritten(block, known, "compare the target"));
+        boolean cutOver =
+                status.filter(known -> known.code() == ErrorCode.CUT_OVER).isPresent();
+        try (SourceAndTarget ends = new SourceAndTarget(
+                StoredNames.resolve(block),
+                () -> !cutOver && state.restAddress().isPresent())) {
+            Verifier.Report report =
+                    new Verifier(ends, request).run(arguments.json() ? table -> {} : table -> print(table, out));
+            if (!arguments.json()) {
+                printSummary(report, out);
+            }
+            return report;
+        }
     }
 
     public static void print(TableReport table, PrintWriter out) {

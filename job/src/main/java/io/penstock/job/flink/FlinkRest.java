@@ -22,7 +22,7 @@ import java.util.Set;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
-/** The few calls of Flink's REST API that savepoints and `status` need. Embedded Flink answers them as a cluster does. */
+/** The few calls of Flink's REST API that the commands need. Embedded Flink answers them as a cluster does. */
 public final class FlinkRest {
     private static final Duration ANSWER_WAIT = Duration.ofSeconds(30);
     /** A barrier waits for a whole source transaction. */
@@ -52,7 +52,7 @@ public final class FlinkRest {
         if (jobs.size() != 1) {
             throw new PenstockException(
                     ErrorCode.NOT_RUNNING,
-                    "Cannot take a savepoint: %s has %d running jobs called \"%s\". Start the pipeline there, once."
+                    "Cannot find the job: %s has %d running jobs called \"%s\". Start the pipeline there, once."
                             .formatted(this, jobs.size(), name));
         }
         return jobs.get(0).path("jid").asText();
@@ -78,6 +78,21 @@ public final class FlinkRest {
         return operation("take a savepoint", "jobs/%s/savepoints".formatted(job), request)
                 .path("location")
                 .asText();
+    }
+
+    /** Returns once it is complete. */
+    void checkpoint(String job) {
+        operation("take a checkpoint", "jobs/%s/checkpoints".formatted(job), Map.of());
+    }
+
+    /** Hands a serialized request to the coordinator of the operator with that uid, and returns its serialized answer. */
+    byte[] coordinate(String job, String operator, byte[] request) {
+        Map<String, String> body =
+                Map.of("serializedCoordinationRequest", Base64.getEncoder().encodeToString(request));
+        return Base64.getDecoder()
+                .decode(call("jobs/%s/coordinators/%s".formatted(job, operator), body)
+                        .path("serializedCoordinationResult")
+                        .asText());
     }
 
     public void dispose(String savepoint) {

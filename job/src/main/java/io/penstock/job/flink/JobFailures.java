@@ -23,8 +23,8 @@ public final class JobFailures {
             }
             if (String.valueOf(root.getMessage()).contains("Cannot map checkpoint/savepoint state for operator")) {
                 return new PenstockException(
-                        ErrorCode.PIPELINE_CHANGED,
-                        "Cannot go on: the file no longer has its target or its backup, or has gained or lost `scopes`. Undo the edit. "
+                        ErrorCode.UNREADABLE_STATE,
+                        "Cannot resume: the checkpoint or savepoint holds the state of another kind of job. Give one of this pipeline's. "
                                 + PenstockException.START_OVER);
             }
             return StateFailures.explain(whole, root, hint)

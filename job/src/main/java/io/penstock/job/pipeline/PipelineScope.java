@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.penstock.job.engines.Engines;
 import io.penstock.model.Endpoint;
+import io.penstock.model.PenstockException;
 import io.penstock.model.table.ScopeId;
 import io.penstock.model.table.TableRequest;
 import io.penstock.sinks.backup.BackupAdmin;
@@ -50,6 +51,20 @@ public record PipelineScope(
     /** What checkpoints know it by. */
     public ScopeId id() {
         return name.equals(pipelineName) ? ScopeId.UNNAMED : ScopeId.of(name);
+    }
+
+    public PipelineScope named(String stored) {
+        return new PipelineScope(pipelineName, source, label, stored, tables, target, backup);
+    }
+
+    /** For the middle of a sentence. */
+    public String describe() {
+        return label == null ? "the pipeline " + pipelineName : "the scope " + label;
+    }
+
+    /** Says in which scope a problem came up, if the file names them. */
+    public PenstockException blame(PenstockException problem) {
+        return label == null ? problem : problem.withRemedy("This came up in the scope %s.".formatted(label));
     }
 
     public SourceEngine sourceEngine() {

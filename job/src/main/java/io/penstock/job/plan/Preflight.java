@@ -1,5 +1,7 @@
 package io.penstock.job.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.penstock.job.flink.FlinkSettings;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineScope;
@@ -14,10 +16,12 @@ import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.Scopes;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.backup.BackupProgress;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.Replacement;
 import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sources.engine.SourceAdmin;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -60,6 +64,8 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
      * @param blueprint for the tables that the first copy may have to create
      * @param replacement what the user has agreed to lose on its target
      * @param epochBefore whatever its sinks say with a higher one comes from the job that is about to start
+     * @param gainsDestination whether the file has given it a target or a backup that the state does not know
+     * @param absence why the job starts without it: a destination cannot be reached, or has been cut over
      */
     public record Part(
             PipelineScope block,
@@ -70,15 +76,37 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
             List<TableName> recopied,
             Blueprint blueprint,
             Replacement replacement,
-            long epochBefore) {}
-
-    public static Preflight of(Pipeline pipeline, State state, StartOptions intent) {
-        return of(pipeline, state, intent, null);
+            long epochBefore,
+            boolean gainsDestination,
+            @Nullable PenstockException absence) {
+        Part with(Scope other) {
+            return new Part(
+                    block,
+                    stored,
+                    other,
+                    estimatedRows,
+                    leftOut,
+                    recopied,
+                    blueprint,
+                    replacement,
+                    epochBefore,
+                    gainsDestination,
+                    absence);
+        }
     }
 
-    /** For a start from the backup, whose newest window has this definition. */
-    static Preflight ofReseeding(Pipeline pipeline, StartOptions intent, ScopeDefinition definition) {
-        return of(pipeline, State.ABSENT, intent, definition);
+    public static Preflight of(Pipeline pipeline, State state, StartOptions intent) {
+        return of(pipeline, state, intent, List.of());
+    }
+
+    /** With the scopes that the state has, as far as they are known. */
+    public static Preflight of(Pipeline pipeline, State state, StartOptions intent, List<KnownScope> known) {
+        return of(new Inspection(pipeline, intent, known), startOf(pipeline, state, intent), Map.of());
+    }
+
+    /** For a start from the backups, whose newest windows have these definitions, by the scopes' stored names. */
+    static Preflight ofReseeding(Pipeline pipeline, StartOptions intent, Map<String, ScopeDefinition> seeded) {
+        return of(new Inspection(pipeline, intent, List.of()), Start.FROM_BACKUP, seeded);
     }
 
     /** Whether this is a first start that deletes the rows of the target's tables. */
@@ -86,15 +114,48 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
         return intent.replace() && start == Start.FIRST;
     }
 
-    /** Does what {@code --turn-back} asks, once nothing else stands in the way of the start. */
-    public void turnBackIfAsked() {
-        for (Part part : intent.turnBack() ? parts : List.<Part>of()) {
-            if (part.stored().target().isPresent()) {
-                try (TargetAdmin target = part.block().targetEngine().openAdmin()) {
-                    target.cutoverNote().ifPresent(note -> target.turnBack());
+    /** Withdraws cutovers if asked to, and claims the destinations that scopes have gained, once nothing else stands in the way of the start. */
+    public void readySinks() {
+        for (Part part : parts) {
+            PipelineScope block = part.block();
+            if (intent.turnBack() && part.stored().cutOver()) {
+                try (TargetAdmin target = block.targetEngine().openAdmin()) {
+                    target.turnBack();
                 }
             }
+            if (part.gainsDestination()) {
+                String lineage = part.stored().written().orElseThrow().lineage();
+                block.backupSettings()
+                        .ifPresent(settings -> new BackupProgress(
+                                        settings,
+                                        part.scope(),
+                                        block.sourceEngine().positions())
+                                .join(lineage));
+                block.targetEngine(part.replacement())
+                        .ifPresent(target ->
+                                target.progress(part.scope(), part.blueprint()).join(lineage));
+            }
         }
+    }
+
+    /** That of the scope with this stored name. */
+    public Part partOf(String name) {
+        return parts.stream()
+                .filter(part -> part.block().name().equals(name))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** A sentence for each scope that the job starts without. */
+    public List<String> absences() {
+        return parts.stream()
+                .flatMap(part -> Stream.ofNullable(part.absence())
+                        .map(absence -> absence.code() == ErrorCode.CUT_OVER
+                                ? "Leave out %s, which is cut over"
+                                        .formatted(part.block().describe())
+                                : "Start without %s, and keep trying it. %s"
+                                        .formatted(part.block().describe(), absence.sentence())))
+                .toList();
     }
 
     public Scopes scopes() {
@@ -114,30 +175,39 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
                 .orElseGet(() -> UUID.randomUUID().toString());
     }
 
-    private static Preflight of(
-            Pipeline pipeline, State state, StartOptions intent, @Nullable ScopeDefinition ofBackup) {
+    private static Start startOf(Pipeline pipeline, State state, StartOptions intent) {
+        if (intent.afresh()) {
+            return Start.AFRESH;
+        }
+        boolean begins = state == State.UNKNOWN
+                ? pipeline.scopes().stream().allMatch(block -> mayBegin(block, intent))
+                : state == State.ABSENT;
+        return begins ? Start.FIRST : Start.RESUME;
+    }
+
+    private static boolean mayBegin(PipelineScope block, StartOptions intent) {
+        try {
+            return StoredProgress.of(block).mayBegin(intent.replace());
+        } catch (PenstockException reportedByItsCheck) {
+            return true;
+        }
+    }
+
+    private static Preflight of(Inspection inspection, Start start, Map<String, ScopeDefinition> seeded) {
+        Pipeline pipeline = inspection.pipeline();
         Findings findings = new Findings();
         findings.attempt(() -> FlinkSettings.of(pipeline.name(), pipeline.flink()));
         try (SourceAdmin source = pipeline.sourceEngine().openAdmin()) {
-            List<ScopeCheck> checks = pipeline.scopes().stream()
-                    .map(scope -> new ScopeCheck(scope, pipeline.followsDdl(), source, intent))
-                    .toList();
-            boolean mayBegin = checks.stream().allMatch(check -> check.stored().mayBegin(intent.replace()));
-            Start start = ofBackup != null
-                    ? Start.FROM_BACKUP
-                    : intent.afresh()
-                            ? Start.AFRESH
-                            : state == State.ABSENT || (state == State.UNKNOWN && mayBegin)
-                                    ? Start.FIRST
-                                    : Start.RESUME;
-            Set<String> written = new HashSet<>();
-            Preflight preflight = new Preflight(
-                    checks.stream()
-                            .map(check -> check.run(start, ofBackup, written))
-                            .toList(),
-                    start,
-                    intent,
-                    findings);
+            List<ScopeCheck> checks = inspection.run(source, start, seeded);
+            List<Part> parts = checks.stream().map(ScopeCheck::part).toList();
+            StoredNames.requireDistinct(parts.stream().map(Part::block).toList());
+            if (parts.stream().allMatch(part -> part.absence() != null)) {
+                throw parts.stream()
+                        .map(part -> part.block().blame(requireNonNull(part.absence())))
+                        .max(Comparator.comparing(absence -> absence.code().retryable()))
+                        .orElseThrow();
+            }
+            Preflight preflight = new Preflight(parts, start, inspection.options(), findings);
 
             Findings ofSource = new Findings();
             if (checks.stream().allMatch(ScopeCheck::isComplete)) {

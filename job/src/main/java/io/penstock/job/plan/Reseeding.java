@@ -3,18 +3,19 @@ package io.penstock.job.plan;
 import io.penstock.backup.Backup;
 import io.penstock.backup.Chain;
 import io.penstock.backup.Compaction;
-import io.penstock.backup.Link;
 import io.penstock.backup.Route;
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.model.Deadline;
+import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
+import io.penstock.model.Position;
 import io.penstock.model.Transaction;
 import io.penstock.model.table.Row;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
-import io.penstock.sinks.backup.BackupSettings;
 import io.penstock.sources.backup.BackupRows;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
@@ -22,50 +23,158 @@ import io.penstock.sources.engine.SourceEngine;
 import io.penstock.sources.plan.Seed;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A start without state, from the end of the pipeline's backup. That need not be a restore point: the log goes on from there. */
-public record Reseeding(Pipeline pipeline, Preflight preflight, String lineage, Seed seed) {
-    /** Checks all that it can, so that a target is never emptied in vain. Of the backup it makes a compaction, whose files are the copy. */
-    public static Reseeding prepare(Pipeline pipeline, StartOptions intent, Path scratch) {
-        BackupSettings settings = pipeline.scopes().get(0).backupSettings().orElseThrow();
-        try (Backup backup = settings.access().open()) {
-            Route route = Chain.of(backup).toTip();
-            Manifest tip = route.last().manifest();
-            backup.requireKeyFor(route.last());
-            Preflight preflight = Preflight.ofReseeding(pipeline, intent, ScopeDefinition.parse(tip.definition()));
-            preflight.findings().throwFirstProblem();
-            Scope scope = preflight.scopes().get(0);
-            LogStart start = new LogStart(tip.end().position(), tip.end().notes());
-            requireLog(pipeline.sourceEngine(), scope, start, scratch);
-            Link rows = Compaction.of(backup, route, scratch);
-            return new Reseeding(
-                    pipeline,
-                    preflight,
-                    tip.origin().lineage(),
-                    new Seed(
-                            BackupRows.filesOf(rows.manifest(), scope),
-                            start,
-                            tip.end().horizon()));
+/**
+ * A start without state, from the ends of the scopes' backups. Those need not be restore points: the log goes on from the oldest.
+ *
+ * @param seeds by the scopes' stored names; a scope that has none is copied from the source
+ */
+public record Reseeding(Preflight preflight, String lineage, Map<String, Seed> seeds) {
+    private static final String ALTERED = "its columns have changed since another scope's backup ended";
+
+    /** The end of one scope's backup. */
+    private record Tip(PipelineScope block, Route route, Position position) {
+        Manifest manifest() {
+            return route.last().manifest();
+        }
+
+        LogStart start() {
+            return new LogStart(manifest().end().position(), manifest().end().notes());
         }
     }
 
-    /** By their scopes' stored names. */
-    public Map<String, Seed> seeds() {
-        return Map.of(pipeline.scopes().get(0).name(), seed);
+    /** Checks all that it can, so that a target is never emptied in vain. Of each backup it makes a compaction, whose files are the copy. */
+    public static Reseeding prepare(Pipeline pipeline, StartOptions intent, Path scratch) {
+        SourceEngine source = pipeline.sourceEngine();
+        List<Tip> tips = tipsOf(pipeline, source.positions());
+        String lineage = lineageOf(tips);
+        while (true) {
+            Preflight preflight = narrowed(Preflight.ofReseeding(
+                    pipeline,
+                    intent,
+                    tips.stream()
+                            .collect(Collectors.toMap(
+                                    tip -> tip.block().name(),
+                                    tip -> ScopeDefinition.parse(tip.manifest().definition())))));
+            preflight.findings().throwFirstProblem();
+            Tip oldest = tips.stream()
+                    .reduce((one, other) -> other.position().contains(one.position()) ? one : other)
+                    .orElseThrow();
+            try {
+                requireLog(source, preflight.scopes().read(), oldest.start(), scratch);
+                return new Reseeding(preflight, lineage, seedsOf(tips, preflight, scratch));
+            } catch (PenstockException e) {
+                // The log is not kept for a scope that is left behind, so its backup alone may be too old.
+                tips = tips.stream()
+                        .filter(tip -> !oldest.position().contains(tip.position()))
+                        .toList();
+                if (e.code() != ErrorCode.POSITION_LOST || tips.isEmpty()) {
+                    throw e;
+                }
+            }
+        }
     }
 
-    /** Creates the target's tables, or empties them. */
-    public void claimTarget() {
+    /** Creates the tables of the seeded scopes' targets, or empties them. */
+    public void claimTargets() {
+        for (Preflight.Part part : preflight.parts()) {
+            if (seeds.containsKey(part.block().name())) {
+                part.block()
+                        .targetEngine(part.replacement())
+                        .ifPresent(target ->
+                                target.progress(part.scope(), part.blueprint()).claim(lineage));
+            }
+        }
+    }
 
-        pipeline.scopes()
-                .get(0)
-                .targetEngine(preflight.parts().get(0).replacement())
-                .ifPresent(target -> target.progress(
-                                preflight.scopes().get(0),
-                                preflight.parts().get(0).blueprint())
-                        .claim(lineage));
+    private static List<Tip> tipsOf(Pipeline pipeline, Position.Format positions) {
+        List<PipelineScope> backedUp = pipeline.scopes().stream()
+                .filter(block -> block.backup() != null)
+                .toList();
+        List<Tip> tips = new ArrayList<>();
+        for (PipelineScope block : backedUp) {
+            try (Backup backup = open(block)) {
+                Route route = Chain.of(backup).toTip();
+                backup.requireKeyFor(route.last());
+                tips.add(new Tip(
+                        StoredNames.resolve(block),
+                        route,
+                        positions.parse(route.last().manifest().end().position())));
+            } catch (PenstockException e) {
+                throw block.blame(e);
+            }
+        }
+        return tips;
+    }
+
+    private static String lineageOf(List<Tip> tips) {
+        String lineage = tips.get(0).manifest().origin().lineage();
+        for (Tip tip : tips) {
+            if (!tip.manifest().origin().lineage().equals(lineage)) {
+                throw new PenstockException(
+                        ErrorCode.BACKUP_DIVERGED,
+                        "Cannot start from the backups: those of %s and %s come from different runs of the pipeline. Give one of them another path."
+                                .formatted(
+                                        tips.get(0).block().describe(),
+                                        tip.block().describe()));
+            }
+        }
+        return lineage;
+    }
+
+    /**
+     * The log is decoded once, from the oldest end, so a scope cannot start with columns that another has yet to hear of. Nor
+     * does a backup say how far an unfinished copy had come.
+     */
+    private static Preflight narrowed(Preflight preflight) {
+        Map<Long, Integer> widths = new HashMap<>();
+        preflight
+                .parts()
+                .forEach(part -> part.scope()
+                        .followed()
+                        .tables()
+                        .forEach(table -> widths.merge(
+                                table.id(), table.source().columns().size(), Math::min)));
+        List<Preflight.Part> parts = new ArrayList<>();
+        for (Preflight.Part part : preflight.parts()) {
+            Scope scope = part.scope();
+            for (TablePlan table : part.scope().tables()) {
+                int width = table.source().columns().size();
+                String reason = !table.copyOnly() && width > widths.getOrDefault(table.id(), width)
+                        ? ALTERED
+                        : scope.copying().get(table.id());
+                scope = reason == null ? scope : scope.awaiting(table.id(), reason);
+            }
+            parts.add(part.with(scope));
+        }
+        return new Preflight(parts, preflight.start(), preflight.intent(), preflight.findings());
+    }
+
+    private static Map<String, Seed> seedsOf(List<Tip> tips, Preflight preflight, Path scratch) {
+        Map<String, Seed> seeds = new HashMap<>();
+        for (Tip tip : tips) {
+            try (Backup backup = open(tip.block())) {
+                Manifest rows = Compaction.of(backup, tip.route(), scratch).manifest();
+                String name = tip.block().name();
+                seeds.put(
+                        name,
+                        new Seed(
+                                BackupRows.filesOf(rows, preflight.partOf(name).scope()),
+                                tip.start(),
+                                tip.manifest().end().horizon()));
+            }
+        }
+        return seeds;
+    }
+
+    private static Backup open(PipelineScope block) {
+        return block.backupSettings().orElseThrow().access().open();
     }
 
     /** Some servers say that their log is gone only once it is read. */

@@ -13,6 +13,7 @@ import io.penstock.model.PenstockException;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.Scope;
 import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.table.ScopeId;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.Tracking;
@@ -20,7 +21,6 @@ import io.penstock.sinks.backup.BackupAdmin;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.Replacement;
 import io.penstock.sinks.engine.TargetAdmin;
-import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sources.engine.SourceAdmin;
 import java.util.HashMap;
 import java.util.List;
@@ -31,42 +31,109 @@ import org.jspecify.annotations.Nullable;
 
 /** Plans one scope, and checks that its sinks are ready for the start that lies ahead. */
 final class ScopeCheck {
+    private static final String LEFT_BEHIND = "its scope was left behind";
+
+    private static final String GAINED = "its scope has a new target or backup";
+
+    private final Inspection all;
     private final PipelineScope block;
-    private final boolean followsDdl;
     private final SourceAdmin source;
     private final StartOptions intent;
+    private final StoredProgress stored;
     private final Findings ofTables = new Findings();
     private final Findings ofSinks = new Findings();
-    private final Optional<StoredProgress> stored;
+    private boolean gains;
     private boolean complete;
     private Replacement replacement = Replacement.NONE;
+    private Preflight.@Nullable Part part;
 
-    ScopeCheck(PipelineScope block, boolean followsDdl, SourceAdmin source, StartOptions intent) {
-        this.followsDdl = followsDdl;
+    private ScopeCheck(Inspection all, PipelineScope block, SourceAdmin source, StoredProgress stored) {
+        this.all = all;
         this.block = block;
         this.source = source;
-        this.intent = intent;
-        this.stored = StoredProgress.of(block, ofSinks);
+        this.intent = all.options();
+        this.stored = stored;
     }
 
-    StoredProgress stored() {
-        return stored.orElse(StoredProgress.NONE);
+    static ScopeCheck of(
+            Inspection all,
+            PipelineScope written,
+            SourceAdmin source,
+            Preflight.Start start,
+            Map<String, ScopeDefinition> seeded) {
+        boolean othersMayGoOn = start == Preflight.Start.RESUME
+                && all.pipeline().scopes().size() > 1
+                && !all.options().turnBack();
+        OpenSinks sinks;
+        try {
+            sinks = OpenSinks.of(written);
+        } catch (PenstockException e) {
+            ScopeCheck check =
+                    new ScopeCheck(all, written.named(all.storedNameOf(written)), source, StoredProgress.NONE);
+            if (!e.code().retryable()) {
+                check.ofSinks.problem(e);
+                check.part = check.plan(start, null, null);
+            } else if (othersMayGoOn
+                    && !all.lacksDestinationOf(check.block)
+                    && all.options().recopy().isEmpty()) {
+                // A new destination has yet to be vetted, and --recopy may mean this one's tables.
+                check.part = check.leaveBehind(e);
+            } else {
+                throw written.blame(e);
+            }
+            return check;
+        }
+        try (sinks) {
+            ScopeCheck check = new ScopeCheck(all, sinks.block(), source, sinks.stored());
+            ScopeDefinition ofBackup = seeded.get(sinks.block().name());
+            check.gains =
+                    start == Preflight.Start.RESUME && all.lacksDestinationOf(sinks.block()) && sinks.isPartlyBegun();
+            check.part = othersMayGoOn && sinks.stored().cutOver()
+                    ? check.leaveBehind(
+                            Progress.cutOver(requireNonNull(written.target()).endpoint(), Progress.AFTER_CUTOVER))
+                    : check.plan(
+                            check.gains || (start == Preflight.Start.FROM_BACKUP && ofBackup == null)
+                                    ? Preflight.Start.AFRESH
+                                    : start,
+                            ofBackup,
+                            sinks);
+            return check;
+        }
     }
 
-    /** Whether every table of the file could be planned, and the sinks have answered and are the right ones. */
+    Preflight.Part part() {
+        return requireNonNull(part);
+    }
+
+    /** Whether every table of the file could be planned, and the sinks are the right ones. */
     boolean isComplete() {
         return complete;
     }
 
-    /**
-     * Finds the problems.
-     *
-     * @param written the identities of the tables that other scopes write; it adds its own
-     */
-    Preflight.Part run(Preflight.Start start, @Nullable ScopeDefinition ofBackup, Set<String> written) {
+    /** Plans the scope for a job that starts without it. The checkpoint knows which of its tables are current. */
+    private Preflight.Part leaveBehind(PenstockException absence) {
+        TableSelection.Plan plan =
+                TableSelection.plan(block.name(), block.tables(), source, ScopeDefinition.EMPTY, ofTables);
+        complete = plan.complete();
+        return new Preflight.Part(
+                block,
+                stored,
+                plan.scope().awaitingAll(LEFT_BEHIND),
+                Map.of(),
+                List.of(),
+                List.of(),
+                Blueprint.KEYS_ONLY,
+                Replacement.NONE,
+                stored.epoch(),
+                false,
+                absence);
+    }
+
+    /** Finds the problems. The sinks are null if they have refused to say what they hold. */
+    private Preflight.Part plan(Preflight.Start start, @Nullable ScopeDefinition ofBackup, @Nullable OpenSinks sinks) {
         ScopeDefinition known = ofBackup != null || start == Preflight.Start.FIRST
                 ? ofBackup
-                : stored().definition().orElse(null);
+                : stored.definition().orElse(null);
         TableSelection.Plan plan = TableSelection.plan(block.name(), block.tables(), source, known, ofTables);
         Scope wanted = plan.scope();
         List<TableName> recopied = intent.recopy().stream()
@@ -74,7 +141,7 @@ final class ScopeCheck {
                 .toList();
         Optional<Scope> resumed = ofTables.find(() -> resume(wanted, known, start, recopied));
         Scope scope = resumed.orElse(wanted);
-        complete = plan.complete() && resumed.isPresent() && stored.isPresent();
+        complete = plan.complete() && resumed.isPresent() && sinks != null;
 
         Map<TableName, Long> estimates = new HashMap<>();
         for (TablePlan table : wanted.tables()) {
@@ -90,70 +157,72 @@ final class ScopeCheck {
         }
 
         Blueprint blueprint = Blueprint.KEYS_ONLY;
-        try (TargetAdmin target = block.targetEngine(Replacement.NONE)
-                        .map(TargetEngine::openAdmin)
-                        .orElse(null);
-                BackupAdmin backup =
-                        block.backupSettings().map(BackupAdmin::new).orElse(null)) {
+        if (sinks != null) {
+            TargetAdmin target = sinks.target();
             if (target != null) {
-                requireDistinctTables(wanted, target, written);
+                requireDistinctTables(wanted, target);
             }
-            if (stored.isPresent()) {
-                ofSinks.attempt(() -> checkSinks(start, scope, target, backup));
-            }
+            ofSinks.attempt(() -> checkSinks(start, scope, target, sinks.backup()));
             if (target != null) {
                 boolean creates =
-                        start != Preflight.Start.RESUME || stored().written().isEmpty();
+                        start != Preflight.Start.RESUME || stored.written().isEmpty();
                 blueprint = ofSinks.find(() -> checkBuilding(creates ? wanted : scope, creates, target))
                         .orElse(blueprint);
             }
         }
         return new Preflight.Part(
                 block,
-                stored(),
+                stored,
                 scope,
                 estimates,
                 List.copyOf(plan.leftOut().keySet()),
                 recopied,
                 blueprint,
                 replacement,
-                start == Preflight.Start.FIRST ? 0 : stored().epoch());
+                start == Preflight.Start.FIRST || (start == Preflight.Start.FROM_BACKUP && block.target() != null)
+                        ? 0
+                        : stored.epoch(),
+                gains,
+                null);
     }
 
     /** What has been said for another scope is not said again. */
-    void reportTables(Findings all, Set<String> said) {
-        report(ofTables, all, said);
+    void reportTables(Findings findings, Set<String> said) {
+        report(ofTables, findings, said);
     }
 
-    void reportSinks(Findings all, Set<String> said) {
-        report(ofSinks, all, said);
+    void reportSinks(Findings findings, Set<String> said) {
+        report(ofSinks, findings, said);
     }
 
-    private void report(Findings own, Findings all, Set<String> said) {
-        own.notes().forEach(note -> all.note(block.label() != null ? block.label() + ": " + note : note));
+    private void report(Findings own, Findings findings, Set<String> said) {
+        own.notes().forEach(note -> findings.note(block.label() != null ? block.label() + ": " + note : note));
         for (PenstockException problem : own.problems()) {
-            if (block.label() == null) {
-                all.problem(problem);
-            } else if (said.add(problem.sentence())) {
-                all.problem(problem.withRemedy("This came up in the scope %s.".formatted(block.label())));
+            if (block.label() == null || said.add(problem.sentence())) {
+                findings.problem(block.blame(problem));
             }
         }
     }
 
+    /** Whether the job would claim sinks that hold nothing of the scope. A file's only scope that it knows has lost them instead. */
+    private boolean joins(Preflight.Start start) {
+        return start == Preflight.Start.AFRESH
+                || (start == Preflight.Start.RESUME
+                        && (all.isNew(block) || !block.id().equals(ScopeId.UNNAMED)));
+    }
+
     private Scope resume(
             Scope wanted, @Nullable ScopeDefinition known, Preflight.Start start, List<TableName> recopied) {
-        boolean afresh = start == Preflight.Start.AFRESH;
-        boolean joins = start != Preflight.Start.FIRST && block.label() != null;
         if (known == null) {
-            return afresh || joins ? wanted.awaitingAll(ScopeDefinition.NEW_TABLE) : wanted;
-        } else if (afresh) {
-            return wanted.awaitingAll(SourceReviser.ASKED_FOR);
+            return joins(start) ? wanted.awaitingAll(ScopeDefinition.NEW_TABLE) : wanted;
+        } else if (start == Preflight.Start.AFRESH) {
+            return wanted.awaitingAll(gains ? GAINED : SourceReviser.ASKED_FOR);
         }
         ScopeDefinition marked = known;
         for (TableName table : recopied) {
             marked = marked.outdating(table.toString(), SourceReviser.ASKED_FOR);
         }
-        return SourceReviser.resume(wanted, marked, followsDdl, source);
+        return SourceReviser.resume(wanted, marked, all.pipeline().followsDdl(), source);
     }
 
     private void noteRevision(ScopeDefinition known, Scope wanted, Scope scope) {
@@ -169,14 +238,16 @@ final class ScopeCheck {
                                     .formatted(
                                             table.name(),
                                             column,
-                                            followsDdl ? "has the table copied again" : "stops the job")));
+                                            all.pipeline().followsDdl()
+                                                    ? "has the table copied again"
+                                                    : "stops the job")));
         }
     }
 
     private void checkSinks(
             Preflight.Start start, Scope scope, @Nullable TargetAdmin target, @Nullable BackupAdmin backup) {
-        StoredProgress held = stored();
-        boolean joins = start == Preflight.Start.AFRESH || block.label() != null;
+        StoredProgress held = stored;
+        boolean joins = joins(start);
         boolean first = start == Preflight.Start.FIRST || (joins && !held.isClaimed());
         RowsAtStake rows = null;
         if (target != null) {
@@ -218,8 +289,9 @@ final class ScopeCheck {
     }
 
     private RowsAtStake askTarget(Preflight.Start start, Scope takenOver, TargetAdmin target) {
-        boolean takesOver = start == Preflight.Start.AFRESH || (start != Preflight.Start.RESUME && intent.replace());
-        boolean turnsBack = intent.turnBack() && stored().target().isPresent();
+        boolean takesOver =
+                (start == Preflight.Start.AFRESH && !gains) || (start != Preflight.Start.RESUME && intent.replace());
+        boolean turnsBack = intent.turnBack() && stored.target().isPresent();
         if (turnsBack && target.cutoverNote().isPresent()) {
             ofSinks.note(
                     "Target: withdraw the cutover, and copy every table again. What the application has written there is lost");
@@ -232,7 +304,7 @@ final class ScopeCheck {
             ofSinks.attempt(backup::requireFree);
             ofSinks.note("Backup: write a full copy, then a window at a time");
         }
-        stored().target().filter(any -> !intent.replace()).ifPresent(Progress::requireBlank);
+        stored.target().filter(any -> !intent.replace()).ifPresent(Progress::requireBlank);
         if (target != null) {
             target.check(scope.wanted(), true, ofSinks);
         }
@@ -241,7 +313,7 @@ final class ScopeCheck {
     private void checkReseeding(Scope scope, @Nullable TargetAdmin target, @Nullable RowsAtStake rows) {
         if (rows != null
                 && !intent.replace()
-                && stored().target().filter(progress -> !progress.isBlank()).isPresent()) {
+                && stored.target().filter(progress -> !progress.isBlank()).isPresent()) {
             throw new PenstockException(
                     ErrorCode.TARGET_NOT_EMPTY,
                     "Cannot start from the backup: this pipeline has written to the target. " + rows.advice());
@@ -253,16 +325,16 @@ final class ScopeCheck {
     /** The source's catalog is read only for a start that may create tables. */
     private Blueprint checkBuilding(Scope scope, boolean creates, TargetAdmin target) {
         Blueprint blueprint = creates && requireNonNull(block.target()).create() != Blueprint.Level.KEYS
-                ? new Blueprint(requireNonNull(block.target()).create(), source.features(scope.tables()))
+                ? new Blueprint(requireNonNull(block.target()).create(), all.featuresOf(scope.tables(), source))
                 : Blueprint.KEYS_ONLY;
         target.checkBuilding(scope, blueprint, ofSinks);
         return blueprint;
     }
 
-    private void requireDistinctTables(Scope scope, TargetAdmin target, Set<String> written) {
+    private void requireDistinctTables(Scope scope, TargetAdmin target) {
         TargetGuard.of(block, target).requireApartFrom(source, scope, ErrorCode.BAD_PIPELINE_FILE);
         for (TablePlan table : scope.tables()) {
-            if (!written.add(target.identity(table))) {
+            if (!all.reserve(target.identity(table))) {
                 throw new PenstockException(
                         ErrorCode.BAD_PIPELINE_FILE,
                         "Cannot sync %s: on the target it would be the same table as another in the list. %s"

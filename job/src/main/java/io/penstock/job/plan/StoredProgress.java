@@ -1,31 +1,30 @@
 package io.penstock.job.plan;
 
 import io.penstock.job.pipeline.PipelineScope;
-import io.penstock.model.Findings;
 import io.penstock.model.table.ScopeDefinition;
 import io.penstock.sinks.backup.BackupAdmin;
 import io.penstock.sinks.engine.Progress;
-import io.penstock.sinks.engine.Replacement;
 import io.penstock.sinks.engine.TargetAdmin;
-import io.penstock.sinks.engine.TargetEngine;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What one scope's sinks held before a start. */
-public record StoredProgress(Optional<Progress> target, Optional<Progress> backup) {
-    static final StoredProgress NONE = new StoredProgress(Optional.empty(), Optional.empty());
+public record StoredProgress(Optional<Progress> target, Optional<Progress> backup, boolean cutOver) {
+    static final StoredProgress NONE = new StoredProgress(Optional.empty(), Optional.empty(), false);
 
-    /** Empty if a sink would not say. */
-    public static Optional<StoredProgress> of(PipelineScope scope, Findings findings) {
-        try (TargetAdmin target = scope.targetEngine(Replacement.NONE)
-                        .map(TargetEngine::openAdmin)
-                        .orElse(null);
-                BackupAdmin backup =
-                        scope.backupSettings().map(BackupAdmin::new).orElse(null)) {
-            return findings.find(() -> new StoredProgress(
-                    Optional.ofNullable(target).flatMap(TargetAdmin::progress),
-                    Optional.ofNullable(backup).flatMap(BackupAdmin::progress)));
+    public static StoredProgress of(PipelineScope block) {
+        try (OpenSinks sinks = OpenSinks.of(block)) {
+            return sinks.stored();
         }
+    }
+
+    static StoredProgress read(@Nullable TargetAdmin target, @Nullable BackupAdmin backup) {
+        Optional<Progress> ofTarget = Optional.ofNullable(target).flatMap(TargetAdmin::progress);
+        return new StoredProgress(
+                ofTarget,
+                Optional.ofNullable(backup).flatMap(BackupAdmin::progress),
+                target != null && ofTarget.isPresent() && target.cutoverNote().isPresent());
     }
 
     public boolean hasLineage(String lineage) {

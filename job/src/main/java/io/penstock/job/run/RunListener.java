@@ -2,6 +2,7 @@ package io.penstock.job.run;
 
 import io.penstock.job.plan.Preflight;
 import io.penstock.model.PenstockException;
+import io.penstock.sinks.control.ScopeStatus;
 import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;
 import java.nio.file.Path;
@@ -22,13 +23,19 @@ public interface RunListener {
         return Duration.ofMillis(steady ? 400 : 100);
     }
 
-    /** A few times a second, while the target answers. */
+    /** A few times a second, while a target answers. Of several scopes it has the counts of all, and the phase of the last that is not left behind. */
     default void progress(Progress progress) {}
 
     /** Beside the progress, once the rows have been live. */
     default void building(BuildStatus status) {}
 
-    /** Something at the source keeps the copy from starting. */
+    /** A scope has been left behind, or is back. */
+    default void scope(ScopeStatus status) {}
+
+    /** The other scopes have caught up, and the run ends without this one, which is paused or cut over. */
+    default void leftOut(ScopeStatus status) {}
+
+    /** Something at the source keeps a copy from starting. */
     default void waiting(String obstacle) {}
 
     default void retrying(PenstockException failure) {}

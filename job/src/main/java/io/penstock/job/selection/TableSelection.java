@@ -94,6 +94,16 @@ public final class TableSelection {
                 .matchesAmong(scope.tables().stream().map(TablePlan::name).toList());
     }
 
+    /** Whether an entry that does not skip its tables means one of these. */
+    public static boolean takesAnyOf(List<TableRequest> entries, SourceAdmin source, List<TableName> tables) {
+        Naming naming = source.naming();
+        return entries.stream()
+                .anyMatch(entry -> entry.mode() != TableRequest.Mode.SKIP
+                        && !new NamePattern(entry.name(), naming)
+                                .matchesAmong(tables)
+                                .isEmpty());
+    }
+
     /** What every command says of such a table. */
     public static String describeLeftOut(TableName table, PenstockException problem) {
         return "Not synced: the new table %s. %s".formatted(table, problem.getMessage());

@@ -222,6 +222,8 @@ public abstract class EditSuite extends RevisionFixture {
         source.execute("ALTER TABLE second DROP note");
 
         assertCurrent();
+        // The job follows it by itself, as it must on a cluster, where nothing would submit another.
+        assertThat(sync.retries()).isEmpty();
         sync.stop();
         assertRestores(Goal.NEWEST, sync.contents());
     }

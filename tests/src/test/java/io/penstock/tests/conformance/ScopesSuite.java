@@ -3,34 +3,27 @@ package io.penstock.tests.conformance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.tests.servers.Folders;
+import io.penstock.tests.support.Backups;
 import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.Load;
-import io.penstock.tests.support.Restore;
 import io.penstock.tests.support.TableContents;
 import io.penstock.tests.support.TestDatabase;
 import io.penstock.tests.support.Wait;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Several scopes from one read of the log, through the command line. */
-public abstract class ScopesSuite extends RevisionFixture {
-    private final Map<String, Tenant> scopes = new LinkedHashMap<>();
-    private Path folder;
-
-    private record Tenant(String where, TestDatabase target, boolean hasBackup) {}
+public abstract class ScopesSuite extends ScopesFixture {
 
     @BeforeEach
     void createTables() {
-        folder = Folders.createTemporary("penstock scopes ");
+
         source.execute("CREATE TABLE orders (%s, big text)".formatted(COLUMNS));
         source.execute(engine().omitWhenUnchanged("orders", "big"));
         fill("orders");
@@ -38,17 +31,12 @@ public abstract class ScopesSuite extends RevisionFixture {
         create("products");
     }
 
-    @AfterEach
-    void deleteFolder() {
-        Folders.delete(folder);
-    }
-
     @Test
     void aRowMovesFromOneTargetToAnotherAndScopesComeAndGo() {
-        scopes.put("one", new Tenant("n = 1", target, true));
-        scopes.put("two", new Tenant("n = 2", newTarget(), false));
-        scopes.put("few", new Tenant("n IN (2, 3) AND id < 100", newTarget(), false));
-        scopes.put("eu", new Tenant("lower(r) = 'eu'", newTarget(), false));
+        scopes.put("one", new Tenant("n = 1", target, "one"));
+        scopes.put("two", new Tenant("n = 2", newTarget(), null));
+        scopes.put("few", new Tenant("n IN (2, 3) AND id < 100", newTarget(), null));
+        scopes.put("eu", new Tenant("lower(r) = 'eu'", newTarget(), null));
         assertThat(Cli.runHere("check", file()).output()).contains("one: ", "No problems");
 
         try (Cli run = Cli.start("run", file())) {
@@ -73,51 +61,189 @@ public abstract class ScopesSuite extends RevisionFixture {
         source.execute("UPDATE orders SET n = 5 WHERE id = 2; UPDATE orders SET n = 1 WHERE id = 9");
         TableContents left = TableContents.of(scopes.get("few").target(), "orders");
         TestDatabase removed = scopes.remove("few").target();
-        scopes.put("five", new Tenant("n = 5", newTarget(), true));
-        scopes.put("two", new Tenant("n IN (2, 7)", scopes.get("two").target(), false));
+        scopes.put("five", new Tenant("n = 5", newTarget(), "five"));
+        scopes.put("two", new Tenant("n IN (2, 7)", scopes.get("two").target(), null));
         source.execute("UPDATE orders SET n = 3 WHERE id = 8");
         catchUp();
         assertThat(TableContents.of(removed, "orders")).isEqualTo(left);
 
-        for (String scope : List.of("one", "five")) {
-            TestDatabase restored = newTarget();
-            new Restore(folder.resolve(scope), restored).run();
-            TableContents.assertHeldBy(restored, expected(scopes.get(scope)));
-        }
+        List.of("one", "five").forEach(this::assertBackupEqualsSource);
         assertThat(Cli.runHere("remove", file()).output()).contains(".five");
     }
 
     @Test
     @Tag("long")
-    void aScopeThatIsCutOverStopsOnlyUntilItIsTakenOutOrTurnedBack() {
-        Tenant moved = new Tenant("n = 1", target, false);
-        scopes.put("moved", moved);
-        scopes.put("stays", new Tenant("n = 2", newTarget(), false));
-        catchUp();
-        Cli.Result cutover = Cli.runHere("cutover", file(), "--scope", "moved");
-        assertThat(cutover.exitCode()).as(cutover.output()).isZero();
-        TableContents production = TableContents.of(target, "orders");
-        source.execute("UPDATE orders SET n = 2 WHERE n = 1");
+    void aScopeIsCutOverWhileTheOthersGoOn() {
+        scopes.put("moved", new Tenant("n = 1", target, null));
+        scopes.put("stays", new Tenant("n = 2", newTarget(), null));
+        TableContents production;
+        try (Cli run = startUntil("live: ")) {
+            assertThat(succeed("cutover", "--scope", "moved", "--quiet-for", "1s"))
+                    .contains("The others go on", "take the scope out");
+            target.execute("UPDATE orders SET note = 'by the application'");
+            production = TableContents.of(target, "orders");
+            source.execute("UPDATE orders SET n = 2 WHERE n = 1");
 
-        assertThat(Cli.run("run", file(), "--until-caught-up").lastLine())
-                .startsWith("CUT_OVER: ")
-                .contains("scope moved");
-        scopes.remove("moved");
-        catchUp();
+            awaitEqual(run, "stays");
+            awaitOutput(run, "The scope moved is cut over");
+            assertThat(command("resume", "--scope", "moved").lastLine()).startsWith("CUT_OVER: ");
+            assertThat(succeed("status", "--max-lag", "1h")).containsPattern("Phase: +cut-over");
+            assertThat(succeed("verify")).contains("Scope stays").doesNotContain("Scope moved");
+            assertThat(run.terminate().exitCode()).as(run::output).isZero();
+        }
+
+        source.execute("UPDATE orders SET n = 2 WHERE id = 5; UPDATE orders SET n = 1 WHERE id = 6");
+        assertThat(succeed("run", "--until-caught-up")).contains("Left out the scope moved, which is cut over");
+        assertEqualsSource("stays");
         assertThat(TableContents.of(target, "orders")).isEqualTo(production);
 
-        scopes.put("moved", moved);
-        assertThat(Cli.runHere("check", file()).lastLine()).startsWith("CUT_OVER: ");
-        assertThat(Cli.run("run", file(), "--until-caught-up", "--turn-back").exitCode())
-                .isZero();
-        assertScopesEqualSource();
+        catchUp("--turn-back");
+        try (Cli run = startUntil("live: ")) {
+            succeed("cutover", "--scope", "stays", "--quiet-for", "1s");
+            assertThat(succeed("cutover", "--scope", "moved", "--quiet-for", "1s"))
+                    .contains("Stopped the job");
+            assertThat(run.awaitExit().exitCode()).as(run::output).isZero();
+        }
+        assertThat(command("run").lastLine()).startsWith("CUT_OVER: ");
+    }
+
+    @Test
+    @Tag("long")
+    void eachScopeIsRepairedBesideTheJob() {
+        scopes.put("low", new Tenant("n < 5", target, null));
+        scopes.put("high", new Tenant("n >= 5", newTarget(), null));
+        try (Cli run = startUntil("live: ")) {
+            targetOf("low").execute("DELETE FROM orders WHERE id = 1");
+            targetOf("high")
+                    .execute("UPDATE orders SET note = 'wrong' WHERE id = 7; INSERT INTO orders (id, n) VALUES (2, 2)");
+            assertThat(command("verify").exitCode()).isOne();
+
+            assertThat(succeed("verify", "--repair")).contains("Rows repaired: 1.", "Rows repaired: 2.");
+            assertScopesEqualSource();
+            source.execute("UPDATE orders SET n = 10 - n WHERE id IN (1, 2, 7)");
+            awaitEqual(run, "low", "high");
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void scopesGoOnFromBackupsThatEndAtDifferentPlaces() {
+        scopes.put("early", new Tenant("n < 4", target, "early"));
+        scopes.put("late", new Tenant("n > 6", newTarget(), "late"));
+        scopes.put("bare", new Tenant("n = 5", newTarget(), null));
+        changesInAWindow.put("late", 1);
+        // So that the source keeps its log from the savepoint on.
+        flink.put("execution.checkpointing.interval", "1000 h");
+        String early = folder.resolve("early").toString();
+        long atSavepoint;
+        try (Cli run = startUntil("live: ")) {
+            succeed("savepoint");
+            atSavepoint = Backups.newestWindow(early);
+            source.execute("UPDATE orders SET n = 8 WHERE id = 1; UPDATE orders SET n = 3 WHERE id = 7");
+            source.execute("ALTER TABLE products ADD more integer");
+            source.announceTables();
+            source.execute("UPDATE products SET more = id; UPDATE orders SET n = 7 WHERE id = 2");
+            run.awaitWhileRunning(
+                    "one backup has it all",
+                    () -> Cli.runHere("backup", "list", folder.resolve("late"))
+                            .output()
+                            .contains("altered"));
+        }
+        while (Backups.newestWindow(early) > atSavepoint) {
+            Folders.delete(Backups.manifestFile(early, Backups.newestWindow(early)));
+        }
+        Folders.delete(folder.resolve(".penstock"));
+        scopes.replaceAll((name, scope) -> new Tenant(scope.where(), newTarget(), scope.backup()));
+        source.execute("UPDATE orders SET n = 2 WHERE id = 9; UPDATE orders SET n = 5 WHERE id = 3");
+
+        catchUp("--from-backup");
+        List.of("early", "late").forEach(this::assertBackupEqualsSource);
+        // The backup had three orders and nine products, and the source has other orders by now.
+        assertThat(copiedRows("early")).isEqualTo(12);
+        assertThat(status("--scope", "early").get("movedOut").asLong()).isEqualTo(3);
+
+        // The source need not keep its log for the backup of a scope that is paused.
+        try (Cli run = startUntil("live: ")) {
+            succeed("pause", "--scope", "early");
+            source.execute("UPDATE orders SET n = 10 - n");
+            awaitEqual(run, "late");
+            assertThat(run.terminate().exitCode()).as(run::output).isZero();
+        }
+        catchUp("--from-backup", "--replace");
+        List.of("early", "late").forEach(this::assertBackupEqualsSource);
+    }
+
+    @Test
+    @Tag("long")
+    void aScopeGainsAndLosesItsTargetAndItsBackup() {
+        scopes.put("", new Tenant("n < 5", target, null));
+        catchUp();
+        scopes.put("", new Tenant("n < 5", target, "low"));
+        assertThat(succeed("check")).contains("because its scope has a new target or backup");
+        catchUp();
+        assertBackupEqualsSource("");
+
+        TableContents left = TableContents.of(target, "orders");
+        scopes.clear();
+        scopes.put("low", new Tenant("n < 5", null, "low"));
+        scopes.put("high", new Tenant("n >= 5", null, "high"));
+        source.execute("UPDATE orders SET n = 10 - n WHERE id IN (1, 8)");
+        catchUp();
+        assertThat(TableContents.of(target, "orders")).isEqualTo(left);
+        assertBackupEqualsSource("low");
+
+        scopes.put("low", new Tenant("n < 5", target, "low"));
+        scopes.put("high", new Tenant("n >= 5", newTarget(), "high"));
+        source.execute("UPDATE orders SET n = 10 - n WHERE id IN (2, 9)");
+        catchUp();
+        List.of("low", "high").forEach(this::assertBackupEqualsSource);
+    }
+
+    @Test
+    @Tag("long")
+    void aFileGainsAndLosesScopesWithoutACopy() {
+        Tenant first = new Tenant("n < 5", target, "first");
+        scopes.put("", first);
+        catchUp();
+        long copied = status().get("copiedRows").asLong();
+
+        scopes.clear();
+        scopes.put("added", new Tenant("n >= 5", newTarget(), "added"));
+        scopes.put("first", first);
+        source.execute("UPDATE orders SET n = 10 - n WHERE id IN (1, 8)");
+        assertThat(catchUp()).doesNotContain("first: Copy");
+        assertThat(copiedRows("first")).isEqualTo(copied);
+        assertBackupEqualsSource("first");
+
+        // Only the state directory can say what its name is now.
+        proxyFor("first").goAway();
+        try (Cli run = startUntil("The scope first has failed")) {
+            source.execute("UPDATE orders SET n = 10 - n WHERE id IN (2, 9)");
+            succeed("pause", "--scope", "first");
+            proxyFor("first").comeBack();
+            succeed("resume", "--scope", "first");
+            awaitEqual(run, "first", "added");
+            succeed("verify");
+            assertThat(run.terminate().exitCode()).as(run::output).isZero();
+        }
+        assertThat(copiedRows("first")).isEqualTo(copied);
+
+        copied = copiedRows("added");
+        scopes.put("", scopes.get("added"));
+        scopes.keySet().retainAll(Set.of(""));
+        source.execute("UPDATE orders SET n = 10 - n WHERE id IN (3, 7)");
+        catchUp();
+        assertThat(status().get("copiedRows").asLong()).isEqualTo(copied);
+        assertBackupEqualsSource("");
+        assertThat(succeed("remove")).contains(sync.name() + ".added");
     }
 
     @Test
     @Tag("long")
     void randomMovesThroughKills() {
         IntStream.range(0, 12)
-                .forEach(tenant -> scopes.put("t" + tenant, new Tenant("n = " + tenant, newTarget(), tenant == 0)));
+                .forEach(tenant ->
+                        scopes.put("t" + tenant, new Tenant("n = " + tenant, newTarget(), tenant == 0 ? "t0" : null)));
         Random random = new Random(4);
         try (Load load = new Load(
                 source::execute,
@@ -143,47 +269,10 @@ public abstract class ScopesSuite extends RevisionFixture {
         source.execute("UPDATE orders SET n = 1 - n WHERE n < 2");
         scopes.put("t0", away);
         catchUp();
-        TestDatabase restored = newTarget();
-        new Restore(folder.resolve("t0"), restored).run();
-        TableContents.assertHeldBy(restored, expected(scopes.get("t0")));
+        assertBackupEqualsSource("t0");
     }
 
     private long movedIn() {
-        return Long.parseLong(Cli.runHere("status", file(), "--scope", "t1", "--json")
-                .output()
-                .replaceFirst("(?s).*\"movedIn\" : (\\d+).*", "$1"));
-    }
-
-    private void catchUp() {
-        Cli.Result result = Cli.run("run", file(), "--until-caught-up");
-        assertThat(result.exitCode()).as(result.output()).isZero();
-        assertScopesEqualSource();
-    }
-
-    private void assertScopesEqualSource() {
-        scopes.values().forEach(scope -> TableContents.assertHeldBy(scope.target(), expected(scope)));
-    }
-
-    private Map<String, TableContents> expected(Tenant scope) {
-        return Map.of(
-                "orders",
-                TableContents.of(source, "orders", scope.where()),
-                "products",
-                TableContents.of(source, "products"));
-    }
-
-    private Path file() {
-        source.announceTables();
-        StringBuilder text = new StringBuilder(
-                "name: %s\nsource: {url: '%s'}\nflink: {execution.checkpointing.interval: 500 ms}\nscopes:\n"
-                        .formatted(sync.name(), source.url()));
-        scopes.forEach((name, scope) -> text.append(
-                        """
-                  %s:
-                    tables: {orders: "%s", products: }
-                    target: {url: '%s'}
-                """.formatted(name, scope.where(), scope.target().url()))
-                .append(scope.hasBackup() ? "    backup: {path: %s}\n".formatted(name) : ""));
-        return Folders.write(folder.resolve("pipeline.yaml"), text.toString());
+        return status("--scope", "t1").get("movedIn").asLong();
     }
 }

@@ -196,7 +196,7 @@ class BackupCommandsTest extends PostgresFixture {
     }
 
     @Test
-    void aStoreThatWasRolledBackOrLeftOutOfTheFileIsRefused() {
+    void aStoreThatWasRolledBackOrEmptiedIsRefused() {
         sync.backupEvery(1).start().catchUp();
         change("DELETE FROM orders WHERE id = 1");
         sync.stop();
@@ -205,7 +205,7 @@ class BackupCommandsTest extends PostgresFixture {
         target.execute("UPDATE penstock.progress SET epoch = epoch + 1");
         assertThat(Cli.runHere("status", sync.file(), "--json").output()).contains("catching-up");
         String path = sync.backupPath();
-        sync.withoutBackup().start().assertRefuses(ErrorCode.PIPELINE_CHANGED, "its backup");
+
         sync.backup(Map.of("path", path + "-new")).start().assertRefuses(ErrorCode.BACKUP_DIVERGED, "holds no backup");
 
         Folders.delete(Backups.manifestFile(path, Backups.newestWindow(path)));

@@ -40,6 +40,7 @@ public final class TcpProxy implements AutoCloseable {
     private final AtomicReference<Pattern> unanswered = new AtomicReference<>();
     private volatile Consumer<byte[]> greetingEditor = greeting -> {};
     private volatile int serverPort;
+    private volatile boolean away;
     private volatile CountDownLatch flowing = new CountDownLatch(0);
 
     public TcpProxy(int serverPort, Duration roundTrip) {
@@ -66,6 +67,16 @@ public final class TcpProxy implements AutoCloseable {
     public void pointAt(int port) {
         serverPort = port;
         cut();
+    }
+
+    /** Breaks every connection, and each new one, until {@link #comeBack}. */
+    public void goAway() {
+        away = true;
+        cut();
+    }
+
+    public void comeBack() {
+        away = false;
     }
 
     public boolean hasClients() {
@@ -123,9 +134,13 @@ public final class TcpProxy implements AutoCloseable {
                 link.client.setTcpNoDelay(true);
                 link.server.setTcpNoDelay(true);
                 links.add(link);
+                if (away) {
+                    link.close();
+                    continue;
+                }
                 link.relay(link.client, link.server);
                 link.relay(link.server, link.client);
-            } catch (IOException | RejectedExecutionException away) {
+            } catch (IOException | RejectedExecutionException gone) {
                 link.close();
             }
         }

@@ -42,7 +42,7 @@ public final class ClusterRun {
                 pipeline, submission.hasSavepoint() ? Preflight.State.PRESENT : Preflight.State.UNKNOWN, intent);
         preflight.findings().throwFirstProblem();
         announce(preflight);
-        preflight.turnBackIfAsked();
+        preflight.readySinks();
         submit(preflight, null);
     }
 
@@ -53,13 +53,14 @@ public final class ClusterRun {
         }
         Reseeding reseeding = Reseeding.prepare(pipeline, intent, Path.of(System.getProperty("java.io.tmpdir")));
         announce(reseeding.preflight());
-        reseeding.preflight().turnBackIfAsked();
-        reseeding.claimTarget();
+        reseeding.preflight().readySinks();
+        reseeding.claimTargets();
         submit(reseeding.preflight(), reseeding);
     }
 
     private void announce(Preflight preflight) {
         out.accept("Submitting %s: %s to %s".formatted(pipeline.name(), pipeline.source(), pipeline.destinations()));
+        preflight.absences().forEach(out);
         preflight.findings().notes().forEach(note -> out.accept("  " + note));
     }
 

@@ -2,7 +2,6 @@ package io.penstock.job.run.embedded;
 
 import io.penstock.model.Deadline;
 import io.penstock.model.Phase;
-import io.penstock.sinks.engine.Progress;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -19,7 +18,7 @@ final class CheckpointHastener {
     private final EmbeddedJob job;
     private final Duration reportDelay;
     private CompletableFuture<?> checkpoint = CompletableFuture.completedFuture("");
-    private long copiedRows;
+    private long copyActivity;
     private Duration wait = Duration.ofMillis(20);
     private Deadline due = Deadline.after(Duration.ZERO);
 
@@ -28,12 +27,13 @@ final class CheckpointHastener {
         this.job = job;
     }
 
-    void observe(Progress progress) {
-        if (progress.copiedRows() != copiedRows) {
-            copiedRows = progress.copiedRows();
+    /** The number changes whenever rows have been copied. */
+    void observe(Phase phase, long activity) {
+        if (activity != copyActivity) {
+            copyActivity = activity;
             wait = FIRST_WAIT.plus(reportDelay);
             due = Deadline.after(wait);
-        } else if (progress.phase() == Phase.COPYING && due.hasPassed() && checkpoint.isDone()) {
+        } else if (phase == Phase.COPYING && due.hasPassed() && checkpoint.isDone()) {
             checkpoint = job.checkpoint();
             wait = Collections.min(List.of(wait.plus(wait.dividedBy(2)), LONGEST_WAIT));
             due = Deadline.after(wait);

@@ -6,9 +6,14 @@ import io.penstock.job.flink.FlinkSettings;
 import io.penstock.job.flink.JobFailures;
 import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
+import io.penstock.sinks.control.ScopeCommand;
+import io.penstock.sinks.control.ScopeStatus;
+import io.penstock.sinks.control.ScopeStatuses;
+import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -30,6 +35,7 @@ import org.apache.flink.runtime.executiongraph.ErrorInfo;
 import org.apache.flink.runtime.executiongraph.failover.ExecutionFailureHandler;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.SerializedValue;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -123,6 +129,22 @@ final class EmbeddedJob implements AutoCloseable {
                 failure != null && !ExecutionFailureHandler.isUnrecoverableError(failure),
                 failure != null && JobFailures.isForeign(failure),
                 error == null ? 0 : error.getTimestamp());
+    }
+
+    /** Empty while the job starts, restarts or stops. */
+    List<ScopeStatus> scopes() {
+        try {
+            return ((ScopeStatuses) cluster.deliverCoordinationRequestToCoordinator(
+                                    id, ScopeCommand.OPERATOR_UID, new SerializedValue<>(ScopeCommand.LOOK))
+                            .get(ANSWER_SECONDS, TimeUnit.SECONDS))
+                    .scopes();
+        } catch (IOException | ExecutionException | TimeoutException e) {
+            LOG.debug("Cannot ask the job how its scopes are", e);
+            return List.of();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw explain(e);
+        }
     }
 
     CompletableFuture<String> checkpoint() {

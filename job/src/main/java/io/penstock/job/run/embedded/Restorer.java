@@ -6,8 +6,8 @@ import io.penstock.job.run.RunListener;
 import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sinks.engine.TargetEngine;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Runs a restore until it has reached its point, or a follower until it is stopped. Its Flink state lasts only as long as it does. */
@@ -51,21 +51,18 @@ public final class Restorer {
         plan.claimTarget();
         StateDirectory.Lock lock = state.lock();
         try (lock;
-                Watcher watcher = new Watcher(target::openAdmin, Optional::empty);
+                Watcher watcher = new Watcher(
+                        List.of(WatchedScope.running(plan.scope().name(), 0, target::openAdmin)), any -> true);
                 EmbeddedJob job = EmbeddedJob.start(
                         plan.jobName(), options, plan::define, state.newRun(), state.newScratch(), null)) {
-            new Supervisor(job, watcher, state, listener, 0, Duration.ZERO)
-                    .supervise(
-                            orders,
-                            progress -> {
-                                if (plan.isDone(progress)) {
-                                    done.set(true);
-                                    stop();
-                                }
-                                return false;
-                            },
-                            () -> {},
-                            () -> {});
+            Supervisor.Purpose untilThePoint = caughtUp -> {
+                if (watcher.progress().filter(plan::isDone).isPresent()) {
+                    done.set(true);
+                    stop();
+                }
+                return false;
+            };
+            new Supervisor(job, watcher, state, listener, untilThePoint, Duration.ZERO).supervise(orders);
         } finally {
             state.clear();
         }

@@ -1,29 +1,29 @@
 package io.penstock.job.run.embedded;
 
+import io.penstock.job.flink.ScopeControl;
 import io.penstock.job.graph.SyncJob;
 import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.plan.KnownScope;
 import io.penstock.job.plan.Preflight;
 import io.penstock.job.plan.Reseeding;
 import io.penstock.job.plan.StartOptions;
 import io.penstock.job.run.RunListener;
 import io.penstock.model.Deadline;
 import io.penstock.model.ErrorCode;
+import io.penstock.model.Findings;
 import io.penstock.model.PenstockException;
-import io.penstock.model.Phase;
 import io.penstock.model.Position;
 import io.penstock.sinks.backup.BackupSettings;
-import io.penstock.sinks.engine.BuildStatus;
+import io.penstock.sinks.control.ScopeStatus;
 import io.penstock.sinks.engine.Progress;
-import io.penstock.sinks.engine.ProgressReader;
 import io.penstock.sources.engine.SourceAdmin;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.EnumSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.jspecify.annotations.Nullable;
@@ -31,13 +31,6 @@ import org.jspecify.annotations.Nullable;
 /** Runs a pipeline from its newest state until it is stopped, has caught up, or fails. */
 public final class Runner {
     private static final Duration CONNECT_PATIENCE = Duration.ofSeconds(5);
-
-    private static final Set<ErrorCode> FROM_DDL = EnumSet.of(
-            ErrorCode.SCHEMA_CHANGED,
-            ErrorCode.UNKNOWN_TABLE,
-            ErrorCode.UNKNOWN_COLUMN,
-            ErrorCode.SERVER_ERROR,
-            ErrorCode.FILTER_FAILED);
 
     private final Pipeline pipeline;
     private final StateDirectory state;
@@ -69,11 +62,12 @@ public final class Runner {
         run(fromSavepoint, StartOptions.PLAIN, untilCaughtUp);
     }
 
-    /** Likewise, with what else the command line asks for. */
+    /** Runs with what else the command line asks for. */
     public void run(@Nullable Path fromSavepoint, StartOptions intent, boolean untilCaughtUp)
             throws InterruptedException {
         // Checked before the directory is made, so that bad input leaves nothing behind.
         Preflight first = state.exists() ? null : inspect(fromSavepoint, intent);
+        Findings ofScopes;
         StateDirectory.Lock lock = state.lock();
         try (lock) {
             try {
@@ -88,13 +82,13 @@ public final class Runner {
                 if (preflight.replaces() && !orders.isStop()) {
                     claimTargets(preflight);
                 }
-                Position goal = untilCaughtUp ? retrying(this::sourcePosition) : null;
-                listener.stopped(orders.isStop() ? null : executeThroughDdl(preflight, snapshot, goal));
+                ofScopes = execute(preflight, snapshot, null, untilCaughtUp);
             } catch (PenstockException e) {
                 state.noteError(e);
                 throw e;
             }
         }
+        ofScopes.throwAllProblems();
     }
 
     /** Whatever is about to be deleted is printed first. */
@@ -113,7 +107,7 @@ public final class Runner {
             state.clear();
         }
         owner.noteIfOwn();
-        preflight.turnBackIfAsked();
+        preflight.readySinks();
     }
 
     /** Ahead of the job's own claim, so that an earlier run's progress is never taken for this one's. */
@@ -126,150 +120,153 @@ public final class Runner {
                                 .claim(UUID.randomUUID().toString())));
     }
 
-    /** The first copy's plans are part of the job's graph, so DDL in the middle of it takes a new job. */
-    private @Nullable String executeThroughDdl(Preflight first, @Nullable Path firstSnapshot, @Nullable Position goal)
-            throws InterruptedException {
-        Preflight preflight = first;
-        Path snapshot = firstSnapshot;
-        while (true) {
-            try {
-                return execute(preflight, snapshot, null, goal);
-            } catch (PenstockException failure) {
-                if (!pipeline.followsDdl()
-                        || pipeline.namesScopes()
-                        || !FROM_DDL.contains(failure.code())
-                        || orders.isStop()
-                        || !isInFirstCopy()) {
-                    throw failure;
-                }
-                snapshot = state.newestSnapshot().orElseThrow(() -> failure);
-                Preflight next = Preflight.of(pipeline, Preflight.State.PRESENT, first.intent());
-                if (!next.findings().problems().isEmpty()
-                        || next.scopes().get(0).tables().size()
-                                >= preflight.scopes().get(0).tables().size()) {
-                    throw failure;
-                }
-                listener.retrying(failure);
-                listener.starting(next, snapshot);
-                preflight = next;
-            }
-        }
-    }
-
     /** Like {@link #run}, but without any state: the backup gives the rows, and the place from which the log goes on. */
     public void runFromBackup(StartOptions intent, boolean untilCaughtUp) throws InterruptedException {
+        Findings ofScopes;
         StateDirectory.Lock lock = state.lock();
         try (lock) {
             try {
                 Reseeding reseeding = retrying(() -> Reseeding.prepare(pipeline, intent, state.newScratch()));
                 prepare(reseeding.preflight(), null, true);
-                reseeding.claimTarget();
-                Position goal = untilCaughtUp ? retrying(this::sourcePosition) : null;
-                listener.stopped(orders.isStop() ? null : execute(reseeding.preflight(), null, reseeding, goal));
+                reseeding.claimTargets();
+                ofScopes = execute(reseeding.preflight(), null, reseeding, untilCaughtUp);
             } catch (PenstockException e) {
                 state.noteError(e);
                 throw e;
             }
         }
+        ofScopes.throwAllProblems();
     }
 
     private Preflight inspect(@Nullable Path snapshot, StartOptions intent) {
-        Preflight preflight = retrying(() ->
-                Preflight.of(pipeline, snapshot == null ? Preflight.State.ABSENT : Preflight.State.PRESENT, intent));
+        Preflight preflight = retrying(() -> Preflight.of(
+                pipeline,
+                snapshot == null ? Preflight.State.ABSENT : Preflight.State.PRESENT,
+                intent,
+                state.scopes().known()));
         preflight.findings().throwFirstProblem();
         return preflight;
     }
 
-    /** Returns the savepoint, if one was taken. */
-    private @Nullable String execute(
-            Preflight preflight, @Nullable Path snapshot, @Nullable Reseeding reseeding, @Nullable Position goal)
+    /** Returns the errors of the scopes that had failed when it stopped. They are not the job's own. */
+    private Findings execute(
+            Preflight preflight, @Nullable Path snapshot, @Nullable Reseeding reseeding, boolean untilCaughtUp)
             throws InterruptedException {
-        Path run = state.newRun();
-        // A savepoint that was asked for takes the place of the newer state only once the source has accepted it.
-        AtomicBoolean accepted = new AtomicBoolean(snapshot == null || !state.hasOtherThan(snapshot));
+        Predicate<Progress> goal = untilCaughtUp ? hasAllUpTo(retrying(this::sourcePosition)) : any -> true;
+        if (orders.isStop()) {
+            listener.stopped(null);
+            return new Findings();
+        }
+        Run run = new Run(preflight, state.newRun(), snapshot == null || !state.hasOtherThan(snapshot), untilCaughtUp);
+        List<WatchedScope> scopes =
+                preflight.parts().stream().map(Runner::watch).toList();
+        boolean onlyBackups = pipeline.scopes().stream().anyMatch(scope -> scope.target() == null);
         String savepoint = null;
-        try (Watcher watcher = new Watcher(
-                () -> pipeline.namesScopes()
-                        ? new ScopesProgress(
-                                preflight.parts(), pipeline.sourceEngine().positions(), goal != null)
-                        : pipeline.scopes().get(0).openProgress(),
-                this::obstacle)) {
-            // What the target says before this job has fenced it is an earlier job's news.
-            long epochBefore = pipeline.namesScopes()
-                    ? 0
-                    : watcher.progress()
-                            .filter(earlier -> !earlier.isBlank())
-                            .map(Progress::epoch)
-                            .orElse(0L);
-            try (EmbeddedJob job = EmbeddedJob.start(
-                    pipeline.name(),
-                    pipeline.flink(),
-                    environment -> SyncJob.define(environment, pipeline, preflight, reseeding),
-                    run,
-                    state.newScratch(),
-                    snapshot)) {
-                state.noteRestAddress(job.restAddress());
-                savepoint = new Supervisor(
-                                job,
-                                watcher,
-                                state,
-                                listener,
-                                epochBefore,
-                                pipeline.namesScopes()
-                                                || pipeline.scopes().get(0).target() == null
-                                        ? BackupSettings.REPORT_INTERVAL
-                                        : Duration.ZERO)
-                        .supervise(
-                                orders,
-                                progress -> {
-                                    accepted.compareAndSet(false, progress.epoch() > epochBefore);
-                                    return progress.epoch() > epochBefore
-                                            && hasReached(progress, goal)
-                                            && watcher.building()
-                                                    .filter(BuildStatus::isDone)
-                                                    .isPresent();
-                                },
-                                () -> {
-                                    if (accepted.get()) {
-                                        state.dropRunsBefore(run);
-                                    }
-                                },
-                                state::requireIntact);
-            }
+        try (Watcher watcher = new Watcher(scopes, goal);
+                EmbeddedJob job = EmbeddedJob.start(
+                        pipeline.name(),
+                        pipeline.flink(),
+                        environment -> SyncJob.define(environment, pipeline, preflight, reseeding),
+                        run.folder,
+                        state.newScratch(),
+                        snapshot)) {
+            state.noteRestAddress(job.restAddress());
+            savepoint = new Supervisor(
+                            job,
+                            watcher,
+                            state,
+                            listener,
+                            run,
+                            onlyBackups ? BackupSettings.REPORT_INTERVAL : Duration.ZERO)
+                    .supervise(orders);
         } finally {
             state.noteRestAddress(null);
             if (savepoint != null) {
-                state.dropRunsBefore(run);
-            } else if (!accepted.get()) {
-                state.dropRun(run);
+                state.dropRunsBefore(run.folder);
+            } else if (!run.accepted) {
+                state.dropRun(run.folder);
             }
         }
-        return savepoint;
+        Findings failures = new Findings();
+        for (int index = 0; index < scopes.size(); index++) {
+            ScopeStatus status = scopes.get(index).status();
+            if (ScopeControl.isPaused(status) || status.code() == ErrorCode.CUT_OVER) {
+                if (untilCaughtUp) {
+                    listener.leftOut(status);
+                }
+            } else {
+                ScopeControl.failureOf(status)
+                        .map(preflight.parts().get(index).block()::blame)
+                        .ifPresent(failures::problem);
+            }
+        }
+        listener.stopped(savepoint);
+        return failures;
     }
 
-    private boolean isInFirstCopy() {
-        try (ProgressReader sink = pipeline.scopes().get(0).openProgress()) {
-            return sink.progress()
-                    .filter(progress -> progress.position() == null)
-                    .isPresent();
+    /** One job's folder in the state directory. */
+    private final class Run implements Supervisor.Purpose {
+        private final List<KnownScope> known;
+        private final Path folder;
+        private final boolean untilCaughtUp;
+        // A savepoint that was asked for takes the place of the newer state only once the source has accepted it.
+        private boolean accepted;
+
+        Run(Preflight preflight, Path folder, boolean accepted, boolean untilCaughtUp) {
+            this.known = preflight.parts().stream()
+                    .map(part -> KnownScope.of(part.block()))
+                    .toList();
+            this.folder = folder;
+            this.accepted = accepted;
+            this.untilCaughtUp = untilCaughtUp;
+        }
+
+        @Override
+        public boolean isDone(boolean caughtUp) {
+            state.requireIntact();
+            return untilCaughtUp && caughtUp;
+        }
+
+        @Override
+        public void fenced() {
+            accepted = true;
+        }
+
+        @Override
+        public void scopesChanged(List<ScopeStatus> statuses) {
+            state.noteScopes(ScopesNote.of(known, statuses));
+        }
+
+        @Override
+        public void firstCheckpoint() {
+            if (accepted) {
+                state.dropRunsBefore(folder);
+            }
+        }
+
+        @Override
+        public Optional<String> obstacle() {
+            try (SourceAdmin source = pipeline.sourceEngine().openAdmin()) {
+                return Optional.ofNullable(source.status().obstacle());
+            }
         }
     }
 
-    private boolean hasReached(Progress progress, @Nullable Position goal) {
-        String position = progress.position();
-        return goal != null
-                && position != null
-                && progress.phase() == Phase.LIVE
-                && pipeline.sourceEngine().positions().parse(position).contains(goal);
+    private static WatchedScope watch(Preflight.Part part) {
+        PenstockException absence = part.absence();
+        String name = part.block().name();
+        return absence == null
+                ? WatchedScope.running(name, part.epochBefore(), part.block()::openProgress)
+                : new WatchedScope(
+                        new ScopeStatus(name, ScopeStatus.State.FAILED, absence.code(), absence.getMessage(), false),
+                        part.epochBefore(),
+                        part.block()::openProgress);
     }
 
-    private Optional<String> obstacle() {
-        try (SourceAdmin source = pipeline.sourceEngine().openAdmin()) {
-            SourceAdmin.Status status = source.status();
-            // A slot that is missing or lost is the job's to report, or is about to be made.
-            boolean lacksSlot = Boolean.FALSE.equals(status.reading()) && status.retainedBytes() == null;
-            return lacksSlot ? Optional.empty() : Optional.ofNullable(status.obstacle());
-        }
+    private Predicate<Progress> hasAllUpTo(Position goal) {
+        Position.Format positions = pipeline.sourceEngine().positions();
+        return progress -> progress.position() != null
+                && positions.parse(progress.position()).contains(goal);
     }
 
     private Position sourcePosition() {

@@ -158,6 +158,19 @@ public final class StateDirectory {
         return root.resolve("pipeline");
     }
 
+    /** Empty if no job has left one. */
+    public ScopesNote scopes() {
+        return readNote(scopesFile()).map(ScopesNote::parse).orElse(ScopesNote.EMPTY);
+    }
+
+    void noteScopes(ScopesNote note) {
+        io(() -> FileRights.PRIVATE.write(scopesFile(), note.text()));
+    }
+
+    private Path scopesFile() {
+        return root.resolve("scopes");
+    }
+
     public boolean hasRuns() {
         return Files.isReadable(root) && !io(this::runsNewestFirst).isEmpty();
     }
@@ -229,6 +242,7 @@ public final class StateDirectory {
     /** Returns whether there was any state. */
     public boolean clear() {
         noteError(null);
+        io(() -> Files.deleteIfExists(scopesFile()));
         return dropRuns(Integer.MAX_VALUE);
     }
 

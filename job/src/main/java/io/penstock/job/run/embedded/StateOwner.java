@@ -68,7 +68,7 @@ public final class StateOwner {
         return ignored.find(() -> state.newestSnapshot()
                         .map(SnapshotMetadata::lineageOf)
                         .map(lineage -> pipeline.scopes().stream()
-                                .flatMap(scope -> StoredProgress.of(scope, ignored).stream())
+                                .flatMap(scope -> ignored.find(() -> StoredProgress.of(scope)).stream())
                                 .anyMatch(stored -> stored.hasLineage(lineage)))
                         .orElse(true))
                 .orElse(false);

@@ -6,15 +6,18 @@ import io.penstock.model.ErrorCode;
 import io.penstock.model.PenstockException;
 import io.penstock.model.Phase;
 import io.penstock.model.table.ScopeDefinition;
+import io.penstock.sinks.control.ScopeStatus;
 import io.penstock.sinks.engine.Progress;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,7 +39,8 @@ final class Supervisor {
     private final RunListener listener;
     private final CheckpointHastener hastener;
 
-    private long epoch;
+    private final Purpose purpose;
+    private List<ScopeStatus> statuses = List.of();
     private long reportedFailureMillis;
     private int unknownFailures;
     private boolean live;
@@ -44,35 +48,53 @@ final class Supervisor {
     private @Nullable Deadline stopDeadline;
     private Deadline nextObstacleCheck = Deadline.after(OBSTACLE_INTERVAL);
 
-    /** The epoch is the sink's before this job fenced it, and the delay how old the sink's news can be. */
+    /** What differs between a pipeline and a restore. */
+    interface Purpose {
+        /** Called at each look, with whether every scope that is waited for has reached the watcher's goal. Returns whether to stop. */
+        boolean isDone(boolean caughtUp);
+
+        /** The job has taken a destination over, so the source has accepted its state. */
+        default void fenced() {}
+
+        default void firstCheckpoint() {}
+
+        default void scopesChanged(List<ScopeStatus> statuses) {}
+
+        /** What a copy waits for at the source. */
+        default Optional<String> obstacle() {
+            return Optional.empty();
+        }
+    }
+
+    /** The delay says how old a destination's news can be. */
     Supervisor(
             EmbeddedJob job,
             Watcher watcher,
             StateDirectory state,
             RunListener listener,
-            long epochBefore,
+            Purpose purpose,
             Duration reportDelay) {
         this.job = job;
         this.watcher = watcher;
         this.state = state;
         this.listener = listener;
+        this.purpose = purpose;
         this.hastener = new CheckpointHastener(job, reportDelay);
-        this.epoch = epochBefore;
     }
 
     /** Returns the savepoint that the job stopped with, if it could take one. */
     @Nullable
-    String supervise(Orders orders, Predicate<Progress> caughtUp, Runnable onFirstCheckpoint, Runnable onEachLook)
-            throws InterruptedException {
+    String supervise(Orders orders) throws InterruptedException {
         boolean done = false;
         boolean checkpointed = false;
         while (!orders.isAbort()) {
-            onEachLook.run();
+
             if (!orders.isStop() && state.isStopRequested()) {
                 orders.stopPatiently();
             }
             String taken = takenSavepoint();
             if (taken != null) {
+                watcher.look();
                 watcher.progress().ifPresent(listener::progress);
                 return taken;
             }
@@ -83,6 +105,7 @@ final class Supervisor {
             // A job that is taking its last savepoint may already look ended.
             if (savepoint == null) {
                 report(health);
+                hearOfScopes();
                 if (orders.isStop() && hasTriedLongEnoughToStop()) {
                     return null;
                 }
@@ -93,11 +116,10 @@ final class Supervisor {
             }
             if (health.checkpointed() && !checkpointed) {
                 checkpointed = true;
-                onFirstCheckpoint.run();
+                purpose.firstCheckpoint();
             }
-            Optional<Progress> progress = watcher.progress();
-            progress.ifPresent(this::observe);
-            done |= progress.filter(caughtUp).isPresent();
+            observe();
+            done |= purpose.isDone(watcher.hasCaughtUp());
             orders.await(listener.interval(live && !done && !orders.isStop()));
         }
         return null;
@@ -142,21 +164,43 @@ final class Supervisor {
         listener.retrying(failure);
     }
 
-    private void observe(Progress progress) {
+    private void hearOfScopes() {
+        List<ScopeStatus> now = job.scopes();
+        if (now.isEmpty()) {
+            return;
+        }
+        if (!now.equals(statuses)) {
+            statuses = now;
+            purpose.scopesChanged(now);
+        }
+        Map<String, ScopeStatus> byName = now.stream().collect(Collectors.toMap(ScopeStatus::scope, status -> status));
+        for (WatchedScope scope : watcher.scopes()) {
+            if (scope.hear(byName.getOrDefault(scope.status().scope(), scope.status()))) {
+                listener.scope(scope.status());
+            }
+        }
+    }
+
+    private void observe() throws InterruptedException {
+        // A new epoch means that the log is open again.
+        if (watcher.look()) {
+            state.noteError(null);
+            purpose.fenced();
+        }
+        Progress progress = watcher.progress().orElse(null);
+        if (progress == null) {
+            return;
+        }
         listener.progress(progress);
         watcher.building().ifPresent(listener::building);
-        hastener.observe(progress);
-        // A new epoch means that the log is open again.
-        if (progress.epoch() > epoch) {
-            epoch = progress.epoch();
-            state.noteError(null);
-        }
+        hastener.observe(progress.phase(), watcher.copyActivity());
         live = progress.phase() == Phase.LIVE;
-        if (nextObstacleCheck.hasPassed()
-                && (progress.isBlank()
-                        || !ScopeDefinition.parse(progress.definition()).isWhole())) {
+        if (!live && nextObstacleCheck.hasPassed()) {
             nextObstacleCheck = Deadline.after(OBSTACLE_INTERVAL);
-            watcher.obstacle().ifPresent(listener::waiting);
+            if (progress.isBlank()
+                    || !ScopeDefinition.parse(progress.definition()).isWhole()) {
+                watcher.askSource(purpose::obstacle).ifPresent(listener::waiting);
+            }
         }
     }
 

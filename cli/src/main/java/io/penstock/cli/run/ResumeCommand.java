@@ -1,0 +1,33 @@
+package io.penstock.cli.run;
+
+import io.penstock.job.flink.ScopeControl;
+import io.penstock.job.pipeline.PipelineScope;
+import io.penstock.model.Deadline;
+import io.penstock.sinks.control.ScopeStatus;
+import java.io.PrintWriter;
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "resume",
+        description = "Has a running job write a paused scope again, or try one that has failed at once.")
+public final class ResumeCommand extends ControlCommand {
+    public ResumeCommand() {
+        super("resume");
+    }
+
+    @Override
+    void execute(ScopeControl job, PipelineScope block, Deadline deadline, PrintWriter out) {
+        boolean copies =
+                job.look().stream().anyMatch(before -> before.scope().equals(block.name()) && before.needsCopy());
+        ScopeStatus status = job.resume(block.name(), deadline);
+        ScopeControl.failureOf(status).ifPresent(failure -> {
+            throw block.blame(failure);
+        });
+        out.printf(
+                "Resumed %s. %s%n",
+                block.describe(),
+                copies || status.needsCopy()
+                        ? "Its backlog was given up, so every table is copied again. `penstock status` says when it is live."
+                        : "It catches up from its backlog, with no copy.");
+    }
+}

@@ -1,0 +1,180 @@
+package io.penstock.job.run.embedded;
+
+import io.penstock.model.Deadline;
+import io.penstock.model.PenstockException;
+import io.penstock.model.Phase;
+import io.penstock.sinks.control.ScopeStatus;
+import io.penstock.sinks.engine.BuildStatus;
+import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.ProgressReader;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One scope as it looks from outside the job: what the job says of it, and what its destination does. */
+final class WatchedScope {
+    private static final Logger LOG = LoggerFactory.getLogger(WatchedScope.class);
+
+    /** A moment of trouble is no news, and no reason to end a run without the scope. */
+    private static final Duration LASTING = Duration.ofSeconds(5);
+
+    private record Reading(Progress progress, @Nullable BuildStatus building) {}
+
+    private final Supplier<ProgressReader> readers;
+    private long epoch;
+    private boolean takenOver;
+    private ScopeStatus status;
+    private ScopeStatus told;
+    private Deadline lasting = Deadline.after(LASTING);
+    private @Nullable Reading last;
+    private @Nullable Future<Optional<Reading>> asking;
+    // Guarded by this, and never touched by the thread that watches.
+    private @Nullable ProgressReader reader;
+
+    /** Whatever its destination says with a higher epoch than that comes from the job that is watched. */
+    WatchedScope(ScopeStatus status, long epochBefore, Supplier<ProgressReader> readers) {
+        this.status = status;
+        this.told = status;
+        this.epoch = epochBefore;
+        this.readers = readers;
+    }
+
+    static WatchedScope running(String name, long epochBefore, Supplier<ProgressReader> readers) {
+        return new WatchedScope(
+                new ScopeStatus(name, ScopeStatus.State.RUNNING, null, null, false), epochBefore, readers);
+    }
+
+    ScopeStatus status() {
+        return status;
+    }
+
+    /** Takes what the job says, and returns whether the user should hear of it. */
+    boolean hear(ScopeStatus now) {
+        if (isRunning() != (now.state() == ScopeStatus.State.RUNNING)) {
+            lasting = Deadline.after(LASTING);
+            last = last == null ? null : new Reading(notLive(last.progress()), null);
+        }
+        status = now;
+        boolean isNews = !now.equals(told)
+                && now.state() != ScopeStatus.State.PAUSING
+                && (now.state() != ScopeStatus.State.BEHIND || (now.code() == null && lasting.hasPassed()));
+        told = isNews ? now : told;
+        return isNews;
+    }
+
+    boolean isRunning() {
+        return status.state() == ScopeStatus.State.RUNNING;
+    }
+
+    /** Whether it is paused or has failed, so that its destination is not asked. */
+    boolean isAway() {
+        return !isRunning() && status.state() != ScopeStatus.State.BEHIND;
+    }
+
+    /** Whether a run should wait for it no longer. */
+    boolean isGivenUp() {
+        return isAway() && (status.code() == null || !status.code().retryable() || lasting.hasPassed());
+    }
+
+    Optional<Progress> progress() {
+        return Optional.ofNullable(last).map(Reading::progress);
+    }
+
+    /** Empty until the scope has been live. */
+    Optional<BuildStatus> building() {
+        return Optional.ofNullable(last).map(Reading::building);
+    }
+
+    /** Whether it is live, has its indexes, and has come that far. */
+    boolean hasReached(Predicate<Progress> goal) {
+        return progress()
+                        .filter(progress -> progress.phase() == Phase.LIVE)
+                        .filter(goal)
+                        .isPresent()
+                && building().filter(BuildStatus::isDone).isPresent();
+    }
+
+    /** Unless an earlier question is still unanswered. Returns whether it has asked. */
+    boolean ask(ExecutorService threads, boolean staysConnected) {
+        if (asking != null) {
+            return false;
+        }
+        Reading before = last;
+        asking = threads.submit(() -> read(before, staysConnected));
+        return true;
+    }
+
+    /** Takes in the answer, if it comes in time. Returns whether the job has fenced the destination since the last. */
+    boolean awaitAnswer(long nanos) throws InterruptedException {
+        Reading reading;
+        try {
+            reading = asking == null
+                    ? null
+                    : asking.get(nanos, TimeUnit.NANOSECONDS).orElse(null);
+            asking = null;
+        } catch (TimeoutException e) {
+            return false;
+        } catch (ExecutionException e) {
+            throw new IllegalStateException(e.getCause());
+        }
+        if (reading == null) {
+            return false;
+        }
+        boolean fenced = reading.progress().epoch() > epoch;
+        epoch = Math.max(epoch, reading.progress().epoch());
+        takenOver |= fenced;
+        // What an earlier job left is no news of this one.
+        last = takenOver && isRunning() ? reading : new Reading(notLive(reading.progress()), null);
+        return fenced;
+    }
+
+    /** Closes the connection, as soon as no question is using it. */
+    void release(ExecutorService threads) {
+        threads.execute(this::disconnect);
+    }
+
+    private synchronized Optional<Reading> read(@Nullable Reading before, boolean staysConnected) {
+        try {
+            ProgressReader open = reader == null ? readers.get() : reader;
+            reader = open;
+            return open.progress().map(progress -> {
+                BuildStatus known =
+                        before == null || !before.progress().definition().equals(progress.definition())
+                                ? null
+                                : before.building();
+                return new Reading(
+                        progress,
+                        progress.phase() != Phase.LIVE || (known != null && known.isDone()) ? known : open.building());
+            });
+        } catch (PenstockException e) {
+            // The job does the retrying.
+            LOG.debug("Cannot read a scope's progress", e);
+            disconnect();
+            return Optional.empty();
+        } finally {
+            if (!staysConnected) {
+                disconnect();
+            }
+        }
+    }
+
+    private synchronized void disconnect() {
+        if (reader != null) {
+            reader.close();
+            reader = null;
+        }
+    }
+
+    private static Progress notLive(Progress progress) {
+        return progress.phase() == Phase.LIVE ? progress.withPhase(Phase.CATCHING_UP) : progress;
+    }
+}

@@ -9,10 +9,10 @@ import io.penstock.backup.signing.SigningKey;
 import io.penstock.backup.signing.VerifyingKey;
 import io.penstock.backup.store.Store;
 import io.penstock.backup.store.StoreLocation;
-import io.penstock.model.Capabilities;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.table.Row;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.position.Capabilities;
+import io.penstock.model.row.Row;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -57,7 +57,7 @@ public final class Backup implements AutoCloseable {
 
     /** The newest window; empty until the copy is whole. */
     public Optional<Link> tip() {
-        List<Long> windows = numbersIn(Layout.WINDOWS);
+        List<Long> windows = numbersIn(ObjectNames.WINDOWS);
         return windows.isEmpty() ? Optional.empty() : Optional.of(window(windows.get(windows.size() - 1)));
     }
 
@@ -74,21 +74,21 @@ public final class Backup implements AutoCloseable {
     }
 
     public boolean hasWindow(long number) {
-        return store.read(Layout.numbered(Layout.WINDOWS, number), 0).isPresent();
+        return store.read(ObjectNames.numbered(ObjectNames.WINDOWS, number), 0).isPresent();
     }
 
     public Link window(long number) {
-        return read(new Layout.Owner(number, false));
+        return read(new ObjectNames.Owner(number, false));
     }
 
     public Optional<Link> compaction(long number) {
-        Layout.Owner owner = new Layout.Owner(number, true);
+        ObjectNames.Owner owner = new ObjectNames.Owner(number, true);
         return store.read(owner.manifest(), 0).map(any -> read(owner));
     }
 
     /** Windows up to this one have been pruned, and its compaction stands for them; zero if none has. */
     public long floor() {
-        return numbersIn(Layout.FLOORS).stream().reduce(0L, Math::max);
+        return numbersIn(ObjectNames.FLOORS).stream().reduce(0L, Math::max);
     }
 
     /** Refuses to add to a signed chain without a key. With one, an unsigned manifest is never read. */
@@ -151,7 +151,7 @@ public final class Backup implements AutoCloseable {
         store.close();
     }
 
-    static <T> T decoding(FileEntry file, Supplier<T> work) {
+    public static <T> T decoding(FileEntry file, Supplier<T> work) {
         try {
             return work.get();
         } catch (UnreadableFileException e) {
@@ -159,28 +159,27 @@ public final class Backup implements AutoCloseable {
         }
     }
 
-    List<Long> numbersIn(String folder) {
+    public List<Long> numbersIn(String folder) {
         return store.list(folder).stream()
-                .flatMap(key -> Layout.numberOf(key).stream())
+                .flatMap(key -> ObjectNames.numberOf(key).stream())
                 .toList();
     }
 
-    Optional<Capabilities> declaredBy(String engine) {
+    public Optional<Capabilities> declaredBy(String engine) {
         return Optional.ofNullable(engines.get(engine));
     }
 
-    @Nullable
-    String signerId() {
+    public @Nullable String signerId() {
         return signingKey == null ? null : signingKey.verifyingKey().id();
     }
 
-    Link read(Layout.Owner owner) {
+    public Link read(ObjectNames.Owner owner) {
         String key = owner.manifest();
         Sealed stored = readSealed(key).orElseThrow(() -> new Damage(key, "is missing"));
         Manifest manifest = stored.as(Manifest.class, Manifest.FORMAT);
         if (manifest.signedBy() != null && stored.seal().ed25519() == null) {
             throw new Damage(key, "has lost its signature");
-        } else if (!Layout.Owner.of(manifest).equals(owner)) {
+        } else if (!ObjectNames.Owner.of(manifest).equals(owner)) {
             throw new Damage(key, "is the manifest of another window");
         }
         return new Link(manifest, stored.seal().sha256());
@@ -191,7 +190,7 @@ public final class Backup implements AutoCloseable {
     }
 
     /** Empty if another writer was first. */
-    Optional<Link> publish(Manifest manifest) {
+    public Optional<Link> publish(Manifest manifest) {
         byte[] body = Json.write(manifest);
         Link link = new Link(manifest, Hashes.sha256(body));
         byte[] bytes = Sealed.close(body, signingKey);

@@ -1,8 +1,8 @@
 package io.penstock.backup;
 
 import io.penstock.backup.store.StoreLocation;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import org.jspecify.annotations.Nullable;
 
 /** Something in a backup is missing, or is not what was written. */
@@ -12,7 +12,7 @@ public final class Damage extends RuntimeException {
     private final String key;
 
     /** The evidence follows the object's name, as in "is missing". */
-    Damage(String key, String evidence) {
+    public Damage(String key, String evidence) {
         super(evidence);
         this.key = key;
     }

@@ -7,10 +7,10 @@ import io.penstock.backup.parquet.ParquetBuffer;
 import io.penstock.backup.parquet.RowsWriter;
 import io.penstock.backup.parquet.StoredChange;
 import io.penstock.backup.parquet.StoredCommit;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.row.Row;
 import io.penstock.model.table.Column;
-import io.penstock.model.table.Row;
 import io.penstock.model.table.TablePlan;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -24,7 +24,7 @@ import java.util.function.Consumer;
 
 /** The files of one manifest that are being built, one to a table. They are finished together, which bounds the memory of writer and reader alike. */
 public final class DataFiles implements AutoCloseable {
-    static final String CLOSING_LABEL = "closes";
+    public static final String CLOSING_LABEL = "closes";
 
     private static final long MAX_BUFFERED_BYTES = 16L << 20;
     private static final long BYTES_BETWEEN_LOOKS = 256L << 10;
@@ -34,7 +34,7 @@ public final class DataFiles implements AutoCloseable {
 
     private final Backup backup;
     private final String lineage;
-    private final Layout.Owner owner;
+    private final ObjectNames.Owner owner;
     private final Consumer<FileEntry> finished;
     private final Map<Long, Open> open = new LinkedHashMap<>();
     private final ExecutorService uploads = Executors.newFixedThreadPool(UPLOADS, work -> {
@@ -44,7 +44,7 @@ public final class DataFiles implements AutoCloseable {
     });
     private long bytesSinceLook;
 
-    DataFiles(Backup backup, String lineage, Layout.Owner owner, Consumer<FileEntry> finished) {
+    public DataFiles(Backup backup, String lineage, ObjectNames.Owner owner, Consumer<FileEntry> finished) {
         this.backup = backup;
         this.lineage = lineage;
         this.owner = owner;
@@ -53,7 +53,7 @@ public final class DataFiles implements AutoCloseable {
 
     /** For the rows of the copy, which belong to the first window. Each file is passed on once it is stored. */
     public static DataFiles forCopy(Backup backup, String lineage, Consumer<FileEntry> finished) {
-        return new DataFiles(backup, lineage, new Layout.Owner(0, false), finished);
+        return new DataFiles(backup, lineage, new ObjectNames.Owner(0, false), finished);
     }
 
     static Map<String, String> labels(String lineage, String path, String table) {
@@ -65,13 +65,13 @@ public final class DataFiles implements AutoCloseable {
         grown(row);
     }
 
-    void addChange(TablePlan table, StoredChange change) {
+    public void addChange(TablePlan table, StoredChange change) {
         ((ChangesWriter) bufferOf(table, FileEntry.Kind.CHANGES, change.ordinal())).add(change);
         grown(change.row());
     }
 
     /** The first is the number that the first commit has, or would have. */
-    void writeCommits(long first, List<StoredCommit> commits, Map<String, String> moreLabels) {
+    public void writeCommits(long first, List<StoredCommit> commits, Map<String, String> moreLabels) {
         String path = owner.newFile("", FileEntry.Kind.COMMITS);
         Map<String, String> labels = new HashMap<>(moreLabels);
         labels.putAll(labels(lineage, path, ""));

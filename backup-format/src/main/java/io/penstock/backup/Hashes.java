@@ -5,12 +5,12 @@ import static java.util.stream.Collectors.joining;
 
 import io.penstock.backup.manifest.FileEntry;
 import io.penstock.backup.manifest.SchemaRecord;
-import io.penstock.model.Digest;
+import io.penstock.model.codec.Digest;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
 
-final class Hashes {
+public final class Hashes {
     private Hashes() {}
 
     static String sha256(byte[] bytes) {
@@ -18,7 +18,7 @@ final class Hashes {
     }
 
     /** What a window's last file says of its end, its anchors and all its other files. */
-    static String closing(String end, List<SchemaRecord> schemas, List<FileEntry> others) {
+    public static String closing(String end, List<SchemaRecord> schemas, List<FileEntry> others) {
         return sha256(Stream.of(
                         Stream.of(end),
                         schemas.stream().map(SchemaRecord::anchor),

@@ -2,8 +2,8 @@ package io.penstock.backup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.file.Files;

@@ -1,7 +1,7 @@
 package io.penstock.backup;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import java.util.List;
 import java.util.Optional;
 
@@ -22,7 +22,7 @@ public record Label(int format, String savepoint, long window, String hash, Stri
 
     /** The savepoint is its path, or only its name. */
     public static Optional<Label> find(Backup backup, String savepoint) {
-        String key = Layout.label(nameOf(savepoint));
+        String key = ObjectNames.label(nameOf(savepoint));
         try {
             Optional<Label> label = backup.readSealed(key, Label.class, FORMAT);
             if (label.isPresent() && !label.get().savepoint().equals(nameOf(savepoint))) {
@@ -35,8 +35,8 @@ public record Label(int format, String savepoint, long window, String hash, Stri
     }
 
     public static List<Label> all(Backup backup) {
-        return backup.store().list(Layout.LABELS).stream()
-                .flatMap(key -> Layout.savepointOf(key).stream())
+        return backup.store().list(ObjectNames.LABELS).stream()
+                .flatMap(key -> ObjectNames.savepointOf(key).stream())
                 .flatMap(name -> find(backup, name).stream())
                 .toList();
     }
@@ -60,7 +60,7 @@ public record Label(int format, String savepoint, long window, String hash, Stri
     }
 
     public String key() {
-        return Layout.label(savepoint);
+        return ObjectNames.label(savepoint);
     }
 
     private static String nameOf(String savepoint) {

@@ -15,7 +15,7 @@ public record Link(Manifest manifest, String hash) {
     }
 
     public String key() {
-        return Layout.Owner.of(manifest).manifest();
+        return ObjectNames.Owner.of(manifest).manifest();
     }
 
     /** What the next window names as its parent. */

@@ -1,4 +1,4 @@
-/** A backup's manifests, and the guard that every reader shares. It knows nothing of Flink, nor of any engine. */
+/** A backup's objects, their names and their seals. It knows nothing of Flink, nor of any engine. */
 @NullMarked
 package io.penstock.backup;
 

@@ -2,9 +2,9 @@ package io.penstock.dialects;
 
 import static java.util.stream.Collectors.joining;
 
-import io.penstock.model.Endpoint;
-import io.penstock.model.PenstockException;
-import io.penstock.model.table.Row;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.row.Row;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

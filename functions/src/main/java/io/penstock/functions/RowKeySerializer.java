@@ -1,6 +1,6 @@
 package io.penstock.functions;
 
-import io.penstock.model.table.RowKey;
+import io.penstock.model.row.RowKey;
 import java.io.IOException;
 import org.apache.flink.api.common.typeutils.SimpleTypeSerializerSnapshot;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;

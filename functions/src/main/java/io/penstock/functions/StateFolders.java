@@ -1,6 +1,6 @@
 package io.penstock.functions;
 
-import io.penstock.model.FileRights;
+import io.penstock.model.access.FileRights;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;

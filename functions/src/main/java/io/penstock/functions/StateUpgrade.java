@@ -1,7 +1,7 @@
 package io.penstock.functions;
 
 import io.penstock.functions.scope.KeyedStore;
-import io.penstock.model.table.RowKey;
+import io.penstock.model.row.RowKey;
 import java.io.Serializable;
 import org.apache.flink.runtime.state.KeyedStateBackend;
 

@@ -1,4 +1,4 @@
-/** What every module shares: errors, addresses, positions, and the two interfaces that run against the data flow. */
+/** What every module shares. It needs only the JDK. */
 @NullMarked
 package io.penstock.model;
 

@@ -2,10 +2,10 @@ package io.penstock.sinks;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.PenstockException;
-import io.penstock.model.WaitMeter;
+import io.penstock.model.error.PenstockException;
 import io.penstock.model.stream.Element;
 import io.penstock.model.time.ThreadScheduler;
+import io.penstock.model.time.WaitMeter;
 import io.penstock.sinks.control.ScopeCommand;
 import io.penstock.sinks.destination.SinkContext;
 import io.penstock.sinks.dispatch.LogDispatcher;

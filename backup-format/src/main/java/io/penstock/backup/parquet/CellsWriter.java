@@ -3,7 +3,7 @@ package io.penstock.backup.parquet;
 import io.penstock.backup.parquet.codec.CellCodec;
 import io.penstock.backup.parquet.page.ColumnChunkWriter;
 import io.penstock.backup.parquet.page.Leaf;
-import io.penstock.model.table.Row;
+import io.penstock.model.row.Row;
 import java.util.List;
 
 /** Writes a row's cells to the table's own columns, and escapes the text that those cannot give back. */

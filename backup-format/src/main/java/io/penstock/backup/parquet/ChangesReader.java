@@ -4,7 +4,7 @@ import io.penstock.backup.parquet.page.ColumnChunkReader;
 import io.penstock.backup.parquet.page.Leaf;
 import io.penstock.backup.parquet.page.PlainValues;
 import io.penstock.backup.parquet.page.UnreadableFileException;
-import io.penstock.model.table.Row;
+import io.penstock.model.row.Row;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.penstock.backup.parquet;
 
 import io.penstock.backup.parquet.page.ColumnChunkWriter;
+import io.penstock.model.row.Row;
 import io.penstock.model.table.Column;
-import io.penstock.model.table.Row;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

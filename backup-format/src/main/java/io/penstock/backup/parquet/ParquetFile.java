@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.penstock.backup.parquet.page.ColumnChunkReader;
 import io.penstock.backup.parquet.page.Leaf;
 import io.penstock.backup.parquet.page.UnreadableFileException;
-import io.penstock.model.table.Row;
+import io.penstock.model.row.Row;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.penstock.backup.parquet;
 
+import io.penstock.model.row.Row;
 import io.penstock.model.table.Column;
-import io.penstock.model.table.Row;
 import java.util.List;
 import java.util.Map;
 

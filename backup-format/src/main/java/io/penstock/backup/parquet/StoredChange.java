@@ -1,6 +1,6 @@
 package io.penstock.backup.parquet;
 
-import io.penstock.model.table.Row;
+import io.penstock.model.row.Row;
 
 /**
  * One row of a changes file.

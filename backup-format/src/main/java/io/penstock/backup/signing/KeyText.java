@@ -1,7 +1,7 @@
 package io.penstock.backup.signing;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import java.security.GeneralSecurityException;
 import java.security.Key;
 import java.security.KeyFactory;

@@ -1,6 +1,6 @@
 package io.penstock.backup.signing;
 
-import io.penstock.model.Digest;
+import io.penstock.model.codec.Digest;
 import java.io.Serializable;
 import java.security.GeneralSecurityException;
 import java.security.PublicKey;

@@ -5,9 +5,9 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.FileRights;
-import io.penstock.model.PenstockException;
+import io.penstock.model.access.FileRights;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;

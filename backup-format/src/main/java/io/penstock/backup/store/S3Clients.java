@@ -1,7 +1,7 @@
 package io.penstock.backup.store;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.stream.Stream;

@@ -1,7 +1,7 @@
 package io.penstock.backup.store;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import java.io.IOException;
 import java.security.cert.CertificateException;
 import java.util.Locale;

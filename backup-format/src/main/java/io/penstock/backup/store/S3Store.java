@@ -1,8 +1,8 @@
 package io.penstock.backup.store;
 
-import io.penstock.model.Deadline;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.time.Deadline;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.time.Duration;

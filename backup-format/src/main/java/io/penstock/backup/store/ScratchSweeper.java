@@ -1,6 +1,6 @@
 package io.penstock.backup.store;
 
-import io.penstock.model.Deadline;
+import io.penstock.model.time.Deadline;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;

@@ -1,6 +1,6 @@
 package io.penstock.backup.store;
 
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.PenstockException;
 import java.util.Optional;
 import software.amazon.awssdk.services.s3.S3Client;
 

@@ -11,10 +11,10 @@ import static io.penstock.backup.parquet.Fixtures.row;
 import static io.penstock.backup.parquet.Fixtures.rowsFile;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.penstock.model.row.Row;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.PortableType;
 import io.penstock.model.table.PortableType.Family;
-import io.penstock.model.table.Row;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;

@@ -1,10 +1,10 @@
 package io.penstock.backup.parquet;
 
+import io.penstock.model.row.Row;
+import io.penstock.model.row.ValueKind;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.PortableType;
 import io.penstock.model.table.PortableType.Family;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.ValueKind;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;

@@ -14,10 +14,10 @@ import static io.penstock.backup.parquet.Fixtures.rowsFile;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.penstock.model.row.Row;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.PortableType;
 import io.penstock.model.table.PortableType.Family;
-import io.penstock.model.table.Row;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;

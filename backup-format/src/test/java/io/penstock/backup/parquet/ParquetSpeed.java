@@ -10,10 +10,10 @@ import static io.penstock.backup.parquet.Fixtures.row;
 import static io.penstock.backup.parquet.Fixtures.rowsFile;
 
 import io.penstock.backup.parquet.codec.Digits;
+import io.penstock.model.row.Row;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.PortableType;
 import io.penstock.model.table.PortableType.Family;
-import io.penstock.model.table.Row;
 import java.math.BigDecimal;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;

@@ -1,11 +1,11 @@
 package io.penstock.cli.backup;
 
 import io.penstock.backup.Backup;
-import io.penstock.backup.Chain;
-import io.penstock.backup.Compaction;
 import io.penstock.backup.KeyReference;
 import io.penstock.backup.Link;
-import io.penstock.backup.Route;
+import io.penstock.backup.chain.Chain;
+import io.penstock.backup.chain.ChainStretch;
+import io.penstock.backup.write.Compaction;
 import io.penstock.cli.common.BackupArguments;
 import java.nio.file.Path;
 import java.util.List;
@@ -37,7 +37,7 @@ final class BackupCompactCommand extends ChainCommand {
 
     @Override
     Outcome execute(Backup backup) {
-        Route route = Chain.of(backup).toTip();
+        ChainStretch route = Chain.of(backup).toTip();
         Link full = Compaction.of(backup, route, Path.of(System.getProperty("java.io.tmpdir")));
         Report report = new Report(full.window(), full.manifest().totals().rows(), !full.equals(route.base()));
         return new Outcome(

@@ -3,14 +3,14 @@ package io.penstock.cli.backup;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.backup.Backup;
-import io.penstock.backup.Chain;
 import io.penstock.backup.Label;
 import io.penstock.backup.Link;
+import io.penstock.backup.chain.Chain;
 import io.penstock.backup.manifest.FileEntry;
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.backup.manifest.SchemaRecord;
-import io.penstock.model.Capabilities;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.position.Capabilities;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

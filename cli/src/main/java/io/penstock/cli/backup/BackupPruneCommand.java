@@ -1,8 +1,8 @@
 package io.penstock.cli.backup;
 
 import io.penstock.backup.Backup;
-import io.penstock.backup.Goal;
-import io.penstock.backup.Pruning;
+import io.penstock.backup.chain.Goal;
+import io.penstock.backup.write.Pruning;
 import io.penstock.cli.common.Arguments;
 import java.time.Instant;
 import java.util.List;

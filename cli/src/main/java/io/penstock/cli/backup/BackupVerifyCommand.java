@@ -1,12 +1,12 @@
 package io.penstock.cli.backup;
 
 import io.penstock.backup.Backup;
-import io.penstock.backup.Chain;
-import io.penstock.backup.Guard;
 import io.penstock.backup.RestorePoint;
-import io.penstock.backup.Route;
+import io.penstock.backup.chain.Chain;
+import io.penstock.backup.chain.ChainStretch;
+import io.penstock.backup.chain.Guard;
 import io.penstock.backup.manifest.Manifest;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.PenstockException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -48,17 +48,17 @@ final class BackupVerifyCommand extends ChainCommand {
     Outcome execute(Backup backup) {
         List<Manifest.Totals> passed = new ArrayList<>();
         AtomicLong files = new AtomicLong();
-        AtomicReference<@Nullable Route> verified = new AtomicReference<>();
+        AtomicReference<@Nullable ChainStretch> verified = new AtomicReference<>();
         PenstockException damage = damageFoundBy(() -> {
             Chain chain = Chain.of(backup);
-            Route route = chain.verify(Guard.Depth.EVERY_VALUE, link -> {
+            ChainStretch route = chain.verify(Guard.Depth.EVERY_VALUE, link -> {
                 passed.add(link.manifest().totals());
                 files.addAndGet(link.manifest().files().size());
             });
             Optional.ofNullable(expectedHash).ifPresent(chain::requireHolds);
             verified.set(route);
         });
-        Optional<Route> route = Optional.ofNullable(verified.get());
+        Optional<ChainStretch> route = Optional.ofNullable(verified.get());
         Report report = new Report(
                 damage == null,
                 passed.size(),
@@ -67,7 +67,7 @@ final class BackupVerifyCommand extends ChainCommand {
                 passed.stream().mapToLong(Manifest.Totals::changes).sum(),
                 backup.checksSignatures(),
                 route.map(whole -> whole.last().hashForChild()).orElse(null),
-                route.map(Route::point).orElse(null),
+                route.map(ChainStretch::point).orElse(null),
                 damage == null ? null : damage.sentence());
         if (damage != null) {
             return new Outcome(1, report, List.of(damage.sentence()));

@@ -2,8 +2,8 @@ package io.penstock.cli.common;
 
 import io.penstock.job.pipeline.Instants;
 import io.penstock.job.run.cluster.Submission;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import java.time.Duration;
 import java.time.Instant;
 import org.apache.flink.util.TimeUtils;

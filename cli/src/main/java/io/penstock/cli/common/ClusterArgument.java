@@ -2,8 +2,8 @@ package io.penstock.cli.common;
 
 import io.penstock.job.flink.FlinkRest;
 import io.penstock.job.run.embedded.StateDirectory;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import java.net.URI;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,9 @@
 package io.penstock.cli.common;
 
 import io.penstock.job.run.RunListener;
-import io.penstock.model.Deadline;
-import io.penstock.model.PenstockException;
-import io.penstock.model.Phase;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.position.Phase;
+import io.penstock.model.time.Deadline;
 import io.penstock.sinks.engine.Progress;
 import java.io.PrintWriter;
 import java.time.Duration;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineScope;
-import io.penstock.model.Spelling;
+import io.penstock.model.error.Spelling;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

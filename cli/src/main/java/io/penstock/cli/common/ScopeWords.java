@@ -2,8 +2,8 @@ package io.penstock.cli.common;
 
 import io.penstock.job.flink.ScopeControl;
 import io.penstock.job.pipeline.PipelineScope;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import io.penstock.sinks.control.ScopeStatus;
 import java.util.Locale;
 

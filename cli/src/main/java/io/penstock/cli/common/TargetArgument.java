@@ -3,8 +3,8 @@ package io.penstock.cli.common;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.job.pipeline.EndpointUrl;
-import io.penstock.model.Endpoint;
-import io.penstock.model.Password;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.access.Password;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 

@@ -1,7 +1,7 @@
 package io.penstock.cli.cutover;
 
 import io.penstock.job.flink.FlinkRest;
-import io.penstock.model.Deadline;
+import io.penstock.model.time.Deadline;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 

@@ -1,9 +1,9 @@
 package io.penstock.cli.cutover;
 
 import io.penstock.job.run.embedded.StateDirectory;
-import io.penstock.model.Deadline;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.time.Deadline;
 import java.nio.file.Path;
 import java.util.Optional;
 

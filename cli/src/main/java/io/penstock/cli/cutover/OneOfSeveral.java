@@ -1,8 +1,8 @@
 package io.penstock.cli.cutover;
 
 import io.penstock.job.flink.ScopeControl;
-import io.penstock.model.Deadline;
-import io.penstock.model.ErrorCode;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.time.Deadline;
 import io.penstock.sinks.control.ScopeStatus;
 import java.util.List;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package io.penstock.cli.demo;
 
-import io.penstock.model.FileRights;
+import io.penstock.model.access.FileRights;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
 import java.nio.file.Path;

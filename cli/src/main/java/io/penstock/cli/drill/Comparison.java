@@ -2,9 +2,9 @@ package io.penstock.cli.drill;
 
 import io.penstock.cli.verify.Pairing;
 import io.penstock.cli.verify.PortableText;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.RowKey;
-import io.penstock.model.table.Scope;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TablePlan;
 import java.math.BigInteger;
 import java.nio.file.Path;

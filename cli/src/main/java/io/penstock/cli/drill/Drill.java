@@ -2,18 +2,18 @@ package io.penstock.cli.drill;
 
 import io.penstock.backup.Backup;
 import io.penstock.backup.BackupAccess;
-import io.penstock.backup.Chain;
-import io.penstock.backup.Contents;
 import io.penstock.backup.Damage;
-import io.penstock.backup.Goal;
 import io.penstock.backup.Label;
-import io.penstock.backup.Route;
+import io.penstock.backup.chain.Chain;
+import io.penstock.backup.chain.ChainStretch;
+import io.penstock.backup.chain.Goal;
+import io.penstock.backup.chain.RowsAtCommit;
 import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.run.cluster.Savepoints;
-import io.penstock.model.Endpoint;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.table.Scope;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.scope.Scope;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -82,7 +82,7 @@ public final class Drill {
             long startNanos = System.nanoTime();
             Scope restored = scratch.restore(access, label, folder);
             long restoreMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos);
-            Route route = Chain.of(backup).to(Goal.window(label.window()));
+            ChainStretch route = Chain.of(backup).to(Goal.window(label.window()));
             List<Comparison.Result> results = List.of(
                     withBackup(backup, route, restored, folder),
                     new SourceComparison(block, backup, savepoints, route, folder).run());
@@ -119,9 +119,10 @@ public final class Drill {
         }
     }
 
-    private Comparison.Result withBackup(Backup backup, Route route, Scope restored, Path folder) {
+    private Comparison.Result withBackup(Backup backup, ChainStretch route, Scope restored, Path folder) {
         try (Comparison comparison = new Comparison(restored, folder)) {
-            Contents.forEach(backup, route, folder, (key, row) -> comparison.expect(restored.table(key.table()), row));
+            RowsAtCommit.forEach(
+                    backup, route, folder, (key, row) -> comparison.expect(restored.table(key.table()), row));
             scratch.forEachRow(restored, comparison::find);
             return comparison.finish("The restore against the backup's files", "restore");
         }

@@ -3,7 +3,7 @@ package io.penstock.cli.drill;
 import io.penstock.backup.Backup;
 import io.penstock.backup.Damage;
 import io.penstock.job.run.cluster.Savepoints;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.PenstockException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;

@@ -1,28 +1,28 @@
 package io.penstock.cli.drill;
 
 import io.penstock.backup.Backup;
-import io.penstock.backup.Contents;
-import io.penstock.backup.Guard;
 import io.penstock.backup.Link;
-import io.penstock.backup.Route;
-import io.penstock.backup.Windows;
+import io.penstock.backup.chain.ChainStretch;
+import io.penstock.backup.chain.Guard;
+import io.penstock.backup.chain.RowsAtCommit;
+import io.penstock.backup.chain.Windows;
 import io.penstock.backup.parquet.Operation;
 import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.run.cluster.Savepoints;
 import io.penstock.job.selection.TableSelection;
-import io.penstock.model.Deadline;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.Position;
-import io.penstock.model.table.RowKey;
-import io.penstock.model.table.Scope;
-import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.position.Position;
+import io.penstock.model.row.RowKey;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.time.Deadline;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.ProgressReader;
 import io.penstock.sources.engine.ChunkReader;
-import io.penstock.sources.engine.SourceAdmin;
 import io.penstock.sources.engine.SourceEngine;
+import io.penstock.sources.engine.admin.SourceAdmin;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.Predicate;
@@ -31,7 +31,7 @@ import java.util.function.Predicate;
  * Compares the backup's rows at a savepoint with the source's own as they are now. The backup then says which rows have changed
  * in between, and those are left out.
  */
-record SourceComparison(PipelineScope block, Backup backup, Savepoints savepoints, Route route, Path folder) {
+record SourceComparison(PipelineScope block, Backup backup, Savepoints savepoints, ChainStretch route, Path folder) {
     private static final String WHAT = "The backup against the source";
     private static final Duration CATCH_UP_WAIT = Duration.ofMinutes(30);
 
@@ -67,7 +67,7 @@ record SourceComparison(PipelineScope block, Backup backup, Savepoints savepoint
             }
             scope.tables().stream().filter(TablePlan::copyOnly).forEach(table -> comparison.ignoreTable(table.id()));
             ignoreChangesUpTo(windowWithAllSoFar(source), comparison);
-            Contents.forEach(backup, route, folder, (key, row) -> comparison.expect(scope.table(key.table()), row));
+            RowsAtCommit.forEach(backup, route, folder, (key, row) -> comparison.expect(scope.table(key.table()), row));
             return comparison;
         } catch (RuntimeException e) {
             comparison.close();

@@ -3,7 +3,7 @@ package io.penstock.cli.init;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.penstock.job.pipeline.Pipeline;
-import io.penstock.model.Endpoint;
+import io.penstock.model.access.Endpoint;
 import io.penstock.model.table.TableRequest;
 import java.net.URLEncoder;
 import java.util.Locale;

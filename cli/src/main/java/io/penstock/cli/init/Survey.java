@@ -2,13 +2,13 @@ package io.penstock.cli.init;
 
 import static java.util.stream.Collectors.joining;
 
-import io.penstock.model.Findings;
+import io.penstock.model.error.Findings;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
-import io.penstock.sources.engine.Naming;
-import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.sources.engine.admin.NameRules;
+import io.penstock.sources.engine.admin.SourceAdmin;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -37,7 +37,7 @@ public record Survey(List<Table> tables, List<String> problems) {
 
     /** Where schemas are databases, only the URL's is looked at. */
     public static Survey of(SourceAdmin source) {
-        Naming naming = source.naming();
+        NameRules naming = source.naming();
         List<TableName> tables = source.tables().stream()
                 .filter(table -> table.isInDefaultSchema() || !naming.schemasAreDatabases())
                 .toList();
@@ -83,7 +83,7 @@ public record Survey(List<Table> tables, List<String> problems) {
                 source.estimateRows(plan));
     }
 
-    private static String shortName(SourceAdmin source, Naming naming, TableName table) {
+    private static String shortName(SourceAdmin source, NameRules naming, TableName table) {
         boolean inDefault = table.isInDefaultSchema() || naming.defaultSchemas().indexOf(table.schema()) == 0;
         if (!PLAIN.matcher(table.name()).matches()
                 || !(inDefault || PLAIN.matcher(table.schema()).matches())) {

@@ -3,7 +3,7 @@ package io.penstock.cli.run;
 import io.penstock.cli.common.ScopeWords;
 import io.penstock.job.flink.ScopeControl;
 import io.penstock.job.pipeline.PipelineScope;
-import io.penstock.model.Deadline;
+import io.penstock.model.time.Deadline;
 import io.penstock.sinks.control.ScopeStatus;
 import java.io.PrintWriter;
 import picocli.CommandLine.Command;

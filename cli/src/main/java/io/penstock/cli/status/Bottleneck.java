@@ -1,7 +1,7 @@
 package io.penstock.cli.status;
 
 import io.penstock.job.pipeline.PipelineScope;
-import io.penstock.model.Phase;
+import io.penstock.model.position.Phase;
 import io.penstock.sinks.engine.Progress;
 import java.time.Duration;
 import java.util.Comparator;

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.penstock.cli.common.ScopeWords;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineScope;
-import io.penstock.model.Deadline;
-import io.penstock.model.Phase;
-import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.position.Phase;
+import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.time.Deadline;
 import io.penstock.sinks.control.ScopeStatus;
 import io.penstock.sinks.engine.Progress;
 import java.time.Duration;
@@ -28,9 +28,9 @@ public final class Health {
         if (trouble != null && trouble.state() != ScopeStatus.State.BEHIND) {
             problems.add(ScopeWords.sentence(seen.block(), trouble));
         }
-        if (seen.source() != null && seen.source().outlook().lost() != null) {
+        if (seen.source() != null && seen.source().logRetention().lost() != null) {
             problems.add("The source no longer has the pipeline's log: %s."
-                    .formatted(seen.source().outlook().lost()));
+                    .formatted(seen.source().logRetention().lost()));
         }
         if (seen.job().state() == JobView.State.FAILED || seen.job().state() == JobView.State.KILLED) {
             problems.add(seen.job().state() == JobView.State.FAILED ? "The job has failed." : "The job was killed.");

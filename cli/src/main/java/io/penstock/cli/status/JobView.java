@@ -1,6 +1,6 @@
 package io.penstock.cli.status;
 
-import io.penstock.model.WaitMeter;
+import io.penstock.model.time.WaitMeter;
 import io.penstock.sinks.control.ScopeStatus;
 import java.time.Instant;
 import java.util.List;

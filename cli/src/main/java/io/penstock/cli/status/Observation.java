@@ -9,8 +9,8 @@ import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.plan.StoredNames;
 import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.job.selection.TableSelection;
-import io.penstock.model.PenstockException;
-import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.backup.BackupAdmin;
@@ -19,9 +19,9 @@ import io.penstock.sinks.control.ScopeStatus;
 import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.ProgressReader;
-import io.penstock.sources.engine.Outlook;
-import io.penstock.sources.engine.SourceAdmin;
 import io.penstock.sources.engine.SourceEngine;
+import io.penstock.sources.engine.admin.LogRetention;
+import io.penstock.sources.engine.admin.SourceAdmin;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -51,7 +51,10 @@ public record Observation(
 
     /** What the source says. The new tables are those that a pattern has come to match since the copy. */
     public record Source(
-            SourceAdmin.Status status, Outlook outlook, List<TableName> newTables, List<String> newTableProblems) {}
+            SourceAdmin.Status status,
+            LogRetention logRetention,
+            List<TableName> newTables,
+            List<String> newTableProblems) {}
 
     private record Sinks(PipelineScope block, Optional<Progress> progress, BuildStatus building, boolean cutOver) {}
 
@@ -106,14 +109,14 @@ public record Observation(
 
     /** That, and what the source itself trails its primary by. */
     public Optional<Duration> lag() {
-        Duration behind = source == null ? Duration.ZERO : source.outlook().behind();
+        Duration behind = source == null ? Duration.ZERO : source.logRetention().behind();
         return behind == null ? Optional.empty() : age().map(behind::plus);
     }
 
     /** Whatever has not been read was written after the time that the sinks are current to, and expires no sooner than this. */
     public Optional<Duration> logExpiresIn() {
         return Optional.ofNullable(source)
-                .map(seen -> seen.outlook().retention())
+                .map(seen -> seen.logRetention().expiry())
                 .flatMap(retention -> age().map(retention::minus))
                 .map(left -> left.isNegative() ? Duration.ZERO : left);
     }
@@ -177,7 +180,8 @@ public record Observation(
                     progress == null ? ScopeDefinition.EMPTY : ScopeDefinition.parse(progress.definition()));
             return new Source(
                     admin.status(),
-                    admin.outlook(position == null ? null : engine.positions().parse(position)),
+                    admin.logRetention(
+                            position == null ? null : engine.positions().parse(position)),
                     Stream.concat(news.scope().tables().stream().map(TablePlan::name), news.leftOut().keySet().stream())
                             .toList(),
                     news.leftOut().entrySet().stream()

@@ -5,13 +5,13 @@ import io.penstock.cli.common.ScopeWords;
 import io.penstock.job.flink.ScopeControl;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineScope;
-import io.penstock.model.PenstockException;
-import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import io.penstock.sinks.control.ScopeStatus;
 import io.penstock.sinks.engine.Progress;
-import io.penstock.sources.engine.Outlook;
-import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.sources.engine.admin.LogRetention;
+import io.penstock.sources.engine.admin.SourceAdmin;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -91,7 +91,7 @@ public record StatusReport(
         Optional<Progress> progress = Optional.ofNullable(seen.progress());
         Optional<Observation.Source> source = Optional.ofNullable(seen.source());
         Optional<SourceAdmin.Status> status = source.map(Observation.Source::status);
-        Optional<Outlook> outlook = source.map(Observation.Source::outlook);
+        Optional<LogRetention> logRetention = source.map(Observation.Source::logRetention);
         Optional<Bottleneck> bottleneck = Bottleneck.of(block, file.copyRowsPerSecond(), seen);
         return new StatusReport(
                 block.name(),
@@ -116,10 +116,10 @@ public record StatusReport(
                 progress.map(Progress::updated).orElse(0L),
                 status.map(SourceAdmin.Status::retainedBytes).orElse(null),
                 status.map(SourceAdmin.Status::headroomBytes).orElse(null),
-                outlook.map(Outlook::retention).map(Duration::toMillis).orElse(null),
+                logRetention.map(LogRetention::expiry).map(Duration::toMillis).orElse(null),
                 seen.logExpiresIn().map(Duration::toMillis).orElse(null),
-                outlook.map(Outlook::place).orElse(null),
-                outlook.map(Outlook::lost).orElse(null),
+                logRetention.map(LogRetention::place).orElse(null),
+                logRetention.map(LogRetention::lost).orElse(null),
                 bottleneck.map(Bottleneck::party).orElse(null),
                 bottleneck.map(Bottleneck::text).orElse(null),
                 seen.job().lastError(),

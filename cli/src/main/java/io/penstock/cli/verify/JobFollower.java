@@ -1,13 +1,13 @@
 package io.penstock.cli.verify;
 
-import io.penstock.model.Deadline;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.Phase;
-import io.penstock.model.Position;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.position.Phase;
+import io.penstock.model.position.Position;
+import io.penstock.model.time.Deadline;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetAudit;
-import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.sources.engine.admin.SourceAdmin;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;

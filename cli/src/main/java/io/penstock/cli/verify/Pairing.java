@@ -2,13 +2,13 @@ package io.penstock.cli.verify;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.Binary;
-import io.penstock.model.Digest;
+import io.penstock.model.codec.Binary;
+import io.penstock.model.codec.Digest;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Move;
 import io.penstock.model.stream.SpillQueue;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.RowKey;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigInteger;

@@ -1,10 +1,10 @@
 package io.penstock.cli.verify;
 
-import io.penstock.model.Deadline;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.RowKey;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
+import io.penstock.model.time.Deadline;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetAudit;
 import java.time.Duration;

@@ -2,9 +2,9 @@ package io.penstock.cli.verify;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.Deadline;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.RowKey;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
+import io.penstock.model.time.Deadline;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,7 +1,7 @@
 package io.penstock.cli.verify;
 
-import io.penstock.model.table.Row;
-import io.penstock.model.table.RowKey;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
 import io.penstock.model.table.TablePlan;
 import java.util.Arrays;
 import java.util.BitSet;

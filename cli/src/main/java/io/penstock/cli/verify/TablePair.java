@@ -2,13 +2,13 @@ package io.penstock.cli.verify;
 
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.dialects.plain.PlainTable;
-import io.penstock.model.Digest;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.codec.Digest;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.PortableType;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.RowKey;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.TargetAudit;
 import java.util.Arrays;

@@ -2,15 +2,15 @@ package io.penstock.cli.drill;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
+import io.penstock.model.row.ValueKind;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.PortableType;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.RowKey;
-import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableSchema;
-import io.penstock.model.table.ValueKind;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package io.penstock.connector.sql;
 
 import io.penstock.backup.BackupAccess;
-import io.penstock.backup.Goal;
 import io.penstock.backup.KeyReference;
+import io.penstock.backup.chain.Goal;
 import io.penstock.backup.store.StoreLocation;
 import io.penstock.connector.stream.BackupTable;
 import io.penstock.job.engines.Engines;

@@ -2,9 +2,9 @@ package io.penstock.connector.sql;
 
 import static java.util.stream.Collectors.joining;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.Spelling;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.error.Spelling;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TablePlan;
 import java.io.Serializable;

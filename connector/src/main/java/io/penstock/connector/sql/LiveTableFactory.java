@@ -3,7 +3,7 @@ package io.penstock.connector.sql;
 import io.penstock.connector.stream.Changelogs;
 import io.penstock.connector.stream.LiveScope;
 import io.penstock.connector.stream.Login;
-import io.penstock.model.table.Scope;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
 import java.util.List;

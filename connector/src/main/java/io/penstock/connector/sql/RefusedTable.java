@@ -1,6 +1,6 @@
 package io.penstock.connector.sql;
 
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.PenstockException;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;

@@ -3,18 +3,18 @@ package io.penstock.connector.stream;
 import io.penstock.api.ScopedChange;
 import io.penstock.backup.Backup;
 import io.penstock.backup.BackupAccess;
-import io.penstock.backup.Chain;
-import io.penstock.backup.Contents;
-import io.penstock.backup.Goal;
-import io.penstock.backup.Route;
+import io.penstock.backup.chain.Chain;
+import io.penstock.backup.chain.ChainStretch;
+import io.penstock.backup.chain.Goal;
+import io.penstock.backup.chain.RowsAtCommit;
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.functions.Naming;
 import io.penstock.job.restore.TableChoice;
 import io.penstock.job.stream.ChangeLayout;
 import io.penstock.job.stream.TableChange;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.table.Scope;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.backup.BackupEngine;
 import java.nio.file.Path;
@@ -62,7 +62,7 @@ public record BackupTable(BackupAccess access, TablePlan plan) {
 
     public DataStream<ScopedChange> follow(StreamExecutionEnvironment environment, TablePlan projected, Naming naming) {
         try (Backup backup = access.open()) {
-            Route route = Chain.of(backup).toTip();
+            ChainStretch route = Chain.of(backup).toTip();
             Manifest tip = route.last().manifest();
             TablePlan table = asStored(projected)
                     .fromCopy(tip.copies().getOrDefault(plan.name().toString(), plan.copy()));
@@ -101,7 +101,7 @@ public record BackupTable(BackupAccess access, TablePlan plan) {
         public void flatMap(Long start, Collector<ScopedChange> out) {
             ChangeLayout layout = ChangeLayout.of(table.output());
             try (Backup backup = access.open()) {
-                Contents.forEachAtPoint(
+                RowsAtCommit.forEachAtPoint(
                         backup,
                         Chain.of(backup).to(new Goal(window, millis)),
                         table,

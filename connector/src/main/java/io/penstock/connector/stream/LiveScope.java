@@ -2,13 +2,13 @@ package io.penstock.connector.stream;
 
 import io.penstock.job.engines.Engines;
 import io.penstock.job.pipeline.Pipeline;
-import io.penstock.model.Endpoint;
-import io.penstock.model.Findings;
-import io.penstock.model.table.Scope;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.error.Findings;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
-import io.penstock.sources.engine.SourceAdmin;
 import io.penstock.sources.engine.SourceEngine;
+import io.penstock.sources.engine.admin.SourceAdmin;
 import java.util.List;
 
 /** A database's tables, planned for a changelog. */

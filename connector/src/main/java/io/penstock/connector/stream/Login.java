@@ -1,10 +1,10 @@
 package io.penstock.connector.stream;
 
 import io.penstock.job.pipeline.EndpointUrl;
-import io.penstock.model.Endpoint;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.Password;
-import io.penstock.model.PenstockException;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.access.Password;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import java.util.List;
 import java.util.Map;
 

@@ -1,6 +1,6 @@
 package io.penstock.connector.stream;
 
-import io.penstock.model.SinkProgress;
+import io.penstock.model.feedback.SinkProgress;
 import java.util.List;
 
 /** A changelog's progress is in Flink's checkpoints alone, so there is nobody to fence and nothing is ever ahead. */

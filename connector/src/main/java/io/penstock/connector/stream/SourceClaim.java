@@ -1,9 +1,9 @@
 package io.penstock.connector.stream;
 
-import io.penstock.model.Findings;
-import io.penstock.model.table.Scope;
-import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.model.error.Findings;
+import io.penstock.model.scope.Scope;
 import io.penstock.sources.engine.SourceEngine;
+import io.penstock.sources.engine.admin.SourceAdmin;
 
 /** With no sink to remember an earlier start, what is found at the source is ours only if this job once saw it missing. */
 final class SourceClaim extends NoSinks {

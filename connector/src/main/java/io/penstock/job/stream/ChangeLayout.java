@@ -1,8 +1,8 @@
 package io.penstock.job.stream;
 
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
 import io.penstock.model.table.PortableType;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.RowKey;
 import io.penstock.model.table.TableSchema;
 import java.io.Serializable;
 import java.util.Arrays;

@@ -2,9 +2,9 @@ package io.penstock.job.stream;
 
 import io.penstock.api.ScopedChange;
 import io.penstock.functions.ImmutableSerializer;
-import io.penstock.model.Binary;
+import io.penstock.model.codec.Binary;
+import io.penstock.model.row.Row;
 import io.penstock.model.table.PortableType;
-import io.penstock.model.table.Row;
 import java.io.IOException;
 import java.util.List;
 import org.apache.flink.api.common.typeutils.SimpleTypeSerializerSnapshot;

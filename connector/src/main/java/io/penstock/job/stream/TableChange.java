@@ -3,9 +3,9 @@ package io.penstock.job.stream;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.api.ScopedChange;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.table.Row;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.row.Row;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.LinkedHashMap;

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.connect.MysqlConnector;
 import io.penstock.dialects.mysql.connect.MysqlErrors;
-import io.penstock.model.Digest;
+import io.penstock.model.codec.Digest;
 import io.penstock.model.table.TableName;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
-import io.penstock.model.Deadline;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
 import io.penstock.model.table.Column;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.RowKey;
 import io.penstock.model.table.TableName;
+import io.penstock.model.time.Deadline;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.sql.SQLException;

@@ -1,6 +1,6 @@
 package io.penstock.dialects.postgres;
 
-import io.penstock.model.table.Row;
+import io.penstock.model.row.Row;
 import java.util.Arrays;
 
 /** COPY's text format, read a line at a time and written into a buffer. */

@@ -1,9 +1,9 @@
 package io.penstock.dialects.postgres;
 
 import io.penstock.dialects.Session;
+import io.penstock.model.row.ValueKind;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
-import io.penstock.model.table.ValueKind;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;

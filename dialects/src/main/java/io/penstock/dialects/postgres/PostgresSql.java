@@ -2,8 +2,8 @@ package io.penstock.dialects.postgres;
 
 import static java.util.stream.Collectors.joining;
 
+import io.penstock.model.row.Row;
 import io.penstock.model.table.Column;
-import io.penstock.model.table.Row;
 import io.penstock.model.table.TableName;
 import java.util.List;
 import java.util.function.IntFunction;

@@ -2,9 +2,9 @@ package io.penstock.dialects.postgres;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.plain.Counter;
-import io.penstock.model.Endpoint;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import io.penstock.model.table.TableName;
 import java.math.BigInteger;
 import java.sql.SQLException;

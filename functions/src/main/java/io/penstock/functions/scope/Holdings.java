@@ -1,7 +1,7 @@
 package io.penstock.functions.scope;
 
-import io.penstock.model.table.RowKey;
-import io.penstock.model.table.ScopeId;
+import io.penstock.model.row.RowKey;
+import io.penstock.model.scope.ScopeId;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;

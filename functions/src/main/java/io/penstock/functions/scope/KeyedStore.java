@@ -1,6 +1,6 @@
 package io.penstock.functions.scope;
 
-import io.penstock.model.table.RowKey;
+import io.penstock.model.row.RowKey;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package io.penstock.functions.scope;
 
-import io.penstock.model.RowLookup;
+import io.penstock.model.feedback.RowLookup;
 import io.penstock.model.filter.Verdict;
 import io.penstock.model.stream.Element.Change;
 import io.penstock.model.stream.Element.Write;

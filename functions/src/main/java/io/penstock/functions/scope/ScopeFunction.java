@@ -2,16 +2,16 @@ package io.penstock.functions.scope;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.RowLookup;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.feedback.RowLookup;
+import io.penstock.model.row.RowKey;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.Scopes;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Element.Change;
 import io.penstock.model.stream.Element.Write;
 import io.penstock.model.stream.Move;
-import io.penstock.model.table.RowKey;
-import io.penstock.model.table.Scope;
-import io.penstock.model.table.Scopes;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.Tracking;
 import io.penstock.model.time.Scheduler;

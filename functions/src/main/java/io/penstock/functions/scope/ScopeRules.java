@@ -1,12 +1,12 @@
 package io.penstock.functions.scope;
 
-import io.penstock.model.RowLookup;
+import io.penstock.model.feedback.RowLookup;
 import io.penstock.model.filter.Verdict;
+import io.penstock.model.row.Row;
 import io.penstock.model.stream.Element.Change;
 import io.penstock.model.stream.Element.Write;
 import io.penstock.model.stream.Move;
 import io.penstock.model.stream.Stamp;
-import io.penstock.model.table.Row;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package io.penstock.functions.scope;
 
+import io.penstock.model.row.RowKey;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Move;
-import io.penstock.model.table.RowKey;
 import java.util.Iterator;
 import java.util.function.Consumer;
 import java.util.stream.Stream;

@@ -1,11 +1,11 @@
 package io.penstock.functions.sequencer;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.row.RowKey;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Element.Keyed;
 import io.penstock.model.stream.Element.Marker;
-import io.penstock.model.table.RowKey;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.flink.api.common.functions.RuntimeContext;

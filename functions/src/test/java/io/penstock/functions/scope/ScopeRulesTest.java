@@ -2,12 +2,12 @@ package io.penstock.functions.scope;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.model.RowLookup;
+import io.penstock.model.feedback.RowLookup;
 import io.penstock.model.filter.Verdict;
+import io.penstock.model.row.RowKey;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Move;
 import io.penstock.model.stream.Stamp;
-import io.penstock.model.table.RowKey;
 import org.junit.jupiter.api.Test;
 
 class ScopeRulesTest {

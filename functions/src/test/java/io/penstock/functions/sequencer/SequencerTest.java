@@ -2,11 +2,11 @@ package io.penstock.functions.sequencer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Element.Marker;
 import io.penstock.model.stream.Move;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.RowKey;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -3,9 +3,9 @@ package io.penstock.job.guard;
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.job.engines.Engines;
 import io.penstock.job.pipeline.PipelineScope;
-import io.penstock.model.Endpoint;
+import io.penstock.model.access.Endpoint;
 import io.penstock.sinks.engine.Progress;
-import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.sources.engine.admin.SourceAdmin;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

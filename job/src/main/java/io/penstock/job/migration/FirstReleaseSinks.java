@@ -2,9 +2,9 @@ package io.penstock.job.migration;
 
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.penstock.model.Binary;
+import io.penstock.model.codec.Binary;
+import io.penstock.model.scope.ScopeId;
 import io.penstock.model.stream.Element;
-import io.penstock.model.table.ScopeId;
 import io.penstock.sinks.backup.BackupDestination;
 import io.penstock.sinks.destination.DestinationState;
 import io.penstock.sinks.dispatch.CopyCheckpoint;

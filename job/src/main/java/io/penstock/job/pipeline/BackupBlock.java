@@ -2,8 +2,8 @@ package io.penstock.job.pipeline;
 
 import io.penstock.backup.KeyReference;
 import io.penstock.backup.store.StoreLocation;
-import io.penstock.model.Password;
-import io.penstock.model.PenstockException;
+import io.penstock.model.access.Password;
+import io.penstock.model.error.PenstockException;
 import io.penstock.sinks.backup.Rollover;
 import java.nio.file.Path;
 import java.time.Duration;

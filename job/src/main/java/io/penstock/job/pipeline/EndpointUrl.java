@@ -3,10 +3,10 @@ package io.penstock.job.pipeline;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.penstock.job.engines.Engines;
-import io.penstock.model.Endpoint;
-import io.penstock.model.Password;
-import io.penstock.model.PenstockException;
-import io.penstock.model.Spelling;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.access.Password;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.error.Spelling;
 import java.net.URLDecoder;
 import java.util.HashMap;
 import java.util.Map;

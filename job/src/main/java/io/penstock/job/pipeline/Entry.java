@@ -2,10 +2,10 @@ package io.penstock.job.pipeline;
 
 import static java.util.stream.Collectors.joining;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.Findings;
-import io.penstock.model.PenstockException;
-import io.penstock.model.Spelling;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.Findings;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.error.Spelling;
 import java.io.InputStream;
 import java.util.Arrays;
 import java.util.LinkedHashMap;

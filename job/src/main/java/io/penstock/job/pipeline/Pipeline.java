@@ -1,7 +1,7 @@
 package io.penstock.job.pipeline;
 
 import io.penstock.job.engines.Engines;
-import io.penstock.model.Endpoint;
+import io.penstock.model.access.Endpoint;
 import io.penstock.sources.engine.SourceEngine;
 import java.util.List;
 import java.util.Map;

@@ -1,10 +1,10 @@
 package io.penstock.job.pipeline;
 
-import io.penstock.model.Endpoint;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.Findings;
-import io.penstock.model.Password;
-import io.penstock.model.PenstockException;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.access.Password;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.Findings;
+import io.penstock.model.error.PenstockException;
 import io.penstock.model.table.TableRequest;
 import java.io.IOException;
 import java.io.InputStream;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.job.engines.Engines;
-import io.penstock.model.Endpoint;
-import io.penstock.model.PenstockException;
-import io.penstock.model.table.ScopeId;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.scope.ScopeId;
 import io.penstock.model.table.TableRequest;
 import io.penstock.sinks.backup.BackupAdmin;
 import io.penstock.sinks.backup.BackupSettings;

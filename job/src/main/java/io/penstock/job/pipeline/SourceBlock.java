@@ -1,7 +1,7 @@
 package io.penstock.job.pipeline;
 
 import io.penstock.job.engines.Engines;
-import io.penstock.model.Endpoint;
+import io.penstock.model.access.Endpoint;
 import java.util.List;
 
 /** The keys under {@code source} that are not about logging in. */

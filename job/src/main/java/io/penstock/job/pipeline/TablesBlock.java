@@ -1,6 +1,6 @@
 package io.penstock.job.pipeline;
 
-import io.penstock.model.Findings;
+import io.penstock.model.error.Findings;
 import io.penstock.model.table.TableRequest;
 import java.util.ArrayList;
 import java.util.List;

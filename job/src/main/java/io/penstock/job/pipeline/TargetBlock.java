@@ -3,8 +3,8 @@ package io.penstock.job.pipeline;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.job.engines.Engines;
-import io.penstock.model.Endpoint;
-import io.penstock.model.Findings;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.error.Findings;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.Unfit;

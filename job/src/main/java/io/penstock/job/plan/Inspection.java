@@ -2,11 +2,11 @@ package io.penstock.job.plan;
 
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineScope;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.structure.Feature;
-import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
-import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.sources.engine.admin.SourceAdmin;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

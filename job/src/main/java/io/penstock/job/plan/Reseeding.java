@@ -1,21 +1,21 @@
 package io.penstock.job.plan;
 
 import io.penstock.backup.Backup;
-import io.penstock.backup.Chain;
-import io.penstock.backup.Compaction;
-import io.penstock.backup.Route;
+import io.penstock.backup.chain.Chain;
+import io.penstock.backup.chain.ChainStretch;
 import io.penstock.backup.manifest.Manifest;
+import io.penstock.backup.write.Compaction;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineScope;
-import io.penstock.model.Deadline;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.Position;
-import io.penstock.model.Transaction;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.Scope;
-import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.position.Position;
+import io.penstock.model.position.Transaction;
+import io.penstock.model.row.Row;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.time.Deadline;
 import io.penstock.sources.backup.BackupRows;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
@@ -39,7 +39,7 @@ public record Reseeding(Preflight preflight, String lineage, Map<String, Seed> s
     private static final String ALTERED = "its columns have changed since another scope's backup ended";
 
     /** The end of one scope's backup. */
-    private record Tip(PipelineScope block, Route route, Position position) {
+    private record Tip(PipelineScope block, ChainStretch route, Position position) {
         Manifest manifest() {
             return route.last().manifest();
         }
@@ -100,7 +100,7 @@ public record Reseeding(Preflight preflight, String lineage, Map<String, Seed> s
         List<Tip> tips = new ArrayList<>();
         for (PipelineScope block : backedUp) {
             try (Backup backup = open(block)) {
-                Route route = Chain.of(backup).toTip();
+                ChainStretch route = Chain.of(backup).toTip();
                 backup.requireKeyFor(route.last());
                 tips.add(new Tip(
                         StoredNames.resolve(block),
@@ -200,7 +200,7 @@ public record Reseeding(Preflight preflight, String lineage, Map<String, Seed> s
         public void change(TablePlan table, @Nullable Row before, @Nullable Row after) {}
 
         @Override
-        public void obscureChange(TablePlan table, @Nullable Row before, Row after) {}
+        public void uncertainChange(TablePlan table, @Nullable Row before, Row after) {}
 
         @Override
         public void truncate(TablePlan table) {}

@@ -1,7 +1,7 @@
 package io.penstock.job.plan;
 
 import io.penstock.job.pipeline.PipelineScope;
-import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.sinks.backup.BackupAdmin;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetAdmin;

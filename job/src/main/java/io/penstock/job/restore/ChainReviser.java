@@ -2,10 +2,10 @@ package io.penstock.job.restore;
 
 import io.penstock.backup.Backup;
 import io.penstock.backup.BackupAccess;
-import io.penstock.backup.Chain;
+import io.penstock.backup.chain.Chain;
 import io.penstock.backup.manifest.Manifest;
-import io.penstock.model.table.Scope;
-import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.sources.engine.Reviser;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

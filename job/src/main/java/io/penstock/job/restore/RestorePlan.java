@@ -3,10 +3,10 @@ package io.penstock.job.restore;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.backup.Backup;
-import io.penstock.backup.Chain;
 import io.penstock.backup.Link;
 import io.penstock.backup.RestorePoint;
-import io.penstock.backup.Route;
+import io.penstock.backup.chain.Chain;
+import io.penstock.backup.chain.ChainStretch;
 import io.penstock.backup.manifest.FileEntry;
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.functions.ScopedStream;
@@ -16,14 +16,14 @@ import io.penstock.job.guard.Consent;
 import io.penstock.job.guard.Provenance;
 import io.penstock.job.guard.RowsAtStake;
 import io.penstock.job.guard.TargetGuard;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.Findings;
-import io.penstock.model.PenstockException;
-import io.penstock.model.Phase;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.Findings;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.position.Phase;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.scope.ScopeId;
 import io.penstock.model.structure.Blueprint;
-import io.penstock.model.table.Scope;
-import io.penstock.model.table.ScopeDefinition;
-import io.penstock.model.table.ScopeId;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.time.Timings;
 import io.penstock.sinks.Sinks;
@@ -166,7 +166,7 @@ public record RestorePlan(
     }
 
     private static RestorePlan afresh(RestoreRequest request, Chain chain, @Nullable String name) {
-        Route route = request.follow() ? chain.toTip() : chain.to(request.goal());
+        ChainStretch route = request.follow() ? chain.toTip() : chain.to(request.goal());
         RestorePoint point = request.follow() ? null : route.point();
         Manifest last = route.last().manifest();
         Scope wanted = TableChoice.of(

@@ -1,9 +1,9 @@
 package io.penstock.job.restore;
 
 import io.penstock.backup.BackupAccess;
-import io.penstock.backup.Goal;
+import io.penstock.backup.chain.Goal;
 import io.penstock.job.guard.Consent;
-import io.penstock.model.Endpoint;
+import io.penstock.model.access.Endpoint;
 import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.Unfit;
 import java.util.List;

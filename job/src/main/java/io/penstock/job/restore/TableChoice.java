@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.backup.manifest.StoredTable;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.Spelling;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.error.Spelling;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.Origins;
-import io.penstock.model.table.Scope;
 import java.util.List;
 import java.util.Map;
 

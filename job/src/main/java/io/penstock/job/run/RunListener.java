@@ -1,7 +1,7 @@
 package io.penstock.job.run;
 
 import io.penstock.job.plan.Preflight;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.PenstockException;
 import io.penstock.sinks.control.ScopeStatus;
 import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;

@@ -1,7 +1,7 @@
 package io.penstock.job.selection;
 
 import io.penstock.model.table.TableName;
-import io.penstock.sources.engine.Naming;
+import io.penstock.sources.engine.admin.NameRules;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -19,13 +19,13 @@ final class NamePattern {
     private static final Pattern PIECE =
             Pattern.compile("\"((?:[^\"]++|\"\")*+)\"|`((?:[^`]++|``)*+)`|([^\"`.]++)|\\.");
 
-    private final Naming naming;
+    private final NameRules naming;
     private final String typed;
     private final @Nullable String schema;
     private final String name;
 
     /** What does not read as a name in SQL is taken as it stands. */
-    NamePattern(String typed, Naming naming) {
+    NamePattern(String typed, NameRules naming) {
         List<String> parts = partsOf(typed, naming.letterCase());
         this.naming = naming;
         this.typed = typed;
@@ -34,7 +34,7 @@ final class NamePattern {
     }
 
     static boolean isPattern(String typed) {
-        return partsOf(typed, Naming.LetterCase.EXACT).stream().anyMatch(part -> part.contains(ANY));
+        return partsOf(typed, NameRules.LetterCase.EXACT).stream().anyMatch(part -> part.contains(ANY));
     }
 
     boolean isExact() {
@@ -68,7 +68,7 @@ final class NamePattern {
     }
 
     private boolean matches(String part, String text) {
-        return naming.letterCase() == Naming.LetterCase.IGNORED
+        return naming.letterCase() == NameRules.LetterCase.IGNORED
                 ? matchesExactly(part.toLowerCase(Locale.ROOT), text.toLowerCase(Locale.ROOT))
                 : matchesExactly(part, text);
     }
@@ -87,7 +87,7 @@ final class NamePattern {
     }
 
     /** Empty if a quote is never closed. */
-    private static List<String> partsOf(String typed, Naming.LetterCase letterCase) {
+    private static List<String> partsOf(String typed, NameRules.LetterCase letterCase) {
         List<String> parts = new ArrayList<>();
         StringBuilder part = new StringBuilder();
         Matcher piece = PIECE.matcher(typed);
@@ -110,8 +110,8 @@ final class NamePattern {
     }
 
     /** SQL folds only the letters of ASCII. */
-    private static String fold(String text, Naming.LetterCase letterCase) {
-        return letterCase == Naming.LetterCase.FOLDED
+    private static String fold(String text, NameRules.LetterCase letterCase) {
+        return letterCase == NameRules.LetterCase.FOLDED
                 ? Pattern.compile("[A-Z]+")
                         .matcher(text)
                         .replaceAll(run -> run.group().toLowerCase(Locale.ROOT))

@@ -1,16 +1,16 @@
 package io.penstock.job.selection;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.Spelling;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.error.Spelling;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TableRequest;
-import io.penstock.sources.engine.Naming;
+import io.penstock.sources.engine.admin.NameRules;
 import java.util.List;
 
 /** An entry under {@code tables}, and the source's tables that it matches. */
 record Rule(TableRequest entry, NamePattern pattern, List<TableName> matches) {
-    static Rule of(TableRequest entry, Naming naming, List<TableName> tables) {
+    static Rule of(TableRequest entry, NameRules naming, List<TableName> tables) {
         NamePattern pattern = new NamePattern(entry.name(), naming);
         return new Rule(entry, pattern, pattern.matchesAmong(tables));
     }

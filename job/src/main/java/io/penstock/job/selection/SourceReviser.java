@@ -1,15 +1,15 @@
 package io.penstock.job.selection;
 
-import io.penstock.model.Findings;
+import io.penstock.model.error.Findings;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.structure.Blueprint;
-import io.penstock.model.table.Scope;
-import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
 import io.penstock.sources.engine.Reviser;
-import io.penstock.sources.engine.SourceAdmin;
 import io.penstock.sources.engine.SourceEngine;
+import io.penstock.sources.engine.admin.SourceAdmin;
 import java.io.Serializable;
 import java.util.HashSet;
 import java.util.List;

@@ -3,16 +3,16 @@ package io.penstock.job.selection;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.job.pipeline.PipelineScope;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.Findings;
-import io.penstock.model.PenstockException;
-import io.penstock.model.table.Scope;
-import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.Findings;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
-import io.penstock.sources.engine.Naming;
-import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.sources.engine.admin.NameRules;
+import io.penstock.sources.engine.admin.SourceAdmin;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -96,7 +96,7 @@ public final class TableSelection {
 
     /** Whether an entry that does not skip its tables means one of these. */
     public static boolean takesAnyOf(List<TableRequest> entries, SourceAdmin source, List<TableName> tables) {
-        Naming naming = source.naming();
+        NameRules naming = source.naming();
         return entries.stream()
                 .anyMatch(entry -> entry.mode() != TableRequest.Mode.SKIP
                         && !new NamePattern(entry.name(), naming)
@@ -124,7 +124,7 @@ public final class TableSelection {
 
     private void choose(List<TableRequest> entries) {
         List<TableName> tables = source.tables();
-        Naming naming = source.naming();
+        NameRules naming = source.naming();
         List<Rule> rules =
                 entries.stream().map(entry -> Rule.of(entry, naming, tables)).toList();
         Map<TableName, List<Rule>> byTable = new LinkedHashMap<>();

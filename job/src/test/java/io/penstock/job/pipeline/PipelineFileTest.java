@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.penstock.backup.KeyReference;
-import io.penstock.model.Endpoint;
-import io.penstock.model.Password;
-import io.penstock.model.PenstockException;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.access.Password;
+import io.penstock.model.error.PenstockException;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.TableRequest;
 import io.penstock.sinks.backup.Rollover;

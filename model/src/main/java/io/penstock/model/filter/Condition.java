@@ -1,6 +1,6 @@
 package io.penstock.model.filter;
 
-import io.penstock.model.table.Row;
+import io.penstock.model.row.Row;
 import java.io.Serializable;
 import java.util.List;
 import java.util.function.IntUnaryOperator;

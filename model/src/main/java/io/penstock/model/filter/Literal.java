@@ -2,7 +2,7 @@ package io.penstock.model.filter;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.penstock.model.table.ValueKind;
+import io.penstock.model.row.ValueKind;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;

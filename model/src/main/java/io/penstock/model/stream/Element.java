@@ -1,11 +1,11 @@
 package io.penstock.model.stream;
 
-import io.penstock.model.Transaction;
 import io.penstock.model.filter.Verdict;
+import io.penstock.model.position.Transaction;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Blueprint;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.RowKey;
-import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
 import java.io.Serializable;
 import java.util.List;

@@ -1,8 +1,11 @@
 package io.penstock.model.stream;
 
-import io.penstock.model.Binary;
-import io.penstock.model.Transaction;
+import io.penstock.model.codec.Binary;
 import io.penstock.model.filter.Verdict;
+import io.penstock.model.position.Transaction;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.stream.Element.Begin;
 import io.penstock.model.stream.Element.Change;
 import io.penstock.model.stream.Element.Commit;
@@ -13,9 +16,6 @@ import io.penstock.model.stream.Element.Note;
 import io.penstock.model.stream.Element.Recalled;
 import io.penstock.model.stream.Element.Truncate;
 import io.penstock.model.stream.Element.Write;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.RowKey;
-import io.penstock.model.table.Scope;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInput;

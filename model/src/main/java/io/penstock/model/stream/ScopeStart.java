@@ -1,7 +1,7 @@
 package io.penstock.model.stream;
 
-import io.penstock.model.SinkProgress;
-import io.penstock.model.table.Scope;
+import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.scope.Scope;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 

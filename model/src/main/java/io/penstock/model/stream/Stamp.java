@@ -1,6 +1,6 @@
 package io.penstock.model.stream;
 
-import io.penstock.model.Transaction;
+import io.penstock.model.position.Transaction;
 import org.jspecify.annotations.Nullable;
 
 /**

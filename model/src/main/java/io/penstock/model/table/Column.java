@@ -1,5 +1,6 @@
 package io.penstock.model.table;
 
+import io.penstock.model.row.ValueKind;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

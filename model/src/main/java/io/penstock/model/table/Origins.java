@@ -38,7 +38,7 @@ public record Origins(String table, Map<String, String> columns) implements Seri
     }
 
     /** Complete. What its source does not number is known by the name that it had in its first copy. */
-    Origins orNamed(long copy, Object tableName, List<String> names) {
+    public Origins orNamed(long copy, Object tableName, List<String> names) {
         return orElse(new Origins(
                 copy + "." + tableName,
                 names.stream().collect(Collectors.toMap(name -> name, name -> copy + "." + name))));

@@ -22,12 +22,12 @@ public record Renaming(String table, Map<String, String> columns) {
         return new Renaming(table.toString(), Map.of());
     }
 
-    String nameOf(String column) {
+    public String nameOf(String column) {
         return columns.getOrDefault(column, column);
     }
 
     /** This and then the next, for a table that began with those columns. A statement may spell a column in any case. */
-    Renaming then(Renaming next, List<String> firstNames) {
+    public Renaming then(Renaming next, List<String> firstNames) {
         Map<String, String> changes = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         changes.putAll(next.columns);
         Map<String, String> both = new HashMap<>();

@@ -1,6 +1,7 @@
 package io.penstock.model.table;
 
-import io.penstock.model.Binary;
+import io.penstock.model.codec.Binary;
+import io.penstock.model.row.ValueKind;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;

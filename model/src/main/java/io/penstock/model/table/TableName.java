@@ -1,6 +1,6 @@
 package io.penstock.model.table;
 
-import io.penstock.model.Digest;
+import io.penstock.model.codec.Digest;
 import java.io.Serializable;
 import java.util.List;
 import java.util.regex.Pattern;

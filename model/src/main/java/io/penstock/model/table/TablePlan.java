@@ -2,10 +2,13 @@ package io.penstock.model.table;
 
 import static java.util.stream.Collectors.joining;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import io.penstock.model.filter.Condition;
 import io.penstock.model.filter.Filter;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
+import io.penstock.model.row.ValueKind;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.HashMap;

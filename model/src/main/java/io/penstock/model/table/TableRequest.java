@@ -1,7 +1,7 @@
 package io.penstock.model.table;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

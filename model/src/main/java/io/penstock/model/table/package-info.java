@@ -1,4 +1,4 @@
-/** Tables, rows and keys. */
+/** A table's columns, and the plan by which its rows are read and delivered. */
 @NullMarked
 package io.penstock.model.table;
 

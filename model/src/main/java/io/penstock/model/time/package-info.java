@@ -1,4 +1,4 @@
-/** Clocks, timers and threads, which a simulation can take over. */
+/** Clocks, waits, timers and threads. */
 @NullMarked
 package io.penstock.model.time;
 

@@ -2,18 +2,18 @@ package io.penstock.sinks.backup;
 
 import io.penstock.backup.Backup;
 import io.penstock.backup.Damage;
-import io.penstock.backup.Layout;
 import io.penstock.backup.Link;
+import io.penstock.backup.ObjectNames;
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.backup.store.Store;
-import io.penstock.model.Deadline;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.Phase;
-import io.penstock.model.SinkProgress;
-import io.penstock.model.WaitMeter;
-import io.penstock.model.table.Scope;
-import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.position.Phase;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.time.Deadline;
+import io.penstock.model.time.WaitMeter;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.ProgressReader;
 import java.time.Instant;
@@ -78,7 +78,7 @@ public final class BackupAdmin implements ProgressReader {
     /** Refuses a backup that holds a chain. Returns whether this pipeline had begun a copy here. */
     public boolean requireFree() {
         Optional<Claim> earlier = owner();
-        if (known != null || !backup.store().list(Layout.COMPACTIONS).isEmpty()) {
+        if (known != null || !backup.store().list(ObjectNames.COMPACTIONS).isEmpty()) {
             throw new PenstockException(
                     ErrorCode.BACKUP_NOT_EMPTY,
                     "Cannot start afresh: %s holds a backup, and there is no state to resume from. Give the --state-dir that it ran with (on a cluster, its savepoint), go on from it with `run --from-backup` or `run --recopy`, or choose another path."
@@ -111,12 +111,12 @@ public final class BackupAdmin implements ProgressReader {
 
     /** Lets another pipeline have a path whose first copy never ended. A chain stays as it is. */
     public void release() {
-        if (backup.store().list(Layout.WINDOWS).isEmpty()
+        if (backup.store().list(ObjectNames.WINDOWS).isEmpty()
                 && Claim.read(backup)
                         .filter(claim -> claim.pipeline().equals(settings.pipeline()))
                         .isPresent()) {
-            backup.store().delete(Layout.PROGRESS);
-            backup.store().delete(Layout.CLAIM);
+            backup.store().delete(ObjectNames.PROGRESS);
+            backup.store().delete(ObjectNames.CLAIM);
         }
     }
 

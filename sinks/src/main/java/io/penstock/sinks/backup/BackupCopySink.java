@@ -2,9 +2,9 @@ package io.penstock.sinks.backup;
 
 import io.penstock.backup.DataFiles;
 import io.penstock.backup.manifest.Json;
-import io.penstock.model.WaitMeter;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.stream.Element;
-import io.penstock.model.table.Scope;
+import io.penstock.model.time.WaitMeter;
 import io.penstock.sinks.destination.CopySink;
 import java.util.List;
 import java.util.function.Consumer;

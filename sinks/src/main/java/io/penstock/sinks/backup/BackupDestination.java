@@ -1,10 +1,10 @@
 package io.penstock.sinks.backup;
 
-import io.penstock.model.PenstockException;
-import io.penstock.model.Position;
-import io.penstock.model.SinkProgress;
-import io.penstock.model.WaitMeter;
-import io.penstock.model.table.Scope;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.position.Position;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.time.WaitMeter;
 import io.penstock.sinks.destination.CopySink;
 import io.penstock.sinks.destination.Destination;
 import io.penstock.sinks.destination.LogSink;

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.penstock.backup.BackupAccess;
 import io.penstock.backup.Damage;
 import io.penstock.backup.manifest.Manifest;
-import io.penstock.model.CatalogCheck;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.feedback.CatalogCheck;
 import java.io.Serializable;
 import java.time.Duration;
 

@@ -1,7 +1,7 @@
 package io.penstock.sinks.backup;
 
 import io.penstock.backup.Backup;
-import io.penstock.backup.Layout;
+import io.penstock.backup.ObjectNames;
 import io.penstock.backup.manifest.Json;
 import java.util.Optional;
 
@@ -10,10 +10,10 @@ record Claim(int format, String pipeline, String lineage, String definition) {
     static final int FORMAT = 1;
 
     static Optional<Claim> read(Backup backup) {
-        return SideFile.read(backup, Layout.CLAIM, Claim.class, FORMAT);
+        return SideFile.read(backup, ObjectNames.CLAIM, Claim.class, FORMAT);
     }
 
     void write(Backup backup) {
-        backup.store().replace(Layout.CLAIM, Json.write(this));
+        backup.store().replace(ObjectNames.CLAIM, Json.write(this));
     }
 }

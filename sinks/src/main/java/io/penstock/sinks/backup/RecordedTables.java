@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.backup.manifest.StoredTable;
-import io.penstock.model.table.Scope;
-import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.scope.TableState;
 import io.penstock.model.table.TablePlan;
-import io.penstock.model.table.TableState;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;

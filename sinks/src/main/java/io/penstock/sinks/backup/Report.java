@@ -3,9 +3,9 @@ package io.penstock.sinks.backup;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import io.penstock.backup.Backup;
-import io.penstock.backup.Layout;
+import io.penstock.backup.ObjectNames;
 import io.penstock.backup.manifest.Json;
-import io.penstock.model.Phase;
+import io.penstock.model.position.Phase;
 import io.penstock.sinks.engine.Progress;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -34,13 +34,13 @@ record Report(
     }
 
     static Report read(Backup backup, String lineage) {
-        return SideFile.read(backup, Layout.PROGRESS, Report.class, FORMAT)
+        return SideFile.read(backup, ObjectNames.PROGRESS, Report.class, FORMAT)
                 .filter(report -> report.lineage().equals(lineage))
                 .orElseGet(() -> blank(lineage));
     }
 
     void write(Backup backup) {
-        backup.store().replace(Layout.PROGRESS, Json.write(this));
+        backup.store().replace(ObjectNames.PROGRESS, Json.write(this));
     }
 
     Progress toProgress(String definition) {

@@ -1,10 +1,10 @@
 package io.penstock.sinks.backup;
 
 import io.penstock.backup.Backup;
-import io.penstock.model.Deadline;
-import io.penstock.model.Phase;
-import io.penstock.model.Position;
+import io.penstock.model.position.Phase;
+import io.penstock.model.position.Position;
 import io.penstock.model.stream.Move;
+import io.penstock.model.time.Deadline;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.penstock.sinks.backup;
 
-import io.penstock.backup.WindowWriter;
+import io.penstock.backup.write.WindowWriter;
 import java.io.Serializable;
 import java.time.Duration;
 

@@ -2,8 +2,8 @@ package io.penstock.sinks.backup;
 
 import io.penstock.backup.Backup;
 import io.penstock.backup.manifest.Json;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import java.io.IOException;
 import java.util.Optional;
 

@@ -1,9 +1,9 @@
 package io.penstock.sinks.backup;
 
 import io.penstock.backup.parquet.Operation;
+import io.penstock.model.row.Row;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Move;
-import io.penstock.model.table.Row;
 import io.penstock.model.table.TablePlan;
 import java.util.Arrays;
 

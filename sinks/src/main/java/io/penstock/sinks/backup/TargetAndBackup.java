@@ -1,7 +1,7 @@
 package io.penstock.sinks.backup;
 
 import io.penstock.backup.Backup;
-import io.penstock.model.Phase;
+import io.penstock.model.position.Phase;
 import io.penstock.model.table.TableName;
 import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;

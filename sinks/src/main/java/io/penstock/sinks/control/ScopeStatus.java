@@ -1,6 +1,6 @@
 package io.penstock.sinks.control;
 
-import io.penstock.model.ErrorCode;
+import io.penstock.model.error.ErrorCode;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 

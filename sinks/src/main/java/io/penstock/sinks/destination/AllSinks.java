@@ -1,8 +1,8 @@
 package io.penstock.sinks.destination;
 
-import io.penstock.model.Position;
-import io.penstock.model.SinkProgress;
-import io.penstock.model.table.RepairMarks;
+import io.penstock.model.feedback.RepairMarks;
+import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.position.Position;
 import java.util.List;
 import java.util.Optional;
 

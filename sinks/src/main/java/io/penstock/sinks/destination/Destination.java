@@ -1,8 +1,8 @@
 package io.penstock.sinks.destination;
 
-import io.penstock.model.PenstockException;
-import io.penstock.model.SinkProgress;
-import io.penstock.model.WaitMeter;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.time.WaitMeter;
 import java.io.Serializable;
 import java.util.Map;
 import java.util.function.Consumer;

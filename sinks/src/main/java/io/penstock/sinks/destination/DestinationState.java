@@ -1,6 +1,6 @@
 package io.penstock.sinks.destination;
 
-import io.penstock.model.Binary;
+import io.penstock.model.codec.Binary;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;

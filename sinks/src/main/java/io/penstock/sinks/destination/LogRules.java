@@ -2,8 +2,8 @@ package io.penstock.sinks.destination;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.Position;
-import io.penstock.model.Transaction;
+import io.penstock.model.position.Position;
+import io.penstock.model.position.Transaction;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.ScopeStart;
 import java.util.Objects;

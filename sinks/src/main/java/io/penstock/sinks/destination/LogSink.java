@@ -1,10 +1,10 @@
 package io.penstock.sinks.destination;
 
-import io.penstock.model.Position;
-import io.penstock.model.Transaction;
+import io.penstock.model.position.Position;
+import io.penstock.model.position.Transaction;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.ScopeStart;
-import io.penstock.model.table.Scope;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package io.penstock.sinks.destination;
 
-import io.penstock.model.WaitMeter;
 import io.penstock.model.time.Scheduler;
 import io.penstock.model.time.Timings;
+import io.penstock.model.time.WaitMeter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.Function;

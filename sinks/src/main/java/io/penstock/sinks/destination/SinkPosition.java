@@ -1,6 +1,6 @@
 package io.penstock.sinks.destination;
 
-import io.penstock.model.Position;
+import io.penstock.model.position.Position;
 
 /** How far a sink has come in the log, and whether that is past every query that has read rows for it. */
 public final class SinkPosition {

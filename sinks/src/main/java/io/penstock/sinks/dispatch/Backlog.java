@@ -2,7 +2,7 @@ package io.penstock.sinks.dispatch;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.Binary;
+import io.penstock.model.codec.Binary;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.ElementCodec;
 import io.penstock.model.stream.SpillFile;

@@ -1,6 +1,6 @@
 package io.penstock.sinks.dispatch;
 
-import io.penstock.model.Position;
+import io.penstock.model.position.Position;
 import io.penstock.model.stream.Element;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package io.penstock.sinks.dispatch;
 
-import io.penstock.model.Binary;
-import io.penstock.model.table.ScopeId;
+import io.penstock.model.codec.Binary;
+import io.penstock.model.scope.ScopeId;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;

@@ -2,7 +2,7 @@ package io.penstock.sinks.dispatch;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.PenstockException;
 import io.penstock.model.stream.Element;
 import io.penstock.sinks.destination.CopySink;
 import io.penstock.sinks.destination.Destination;

@@ -2,11 +2,11 @@ package io.penstock.sinks.dispatch;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.Binary;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.Position;
-import io.penstock.model.Transaction;
+import io.penstock.model.codec.Binary;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.position.Position;
+import io.penstock.model.position.Transaction;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.ScopeSignal;
 import io.penstock.model.stream.SpillQueue;

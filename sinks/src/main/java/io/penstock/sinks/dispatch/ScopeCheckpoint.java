@@ -1,10 +1,10 @@
 package io.penstock.sinks.dispatch;
 
-import io.penstock.model.Binary;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.codec.Binary;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.scope.ScopeId;
 import io.penstock.model.stream.ElementCodec;
-import io.penstock.model.table.ScopeId;
 import io.penstock.sinks.destination.DestinationState;
 import java.io.DataInput;
 import java.io.IOException;

@@ -2,12 +2,12 @@ package io.penstock.sinks.dispatch;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.Position;
-import io.penstock.model.SinkProgress;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.position.Position;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.stream.ScopeStart;
-import io.penstock.model.table.ScopeDefinition;
 import io.penstock.sinks.destination.Destination;
 import java.util.Objects;
 import java.util.stream.Stream;

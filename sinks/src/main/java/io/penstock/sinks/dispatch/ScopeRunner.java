@@ -1,8 +1,8 @@
 package io.penstock.sinks.dispatch;
 
-import io.penstock.model.PenstockException;
-import io.penstock.model.Position;
-import io.penstock.model.SinkProgress;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.position.Position;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.ScopeSignal;
 import io.penstock.model.stream.ScopeStart;

@@ -1,7 +1,7 @@
 package io.penstock.sinks.dispatch;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import io.penstock.model.stream.ScopeStart;
 import io.penstock.model.time.Scheduler;
 import io.penstock.sinks.destination.LogSink;

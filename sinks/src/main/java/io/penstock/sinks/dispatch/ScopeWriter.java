@@ -2,10 +2,10 @@ package io.penstock.sinks.dispatch;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.Position;
+import io.penstock.model.position.Position;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.ScopeStart;
-import io.penstock.model.table.Scope;
 import io.penstock.sinks.destination.Destination;
 import io.penstock.sinks.destination.DestinationState;
 import io.penstock.sinks.destination.LogRules;

@@ -1,8 +1,8 @@
 package io.penstock.sinks.dispatch;
 
-import io.penstock.model.Position;
-import io.penstock.model.SinkProgress;
-import io.penstock.model.table.ScopeId;
+import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.position.Position;
+import io.penstock.model.scope.ScopeId;
 import io.penstock.model.time.Timings;
 import io.penstock.sinks.destination.AllSinks;
 import io.penstock.sinks.destination.Destination;

@@ -1,7 +1,7 @@
 package io.penstock.sinks.engine;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import java.util.Locale;
 
 /** The pipeline file's {@code on-drop}: what becomes of a target's table or column that the pipeline no longer has. */

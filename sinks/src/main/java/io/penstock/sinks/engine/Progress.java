@@ -1,9 +1,9 @@
 package io.penstock.sinks.engine;
 
-import io.penstock.model.Endpoint;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.Phase;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.position.Phase;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

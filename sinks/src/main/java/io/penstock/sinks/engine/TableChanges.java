@@ -1,7 +1,7 @@
 package io.penstock.sinks.engine;
 
-import io.penstock.model.table.Row;
-import io.penstock.model.table.RowKey;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
 import java.util.List;
 
 /**

@@ -1,8 +1,8 @@
 package io.penstock.sinks.engine;
 
-import io.penstock.model.Findings;
+import io.penstock.model.error.Findings;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Blueprint;
-import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
 import java.util.List;
 import java.util.Map;

@@ -2,8 +2,8 @@ package io.penstock.sinks.engine;
 
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.dialects.plain.PlainTable;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.RowKey;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import java.util.Collection;

@@ -1,8 +1,8 @@
 package io.penstock.sinks.engine;
 
-import io.penstock.model.SinkProgress;
+import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Blueprint;
-import io.penstock.model.table.Scope;
 import java.io.Serializable;
 
 /** One target database, for one pipeline. Whatever it opens has a connection of its own, and is used by one thread. */

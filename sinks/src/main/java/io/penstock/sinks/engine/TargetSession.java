@@ -1,11 +1,11 @@
 package io.penstock.sinks.engine;
 
-import io.penstock.model.Phase;
+import io.penstock.model.position.Phase;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.stream.Move;
 import io.penstock.model.structure.Blueprint;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.RowKey;
-import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
 import java.time.Instant;
 import java.util.List;

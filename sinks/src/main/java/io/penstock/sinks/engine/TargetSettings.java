@@ -1,6 +1,6 @@
 package io.penstock.sinks.engine;
 
-import io.penstock.model.Endpoint;
+import io.penstock.model.access.Endpoint;
 import java.io.Serializable;
 import java.util.Map;
 

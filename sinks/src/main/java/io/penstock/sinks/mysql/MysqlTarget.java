@@ -2,7 +2,7 @@ package io.penstock.sinks.mysql;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.connect.MysqlConnector;
-import io.penstock.model.Endpoint;
+import io.penstock.model.access.Endpoint;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.mysql.write.MysqlTriggers;
 import io.penstock.sinks.sql.SqlTarget;

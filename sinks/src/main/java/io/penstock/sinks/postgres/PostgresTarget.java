@@ -2,7 +2,7 @@ package io.penstock.sinks.postgres;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.connect.PostgresConnector;
-import io.penstock.model.Endpoint;
+import io.penstock.model.access.Endpoint;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.sql.SqlTarget;
 import io.penstock.sinks.sql.database.TargetDatabase;

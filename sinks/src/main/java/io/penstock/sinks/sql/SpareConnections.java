@@ -1,7 +1,7 @@
 package io.penstock.sinks.sql;
 
 import io.penstock.dialects.Session;
-import io.penstock.model.Deadline;
+import io.penstock.model.time.Deadline;
 import io.penstock.sinks.engine.TargetSettings;
 import java.time.Duration;
 import java.util.LinkedHashMap;

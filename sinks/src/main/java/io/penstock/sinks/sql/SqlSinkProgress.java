@@ -1,11 +1,11 @@
 package io.penstock.sinks.sql;
 
-import io.penstock.model.Findings;
-import io.penstock.model.SinkProgress;
+import io.penstock.model.error.Findings;
+import io.penstock.model.feedback.RepairMarks;
+import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.structure.Blueprint;
-import io.penstock.model.table.RepairMarks;
-import io.penstock.model.table.Scope;
-import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetAdmin;

@@ -1,10 +1,10 @@
 package io.penstock.sinks.sql;
 
 import io.penstock.dialects.Session;
-import io.penstock.model.Endpoint;
-import io.penstock.model.SinkProgress;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Blueprint;
-import io.penstock.model.table.Scope;
 import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sinks.engine.TargetAudit;
 import io.penstock.sinks.engine.TargetEngine;

@@ -1,10 +1,10 @@
 package io.penstock.sinks.sql;
 
 import io.penstock.dialects.Session;
-import io.penstock.model.Findings;
+import io.penstock.model.error.Findings;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.structure.Blueprint;
-import io.penstock.model.table.Scope;
-import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.BuildStatus;

@@ -2,13 +2,13 @@ package io.penstock.sinks.target;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Element.Write;
 import io.penstock.model.stream.Move;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.RowKey;
-import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.Tracking;
 import io.penstock.sinks.engine.Progress;

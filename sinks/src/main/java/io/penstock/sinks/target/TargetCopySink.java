@@ -1,8 +1,8 @@
 package io.penstock.sinks.target;
 
+import io.penstock.model.row.Row;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.SpillQueue;
-import io.penstock.model.table.Row;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.destination.CopySink;
 import io.penstock.sinks.destination.SinkContext;

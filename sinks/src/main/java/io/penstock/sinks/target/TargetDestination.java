@@ -1,10 +1,10 @@
 package io.penstock.sinks.target;
 
-import io.penstock.model.PenstockException;
-import io.penstock.model.SinkProgress;
-import io.penstock.model.WaitMeter;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Blueprint;
-import io.penstock.model.table.Scope;
+import io.penstock.model.time.WaitMeter;
 import io.penstock.sinks.destination.CopySink;
 import io.penstock.sinks.destination.Destination;
 import io.penstock.sinks.destination.LogSink;

@@ -2,13 +2,13 @@ package io.penstock.sinks.target;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.Phase;
+import io.penstock.model.position.Phase;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Element.Commit;
 import io.penstock.model.stream.Move;
 import io.penstock.model.stream.ScopeStart;
-import io.penstock.model.table.Scope;
-import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.time.Scheduler;
 import io.penstock.sinks.destination.LogSink;
 import io.penstock.sinks.destination.SinkContext;

@@ -2,10 +2,10 @@ package io.penstock.sinks.target;
 
 import static java.util.Objects.requireNonNull;
 
+import io.penstock.model.row.Row;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.SpillQueue;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.TargetSession;
 import java.nio.file.Path;

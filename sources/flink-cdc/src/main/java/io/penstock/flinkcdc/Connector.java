@@ -1,11 +1,11 @@
 package io.penstock.flinkcdc;
 
 import io.penstock.flinkcdc.value.ColumnReader;
-import io.penstock.model.Endpoint;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.Column;
-import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import java.io.IOException;

@@ -2,8 +2,8 @@ package io.penstock.flinkcdc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.penstock.model.Position;
-import io.penstock.model.Transaction;
+import io.penstock.model.position.Position;
+import io.penstock.model.position.Transaction;
 
 /** The last event's place in the log. It is only shown to users: the connector keeps the position that counts. */
 record EventPosition(String text) implements Position {

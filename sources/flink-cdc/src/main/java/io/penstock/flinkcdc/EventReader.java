@@ -1,9 +1,9 @@
 package io.penstock.flinkcdc;
 
 import io.debezium.data.Envelope;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.table.Scope;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TableName;
 import java.io.IOException;
 import java.util.Map;

@@ -2,9 +2,9 @@ package io.penstock.flinkcdc;
 
 import io.penstock.functions.ImmutableSerializer;
 import io.penstock.functions.SerializedType;
-import io.penstock.model.Binary;
-import io.penstock.model.Transaction;
-import io.penstock.model.table.Row;
+import io.penstock.model.codec.Binary;
+import io.penstock.model.position.Transaction;
+import io.penstock.model.row.Row;
 import java.io.IOException;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.SimpleTypeSerializerSnapshot;

@@ -2,9 +2,9 @@ package io.penstock.flinkcdc;
 
 import io.debezium.relational.TableId;
 import io.penstock.flinkcdc.value.ColumnReader;
-import io.penstock.model.Transaction;
+import io.penstock.model.position.Transaction;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.Column;
-import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
 import java.util.Map;
 import java.util.Properties;

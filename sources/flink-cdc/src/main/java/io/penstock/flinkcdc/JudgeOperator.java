@@ -3,14 +3,14 @@ package io.penstock.flinkcdc;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.flinkcdc.watch.SourceWatch;
-import io.penstock.model.PenstockException;
-import io.penstock.model.RowLookup;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.feedback.RowLookup;
+import io.penstock.model.row.Row;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Element.Change;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.Scope;
-import io.penstock.sources.engine.Oracle;
-import io.penstock.sources.engine.SnapshotLookup;
+import io.penstock.sources.engine.FilterEvaluator;
+import io.penstock.sources.engine.common.SnapshotLookup;
 import io.penstock.sources.judge.Judge;
 import io.penstock.sources.judge.RowChange;
 import java.util.ArrayList;
@@ -38,7 +38,7 @@ final class JudgeOperator extends AbstractStreamOperator<Element>
     /** An idle job must still give up the snapshots of its read-backs; the scope function does so at a marker. */
     private static final long TIDY_MILLIS = 1000;
 
-    private final SerializableSupplier<Oracle> oracles;
+    private final SerializableSupplier<FilterEvaluator> evaluators;
     private final RowLookup.Factory lookups;
     private final Scope scope;
     private final SourceWatch.Start watchStart;
@@ -56,7 +56,7 @@ final class JudgeOperator extends AbstractStreamOperator<Element>
 
     JudgeOperator(Plan plan, SourceWatch.Start watchStart) {
         this.watchStart = watchStart;
-        this.oracles = plan.oracles();
+        this.evaluators = plan.evaluators();
         this.lookups = plan.lookups();
         this.scope = plan.scope();
     }
@@ -75,7 +75,7 @@ final class JudgeOperator extends AbstractStreamOperator<Element>
     public void open() throws Exception {
         super.open();
         MetricGroup group = getMetricGroup().addGroup("penstock");
-        judge = new Judge(oracles, group.counter("judgeQuestions")::inc);
+        judge = new Judge(evaluators, group.counter("judgeQuestions")::inc);
         readBacks = group.counter("readBacks");
         log = new LogNumbering(state, this::emit);
         batch = new ArrayList<>();

@@ -1,12 +1,12 @@
 package io.penstock.flinkcdc;
 
-import io.penstock.model.Binary;
-import io.penstock.model.Digest;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.codec.Binary;
+import io.penstock.model.codec.Digest;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import io.penstock.model.filter.Filter;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.stream.ElementCodec;
-import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableSchema;
 import java.io.ByteArrayInputStream;

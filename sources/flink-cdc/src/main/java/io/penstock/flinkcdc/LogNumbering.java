@@ -1,11 +1,11 @@
 package io.penstock.flinkcdc;
 
 import io.penstock.model.filter.Verdict;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Element.Change;
 import io.penstock.model.stream.ScopeStart;
 import io.penstock.model.stream.Stamp;
-import io.penstock.model.table.Scope;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;

@@ -8,14 +8,14 @@ import io.penstock.flinkcdc.jdbc.JdbcWatch;
 import io.penstock.flinkcdc.watch.BinlogWatch;
 import io.penstock.flinkcdc.watch.PostgresWatch;
 import io.penstock.flinkcdc.watch.SourceWatch;
-import io.penstock.model.Endpoint;
-import io.penstock.model.RowLookup;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.feedback.RowLookup;
 import io.penstock.model.filter.Verdict;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.Scope;
+import io.penstock.model.row.Row;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
-import io.penstock.sources.engine.Oracle;
+import io.penstock.sources.engine.FilterEvaluator;
 import io.penstock.sources.engine.SourceEngine;
 import java.util.Collections;
 import java.util.List;
@@ -35,7 +35,7 @@ record Plan(
         Scope scope,
         Connector connector,
         @Nullable ConnectorTls tls,
-        SerializableSupplier<Oracle> oracles,
+        SerializableSupplier<FilterEvaluator> evaluators,
         RowLookup.Factory lookups,
         Function<Properties, SourceWatch.Start> watches) {
     Plan {
@@ -57,7 +57,7 @@ record Plan(
                 scope,
                 connector,
                 ConnectorTls.of(endpoint),
-                engine::openOracle,
+                engine::openEvaluator,
                 engine::openLookup,
                 debezium -> isPostgres
                         ? PostgresWatch.start(
@@ -77,7 +77,7 @@ record Plan(
     }
 
     /** Leaves every verdict to a read-back. */
-    private static final class Undecided implements Oracle {
+    private static final class Undecided implements FilterEvaluator {
         @Override
         public Optional<List<Verdict>> judge(TablePlan table, List<Row> rows) {
             return Optional.of(Collections.nCopies(rows.size(), Verdict.UNKNOWN));

@@ -1,8 +1,8 @@
 package io.penstock.flinkcdc;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.table.Scope;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import java.lang.reflect.Field;

@@ -1,7 +1,7 @@
 package io.penstock.flinkcdc;
 
-import io.penstock.model.Transaction;
-import io.penstock.model.table.Row;
+import io.penstock.model.position.Transaction;
+import io.penstock.model.row.Row;
 import org.jspecify.annotations.Nullable;
 
 /**

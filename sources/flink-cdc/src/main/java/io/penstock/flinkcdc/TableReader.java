@@ -1,12 +1,12 @@
 package io.penstock.flinkcdc;
 
 import io.penstock.flinkcdc.value.ColumnReader;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.row.Row;
 import io.penstock.model.table.Column;
-import io.penstock.model.table.Row;
 import io.penstock.model.table.TablePlan;
-import io.penstock.sources.engine.Refusals;
+import io.penstock.sources.engine.common.Refusals;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;

@@ -1,7 +1,7 @@
 package io.penstock.flinkcdc;
 
 import io.penstock.flinkcdc.watch.SourceWatch;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.PenstockException;
 import java.nio.file.Path;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.jspecify.annotations.Nullable;

@@ -2,19 +2,19 @@ package io.penstock.sources.backup;
 
 import io.penstock.backup.Backup;
 import io.penstock.backup.BackupAccess;
-import io.penstock.backup.Chain;
-import io.penstock.backup.Contents;
 import io.penstock.backup.Damage;
 import io.penstock.backup.Link;
-import io.penstock.backup.Windows;
+import io.penstock.backup.chain.Chain;
+import io.penstock.backup.chain.RowsAtCommit;
+import io.penstock.backup.chain.Windows;
 import io.penstock.backup.manifest.Manifest;
-import io.penstock.model.Position;
-import io.penstock.model.Transaction;
+import io.penstock.model.position.Position;
+import io.penstock.model.position.Transaction;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.SpillQueue;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.RowKey;
-import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.TrailingChunkReader;
 import java.nio.file.Path;
@@ -57,7 +57,8 @@ final class ChainRows implements TrailingChunkReader {
                                 .orElseThrow(() -> at.lost(backup, "the windows before it have been pruned"));
                 Link last = at.window() == first.window() ? first : backup.window(at.window());
                 tables.forEach(table -> requireAsPlanned(table, last.manifest()));
-                Contents.forEachAt(new Windows(backup, first, last), at.commit(), tables, spillDirectory, rows::add);
+                RowsAtCommit.forEachAt(
+                        new Windows(backup, first, last), at.commit(), tables, spillDirectory, rows::add);
                 return rows;
             } catch (Damage damage) {
                 throw damage.refusal(backup.location(), "It passed the guard a moment ago.");

@@ -2,14 +2,14 @@ package io.penstock.sources.copy;
 
 import static java.util.stream.Collectors.joining;
 
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.PenstockException;
 import io.penstock.model.filter.Condition;
 import io.penstock.model.filter.Filter;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
+import io.penstock.model.scope.Scopes;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.SpillQueue;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.RowKey;
-import io.penstock.model.table.Scopes;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.Tracking;
 import io.penstock.sources.engine.ChunkReader;

@@ -1,8 +1,8 @@
 package io.penstock.sources.copy;
 
-import io.penstock.model.Deadline;
-import io.penstock.model.table.Row;
+import io.penstock.model.row.Row;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.time.Deadline;
 import io.penstock.sources.engine.ChunkReader;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;

@@ -2,14 +2,14 @@ package io.penstock.sources.copy;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.PenstockException;
-import io.penstock.model.Position;
-import io.penstock.model.Transaction;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.position.Position;
+import io.penstock.model.position.Transaction;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.SpillQueue;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.RowKey;
-import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.Tracking;
 import io.penstock.model.time.Scheduler;

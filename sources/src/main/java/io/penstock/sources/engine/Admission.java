@@ -1,6 +1,6 @@
 package io.penstock.sources.engine;
 
-import io.penstock.model.Position;
+import io.penstock.model.position.Position;
 import io.penstock.model.table.TablePlan;
 import java.util.List;
 import java.util.Optional;

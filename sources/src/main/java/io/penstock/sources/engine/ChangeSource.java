@@ -1,7 +1,7 @@
 package io.penstock.sources.engine;
 
-import io.penstock.model.Position;
-import io.penstock.model.table.Scope;
+import io.penstock.model.position.Position;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TablePlan;
 import java.io.Serializable;
 import java.nio.file.Path;

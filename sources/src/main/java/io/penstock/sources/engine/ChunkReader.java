@@ -1,6 +1,6 @@
 package io.penstock.sources.engine;
 
-import io.penstock.model.table.Row;
+import io.penstock.model.row.Row;
 import io.penstock.model.table.TablePlan;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

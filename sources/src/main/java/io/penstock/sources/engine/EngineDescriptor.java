@@ -2,8 +2,8 @@ package io.penstock.sources.engine;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.plain.PlainDatabase;
-import io.penstock.model.Capabilities;
-import io.penstock.model.Endpoint;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.position.Capabilities;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;

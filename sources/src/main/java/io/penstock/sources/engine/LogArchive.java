@@ -1,7 +1,7 @@
 package io.penstock.sources.engine;
 
-import io.penstock.model.Position;
-import io.penstock.model.table.RowKey;
+import io.penstock.model.position.Position;
+import io.penstock.model.row.RowKey;
 import java.io.Serializable;
 import java.util.function.Consumer;
 

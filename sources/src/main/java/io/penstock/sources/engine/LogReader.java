@@ -1,9 +1,9 @@
 package io.penstock.sources.engine;
 
-import io.penstock.model.Position;
-import io.penstock.model.Transaction;
+import io.penstock.model.position.Position;
+import io.penstock.model.position.Transaction;
+import io.penstock.model.row.Row;
 import io.penstock.model.table.Renaming;
-import io.penstock.model.table.Row;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +43,7 @@ public interface LogReader extends AutoCloseable {
         void change(TablePlan table, @Nullable Row before, @Nullable Row after);
 
         /** Like {@link #change}, but absent cells may have changed too, so that only reading the row back can tell. */
-        void obscureChange(TablePlan table, @Nullable Row before, Row after);
+        void uncertainChange(TablePlan table, @Nullable Row before, Row after);
 
         void truncate(TablePlan table);
 

@@ -1,8 +1,8 @@
 package io.penstock.sources.engine;
 
+import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.structure.Blueprint;
-import io.penstock.model.table.Scope;
-import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
 import java.io.Serializable;
 import java.util.List;

@@ -1,9 +1,10 @@
 package io.penstock.sources.engine;
 
-import io.penstock.model.Capabilities;
-import io.penstock.model.CatalogCheck;
-import io.penstock.model.RowLookup;
-import io.penstock.model.table.Scope;
+import io.penstock.model.feedback.CatalogCheck;
+import io.penstock.model.feedback.RowLookup;
+import io.penstock.model.position.Capabilities;
+import io.penstock.model.scope.Scope;
+import io.penstock.sources.engine.admin.SourceAdmin;
 
 /** One source database, for one pipeline. Whatever it opens has connections of its own, and is used by one thread. */
 public interface SourceEngine extends ChangeSource {
@@ -18,7 +19,7 @@ public interface SourceEngine extends ChangeSource {
 
     ChunkReader openChunkReader();
 
-    Oracle openOracle();
+    FilterEvaluator openEvaluator();
 
     RowLookup openLookup();
 

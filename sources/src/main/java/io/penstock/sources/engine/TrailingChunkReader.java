@@ -1,7 +1,7 @@
 package io.penstock.sources.engine;
 
-import io.penstock.model.Position;
-import io.penstock.model.Transaction;
+import io.penstock.model.position.Position;
+import io.penstock.model.position.Transaction;
 import java.time.Duration;
 import java.util.List;
 

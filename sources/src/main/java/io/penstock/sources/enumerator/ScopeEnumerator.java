@@ -2,11 +2,11 @@ package io.penstock.sources.enumerator;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.row.Row;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.stream.ScopeSignal;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.Scope;
-import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.copy.ChunkScan;

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.penstock.model.filter.Filter;
 import io.penstock.model.filter.Truth;
 import io.penstock.model.filter.Verdict;
-import io.penstock.model.table.Row;
+import io.penstock.model.row.Row;
 import io.penstock.model.table.TablePlan;
-import io.penstock.sources.engine.Oracle;
+import io.penstock.sources.engine.FilterEvaluator;
 import io.penstock.sources.judge.VerdictCache.Question;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,11 +26,11 @@ import org.jspecify.annotations.Nullable;
  * dropped. It also has the source compute the generated columns that its log leaves out.
  */
 public final class Judge implements AutoCloseable {
-    private final Supplier<Oracle> oracles;
+    private final Supplier<FilterEvaluator> evaluators;
     private final LongConsumer questionCounter;
     private final Map<TablePlan, Needs> needs = new HashMap<>();
     private final VerdictCache cache = new VerdictCache();
-    private @Nullable Oracle oracle;
+    private @Nullable FilterEvaluator evaluator;
 
     private record Needs(int[] filterInputs, List<Integer> generated) {
         static Needs of(TablePlan table) {
@@ -49,15 +49,15 @@ public final class Judge implements AutoCloseable {
     private record Open(Row example, List<Consumer<Verdict>> listeners) {}
 
     /** @param questionCounter hears how many distinct values the source was asked about */
-    public Judge(Supplier<Oracle> oracles, LongConsumer questionCounter) {
-        this.oracles = oracles;
+    public Judge(Supplier<FilterEvaluator> evaluators, LongConsumer questionCounter) {
+        this.evaluators = evaluators;
         this.questionCounter = questionCounter;
     }
 
     public void judge(List<RowChange> changes) {
         Map<TablePlan, List<RowChange>> byTable = new LinkedHashMap<>();
         for (RowChange change : changes) {
-            if (!change.isObscure()) {
+            if (!change.isUncertain()) {
                 byTable.computeIfAbsent(change.table(), table -> new ArrayList<>())
                         .add(change);
             }
@@ -118,7 +118,7 @@ public final class Judge implements AutoCloseable {
 
     /** One old row version must not block the log for ever: find it, and let a read-back judge the row as it is now. */
     private List<Verdict> verdictsOn(TablePlan table, List<Row> rows) {
-        return oracle().judge(table, rows).orElseGet(() -> {
+        return evaluator().judge(table, rows).orElseGet(() -> {
             if (rows.size() == 1) {
                 return List.of(Verdict.UNKNOWN);
             }
@@ -141,22 +141,22 @@ public final class Judge implements AutoCloseable {
             }
         }
         if (!rows.isEmpty()) {
-            Iterator<byte[]> cells = oracle().generate(table, place, rows).iterator();
+            Iterator<byte[]> cells = evaluator().generate(table, place, rows).iterator();
             lacking.forEach(change -> change.fill(place, cells.next()));
         }
     }
 
-    private Oracle oracle() {
-        if (oracle == null) {
-            oracle = oracles.get();
+    private FilterEvaluator evaluator() {
+        if (evaluator == null) {
+            evaluator = evaluators.get();
         }
-        return oracle;
+        return evaluator;
     }
 
     @Override
     public void close() {
-        if (oracle != null) {
-            oracle.close();
+        if (evaluator != null) {
+            evaluator.close();
         }
     }
 }

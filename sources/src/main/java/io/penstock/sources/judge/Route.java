@@ -6,7 +6,7 @@ import io.penstock.model.filter.Condition;
 import io.penstock.model.filter.Filter;
 import io.penstock.model.filter.Literal;
 import io.penstock.model.filter.Operator;
-import io.penstock.model.table.Row;
+import io.penstock.model.row.Row;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.Tracking;
 import java.util.ArrayList;

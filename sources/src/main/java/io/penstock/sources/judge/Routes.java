@@ -1,6 +1,6 @@
 package io.penstock.sources.judge;
 
-import io.penstock.model.table.Scopes;
+import io.penstock.model.scope.Scopes;
 import io.penstock.model.table.TablePlan;
 import java.util.HashMap;
 import java.util.List;

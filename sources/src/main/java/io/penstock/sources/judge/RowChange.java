@@ -3,11 +3,11 @@ package io.penstock.sources.judge;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.filter.Verdict;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Element.Change;
 import io.penstock.model.stream.Stamp;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.RowKey;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.Tracking;
 import java.util.Objects;
@@ -19,15 +19,15 @@ public final class RowChange {
     private final int scope;
     private final TablePlan table;
     private final @Nullable Row before;
-    private final boolean obscure;
+    private final boolean uncertain;
     private @Nullable Row after;
     private Verdict verdict = Verdict.UNKNOWN;
     private Verdict beforeVerdict = Verdict.UNKNOWN;
 
-    /** An obscure change gets no verdict, and so is read back. */
-    public RowChange(int scope, TablePlan table, @Nullable Row before, @Nullable Row after, boolean obscure) {
+    /** An uncertain change gets no verdict, and so is read back. */
+    public RowChange(int scope, TablePlan table, @Nullable Row before, @Nullable Row after, boolean uncertain) {
         this.scope = scope;
-        this.obscure = obscure;
+        this.uncertain = uncertain;
         this.table = table;
         this.before = before;
         this.after = after == null || before == null ? after : after.filledFrom(before);
@@ -83,8 +83,8 @@ public final class RowChange {
         return (before == null ? 0 : before.heapBytes()) + (after == null ? 0 : after.heapBytes());
     }
 
-    boolean isObscure() {
-        return obscure;
+    boolean isUncertain() {
+        return uncertain;
     }
 
     TablePlan table() {

@@ -1,8 +1,8 @@
 package io.penstock.sources.log;
 
-import io.penstock.model.PenstockException;
-import io.penstock.model.Position;
-import io.penstock.model.table.RowKey;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.position.Position;
+import io.penstock.model.row.RowKey;
 import io.penstock.sources.engine.LogArchive;
 import java.util.HashSet;
 import java.util.Set;

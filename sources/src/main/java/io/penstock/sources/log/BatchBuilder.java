@@ -1,12 +1,12 @@
 package io.penstock.sources.log;
 
-import io.penstock.model.Position;
-import io.penstock.model.Transaction;
+import io.penstock.model.position.Position;
+import io.penstock.model.position.Transaction;
+import io.penstock.model.row.Row;
+import io.penstock.model.scope.Scopes;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.SpillQueue;
 import io.penstock.model.table.Renaming;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.Scopes;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableShape;
@@ -103,7 +103,7 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
     }
 
     @Override
-    public void obscureChange(TablePlan table, @Nullable Row before, Row after) {
+    public void uncertainChange(TablePlan table, @Nullable Row before, Row after) {
         routes.of(table)
                 .all()
                 .forEach(holder -> add(new RowChange(holder.scope(), planOf(holder, table), before, after, true)));

@@ -2,11 +2,11 @@ package io.penstock.sources.log;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.Position;
-import io.penstock.model.SinkProgress;
+import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.position.Position;
+import io.penstock.model.row.RowKey;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.SpillQueue;
-import io.penstock.model.table.RowKey;
 import io.penstock.sources.engine.LogArchive;
 import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.plan.SourceConfig;

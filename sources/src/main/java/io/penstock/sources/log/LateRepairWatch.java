@@ -1,8 +1,8 @@
 package io.penstock.sources.log;
 
-import io.penstock.model.SinkProgress;
-import io.penstock.model.table.RepairMarks;
-import io.penstock.model.table.RowKey;
+import io.penstock.model.feedback.RepairMarks;
+import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.row.RowKey;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.time.Scheduler;
 import io.penstock.model.time.Task;

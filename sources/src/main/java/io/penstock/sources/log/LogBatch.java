@@ -1,7 +1,7 @@
 package io.penstock.sources.log;
 
-import io.penstock.model.Position;
-import io.penstock.model.Transaction;
+import io.penstock.model.position.Position;
+import io.penstock.model.position.Transaction;
 import io.penstock.model.stream.SpillQueue;
 import io.penstock.model.table.Renaming;
 import io.penstock.model.table.TableName;

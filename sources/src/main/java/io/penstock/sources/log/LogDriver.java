@@ -2,16 +2,16 @@ package io.penstock.sources.log;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.PenstockException;
-import io.penstock.model.Position;
-import io.penstock.model.SinkProgress;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.position.Position;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.scope.ScopeId;
+import io.penstock.model.scope.Scopes;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.ScopeSignal;
 import io.penstock.model.stream.SpillQueue;
-import io.penstock.model.table.Scope;
-import io.penstock.model.table.ScopeDefinition;
-import io.penstock.model.table.ScopeId;
-import io.penstock.model.table.Scopes;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.time.Scheduler;

@@ -2,17 +2,17 @@ package io.penstock.sources.log;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.Transaction;
+import io.penstock.model.position.Transaction;
+import io.penstock.model.row.Row;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.scope.ScopeId;
+import io.penstock.model.scope.Scopes;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Element.Change;
 import io.penstock.model.stream.ScopeStart;
 import io.penstock.model.stream.Stamp;
 import io.penstock.model.structure.Blueprint;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.Scope;
-import io.penstock.model.table.ScopeDefinition;
-import io.penstock.model.table.ScopeId;
-import io.penstock.model.table.Scopes;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.state.LogState;
 import io.penstock.sources.state.StoredLog;

@@ -1,7 +1,7 @@
 package io.penstock.sources.log;
 
-import io.penstock.model.SinkProgress;
-import io.penstock.model.Transaction;
+import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.position.Transaction;
 import io.penstock.sources.judge.Judge;
 
 /** What the log's logic reports, for whoever keeps the metrics. */

@@ -2,17 +2,17 @@ package io.penstock.sources.log;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.Position;
-import io.penstock.model.SinkProgress;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.feedback.RepairMarks;
+import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.position.Position;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.scope.Scopes;
+import io.penstock.model.scope.TableRecord;
 import io.penstock.model.stream.ScopeStart;
-import io.penstock.model.table.RepairMarks;
-import io.penstock.model.table.Scope;
-import io.penstock.model.table.ScopeDefinition;
-import io.penstock.model.table.Scopes;
 import io.penstock.model.table.TablePlan;
-import io.penstock.model.table.TableRecord;
 import io.penstock.model.time.Scheduler;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;

@@ -1,7 +1,7 @@
 package io.penstock.sources.log;
 
-import io.penstock.model.Position;
-import io.penstock.model.SinkProgress;
+import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.position.Position;
 import io.penstock.model.time.Scheduler;
 import io.penstock.model.time.Task;
 import io.penstock.sources.engine.LogReader;

@@ -2,13 +2,13 @@ package io.penstock.sources.log;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.Position;
-import io.penstock.model.Transaction;
+import io.penstock.model.feedback.RepairMarks;
+import io.penstock.model.position.Position;
+import io.penstock.model.position.Transaction;
+import io.penstock.model.row.RowKey;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Stamp;
-import io.penstock.model.table.RepairMarks;
-import io.penstock.model.table.RowKey;
-import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.Tracking;
 import io.penstock.sources.state.ScopeState;

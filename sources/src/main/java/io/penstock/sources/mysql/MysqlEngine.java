@@ -4,21 +4,21 @@ import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.dialects.mysql.PlainMysql;
 import io.penstock.dialects.mysql.connect.MysqlConnector;
-import io.penstock.model.Capabilities;
-import io.penstock.model.Endpoint;
-import io.penstock.model.Position;
-import io.penstock.model.RowLookup;
-import io.penstock.model.table.Scope;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.feedback.RowLookup;
+import io.penstock.model.position.Capabilities;
+import io.penstock.model.position.Position;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.Admission;
 import io.penstock.sources.engine.ChunkReader;
 import io.penstock.sources.engine.EngineDescriptor;
+import io.penstock.sources.engine.FilterEvaluator;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
-import io.penstock.sources.engine.Oracle;
-import io.penstock.sources.engine.SourceAdmin;
 import io.penstock.sources.engine.SourceEngine;
 import io.penstock.sources.engine.TrailingChunkReader;
+import io.penstock.sources.engine.admin.SourceAdmin;
 import io.penstock.sources.mysql.admin.MysqlAdmin;
 import io.penstock.sources.mysql.copy.MysqlAdmission;
 import io.penstock.sources.mysql.copy.MysqlRowLookup;
@@ -30,7 +30,7 @@ import io.penstock.sources.mysql.log.MysqlLogReader;
 import io.penstock.sources.mysql.shared.catalog.Cascade;
 import io.penstock.sources.mysql.shared.catalog.CascadeFinder;
 import io.penstock.sources.mysql.shared.catalog.SourceTable;
-import io.penstock.sources.mysql.shared.plan.MysqlOracle;
+import io.penstock.sources.mysql.shared.plan.MysqlFilterEvaluator;
 import io.penstock.sources.mysql.shared.position.BinlogCursor;
 import io.penstock.sources.mysql.shared.position.LogHead;
 import io.penstock.sources.mysql.shared.position.MysqlPosition;
@@ -121,8 +121,8 @@ public final class MysqlEngine implements SourceEngine {
     }
 
     @Override
-    public Oracle openOracle() {
-        return new MysqlOracle(MysqlConnector.readOnly(endpoint));
+    public FilterEvaluator openEvaluator() {
+        return new MysqlFilterEvaluator(MysqlConnector.readOnly(endpoint));
     }
 
     @Override

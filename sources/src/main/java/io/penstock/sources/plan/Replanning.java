@@ -2,13 +2,13 @@ package io.penstock.sources.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.Deadline;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.scope.Scopes;
 import io.penstock.model.structure.Blueprint;
-import io.penstock.model.table.Scope;
-import io.penstock.model.table.ScopeDefinition;
-import io.penstock.model.table.Scopes;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.time.Deadline;
 import io.penstock.model.time.Scheduler;
 import io.penstock.model.time.Task;
 import io.penstock.sources.engine.Admission;

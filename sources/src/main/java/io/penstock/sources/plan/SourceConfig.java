@@ -1,9 +1,9 @@
 package io.penstock.sources.plan;
 
-import io.penstock.model.Position;
-import io.penstock.model.SinkProgress;
-import io.penstock.model.table.Scope;
-import io.penstock.model.table.Scopes;
+import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.position.Position;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.Scopes;
 import io.penstock.model.time.Timings;
 import io.penstock.sources.engine.ChangeSource;
 import io.penstock.sources.engine.Reviser;

@@ -4,22 +4,22 @@ import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PlainPostgres;
 import io.penstock.dialects.postgres.SearchPath;
 import io.penstock.dialects.postgres.connect.PostgresConnector;
-import io.penstock.model.Capabilities;
-import io.penstock.model.CatalogCheck;
-import io.penstock.model.Endpoint;
-import io.penstock.model.Position;
-import io.penstock.model.RowLookup;
-import io.penstock.model.table.Scope;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.feedback.CatalogCheck;
+import io.penstock.model.feedback.RowLookup;
+import io.penstock.model.position.Capabilities;
+import io.penstock.model.position.Position;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.Admission;
 import io.penstock.sources.engine.ChunkReader;
 import io.penstock.sources.engine.EngineDescriptor;
+import io.penstock.sources.engine.FilterEvaluator;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
-import io.penstock.sources.engine.Oracle;
-import io.penstock.sources.engine.SourceAdmin;
 import io.penstock.sources.engine.SourceEngine;
 import io.penstock.sources.engine.TrailingChunkReader;
+import io.penstock.sources.engine.admin.SourceAdmin;
 import io.penstock.sources.postgres.admin.PostgresAdmin;
 import io.penstock.sources.postgres.catalog.PostgresCatalogCheck;
 import io.penstock.sources.postgres.catalog.Publication;
@@ -27,7 +27,7 @@ import io.penstock.sources.postgres.copy.PostgresAdmission;
 import io.penstock.sources.postgres.copy.PostgresChunkReader;
 import io.penstock.sources.postgres.copy.PostgresRowLookup;
 import io.penstock.sources.postgres.copy.PostgresTrailingReader;
-import io.penstock.sources.postgres.filter.PostgresOracle;
+import io.penstock.sources.postgres.filter.PostgresFilterEvaluator;
 import io.penstock.sources.postgres.log.PostgresLogReader;
 import io.penstock.sources.postgres.log.Slot;
 import io.penstock.sources.postgres.position.OpenTransactions;
@@ -119,8 +119,8 @@ public final class PostgresEngine implements SourceEngine {
     }
 
     @Override
-    public Oracle openOracle() {
-        return new PostgresOracle(PostgresConnector.readOnly(endpoint));
+    public FilterEvaluator openEvaluator() {
+        return new PostgresFilterEvaluator(PostgresConnector.readOnly(endpoint));
     }
 
     @Override

@@ -2,11 +2,11 @@ package io.penstock.sources.reader;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.row.Row;
+import io.penstock.model.scope.ScopeId;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.SpillQueue;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.ScopeId;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.time.Scheduler;
 import io.penstock.sources.copy.ChunkScan;

@@ -1,9 +1,9 @@
 package io.penstock.sources.reader;
 
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.PenstockException;
 import io.penstock.model.time.Scheduler;
-import io.penstock.sources.engine.SourceAdmin;
 import io.penstock.sources.engine.SourceEngine;
+import io.penstock.sources.engine.admin.SourceAdmin;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;

@@ -1,10 +1,10 @@
 package io.penstock.sources.reader;
 
-import io.penstock.model.SinkProgress;
-import io.penstock.model.Transaction;
-import io.penstock.model.WaitMeter;
+import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.position.Transaction;
+import io.penstock.model.time.WaitMeter;
 import io.penstock.sources.engine.ChangeSource;
-import io.penstock.sources.engine.Oracle;
+import io.penstock.sources.engine.FilterEvaluator;
 import io.penstock.sources.judge.Judge;
 import io.penstock.sources.log.LogMeters;
 import java.util.function.BiConsumer;
@@ -69,7 +69,8 @@ final class SourceMetrics implements LogMeters {
 
     @Override
     public Judge newJudge() {
-        return new Judge(() -> judgeWaits.opening(Oracle.class, engine.database()::openOracle), judgeQuestions::inc);
+        return new Judge(
+                () -> judgeWaits.opening(FilterEvaluator.class, engine.database()::openEvaluator), judgeQuestions::inc);
     }
 
     @Override

@@ -1,10 +1,10 @@
 package io.penstock.sources.split;
 
-import io.penstock.model.Binary;
-import io.penstock.model.Position;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.ScopeDefinition;
-import io.penstock.model.table.Scopes;
+import io.penstock.model.codec.Binary;
+import io.penstock.model.position.Position;
+import io.penstock.model.row.Row;
+import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.scope.Scopes;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.plan.Seed;

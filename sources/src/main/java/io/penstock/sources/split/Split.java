@@ -1,7 +1,7 @@
 package io.penstock.sources.split;
 
-import io.penstock.model.PenstockException;
-import io.penstock.model.table.Row;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.row.Row;
 import io.penstock.sources.state.StoredLog;
 import java.io.Serializable;
 import org.apache.flink.api.connector.source.SourceSplit;

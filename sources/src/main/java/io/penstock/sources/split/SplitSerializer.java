@@ -1,11 +1,11 @@
 package io.penstock.sources.split;
 
-import io.penstock.model.Binary;
-import io.penstock.model.PenstockException;
+import io.penstock.model.codec.Binary;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.row.Row;
+import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.scope.ScopeId;
 import io.penstock.model.stream.ElementCodec;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.ScopeDefinition;
-import io.penstock.model.table.ScopeId;
 import io.penstock.model.table.ShapeCodec;
 import io.penstock.model.table.TableShape;
 import io.penstock.sources.engine.LogStart;

@@ -1,7 +1,7 @@
 package io.penstock.sources.state;
 
-import io.penstock.model.Position;
-import io.penstock.model.table.Row;
+import io.penstock.model.position.Position;
+import io.penstock.model.row.Row;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,9 +1,9 @@
 package io.penstock.sources.state;
 
-import io.penstock.model.Position;
+import io.penstock.model.position.Position;
+import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.scope.Scopes;
 import io.penstock.model.table.Renaming;
-import io.penstock.model.table.ScopeDefinition;
-import io.penstock.model.table.Scopes;
 import io.penstock.model.table.TableName;
 import io.penstock.sources.engine.LogStart;
 import java.util.ArrayList;

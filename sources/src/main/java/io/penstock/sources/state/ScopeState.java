@@ -1,8 +1,8 @@
 package io.penstock.sources.state;
 
-import io.penstock.model.Position;
-import io.penstock.model.table.Scope;
-import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.position.Position;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.ScopeDefinition;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;

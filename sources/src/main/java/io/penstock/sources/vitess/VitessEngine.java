@@ -4,24 +4,24 @@ import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.PlainMysql;
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.dialects.vitess.VitessConnector;
-import io.penstock.model.Capabilities;
-import io.penstock.model.Endpoint;
-import io.penstock.model.Position;
-import io.penstock.model.RowLookup;
-import io.penstock.model.table.Scope;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.feedback.RowLookup;
+import io.penstock.model.position.Capabilities;
+import io.penstock.model.position.Position;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.Admission;
 import io.penstock.sources.engine.ChunkReader;
 import io.penstock.sources.engine.EngineDescriptor;
+import io.penstock.sources.engine.FilterEvaluator;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
-import io.penstock.sources.engine.Oracle;
-import io.penstock.sources.engine.SourceAdmin;
 import io.penstock.sources.engine.SourceEngine;
 import io.penstock.sources.engine.TrailingChunkReader;
+import io.penstock.sources.engine.admin.SourceAdmin;
 import io.penstock.sources.mysql.shared.catalog.Cascade;
 import io.penstock.sources.mysql.shared.catalog.CascadeFinder;
-import io.penstock.sources.mysql.shared.plan.MysqlOracle;
+import io.penstock.sources.mysql.shared.plan.MysqlFilterEvaluator;
 import io.penstock.sources.mysql.shared.query.MysqlChunkReader;
 import io.penstock.sources.vitess.admin.VitessAdmin;
 import io.penstock.sources.vitess.copy.VitessAdmission;
@@ -114,9 +114,9 @@ public final class VitessEngine implements SourceEngine {
     }
 
     @Override
-    public Oracle openOracle() {
+    public FilterEvaluator openEvaluator() {
         try (Keyspace keyspace = new Keyspace(endpoint)) {
-            return new MysqlOracle(keyspace.openAny());
+            return new MysqlFilterEvaluator(keyspace.openAny());
         }
     }
 

@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.penstock.dialects.mysql.syntax.Tokens;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.ValueKind;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.PortableType;
-import io.penstock.model.table.Row;
 import io.penstock.model.table.TableName;
-import io.penstock.model.table.ValueKind;
 import io.penstock.sources.Fuzz;
-import io.penstock.sources.engine.Refusals;
+import io.penstock.sources.engine.common.Refusals;
 import io.penstock.sources.mysql.shared.plan.Conditions;
 import io.penstock.sources.mysql.shared.plan.TermParser;
 import io.penstock.sources.mysql.shared.position.MysqlPosition;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.penstock.model.table.Row;
+import io.penstock.model.row.Row;
 import io.penstock.sources.Fuzz;
 import io.penstock.sources.postgres.filter.FilterText;
 import io.penstock.sources.postgres.log.PgOutputDecoder;

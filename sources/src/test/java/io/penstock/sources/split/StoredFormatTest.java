@@ -3,14 +3,14 @@ package io.penstock.sources.split;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.ValueKind;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.PortableType;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableShape;
 import io.penstock.model.table.TypeDefinition;
-import io.penstock.model.table.ValueKind;
 import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.state.CopyCursor;
 import io.penstock.sources.state.ScopeState;

@@ -3,7 +3,7 @@ package io.penstock.sources.vitess;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.model.Transaction;
+import io.penstock.model.position.Transaction;
 import io.penstock.sources.vitess.keyspace.VitessPosition;
 import io.penstock.sources.vitess.log.StreamNotes;
 import io.penstock.sources.vitess.log.UnnamedColumns;

@@ -2,7 +2,7 @@ package io.penstock.tests.across;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.model.ErrorCode;
+import io.penstock.model.error.ErrorCode;
 import io.penstock.tests.conformance.PropertySuite;
 import io.penstock.tests.mysql.MysqlTestEngine;
 import io.penstock.tests.postgres.PostgresTestEngine;

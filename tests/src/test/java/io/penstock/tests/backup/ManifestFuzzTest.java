@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.penstock.model.Deadline;
+import io.penstock.model.time.Deadline;
 import io.penstock.tests.servers.Folders;
 import io.penstock.tests.support.Backups;
 import io.penstock.tests.support.Cli;

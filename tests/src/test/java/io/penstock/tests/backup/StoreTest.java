@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.penstock.backup.store.Store;
 import io.penstock.backup.store.StoreLocation;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import io.penstock.tests.servers.Ports;
 import io.penstock.tests.servers.S3Proxy;
 import io.penstock.tests.servers.S3Proxy.Fault;

@@ -1,6 +1,6 @@
 package io.penstock.tests.benchmark;
 
-import io.penstock.backup.Layout;
+import io.penstock.backup.ObjectNames;
 import io.penstock.tests.benchmark.Penstock.Output;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,7 +23,7 @@ final class FirstWindow {
                     .atMost(Trial.PHASE_TIMEOUT)
                     .until(() -> {
                         running.checkAlive();
-                        return Files.exists(backup.resolve(Layout.WINDOWS).resolve("0000000000.json"));
+                        return Files.exists(backup.resolve(ObjectNames.WINDOWS).resolve("0000000000.json"));
                     });
             running.stop();
         }

@@ -1,19 +1,19 @@
 package io.penstock.tests.benchmark;
 
 import io.penstock.backup.Backup;
-import io.penstock.backup.Chain;
-import io.penstock.backup.Guard;
 import io.penstock.backup.Link;
-import io.penstock.backup.WindowStarts;
-import io.penstock.backup.WindowWriter;
+import io.penstock.backup.chain.Chain;
+import io.penstock.backup.chain.Guard;
 import io.penstock.backup.manifest.FileEntry;
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.backup.manifest.SchemaRecord;
 import io.penstock.backup.manifest.StoredTable;
 import io.penstock.backup.parquet.Operation;
 import io.penstock.backup.store.StoreLocation;
+import io.penstock.backup.write.WindowStarts;
+import io.penstock.backup.write.WindowWriter;
 import io.penstock.job.engines.Engines;
-import io.penstock.model.table.Row;
+import io.penstock.model.row.Row;
 import io.penstock.model.table.TablePlan;
 import java.io.IOException;
 import java.nio.file.Files;

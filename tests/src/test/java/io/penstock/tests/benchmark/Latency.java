@@ -2,7 +2,7 @@ package io.penstock.tests.benchmark;
 
 import static io.penstock.tests.benchmark.Report.format;
 
-import io.penstock.model.Deadline;
+import io.penstock.model.time.Deadline;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

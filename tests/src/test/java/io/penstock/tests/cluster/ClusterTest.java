@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.penstock.job.pipeline.Entry;
 import io.penstock.job.pipeline.PipelineFile;
-import io.penstock.model.Phase;
+import io.penstock.model.position.Phase;
 import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.tests.conformance.Bank;
 import io.penstock.tests.postgres.PostgresTestEngine;

@@ -3,7 +3,7 @@ package io.penstock.tests.conformance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.penstock.model.Deadline;
+import io.penstock.model.time.Deadline;
 import io.penstock.tests.support.Backups;
 import io.penstock.tests.support.DuckDb;
 import io.penstock.tests.support.Sync;

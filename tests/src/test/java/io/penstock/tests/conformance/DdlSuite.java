@@ -2,8 +2,8 @@ package io.penstock.tests.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.backup.Goal;
-import io.penstock.model.ErrorCode;
+import io.penstock.backup.chain.Goal;
+import io.penstock.model.error.ErrorCode;
 import io.penstock.tests.support.Backups;
 import io.penstock.tests.support.Restore;
 import io.penstock.tests.support.TableContents;

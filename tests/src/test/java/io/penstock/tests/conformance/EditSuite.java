@@ -2,9 +2,9 @@ package io.penstock.tests.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.backup.Goal;
+import io.penstock.backup.chain.Goal;
 import io.penstock.job.run.embedded.StateDirectory;
-import io.penstock.model.ErrorCode;
+import io.penstock.model.error.ErrorCode;
 import io.penstock.tests.servers.Folders;
 import io.penstock.tests.support.Backups;
 import io.penstock.tests.support.Cli;

@@ -2,8 +2,8 @@ package io.penstock.tests.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.Phase;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.position.Phase;
 import io.penstock.tests.servers.Folders;
 import io.penstock.tests.support.Sync;
 import io.penstock.tests.support.TestDatabase;

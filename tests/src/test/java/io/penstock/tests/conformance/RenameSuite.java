@@ -2,7 +2,7 @@ package io.penstock.tests.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.model.ErrorCode;
+import io.penstock.model.error.ErrorCode;
 import io.penstock.tests.support.Restore;
 import io.penstock.tests.support.TableContents;
 import io.penstock.tests.support.TestDatabase;

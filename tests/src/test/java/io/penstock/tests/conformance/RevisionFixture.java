@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.penstock.backup.Goal;
+import io.penstock.backup.chain.Goal;
 import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.Restore;
 import io.penstock.tests.support.Sync;

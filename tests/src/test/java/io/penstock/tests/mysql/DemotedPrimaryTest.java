@@ -1,6 +1,6 @@
 package io.penstock.tests.mysql;
 
-import io.penstock.model.ErrorCode;
+import io.penstock.model.error.ErrorCode;
 import io.penstock.tests.servers.MysqlServer;
 import io.penstock.tests.servers.Servers;
 import io.penstock.tests.support.MysqlDatabase;

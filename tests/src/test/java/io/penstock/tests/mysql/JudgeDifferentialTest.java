@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.model.filter.Verdict;
-import io.penstock.model.table.Scope;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.judge.Judge;
 import io.penstock.sources.judge.RowChange;
@@ -112,7 +112,7 @@ class JudgeDifferentialTest extends MysqlFixture {
             for (String filter : FILTERS) {
                 collations.forEach(collation -> sync.table(collation, filter));
                 Scope scope = LogProbe.plan(sync);
-                try (Judge judge = new Judge(sync.pipeline().sourceEngine()::openOracle, questions -> {})) {
+                try (Judge judge = new Judge(sync.pipeline().sourceEngine()::openEvaluator, questions -> {})) {
                     scope.tables()
                             .forEach(table -> assertThat(matches(judge, table, log))
                                     .as("%s under %s", filter, table.name())

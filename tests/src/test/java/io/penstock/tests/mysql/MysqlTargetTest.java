@@ -3,9 +3,9 @@ package io.penstock.tests.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.Phase;
-import io.penstock.model.table.Scope;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.position.Phase;
+import io.penstock.model.scope.Scope;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TableChanges;
 import io.penstock.sinks.engine.TargetEngine;

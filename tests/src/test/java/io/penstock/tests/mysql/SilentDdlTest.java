@@ -2,7 +2,7 @@ package io.penstock.tests.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.model.ErrorCode;
+import io.penstock.model.error.ErrorCode;
 import io.penstock.tests.servers.Servers;
 import io.penstock.tests.support.LogProbe;
 import org.junit.jupiter.api.Tag;

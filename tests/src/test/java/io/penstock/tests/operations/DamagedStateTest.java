@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.job.run.embedded.StateDirectory;
-import io.penstock.model.ErrorCode;
+import io.penstock.model.error.ErrorCode;
 import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.Status;
 import io.penstock.tests.support.Wait;

@@ -2,7 +2,7 @@ package io.penstock.tests.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.model.ErrorCode;
+import io.penstock.model.error.ErrorCode;
 import io.penstock.tests.servers.S3Proxy;
 import io.penstock.tests.servers.S3Server;
 import io.penstock.tests.servers.Servers;

@@ -2,13 +2,13 @@ package io.penstock.tests.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.model.RowLookup;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.RowKey;
+import io.penstock.model.feedback.RowLookup;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.ChunkReader;
-import io.penstock.sources.engine.SnapshotLookup;
 import io.penstock.sources.engine.SourceEngine;
+import io.penstock.sources.engine.common.SnapshotLookup;
 import io.penstock.tests.servers.PostgresServer;
 import io.penstock.tests.servers.Servers;
 import io.penstock.tests.support.LogProbe;

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.penstock.backup.Backup;
-import io.penstock.backup.Goal;
-import io.penstock.backup.Pruning;
+import io.penstock.backup.chain.Goal;
+import io.penstock.backup.write.Pruning;
 import io.penstock.job.run.embedded.StateDirectory;
-import io.penstock.model.ErrorCode;
+import io.penstock.model.error.ErrorCode;
 import io.penstock.tests.servers.Folders;
 import io.penstock.tests.servers.Servers;
 import io.penstock.tests.support.Backups;

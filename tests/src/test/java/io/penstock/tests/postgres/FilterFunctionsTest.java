@@ -3,8 +3,8 @@ package io.penstock.tests.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import io.penstock.tests.servers.Folders;
 import io.penstock.tests.servers.Servers;
 import io.penstock.tests.support.Cli;

@@ -2,7 +2,7 @@ package io.penstock.tests.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.model.Phase;
+import io.penstock.model.position.Phase;
 import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.Status;
 import java.util.stream.Stream;

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.job.plan.Preflight;
 import io.penstock.job.plan.StartOptions;
-import io.penstock.model.RowLookup;
-import io.penstock.model.Transaction;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.RowKey;
-import io.penstock.model.table.Scope;
+import io.penstock.model.feedback.RowLookup;
+import io.penstock.model.position.Transaction;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.SourceEngine;
@@ -88,7 +88,7 @@ class PostgresEngineTest extends PostgresFixture {
             public void change(TablePlan table, Row before, Row after) {}
 
             @Override
-            public void obscureChange(TablePlan table, Row before, Row after) {
+            public void uncertainChange(TablePlan table, Row before, Row after) {
                 throw new AssertionError("Postgres tells every value that changed");
             }
 

@@ -3,7 +3,7 @@ package io.penstock.tests.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.job.run.embedded.StateDirectory;
-import io.penstock.model.ErrorCode;
+import io.penstock.model.error.ErrorCode;
 import io.penstock.tests.conformance.Engine;
 import io.penstock.tests.conformance.RecoverySuite;
 import io.penstock.tests.servers.Commands;

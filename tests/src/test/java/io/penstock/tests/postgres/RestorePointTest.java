@@ -3,9 +3,9 @@ package io.penstock.tests.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.backup.Backup;
-import io.penstock.backup.Chain;
-import io.penstock.backup.Route;
-import io.penstock.backup.Windows;
+import io.penstock.backup.chain.Chain;
+import io.penstock.backup.chain.ChainStretch;
+import io.penstock.backup.chain.Windows;
 import io.penstock.backup.parquet.Operation;
 import io.penstock.backup.store.StoreLocation;
 import io.penstock.job.engines.Engines;
@@ -62,7 +62,7 @@ class RestorePointTest extends PostgresFixture {
             List<String> points = new ArrayList<>();
             Set<String> events = new TreeSet<>();
             Set<String> states = new TreeSet<>(Set.of("new"));
-            Route route = Chain.of(backup).toTip();
+            ChainStretch route = Chain.of(backup).toTip();
             new Windows(backup, route.base(), route.last())
                     .forEachChange(table -> List.of(table.endsWith("orders") ? "s" : "id"), (commit, table, change) -> {
                         if (change.operation() == Operation.TRUNCATE) {

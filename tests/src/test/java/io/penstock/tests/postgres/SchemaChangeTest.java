@@ -1,6 +1,6 @@
 package io.penstock.tests.postgres;
 
-import io.penstock.model.ErrorCode;
+import io.penstock.model.error.ErrorCode;
 import io.penstock.tests.support.LogProbe;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;

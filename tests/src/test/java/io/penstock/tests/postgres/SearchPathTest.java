@@ -2,7 +2,7 @@ package io.penstock.tests.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.model.table.Row;
+import io.penstock.model.row.Row;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.ChunkReader;
 import io.penstock.tests.support.Cli;

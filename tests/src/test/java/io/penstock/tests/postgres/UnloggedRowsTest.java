@@ -2,7 +2,7 @@ package io.penstock.tests.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.model.ErrorCode;
+import io.penstock.model.error.ErrorCode;
 import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.LogProbe;
 import io.penstock.tests.support.Sync;

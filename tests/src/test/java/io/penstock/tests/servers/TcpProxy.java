@@ -1,6 +1,6 @@
 package io.penstock.tests.servers;
 
-import io.penstock.model.Deadline;
+import io.penstock.model.time.Deadline;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,6 +1,6 @@
 package io.penstock.tests.simulation;
 
-import io.penstock.model.table.RowKey;
+import io.penstock.model.row.RowKey;
 import java.util.List;
 import java.util.Map;
 

@@ -1,9 +1,9 @@
 package io.penstock.tests.simulation;
 
 import io.penstock.backup.manifest.Manifest;
-import io.penstock.model.table.Scope;
-import io.penstock.model.table.ScopeDefinition;
-import io.penstock.model.table.Scopes;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.scope.Scopes;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.time.Timings;
 import io.penstock.sinks.dispatch.SinkConfig;

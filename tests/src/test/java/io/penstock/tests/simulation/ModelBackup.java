@@ -3,10 +3,10 @@ package io.penstock.tests.simulation;
 import io.penstock.backup.Backup;
 import io.penstock.backup.BackupAccess;
 import io.penstock.backup.Damage;
-import io.penstock.backup.Guard;
-import io.penstock.backup.Layout;
 import io.penstock.backup.Link;
-import io.penstock.backup.Replay;
+import io.penstock.backup.ObjectNames;
+import io.penstock.backup.chain.Guard;
+import io.penstock.backup.chain.Replay;
 import io.penstock.backup.manifest.FileEntry;
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.backup.manifest.StoredTable;
@@ -14,7 +14,7 @@ import io.penstock.backup.parquet.Operation;
 import io.penstock.backup.parquet.StoredCommit;
 import io.penstock.backup.store.Store;
 import io.penstock.backup.store.StoreLocation;
-import io.penstock.model.table.Row;
+import io.penstock.model.row.Row;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -66,7 +66,7 @@ final class ModelBackup implements Store {
     @Override
     public boolean create(String key, byte[] bytes) {
         reach(key);
-        boolean isManifest = key.startsWith(Layout.WINDOWS);
+        boolean isManifest = key.startsWith(ObjectNames.WINDOWS);
         if (isManifest) {
             weather.mayStrike();
         }
@@ -103,7 +103,7 @@ final class ModelBackup implements Store {
 
     /** The report for people is written by the machine's clock, so a failure there would not follow from the seed. */
     private void reach(String key) {
-        if (weather.storeIsAway && !checking && !key.equals(Layout.PROGRESS)) {
+        if (weather.storeIsAway && !checking && !key.equals(ObjectNames.PROGRESS)) {
             throw Weather.unreachable();
         }
     }

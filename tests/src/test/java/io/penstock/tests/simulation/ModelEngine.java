@@ -1,21 +1,21 @@
 package io.penstock.tests.simulation;
 
-import io.penstock.model.Capabilities;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.Position;
-import io.penstock.model.RowLookup;
-import io.penstock.model.table.Scope;
-import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.feedback.RowLookup;
+import io.penstock.model.position.Capabilities;
+import io.penstock.model.position.Position;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.Admission;
 import io.penstock.sources.engine.ChunkReader;
+import io.penstock.sources.engine.FilterEvaluator;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
-import io.penstock.sources.engine.Oracle;
-import io.penstock.sources.engine.SourceAdmin;
 import io.penstock.sources.engine.SourceEngine;
 import io.penstock.sources.engine.TrailingChunkReader;
+import io.penstock.sources.engine.admin.SourceAdmin;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -111,7 +111,7 @@ final class ModelEngine implements SourceEngine {
     }
 
     @Override
-    public Oracle openOracle() {
+    public FilterEvaluator openEvaluator() {
         return new ModelQueries(this, 0);
     }
 

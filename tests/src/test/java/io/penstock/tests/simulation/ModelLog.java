@@ -1,10 +1,10 @@
 package io.penstock.tests.simulation;
 
-import io.penstock.model.Position;
-import io.penstock.model.Transaction;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.Scope;
-import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.position.Position;
+import io.penstock.model.position.Transaction;
+import io.penstock.model.row.Row;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.LogReader;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package io.penstock.tests.simulation;
 
-import io.penstock.model.Position;
-import io.penstock.model.Transaction;
+import io.penstock.model.position.Position;
+import io.penstock.model.position.Transaction;
 import java.nio.ByteBuffer;
 
 /** So many of the model's transactions. */

@@ -1,14 +1,14 @@
 package io.penstock.tests.simulation;
 
-import io.penstock.model.Position;
-import io.penstock.model.RowLookup;
-import io.penstock.model.Transaction;
+import io.penstock.model.feedback.RowLookup;
 import io.penstock.model.filter.Verdict;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.RowKey;
-import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.position.Position;
+import io.penstock.model.position.Transaction;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
-import io.penstock.sources.engine.Oracle;
+import io.penstock.sources.engine.FilterEvaluator;
 import io.penstock.sources.engine.TrailingChunkReader;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +18,7 @@ import java.util.SortedMap;
 import java.util.function.Consumer;
 
 /** Chunks, read-backs and verdicts, from what the model shows to queries at the moment. */
-final class ModelQueries implements TrailingChunkReader, RowLookup, Oracle {
+final class ModelQueries implements TrailingChunkReader, RowLookup, FilterEvaluator {
     private final ModelDatabase database;
     private final Random random;
     private final int longestChunk;

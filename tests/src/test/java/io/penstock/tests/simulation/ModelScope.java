@@ -1,14 +1,14 @@
 package io.penstock.tests.simulation;
 
 import io.penstock.backup.Backup;
-import io.penstock.backup.Chain;
-import io.penstock.backup.Compaction;
+import io.penstock.backup.chain.Chain;
 import io.penstock.backup.manifest.Manifest;
-import io.penstock.model.Phase;
+import io.penstock.backup.write.Compaction;
+import io.penstock.model.position.Phase;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.scope.ScopeId;
 import io.penstock.model.structure.Blueprint;
-import io.penstock.model.table.Scope;
-import io.penstock.model.table.ScopeDefinition;
-import io.penstock.model.table.ScopeId;
 import io.penstock.sinks.backup.BackupAdmin;
 import io.penstock.sinks.backup.BackupDestination;
 import io.penstock.sinks.backup.BackupSettings;

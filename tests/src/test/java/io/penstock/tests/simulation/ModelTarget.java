@@ -1,10 +1,10 @@
 package io.penstock.tests.simulation;
 
-import io.penstock.model.Phase;
-import io.penstock.model.SinkProgress;
+import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.position.Phase;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.structure.Blueprint;
-import io.penstock.model.table.Scope;
-import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetAdmin;

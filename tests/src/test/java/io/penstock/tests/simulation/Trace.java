@@ -1,7 +1,7 @@
 package io.penstock.tests.simulation;
 
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.stream.Element;
-import io.penstock.model.table.ScopeDefinition;
 import java.util.function.Supplier;
 
 /** Tells the story of a run on standard output, under {@code -Dpenstock.trace=true}. */

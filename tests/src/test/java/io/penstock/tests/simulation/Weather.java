@@ -1,7 +1,7 @@
 package io.penstock.tests.simulation;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import java.util.Random;
 
 /** Decides when one scope's destinations fail. */

@@ -7,7 +7,7 @@ import io.penstock.job.pipeline.PipelineFile;
 import io.penstock.job.run.RunListener;
 import io.penstock.job.run.embedded.Runner;
 import io.penstock.job.run.embedded.StateDirectory;
-import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.tests.servers.Folders;
 import io.penstock.tests.stream.Kept;
 import io.penstock.tests.stream.UserJob;

@@ -2,7 +2,7 @@ package io.penstock.tests.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.model.Phase;
+import io.penstock.model.position.Phase;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetAdmin;
 import java.util.List;

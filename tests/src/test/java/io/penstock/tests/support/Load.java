@@ -1,6 +1,6 @@
 package io.penstock.tests.support;
 
-import io.penstock.model.Deadline;
+import io.penstock.model.time.Deadline;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;

@@ -4,19 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.penstock.job.pipeline.Pipeline;
-import io.penstock.model.Deadline;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.Findings;
-import io.penstock.model.PenstockException;
-import io.penstock.model.Position;
-import io.penstock.model.Transaction;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.Scope;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.Findings;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.position.Position;
+import io.penstock.model.position.Transaction;
+import io.penstock.model.row.Row;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.time.Deadline;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
-import io.penstock.sources.engine.SourceAdmin;
 import io.penstock.sources.engine.SourceEngine;
+import io.penstock.sources.engine.admin.SourceAdmin;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -106,7 +106,7 @@ public final class LogProbe implements AutoCloseable, LogReader.Listener {
     }
 
     @Override
-    public void obscureChange(TablePlan table, Row before, Row after) {
+    public void uncertainChange(TablePlan table, Row before, Row after) {
         change(table, before, after);
     }
 

@@ -2,7 +2,7 @@ package io.penstock.tests.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.backup.Goal;
+import io.penstock.backup.chain.Goal;
 import io.penstock.backup.store.StoreLocation;
 import io.penstock.job.engines.Engines;
 import io.penstock.job.guard.Consent;
@@ -12,8 +12,8 @@ import io.penstock.job.restore.RestoreRequest;
 import io.penstock.job.run.RunListener;
 import io.penstock.job.run.embedded.Restorer;
 import io.penstock.job.run.embedded.StateDirectory;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.tests.servers.Folders;

@@ -2,9 +2,9 @@ package io.penstock.tests.targets;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.Phase;
-import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.position.Phase;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.ProgressReader;
 import io.penstock.tests.servers.Folders;

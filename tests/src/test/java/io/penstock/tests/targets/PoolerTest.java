@@ -2,8 +2,8 @@ package io.penstock.tests.targets;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.Phase;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.position.Phase;
 import io.penstock.sinks.engine.TargetAudit;
 import io.penstock.tests.servers.PgBouncer;
 import io.penstock.tests.servers.Servers;

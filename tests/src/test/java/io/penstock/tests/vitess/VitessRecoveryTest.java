@@ -2,7 +2,7 @@ package io.penstock.tests.vitess;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.penstock.backup.Goal;
+import io.penstock.backup.chain.Goal;
 import io.penstock.tests.conformance.Engine;
 import io.penstock.tests.conformance.RevisionFixture;
 import java.util.List;

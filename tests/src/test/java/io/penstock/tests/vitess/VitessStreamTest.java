@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.UnknownFieldSet;
 import io.grpc.Metadata;
-import io.penstock.model.ErrorCode;
+import io.penstock.model.error.ErrorCode;
 import io.penstock.tests.servers.Ports;
 import io.penstock.tests.servers.Servers;
 import io.penstock.tests.servers.VitessCluster;

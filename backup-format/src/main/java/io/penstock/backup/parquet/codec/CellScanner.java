@@ -2,7 +2,7 @@ package io.penstock.backup.parquet.codec;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.penstock.model.table.Row;
+import io.penstock.model.row.Row;
 
 /** A cursor over a cell. A mismatch is remembered and not thrown, since a column can be full of them. */
 final class CellScanner {

@@ -1,6 +1,6 @@
 package io.penstock.backup.parquet.codec;
 
-import io.penstock.model.table.Row;
+import io.penstock.model.row.Row;
 import java.math.BigDecimal;
 
 /** Integers, and decimals whose unscaled value fits a long. */

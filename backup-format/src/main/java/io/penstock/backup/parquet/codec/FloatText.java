@@ -2,7 +2,7 @@ package io.penstock.backup.parquet.codec;
 
 import com.fasterxml.jackson.core.io.NumberInput;
 import com.fasterxml.jackson.core.io.NumberOutput;
-import io.penstock.model.table.Row;
+import io.penstock.model.row.Row;
 import java.util.List;
 
 /** Floating-point numbers, as their bits. Jackson prints them, since the JDK's digits differ between versions. */

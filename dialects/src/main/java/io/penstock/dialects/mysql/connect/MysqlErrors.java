@@ -1,9 +1,9 @@
 package io.penstock.dialects.mysql.connect;
 
 import com.mysql.cj.jdbc.exceptions.PacketTooBigException;
-import io.penstock.model.Endpoint;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import java.security.GeneralSecurityException;
 import java.sql.SQLException;
 import java.util.Map;

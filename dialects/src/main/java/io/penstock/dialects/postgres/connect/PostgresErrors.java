@@ -1,8 +1,8 @@
 package io.penstock.dialects.postgres.connect;
 
-import io.penstock.model.Endpoint;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;

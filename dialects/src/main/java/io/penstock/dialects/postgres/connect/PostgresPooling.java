@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Pooling;
 import io.penstock.dialects.Session;
-import io.penstock.model.Endpoint;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.Map;

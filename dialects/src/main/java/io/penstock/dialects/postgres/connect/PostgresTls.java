@@ -2,8 +2,8 @@ package io.penstock.dialects.postgres.connect;
 
 import io.penstock.dialects.tls.Tls;
 import io.penstock.dialects.tls.TlsRefusal;
-import io.penstock.model.Endpoint;
-import io.penstock.model.PenstockException;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.error.PenstockException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -3,7 +3,7 @@ package io.penstock.job.run.cluster;
 import io.penstock.job.engines.Engines;
 import io.penstock.job.restore.RestorePlan;
 import io.penstock.job.run.RunListener;
-import io.penstock.model.Deadline;
+import io.penstock.model.time.Deadline;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetAdmin;
 import java.time.Duration;

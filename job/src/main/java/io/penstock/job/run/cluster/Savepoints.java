@@ -5,7 +5,7 @@ import io.penstock.backup.BackupAccess;
 import io.penstock.backup.Label;
 import io.penstock.job.flink.FlinkRest;
 import io.penstock.job.flink.FlinkSettings;
-import io.penstock.model.Deadline;
+import io.penstock.model.time.Deadline;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

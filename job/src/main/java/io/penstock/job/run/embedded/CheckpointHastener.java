@@ -1,7 +1,7 @@
 package io.penstock.job.run.embedded;
 
-import io.penstock.model.Deadline;
-import io.penstock.model.Phase;
+import io.penstock.model.position.Phase;
+import io.penstock.model.time.Deadline;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;

@@ -4,8 +4,8 @@ import static io.penstock.job.run.embedded.StateDirectory.flinkPath;
 
 import io.penstock.job.flink.FlinkSettings;
 import io.penstock.job.flink.JobFailures;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import io.penstock.sinks.control.ScopeCommand;
 import io.penstock.sinks.control.ScopeStatus;
 import io.penstock.sinks.control.ScopeStatuses;

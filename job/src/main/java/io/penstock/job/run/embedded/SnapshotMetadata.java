@@ -1,7 +1,7 @@
 package io.penstock.job.run.embedded;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import io.penstock.sources.split.EnumeratorState;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;

@@ -2,9 +2,9 @@ package io.penstock.job.run.embedded;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.FileRights;
-import io.penstock.model.PenstockException;
+import io.penstock.model.access.FileRights;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;

@@ -2,9 +2,9 @@ package io.penstock.job.run.embedded;
 
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.plan.StoredProgress;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.Findings;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.Findings;
+import io.penstock.model.error.PenstockException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;

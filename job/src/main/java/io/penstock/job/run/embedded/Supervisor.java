@@ -1,11 +1,11 @@
 package io.penstock.job.run.embedded;
 
 import io.penstock.job.run.RunListener;
-import io.penstock.model.Deadline;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.Phase;
-import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.position.Phase;
+import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.time.Deadline;
 import io.penstock.sinks.control.ScopeStatus;
 import io.penstock.sinks.engine.Progress;
 import java.time.Duration;

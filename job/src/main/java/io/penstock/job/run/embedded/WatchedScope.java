@@ -1,8 +1,8 @@
 package io.penstock.job.run.embedded;
 
-import io.penstock.model.Deadline;
-import io.penstock.model.PenstockException;
-import io.penstock.model.Phase;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.position.Phase;
+import io.penstock.model.time.Deadline;
 import io.penstock.sinks.control.ScopeStatus;
 import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;

@@ -1,7 +1,7 @@
 package io.penstock.job.run.embedded;
 
-import io.penstock.model.Deadline;
-import io.penstock.model.Phase;
+import io.penstock.model.position.Phase;
+import io.penstock.model.time.Deadline;
 import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;
 import java.time.Duration;

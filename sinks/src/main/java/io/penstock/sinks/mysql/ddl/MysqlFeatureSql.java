@@ -9,7 +9,7 @@ import io.penstock.dialects.mysql.MysqlType;
 import io.penstock.dialects.mysql.connect.MysqlConnector;
 import io.penstock.dialects.mysql.syntax.MysqlSql;
 import io.penstock.dialects.mysql.syntax.SqlSplitter;
-import io.penstock.model.Digest;
+import io.penstock.model.codec.Digest;
 import io.penstock.model.structure.Feature;
 import io.penstock.model.structure.Feature.Index;
 import io.penstock.model.table.TableName;

@@ -3,7 +3,7 @@ package io.penstock.sinks.mysql.ddl;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.dialects.mysql.connect.MysqlErrors;
-import io.penstock.model.table.Scope;
+import io.penstock.model.scope.Scope;
 import io.penstock.sinks.mysql.write.ColumnMapper;
 import io.penstock.sinks.mysql.write.MysqlWriterSessions;
 import io.penstock.sinks.sql.database.BuildStep;

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.syntax.MysqlSql;
-import io.penstock.model.table.RowKey;
+import io.penstock.model.row.RowKey;
 import io.penstock.model.table.TableName;
 import io.penstock.sinks.mysql.write.MysqlTable.Written;
 import io.penstock.sinks.sql.table.Relation;

@@ -2,7 +2,7 @@ package io.penstock.sinks.mysql.write;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.connect.MysqlErrors;
-import io.penstock.model.Digest;
+import io.penstock.model.codec.Digest;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;

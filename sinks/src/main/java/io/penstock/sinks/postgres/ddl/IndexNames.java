@@ -3,8 +3,8 @@ package io.penstock.sinks.postgres.ddl;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.penstock.dialects.Session;
-import io.penstock.model.Digest;
-import io.penstock.model.table.Scope;
+import io.penstock.model.codec.Digest;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.postgres.write.PostgresTable;
 import java.sql.SQLException;

@@ -3,7 +3,7 @@ package io.penstock.sinks.postgres.ddl;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.dialects.postgres.connect.PostgresErrors;
-import io.penstock.model.table.Scope;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.postgres.write.PostgresWriterSessions;

@@ -2,7 +2,7 @@ package io.penstock.sinks.postgres.write;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresSql;
-import io.penstock.model.table.RowKey;
+import io.penstock.model.row.RowKey;
 import io.penstock.model.table.TableName;
 import io.penstock.sinks.sql.table.Relation;
 import io.penstock.sinks.sql.table.Staging;

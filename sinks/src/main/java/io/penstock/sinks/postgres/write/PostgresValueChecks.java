@@ -3,9 +3,9 @@ package io.penstock.sinks.postgres.write;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.model.row.Row;
 import io.penstock.model.table.PortableType;
 import io.penstock.model.table.PortableType.Family;
-import io.penstock.model.table.Row;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.engine.Unfit;
 import io.penstock.sinks.sql.table.ValueCheck;

@@ -2,7 +2,7 @@ package io.penstock.sinks.postgres.write;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.connect.PostgresConnector;
-import io.penstock.model.Digest;
+import io.penstock.model.codec.Digest;
 import java.sql.SQLException;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package io.penstock.sinks.sql.audit;
 
 import io.penstock.dialects.Session;
-import io.penstock.model.table.RepairMarks;
+import io.penstock.model.feedback.RepairMarks;
 import io.penstock.model.table.TableName;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.sql.database.OwnTable;

@@ -1,6 +1,6 @@
 package io.penstock.sinks.sql.audit;
 
-import io.penstock.model.table.Scope;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.sql.database.OwnTable;
 import io.penstock.sinks.sql.database.TargetDatabase;

@@ -1,10 +1,10 @@
 package io.penstock.sinks.sql.audit;
 
-import io.penstock.model.Deadline;
-import io.penstock.model.PenstockException;
-import io.penstock.model.table.RepairMarks;
-import io.penstock.model.table.RowKey;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.feedback.RepairMarks;
+import io.penstock.model.row.RowKey;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.time.Deadline;
 import io.penstock.sinks.sql.database.TargetDatabase;
 import java.sql.SQLException;
 import java.time.Duration;

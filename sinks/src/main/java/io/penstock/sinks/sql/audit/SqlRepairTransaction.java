@@ -1,8 +1,8 @@
 package io.penstock.sinks.sql.audit;
 
 import io.penstock.dialects.Session;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.RowKey;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetAudit;

@@ -1,11 +1,11 @@
 package io.penstock.sinks.sql.database;
 
 import io.penstock.dialects.Session;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.Phase;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.position.Phase;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.stream.Move;
-import io.penstock.model.table.ScopeDefinition;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetSession;
 import java.sql.ResultSet;

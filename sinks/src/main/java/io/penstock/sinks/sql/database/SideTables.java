@@ -1,6 +1,6 @@
 package io.penstock.sinks.sql.database;
 
-import io.penstock.model.Digest;
+import io.penstock.model.codec.Digest;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.sql.table.InspectedTable;

@@ -1,6 +1,6 @@
 package io.penstock.sinks.sql.database;
 
-import io.penstock.model.table.Scope;
+import io.penstock.model.scope.Scope;
 import java.sql.SQLException;
 
 /** What one engine does in its own way while {@link BuildStep}s are planned and taken. */

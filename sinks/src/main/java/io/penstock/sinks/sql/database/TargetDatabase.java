@@ -2,8 +2,8 @@ package io.penstock.sinks.sql.database;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.plain.PlainDatabase;
-import io.penstock.model.Findings;
-import io.penstock.model.table.Scope;
+import io.penstock.model.error.Findings;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.OnDrop;

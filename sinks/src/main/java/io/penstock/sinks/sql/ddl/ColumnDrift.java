@@ -2,9 +2,9 @@ package io.penstock.sinks.sql.ddl;
 
 import static java.util.Objects.requireNonNull;
 
+import io.penstock.model.scope.TableRecord;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TablePlan;
-import io.penstock.model.table.TableRecord;
 import io.penstock.sinks.sql.database.TargetDatabase;
 import java.util.List;
 import java.util.Map;

@@ -3,12 +3,12 @@ package io.penstock.sinks.sql.ddl;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.Session;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.scope.TableRecord;
 import io.penstock.model.structure.Blueprint;
-import io.penstock.model.table.Scope;
-import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
-import io.penstock.model.table.TableRecord;
 import io.penstock.model.table.TypeDefinition;
 import io.penstock.sinks.sql.database.HeldRows;
 import io.penstock.sinks.sql.database.InspectedTables;

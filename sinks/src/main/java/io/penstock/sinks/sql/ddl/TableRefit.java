@@ -2,10 +2,10 @@ package io.penstock.sinks.sql.ddl;
 
 import static java.util.stream.Collectors.joining;
 
-import io.penstock.model.Findings;
+import io.penstock.model.error.Findings;
+import io.penstock.model.scope.TableRecord;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TablePlan;
-import io.penstock.model.table.TableRecord;
 import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.sql.database.TableAlterer;
 import io.penstock.sinks.sql.database.TargetDatabase;

@@ -1,8 +1,8 @@
 package io.penstock.sinks.sql.index;
 
 import io.penstock.dialects.Session;
-import io.penstock.model.PenstockException;
-import io.penstock.model.Phase;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.position.Phase;
 import io.penstock.sinks.sql.database.BuildStep;
 import io.penstock.sinks.sql.database.StepExecutor;
 import io.penstock.sinks.sql.database.TargetDatabase;

@@ -1,9 +1,9 @@
 package io.penstock.sinks.sql.index;
 
 import io.penstock.dialects.Session;
-import io.penstock.model.Findings;
+import io.penstock.model.error.Findings;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Blueprint;
-import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;

@@ -3,10 +3,10 @@ package io.penstock.sinks.sql.index;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.model.filter.Filter;
+import io.penstock.model.row.ValueKind;
 import io.penstock.model.structure.Feature;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TablePlan;
-import io.penstock.model.table.ValueKind;
 import io.penstock.sinks.sql.database.FeatureSql;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -1,7 +1,7 @@
 package io.penstock.sinks.sql.index;
 
 import io.penstock.dialects.Session;
-import io.penstock.model.Phase;
+import io.penstock.model.position.Phase;
 import io.penstock.model.table.TableName;
 import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.sql.database.BuildStep;

@@ -1,9 +1,9 @@
 package io.penstock.sinks.sql.stamp;
 
-import io.penstock.model.Deadline;
-import io.penstock.model.PenstockException;
-import io.penstock.model.table.Scope;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.time.Deadline;
 import io.penstock.sinks.sql.database.TargetDatabase;
 import io.penstock.sinks.sql.table.TargetRefusals;
 import java.sql.SQLException;

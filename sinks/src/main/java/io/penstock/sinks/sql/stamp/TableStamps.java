@@ -1,13 +1,13 @@
 package io.penstock.sinks.sql.stamp;
 
 import io.penstock.dialects.Session;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.table.Scope;
-import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.scope.TableRecord;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
-import io.penstock.model.table.TableRecord;
 import io.penstock.sinks.sql.database.SideTables;
 import io.penstock.sinks.sql.database.TableStorage;
 import io.penstock.sinks.sql.database.TargetDatabase;

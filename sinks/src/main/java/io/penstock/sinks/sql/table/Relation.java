@@ -1,8 +1,8 @@
 package io.penstock.sinks.sql.table;
 
-import io.penstock.model.PenstockException;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.RowKey;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
 import io.penstock.sinks.engine.TableChanges;
 import java.sql.SQLException;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.penstock.sinks.sql.table;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.RowKey;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.TableChanges;
 import io.penstock.sinks.engine.TargetSettings;

@@ -1,6 +1,6 @@
 package io.penstock.sinks.sql.table;
 
-import io.penstock.model.table.RowKey;
+import io.penstock.model.row.RowKey;
 import io.penstock.model.table.TableName;
 import java.sql.SQLException;
 import java.util.List;

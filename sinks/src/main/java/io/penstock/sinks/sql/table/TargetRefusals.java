@@ -1,10 +1,10 @@
 package io.penstock.sinks.sql.table;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.row.Row;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.Column;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.Progress;
 import java.util.Map;

@@ -3,9 +3,9 @@ package io.penstock.sinks.sql.write;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.table.Row;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.row.Row;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.TargetSession;
 import io.penstock.sinks.sql.database.InspectedTables;

@@ -1,9 +1,9 @@
 package io.penstock.sinks.sql.write;
 
-import io.penstock.model.Deadline;
-import io.penstock.model.table.Scope;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.time.Deadline;
 import io.penstock.sinks.sql.database.HeldRows;
 import io.penstock.sinks.sql.database.InspectedTables;
 import io.penstock.sinks.sql.database.SideTables;

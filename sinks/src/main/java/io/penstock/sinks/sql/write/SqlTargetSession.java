@@ -1,14 +1,14 @@
 package io.penstock.sinks.sql.write;
 
 import io.penstock.dialects.Session;
-import io.penstock.model.Deadline;
-import io.penstock.model.PenstockException;
-import io.penstock.model.Phase;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.position.Phase;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Blueprint;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.RowKey;
-import io.penstock.model.table.Scope;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.time.Deadline;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TableChanges;
 import io.penstock.sinks.engine.TargetSession;

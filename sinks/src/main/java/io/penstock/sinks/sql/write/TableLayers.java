@@ -1,8 +1,8 @@
 package io.penstock.sinks.sql.write;
 
 import io.penstock.dialects.Session;
-import io.penstock.model.table.RowKey;
-import io.penstock.model.table.Scope;
+import io.penstock.model.row.RowKey;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.TableChanges;

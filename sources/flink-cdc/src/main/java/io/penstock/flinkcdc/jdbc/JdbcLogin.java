@@ -1,8 +1,8 @@
 package io.penstock.flinkcdc.jdbc;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.Password;
-import io.penstock.model.PenstockException;
+import io.penstock.model.access.Password;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.Driver;

@@ -2,14 +2,14 @@ package io.penstock.flinkcdc.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.RowLookup;
-import io.penstock.model.Transaction;
+import io.penstock.model.feedback.RowLookup;
+import io.penstock.model.position.Transaction;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
+import io.penstock.model.row.ValueKind;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.PortableType;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.RowKey;
 import io.penstock.model.table.TablePlan;
-import io.penstock.model.table.ValueKind;
 import io.penstock.sources.mysql.shared.query.Cells;
 import java.math.BigDecimal;
 import java.sql.Connection;

@@ -1,20 +1,20 @@
 package io.penstock.flinkcdc.jdbc;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import io.penstock.model.filter.Condition;
 import io.penstock.model.filter.Filter;
+import io.penstock.model.row.ValueKind;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.PortableType;
 import io.penstock.model.table.PortableType.Family;
-import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
 import io.penstock.model.table.TableSchema;
-import io.penstock.model.table.ValueKind;
-import io.penstock.sources.engine.ColumnChoice;
-import io.penstock.sources.engine.Refusals;
+import io.penstock.sources.engine.common.ColumnChoice;
+import io.penstock.sources.engine.common.Refusals;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;

@@ -1,12 +1,12 @@
 package io.penstock.flinkcdc.jdbc;
 
 import io.penstock.flinkcdc.watch.SourceWatch;
-import io.penstock.model.Binary;
-import io.penstock.model.Deadline;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.table.Scope;
+import io.penstock.model.codec.Binary;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.time.Deadline;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;

@@ -1,6 +1,6 @@
 package io.penstock.flinkcdc.value;
 
-import io.penstock.model.table.Row;
+import io.penstock.model.row.Row;
 import java.math.BigDecimal;
 import java.util.function.Predicate;
 import org.apache.kafka.connect.data.Field;

@@ -1,14 +1,14 @@
 package io.penstock.flinkcdc.watch;
 
-import io.penstock.model.Binary;
-import io.penstock.model.Deadline;
-import io.penstock.model.Position;
-import io.penstock.model.Transaction;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.Scope;
+import io.penstock.model.codec.Binary;
+import io.penstock.model.position.Position;
+import io.penstock.model.position.Transaction;
+import io.penstock.model.row.Row;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.ShapeCodec;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableShape;
+import io.penstock.model.time.Deadline;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.engine.SourceEngine;
@@ -75,7 +75,7 @@ public final class BinlogWatch implements SourceWatch, LogReader.Listener {
     public void change(TablePlan table, @Nullable Row before, @Nullable Row after) {}
 
     @Override
-    public void obscureChange(TablePlan table, @Nullable Row before, Row after) {}
+    public void uncertainChange(TablePlan table, @Nullable Row before, Row after) {}
 
     @Override
     public void truncate(TablePlan table) {}

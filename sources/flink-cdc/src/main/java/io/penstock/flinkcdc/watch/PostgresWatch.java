@@ -1,8 +1,8 @@
 package io.penstock.flinkcdc.watch;
 
-import io.penstock.model.Deadline;
-import io.penstock.model.Endpoint;
-import io.penstock.model.table.Scope;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.time.Deadline;
 import io.penstock.sources.postgres.log.RelayedCatalog;
 import java.time.Duration;
 

@@ -7,17 +7,17 @@ import io.penstock.dialects.mysql.MysqlFeatures;
 import io.penstock.dialects.mysql.TableIdentity;
 import io.penstock.dialects.mysql.connect.MysqlConnector;
 import io.penstock.dialects.mysql.syntax.MysqlSql;
-import io.penstock.model.Findings;
-import io.penstock.model.Position;
+import io.penstock.model.error.Findings;
+import io.penstock.model.position.Position;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Feature;
-import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
-import io.penstock.sources.engine.CopyForecast;
-import io.penstock.sources.engine.Naming;
-import io.penstock.sources.engine.Outlook;
-import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.sources.engine.admin.CopyForecast;
+import io.penstock.sources.engine.admin.LogRetention;
+import io.penstock.sources.engine.admin.NameRules;
+import io.penstock.sources.engine.admin.SourceAdmin;
 import io.penstock.sources.mysql.copy.MysqlRowLookup;
 import io.penstock.sources.mysql.log.LoggingState;
 import io.penstock.sources.mysql.log.ServerChecks;
@@ -63,7 +63,7 @@ public final class MysqlAdmin implements SourceAdmin {
     }
 
     @Override
-    public Naming naming() {
+    public NameRules naming() {
         return UserTables.naming(session);
     }
 
@@ -172,11 +172,11 @@ public final class MysqlAdmin implements SourceAdmin {
     }
 
     @Override
-    public Outlook outlook(@Nullable Position ours) {
+    public LogRetention logRetention(@Nullable Position ours) {
         return session.call(
                 "inspect the binlog",
                 () -> new BinlogRetention(session)
-                        .outlook((MysqlPosition) ours, Replica.of(session).behind()));
+                        .logRetention((MysqlPosition) ours, Replica.of(session).behind()));
     }
 
     @Override

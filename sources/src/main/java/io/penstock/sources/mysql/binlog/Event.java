@@ -1,7 +1,7 @@
 package io.penstock.sources.mysql.binlog;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import io.penstock.sources.mysql.binlog.value.Bytes;
 
 /**

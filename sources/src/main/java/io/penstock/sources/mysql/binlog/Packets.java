@@ -1,6 +1,6 @@
 package io.penstock.sources.mysql.binlog;
 
-import io.penstock.model.Deadline;
+import io.penstock.model.time.Deadline;
 import io.penstock.sources.mysql.binlog.value.Bytes;
 import java.io.EOFException;
 import java.io.IOException;

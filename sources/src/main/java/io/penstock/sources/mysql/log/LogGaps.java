@@ -3,10 +3,10 @@ package io.penstock.sources.mysql.log;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.Session;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.Position;
-import io.penstock.model.table.Scope;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.position.Position;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.mysql.binlog.GtidSet;
 import io.penstock.sources.mysql.shared.catalog.Outdating;

@@ -1,7 +1,7 @@
 package io.penstock.sources.mysql.log;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import io.penstock.sources.mysql.rows.RowSpool;
 import io.penstock.sources.mysql.shared.position.BinlogCursor;
 import java.util.LinkedHashMap;

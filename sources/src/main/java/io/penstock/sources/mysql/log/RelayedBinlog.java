@@ -1,6 +1,6 @@
 package io.penstock.sources.mysql.log;
 
-import io.penstock.model.Transaction;
+import io.penstock.model.position.Transaction;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.mysql.shared.catalog.GeneratedColumns;

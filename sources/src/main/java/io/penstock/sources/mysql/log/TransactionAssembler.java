@@ -2,9 +2,9 @@ package io.penstock.sources.mysql.log;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.connect.MysqlConnector;
-import io.penstock.model.Endpoint;
-import io.penstock.model.Transaction;
-import io.penstock.model.table.Scope;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.position.Transaction;
+import io.penstock.model.scope.Scope;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.mysql.binlog.Event;

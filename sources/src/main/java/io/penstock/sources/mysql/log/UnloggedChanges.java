@@ -2,7 +2,7 @@ package io.penstock.sources.mysql.log;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.TableIdentity;
-import io.penstock.model.Position;
+import io.penstock.model.position.Position;
 import io.penstock.model.table.TableName;
 import io.penstock.sources.mysql.binlog.GtidSet;
 import io.penstock.sources.mysql.shared.position.MysqlPosition;

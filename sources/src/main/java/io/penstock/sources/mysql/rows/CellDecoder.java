@@ -3,7 +3,7 @@ package io.penstock.sources.mysql.rows;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.mysql.MysqlType;
-import io.penstock.model.table.Row;
+import io.penstock.model.row.Row;
 import io.penstock.sources.mysql.binlog.value.AsciiNumbers;
 import io.penstock.sources.mysql.binlog.value.BinaryJson;
 import io.penstock.sources.mysql.binlog.value.Bytes;

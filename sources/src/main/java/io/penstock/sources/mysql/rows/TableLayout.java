@@ -3,9 +3,9 @@ package io.penstock.sources.mysql.rows;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.mysql.MysqlType;
+import io.penstock.model.row.Row;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.Column;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.mysql.binlog.Event;
@@ -138,7 +138,7 @@ public final class TableLayout {
         } else {
             // The old key stands in only for a key that the update left alone.
             TableQuery.requireLegibleKey(table, place -> newCells[place] == Row.ABSENT && !after.isAbsent(place));
-            listener.obscureChange(table, oldRow, new Row(newCells));
+            listener.uncertainChange(table, oldRow, new Row(newCells));
         }
     }
 

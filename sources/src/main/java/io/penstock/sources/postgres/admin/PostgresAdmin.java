@@ -7,19 +7,19 @@ import io.penstock.dialects.postgres.PostgresFeatures;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.dialects.postgres.SearchPath;
 import io.penstock.dialects.postgres.connect.PostgresConnector;
-import io.penstock.model.Endpoint;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.Findings;
-import io.penstock.model.PenstockException;
-import io.penstock.model.Position;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.Findings;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.position.Position;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Feature;
-import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
-import io.penstock.sources.engine.Naming;
-import io.penstock.sources.engine.Outlook;
-import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.sources.engine.admin.LogRetention;
+import io.penstock.sources.engine.admin.NameRules;
+import io.penstock.sources.engine.admin.SourceAdmin;
 import io.penstock.sources.postgres.catalog.Publication;
 import io.penstock.sources.postgres.filter.FilterText;
 import io.penstock.sources.postgres.log.Failover;
@@ -72,7 +72,7 @@ public final class PostgresAdmin implements SourceAdmin {
     }
 
     @Override
-    public Naming naming() {
+    public NameRules naming() {
         return UserTables.naming(session);
     }
 
@@ -242,13 +242,13 @@ public final class PostgresAdmin implements SourceAdmin {
     }
 
     @Override
-    public Outlook outlook(@Nullable Position ours) {
+    public LogRetention logRetention(@Nullable Position ours) {
         Slot.State state = session.call("inspect the slot " + name, slot::state)
                 .filter(Slot.State::ours)
                 .orElse(null);
         // Before the copy is over, a slot that is missing may be about to be made.
         boolean lost = state == null ? ours != null : state.loss() != null;
-        return lost ? new Outlook(loss(state), null, null, Duration.ZERO) : Outlook.CLEAR;
+        return lost ? new LogRetention(loss(state), null, null, Duration.ZERO) : LogRetention.CLEAR;
     }
 
     @Override

@@ -3,14 +3,14 @@ package io.penstock.sources.postgres.admin;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.dialects.postgres.SearchPath;
-import io.penstock.model.Endpoint;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.Findings;
-import io.penstock.model.table.Scope;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.Findings;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.postgres.catalog.CatalogFacts;
 import io.penstock.sources.postgres.copy.PostgresChunkReader;
-import io.penstock.sources.postgres.filter.PostgresOracle;
+import io.penstock.sources.postgres.filter.PostgresFilterEvaluator;
 import io.penstock.sources.postgres.log.LogClock;
 import io.penstock.sources.postgres.log.ReplicationStream;
 import io.penstock.sources.postgres.position.PostgresPosition;
@@ -61,7 +61,8 @@ final class Rehearsal {
                     () -> SearchPath.ofRole(session, () -> {
                         PostgresChunkReader.rehearse(session, table);
                         table.neededGeneratedColumns()
-                                .forEach(place -> new PostgresOracle(session).generate(table, place, List.of()));
+                                .forEach(place ->
+                                        new PostgresFilterEvaluator(session).generate(table, place, List.of()));
                         return table;
                     }));
         }

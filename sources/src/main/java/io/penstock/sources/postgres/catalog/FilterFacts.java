@@ -3,9 +3,9 @@ package io.penstock.sources.postgres.catalog;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.Session;
-import io.penstock.model.Digest;
+import io.penstock.model.codec.Digest;
 import io.penstock.model.filter.Filter;
-import io.penstock.model.table.Scope;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.postgres.filter.FilterFunctions;
 import io.penstock.sources.postgres.filter.FilterSettings;

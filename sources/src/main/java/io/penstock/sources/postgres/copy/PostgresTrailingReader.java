@@ -2,9 +2,9 @@ package io.penstock.sources.postgres.copy;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.SearchPath;
-import io.penstock.model.Deadline;
-import io.penstock.model.Position;
-import io.penstock.model.Transaction;
+import io.penstock.model.position.Position;
+import io.penstock.model.position.Transaction;
+import io.penstock.model.time.Deadline;
 import io.penstock.sources.engine.TrailingChunkReader;
 import io.penstock.sources.postgres.position.OpenTransactions;
 import io.penstock.sources.postgres.position.PostgresPosition;

@@ -6,7 +6,7 @@ import io.penstock.model.filter.Condition;
 import io.penstock.model.filter.Condition.Opaque;
 import io.penstock.model.filter.Literal;
 import io.penstock.model.filter.Operator;
-import io.penstock.model.table.ValueKind;
+import io.penstock.model.row.ValueKind;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -8,13 +8,13 @@ import io.penstock.dialects.postgres.PostgresCatalog;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.dialects.postgres.SearchPath;
 import io.penstock.dialects.postgres.connect.PostgresErrors;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.Spelling;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.error.Spelling;
 import io.penstock.model.filter.Condition;
 import io.penstock.model.filter.Filter;
 import io.penstock.model.table.TableSchema;
-import io.penstock.sources.engine.Refusals;
+import io.penstock.sources.engine.common.Refusals;
 import io.penstock.sources.postgres.table.TableSql;
 import io.penstock.sources.postgres.table.UserTables;
 import java.sql.SQLException;
@@ -87,7 +87,7 @@ public final class FilterAnalyzer {
             requireDeterministic(sql, tree, functions);
             List<Filter.Basis> bases = basisOf(sql, functions).stream().toList();
             List<Integer> inputs = inputsOf(tree);
-            PostgresOracle.evaluate(session, table, Filter.enclose(sql) + " IS TRUE", inputs, List.of());
+            PostgresFilterEvaluator.evaluate(session, table, Filter.enclose(sql) + " IS TRUE", inputs, List.of());
             tryOnSomeRows(sql);
             // The server's printed form hides a COLLATE, whose node has the shorter name on Postgres 14, and does not
             // say whose operator it shows.

@@ -1,6 +1,6 @@
 package io.penstock.sources.postgres.filter;
 
-import io.penstock.sources.engine.Refusals;
+import io.penstock.sources.engine.common.Refusals;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

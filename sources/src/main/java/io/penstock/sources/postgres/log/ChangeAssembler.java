@@ -2,8 +2,8 @@ package io.penstock.sources.postgres.log;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.model.Transaction;
-import io.penstock.model.table.Row;
+import io.penstock.model.position.Transaction;
+import io.penstock.model.row.Row;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.postgres.log.PgOutputDecoder.Relation;

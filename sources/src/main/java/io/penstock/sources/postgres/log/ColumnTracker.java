@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresTypes;
-import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.postgres.log.PgOutputDecoder.Relation;
 import io.penstock.sources.postgres.log.PgOutputDecoder.RelationColumn;

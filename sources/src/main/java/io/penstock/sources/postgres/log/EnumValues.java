@@ -1,8 +1,8 @@
 package io.penstock.sources.postgres.log;
 
 import io.penstock.dialects.postgres.PostgresTypes;
+import io.penstock.model.row.Row;
 import io.penstock.model.table.Column;
-import io.penstock.model.table.Row;
 import io.penstock.model.table.TablePlan;
 import java.nio.ByteBuffer;
 import java.util.HashSet;

@@ -1,8 +1,8 @@
 package io.penstock.sources.postgres.log;
 
-import io.penstock.model.Endpoint;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import io.penstock.sources.postgres.position.PostgresPosition;
 import io.penstock.sources.postgres.position.PostgresPosition.Commit;
 import java.util.ArrayList;

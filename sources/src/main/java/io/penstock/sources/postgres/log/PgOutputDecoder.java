@@ -1,8 +1,8 @@
 package io.penstock.sources.postgres.log;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.table.Row;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.row.Row;
 import io.penstock.model.table.TableName;
 import java.io.ByteArrayOutputStream;
 import java.nio.BufferUnderflowException;

@@ -1,8 +1,8 @@
 package io.penstock.sources.postgres.log;
 
 import io.penstock.dialects.postgres.PostgresCatalog;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.row.Row;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.postgres.log.PgOutputDecoder.Relation;
 import io.penstock.sources.postgres.log.PgOutputDecoder.RelationColumn;

@@ -3,8 +3,8 @@ package io.penstock.sources.postgres.log;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.SearchPath;
 import io.penstock.dialects.postgres.connect.PostgresConnector;
-import io.penstock.model.Endpoint;
-import io.penstock.model.table.Scope;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.scope.Scope;
 import io.penstock.sources.postgres.catalog.CatalogFacts;
 import io.penstock.sources.postgres.catalog.Publication;
 

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.penstock.dialects.Session;
 import io.penstock.model.filter.Filter;
 import io.penstock.model.filter.Truth;
-import io.penstock.model.table.Row;
+import io.penstock.model.row.Row;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.postgres.table.SourceEncoding;
@@ -40,7 +40,7 @@ final class RowRelay {
         TablePlan table = layout.table();
         Row before = losesDefaults && oldRow != null ? withoutNulls(table, oldRow) : oldRow;
         Row after = newRow;
-        boolean obscure = layout.hasOwnGeneration();
+        boolean uncertain = layout.hasOwnGeneration();
         if (encoding != null && before != null) {
             Row converted = encoding.toUtf8(before);
             // No sink can hold a row whose key is unreadable.
@@ -50,10 +50,11 @@ final class RowRelay {
             Row converted = encoding.toUtf8(after);
             after = readable(table, converted);
             // The read-back finds that the row is outside, or has been corrected; or it fails, and names the row.
-            obscure |= isUnreadable(converted, IntStream.range(0, after.size()).boxed()) && !isOutside(table, after);
+            uncertain |=
+                    isUnreadable(converted, IntStream.range(0, after.size()).boxed()) && !isOutside(table, after);
         }
-        if (after != null && obscure) {
-            listener.obscureChange(table, before, after);
+        if (after != null && uncertain) {
+            listener.uncertainChange(table, before, after);
         } else if (before != null || after != null) {
             listener.change(table, before, after);
         }

@@ -3,9 +3,9 @@ package io.penstock.sources.postgres.position;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.dialects.postgres.connect.PostgresConnector;
-import io.penstock.model.Deadline;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.time.Deadline;
 import java.sql.SQLException;
 import java.time.Duration;
 

@@ -1,9 +1,9 @@
 package io.penstock.sources.postgres.position;
 
 import io.penstock.dialects.Session;
-import io.penstock.model.Position;
-import io.penstock.model.Transaction;
-import io.penstock.sources.engine.Refusals;
+import io.penstock.model.position.Position;
+import io.penstock.model.position.Transaction;
+import io.penstock.sources.engine.common.Refusals;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package io.penstock.sources.postgres.position;
 
-import io.penstock.model.Transaction;
+import io.penstock.model.position.Transaction;
 
 /** For changes that another program has read from the log. */
 public final class RelayedWal {

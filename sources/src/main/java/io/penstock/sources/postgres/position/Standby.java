@@ -2,8 +2,8 @@ package io.penstock.sources.postgres.position;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.connect.PostgresConnector;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.Findings;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.Findings;
 import java.sql.SQLException;
 import java.util.Optional;
 import org.postgresql.PGConnection;

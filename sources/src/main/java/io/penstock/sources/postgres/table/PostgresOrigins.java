@@ -2,7 +2,7 @@ package io.penstock.sources.postgres.table;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresCatalog.Attribute;
-import io.penstock.model.Digest;
+import io.penstock.model.codec.Digest;
 import io.penstock.model.table.Origins;
 import java.sql.SQLException;
 import java.util.List;

@@ -3,7 +3,7 @@ package io.penstock.sources.postgres.table;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.SearchPath;
 import io.penstock.model.table.TableName;
-import io.penstock.sources.engine.Naming;
+import io.penstock.sources.engine.admin.NameRules;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -24,10 +24,10 @@ public final class UserTables {
                 "list the tables", () -> session.query(ALL, row -> new TableName(row.getString(1), row.getString(2))));
     }
 
-    public static Naming naming(Session session) {
-        return new Naming(
+    public static NameRules naming(Session session) {
+        return new NameRules(
                 session.call("read the search path", () -> SearchPath.ofRole(session, () -> searchPath(session))),
-                Naming.LetterCase.FOLDED,
+                NameRules.LetterCase.FOLDED,
                 false);
     }
 

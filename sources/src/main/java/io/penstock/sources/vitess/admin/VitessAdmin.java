@@ -5,21 +5,21 @@ import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.dialects.mysql.MysqlFeatures;
 import io.penstock.dialects.mysql.syntax.MysqlSql;
 import io.penstock.dialects.mysql.syntax.Tokens;
-import io.penstock.model.Deadline;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.Findings;
-import io.penstock.model.PenstockException;
-import io.penstock.model.Position;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.Findings;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.position.Position;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Feature;
-import io.penstock.model.table.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
-import io.penstock.sources.engine.CopyForecast;
-import io.penstock.sources.engine.Naming;
-import io.penstock.sources.engine.Outlook;
-import io.penstock.sources.engine.Refusals;
-import io.penstock.sources.engine.SourceAdmin;
+import io.penstock.model.time.Deadline;
+import io.penstock.sources.engine.admin.CopyForecast;
+import io.penstock.sources.engine.admin.LogRetention;
+import io.penstock.sources.engine.admin.NameRules;
+import io.penstock.sources.engine.admin.SourceAdmin;
+import io.penstock.sources.engine.common.Refusals;
 import io.penstock.sources.mysql.binlog.GtidSet;
 import io.penstock.sources.mysql.shared.catalog.Cascade;
 import io.penstock.sources.mysql.shared.catalog.CascadeFinder;
@@ -70,7 +70,7 @@ public final class VitessAdmin implements SourceAdmin {
     }
 
     @Override
-    public Naming naming() {
+    public NameRules naming() {
         return UserTables.naming(keyspace.sessions().get(0));
     }
 
@@ -178,7 +178,7 @@ public final class VitessAdmin implements SourceAdmin {
 
     /** Of the primaries, and so the shortest of their times. */
     @Override
-    public Outlook outlook(@Nullable Position ours) {
+    public LogRetention logRetention(@Nullable Position ours) {
         List<Duration> expiries = new ArrayList<>();
         for (Keyspace.Shard shard : keyspace.shards()) {
             BinlogRetention binlog = new BinlogRetention(shard.session());
@@ -186,7 +186,7 @@ public final class VitessAdmin implements SourceAdmin {
                     ours == null ? null : ((VitessPosition) ours).byShard().get(shard.name());
             String action = "inspect the shard " + shard.name();
             if (read != null && shard.session().call(action, () -> binlog.hasPurgedBeyond(read))) {
-                return new Outlook(
+                return new LogRetention(
                         "the shard %s has purged transactions that were not read yet".formatted(shard.name()),
                         null,
                         null,
@@ -196,7 +196,7 @@ public final class VitessAdmin implements SourceAdmin {
                     .call(action, () -> Optional.ofNullable(binlog.expiry()))
                     .ifPresent(expiries::add);
         }
-        return new Outlook(
+        return new LogRetention(
                 null, expiries.stream().min(Comparator.naturalOrder()).orElse(null), null, Duration.ZERO);
     }
 

@@ -1,9 +1,9 @@
 package io.penstock.sources.vitess.copy;
 
 import io.penstock.dialects.Session;
-import io.penstock.model.Endpoint;
-import io.penstock.model.Position;
-import io.penstock.model.table.Scope;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.position.Position;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.Admission;
 import io.penstock.sources.engine.LogStart;

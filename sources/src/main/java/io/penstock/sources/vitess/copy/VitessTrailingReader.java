@@ -1,8 +1,8 @@
 package io.penstock.sources.vitess.copy;
 
-import io.penstock.model.Deadline;
-import io.penstock.model.Position;
-import io.penstock.model.Transaction;
+import io.penstock.model.position.Position;
+import io.penstock.model.position.Transaction;
+import io.penstock.model.time.Deadline;
 import io.penstock.sources.engine.TrailingChunkReader;
 import io.penstock.sources.mysql.shared.query.MysqlChunkReader;
 import io.penstock.sources.vitess.keyspace.Keyspace;

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.syntax.MysqlSql;
 import io.penstock.model.table.TableName;
-import io.penstock.sources.engine.Refusals;
+import io.penstock.sources.engine.common.Refusals;
 import java.sql.SQLException;
 import java.util.List;
 

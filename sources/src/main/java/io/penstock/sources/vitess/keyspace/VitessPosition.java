@@ -3,12 +3,12 @@ package io.penstock.sources.vitess.keyspace;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import io.penstock.model.Endpoint;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.Position;
-import io.penstock.model.Transaction;
-import io.penstock.sources.engine.Refusals;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.position.Position;
+import io.penstock.model.position.Transaction;
+import io.penstock.sources.engine.common.Refusals;
 import io.penstock.sources.mysql.binlog.GtidSet;
 import java.util.Collections;
 import java.util.Map;

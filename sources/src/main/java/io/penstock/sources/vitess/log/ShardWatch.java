@@ -2,8 +2,8 @@ package io.penstock.sources.vitess.log;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import io.penstock.model.table.TableName;
 import io.penstock.sources.mysql.binlog.GtidSet;
 import io.penstock.sources.mysql.shared.position.BinlogRetention;

@@ -3,7 +3,7 @@ package io.penstock.sources.vitess.log;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.penstock.dialects.mysql.MysqlType;
-import io.penstock.model.table.Row;
+import io.penstock.model.row.Row;
 import io.penstock.sources.mysql.shared.query.Cells;
 import io.penstock.sources.mysql.shared.query.Charsets;
 import io.penstock.sources.vitess.vstream.StreamEvent;

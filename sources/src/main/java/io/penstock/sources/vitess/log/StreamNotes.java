@@ -1,6 +1,6 @@
 package io.penstock.sources.vitess.log;
 
-import io.penstock.model.Binary;
+import io.penstock.model.codec.Binary;
 import io.penstock.sources.mysql.shared.catalog.Cascade;
 import java.util.List;
 

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.mysql.MysqlType;
 import io.penstock.dialects.mysql.syntax.MysqlSql;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.row.Row;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.Column;
-import io.penstock.model.table.Row;
-import io.penstock.model.table.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.LogReader;
@@ -189,7 +189,7 @@ public final class StreamTable {
             listener.change(table, oldRow, newRow);
         } else {
             TableQuery.requireLegibleKey(table, newRow::isAbsent);
-            listener.obscureChange(table, oldRow, newRow);
+            listener.uncertainChange(table, oldRow, newRow);
         }
     }
 

@@ -2,10 +2,10 @@ package io.penstock.sources.vitess.log;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
-import io.penstock.model.Deadline;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.time.Deadline;
 import io.penstock.sources.vitess.keyspace.Keyspace;
 import io.penstock.sources.vitess.keyspace.VitessPosition;
 import java.time.Duration;

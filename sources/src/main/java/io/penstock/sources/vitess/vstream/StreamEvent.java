@@ -2,8 +2,8 @@ package io.penstock.sources.vitess.vstream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import io.penstock.sources.mysql.binlog.RowsEvent;
 import java.io.IOException;
 import java.util.ArrayList;

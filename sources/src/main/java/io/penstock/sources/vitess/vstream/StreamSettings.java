@@ -3,10 +3,10 @@ package io.penstock.sources.vitess.vstream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.grpc.Metadata;
-import io.penstock.model.Endpoint;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.Password;
-import io.penstock.model.PenstockException;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.access.Password;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.List;

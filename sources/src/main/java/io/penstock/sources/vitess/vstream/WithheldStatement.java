@@ -1,8 +1,8 @@
 package io.penstock.sources.vitess.vstream;
 
-import io.penstock.model.Deadline;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.time.Deadline;
 import io.penstock.sources.mysql.binlog.GtidSet;
 import java.util.Map;
 import java.util.Optional;

@@ -3,7 +3,7 @@ package io.penstock.sources.mysql.binlog.value;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.penstock.dialects.mysql.Doubles;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.PenstockException;
 import java.io.ByteArrayOutputStream;
 import java.util.Base64;
 import java.util.HexFormat;

@@ -2,8 +2,8 @@ package io.penstock.sources.mysql.binlog.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import java.util.Arrays;
 
 /** Reads a stretch of an array from front to back. Numbers are little-endian unless a method says otherwise. */

@@ -1,10 +1,10 @@
 package io.penstock.sources.mysql.shared.catalog;
 
-import io.penstock.model.Binary;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.Findings;
-import io.penstock.model.PenstockException;
-import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.codec.Binary;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.Findings;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import java.io.DataInput;
 import java.io.DataOutput;

@@ -1,9 +1,9 @@
 package io.penstock.sources.mysql.shared.catalog;
 
+import io.penstock.model.row.ValueKind;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableSchema;
-import io.penstock.model.table.ValueKind;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.IntPredicate;

@@ -1,9 +1,9 @@
 package io.penstock.sources.mysql.shared.catalog;
 
-import io.penstock.model.ErrorCode;
-import io.penstock.model.Findings;
-import io.penstock.model.PenstockException;
-import io.penstock.model.table.ScopeDefinition;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.Findings;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
 import java.util.List;
 

@@ -3,7 +3,7 @@ package io.penstock.sources.mysql.shared.plan;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.model.table.TableName;
-import io.penstock.sources.engine.Naming;
+import io.penstock.sources.engine.admin.NameRules;
 import java.util.Comparator;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -37,12 +37,12 @@ public final class UserTables {
         });
     }
 
-    public static Naming naming(Session session) {
-        return new Naming(
+    public static NameRules naming(Session session) {
+        return new NameRules(
                 List.of(session.endpoint().database()),
                 session.call("read the server's settings", () -> MysqlCatalog.foldsNames(session))
-                        ? Naming.LetterCase.IGNORED
-                        : Naming.LetterCase.EXACT,
+                        ? NameRules.LetterCase.IGNORED
+                        : NameRules.LetterCase.EXACT,
                 true);
     }
 }

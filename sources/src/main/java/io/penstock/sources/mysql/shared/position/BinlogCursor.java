@@ -1,8 +1,8 @@
 package io.penstock.sources.mysql.shared.position;
 
 import io.penstock.dialects.Session;
-import io.penstock.model.Endpoint;
-import io.penstock.model.PenstockException;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.error.PenstockException;
 import java.sql.SQLException;
 import java.util.List;
 

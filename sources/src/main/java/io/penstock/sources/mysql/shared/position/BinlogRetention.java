@@ -6,8 +6,8 @@ import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.dialects.mysql.connect.MysqlErrors;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
-import io.penstock.sources.engine.CopyForecast;
-import io.penstock.sources.engine.Outlook;
+import io.penstock.sources.engine.admin.CopyForecast;
+import io.penstock.sources.engine.admin.LogRetention;
 import io.penstock.sources.mysql.binlog.GtidSet;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -112,14 +112,14 @@ public final class BinlogRetention {
         return !read.contains(GtidSet.parse(session.text("SELECT @@global.gtid_purged")));
     }
 
-    public Outlook outlook(@Nullable MysqlPosition ours, @Nullable Duration behind) throws SQLException {
+    public LogRetention logRetention(@Nullable MysqlPosition ours, @Nullable Duration behind) throws SQLException {
         List<LogHead.File> files = new LogHead(session).files();
         String oldest = files.get(0).name();
         if (ours == null) {
-            return new Outlook(null, expiry(), null, behind);
+            return new LogRetention(null, expiry(), null, behind);
         }
         if (ours instanceof MysqlPosition.Gtids done ? hasPurgedBeyond(done.set()) : !hasAllBefore(ours, oldest)) {
-            return new Outlook(
+            return new LogRetention(
                     "transactions that were not read yet have been purged; the oldest binlog is " + oldest,
                     null,
                     null,
@@ -134,7 +134,7 @@ public final class BinlogRetention {
                 last = middle - 1;
             }
         }
-        return new Outlook(
+        return new LogRetention(
                 null,
                 expiry(),
                 "in %s; the oldest is %s".formatted(files.get(place).name(), oldest),

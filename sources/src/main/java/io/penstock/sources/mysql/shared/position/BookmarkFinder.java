@@ -1,6 +1,6 @@
 package io.penstock.sources.mysql.shared.position;
 
-import io.penstock.model.Endpoint;
+import io.penstock.model.access.Endpoint;
 import io.penstock.sources.mysql.binlog.BinlogStream;
 import io.penstock.sources.mysql.binlog.Event;
 import io.penstock.sources.mysql.binlog.EventReceiver;

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.connect.MysqlConnector;
-import io.penstock.model.Deadline;
-import io.penstock.model.Endpoint;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
-import io.penstock.model.Position;
+import io.penstock.model.access.Endpoint;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.position.Position;
+import io.penstock.model.time.Deadline;
 import io.penstock.sources.mysql.binlog.GtidSet;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;

@@ -2,8 +2,8 @@ package io.penstock.sources.mysql.shared.position;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.penstock.model.Digest;
-import io.penstock.model.Transaction;
+import io.penstock.model.codec.Digest;
+import io.penstock.model.position.Transaction;
 import java.nio.ByteBuffer;
 import java.util.List;
 

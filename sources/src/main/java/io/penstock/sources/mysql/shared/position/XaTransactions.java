@@ -2,9 +2,9 @@ package io.penstock.sources.mysql.shared.position;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.connect.MysqlErrors;
-import io.penstock.model.Deadline;
-import io.penstock.model.ErrorCode;
-import io.penstock.model.PenstockException;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.time.Deadline;
 import io.penstock.sources.mysql.binlog.XaPrepareEvent;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -3,7 +3,7 @@ package io.penstock.sources.mysql.shared.query;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.penstock.dialects.mysql.Doubles;
-import io.penstock.model.table.Row;
+import io.penstock.model.row.Row;
 import io.penstock.sources.mysql.binlog.value.Bytes;
 import java.util.Arrays;
 import java.util.HexFormat;

@@ -2,7 +2,7 @@ package io.penstock.sources.mysql.shared.query;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.connect.MysqlConnector;
-import io.penstock.model.Endpoint;
+import io.penstock.model.access.Endpoint;
 import io.penstock.sources.mysql.binlog.value.Bytes;
 import java.util.Arrays;
 import java.util.HashMap;

@@ -1,0 +1,134 @@
+package io.penstock.backup.chain;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.backup.Backup;
+import io.penstock.backup.Link;
+import io.penstock.backup.RestorePoint;
+import io.penstock.backup.manifest.FileEntry;
+import io.penstock.backup.manifest.Manifest;
+import io.penstock.backup.parquet.Operation;
+import io.penstock.backup.parquet.StoredChange;
+import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
+import io.penstock.model.table.TablePlan;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** The rows at some commit of a chain, worked out from its base and its changes without any database. */
+public final class RowsAtCommit {
+    private static final long MAX_HEAP_BYTES = 96L << 20;
+
+    private final Backup backup;
+    private final Windows windows;
+    private final long lastCommit;
+    private final Map<String, TablePlan> tables;
+
+    // By label, the window of each table's last TRUNCATE, and how many it has there. Nothing from before that is
+    // decoded, since it may have had other columns.
+    private final Map<String, Long> lastTruncatedIn = new HashMap<>();
+    private final Map<String, Long> truncatesLeft = new HashMap<>();
+
+    /** The tables come by label, and any other is passed over. */
+    private RowsAtCommit(Windows windows, long lastCommit, Map<String, TablePlan> tables) {
+        this.backup = windows.backup();
+        this.windows = windows;
+        this.lastCommit = lastCommit;
+        this.tables = tables;
+    }
+
+    /** At the route's end. Each row has the columns of its last window. */
+    public static void forEach(Backup backup, ChainStretch route, Path spillDirectory, BiConsumer<RowKey, Row> rows) {
+        new RowsAtCommit(
+                        new Windows(backup, route.base(), route.last()),
+                        Long.MAX_VALUE,
+                        route.last().manifest().plansByLabel())
+                .fold(spillDirectory, rows);
+    }
+
+    /** One table's rows at the route's restore point, with the plan's columns. */
+    public static void forEachAtPoint(
+            Backup backup, ChainStretch route, TablePlan table, Path spillDirectory, BiConsumer<RowKey, Row> rows) {
+        RestorePoint point = requireNonNull(route.point());
+        Link end = point.window() == route.base().window() ? route.base() : backup.window(point.window());
+        forEachAt(new Windows(backup, route.base(), end), point.commit(), List.of(table), spillDirectory, rows);
+    }
+
+    /** After the commit of that number in the last of the windows, which begin with a base and have passed the guard. */
+    public static void forEachAt(
+            Windows windows, long commit, List<TablePlan> tables, Path spillDirectory, BiConsumer<RowKey, Row> rows) {
+        new RowsAtCommit(
+                        windows,
+                        commit,
+                        tables.stream()
+                                .collect(Collectors.toMap(
+                                        table -> table.name().toString(), table -> table, (same, again) -> same)))
+                .fold(spillDirectory, rows);
+    }
+
+    private void fold(Path spillDirectory, BiConsumer<RowKey, Row> rows) {
+        windows.forEach(link -> forEachChange(link, table -> List.of(), (commit, table, change) -> {
+            if (change.operation() == Operation.TRUNCATE) {
+                boolean again = Objects.equals(lastTruncatedIn.put(table, link.window()), link.window());
+                truncatesLeft.merge(table, 1L, (count, one) -> again ? count + one : one);
+            }
+        }));
+        try (Fold fold = new Fold(spillDirectory, MAX_HEAP_BYTES)) {
+            windows.forEach(link -> {
+                Predicate<String> counts =
+                        table -> tables.containsKey(table) && link.window() >= lastTruncatedIn.getOrDefault(table, 0L);
+                forEachChange(
+                        link,
+                        table -> counts.test(table) ? planOf(table).output().columnNames() : List.of(),
+                        (commit, table, change) -> {
+                            if (counts.test(table)) {
+                                add(table, change, fold, rows);
+                            }
+                        });
+            });
+            fold.applyTo(this::readBase, rows);
+        }
+    }
+
+    private void forEachChange(Link link, Function<String, List<String>> columns, Windows.Changes changes) {
+        new Windows(backup, link, link)
+                .forEachChange(
+                        columns, link.window() == windows.last().window() ? lastCommit : Long.MAX_VALUE, changes);
+    }
+
+    /** A table without a key has no changes but the rows of its copies. */
+    private void add(String table, StoredChange change, Fold fold, BiConsumer<RowKey, Row> rows) {
+        if (change.operation() == Operation.TRUNCATE) {
+            truncatesLeft.merge(table, -1L, Long::sum);
+        } else if (truncatesLeft.getOrDefault(table, 0L) == 0) {
+            RowKey key = planOf(table).keyOfOutputRow(change.row());
+            if (planOf(table).copyOnly()) {
+                rows.accept(key, change.row());
+            } else {
+                fold.add(key, change.operation() == Operation.DELETE ? null : change.row());
+            }
+        }
+    }
+
+    private void readBase(BiConsumer<RowKey, Row> rows) {
+        Manifest base = windows.first().manifest();
+        for (FileEntry file : base.filesOf(FileEntry.Kind.ROWS)) {
+            TablePlan table = tables.get(file.table());
+            if (table != null && !lastTruncatedIn.containsKey(file.table())) {
+                backup.rowsOf(file, base.origin().lineage(), table.output().columnNames())
+                        .forEachRemaining(row -> rows.accept(table.keyOfOutputRow(row), row));
+            }
+        }
+    }
+
+    private TablePlan planOf(String table) {
+        return requireNonNull(tables.get(table));
+    }
+}

@@ -1,0 +1,194 @@
+package io.penstock.backup.write;
+
+import io.penstock.backup.Backup;
+import io.penstock.backup.DataFiles;
+import io.penstock.backup.Hashes;
+import io.penstock.backup.Link;
+import io.penstock.backup.ObjectNames;
+import io.penstock.backup.manifest.FileEntry;
+import io.penstock.backup.manifest.Manifest;
+import io.penstock.backup.manifest.SchemaRecord;
+import io.penstock.backup.parquet.Operation;
+import io.penstock.backup.parquet.StoredChange;
+import io.penstock.backup.parquet.StoredCommit;
+import io.penstock.model.row.Row;
+import io.penstock.model.table.TablePlan;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The window that is open. Nothing of it is part of the chain until its manifest is published. */
+public final class WindowWriter implements AutoCloseable {
+    private static final int MAX_BUFFERED_COMMITS = 20_000;
+
+    private final Backup backup;
+    private final Manifest begun;
+    private final DataFiles data;
+    private final List<FileEntry> files;
+    private final List<SchemaRecord> schemas;
+    private final List<StoredCommit> commits = new ArrayList<>();
+    // They follow the others, and are not stored until it is known whether they are restore points.
+    private final List<StoredCommit> unconfirmed = new ArrayList<>();
+    private long storedCommits;
+    private long changes;
+    private long changesBeforeCommit;
+    private long transactions;
+    private long logEvents;
+    private long changeBytes;
+    private long firstCommitMillis;
+
+    /** Goes on from a {@link #draft}, or from one of the {@link WindowStarts}. */
+    public WindowWriter(Backup backup, Manifest draft) {
+        this(backup, draft, List.of());
+    }
+
+    /** With the commits that were {@link #unconfirmed} when the draft was made. */
+    public WindowWriter(Backup backup, Manifest draft, List<StoredCommit> heldBack) {
+        this.unconfirmed.addAll(heldBack);
+        this.backup = backup;
+        this.begun = draft;
+        this.files = new ArrayList<>(draft.files());
+        this.schemas = new ArrayList<>(draft.schemas());
+        this.data = new DataFiles(backup, draft.origin().lineage(), ObjectNames.Owner.of(draft), files::add);
+        this.storedCommits = rowsIn(FileEntry.Kind.COMMITS);
+        this.changes = draft.totals().changes();
+        this.changesBeforeCommit = changes;
+        this.transactions = draft.totals().transactions();
+        this.logEvents = draft.totals().logEvents();
+        this.changeBytes = draft.totals().changeBytes();
+        this.firstCommitMillis = draft.times().firstCommit();
+    }
+
+    /** As it was opened. Its number, parent, start and tables stay so. */
+    public Manifest begun() {
+        return begun;
+    }
+
+    public long changes() {
+        return changes;
+    }
+
+    public long logEvents() {
+        return logEvents;
+    }
+
+    public long changeBytes() {
+        return changeBytes;
+    }
+
+    /** Whether there are changes that no commit has closed yet. */
+    public boolean isInTransaction() {
+        return changes > changesBeforeCommit;
+    }
+
+    void addRow(TablePlan table, Row row) {
+        data.addRow(table, row);
+    }
+
+    public void addChange(TablePlan table, Operation operation, Row row) {
+        data.addChange(table, new StoredChange(++changes, nextCommit(), operation, row));
+        for (int place = 0; place < row.size(); place++) {
+            changeBytes += row.cell(place).length;
+        }
+    }
+
+    /** Also inside a transaction. */
+    public void finishFiles() {
+        data.finish();
+    }
+
+    public void addSchemaRecord(SchemaRecord record) {
+        schemas.add(record);
+    }
+
+    /** For every transaction, whether or not it gets a commit. */
+    public void countLogEvents(long events) {
+        logEvents += events;
+    }
+
+    /** Confirms the commits before it too. */
+    public void addCommit(String position, long millis, long events, boolean live, boolean readBack) {
+        addUnconfirmedCommit(position, millis, events, live, readBack);
+        settle(true);
+    }
+
+    /** It is held in memory until it is {@linkplain #settle settled}. */
+    public void addUnconfirmedCommit(String position, long millis, long events, boolean live, boolean readBack) {
+        unconfirmed.add(new StoredCommit(
+                nextCommit(), position, millis, changes - changesBeforeCommit, events, live, readBack));
+        transactions += isInTransaction() ? 1 : 0;
+        changesBeforeCommit = changes;
+        firstCommitMillis = firstCommitMillis == 0 ? millis : firstCommitMillis;
+    }
+
+    public List<StoredCommit> unconfirmed() {
+        return Collections.unmodifiableList(unconfirmed);
+    }
+
+    /** Unless they are confirmed, the commits that were held back are no restore points. */
+    public void settle(boolean confirmed) {
+        unconfirmed.forEach(commit -> commits.add(confirmed ? commit : commit.notLive()));
+        unconfirmed.clear();
+        if (commits.size() >= MAX_BUFFERED_COMMITS) {
+            storeCommits(Map.of());
+        }
+    }
+
+    /** Between transactions: stores all but the unconfirmed commits, and gives the manifest so far, for a checkpoint to keep. */
+    public Manifest draft(Manifest.End end, long lastCommitMillis, long currentAsOfMillis) {
+        data.finish();
+        if (!commits.isEmpty()) {
+            storeCommits(Map.of());
+        }
+        return new Manifest(
+                Manifest.FORMAT,
+                begun.kind(),
+                begun.window(),
+                begun.parent(),
+                backup.signerId(),
+                begun.origin(),
+                begun.start(),
+                end,
+                new Manifest.Times(firstCommitMillis, lastCommitMillis, currentAsOfMillis),
+                new Manifest.Totals(rowsIn(FileEntry.Kind.ROWS), changes, transactions, logEvents, changeBytes),
+                begun.definition(),
+                begun.tables(),
+                List.copyOf(schemas),
+                List.copyOf(files));
+    }
+
+    /** Empty if another writer has published this window first. */
+    public Optional<Link> publish(Manifest.End end, long lastCommitMillis, long currentAsOfMillis) {
+        settle(false);
+        data.finish();
+        storeCommits(Map.of(DataFiles.CLOSING_LABEL, Hashes.closing(end.position(), schemas, files)));
+        firstCommitMillis = firstCommitMillis == 0 ? lastCommitMillis : firstCommitMillis;
+        // Pruning frees a window's name, but its parent's first.
+        boolean orphaned = begun.kind() == Manifest.Kind.INCREMENTAL && !backup.hasWindow(begun.window() - 1);
+        return orphaned ? Optional.empty() : backup.publish(draft(end, lastCommitMillis, currentAsOfMillis));
+    }
+
+    @Override
+    public void close() {
+        data.close();
+    }
+
+    private long nextCommit() {
+        return storedCommits + commits.size() + unconfirmed.size() + 1;
+    }
+
+    private void storeCommits(Map<String, String> labels) {
+        data.writeCommits(storedCommits + 1, commits, labels);
+        storedCommits += commits.size();
+        commits.clear();
+    }
+
+    private long rowsIn(FileEntry.Kind kind) {
+        return files.stream()
+                .filter(file -> file.kind() == kind)
+                .mapToLong(FileEntry::rows)
+                .sum();
+    }
+}

@@ -1,0 +1,104 @@
+package io.penstock.model.access;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import java.io.IOException;
+import java.io.Serializable;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Where a password is found. It is read when a connection opens, and never printed. */
+public record Password(Origin origin, String reference) implements Serializable {
+    public static final Pattern VARIABLE = Pattern.compile("\\$\\{([A-Za-z_]\\w*)}");
+
+    private static final int COMMAND_TIMEOUT_SECONDS = 30;
+
+    public enum Origin {
+        LITERAL,
+        ENVIRONMENT,
+        FILE,
+        COMMAND
+    }
+
+    /** The pipeline file's and the SQL connector's three keys for it. */
+    public static Password of(String key, String value) {
+        Matcher variable = VARIABLE.matcher(value);
+        return switch (key) {
+            case "password-file" -> new Password(Origin.FILE, value);
+            case "password-command" -> new Password(Origin.COMMAND, value);
+            default ->
+                variable.matches()
+                        ? new Password(Origin.ENVIRONMENT, variable.group(1))
+                        : new Password(Origin.LITERAL, value);
+        };
+    }
+
+    /** Whether it can change while the process runs. */
+    boolean canRotate() {
+        return origin == Origin.FILE || origin == Origin.COMMAND;
+    }
+
+    public String resolve() {
+        try {
+            return switch (origin) {
+                case LITERAL -> reference;
+                case ENVIRONMENT -> fromEnvironment();
+                case FILE -> withoutLineEnd(Files.readString(Path.of(reference)));
+                case COMMAND -> fromCommand();
+            };
+        } catch (IOException e) {
+            throw new PenstockException(
+                    ErrorCode.BAD_PIPELINE_FILE,
+                    "Cannot read the password (%s). Check password-file or password-command.".formatted(e),
+                    e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new PenstockException(ErrorCode.UNREACHABLE, "Interrupted while waiting for password-command.", e);
+        }
+    }
+
+    private String fromEnvironment() {
+        String value = System.getenv(reference);
+        if (value == null) {
+            throw new PenstockException(
+                    ErrorCode.BAD_PIPELINE_FILE,
+                    "Cannot read the password: the environment variable %s is not set. Export it."
+                            .formatted(reference));
+        }
+        return value;
+    }
+
+    private String fromCommand() throws IOException, InterruptedException {
+        Process process = new ProcessBuilder("sh", "-c", reference)
+                .redirectError(ProcessBuilder.Redirect.DISCARD)
+                .start();
+        try {
+            // A command that prompts must fail, not wait.
+            process.getOutputStream().close();
+            if (!process.waitFor(COMMAND_TIMEOUT_SECONDS, TimeUnit.SECONDS) || process.exitValue() != 0) {
+                throw new PenstockException(
+                        ErrorCode.UNREACHABLE,
+                        "Cannot read the password: password-command failed or took over %d seconds. Try it in a shell."
+                                .formatted(COMMAND_TIMEOUT_SECONDS));
+            }
+            return withoutLineEnd(new String(process.getInputStream().readAllBytes(), UTF_8));
+        } finally {
+            process.descendants().forEach(ProcessHandle::destroyForcibly);
+            process.destroyForcibly();
+        }
+    }
+
+    private static String withoutLineEnd(String text) {
+        return text.replaceFirst("[\\r\\n]+\\z", "");
+    }
+
+    @Override
+    public String toString() {
+        return "Password[" + origin + "]";
+    }
+}

@@ -1,0 +1,5 @@
+/** Bytes and digests, as stored formats have them. */
+@NullMarked
+package io.penstock.model.codec;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,26 @@
+package io.penstock.model.position;
+
+import java.io.Serializable;
+
+/** A point between two transactions of one source's log. It is opaque outside its engine. */
+public interface Position {
+    boolean contains(Transaction transaction);
+
+    boolean contains(Position other);
+
+    Position plus(Transaction transaction);
+
+    /** Contains both. Where one of any two positions contains the other, that is the answer. */
+    default Position union(Position other) {
+        return contains(other) ? this : other;
+    }
+
+    /** The stored form, which names its own version and the source's identity. */
+    String text();
+
+    /** Reads the stored form. */
+    @FunctionalInterface
+    interface Format extends Serializable {
+        Position parse(String text);
+    }
+}

@@ -1,0 +1,184 @@
+package io.penstock.model.row;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.penstock.model.codec.Binary;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A row's cells, each the source's own text for a value, in UTF-8. A cell can also be NULL, or absent: the log did
+ * not say, because the value did not change. Rows are never modified.
+ */
+public final class Row {
+    /** Told from an empty value by identity, as is {@link #ABSENT}. */
+    public static final byte[] NULL = new byte[0];
+
+    public static final byte[] ABSENT = new byte[0];
+
+    private static final int CELL_OVERHEAD_BYTES = 24;
+    private static final int NULL_TAG = 0;
+    private static final int ABSENT_TAG = 1;
+    private static final int LENGTH_BIAS = 2;
+
+    private final byte[][] cells;
+
+    /** Takes the array over. */
+    public Row(byte[][] cells) {
+        this.cells = cells;
+    }
+
+    public static byte[] cellOf(@Nullable String text) {
+        return text == null ? NULL : text.getBytes(UTF_8);
+    }
+
+    public int size() {
+        return cells.length;
+    }
+
+    public byte[] cell(int place) {
+        return cells[place];
+    }
+
+    public boolean isNull(int place) {
+        return cells[place] == NULL;
+    }
+
+    public boolean isAbsent(int place) {
+        return cells[place] == ABSENT;
+    }
+
+    public boolean hasValue(int place) {
+        return !isNull(place) && !isAbsent(place);
+    }
+
+    /** Null for a cell without a value. */
+    public @Nullable String text(int place) {
+        return hasValue(place) ? new String(cells[place], UTF_8) : null;
+    }
+
+    public boolean isPartial() {
+        for (byte[] cell : cells) {
+            if (cell == ABSENT) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    public boolean lacksAnyOf(List<Integer> places) {
+        for (int place : places) {
+            if (isAbsent(place)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** This row, with each absent cell taken from an earlier version of it. */
+    public Row filledFrom(Row earlier) {
+        if (!isPartial()) {
+            return this;
+        }
+        byte[][] filled = new byte[cells.length][];
+        Arrays.setAll(filled, place -> isAbsent(place) ? earlier.cells[place] : cells[place]);
+        return new Row(filled);
+    }
+
+    public Row with(int place, byte[] cell) {
+        byte[][] changed = cells.clone();
+        changed[place] = cell;
+        return new Row(changed);
+    }
+
+    public Row select(int[] places) {
+        byte[][] selected = new byte[places.length][];
+        Arrays.setAll(selected, index -> cells[places[index]]);
+        return new Row(selected);
+    }
+
+    /** The reverse of {@link #select}, for places in rising order: a row of that size, whose other cells are absent. */
+    public Row spread(int[] places, int size) {
+        if (size == cells.length) {
+            return this;
+        }
+        byte[][] spread = new byte[size][];
+        Arrays.fill(spread, ABSENT);
+        for (int index = 0; index < places.length; index++) {
+            spread[places[index]] = cells[index];
+        }
+        return new Row(spread);
+    }
+
+    /** With NULL in the cells that are added at its end. */
+    public Row paddedTo(int size) {
+        byte[][] padded = Arrays.copyOf(cells, size);
+        Arrays.fill(padded, cells.length, size, NULL);
+        return new Row(padded);
+    }
+
+    /** Roughly what it takes on the heap. */
+    public long heapBytes() {
+        long bytes = CELL_OVERHEAD_BYTES;
+        for (byte[] cell : cells) {
+            bytes += CELL_OVERHEAD_BYTES + cell.length;
+        }
+        return bytes;
+    }
+
+    public void write(DataOutput out) throws IOException {
+        Binary.writeVarLong(cells.length, out);
+        for (byte[] cell : cells) {
+            Binary.writeVarLong(tagOf(cell), out);
+            out.write(cell);
+        }
+    }
+
+    private static int tagOf(byte[] cell) {
+        if (cell == NULL) {
+            return NULL_TAG;
+        }
+        return cell == ABSENT ? ABSENT_TAG : cell.length + LENGTH_BIAS;
+    }
+
+    public static Row read(DataInput in) throws IOException {
+        byte[][] cells = new byte[Binary.readVarInt(in)][];
+        for (int place = 0; place < cells.length; place++) {
+            int tag = Binary.readVarInt(in);
+            cells[place] = tag == NULL_TAG ? NULL : tag == ABSENT_TAG ? ABSENT : new byte[tag - LENGTH_BIAS];
+            in.readFully(cells[place]);
+        }
+        return new Row(cells);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        if (!(other instanceof Row that) || that.size() != size()) {
+            return false;
+        }
+        for (int place = 0; place < cells.length; place++) {
+            boolean same = (hasValue(place) && that.hasValue(place))
+                    ? Arrays.equals(cells[place], that.cells[place])
+                    : cells[place] == that.cells[place];
+            if (!same) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public int hashCode() {
+        return Arrays.deepHashCode(cells);
+    }
+
+    /** Shows no value, so that a row cannot reach a log by accident. */
+    @Override
+    public String toString() {
+        return "Row of " + cells.length + " cells";
+    }
+}

@@ -1,0 +1,188 @@
+package io.penstock.model.scope;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableShape;
+import java.io.Serializable;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The tables that one target holds, each with its filter. */
+public final class Scope implements Serializable {
+    private static final long serialVersionUID = 2L;
+
+    private final String name;
+
+    private final Map<Long, TablePlan> tablesById = new LinkedHashMap<>();
+    private final List<Awaited> awaited;
+    private final Map<Long, String> copying;
+
+    /**
+     * A table that is left out of the log until it has been copied by this plan.
+     *
+     * @param reason follows the word "because"
+     * @param vanished for a new table, those that the source no longer has: one of them may be its old name
+     */
+    public record Awaited(TablePlan plan, String reason, List<TableName> vanished) implements Serializable {
+        public Awaited(TablePlan plan, String reason) {
+            this(plan, reason, List.of());
+        }
+
+        public Awaited withPlan(TablePlan other) {
+            return new Awaited(other, reason, vanished);
+        }
+    }
+
+    public Scope(String name, List<TablePlan> tables) {
+        this(name, tables, List.of());
+    }
+
+    public Scope(String name, List<TablePlan> tables, List<Awaited> awaited) {
+        this(name, tables, awaited, Map.of());
+    }
+
+    /** @param copying as {@link #copying()} gives it */
+    public Scope(String name, List<TablePlan> tables, List<Awaited> awaited, Map<Long, String> copying) {
+        this.name = name;
+
+        this.awaited = List.copyOf(awaited);
+        for (TablePlan table : tables) {
+            if (tablesById.put(table.id(), table) != null) {
+                throw new IllegalArgumentException("Invalid scope: " + table.name() + " is in it twice");
+            }
+        }
+        this.copying = new HashMap<>(copying);
+        this.copying.keySet().retainAll(tablesById.keySet());
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** Without those that are awaited. */
+    public List<TablePlan> tables() {
+        return List.copyOf(tablesById.values());
+    }
+
+    public List<Awaited> awaited() {
+        return awaited;
+    }
+
+    /** The ids of those of its {@link #tables} whose rows are being copied beside the log, each with the reason for that. */
+    public Map<Long, String> copying() {
+        return Collections.unmodifiableMap(copying);
+    }
+
+    public boolean isCopying(long table) {
+        return copying.containsKey(table);
+    }
+
+    /** Whether no table is awaited or being copied. Only then can it be live. */
+    public boolean isWhole() {
+        return awaited.isEmpty() && copying.isEmpty();
+    }
+
+    /** As it will be once it is whole. */
+    public Scope wanted() {
+        return new Scope(
+                name,
+                Stream.concat(tables().stream(), awaited.stream().map(Awaited::plan))
+                        .toList());
+    }
+
+    /** With every table awaited. */
+    public Scope awaitingAll(String reason) {
+        return new Scope(
+                name,
+                List.of(),
+                wanted().tables().stream()
+                        .map(table -> new Awaited(table, reason))
+                        .toList());
+    }
+
+    /** With other plans for the awaited tables. */
+    public Scope replanned(UnaryOperator<TablePlan> change) {
+        return new Scope(
+                name,
+                tables(),
+                awaited.stream()
+                        .map(next -> next.withPlan(change.apply(next.plan())))
+                        .toList(),
+                copying);
+    }
+
+    /** Once the copy of every awaited table has begun. */
+    public Scope copyingAwaited() {
+        Map<Long, String> all = new HashMap<>(copying);
+        awaited.forEach(next -> all.put(next.plan().id(), next.reason()));
+        return new Scope(name, wanted().tables(), List.of(), all);
+    }
+
+    /** Once the copies of these tables have ended. */
+    public Scope withCopied(Set<Long> tables) {
+        Map<Long, String> left = new HashMap<>(copying);
+        left.keySet().removeAll(tables);
+        return new Scope(name, tables(), awaited, left);
+    }
+
+    /** With that table left out of the log, if it has it. */
+    public Scope awaiting(long table, String reason) {
+        return !has(table)
+                ? this
+                : new Scope(
+                        name,
+                        only(other -> other.id() != table).tables(),
+                        Stream.concat(awaited.stream(), Stream.of(new Awaited(table(table), reason)))
+                                .toList(),
+                        copying);
+    }
+
+    public Scope only(Predicate<TablePlan> kept) {
+        return new Scope(name, tablesById.values().stream().filter(kept).toList(), awaited, copying);
+    }
+
+    /** Without the copy-only tables, of which the log is not asked. */
+    public Scope followed() {
+        return new Scope(
+                name,
+                only(table -> !table.copyOnly()).tables(),
+                awaited.stream().filter(next -> !next.plan().copyOnly()).toList());
+    }
+
+    /** By table. */
+    public Map<Long, TableShape> shapes() {
+        return tablesById.values().stream().collect(Collectors.toMap(TablePlan::id, TablePlan::shape));
+    }
+
+    /** The tables that are not named keep their plans. */
+    public Scope reshaped(Map<Long, TableShape> shapes) {
+        return new Scope(
+                name,
+                tablesById.values().stream()
+                        .map(table -> {
+                            TableShape shape = shapes.get(table.id());
+                            return shape == null ? table : table.reshaped(shape);
+                        })
+                        .toList(),
+                awaited,
+                copying);
+    }
+
+    public boolean has(long table) {
+        return tablesById.containsKey(table);
+    }
+
+    public TablePlan table(long table) {
+        return requireNonNull(tablesById.get(table), "table is not in the scope");
+    }
+}

@@ -1,0 +1,375 @@
+package io.penstock.model.scope;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.table.Origins;
+import io.penstock.model.table.Renaming;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a scope's tables meant when their rows were copied. Neither an edited filter nor an altered table gives any event for
+ * the rows that it affects, so the checkpoint and each sink store this, and it is compared at every start.
+ */
+public final class ScopeDefinition {
+    public static final ScopeDefinition EMPTY = new ScopeDefinition(new TreeMap<>());
+    public static final String NEW_TABLE = "it is new to the pipeline";
+
+    private final SortedMap<String, TableRecord> tables;
+
+    private ScopeDefinition(SortedMap<String, TableRecord> tables) {
+        this.tables = tables;
+    }
+
+    public static ScopeDefinition of(Scope scope) {
+        return EMPTY.followedBy(scope);
+    }
+
+    public static ScopeDefinition parse(String text) {
+        SortedMap<String, TableRecord> tables = new TreeMap<>();
+        text.lines()
+                .map(line -> List.of(line.split(" ", -1)))
+                .forEach(words -> tables.put(
+                        URLDecoder.decode(words.get(0), UTF_8), TableRecord.parse(words.subList(1, words.size()))));
+        return new ScopeDefinition(tables);
+    }
+
+    /** One line to a table. */
+    public String text() {
+        return tables.entrySet().stream()
+                .map(entry -> URLEncoder.encode(entry.getKey(), UTF_8) + " "
+                        + entry.getValue().text())
+                .collect(joining("\n"));
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof ScopeDefinition that && tables.equals(that.tables);
+    }
+
+    @Override
+    public int hashCode() {
+        return tables.hashCode();
+    }
+
+    /** As they are printed. */
+    public Set<String> tableNames() {
+        return Collections.unmodifiableSet(tables.keySet());
+    }
+
+    public Optional<TableRecord> recordOf(Object table) {
+        return Optional.ofNullable(tables.get(table.toString()));
+    }
+
+    /** Whether it has a table that would be the same one on a target, whichever engine each comes from. */
+    public boolean includes(TableName table) {
+        return tables.containsKey(table.qualified(TableName.PUBLIC).toString())
+                || tables.containsKey(table.relativeTo(TableName.PUBLIC).toString());
+    }
+
+    /** The tables that are awaited or being copied, each with its reason. */
+    public SortedMap<String, String> staleTables() {
+        SortedMap<String, String> stale = new TreeMap<>();
+        tables.forEach((name, table) -> {
+            if (table.state() == TableState.AWAITED || table.state() == TableState.COPYING) {
+                stale.put(name, table.reason());
+            }
+        });
+        return stale;
+    }
+
+    /** Whether all of its tables are current. */
+    public boolean isWhole() {
+        return tables.values().stream().allMatch(table -> table.state() == TableState.CURRENT);
+    }
+
+    public long newestCopy() {
+        return tables.values().stream().mapToLong(TableRecord::copy).max().orElse(0);
+    }
+
+    /** Whether the table's rows here are those that the plan's changes go on from. */
+    public boolean continues(TablePlan table) {
+        return recordOf(table.name())
+                .filter(stored -> stored.isOfCopy(table.copy()))
+                .isPresent();
+    }
+
+    /** Whether it knows of more columns. Within one copy columns are only ever added, so it is then the newer. */
+    public boolean isWiderThan(Scope scope) {
+        return scope.tables().stream().anyMatch(this::isWiderThan);
+    }
+
+    /** With that table stale, if it has it. */
+    public ScopeDefinition outdating(String table, String reason) {
+        SortedMap<String, TableRecord> changed = new TreeMap<>(tables);
+        changed.computeIfPresent(table, (name, stored) -> stored.stale(reason));
+        return new ScopeDefinition(changed);
+    }
+
+    /** For a target whose table has been given the plan's columns, and is about to get its rows. */
+    public ScopeDefinition awaiting(TablePlan table) {
+        SortedMap<String, TableRecord> changed = new TreeMap<>(tables);
+        String name = table.name().toString();
+        changed.put(name, TableRecord.of(table).stale(staleTables().getOrDefault(name, NEW_TABLE)));
+        return new ScopeDefinition(changed);
+    }
+
+    /** For a target that is claimed anew: the awaited tables that it has had stay its own, to be altered and merged. */
+    public ScopeDefinition inheriting(ScopeDefinition earlier) {
+        SortedMap<String, TableRecord> changed = new TreeMap<>(tables);
+        staleTables()
+                .forEach((name, reason) -> earlier.recordOf(name)
+                        .filter(TableRecord::isKnown)
+                        .ifPresent(had -> changed.put(name, had.stale(reason))));
+        return new ScopeDefinition(changed);
+    }
+
+    /** For a target that has renamed a table, or some of its columns. */
+    public ScopeDefinition renaming(TableName from, TableName to, Map<String, String> columns) {
+        SortedMap<String, TableRecord> changed = new TreeMap<>(tables);
+        changed.put(
+                to.toString(), requireNonNull(changed.remove(from.toString())).withNames(from, columns));
+        return new ScopeDefinition(changed);
+    }
+
+    /** For a checkpoint, once the log has said what became of the table that had this name. */
+    public ScopeDefinition hearing(String table, Renaming news) {
+        if (tables.keySet().stream().noneMatch(name -> renamingOf(name).table().equals(table))) {
+            return this;
+        }
+        SortedMap<String, TableRecord> changed = new TreeMap<>(tables);
+        changed.replaceAll((name, stored) -> renamingOf(name).table().equals(table)
+                ? stored.renamedSince(renamingOf(name).then(news, stored.fieldNames()))
+                : stored);
+        return new ScopeDefinition(changed);
+    }
+
+    /** The plan of an awaited table with all its origins, by what the log has said up to the place where it is copied. */
+    public TablePlan traced(TablePlan table) {
+        if (table.origins().isKnown()) {
+            return table;
+        }
+        Origins inherited = tables.entrySet().stream()
+                .filter(stored -> stored.getValue().isKnown()
+                        && renamingOf(stored.getKey())
+                                .table()
+                                .equals(table.name().toString()))
+                .findFirst()
+                .map(stored -> originsByNewNames(stored.getKey(), stored.getValue()))
+                .orElse(Origins.UNKNOWN);
+        return table.withOrigins(
+                inherited.orNamed(table.copy(), table.name(), table.source().columnNames()));
+    }
+
+    /** The name under which it has a table that is new to it, and that the scope has under that name no more. */
+    public Optional<TableName> formerNameOf(TablePlan table, Scope scope) {
+        return hasHad(table.name())
+                ? Optional.empty()
+                : leftBy(scope).stream()
+                        .filter(name -> hasHad(name)
+                                && recordOf(name)
+                                        .orElseThrow()
+                                        .allOrigins(name)
+                                        .table()
+                                        .equals(table.origins().table()))
+                        .findFirst();
+    }
+
+    /** Whether a sink has ever been readied for the table's rows. */
+    public boolean hasHad(TableName table) {
+        return recordOf(table).filter(TableRecord::isKnown).isPresent();
+    }
+
+    /** With the tables stale that a sink holds from another copy or not at all, or whose copy has ended only there. */
+    public ScopeDefinition agreedWith(ScopeDefinition sink) {
+        SortedMap<String, TableRecord> changed = new TreeMap<>(tables);
+        changed.replaceAll((name, ours) -> {
+            Optional<TableRecord> theirs = sink.recordOf(name);
+            return !ours.isFollowed()
+                            || theirs.filter(stored -> stored.isOfCopy(ours.copy())
+                                            && (ours.state() == TableState.CURRENT
+                                                    || stored.state() == TableState.COPYING))
+                                    .isPresent()
+                    ? ours
+                    : ours.stale(theirs.map(TableRecord::reason)
+                            .filter(reason -> !reason.isEmpty())
+                            .orElse("an earlier change to it was cut short"));
+        });
+        return new ScopeDefinition(changed);
+    }
+
+    /** What a sink stores once it takes its rows by that scope. A table that has left is kept, as stale, until the scope is whole. */
+    public ScopeDefinition followedBy(Scope scope) {
+        SortedMap<String, TableRecord> next = new TreeMap<>();
+        if (!scope.isWhole()) {
+            tables.forEach((name, stored) -> next.put(name, stored.in(TableState.LEAVING, "")));
+        }
+        for (Scope.Awaited awaited : scope.awaited()) {
+            TableName name = awaited.plan().name();
+            next.put(
+                    name.toString(),
+                    recordOf(name)
+                            .map(stored -> stored.stale(awaited.reason()))
+                            .orElseGet(() -> TableRecord.awaited(awaited.reason())));
+        }
+        for (TablePlan table : scope.tables()) {
+            TableRecord followed = isWiderThan(table)
+                    ? recordOf(table.name()).orElseThrow()
+                    : TableRecord.of(table)
+                            .renamedSince(
+                                    continues(table)
+                                            ? recordOf(table.name())
+                                                    .orElseThrow()
+                                                    .renamed()
+                                            : null);
+            String reason = scope.copying().get(table.id());
+            next.put(
+                    table.name().toString(),
+                    reason == null ? followed.in(TableState.CURRENT, "") : followed.in(TableState.COPYING, reason));
+        }
+        return new ScopeDefinition(next);
+    }
+
+    /** Its tables that the scope no longer has, nor waits for. */
+    public List<TableName> leftBy(Scope scope) {
+        Scope wanted = scope.wanted();
+        return tables.keySet().stream()
+                .map(TableName::parse)
+                .filter(name -> !wanted.has(name.id()))
+                .toList();
+    }
+
+    /** Empty if the log can go on for today's plan of the table. A plan that names its copy must be of this one. */
+    public Optional<TableRecord.Difference> differenceFrom(TablePlan table) {
+        TableRecord stored = tables.get(table.name().toString());
+        if (stored == null || !stored.isFollowed()) {
+            return Optional.of(new TableRecord.Difference(
+                    stored == null || stored.state() == TableState.LEAVING ? NEW_TABLE : stored.reason(), false));
+        } else if (table.copy() != 0 && table.copy() != stored.copy()) {
+            return Optional.of(new TableRecord.Difference("the pipeline has copied it again", false));
+        }
+        return stored.differenceFrom(stored.narrow(table));
+    }
+
+    /**
+     * Today's plans as a scope that goes on from here: those that are unchanged as they were then, and the others awaited.
+     *
+     * @param followsDdl false refuses a table that DDL has changed
+     */
+    public Scope resume(Scope wanted, boolean followsDdl) {
+        List<TablePlan> unchanged = new ArrayList<>();
+        List<Scope.Awaited> awaited = new ArrayList<>();
+        Map<Long, String> copying = new HashMap<>();
+        for (TablePlan table : wanted.wanted().tables()) {
+            TableRecord.Difference difference = differenceFrom(table).orElse(null);
+            if (difference == null) {
+                unchanged.add(narrow(table));
+                recordOf(table.name())
+                        .filter(stored -> stored.state() == TableState.COPYING)
+                        .ifPresent(stored -> copying.put(table.id(), stored.reason()));
+            } else if (difference.atSource() && !followsDdl) {
+                throw schemaChanged(table.name(), difference.reason());
+            } else {
+                awaited.add(new Scope.Awaited(table, difference.reason()));
+            }
+        }
+        return new Scope(wanted.name(), unchanged, awaited, copying);
+    }
+
+    /** The scope as it was then, without the columns that have been added since. Any other difference is refused. */
+    public Scope narrow(Scope scope) {
+        Scope narrowed = new Scope(
+                scope.name(), scope.tables().stream().map(this::narrow).toList());
+        requireUnchanged(narrowed);
+        return narrowed;
+    }
+
+    /** Refuses a scope that differs from this one. */
+    public void requireUnchanged(Scope scope) {
+        staleTables().forEach((name, reason) -> {
+            throw new PenstockException(
+                    ErrorCode.NOT_SETTLED,
+                    "Cannot go on yet: %s is being copied, because %s. Let the job finish that, and run again."
+                            .formatted(name, reason));
+        });
+        for (TablePlan table : scope.tables()) {
+            recordOf(table.name())
+                    .orElseThrow(() -> edited("it now lists " + table.name()))
+                    .differenceFrom(table)
+                    .ifPresent(difference -> {
+                        throw difference.atSource()
+                                ? schemaChanged(table.name(), difference.reason())
+                                : edited(table.name() + ": " + difference.reason());
+                    });
+        }
+        leftBy(scope).forEach(name -> {
+            throw edited("it no longer lists " + name);
+        });
+    }
+
+    public static PenstockException schemaChanged(Object table, String evidence) {
+        return new PenstockException(
+                        ErrorCode.SCHEMA_CHANGED,
+                        "Cannot go on with %s: %s. %s".formatted(table, evidence, copyAgain(table)))
+                .outdating(table, evidence);
+    }
+
+    /** The remedy for a table that is outdated, where that is not followed by itself. */
+    public static String copyAgain(Object table) {
+        return "Copy it again: a pipeline does that with `penstock run --recopy %s`, and any other job by starting without its state."
+                .formatted(table);
+    }
+
+    /** For people. */
+    public static String describeCopy(Object table, String reason) {
+        return "Copy %s%s, because %s".formatted(table, reason.equals(NEW_TABLE) ? "" : " again", reason);
+    }
+
+    public static PenstockException edited(String evidence) {
+        return new PenstockException(
+                ErrorCode.PIPELINE_CHANGED,
+                "Cannot go on: what is asked for has changed since the copy (%s). Undo the edit. A pipeline's job takes an edit of its tables in when it is restarted."
+                        .formatted(evidence));
+    }
+
+    private Renaming renamingOf(String table) {
+        return recordOf(table).map(TableRecord::renamed).orElseGet(() -> Renaming.none(table));
+    }
+
+    private Origins originsByNewNames(String name, TableRecord stored) {
+        Origins before = stored.allOrigins(name);
+        Map<String, String> columns = new HashMap<>();
+        before.columns()
+                .forEach((column, origin) -> columns.put(renamingOf(name).nameOf(column), origin));
+        return new Origins(before.table(), columns);
+    }
+
+    private TablePlan narrow(TablePlan table) {
+        return recordOf(table.name())
+                .map(stored -> stored.narrow(table).fromCopy(stored.copy()).withOrigins(stored.origins()))
+                .orElse(table);
+    }
+
+    private boolean isWiderThan(TablePlan table) {
+        return recordOf(table.name())
+                .filter(stored -> stored.isOfCopy(table.copy())
+                        && stored.fields().size() > table.source().columns().size())
+                .isPresent();
+    }
+}

@@ -1,0 +1,282 @@
+package io.penstock.model.scope;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.penstock.model.codec.Digest;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.filter.Filter;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.Origins;
+import io.penstock.model.table.Renaming;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.Tracking;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One table of a {@link ScopeDefinition}.
+ *
+ * @param schema the digest of its columns and key, after a mark of how its rows are tracked
+ * @param filter a digest
+ * @param delivered the digest of the delivered columns' names
+ * @param fields all of the source's columns
+ * @param copy see {@link TablePlan#copy}
+ * @param origins as its plan had them
+ * @param renamed what the log has done to its names since; only a checkpoint has this
+ * @param reason why it is awaited or being copied, in words that follow "because"; empty in the other states
+ */
+public record TableRecord(
+        String schema,
+        String filter,
+        String delivered,
+        List<Field> fields,
+        long copy,
+        Origins origins,
+        @Nullable Renaming renamed,
+        TableState state,
+        String reason) {
+    private static final int DIGESTS = 3;
+    private static final String COPY = "@copy=";
+    private static final String ORIGINS = "@origins-v1:";
+    private static final String RENAMED = "@renamed-v1:";
+    private static final String AWAITED = "@stale=";
+    private static final String COPYING = "@copying-v1=";
+    private static final String LEAVING = AWAITED + "it+is+no+longer+among+the+pipeline%27s+tables";
+    private static final Pattern FIELD = Pattern.compile("(!?)([^:]*):(\\w+)(\\??)");
+
+    /**
+     * A column of the source's.
+     *
+     * @param type a digest
+     */
+    public record Field(String name, String type, boolean nullable, boolean delivered) {
+        public static String typeOf(Column column) {
+            return Digest.hex(List.of(column.type(), Objects.toString(column.collation(), "")))
+                    .substring(0, 8);
+        }
+    }
+
+    /**
+     * Why a table must be copied again.
+     *
+     * @param reason follows the word "because"
+     * @param atSource whether DDL is the cause, and not an edit
+     */
+    public record Difference(String reason, boolean atSource) {}
+
+    public static TableRecord of(TablePlan table) {
+        Filter filter = table.filter();
+        List<String> delivered = table.output().columnNames();
+        return new TableRecord(
+                markOf(table.tracking()) + table.source().digest(),
+                Digest.hex(filter == null ? List.of() : List.of(filter.sql())),
+                Digest.hex(delivered),
+                table.source().columns().stream()
+                        .map(column -> new Field(
+                                column.name(),
+                                Field.typeOf(column),
+                                column.nullable(),
+                                delivered.contains(column.name())))
+                        .toList(),
+                table.copy(),
+                table.origins(),
+                null,
+                TableState.CURRENT,
+                "");
+    }
+
+    /** For a table that has never been copied. */
+    static TableRecord awaited(String reason) {
+        return new TableRecord("-", "-", "-", List.of(), 0, Origins.UNKNOWN, null, TableState.AWAITED, reason);
+    }
+
+    static TableRecord parse(List<String> words) {
+        if (words.size() < DIGESTS) {
+            throw new PenstockException(
+                    ErrorCode.UNREADABLE_STATE,
+                    "Cannot read the stored list of tables. " + PenstockException.START_OVER);
+        }
+        List<Field> fields = new ArrayList<>();
+        long copy = 0;
+        Origins origins = Origins.UNKNOWN;
+        Renaming renamed = null;
+        TableState state = TableState.CURRENT;
+        String reason = "";
+        for (String word : words.subList(DIGESTS, words.size())) {
+            Matcher field = FIELD.matcher(word);
+            if (word.startsWith(COPY)) {
+                copy = Long.parseLong(word.substring(COPY.length()));
+            } else if (word.startsWith(ORIGINS)) {
+                NamesWord names = NamesWord.parse(word);
+                origins = new Origins(names.table(), names.columns());
+            } else if (word.startsWith(RENAMED)) {
+                NamesWord names = NamesWord.parse(word);
+                renamed = new Renaming(names.table(), names.columns());
+            } else if (word.equals(LEAVING)) {
+                state = TableState.LEAVING;
+            } else if (word.startsWith(AWAITED) || word.startsWith(COPYING)) {
+                state = word.startsWith(AWAITED) ? TableState.AWAITED : TableState.COPYING;
+                reason = URLDecoder.decode(word.substring(word.indexOf('=') + 1), UTF_8);
+            } else if (field.matches()) {
+                fields.add(new Field(
+                        URLDecoder.decode(field.group(2), UTF_8),
+                        field.group(3),
+                        !field.group(4).isEmpty(),
+                        field.group(1).isEmpty()));
+            }
+        }
+        return new TableRecord(words.get(0), words.get(1), words.get(2), fields, copy, origins, renamed, state, reason);
+    }
+
+    String text() {
+        StringJoiner text = new StringJoiner(" ").add(schema).add(filter).add(delivered);
+        fields.forEach(field -> text.add((field.delivered() ? "" : "!") + URLEncoder.encode(field.name(), UTF_8) + ":"
+                + field.type() + (field.nullable() ? "?" : "")));
+        if (copy != 0) {
+            text.add(COPY + copy);
+        }
+        if (!origins.equals(Origins.UNKNOWN)) {
+            text.add(new NamesWord(origins.table(), origins.columns()).text(ORIGINS));
+        }
+        if (renamed != null) {
+            text.add(new NamesWord(renamed.table(), renamed.columns()).text(RENAMED));
+        }
+        return switch (state) {
+            case CURRENT -> text.toString();
+            case COPYING -> text.add(COPYING + URLEncoder.encode(reason, UTF_8)).toString();
+            case AWAITED -> text.add(AWAITED + URLEncoder.encode(reason, UTF_8)).toString();
+            case LEAVING -> text.add(LEAVING).toString();
+        };
+    }
+
+    boolean isKnown() {
+        return !schema.equals("-");
+    }
+
+    /** Whether today's table has exactly the columns and the key that this one had. */
+    public boolean isLike(TablePlan table) {
+        return schema.equals(of(table).schema);
+    }
+
+    public List<String> deliveredNames() {
+        return fields.stream().filter(Field::delivered).map(Field::name).toList();
+    }
+
+    public Optional<Field> field(String name) {
+        return fields.stream().filter(field -> field.name().equals(name)).findFirst();
+    }
+
+    /** Whether the log keeps its rows up to date, and they come from that copy. Only new columns can then differ. */
+    public boolean isOfCopy(long number) {
+        return isFollowed() && copy == number;
+    }
+
+    /** Whether the log's changes to it are delivered. */
+    public boolean isFollowed() {
+        return state == TableState.CURRENT || state == TableState.COPYING;
+    }
+
+    TableRecord in(TableState other, String why) {
+        return new TableRecord(schema, filter, delivered, fields, copy, origins, renamed, other, why);
+    }
+
+    TableRecord stale(String why) {
+        return in(TableState.AWAITED, why);
+    }
+
+    /** Of the table, which the definition knows by that name, and of each of its fields. */
+    public Origins allOrigins(Object name) {
+        return origins.orNamed(copy, name, fieldNames());
+    }
+
+    List<String> fieldNames() {
+        return fields.stream().map(Field::name).toList();
+    }
+
+    TableRecord renamedSince(@Nullable Renaming renaming) {
+        return new TableRecord(schema, filter, delivered, fields, copy, origins, renaming, state, reason);
+    }
+
+    /** For a target that has given the table, which had that name, another; or its columns those new ones. */
+    TableRecord withNames(Object name, Map<String, String> columns) {
+        Origins all = allOrigins(name);
+        Map<String, String> moved = new HashMap<>();
+        all.columns().forEach((column, origin) -> moved.put(columns.getOrDefault(column, column), origin));
+        return new TableRecord(
+                schema,
+                filter,
+                delivered,
+                fields.stream()
+                        .map(field -> new Field(
+                                columns.getOrDefault(field.name(), field.name()),
+                                field.type(),
+                                field.nullable(),
+                                field.delivered()))
+                        .toList(),
+                copy,
+                new Origins(all.table(), moved),
+                null,
+                state,
+                reason);
+    }
+
+    /** Today's plan without the columns that have been added since: the log says when they came, and whether they can be followed. */
+    TablePlan narrow(TablePlan table) {
+        List<Column> columns = table.source().columns();
+        Set<String> names = fields.stream().map(Field::name).collect(Collectors.toSet());
+        List<Column> known =
+                columns.stream().filter(column -> names.contains(column.name())).toList();
+        if (known.isEmpty()
+                || IntStream.range(0, columns.size())
+                        .filter(place ->
+                                table.filterReads(place) || table.source().key().contains(place))
+                        .anyMatch(place -> !names.contains(columns.get(place).name()))) {
+            return table;
+        }
+        // The log can still hold duplicates from before the source began to enforce the key.
+        boolean enforcedSince = is(Tracking.NAMED_KEY) && table.tracking() == Tracking.UNIQUE_KEY;
+        return (enforcedSince ? table.byNamedKey() : table)
+                .withColumns(known, table.shape().typeDefinitions());
+    }
+
+    /** From a plan that has been narrowed. */
+    Optional<Difference> differenceFrom(TablePlan table) {
+        TableRecord now = of(table);
+        if (now.is(Tracking.COPY_ONLY) != is(Tracking.COPY_ONLY)) {
+            return Optional.of(new Difference("its copy-only is different", false));
+        } else if (!now.filter.equals(filter)) {
+            return Optional.of(new Difference("its filter is different", false));
+        } else if (!now.schema.equals(schema)) {
+            return Optional.of(new Difference("its columns or key differ from when it was copied", true));
+        }
+        return now.delivered.equals(delivered)
+                ? Optional.empty()
+                : Optional.of(new Difference("its chosen columns are different", false));
+    }
+
+    private boolean is(Tracking tracking) {
+        return schema.startsWith(markOf(tracking));
+    }
+
+    private static String markOf(Tracking tracking) {
+        return switch (tracking) {
+            case UNIQUE_KEY -> "";
+            case NAMED_KEY -> "named-key:";
+            case COPY_ONLY -> "copy-only:";
+        };
+    }
+}

@@ -1,0 +1,19 @@
+package io.penstock.sources.engine;
+
+import io.penstock.model.filter.Verdict;
+import io.penstock.model.row.Row;
+import io.penstock.model.table.TablePlan;
+import java.util.List;
+import java.util.Optional;
+
+/** Has the source evaluate its own SQL over rows that we send it. Rows have all of the table's columns. */
+public interface FilterEvaluator extends AutoCloseable {
+    /** A verdict for each row. Empty if the filter raises an error on one of them, or they are too large to send at once. */
+    Optional<List<Verdict>> judge(TablePlan table, List<Row> rows);
+
+    /** The cell of a generated column for each row; absent if the source cannot compute it. */
+    List<byte[]> generate(TablePlan table, int place, List<Row> rows);
+
+    @Override
+    void close();
+}

@@ -1,0 +1,110 @@
+package io.penstock.sources.engine.admin;
+
+import io.penstock.model.error.Findings;
+import io.penstock.model.position.Position;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.structure.Feature;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableRequest;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What the command line asks of a source. Only {@link #remove} changes anything. */
+public interface SourceAdmin extends AutoCloseable {
+    /**
+     * The tables that a pattern can match, in order of their names: no views, partitions, system tables or Penstock's own.
+     * Where schemas are databases, those in the URL's have an empty schema.
+     */
+    List<TableName> tables();
+
+    /** The quoted name, as a {@link TableRequest} takes it. */
+    String sqlName(TableName table);
+
+    NameRules naming();
+
+    /** Checks the server and the role, and plans the tables that have no problem. */
+    List<TablePlan> plan(List<TableRequest> requests, Findings findings);
+
+    /**
+     * Checks that a first start could begin.
+     *
+     * @param restart see {@code SourceEngine.begin}
+     */
+    void checkFirstStart(Scope scope, boolean restart, Findings findings);
+
+    /** Checks that the source still keeps the log of a pipeline that has started. */
+    void checkResume(Findings findings);
+
+    /** Checks that the scope's awaited tables could be brought into the log. */
+    default void checkAdmission(Scope scope, Findings findings) {}
+
+    /** Equal to a target's only if both are the same table of the same server. */
+    String identity(TablePlan table);
+
+    /** The source's own guess at how many rows match. */
+    long estimateRows(TablePlan table);
+
+    /** For a first copy of the tables. Empty if the source keeps its log until that has been read, or for ever. */
+    default Optional<CopyForecast> forecastCopy(List<TablePlan> tables) {
+        return Optional.empty();
+    }
+
+    /** The indexes, defaults and constraints of the tables, by their ids. */
+    Map<Long, List<Feature>> features(List<TablePlan> tables);
+
+    /** A position that contains every transaction committed so far. */
+    Position now();
+
+    Status status();
+
+    /** Of the position that the sinks have, which is null until the copy is over. */
+    default LogRetention logRetention(@Nullable Position ours) {
+        return LogRetention.CLEAR;
+    }
+
+    /** Whether the table is a replica's copy of the one that a target knows by this identity. */
+    default boolean replicates(TablePlan table, String identity) {
+        return false;
+    }
+
+    /**
+     * False only if the stored position cannot have been read from this database, nor from one that it was made from.
+     *
+     * @param position of any engine; empty if there is none yet
+     * @param notes the engine's own, if they were kept with the position
+     */
+    default boolean mayHaveGiven(String position, @Nullable String notes) {
+        return true;
+    }
+
+    /** What any pipeline keeps on this server, each as a line for people. */
+    default List<String> keptForPipelines() {
+        return List.of();
+    }
+
+    /** Drops what the pipeline made at the source, and says what it did. */
+    List<String> remove();
+
+    @Override
+    void close();
+
+    /**
+     * How the pipeline looks from the source.
+     *
+     * @param clock the source's time
+     * @param reading whether a job is connected to the log; null if the source cannot tell
+     * @param retainedBytes how much log the source keeps for us; null if it keeps none
+     * @param headroomBytes how much more it will keep before it gives up; null if there is no limit
+     * @param obstacle what holds the pipeline up at the source, if anything does
+     */
+    record Status(
+            Instant clock,
+            @Nullable Boolean reading,
+            @Nullable Long retainedBytes,
+            @Nullable Long headroomBytes,
+            @Nullable String obstacle) {}
+}

@@ -7,6 +7,7 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyP
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
@@ -72,6 +73,11 @@ class ArchitectureTest {
                 .mayOnlyAccessLayers("model", "dialects", "backup-format")
                 .ensureAllClassesAreContainedInArchitecture()
                 .check(PRODUCT);
+    }
+
+    @Test
+    void noPackageIsInACycle() {
+        slices().matching("io.penstock.(**)").should().beFreeOfCycles().check(PRODUCT);
     }
 
     @Test

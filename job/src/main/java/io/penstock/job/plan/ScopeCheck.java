@@ -21,6 +21,7 @@ import io.penstock.sinks.backup.BackupAdmin;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.Replacement;
 import io.penstock.sinks.engine.TargetAdmin;
+import io.penstock.sources.engine.admin.CopyForecast;
 import io.penstock.sources.engine.admin.SourceAdmin;
 import java.util.HashMap;
 import java.util.List;
@@ -214,7 +215,7 @@ final class ScopeCheck {
     private Scope resume(
             Scope wanted, @Nullable ScopeDefinition known, Preflight.Start start, List<TableName> recopied) {
         if (known == null) {
-            return joins(start) ? wanted.awaitingAll(ScopeDefinition.NEW_TABLE) : wanted;
+            return joins(start) || mayOutlastLog(wanted) ? wanted.awaitingAll(ScopeDefinition.NEW_TABLE) : wanted;
         } else if (start == Preflight.Start.AFRESH) {
             return wanted.awaitingAll(gains ? GAINED : SourceReviser.ASKED_FOR);
         }
@@ -223,6 +224,16 @@ final class ScopeCheck {
             marked = marked.outdating(table.toString(), SourceReviser.ASKED_FOR);
         }
         return SourceReviser.resume(wanted, marked, all.pipeline().followsDdl(), source);
+    }
+
+    /** A parallel first copy leaves the log unread until its end. Awaited tables are copied beside the log instead. */
+    private boolean mayOutlastLog(Scope wanted) {
+        Optional<CopyForecast> tight = source.forecastCopy(wanted.tables())
+                .filter(forecast -> forecast.mayOutlastLog(all.pipeline().copyRowsPerSecond()));
+        tight.ifPresent(forecast -> ofTables.note(
+                "Copy the tables beside the log, a chunk at a time, because %s. A parallel copy needs the log for longer. %s"
+                        .formatted(forecast.evidence(), forecast.remedy())));
+        return tight.isPresent();
     }
 
     private void noteRevision(ScopeDefinition known, Scope wanted, Scope scope) {

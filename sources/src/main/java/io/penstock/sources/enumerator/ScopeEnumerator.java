@@ -13,6 +13,8 @@ import io.penstock.sources.copy.ChunkScan;
 import io.penstock.sources.copy.CopyLimit;
 import io.penstock.sources.engine.ChunkReader;
 import io.penstock.sources.engine.LogStart;
+import io.penstock.sources.engine.admin.CopyForecast;
+import io.penstock.sources.engine.admin.SourceAdmin;
 import io.penstock.sources.plan.SourceConfig;
 import io.penstock.sources.split.ChunksCovered;
 import io.penstock.sources.split.EnumeratorState;
@@ -124,6 +126,12 @@ public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorS
     private record Beginning(StoredLog log, List<PenstockException.Outdated> outdated) {}
 
     private Beginning begin() {
+        if (config.reviser() == null) {
+            // Such a job could not copy its tables again, should the log be gone after this copy.
+            try (SourceAdmin admin = config.engine().database().openAdmin()) {
+                admin.forecastCopy(config.scopes().read().tables()).ifPresent(CopyForecast::requireInTime);
+            }
+        }
         boolean restart = config.afresh();
         Map<String, ScopeState> states = new HashMap<>();
         for (int scope = 0; scope < config.scopes().size() && !config.afresh(); scope++) {

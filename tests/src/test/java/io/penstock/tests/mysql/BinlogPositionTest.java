@@ -18,7 +18,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -254,15 +253,6 @@ class BinlogPositionTest extends MysqlFixture {
             return own(Servers.newMariaDb(Map.of("log_slave_updates", "ON")));
         }
         return own(Servers.newMysql(kind.equals("file") ? withoutGtids() : Map.of()));
-    }
-
-    /** A server keeps the files that a reader has open, until it notices that the reader has gone. */
-    private void purgeOlderFiles() {
-        Wait.until("the older files are purged", () -> {
-            List<String> files = source.query("SHOW BINARY LOGS");
-            source.execute("PURGE BINARY LOGS TO '%s'".formatted(files.get(files.size() - 1)));
-            return files.size() == 1;
-        });
     }
 
     private static void replicate(MysqlServer primary, MysqlServer replica) {

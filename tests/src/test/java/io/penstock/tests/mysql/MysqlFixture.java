@@ -8,6 +8,7 @@ import io.penstock.tests.servers.Servers;
 import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.MysqlDatabase;
 import io.penstock.tests.support.Sync;
+import io.penstock.tests.support.Wait;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -81,6 +82,15 @@ abstract class MysqlFixture {
                 "GRANT SELECT ON %s.* TO %s".formatted(source.name(), account));
         sync.urls(source.server().url(source.name(), account, "reader"), target.url());
         return account;
+    }
+
+    /** A server keeps the files that a reader has open, until it notices that the reader has gone. */
+    void purgeOlderFiles() {
+        Wait.until("the older files are purged", () -> {
+            List<String> files = source.query("SHOW BINARY LOGS");
+            source.execute("PURGE BINARY LOGS TO '%s'".formatted(files.get(files.size() - 1)));
+            return files.size() == 1;
+        });
     }
 
     List<String> targetIds() {

@@ -51,8 +51,8 @@ public record PostgresTable(
     private static final String DESCRIBE = """
             WITH tree AS (SELECT ?::oid AS oid UNION SELECT relid FROM pg_partition_tree(?::oid))
             SELECT c.relkind = 'p' OR (c.relkind = 'r' AND c.relpersistence = 'p' AND NOT EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid)),
-                EXISTS (SELECT FROM pg_index WHERE indrelid IN (TABLE tree) AND (indisunique OR indisexclusion) GROUP BY indrelid HAVING count(*) > 1)
-                OR EXISTS (SELECT FROM pg_constraint WHERE conrelid IN (TABLE tree) AND contype = 'c')
+                EXISTS (SELECT FROM pg_index WHERE indrelid = ANY (ARRAY(TABLE tree)) AND (indisunique OR indisexclusion) GROUP BY indrelid HAVING count(*) > 1)
+                OR EXISTS (SELECT FROM pg_constraint WHERE conrelid = ANY (ARRAY(TABLE tree)) AND contype = 'c')
                 OR EXISTS (SELECT FROM pg_attribute a WHERE attrelid = c.oid AND attidentity = 'a' AND NOT EXISTS (
                     SELECT FROM pg_index WHERE indrelid = c.oid AND indisunique AND a.attnum = ANY (indkey))),
                    c.relkind = 'p'

@@ -3,6 +3,8 @@ package io.penstock.sinks.sql.ddl;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.Session;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.scope.TableRecord;
@@ -23,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps a target's tables and its stored definition in step with the scope, on a writer's connection. */
 public final class Reshaper {
@@ -115,13 +118,20 @@ public final class Reshaper {
 
         List<TablePlan> inCopyTables = new ArrayList<>();
         for (TablePlan plan : plans) {
-            stored = refit(epoch, stored, plan);
-            InspectedTable table = tables.readAgain(plan);
+            database.progress().hold(lineage, epoch);
+            extendTypes(plan);
+            sides.drop(plan.name());
+            InspectedTable table = refitOf(stored, plan).isAsBefore() ? inspectIfFit(plan) : null;
+            if (table == null) {
+                stored = refit(epoch, stored, plan);
+                table = tables.readAgain(plan);
+            }
             // A copy-only table need have no index by which a chunk that comes twice could find its rows.
             if (table.constrained() || plan.copyOnly() || HeldRows.count(database, table.name(), 1) > 0) {
                 sides.create(table, SidePart.COPY);
                 inCopyTables.add(plan);
             }
+            database.commit(Set.of());
         }
         store(epoch, stored, awaiting(stored, plans));
         stamps.renew(plans, inCopyTables);
@@ -141,11 +151,20 @@ public final class Reshaper {
         return ours;
     }
 
-    /** Gives the table the plan's columns, and drops its side tables. Returns the definition that is then stored. */
+    /** Null for a table whose owner has altered it, and that needs a refit for that reason. */
+    private @Nullable InspectedTable inspectIfFit(TablePlan table) throws SQLException {
+        try {
+            return tables.readAgain(table);
+        } catch (PenstockException e) {
+            if (e.code() != ErrorCode.TARGET_SHAPE) {
+                throw e;
+            }
+            return null;
+        }
+    }
+
+    /** Gives the table the plan's columns. Returns the definition that is then stored. */
     private ScopeDefinition refit(long epoch, ScopeDefinition stored, TablePlan table) throws SQLException {
-        database.progress().hold(lineage, epoch);
-        extendTypes(table);
-        sides.drop(table.name());
         ScopeDefinition renamed = alter(epoch, "alter " + table.name(), () -> {
             Map<String, String> names = refitOf(stored, table).renameColumns();
             return names.isEmpty() ? stored : store(epoch, stored, stored.renaming(table.name(), table.name(), names));

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.penstock.model.error.Findings;
 import io.penstock.model.scope.TableRecord;
 import io.penstock.model.table.Column;
+import io.penstock.model.table.Origins;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.sql.database.TableAlterer;
@@ -31,6 +32,15 @@ final class TableRefit {
         this.alterer = database.alterer();
         this.before = before;
         this.plan = plan;
+    }
+
+    /** Whether the source's table has the very columns and key that it had, under the same names. */
+    boolean isAsBefore() {
+        Origins origins = before.allOrigins(plan.name());
+        return before.isLike(plan)
+                && before.fields().equals(TableRecord.of(plan).fields())
+                && (!origins.table().equals(plan.origins().table())
+                        || origins.columns().equals(plan.origins().columns()));
     }
 
     /** For a table that the log goes on with: it can only have gained columns that hold NULL, or lost a NOT NULL. */

@@ -51,12 +51,14 @@ public final class TableRoster {
 
     /** The tables that have only got a new name at the source. */
     List<TablePlan> renamed(ScopeDefinition stored, Scope scope, List<TablePlan> among) {
-        return among.stream()
-                .filter(table -> stored.formerNameOf(table, scope)
-                        // Where DDL commits, a crash can come between the rename and its record.
-                        .filter(former -> exists(database.nameOf(former, table)) != exists(table))
-                        .isPresent())
-                .toList();
+        return stored.leftBy(scope).isEmpty()
+                ? List.of()
+                : among.stream()
+                        .filter(table -> stored.formerNameOf(table, scope)
+                                // Where DDL commits, a crash can come between the rename and its record.
+                                .filter(former -> exists(database.nameOf(former, table)) != exists(table))
+                                .isPresent())
+                        .toList();
     }
 
     /** For one of those. Returns the definition with its new name. */

@@ -61,10 +61,10 @@ final class Repairer {
 
     /** For a copy-only table, which the job leaves alone. */
     void copyAgain(TablePair table) {
-        try (TargetAudit.Mending mending = ends.target().mend(table.plan())) {
-            mending.clear();
-            insert(table::wholeRows, mending);
-            mending.commit();
+        try (TargetAudit.RepairTransaction repair = ends.target().beginRepair(table.plan())) {
+            repair.clear();
+            insert(table::wholeRows, repair);
+            repair.commit();
         }
     }
 
@@ -85,8 +85,8 @@ final class Repairer {
     }
 
     private void write(TablePair table, List<Suspect> suspects, long epoch) {
-        try (TargetAudit.Mending mending = ends.target().mend(table.plan())) {
-            Progress stored = mending.progress();
+        try (TargetAudit.RepairTransaction repair = ends.target().beginRepair(table.plan())) {
+            Progress stored = repair.progress();
             if (!ends.target().marksAreHeard()
                     && (stored.epoch() != epoch || ends.target().hasWriter(stored.lineage()))) {
                 obstacle = "The job was starting.";
@@ -97,27 +97,27 @@ final class Repairer {
             }
             List<Suspect> unchanged =
                     unchanged(table, TablePair.Side.SOURCE, unchanged(table, TablePair.Side.TARGET, suspects));
-            mending.delete(List.copyOf(keysOn(TablePair.Side.TARGET, unchanged)));
-            insert(rows -> table.wholeRows(keysOn(TablePair.Side.SOURCE, unchanged), rows), mending);
+            repair.delete(List.copyOf(keysOn(TablePair.Side.TARGET, unchanged)));
+            insert(rows -> table.wholeRows(keysOn(TablePair.Side.SOURCE, unchanged), rows), repair);
             // A stopped job has older changes to apply yet, and must not take the result for the source's at one
             // commit.
-            mending.setHorizon(ends.job().horizonAfter(stored));
-            mending.commit();
+            repair.setHorizon(ends.job().horizonAfter(stored));
+            repair.commit();
         }
     }
 
-    private static void insert(Consumer<Consumer<Row>> reader, TargetAudit.Mending mending) {
+    private static void insert(Consumer<Consumer<Row>> reader, TargetAudit.RepairTransaction repair) {
         List<Row> piece = new ArrayList<>();
         AtomicLong bytes = new AtomicLong();
         reader.accept(row -> {
             piece.add(row);
             if (bytes.addAndGet(row.heapBytes()) >= PIECE_BYTES) {
-                mending.insert(piece);
+                repair.insert(piece);
                 piece.clear();
                 bytes.set(0);
             }
         });
-        mending.insert(piece);
+        repair.insert(piece);
     }
 
     private static List<Suspect> unchanged(TablePair table, TablePair.Side side, List<Suspect> suspects) {

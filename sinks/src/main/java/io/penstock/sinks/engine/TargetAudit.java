@@ -36,7 +36,7 @@ public interface TargetAudit extends ProgressReader {
     boolean marksAreHeard();
 
     /** Waits for the job's transaction to end, and keeps its next one waiting. */
-    Mending mend(TablePlan table);
+    RepairTransaction beginRepair(TablePlan table);
 
     boolean isCutOver();
 
@@ -47,7 +47,7 @@ public interface TargetAudit extends ProgressReader {
     void withdrawCutover();
 
     /** A transaction on one table, in which no trigger or foreign key acts. Closing it undoes what was not committed. */
-    interface Mending extends AutoCloseable {
+    interface RepairTransaction extends AutoCloseable {
         Progress progress();
 
         void clear();

@@ -71,7 +71,7 @@ public interface TargetSession extends AutoCloseable {
     /** Between transactions, in place of a commit: throws if someone else has emptied or replaced a table. */
     void watchTables(long epoch);
 
-    /** How often a repair has marked rows, as a commit or {@link #watchTables} last saw it. Any thread may ask, and no query is made. */
+    /** How often a repair has marked rows, as it last saw, which is about once a second. Any thread may ask, and no query is made. */
     long repairsMarked();
 
     @Override

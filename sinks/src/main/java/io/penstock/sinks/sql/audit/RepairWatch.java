@@ -1,6 +1,6 @@
 package io.penstock.sinks.sql.audit;
 
-import io.penstock.model.error.PenstockException;
+import io.penstock.dialects.Session;
 import io.penstock.model.feedback.RepairMarks;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.table.TablePlan;
@@ -8,15 +8,19 @@ import io.penstock.model.time.Deadline;
 import io.penstock.sinks.sql.database.TargetDatabase;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps a job's copy of the repair marks current, and says when it has them. A repair writes nothing before that. */
+/**
+ * Keeps a job's copy of the repair marks current, and says when it has them. A repair writes nothing before that. A job has one for
+ * each scope, so it has a thread and a connection only while a repair is at work.
+ */
 public final class RepairWatch implements RepairMarks.Watch {
     private static final Logger LOG = LoggerFactory.getLogger(RepairWatch.class);
-    private static final Duration INTERVAL = Duration.ofSeconds(1);
+    private static final Duration RETRY_INTERVAL = Duration.ofSeconds(1);
 
     /** A repair marks one batch after another, and waits for each. */
     private static final Duration BUSY_INTERVAL = Duration.ofMillis(25);
@@ -25,25 +29,24 @@ public final class RepairWatch implements RepairMarks.Watch {
 
     private final Supplier<TargetDatabase> databases;
     private final String lineage;
-    private final Thread thread = new Thread(this::watch, "penstock-repair-watch");
     private volatile @Nullable RepairMarks marks;
+    private volatile long known;
 
-    // Used by one thread at a time.
-    private @Nullable TargetDatabase database;
-    private long known;
-    private Deadline busy = Deadline.after(Duration.ZERO);
+    // Guarded by this.
+    private @Nullable Thread thread;
+    private boolean asked;
+    private boolean closed;
 
     private RepairWatch(Supplier<TargetDatabase> databases, String lineage) {
         this.databases = databases;
         this.lineage = lineage;
     }
 
+    /** Reads the marks on the first connection, which stays the caller's. */
     public static RepairWatch start(TargetDatabase first, Supplier<TargetDatabase> databases, String lineage)
             throws SQLException {
         RepairWatch watch = new RepairWatch(databases, lineage);
-        watch.read(first);
-        watch.thread.setDaemon(true);
-        watch.thread.start();
+        watch.read(new AuditTable(first));
         return watch;
     }
 
@@ -54,48 +57,67 @@ public final class RepairWatch implements RepairMarks.Watch {
     }
 
     @Override
-    public void close() {
-        thread.interrupt();
+    public synchronized void refresh() {
+        asked = true;
+        if (thread == null && !closed) {
+            thread = new Thread(this::watch, "penstock-repair-watch");
+            thread.setDaemon(true);
+            thread.start();
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        if (thread != null) {
+            thread.interrupt();
+        }
     }
 
     private void watch() {
-        while (!Thread.currentThread().isInterrupted()) {
+        while (takeRequest()) {
             try {
-                Deadline.rest(busy.hasPassed() ? INTERVAL : BUSY_INTERVAL);
-                look();
-            } catch (PenstockException e) {
+                readWhileBusy();
+            } catch (RuntimeException e) {
                 LOG.debug("Cannot read the repair marks", e);
+                // Nobody asks twice for the same marks.
+                refresh();
+                LockSupport.parkNanos(RETRY_INTERVAL.toNanos());
             }
         }
-        disconnect();
     }
 
-    private void look() {
-        TargetDatabase open = database != null ? database : databases.get();
-        database = open;
-        try {
-            open.session().run("read the repair marks", () -> read(open));
-        } catch (PenstockException e) {
-            disconnect();
-            throw e;
+    /** The thread must end if this returns false. */
+    private synchronized boolean takeRequest() {
+        boolean goesOn = asked && !closed;
+        asked = false;
+        thread = goesOn ? thread : null;
+        return goesOn;
+    }
+
+    private void readWhileBusy() {
+        TargetDatabase database = databases.get();
+        try (Session session = database.session()) {
+            AuditTable table = new AuditTable(database);
+            Deadline busy = Deadline.after(BUSY_TIME);
+            do {
+                if (session.call("read the repair marks", () -> read(table))) {
+                    busy = Deadline.after(BUSY_TIME);
+                }
+                Deadline.rest(BUSY_INTERVAL);
+            } while (!busy.hasPassed());
         }
     }
 
-    private void read(TargetDatabase open) throws SQLException {
-        AuditTable table = new AuditTable(open);
+    /** Returns whether there were new ones. */
+    private boolean read(AuditTable table) throws SQLException {
         long marked = table.read(lineage).map(AuditTable.Entry::marked).orElse(known);
-        if (marked > known) {
-            marks = table.marks();
-            table.noteHeard(marked);
-            known = marked;
-            busy = Deadline.after(BUSY_TIME);
+        if (marked <= known) {
+            return false;
         }
-    }
-
-    private void disconnect() {
-        if (database != null) {
-            database.session().close();
-            database = null;
-        }
+        marks = table.marks();
+        table.noteHeard(marked);
+        known = marked;
+        return true;
     }
 }

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Holds the progress row, which the job takes before it writes anything. So the two never overlap, and cannot deadlock. */
-final class SqlRepairTransaction implements TargetAudit.Mending {
+final class SqlRepairTransaction implements TargetAudit.RepairTransaction {
     private final TargetDatabase database;
     private final Session session;
     private final TablePlan table;

@@ -117,7 +117,7 @@ public final class SqlTargetAudit implements TargetAudit {
     }
 
     @Override
-    public Mending mend(TablePlan table) {
+    public RepairTransaction beginRepair(TablePlan table) {
         return writer().session()
                 .call("repair " + table.name(), () -> new SqlRepairTransaction(writer(), table, stored().lineage()));
     }

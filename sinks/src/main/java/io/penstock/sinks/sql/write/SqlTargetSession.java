@@ -224,7 +224,8 @@ public final class SqlTargetSession implements TargetSession {
             // The server goes on with an earlier session's merge, and keeps its locks, though that can commit no more.
             database.endWriters(WriterNames.ofMerge(lineage));
         }
-        // A new label of an enum can be used only after a commit.
+        lookForRepairsIfDue();
+        // The progress row is not held while the tables are inspected.
         database.commit(Set.of());
         layers.takeOver(reshaped.only(table -> !hasFollowed || !scope.has(table.id()) || begun.contains(table))
                 .tables());
@@ -282,6 +283,10 @@ public final class SqlTargetSession implements TargetSession {
         if (losses.isDue()) {
             losses.look(epoch, scope);
         }
+        lookForRepairsIfDue();
+    }
+
+    private void lookForRepairsIfDue() throws SQLException {
         if (nextRepairLook.hasPassed()) {
             repairsMarked = audit.read(lineage).map(AuditTable.Entry::marked).orElse(0L);
             nextRepairLook = Deadline.after(REPAIR_LOOK_INTERVAL);

@@ -34,6 +34,7 @@ import io.penstock.sinks.sql.database.StepExecutor;
 import io.penstock.sinks.sql.database.TableAlterer;
 import io.penstock.sinks.sql.database.TableStorage;
 import io.penstock.sinks.sql.database.TargetDatabase;
+import io.penstock.sinks.sql.database.WriterNames;
 import io.penstock.sinks.sql.table.InspectedTable;
 import io.penstock.sinks.sql.table.RowFitter;
 import java.sql.SQLException;
@@ -41,6 +42,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** MySQL's own part of a SQL target. */
@@ -81,7 +83,7 @@ final class MysqlTargetDatabase implements TargetDatabase {
 
     @Override
     public StepExecutor stepExecutor() {
-        return new MysqlStepExecutor(session, mapper);
+        return new MysqlStepExecutor(session, settings, mapper);
     }
 
     @Override
@@ -204,17 +206,19 @@ final class MysqlTargetDatabase implements TargetDatabase {
 
     @Override
     public void becomeWriter(String lineage) throws SQLException {
-        writers.mark(lineage);
+        writers.mark(WriterNames.onServer(settings, lineage));
     }
 
     @Override
     public boolean hasWriter(String lineage) throws SQLException {
-        return writers.exist(lineage);
+        return writers.exist(WriterNames.onServer(settings, lineage));
     }
 
     @Override
     public void endWriters(String... lineages) throws SQLException {
-        writers.end(List.of(lineages));
+        writers.end(Stream.of(lineages)
+                .map(name -> WriterNames.onServer(settings, name))
+                .toList());
     }
 
     @Override

@@ -32,6 +32,7 @@ import io.penstock.sinks.sql.database.StepExecutor;
 import io.penstock.sinks.sql.database.TableAlterer;
 import io.penstock.sinks.sql.database.TableStorage;
 import io.penstock.sinks.sql.database.TargetDatabase;
+import io.penstock.sinks.sql.database.WriterNames;
 import io.penstock.sinks.sql.table.InspectedTable;
 import io.penstock.sinks.sql.table.RowFitter;
 import java.sql.SQLException;
@@ -43,6 +44,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Postgres's own part of a SQL target. */
@@ -203,11 +205,12 @@ final class PostgresTargetDatabase implements TargetDatabase {
 
     @Override
     public void becomeWriter(String lineage) throws SQLException {
-        writer = lineage;
+        String name = WriterNames.onServer(settings, lineage);
+        writer = name;
         triggersSilenced = PostgresTriggers.silence(session);
         Map<String, String> wanted = new LinkedHashMap<>();
         PostgresWriterSessions.SCANNING_PLANS.forEach(plan -> wanted.put(plan, "off"));
-        wanted.put("application_name", PostgresSql.literal(PostgresWriterSessions.nameOf(lineage)));
+        wanted.put("application_name", PostgresSql.literal(PostgresWriterSessions.nameOf(name)));
         if (session.text("SHOW synchronous_commit").equals("off")) {
             wanted.put("synchronous_commit", "local");
         }
@@ -217,7 +220,7 @@ final class PostgresTargetDatabase implements TargetDatabase {
     @Override
     public Presence showPresence(String lineage) throws SQLException {
         return session.isPooled() && progress.read().isPresent()
-                ? Heartbeat.start(session, settings, lineage)
+                ? Heartbeat.start(session, settings, WriterNames.onServer(settings, lineage))
                 : () -> {};
     }
 
@@ -228,12 +231,15 @@ final class PostgresTargetDatabase implements TargetDatabase {
 
     @Override
     public boolean hasWriter(String lineage) throws SQLException {
-        return writers.exist(lineage) || Heartbeat.isHeard(session, lineage);
+        String name = WriterNames.onServer(settings, lineage);
+        return writers.exist(name) || Heartbeat.isHeard(session, name);
     }
 
     @Override
     public void endWriters(String... lineages) throws SQLException {
-        writers.end(List.of(lineages));
+        writers.end(Stream.of(lineages)
+                .map(name -> WriterNames.onServer(settings, name))
+                .toList());
     }
 
     @Override

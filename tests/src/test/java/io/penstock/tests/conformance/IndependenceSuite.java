@@ -30,17 +30,20 @@ public abstract class IndependenceSuite extends ScopesFixture {
     void scopesFallBehindAloneAndCatchUp() {
         flink.put("penstock.backlog.max-size", "64 kb");
         scopes.put("well", new Tenant("n < 9", target, null));
-        scopes.put("away", new Tenant("n IN (1, 2)", newTarget(), "away"));
+        scopes.put("away", new Tenant("n IN (1, 2)", newTarget(), null));
         scopes.put("picky", new Tenant("n IN (3, 4)", newTarget(), null));
         scopes.put("paused", new Tenant("n IN (5, 6)", newTarget(), null));
         scopes.put("flooded", new Tenant("n = 9", newTarget(), null));
         TcpProxy proxy = proxyFor("away");
+        targetOf("picky")
+                .execute(engine().forTarget("CREATE TABLE orders (%s, CONSTRAINT polite CHECK (note <> 'rude'))"
+                        .formatted(COLUMNS)));
         Map<String, Long> copied;
 
         try (Cli run = startUntil("live: ")) {
             copied = copiedRows();
             proxy.goAway();
-            targetOf("picky").execute("ALTER TABLE orders ADD CONSTRAINT polite CHECK (note <> 'rude')");
+
             assertThat(succeed("pause", "--scope", "paused")).contains("The scope paused is paused", "backlog");
             succeed("pause", "--scope", "flooded");
             TableContents atPause = TableContents.of(targetOf("paused"), "orders");
@@ -64,6 +67,8 @@ public abstract class IndependenceSuite extends ScopesFixture {
             awaitEqual(run, "picky");
             awaitOutput(run, "The scope picky is running again");
 
+            // Its tries have shut out no other scope's writer on that server.
+            assertThat(run.output()).doesNotContain("The scope well has failed");
             Cli.Result stopped = run.terminate();
             assertThat(stopped.exitCode()).as(stopped.output()).isEqualTo(4);
             assertThat(stopped.output()).contains("Stopped with the savepoint");
@@ -170,10 +175,11 @@ public abstract class IndependenceSuite extends ScopesFixture {
         Wait.patiently("status tells of each").untilAsserted(() -> {
             JsonNode reports = status().get("scopes");
             assertThat(reports.findValuesAsText("phase"))
+                    .as(reports::toString)
                     .containsExactly("live", "failed", "failed", "paused", "paused");
             assertThat(reports.findValuesAsText("needsCopy"))
                     .containsExactly("false", "false", "false", "false", "true");
-            assertThat(reports.at("/picky/scopeError").asText()).contains("polite");
+            assertThat(reports.at("/picky/scopeError").asText()).startsWith("TARGET_REJECTED: ");
         });
         succeed("status", "--scope", "well", "--max-lag", "1h");
         Cli.Result picky = command("status", "--scope", "picky");

@@ -4,20 +4,24 @@ import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.dialects.mysql.connect.MysqlErrors;
 import io.penstock.model.scope.Scope;
+import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.mysql.write.ColumnMapper;
 import io.penstock.sinks.mysql.write.MysqlWriterSessions;
 import io.penstock.sinks.sql.database.BuildStep;
 import io.penstock.sinks.sql.database.FeatureSql;
 import io.penstock.sinks.sql.database.StepExecutor;
+import io.penstock.sinks.sql.database.WriterNames;
 import java.sql.SQLException;
 
 /** Builds by ALTER TABLE, which is atomic, and lets a writer go on for the kinds of step that wait for the rows. */
 public final class MysqlStepExecutor implements StepExecutor {
 
     private final Session session;
+    private final TargetSettings settings;
     private final ColumnMapper mapper;
 
-    public MysqlStepExecutor(Session session, ColumnMapper mapper) {
+    public MysqlStepExecutor(Session session, TargetSettings settings, ColumnMapper mapper) {
+        this.settings = settings;
 
         this.session = session;
         this.mapper = mapper;
@@ -35,7 +39,7 @@ public final class MysqlStepExecutor implements StepExecutor {
 
     @Override
     public boolean isAtWork(String writer) throws SQLException {
-        return new MysqlWriterSessions(session).areAtWork(writer);
+        return new MysqlWriterSessions(session).areAtWork(WriterNames.onServer(settings, writer));
     }
 
     @Override

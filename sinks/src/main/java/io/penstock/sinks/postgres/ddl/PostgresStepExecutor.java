@@ -10,6 +10,7 @@ import io.penstock.sinks.postgres.write.PostgresWriterSessions;
 import io.penstock.sinks.sql.database.BuildStep;
 import io.penstock.sinks.sql.database.FeatureSql;
 import io.penstock.sinks.sql.database.StepExecutor;
+import io.penstock.sinks.sql.database.WriterNames;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -53,7 +54,7 @@ public final class PostgresStepExecutor implements StepExecutor {
 
     @Override
     public boolean isAtWork(String name) throws SQLException {
-        return new PostgresWriterSessions(session).areAtWork(name);
+        return new PostgresWriterSessions(session).areAtWork(WriterNames.onServer(settings, name));
     }
 
     @Override

@@ -1,5 +1,9 @@
 package io.penstock.sinks.sql.database;
 
+import io.penstock.model.codec.Digest;
+import io.penstock.sinks.engine.TargetSettings;
+import java.util.List;
+
 /** The names by which {@link TargetDatabase#endWriters} finds a job's other connections. The log's and the copy's have the lineage's own. */
 public final class WriterNames {
     private WriterNames() {}
@@ -7,6 +11,14 @@ public final class WriterNames {
     /** It is not ended by a fence, so that a restart does not throw away an index that is nearly built. */
     public static String ofBuild(String lineage) {
         return lineage + " build";
+    }
+
+    /**
+     * The name as the server knows it. A pipeline's scopes have one lineage and may share a server, so each of those under {@code scopes} has names of
+     * its own.
+     */
+    public static String onServer(TargetSettings settings, String writer) {
+        return settings.pipeline().contains(".") ? Digest.hex(List.of(settings.pipeline(), writer)) : writer;
     }
 
     public static String ofMerge(String lineage) {

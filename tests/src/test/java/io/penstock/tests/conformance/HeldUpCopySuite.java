@@ -1,8 +1,12 @@
 package io.penstock.tests.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.penstock.model.error.PenstockException;
 import io.penstock.model.position.Phase;
+import io.penstock.sources.engine.Admission;
+import io.penstock.tests.support.LogProbe;
 import io.penstock.tests.support.Status;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -33,7 +37,23 @@ public abstract class HeldUpCopySuite extends RevisionFixture {
         assertCurrent();
     }
 
-    protected void startBoth() {
+    /** The log has passed the column by, so its rows would not fit the plan. */
+    @Test
+    void aTableThatGainsAColumnBeforeItJoinsTheLogIsOutdated() {
+        create("copied");
+        create("steady");
+        try (LogProbe log = new LogProbe(sync.wholeTable("copied").wholeTable("steady"))) {
+            Admission admission = log.admit("copied");
+            source.execute("ALTER TABLE copied ADD later integer");
+
+            assertThatThrownBy(() -> log.join(admission))
+                    .isInstanceOfSatisfying(
+                            PenstockException.class,
+                            failure -> assertThat(failure.outdated().table()).endsWith("copied"));
+        }
+    }
+
+    private void startBoth() {
         create("copied");
         create("steady");
         sync.table("copied", EU).table("steady", EU).start().catchUp();

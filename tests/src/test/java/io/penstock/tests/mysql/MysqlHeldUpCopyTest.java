@@ -1,8 +1,12 @@
 package io.penstock.tests.mysql;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.penstock.sources.engine.Admission;
 import io.penstock.tests.conformance.Engine;
 import io.penstock.tests.conformance.HeldUpCopySuite;
 import io.penstock.tests.servers.Servers;
+import io.penstock.tests.support.LogProbe;
 import io.penstock.tests.support.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -45,5 +49,23 @@ class MysqlHeldUpCopyTest extends HeldUpCopySuite {
         }
 
         assertCurrent();
+    }
+
+    @Test
+    void anXaTransactionThatIsPreparedWhileItsTableIsAwaitedArrivesAtItsCommit() throws SQLException {
+        create("copied");
+        try (LogProbe log = new LogProbe(sync.wholeTable("copied"));
+                Connection open = source.connect()) {
+            Admission admission = log.admit("copied");
+            Sql.execute(
+                    open, "XA START 'late'; UPDATE copied SET n = 0 WHERE id = 1; XA END 'late'; XA PREPARE 'late'");
+            try {
+                log.join(admission);
+            } finally {
+                Sql.execute(open, "XA COMMIT 'late'");
+            }
+
+            assertThat(log.catchUp().idsOf("copied")).containsExactly("1");
+        }
     }
 }

@@ -13,6 +13,7 @@ import io.penstock.model.row.Row;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.time.Deadline;
+import io.penstock.sources.engine.Admission;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.engine.SourceEngine;
@@ -69,6 +70,24 @@ public final class LogProbe implements AutoCloseable, LogReader.Listener {
         } while (!position.contains(goal));
         notes = log.notes();
         return this;
+    }
+
+    /** Takes the table out of the log, and has the source admit it again. */
+    public Admission admit(String table) {
+        close();
+        scope = scope.awaiting(planOf(table).id(), "the test says so");
+        return engine.admit(scope, spillDirectory);
+    }
+
+    /** Reads to the log's end without the awaited tables, and goes on with them from there. */
+    public void join(Admission admission) {
+        catchUp().close();
+        notes = admission
+                .joinAt(
+                        new LogStart(position.text(), notes),
+                        scope.awaited().stream().map(Scope.Awaited::plan).toList())
+                .orElseThrow();
+        scope = scope.copyingAwaited();
     }
 
     public void assertRefuses(ErrorCode code, String... words) {
@@ -131,12 +150,14 @@ public final class LogProbe implements AutoCloseable, LogReader.Listener {
     }
 
     public List<String> columnsOf(String table) {
+        return planOf(table).output().columnNames();
+    }
+
+    private TablePlan planOf(String table) {
         return scope.tables().stream()
                 .filter(plan -> plan.name().name().equals(table))
                 .findFirst()
-                .orElseThrow()
-                .output()
-                .columnNames();
+                .orElseThrow();
     }
 
     @Override

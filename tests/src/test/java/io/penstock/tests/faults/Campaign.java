@@ -271,7 +271,7 @@ final class Campaign implements AutoCloseable {
         try {
             return copy
                     .query(
-                            "SELECT concat_ws(' ', CASE WHEN definition LIKE '%@stale%' AND epoch > 0 THEN 'recopying' ELSE phase END, epoch, copied_rows, log_position) FROM penstock.progress")
+                            "SELECT concat_ws(' ', CASE WHEN definition ~ '@stale|@copying' AND epoch > 0 THEN 'recopying' ELSE phase END, epoch, copied_rows, log_position) FROM penstock.progress")
                     .stream()
                     .findFirst()
                     .orElse("");

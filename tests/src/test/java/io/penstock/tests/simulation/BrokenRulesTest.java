@@ -1,7 +1,7 @@
 package io.penstock.tests.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Tag;
@@ -17,9 +18,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Shows that the simulation can fail. Each case breaks one rule in the product's source, compiles that class, and runs the short suite's seeds on it. */
+/** Shows that the simulation can fail. Each case breaks one rule in the product's source, compiles that class, and runs seeds on it until one fails. */
 @Tag("long")
 class BrokenRulesTest {
+    private static final int MAX_SEEDS = 3000;
     private static final List<String> MODULES = List.of("sources", "functions", "sinks");
 
     @ParameterizedTest(name = "{0}")
@@ -51,24 +53,28 @@ class BrokenRulesTest {
         assertThat(ToolProvider.getSystemJavaCompiler()
                         .run(null, null, null, "-proc:none", "-d", classes.toString(), broken.toString()))
                 .isZero();
-        Method run = new BrokenProduct(classes)
-                .loadClass(Simulation.class.getName())
-                .getMethod("run", long.class, int.class);
+        Method run =
+                new BrokenProduct(classes).loadClass(Simulation.class.getName()).getMethod("run", long.class);
 
-        assertThatThrownBy(() -> {
-                    for (long seed = 0;
-                            seed
-                                    < Integer.getInteger(
-                                            "penstock.seeds", SimulationTest.CRASHES / SimulationTest.CRASHES_PER_SEED);
-                            seed++) {
-                        run.invoke(null, seed, SimulationTest.CRASHES_PER_SEED);
-                    }
-                })
-                .cause()
-                .isInstanceOf(AssertionError.class)
-                .hasMessageStartingWith("Seed ")
-                .satisfies(caught -> System.out.println(
-                        rule + ": " + caught.getMessage().lines().findFirst().orElseThrow()));
+        long seed = LongStream.range(0, MAX_SEEDS)
+                .filter(each -> fails(run, each))
+                .findFirst()
+                .orElseThrow(() -> new AssertionError("No seed catches it"));
+
+        System.out.printf("%s: caught by the seed %d%n", rule, seed);
+        assertThatCode(() -> Simulation.run(seed))
+                .as("the same seed, with the rule unbroken")
+                .doesNotThrowAnyException();
+    }
+
+    private static boolean fails(Method run, long seed) {
+        try {
+            run.invoke(null, seed);
+            return false;
+        } catch (ReflectiveOperationException e) {
+            assertThat(e.getCause()).isInstanceOf(AssertionError.class);
+            return true;
+        }
     }
 
     private static Path sourceOf(String className) throws IOException {

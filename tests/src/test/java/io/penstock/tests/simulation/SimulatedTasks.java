@@ -54,6 +54,7 @@ final class SimulatedTasks implements LogDispatcher.Control {
     private final List<CopyDispatcher> copySinks = new ArrayList<>();
     private final List<ReaderOutput<Element>> outputs = new ArrayList<>();
     private final Sequencer sequencer;
+    private boolean hasNewChunk;
     // One from each reader to each lane, and then one from each lane to the sequencer.
     private final List<Deque<Element>> channels = new ArrayList<>();
 
@@ -122,6 +123,13 @@ final class SimulatedTasks implements LogDispatcher.Control {
                 return;
             }
         }
+    }
+
+    /** Whether a chunk from beside the log has reached the sinks since the last call. */
+    boolean hasNewChunk() {
+        boolean had = hasNewChunk;
+        hasNewChunk = false;
+        return had;
     }
 
     void tick() {
@@ -213,6 +221,7 @@ final class SimulatedTasks implements LogDispatcher.Control {
         }
         for (Element element : ordered) {
             Trace.tell(() -> element);
+            hasNewChunk |= element instanceof Element.ChunkEnd;
             logSinks.accept(element);
         }
         return any;

@@ -20,6 +20,7 @@ import java.util.stream.IntStream;
  */
 public final class Simulation {
     private static final int MAX_SCOPES = 3;
+    private static final int TROUBLED_STEPS = 1200;
     private static final int STEPS_TO_SETTLE = 30_000;
 
     /** What a run has been through. Two runs of one seed are equal. */
@@ -72,7 +73,7 @@ public final class Simulation {
         this.database = new ModelDatabase(random, time);
         this.engine = new ModelEngine(database, random);
         this.stepsPerTransaction = 3 << random.nextInt(3);
-        this.stepsPerCrash = 60 << random.nextInt(4);
+        this.stepsPerCrash = 10 << random.nextInt(6);
         this.stepsPerCheckpoint = 12 << random.nextInt(4);
         // Real Parquet files are slow, so most runs have targets alone.
         boolean withBackups = random.nextInt(3) == 0;
@@ -82,18 +83,18 @@ public final class Simulation {
     }
 
     /** Throws an {@link AssertionError} that names the seed, if the promise is broken or the job does not catch up. */
-    public static Tally run(long seed, int crashes) {
+    public static Tally run(long seed) {
         Simulation simulation = new Simulation(seed);
         try {
-            return simulation.run(crashes);
+            return simulation.live();
         } catch (IOException | RuntimeException | AssertionError e) {
             throw new AssertionError("Seed %d, step %d: %s".formatted(seed, simulation.steps, e), e);
         }
     }
 
-    private Tally run(int wantedCrashes) throws IOException {
+    private Tally live() throws IOException {
         restart(true);
-        while (crashes < wantedCrashes) {
+        for (int left = TROUBLED_STEPS; left > 0; left--) {
             guarded(this::troubledStep);
         }
         calm = true;
@@ -169,8 +170,10 @@ public final class Simulation {
     private void troubledStep() throws IOException {
         ModelScope scope = file.get(random.nextInt(file.size()));
         // The moments after a chunk has been stored are few, and have rules of their own.
-        if (random.nextInt(stepsPerCrash) == 0 || (hasStoredChunks() && random.nextInt(stepsPerCrash / 10) == 0)) {
+        if (random.nextInt(stepsPerCrash) == 0 || (hasStoredChunks() && random.nextInt(3 + stepsPerCrash / 20) == 0)) {
             crash(random.nextInt(3) == 0);
+        } else if (tasks.hasNewChunk() && random.nextInt(3) == 0) {
+            checkpointInMidCopy();
         } else if (random.nextInt(stepsPerTransaction) == 0) {
             database.commitRows();
         } else if (random.nextInt(400) == 0) {
@@ -190,13 +193,24 @@ public final class Simulation {
         }
     }
 
+    /** Either a cursor is stored, or a savepoint has the backups publish chunks and is then lost. */
+    private void checkpointInMidCopy() throws IOException {
+        boolean lost = random.nextInt(3) == 0;
+        checkpoint(lost);
+        if (lost) {
+            crash(false);
+        } else {
+            complete();
+        }
+    }
+
     /** A savepoint closes the backups' windows, and a last transaction gives an edit's new window a commit. */
     private void settlingSteps() throws IOException {
         file.forEach(scope -> tasks.logSinks.obey(new ScopeCommand(ScopeCommand.Kind.RESUME, scope.name)));
         if (random.nextInt(4) == 0) {
             database.commitRows();
         }
-        for (int left = 150; left > 0; left--) {
+        for (int left = 100; left > 0; left--) {
             step();
         }
         checkpoint(true);
@@ -266,7 +280,7 @@ public final class Simulation {
         crashes++;
         stop();
         // The source goes on while the job is down.
-        for (int left = random.nextInt(8); left > 0; left--) {
+        for (int left = random.nextInt(Math.min(stepsPerCrash / 3, 30)); left > 0; left--) {
             database.commitRows();
         }
         if (resubmits && !calm && !seeding) {

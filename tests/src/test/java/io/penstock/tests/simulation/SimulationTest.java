@@ -8,17 +8,15 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SimulationTest {
-    static final int CRASHES = 5000;
-    static final int CRASHES_PER_SEED = 15;
 
     @Test
     void keepsThePromiseThroughThousandsOfCrashes() {
         Simulation.Tally tally =
-                run(Long.getLong("penstock.firstSeed", 0), Integer.getInteger("penstock.crashes", CRASHES));
+                run(Long.getLong("penstock.firstSeed", 0), Integer.getInteger("penstock.crashes", 5000));
 
         assertThat(tally.liveCommits())
                 .as("commits that were compared with the source")
-                .isGreaterThan(tally.crashes());
+                .isGreaterThan(tally.crashes() / 4);
         assertThat(tally.fallenBehind()).as("times that a scope was behind").isGreaterThan(tally.crashes() / 10);
     }
 
@@ -31,13 +29,13 @@ class SimulationTest {
     @ParameterizedTest
     @ValueSource(longs = {1, 2, 3, 4, 5})
     void aSeedFixesEverything(long seed) {
-        assertThat(Simulation.run(seed, CRASHES_PER_SEED)).isEqualTo(Simulation.run(seed, CRASHES_PER_SEED));
+        assertThat(Simulation.run(seed)).isEqualTo(Simulation.run(seed));
     }
 
     private static Simulation.Tally run(long firstSeed, int crashes) {
         Simulation.Tally tally = Simulation.Tally.NONE;
         for (long seed = firstSeed; tally.crashes() < crashes; seed++) {
-            tally = tally.plus(Simulation.run(seed, CRASHES_PER_SEED));
+            tally = tally.plus(Simulation.run(seed));
         }
         System.out.println(tally);
         return tally;

@@ -50,7 +50,7 @@ public final class ScopeSource implements Source<Element, Split, EnumeratorState
     @Override
     public SplitEnumerator<Split, EnumeratorState> restoreEnumerator(
             SplitEnumeratorContext<Split> context, EnumeratorState state) {
-        return new ScopeEnumerator(context, config, state);
+        return new ScopeEnumerator(context, config, state, new ThreadScheduler());
     }
 
     @Override

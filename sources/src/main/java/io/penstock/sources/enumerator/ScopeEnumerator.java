@@ -3,12 +3,15 @@ package io.penstock.sources.enumerator;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.feedback.SinkProgress;
 import io.penstock.model.row.Row;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.stream.ScopeSignal;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.time.Scheduler;
+import io.penstock.model.time.Task;
 import io.penstock.sources.copy.ChunkScan;
 import io.penstock.sources.copy.CopyLimit;
 import io.penstock.sources.engine.ChunkReader;
@@ -26,6 +29,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -53,10 +57,12 @@ import org.jspecify.annotations.Nullable;
  * <p>When readers fail, Flink rolls them back but not the enumerator. So it takes only completed checkpoints as news.
  */
 public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorState> {
+    private static final int CLAIMS_AT_ONCE = 4;
     private static final long NO_CHECKPOINT = Long.MAX_VALUE;
 
     private final SplitEnumeratorContext<Split> context;
     private final SourceConfig config;
+    private final Scheduler scheduler;
 
     private final CopyLimit.Cutter pace;
     private final int chunksAhead;
@@ -78,7 +84,10 @@ public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorS
     // Opened and used on the worker thread.
     private volatile @Nullable ChunkReader cutter;
 
-    public ScopeEnumerator(SplitEnumeratorContext<Split> context, SourceConfig config, EnumeratorState state) {
+    /** Takes the scheduler over. */
+    public ScopeEnumerator(
+            SplitEnumeratorContext<Split> context, SourceConfig config, EnumeratorState state, Scheduler scheduler) {
+        this.scheduler = scheduler;
         CopyLimit limit = new CopyLimit(config.copyRowsPerSecond());
         this.pace = limit.cutter(context.currentParallelism());
         this.chunksAhead = limit.isSet() ? 1 : 2 * context.currentParallelism();
@@ -132,10 +141,10 @@ public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorS
                 admin.forecastCopy(config.scopes().read().tables()).ifPresent(CopyForecast::requireInTime);
             }
         }
-        boolean restart = config.afresh();
+        boolean restart = config.afresh() || claimSinks();
         Map<String, ScopeState> states = new HashMap<>();
         for (int scope = 0; scope < config.scopes().size() && !config.afresh(); scope++) {
-            restart |= config.sinks().get(scope).claim(lineage);
+
             states.put(
                     config.scopes().id(scope).key(),
                     ScopeState.of(ScopeDefinition.of(config.scopes().get(scope)), null, null));
@@ -158,6 +167,22 @@ public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorS
                 read = read.awaiting(TableName.parse(table.table()).id(), table.reason());
             }
         }
+    }
+
+    /** Returns whether an earlier start had claimed any. A few go at once, since each mostly waits for its server. */
+    private boolean claimSinks() {
+        Deque<Task<Boolean>> claims = new ArrayDeque<>();
+        boolean claimedBefore = false;
+        for (Iterator<SinkProgress> left = config.sinks().iterator(); left.hasNext() || !claims.isEmpty(); ) {
+            if (left.hasNext() && claims.size() < CLAIMS_AT_ONCE) {
+                SinkProgress sinks = left.next();
+                claims.add(scheduler.start("penstock-claim", () -> sinks.claim(lineage)));
+            } else if (scheduler.await(
+                    claims.element().outcome(), config.timings().stall())) {
+                claimedBefore |= claims.remove().result();
+            }
+        }
+        return claimedBefore;
     }
 
     private void requireUnedited() {
@@ -277,6 +302,11 @@ public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorS
 
     @Override
     public void close() {
+        closeCutter();
+        scheduler.close();
+    }
+
+    private void closeCutter() {
         ChunkReader open = cutter;
         cutter = null;
         if (open != null) {
@@ -322,7 +352,7 @@ public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorS
                         addChunk(table, after, upTo.orElse(null));
                     }
                     if (tablesLeft.isEmpty()) {
-                        close();
+                        closeCutter();
                     }
                     advance();
                 });

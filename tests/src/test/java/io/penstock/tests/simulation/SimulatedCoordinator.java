@@ -44,7 +44,7 @@ final class SimulatedCoordinator implements SplitEnumeratorContext<Split> {
     private final List<Assigned> assigned = new ArrayList<>();
     private long lastCheckpoint;
 
-    SimulatedCoordinator(JobGraph job, Checkpoint restored) throws IOException {
+    SimulatedCoordinator(JobGraph job, Checkpoint restored, SimulatedTime time) throws IOException {
         EnumeratorState.Serializer serializer = new EnumeratorState.Serializer();
         this.parallelism = job.parallelism();
         this.lastCheckpoint = restored == null ? 0 : restored.id();
@@ -53,7 +53,8 @@ final class SimulatedCoordinator implements SplitEnumeratorContext<Split> {
                 job.source(),
                 restored == null
                         ? EnumeratorState.initial(job.sinks().newLineage(), job.source())
-                        : serializer.deserialize(serializer.getVersion(), restored.enumerator()));
+                        : serializer.deserialize(serializer.getVersion(), restored.enumerator()),
+                time.scheduler());
         enumerator.start();
     }
 

@@ -4,6 +4,7 @@ import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.sinks.control.ScopeCommand;
 import io.penstock.sinks.control.ScopeStatus;
+import io.penstock.sources.split.EnumeratorState;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,7 +21,7 @@ import java.util.stream.IntStream;
  */
 public final class Simulation {
     private static final int MAX_SCOPES = 3;
-    private static final int TROUBLED_STEPS = 1200;
+    private static final int TROUBLED_STEPS = 1500;
     private static final int STEPS_TO_SETTLE = 30_000;
 
     /** What a run has been through. Two runs of one seed are equal. */
@@ -47,6 +48,8 @@ public final class Simulation {
     private final List<Checkpoint> completed = new ArrayList<>();
     private final AtomicLong copies = new AtomicLong();
     private final int stepsPerCrash;
+    private final int stepsPerDdl;
+    private final int restartsPerEdit;
     private final int stepsPerTransaction;
     private final int stepsPerCheckpoint;
 
@@ -73,7 +76,9 @@ public final class Simulation {
         this.database = new ModelDatabase(random, time);
         this.engine = new ModelEngine(database, random);
         this.stepsPerTransaction = 3 << random.nextInt(3);
-        this.stepsPerCrash = 10 << random.nextInt(6);
+        this.stepsPerDdl = 200 << random.nextInt(6);
+        this.restartsPerEdit = 1 << random.nextInt(4);
+        this.stepsPerCrash = 30 << random.nextInt(5);
         this.stepsPerCheckpoint = 12 << random.nextInt(4);
         // Real Parquet files are slow, so most runs have targets alone.
         boolean withBackups = random.nextInt(3) == 0;
@@ -176,7 +181,7 @@ public final class Simulation {
             checkpointInMidCopy();
         } else if (random.nextInt(stepsPerTransaction) == 0) {
             database.commitRows();
-        } else if (random.nextInt(400) == 0) {
+        } else if (random.nextInt(stepsPerDdl) == 0) {
             database.commitDdl();
         } else if (random.nextInt(500) == 0) {
             scope.weather.change();
@@ -280,7 +285,7 @@ public final class Simulation {
         crashes++;
         stop();
         // The source goes on while the job is down.
-        for (int left = random.nextInt(Math.min(stepsPerCrash / 3, 30)); left > 0; left--) {
+        for (int left = random.nextInt(random.nextInt(4) == 0 ? 30 : 4); left > 0; left--) {
             database.commitRows();
         }
         if (resubmits && !calm && !seeding) {
@@ -298,11 +303,14 @@ public final class Simulation {
         restart(resubmits);
     }
 
-    private void changeWhileStopped() {
+    private void changeWhileStopped() throws IOException {
         ModelScope scope = all.get(random.nextInt(all.size()));
-        if (random.nextBoolean()) {
+        if (random.nextInt(1 + restartsPerEdit) == 0) {
             scope.edit();
-        } else if (random.nextInt(5) == 0 && (file.size() == 1 || !file.remove(scope)) && !file.contains(scope)) {
+        } else if (random.nextInt(5) == 0
+                && hasClaimedForGood()
+                && (file.size() == 1 || !file.remove(scope))
+                && !file.contains(scope)) {
             file.add(random.nextInt(file.size() + 1), scope);
         }
         // Someone goes back to an older savepoint, so that the sinks are far ahead, and its log may be gone.
@@ -321,6 +329,16 @@ public final class Simulation {
         }
     }
 
+    /** Until then, a scope that was taken out and put back could have another run's claim, which is refused. */
+    private boolean hasClaimedForGood() throws IOException {
+        EnumeratorState.Serializer states = new EnumeratorState.Serializer();
+        return !completed.isEmpty()
+                && states.deserialize(
+                                states.getVersion(),
+                                completed.get(completed.size() - 1).enumerator())
+                        .begun();
+    }
+
     private void stop() {
         time.kill();
         tasks.discard();
@@ -333,7 +351,7 @@ public final class Simulation {
         Checkpoint restored = completed.isEmpty() ? null : completed.get(completed.size() - 1);
         job = resubmits && !seeding ? JobGraph.of(file, engine, restored != null, copies, random) : job;
         if (resubmits || random.nextBoolean()) {
-            coordinator = new SimulatedCoordinator(job, restored);
+            coordinator = new SimulatedCoordinator(job, restored, time);
         } else {
             coordinator.resetReaders(restored == null ? 0 : restored.id());
         }

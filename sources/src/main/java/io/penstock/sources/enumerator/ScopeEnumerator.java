@@ -3,7 +3,6 @@ package io.penstock.sources.enumerator;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.error.PenstockException;
-import io.penstock.model.feedback.SinkProgress;
 import io.penstock.model.row.Row;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
@@ -11,13 +10,9 @@ import io.penstock.model.stream.ScopeSignal;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.time.Scheduler;
-import io.penstock.model.time.Task;
 import io.penstock.sources.copy.ChunkScan;
 import io.penstock.sources.copy.CopyLimit;
 import io.penstock.sources.engine.ChunkReader;
-import io.penstock.sources.engine.LogStart;
-import io.penstock.sources.engine.admin.CopyForecast;
-import io.penstock.sources.engine.admin.SourceAdmin;
 import io.penstock.sources.plan.SourceConfig;
 import io.penstock.sources.split.ChunksCovered;
 import io.penstock.sources.split.EnumeratorState;
@@ -29,15 +24,12 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.Callable;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
@@ -57,7 +49,7 @@ import org.jspecify.annotations.Nullable;
  * <p>When readers fail, Flink rolls them back but not the enumerator. So it takes only completed checkpoints as news.
  */
 public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorState> {
-    private static final int CLAIMS_AT_ONCE = 4;
+
     private static final long NO_CHECKPOINT = Long.MAX_VALUE;
 
     private final SplitEnumeratorContext<Split> context;
@@ -111,10 +103,14 @@ public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorS
     public void start() {
         if (!begun) {
             definition = ScopeDefinition.of(config.scopes().get(0)).text();
-            inBackground(this::begin, first -> {
+            context.callAsync(() -> FirstStart.make(config, lineage, scheduler), (first, failure) -> {
+                if (failure != null) {
+                    throw Failures.forFlink(failure);
+                }
                 log = first.log();
                 begun = true;
                 first.outdated().forEach(this::outdate);
+                advance();
             });
             return;
         }
@@ -129,60 +125,6 @@ public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorS
         }
         noteUndoneChunks();
         advance();
-    }
-
-    /** The log's first position, and the tables that DDL has changed since the job was planned. */
-    private record Beginning(StoredLog log, List<PenstockException.Outdated> outdated) {}
-
-    private Beginning begin() {
-        if (config.reviser() == null) {
-            // Such a job could not copy its tables again, should the log be gone after this copy.
-            try (SourceAdmin admin = config.engine().database().openAdmin()) {
-                admin.forecastCopy(config.scopes().read().tables()).ifPresent(CopyForecast::requireInTime);
-            }
-        }
-        boolean restart = config.afresh() || claimSinks();
-        Map<String, ScopeState> states = new HashMap<>();
-        for (int scope = 0; scope < config.scopes().size() && !config.afresh(); scope++) {
-
-            states.put(
-                    config.scopes().id(scope).key(),
-                    ScopeState.of(ScopeDefinition.of(config.scopes().get(scope)), null, null));
-        }
-        Scope read = config.scopes().read();
-        List<PenstockException.Outdated> outdated = new ArrayList<>();
-        while (true) {
-            try {
-                LogStart start = config.engine().database().begin(read, restart || !outdated.isEmpty());
-                return new Beginning(
-                        new StoredLog(lineage, start, Map.of(), config.scopes().shapes(), states), outdated);
-            } catch (PenstockException e) {
-                PenstockException.Outdated table = e.outdated();
-                if (table == null
-                        || !config.followsChanges()
-                        || !read.has(TableName.parse(table.table()).id())) {
-                    throw e;
-                }
-                outdated.add(table);
-                read = read.awaiting(TableName.parse(table.table()).id(), table.reason());
-            }
-        }
-    }
-
-    /** Returns whether an earlier start had claimed any. A few go at once, since each mostly waits for its server. */
-    private boolean claimSinks() {
-        Deque<Task<Boolean>> claims = new ArrayDeque<>();
-        boolean claimedBefore = false;
-        for (Iterator<SinkProgress> left = config.sinks().iterator(); left.hasNext() || !claims.isEmpty(); ) {
-            if (left.hasNext() && claims.size() < CLAIMS_AT_ONCE) {
-                SinkProgress sinks = left.next();
-                claims.add(scheduler.start("penstock-claim", () -> sinks.claim(lineage)));
-            } else if (scheduler.await(
-                    claims.element().outcome(), config.timings().stall())) {
-                claimedBefore |= claims.remove().result();
-            }
-        }
-        return claimedBefore;
     }
 
     private void requireUnedited() {
@@ -374,15 +316,5 @@ public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorS
             cutter = open;
         }
         return open;
-    }
-
-    private <T> void inBackground(Callable<T> work, Consumer<T> then) {
-        context.callAsync(work, (result, failure) -> {
-            if (failure != null) {
-                throw Failures.forFlink(failure);
-            }
-            then.accept(result);
-            advance();
-        });
     }
 }

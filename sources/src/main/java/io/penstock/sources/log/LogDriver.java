@@ -1,7 +1,5 @@
 package io.penstock.sources.log;
 
-import static java.util.Objects.requireNonNull;
-
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.feedback.SinkProgress;
 import io.penstock.model.position.Position;
@@ -9,9 +7,7 @@ import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.scope.ScopeId;
 import io.penstock.model.scope.Scopes;
-import io.penstock.model.stream.Element;
 import io.penstock.model.stream.ScopeSignal;
-import io.penstock.model.stream.SpillQueue;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.time.Scheduler;
@@ -20,20 +16,16 @@ import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.judge.Judge;
 import io.penstock.sources.plan.Replanning;
 import io.penstock.sources.plan.SourceConfig;
-import io.penstock.sources.state.CopyCursor;
 import io.penstock.sources.state.LogState;
 import io.penstock.sources.state.StoredLog;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
 import java.util.Collections;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -55,9 +47,6 @@ public final class LogDriver implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LogDriver.class);
     private static final String FELL_BEHIND = "its scope has fallen further behind than its backlog could hold";
 
-    /** In units of the pause before a retry. */
-    private static final int QUICK_COPY = 5;
-
     /** Takes deliveries to the task's thread. */
     public interface Outlet {
         /** Returns false if there has been no room for a fraction of a second, which is the backpressure. */
@@ -78,21 +67,15 @@ public final class LogDriver implements AutoCloseable {
     private final LogRelease release;
     private final Replanning planner;
     private final TrailingCopy copy;
-    private final Setbacks setbacks = new Setbacks();
-    private final Deque<LogDelivery> outbox = new ArrayDeque<>();
+    private final TableCopies copies;
+    private final Outbox outbox = new Outbox();
 
     // Written by the task's thread.
     private final Set<Integer> behind = ConcurrentHashMap.newKeySet();
     private final Set<Integer> needingCopy = ConcurrentHashMap.newKeySet();
-    private volatile @Nullable LogState checkpointed;
 
-    // As of the last delivery in the outbox.
-    private @Nullable LogState state;
     private @Nullable Reading reading;
-    private @Nullable LogDelivery lastChunk;
-    private boolean resumed;
-    private long joinDueNanos;
-    private long quickCopyEndNanos;
+
     private String lastFailure = "";
 
     public LogDriver(
@@ -115,13 +98,12 @@ public final class LogDriver implements AutoCloseable {
         this.release = new LogRelease(sinks, behind, scheduler);
         this.planner = new Replanning(config, scheduler, spillDirectory);
         this.copy = new TrailingCopy(config, scheduler, meters::newJudge, spillDirectory);
-        this.joinDueNanos = scheduler.nanos();
-        this.quickCopyEndNanos = scheduler.nanos();
+        this.copies = new TableCopies(config, scheduler, outbox, planner, copy);
     }
 
     /** From the task's thread, with the state that a completed checkpoint holds. */
     public void checkpointed(LogState covered) {
-        checkpointed = covered;
+        copies.checkpointed(covered);
         release.checkpointed(covered.position());
     }
 
@@ -140,15 +122,12 @@ public final class LogDriver implements AutoCloseable {
 
     /** Waits for no more than a moment, other than to open the log. */
     public void step() {
-        while (!outbox.isEmpty()) {
-            if (!outlet.offer(outbox.element())) {
-                if (reading != null) {
-                    reading.log().keepAlive();
-                    release.passOn(reading.log());
-                }
-                return;
+        if (!outbox.sendTo(outlet)) {
+            if (reading != null) {
+                reading.log().keepAlive();
+                release.passOn(reading.log());
             }
-            outbox.remove();
+            return;
         }
         try {
             if (reading == null) {
@@ -157,7 +136,7 @@ public final class LogDriver implements AutoCloseable {
                 read(reading);
             }
         } catch (PenstockException e) {
-            if (e.outdated() == null || config.reviser() == null || state == null) {
+            if (e.outdated() == null || config.reviser() == null || !outbox.hasState()) {
                 throw e;
             }
             outdate(e);
@@ -168,8 +147,8 @@ public final class LogDriver implements AutoCloseable {
     @Override
     public void close() {
         try (opener;
-                copy) {
-            outbox.forEach(LogDelivery::close);
+                copy;
+                outbox) {
             closeLog();
         }
     }
@@ -179,21 +158,18 @@ public final class LogDriver implements AutoCloseable {
         return release.whenPassedOn();
     }
 
-    private LogState state() {
-        return requireNonNull(state);
-    }
-
     private void open() {
         LogReader log;
-        if (resumed) {
-            log = opener.reopen(state());
+        if (outbox.isResumed()) {
+            log = opener.reopen(outbox.state());
         } else {
-            state = state != null ? state : opener.restore(restored, planner, failedOver);
-            LogState before = state;
+            if (!outbox.hasState()) {
+                outbox.announce(opener.restore(restored, planner, failedOver));
+            }
+            LogState before = outbox.state();
             LogOpener.Opened opened = opener.openFirst(before);
             log = opened.log();
-            resumed = true;
-            state = opened.state();
+            LogState state = opened.state();
             outbox.add(opened.delivery());
             boolean hasLostTables = restored.scopes().entrySet().stream()
                     .anyMatch(scope -> hasLeft(scope.getKey(), scope.getValue().definition()));
@@ -212,12 +188,12 @@ public final class LogDriver implements AutoCloseable {
         reading = new Reading(
                 log,
                 judge,
-                new BatchBuilder(state().scopes(), judge, log::notes, copy::hear, scheduler, spillDirectory));
+                new BatchBuilder(outbox.state().scopes(), judge, log::notes, copy::hear, scheduler, spillDirectory));
     }
 
     private boolean hasLeft(String scopeKey, ScopeDefinition had) {
-        int index = state().scopes().ids().indexOf(ScopeId.of(scopeKey));
-        return index < 0 || !had.leftBy(state().scopes().get(index)).isEmpty();
+        int index = outbox.state().scopes().ids().indexOf(ScopeId.of(scopeKey));
+        return index < 0 || !had.leftBy(outbox.state().scopes().get(index)).isEmpty();
     }
 
     private void read(Reading open) {
@@ -228,7 +204,7 @@ public final class LogDriver implements AutoCloseable {
                 batch.spans().stream()
                         .filter(span -> span.elements() > 0)
                         .forEach(span -> copy.pass(span.transaction()));
-                deliver(batch.applyTo(state()), emitter -> emitter.batch(batch), batch.elements());
+                outbox.deliver(batch.applyTo(outbox.state()), emitter -> emitter.batch(batch), batch.elements());
             }
         } else {
             open.log().keepAlive();
@@ -245,26 +221,28 @@ public final class LogDriver implements AutoCloseable {
             startAfresh(Collections.min(needingCopy), log.now());
             return;
         }
-        Scopes planned = planner.advance(state());
+        Scopes planned = planner.advance(outbox.state());
         if (planned != null) {
             take(planned);
-        } else if (opener.isPastSinks(state().position()) && !startCopies()) {
-            copyOn();
+        } else if (opener.isPastSinks(outbox.state().position()) && !copies.start(this::closeLog)) {
+            copies.copyOn(behind);
         }
     }
 
     private void startAfresh(int scope, Position head) {
         needingCopy.remove(scope);
         closeLog();
-        LogState next = state().with(
-                        state().scopes().with(scope, state().scopes().get(scope).awaitingAll(FELL_BEHIND)));
-        deliver(next, emitter -> emitter.restart(scope, LogOpener.startOf(next, scope, true, head, null)), null);
+        LogState next = outbox.state()
+                .with(outbox.state()
+                        .scopes()
+                        .with(scope, outbox.state().scopes().get(scope).awaitingAll(FELL_BEHIND)));
+        outbox.deliver(next, emitter -> emitter.restart(scope, LogOpener.startOf(next, scope, true, head, null)), null);
         planner.planAnew();
     }
 
     /** The tables that go on keep their plans, which have followed the log while the new ones were made. */
     private void take(Scopes planned) {
-        LogState before = state();
+        LogState before = outbox.state();
         LogState next = before.with(planned.map(index -> {
             Scope now = before.scopes().get(index);
             Scope then = planned.get(index);
@@ -275,7 +253,7 @@ public final class LogDriver implements AutoCloseable {
         if (!followedBy(before).equals(followedBy(next))) {
             closeLog();
         }
-        announce(next);
+        outbox.announce(next);
         planner.admit();
     }
 
@@ -288,119 +266,12 @@ public final class LogDriver implements AutoCloseable {
                 .toList();
     }
 
-    /** Returns whether it has closed the log. */
-    private boolean startCopies() {
-        Replanning.Admitted admitted = planner.admitted();
-        LogState before = state();
-        if (admitted == null
-                || !scheduler.hasPassed(joinDueNanos)
-                || !before.position().contains(admitted.admission().earliest())) {
-            return false;
-        }
-        joinDueNanos = scheduler.nanosAfter(config.timings().retry());
-        if (!admitted.admission().isReadyAt(before.start())) {
-            return false;
-        }
-        closeLog();
-        Scope read = before.scopes().read();
-        before.scopes()
-                .all()
-                .forEach(scope -> scope.awaited().forEach(table -> requireAsRead(table.plan(), read.wanted())));
-        admitted.admission()
-                .joinAt(
-                        before.start(),
-                        read.awaited().stream().map(Scope.Awaited::plan).toList())
-                .ifPresent(notes -> {
-                    LogState next = before.at(before.position(), notes)
-                            .with(before.scopes()
-                                    .map(index -> admitted.blueprints().containsKey(index)
-                                            ? before.scopes()
-                                                    .get(index)
-                                                    .replanned(
-                                                            before.state(index).definition()::traced)
-                                                    .copyingAwaited()
-                                            : before.scopes().get(index)));
-                    deliver(next, emitter -> emitter.startCopies(next, admitted.blueprints()), null);
-                    planner.noteCopiesBegun();
-                    setbacks.noteCopy();
-                    joinDueNanos = scheduler.nanos();
-                    quickCopyEndNanos =
-                            scheduler.nanosAfter(config.timings().retry().multipliedBy(QUICK_COPY));
-                });
-        return true;
-    }
-
-    /** All scopes take a table's rows from one decoding of the log. */
-    private static void requireAsRead(TablePlan table, Scope read) {
-        if (!table.copyOnly()
-                && !read.table(table.id())
-                        .source()
-                        .digest()
-                        .equals(table.source().digest())) {
-            throw ScopeDefinition.schemaChanged(table.name(), "its columns changed as it came into another scope");
-        }
-    }
-
-    /** Only one part is on its way at a time, so that the log's changes never queue behind several. */
-    private void copyOn() {
-        if (lastChunk != null && !lastChunk.closed().isDone()) {
-            if (copy.holdsLog()) {
-                scheduler.await(lastChunk.closed(), config.timings().stall());
-            }
-            return;
-        }
-        lastChunk = null;
-        TrailingCopy.Part part = copy.next(state(), behind);
-        if (part == null) {
-            endCopies();
-            return;
-        }
-        Map<Integer, List<Element.Copied>> rows =
-                part.rows().stream().collect(Collectors.groupingBy(Element::scope, TreeMap::new, Collectors.toList()));
-        LogState next = state();
-        for (int scope : part.scopes()) {
-            CopyCursor cursor = part.cursor();
-            next = next.withState(
-                    scope,
-                    own -> (cursor == null ? own : own.withCursor(part.table(), cursor))
-                            .withChunks(own.chunks() + (rows.containsKey(scope) ? 1 : 0)));
-        }
-        LogState after = next;
-        deliver(after, emitter -> emitter.chunk(after, rows, part.horizon()), null);
-        lastChunk = outbox.getLast();
-    }
-
-    /**
-     * A crash just after a copy's end has it begun again, unless a checkpoint has all of its chunks. So only a copy that was quick ends without one.
-     */
-    private void endCopies() {
-        LogState covered = checkpointed;
-        LogState next = state();
-        for (int scope = 0; scope < next.scopes().size(); scope++) {
-            Map<Long, CopyCursor> cursors = next.state(scope).cursors();
-            if (!cursors.isEmpty()
-                    && cursors.values().stream().allMatch(CopyCursor::finished)
-                    && (!scheduler.hasPassed(quickCopyEndNanos)
-                            || config.engine().copiesAtPosition()
-                            || (covered != null && covered.state(scope).equals(next.state(scope))))) {
-                next = next.endingCopies(scope, config.positions());
-            }
-        }
-        if (!next.equals(state())) {
-            announce(next);
-        }
-    }
-
     /** Takes the tables out of the log that the failure names, or throws it if that would not mend it. */
     private void outdate(PenstockException failure) {
         closeLog();
-        LogState before = state();
+        LogState before = outbox.state();
         LogState next = before;
-        setbacks.note(resumed
-                && before.scopes().isWhole()
-                && before.states().stream()
-                        .allMatch(scope ->
-                                before.position().contains(config.positions().parse(requireNonNull(scope.horizon())))));
+        UnaryOperator<String> explained = copies.noteSetback();
         for (PenstockException problem : failure.all()) {
             PenstockException.Outdated outdated = problem.outdated();
             long table =
@@ -410,36 +281,23 @@ public final class LogDriver implements AutoCloseable {
                             && before.scopes().all().stream().anyMatch(scope -> scope.has(table)))) {
                 throw problem;
             }
-            String reason = setbacks.explain(outdated.reason());
+            String reason = explained.apply(outdated.reason());
             LOG.info("Copying {} again, because {}", outdated.table(), reason);
             next = next.awaiting(table, reason);
         }
-        joinDueNanos = scheduler.nanosAfter(setbacks.delay());
+
         if (!followedBy(next).equals(followedBy(before))) {
-            announce(next);
+            outbox.announce(next);
             planner.planAnew();
         } else {
             // The log may not open again until the plans are others, so there is no reading it meanwhile.
             take(planner.planNow(before.definitions()));
-            if (failure.sentence().equals(lastFailure) && state().scopes().equals(before.scopes())) {
+            if (failure.sentence().equals(lastFailure)
+                    && outbox.state().scopes().equals(before.scopes())) {
                 throw failure;
             }
         }
         lastFailure = failure.sentence();
-    }
-
-    /** Before the log has first been opened, nothing has been said that would need taking back. */
-    private void announce(LogState next) {
-        if (resumed) {
-            deliver(next, emitter -> emitter.announce(next), null);
-        } else {
-            state = next;
-        }
-    }
-
-    private void deliver(LogState after, Consumer<LogEmitter> emission, @Nullable SpillQueue held) {
-        outbox.add(new LogDelivery(after, emission, held));
-        state = after;
     }
 
     /** What was read and not delivered is read again. The copy may have heard of it, so its chunk is read again too. */

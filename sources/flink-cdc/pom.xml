@@ -90,6 +90,17 @@
     </dependency>
     <dependency>
       <groupId>io.penstock</groupId>
+      <artifactId>penstock-job</artifactId>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.penstock</groupId>
       <artifactId>penstock-connector</artifactId>
       <scope>provided</scope>
       <exclusions>

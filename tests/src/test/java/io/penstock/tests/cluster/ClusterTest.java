@@ -158,7 +158,8 @@ class ClusterTest {
     private void assertOperatorsAndMetrics(String job) throws IOException {
         assertThat(ListeningSockets.addressesOf(cluster.jobManagerPid())).containsExactly(ListeningSockets.LOOPBACK);
         JsonNode details = cluster.get("/jobs/" + job);
-        assertThat(details.at("/vertices/0/name").asText()).contains("Copy and log", "Scope", "Target", "Backup");
+        assertThat(details.at("/vertices/0/name").asText())
+                .contains("Copy and log", "Scope", "Copy sinks", "Log sinks");
         assertThat(cluster.get("/jobs/%s/checkpoints/config".formatted(job))
                         .get("state_backend")
                         .asText())

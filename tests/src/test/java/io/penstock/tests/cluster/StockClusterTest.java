@@ -55,6 +55,27 @@ class StockClusterTest {
         }
     }
 
+    @Test
+    @Tag("long")
+    void aJobInASessionIsPausedAndResumed() {
+        try (SmallPipeline pipeline = SmallPipeline.onPostgres();
+                FlinkCluster cluster = FlinkCluster.session(Map.of(), Map.of(), 1)) {
+            submit(pipeline, cluster);
+
+            assertThat(Cli.runHere("pause", pipeline.file(), "--cluster", cluster.rest())
+                            .output())
+                    .contains("is paused");
+            pipeline.addRows();
+            assertThat(Cli.runHere("status", pipeline.file(), "--cluster", cluster.rest())
+                            .output())
+                    .containsPattern("Phase: +paused");
+            assertThat(Cli.runHere("resume", pipeline.file(), "--cluster", cluster.rest())
+                            .output())
+                    .contains("with no copy");
+            pipeline.awaitDelivery(cluster);
+        }
+    }
+
     private static void submit(SmallPipeline pipeline, FlinkCluster cluster) {
         Cli.Result submitted = cluster.flink("run", "--detached", FlinkCluster.jar(), "run", pipeline.file());
         assertThat(submitted.exitCode()).as(submitted.output()).isZero();

@@ -2,6 +2,8 @@ package io.penstock.sinks.target;
 
 import static java.util.Objects.requireNonNull;
 
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import io.penstock.model.position.Phase;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
@@ -79,6 +81,12 @@ final class TargetLogSink implements LogSink {
         session = destination.openSession(context, start.plans(), start.lineage());
         Progress stored = Progress.require(session.progress(), start.lineage());
         epoch = requireNonNull(start.fence()).epoch();
+        if (stored.epoch() < epoch) {
+            // The next fence finds out how much has been lost.
+            throw new PenstockException(
+                    ErrorCode.UNREACHABLE,
+                    "Cannot write to the target yet: it has gone back to an older state since this job took it over.");
+        }
         storedDefinition = ScopeDefinition.parse(stored.definition());
         sourceMillis = Optional.ofNullable(stored.sourceTime())
                 .map(Instant::toEpochMilli)

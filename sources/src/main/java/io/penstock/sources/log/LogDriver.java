@@ -104,7 +104,7 @@ public final class LogDriver implements AutoCloseable {
     /** From the task's thread, with the state that a completed checkpoint holds. */
     public void checkpointed(LogState covered) {
         copies.checkpointed(covered);
-        release.checkpointed(covered.position());
+        release.checkpointed(covered);
     }
 
     /** From the task's thread. */

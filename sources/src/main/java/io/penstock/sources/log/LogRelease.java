@@ -2,9 +2,11 @@ package io.penstock.sources.log;
 
 import io.penstock.model.feedback.SinkProgress;
 import io.penstock.model.position.Position;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.time.Scheduler;
 import io.penstock.model.time.Task;
 import io.penstock.sources.engine.LogReader;
+import io.penstock.sources.state.LogState;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -21,7 +23,7 @@ final class LogRelease {
     private final List<SinkProgress> sinks;
     private final Set<Integer> behind;
     private final Scheduler scheduler;
-    private final AtomicReference<@Nullable Position> checkpointed = new AtomicReference<>();
+    private final AtomicReference<@Nullable LogState> checkpointed = new AtomicReference<>();
     private volatile CompletableFuture<Void> passedOn = CompletableFuture.completedFuture(null);
     // Used on the log's thread only.
     private @Nullable Task<Optional<Position>> question;
@@ -33,9 +35,9 @@ final class LogRelease {
         this.scheduler = scheduler;
     }
 
-    /** Called from the task's thread, for a position that a completed checkpoint holds. */
-    synchronized void checkpointed(Position position) {
-        checkpointed.set(position);
+    /** Called from the task's thread, with the state that a completed checkpoint holds. */
+    synchronized void checkpointed(LogState covered) {
+        checkpointed.set(covered);
         if (passedOn.isDone()) {
             passedOn = new CompletableFuture<>();
         }
@@ -53,9 +55,9 @@ final class LogRelease {
             question = null;
             noteAnswer();
         }
-        Position position = question == null && checkpointed.get() != null ? checkpointed.getAndSet(null) : null;
-        if (position != null) {
-            question = scheduler.start("penstock-log-release", () -> retainFrom(position));
+        LogState covered = question == null && checkpointed.get() != null ? checkpointed.getAndSet(null) : null;
+        if (covered != null) {
+            question = scheduler.start("penstock-log-release", () -> retainFrom(covered));
         }
     }
 
@@ -66,10 +68,13 @@ final class LogRelease {
     }
 
     /** Empty if the source may discard none. */
-    private Optional<Position> retainFrom(Position position) {
-        Optional<Position> oldest = Optional.of(position);
+    private Optional<Position> retainFrom(LogState covered) {
+        Optional<Position> oldest = Optional.of(covered.position());
         for (int scope = 0; scope < sinks.size(); scope++) {
-            if (!behind.contains(scope)) {
+            Scope plans = covered.scopes().get(scope);
+            // A backup keeps its window open during a copy, and is no use to a new start while it has no table whole.
+            boolean hasCurrentTable = plans.tables().size() > plans.copying().size();
+            if (hasCurrentTable && !behind.contains(scope)) {
                 oldest = oldest.flatMap(sinks.get(scope)::retainFrom);
             }
         }

@@ -7,8 +7,12 @@ import io.penstock.tests.servers.Folders;
 import io.penstock.tests.servers.Servers;
 import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.PostgresDatabase;
+import io.penstock.tests.support.Sql;
 import io.penstock.tests.support.Sync;
 import io.penstock.tests.support.Verify;
+import io.penstock.tests.support.Wait;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -38,6 +42,24 @@ class PostgresVersionsTest {
         sync.table("orders", "r = 'EU'").start().catchUp();
 
         source.execute("DELETE FROM orders WHERE id = 1; UPDATE orders SET r = CASE id WHEN 2 THEN 'US' ELSE 'EU' END");
+        sync.catchUp().assertTargetEqualsSource();
+    }
+
+    @Test
+    void aTransactionThatIsOpenAsItsTableIsPublishedDoesNotHideLaterChanges() throws SQLException {
+        use("16.1", "CREATE TABLE steady (id integer PRIMARY KEY); CREATE TABLE added (id integer PRIMARY KEY)");
+        sync.wholeTable("steady").start().catchUp().stop();
+        try (Connection open = source.connect()) {
+            Sql.execute(open, "BEGIN; INSERT INTO added VALUES (1)");
+            sync.wholeTable("added").start();
+            Wait.patiently("it is published")
+                    .until(() -> !source.query("SELECT 1 FROM pg_publication_tables WHERE tablename = 'added'")
+                            .isEmpty());
+            Sql.execute(open, "INSERT INTO added VALUES (2); COMMIT");
+        }
+        sync.catchUp();
+
+        source.execute("INSERT INTO added VALUES (3)");
         sync.catchUp().assertTargetEqualsSource();
     }
 

@@ -149,6 +149,12 @@ public final class PostgresConnector {
         return session.connection().getMetaData().getDatabaseMajorVersion();
     }
 
+    /** Whether the server lacks a fix, given the minor version that brought it to each major one. */
+    public static boolean isBefore(Session session, Map<Integer, Integer> fixedIn) throws SQLException {
+        return session.connection().getMetaData().getDatabaseMinorVersion()
+                < fixedIn.getOrDefault(majorVersion(session), 0);
+    }
+
     private static Connection connect(Endpoint endpoint, Properties properties, @Nullable String password) {
         properties.putAll(endpoint.parameters());
         PGProperty.USER.set(properties, endpoint.user());

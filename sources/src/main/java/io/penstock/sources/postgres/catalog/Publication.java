@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.dialects.postgres.connect.PostgresConnector;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.scope.Scope;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.UUID;
 import java.util.stream.Collectors;
 
 /**
@@ -162,6 +164,30 @@ public final class Publication {
                                         .toArray(String[]::new));
         if (!unwanted.isEmpty()) {
             session.execute("ALTER PUBLICATION %s DROP TABLE %s".formatted(name, String.join(", ", unwanted)));
+        }
+    }
+
+    /**
+     * Before the minor versions of May 2025, a transaction that was open as a table was added could leave the stream believing for
+     * good that the table is unpublished. Putting it into any publication for a moment clears that, so call this once those
+     * transactions have ended.
+     */
+    public void refreshStreams(Scope added) throws SQLException {
+        if (!PostgresConnector.isBefore(session, Map.of(14, 18, 15, 13, 16, 9, 17, 5))
+                || !session.holds(
+                        "SELECT has_database_privilege(current_database(), 'CREATE') AND NOT pg_is_in_recovery()")) {
+            return;
+        }
+        String passing = "penstock_" + UUID.randomUUID().toString().replace('-', '_');
+        for (TablePlan table : added.tables()) {
+            try {
+                if (owns(table)) {
+                    session.execute("CREATE PUBLICATION %1$s FOR TABLE %2$s WITH (publish = ''); DROP PUBLICATION %1$s"
+                            .formatted(passing, listed(List.of(table))));
+                }
+            } catch (SQLException e) {
+                throw TableSql.failure(session, table, "a row", e);
+            }
         }
     }
 

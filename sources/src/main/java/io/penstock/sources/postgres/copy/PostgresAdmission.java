@@ -51,6 +51,7 @@ public record PostgresAdmission(
                 throw ScopeDefinition.schemaChanged(table.name(), "it was replaced");
             });
             OpenTransactions.await(session);
+            publication.refreshStreams(awaited);
         }
         return new PostgresAdmission(session.endpoint(), publication.name(), facts, PostgresPosition.now(session));
     }

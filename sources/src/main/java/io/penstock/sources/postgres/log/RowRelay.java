@@ -3,6 +3,7 @@ package io.penstock.sources.postgres.log;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.connect.PostgresConnector;
 import io.penstock.model.filter.Filter;
 import io.penstock.model.filter.Truth;
 import io.penstock.model.row.Row;
@@ -10,9 +11,9 @@ import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.postgres.table.SourceEncoding;
 import java.nio.charset.Charset;
-import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,11 +25,8 @@ final class RowRelay {
 
     /** The encoding is null unless the stream has text as it is stored. */
     RowRelay(Session session, @Nullable SourceEncoding encoding) throws SQLException {
-        DatabaseMetaData server = session.connection().getMetaData();
-        int major = server.getDatabaseMajorVersion();
-        int minor = server.getDatabaseMinorVersion();
         this.encoding = encoding;
-        this.losesDefaults = (major == 15 && minor < 6) || (major == 16 && minor < 2);
+        this.losesDefaults = PostgresConnector.isBefore(session, Map.of(15, 6, 16, 2));
     }
 
     /** Of the names in the stream. */

@@ -3,6 +3,7 @@ package io.penstock.sources.engine;
 import io.penstock.model.position.Position;
 import io.penstock.model.position.Transaction;
 import io.penstock.model.row.Row;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.Renaming;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
@@ -35,8 +36,26 @@ public interface LogReader extends AutoCloseable {
     /** As of the last commit passed on; see {@link LogStart}. */
     String notes();
 
+    /** Every commit that has been passed on has been delivered, so the log is never opened before the last of them. */
+    default void delivered() {}
+
+    /** Ends this reader. One whose connection is costly to make again returns that, and any other closes. */
+    default @Nullable Suspended suspend() {
+        close();
+        return null;
+    }
+
     @Override
     void close();
+
+    /** A connection to the log, between two readers. */
+    interface Suspended extends AutoCloseable {
+        /** Opens the log at the last delivery. The new reader then owns the connection, unless this throws. */
+        LogReader resume(Scope scope, LogStart start);
+
+        @Override
+        void close();
+    }
 
     interface Listener {
         /** Rows have all of the table's columns, absent where the log is silent. Before is null for an insert, after for a delete. */

@@ -201,10 +201,12 @@ public final class LogDriver implements AutoCloseable {
             boolean idle = !open.log().poll(open.batch());
             if (open.batch().isReady(idle)) {
                 LogBatch batch = open.batch().take();
+
                 batch.spans().stream()
                         .filter(span -> span.elements() > 0)
                         .forEach(span -> copy.pass(span.transaction()));
                 outbox.deliver(batch.applyTo(outbox.state()), emitter -> emitter.batch(batch), batch.elements());
+                open.log().delivered();
             }
         } else {
             open.log().keepAlive();
@@ -308,7 +310,7 @@ public final class LogDriver implements AutoCloseable {
         if (open != null) {
             open.batch().close();
             open.judge().close();
-            open.log().close();
+            opener.suspend(open.log());
         }
     }
 }

@@ -59,6 +59,8 @@ final class LogOpener implements AutoCloseable {
     private final List<Position> sinkHorizons = new ArrayList<>();
     private final Map<Integer, RepairMarks.Watch> repairs = new ConcurrentHashMap<>();
 
+    private LogReader.@Nullable Suspended suspended;
+
     LogOpener(SourceConfig config, List<SinkProgress> sinks, Scheduler scheduler, Path spillDirectory) {
         this.config = config;
         this.sinks = sinks;
@@ -122,8 +124,16 @@ final class LogOpener implements AutoCloseable {
         return closingOnFailure(opened::close, state, at -> resume(opened, at, passed));
     }
 
+    /** Ends a reader whose log is going to be opened again. */
+    void suspend(LogReader log) {
+        suspended = log.suspend();
+    }
+
     LogReader reopen(LogState state) {
-        LogReader log = open(state);
+        LogReader log = suspended == null
+                ? open(state)
+                : suspended.resume(state.scopes().read(), state.start());
+        suspended = null;
         return closingOnFailure(log::close, state, at -> {
             sinkPositions.removeIf(at.position()::contains);
             requireSameServer(log, at);
@@ -145,6 +155,9 @@ final class LogOpener implements AutoCloseable {
     @Override
     public void close() {
         repairs.values().forEach(RepairMarks.Watch::close);
+        if (suspended != null) {
+            suspended.close();
+        }
     }
 
     private LogReader open(LogState state) {

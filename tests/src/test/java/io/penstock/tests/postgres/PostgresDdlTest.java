@@ -1,8 +1,11 @@
 package io.penstock.tests.postgres;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.penstock.tests.conformance.DdlSuite;
 import io.penstock.tests.conformance.Engine;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 
 class PostgresDdlTest extends DdlSuite {
     private static final String PARTITIONED = """
@@ -18,6 +21,24 @@ class PostgresDdlTest extends DdlSuite {
     @Override
     protected String rename(String table, String newName) {
         return "ALTER TABLE %s RENAME TO %s".formatted(table, newName);
+    }
+
+    /** A new WAL sender would decode from the slot's restart point, while every table waited. */
+    @Test
+    void aTableIsCopiedAgainWithoutANewConnectionToTheLog() {
+        String sender = "SELECT active_pid FROM pg_replication_slots WHERE database = current_database()";
+        create("altered");
+        create("steady");
+        sync.table("altered", EU).table("steady", EU).start().catchUp();
+        List<String> before = source.query(sender);
+
+        source.execute(
+                "UPDATE steady SET r = 'EU'; ALTER TABLE altered ALTER n TYPE bigint; UPDATE altered SET r = 'EU'");
+        awaitCurrent();
+        source.execute("DELETE FROM steady WHERE id = 1; DELETE FROM altered WHERE id = 1");
+
+        assertCurrent();
+        assertThat(source.query(sender)).isEqualTo(before);
     }
 
     @Override

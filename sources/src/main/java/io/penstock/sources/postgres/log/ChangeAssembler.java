@@ -42,7 +42,7 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
     private boolean inTransaction;
 
     // The stream starts at the slot, which can be before our position.
-    private boolean alreadyRead;
+    private boolean alreadyRead = true;
     private int xid;
     // Within the commit record of the last transaction. Zero once a look at the catalog has seen that.
     private long commitLsn;

@@ -56,6 +56,22 @@ public final class PgOutputDecoder {
         }
     }
 
+    static boolean isBegin(ByteBuffer message) {
+        return message.get(message.position()) == 'B';
+    }
+
+    static boolean isCommit(ByteBuffer message) {
+        return message.get(message.position()) == 'C';
+    }
+
+    static boolean isRelation(ByteBuffer message) {
+        return message.get(message.position()) == 'R';
+    }
+
+    static long relationOf(ByteBuffer message) {
+        return Integer.toUnsignedLong(message.getInt(message.position() + 1));
+    }
+
     static long toEpochMillis(long postgresMicros) {
         return Math.floorDiv(postgresMicros, 1000) + EPOCH_MILLIS;
     }

@@ -25,6 +25,7 @@ public final class PostgresLogReader implements LogReader, ReplicationStream.Rec
     private static final int TICKS_PER_CATALOG_CHECK = 4;
 
     private final Session session;
+    private final String name;
     private final ReplicationStream stream;
     private final PostgresPosition openedAt;
     private final LogClock clock;
@@ -38,6 +39,7 @@ public final class PostgresLogReader implements LogReader, ReplicationStream.Rec
     private PostgresLogReader(Session session, ReplicationStream stream, String name, Scope scope, LogStart start)
             throws SQLException {
         this.session = session;
+        this.name = name;
         this.stream = stream;
         this.clock = new LogClock(session);
         PostgresPosition server = PostgresPosition.now(session);
@@ -56,33 +58,33 @@ public final class PostgresLogReader implements LogReader, ReplicationStream.Rec
                         publication.name().getBytes(stored.charset()),
                         publication.name().getBytes(UTF_8)))
                 .orElse(null);
-        if (encoding != null) {
-            stream.askForStoredText();
-        }
         this.relay = new RowRelay(session, encoding);
-        if (!stream.start(name, publication.name(), slot.failoverToSet())) {
-            throw slot.inUse();
+        if (stream.isStarted()) {
+            history.streamGoesOnFrom(from);
+        } else {
+            if (encoding != null) {
+                stream.askForStoredText();
+            }
+            if (!stream.start(name, publication.name(), slot.failoverToSet())) {
+                throw slot.inUse();
+            }
+            // Again, now that nobody else can move it.
+            history.streamStartsAt(slot.requireHolds(from.lsn()));
         }
-        // Again, now that nobody else can move it.
-        history.streamStartsAt(slot.requireHolds(from.lsn()));
         this.assembler = new ChangeAssembler(catalog, clock, history, relay, server.at(from.lsn()));
     }
 
     public static PostgresLogReader open(Endpoint endpoint, String name, Scope scope, LogStart start) {
         Session session = SearchPath.pin(PostgresConnector.readOnly(endpoint));
-        ReplicationStream stream = null;
-        try {
-            ReplicationStream opened = new ReplicationStream(endpoint);
-            stream = opened;
-            return session.call(
-                    "open the slot " + name, () -> new PostgresLogReader(session, opened, name, scope, start));
-        } catch (RuntimeException e) {
-            if (stream != null) {
+        return session.handTo("open the slot " + name, () -> {
+            ReplicationStream stream = new ReplicationStream(endpoint);
+            try {
+                return new PostgresLogReader(session, stream, name, scope, start);
+            } catch (RuntimeException | SQLException e) {
                 stream.close();
+                throw e;
             }
-            session.close();
-            throw e;
-        }
+        });
     }
 
     @Override
@@ -150,6 +152,33 @@ public final class PostgresLogReader implements LogReader, ReplicationStream.Rec
     @Override
     public String notes() {
         return catalog.notes();
+    }
+
+    @Override
+    public void delivered() {
+        stream.rewind().delivered();
+    }
+
+    @Override
+    public @Nullable Suspended suspend() {
+        if (!stream.rewind().isPossible()) {
+            close();
+            return null;
+        }
+        stream.rewind().goBack();
+        return new Suspended() {
+            @Override
+            public LogReader resume(Scope scope, LogStart start) {
+                return session.call(
+                        "go on with the slot " + name,
+                        () -> new PostgresLogReader(session, stream, name, scope, start));
+            }
+
+            @Override
+            public void close() {
+                PostgresLogReader.this.close();
+            }
+        };
     }
 
     @Override

@@ -55,7 +55,9 @@ public final class ReplicationStream implements AutoCloseable {
     }
 
     private final Session session;
+    private final Rewind rewind = new Rewind();
     private @Nullable CopyDual copy;
+    private @Nullable Map<Integer, Long> switchPoints;
     private long receivedLsn;
     private long confirmedLsn;
     private long emptyPolls;
@@ -66,8 +68,23 @@ public final class ReplicationStream implements AutoCloseable {
         session = PostgresConnector.replication(endpoint);
     }
 
-    /** The LSN at which each earlier timeline was left. */
+    /** The LSN at which each earlier timeline was left. It can be asked of the server only before the stream starts. */
     public Map<Integer, Long> switchPoints(int timeline) throws SQLException {
+        if (switchPoints == null) {
+            switchPoints = readSwitchPoints(timeline);
+        }
+        return switchPoints;
+    }
+
+    boolean isStarted() {
+        return copy != null;
+    }
+
+    Rewind rewind() {
+        return rewind;
+    }
+
+    private Map<Integer, Long> readSwitchPoints(int timeline) throws SQLException {
         if (timeline <= 1) {
             return Map.of();
         }
@@ -120,6 +137,11 @@ public final class ReplicationStream implements AutoCloseable {
 
     /** Passes on one message. Returns false if none came within a few milliseconds. */
     boolean poll(Receiver receiver) throws SQLException {
+        ByteBuffer again = rewind.next();
+        if (again != null) {
+            give(again, receiver);
+            return true;
+        }
         CopyDual stream = requireNonNull(copy);
         byte[] bytes = stream.readFromCopy(false);
         if (bytes == null) {
@@ -134,7 +156,7 @@ public final class ReplicationStream implements AutoCloseable {
         switch (message.get()) {
             case 'w' -> {
                 emptyPolls = 0;
-                receiver.data(message.position(DATA_HEADER_BYTES));
+                give(message.position(DATA_HEADER_BYTES), receiver);
             }
             case 'k' -> {
                 receivedLsn = message.getLong();
@@ -167,6 +189,11 @@ public final class ReplicationStream implements AutoCloseable {
         CopyDual stream = requireNonNull(copy);
         stream.writeToCopy(status, 0, status.length);
         stream.flushCopy();
+    }
+
+    private void give(ByteBuffer message, Receiver receiver) {
+        rewind.note(message);
+        receiver.data(message);
     }
 
     private void requireAlive(CopyDual stream) throws SQLException {

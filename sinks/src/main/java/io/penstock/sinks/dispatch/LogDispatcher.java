@@ -51,6 +51,9 @@ public final class LogDispatcher implements AutoCloseable {
     /** A savepoint is worth a longer wait for a stalled scope, whose backup it labels. */
     private static final int SAVEPOINT_PATIENCE = 5;
 
+    /** A scope that has not stored the end of its first copy when the log begins must be copied again, which is worth a long wait. */
+    private static final int FIRST_COPY_PATIENCE = 30;
+
     /** The ways out of the operator, against the stream. */
     public interface Control {
         void signal(int scope, ScopeSignal.Kind kind);
@@ -222,7 +225,7 @@ public final class LogDispatcher implements AutoCloseable {
             }
             case COPY_FAILURE -> {
                 String[] sentence = new String(note.content(), StandardCharsets.UTF_8).split(": ", 2);
-                runner.worker().giveUp();
+                runner.worker().giveUp("it failed during its first copy");
                 runner.worker().fail(new PenstockException(ErrorCode.valueOf(sentence[0]), sentence[1]));
             }
             case UPGRADED_LOG_STATE -> {
@@ -243,6 +246,8 @@ public final class LogDispatcher implements AutoCloseable {
         settle();
         if (position == null) {
             sync(runners, null);
+            long deadline = scheduler.nanosAfter(config.timings().stall().multipliedBy(FIRST_COPY_PATIENCE));
+            runners.forEach(each -> await(each, () -> each.isStoring() && !scheduler.hasPassed(deadline), 1));
             position = config.positions().parse(resume.start().position());
         }
         ScopeRunner runner = runners.get(resume.scope());

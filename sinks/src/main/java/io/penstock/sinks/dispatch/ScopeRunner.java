@@ -94,7 +94,7 @@ final class ScopeRunner {
         if (stored.needsCopy()
                 || !scope.destinations().stream()
                         .allMatch(destination -> stored.destinations().containsKey(destination.kind()))) {
-            worker.giveUp();
+            worker.giveUp("the checkpoint does not have all that it lacks");
         }
     }
 
@@ -197,6 +197,12 @@ final class ScopeRunner {
             return begun && view.diskBytes() == 0 && !view.needsCopy() && clock.hasPassed(heartbeatNanos);
         }
         return begun && (awaitsCommit ? !commitIsComing : !worker.isPastHorizon() || clock.hasPassed(heartbeatNanos));
+    }
+
+    /** Whether it has blocks left, and nothing but slowness is known to keep it from storing them. */
+    boolean isStoring() {
+        ScopeWorker.View view = worker.view();
+        return view.lastSynced() < blocks && view.failure() == null && !view.needsCopy();
     }
 
     boolean hasOpenElements() {

@@ -148,12 +148,13 @@ final class ScopeWorker implements AutoCloseable {
     synchronized void begin(ScopeStart start) {
         base = new SyncPoint(start, base.destinations());
         if (!backlog.isEmpty()) {
-            giveUp();
+            giveUp("it had not stored all of its first copy when the log began");
         }
     }
 
     /** From here on, only a copy will do. */
-    synchronized void giveUp() {
+    synchronized void giveUp(String reason) {
+        LOG.info("The scope {} can catch up only by a copy, because {}", scope.name(), reason);
         dropBacklog();
         needsCopy = true;
     }
@@ -170,8 +171,7 @@ final class ScopeWorker implements AutoCloseable {
         if (!needsCopy) {
             backlog.add(block, behind || config.isolatesScopes(), !behind);
             if (behind && backlog.diskBytes() > config.maxBacklogBytes()) {
-                LOG.warn("The backlog of {} is full, so it will be copied again", scope.name());
-                giveUp();
+                giveUp("its backlog is full");
             }
         }
     }
@@ -289,7 +289,7 @@ final class ScopeWorker implements AutoCloseable {
         LOG.warn("The scope {} has failed, and the others go on: {}", scope.name(), cause.sentence());
         closeWriter();
         if (isFinal(cause)) {
-            giveUp();
+            giveUp("it is no longer this job's");
         }
         fail(cause);
     }
@@ -333,14 +333,14 @@ final class ScopeWorker implements AutoCloseable {
                 // The backlog was judged without the marks of a repair that was made meanwhile.
                 ifCurrent(() -> {
                     if (behind && !start.afresh() && point.repairsMarked() != base.repairsMarked()) {
-                        giveUp();
+                        giveUp("it was repaired while it was behind");
                     } else {
                         adopt(point, 0);
                     }
                 });
                 restAfter(0);
             }
-            case NEEDS_COPY -> ifCurrent(this::giveUp);
+            case NEEDS_COPY -> ifCurrent(() -> giveUp("it holds something that its backlog does not go on from"));
             case NEEDS_RESTART ->
                 fatal = new PenstockException(
                         ErrorCode.UNREACHABLE,
@@ -413,7 +413,7 @@ final class ScopeWorker implements AutoCloseable {
                 backlog.rewind();
                 syncedWhileBehind = false;
                 if (open.cannotRepeat()) {
-                    ifCurrent(this::giveUp);
+                    ifCurrent(() -> giveUp("it was interrupted in the copy of a table without a key"));
                 }
                 writer = null;
             }

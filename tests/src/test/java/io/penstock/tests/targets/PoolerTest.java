@@ -33,9 +33,11 @@ class PoolerTest extends TargetFixture {
             CREATE TABLE parents (id integer PRIMARY KEY, name text UNIQUE, span interval, tags text[]);
             CREATE TABLE children (id integer PRIMARY KEY, parent integer REFERENCES parents ON DELETE CASCADE);
             """;
+    // PgBouncer itself can leave any client's plain name to one that gave none. A writer's name must never stay, since
+    // a fence ends the sessions that have it.
     private static final String LEFT_BEHIND = """
             SELECT name FROM pg_settings WHERE source = 'session' AND name !~ '^(TimeZone|DateStyle|application_name)$'
-            UNION ALL SELECT 'application_name' WHERE current_setting('application_name') ~ 'penstock'
+            UNION ALL SELECT 'application_name' WHERE current_setting('application_name') ~ 'penstock .'
             UNION ALL SELECT statement FROM pg_prepared_statements WHERE statement !~ 'pg_prepared_statements|^BEGIN'
             UNION ALL SELECT mode FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()
             """;

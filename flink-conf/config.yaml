@@ -6,6 +6,8 @@ execution.buffer-timeout.interval: 5 ms
 
 state.backend.type: rocksdb
 state.backend.rocksdb.use-bloom-filter: true
+# With millions of keys a whole file's filter outgrows its share of the cache, and would be read again for every key.
+state.backend.rocksdb.memory.partitioned-index-filters: true
 state.backend.rocksdb.options-factory: io.penstock.job.StateTuning
 
 execution.checkpointing.interval: 5 s

@@ -61,15 +61,19 @@ final class TargetWatch implements AutoCloseable {
      * Returns when the target began to grow. The first visible row would come too late for a contender that writes
      * much in one transaction, or through a staging table.
      */
-    long awaitFirstWrite(Running running) {
+    long awaitFirstWrite(Running running) throws SQLException {
+        long threshold = initialBytes + FIRST_WRITE_BYTES + (connections.size() - 1) * BYTES_TO_TAKE_OVER;
+        if (connections.size() > 1 && !slices.get(0).exists()) {
+            // Creating the tables of many targets is start-up, but writes more log than the first rows do.
+            for (Watched slice : slices) {
+                poll("its table", running, slice::exists);
+            }
+            threshold = queryLong(slices.get(0).target, sizeQuery) + FIRST_WRITE_BYTES;
+        }
+        long enough = threshold;
         Watched first = slices.get(0);
         long highestKey = first.sentinels.get(0);
-        poll(
-                "the first write",
-                running,
-                () -> queryLong(first.target, sizeQuery)
-                                > initialBytes + FIRST_WRITE_BYTES + (connections.size() - 1) * BYTES_TO_TAKE_OVER
-                        || first.holds(highestKey));
+        poll("the first write", running, () -> queryLong(first.target, sizeQuery) > enough || first.holds(highestKey));
         return System.nanoTime();
     }
 
@@ -111,6 +115,7 @@ final class TargetWatch implements AutoCloseable {
     private static void poll(String what, Running running, Callable<Boolean> condition) {
         Awaitility.await(what + " in the target")
                 .pollInSameThread()
+                .pollDelay(Duration.ZERO)
                 .pollInterval(POLL_INTERVAL)
                 .atMost(Trial.PHASE_TIMEOUT)
                 .until(() -> {
@@ -151,6 +156,10 @@ final class TargetWatch implements AutoCloseable {
         }
 
         boolean holds(long key) throws SQLException {
+            return exists() && !heldOf(List.of(key)).isEmpty();
+        }
+
+        boolean exists() throws SQLException {
             tableExists = tableExists
                     || queryLong(
                                     target,
@@ -159,7 +168,7 @@ final class TargetWatch implements AutoCloseable {
                                             : "SELECT count(*) FROM information_schema.tables WHERE table_schema = database() AND table_name = '%s'"
                                                     .formatted(table))
                             == 1;
-            return tableExists && !heldOf(List.of(key)).isEmpty();
+            return tableExists;
         }
 
         private List<Long> heldOf(List<Long> keys) {

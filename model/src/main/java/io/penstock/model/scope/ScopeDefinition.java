@@ -99,6 +99,11 @@ public final class ScopeDefinition {
         return tables.values().stream().allMatch(table -> table.state() == TableState.CURRENT);
     }
 
+    /** False until the first copy of one of its tables has begun. */
+    public boolean hasBegun() {
+        return tables.values().stream().anyMatch(table -> !table.equals(TableRecord.awaited(table.reason())));
+    }
+
     public long newestCopy() {
         return tables.values().stream().mapToLong(TableRecord::copy).max().orElse(0);
     }

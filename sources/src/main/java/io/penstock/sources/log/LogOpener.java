@@ -79,7 +79,9 @@ final class LogOpener implements AutoCloseable {
         List<ScopeState> states = new ArrayList<>();
         for (int scope = 0; scope < planned.size(); scope++) {
             ScopeState state = stored.scopes().getOrDefault(planned.id(scope).key(), ScopeState.NEW);
-            if (!stored.scopes().containsKey(planned.id(scope).key())) {
+            // Its sinks may have been away ever since it was added, and so know nothing of the pipeline.
+            if (!stored.scopes().containsKey(planned.id(scope).key())
+                    || (reviser != null && !state.definition().hasBegun())) {
                 afresh.add(scope);
             }
             states.add(reviser == null ? state : state.withDefinition(reviser.requested(scope, state.definition())));

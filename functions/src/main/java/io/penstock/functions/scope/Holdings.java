@@ -60,12 +60,17 @@ public final class Holdings {
     }
 
     void set(RowKey key, int scope, Holding holding, int generation) {
+        set(key, scope, holding, generation, false);
+    }
+
+    /** @param alone whether it is known that no other scope holds the key */
+    void set(RowKey key, int scope, Holding holding, int generation, boolean alone) {
         ScopeId id = ids.get(scope);
         long number = 2L * generation + (holding.isUnsure() ? 1 : 0);
         byte[] own =
                 holding == Holding.NOT_HELD ? NONE : entry(id, holding == Holding.UNSURE_IN_TARGET ? ~number : number);
         // Where there is one scope, any other entry is of one that has left the job, so the read is spared.
-        write(key, ids.size() == 1 ? own : replace(key, (holder, stored) -> holder == id.bits(), own));
+        write(key, alone || ids.size() == 1 ? own : replace(key, (holder, stored) -> holder == id.bits(), own));
     }
 
     /** The indexes of the scopes that have anything for the key, of whichever generation. */

@@ -127,7 +127,12 @@ public final class ScopeFunction implements AutoCloseable {
 
     private void hold(Element.Keyed row, Holding holding, int generation) {
         if (hasState(plans.get(row.scope()).table(row.key().table()))) {
-            holdings.set(row.key(), row.scope(), holding, generation);
+            holdings.set(
+                    row.key(),
+                    row.scope(),
+                    holding,
+                    generation,
+                    row instanceof Element.Copied copied && copied.alone());
         }
     }
 

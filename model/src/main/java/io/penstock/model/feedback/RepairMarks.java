@@ -20,9 +20,21 @@ public final class RepairMarks {
 
     /** The marks as they are now, for a job. */
     public interface Watch extends AutoCloseable {
-        Watch NONE = (table, key) -> false;
+        Watch NONE = new Watch() {
+            @Override
+            public boolean covers(TablePlan table, RowKey key) {
+                return false;
+            }
+
+            @Override
+            public boolean coversAny() {
+                return false;
+            }
+        };
 
         boolean covers(TablePlan table, RowKey key);
+
+        boolean coversAny();
 
         /** Has it read the marks again soon. Any thread may call it, and it never blocks. */
         default void refresh() {}

@@ -146,11 +146,13 @@ public sealed interface Element {
      * A matching row of a chunk. Those of the first copy are {@link #UNORDERED}; any others come between two transactions, up to a {@link ChunkEnd}.
      *
      * @param seeded whether it was read from the scope's backup, and not from the source
+     * @param alone whether no other scope can hold its key, which spares a read of the state
      */
-    record Copied(long sequence, int scope, RowKey key, int generation, Row row, boolean seeded) implements Keyed {
+    record Copied(long sequence, int scope, RowKey key, int generation, Row row, boolean seeded, boolean alone)
+            implements Keyed {
         /** A row of the first scope's first copy. */
         public Copied(RowKey key, int generation, Row row) {
-            this(UNORDERED, 0, key, generation, row, false);
+            this(UNORDERED, 0, key, generation, row, false, false);
         }
 
         @Override

@@ -63,6 +63,7 @@ public final class ElementCodec {
                 Binary.writeVarLong(copied.generation(), out);
                 copied.row().write(out);
                 out.writeBoolean(copied.seeded());
+                out.writeBoolean(copied.alone());
             }
             case WRITE -> {
                 Write write = (Write) element;
@@ -117,7 +118,14 @@ public final class ElementCodec {
                         in.readBoolean());
             case RECALLED -> new Recalled(scope, RowKey.read(in), Binary.readVarInt(in), in.readBoolean());
             case COPIED ->
-                new Copied(sequence, scope, RowKey.read(in), Binary.readVarInt(in), Row.read(in), in.readBoolean());
+                new Copied(
+                        sequence,
+                        scope,
+                        RowKey.read(in),
+                        Binary.readVarInt(in),
+                        Row.read(in),
+                        in.readBoolean(),
+                        in.readBoolean());
             case WRITE ->
                 new Write(
                         sequence,

@@ -70,6 +70,7 @@ public final class LogDispatcher implements AutoCloseable {
     private boolean isRestored;
 
     private @Nullable Position position;
+    private Element.@Nullable Advance advance;
     private long transactions;
     private long currentAsOfMillis;
     private Element.@Nullable Begin begin;
@@ -289,6 +290,7 @@ public final class LogDispatcher implements AutoCloseable {
         Transaction transaction = requireNonNull(begin).transaction();
         Position stream = requireNonNull(position).plus(transaction);
         position = stream;
+        advance = null;
         transactions++;
         currentAsOfMillis = Math.max(currentAsOfMillis, transaction.currentAsOfMillis());
         inTransaction.forEach(runner -> runner.commit(commit, stream, transactions));
@@ -383,6 +385,14 @@ public final class LogDispatcher implements AutoCloseable {
         }
     }
 
+    /** Many scopes are brought to the same position, which is costly to spell. */
+    private Element.Advance advance() {
+        if (advance == null) {
+            advance = new Element.Advance(requireNonNull(position).text(), currentAsOfMillis);
+        }
+        return advance;
+    }
+
     private boolean isBetweenTransactions() {
         return begin == null && !inChunk;
     }
@@ -393,7 +403,7 @@ public final class LogDispatcher implements AutoCloseable {
 
     private ScopeRunner advanced(ScopeRunner runner) {
         if (position != null) {
-            runner.advanceTo(position, currentAsOfMillis, transactions);
+            runner.advanceTo(position, this::advance, transactions);
         }
         return runner;
     }

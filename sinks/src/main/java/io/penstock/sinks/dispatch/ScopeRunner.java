@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -148,9 +149,9 @@ final class ScopeRunner {
     }
 
     /** Between transactions: brings it up to the stream, past the transactions that it was not given. */
-    void advanceTo(Position stream, long currentAsOfMillis, long transactions) {
+    void advanceTo(Position stream, Supplier<Element.Advance> advance, long transactions) {
         if (transactions != transactionsGiven && begun) {
-            open.add(new Element.Advance(stream.text(), currentAsOfMillis));
+            open.add(advance.get());
             given = stream;
             transactionsGiven = transactions;
         }

@@ -19,6 +19,8 @@ import io.penstock.sources.judge.Routes;
 import io.penstock.sources.judge.RowChange;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -79,7 +81,7 @@ public final class ChunkScan implements AutoCloseable {
     public static Element.Copied copied(int scope, TablePlan table, Row row, boolean seeded) {
         table.requireFits(row);
         RowKey key = table.copyOnly() ? new RowKey(table.id(), new byte[0]) : table.keyOfOutputRow(row);
-        return new Element.Copied(Element.UNORDERED, scope, key, 0, row, seeded);
+        return new Element.Copied(Element.UNORDERED, scope, key, 0, row, seeded, false);
     }
 
     /** Takes the chunk in whole, so that a slow target never keeps a source's transaction open. It throws if DDL has outdated the table. */
@@ -162,6 +164,7 @@ public final class ChunkScan implements AutoCloseable {
         private final Shared shared;
         private final SpillQueue rows;
         private final List<RowChange> unjudged = new ArrayList<>();
+        private final BitSet alone = new BitSet();
         private long unjudgedBytes;
         private boolean allJudged = true;
 
@@ -173,7 +176,9 @@ public final class ChunkScan implements AutoCloseable {
         void add(Row read) {
             Row row = read.spread(
                     shared.places(), shared.plan().source().columns().size());
-            for (Route.Holder holder : shared.route().candidates(null, row)) {
+            Collection<Route.Holder> candidates = shared.route().candidates(null, row);
+            alone.set(unjudged.size(), candidates.size() == 1);
+            for (Route.Holder holder : candidates) {
                 unjudged.add(new RowChange(holder.scope(), holder.plan(), null, row, false));
             }
             unjudgedBytes += row.heapBytes();
@@ -184,17 +189,21 @@ public final class ChunkScan implements AutoCloseable {
 
         void judgeAll() {
             judge.judge(unjudged);
-            unjudged.forEach(change -> change.emit(this::keep));
+            for (int index = 0; index < unjudged.size(); index++) {
+                boolean isAlone = alone.get(index);
+                unjudged.get(index).emit(insert -> keep(insert, isAlone));
+            }
+            alone.clear();
             unjudged.clear();
             unjudgedBytes = 0;
         }
 
-        private void keep(Element.Change insert) {
+        private void keep(Element.Change insert, boolean isAlone) {
             Row row = insert.row();
             if (row == null) {
                 allJudged = false;
             } else {
-                rows.add(new Element.Copied(Element.UNORDERED, insert.scope(), insert.key(), 0, row, false));
+                rows.add(new Element.Copied(Element.UNORDERED, insert.scope(), insert.key(), 0, row, false, isAlone));
             }
         }
     }

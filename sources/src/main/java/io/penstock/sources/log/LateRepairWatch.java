@@ -29,6 +29,12 @@ final class LateRepairWatch implements RepairMarks.Watch {
     }
 
     @Override
+    public boolean coversAny() {
+        RepairMarks.Watch marks = marks();
+        return marks == null || marks.coversAny();
+    }
+
+    @Override
     public synchronized void refresh() {
         RepairMarks.Watch marks = marks();
         Task<RepairMarks.Watch> last = opening;

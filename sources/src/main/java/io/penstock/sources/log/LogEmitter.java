@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Numbers and stamps the log's elements on the task's thread, and keeps the tables' generations. So it knows all that a checkpoint must hold. */
@@ -38,6 +39,8 @@ public final class LogEmitter {
     private @Nullable LogState state;
     private String sentNotes;
     private long sequence;
+    // The scopes that a departure in the present batch must ask. Null until one comes.
+    private @Nullable List<Integer> unsettled;
 
     public LogEmitter(StoredLog restored, LogMeters meters) {
         this.restored = restored;
@@ -135,6 +138,7 @@ public final class LogEmitter {
                         row.key(),
                         generation(next.scopes().id(scope), row.key().table()),
                         row.row(),
+                        false,
                         false));
                 meters.copied();
             }
@@ -146,6 +150,7 @@ public final class LogEmitter {
         LogState before = requireNonNull(state);
         Scopes scopes = before.scopes();
         int left = batch.spans().size();
+        unsettled = null;
         for (LogBatch.Span span : batch.spans()) {
             if (!span.shapes().isEmpty()) {
                 Scopes reshaped = scopes.reshaped(span.shapes());
@@ -242,7 +247,14 @@ public final class LogEmitter {
         List<Integer> except = new ArrayList<>(departure.except());
         List<Integer> unsure = new ArrayList<>(0);
         boolean replayed = false;
-        for (int scope = 0; scope < scopes.size(); scope++) {
+        if (unsettled == null) {
+            unsettled = IntStream.range(0, scopes.size())
+                    .filter(scope ->
+                            !stampers.get(scope).isSettledAt(before.position(), before.state(scope), scopes.get(scope)))
+                    .boxed()
+                    .toList();
+        }
+        for (int scope : unsettled) {
             Stamper stamper = stampers.get(scope).at(transaction, before.state(scope));
             Scope plans = scopes.get(scope);
             replayed |= stamper.isReplayed();

@@ -45,14 +45,7 @@ final class Stamper {
 
     /** Comes before the questions about a transaction, and costs little if it is the same as the last. */
     Stamper at(Transaction now, ScopeState scope) {
-        boolean same = scope.equals(state);
-        state = scope;
-        if (!same) {
-            horizon = positions.parse(requireNonNull(scope.horizon()));
-            seededAt =
-                    Optional.ofNullable(scope.seededAt()).map(positions::parse).orElse(null);
-            transaction = null;
-        }
+        follow(scope);
         if (!now.equals(transaction)) {
             transaction = now;
             seeded = seededAt != null && seededAt.contains(now);
@@ -70,6 +63,15 @@ final class Stamper {
 
     boolean isReplayed() {
         return replayed;
+    }
+
+    /** Whether no transaction after the position is seeded or replayed, and the keyed state knows of every row that the target may hold. */
+    boolean isSettledAt(Position position, ScopeState scope, Scope plans) {
+        follow(scope);
+        return sinks.stream().allMatch(position::contains)
+                && (seededAt == null || position.contains(seededAt))
+                && (!scope.copyWasUndone() || (plans.isWhole() && position.contains(requireNonNull(horizon))))
+                && !repairs.coversAny();
     }
 
     /** Whether the target may hold the row although the keyed state has never heard of it. */
@@ -91,6 +93,16 @@ final class Stamper {
                 copying,
                 repairs.covers(table, change.key()),
                 mayReadBack ? transaction : null);
+    }
+
+    private void follow(ScopeState scope) {
+        if (!scope.equals(state)) {
+            horizon = positions.parse(requireNonNull(scope.horizon()));
+            seededAt =
+                    Optional.ofNullable(scope.seededAt()).map(positions::parse).orElse(null);
+            transaction = null;
+        }
+        state = scope;
     }
 
     private static boolean anyContains(List<Position> stored, Transaction transaction) {

@@ -57,6 +57,11 @@ public final class RepairWatch implements RepairMarks.Watch {
     }
 
     @Override
+    public boolean coversAny() {
+        return marks != null;
+    }
+
+    @Override
     public synchronized void refresh() {
         asked = true;
         if (thread == null && !closed) {

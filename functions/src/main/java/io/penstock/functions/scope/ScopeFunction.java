@@ -221,7 +221,7 @@ public final class ScopeFunction implements AutoCloseable {
                 : named
                         ? NamedKeyRules.apply(table, change, before, readBack)
                         : ScopeRules.apply(change, before, readBack);
-        if (stateful && (implied != null || outcome.holding() != before)) {
+        if (stateful && (outcome.holding() != before || (implied != null && ScopeRules.mayHaveOtherState(change)))) {
             holdings.set(change.key(), change.scope(), outcome.holding(), generation);
         }
         Write write = outcome.write();

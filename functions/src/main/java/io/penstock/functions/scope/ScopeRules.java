@@ -23,8 +23,7 @@ final class ScopeRules {
     private ScopeRules() {}
 
     /**
-     * What the change itself says was held, so that the state need not be read; null if only that can tell. After a read-back the
-     * state can differ from it, so it must then be written whatever the outcome.
+     * What the change itself says was held, so that the state need not be read; null if only that can tell.
      */
     static @Nullable Holding impliedBy(Change change) {
         if (change.mayNeedReadBack() || change.stamp().replayed()) {
@@ -35,6 +34,14 @@ final class ScopeRules {
             return null;
         }
         return change.before() == Verdict.MATCHES ? Holding.HELD : Holding.NOT_HELD;
+    }
+
+    /**
+     * Whether a query that was ahead of the log can have left another state than the change implies, which must then be written
+     * whatever the outcome. A new key has had a delete since any read-back of it.
+     */
+    static boolean mayHaveOtherState(Change change) {
+        return !change.newKey() || change.stamp().behindCopy();
     }
 
     /** For a changelog, whose reader cannot patch a row, and must hear of an update where a replayed insert meets a copied row. */

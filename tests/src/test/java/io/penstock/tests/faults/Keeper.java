@@ -7,12 +7,15 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Keeps one command running, as a service manager would. It takes only the refusals that a fault has made right. */
 final class Keeper implements AutoCloseable {
     private static final int UNREACHABLE = 4;
+    private static final Pattern REFUSED_SCOPE = Pattern.compile(
+            "has failed, and the others go on\\..*? ((?!UNREACHABLE|LOGIN_FAILED|TARGET_EMPTIED)[A-Z_]{6,}: .*)\\n");
 
     private final Map<String, String> environment;
     private final String remedy;
@@ -44,19 +47,16 @@ final class Keeper implements AutoCloseable {
     }
 
     void tend() {
-        if (process.isAlive()) {
+        if (!process.isAlive()) {
+            Cli.Result end = process.awaitExit();
+            restartAfter(end.lastLine(), end.exitCode() != UNREACHABLE);
             return;
         }
-        Cli.Result end = process.awaitExit();
-        boolean refused = end.exitCode() != UNREACHABLE;
-        assertThat(!refused
-                        || (excused != null && excused.matcher(end.lastLine()).lookingAt()))
-                .as("%s may end so:%n%s", arguments.get(0), end.output())
-                .isTrue();
-        refusals += refused ? 1 : 0;
-        System.out.println("  %s ended: %s".formatted(arguments.get(0), end.lastLine()));
-        process.close();
-        start(refused && end.lastLine().contains(remedy));
+        // One scope's refusal does not end the job, but needs the same answer.
+        Matcher refusal = REFUSED_SCOPE.matcher(process.output());
+        if (refusal.find()) {
+            restartAfter(refusal.group(1), true);
+        }
     }
 
     void kill() {
@@ -101,6 +101,16 @@ final class Keeper implements AutoCloseable {
     @Override
     public void close() {
         process.close();
+    }
+
+    private void restartAfter(String sentence, boolean refused) {
+        assertThat(!refused || (excused != null && excused.matcher(sentence).lookingAt()))
+                .as("%s may end so:%n%s", arguments.get(0), process.output())
+                .isTrue();
+        refusals += refused ? 1 : 0;
+        System.out.println("  %s ended: %s".formatted(arguments.get(0), sentence));
+        process.close();
+        start(refused && sentence.contains(remedy));
     }
 
     private void start(boolean withRemedy) {

@@ -269,7 +269,13 @@ public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorS
         while (startIsCheckpointed && !idleReaders.isEmpty() && !chunks.isEmpty()) {
             context.assignSplit(chunks.remove(), requireNonNull(idleReaders.pollFirst()));
         }
-        if (log != null && !idleReaders.isEmpty() && tablesLeft.isEmpty() && uncovered.isEmpty() && !cutting) {
+        // Where no table has chunks, nothing else would keep the sinks blank until a checkpoint has their claims.
+        if (log != null
+                && (startIsCheckpointed || config.afresh())
+                && !idleReaders.isEmpty()
+                && tablesLeft.isEmpty()
+                && uncovered.isEmpty()
+                && !cutting) {
             context.assignSplit(new Split.Log(log), requireNonNull(idleReaders.pollFirst()));
             log = null;
         }

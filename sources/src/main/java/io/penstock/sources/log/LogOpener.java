@@ -81,7 +81,9 @@ final class LogOpener implements AutoCloseable {
             ScopeState state = stored.scopes().getOrDefault(planned.id(scope).key(), ScopeState.NEW);
             // Its sinks may have been away ever since it was added, and so know nothing of the pipeline.
             if (!stored.scopes().containsKey(planned.id(scope).key())
-                    || (reviser != null && !state.definition().hasBegun())) {
+                    || (reviser != null
+                            && state.horizon() != null
+                            && !state.definition().hasBegun())) {
                 afresh.add(scope);
             }
             states.add(reviser == null ? state : state.withDefinition(reviser.requested(scope, state.definition())));

@@ -36,8 +36,18 @@ record JobGraph(SourceConfig source, SinkConfig sinks, int parallelism) {
                 file.stream().map(scope -> scope.plan(resumes)).toList(),
                 "lineage" + copies.incrementAndGet(),
                 Map.of(),
+                false,
                 copies,
                 random);
+    }
+
+    /** As {@code run --recopy} starts: without state, over sinks that may hold rows. */
+    static JobGraph afresh(
+            List<ModelScope> file, ModelEngine engine, String lineage, AtomicLong copies, Random random) {
+        List<Scope> plans = file.stream()
+                .map(scope -> scope.wanted().awaitingAll("it was asked for"))
+                .toList();
+        return of(file, engine, plans, lineage, Map.of(), true, copies, random);
     }
 
     /** A start without state, from those backups whose ends the source still has the log for. It claims their targets. Empty if there is none. */
@@ -64,7 +74,7 @@ record JobGraph(SourceConfig source, SinkConfig sinks, int parallelism) {
             seeds.put(scope, scope.seed(planned));
             Optional.ofNullable(scope.target).ifPresent(target -> target.claimAnew(lineage, planned));
         }
-        return Optional.of(of(file, engine, plans, lineage, seeds, copies, random));
+        return Optional.of(of(file, engine, plans, lineage, seeds, false, copies, random));
     }
 
     /** The log is decoded once, so no scope can start with a column that another has yet to hear of. */
@@ -96,6 +106,7 @@ record JobGraph(SourceConfig source, SinkConfig sinks, int parallelism) {
             List<Scope> plans,
             String lineage,
             Map<ModelScope, Seed> seeds,
+            boolean afresh,
             AtomicLong copies,
             Random random) {
         Scopes scopes = new Scopes(file.stream().map(scope -> scope.id).toList(), plans);
@@ -145,7 +156,7 @@ record JobGraph(SourceConfig source, SinkConfig sinks, int parallelism) {
                         backups,
                         reviser,
                         0,
-                        false,
+                        afresh,
                         TIMINGS),
                 sinks,
                 1 + random.nextInt(5) / 2);

@@ -31,6 +31,7 @@ final class ModelEngine implements SourceEngine {
     final boolean discardsLog;
     final int longestChunk;
     private int oldest;
+    private int begunAt;
 
     ModelEngine(ModelDatabase database, Random random) {
         this.database = database;
@@ -42,6 +43,10 @@ final class ModelEngine implements SourceEngine {
 
     boolean hasLogFrom(String position) {
         return ModelPosition.parse(position).transactions() >= oldest;
+    }
+
+    boolean hasRestartedLogSince(ModelPosition position) {
+        return position.transactions() < begunAt;
     }
 
     void discardUpTo(int position) {
@@ -63,6 +68,7 @@ final class ModelEngine implements SourceEngine {
         database.showUpTo(database.head());
         scope.tables().forEach(this::requireExactlyAsPlanned);
         oldest = database.head();
+        begunAt = oldest;
         return new LogStart(Integer.toString(oldest), "");
     }
 

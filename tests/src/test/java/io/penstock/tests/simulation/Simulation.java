@@ -59,9 +59,8 @@ public final class Simulation {
     private Checkpoint pending;
     // The checkpoint that is furthest in the log, once someone has gone back from it.
     private Checkpoint forsaken;
-    // Whether the job has started from the backups, and has yet to take the checkpoint without which it must do so
-    // again.
-    private boolean seeding;
+    // Whether the job has started from the backups or afresh, and must do so again until it has a checkpoint.
+    private boolean startsOver;
     private List<ScopeStatus> statuses = List.of();
     private boolean calm;
     private long checkpoints;
@@ -137,10 +136,19 @@ public final class Simulation {
         } catch (RuntimeException e) {
             requireNoBreach();
             PenstockException known = PenstockException.findIn(e).orElse(null);
+            Trace.tell(() -> "Failed: " + (known == null ? e : known));
             boolean caused = all.stream().anyMatch(scope -> scope.weather.hasCrashed)
                     || (known != null && known.getMessage().contains(Weather.INJECTED));
 
-            if (known != null && known.code() == ErrorCode.POSITION_LOST && forsaken != null) {
+            if (known != null
+                    && known.code() == ErrorCode.POSITION_LOST
+                    && engine.hasRestartedLogSince(lastPosition())) {
+                // The job gave its old position up and crashed before a checkpoint had the new one.
+                stop();
+                planRecopy();
+                restart(true);
+                return;
+            } else if (known != null && known.code() == ErrorCode.POSITION_LOST && forsaken != null) {
                 // The backups could not stand in for the log, and the user takes the refusal's advice.
                 completed.add(forsaken);
                 forsaken = null;
@@ -155,6 +163,23 @@ public final class Simulation {
             }
             crash(known == null || !known.code().retryable() || !hasBegun());
         }
+    }
+
+    private ModelPosition lastPosition() {
+        return (ModelPosition) completed.get(completed.size() - 1).position();
+    }
+
+    private void planRecopy() throws IOException {
+        job = JobGraph.afresh(file, engine, lastState().lineage(), copies, random);
+        startsOver = true;
+        forsaken = null;
+        completed.clear();
+    }
+
+    private EnumeratorState lastState() throws IOException {
+        EnumeratorState.Serializer states = new EnumeratorState.Serializer();
+        return states.deserialize(
+                states.getVersion(), completed.get(completed.size() - 1).enumerator());
     }
 
     private boolean hasBegun() {
@@ -270,9 +295,9 @@ public final class Simulation {
         pending = tasks.checkpoint(checkpoints, savepoint ? "/savepoints/savepoint-" + checkpoints : null);
     }
 
-    private void complete() {
+    private void complete() throws IOException {
         completed.add(pending);
-        seeding = false;
+        startsOver &= !lastState().begun();
         forsaken = forsaken != null && pending.hasLog() && pending.position().contains(forsaken.position())
                 ? null
                 : forsaken;
@@ -288,14 +313,16 @@ public final class Simulation {
         for (int left = random.nextInt(random.nextInt(4) == 0 ? 30 : 4); left > 0; left--) {
             database.commitRows();
         }
-        if (resubmits && !calm && !seeding) {
+        if (resubmits && !calm && !startsOver) {
             changeWhileStopped();
         }
-        if (resubmits && (seeding || (!calm && random.nextInt(6) == 0))) {
+        if (resubmits && !startsOver && !calm && hasClaimedForGood() && random.nextInt(16) == 0) {
+            planRecopy();
+        } else if (resubmits && (startsOver ? !job.source().afresh() : !calm && random.nextInt(6) == 0)) {
             all.forEach(scope -> scope.weather.clear());
             JobGraph.fromBackups(file, engine, copies, random).ifPresent(graph -> {
                 job = graph;
-                seeding = true;
+                startsOver = true;
                 forsaken = null;
                 completed.clear();
             });
@@ -331,12 +358,7 @@ public final class Simulation {
 
     /** Until then, a scope that was taken out and put back could have another run's claim, which is refused. */
     private boolean hasClaimedForGood() throws IOException {
-        EnumeratorState.Serializer states = new EnumeratorState.Serializer();
-        return !completed.isEmpty()
-                && states.deserialize(
-                                states.getVersion(),
-                                completed.get(completed.size() - 1).enumerator())
-                        .begun();
+        return !completed.isEmpty() && lastState().begun();
     }
 
     private void stop() {
@@ -349,7 +371,7 @@ public final class Simulation {
 
     private void restart(boolean resubmits) throws IOException {
         Checkpoint restored = completed.isEmpty() ? null : completed.get(completed.size() - 1);
-        job = resubmits && !seeding ? JobGraph.of(file, engine, restored != null, copies, random) : job;
+        job = resubmits && !startsOver ? JobGraph.of(file, engine, restored != null, copies, random) : job;
         if (resubmits || random.nextBoolean()) {
             coordinator = new SimulatedCoordinator(job, restored, time);
         } else {
@@ -357,7 +379,7 @@ public final class Simulation {
         }
         Trace.tell(() -> "%s from checkpoint %s, with the source at %d: %s"
                 .formatted(
-                        seeding ? "Seed" : resubmits ? "Submit" : "Fail over",
+                        startsOver ? (job.source().afresh() ? "Recopy" : "Seed") : resubmits ? "Submit" : "Fail over",
                         restored == null ? "none" : restored.id(),
                         database.head(),
                         file.stream().map(scope -> scope.name + scope.filters).toList()));

@@ -6,7 +6,7 @@ import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.run.cluster.Savepoints;
 import io.penstock.job.run.embedded.StateDirectory;
-import io.penstock.sinks.backup.BackupSettings;
+import io.penstock.sinks.backup.admin.BackupSettings;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

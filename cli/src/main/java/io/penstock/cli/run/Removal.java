@@ -11,7 +11,7 @@ import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.job.run.embedded.StateOwner;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
-import io.penstock.sinks.backup.BackupAdmin;
+import io.penstock.sinks.backup.admin.BackupAdmin;
 import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sources.engine.admin.SourceAdmin;
 import java.util.LinkedHashSet;

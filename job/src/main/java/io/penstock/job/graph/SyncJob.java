@@ -16,7 +16,7 @@ import io.penstock.model.structure.Blueprint;
 import io.penstock.model.time.Timings;
 import io.penstock.sinks.Sinks;
 import io.penstock.sinks.backup.BackupDestination;
-import io.penstock.sinks.backup.BackupSettings;
+import io.penstock.sinks.backup.admin.BackupSettings;
 import io.penstock.sinks.destination.Destination;
 import io.penstock.sinks.dispatch.SinkConfig;
 import io.penstock.sinks.target.TargetDestination;

@@ -4,7 +4,7 @@ import io.penstock.backup.KeyReference;
 import io.penstock.backup.store.StoreLocation;
 import io.penstock.model.access.Password;
 import io.penstock.model.error.PenstockException;
-import io.penstock.sinks.backup.Rollover;
+import io.penstock.sinks.backup.admin.Rollover;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

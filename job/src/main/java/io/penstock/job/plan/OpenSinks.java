@@ -1,7 +1,7 @@
 package io.penstock.job.plan;
 
 import io.penstock.job.pipeline.PipelineScope;
-import io.penstock.sinks.backup.BackupAdmin;
+import io.penstock.sinks.backup.admin.BackupAdmin;
 import io.penstock.sinks.engine.TargetAdmin;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

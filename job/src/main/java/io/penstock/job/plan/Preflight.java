@@ -16,7 +16,7 @@ import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
-import io.penstock.sinks.backup.BackupProgress;
+import io.penstock.sinks.backup.admin.BackupProgress;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.Replacement;
 import io.penstock.sinks.engine.TargetAdmin;

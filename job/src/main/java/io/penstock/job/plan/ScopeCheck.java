@@ -17,7 +17,7 @@ import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.Tracking;
-import io.penstock.sinks.backup.BackupAdmin;
+import io.penstock.sinks.backup.admin.BackupAdmin;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.Replacement;
 import io.penstock.sinks.engine.TargetAdmin;

@@ -7,7 +7,7 @@ import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.TableName;
-import io.penstock.sinks.backup.BackupAdmin;
+import io.penstock.sinks.backup.admin.BackupAdmin;
 import io.penstock.sinks.control.ScopeStatus;
 import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sources.engine.admin.SourceAdmin;

@@ -2,7 +2,7 @@ package io.penstock.job.plan;
 
 import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.model.scope.ScopeDefinition;
-import io.penstock.sinks.backup.BackupAdmin;
+import io.penstock.sinks.backup.admin.BackupAdmin;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetAdmin;
 import java.util.Optional;

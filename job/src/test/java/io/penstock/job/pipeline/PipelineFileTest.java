@@ -10,7 +10,7 @@ import io.penstock.model.access.Password;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.TableRequest;
-import io.penstock.sinks.backup.Rollover;
+import io.penstock.sinks.backup.admin.Rollover;
 import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.Unfit;
 import java.io.IOException;

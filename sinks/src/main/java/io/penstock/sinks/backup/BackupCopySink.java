@@ -5,6 +5,8 @@ import io.penstock.backup.manifest.Json;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.stream.Element;
 import io.penstock.model.time.WaitMeter;
+import io.penstock.sinks.backup.admin.BackupAdmin;
+import io.penstock.sinks.backup.admin.BackupSettings;
 import io.penstock.sinks.destination.CopySink;
 import java.util.List;
 import java.util.function.Consumer;

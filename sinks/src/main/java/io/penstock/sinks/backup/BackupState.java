@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import io.penstock.backup.manifest.FileEntry;
 import io.penstock.backup.manifest.Json;
+import io.penstock.sinks.backup.window.Draft;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;

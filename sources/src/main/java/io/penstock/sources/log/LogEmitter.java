@@ -14,6 +14,7 @@ import io.penstock.model.stream.ScopeStart;
 import io.penstock.model.stream.Stamp;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.TablePlan;
+import io.penstock.sources.log.resume.Gap;
 import io.penstock.sources.state.LogState;
 import io.penstock.sources.state.StoredLog;
 import java.util.ArrayList;

@@ -13,7 +13,7 @@ import io.penstock.model.error.Findings;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.position.Position;
 import io.penstock.model.time.Deadline;
-import io.penstock.sinks.backup.BackupSettings;
+import io.penstock.sinks.backup.admin.BackupSettings;
 import io.penstock.sinks.control.ScopeStatus;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sources.engine.admin.SourceAdmin;

@@ -1,4 +1,4 @@
-package io.penstock.sinks.backup;
+package io.penstock.sinks.backup.window;
 
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.backup.parquet.StoredCommit;
@@ -12,4 +12,5 @@ import java.util.List;
  * @param endIsRecorded whether its last commit is at its end
  * @param unconfirmed its last commits, which are in no file yet
  */
-record Draft(Manifest manifest, long firstAdvanceMillis, boolean endIsRecorded, List<StoredCommit> unconfirmed) {}
+public record Draft(
+        Manifest manifest, long firstAdvanceMillis, boolean endIsRecorded, List<StoredCommit> unconfirmed) {}

@@ -1,4 +1,4 @@
-package io.penstock.sources.log;
+package io.penstock.sources.log.resume;
 
 import static java.util.Objects.requireNonNull;
 
@@ -27,9 +27,9 @@ import java.util.stream.IntStream;
  * @param elements recalled keys and truncates, in order within each scope
  * @param unarchived the scopes that have no backup, and so must be copied again
  */
-record Gap(LogStart end, SpillQueue elements, List<Integer> unarchived) {
+public record Gap(LogStart end, SpillQueue elements, List<Integer> unarchived) {
     /** Empty if there is no backup, or if the sinks are no further than the checkpoint, so that there is nothing to pass over. */
-    static Optional<Gap> after(
+    public static Optional<Gap> after(
             LogState state, SourceConfig config, List<SinkProgress> sinks, Set<Integer> afresh, Path spillDirectory) {
         SortedMap<Integer, LogArchive> archives = new TreeMap<>();
         config.backups()

@@ -1,4 +1,4 @@
-package io.penstock.sinks.backup;
+package io.penstock.sinks.backup.admin;
 
 import io.penstock.backup.Backup;
 import io.penstock.backup.Damage;
@@ -34,7 +34,7 @@ public final class BackupAdmin implements ProgressReader {
     }
 
     /** Its calls on the store count as waits. */
-    BackupAdmin(BackupSettings settings, WaitMeter waits) {
+    public BackupAdmin(BackupSettings settings, WaitMeter waits) {
         this.settings = settings;
         this.backup = settings.access().open(store -> waits.around(Store.class, store));
     }
@@ -163,11 +163,11 @@ public final class BackupAdmin implements ProgressReader {
                 known == null ? 0 : known.manifest().end().chunks());
     }
 
-    Backup backup() {
+    public Backup backup() {
         return backup;
     }
 
-    void requireLineage(String lineage) {
+    public void requireLineage(String lineage) {
         Claim claim = owner().orElseThrow(this::notBegun);
         if (!claim.lineage().equals(lineage)) {
             throw settings.diverged(

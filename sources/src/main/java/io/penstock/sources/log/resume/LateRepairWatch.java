@@ -1,4 +1,4 @@
-package io.penstock.sources.log;
+package io.penstock.sources.log.resume;
 
 import io.penstock.model.feedback.RepairMarks;
 import io.penstock.model.feedback.SinkProgress;
@@ -10,13 +10,13 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The repair marks of a target that was away when the log was opened. Until they have been read, any row may have been repaired. */
-final class LateRepairWatch implements RepairMarks.Watch {
+public final class LateRepairWatch implements RepairMarks.Watch {
     private final SinkProgress sinks;
     private final String lineage;
     private final Scheduler scheduler;
     private volatile @Nullable Task<RepairMarks.Watch> opening;
 
-    LateRepairWatch(SinkProgress sinks, String lineage, Scheduler scheduler) {
+    public LateRepairWatch(SinkProgress sinks, String lineage, Scheduler scheduler) {
         this.sinks = sinks;
         this.lineage = lineage;
         this.scheduler = scheduler;

@@ -1,4 +1,4 @@
-package io.penstock.sources.log;
+package io.penstock.sources.log.resume;
 
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.position.Position;
@@ -14,8 +14,8 @@ import org.slf4j.LoggerFactory;
  * The keys that a backup may have from read-backs of a run that was undone. When a replayed read-back misses, only these need a delete in the backup: any other
  * could be the key of a row that has never matched.
  */
-final class BackedUpKeys implements Predicate<RowKey> {
-    static final BackedUpKeys NONE = new BackedUpKeys();
+public final class BackedUpKeys implements Predicate<RowKey> {
+    public static final BackedUpKeys NONE = new BackedUpKeys();
 
     private static final Logger LOG = LoggerFactory.getLogger(BackedUpKeys.class);
     private static final int MAX_KEYS = 500_000;

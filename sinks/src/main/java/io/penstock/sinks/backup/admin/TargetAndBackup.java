@@ -1,4 +1,4 @@
-package io.penstock.sinks.backup;
+package io.penstock.sinks.backup.admin;
 
 import io.penstock.backup.Backup;
 import io.penstock.model.position.Phase;

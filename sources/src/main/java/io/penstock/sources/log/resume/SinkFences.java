@@ -1,4 +1,4 @@
-package io.penstock.sources.log;
+package io.penstock.sources.log.resume;
 
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.feedback.RepairMarks;
@@ -22,20 +22,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Shuts out the older writers of every scope, and finds out what they have left. */
-final class SinkFences {
+public final class SinkFences {
     private static final Logger LOG = LoggerFactory.getLogger(SinkFences.class);
     private static final int AT_ONCE = 8;
     /** In units of the time for which scopes wait for a stalled one. */
     private static final int PATIENCE = 10;
 
     /** One scope's fence, and the repair marks of its target from then on. */
-    record Fenced(SinkProgress.Fence fence, RepairMarks.Watch repairs) {}
+    public record Fenced(SinkProgress.Fence fence, RepairMarks.Watch repairs) {}
 
     private final SourceConfig config;
     private final List<SinkProgress> sinks;
     private final Scheduler scheduler;
 
-    SinkFences(SourceConfig config, List<SinkProgress> sinks, Scheduler scheduler) {
+    public SinkFences(SourceConfig config, List<SinkProgress> sinks, Scheduler scheduler) {
         this.config = config;
         this.sinks = sinks;
         this.scheduler = scheduler;
@@ -46,7 +46,7 @@ final class SinkFences {
      *
      * @param afresh the scopes that are new to the log
      */
-    Map<Integer, Fenced> fence(String lineage, Set<Integer> afresh) {
+    public Map<Integer, Fenced> fence(String lineage, Set<Integer> afresh) {
         return askEach(scope -> {
             if (afresh.contains(scope)) {
                 sinks.get(scope).join(lineage);
@@ -56,7 +56,8 @@ final class SinkFences {
     }
 
     /** After the fence. A scope is left out if its backup has not answered. */
-    Map<Integer, BackedUpKeys> backedUpAfter(Position checkpoint, Set<Integer> afresh, Map<Integer, Fenced> fenced) {
+    public Map<Integer, BackedUpKeys> backedUpAfter(
+            Position checkpoint, Set<Integer> afresh, Map<Integer, Fenced> fenced) {
         return askEach(scope -> {
             LogArchive archive = Optional.ofNullable(config.backups().get(scope))
                     .map(StoredCopy::archive)

@@ -1,4 +1,4 @@
-package io.penstock.sinks.backup;
+package io.penstock.sinks.backup.admin;
 
 import static java.util.Objects.requireNonNull;
 
@@ -23,12 +23,12 @@ public record BackupSettings(
     /** How often a job without a target says how far it is. */
     public static final Duration REPORT_INTERVAL = Duration.ofSeconds(1);
 
-    Manifest.Origin origin(String lineage) {
+    public Manifest.Origin origin(String lineage) {
         return new Manifest.Origin(
                 pipeline, lineage, engine, requireNonNull(access.engines().get(engine)));
     }
 
-    PenstockException diverged(String evidence) {
+    public PenstockException diverged(String evidence) {
         return new PenstockException(
                 ErrorCode.BACKUP_DIVERGED,
                 "Cannot add to the backup in %s: %s. Put the right backup back, or go on from this one with `run --from-backup`."

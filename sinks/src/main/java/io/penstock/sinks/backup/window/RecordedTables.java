@@ -1,4 +1,4 @@
-package io.penstock.sinks.backup;
+package io.penstock.sinks.backup.window;
 
 import static java.util.Objects.requireNonNull;
 

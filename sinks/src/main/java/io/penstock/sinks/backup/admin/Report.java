@@ -1,4 +1,4 @@
-package io.penstock.sinks.backup;
+package io.penstock.sinks.backup.admin;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;

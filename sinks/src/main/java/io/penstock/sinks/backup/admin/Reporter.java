@@ -1,4 +1,4 @@
-package io.penstock.sinks.backup;
+package io.penstock.sinks.backup.admin;
 
 import io.penstock.backup.Backup;
 import io.penstock.model.position.Phase;
@@ -12,7 +12,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the {@link Report}. Without a target it is stored about once a second; with one, once, when the backup has come as far as that. */
-final class Reporter {
+public final class Reporter {
 
     private final Backup backup;
     private final boolean alone;
@@ -24,7 +24,7 @@ final class Reporter {
     private long copiedRows;
     private Deadline due = Deadline.after(Duration.ZERO);
 
-    Reporter(Backup backup, String lineage, boolean alone) {
+    public Reporter(Backup backup, String lineage, boolean alone) {
         this.backup = backup;
         this.alone = alone;
         this.stored = alone ? Report.read(backup, lineage) : Report.blank(lineage);
@@ -32,31 +32,31 @@ final class Reporter {
         moves.putAll(Map.of(Move.IN, stored.movedIn(), Move.OUT, stored.movedOut(), Move.STAYS, stored.updated()));
     }
 
-    void copied(long rows) {
+    public void copied(long rows) {
         copiedRows = rows;
         if (alone && due.hasPassed()) {
             store(Phase.COPYING, null, 0);
         }
     }
 
-    void resumed(long newEpoch, long rowsCopied, List<Position> sinkPositions) {
+    public void resumed(long newEpoch, long rowsCopied, List<Position> sinkPositions) {
         awaited = sinkPositions;
         epoch = newEpoch;
         copiedRows = Math.max(rowsCopied, stored.copiedRows());
         due = Deadline.after(Duration.ZERO);
     }
 
-    void recopied() {
+    public void recopied() {
         copiedRows++;
     }
 
-    void moved(Move move) {
+    public void moved(Move move) {
         if (alone) {
             moves.merge(move, 1L, Long::sum);
         }
     }
 
-    void reached(Position position, boolean live, long currentAsOfMillis, boolean atOnce) {
+    public void reached(Position position, boolean live, long currentAsOfMillis, boolean atOnce) {
         if (alone
                 ? atOnce || due.hasPassed()
                 : awaited != null && awaited.stream().allMatch(position::contains)) {

@@ -1,4 +1,4 @@
-package io.penstock.sinks.backup;
+package io.penstock.sinks.backup.window;
 
 import io.penstock.backup.parquet.Operation;
 import io.penstock.model.row.Row;

@@ -1,4 +1,4 @@
-package io.penstock.sinks.backup;
+package io.penstock.sinks.backup.window;
 
 import static java.util.Objects.requireNonNull;
 
@@ -22,6 +22,8 @@ import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Move;
 import io.penstock.model.stream.ScopeStart;
 import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.backup.admin.BackupSettings;
+import io.penstock.sinks.backup.admin.Reporter;
 import io.penstock.sinks.destination.LogSink;
 import io.penstock.sinks.destination.SinkPosition;
 import java.util.ArrayList;
@@ -36,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  * Turns the ordered log into windows. A transaction with nothing for the scope gets a commit only where a window needs one. A live
  * commit is a restore point only once a later look at the source's catalog has found no DDL that changed rows without events.
  */
-final class ChainWriter implements AutoCloseable {
+public final class ChainWriter implements AutoCloseable {
     private static final int MAX_UNCONFIRMED_COMMITS = 100_000;
 
     /** Of the position that the window has reached. */
@@ -74,7 +76,7 @@ final class ChainWriter implements AutoCloseable {
     private boolean holdsChunks;
 
     /** The parent is null for the first window. The stream starts at the position, which is before the sink's if that is ahead. */
-    ChainWriter(
+    public ChainWriter(
             BackupSettings settings,
             Backup backup,
             Reporter reporter,
@@ -123,7 +125,7 @@ final class ChainWriter implements AutoCloseable {
     }
 
     /** Between transactions. A savepoint, which is given by its path, closes the window and labels it. */
-    Draft checkpoint(@Nullable String savepoint) {
+    public Draft checkpoint(@Nullable String savepoint) {
 
         if (savepoint != null) {
             if (holdsAnything()) {
@@ -148,12 +150,12 @@ final class ChainWriter implements AutoCloseable {
     }
 
     /** From any thread: the newest that is closed, or -1 before the first. */
-    long newestWindow() {
+    public long newestWindow() {
         return Optional.ofNullable(parent).map(Link::window).orElse(-1L);
     }
 
     /** From any thread: for how long there has been something that no closed window holds. */
-    long openMillis() {
+    public long openMillis() {
         long since = firstAdvanceMillis;
         return since == 0 ? 0 : System.currentTimeMillis() - since;
     }
@@ -164,11 +166,11 @@ final class ChainWriter implements AutoCloseable {
     }
 
     /** Stores the files that it has open, to free the memory. */
-    void finishFiles() {
+    public void finishFiles() {
         window.finishFiles();
     }
 
-    void follow(Scope scope) {
+    public void follow(Scope scope) {
         tables.follow(scope);
         followed = scope;
         if (!scope.isWhole()) {
@@ -180,7 +182,7 @@ final class ChainWriter implements AutoCloseable {
     }
 
     /** The tables' truncates are published at once, so that the chain says which copy it holds from here on. */
-    void startCopies(Element.CopyStart start) {
+    public void startCopies(Element.CopyStart start) {
         follow(start.plans());
         startWindowIfChanged();
         notes = start.notes();
@@ -189,7 +191,7 @@ final class ChainWriter implements AutoCloseable {
         publish();
     }
 
-    void copy(Element.Copied row) {
+    public void copy(Element.Copied row) {
         if (!window.isInTransaction()) {
             startWindowIfChanged();
         }
@@ -198,19 +200,19 @@ final class ChainWriter implements AutoCloseable {
     }
 
     /** The window then stays open until the copy is over, if it can: a copy is begun again if the chain has chunks that no checkpoint covers. */
-    void endChunk(long number) {
+    public void endChunk(long number) {
         chunks = number;
         holdsChunks = true;
         commitInPlace(SchemaRecord.Cause.FIRST_TOUCH);
         report(false);
     }
 
-    void begin() {
+    public void begin() {
         readBack = false;
         startWindowIfChanged();
     }
 
-    void truncate(long id) {
+    public void truncate(long id) {
         TablePlan table = touch(id);
         window.addChange(table, Operation.TRUNCATE, StoredRow.ofTruncate(table));
     }
@@ -265,7 +267,7 @@ final class ChainWriter implements AutoCloseable {
     }
 
     /** A precaution is for a target that may hold rows of a chunk which no checkpoint covers. A backup lists none. */
-    void write(Element.Write write) {
+    public void write(Element.Write write) {
         if (write.move() != Move.NONE) {
             TablePlan table = touch(write.key().table());
             window.addChange(table, StoredRow.operationOf(write), StoredRow.of(table, write));
@@ -273,7 +275,7 @@ final class ChainWriter implements AutoCloseable {
         }
     }
 
-    void noteReadBack() {
+    public void noteReadBack() {
         readBack = true;
     }
 
@@ -285,7 +287,7 @@ final class ChainWriter implements AutoCloseable {
         return table;
     }
 
-    void finish(LogSink.Commit commit) {
+    public void finish(LogSink.Commit commit) {
         Transaction transaction = commit.transaction();
         boolean skipping = commit.skipped();
         notes = Objects.requireNonNullElse(commit.notes(), notes);

@@ -1,4 +1,4 @@
-package io.penstock.sinks.backup;
+package io.penstock.sinks.backup.admin;
 
 import io.penstock.backup.write.WindowWriter;
 import java.io.Serializable;
@@ -14,7 +14,7 @@ import java.time.Duration;
 public record Rollover(long maxChanges, long maxEvents, long maxBytes, Duration maxAge) implements Serializable {
     public static final Rollover DEFAULT = new Rollover(1_000_000, Long.MAX_VALUE, 256L << 20, Duration.ofMinutes(5));
 
-    boolean isDue(WindowWriter window, long ageMillis) {
+    public boolean isDue(WindowWriter window, long ageMillis) {
         return window.changes() >= maxChanges
                 || window.logEvents() >= maxEvents
                 || window.changeBytes() >= maxBytes

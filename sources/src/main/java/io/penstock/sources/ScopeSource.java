@@ -23,9 +23,11 @@ public final class ScopeSource implements Source<Element, Split, EnumeratorState
 
     private final SourceConfig config;
     private final String newLineage;
+    private final SplitSerializer.Upgrade upgrade;
 
     /** @param newLineage used only when there is no state to restore */
-    public ScopeSource(SourceConfig config, String newLineage) {
+    public ScopeSource(SourceConfig config, String newLineage, SplitSerializer.Upgrade upgrade) {
+        this.upgrade = upgrade;
         this.config = config;
         this.newLineage = newLineage;
     }
@@ -55,11 +57,11 @@ public final class ScopeSource implements Source<Element, Split, EnumeratorState
 
     @Override
     public SimpleVersionedSerializer<Split> getSplitSerializer() {
-        return new SplitSerializer();
+        return new SplitSerializer(upgrade);
     }
 
     @Override
     public SimpleVersionedSerializer<EnumeratorState> getEnumeratorCheckpointSerializer() {
-        return new EnumeratorState.Serializer();
+        return new EnumeratorState.Serializer(upgrade);
     }
 }

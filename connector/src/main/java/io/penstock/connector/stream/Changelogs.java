@@ -7,6 +7,7 @@ import io.penstock.functions.ScopedStream;
 import io.penstock.functions.SerializedType;
 import io.penstock.job.flink.SettingsRule;
 import io.penstock.job.migration.FirstReleaseKeys;
+import io.penstock.job.migration.FirstReleaseSplits;
 import io.penstock.job.stream.ChangeSerializer;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.position.Position;
@@ -37,7 +38,8 @@ public final class Changelogs {
         Scope scope = live.scope();
         ScopeSource source = new ScopeSource(
                 new SourceConfig(engine, scope, new SourceClaim(engine, scope), null, null),
-                UUID.randomUUID().toString());
+                UUID.randomUUID().toString(),
+                new FirstReleaseSplits());
         DataStream<Element> writes = ScopedStream.changelog(
                 read(environment, source, scope, naming), scope, engine::openLookup, new FirstReleaseKeys(), naming);
         return emit(writes, scope, engine.positions(), naming);
@@ -50,7 +52,8 @@ public final class Changelogs {
         ScopeSource source = new ScopeSource(
                 new SourceConfig(
                         engine, scope, new NoSinks(), null, new StoredCopy(BackupRows.from(backup), seed, null)),
-                UUID.randomUUID().toString());
+                UUID.randomUUID().toString(),
+                new FirstReleaseSplits());
         return emit(
                 ScopedStream.changelogOfUnfiltered(read(environment, source, scope, naming), naming),
                 scope,

@@ -3,6 +3,7 @@ package io.penstock.job.graph;
 import io.penstock.functions.ScopedStream;
 import io.penstock.job.migration.FirstReleaseKeys;
 import io.penstock.job.migration.FirstReleaseSinks;
+import io.penstock.job.migration.FirstReleaseSplits;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.plan.Preflight;
@@ -83,7 +84,8 @@ public final class SyncJob {
                 preflight.start() == Preflight.Start.AFRESH,
                 timings);
 
-        DataStream<Element> changes = read(environment, new ScopeSource(source, sinks.newLineage()), "Copy and log");
+        DataStream<Element> changes = read(
+                environment, new ScopeSource(source, sinks.newLineage(), new FirstReleaseSplits()), "Copy and log");
         DataStream<Element> writes = ScopedStream.of(changes, scopes, engine::openLookup, new FirstReleaseKeys());
         Sinks.writeLog(
                 ScopedStream.inOrder(Sinks.writeFirstCopy(FirstReleaseSinks.standIn(writes, scopes.ids()), sinks)),

@@ -16,6 +16,7 @@ import io.penstock.job.guard.Consent;
 import io.penstock.job.guard.Provenance;
 import io.penstock.job.guard.RowsAtStake;
 import io.penstock.job.guard.TargetGuard;
+import io.penstock.job.migration.FirstReleaseSplits;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.Findings;
 import io.penstock.model.error.PenstockException;
@@ -126,7 +127,8 @@ public record RestorePlan(
                         engine.progress(scope),
                         new ChainReviser(request.backup(), request.tables(), point == null ? null : scope.wanted()),
                         new StoredCopy(BackupRows.from(request.backup()), seed, null)),
-                lineage);
+                lineage,
+                new FirstReleaseSplits());
         SinkConfig sinks = new SinkConfig(
                 List.of(new SinkConfig.ScopeSinks(
                         ScopeId.UNNAMED,

@@ -18,10 +18,10 @@ public final class Logins {
 
     // Both have an entry for each login in a pipeline file, and no more.
     private static final Map<Password, Recent> RECENT = new ConcurrentHashMap<>();
-    private static final Set<Door> OPENED = ConcurrentHashMap.newKeySet();
+    private static final Set<Service> OPENED = ConcurrentHashMap.newKeySet();
 
     /** One of an endpoint's ports, which may each have their own accounts. */
-    public record Door(Endpoint endpoint, String protocol) {
+    public record Service(Endpoint endpoint, String protocol) {
         public void opened() {
             Password password = endpoint.password();
             if (password != null && password.canRotate()) {
@@ -52,13 +52,13 @@ public final class Logins {
         if (password == null || !password.canRotate()) {
             return attempt.with(password == null ? null : password.resolve());
         }
-        Door door = new Door(endpoint, "sql");
+        Service service = new Service(endpoint, "sql");
         try {
             T connection = openRotating(password, attempt);
-            door.opened();
+            service.opened();
             return connection;
         } catch (PenstockException e) {
-            throw door.refused(e);
+            throw service.refused(e);
         }
     }
 

@@ -42,10 +42,6 @@ public record EnumeratorState(
         List<Split> unassigned,
         List<Long> uncovered) {
 
-    public static EnumeratorState read(int version, byte[] bytes) throws IOException {
-        return new Serializer().deserialize(version, bytes);
-    }
-
     /** Before anything has been copied. */
     public static EnumeratorState initial(String lineage, SourceConfig config) {
         Scopes scopes = config.scopes();
@@ -95,6 +91,15 @@ public record EnumeratorState(
         /** It covers the splits inside too. */
         private static final int VERSION = SplitSerializer.VERSION;
 
+        /** Its own fields have been the same since this version. */
+        private static final int FIRST_VERSION = 3;
+
+        private final SplitSerializer splits;
+
+        public Serializer(SplitSerializer.Upgrade upgrade) {
+            this.splits = new SplitSerializer(upgrade);
+        }
+
         @Override
         public int getVersion() {
             return VERSION;
@@ -116,7 +121,9 @@ public record EnumeratorState(
 
         @Override
         public EnumeratorState deserialize(int version, byte[] bytes) throws IOException {
-            SplitSerializer.requireKnown("the copy's state", version);
+            if (version < FIRST_VERSION || version > VERSION) {
+                throw Failures.unknownVersion("the copy's state", version);
+            }
             return Binary.fromBytes(
                     bytes,
                     in -> new EnumeratorState(
@@ -126,7 +133,7 @@ public record EnumeratorState(
                             Binary.readList(Binary::readVarLong, in),
                             Binary.readOptional(Row::read, in),
                             in.readLong(),
-                            Binary.readList(split -> SplitSerializer.read(version, split), in),
+                            Binary.readList(split -> splits.read(version, split), in),
                             Binary.readList(Binary::readVarLong, in)));
         }
     }

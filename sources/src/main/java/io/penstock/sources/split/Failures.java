@@ -18,7 +18,7 @@ public final class Failures {
         return new SuppressRestartsException(failure);
     }
 
-    static RuntimeException unknownVersion(String what, int version) {
+    public static RuntimeException unknownVersion(String what, int version) {
         return forFlink(new PenstockException(
                 ErrorCode.UNREADABLE_STATE,
                 "Cannot read %s from the checkpoint: it has version %d. Use the release that wrote it."

@@ -4,10 +4,8 @@ import io.penstock.model.codec.Binary;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.row.Row;
 import io.penstock.model.scope.ScopeDefinition;
-import io.penstock.model.scope.ScopeId;
 import io.penstock.model.stream.ElementCodec;
 import io.penstock.model.table.ShapeCodec;
-import io.penstock.model.table.TableShape;
 import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.state.CopyCursor;
 import io.penstock.sources.state.ScopeState;
@@ -15,18 +13,28 @@ import io.penstock.sources.state.StoredLog;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import java.util.Map;
+import java.io.Serializable;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
-/** Splits as checkpoints store them. Version 3 is the first that was released. */
+/** Splits as checkpoints store them. */
 public final class SplitSerializer implements SimpleVersionedSerializer<Split> {
     static final int VERSION = 4;
-    private static final int FIRST_VERSION = 3;
 
     private static final int CHUNK = 0;
     private static final int EMITTED_CHUNK = 1;
     private static final int LOG = 2;
     private static final int STORED_CHUNK = 3;
+
+    /** Reads the splits of earlier versions, and refuses any that it does not know. */
+    public interface Upgrade extends Serializable {
+        Split read(int version, DataInput in) throws IOException;
+    }
+
+    private final Upgrade upgrade;
+
+    public SplitSerializer(Upgrade upgrade) {
+        this.upgrade = upgrade;
+    }
 
     @Override
     public int getVersion() {
@@ -40,14 +48,7 @@ public final class SplitSerializer implements SimpleVersionedSerializer<Split> {
 
     @Override
     public Split deserialize(int version, byte[] bytes) throws IOException {
-        requireKnown("a split", version);
         return Binary.fromBytes(bytes, in -> read(version, in));
-    }
-
-    static void requireKnown(String what, int version) {
-        if (version < FIRST_VERSION || version > VERSION) {
-            throw Failures.unknownVersion(what, version);
-        }
     }
 
     static void write(Split split, DataOutput out) throws IOException {
@@ -79,9 +80,11 @@ public final class SplitSerializer implements SimpleVersionedSerializer<Split> {
         }
     }
 
-    static Split read(int version, DataInput in) throws IOException {
+    Split read(int version, DataInput in) throws IOException {
+        if (version != VERSION) {
+            return upgrade.read(version, in);
+        }
         int tag = in.readByte();
-        boolean first = version == FIRST_VERSION;
         return switch (tag) {
             case CHUNK ->
                 new Split.Chunk(
@@ -90,21 +93,14 @@ public final class SplitSerializer implements SimpleVersionedSerializer<Split> {
                         Binary.readOptional(Row::read, in),
                         Binary.readOptional(Row::read, in));
             case STORED_CHUNK ->
-                new Split.StoredChunk(
-                        in.readLong(),
-                        in.readLong(),
-                        Binary.readText(in),
-                        first ? ScopeId.UNNAMED.key() : Binary.readText(in));
+                new Split.StoredChunk(in.readLong(), in.readLong(), Binary.readText(in), Binary.readText(in));
             case EMITTED_CHUNK ->
                 new Split.EmittedChunk(
                         in.readLong(),
-                        first
-                                ? null
-                                : Binary.readOptional(
-                                        from -> new PenstockException.Outdated(
-                                                Binary.readText(from), Binary.readText(from)),
-                                        in));
-            case LOG -> new Split.Log(readLog(first, in));
+                        Binary.readOptional(
+                                from -> new PenstockException.Outdated(Binary.readText(from), Binary.readText(from)),
+                                in));
+            case LOG -> new Split.Log(readLog(in));
             default -> throw new IOException("Invalid split tag " + tag);
         };
     }
@@ -118,28 +114,13 @@ public final class SplitSerializer implements SimpleVersionedSerializer<Split> {
         Binary.writeMap(log.scopes(), Binary::writeText, SplitSerializer::writeScope, out);
     }
 
-    /** The first version has one horizon for all scopes, and of each only its definition. */
-    private static StoredLog readLog(boolean first, DataInput in) throws IOException {
-        String lineage = Binary.readText(in);
-        LogStart start = new LogStart(Binary.readText(in), Binary.readText(in));
-        String horizon = first ? Binary.readOptional(Binary::readText, in) : null;
-        Map<Long, Integer> generations = ElementCodec.readGenerations(in);
-        Map<Long, TableShape> shapes = ShapeCodec.read(in);
-        if (first && !in.readBoolean()) {
-            throw Failures.unknownVersion("a split", FIRST_VERSION - 1);
-        }
+    private static StoredLog readLog(DataInput in) throws IOException {
         return new StoredLog(
-                lineage,
-                start,
-                generations,
-                shapes,
-                Binary.readMap(
-                        Binary::readText,
-                        first
-                                ? from -> ScopeState.of(ScopeDefinition.parse(Binary.readText(from)), horizon, null)
-                                        .withCopyUndone()
-                                : SplitSerializer::readScope,
-                        in));
+                Binary.readText(in),
+                new LogStart(Binary.readText(in), Binary.readText(in)),
+                ElementCodec.readGenerations(in),
+                ShapeCodec.read(in),
+                Binary.readMap(Binary::readText, SplitSerializer::readScope, in));
     }
 
     private static void writeScope(ScopeState scope, DataOutput out) throws IOException {

@@ -1,5 +1,6 @@
 package io.penstock.tests.simulation;
 
+import io.penstock.job.migration.FirstReleaseSplits;
 import io.penstock.model.stream.ScopeSignal;
 import io.penstock.sources.enumerator.ScopeEnumerator;
 import io.penstock.sources.reader.ScopeReader;
@@ -45,7 +46,7 @@ final class SimulatedCoordinator implements SplitEnumeratorContext<Split> {
     private long lastCheckpoint;
 
     SimulatedCoordinator(JobGraph job, Checkpoint restored, SimulatedTime time) throws IOException {
-        EnumeratorState.Serializer serializer = new EnumeratorState.Serializer();
+        EnumeratorState.Serializer serializer = new EnumeratorState.Serializer(new FirstReleaseSplits());
         this.parallelism = job.parallelism();
         this.lastCheckpoint = restored == null ? 0 : restored.id();
         this.enumerator = new ScopeEnumerator(
@@ -67,7 +68,7 @@ final class SimulatedCoordinator implements SplitEnumeratorContext<Split> {
 
     /** What it has sent by then reaches the readers ahead of the barrier. */
     byte[] checkpoint(long id) throws IOException {
-        byte[] state = new EnumeratorState.Serializer().serialize(enumerator.snapshotState(id));
+        byte[] state = new EnumeratorState.Serializer(new FirstReleaseSplits()).serialize(enumerator.snapshotState(id));
         lastCheckpoint = id;
         while (!toReaders.isEmpty()) {
             toReaders.remove().run();

@@ -4,6 +4,7 @@ import io.penstock.functions.scope.KeyedStore;
 import io.penstock.functions.scope.ScopeFunction;
 import io.penstock.functions.sequencer.Lanes;
 import io.penstock.functions.sequencer.Sequencer;
+import io.penstock.job.migration.FirstReleaseSplits;
 import io.penstock.model.codec.Binary;
 import io.penstock.model.feedback.RowLookup;
 import io.penstock.model.row.RowKey;
@@ -42,7 +43,7 @@ import org.apache.flink.api.connector.source.ReaderOutput;
 /** Plays Flink's tasks around the real readers, scope functions, sequencer and dispatchers. Elements wait in channels until the simulation moves them on. */
 final class SimulatedTasks implements LogDispatcher.Control {
     static final Path SPILL = Path.of(System.getProperty("java.io.tmpdir"));
-    private static final SplitSerializer SPLITS = new SplitSerializer();
+    private static final SplitSerializer SPLITS = new SplitSerializer(new FirstReleaseSplits());
 
     final LogDispatcher logSinks;
     private final Random random;

@@ -1,5 +1,6 @@
 package io.penstock.tests.simulation;
 
+import io.penstock.job.migration.FirstReleaseSplits;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.sinks.control.ScopeCommand;
@@ -177,7 +178,7 @@ public final class Simulation {
     }
 
     private EnumeratorState lastState() throws IOException {
-        EnumeratorState.Serializer states = new EnumeratorState.Serializer();
+        EnumeratorState.Serializer states = new EnumeratorState.Serializer(new FirstReleaseSplits());
         return states.deserialize(
                 states.getVersion(), completed.get(completed.size() - 1).enumerator());
     }

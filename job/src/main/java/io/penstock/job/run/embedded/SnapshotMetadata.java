@@ -1,5 +1,6 @@
 package io.penstock.job.run.embedded;
 
+import io.penstock.job.migration.FirstReleaseSplits;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.sources.split.EnumeratorState;
@@ -34,7 +35,9 @@ final class SnapshotMetadata {
                     .openInputStream());
             in.readInt();
             int version = in.readInt();
-            return EnumeratorState.read(version, in.readNBytes(in.readInt())).lineage();
+            return new EnumeratorState.Serializer(new FirstReleaseSplits())
+                    .deserialize(version, in.readNBytes(in.readInt()))
+                    .lineage();
         });
     }
 

@@ -57,7 +57,7 @@ public final class VStream implements AutoCloseable {
             .build();
 
     private final StreamSettings settings;
-    private final Logins.Door door;
+    private final Logins.Service service;
     private final StreamChannel connection;
     private final ClientCall<byte[], byte[]> call;
     // Responses, and last of all the status. It is bounded by what has been asked for.
@@ -66,7 +66,7 @@ public final class VStream implements AutoCloseable {
 
     public VStream(StreamSettings settings, StreamRequest request) {
         this.settings = settings;
-        this.door = new Logins.Door(settings.endpoint(), "grpc");
+        this.service = new Logins.Service(settings.endpoint(), "grpc");
         Metadata login = settings.login();
         this.connection = StreamChannel.open(settings);
         this.call = connection.channel().newCall(METHOD, CallOptions.DEFAULT);
@@ -93,13 +93,13 @@ public final class VStream implements AutoCloseable {
         try {
             Object next = arrived.poll(POLL_MILLIS, TimeUnit.MILLISECONDS);
             if (next instanceof Status status) {
-                throw door.refused(failure(status));
+                throw service.refused(failure(status));
             } else if (next == null) {
                 return List.of();
             }
             if (!answered) {
                 answered = true;
-                door.opened();
+                service.opened();
             }
             call.request(1);
             return StreamEvent.parse((byte[]) next);

@@ -1,4 +1,4 @@
-package io.penstock.sources.split;
+package io.penstock.job.migration;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -12,6 +12,9 @@ import io.penstock.model.table.PortableType;
 import io.penstock.model.table.TableShape;
 import io.penstock.model.table.TypeDefinition;
 import io.penstock.sources.engine.LogStart;
+import io.penstock.sources.split.EnumeratorState;
+import io.penstock.sources.split.Split;
+import io.penstock.sources.split.SplitSerializer;
 import io.penstock.sources.state.CopyCursor;
 import io.penstock.sources.state.ScopeState;
 import io.penstock.sources.state.StoredLog;
@@ -22,7 +25,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Checkpoints outlive the code that wrote them, so these bytes must stay readable. */
-class StoredFormatTest {
+class StoredSplitsTest {
     private static final Split.Chunk CHUNK =
             new Split.Chunk(7, -2, new Row(new byte[][] {Row.cellOf("é"), Row.cellOf("")}), null);
     private static final String LOG_BYTES =
@@ -89,24 +92,27 @@ class StoredFormatTest {
         byte[] bytes = HexFormat.of()
                 .parseHex("016c" + "0164" + "01" + "01ac02" + "00" + "0000000000000008" + "01" + CHUNK_BYTES + "0107");
 
-        assertThat(new EnumeratorState.Serializer().deserialize(3, bytes)).isEqualTo(state);
-        assertThat(new EnumeratorState.Serializer().serialize(state)).isEqualTo(bytes);
+        assertThat(new EnumeratorState.Serializer(new FirstReleaseSplits()).deserialize(3, bytes))
+                .isEqualTo(state);
+        assertThat(new EnumeratorState.Serializer(new FirstReleaseSplits()).serialize(state))
+                .isEqualTo(bytes);
     }
 
     @Test
     void aNewerVersionIsRefused() {
-        assertThatThrownBy(() -> new SplitSerializer().deserialize(5, new byte[0]))
+        assertThatThrownBy(() -> new SplitSerializer(new FirstReleaseSplits()).deserialize(5, new byte[0]))
                 .rootCause()
                 .hasMessageContaining("version 5");
     }
 
     private static Split read(int version, String hex) throws IOException {
-        return new SplitSerializer().deserialize(version, HexFormat.of().parseHex(hex));
+        return new SplitSerializer(new FirstReleaseSplits())
+                .deserialize(version, HexFormat.of().parseHex(hex));
     }
 
     private static void assertSplit(String hex, Split split) throws IOException {
         assertThat(read(4, hex)).isEqualTo(split);
-        assertThat(HexFormat.of().formatHex(new SplitSerializer().serialize(split)))
+        assertThat(HexFormat.of().formatHex(new SplitSerializer(new FirstReleaseSplits()).serialize(split)))
                 .isEqualTo(hex);
     }
 }

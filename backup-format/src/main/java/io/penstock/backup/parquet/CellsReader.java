@@ -4,6 +4,8 @@ import static io.penstock.backup.parquet.page.UnreadableFileException.check;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.penstock.backup.parquet.codec.CellCodec;
+import io.penstock.backup.parquet.layout.FileLayout;
+import io.penstock.backup.parquet.layout.StoredColumn;
 import io.penstock.backup.parquet.page.ColumnChunkReader;
 import io.penstock.backup.parquet.page.Leaf;
 import io.penstock.backup.parquet.page.PlainValues;

@@ -1,6 +1,8 @@
 package io.penstock.backup.parquet;
 
 import io.penstock.backup.parquet.codec.CellCodec;
+import io.penstock.backup.parquet.layout.FileLayout;
+import io.penstock.backup.parquet.layout.StoredColumn;
 import io.penstock.backup.parquet.page.ColumnChunkWriter;
 import io.penstock.backup.parquet.page.Leaf;
 import io.penstock.model.row.Row;

@@ -1,5 +1,7 @@
 package io.penstock.backup.parquet;
 
+import io.penstock.backup.parquet.layout.EnumSpelling;
+import io.penstock.backup.parquet.layout.FileLayout;
 import io.penstock.backup.parquet.page.ColumnChunkReader;
 import io.penstock.backup.parquet.page.Leaf;
 import io.penstock.backup.parquet.page.PlainValues;

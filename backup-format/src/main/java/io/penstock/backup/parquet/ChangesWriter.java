@@ -1,5 +1,8 @@
 package io.penstock.backup.parquet;
 
+import io.penstock.backup.parquet.layout.EnumSpelling;
+import io.penstock.backup.parquet.layout.FileKind;
+import io.penstock.backup.parquet.layout.FileLayout;
 import io.penstock.backup.parquet.page.ColumnChunkWriter;
 import io.penstock.model.row.Row;
 import io.penstock.model.table.Column;

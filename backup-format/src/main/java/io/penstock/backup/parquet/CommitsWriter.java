@@ -2,6 +2,8 @@ package io.penstock.backup.parquet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.penstock.backup.parquet.layout.FileKind;
+import io.penstock.backup.parquet.layout.FileLayout;
 import io.penstock.backup.parquet.page.ColumnChunkWriter;
 import java.util.List;
 import java.util.Map;

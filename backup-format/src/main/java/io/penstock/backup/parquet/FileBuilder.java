@@ -2,6 +2,8 @@ package io.penstock.backup.parquet;
 
 import static java.util.Objects.requireNonNull;
 
+import io.penstock.backup.parquet.layout.FileLayout;
+import io.penstock.backup.parquet.layout.Footer;
 import io.penstock.backup.parquet.page.ColumnChunkWriter;
 import io.penstock.backup.parquet.page.Leaf;
 import java.io.ByteArrayOutputStream;

@@ -3,6 +3,11 @@ package io.penstock.backup.parquet;
 import static io.penstock.backup.parquet.page.UnreadableFileException.check;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.penstock.backup.parquet.layout.EnumSpelling;
+import io.penstock.backup.parquet.layout.FileKind;
+import io.penstock.backup.parquet.layout.FileLayout;
+import io.penstock.backup.parquet.layout.Footer;
+import io.penstock.backup.parquet.layout.StoredColumn;
 import io.penstock.backup.parquet.page.ColumnChunkReader;
 import io.penstock.backup.parquet.page.Leaf;
 import io.penstock.backup.parquet.page.UnreadableFileException;

@@ -1,5 +1,7 @@
 package io.penstock.backup.parquet;
 
+import io.penstock.backup.parquet.layout.FileKind;
+import io.penstock.backup.parquet.layout.FileLayout;
 import io.penstock.model.row.Row;
 import io.penstock.model.table.Column;
 import java.util.List;

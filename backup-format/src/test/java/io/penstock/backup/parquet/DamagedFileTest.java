@@ -13,6 +13,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.penstock.backup.parquet.layout.Footer;
 import io.penstock.backup.parquet.page.UnreadableFileException;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.PortableType;

@@ -1,7 +1,7 @@
-package io.penstock.backup.parquet;
+package io.penstock.backup.parquet.layout;
 
 /** What a file's rows are. */
-enum FileKind {
+public enum FileKind {
     ROWS,
     CHANGES,
     COMMITS

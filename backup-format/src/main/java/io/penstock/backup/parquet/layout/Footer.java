@@ -1,4 +1,4 @@
-package io.penstock.backup.parquet;
+package io.penstock.backup.parquet.layout;
 
 import static io.penstock.backup.parquet.page.UnreadableFileException.check;
 
@@ -19,16 +19,16 @@ import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
 
 /** A file's footer, checked against itself and the file's size. */
-record Footer(FileLayout layout, Map<String, String> labels, long rows, Map<Leaf, ColumnMetaData> chunks) {
+public record Footer(FileLayout layout, Map<String, String> labels, long rows, Map<Leaf, ColumnMetaData> chunks) {
     /** "PAR1", read as a little-endian number. */
-    static final int MAGIC = 0x31524150;
+    public static final int MAGIC = 0x31524150;
 
     /** The footer's length, and the magic. */
-    static final int TAIL_BYTES = 2 * Integer.BYTES;
+    public static final int TAIL_BYTES = 2 * Integer.BYTES;
 
     private static final String DAMAGED = "damaged footer";
 
-    static Footer read(byte[] bytes) {
+    public static Footer read(byte[] bytes) {
         ByteBuffer file = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
         check(bytes.length >= Integer.BYTES && file.getInt(0) == MAGIC, "not a parquet file");
         int end = bytes.length - TAIL_BYTES;
@@ -79,7 +79,7 @@ record Footer(FileLayout layout, Map<String, String> labels, long rows, Map<Leaf
         return chunks;
     }
 
-    ColumnChunkReader open(byte[] file, Leaf leaf) {
+    public ColumnChunkReader open(byte[] file, Leaf leaf) {
         ColumnMetaData chunk = chunks.get(leaf);
         return chunk == null
                 ? new ColumnChunkReader(leaf, file, 0, 0)

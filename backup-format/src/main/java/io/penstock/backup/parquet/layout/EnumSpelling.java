@@ -1,12 +1,12 @@
-package io.penstock.backup.parquet;
+package io.penstock.backup.parquet.layout;
 
 import java.util.Locale;
 
 /** How files spell the constants of an enum. */
-final class EnumSpelling {
+public final class EnumSpelling {
     private EnumSpelling() {}
 
-    static String of(Enum<?> constant) {
+    public static String of(Enum<?> constant) {
         return constant.name().toLowerCase(Locale.ROOT);
     }
 

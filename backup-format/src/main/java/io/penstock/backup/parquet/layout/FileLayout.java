@@ -1,4 +1,4 @@
-package io.penstock.backup.parquet;
+package io.penstock.backup.parquet.layout;
 
 import static io.penstock.backup.parquet.page.UnreadableFileException.check;
 
@@ -20,16 +20,16 @@ import org.apache.parquet.format.Type;
  *
  * @param prefix starts the name of each column that is ours, and of none that is the table's
  */
-record FileLayout(FileKind kind, String prefix, List<StoredColumn> columns) {
-    static final String KEY_PREFIX = "penstock.parquet.";
+public record FileLayout(FileKind kind, String prefix, List<StoredColumn> columns) {
+    public static final String KEY_PREFIX = "penstock.parquet.";
 
-    static final Field NUMBER = Field.required("number", ParquetTypes.plain(Type.INT64));
-    static final Field POSITION = Field.required("position", ParquetTypes.string());
-    static final Field COMMITTED_AT = Field.required("committed_at", ParquetTypes.instantInMillis());
-    static final Field CHANGES = Field.required("changes", ParquetTypes.plain(Type.INT64));
-    static final Field LOG_EVENTS = Field.required("log_events", ParquetTypes.plain(Type.INT64));
-    static final Field LIVE = Field.required("live", ParquetTypes.plain(Type.BOOLEAN));
-    static final Field READ_BACK = Field.required("read_back", ParquetTypes.plain(Type.BOOLEAN));
+    public static final Field NUMBER = Field.required("number", ParquetTypes.plain(Type.INT64));
+    public static final Field POSITION = Field.required("position", ParquetTypes.string());
+    public static final Field COMMITTED_AT = Field.required("committed_at", ParquetTypes.instantInMillis());
+    public static final Field CHANGES = Field.required("changes", ParquetTypes.plain(Type.INT64));
+    public static final Field LOG_EVENTS = Field.required("log_events", ParquetTypes.plain(Type.INT64));
+    public static final Field LIVE = Field.required("live", ParquetTypes.plain(Type.BOOLEAN));
+    public static final Field READ_BACK = Field.required("read_back", ParquetTypes.plain(Type.BOOLEAN));
 
     private static final String VERSION = "1";
     private static final String VERSION_KEY = KEY_PREFIX + "version";
@@ -38,7 +38,7 @@ record FileLayout(FileKind kind, String prefix, List<StoredColumn> columns) {
     private static final String FORMS_KEY = KEY_PREFIX + "forms";
     private static final String USUAL_PREFIX = "_penstock_";
 
-    static FileLayout of(FileKind kind, List<Column> columns) {
+    public static FileLayout of(FileKind kind, List<Column> columns) {
         if (columns.stream().map(Column::name).distinct().count() < columns.size()) {
             throw new IllegalArgumentException("Cannot write a file with two columns of one name");
         }
@@ -70,7 +70,7 @@ record FileLayout(FileKind kind, String prefix, List<StoredColumn> columns) {
         return layout;
     }
 
-    Map<String, String> metadata() {
+    public Map<String, String> metadata() {
         Map<String, String> metadata = new LinkedHashMap<>();
         metadata.put(VERSION_KEY, VERSION);
         metadata.put(KIND_KEY, EnumSpelling.of(kind));
@@ -81,27 +81,27 @@ record FileLayout(FileKind kind, String prefix, List<StoredColumn> columns) {
         return metadata;
     }
 
-    Field ordinal() {
+    public Field ordinal() {
         return Field.required(prefix + "ordinal", ParquetTypes.plain(Type.INT64));
     }
 
-    Field commit() {
+    public Field commit() {
         return Field.required(prefix + "commit", ParquetTypes.plain(Type.INT64));
     }
 
-    Field operation() {
+    public Field operation() {
         return Field.required(prefix + "operation", ParquetTypes.string());
     }
 
-    Field absent() {
+    public Field absent() {
         return Field.listOfStrings(prefix + "absent");
     }
 
-    Field escapes() {
+    public Field escapes() {
         return Field.mapOfStrings(prefix + "text");
     }
 
-    List<SchemaElement> schema() {
+    public List<SchemaElement> schema() {
         List<Field> fields = fields();
         List<SchemaElement> schema = new ArrayList<>();
         schema.add(new SchemaElement("schema").setNum_children(fields.size()));
@@ -109,7 +109,7 @@ record FileLayout(FileKind kind, String prefix, List<StoredColumn> columns) {
         return schema;
     }
 
-    List<Leaf> leaves() {
+    public List<Leaf> leaves() {
         return fields().stream().flatMap(field -> field.leaves().stream()).toList();
     }
 

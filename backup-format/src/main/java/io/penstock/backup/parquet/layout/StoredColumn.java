@@ -1,4 +1,4 @@
-package io.penstock.backup.parquet;
+package io.penstock.backup.parquet.layout;
 
 import io.penstock.backup.parquet.codec.CellCodec;
 import io.penstock.backup.parquet.codec.CellCodecs;
@@ -8,7 +8,7 @@ import io.penstock.model.table.PortableType;
 import io.penstock.model.table.PortableType.Family;
 
 /** One of the table's own columns. */
-record StoredColumn(String name, PortableType type, CellCodec codec) {
+public record StoredColumn(String name, PortableType type, CellCodec codec) {
     static StoredColumn of(Column column) {
         return new StoredColumn(column.name(), column.portable(), CellCodecs.of(column.portable()));
     }
@@ -27,7 +27,7 @@ record StoredColumn(String name, PortableType type, CellCodec codec) {
         return EnumSpelling.of(type.family()) + ":" + type.size() + ":" + type.scale() + ":" + codec.style();
     }
 
-    Field field() {
+    public Field field() {
         return Field.optional(name, codec.type());
     }
 }

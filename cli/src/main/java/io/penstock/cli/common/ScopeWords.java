@@ -26,7 +26,10 @@ public final class ScopeWords {
         String copy = status.needsCopy() ? " Its backlog was given up, so it catches up by a copy of every table." : "";
         return switch (status.state()) {
             case RUNNING -> subject + " is running again.";
-            case BEHIND -> subject + " is behind, and the others do not wait for it." + copy;
+            case BEHIND ->
+                subject
+                        + " is behind%s.".formatted(block.label() == null ? "" : ", and the others do not wait for it")
+                        + copy;
             case PAUSING, PAUSED -> subject + " is paused, until `penstock resume`." + copy;
             case FAILED ->
                 subject + " has failed, and the others go on." + copy

@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -101,12 +102,12 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
 
     /** With the scopes that the state has, as far as they are known. */
     public static Preflight of(Pipeline pipeline, State state, StartOptions intent, List<KnownScope> known) {
-        return of(new Inspection(pipeline, intent, known), startOf(pipeline, state, intent), Map.of());
+        return of(new Inspection(pipeline, intent, known), () -> startOf(pipeline, state, intent), Map.of());
     }
 
     /** For a start from the backups, whose newest windows have these definitions, by the scopes' stored names. */
     static Preflight ofReseeding(Pipeline pipeline, StartOptions intent, Map<String, ScopeDefinition> seeded) {
-        return of(new Inspection(pipeline, intent, List.of()), Start.FROM_BACKUP, seeded);
+        return of(new Inspection(pipeline, intent, List.of()), () -> Start.FROM_BACKUP, seeded);
     }
 
     /** Whether this is a first start that deletes the rows of the target's tables. */
@@ -193,11 +194,13 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
         }
     }
 
-    private static Preflight of(Inspection inspection, Start start, Map<String, ScopeDefinition> seeded) {
+    private static Preflight of(Inspection inspection, Supplier<Start> kind, Map<String, ScopeDefinition> seeded) {
         Pipeline pipeline = inspection.pipeline();
         Findings findings = new Findings();
         findings.attempt(() -> FlinkSettings.of(pipeline.name(), pipeline.flink()));
         try (SourceAdmin source = pipeline.sourceEngine().openAdmin()) {
+            // Finding that out can take a login at every destination, which is of no use if the source refuses.
+            Start start = kind.get();
             List<ScopeCheck> checks = inspection.run(source, start, seeded);
             List<Part> parts = checks.stream().map(ScopeCheck::part).toList();
             StoredNames.requireDistinct(parts.stream().map(Part::block).toList());

@@ -89,6 +89,11 @@ public interface LogSink extends AutoCloseable {
      */
     byte[] checkpoint(@Nullable String savepoint);
 
+    /** Whether it has stored rows aside that it is still putting in their place, and so may yet refuse. */
+    default boolean isMerging() {
+        return false;
+    }
+
     /** As {@link Stored#copiedRows}, as of the last checkpoint. */
     default long copiedRows() {
         return 0;

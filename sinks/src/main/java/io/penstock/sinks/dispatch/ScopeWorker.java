@@ -22,6 +22,8 @@ import org.slf4j.LoggerFactory;
 final class ScopeWorker implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ScopeWorker.class);
     private static final int LONGEST_RETRY_DOUBLINGS = 4;
+    /** A try that takes a whole copy is dear to the source, so those come to be about an hour apart. */
+    private static final int LONGEST_COPY_RETRY_DOUBLINGS = 12;
 
     private final SinkConfig config;
     private final SinkConfig.ScopeSinks scope;
@@ -43,6 +45,8 @@ final class ScopeWorker implements AutoCloseable {
     private boolean readyForCopy;
     private @Nullable PenstockException failure;
     private int failures;
+    private int refusedCopies;
+
     private long failedAt;
     private long retryNanos;
     private @Nullable Long idleNanos;
@@ -162,8 +166,11 @@ final class ScopeWorker implements AutoCloseable {
     synchronized void fail(PenstockException cause) {
         failure = cause;
         failedAt = lastTaken;
-        retryNanos = scheduler.nanosAfter(
-                config.timings().retry().multipliedBy(1L << Math.min(failures++, LONGEST_RETRY_DOUBLINGS)));
+        int doublings = Math.min(failures++, LONGEST_RETRY_DOUBLINGS);
+        if (needsCopy && cause.code() == ErrorCode.TARGET_REJECTED) {
+            doublings = Math.min(doublings + refusedCopies++, LONGEST_COPY_RETRY_DOUBLINGS);
+        }
+        retryNanos = scheduler.nanosAfter(config.timings().retry().multipliedBy(1L << doublings));
     }
 
     synchronized void add(Block block) {
@@ -192,6 +199,7 @@ final class ScopeWorker implements AutoCloseable {
             fence.distrust();
         }
         failures = 0;
+        refusedCopies = 0;
         retryNanos = scheduler.nanos();
     }
 
@@ -335,7 +343,7 @@ final class ScopeWorker implements AutoCloseable {
                     if (behind && !start.afresh() && point.repairsMarked() != base.repairsMarked()) {
                         giveUp("it was repaired while it was behind");
                     } else {
-                        adopt(point, 0);
+                        adopt(point, 0, open.isMerging());
                     }
                 });
                 restAfter(0);
@@ -373,7 +381,7 @@ final class ScopeWorker implements AutoCloseable {
                 || (isBehind && atBoundary && (isLast || scheduler.hasPassed(syncDueNanos)))) {
             SyncPoint point = open.sync(block.position(), block.savepoint());
             syncDueNanos = scheduler.nanosAfter(config.timings().heartbeat());
-            ifCurrent(() -> adopt(point, block.number()));
+            ifCurrent(() -> adopt(point, block.number(), open.isMerging()));
         } else if (block.then() == Block.Then.FLUSH) {
             open.flush();
         }
@@ -382,12 +390,14 @@ final class ScopeWorker implements AutoCloseable {
         }
     }
 
-    private synchronized void adopt(SyncPoint point, long upTo) {
+    private synchronized void adopt(SyncPoint point, long upTo, boolean merging) {
         base = point.start() == null ? new SyncPoint(base.start(), point.destinations()) : point;
         backlog.forgetTaken();
         syncedWhileBehind = true;
         lastSynced = Math.max(lastSynced, upTo);
-        if (lastSynced >= failedAt) {
+        // What was refused may be among the rows that are being merged.
+        boolean mayRecur = merging && failure != null && !failure.code().retryable();
+        if (lastSynced >= failedAt && !mayRecur) {
             failure = null;
             failures = 0;
         }

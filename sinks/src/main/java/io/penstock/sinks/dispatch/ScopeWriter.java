@@ -92,6 +92,10 @@ final class ScopeWriter implements AutoCloseable {
         return start != null && logs.values().stream().allMatch(LogRules::isPastHorizon);
     }
 
+    boolean isMerging() {
+        return logs.values().stream().anyMatch(log -> log.sink().isMerging());
+    }
+
     /** As {@link LogSink#idle}. */
     long idle() {
         return logs.values().stream()

@@ -99,18 +99,24 @@ final class TargetLogSink implements LogSink {
     public void start(ScopeStart start, SinkPosition position) {
         standing = position;
         take(start.plans(), target -> target.reshape(epoch, start.plans()));
+        commit();
     }
 
     @Override
     public void follow(Scope next) {
         commit();
+        boolean endsCopy = plans.copying().keySet().stream().anyMatch(table -> !next.isCopying(table));
         take(next, target -> target.reshape(epoch, next));
+        // The end of a copy cannot be given twice, so its merge, which the target may refuse, is left to the next
+        // commit.
+        commit(!endsCopy);
     }
 
     @Override
     public void startCopies(Element.CopyStart start) {
         commit();
         take(start.plans(), target -> target.beginCopies(epoch, start.plans(), start.tables(), start.blueprint()));
+        commit();
     }
 
     @Override
@@ -170,7 +176,7 @@ final class TargetLogSink implements LogSink {
             behind.await();
             return 0;
         }
-        boolean merging = isLive() && storedPhase != Phase.LIVE;
+        boolean merging = isMerging();
         if (holdsChanges
                 && storedPhase == Phase.LIVE
                 && !isLive()
@@ -215,6 +221,11 @@ final class TargetLogSink implements LogSink {
     }
 
     @Override
+    public boolean isMerging() {
+        return standing != null && isLive() && storedPhase != Phase.LIVE;
+    }
+
+    @Override
     public long copiedRows() {
         return copiedRows;
     }
@@ -238,7 +249,6 @@ final class TargetLogSink implements LogSink {
         plans = next;
         batch = new ChangeBatch(next);
         knowsEveryColumn = !storedDefinition.isWiderThan(next);
-        commit();
     }
 
     private void noteChange() {
@@ -266,10 +276,15 @@ final class TargetLogSink implements LogSink {
     }
 
     private void commit() {
+        commit(true);
+    }
+
+    private void commit(boolean mayMerge) {
+
         ChangeBatch last = takeBatch();
         TargetSession.Advance advance = new TargetSession.Advance(
-                isLive() ? Phase.LIVE : Phase.CATCHING_UP,
-                isExact(),
+                mayMerge && isLive() ? Phase.LIVE : Phase.CATCHING_UP,
+                mayMerge && isExact(),
                 requireNonNull(standing).position().text(),
                 standing.horizon().text(),
                 sourceMillis == 0 ? null : Instant.ofEpochMilli(sourceMillis),
@@ -286,7 +301,7 @@ final class TargetLogSink implements LogSink {
         heartbeatNanos = clock.nanosAfter(context.timings().heartbeat());
         // A commit watches the tables too, and where the log moves, one is about to come.
         watchNanos = heartbeatNanos + context.timings().heartbeat().toNanos() / 4;
-        mergeLookNanos = clock.nanosAfter(Duration.ofMillis(POLL_MILLIS));
+        mergeLookNanos = clock.nanosAfter(Duration.ofMillis(mayMerge ? POLL_MILLIS : 0));
     }
 
     private ChangeBatch takeBatch() {

@@ -7,6 +7,8 @@ import io.penstock.tests.servers.TcpProxy;
 import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.TableContents;
 import io.penstock.tests.support.Wait;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -35,9 +37,7 @@ public abstract class IndependenceSuite extends ScopesFixture {
         scopes.put("paused", new Tenant("n IN (5, 6)", newTarget(), null));
         scopes.put("flooded", new Tenant("n = 9", newTarget(), null));
         TcpProxy proxy = proxyFor("away");
-        targetOf("picky")
-                .execute(engine().forTarget("CREATE TABLE orders (%s, CONSTRAINT polite CHECK (note <> 'rude'))"
-                        .formatted(COLUMNS)));
+        createPoliteOrders();
         Map<String, Long> copied;
 
         try (Cli run = startUntil("live: ")) {
@@ -91,6 +91,43 @@ public abstract class IndependenceSuite extends ScopesFixture {
         assertThat(now.remove("flooded")).isGreaterThan(copied.remove("flooded") + 5000);
         assertThat(now).isEqualTo(copied);
         succeed("status", "--max-lag", "1h");
+    }
+
+    @Test
+    void aCopyThatItsTargetRefusesIsNotMadeAgain() {
+        refuseACopyOf(1);
+    }
+
+    @Test
+    @Tag("long")
+    void aRefusedCopyThatIsMergedInTheBackgroundIsNotMadeAgain() {
+        refuseACopyOf(6000);
+    }
+
+    private void refuseACopyOf(int rows) {
+        flink.put("penstock.timing.retry", "200 ms");
+        scopes.put("well", new Tenant("n < 9", target, null));
+        scopes.put("picky", new Tenant("n > 2", newTarget(), "picky"));
+        createPoliteOrders();
+        catchUp();
+        source.execute("INSERT INTO orders (id, r, n, note) SELECT n + 100, 'EU', 1, 'rude' FROM %s"
+                .formatted(engine().series(rows)));
+        scopes.put("picky", new Tenant("n > 0", targetOf("picky"), "picky"));
+        long copied = copiedRows("picky") + 9 + rows;
+
+        try (Cli run = startUntil("The scope picky has failed, and the others go on. TARGET_REJECTED: ")) {
+            Wait.patiently("it has been tried again")
+                    .until(() -> Files.readString(logFile()).split("picky has failed", -1).length > 3);
+            assertThat(run.output()).doesNotContain("The scope picky is running again");
+
+            targetOf("picky").execute("ALTER TABLE orders DROP CONSTRAINT polite");
+            succeed("resume", "--scope", "picky");
+            awaitOutput(run, "The scope picky is running again");
+            awaitEqual(run, "picky", "well");
+            assertThat(run.terminate().exitCode()).as(run::output).isZero();
+        }
+        assertThat(copiedRows("picky")).isEqualTo(copied);
+        assertBackupEqualsSource("picky");
     }
 
     @Test
@@ -185,6 +222,16 @@ public abstract class IndependenceSuite extends ScopesFixture {
         Cli.Result picky = command("status", "--scope", "picky");
         assertThat(picky.exitCode()).isEqualTo(3);
         assertThat(picky.output()).contains("Scope error:").doesNotContain("live");
+    }
+
+    private void createPoliteOrders() {
+        targetOf("picky")
+                .execute(engine().forTarget("CREATE TABLE orders (%s, CONSTRAINT polite CHECK (note <> 'rude'))"
+                        .formatted(COLUMNS)));
+    }
+
+    private Path logFile() {
+        return folder.resolve(".penstock").resolve(sync.name()).resolve("penstock.log");
     }
 
     private Map<String, Long> copiedRows() {

@@ -71,6 +71,8 @@ public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorS
     private boolean begun;
     private boolean startIsCheckpointed;
     private long firstCheckpointWithStart = NO_CHECKPOINT;
+    private boolean lastCutIsCheckpointed;
+    private long firstCheckpointWithLastCut = NO_CHECKPOINT;
     private boolean cutting;
 
     // Opened and used on the worker thread.
@@ -96,6 +98,8 @@ public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorS
         this.nextChunkId = state.nextChunkId();
         this.begun = state.begun();
         this.startIsCheckpointed = state.begun();
+        this.lastCutIsCheckpointed = state.begun() && tablesLeft.isEmpty();
+
         state.unassigned().forEach(this::takeBack);
     }
 
@@ -221,6 +225,9 @@ public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorS
         if (begun) {
             firstCheckpointWithStart = Math.min(firstCheckpointWithStart, checkpointId);
         }
+        if (begun && tablesLeft.isEmpty()) {
+            firstCheckpointWithLastCut = Math.min(firstCheckpointWithLastCut, checkpointId);
+        }
         List<Split> unassigned = new ArrayList<>(chunks);
         if (log != null) {
             unassigned.add(new Split.Log(log));
@@ -239,6 +246,8 @@ public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorS
     @Override
     public void notifyCheckpointComplete(long checkpointId) {
         startIsCheckpointed |= checkpointId >= firstCheckpointWithStart;
+        lastCutIsCheckpointed |= checkpointId >= firstCheckpointWithLastCut;
+
         advance();
     }
 
@@ -269,9 +278,10 @@ public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorS
         while (startIsCheckpointed && !idleReaders.isEmpty() && !chunks.isEmpty()) {
             context.assignSplit(chunks.remove(), requireNonNull(idleReaders.pollFirst()));
         }
-        // Where no table has chunks, nothing else would keep the sinks blank until a checkpoint has their claims.
+        // The log fences the first copy out. So a checkpoint must have the claims, and must not go back to a table that
+        // was left out.
         if (log != null
-                && (startIsCheckpointed || config.afresh())
+                && (lastCutIsCheckpointed || config.afresh())
                 && !idleReaders.isEmpty()
                 && tablesLeft.isEmpty()
                 && uncovered.isEmpty()

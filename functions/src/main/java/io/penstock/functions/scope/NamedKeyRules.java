@@ -16,7 +16,7 @@ final class NamedKeyRules {
     private NamedKeyRules() {}
 
     static ScopeRules.Outcome apply(
-            TablePlan table, Change change, Holding before, Supplier<RowLookup.Result> readBack) {
+            TablePlan table, Change change, KeyStatus before, Supplier<RowLookup.Result> readBack) {
         Change checked = isDoubtful(table, change, before)
                 ? new Change(
                         change.sequence(),
@@ -31,12 +31,12 @@ final class NamedKeyRules {
         ScopeRules.Outcome outcome = ScopeRules.apply(checked, before, readBack);
         Write write = outcome.write();
         boolean readAhead = before.isUnsure() || (write != null && write.horizon() != null);
-        return readAhead && outcome.holding() == Holding.HELD
-                ? new ScopeRules.Outcome(Holding.UNSURE, write, false)
+        return readAhead && outcome.status() == KeyStatus.HELD
+                ? new ScopeRules.Outcome(KeyStatus.UNSURE, write, false)
                 : outcome;
     }
 
-    private static boolean isDoubtful(TablePlan table, Change change, Holding before) {
+    private static boolean isDoubtful(TablePlan table, Change change, KeyStatus before) {
         if (!change.newKey() && change.verdict() != Verdict.OUTSIDE) {
             return false;
         } else if (change.stamp().copying()) {
@@ -45,7 +45,7 @@ final class NamedKeyRules {
         }
         // Behind the copy, a held key may be this row or its twin; and a twin in another spelling has other state.
         return change.stamp().behindCopy()
-                ? before != Holding.NOT_HELD || !table.comparesKeysByBytes()
-                : before.isUnsure() || (before == Holding.HELD && change.newKey());
+                ? before != KeyStatus.NOT_HELD || !table.comparesKeysByBytes()
+                : before.isUnsure() || (before == KeyStatus.HELD && change.newKey());
     }
 }

@@ -57,7 +57,7 @@ public final class ScopeFunction implements AutoCloseable {
     private final boolean changelog;
     private final Context context;
     private final Scheduler clock;
-    private final Holdings holdings;
+    private final HolderIndex index;
     private final Map<Long, Integer> unswept = new HashMap<>();
     private @Nullable RowLookup lookup;
     private @Nullable Sweep sweep;
@@ -69,14 +69,14 @@ public final class ScopeFunction implements AutoCloseable {
         this.changelog = reader == Reader.CHANGELOG;
         this.context = context;
         this.clock = clock;
-        this.holdings = new Holdings(context.store(), scopes.ids());
+        this.index = new HolderIndex(context.store(), scopes.ids());
         this.nextSweepNanos = clock.nanos();
     }
 
     /** The function of a source that has no filters and whose changes need no read-back, such as a backup. It takes no state. */
     public static Element withoutFilters(Element element) {
         return element instanceof Change change
-                ? requireNonNull(ScopeRules.apply(change, Holding.HELD, () -> {
+                ? requireNonNull(ScopeRules.apply(change, KeyStatus.HELD, () -> {
                             throw element.misplaced();
                         })
                         .write())
@@ -87,15 +87,15 @@ public final class ScopeFunction implements AutoCloseable {
         switch (element.kind()) {
             case CHANGE -> apply((Change) element);
             case DEPARTURE -> depart((Element.Departure) element);
-            case RECALLED -> {
-                Element.Recalled recalled = (Element.Recalled) element;
+            case ARCHIVED_KEY -> {
+                Element.ArchivedKey archived = (Element.ArchivedKey) element;
                 // After an earlier crash, a read-back may have found one thing for the backup and another for the
                 // target.
-                hold(recalled, recalled.held() ? Holding.UNSURE : Holding.NOT_HELD, recalled.generation());
+                hold(archived, archived.held() ? KeyStatus.UNSURE : KeyStatus.NOT_HELD, archived.generation());
             }
             case COPIED -> {
                 Element.Copied copied = (Element.Copied) element;
-                hold(copied, Holding.HELD, copied.generation());
+                hold(copied, KeyStatus.HELD, copied.generation());
                 context.emit(element);
             }
             case MARKER -> pass((Element.Marker) element);
@@ -125,14 +125,10 @@ public final class ScopeFunction implements AutoCloseable {
         }
     }
 
-    private void hold(Element.Keyed row, Holding holding, int generation) {
+    private void hold(Element.Keyed row, KeyStatus status, int generation) {
         if (hasState(plans.get(row.scope()).table(row.key().table()))) {
-            holdings.set(
-                    row.key(),
-                    row.scope(),
-                    holding,
-                    generation,
-                    row instanceof Element.Copied copied && copied.alone());
+            index.set(
+                    row.key(), row.scope(), status, generation, row instanceof Element.Copied copied && copied.alone());
         }
     }
 
@@ -144,7 +140,7 @@ public final class ScopeFunction implements AutoCloseable {
                 sweepFor(SWEEP_SLICE);
             }
         } else if (!marker.raisedGenerations().isEmpty()) {
-            holdings.sweep(marker.raisedGenerations(), key -> emit(Sweep.delete(key, marker)))
+            index.sweep(marker.raisedGenerations(), key -> emit(Sweep.delete(key, marker)))
                     .finish();
         }
         if (!marker.plans().isEmpty()) {
@@ -163,7 +159,7 @@ public final class ScopeFunction implements AutoCloseable {
             if (sweep == null) {
                 sweeping = Map.copyOf(unswept);
                 unswept.clear();
-                sweep = holdings.sweep(sweeping, key -> {});
+                sweep = index.sweep(sweeping, key -> {});
             }
             if (!sweep.visitSome()) {
                 sweep.close();
@@ -177,21 +173,21 @@ public final class ScopeFunction implements AutoCloseable {
     /** State of an older generation that has yet to be swept costs a delete that finds nothing. */
     private void depart(Element.Departure departure) {
         RowKey key = departure.key();
-        List<Integer> holders = holdings.holders(key);
+        List<Integer> holders = index.holders(key);
         for (int scope : holders) {
             if (departure.except().contains(scope)) {
                 continue;
             }
-            Holding before = holdings.get(key, scope, 0);
+            KeyStatus before = index.get(key, scope, 0);
             if (!departure.replayed() || !before.isUnsure()) {
-                holdings.set(key, scope, Holding.NOT_HELD, 0);
+                index.set(key, scope, KeyStatus.NOT_HELD, 0);
             }
             if (plans.get(scope).has(key.table())) {
                 emit(new Write(
                         departure.sequence(),
                         scope,
                         key,
-                        before == Holding.UNSURE_IN_TARGET ? Move.NONE : Move.OUT,
+                        before == KeyStatus.UNSURE_IN_TARGET ? Move.NONE : Move.OUT,
                         null,
                         null));
             }
@@ -208,12 +204,12 @@ public final class ScopeFunction implements AutoCloseable {
         int generation = change.stamp().generation();
         boolean stateful = hasState(table);
         boolean named = table.tracking() == Tracking.NAMED_KEY;
-        Holding implied = changelog || named ? null : ScopeRules.impliedBy(change);
-        Holding before;
+        KeyStatus implied = changelog || named ? null : ScopeRules.impliedBy(change);
+        KeyStatus before;
         if (stateful) {
-            before = implied != null ? implied : holdings.get(change.key(), change.scope(), generation);
+            before = implied != null ? implied : index.get(change.key(), change.scope(), generation);
         } else {
-            before = change.stamp().copying() ? Holding.UNSURE : Holding.HELD;
+            before = change.stamp().copying() ? KeyStatus.UNSURE : KeyStatus.HELD;
         }
         Supplier<RowLookup.Result> readBack = () -> readBack(table, change);
         ScopeRules.Outcome outcome = changelog
@@ -221,8 +217,8 @@ public final class ScopeFunction implements AutoCloseable {
                 : named
                         ? NamedKeyRules.apply(table, change, before, readBack)
                         : ScopeRules.apply(change, before, readBack);
-        if (stateful && (outcome.holding() != before || (implied != null && ScopeRules.mayHaveOtherState(change)))) {
-            holdings.set(change.key(), change.scope(), outcome.holding(), generation);
+        if (stateful && (outcome.status() != before || (implied != null && ScopeRules.mayHaveOtherState(change)))) {
+            index.set(change.key(), change.scope(), outcome.status(), generation);
         }
         Write write = outcome.write();
         context.count(write == null ? Move.NONE : write.move());

@@ -18,22 +18,22 @@ final class ScopeRules {
      * @param write null if the sinks need not hear of the change
      * @param horizonOnly whether they need only the write's horizon, and must not get its key
      */
-    record Outcome(Holding holding, @Nullable Write write, boolean horizonOnly) {}
+    record Outcome(KeyStatus status, @Nullable Write write, boolean horizonOnly) {}
 
     private ScopeRules() {}
 
     /**
      * What the change itself says was held, so that the state need not be read; null if only that can tell.
      */
-    static @Nullable Holding impliedBy(Change change) {
+    static @Nullable KeyStatus impliedBy(Change change) {
         if (change.mayNeedReadBack() || change.stamp().replayed()) {
             return null;
         } else if (change.newKey()) {
-            return Holding.NOT_HELD;
+            return KeyStatus.NOT_HELD;
         } else if (change.before() == Verdict.UNKNOWN || change.stamp().behindCopy()) {
             return null;
         }
-        return change.before() == Verdict.MATCHES ? Holding.HELD : Holding.NOT_HELD;
+        return change.before() == Verdict.MATCHES ? KeyStatus.HELD : KeyStatus.NOT_HELD;
     }
 
     /**
@@ -45,21 +45,21 @@ final class ScopeRules {
     }
 
     /** For a changelog, whose reader cannot patch a row, and must hear of an update where a replayed insert meets a copied row. */
-    static Outcome applyWhole(Change change, Holding before, Supplier<RowLookup.Result> readBack) {
-        return apply(change, before, false, before != Holding.NOT_HELD, readBack);
+    static Outcome applyWhole(Change change, KeyStatus before, Supplier<RowLookup.Result> readBack) {
+        return apply(change, before, false, before != KeyStatus.NOT_HELD, readBack);
     }
 
-    static Outcome apply(Change change, Holding before, Supplier<RowLookup.Result> readBack) {
+    static Outcome apply(Change change, KeyStatus before, Supplier<RowLookup.Result> readBack) {
         return apply(
                 change,
                 before,
-                before == Holding.HELD && !change.newKey() && !change.stamp().repaired(),
-                before != Holding.NOT_HELD && !change.newKey(),
+                before == KeyStatus.HELD && !change.newKey() && !change.stamp().repaired(),
+                before != KeyStatus.NOT_HELD && !change.newKey(),
                 readBack);
     }
 
     private static Outcome apply(
-            Change change, Holding before, boolean canPatch, boolean held, Supplier<RowLookup.Result> readBack) {
+            Change change, KeyStatus before, boolean canPatch, boolean held, Supplier<RowLookup.Result> readBack) {
         Row row = change.row();
         String horizon = null;
         if (change.verdict() == Verdict.UNKNOWN || (row != null && row.isPartial() && !canPatch)) {
@@ -71,11 +71,11 @@ final class ScopeRules {
 
         boolean repaired = change.stamp().repaired();
         // A key that is new to the log can be held already, if a copy or a read-back was ahead of it.
-        boolean sinksHaveIt = before == Holding.HELD || before == Holding.UNSURE;
+        boolean sinksHaveIt = before == KeyStatus.HELD || before == KeyStatus.UNSURE;
         // A repaired row is replaced rather than inserted.
         Move move = Move.of(row == null ? sinksHaveIt : held || repaired, row != null);
         // A repair, or a read before a crash, can have left a row that the state never heard of.
-        boolean precaution = change.stamp().behindCopy() || repaired || before == Holding.UNSURE_IN_TARGET;
+        boolean precaution = change.stamp().behindCopy() || repaired || before == KeyStatus.UNSURE_IN_TARGET;
         boolean needsKey = move != Move.NONE || precaution;
         return new Outcome(
                 holdingAfter(change.stamp(), before, row != null, horizon != null),
@@ -86,12 +86,12 @@ final class ScopeRules {
     }
 
     /** A sink skips a replayed transaction, and keeps what its first read-back found, which may have been different. */
-    private static Holding holdingAfter(Stamp stamp, Holding before, boolean matches, boolean wasReadBack) {
+    private static KeyStatus holdingAfter(Stamp stamp, KeyStatus before, boolean matches, boolean wasReadBack) {
         if (!stamp.replayed() || !(wasReadBack || before.isUnsure())) {
-            return matches ? Holding.HELD : Holding.NOT_HELD;
+            return matches ? KeyStatus.HELD : KeyStatus.NOT_HELD;
         }
         boolean backupMayHold =
-                matches || before == Holding.HELD || before == Holding.UNSURE || (wasReadBack && stamp.backedUp());
-        return backupMayHold ? Holding.UNSURE : Holding.UNSURE_IN_TARGET;
+                matches || before == KeyStatus.HELD || before == KeyStatus.UNSURE || (wasReadBack && stamp.backedUp());
+        return backupMayHold ? KeyStatus.UNSURE : KeyStatus.UNSURE_IN_TARGET;
     }
 }

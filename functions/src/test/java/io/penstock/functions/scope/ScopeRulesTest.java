@@ -19,9 +19,10 @@ class ScopeRulesTest {
         Stamp behindCopy = new Stamp(0, false, false, true, false, false, null);
         Element.Change change = new Element.Change(1, 0, KEY, Verdict.UNKNOWN, null, true, Verdict.UNKNOWN, behindCopy);
 
-        ScopeRules.Outcome outcome = ScopeRules.apply(change, Holding.HELD, () -> new RowLookup.Result(null, "later"));
+        ScopeRules.Outcome outcome =
+                ScopeRules.apply(change, KeyStatus.HELD, () -> new RowLookup.Result(null, "later"));
 
         assertThat(outcome.write()).isEqualTo(new Element.Write(1, KEY, Move.OUT, null, "later"));
-        assertThat(outcome.holding()).isEqualTo(Holding.NOT_HELD);
+        assertThat(outcome.status()).isEqualTo(KeyStatus.NOT_HELD);
     }
 }

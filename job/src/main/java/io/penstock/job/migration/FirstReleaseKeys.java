@@ -1,7 +1,7 @@
 package io.penstock.job.migration;
 
 import io.penstock.functions.StateUpgrade;
-import io.penstock.functions.scope.Holdings;
+import io.penstock.functions.scope.HolderIndex;
 import io.penstock.functions.scope.KeyedStore;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.scope.ScopeId;
@@ -18,7 +18,7 @@ public final class FirstReleaseKeys implements StateUpgrade {
     private static final String NAME = "holdings-v1";
 
     @Override
-    public void run(KeyedStateBackend<RowKey> backend, KeyedStore holdings) throws Exception {
+    public void run(KeyedStateBackend<RowKey> backend, KeyedStore index) throws Exception {
         // Asking for the state would add it to every checkpoint, and asking for its keys does not.
         try (Stream<RowKey> keys = backend.getKeys(NAME, VoidNamespace.INSTANCE)) {
             if (!keys.iterator().hasNext()) {
@@ -30,7 +30,7 @@ public final class FirstReleaseKeys implements StateUpgrade {
                 VoidNamespaceSerializer.INSTANCE,
                 new ValueStateDescriptor<>(NAME, LongSerializer.INSTANCE),
                 (key, number) -> {
-                    holdings.put(key, Holdings.entry(ScopeId.UNNAMED, number.value()));
+                    index.put(key, HolderIndex.entry(ScopeId.UNNAMED, number.value()));
                     number.clear();
                 });
     }

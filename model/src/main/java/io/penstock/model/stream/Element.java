@@ -28,7 +28,7 @@ public sealed interface Element {
         // These go from the source to the scope function.
         CHANGE,
         DEPARTURE,
-        RECALLED,
+        ARCHIVED_KEY,
         // These go from the source to the sinks.
         COPIED,
         BEGIN,
@@ -125,7 +125,7 @@ public sealed interface Element {
     }
 
     /** A key that changed in a stretch of log which the sinks have and the state has not. */
-    record Recalled(int scope, RowKey key, int generation, boolean held) implements Keyed {
+    record ArchivedKey(int scope, RowKey key, int generation, boolean held) implements Keyed {
         @Override
         public long sequence() {
             return UNORDERED;
@@ -138,7 +138,7 @@ public sealed interface Element {
 
         @Override
         public Kind kind() {
-            return Kind.RECALLED;
+            return Kind.ARCHIVED_KEY;
         }
     }
 

@@ -6,6 +6,7 @@ import io.penstock.model.position.Transaction;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.scope.Scope;
+import io.penstock.model.stream.Element.ArchivedKey;
 import io.penstock.model.stream.Element.Begin;
 import io.penstock.model.stream.Element.Change;
 import io.penstock.model.stream.Element.Commit;
@@ -13,7 +14,6 @@ import io.penstock.model.stream.Element.Copied;
 import io.penstock.model.stream.Element.Horizon;
 import io.penstock.model.stream.Element.Marker;
 import io.penstock.model.stream.Element.Note;
-import io.penstock.model.stream.Element.Recalled;
 import io.penstock.model.stream.Element.Truncate;
 import io.penstock.model.stream.Element.Write;
 import java.io.ByteArrayInputStream;
@@ -53,10 +53,10 @@ public final class ElementCodec {
                 writeIndexes(departure.unsure(), out);
                 out.writeBoolean(departure.replayed());
             }
-            case RECALLED -> {
-                Recalled recalled = (Recalled) element;
-                Binary.writeVarLong(recalled.generation(), out);
-                out.writeBoolean(recalled.held());
+            case ARCHIVED_KEY -> {
+                ArchivedKey archived = (ArchivedKey) element;
+                Binary.writeVarLong(archived.generation(), out);
+                out.writeBoolean(archived.held());
             }
             case COPIED -> {
                 Copied copied = (Copied) element;
@@ -116,7 +116,7 @@ public final class ElementCodec {
                         Binary.readList(Binary::readVarInt, in),
                         Binary.readList(Binary::readVarInt, in),
                         in.readBoolean());
-            case RECALLED -> new Recalled(scope, RowKey.read(in), Binary.readVarInt(in), in.readBoolean());
+            case ARCHIVED_KEY -> new ArchivedKey(scope, RowKey.read(in), Binary.readVarInt(in), in.readBoolean());
             case COPIED ->
                 new Copied(
                         sequence,

@@ -118,7 +118,7 @@ public final class LogRules implements AutoCloseable {
                 standing().raiseForChunk(((Element.ChunkEnd) element).horizon());
                 sink.endChunk((Element.ChunkEnd) element);
             }
-            case CHANGE, DEPARTURE, RECALLED, RESUME, MARKER, NOTE -> throw element.misplaced();
+            case CHANGE, DEPARTURE, ARCHIVED_KEY, RESUME, MARKER, NOTE -> throw element.misplaced();
         }
     }
 

@@ -223,7 +223,7 @@ final class Backlog implements AutoCloseable {
         return switch (element.kind()) {
             case BEGIN, WRITE, TRUNCATE, HORIZON, COMMIT, ADVANCE -> true;
             case SCHEMA, COPY_START, COPIED, CHUNK_END, NOTE -> false;
-            case CHANGE, DEPARTURE, RECALLED, RESUME, MARKER -> throw element.misplaced();
+            case CHANGE, DEPARTURE, ARCHIVED_KEY, RESUME, MARKER -> throw element.misplaced();
         };
     }
 

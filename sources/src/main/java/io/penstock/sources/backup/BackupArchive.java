@@ -20,7 +20,7 @@ import java.util.function.Consumer;
 /** A pipeline's own backup, as the record of the log that it has passed. */
 public record BackupArchive(BackupAccess access, Position.Format positions) implements LogArchive {
     @Override
-    public String recall(Position from, Position to, String notes, Listener listener) {
+    public String readKeys(Position from, Position to, String notes, Listener listener) {
         try (Backup backup = access.open()) {
             try {
                 Link tip = backup.tip()

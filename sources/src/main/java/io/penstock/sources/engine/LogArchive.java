@@ -19,7 +19,7 @@ public interface LogArchive extends Serializable {
      *
      * @return the engine's notes for opening the log at the second; the given ones, if it has none that are newer
      */
-    String recall(Position from, Position to, String notes, Listener listener);
+    String readKeys(Position from, Position to, String notes, Listener listener);
 
     /** Gives the keys of the rows that it holds from transactions after the position in which anything was read back. */
     void readBackAfter(Position from, Consumer<RowKey> keys);

@@ -84,7 +84,7 @@ public final class LogEmitter {
         for (Element next = gap == null ? null : gap.elements().poll();
                 next != null;
                 next = requireNonNull(gap).elements().poll()) {
-            recall(next, opened.scopes());
+            readKeys(next, opened.scopes());
         }
         for (int scope = 0; scope < starts.size(); scope++) {
             out.accept(new Element.Resume(++sequence, scope, starts.get(scope)));
@@ -229,7 +229,7 @@ public final class LogEmitter {
             case HORIZON ->
                 out.accept(new Element.Horizon(++sequence, scope, ((Element.Horizon) element).position(), 0));
             case DEPARTURE,
-                    RECALLED,
+                    ARCHIVED_KEY,
                     COPIED,
                     BEGIN,
                     COMMIT,
@@ -271,17 +271,17 @@ public final class LogEmitter {
         out.accept(new Element.Departure(++sequence, departure.key(), except, unsure, replayed));
     }
 
-    private void recall(Element element, Scopes scopes) {
+    private void readKeys(Element element, Scopes scopes) {
         ScopeId id = scopes.id(element.scope());
         if (element instanceof Element.Truncate truncate) {
             raise(id, truncate.table());
-        } else if (element instanceof Element.Recalled recalled
-                && scopes.get(recalled.scope()).has(recalled.key().table())) {
-            out.accept(new Element.Recalled(
-                    recalled.scope(),
-                    recalled.key(),
-                    generation(id, recalled.key().table()),
-                    recalled.held()));
+        } else if (element instanceof Element.ArchivedKey archived
+                && scopes.get(archived.scope()).has(archived.key().table())) {
+            out.accept(new Element.ArchivedKey(
+                    archived.scope(),
+                    archived.key(),
+                    generation(id, archived.key().table()),
+                    archived.held()));
         }
     }
 

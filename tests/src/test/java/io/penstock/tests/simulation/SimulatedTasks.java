@@ -281,7 +281,7 @@ final class SimulatedTasks implements LogDispatcher.Control {
         @Override
         public Stream<RowKey> keys() {
             return keyed.keySet().stream()
-                    .filter(key -> Lanes.of(new Element.Recalled(0, key, 0, false), parallelism) == lane)
+                    .filter(key -> Lanes.of(new Element.ArchivedKey(0, key, 0, false), parallelism) == lane)
                     .toList()
                     .stream();
         }

@@ -24,7 +24,7 @@ import java.util.stream.IntStream;
  * The log between an old checkpoint and the sinks, which the source has discarded. The sinks have it all, so only the keyed state
  * must catch up, from the scopes' backups, and then the log goes on from the slowest sink.
  *
- * @param elements recalled keys and truncates, in order within each scope
+ * @param elements archived keys and truncates, in order within each scope
  * @param unarchived the scopes that have no backup, and so must be copied again
  */
 public record Gap(LogStart end, SpillQueue elements, List<Integer> unarchived) {
@@ -51,19 +51,19 @@ public record Gap(LogStart end, SpillQueue elements, List<Integer> unarchived) {
                         && slowest.contains(from)
                         && !from.contains(slowest))
                 .findFirst()
-                .map(to -> recall(state, archives, to, new SpillQueue(spillDirectory, SpillQueue.BATCH_HEAP_BYTES)));
+                .map(to -> readKeys(state, archives, to, new SpillQueue(spillDirectory, SpillQueue.BATCH_HEAP_BYTES)));
     }
 
-    private static Gap recall(
+    private static Gap readKeys(
             LogState state, SortedMap<Integer, LogArchive> archives, Position to, SpillQueue elements) {
         try {
             String notes = state.notes();
             for (Map.Entry<Integer, LogArchive> archive : archives.entrySet()) {
                 int scope = archive.getKey();
-                notes = archive.getValue().recall(state.position(), to, notes, new LogArchive.Listener() {
+                notes = archive.getValue().readKeys(state.position(), to, notes, new LogArchive.Listener() {
                     @Override
                     public void key(RowKey key, boolean held) {
-                        elements.add(new Element.Recalled(scope, key, 0, held));
+                        elements.add(new Element.ArchivedKey(scope, key, 0, held));
                     }
 
                     @Override

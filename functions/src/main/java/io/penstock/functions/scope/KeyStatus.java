@@ -1,7 +1,7 @@
 package io.penstock.functions.scope;
 
 /** What the scope function knows of a key. It may overstate what the target holds, but never understates it. */
-enum Holding {
+enum KeyStatus {
     NOT_HELD,
     HELD,
     /** The target may hold the row: a match sends it whole, and anything else sends a delete. */

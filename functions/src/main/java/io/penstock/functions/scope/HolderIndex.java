@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * <p>For each holder the stored bytes have the scope's {@link ScopeId#bits} and a number, in eight bytes each. The number is the table's generation,
  * doubled, plus one if unsure; or, if only the target is unsure, that number inverted bit by bit.
  */
-public final class Holdings {
+public final class HolderIndex {
     private static final int ENTRY_BYTES = 2 * Long.BYTES;
     private static final byte[] NONE = new byte[0];
 
@@ -32,7 +32,7 @@ public final class Holdings {
     private @Nullable RowKey cachedKey;
     private byte[] cached = NONE;
 
-    Holdings(KeyedStore store, List<ScopeId> ids) {
+    HolderIndex(KeyedStore store, List<ScopeId> ids) {
         this.store = store;
         this.ids = ids;
         ids.forEach(id -> indexes.put(id.bits(), indexes.size()));
@@ -47,28 +47,29 @@ public final class Holdings {
     }
 
     /** State of an older generation means not held. */
-    Holding get(RowKey key, int scope, int generation) {
+    KeyStatus get(RowKey key, int scope, int generation) {
         ByteBuffer entries = read(key);
         while (entries.hasRemaining()) {
             long holder = entries.getLong();
             long number = entries.getLong();
             if (holder == ids.get(scope).bits() && generationOf(number) >= generation) {
-                return number < 0 ? Holding.UNSURE_IN_TARGET : number % 2 == 0 ? Holding.HELD : Holding.UNSURE;
+                return number < 0 ? KeyStatus.UNSURE_IN_TARGET : number % 2 == 0 ? KeyStatus.HELD : KeyStatus.UNSURE;
             }
         }
-        return Holding.NOT_HELD;
+        return KeyStatus.NOT_HELD;
     }
 
-    void set(RowKey key, int scope, Holding holding, int generation) {
-        set(key, scope, holding, generation, false);
+    void set(RowKey key, int scope, KeyStatus status, int generation) {
+        set(key, scope, status, generation, false);
     }
 
     /** @param alone whether it is known that no other scope holds the key */
-    void set(RowKey key, int scope, Holding holding, int generation, boolean alone) {
+    void set(RowKey key, int scope, KeyStatus status, int generation, boolean alone) {
         ScopeId id = ids.get(scope);
-        long number = 2L * generation + (holding.isUnsure() ? 1 : 0);
-        byte[] own =
-                holding == Holding.NOT_HELD ? NONE : entry(id, holding == Holding.UNSURE_IN_TARGET ? ~number : number);
+        long number = 2L * generation + (status.isUnsure() ? 1 : 0);
+        byte[] own = status == KeyStatus.NOT_HELD
+                ? NONE
+                : entry(id, status == KeyStatus.UNSURE_IN_TARGET ? ~number : number);
         // Where there is one scope, any other entry is of one that has left the job, so the read is spared.
         write(key, alone || ids.size() == 1 ? own : replace(key, (holder, stored) -> holder == id.bits(), own));
     }

@@ -50,10 +50,13 @@ final class ScopeRules {
     }
 
     static Outcome apply(Change change, KeyStatus before, Supplier<RowLookup.Result> readBack) {
+        // A row that moves in and is held already was read ahead of the log, perhaps without a column that is new
+        // since.
+        boolean movesIn = change.newKey() || change.before() == Verdict.OUTSIDE;
         return apply(
                 change,
                 before,
-                before == KeyStatus.HELD && !change.newKey() && !change.stamp().repaired(),
+                before == KeyStatus.HELD && !movesIn && !change.stamp().repaired(),
                 before != KeyStatus.NOT_HELD && !change.newKey(),
                 readBack);
     }

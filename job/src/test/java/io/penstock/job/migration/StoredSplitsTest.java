@@ -79,9 +79,11 @@ class StoredSplitsTest {
                 .isEqualTo(new Split.Log(log));
         assertSplit(
                 "02" + "016c" + "0170" + "016e" + "01" + "0000000000000005" + "03" + shapes + "01" + "0173"
-                        + DEFINITION_BYTES + "010168" + "00" + "01" + "09" + "01" + "0000000000000005" + "01" + "010361"
+                        + DEFINITION_BYTES + "010168" + "00" + "01" + "01" + "09" + "01" + "0000000000000005" + "01"
+                        + "010361"
                         + "00" + "0163",
-                new Split.Log(log.withEachScope(scope -> scope.withChunks(9)
+                new Split.Log(log.withEachScope(scope -> scope.withGainedColumn()
+                        .withChunks(9)
                         .withCursor(5, new CopyCursor(new Row(new byte[][] {Row.cellOf("a")}), false, "c")))));
     }
 

@@ -36,7 +36,7 @@ record LogBatch(List<Span> spans, SpillQueue elements, String notes) {
         for (Span span : spans) {
             position = position.plus(span.transaction());
             if (!span.shapes().isEmpty()) {
-                state = state.with(state.scopes().reshaped(span.shapes()));
+                state = state.reshaped(span.shapes());
             }
             for (Rename rename : span.renames()) {
                 state = state.hearing(rename.table(), rename.renaming());

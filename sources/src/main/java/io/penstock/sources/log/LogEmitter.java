@@ -2,6 +2,7 @@ package io.penstock.sources.log;
 
 import static java.util.Objects.requireNonNull;
 
+import io.penstock.model.filter.Verdict;
 import io.penstock.model.position.Transaction;
 import io.penstock.model.row.Row;
 import io.penstock.model.scope.Scope;
@@ -149,18 +150,17 @@ public final class LogEmitter {
 
     void batch(LogBatch batch) {
         LogState before = requireNonNull(state);
-        Scopes scopes = before.scopes();
         int left = batch.spans().size();
         unsettled = null;
         for (LogBatch.Span span : batch.spans()) {
             if (!span.shapes().isEmpty()) {
-                Scopes reshaped = scopes.reshaped(span.shapes());
-                announce(scopes, reshaped);
-                scopes = reshaped;
+                LogState reshaped = before.reshaped(span.shapes());
+                announce(before.scopes(), reshaped.scopes());
+                before = reshaped;
             }
             out.accept(new Element.Begin(++sequence, span.transaction()));
             for (long count = 1; count <= span.elements(); count++) {
-                emit(requireNonNull(batch.elements().poll()), span, scopes, before);
+                emit(requireNonNull(batch.elements().poll()), span, before);
                 if (count % MARKER_INTERVAL == 0) {
                     mark(Map.of());
                 }
@@ -183,7 +183,8 @@ public final class LogEmitter {
         mark(changed);
     }
 
-    private void emit(Element element, LogBatch.Span span, Scopes scopes, LogState before) {
+    private void emit(Element element, LogBatch.Span span, LogState before) {
+        Scopes scopes = before.scopes();
         if (element instanceof Element.Departure departure) {
             depart(departure, span.transaction(), scopes, before);
             return;
@@ -194,31 +195,7 @@ public final class LogEmitter {
             return;
         }
         switch (element.kind()) {
-            case CHANGE -> {
-                Change change = (Change) element;
-                Stamp stamp = stamper.stamp(
-                        change,
-                        scopes.get(scope),
-                        generation(scopes.id(scope), change.key().table()));
-                Row row = change.row();
-                // A new shape goes ahead of its whole transaction, whose first rows may be older than the column.
-                if (row != null && !span.shapes().isEmpty()) {
-                    row = row.paddedTo(scopes.get(scope)
-                            .table(change.key().table())
-                            .output()
-                            .columns()
-                            .size());
-                }
-                out.accept(new Change(
-                        ++sequence,
-                        scope,
-                        change.key(),
-                        change.verdict(),
-                        row,
-                        change.newKey(),
-                        change.before(),
-                        stamp));
-            }
+            case CHANGE -> out.accept(stamped((Change) element, span, before, stamper));
             case TRUNCATE -> {
                 long table = ((Element.Truncate) element).table();
                 raise(scopes.id(scope), table);
@@ -242,6 +219,34 @@ public final class LogEmitter {
                     ADVANCE,
                     NOTE -> throw element.misplaced();
         }
+    }
+
+    private Change stamped(Change change, LogBatch.Span span, LogState before, Stamper stamper) {
+        int scope = change.scope();
+        Scope plans = before.scopes().get(scope);
+        TablePlan table = plans.table(change.key().table());
+        Stamp stamp = stamper.stamp(change, plans, generation(before.scopes().id(scope), table.id()));
+        Row row = change.row();
+        // A new shape goes ahead of its whole transaction, whose first rows may be older than the column.
+        if (row != null && !span.shapes().isEmpty()) {
+            row = row.paddedTo(table.output().columns().size());
+        }
+        // A copy that is ahead of the log lacks a new column, whose value may have come while the row was outside the
+        // filter.
+        boolean readsBack = stamp.behindCopy()
+                && before.state(scope).gainedColumn()
+                && table.filter() != null
+                && row != null
+                && row.isPartial();
+        return new Change(
+                ++sequence,
+                scope,
+                change.key(),
+                readsBack ? Verdict.UNKNOWN : change.verdict(),
+                readsBack ? null : row,
+                change.newKey(),
+                change.before(),
+                stamp);
     }
 
     private void depart(Element.Departure departure, Transaction transaction, Scopes scopes, LogState before) {

@@ -128,6 +128,8 @@ public final class SplitSerializer implements SimpleVersionedSerializer<Split> {
         Binary.writeOptional(scope.horizon(), Binary::writeText, out);
         Binary.writeOptional(scope.seededAt(), Binary::writeText, out);
         out.writeBoolean(scope.copyWasUndone());
+        out.writeBoolean(scope.gainedColumn());
+
         Binary.writeVarLong(scope.chunks(), out);
         Binary.writeMap(
                 scope.cursors(),
@@ -145,6 +147,7 @@ public final class SplitSerializer implements SimpleVersionedSerializer<Split> {
                 ScopeDefinition.parse(Binary.readText(in)),
                 Binary.readOptional(Binary::readText, in),
                 Binary.readOptional(Binary::readText, in),
+                in.readBoolean(),
                 in.readBoolean(),
                 Binary.readVarLong(in),
                 Binary.readMap(

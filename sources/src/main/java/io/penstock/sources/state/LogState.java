@@ -5,6 +5,7 @@ import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.scope.Scopes;
 import io.penstock.model.table.Renaming;
 import io.penstock.model.table.TableName;
+import io.penstock.model.table.TableShape;
 import io.penstock.sources.engine.LogStart;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -50,6 +51,17 @@ public record LogState(String lineage, Position position, String notes, Scopes s
                                 ? state(index)
                                 : state(index).followedBy(next.get(index), position))
                         .toList());
+    }
+
+    /** With tables that have gained columns. */
+    public LogState reshaped(Map<Long, TableShape> shapes) {
+        LogState next = with(scopes.reshaped(shapes));
+        for (int scope = 0; scope < scopes.size(); scope++) {
+            if (!next.scopes().get(scope).equals(scopes.get(scope))) {
+                next = next.withState(scope, ScopeState::withGainedColumn);
+            }
+        }
+        return next;
     }
 
     public LogState withState(int scope, UnaryOperator<ScopeState> change) {

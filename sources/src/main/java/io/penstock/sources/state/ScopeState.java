@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param horizon that of its finished copies; null until the log is first opened for it
  * @param seededAt where the backup ends that its rows came from, if the log was opened before that
  * @param copyWasUndone whether a crash may have left rows of a copy on its target that the keyed state has not heard of
+ * @param gainedColumn whether the log has given one of its tables a column, which a copy that was planned earlier lacks
  * @param chunks how many have been emitted beside the log
  * @param cursors by table, for those that are being copied
  */
@@ -23,6 +24,7 @@ public record ScopeState(
         @Nullable String horizon,
         @Nullable String seededAt,
         boolean copyWasUndone,
+        boolean gainedColumn,
         long chunks,
         Map<Long, CopyCursor> cursors) {
     public static final ScopeState NEW = of(ScopeDefinition.EMPTY, null, null);
@@ -32,29 +34,33 @@ public record ScopeState(
     }
 
     public static ScopeState of(ScopeDefinition definition, @Nullable String horizon, @Nullable String seededAt) {
-        return new ScopeState(definition, horizon, seededAt, false, 0, Map.of());
+        return new ScopeState(definition, horizon, seededAt, false, false, 0, Map.of());
     }
 
     public ScopeState withDefinition(ScopeDefinition other) {
-        return new ScopeState(other, horizon, seededAt, copyWasUndone, chunks, cursors);
+        return new ScopeState(other, horizon, seededAt, copyWasUndone, gainedColumn, chunks, cursors);
     }
 
     public ScopeState withHorizon(String other) {
-        return new ScopeState(definition, other, seededAt, copyWasUndone, chunks, cursors);
+        return new ScopeState(definition, other, seededAt, copyWasUndone, gainedColumn, chunks, cursors);
     }
 
     public ScopeState withCopyUndone() {
-        return new ScopeState(definition, horizon, seededAt, true, chunks, cursors);
+        return new ScopeState(definition, horizon, seededAt, true, gainedColumn, chunks, cursors);
+    }
+
+    public ScopeState withGainedColumn() {
+        return new ScopeState(definition, horizon, seededAt, copyWasUndone, true, chunks, cursors);
     }
 
     public ScopeState withChunks(long count) {
-        return new ScopeState(definition, horizon, seededAt, copyWasUndone, count, cursors);
+        return new ScopeState(definition, horizon, seededAt, copyWasUndone, gainedColumn, count, cursors);
     }
 
     public ScopeState withCursor(long table, CopyCursor cursor) {
         Map<Long, CopyCursor> all = new HashMap<>(cursors);
         all.put(table, cursor);
-        return new ScopeState(definition, horizon, seededAt, copyWasUndone, chunks, all);
+        return new ScopeState(definition, horizon, seededAt, copyWasUndone, gainedColumn, chunks, all);
     }
 
     /** Once the scope has these plans. A table that has just begun to be copied gets the first cursor. */
@@ -63,6 +69,7 @@ public record ScopeState(
         plans.copying()
                 .keySet()
                 .forEach(table -> kept.put(table, cursors.getOrDefault(table, CopyCursor.first(position))));
-        return new ScopeState(definition.followedBy(plans), horizon, seededAt, copyWasUndone, chunks, kept);
+        return new ScopeState(
+                definition.followedBy(plans), horizon, seededAt, copyWasUndone, gainedColumn, chunks, kept);
     }
 }

@@ -70,6 +70,26 @@ public abstract class RecoverySuite {
         sync.start().catchUp().assertTargetEqualsSource();
     }
 
+    /** The copy is planned without the column, and then finds the row in the filter. The log's only value is in an insert outside it. */
+    @Test
+    void aColumnAddedDuringTheCopyIsFilledInARowThatMovesIn() {
+        source.execute("CREATE TABLE early (id integer PRIMARY KEY); INSERT INTO early SELECT n FROM "
+                + engine().series(2000));
+        createWithLargeValue("late", "EU");
+        sync.wholeTable("early").table("late", "r = 'EU'").onSource("copy-rows-per-second", 50);
+        sync.start()
+                .awaitProgress("the copy has begun", progress -> progress.copiedRows() > 0)
+                .crash();
+
+        source.execute("ALTER TABLE late ADD added text");
+        source.execute(engine().omitWhenUnchanged("late", "added"));
+        source.execute("INSERT INTO late VALUES (2, 'US', 0, '', %s)".formatted(engine().largeText("b")));
+        source.execute("UPDATE late SET r = 'EU' WHERE id = 2");
+        assertThat(target.query("SELECT id FROM late")).isEmpty();
+
+        sync.onSource("copy-rows-per-second", 1_000_000).start().catchUp().assertTargetEqualsSource();
+    }
+
     /** Splits are still being handed out while the job stops. */
     @Test
     @Tag("long")

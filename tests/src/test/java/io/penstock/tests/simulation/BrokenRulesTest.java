@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Shows that the simulation can fail. Each case breaks one rule in the product's source, compiles that class, and runs seeds on it until one fails. */
 @Tag("long")
 class BrokenRulesTest {
-    private static final int MAX_SEEDS = 3000;
+    private static final int MAX_SEEDS = 20_000;
     private static final List<String> MODULES = List.of("sources", "functions", "sinks");
 
     @ParameterizedTest(name = "{0}")

@@ -165,5 +165,6 @@ final class ModelDatabase {
 
     private void append(List<Event> events, Map<String, ModelTable> tables) {
         commits.add(new Commit(events, tables, time.epochMillis()));
+        events.forEach(event -> Trace.tell(() -> "Source %d: %s".formatted(head(), event)));
     }
 }

@@ -30,6 +30,9 @@ final class ModelEngine implements SourceEngine {
     final ModelLog.Images images;
     final boolean discardsLog;
     final int longestChunk;
+    /** The region for which a filter raises an error, if there is one of that number. */
+    final String unjudgeable;
+
     private int oldest;
     private int begunAt;
 
@@ -38,6 +41,7 @@ final class ModelEngine implements SourceEngine {
         this.random = random;
         this.images = ModelLog.Images.values()[random.nextInt(ModelLog.Images.values().length)];
         this.longestChunk = 1 + random.nextInt(5);
+        this.unjudgeable = Integer.toString(random.nextInt(3 * ModelDatabase.REGIONS));
         this.discardsLog = random.nextBoolean();
     }
 

@@ -20,6 +20,8 @@ final class ModelLog implements LogReader {
         FULL,
         /** Before, only the key; after, all but an unchanged large value. */
         KEY_AND_SMALL_VALUES,
+        /** Both have all but the large values, unless those have changed. */
+        SMALL_VALUES,
         /** Before, only the key; after, only that and what has changed. */
         MINIMAL
     }
@@ -109,7 +111,11 @@ final class ModelLog implements LogReader {
             case CHANGE ->
                 listener.change(
                         plan,
-                        image(plan, event.before(), column -> engine.images == Images.FULL),
+                        image(
+                                plan,
+                                event.before(),
+                                column -> engine.images == Images.FULL
+                                        || (engine.images == Images.SMALL_VALUES && !isLarge(column))),
                         image(plan, event.after(), column -> isLogged(event, column)));
         }
     }
@@ -118,7 +124,11 @@ final class ModelLog implements LogReader {
         return event.before() == null
                 || engine.images == Images.FULL
                 || !Objects.equals(event.before().get(column), event.after().get(column))
-                || (engine.images == Images.KEY_AND_SMALL_VALUES && !column.equals(ModelTable.LARGE));
+                || (engine.images != Images.MINIMAL && !isLarge(column));
+    }
+
+    private static boolean isLarge(String column) {
+        return column.equals(ModelTable.LARGE) || column.equals("added4");
     }
 
     private static Row image(TablePlan plan, Map<String, String> row, Predicate<String> logged) {

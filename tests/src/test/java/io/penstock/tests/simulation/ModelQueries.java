@@ -22,6 +22,7 @@ final class ModelQueries implements TrailingChunkReader, RowLookup, FilterEvalua
     private final ModelDatabase database;
     private final Random random;
     private final int longestChunk;
+    private final String unjudgeable;
     private int outstanding;
 
     /** @param reached all that the log has given so far */
@@ -29,6 +30,7 @@ final class ModelQueries implements TrailingChunkReader, RowLookup, FilterEvalua
         this.database = engine.database;
         this.random = engine.random;
         this.longestChunk = engine.longestChunk;
+        this.unjudgeable = engine.unjudgeable;
         this.outstanding = reached;
     }
 
@@ -84,10 +86,11 @@ final class ModelQueries implements TrailingChunkReader, RowLookup, FilterEvalua
                 hit ? ModelTable.toRow(row, table.output().columnNames()) : null, Integer.toString(database.visible()));
     }
 
-    /** Now and then the source cannot say. */
+    /** The source cannot say of some rows, and that is always so. */
     @Override
     public Optional<List<Verdict>> judge(TablePlan table, List<Row> rows) {
-        return random.nextInt(20) == 0
+        int region = table.source().columnNames().indexOf(ModelTable.REGION);
+        return rows.stream().anyMatch(row -> row.text(region).equals(unjudgeable))
                 ? Optional.empty()
                 : Optional.of(rows.stream()
                         .map(row -> ModelTable.matches(

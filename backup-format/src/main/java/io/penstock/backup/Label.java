@@ -48,7 +48,7 @@ public record Label(int format, String savepoint, long window, String hash, Stri
                         () -> refusal(
                                 backup,
                                 savepoint,
-                                "it has no label for it, so it is another pipeline's, was taken during the copy, or has been pruned"));
+                                "it has no label for it, so it is another pipeline's, was taken during the copy or while this scope was not being written, or has been pruned"));
         if (!label.restorePoint()) {
             throw refusal(backup, savepoint, "the scope was catching up when it was taken");
         }

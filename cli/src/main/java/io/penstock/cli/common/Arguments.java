@@ -34,7 +34,7 @@ public final class Arguments {
     /** A long time, which Flink would take for milliseconds if it had no unit. */
     public static Duration period(String option, String text) {
         if (text.strip().matches("\\d+")) {
-            throw wrong("Cannot read %s %s. Give its unit, as in 7d or 12h.".formatted(option, text));
+            throw wrong("Cannot read %s %s. Give its unit, as in 30s, 5min or 7d.".formatted(option, text));
         }
         return duration(option, text);
     }

@@ -26,6 +26,9 @@ public final class ScopeArgument {
         if (wanted == null) {
             return pipeline.scopes();
         }
+        if (!pipeline.namesScopes()) {
+            throw Arguments.wrong("Cannot use --scope: the file has no scopes. Leave it out.");
+        }
         return List.of(pipeline.scopes().stream()
                 .filter(scope -> wanted.equals(scope.label()))
                 .findFirst()

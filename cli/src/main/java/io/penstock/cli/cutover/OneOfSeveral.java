@@ -2,6 +2,7 @@ package io.penstock.cli.cutover;
 
 import io.penstock.job.flink.ScopeControl;
 import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import io.penstock.model.time.Deadline;
 import io.penstock.sinks.control.ScopeStatus;
 import java.util.List;
@@ -22,7 +23,12 @@ record OneOfSeveral(ScopeControl job, String scope) implements Cutover.Job {
 
     @Override
     public Optional<String> stop(Deadline deadline) {
-        job.pause(scope, deadline);
+        if (!job.pause(scope, deadline).pausedWithAllStored()) {
+            throw new PenstockException(
+                    ErrorCode.NOT_SETTLED,
+                    "Cannot cut over: the scope's target or backup did not take its last changes in time. See `penstock status`, and run again.");
+        }
+
         return Optional.empty();
     }
 

@@ -17,8 +17,15 @@ public final class ResumeCommand extends ControlCommand {
 
     @Override
     void execute(ScopeControl job, PipelineScope block, Deadline deadline, PrintWriter out) {
-        boolean copies =
-                job.look().stream().anyMatch(before -> before.scope().equals(block.name()) && before.needsCopy());
+        ScopeStatus before = job.awaitStatuses(deadline).stream()
+                .filter(each -> each.scope().equals(block.name()))
+                .findFirst()
+                .orElse(null);
+        if (before != null && before.code() == null && !ScopeControl.isPaused(before)) {
+            out.printf("Nothing to do: %s was not paused.%n", block.describe());
+            return;
+        }
+
         ScopeStatus status = job.resume(block.name(), deadline);
         ScopeControl.failureOf(status).ifPresent(failure -> {
             throw block.blame(failure);
@@ -26,7 +33,7 @@ public final class ResumeCommand extends ControlCommand {
         out.printf(
                 "Resumed %s. %s%n",
                 block.describe(),
-                copies || status.needsCopy()
+                (before != null && before.needsCopy()) || status.needsCopy()
                         ? "Its backlog was given up, so every table is copied again. `penstock status` says when it is live."
                         : "It catches up from its backlog, with no copy.");
     }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param party source, judge, target, store, or limit for the copy's own
  */
 public record Bottleneck(String party, String evidence) {
-    private static final String SOURCE = "source";
+    static final String SOURCE = "source";
     private static final String TARGET = "target";
     private static final String STORE = "store";
 

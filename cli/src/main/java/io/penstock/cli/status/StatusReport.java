@@ -92,7 +92,11 @@ public record StatusReport(
         Optional<Observation.Source> source = Optional.ofNullable(seen.source());
         Optional<SourceAdmin.Status> status = source.map(Observation.Source::status);
         Optional<LogRetention> logRetention = source.map(Observation.Source::logRetention);
-        Optional<Bottleneck> bottleneck = Bottleneck.of(block, file.copyRowsPerSecond(), seen);
+        Optional<Bottleneck> bottleneck = Bottleneck.of(block, file.copyRowsPerSecond(), seen)
+                // The job waits on the source for its other scopes, and not for one that it does not write.
+                .filter(found -> !found.party().equals(Bottleneck.SOURCE)
+                        || trouble.filter(own -> own.state() != ScopeStatus.State.BEHIND)
+                                .isEmpty());
         return new StatusReport(
                 block.name(),
                 trouble.map(ScopeWords::label)

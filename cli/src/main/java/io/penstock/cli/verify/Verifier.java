@@ -1,8 +1,5 @@
 package io.penstock.cli.verify;
 
-import io.penstock.model.error.ErrorCode;
-import io.penstock.model.error.PenstockException;
-import io.penstock.model.error.Spelling;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.stream.Element;
@@ -17,7 +14,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -95,20 +91,22 @@ public final class Verifier {
         return new Report(ok, tables, notes);
     }
 
-    private List<TablePlan> chosen(Scope scope) {
+    /** By each name that a user can give. */
+    static Map<String, TablePlan> tablesOf(Scope scope) {
         Map<String, TablePlan> byName = new TreeMap<>();
         for (TablePlan table : scope.tables()) {
             byName.put(table.name().toString(), table);
             byName.putIfAbsent(table.name().relativeTo(TableName.PUBLIC).toString(), table);
         }
+        return byName;
+    }
+
+    private List<TablePlan> chosen(Scope scope) {
         return request.tables().isEmpty()
                 ? scope.tables()
                 : request.tables().stream()
-                        .map(name -> Optional.ofNullable(byName.get(name))
-                                .orElseThrow(() -> new PenstockException(
-                                        ErrorCode.UNKNOWN_TABLE,
-                                        "Cannot verify %s: the pipeline has no such table.%s"
-                                                .formatted(name, Spelling.suggest(name, byName.keySet())))))
+                        .map(tablesOf(scope)::get)
+                        .filter(Objects::nonNull)
                         .distinct()
                         .toList();
     }

@@ -14,10 +14,12 @@ import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.Findings;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.error.Spelling;
 import io.penstock.sinks.control.ScopeStatus;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -25,6 +27,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -46,6 +49,9 @@ public final class VerifyCommand extends PipelineCommand {
             description = "Compare only this table. It can be given more than once.")
     private Set<String> tables = new LinkedHashSet<>();
 
+    // Of the tables in the scopes that have been opened.
+    private final Set<String> names = new TreeSet<>();
+
     @Override
     protected int execute(Pipeline pipeline, StateDirectory state, PrintWriter out) throws IOException {
         List<PipelineScope> chosen = scope.chosen(pipeline);
@@ -62,14 +68,13 @@ public final class VerifyCommand extends PipelineCommand {
                 continue;
             } else if (each.target() == null && chosen.stream().anyMatch(other -> other.target() != null)) {
                 continue;
-            } else if (each.label() != null && !arguments.json()) {
-                out.println("Scope " + each.label());
             }
             try {
-                Verifier.Report report =
-                        verify(each, StoredNames.statusOf(statuses, pipeline, each), state, request, out);
-                reports.add(report);
-                byScope.put(each, report);
+                verify(each, StoredNames.statusOf(statuses, pipeline, each), state, request, out)
+                        .ifPresent(report -> {
+                            reports.add(report);
+                            byScope.put(each, report);
+                        });
             } catch (PenstockException e) {
                 // The other scopes are still compared.
                 failures.problem(each.blame(e));
@@ -79,6 +84,15 @@ public final class VerifyCommand extends PipelineCommand {
             printJson(scope.report(pipeline, byScope), out);
         }
         failures.throwAllProblems();
+        for (String table : tables) {
+            if (!names.contains(table)) {
+                throw new PenstockException(
+                        ErrorCode.UNKNOWN_TABLE,
+                        "Cannot verify %s: the pipeline has no such table.%s"
+                                .formatted(table, Spelling.suggest(table, names)));
+            }
+        }
+
         return reports.stream().mapToInt(VerifyCommand::exitCode).max().orElse(0);
     }
 
@@ -94,7 +108,8 @@ public final class VerifyCommand extends PipelineCommand {
         }
     }
 
-    private Verifier.Report verify(
+    /** Empty if the scope has none of the tables that were asked for. */
+    private Optional<Verifier.Report> verify(
             PipelineScope block,
             Optional<ScopeStatus> status,
             StateDirectory state,
@@ -106,13 +121,25 @@ public final class VerifyCommand extends PipelineCommand {
         try (SourceAndTarget ends = new SourceAndTarget(
                 StoredNames.resolve(block),
                 () -> !cutOver && state.restAddress().isPresent())) {
+            if (!tables.isEmpty() && !hasChosenTable(ends, request)) {
+                return Optional.empty();
+            } else if (block.label() != null && !arguments.json()) {
+                out.println("Scope " + block.label());
+            }
             Verifier.Report report =
                     new Verifier(ends, request).run(arguments.json() ? table -> {} : table -> print(table, out));
             if (!arguments.json()) {
                 printSummary(report, out);
             }
-            return report;
+            return Optional.of(report);
         }
+    }
+
+    private boolean hasChosenTable(SourceAndTarget ends, Verifier.Request request) {
+        ends.requireCurrent(request.timeout());
+        Set<String> own = Verifier.tablesOf(ends.scope()).keySet();
+        names.addAll(own);
+        return !Collections.disjoint(tables, own);
     }
 
     public static void print(TableReport table, PrintWriter out) {

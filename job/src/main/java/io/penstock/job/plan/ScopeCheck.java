@@ -34,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 final class ScopeCheck {
     private static final String LEFT_BEHIND = "its scope was left behind";
 
+    private static final String UNSEEDED = "its scope has no backup that the log goes on from";
     private static final String GAINED = "its scope has a new target or backup";
 
     private final Inspection all;
@@ -217,7 +218,7 @@ final class ScopeCheck {
         if (known == null) {
             return joins(start) || mayOutlastLog(wanted) ? wanted.awaitingAll(ScopeDefinition.NEW_TABLE) : wanted;
         } else if (start == Preflight.Start.AFRESH) {
-            return wanted.awaitingAll(gains ? GAINED : SourceReviser.ASKED_FOR);
+            return wanted.awaitingAll(gains ? GAINED : intent.afresh() ? SourceReviser.ASKED_FOR : UNSEEDED);
         }
         ScopeDefinition marked = known;
         for (TableName table : recopied) {
@@ -288,11 +289,10 @@ final class ScopeCheck {
             }
             held.written()
                     .filter(any -> start == Preflight.Start.RESUME)
-                    .ifPresent(
-                            written -> ofSinks.note("Resume: the %s is %s, and needs the state that it was written with"
-                                    .formatted(
-                                            target != null ? "target" : "backup",
-                                            written.phase().label())));
+                    .ifPresent(written -> ofSinks.note("Resume: the %s is %s, and goes on from the job's state"
+                            .formatted(
+                                    target != null ? "target" : "backup",
+                                    written.phase().label())));
         }
         if (rows != null) {
             replacement = rows.agree(intent.consent(), ofSinks);

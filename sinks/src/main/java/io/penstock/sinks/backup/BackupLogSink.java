@@ -155,6 +155,11 @@ final class BackupLogSink implements LogSink {
     }
 
     @Override
+    public void publish() {
+        Optional.ofNullable(writer).ifPresent(ChainWriter::closeWindow);
+    }
+
+    @Override
     public void flush() {
         Optional.ofNullable(writer).ifPresent(ChainWriter::finishFiles);
     }

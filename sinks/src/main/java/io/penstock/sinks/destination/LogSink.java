@@ -79,6 +79,9 @@ public interface LogSink extends AutoCloseable {
         return NO_MORE_WORK;
     }
 
+    /** Between transactions: lets readers see what it would otherwise keep to itself for a while. */
+    default void publish() {}
+
     /** Frees the memory that its rows take, also inside a transaction. */
     void flush();
 

@@ -28,7 +28,9 @@ record Block(
         /** Frees the memory that the sinks' rows take. */
         FLUSH,
         /** Has everything stored, so that it is never needed again. */
-        SYNC
+        SYNC,
+        /** Syncs, once readers can see it all. That is for a scope which may not be written again. */
+        PUBLISH
     }
 
     Block withElements(List<Element> others, long theirHeapBytes) {

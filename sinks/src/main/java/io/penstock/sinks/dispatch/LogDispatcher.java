@@ -31,6 +31,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,11 +49,11 @@ public final class LogDispatcher implements AutoCloseable {
     private static final long PATIENCE_MILLIS = 500;
     private static final long PATIENCE_MILLIS_PER_SCOPE = 15;
     private static final long MAX_PATIENCE_MILLIS = 2000;
-    /** A savepoint is worth a longer wait for a stalled scope, whose backup it labels. */
-    private static final int SAVEPOINT_PATIENCE = 5;
+    /** A savepoint or a pause is worth a longer wait for a stalled scope, whose backup's window it closes. */
+    private static final int PUBLISH_PATIENCE = 5;
 
-    /** A scope that has not stored the end of its first copy when the log begins must be copied again, which is worth a long wait. */
-    private static final int FIRST_COPY_PATIENCE = 30;
+    /** For a scope that is working, and would otherwise have to be copied again or be left with its window open. */
+    private static final int LONG_PATIENCE = 30;
 
     /** The ways out of the operator, against the stream. */
     public interface Control {
@@ -144,7 +145,7 @@ public final class LogDispatcher implements AutoCloseable {
         for (ScopeRunner runner : runners) {
             runner.poll();
             if (isBetweenTransactions() && runner.isToPause()) {
-                sync(List.of(runner), null);
+                publish(List.of(runner), null);
                 runner.pauseNow();
             } else if (isBetweenTransactions()
                     && runner.wantsNews(awaitsCommit)
@@ -174,7 +175,11 @@ public final class LogDispatcher implements AutoCloseable {
             throw new IllegalStateException("A checkpoint fell inside a transaction; it must be aligned");
         }
         settle();
-        sync(runners, savepoint);
+        if (savepoint == null) {
+            sync();
+        } else {
+            publish(runners, savepoint);
+        }
         report();
         List<ScopeCheckpoint> states = new ArrayList<>();
         long room = MAX_STORED_BACKLOG_BYTES;
@@ -246,8 +251,8 @@ public final class LogDispatcher implements AutoCloseable {
     private void resume(Element.Resume resume) {
         settle();
         if (position == null) {
-            sync(runners, null);
-            long deadline = scheduler.nanosAfter(config.timings().stall().multipliedBy(FIRST_COPY_PATIENCE));
+            sync();
+            long deadline = scheduler.nanosAfter(config.timings().stall().multipliedBy(LONG_PATIENCE));
             runners.forEach(each -> await(each, () -> each.isStoring() && !scheduler.hasPassed(deadline), 1));
             position = config.positions().parse(resume.start().position());
         }
@@ -324,21 +329,47 @@ public final class LogDispatcher implements AutoCloseable {
         }
     }
 
-    private void sync(List<ScopeRunner> some, @Nullable String savepoint) {
+    private void sync() {
         Map<ScopeRunner, Long> blocks = new LinkedHashMap<>();
-        for (ScopeRunner runner : some) {
+        for (ScopeRunner runner : runners) {
             runner.poll();
             if (runner.isAttached()) {
-                blocks.put(runner, advanced(runner).seal(Block.Then.SYNC, savepoint));
-            } else if (advanced(runner).hasOpenElements() || runner.awaitsCommit()) {
-                runner.seal(Block.Then.COMMIT, null);
+                blocks.put(runner, advanced(runner).seal(Block.Then.SYNC, null));
+            } else {
+                handOver(runner);
             }
         }
         blocks.forEach((runner, block) -> await(
-                runner,
-                () -> runner.isAttached() && runner.worker().view().lastSynced() < block,
-                savepoint == null ? 1 : SAVEPOINT_PATIENCE));
+                runner, () -> runner.isAttached() && runner.worker().view().lastSynced() < block, 1));
         heapBytes = 0;
+    }
+
+    /** As a sync, for scopes that may not be written again. So one that is merely behind is waited for too. */
+    private void publish(List<ScopeRunner> some, @Nullable String savepoint) {
+        List<ScopeRunner> asked = new ArrayList<>();
+        for (ScopeRunner runner : some) {
+            runner.poll();
+            if (runner.isAttached() || runner.isHealthy()) {
+                asked.add(runner);
+
+                advanced(runner).seal(Block.Then.PUBLISH, savepoint);
+            } else {
+                handOver(runner);
+            }
+        }
+        long earliest = scheduler.nanosAfter(config.timings().stall().multipliedBy(PUBLISH_PATIENCE));
+        long latest = scheduler.nanosAfter(config.timings().stall().multipliedBy(LONG_PATIENCE));
+        Predicate<ScopeRunner> isWorthWaiting = runner ->
+                runner.isAttached() || !scheduler.hasPassed(runner.hasStalled(PUBLISH_PATIENCE) ? earliest : latest);
+        asked.forEach(
+                runner -> await(runner, () -> runner.isStoring() && isWorthWaiting.test(runner), PUBLISH_PATIENCE));
+        heapBytes = 0;
+    }
+
+    private void handOver(ScopeRunner runner) {
+        if (advanced(runner).hasOpenElements() || runner.awaitsCommit()) {
+            runner.seal(Block.Then.COMMIT, null);
+        }
     }
 
     private void awaitRoom(ScopeRunner runner) {
@@ -354,12 +385,11 @@ public final class LogDispatcher implements AutoCloseable {
                 runners.forEach(ScopeRunner::poll);
                 List<ScopeRunner> attached =
                         runners.stream().filter(ScopeRunner::isAttached).toList();
-                long stallNanos = config.timings().stall().toNanos() * patience;
+
                 if (attached.size() > 1
                         && attached.stream()
-                                .allMatch(each ->
-                                        scheduler.hasPassed(each.worker().view().progressNanos() + stallNanos)
-                                                || each.worker().isResting())) {
+                                .allMatch(each -> each.hasStalled(patience)
+                                        || each.worker().isResting())) {
                     runner.detach();
                 }
             }

@@ -45,6 +45,8 @@ final class ScopeRunner {
     private List<Element> open = new ArrayList<>();
     private long openBytes;
     private long blocks;
+    private boolean lastBlockPublishes;
+
     private long transactionsGiven;
     private @Nullable Position given;
     private boolean atBoundary = true;
@@ -59,6 +61,8 @@ final class ScopeRunner {
     private long repairsHeard;
     private boolean pauseWanted;
     private boolean paused;
+    private boolean pausedWithAllStored;
+
     private long pausedByCheckpoint = Long.MAX_VALUE;
     private boolean pauseIsStored;
 
@@ -203,7 +207,18 @@ final class ScopeRunner {
     /** Whether it has blocks left, and nothing but slowness is known to keep it from storing them. */
     boolean isStoring() {
         ScopeWorker.View view = worker.view();
-        return view.lastSynced() < blocks && view.failure() == null && !view.needsCopy();
+        return view.lastSynced() < blocks && isHealthy();
+    }
+
+    boolean isHealthy() {
+        ScopeWorker.View view = worker.view();
+        return view.failure() == null && !view.needsCopy() && !paused;
+    }
+
+    /** Whether it has got nowhere for so many times the stall limit. */
+    boolean hasStalled(int patience) {
+        return clock.hasPassed(
+                worker.view().progressNanos() + config.timings().stall().toNanos() * patience);
     }
 
     boolean hasOpenElements() {
@@ -216,6 +231,7 @@ final class ScopeRunner {
         worker.wake();
         open = new ArrayList<>();
         openBytes = 0;
+        lastBlockPublishes = then == Block.Then.PUBLISH;
         awaitsCommit = then == Block.Then.NOTHING || !atBoundary;
         heartbeatNanos = clock.nanosAfter(config.timings().heartbeat());
         return blocks;
@@ -226,18 +242,13 @@ final class ScopeRunner {
         ScopeWorker.View view = worker.view();
         return attached
                 ? view.heapBytes() > SpillQueue.BATCH_HEAP_BYTES || view.heapElements() > MAX_WAITING_ELEMENTS
-                : view.diskBytes() > config.maxBacklogBytes() / 2
-                        && !paused
-                        && view.failure() == null
-                        && !clock.hasPassed(
-                                view.progressNanos() + config.timings().stall().toNanos());
+                : view.diskBytes() > config.maxBacklogBytes() / 2 && isHealthy() && !hasStalled(1);
     }
 
     /** Takes in what the worker has found, and tells the source. Never waits. */
     void poll() {
         ScopeWorker.View view = worker.view();
-        boolean healthy = view.failure() == null && !view.needsCopy() && !paused;
-        if (!healthy) {
+        if (!isHealthy()) {
             detach();
         } else if (!attached && view.keepingUp()) {
             attached = true;
@@ -282,6 +293,8 @@ final class ScopeRunner {
 
     /** Once all that it has been given is synced or journalled. */
     void pauseNow() {
+        pausedWithAllStored = lastBlockPublishes && isHealthy() && !isStoring();
+
         paused = true;
         detach();
         worker.setPaused(true);
@@ -317,7 +330,8 @@ final class ScopeRunner {
                 state,
                 failure == null ? null : failure.code(),
                 failure == null ? null : failure.getMessage(),
-                view.needsCopy());
+                view.needsCopy(),
+                paused && pausedWithAllStored);
     }
 
     /** The rows of a table that has become awaited since are left out, so that a copy is also the way past one which the target refuses. */

@@ -377,7 +377,11 @@ final class ScopeWorker implements AutoCloseable {
         atBoundary = block.atBoundary();
         Optional.ofNullable(block.position()).ifPresent(fence::noteGiven);
         block.elements().forEach(open::accept);
+        if (block.then() == Block.Then.PUBLISH) {
+            open.publish();
+        }
         if (block.then() == Block.Then.SYNC
+                || block.then() == Block.Then.PUBLISH
                 || (isBehind && atBoundary && (isLast || scheduler.hasPassed(syncDueNanos)))) {
             SyncPoint point = open.sync(block.position(), block.savepoint());
             syncDueNanos = scheduler.nanosAfter(config.timings().heartbeat());

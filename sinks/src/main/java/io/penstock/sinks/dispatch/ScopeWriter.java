@@ -105,6 +105,10 @@ final class ScopeWriter implements AutoCloseable {
                 .orElse(LogSink.NO_MORE_WORK);
     }
 
+    void publish() {
+        logs.values().forEach(log -> log.sink().publish());
+    }
+
     void flush() {
         logs.values().forEach(log -> log.sink().flush());
     }

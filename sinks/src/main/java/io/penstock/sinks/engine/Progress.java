@@ -31,7 +31,7 @@ public record Progress(
 
     /** The ways on for a pipeline whose target has been cut over. */
     public static final String AFTER_CUTOVER =
-            "Finish with `penstock remove`, or take that scope out of the file. To give the cutover up, and lose what the application has written there since, run with --turn-back.";
+            "If the file has other scopes, take this one out of it; else finish with `penstock remove`. To give the cutover up, and lose what the application has written there since, run with --turn-back.";
 
     /** Whether a start without state can take over and lose nothing. */
     public boolean isBlank() {

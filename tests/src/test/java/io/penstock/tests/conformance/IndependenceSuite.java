@@ -192,16 +192,43 @@ public abstract class IndependenceSuite extends ScopesFixture {
 
     @Test
     @Tag("long")
+    void aStopClosesTheWindowOfAScopeThatIsBehind() {
+        scopes.put("well", new Tenant("n < 5", target, null));
+        scopes.put("slow", new Tenant("n >= 5", newTarget(), "slow"));
+        TcpProxy proxy = proxyFor("slow");
+        try (Cli run = startUntil("live: ")) {
+            proxy.stall();
+            source.execute("UPDATE orders SET n = 10 - n");
+            awaitEqual(run, "well");
+            awaitOutput(run, "The scope slow is behind");
+
+            run.signalStop();
+            Wait.until(
+                    "the savepoint has begun", () -> Files.readString(logFile()).contains("Suspend Savepoint"));
+            proxy.resume();
+            assertThat(run.awaitExit().exitCode()).as(run::output).isZero();
+        }
+        assertBackupEqualsSource("slow");
+    }
+
+    @Test
+    @Tag("long")
     void aFileWithoutScopesIsPausedAsAWhole() {
         scopes.put("", new Tenant("n < 5", target, "whole"));
         assertThat(command("pause").lastLine()).startsWith("NOT_RUNNING: ");
         try (Cli run = startUntil("live: ")) {
+            source.execute("UPDATE orders SET note = 'before the pause'");
+            awaitEqual(run, "");
             assertThat(succeed("pause")).contains("The pipeline %s is paused".formatted(sync.name()));
+            assertBackupEqualsSource("");
+
             source.execute("UPDATE orders SET n = 10 - n");
             assertThat(command("status", "--max-lag", "1h").exitCode()).isOne();
             assertThat(target.number("SELECT n FROM orders WHERE id = 1")).isOne();
 
             succeed("resume");
+            assertThat(succeed("resume")).contains("was not paused");
+
             awaitEqual(run, "");
         }
         catchUp();

@@ -16,8 +16,10 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -30,6 +32,7 @@ public abstract class ScopesFixture extends RevisionFixture {
     /** By the name of a backup's folder. */
     protected final Map<String, Integer> changesInAWindow = new HashMap<>();
 
+    protected final Set<String> withoutProducts = new HashSet<>();
     protected Path folder;
     private String written = "";
     private final Map<TestDatabase, TcpProxy> proxies = new HashMap<>();
@@ -138,10 +141,10 @@ public abstract class ScopesFixture extends RevisionFixture {
     protected Path file() {
         source.announceTables();
         Map<String, Object> blocks = new LinkedHashMap<>();
-        scopes.forEach((name, scope) -> blocks.put(name, block(scope)));
+        scopes.forEach((name, scope) -> blocks.put(name, block(name, scope)));
         Map<String, Object> keys =
                 new LinkedHashMap<>(Map.of("name", sync.name(), "source", Map.of("url", source.url()), "flink", flink));
-        keys.putAll(scopes.containsKey("") ? block(scopes.get("")) : Map.of("scopes", blocks));
+        keys.putAll(scopes.containsKey("") ? block("", scopes.get("")) : Map.of("scopes", blocks));
         String text = new ObjectMapper().valueToTree(keys).toPrettyString();
         Path file = folder.resolve("pipeline.yaml");
         // A command that is starting may be reading it.
@@ -152,9 +155,12 @@ public abstract class ScopesFixture extends RevisionFixture {
         return file;
     }
 
-    private Map<String, Object> block(Tenant scope) {
-        Map<String, Object> block =
-                new HashMap<>(Map.of("tables", Map.of("orders", scope.where(), "products", Map.of())));
+    private Map<String, Object> block(String name, Tenant scope) {
+        Map<String, Object> tables = new HashMap<>(Map.of("orders", scope.where()));
+        if (!withoutProducts.contains(name)) {
+            tables.put("products", Map.of());
+        }
+        Map<String, Object> block = new HashMap<>(Map.of("tables", tables));
         if (scope.target() != null) {
             TcpProxy proxy = proxies.get(scope.target());
             block.put(

@@ -74,12 +74,15 @@ public abstract class ScopesSuite extends ScopesFixture {
     @Test
     @Tag("long")
     void aScopeIsCutOverWhileTheOthersGoOn() {
-        scopes.put("moved", new Tenant("n = 1", target, null));
+        scopes.put("moved", new Tenant("n = 1", target, "moved"));
         scopes.put("stays", new Tenant("n = 2", newTarget(), null));
         TableContents production;
         try (Cli run = startUntil("live: ")) {
+            source.execute("UPDATE orders SET n = 1 WHERE id = 9");
             assertThat(succeed("cutover", "--scope", "moved", "--quiet-for", "1s"))
                     .contains("The others go on", "take the scope out");
+            assertBackupEqualsSource("moved");
+
             target.execute("UPDATE orders SET note = 'by the application'");
             production = TableContents.of(target, "orders");
             source.execute("UPDATE orders SET n = 2 WHERE n = 1");
@@ -105,6 +108,22 @@ public abstract class ScopesSuite extends ScopesFixture {
             assertThat(run.awaitExit().exitCode()).as(run::output).isZero();
         }
         assertThat(command("run").lastLine()).startsWith("CUT_OVER: ");
+    }
+
+    @Test
+    @Tag("long")
+    void aTableIsVerifiedInTheScopesThatHaveIt() {
+        scopes.put("both", new Tenant("n < 5", target, null));
+        scopes.put("one", new Tenant("n >= 5", newTarget(), null));
+        withoutProducts.add("one");
+        succeed("run", "--until-caught-up");
+
+        assertThat(succeed("verify", "--table", "products"))
+                .contains("Scope both", "products")
+                .doesNotContain("Scope one");
+        assertThat(command("verify", "--table", "orders", "--table", "product").lastLine())
+                .startsWith("UNKNOWN_TABLE: ")
+                .contains("products");
     }
 
     @Test
@@ -217,7 +236,12 @@ public abstract class ScopesSuite extends ScopesFixture {
 
         // Only the state directory can say what its name is now.
         proxyFor("first").goAway();
-        try (Cli run = startUntil("The scope first has failed")) {
+        try (Cli run = startUntil("live: ")) {
+            assertThat(run.output()).contains("Start without the scope first");
+            Wait.until(
+                    "the job has tried it",
+                    () -> status("--scope", "first").get("phase").asText().equals("failed"));
+
             source.execute("UPDATE orders SET n = 10 - n WHERE id IN (2, 9)");
             succeed("pause", "--scope", "first");
             proxyFor("first").comeBack();

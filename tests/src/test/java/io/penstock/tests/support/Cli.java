@@ -117,8 +117,13 @@ public final class Cli implements AutoCloseable {
     }
 
     public Result terminate() {
-        process.destroy();
+        signalStop();
         return awaitExit();
+    }
+
+    /** Sends SIGTERM, and does not wait. */
+    public void signalStop() {
+        process.destroy();
     }
 
     /** Sends SIGKILL. */

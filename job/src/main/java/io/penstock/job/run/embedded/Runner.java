@@ -258,7 +258,8 @@ public final class Runner {
         return absence == null
                 ? WatchedScope.running(name, part.epochBefore(), part.block()::openProgress)
                 : new WatchedScope(
-                        new ScopeStatus(name, ScopeStatus.State.FAILED, absence.code(), absence.getMessage(), false),
+                        new ScopeStatus(
+                                name, ScopeStatus.State.FAILED, absence.code(), absence.getMessage(), false, false),
                         part.epochBefore(),
                         part.block()::openProgress);
     }

@@ -50,7 +50,7 @@ final class WatchedScope {
 
     static WatchedScope running(String name, long epochBefore, Supplier<ProgressReader> readers) {
         return new WatchedScope(
-                new ScopeStatus(name, ScopeStatus.State.RUNNING, null, null, false), epochBefore, readers);
+                new ScopeStatus(name, ScopeStatus.State.RUNNING, null, null, false, false), epochBefore, readers);
     }
 
     ScopeStatus status() {

@@ -124,13 +124,18 @@ public final class ChainWriter implements AutoCloseable {
         report(true);
     }
 
+    /** Between transactions. */
+    public void closeWindow() {
+        if (holdsAnything()) {
+            publish();
+        }
+    }
+
     /** Between transactions. A savepoint, which is given by its path, closes the window and labels it. */
     public Draft checkpoint(@Nullable String savepoint) {
-
         if (savepoint != null) {
-            if (holdsAnything()) {
-                publish();
-            }
+            closeWindow();
+
             Label.of(
                             savepoint,
                             requireNonNull(parent),

@@ -85,7 +85,7 @@ public final class TargetRefusals {
                 + (row == null ? "a row" : plan.describe(row));
         return new PenstockException(
                 ErrorCode.TARGET_REJECTED,
-                "Cannot write %s to the target's table %s: %s. Change that table or its types so that they take the source's rows, and run again."
-                        .formatted(what, plan.name(), error));
+                "Cannot write %s to the target's table %s: %s. Change that table or its types so that they take the source's rows, and start the job if it has stopped. Or correct the row at the source, and run with `--recopy %s`."
+                        .formatted(what, plan.name(), error, plan.name()));
     }
 }

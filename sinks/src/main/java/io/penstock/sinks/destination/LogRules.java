@@ -54,7 +54,10 @@ public final class LogRules implements AutoCloseable {
         }
         Position position =
                 Optional.ofNullable(stored.position()).map(positions::parse).orElse(null);
-        String wanted = seen.position();
+        // A start afresh can have put it back since the checkpoint. That loses nothing, because every table is then
+        // awaited.
+        String wanted = start.plans().tables().isEmpty() && position != null ? null : seen.position();
+
         if (stored.copiedRows() < seen.copiedRows()
                 || (position == null
                         ? wanted != null
@@ -71,7 +74,7 @@ public final class LogRules implements AutoCloseable {
                 positions,
                 position == null ? from : position,
                 storedHorizon == null ? horizon : positions.parse(storedHorizon).union(horizon));
-        return Objects.equals(stored.position(), wanted);
+        return Objects.equals(stored.position(), seen.position());
     }
 
     public Position position() {

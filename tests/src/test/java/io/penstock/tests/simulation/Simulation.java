@@ -141,10 +141,8 @@ public final class Simulation {
             boolean caused = all.stream().anyMatch(scope -> scope.weather.hasCrashed)
                     || (known != null && known.getMessage().contains(Weather.INJECTED));
 
-            if (known != null
-                    && known.code() == ErrorCode.POSITION_LOST
-                    && engine.hasRestartedLogSince(lastPosition())) {
-                // The job gave its old position up and crashed before a checkpoint had the new one.
+            if (known != null && needsRecopy(known.code())) {
+
                 stop();
                 planRecopy();
                 restart(true);
@@ -164,6 +162,20 @@ public final class Simulation {
             }
             crash(known == null || !known.code().retryable() || !hasBegun());
         }
+    }
+
+    /** The two refusals that are due, and that the user answers with {@code --recopy}. */
+    private boolean needsRecopy(ErrorCode refusal) throws IOException {
+        if (refusal == ErrorCode.POSITION_LOST) {
+            // The job gave its old position up and crashed before a checkpoint had the new one.
+            return engine.hasRestartedLogSince(lastPosition());
+        }
+        // The file's only scope has been away ever since it was added, and looks as if its target had been replaced.
+        ModelTarget target = file.get(0).target;
+        return refusal == ErrorCode.TARGET_DIVERGED
+                && file.size() == 1
+                && target != null
+                && target.committed().progress() == null;
     }
 
     private ModelPosition lastPosition() {

@@ -225,7 +225,8 @@ public final class LogEmitter {
         int scope = change.scope();
         Scope plans = before.scopes().get(scope);
         TablePlan table = plans.table(change.key().table());
-        Stamp stamp = stamper.stamp(change, plans, generation(before.scopes().id(scope), table.id()));
+        Stamp stamp =
+                stamper.stamp(change, plans, table, generation(before.scopes().id(scope), table.id()));
         Row row = change.row();
         // A new shape goes ahead of its whole transaction, whose first rows may be older than the column.
         if (row != null && !span.shapes().isEmpty()) {

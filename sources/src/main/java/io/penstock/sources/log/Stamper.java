@@ -80,8 +80,8 @@ final class Stamper {
                 || repairs.covers(plans.table(key.table()), key);
     }
 
-    Stamp stamp(Element.Change change, Scope plans, int generation) {
-        TablePlan table = plans.table(change.key().table());
+    Stamp stamp(Element.Change change, Scope plans, TablePlan table, int generation) {
+
         boolean copying = !plans.isWhole() && plans.isCopying(table.id());
         // The scope function reads a named key back whenever two rows could share it.
         boolean mayReadBack = change.mayNeedReadBack() || table.tracking() == Tracking.NAMED_KEY;

@@ -87,11 +87,4 @@ public final class Refusals {
                 "Cannot tell whether %s of %s matches: the filter fails at the source with %s. Correct the row there, and run again."
                         .formatted(rows, table, error));
     }
-
-    public static PenstockException invisibleCommit(Endpoint source) {
-        return new PenstockException(
-                ErrorCode.UNREACHABLE,
-                "Cannot copy from %s: a transaction is in the log but still not visible. Check its semi-synchronous replicas."
-                        .formatted(source));
-    }
 }

@@ -105,7 +105,7 @@ final class LinkAdvice {
 
     /** Where every table has the tenant's column, each key could lead to another tenant. That is worth a word only if one does. */
     private boolean sharesFilter(ForeignKey key) {
-        TablePlan child = scope.table(key.child().id());
+        TablePlan child = scope.table(key.child());
         TablePlan parent = parentOf(key);
         return parent != null
                 && child.where().equals(parent.where())
@@ -123,7 +123,7 @@ final class LinkAdvice {
         TablePlan parent = parentOf(key);
         return source.countDangling(
                 new Reference(key.name(), key.child(), key.columns(), key.parent(), key.parentColumns()),
-                PlainTable.ofSource(scope, scope.table(key.child().id())),
+                PlainTable.ofSource(scope, scope.table(key.child())),
                 parent == null ? null : PlainTable.ofSource(scope, parent));
     }
 
@@ -158,6 +158,6 @@ final class LinkAdvice {
     }
 
     private @Nullable TablePlan parentOf(ForeignKey key) {
-        return scope.has(key.parent().id()) ? scope.table(key.parent().id()) : null;
+        return scope.has(key.parent()) ? scope.table(key.parent()) : null;
     }
 }

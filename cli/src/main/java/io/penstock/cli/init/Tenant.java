@@ -62,7 +62,7 @@ public record Tenant(Map<String, String> entries, List<String> warnings, List<Su
                 entries,
                 new OwnershipAdvice(plan.scope(), keys, text).notes().toList(),
                 survey.tables().stream()
-                        .filter(table -> !plan.scope().has(table.table().id()))
+                        .filter(table -> !plan.scope().has(table.table()))
                         .toList());
     }
 }

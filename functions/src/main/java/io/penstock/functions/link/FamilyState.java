@@ -39,7 +39,7 @@ final class FamilyState {
 
     /** Tells it from every other family of its scope, and from the other copies of its own. */
     static String nameOf(Family family, Scope plans) {
-        return family.digest() + " " + plans.table(family.tables().get(0).id()).copy();
+        return family.digest() + " " + plans.table(family.tables().get(0)).copy();
     }
 
     /** Whether it knows every row in the scope, provided that the log has passed its queries. */

@@ -49,7 +49,7 @@ final class KnownRows {
         this.strays = strays;
         this.index = index;
         this.hasCycle = family.allLinks().stream().anyMatch(link -> !link.kind().cascades() && family.isOnCycle(link));
-        family.tables().forEach(name -> tables.add(new LinkedTable(plans.table(name.id()), tables.size(), shelf)));
+        family.tables().forEach(name -> tables.add(new LinkedTable(plans.table(name), tables.size(), shelf)));
         for (Link link : family.allLinks()) {
             LinkedTable to = tables.get(family.tables().indexOf(link.to()));
             boolean hasStart = !link.kind().cascades() || family.isWatched(link);

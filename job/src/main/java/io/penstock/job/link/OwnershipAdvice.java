@@ -91,7 +91,7 @@ public final class OwnershipAdvice {
         List<ForeignKey> required =
                 keys.from(table).stream().filter(key -> !key.nullable()).toList();
         boolean isTheirs = shared.equals(others)
-                && required.stream().allMatch(key -> scope.has(key.parent().id()))
+                && required.stream().allMatch(key -> scope.has(key.parent()))
                 && required.stream().anyMatch(key -> shared.contains(Join.down(Link.Kind.FOLLOWS, key)));
         return isTheirs ? List.of() : shared;
     }

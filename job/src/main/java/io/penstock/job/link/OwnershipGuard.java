@@ -57,7 +57,7 @@ public final class OwnershipGuard {
                         .toList());
         List<LinkPlanner.Problem> problems = new ArrayList<>();
         for (TableName table : entries.keySet()) {
-            TablePlan plan = scope.has(table.id()) ? scope.table(table.id()) : null;
+            TablePlan plan = scope.has(table) ? scope.table(table) : null;
             Ownership now = Optional.ofNullable(plan)
                     .map(TablePlan::membership)
                     .map(Membership::ownership)

@@ -25,8 +25,7 @@ public final class References {
         return scope.tables().stream()
                 .flatMap(child -> keys.from(child.name()).stream()
                         .filter(key -> child.output().columnNames().containsAll(key.columns()))
-                        .filter(key -> !scope.has(key.parent().id())
-                                || !holds(key, child, scope.table(key.parent().id()))))
+                        .filter(key -> !scope.has(key.parent()) || !holds(key, child, scope.table(key.parent()))))
                 .toList();
     }
 

@@ -3,6 +3,7 @@ package io.penstock.job.pipeline;
 import io.penstock.model.error.Findings;
 import io.penstock.model.table.Link;
 import io.penstock.model.table.LinkRequest;
+import io.penstock.model.table.OnTarget;
 import io.penstock.model.table.Relations;
 import io.penstock.model.table.TableRequest;
 import java.util.ArrayList;
@@ -15,7 +16,17 @@ import org.jspecify.annotations.Nullable;
 /** Reads the entries under {@code tables}. */
 final class TablesBlock {
     private static final List<String> KEYS = List.of(
-            "where", "columns", "exclude", "skip", "key", "copy-only", "follows", "referenced-by", "also", "related");
+            "where",
+            "columns",
+            "exclude",
+            "skip",
+            "key",
+            "copy-only",
+            "follows",
+            "referenced-by",
+            "also",
+            "related",
+            "types");
     private static final List<String> LINK_KEYS = List.of("table", "join", "trust");
 
     private TablesBlock() {}
@@ -61,7 +72,8 @@ final class TablesBlock {
                 names(key),
                 isTrue(keys.get("skip")) ? TableRequest.Mode.SKIP : taken,
                 null,
-                relations(keys));
+                relations(keys),
+                new OnTarget(null, null, Map.of(), types(keys.get("types"))));
         if (request.hasIdleAlso()) {
             throw table.error(
                     "%s has also, which adds rows to those that it follows, but no follows. Add that, or write the filter as where."
@@ -103,6 +115,14 @@ final class TablesBlock {
             join.entries().forEach((own, other) -> columns.put(own, other.text()));
         }
         return new LinkRequest(kind, link.required("table").text(), columns, trust == null ? null : trust.flag());
+    }
+
+    private static Map<String, String> types(@Nullable Entry block) {
+        Map<String, String> types = new LinkedHashMap<>();
+        if (block != null) {
+            block.entries().forEach((column, type) -> types.put(column, type.text()));
+        }
+        return types;
     }
 
     private static List<String> names(@Nullable Entry list) {

@@ -28,6 +28,7 @@ public final class Scope implements Serializable {
     private final String name;
 
     private final Map<Long, TablePlan> tablesById = new LinkedHashMap<>();
+    private final Map<TableName, TablePlan> tablesByName = new HashMap<>();
     private final List<Awaited> awaited;
     private final Map<Long, String> copying;
 
@@ -61,7 +62,7 @@ public final class Scope implements Serializable {
 
         this.awaited = List.copyOf(awaited);
         for (TablePlan table : tables) {
-            if (tablesById.put(table.id(), table) != null) {
+            if (tablesById.put(table.id(), table) != null || tablesByName.put(table.name(), table) != null) {
                 throw new IllegalArgumentException("Invalid scope: " + table.name() + " is in it twice");
             }
         }
@@ -234,5 +235,13 @@ public final class Scope implements Serializable {
 
     public TablePlan table(long table) {
         return requireNonNull(tablesById.get(table), "table is not in the scope");
+    }
+
+    public boolean has(TableName table) {
+        return tablesByName.containsKey(table);
+    }
+
+    public TablePlan table(TableName table) {
+        return requireNonNull(tablesByName.get(table), "table is not in the scope");
     }
 }

@@ -261,7 +261,7 @@ public final class ScopeDefinition {
         Scope wanted = scope.wanted();
         return tables.keySet().stream()
                 .map(TableName::parse)
-                .filter(name -> !wanted.has(name.id()))
+                .filter(name -> !wanted.has(name))
                 .toList();
     }
 

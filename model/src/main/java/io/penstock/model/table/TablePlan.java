@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -36,6 +37,7 @@ public final class TablePlan implements Serializable {
     private final long copy;
     private final Origins origins;
     private final @Nullable Membership membership;
+    private final OnTarget onTarget;
     private final int[] keptPlaces;
     private final int[] sourceKeyPlaces;
     private final int[] outputKeyPlaces;
@@ -52,47 +54,29 @@ public final class TablePlan implements Serializable {
             List<Integer> kept,
             @Nullable Filter filter,
             Map<String, List<TypeDefinition>> typeDefinitions) {
-        this(
-                dialect,
-                source,
-                kept,
-                filter,
-                typeDefinitions,
-                ColumnIntake.of(true, source, kept),
-                source.key().isEmpty() ? Tracking.COPY_ONLY : Tracking.UNIQUE_KEY,
-                0,
-                Origins.UNKNOWN,
-                null);
+        this(new Parts(dialect, source, kept, filter, typeDefinitions));
     }
 
-    private TablePlan(
-            String dialect,
-            TableSchema source,
-            List<Integer> kept,
-            @Nullable Filter filter,
-            Map<String, List<TypeDefinition>> typeDefinitions,
-            ColumnIntake intake,
-            Tracking tracking,
-            long copy,
-            Origins origins,
-            @Nullable Membership membership) {
+    private TablePlan(Parts parts) {
+        this.source = parts.source;
+        this.tracking = parts.tracking;
+        List<Integer> kept = parts.kept;
         if ((source.key().isEmpty() && tracking != Tracking.COPY_ONLY) || !kept.containsAll(source.key())) {
             throw new IllegalArgumentException("Invalid plan for " + source.name() + ": its key must be delivered");
         }
         this.id = source.name().id();
-        this.dialect = dialect;
-        this.source = source;
+        this.dialect = parts.dialect;
         this.output = new TableSchema(
                 source.name(),
                 source.columnsAt(kept),
                 source.key().stream().map(kept::indexOf).toList());
-        this.filter = filter;
-        this.typeDefinitions = Map.copyOf(typeDefinitions);
-        this.intake = intake;
-        this.tracking = tracking;
-        this.copy = copy;
-        this.membership = membership;
-        this.origins = origins.only(source.columnNames());
+        this.filter = parts.filter;
+        this.typeDefinitions = Map.copyOf(parts.typeDefinitions);
+        this.intake = parts.intake;
+        this.copy = parts.copy;
+        this.membership = parts.membership;
+        this.onTarget = parts.onTarget;
+        this.origins = parts.origins.only(source.columnNames());
         this.keptPlaces = toArray(kept);
         this.sourceKeyPlaces = toArray(source.key());
         this.outputKeyPlaces = toArray(output.key());
@@ -100,42 +84,29 @@ public final class TablePlan implements Serializable {
 
     /** The same plan, as the request means it: a list of columns leaves out any that is added later. */
     public TablePlan forRequest(TableRequest request) {
-        return new TablePlan(
-                dialect,
-                source,
-                kept(),
-                filter,
-                typeDefinitions,
-                ColumnIntake.of(request.columns().isEmpty(), source, kept()),
-                request.copyOnly() ? Tracking.COPY_ONLY : tracking,
-                copy,
-                origins,
-                membership);
+        return with(parts -> {
+            parts.intake = ColumnIntake.of(request.columns().isEmpty(), source, kept());
+            parts.tracking = request.copyOnly() ? Tracking.COPY_ONLY : tracking;
+            parts.onTarget = request.onTarget();
+        });
     }
 
     /** The same plan, for a key that the source does not enforce. */
     public TablePlan byNamedKey() {
-        return new TablePlan(
-                dialect,
-                source,
-                kept(),
-                filter,
-                typeDefinitions,
-                intake,
-                Tracking.NAMED_KEY,
-                copy,
-                origins,
-                membership);
+        return with(parts -> parts.tracking = Tracking.NAMED_KEY);
     }
 
     /** The same plan, for a table whose rows its links choose. It must have a unique key. */
     public TablePlan linked(Membership by) {
-        return new TablePlan(dialect, source, kept(), filter, typeDefinitions, intake, tracking, copy, origins, by);
+        return with(parts -> parts.membership = by);
     }
 
     /** The same columns of the rows that another filter passes, with no links. */
     public TablePlan filteredBy(@Nullable Filter other) {
-        return new TablePlan(dialect, source, kept(), other, typeDefinitions, intake, tracking, copy, origins, null);
+        return with(parts -> {
+            parts.filter = other;
+            parts.membership = null;
+        });
     }
 
     /** Unlinked, if its family only serves to follow cascades. It has the same rows, and a cascade has it copied again. */
@@ -166,8 +137,7 @@ public final class TablePlan implements Serializable {
     }
 
     public TablePlan fromCopy(long number) {
-        return new TablePlan(
-                dialect, source, kept(), filter, typeDefinitions, intake, tracking, number, origins, membership);
+        return with(parts -> parts.copy = number);
     }
 
     /** As far as they are known. An engine that numbers tables and columns gives them; for any other, the log's statements do. */
@@ -177,17 +147,7 @@ public final class TablePlan implements Serializable {
 
     /** The plan's own stay where those have none. */
     public TablePlan withOrigins(Origins known) {
-        return new TablePlan(
-                dialect,
-                source,
-                kept(),
-                filter,
-                typeDefinitions,
-                intake,
-                tracking,
-                copy,
-                known.orElse(origins),
-                membership);
+        return with(parts -> parts.origins = known.orElse(origins));
     }
 
     /** For a plan that {@linkplain #serving serves} others: the same, with the bases of these plans' filters too. */
@@ -202,8 +162,7 @@ public final class TablePlan implements Serializable {
         Filter watched = filter == null
                 ? new Filter("true", List.of(), new Condition.Opaque(), bases)
                 : new Filter(filter.sql(), filter.inputs(), filter.condition(), bases);
-        return new TablePlan(
-                dialect, source, kept(), watched, typeDefinitions, intake, tracking, copy, origins, membership);
+        return with(parts -> parts.filter = watched);
     }
 
     /** A plan by which the log gives all that these plans of one table deliver or test. Its filter passes every row. */
@@ -262,20 +221,17 @@ public final class TablePlan implements Serializable {
         List<String> names = shape.columns().stream().map(Column::name).toList();
         IntUnaryOperator moved =
                 place -> names.indexOf(source.columns().get(place).name());
-        return new TablePlan(
-                dialect,
-                new TableSchema(
-                        name(),
-                        shape.columns(),
-                        source.key().stream().map(moved::applyAsInt).toList()),
-                shape.delivered().stream().map(names::indexOf).toList(),
-                filter == null ? null : filter.moved(moved),
-                shape.typeDefinitions(),
-                intake,
-                tracking,
-                copy,
-                shape.origins().orElse(origins),
-                membership == null ? null : membership.moved(moved));
+        return with(parts -> {
+            parts.source = new TableSchema(
+                    name(),
+                    shape.columns(),
+                    source.key().stream().map(moved::applyAsInt).toList());
+            parts.kept = shape.delivered().stream().map(names::indexOf).toList();
+            parts.filter = filter == null ? null : filter.moved(moved);
+            parts.typeDefinitions = shape.typeDefinitions();
+            parts.origins = shape.origins().orElse(origins);
+            parts.membership = membership == null ? null : membership.moved(moved);
+        });
     }
 
     /**
@@ -314,6 +270,19 @@ public final class TablePlan implements Serializable {
 
     public TableName name() {
         return source.name();
+    }
+
+    public OnTarget onTarget() {
+        return onTarget;
+    }
+
+    public TablePlan onTarget(OnTarget wanted) {
+        return with(parts -> parts.onTarget = wanted);
+    }
+
+    /** With a default schema as the source has it. Each engine's {@code nameOf} makes its own name of this. */
+    public TableName targetName() {
+        return onTarget.nameOf(name());
     }
 
     /** Every column: the shape of the rows that the log gives and the filter reads. */
@@ -416,6 +385,18 @@ public final class TablePlan implements Serializable {
         return RowKey.of(id, row, places);
     }
 
+    private TablePlan with(Consumer<Parts> change) {
+        Parts parts = new Parts(dialect, source, kept(), filter, typeDefinitions);
+        parts.intake = intake;
+        parts.tracking = tracking;
+        parts.copy = copy;
+        parts.origins = origins;
+        parts.membership = membership;
+        parts.onTarget = onTarget;
+        change.accept(parts);
+        return new TablePlan(parts);
+    }
+
     private Stream<Filter> filters() {
         return Stream.concat(
                 Stream.ofNullable(filter), Stream.ofNullable(membership == null ? null : membership.also()));
@@ -427,5 +408,41 @@ public final class TablePlan implements Serializable {
 
     private static int[] toArray(List<Integer> places) {
         return places.stream().mapToInt(Integer::intValue).toArray();
+    }
+
+    /** What a plan is made from. */
+    private static final class Parts {
+        final String dialect;
+        TableSchema source;
+        List<Integer> kept;
+
+        @Nullable
+        Filter filter;
+
+        Map<String, List<TypeDefinition>> typeDefinitions;
+        ColumnIntake intake;
+        Tracking tracking;
+        long copy;
+        Origins origins = Origins.UNKNOWN;
+
+        @Nullable
+        Membership membership;
+
+        OnTarget onTarget = OnTarget.AS_AT_SOURCE;
+
+        Parts(
+                String dialect,
+                TableSchema source,
+                List<Integer> kept,
+                @Nullable Filter filter,
+                Map<String, List<TypeDefinition>> typeDefinitions) {
+            this.dialect = dialect;
+            this.source = source;
+            this.kept = kept;
+            this.filter = filter;
+            this.typeDefinitions = typeDefinitions;
+            this.intake = ColumnIntake.of(true, source, kept);
+            this.tracking = source.key().isEmpty() ? Tracking.COPY_ONLY : Tracking.UNIQUE_KEY;
+        }
     }
 }

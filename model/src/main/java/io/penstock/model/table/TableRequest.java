@@ -21,7 +21,8 @@ public record TableRequest(
         List<String> key,
         Mode mode,
         @Nullable String pattern,
-        Relations relations)
+        Relations relations,
+        OnTarget onTarget)
         implements Serializable {
     /** What is done with the table. */
     public enum Mode {
@@ -44,11 +45,15 @@ public record TableRequest(
             List<String> key,
             Mode mode,
             @Nullable String pattern) {
-        this(name, where, columns, exclude, key, mode, pattern, Relations.NONE);
+        this(name, where, columns, exclude, key, mode, pattern, Relations.NONE, OnTarget.AS_AT_SOURCE);
+    }
+
+    public TableRequest with(OnTarget other) {
+        return new TableRequest(name, where, columns, exclude, key, mode, pattern, relations, other);
     }
 
     public TableRequest with(Relations other) {
-        return new TableRequest(name, where, columns, exclude, key, mode, pattern, other);
+        return new TableRequest(name, where, columns, exclude, key, mode, pattern, other, onTarget);
     }
 
     public boolean copyOnly() {
@@ -61,12 +66,12 @@ public record TableRequest(
     }
 
     public TableRequest named(String otherName) {
-        return new TableRequest(otherName, where, columns, exclude, key, mode, pattern, relations);
+        return new TableRequest(otherName, where, columns, exclude, key, mode, pattern, relations, onTarget);
     }
 
     /** What this pattern asks of one of the tables that it matches. */
     public TableRequest forMatch(String table) {
-        return new TableRequest(table, where, columns, exclude, key, mode, name, relations);
+        return new TableRequest(table, where, columns, exclude, key, mode, name, relations, onTarget);
     }
 
     /** A problem of this table, with the way out that a pattern leaves. */

@@ -92,12 +92,12 @@ final class MysqlTargetDatabase implements TargetDatabase {
     }
 
     @Override
-    public TableName nameOf(TableName table, TablePlan like) {
+    public TableName spell(TableName table, TablePlan like) {
         return like.isIn(MysqlSql.DIALECT) ? table : table.relativeTo(TableName.PUBLIC);
     }
 
     @Override
-    public TableName nameOf(TableName table) {
+    public TableName spell(TableName table) {
         return table.relativeTo(TableName.PUBLIC);
     }
 

@@ -97,12 +97,12 @@ final class PostgresTargetDatabase implements TargetDatabase {
     }
 
     @Override
-    public TableName nameOf(TableName table, TablePlan like) {
-        return nameOf(table);
+    public TableName spell(TableName table, TablePlan like) {
+        return spell(table);
     }
 
     @Override
-    public TableName nameOf(TableName table) {
+    public TableName spell(TableName table) {
         return table.qualified(TableName.PUBLIC);
     }
 

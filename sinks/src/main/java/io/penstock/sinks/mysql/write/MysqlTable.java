@@ -64,7 +64,9 @@ public record MysqlTable(TablePlan plan, List<Written> written, List<Written> ke
 
     /** Another engine's default schema is the target's own database. */
     public static TableName nameOf(TablePlan plan) {
-        return plan.isIn(MysqlSql.DIALECT) ? plan.name() : plan.name().relativeTo(TableName.PUBLIC);
+        return plan.isIn(MysqlSql.DIALECT)
+                ? plan.targetName()
+                : plan.targetName().relativeTo(TableName.PUBLIC);
     }
 
     public static MysqlTable require(Session session, ColumnMapper mapper, TablePlan plan) throws SQLException {

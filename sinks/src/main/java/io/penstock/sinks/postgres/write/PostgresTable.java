@@ -74,7 +74,7 @@ public record PostgresTable(
     private record Traits(boolean plain, boolean constrained, boolean partitioned) {}
 
     public static TableName nameOf(TablePlan plan) {
-        return plan.name().qualified(TableName.PUBLIC);
+        return plan.targetName().qualified(TableName.PUBLIC);
     }
 
     /** The type that a created column gets. */

@@ -29,11 +29,23 @@ public interface TargetDatabase {
     /** On the same connection. */
     PlainDatabase plain();
 
-    /** What a table of a source with that plan's dialect is called here. */
-    TableName nameOf(TableName table, TablePlan like);
+    /** What the table is called here. */
+    default TableName nameOf(TablePlan table) {
+        return spell(table.targetName(), table);
+    }
+
+    /** The same, for that plan's table or for one that has no {@code rename} and comes from the same source. */
+    default TableName nameOf(TableName table, TablePlan like) {
+        return table.equals(like.name())
+                ? nameOf(like)
+                : spell(new TableName(like.onTarget().schemaOf(table.schema()), table.name()), like);
+    }
+
+    /** A {@linkplain TablePlan#targetName target name} of a table from that plan's source, with its schema as this engine has it. */
+    TableName spell(TableName targetName, TablePlan like);
 
     /** The same, for one whose plan is gone. */
-    TableName nameOf(TableName table);
+    TableName spell(TableName targetName);
 
     /** The full name of a table of Penstock's own. */
     TableName ownTable(String name);

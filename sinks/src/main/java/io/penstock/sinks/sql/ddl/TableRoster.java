@@ -32,8 +32,7 @@ public final class TableRoster {
     public void check(ScopeDefinition stored, Scope scope, Findings findings) throws SQLException {
         database.plan(sureNewcomers(stored, scope), true, findings);
         new TableStamps(database).outdate(stored).staleTables().forEach((table, reason) -> {
-            if (reason.equals(TableStamps.REASON)
-                    && scope.has(TableName.parse(table).id())) {
+            if (reason.equals(TableStamps.REASON) && scope.has(TableName.parse(table))) {
                 findings.note(ScopeDefinition.describeCopy(table, reason));
             }
         });
@@ -104,7 +103,7 @@ public final class TableRoster {
             database.session()
                     .execute("DROP TABLE "
                             + departed.stream()
-                                    .map(table -> database.plain().quote(database.nameOf(table)))
+                                    .map(table -> database.plain().quote(database.spell(table)))
                                     .collect(joining(", ")));
         }
     }
@@ -156,7 +155,7 @@ public final class TableRoster {
 
     private List<TableName> departed(ScopeDefinition stored, Scope scope) {
         return stored.leftBy(scope).stream()
-                .filter(table -> stored.hasHad(table) && exists(database.nameOf(table)))
+                .filter(table -> stored.hasHad(table) && exists(database.spell(table)))
                 .toList();
     }
 

@@ -64,8 +64,7 @@ public final class LossWatch implements AutoCloseable {
         TableStamps.Losses losses = stamps.look(scope, rewrite);
         if (!losses.dropped().isEmpty()) {
             throw giveUp(
-                    epoch,
-                    TargetRefusals.dropped(scope.table(losses.dropped().get(0).id())));
+                    epoch, TargetRefusals.dropped(scope.table(losses.dropped().get(0))));
         } else if (!losses.emptied().isEmpty()) {
             throw giveUp(epoch, TableStamps.emptied(losses.emptied().get(0)));
         }

@@ -94,8 +94,9 @@ final class TableLayers {
     /** The tables whose staged changes an exact commit merges. */
     List<TablePlan> mergeable(Scope scope) {
         return staged.keySet().stream()
-                .filter(name -> scope.has(name.id()) && !scope.isCopying(name.id()))
-                .map(name -> scope.table(name.id()))
+                .filter(name ->
+                        scope.has(name) && !scope.isCopying(scope.table(name).id()))
+                .map(scope::table)
                 .filter(plan -> !copies.isMerging(plan))
                 .toList();
     }

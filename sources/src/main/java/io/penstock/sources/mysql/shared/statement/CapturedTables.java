@@ -57,8 +57,7 @@ public final class CapturedTables {
         this.scope = scope;
         this.foldsNames = MysqlCatalog.foldsNames(session);
         this.cascades = new LinkedHashSet<>(stored);
-        cascades.removeIf(
-                cascade -> !scope.has(TableName.parse(cascade.captured()).id()));
+        cascades.removeIf(cascade -> !scope.has(TableName.parse(cascade.captured())));
         this.database = MysqlCatalog.database(session);
         scope.tables().forEach(table -> plans.put(fold(table.name().qualified(database)), table));
         findCascades(List.of());

@@ -20,12 +20,12 @@ public final class Protections {
     /** A line for the source, and for each target and each backup on S3. One that cannot be reached has a problem instead. */
     public static List<String> of(Pipeline pipeline) {
         List<String> lines = new ArrayList<>();
-        describe(pipeline.source()).ifPresent(lines::add);
+        lines.addAll(describe(pipeline.source()));
         for (PipelineScope scope : pipeline.scopes()) {
             Optional.ofNullable(scope.target())
                     .map(TargetBlock::endpoint)
-                    .flatMap(Protections::describe)
-                    .ifPresent(lines::add);
+                    .map(Protections::describe)
+                    .ifPresent(lines::addAll);
             Optional.ofNullable(scope.backup())
                     .flatMap(backup -> StoreProtection.of(backup.location())
                             .map(protection ->
@@ -35,7 +35,13 @@ public final class Protections {
         return lines;
     }
 
-    private static Optional<String> describe(Endpoint endpoint) {
+    private static List<String> describe(Endpoint endpoint) {
+        return endpoint.onEachHost().stream()
+                .flatMap(host -> describeHost(host).stream())
+                .toList();
+    }
+
+    private static Optional<String> describeHost(Endpoint endpoint) {
         try {
             Tls tls = Tls.of(endpoint);
             return Optional.of(

@@ -85,13 +85,12 @@ public final class StarterFile {
                         + (name.toLowerCase(Locale.ROOT).contains("password")
                                 ? "${" + variableFor(endpoint, name) + "}"
                                 : encode(value).replace("%2F", "/"))));
-        text.append("%s:\n  url: %s://%s@%s%s/%s%s\n"
+        text.append("%s:\n  url: %s://%s@%s/%s%s\n"
                 .formatted(
                         endpoint.role(),
                         endpoint.engine(),
                         encode(endpoint.user()),
-                        endpoint.host(),
-                        endpoint.port() == null ? "" : ":" + endpoint.port(),
+                        endpoint.hosts(),
                         encode(endpoint.database()),
                         query));
         text.append("  %spassword: ${%s}  # export it; or use password-file or password-command\n"

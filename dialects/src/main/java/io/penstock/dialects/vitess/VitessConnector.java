@@ -2,14 +2,14 @@ package io.penstock.dialects.vitess;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.connect.MysqlConnector;
+import io.penstock.dialects.mysql.connect.MysqlUrl;
+import io.penstock.dialects.url.UrlRules;
 import io.penstock.model.access.Endpoint;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Opens connections to vtgate's SQL port. */
 public final class VitessConnector {
@@ -17,9 +17,7 @@ public final class VitessConnector {
     public static final Set<String> STREAM_PARAMETERS =
             Set.of("grpc-port", "grpc-user", "grpc-password", "grpc-sslmode", "tablet-type", "stall-timeout");
 
-    public static final Set<String> PARAMETERS = Stream.concat(
-                    STREAM_PARAMETERS.stream(), MysqlConnector.PARAMETERS.stream())
-            .collect(Collectors.toUnmodifiableSet());
+    public static final UrlRules URL_RULES = MysqlUrl.RULES.forProxy(STREAM_PARAMETERS);
 
     // OLAP lifts the limits on a result's size, and streams it.
     private static final String SETTINGS = """

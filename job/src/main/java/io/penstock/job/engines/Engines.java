@@ -6,6 +6,7 @@ import io.penstock.backup.BackupAccess;
 import io.penstock.backup.KeyReference;
 import io.penstock.backup.store.StoreLocation;
 import io.penstock.dialects.plain.PlainDatabase;
+import io.penstock.dialects.url.UrlRules;
 import io.penstock.model.access.Endpoint;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
@@ -21,7 +22,6 @@ import io.penstock.sources.vitess.VitessEngine;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -47,9 +47,8 @@ public final class Engines {
                 .findFirst();
     }
 
-    /** The URL parameters that an engine takes, besides user and password. */
-    public static Set<String> parametersOf(String engine) {
-        return named(engine).parameters();
+    public static UrlRules urlRulesOf(String engine) {
+        return named(engine).urlRules();
     }
 
     /** Only to see whether the server lets us in. */

@@ -2,13 +2,14 @@ package io.penstock.job.pipeline;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.penstock.dialects.url.UrlRules;
 import io.penstock.job.engines.Engines;
 import io.penstock.model.access.Endpoint;
 import io.penstock.model.access.Password;
 import io.penstock.model.error.PenstockException;
-import io.penstock.model.error.Spelling;
 import java.net.URLDecoder;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -19,11 +20,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a database URL. No message quotes it, since it may hold a password. */
 public final class EndpointUrl {
-    // The login runs to the last @ before the host, so a password needs no escaping but for %.
-    private static final Pattern URL = Pattern.compile(
-            "(?:jdbc:)?(?<scheme>[a-z]+)://(?:(?<user>[^:/?]*)(?::(?<password>.*))?@)?"
-                    + "(?<host>[\\w.-]+|\\[[\\da-fA-F:.]+])(?::(?<port>\\d{1,5}))?/(?<database>[^?/]+)(?:\\?(?<query>.*))?");
+    private static final Pattern ADDRESS = Pattern.compile("([\\w.-]+|\\[[\\da-fA-F:.]+])(?::(\\d{1,5}))?");
 
+    // The login runs to the last @ before the host, so a password needs no escaping but for %. SQLAlchemy names its
+    // driver after a plus.
+    private static final Pattern URL = Pattern.compile(
+            "(?:jdbc:)?(?<scheme>[a-z][a-z\\d]*)(?:\\+\\w+)?://(?:(?<user>[^:/?]*)(?::(?<password>.*))?@)?"
+                    + "(?<hosts>" + ADDRESS + "(?:," + ADDRESS + "){0,15})/(?<database>[^?/]+)(?:\\?(?<query>.*))?");
     private static final int MAX_PORT = 65_535;
 
     private EndpointUrl() {}
@@ -31,7 +34,8 @@ public final class EndpointUrl {
     /** The function makes the error for a mistake, with the place where the URL was written. */
     public static Endpoint parse(String role, Function<String, PenstockException> errors, String url) {
         Matcher parts = URL.matcher(url.strip());
-        if (!parts.matches() || (parts.group("port") != null && Integer.parseInt(parts.group("port")) > MAX_PORT)) {
+        List<Endpoint.Address> hosts = parts.matches() ? addresses(parts.group("hosts")) : List.of();
+        if (hosts.isEmpty() || hosts.stream().anyMatch(host -> host.port() != null && host.port() > MAX_PORT)) {
             throw errors.apply(
                     "the %s's url must look like postgres://user@host:5432/database or mysql://user@host:3306/database."
                             .formatted(role));
@@ -49,22 +53,30 @@ public final class EndpointUrl {
             throw errors.apply(
                     "the %s's url has no user. Write it as %s://user@host/database.".formatted(role, engine));
         }
-        Set<String> known = Engines.parametersOf(engine);
-        for (String name : parameters.keySet()) {
-            if (!known.contains(name)) {
-                throw errors.apply("the %s's url has the unknown parameter %s. Did you mean %s?"
-                        .formatted(role, name, Spelling.nearest(name, known).orElseThrow()));
-            }
+        UrlRules rules = Engines.urlRulesOf(engine);
+        if (hosts.size() > 1 && !rules.severalHosts()) {
+            throw errors.apply(
+                    "the %s's url has several hosts, and a %s:// URL takes one. Name one, or a load balancer."
+                            .formatted(role, engine));
         }
         return new Endpoint(
                 role,
                 engine,
-                parts.group("host"),
-                parts.group("port") == null ? null : Integer.valueOf(parts.group("port")),
+                hosts.get(0).host(),
+                hosts.get(0).port(),
                 decode(errors, parts.group("database")),
                 user,
                 password == null ? null : new Password(Password.Origin.LITERAL, password),
-                parameters);
+                rules.standardize(parameters, mistake -> errors.apply("the %s's url %s".formatted(role, mistake))),
+                hosts.subList(1, hosts.size()));
+    }
+
+    private static List<Endpoint.Address> addresses(String hosts) {
+        return ADDRESS.matcher(hosts)
+                .results()
+                .map(address -> new Endpoint.Address(
+                        address.group(1), address.group(2) == null ? null : Integer.valueOf(address.group(2))))
+                .toList();
     }
 
     private static Map<String, String> parameters(Function<String, PenstockException> errors, @Nullable String query) {

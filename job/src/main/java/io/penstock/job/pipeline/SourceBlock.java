@@ -19,7 +19,7 @@ final class SourceBlock {
         Entry publication = block.entries().get(PUBLICATION);
         if (publication == null) {
             return source;
-        } else if (!Engines.parametersOf(source.engine()).contains(PUBLICATION)) {
+        } else if (!Engines.urlRulesOf(source.engine()).own().contains(PUBLICATION)) {
             throw publication.error("a %s source has no publications. Remove the key.".formatted(source.engine()));
         } else if (source.parameters().containsKey(PUBLICATION)) {
             throw publication.error("the source's url names a publication already. Give only one.");

@@ -45,7 +45,7 @@ public record TargetBlock(
     private static Endpoint withAllowedTriggers(@Nullable Entry names, Endpoint target) {
         if (names == null) {
             return target;
-        } else if (!Engines.parametersOf(target.engine()).contains(ALLOW_TRIGGERS)) {
+        } else if (!Engines.urlRulesOf(target.engine()).own().contains(ALLOW_TRIGGERS)) {
             throw names.error(
                     "on a %s target, a trigger stands aside by itself. Remove the key.".formatted(target.engine()));
         } else if (target.parameters().containsKey(ALLOW_TRIGGERS)) {

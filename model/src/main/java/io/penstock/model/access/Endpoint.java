@@ -2,7 +2,10 @@ package io.penstock.model.access;
 
 import java.io.Serializable;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param role "source" or "target", for messages
  * @param engine the URL's scheme, in its usual spelling
  * @param port null for the engine's default
+ * @param otherHosts those that the URL names after the first
  */
 public record Endpoint(
         String role,
@@ -20,25 +24,65 @@ public record Endpoint(
         String database,
         String user,
         @Nullable Password password,
-        Map<String, String> parameters)
+        Map<String, String> parameters,
+        List<Address> otherHosts)
         implements Serializable {
+
+    /** A host, and its port unless that is the engine's default. */
+    public record Address(String host, @Nullable Integer port) implements Serializable {
+        @Override
+        public String toString() {
+            return port == null ? host : host + ":" + port;
+        }
+    }
+
     public Endpoint {
         parameters = Map.copyOf(parameters);
+        otherHosts = List.copyOf(otherHosts);
+    }
+
+    public Endpoint(
+            String role,
+            String engine,
+            String host,
+            @Nullable Integer port,
+            String database,
+            String user,
+            @Nullable Password password,
+            Map<String, String> parameters) {
+        this(role, engine, host, port, database, user, password, parameters, List.of());
     }
 
     public Endpoint withPassword(Password newPassword) {
-        return new Endpoint(role, engine, host, port, database, user, newPassword, parameters);
+        return new Endpoint(role, engine, host, port, database, user, newPassword, parameters, otherHosts);
     }
 
     public Endpoint withParameter(String name, String value) {
         Map<String, String> more = new HashMap<>(parameters);
         more.put(name, value);
-        return new Endpoint(role, engine, host, port, database, user, password, more);
+        return new Endpoint(role, engine, host, port, database, user, password, more, otherHosts);
+    }
+
+    /** The same database and login on each of its hosts, in the URL's order. */
+    public List<Endpoint> onEachHost() {
+        return addresses()
+                .map(address -> new Endpoint(
+                        role, engine, address.host(), address.port(), database, user, password, parameters))
+                .toList();
+    }
+
+    /** As a URL has them. */
+    public String hosts() {
+        return addresses().map(Address::toString).collect(Collectors.joining(","));
+    }
+
+    private Stream<Address> addresses() {
+        return Stream.concat(Stream.of(new Address(host, port)), otherHosts.stream());
     }
 
     /** Safe to print: it has neither password nor parameters. */
     @Override
     public String toString() {
-        return "%s://%s@%s%s/%s".formatted(engine, user, host, port == null ? "" : ":" + port, database);
+        return "%s://%s@%s/%s".formatted(engine, user, hosts(), database);
     }
 }

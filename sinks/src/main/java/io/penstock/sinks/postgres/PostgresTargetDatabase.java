@@ -8,6 +8,7 @@ import io.penstock.dialects.postgres.PlainPostgres;
 import io.penstock.dialects.postgres.PostgresCatalog;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.dialects.postgres.connect.PostgresErrors;
+import io.penstock.dialects.postgres.connect.PostgresUrl;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.Findings;
 import io.penstock.model.error.PenstockException;
@@ -210,7 +211,7 @@ final class PostgresTargetDatabase implements TargetDatabase {
         triggersSilenced = PostgresTriggers.silence(session);
         Map<String, String> wanted = new LinkedHashMap<>();
         PostgresWriterSessions.SCANNING_PLANS.forEach(plan -> wanted.put(plan, "off"));
-        wanted.put("application_name", PostgresSql.literal(PostgresWriterSessions.nameOf(name)));
+        wanted.put("application_name", PostgresSql.literal(PostgresUrl.sessionName(session.endpoint(), name)));
         if (session.text("SHOW synchronous_commit").equals("off")) {
             wanted.put("synchronous_commit", "local");
         }

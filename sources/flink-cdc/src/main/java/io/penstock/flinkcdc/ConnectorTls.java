@@ -27,6 +27,11 @@ record ConnectorTls(Tls tls, String hostname, Map<String, String> debezium, Map<
     private static final int POSTGRES_PORT = 5432;
 
     static ConnectorTls of(Endpoint endpoint) {
+        if (!endpoint.otherHosts().isEmpty()) {
+            throw new PenstockException(
+                    ErrorCode.BAD_OPTION,
+                    "Cannot give the URL to Flink CDC: it has several hosts, and a connector takes one. Name the primary.");
+        }
         Tls tls = Tls.of(endpoint);
         return endpoint.engine().equals("postgres") ? ofPostgres(tls) : ofMysql(tls);
     }
@@ -45,7 +50,7 @@ record ConnectorTls(Tls tls, String hostname, Map<String, String> debezium, Map<
 
     private static ConnectorTls ofPostgres(Tls tls) {
         Endpoint endpoint = tls.endpoint();
-        Map<String, String> driver = passed(endpoint, "sslcert", "sslkey", "channelBinding");
+        Map<String, String> driver = passed(endpoint, "sslcert", "sslkey", "channelBinding", "requireAuth");
         driver.put("sslmode", tls.mode().toString());
         if (tls.mode().verifies()) {
             tls.roots()

@@ -2,10 +2,10 @@ package io.penstock.sources.engine;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.plain.PlainDatabase;
+import io.penstock.dialects.url.UrlRules;
 import io.penstock.model.access.Endpoint;
 import io.penstock.model.position.Capabilities;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
@@ -14,7 +14,7 @@ import java.util.function.Function;
  *
  * @param title its name for people
  * @param namesByScheme for each scheme of a URL, the engine's name as endpoints and backups store it
- * @param parameters those that a URL may have, besides user and password
+ * @param urlRules what a URL may have, besides user and password
  * @param login only shows whether the server lets us in
  * @param source takes the name of whatever the engine keeps at the source
  * @param plainSource shares no code with the engine's own readers
@@ -22,7 +22,7 @@ import java.util.function.Function;
 public record EngineDescriptor(
         String title,
         Map<String, String> namesByScheme,
-        Set<String> parameters,
+        UrlRules urlRules,
         Capabilities capabilities,
         Function<Endpoint, Session> login,
         BiFunction<Endpoint, String, SourceEngine> source,

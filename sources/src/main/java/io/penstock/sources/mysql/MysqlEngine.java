@@ -4,6 +4,7 @@ import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.dialects.mysql.PlainMysql;
 import io.penstock.dialects.mysql.connect.MysqlConnector;
+import io.penstock.dialects.mysql.connect.MysqlUrl;
 import io.penstock.model.access.Endpoint;
 import io.penstock.model.feedback.RowLookup;
 import io.penstock.model.position.Capabilities;
@@ -48,8 +49,8 @@ public final class MysqlEngine implements SourceEngine {
     // Which of the two a server is, it says itself.
     public static final EngineDescriptor DESCRIPTOR = new EngineDescriptor(
             "MySQL",
-            Map.of("mysql", "mysql", "mariadb", "mariadb"),
-            MysqlConnector.PARAMETERS,
+            Map.of("mysql", "mysql", "mysql2", "mysql", "mariadb", "mariadb"),
+            MysqlUrl.RULES,
             new Capabilities(false),
             MysqlConnector::readOnly,
             (endpoint, name) -> new MysqlEngine(endpoint),

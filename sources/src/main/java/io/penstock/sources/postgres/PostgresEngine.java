@@ -4,6 +4,7 @@ import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PlainPostgres;
 import io.penstock.dialects.postgres.SearchPath;
 import io.penstock.dialects.postgres.connect.PostgresConnector;
+import io.penstock.dialects.postgres.connect.PostgresUrl;
 import io.penstock.model.access.Endpoint;
 import io.penstock.model.feedback.CatalogCheck;
 import io.penstock.model.feedback.RowLookup;
@@ -45,8 +46,8 @@ import java.util.Map;
 public final class PostgresEngine implements SourceEngine {
     public static final EngineDescriptor DESCRIPTOR = new EngineDescriptor(
             "Postgres",
-            Map.of("postgres", "postgres", "postgresql", "postgres"),
-            PostgresConnector.PARAMETERS,
+            Map.of("postgres", "postgres", "postgresql", "postgres", "postgis", "postgres"),
+            PostgresUrl.RULES,
             new Capabilities(false),
             PostgresConnector::readOnly,
             PostgresEngine::new,

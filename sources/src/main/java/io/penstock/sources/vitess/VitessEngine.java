@@ -42,7 +42,7 @@ public final class VitessEngine implements SourceEngine {
     public static final EngineDescriptor DESCRIPTOR = new EngineDescriptor(
             "Vitess",
             Map.of("vitess", "vitess"),
-            VitessConnector.PARAMETERS,
+            VitessConnector.URL_RULES,
             new Capabilities(true),
             VitessConnector::keyspace,
             (endpoint, name) -> new VitessEngine(endpoint),

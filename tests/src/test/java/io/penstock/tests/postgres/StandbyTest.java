@@ -57,6 +57,25 @@ class StandbyTest extends StandbyFixture {
         assertTargetEquals(standby);
     }
 
+    @Test
+    @Tag("long")
+    void amongSeveralHostsThePrimaryIsRead() {
+        String standbyFirst = primary.url()
+                .replace(
+                        "@",
+                        "@%s:%d,"
+                                .formatted(
+                                        standby.server().host(),
+                                        standby.server().port()));
+        sync.urls(standbyFirst + "?target_session_attrs=standby", target.url());
+        assertThat(check()).contains("Name that host alone");
+
+        sync.urls(standbyFirst, target.url()).start().catchUp();
+
+        assertTargetEquals(primary);
+        assertThat(standby.query("SELECT slot_name FROM pg_replication_slots")).isEmpty();
+    }
+
     /** Its pg_current_snapshot() takes the open transaction for one that has ended. */
     @Test
     @Tag("long")

@@ -7,6 +7,7 @@ import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.jdbc.NonRegisteringDriver;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.ShadedDrivers;
+import io.penstock.dialects.url.Hosts;
 import io.penstock.model.access.Endpoint;
 import io.penstock.model.access.Logins;
 import io.penstock.model.error.ErrorCode;
@@ -20,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
-import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -28,22 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens connections. All of them pin the settings that decide how values are printed, read and compared. */
 public final class MysqlConnector {
-    /** The URL parameters that are taken. */
-    public static final Set<String> PARAMETERS = Set.of(
-            "sslmode",
-            "sslrootcert",
-            "sslMode",
-            "useSSL",
-            "tlsVersions",
-            "connectTimeout",
-            "allowPublicKeyRetrieval",
-            "serverRSAPublicKeyFile",
-            "trustCertificateKeyStoreUrl",
-            "trustCertificateKeyStoreType",
-            "trustCertificateKeyStorePassword",
-            "clientCertificateKeyStoreUrl",
-            "clientCertificateKeyStoreType",
-            "clientCertificateKeyStorePassword");
 
     private static final int DEFAULT_PORT = 3306;
     private static final String LOGIN_TIMEOUT_MILLIS = "30000";
@@ -112,8 +96,10 @@ public final class MysqlConnector {
     }
 
     private static Session open(Endpoint endpoint, String mode, Duration timeout, List<String> moreSettings) {
-        Session session = new Session(
-                connect(endpoint, endpoint.parameters(), endpoint.database(), mode), endpoint, MysqlErrors::translate);
+        Connection connection = endpoint.otherHosts().isEmpty()
+                ? connect(endpoint, endpoint.parameters(), endpoint.database(), mode)
+                : Hosts.primary(endpoint, host -> connectToPrimary(host, mode));
+        Session session = new Session(connection, endpoint, MysqlErrors::translate);
         return session.handTo("set up the connection", () -> {
             session.connection().setNetworkTimeout(Runnable::run, (int) timeout.toMillis());
             requireSupported(session);
@@ -123,6 +109,17 @@ public final class MysqlConnector {
                 session.execute(setting);
             }
             return session;
+        });
+    }
+
+    private static Connection connectToPrimary(Endpoint host, String mode) {
+        Session session =
+                new Session(connect(host, host.parameters(), host.database(), mode), host, MysqlErrors::translate);
+        return session.handTo("set up the connection", () -> {
+            if (!session.holds("SELECT @@global.read_only IN ('0', 'OFF')")) {
+                throw new PenstockException(ErrorCode.UNREACHABLE, "%s is read-only.".formatted(host.hosts()));
+            }
+            return session.connection();
         });
     }
 
@@ -169,6 +166,7 @@ public final class MysqlConnector {
         Properties properties = new Properties();
         properties.setProperty("connectTimeout", LOGIN_TIMEOUT_MILLIS);
         properties.putAll(parameters);
+        properties.remove(MysqlUrl.TIME_ZONE);
         properties.setProperty("user", endpoint.user());
 
         if (password != null) {

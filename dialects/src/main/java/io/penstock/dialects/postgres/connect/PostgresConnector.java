@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.penstock.dialects.InterruptibleSocketFactory;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.ShadedDrivers;
+import io.penstock.dialects.url.Hosts;
 import io.penstock.model.access.Endpoint;
 import io.penstock.model.access.Logins;
 import io.penstock.model.error.ErrorCode;
@@ -17,7 +18,6 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
-import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
@@ -27,25 +27,6 @@ import org.postgresql.PGProperty;
 public final class PostgresConnector {
     public static final int OLDEST_VERSION = 14;
     public static final String LOCK_TIMEOUT = "'15min'";
-    public static final String APPLICATION_NAME = "penstock";
-    /** The URL parameter that names the target's triggers and rules which may act on our writes, with commas between them. */
-    public static final String ALLOW_TRIGGERS = "allow-triggers";
-
-    /** The URL parameters that are taken. The driver ignores the last four, which are our own. */
-    public static final Set<String> PARAMETERS = Set.of(
-            "ssl",
-            "sslmode",
-            "sslrootcert",
-            "sslcert",
-            "sslkey",
-            "sslpassword",
-            "channelBinding",
-            "connectTimeout",
-            "options",
-            "publication",
-            "failover",
-            PostgresPooling.PARAMETER,
-            ALLOW_TRIGGERS);
 
     private static final int DEFAULT_PORT = 5432;
     private static final int LOGIN_TIMEOUT_SECONDS = 30;
@@ -112,10 +93,7 @@ public final class PostgresConnector {
 
     private static Session open(
             Endpoint endpoint, Properties properties, Duration timeout, Map<String, String> moreSettings) {
-        Session session = new Session(
-                Logins.open(endpoint, password -> connect(endpoint, properties, password)),
-                endpoint,
-                PostgresErrors::translate);
+        Session session = new Session(connect(endpoint, properties), endpoint, PostgresErrors::translate);
         return session.handTo("set up the connection", () -> {
             session.connection().setNetworkTimeout(Runnable::run, (int) timeout.toMillis());
             int version = majorVersion(session);
@@ -155,14 +133,36 @@ public final class PostgresConnector {
                 < fixedIn.getOrDefault(majorVersion(session), 0);
     }
 
-    private static Connection connect(Endpoint endpoint, Properties properties, @Nullable String password) {
+    private static Connection connect(Endpoint endpoint, Properties properties) {
+        if (endpoint.otherHosts().isEmpty()) {
+            return Logins.open(endpoint, password -> connect(endpoint, properties, password));
+        } else if (!endpoint.parameters()
+                .getOrDefault(PostgresUrl.SERVER_TYPE, "any")
+                .matches("any|primary|master|preferPrimary")) {
+            throw new PenstockException(
+                    ErrorCode.BAD_PIPELINE_FILE,
+                    "Cannot use the %s %s: it asks for a standby among several hosts, and every connection must reach the same one. Name that host alone."
+                            .formatted(endpoint.role(), endpoint));
+        }
+        return Hosts.primary(
+                endpoint, host -> connect(host.withParameter(PostgresUrl.SERVER_TYPE, "primary"), properties));
+    }
+
+    private static Connection connect(Endpoint endpoint, Properties ours, @Nullable String password) {
+        Properties properties = new Properties();
+        properties.putAll(ours);
         properties.putAll(endpoint.parameters());
+        if (!endpoint.role().equals("source")) {
+            // A target's names are all written with their schemas, and a pooler refuses a search path at login.
+            properties.remove(PostgresUrl.SEARCH_PATH);
+        }
+        PGProperty.HOST_RECHECK_SECONDS.set(properties, 0);
         PGProperty.USER.set(properties, endpoint.user());
 
         if (password != null) {
             PGProperty.PASSWORD.set(properties, password);
         }
-        PGProperty.APPLICATION_NAME.set(properties, APPLICATION_NAME);
+        PGProperty.APPLICATION_NAME.set(properties, PostgresUrl.sessionName(endpoint, ""));
         PGProperty.ASSUME_MIN_SERVER_VERSION.set(properties, "10");
         PGProperty.SOCKET_TIMEOUT.set(properties, LOGIN_TIMEOUT_SECONDS);
         PGProperty.TCP_KEEP_ALIVE.set(properties, true);

@@ -6,6 +6,7 @@ import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.dialects.postgres.connect.PostgresConnector;
 import io.penstock.dialects.postgres.connect.PostgresErrors;
+import io.penstock.dialects.postgres.connect.PostgresUrl;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import java.sql.SQLException;
@@ -48,7 +49,7 @@ public final class PostgresTriggers {
         String modes = silenced ? "AR" : "ARO";
         List<String> allowed = List.of(session.endpoint()
                 .parameters()
-                .getOrDefault(PostgresConnector.ALLOW_TRIGGERS, "")
+                .getOrDefault(PostgresUrl.ALLOW_TRIGGERS, "")
                 .split(",", -1));
         for (Enabled enabled : session.query(
                 ENABLED.formatted(

@@ -1,7 +1,7 @@
 package io.penstock.sinks.postgres.write;
 
 import io.penstock.dialects.Session;
-import io.penstock.dialects.postgres.connect.PostgresConnector;
+import io.penstock.dialects.postgres.connect.PostgresUrl;
 import io.penstock.model.codec.Digest;
 import java.sql.SQLException;
 import java.util.List;
@@ -13,7 +13,8 @@ public final class PostgresWriterSessions {
 
     private static final String SESSIONS = """
             FROM pg_stat_activity WHERE datname = current_database()
-            AND (application_name = ANY (?::text[]) OR (state = 'active' AND query ^@ ANY (?::text[])))
+            AND (EXISTS (SELECT FROM pg_catalog.unnest(?::text[]) AS suffix WHERE right(application_name, length(suffix)) = suffix)
+              OR (state = 'active' AND query ^@ ANY (?::text[])))
             """;
 
     private final Session session;
@@ -24,7 +25,7 @@ public final class PostgresWriterSessions {
 
     /** Begins a statement that cannot be in a transaction, and so has no application name behind a pooler. */
     public static String signature(String lineage) {
-        return "/* %s */ ".formatted(Digest.hex(List.of(nameOf(lineage))));
+        return "/* %s */ ".formatted(Digest.hex(List.of(PostgresUrl.sessionSuffix(lineage))));
     }
 
     public boolean exist(String lineage) throws SQLException {
@@ -43,12 +44,7 @@ public final class PostgresWriterSessions {
     private List<String> ask(String sql, List<String> lineages) throws SQLException {
         return session.texts(
                 sql,
-                lineages.stream().map(PostgresWriterSessions::nameOf).toArray(String[]::new),
+                lineages.stream().map(PostgresUrl::sessionSuffix).toArray(String[]::new),
                 lineages.stream().map(PostgresWriterSessions::signature).toArray(String[]::new));
-    }
-
-    /** A writer takes it as its application name. */
-    public static String nameOf(String lineage) {
-        return PostgresConnector.APPLICATION_NAME + " " + lineage;
     }
 }

@@ -1,7 +1,7 @@
 package io.penstock.sources.postgres.admin;
 
 import io.penstock.dialects.Session;
-import io.penstock.dialects.postgres.connect.PostgresConnector;
+import io.penstock.dialects.postgres.connect.PostgresUrl;
 import io.penstock.sources.postgres.log.Failover;
 import io.penstock.sources.postgres.log.Slot;
 import io.penstock.sources.postgres.position.OpenTransactions;
@@ -49,7 +49,7 @@ final class Obstacles {
     }
 
     private static Optional<String> ofCopy(Session session, boolean standby) throws SQLException {
-        if (session.holds(IS_WAITING, OpenTransactions.WAITING)) {
+        if (session.holds(IS_WAITING, OpenTransactions.nameWhileWaiting(session))) {
             return standby
                     ? Optional.of("a copy cannot begin until the primary's open transactions have ended")
                     : session.queryFirst(
@@ -58,6 +58,6 @@ final class Obstacles {
         return session.queryFirst(
                 LOCKED_TABLE,
                 row -> "%s cannot be read until %s gives up its lock".formatted(row.getString(1), row.getString(2)),
-                PostgresConnector.APPLICATION_NAME);
+                PostgresUrl.sessionName(session.endpoint(), ""));
     }
 }

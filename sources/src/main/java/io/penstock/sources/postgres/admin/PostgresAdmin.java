@@ -6,7 +6,7 @@ import io.penstock.dialects.postgres.PostgresCatalog;
 import io.penstock.dialects.postgres.PostgresFeatures;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.dialects.postgres.SearchPath;
-import io.penstock.dialects.postgres.connect.PostgresConnector;
+import io.penstock.dialects.postgres.connect.PostgresUrl;
 import io.penstock.model.access.Endpoint;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.Findings;
@@ -43,8 +43,7 @@ import org.jspecify.annotations.Nullable;
 /** Checks, reports on and cleans up a Postgres source. */
 public final class PostgresAdmin implements SourceAdmin {
     private static final Pattern ESTIMATED_ROWS = Pattern.compile(" rows=(\\d{1,18})");
-    private static final Pattern STANDBY_NAME =
-            Pattern.compile("(?i)\\*|\\b" + PostgresConnector.APPLICATION_NAME + "\\b");
+    private static final Pattern STANDBY_NAME = Pattern.compile("(?i)\\*|\\b" + PostgresUrl.sessionSuffix("") + "\\b");
 
     private static final String MAY_REPLICATE = """
             SELECT rolsuper OR rolreplication

@@ -2,7 +2,7 @@ package io.penstock.sources.postgres.position;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresSql;
-import io.penstock.dialects.postgres.connect.PostgresConnector;
+import io.penstock.dialects.postgres.connect.PostgresUrl;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.time.Deadline;
@@ -14,8 +14,7 @@ import java.time.Duration;
  * not reach one that has begun.
  */
 public final class OpenTransactions {
-    /** The application name of a session that is waiting for them, by which `status` knows that they hold a copy up. */
-    public static final String WAITING = PostgresConnector.APPLICATION_NAME + " awaits open transactions";
+    private static final String WAITING = "awaits open transactions";
 
     private static final Duration WAIT = Duration.ofMinutes(15);
 
@@ -36,9 +35,14 @@ public final class OpenTransactions {
         boolean ended = session.holds("SELECT pg_snapshot_xmin(pg_current_snapshot()) >= ?::xid8", nextXid);
         if (waiting == ended) {
             waiting = !ended;
-            session.set("application_name", waiting ? PostgresSql.literal(WAITING) : "DEFAULT");
+            session.set("application_name", waiting ? PostgresSql.literal(nameWhileWaiting(session)) : "DEFAULT");
         }
         return ended;
+    }
+
+    /** The application name of a session that is waiting for them, by which `status` knows that they hold a copy up. */
+    public static String nameWhileWaiting(Session session) {
+        return PostgresUrl.sessionName(session.endpoint(), WAITING);
     }
 
     /** Waits for those that are open now. */

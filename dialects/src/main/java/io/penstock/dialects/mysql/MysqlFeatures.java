@@ -6,6 +6,10 @@ import io.penstock.dialects.mysql.syntax.Token;
 import io.penstock.dialects.mysql.syntax.Tokens;
 import io.penstock.model.structure.Feature;
 import io.penstock.model.structure.Feature.Index;
+import io.penstock.model.structure.PortableDefault;
+import io.penstock.model.structure.ReferenceRules;
+import io.penstock.model.structure.ReferenceRules.Action;
+import io.penstock.model.table.Column;
 import io.penstock.model.table.TablePlan;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -19,11 +23,13 @@ public final class MysqlFeatures {
     private static final int UTF8_BYTES = 4;
     private static final int FIXED_BYTES = 40;
 
+    private final Session session;
     private final TablePlan table;
     private final String database;
     private final List<Feature> features = new ArrayList<>();
 
-    private MysqlFeatures(TablePlan table, String database) {
+    private MysqlFeatures(Session session, TablePlan table, String database) {
+        this.session = session;
         this.table = table;
         this.database = database;
     }
@@ -33,7 +39,7 @@ public final class MysqlFeatures {
         String database = MysqlCatalog.database(session);
         Map<Long, List<Feature>> byTable = new HashMap<>();
         for (TablePlan table : tables) {
-            MysqlFeatures reader = new MysqlFeatures(table, database);
+            MysqlFeatures reader = new MysqlFeatures(session, table, database);
             reader.parse(MysqlCatalog.createStatement(session, table.name()));
             MysqlCatalog.triggers(session, table.name())
                     .forEach(trigger -> reader.features.add(Feature.Other.code("the trigger " + trigger)));
@@ -42,7 +48,7 @@ public final class MysqlFeatures {
         return byTable;
     }
 
-    private void parse(String create) {
+    private void parse(String create) throws SQLException {
         // The server prints a definition to a line. The last one runs on into the table's options.
         String definitions = create.substring(create.indexOf("(\n") + 2).replaceFirst("(?s)\n\\) ENGINE=.*", "");
         for (String line : SqlSplitter.split(definitions, ",\n")) {
@@ -65,16 +71,38 @@ public final class MysqlFeatures {
         }
     }
 
-    private void column(String name, List<String> words) {
+    private void column(String name, List<String> words) throws SQLException {
+        Column column = table.source().columns().stream()
+                .filter(planned -> planned.name().equals(name))
+                .findFirst()
+                .orElse(null);
+        if (column == null) {
+            // It is newer than the plan, and is read again with the next one.
+            return;
+        }
         List<String> clauses = new ArrayList<>();
+        PortableDefault portable = MysqlDefaults.implied(column);
         for (int at = 2; at < words.size(); at++) {
             String next = at + 1 < words.size() ? words.get(at + 1) : "";
             switch (words.get(at)) {
-                case "DEFAULT" ->
-                    clauses.addAll(next.equals("NULL") ? List.of() : List.of("DEFAULT " + bracketedIfCall(next)));
-                case "UPDATE" -> clauses.add("ON UPDATE " + next);
-                case "AUTO_INCREMENT" ->
-                    features.add(new Feature.Default(name, true, List.of(name), "AUTO_INCREMENT", List.of()));
+                case "DEFAULT" -> {
+                    String value = MysqlDefaults.exact(session, table.name(), column, next)
+                            .orElse(null);
+                    if (value == null) {
+                        features.add(new Feature.Other("the default for " + name, MysqlDefaults.GARBLED));
+                    } else if (!value.equals("NULL")) {
+                        clauses.add("DEFAULT " + bracketedIfCall(value));
+                        portable = MysqlDefaults.portable(column, value);
+                    }
+                }
+                case "UPDATE" -> {
+                    clauses.add("ON UPDATE " + next);
+                    portable = portable.renewedByUpdates();
+                }
+                case "AUTO_INCREMENT" -> {
+                    clauses.add("AUTO_INCREMENT");
+                    portable = PortableDefault.of(PortableDefault.Kind.COUNTER);
+                }
                 case "CHECK" ->
                     features.add(new Feature.Check(name, named(Tokens.of(next)), "CHECK " + next, List.of()));
                 case "SRID" ->
@@ -86,10 +114,11 @@ public final class MysqlFeatures {
         if (Tokens.of(sql).has("nextval")) {
             features.add(
                     new Feature.Other("the default for " + name, "its SEQUENCE is a table of the source's database"));
-        } else if (!clauses.isEmpty()) {
+        } else if (!clauses.isEmpty() || portable.kind() != PortableDefault.Kind.NONE) {
             List<String> read = Stream.concat(Stream.of(name), named(Tokens.of(sql)).stream())
                     .toList();
-            features.add(new Feature.Default(name, false, read, sql, List.of()));
+            boolean counter = portable.kind() == PortableDefault.Kind.COUNTER;
+            features.add(new Feature.Default(name, counter, read, sql, List.of(), portable));
         }
     }
 
@@ -155,7 +184,19 @@ public final class MysqlFeatures {
                 names(tokens.bracketed()),
                 reference.tableName(table.name().schema()).relativeTo(database),
                 names(reference.bracketed()),
-                join(words, words.indexOf("REFERENCES") + 2)));
+                join(words, words.indexOf("REFERENCES") + 2),
+                new ReferenceRules(action(reference, "DELETE"), action(reference, "UPDATE"), false, false)));
+    }
+
+    /** InnoDB takes SET DEFAULT for RESTRICT. */
+    private static Action action(Tokens reference, String event) {
+        Tokens action = reference.from(reference.find(event) + 1);
+        if (action.at(0).is("SET")) {
+            return action.at(1).is("NULL") ? Action.SET_NULL : Action.RESTRICT;
+        }
+        return action.at(0).is("CASCADE")
+                ? Action.CASCADE
+                : action.at(0).is("RESTRICT") ? Action.RESTRICT : Action.NO_ACTION;
     }
 
     private List<String> named(Tokens tokens) {

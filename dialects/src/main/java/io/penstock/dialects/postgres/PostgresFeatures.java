@@ -4,6 +4,10 @@ import io.penstock.dialects.Session;
 import io.penstock.model.structure.Feature;
 import io.penstock.model.structure.Feature.Index;
 import io.penstock.model.structure.Need;
+import io.penstock.model.structure.PortableDefault;
+import io.penstock.model.structure.ReferenceRules;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.PortableType;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import java.sql.ResultSet;
@@ -44,7 +48,14 @@ public final class PostgresFeatures {
             """;
 
     private static final String DEFAULTS = """
-            SELECT t.n, d.oid, a.attname, a.attidentity <> '' AS identity,
+            SELECT t.n, d.oid, a.attname, a.attidentity <> '' AS identity, coalesce(pg_get_expr(d.adbin, t.oid), '') AS expression,
+              EXISTS (SELECT FROM pg_sequence s WHERE s.seqincrement = 1 AND s.seqrelid IN (
+                SELECT objid FROM pg_depend WHERE classid = 'pg_class'::regclass AND refclassid = classid AND refobjid = t.oid
+                  AND refobjsubid = a.attnum AND deptype = 'i'
+                UNION ALL SELECT own.refobjid FROM pg_depend own WHERE own.classid = 'pg_attrdef'::regclass AND own.objid = d.oid
+                  AND NOT EXISTS (SELECT FROM pg_depend other JOIN pg_attrdef o ON o.oid = other.objid JOIN pg_class c ON c.oid = o.adrelid
+                    WHERE (other.classid, other.refclassid, other.refobjid) = (own.classid, own.refclassid, own.refobjid)
+                      AND o.oid <> d.oid AND NOT c.relispartition))) AS counts_alone,
               CASE WHEN a.attidentity = '' THEN 'SET DEFAULT ' || pg_get_expr(d.adbin, t.oid)
               ELSE format('ADD GENERATED %%s AS IDENTITY', CASE a.attidentity WHEN 'a' THEN 'ALWAYS' ELSE 'BY DEFAULT' END)
                 || coalesce((SELECT format(' (SEQUENCE NAME %%s %%s)', s.seqrelid::regclass, %s)
@@ -57,7 +68,8 @@ public final class PostgresFeatures {
             """.formatted(PostgresNeeds.SEQUENCE_OPTIONS);
 
     private static final String CONSTRAINTS = """
-            SELECT t.n, k.oid, k.conname, k.contype, k.convalidated, ns.nspname, p.relname,
+            SELECT t.n, k.oid, k.conname, k.contype, k.convalidated, ns.nspname, p.relname, k.condeferrable, k.confmatchtype, k.confupdtype,
+              CASE WHEN to_jsonb(k) ->> 'confdelsetcols' IS NULL THEN k.confdeltype::text ELSE 'some' END AS confdeltype,
               regexp_replace(pg_get_constraintdef(k.oid), ' NOT VALID$', '') AS sql,
               ARRAY(SELECT a.attname::text FROM unnest(k.conkey) WITH ORDINALITY AS u(number, place)
                 JOIN pg_attribute a ON a.attrelid = t.oid AND a.attnum = u.number ORDER BY place) AS columns,
@@ -148,7 +160,14 @@ public final class PostgresFeatures {
         String column = row.getString("attname");
         boolean counter = row.getBoolean("identity")
                 || needed.stream().anyMatch(need -> need.kind().equals("sequence"));
-        return new Feature.Default(column, counter, List.of(column), row.getString("sql"), needed);
+        PortableType type = tables.get(row.getInt("n") - 1).source().columns().stream()
+                .filter(planned -> planned.name().equals(column))
+                .map(Column::portable)
+                .findFirst()
+                .orElse(PortableType.of(PortableType.Family.TEXT));
+        PortableDefault portable =
+                PostgresDefaults.portable(type, row.getString("expression"), row.getBoolean("counts_alone"));
+        return new Feature.Default(column, counter, List.of(column), row.getString("sql"), needed, portable);
     }
 
     private Feature constraint(ResultSet row) throws SQLException {
@@ -160,7 +179,12 @@ public final class PostgresFeatures {
                         texts(row, "columns"),
                         new TableName(row.getString("nspname"), row.getString("relname")),
                         texts(row, "parent_columns"),
-                        row.getString("sql"));
+                        row.getString("sql"),
+                        new ReferenceRules(
+                                action(row.getString("confdeltype")),
+                                action(row.getString("confupdtype")),
+                                row.getBoolean("condeferrable"),
+                                row.getString("confmatchtype").equals("f")));
             case "c" ->
                 row.getBoolean("convalidated")
                         ? new Feature.Check(
@@ -172,6 +196,17 @@ public final class PostgresFeatures {
                                 "the check " + name, "it is NOT VALID, so the source's own rows may break it");
             default ->
                 new Feature.Other("the exclusion constraint " + name, "it cannot be built while rows are written");
+        };
+    }
+
+    private static ReferenceRules.Action action(String letter) {
+        return switch (letter) {
+            case "a" -> ReferenceRules.Action.NO_ACTION;
+            case "r" -> ReferenceRules.Action.RESTRICT;
+            case "c" -> ReferenceRules.Action.CASCADE;
+            case "n" -> ReferenceRules.Action.SET_NULL;
+            case "d" -> ReferenceRules.Action.SET_DEFAULT;
+            default -> ReferenceRules.Action.SET_SOME;
         };
     }
 

@@ -14,7 +14,7 @@ public final class PostgresPortableTypes {
     private PostgresPortableTypes() {}
 
     /** For a type as the server prints it. */
-    static PortableType of(String type) {
+    public static PortableType of(String type) {
         Matcher modifier = MODIFIER.matcher(type);
         boolean modified = modifier.find();
         int size = modified ? Integer.parseInt(modifier.group(1)) : PortableType.UNBOUNDED;

@@ -7,6 +7,7 @@ import io.penstock.model.filter.Filter;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Feature;
 import io.penstock.model.structure.ReferenceProof;
+import io.penstock.model.structure.ReferenceRules;
 import io.penstock.model.table.Link;
 import io.penstock.model.table.Membership;
 import io.penstock.model.table.TablePlan;
@@ -44,7 +45,12 @@ public final class References {
         return new ReferenceProof(
                                 child,
                                 new Feature.ForeignKey(
-                                        key.name(), key.columns(), key.parent(), key.parentColumns(), ""),
+                                        key.name(),
+                                        key.columns(),
+                                        key.parent(),
+                                        key.parentColumns(),
+                                        "",
+                                        ReferenceRules.PLAIN),
                                 parent)
                         .holds()
                 || (startOf(parent) == Membership.Start.ALL

@@ -68,11 +68,22 @@ public sealed interface Feature extends Serializable {
     }
 
     /** A column's default. A counter is one that numbers rows. */
-    record Default(String column, boolean counter, List<String> columns, String sql, List<Need> needs)
+    record Default(
+            String column,
+            boolean counter,
+            List<String> columns,
+            String sql,
+            List<Need> needs,
+            PortableDefault portable)
             implements Feature {
         @Override
         public String label() {
             return (counter ? "the sequence for " : "the default for ") + column;
+        }
+
+        /** The same in another dialect. */
+        public Default worded(String otherSql, List<Need> otherNeeds) {
+            return new Default(column, counter, columns, otherSql, otherNeeds, portable);
         }
     }
 
@@ -83,11 +94,22 @@ public sealed interface Feature extends Serializable {
         }
     }
 
-    record ForeignKey(String name, List<String> columns, TableName parent, List<String> parentColumns, String sql)
+    record ForeignKey(
+            String name,
+            List<String> columns,
+            TableName parent,
+            List<String> parentColumns,
+            String sql,
+            ReferenceRules rules)
             implements Feature {
         @Override
         public String label() {
             return "the foreign key " + name;
+        }
+
+        /** The same in another dialect. */
+        public ForeignKey worded(String otherName, String otherSql) {
+            return new ForeignKey(otherName, columns, parent, parentColumns, otherSql, rules);
         }
     }
 

@@ -20,8 +20,11 @@ public final class SchemaDump {
 
     private SchemaDump() {}
 
-    /** The statements of {@code pg_dump -s}, sorted, each on one line. */
+    /** The statements of {@code pg_dump -s} or of SHOW CREATE, sorted, each on one line. */
     public static List<String> of(TestDatabase database) {
+        if (!(database instanceof PostgresDatabase)) {
+            return MysqlSchemaDump.of(database);
+        }
         return Stream.of(HEADING.split(pgDump((PostgresDatabase) database).replaceAll("(?m)^SET default_table.*", "")))
                 .skip(1)
                 .map(String::strip)

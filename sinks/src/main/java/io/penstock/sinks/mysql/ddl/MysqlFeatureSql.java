@@ -20,6 +20,7 @@ import io.penstock.sinks.sql.database.BuildStep;
 import io.penstock.sinks.sql.database.BuildStep.Kind;
 import io.penstock.sinks.sql.database.BuildStep.Maker;
 import io.penstock.sinks.sql.database.FeatureSql;
+import io.penstock.sinks.sql.database.Translator;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,6 +59,11 @@ final class MysqlFeatureSql implements FeatureSql {
     @Override
     public boolean exists(TablePlan table) throws SQLException {
         return MysqlCatalog.find(session, nameOf(table)).isPresent();
+    }
+
+    @Override
+    public Translator translator() {
+        return new MysqlTranslator(mapper);
     }
 
     @Override

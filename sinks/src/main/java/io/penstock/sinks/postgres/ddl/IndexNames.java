@@ -48,6 +48,13 @@ final class IndexNames {
         return name;
     }
 
+    /** A name that the server does not cut, and that is the same whatever else the schema holds. */
+    static String fitted(String wanted) {
+        return wanted.getBytes(UTF_8).length <= MAX_BYTES
+                ? wanted
+                : stem(wanted) + "_" + Digest.hex(List.of(wanted)).substring(0, DIGEST_CHARS);
+    }
+
     private static String stem(String name) {
         String stem = name;
         while (stem.getBytes(UTF_8).length >= MAX_BYTES - DIGEST_CHARS) {

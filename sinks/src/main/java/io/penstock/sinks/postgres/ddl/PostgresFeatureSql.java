@@ -20,6 +20,7 @@ import io.penstock.sinks.sql.database.BuildStep;
 import io.penstock.sinks.sql.database.BuildStep.Kind;
 import io.penstock.sinks.sql.database.BuildStep.Maker;
 import io.penstock.sinks.sql.database.FeatureSql;
+import io.penstock.sinks.sql.database.Translator;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,6 +71,11 @@ final class PostgresFeatureSql implements FeatureSql {
     @Override
     public boolean exists(TablePlan table) throws SQLException {
         return PostgresCatalog.findOid(session, nameOf(table)).isPresent();
+    }
+
+    @Override
+    public Translator translator() {
+        return new PostgresTranslator(session);
     }
 
     @Override

@@ -22,6 +22,8 @@ public interface FeatureSql {
 
     boolean exists(TablePlan table) throws SQLException;
 
+    Translator translator();
+
     /** The one feature that may be of another dialect. A unique index must never be stricter than the source's. */
     List<BuildStep> index(BuildStep.Maker maker, Feature.Index index) throws SQLException;
 

@@ -91,19 +91,19 @@ final class BuildPlanner {
         }
         BuildStep.Maker maker = new BuildStep.Maker(table, sql.nameOf(table), "the defaults");
         List<Feature.Default> defaults = new ArrayList<>();
-        List<Feature> foreign = new ArrayList<>();
-        for (Feature feature : blueprint.of(table)) {
+        boolean translated = blueprint.level() == Blueprint.Level.FULL && !table.isIn(sql.dialect());
+        for (Feature feature :
+                translated ? new Translation(sql.translator(), scope, blueprint).of(table) : blueprint.of(table)) {
             String excluded = firstExcluded(table, feature.columns());
-            if (feature instanceof Feature.Default value && firstExcluded(table, List.of(value.column())) != null) {
-                // It goes with its column.
+            if (feature instanceof Feature.Default value
+                    && (value.sql().isEmpty() || firstExcluded(table, List.of(value.column())) != null)) {
+                // It comes with its column's type, or goes with its column.
                 continue;
             }
             if (feature instanceof Feature.Other other) {
                 steps.add(maker.leftOut(other));
             } else if (!(feature instanceof Feature.Index) && blueprint.level() != Blueprint.Level.FULL) {
                 notAskedFor.add(feature);
-            } else if (!(feature instanceof Feature.Index) && !table.isIn(sql.dialect())) {
-                foreign.add(feature);
             } else if (excluded != null) {
                 steps.add(
                         maker.labelled(feature.label()).leftOut("the column %s is not delivered".formatted(excluded)));
@@ -119,9 +119,6 @@ final class BuildPlanner {
                 .filter(value -> ofDefaults.stream()
                         .noneMatch(step -> !step.isPending() && step.what().startsWith(value.label() + " of ")))
                 .forEach(carried::add);
-        if (!foreign.isEmpty()) {
-            steps.add(maker.labelled(count(foreign)).leftOut("the target is of another engine"));
-        }
         table.output().columns().stream()
                 .filter(column -> column.generation() != null)
                 .forEach(column -> steps.add(maker.labelled("the expression for " + column.name())

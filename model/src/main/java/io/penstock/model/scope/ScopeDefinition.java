@@ -8,6 +8,7 @@ import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.table.Origins;
 import io.penstock.model.table.Renaming;
+import io.penstock.model.table.SchemaChange;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import java.net.URLDecoder;
@@ -120,9 +121,29 @@ public final class ScopeDefinition {
                 .isPresent();
     }
 
-    /** Whether it knows of more columns. Within one copy columns are only ever added, so it is then the newer. */
-    public boolean isWiderThan(Scope scope) {
-        return scope.tables().stream().anyMatch(this::isWiderThan);
+    /** Whether it knows of a change to the table's columns that the plan has yet to come to. */
+    public boolean isAheadOf(TablePlan table) {
+        return recordOf(table.name())
+                .filter(stored -> stored.isOfCopy(table.copy()) && !stored.leadsTo(TableRecord.of(table)))
+                .isPresent();
+    }
+
+    /** Those of today's tables whose columns differ from these, and which the log may yet follow in place. */
+    public List<TablePlan> alteredAmong(Scope wanted) {
+        return wanted.wanted().tables().stream()
+                .filter(table -> recordOf(table.name())
+                        .filter(stored -> stored.mayHaveBeenAlteredTo(table))
+                        .isPresent())
+                .toList();
+    }
+
+    /** As it will be if the log does follow {@linkplain #alteredAmong those}. Whoever goes on by it must have their old shapes from elsewhere. */
+    public ScopeDefinition expecting(Scope wanted) {
+        SortedMap<String, TableRecord> changed = new TreeMap<>(tables);
+        alteredAmong(wanted)
+                .forEach(table ->
+                        changed.computeIfPresent(table.name().toString(), (name, stored) -> stored.alteredTo(table)));
+        return new ScopeDefinition(changed);
     }
 
     /** With that table stale, if it has it. */
@@ -239,7 +260,7 @@ public final class ScopeDefinition {
                             .orElseGet(() -> TableRecord.awaited(awaited.reason())));
         }
         for (TablePlan table : scope.tables()) {
-            TableRecord followed = isWiderThan(table)
+            TableRecord followed = isAheadOf(table)
                     ? recordOf(table.name()).orElseThrow()
                     : TableRecord.of(table)
                             .renamedSince(
@@ -336,16 +357,7 @@ public final class ScopeDefinition {
     }
 
     public static PenstockException schemaChanged(Object table, String evidence) {
-        return new PenstockException(
-                        ErrorCode.SCHEMA_CHANGED,
-                        "Cannot go on with %s: %s. %s".formatted(table, evidence, copyAgain(table)))
-                .outdating(table, evidence);
-    }
-
-    /** The remedy for a table that is outdated, where that is not followed by itself. */
-    public static String copyAgain(Object table) {
-        return "Copy it again: a pipeline does that with `penstock run --recopy %s`, and any other job by starting without its state."
-                .formatted(table);
+        return SchemaChange.refusal(table, evidence);
     }
 
     /** For people. */
@@ -374,14 +386,10 @@ public final class ScopeDefinition {
 
     private TablePlan narrow(TablePlan table) {
         return recordOf(table.name())
-                .map(stored -> stored.narrow(table).fromCopy(stored.copy()).withOrigins(stored.origins()))
+                .map(stored -> stored.narrow(table)
+                        .fromCopy(stored.copy())
+                        .withOrigins(stored.origins())
+                        .withHistory(stored.history()))
                 .orElse(table);
-    }
-
-    private boolean isWiderThan(TablePlan table) {
-        return recordOf(table.name())
-                .filter(stored -> stored.isOfCopy(table.copy())
-                        && stored.fields().size() > table.source().columns().size())
-                .isPresent();
     }
 }

@@ -2,6 +2,8 @@ package io.penstock.model.scope;
 
 import static java.util.Objects.requireNonNull;
 
+import io.penstock.model.table.Alteration;
+import io.penstock.model.table.SchemaChange;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableShape;
 import java.io.Serializable;
@@ -89,6 +91,20 @@ public record Scopes(List<ScopeId> ids, List<Scope> all) implements Serializable
                 }
             }
             return own.isEmpty() ? get(index) : get(index).reshaped(own);
+        });
+    }
+
+    /** Follows DDL on a table that is {@linkplain #read read}. Throws that it is outdated, if any scope cannot. */
+    public Scopes altered(long table, Alteration alteration) {
+        return map(index -> {
+            Scope scope = get(index);
+            if (!scope.has(table) || scope.table(table).copyOnly()) {
+                return scope;
+            } else if (scope.isCopying(table)) {
+                throw SchemaChange.refusal(scope.table(table).name(), "its columns were altered while it was copied");
+            }
+            return scope.reshaped(
+                    Map.of(table, alteration.applyToChosen(scope.table(table)).shape()));
         });
     }
 

@@ -7,9 +7,11 @@ import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.filter.Filter;
 import io.penstock.model.table.Column;
+import io.penstock.model.table.ColumnHistory;
 import io.penstock.model.table.Membership;
 import io.penstock.model.table.Origins;
 import io.penstock.model.table.Ownership;
+import io.penstock.model.table.PortableType;
 import io.penstock.model.table.Renaming;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.Tracking;
@@ -17,6 +19,7 @@ import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -38,6 +41,7 @@ import org.jspecify.annotations.Nullable;
  * @param fields all of the source's columns
  * @param copy see {@link TablePlan#copy}
  * @param origins as its plan had them
+ * @param history as its plan had that
  * @param ownership as its plan had that
  * @param renamed what the log has done to its names since; only a checkpoint has this
  * @param reason why it is awaited or being copied, in words that follow "because"; empty in the other states
@@ -49,6 +53,7 @@ public record TableRecord(
         List<Field> fields,
         long copy,
         Origins origins,
+        ColumnHistory history,
         @Nullable Ownership ownership,
         @Nullable Renaming renamed,
         TableState state,
@@ -69,12 +74,7 @@ public record TableRecord(
      *
      * @param type a digest
      */
-    public record Field(String name, String type, boolean nullable, boolean delivered) {
-        public static String typeOf(Column column) {
-            return Digest.hex(List.of(column.type(), Objects.toString(column.collation(), "")))
-                    .substring(0, 8);
-        }
-    }
+    public record Field(String name, String type, boolean nullable, boolean delivered) {}
 
     /**
      * Why a table must be copied again.
@@ -94,12 +94,13 @@ public record TableRecord(
                 table.source().columns().stream()
                         .map(column -> new Field(
                                 column.name(),
-                                Field.typeOf(column),
+                                column.typeDigest(),
                                 column.nullable(),
                                 delivered.contains(column.name())))
                         .toList(),
                 table.copy(),
                 table.origins(),
+                table.history(),
                 Optional.ofNullable(table.membership())
                         .map(Membership::ownership)
                         .orElse(null),
@@ -110,7 +111,18 @@ public record TableRecord(
 
     /** For a table that has never been copied. */
     static TableRecord awaited(String reason) {
-        return new TableRecord("-", "-", "-", List.of(), 0, Origins.UNKNOWN, null, null, TableState.AWAITED, reason);
+        return new TableRecord(
+                "-",
+                "-",
+                "-",
+                List.of(),
+                0,
+                Origins.UNKNOWN,
+                ColumnHistory.NONE,
+                null,
+                null,
+                TableState.AWAITED,
+                reason);
     }
 
     static TableRecord parse(List<String> words) {
@@ -122,6 +134,7 @@ public record TableRecord(
         List<Field> fields = new ArrayList<>();
         long copy = 0;
         Origins origins = Origins.UNKNOWN;
+        ColumnHistory history = ColumnHistory.NONE;
         Ownership ownership = null;
         Renaming renamed = null;
         TableState state = TableState.CURRENT;
@@ -133,6 +146,8 @@ public record TableRecord(
             } else if (word.startsWith(ORIGINS)) {
                 NamesWord names = NamesWord.parse(word);
                 origins = new Origins(names.table(), names.columns());
+            } else if (word.startsWith(HistoryWord.PREFIX)) {
+                history = HistoryWord.parse(word);
             } else if (word.startsWith(OWNERSHIP)) {
                 ownership = Ownership.parse(word.substring(OWNERSHIP.length()));
             } else if (word.startsWith(RENAMED)) {
@@ -152,7 +167,17 @@ public record TableRecord(
             }
         }
         return new TableRecord(
-                words.get(0), words.get(1), words.get(2), fields, copy, origins, ownership, renamed, state, reason);
+                words.get(0),
+                words.get(1),
+                words.get(2),
+                fields,
+                copy,
+                origins,
+                history,
+                ownership,
+                renamed,
+                state,
+                reason);
     }
 
     String text() {
@@ -164,6 +189,9 @@ public record TableRecord(
         }
         if (!origins.equals(Origins.UNKNOWN)) {
             text.add(new NamesWord(origins.table(), origins.columns()).text(ORIGINS));
+        }
+        if (!history.equals(ColumnHistory.NONE)) {
+            text.add(HistoryWord.text(history));
         }
         if (ownership != null) {
             text.add(OWNERSHIP + ownership.text());
@@ -205,9 +233,26 @@ public record TableRecord(
         return fields.stream().filter(field -> field.name().equals(name)).findFirst();
     }
 
-    /** Whether the log keeps its rows up to date, and they come from that copy. Only new columns can then differ. */
+    /** Whether the log keeps its rows up to date, and they come from that copy. Only what is followed in place can then differ. */
     public boolean isOfCopy(long number) {
         return isFollowed() && copy == number;
+    }
+
+    /** Of two records of one copy: whether the other has these very columns, or has come from them in place. */
+    public boolean leadsTo(TableRecord later) {
+        ColumnHistory since = later.history;
+        Set<List<String>> forms = new HashSet<>();
+        later.fields.forEach(field -> forms.add(List.of(field.name(), field.type())));
+        since.past().forEach(form -> forms.add(List.of(form.name(), form.type())));
+        return fields.stream()
+                        .allMatch(field -> forms.contains(List.of(field.name(), field.type()))
+                                && (since.nameNow(field.name()).equals(Renaming.GONE)
+                                        || Objects.equals(
+                                                history.fills().get(field.name()),
+                                                since.fills().get(since.nameNow(field.name())))))
+                && history.past().stream()
+                        .allMatch(form -> since.past()
+                                .contains(new ColumnHistory.Past(form.name(), form.type(), since.nameNow(form.now()))));
     }
 
     /** Whether the log's changes to it are delivered. */
@@ -216,7 +261,8 @@ public record TableRecord(
     }
 
     TableRecord in(TableState other, String why) {
-        return new TableRecord(schema, filter, delivered, fields, copy, origins, ownership, renamed, other, why);
+        return new TableRecord(
+                schema, filter, delivered, fields, copy, origins, history, ownership, renamed, other, why);
     }
 
     TableRecord stale(String why) {
@@ -233,7 +279,8 @@ public record TableRecord(
     }
 
     TableRecord renamedSince(@Nullable Renaming renaming) {
-        return new TableRecord(schema, filter, delivered, fields, copy, origins, ownership, renaming, state, reason);
+        return new TableRecord(
+                schema, filter, delivered, fields, copy, origins, history, ownership, renaming, state, reason);
     }
 
     /** For a target that has given the table, which had that name, another; or its columns those new ones. */
@@ -254,6 +301,7 @@ public record TableRecord(
                         .toList(),
                 copy,
                 new Origins(all.table(), moved),
+                history,
                 ownership,
                 null,
                 state,
@@ -278,6 +326,44 @@ public record TableRecord(
         TablePlan asCopied = asCopied(table);
         return (enforcedSince ? asCopied.byNamedKey() : asCopied)
                 .withColumns(known, table.shape().typeDefinitions());
+    }
+
+    /** Whether today's plan differs only in ways that DDL can bring about without a change to any value. Only the log can tell if it has. */
+    boolean mayHaveBeenAlteredTo(TablePlan table) {
+        if (state != TableState.CURRENT
+                || table.copyOnly()
+                || !schema.matches(markOf(table.tracking()) + "\\w+")
+                || (table.copy() != 0 && table.copy() != copy)
+                || !hasChoiceOf(table)
+                || (origins.isKnown()
+                        && table.origins().isKnown()
+                        && !origins.table().equals(table.origins().table()))) {
+            return false;
+        }
+        List<List<String>> kept = new ArrayList<>();
+        for (int place = 0; place < table.source().columns().size(); place++) {
+            Column column = table.source().columns().get(place);
+            Field field = field(column.name()).orElse(null);
+            if (field == null) {
+                if (table.filterReads(place) || table.source().key().contains(place)) {
+                    return false;
+                }
+            } else if (field.delivered() != table.output().columns().contains(column)
+                    || (!field.type().equals(column.typeDigest())
+                            && column.portable().family() != PortableType.Family.TEXT)) {
+                return false;
+            } else {
+                kept.add(List.of(column.name(), column.typeDigest()));
+            }
+        }
+        return !kept.equals(fields.stream()
+                .map(field -> List.of(field.name(), field.type()))
+                .toList());
+    }
+
+    /** The record that it would have if the log led to today's plan. */
+    TableRecord alteredTo(TablePlan table) {
+        return of(asCopied(table).fromCopy(copy));
     }
 
     /** Rows that were copied without the linker are right until the first cascade, which has them copied with it. */

@@ -1,8 +1,10 @@
 package io.penstock.model.table;
 
+import io.penstock.model.codec.Digest;
 import io.penstock.model.row.ValueKind;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +28,28 @@ public record Column(
 
     /** An expression in the source's SQL, and the places of the columns that it reads. */
     public record Generation(String sql, List<Integer> inputs) implements Serializable {}
+
+    /** Changes with its type and its collation. It is stored. */
+    public String typeDigest() {
+        return Digest.hex(List.of(type, Objects.toString(collation, ""))).substring(0, 8);
+    }
+
+    /** Whether the other's type has room for every value of this one, with the same text and in the same order. */
+    public boolean widensTo(Column other) {
+        return isWidenable()
+                && kind == other.kind
+                && Objects.equals(collation, other.collation)
+                && portable.scale() == other.portable.scale()
+                && other.portable.holds(portable);
+    }
+
+    /** Whether types of its family can differ in size without a change to any value's text. */
+    public boolean isWidenable() {
+        return switch (portable.family()) {
+            case TEXT, BYTES, INTEGER, DECIMAL -> true;
+            case BOOLEAN, FLOAT, DOUBLE, BITS, DATE, TIMESTAMP, INSTANT, TIME_OF_DAY, DURATION, JSON, UUID -> false;
+        };
+    }
 
     /** The same column, without NOT NULL. */
     public Column orNull() {

@@ -36,6 +36,7 @@ public final class TablePlan implements Serializable {
     private final Tracking tracking;
     private final long copy;
     private final Origins origins;
+    private final ColumnHistory history;
     private final @Nullable Membership membership;
     private final OnTarget onTarget;
     private final int[] keptPlaces;
@@ -76,6 +77,7 @@ public final class TablePlan implements Serializable {
         this.copy = parts.copy;
         this.membership = parts.membership;
         this.onTarget = parts.onTarget;
+        this.history = parts.history;
         this.origins = parts.origins.only(source.columnNames());
         this.keptPlaces = toArray(kept);
         this.sourceKeyPlaces = toArray(source.key());
@@ -150,6 +152,15 @@ public final class TablePlan implements Serializable {
         return with(parts -> parts.origins = known.orElse(origins));
     }
 
+    /** What has been done to its columns since its copy. */
+    public ColumnHistory history() {
+        return history;
+    }
+
+    public TablePlan withHistory(ColumnHistory known) {
+        return with(parts -> parts.history = known);
+    }
+
     /** For a plan that {@linkplain #serving serves} others: the same, with the bases of these plans' filters too. */
     public TablePlan watching(List<TablePlan> others) {
         List<Filter.Basis> bases = Stream.concat(Stream.of(this), others.stream())
@@ -178,6 +189,8 @@ public final class TablePlan implements Serializable {
                 .toList();
         Map<String, List<TypeDefinition>> types = new HashMap<>();
         plans.forEach(plan -> types.putAll(plan.typeDefinitions));
+        Map<String, String> fills = new HashMap<>();
+        plans.forEach(plan -> fills.putAll(plan.history.fills()));
         TablePlan plan = new TablePlan(
                         first.dialect,
                         first.source,
@@ -187,7 +200,8 @@ public final class TablePlan implements Serializable {
                         tested.isEmpty() ? null : new Filter("true", tested, new Condition.Opaque()),
                         types)
                 .watching(plans)
-                .withOrigins(first.origins);
+                .withOrigins(first.origins)
+                .withHistory(new ColumnHistory(first.history.past(), fills));
         return first.tracking == Tracking.NAMED_KEY ? plan.byNamedKey() : plan;
     }
 
@@ -212,8 +226,12 @@ public final class TablePlan implements Serializable {
         return intake.byDefault();
     }
 
+    ColumnIntake intake() {
+        return intake;
+    }
+
     public TableShape shape() {
-        return new TableShape(source.columns(), output.columnNames(), typeDefinitions, origins);
+        return new TableShape(source.columns(), output.columnNames(), typeDefinitions, origins, history);
     }
 
     /** The shape must have the columns of the key and of the filter. */
@@ -230,6 +248,7 @@ public final class TablePlan implements Serializable {
             parts.filter = filter == null ? null : filter.moved(moved);
             parts.typeDefinitions = shape.typeDefinitions();
             parts.origins = shape.origins().orElse(origins);
+            parts.history = shape.history().equals(ColumnHistory.NONE) ? history : shape.history();
             parts.membership = membership == null ? null : membership.moved(moved);
         });
     }
@@ -241,6 +260,11 @@ public final class TablePlan implements Serializable {
     public TablePlan withColumns(List<Column> columns, Map<String, List<TypeDefinition>> types) {
         Map<String, Boolean> wasNullable =
                 source.columns().stream().collect(Collectors.toMap(Column::name, Column::nullable));
+        for (Column column : columns) {
+            if (!wasNullable.containsKey(column.name()) && history.hasUsed(column.name())) {
+                throw Alteration.nameUsedAgain(this, column);
+            }
+        }
         List<String> wasDelivered = output.columnNames();
         List<String> delivered = columns.stream()
                 .map(Column::name)
@@ -391,6 +415,7 @@ public final class TablePlan implements Serializable {
         parts.tracking = tracking;
         parts.copy = copy;
         parts.origins = origins;
+        parts.history = history;
         parts.membership = membership;
         parts.onTarget = onTarget;
         change.accept(parts);
@@ -424,6 +449,7 @@ public final class TablePlan implements Serializable {
         Tracking tracking;
         long copy;
         Origins origins = Origins.UNKNOWN;
+        ColumnHistory history = ColumnHistory.NONE;
 
         @Nullable
         Membership membership;

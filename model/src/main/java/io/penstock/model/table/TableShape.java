@@ -10,14 +10,16 @@ import java.util.Map;
  * @param delivered the names of those that are delivered
  * @param typeDefinitions by column name
  * @param origins not stored with the rest, since a checkpoint has them in its definitions
+ * @param history likewise in the definitions
  */
 public record TableShape(
         List<Column> columns,
         List<String> delivered,
         Map<String, List<TypeDefinition>> typeDefinitions,
-        Origins origins) {
+        Origins origins,
+        ColumnHistory history) {
     public TableShape(List<Column> columns, List<String> delivered, Map<String, List<TypeDefinition>> typeDefinitions) {
-        this(columns, delivered, typeDefinitions, Origins.UNKNOWN);
+        this(columns, delivered, typeDefinitions, Origins.UNKNOWN, ColumnHistory.NONE);
     }
 
     public TableShape {

@@ -300,7 +300,7 @@ final class TargetLogSink implements LogSink {
         change.accept(session());
         plans = next;
         batch = new ChangeBatch(next);
-        knowsEveryColumn = !storedDefinition.isWiderThan(next);
+        knowsEveryColumn = next.tables().stream().noneMatch(storedDefinition::isAheadOf);
     }
 
     private void noteChange() {

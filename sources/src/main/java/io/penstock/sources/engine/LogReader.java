@@ -4,7 +4,9 @@ import io.penstock.model.position.Position;
 import io.penstock.model.position.Transaction;
 import io.penstock.model.row.Row;
 import io.penstock.model.scope.Scope;
+import io.penstock.model.table.Alteration;
 import io.penstock.model.table.Renaming;
+import io.penstock.model.table.SchemaChange;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import org.jspecify.annotations.Nullable;
@@ -73,6 +75,18 @@ public interface LogReader extends AutoCloseable {
 
         /** The table's rows follow this plan from the present transaction on. Inside one, columns may only come at the end. */
         default void reshape(TablePlan table) {}
+
+        /**
+         * From here on the table's rows follow the plan that the alteration makes of this one. It throws that the table is outdated, where only a new copy can follow.
+         * Columns that it renames or drops are not passed to {@link #rename}.
+         */
+        default void alter(TablePlan table, Alteration alteration) {
+            throw SchemaChange.refusal(
+                    table.name(),
+                    alteration.fills().isEmpty()
+                            ? "a column was dropped, renamed, retyped or given another collation"
+                            : "a column with a default was added");
+        }
 
         /** The present transaction has renamed or dropped a table, or columns of it. The table need not be one that is followed. */
         default void rename(TableName table, Renaming renaming) {}

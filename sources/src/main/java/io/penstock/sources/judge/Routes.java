@@ -5,6 +5,7 @@ import io.penstock.model.table.TablePlan;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** Finds the scopes that must judge a change. */
@@ -35,8 +36,8 @@ public final class Routes {
         return route;
     }
 
-    public void reshape(TablePlan table) {
-        scopes = scopes.reshaped(Map.of(table.id(), table.shape()));
+    public void reshape(TablePlan table, UnaryOperator<Scopes> change) {
+        scopes = change.apply(scopes);
         byTable.remove(table.id());
     }
 }

@@ -6,10 +6,10 @@ import io.penstock.model.row.Row;
 import io.penstock.model.scope.Scopes;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.SpillQueue;
+import io.penstock.model.table.Alteration;
 import io.penstock.model.table.Renaming;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
-import io.penstock.model.table.TableShape;
 import io.penstock.model.time.Scheduler;
 import io.penstock.sources.engine.Cascaded;
 import io.penstock.sources.engine.LogReader;
@@ -22,12 +22,12 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +42,7 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
     private final Path spillDirectory;
     private final Routes routes;
     private final int scopeCount;
+    private final boolean alters;
     private final Scheduler clock;
     private final Consumer<Element> observer;
     private final List<RowChange> unjudged = new ArrayList<>();
@@ -52,7 +53,8 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
 
     private SpillQueue elements;
     private List<LogBatch.Span> spans = new ArrayList<>();
-    private Map<Long, TableShape> shapes = Map.of();
+    private final List<LogBatch.Reshaping> reshapings = new ArrayList<>();
+    private boolean isReshaping;
     private final List<LogBatch.Rename> renames = new ArrayList<>();
     private long unjudgedBytes;
     private long elementsInTransaction;
@@ -63,13 +65,16 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
     private record PendingCommit(
             Transaction transaction,
             int changesBefore,
-            Map<Long, TableShape> shapes,
             List<LogBatch.Rename> renames,
             @Nullable String notes) {}
 
-    /** @param observer hears of each element as it is kept */
+    /**
+     * @param alters false for a job whose readers can take no other change to a table than a new empty column
+     * @param observer hears of each element as it is kept
+     */
     BatchBuilder(
             Scopes scopes,
+            boolean alters,
             Judge judge,
             Supplier<String> notes,
             Consumer<Element> observer,
@@ -77,6 +82,7 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
             Path spillDirectory) {
         this.routes = new Routes(scopes);
         this.scopeCount = scopes.size();
+        this.alters = alters;
         this.observer = observer;
         this.clock = clock;
         this.notes = notes;
@@ -153,10 +159,21 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
 
     @Override
     public void reshape(TablePlan table) {
-        inTransaction = true;
-        routes.reshape(table);
-        shapes = new HashMap<>(shapes);
-        shapes.put(table.id(), table.shape());
+        reshape(table, scopes -> scopes.reshaped(Map.of(table.id(), table.shape())));
+    }
+
+    @Override
+    public void alter(TablePlan table, Alteration alteration) {
+        if (!alters) {
+            LogReader.Listener.super.alter(table, alteration);
+        }
+        reshape(table, scopes -> scopes.altered(table.id(), alteration));
+    }
+
+    private void reshape(TablePlan table, UnaryOperator<Scopes> change) {
+        routes.reshape(table, change);
+        isReshaping = true;
+        queue(() -> reshapings.add(new LogBatch.Reshaping(elementsInTransaction, change)));
     }
 
     @Override
@@ -180,11 +197,10 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
         commits.add(new PendingCommit(
                 transaction,
                 waiting.size(),
-                shapes,
                 renames.isEmpty() ? List.of() : List.copyOf(renames),
-                shapes.isEmpty() ? null : notes.get()));
+                isReshaping ? notes.get() : null));
         renames.clear();
-        shapes = Map.of();
+        isReshaping = false;
     }
 
     /** Whether a batch should go now. One can end only at a commit. */
@@ -232,7 +248,12 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
         while (!commits.isEmpty() && commits.element().changesBefore() == changesBefore) {
             PendingCommit commit = commits.remove();
             spans.add(new LogBatch.Span(
-                    commit.transaction(), elementsInTransaction, commit.shapes(), commit.renames(), commit.notes()));
+                    commit.transaction(),
+                    elementsInTransaction,
+                    List.copyOf(reshapings),
+                    commit.renames(),
+                    commit.notes()));
+            reshapings.clear();
             elementsInTransaction = 0;
         }
     }

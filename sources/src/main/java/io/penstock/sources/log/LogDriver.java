@@ -192,7 +192,8 @@ public final class LogDriver implements AutoCloseable {
         reading = new Reading(
                 log,
                 judge,
-                new BatchBuilder(outbox.state().scopes(), judge, log::notes, copy::hear, scheduler, spillDirectory));
+                new BatchBuilder(
+                        outbox.state().scopes(), false, judge, log::notes, copy::hear, scheduler, spillDirectory));
     }
 
     private boolean hasLeft(String scopeKey, ScopeDefinition had) {

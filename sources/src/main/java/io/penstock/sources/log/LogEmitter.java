@@ -43,6 +43,8 @@ public final class LogEmitter {
     private long sequence;
     // The scopes that a departure in the present batch must ask. Null until one comes.
     private @Nullable List<Integer> unsettled;
+    // Null unless the present transaction reshapes a table.
+    private @Nullable OlderRows older;
 
     public LogEmitter(StoredLog restored, LogMeters meters) {
         this.restored = restored;
@@ -158,13 +160,21 @@ public final class LogEmitter {
         int left = batch.spans().size();
         unsettled = null;
         for (LogBatch.Span span : batch.spans()) {
-            if (!span.shapes().isEmpty()) {
-                LogState reshaped = before.reshaped(span.shapes());
+            older = null;
+            if (!span.reshapings().isEmpty()) {
+                LogState reshaped = before;
+                for (LogBatch.Reshaping reshaping : span.reshapings()) {
+                    reshaped = reshaped.reshaped(reshaping.change());
+                }
                 announce(before.scopes(), reshaped.scopes());
+                older = new OlderRows(before.scopes(), span.reshapings(), reshaped.scopes());
                 before = reshaped;
             }
             out.accept(new Element.Begin(++sequence, span.transaction()));
             for (long count = 1; count <= span.elements(); count++) {
+                if (older != null) {
+                    older.reach(count - 1);
+                }
                 emit(requireNonNull(batch.elements().poll()), span, before);
                 if (count % MARKER_INTERVAL == 0) {
                     mark(Map.of());
@@ -200,11 +210,10 @@ public final class LogEmitter {
             return;
         }
         switch (element.kind()) {
-            case CHANGE -> out.accept(stamped((Change) element, span, before, stamper));
+            case CHANGE -> out.accept(stamped((Change) element, before, stamper));
             case LINKED_CHANGE -> {
                 Element.LinkedChange change = (Element.LinkedChange) element;
-                Row row = padded(
-                        change.row(), scopes.get(scope).table(change.key().table()), span);
+                Row row = inShape(change);
                 out.accept(new Element.LinkedChange(
                         ++sequence, scope, change.key(), change.effect(), row, change.facts()));
             }
@@ -234,13 +243,13 @@ public final class LogEmitter {
         }
     }
 
-    private Change stamped(Change change, LogBatch.Span span, LogState before, Stamper stamper) {
+    private Change stamped(Change change, LogState before, Stamper stamper) {
         int scope = change.scope();
         Scope plans = before.scopes().get(scope);
         TablePlan table = plans.table(change.key().table());
         Stamp stamp =
                 stamper.stamp(change, plans, table, generation(before.scopes().id(scope), table.id()));
-        Row row = padded(change.row(), table, span);
+        Row row = inShape(change);
         // A copy that is ahead of the log lacks a new column, whose value may have come while the row was outside the
         // filter.
         boolean readsBack = stamp.behindCopy()
@@ -259,11 +268,10 @@ public final class LogEmitter {
                 stamp);
     }
 
-    /** A new shape goes ahead of its whole transaction, whose first rows may be older than the column. */
-    private static @Nullable Row padded(@Nullable Row row, TablePlan table, LogBatch.Span span) {
-        return row == null || span.shapes().isEmpty()
-                ? row
-                : row.paddedTo(table.output().columns().size());
+    private @Nullable Row inShape(Element.Keyed change) {
+        return older == null
+                ? change.row()
+                : older.inShape(change.scope(), change.key().table(), change.row());
     }
 
     private void depart(Element.Departure departure, Transaction transaction, Scopes scopes, LogState before) {

@@ -5,7 +5,6 @@ import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.scope.Scopes;
 import io.penstock.model.table.Renaming;
 import io.penstock.model.table.TableName;
-import io.penstock.model.table.TableShape;
 import io.penstock.sources.engine.LogStart;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -53,9 +52,9 @@ public record LogState(String lineage, Position position, String notes, Scopes s
                         .toList());
     }
 
-    /** With tables that have gained columns. */
-    public LogState reshaped(Map<Long, TableShape> shapes) {
-        LogState next = with(scopes.reshaped(shapes));
+    /** With tables whose columns the log has changed in place. */
+    public LogState reshaped(UnaryOperator<Scopes> change) {
+        LogState next = with(change.apply(scopes));
         for (int scope = 0; scope < scopes.size(); scope++) {
             if (!next.scopes().get(scope).equals(scopes.get(scope))) {
                 next = next.withState(scope, ScopeState::withGainedColumn);

@@ -11,6 +11,7 @@ import io.penstock.model.position.Position;
 import io.penstock.model.position.Transaction;
 import io.penstock.model.row.Row;
 import io.penstock.model.scope.Scope;
+import io.penstock.model.table.Alteration;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.time.Deadline;
 import io.penstock.sources.engine.Admission;
@@ -143,6 +144,11 @@ public final class LogProbe implements AutoCloseable, LogReader.Listener {
     @Override
     public void reshape(TablePlan table) {
         scope = scope.reshaped(Map.of(table.id(), table.shape()));
+    }
+
+    @Override
+    public void alter(TablePlan table, Alteration alteration) {
+        reshape(alteration.applyToChosen(scope.table(table.id())));
     }
 
     @Override

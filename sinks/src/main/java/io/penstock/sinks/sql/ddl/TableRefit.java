@@ -111,7 +111,7 @@ final class TableRefit {
     private void retype(ColumnDrift drift, Column source) throws SQLException {
         Column target = drift.target(source);
         boolean changed = fieldOf(source)
-                .filter(field -> !field.type().equals(TableRecord.Field.typeOf(source)))
+                .filter(field -> !field.type().equals(source.typeDigest()))
                 .isPresent();
         boolean fits = alterer.holds(plan, source, target);
         Findings refusal = new Findings();

@@ -10,7 +10,7 @@ import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.position.Transaction;
 import io.penstock.model.scope.Scope;
-import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.table.SchemaChange;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.LogReader;
@@ -173,7 +173,7 @@ final class GroupAssembler {
                 throw new PenstockException(
                                 ErrorCode.SHARDED_TRUNCATE,
                                 "Cannot go on with %s: it was truncated, which each shard does at its own time and to its own rows. %s"
-                                        .formatted(table.name(), ScopeDefinition.copyAgain(table.name())))
+                                        .formatted(table.name(), SchemaChange.remedy(table.name())))
                         .outdating(table.name(), "it was truncated, a shard at a time");
             }
             listener.truncate(table);

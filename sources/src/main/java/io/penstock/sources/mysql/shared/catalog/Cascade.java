@@ -3,7 +3,7 @@ package io.penstock.sources.mysql.shared.catalog;
 import io.penstock.model.codec.Binary;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
-import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.table.SchemaChange;
 import io.penstock.model.table.TableName;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -122,7 +122,7 @@ public record Cascade(
         return new PenstockException(
                         ErrorCode.UNLOGGED_CASCADE,
                         "Cannot go on with %s: %s, and the binlog does not hold cascaded changes. %s"
-                                .formatted(captured, evidence, ScopeDefinition.copyAgain(captured)))
+                                .formatted(captured, evidence, SchemaChange.remedy(captured)))
                 .outdating(captured, evidence);
     }
 

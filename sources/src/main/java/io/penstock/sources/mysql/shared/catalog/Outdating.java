@@ -3,7 +3,7 @@ package io.penstock.sources.mysql.shared.catalog;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.Findings;
 import io.penstock.model.error.PenstockException;
-import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.table.SchemaChange;
 import io.penstock.model.table.TablePlan;
 import java.util.List;
 
@@ -19,8 +19,8 @@ public final class Outdating {
     public static void all(ErrorCode code, List<TablePlan> tables, String reason) {
         Findings findings = new Findings();
         for (TablePlan table : tables) {
-            String message = "Cannot go on with %s: %s. %s"
-                    .formatted(table.name(), reason, ScopeDefinition.copyAgain(table.name()));
+            String message =
+                    "Cannot go on with %s: %s. %s".formatted(table.name(), reason, SchemaChange.remedy(table.name()));
             findings.problem(new PenstockException(code, message).outdating(table.name(), reason));
         }
         findings.throwAllProblems();

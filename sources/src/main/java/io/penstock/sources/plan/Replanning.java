@@ -15,7 +15,6 @@ import io.penstock.sources.engine.Admission;
 import io.penstock.sources.engine.Reviser;
 import io.penstock.sources.state.LogState;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -34,7 +33,7 @@ public final class Replanning {
     private static final Logger LOG = LoggerFactory.getLogger(Replanning.class);
     private static final String THREAD = "penstock-planner";
     /** A migration can take a table away for a moment. */
-    private static final Duration PLAN_PATIENCE = Duration.ofSeconds(10);
+    private static final int PATIENCE_IN_RETRIES = 10;
 
     private static final long LONGEST_WATCH_PAUSE_NANOS = TimeUnit.MINUTES.toNanos(10);
     /** So that a large catalog is read seldom. */
@@ -204,7 +203,7 @@ public final class Replanning {
     }
 
     private List<Scope> planPatiently(List<ScopeDefinition> known) {
-        Deadline deadline = Deadline.after(PLAN_PATIENCE);
+        Deadline deadline = Deadline.after(config.timings().retry().multipliedBy(PATIENCE_IN_RETRIES));
         while (true) {
             try {
                 return requireNonNull(config.reviser()).plan(known);

@@ -64,7 +64,7 @@ class BadInputTest extends PostgresFixture {
             3 | NO_USABLE_KEY     | REPLICA IDENTITY DEFAULT | CREATE TABLE t (id integer PRIMARY KEY); ALTER TABLE t REPLICA IDENTITY NOTHING
             3 | NO_USABLE_KEY     | deferrable               | CREATE TABLE t (id integer PRIMARY KEY DEFERRABLE)
             3 | NO_USABLE_KEY     | generated                | CREATE TABLE t (a integer, g integer GENERATED ALWAYS AS (a + 1) STORED, PRIMARY KEY (a, g))
-            3 | NO_USABLE_KEY     | new partitions           | CREATE TABLE t (id integer NOT NULL UNIQUE) PARTITION BY RANGE (id)
+            3 | NO_USABLE_KEY     | public.t_all             | CREATE TABLE t (id integer NOT NULL UNIQUE) PARTITION BY RANGE (id); CREATE TABLE t_all PARTITION OF t DEFAULT
             3 | UNSUPPORTED_TABLE | inherit                  | CREATE TABLE t (id integer PRIMARY KEY); CREATE TABLE child () INHERITS (t)
             3 | UNSUPPORTED_TABLE | unlogged                 | CREATE UNLOGGED TABLE t (id integer PRIMARY KEY)
             3 | UNSUPPORTED_TABLE | not a table              | CREATE VIEW t AS TABLE orders

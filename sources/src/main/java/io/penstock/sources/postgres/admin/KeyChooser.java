@@ -49,7 +49,7 @@ final class KeyChooser {
     }
 
     /** Without named columns, it is the table's own key. */
-    Key choose(List<String> named, boolean partitioned) throws SQLException {
+    Key choose(List<String> named) throws SQLException {
         Optional<UniqueIndex> enforced = candidates().stream()
                 .filter(index -> named.isEmpty()
                         || (index.immediate() && Set.copyOf(index.columns()).equals(Set.copyOf(named))))
@@ -69,10 +69,7 @@ final class KeyChooser {
                     "its key %s has a generated column, which the log leaves out. Give it a key of plain columns."
                             .formatted(key.name()));
         }
-        if (partitioned && !key.primary()) {
-            throw unusable(
-                    "it is partitioned and has no primary key to go by, so once it is published, updates of new partitions would fail. Add one, or use `copy-only: true`.");
-        }
+
         for (Leaf leaf : session.query(
                 LEAVES,
                 row -> new Leaf(row.getLong(1), new TableName(row.getString(2), row.getString(3)), row.getString(4)),
@@ -139,14 +136,20 @@ final class KeyChooser {
         }
     }
 
-    private PenstockException wrongIdentity(Leaf leaf, UniqueIndex key, String evidence) {
+    private PenstockException wrongIdentity(Leaf leaf, UniqueIndex key, String evidence) throws SQLException {
+        // A partition has an index of its own for its table's.
+        String index = PostgresCatalog.uniqueIndexes(session, leaf.oid()).stream()
+                .filter(own -> own.immediate() && own.columns().equals(key.columns()))
+                .map(UniqueIndex::name)
+                .findFirst()
+                .orElse(key.name());
         return PenstockException.fixable(
                 ErrorCode.NO_USABLE_KEY,
                 "Cannot follow %s: its replica identity %s.".formatted(leaf.name(), evidence),
                 "ALTER TABLE %s REPLICA IDENTITY %s;"
                         .formatted(
                                 PostgresSql.quote(leaf.name()),
-                                key.primary() ? "DEFAULT" : "USING INDEX " + PostgresSql.quote(key.name())));
+                                key.primary() ? "DEFAULT" : "USING INDEX " + PostgresSql.quote(index)));
     }
 
     private PenstockException unusable(String evidenceAndRemedy) {

@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 final class TablePlanner {
     private static final String NO_SUCH_OPERATOR = "42883";
     private static final String DESCRIBE = """
-            SELECT c.oid, n.nspname, c.relname, c.relkind = 'p', row_security_active(c.oid),
+            SELECT c.oid, n.nspname, c.relname, row_security_active(c.oid),
                 CASE WHEN c.relkind NOT IN ('r', 'p') THEN 'it is not a table. List the tables behind it.'
                      WHEN c.oid < 16384 THEN 'it is a system table. Leave it out.'
                      WHEN c.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid)
@@ -58,7 +58,7 @@ final class TablePlanner {
     private record Found(
             long oid,
             TableName name,
-            boolean partitioned,
+
             boolean rowSecurity,
             @Nullable String flaw,
             List<Long> lineage) {}
@@ -97,16 +97,15 @@ final class TablePlanner {
         KeyChooser.Key key = inspect(
                         table,
                         problems,
-                        () -> request.copyOnly()
-                                ? chooser.anyOrNone()
-                                : chooser.choose(
-                                        keyless
+                        () ->
+                                request.copyOnly()
+                                        ? chooser.anyOrNone()
+                                        : chooser.choose(keyless
                                                 .columnsAt(
                                                         ColumnChoice.keyPlaces(keyless, request, TablePlanner::means))
                                                 .stream()
                                                 .map(Column::name)
-                                                .toList(),
-                                        table.partitioned()))
+                                                .toList()))
                 .orElse(KeyChooser.Key.NONE);
         TableSchema schema = new TableSchema(table.name(), keyless.columns(), key.places());
         List<Integer> kept = inspect(table, problems, () -> {
@@ -172,9 +171,8 @@ final class TablePlanner {
                             row.getLong(1),
                             new TableName(row.getString(2), row.getString(3)),
                             row.getBoolean(4),
-                            row.getBoolean(5),
-                            row.getString(6),
-                            List.of((Long[]) row.getArray(7).getArray())),
+                            row.getString(5),
+                            List.of((Long[]) row.getArray(6).getArray())),
                     needsLog,
                     oid);
             if (found.isPresent()) {

@@ -81,13 +81,18 @@ public final class CatalogComparison {
         String value = now.get(subject);
         if (subject.kind() == Kind.FILTER) {
             compareFilter(subject, now);
+        } else if (subject.kind() == Kind.STORAGE && value != null && !isPublishedThroughout(subject, now)) {
+            throw schemaChanged(
+                    subject,
+                    "it has a new partition, which is published only once it has been found to have a replica identity");
         } else if (old == null) {
             takeIn(subject, now);
         } else if (subject.kind() == Kind.UNUSED || subject.kind() == Kind.UNEXPLAINED) {
             now.putIfAbsent(subject, old);
         } else if (subject.kind() == Kind.COLUMNS && !old.equals(value)) {
             requireOnlyEmptyNewColumns(subject, old, read);
-        } else if (subject.kind() == Kind.PUBLISHED && !old.equals(value)) {
+        } else if ((subject.kind() == Kind.PUBLISHED || subject.kind() == Kind.PUBLISHED_PARTITION)
+                && !old.equals(value)) {
             requireStillPublished(subject, now);
         } else if (subject.kind() != Kind.WIDTH
                 && subject.kind() != Kind.TOAST
@@ -152,6 +157,17 @@ public final class CatalogComparison {
             }
             now.put(new Subject(Kind.UNUSED, subject.table(), subject.oid()), "-");
         }
+    }
+
+    /** False for a partition that was not listed at the last look, unless its table is published whole. */
+    private boolean isPublishedThroughout(Subject storage, SortedMap<Subject, String> now) {
+        long table = storage.table();
+        return ROOT_LINK.equals(now.get(new Subject(Kind.MEMBER, table, storage.oid())))
+                || facts.containsKey(new Subject(Kind.PUBLISHED_PARTITION, table, storage.oid()))
+                || !facts.subMap(
+                                new Subject(Kind.PUBLISHED, table, 0),
+                                new Subject(Kind.PUBLISHED, table, Long.MAX_VALUE))
+                        .isEmpty();
     }
 
     /** An owner may take away one way in which a table is published, if another has held all along. */
@@ -234,7 +250,7 @@ public final class CatalogComparison {
             case STORAGE, TOAST, UNUSED, UNEXPLAINED -> schemaChanged(subject, "ALTER TABLE rewrote its rows");
             case LABEL -> schemaChanged(subject, "a value of an enum that it uses was renamed");
             case FIELDS -> schemaChanged(subject, "a composite type that it uses was altered");
-            case PUBLISHED, WITHHELD ->
+            case PUBLISHED, PUBLISHED_PARTITION, WITHHELD ->
                 new PenstockException(
                                 ErrorCode.PUBLICATION_MISMATCH,
                                 "Cannot go on: the publication %s was altered, dropped or exchanged, so it may have withheld changes to %s. %s"

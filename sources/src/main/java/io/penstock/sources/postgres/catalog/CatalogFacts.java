@@ -72,6 +72,8 @@ public final class CatalogFacts {
             UNION ALL SELECT 'PUBLISHED', id, 0, concat_ws(':', p.oid, p.xmin, r.oid)
                 FROM root, publication p JOIN pg_publication_rel r ON r.prpubid = p.oid WHERE r.prrelid = root.oid
             UNION ALL SELECT 'PUBLISHED', id, p.oid::bigint, p.xmin::text FROM root, publication p WHERE p.puballtables
+            UNION ALL SELECT 'PUBLISHED_PARTITION', m.id, m.oid::bigint, concat_ws(':', p.oid, p.xmin, r.oid)
+                FROM member m JOIN pg_publication_rel r ON r.prrelid = m.oid JOIN publication p ON p.oid = r.prpubid WHERE m.link <> '-'
             UNION ALL SELECT 'WITHHELD', m.id, 0, 'has a row filter or a column list for'
             FROM member m JOIN pg_publication_rel r ON r.prrelid = m.oid JOIN publication p ON p.oid = r.prpubid
             WHERE coalesce(to_jsonb(r) ->> 'prqual', to_jsonb(r) ->> 'prattrs') IS NOT NULL
@@ -108,6 +110,8 @@ public final class CatalogFacts {
         FIELDS,
         /** One way in which the publication has the table: by name, by its schema, or with all others. */
         PUBLISHED,
+        /** A partition that the publication lists by itself; see {@link Listing}. */
+        PUBLISHED_PARTITION,
         /** What a filter means, by a digest of its text; see {@link FilterFacts}. */
         FILTER,
         /** Ours, not the catalog's: a relation has a new file, for which the log must show a TRUNCATE by this LSN. */
@@ -205,7 +209,7 @@ public final class CatalogFacts {
         return facts;
     }
 
-    private static String keyAsArray(TablePlan table) {
+    static String keyAsArray(TablePlan table) {
         return table.source().keyColumns().stream()
                 .map(column -> '"' + column.name().replace("\\", "\\\\").replace("\"", "\\\"") + '"')
                 .collect(joining(",", "{", "}"));

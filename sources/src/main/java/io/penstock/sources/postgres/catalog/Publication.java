@@ -125,7 +125,7 @@ public final class Publication {
         Existing existing = find().orElseThrow(() -> new PenstockException(
                 ErrorCode.PUBLICATION_MISMATCH,
                 "Cannot go on: the publication %s was dropped. %s".formatted(name, PenstockException.START_OVER)));
-        List<TablePlan> missing = missing(CatalogFacts.read(session, scope, name, Map.of()), scope);
+        List<TablePlan> missing = missing(facts(scope.tables()), scope);
         boolean mayAdd = existing.ours() && existing.mayDrop();
         Optional<PenstockException> flaw =
                 hiding(existing, mayAdd ? scope.only(table -> !missing.contains(table)) : scope);
@@ -146,22 +146,18 @@ public final class Publication {
     /** Gives ours exactly the scope's tables, without touching those that it has. */
     public void follow(Scope scope) throws SQLException {
         List<TablePlan> missing = toAdd(scope);
-        if (!missing.isEmpty()) {
+        List<String> unlisted = unlisted(missing);
+        if (!unlisted.isEmpty()) {
             try {
-                session.execute("ALTER PUBLICATION %s ADD TABLE %s".formatted(name, listed(missing)));
+                session.execute("ALTER PUBLICATION %s ADD TABLE %s".formatted(name, listed(unlisted)));
             } catch (SQLException e) {
                 throw TableSql.failure(session, missing.get(0), "a row", e);
             }
         }
-        List<String> unwanted =
-                find().filter(existing -> existing.ours() && existing.mayDrop()).isEmpty()
-                        ? List.of()
-                        : session.texts(
-                                UNWANTED,
-                                name,
-                                scope.tables().stream()
-                                        .map(table -> PostgresSql.quote(table.name()))
-                                        .toArray(String[]::new));
+        List<String> unwanted = find().filter(existing -> existing.ours() && existing.mayDrop())
+                        .isEmpty()
+                ? List.of()
+                : session.texts(UNWANTED, name, relations(scope.tables()).toArray(String[]::new));
         if (!unwanted.isEmpty()) {
             session.execute("ALTER PUBLICATION %s DROP TABLE %s".formatted(name, String.join(", ", unwanted)));
         }
@@ -183,7 +179,7 @@ public final class Publication {
             try {
                 if (owns(table)) {
                     session.execute("CREATE PUBLICATION %1$s FOR TABLE %2$s WITH (publish = ''); DROP PUBLICATION %1$s"
-                            .formatted(passing, listed(List.of(table))));
+                            .formatted(passing, listed(List.of(PostgresSql.quote(table.name())))));
                 }
             } catch (SQLException e) {
                 throw TableSql.failure(session, table, "a row", e);
@@ -230,7 +226,7 @@ public final class Publication {
         Optional<PenstockException> hiding = hiding(existing, scope);
         return hiding.isEmpty()
                         && existing.ours()
-                        && existing.listed() != scope.tables().size()
+                        && existing.listed() != relations(scope.tables()).size()
                 ? Optional.of(unfit(scope, "does not list exactly the pipeline's tables"))
                 : hiding;
     }
@@ -240,7 +236,7 @@ public final class Publication {
         if (!existing.everyKindOfChange()) {
             return Optional.of(unfit(scope, "leaves out some kinds of change"));
         }
-        SortedMap<Subject, String> facts = CatalogFacts.read(session, scope, name, Map.of());
+        SortedMap<Subject, String> facts = facts(scope.tables());
         for (Map.Entry<Subject, String> fact : facts.entrySet()) {
             if (fact.getKey().kind() == Kind.WITHHELD) {
                 return Optional.of(unfit(
@@ -253,13 +249,26 @@ public final class Publication {
         return missing.isEmpty() ? Optional.empty() : Optional.of(lacking(missing));
     }
 
-    private static List<TablePlan> missing(SortedMap<Subject, String> facts, Scope scope) {
+    private SortedMap<Subject, String> facts(List<TablePlan> tables) throws SQLException {
+        return CatalogFacts.read(session, new Scope("", tables), name, Map.of());
+    }
+
+    private List<String> relations(List<TablePlan> tables) throws SQLException {
+        return new Listing(session, tables).relations(tables, Map.of());
+    }
+
+    private List<String> unlisted(List<TablePlan> missing) throws SQLException {
+        return missing.isEmpty() ? List.of() : new Listing(session, missing).relations(missing, facts(missing));
+    }
+
+    private List<TablePlan> missing(SortedMap<Subject, String> facts, Scope scope) throws SQLException {
+        Listing listing = new Listing(session, scope.tables());
         Set<Long> covered = facts.keySet().stream()
                 .filter(subject -> subject.kind() == Kind.PUBLISHED)
                 .map(Subject::table)
                 .collect(Collectors.toSet());
         return scope.tables().stream()
-                .filter(table -> !covered.contains(table.id()))
+                .filter(table -> !covered.contains(table.id()) && !listing.hasEveryPartition(table, facts))
                 .toList();
     }
 
@@ -277,7 +286,7 @@ public final class Publication {
                                 missing.get(0).name(),
                                 missing.size() > 1 ? " and %d more".formatted(missing.size() - 1) : ""),
                 (wouldFail(missing) ? FullIdentity.publishGenerated(sqlName(name)) : "")
-                        + "ALTER PUBLICATION %s ADD TABLE %s;".formatted(sqlName(name), listed(missing)));
+                        + "ALTER PUBLICATION %s ADD TABLE %s;".formatted(sqlName(name), listed(unlisted(missing))));
     }
 
     /** One with a name of its own may have other subscribers, so the remedy leaves it as it is. */
@@ -304,10 +313,11 @@ public final class Publication {
     }
 
     private String createSql(String newName, Scope scope) throws SQLException {
+        List<String> relations = relations(scope.tables());
         return "CREATE PUBLICATION %s%s%s;"
                 .formatted(
                         sqlName(newName),
-                        scope.tables().isEmpty() ? "" : " FOR TABLE " + listed(scope.tables()),
+                        relations.isEmpty() ? "" : " FOR TABLE " + listed(relations),
                         FullIdentity.mindsGeneratedColumns(session)
                                 ? " WITH (%s)".formatted(FullIdentity.PUBLISH_GENERATED)
                                 : "");
@@ -317,9 +327,7 @@ public final class Publication {
         return any.equals(ownName) ? any : PostgresSql.quote(any);
     }
 
-    private static String listed(List<TablePlan> tables) {
-        return tables.stream()
-                .map(table -> "ONLY " + PostgresSql.quote(table.name()))
-                .collect(joining(", "));
+    private static String listed(List<String> relations) {
+        return relations.stream().map(relation -> "ONLY " + relation).collect(joining(", "));
     }
 }

@@ -10,6 +10,7 @@ import io.penstock.backup.chain.Goal;
 import io.penstock.cli.common.Arguments;
 import io.penstock.cli.common.BackupArguments;
 import io.penstock.cli.common.Logging;
+import io.penstock.cli.common.NameArguments;
 import io.penstock.cli.common.ProgressDisplay;
 import io.penstock.cli.common.ReplaceArguments;
 import io.penstock.cli.common.Signals;
@@ -83,6 +84,9 @@ public final class RestoreCommand implements Callable<Integer> {
             split = ",",
             description = "Restore only these.")
     private List<String> tables = new ArrayList<>();
+
+    @Mixin
+    private final NameArguments names = new NameArguments();
 
     @Mixin
     private final ReplaceArguments replace = new ReplaceArguments();
@@ -219,7 +223,16 @@ public final class RestoreCommand implements Callable<Integer> {
             }
         }
         return new RestoreRequest(
-                access, target.endpoint(), remedies(), goal, tables, replace.consent(), follow, hashes, onDrop());
+                access,
+                target.endpoint(),
+                remedies(),
+                goal,
+                tables,
+                replace.consent(),
+                follow,
+                hashes,
+                onDrop(),
+                names.names());
     }
 
     /** A remedy alone is for every kind. */

@@ -9,6 +9,7 @@ import io.penstock.backup.manifest.FileEntry;
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.job.guard.Consent;
 import io.penstock.job.pipeline.PipelineScope;
+import io.penstock.job.restore.RestoreNames;
 import io.penstock.job.restore.RestorePlan;
 import io.penstock.job.restore.RestoreRequest;
 import io.penstock.job.run.RunListener;
@@ -86,6 +87,15 @@ final class BackupDemo {
                 server.password(),
                 Map.of());
         return RestorePlan.of(new RestoreRequest(
-                access, target, Map.of(), Goal.NEWEST, List.of(), consent, false, List.of(), OnDrop.STOP));
+                access,
+                target,
+                Map.of(),
+                Goal.NEWEST,
+                List.of(),
+                consent,
+                false,
+                List.of(),
+                OnDrop.STOP,
+                RestoreNames.AS_IN_BACKUP));
     }
 }

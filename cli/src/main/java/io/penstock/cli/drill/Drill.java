@@ -9,6 +9,7 @@ import io.penstock.backup.chain.ChainStretch;
 import io.penstock.backup.chain.Goal;
 import io.penstock.backup.chain.RowsAtCommit;
 import io.penstock.job.pipeline.PipelineScope;
+import io.penstock.job.restore.RestoreNames;
 import io.penstock.job.run.cluster.Savepoints;
 import io.penstock.model.access.Endpoint;
 import io.penstock.model.error.ErrorCode;
@@ -49,10 +50,10 @@ public final class Drill {
             @Nullable String problem) {}
 
     /** So many of its savepoints are kept. */
-    public Drill(PipelineScope block, Endpoint scratch, int keep) {
+    public Drill(PipelineScope block, Endpoint scratch, RestoreNames names, int keep) {
         this.block = block;
         this.access = block.backupSettings().orElseThrow().access();
-        this.scratch = new Scratch(block, scratch);
+        this.scratch = new Scratch(block, scratch, names);
         this.keep = keep;
     }
 

@@ -3,6 +3,7 @@ package io.penstock.cli.drill;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.penstock.cli.common.Arguments;
 import io.penstock.cli.common.JobArguments;
+import io.penstock.cli.common.NameArguments;
 import io.penstock.cli.common.PipelineCommand;
 import io.penstock.cli.common.ScopeArgument;
 import io.penstock.cli.common.Signals;
@@ -41,6 +42,9 @@ public final class DrillCommand extends PipelineCommand {
     private final TargetArgument scratch = new TargetArgument();
 
     @Mixin
+    private final NameArguments names = new NameArguments();
+
+    @Mixin
     private final JobArguments job = new JobArguments();
 
     @Option(names = "--every", paramLabel = "TIME", description = "Repeat at this interval, such as 6h, until stopped.")
@@ -61,7 +65,7 @@ public final class DrillCommand extends PipelineCommand {
         if (block.backup() == null || keep < 0) {
             throw Arguments.wrong("Cannot drill: it needs a pipeline file with a backup, and a --keep of 0 or more.");
         }
-        Drill drill = new Drill(block, scratch.endpoint(), keep);
+        Drill drill = new Drill(block, scratch.endpoint(), names.names(), keep);
         if (interval == null) {
             return report(drill.run(job.savepoints(file, block, state)), out);
         }

@@ -4,10 +4,12 @@ import io.penstock.backup.Backup;
 import io.penstock.backup.BackupAccess;
 import io.penstock.backup.Label;
 import io.penstock.backup.chain.Goal;
+import io.penstock.backup.manifest.Manifest;
 import io.penstock.job.engines.Engines;
 import io.penstock.job.guard.Consent;
 import io.penstock.job.guard.TargetGuard;
 import io.penstock.job.pipeline.PipelineScope;
+import io.penstock.job.restore.RestoreNames;
 import io.penstock.job.restore.RestorePlan;
 import io.penstock.job.restore.RestoreRequest;
 import io.penstock.job.run.RunListener;
@@ -42,9 +44,11 @@ final class Scratch {
 
     private final PipelineScope block;
     private final Endpoint endpoint;
+    private final RestoreNames names;
     private final String name;
 
-    Scratch(PipelineScope block, Endpoint endpoint) {
+    Scratch(PipelineScope block, Endpoint endpoint, RestoreNames names) {
+        this.names = names;
         this.block = block;
         this.endpoint = endpoint;
         this.name = PREFIX + block.name();
@@ -54,7 +58,8 @@ final class Scratch {
     Scope restore(BackupAccess access, Label label, Path folder) throws InterruptedException {
         Scope scope;
         try (Backup backup = access.open()) {
-            scope = backup.window(label.window()).manifest().scope();
+            Manifest window = backup.window(label.window()).manifest();
+            scope = names.giveTo(window.scope(), window, endpoint);
         }
         requireFit(scope);
         prepare(scope);
@@ -68,7 +73,8 @@ final class Scratch {
                         Consent.OWN_ROWS,
                         false,
                         List.of(label.hash()),
-                        OnDrop.STOP),
+                        OnDrop.STOP,
+                        names),
                 name);
         new Restorer(plan, new StateDirectory(folder.resolve("restore")), 2, new RunListener() {}).runKeepingProgress();
         return scope;
@@ -127,10 +133,11 @@ final class Scratch {
             }
             made = ScopeDefinition.parse(earlier.definition());
             Findings findings = new Findings();
-            admin.check(scope.only(table -> !made.hasHad(table.name())), true, findings);
+            admin.check(scope.only(table -> !made.hasPlaced(table)), true, findings);
             findings.throwFirstProblem();
         }
-        Scope unchanged = scope.only(table -> made.differenceFrom(table).isEmpty());
+        Scope unchanged = scope.only(
+                table -> made.hasPlaced(table) && made.differenceFrom(table).isEmpty());
         try (TargetSession session = targetEngine().openSession(unchanged, earlier.lineage())) {
             session.reshape(earlier.epoch(), unchanged);
         }

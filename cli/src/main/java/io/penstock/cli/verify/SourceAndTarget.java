@@ -10,6 +10,7 @@ import io.penstock.model.error.PenstockException;
 import io.penstock.model.position.Phase;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.table.TablePlan;
 import io.penstock.model.time.Deadline;
 import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sinks.engine.TargetAudit;
@@ -67,8 +68,15 @@ public final class SourceAndTarget implements AutoCloseable {
 
     /** The tables and columns that the target has by now. */
     public Scope scope() {
-        return TableSelection.scopeOf(
-                block, admin, ScopeDefinition.parse(job.progress().definition()));
+        ScopeDefinition stored = ScopeDefinition.parse(job.progress().definition());
+        Scope scope = TableSelection.scopeOf(block, admin, stored);
+        for (TablePlan table : scope.tables()) {
+            if (!stored.hasPlaced(table)) {
+                throw ScopeDefinition.edited("%s is written to %s, and not to %s"
+                        .formatted(table.name(), stored.targetNameOf(table.name()), table.targetName()));
+            }
+        }
+        return scope;
     }
 
     void requireRepairable() {

@@ -51,6 +51,14 @@ public final class Engines {
         return named(engine).urlRules();
     }
 
+    public static boolean schemasAreDatabases(Endpoint endpoint) {
+        return named(endpoint.engine()).schemasAreDatabases();
+    }
+
+    public static Optional<String> schemaOfUrl(Endpoint endpoint) {
+        return named(endpoint.engine()).schemaOfUrl().apply(endpoint);
+    }
+
     /** Only to see whether the server lets us in. */
     public static void logIn(Endpoint endpoint) {
         named(endpoint.engine()).login().apply(endpoint).close();

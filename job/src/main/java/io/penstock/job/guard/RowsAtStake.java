@@ -48,8 +48,8 @@ public final class RowsAtStake {
                     .find(() -> target.countRows(table, MAX_COUNTED_ROWS))
                     .orElse(0L);
             if (rows > 0) {
-                byTable.put(table.name(), rows);
-                if (written.hasHad(table.name())) {
+                byTable.put(table.targetName(), rows);
+                if (written.hasPlaced(table)) {
                     inOwnTables += rows;
                 } else if (new Findings().find(() -> target.isAsRestored(table)).orElse(false)) {
                     asRestored += rows;

@@ -10,6 +10,8 @@ import io.penstock.model.error.Findings;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.table.OnTarget;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.time.Deadline;
 import io.penstock.sinks.engine.Progress;
@@ -17,10 +19,12 @@ import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sources.engine.admin.SourceAdmin;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Asks what a database is before a command writes to it: the source of those very rows, the target of a running job, a target
@@ -60,10 +64,12 @@ public final class TargetGuard {
         return rows;
     }
 
-    /** For a restore, a follower's first start or a drill. Only a plain restore may fill empty tables of the source. */
+    /** For a restore, a follower's first start or a drill. Only a plain restore may fill tables of the source: empty ones under their own names, and missing ones. */
     public RowsAtStake beforeRestore(Provenance backup, Scope tables, boolean mayDelete) {
         RowsAtStake rows = rowsIn(tables);
-        if ((mayDelete || !rows.isEmpty()) && backup.pointsTo(endpoint)) {
+        boolean takesOthers =
+                tables.tables().stream().anyMatch(table -> table.isRenamedOnTarget() && target.has(table));
+        if ((mayDelete || takesOthers || !rows.isEmpty()) && isSourceOf(backup, tables)) {
             throw new PenstockException(
                     ErrorCode.TARGET_IS_SOURCE,
                     "Cannot restore to %s: it is the source of this backup, or a replica or a clone of that, and the backup holds only the rows that matched. Restore into another database, and copy what you need from there."
@@ -104,15 +110,16 @@ public final class TargetGuard {
         }
     }
 
-    /** Refuses a table that is the source's own, or the original of a source that is a replica. */
+    /** Refuses a table that is the source's own, or the original of a source that is a replica; and under another name, one beside those. */
     public void requireApartFrom(SourceAdmin source, Scope tables, ErrorCode code) {
         Set<String> read = tables.tables().stream().map(source::identity).collect(Collectors.toSet());
-        for (TablePlan table : tables.tables()) {
+        for (TablePlan table : Stream.concat(tables.tables().stream(), underOwnNames(tables).stream())
+                .toList()) {
             String identity = target.identity(table);
             if (read.contains(identity)) {
                 throw new PenstockException(
                         code,
-                        "Cannot sync %s to itself: in %s it is the source's own table. Tables keep their names, so the target must be another database or server."
+                        "Cannot sync %s to itself: in %s it is the source's own table. The target must be another database or server."
                                 .formatted(table.name(), endpoint));
             } else if (source.replicates(table, identity)) {
                 throw new PenstockException(
@@ -121,6 +128,45 @@ public final class TargetGuard {
                                 .formatted(table.name(), endpoint));
             }
         }
+    }
+
+    /** A table of each of the source's schemas, as it would be called without a new name in each database that renamed tables go to. */
+    private List<TablePlan> underOwnNames(Scope tables) {
+        if (tables.tables().stream().noneMatch(TablePlan::isRenamedOnTarget)) {
+            return List.of();
+        }
+        Collection<TablePlan> samples = tables.tables().stream()
+                .collect(Collectors.toMap(table -> table.name().schema(), table -> table, (first, later) -> first))
+                .values();
+        if (!Engines.schemasAreDatabases(endpoint)) {
+            return samples.stream()
+                    .map(table -> table.onTarget(OnTarget.AS_AT_SOURCE))
+                    .toList();
+        }
+        return Stream.concat(Stream.of(""), otherDatabasesOf(tables).stream())
+                .flatMap(database ->
+                        samples.stream().map(table -> table.onTarget(new OnTarget(database, null, Map.of(), Map.of()))))
+                .toList();
+    }
+
+    /** Those that other names lead to, beside the URL's own. */
+    private List<String> otherDatabasesOf(Scope tables) {
+        return tables.tables().stream()
+                .filter(table -> Engines.schemasAreDatabases(endpoint) && table.isRenamedOnTarget())
+                .map(table -> table.targetName().schema())
+                .filter(database -> !database.isEmpty())
+                .distinct()
+                .toList();
+    }
+
+    /** Also if the URL names another database of its server, and other names lead there. */
+    private boolean isSourceOf(Provenance backup, Scope tables) {
+        return backup.pointsTo(endpoint)
+                || otherDatabasesOf(tables).stream()
+                        // One that cannot be opened is still to be created.
+                        .anyMatch(database -> new Findings()
+                                .find(() -> backup.pointsTo(endpoint.withDatabase(database)))
+                                .orElse(false));
     }
 
     /** After a cutover the application writes too, so no row counts as Penstock's own. */
@@ -149,8 +195,10 @@ public final class TargetGuard {
     /** A source that Penstock has written these tables to says where their rows came from. */
     private void requireNotSwapped(Endpoint source, Scope tables) {
         for (Map.Entry<String, Progress> writer : pipelinesInto(source).entrySet()) {
-            ScopeDefinition written = ScopeDefinition.parse(writer.getValue().definition());
-            if (tables.tables().stream().anyMatch(table -> written.includes(table.name()))
+            Set<TableName> written =
+                    ScopeDefinition.parse(writer.getValue().definition()).targetNames();
+            if (tables.tables().stream()
+                            .anyMatch(table -> written.contains(table.name().qualified(TableName.PUBLIC)))
                     && Provenance.of(writer.getKey(), writer.getValue()).pointsTo(endpoint)) {
                 throw new PenstockException(
                         ErrorCode.TARGET_IS_SOURCE,

@@ -84,7 +84,19 @@ public final class PipelineFile {
             @Nullable BackupBlock backup) {
         PipelineScope of(String pipelineName, Endpoint source) {
             return new PipelineScope(
-                    pipelineName, source, label, PipelineScope.nameOf(pipelineName, label), tables, target, backup);
+                    pipelineName,
+                    source,
+                    label,
+                    PipelineScope.nameOf(pipelineName, label),
+                    tables.stream().map(table -> named(table, source)).toList(),
+                    target,
+                    backup);
+        }
+
+        private TableRequest named(TableRequest table, Endpoint source) {
+            return target == null
+                    ? table
+                    : table.with(TargetNaming.inSchemas(table.onTarget(), target.schemas(), source, target.endpoint()));
         }
     }
 

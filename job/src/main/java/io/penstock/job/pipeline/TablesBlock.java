@@ -26,6 +26,7 @@ final class TablesBlock {
             "referenced-by",
             "also",
             "related",
+            "rename",
             "types");
     private static final List<String> LINK_KEYS = List.of("table", "join", "trust");
 
@@ -73,7 +74,7 @@ final class TablesBlock {
                 isTrue(keys.get("skip")) ? TableRequest.Mode.SKIP : taken,
                 null,
                 relations(keys),
-                new OnTarget(null, null, Map.of(), types(keys.get("types"))));
+                onTarget(table, keys));
         if (request.hasIdleAlso()) {
             throw table.error(
                     "%s has also, which adds rows to those that it follows, but no follows. Add that, or write the filter as where."
@@ -115,6 +116,17 @@ final class TablesBlock {
             join.entries().forEach((own, other) -> columns.put(own, other.text()));
         }
         return new LinkRequest(kind, link.required("table").text(), columns, trust == null ? null : trust.flag());
+    }
+
+    private static OnTarget onTarget(Entry table, Map<String, Entry> keys) {
+        OnTarget asNamed = new OnTarget(null, null, Map.of(), types(keys.get("types")));
+        Entry rename = keys.get("rename");
+        if (rename != null && table.key().replaceAll("\"[^\"]*\"|`[^`]*`", "").contains("*")) {
+            throw rename.error(
+                    "rename gives one table a name, and %s is a pattern. Give that table an entry of its own, or rename a whole schema with the target's `schemas`."
+                            .formatted(table.key()));
+        }
+        return rename == null ? asNamed : TargetNaming.rename(asNamed, rename.text(), rename::error);
     }
 
     private static Map<String, String> types(@Nullable Entry block) {

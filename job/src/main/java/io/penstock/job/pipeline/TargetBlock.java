@@ -10,6 +10,7 @@ import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.Unfit;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -19,11 +20,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param unfitValues what to do with the values that the target cannot hold; a kind that is not here is refused
  * @param create what the target's created tables get
+ * @param schemas the name here of each of the source's that has another, as the file has them
  */
 public record TargetBlock(
-        Endpoint endpoint, Map<Unfit, Unfit.Remedy> unfitValues, Blueprint.Level create, OnDrop onDrop) {
+        Endpoint endpoint,
+        Map<Unfit, Unfit.Remedy> unfitValues,
+        Blueprint.Level create,
+        OnDrop onDrop,
+        Map<String, String> schemas) {
     private static final String ALLOW_TRIGGERS = "allow-triggers";
-    static final List<String> KEYS = List.of("create", "unfit-values", "on-drop", ALLOW_TRIGGERS);
+    static final List<String> KEYS = List.of("create", "unfit-values", "on-drop", "schemas", ALLOW_TRIGGERS);
 
     /** Each key is read by itself, so that one run finds the mistakes of all. */
     static TargetBlock read(Entry block, Endpoint endpoint, Findings mistakes) {
@@ -38,7 +44,16 @@ public record TargetBlock(
                                 mistakes)
                         .orElse(Blueprint.Level.INDEXES),
                 Entry.read(keys.get("on-drop"), entry -> entry.oneOf(OnDrop.values(), OnDrop::label), mistakes)
-                        .orElse(OnDrop.STOP));
+                        .orElse(OnDrop.STOP),
+                Entry.read(keys.get("schemas"), TargetBlock::schemas, mistakes).orElse(Map.of()));
+    }
+
+    private static Map<String, String> schemas(Entry block) {
+        Map<String, String> schemas = new HashMap<>();
+        block.entries()
+                .forEach((from, to) ->
+                        schemas.put(TargetNaming.schema(from, to::error), TargetNaming.schema(to.text(), to::error)));
+        return schemas;
     }
 
     /** The key is another way to write the URL's parameter. */

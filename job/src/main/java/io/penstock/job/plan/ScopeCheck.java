@@ -7,6 +7,7 @@ import io.penstock.job.guard.TargetGuard;
 import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.selection.SourceReviser;
 import io.penstock.job.selection.TableSelection;
+import io.penstock.job.selection.TargetNames;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.Findings;
 import io.penstock.model.error.PenstockException;
@@ -165,6 +166,8 @@ final class ScopeCheck {
         if (sinks != null) {
             TargetAdmin target = sinks.target();
             if (target != null) {
+                TargetNames.requireSchemas(
+                        requireNonNull(block.target()).schemas().keySet(), wanted.tables(), source, ofTables);
                 requireDistinctTables(wanted, target);
             }
             ofSinks.attempt(() -> checkSinks(start, scope, target, sinks.backup()));
@@ -288,8 +291,10 @@ final class ScopeCheck {
                 backup.checkResume();
             }
             if (target != null) {
-                target.check(scope, false, ofSinks);
-                target.checkRevision(scope, ofSinks);
+                target.checkNames(scope, ofSinks).ifPresent(found -> {
+                    target.check(found, false, ofSinks);
+                    target.checkRevision(found, ofSinks);
+                });
             }
             held.written()
                     .filter(any -> start == Preflight.Start.RESUME)
@@ -297,6 +302,8 @@ final class ScopeCheck {
                             .formatted(
                                     target != null ? "target" : "backup",
                                     written.phase().label())));
+        } else if (complete && target != null) {
+            target.checkNames(scope, ofSinks);
         }
         if (rows != null) {
             replacement = rows.agree(intent.consent(), ofSinks);
@@ -348,16 +355,17 @@ final class ScopeCheck {
 
     private void requireDistinctTables(Scope scope, TargetAdmin target) {
         TargetGuard.of(block, target).requireApartFrom(source, scope, ErrorCode.BAD_PIPELINE_FILE);
+        Set<TableName> reported = TargetNames.clashes(scope.tables()).keySet();
         for (TablePlan table : scope.tables()) {
-            if (!all.reserve(target.identity(table))) {
+            if (!all.reserve(target.identity(table)) && !reported.contains(table.name())) {
                 throw new PenstockException(
                         ErrorCode.BAD_PIPELINE_FILE,
                         "Cannot sync %s: on the target it would be the same table as another in the list. %s"
                                 .formatted(
                                         table.name(),
                                         block.label() != null
-                                                ? "Give each scope a database of its own."
-                                                : "List only one."));
+                                                ? "Give each scope a database of its own, or schemas of its own with `schemas`."
+                                                : "List only one, or give it a `rename`."));
             }
         }
     }

@@ -4,6 +4,7 @@ import io.penstock.backup.Backup;
 import io.penstock.backup.BackupAccess;
 import io.penstock.backup.chain.Chain;
 import io.penstock.backup.manifest.Manifest;
+import io.penstock.model.access.Endpoint;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.sources.engine.Reviser;
@@ -17,7 +18,11 @@ import org.jspecify.annotations.Nullable;
  * @param atPoint the tables at the point where the restore ends; null for a follower, which goes by the newest window
  */
 record ChainReviser(
-        BackupAccess access, List<String> tables, @Nullable Scope atPoint) implements Reviser {
+        BackupAccess access,
+        List<String> tables,
+        RestoreNames names,
+        Endpoint target,
+        @Nullable Scope atPoint) implements Reviser {
     @Override
     public boolean followsChanges() {
         return true;
@@ -48,7 +53,7 @@ record ChainReviser(
         try (Backup backup = access.open()) {
             Chain chain = Chain.of(backup);
             Manifest tip = chain.newest().orElseGet(() -> chain.toTip().last().manifest());
-            return TableChoice.of(tip, tip, tables);
+            return names.giveTo(TableChoice.of(tip, tip, tables), tip, target);
         }
     }
 }

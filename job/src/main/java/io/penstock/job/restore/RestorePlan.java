@@ -25,6 +25,7 @@ import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.scope.ScopeId;
 import io.penstock.model.structure.Blueprint;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.time.Timings;
 import io.penstock.sinks.Sinks;
@@ -91,7 +92,7 @@ public record RestorePlan(
             Manifest tip = Chain.of(backup).newest().orElseThrow();
             try (TargetAdmin admin = Engines.target(targetOf(request, tip)).openAdmin()) {
                 return new TargetGuard(admin, request.target(), tip.origin().pipeline())
-                        .rowsIn(TableChoice.of(tip, tip, request.tables()))
+                        .rowsIn(request.tablesOf(tip, tip))
                         .advice();
             }
         }
@@ -125,7 +126,12 @@ public record RestorePlan(
                         source,
                         scope,
                         engine.progress(scope),
-                        new ChainReviser(request.backup(), request.tables(), point == null ? null : scope.wanted()),
+                        new ChainReviser(
+                                request.backup(),
+                                request.tables(),
+                                request.names(),
+                                request.target(),
+                                point == null ? null : scope.wanted()),
                         new StoredCopy(BackupRows.from(request.backup()), seed, null)),
                 lineage,
                 new FirstReleaseSplits());
@@ -154,11 +160,13 @@ public record RestorePlan(
                 if (progress == null || position == null) {
                     return Optional.empty();
                 }
-                Scope scope = ChainReviser.resume(
-                        ScopeDefinition.parse(progress.definition()), TableChoice.of(tip, tip, request.tables()));
+                Scope scope =
+                        ChainReviser.resume(ScopeDefinition.parse(progress.definition()), request.tablesOf(tip, tip));
                 Findings findings = new Findings();
-                admin.check(scope, false, findings);
-                admin.checkRevision(scope, findings);
+                admin.checkNames(scope, findings).ifPresent(found -> {
+                    admin.check(found, false, findings);
+                    admin.checkRevision(found, findings);
+                });
                 findings.throwFirstProblem();
                 Seed seed = BackupEngine.resume(position, requireNonNull(progress.horizon()));
                 return Optional.of(new RestorePlan(
@@ -171,8 +179,9 @@ public record RestorePlan(
         ChainStretch route = request.follow() ? chain.toTip() : chain.to(request.goal());
         RestorePoint point = request.follow() ? null : route.point();
         Manifest last = route.last().manifest();
-        Scope wanted = TableChoice.of(
-                point == null ? last : chain.manifestOf(point), chain.newest().orElse(last), request.tables());
+        Manifest window = point == null ? last : chain.manifestOf(point);
+        request.names().requireSchemasOf(window);
+        Scope wanted = request.tablesOf(window, chain.newest().orElse(last));
         String pipeline = Objects.requireNonNullElse(name, last.origin().pipeline());
         Consent consent = request.follow() && !request.consent().replaces() && wasCutShort(request, last)
                 ? Consent.OWN_ROWS
@@ -196,7 +205,7 @@ public record RestorePlan(
                     .map(progress -> ScopeDefinition.parse(progress.definition()))
                     .orElse(ScopeDefinition.EMPTY);
             scope = startingFrom(route.base(), wanted, replaced);
-            admin.check(wanted.only(table -> scope.has(table.id()) || !replaced.hasHad(table.name())), true, findings);
+            admin.check(wanted.only(table -> scope.has(table.id()) || !replaced.hasPlaced(table)), true, findings);
             replacement = rows.agree(consent, findings);
         }
         findings.throwFirstProblem();
@@ -224,7 +233,7 @@ public record RestorePlan(
     /** Only an awaited table can get other rows than the base's, or other columns than an earlier restore gave it. */
     private static Scope startingFrom(Link base, Scope wanted, ScopeDefinition replaced) {
         Predicate<TablePlan> seeded = BackupEngine.isSeededBy(base)
-                .and(table -> !replaced.hasHad(table.name())
+                .and(table -> !replaced.hasPlaced(table)
                         || replaced.recordOf(table.name()).orElseThrow().isLike(table));
         return new Scope(
                 wanted.name(),
@@ -240,8 +249,9 @@ public record RestorePlan(
             return admin.progress()
                     .filter(progress -> isOurs(progress, chain) && progress.position() == null)
                     .map(progress -> ScopeDefinition.parse(progress.definition()))
-                    .filter(made -> TableChoice.of(chain, chain, request.tables()).tables().stream()
-                            .allMatch(table -> made.recordOf(table.name()).isPresent()))
+                    .filter(made -> request.tablesOf(chain, chain).tables().stream()
+                            .allMatch(table -> made.targetNames()
+                                    .contains(table.targetName().qualified(TableName.PUBLIC))))
                     .isPresent();
         }
     }

@@ -2,8 +2,10 @@ package io.penstock.job.restore;
 
 import io.penstock.backup.BackupAccess;
 import io.penstock.backup.chain.Goal;
+import io.penstock.backup.manifest.Manifest;
 import io.penstock.job.guard.Consent;
 import io.penstock.model.access.Endpoint;
+import io.penstock.model.scope.Scope;
 import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.Unfit;
 import java.util.List;
@@ -25,4 +27,10 @@ public record RestoreRequest(
         Consent consent,
         boolean follow,
         List<String> expectedHashes,
-        OnDrop onDrop) {}
+        OnDrop onDrop,
+        RestoreNames names) {
+    /** The tables that it asks for, under the names that it gives them; see {@link TableChoice#of}. */
+    Scope tablesOf(Manifest window, Manifest newest) {
+        return names.giveTo(TableChoice.of(window, newest, tables), window, target);
+    }
+}

@@ -40,7 +40,7 @@ public final class TableChoice {
                         .toList());
     }
 
-    private static StoredTable find(Manifest window, String name) {
+    static StoredTable find(Manifest window, String name) {
         List<StoredTable> named = window.table(name)
                 .map(List::of)
                 .orElseGet(() -> window.tables().stream()

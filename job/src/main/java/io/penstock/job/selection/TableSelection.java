@@ -2,6 +2,7 @@ package io.penstock.job.selection;
 
 import io.penstock.job.link.CascadeLinks;
 import io.penstock.job.pipeline.PipelineScope;
+import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.Findings;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.scope.Scope;
@@ -12,8 +13,10 @@ import io.penstock.model.table.TableRequest;
 import io.penstock.sources.engine.admin.NameRules;
 import io.penstock.sources.engine.admin.SourceAdmin;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The tables that a scope's entries mean today, with their patterns matched against the source's catalog, and their links. */
@@ -49,10 +52,27 @@ public final class TableSelection {
             complete = plans.size() == choice.requests().size();
             plans.addAll(choice.planNewcomers(name, table -> true));
         }
+        refuseClashes(plans, choice, findings);
         choice.leftOut().forEach((table, problem) -> findings.note(describeLeftOut(table, problem)));
         Scope scope = new Scope(name, CascadeLinks.add(plans, source.links(), findings));
         source.describeLog(scope.followed().tables(), findings);
         return new Plan(scope, allChosen && complete, choice.leftOut());
+    }
+
+    /** A newcomer gives way to the table that has its name on the target, unless others are linked to it. */
+    private static void refuseClashes(List<TablePlan> plans, Choice choice, Findings findings) {
+        Map<TableName, String> clashes = TargetNames.clashes(plans.stream()
+                .sorted(Comparator.comparing(table -> choice.newcomers().containsKey(table.name())))
+                .toList());
+        clashes.forEach((table, clash) -> {
+            PenstockException problem = new PenstockException(ErrorCode.BAD_PIPELINE_FILE, clash);
+            if (choice.newcomers().containsKey(table)
+                    && plans.removeIf(plan -> plan.name().equals(table) && !plan.isLinked())) {
+                choice.leaveOut(table, problem);
+            } else {
+                findings.problem(problem);
+            }
+        });
     }
 
     /** The scope of a pipeline that has started, as it was copied. Throws its first problem. */
@@ -73,6 +93,14 @@ public final class TableSelection {
         List<TablePlan> plans = !Choice.hasLinks(entries) || choice.newcomers().isEmpty()
                 ? choice.planNewcomers(name, table -> true)
                 : new LinkedSelection(name, choice, source, known).planNewcomers();
+        Set<TableName> taken = plans.isEmpty() ? Set.of() : known.targetNames();
+        if (plans.stream().anyMatch(table -> taken.contains(table.targetName().qualified(TableName.PUBLIC)))
+                || !TargetNames.clashes(plans).isEmpty()) {
+            // Only the whole plan shows whether the table that has such a name is still there.
+            Plan whole = plan(name, entries, source, known, new Findings());
+            return new Plan(
+                    whole.scope().only(table -> choice.newcomers().containsKey(table.name())), true, whole.leftOut());
+        }
         return new Plan(new Scope(name, plans), true, choice.leftOut());
     }
 

@@ -74,7 +74,8 @@ class PipelineFileTest {
                 new Endpoint("target", "postgres", "[::1]", null, "shop_eu", "sync", null, Map.of()),
                 Map.of(),
                 Blueprint.Level.INDEXES,
-                OnDrop.STOP);
+                OnDrop.STOP,
+                Map.of());
 
         assertThat(read(CLEAN.getBytes(UTF_8)))
                 .isEqualTo(new Pipeline(

@@ -57,6 +57,10 @@ public record Endpoint(
         return new Endpoint(role, engine, host, port, database, user, newPassword, parameters, otherHosts);
     }
 
+    public Endpoint withDatabase(String other) {
+        return new Endpoint(role, engine, host, port, other, user, password, parameters);
+    }
+
     public Endpoint withParameter(String name, String value) {
         Map<String, String> more = new HashMap<>(parameters);
         more.put(name, value);

@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,10 +79,21 @@ public final class ScopeDefinition {
         return Optional.ofNullable(tables.get(table.toString()));
     }
 
-    /** Whether it has a table that would be the same one on a target, whichever engine each comes from. */
-    public boolean includes(TableName table) {
-        return tables.containsKey(table.qualified(TableName.PUBLIC).toString())
-                || tables.containsKey(table.relativeTo(TableName.PUBLIC).toString());
+    /** Of one of its tables; see {@link TablePlan#targetName}. */
+    public TableName targetNameOf(TableName table) {
+        return recordOf(table).orElseThrow().otherNames().targetName(table);
+    }
+
+    /** Of all its tables, with {@code public} for the default schema, so that they compare whichever engine each comes from. */
+    public Set<TableName> targetNames() {
+        return tables.keySet().stream()
+                .map(name -> targetNameOf(TableName.parse(name)).qualified(TableName.PUBLIC))
+                .collect(Collectors.toSet());
+    }
+
+    /** Whether a target has been readied for the table's rows under the name that the plan has for it there. */
+    public boolean hasPlaced(TablePlan table) {
+        return hasHad(table.name()) && isSameOnTarget(targetNameOf(table.name()), table.targetName());
     }
 
     /** The tables that are awaited or being copied, each with its reason. */
@@ -107,7 +119,7 @@ public final class ScopeDefinition {
 
     /** False until the first copy of one of its tables has begun. */
     public boolean hasBegun() {
-        return tables.values().stream().anyMatch(table -> !table.equals(TableRecord.awaited(table.reason())));
+        return tables.values().stream().anyMatch(TableRecord::isKnown);
     }
 
     public long newestCopy() {
@@ -167,6 +179,8 @@ public final class ScopeDefinition {
         staleTables()
                 .forEach((name, reason) -> earlier.recordOf(name)
                         .filter(TableRecord::isKnown)
+                        .filter(had -> isSameOnTarget(
+                                earlier.targetNameOf(TableName.parse(name)), targetNameOf(TableName.parse(name))))
                         .ifPresent(had -> changed.put(name, had.stale(reason))));
         return new ScopeDefinition(changed);
     }
@@ -177,6 +191,14 @@ public final class ScopeDefinition {
         changed.put(
                 to.toString(), requireNonNull(changed.remove(from.toString())).withNames(from, columns));
         return new ScopeDefinition(changed);
+    }
+
+    /** For a target on which the table that it knew by that name is now called as the plan says. */
+    public ScopeDefinition moving(TableName from, TablePlan table) {
+        ScopeDefinition moved = renaming(from, table.name(), Map.of());
+        moved.tables.computeIfPresent(
+                table.name().toString(), (name, stored) -> stored.calledAlso(OtherNames.of(table)));
+        return moved;
     }
 
     /** For a checkpoint, once the log has said what became of the table that had this name. */
@@ -256,8 +278,9 @@ public final class ScopeDefinition {
             next.put(
                     name.toString(),
                     recordOf(name)
+                            .filter(TableRecord::isKnown)
                             .map(stored -> stored.stale(awaited.reason()))
-                            .orElseGet(() -> TableRecord.awaited(awaited.reason())));
+                            .orElseGet(() -> TableRecord.awaited(awaited.plan(), awaited.reason())));
         }
         for (TablePlan table : scope.tables()) {
             TableRecord followed = isAheadOf(table)
@@ -370,6 +393,10 @@ public final class ScopeDefinition {
                 ErrorCode.PIPELINE_CHANGED,
                 "Cannot go on: what is asked for has changed since the copy (%s). Undo the edit. A pipeline's job takes an edit of its tables in when it is restarted."
                         .formatted(evidence));
+    }
+
+    private static boolean isSameOnTarget(TableName one, TableName other) {
+        return one.qualified(TableName.PUBLIC).equals(other.qualified(TableName.PUBLIC));
     }
 
     private Renaming renamingOf(String table) {

@@ -56,6 +56,7 @@ public record TableRecord(
         ColumnHistory history,
         @Nullable Ownership ownership,
         @Nullable Renaming renamed,
+        OtherNames otherNames,
         TableState state,
         String reason) {
     private static final int DIGESTS = 3;
@@ -105,12 +106,13 @@ public record TableRecord(
                         .map(Membership::ownership)
                         .orElse(null),
                 null,
+                OtherNames.of(table),
                 TableState.CURRENT,
                 "");
     }
 
     /** For a table that has never been copied. */
-    static TableRecord awaited(String reason) {
+    static TableRecord awaited(TablePlan table, String reason) {
         return new TableRecord(
                 "-",
                 "-",
@@ -121,6 +123,7 @@ public record TableRecord(
                 ColumnHistory.NONE,
                 null,
                 null,
+                OtherNames.of(table),
                 TableState.AWAITED,
                 reason);
     }
@@ -176,6 +179,7 @@ public record TableRecord(
                 history,
                 ownership,
                 renamed,
+                OtherNames.parse(words),
                 state,
                 reason);
     }
@@ -199,6 +203,7 @@ public record TableRecord(
         if (renamed != null) {
             text.add(new NamesWord(renamed.table(), renamed.columns()).text(RENAMED));
         }
+        otherNames.words().forEach(text::add);
         return switch (state) {
             case CURRENT -> text.toString();
             case COPYING -> text.add(COPYING + URLEncoder.encode(reason, UTF_8)).toString();
@@ -262,7 +267,7 @@ public record TableRecord(
 
     TableRecord in(TableState other, String why) {
         return new TableRecord(
-                schema, filter, delivered, fields, copy, origins, history, ownership, renamed, other, why);
+                schema, filter, delivered, fields, copy, origins, history, ownership, renamed, otherNames, other, why);
     }
 
     TableRecord stale(String why) {
@@ -280,7 +285,23 @@ public record TableRecord(
 
     TableRecord renamedSince(@Nullable Renaming renaming) {
         return new TableRecord(
-                schema, filter, delivered, fields, copy, origins, history, ownership, renaming, state, reason);
+                schema,
+                filter,
+                delivered,
+                fields,
+                copy,
+                origins,
+                history,
+                ownership,
+                renaming,
+                otherNames,
+                state,
+                reason);
+    }
+
+    TableRecord calledAlso(OtherNames names) {
+        return new TableRecord(
+                schema, filter, delivered, fields, copy, origins, history, ownership, renamed, names, state, reason);
     }
 
     /** For a target that has given the table, which had that name, another; or its columns those new ones. */
@@ -304,6 +325,7 @@ public record TableRecord(
                 history,
                 ownership,
                 null,
+                otherNames,
                 state,
                 reason);
     }

@@ -14,6 +14,8 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.Collectors;
@@ -307,6 +309,20 @@ public final class TablePlan implements Serializable {
     /** With a default schema as the source has it. Each engine's {@code nameOf} makes its own name of this. */
     public TableName targetName() {
         return onTarget.nameOf(name());
+    }
+
+    public boolean isRenamedOnTarget() {
+        return !targetName().equals(name());
+    }
+
+    /** The source's schemas that it and the types of its delivered columns are in. */
+    public Set<String> schemasUsed() {
+        Set<String> schemas = new TreeSet<>(Set.of(name().schema()));
+        output.columns().stream()
+                .flatMap(column -> typeDefinitions(column).stream())
+                .filter(type -> type.kind() != TypeDefinition.Kind.EXTENSION)
+                .forEach(type -> schemas.add(type.schema()));
+        return schemas;
     }
 
     /** Every column: the shape of the rows that the log gives and the filter reads. */

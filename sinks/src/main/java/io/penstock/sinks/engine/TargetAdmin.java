@@ -6,6 +6,7 @@ import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.TablePlan;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** What the command line asks of a target. Only {@link #turnBack}, {@link #finishRestore} and {@link #remove} change anything. */
 public interface TargetAdmin extends ProgressReader {
@@ -51,4 +52,9 @@ public interface TargetAdmin extends ProgressReader {
 
     /** Drops the progress row and our staging tables, and says what it did. */
     List<String> remove();
+
+    /** Reports the tables that a start would rename. Returns the scope with the names that they have here until then; empty after a problem. */
+    Optional<Scope> checkNames(Scope scope, Findings findings);
+
+    boolean has(TablePlan table);
 }

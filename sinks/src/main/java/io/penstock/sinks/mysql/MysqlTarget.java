@@ -10,7 +10,6 @@ import io.penstock.sinks.sql.database.TargetDatabase;
 
 /** A MySQL or MariaDB target. Beside the user's tables, its database holds ours, whose names start with {@code penstock_}. */
 public final class MysqlTarget extends SqlTarget {
-    static final String PREFIX = "penstock_";
 
     private static final long serialVersionUID = 1L;
 

@@ -39,15 +39,16 @@ import io.penstock.sinks.sql.table.InspectedTable;
 import io.penstock.sinks.sql.table.RowFitter;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** MySQL's own part of a SQL target. */
 final class MysqlTargetDatabase implements TargetDatabase {
-    private static final TableName PROGRESS = new TableName("", MysqlTarget.PREFIX + "progress");
+    private static final TableName PROGRESS = new TableName("", MysqlTable.OWN_PREFIX + "progress");
     private static final ProgressTable.Layout LAYOUT = new ProgressTable.Layout(
             PROGRESS.name(),
             "varchar(64)",
@@ -103,7 +104,7 @@ final class MysqlTargetDatabase implements TargetDatabase {
 
     @Override
     public TableName ownTable(String name) {
-        return new TableName("", MysqlTarget.PREFIX + name);
+        return new TableName("", MysqlTable.OWN_PREFIX + name);
     }
 
     @Override
@@ -111,7 +112,7 @@ final class MysqlTargetDatabase implements TargetDatabase {
         return session.query(
                 "SELECT table_name FROM information_schema.tables WHERE table_schema = database() AND locate(?, table_name) = 1",
                 row -> new TableName("", row.getString(1)),
-                MysqlTarget.PREFIX + prefix);
+                MysqlTable.OWN_PREFIX + prefix);
     }
 
     @Override
@@ -145,11 +146,30 @@ final class MysqlTargetDatabase implements TargetDatabase {
     public List<String> plan(Scope scope, boolean firstStart, Findings findings) throws SQLException {
         MysqlTargetPlanner.requireGrants(session, grants(), PROGRESS, MysqlTargetPlanner.OWNING);
         // A table in another database than the URL's can be the very one that was backed up.
-        Optional<ScopeDefinition> ours = progress.read().map(earlier -> ScopeDefinition.parse(earlier.definition()));
+        Set<TableName> ours = progress.read()
+                .map(earlier -> ScopeDefinition.parse(earlier.definition()).targetNames())
+                .orElse(Set.of());
         Predicate<TablePlan> replaceable = table -> MysqlTable.nameOf(table).isInDefaultSchema()
-                || ours.filter(earlier -> earlier.includes(table.name())).isPresent();
+                || ours.contains(table.targetName().qualified(TableName.PUBLIC));
         return new MysqlTargetPlanner(session, grants(), mapper, findings)
-                .plan(scope, firstStart, progress.others(), replaceable);
+                .plan(
+                        scope,
+                        firstStart,
+                        firstStart && !scope.tables().isEmpty()
+                                ? tablesOfOthers(scope.tables())
+                                : progress.tablesOfOthers(),
+                        replaceable);
+    }
+
+    @Override
+    public Map<String, Set<TableName>> tablesOfOthers(List<TablePlan> wanted) throws SQLException {
+        Map<String, Set<TableName>> others = progress.tablesOfOthers();
+        others.putAll(NeighbourPipelines.tablesOf(
+                session,
+                grants(),
+                PROGRESS.name(),
+                wanted.stream().map(table -> nameOf(table).schema()).collect(Collectors.toSet())));
+        return others;
     }
 
     @Override
@@ -170,8 +190,8 @@ final class MysqlTargetDatabase implements TargetDatabase {
     }
 
     @Override
-    public String identity(TablePlan table) throws SQLException {
-        return MysqlCatalog.identity(session, MysqlTable.nameOf(table));
+    public String identity(TableName table) throws SQLException {
+        return MysqlCatalog.identity(session, table);
     }
 
     @Override

@@ -159,7 +159,8 @@ final class PostgresTargetDatabase implements TargetDatabase {
 
     @Override
     public List<String> plan(Scope scope, boolean firstStart, Findings findings) throws SQLException {
-        return new PostgresTargetPlanner(session, settings, findings).plan(scope, firstStart, progress.others());
+        return new PostgresTargetPlanner(session, settings, findings)
+                .plan(scope, firstStart, progress.tablesOfOthers());
     }
 
     @Override
@@ -181,8 +182,8 @@ final class PostgresTargetDatabase implements TargetDatabase {
     }
 
     @Override
-    public String identity(TablePlan table) throws SQLException {
-        return PostgresCatalog.identity(session, PostgresTable.nameOf(table));
+    public String identity(TableName table) throws SQLException {
+        return PostgresCatalog.identity(session, table);
     }
 
     @Override

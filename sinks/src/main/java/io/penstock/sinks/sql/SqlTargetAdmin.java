@@ -63,6 +63,20 @@ final class SqlTargetAdmin implements TargetAdmin {
     }
 
     @Override
+    public Optional<Scope> checkNames(Scope scope, Findings findings) {
+        boolean isCopying =
+                progress().filter(stored -> stored.position() == null).isPresent();
+        return findings.find(() -> session.call(
+                "inspect the tables",
+                () -> new TableRoster(database).checkNames(storedDefinition(database), scope, isCopying, findings)));
+    }
+
+    @Override
+    public boolean has(TablePlan table) {
+        return session.call("inspect " + table.targetName(), () -> database.exists(database.nameOf(table)));
+    }
+
+    @Override
     public void checkRevision(Scope scope, Findings findings) {
         findings.attempt(() -> session.run(
                 "inspect the tables",
@@ -84,7 +98,7 @@ final class SqlTargetAdmin implements TargetAdmin {
     public String identity(TablePlan table) {
         return identities.computeIfAbsent(
                 database.nameOf(table.name(), table),
-                name -> session.call("identify the server", () -> database.identity(table)));
+                name -> session.call("identify the server", () -> database.identity(name)));
     }
 
     @Override

@@ -43,6 +43,7 @@ import io.penstock.sources.mysql.shared.query.Shards;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** A MySQL or MariaDB source. It is only read: no lock is taken and nothing is created. */
 public final class MysqlEngine implements SourceEngine {
@@ -52,6 +53,8 @@ public final class MysqlEngine implements SourceEngine {
             Map.of("mysql", "mysql", "mysql2", "mysql", "mariadb", "mariadb"),
             MysqlUrl.RULES,
             new Capabilities(false),
+            true,
+            endpoint -> Optional.empty(),
             MysqlConnector::readOnly,
             (endpoint, name) -> new MysqlEngine(endpoint),
             endpoint -> new PlainMysql(MysqlConnector.readOnly(endpoint)));

@@ -49,6 +49,8 @@ public final class PostgresEngine implements SourceEngine {
             Map.of("postgres", "postgres", "postgresql", "postgres", "postgis", "postgres"),
             PostgresUrl.RULES,
             new Capabilities(false),
+            false,
+            PostgresUrl::schemaOf,
             PostgresConnector::readOnly,
             PostgresEngine::new,
             endpoint -> new PlainPostgres(PostgresConnector.readOnly(endpoint)));

@@ -36,6 +36,7 @@ import io.penstock.sources.vitess.log.VitessLogReader;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** One keyspace of Vitess, through vtgate's SQL and gRPC ports. It is only read. */
 public final class VitessEngine implements SourceEngine {
@@ -44,6 +45,8 @@ public final class VitessEngine implements SourceEngine {
             Map.of("vitess", "vitess"),
             VitessConnector.URL_RULES,
             new Capabilities(true),
+            true,
+            endpoint -> Optional.empty(),
             VitessConnector::keyspace,
             (endpoint, name) -> new VitessEngine(endpoint),
             VitessEngine::openPlain);

@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.backup.chain.Goal;
 import io.penstock.backup.store.StoreLocation;
+import io.penstock.cli.common.NameArguments;
 import io.penstock.job.engines.Engines;
 import io.penstock.job.guard.Consent;
 import io.penstock.job.pipeline.EndpointUrl;
+import io.penstock.job.restore.RestoreNames;
 import io.penstock.job.restore.RestorePlan;
 import io.penstock.job.restore.RestoreRequest;
 import io.penstock.job.run.RunListener;
@@ -23,6 +25,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import picocli.CommandLine;
 
 /** A restore or a follower, on a MiniCluster in this JVM. */
 public final class Restore implements AutoCloseable {
@@ -30,6 +33,7 @@ public final class Restore implements AutoCloseable {
     private final TestDatabase target;
     private Goal goal = Goal.NEWEST;
     private List<String> tables = List.of();
+    private RestoreNames names = RestoreNames.AS_IN_BACKUP;
     private boolean replace;
     private OnDrop onDrop = OnDrop.STOP;
     private volatile boolean hasProgress;
@@ -48,6 +52,12 @@ public final class Restore implements AutoCloseable {
 
     public Restore only(String... names) {
         tables = List.of(names);
+        return this;
+    }
+
+    /** With {@code --rename} and {@code --schemas}, as they are typed. */
+    public Restore named(String... options) {
+        names = CommandLine.populateCommand(new NameArguments(), options).names();
         return this;
     }
 
@@ -117,7 +127,8 @@ public final class Restore implements AutoCloseable {
                 replace ? Consent.REPLACE : Consent.NONE,
                 follow,
                 List.of(),
-                onDrop));
+                onDrop,
+                names));
         Path folder = Folders.createTemporary("penstock restore ");
         restorer = new Restorer(plan, new StateDirectory(folder), 2, new RunListener() {
             @Override

@@ -164,6 +164,11 @@ public final class MysqlAlterer implements TableAlterer {
     }
 
     @Override
+    public void requireUsableName(TablePlan plan) {
+        MysqlTargetPlanner.requireUsableNames(plan);
+    }
+
+    @Override
     public void renameTable(TableName from, TableName to) throws SQLException {
         if (!to.isInDefaultSchema()) {
             session.execute("CREATE DATABASE IF NOT EXISTS " + MysqlSql.quote(to.schema()));

@@ -10,7 +10,6 @@ import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.Findings;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.scope.Scope;
-import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
@@ -68,10 +67,11 @@ public final class MysqlTargetPlanner {
 
     /** Returns the statements that create what a first start would find missing. */
     public List<String> plan(
-            Scope scope, boolean firstStart, Map<String, ScopeDefinition> others, Predicate<TablePlan> replaceable) {
+            Scope scope, boolean firstStart, Map<String, Set<TableName>> others, Predicate<TablePlan> replaceable) {
         for (TablePlan plan : scope.tables()) {
             findings.attempt(() -> session.run("inspect the tables", () -> {
                 TargetRefusals.requireUnshared(plan, others);
+                TargetRefusals.requireNotOwn(plan, MysqlTable.nameOf(plan), new TableName("", MysqlTable.OWN_PREFIX));
                 requireGrants(session, grants, MysqlTable.nameOf(plan), WRITING);
                 Optional<MysqlTable> existing = firstStart
                         ? MysqlTable.find(session, mapper, plan)
@@ -100,12 +100,12 @@ public final class MysqlTargetPlanner {
                 throw new PenstockException(
                         ErrorCode.TARGET_NOT_EMPTY,
                         "Cannot start: the target's table %s already holds rows. Outside the URL's database, Penstock deletes only the pipeline's own, so empty it yourself."
-                                .formatted(plan.name()));
+                                .formatted(plan.targetName()));
             }
             return;
         }
         findings.note("Target: use the empty table %s%s"
-                .formatted(plan.name(), table.constrained() ? ", through staging until it is live" : ""));
+                .formatted(plan.targetName(), table.constrained() ? ", through staging until it is live" : ""));
     }
 
     private void create(TablePlan plan) throws SQLException {
@@ -172,7 +172,7 @@ public final class MysqlTargetPlanner {
                 < columns.size()) {
             throw TargetRefusals.unusableName(plan, "two of its columns differ only in case, which MySQL ignores");
         }
-        Stream.concat(Stream.of(plan.name().schema(), plan.name().name()), columns.stream())
+        Stream.concat(Stream.of(plan.targetName().schema(), plan.targetName().name()), columns.stream())
                 .filter(name -> !PLAIN_NAME.matcher(name).matches())
                 .findFirst()
                 .ifPresent(name -> {

@@ -30,6 +30,9 @@ import java.util.stream.Collectors;
  * @param constrained whether rows from different moments could break one of its constraints
  */
 public record MysqlTable(TablePlan plan, List<Written> written, List<Written> key, boolean constrained) {
+    /** How the names of Penstock's own tables begin. */
+    public static final String OWN_PREFIX = "penstock_";
+
     /**
      * One of the target's columns.
      *

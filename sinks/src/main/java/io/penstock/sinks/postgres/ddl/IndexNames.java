@@ -36,7 +36,8 @@ final class IndexNames {
                     schema));
             for (TablePlan table : scope.tables()) {
                 if (PostgresTable.nameOf(table).schema().equals(schema)) {
-                    taken.addAll(List.of(table.name().name(), table.name().name() + "_pkey"));
+                    taken.addAll(List.of(
+                            table.targetName().name(), table.targetName().name() + "_pkey"));
                 }
             }
             takenBySchema.put(schema, taken);

@@ -171,6 +171,11 @@ public final class PostgresAlterer implements TableAlterer {
     }
 
     @Override
+    public void requireUsableName(TablePlan plan) {
+        PostgresTargetPlanner.requireUsableNames(plan);
+    }
+
+    @Override
     public void renameTable(TableName from, TableName to) throws SQLException {
         if (!from.name().equals(to.name())) {
             session.execute(

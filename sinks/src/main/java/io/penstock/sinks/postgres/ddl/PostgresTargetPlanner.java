@@ -9,7 +9,6 @@ import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.Findings;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.scope.Scope;
-import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
@@ -66,13 +65,15 @@ public final class PostgresTargetPlanner {
     }
 
     /** Returns the statements that create what a first start would find missing. */
-    public List<String> plan(Scope scope, boolean firstStart, Map<String, ScopeDefinition> others) {
+    public List<String> plan(Scope scope, boolean firstStart, Map<String, Set<TableName>> others) {
         if (firstStart) {
             attempt(() -> needSchema(PostgresTable.OWN_SCHEMA));
         }
         for (TablePlan plan : scope.tables()) {
             attempt(() -> {
                 TargetRefusals.requireUnshared(plan, others);
+                TargetRefusals.requireNotOwn(
+                        plan, PostgresTable.nameOf(plan), new TableName(PostgresTable.OWN_SCHEMA, ""));
                 Optional<PostgresTable> existing = firstStart
                         ? PostgresTable.find(session, plan)
                         : Optional.of(PostgresTable.require(session, plan));
@@ -131,11 +132,11 @@ public final class PostgresTargetPlanner {
             return;
         }
         findings.note("Target: use the empty table %s%s"
-                .formatted(plan.name(), table.constrained() ? ", through staging until it is live" : ""));
+                .formatted(plan.targetName(), table.constrained() ? ", through staging until it is live" : ""));
     }
 
     /** Postgres would cut a longer name without an error, and has columns of its own in every table. */
-    private static void requireUsableNames(TablePlan plan) {
+    static void requireUsableNames(TablePlan plan) {
         TableName table = PostgresTable.nameOf(plan);
         List<String> columns = plan.output().columnNames();
         Stream.concat(

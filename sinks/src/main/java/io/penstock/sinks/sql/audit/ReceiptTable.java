@@ -30,7 +30,7 @@ public final class ReceiptTable {
             database.session()
                     .update(
                             table.sql("INSERT INTO %s VALUES (?, ?, ?)"),
-                            plan.id(),
+                            plan.targetName().id(),
                             FORMAT,
                             database.fingerprint(plan));
         }
@@ -39,7 +39,10 @@ public final class ReceiptTable {
     public boolean covers(TablePlan plan) throws SQLException {
         List<String> noted = table.exists()
                 ? database.session()
-                        .texts(table.sql("SELECT fingerprint FROM %s WHERE id = ? AND format = ?"), plan.id(), FORMAT)
+                        .texts(
+                                table.sql("SELECT fingerprint FROM %s WHERE id = ? AND format = ?"),
+                                plan.targetName().id(),
+                                FORMAT)
                 : List.of();
         return !noted.isEmpty() && noted.get(0).equals(database.fingerprint(plan));
     }

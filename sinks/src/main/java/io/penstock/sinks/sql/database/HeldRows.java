@@ -26,11 +26,11 @@ public final class HeldRows {
     /** A table can have gained rows since the user was shown it, and a pattern can bring in one that was never shown. */
     public static void requireAgreed(TargetDatabase database, Scope newcomers) throws SQLException {
         for (TablePlan table : newcomers.tables()) {
-            if (!database.replacement().tables().contains(table.name()) && count(database, table, 1) > 0) {
+            if (!database.replacement().tables().contains(table.targetName()) && count(database, table, 1) > 0) {
                 throw new PenstockException(
                         ErrorCode.TARGET_NOT_EMPTY,
-                        "Cannot take in %s: the target's table already holds rows. `penstock check` counts them, and says how to go on."
-                                .formatted(table.name()));
+                        "Cannot take in %s: the target's table%s already holds rows. `penstock check` counts them, and says how to go on."
+                                .formatted(table.name(), table.isRenamedOnTarget() ? " " + table.targetName() : ""));
             }
         }
     }

@@ -6,6 +6,7 @@ import io.penstock.model.error.PenstockException;
 import io.penstock.model.position.Phase;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.stream.Move;
+import io.penstock.model.table.TableName;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetSession;
 import java.sql.ResultSet;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TimeZone;
 import java.util.TreeMap;
 
@@ -69,10 +71,11 @@ public final class ProgressTable {
         this.lookUp = lookUp;
     }
 
-    /** The definitions of the other pipelines that write to this database, by name. */
-    public Map<String, ScopeDefinition> others() throws SQLException {
-        Map<String, ScopeDefinition> others = new TreeMap<>();
-        all().forEach((name, progress) -> others.put(name, ScopeDefinition.parse(progress.definition())));
+    /** The {@linkplain ScopeDefinition#targetNames names} of the tables that other pipelines keep in this database, by pipeline. */
+    public Map<String, Set<TableName>> tablesOfOthers() throws SQLException {
+        Map<String, Set<TableName>> others = new TreeMap<>();
+        all().forEach((name, progress) ->
+                others.put(name, ScopeDefinition.parse(progress.definition()).targetNames()));
         others.remove(pipeline);
         return others;
     }

@@ -82,6 +82,23 @@ public final class SideTables {
         }
     }
 
+    /** For a table that has another name at the source. It can be repeated. */
+    public void rename(TableName from, TableName to) throws SQLException {
+        if (from.equals(to)) {
+            return;
+        }
+        // The list is read again, also if this is rolled back.
+        Set<TableName> found = present();
+        present = null;
+        for (SidePart part : SidePart.values()) {
+            if (found.contains(nameOf(from, part))) {
+                database.session()
+                        .execute("DROP TABLE IF EXISTS " + database.plain().quote(nameOf(to, part)));
+                database.alterer().renameTable(nameOf(from, part), nameOf(to, part));
+            }
+        }
+    }
+
     public void drop(TableName table) throws SQLException {
         for (SidePart part : SidePart.values()) {
             dropIfPresent(nameOf(table, part));

@@ -47,6 +47,9 @@ public interface TableAlterer {
     /** All at once, so that columns can swap their names. The new names come by the old. */
     void renameColumns(TablePlan plan, Map<String, String> names) throws SQLException;
 
+    /** Refuses a name that the server would cut short, or does not allow. */
+    void requireUsableName(TablePlan plan);
+
     /** Both are named as on the target. */
     void renameTable(TableName from, TableName to) throws SQLException;
 }

@@ -4,6 +4,7 @@ import io.penstock.dialects.Session;
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.model.error.Findings;
 import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.OnDrop;
@@ -11,6 +12,7 @@ import io.penstock.sinks.engine.Replacement;
 import io.penstock.sinks.sql.table.InspectedTable;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** One connection to a SQL target, with whatever its engine does in its own way. */
@@ -70,11 +72,16 @@ public interface TargetDatabase {
     /** Reports what stands in the way of writing. Returns the statements that create what a first start would find missing. */
     List<String> plan(Scope scope, boolean firstStart, Findings findings) throws SQLException;
 
+    /** By pipeline, the {@linkplain ScopeDefinition#targetNames names} of the tables that others keep, where these could be among them. */
+    default Map<String, Set<TableName>> tablesOfOthers(List<TablePlan> wanted) throws SQLException {
+        return progress().tablesOfOthers();
+    }
+
     /** Reports what only {@code check} can afford to look for. */
     void checkServer(Scope scope, Findings findings) throws SQLException;
 
     /** Equal to a source's only if both are the same table of the same server. */
-    String identity(TablePlan table) throws SQLException;
+    String identity(TableName onTarget) throws SQLException;
 
     String sqlName(TablePlan table);
 

@@ -62,7 +62,7 @@ public final class Reshaper {
      * own, so that none stays locked while another is waited for.
      */
     public void follow(long epoch, Scope scope) throws SQLException {
-        ScopeDefinition stored = database.progress().lockDefinition(lineage, epoch);
+        ScopeDefinition stored = move(epoch, database.progress().lockDefinition(lineage, epoch), scope);
         for (TablePlan table : scope.tables()) {
             extendTypes(table);
         }
@@ -106,14 +106,7 @@ public final class Reshaper {
                     table.name().toString(), requireNonNull(scope.copying().get(table.id())));
         }
         store(epoch, found, stored);
-        for (TablePlan table : roster.renamed(stored, scope, plans)) {
-            ScopeDefinition before = stored;
-            sides.drop(before.formerNameOf(table, scope).orElseThrow());
-            stored = alter(
-                    epoch,
-                    "rename a table to " + table.name(),
-                    () -> store(epoch, before, roster.rename(before, scope, table)));
-        }
+        stored = move(epoch, stored, scope);
         stored = create(epoch, stored, scope, plans, blueprint);
 
         List<TablePlan> inCopyTables = new ArrayList<>();
@@ -136,6 +129,28 @@ public final class Reshaper {
         store(epoch, stored, awaiting(stored, plans));
         stamps.renew(plans, inCopyTables);
         database.commit(Set.of());
+    }
+
+    /** Gives the tables the names that they now have. Returns the definition that is then stored, and holds the progress row. */
+    private ScopeDefinition move(long epoch, ScopeDefinition found, Scope scope) throws SQLException {
+        ScopeDefinition stored = found;
+        for (TableMove move : TableMove.among(scope.tables(), found, scope, database)) {
+            ScopeDefinition before = stored;
+            beforeDdl.run();
+            stored = alter(epoch, "rename a table to " + move.to(), () -> {
+                move.requireRoom(database);
+                boolean isDue = move.isDue(database);
+                stamps.keepThroughMove(move.former(), isDue ? move.from() : move.to(), move.table(), () -> {
+                    if (isDue) {
+                        database.alterer().renameTable(move.from(), move.to());
+                    }
+                    sides.rename(move.former(), move.table().name());
+                });
+                return store(epoch, before, before.moving(move.former(), move.table()));
+            });
+            database.progress().hold(lineage, epoch);
+        }
+        return stored;
     }
 
     private ScopeDefinition create(

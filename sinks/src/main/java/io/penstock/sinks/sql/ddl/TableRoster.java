@@ -2,7 +2,9 @@ package io.penstock.sinks.sql.ddl;
 
 import static java.util.stream.Collectors.joining;
 
+import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.Findings;
+import io.penstock.model.error.PenstockException;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.structure.Blueprint;
@@ -15,10 +17,12 @@ import io.penstock.sinks.sql.database.TargetDatabase;
 import io.penstock.sinks.sql.index.BuildLifecycle;
 import io.penstock.sinks.sql.stamp.TableStamps;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /** Creates, renames and lets go of a target's tables, as they come into its scope and leave it. */
 public final class TableRoster {
@@ -48,26 +52,28 @@ public final class TableRoster {
         }
     }
 
-    /** The tables that have only got a new name at the source. */
-    List<TablePlan> renamed(ScopeDefinition stored, Scope scope, List<TablePlan> among) {
-        return stored.leftBy(scope).isEmpty()
-                ? List.of()
-                : among.stream()
-                        .filter(table -> stored.formerNameOf(table, scope)
-                                // Where DDL commits, a crash can come between the rename and its record.
-                                .filter(former -> exists(database.nameOf(former, table)) != exists(table))
-                                .isPresent())
-                        .toList();
-    }
-
-    /** For one of those. Returns the definition with its new name. */
-    ScopeDefinition rename(ScopeDefinition stored, Scope scope, TablePlan table) throws SQLException {
-        TableName former = stored.formerNameOf(table, scope).orElseThrow();
-
-        if (!exists(table)) {
-            database.alterer().renameTable(database.nameOf(former, table), database.nameOf(table.name(), table));
+    /**
+     * Changes nothing. Returns the scope with the names that its tables have here until the job has renamed them.
+     *
+     * @param isCopying whether the first copy is unfinished, which writes to the tables before anything could rename them
+     */
+    public Scope checkNames(ScopeDefinition stored, Scope scope, boolean isCopying, Findings findings)
+            throws SQLException {
+        Map<TableName, TablePlan> found = new HashMap<>();
+        for (TableMove move : TableMove.among(scope.wanted().tables(), stored, scope, database)) {
+            if (isCopying && scope.has(move.table().name())) {
+                throw new PenstockException(
+                        ErrorCode.PIPELINE_CHANGED,
+                        "Cannot rename the target's table %s to %s before the first copy has ended. Undo the edit until then."
+                                .formatted(move.from(), move.to()));
+            }
+            move.requireRoom(database);
+            move.describe().ifPresent(findings::note);
+            found.put(move.table().name(), move.asFound(database));
         }
-        return stored.renaming(former, table.name(), Map.of());
+        UnaryOperator<TablePlan> asFound = table -> found.getOrDefault(table.name(), table);
+        return new Scope(scope.name(), scope.tables().stream().map(asFound).toList(), scope.awaited(), scope.copying())
+                .replanned(asFound);
     }
 
     /** Creates those of the tables that are missing, and refuses a new one that holds rows. Returns those that are new. */
@@ -76,6 +82,15 @@ public final class TableRoster {
         Scope newcomers = new Scope(scope.name(), among).only(table -> isNew(stored, table));
         if (newcomers.tables().isEmpty()) {
             return List.of();
+        }
+        List<TablePlan> all = scope.wanted().tables();
+        for (TablePlan table : newcomers.tables()) {
+            if (all.stream().anyMatch(other -> other.id() != table.id() && isSame(database.nameOf(table), other))) {
+                throw new PenstockException(
+                        ErrorCode.NAME_IN_USE,
+                        "Cannot take in %s: another of the pipeline's tables is written to %s. Give one of them a `rename`."
+                                .formatted(table.name(), database.nameOf(table)));
+            }
         }
         Findings findings = new Findings();
         List<String> statements = database.plan(newcomers, true, findings);
@@ -95,7 +110,7 @@ public final class TableRoster {
     void letGo(ScopeDefinition stored, Scope scope) throws SQLException {
         List<TableName> departed = departed(stored, scope);
         if (!departed.isEmpty() && database.onDrop() == OnDrop.STOP) {
-            throw OnDrop.needsConsent("the table " + departed.get(0));
+            throw OnDrop.needsConsent("the table " + stored.targetNameOf(departed.get(0)));
         }
 
         if (!departed.isEmpty() && database.onDrop() == OnDrop.DROP) {
@@ -103,22 +118,20 @@ public final class TableRoster {
             database.session()
                     .execute("DROP TABLE "
                             + departed.stream()
-                                    .map(table -> database.plain().quote(database.spell(table)))
+                                    .map(table -> database.plain().quote(placeOf(stored, table)))
                                     .collect(joining(", ")));
         }
     }
 
     private void checkDeparted(ScopeDefinition stored, Scope scope, TableName table, Findings findings) {
-        Optional<Scope.Awaited> renamed = scope.awaited().stream()
-                .filter(awaited -> stored.formerNameOf(awaited.plan(), scope).equals(Optional.of(table)))
-                .findFirst();
-        if (renamed.isPresent()) {
-            findings.note("Target: rename the table %s to %s"
-                    .formatted(table, renamed.get().plan().name()));
+        String object = "the table " + stored.targetNameOf(table);
+        if (scope.wanted().tables().stream()
+                .anyMatch(plan -> stored.formerNameOf(plan, scope).equals(Optional.of(table)))) {
+            return;
         } else if (scope.awaited().stream().anyMatch(awaited -> mayBeRenamed(stored, table, awaited))) {
-            noteDoubt("the table " + table, findings);
+            noteDoubt(object, findings);
         } else {
-            noteLoss("the table " + table, findings);
+            noteLoss(object, findings);
         }
     }
 
@@ -153,10 +166,32 @@ public final class TableRoster {
         }
     }
 
+    /** A table whose place another has taken, by its {@code rename}, is that one's by now. */
     private List<TableName> departed(ScopeDefinition stored, Scope scope) {
         return stored.leftBy(scope).stream()
-                .filter(table -> stored.hasHad(table) && exists(database.spell(table)))
+                .filter(table -> stored.hasHad(table) && exists(placeOf(stored, table)))
+                .filter(table -> !isTaken(placeOf(stored, table), scope))
                 .toList();
+    }
+
+    private boolean isTaken(TableName onTarget, Scope scope) {
+        return scope.wanted().tables().stream().anyMatch(table -> isSame(onTarget, table));
+    }
+
+    /** Only the server knows whether it minds the case of a name. */
+    private boolean isSame(TableName onTarget, TablePlan table) {
+        TableName name = database.nameOf(table);
+        return name.equals(onTarget)
+                || (name.name().equalsIgnoreCase(onTarget.name())
+                        && name.schema().equalsIgnoreCase(onTarget.schema())
+                        && database.session()
+                                .call(
+                                        "inspect " + name,
+                                        () -> database.identity(name).equals(database.identity(onTarget))));
+    }
+
+    private TableName placeOf(ScopeDefinition stored, TableName table) {
+        return database.spell(stored.targetNameOf(table));
     }
 
     /** Before the job has said which tables were only renamed. */

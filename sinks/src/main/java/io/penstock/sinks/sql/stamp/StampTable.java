@@ -49,10 +49,10 @@ final class StampTable {
         table.createIfMissing(COLUMNS);
     }
 
-    /** By the table's id. */
-    Map<Long, Entry> read() throws SQLException {
+    /** By the table's name at the source. */
+    Map<TableName, Entry> read() throws SQLException {
         return session.query(table.sql("SELECT * FROM %s"), this::toEntry).stream()
-                .collect(Collectors.toMap(entry -> entry.source().id(), entry -> entry));
+                .collect(Collectors.toMap(Entry::source, entry -> entry));
     }
 
     Optional<Entry> read(TableName source) throws SQLException {

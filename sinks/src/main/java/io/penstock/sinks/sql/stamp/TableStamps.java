@@ -116,6 +116,35 @@ public final class TableStamps {
         }
     }
 
+    /**
+     * The same, for DDL that gives the table and its copy table the names that the plan has for them.
+     *
+     * @param former its name at the source until now
+     * @param found where it is before the DDL
+     */
+    public void keepThroughMove(TableName former, TableName found, TablePlan table, Session.Step ddl)
+            throws SQLException {
+        StampTable.Entry entry = stored.read(former).orElse(null);
+        boolean inCopy = entry != null && isOfCopyTable(entry);
+        boolean lost = entry != null && !fits(entry, inCopy ? entry.onTarget() : found);
+        ddl.run();
+        TableName home = inCopy ? copyTableOf(table.name()) : nameOf(table);
+        stored.delete(former);
+        write(table.name(), home, lost ? LOST : stampsOf(List.of(home)).getOrDefault(home, LOST));
+    }
+
+    /** Whether the target's table is the one that was stamped for that table of the source, whatever it was called then. */
+    public boolean fits(TableName source, TableName onTarget) throws SQLException {
+        StampTable.Entry entry = stored.exists() ? stored.read(source).orElse(null) : null;
+        return entry != null && fits(entry, onTarget);
+    }
+
+    private boolean fits(StampTable.Entry entry, TableName onTarget) throws SQLException {
+        return !isEmptied(
+                new StampTable.Entry(entry.source(), onTarget, entry.stamp(), entry.holdsRows()),
+                stampsOf(List.of(onTarget)).get(onTarget));
+    }
+
     /** Changes nothing. With the tables stale that must be copied again; one that is missing is left for the writer to refuse. */
     public ScopeDefinition outdate(ScopeDefinition definition) throws SQLException {
         Collection<StampTable.Entry> entries = stored.exists() ? stored.read().values() : List.of();
@@ -143,13 +172,13 @@ public final class TableStamps {
      * @param rewrite stores the others again too, since an engine may compare a table's rows with its stamp by their age
      */
     Losses look(Scope scope, boolean rewrite) throws SQLException {
-        Map<Long, StampTable.Entry> entries = new HashMap<>(stored.read());
+        Map<TableName, StampTable.Entry> entries = new HashMap<>(stored.read());
         Map<TableName, String> stamps = stampsOf(scope.tables().stream()
-                .map(table -> homeOf(table, entries.get(table.id())))
+                .map(table -> homeOf(table, entries.get(table.name())))
                 .toList());
         Losses losses = new Losses(new ArrayList<>(), new ArrayList<>());
         for (TablePlan table : scope.tables()) {
-            StampTable.Entry entry = entries.remove(table.id());
+            StampTable.Entry entry = entries.remove(table.name());
             TableName home = homeOf(table, entry);
             String stamp = stamps.get(home);
             if (stamp == null) {

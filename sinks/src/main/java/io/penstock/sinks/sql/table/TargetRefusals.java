@@ -3,11 +3,12 @@ package io.penstock.sinks.sql.table;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.row.Row;
-import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.Column;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.Progress;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What every engine says of a target table that it cannot use. */
@@ -18,7 +19,7 @@ public final class TargetRefusals {
         return new PenstockException(
                 ErrorCode.TARGET_SHAPE,
                 "Cannot use the target's table %s: %s. Alter it to match the source's, or drop it so that it is created."
-                        .formatted(plan.name(), evidence));
+                        .formatted(plan.targetName(), evidence));
     }
 
     public static PenstockException missingColumn(TablePlan plan, Column source) {
@@ -29,7 +30,7 @@ public final class TargetRefusals {
         return new PenstockException(
                 ErrorCode.MISSING_GRANT,
                 "Cannot %s in the target's table %s: %s. Do it yourself, and run again."
-                        .formatted(change, plan.name(), evidence));
+                        .formatted(change, plan.targetName(), evidence));
     }
 
     public static PenstockException narrowerColumn(TablePlan plan, Column source, String is, String needed) {
@@ -59,24 +60,32 @@ public final class TargetRefusals {
     public static PenstockException unusableName(TablePlan plan, String evidence) {
         return new PenstockException(
                 ErrorCode.TARGET_SHAPE,
-                "Cannot create %s on the target: %s. Rename it at the source, or leave it out."
-                        .formatted(plan.name(), evidence));
+                "Cannot create %s on the target: %s. Rename it, or leave it out.".formatted(plan.name(), evidence));
     }
 
     public static PenstockException dropped(TablePlan plan) {
-        return Progress.diverged("its table %s has been dropped".formatted(plan.name()));
+        return Progress.diverged("its table %s has been dropped".formatted(plan.targetName()));
     }
 
-    /** Refuses a table that is in another pipeline's definition. They come by name. */
-    public static void requireUnshared(TablePlan plan, Map<String, ScopeDefinition> others) {
-        others.forEach((name, definition) -> {
-            if (definition.includes(plan.name())) {
+    /** Refuses a table that another pipeline keeps. Their tables come by their names. */
+    public static void requireUnshared(TablePlan plan, Map<String, Set<TableName>> others) {
+        others.forEach((name, tables) -> {
+            if (tables.contains(plan.targetName().qualified(TableName.PUBLIC))) {
                 throw new PenstockException(
                         ErrorCode.NAME_IN_USE,
-                        "Cannot write to the target's table %s: the pipeline %s keeps it. Use another target, or remove that pipeline."
-                                .formatted(plan.name(), name));
+                        "Cannot write to the target's table %s: the pipeline %s keeps it. Use another target or other `schemas`, or remove that pipeline."
+                                .formatted(plan.targetName(), name));
             }
         });
+    }
+
+    /** Another name must not lead among Penstock's own tables, whose names begin as that one does. */
+    public static void requireNotOwn(TablePlan plan, TableName onTarget, TableName ownPrefix) {
+        if (plan.isRenamedOnTarget()
+                && (ownPrefix.isInDefaultSchema() || onTarget.schema().equals(ownPrefix.schema()))
+                && onTarget.name().startsWith(ownPrefix.name())) {
+            throw unusableName(plan, "the name %s is kept for Penstock's own tables".formatted(onTarget));
+        }
     }
 
     /** Either of the column and the row may be unknown. */
@@ -86,6 +95,6 @@ public final class TargetRefusals {
         return new PenstockException(
                 ErrorCode.TARGET_REJECTED,
                 "Cannot write %s to the target's table %s: %s. Change that table or its types so that they take the source's rows, and start the job if it has stopped. Or correct the row at the source, and run with `--recopy %s`."
-                        .formatted(what, plan.name(), error, plan.name()));
+                        .formatted(what, plan.targetName(), error, plan.name()));
     }
 }

@@ -86,7 +86,7 @@ final class CopyMerges implements AutoCloseable {
     void follow(Scope scope) throws SQLException {
         copied.clear();
         large.clear();
-        stamps.inCopyTables().stream().filter(table -> scope.has(table.id())).forEach(copied::add);
+        stamps.inCopyTables().stream().filter(scope::has).forEach(copied::add);
         if (running != null) {
             copied.add(running.table().name());
         }
@@ -163,9 +163,8 @@ final class CopyMerges implements AutoCloseable {
     /** The tables whose copies have ended, and whose merges have yet to begin. */
     List<TablePlan> ended(Scope scope) {
         return copied.stream()
-                .filter(table -> !scope.isCopying(table.id()))
-                .map(table -> scope.table(table.id()))
-                .filter(table -> !isMerging(table))
+                .map(scope::table)
+                .filter(table -> !scope.isCopying(table.id()) && !isMerging(table))
                 .toList();
     }
 

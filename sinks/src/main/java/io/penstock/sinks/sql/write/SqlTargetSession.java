@@ -255,7 +255,7 @@ public final class SqlTargetSession implements TargetSession {
         lookForRepairsIfDue();
         // The progress row is not held while the tables are inspected.
         database.commit(Set.of());
-        layers.takeOver(reshaped.only(table -> !hasFollowed || !scope.has(table.id()) || begun.contains(table))
+        layers.takeOver(reshaped.only(table -> !hasFollowed || !scope.has(table.name()) || begun.contains(table))
                 .tables());
         finishTransaction();
         layers.tidy();

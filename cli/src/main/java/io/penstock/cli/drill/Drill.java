@@ -1,5 +1,7 @@
 package io.penstock.cli.drill;
 
+import static java.util.Objects.requireNonNull;
+
 import io.penstock.backup.Backup;
 import io.penstock.backup.BackupAccess;
 import io.penstock.backup.Damage;
@@ -8,6 +10,7 @@ import io.penstock.backup.chain.Chain;
 import io.penstock.backup.chain.ChainStretch;
 import io.penstock.backup.chain.Goal;
 import io.penstock.backup.chain.RowsAtCommit;
+import io.penstock.cli.verify.RowSpelling;
 import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.restore.RestoreNames;
 import io.penstock.job.run.cluster.Savepoints;
@@ -22,6 +25,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.util.FileUtils;
@@ -122,9 +126,18 @@ public final class Drill {
 
     private Comparison.Result withBackup(Backup backup, ChainStretch route, Scope restored, Path folder) {
         try (Comparison comparison = new Comparison(restored, folder)) {
+            Map<Long, RowSpelling> spellings = scratch.spellings(restored);
             RowsAtCommit.forEach(
-                    backup, route, folder, (key, row) -> comparison.expect(restored.table(key.table()), row));
-            scratch.forEachRow(restored, comparison::find);
+                    backup,
+                    route,
+                    folder,
+                    (key, row) -> comparison.expect(
+                            restored.table(key.table()),
+                            requireNonNull(spellings.get(key.table())).ofSource(row)));
+            scratch.forEachRow(
+                    restored,
+                    (table, row) -> comparison.find(
+                            table, requireNonNull(spellings.get(table.id())).ofTarget(row)));
             return comparison.finish("The restore against the backup's files", "restore");
         }
     }

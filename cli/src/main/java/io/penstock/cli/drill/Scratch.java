@@ -5,6 +5,7 @@ import io.penstock.backup.BackupAccess;
 import io.penstock.backup.Label;
 import io.penstock.backup.chain.Goal;
 import io.penstock.backup.manifest.Manifest;
+import io.penstock.cli.verify.RowSpelling;
 import io.penstock.job.engines.Engines;
 import io.penstock.job.guard.Consent;
 import io.penstock.job.guard.TargetGuard;
@@ -27,6 +28,7 @@ import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.Replacement;
 import io.penstock.sinks.engine.TargetAdmin;
+import io.penstock.sinks.engine.TargetAudit;
 import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sinks.engine.TargetSession;
 import io.penstock.sinks.engine.TargetSettings;
@@ -37,6 +39,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 
 /** The database that drills restore into. Their progress row stays there, and says which tables are theirs to replace. */
 final class Scratch {
@@ -78,6 +81,14 @@ final class Scratch {
                 name);
         new Restorer(plan, new StateDirectory(folder.resolve("restore")), 2, new RunListener() {}).runKeepingProgress();
         return scope;
+    }
+
+    /** By the tables' ids. */
+    Map<Long, RowSpelling> spellings(Scope scope) {
+        try (TargetAudit audit = targetEngine().openAudit()) {
+            return scope.tables().stream()
+                    .collect(Collectors.toMap(TablePlan::id, table -> new RowSpelling(table, audit)));
+        }
     }
 
     /** Reads the tables with plain queries, as a source's are copied. */

@@ -29,7 +29,8 @@ public final class PortableText {
                             .build())
                     .build())
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS, DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
-    private static final Pattern ZEROS_AND_ZONE = Pattern.compile("(?:\\.0+|(\\.\\d*?[1-9])0*)?(?:\\+00)?\\z");
+    private static final Pattern ZEROS_AND_ZONE =
+            Pattern.compile("(?:\\.0+|(\\.\\d*?[1-9])0*)?(?:\\+00)?(?=(?: BC)?\\z)");
 
     private PortableText() {}
 
@@ -47,7 +48,6 @@ public final class PortableText {
     static String of(PortableType type, String text) {
         try {
             return switch (type.family()) {
-                case BOOLEAN -> text.equals("1") ? "t" : text.equals("0") ? "f" : text;
                 case INTEGER, DECIMAL -> plain(new BigDecimal(text));
                 // Adding zero gives -0 and 0 one spelling, as MySQL does.
                 case FLOAT -> Float.toString(Float.parseFloat(text) + 0f);
@@ -55,7 +55,7 @@ public final class PortableText {
                 case TIMESTAMP, INSTANT, TIME_OF_DAY, DURATION ->
                     ZEROS_AND_ZONE.matcher(text).replaceFirst("$1");
                 case JSON -> of(JSON.readTree(text));
-                case TEXT, BYTES, BITS, DATE, UUID -> text;
+                case BOOLEAN, TEXT, BYTES, BITS, DATE, UUID -> text;
             };
         } catch (NumberFormatException | IOException e) {
             return text;

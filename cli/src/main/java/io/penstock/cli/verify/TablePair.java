@@ -8,11 +8,10 @@ import io.penstock.model.error.PenstockException;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.scope.Scope;
-import io.penstock.model.table.Column;
-import io.penstock.model.table.PortableType;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.TargetAudit;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +22,7 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
-/** One table on both sides. Its rows are spelled so that they are equal if, and only if, the target's is right. */
+/** One table on both sides. Its rows and keys are given in their {@link RowSpelling}. */
 final class TablePair {
     /** A longer cell is remembered by its SHA-256, which no shorter one can be taken for. */
     private static final int MAX_KEPT_BYTES = 31;
@@ -41,22 +40,18 @@ final class TablePair {
     private final PlainDatabase target;
     private final PlainTable atSource;
     private final PlainTable atTarget;
-    private final UnaryOperator<Row> remedies;
+    private final RowSpelling spelling;
     private final int[] keyPlaces;
-    private final int[] byValue;
 
     TablePair(Scope scope, TablePlan plan, PlainDatabase source, TargetAudit audit) {
         this.plan = plan;
         this.source = source;
         this.target = audit.plain();
-        this.remedies = audit.remedies(plan);
+        this.spelling = new RowSpelling(plan, audit);
         this.atSource = PlainTable.ofSource(scope, plan);
         this.atTarget = audit.tableOf(plan);
         this.keyPlaces =
                 plan.output().key().stream().mapToInt(Integer::intValue).toArray();
-        this.byValue = IntStream.range(0, atSource.columns().size())
-                .filter(place -> !isExact(place))
-                .toArray();
     }
 
     TablePlan plan() {
@@ -126,7 +121,10 @@ final class TablePair {
     }
 
     private void find(Side side, PlainTable table, Set<RowKey> keys, BiConsumer<Row, Row> found) {
-        (side == Side.SOURCE ? source : target).find(table, keys, row -> {
+        Collection<RowKey> asked = side == Side.SOURCE
+                ? keys
+                : keys.stream().map(spelling::onTarget).toList();
+        (side == Side.SOURCE ? source : target).find(table, asked, row -> {
             Row spelled = spell(side, row);
             if (keys.contains(keyOf(spelled))) {
                 found.accept(row, spelled);
@@ -134,29 +132,8 @@ final class TablePair {
         });
     }
 
-    /** Whether the target must print just what the source does. A wider type can add zeros, and JSON as text keeps the log's spacing. */
-    private boolean isExact(int place) {
-        Column from = atSource.columns().get(place);
-        Column to = atTarget.columns().get(place);
-        boolean isJson = from.portable().family() == PortableType.Family.JSON;
-        // A key must stay fit to look a row up by.
-        return (isJson && plan.output().key().contains(place))
-                || (plan.isIn(target.dialect())
-                        && (from.type().equals(to.type())
-                                || (!isJson && !to.portable().isBounded())));
-    }
-
     private Row spell(Side side, Row printed) {
-        Row row = side == Side.SOURCE ? remedies.apply(printed) : printed;
-        for (int place : byValue) {
-            String text = row.text(place);
-            if (text != null) {
-                row = row.with(
-                        place,
-                        Row.cellOf(PortableText.of(atSource.columns().get(place).portable(), text)));
-            }
-        }
-        return row;
+        return side == Side.SOURCE ? spelling.ofSource(printed) : spelling.ofTarget(printed);
     }
 
     /** A target's unique key can let a NULL in. */

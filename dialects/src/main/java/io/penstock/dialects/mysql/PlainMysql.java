@@ -107,14 +107,14 @@ public final class PlainMysql extends PlainDatabase {
     @Override
     protected Optional<String> literal(Column column, String cell) {
         MysqlType type = MysqlType.of(column);
-        boolean isBoolean = type.family() == MysqlType.Family.INTEGER && (cell.equals("t") || cell.equals("f"));
+
         boolean isFloating = type.family() == MysqlType.Family.FLOAT || type.family() == MysqlType.Family.DOUBLE;
         try {
             if (isFloating && !Double.isFinite(Double.parseDouble(cell))) {
                 return Optional.empty();
             }
             StringBuilder sql = new StringBuilder();
-            type.appendInOwnCharset(sql, Row.cellOf(isBoolean ? (cell.equals("t") ? "1" : "0") : cell));
+            type.appendInOwnCharset(sql, Row.cellOf(cell));
             return Optional.of(new String(sql));
         } catch (IllegalArgumentException e) {
             return Optional.empty();

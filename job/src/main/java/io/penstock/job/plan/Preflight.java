@@ -62,7 +62,7 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
      * @param planned whether no table and no link has a problem
      * @param estimatedRows by table, how many rows the source expects to match; it has no guess for a linked one
      * @param leftOut the new tables that a pattern matches and that cannot be taken in
-     * @param recopied the tables that the command line wants copied again
+     * @param recopied the tables that this start wants copied again, each with its reason
      * @param blueprint for the tables that the first copy may have to create
      * @param replacement what the user has agreed to lose on its target
      * @param epochBefore whatever its sinks say with a higher one comes from the job that is about to start
@@ -76,7 +76,7 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
             boolean planned,
             Map<TableName, Long> estimatedRows,
             List<TableName> leftOut,
-            List<TableName> recopied,
+            Map<TableName, String> recopied,
             Blueprint blueprint,
             Replacement replacement,
             long epochBefore,

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.penstock.job.guard.RowsAtStake;
 import io.penstock.job.guard.TargetGuard;
 import io.penstock.job.pipeline.PipelineScope;
+import io.penstock.job.selection.ChosenTypes;
 import io.penstock.job.selection.SourceReviser;
 import io.penstock.job.selection.TableSelection;
 import io.penstock.job.selection.TargetNames;
@@ -36,6 +37,7 @@ final class ScopeCheck {
     private static final String LEFT_BEHIND = "its scope was left behind";
 
     private static final String UNSEEDED = "its scope has no backup that the log goes on from";
+    private static final String RETYPED = "`types` gives a column another type";
     private static final String GAINED = "its scope has a new target or backup";
 
     private final Inspection all;
@@ -45,6 +47,7 @@ final class ScopeCheck {
     private final StoredProgress stored;
     private final Findings ofTables = new Findings();
     private final Findings ofSinks = new Findings();
+    private List<TableName> retyped = List.of();
     private boolean gains;
     private boolean complete;
     private Replacement replacement = Replacement.NONE;
@@ -125,7 +128,7 @@ final class ScopeCheck {
                 plan.complete(),
                 Map.of(),
                 List.of(),
-                List.of(),
+                Map.of(),
                 Blueprint.KEYS_ONLY,
                 Replacement.NONE,
                 stored.epoch(),
@@ -140,9 +143,13 @@ final class ScopeCheck {
                 : stored.definition().orElse(null);
         TableSelection.Plan plan = TableSelection.plan(block.name(), block.tables(), source, known, ofTables);
         Scope wanted = plan.scope();
-        List<TableName> recopied = intent.recopy().stream()
+        ChosenTypes.check(block.tables(), source, wanted, known != null, ofTables);
+        retyped = start == Preflight.Start.FROM_BACKUP || sinks == null ? List.of() : retyped(wanted, sinks.target());
+        Map<TableName, String> recopied = new HashMap<>();
+        retyped.forEach(table -> recopied.put(table, RETYPED));
+        intent.recopy().stream()
                 .flatMap(typed -> TableSelection.named(typed, source, wanted).stream())
-                .toList();
+                .forEach(table -> recopied.put(table, SourceReviser.ASKED_FOR));
         Optional<Scope> resumed = ofTables.find(() -> resume(wanted, known, start, recopied));
         Scope scope = resumed.orElse(wanted);
         complete = plan.complete() && resumed.isPresent() && sinks != null;
@@ -160,6 +167,8 @@ final class ScopeCheck {
         }
         if (known != null && complete) {
             noteRevision(known, wanted, scope);
+        } else if (complete) {
+            retyped.forEach(table -> ofTables.note(ScopeDefinition.describeCopy(table, RETYPED)));
         }
 
         Blueprint blueprint = Blueprint.KEYS_ONLY;
@@ -195,6 +204,18 @@ final class ScopeCheck {
                 null);
     }
 
+    /** Of the tables that the pipeline has had. A type that is refused is reported with the target's other problems. */
+    private List<TableName> retyped(Scope wanted, @Nullable TargetAdmin target) {
+        ScopeDefinition had = stored.target()
+                .map(progress -> ScopeDefinition.parse(progress.definition()))
+                .orElse(ScopeDefinition.EMPTY);
+        return target == null
+                ? List.of()
+                : new Findings()
+                        .find(() -> target.retyped(wanted.only(table -> had.hasHad(table.name()))))
+                        .orElse(List.of());
+    }
+
     /** What has been said for another scope is not said again. */
     void reportTables(Findings findings, Set<String> said) {
         report(ofTables, findings, said);
@@ -221,15 +242,24 @@ final class ScopeCheck {
     }
 
     private Scope resume(
-            Scope wanted, @Nullable ScopeDefinition known, Preflight.Start start, List<TableName> recopied) {
+            Scope wanted, @Nullable ScopeDefinition known, Preflight.Start start, Map<TableName, String> recopied) {
         if (known == null) {
-            return joins(start) || mayOutlastLog(wanted) ? wanted.awaitingAll(ScopeDefinition.NEW_TABLE) : wanted;
+            if (joins(start) || mayOutlastLog(wanted)) {
+                return wanted.awaitingAll(ScopeDefinition.NEW_TABLE);
+            }
+            // An earlier first start has made these, and only an awaited table is altered.
+            Scope altered = wanted.only(table -> retyped.contains(table.name()));
+            return new Scope(
+                            wanted.name(),
+                            wanted.only(table -> !altered.has(table.id())).tables(),
+                            altered.awaitingAll(RETYPED).awaited())
+                    .awaitingRelatives();
         } else if (start == Preflight.Start.AFRESH) {
             return wanted.awaitingAll(gains ? GAINED : intent.afresh() ? SourceReviser.ASKED_FOR : UNSEEDED);
         }
         ScopeDefinition marked = known;
-        for (TableName table : recopied) {
-            marked = marked.outdating(table.toString(), SourceReviser.ASKED_FOR);
+        for (Map.Entry<TableName, String> table : recopied.entrySet()) {
+            marked = marked.outdating(table.getKey().toString(), table.getValue());
         }
         return SourceReviser.resume(wanted, marked, all.pipeline().followsDdl(), source);
     }
@@ -328,7 +358,7 @@ final class ScopeCheck {
         }
         stored.target().filter(any -> !intent.replace()).ifPresent(Progress::requireBlank);
         if (target != null) {
-            target.check(scope.wanted(), true, ofSinks);
+            target.check(scope.wanted().only(table -> !retyped.contains(table.name())), true, ofSinks);
         }
     }
 

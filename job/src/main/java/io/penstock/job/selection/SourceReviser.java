@@ -13,6 +13,7 @@ import io.penstock.sources.engine.admin.SourceAdmin;
 import java.io.Serializable;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 
@@ -34,7 +35,11 @@ public final class SourceReviser implements Reviser {
      * @param recopied the tables that are to have a newer copy than that
      */
     public record ScopeRequest(
-            String name, List<TableRequest> entries, Blueprint.Level create, long newestCopy, List<TableName> recopied)
+            String name,
+            List<TableRequest> entries,
+            Blueprint.Level create,
+            long newestCopy,
+            Map<TableName, String> recopied)
             implements Serializable {}
 
     public SourceReviser(SourceEngine engine, List<ScopeRequest> scopes, boolean followsChanges) {
@@ -52,11 +57,11 @@ public final class SourceReviser implements Reviser {
     public ScopeDefinition requested(int scope, ScopeDefinition known) {
         ScopeRequest request = scopes.get(scope);
         ScopeDefinition marked = known;
-        for (TableName table : request.recopied()) {
-            if (known.recordOf(table)
+        for (Map.Entry<TableName, String> table : request.recopied().entrySet()) {
+            if (known.recordOf(table.getKey())
                     .filter(stored -> stored.copy() <= request.newestCopy())
                     .isPresent()) {
-                marked = marked.outdating(table.toString(), ASKED_FOR);
+                marked = marked.outdating(table.getKey().toString(), table.getValue());
             }
         }
         return marked;

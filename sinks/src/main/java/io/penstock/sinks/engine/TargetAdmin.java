@@ -3,6 +3,7 @@ package io.penstock.sinks.engine;
 import io.penstock.model.error.Findings;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Blueprint;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +32,9 @@ public interface TargetAdmin extends ProgressReader {
 
     /** Those of the scope's awaited tables that hold no rows of the pipeline's. */
     Scope newcomers(Scope scope);
+
+    /** Those of the scope's tables in which a column has another type than {@code types} asks for. */
+    List<TableName> retyped(Scope scope);
 
     /** Up to the limit; zero for a table that is not there. */
     long countRows(TablePlan table, long limit);

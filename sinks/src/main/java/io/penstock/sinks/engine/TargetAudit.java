@@ -10,7 +10,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 
 /** What `verify` and `cutover` ask of a target. It connects for writing only when it has something to write. */
 public interface TargetAudit extends ProgressReader {
@@ -25,8 +24,7 @@ public interface TargetAudit extends ProgressReader {
     /** The table here, with its own columns for the delivered ones. */
     PlainTable tableOf(TablePlan plan);
 
-    /** Gives a source's row as the pipeline's remedies for unfit values leave it. One that would stop the job is left as it is. */
-    UnaryOperator<Row> remedies(TablePlan table);
+    Translation translation(TablePlan table);
 
     /** Whether a job is connected, to write the rows of that lineage. */
     boolean hasWriter(String lineage);

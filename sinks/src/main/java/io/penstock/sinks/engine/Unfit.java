@@ -2,12 +2,13 @@ package io.penstock.sinks.engine;
 
 import java.util.List;
 
-/** Why a target of another engine cannot hold a value. The labels are the pipeline file's. */
+/** Why a target's column cannot hold a value. The labels are the pipeline file's. */
 public enum Unfit {
     INVALID_DATE("invalid-date", "a zero or impossible date"),
     NUL("nul", "text with a NUL character"),
     NON_FINITE("non-finite", "NaN or an infinity"),
-    OUT_OF_RANGE("out-of-range", "too large, too long or too precise");
+    OUT_OF_RANGE("out-of-range", "too large, too long or too precise"),
+    INVALID_VALUE("invalid-value", "not one of the column's type, or not spelled as one");
 
     /** What is done about it. */
     public enum Remedy {

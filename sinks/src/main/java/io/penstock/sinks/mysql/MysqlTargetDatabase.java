@@ -27,7 +27,6 @@ import io.penstock.sinks.mysql.write.MysqlRelation;
 import io.penstock.sinks.mysql.write.MysqlStorage;
 import io.penstock.sinks.mysql.write.MysqlTable;
 import io.penstock.sinks.mysql.write.MysqlTriggers;
-import io.penstock.sinks.mysql.write.MysqlValueChecks;
 import io.penstock.sinks.mysql.write.MysqlWriterSessions;
 import io.penstock.sinks.sql.database.ProgressTable;
 import io.penstock.sinks.sql.database.StepExecutor;
@@ -264,8 +263,7 @@ final class MysqlTargetDatabase implements TargetDatabase {
     @Override
     public InspectedTable inspect(TablePlan plan) throws SQLException {
         MysqlTable table = MysqlTable.require(session, mapper, plan);
-        return new MysqlInspectedTable(
-                session, mapper, table, new RowFitter(plan, MysqlValueChecks.of(table), settings));
+        return new MysqlInspectedTable(session, mapper, table, new RowFitter(plan, table.conversions(), settings));
     }
 
     @Override

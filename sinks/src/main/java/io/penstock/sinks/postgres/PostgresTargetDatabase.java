@@ -26,7 +26,6 @@ import io.penstock.sinks.postgres.write.PostgresRelation;
 import io.penstock.sinks.postgres.write.PostgresStorage;
 import io.penstock.sinks.postgres.write.PostgresTable;
 import io.penstock.sinks.postgres.write.PostgresTriggers;
-import io.penstock.sinks.postgres.write.PostgresValueChecks;
 import io.penstock.sinks.postgres.write.PostgresWriterSessions;
 import io.penstock.sinks.sql.database.ProgressTable;
 import io.penstock.sinks.sql.database.StepExecutor;
@@ -268,7 +267,7 @@ final class PostgresTargetDatabase implements TargetDatabase {
     public InspectedTable inspect(TablePlan plan) throws SQLException {
         PostgresTable table = PostgresTable.require(session, plan);
         oids.put(plan.id(), table.oid());
-        return new PostgresInspectedTable(session, table, new RowFitter(plan, PostgresValueChecks.of(table), settings));
+        return new PostgresInspectedTable(session, table, new RowFitter(plan, table.conversions(), settings));
     }
 
     @Override

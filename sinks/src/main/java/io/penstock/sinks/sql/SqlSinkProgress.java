@@ -59,8 +59,7 @@ record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) imple
             progress.insert(
                     lineage,
                     ScopeDefinition.of(scope)
-                            .inheriting(earlier.filter(any -> replaces)
-                                    .map(replaced -> ScopeDefinition.parse(replaced.definition()))
+                            .inheriting(earlier.map(replaced -> ScopeDefinition.parse(replaced.definition()))
                                     .orElse(ScopeDefinition.EMPTY)));
             if (replaces) {
                 database.clear(scope);

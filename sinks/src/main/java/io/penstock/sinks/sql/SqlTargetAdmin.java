@@ -5,6 +5,7 @@ import io.penstock.model.error.Findings;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.structure.Blueprint;
+import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.BuildStatus;
@@ -110,6 +111,31 @@ final class SqlTargetAdmin implements TargetAdmin {
     public Scope newcomers(Scope scope) {
         return session.call(
                 "inspect the tables", () -> new TableRoster(database).sureNewcomers(storedDefinition(database), scope));
+    }
+
+    @Override
+    public List<TableName> retyped(Scope scope) {
+        return scope.tables().stream()
+                .filter(table -> !table.onTarget().types().isEmpty())
+                .filter(table -> session.call("inspect " + table.name(), () -> isRetyped(table)))
+                .map(TablePlan::name)
+                .toList();
+    }
+
+    private boolean isRetyped(TablePlan table) throws SQLException {
+        for (Column present : database.plain().columns(database.nameOf(table))) {
+            for (Column source : table.output().columns()) {
+                boolean same = database.foldsColumnNames()
+                        ? source.name().equalsIgnoreCase(present.name())
+                        : source.name().equals(present.name());
+                if (same
+                        && table.onTarget().types().containsKey(source.name())
+                        && !database.alterer().holds(table, source, present)) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.penstock.sinks.mysql.ddl;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
@@ -12,18 +13,16 @@ import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.mysql.write.ColumnMapper;
+import io.penstock.sinks.mysql.write.MysqlColumnTypes;
 import io.penstock.sinks.mysql.write.MysqlTable;
 import io.penstock.sinks.sql.database.TableAlterer;
 import io.penstock.sinks.sql.table.TargetRefusals;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** Every statement commits. */
 public final class MysqlAlterer implements TableAlterer {
@@ -83,7 +82,7 @@ public final class MysqlAlterer implements TableAlterer {
                 "ADD COLUMN %s %s NULL%s %s"
                         .formatted(
                                 MysqlSql.quote(source.name()),
-                                mapped(plan, source).definition(),
+                                makeRoomFor(plan, source),
                                 source.invisible() ? " INVISIBLE" : "",
                                 place == 0
                                         ? "FIRST"
@@ -104,12 +103,12 @@ public final class MysqlAlterer implements TableAlterer {
 
     @Override
     public boolean holds(TablePlan plan, Column source, Column target) throws SQLException {
-        return MysqlTable.holds(plan, source, target, mapped(plan, source));
+        return new MysqlColumnTypes(mapper, plan).accepts(source, target);
     }
 
     @Override
     public boolean convert(TablePlan plan, Column source, Column target) throws SQLException {
-        String clause = modify(target, mapped(plan, source).definition(), target.nullable());
+        String clause = modify(target, makeRoomFor(plan, source), target.nullable());
         String attributes = attributesOf(plan, target);
         return tryTo(plan, clause + attributes) || (!attributes.isEmpty() && tryTo(plan, clause));
     }
@@ -121,15 +120,12 @@ public final class MysqlAlterer implements TableAlterer {
             alter(plan, modify(target, typeOf(target), true));
             session.execute("UPDATE %s SET %s = NULL".formatted(nameOf(plan), MysqlSql.quote(target.name())));
         }
-        alter(plan, modify(target, mapped(plan, source).definition(), !isKey));
+        alter(plan, modify(target, makeRoomFor(plan, source), !isKey));
     }
 
     @Override
     public boolean hasKey(TablePlan plan) throws SQLException {
-        Set<String> key =
-                folded(plan.output().keyColumns().stream().map(Column::name).toList());
-        return MysqlCatalog.uniqueIndexes(session, MysqlTable.nameOf(plan)).stream()
-                .anyMatch(index -> folded(index.columns()).equals(key));
+        return MysqlTable.hasKey(plan, MysqlCatalog.uniqueIndexes(session, MysqlTable.nameOf(plan)));
     }
 
     @Override
@@ -195,12 +191,23 @@ public final class MysqlAlterer implements TableAlterer {
         return target.type() + MysqlType.of(target).collationClause();
     }
 
-    private static Set<String> folded(List<String> names) {
-        return names.stream().map(name -> name.toLowerCase(Locale.ROOT)).collect(Collectors.toSet());
-    }
-
-    private ColumnMapper.Mapped mapped(TablePlan plan, Column source) throws SQLException {
-        return mapper.map(plan).get(plan.output().columns().indexOf(source));
+    /** The type that the column is to get. Other columns are first given theirs, if the row would have no room for it. */
+    private String makeRoomFor(TablePlan plan, Column source) throws SQLException {
+        List<Column> present = MysqlCatalog.attributes(session, MysqlTable.nameOf(plan)).stream()
+                .map(MysqlCatalog.Attribute::column)
+                .toList();
+        Map<String, ColumnMapper.Mapped> types = mapper.fitIn(plan, source, present);
+        List<String> clauses = new ArrayList<>();
+        for (Column other : present) {
+            ColumnMapper.Mapped type = types.get(other.name());
+            if (type != null && !other.name().equals(source.name())) {
+                clauses.add(modify(other, type.definition(), other.nullable()) + attributesOf(plan, other));
+            }
+        }
+        if (!clauses.isEmpty()) {
+            alter(plan, String.join(", ", clauses));
+        }
+        return requireNonNull(types.get(source.name())).definition();
     }
 
     /** Returns false if the rows, or the column's default, do not allow it. */

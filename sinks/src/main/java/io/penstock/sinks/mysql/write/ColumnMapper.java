@@ -5,13 +5,22 @@ import io.penstock.dialects.mysql.MysqlPortableTypes;
 import io.penstock.dialects.mysql.MysqlType;
 import io.penstock.dialects.mysql.MysqlType.Family;
 import io.penstock.dialects.mysql.connect.MysqlConnector;
+import io.penstock.dialects.mysql.connect.MysqlErrors;
 import io.penstock.dialects.mysql.syntax.MysqlSql;
+import io.penstock.model.error.Findings;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.sql.table.TargetRefusals;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -19,8 +28,6 @@ import org.jspecify.annotations.Nullable;
 /** Chooses the types that a table's columns need on this server. */
 public final class ColumnMapper {
     private static final int MAX_KEY_BYTES = 3072;
-    // The server allows 65,535 to a row's VARCHARs together.
-    private static final int MAX_ROW_BYTES = 56_000;
     private static final int MAX_FIXED_BYTES = 32;
     private static final int UTF8_BYTES = 4;
     private static final String COLLATIONS = """
@@ -40,9 +47,24 @@ public final class ColumnMapper {
         }
     }
 
-    private record Server(boolean mariaDb, boolean hasVectors, Map<String, Integer> charBytesByCollation) {}
+    private record Server(
+            boolean mariaDb, boolean hasVectors, long pageBytes, Map<String, Integer> charBytesByCollation) {
+        int charBytes(MysqlType type) {
+            return type.collation() == null ? 1 : charBytesByCollation.getOrDefault(type.collation(), UTF8_BYTES);
+        }
+
+        long maxBytes(MysqlType type) {
+            return switch (type.family()) {
+                case TEXT, BYTES, JSON ->
+                    type.blobBytes() > 0 ? type.blobBytes() : (long) type.size() * charBytes(type);
+                case DECIMAL -> MAX_FIXED_BYTES;
+                default -> type.family() == Family.INTEGER ? type.integerBytes() : 2 * Long.BYTES;
+            };
+        }
+    }
 
     private final Session session;
+    private final Map<String, ChosenType> chosenByText = new HashMap<>();
     private @Nullable Server server;
 
     public ColumnMapper(Session session) {
@@ -56,21 +78,127 @@ public final class ColumnMapper {
 
     /** For the delivered columns, in order. */
     public List<Mapped> map(TablePlan plan) throws SQLException {
-        List<Mapped> mapped = new ArrayList<>();
-        long rowBytes = 0;
-        for (int place = 0; place < plan.output().columns().size(); place++) {
-            Column column = plan.output().columns().get(place);
-            Mapped next =
-                    plan.isIn(MysqlSql.DIALECT) ? own(column) : of(MysqlPortableTypes.holding(column.portable()), null);
-            rowBytes += next.type().name().equals("varchar") ? maxBytes(next.type()) : 0;
-            boolean overflows =
-                    rowBytes > MAX_ROW_BYTES && next.type().name().equals("varchar") && !plan.isIn(MysqlSql.DIALECT);
-            mapped.add(overflows && !plan.output().key().contains(place) ? of("longtext", null) : next);
-        }
-        if (!plan.isIn(MysqlSql.DIALECT)) {
-            narrowKey(plan.output().key(), mapped);
+        List<Mapped> mapped = mapEach(plan);
+        Set<Integer> key = Set.copyOf(plan.output().key());
+        for (Map.Entry<Integer, String> change : room().changes(
+                        mapped.stream().map(Mapped::type).toList(),
+                        key,
+                        place -> mayGiveWay(
+                                plan,
+                                plan.output().columns().get(place),
+                                mapped.get(place).type()))
+                .entrySet()) {
+            mapped.set(change.getKey(), of(change.getValue(), "its length, for which the row has no room"));
         }
         return mapped;
+    }
+
+    /**
+     * For a table that gains a column, or in which one gets another type. It goes by the table as it is, which can have columns that
+     * the source has dropped. Returns the type of that column, and of every other that must give way, by their names here.
+     */
+    public Map<String, Mapped> fitIn(TablePlan plan, Column source, List<Column> present) throws SQLException {
+        List<Column> others = present.stream()
+                .filter(column -> !column.name().equalsIgnoreCase(source.name()))
+                .toList();
+        Mapped wanted = mapEach(plan).get(plan.output().columns().indexOf(source));
+        List<String> names = Stream.concat(others.stream().map(Column::name), Stream.of(source.name()))
+                .toList();
+        List<MysqlType> types = Stream.concat(others.stream().map(MysqlType::of), Stream.of(wanted.type()))
+                .toList();
+        Set<Integer> key = plan.output().keyColumns().stream()
+                .map(column -> names.indexOf(column.name()))
+                .collect(Collectors.toSet());
+        String exact = exactCollation();
+        IntPredicate changeable = place -> exact.equals(types.get(place).collation())
+                && plan.output().columns().stream()
+                        .anyMatch(column ->
+                                column.name().equals(names.get(place)) && mayGiveWay(plan, column, types.get(place)));
+
+        Map<String, Mapped> result = new LinkedHashMap<>(Map.of(source.name(), wanted));
+        for (Map.Entry<Integer, String> change :
+                room().changes(types, key, changeable).entrySet()) {
+            result.put(names.get(change.getKey()), of(change.getValue(), null));
+        }
+        return result;
+    }
+
+    /** Empty unless {@code types} names the column. */
+    Optional<ChosenType> chosen(TablePlan plan, Column source) throws SQLException {
+        String typed = plan.onTarget().types().get(source.name());
+        if (typed == null || chosenByText.containsKey(typed)) {
+            return Optional.ofNullable(typed).map(chosenByText::get);
+        }
+        try {
+            ChosenType chosen = ChosenType.read(session, typed)
+                    .orElseThrow(
+                            () -> TargetRefusals.notAType(plan, source, "the target has no such type for a column"));
+            chosenByText.put(
+                    typed,
+                    chosen.sql().equals("json") && server().mariaDb()
+                            ? new ChosenType("longtext", null, null)
+                            : chosen);
+        } catch (SQLException e) {
+            if (MysqlErrors.isPassing(e) || MysqlErrors.isDenied(e)) {
+                throw e;
+            }
+            throw TargetRefusals.notAType(plan, source, "the target said: " + MysqlErrors.serverWords(e));
+        }
+        return Optional.ofNullable(chosenByText.get(typed));
+    }
+
+    /** Refuses all the chosen types that are wrong together. */
+    private List<Mapped> mapEach(TablePlan plan) throws SQLException {
+        List<Mapped> mapped = new ArrayList<>();
+        Findings mistakes = new Findings();
+        for (Column column : plan.output().columns()) {
+            mistakes.attempt(
+                    () -> session.run("choose the types of " + plan.name(), () -> mapped.add(map(plan, column))));
+        }
+        mistakes.throwAllProblems();
+        if (!plan.isIn(MysqlSql.DIALECT)) {
+            narrowKey(plan, mapped);
+        }
+        return mapped;
+    }
+
+    private Mapped map(TablePlan plan, Column column) throws SQLException {
+        Mapped usual =
+                plan.isIn(MysqlSql.DIALECT) ? own(column) : of(MysqlPortableTypes.holding(column.portable()), null);
+        ChosenType chosen = chosen(plan, column).orElse(null);
+        if (chosen == null) {
+            return usual;
+        }
+        MysqlType type = MysqlType.parse(chosen.sql(), collationOf(chosen, usual));
+        if (new MysqlColumnTypes(this, plan).conversion(column, type).isEmpty()) {
+            throw TargetRefusals.unsuitableChoice(plan, column);
+        }
+        return new Mapped(chosen.sql(), type, null);
+    }
+
+    /** Unless the user has named one, that which the column would have had. */
+    private @Nullable String collationOf(ChosenType chosen, Mapped usual) throws SQLException {
+        Family family = MysqlType.parse(chosen.sql(), exactCollation()).family();
+        if (family != Family.TEXT && family != Family.ENUM && family != Family.SET) {
+            return null;
+        } else if (chosen.collation() != null) {
+            return chosen.collation();
+        } else if (chosen.charset() != null) {
+            String exact = exactCollationOf(chosen.charset());
+            return exact.startsWith(chosen.charset() + "_") ? exact : chosen.charset() + "_bin";
+        }
+        return Objects.requireNonNullElse(usual.type().collation(), exactCollation());
+    }
+
+    /** A like engine's table holds its rows as it is. */
+    private static boolean mayGiveWay(TablePlan plan, Column source, MysqlType type) {
+        return !plan.isIn(MysqlSql.DIALECT)
+                && type.name().equals("varchar")
+                && !plan.onTarget().types().containsKey(source.name());
+    }
+
+    private RowRoom room() throws SQLException {
+        return new RowRoom(server().pageBytes(), server()::maxBytes);
     }
 
     /** The parts of a primary key. Those that are too long for an index share what room there is, as prefixes. */
@@ -79,20 +207,26 @@ public final class ColumnMapper {
         List<String> parts = new ArrayList<>();
         for (int index = 0; index < names.size(); index++) {
             MysqlType type = types.get(index);
-            boolean cut = maxBytes(type) > share || type.name().matches(".*(text|blob)");
+            boolean cut = server().maxBytes(type) > share || type.name().matches(".*(text|blob)");
             parts.add(MysqlSql.quote(names.get(index))
-                    + (cut ? "(%d)".formatted(Math.min(share, maxBytes(type)) / charBytes(type)) : ""));
+                    + (cut
+                            ? "(%d)".formatted(Math.min(share, server().maxBytes(type)) / server().charBytes(type))
+                            : ""));
         }
         return String.join(", ", parts);
     }
 
     /** Another engine's key may be unique only in its last bytes, so it is held whole, and a longer value is unfit. */
-    private void narrowKey(List<Integer> key, List<Mapped> mapped) throws SQLException {
+    private void narrowKey(TablePlan plan, List<Mapped> mapped) throws SQLException {
+        List<Integer> key = plan.output().key();
         long share =
                 keyShare(key.stream().map(place -> mapped.get(place).type()).toList());
         for (int place : key) {
             MysqlType type = mapped.get(place).type();
-            if (maxBytes(type) > share || type.family() == Family.JSON) {
+            if ((server().maxBytes(type) > share || type.family() == Family.JSON)
+                    && !plan.onTarget()
+                            .types()
+                            .containsKey(plan.output().columnNames().get(place))) {
                 mapped.set(
                         place,
                         of(
@@ -108,7 +242,7 @@ public final class ColumnMapper {
     private long keyShare(List<MysqlType> types) throws SQLException {
         List<Long> sizes = new ArrayList<>();
         for (MysqlType type : types) {
-            sizes.add(maxBytes(type));
+            sizes.add(server().maxBytes(type));
         }
         sizes.sort(null);
         long room = MAX_KEY_BYTES;
@@ -121,22 +255,8 @@ public final class ColumnMapper {
         return MAX_KEY_BYTES;
     }
 
-    private long maxBytes(MysqlType type) throws SQLException {
-        return switch (type.family()) {
-            case TEXT, BYTES, JSON -> type.blobBytes() > 0 ? type.blobBytes() : (long) type.size() * charBytes(type);
-            case DECIMAL -> MAX_FIXED_BYTES;
-            default -> type.family() == Family.INTEGER ? type.integerBytes() : 2 * Long.BYTES;
-        };
-    }
-
-    private int charBytes(MysqlType type) throws SQLException {
-        return type.collation() == null
-                ? 1
-                : server().charBytesByCollation().getOrDefault(type.collation(), UTF8_BYTES);
-    }
-
     /** The source's own type, as far as MySQL and MariaDB, and their versions, have the same ones. */
-    private Mapped own(Column column) throws SQLException {
+    Mapped own(Column column) throws SQLException {
         MysqlType type = MysqlType.of(column);
         String sql = column.type();
         if (type.hasDoubtfulLabels()) {
@@ -180,6 +300,7 @@ public final class ColumnMapper {
             server = new Server(
                     mariaDb,
                     !mariaDb && session.connection().getMetaData().getDatabaseMajorVersion() >= 9,
+                    session.queryOne("SELECT @@innodb_page_size", row -> row.getLong(1)),
                     session
                             .query(
                                     COLLATIONS.formatted(mariaDb ? "full_collation_name" : "collation_name"),

@@ -1,7 +1,11 @@
 package io.penstock.sinks.mysql.write;
 
+import static java.util.stream.Collectors.joining;
+
 import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.dialects.mysql.syntax.MysqlSql;
+import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.mysql.write.MysqlTable.Written;
@@ -13,6 +17,8 @@ import io.penstock.sinks.sql.table.Staging;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** The statements for one table of a MySQL target, and for its side tables in the target's own database. */
 public record MysqlInspectedTable(Session session, ColumnMapper mapper, MysqlTable table, RowFitter fitter)
@@ -60,11 +66,17 @@ public record MysqlInspectedTable(Session session, ColumnMapper mapper, MysqlTab
 
     @Override
     public void widenSideTable(TableName name) throws SQLException {
-        List<String> present = MysqlTable.columnNames(session, name);
-        for (Written column : table.written()) {
-            if (!present.contains(column.column().name())) {
-                session.execute("ALTER TABLE %s ADD COLUMN %s".formatted(MysqlSql.quote(name), definition(column)));
-            }
+        Map<String, String> present = MysqlCatalog.attributes(session, name).stream()
+                .map(MysqlCatalog.Attribute::column)
+                .collect(Collectors.toMap(Column::name, Column::type));
+        // Older columns can have given way to the new ones.
+        String clauses = table.written().stream()
+                .filter(column ->
+                        !typeOf(column).equals(present.get(column.column().name())))
+                .map(column -> (present.containsKey(column.column().name()) ? "MODIFY " : "ADD ") + definition(column))
+                .collect(joining(", "));
+        if (!clauses.isEmpty()) {
+            session.execute("ALTER TABLE %s %s".formatted(MysqlSql.quote(name), clauses));
         }
     }
 
@@ -81,15 +93,17 @@ public record MysqlInspectedTable(Session session, ColumnMapper mapper, MysqlTab
                         .formatted(held, MysqlTable.names(table.written()), wanted, sameKey));
     }
 
-    /** Labels that the catalog does not show exactly are kept as text. */
     private String definition(Written column) {
         return "%s %s%s %s"
                 .formatted(
                         column.name(),
-                        column.type().hasDoubtfulLabels()
-                                ? "longtext"
-                                : column.column().type(),
-                        column.type().collationClause(),
+                        typeOf(column),
+                        column.exactCollation() == null ? column.type().collationClause() : column.exactly(),
                         table.key().contains(column) ? "NOT NULL" : "NULL");
+    }
+
+    /** Labels that the catalog does not show exactly are kept as text. */
+    private static String typeOf(Written column) {
+        return column.type().hasDoubtfulLabels() ? "longtext" : column.column().type();
     }
 }

@@ -1,5 +1,7 @@
 package io.penstock.sinks.mysql.write;
 
+import static java.util.stream.Collectors.joining;
+
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlType;
 import io.penstock.dialects.mysql.connect.MysqlErrors;
@@ -32,6 +34,9 @@ public final class MysqlRelation implements Relation {
     private static final Pattern COLUMN =
             Pattern.compile("(?is).*(?:column '(.+?)'|`\\.`(.+?)`)(?: at row (\\d{1,9})| cannot be null)");
 
+    private static final Pattern DUPLICATE_KEY =
+            Pattern.compile("(?s)Duplicate entry '(.*)' for key '(?:[^']*\\.)?PRIMARY'");
+
     private final Session session;
     private final MysqlTable table;
     private final String relation;
@@ -57,11 +62,21 @@ public final class MysqlRelation implements Relation {
 
     @Override
     public void delete(List<RowKey> keys) throws SQLException {
-        executeForKeys("DELETE FROM %s WHERE (%s) IN (".formatted(relation, MysqlTable.names(table.key())), keys, ")");
+        executeForKeys("DELETE FROM %s WHERE ".formatted(relation), "", keys, "");
     }
 
-    /** Runs a statement for each piece of a list of keys, which stands between the two texts as {@code (…), (…)}. */
-    void executeForKeys(String before, List<RowKey> keys, String after) throws SQLException {
+    /**
+     * Runs a statement for each piece of a list of keys. Between the two texts stands a condition that a row has one of them.
+     *
+     * @param qualifier what precedes the name of each of the key's columns
+     */
+    void executeForKeys(String before, String qualifier, List<RowKey> keys, String after) throws SQLException {
+        String plain =
+                table.key().stream().map(column -> qualifier + column.name()).collect(joining(", ", "(", ") IN ("));
+        String exact = table.key().stream()
+                .map(column -> qualifier + column.name() + column.exactly())
+                .collect(joining(", ", ") AND (", ") IN ("));
+        boolean loose = MysqlTable.isLoose(table.key());
         inPieces(
                 keys,
                 ",",
@@ -72,7 +87,9 @@ public final class MysqlRelation implements Relation {
                     }
                     sql.append(')');
                 },
-                (text, piece) -> errorValues.execute(before + text + after, errorValues.countInKeys(piece)));
+                (text, piece) -> errorValues.execute(
+                        before + plain + text + (loose ? exact + text : "") + ")" + after,
+                        errorValues.countInKeys(piece)));
     }
 
     @Override
@@ -145,6 +162,12 @@ public final class MysqlRelation implements Relation {
     }
 
     private PenstockException rejection(SQLException cause, List<Row> piece) {
+        Matcher duplicate = DUPLICATE_KEY.matcher(MysqlErrors.serverWords(cause));
+        if (MysqlTable.isLoose(table.key())
+                && MysqlErrors.is(cause, MysqlErrors.DUPLICATE_KEY)
+                && duplicate.matches()) {
+            return TargetRefusals.collidingKey(table.plan(), duplicate.group(1));
+        }
         Matcher where = COLUMN.matcher(MysqlErrors.serverWords(cause));
         String named = where.matches() ? Objects.requireNonNullElse(where.group(1), where.group(2)) : "";
         // Only a name that we know, since the pattern can also match a part of the value.
@@ -183,6 +206,14 @@ public final class MysqlRelation implements Relation {
         for (Written column : table.key()) {
             column.appendLiteral(sql.append(separator).append(column.name()).append('='), patch.cell(column.place()));
             separator = " AND ";
+            if (column.exactCollation() != null) {
+                column.appendLiteral(
+                        sql.append(separator)
+                                .append(column.name())
+                                .append(column.exactly())
+                                .append('='),
+                        patch.cell(column.place()));
+            }
         }
     }
 

@@ -40,26 +40,26 @@ final class MysqlStaging implements Staging {
     @Override
     public void takeIn(List<RowKey> wanted) throws SQLException {
         writer.executeForKeys(
-                "INSERT INTO %s (%s) SELECT %s FROM %s AS held WHERE NOT EXISTS (SELECT 1 FROM %s AS touched WHERE %s) AND (%s) IN ("
+                "INSERT INTO %s (%s) SELECT %s FROM %s AS held WHERE NOT EXISTS (SELECT 1 FROM %s AS touched WHERE %s) AND "
                         .formatted(
                                 rows,
                                 MysqlTable.names(table.written()),
                                 of("held", table.written()),
                                 held,
                                 keys,
-                                table.sameKey("touched", "held"),
-                                of("held", table.key())),
+                                table.sameKey("touched", "held")),
+                "held.",
                 wanted,
-                ")" + keepExisting(rows));
+                keepExisting(rows));
     }
 
     @Override
     public void touch(List<RowKey> touched) throws SQLException {
         writer.executeForKeys(
-                "INSERT INTO %1$s SELECT %2$s FROM %3$s AS held WHERE (%2$s) IN ("
-                        .formatted(keys, of("held", table.key()), held),
+                "INSERT INTO %s SELECT %s FROM %s AS held WHERE ".formatted(keys, of("held", table.key()), held),
+                "held.",
                 touched,
-                ")" + keepExisting(keys));
+                keepExisting(keys));
     }
 
     @Override

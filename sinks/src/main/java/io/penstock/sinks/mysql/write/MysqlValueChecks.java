@@ -1,83 +1,58 @@
 package io.penstock.sinks.mysql.write;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.penstock.dialects.mysql.JsonLiteral;
-import io.penstock.dialects.mysql.MysqlType;
-import io.penstock.dialects.mysql.syntax.MysqlSql;
 import io.penstock.model.table.PortableType;
 import io.penstock.model.table.PortableType.Family;
 import io.penstock.sinks.engine.Unfit;
-import io.penstock.sinks.sql.table.ValueCheck;
-import java.math.BigDecimal;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Optional;
+import io.penstock.sinks.sql.value.ValueCheck;
+import java.nio.charset.Charset;
 import java.util.Set;
-import java.util.stream.IntStream;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The values of other engines that MySQL has no place for, or would round. */
+/** The values that MySQL has no place for. */
 public final class MysqlValueChecks {
+    /** Finds a year of five digits, and one before Christ. */
+    static final ValueCheck CALENDAR = cell -> {
+        byte last = cell[cell.length - 1];
+        return last == 'y' ? Unfit.NON_FINITE : unless(cell[4] == '-' && last <= '9');
+    };
+
+    static final ValueCheck UNIX_TIME = cell -> {
+        String text = new String(cell, UTF_8);
+        Unfit flaw = CALENDAR.flawOf(cell);
+        return flaw != null
+                ? flaw
+                : unless(text.compareTo("1970-01-01 00:00:01") >= 0 && text.compareTo("2038-01-19 03:14:08") < 0);
+    };
+
+    static final ValueCheck JSON = cell -> unless(JsonLiteral.of(cell).isPresent());
+
     private static final Set<Family> MAY_NOT_FIT = Set.of(
             Family.DECIMAL, Family.FLOAT, Family.DOUBLE, Family.DATE, Family.TIMESTAMP, Family.INSTANT, Family.JSON);
 
     private MysqlValueChecks() {}
-
-    /** By place in a delivered row. */
-    public static Map<Integer, ValueCheck> of(MysqlTable table) {
-        Map<Integer, ValueCheck> checks = new HashMap<>();
-        if (!table.plan().isIn(MysqlSql.DIALECT)) {
-            table.written()
-                    .forEach(column -> checkFor(column.source(), column.type())
-                            .ifPresent(check -> checks.put(column.place(), check)));
-        }
-        return checks;
-    }
 
     /** Such a column is created to take NULL even if its source does not, so that a remedy can be chosen after the job has stopped. */
     public static boolean mayGetNull(PortableType type) {
         return MAY_NOT_FIT.contains(type.family());
     }
 
-    private static Optional<ValueCheck> checkFor(PortableType source, MysqlType target) {
-        return switch (target.family()) {
-            case DECIMAL ->
-                Optional.of(cell -> isWord(cell)
-                        ? Unfit.NON_FINITE
-                        : unless(holds(target, new BigDecimal(new String(cell, UTF_8)))));
-            case FLOAT, DOUBLE -> Optional.of(cell -> isWord(cell) ? Unfit.NON_FINITE : null);
-            // A year of five digits, or one before Christ.
-            case DATE, DATETIME ->
-                Optional.of(cell ->
-                        cell[cell.length - 1] == 'y' ? Unfit.NON_FINITE : unless(cell[4] == '-' && !isWord(cell)));
-            case JSON -> Optional.of(cell -> unless(JsonLiteral.of(cell).isPresent()));
-            case TEXT ->
-                target.blobBytes() > 0
-                                || source.family() == Family.UUID
-                                || (source.isBounded() && source.size() <= target.size())
-                        ? Optional.empty()
-                        : Optional.of(cell -> unless(IntStream.range(0, cell.length)
-                                        .filter(at -> (cell[at] & 0xC0) != 0x80)
-                                        .count()
-                                <= target.size()));
-            case BYTES ->
-                target.blobBytes() > 0
-                        ? Optional.empty()
-                        : Optional.of(cell -> unless(cell.length / 2 - 1 <= target.size()));
-            default -> Optional.empty();
+    /** Null if the character set has them all. Of a rare one, only ASCII is relied on. */
+    static @Nullable ValueCheck charactersOf(String charset) {
+        if (charset.equals("utf8mb4")) {
+            return null;
+        }
+        Predicate<String> has = switch (charset) {
+            case "utf8mb3", "utf8" -> text -> text.codePoints().allMatch(Character::isBmpCodePoint);
+            case "latin1" ->
+                text -> Charset.forName("windows-1252").newEncoder().canEncode(text);
+            default -> text -> US_ASCII.newEncoder().canEncode(text);
         };
-    }
-
-    private static boolean holds(MysqlType decimal, BigDecimal value) {
-        BigDecimal digits = value.stripTrailingZeros();
-        return value.signum() == 0
-                || (digits.scale() <= decimal.scale()
-                        && digits.precision() - digits.scale() <= decimal.size() - decimal.scale());
-    }
-
-    private static boolean isWord(byte[] cell) {
-        return cell[cell.length - 1] > '9';
+        return cell -> has.test(new String(cell, UTF_8)) ? null : Unfit.INVALID_VALUE;
     }
 
     private static @Nullable Unfit unless(boolean fits) {

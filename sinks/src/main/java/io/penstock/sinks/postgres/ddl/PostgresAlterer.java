@@ -15,6 +15,7 @@ import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TypeDefinition;
 import io.penstock.sinks.engine.TargetSettings;
+import io.penstock.sinks.postgres.write.PostgresColumnTypes;
 import io.penstock.sinks.postgres.write.PostgresTable;
 import io.penstock.sinks.postgres.write.TypeComparison;
 import io.penstock.sinks.sql.database.TableAlterer;
@@ -115,8 +116,8 @@ public final class PostgresAlterer implements TableAlterer {
     }
 
     @Override
-    public boolean holds(TablePlan plan, Column source, Column target) {
-        return PostgresTable.holds(plan, source, target);
+    public boolean holds(TablePlan plan, Column source, Column target) throws SQLException {
+        return new PostgresColumnTypes(session, plan).accepts(source, target);
     }
 
     /** Without USING, a type that is only wider costs no rewrite. */

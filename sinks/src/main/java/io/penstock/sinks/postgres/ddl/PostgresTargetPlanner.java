@@ -14,6 +14,8 @@ import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TypeDefinition;
 import io.penstock.sinks.engine.TargetSettings;
+import io.penstock.sinks.postgres.write.LocalTypes;
+import io.penstock.sinks.postgres.write.PostgresColumnTypes;
 import io.penstock.sinks.postgres.write.PostgresTable;
 import io.penstock.sinks.postgres.write.PostgresTriggers;
 import io.penstock.sinks.postgres.write.PostgresValueChecks;
@@ -123,7 +125,7 @@ public final class PostgresTargetPlanner {
             return;
         }
         for (Column column : plan.output().columns()) {
-            for (TypeDefinition definition : plan.typeDefinitions(column)) {
+            for (TypeDefinition definition : new LocalTypes(session, plan).definitionsOf(column)) {
                 exists(plan, definition);
             }
         }
@@ -157,7 +159,7 @@ public final class PostgresTargetPlanner {
         needSchema(PostgresTable.nameOf(plan).schema());
         List<String> columns = new ArrayList<>();
         for (Column column : plan.output().columns()) {
-            columns.add(definition(plan, column));
+            attempt(() -> columns.add(definition(plan, column)));
         }
         if (!plan.output().key().isEmpty()) {
             columns.add(
@@ -171,7 +173,7 @@ public final class PostgresTargetPlanner {
     /** The column's type here. Whatever that needs is created. */
     String provideType(TablePlan plan, Column column) throws SQLException {
         requireUsableNames(plan);
-        String type = plan.isIn(PostgresSql.DIALECT) ? typeOf(plan, column) : PostgresTable.typeFor(plan, column);
+        String type = typeOf(plan, column);
         for (String statement : statements) {
             session.execute(statement);
         }
@@ -182,14 +184,22 @@ public final class PostgresTargetPlanner {
     private String definition(TablePlan plan, Column column) throws SQLException {
         boolean own = plan.isIn(PostgresSql.DIALECT);
         boolean nullable = column.nullable() || (!own && PostgresValueChecks.mayGetNull(column.portable(), settings));
-        return PostgresSql.quote(column.name()) + " "
-                + (own ? typeOf(plan, column) : PostgresTable.typeFor(plan, column)) + (nullable ? "" : " NOT NULL");
+        return PostgresSql.quote(column.name()) + " " + typeOf(plan, column) + (nullable ? "" : " NOT NULL");
+    }
+
+    private String typeOf(TablePlan plan, Column column) throws SQLException {
+        Optional<String> chosen = new PostgresColumnTypes(session, plan).chosen(column);
+        if (chosen.isPresent()) {
+            return chosen.get();
+        }
+        return plan.isIn(PostgresSql.DIALECT) ? ownType(plan, column) : PostgresTable.typeFor(plan, column);
     }
 
     /** The column's own type, after planning whatever that needs; or text, if the target cannot have it. */
-    private String typeOf(TablePlan plan, Column column) throws SQLException {
+    private String ownType(TablePlan plan, Column column) throws SQLException {
+        LocalTypes local = new LocalTypes(session, plan);
         List<TypeDefinition> missing = new ArrayList<>();
-        for (TypeDefinition definition : plan.typeDefinitions(column)) {
+        for (TypeDefinition definition : local.definitionsOf(column)) {
             if (exists(plan, definition)) {
                 continue;
             }
@@ -215,9 +225,9 @@ public final class PostgresTargetPlanner {
                 && !hasCollation(collation)) {
             findings.note("Target: leave out the collation of %s of %s, because it lacks %s"
                     .formatted(column.name(), plan.name(), collation));
-            return column.type();
+            return local.typeOf(column);
         }
-        return column.type() + PostgresSql.collate(column);
+        return local.typeOf(column) + PostgresSql.collate(column);
     }
 
     /** Refuses a type that has only the name in common. */

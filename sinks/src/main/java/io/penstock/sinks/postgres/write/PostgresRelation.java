@@ -13,6 +13,7 @@ import io.penstock.model.table.Column;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.sql.table.Relation;
 import io.penstock.sinks.sql.table.TargetRefusals;
+import io.penstock.sinks.sql.value.Conversions;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
@@ -70,7 +71,9 @@ public final class PostgresRelation implements Relation {
     }
 
     Object[] parameters(List<RowKey> keys) {
-        return PostgresSql.arrays(keys.stream().map(RowKey::values).toList(), keyPlaces);
+        Conversions ofKey = table.conversions().select(table.plan().output().key());
+        return PostgresSql.arrays(
+                keys.stream().map(RowKey::values).map(ofKey::toTarget).toList(), keyPlaces);
     }
 
     @Override
@@ -85,7 +88,7 @@ public final class PostgresRelation implements Relation {
                 .copyIn("COPY %s (%s) FROM STDIN".formatted(relation, PostgresSql.names(table.written())));
         CopyText text = new CopyText();
         for (Row row : rows) {
-            text.append(row, places);
+            text.append(table.conversions().toTarget(row), places);
             if (text.size() >= SEND_BYTES) {
                 copy.writeToCopy(text.buffer(), 0, text.size());
                 text.clear();
@@ -122,7 +125,9 @@ public final class PostgresRelation implements Relation {
             return List.of();
         }
         Object[] parameters = Arrays.copyOf(
-                PostgresSql.arrays(patches, table.places()), table.places().size() + 1);
+                PostgresSql.arrays(
+                        patches.stream().map(table.conversions()::toTarget).toList(), table.places()),
+                table.places().size() + 1);
         parameters[parameters.length - 1] = patches.stream()
                 .map(row -> table.places().stream()
                         .map(place -> row.isAbsent(place) ? "-" : "+")

@@ -9,11 +9,13 @@ import io.penstock.dialects.postgres.PostgresCatalog;
 import io.penstock.dialects.postgres.PostgresCatalog.Attribute;
 import io.penstock.dialects.postgres.PostgresPortableTypes;
 import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.model.error.Findings;
 import io.penstock.model.table.Column;
-import io.penstock.model.table.PortableType;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.sql.table.TargetRefusals;
+import io.penstock.sinks.sql.value.Conversion;
+import io.penstock.sinks.sql.value.Conversions;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -22,15 +24,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntFunction;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A table of the target that is known to hold whatever its source table can.
+ * A table of the target whose columns are known to suit its source table's.
  *
  * @param written the target's own columns that we write: all that are delivered, but for those it generates itself
  * @param places where each of them is in a delivered row
+ * @param conversions by place in a delivered row
  * @param key the target's columns for the source's key, in the same order
  * @param constrained whether rows from different moments could break one of its constraints, or an identity column forbids updates
  */
@@ -39,14 +42,12 @@ public record PostgresTable(
         long oid,
         List<Column> written,
         List<Integer> places,
+        Conversions conversions,
         List<Column> key,
         KeyOperators operators,
         boolean constrained) {
     /** The schema of Penstock's own tables. */
     public static final String OWN_SCHEMA = "penstock";
-
-    private static final List<String> INTEGERS = List.of("smallint", "integer", "bigint");
-    private static final Pattern VARCHAR = Pattern.compile("character varying\\((\\d+)\\)");
 
     private static final String DESCRIBE = """
             WITH tree AS (SELECT ?::oid AS oid UNION SELECT relid FROM pg_partition_tree(?::oid))
@@ -77,7 +78,7 @@ public record PostgresTable(
         return plan.targetName().qualified(TableName.PUBLIC);
     }
 
-    /** The type that a created column gets. */
+    /** The type that a created column gets, unless {@code types} chooses another. */
     public static String typeFor(TablePlan plan, Column source) {
         return plan.isIn(PostgresSql.DIALECT) ? source.type() : PostgresPortableTypes.holding(source.portable());
     }
@@ -86,7 +87,7 @@ public record PostgresTable(
         return find(session, plan).orElseThrow(() -> TargetRefusals.dropped(plan));
     }
 
-    /** Empty if there is no such table; refuses one of the wrong shape. */
+    /** Empty if there is no such table; refuses one of the wrong shape, with all that is wrong. */
     public static Optional<PostgresTable> find(Session session, TablePlan plan) throws SQLException {
         Optional<Long> found = PostgresCatalog.findOid(session, nameOf(plan));
         if (found.isEmpty()) {
@@ -98,85 +99,70 @@ public record PostgresTable(
         if (!traits.plain()) {
             throw TargetRefusals.wrongShape(plan, "it is not a plain logged or partitioned table");
         }
+        Findings mismatches = new Findings();
         if (traits.partitioned()) {
-            session.queryFirst(ODD_PARTITION, row -> row.getString(1), oid, oid).ifPresent(evidence -> {
-                throw TargetRefusals.wrongShape(plan, evidence);
-            });
+            session.query(ODD_PARTITION, row -> row.getString(1), oid, oid)
+                    .forEach(evidence -> mismatches.problem(TargetRefusals.wrongShape(plan, evidence)));
         }
         Map<String, Attribute> attributes = new LinkedHashMap<>();
         PostgresCatalog.attributes(session, oid)
                 .forEach(attribute -> attributes.put(attribute.column().name(), attribute));
 
-        TypeComparison types = new TypeComparison(session, plan);
-        List<Column> written = new ArrayList<>();
-        List<Integer> places = new ArrayList<>();
-        for (int place = 0; place < plan.output().columns().size(); place++) {
-            Column column = match(plan, plan.output().columns().get(place), attributes, types);
-            if (column.generation() == null) {
-                written.add(column);
-                places.add(place);
-            }
+        List<Conversion> conversions = new ArrayList<>();
+        for (Column source : plan.output().columns()) {
+            mismatches.attempt(() -> session.run(
+                    "inspect " + plan.name(),
+                    () -> conversions.add(match(session, plan, source, attributes.get(source.name())))));
         }
         for (Attribute extra : attributes.values()) {
             if (!plan.output().columnNames().contains(extra.column().name())
                     && !extra.column().nullable()
                     && !extra.hasDefault()) {
-                throw TargetRefusals.unfilledColumn(plan, extra.column());
+                mismatches.problem(TargetRefusals.unfilledColumn(plan, extra.column()));
             }
         }
-        List<Column> key = key(session, plan, oid, attributes, types);
+        if (!plan.copyOnly() && !hasKey(session, plan, oid)) {
+            mismatches.problem(TargetRefusals.wrongShape(
+                    plan,
+                    "it has no primary or unique key on (%s) that is not deferrable"
+                            .formatted(PostgresSql.names(plan.output().keyColumns()))));
+        }
+        mismatches.throwAllProblems();
+
+        List<Column> columns = plan.output().columnNames().stream()
+                .map(name -> requireNonNull(attributes.get(name)).column())
+                .toList();
+        List<Integer> places = IntStream.range(0, columns.size())
+                .filter(place -> columns.get(place).generation() == null)
+                .boxed()
+                .toList();
+        List<Column> key = plan.output().key().stream().map(columns::get).toList();
         return Optional.of(new PostgresTable(
                 plan,
                 oid,
-                written,
+                places.stream().map(columns::get).toList(),
                 places,
+                new Conversions(conversions),
                 key,
                 KeyOperators.of(session, nameOf(plan), key),
                 traits.constrained() && !plan.copyOnly()));
     }
 
-    private static Column match(TablePlan plan, Column source, Map<String, Attribute> attributes, TypeComparison types)
+    private static Conversion match(Session session, TablePlan plan, Column source, @Nullable Attribute target)
             throws SQLException {
-        Attribute attribute = attributes.get(source.name());
-        if (attribute == null) {
+        if (target == null) {
             throw TargetRefusals.missingColumn(plan, source);
         }
-        Column target = attribute.column();
-        if (!holds(plan, source, target)) {
-            throw TargetRefusals.narrowerColumn(plan, source, target.type(), typeFor(plan, source));
+        Conversion conversion = new PostgresColumnTypes(session, plan).require(source, target.column());
+        TypeComparison types = new TypeComparison(session, plan);
+        types.requireSame(source, target);
+        TargetRefusals.requireSameGeneration(plan, source, target.column());
+        if (plan.output().keyColumns().contains(source)
+                && !target.deterministicCollation()
+                && !types.hasSameCollation(source, target)) {
+            throw TargetRefusals.mergingCollation(plan, source);
         }
-        types.requireSame(source, attribute);
-        TargetRefusals.requireSameGeneration(plan, source, target);
-        return target;
-    }
-
-    public static boolean holds(TablePlan plan, Column source, Column target) {
-        String wanted = typeFor(plan, source);
-        // Any type that we do not know is portable as text, so that family says nothing of what a column holds.
-        boolean holdsForeign = !plan.isIn(PostgresSql.DIALECT)
-                && (target.portable().family() == PortableType.Family.TEXT
-                        ? target.type().equals("json") && wanted.equals("jsonb")
-                        : target.portable().holds(source.portable()));
-        return canHold(target.type(), wanted) || holdsForeign;
-    }
-
-    private static List<Column> key(
-            Session session, TablePlan plan, long oid, Map<String, Attribute> attributes, TypeComparison types)
-            throws SQLException {
-        List<Column> key = new ArrayList<>();
-        for (Column source : plan.output().keyColumns()) {
-            Attribute target = requireNonNull(attributes.get(source.name()));
-            if (!target.deterministicCollation() && !types.hasSameCollation(source, target)) {
-                throw TargetRefusals.mergingCollation(plan, source);
-            }
-            key.add(target.column());
-        }
-        if (!plan.copyOnly() && !hasKey(session, plan, oid)) {
-            throw TargetRefusals.wrongShape(
-                    plan,
-                    "it has no primary or unique key on (%s) that is not deferrable".formatted(PostgresSql.names(key)));
-        }
-        return key;
+        return conversion;
     }
 
     public static boolean hasKey(Session session, TablePlan plan, long oid) throws SQLException {
@@ -185,20 +171,6 @@ public record PostgresTable(
         return PostgresCatalog.uniqueIndexes(session, oid).stream()
                 .anyMatch(index ->
                         index.immediate() && Set.copyOf(index.columns()).equals(names));
-    }
-
-    /** Only what can never round, cut or reject a value. What a name stands for is left to {@link TypeComparison}. */
-    private static boolean canHold(String target, String source) {
-        Matcher targetLength = VARCHAR.matcher(target);
-        Matcher sourceLength = VARCHAR.matcher(source);
-        if (targetLength.matches() && sourceLength.matches()) {
-            return Integer.parseInt(targetLength.group(1)) >= Integer.parseInt(sourceLength.group(1));
-        }
-        return target.equals(source)
-                || target.equals("text")
-                || target.equals("character varying")
-                || target.equals(PostgresCatalog.withoutModifier(source))
-                || (INTEGERS.contains(source) && INTEGERS.indexOf(target) > INTEGERS.indexOf(source));
     }
 
     public String sqlName() {

@@ -2,17 +2,14 @@ package io.penstock.sinks.postgres.write;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.model.row.Row;
 import io.penstock.model.table.PortableType;
 import io.penstock.model.table.PortableType.Family;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.engine.Unfit;
-import io.penstock.sinks.sql.table.ValueCheck;
+import io.penstock.sinks.sql.value.ValueCheck;
 import java.time.Month;
 import java.time.Year;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +20,9 @@ public final class PostgresValueChecks {
     // Any other escape is matched too, so that an escaped backslash before u0000 is passed over.
     private static final Pattern JSON_ESCAPE = Pattern.compile("\\\\(u0000|.)");
 
-    private static final ValueCheck TEXT = new ValueCheck() {
+    static final ValueCheck CALENDAR = cell -> isRealDate(cell) ? null : Unfit.INVALID_DATE;
+
+    static final ValueCheck TEXT = new ValueCheck() {
         @Override
         public @Nullable Unfit flawOf(byte[] cell) {
             for (byte next : cell) {
@@ -40,7 +39,7 @@ public final class PostgresValueChecks {
         }
     };
 
-    private static final ValueCheck JSONB = new ValueCheck() {
+    static final ValueCheck JSONB = new ValueCheck() {
         @Override
         public @Nullable Unfit flawOf(byte[] cell) {
             return new String(cell, UTF_8).contains("\\u0000") && withoutNul(cell).length != cell.length
@@ -57,23 +56,6 @@ public final class PostgresValueChecks {
     };
 
     private PostgresValueChecks() {}
-
-    /** By place in a delivered row. */
-    public static Map<Integer, ValueCheck> of(PostgresTable table) {
-        Map<Integer, ValueCheck> checks = new HashMap<>();
-        for (int index = 0; index < table.written().size() && !table.plan().isIn(PostgresSql.DIALECT); index++) {
-            int place = table.places().get(index);
-            Family target = table.written().get(index).portable().family();
-            if (DATED.contains(target)) {
-                checks.put(place, cell -> isRealDate(cell) ? null : Unfit.INVALID_DATE);
-            } else if (target == Family.JSON) {
-                checks.put(place, JSONB);
-            } else if (table.plan().output().columns().get(place).portable().family() == Family.TEXT) {
-                checks.put(place, TEXT);
-            }
-        }
-        return checks;
-    }
 
     /**
      * Whether a column that is created must take NULL even if its source does not. Dates always do, so that a remedy can be

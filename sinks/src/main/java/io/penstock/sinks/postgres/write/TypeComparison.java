@@ -35,7 +35,7 @@ public final class TypeComparison {
 
     /** Of those of the column's types that are here. */
     public void requireSame(Column source) throws SQLException {
-        for (TypeDefinition wanted : plan.typeDefinitions(source)) {
+        for (TypeDefinition wanted : new LocalTypes(session, plan).definitionsOf(source)) {
             if (wanted.kind() == TypeDefinition.Kind.TYPE) {
                 exists(wanted);
             }

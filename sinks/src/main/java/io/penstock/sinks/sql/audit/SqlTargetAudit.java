@@ -3,8 +3,6 @@ package io.penstock.sinks.sql.audit;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.dialects.plain.PlainTable;
-import io.penstock.model.error.PenstockException;
-import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
@@ -12,9 +10,9 @@ import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetAudit;
+import io.penstock.sinks.engine.Translation;
 import io.penstock.sinks.sql.database.TargetDatabase;
 import io.penstock.sinks.sql.index.PendingStepsTable;
-import io.penstock.sinks.sql.table.RowFitter;
 import io.penstock.sinks.sql.table.TargetRefusals;
 import java.util.Collection;
 import java.util.List;
@@ -22,7 +20,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -87,16 +84,9 @@ public final class SqlTargetAudit implements TargetAudit {
     }
 
     @Override
-    public UnaryOperator<Row> remedies(TablePlan table) {
-        RowFitter fitter = session.call("inspect " + table.name(), () -> reader.inspect(table))
+    public Translation translation(TablePlan table) {
+        return session.call("inspect " + table.name(), () -> reader.inspect(table))
                 .fitter();
-        return row -> {
-            try {
-                return fitter.fit(List.of(row)).get(0);
-            } catch (PenstockException e) {
-                return row;
-            }
-        };
     }
 
     @Override

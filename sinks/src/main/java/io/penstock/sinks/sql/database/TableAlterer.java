@@ -29,7 +29,7 @@ public interface TableAlterer {
     /** Refuses a type of the plan's whose name stands for another here. */
     void requireSameTypes(TablePlan plan) throws SQLException;
 
-    /** Whether the target's column takes every value of the source's. */
+    /** Whether the target's column has a type for the source's values, and the one that {@code types} asks for. Some may yet be unfit. */
     boolean holds(TablePlan plan, Column source, Column target) throws SQLException;
 
     /** Gives the column the type that a created table would have. Returns false, with nothing changed, if its values do not convert. */

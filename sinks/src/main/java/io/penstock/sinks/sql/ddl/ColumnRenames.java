@@ -24,6 +24,7 @@ final class ColumnRenames {
      */
     static Map<String, String> of(ColumnDrift drift) {
         Map<String, String> renames = asAtSource(drift);
+        respelled(drift, renames);
         // A column of the target's own has its name first, and so has one that an earlier try has renamed.
         renames.values().removeIf(name -> drift.present().containsKey(name) && !isOurs(drift, name));
         Set<Column> moving = renames.keySet().stream().map(drift.present()::get).collect(Collectors.toSet());
@@ -53,6 +54,22 @@ final class ColumnRenames {
             }
         }
         return renames;
+    }
+
+    /** Where names know no case, a column whose origin is lost, as in a swap of tables, is still the same one under a new spelling. */
+    private static void respelled(ColumnDrift drift, Map<String, String> renames) {
+        List<String> before = drift.before().deliveredNames();
+        for (String name : drift.plan().output().columnNames()) {
+            Column holder = drift.present().get(name);
+            if (holder != null
+                    && !holder.name().equals(name)
+                    && !before.contains(name)
+                    && !renames.containsValue(name)) {
+                before.stream()
+                        .filter(old -> holder.equals(drift.present().get(old)))
+                        .forEach(old -> renames.putIfAbsent(old, name));
+            }
+        }
     }
 
     private static boolean isOurs(ColumnDrift drift, String name) {

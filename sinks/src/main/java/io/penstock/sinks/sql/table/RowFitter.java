@@ -1,5 +1,7 @@
 package io.penstock.sinks.sql.table;
 
+import static java.util.Objects.requireNonNull;
+
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.row.Row;
@@ -7,37 +9,39 @@ import io.penstock.model.row.RowKey;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.TableChanges;
 import io.penstock.sinks.engine.TargetSettings;
+import io.penstock.sinks.engine.Translation;
 import io.penstock.sinks.engine.Unfit;
-import java.util.Arrays;
+import io.penstock.sinks.sql.value.Conversions;
+import io.penstock.sinks.sql.value.ValueCheck;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 
 /** Applies the pipeline's remedies to the values that a table of the target cannot hold. A key is never altered. */
-public final class RowFitter {
+public final class RowFitter implements Translation {
     private final TablePlan plan;
-    private final Map<Integer, ValueCheck> checks;
-    private final int[] places;
-    private final ValueCheck[] checksInOrder;
+    private final Conversions conversions;
+    private final Conversions ofKey;
+    private final int[] checkedPlaces;
     private final TargetSettings settings;
 
-    /** The checks come by place in a delivered row, for the columns that need one. */
-    public RowFitter(TablePlan plan, Map<Integer, ValueCheck> checks, TargetSettings settings) {
+    public RowFitter(TablePlan plan, Conversions conversions, TargetSettings settings) {
         this.plan = plan;
-        this.checks = checks;
-        this.places =
-                checks.keySet().stream().mapToInt(Integer::intValue).sorted().toArray();
-        this.checksInOrder = Arrays.stream(places).mapToObj(checks::get).toArray(ValueCheck[]::new);
+        this.conversions = conversions;
+        this.ofKey = conversions.select(plan.output().key());
+        this.checkedPlaces = IntStream.range(0, plan.output().columns().size())
+                .filter(place -> conversions.at(place).check() != null)
+                .toArray();
         this.settings = settings;
     }
 
     public List<Row> fit(List<Row> rows) {
-        return checks.isEmpty() ? rows : rows.stream().map(this::fit).toList();
+        return checkedPlaces.length == 0 ? rows : rows.stream().map(this::fit).toList();
     }
 
-    /** A key that the target cannot hold is not there, and needs no delete. */
+    /** A key that the target cannot hold is not there. A delete of it could take the row whose key it would be rounded to. */
     public TableChanges fit(TableChanges changes) {
-        boolean checksKey = plan.output().key().stream().anyMatch(checks::containsKey);
+        boolean checksKey = plan.output().key().stream()
+                .anyMatch(place -> conversions.at(place).check() != null);
         return new TableChanges(
                 changes.truncated(),
                 checksKey ? changes.removed().stream().filter(this::fits).toList() : changes.removed(),
@@ -45,47 +49,74 @@ public final class RowFitter {
                 fit(changes.patches()));
     }
 
+    @Override
+    public Row expected(Row atSource) {
+        try {
+            return conversions.toSource(conversions.toTarget(fit(atSource)));
+        } catch (PenstockException e) {
+            return atSource;
+        }
+    }
+
+    @Override
+    public Row fromTarget(Row printed) {
+        return conversions.toSource(printed);
+    }
+
+    @Override
+    public RowKey onTarget(RowKey atSource) {
+        return RowKey.of(atSource.table(), ofKey.toTarget(atSource.values()));
+    }
+
     private boolean fits(RowKey key) {
         Row values = key.values();
         return IntStream.range(0, values.size()).allMatch(index -> {
-            ValueCheck check = checks.get(plan.output().key().get(index));
+            ValueCheck check = ofKey.at(index).check();
             return check == null || check.flawOf(values.cell(index)) == null;
         });
     }
 
     private Row fit(Row row) {
         Row fitted = row;
-        for (int index = 0; index < places.length; index++) {
-            int place = places[index];
-            ValueCheck check = checksInOrder[index];
-            Unfit flaw = row.hasValue(place) ? check.flawOf(row.cell(place)) : null;
-            if (flaw != null) {
-                boolean isKey = plan.output().key().contains(place);
-                fitted = fitted.with(
-                        place,
-                        switch (isKey ? Unfit.Remedy.STOP : settings.remedyFor(flaw)) {
-                            case SET_NULL -> Row.NULL;
-                            case STRIP -> check.withoutNul(row.cell(place));
-                            case STOP -> throw refusal(row, place, flaw, isKey);
-                        });
-            }
+        for (int place : checkedPlaces) {
+            fitted = fit(fitted, place);
         }
         return fitted;
     }
 
+    private Row fit(Row row, int place) {
+        ValueCheck check = requireNonNull(conversions.at(place).check());
+        Unfit flaw = row.hasValue(place) ? check.flawOf(row.cell(place)) : null;
+        if (flaw == null) {
+            return row;
+        }
+        boolean isKey = plan.output().key().contains(place);
+        return switch (isKey ? Unfit.Remedy.STOP : settings.remedyFor(flaw)) {
+            case SET_NULL -> row.with(place, Row.NULL);
+            // What is left can have another flaw.
+            case STRIP -> fit(row.with(place, check.withoutNul(row.cell(place))), place);
+            case STOP -> throw refusal(row, place, flaw, isKey);
+        };
+    }
+
     private PenstockException refusal(Row row, int place, Unfit flaw, boolean isKey) {
+        String column = plan.output().columns().get(place).name();
+        String otherType = plan.onTarget().types().containsKey(column)
+                ? "Give the column another type under `types`"
+                : "Give the target's column a type that can";
         return new PenstockException(
                 ErrorCode.UNFIT_VALUE,
-                "Cannot write the column %s of %s of %s: the value is %s, which the target cannot hold. %s"
+                "Cannot write the column %s of %s of %s: the value is %s, so the target cannot hold it. %s, and run again. %s"
                         .formatted(
-                                plan.output().columns().get(place).name(),
+                                column,
                                 plan.describe(row).replace("\0", "\\0"),
                                 plan.name(),
                                 flaw.description(),
+                                otherType,
                                 isKey
-                                        ? "A key is never altered, so correct it at the source or filter the row out. "
+                                        ? "A key is never altered, so otherwise correct it at the source or filter the row out. "
                                                 + PenstockException.START_OVER
-                                        : "Choose what to do under the target, as in `unfit-values: {%s: set-null}`, or with --unfit-values for a restore, and run again."
+                                        : "Or choose what to do under the target, as in `unfit-values: {%s: set-null}`, or with --unfit-values for a restore."
                                                 .formatted(flaw.label())));
     }
 }

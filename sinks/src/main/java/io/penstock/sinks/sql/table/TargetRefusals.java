@@ -1,5 +1,7 @@
 package io.penstock.sinks.sql.table;
 
+import static java.util.stream.Collectors.joining;
+
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.row.Row;
@@ -33,8 +35,41 @@ public final class TargetRefusals {
                         .formatted(change, plan.targetName(), evidence));
     }
 
-    public static PenstockException narrowerColumn(TablePlan plan, Column source, String is, String needed) {
+    public static PenstockException unsuitableColumn(TablePlan plan, Column source, String is, String needed) {
         return wrongShape(plan, "its column %s is %s, and the source's needs %s".formatted(source.name(), is, needed));
+    }
+
+    public static PenstockException notAsChosen(TablePlan plan, Column source, String is, String chosen) {
+        return new PenstockException(
+                ErrorCode.TARGET_SHAPE,
+                "Cannot use the target's table %s: its column %s is %s, and `types` asks for %s. Alter it, or take the column out of `types`."
+                        .formatted(plan.name(), source.name(), is, chosen));
+    }
+
+    public static PenstockException notAType(TablePlan plan, Column source, String evidence) {
+        return badChoice(
+                plan, source, evidence, "Write a type in the target's SQL, without NOT NULL, a default or the like.");
+    }
+
+    public static PenstockException unsuitableChoice(TablePlan plan, Column source) {
+        return badChoice(
+                plan,
+                source,
+                "that is not a type for the source's %s%s"
+                        .formatted(source.type(), plan.output().keyColumns().contains(source) ? " in a key" : ""),
+                "Choose another, or take the column out of `types`.");
+    }
+
+    private static PenstockException badChoice(TablePlan plan, Column source, String evidence, String remedy) {
+        return new PenstockException(
+                ErrorCode.BAD_PIPELINE_FILE,
+                "Cannot give the column %s of %s the type `%s`: %s. %s"
+                        .formatted(
+                                source.name(),
+                                plan.name(),
+                                plan.onTarget().types().get(source.name()),
+                                evidence,
+                                remedy));
     }
 
     public static PenstockException unfilledColumn(TablePlan plan, Column extra) {
@@ -46,6 +81,19 @@ public final class TargetRefusals {
         return wrongShape(
                 plan,
                 "the collation of its key column %s would merge keys that differ at the source".formatted(key.name()));
+    }
+
+    /** The key is as the server has printed it. */
+    public static PenstockException collidingKey(TablePlan plan, String key) {
+        return new PenstockException(
+                ErrorCode.TARGET_REJECTED,
+                "Cannot write the row (%s)=(%s) to the target's table %s: its key's collation there holds it equal to another row's, which differs at the source. Give the key a binary collation, and run again."
+                        .formatted(
+                                plan.output().keyColumns().stream()
+                                        .map(Column::name)
+                                        .collect(joining(", ")),
+                                key,
+                                plan.name()));
     }
 
     /** The target computes such a column itself, so it must do that as the source does. */

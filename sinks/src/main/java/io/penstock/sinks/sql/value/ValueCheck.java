@@ -1,4 +1,4 @@
-package io.penstock.sinks.sql.table;
+package io.penstock.sinks.sql.value;
 
 import io.penstock.sinks.engine.Unfit;
 import org.jspecify.annotations.Nullable;

@@ -82,6 +82,34 @@ public final class MysqlCatalog {
         return session.query(COLUMNS, MysqlCatalog::toAttribute, parts(table));
     }
 
+    /** From a type and a collation as the catalog spells them. */
+    public static Column column(
+            String name,
+            String type,
+            @Nullable String collation,
+            boolean nullable,
+            boolean invisible,
+            Column.@Nullable Generation generation) {
+        MysqlType parsed = MysqlType.parse(type, collation);
+        return new Column(
+                name,
+                kindOf(parsed),
+                type,
+                parsed.collation(),
+                MysqlPortableTypes.of(parsed),
+                nullable,
+                invisible,
+                generation);
+    }
+
+    /** That of a new column which names no character set. Empty if there is no such table. */
+    public static Optional<String> collation(Session session, TableName table) throws SQLException {
+        return session.queryFirst(
+                "SELECT table_collation FROM information_schema.tables" + NAMED + " AND table_collation IS NOT NULL",
+                row -> row.getString(1),
+                parts(table));
+    }
+
     /** The columns of the primary key; without one, of the unique key that the server uses in its place. */
     public static List<String> identifyingColumns(Session session, TableName table) throws SQLException {
         return session.texts(
@@ -153,16 +181,12 @@ public final class MysqlCatalog {
     }
 
     private static Attribute toAttribute(ResultSet row) throws SQLException {
-        String type = row.getString(2);
-        MysqlType parsed = MysqlType.parse(type, row.getString(3));
         String extra = Objects.toString(row.getString(5), "").toUpperCase(Locale.ROOT);
         String expression = Objects.toString(row.getString(6), "");
-        Column column = new Column(
+        Column column = column(
                 row.getString(1),
-                kindOf(parsed),
-                type,
-                parsed.collation(),
-                MysqlPortableTypes.of(parsed),
+                row.getString(2),
+                row.getString(3),
                 row.getBoolean(4),
                 extra.contains("INVISIBLE"),
                 expression.isEmpty() ? null : new Column.Generation(expression, List.of()));

@@ -43,7 +43,7 @@ public final class ShapeCodec {
         return shapes;
     }
 
-    private static void writeColumn(Column column, DataOutput out) throws IOException {
+    public static void writeColumn(Column column, DataOutput out) throws IOException {
         Binary.writeText(column.name(), out);
         Binary.writeText(column.kind().name(), out);
         Binary.writeText(column.type(), out);
@@ -56,7 +56,7 @@ public final class ShapeCodec {
         Binary.writeOptional(column.generation(), ShapeCodec::writeGeneration, out);
     }
 
-    private static Column readColumn(DataInput in) throws IOException {
+    public static Column readColumn(DataInput in) throws IOException {
         return new Column(
                 Binary.readText(in),
                 ValueKind.valueOf(Binary.readText(in)),

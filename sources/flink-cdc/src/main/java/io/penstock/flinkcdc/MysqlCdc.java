@@ -6,7 +6,6 @@ import io.debezium.relational.TableId;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.dialects.mysql.connect.MysqlConnector;
-import io.penstock.dialects.mysql.syntax.Tokens;
 import io.penstock.flinkcdc.value.ColumnReader;
 import io.penstock.flinkcdc.value.MysqlColumns;
 import io.penstock.model.access.Endpoint;
@@ -119,8 +118,8 @@ record MysqlCdc(String database, boolean foldsNames) implements Connector {
             return Optional.empty();
         }
         Document history = DocumentReader.defaultReader().read(record.getString(STATEMENT));
-        LoggedStatement statement = new LoggedStatement(
-                Tokens.of(history.getString("ddl", "")), history.getString("databaseName", database));
+        LoggedStatement statement =
+                new LoggedStatement(history.getString("ddl", ""), history.getString("databaseName", database));
         for (TablePlan table : scope.tables()) {
             if (RelayedBinlog.endangers(
                     statement, table, name -> canonical(name).equals(canonical(table.name())))) {

@@ -3,13 +3,18 @@ package io.penstock.sources.vitess;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.model.position.Transaction;
+import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
+import io.penstock.model.table.TableSchema;
+import io.penstock.sources.mysql.shared.alter.ColumnStep;
 import io.penstock.sources.mysql.shared.catalog.Cascade;
 import io.penstock.sources.vitess.keyspace.VitessPosition;
+import io.penstock.sources.vitess.log.Rollout;
 import io.penstock.sources.vitess.log.StreamNotes;
-import io.penstock.sources.vitess.log.UnnamedColumns;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** What checkpoints and progress rows hold. These texts must stay readable. */
@@ -29,8 +34,7 @@ class StoredVgtidTest {
 
     @Test
     void notesOfVersionTwo() {
-        StreamNotes notes =
-                new StreamNotes("ks", List.of("-80", "80-"), List.of(), List.of(new UnnamedColumns.Entry("t", "c")));
+        StreamNotes notes = new StreamNotes("ks", List.of("-80", "80-"), List.of(), List.of());
 
         assertThat(StreamNotes.parse("vitess-v2:AmtzAgMtODADODAtAAEBdAFj")).isEqualTo(notes);
         assertThat(StreamNotes.parse("vitess-v2:AmtzAQEwAQFkAXADAQECAWMA").cascades())
@@ -44,6 +48,25 @@ class StoredVgtidTest {
         String text = "vitess-v3:AmtzAQEwAQFkAXADAQECAWMBAAFwAQFmAQFrAgA=";
 
         assertThat(StreamNotes.parse(text)).isEqualTo(notes);
+        assertThat(StreamNotes.parse(notes.text())).isEqualTo(notes);
+    }
+
+    @Test
+    void notesOfVersionFour() {
+        TableName table = new TableName("", "t");
+        Column key = MysqlCatalog.column("k", "int", null, false, false, null);
+        List<Column> after = List.of(MysqlCatalog.column("n", "int", null, true, false, null), key);
+        ColumnStep step = new ColumnStep(
+                new TableSchema(table, List.of(key), List.of(0)),
+                new TableSchema(table, after, List.of(1)),
+                Map.of(),
+                List.of("n"),
+                Map.of("n", "7"));
+        StreamNotes notes = new StreamNotes("ks", List.of("0"), List.of(), List.of(new Rollout(3, step, List.of("0"))));
+        String text =
+                "vitess-v4:AmtzAQEwAAEAAAAAAAAAAwABdAEBawdJTlRFR0VSA2ludAAHSU5URUdFUgAAACAAAAAAAAAAAQAAAXQCAW4HSU5URUdFUgNpbnQAB0lOVEVHRVIAAAAgAAAAAAEAAAFrB0lOVEVHRVIDaW50AAdJTlRFR0VSAAAAIAAAAAAAAAABAQABAW4BAW4BNwEBMA==";
+
         assertThat(notes.text()).isEqualTo(text);
+        assertThat(StreamNotes.parse(text)).isEqualTo(notes);
     }
 }

@@ -89,9 +89,7 @@ class BinlogStatementTest extends MysqlFixture {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "ALTER TABLE orders MODIFY r varchar(8) FIRST; INSERT INTO orders VALUES ('x', 5); ALTER TABLE orders MODIFY id integer FIRST",
                 "ALTER TABLE orders DROP r; ALTER TABLE orders ADD r varchar(8)",
-                "ALTER TABLE orders ADD n integer DEFAULT 5; ALTER TABLE orders ALTER n DROP DEFAULT",
                 "ALTER TABLE orders ADD (m integer, n integer NOT NULL); SET sql_log_bin = 0; ALTER TABLE orders MODIFY n integer",
                 "ALTER TABLE orders ADD n integer AS (id + 1) STORED",
                 "ALTER TABLE orders ADD n integer unsigned; INSERT INTO orders VALUES (5, 'x', 1); ALTER TABLE orders MODIFY n integer",

@@ -18,7 +18,7 @@ class SilentDdlTest extends MysqlFixture {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
-            its columns or rows | ALTER TABLE orders ADD n integer, ALTER n SET DEFAULT 5
+            the same statement  | ALTER TABLE orders ADD n integer, ALTER n SET DEFAULT 5
             character set       | ALTER TABLE orders ADD s varchar(8) CHARACTER SET latin1; INSERT INTO orders VALUES (1, 'EU', 'Ã©'); ALTER TABLE orders MODIFY s varchar(8) CHARACTER SET utf8mb4
             """)
     void aNewColumnIsNeverGivenWrongValues(String evidence, String statements) {

@@ -165,6 +165,11 @@ public final class LogProbe implements AutoCloseable, LogReader.Listener {
         return planOf(table).output().columnNames();
     }
 
+    /** What the rows from before the column was added hold in it. */
+    public String fillOf(String table, String column) {
+        return planOf(table).history().fills().get(column);
+    }
+
     private TablePlan planOf(String table) {
         return scope.tables().stream()
                 .filter(plan -> plan.name().name().equals(table))

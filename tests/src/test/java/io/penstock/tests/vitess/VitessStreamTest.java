@@ -203,14 +203,14 @@ class VitessStreamTest {
 
     /** The tablet would give the old row's note as the new column. */
     @Test
-    void aColumnAddedBeforeTheLastStopsTheReader() {
+    void aRowFromBeforeItsColumnsMovedStopsTheReader() {
         assertStops(
                 () -> {
                     orders.insert(1, LOW_TENANT, "EU", "old");
                     orders.execute("ALTER TABLE orders ADD more text AFTER region");
                 },
                 ErrorCode.SCHEMA_CHANGED,
-                "before its last");
+                "have moved");
     }
 
     @Test

@@ -149,7 +149,7 @@ public final class MysqlConnector {
         }
     }
 
-    private static String version(Session session) throws SQLException {
+    public static String version(Session session) throws SQLException {
         return session.connection().getMetaData().getDatabaseProductVersion();
     }
 

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param database the session's default; empty if it had none
  * @param collation the number of one whose character set the text is in; zero if the event does not say
+ * @param stringCollation the same for the one that its strings were converted to
+ * @param timeZone empty unless the statement has used it
+ * @param explicitTimestamps false if the event does not say that explicit_defaults_for_timestamp was on
  * @param endSeconds when it ended on this server, or began by its session's clock if that is later
  * @param mayBeTemporary whether one of its tables may be a temporary one, which hides a real one of the same name
  * @param accessedDatabases those of all the tables that it used, also through triggers, views and functions; null if the
@@ -22,8 +25,10 @@ public record QueryEvent(
         String database,
         byte[] text,
         int collation,
-        boolean ansiQuotes,
-        boolean backslashEscapes,
+        int stringCollation,
+        long sqlMode,
+        String timeZone,
+        boolean explicitTimestamps,
         long endSeconds,
         boolean mayBeTemporary,
         @Nullable List<String> accessedDatabases) {
@@ -35,6 +40,9 @@ public record QueryEvent(
     private static final int COMPRESSED = 165;
     private static final long ANSI_QUOTES = 1 << 2;
     private static final long NO_BACKSLASH_ESCAPES = 1 << 20;
+    private static final long STRICT = 1 << 21 | 1 << 22;
+    private static final long MARIADB_EMPTY_STRING_IS_NULL = 1L << 32;
+    private static final long MARIADB_EXPLICIT_TIMESTAMPS = 1 << 24;
 
     public static QueryEvent of(Event event) {
         Bytes body = event.body();
@@ -53,13 +61,22 @@ public record QueryEvent(
         // Every server writes these few first, so the rest need not be known.
         long mode = 0;
         int collation = 0;
+        int stringCollation = 0;
+        String timeZone = "";
+        boolean explicitTimestamps = false;
         List<String> accessed = null;
         while (status.remaining() > 0) {
             switch (status.u8()) {
-                case 0, 3, 10 -> status.skip(4);
+                case 0 -> explicitTimestamps = (status.unsigned(4) & MARIADB_EXPLICIT_TIMESTAMPS) != 0;
+                case 3, 10 -> status.skip(4);
                 case 1 -> mode = status.unsigned(8);
-                case 4 -> collation = status.slice(6).u16();
-                case 5, 6 -> status.skip(status.u8());
+                case 4 -> {
+                    collation = status.u16();
+                    stringCollation = status.u16();
+                    status.skip(2);
+                }
+                case 5 -> timeZone = status.text(status.u8());
+                case 6 -> status.skip(status.u8());
                 case 7, 8 -> status.skip(2);
                 case 9 -> status.skip(8);
                 case 11 -> {
@@ -67,6 +84,8 @@ public record QueryEvent(
                     status.skip(status.u8());
                 }
                 case 12 -> accessed = databases(status);
+                case 13 -> status.skip(3);
+                case 16 -> explicitTimestamps = status.u8() != 0;
                 default -> status.skip(status.remaining());
             }
         }
@@ -74,11 +93,30 @@ public record QueryEvent(
                 database,
                 text.take(text.remaining()),
                 collation,
-                (mode & ANSI_QUOTES) != 0,
-                (mode & NO_BACKSLASH_ESCAPES) == 0,
+                stringCollation,
+                mode,
+                timeZone,
+                explicitTimestamps,
                 endSeconds,
                 (event.flags() & THREAD_SPECIFIC) != 0,
                 accessed);
+    }
+
+    public boolean ansiQuotes() {
+        return (sqlMode & ANSI_QUOTES) != 0;
+    }
+
+    public boolean backslashEscapes() {
+        return (sqlMode & NO_BACKSLASH_ESCAPES) == 0;
+    }
+
+    public boolean isStrict() {
+        return (sqlMode & STRICT) != 0;
+    }
+
+    /** On MySQL that bit stands for a mode that is as rare. */
+    public boolean mayTakeEmptyStringsForNull() {
+        return (sqlMode & MARIADB_EMPTY_STRING_IS_NULL) != 0;
     }
 
     /** Whether it only opens a transaction, as most do. */

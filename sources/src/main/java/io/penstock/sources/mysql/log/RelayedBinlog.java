@@ -38,7 +38,10 @@ public final class RelayedBinlog {
     public static boolean endangers(LoggedStatement statement, TablePlan table, Predicate<TableName> isItsName) {
         return statement.isDefinition()
                 && statement.defined().stream().anyMatch(isItsName)
-                && (!statement.isHarmless("PRIMARY")
-                        || (statement.mayRebuild() && GeneratedColumns.mayChangeInRebuild(table, place -> true)));
+                && (!statement.keepsRows()
+                        || !statement.onlyAddsColumns()
+                        || statement.dropsIndex("PRIMARY")
+                        || (statement.mayRebuild()
+                                && GeneratedColumns.mayChangeInRebuild(table.source(), table::needs)));
     }
 }

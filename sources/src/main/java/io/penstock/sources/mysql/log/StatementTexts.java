@@ -5,8 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.syntax.Tokens;
 import io.penstock.sources.mysql.binlog.QueryEvent;
+import io.penstock.sources.mysql.shared.alter.SessionSettings;
+import io.penstock.sources.mysql.shared.alter.SessionSettings.Repertoire;
 import io.penstock.sources.mysql.shared.query.Charsets;
 import io.penstock.sources.mysql.shared.statement.LoggedStatement;
+import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -31,8 +34,21 @@ final class StatementTexts {
                 ? text
                 : Objects.requireNonNullElse(
                         charsets.of(charsetOf(query.collation())).toUtf8(text), text);
+        Tokens tokens = Tokens.of(new String(utf8, UTF_8), query.ansiQuotes(), query.backslashEscapes());
         return new LoggedStatement(
-                Tokens.of(new String(utf8, UTF_8), query.ansiQuotes(), query.backslashEscapes()), query.database());
+                tokens, query.database(), tokens.at(0).is("ALTER") ? settingsOf(query) : SessionSettings.UNKNOWN);
+    }
+
+    private SessionSettings settingsOf(QueryEvent query) {
+        Repertoire strings = query.collation() == 0 || query.mayTakeEmptyStringsForNull()
+                ? Repertoire.NONE
+                : Repertoire.of(charsetOf(query.collation())).and(Repertoire.of(charsetOf(query.stringCollation())));
+        String zone = query.timeZone().equalsIgnoreCase("UTC") ? "+00:00" : query.timeZone();
+        return new SessionSettings(
+                query.isStrict(),
+                query.explicitTimestamps(),
+                strings,
+                zone.matches("[-+](0\\d|1[0-4]):[0-5]\\d") ? ZoneOffset.of(zone) : null);
     }
 
     /** Those that MariaDB does not list there are all Unicode's. */

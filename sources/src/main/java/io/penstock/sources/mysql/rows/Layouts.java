@@ -6,6 +6,7 @@ import io.penstock.sources.mysql.binlog.TableMap;
 import io.penstock.sources.mysql.binlog.value.Bytes;
 import io.penstock.sources.mysql.shared.query.Charsets;
 import io.penstock.sources.mysql.shared.statement.CapturedTables;
+import io.penstock.sources.mysql.shared.statement.CatalogProof;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -20,15 +21,22 @@ public final class Layouts {
     private record Known(byte[] map, Optional<TableLayout> layout) {}
 
     private final CapturedTables captured;
+    private final CatalogProof proof;
     private final Charsets charsets;
     private final boolean mariaDb;
     private final Consumer<TablePlan> opened;
     private final Map<Long, Known> byId = new HashMap<>();
 
     /** Tells of each captured table that the server may have opened anew. */
-    public Layouts(CapturedTables captured, Charsets charsets, boolean mariaDb, Consumer<TablePlan> opened) {
+    public Layouts(
+            CapturedTables captured,
+            CatalogProof proof,
+            Charsets charsets,
+            boolean mariaDb,
+            Consumer<TablePlan> opened) {
         this.opened = opened;
         this.captured = captured;
+        this.proof = proof;
         this.charsets = charsets;
         this.mariaDb = mariaDb;
     }
@@ -48,7 +56,9 @@ public final class Layouts {
             TableMap map = TableMap.of(tableMap);
             byId.put(
                     id,
-                    new Known(body.rest().take(body.remaining()), TableLayout.of(map, captured, charsets, mariaDb)));
+                    new Known(
+                            body.rest().take(body.remaining()),
+                            TableLayout.of(map, captured, proof, charsets, mariaDb)));
             Optional.ofNullable(captured.plan(map.table())).ifPresent(opened);
         }
     }

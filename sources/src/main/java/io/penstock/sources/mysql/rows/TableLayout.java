@@ -19,6 +19,8 @@ import io.penstock.sources.mysql.shared.query.Charsets;
 import io.penstock.sources.mysql.shared.query.TableQuery;
 import io.penstock.sources.mysql.shared.statement.CapturedTables;
 import io.penstock.sources.mysql.shared.statement.CascadeReporter;
+import io.penstock.sources.mysql.shared.statement.CatalogProof;
+import io.penstock.sources.mysql.shared.statement.Outlook;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -33,8 +35,8 @@ public final class TableLayout {
     private final @Nullable CellDecoder[] afterDecoders;
     private final @Nullable CellDecoder[] beforeDecoders;
 
-    // Told only when rows are delivered: those that are read again after a restart may be from before a column was
-    // added.
+    // Told only when rows are delivered: those that are read again after a restart may be from before the table was
+    // altered.
     private boolean fits = true;
 
     private TableLayout(List<ColumnFormat> fields, CascadeReporter<RowImage> cascades, @Nullable TablePlan plan) {
@@ -47,7 +49,8 @@ public final class TableLayout {
     }
 
     /** Empty if the table is nothing to us. */
-    static Optional<TableLayout> of(TableMap map, CapturedTables captured, Charsets charsets, boolean mariaDb) {
+    static Optional<TableLayout> of(
+            TableMap map, CapturedTables captured, CatalogProof proof, Charsets charsets, boolean mariaDb) {
         TablePlan plan = captured.plan(map.table());
         if (plan == null && captured.cascadesFrom(map.table()).isEmpty()) {
             return Optional.empty();
@@ -64,14 +67,14 @@ public final class TableLayout {
                 plan);
         if (plan != null) {
             // Any DDL gives the table a new id, so this also catches DDL that was kept out of the binlog.
-            SourceTable described = captured.describeAnew(plan);
+            Outlook outlook = proof.describe(plan, plan.source());
             // MariaDB keeps a hidden hash after the last column for each unique index on long values.
             int extra = map.fields().size() - plan.source().columns().size();
             layout.fits = (extra == 0
                             || (mariaDb
                                     && extra > 0
-                                    && (described.newerColumns().isEmpty() || extra <= captured.hiddenHashes(plan))))
-                    && layout.chooseDecoders(plan, described, charsets, mariaDb);
+                                    && (outlook.steps().isEmpty() || extra <= proof.hiddenHashes(plan))))
+                    && layout.chooseDecoders(plan, outlook.table(), charsets, mariaDb);
         }
         return Optional.of(layout);
     }

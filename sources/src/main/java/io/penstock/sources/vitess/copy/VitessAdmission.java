@@ -38,9 +38,7 @@ public record VitessAdmission(Endpoint endpoint, List<Cascade> cascades, Positio
                         before.keyspace(),
                         before.shards(),
                         Cascade.union(before.cascades(), cascades),
-                        before.unnamed().stream()
-                                .filter(entry -> tables.stream().noneMatch(entry::isOf))
-                                .toList())
+                        before.rollouts())
                 .text());
     }
 }

@@ -116,7 +116,7 @@ public final class Keyspace implements Shards {
     public void requireAsPlanned(List<TablePlan> tables) {
         for (Session shard : sessions()) {
             tables.forEach(
-                    table -> shard.call("inspect " + table.name(), () -> SourceTable.requireAsPlanned(shard, table)));
+                    table -> shard.run("inspect " + table.name(), () -> SourceTable.requireAsPlanned(shard, table)));
         }
     }
 

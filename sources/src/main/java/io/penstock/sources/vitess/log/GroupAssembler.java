@@ -4,20 +4,22 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
-import io.penstock.dialects.mysql.syntax.Tokens;
 import io.penstock.model.access.Endpoint;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.position.Transaction;
 import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.SchemaChange;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.mysql.binlog.GtidSet;
+import io.penstock.sources.mysql.shared.alter.ColumnStep;
 import io.penstock.sources.mysql.shared.catalog.Cascade;
 import io.penstock.sources.mysql.shared.query.Charsets;
 import io.penstock.sources.mysql.shared.statement.CapturedTables;
+import io.penstock.sources.mysql.shared.statement.CatalogProof;
 import io.penstock.sources.mysql.shared.statement.LoggedRenames;
 import io.penstock.sources.mysql.shared.statement.LoggedStatement;
 import io.penstock.sources.mysql.shared.statement.StatementGuard;
@@ -49,12 +51,12 @@ final class GroupAssembler {
     private final Endpoint source;
     private final String database;
     private final Keyspace keyspace;
-    private final List<TablePlan> followed;
     private final CapturedTables captured;
     private final StatementGuard guard;
     private final Charsets charsets;
     private final ShardWatch watch;
-    private final UnnamedColumns unnamed;
+    private final ShardColumns columns;
+    private final StreamRules rules;
     private final Set<TableName> watchedParents;
     // By shard and table. Each FIELD event replaces what we knew.
     private final Map<String, StreamTable> tables = new HashMap<>();
@@ -77,7 +79,6 @@ final class GroupAssembler {
         this.source = catalog.endpoint();
         this.database = MysqlCatalog.database(catalog);
         this.keyspace = keyspace;
-        this.followed = scope.tables();
         this.captured = captured;
         this.guard = new StatementGuard(catalog, captured);
         this.charsets = keyspace.charsets();
@@ -85,38 +86,44 @@ final class GroupAssembler {
         this.watchedParents = parents();
         this.position = position;
         this.shards = new TreeSet<>(notes.shards());
-        keyspace.requireKeysUniqueAcross(shards, followed);
-        this.unnamed = new UnnamedColumns(
+        keyspace.requireKeysUniqueAcross(shards, captured.plans());
+        this.columns = new ShardColumns(
                 keyspace,
-                notes.unnamed().stream()
-                        .filter(entry -> scope.tables().stream().anyMatch(entry::isOf))
+                database,
+                captured,
+                this::placeOn,
+                notes.rollouts().stream()
+                        .filter(rollout -> scope.has(rollout.table()))
                         .toList());
+        this.rules = new StreamRules(columns, keyspace.majorVersion(), watchedParents);
+        scope.tables().forEach(table -> rules.revise(table, shards));
     }
 
     /** Between groups: the request for a stream from here on. */
-    StreamRequest request(Scope scope, int tabletType, int vitessVersion) {
+    StreamRequest request(int tabletType) {
         tables.clear();
-        Map<String, String> rules = new TreeMap<>();
-        watchedParents.forEach(parent -> rules.put(parent.name(), StreamTable.wholeRule(parent)));
-        scope.tables().stream()
-                .map(table -> requireNonNull(captured.plan(table.name().qualified(database))))
-                .forEach(table -> rules.put(
-                        table.name().name(),
-                        StreamTable.rule(table, captured, table.name().qualified(database), vitessVersion, unnamed)));
         return new StreamRequest(
                 source.database(),
                 tabletType,
                 shards.stream().collect(Collectors.toMap(shard -> shard, position::on)),
-                rules);
+                rules.forNewCall());
     }
 
-    /** Whether the stream should be opened anew, with rules that name the new columns. */
+    /** Whether the stream should be opened anew, with rules that name other columns. */
     boolean wantsNewRules() {
-        return events == 0 && unnamed.settle(position);
+        return events == 0 && rules.areOutdated();
+    }
+
+    /** After a tablet has failed the call. That can overtake the DDL which took a name from a rule. */
+    void reviseRules(List<TablePlan> failed) {
+        if (events == 0) {
+            failed.forEach(table ->
+                    rules.revise(requireNonNull(captured.plan(table.name().qualified(database))), shards));
+        }
     }
 
     StreamNotes notes() {
-        return new StreamNotes(source.database(), List.copyOf(shards), captured.cascades(), unnamed.entries());
+        return new StreamNotes(source.database(), List.copyOf(shards), captured.cascades(), columns.rollouts());
     }
 
     /** Between groups, lets the time move on as far as every shard is known to have been read. */
@@ -129,33 +136,52 @@ final class GroupAssembler {
     void accept(StreamEvent event, LogReader.Listener listener) {
         events += event.type == StreamEvent.Type.HEARTBEAT ? 0 : 1;
         switch (event.type) {
-            case FIELD ->
-                tables.put(
-                        event.shard + " " + event.table,
-                        new StreamTable(
-                                event,
-                                new TableName(
-                                        database,
-                                        event.table.substring(source.database().length() + 1)),
-                                captured,
-                                charsets,
-                                unnamed));
+            case FIELD -> tables.put(event.shard + " " + event.table, describe(event));
             case ROW -> changes += tableOf(event).deliver(event, listener);
             case VGTID -> closingVgtid = event;
             case DDL -> {
-                define(new LoggedStatement(Tokens.of(event.statement), database), listener);
+                define(shardOf(event), new LoggedStatement(event.statement, database), listener);
                 end(event, listener);
             }
             case WITHHELD -> {
-                String shard = closingVgtid == null ? event.shard : closingVgtid.shard;
+                String shard = shardOf(event);
                 WithheldStatement.after(new StreamSettings(source), shard, position.on(shard))
-                        .ifPresent(text -> define(new LoggedStatement(Tokens.of(text), database), listener));
+                        .ifPresent(text -> define(shard, new LoggedStatement(text, database), listener));
                 end(event, listener);
             }
             case COMMIT -> end(event, listener);
             case STATEMENT -> throw StatementGuard.unlogged("a change on the shard " + event.shard);
             case HEARTBEAT, OTHER -> {}
         }
+    }
+
+    private String shardOf(StreamEvent closing) {
+        return closingVgtid == null ? closing.shard : closingVgtid.shard;
+    }
+
+    private GtidSet placeOn(String shard) {
+        return closingVgtid != null && closingVgtid.shard.equals(shard)
+                ? closingVgtid.positionOf(shard)
+                : position.on(shard);
+    }
+
+    private StreamTable describe(StreamEvent fields) {
+        TableName name =
+                new TableName(database, fields.table.substring(source.database().length() + 1));
+        TablePlan plan = captured.plan(name);
+        return new StreamTable(
+                fields,
+                name,
+                captured,
+                charsets,
+                plan == null
+                        ? Map.of()
+                        : FieldMatch.of(
+                                fields,
+                                plan,
+                                columns.describe(fields.shard, plan),
+                                columns.owedBy(fields.shard, plan),
+                                rules.namesColumnsOf(plan)));
     }
 
     private StreamTable tableOf(StreamEvent rows) {
@@ -166,7 +192,7 @@ final class GroupAssembler {
         return table;
     }
 
-    private void define(LoggedStatement statement, LogReader.Listener listener) {
+    private void define(String shard, LoggedStatement statement, LogReader.Listener listener) {
         statement.truncated().map(captured::plan).ifPresent(table -> {
             // By the statement's own VGTID, since a keyspace can be split while it is read.
             if (closingVgtid == null || closingVgtid.gtids.size() > 1) {
@@ -178,7 +204,10 @@ final class GroupAssembler {
             }
             listener.truncate(table);
         });
-        if (guard.check(statement, (before, after) -> reshape(before, after, listener))) {
+        if (guard.check(
+                statement,
+                table -> columns.follow(shard, table, statement)
+                        .ifPresent(followed -> alter(shard, table, followed, listener)))) {
             requireSameParents();
         }
         // Each shard logs the same statement, which must count once.
@@ -187,28 +216,22 @@ final class GroupAssembler {
         }
     }
 
-    /** The first shard's DDL does it for all. */
-    private void reshape(TablePlan before, TablePlan table, LogReader.Listener listener) {
-        if (!table.source()
-                .columns()
-                .subList(0, before.source().columns().size())
-                .equals(before.source().columns())) {
-            throw StreamTable.notLast(table);
+    private void alter(String shard, TablePlan before, CatalogProof.Followed followed, LogReader.Listener listener) {
+        ColumnStep step = followed.step();
+        if (rules.namesColumnsOf(before) && followed.isUndoneAhead()) {
+            // The catalog may have shown no sign of either change when the shard's last rows were described.
+            throw ScopeDefinition.schemaChanged(
+                    before.name(),
+                    "its columns were changed and changed back, so a tablet may have misread older rows");
         }
-        if (!StreamTable.takesAll(before)) {
-            table.output().columns().stream()
-                    .skip(before.output().columns().size())
-                    .forEach(column -> unnamed.add(table, column));
+        // The shard describes its table again before its next rows.
+        tables.remove(shard + " " + source.database() + "." + before.name().name());
+        TablePlan table = before;
+        if (columns.take(shard, before, step, shards)) {
+            table = captured.alter(before, step, listener);
+            tables.replaceAll((key, known) -> known.isOf(before) ? known.owing(step) : known);
         }
-        listener.reshape(table);
-        // A character set comes from the catalog, and is right only if the stream gets to the present without other
-        // DDL.
-        if (table.source().columns().stream()
-                .skip(before.source().columns().size())
-                .anyMatch(column -> column.collation() != null)) {
-            listener.raiseHorizon(keyspace.now());
-        }
-        tables.replaceAll((key, known) -> known.isOf(table) ? known.readAnew(unnamed) : known);
+        rules.revise(table, shards);
     }
 
     /** Rules are fixed for the life of a call. */
@@ -231,7 +254,8 @@ final class GroupAssembler {
             return;
         }
         if (!shards.equals(moved.gtids.keySet())) {
-            keyspace.requireKeysUniqueAcross(moved.gtids.keySet(), followed);
+            columns.requireNoneOwedAtReshard();
+            keyspace.requireKeysUniqueAcross(moved.gtids.keySet(), captured.plans());
         }
         VitessPosition own = positionOf(moved, moved.shard::equals);
         // After a reshard, the new shards' starting points. They are no part of this transaction, and a replay may
@@ -261,14 +285,7 @@ final class GroupAssembler {
 
     private static VitessPosition positionOf(StreamEvent vgtid, Predicate<String> wanted) {
         SortedMap<String, GtidSet> byShard = new TreeMap<>();
-        vgtid.gtids.forEach((shard, text) -> {
-            if (!text.startsWith(StreamRequest.GTID_PREFIX)) {
-                throw StreamEvent.unreadable(
-                        "the position of the shard %s is no set of MySQL's GTIDs".formatted(shard));
-            } else if (wanted.test(shard)) {
-                byShard.put(shard, GtidSet.parse(text.substring(StreamRequest.GTID_PREFIX.length())));
-            }
-        });
+        vgtid.gtids.keySet().stream().filter(wanted).forEach(shard -> byShard.put(shard, vgtid.positionOf(shard)));
         return new VitessPosition(byShard);
     }
 

@@ -1,100 +1,71 @@
 package io.penstock.sources.vitess.log;
 
-import static java.util.Objects.requireNonNull;
-
 import io.penstock.dialects.mysql.MysqlType;
-import io.penstock.dialects.mysql.syntax.MysqlSql;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.row.Row;
-import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.LogReader;
+import io.penstock.sources.mysql.shared.alter.ColumnStep;
 import io.penstock.sources.mysql.shared.catalog.Cascade;
-import io.penstock.sources.mysql.shared.catalog.SourceTable;
 import io.penstock.sources.mysql.shared.query.Charsets;
 import io.penstock.sources.mysql.shared.query.TableQuery;
 import io.penstock.sources.mysql.shared.statement.CapturedTables;
 import io.penstock.sources.mysql.shared.statement.CascadeReporter;
+import io.penstock.sources.vitess.log.FieldMatch.Origin;
 import io.penstock.sources.vitess.vstream.StreamEvent;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What the rows that follow one FIELD event mean to us: changes to deliver, cascades to watch for, or both. */
 public final class StreamTable {
-    private static final int NOT_YET_ADDED = -1;
-
     private final StreamEvent description;
     private final @Nullable TablePlan plan;
     private final TableName name;
     private final CapturedTables captured;
     private final Charsets charsets;
-    // By place in the source's row: which field has it, and how it is read.
-    private final int[] fields;
-    private final BitSet untold = new BitSet();
-    private final Charsets.@Nullable Converter[] converters;
-    private final Charsets.@Nullable Converter[] oldConverters;
+    private final Map<String, Origin> origins;
+    // By place in the plan's row; null for a column that is not read.
+    private final @Nullable CellReader[] readers;
+    private final @Nullable CellReader[] oldReaders;
 
+    @FunctionalInterface
+    private interface CellReader {
+        byte[] cellOf(byte[][] values);
+    }
+
+    /** @param origins by the names of the plan's columns */
     StreamTable(
-            StreamEvent event, TableName table, CapturedTables captured, Charsets charsets, UnnamedColumns unnamed) {
+            StreamEvent event,
+            TableName table,
+            CapturedTables captured,
+            Charsets charsets,
+            Map<String, Origin> origins) {
         this.plan = captured.plan(table);
         this.description = event;
         this.name = table;
         this.captured = captured;
         this.charsets = charsets;
-        int columns = plan == null ? 0 : plan.source().columns().size();
-        this.fields = new int[columns];
-        this.converters = new Charsets.Converter[columns];
-        this.oldConverters = new Charsets.Converter[columns];
-        List<String> names = event.fields.stream().map(StreamEvent.Field::name).toList();
-        if (plan != null && !captured.describeAnew(plan).newerColumnsAreLast()) {
-            throw notLast(plan);
-        }
-        if (plan != null
-                && plan.takesNewColumns()
-                && !plan.source().columnNames().containsAll(names)) {
-            throw ScopeDefinition.schemaChanged(
-                    plan.name(), "the shard %s has its rows with other columns".formatted(event.shard));
-        }
-        boolean isBehind = plan != null && isBehind(plan, names);
-        for (int place : plan == null ? List.<Integer>of() : streamedPlaces(plan, captured)) {
-            Column column = requireNonNull(plan).source().columns().get(place);
-            MysqlType type = MysqlType.of(column);
-            fields[place] = names.indexOf(column.name());
-            if (fields[place] == NOT_YET_ADDED && unnamed.has(plan, column)) {
-                converters[place] = value -> null;
-                untold.set(place);
-                continue;
+        this.origins = origins;
+        List<Column> columns = plan == null ? List.of() : plan.source().columns();
+        this.readers = new CellReader[columns.size()];
+        this.oldReaders = new CellReader[columns.size()];
+        for (int place = 0; plan != null && place < columns.size(); place++) {
+            Origin origin = origins.get(columns.get(place).name());
+            if (origin instanceof FieldMatch.Field field) {
+                readers[place] = readerOf(field.index(), columns.get(place));
+                boolean isAsked = plan.filterReads(place) || plan.source().key().contains(place);
+                oldReaders[place] = isAsked && !field.virtual() ? readers[place] : null;
+            } else if (origin != null && plan.needs(place)) {
+                byte[] cell = origin instanceof FieldMatch.Owed owed ? owed.cell() : Row.ABSENT;
+                readers[place] = values -> cell;
             }
-            // A tablet reads old events by as many of today's columns as they have, or names them @1 where that does
-            // not fit.
-            boolean fits = fields[place] == NOT_YET_ADDED
-                    ? isBehind && column.nullable()
-                    : isSameType(event.fields.get(fields[place]).type(), column);
-            if (!fits) {
-                throw ScopeDefinition.schemaChanged(
-                        plan.name(),
-                        "the shard %s has its column %s in another form, or not at all"
-                                .formatted(event.shard, column.name()));
-            }
-            if (!event.hasLabels && fields[place] != NOT_YET_ADDED) {
-                requireNoLabels(plan, column);
-            }
-            converters[place] = StreamCells.converter(type, charsets);
-            oldConverters[place] = captured.describe(plan).tellsOldValue(plan, place) ? converters[place] : null;
         }
-    }
-
-    /** A tablet would give an older row's values under the wrong names. */
-    static PenstockException notLast(TablePlan table) {
-        return ScopeDefinition.schemaChanged(
-                table.name(), "a column was added before its last one, which Vitess cannot stream exactly");
     }
 
     /** For a tablet before Vitess 20. It also compares a pushed label with the number, so reading rows back would not do. */
@@ -112,37 +83,9 @@ public final class StreamTable {
         return plan != null && plan.id() == table.id();
     }
 
-    /** By the table's new plan. */
-    StreamTable readAnew(UnnamedColumns unnamed) {
-        return new StreamTable(description, name, captured, charsets, unnamed);
-    }
-
-    /** Whether its rule takes every column without naming any, so that each shard gives a new one as soon as it has it. */
-    static boolean takesAll(TablePlan plan) {
-        return plan.takesNewColumns()
-                && IntStream.range(0, plan.source().columns().size()).allMatch(plan::needs);
-    }
-
-    /** The rule for a captured table. One that cascades to another is taken whole, since any of its rows may. */
-    static String rule(
-            TablePlan plan, CapturedTables captured, TableName qualified, int vitessVersion, UnnamedColumns unnamed) {
-        if (!captured.cascadesFrom(qualified).isEmpty()) {
-            return wholeRule(plan.name());
-        }
-        List<String> pushed = Pushdown.of(plan, vitessVersion).pushed();
-        return "select %s from %s%s"
-                .formatted(
-                        takesAll(plan)
-                                ? "*"
-                                : MysqlSql.names(plan.source().columnsAt(streamedPlaces(plan, captured)).stream()
-                                        .filter(column -> !unnamed.has(plan, column))
-                                        .toList()),
-                        MysqlSql.quote(plan.name()),
-                        pushed.isEmpty() ? "" : " where " + String.join(" and ", pushed));
-    }
-
-    static String wholeRule(TableName table) {
-        return "select * from " + MysqlSql.quote(table.name());
+    /** For a shard that has not taken what its table's plan just has. */
+    StreamTable owing(ColumnStep step) {
+        return new StreamTable(description, name, captured, charsets, FieldMatch.after(step, origins));
     }
 
     /**
@@ -184,23 +127,25 @@ public final class StreamTable {
 
     /** A tablet reads old events by today's columns, so a field with another name may have another's value. */
     private CascadeReporter.Reader<byte[][]> readerOf(Cascade.Source source, Column column) {
-        int place = source.place();
-        if (!description.fields.get(place).name().equals(source.name())) {
-            return values -> Row.ABSENT;
-        }
+        return description.fields.get(source.place()).name().equals(source.name())
+                ? readerOf(source.place(), column)::cellOf
+                : values -> Row.ABSENT;
+    }
+
+    private CellReader readerOf(int field, Column column) {
         Charsets.Converter converter = StreamCells.converter(MysqlType.of(column), charsets);
-        return values -> values[place] == null
+        return values -> values[field] == null
                 ? Row.NULL
-                : Objects.requireNonNullElse(converter.toUtf8(values[place]), Row.ABSENT);
+                : Objects.requireNonNullElse(converter.toUtf8(values[field]), Row.ABSENT);
     }
 
     private void deliver(
             TablePlan table, byte @Nullable [][] before, byte @Nullable [][] after, LogReader.Listener listener) {
-        Row oldRow = before == null ? null : toRow(before, oldConverters);
-        Row newRow = after == null ? null : toRow(after, converters);
+        Row oldRow = before == null ? null : toRow(before, oldReaders);
+        Row newRow = after == null ? null : toRow(after, readers);
         boolean told = true;
-        for (int place = 0; newRow != null && place < converters.length; place++) {
-            told &= converters[place] == null || !newRow.isAbsent(place);
+        for (int place = 0; newRow != null && place < readers.length; place++) {
+            told &= readers[place] == null || !newRow.isAbsent(place);
         }
         if (newRow == null || told) {
             listener.change(table, oldRow, newRow);
@@ -210,35 +155,12 @@ public final class StreamTable {
         }
     }
 
-    private Row toRow(byte[][] values, Charsets.@Nullable Converter[] wanted) {
+    private static Row toRow(byte[][] values, @Nullable CellReader[] wanted) {
         byte[][] cells = new byte[wanted.length][];
         for (int place = 0; place < cells.length; place++) {
-            Charsets.Converter converter = wanted[place];
-            byte[] value = fields[place] == NOT_YET_ADDED ? null : values[fields[place]];
-            cells[place] = converter == null || untold.get(place)
-                    ? Row.ABSENT
-                    : value == null ? Row.NULL : Objects.requireNonNullElse(converter.toUtf8(value), Row.ABSENT);
+            CellReader reader = wanted[place];
+            cells[place] = reader == null ? Row.ABSENT : reader.cellOf(values);
         }
         return new Row(cells);
-    }
-
-    /** Whether the shard has yet to add the table's last columns. */
-    private static boolean isBehind(TablePlan plan, List<String> streamed) {
-        List<String> planned = plan.source().columnNames();
-        return streamed.size() < planned.size()
-                && planned.subList(0, streamed.size()).equals(streamed);
-    }
-
-    private static List<Integer> streamedPlaces(TablePlan plan, CapturedTables captured) {
-        SourceTable described = captured.describe(plan);
-        return IntStream.range(0, plan.source().columns().size())
-                .filter(place -> plan.needs(place) && described.isLoggedAsRead(place, false))
-                .boxed()
-                .toList();
-    }
-
-    private static boolean isSameType(String streamed, Column column) {
-        return streamed.isEmpty()
-                || MysqlType.parse(streamed, column.collation()).equals(MysqlType.of(column));
     }
 }

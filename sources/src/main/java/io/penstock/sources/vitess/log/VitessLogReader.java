@@ -45,8 +45,7 @@ public final class VitessLogReader implements LogReader {
         VitessPosition position = VitessPosition.parse(start.position());
         requireKnown(position);
         ShardWatch.requireReadable(keyspace, position);
-        CapturedTables captured =
-                new CapturedTables(catalog, keyspace::sessions, keyspace::now, scope, notes.cascades());
+        CapturedTables captured = new CapturedTables(catalog, keyspace::now, scope, notes.cascades());
         ShardWatch watch = new ShardWatch(
                 keyspace, scope.tables().stream().map(TablePlan::name).toList(), settings.stallTimeout());
         this.assembler = new GroupAssembler(catalog, scope, captured, keyspace, watch, position, notes);
@@ -114,18 +113,20 @@ public final class VitessLogReader implements LogReader {
                             .matcher(e.sentence())
                             .find())
                     .toList();
+            List<TablePlan> failed = named.isEmpty() ? scope.tables() : named;
+            assembler.reviseRules(failed);
+            if (assembler.wantsNewRules()) {
+                return List.of();
+            }
             Findings findings = new Findings();
-            (named.isEmpty() ? scope.tables() : named)
-                    .forEach(table -> findings.problem(new PenstockException(
-                                    e.code(), String.valueOf(e.getMessage()), e)
-                            .outdating(
-                                    table.name(), "a tablet cannot stream its rows from before a change to a table")));
+            failed.forEach(table -> findings.problem(new PenstockException(e.code(), String.valueOf(e.getMessage()), e)
+                    .outdating(table.name(), "a tablet cannot stream its rows from before a change to a table")));
             findings.throwAllProblems();
             throw e;
         }
     }
 
     private VStream open() {
-        return new VStream(settings, assembler.request(scope, settings.tabletType(), keyspace.majorVersion()));
+        return new VStream(settings, assembler.request(settings.tabletType()));
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import io.penstock.sources.mysql.binlog.GtidSet;
 import io.penstock.sources.mysql.binlog.RowsEvent;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -102,6 +103,15 @@ public final class StreamEvent {
                     e);
         }
         return events;
+    }
+
+    /** Of a VGTID that has the shard. */
+    public GtidSet positionOf(String anyShard) {
+        String text = gtids.getOrDefault(anyShard, "");
+        if (!text.startsWith(StreamRequest.GTID_PREFIX)) {
+            throw unreadable("the position of the shard %s is no set of MySQL's GTIDs".formatted(anyShard));
+        }
+        return GtidSet.parse(text.substring(StreamRequest.GTID_PREFIX.length()));
     }
 
     private static Type typeOf(long code) {

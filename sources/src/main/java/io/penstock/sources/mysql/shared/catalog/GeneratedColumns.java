@@ -2,7 +2,6 @@ package io.penstock.sources.mysql.shared.catalog;
 
 import io.penstock.model.row.ValueKind;
 import io.penstock.model.table.Column;
-import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableSchema;
 import java.util.List;
 import java.util.Locale;
@@ -32,18 +31,17 @@ public final class GeneratedColumns {
     }
 
     /**
-     * Whether a rebuild, which computes every stored column again and logs no row, can change one that the plan needs.
+     * Whether a rebuild, which computes every stored column again and logs no row, can change one that is needed.
      * One generated column can read another, and the digits of a quotient are a session's setting too.
      *
-     * @param stored by place
+     * @param storedAndNeeded by place
      */
-    public static boolean mayChangeInRebuild(TablePlan plan, IntPredicate stored) {
-        List<Column> columns = plan.source().columns();
+    public static boolean mayChangeInRebuild(TableSchema table, IntPredicate storedAndNeeded) {
+        List<Column> columns = table.columns();
         return IntStream.range(0, columns.size())
-                        .anyMatch(place ->
-                                columns.get(place).generation() != null && stored.test(place) && plan.needs(place))
+                        .anyMatch(place -> columns.get(place).generation() != null && storedAndNeeded.test(place))
                 && columns.stream()
-                        .anyMatch(column -> dependsOnSession(plan.source(), column)
+                        .anyMatch(column -> dependsOnSession(table, column)
                                 || (column.generation() != null
                                         && column.generation().sql().contains(" / ")));
     }

@@ -14,21 +14,15 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
  * A table as the catalog describes it now.
  *
  * @param keyIndex the name of the index that makes the key unique; empty if none does
- * @param newerColumns those that were left out of the description, because the plan does not have them yet
- * @param newerColumnsAreLast whether all of those come after the others
  */
-public record SourceTable(
-        TableSchema schema,
-        String keyIndex,
-        List<MysqlCatalog.Attribute> attributes,
-        List<Column> newerColumns,
-        boolean newerColumnsAreLast) {
+public record SourceTable(TableSchema schema, String keyIndex, List<MysqlCatalog.Attribute> attributes) {
     /** A table that is gone has no columns. */
     public static SourceTable read(Session session, TableName table) throws SQLException {
         List<MysqlCatalog.Attribute> attributes = MysqlCatalog.attributes(session, table);
@@ -48,11 +42,8 @@ public record SourceTable(
                                 columns,
                                 key.columns().stream().map(names::indexOf).toList()),
                         key.name(),
-                        attributes,
-                        List.of(),
-                        true))
-                .orElseGet(() ->
-                        new SourceTable(new TableSchema(table, columns, List.of()), "", attributes, List.of(), true));
+                        attributes))
+                .orElseGet(() -> new SourceTable(new TableSchema(table, columns, List.of()), "", attributes));
     }
 
     /**
@@ -76,50 +67,50 @@ public record SourceTable(
     public SourceTable keyedAlsoBy(List<Integer> places) {
         List<Integer> key =
                 Stream.concat(schema.key().stream(), places.stream()).distinct().toList();
-        return new SourceTable(
-                new TableSchema(schema.name(), schema.columns(), key),
-                keyIndex,
-                attributes,
-                newerColumns,
-                newerColumnsAreLast);
+        return new SourceTable(new TableSchema(schema.name(), schema.columns(), key), keyIndex, attributes);
     }
 
     /** Refuses a table that is not exactly as it was planned. */
-    public static SourceTable requireAsPlanned(Session session, TablePlan plan) throws SQLException {
-        return readAsPlanned(session, plan)
-                .filter(table -> table.newerColumns().isEmpty())
-                .orElseThrow(() -> differs(plan));
+    public static void requireAsPlanned(Session session, TablePlan plan) throws SQLException {
+        if (!read(session, plan.name()).shows(plan.source(), plan.tracking())) {
+            throw differs(plan);
+        }
     }
 
-    /** The table without the columns that the plan does not know. Empty if it differs in any other way. */
+    /** For a query: the table without the columns that the plan does not know. Empty if it differs in any other way that decides how rows are read. */
     public static Optional<SourceTable> readAsPlanned(Session session, TablePlan plan) throws SQLException {
         List<String> planned = plan.source().columnNames();
-        SourceTable found = read(session, plan.name());
-        return (plan.tracking() == Tracking.UNIQUE_KEY
-                        ? Optional.of(found)
-                                .filter(table -> !table.schema().key().isEmpty())
-                        : Optional.of(found.withoutKey()))
+        return read(session, plan.name())
+                .keyedFor(plan.tracking())
                 .filter(table ->
                         table.schema().keyColumns().stream().allMatch(column -> planned.contains(column.name())))
                 .map(table -> table.narrowedTo(planned))
-                .filter(table -> table.schema().columnNames().equals(planned)
-                        && table.keyedAlsoBy(plan.source().key())
-                                .schema()
-                                .digest()
-                                .equals(plan.source().digest()));
+                .filter(table -> table.isReadAs(plan.source()));
     }
 
     public static PenstockException differs(TablePlan plan) {
         return ScopeDefinition.schemaChanged(plan.name(), "its columns or key differ from when it was copied");
     }
 
-    private SourceTable withoutKey() {
-        return new SourceTable(
-                new TableSchema(schema.name(), schema.columns(), List.of()),
-                "",
-                attributes,
-                newerColumns,
-                newerColumnsAreLast);
+    /** Whether it has just those columns and that key. One that is expected to take NULL need not, since that proves nothing of it. */
+    public boolean shows(TableSchema expected, Tracking tracking) {
+        return keyedFor(tracking).filter(table -> table.isReadAs(expected)).isPresent()
+                && IntStream.range(0, expected.columns().size())
+                        .allMatch(place -> expected.columns().get(place).nullable()
+                                || !schema.columns().get(place).nullable());
+    }
+
+    private boolean isReadAs(TableSchema expected) {
+        return schema.columnNames().equals(expected.columnNames())
+                && keyedAlsoBy(expected.key()).schema().digest().equals(expected.digest());
+    }
+
+    /** Empty if it lacks the unique key that it is tracked by. */
+    private Optional<SourceTable> keyedFor(Tracking tracking) {
+        return tracking == Tracking.UNIQUE_KEY
+                ? Optional.of(this).filter(table -> !schema.key().isEmpty())
+                : Optional.of(
+                        new SourceTable(new TableSchema(schema.name(), schema.columns(), List.of()), "", attributes));
     }
 
     private SourceTable narrowedTo(List<String> names) {
@@ -133,10 +124,6 @@ public record SourceTable(
                         columns,
                         schema.keyColumns().stream().map(columns::indexOf).toList()),
                 keyIndex,
-                kept,
-                schema.columns().stream()
-                        .filter(column -> !columns.contains(column))
-                        .toList(),
-                schema.columns().subList(0, columns.size()).equals(columns));
+                kept);
     }
 }

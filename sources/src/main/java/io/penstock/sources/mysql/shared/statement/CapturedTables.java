@@ -6,16 +6,13 @@ import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.model.position.Position;
 import io.penstock.model.scope.Scope;
-import io.penstock.model.scope.ScopeDefinition;
-import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
+import io.penstock.sources.engine.LogReader;
+import io.penstock.sources.mysql.shared.alter.ColumnStep;
 import io.penstock.sources.mysql.shared.catalog.Cascade;
 import io.penstock.sources.mysql.shared.catalog.CascadeFinder;
-import io.penstock.sources.mysql.shared.catalog.MysqlKeys;
-import io.penstock.sources.mysql.shared.catalog.SourceTable;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -23,36 +20,26 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The tables whose events matter: those of the scope, and those whose changes can cascade to them. Names come with their databases. */
 public final class CapturedTables {
     private final Session session;
-    private final Supplier<List<Session>> otherCatalogs;
     private final Session.Work<Position> now;
     private final Scope scope;
     private final boolean foldsNames;
     private final String database;
     private final Map<TableName, TablePlan> plans = new HashMap<>();
-    private final Map<TablePlan, SourceTable> described = new HashMap<>();
     private final Set<Cascade> cascades;
     // The catalog is newer than the log. What it said holds alone only once the log has passed the moment when it said
     // so.
     private List<Cascade> newestCascades = List.of();
     private @Nullable Position newestFrom;
 
-    /** The other catalogs are those of shards, which each take DDL at their own time. */
-    public CapturedTables(
-            Session session,
-            Supplier<List<Session>> otherCatalogs,
-            Session.Work<Position> now,
-            Scope scope,
-            List<Cascade> stored)
+    public CapturedTables(Session session, Session.Work<Position> now, Scope scope, List<Cascade> stored)
             throws SQLException {
         this.session = session;
-        this.otherCatalogs = otherCatalogs;
         this.now = now;
         this.scope = scope;
         this.foldsNames = MysqlCatalog.foldsNames(session);
@@ -105,66 +92,19 @@ public final class CapturedTables {
                 .findFirst();
     }
 
-    /** Reads the catalog, and refuses a table that is no longer as it was planned. */
-    public SourceTable describeAnew(TablePlan table) {
-        described.remove(table);
-        return describe(table);
-    }
-
-    public SourceTable describe(TablePlan table) {
-        return described.computeIfAbsent(
-                table, unknown -> descriptions(table).findFirst().orElseThrow(() -> SourceTable.differs(table)));
-    }
-
-    /** Takes the columns into the table's plan. Empty if it has them already. */
-    Optional<TablePlan> add(TableName name, List<AddedColumn> added) {
-        TablePlan table = requireNonNull(plan(name));
-        List<String> names = new ArrayList<>(table.source().columnNames());
-        added.forEach(column -> column.addTo(names));
-        if (names.equals(table.source().columnNames())) {
-            return Optional.empty();
+    /** Takes what a statement has done into the table's plan, tells the listener, and returns the new plan. */
+    public TablePlan alter(TablePlan table, ColumnStep step, LogReader.Listener listener) {
+        TablePlan altered = table;
+        if (!step.onlyMakesRoomForNull()) {
+            altered = step.alteration().applyTo(table);
+            listener.alter(table, step.alteration());
+        } else if (step.changesColumns()) {
+            // Every listener follows these, also during a copy.
+            altered = table.withColumns(step.after().columns(), Map.of());
+            listener.reshape(altered);
         }
-        Map<String, Column> columns = new HashMap<>();
-        table.source().columns().forEach(column -> columns.put(column.name(), column));
-        for (AddedColumn wanted : added) {
-            if (names.contains(wanted.name()) && !columns.containsKey(wanted.name())) {
-                columns.put(
-                        wanted.name(),
-                        descriptions(table)
-                                .flatMap(described -> described.newerColumns().stream())
-                                .filter(column -> column.name().equals(wanted.name()) && wanted.couldBe(column))
-                                .findFirst()
-                                .orElseThrow(() -> ScopeDefinition.schemaChanged(
-                                        table.name(),
-                                        "its new column %s has been altered since, or is of a type that cannot be read"
-                                                .formatted(wanted.name()))));
-            }
-        }
-        TablePlan wider = table.withColumns(
-                names.stream()
-                        .map(column -> requireNonNull(columns.get(column)))
-                        .toList(),
-                Map.of());
-        describe(wider);
-        described.remove(table);
-        plans.put(fold(name), wider);
-        return Optional.of(wider);
-    }
-
-    /** How many hidden columns MariaDB keeps for the table's unique indexes on long values. */
-    public long hiddenHashes(TablePlan table) {
-        return session.call(
-                "inspect " + table.name(),
-                () -> MysqlKeys.hiddenHashes(MysqlCatalog.definition(session, table.name())));
-    }
-
-    private Stream<SourceTable> descriptions(TablePlan table) {
-        return Stream.<Supplier<List<Session>>>of(() -> List.of(session), otherCatalogs)
-                .flatMap(catalogs -> catalogs.get().stream())
-                .flatMap(catalog ->
-                        catalog
-                                .call("inspect " + table.name(), () -> SourceTable.readAsPlanned(catalog, table))
-                                .stream());
+        plans.put(fold(table.name().qualified(database)), altered);
+        return altered;
     }
 
     public List<Cascade> cascades() {

@@ -32,7 +32,9 @@ public final class LoggedRenames {
             boolean moves = statement.clauses().stream()
                     .anyMatch(
                             clause -> clause.at(0).is("RENAME") && !clause.at(1).is("COLUMN", "INDEX", "KEY"));
-            Map<String, String> columns = columnsOf(statement);
+            // The plan of a captured table has taken them already.
+            Map<String, String> columns =
+                    captured.plan(statement.defined().get(0)) == null ? columnsOf(statement) : Map.of();
             if (moves || !columns.isEmpty()) {
                 listener.rename(
                         tables.get(0),

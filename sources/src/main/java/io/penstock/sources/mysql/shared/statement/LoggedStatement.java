@@ -3,6 +3,8 @@ package io.penstock.sources.mysql.shared.statement;
 import io.penstock.dialects.mysql.syntax.Tokens;
 import io.penstock.model.table.TableName;
 import io.penstock.sources.mysql.binlog.XaPrepareEvent;
+import io.penstock.sources.mysql.shared.alter.ColumnClauses;
+import io.penstock.sources.mysql.shared.alter.SessionSettings;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -27,16 +29,25 @@ public final class LoggedStatement {
                     .formatted(NAME));
     private static final Pattern HARMLESS_CLAUSE = Pattern.compile(INDEX_OR_OPTION);
     private static final Pattern NEW_CASCADE = Pattern.compile("ON (DELETE|UPDATE) (CASCADE|SET)");
+    private static final Pattern NEW_KEY = Pattern.compile("(?<! UNIQUE) KEY\\b| VERSIONING\\b");
     private static final Pattern IN_PLACE = Pattern.compile("ALGORITHM( =)? (INSTANT|NOCOPY|INPLACE)");
     private static final String[] MODIFIERS = {"IGNORE", "ONLINE", "OR", "REPLACE", "UNIQUE", "FULLTEXT", "SPATIAL"};
 
     private final Tokens tokens;
     private final String database;
+    private final SessionSettings settings;
 
-    public LoggedStatement(Tokens all, String database) {
+    /** For a statement that comes without the settings of its session. */
+    public LoggedStatement(String text, String database) {
+        this(Tokens.of(text), database, SessionSettings.ofBare(text));
+    }
+
+    public LoggedStatement(Tokens all, String database, SessionSettings settings) {
         Tokens code = all.withoutCodeCommentMarks();
         // MariaDB's SET STATEMENT … FOR.
-        this.tokens = code.at(0).is("SET") && code.at(1).is("STATEMENT") ? code.from(code.find("FOR") + 1) : code;
+        boolean hasOwnSettings = code.at(0).is("SET") && code.at(1).is("STATEMENT");
+        this.tokens = hasOwnSettings ? code.from(code.find("FOR") + 1) : code;
+        this.settings = hasOwnSettings ? SessionSettings.UNKNOWN : settings;
         this.database = database;
     }
 
@@ -119,15 +130,10 @@ public final class LoggedStatement {
         return tables;
     }
 
-    /** Whether DDL leaves the rows and the columns of what it {@link #defined} as they are, but for {@link #addedColumns}, and the key unique. */
-    public boolean isHarmless(String keyIndex) {
-        boolean dropsKey = tokens.has("DROP")
-                && tokens.all().stream()
-                        .anyMatch(token -> token.isName() && token.text().equalsIgnoreCase(keyIndex));
+    /** Whether DDL leaves the rows of what it {@link #defined} as they are, but for what its clauses about columns do. */
+    public boolean keepsRows() {
         Tokens object = object();
-        if (dropsKey) {
-            return false;
-        } else if (object.at(0).is("INDEX") || tokens.at(0).is("OPTIMIZE", "REPAIR")) {
+        if (object.at(0).is("INDEX") || tokens.at(0).is("OPTIMIZE", "REPAIR")) {
             return true;
         } else if (startsWith("CREATE")) {
             return object.at(1).is("IF");
@@ -135,35 +141,41 @@ public final class LoggedStatement {
         // With IGNORE, MariaDB deletes the rows that a new unique index would refuse.
         return startsWith("ALTER")
                 && tokens.find("IGNORE") > tokens.find("TABLE")
-                && !fillsAddedColumn()
                 && !NEW_CASCADE.matcher(tokens.shape()).find()
                 && clauses().stream()
-                        .allMatch(clause -> AddedColumn.in(clause).isPresent()
+                        .allMatch(clause -> ColumnClauses.isOne(clause)
                                 || HARMLESS_CLAUSE.matcher(clause.shape()).matches());
     }
 
-    /** Of harmless DDL. */
-    List<AddedColumn> addedColumns() {
-        return !startsWith("ALTER")
-                ? List.of()
-                : clauses().stream()
-                        .flatMap(clause -> AddedColumn.in(clause).stream())
-                        .flatMap(List::stream)
-                        .toList();
+    public boolean altersColumns() {
+        return startsWith("ALTER") && clauses().stream().anyMatch(ColumnClauses::isOne);
+    }
+
+    /** Whether the columns that a table had are as they were, and are still all of its key. */
+    public boolean onlyAddsColumns() {
+        return !altersColumns()
+                || clauses().stream()
+                        .filter(ColumnClauses::isOne)
+                        .allMatch(clause -> clause.at(0).is("ADD")
+                                && !NEW_KEY.matcher(clause.shape()).find());
+    }
+
+    public boolean dropsIndex(String name) {
+        return (startsWith("ALTER") ? clauses() : List.of(tokens))
+                .stream()
+                        .filter(clause -> clause.at(0).is("DROP") || dropsFirst())
+                        .filter(clause -> !ColumnClauses.isOne(clause))
+                        .flatMap(clause -> clause.all().stream())
+                        .anyMatch(token -> token.isName() && token.text().equalsIgnoreCase(name));
+    }
+
+    SessionSettings settings() {
+        return settings;
     }
 
     List<Tokens> clauses() {
         Tokens names = nameOf(object());
         return names.from(names.tableNameSize()).split(",");
-    }
-
-    /** MariaDB gives the rows a default that another clause sets for a new column. */
-    private boolean fillsAddedColumn() {
-        return clauses().stream()
-                .filter(clause -> clause.at(0).is("ALTER") && clause.has("DEFAULT"))
-                .map(clause -> clause.from(1).skipping("COLUMN").at(0).text())
-                .anyMatch(name ->
-                        addedColumns().stream().anyMatch(added -> added.name().equalsIgnoreCase(name)));
     }
 
     /** Present if it changes rows, which the binlog then does not hold. */

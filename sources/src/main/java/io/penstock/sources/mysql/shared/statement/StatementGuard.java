@@ -1,17 +1,15 @@
 package io.penstock.sources.mysql.shared.statement;
 
 import io.penstock.dialects.Session;
-import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
-import io.penstock.sources.mysql.shared.catalog.GeneratedColumns;
 import io.penstock.sources.mysql.shared.catalog.Outdating;
 import io.penstock.sources.mysql.shared.catalog.StoredFunctions;
 import java.util.List;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /** Refuses the DDL in the binlog that changes a captured table without row events. */
 public final class StatementGuard {
@@ -23,8 +21,8 @@ public final class StatementGuard {
         this.captured = captured;
     }
 
-    /** Passes on the old and the new plan of a table that has got new columns. Returns whether a plan or the cascades may have changed. */
-    public boolean check(LoggedStatement statement, BiConsumer<TablePlan, TablePlan> reshaped) {
+    /** Has each captured table that DDL names followed through it. Returns whether a plan or the cascades may have changed. */
+    public boolean check(LoggedStatement statement, Consumer<TablePlan> follow) {
         if (!statement.isDefinition()) {
             return false;
         }
@@ -42,33 +40,16 @@ public final class StatementGuard {
         boolean related = false;
         for (TableName name : statement.defined()) {
             TablePlan table = captured.plan(name);
-            if (table != null && !statement.isHarmless(captured.describe(table).keyIndex())) {
-                throw ScopeDefinition.schemaChanged(
-                        table.name(), "the binlog has DDL that can change its columns or rows");
-            }
             if (table != null) {
-                requireSameGeneratedValues(statement, table);
-                captured.add(name, statement.addedColumns()).ifPresent(wider -> reshaped.accept(table, wider));
+                follow.accept(table);
             }
             related |= table != null || !captured.cascadesFrom(name).isEmpty();
         }
         if (related) {
-            boolean keepsColumns =
-                    statement.isHarmless("") && statement.addedColumns().isEmpty();
+            boolean keepsColumns = statement.keepsRows() && !statement.altersColumns();
             captured.findCascades(keepsColumns ? List.of() : statement.defined());
         }
         return related;
-    }
-
-    private void requireSameGeneratedValues(LoggedStatement statement, TablePlan table) {
-        List<MysqlCatalog.Attribute> attributes = captured.describe(table).attributes();
-        if (statement.mayRebuild()
-                && GeneratedColumns.mayChangeInRebuild(
-                        table, place -> !attributes.get(place).virtual())) {
-            throw ScopeDefinition.schemaChanged(
-                    table.name(),
-                    "the binlog has DDL that can compute its stored generated columns again, by another session's time zone or settings");
-        }
     }
 
     public static PenstockException unlogged(String what) {

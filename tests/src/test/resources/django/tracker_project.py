@@ -1,12 +1,10 @@
 """A Django project with three tenants. Usage: tracker_project.py DATABASE_URL COMMAND"""
 
 import itertools
-import pathlib
 import random
 import sys
-import tempfile
 
-from configuration import set_up
+from configuration import migrate_with, set_up
 
 set_up(
     "tracker",
@@ -17,7 +15,6 @@ set_up(
 from django.contrib import admin
 from django.contrib.admin.models import ADDITION, LogEntry
 from django.contrib.auth.models import Group, Permission, User
-from django.core.management import call_command
 from django.db import IntegrityError, transaction
 from django.test import Client
 from django.urls import path
@@ -29,14 +26,7 @@ dice = random.Random(20)
 
 
 def migrate(**options):
-    """Django writes the tracker's migration anew each time, and always gives it the same name."""
-    with tempfile.TemporaryDirectory() as folder:
-        package = pathlib.Path(folder, "tracker_migrations")
-        package.mkdir()
-        (package / "__init__.py").touch()
-        sys.path.append(folder)
-        call_command("makemigrations", "tracker", verbosity=0, skip_checks=True)
-        call_command("migrate", verbosity=0, skip_checks=True, **options)
+    migrate_with("tracker", **options)
 
 
 def any_of(rows):

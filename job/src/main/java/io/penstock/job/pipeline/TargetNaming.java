@@ -7,10 +7,12 @@ import io.penstock.model.table.OnTarget;
 import io.penstock.model.table.TableName;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the names that a file or a command gives tables and schemas on a target. They keep their case, and need quotes only around a dot. */
@@ -59,7 +61,16 @@ public final class TargetNaming {
                     .ifPresent(schema -> schemas.put("", schema));
         }
         String schema = table.schema();
-        return new OnTarget(schema == null ? null : relativeTo(target, schema), table.name(), schemas, table.types());
+        return new OnTarget(
+                schema == null ? null : relativeTo(target, schema),
+                table.name(),
+                schemas,
+                table.types(),
+                Stream.of(source, target)
+                        .filter(Objects::nonNull)
+                        .flatMap(endpoint -> endpoint.localTimeZone().stream())
+                        .findFirst()
+                        .orElse(null));
     }
 
     private static String relativeTo(Endpoint target, String schema) {

@@ -4,6 +4,8 @@ import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +29,11 @@ public record Endpoint(
         Map<String, String> parameters,
         List<Address> otherHosts)
         implements Serializable {
+
+    /** The parameter that says in which zone an application means its plain timestamps. */
+    public static final String TIME_ZONE = "serverTimezone";
+
+    private static final Pattern UTC = Pattern.compile("(?i)(Etc/)?(UTC|GMT|Z|Zulu|Universal)?([-+ ]?0+(:00)?)?");
 
     /** A host, and its port unless that is the engine's default. */
     public record Address(String host, @Nullable Integer port) implements Serializable {
@@ -65,6 +72,12 @@ public record Endpoint(
         Map<String, String> more = new HashMap<>(parameters);
         more.put(name, value);
         return new Endpoint(role, engine, host, port, database, user, password, more, otherHosts);
+    }
+
+    /** Empty unless the URL names another zone than UTC. */
+    public Optional<String> localTimeZone() {
+        return Optional.ofNullable(parameters.get(TIME_ZONE))
+                .filter(UTC.asMatchPredicate().negate());
     }
 
     /** The same database and login on each of its hosts, in the URL's order. */

@@ -3,6 +3,7 @@ package io.penstock.tests.servers;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.tests.support.Cli;
+import io.penstock.tests.support.MysqlDatabase;
 import io.penstock.tests.support.TestDatabase;
 import java.nio.file.Path;
 import java.util.Map;
@@ -12,7 +13,9 @@ public enum Django {
     /** Nothing but Django's own applications. */
     STOCK("project.py"),
     /** A ticket tracker with several tenants. */
-    TRACKER("tracker_project.py");
+    TRACKER("tracker_project.py"),
+    /** Has the fields whose types differ between MySQL and Postgres. */
+    SHOP("shop_project.py");
 
     private final String script;
 
@@ -21,7 +24,10 @@ public enum Django {
     }
 
     public Cli start(TestDatabase database, String command) {
-        Path python = Conda.install("django", "5.2", "psycopg").resolve("bin/python");
+        Path python = (database instanceof MysqlDatabase
+                        ? Conda.install("mysqlclient", "2.2", "django=5.2")
+                        : Conda.install("django", "5.2", "psycopg"))
+                .resolve("bin/python");
         return Cli.startProgram(
                 python,
                 Map.of("PYTHONDONTWRITEBYTECODE", "1"),

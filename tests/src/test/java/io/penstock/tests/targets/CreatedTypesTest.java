@@ -26,7 +26,10 @@ class CreatedTypesTest extends TargetFixture {
                 INSERT INTO users VALUES ('%s', 2, 'new', 'Ann')""".formatted(UUID));
         sync.onTarget("create", "full").tables("{'log_*': {types: {don: boolean}}}");
         assertRefused(
-                "{activ: boolean}", "activ in users. Did you mean active?", "don in any table that log_* matches");
+                "{activ: boolean}",
+                "activ in users. Did you mean active?",
+                "don in any table that log_* matches",
+                "to users, give it `types: {active: boolean}`");
         sync.tables("{'log_*': {types: {done: bool}}}");
         assertRefused(
                 "{id: 'uuid primary key', active: date, state: 'text); DROP TYPE state; --', name: serial}",

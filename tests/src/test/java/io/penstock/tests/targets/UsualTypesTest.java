@@ -194,6 +194,24 @@ class UsualTypesTest extends TargetFixture {
     }
 
     @Test
+    void aPlainTimestampIsNoInstantOutsideUtc() {
+        between(MysqlDatabase.source(Servers.sharedMysql()), PostgresDatabase.target(Servers.sharedPostgres()));
+        source.execute("CREATE TABLE t (id integer PRIMARY KEY, at datetime)");
+        target.execute("CREATE TABLE t (id integer PRIMARY KEY, at timestamptz)");
+        String inZone = source.urlWithoutTls() + "&serverTimezone=";
+        sync.wholeTable("t").urls(inZone + "Etc/UTC", target.urlWithoutTls());
+        check();
+
+        sync.urls(inZone + "Europe/Berlin", target.urlWithoutTls());
+        assertThat(Cli.runHere("check", sync.file()).lastLine())
+                .contains("TARGET_SHAPE", "at is a zoned", "Europe/Berlin");
+        try (Sync back =
+                new Sync(target, source).wholeTable("t").urls(target.urlWithoutTls(), inZone + "Europe/Berlin")) {
+            assertThat(Cli.runHere("check", back.file()).lastLine()).contains("TARGET_SHAPE", "at is a plain");
+        }
+    }
+
+    @Test
     @Tag("long")
     void aRestoreAndADrillUseSuchTables() {
         between(MysqlDatabase.source(Servers.sharedMysql()), PostgresDatabase.target(Servers.sharedPostgres()));

@@ -166,7 +166,8 @@ public final class MysqlConnector {
         Properties properties = new Properties();
         properties.setProperty("connectTimeout", LOGIN_TIMEOUT_MILLIS);
         properties.putAll(parameters);
-        properties.remove(MysqlUrl.TIME_ZONE);
+        // The driver converts none of our values.
+        properties.remove(Endpoint.TIME_ZONE);
         properties.setProperty("user", endpoint.user());
 
         if (password != null) {

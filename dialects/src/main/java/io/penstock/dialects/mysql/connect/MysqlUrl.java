@@ -6,14 +6,10 @@ import io.penstock.dialects.url.UrlRules;
 import io.penstock.dialects.url.UrlRules.Spelled;
 import io.penstock.model.access.Endpoint;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 
 /** The parameters of a MySQL URL, as Connector/J, the mysql client, Prisma and the providers write them. */
 public final class MysqlUrl {
-    /** The zone in which the application means its DATETIME values. The driver is not given it, since it converts none of ours. */
-    static final String TIME_ZONE = "serverTimezone";
-
     public static final UrlRules RULES = new UrlRules(
             Set.of(
                     "sslmode",
@@ -30,7 +26,7 @@ public final class MysqlUrl {
                     "clientCertificateKeyStoreUrl",
                     "clientCertificateKeyStoreType",
                     "clientCertificateKeyStorePassword",
-                    TIME_ZONE),
+                    Endpoint.TIME_ZONE),
             Map.ofEntries(
                     entry("ssl-mode", Spelled.as("sslmode")),
                     entry("ssl_mode", Spelled.as("sslmode")),
@@ -66,7 +62,7 @@ public final class MysqlUrl {
                     entry("sslcert", Spelled.as("sslrootcert")),
                     entry("enabledTLSProtocols", Spelled.as("tlsVersions")),
                     entry("connect_timeout", Spelled.seconds("connectTimeout", 1000)),
-                    entry("connectionTimeZone", Spelled.as(TIME_ZONE))),
+                    entry("connectionTimeZone", Spelled.as(Endpoint.TIME_ZONE))),
             Set.of(
                     "connection_limit",
                     "pool_timeout",
@@ -91,9 +87,4 @@ public final class MysqlUrl {
             true);
 
     private MysqlUrl() {}
-
-    /** The zone that the URL gives DATETIME values, as it is written there. */
-    public static Optional<String> timeZoneOf(Endpoint endpoint) {
-        return Optional.ofNullable(endpoint.parameters().get(TIME_ZONE));
-    }
 }

@@ -111,6 +111,8 @@ record MysqlTranslator(ColumnMapper mapper) implements Translator {
         String text = value.portable().text();
         if (source == PortableType.Family.BOOLEAN) {
             text = text.equals("t") ? "1" : "0";
+        } else if (source == PortableType.Family.UUID && type.size() > 0 && type.size() < text.length()) {
+            text = text.replace("-", "");
         }
         String literal = switch (type.family()) {
             case INTEGER, DECIMAL, YEAR, FLOAT, DOUBLE -> text.matches(NUMBER) ? text : null;

@@ -9,6 +9,7 @@ import io.penstock.dialects.mysql.connect.MysqlErrors;
 import io.penstock.dialects.mysql.syntax.MysqlSql;
 import io.penstock.model.error.Findings;
 import io.penstock.model.table.Column;
+import io.penstock.model.table.PortableType;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.sql.table.TargetRefusals;
 import java.sql.SQLException;
@@ -163,8 +164,7 @@ public final class ColumnMapper {
     }
 
     private Mapped map(TablePlan plan, Column column) throws SQLException {
-        Mapped usual =
-                plan.isIn(MysqlSql.DIALECT) ? own(column) : of(MysqlPortableTypes.holding(column.portable()), null);
+        Mapped usual = plan.isIn(MysqlSql.DIALECT) ? own(column) : of(holding(plan, column.portable()), null);
         ChosenType chosen = chosen(plan, column).orElse(null);
         if (chosen == null) {
             return usual;
@@ -174,6 +174,13 @@ public final class ColumnMapper {
             throw TargetRefusals.unsuitableChoice(plan, column);
         }
         return new Mapped(chosen.sql(), type, null);
+    }
+
+    /** An application in another zone would misread an instant that a DATETIME holds in UTC. */
+    private static String holding(TablePlan plan, PortableType type) {
+        return type.family() == PortableType.Family.INSTANT && plan.onTarget().timeZone() != null
+                ? "timestamp(%d)".formatted(type.size())
+                : MysqlPortableTypes.holding(type);
     }
 
     /** Unless the user has named one, that which the column would have had. */

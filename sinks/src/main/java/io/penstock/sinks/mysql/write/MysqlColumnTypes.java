@@ -69,6 +69,9 @@ public record MysqlColumnTypes(ColumnMapper mapper, TablePlan plan) {
         } else if (own && !isChosen && kindOf(type) == kindOf(MysqlType.of(source))) {
             return Optional.empty();
         }
+        if (type.family() == Family.DATETIME || type.family() == Family.TIMESTAMP) {
+            TargetRefusals.requireSameZone(plan, source, type.family() == Family.TIMESTAMP);
+        }
         boolean keptAsText =
                 isChosen || MysqlPortableTypes.holding(source.portable()).equals("longtext");
         return describe(type, own, keptAsText)

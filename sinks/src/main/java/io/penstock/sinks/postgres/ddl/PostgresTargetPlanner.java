@@ -2,6 +2,7 @@ package io.penstock.sinks.postgres.ddl;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresSql;
@@ -168,6 +169,21 @@ public final class PostgresTargetPlanner {
         statements.add("CREATE TABLE %s (%s)"
                 .formatted(PostgresSql.quote(PostgresTable.nameOf(plan)), String.join(", ", columns)));
         findings.note("Target: create the table " + PostgresTable.nameOf(plan));
+        adviseOnFlags(plan);
+    }
+
+    /** Only the user knows whether the application has stored other numbers there, or will write true and false. */
+    private void adviseOnFlags(TablePlan plan) {
+        String types = plan.output().columns().stream()
+                .filter(column -> column.type().matches("(tinyint|bit)\\(1\\)")
+                        && !plan.onTarget().types().containsKey(column.name())
+                        && !plan.isIn(PostgresSql.DIALECT))
+                .map(column -> column.name() + ": boolean")
+                .collect(joining(", "));
+        if (!types.isEmpty()) {
+            findings.note("Target: if the application is to write true and false to %s, give it `types: {%s}`"
+                    .formatted(plan.name(), types));
+        }
     }
 
     /** The column's type here. Whatever that needs is created. */

@@ -103,6 +103,9 @@ public record PostgresColumnTypes(Session session, TablePlan plan) {
         if (isKey && base.sql().equals(CITEXT)) {
             return Optional.empty();
         }
+        if (base.sql().startsWith("timestamp")) {
+            TargetRefusals.requireSameZone(plan, source, base.sql().endsWith(" with time zone"));
+        }
         return describe(base, own, isChosen)
                 .from(source, isKey)
                 .filter(conversion -> !own

@@ -61,7 +61,8 @@ public record TableMove(TablePlan table, TableName former, TableName from, Table
     public TablePlan asFound(TargetDatabase database) throws SQLException {
         OnTarget wanted = table.onTarget();
         return isDue(database)
-                ? table.onTarget(new OnTarget(from.schema(), from.name(), wanted.schemas(), wanted.types()))
+                ? table.onTarget(
+                        new OnTarget(from.schema(), from.name(), wanted.schemas(), wanted.types(), wanted.timeZone()))
                 : table;
     }
 

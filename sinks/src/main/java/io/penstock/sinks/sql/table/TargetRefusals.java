@@ -6,6 +6,7 @@ import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.row.Row;
 import io.penstock.model.table.Column;
+import io.penstock.model.table.PortableType.Family;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.Progress;
@@ -94,6 +95,17 @@ public final class TargetRefusals {
                                         .collect(joining(", ")),
                                 key,
                                 plan.name()));
+    }
+
+    /** For a column of timestamps. A local time does not always name one instant, so only UTC is ever assumed. */
+    public static void requireSameZone(TablePlan plan, Column source, boolean zonedHere) {
+        String zone = plan.onTarget().timeZone();
+        if (zone != null && source.portable().family() == (zonedHere ? Family.TIMESTAMP : Family.INSTANT)) {
+            throw wrongShape(
+                    plan,
+                    "its column %s is a %s timestamp and the source's is not, which works only in UTC, while serverTimezone is %s"
+                            .formatted(source.name(), zonedHere ? "zoned" : "plain", zone));
+        }
     }
 
     /** The target computes such a column itself, so it must do that as the source does. */

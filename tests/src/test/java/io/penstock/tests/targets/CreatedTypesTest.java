@@ -4,11 +4,13 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.model.error.ErrorCode;
+import io.penstock.tests.servers.Folders;
 import io.penstock.tests.servers.Servers;
 import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.MysqlDatabase;
 import io.penstock.tests.support.PostgresDatabase;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The types of created columns: those that {@code types} chooses, and those that the target leaves no choice of. */
@@ -98,6 +100,23 @@ class CreatedTypesTest extends TargetFixture {
                 .isEqualTo("€".repeat(4500));
         assertThat(target.columns("wide")).contains("C1");
         assertThat(check()).doesNotContain("again");
+    }
+
+    @Test
+    @Tag("long")
+    void aFirstStartOverAnEarlierOneFollowsAnEdit() {
+        between(PostgresDatabase.source(Servers.sharedPostgres()), MysqlDatabase.target(Servers.sharedMysql()));
+        source.execute("CREATE TABLE users (id uuid PRIMARY KEY); INSERT INTO users VALUES ('%s')".formatted(UUID));
+        sync.wholeTable("users").start().catchUp().stop();
+
+        chooseForUsers("{id: binary(16)}");
+        Folders.delete(sync.stateDirectory());
+        sync.startReplacing()
+                .awaitProgress(
+                        "it is copied anew", progress -> progress.definition().contains("@copy="))
+                .catchUp();
+
+        assertThat(target.query("SELECT hex(id) FROM users")).containsExactly("123E4567E89B12D3A456426655440000");
     }
 
     @Test

@@ -169,6 +169,53 @@ class UsualTypesTest extends TargetFixture {
     }
 
     @Test
+    @Tag("long")
+    void betweenPostgresServers() {
+        between(PostgresDatabase.source(Servers.sharedPostgres()), PostgresDatabase.target(Servers.sharedPostgres()));
+        source.execute("CREATE TYPE state AS ENUM ('new', 'lost')");
+        target.execute("CREATE TYPE status AS ENUM ('new')");
+        sync.table("pairs", Map.of("types", Map.of("c0", "varchar(2)", "c1", "int2")));
+        assertDelivers(
+                List.of(
+                        new Pair("text", "varchar(2)", "'ab'", "ab", "'ab '"),
+                        new Pair("bigint", "smallint", "7", "7", "32768"),
+                        new Pair("state", "status", "'new'", "new", "'lost'"),
+                        new Pair(
+                                "timestamp",
+                                "timestamptz",
+                                "'0044-03-15 12:00:00.5 BC'",
+                                "0044-03-15 12:00:00.5+00 BC"),
+                        new Pair("numeric(5,1)", "numeric(9,3)", "'NaN'", "NaN"),
+                        new Pair("json", "jsonb", "'[1,2]'", "[1, 2]", "'[\"\\u0000\"]'"),
+                        new Pair("real", "double precision", "'-Infinity'", "-Infinity"),
+                        new Pair("integer", "boolean", "0", "false", "2")),
+                "%s::text");
+    }
+
+    @Test
+    @Tag("long")
+    void fromMysqlToMariaDb() {
+        between(MysqlDatabase.source(Servers.sharedMysql()), MysqlDatabase.target(Servers.sharedMariaDb()));
+        source.execute(
+                "CREATE TABLE keyed (id varchar(9) COLLATE utf8mb4_unicode_ci PRIMARY KEY); INSERT INTO keyed VALUES ('a'), ('B')");
+        target.execute("CREATE TABLE keyed (id varchar(9) COLLATE utf8mb4_general_ci PRIMARY KEY)");
+        sync.table("pairs", Map.of("types", Map.of("c0", "integer", "c1", "uuid", "c2", "json")));
+        assertDelivers(
+                List.of(
+                        new Pair("int unsigned", "int", "7", "7", "2147483648"),
+                        new Pair("char(32)", "uuid", "'" + HEX + "'", UUID, "'x'"),
+                        new Pair("json", "json", "'[1]'", "[1]"),
+                        new Pair("varchar(45)", "inet6", "'1:0:2:3:4:5:6:7'", "1::2:3:4:5:6:7", "'1.2.3.4'"),
+                        new Pair("timestamp NULL", "datetime", "0", "0000-00-00 00:00:00"),
+                        new Pair("enum('a', 'long')", "varchar(3)", "'a'", "a", "'long'")),
+                "concat(%s)");
+
+        source.execute("UPDATE keyed SET id = 'A' WHERE id = 'a'; DELETE FROM keyed WHERE id = 'b'");
+        sync.catchUp();
+        assertThat(target.query("SELECT id FROM keyed")).containsExactly("A");
+    }
+
+    @Test
     void checkListsAllMismatchesOfATable() {
         between(MysqlDatabase.source(Servers.sharedMysql()), PostgresDatabase.target(Servers.sharedPostgres()));
         for (boolean turned : List.of(false, true)) {
@@ -240,11 +287,7 @@ class UsualTypesTest extends TargetFixture {
         target.execute(columns.apply(Pair::targetType));
         String values = pairs.stream().map(Pair::value).collect(Collectors.joining(", "));
         source.execute("INSERT INTO pairs VALUES (1, %s)".formatted(values));
-        sync.wholeTable("pairs")
-                .wholeTable("keyed")
-                .onTarget("unfit-values", "set-null")
-                .start()
-                .catchUp();
+        sync.wholeTable("*").onTarget("unfit-values", "set-null").start().catchUp();
 
         source.execute("INSERT INTO pairs VALUES (2, %s)".formatted(values));
         int rounds = pairs.stream().mapToInt(pair -> pair.unfit().length).max().orElseThrow();

@@ -13,6 +13,8 @@ import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.position.Capabilities;
 import io.penstock.model.row.Row;
+import io.penstock.model.table.ColumnHistory;
+import io.penstock.model.table.TablePlan;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -122,8 +124,17 @@ public final class Backup implements AutoCloseable {
 
     /** The named columns of each row of a copy's or a compaction's file. */
     public Iterator<Row> rowsOf(FileEntry file, String lineage, List<String> columns) {
+        return rowsOf(file, lineage, columns, ColumnHistory.NONE);
+    }
+
+    /** Each row with the plan's columns, which may have been altered since the file was written. */
+    public Iterator<Row> rowsOf(FileEntry file, String lineage, TablePlan table) {
+        return rowsOf(file, lineage, table.output().columnNames(), table.history());
+    }
+
+    private Iterator<Row> rowsOf(FileEntry file, String lineage, List<String> columns, ColumnHistory since) {
         ParquetFile parquet = open(file, lineage);
-        Iterator<Row> rows = decoding(file, () -> parquet.readRows(columns));
+        Iterator<Row> rows = decoding(file, () -> parquet.readRows(columns, since));
         return new Iterator<>() {
             @Override
             public boolean hasNext() {
@@ -176,7 +187,7 @@ public final class Backup implements AutoCloseable {
     public Link read(ObjectNames.Owner owner) {
         String key = owner.manifest();
         Sealed stored = readSealed(key).orElseThrow(() -> new Damage(key, "is missing"));
-        Manifest manifest = stored.as(Manifest.class, Manifest.ABRIDGED_FORMAT);
+        Manifest manifest = stored.as(Manifest.class, Manifest.ALTERED_FORMAT);
         if (manifest.signedBy() != null && stored.seal().ed25519() == null) {
             throw new Damage(key, "has lost its signature");
         } else if (!ObjectNames.Owner.of(manifest).equals(owner)) {

@@ -9,6 +9,8 @@ import io.penstock.backup.manifest.FileEntry;
 import io.penstock.backup.parquet.ParquetFile;
 import io.penstock.backup.parquet.StoredChange;
 import io.penstock.backup.parquet.StoredCommit;
+import io.penstock.model.table.ColumnHistory;
+import io.penstock.model.table.TablePlan;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Comparator;
@@ -32,6 +34,7 @@ public final class Replay {
     private final Backup backup;
     private final Link link;
     private final Function<String, List<String>> columns;
+    private final Function<String, ColumnHistory> histories;
     private final Deque<FileEntry> commitFiles;
     private final Deque<FileEntry> changeFiles;
     private final PriorityQueue<Head> heads =
@@ -50,12 +53,34 @@ public final class Replay {
 
     /** Leaves out so many of the first files, which must end with a commit. */
     public Replay(Backup backup, Link link, Function<String, List<String>> columns, int skippedFiles) {
+        this(backup, link, columns, table -> ColumnHistory.NONE, skippedFiles);
+    }
+
+    /** Gives each table's changes with the columns of its plan, which may be from a later window. A table without one gets no cells. */
+    public static Replay byPlans(Backup backup, Link link, Function<String, Optional<TablePlan>> plans) {
+        return new Replay(
+                backup,
+                link,
+                table -> plans.apply(table)
+                        .map(plan -> plan.output().columnNames())
+                        .orElse(List.of()),
+                table -> plans.apply(table).map(TablePlan::history).orElse(ColumnHistory.NONE),
+                0);
+    }
+
+    private Replay(
+            Backup backup,
+            Link link,
+            Function<String, List<String>> columns,
+            Function<String, ColumnHistory> histories,
+            int skippedFiles) {
         List<FileEntry> skipped = link.manifest().files().subList(0, skippedFiles);
         List<FileEntry> rest =
                 link.manifest().files().stream().skip(skippedFiles).toList();
         this.backup = backup;
         this.link = link;
         this.columns = columns;
+        this.histories = histories;
         this.commitFiles = new ArrayDeque<>(only(FileEntry.Kind.COMMITS, rest).toList());
         this.changeFiles = new ArrayDeque<>(only(FileEntry.Kind.CHANGES, rest)
                 .sorted(Comparator.comparingLong(FileEntry::first))
@@ -104,7 +129,11 @@ public final class Replay {
         while (!changeFiles.isEmpty() && changeFiles.element().first() <= ordinal) {
             FileEntry file = changeFiles.remove();
             ParquetFile parquet = backup.open(file, link.manifest().origin().lineage());
-            advance(file, Backup.decoding(file, () -> parquet.readChanges(columns.apply(file.table()))));
+            advance(
+                    file,
+                    Backup.decoding(
+                            file,
+                            () -> parquet.readChanges(columns.apply(file.table()), histories.apply(file.table()))));
         }
         Head head = heads.poll();
         if (head == null || head.change().ordinal() > ordinal) {

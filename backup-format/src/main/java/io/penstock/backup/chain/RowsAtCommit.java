@@ -106,8 +106,10 @@ public final class RowsAtCommit {
                 .toList();
         for (FileEntry file : files) {
             ParquetFile parquet = backup.open(file, link.manifest().origin().lineage());
-            Iterator<StoredChange> stored =
-                    Backup.decoding(file, () -> parquet.readChanges(columns.apply(file.table())));
+            Iterator<StoredChange> stored = Backup.decoding(
+                    file,
+                    () -> parquet.readChanges(
+                            columns.apply(file.table()), planOf(file.table()).history()));
             while (stored.hasNext()) {
                 StoredChange change = Backup.decoding(file, stored::next);
                 if (change.commit() <= limit) {
@@ -136,7 +138,7 @@ public final class RowsAtCommit {
         for (FileEntry file : base.filesOf(FileEntry.Kind.ROWS)) {
             TablePlan table = tables.get(file.table());
             if (table != null && !lastTruncatedIn.containsKey(file.table())) {
-                backup.rowsOf(file, base.origin().lineage(), table.output().columnNames())
+                backup.rowsOf(file, base.origin().lineage(), table)
                         .forEachRemaining(row -> rows.accept(table.keyOfOutputRow(row), row));
             }
         }

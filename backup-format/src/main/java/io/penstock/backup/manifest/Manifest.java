@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +47,9 @@ public record Manifest(
 
     /** That of a window with only the difference that a re-copy makes. An older reader may take it for all of the table's rows. */
     public static final int ABRIDGED_FORMAT = 2;
+
+    /** That of a manifest in which a table has a history. An older reader would find NULL in a column that older files lack under its name. */
+    public static final int ALTERED_FORMAT = 3;
 
     public enum Kind {
         /** The first window: the copy, and the log from where it began. */
@@ -134,12 +138,13 @@ public record Manifest(
         return tables.stream().filter(table -> table.label().equals(label)).findFirst();
     }
 
-    /** Whether it has the table with the same key and columns. Only then can a re-copy in the next window build on its rows. */
+    /** Whether it has the table with the same key, columns and history. Only then can a re-copy in the next window build on its rows. */
     public boolean hasAlike(StoredTable table) {
         return !table.key().isEmpty()
                 && table(table.label())
-                        .filter(own ->
-                                own.key().equals(table.key()) && own.columns().equals(table.columns()))
+                        .filter(own -> own.key().equals(table.key())
+                                && own.columns().equals(table.columns())
+                                && Objects.equals(own.history(), table.history()))
                         .isPresent();
     }
 

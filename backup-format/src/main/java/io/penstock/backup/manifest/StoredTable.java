@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.penstock.model.filter.Filter;
 import io.penstock.model.row.ValueKind;
 import io.penstock.model.table.Column;
+import io.penstock.model.table.ColumnHistory;
 import io.penstock.model.table.PortableType;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param label its name as it is printed, by which files and schema records refer to it
  * @param dialect whose SQL the types and the filter are in
  * @param links null, and left out, if the filter alone chose its rows
+ * @param history null, and left out, unless its columns have been altered since its copy
  * @param key empty only for a table that was copied once, and so has no changes
  */
 public record StoredTable(
@@ -36,7 +38,8 @@ public record StoredTable(
         @Nullable String filter,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StoredLinks links,
         List<String> key,
-        List<StoredColumn> columns) {
+        List<StoredColumn> columns,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StoredHistory history) {
     public StoredTable {
         List<String> names = columns.stream().map(StoredColumn::name).toList();
         if (!names.containsAll(key)
@@ -57,7 +60,12 @@ public record StoredTable(
             boolean nullable,
             boolean invisible,
             @JsonSetter(nulls = Nulls.SET) @Nullable String generation,
-            List<StoredType> needs) {}
+            List<StoredType> needs) {
+        StoredColumn named(String other) {
+            return new StoredColumn(
+                    other, type, collation, family, size, scale, nullable, invisible, generation, needs);
+        }
+    }
 
     /** A {@link TypeDefinition}. */
     public record StoredType(
@@ -74,12 +82,14 @@ public record StoredTable(
             @JsonSetter(nulls = Nulls.SET) @Nullable String filter,
             @JsonSetter(nulls = Nulls.SET) @Nullable StoredLinks links,
             List<String> key,
-            List<StoredColumn> columns) {}
+            List<StoredColumn> columns,
+            @JsonSetter(nulls = Nulls.SET) @Nullable StoredHistory history) {}
 
-    /** The links are optional. */
+    /** The links and the history are optional. */
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
     static StoredTable read(ObjectNode stored) throws IOException {
         stored.putIfAbsent("links", stored.nullNode());
+        stored.putIfAbsent("history", stored.nullNode());
         Fields table = Json.read(Json.write(stored), Fields.class);
         return new StoredTable(
                 table.label(),
@@ -89,7 +99,8 @@ public record StoredTable(
                 table.filter(),
                 table.links(),
                 table.key(),
-                table.columns());
+                table.columns(),
+                table.history());
     }
 
     public static StoredTable of(TablePlan table) {
@@ -104,26 +115,28 @@ public record StoredTable(
                 table.output().keyColumns().stream().map(Column::name).toList(),
                 table.output().columns().stream()
                         .map(column -> store(column, table.typeDefinitions(column)))
-                        .toList());
+                        .toList(),
+                StoredHistory.of(table.history()));
     }
 
     public TablePlan plan() {
         List<String> names = columns.stream().map(StoredColumn::name).toList();
         return new TablePlan(
-                dialect,
-                new TableSchema(
-                        new TableName(schema, name),
-                        columns.stream().map(StoredTable::load).toList(),
-                        key.stream().map(names::indexOf).toList()),
-                IntStream.range(0, names.size()).boxed().toList(),
-                null,
-                columns.stream()
-                        .collect(Collectors.toMap(
-                                StoredColumn::name,
-                                column -> column.needs().stream()
-                                        .map(type ->
-                                                new TypeDefinition(type.kind(), type.schema(), type.name(), type.sql()))
-                                        .toList())));
+                        dialect,
+                        new TableSchema(
+                                new TableName(schema, name),
+                                columns.stream().map(StoredTable::load).toList(),
+                                key.stream().map(names::indexOf).toList()),
+                        IntStream.range(0, names.size()).boxed().toList(),
+                        null,
+                        columns.stream()
+                                .collect(Collectors.toMap(
+                                        StoredColumn::name,
+                                        column -> column.needs().stream()
+                                                .map(type -> new TypeDefinition(
+                                                        type.kind(), type.schema(), type.name(), type.sql()))
+                                                .toList())))
+                .withHistory(history == null ? ColumnHistory.NONE : history.load());
     }
 
     /** These columns as a later manifest has them: by then an enum may have more labels, or a NOT NULL be gone. */
@@ -138,10 +151,17 @@ public record StoredTable(
                 key,
                 columns.stream()
                         .map(column -> later.columns.stream()
-                                .filter(same -> same.name().equals(column.name()))
+                                .filter(same -> same.name().equals(later.nameNow(column.name()))
+                                        && same.type().equals(column.type()))
                                 .findFirst()
+                                .map(same -> same.named(column.name()))
                                 .orElse(column))
-                        .toList());
+                        .toList(),
+                history);
+    }
+
+    private String nameNow(String column) {
+        return history == null ? column : history.load().nameNow(column);
     }
 
     private static StoredColumn store(Column column, List<TypeDefinition> needs) {

@@ -9,16 +9,21 @@ import io.penstock.backup.parquet.layout.StoredColumn;
 import io.penstock.backup.parquet.page.ColumnChunkReader;
 import io.penstock.backup.parquet.page.Leaf;
 import io.penstock.backup.parquet.page.PlainValues;
+import io.penstock.model.row.Row;
+import io.penstock.model.table.ColumnHistory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** Reads the cells of chosen columns, row by row, from their typed values and their escapes. */
 final class CellsReader {
     private final int width;
+    private final byte[][] fills;
     /** The chosen columns that the file has. */
     private final List<Source> sources = new ArrayList<>();
 
@@ -28,12 +33,19 @@ final class CellsReader {
 
     private record Source(int place, CellCodec codec, ColumnChunkReader chunk) {}
 
-    CellsReader(FileLayout layout, Function<Leaf, ColumnChunkReader> chunks, List<String> names) {
+    CellsReader(FileLayout layout, Function<Leaf, ColumnChunkReader> chunks, List<String> names, ColumnHistory since) {
         width = names.size();
+        fills = names.stream().map(since::fillOf).toArray(byte[][]::new);
+        Set<String> stored = layout.columns().stream().map(StoredColumn::name).collect(Collectors.toSet());
         for (int place = 0; place < width; place++) {
-            placesByName
-                    .computeIfAbsent(names.get(place), name -> new ArrayList<>())
-                    .add(place);
+            String wanted = names.get(place);
+            String inFile = stored.contains(wanted)
+                    ? wanted
+                    : since.formerNames(wanted).stream()
+                            .filter(stored::contains)
+                            .findFirst()
+                            .orElse(wanted);
+            placesByName.computeIfAbsent(inFile, name -> new ArrayList<>()).add(place);
         }
         for (StoredColumn column : layout.columns()) {
             for (int place : placesByName.getOrDefault(column.name(), List.of())) {
@@ -53,13 +65,13 @@ final class CellsReader {
     /**
      * The next row's cells.
      *
-     * @param lacking for a column that the file lacks
+     * @param filled whether a column that the file lacks gets what it holds in older rows; if not, it is absent
      * @param valueless for a column that has no value in this row
      */
-    byte[][] next(byte[] lacking, byte[] valueless) {
-        byte[][] cells = new byte[width][];
-        if (sources.size() < width) {
-            Arrays.fill(cells, lacking);
+    byte[][] next(boolean filled, byte[] valueless) {
+        byte[][] cells = filled ? fills.clone() : new byte[width][];
+        if (!filled) {
+            Arrays.fill(cells, Row.ABSENT);
         }
         for (Source source : sources) {
             boolean hasValue = source.chunk.nextLevel() != Leaf.NULL_LEVEL;

@@ -7,6 +7,7 @@ import io.penstock.backup.parquet.page.Leaf;
 import io.penstock.backup.parquet.page.PlainValues;
 import io.penstock.backup.parquet.page.UnreadableFileException;
 import io.penstock.model.row.Row;
+import io.penstock.model.table.ColumnHistory;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -26,8 +27,9 @@ final class ChangesReader {
     private final ColumnChunkReader operations;
     private final ColumnChunkReader absentNames;
 
-    ChangesReader(FileLayout layout, Function<Leaf, ColumnChunkReader> chunks, List<String> names) {
-        cells = new CellsReader(layout, chunks, names);
+    ChangesReader(
+            FileLayout layout, Function<Leaf, ColumnChunkReader> chunks, List<String> names, ColumnHistory since) {
+        cells = new CellsReader(layout, chunks, names, since);
         ordinals = chunks.apply(layout.ordinal().leaf());
         commits = chunks.apply(layout.commit().leaf());
         operations = chunks.apply(layout.operation().leaf());
@@ -36,9 +38,9 @@ final class ChangesReader {
 
     StoredChange next() {
         Operation operation = nextOperation();
-        byte[] unsaid = ChangesWriter.removes(operation) ? Row.ABSENT : Row.NULL;
+        boolean removes = ChangesWriter.removes(operation);
         int listLevel = cells.readsAnyColumn() ? absentNames.nextLevel() : Leaf.NULL_LEVEL;
-        byte[][] row = cells.next(unsaid, listLevel == Leaf.NULL_LEVEL ? unsaid : Row.NULL);
+        byte[][] row = cells.next(!removes, removes && listLevel == Leaf.NULL_LEVEL ? Row.ABSENT : Row.NULL);
         if (listLevel == Leaf.ELEMENT_LEVEL) {
             cells.set(row, PlainValues.getBinary(absentNames.values()), Row.ABSENT);
             while (absentNames.rowContinues()) {

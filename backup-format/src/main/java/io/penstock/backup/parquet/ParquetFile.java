@@ -12,6 +12,7 @@ import io.penstock.backup.parquet.page.ColumnChunkReader;
 import io.penstock.backup.parquet.page.Leaf;
 import io.penstock.backup.parquet.page.UnreadableFileException;
 import io.penstock.model.row.Row;
+import io.penstock.model.table.ColumnHistory;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -52,15 +53,25 @@ public final class ParquetFile {
 
     /** A column that the file lacks is NULL. */
     public Iterator<Row> readRows(List<String> columns) {
+        return readRows(columns, ColumnHistory.NONE);
+    }
+
+    /** For columns that may have been altered since the file was written. */
+    public Iterator<Row> readRows(List<String> columns, ColumnHistory since) {
         requireKind(FileKind.ROWS);
-        CellsReader cells = new CellsReader(footer.layout(), this::chunk, columns);
-        return iterate(() -> new Row(cells.next(Row.NULL, Row.NULL)));
+        CellsReader cells = new CellsReader(footer.layout(), this::chunk, columns, since);
+        return iterate(() -> new Row(cells.next(true, Row.NULL)));
     }
 
     /** A column that the file lacks is NULL, but absent in a delete or a truncate. */
     public Iterator<StoredChange> readChanges(List<String> columns) {
+        return readChanges(columns, ColumnHistory.NONE);
+    }
+
+    /** For columns that may have been altered since the file was written. */
+    public Iterator<StoredChange> readChanges(List<String> columns, ColumnHistory since) {
         requireKind(FileKind.CHANGES);
-        return iterate(new ChangesReader(footer.layout(), this::chunk, columns)::next);
+        return iterate(new ChangesReader(footer.layout(), this::chunk, columns, since)::next);
     }
 
     public Iterator<StoredCommit> readCommits() {

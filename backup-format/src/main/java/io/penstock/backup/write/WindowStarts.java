@@ -16,8 +16,9 @@ public final class WindowStarts {
 
     /** The first window, which begins with the copy's files. */
     public static Manifest first(Manifest.Origin origin, Manifest.End start, Scope scope, List<FileEntry> copied) {
+        List<StoredTable> tables = scope.tables().stream().map(StoredTable::of).toList();
         return new Manifest(
-                Manifest.FORMAT,
+                formatFor(tables, Manifest.FORMAT),
                 Manifest.Kind.FULL,
                 0,
                 null,
@@ -28,7 +29,7 @@ public final class WindowStarts {
                 new Manifest.Times(0, 0, 0),
                 NOTHING,
                 ScopeDefinition.of(scope).text(),
-                scope.tables().stream().map(StoredTable::of).toList(),
+                tables,
                 List.of(),
                 List.copyOf(copied));
     }
@@ -54,7 +55,7 @@ public final class WindowStarts {
             Link parent, int format, Manifest.Kind kind, String definition, List<StoredTable> tables) {
         Manifest before = parent.manifest();
         return new Manifest(
-                format,
+                formatFor(tables, format),
                 kind,
                 kind == Manifest.Kind.COMPACTED ? parent.window() : parent.window() + 1,
                 parent.hash(),
@@ -69,5 +70,10 @@ public final class WindowStarts {
                 tables,
                 List.of(),
                 List.of());
+    }
+
+    /** The oldest that will do, so that an earlier release can read as much as possible. */
+    private static int formatFor(List<StoredTable> tables, int least) {
+        return tables.stream().anyMatch(table -> table.history() != null) ? Manifest.ALTERED_FORMAT : least;
     }
 }

@@ -23,8 +23,8 @@ final class Ledger {
         if (replace && cells.isPartial()) {
             loseCells(row);
         }
-        row.cells =
-                table.plan().requireFits(earlier == null || replace ? cells : cells.filledFrom(table.inShape(earlier)));
+        row.cells = table.toStore(table.plan()
+                .requireFits(earlier == null || replace ? cells : cells.filledFrom(table.inShape(earlier))));
     }
 
     /** For a row that is gone, or whose changes are not kept. */

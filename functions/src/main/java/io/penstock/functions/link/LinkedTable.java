@@ -12,9 +12,11 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** One table of a family, with its links as places in its rows' facts. */
@@ -31,8 +33,10 @@ final class LinkedTable {
     final boolean startsVaries;
 
     private TablePlan plan;
-    // The delivered columns as they have been, by their number. Within one copy they are only ever added.
-    private final Map<Integer, List<String>> shapes = new TreeMap<>();
+    // The delivered columns as they have been, by the size of the rows that are stored in that shape. Each has more
+    // cells than the last, if need be unnamed ones.
+    private final TreeMap<Integer, List<String>> shapes = new TreeMap<>();
+    private final Map<Integer, UnaryOperator<Row>> conversions = new HashMap<>();
 
     LinkedTable(TablePlan plan, int place, Shelf shelf) {
         this.plan = plan;
@@ -50,7 +54,20 @@ final class LinkedTable {
 
     void follow(TablePlan reshaped) {
         plan = reshaped;
-        shapes.put(plan.output().columns().size(), plan.output().columnNames());
+        conversions.clear();
+        List<String> columns = new ArrayList<>(plan.output().columnNames());
+        if (!shapes.isEmpty()
+                && shapes.lastEntry().getValue().stream()
+                        .filter(name -> !name.isEmpty())
+                        .map(plan.history()::nameNow)
+                        .toList()
+                        .equals(columns)) {
+            return;
+        }
+        while (!shapes.isEmpty() && columns.size() <= shapes.lastKey()) {
+            columns.add("");
+        }
+        shapes.put(columns.size(), columns);
     }
 
     boolean isKey(Link.Side side) {
@@ -58,17 +75,21 @@ final class LinkedTable {
                 .anyMatch(column -> column.name().equals(side.column().name()));
     }
 
-    /** Owed cells, as today's columns have them. A column that is new since is NULL, unless they are a patch. */
-    Row inShape(Row cells) {
-        if (cells.size() == plan.output().columns().size()) {
-            return cells;
-        }
-        List<String> earlier = requireNonNull(shapes.get(cells.size()));
-        return new Row(plan.output().columnNames().stream()
-                .map(column -> earlier.contains(column)
-                        ? cells.cell(earlier.indexOf(column))
-                        : cells.isPartial() ? Row.ABSENT : Row.NULL)
-                .toArray(byte[][]::new));
+    /** A row of today's columns, as it is stored while it is owed. */
+    Row toStore(Row cells) {
+        return cells.size() == shapes.lastKey() ? cells : cells.paddedTo(shapes.lastKey());
+    }
+
+    /** Owed cells, as today's columns have them. */
+    Row inShape(Row stored) {
+        return conversions
+                .computeIfAbsent(
+                        stored.size(),
+                        size -> plan.history()
+                                .conversion(
+                                        requireNonNull(shapes.get(size)),
+                                        plan.output().columnNames()))
+                .apply(stored);
     }
 
     void write(DataOutput out) throws IOException {
@@ -76,8 +97,10 @@ final class LinkedTable {
     }
 
     void read(DataInput in) throws IOException {
+        shapes.clear();
         Binary.readList(from -> Binary.readList(Binary::readText, from), in)
                 .forEach(columns -> shapes.put(columns.size(), columns));
+        follow(plan);
     }
 
     private static boolean varies(TablePlan plan, @Nullable Filter filter) {

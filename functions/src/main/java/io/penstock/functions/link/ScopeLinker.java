@@ -12,6 +12,7 @@ import io.penstock.model.table.Family;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -33,6 +34,11 @@ import org.slf4j.LoggerFactory;
 final class ScopeLinker {
     private static final Logger LOG = LoggerFactory.getLogger(ScopeLinker.class);
 
+    /** How long queries may fail for DDL that the log has yet to tell of, once it has come to where they were made. */
+    private static final Duration DDL_PATIENCE = Duration.ofSeconds(30);
+
+    private static final Duration DDL_PAUSE = Duration.ofMillis(200);
+
     /** A table, and its family. */
     record Member(FamilyState family, LinkedTable table) {}
 
@@ -51,6 +57,8 @@ final class ScopeLinker {
     private boolean inParts;
     // Whether a family has yet to be given whole for the first time.
     private boolean copying;
+    // When a query first met DDL since the last new plans; null if none has.
+    private @Nullable Long alteredNanos;
 
     ScopeLinker(int index, Linker.Shared shared, Consumer<Element> out) {
         this.index = index;
@@ -86,6 +94,7 @@ final class ScopeLinker {
     /** Takes up the families that are new in these plans, and lets go of those that they lack. */
     void follow(Scope plans, Supplier<Shelf> shelves) {
         Map<String, FamilyState> earlier = new HashMap<>(families);
+        alteredNanos = null;
         families.clear();
         members.clear();
         for (Family family : plans.families()) {
@@ -253,16 +262,27 @@ final class ScopeLinker {
             snapshots.end();
             return false;
         } catch (PenstockException e) {
-            // The read is ahead of the log. After a restart the source plans the table anew, and so sees that DDL.
-            throw e.outdated() == null
-                    ? e
-                    : new PenstockException(
-                            ErrorCode.UNREACHABLE,
-                            "Cannot read the related rows of %s: the table has just been altered. Run again."
-                                    .formatted(e.outdated().table()),
-                            e);
+            awaitLog(e);
+            snapshots.giveUpFor(DDL_PAUSE);
+            return false;
         }
         return true;
+    }
+
+    /** A query that is ahead of the log can meet DDL. The log then brings other plans; and if it does not, a restart has the table planned anew. */
+    private void awaitLog(PenstockException failure) {
+        PenstockException.Outdated outdated = failure.outdated();
+        if (outdated == null) {
+            throw failure;
+        } else if (alteredNanos == null) {
+            alteredNanos = shared.clock().nanos();
+        } else if (shared.clock().hasPassed(alteredNanos + DDL_PATIENCE.toNanos())) {
+            throw new PenstockException(
+                    ErrorCode.UNREACHABLE,
+                    "Cannot read the related rows of %s: the table has just been altered. Run again."
+                            .formatted(outdated.table()),
+                    failure);
+        }
     }
 
     private boolean isComplete() {

@@ -67,7 +67,7 @@ final class Searches {
         return agenda.hasCorrections() || (value != null && edgeOf(value).isCascade());
     }
 
-    /** Makes at most one read, once the agenda has no steps. If the snapshot is stale, nothing is lost. */
+    /** Makes at most one read, once the agenda has no steps. If the snapshot is stale or the table altered, nothing is lost. */
     void readNext(RowSearch.Snapshot snapshot) {
         LinkedTable suspect = rows.tables.stream()
                 .filter(table -> !agenda.suspects.get(table.place).isEmpty())
@@ -225,7 +225,7 @@ final class Searches {
     private static long puttingBack(Set<RowKey> taken, StoredQueue queue, LongSupplier read) {
         try {
             return read.getAsLong();
-        } catch (RowSearch.Stale e) {
+        } catch (RowSearch.Stale | PenstockException e) {
             taken.forEach(queue::add);
             throw e;
         }

@@ -140,6 +140,12 @@ final class Snapshots implements AutoCloseable {
         }
     }
 
+    /** After a query that has failed. */
+    void giveUpFor(Duration pause) {
+        close();
+        retryNanos = clock.nanosAfter(pause);
+    }
+
     void write(DataOutput out) throws IOException {
         Binary.writeList(unseen, ElementCodec::writeTransaction, out);
         Binary.writeOptional(unlogged, (position, to) -> Binary.writeText(position.text(), to), out);

@@ -51,6 +51,8 @@ final class ScopeCheck {
     private boolean gains;
     private boolean complete;
     private Replacement replacement = Replacement.NONE;
+    // The scope if the log follows in place all that it may.
+    private @Nullable Scope expected;
     private Preflight.@Nullable Part part;
 
     private ScopeCheck(Inspection all, PipelineScope block, SourceAdmin source, StoredProgress stored) {
@@ -261,7 +263,16 @@ final class ScopeCheck {
         for (Map.Entry<TableName, String> table : recopied.entrySet()) {
             marked = marked.outdating(table.getKey().toString(), table.getValue());
         }
-        return SourceReviser.resume(wanted, marked, all.pipeline().followsDdl(), source);
+        // Only a checkpoint has the old columns of a table that was altered, so until the job reads that, it is
+        // awaited.
+        boolean hasLog = start == Preflight.Start.RESUME
+                && stored.written().map(Progress::position).isPresent();
+        expected = SourceReviser.resume(
+                wanted,
+                hasLog ? marked.expecting(wanted) : marked,
+                all.pipeline().followsDdl(),
+                source);
+        return SourceReviser.resume(wanted, marked, true, source);
     }
 
     /** A parallel first copy leaves the log unread until its end. Awaited tables are copied beside the log instead. */
@@ -275,21 +286,21 @@ final class ScopeCheck {
     }
 
     private void noteRevision(ScopeDefinition known, Scope wanted, Scope scope) {
-        scope.awaited()
-                .forEach(table ->
-                        ofTables.note(ScopeDefinition.describeCopy(table.plan().name(), table.reason())));
+        String otherwise = all.pipeline().followsDdl() ? "has the table copied again" : "stops the job";
+        for (Scope.Awaited table : scope.awaited()) {
+            ofTables.note(
+                    expected != null && expected.has(table.plan().id())
+                            ? "Resume: %s goes on without a new copy if the log shows that no value has changed, though %s"
+                                    .formatted(table.plan().name(), table.reason())
+                            : ScopeDefinition.describeCopy(table.plan().name(), table.reason()));
+        }
         known.leftBy(scope).forEach(table -> ofTables.note("Stop following " + table));
         for (TablePlan table : scope.tables()) {
             wanted.table(table.id()).source().columnNames().stream()
                     .filter(column -> !table.source().columnNames().contains(column))
                     .forEach(column -> ofTables.note(
-                            "Resume: %s has the new column %s, which %s unless it was added nullable and without a default"
-                                    .formatted(
-                                            table.name(),
-                                            column,
-                                            all.pipeline().followsDdl()
-                                                    ? "has the table copied again"
-                                                    : "stops the job")));
+                            "Resume: %s has the new column %s, which %s unless its older rows all hold one value"
+                                    .formatted(table.name(), column, otherwise)));
         }
     }
 

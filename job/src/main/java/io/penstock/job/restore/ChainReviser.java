@@ -45,8 +45,9 @@ record ChainReviser(
                 .anyMatch(table -> table.copyOnly() && !known.get(0).continues(table));
     }
 
+    /** A table that the backup has altered within one copy goes on with its newest columns, by which every window can be read. */
     static Scope resume(ScopeDefinition known, Scope wanted) {
-        return known.resume(wanted, true);
+        return known.expecting(wanted).resume(wanted, true);
     }
 
     private Scope newest() {

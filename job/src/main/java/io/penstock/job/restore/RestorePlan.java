@@ -160,10 +160,12 @@ public record RestorePlan(
                 if (progress == null || position == null) {
                     return Optional.empty();
                 }
-                Scope scope =
-                        ChainReviser.resume(ScopeDefinition.parse(progress.definition()), request.tablesOf(tip, tip));
+                ScopeDefinition known = ScopeDefinition.parse(progress.definition());
+                Scope wanted = request.tablesOf(tip, tip);
+                Scope scope = ChainReviser.resume(known, wanted);
                 Findings findings = new Findings();
-                admin.checkNames(scope, findings).ifPresent(found -> {
+                // The target has yet to be altered, so it is checked as if each altered table were to be copied.
+                admin.checkNames(known.resume(wanted, true), findings).ifPresent(found -> {
                     admin.check(found, false, findings);
                     admin.checkRevision(found, findings);
                 });

@@ -137,7 +137,7 @@ public final class SourceReviser implements Reviser {
         Scope wanted = TableSelection.plan(request.name(), request.entries(), source, known, findings)
                 .scope();
         findings.throwFirstProblem();
-        Scope scope = resume(wanted, known, followsChanges, source);
+        Scope scope = resume(wanted, known.expecting(wanted), followsChanges, source);
         // A sink can hold a copy that no checkpoint knows of, and the clock keeps this one from taking its name.
         long copy = Math.max(Math.max(known.newestCopy(), request.newestCopy()) + 1, System.currentTimeMillis());
         return scope.replanned(table -> table.fromCopy(copy));

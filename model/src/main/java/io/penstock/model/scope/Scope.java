@@ -229,6 +229,17 @@ public final class Scope implements Serializable {
                 copying);
     }
 
+    /** With this plan for its table, unless that is awaited. */
+    public Scope replacing(TablePlan plan) {
+        return new Scope(
+                name,
+                tablesById.values().stream()
+                        .map(table -> table.id() == plan.id() ? plan : table)
+                        .toList(),
+                awaited,
+                copying);
+    }
+
     public boolean has(long table) {
         return tablesById.containsKey(table);
     }

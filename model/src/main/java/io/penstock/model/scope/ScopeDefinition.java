@@ -173,6 +173,14 @@ public final class ScopeDefinition {
         return new ScopeDefinition(changed);
     }
 
+    /** For a target whose table has been given the plan's columns in place. */
+    public ScopeDefinition reshaping(TablePlan table) {
+        SortedMap<String, TableRecord> changed = new TreeMap<>(tables);
+        changed.computeIfPresent(
+                table.name().toString(), (name, stored) -> TableRecord.of(table).in(stored.state(), stored.reason()));
+        return new ScopeDefinition(changed);
+    }
+
     /** For a target that is claimed anew: the awaited tables that it has had stay its own, to be altered and merged. */
     public ScopeDefinition inheriting(ScopeDefinition earlier) {
         SortedMap<String, TableRecord> changed = new TreeMap<>(tables);

@@ -305,7 +305,7 @@ public record TableRecord(
     }
 
     /** For a target that has given the table, which had that name, another; or its columns those new ones. */
-    TableRecord withNames(Object name, Map<String, String> columns) {
+    public TableRecord withNames(Object name, Map<String, String> columns) {
         Origins all = allOrigins(name);
         Map<String, String> moved = new HashMap<>();
         all.columns().forEach((column, origin) -> moved.put(columns.getOrDefault(column, column), origin));
@@ -334,8 +334,11 @@ public record TableRecord(
     TablePlan narrow(TablePlan table) {
         List<Column> columns = table.source().columns();
         Set<String> names = fields.stream().map(Field::name).collect(Collectors.toSet());
-        List<Column> known =
-                columns.stream().filter(column -> names.contains(column.name())).toList();
+        List<Column> known = columns.stream()
+                .filter(column -> names.contains(column.name()))
+                // The log can still have NULL in a column that refuses it by now.
+                .map(column -> field(column.name()).orElseThrow().nullable() ? column.orNull() : column)
+                .toList();
         if (known.isEmpty()
                 || IntStream.range(0, columns.size())
                         .filter(place ->

@@ -93,6 +93,13 @@ public record Alteration(
         return applyTo(plan);
     }
 
+    /** For a job that cannot follow it, in words that follow "because". */
+    public String describe() {
+        return fills.isEmpty()
+                ? "a column was dropped, renamed, retyped or given another collation"
+                : "a column with a default was added";
+    }
+
     private String nameOf(String column) {
         return renames.getOrDefault(column, column);
     }

@@ -43,7 +43,7 @@ public interface TargetSession extends AutoCloseable {
     List<RowKey> apply(TablePlan table, TableChanges changes, boolean exact);
 
     /**
-     * Commits, and writes by these plans from now on. The tables get the columns that they lack. Once the scope is whole, those
+     * Commits, and writes by these plans from now on. The tables are altered in place to their shapes, but never back to an earlier one. Once the scope is whole, those
      * that have left it are let go. A table that was being copied and is now current has had all its chunks. One that is now awaited,
      * or has left, has its unfinished copy thrown away. The log's first call on a session is this one, or {@link #beginCopies}.
      */

@@ -102,6 +102,11 @@ public final class BackupEngine implements ChangeSource {
     }
 
     @Override
+    public boolean altersAhead() {
+        return true;
+    }
+
+    @Override
     public LogReader openLog(Scope scope, LogStart start, Path spillDirectory) {
         return new ChainReader(
                 access.open(), scope, ChainPosition.parse(start.position()), ChainPosition.parse(until), recopies);

@@ -88,7 +88,7 @@ public final class BackupRows implements StoredRows {
     private Iterator<Row> readFile(TablePlan table, String text) {
         try {
             Entry entry = Json.read(text.getBytes(UTF_8), Entry.class, Entry.FORMAT, "a split in the checkpoint");
-            return backup.rowsOf(entry.file(), entry.lineage(), table.output().columnNames());
+            return backup.rowsOf(entry.file(), entry.lineage(), table);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } catch (Damage damage) {

@@ -121,12 +121,7 @@ final class ChainReader implements LogReader {
         last.forEach(point -> lastGood = point);
         tables.enter(current, listener);
         link = current;
-        replay = new Replay(
-                backup,
-                current,
-                table -> Optional.ofNullable(tables.get(table))
-                        .map(plan -> plan.output().columnNames())
-                        .orElse(List.of()));
+        replay = Replay.byPlans(backup, current, table -> Optional.ofNullable(tables.get(table)));
         return true;
     }
 

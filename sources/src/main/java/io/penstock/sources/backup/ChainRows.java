@@ -13,6 +13,7 @@ import io.penstock.model.position.Transaction;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.scope.TableRecord;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.SpillQueue;
 import io.penstock.model.table.TablePlan;
@@ -110,8 +111,7 @@ final class ChainRows implements TrailingChunkReader {
         String label = table.name().toString();
         if (!Objects.equals(window.copies().get(label), table.copy())
                 || (table.copyOnly() && !window.hasWhole(label))
-                || window.table(label).orElseThrow().columns().size()
-                        > table.source().columns().size()) {
+                || !TableRecord.of(window.table(label).orElseThrow().plan()).leadsTo(TableRecord.of(table))) {
             throw ScopeDefinition.schemaChanged(label, "the pipeline has changed it again");
         }
     }

@@ -9,6 +9,7 @@ import io.penstock.backup.manifest.Manifest;
 import io.penstock.backup.manifest.StoredTable;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.scope.TableRecord;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.Origins;
 import io.penstock.model.table.TablePlan;
@@ -52,7 +53,7 @@ final class FollowedTables {
             String label = table.name().toString();
             Long copy = copies.get(label);
             if (copy != null && copy == table.copy()) {
-                widen(table, window.table(label).orElseThrow(), requireNonNull(origins.get(label)), listener);
+                reshape(table, window.table(label).orElseThrow(), requireNonNull(origins.get(label)), listener);
             } else if (recopies != BackupEngine.Recopies.AS_CHANGES) {
                 throw ScopeDefinition.schemaChanged(label, "the pipeline has copied it again, or let it go");
             } else if (copy == null ? isInNewest(label) : copy < table.copy()) {
@@ -97,17 +98,32 @@ final class FollowedTables {
                                 .toList());
     }
 
-    /** Within one copy, a later window can only have more columns, more labels or fewer NOT NULLs. */
-    private void widen(TablePlan known, StoredTable stored, Origins origins, LogReader.Listener listener) {
+    /** The window may also be from before the plan, whose history then says how to read it. */
+    private void reshape(TablePlan known, StoredTable stored, Origins origins, LogReader.Listener listener) {
         TablePlan now = stored.plan().fromCopy(known.copy()).withOrigins(origins.orElse(known.origins()));
-        int more = now.output().columns().size() - known.output().columns().size();
+        boolean isChangelog = recopies == BackupEngine.Recopies.AS_CHANGES;
+        if (isChangelog && known.output().columns().stream().anyMatch(column -> isAltered(column, now))) {
+            throw ScopeDefinition.schemaChanged(stored.label(), "the backup no longer has it with these columns");
+        }
         if (known.takesNewColumns()
-                && (more > 0
-                        || (more == 0
-                                && recopies != BackupEngine.Recopies.AS_CHANGES
-                                && !now.shape().equals(known.shape())))) {
+                && !now.shape().equals(known.shape())
+                && TableRecord.of(known).leadsTo(TableRecord.of(now))
+                && (!isChangelog || hasOnlyGainedEmptyColumns(known, now))) {
             plans.put(stored.label(), now);
             listener.reshape(now);
         }
+    }
+
+    private static boolean isAltered(Column column, TablePlan later) {
+        return later.history().past().stream()
+                .anyMatch(
+                        form -> form.name().equals(column.name()) && form.type().equals(column.typeDigest()));
+    }
+
+    /** A changelog's reader keeps the rows that it has been given, so it can take no other change. */
+    private static boolean hasOnlyGainedEmptyColumns(TablePlan known, TablePlan now) {
+        List<String> had = known.output().columnNames();
+        return now.output().columns().size() > had.size()
+                && had.containsAll(now.history().fills().keySet());
     }
 }

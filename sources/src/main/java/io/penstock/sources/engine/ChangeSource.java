@@ -31,6 +31,13 @@ public interface ChangeSource extends Serializable {
         return false;
     }
 
+    /**
+     * Whether its reader tells of altered columns as soon as it is opened, and not at their place in the log. If not, a read-back can ask for a column that is gone.
+     */
+    default boolean altersAhead() {
+        return false;
+    }
+
     /** For a copy that is no seed, and for filters. */
     default SourceEngine database() {
         return (SourceEngine) this;

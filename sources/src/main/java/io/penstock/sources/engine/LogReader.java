@@ -77,15 +77,11 @@ public interface LogReader extends AutoCloseable {
         default void reshape(TablePlan table) {}
 
         /**
-         * From here on the table's rows follow the plan that the alteration makes of this one. It throws that the table is outdated, where only a new copy can follow.
+         * From here on the table's rows follow the plan that the alteration makes of the one that they had. It throws that the table is outdated, where only a new copy can follow.
          * Columns that it renames or drops are not passed to {@link #rename}.
          */
         default void alter(TablePlan table, Alteration alteration) {
-            throw SchemaChange.refusal(
-                    table.name(),
-                    alteration.fills().isEmpty()
-                            ? "a column was dropped, renamed, retyped or given another collation"
-                            : "a column with a default was added");
+            throw SchemaChange.refusal(table.name(), alteration.describe());
         }
 
         /** The present transaction has renamed or dropped a table, or columns of it. The table need not be one that is followed. */

@@ -17,7 +17,10 @@ public interface Reviser extends Serializable {
         return known;
     }
 
-    /** Each scope as it goes on from what is known of it. Every awaited plan names the copy that it is to have. */
+    /**
+     * Each scope as it goes on from what is known of it. Every awaited plan names the copy that it is to have. A table whose columns the log may yet
+     * {@linkplain ScopeDefinition#expecting follow in place} is not awaited, though it has today's.
+     */
     List<Scope> plan(List<ScopeDefinition> known);
 
     /** Whether {@link #hasNewTables} can be true. */

@@ -168,6 +168,10 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
             LogReader.Listener.super.alter(table, alteration);
         }
         reshape(table, scopes -> scopes.altered(table.id(), alteration));
+        if (scopeCount > 1 && !alteration.renames().isEmpty()) {
+            // Another scope may be waiting to copy the table.
+            rename(table.name(), new Renaming(table.name().toString(), alteration.renames()));
+        }
     }
 
     private void reshape(TablePlan table, UnaryOperator<Scopes> change) {

@@ -193,7 +193,13 @@ public final class LogDriver implements AutoCloseable {
                 log,
                 judge,
                 new BatchBuilder(
-                        outbox.state().scopes(), false, judge, log::notes, copy::hear, scheduler, spillDirectory));
+                        outbox.state().scopes(),
+                        config.reviser() != null,
+                        judge,
+                        log::notes,
+                        copy::hear,
+                        scheduler,
+                        spillDirectory));
     }
 
     private boolean hasLeft(String scopeKey, ScopeDefinition had) {
@@ -210,7 +216,7 @@ public final class LogDriver implements AutoCloseable {
                 batch.spans().stream()
                         .filter(span -> span.elements() > 0)
                         .forEach(span -> copy.pass(span.transaction()));
-                outbox.deliver(batch.applyTo(outbox.state()), emitter -> emitter.batch(batch), batch.elements());
+                outbox.deliver(stateAfter(batch), emitter -> emitter.batch(batch), batch.elements());
                 open.log().delivered();
             }
         } else {
@@ -219,6 +225,17 @@ public final class LogDriver implements AutoCloseable {
         release.passOn(open.log());
         if (open.batch().isEmpty()) {
             betweenBatches(open.log());
+        }
+    }
+
+    private LogState stateAfter(LogBatch batch) {
+        try {
+            LogState next = batch.applyTo(outbox.state());
+            opener.requireSinksCanFollow(next);
+            return next;
+        } catch (PenstockException e) {
+            batch.elements().close();
+            throw e;
         }
     }
 

@@ -21,6 +21,8 @@ import io.penstock.sources.log.resume.BackedUpKeys;
 import io.penstock.sources.log.resume.Gap;
 import io.penstock.sources.log.resume.LateRepairWatch;
 import io.penstock.sources.log.resume.SinkFences;
+import io.penstock.sources.log.resume.SinkShapes;
+import io.penstock.sources.log.resume.StoredShapes;
 import io.penstock.sources.plan.Replanning;
 import io.penstock.sources.plan.SourceConfig;
 import io.penstock.sources.state.CopyCursor;
@@ -66,6 +68,8 @@ final class LogOpener implements AutoCloseable {
     private final List<Position> sinkHorizons = new ArrayList<>();
     private final Map<Integer, RepairMarks.Watch> repairs = new ConcurrentHashMap<>();
 
+    private final SinkShapes sinkShapes = new SinkShapes();
+    private @Nullable StoredShapes shapes;
     private LogReader.@Nullable Suspended suspended;
 
     LogOpener(SourceConfig config, List<SinkProgress> sinks, Scheduler scheduler, Path spillDirectory) {
@@ -102,7 +106,8 @@ final class LogOpener implements AutoCloseable {
                 ? planned.map(scope -> known.get(scope).hasLinks()
                         ? planned.get(scope)
                         : planned.get(scope).withoutCascadeLinks())
-                : planned.map(scope -> known.get(scope).resume(planned.get(scope), true));
+                : planned.map(
+                        scope -> known.get(scope).expecting(planned.get(scope)).resume(planned.get(scope), true));
         boolean settled = reviser == null
                 || (!failedOver
                         && IntStream.range(0, planned.size())
@@ -110,11 +115,14 @@ final class LogOpener implements AutoCloseable {
                                         && known.get(scope)
                                                 .leftBy(resumed.get(scope))
                                                 .isEmpty()));
+        shapes = new StoredShapes(config, known, stored.shapes());
         return LogState.of(
                 stored.lineage(),
                 config.positions().parse(stored.start().position()),
                 stored.start().notes(),
-                (settled ? resumed : planner.planNow(known)).withShapes(stored.shapes()),
+                shapes.restore(
+                        settled ? resumed : planner.planNow(known),
+                        !failedOver || config.engine().altersAhead()),
                 states);
     }
 
@@ -162,6 +170,11 @@ final class LogOpener implements AutoCloseable {
         return sinkPositions.isEmpty() && unreached.isEmpty();
     }
 
+    /** See {@link SinkShapes#requireReachable}. */
+    void requireSinksCanFollow(LogState next) {
+        sinkShapes.requireReachable(next);
+    }
+
     /** From any thread. */
     void refreshRepairs(int scope) {
         repairs.getOrDefault(scope, RepairMarks.Watch.NONE).refresh();
@@ -182,8 +195,9 @@ final class LogOpener implements AutoCloseable {
     private LogState over(Gap gap, LogState before) {
         afresh.addAll(gap.unarchived());
         // A backup has only the rows in the scope, and the linker needs the changes of the others too.
-        LogState unlinked = before.with(before.scopes()
-                .map(scope -> before.scopes().get(scope).awaitingLinked(table -> Optional.of(LOG_GONE))));
+        Scopes unaltered = requireNonNull(shapes).awaitingAltered(before.scopes());
+        LogState unlinked = before.with(
+                unaltered.map(scope -> unaltered.get(scope).awaitingLinked(table -> Optional.of(LOG_GONE))));
         return awaitingAll(unlinked, gap.unarchived(), LOG_GONE)
                 .at(config.positions().parse(gap.end().position()), gap.end().notes());
     }
@@ -250,6 +264,13 @@ final class LogOpener implements AutoCloseable {
                     backedUp.getOrDefault(scope, BackedUpKeys.NONE),
                     requireNonNull(repairs.get(scope))));
             state = agree(state.endingCopies(scope, config.positions()), scope, fence);
+            for (String sink : fence == null ? List.<String>of() : fence.definitions()) {
+                sinkShapes.note(
+                        scope,
+                        state.scopes().get(scope),
+                        ScopeDefinition.parse(sink),
+                        all.stream().reduce(head, Position::union));
+            }
         }
         requireSameServer(log, state);
         if (sinkPositions.isEmpty() && state.states().stream().allMatch(scope -> scope.horizon() == null)) {

@@ -119,6 +119,11 @@ public final class PostgresEngine implements SourceEngine {
     }
 
     @Override
+    public boolean altersAhead() {
+        return true;
+    }
+
+    @Override
     public LogReader openLog(Scope scope, LogStart start, Path spillDirectory) {
         return PostgresLogReader.open(endpoint, objectName, scope, start);
     }

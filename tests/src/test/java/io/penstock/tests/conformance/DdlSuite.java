@@ -114,6 +114,7 @@ public abstract class DdlSuite extends RevisionFixture {
 
         sync.start().catchUp();
         source.execute("ALTER TABLE widened ADD extra integer; ALTER TABLE recopied ADD extra integer DEFAULT 1");
+        source.execute(engine().retype("recopied", "n", "bigint"));
         source.execute("UPDATE widened SET extra = id");
         assertCurrent();
         sync.stop();
@@ -129,7 +130,7 @@ public abstract class DdlSuite extends RevisionFixture {
         sync.table("orders", EU).stoppingAtDdl().start().catchUp();
         TableContents before = TableContents.of(target, "orders");
 
-        source.execute("ALTER TABLE orders ADD more integer NOT NULL DEFAULT 7");
+        source.execute(engine().retype("orders", "n", "bigint"));
         sync.assertRefuses(ErrorCode.SCHEMA_CHANGED, "--recopy");
         assertThat(TableContents.of(target, "orders")).isEqualTo(before);
 

@@ -71,6 +71,8 @@ class AlterStatementTest extends MysqlFixture {
             binary(2) NOT NULL
             longblob NOT NULL
             geometrycollection
+            integer /*!99999 DEFAULT 5 */
+            integer /*!50000 DEFAULT 5 */
             """;
 
     // The words of the refusal, and the statements. The session is not strict unless they make it so.
@@ -133,7 +135,9 @@ class AlterStatementTest extends MysqlFixture {
                                 "does not tell | SET sql_mode = EMPTY_STRING_IS_NULL; ALTER TABLE $t ADD c char DEFAULT ''",
                                 "can replace NULL | " + STRICT
                                         + "; SET STATEMENT sql_mode = '' FOR ALTER TABLE $t MODIFY s varchar(8) CHARSET latin1 NOT NULL")
-                        : List.of("does not tell | ALTER TABLE $t ADD c text DEFAULT ''"));
+                        : List.of(
+                                "does not tell | ALTER TABLE $t ADD c text DEFAULT ''",
+                                "columns or rows | ALTER TABLE $t ADD c integer /*M! DEFAULT 5 */"));
         SoftAssertions softly = new SoftAssertions();
         for (int index = 0; index < cases.size(); index++) {
             String table = "t" + index;

@@ -27,12 +27,12 @@ class SchemaChangeTest extends PostgresFixture {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            orders | default     | ALTER TABLE orders ADD more integer DEFAULT 5
+            orders | rewrote     | ALTER TABLE orders ADD more integer DEFAULT 5; ALTER TABLE orders ALTER more TYPE bigint
             orders | rewrote     | ALTER TABLE orders ADD more float8 DEFAULT random(); ALTER TABLE orders ALTER more DROP DEFAULT
             orders | another     | ALTER TABLE orders ADD more integer; UPDATE orders SET more = 1; ALTER TABLE orders DROP more; ALTER TABLE orders ADD more integer
             orders | renamed     | ALTER TABLE orders ADD more integer; UPDATE orders SET more = 1; ALTER TABLE orders RENAME more TO less
-            parts  | default     | ALTER TABLE parts ADD more integer DEFAULT 5
-            orders | dropped     | ALTER TABLE orders DROP n; UPDATE orders SET r = 'EU'
+            parts  | default     | ALTER TABLE parts ADD more integer DEFAULT 5; CLUSTER low USING low_pkey
+            orders | dropped     | ALTER TABLE orders DROP n, ALTER added TYPE integer USING 6; UPDATE orders SET r = 'EU'
             orders | collation   | ALTER TABLE orders ALTER r TYPE text COLLATE "POSIX"
             orders | rewrote     | ALTER TABLE orders ALTER n TYPE integer USING n + 1
             orders | rewrote     | ALTER TABLE orders ALTER added TYPE integer USING 6
@@ -64,7 +64,7 @@ class SchemaChangeTest extends PostgresFixture {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            ALTER TABLE orders ADD more integer DEFAULT 5; ALTER TABLE orders ALTER more DROP DEFAULT
+            ALTER TABLE orders ADD more float8 DEFAULT random(); ALTER TABLE orders ALTER more DROP DEFAULT
             ALTER TABLE orders DROP n; ALTER TABLE orders ADD n integer
             DROP TABLE low
             """)

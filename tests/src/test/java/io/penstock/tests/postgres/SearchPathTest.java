@@ -69,7 +69,7 @@ class SearchPathTest extends PostgresFixture {
         sync.start().catchUp();
         source.execute("""
                 UPDATE nodes SET r = 'EU' WHERE tenant = 1; DELETE FROM nodes WHERE tenant = 0; UPDATE people SET name = 'b' WHERE name = 'B';
-                ALTER TABLE notes ADD body text DEFAULT 'copied again'
+                ALTER TABLE notes ADD body text DEFAULT 'copied again ' || random()
                 """);
         sync.await("the table is copied again", () -> target.columns("notes").contains("body"))
                 .catchUp();

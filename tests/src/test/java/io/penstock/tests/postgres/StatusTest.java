@@ -44,7 +44,7 @@ class StatusTest extends PostgresFixture {
         assertHeldUp("target", target, "BEGIN; LOCK orders", "INSERT INTO orders VALUES (3, 'EU', '')");
         assertHeldUp("judge", source, "SELECT pg_advisory_lock(1)", "INSERT INTO orders VALUES (4, 'EU, new', '')");
 
-        source.execute("ALTER TABLE orders DROP big");
+        source.execute("ALTER TABLE orders ALTER big TYPE text USING big || '!'");
         sync.assertRefuses(ErrorCode.SCHEMA_CHANGED);
         Status failed = Status.await(sync, "1h", "job", "failed");
         assertThat(failed.text("lastError")).startsWith("SCHEMA_CHANGED: ");

@@ -143,6 +143,7 @@ record JobGraph(SourceConfig source, SinkConfig sinks, int parallelism) {
                 long copy = copies.incrementAndGet();
                 return IntStream.range(0, entries.size())
                         .mapToObj(index -> known.get(index)
+                                .expecting(entries.get(index).wanted())
                                 .resume(entries.get(index).wanted(), true)
                                 .replanned(table -> table.fromCopy(copy)))
                         .toList();

@@ -93,7 +93,7 @@ class PoolerTest extends TargetFixture {
                 .backup(Map.of())
                 .startReplacing()
                 .catchUp();
-        source.execute("ALTER TABLE notes ADD more integer DEFAULT 1; ALTER TABLE parents ALTER id TYPE bigint");
+        source.execute("ALTER TABLE notes ADD more float8 DEFAULT random(); ALTER TABLE parents ALTER id TYPE bigint");
         sync.await("both are copied again", () -> target.columns("notes").contains("more"))
                 .catchUp();
 

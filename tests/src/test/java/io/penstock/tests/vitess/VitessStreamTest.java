@@ -165,22 +165,26 @@ class VitessStreamTest {
     }
 
     @Test
-    void aColumnThatOneShardAddsBeforeTheOtherIsFollowed() {
-        sync.start().catchUp();
-        onShard("ALTER TABLE orders ADD n integer");
-        onShard("INSERT INTO orders VALUES (1, %d, 'EU', '', 7)".formatted(LOW_TENANT));
-        orders.insert(2, HIGH_TENANT, "EU", "");
+    void ddlThatOneShardTakesBeforeTheOtherIsFollowedWithoutACopy() {
+        String migration = "ALTER TABLE orders ADD n integer NOT NULL DEFAULT 5 AFTER id, RENAME COLUMN note TO remark";
+        orders.insert(3, HIGH_TENANT, "EU", "c");
+        sync.stoppingAtDdl().start().catchUp();
+        onShard(migration);
+        onShard("INSERT INTO orders VALUES (1, 7, %d, 'EU', 'a')".formatted(LOW_TENANT));
+        orders.insert(2, HIGH_TENANT, "EU", "b");
         sync.catchUp();
-        assertThat(orders.target.query("SELECT n FROM orders ORDER BY id")).containsExactly("7", null);
+        assertThat(orders.target.query("SELECT n || remark FROM orders ORDER BY id"))
+                .containsExactly("7a", "5b", "5c");
 
         try (Connection other = cluster.connectShard("80-")) {
-            Sql.execute(other, "ALTER TABLE orders ADD n integer");
-            Sql.execute(other, "UPDATE orders SET n = 8");
+            Sql.execute(other, migration);
+            Sql.execute(other, "UPDATE orders SET n = 8 WHERE id = 2");
         } catch (SQLException e) {
             throw new IllegalStateException(e);
         }
         sync.catchUp();
-        assertThat(orders.target.query("SELECT n FROM orders ORDER BY id")).containsExactly("7", "8");
+        assertThat(orders.target.query("SELECT n || remark FROM orders ORDER BY id"))
+                .containsExactly("7a", "8b", "5c");
     }
 
     @Test

@@ -236,7 +236,8 @@ public final class ChainWriter implements AutoCloseable {
         if (!window.isInTransaction()) {
             startWindowIfChanged();
         }
-        window.addChange(touch(row.key().table()), Operation.INSERT, row.row());
+        long table = row.key().table();
+        window.addChange(touch(table), Operation.INSERT, tables.inShape(table, row.row()));
         reporter.recopied();
     }
 
@@ -335,14 +336,13 @@ public final class ChainWriter implements AutoCloseable {
         }
         TablePlan table = touch(write.key().table());
         Row row = write.row();
-        int size = table.output().columns().size();
         if (row == null) {
             window.addDelete(table, write.key());
         } else {
             window.addChange(
                     table,
                     write.move() == Move.IN ? Operation.INSERT : Operation.UPDATE,
-                    row.size() < size ? row.paddedTo(size) : row);
+                    tables.inShape(table.id(), row));
         }
         reporter.moved(write.move());
     }

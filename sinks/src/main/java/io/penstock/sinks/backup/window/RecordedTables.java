@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.backup.manifest.StoredTable;
+import io.penstock.model.row.Row;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.scope.TableState;
@@ -12,10 +13,12 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
-/** The plans by which the stream gives rows, and those by which the backup stores them. Within one copy, the second only ever gain columns. */
+/** The plans by which the stream gives rows, and those by which the backup stores them. Within one copy, the second never go back to an earlier shape. */
 final class RecordedTables {
     private final Map<Long, TablePlan> recorded = new HashMap<>();
+    private final Map<Long, UnaryOperator<Row>> conversions = new HashMap<>();
     private List<StoredTable> stored;
     private ScopeDefinition definition;
     private Scope streamed;
@@ -41,6 +44,7 @@ final class RecordedTables {
 
     void follow(Scope scope) {
         streamed = scope;
+        conversions.clear();
         mayDiffer = true;
     }
 
@@ -59,6 +63,7 @@ final class RecordedTables {
             return News.NONE;
         }
         mayDiffer = false;
+        conversions.clear();
         ScopeDefinition earlier = definition;
         List<StoredTable> before = stored;
         definition = earlier.followedBy(prolongsCopies ? stillCopying() : streamed);
@@ -70,10 +75,7 @@ final class RecordedTables {
             tables.merge(
                     table.name().toString(),
                     StoredTable.of(table),
-                    (old, news) -> earlier.continues(table)
-                                    && news.columns().size() < old.columns().size()
-                            ? old
-                            : news);
+                    (old, news) -> earlier.isAheadOf(table) ? old : news);
         }
         stored = List.copyOf(tables.values());
         stored.stream().map(StoredTable::plan).forEach(table -> recorded.put(table.id(), table));
@@ -114,6 +116,18 @@ final class RecordedTables {
 
     TablePlan plan(long table) {
         return requireNonNull(recorded.get(table));
+    }
+
+    /** A row of the stream's, with the columns by which it is stored. */
+    Row inShape(long table, Row row) {
+        return conversions
+                .computeIfAbsent(
+                        table,
+                        id -> plan(id).history()
+                                .conversion(
+                                        streamed.table(id).output().columnNames(),
+                                        plan(id).output().columnNames()))
+                .apply(row);
     }
 
     List<StoredTable> stored() {

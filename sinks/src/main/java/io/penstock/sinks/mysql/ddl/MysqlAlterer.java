@@ -150,10 +150,9 @@ public final class MysqlAlterer implements TableAlterer {
     }
 
     @Override
-    public void renameColumns(TablePlan plan, Map<String, String> names) throws SQLException {
-        alter(
-                plan,
-                names.entrySet().stream()
+    public void renameColumns(TableName onTarget, Map<String, String> names) throws SQLException {
+        session.execute("ALTER TABLE " + MysqlSql.quote(onTarget) + " "
+                + names.entrySet().stream()
                         .map(name -> "RENAME COLUMN %s TO %s"
                                 .formatted(MysqlSql.quote(name.getKey()), MysqlSql.quote(name.getValue())))
                         .collect(joining(", ")));

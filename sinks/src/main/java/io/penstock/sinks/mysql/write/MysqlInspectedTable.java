@@ -65,19 +65,26 @@ public record MysqlInspectedTable(Session session, ColumnMapper mapper, MysqlTab
     }
 
     @Override
-    public void widenSideTable(TableName name) throws SQLException {
+    public void widenSideTable(TableName name, SidePart part) throws SQLException {
         Map<String, String> present = MysqlCatalog.attributes(session, name).stream()
                 .map(MysqlCatalog.Attribute::column)
                 .collect(Collectors.toMap(Column::name, Column::type));
         // Older columns can have given way to the new ones.
-        String clauses = table.written().stream()
-                .filter(column ->
-                        !typeOf(column).equals(present.get(column.column().name())))
-                .map(column -> (present.containsKey(column.column().name()) ? "MODIFY " : "ADD ") + definition(column))
-                .collect(joining(", "));
+        String clauses = (part.holdsKeys() ? table.key() : table.written())
+                .stream()
+                        .filter(column -> !typeOf(column)
+                                .equals(present.get(column.column().name())))
+                        .map(column ->
+                                (present.containsKey(column.column().name()) ? "MODIFY " : "ADD ") + definition(column))
+                        .collect(joining(", "));
         if (!clauses.isEmpty()) {
             session.execute("ALTER TABLE %s %s".formatted(MysqlSql.quote(name), clauses));
         }
+    }
+
+    @Override
+    public void fill(TableName name, int place, byte[] cell, boolean isFresh) throws SQLException {
+        new ColumnFiller(session, table, name).fill(place, cell, isFresh);
     }
 
     /** An outer join would not do: IS NULL holds of a zero date too. */

@@ -158,14 +158,14 @@ public final class PostgresAlterer implements TableAlterer {
 
     /** A statement renames only one, so each goes by way of a name that none has. */
     @Override
-    public void renameColumns(TablePlan plan, Map<String, String> names) throws SQLException {
+    public void renameColumns(TableName onTarget, Map<String, String> names) throws SQLException {
         UnaryOperator<String> interim = name -> "penstock_" + Digest.hex(List.of(name));
         for (String old : names.keySet()) {
-            alter(plan, "RENAME COLUMN %s TO %s".formatted(PostgresSql.quote(old), interim.apply(old)));
+            alter(onTarget, "RENAME COLUMN %s TO %s".formatted(PostgresSql.quote(old), interim.apply(old)));
         }
         for (Map.Entry<String, String> name : names.entrySet()) {
             alter(
-                    plan,
+                    onTarget,
                     "RENAME COLUMN %s TO %s"
                             .formatted(interim.apply(name.getKey()), PostgresSql.quote(name.getValue())));
         }
@@ -220,7 +220,11 @@ public final class PostgresAlterer implements TableAlterer {
     }
 
     private void alter(TablePlan plan, String clause) throws SQLException {
-        String table = PostgresSql.quote(PostgresTable.nameOf(plan));
+        alter(PostgresTable.nameOf(plan), clause);
+    }
+
+    private void alter(TableName onTarget, String clause) throws SQLException {
+        String table = PostgresSql.quote(onTarget);
         session.execute(DISPLACE_VACUUM.formatted(table));
         session.execute("ALTER TABLE %s %s".formatted(table, clause));
     }

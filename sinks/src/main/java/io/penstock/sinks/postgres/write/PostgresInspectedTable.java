@@ -1,9 +1,13 @@
 package io.penstock.sinks.postgres.write;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.PostgresCatalog;
 import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.model.row.Row;
+import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.sql.table.InspectedTable;
@@ -12,6 +16,8 @@ import io.penstock.sinks.sql.table.RowFitter;
 import io.penstock.sinks.sql.table.SidePart;
 import io.penstock.sinks.sql.table.Staging;
 import java.sql.SQLException;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** The statements for one table of a Postgres target, and for its side tables in the schema {@code penstock}. */
 public record PostgresInspectedTable(Session session, PostgresTable table, RowFitter fitter) implements InspectedTable {
@@ -59,17 +65,47 @@ public record PostgresInspectedTable(Session session, PostgresTable table, RowFi
     }
 
     @Override
-    public void widenSideTable(TableName name) throws SQLException {
-        session.execute("ALTER TABLE %s %s"
+    public void widenSideTable(TableName name, SidePart part) throws SQLException {
+        Map<String, String> present =
+                PostgresCatalog.attributes(
+                                session, PostgresCatalog.findOid(session, name).orElseThrow())
+                        .stream()
+                        .map(PostgresCatalog.Attribute::column)
+                        .collect(Collectors.toMap(Column::name, Column::type));
+        String clauses = (part.holdsKeys() ? table.key() : table.written())
+                .stream()
+                        .filter(column -> !column.type().equals(present.get(column.name())))
+                        .map(column -> (present.containsKey(column.name())
+                                        ? "ALTER COLUMN %s TYPE %s%s"
+                                        : "ADD COLUMN %s %s%s")
+                                .formatted(
+                                        PostgresSql.quote(column.name()), column.type(), PostgresSql.collate(column)))
+                        .collect(joining(", "));
+        if (!clauses.isEmpty()) {
+            session.execute("ALTER TABLE %s %s".formatted(PostgresSql.quote(name), clauses));
+        }
+    }
+
+    @Override
+    public void fill(TableName name, int place, byte[] cell, boolean isFresh) throws SQLException {
+        int index = table.places().indexOf(place);
+        if (index < 0
+                || (cell == Row.NULL && (isFresh || !table.written().get(index).nullable()))) {
+            return;
+        }
+        Column column = table.written().get(index);
+        String value = cell == Row.NULL
+                ? "NULL"
+                : PostgresSql.literal(new String(table.conversions().at(place).toTarget(cell), UTF_8));
+        session.execute((isFresh
+                        ? "ALTER TABLE %1$s DROP COLUMN %2$s, ADD COLUMN %2$s %3$s%4$s DEFAULT %5$s; ALTER TABLE %1$s ALTER COLUMN %2$s DROP DEFAULT"
+                        : "UPDATE %1$s SET %2$s = %5$s WHERE %2$s::text COLLATE pg_catalog.\"C\" IS DISTINCT FROM CAST(%5$s AS %3$s)::text")
                 .formatted(
                         PostgresSql.quote(name),
-                        table.written().stream()
-                                .map(column -> "ADD COLUMN IF NOT EXISTS %s %s%s"
-                                        .formatted(
-                                                PostgresSql.quote(column.name()),
-                                                column.type(),
-                                                PostgresSql.collate(column)))
-                                .collect(joining(", "))));
+                        PostgresSql.quote(column.name()),
+                        column.type(),
+                        PostgresSql.collate(column),
+                        value));
     }
 
     @Override

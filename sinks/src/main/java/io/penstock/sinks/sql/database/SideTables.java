@@ -1,8 +1,9 @@
 package io.penstock.sinks.sql.database;
 
 import io.penstock.model.codec.Digest;
+import io.penstock.model.row.Row;
+import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
-import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.sql.table.InspectedTable;
 import io.penstock.sinks.sql.table.SidePart;
 import io.penstock.sinks.sql.table.Staging;
@@ -12,7 +13,9 @@ import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -73,11 +76,29 @@ public final class SideTables {
         present().add(name);
     }
 
-    /** After the table has gained columns. */
-    public void widen(TablePlan table) throws SQLException {
-        for (SidePart part : List.of(SidePart.ROWS, SidePart.COPY)) {
-            if (present().contains(nameOf(table.name(), part))) {
-                database.inspect(table).widenSideTable(nameOf(table.name(), part));
+    /**
+     * After the table has been altered in place. A column that it has lost does no harm here, and stays.
+     *
+     * @param older the cells that rows from before have in the added columns
+     */
+    public void refit(InspectedTable table, Map<String, String> renames, List<Column> added, Row older)
+            throws SQLException {
+        for (SidePart part : SidePart.values()) {
+            TableName name = nameOf(table.plan().name(), part);
+            if (!present().contains(name)) {
+                continue;
+            }
+            List<String> had =
+                    database.plain().columns(name).stream().map(Column::name).toList();
+            Map<String, String> due = new TreeMap<>(renames);
+            due.keySet().retainAll(had);
+            if (!due.isEmpty()) {
+                database.alterer().renameColumns(name, due);
+            }
+            table.widenSideTable(name, part);
+            for (Column column : part.holdsKeys() ? List.<Column>of() : added) {
+                int place = table.plan().output().columns().indexOf(column);
+                table.fill(name, place, older.cell(place), !had.contains(column.name()));
             }
         }
     }

@@ -45,7 +45,7 @@ public interface TableAlterer {
     boolean replaceKey(TablePlan plan) throws SQLException;
 
     /** All at once, so that columns can swap their names. The new names come by the old. */
-    void renameColumns(TablePlan plan, Map<String, String> names) throws SQLException;
+    void renameColumns(TableName onTarget, Map<String, String> names) throws SQLException;
 
     /** Refuses a name that the server would cut short, or does not allow. */
     void requireUsableName(TablePlan plan);

@@ -58,41 +58,30 @@ public final class Reshaper {
     }
 
     /**
-     * Leaves a transaction open that holds the progress row, and has stored the scope. Each table is altered in a transaction of its
+     * Leaves a transaction open that holds the progress row, and has stored the scope; returns that definition. Each table is altered in a transaction of its
      * own, so that none stays locked while another is waited for.
      */
-    public void follow(long epoch, Scope scope) throws SQLException {
+    public ScopeDefinition follow(long epoch, Scope scope) throws SQLException {
         ScopeDefinition stored = move(epoch, database.progress().lockDefinition(lineage, epoch), scope);
         for (TablePlan table : scope.tables()) {
             extendTypes(table);
         }
         for (TablePlan table : scope.tables()) {
-            // After a restart, the log can start from before what the target has.
-            TableRecord before = stored.recordOf(table.name())
-                    .filter(known -> !known.fields().isEmpty())
-                    .orElse(null);
-            if (before != null && new TableRefit(database, before, table).hasWidened()) {
-                alter(epoch, "alter " + table.name(), () -> {
-                    stamps.keepThrough(table, () -> {
-                        new TableRefit(database, before, table).widen();
-                        sides.widen(table);
-                    });
-                    return true;
-                });
-            }
+            stored = followInPlace(epoch, stored, table);
         }
+        ScopeDefinition altered = stored;
         List<TableName> left = scope.isWhole() ? stored.leftBy(scope) : List.of();
         if (!left.isEmpty()) {
             beforeDdl.run();
             alter(epoch, "let go of " + left.get(0), () -> {
-                roster.letGo(stored, scope);
+                roster.letGo(altered, scope);
                 return true;
             });
             for (TableName table : left) {
                 sides.drop(table);
             }
         }
-        store(epoch, stored, stored.followedBy(scope));
+        return store(epoch, stored, stored.followedBy(scope));
     }
 
     /** Readies the tables for a new copy, and commits. They stay awaited, so that nothing of this counts until {@link #follow}. */
@@ -129,6 +118,41 @@ public final class Reshaper {
         store(epoch, stored, awaiting(stored, plans));
         stamps.renew(plans, inCopyTables);
         database.commit(Set.of());
+    }
+
+    /** Notes that the table must be copied again, and returns the failure that has the job do so. The reason follows the word "because". */
+    public PenstockException outdate(long epoch, TablePlan table, String reason) throws SQLException {
+        database.session().transaction().rollback();
+        stamps.afterRollback();
+        ScopeDefinition stored = database.progress().lockDefinition(lineage, epoch);
+        store(epoch, stored, stored.outdating(table.name().toString(), reason));
+        database.commit(Set.of());
+        return new PenstockException(
+                ErrorCode.UNREACHABLE,
+                "Cannot alter the target's table %s in place: %s. The job starts again, and copies it again."
+                        .formatted(table.name(), reason));
+    }
+
+    /** Its record is stored in the same transaction, where DDL has one. After a restart, the log can start from before what the target has. */
+    private ScopeDefinition followInPlace(long epoch, ScopeDefinition stored, TablePlan table) throws SQLException {
+        TableRecord before = stored.recordOf(table.name())
+                .filter(known -> !known.fields().isEmpty() && known.isOfCopy(table.copy()))
+                .orElse(null);
+        InPlaceRefit refit = before == null ? null : new InPlaceRefit(database, sides, before, table);
+        if (refit == null || !refit.isDue() || stored.isAheadOf(table)) {
+            return stored;
+        }
+        if (refit.altersColumns()) {
+            beforeDdl.run();
+        }
+        try {
+            return alter(epoch, "alter " + table.name(), () -> {
+                stamps.keepThrough(table, refit::run);
+                return store(epoch, stored, stored.reshaping(table));
+            });
+        } catch (InPlaceRefit.NeedsCopy e) {
+            throw outdate(epoch, table, requireNonNull(e.getMessage()));
+        }
     }
 
     /** Gives the tables the names that they now have. Returns the definition that is then stored, and holds the progress row. */

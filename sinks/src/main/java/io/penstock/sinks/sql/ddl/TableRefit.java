@@ -43,29 +43,44 @@ final class TableRefit {
                         || origins.columns().equals(plan.origins().columns()));
     }
 
-    /** For a table that the log goes on with: it can only have gained columns that hold NULL, or lost a NOT NULL. */
-    boolean hasWidened() {
-        return plan.output().columns().stream().anyMatch(column -> isAdded(column) || hasLostNotNull(column));
+    boolean hasLostNotNull() {
+        return plan.output().columns().stream().anyMatch(this::hasLostNotNull);
     }
 
-    void widen() throws SQLException {
-        ColumnDrift drift = drift();
-        if (drift.present().isEmpty()) {
-            throw TargetRefusals.dropped(plan);
+    /** Adds those of the columns that the table lacks, and returns them. */
+    List<Column> addMissing(List<Column> columns) throws SQLException {
+        List<Column> missing =
+                drift().missing().stream().filter(columns::contains).toList();
+        for (Column column : missing) {
+            add(column);
         }
-        for (Column column : drift.missing()) {
-            if (isAdded(column)) {
-                add(column);
+        return missing;
+    }
+
+    /** For a table whose rows stay: retypes its columns, and lets go of those that are gone. Returns false if some values do not convert. */
+    boolean alterKeepingValues() throws SQLException {
+        for (Column column : drift().gone()) {
+            letGo(column);
+        }
+        ColumnDrift drift = drift();
+        for (Column column : plan.output().columns()) {
+            if (drift.missing().contains(column) || !convert(column, drift.target(column))) {
+                return false;
             }
         }
-        allowNulls();
+        return true;
     }
 
     /** Comes before {@link #refit}, and changes nothing unless all of that has consent. Returns the new names, by the old. */
     Map<String, String> renameColumns() throws SQLException {
         ColumnDrift drift = drift();
         Map<String, String> renames = ColumnRenames.of(drift);
-        List<Column> gone = drift.goneDespite(renames);
+        renameColumns(renames, drift.goneDespite(renames));
+        return renames;
+    }
+
+    /** Changes nothing unless there is consent to let go of the columns that will then be gone. */
+    void renameColumns(Map<String, String> renames, List<Column> gone) throws SQLException {
         if (!gone.isEmpty() && database.onDrop() == OnDrop.STOP) {
             throw OnDrop.needsConsent(
                     "the column %s of %s".formatted(gone.get(0).name(), plan.name()));
@@ -77,9 +92,8 @@ final class TableRefit {
                                     .map(names -> "the column %s to %s".formatted(names.getKey(), names.getValue()))
                                     .collect(joining(" and ")));
             noteChange();
-            alterer.renameColumns(plan, renames);
+            alterer.renameColumns(database.nameOf(plan), renames);
         }
-        return renames;
     }
 
     /** Returns whether it has changed anything. It empties a table whose rows have no place under the new key. */
@@ -107,9 +121,21 @@ final class TableRefit {
         alterer.addColumn(plan, column);
     }
 
-    /** A type that the owner chose stays for as long as the source's does, and beyond that if it fits and we may not alter it. */
     private void retype(ColumnDrift drift, Column source) throws SQLException {
         Column target = drift.target(source);
+        if (!convert(source, target)) {
+            if (plan.output().keyColumns().contains(source)) {
+                empty();
+            }
+            alterer.reset(plan, source, target);
+        }
+    }
+
+    /**
+     * Returns false if the column's values do not convert. A type that the owner chose stays for as long as the source's does, and beyond that if it fits and we may
+     * not alter it.
+     */
+    private boolean convert(Column source, Column target) throws SQLException {
         boolean changed = fieldOf(source)
                 .filter(field -> !field.type().equals(source.typeDigest()))
                 .isPresent();
@@ -125,16 +151,11 @@ final class TableRefit {
                                             .formatted(source.name(), source.type()))));
         }
         if (fits && (!changed || !refusal.problems().isEmpty())) {
-            return;
+            return true;
         }
         refusal.throwFirstProblem();
         noteChange();
-        if (!alterer.convert(plan, source, target)) {
-            if (plan.output().keyColumns().contains(source)) {
-                empty();
-            }
-            alterer.reset(plan, source, target);
-        }
+        return alterer.convert(plan, source, target);
     }
 
     private void replaceKey() throws SQLException {
@@ -155,7 +176,7 @@ final class TableRefit {
         }
     }
 
-    private void allowNulls() throws SQLException {
+    void allowNulls() throws SQLException {
         ColumnDrift drift = drift();
         for (Column column : plan.output().columns()) {
             if (hasLostNotNull(column)
@@ -169,10 +190,6 @@ final class TableRefit {
     private void allowNull(Column target) throws SQLException {
         beforeChange("allow NULL in the column " + target.name());
         alterer.allowNull(plan, target);
-    }
-
-    private boolean isAdded(Column source) {
-        return !before.deliveredNames().contains(source.name());
     }
 
     private boolean hasLostNotNull(Column source) {

@@ -29,8 +29,15 @@ public interface InspectedTable {
     /** Gives it the columns that the part needs, the table's key, and no other constraint. */
     void createSideTable(TableName name, SidePart part) throws SQLException;
 
-    /** Gives a side table with all of the columns those that the table has gained. */
-    void widenSideTable(TableName name) throws SQLException;
+    /** Gives a side table the columns that the table has gained, and the types that it now has. */
+    void widenSideTable(TableName name, SidePart part) throws SQLException;
+
+    /**
+     * Gives every row of the table, or of a side table, that cell in the column at that place of a delivered row. It leaves the column's default as it was.
+     *
+     * @param isFresh whether we have just added the column, which can then be made again with the value. Most servers do that without writing any row
+     */
+    void fill(TableName name, int place, byte[] cell, boolean isFresh) throws SQLException;
 
     /** Makes the table's rows those of the copy table, deletes first. Unless it is copy-only, a row that both have is left alone. */
     void mergeCopy(TableName copy) throws SQLException;

@@ -6,6 +6,7 @@ import io.penstock.model.position.Phase;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.time.Deadline;
@@ -50,6 +51,7 @@ public final class SqlTargetSession implements TargetSession {
     private final Reshaper reshaper;
     private final CopyMerges copies;
     private final TableLayers layers;
+    private final AlteredAhead ahead;
     private final LossWatch losses;
     private final AuditTable audit;
     private final JournalTable journal;
@@ -84,6 +86,7 @@ public final class SqlTargetSession implements TargetSession {
         this.losses = new LossWatch(database, stamps, lineage);
         this.reshaper = new Reshaper(database, stamps, tables, sides, lineage, this::stopBuilding);
         this.copies = new CopyMerges(databases, database, tables, sides, stamps, lineage);
+        this.ahead = new AlteredAhead(database, tables);
         this.layers = new TableLayers(session, tables, sides, copies);
         database.becomeWriter(lineage);
         this.presence = database.showPresence(lineage);
@@ -107,6 +110,9 @@ public final class SqlTargetSession implements TargetSession {
 
     @Override
     public List<RowKey> apply(TablePlan plan, TableChanges unfitted, boolean exact) {
+        if (ahead.has(plan)) {
+            throw outdate(plan);
+        }
         InspectedTable table = session.call("inspect " + plan.name(), () -> tables.get(plan));
         TableChanges changes = table.fitter().fit(unfitted);
         List<RowKey> missing;
@@ -151,13 +157,18 @@ public final class SqlTargetSession implements TargetSession {
     @Override
     public Phase commit(long epoch, Advance advance) {
         awaitTurn();
+        ahead.unexplainedAt(advance.position()).ifPresent(table -> {
+            throw outdate(table);
+        });
+        boolean exact = advance.exact() && ahead.isEmpty();
         Phase phase = session.call("commit", () -> {
             copies.poll();
-            if (advance.exact()) {
+            if (exact) {
                 merge();
             }
-            boolean merging =
-                    !copies.tables().isEmpty() || !layers.mergeable(scope).isEmpty();
+            boolean merging = !ahead.isEmpty()
+                    || !copies.tables().isEmpty()
+                    || !layers.mergeable(scope).isEmpty();
             Phase reached = advance.phase() == Phase.LIVE && merging ? Phase.CATCHING_UP : advance.phase();
             database.progress().advance(lineage, epoch, advance, reached, copiedRows);
             copiedRows = 0;
@@ -167,7 +178,7 @@ public final class SqlTargetSession implements TargetSession {
             lookIfDue(epoch);
             finishTransaction();
             layers.tidy();
-            if (advance.exact()) {
+            if (exact) {
                 copies.mergeLarge(epoch, readyCopies());
             }
             return reached;
@@ -246,7 +257,7 @@ public final class SqlTargetSession implements TargetSession {
     }
 
     private void follow(long epoch, Scope reshaped, List<TablePlan> begun) throws SQLException {
-        reshaper.follow(epoch, reshaped);
+        ScopeDefinition stored = reshaper.follow(epoch, reshaped);
         copies.follow(reshaped);
         if (!hasFollowed && !copies.tables().isEmpty()) {
             // The server goes on with an earlier session's merge, and keeps its locks, though that can commit no more.
@@ -255,8 +266,11 @@ public final class SqlTargetSession implements TargetSession {
         lookForRepairsIfDue();
         // The progress row is not held while the tables are inspected.
         database.commit(Set.of());
-        layers.takeOver(reshaped.only(table -> !hasFollowed || !scope.has(table.name()) || begun.contains(table))
-                .tables());
+        layers.takeOver(ahead.follow(
+                reshaped,
+                stored,
+                reshaped.only(table -> !hasFollowed || !scope.has(table.name()) || begun.contains(table))
+                        .tables()));
         finishTransaction();
         layers.tidy();
         hasFollowed = true;
@@ -319,6 +333,11 @@ public final class SqlTargetSession implements TargetSession {
             repairsMarked = audit.read(lineage).map(AuditTable.Entry::marked).orElse(0L);
             nextRepairLook = Deadline.after(REPAIR_LOOK_INTERVAL);
         }
+    }
+
+    private PenstockException outdate(TablePlan table) {
+        return session.call(
+                "note a change to " + table.name(), () -> reshaper.outdate(logEpoch, table, AlteredAhead.REASON));
     }
 
     /** A write may have failed only because its table has been dropped, or filled anew. */

@@ -9,8 +9,11 @@ import io.penstock.model.feedback.RowSearch.Search;
 import io.penstock.model.filter.Filter;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
+import io.penstock.model.table.Column;
 import io.penstock.model.table.Link;
 import io.penstock.model.table.Membership;
+import io.penstock.model.table.PortableType;
+import io.penstock.model.table.SchemaChange;
 import io.penstock.model.table.TablePlan;
 import java.util.Arrays;
 import java.util.List;
@@ -59,6 +62,23 @@ public final class SearchSql {
         byte[][] facts = new byte[both.size() - delivered][];
         Arrays.setAll(row, both::cell);
         Arrays.setAll(facts, place -> both.cell(delivered + place));
-        return new Found(new Row(row), new Row(facts));
+        return new Found(requireAsPlanned(table, new Row(row)), new Row(facts));
+    }
+
+    /** A query that is ahead of the log can meet a column that has been widened, whose values the sinks have no room for yet. */
+    static Row requireAsPlanned(TablePlan table, Row row) {
+        List<Column> columns = table.output().columns();
+        for (int place = 0; place < row.size(); place++) {
+            PortableType type = columns.get(place).portable();
+            if (type.family() == PortableType.Family.TEXT
+                    && type.isBounded()
+                    && row.cell(place).length > type.size()
+                    && requireNonNull(row.text(place)).codePoints().count() > type.size()) {
+                throw SchemaChange.refusal(
+                        table.name(),
+                        "its column %s was widened".formatted(columns.get(place).name()));
+            }
+        }
+        return row;
     }
 }

@@ -173,6 +173,7 @@ public final class SnapshotLookup implements RowLookup {
         }
 
         void add(Row row) {
+            SearchSql.requireAsPlanned(table, row);
             RowKey key = keys.size() == 1 ? keys.get(0) : table.keyOfOutputRow(row);
             bytes += row.heapBytes();
             if (bytes <= MAX_ANSWER_BYTES || key.equals(keys.get(0))) {

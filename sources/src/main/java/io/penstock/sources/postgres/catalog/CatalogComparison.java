@@ -26,9 +26,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One look at the catalog. It calls a table outdated at any difference from the earlier facts that could make the target wrong. A new
- * column that holds NULL in every row is no such difference.
+ * column that holds NULL in every row is no such difference. Nor is other DDL on columns that has written no row, which it only notes.
  */
 public final class CatalogComparison {
+    public static final String ALTERED = "a column was dropped, renamed, retyped or given another collation";
     private static final String ROOT_LINK = "-";
 
     private static final String HAS_STORED_DEFAULT = """
@@ -41,6 +42,7 @@ public final class CatalogComparison {
     private final Scope scope;
     private final String publication;
     private final SortedMap<Subject, String> facts;
+    private final Map<Long, String> altered = new LinkedHashMap<>();
 
     public CatalogComparison(Session session, Scope scope, String publication, SortedMap<Subject, String> earlier) {
         this.session = session;
@@ -49,8 +51,23 @@ public final class CatalogComparison {
         this.facts = earlier;
     }
 
-    /** The facts to go on from. Throws a problem for each table that is outdated. */
+    /** The facts to go on from. Throws a problem for each table that is outdated, or whose columns have been altered. */
     public SortedMap<Subject, String> today() throws SQLException {
+        SortedMap<Subject, String> now = todayDespiteAlterations();
+        Findings findings = new Findings();
+        altered.forEach((table, reason) -> findings.problem(
+                ScopeDefinition.schemaChanged(scope.table(table).name(), reason)));
+        findings.throwAllProblems();
+        return now;
+    }
+
+    /** After {@link #todayDespiteAlterations}: the tables that have kept their files through DDL on their columns, each with what that was. */
+    public Map<Long, String> altered() {
+        return altered;
+    }
+
+    /** The same, for a caller that finds out what has become of the {@link #altered} tables' columns. */
+    public SortedMap<Subject, String> todayDespiteAlterations() throws SQLException {
         SortedMap<Subject, String> read = CatalogFacts.read(session, scope, publication, facts);
         SortedMap<Subject, String> now = CatalogFacts.withoutComparisons(read);
         Map<Long, PenstockException> outdated = new LinkedHashMap<>();
@@ -62,7 +79,8 @@ public final class CatalogComparison {
                     compare(subject, read, now);
                 }
             } catch (PenstockException e) {
-                outdated.put(subject.table(), e);
+                String cause = altered.get(subject.table());
+                outdated.put(subject.table(), cause == null ? e : schemaChanged(subject, cause));
             }
         }
         ForeignStorage.among(
@@ -87,16 +105,24 @@ public final class CatalogComparison {
                     "it has a new partition, which is published only once it has been found to have a replica identity");
         } else if (old == null) {
             takeIn(subject, now);
-        } else if (subject.kind() == Kind.UNUSED || subject.kind() == Kind.UNEXPLAINED) {
+        } else if (subject.kind() == Kind.UNUSED
+                || subject.kind() == Kind.UNEXPLAINED
+                || subject.kind() == Kind.EARLIER) {
             now.putIfAbsent(subject, old);
+        } else if (altered.containsKey(subject.table())
+                && subject.kind() == Kind.STORAGE
+                && value != null
+                && !fileOf(old).equals(fileOf(value))) {
+            throw changed(subject, old);
         } else if (subject.kind() == Kind.COLUMNS && !old.equals(value)) {
-            requireOnlyEmptyNewColumns(subject, old, read);
+            compareColumns(subject, old, read);
         } else if ((subject.kind() == Kind.PUBLISHED || subject.kind() == Kind.PUBLISHED_PARTITION)
                 && !old.equals(value)) {
             requireStillPublished(subject, now);
         } else if (subject.kind() != Kind.WIDTH
                 && subject.kind() != Kind.TOAST
                 && !old.equals(value)
+                && !isOfDroppedColumn(subject, value)
                 && !isHarmlessStorageChange(subject, old, value)) {
             throw changed(subject, old);
         } else if (subject.kind() == Kind.STORAGE && !fileOf(old).equals(fileOf(requireNonNull(value)))) {
@@ -140,7 +166,7 @@ public final class CatalogComparison {
         }
     }
 
-    private static String fileOf(String storage) {
+    public static String fileOf(String storage) {
         return storage.split(",", -1)[0];
     }
 
@@ -180,24 +206,32 @@ public final class CatalogComparison {
         }
     }
 
-    /** The log names columns and does not number them, so one that was dropped in between could pass for a new one. */
-    private void requireOnlyEmptyNewColumns(Subject subject, String before, SortedMap<Subject, String> read)
-            throws SQLException {
-        String added = read.get(new Subject(Kind.NEW_COLUMNS, subject.table(), 0));
-        if (added == null || !before.equals(read.get(new Subject(Kind.OLD_COLUMNS, subject.table(), 0)))) {
-            throw changed(subject, before);
-        }
+    /** The log names columns and does not number them, so one that was added and dropped in between could pass for another. */
+    private void compareColumns(Subject subject, String before, SortedMap<Subject, String> read) throws SQLException {
         long width = CatalogFacts.widthOf(subject.table(), facts);
-        String[] countAndLast = added.split(" ", -1);
-        if (width + Long.parseLong(countAndLast[0]) != Long.parseLong(countAndLast[1])) {
+        String[] countAndLast = read.getOrDefault(new Subject(Kind.NEW_COLUMNS, subject.table(), 0), "0 " + width)
+                .split(" ", -1);
+        long last = width + Long.parseLong(countAndLast[0]);
+        if (!before.equals(read.get(new Subject(Kind.OLD_COLUMNS, subject.table(), 0)))) {
+            altered.put(subject.table(), ALTERED);
+        } else if (last != Long.parseLong(countAndLast[1])) {
             throw schemaChanged(subject, "a column was added and dropped, and then another was added");
-        }
-        if (session.holds(
+        } else if (session.holds(
                 HAS_STORED_DEFAULT,
                 PostgresSql.quote(scope.table(subject.table()).name()),
                 width)) {
-            throw schemaChanged(subject, "a column with a default was added");
+            altered.put(subject.table(), "a column with a default was added");
         }
+        if (altered.containsKey(subject.table()) && last != CatalogFacts.widthOf(subject.table(), read)) {
+            throw changed(subject, before);
+        }
+    }
+
+    /** A type goes out of use with its last column. */
+    private boolean isOfDroppedColumn(Subject subject, @Nullable String after) {
+        return after == null
+                && (subject.kind() == Kind.LABEL || subject.kind() == Kind.FIELDS)
+                && altered.containsKey(subject.table());
     }
 
     /**
@@ -214,7 +248,7 @@ public final class CatalogComparison {
         List<String> now = List.of(after.split(",", -1));
         if (old.size() != now.size()) {
             // A default that is computed for each row leaves no trace but the new file.
-            return old.size() < now.size() && old.get(0).equals(now.get(0));
+            return old.get(0).equals(now.get(0));
         }
         List<Integer> touched = IntStream.range(1, old.size())
                 .filter(index -> !old.get(index).equals(now.get(index)))
@@ -243,8 +277,7 @@ public final class CatalogComparison {
                         before.equals(ROOT_LINK)
                                 ? "it was dropped, renamed or replaced"
                                 : "one of its partitions was dropped or detached");
-            case COLUMNS, WIDTH, OLD_COLUMNS, NEW_COLUMNS ->
-                schemaChanged(subject, "a column was dropped, renamed, retyped or given another collation");
+            case COLUMNS, WIDTH, OLD_COLUMNS, NEW_COLUMNS, EARLIER -> schemaChanged(subject, ALTERED);
             case KEY -> schemaChanged(subject, "its key is no longer unique and NOT NULL");
             case FILTER -> schemaChanged(subject, "a function or a setting that its filter depends on has changed");
             case STORAGE, TOAST, UNUSED, UNEXPLAINED -> schemaChanged(subject, "ALTER TABLE rewrote its rows");

@@ -20,10 +20,9 @@ import java.util.TreeMap;
 
 /** What the catalog says of a scope's tables at one moment, as a set of short facts that can be stored and compared. */
 public final class CatalogFacts {
-    private static final String VERSION = "postgres-catalog-v2";
-    // It lacks the kinds FILTER, TOAST and UNEXPLAINED, which the next look adds.
-    private static final String FIRST_VERSION = "postgres-catalog-v1";
-
+    private static final String VERSION = "postgres-catalog-v3";
+    // The first lacks the kinds FILTER, TOAST and UNEXPLAINED, which the next look adds. Both lack EARLIER.
+    private static final Set<String> VERSIONS = Set.of("postgres-catalog-v1", "postgres-catalog-v2", VERSION);
     private static final String DIGEST_OF_COLUMNS = """
             encode(sha256(convert_to(string_agg(
               concat_ws(' ', attnum, attname, atttypid, atttypmod, attcollation, generation), ',' ORDER BY attnum), 'UTF8')), 'hex')""";
@@ -118,6 +117,11 @@ public final class CatalogFacts {
         UNEXPLAINED,
         /** Ours, not the catalog's: a new partition that the log has not spoken of yet. */
         UNUSED,
+        /**
+         * Ours, not the catalog's: columns have been altered, and the log can still have rows from before. For the table, an LSN past those and its width then; for a
+         * relation, its STORAGE then.
+         */
+        EARLIER,
         /** Never stored: the columns within the width that was last seen. */
         OLD_COLUMNS,
         /** Never stored: how many columns lie beyond that width, and the last one's number. */
@@ -194,7 +198,7 @@ public final class CatalogFacts {
 
     public static SortedMap<Subject, String> parse(String text) {
         // A scope of copy-only tables has no facts.
-        if (!Set.of(VERSION, FIRST_VERSION).contains(text.lines().findFirst().orElse(""))) {
+        if (!VERSIONS.contains(text.lines().findFirst().orElse(""))) {
             throw new PenstockException(
                     ErrorCode.UNREADABLE_STATE,
                     "Cannot read the checkpoint's notes on the source's catalog. Use the release that wrote them.");

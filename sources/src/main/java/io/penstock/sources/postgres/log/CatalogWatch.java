@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresSql;
-import io.penstock.dialects.postgres.PostgresTypes;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.position.Position;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
@@ -17,6 +17,7 @@ import io.penstock.sources.postgres.catalog.CatalogFacts.Kind;
 import io.penstock.sources.postgres.catalog.CatalogFacts.Subject;
 import io.penstock.sources.postgres.catalog.Publication;
 import io.penstock.sources.postgres.log.PgOutputDecoder.Relation;
+import io.penstock.sources.postgres.position.PostgresPosition;
 import io.penstock.sources.postgres.position.Visibility;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -31,6 +32,9 @@ import java.util.SortedMap;
  */
 final class CatalogWatch {
     private static final Duration VISIBILITY_WAIT = Duration.ofMinutes(5);
+
+    /** A migration can go on while we look. */
+    private static final int MAX_LOOKS = 20;
 
     private static final String OWN_GENERATION = """
             SELECT a.attname FROM pg_attribute a JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
@@ -49,6 +53,7 @@ final class CatalogWatch {
     private Visibility lastLook;
     // Kept apart from the facts, since every commit asks.
     private List<Subject> unexplained = List.of();
+    private List<Subject> earlier = List.of();
 
     CatalogWatch(Session session, Scope scope, Publication publication, String notes) throws SQLException {
         this.session = session;
@@ -70,13 +75,36 @@ final class CatalogWatch {
 
     /** Throws a problem for each table that is outdated. */
     void check() throws SQLException {
-        lastLook = Visibility.now(session);
-        SortedMap<Subject, String> now = new CatalogComparison(session, scope, publication, facts).today();
-        if (!now.equals(facts) || !scope.tables().stream().allMatch(columns::knows)) {
-            readColumns(now);
-            facts = now;
-            noteFacts();
+        for (int looks = 1; !look(); looks++) {
+            if (looks == MAX_LOOKS) {
+                throw new PenstockException(
+                        ErrorCode.UNREACHABLE,
+                        "Cannot read the catalog of %s yet: its tables are being altered."
+                                .formatted(session.endpoint()));
+            }
         }
+    }
+
+    /** Returns false, with nothing taken in, if DDL has come between its queries. */
+    private boolean look() throws SQLException {
+        lastLook = Visibility.now(session);
+        CatalogComparison comparison = new CatalogComparison(session, scope, publication, facts);
+        SortedMap<Subject, String> now = comparison.todayDespiteAlterations();
+        if (now.equals(facts) && scope.tables().stream().allMatch(columns::knows)) {
+            return true;
+        }
+        ColumnReading reading = new ColumnReading(session, columns, facts, now);
+        for (TablePlan table : scope.tables()) {
+            if (!columns.knows(table) || !factsOf(table, now).equals(factsOf(table, facts))) {
+                reading.read(table, comparison.altered().get(table.id()));
+            }
+        }
+        if (reading.hasAlterations() && !reading.agreesWith(CatalogFacts.read(session, scope, publication, facts))) {
+            return false;
+        }
+        facts = reading.takeIn();
+        noteFacts();
+        return true;
     }
 
     /** Whether the last look was clean, and came after the log had got this far. */
@@ -88,8 +116,24 @@ final class CatalogWatch {
         return lastLook.sees(xid, commitLsn);
     }
 
+    /** Whether an alteration waits for nothing but a commit after this position. */
+    boolean isAlteredAt(long lsn) {
+        return earlier.stream().anyMatch(table -> EarlierColumns.lsnIn(requireNonNull(facts.get(table))) <= lsn);
+    }
+
+    /** The log's older rows are given an altered table's new columns, so until here they are not as the source had them. */
+    Position alterationHorizon() {
+        return session.call("read the log's position", () -> PostgresPosition.now(session));
+    }
+
     /** Every transaction up to the LSN has been read. */
     void reached(long lsn) {
+        for (Subject table : earlier) {
+            if (EarlierColumns.lsnIn(requireNonNull(facts.get(table))) < lsn) {
+                facts.keySet().removeIf(subject -> subject.kind() == Kind.EARLIER && subject.table() == table.table());
+                noteFacts();
+            }
+        }
         for (Subject subject : unexplained) {
             if (Long.parseLong(requireNonNull(facts.get(subject))) <= lsn) {
                 throw schemaChanged(
@@ -102,6 +146,9 @@ final class CatalogWatch {
         notes = CatalogFacts.format(facts);
         unexplained = facts.keySet().stream()
                 .filter(subject -> subject.kind() == Kind.UNEXPLAINED)
+                .toList();
+        earlier = facts.keySet().stream()
+                .filter(subject -> subject.equals(EarlierColumns.subjectOf(subject.table())))
                 .toList();
     }
 
@@ -126,16 +173,30 @@ final class CatalogWatch {
             checkAfter(xid, commitLsn);
         }
         return tableOf(relation).map(table -> {
-            if (RelationLayout.hasUnknownColumns(columns.of(table).plan(), relation)) {
+            Relation today = session.call("read the catalog", () -> asToday(table, relation));
+            if (RelationLayout.hasUnknownColumns(columns.of(table).plan(), today)) {
                 // They are new, or have been dropped again.
-                columns.meet(table, relation);
+                columns.meet(table, today);
             }
-            RelationLayout layout = new RelationLayout(columns.of(table), relation, ownGeneration(table, relation));
+            RelationLayout layout = new RelationLayout(columns.of(table), today, ownGeneration(table, relation));
             if (facts.remove(new Subject(Kind.UNUSED, table.id(), relation.oid())) != null) {
                 noteFacts();
             }
             return layout;
         });
+    }
+
+    private Relation asToday(TablePlan table, Relation relation) throws SQLException {
+        for (int looks = 0; looks < MAX_LOOKS; looks++) {
+            Optional<Relation> today = facts.containsKey(EarlierColumns.subjectOf(table.id()))
+                    ? new EarlierColumns(session, facts, columns.of(table)).asToday(relation)
+                    : Optional.of(relation);
+            if (today.isPresent()) {
+                return today.get();
+            }
+            check();
+        }
+        throw ScopeDefinition.schemaChanged(table.name(), CatalogComparison.ALTERED);
     }
 
     /** The columns that a partition generates in another way than its table. */
@@ -186,15 +247,6 @@ final class CatalogWatch {
                         ErrorCode.UNREACHABLE,
                         "Cannot read the catalog of %s: a transaction is in the log but still not visible. Check the source's synchronous standbys."
                                 .formatted(session.endpoint()));
-            }
-        }
-    }
-
-    private void readColumns(SortedMap<Subject, String> now) throws SQLException {
-        PostgresTypes types = new PostgresTypes(session);
-        for (TablePlan table : scope.tables()) {
-            if (!columns.knows(table) || !factsOf(table, now).equals(factsOf(table, facts))) {
-                columns.read(session, types, table, CatalogFacts.widthOf(table.id(), now));
             }
         }
     }

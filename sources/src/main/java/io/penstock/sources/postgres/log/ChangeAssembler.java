@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.position.Transaction;
 import io.penstock.model.row.Row;
+import io.penstock.model.table.Alteration;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.postgres.log.PgOutputDecoder.Relation;
@@ -28,6 +29,7 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
     // Each Relation message replaces what we knew of that relation.
     private final Map<Long, RelationLayout> layouts = new HashMap<>();
 
+    private final Map<Long, Relation> descriptions = new HashMap<>();
     private final Set<Long> outdated = new HashSet<>();
     // The tables that we do not follow.
     private final Set<Long> ignored = new HashSet<>();
@@ -64,9 +66,9 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
         listener = newListener;
     }
 
-    /** A new column needs a position of its own, which a quiet server may never reach. */
+    /** A new shape needs a position of its own, which a quiet server may never reach. */
     boolean awaitsMoreLog() {
-        return catalog.columns().isDueAfter(lsn);
+        return catalog.columns().isDueAfter(lsn) || catalog.isAlteredAt(lsn);
     }
 
     /** After a clean look at the catalog, an empty transaction confirms those that came before it. */
@@ -78,8 +80,15 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
 
     /** After each look at the catalog. */
     void passOnNewShapes() {
-        for (TablePlan table : catalog.columns().takeReshaped()) {
-            requireNonNull(listener).reshape(table);
+        for (ColumnTracker.Reshaped reshaped : catalog.columns().takeReshaped()) {
+            TablePlan table = reshaped.plan();
+            Alteration alteration = reshaped.alteration();
+            if (alteration == null) {
+                requireNonNull(listener).reshape(table);
+            } else {
+                requireNonNull(listener).alter(table, alteration);
+                listener.raiseHorizon(catalog.alterationHorizon());
+            }
             // Each is made anew only when it is next used, since the log may describe its relation again before that.
             layouts.forEach((oid, layout) -> {
                 if (layout.table().id() == table.id()) {
@@ -122,6 +131,7 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
                 .ifPresentOrElse(
                         layout -> {
                             layouts.put(relation.oid(), layout);
+                            descriptions.put(relation.oid(), relation);
                             ignored.remove(relation.oid());
                             justDescribed = layout.table();
                         },
@@ -256,8 +266,11 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
             throw PgOutputDecoder.unreadable("a row came before the description of its table");
         }
         if (!outdated.isEmpty() && outdated.remove(relation)) {
-            layout = layout.with(catalog.columns().of(layout.table()));
+            layout = catalog.layoutOf(requireNonNull(descriptions.get(relation)), xid, commitLsn)
+                    .orElseThrow();
             layouts.put(relation, layout);
+            passOnNewShapes();
+            outdated.remove(relation);
         }
         return layout;
     }

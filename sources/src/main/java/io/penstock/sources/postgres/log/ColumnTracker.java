@@ -3,8 +3,8 @@ package io.penstock.sources.postgres.log;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.Session;
-import io.penstock.dialects.postgres.PostgresTypes;
 import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.table.Alteration;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.postgres.log.PgOutputDecoder.Relation;
 import io.penstock.sources.postgres.log.PgOutputDecoder.RelationColumn;
@@ -15,17 +15,26 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Which columns each table has at the place in the log that is being read. The catalog is ahead of that, and does not say
- * where a column was added. So one is taken in with the first row that has it, or else where the catalog was seen to have it.
+ * Which columns each table has at the place in the log that is being read. The catalog is ahead of that, and does not say where DDL came. So a new empty column is
+ * taken in with the first row that has it, or else where the catalog was seen to have it. Any other alteration is taken in at once: queries can then ask for the
+ * columns by today's names, and the log's older rows are read as {@link OlderRelation}s.
  */
 final class ColumnTracker {
+    /**
+     * A table's new plan.
+     *
+     * @param alteration null if it has only gained empty columns, or lost a NOT NULL
+     */
+    record Reshaped(TablePlan plan, @Nullable Alteration alteration) {}
+
     private record Awaited(TableColumns columns, long seenAtLsn) {}
 
     private final Map<Long, TableColumns> inForce = new HashMap<>();
     private final Map<Long, Awaited> awaited = new HashMap<>();
-    private final List<TablePlan> reshaped = new ArrayList<>();
+    private final List<Reshaped> reshaped = new ArrayList<>();
 
     boolean knows(TablePlan table) {
         return inForce.containsKey(table.id());
@@ -35,10 +44,21 @@ final class ColumnTracker {
         return requireNonNull(inForce.get(table.id()));
     }
 
-    /** Reads the columns that the catalog watch has vouched for, up to that width. */
-    void read(Session session, PostgresTypes types, TablePlan table, long width) throws SQLException {
-        TablePlan plan = knows(table) ? of(table).plan() : table;
-        TableColumns newest = TableColumns.read(session, types, plan, width);
+    /** As far as the log has come. */
+    TablePlan planOf(TablePlan table) {
+        return knows(table) ? of(table).plan() : table;
+    }
+
+    /** Takes in an alteration that the catalog watch has vouched for, and the columns that it leaves. */
+    void alter(TableColumns after, Alteration alteration) {
+        inForce.put(after.plan().id(), after);
+        awaited.remove(after.plan().id());
+        reshaped.add(new Reshaped(after.plan(), alteration));
+    }
+
+    /** Takes in the columns that the catalog watch has vouched for, of which any new ones are empty. */
+    void grow(Session session, TablePlan table, TableColumns newest) throws SQLException {
+        TablePlan plan = planOf(table);
         int known = plan.source().columns().size();
         putInForce(plan, newest.first(known));
         if (newest.attributes().size() > known) {
@@ -84,8 +104,8 @@ final class ColumnTracker {
     }
 
     /** The new plans since the last call. Every layout from before them is out of date. */
-    List<TablePlan> takeReshaped() {
-        List<TablePlan> taken = List.copyOf(reshaped);
+    List<Reshaped> takeReshaped() {
+        List<Reshaped> taken = List.copyOf(reshaped);
         reshaped.clear();
         return taken;
     }
@@ -94,7 +114,7 @@ final class ColumnTracker {
         boolean same = after.plan().shape().equals(before.shape());
         inForce.put(before.id(), same ? new TableColumns(before, after.attributes()) : after);
         if (!same) {
-            reshaped.add(after.plan());
+            reshaped.add(new Reshaped(after.plan(), null));
         }
     }
 }

@@ -15,28 +15,28 @@ final class RelationLayout {
     private static final int NOT_YET_ADDED = -2;
 
     private final TablePlan table;
-    private final Relation relation;
     private final int tupleSize;
     private final int[] tupleIndexByPlace;
     private final boolean[] identityByPlace;
     private final boolean sameOrder;
     private final EnumValues enumValues;
-    private final List<String> ownGenerated;
+    private final byte[][] fills;
     private final boolean hasOwnGeneration;
 
     /**
-     * The relation must have the table's columns unchanged, though it may be from before the last of them were added.
+     * The relation must have the table's columns unchanged, though it may be from before the last of them were added, and have some that are dropped since.
      *
      * @param ownGenerated the columns that it generates in another way than its table
      */
     RelationLayout(TableColumns columns, Relation relation, List<String> ownGenerated) {
-        this.ownGenerated = ownGenerated;
         List<PostgresCatalog.Attribute> attributes = columns.attributes();
         this.table = columns.plan();
-        this.relation = relation;
         this.enumValues = new EnumValues(table);
         this.tupleSize = relation.columns().size();
         this.tupleIndexByPlace = new int[attributes.size()];
+        this.fills = table.source().columnNames().stream()
+                .map(table.history()::fillOf)
+                .toArray(byte[][]::new);
         this.identityByPlace = new boolean[attributes.size()];
         List<String> sentNames =
                 relation.columns().stream().map(RelationColumn::name).toList();
@@ -72,11 +72,6 @@ final class RelationLayout {
                 .anyMatch(table::needs);
     }
 
-    /** For a table that has gained columns. */
-    RelationLayout with(TableColumns columns) {
-        return new RelationLayout(columns, relation, ownGenerated);
-    }
-
     /** Whether a value that we need is neither in the log nor what the table's own expression gives. */
     boolean hasOwnGeneration() {
         return hasOwnGeneration;
@@ -93,8 +88,10 @@ final class RelationLayout {
     static boolean hasUnknownColumns(TablePlan table, Relation relation) {
         return !table.source()
                 .columnNames()
-                .containsAll(
-                        relation.columns().stream().map(RelationColumn::name).toList());
+                .containsAll(relation.columns().stream()
+                        .map(RelationColumn::name)
+                        .filter(name -> !name.equals(OlderRelation.DROPPED))
+                        .toList());
     }
 
     Row whole(byte[][] tuple) {
@@ -115,7 +112,7 @@ final class RelationLayout {
         for (int place = 0; place < cells.length; place++) {
             int index = tupleIndexByPlace[place];
             cells[place] = index == NOT_YET_ADDED
-                    ? Row.NULL
+                    ? fills[place]
                     : index == NOT_SENT || (identityOnly && !identityByPlace[place]) ? Row.ABSENT : tuple[index];
         }
         return new Row(cells);

@@ -5,6 +5,8 @@ import io.penstock.dialects.postgres.SearchPath;
 import io.penstock.dialects.postgres.connect.PostgresConnector;
 import io.penstock.model.access.Endpoint;
 import io.penstock.model.scope.Scope;
+import io.penstock.model.table.Alteration;
+import io.penstock.model.table.SchemaChange;
 import io.penstock.sources.postgres.catalog.CatalogFacts;
 import io.penstock.sources.postgres.catalog.Publication;
 
@@ -38,6 +40,12 @@ public final class RelayedCatalog implements AutoCloseable {
     /** Throws if a table has changed in a way that the log does not show. Returns the notes to open it with next time. */
     public String check() {
         session.run(ACTION, watch::check);
+        for (ColumnTracker.Reshaped table : watch.columns().takeReshaped()) {
+            Alteration alteration = table.alteration();
+            if (alteration != null) {
+                throw SchemaChange.refusal(table.plan().name(), alteration.describe());
+            }
+        }
         return watch.notes();
     }
 

@@ -18,20 +18,18 @@ import java.util.Map;
 
 /** A table's plan, and the catalog's rows for the same columns. */
 public record TableColumns(TablePlan plan, List<Attribute> attributes) {
-    /**
-     * Reads the columns up to a number, and takes those that the plan lacks into it. Any other difference is refused.
-     *
-     * @param width of the table when its columns were last vouched for
-     */
-    public static TableColumns read(Session session, PostgresTypes types, TablePlan plan, long width)
+    /** The table's columns up to a number, which is its width when they were last vouched for. */
+    public static List<Attribute> attributesOf(Session session, TablePlan plan, long width) throws SQLException {
+        return PostgresCatalog.attributes(
+                        session, PostgresCatalog.findOid(session, plan.name()).orElse(0L))
+                .stream()
+                .filter(attribute -> attribute.number() <= width)
+                .toList();
+    }
+
+    /** Takes those of the columns that the plan lacks into it, as empty ones. Any other difference is refused. */
+    public static TableColumns grown(PostgresTypes types, TablePlan plan, List<Attribute> attributes)
             throws SQLException {
-        List<Attribute> attributes =
-                PostgresCatalog.attributes(
-                                session,
-                                PostgresCatalog.findOid(session, plan.name()).orElse(0L))
-                        .stream()
-                        .filter(attribute -> attribute.number() <= width)
-                        .toList();
         List<Column> columns = attributes.stream().map(Attribute::column).toList();
         int known = plan.source().columns().size();
         if (!beginAsPlanned(columns, plan)) {
@@ -43,12 +41,19 @@ public record TableColumns(TablePlan plan, List<Attribute> attributes) {
                         plan.name(), "the generated column %s was added".formatted(added.name()));
             }
         }
+        return new TableColumns(
+                plan.withColumns(columns, definitionsOf(types, attributes))
+                        .withOrigins(PostgresOrigins.ofColumns(attributes)),
+                attributes);
+    }
+
+    static Map<String, List<TypeDefinition>> definitionsOf(PostgresTypes types, List<Attribute> attributes)
+            throws SQLException {
         Map<String, List<TypeDefinition>> definitions = new HashMap<>();
         for (Attribute attribute : attributes) {
             definitions.put(attribute.column().name(), types.of(attribute));
         }
-        return new TableColumns(
-                plan.withColumns(columns, definitions).withOrigins(PostgresOrigins.ofColumns(attributes)), attributes);
+        return definitions;
     }
 
     /** Whether these are the plan's columns, with any others after them. */
@@ -63,7 +68,7 @@ public record TableColumns(TablePlan plan, List<Attribute> attributes) {
                         .equals(plan.source().digest());
     }
 
-    /** Columns are only ever added at the end, so these are the table's at some earlier time. */
+    /** New columns come at the end, so these are the table's at some earlier time. */
     public TableColumns first(int count) {
         return new TableColumns(
                 plan.withColumns(
@@ -75,7 +80,9 @@ public record TableColumns(TablePlan plan, List<Attribute> attributes) {
     public static void requireAsPlanned(Session session, Scope scope) throws SQLException {
         PostgresTypes types = new PostgresTypes(session);
         for (TablePlan table : scope.tables()) {
-            if (read(session, types, table, Long.MAX_VALUE).attributes().size()
+            if (grown(types, table, attributesOf(session, table, Long.MAX_VALUE))
+                            .attributes()
+                            .size()
                     != table.source().columns().size()) {
                 throw changedSinceStart(table);
             }

@@ -96,7 +96,10 @@ final class GroupAssembler {
                         .filter(rollout -> scope.has(rollout.table()))
                         .toList());
         this.rules = new StreamRules(columns, keyspace.majorVersion(), watchedParents);
-        scope.tables().forEach(table -> rules.revise(table, shards));
+        // One shard speaks for all until a change is under way, or a tablet refuses the rule.
+        scope.tables()
+                .forEach(table ->
+                        rules.revise(table, columns.isOwed(table) ? shards : List.of(Collections.min(shards))));
     }
 
     /** Between groups: the request for a stream from here on. */

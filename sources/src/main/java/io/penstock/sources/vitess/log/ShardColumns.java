@@ -54,6 +54,10 @@ final class ShardColumns {
         return List.copyOf(rollouts);
     }
 
+    boolean isOwed(TablePlan plan) {
+        return rollouts.stream().anyMatch(rollout -> rollout.table() == plan.id());
+    }
+
     /** What leads from the shard's columns to the plan's. */
     List<ColumnStep> owedBy(String shard, TablePlan plan) {
         return rolloutsOf(shard, plan).stream().map(Rollout::step).toList();
@@ -93,9 +97,7 @@ final class ShardColumns {
     void requireNoneOwedAtReshard() {
         Outdating.all(
                 ErrorCode.SCHEMA_CHANGED,
-                captured.plans().stream()
-                        .filter(plan -> rollouts.stream().anyMatch(rollout -> rollout.table() == plan.id()))
-                        .toList(),
+                captured.plans().stream().filter(this::isOwed).toList(),
                 "its keyspace was resharded before every shard had taken a change of its columns");
     }
 

@@ -120,7 +120,8 @@ final class InitialValue {
 
     private Optional<String> string() {
         String text = constant.at(0).text();
-        boolean survives = isExpression
+        // MariaDB keeps the default of a TEXT or a BLOB as an expression too.
+        boolean survives = (isExpression || type.blobBytes() > 0)
                 ? text.matches("[ -~&&[^'\\\\]]*") && session.strings() != Repertoire.NONE
                 : session.strings().holds(text);
         return Optional.of(text).filter(any -> constant.shape().equals("'") && survives);

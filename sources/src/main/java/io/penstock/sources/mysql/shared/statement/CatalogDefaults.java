@@ -6,9 +6,22 @@ import io.penstock.dialects.mysql.connect.MysqlConnector;
 import io.penstock.model.table.TableName;
 import io.penstock.sources.mysql.shared.alter.TableDefaults;
 import io.penstock.sources.mysql.shared.alter.Unproven;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** As the catalog has them now. They hold for an older statement too, unless DDL that is not followed has come since. */
-record CatalogDefaults(Session session, TableName table) implements TableDefaults {
+final class CatalogDefaults implements TableDefaults {
+    private final Session session;
+    private final TableName table;
+    private final Map<String, String> collationByCharset = new HashMap<>();
+    private @Nullable String tableCollation;
+
+    CatalogDefaults(Session session, TableName table) {
+        this.session = session;
+        this.table = table;
+    }
+
     @Override
     public boolean isMariaDb() {
         return session.call("identify the server", () -> MysqlConnector.isMariaDb(session));
@@ -23,18 +36,23 @@ record CatalogDefaults(Session session, TableName table) implements TableDefault
 
     @Override
     public String tableCollation() {
-        return session.call("inspect " + table, () -> MysqlCatalog.collation(session, table))
-                .orElseThrow(() -> new Unproven("it was altered, and is gone"));
+        if (tableCollation == null) {
+            tableCollation = session.call("inspect " + table, () -> MysqlCatalog.collation(session, table))
+                    .orElseThrow(() -> new Unproven("it was altered, and is gone"));
+        }
+        return tableCollation;
     }
 
     @Override
     public String defaultCollationOf(String charset) {
-        return session.call(
-                        "look up a character set",
-                        () -> session.queryFirst(
-                                "SELECT default_collate_name FROM information_schema.character_sets WHERE character_set_name = ?",
-                                row -> row.getString(1),
-                                charset))
-                .orElseThrow(() -> new Unproven("a column was given the character set %s".formatted(charset)));
+        return collationByCharset.computeIfAbsent(
+                charset,
+                unknown -> session.call(
+                                "look up a character set",
+                                () -> session.queryFirst(
+                                        "SELECT default_collate_name FROM information_schema.character_sets WHERE character_set_name = ?",
+                                        row -> row.getString(1),
+                                        charset))
+                        .orElseThrow(() -> new Unproven("a column was given the character set " + charset)));
     }
 }

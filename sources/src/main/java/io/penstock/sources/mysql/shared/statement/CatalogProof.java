@@ -10,6 +10,7 @@ import io.penstock.model.table.TableSchema;
 import io.penstock.model.table.Tracking;
 import io.penstock.sources.mysql.shared.alter.ColumnClauses;
 import io.penstock.sources.mysql.shared.alter.ColumnStep;
+import io.penstock.sources.mysql.shared.alter.TableDefaults;
 import io.penstock.sources.mysql.shared.alter.Unproven;
 import io.penstock.sources.mysql.shared.catalog.GeneratedColumns;
 import io.penstock.sources.mysql.shared.catalog.MysqlKeys;
@@ -61,7 +62,7 @@ public final class CatalogProof {
     /** For the DDL that the reader is at. */
     public Followed follow(TablePlan plan, TableSchema before, LoggedStatement statement) {
         try {
-            ColumnStep step = read(before, statement);
+            ColumnStep step = read(before, statement, new CatalogDefaults(session, plan.name()));
             // A definition was read by the table's present character set, which later DDL may have given it.
             Outlook outlook = outlook(plan, step.after(), statement.altersColumns());
             SourceTable table = outlook.table();
@@ -84,15 +85,12 @@ public final class CatalogProof {
                 () -> MysqlKeys.hiddenHashes(MysqlCatalog.definition(session, table.name())));
     }
 
-    private ColumnStep read(TableSchema before, LoggedStatement statement) {
-        if (!statement.keepsRows()) {
+    private static ColumnStep read(TableSchema before, LoggedStatement statement, TableDefaults defaults) {
+        if (!statement.keepsRows() || (statement.hasCodeForMariaDb() && !defaults.isMariaDb())) {
             throw new Unproven("the binlog has DDL that can change its columns or rows");
         }
         return ColumnClauses.apply(
-                statement.altersColumns() ? statement.clauses() : List.of(),
-                before,
-                statement.settings(),
-                new CatalogDefaults(session, before.name()));
+                statement.altersColumns() ? statement.clauses() : List.of(), before, statement.settings(), defaults);
     }
 
     private Outlook outlook(TablePlan plan, TableSchema here, boolean mustLookAhead) {
@@ -130,9 +128,10 @@ public final class CatalogProof {
     private List<ColumnStep> stepsAhead(TablePlan plan, TableSchema here) {
         List<ColumnStep> steps = new ArrayList<>();
         Set<String> used = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        TableDefaults defaults = new CatalogDefaults(session, plan.name());
         TableSchema table = here;
         for (LoggedStatement statement : ahead.about(plan)) {
-            ColumnStep step = read(table, statement);
+            ColumnStep step = read(table, statement, defaults);
             if (step.changesColumns()) {
                 // Its plan will refuse that, and until then a query would read the wrong column.
                 used.addAll(table.columnNames());

@@ -1,5 +1,6 @@
 package io.penstock.sources.mysql.shared.statement;
 
+import io.penstock.dialects.mysql.syntax.Token;
 import io.penstock.dialects.mysql.syntax.Tokens;
 import io.penstock.model.table.TableName;
 import io.penstock.sources.mysql.binlog.XaPrepareEvent;
@@ -36,6 +37,7 @@ public final class LoggedStatement {
     private final Tokens tokens;
     private final String database;
     private final SessionSettings settings;
+    private final boolean hasCodeForMariaDb;
 
     /** For a statement that comes without the settings of its session. */
     public LoggedStatement(String text, String database) {
@@ -48,6 +50,9 @@ public final class LoggedStatement {
         boolean hasOwnSettings = code.at(0).is("SET") && code.at(1).is("STATEMENT");
         this.tokens = hasOwnSettings ? code.from(code.find("FOR") + 1) : code;
         this.settings = hasOwnSettings ? SessionSettings.UNKNOWN : settings;
+        this.hasCodeForMariaDb = all.all().stream()
+                .anyMatch(token ->
+                        token.kind() == Token.Kind.CODE_COMMENT && token.text().startsWith("/*M"));
         this.database = database;
     }
 
@@ -167,6 +172,11 @@ public final class LoggedStatement {
                         .filter(clause -> !ColumnClauses.isOne(clause))
                         .flatMap(clause -> clause.all().stream())
                         .anyMatch(token -> token.isName() && token.text().equalsIgnoreCase(name));
+    }
+
+    /** Such a comment is read as code here, and MySQL skips it. */
+    boolean hasCodeForMariaDb() {
+        return hasCodeForMariaDb;
     }
 
     SessionSettings settings() {

@@ -16,6 +16,7 @@ import io.penstock.backup.store.Store;
 import io.penstock.backup.store.StoreLocation;
 import io.penstock.model.row.Row;
 import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.table.ColumnHistory;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -33,6 +34,7 @@ final class ModelBackup implements Store {
     private final Promise promise;
     private final NavigableMap<String, byte[]> objects = new ConcurrentSkipListMap<>();
     private final Map<String, List<Map<String, String>>> restored = new HashMap<>();
+    private final Map<String, List<String>> restoredColumns = new HashMap<>();
     private Link tip;
     private boolean checking;
 
@@ -130,8 +132,17 @@ final class ModelBackup implements Store {
                 .map(StoredTable.StoredColumn::name)
                 .toList();
         restored.keySet().removeIf(table -> window.table(table).isEmpty());
+        for (StoredTable table : window.tables()) {
+            List<String> had = restoredColumns.put(table.label(), columns.apply(table.label()));
+            ColumnHistory history = table.plan().history();
+            restored.getOrDefault(table.label(), new ArrayList<>())
+                    .replaceAll(row -> ModelTable.alter(row, had, history, columns.apply(table.label())));
+        }
         for (FileEntry file : window.filesOf(FileEntry.Kind.ROWS)) {
-            backup.rowsOf(file, window.origin().lineage(), columns.apply(file.table()))
+            backup.rowsOf(
+                            file,
+                            window.origin().lineage(),
+                            window.table(file.table()).orElseThrow().plan())
                     .forEachRemaining(row -> apply(file.table(), Operation.INSERT, row, columns.apply(file.table())));
         }
         Replay replay = new Replay(backup, tip, columns);

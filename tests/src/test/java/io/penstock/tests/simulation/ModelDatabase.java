@@ -36,6 +36,8 @@ final class ModelDatabase {
         /** What a reader can tell of a cascade. Its rows have only the foreign key. */
         CASCADE,
         NEW_COLUMN,
+        /** Other DDL that changes no value. */
+        ALTER,
         REWRITE
     }
 
@@ -45,6 +47,9 @@ final class ModelDatabase {
     /** Null in a database whose tables have nothing to do with each other. */
     final ModelReferences references;
 
+    /** Whether its plans say which column is which, and its log's reader goes by the catalog, as on Postgres. */
+    final boolean numbersColumns;
+
     private final int keys;
     private final Random random;
     private final SimulatedTime time;
@@ -53,10 +58,12 @@ final class ModelDatabase {
     private final int changesPerTruncate;
     private int visible;
     private int nextValue;
+    private int nextColumn;
 
     ModelDatabase(Random random, SimulatedTime time) {
         this.random = random;
         this.time = time;
+        this.numbersColumns = random.nextBoolean();
         this.changesPerTruncate = random.nextInt(4) == 0 ? 12 : 200;
         this.references = random.nextBoolean() ? new ModelReferences(random) : null;
         this.keys = references == null ? KEYS : 3 + random.nextInt(KEYS - 5);
@@ -64,7 +71,8 @@ final class ModelDatabase {
         columns.addAll(references == null ? List.of() : ModelReferences.COLUMNS);
         Map<String, ModelTable> tables = new TreeMap<>();
         for (String name : TABLES) {
-            ModelTable table = new ModelTable(name, columns, 0, new TreeMap<>());
+            ModelTable table =
+                    new ModelTable(name, columns, Map.of("small", new LooseColumn(0, 10, null)), 0, new TreeMap<>());
             random.ints(keys, 0, keys).forEach(key -> table.rows().put(key, newRow(table, key)));
             tables.put(name, table);
         }
@@ -128,24 +136,48 @@ final class ModelDatabase {
     void commitDdl() {
         Map<String, ModelTable> tables = new TreeMap<>(commit(head()).tables());
         ModelTable table = tables.get(anyChangingTable());
-        Kind kind = random.nextBoolean() ? Kind.NEW_COLUMN : Kind.REWRITE;
-        List<String> columns = new ArrayList<>(table.columns());
-        SortedMap<Integer, Map<String, String>> rows = new TreeMap<>(table.rows());
-        if (kind == Kind.NEW_COLUMN) {
-            columns.add("added" + columns.size());
-        } else {
+        Kind kind =
+                List.of(Kind.NEW_COLUMN, Kind.REWRITE, Kind.ALTER, Kind.ALTER).get(random.nextInt(4));
+        if (kind == Kind.REWRITE) {
+            SortedMap<Integer, Map<String, String>> rows = new TreeMap<>(table.rows());
             rows.replaceAll((key, row) -> rewritten(table, row));
+            // Some DDL changes values and leaves the catalog as it was.
+            tables.put(
+                    table.name(),
+                    new ModelTable(
+                            table.name(), table.columns(), table.loose(), table.revision() + random.nextInt(2), rows));
+        } else {
+            tables.put(table.name(), table.withColumnsOf(altered(table, kind == Kind.NEW_COLUMN)));
         }
-        // Some DDL changes values and leaves the catalog as it was.
-        tables.put(
-                table.name(),
-                new ModelTable(
-                        table.name(),
-                        columns,
-                        table.revision() + (kind == Kind.REWRITE && random.nextBoolean() ? 1 : 0),
-                        rows));
         append(List.of(new Event(kind, table.name(), null, null)), tables);
+        Trace.tell(() ->
+                "Its columns are now " + new TreeMap<>(tables.get(table.name()).loose()));
         showUpTo(head());
+    }
+
+    /** Adds, renames, widens or drops a column. A new name has at times been another column's. */
+    private ModelTable altered(ModelTable table, boolean addsEmpty) {
+        List<String> columns = new ArrayList<>(table.columns());
+        Map<String, LooseColumn> loose = new TreeMap<>(table.loose());
+        nextColumn++;
+        String name = loose.containsKey("small") || random.nextInt(3) > 0 ? "added" + nextColumn : "small";
+        String chosen = loose.isEmpty() ? null : List.copyOf(loose.keySet()).get(random.nextInt(loose.size()));
+        switch (addsEmpty || chosen == null ? 0 : random.nextInt(4)) {
+            case 0 -> {
+                columns.add(name);
+                loose.put(name, new LooseColumn(nextColumn, 10, addsEmpty ? null : Integer.toString(++nextValue)));
+            }
+            case 1 -> {
+                columns.set(columns.indexOf(chosen), name);
+                loose.put(name, loose.remove(chosen));
+            }
+            case 2 -> loose.put(chosen, loose.get(chosen).widened());
+            default -> {
+                columns.remove(chosen);
+                loose.remove(chosen);
+            }
+        }
+        return new ModelTable(table.name(), columns, loose, table.revision(), table.rows());
     }
 
     private String anyChangingTable() {

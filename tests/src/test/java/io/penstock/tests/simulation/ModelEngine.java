@@ -8,6 +8,7 @@ import io.penstock.model.position.Capabilities;
 import io.penstock.model.position.Position;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.table.Renaming;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.Admission;
 import io.penstock.sources.engine.ChunkReader;
@@ -75,6 +76,11 @@ final class ModelEngine implements SourceEngine {
     }
 
     @Override
+    public boolean altersAhead() {
+        return database.numbersColumns;
+    }
+
+    @Override
     public LogStart begin(Scope scope, boolean restart) {
         database.showUpTo(database.head());
         scope.tables().forEach(this::requireExactlyAsPlanned);
@@ -92,8 +98,11 @@ final class ModelEngine implements SourceEngine {
                     "The log from %d is needed, but has been discarded up to %d.".formatted(from, oldest));
         }
         for (TablePlan plan : scope.tables()) {
-            if (database.table(plan.name().name(), from).columns().size()
-                    > plan.source().columns().size()) {
+            ModelTable table = database.table(plan.name().name(), from);
+            if (table.columns().stream()
+                    .anyMatch(column ->
+                            !plan.source().columnNames().contains(plan.history().nameNow(column))
+                                    && !plan.history().nameNow(column).equals(Renaming.GONE))) {
                 throw ScopeDefinition.schemaChanged(plan.name(), "it gained a column in log that was passed over");
             }
         }
@@ -149,8 +158,8 @@ final class ModelEngine implements SourceEngine {
 
     private void requireExactlyAsPlanned(TablePlan plan) {
         ModelTable table = database.table(plan.name().name(), database.head());
-        if (!table.isAsPlanned(plan)
-                || table.columns().size() != plan.source().columns().size()) {
+        if (!table.isExactlyAsPlanned(plan)
+                || (database.numbersColumns && !table.origins().equals(plan.origins()))) {
             throw ScopeDefinition.schemaChanged(plan.name(), "it has changed since its plan");
         }
     }

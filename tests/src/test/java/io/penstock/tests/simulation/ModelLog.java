@@ -9,7 +9,6 @@ import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.Cascaded;
 import io.penstock.sources.engine.LogReader;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -32,7 +31,8 @@ final class ModelLog implements LogReader {
 
     private final ModelEngine engine;
     private final ModelDatabase database;
-    private final Map<String, TablePlan> plans = new HashMap<>();
+    private final ModelColumns columns;
+    private boolean hasLooked;
     private int position;
     private int nextEvent;
 
@@ -40,7 +40,7 @@ final class ModelLog implements LogReader {
         this.engine = engine;
         this.database = engine.database;
         this.position = start;
-        scope.tables().forEach(table -> plans.put(table.name().name(), table));
+        this.columns = new ModelColumns(database, scope);
     }
 
     @Override
@@ -54,6 +54,10 @@ final class ModelLog implements LogReader {
         }
         for (int left = 1 + engine.random.nextInt(6); left > 0 && position < database.head(); left--) {
             List<ModelDatabase.Event> events = database.commit(position + 1).events();
+            if (database.numbersColumns && (!hasLooked || engine.random.nextInt(20) == 0)) {
+                hasLooked = true;
+                columns.lookAtCatalog(listener);
+            }
             if (nextEvent < events.size()) {
                 give(events.get(nextEvent++), listener);
             } else {
@@ -101,11 +105,18 @@ final class ModelLog implements LogReader {
                 new ModelPosition(position).mark(), millis, changes, changes, millis, engine.random.nextInt(4) > 0));
     }
 
-    private void give(ModelDatabase.Event event, Listener listener) {
-        TablePlan plan = plans.get(event.table());
+    private void give(ModelDatabase.Event logged, Listener listener) {
+        TablePlan plan = columns.planOf(logged.table());
         if (plan == null) {
             return;
         }
+        ModelTable table = database.table(logged.table(), position + 1);
+        ModelDatabase.Event event = new ModelDatabase.Event(
+                logged.kind(),
+                logged.table(),
+                columns.asPlanned(table, logged.before()),
+                columns.asPlanned(table, logged.after()),
+                logged.cascaded());
         switch (event.kind()) {
             case TRUNCATE -> listener.truncate(plan);
             case CASCADE -> {
@@ -123,15 +134,7 @@ final class ModelLog implements LogReader {
                 }
             }
             case REWRITE -> throw ScopeDefinition.schemaChanged(plan.name(), "it was rewritten");
-            case NEW_COLUMN -> {
-                ModelTable table = database.table(event.table(), position + 1);
-
-                if (table.isAsPlanned(plan)
-                        && table.columns().size() > plan.source().columns().size()) {
-                    plans.put(event.table(), plan.withColumns(table.describe(), Map.of()));
-                    listener.reshape(plans.get(event.table()));
-                }
-            }
+            case NEW_COLUMN, ALTER -> columns.meet(database.table(event.table(), position), table, listener);
             case CHANGE ->
                 listener.change(
                         plan,
@@ -152,7 +155,7 @@ final class ModelLog implements LogReader {
     }
 
     private static boolean isLarge(String column) {
-        return column.equals(ModelTable.LARGE) || column.equals("added4") || column.equals("side");
+        return column.equals(ModelTable.LARGE) || column.matches("added\\d*[147]") || column.equals("side");
     }
 
     private static Row image(TablePlan plan, Map<String, String> row, Predicate<String> logged) {

@@ -88,8 +88,15 @@ final class ModelScope {
 
     /** As the file and today's catalog have it. */
     Scope wanted() {
-        Scope scope =
-                new Scope(name, entry().plans(database.commit(database.head()).tables()));
+        Map<String, ModelTable> tables = database.commit(database.head()).tables();
+        Scope scope = new Scope(
+                name,
+                entry().plans(tables).stream()
+                        .map(plan -> database.numbersColumns
+                                ? plan.withOrigins(
+                                        tables.get(plan.name().name()).origins())
+                                : plan)
+                        .toList());
         promise.noteEntry(entry(), scope);
         return scope;
     }

@@ -101,8 +101,11 @@ final class ModelSearch implements RowSearch {
 
         private List<Map<String, String>> select(Search search) {
             TablePlan plan = search.table();
-            ModelTable table = database.table(plan.name().name(), commit);
-            if (!database.table(table.name(), database.visible()).isAsPlanned(plan) && random.nextBoolean()) {
+            // A snapshot fixes the rows, and not the catalog.
+            ModelTable today = database.table(plan.name().name(), database.visible());
+            ModelTable table = database.table(today.name(), commit).withColumnsOf(today);
+            if (!today.columns().containsAll(plan.source().columnNames())
+                    || (!today.hasRevisionOf(plan) && random.nextBoolean())) {
                 throw ScopeDefinition.schemaChanged(plan.name(), "its types are others");
             } else if (commit < database.head() && random.nextInt(30) == 0) {
                 throw new Stale();

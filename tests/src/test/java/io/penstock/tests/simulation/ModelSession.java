@@ -7,6 +7,7 @@ import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.scope.TableRecord;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.Progress;
@@ -30,6 +31,7 @@ final class ModelSession implements TargetSession {
     private final String lineage;
     private ModelTarget.Contents open;
     private long copiedInTransaction;
+    private long writerEpoch;
     private Scope scope;
     private ScopeDefinition stored;
     private int commitsUntilMerged;
@@ -73,6 +75,10 @@ final class ModelSession implements TargetSession {
 
     @Override
     public List<RowKey> apply(TablePlan table, TableChanges changes, boolean exact) {
+        if (stored.isAheadOf(table)
+                && !stored.recordOf(table.name()).orElseThrow().history().equals(table.history())) {
+            throw outdate(table);
+        }
         if (changes.truncated()) {
             open().rows(table).clear();
         }
@@ -94,13 +100,26 @@ final class ModelSession implements TargetSession {
 
     @Override
     public void reshape(long epoch, Scope next) {
-        ScopeDefinition definition =
-                ScopeDefinition.parse(open().progress().definition()).followedBy(next);
+        ScopeDefinition before = ScopeDefinition.parse(open().progress().definition());
+        ScopeDefinition definition = before.followedBy(next);
+        for (TablePlan table : next.tables()) {
+            if (before.continues(table) && !before.isAheadOf(table)) {
+                TableRecord had = before.recordOf(table.name()).orElseThrow();
+                open().rows(table)
+                        .replaceAll(row -> ModelTable.alter(
+                                row,
+                                had.deliveredNames(),
+                                table.history(),
+                                table.output().columnNames()));
+                promise.alteredTables += had.history().equals(table.history()) ? 0 : 1;
+            }
+        }
         open().tables().keySet().retainAll(definition.tableNames());
         finish(epoch, row -> ModelTarget.with(row, lineage, definition.text(), epoch, row.phase(), row.copiedRows()));
         commitsUntilMerged = scope != null && !scope.copying().isEmpty() && target.weather.strikes(2) ? 2 : 0;
         scope = next;
         stored = definition;
+        writerEpoch = epoch;
     }
 
     @Override
@@ -177,6 +196,17 @@ final class ModelSession implements TargetSession {
 
     @Override
     public void close() {}
+
+    /** A table that has been altered ahead of the log cannot be written by its plan. */
+    private PenstockException outdate(TablePlan table) {
+        open = null;
+        String definition = stored.outdating(table.name().toString(), "it was altered ahead of the log")
+                .text();
+        finish(
+                writerEpoch,
+                row -> ModelTarget.with(row, lineage, definition, row.epoch(), row.phase(), row.copiedRows()));
+        return new PenstockException(ErrorCode.UNREACHABLE, "The table must be copied again.");
+    }
 
     private ModelTarget.Contents open() {
         target.reach();

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** What one scope's destinations are held to. A breach is kept, since the thread that finds it may swallow what it throws. */
 final class Promise {
@@ -24,6 +25,7 @@ final class Promise {
     private final Map<ModelLinks, Version> versions = new LinkedHashMap<>();
     int liveCommits;
     int linkedCommits;
+    int alteredTables;
 
     /** One version of the scope's entry, with the rows that it means at the commits that have been asked about. */
     private record Version(
@@ -72,7 +74,12 @@ final class Promise {
             int position,
             Collection<Map<String, String>> rows) {
         if (!stored.recordOf(table).orElseThrow().isLinked()) {
-            requireEqual(what, table, database.select(table, filter, position), position, rows);
+            requireEqual(
+                    what,
+                    table,
+                    asStored(table, stored, position, database.select(table, filter, position)),
+                    position,
+                    rows);
             return;
         }
         linkedCommits++;
@@ -85,7 +92,25 @@ final class Promise {
                                         .equals(stored.recordOf(relative).map(TableRecord::filter))))
                 .findFirst()
                 .orElseThrow();
-        requireEqual(what, table, select(version, position).get(table), position, rows);
+        requireEqual(
+                what,
+                table,
+                asStored(table, stored, position, select(version, position).get(table)),
+                position,
+                rows);
+    }
+
+    /** A new shape goes ahead of its transaction, so a destination can have the rows of one commit with the columns of a later one. */
+    private Collection<Map<String, String>> asStored(
+            String table, ScopeDefinition stored, int position, Collection<Map<String, String>> rows) {
+        List<String> columns = stored.recordOf(table).orElseThrow().deliveredNames();
+        ModelTable then = database.table(table, position);
+        ModelTable later = IntStream.rangeClosed(position, database.head())
+                .mapToObj(commit -> database.table(table, commit))
+                .filter(each -> each.columns().equals(columns))
+                .findFirst()
+                .orElse(then);
+        return rows.stream().map(row -> then.convert(row, later)).toList();
     }
 
     /** Whole rows, against the source's own answer. */
@@ -112,7 +137,10 @@ final class Promise {
                 () -> "%s has been given %s of %s, which has never matched".formatted(what, row, table));
     }
 
-    private boolean hasBeenLinked(String table, Map<String, String> row) {
+    /** Loose columns are left aside, since the row may have them under the names of another time. */
+    private boolean hasBeenLinked(String table, Map<String, String> given) {
+        Map<String, String> row = new HashMap<>(given);
+        row.keySet().removeIf(column -> column.equals("small") || column.startsWith("added"));
         List<Version> linking = versions.values().stream()
                 .filter(version -> version.familyOf(table) != null)
                 .toList();

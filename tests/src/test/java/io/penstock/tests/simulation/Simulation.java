@@ -27,14 +27,21 @@ public final class Simulation {
 
     /** What a run has been through. Two runs of one seed are equal. */
     public record Tally(
-            long crashes, long liveCommits, long linkedTables, long transactions, long fallenBehind, long steps) {
-        static final Tally NONE = new Tally(0, 0, 0, 0, 0, 0);
+            long crashes,
+            long liveCommits,
+            long linkedTables,
+            long alteredTables,
+            long transactions,
+            long fallenBehind,
+            long steps) {
+        static final Tally NONE = new Tally(0, 0, 0, 0, 0, 0, 0);
 
         Tally plus(Tally other) {
             return new Tally(
                     crashes + other.crashes,
                     liveCommits + other.liveCommits,
                     linkedTables + other.linkedTables,
+                    alteredTables + other.alteredTables,
                     transactions + other.transactions,
                     fallenBehind + other.fallenBehind,
                     steps + other.steps);
@@ -78,7 +85,7 @@ public final class Simulation {
         this.database = new ModelDatabase(random, time);
         this.engine = new ModelEngine(database, random);
         this.stepsPerTransaction = 3 << random.nextInt(3);
-        this.stepsPerDdl = 200 << random.nextInt(6);
+        this.stepsPerDdl = 100 << random.nextInt(7);
         this.restartsPerEdit = 1 << random.nextInt(4);
         this.stepsPerCrash = 30 << random.nextInt(5);
         this.stepsPerCheckpoint = 12 << random.nextInt(4);
@@ -120,6 +127,7 @@ public final class Simulation {
                 crashes,
                 all.stream().mapToLong(scope -> scope.promise.liveCommits).sum(),
                 all.stream().mapToLong(scope -> scope.promise.linkedCommits).sum(),
+                all.stream().mapToLong(scope -> scope.promise.alteredTables).sum(),
                 database.head(),
                 fallenBehind,
                 steps);

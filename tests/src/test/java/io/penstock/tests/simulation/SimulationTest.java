@@ -18,6 +18,9 @@ class SimulationTest {
                 .as("commits that were compared with the source")
                 .isGreaterThan(tally.crashes() / 4);
         assertThat(tally.linkedTables()).as("linked tables that were compared").isGreaterThan(tally.crashes() / 4);
+        assertThat(tally.alteredTables())
+                .as("tables that were altered without a copy")
+                .isGreaterThan(tally.crashes() / 100);
         assertThat(tally.fallenBehind()).as("times that a scope was behind").isGreaterThan(tally.crashes() / 10);
     }
 

@@ -2,6 +2,7 @@ package io.penstock.cli.run;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.concurrent.ConcurrentHashMap;
 import io.penstock.cli.common.Logging;
 import io.penstock.cli.common.ProgressDisplay;
 import io.penstock.cli.common.ScopeWords;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class RunDisplay extends ProgressDisplay {
     private final Pipeline pipeline;
     private final StateDirectory state;
-    private final Set<String> notesSaid = new HashSet<>();
+    private final Set<String> notesSaid = ConcurrentHashMap.newKeySet();
     private final Map<String, PipelineScope> byName = new HashMap<>();
     private final Map<String, String> lastSaid = new HashMap<>();
     private String activity = "";
@@ -66,6 +67,15 @@ final class RunDisplay extends ProgressDisplay {
     public void scope(ScopeStatus status) {
         String line = ScopeWords.sentence(requireNonNull(byName.get(status.scope())), status);
         if (!line.equals(lastSaid.put(status.scope(), line))) {
+            say(line);
+        }
+    }
+
+    @Override
+    public void unsynced(String scope, String sentence) {
+        String label = requireNonNull(byName.get(scope)).label();
+        String line = label == null ? sentence : label + ": " + sentence;
+        if (notesSaid.add(line)) {
             say(line);
         }
     }

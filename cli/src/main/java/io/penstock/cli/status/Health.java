@@ -56,6 +56,12 @@ public final class Health {
                             ? "The log has been read to its end, and the pipeline is still not live."
                             : "The pipeline is not live until its tables have been copied.");
         }
+        if (seen.source() != null && !seen.cutOver()) {
+            seen.source()
+                    .unsynced()
+                    .keySet()
+                    .forEach(table -> problems.add("The table %s is not synced.".formatted(table)));
+        }
         return problems;
     }
 

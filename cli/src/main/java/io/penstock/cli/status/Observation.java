@@ -1,5 +1,6 @@
 package io.penstock.cli.status;
 
+import java.util.Map;
 import io.penstock.backup.Link;
 import io.penstock.job.flink.FlinkRest;
 import io.penstock.job.flink.FlinkSettings;
@@ -49,12 +50,8 @@ public record Observation(
     /** More than a job that is current ever shows: it stores its progress about once a second. */
     static final Duration CURRENT = Duration.ofSeconds(5);
 
-    /** What the source says. The new tables are those that a pattern has come to match since the copy. */
-    public record Source(
-            SourceAdmin.Status status,
-            LogRetention logRetention,
-            List<TableName> newTables,
-            List<String> newTableProblems) {}
+    /** What the source says, with a sentence for each table that the file asks for and that is not synced. */
+    public record Source(SourceAdmin.Status status, LogRetention logRetention, Map<TableName, String> unsynced) {}
 
     private record Sinks(PipelineScope block, Optional<Progress> progress, BuildStatus building, boolean cutOver) {}
 
@@ -173,20 +170,14 @@ public record Observation(
         SourceEngine engine = block.sourceEngine();
         try (SourceAdmin admin = engine.openAdmin()) {
             String position = progress == null ? null : progress.position();
-            TableSelection.Plan news = TableSelection.newcomers(
-                    block.name(),
-                    progress == null ? List.of() : block.tables(),
-                    admin,
-                    progress == null ? ScopeDefinition.EMPTY : ScopeDefinition.parse(progress.definition()));
             return new Source(
                     admin.status(),
                     admin.logRetention(
                             position == null ? null : engine.positions().parse(position)),
-                    Stream.concat(news.scope().tables().stream().map(TablePlan::name), news.leftOut().keySet().stream())
-                            .toList(),
-                    news.leftOut().entrySet().stream()
-                            .map(table -> TableSelection.describeLeftOut(table.getKey(), table.getValue()))
-                            .toList());
+                    progress == null
+                            ? Map.of()
+                            : TableSelection.unsynced(
+                                    block.name(), block.tables(), admin, ScopeDefinition.parse(progress.definition())));
         }
     }
 

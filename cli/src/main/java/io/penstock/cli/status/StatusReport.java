@@ -29,8 +29,8 @@ import org.jspecify.annotations.Nullable;
  * @param logRetentionMillis for how long the source keeps log, read or not; null if it keeps what we need
  * @param logExpiresInMillis the least time until it drops log that has not been read
  * @param bottleneck the party that waitingOn names
- * @param newTables those that a pattern has come to match since the copy, and that are not synced
- * @param newTableProblems why, for those that the job cannot take in
+ * @param newTables those that the file asks for and that are not synced
+ * @param newTableProblems why each is not
  * @param copying the tables that keep the scope from being live until they have been copied, each with its reason
  * @param toBuild the indexes and constraints that created tables have yet to get
  * @param leftOut what they will never get, each with its reason
@@ -133,10 +133,10 @@ public record StatusReport(
                         .orElse(null),
                 Optional.ofNullable(seen.newestWindow()).map(NewestWindow::of).orElse(null),
                 source.stream()
-                        .flatMap(known -> known.newTables().stream())
+                        .flatMap(known -> known.unsynced().keySet().stream())
                         .map(TableName::toString)
                         .toList(),
-                source.map(Observation.Source::newTableProblems).orElse(List.of()),
+                source.map(known -> List.copyOf(known.unsynced().values())).orElse(List.of()),
                 progress.map(stored -> ScopeDefinition.parse(stored.definition()))
                         .orElse(ScopeDefinition.EMPTY)
                         .staleTables(),

@@ -35,6 +35,9 @@ public interface RunListener {
     /** The other scopes have caught up, and the run ends without this one, which is paused or cut over. */
     default void leftOut(ScopeStatus status) {}
 
+    /** The job has found a table that it cannot take in. This alone is called from a thread of the job's. */
+    default void unsynced(String scope, String sentence) {}
+
     /** Something at the source keeps a copy from starting. */
     default void waiting(String obstacle) {}
 

@@ -31,6 +31,7 @@ final class Choice {
     private final Map<TableRequest, TableName> found = new HashMap<>();
     private final Map<TableName, TableRequest> newcomers = new LinkedHashMap<>();
     private final Map<TableName, PenstockException> leftOut = new LinkedHashMap<>();
+    private final List<TableName> keyless = new ArrayList<>();
     private final List<TableName> skipped = new ArrayList<>();
     private final List<TableName> unfiltered = new ArrayList<>();
     private final List<TableRequest> entries;
@@ -95,6 +96,23 @@ final class Choice {
 
     void leaveOut(TableName newcomer, PenstockException problem) {
         leftOut.putIfAbsent(newcomer, problem);
+    }
+
+    /** For tables that links would reach if they had a key. */
+    void leaveOutKeyless(List<TableName> tables) {
+        keyless.addAll(tables);
+    }
+
+    /** A sentence for each table that the entries ask for and that cannot be synced. */
+    Map<TableName, String> unsynced() {
+        Map<TableName, String> sentences = new LinkedHashMap<>();
+        leftOut.forEach((table, problem) ->
+                sentences.put(table, "Not synced: the new table %s. %s".formatted(table, problem.getMessage())));
+        keyless.forEach(table -> sentences.put(
+                table,
+                "Not synced: the table %s. Links reach it, but it has no primary key or NOT NULL unique key. Give it one, or an entry of its own with a filter, `copy-only: true` or `skip: true`."
+                        .formatted(table)));
+        return sentences;
     }
 
     /** Each is planned by itself, and left out if it has a problem. */

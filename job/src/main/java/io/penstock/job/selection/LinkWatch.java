@@ -21,6 +21,12 @@ final class LinkWatch implements Serializable {
     /** By scope, the digest of the last look that found nothing. Planning every table takes far longer than reading their keys. */
     private final Map<String, String> unchanged = new ConcurrentHashMap<>();
 
+    private final UnsyncedNews news;
+
+    LinkWatch(UnsyncedNews news) {
+        this.news = news;
+    }
+
     /** Also if its links can no longer be planned, since the job may be trusting a foreign key that is gone. */
     boolean hasChanged(String name, List<TableRequest> entries, SourceAdmin source, ScopeDefinition known) {
         Findings findings = new Findings();
@@ -35,6 +41,7 @@ final class LinkWatch implements Serializable {
             // The log tells of a table that is dropped or altered.
             return false;
         }
+        news.tell(name, choice.unsynced());
         boolean changed = !selection.isComplete()
                 || wanted.tables().stream().anyMatch(table -> differs(table, known))
                 || known.leftBy(wanted).stream()

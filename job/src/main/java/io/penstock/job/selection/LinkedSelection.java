@@ -106,11 +106,13 @@ final class LinkedSelection {
 
     /** The other tables are planned only if it has any. */
     List<TablePlan> planNewcomers() {
-        return choice.newcomers().keySet().stream().noneMatch(reach()::takes)
-                ? List.of()
-                : plan(new Findings()).stream()
-                        .filter(table -> choice.newcomers().containsKey(table.name()))
-                        .toList();
+        if (choice.newcomers().keySet().stream().noneMatch(reach()::takes)) {
+            noteOutsiders(new Findings());
+            return List.of();
+        }
+        return plan(new Findings()).stream()
+                .filter(table -> choice.newcomers().containsKey(table.name()))
+                .toList();
     }
 
     /** Whether every table could be planned by itself, but for those left out. */
@@ -172,10 +174,7 @@ final class LinkedSelection {
                 .filter(table -> !reach.takes(table) && !choice.leftOut().containsKey(table))
                 .collect(Collectors.partitioningBy(table -> keyless.contains(table) && withKeys.takes(table)));
         Choice.note(requireNonNull(outside.get(false)), "Left out: %s, which no link reaches", findings);
-        Choice.note(
-                requireNonNull(outside.get(true)),
-                "Left out: %s, since a linked table must be followed by a primary key or a NOT NULL unique key",
-                findings);
+        choice.leaveOutKeyless(requireNonNull(outside.get(true)));
     }
 
     private Optional<TableName> find(String typed) {

@@ -26,7 +26,8 @@ public final class SourceReviser implements Reviser {
     private final SourceEngine engine;
     private final List<ScopeRequest> scopes;
     private final boolean followsChanges;
-    private final LinkWatch links = new LinkWatch();
+    private final UnsyncedNews news = new UnsyncedNews();
+    private final LinkWatch links = new LinkWatch(news);
 
     /**
      * What the file and the command line want of one scope.
@@ -125,10 +126,9 @@ public final class SourceReviser implements Reviser {
         if (Choice.hasLinks(request.entries())) {
             return links.hasChanged(request.name(), request.entries(), source, known);
         }
-        return !TableSelection.newcomers(request.name(), request.entries(), source, known)
-                        .scope()
-                        .tables()
-                        .isEmpty()
+        TableSelection.Plan newcomers = TableSelection.newcomers(request.name(), request.entries(), source, known);
+        news.tell(request.name(), newcomers.leftOut());
+        return !newcomers.scope().tables().isEmpty()
                 || (known.hasLinks() && links.haveCascadesChanged(request.name(), request.entries(), source, known));
     }
 

@@ -1,5 +1,6 @@
 package io.penstock.job.selection;
 
+import java.util.LinkedHashMap;
 import io.penstock.job.link.CascadeLinks;
 import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.model.error.ErrorCode;
@@ -25,9 +26,9 @@ public final class TableSelection {
      * A scope's tables as the source has them today.
      *
      * @param complete whether every one could be planned, but for those left out
-     * @param leftOut what keeps out each table that a pattern has come to match since the first start
+     * @param leftOut a sentence for each table that the entries ask for and that cannot be synced
      */
-    public record Plan(Scope scope, boolean complete, Map<TableName, PenstockException> leftOut) {}
+    public record Plan(Scope scope, boolean complete, Map<TableName, String> leftOut) {}
 
     private TableSelection() {}
 
@@ -54,9 +55,10 @@ public final class TableSelection {
         }
         refuseClashes(plans, choice, findings);
         choice.leftOut().forEach((table, problem) -> findings.note(describeLeftOut(table, problem)));
+        choice.unsynced().values().forEach(findings::note);
         Scope scope = new Scope(name, CascadeLinks.add(plans, source.links(), findings));
         source.describeLog(scope.followed().tables(), findings);
-        return new Plan(scope, allChosen && complete, choice.leftOut());
+        return new Plan(scope, allChosen && complete, choice.unsynced());
     }
 
     /** A newcomer gives way to the table that has its name on the target, unless others are linked to it. */
@@ -90,7 +92,7 @@ public final class TableSelection {
     /** Only the tables that a pattern has come to match, or a link to reach. */
     public static Plan newcomers(String name, List<TableRequest> entries, SourceAdmin source, ScopeDefinition known) {
         Choice choice = new Choice(entries, source, known, new Findings());
-        List<TablePlan> plans = !Choice.hasLinks(entries) || choice.newcomers().isEmpty()
+        List<TablePlan> plans = !Choice.hasLinks(entries)
                 ? choice.planNewcomers(name, table -> true)
                 : new LinkedSelection(name, choice, source, known).planNewcomers();
         Set<TableName> taken = plans.isEmpty() ? Set.of() : known.targetNames();
@@ -101,7 +103,20 @@ public final class TableSelection {
             return new Plan(
                     whole.scope().only(table -> choice.newcomers().containsKey(table.name())), true, whole.leftOut());
         }
-        return new Plan(new Scope(name, plans), true, choice.leftOut());
+        return new Plan(new Scope(name, plans), true, choice.unsynced());
+    }
+
+    /** A sentence for each table that the entries ask for and that the scope does not have, also if a job could take it in. */
+    public static Map<TableName, String> unsynced(
+            String name, List<TableRequest> entries, SourceAdmin source, ScopeDefinition known) {
+        Plan news = newcomers(name, entries, source, known);
+        Map<TableName, String> sentences = new LinkedHashMap<>(news.leftOut());
+        news.scope()
+                .tables()
+                .forEach(table -> sentences.put(
+                        table.name(),
+                        "Not synced: the new table %s. The job has yet to take it in.".formatted(table.name())));
+        return sentences;
     }
 
     /** Those of the scope's tables that a name or a pattern means, as the file would read it. */
@@ -118,10 +133,5 @@ public final class TableSelection {
                         && !new NamePattern(entry.name(), naming)
                                 .matchesAmong(tables)
                                 .isEmpty());
-    }
-
-    /** What every command says of such a table. */
-    public static String describeLeftOut(TableName table, PenstockException problem) {
-        return "Not synced: the new table %s. %s".formatted(table, problem.getMessage());
     }
 }

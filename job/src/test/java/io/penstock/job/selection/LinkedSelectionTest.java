@@ -36,7 +36,7 @@ class LinkedSelectionTest {
             "notes: order blob",
             "visits!: tenant>tenants");
     private final Findings findings = new Findings();
-    private final LinkWatch watch = new LinkWatch();
+    private final LinkWatch watch = new LinkWatch(new UnsyncedNews());
 
     private static final String TEAMS =
             "tenants: id = 42, members: {follows: tenants}, users: {follows: members}, '*': {related: true}";
@@ -56,7 +56,7 @@ class LinkedSelectionTest {
         assertThat(findings.notes())
                 .satisfiesExactly(
                         note -> assertThat(note).isEqualTo("Left out: notes, which no link reaches"),
-                        note -> assertThat(note).startsWith("Left out: visits, since"));
+                        note -> assertThat(note).startsWith("Not synced: the table visits. Links reach it"));
     }
 
     @Test
@@ -276,7 +276,7 @@ class LinkedSelectionTest {
 
         TableSelection.Plan plan = TableSelection.plan("shop", entries(RELATED), shop, known, findings);
         assertThat(findings.problems()).isEmpty();
-        assertThat(plan.leftOut()).containsOnlyKeys(ModelCatalog.name("secrets"), ModelCatalog.name("scans"));
+        assertThat(plan.leftOut()).containsOnlyKeys(ModelCatalog.name("secrets"), ModelCatalog.name("scans"), ModelCatalog.name("visits"));
         assertThat(ScopeDefinition.of(plan.scope())).isEqualTo(known);
         assertThat(hasChanged(RELATED, known)).isFalse();
 

@@ -128,8 +128,14 @@ public abstract class TablesSuite {
         JsonNode status = new ObjectMapper()
                 .readTree(Cli.runHere("status", sync.file(), "--json").output());
         assertThat(status.get("newTables").toString()).matches("\\[\"(public.)?app_shared_2\"]");
+        Cli.Result health = Cli.runHere("status", sync.file(), "--max-lag", "1h");
+        assertThat(health.exitCode()).as(health.output()).isOne();
+        assertThat(health.lastLine()).matches("The table (public.)?app_shared_2 is not synced.");
+        Wait.until("the run tells of it", () -> !sync.unsynced().isEmpty());
+        assertThat(sync.unsynced()).allMatch(line -> line.matches("Not synced: .*app_shared_2. .*tenant.*"));
 
         sync.table("app_shared_2", Map.of("skip", true));
+        assertThat(Cli.runHere("status", sync.file(), "--max-lag", "1h").output()).doesNotContain("synced");
         assertThat(Cli.runHere("check", sync.file()).output())
                 .doesNotContain("Not synced")
                 .contains("No problems");

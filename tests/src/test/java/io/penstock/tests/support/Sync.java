@@ -64,6 +64,7 @@ public final class Sync implements AutoCloseable {
     private final Map<String, Object> tables = new LinkedHashMap<>();
     private final Map<String, Object> flink = new LinkedHashMap<>(SHORT_TIMERS);
     private final List<PenstockException> retries = new CopyOnWriteArrayList<>();
+    private final List<String> unsynced = new CopyOnWriteArrayList<>();
     private final Map<String, Object> sourceSettings = new LinkedHashMap<>();
     private final Map<String, Object> targetSettings = new LinkedHashMap<>();
     private final Map<String, Object> backup = new LinkedHashMap<>();
@@ -281,6 +282,11 @@ public final class Sync implements AutoCloseable {
             public void retrying(PenstockException failure) {
                 retries.add(failure);
             }
+
+            @Override
+            public void unsynced(String scope, String sentence) {
+                unsynced.add(sentence);
+            }
         });
         runner = started;
         job = new FutureTask<>(() -> {
@@ -347,6 +353,10 @@ public final class Sync implements AutoCloseable {
 
     public String obstacle() {
         return obstacle;
+    }
+
+    public List<String> unsynced() {
+        return List.copyOf(unsynced);
     }
 
     public List<PenstockException> retries() {

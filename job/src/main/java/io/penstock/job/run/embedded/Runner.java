@@ -1,5 +1,6 @@
 package io.penstock.job.run.embedded;
 
+import io.penstock.job.selection.UnsyncedNews;
 import io.penstock.job.flink.ScopeControl;
 import io.penstock.job.graph.SyncJob;
 import io.penstock.job.pipeline.Pipeline;
@@ -162,7 +163,10 @@ public final class Runner {
                 preflight.parts().stream().map(Runner::watch).toList();
         boolean onlyBackups = pipeline.scopes().stream().anyMatch(scope -> scope.target() == null);
         String savepoint = null;
-        try (Watcher watcher = new Watcher(scopes, goal);
+        UnsyncedNews.Subscription news = UnsyncedNews.subscribe(
+                preflight.parts().stream().map(part -> part.block().name()).toList(), listener::unsynced);
+        try (news;
+                Watcher watcher = new Watcher(scopes, goal);
                 EmbeddedJob job = EmbeddedJob.start(
                         pipeline.name(),
                         pipeline.flink(),

@@ -43,6 +43,10 @@ public abstract class PipelineCommand implements Callable<Integer> {
         return execute(pipeline, state, requireNonNull(spec).commandLine().getOut());
     }
 
+    protected final PrintWriter errors() {
+        return requireNonNull(spec).commandLine().getErr();
+    }
+
     /** Where the state is without {@code --state-dir}. */
     public final StateDirectory usualState(Pipeline pipeline) {
         return new StateDirectory(

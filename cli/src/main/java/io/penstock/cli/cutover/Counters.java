@@ -1,104 +1,228 @@
 package io.penstock.cli.cutover;
 
+import java.util.Arrays;
 import io.penstock.cli.verify.SourceAndTarget;
 import io.penstock.dialects.plain.Counter;
 import io.penstock.dialects.plain.PlainDatabase;
+import io.penstock.dialects.plain.PlainTable;
 import io.penstock.job.engines.Engines;
 import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.model.error.Findings;
+import io.penstock.model.row.RowKey;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.table.PortableType;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.TargetAudit;
+import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.math.RoundingMode;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Sets the target's sequences and AUTO_INCREMENT counters. One is never set back, so this can be done again. */
 public final class Counters {
-    /** The next value is null if the source fills the column in and the target does not. */
+    /**
+     * What was done for a column, or for a sequence by itself.
+     *
+     * @param table the sequence's name if the column is null
+     * @param next null if the source fills the column in and the target does not
+     */
     public record Setting(
-            String table, String column, @Nullable BigInteger next) {}
+            String table, @Nullable String column, @Nullable BigInteger next) {}
 
-    private Counters() {}
+    /** A column's counters on both sides. The source has one on each shard. */
+    private record OfColumn(TablePlan table, int place, List<Counter> from, List<Counter> to) {
+        String name() {
+            return table.output().columnNames().get(place);
+        }
+    }
+
+    private record ByName(Counter from, Counter to) {}
+
+    private record Place(TablePlan table, int place, boolean descends) {}
+
+    private final SourceAndTarget ends;
+    private final Scope scope;
+
+    /** The furthest value in each column whose extreme no key's index gives. It is found once, and then kept up with the rows that change. */
+    private final Map<Place, List<BigInteger>> furthest = new HashMap<>();
+
+    Counters(SourceAndTarget ends, Scope scope) {
+        this.ends = ends;
+        this.scope = scope;
+    }
 
     /** The statements that a cutover would ask for. A pipeline that is never cut over does without them. */
     public static List<String> missingGrants(PipelineScope block, Scope scope) {
         Set<String> grants = new LinkedHashSet<>();
         try (PlainDatabase source = Engines.openPlainSource(block.source());
                 TargetAudit target = block.targetEngine().openAudit()) {
+            List<Counter> from = new ArrayList<>();
+            List<Counter> to = new ArrayList<>();
             for (TablePlan table : scope.tables()) {
                 TableName there = target.nameOf(table.name(), table);
-                grants.addAll(missingGrants(source, table.name(), false));
+                source.counters(table.name()).forEach(use -> from.add(use.counter()));
                 if (!target.plain().columns(there).isEmpty()) {
-                    grants.addAll(missingGrants(target.plain(), there, true));
+                    target.plain().counters(there).forEach(use -> to.add(use.counter()));
                 }
             }
+            for (ByName pair : sequences(source, target, target.plain(), scope)) {
+                from.add(pair.from());
+                to.add(pair.to());
+            }
+            grants.addAll(missingGrants(from, false));
+            grants.addAll(missingGrants(to, true));
         }
         return List.copyOf(grants);
     }
 
-    private static List<String> missingGrants(PlainDatabase database, TableName table, boolean onTarget) {
+    private static List<String> missingGrants(List<Counter> counters, boolean onTarget) {
         Findings findings = new Findings();
-        database.counters(table).forEach(counter -> findings.attempt(() -> counter.requireGrants(onTarget)));
+        counters.forEach(counter -> findings.attempt(() -> counter.requireGrants(onTarget)));
         return findings.problems().stream()
                 .map(problem -> "on the %s: %s".formatted(onTarget ? "target" : "source", problem.fix()))
                 .toList();
     }
 
-    static List<Setting> set(SourceAndTarget ends, TablePlan table) {
-        PlainDatabase target = ends.target().writablePlain();
-        TableName there = ends.target().nameOf(table.name(), table);
-        List<Counter> atSource = ends.source().counters(table.name());
-        List<Counter> atTarget = target.counters(there);
-        List<Setting> settings = new ArrayList<>();
-        for (String column : table.output().columnNames()) {
-            List<Counter> from = of(column, atSource);
-            List<Counter> to = of(column, atTarget);
-            for (Counter counter : to) {
+    /** Refuses an account that could not set them, and does the reading that grows with the rows. */
+    void prepare() {
+        for (OfColumn column : columns()) {
+            for (Counter counter : column.to()) {
                 counter.requireGrants(true);
-                boolean down = counter.descends();
-                List<BigInteger> wanted =
-                        new ArrayList<>(from.stream().map(Counter::next).toList());
-                // Rows can have been given their values by hand, or by something that we cannot see, such as a Vitess
-                // sequence.
-                if (holdsNumbers(table, column)) {
-                    (from.isEmpty()
-                                    ? ends.source().extremes(table.name(), column, down)
-                                    : target.extremes(there, column, down))
-                            .forEach(used -> wanted.add(used.add(BigInteger.valueOf(down ? -1 : 1))));
-                }
-                BigInteger now = counter.next();
-                BigInteger next = wanted.stream().reduce(now, down ? BigInteger::min : BigInteger::max);
-                if (!next.equals(now)) {
-                    counter.restartAt(next);
-                }
-                settings.add(new Setting(table.name().toString(), column, next));
+                column.from().forEach(from -> from.requireGrants(false));
+                usedOnTarget(column, counter);
             }
-            if (to.isEmpty() && !from.isEmpty()) {
-                settings.add(new Setting(table.name().toString(), column, null));
+        }
+        for (ByName pair : sequences(ends.source(), ends.target(), ends.target().plain(), scope)) {
+            pair.from().requireGrants(false);
+            pair.to().requireGrants(true);
+        }
+    }
+
+    void lookAt(TablePlan table, Set<RowKey> keys) {
+        furthest.forEach((place, values) -> {
+            if (place.table() == table) {
+                PlainTable there = ends.target().tableOf(table);
+                ends.target().plain().find(there.narrowed(List.of(place.place()), there.key()), keys, row -> {
+                    String text = row.text(0);
+                    if (text != null && Character.isDigit(text.charAt(text.length() - 1))) {
+                        BigInteger value = new BigDecimal(text)
+                                .setScale(0, place.descends() ? RoundingMode.CEILING : RoundingMode.FLOOR)
+                                .toBigInteger();
+                        BigInteger now = values.stream().reduce(value, place.descends() ? BigInteger::min : BigInteger::max);
+                        values.clear();
+                        values.add(now);
+                    }
+                });
+            }
+        });
+    }
+
+    void doubtAll(TablePlan table) {
+        furthest.keySet().removeIf(place -> place.table() == table);
+    }
+
+    List<Setting> set() {
+        List<Setting> settings = new ArrayList<>();
+        List<List<@Nullable TableName>> paired = new ArrayList<>();
+        for (OfColumn column : columns()) {
+            for (Counter counter : column.to()) {
+                // Rows can have been given their values by hand, or by something that we cannot see, such as a Vitess sequence.
+                Stream<BigInteger> unused = (column.from().isEmpty() ? usedAtSource(column, counter) : usedOnTarget(column, counter))
+                        .stream().map(used -> used.add(BigInteger.valueOf(counter.descends() ? -1 : 1)));
+                BigInteger next = Stream.concat(column.from().stream().map(Counter::next), unused)
+                        .reduce(counter::further)
+                        .map(counter::advanceTo)
+                        .orElseGet(counter::next);
+                settings.add(new Setting(column.table().name().toString(), column.name(), next));
+                column.from().forEach(from -> paired.add(Arrays.asList(from.sequence(), counter.sequence())));
+            }
+            if (column.to().isEmpty()) {
+                settings.add(new Setting(column.table().name().toString(), column.name(), null));
+            }
+        }
+        for (ByName pair : sequences(ends.source(), ends.target(), ends.target().writablePlain(), scope)) {
+            if (!paired.contains(Arrays.asList(pair.from().sequence(), pair.to().sequence()))) {
+                settings.add(new Setting(
+                        String.valueOf(pair.to().sequence()), null, pair.to().advanceTo(pair.from().next())));
             }
         }
         return settings;
     }
 
-    private static List<Counter> of(String column, List<Counter> counters) {
-        return counters.stream()
-                .filter(counter -> counter.column().equalsIgnoreCase(column))
+    /** Those that have a counter on either side. */
+    private List<OfColumn> columns() {
+        List<OfColumn> columns = new ArrayList<>();
+        for (TablePlan table : scope.tables()) {
+            List<Counter.Use> atSource = ends.source().counters(table.name());
+            List<Counter.Use> onTarget =
+                    ends.target().writablePlain().counters(ends.target().nameOf(table.name(), table));
+            List<String> names = table.output().columnNames();
+            for (int place = 0; place < names.size(); place++) {
+                OfColumn column = new OfColumn(table, place, of(names.get(place), atSource), of(names.get(place), onTarget));
+                if (!column.from().isEmpty() || !column.to().isEmpty()) {
+                    columns.add(column);
+                }
+            }
+        }
+        return columns;
+    }
+
+    /** The source's sequences that the target has too. */
+    private static List<ByName> sequences(PlainDatabase source, TargetAudit audit, PlainDatabase target, Scope scope) {
+        Map<TableName, Counter> onTarget = new HashMap<>();
+        target.sequences().forEach(counter -> onTarget.put(Objects.requireNonNull(counter.sequence()), counter));
+        List<ByName> pairs = new ArrayList<>();
+        for (Counter from : onTarget.isEmpty() || scope.tables().isEmpty() ? List.<Counter>of() : source.sequences()) {
+            Counter to = onTarget.get(
+                    audit.nameOf(Objects.requireNonNull(from.sequence()), scope.tables().get(0)));
+            if (to != null) {
+                pairs.add(new ByName(from, to));
+            }
+        }
+        return pairs;
+    }
+
+    private List<BigInteger> usedAtSource(OfColumn column, Counter counter) {
+        return holdsNumbers(column)
+                ? ends.source().extremes(column.table().name(), column.name(), counter.descends())
+                : List.of();
+    }
+
+    private List<BigInteger> usedOnTarget(OfColumn column, Counter counter) {
+        TablePlan table = column.table();
+        Place place = new Place(table, column.place(), counter.descends());
+        List<BigInteger> values = furthest.get(place);
+        if (values == null && holdsNumbers(column)) {
+            values = new ArrayList<>(ends.target()
+                    .plain()
+                    .extremes(ends.target().nameOf(table.name(), table), column.name(), counter.descends()));
+            if (table.output().key().indexOf(column.place()) != 0) {
+                furthest.put(place, values);
+            }
+        }
+        return values == null ? List.of() : values;
+    }
+
+    private static List<Counter> of(String column, List<Counter.Use> uses) {
+        return uses.stream()
+                .filter(use -> use.column().equalsIgnoreCase(column))
+                .map(Counter.Use::counter)
                 .toList();
     }
 
     /** A default can make text of a sequence's number. */
-    private static boolean holdsNumbers(TablePlan table, String column) {
-        PortableType.Family family = table.output()
-                .columns()
-                .get(table.output().columnNames().indexOf(column))
-                .portable()
-                .family();
+    private static boolean holdsNumbers(OfColumn column) {
+        PortableType.Family family =
+                column.table().output().columns().get(column.place()).portable().family();
         return family == PortableType.Family.INTEGER || family == PortableType.Family.DECIMAL;
     }
 }

@@ -1,5 +1,9 @@
 package io.penstock.cli.cutover;
 
+import java.util.ArrayList;
+import java.util.Locale;
+import com.fasterxml.jackson.annotation.JsonValue;
+
 import io.penstock.cli.verify.SourceAndTarget;
 import io.penstock.cli.verify.TableReport;
 import io.penstock.cli.verify.Verifier;
@@ -16,7 +20,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** No step relies on an earlier attempt's, so after a failure it is simply run again. */
+/** Checks everything while the application writes, and then only what has changed once it has stopped. No step relies on an earlier attempt's, so after a failure it is simply run again. */
 public final class Cutover {
     /** The job, where the user says that it runs. */
     public interface Job {
@@ -39,30 +43,70 @@ public final class Cutover {
         void step(String what);
 
         void verified(TableReport table);
+
+        /** All is well so far. */
+        void askToStopWrites(boolean areGoingOn);
+
+        /** False for as long as the user is still to say that writes have stopped. It does not wait. */
+        boolean hasConfirmed();
     }
 
+    /** What the user can have a cutover go on in spite of. */
+    public enum Flaw {
+        DANGLING,
+        SCHEMA;
+
+        @JsonValue
+        public String label() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** Writes have stopped once there has been none for the quiet time. */
+    public record Request(Verifier.Request verification, Duration quiet, Set<Flaw> accepted) {}
+
     /**
-     * The outcome. If the target differs from the source, nothing more was done.
+     * The outcome. Unless it is ok, nothing was changed but by a repair.
      *
+     * @param refused the kinds that stand in its way
+     * @param unsynced a sentence for each table that the file asks for, and that the target does not get
      * @param savepoint null unless this run stopped the job
+     * @param pause null unless it is ok
      */
     public record Report(
             boolean ok,
             Verifier.Report verification,
+            List<Flaw> refused,
+            List<String> unsynced,
+            List<SchemaDifference> schema,
             List<Counters.Setting> counters,
             List<Dangling> dangling,
-            @Nullable String savepoint) {}
+            @Nullable String savepoint,
+            @Nullable Pause pause) {}
+
+    /**
+     * The time for which writes had to be stopped.
+     *
+     * @param changedRows how often a row was compared again because it had changed
+     * @param fullCheckBecause null unless every row was compared in that time
+     */
+    public record Pause(long millis, long changedRows, @Nullable String fullCheckBecause) {}
+
+    /** DDL can outdate a look at everything. */
+    private static final int MAX_FIRST_CHECKS = 3;
 
     private final SourceAndTarget ends;
-    private final Verifier.Request request;
-    private final Duration quiet;
+    private final Request request;
+    private final Duration timeout;
     private final Listener listener;
+    private @Nullable Examination current;
+    private Verifier.Report earlier = new Verifier.Report(true, List.of(), List.of());
+    private @Nullable String fullCheckBecause;
 
-    /** Writes have stopped once there has been none for the quiet time. */
-    public Cutover(SourceAndTarget ends, Verifier.Request request, Duration quiet, Listener listener) {
+    public Cutover(SourceAndTarget ends, Request request, Listener listener) {
         this.ends = ends;
         this.request = request;
-        this.quiet = quiet;
+        this.timeout = request.verification().timeout();
         this.listener = listener;
     }
 
@@ -72,56 +116,176 @@ public final class Cutover {
                     ErrorCode.NOT_RUNNING,
                     "Cannot cut over: a job is writing to the target, but not where this command could stop it. Give its --state-dir or its --cluster.");
         }
-        awaitBuilt();
-        listener.step("Waiting until writes in scope have stopped.");
-        long writes = awaitQuiet();
-        awaitOpenWriters();
-        listener.step("Verifying.");
-        Verifier verifier = new Verifier(ends, request);
-        Verifier.Report verification = verifier.run(listener::verified);
-        if (verifier.hasMadeJobWrite()) {
-            if (!verification.ok()) {
-                return new Report(false, verification, List.of(), List.of(), null);
+        try {
+            return ends.job().isRunning() && !ends.target().isCutOver() ? runBesideJob(job) : runAlone(job);
+        } finally {
+            if (current != null) {
+                current.close();
             }
-            // Writes of the application's may have hidden among those of the repair.
-            listener.step("Verifying again, since the job has repaired linked rows.");
-            writes = awaitQuiet();
-            awaitOpenWriters();
-            Verifier.Report again = new Verifier(
-                            ends, new Verifier.Request(false, request.timeout(), request.maxKeys(), request.tables()))
-                    .run(listener::verified);
-            verification = again.ok() && again.staleCopies().isEmpty() ? verification : again;
         }
-        requireStillQuiet(writes);
-        if (!verification.ok() || !verification.staleCopies().isEmpty()) {
-            return new Report(false, verification, List.of(), List.of(), null);
-        }
-        listener.step("Setting sequences, and following foreign keys.");
-        List<TablePlan> tables = ends.scope().tables();
-        List<Counters.Setting> counters = tables.stream()
-                .flatMap(table -> Counters.set(ends, table).stream())
-                .toList();
-        List<Dangling> dangling = tables.stream()
-                .flatMap(table -> Dangling.in(ends, table).stream())
-                .toList();
-        requireStillQuiet(writes);
-        return new Report(true, verification, counters, dangling, handOver(job, writes));
     }
 
-    /** The note comes before the stop, because a supervisor may start the job again at once. Returns the savepoint. */
-    private @Nullable String handOver(Job job, long writes) {
+    private Report runBesideJob(Job job) {
+        Examination first = checkWhileWriting();
+        Report report = judge(first);
+        if (!report.ok()) {
+            return report;
+        }
+        first.gap().ifPresent(gap -> listener.step(
+                "Every row will be compared again once writes have stopped, because %s.".formatted(gap)));
+        keepUp(first);
+        listener.askToStopWrites(first.hasSeenApplicationWrite());
+        return finish(job, first);
+    }
+
+    /** With no job to say what changes, there can be only one check. */
+    private Report runAlone(Job job) {
+        awaitBuilt();
+        ends.requireCurrent(timeout);
+        listener.askToStopWrites(false);
+        return finish(job, null);
+    }
+
+    private Examination checkWhileWriting() {
+        for (int attempt = 1; ; attempt++) {
+            awaitBuilt();
+            ends.requireCurrent(timeout);
+            listener.step(
+                    attempt == 1
+                            ? "Verifying, and following foreign keys. The application can go on writing."
+                            : "Verifying again, because a table has been altered or copied meanwhile.");
+            Examination examination = examineAnew();
+            boolean mayRepeat = attempt < MAX_FIRST_CHECKS;
+            try {
+                examination.watch();
+                examination.lookAtAll();
+                if (examination.rowsAreRight()) {
+                    examination.settle(false);
+                }
+            } catch (PenstockException e) {
+                if (!mayRepeat || !examination.isOutdated()) {
+                    throw e;
+                }
+            }
+            if (!mayRepeat || !examination.isOutdated()) {
+                return examination;
+            }
+        }
+    }
+
+    private Report finish(Job job, @Nullable Examination first) {
+        WriteStop stop = new WriteStop(ends, timeout, request.quiet(), listener);
+        Examination last = checkWhileStopped(stop, first);
+        if (last.hasMadeJobWrite() && last.rowsAreRight()) {
+            listener.step("Checking again, since the job has repaired linked rows.");
+            last = checkWhileStopped(stop, last);
+        }
+        Report report = judge(last);
+        if (!last.hasMadeJobWrite() || last.rowsAreRight()) {
+            stop.requireStillQuiet();
+        }
+        return report.ok() ? handOver(job, stop, last, report) : report;
+    }
+
+    private Examination checkWhileStopped(WriteStop stop, @Nullable Examination before) {
+        stop.await((before == null ? ends.scope() : before.scope()).tables(), () -> keepUp(before));
+        awaitBuilt();
+        Optional<String> gap = before == null ? Optional.of("no job is running") : before.lastGap();
+        if (before != null && gap.isEmpty()) {
+            listener.step("Checking what has changed since.");
+            before.settle(true);
+            // A change of the source's that the job has yet to see is refused here.
+            ends.scope();
+            gap = before.gap();
+            if (gap.isEmpty()) {
+                return before;
+            }
+        }
+        fullCheckBecause = gap.orElseThrow();
+        listener.step("Verifying every row, because %s.".formatted(fullCheckBecause));
+        Examination whole = examineAnew();
+        whole.lookAtAll();
+        return whole;
+    }
+
+    /** Its queries can fail on a table that is being altered, and it is then of no more use. */
+    private static void keepUp(@Nullable Examination examination) {
+        try {
+            if (examination != null && examination.gap().isEmpty()) {
+                examination.keepUp();
+            }
+        } catch (PenstockException e) {
+            if (e.code().retryable() || examination == null) {
+                throw e;
+            }
+            examination.giveUp("a row could not be compared, as when its table is altered");
+        }
+    }
+
+    /** What an earlier one has repaired is still reported. */
+    private Examination examineAnew() {
+        if (current != null) {
+            current.close();
+            if (current.rowsAreRight() && current.verification().sum(TableReport::repaired) > 0) {
+                earlier = earlier.followedBy(current.verification());
+            }
+        }
+        current = new Examination(ends, request.verification(), listener::verified);
+        return current;
+    }
+
+    private Report judge(Examination examination) {
+        List<String> unsynced = ends.unsynced();
+        List<Dangling> dangling = examination.dangling();
+        List<SchemaDifference> schema = new SchemaComparison(ends, examination.scope(), dangling).differences();
+        List<Flaw> refused = new ArrayList<>();
+        if (!dangling.isEmpty()) {
+            refused.add(Flaw.DANGLING);
+        }
+        if (!unsynced.isEmpty() || !schema.isEmpty()) {
+            refused.add(Flaw.SCHEMA);
+        }
+        refused.removeAll(request.accepted());
+        return new Report(
+                examination.rowsAreRight() && refused.isEmpty(),
+                earlier.followedBy(examination.verification()),
+                refused,
+                unsynced,
+                schema,
+                List.of(),
+                dangling,
+                null,
+                null);
+    }
+
+    /**
+     * The note comes before the stop, because a supervisor may start the job again at once. The counters come after it, because a job can take the ALTER TABLE
+     * that sets one for the loss of that table.
+     */
+    private Report handOver(Job job, WriteStop stop, Examination examination, Report found) {
         boolean wasCutOver = ends.target().isCutOver();
+        requireUnchanged(stop, examination);
         ends.target().noteCutover();
         boolean running = job.isRunning();
         try {
             String savepoint = null;
             if (running) {
                 listener.step(job.stopping());
-                savepoint = job.stop(Deadline.after(request.timeout())).orElse(null);
+                savepoint = job.stop(Deadline.after(timeout)).orElse(null);
             }
-            awaitStopped(Deadline.after(request.timeout()));
-            requireNoWritesSince(writes);
-            return savepoint;
+            awaitStopped(Deadline.after(timeout));
+            requireUnchanged(stop, examination);
+            List<Counters.Setting> counters = examination.setCounters();
+            return new Report(
+                    true,
+                    found.verification(),
+                    found.refused(),
+                    found.unsynced(),
+                    found.schema(),
+                    counters,
+                    found.dangling(),
+                    savepoint,
+                    new Pause(stop.length().toMillis(), examination.changedRows(), fullCheckBecause));
         } catch (PenstockException e) {
             if (!wasCutOver) {
                 ends.target().withdrawCutover();
@@ -129,8 +293,15 @@ public final class Cutover {
             throw e;
         } finally {
             if (running) {
-                job.release(Deadline.after(request.timeout()));
+                job.release(Deadline.after(timeout));
             }
+        }
+    }
+
+    private static void requireUnchanged(WriteStop stop, Examination examination) {
+        stop.requireNoWrites();
+        if (examination.hasMissedWrites()) {
+            throw WriteStop.changedMeanwhile();
         }
     }
 
@@ -140,7 +311,7 @@ public final class Cutover {
         if (!status.isDone()) {
             listener.step("Waiting for the target's indexes and constraints.");
         }
-        Deadline deadline = Deadline.after(request.timeout());
+        Deadline deadline = Deadline.after(timeout);
         for (; !status.isDone(); status = ends.target().building()) {
             if (!ends.job().isRunning()) {
                 throw new PenstockException(
@@ -153,65 +324,6 @@ public final class Cutover {
                         "Cannot cut over: the job is still %s. Run again, or raise --timeout."
                                 .formatted(status.activity()));
             }
-        }
-    }
-
-    /** Returns the job's count of writes. Without a job there is none to watch, and the verification alone must tell. */
-    private long awaitQuiet() {
-        Deadline deadline = Deadline.after(request.timeout());
-        ends.requireCurrent(request.timeout());
-        while (true) {
-            long writes = ends.job().writes();
-            if (!ends.job().isRunning()) {
-                return writes;
-            }
-            ends.job().await(Deadline.after(quiet), () -> ends.job().writes() != writes);
-            ends.requireCurrent(request.timeout());
-            if (ends.job().writes() == writes) {
-                return writes;
-            } else if (deadline.hasPassed()) {
-                throw new PenstockException(
-                        ErrorCode.STILL_WRITING,
-                        "Cannot cut over: after %d s, rows in scope are still changing at the source. Stop whatever writes them, and run again."
-                                .formatted(request.timeout().toSeconds()));
-            }
-            Deadline.rest(Duration.ofMillis(100));
-        }
-    }
-
-    /** One that committed after the job had stopped would be lost to the target. What they wrote shows in the later checks. */
-    private void awaitOpenWriters() {
-        List<TableName> tables =
-                ends.scope().tables().stream().map(TablePlan::name).toList();
-        Set<String> open = new TreeSet<>(ends.source().openWriters(tables));
-        Deadline deadline = Deadline.after(request.timeout());
-        if (!open.isEmpty()) {
-            listener.step("Waiting for the source's open %s."
-                    .formatted(open.iterator().next()));
-        }
-        while (!open.isEmpty()) {
-            if (!deadline.pause()) {
-                throw new PenstockException(
-                        ErrorCode.STILL_WRITING,
-                        "Cannot cut over: the source's %s is still open, and may have changed rows in scope. End it, and run again."
-                                .formatted(open.iterator().next()));
-            }
-            open.retainAll(ends.source().openWriters(tables));
-        }
-    }
-
-    private void requireStillQuiet(long writes) {
-        ends.requireCurrent(request.timeout());
-        requireNoWritesSince(writes);
-    }
-
-    private void requireNoWritesSince(long writes) {
-        long more = ends.job().writes() - writes;
-        if (more != 0) {
-            throw new PenstockException(
-                    ErrorCode.STILL_WRITING,
-                    "Cannot cut over: %d more rows in scope have changed at the source meanwhile. Stop whatever writes them, and run again."
-                            .formatted(more));
         }
     }
 

@@ -1,5 +1,8 @@
 package io.penstock.cli.cutover;
 
+import java.util.stream.Stream;
+import java.util.ArrayList;
+import java.util.stream.Collectors;
 import io.penstock.cli.common.Arguments;
 import io.penstock.cli.common.JobArguments;
 import io.penstock.cli.common.PipelineCommand;
@@ -34,7 +37,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "cutover",
         description =
-                "Waits until writes in scope have stopped, verifies, sets sequences, reports dangling references, and stops the job, or only that scope of it.")
+                "Checks the rows, foreign keys and schema, waits for writes to stop, checks what has changed, sets sequences, and stops the job or that scope.")
 public final class CutoverCommand extends PipelineCommand {
     @Mixin
     private final ScopeArgument scope = new ScopeArgument();
@@ -51,6 +54,16 @@ public final class CutoverCommand extends PipelineCommand {
             description = "For how long no row in scope must have changed. Default: 5s.")
     private String quietFor = "5s";
 
+    @Option(
+            names = "--accept",
+            paramLabel = "KIND",
+            split = ",",
+            description = "Go on in spite of dangling rows (dangling), or of what the target's schema lacks (schema).")
+    private List<String> accept = new ArrayList<>();
+
+    @Option(names = "--confirm", description = "Also wait for Enter, by which you say that writes have stopped.")
+    private boolean confirm;
+
     @Override
     protected int execute(Pipeline file, StateDirectory state, PrintWriter out) throws IOException {
         PipelineScope chosen = scope.one(file);
@@ -59,21 +72,18 @@ public final class CutoverCommand extends PipelineCommand {
         if (quiet.toDays() > 0) {
             throw Arguments.wrong("Cannot use a --quiet-for of a day or more.");
         }
+        Cutover.Request wanted = new Cutover.Request(request, quiet, accepted());
         PipelineScope block = StoredNames.resolve(chosen);
         Cutover.Job running = jobOf(block, state, Deadline.after(request.timeout()));
+        CutoverDisplay display = new CutoverDisplay(out, arguments.json() ? errors() : null, quiet, confirm ? System.in : null);
         Cutover.Report report;
         try (SourceAndTarget ends = new SourceAndTarget(block, running::isRunning)) {
-            report = new Cutover(
-                            ends,
-                            request,
-                            quiet,
-                            new Display(arguments.json() ? new PrintWriter(Writer.nullWriter()) : out))
-                    .run(running);
+            report = new Cutover(ends, wanted, display).run(running);
         }
         if (arguments.json()) {
             printJson(report, out);
         } else {
-            print(report, file.scopes().size() > 1, out);
+            display.print(report, file.scopes().size() > 1);
         }
         return Math.max(report.ok() ? 0 : 1, VerifyCommand.exitCode(report.verification()));
     }
@@ -101,50 +111,12 @@ public final class CutoverCommand extends PipelineCommand {
         return othersGoOn ? new OneOfSeveral(control, block.name()) : whole;
     }
 
-    private static void print(Cutover.Report report, boolean hasOthers, PrintWriter out) {
-        VerifyCommand.printSummary(report.verification(), out);
-        if (!report.ok()) {
-            out.println("Nothing was cut over. Run again; with --repair, it mends those rows first.");
-            return;
-        }
-        for (Counters.Setting counter : report.counters()) {
-            out.printf(
-                    "%s.%s %s%n",
-                    counter.table(),
-                    counter.column(),
-                    counter.next() == null
-                            ? "has no sequence or AUTO_INCREMENT on the target, so inserts must give its value."
-                            : "goes on from " + counter.next() + ".");
-        }
-        for (Dangling dangling : report.dangling()) {
-            out.printf(
-                    Locale.ROOT,
-                    "Dangling: %s (%s) refers to no row of %s in %,d rows%s. The foreign key %s is %s.%n",
-                    dangling.table(),
-                    String.join(", ", dangling.columns()),
-                    dangling.parent(),
-                    dangling.rows(),
-                    dangling.keys().isEmpty() ? "" : ", such as " + String.join(", ", dangling.keys()),
-                    dangling.foreignKey(),
-                    dangling.declared() ? "on the target" : "only on the source");
-        }
-        if (report.savepoint() != null) {
-            out.println("Stopped the job, with the savepoint " + report.savepoint());
-        }
-        out.println("The target is ready for the application's writes. Once you are sure of it, "
-                + (hasOthers ? "take the scope out of the file." : "run `penstock remove`."));
-    }
-
-    private record Display(PrintWriter out) implements Cutover.Listener {
-        @Override
-        public void step(String what) {
-            out.println(what);
-            out.flush();
-        }
-
-        @Override
-        public void verified(TableReport table) {
-            VerifyCommand.print(table, out);
-        }
+    private Set<Cutover.Flaw> accepted() {
+        return accept.stream()
+                .map(kind -> Stream.of(Cutover.Flaw.values())
+                        .filter(flaw -> flaw.label().equals(kind))
+                        .findFirst()
+                        .orElseThrow(() -> Arguments.wrong("Cannot accept %s. Write dangling or schema.".formatted(kind))))
+                .collect(Collectors.toSet());
     }
 }

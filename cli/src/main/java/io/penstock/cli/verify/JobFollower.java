@@ -48,10 +48,8 @@ public final class JobFollower {
                                 "Cannot compare the target with the source: the pipeline has not run there. Start it with `penstock run`."));
     }
 
-    /** It stays the same for as long as no row is written. */
     public long writes() {
-        Progress progress = progress();
-        return progress.copiedRows() + progress.movedIn() + progress.movedOut() + progress.updated();
+        return progress().writes();
     }
 
     public boolean isRunning() {

@@ -1,5 +1,6 @@
 package io.penstock.cli.verify;
 
+import java.util.List;
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.job.engines.Engines;
 import io.penstock.job.guard.TargetGuard;
@@ -77,6 +78,13 @@ public final class SourceAndTarget implements AutoCloseable {
             }
         }
         return scope;
+    }
+
+    /** A sentence for each table that the file asks for, and that the target does not get. */
+    public List<String> unsynced() {
+        return List.copyOf(TableSelection.unsynced(
+                        block.name(), block.tables(), admin, ScopeDefinition.parse(job.progress().definition()))
+                .values());
     }
 
     void requireRepairable() {

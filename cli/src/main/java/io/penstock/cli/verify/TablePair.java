@@ -1,5 +1,9 @@
 package io.penstock.cli.verify;
 
+import java.util.stream.Collectors;
+import java.util.Objects;
+import java.util.stream.Stream;
+import java.util.ArrayList;
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.dialects.plain.PlainTable;
 import io.penstock.model.codec.Digest;
@@ -87,6 +91,33 @@ final class TablePair {
     /** The same of the source's rows, in the scope or not. It follows no links, and so is quick. */
     Map<RowKey, Row> summariesOfAnyRows(Set<RowKey> keys) {
         return summaries(Side.SOURCE, atSource.whole(), keys);
+    }
+
+    /** A key that the source has spelled, as it is compared. */
+    RowKey spelled(RowKey atSource) {
+        byte[][] cells = new byte[plan.output().columns().size()][];
+        Arrays.fill(cells, Row.NULL);
+        Row values = atSource.values();
+        IntStream.range(0, keyPlaces.length).forEach(index -> cells[keyPlaces[index]] = values.cell(index));
+        return keyOf(spell(Side.SOURCE, new Row(cells)));
+    }
+
+    /** Of the rows that either side finds by these keys, those that are not the same on both. It follows no links. */
+    Set<RowKey> differing(Set<RowKey> keys) {
+        Map<RowKey, List<Row>> wanted = found(Side.SOURCE, plan.isChosenByLinks() ? atSource.whole() : atSource, keys);
+        Map<RowKey, List<Row>> held = found(Side.TARGET, atTarget, keys);
+        return Stream.concat(wanted.keySet().stream(), held.keySet().stream())
+                .filter(key -> !Objects.equals(wanted.get(key), held.get(key)))
+                .collect(Collectors.toSet());
+    }
+
+    private Map<RowKey, List<Row>> found(Side side, PlainTable table, Set<RowKey> keys) {
+        Map<RowKey, List<Row>> found = new HashMap<>();
+        (side == Side.SOURCE ? source : target).find(table, keys, row -> {
+            Row spelled = spell(side, row);
+            found.computeIfAbsent(keyOf(spelled), first -> new ArrayList<>()).add(summary(spelled));
+        });
+        return found;
     }
 
     /** How the source spells each key that it has a row for, in the scope or not. */

@@ -1,5 +1,6 @@
 package io.penstock.cli.verify;
 
+import java.util.stream.Stream;
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.penstock.model.table.TablePlan;
 import java.util.ArrayList;
@@ -40,6 +41,19 @@ public record TableReport(
     /** Those that are known to be there still. */
     public long differencesLeft() {
         return missing + extra + different - repaired;
+    }
+
+    TableReport followedBy(TableReport later) {
+        return new TableReport(
+                table,
+                rows,
+                missing + later.missing,
+                extra + later.extra,
+                different + later.different,
+                unsettled + later.unsettled,
+                repaired + later.repaired,
+                Stream.concat(keys.stream(), later.keys.stream()).toList(),
+                later.copyOnly == Copy.EQUAL ? copyOnly : later.copyOnly);
     }
 
     /** Adds up a table's differences. */

@@ -1,5 +1,8 @@
 package io.penstock.cli.verify;
 
+import java.util.LinkedHashMap;
+import org.jspecify.annotations.Nullable;
+
 import io.penstock.model.row.RowKey;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.stream.Element;
@@ -44,6 +47,14 @@ public final class Verifier {
             return tables.stream().mapToLong(count).sum();
         }
 
+        /** For one that is ok, with what a later look at the same tables has found. The numbers of rows stay. */
+        public Report followedBy(Report later) {
+            Map<String, TableReport> byName = new LinkedHashMap<>();
+            Stream.concat(tables.stream(), later.tables.stream())
+                    .forEach(table -> byName.merge(table.table(), table, TableReport::followedBy));
+            return new Report(later.ok, List.copyOf(byName.values()), later.notes);
+        }
+
         public List<String> staleCopies() {
             return tables.stream()
                     .filter(table -> table.copyOnly() == TableReport.Copy.STALE)
@@ -73,9 +84,24 @@ public final class Verifier {
             ends.requireRepairable();
         }
         boolean current = ends.requireCurrent(request.timeout());
+        Scope scope = ends.scope();
+        return run(scope, chosen(scope), Map.of(), listener, current);
+    }
+
+    /** Follows a whole run, and compares only these tables. Of one that has keys in the map, it compares only those rows. */
+    Report run(Scope scope, List<TablePlan> chosen, Map<TablePlan, Set<RowKey>> keys, Consumer<TableReport> listener) {
+        return run(scope, chosen, keys, listener, true);
+    }
+
+    private Report run(
+            Scope scope,
+            List<TablePlan> chosen,
+            Map<TablePlan, Set<RowKey>> keys,
+            Consumer<TableReport> listener,
+            boolean current) {
         boolean cutOver = ends.target().isCutOver();
         List<TableReport> tables = new ArrayList<>();
-        compareAll(listener.andThen(tables::add));
+        compareAll(scope, chosen, keys, listener.andThen(tables::add));
         boolean ok = tables.stream().allMatch(table -> table.differencesLeft() + table.unsettled() == 0);
         List<String> notes = new ArrayList<>();
         if (!ok && cutOver) {
@@ -106,23 +132,22 @@ public final class Verifier {
     }
 
     /** Linked tables are repaired together, and so are reported last. */
-    private void compareAll(Consumer<TableReport> reports) {
-        Scope scope = ends.scope();
+    private void compareAll(Scope scope, List<TablePlan> chosen, Map<TablePlan, Set<RowKey>> keys, Consumer<TableReport> reports) {
         List<Supplier<TableReport>> linked = new ArrayList<>();
-        for (TablePlan table : chosen(scope)) {
+        for (TablePlan table : chosen) {
             TablePair pair = new TablePair(scope, table, ends.source(), ends.target());
             TableReport.Tally tally = new TableReport.Tally(table, request.maxKeys());
             if (table.copyOnly()) {
                 reports.accept(verifyCopy(pair));
             } else if (table.isLinked() && request.repair()) {
                 linkedRepairer.include(pair);
-                long rows = verify(pair, tally);
+                long rows = verify(pair, keys.get(table), tally);
                 linked.add(() -> {
                     linkedRepairer.outcome(pair).forEach(tally::add);
                     return tally.report(rows);
                 });
             } else {
-                reports.accept(tally.report(verify(pair, tally)));
+                reports.accept(tally.report(verify(pair, keys.get(table), tally)));
             }
         }
         linkedRepairer.repair();
@@ -139,13 +164,15 @@ public final class Verifier {
                         .toList();
     }
 
-    /** Returns how many rows match at the source. */
-    private long verify(TablePair table, TableReport.Tally tally) {
+    /** Returns how many rows match at the source, or how many keys were given. */
+    private long verify(TablePair table, @Nullable Set<RowKey> keys, TableReport.Tally tally) {
         // Extra rows go first, since they can be in the way of the others under a unique index.
         try (SpillQueue extra = new SpillQueue(spillDirectory, 0);
                 SpillQueue others = new SpillQueue(spillDirectory, 0)) {
-            long rows = findSuspects(table, extra, others);
-
+            long rows = keys == null ? findSuspects(table, extra, others) : keys.size();
+            if (keys != null) {
+                keys.forEach(key -> others.add(new Element.Write(0, key, Move.NONE, null, null)));
+            }
             while (extra.peek() != null || others.peek() != null) {
                 List<RowKey> batch = Stream.generate(() -> extra.peek() != null ? extra.poll() : others.poll())
                         .limit(table.batchKeys())

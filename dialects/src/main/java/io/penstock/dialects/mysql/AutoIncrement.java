@@ -1,5 +1,7 @@
 package io.penstock.dialects.mysql;
 
+import org.jspecify.annotations.Nullable;
+
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.syntax.MysqlSql;
 import io.penstock.dialects.mysql.syntax.Tokens;
@@ -12,12 +14,10 @@ import java.sql.SQLException;
 import java.util.Optional;
 
 /** A table's counter. It is read from the table's definition, since the catalog shows a value that can be a day old. */
-record AutoIncrement(Session session, TableName table, String column) implements Counter {
-    static Optional<Counter> of(Session session, TableName table) throws SQLException {
-        return MysqlCatalog.definition(session, table).stream()
-                .filter(part -> part.has("AUTO_INCREMENT"))
-                .findFirst()
-                .map(part -> new AutoIncrement(session, table, part.at(0).text()));
+record AutoIncrement(Session session, TableName table) implements Counter {
+    @Override
+    public @Nullable TableName sequence() {
+        return null;
     }
 
     @Override
@@ -46,9 +46,14 @@ record AutoIncrement(Session session, TableName table, String column) implements
     }
 
     @Override
-    public void restartAt(BigInteger next) {
+    public BigInteger advanceTo(BigInteger next) {
+        BigInteger now = next();
+        if (next.compareTo(now) <= 0) {
+            return now;
+        }
         session.run(
                 "set the AUTO_INCREMENT of " + table,
                 () -> session.execute("ALTER TABLE %s AUTO_INCREMENT = %s".formatted(MysqlSql.quote(table), next)));
+        return next;
     }
 }

@@ -3,6 +3,7 @@ package io.penstock.dialects.mysql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import java.util.ArrayList;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.connect.MysqlErrors;
 import io.penstock.dialects.mysql.syntax.MysqlSql;
@@ -168,10 +169,32 @@ public final class PlainMysql extends PlainDatabase {
     }
 
     @Override
-    public List<Counter> counters(TableName table) {
+    public List<Counter.Use> counters(TableName table) {
         return shards().stream()
-                .flatMap(session -> session.call("inspect " + table, () -> AutoIncrement.of(session, table)).stream())
+                .flatMap(session -> session.call("inspect " + table, () -> counters(session, table)).stream())
                 .toList();
+    }
+
+    private static List<Counter.Use> counters(Session session, TableName table) throws SQLException {
+        List<Counter.Use> uses = new ArrayList<>();
+        for (Tokens part : MysqlCatalog.definition(session, table)) {
+            Tokens call = part.from(part.find("nextval"));
+            if (part.has("AUTO_INCREMENT")) {
+                uses.add(new Counter.Use(part.at(0).text(), new AutoIncrement(session, table)));
+            } else if (call.at(1).is("(")) {
+                TableName sequence = call.bracketed().tableName(table.schema());
+                uses.add(new Counter.Use(
+                        part.at(0).text(),
+                        new MariaDbSequence(session, sequence.relativeTo(MysqlCatalog.database(session)))));
+            }
+        }
+        return uses;
+    }
+
+    @Override
+    public List<Counter> sequences() {
+        Session session = shards().get(0);
+        return session.call("list the sequences", () -> MariaDbSequence.all(session));
     }
 
     /** InnoDB does not say which tables a transaction has written, and lists none for an account without PROCESS. */

@@ -1,18 +1,31 @@
 package io.penstock.dialects.plain;
 
+import io.penstock.model.table.TableName;
 import java.math.BigInteger;
+import org.jspecify.annotations.Nullable;
 
-/** What gives a column its values: a sequence, or AUTO_INCREMENT. */
+/** A sequence, or a table's AUTO_INCREMENT. */
 public interface Counter {
-    String column();
+    /** Null for an AUTO_INCREMENT. */
+    @Nullable
+    TableName sequence();
 
     boolean descends();
 
-    /** What it would give next. */
+    /** It has given neither this value nor a later one. */
     BigInteger next();
 
     /** Refuses an account that could not read it, or set it. */
     void requireGrants(boolean toSet);
 
-    void restartAt(BigInteger next);
+    /** Never sets it back. Returns what it goes on from. */
+    BigInteger advanceTo(BigInteger next);
+
+    /** The later of the two, in its direction. */
+    default BigInteger further(BigInteger one, BigInteger other) {
+        return descends() ? one.min(other) : one.max(other);
+    }
+
+    /** A column that draws on a counter. */
+    record Use(String column, Counter counter) {}
 }

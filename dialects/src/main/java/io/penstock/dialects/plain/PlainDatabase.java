@@ -3,6 +3,8 @@ package io.penstock.dialects.plain;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import java.util.Map;
+import java.util.ArrayList;
 import io.penstock.dialects.Session;
 import io.penstock.model.filter.Filter;
 import io.penstock.model.row.Row;
@@ -62,12 +64,14 @@ public abstract class PlainDatabase implements AutoCloseable {
                         tuples);
     }
 
-    /** A condition that the row called parent is the one that the row called child refers to. */
-    protected String isParent(Reference reference) {
+    /** A condition that the row with the second alias is the one that the row with the first refers to. */
+    protected String isParent(Reference reference, String child, String parent) {
         return IntStream.range(0, reference.columns().size())
-                .mapToObj(index -> "parent.%s = child.%s"
+                .mapToObj(index -> "%s.%s = %s.%s"
                         .formatted(
+                                parent,
                                 quote(reference.parentColumns().get(index)),
+                                child,
                                 quote(reference.columns().get(index))))
                 .collect(joining(" AND "));
     }
@@ -88,11 +92,24 @@ public abstract class PlainDatabase implements AutoCloseable {
     /** None if there is no such table. */
     public abstract List<Column> columns(TableName table);
 
-    /** The table's own foreign keys. */
+    /** The foreign keys of the table and of its partitions. */
     public abstract List<Reference> references(TableName table);
 
     /** A column has one on each shard. */
-    public abstract List<Counter> counters(TableName table);
+    public abstract List<Counter.Use> counters(TableName table);
+
+    /** Every sequence that the account can see, whether a column draws on it or not. */
+    public abstract List<Counter> sequences();
+
+    /** The partitioned table that this one is a part of, or else this one. */
+    public TableName rootOf(TableName table) {
+        return table;
+    }
+
+    /** By table, a text that DDL changes when it changes rows, where the log does not tell of such DDL. */
+    public Map<TableName, String> storage(List<TableName> tables) {
+        return Map.of();
+    }
 
     protected final List<Session> shards() {
         return shards.get();
@@ -151,15 +168,15 @@ public abstract class PlainDatabase implements AutoCloseable {
                     .formatted(names(reference.columns()), from(child, "true"));
             // DISTINCT keeps MySQL from going through a linked parent's keys once for each child.
             return parent == null
-                    ? "%s WHERE %s".formatted(children, refers(reference))
+                    ? "%s WHERE %s".formatted(children, refers(reference, "child"))
                     : "%s LEFT JOIN (SELECT %s%s %s) AS parent ON %s WHERE %s AND parent.%s IS NULL"
                             .formatted(
                                     children,
                                     parent.linkedIn() == null ? "" : "DISTINCT ",
                                     names(reference.parentColumns()),
                                     from(parent, "true"),
-                                    isParent(reference),
-                                    refers(reference),
+                                    isParent(reference, "child", "parent"),
+                                    refers(reference, "child"),
                                     quote(reference.parentColumns().get(0)));
         });
     }
@@ -179,20 +196,19 @@ public abstract class PlainDatabase implements AutoCloseable {
                 .toList();
     }
 
-    /** Reads those columns of the child's rows that refer to no row. If the parent is not there at all, that is any that refers to one. */
-    public final void dangling(Reference reference, List<Column> columns, Consumer<Row> rows) {
-
-        List<String> present =
-                columns(reference.parent()).stream().map(Column::name).toList();
-        String unmatched = !present.containsAll(reference.parentColumns())
-                ? "true"
-                : "NOT EXISTS (SELECT 1 FROM %s AS parent WHERE %s)"
-                        .formatted(quote(reference.parent()), isParent(reference));
-        String rest =
-                "FROM %s AS child WHERE %s AND %s".formatted(quote(reference.child()), refers(reference), unmatched);
-        for (Session session : shards()) {
-            session.run("follow the foreign key " + reference.name(), () -> stream(session, columns, rest, rows));
+    /** The child, with only the rows that refer to no row. If the parent is not there at all, that is any that refers to one. */
+    public final PlainTable dangling(Reference reference, PlainTable child) {
+        String alias = quote(child.name().name());
+        String parent = child.name().name().equalsIgnoreCase("parent") ? "referred" : "parent";
+        List<String> terms = new ArrayList<>(List.of(refers(reference, alias)));
+        if (columns(reference.parent()).stream().map(Column::name).toList().containsAll(reference.parentColumns())) {
+            terms.add("NOT EXISTS (SELECT 1 FROM %s AS %s WHERE %s)"
+                    .formatted(quote(reference.parent()), parent, isParent(reference, alias, parent)));
         }
+        if (reference.only() != null) {
+            terms.add(reference.only());
+        }
+        return new PlainTable(child.name(), child.columns(), child.key(), String.join(" AND ", terms), null);
     }
 
     @Override
@@ -272,10 +288,10 @@ public abstract class PlainDatabase implements AutoCloseable {
         return columns.stream().distinct().map(this::quote).collect(joining(", "));
     }
 
-    /** A condition that the row called child refers to some row. */
-    private String refers(Reference reference) {
+    /** A condition that the row with that alias refers to some row. */
+    private String refers(Reference reference, String child) {
         return reference.columns().stream()
-                .map(column -> "child." + quote(column) + " IS NOT NULL")
+                .map(column -> child + "." + quote(column) + " IS NOT NULL")
                 .collect(joining(" AND "));
     }
 }

@@ -1,5 +1,6 @@
 package io.penstock.dialects.plain;
 
+import java.util.stream.Stream;
 import io.penstock.model.filter.Filter;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.table.Column;
@@ -36,6 +37,18 @@ public record PlainTable(
                 plan.output().key(),
                 byFilter && filter != null ? filter.sql() : null,
                 byFilter ? null : scope);
+    }
+
+    /** Only the columns at those places, and then the others of the new key. Both are places in these columns. */
+    public PlainTable narrowed(List<Integer> places, List<Integer> newKey) {
+        List<Integer> kept =
+                Stream.concat(places.stream(), newKey.stream()).distinct().toList();
+        return new PlainTable(
+                name,
+                kept.stream().map(columns::get).toList(),
+                newKey.stream().map(kept::indexOf).toList(),
+                filter,
+                linkedIn);
     }
 
     /** With every row. */

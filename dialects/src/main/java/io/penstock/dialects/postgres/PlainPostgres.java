@@ -1,5 +1,8 @@
 package io.penstock.dialects.postgres;
 
+import java.util.stream.IntStream;
+import java.util.stream.Collectors;
+import java.util.Map;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.plain.Counter;
 import io.penstock.dialects.plain.MembershipSql;
@@ -28,15 +31,34 @@ public final class PlainPostgres extends PlainDatabase {
     private static final int MAX_FETCH_ROWS = 1000;
     private static final long FETCH_BYTES = 4L << 20;
 
-    // A partition's copy of a foreign key has a parent constraint.
+    // A partition's copy of a foreign key has a parent constraint. Like keys of several partitions are taken as one.
     private static final String REFERENCES = """
-            SELECT k.conname, n.nspname, p.relname,
-              ARRAY(SELECT attname::text FROM unnest(k.conkey) WITH ORDINALITY AS u(number, place)
-                    JOIN pg_attribute ON attrelid = k.conrelid AND attnum = number ORDER BY place),
-              ARRAY(SELECT attname::text FROM unnest(k.confkey) WITH ORDINALITY AS u(number, place)
-                    JOIN pg_attribute ON attrelid = k.confrelid AND attnum = number ORDER BY place)
-            FROM pg_constraint k JOIN pg_class p ON p.oid = k.confrelid JOIN pg_namespace n ON n.oid = p.relnamespace
-            WHERE k.contype = 'f' AND k.conparentid = 0 AND k.conrelid = ?::regclass ORDER BY 1
+            WITH given AS (SELECT ?::regclass AS oid),
+            tree AS (SELECT relid::oid, isleaf FROM given, pg_partition_tree(oid) UNION SELECT oid::oid, false FROM given),
+            keys AS (
+              SELECT k.conname::text, k.conrelid, n.nspname, p.relname,
+                ARRAY(SELECT attname::text FROM unnest(k.conkey) WITH ORDINALITY AS u(number, place)
+                      JOIN pg_attribute ON attrelid = k.conrelid AND attnum = number ORDER BY place) AS columns,
+                ARRAY(SELECT attname::text FROM unnest(k.confkey) WITH ORDINALITY AS u(number, place)
+                      JOIN pg_attribute ON attrelid = k.confrelid AND attnum = number ORDER BY place) AS parent_columns
+              FROM pg_constraint k JOIN pg_class p ON p.oid = k.confrelid JOIN pg_namespace n ON n.oid = p.relnamespace
+              WHERE k.contype = 'f' AND k.conrelid IN (SELECT relid FROM tree) AND NOT EXISTS (
+                SELECT FROM pg_constraint whole WHERE whole.oid = k.conparentid AND whole.conrelid IN (SELECT relid FROM tree)))
+            SELECT min(conname), nspname, relname, columns, parent_columns,
+              CASE WHEN count(DISTINCT leaf.relid::oid) < (SELECT count(*) FROM tree WHERE isleaf) THEN format(
+                'tableoid OPERATOR(pg_catalog.=) ANY (''{%s}''::pg_catalog.oid[])', string_agg(leaf.relid::oid::text, ',')) END
+            FROM keys LEFT JOIN pg_partition_tree(conrelid) AS leaf ON leaf.isleaf
+            GROUP BY nspname, relname, columns, parent_columns ORDER BY 1
+            """;
+
+    private static final String ROOT = """
+            SELECT nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid = pg_partition_root(?::oid)
+            """;
+
+    private static final String FILES = """
+            SELECT (SELECT string_agg(concat(relid::oid, ':', pg_relation_filenode(relid)), ' ' ORDER BY relid::oid)
+                    FROM (SELECT relid FROM pg_partition_tree(to_regclass(name)) UNION SELECT to_regclass(name)) AS tree)
+            FROM unnest(?::text[]) WITH ORDINALITY AS given(name, place) ORDER BY place
             """;
 
     private static final String WRITERS = """
@@ -121,7 +143,7 @@ public final class PlainPostgres extends PlainDatabase {
     }
 
     @Override
-    protected String isParent(Reference reference) {
+    protected String isParent(Reference reference, String child, String parent) {
         List<String> names = reference.parentColumns();
         List<Column> key = columns(reference.parent()).stream()
                 .filter(column -> names.contains(column.name()))
@@ -129,8 +151,8 @@ public final class PlainPostgres extends PlainDatabase {
                 .toList();
         return session.call("inspect " + reference.parent(), () -> KeyOperators.of(session, reference.parent(), key))
                 .equal(
-                        index -> "parent." + quote(names.get(index)),
-                        index -> "child." + quote(reference.columns().get(index)));
+                        index -> parent + "." + quote(names.get(index)),
+                        index -> child + "." + quote(reference.columns().get(index)));
     }
 
     @Override
@@ -169,13 +191,35 @@ public final class PlainPostgres extends PlainDatabase {
                                         table,
                                         List.of((String[]) row.getArray(4).getArray()),
                                         new TableName(row.getString(2), row.getString(3)),
-                                        List.of((String[]) row.getArray(5).getArray())),
+                                        List.of((String[]) row.getArray(5).getArray()), row.getString(6)),
                                 quote(table))));
     }
 
     @Override
-    public List<Counter> counters(TableName table) {
+    public List<Counter.Use> counters(TableName table) {
         return session.call("inspect the sequences of " + table, () -> SequenceCounter.of(session, table));
+    }
+
+    @Override
+    public List<Counter> sequences() {
+        return session.call("list the sequences", () -> SequenceCounter.all(session));
+    }
+
+    @Override
+    public TableName rootOf(TableName table) {
+        return session.call("inspect " + table, () -> SearchPath.ours(session, () -> session.queryFirst(
+                        ROOT,
+                        row -> new TableName(row.getString(1), row.getString(2)),
+                        PostgresCatalog.findOid(session, table).orElse(0L))
+                .orElse(table)));
+    }
+
+    @Override
+    public Map<TableName, String> storage(List<TableName> tables) {
+        String[] names = tables.stream().map(this::quote).toArray(String[]::new);
+        List<String> files =
+                session.call("inspect the tables", () -> SearchPath.ours(session, () -> session.texts(FILES, (Object) names)));
+        return IntStream.range(0, names.length).boxed().collect(Collectors.toMap(tables::get, files::get));
     }
 
     /** An ordinary role cannot tell those from other open transactions. */

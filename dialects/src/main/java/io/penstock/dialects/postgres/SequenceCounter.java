@@ -1,5 +1,6 @@
 package io.penstock.dialects.postgres;
 
+import java.sql.ResultSet;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.plain.Counter;
 import io.penstock.model.access.Endpoint;
@@ -10,27 +11,42 @@ import java.math.BigInteger;
 import java.sql.SQLException;
 import java.util.List;
 
-/** The sequence of an identity column, or the one that a column's default draws on. */
-record SequenceCounter(Session session, String column, String sequence, long increment, long last) implements Counter {
+/** A sequence. The last value is the one at which it ends. */
+record SequenceCounter(Session session, TableName sequence, long increment, long last) implements Counter {
+    private static final String ALL = """
+            SELECT nspname, relname, seqincrement, CASE WHEN seqincrement > 0 THEN seqmax ELSE seqmin END, seqrelid
+            FROM pg_sequence JOIN pg_class c ON c.oid = seqrelid JOIN pg_namespace n ON n.oid = relnamespace
+            """;
+
+    private static final String OF_USERS = ALL + """
+            WHERE relpersistence <> 't' AND nspname <> 'penstock'
+              AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')
+            ORDER BY 1, 2
+            """;
+
     private static final String OF_TABLE = """
             WITH uses(sequence, number) AS (
               SELECT objid, refobjsubid FROM pg_depend
               WHERE classid = 'pg_class'::regclass AND refclassid = 'pg_class'::regclass AND refobjid = ?::regclass AND deptype = 'i'
               UNION SELECT d.refobjid, a.adnum FROM pg_attrdef a JOIN pg_depend d ON d.classid = 'pg_attrdef'::regclass AND d.objid = a.oid
               WHERE d.refclassid = 'pg_class'::regclass AND a.adrelid = ?::regclass)
-            SELECT attname, sequence::regclass::text, seqincrement, CASE WHEN seqincrement > 0 THEN seqmax ELSE seqmin END
-            FROM uses JOIN pg_sequence ON seqrelid = sequence JOIN pg_attribute ON attrelid = ?::regclass AND attnum = number
+            SELECT s.*, attname FROM uses JOIN (%s) AS s ON seqrelid = sequence JOIN pg_attribute ON attrelid = ?::regclass AND attnum = number
             ORDER BY number, sequence
-            """;
+            """.formatted(ALL);
 
-    static List<Counter> of(Session session, TableName table) throws SQLException {
+    /** Those of the identity columns, and those that the columns' defaults draw on. */
+    static List<Use> of(Session session, TableName table) throws SQLException {
         String name = PostgresSql.quote(table);
-        return session.query(
-                OF_TABLE,
-                row -> new SequenceCounter(session, row.getString(1), row.getString(2), row.getLong(3), row.getLong(4)),
-                name,
-                name,
-                name);
+        return session.query(OF_TABLE, row -> new Use(row.getString("attname"), of(session, row)), name, name, name);
+    }
+
+    static List<Counter> all(Session session) throws SQLException {
+        return SearchPath.ours(session, () -> session.query(OF_USERS, row -> of(session, row)));
+    }
+
+    private static Counter of(Session session, ResultSet row) throws SQLException {
+        return new SequenceCounter(
+                session, new TableName(row.getString(1), row.getString(2)), row.getLong(3), row.getLong(4));
     }
 
     @Override
@@ -44,7 +60,7 @@ record SequenceCounter(Session session, String column, String sequence, long inc
         return session.call(
                 "read the sequence " + sequence,
                 () -> session.queryAsIs(
-                                "SELECT last_value, is_called FROM " + sequence,
+                                "SELECT last_value, is_called FROM " + PostgresSql.quote(sequence),
                                 row -> BigInteger.valueOf(row.getLong(1))
                                         .add(BigInteger.valueOf(row.getBoolean(2) ? increment : 0)))
                         .get(0));
@@ -52,12 +68,17 @@ record SequenceCounter(Session session, String column, String sequence, long inc
 
     /** Past its end it is left used up, as the source's is. */
     @Override
-    public void restartAt(BigInteger next) {
+    public BigInteger advanceTo(BigInteger next) {
+        BigInteger now = next();
+        if (further(now, next).equals(now)) {
+            return now;
+        }
         boolean usedUp = next.compareTo(BigInteger.valueOf(last)) == Long.signum(increment);
         session.run(
                 "set the sequence " + sequence,
                 () -> session.texts(
-                        "SELECT setval(?::regclass, ?, ?)", sequence, usedUp ? last : next.longValueExact(), usedUp));
+                        "SELECT setval(?::regclass, ?, ?)", PostgresSql.quote(sequence), usedUp ? last : next.longValueExact(), usedUp));
+        return next;
     }
 
     @Override
@@ -68,7 +89,7 @@ record SequenceCounter(Session session, String column, String sequence, long inc
     private void require(String privilege) throws SQLException {
         if (!session.holds(
                 "SELECT bool_and(has_sequence_privilege(?::text, one)) FROM pg_catalog.unnest(string_to_array(?, ', ')) AS one",
-                sequence,
+                PostgresSql.quote(sequence),
                 privilege)) {
             Endpoint endpoint = session.endpoint();
             throw PenstockException.fixable(
@@ -78,9 +99,7 @@ record SequenceCounter(Session session, String column, String sequence, long inc
                     "GRANT %s ON ALL SEQUENCES IN SCHEMA %s TO %s;"
                             .formatted(
                                     privilege,
-                                    session.text(
-                                            "SELECT relnamespace::regnamespace::text FROM pg_class WHERE oid = ?::regclass",
-                                            sequence),
+                                    session.text("SELECT pg_catalog.quote_ident(?)", sequence.schema()),
                                     PostgresSql.quote(endpoint.user())));
         }
     }

@@ -54,7 +54,6 @@ public final class TableSelection {
             plans.addAll(choice.planNewcomers(name, table -> true));
         }
         refuseClashes(plans, choice, findings);
-        choice.leftOut().forEach((table, problem) -> findings.note(describeLeftOut(table, problem)));
         choice.unsynced().values().forEach(findings::note);
         Scope scope = new Scope(name, CascadeLinks.add(plans, source.links(), findings));
         source.describeLog(scope.followed().tables(), findings);

@@ -38,6 +38,11 @@ public record Progress(
         return position == null && copiedRows == 0;
     }
 
+    /** It stays the same for as long as no row is written. */
+    public long writes() {
+        return copiedRows + movedIn + movedOut + updated;
+    }
+
     public Progress withPhase(Phase other) {
         return new Progress(
                 lineage,

@@ -44,6 +44,12 @@ public interface TargetAudit extends ProgressReader {
     /** Waits for the job's transaction to end, and keeps its next one waiting. */
     RepairTransaction beginRepair(TablePlan table);
 
+    /** The kept columns are those whose values are noted before they are overwritten, by the printed name that their table has at the source. */
+    ChangeWatch watchChanges(Map<String, List<String>> keptColumns);
+
+    /** Whether someone else has emptied or replaced a table, which the job may have yet to notice. */
+    boolean hasEmptiedTable();
+
     boolean isCutOver();
 
     /** From then on no job can start on the target. */

@@ -1,5 +1,6 @@
 package io.penstock.sinks.sql;
 
+import io.penstock.sinks.sql.audit.ChangesTable;
 import io.penstock.dialects.Session;
 import io.penstock.model.error.Findings;
 import io.penstock.model.scope.Scope;
@@ -219,6 +220,7 @@ final class SqlTargetAdmin implements TargetAdmin {
                 new TableStamps(writable).drop();
                 new DoubtsTable(writable).drop();
                 new JournalTable(writable).drop();
+                new ChangesTable(writable).drop();
                 progress.ifPresent(removed -> done.add("Removed the progress row of %s from the target."
                         .formatted(writable.progress().pipeline())));
                 return done;

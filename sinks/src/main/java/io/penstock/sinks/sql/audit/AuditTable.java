@@ -112,7 +112,7 @@ public final class AuditTable {
     }
 
     /** The progress row's lock puts two changes in order. */
-    private void change(String lineage, Session.Step step) throws SQLException {
+    void change(String lineage, Session.Step step) throws SQLException {
         table.createIfMissing(COLUMNS);
         session.connection().setAutoCommit(false);
         Progress.require(database.progress().lock(), lineage);

@@ -1,5 +1,6 @@
 package io.penstock.sinks.sql.audit;
 
+import io.penstock.sinks.engine.TableChanges;
 import io.penstock.dialects.Session;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
@@ -22,6 +23,7 @@ final class SqlRepairTransaction implements TargetAudit.RepairTransaction {
     private final RowFitter fitter;
     private final Relation relation;
     private final Progress progress;
+    private final ChangeRecorder recorder;
 
     SqlRepairTransaction(TargetDatabase database, TablePlan table, String lineage) throws SQLException {
         this.database = database;
@@ -32,6 +34,8 @@ final class SqlRepairTransaction implements TargetAudit.RepairTransaction {
         this.relation = inspected.relation();
         session.connection().setAutoCommit(false);
         this.progress = Progress.require(database.progress().lock(), lineage);
+        this.recorder = new ChangeRecorder(database);
+        recorder.look();
     }
 
     @Override
@@ -41,12 +45,14 @@ final class SqlRepairTransaction implements TargetAudit.RepairTransaction {
 
     @Override
     public void clear() {
+        recorder.noteWhole(table);
         session.run("empty " + table.name(), relation::clear);
     }
 
     @Override
     public void delete(List<RowKey> keys) {
         try {
+            recorder.note(table, new TableChanges(false, keys, List.of(), List.of()));
             relation.delete(keys);
         } catch (SQLException e) {
             throw relation.failure(e, List.of());
@@ -56,6 +62,7 @@ final class SqlRepairTransaction implements TargetAudit.RepairTransaction {
     @Override
     public void insert(List<Row> rows) {
         try {
+            recorder.note(table, new TableChanges(false, List.of(), rows, List.of()));
             relation.insert(fitter.fit(rows));
         } catch (SQLException e) {
             throw relation.failure(e, rows);
@@ -69,7 +76,10 @@ final class SqlRepairTransaction implements TargetAudit.RepairTransaction {
 
     @Override
     public void commit() {
-        session.run("commit a repair", () -> database.commit(Set.of(table)));
+        session.run("commit a repair", () -> {
+ recorder.flush();
+ database.commit(Set.of(table));
+});
     }
 
     @Override

@@ -1,5 +1,8 @@
 package io.penstock.sinks.sql.audit;
 
+import io.penstock.sinks.engine.ChangeWatch;
+import io.penstock.sinks.sql.stamp.TableStamps;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.dialects.plain.PlainTable;
@@ -70,8 +73,12 @@ public final class SqlTargetAudit implements TargetAudit {
 
     @Override
     public PlainTable tableOf(TablePlan plan) {
-        TableName name = nameOf(plan.name(), plan);
-        List<Column> present = plain().columns(name);
+        return tableOf(reader, plan);
+    }
+
+    static PlainTable tableOf(TargetDatabase database, TablePlan plan) {
+        TableName name = database.nameOf(plan);
+        List<Column> present = database.plain().columns(name);
         // MySQL's names know no case.
         List<Column> columns = plan.output().columns().stream()
                 .map(wanted -> Stream.concat(
@@ -125,6 +132,19 @@ public final class SqlTargetAudit implements TargetAudit {
     public RepairTransaction beginRepair(TablePlan table) {
         return writer().session()
                 .call("repair " + table.name(), () -> new SqlRepairTransaction(writer(), table, stored().lineage()));
+    }
+
+    @Override
+    public ChangeWatch watchChanges(Map<String, List<String>> keptColumns) {
+        return writer().session()
+                .call("watch for changed rows", () -> new SqlChangeWatch(writer(), stored().lineage(), keptColumns));
+    }
+
+    @Override
+    public boolean hasEmptiedTable() {
+        ScopeDefinition definition = ScopeDefinition.parse(stored().definition());
+        return !session.call("inspect the tables", () -> new TableStamps(reader).outdate(definition))
+                .equals(definition);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.penstock.sinks.sql.write;
 
+import io.penstock.sinks.sql.audit.ChangeRecorder;
 import io.penstock.dialects.Session;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.position.Phase;
@@ -55,6 +56,7 @@ public final class SqlTargetSession implements TargetSession {
     private final LossWatch losses;
     private final AuditTable audit;
     private final JournalTable journal;
+    private final ChangeRecorder recorder;
     private Scope scope;
     // That of the last reshape, with which the log begins.
     private long logEpoch;
@@ -81,6 +83,7 @@ public final class SqlTargetSession implements TargetSession {
         this.sides = new SideTables(database);
         this.stamps = new TableStamps(database);
         this.audit = new AuditTable(database);
+        this.recorder = new ChangeRecorder(database);
         this.journal = new JournalTable(database);
         this.loader = new CopyLoader(database, stamps, tables, sides, lineage);
         this.losses = new LossWatch(database, stamps, lineage);
@@ -118,6 +121,11 @@ public final class SqlTargetSession implements TargetSession {
         List<RowKey> missing;
         try {
             beforeWriting(plan);
+            if (scope.isCopying(plan.id())) {
+                recorder.noteWhole(plan);
+            } else {
+                recorder.note(plan, changes);
+            }
             missing = layers.write(table, changes, exact);
         } catch (SQLException e) {
             throw unlessLost(table.relation().failure(e, changes.rows()));
@@ -263,7 +271,7 @@ public final class SqlTargetSession implements TargetSession {
             // The server goes on with an earlier session's merge, and keeps its locks, though that can commit no more.
             database.endWriters(WriterNames.ofMerge(lineage));
         }
-        lookForRepairsIfDue();
+        lookAtAuditIfDue(epoch);
         // The progress row is not held while the tables are inspected.
         database.commit(Set.of());
         layers.takeOver(ahead.follow(
@@ -325,12 +333,16 @@ public final class SqlTargetSession implements TargetSession {
         if (losses.isDue()) {
             losses.look(epoch, scope);
         }
-        lookForRepairsIfDue();
+        lookAtAuditIfDue(epoch);
     }
 
-    private void lookForRepairsIfDue() throws SQLException {
+    private void lookAtAuditIfDue(long epoch) throws SQLException {
         if (nextRepairLook.hasPassed()) {
-            repairsMarked = audit.read(lineage).map(AuditTable.Entry::marked).orElse(0L);
+            Optional<AuditTable.Entry> entry = audit.read(lineage);
+            repairsMarked = entry.map(AuditTable.Entry::marked).orElse(0L);
+            if (entry.isPresent()) {
+                recorder.listen(epoch);
+            }
             nextRepairLook = Deadline.after(REPAIR_LOOK_INTERVAL);
         }
     }
@@ -369,6 +381,7 @@ public final class SqlTargetSession implements TargetSession {
     }
 
     private void finishTransaction() throws SQLException {
+        recorder.flush();
         stamps.beforeCommit();
         database.commit(written);
         written.clear();

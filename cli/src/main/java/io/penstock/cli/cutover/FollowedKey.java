@@ -1,5 +1,7 @@
 package io.penstock.cli.cutover;
 
+import io.penstock.sinks.engine.Translation;
+
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.cli.verify.SourceAndTarget;
@@ -33,6 +35,7 @@ final class FollowedKey {
     private final Reference reference;
     private final boolean declared;
     private final boolean hasKey;
+    private final int[] places;
     private final PlainTable byKey;
     private final PlainTable byValue;
     private final @Nullable PlainTable partitionsAtSource;
@@ -68,6 +71,7 @@ final class FollowedKey {
         List<Integer> referring =
                 reference.columns().stream().map(namesOf(columns)::indexOf).toList();
         List<Integer> identifying = hasKey ? there.key() : referring;
+        this.places = identifying.stream().mapToInt(Integer::intValue).toArray();
         PlainTable dangling = target.dangling(reference, new PlainTable(there.name(), columns, there.key()));
         this.byKey = dangling.narrowed(identifying, identifying);
         this.byValue = dangling.narrowed(identifying, referring);
@@ -167,7 +171,15 @@ final class FollowedKey {
 
     /** The target need not have the source's partitions, so only the source can say which rows are in them. */
     private void addThoseOfPartitions(List<RowKey> keys) {
-        ends.source().find(requireNonNull(partitionsAtSource), keys, row -> add(keyOf(row)));
+        Translation translation = ends.target().translation(child);
+        ends.source()
+                .find(
+                        requireNonNull(partitionsAtSource),
+                        keys.stream()
+                                .map(key -> translation.fromTarget(wholeRowOf(key)))
+                                .map(row -> RowKey.of(child.id(), row, places))
+                                .toList(),
+                        row -> add(hasKey ? translation.onTarget(keyOf(row)) : keyOf(row)));
         keys.clear();
     }
 
@@ -179,8 +191,16 @@ final class FollowedKey {
         }
     }
 
+    private Row wholeRowOf(RowKey key) {
+        byte[][] cells = new byte[child.output().columns().size()][];
+        Arrays.fill(cells, Row.NULL);
+        Row values = key.values();
+        IntStream.range(0, places.length).forEach(index -> cells[places[index]] = values.cell(index));
+        return new Row(cells);
+    }
+
     private RowKey keyOf(Row row) {
-        return RowKey.of(child.id(), row, IntStream.range(0, byKey.key().size()).toArray());
+        return RowKey.of(child.id(), row, IntStream.range(0, places.length).toArray());
     }
 
     private static List<String> namesOf(List<Column> columns) {

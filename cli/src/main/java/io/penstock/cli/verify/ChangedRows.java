@@ -29,7 +29,7 @@ public final class ChangedRows {
         this.scope = scope;
     }
 
-    /** The keys are spelled as at the source. Returns them as both sides can look them up. */
+    /** The keys are spelled as at the source. Returns them as the target spells them. */
     public Set<RowKey> look(TablePlan table, Set<RowKey> written) {
         TablePair pair = pairs.computeIfAbsent(table, first -> new TablePair(scope, table, ends.source(), ends.target()));
         List<RowKey> keys = written.stream().map(pair::spelled).toList();
@@ -42,7 +42,7 @@ public final class ChangedRows {
                 doubtWhole(table);
             }
         }
-        return new HashSet<>(keys);
+        return new HashSet<>(pair.asked(TablePair.Side.TARGET, keys));
     }
 
     public void doubtWhole(TablePlan table) {

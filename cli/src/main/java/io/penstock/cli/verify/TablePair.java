@@ -113,7 +113,7 @@ final class TablePair {
 
     private Map<RowKey, List<Row>> found(Side side, PlainTable table, Set<RowKey> keys) {
         Map<RowKey, List<Row>> found = new HashMap<>();
-        (side == Side.SOURCE ? source : target).find(table, keys, row -> {
+        (side == Side.SOURCE ? source : target).find(table, asked(side, keys), row -> {
             Row spelled = spell(side, row);
             found.computeIfAbsent(keyOf(spelled), first -> new ArrayList<>()).add(summary(spelled));
         });
@@ -152,15 +152,17 @@ final class TablePair {
     }
 
     private void find(Side side, PlainTable table, Set<RowKey> keys, BiConsumer<Row, Row> found) {
-        Collection<RowKey> asked = side == Side.SOURCE
-                ? keys
-                : keys.stream().map(spelling::onTarget).toList();
-        (side == Side.SOURCE ? source : target).find(table, asked, row -> {
+        (side == Side.SOURCE ? source : target).find(table, asked(side, keys), row -> {
             Row spelled = spell(side, row);
             if (keys.contains(keyOf(spelled))) {
                 found.accept(row, spelled);
             }
         });
+    }
+
+    /** The keys as that side looks them up. */
+    Collection<RowKey> asked(Side side, Collection<RowKey> keys) {
+        return side == Side.SOURCE ? keys : keys.stream().map(spelling::onTarget).toList();
     }
 
     private Row spell(Side side, Row printed) {

@@ -77,6 +77,11 @@ public final class Benchmark implements Callable<Integer> {
     @Option(names = "--growth", description = "Measure Penstock alone, at a tenth of the size and at all of it.")
     private boolean growth;
 
+    @Option(
+            names = "--cutover",
+            description = "Measure the write pause of a cutover instead, at 100000 rows and at 10000000, or at --rows.")
+    private boolean cutover;
+
     @Option(names = "--chart", paramLabel = "FILE", description = "Also draw the standard catch-up, as SVG.")
     private Path chart;
 
@@ -100,7 +105,9 @@ public final class Benchmark implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        if (related.isChosen()) {
+        if (cutover) {
+            return measureCutover();
+        } else if (related.isChosen()) {
             return measureRelated();
         }
         // The backups' measure has six copies and catch-ups, so each is smaller.
@@ -153,6 +160,24 @@ public final class Benchmark implements Callable<Integer> {
         if (chart != null) {
             Files.writeString(chart, Chart.of(reports));
         }
+        return 0;
+    }
+
+    private int measureCutover() throws Exception {
+        require(
+                spec.commandLine().getParseResult().matchedOptions().stream()
+                        .allMatch(option -> List.of("--cutover", "--source", "--rows").contains(option.longestName())),
+                "--cutover takes only --source and --rows");
+        require(rows == null || rows >= 1000, "--rows must be at least 1000");
+        List<Source> measured =
+                sources.stream().filter(source -> source != Source.VITESS).toList();
+        require(!measured.isEmpty(), "--cutover runs from postgres and mysql");
+        Folders.delete(LOGS);
+        CutoverPause pause = new CutoverPause(rows == null ? List.of(100_000, 10_000_000) : List.of(rows));
+        for (Source source : measured) {
+            System.out.print(pause.measure(source));
+        }
+        System.out.printf("%n%s%n", Report.machine());
         return 0;
     }
 

@@ -1,5 +1,7 @@
 package io.penstock.sinks.sql.audit;
 
+import io.penstock.sinks.engine.Translation;
+
 import io.penstock.dialects.plain.PlainTable;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
@@ -45,7 +47,7 @@ public final class ChangeRecorder {
     }
 
     /** Before the changes are written. */
-    public void note(TablePlan plan, TableChanges changes) throws SQLException {
+    public void note(TablePlan plan, Translation translation, TableChanges changes) throws SQLException {
         if (watch == null) {
             return;
         } else if (changes.truncated() || plan.copyOnly()) {
@@ -54,7 +56,7 @@ public final class ChangeRecorder {
         }
         Set<RowKey> keys = new LinkedHashSet<>(changes.removed());
         changes.patches().forEach(row -> keys.add(plan.keyOfOutputRow(row)));
-        List<Row> former = former(plan, keys);
+        List<Row> former = former(plan, translation, keys);
         changes.rows().forEach(row -> keys.add(plan.keyOfOutputRow(row)));
         waiting.add(new Written(plan.name().toString(), false, List.copyOf(keys), former));
         waitingBytes += keys.stream().mapToLong(key -> Long.BYTES + key.sizeBytes()).sum()
@@ -90,7 +92,7 @@ public final class ChangeRecorder {
     }
 
     /** A table that has lost one of the kept columns has another definition too, which ends the cutover's use of these notes. */
-    private List<Row> former(TablePlan plan, Set<RowKey> keys) {
+    private List<Row> former(TablePlan plan, Translation translation, Set<RowKey> keys) {
         List<String> kept = keptColumns.get(plan.name().toString());
         List<String> names = plan.output().columnNames();
         if (kept == null || keys.isEmpty() || !names.containsAll(kept)) {
@@ -101,7 +103,7 @@ public final class ChangeRecorder {
         database.plain()
                 .find(
                         whole.narrowed(kept.stream().map(names::indexOf).toList(), whole.key()),
-                        keys,
+                        keys.stream().map(translation::onTarget).toList(),
                         rows::add);
         return rows;
     }

@@ -52,7 +52,7 @@ final class SqlRepairTransaction implements TargetAudit.RepairTransaction {
     @Override
     public void delete(List<RowKey> keys) {
         try {
-            recorder.note(table, new TableChanges(false, keys, List.of(), List.of()));
+            recorder.note(table, fitter, new TableChanges(false, keys, List.of(), List.of()));
             relation.delete(keys);
         } catch (SQLException e) {
             throw relation.failure(e, List.of());
@@ -62,7 +62,7 @@ final class SqlRepairTransaction implements TargetAudit.RepairTransaction {
     @Override
     public void insert(List<Row> rows) {
         try {
-            recorder.note(table, new TableChanges(false, List.of(), rows, List.of()));
+            recorder.note(table, fitter, new TableChanges(false, List.of(), rows, List.of()));
             relation.insert(fitter.fit(rows));
         } catch (SQLException e) {
             throw relation.failure(e, rows);

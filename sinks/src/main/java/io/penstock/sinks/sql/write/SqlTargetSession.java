@@ -124,7 +124,7 @@ public final class SqlTargetSession implements TargetSession {
             if (scope.isCopying(plan.id())) {
                 recorder.noteWhole(plan);
             } else {
-                recorder.note(plan, changes);
+                recorder.note(plan, table.fitter(), changes);
             }
             missing = layers.write(table, changes, exact);
         } catch (SQLException e) {

@@ -1,5 +1,6 @@
 package io.penstock.cli.cutover;
 
+import java.util.Arrays;
 import io.penstock.sinks.engine.Translation;
 
 import static java.util.Objects.requireNonNull;

@@ -1,8 +1,9 @@
 package io.penstock.tests.benchmark;
 
-import static io.penstock.tests.benchmark.Table.format;
+import static io.penstock.tests.benchmark.Report.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.penstock.tests.support.Sql;
 import io.penstock.tests.support.Load;
 import java.io.BufferedReader;
 import java.io.IOException;

@@ -1,6 +1,5 @@
 package io.penstock.cli.cutover;
 
-import java.util.Arrays;
 import io.penstock.cli.verify.SourceAndTarget;
 import io.penstock.dialects.plain.Counter;
 import io.penstock.dialects.plain.PlainDatabase;
@@ -18,6 +17,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -117,7 +117,8 @@ public final class Counters {
                         BigInteger value = new BigDecimal(text)
                                 .setScale(0, place.descends() ? RoundingMode.CEILING : RoundingMode.FLOOR)
                                 .toBigInteger();
-                        BigInteger now = values.stream().reduce(value, place.descends() ? BigInteger::min : BigInteger::max);
+                        BigInteger now =
+                                values.stream().reduce(value, place.descends() ? BigInteger::min : BigInteger::max);
                         values.clear();
                         values.add(now);
                     }
@@ -135,8 +136,11 @@ public final class Counters {
         List<List<@Nullable TableName>> paired = new ArrayList<>();
         for (OfColumn column : columns()) {
             for (Counter counter : column.to()) {
-                // Rows can have been given their values by hand, or by something that we cannot see, such as a Vitess sequence.
-                Stream<BigInteger> unused = (column.from().isEmpty() ? usedAtSource(column, counter) : usedOnTarget(column, counter))
+                // Rows can have been given their values by hand, or by something that we cannot see, such as a Vitess
+                // sequence.
+                Stream<BigInteger> unused = (column.from().isEmpty()
+                                ? usedAtSource(column, counter)
+                                : usedOnTarget(column, counter))
                         .stream().map(used -> used.add(BigInteger.valueOf(counter.descends() ? -1 : 1)));
                 BigInteger next = Stream.concat(column.from().stream().map(Counter::next), unused)
                         .reduce(counter::further)
@@ -152,7 +156,9 @@ public final class Counters {
         for (ByName pair : sequences(ends.source(), ends.target(), ends.target().writablePlain(), scope)) {
             if (!paired.contains(Arrays.asList(pair.from().sequence(), pair.to().sequence()))) {
                 settings.add(new Setting(
-                        String.valueOf(pair.to().sequence()), null, pair.to().advanceTo(pair.from().next())));
+                        String.valueOf(pair.to().sequence()),
+                        null,
+                        pair.to().advanceTo(pair.from().next())));
             }
         }
         return settings;
@@ -167,7 +173,8 @@ public final class Counters {
                     ends.target().writablePlain().counters(ends.target().nameOf(table.name(), table));
             List<String> names = table.output().columnNames();
             for (int place = 0; place < names.size(); place++) {
-                OfColumn column = new OfColumn(table, place, of(names.get(place), atSource), of(names.get(place), onTarget));
+                OfColumn column =
+                        new OfColumn(table, place, of(names.get(place), atSource), of(names.get(place), onTarget));
                 if (!column.from().isEmpty() || !column.to().isEmpty()) {
                     columns.add(column);
                 }
@@ -179,11 +186,16 @@ public final class Counters {
     /** The source's sequences that the target has too. */
     private static List<ByName> sequences(PlainDatabase source, TargetAudit audit, PlainDatabase target, Scope scope) {
         Map<TableName, Counter> onTarget = new HashMap<>();
-        target.sequences().forEach(counter -> onTarget.put(Objects.requireNonNull(counter.sequence()), counter));
+        target.sequences(scope.tables().stream()
+                        .map(table -> audit.nameOf(table.name(), table))
+                        .toList())
+                .forEach(counter -> onTarget.put(Objects.requireNonNull(counter.sequence()), counter));
         List<ByName> pairs = new ArrayList<>();
-        for (Counter from : onTarget.isEmpty() || scope.tables().isEmpty() ? List.<Counter>of() : source.sequences()) {
-            Counter to = onTarget.get(
-                    audit.nameOf(Objects.requireNonNull(from.sequence()), scope.tables().get(0)));
+        for (Counter from : onTarget.isEmpty() || scope.tables().isEmpty()
+                ? List.<Counter>of()
+                : source.sequences(scope.tables().stream().map(TablePlan::name).toList())) {
+            Counter to = onTarget.get(audit.nameOf(
+                    Objects.requireNonNull(from.sequence()), scope.tables().get(0)));
             if (to != null) {
                 pairs.add(new ByName(from, to));
             }

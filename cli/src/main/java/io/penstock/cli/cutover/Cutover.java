@@ -1,23 +1,20 @@
 package io.penstock.cli.cutover;
 
-import java.util.ArrayList;
-import java.util.Locale;
 import com.fasterxml.jackson.annotation.JsonValue;
-
 import io.penstock.cli.verify.SourceAndTarget;
 import io.penstock.cli.verify.TableReport;
 import io.penstock.cli.verify.Verifier;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
-import io.penstock.model.table.TableName;
-import io.penstock.model.table.TablePlan;
+import io.penstock.model.structure.SchemaDifference;
 import io.penstock.model.time.Deadline;
 import io.penstock.sinks.engine.BuildStatus;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Checks everything while the application writes, and then only what has changed once it has stopped. No step relies on an earlier attempt's, so after a failure it is simply run again. */
@@ -90,7 +87,8 @@ public final class Cutover {
      * @param changedRows how often a row was compared again because it had changed
      * @param fullCheckBecause null unless every row was compared in that time
      */
-    public record Pause(long millis, long changedRows, @Nullable String fullCheckBecause) {}
+    public record Pause(
+            long millis, long changedRows, @Nullable String fullCheckBecause) {}
 
     /** DDL can outdate a look at everything. */
     private static final int MAX_FIRST_CHECKS = 3;
@@ -131,8 +129,9 @@ public final class Cutover {
         if (!report.ok()) {
             return report;
         }
-        first.gap().ifPresent(gap -> listener.step(
-                "Every row will be compared again once writes have stopped, because %s.".formatted(gap)));
+        first.gap()
+                .ifPresent(gap -> listener.step(
+                        "Every row will be compared again once writes have stopped, because %s.".formatted(gap)));
         keepUp(first);
         listener.askToStopWrites(first.hasSeenApplicationWrite());
         return finish(job, first);
@@ -289,6 +288,7 @@ public final class Cutover {
         } catch (PenstockException e) {
             if (!wasCutOver) {
                 ends.target().withdrawCutover();
+                listener.step("Nothing was cut over. If the job has ended, start it again, and the sync goes on.");
             }
             throw e;
         } finally {

@@ -1,15 +1,11 @@
 package io.penstock.cli.cutover;
 
-import java.util.stream.Stream;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import io.penstock.cli.common.Arguments;
 import io.penstock.cli.common.JobArguments;
 import io.penstock.cli.common.PipelineCommand;
 import io.penstock.cli.common.ScopeArgument;
 import io.penstock.cli.common.ScopeWords;
 import io.penstock.cli.verify.SourceAndTarget;
-import io.penstock.cli.verify.TableReport;
 import io.penstock.cli.verify.Verifier;
 import io.penstock.cli.verify.VerifyArguments;
 import io.penstock.cli.verify.VerifyCommand;
@@ -25,11 +21,12 @@ import io.penstock.model.time.Deadline;
 import io.penstock.sinks.control.ScopeStatus;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.io.Writer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -75,7 +72,8 @@ public final class CutoverCommand extends PipelineCommand {
         Cutover.Request wanted = new Cutover.Request(request, quiet, accepted());
         PipelineScope block = StoredNames.resolve(chosen);
         Cutover.Job running = jobOf(block, state, Deadline.after(request.timeout()));
-        CutoverDisplay display = new CutoverDisplay(out, arguments.json() ? errors() : null, quiet, confirm ? System.in : null);
+        CutoverDisplay display =
+                new CutoverDisplay(out, arguments.json() ? errors() : null, quiet, confirm ? System.in : null);
         Cutover.Report report;
         try (SourceAndTarget ends = new SourceAndTarget(block, running::isRunning)) {
             report = new Cutover(ends, wanted, display).run(running);
@@ -116,7 +114,8 @@ public final class CutoverCommand extends PipelineCommand {
                 .map(kind -> Stream.of(Cutover.Flaw.values())
                         .filter(flaw -> flaw.label().equals(kind))
                         .findFirst()
-                        .orElseThrow(() -> Arguments.wrong("Cannot accept %s. Write dangling or schema.".formatted(kind))))
+                        .orElseThrow(
+                                () -> Arguments.wrong("Cannot accept %s. Write dangling or schema.".formatted(kind))))
                 .collect(Collectors.toSet());
     }
 }

@@ -3,6 +3,7 @@ package io.penstock.cli.cutover;
 import io.penstock.cli.common.ProgressDisplay;
 import io.penstock.cli.verify.TableReport;
 import io.penstock.cli.verify.VerifyCommand;
+import io.penstock.model.structure.SchemaDifference;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
@@ -24,7 +25,8 @@ final class CutoverDisplay implements Cutover.Listener {
      * @param besideJson if the output is JSON, where to ask that writes be stopped; else null
      * @param confirmation where the user presses Enter; null if that is not waited for
      */
-    CutoverDisplay(PrintWriter out, @Nullable PrintWriter besideJson, Duration quiet, @Nullable InputStream confirmation) {
+    CutoverDisplay(
+            PrintWriter out, @Nullable PrintWriter besideJson, Duration quiet, @Nullable InputStream confirmation) {
         this.out = besideJson == null ? out : new PrintWriter(Writer.nullWriter());
         this.besideJson = besideJson;
         this.quiet = quiet;

@@ -6,6 +6,7 @@ import io.penstock.cli.verify.SourceAndTarget;
 import io.penstock.cli.verify.TableReport;
 import io.penstock.cli.verify.Verifier;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.position.Phase;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.scope.Scope;
@@ -105,10 +106,18 @@ final class Examination implements AutoCloseable {
         dangling = foreignKeys.settle();
     }
 
-    /** Looks at the rows that have been written by now, without waiting for the job. */
+    /** Looks at the rows that have been written by now, unless it would have to wait for the job. */
     void keepUp() {
         if (watch != null) {
-            watch.read(this::lookAt);
+            watch.read(() -> ends.job().progress().phase() == Phase.LIVE, this::lookAt);
+        }
+    }
+
+    private void catchUp() {
+        if (watch != null) {
+            watch.read(
+                    () -> ends.job().progress().phase() == Phase.LIVE || ends.requireCurrent(request.timeout()),
+                    this::lookAt);
         }
     }
 
@@ -135,7 +144,7 @@ final class Examination implements AutoCloseable {
 
     /** Decides on all that is in doubt. For the last time, that includes the copy-only tables, whose changes no log tells of. */
     void settle(boolean isLast) {
-        keepUp();
+        catchUp();
         Map<TableName, String> now = storage();
         for (TablePlan table : scope.tables()) {
             if (!Objects.equals(now.get(table.name()), storage.get(table.name()))) {
@@ -155,7 +164,7 @@ final class Examination implements AutoCloseable {
         }));
         hasMadeJobWrite = verifier.hasMadeJobWrite();
         // A repair's writes count like any others.
-        keepUp();
+        catchUp();
         dangling = foreignKeys.settle();
         for (int look = 1; look < LOOKS_AT_DANGLING_ROWS && !isLast && !dangling.isEmpty(); look++) {
             ends.requireCurrent(request.timeout());
@@ -252,6 +261,7 @@ final class Examination implements AutoCloseable {
     }
 
     private Map<TableName, String> storage() {
-        return ends.source().storage(scope.tables().stream().map(TablePlan::name).toList());
+        return ends.source()
+                .storage(scope.tables().stream().map(TablePlan::name).toList());
     }
 }

@@ -1,8 +1,5 @@
 package io.penstock.cli.cutover;
 
-import java.util.Arrays;
-import io.penstock.sinks.engine.Translation;
-
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.cli.verify.SourceAndTarget;
@@ -13,7 +10,9 @@ import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.engine.Translation;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -138,7 +137,10 @@ final class FollowedKey {
                         reference.parent().toString(),
                         declared,
                         rows,
-                        broken.stream().limit(MAX_NAMED_KEYS).map(child::describe).toList()));
+                        broken.stream()
+                                .limit(MAX_NAMED_KEYS)
+                                .map(child::describe)
+                                .toList()));
     }
 
     private void lookFurther(Consumer<Consumer<Row>> query) {

@@ -1,6 +1,5 @@
 package io.penstock.cli.cutover;
 
-import java.util.Objects;
 import io.penstock.cli.verify.SourceAndTarget;
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.dialects.plain.PlainTable;
@@ -13,10 +12,10 @@ import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -94,7 +93,8 @@ final class ForeignKeys {
         Map<List<Object>, Dangling> found = new LinkedHashMap<>();
         all.stream()
                 .flatMap(key -> key.dangling().stream())
-                .forEach(rows -> found.putIfAbsent(List.of(rows.table(), rows.columns(), rows.parent(), rows.rows()), rows));
+                .forEach(rows ->
+                        found.putIfAbsent(List.of(rows.table(), rows.columns(), rows.parent(), rows.rows()), rows));
         return List.copyOf(found.values());
     }
 
@@ -118,7 +118,8 @@ final class ForeignKeys {
     }
 
     private Reference moved(TablePlan table, Reference atSource) {
-        TableName parent = scope.has(atSource.parent()) ? atSource.parent() : ends.source().rootOf(atSource.parent());
+        TableName parent =
+                scope.has(atSource.parent()) ? atSource.parent() : ends.source().rootOf(atSource.parent());
         boolean isSynced = scope.has(parent);
         return new Reference(
                 atSource.name(),
@@ -140,8 +141,8 @@ final class ForeignKeys {
     private void add(FollowedKey key) {
         all.add(key);
         TableName name = key.reference().parent();
-        TablePlan parent =
-                byTargetName.get(byTargetName.containsKey(name) ? name : ends.target().plain().rootOf(name));
+        TablePlan parent = byTargetName.get(
+                byTargetName.containsKey(name) ? name : ends.target().plain().rootOf(name));
         if (parent != null) {
             List<String> names =
                     there(parent).columns().stream().map(Column::name).toList();

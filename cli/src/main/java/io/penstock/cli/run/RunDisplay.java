@@ -2,7 +2,6 @@ package io.penstock.cli.run;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.concurrent.ConcurrentHashMap;
 import io.penstock.cli.common.Logging;
 import io.penstock.cli.common.ProgressDisplay;
 import io.penstock.cli.common.ScopeWords;
@@ -18,9 +17,9 @@ import io.penstock.sinks.engine.Progress;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link ProgressDisplay} that also says what a pipeline starts with. */

@@ -1,6 +1,5 @@
 package io.penstock.cli.status;
 
-import java.util.Map;
 import io.penstock.backup.Link;
 import io.penstock.job.flink.FlinkRest;
 import io.penstock.job.flink.FlinkSettings;
@@ -13,7 +12,6 @@ import io.penstock.job.selection.TableSelection;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.TableName;
-import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.backup.admin.BackupAdmin;
 import io.penstock.sinks.backup.admin.BackupSettings;
 import io.penstock.sinks.control.ScopeStatus;
@@ -26,6 +24,7 @@ import io.penstock.sources.engine.admin.SourceAdmin;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

@@ -31,7 +31,8 @@ public final class ChangedRows {
 
     /** The keys are spelled as at the source. Returns them as the target spells them. */
     public Set<RowKey> look(TablePlan table, Set<RowKey> written) {
-        TablePair pair = pairs.computeIfAbsent(table, first -> new TablePair(scope, table, ends.source(), ends.target()));
+        TablePair pair =
+                pairs.computeIfAbsent(table, first -> new TablePair(scope, table, ends.source(), ends.target()));
         List<RowKey> keys = written.stream().map(pair::spelled).toList();
         for (int start = 0; start < keys.size() && !whole.contains(table); start += pair.batchKeys()) {
             Set<RowKey> batch = new HashSet<>(keys.subList(start, Math.min(keys.size(), start + pair.batchKeys())));

@@ -1,6 +1,5 @@
 package io.penstock.cli.verify;
 
-import java.util.List;
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.job.engines.Engines;
 import io.penstock.job.guard.TargetGuard;
@@ -20,6 +19,7 @@ import io.penstock.sources.engine.admin.SourceAdmin;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 
 /** Connections to a pipeline's source and target, from outside its job. */
@@ -83,7 +83,10 @@ public final class SourceAndTarget implements AutoCloseable {
     /** A sentence for each table that the file asks for, and that the target does not get. */
     public List<String> unsynced() {
         return List.copyOf(TableSelection.unsynced(
-                        block.name(), block.tables(), admin, ScopeDefinition.parse(job.progress().definition()))
+                        block.name(),
+                        block.tables(),
+                        admin,
+                        ScopeDefinition.parse(job.progress().definition()))
                 .values());
     }
 

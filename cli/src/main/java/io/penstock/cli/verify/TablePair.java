@@ -1,9 +1,5 @@
 package io.penstock.cli.verify;
 
-import java.util.stream.Collectors;
-import java.util.Objects;
-import java.util.stream.Stream;
-import java.util.ArrayList;
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.dialects.plain.PlainTable;
 import io.penstock.model.codec.Digest;
@@ -14,17 +10,21 @@ import io.penstock.model.row.RowKey;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.TargetAudit;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** One table on both sides. Its rows and keys are given in their {@link RowSpelling}. */
 final class TablePair {
@@ -162,7 +162,9 @@ final class TablePair {
 
     /** The keys as that side looks them up. */
     Collection<RowKey> asked(Side side, Collection<RowKey> keys) {
-        return side == Side.SOURCE ? keys : keys.stream().map(spelling::onTarget).toList();
+        return side == Side.SOURCE
+                ? keys
+                : keys.stream().map(spelling::onTarget).toList();
     }
 
     private Row spell(Side side, Row printed) {

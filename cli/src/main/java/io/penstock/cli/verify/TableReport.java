@@ -1,12 +1,12 @@
 package io.penstock.cli.verify;
 
-import java.util.stream.Stream;
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.penstock.model.table.TablePlan;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**

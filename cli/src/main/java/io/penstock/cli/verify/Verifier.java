@@ -1,8 +1,5 @@
 package io.penstock.cli.verify;
 
-import java.util.LinkedHashMap;
-import org.jspecify.annotations.Nullable;
-
 import io.penstock.model.row.RowKey;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.stream.Element;
@@ -14,6 +11,7 @@ import java.math.BigInteger;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -25,6 +23,7 @@ import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads each table once on both sides, and then looks again at the keys that differed until each is settled. */
 public final class Verifier {
@@ -132,7 +131,8 @@ public final class Verifier {
     }
 
     /** Linked tables are repaired together, and so are reported last. */
-    private void compareAll(Scope scope, List<TablePlan> chosen, Map<TablePlan, Set<RowKey>> keys, Consumer<TableReport> reports) {
+    private void compareAll(
+            Scope scope, List<TablePlan> chosen, Map<TablePlan, Set<RowKey>> keys, Consumer<TableReport> reports) {
         List<Supplier<TableReport>> linked = new ArrayList<>();
         for (TablePlan table : chosen) {
             TablePair pair = new TablePair(scope, table, ends.source(), ends.target());

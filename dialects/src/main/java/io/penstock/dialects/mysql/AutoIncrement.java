@@ -1,7 +1,5 @@
 package io.penstock.dialects.mysql;
 
-import org.jspecify.annotations.Nullable;
-
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.syntax.MysqlSql;
 import io.penstock.dialects.mysql.syntax.Tokens;
@@ -10,8 +8,7 @@ import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.table.TableName;
 import java.math.BigInteger;
-import java.sql.SQLException;
-import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A table's counter. It is read from the table's definition, since the catalog shows a value that can be a day old. */
 record AutoIncrement(Session session, TableName table) implements Counter {

@@ -1,7 +1,7 @@
 package io.penstock.dialects.mysql;
 
-import io.penstock.dialects.mysql.connect.MysqlConnector;
 import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.connect.MysqlConnector;
 import io.penstock.dialects.mysql.syntax.MysqlSql;
 import io.penstock.dialects.plain.Counter;
 import io.penstock.model.error.ErrorCode;
@@ -10,17 +10,23 @@ import io.penstock.model.table.TableName;
 import java.math.BigInteger;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Set;
 
 /** A SEQUENCE. Only the end of its cache can be read, so its next value may be further than the one that it would give. */
 record MariaDbSequence(Session session, TableName sequence) implements Counter {
-    static List<Counter> all(Session session) throws SQLException {
+    static List<Counter> all(Session session, Set<String> databases) throws SQLException {
         if (!MysqlConnector.isMariaDb(session)) {
             return List.of();
         }
         String database = MysqlCatalog.database(session);
-        return session.query(
-                "SELECT table_schema, table_name FROM information_schema.tables WHERE table_type = 'SEQUENCE' ORDER BY 1, 2",
-                row -> new MariaDbSequence(session, new TableName(row.getString(1), row.getString(2)).relativeTo(database)));
+        return session
+                .query(
+                        "SELECT table_schema, table_name FROM information_schema.tables WHERE table_type = 'SEQUENCE' ORDER BY 1, 2",
+                        row -> new TableName(row.getString(1), row.getString(2)).relativeTo(database))
+                .stream()
+                .filter(name -> databases.contains(name.schema()))
+                .<Counter>map(name -> new MariaDbSequence(session, name))
+                .toList();
     }
 
     @Override
@@ -57,9 +63,11 @@ record MariaDbSequence(Session session, TableName sequence) implements Counter {
     }
 
     private BigInteger read(String column) {
-        return session.call("read the sequence " + sequence, () -> session.queryAsIs(
-                        "SELECT %s FROM %s".formatted(column, MysqlSql.quote(sequence)),
-                        row -> new BigInteger(row.getString(1)))
-                .get(0));
+        return session.call(
+                "read the sequence " + sequence,
+                () -> session.queryAsIs(
+                                "SELECT %s FROM %s".formatted(column, MysqlSql.quote(sequence)),
+                                row -> new BigInteger(row.getString(1)))
+                        .get(0));
     }
 }

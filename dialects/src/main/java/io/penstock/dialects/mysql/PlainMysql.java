@@ -3,8 +3,8 @@ package io.penstock.dialects.mysql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import java.util.ArrayList;
 import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.connect.MysqlConnector;
 import io.penstock.dialects.mysql.connect.MysqlErrors;
 import io.penstock.dialects.mysql.syntax.MysqlSql;
 import io.penstock.dialects.mysql.syntax.Tokens;
@@ -12,6 +12,7 @@ import io.penstock.dialects.plain.Counter;
 import io.penstock.dialects.plain.MembershipSql;
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.dialects.plain.Reference;
+import io.penstock.dialects.plain.SchemaObject;
 import io.penstock.model.error.Findings;
 import io.penstock.model.row.Row;
 import io.penstock.model.table.Column;
@@ -21,6 +22,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
@@ -192,9 +194,30 @@ public final class PlainMysql extends PlainDatabase {
     }
 
     @Override
-    public List<Counter> sequences() {
+    public List<Counter> sequences(List<TableName> tables) {
         Session session = shards().get(0);
-        return session.call("list the sequences", () -> MariaDbSequence.all(session));
+        Set<String> databases = tables.stream().map(TableName::schema).collect(Collectors.toSet());
+        return session.call("list the sequences", () -> MariaDbSequence.all(session, databases));
+    }
+
+    @Override
+    public List<SchemaObject> objects(List<TableName> tables) {
+        Session session = shards().get(0);
+        return session.call("list the views, routines and triggers", () -> new MysqlObjects(session, tables).list());
+    }
+
+    @Override
+    public List<String> grantsToSeeObjects(List<TableName> tables) {
+        Session session = shards().get(0);
+        return session.call("read the account's grants", () -> new MysqlObjects(session, tables).grantsToSeeAll());
+    }
+
+    @Override
+    public String product() {
+        Session session = shards().get(0);
+        return session.call("read the server's version", () -> MysqlConnector.isMariaDb(session))
+                ? "mariadb"
+                : dialect();
     }
 
     /** InnoDB does not say which tables a transaction has written, and lists none for an account without PROCESS. */

@@ -3,8 +3,6 @@ package io.penstock.dialects.plain;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import java.util.Map;
-import java.util.ArrayList;
 import io.penstock.dialects.Session;
 import io.penstock.model.filter.Filter;
 import io.penstock.model.row.Row;
@@ -16,9 +14,11 @@ import io.penstock.model.time.Deadline;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -98,8 +98,21 @@ public abstract class PlainDatabase implements AutoCloseable {
     /** A column has one on each shard. */
     public abstract List<Counter.Use> counters(TableName table);
 
-    /** Every sequence that the account can see, whether a column draws on it or not. */
-    public abstract List<Counter> sequences();
+    /** Every sequence in the databases of these tables that the account can see, whether a column draws on it or not. */
+    public abstract List<Counter> sequences(List<TableName> tables);
+
+    /** Those of these tables, and those of their databases that belong to no table. */
+    public abstract List<SchemaObject> objects(List<TableName> tables);
+
+    /** The statements without which {@link #objects} may miss some. */
+    public List<String> grantsToSeeObjects(List<TableName> tables) {
+        return List.of();
+    }
+
+    /** Two servers of one product print the same expression alike. */
+    public String product() {
+        return dialect();
+    }
 
     /** The partitioned table that this one is a part of, or else this one. */
     public TableName rootOf(TableName table) {

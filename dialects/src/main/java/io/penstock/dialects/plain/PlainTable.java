@@ -1,12 +1,12 @@
 package io.penstock.dialects.plain;
 
-import java.util.stream.Stream;
 import io.penstock.model.filter.Filter;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**

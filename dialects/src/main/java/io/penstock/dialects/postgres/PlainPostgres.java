@@ -1,14 +1,12 @@
 package io.penstock.dialects.postgres;
 
-import java.util.stream.IntStream;
-import java.util.stream.Collectors;
-import java.util.Map;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.plain.Counter;
 import io.penstock.dialects.plain.MembershipSql;
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.dialects.plain.PlainTable;
 import io.penstock.dialects.plain.Reference;
+import io.penstock.dialects.plain.SchemaObject;
 import io.penstock.dialects.postgres.connect.PostgresErrors;
 import io.penstock.model.row.Row;
 import io.penstock.model.table.Column;
@@ -21,9 +19,12 @@ import java.sql.Statement;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Reads Postgres through a cursor, as the text that it prints. */
 public final class PlainPostgres extends PlainDatabase {
@@ -191,7 +192,8 @@ public final class PlainPostgres extends PlainDatabase {
                                         table,
                                         List.of((String[]) row.getArray(4).getArray()),
                                         new TableName(row.getString(2), row.getString(3)),
-                                        List.of((String[]) row.getArray(5).getArray()), row.getString(6)),
+                                        List.of((String[]) row.getArray(5).getArray()),
+                                        row.getString(6)),
                                 quote(table))));
     }
 
@@ -201,24 +203,33 @@ public final class PlainPostgres extends PlainDatabase {
     }
 
     @Override
-    public List<Counter> sequences() {
+    public List<Counter> sequences(List<TableName> tables) {
         return session.call("list the sequences", () -> SequenceCounter.all(session));
     }
 
     @Override
+    public List<SchemaObject> objects(List<TableName> tables) {
+        return session.call("list the views, functions and triggers", () -> PostgresObjects.list(session, tables));
+    }
+
+    @Override
     public TableName rootOf(TableName table) {
-        return session.call("inspect " + table, () -> SearchPath.ours(session, () -> session.queryFirst(
-                        ROOT,
-                        row -> new TableName(row.getString(1), row.getString(2)),
-                        PostgresCatalog.findOid(session, table).orElse(0L))
-                .orElse(table)));
+        return session.call(
+                "inspect " + table,
+                () -> SearchPath.ours(
+                        session,
+                        () -> session.queryFirst(
+                                        ROOT,
+                                        row -> new TableName(row.getString(1), row.getString(2)),
+                                        PostgresCatalog.findOid(session, table).orElse(0L))
+                                .orElse(table)));
     }
 
     @Override
     public Map<TableName, String> storage(List<TableName> tables) {
         String[] names = tables.stream().map(this::quote).toArray(String[]::new);
-        List<String> files =
-                session.call("inspect the tables", () -> SearchPath.ours(session, () -> session.texts(FILES, (Object) names)));
+        List<String> files = session.call(
+                "inspect the tables", () -> SearchPath.ours(session, () -> session.texts(FILES, (Object) names)));
         return IntStream.range(0, names.length).boxed().collect(Collectors.toMap(tables::get, files::get));
     }
 

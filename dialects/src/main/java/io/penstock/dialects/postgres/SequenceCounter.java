@@ -1,6 +1,5 @@
 package io.penstock.dialects.postgres;
 
-import java.sql.ResultSet;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.plain.Counter;
 import io.penstock.model.access.Endpoint;
@@ -8,6 +7,7 @@ import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.table.TableName;
 import java.math.BigInteger;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -77,7 +77,10 @@ record SequenceCounter(Session session, TableName sequence, long increment, long
         session.run(
                 "set the sequence " + sequence,
                 () -> session.texts(
-                        "SELECT setval(?::regclass, ?, ?)", PostgresSql.quote(sequence), usedUp ? last : next.longValueExact(), usedUp));
+                        "SELECT setval(?::regclass, ?, ?)",
+                        PostgresSql.quote(sequence),
+                        usedUp ? last : next.longValueExact(),
+                        usedUp));
         return next;
     }
 

@@ -1,6 +1,5 @@
 package io.penstock.job.selection;
 
-import java.util.LinkedHashMap;
 import io.penstock.job.link.CascadeLinks;
 import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.model.error.ErrorCode;
@@ -15,6 +14,7 @@ import io.penstock.sources.engine.admin.NameRules;
 import io.penstock.sources.engine.admin.SourceAdmin;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -1,6 +1,5 @@
 package io.penstock.job.selection;
 
-import io.penstock.model.error.PenstockException;
 import io.penstock.model.table.TableName;
 import java.io.Serializable;
 import java.util.Collection;

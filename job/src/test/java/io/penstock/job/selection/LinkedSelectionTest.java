@@ -276,7 +276,9 @@ class LinkedSelectionTest {
 
         TableSelection.Plan plan = TableSelection.plan("shop", entries(RELATED), shop, known, findings);
         assertThat(findings.problems()).isEmpty();
-        assertThat(plan.leftOut()).containsOnlyKeys(ModelCatalog.name("secrets"), ModelCatalog.name("scans"), ModelCatalog.name("visits"));
+        assertThat(plan.leftOut())
+                .containsOnlyKeys(
+                        ModelCatalog.name("secrets"), ModelCatalog.name("scans"), ModelCatalog.name("visits"));
         assertThat(ScopeDefinition.of(plan.scope())).isEqualTo(known);
         assertThat(hasChanged(RELATED, known)).isFalse();
 

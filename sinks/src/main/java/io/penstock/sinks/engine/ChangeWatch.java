@@ -1,10 +1,11 @@
 package io.penstock.sinks.engine;
 
-import java.util.function.Consumer;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 
 /** Has the job and any repair note which rows they write, in the transactions that write them. A target has one watch at a time. */
 public interface ChangeWatch extends AutoCloseable {
@@ -24,8 +25,11 @@ public interface ChangeWatch extends AutoCloseable {
     /** Why writes are no longer noted, in words that follow "because". */
     Optional<String> loss();
 
-    /** Gives the notes that there are by now and that it has not given yet, a few megabytes at a time. */
-    void read(Consumer<List<Written>> notes);
+    /**
+     * Gives the notes that there are by now and that it has not given yet, a few megabytes at a time. Their rows can still be in a staging table, so it first
+     * asks whether the target has been live since, and gives none if not.
+     */
+    void read(BooleanSupplier hasBeenLive, Consumer<List<Written>> notes);
 
     boolean hasUnread();
 

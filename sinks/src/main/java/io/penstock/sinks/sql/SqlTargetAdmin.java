@@ -1,6 +1,5 @@
 package io.penstock.sinks.sql;
 
-import io.penstock.sinks.sql.audit.ChangesTable;
 import io.penstock.dialects.Session;
 import io.penstock.model.error.Findings;
 import io.penstock.model.scope.Scope;
@@ -13,6 +12,7 @@ import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sinks.sql.audit.AuditTable;
+import io.penstock.sinks.sql.audit.ChangesTable;
 import io.penstock.sinks.sql.audit.DoubtsTable;
 import io.penstock.sinks.sql.audit.ReceiptTable;
 import io.penstock.sinks.sql.database.HeldRows;

@@ -166,7 +166,8 @@ public final class Benchmark implements Callable<Integer> {
     private int measureCutover() throws Exception {
         require(
                 spec.commandLine().getParseResult().matchedOptions().stream()
-                        .allMatch(option -> List.of("--cutover", "--source", "--rows").contains(option.longestName())),
+                        .allMatch(option ->
+                                List.of("--cutover", "--source", "--rows").contains(option.longestName())),
                 "--cutover takes only --source and --rows");
         require(rows == null || rows >= 1000, "--rows must be at least 1000");
         List<Source> measured =

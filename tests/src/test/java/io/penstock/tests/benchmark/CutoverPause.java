@@ -3,8 +3,8 @@ package io.penstock.tests.benchmark;
 import static io.penstock.tests.benchmark.Report.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.penstock.tests.support.Sql;
 import io.penstock.tests.support.Load;
+import io.penstock.tests.support.Sql;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,7 +14,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Stream;
 
 /** For how long a cutover keeps writes stopped, when they go on until it asks. Every row is in scope, and the command has its default options. */
 record CutoverPause(List<Integer> sizes) {
@@ -75,7 +74,8 @@ record CutoverPause(List<Integer> sizes) {
                 Connection connection = trial.workload().source().connect()) {
             try (Load load = new Load(sql -> Sql.execute(connection, sql), PACE, number -> {
                 long oldest = transactions.incrementAndGet();
-                return TRANSACTION.formatted(oldest + 1 + oldest * 7919 % (shape.orders() - 1), shape.orders() + oldest, oldest);
+                return TRANSACTION.formatted(
+                        oldest + 1 + oldest * 7919 % (shape.orders() - 1), shape.orders() + oldest, oldest);
             })) {
                 await("Stop the application's writes", output, lines);
             }

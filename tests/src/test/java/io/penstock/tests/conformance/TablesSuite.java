@@ -135,7 +135,8 @@ public abstract class TablesSuite {
         assertThat(sync.unsynced()).allMatch(line -> line.matches("Not synced: .*app_shared_2. .*tenant.*"));
 
         sync.table("app_shared_2", Map.of("skip", true));
-        assertThat(Cli.runHere("status", sync.file(), "--max-lag", "1h").output()).doesNotContain("synced");
+        assertThat(Cli.runHere("status", sync.file(), "--max-lag", "1h").output())
+                .doesNotContain("synced");
         assertThat(Cli.runHere("check", sync.file()).output())
                 .doesNotContain("Not synced")
                 .contains("No problems");

@@ -61,11 +61,13 @@ public abstract class CutoverSuite {
         source = engine().newSource();
         target = newTarget();
         List.of(TABLES.formatted(sourceSerial(), "").split(";")).forEach(source::execute);
-        target.execute(TABLES.formatted(
-                targetSerial(),
-                ", CONSTRAINT by_id FOREIGN KEY (parent) REFERENCES c_parents (id), CONSTRAINT by_code FOREIGN KEY (code) REFERENCES c_parents (code)"));
+        target.execute(
+                TABLES.formatted(
+                        targetSerial(),
+                        ", CONSTRAINT by_id FOREIGN KEY (parent) REFERENCES c_parents (id), CONSTRAINT by_code FOREIGN KEY (code) REFERENCES c_parents (code)"));
         source.execute("INSERT INTO c_parents VALUES (1, 11, 'EU'), (2, 12, 'EU'), (3, 13, 'EU'), (4, 14, 'US')");
-        source.execute("INSERT INTO c_children VALUES (1, 1, 11, 0, 1), (2, 2, NULL, 0, 2), (3, NULL, 13, 0, 3), (4, 1, 11, 0, 4)");
+        source.execute(
+                "INSERT INTO c_children VALUES (1, 1, 11, 0, 1), (2, 2, NULL, 0, 2), (3, NULL, 13, 0, 3), (4, 1, 11, 0, 4)");
         source.execute("INSERT INTO c_scratch VALUES (1, 0)");
         source.execute("INSERT INTO c_fixed VALUES (1)");
         sync = new Sync(source, target)
@@ -97,10 +99,14 @@ public abstract class CutoverSuite {
         assertThat(refused.ok()).isFalse();
         assertThat(steps).last().isEqualTo("Checking what has changed since.");
         assertThat(wrongKeys(refused)).containsExactly("(id)=(4)");
-        assertThat(refused.verification().staleCopies()).singleElement().asString().endsWith("c_fixed");
+        assertThat(refused.verification().staleCopies())
+                .singleElement()
+                .asString()
+                .endsWith("c_fixed");
         assertThat(refused.dangling())
                 .extracting(Dangling::foreignKey, rows -> Set.copyOf(rows.keys()))
-                .containsExactlyInAnyOrder(tuple("by_id", Set.of("(id)=(2)", "(id)=(5)")), tuple("by_code", Set.of("(id)=(3)")));
+                .containsExactlyInAnyOrder(
+                        tuple("by_id", Set.of("(id)=(2)", "(id)=(5)")), tuple("by_code", Set.of("(id)=(3)")));
 
         Cli.Result early = Verify.run("cutover", sync, "--repair");
         assertThat(early.exitCode()).as(early.output()).isOne();
@@ -145,7 +151,10 @@ public abstract class CutoverSuite {
             sync.crash();
             source.execute("UPDATE c_children SET n = 7 WHERE id = 2");
             source.execute("TRUNCATE c_scratch");
-            sync.start().catchUp().await("the table is emptied", () -> target.number("SELECT count(*) FROM c_scratch") == 0).catchUp();
+            sync.start()
+                    .catchUp()
+                    .await("the table is emptied", () -> target.number("SELECT count(*) FROM c_scratch") == 0)
+                    .catchUp();
             target.execute("UPDATE c_children SET n = 99 WHERE id = 2; INSERT INTO c_scratch VALUES (8, 8)");
         });
         assertThat(wrongKeys(truncated)).containsExactlyInAnyOrder("(id)=(2)", "(id)=(8)");

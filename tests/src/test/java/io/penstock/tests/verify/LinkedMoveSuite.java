@@ -244,7 +244,8 @@ abstract class LinkedMoveSuite {
 
     private void cutOver() {
         behindForeignKeys("DELETE FROM tags");
-        Cli.Result done = Verify.run("cutover", sync, "--quiet-for", "100ms", "--repair", "--json", "--accept", "dangling");
+        Cli.Result done =
+                Verify.run("cutover", sync, "--quiet-for", "100ms", "--repair", "--json", "--accept", "dangling");
         assertThat(done.exitCode()).as(done.output()).isZero();
         Wait.until("the run ends", sync::hasEnded);
         JsonNode report = Verify.json(done);

@@ -1,8 +1,8 @@
 package io.penstock.tests.verify;
 
+import io.penstock.tests.conformance.Engine;
 import io.penstock.tests.mysql.MysqlTestEngine;
 import io.penstock.tests.servers.Servers;
-import io.penstock.tests.conformance.Engine;
 import org.junit.jupiter.api.Tag;
 
 @Tag("long")

@@ -3,8 +3,6 @@ package io.penstock.tests.verify;
 import io.penstock.tests.conformance.Engine;
 import io.penstock.tests.postgres.PostgresTestEngine;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 class PostgresCutoverTest extends CutoverSuite {
     @Override
     protected Engine engine() {

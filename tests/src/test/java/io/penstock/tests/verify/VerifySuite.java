@@ -156,7 +156,8 @@ public abstract class VerifySuite {
         assertThat(sync.hasEnded()).isFalse();
 
         // Deleting that parent must not take its order along.
-        Cli.Result done = Verify.run("cutover", sync, "--quiet-for", "100ms", "--repair", "--json", "--accept", "dangling");
+        Cli.Result done =
+                Verify.run("cutover", sync, "--quiet-for", "100ms", "--repair", "--json", "--accept", "dangling");
         assertThat(done.exitCode()).as(done.output()).isZero();
         Wait.until("the run ends", sync::hasEnded);
         JsonNode report = Verify.json(done);
@@ -167,7 +168,8 @@ public abstract class VerifySuite {
         assertThat(target.number("SELECT count(*) FROM v_orders WHERE customer = 1"))
                 .isOne();
 
-        assertThat(Verify.run("cutover", sync, "--accept", "dangling").lastLine()).startsWith("The target is ready");
+        assertThat(Verify.run("cutover", sync, "--accept", "dangling").lastLine())
+                .startsWith("The target is ready");
         target.execute("INSERT INTO v_orders (r) VALUES ('new')");
         assertThat(target.number("SELECT id FROM v_orders WHERE r = 'new'")).isEqualTo(5_000_000);
         assertThat(Verify.run("verify", sync, "--repair").lastLine()).startsWith("CUT_OVER: ");

@@ -1,7 +1,7 @@
 package io.penstock.tests.vitess;
 
-import io.penstock.tests.verify.CutoverSuite;
 import io.penstock.tests.conformance.Engine;
+import io.penstock.tests.verify.CutoverSuite;
 import org.junit.jupiter.api.Tag;
 
 @Tag("long")

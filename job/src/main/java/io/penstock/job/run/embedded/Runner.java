@@ -1,6 +1,5 @@
 package io.penstock.job.run.embedded;
 
-import io.penstock.job.selection.UnsyncedNews;
 import io.penstock.job.flink.ScopeControl;
 import io.penstock.job.graph.SyncJob;
 import io.penstock.job.pipeline.Pipeline;
@@ -9,6 +8,7 @@ import io.penstock.job.plan.Preflight;
 import io.penstock.job.plan.Reseeding;
 import io.penstock.job.plan.StartOptions;
 import io.penstock.job.run.RunListener;
+import io.penstock.job.selection.UnsyncedNews;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.Findings;
 import io.penstock.model.error.PenstockException;

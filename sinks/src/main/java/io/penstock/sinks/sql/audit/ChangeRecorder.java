@@ -1,14 +1,12 @@
 package io.penstock.sinks.sql.audit;
 
-import io.penstock.sinks.engine.Translation;
-
 import io.penstock.dialects.plain.PlainTable;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
-import io.penstock.model.table.Column;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.ChangeWatch.Written;
 import io.penstock.sinks.engine.TableChanges;
+import io.penstock.sinks.engine.Translation;
 import io.penstock.sinks.sql.database.TargetDatabase;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -17,7 +15,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A writer's part of a cutover's watch. It does nothing while there is none. Its writer must hold the progress row. */
@@ -59,8 +56,9 @@ public final class ChangeRecorder {
         List<Row> former = former(plan, translation, keys);
         changes.rows().forEach(row -> keys.add(plan.keyOfOutputRow(row)));
         waiting.add(new Written(plan.name().toString(), false, List.copyOf(keys), former));
-        waitingBytes += keys.stream().mapToLong(key -> Long.BYTES + key.sizeBytes()).sum()
-                + former.stream().mapToLong(Row::heapBytes).sum();
+        waitingBytes +=
+                keys.stream().mapToLong(key -> Long.BYTES + key.sizeBytes()).sum()
+                        + former.stream().mapToLong(Row::heapBytes).sum();
         if (waitingBytes >= MAX_WAITING_BYTES) {
             flush();
         }

@@ -93,7 +93,8 @@ public final class ChangesTable {
         return session.texts(table.sql("SELECT body FROM %s WHERE number = 0 AND watch = ?"), watch.id()).stream()
                 .findFirst()
                 .map(body -> decode(
-                        body, in -> Binary.readMap(Binary::readText, rest -> Binary.readList(Binary::readText, rest), in)))
+                        body,
+                        in -> Binary.readMap(Binary::readText, rest -> Binary.readList(Binary::readText, rest), in)))
                 .orElse(Map.of());
     }
 
@@ -103,8 +104,8 @@ public final class ChangesTable {
 
     /** Returns false if that watch has ended or is full. */
     boolean add(long id, List<Written> notes) throws SQLException {
-        Watch watch = watch().filter(stored -> stored.id() == id && !stored.isFull())
-                .orElse(null);
+        Watch watch =
+                watch().filter(stored -> stored.id() == id && !stored.isFull()).orElse(null);
         if (watch == null) {
             return false;
         }
@@ -134,7 +135,11 @@ public final class ChangesTable {
 
     private void insert(long number, long id, String body) throws SQLException {
         session.update(
-                table.sql("INSERT INTO %s (number, format, body, watch) VALUES (?, ?, ?, ?)"), number, FORMAT, body, id);
+                table.sql("INSERT INTO %s (number, format, body, watch) VALUES (?, ?, ?, ?)"),
+                number,
+                FORMAT,
+                body,
+                id);
     }
 
     private static <T> T decode(String body, Binary.Reader<T> reader) {
@@ -150,6 +155,9 @@ public final class ChangesTable {
 
     private static Written read(DataInput in) throws IOException {
         return new Written(
-                Binary.readText(in), in.readBoolean(), Binary.readList(RowKey::read, in), Binary.readList(Row::read, in));
+                Binary.readText(in),
+                in.readBoolean(),
+                Binary.readList(RowKey::read, in),
+                Binary.readList(Row::read, in));
     }
 }

@@ -1,6 +1,5 @@
 package io.penstock.sinks.sql.audit;
 
-import java.util.function.Consumer;
 import io.penstock.dialects.Session;
 import io.penstock.sinks.engine.ChangeWatch;
 import io.penstock.sinks.sql.database.TargetDatabase;
@@ -9,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 
 /** The cutover's part of its watch. */
 final class SqlChangeWatch implements ChangeWatch {
@@ -35,7 +36,8 @@ final class SqlChangeWatch implements ChangeWatch {
     @Override
     public boolean isHeard() {
         return session.call(READING, () -> {
-            long epoch = database.progress().read().map(stored -> stored.epoch()).orElse(Long.MAX_VALUE);
+            long epoch =
+                    database.progress().read().map(stored -> stored.epoch()).orElse(Long.MAX_VALUE);
             return own().filter(watch -> watch.heardEpoch() >= epoch).isPresent();
         });
     }
@@ -49,8 +51,12 @@ final class SqlChangeWatch implements ChangeWatch {
     }
 
     @Override
-    public void read(Consumer<List<Written>> notes) {
-        for (long end = usedBytes(); readBytes < end; ) {
+    public void read(BooleanSupplier hasBeenLive, Consumer<List<Written>> notes) {
+        long end = usedBytes();
+        if (readBytes >= end || !hasBeenLive.getAsBoolean()) {
+            return;
+        }
+        while (readBytes < end) {
             long from = readBytes;
             long to = Math.min(end, from + BYTES_PER_READ);
             notes.accept(session.call(READING, () -> table.read(id, from, to)));
@@ -65,11 +71,14 @@ final class SqlChangeWatch implements ChangeWatch {
 
     @Override
     public void close() {
-        session.run("end the watch for changed rows", () -> new AuditTable(database).change(lineage, () -> table.end(id)));
+        session.run(
+                "end the watch for changed rows", () -> new AuditTable(database).change(lineage, () -> table.end(id)));
     }
 
     private long usedBytes() {
-        return session.call(READING, this::own).map(ChangesTable.Watch::usedBytes).orElse(0L);
+        return session.call(READING, this::own)
+                .map(ChangesTable.Watch::usedBytes)
+                .orElse(0L);
     }
 
     private Optional<ChangesTable.Watch> own() throws SQLException {

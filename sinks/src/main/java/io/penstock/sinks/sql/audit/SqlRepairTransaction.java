@@ -1,11 +1,11 @@
 package io.penstock.sinks.sql.audit;
 
-import io.penstock.sinks.engine.TableChanges;
 import io.penstock.dialects.Session;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.TableChanges;
 import io.penstock.sinks.engine.TargetAudit;
 import io.penstock.sinks.sql.database.TargetDatabase;
 import io.penstock.sinks.sql.table.InspectedTable;
@@ -77,9 +77,9 @@ final class SqlRepairTransaction implements TargetAudit.RepairTransaction {
     @Override
     public void commit() {
         session.run("commit a repair", () -> {
- recorder.flush();
- database.commit(Set.of(table));
-});
+            recorder.flush();
+            database.commit(Set.of(table));
+        });
     }
 
     @Override

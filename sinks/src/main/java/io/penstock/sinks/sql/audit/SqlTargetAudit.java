@@ -1,21 +1,21 @@
 package io.penstock.sinks.sql.audit;
 
-import io.penstock.sinks.engine.ChangeWatch;
-import io.penstock.sinks.sql.stamp.TableStamps;
-import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.dialects.plain.PlainTable;
 import io.penstock.model.row.RowKey;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.BuildStatus;
+import io.penstock.sinks.engine.ChangeWatch;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetAudit;
 import io.penstock.sinks.engine.Translation;
 import io.penstock.sinks.sql.database.TargetDatabase;
 import io.penstock.sinks.sql.index.PendingStepsTable;
+import io.penstock.sinks.sql.stamp.TableStamps;
 import io.penstock.sinks.sql.table.TargetRefusals;
 import java.util.Collection;
 import java.util.List;

@@ -1,6 +1,5 @@
 package io.penstock.sinks.sql.write;
 
-import io.penstock.sinks.sql.audit.ChangeRecorder;
 import io.penstock.dialects.Session;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.position.Phase;
@@ -15,6 +14,7 @@ import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TableChanges;
 import io.penstock.sinks.engine.TargetSession;
 import io.penstock.sinks.sql.audit.AuditTable;
+import io.penstock.sinks.sql.audit.ChangeRecorder;
 import io.penstock.sinks.sql.database.InspectedTables;
 import io.penstock.sinks.sql.database.JournalTable;
 import io.penstock.sinks.sql.database.SideTables;

@@ -221,11 +221,14 @@ public final class ScopeDefinition {
         return new ScopeDefinition(changed);
     }
 
-    /** The plan of an awaited table with all its origins, by what the log has said up to the place where it is copied. */
+    /** The plan of an awaited table with all its origins, by what the log has said up to the place where it is copied. Refuses one that would deliver a column that was left out. */
     public TablePlan traced(TablePlan table) {
-        if (table.origins().isKnown()) {
-            return table;
-        }
+        TablePlan traced = table.origins().isKnown() ? table : withInheritedOrigins(table);
+        tables.forEach((name, stored) -> LeftOutColumns.requireStillOut(stored, stored.allOrigins(name), traced));
+        return traced;
+    }
+
+    private TablePlan withInheritedOrigins(TablePlan table) {
         Origins inherited = tables.entrySet().stream()
                 .filter(stored -> stored.getValue().isKnown()
                         && renamingOf(stored.getKey())

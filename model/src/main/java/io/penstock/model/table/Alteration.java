@@ -93,6 +93,12 @@ public record Alteration(
         return applyTo(plan);
     }
 
+    /** Whether the rows that the plan has delivered would be others now, by more than a new empty column. */
+    public boolean changesRowsOf(TablePlan plan) {
+        return plan.output().columnNames().stream().anyMatch(renames::containsKey)
+                || fills.keySet().stream().anyMatch(plan.intake()::takes);
+    }
+
     /** For a job that cannot follow it, in words that follow "because". */
     public String describe() {
         return fills.isEmpty()

@@ -138,7 +138,7 @@ public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorS
         if (!tablesLeft.isEmpty() || !chunks.isEmpty()) {
             copied.requireUnchanged(scope);
         }
-        definition = ScopeDefinition.of(copied.narrow(scope)).text();
+        definition = ScopeDefinition.of(copied.expecting(scope).narrow(scope)).text();
     }
 
     /** A table that has changed in the middle of the first copy gets no more of it, and is copied again once the log is open. */

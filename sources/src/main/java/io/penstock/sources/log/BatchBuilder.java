@@ -69,7 +69,7 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
             @Nullable String notes) {}
 
     /**
-     * @param alters false for a job whose readers can take no other change to a table than a new empty column
+     * @param alters false for a job whose readers keep the rows that they have been given, and can have none of them altered
      * @param observer hears of each element as it is kept
      */
     BatchBuilder(
@@ -164,7 +164,7 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
 
     @Override
     public void alter(TablePlan table, Alteration alteration) {
-        if (!alters) {
+        if (!alters && routes.of(table).all().stream().anyMatch(holder -> alteration.changesRowsOf(holder.plan()))) {
             LogReader.Listener.super.alter(table, alteration);
         }
         reshape(table, scopes -> scopes.altered(table.id(), alteration));

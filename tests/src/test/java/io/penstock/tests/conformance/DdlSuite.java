@@ -22,6 +22,7 @@ public abstract class DdlSuite extends RevisionFixture {
             "ALTER TABLE $t ADD more integer NOT NULL DEFAULT 7",
             "ALTER TABLE $t DROP note",
             "ALTER TABLE $t DROP n; ALTER TABLE $t ADD n integer",
+            "ALTER TABLE $t ADD more integer DEFAULT 7; UPDATE $t SET more = id; ALTER TABLE $t DROP more",
             "ALTER TABLE $t RENAME COLUMN note TO remark",
             "ALTER TABLE $t RENAME COLUMN n TO x; ALTER TABLE $t RENAME COLUMN note TO n; ALTER TABLE $t RENAME COLUMN x TO note",
             "TRUNCATE TABLE $t",

@@ -60,6 +60,9 @@ class BrokenRulesTest {
             Counts are not believed on a cycle; KnownRows; watch.offers == 0 || edge.cyclic; watch.offers == 0
             Keys of an undone run are unsure; Recovery; fence.release() <= scope.lastRelease(); true
             A journal that is too short means a copy; Linker; if (!Recovery.doubtUndone(; if (false & !Recovery.doubtUndone(
+            A backup ahead keeps its columns; RecordedTables; earlier.isAheadOf(table) ? old : news; news
+            A row from before DDL gets the new shape; LogEmitter; return older == null; return older == older
+            An older file is read by the history; CellsReader; since.formerNames(wanted); List.<String>of()
             A child of a missing parent is read; Searches; intake.noteMissing(edge, value); intake.hashCode()
             A child of a parent put back is read; Intake; if (isNew) {; if (false) {
             """)

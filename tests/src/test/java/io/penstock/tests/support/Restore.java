@@ -36,7 +36,7 @@ public final class Restore implements AutoCloseable {
     private RestoreNames names = RestoreNames.AS_IN_BACKUP;
     private boolean replace;
     private OnDrop onDrop = OnDrop.STOP;
-    private volatile boolean hasProgress;
+    private volatile Progress progress;
     private Restorer restorer;
     private FutureTask<Boolean> job;
 
@@ -78,7 +78,7 @@ public final class Restore implements AutoCloseable {
 
     public Restore follow() {
         start(true);
-        await("it has created its tables", () -> hasProgress);
+        await("it has created its tables", () -> progress != null);
         return this;
     }
 
@@ -90,6 +90,10 @@ public final class Restore implements AutoCloseable {
             }
             return condition.call();
         });
+    }
+
+    public Progress progress() {
+        return progress;
     }
 
     public void requireRunning() throws InterruptedException, ExecutionException {
@@ -132,8 +136,8 @@ public final class Restore implements AutoCloseable {
         Path folder = Folders.createTemporary("penstock restore ");
         restorer = new Restorer(plan, new StateDirectory(folder), 2, new RunListener() {
             @Override
-            public void progress(Progress progress) {
-                hasProgress = true;
+            public void progress(Progress newest) {
+                progress = newest;
             }
         });
         job = new FutureTask<>(() -> {

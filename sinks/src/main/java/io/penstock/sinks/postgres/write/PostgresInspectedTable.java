@@ -90,7 +90,7 @@ public record PostgresInspectedTable(Session session, PostgresTable table, RowFi
     public void fill(TableName name, int place, byte[] cell, boolean isFresh) throws SQLException {
         int index = table.places().indexOf(place);
         if (index < 0
-                || (cell == Row.NULL && (isFresh || !table.written().get(index).nullable()))) {
+                || (cell == Row.NULL && !isFresh && !table.written().get(index).nullable())) {
             return;
         }
         Column column = table.written().get(index);

@@ -81,9 +81,15 @@ final class InPlaceRefit {
         refit.allowNulls();
         InspectedTable table = database.inspect(plan);
         Row older = olderRow(table);
+        // A fresh column that is filled is made again, and so must those after it be, to keep their order.
+        boolean remade = false;
         for (Column column : added()) {
             int place = plan.output().columns().indexOf(column);
-            table.fill(table.name(), place, older.cell(place), fresh.contains(column));
+            boolean isFresh = fresh.contains(column);
+            remade |= isFresh && !older.isNull(place);
+            if (remade || !isFresh) {
+                table.fill(table.name(), place, older.cell(place), isFresh);
+            }
         }
         sides.refit(table, renames, added(), older);
     }

@@ -35,8 +35,7 @@ public final class StoredShapes {
 
     /** Unless tables may be altered in place, every altered one is copied again. */
     public Scopes restore(Scopes today, boolean mayBeAltered) {
-        return today.map(index -> config.reviser() == null ? today.get(index) : restore(today, index, mayBeAltered))
-                .withShapes(shapes);
+        return today.map(index -> restore(today, index, mayBeAltered)).withShapes(shapes);
     }
 
     /** For a start that passes over a stretch of log, which would have had to account for them. */
@@ -57,13 +56,14 @@ public final class StoredShapes {
         Scope scope = today.get(index);
         for (TablePlan table : today.get(index).tables()) {
             TableRecord.Difference difference = definition.differenceFrom(table).orElse(null);
-            if (difference == null) {
+            // Without a reviser, the enumerator has refused every edit.
+            if (difference == null || (config.reviser() == null && !difference.atSource())) {
                 continue;
             }
             TableRecord record = definition.recordOf(table.name()).orElseThrow();
             Optional<TablePlan> old = Optional.ofNullable(
                             shapes.get(today.id(index).tableKey(table.id())))
-                    .filter(any -> mayBeAltered)
+                    .filter(any -> mayBeAltered || config.reviser() == null)
                     .map(shape ->
                             table.reshaped(shape).withOrigins(record.origins()).withHistory(record.history()))
                     .filter(plan -> definition.differenceFrom(plan).isEmpty() && isJudgedAlike(plan, table));
@@ -80,7 +80,7 @@ public final class StoredShapes {
         return scope.awaiting(table.id(), reason);
     }
 
-    /** The filter has been worked out for today's types, and is about to judge older rows. */
+    /** The filter has been worked out for the types of the job's plans, and is about to judge rows of another time. */
     private static boolean isJudgedAlike(TablePlan old, TablePlan today) {
         List<Column> columns = today.source().columns();
         return IntStream.range(0, columns.size())
@@ -91,7 +91,8 @@ public final class StoredShapes {
                             .columns()
                             .get(old.source().columnNames().indexOf(now.name()));
                     return then.typeDigest().equals(now.typeDigest())
-                            || (then.portable().family() == PortableType.Family.TEXT && then.widensTo(now));
+                            || (then.portable().family() == PortableType.Family.TEXT
+                                    && (then.widensTo(now) || now.widensTo(then)));
                 });
     }
 }

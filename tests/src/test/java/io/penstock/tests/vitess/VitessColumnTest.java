@@ -1,0 +1,18 @@
+package io.penstock.tests.vitess;
+
+import io.penstock.tests.conformance.ColumnSuite;
+import io.penstock.tests.conformance.Engine;
+import org.junit.jupiter.api.Tag;
+
+@Tag("long")
+class VitessColumnTest extends ColumnSuite {
+    @Override
+    protected Engine engine() {
+        return new VitessTestEngine(false);
+    }
+
+    @Override
+    protected boolean streamsAcrossDrops() {
+        return false;
+    }
+}

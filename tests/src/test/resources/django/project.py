@@ -10,7 +10,8 @@ set_up()
 from django.contrib import admin
 from django.contrib.auth.models import Group, Permission, User
 from django.core.management import call_command
-from django.db import IntegrityError
+from django.db import IntegrityError, connection
+from django.db.migrations.executor import MigrationExecutor
 from django.test import Client
 from django.urls import path
 
@@ -39,6 +40,13 @@ def migrate_halfway():
     """Leaves Django's own later migrations to come: they retype columns, drop one, and add a table."""
     for app, last in (("contenttypes", "0001"), ("auth", "0001")):
         call_command("migrate", app, last, verbosity=0, skip_checks=True)
+
+
+def migrate_next():
+    """Applies the first of the migrations that are left."""
+    executor = MigrationExecutor(connection)
+    migration, _ = executor.migration_plan(executor.loader.graph.leaf_nodes())[0]
+    executor.migrate([(migration.app_label, migration.name)])
 
 
 def load_users():

@@ -44,8 +44,16 @@ final class RowKeeper extends AbstractStreamOperator<Element> implements OneInpu
             }
             case MARKER -> sweep((Element.Marker) element);
             case BEGIN, COMMIT, TRUNCATE, HORIZON, SCHEMA, RESUME -> {}
-            case DEPARTURE, ARCHIVED_KEY, COPY_START, CHUNK_END, WRITE, ADVANCE, NOTE, LINKED_CHANGE, LINKING ->
-                throw element.misplaced();
+            case DEPARTURE,
+                    ARCHIVED_KEY,
+                    STRUCTURE,
+                    COPY_START,
+                    CHUNK_END,
+                    WRITE,
+                    ADVANCE,
+                    NOTE,
+                    LINKED_CHANGE,
+                    LINKING -> throw element.misplaced();
         }
         output.collect(record);
     }

@@ -103,7 +103,7 @@ final class ChangeEmitter extends RichFlatMapFunction<Element, ScopedChange> imp
             case SCHEMA -> reshape(((Element.Schema) element).plans().shapes());
             // A TRUNCATE has been swept into deletes.
             case COMMIT, TRUNCATE, HORIZON, MARKER, LINKING -> {}
-            case CHANGE, DEPARTURE, ARCHIVED_KEY, COPY_START, CHUNK_END, ADVANCE, NOTE, LINKED_CHANGE ->
+            case CHANGE, DEPARTURE, ARCHIVED_KEY, STRUCTURE, COPY_START, CHUNK_END, ADVANCE, NOTE, LINKED_CHANGE ->
                 throw element.misplaced();
         }
     }

@@ -10,12 +10,14 @@ import io.penstock.model.structure.PortableDefault;
 import io.penstock.model.structure.ReferenceRules;
 import io.penstock.model.structure.ReferenceRules.Action;
 import io.penstock.model.table.Column;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Reads a table's indexes, defaults and constraints from its CREATE statement, which alone shows them to any reader. */
@@ -24,31 +26,53 @@ public final class MysqlFeatures {
     private static final int FIXED_BYTES = 40;
 
     private final Session session;
-    private final TablePlan table;
+    private final TableName table;
+    private final List<Column> columns;
     private final String database;
     private final List<Feature> features = new ArrayList<>();
 
-    private MysqlFeatures(Session session, TablePlan table, String database) {
+    private MysqlFeatures(Session session, TableName table, String database) throws SQLException {
         this.session = session;
         this.table = table;
+        this.columns = MysqlCatalog.attributes(session, table).stream()
+                .map(MysqlCatalog.Attribute::column)
+                .toList();
         this.database = database;
     }
 
-    /** By table. */
+    /** Of a source, by table. One that is gone has none. */
     public static Map<Long, List<Feature>> read(Session session, List<TablePlan> tables) throws SQLException {
+        Map<Long, List<Feature>> byTable = ofTables(session, tables, TablePlan::name);
+        for (TablePlan table : tables) {
+            List<Feature> features = byTable.get(table.id());
+            if (features != null) {
+                MysqlCatalog.triggers(session, table.name())
+                        .forEach(trigger -> features.add(Feature.Other.code("the trigger " + trigger)));
+            }
+        }
+        return byTable;
+    }
+
+    /** What their CREATE statements show, on a source or a target that has the tables under these names. */
+    public static Map<Long, List<Feature>> ofTables(
+            Session session, List<TablePlan> tables, Function<TablePlan, TableName> naming) throws SQLException {
         String database = MysqlCatalog.database(session);
         Map<Long, List<Feature>> byTable = new HashMap<>();
         for (TablePlan table : tables) {
-            MysqlFeatures reader = new MysqlFeatures(session, table, database);
-            reader.parse(MysqlCatalog.createStatement(session, table.name()));
-            MysqlCatalog.triggers(session, table.name())
-                    .forEach(trigger -> reader.features.add(Feature.Other.code("the trigger " + trigger)));
-            byTable.put(table.id(), reader.features);
+            MysqlFeatures reader = new MysqlFeatures(session, naming.apply(table), database);
+            if (!reader.columns.isEmpty()) {
+                reader.parse(MysqlCatalog.createStatement(session, reader.table));
+                byTable.put(table.id(), reader.features);
+            }
         }
         return byTable;
     }
 
     private void parse(String create) throws SQLException {
+        features.add(new Feature.Columns(columns.stream().map(Column::name).toList()));
+        columns.stream()
+                .filter(column -> !column.nullable())
+                .forEach(column -> features.add(new Feature.NotNull(column.name())));
         // The server prints a definition to a line. The last one runs on into the table's options.
         String definitions = create.substring(create.indexOf("(\n") + 2).replaceFirst("(?s)\n\\) ENGINE=.*", "");
         for (String line : SqlSplitter.split(definitions, ",\n")) {
@@ -72,12 +96,12 @@ public final class MysqlFeatures {
     }
 
     private void column(String name, List<String> words) throws SQLException {
-        Column column = table.source().columns().stream()
+        Column column = columns.stream()
                 .filter(planned -> planned.name().equals(name))
                 .findFirst()
                 .orElse(null);
         if (column == null) {
-            // It is newer than the plan, and is read again with the next one.
+            // DDL has just added it, and has the table read again.
             return;
         }
         List<String> clauses = new ArrayList<>();
@@ -86,8 +110,8 @@ public final class MysqlFeatures {
             String next = at + 1 < words.size() ? words.get(at + 1) : "";
             switch (words.get(at)) {
                 case "DEFAULT" -> {
-                    String value = MysqlDefaults.exact(session, table.name(), column, next)
-                            .orElse(null);
+                    String value =
+                            MysqlDefaults.exact(session, table, column, next).orElse(null);
                     if (value == null) {
                         features.add(new Feature.Other("the default for " + name, MysqlDefaults.GARBLED));
                     } else if (!value.equals("NULL")) {
@@ -140,17 +164,19 @@ public final class MysqlFeatures {
         features.add(new Index(
                 name,
                 unique,
-                !ordinary || tokens.has("HASH", "ARRAY") ? Index.Form.OFFLINE : Index.Form.BARE,
+                primary
+                        ? Index.Form.PRIMARY
+                        : !ordinary || tokens.has("HASH", "ARRAY") ? Index.Form.OFFLINE : Index.Form.BARE,
                 named(tokens.bracketed()),
                 plain ? parts.stream().map(this::part).toList() : List.of(),
-                primary ? "KEY %s %s".formatted(name, join(words, 2)) : join(words, unique ? 1 : 0),
+                (ordinary ? "" : words.get(0) + " ") + "KEY " + join(words, words.indexOf("KEY") + (primary ? 1 : 2)),
                 List.of(),
                 null));
     }
 
     private Index.Part part(Tokens part) {
         String name = part.at(0).text();
-        long maxBytes = table.source().columns().stream()
+        long maxBytes = columns.stream()
                 .filter(column -> column.name().equals(name))
                 .mapToLong(column -> maxBytes(MysqlType.of(column)))
                 .findFirst()
@@ -182,7 +208,7 @@ public final class MysqlFeatures {
         features.add(new Feature.ForeignKey(
                 tokens.at(1).text(),
                 names(tokens.bracketed()),
-                reference.tableName(table.name().schema()).relativeTo(database),
+                reference.tableName(table.schema()).relativeTo(database),
                 names(reference.bracketed()),
                 join(words, words.indexOf("REFERENCES") + 2),
                 new ReferenceRules(action(reference, "DELETE"), action(reference, "UPDATE"), false, false)));
@@ -201,7 +227,8 @@ public final class MysqlFeatures {
 
     private List<String> named(Tokens tokens) {
         List<String> names = names(tokens);
-        return table.source().columnNames().stream()
+        return columns.stream()
+                .map(Column::name)
                 .filter(column -> names.stream().anyMatch(column::equalsIgnoreCase))
                 .toList();
     }

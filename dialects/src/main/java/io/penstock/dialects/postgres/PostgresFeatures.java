@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /** Reads the indexes, defaults and constraints of many tables, in a handful of queries. */
 public final class PostgresFeatures {
@@ -26,7 +27,13 @@ public final class PostgresFeatures {
             """;
 
     static final String TABLES =
-            "WITH t AS (SELECT name::regclass::oid AS oid, n FROM unnest(?::text[]) WITH ORDINALITY AS given(name, n)) ";
+            "WITH t AS (SELECT to_regclass(name)::oid AS oid, n FROM unnest(?::text[]) WITH ORDINALITY AS given(name, n)) ";
+
+    private static final String COLUMNS = """
+            SELECT t.n, array_agg(attname::text ORDER BY attnum) AS columns,
+              coalesce(array_agg(attname::text ORDER BY attnum) FILTER (WHERE attnotnull), '{}') AS required
+            FROM t JOIN pg_attribute ON attrelid = t.oid AND attnum > 0 AND NOT attisdropped GROUP BY t.n
+            """;
 
     private static final String INDEXES = """
             SELECT t.n, i.indexrelid AS oid, c.relname, i.indisunique, k.contype, k.condeferrable, k.condeferred,
@@ -48,7 +55,8 @@ public final class PostgresFeatures {
             """;
 
     private static final String DEFAULTS = """
-            SELECT t.n, d.oid, a.attname, a.attidentity <> '' AS identity, coalesce(pg_get_expr(d.adbin, t.oid), '') AS expression,
+            SELECT t.n, d.oid, a.attname, a.attidentity <> '' AS identity, format_type(a.atttypid, a.atttypmod) AS type,
+              coalesce(pg_get_expr(d.adbin, t.oid), '') AS expression,
               EXISTS (SELECT FROM pg_sequence s WHERE s.seqincrement = 1 AND s.seqrelid IN (
                 SELECT objid FROM pg_depend WHERE classid = 'pg_class'::regclass AND refclassid = classid AND refobjid = t.oid
                   AND refobjsubid = a.attnum AND deptype = 'i'
@@ -82,7 +90,7 @@ public final class PostgresFeatures {
             """;
 
     private static final String OTHERS = """
-            SELECT n, 'code' AS kind, 'the trigger ' || tgname AS label FROM t JOIN pg_trigger ON tgrelid = t.oid AND NOT tgisinternal
+            SELECT n, 'code' AS kind, 'the trigger ' || tgname AS sql FROM t JOIN pg_trigger ON tgrelid = t.oid AND NOT tgisinternal
             UNION ALL SELECT n, 'code', 'the rule ' || rulename FROM t JOIN pg_rewrite ON ev_class = t.oid
             UNION ALL SELECT n, 'code', 'the row security policy ' || polname FROM t JOIN pg_policy ON polrelid = t.oid
             UNION ALL SELECT n, 'partitioning', '' FROM t JOIN pg_partitioned_table ON partrelid = t.oid
@@ -98,40 +106,58 @@ public final class PostgresFeatures {
     private final PostgresNeeds needs;
     private final Map<Long, List<Feature>> features = new HashMap<>();
 
-    private PostgresFeatures(Session session, List<TablePlan> tables) throws SQLException {
+    private PostgresFeatures(Session session, List<TablePlan> tables, Function<TablePlan, TableName> naming)
+            throws SQLException {
         this.session = session;
         this.tables = tables;
         this.names = new Object[] {
-            tables.stream().map(table -> PostgresSql.quote(table.name())).toArray(String[]::new)
+            tables.stream().map(naming).map(PostgresSql::quote).toArray(String[]::new)
         };
         this.needs = new PostgresNeeds(session, names);
     }
 
-    /** By table. */
+    /** Of a source, by table. One that is gone has none. */
     public static Map<Long, List<Feature>> read(Session session, List<TablePlan> tables) throws SQLException {
-        return SearchPath.ours(session, () -> new PostgresFeatures(session, tables).readAll());
+        return ofTables(session, tables, TablePlan::name);
+    }
+
+    /** Of a source or a target that has the tables under these names. */
+    public static Map<Long, List<Feature>> ofTables(
+            Session session, List<TablePlan> tables, Function<TablePlan, TableName> naming) throws SQLException {
+        return SearchPath.ours(session, () -> new PostgresFeatures(session, tables, naming).readAll());
     }
 
     private Map<Long, List<Feature>> readAll() throws SQLException {
         String locale = session.text(LOCALE);
+        session.query(TABLES + COLUMNS, this::columns, names)
+                .forEach(table -> features.put(table.getKey(), table.getValue()));
         collect(INDEXES, row -> index(row, locale));
         collect(DEFAULTS, this::toDefault);
         collect(CONSTRAINTS, this::constraint);
         collect(OTHERS, row -> switch (row.getString("kind")) {
-            case "code" -> Feature.Other.code(row.getString("label"));
-            case "domain" -> new Feature.Other(row.getString("label"), "a domain is created as its bare type");
+            case "code" -> Feature.Other.code(row.getString("sql"));
+            case "domain" -> new Feature.Other(row.getString("sql"), "a domain is created as its bare type");
             default -> Feature.Other.partitioning();
         });
         return features;
     }
 
+    private Map.Entry<Long, List<Feature>> columns(ResultSet row) throws SQLException {
+        List<Feature> own = new ArrayList<>(List.of(new Feature.Columns(texts(row, "columns"))));
+        texts(row, "required").forEach(column -> own.add(new Feature.NotNull(column)));
+        return Map.entry(tables.get(row.getInt("n") - 1).id(), own);
+    }
+
+    /** The server words nothing for what has been dropped since the query began. */
     private void collect(String sql, Session.RowMapper<Feature> mapper) throws SQLException {
         session.query(
                         TABLES + sql,
-                        row -> Map.entry(tables.get(row.getInt("n") - 1).id(), mapper.map(row)),
+                        row -> Map.entry(
+                                tables.get(row.getInt("n") - 1).id(),
+                                row.getString("sql") == null ? List.<Feature>of() : List.of(mapper.map(row))),
                         names)
                 .forEach(found -> features.computeIfAbsent(found.getKey(), table -> new ArrayList<>())
-                        .add(found.getValue()));
+                        .addAll(found.getValue()));
     }
 
     private Index index(ResultSet row, String locale) throws SQLException {
@@ -139,7 +165,7 @@ public final class PostgresFeatures {
         if (row.getBoolean("condeferrable")) {
             form = row.getBoolean("condeferred") ? Index.Form.DEFERRED : Index.Form.DEFERRABLE;
         } else if (row.getString("contype") != null) {
-            form = Index.Form.CONSTRAINT;
+            form = row.getString("contype").equals("p") ? Index.Form.PRIMARY : Index.Form.CONSTRAINT;
         }
         return new Index(
                 row.getString("relname"),
@@ -160,11 +186,12 @@ public final class PostgresFeatures {
         String column = row.getString("attname");
         boolean counter = row.getBoolean("identity")
                 || needed.stream().anyMatch(need -> need.kind().equals("sequence"));
+        String typeName = row.getString("type");
         PortableType type = tables.get(row.getInt("n") - 1).source().columns().stream()
-                .filter(planned -> planned.name().equals(column))
+                .filter(planned -> planned.type().equals(typeName))
                 .map(Column::portable)
                 .findFirst()
-                .orElse(PortableType.of(PortableType.Family.TEXT));
+                .orElseGet(() -> PostgresPortableTypes.of(typeName));
         PortableDefault portable =
                 PostgresDefaults.portable(type, row.getString("expression"), row.getBoolean("counts_alone"));
         return new Feature.Default(column, counter, List.of(column), row.getString("sql"), needed, portable);

@@ -151,7 +151,7 @@ public final class Linker implements AutoCloseable {
                 }
                 context.emit(element);
             }
-            case WRITE, HORIZON, NOTE -> context.emit(element);
+            case WRITE, HORIZON, NOTE, STRUCTURE -> context.emit(element);
             case CHANGE, DEPARTURE, ARCHIVED_KEY, ADVANCE -> throw element.misplaced();
         }
     }

@@ -110,8 +110,17 @@ public final class ScopeFunction implements AutoCloseable {
                 context.emit(element);
             }
             case MARKER -> pass((Element.Marker) element);
-            case BEGIN, COMMIT, TRUNCATE, HORIZON, SCHEMA, COPY_START, CHUNK_END, RESUME, LINKED_CHANGE, LINKING ->
-                context.emit(element);
+            case BEGIN,
+                    COMMIT,
+                    TRUNCATE,
+                    HORIZON,
+                    SCHEMA,
+                    STRUCTURE,
+                    COPY_START,
+                    CHUNK_END,
+                    RESUME,
+                    LINKED_CHANGE,
+                    LINKING -> context.emit(element);
             case WRITE, ADVANCE, NOTE -> throw element.misplaced();
         }
     }

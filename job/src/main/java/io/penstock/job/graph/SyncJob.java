@@ -1,5 +1,7 @@
 package io.penstock.job.graph;
 
+import static java.util.Objects.requireNonNull;
+
 import io.penstock.functions.Naming;
 import io.penstock.functions.ScopedStream;
 import io.penstock.functions.link.Limits;
@@ -16,7 +18,6 @@ import io.penstock.model.position.Position;
 import io.penstock.model.scope.Scopes;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.ScopeSignal;
-import io.penstock.model.structure.Blueprint;
 import io.penstock.model.time.Timings;
 import io.penstock.sinks.Sinks;
 import io.penstock.sinks.backup.BackupDestination;
@@ -113,7 +114,11 @@ public final class SyncJob {
                 .ifPresent(settings -> destinations.add(new BackupDestination(settings, part.scope(), positions)));
         part.block()
                 .targetEngine(part.replacement())
-                .ifPresent(engine -> destinations.add(new TargetDestination(engine, part.scope(), part.blueprint())));
+                .ifPresent(engine -> destinations.add(new TargetDestination(
+                        engine,
+                        part.scope(),
+                        part.blueprint(),
+                        requireNonNull(part.block().target()).create())));
         return new SinkConfig.ScopeSinks(part.block().id(), part.block().name(), destinations);
     }
 
@@ -141,7 +146,7 @@ public final class SyncJob {
         return new SourceReviser.ScopeRequest(
                 scope.name(),
                 scope.tables(),
-                scope.target() == null ? Blueprint.Level.KEYS : scope.target().create(),
+                scope.target() == null ? null : scope.target().create(),
                 part.stored().newestCopy(),
                 part.recopied());
     }

@@ -183,10 +183,7 @@ final class ScopeCheck {
             }
             ofSinks.attempt(() -> checkSinks(start, scope, target, sinks.backup()));
             if (target != null) {
-                boolean creates =
-                        start != Preflight.Start.RESUME || stored.written().isEmpty();
-                blueprint = ofSinks.find(() -> checkBuilding(creates ? wanted : scope, creates, target))
-                        .orElse(blueprint);
+                blueprint = ofSinks.find(() -> checkBuilding(wanted, target)).orElse(blueprint);
             }
         }
         return new Preflight.Part(
@@ -385,11 +382,9 @@ final class ScopeCheck {
         }
     }
 
-    /** The source's catalog is read only for a start that may create tables. */
-    private Blueprint checkBuilding(Scope scope, boolean creates, TargetAdmin target) {
-        Blueprint blueprint = creates && requireNonNull(block.target()).create() != Blueprint.Level.KEYS
-                ? new Blueprint(requireNonNull(block.target()).create(), all.featuresOf(scope.tables(), source))
-                : Blueprint.KEYS_ONLY;
+    private Blueprint checkBuilding(Scope scope, TargetAdmin target) {
+        Blueprint blueprint =
+                new Blueprint(requireNonNull(block.target()).create(), all.featuresOf(scope.tables(), source));
         target.checkBuilding(scope, blueprint, ofSinks);
         return blueprint;
     }

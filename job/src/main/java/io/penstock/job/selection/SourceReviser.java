@@ -1,9 +1,11 @@
 package io.penstock.job.selection;
 
 import io.penstock.model.error.Findings;
+import io.penstock.model.position.Position;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.structure.Blueprint;
+import io.penstock.model.structure.Feature;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
@@ -16,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Plans a running pipeline's tables from its file's entries and the source's catalog. */
 public final class SourceReviser implements Reviser {
@@ -32,13 +35,14 @@ public final class SourceReviser implements Reviser {
     /**
      * What the file and the command line want of one scope.
      *
+     * @param create null if it has no target
      * @param newestCopy of any table that its sinks held when the job was submitted
      * @param recopied the tables that are to have a newer copy than that
      */
     public record ScopeRequest(
             String name,
             List<TableRequest> entries,
-            Blueprint.Level create,
+            Blueprint.@Nullable Level create,
             long newestCopy,
             Map<TableName, String> recopied)
             implements Serializable {}
@@ -96,11 +100,27 @@ public final class SourceReviser implements Reviser {
     @Override
     public Blueprint blueprint(int scope, List<TablePlan> tables) {
         Blueprint.Level level = scopes.get(scope).create();
-        if (level == Blueprint.Level.KEYS) {
+        if (level == null) {
             return Blueprint.KEYS_ONLY;
         }
         try (SourceAdmin source = engine.openAdmin()) {
             return new Blueprint(level, source.features(tables));
+        }
+    }
+
+    @Override
+    public boolean hasStructure() {
+        return scopes.stream().anyMatch(scope -> scope.create() != null);
+    }
+
+    @Override
+    public Reading structure(List<TablePlan> tables) {
+        try (SourceAdmin source = engine.openAdmin()) {
+            Position before = source.now();
+            Map<Long, List<Feature>> features = source.features(tables);
+            return new Reading(
+                    before,
+                    new Blueprint(Blueprint.Level.FULL, features, source.now().text()));
         }
     }
 

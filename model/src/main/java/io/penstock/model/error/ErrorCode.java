@@ -53,6 +53,7 @@ public enum ErrorCode {
 
     LOGIN_FAILED(4),
     TARGET_EMPTIED(4),
+    CONSTRAINT_LIFTED(4),
     UNREACHABLE(4);
 
     private final int exitCode;
@@ -67,6 +68,6 @@ public enum ErrorCode {
 
     /** Whether starting again from the last checkpoint can help. */
     public boolean retryable() {
-        return this == UNREACHABLE || this == TARGET_EMPTIED;
+        return this == UNREACHABLE || this == TARGET_EMPTIED || this == CONSTRAINT_LIFTED;
     }
 }

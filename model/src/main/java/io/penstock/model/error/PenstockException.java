@@ -33,7 +33,7 @@ public final class PenstockException extends RuntimeException {
         this(code, message, null, null);
     }
 
-    public PenstockException(ErrorCode code, String message, Throwable cause) {
+    public PenstockException(ErrorCode code, String message, @Nullable Throwable cause) {
         this(code, message, null, cause);
     }
 

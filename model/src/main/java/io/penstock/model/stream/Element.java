@@ -48,7 +48,9 @@ public sealed interface Element {
         // This goes from the source to the linker.
         LINKED_CHANGE,
         // This goes from the linker to the sinks.
-        LINKING
+        LINKING,
+        // This goes from the source to the operator that writes the log.
+        STRUCTURE
     }
 
     Kind kind();
@@ -315,6 +317,22 @@ public sealed interface Element {
         @Override
         public Kind kind() {
             return Kind.COPY_START;
+        }
+    }
+
+    /**
+     * Gives the source's structure as it is now, ahead of the rows that rely on it. It belongs to no scope's backlog: only the newest
+     * counts, and a sink may hear of it early.
+     */
+    record Structure(long sequence, Blueprint blueprint) implements Element, Serializable {
+        @Override
+        public int scope() {
+            return ALL_SCOPES;
+        }
+
+        @Override
+        public Kind kind() {
+            return Kind.STRUCTURE;
         }
     }
 

@@ -103,7 +103,7 @@ public final class ElementCodec {
                 Binary.writeVarLong(((Element.Linking) element).number(), out);
             }
             case MARKER -> writeMarker((Marker) element, out);
-            case SCHEMA, COPY_START, RESUME -> writePlanned((Serializable) element, out);
+            case SCHEMA, COPY_START, RESUME, STRUCTURE -> writePlanned((Serializable) element, out);
         }
     }
 
@@ -167,7 +167,7 @@ public final class ElementCodec {
                         Binary.readOptional(Row::read, in),
                         Row.read(in));
             case LINKING -> new Element.Linking(scope, STEPS[in.readByte()], Binary.readVarLong(in));
-            case SCHEMA, COPY_START, RESUME -> readPlanned(Element.class, in);
+            case SCHEMA, COPY_START, RESUME, STRUCTURE -> readPlanned(Element.class, in);
         };
     }
 

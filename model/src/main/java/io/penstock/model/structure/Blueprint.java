@@ -2,19 +2,27 @@ package io.penstock.model.structure;
 
 import io.penstock.model.table.TablePlan;
 import java.io.Serializable;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.LongPredicate;
 
 /**
- * What the tables that a first start creates should get, beside their columns and keys.
+ * The structure that a source's catalog showed at one moment, beside its tables' columns and keys, and how much of it a target is to
+ * have. It is newer than the log, and so may be newer than the tables' plans.
  *
- * @param features by table
+ * @param features by the ids of the tables, and under {@link #NO_TABLE}. It lacks a table that the source no longer had
+ * @param position contains all DDL that it shows; empty if it was read for tables that have no rows on the target yet
  */
-public record Blueprint(Level level, Map<Long, List<Feature>> features) implements Serializable {
+public record Blueprint(Level level, Map<Long, List<Feature>> features, String position) implements Serializable {
+    /** For a source that cannot say more, as a backup. */
     public static final Blueprint KEYS_ONLY = new Blueprint(Level.KEYS, Map.of());
 
-    /** The pipeline file's {@code create}. */
+    /** Stands in place of a table's id for views, functions and the like. */
+    public static final long NO_TABLE = 0;
+
+    /** The pipeline file's {@code create}. Each includes those before it. */
     public enum Level {
         KEYS,
         INDEXES,
@@ -23,13 +31,48 @@ public record Blueprint(Level level, Map<Long, List<Feature>> features) implemen
         public String label() {
             return name().toLowerCase(Locale.ROOT);
         }
+
+        public boolean includes(Level other) {
+            return compareTo(other) >= 0;
+        }
     }
 
     public Blueprint {
         features = Map.copyOf(features);
     }
 
+    public Blueprint(Level level, Map<Long, List<Feature>> features) {
+        this(level, features, "");
+    }
+
     public List<Feature> of(TablePlan table) {
-        return features.getOrDefault(table.id(), List.of());
+        return of(table.id());
+    }
+
+    public List<Feature> of(long table) {
+        return features.getOrDefault(table, List.of());
+    }
+
+    public Blueprint at(Level other) {
+        return new Blueprint(other, features, position);
+    }
+
+    /** With the tables whose ids pass, and with what belongs to no table. */
+    public Blueprint only(LongPredicate kept) {
+        Map<Long, List<Feature>> some = new HashMap<>(features);
+        some.keySet().removeIf(table -> table != NO_TABLE && !kept.test(table));
+        return new Blueprint(level, some, position);
+    }
+
+    /** Whether it has that table, with these columns under these names. */
+    public boolean has(long table, List<String> columns) {
+        return of(table).stream()
+                .anyMatch(feature ->
+                        feature instanceof Feature.Columns all && all.columns().containsAll(columns));
+    }
+
+    /** False if the source has renamed or dropped the table, or a column that the plan delivers, between the two. */
+    public boolean describes(TablePlan table) {
+        return has(table.id(), table.output().columnNames());
     }
 }

@@ -5,8 +5,8 @@ import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One index, default, constraint or other part of a source table. Its SQL suits only a target of the same dialect. */
-public sealed interface Feature extends Serializable {
+/** An index, default, constraint or other part of a source's structure. Its SQL suits only a target of the same dialect. */
+public interface Feature extends Serializable {
     /** For people, as in "the index by_date". */
     String label();
 
@@ -17,11 +17,141 @@ public sealed interface Feature extends Serializable {
         return List.of();
     }
 
+    /** Tells it from the other features of its table, in every blueprint. It is stored. */
+    default String id() {
+        return label();
+    }
+
+    /** By which it is counted, as in "2 checks". */
+    String noun();
+
+    /** What it is, without its name. Two features of a table that have the same definition do the same. */
+    String definition();
+
+    /** The lowest at which a target gets it. */
+    default Blueprint.Level level() {
+        return Blueprint.Level.FULL;
+    }
+
+    /** The ids of the features that must be built before it, and dropped after it: its own table's, and any that is {@link Worded}. */
+    default List<String> dependsOn() {
+        return needs().stream().map(Need::id).toList();
+    }
+
+    /** The other tables that it reads. */
+    default List<Read> reads() {
+        return List.of();
+    }
+
+    /** Some columns of a table, by their names at the source. */
+    record Read(TableName table, List<String> columns) implements Serializable {}
+
+    /** When a feature is built for a table that is created. One that comes later always waits until the rows are live. */
+    enum Timing {
+        /** Ahead of the tables, which may need it. */
+        BEFORE_TABLES,
+        /** While they are empty. If it comes later, the job's writes wait for it. */
+        WITH_TABLES,
+        ONCE_LIVE
+    }
+
+    /** All of a table's columns. It is never built, but tells whether a plan is of the same moment. */
+    record Columns(List<String> columns) implements Feature {
+        @Override
+        public String label() {
+            return "the columns";
+        }
+
+        @Override
+        public String noun() {
+            return "column";
+        }
+
+        @Override
+        public String definition() {
+            return columns.toString();
+        }
+    }
+
+    /** A column that takes no NULL. */
+    record NotNull(String column) implements Feature {
+        @Override
+        public String label() {
+            return "the NOT NULL on " + column;
+        }
+
+        @Override
+        public List<String> columns() {
+            return List.of(column);
+        }
+
+        @Override
+        public String noun() {
+            return "NOT NULL constraint";
+        }
+
+        @Override
+        public String definition() {
+            return label();
+        }
+
+        @Override
+        public Blueprint.Level level() {
+            return Blueprint.Level.KEYS;
+        }
+    }
+
+    /**
+     * Anything that comes with its own statements, such as a view, a function, a trigger or a comment. Its id is that of a {@link
+     * Need} for it.
+     *
+     * @param columns of its own table; none if it belongs to no table
+     */
+    record Worded(
+            String noun,
+            String name,
+            Timing timing,
+            Statements sql,
+            List<String> columns,
+            List<Read> reads,
+            List<String> dependsOn)
+            implements Feature {
+        @Override
+        public String label() {
+            return "the " + id();
+        }
+
+        @Override
+        public String id() {
+            return noun + " " + name;
+        }
+
+        @Override
+        public String definition() {
+            return sql.create();
+        }
+    }
+
+    /**
+     * How an object is made and unmade. Each text may hold several statements.
+     *
+     * @param replace turns an older form into this one; null if that takes a drop, or only the create where there is no drop
+     * @param drop empty if it is never dropped
+     * @param probe a query that gives a row if the target has an object in its place; empty if only the ledger can tell
+     * @param constraint the name under which the target refuses a row that breaks it; null if it refuses none
+     */
+    record Statements(
+            String create,
+            @Nullable String replace,
+            String drop,
+            String probe,
+            @Nullable String constraint) implements Serializable {}
+
     /**
      * Any index of the table, the one of its key too.
      *
      * @param parts empty unless it is an ordinary index of whole columns and all rows, which any engine can build
-     * @param sql without the word UNIQUE
+     * @param sql without its name, and without the word UNIQUE
      * @param locale the database's, if that decides which values are equal in it
      */
     record Index(
@@ -37,6 +167,7 @@ public sealed interface Feature extends Serializable {
 
         public enum Form {
             BARE,
+            PRIMARY,
             /** Declared as a unique constraint, as are the next two. */
             CONSTRAINT,
             DEFERRABLE,
@@ -51,6 +182,21 @@ public sealed interface Feature extends Serializable {
         @Override
         public String label() {
             return "the index " + name;
+        }
+
+        @Override
+        public String noun() {
+            return "index";
+        }
+
+        @Override
+        public String definition() {
+            return (unique ? "UNIQUE " : "") + sql;
+        }
+
+        @Override
+        public Blueprint.Level level() {
+            return Blueprint.Level.INDEXES;
         }
 
         public List<String> partColumns() {
@@ -81,6 +227,16 @@ public sealed interface Feature extends Serializable {
             return (counter ? "the sequence for " : "the default for ") + column;
         }
 
+        @Override
+        public String noun() {
+            return counter ? "sequence" : "default";
+        }
+
+        @Override
+        public String definition() {
+            return column + " " + sql;
+        }
+
         /** The same in another dialect. */
         public Default worded(String otherSql, List<Need> otherNeeds) {
             return new Default(column, counter, columns, otherSql, otherNeeds, portable);
@@ -91,6 +247,16 @@ public sealed interface Feature extends Serializable {
         @Override
         public String label() {
             return "the check " + name;
+        }
+
+        @Override
+        public String noun() {
+            return "check";
+        }
+
+        @Override
+        public String definition() {
+            return sql;
         }
     }
 
@@ -105,6 +271,21 @@ public sealed interface Feature extends Serializable {
         @Override
         public String label() {
             return "the foreign key " + name;
+        }
+
+        @Override
+        public String noun() {
+            return "foreign key";
+        }
+
+        @Override
+        public String definition() {
+            return columns + " " + parent + " " + sql;
+        }
+
+        @Override
+        public List<Read> reads() {
+            return List.of(new Read(parent, parentColumns));
         }
 
         /** The same in another dialect. */
@@ -126,6 +307,22 @@ public sealed interface Feature extends Serializable {
         @Override
         public List<String> columns() {
             return List.of();
+        }
+
+        @Override
+        public String noun() {
+            return "other part";
+        }
+
+        @Override
+        public String definition() {
+            return label;
+        }
+
+        /** The lowest at which it is said to be left out. */
+        @Override
+        public Blueprint.Level level() {
+            return Blueprint.Level.INDEXES;
         }
     }
 }

@@ -15,4 +15,9 @@ public record Need(
         String name,
         String schema,
         @Nullable String extension,
-        @Nullable String createSql) implements Serializable {}
+        @Nullable String createSql) implements Serializable {
+    /** That of the feature which meets it, if a blueprint has one. */
+    public String id() {
+        return kind + " " + name;
+    }
+}

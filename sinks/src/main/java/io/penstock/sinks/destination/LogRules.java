@@ -142,7 +142,8 @@ public final class LogRules implements AutoCloseable {
                 standing().raiseForChunk(((Element.ChunkEnd) element).horizon());
                 sink.endChunk((Element.ChunkEnd) element);
             }
-            case CHANGE, DEPARTURE, ARCHIVED_KEY, RESUME, MARKER, NOTE, LINKED_CHANGE -> throw element.misplaced();
+            case CHANGE, DEPARTURE, ARCHIVED_KEY, RESUME, MARKER, NOTE, LINKED_CHANGE, STRUCTURE ->
+                throw element.misplaced();
         }
     }
 

@@ -31,6 +31,10 @@ public final class SinkPosition {
         return horizon;
     }
 
+    public Position parse(String other) {
+        return positions.parse(other);
+    }
+
     /** The scope is live if this holds and all of its tables are current. */
     public boolean isPastHorizon() {
         return pastHorizon;

@@ -223,7 +223,7 @@ final class Backlog implements AutoCloseable {
         return switch (element.kind()) {
             case BEGIN, WRITE, TRUNCATE, HORIZON, COMMIT, ADVANCE, LINKING -> true;
             case SCHEMA, COPY_START, COPIED, CHUNK_END, NOTE -> false;
-            case CHANGE, DEPARTURE, ARCHIVED_KEY, RESUME, MARKER, LINKED_CHANGE -> throw element.misplaced();
+            case CHANGE, DEPARTURE, ARCHIVED_KEY, RESUME, MARKER, LINKED_CHANGE, STRUCTURE -> throw element.misplaced();
         };
     }
 

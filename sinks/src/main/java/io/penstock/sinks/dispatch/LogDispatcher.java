@@ -10,6 +10,7 @@ import io.penstock.model.position.Transaction;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.ScopeSignal;
 import io.penstock.model.stream.SpillQueue;
+import io.penstock.model.structure.Blueprint;
 import io.penstock.model.time.Scheduler;
 import io.penstock.sinks.control.ScopeCommand;
 import io.penstock.sinks.control.ScopeStatus;
@@ -30,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -65,6 +67,7 @@ public final class LogDispatcher implements AutoCloseable {
     private final SinkConfig config;
     private final Scheduler scheduler;
     private final Control control;
+    private final AtomicReference<@Nullable Blueprint> structure;
     private final List<ScopeRunner> runners = new ArrayList<>();
     // Null once the runners have been given it.
     private @Nullable Map<Integer, ScopeCheckpoint> restored = new HashMap<>();
@@ -93,6 +96,7 @@ public final class LogDispatcher implements AutoCloseable {
         this.config = config;
         this.scheduler = context.scheduler();
         this.control = control;
+        this.structure = context.structure();
         this.isRestored = stored != null;
         for (int index = 0; index < config.scopes().size(); index++) {
             runners.add(new ScopeRunner(config, index, context, control, this::awaitRoom));
@@ -132,6 +136,7 @@ public final class LogDispatcher implements AutoCloseable {
                 awaitRoom(runner);
             }
             case RESUME -> resume((Element.Resume) element);
+            case STRUCTURE -> structure.set(((Element.Structure) element).blueprint());
             case NOTE -> note((Element.Note) element);
             case MARKER -> commitIfDue();
             case CHANGE, DEPARTURE, ARCHIVED_KEY, ADVANCE, LINKED_CHANGE -> throw element.misplaced();

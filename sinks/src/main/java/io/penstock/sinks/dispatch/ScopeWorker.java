@@ -288,9 +288,14 @@ final class ScopeWorker implements AutoCloseable {
         }
     }
 
-    /** A table that was emptied is found again, and copied alone, by the source's fence at the next start. */
+    /**
+     * A table that was emptied is found again, and copied alone, by the source's fence at the next start. A constraint that was lifted
+     * needs the blueprint of that start, whose position is past the row that broke it.
+     */
     private void recover(PenstockException cause) {
-        if (!config.isolatesScopes() || cause.code() == ErrorCode.TARGET_EMPTIED) {
+        if (!config.isolatesScopes()
+                || cause.code() == ErrorCode.TARGET_EMPTIED
+                || cause.code() == ErrorCode.CONSTRAINT_LIFTED) {
             fatal = cause;
             return;
         }

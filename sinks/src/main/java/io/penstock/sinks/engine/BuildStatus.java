@@ -4,7 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far the tables that Penstock created are with their indexes and constraints.
+ * How far the target is with the indexes, constraints and other parts of its source's structure.
  *
  * @param pending what is still to be built, in order, as in "the index by_date of orders"
  * @param obstacle why the first of those is being tried again
@@ -13,15 +13,28 @@ import org.jspecify.annotations.Nullable;
 public record BuildStatus(List<String> pending, @Nullable String obstacle, List<String> leftOut) {
     public static final BuildStatus NOTHING = new BuildStatus(List.of(), null, List.of());
 
+    /** Comes before what is to be dropped, and not built. */
+    public static final String REMOVAL = "the removal of ";
+
     public boolean isDone() {
         return pending.isEmpty();
     }
 
     /** For people, unless it is done. */
     public String activity() {
-        return "building " + pending.get(0)
+        String first = pending.get(0);
+        return (first.startsWith(REMOVAL) ? "dropping " + first.substring(REMOVAL.length()) : "building " + first)
                 + (pending.size() > 1 ? ", and then %d more".formatted(pending.size() - 1) : "")
                 + (obstacle == null ? "" : "; trying again, because " + obstacle);
+    }
+
+    /** For people, of something that was pending when the pipeline was removed. */
+    public static String abandoned(String pending) {
+        return "Did not get to %s."
+                .formatted(
+                        pending.startsWith(REMOVAL)
+                                ? "drop " + pending.substring(REMOVAL.length())
+                                : "build " + pending);
     }
 
     /** As the plan words it. */

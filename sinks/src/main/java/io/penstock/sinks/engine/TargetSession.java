@@ -56,6 +56,15 @@ public interface TargetSession extends AutoCloseable {
     void beginCopies(long epoch, Scope scope, List<TablePlan> tables, Blueprint blueprint);
 
     /**
+     * Between transactions, once the log has begun: goes by this structure of the source's from now on. It drops the constraints that the source has lost,
+     * builds what its rows may rely on, and notes all other work for {@link #build}.
+     */
+    void restructure(long epoch, Blueprint blueprint);
+
+    /** Between transactions, for rows that are live and past the last blueprint's position: has the pending work done beside the log. */
+    void build(long epoch);
+
+    /**
      * Writes rows of a table that is being copied into the open transaction, in place of any with their keys. Readers see the table's
      * old rows until the copy has ended and is merged. If it had none, they may see the new ones as they come.
      */

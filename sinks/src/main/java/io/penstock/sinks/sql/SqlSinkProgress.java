@@ -20,8 +20,8 @@ import io.penstock.sinks.sql.database.ProgressTable;
 import io.penstock.sinks.sql.database.SideTables;
 import io.penstock.sinks.sql.database.TargetDatabase;
 import io.penstock.sinks.sql.database.WriterNames;
-import io.penstock.sinks.sql.index.BuildLifecycle;
 import io.penstock.sinks.sql.stamp.TableStamps;
+import io.penstock.sinks.sql.structure.BuildLifecycle;
 import io.penstock.sinks.sql.table.InspectedTable;
 import java.sql.SQLException;
 import java.util.List;
@@ -51,7 +51,7 @@ record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) imple
             HeldRows.requireAgreed(database, scope);
             BuildLifecycle building = new BuildLifecycle(database);
             building.endWork(earlier);
-            building.createTables(scope, blueprint, statements);
+            building.createTables(scope.wanted(), scope.tables(), blueprint, statements);
             progress.createIfMissing();
             // Again, in case the DDL has let go of the row.
             progress.lock().filter(any -> !replaces).ifPresent(Progress::requireBlank);
@@ -69,7 +69,7 @@ record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) imple
             new DoubtsTable(database).drop();
             new JournalTable(database).drop();
             database.commit(Set.of());
-            building.takeEarlySteps();
+            building.takeEarlySteps(scope.wanted(), scope.tables(), blueprint);
             for (TablePlan plan : scope.tables()) {
                 InspectedTable table = database.inspect(plan);
                 if (table.constrained()) {

@@ -20,9 +20,9 @@ import io.penstock.sinks.sql.database.JournalTable;
 import io.penstock.sinks.sql.database.SideTables;
 import io.penstock.sinks.sql.database.TargetDatabase;
 import io.penstock.sinks.sql.ddl.TableRoster;
-import io.penstock.sinks.sql.index.BuildLifecycle;
-import io.penstock.sinks.sql.index.PendingStepsTable;
+import io.penstock.sinks.sql.ledger.Ledger;
 import io.penstock.sinks.sql.stamp.TableStamps;
+import io.penstock.sinks.sql.structure.BuildLifecycle;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -93,7 +93,7 @@ final class SqlTargetAdmin implements TargetAdmin {
 
     @Override
     public BuildStatus building() {
-        return session.call("read what is left to build", new PendingStepsTable(database)::status);
+        return session.call("read what is left to build", new Ledger(database)::status);
     }
 
     @Override

@@ -14,15 +14,23 @@ import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sinks.engine.TargetSession;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A database that holds a scope's tables.
  *
  * @param scope as the job was planned
  * @param blueprint for the tables that its claim creates
+ * @param create how much of the source's structure it follows; null if the source sends none
  */
-public record TargetDestination(TargetEngine engine, Scope scope, Blueprint blueprint) implements Destination {
+public record TargetDestination(TargetEngine engine, Scope scope, Blueprint blueprint, Blueprint.@Nullable Level create)
+        implements Destination {
     public static final String KIND = "target";
+
+    /** For a source that sends no structure. */
+    public TargetDestination(TargetEngine engine, Scope scope, Blueprint blueprint) {
+        this(engine, scope, blueprint, null);
+    }
 
     @Override
     public String kind() {

@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.position.Phase;
+import io.penstock.model.position.Position;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Element.Commit;
 import io.penstock.model.stream.Move;
 import io.penstock.model.stream.ScopeStart;
+import io.penstock.model.structure.Blueprint;
 import io.penstock.model.time.Scheduler;
 import io.penstock.sinks.destination.LogSink;
 import io.penstock.sinks.destination.SinkContext;
@@ -54,6 +56,10 @@ final class TargetLogSink implements LogSink {
     private boolean inChunk;
     private boolean inLateRelease;
     private boolean inCopyRelease;
+
+    // The newest that the session has been given, and its position until the log has reached that.
+    private @Nullable Blueprint blueprint;
+    private @Nullable Position blueprintPosition;
     // The number of the linker's last release, and the highest whose notes need no forgetting.
     private long release;
     private long forgotten;
@@ -131,6 +137,7 @@ final class TargetLogSink implements LogSink {
         if (!inChunk && holdsChanges) {
             commit();
         }
+        followStructure();
         inChunk = true;
         batch.add(row);
         copiedRows++;
@@ -144,6 +151,7 @@ final class TargetLogSink implements LogSink {
 
     @Override
     public void begin() {
+        followStructure();
         inTransaction = true;
     }
 
@@ -175,7 +183,10 @@ final class TargetLogSink implements LogSink {
         inTransaction = false;
         advanced = true;
         sourceMillis = Math.max(sourceMillis, commit.transaction().currentAsOfMillis());
-        if ((commit.passedHorizon() && plans.isWhole()) || commitAtNextChance || batch.isFull()) {
+        if ((commit.passedHorizon() && plans.isWhole())
+                || hasJustPassedBlueprint()
+                || commitAtNextChance
+                || batch.isFull()) {
             commit();
         }
     }
@@ -188,6 +199,7 @@ final class TargetLogSink implements LogSink {
 
     @Override
     public void beginRelease(long number, boolean isCopy) {
+        followStructure();
         inCopyRelease = isCopy;
         inLateRelease = !inTransaction;
         inTransaction = true;
@@ -226,6 +238,9 @@ final class TargetLogSink implements LogSink {
         if (behind.isBusy()) {
             // More may have come by the time that the target is free.
             behind.await();
+            return 0;
+        }
+        if (followStructure()) {
             return 0;
         }
         boolean merging = isMerging();
@@ -303,6 +318,39 @@ final class TargetLogSink implements LogSink {
         knowsEveryColumn = next.tables().stream().noneMatch(storedDefinition::isAheadOf);
     }
 
+    /** Between transactions and chunks, it gives the session a new blueprint. Returns whether there was one. */
+    @SuppressWarnings("ReferenceEquality") // Each is read anew, and they are large.
+    private boolean followStructure() {
+        Blueprint newest = context.structure().get();
+        Blueprint.Level level = destination.create();
+        if (newest == null || level == null || standing == null || inTransaction || inChunk || newest == blueprint) {
+            return false;
+        }
+        if (advanced || holdsChanges) {
+            commit();
+        }
+        blueprint = newest;
+        blueprintPosition = standing.parse(newest.position());
+        behind.start(() -> session().restructure(epoch, newest.at(level)));
+        hasJustPassedBlueprint();
+        commit();
+        return true;
+    }
+
+    private boolean hasJustPassedBlueprint() {
+        boolean passed =
+                blueprintPosition != null && requireNonNull(standing).position().contains(blueprintPosition);
+        blueprintPosition = passed ? null : blueprintPosition;
+        return passed;
+    }
+
+    /** On the writing thread. Until the log has reached the blueprint, its rows may break what that has. */
+    private void buildIfLive(boolean isPastBlueprint) {
+        if (isPastBlueprint && storedPhase == Phase.LIVE) {
+            session().build(epoch);
+        }
+    }
+
     private void noteChange() {
         if (!holdsChanges) {
             holdsChanges = true;
@@ -315,13 +363,19 @@ final class TargetLogSink implements LogSink {
         return requireNonNull(standing).isExact() && knowsEveryColumn;
     }
 
+    /** Until the structure has been compared, nobody could tell from the target that something is yet to be built. */
     private boolean isLive() {
-        return requireNonNull(standing).isPastHorizon() && knowsEveryColumn && plans.isWhole();
+        return requireNonNull(standing).isPastHorizon()
+                && knowsEveryColumn
+                && plans.isWhole()
+                && (blueprint != null || destination.create() == null);
     }
 
     private void watchTables() {
+        boolean mayBuild = blueprintPosition == null && !holdsChanges && !inTransaction;
         behind.start(() -> {
             session().watchTables(epoch);
+            buildIfLive(mayBuild);
             repairsMarked = session().repairsMarked();
         });
         watchNanos = clock.nanosAfter(context.timings().heartbeat());
@@ -341,9 +395,11 @@ final class TargetLogSink implements LogSink {
                 standing.horizon().text(),
                 sourceMillis == 0 ? null : Instant.ofEpochMilli(sourceMillis),
                 Map.copyOf(moves));
+        boolean mayBuild = blueprintPosition == null;
         behind.start(() -> {
             last.writeTo(session(), advance.exact());
             storedPhase = session().commit(epoch, advance);
+            buildIfLive(mayBuild);
             repairsMarked = session().repairsMarked();
         });
         storedHorizon = advance.horizon();

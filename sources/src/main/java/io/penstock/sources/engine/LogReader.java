@@ -35,6 +35,14 @@ public interface LogReader extends AutoCloseable {
      */
     default void requireReadsKept(@Nullable Position horizon) {}
 
+    /**
+     * For a log without DDL: whether the catalog has shown another structure since this was last asked. It is true before a row is
+     * passed on that relies on the change.
+     */
+    default boolean hasSeenNewStructure() {
+        return false;
+    }
+
     /** As of the last commit passed on; see {@link LogStart}. */
     String notes();
 
@@ -86,6 +94,9 @@ public interface LogReader extends AutoCloseable {
 
         /** The present transaction has renamed or dropped a table, or columns of it. The table need not be one that is followed. */
         default void rename(TableName table, Renaming renaming) {}
+
+        /** The present transaction is DDL that may have changed the structure of a followed table, or something beside the tables. */
+        default void restructure() {}
 
         /** The scope is not live until the log has reached this position. */
         default void raiseHorizon(Position horizon) {}

@@ -1,5 +1,6 @@
 package io.penstock.sources.engine;
 
+import io.penstock.model.position.Position;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.structure.Blueprint;
@@ -37,4 +38,21 @@ public interface Reviser extends Serializable {
     default Blueprint blueprint(int scope, List<TablePlan> tables) {
         return Blueprint.KEYS_ONLY;
     }
+
+    /** Whether any target follows the source's structure, so that {@link #structure} must be read. */
+    default boolean hasStructure() {
+        return false;
+    }
+
+    /** Of these tables and of whatever belongs to no table, as it is now. */
+    default Reading structure(List<TablePlan> tables) {
+        throw new IllegalStateException("This source has no structure to follow");
+    }
+
+    /**
+     * One look at the source's structure.
+     *
+     * @param covered the blueprint shows all DDL that this contains
+     */
+    record Reading(Position covered, Blueprint blueprint) {}
 }

@@ -59,6 +59,7 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
     private long unjudgedBytes;
     private long elementsInTransaction;
     private boolean inTransaction;
+    private boolean restructured;
     private long firstCommitNanos;
 
     /** @param changesBefore how many of the waiting elements came before it */
@@ -184,6 +185,18 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
     public void rename(TableName table, Renaming renaming) {
         inTransaction = true;
         renames.add(new LogBatch.Rename(table, renaming));
+    }
+
+    @Override
+    public void restructure() {
+        restructured = true;
+    }
+
+    /** Whether there has been such DDL since this was last asked. */
+    boolean takeRestructured() {
+        boolean was = restructured;
+        restructured = false;
+        return was;
     }
 
     @Override

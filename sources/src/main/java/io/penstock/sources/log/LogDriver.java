@@ -68,6 +68,7 @@ public final class LogDriver implements AutoCloseable {
     private final Replanning planner;
     private final TrailingCopy copy;
     private final TableCopies copies;
+    private final StructureReads structure;
     private final Outbox outbox = new Outbox();
 
     // Written by the task's thread.
@@ -99,6 +100,7 @@ public final class LogDriver implements AutoCloseable {
         this.release = new LogRelease(sinks, behind, scheduler);
         this.planner = new Replanning(config, scheduler, spillDirectory);
         this.copy = new TrailingCopy(config, scheduler, meters::newJudge, spillDirectory);
+        this.structure = new StructureReads(config, scheduler, outbox);
         this.copies = new TableCopies(config, scheduler, outbox, planner, copy);
     }
 
@@ -151,6 +153,7 @@ public final class LogDriver implements AutoCloseable {
     @Override
     public void close() {
         try (opener;
+                structure;
                 copy;
                 outbox) {
             closeLog();
@@ -188,6 +191,7 @@ public final class LogDriver implements AutoCloseable {
                 return;
             }
         }
+        structure.noteOpened();
         Judge judge = meters.newJudge();
         reading = new Reading(
                 log,
@@ -216,7 +220,8 @@ public final class LogDriver implements AutoCloseable {
                 batch.spans().stream()
                         .filter(span -> span.elements() > 0)
                         .forEach(span -> copy.pass(span.transaction()));
-                outbox.deliver(stateAfter(batch), emitter -> emitter.batch(batch), batch.elements());
+                LogState after = stateAfter(batch, open);
+                outbox.deliver(after, emitter -> emitter.batch(batch), batch.elements());
                 open.log().delivered();
             }
         } else {
@@ -228,10 +233,15 @@ public final class LogDriver implements AutoCloseable {
         }
     }
 
-    private LogState stateAfter(LogBatch batch) {
+    /** A structure that the batch may rely on is delivered first. */
+    private LogState stateAfter(LogBatch batch, Reading open) {
         try {
             LogState next = batch.applyTo(outbox.state());
             opener.requireSinksCanFollow(next);
+            if (open.batch().takeRestructured()) {
+                structure.noteDdl(next.position());
+            }
+            structure.deliver(open.log());
             return next;
         } catch (PenstockException e) {
             batch.elements().close();
@@ -241,6 +251,7 @@ public final class LogDriver implements AutoCloseable {
 
     /** Takes at most one step, since each can close the log. */
     private void betweenBatches(LogReader log) {
+        structure.deliver(log);
         if (!repaired.isEmpty()) {
             int scope = Collections.min(repaired);
             repaired.remove(scope);

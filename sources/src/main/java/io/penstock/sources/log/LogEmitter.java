@@ -94,6 +94,10 @@ public final class LogEmitter {
         }
     }
 
+    void tellOfStructure(Blueprint blueprint) {
+        out.accept(new Element.Structure(++sequence, blueprint));
+    }
+
     void tellOfRepair(int scope) {
         out.accept(new Element.Linking(scope, Element.Linking.Step.REPAIRED, 0));
     }
@@ -232,6 +236,7 @@ public final class LogEmitter {
                     BEGIN,
                     COMMIT,
                     SCHEMA,
+                    STRUCTURE,
                     COPY_START,
                     CHUNK_END,
                     RESUME,

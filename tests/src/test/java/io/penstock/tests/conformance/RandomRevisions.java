@@ -21,6 +21,7 @@ final class RandomRevisions {
     private final Engine engine;
     private final Random random;
     private final RandomWork work;
+    private final RandomStructure structure;
     private final TestDatabase source;
     private final Sync sync;
     private final List<String> tables =
@@ -34,6 +35,7 @@ final class RandomRevisions {
         this.engine = engine;
         this.random = new Random(seed);
         this.work = new RandomWork(random, engine);
+        this.structure = new RandomStructure(random, source);
         this.source = source;
         this.sync = sync;
     }
@@ -56,7 +58,9 @@ final class RandomRevisions {
             added.put(table, new ArrayList<>());
             sync.table(table, work.filter(2));
         }
-        sync.onTarget("on-drop", "drop")
+        sync.wholeTable(RandomStructure.PARENT)
+                .onTarget("on-drop", "drop")
+                .onTarget("create", "full")
                 .backupEvery(500)
                 .parallelism(1 + random.nextInt(2))
                 .start()
@@ -83,9 +87,11 @@ final class RandomRevisions {
 
     /** Postgres's DDL is noticed a moment after the log has passed it. */
     private void awaitEqual(TestDatabase target) {
-        Wait.patiently("the target equals the source")
-                .untilAsserted(
-                        () -> TableContents.assertHeldBy(target, sync.catchUp().contents()));
+        Wait.patiently("the target equals the source").untilAsserted(() -> {
+            Map<String, TableContents> contents = sync.catchUp().contents();
+            TableContents.assertHeldBy(target, contents);
+            structure.assertSame(target, contents.keySet());
+        });
     }
 
     private void edit() {
@@ -102,6 +108,10 @@ final class RandomRevisions {
             work.write(tables, 40, source);
             String table = tables.get(random.nextInt(TABLES));
             source.execute(ddl(table, added.get(table)).replace("$t", table));
+            // A few tables get most of it, so that what they gain is lost again.
+            for (int change = 0; change < 4; change++) {
+                structure.alter(change == 0 ? table : tables.get(random.nextInt(2)));
+            }
             work.write(tables, 40, source);
         }
     }

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 final class Keeper implements AutoCloseable {
     private static final int UNREACHABLE = 4;
     private static final Pattern REFUSED_SCOPE = Pattern.compile(
-            "has failed, and the others go on\\..*? ((?!UNREACHABLE|LOGIN_FAILED|TARGET_EMPTIED)[A-Z_]{6,}: .*)\\n");
+            "has failed, and the others go on\\..*? ((?!UNREACHABLE|LOGIN_FAILED|TARGET_EMPTIED|CONSTRAINT_LIFTED)[A-Z_]{6,}: .*)\\n");
 
     private final Map<String, String> environment;
     private final String remedy;

@@ -185,6 +185,12 @@ final class ModelSession implements TargetSession {
     }
 
     @Override
+    public void restructure(long epoch, Blueprint blueprint) {}
+
+    @Override
+    public void build(long epoch) {}
+
+    @Override
     public void watchTables(long epoch) {
         target.reach();
     }

@@ -385,12 +385,13 @@ public final class Sync implements AutoCloseable {
     }
 
     /** Waits for the job to fail once, without a restart, and checks why. */
-    public void assertRefuses(ErrorCode code, String... words) {
+    public PenstockException assertRefuses(ErrorCode code, String... words) {
         int retriesBefore = retries.size();
         PenstockException failure = awaitEnd();
         assertThat(failure).as("the job's failure").isNotNull();
         assertThat(failure.sentence()).startsWith(code + ": ").contains(words.length == 0 ? new String[] {""} : words);
         assertThat(retries).hasSize(retriesBefore);
+        return failure;
     }
 
     public void assertTargetEqualsSource() {

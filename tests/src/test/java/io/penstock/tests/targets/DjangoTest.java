@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.penstock.tests.servers.Django;
 import io.penstock.tests.servers.Servers;
 import io.penstock.tests.support.Cli;
+import io.penstock.tests.support.MysqlDatabase;
 import io.penstock.tests.support.PostgresDatabase;
 import io.penstock.tests.support.Restore;
+import io.penstock.tests.support.SchemaDump;
 import io.penstock.tests.support.TableContents;
 import io.penstock.tests.support.TestDatabase;
+import io.penstock.tests.support.Wait;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +24,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Half of a Django project's users move to another database, through the real commands and without a superuser there. */
 @Tag("long")
 class DjangoTest extends TargetFixture {
+    /** Of Django's own applications. */
+    private static final int MIGRATIONS = 18;
+
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void itIsSyncedUnderLoadAndWorksOnTheTargetAfterTheCutover(boolean madeByMigrations) throws IOException {
@@ -111,6 +117,38 @@ class DjangoTest extends TargetFixture {
         new Restore(sync.backupPath(), restored).run();
         TableContents.assertHeldBy(restored, expected);
         restored.release();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void theTargetHasTheSourcesStructureAfterEachMigration(boolean onPostgres) {
+        between(
+                onPostgres
+                        ? PostgresDatabase.source(Servers.sharedPostgres())
+                        : MysqlDatabase.source(Servers.sharedMysql()),
+                onPostgres
+                        ? PostgresDatabase.target(Servers.sharedPostgres())
+                        : MysqlDatabase.target(Servers.sharedMysql()));
+        Django.STOCK.run(source, "migrate_halfway");
+        sync.wholeTable("*").onTarget("create", "full").onTarget("on-drop", "drop");
+        try (Cli load = Django.STOCK.start(source, "load_users")) {
+            sync.start();
+            while (source.number("SELECT count(*) FROM django_migrations") < MIGRATIONS) {
+                long goal = newestUser(source) + 5;
+                Django.STOCK.run(source, "migrate_next");
+                load.awaitWhileRunning("more users arrive", () -> newestUser(source) > goal);
+                Wait.patiently("the target has the source's structure").untilAsserted(() -> {
+                    sync.catchUp();
+                    assertThat(SchemaDump.difference(source, target))
+                            .as("with %s", building())
+                            .isEmpty();
+                });
+            }
+        }
+        sync.catchUp();
+        assertThat(building().leftOut()).isEmpty();
+        assertThat(sync.retries()).isEmpty();
+        assertThat(target.rows("auth_user", "*", "true")).isEqualTo(source.rows("auth_user", "*", "true"));
     }
 
     private static long newestUser(TestDatabase database) {

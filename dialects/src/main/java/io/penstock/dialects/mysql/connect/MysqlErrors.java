@@ -74,10 +74,14 @@ public final class MysqlErrors {
 
     /** Any error that is not known to be about something else, since such errors are many and quote the value. */
     public static boolean isAboutValue(SQLException failure) {
-        boolean aboutNames = state(failure).startsWith("42")
+        return !isPassing(failure) && !isDenied(failure) && !isAboutNames(failure);
+    }
+
+    /** Or about the words of the statement. */
+    public static boolean isAboutNames(SQLException failure) {
+        return state(failure).startsWith("42")
                 || state(failure).startsWith("28")
                 || state(failure).startsWith("3D");
-        return !isPassing(failure) && !isDenied(failure) && !aboutNames;
     }
 
     /** What went wrong, with no row value in it. */

@@ -27,6 +27,9 @@ final class WatchedScope {
     /** A moment of trouble is no news, and no reason to end a run without the scope. */
     private static final Duration LASTING = Duration.ofSeconds(5);
 
+    /** Once all is built, only a migration at the source brings more. */
+    private static final Duration BUILD_LOOK_INTERVAL = Duration.ofSeconds(2);
+
     private record Reading(Progress progress, @Nullable BuildStatus building) {}
 
     private final Supplier<ProgressReader> readers;
@@ -39,6 +42,7 @@ final class WatchedScope {
     private @Nullable Future<Optional<Reading>> asking;
     // Guarded by this, and never touched by the thread that watches.
     private @Nullable ProgressReader reader;
+    private Deadline nextBuildLook = Deadline.after(Duration.ZERO);
 
     /** Whatever its destination says with a higher epoch than that comes from the job that is watched. */
     WatchedScope(ScopeStatus status, long epochBefore, Supplier<ProgressReader> readers) {
@@ -151,9 +155,11 @@ final class WatchedScope {
                         before == null || !before.progress().definition().equals(progress.definition())
                                 ? null
                                 : before.building();
-                return new Reading(
-                        progress,
-                        progress.phase() != Phase.LIVE || (known != null && known.isDone()) ? known : open.building());
+                if (progress.phase() != Phase.LIVE || (known != null && known.isDone() && !nextBuildLook.hasPassed())) {
+                    return new Reading(progress, known);
+                }
+                nextBuildLook = Deadline.after(BUILD_LOOK_INTERVAL);
+                return new Reading(progress, open.building());
             });
         } catch (PenstockException e) {
             // The job does the retrying.

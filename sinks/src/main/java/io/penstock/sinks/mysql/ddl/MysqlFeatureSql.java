@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.Grants;
-import io.penstock.dialects.mysql.MysqlCatalog;
+import io.penstock.dialects.mysql.MysqlFeatures;
 import io.penstock.dialects.mysql.MysqlType;
 import io.penstock.dialects.mysql.connect.MysqlConnector;
 import io.penstock.dialects.mysql.syntax.MysqlSql;
@@ -12,6 +12,7 @@ import io.penstock.dialects.mysql.syntax.SqlSplitter;
 import io.penstock.model.codec.Digest;
 import io.penstock.model.structure.Feature;
 import io.penstock.model.structure.Feature.Index;
+import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.mysql.write.ColumnMapper;
@@ -22,8 +23,9 @@ import io.penstock.sinks.sql.database.BuildStep.Maker;
 import io.penstock.sinks.sql.database.FeatureSql;
 import io.penstock.sinks.sql.database.Translator;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.stream.IntStream;
 
 /** Words indexes, defaults and constraints for MySQL. What would lock a full table against writes is done while it is empty. */
@@ -57,8 +59,8 @@ final class MysqlFeatureSql implements FeatureSql {
     }
 
     @Override
-    public boolean exists(TablePlan table) throws SQLException {
-        return MysqlCatalog.find(session, nameOf(table)).isPresent();
+    public Map<Long, List<Feature>> present(List<TablePlan> tables) throws SQLException {
+        return MysqlFeatures.ofTables(session, tables, MysqlTable::nameOf);
     }
 
     @Override
@@ -87,7 +89,7 @@ final class MysqlFeatureSql implements FeatureSql {
         List<String> parts = SqlSplitter.split(mapper.keyParts(index.partColumns(), types), ", ");
         String sql = IntStream.range(0, parts.size())
                 .mapToObj(at -> parts.get(at) + (index.parts().get(at).descending() ? " DESC" : ""))
-                .collect(joining(", ", "KEY " + quote(index.name()) + " (", ")"));
+                .collect(joining(", ", "KEY (", ")"));
         if (index.unique() && parts.stream().anyMatch(part -> part.endsWith(")"))) {
             return List.of(
                     maker.leftOut(index.uniqueness("MySQL would compare only the beginnings of its values")),
@@ -96,33 +98,33 @@ final class MysqlFeatureSql implements FeatureSql {
         return List.of(addIndex(maker, index, sql));
     }
 
-    /** The constants share a statement. Any other could be refused, as between MySQL and MariaDB, and has its own. */
+    /** A column that is mapped to another type keeps the key's index that suits it. */
     @Override
-    public List<BuildStep> defaults(Maker maker, List<Feature.Default> defaults) throws SQLException {
-        TablePlan plan = maker.plan();
-        List<ColumnMapper.Mapped> mapped = mapper.map(plan);
-        List<BuildStep> steps = new ArrayList<>();
-        List<String> constants = new ArrayList<>();
-        for (Feature.Default value : defaults) {
-            int place = plan.output().columnNames().indexOf(value.column());
-            String clause = "MODIFY %s %s"
-                    .formatted(MysqlTargetPlanner.columnSql(session, plan, place, mapped.get(place)), value.sql());
-            if (value.counter() && plan.output().key().indexOf(place) != 0) {
-                // The server wants an index that begins with it.
-                clause += ", ADD KEY penstock_counter (%s)".formatted(quote(value.column()));
-            }
-            if (value.counter()
-                    || value.sql().startsWith("DEFAULT (")
-                    || mapped.get(place).type().blobBytes() > 0) {
-                steps.add(maker.labelled(value.label()).atOnce(Kind.SETTING, "", alter(maker, clause)));
-            } else {
-                constants.add(clause);
-            }
+    public List<BuildStep> key(Maker maker, Index wanted, Index present) throws SQLException {
+        List<ColumnMapper.Mapped> mapped = mapper.map(maker.plan());
+        if ((wanted.sql().equals(present.sql()) && wanted.name().equals(present.name()))
+                || maker.plan().output().key().stream()
+                        .anyMatch(place -> mapped.get(place).loss() != null)) {
+            return List.of();
         }
-        if (!constants.isEmpty()) {
-            steps.add(maker.atOnce(Kind.SETTING, "", alter(maker, String.join(", ", constants))));
-        }
-        return steps;
+        String drop = present.form() == Index.Form.PRIMARY ? "DROP PRIMARY KEY" : "DROP KEY " + quote(present.name());
+        String add = wanted.form() == Index.Form.PRIMARY
+                ? "PRIMARY " + wanted.sql()
+                : "UNIQUE " + named(wanted, wanted.sql());
+        return List.of(maker.atOnce(Kind.KEY, wanted.name(), alter(maker, drop + ", ADD " + add)));
+    }
+
+    /** The step has only the clauses. They take the place of the column's own when it is taken. */
+    @Override
+    public List<BuildStep> columnDefault(Maker maker, Feature.Default value) {
+        return List.of(maker.atOnce(Kind.DEFAULT, value.column(), value.sql()));
+    }
+
+    @Override
+    public List<BuildStep> notNull(Maker maker, Column column) throws SQLException {
+        return MysqlTargetPlanner.mustTakeNull(session, maker.plan(), column)
+                ? List.of()
+                : List.of(maker.onceLive(Kind.NOT_NULL, column.name(), ""));
     }
 
     @Override
@@ -165,10 +167,14 @@ final class MysqlFeatureSql implements FeatureSql {
 
     private BuildStep addIndex(Maker maker, Index index, String definition) {
         Kind kind = index.unique() ? Kind.UNIQUE_INDEX : Kind.INDEX;
-        String sql = alter(maker, (index.unique() ? "ADD UNIQUE " : "ADD ") + definition);
+        String sql = alter(maker, (index.unique() ? "ADD UNIQUE " : "ADD ") + named(index, definition));
         return index.form() == Index.Form.OFFLINE
                 ? maker.atOnce(kind, index.name(), sql)
                 : maker.onceLive(kind, index.name(), sql);
+    }
+
+    private String named(Index index, String definition) {
+        return definition.replaceFirst("KEY ", Matcher.quoteReplacement("KEY %s ".formatted(quote(index.name()))));
     }
 
     private String alter(Maker maker, String clauses) {

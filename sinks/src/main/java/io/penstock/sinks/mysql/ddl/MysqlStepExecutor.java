@@ -2,19 +2,39 @@ package io.penstock.sinks.mysql.ddl;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
+import io.penstock.dialects.mysql.MysqlFeatures;
 import io.penstock.dialects.mysql.connect.MysqlErrors;
+import io.penstock.dialects.mysql.syntax.MysqlSql;
+import io.penstock.dialects.mysql.syntax.Tokens;
+import io.penstock.model.error.PenstockException;
 import io.penstock.model.scope.Scope;
+import io.penstock.model.structure.Feature;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.mysql.write.ColumnMapper;
+import io.penstock.sinks.mysql.write.MysqlTable;
 import io.penstock.sinks.mysql.write.MysqlWriterSessions;
 import io.penstock.sinks.sql.database.BuildStep;
+import io.penstock.sinks.sql.database.BuildStep.Kind;
 import io.penstock.sinks.sql.database.FeatureSql;
 import io.penstock.sinks.sql.database.StepExecutor;
 import io.penstock.sinks.sql.database.WriterNames;
+import io.penstock.sinks.sql.table.TargetRefusals;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Builds by ALTER TABLE, which is atomic, and lets a writer go on for the kinds of step that wait for the rows. */
 public final class MysqlStepExecutor implements StepExecutor {
+
+    /** No such database, table, key or column, routine, trigger, event or view. */
+    private static final Set<Integer> MISSING = Set.of(1049, 1051, 1091, 1146, 1305, 1360, 1539, 4092);
 
     private final Session session;
     private final TargetSettings settings;
@@ -43,12 +63,14 @@ public final class MysqlStepExecutor implements StepExecutor {
     }
 
     @Override
+    public boolean indexesForeignKeys() {
+        return true;
+    }
+
+    @Override
     public boolean isDone(BuildStep step) throws SQLException {
-        String word = step.kind().isBrief() ? "CONSTRAINT" : "KEY";
-        return step.kind() != BuildStep.Kind.SETTING
-                && MysqlCatalog.find(session, step.table()).isPresent()
-                && MysqlCatalog.definition(session, step.table()).stream()
-                        .anyMatch(part -> part.at(part.find(word) + 1).text().equalsIgnoreCase(step.name()));
+        return (step.kind().isIndex() || step.kind() == Kind.CHECK || step.kind() == Kind.FOREIGN_KEY)
+                && has(step.kind(), step.table(), step.name());
     }
 
     /** An index needs its table to itself at the end too. Giving up then loses the work, but to wait would hold up every reader. */
@@ -59,16 +81,117 @@ public final class MysqlStepExecutor implements StepExecutor {
 
     @Override
     public void execute(BuildStep step) throws SQLException {
-        session.execute(step.sql());
+        if (step.kind() == Kind.DEFAULT || step.kind() == Kind.NOT_NULL) {
+            executeTogether(List.of(step));
+        } else {
+            session.execute(step.sql());
+        }
+    }
+
+    @Override
+    public void executeTogether(List<BuildStep> steps) throws SQLException {
+        TableName table = steps.get(0).table();
+        Map<String, MysqlColumnSql> columns = MysqlColumnSql.read(session, table);
+        List<String> clauses = new ArrayList<>();
+        for (BuildStep step : steps) {
+            MysqlColumnSql column = columns.get(step.name());
+            if (column == null) {
+                throw new SQLException("Unknown column " + step.name(), "42S22", MysqlErrors.UNKNOWN_COLUMN);
+            }
+            clauses.add((step.kind() == Kind.NOT_NULL ? column.withNullable(false) : column.withValues(step.sql()))
+                    .modify());
+            if (Tokens.of(step.sql()).has("AUTO_INCREMENT") && !leadsIndex(table, step.name())) {
+                clauses.add("ADD KEY penstock_counter (%s)".formatted(MysqlSql.quote(step.name())));
+            }
+        }
+        session.execute(alter(table, String.join(", ", clauses)));
+    }
+
+    @Override
+    public Optional<String> dropSql(Kind kind, TableName table, String name) throws SQLException {
+        if (kind == Kind.DEFAULT || kind == Kind.NOT_NULL) {
+            return Optional.ofNullable(MysqlColumnSql.read(session, table).get(name))
+                    .filter(column -> kind == Kind.DEFAULT ? !column.values().isEmpty() : !column.nullable())
+                    .map(column -> alter(
+                            table,
+                            (kind == Kind.DEFAULT ? column.withValues("") : column.withNullable(true)).modify()));
+        }
+        String word = kind.isIndex() ? "KEY" : kind == Kind.FOREIGN_KEY ? "FOREIGN KEY" : "CONSTRAINT";
+        return has(kind, table, name)
+                ? Optional.of(alter(table, "DROP %s %s".formatted(word, MysqlSql.quote(name))))
+                : Optional.empty();
+    }
+
+    @Override
+    public Optional<String> renameSql(BuildStep step, String from) {
+        return Optional.of(alter(
+                        step.table(),
+                        "RENAME KEY %s TO %s".formatted(MysqlSql.quote(from), MysqlSql.quote(step.name()))))
+                .filter(any -> step.kind().isIndex());
+    }
+
+    /** The server lets no view stand in the way, and drops a column from its indexes. */
+    @Override
+    public Optional<PenstockException> obstacle(TablePlan plan, String column, @Nullable Column retyped)
+            throws SQLException {
+        List<String> labels = new ArrayList<>();
+        List<String> statements = new ArrayList<>();
+        for (Feature feature : MysqlFeatures.ofTables(session, List.of(plan), MysqlTable::nameOf)
+                .getOrDefault(plan.id(), List.of())) {
+            Optional<String> drop = Optional.empty();
+            if (!feature.columns().contains(column)) {
+                continue;
+            } else if (feature instanceof Feature.Index index && retyped != null) {
+                drop = dropSql(Kind.INDEX, MysqlTable.nameOf(plan), index.name());
+            } else if (feature instanceof Feature.Check check) {
+                drop = dropSql(Kind.CHECK, MysqlTable.nameOf(plan), check.name());
+            } else if (feature instanceof Feature.ForeignKey key) {
+                drop = dropSql(Kind.FOREIGN_KEY, MysqlTable.nameOf(plan), key.name());
+            }
+            // A foreign key is listed after the index that it needs, and must go first.
+            drop.ifPresent(sql -> {
+                labels.add(feature.label());
+                statements.add(0, sql + ";");
+            });
+        }
+        return labels.isEmpty()
+                ? Optional.empty()
+                : Optional.of(TargetRefusals.inTheWay(plan, column, retyped, labels, String.join(" ", statements)));
     }
 
     /** Nothing is ever half made. */
     @Override
-    public void undo(BuildStep step) {}
+    public void undo(Kind kind, TableName table, String name) {}
+
+    @Override
+    public boolean isAboutMissing(SQLException failure) {
+        return MISSING.contains(failure.getErrorCode());
+    }
 
     @Override
     public String describe(BuildStep step, SQLException failure) {
-        boolean readsNoRow = step.atOnce() || step.kind() == BuildStep.Kind.FOREIGN_KEY;
+        boolean readsNoRow = step.kind() == Kind.DEFAULT
+                || step.kind() == Kind.OBJECT
+                || step.kind() == Kind.FOREIGN_KEY
+                || MysqlErrors.isAboutNames(failure);
         return "the target said: " + (readsNoRow ? MysqlErrors.serverWords(failure) : MysqlErrors.describe(failure));
+    }
+
+    private boolean has(Kind kind, TableName table, String name) throws SQLException {
+        String word = kind.isIndex() ? "KEY" : "CONSTRAINT";
+        return MysqlCatalog.find(session, table).isPresent()
+                && MysqlCatalog.definition(session, table).stream()
+                        .anyMatch(part -> part.at(part.find(word) + 1).text().equalsIgnoreCase(name));
+    }
+
+    /** The server numbers only a column with which an index begins. */
+    private boolean leadsIndex(TableName table, String column) throws SQLException {
+        return MysqlCatalog.definition(session, table).stream()
+                .anyMatch(part -> part.slice(0, 2).has("KEY")
+                        && part.bracketed().at(0).text().equalsIgnoreCase(column));
+    }
+
+    private static String alter(TableName table, String clauses) {
+        return "ALTER TABLE %s %s".formatted(MysqlSql.quote(table), clauses);
     }
 }

@@ -146,21 +146,28 @@ public final class MysqlTargetPlanner {
     static String columnSql(Session session, TablePlan plan, int place, ColumnMapper.Mapped mapped)
             throws SQLException {
         Column column = plan.output().columns().get(place);
-        boolean isKey = plan.output().key().contains(place);
-        // MariaDB hides only a column that an insert may leave out, and no server hides all.
-        boolean mariaDb = MysqlConnector.isMariaDb(session);
-        boolean invisible = column.invisible()
-                && !(mariaDb && isKey)
-                && !plan.output().columns().stream().allMatch(Column::invisible);
-        boolean nullable = (column.nullable() && !isKey)
-                || (invisible && mariaDb)
-                || (!isKey && !plan.isIn(MysqlSql.DIALECT) && MysqlValueChecks.mayGetNull(column.portable()));
+        boolean nullable =
+                !plan.output().key().contains(place) && (column.nullable() || mustTakeNull(session, plan, column));
         return "%s %s %s%s"
                 .formatted(
                         MysqlSql.quote(column.name()),
                         mapped.definition(),
                         nullable ? "NULL" : "NOT NULL",
-                        invisible ? " INVISIBLE" : "");
+                        isHidden(session, plan, column) ? " INVISIBLE" : "");
+    }
+
+    /** For a column outside the key, whatever its source's does. */
+    static boolean mustTakeNull(Session session, TablePlan plan, Column column) throws SQLException {
+        return (isHidden(session, plan, column) && MysqlConnector.isMariaDb(session))
+                || (!plan.isIn(MysqlSql.DIALECT) && MysqlValueChecks.mayGetNull(column.portable()));
+    }
+
+    /** MariaDB hides only a column that an insert may leave out, and no server hides all. */
+    private static boolean isHidden(Session session, TablePlan plan, Column column) throws SQLException {
+        return column.invisible()
+                && !(MysqlConnector.isMariaDb(session)
+                        && plan.output().keyColumns().contains(column))
+                && !plan.output().columns().stream().allMatch(Column::invisible);
     }
 
     static void requireUsableNames(TablePlan plan) {

@@ -67,7 +67,7 @@ final class EnumErrorValues {
             try {
                 long rows = statement.executeLargeUpdate(sql);
                 if (session.queryOne("SELECT @@warning_count", row -> row.getLong(1)) > count) {
-                    throw TargetRefusals.rejected(plan, null, null, "a value would be cut or changed");
+                    throw TargetRefusals.rejected(plan, null, null, "a value would be cut or changed", null);
                 }
                 return rows;
             } finally {

@@ -185,7 +185,11 @@ public final class MysqlRelation implements Relation {
             row = piece.get(Integer.parseInt(where.group(3)) - 1);
         }
         return TargetRefusals.rejected(
-                table.plan(), column == null ? null : column.column().name(), row, MysqlErrors.describe(cause));
+                table.plan(),
+                column == null ? null : column.column().name(),
+                row,
+                MysqlErrors.describe(cause),
+                MysqlConstraints.brokenBy(table, cause));
     }
 
     /** An absent timestamp is set to itself, which keeps ON UPDATE CURRENT_TIMESTAMP from acting. */

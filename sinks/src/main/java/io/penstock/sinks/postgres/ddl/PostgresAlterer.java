@@ -125,6 +125,10 @@ public final class PostgresAlterer implements TableAlterer {
     public boolean convert(TablePlan plan, Column source, Column target) throws SQLException {
         String name = PostgresSql.quote(target.name());
         String type = typeOf(plan, source);
+        if (type.equals(target.type() + PostgresSql.collate(target))) {
+            // Its owner has seen to that, and a view on it would refuse even the same type.
+            return true;
+        }
         String clause = "ALTER COLUMN %s TYPE %s".formatted(name, type);
         return tryTo(plan, clause) || tryTo(plan, "%s USING %s::text::%s".formatted(clause, name, type));
     }

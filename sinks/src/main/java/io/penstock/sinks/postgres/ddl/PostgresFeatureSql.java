@@ -3,19 +3,21 @@ package io.penstock.sinks.postgres.ddl;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
-import io.penstock.dialects.postgres.PostgresCatalog;
 import io.penstock.dialects.postgres.PostgresFeatures;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Feature;
 import io.penstock.model.structure.Feature.Index;
+import io.penstock.model.table.Column;
 import io.penstock.model.table.PortableType;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.engine.Unfit;
+import io.penstock.sinks.postgres.write.PostgresConstraints;
 import io.penstock.sinks.postgres.write.PostgresTable;
 import io.penstock.sinks.postgres.write.PostgresTriggers;
+import io.penstock.sinks.postgres.write.PostgresValueChecks;
 import io.penstock.sinks.sql.database.BuildStep;
 import io.penstock.sinks.sql.database.BuildStep.Kind;
 import io.penstock.sinks.sql.database.BuildStep.Maker;
@@ -24,6 +26,7 @@ import io.penstock.sinks.sql.database.Translator;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -69,8 +72,13 @@ final class PostgresFeatureSql implements FeatureSql {
     }
 
     @Override
-    public boolean exists(TablePlan table) throws SQLException {
-        return PostgresCatalog.findOid(session, nameOf(table)).isPresent();
+    public Map<Long, List<Feature>> present(List<TablePlan> tables) throws SQLException {
+        return PostgresFeatures.ofTables(session, tables, PostgresTable::nameOf);
+    }
+
+    @Override
+    public void expect(String id) {
+        prerequisites.expect(id);
     }
 
     @Override
@@ -93,8 +101,8 @@ final class PostgresFeatureSql implements FeatureSql {
             steps.add(maker.leftOut(wanted.uniqueness(stricter)));
         }
         // Other engines' names need be distinct only within their table.
-        String name = names.take(
-                maker.table().schema(), own ? index.name() : maker.table().name() + "_" + index.name());
+        String name =
+                names.take(maker.table(), own ? index.name() : maker.table().name() + "_" + index.name());
         String parts = index.parts().stream()
                 .map(part -> quote(part.column()) + (part.descending() ? " DESC" : ""))
                 .collect(joining(", ", "(", ")"));
@@ -108,7 +116,7 @@ final class PostgresFeatureSql implements FeatureSql {
                                 quote(maker.table()),
                                 own ? index.sql() : parts)));
         if (index.form() != Index.Form.BARE && index.form() != Index.Form.OFFLINE) {
-            String timing = index.form() == Index.Form.CONSTRAINT
+            String timing = index.form() == Index.Form.CONSTRAINT || index.form() == Index.Form.PRIMARY
                     ? ""
                     : index.form() == Index.Form.DEFERRED ? " INITIALLY DEFERRED" : " DEFERRABLE";
             steps.add(maker.onceLive(
@@ -118,15 +126,58 @@ final class PostgresFeatureSql implements FeatureSql {
     }
 
     @Override
-    public List<BuildStep> defaults(Maker maker, List<Feature.Default> defaults) throws SQLException {
-        List<BuildStep> steps = new ArrayList<>();
-        for (Feature.Default value : defaults) {
-            Maker own = maker.labelled(value.label());
-            String sql = "ALTER TABLE %s ALTER COLUMN %s %s"
-                    .formatted(quote(maker.table()), quote(value.column()), value.sql());
-            steps.addAll(prerequisites.before(own, value, List.of(own.atOnce(Kind.SETTING, "", sql))));
+    public List<BuildStep> key(Maker maker, Index wanted, Index present) throws SQLException {
+        String name = names.take(maker.table(), wanted.name());
+        String old = quote(new TableName(maker.table().schema(), present.name()));
+        if (wanted.sql().equals(present.sql()) && wanted.form() == present.form()) {
+            return name.equals(present.name())
+                    ? List.of()
+                    : List.of(maker.atOnce(Kind.KEY, name, "ALTER INDEX %s RENAME TO %s".formatted(old, quote(name))));
         }
-        return steps;
+        String drop = present.form() == Index.Form.BARE
+                ? "DROP INDEX " + old
+                : "ALTER TABLE %s DROP CONSTRAINT %s".formatted(quote(maker.table()), quote(present.name()));
+        // A constraint has its index's words, without the method and in another order.
+        String create = wanted.form() == Index.Form.BARE
+                ? "CREATE UNIQUE INDEX %s ON %s %s".formatted(quote(name), quote(maker.table()), wanted.sql())
+                : add(
+                        maker,
+                        name,
+                        (wanted.form() == Index.Form.PRIMARY ? "PRIMARY KEY" : "UNIQUE")
+                                + wanted.sql()
+                                        .replaceFirst(
+                                                "^USING btree(.*?)( NULLS NOT DISTINCT)?( WITH \\(.*\\))?$", "$2$1$3"));
+        return List.of(maker.atOnce(Kind.KEY, name, drop + "; " + create));
+    }
+
+    @Override
+    public List<BuildStep> columnDefault(Maker maker, Feature.Default value) throws SQLException {
+        String sql =
+                "ALTER TABLE %s ALTER COLUMN %s %s".formatted(quote(maker.table()), quote(value.column()), value.sql());
+        return prerequisites.before(maker, value, List.of(maker.atOnce(Kind.DEFAULT, value.column(), sql)));
+    }
+
+    /** A check that has been validated spares the server its scan under an exclusive lock. */
+    @Override
+    public List<BuildStep> notNull(Maker maker, Column column) {
+        if (!maker.plan().isIn(dialect()) && PostgresValueChecks.mayGetNull(column.portable(), settings)) {
+            return List.of();
+        }
+        String trial = PostgresConstraints.NOT_NULL_TRIAL;
+        String table = quote(maker.table());
+        String name = quote(column.name());
+        return List.of(
+                maker.onceLive(
+                        Kind.SETTING,
+                        "",
+                        "ALTER TABLE %1$s DROP CONSTRAINT IF EXISTS %2$s, ADD CONSTRAINT %2$s CHECK (%3$s IS DISTINCT FROM NULL) NOT VALID"
+                                .formatted(table, trial, name)),
+                validation(maker, trial),
+                maker.onceLive(
+                        Kind.NOT_NULL,
+                        column.name(),
+                        "ALTER TABLE %1$s ALTER COLUMN %3$s SET NOT NULL; ALTER TABLE %1$s DROP CONSTRAINT %2$s"
+                                .formatted(table, trial, name)));
     }
 
     @Override

@@ -3,9 +3,13 @@ package io.penstock.sinks.postgres.ddl;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.dialects.postgres.connect.PostgresErrors;
+import io.penstock.model.error.PenstockException;
 import io.penstock.model.scope.Scope;
+import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.TargetSettings;
+import io.penstock.sinks.postgres.write.PostgresConstraints;
 import io.penstock.sinks.postgres.write.PostgresWriterSessions;
 import io.penstock.sinks.sql.database.BuildStep;
 import io.penstock.sinks.sql.database.FeatureSql;
@@ -15,7 +19,9 @@ import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Builds beside a running writer: indexes concurrently, and constraints first without a look at the rows. */
 public final class PostgresStepExecutor implements StepExecutor {
@@ -25,9 +31,18 @@ public final class PostgresStepExecutor implements StepExecutor {
     private static final String CONSTRAINT_IS_VALID =
             "SELECT convalidated FROM pg_constraint WHERE conrelid = to_regclass(?) AND conname = ?::text";
 
+    private static final String CONSTRAINT_TYPE =
+            "SELECT contype FROM pg_constraint WHERE conrelid = to_regclass(?) AND conname = ?::text";
+    private static final String COLUMN = """
+            SELECT attnotnull, attidentity <> '', atthasdef AND attgenerated = '' FROM pg_attribute
+            WHERE attrelid = to_regclass(?) AND attname = ?::text
+            """;
     private static final String HAS_TIME_LIMIT = """
             SELECT bool_or(reset_val <> '0') FROM pg_settings WHERE name IN ('statement_timeout', 'transaction_timeout', 'lock_timeout')
             """;
+
+    /** No such table, object, function, column or schema. */
+    private static final Set<String> MISSING = Set.of("42P01", "42704", "42883", "42703", "3F000");
 
     private final Session session;
     private final TargetSettings settings;
@@ -58,13 +73,18 @@ public final class PostgresStepExecutor implements StepExecutor {
     }
 
     @Override
+    public boolean indexesForeignKeys() {
+        return false;
+    }
+
+    @Override
     public boolean isDone(BuildStep step) throws SQLException {
         return switch (step.kind()) {
             case INDEX, UNIQUE_INDEX -> validity(INDEX_IS_VALID, step).orElse(false);
             case UNIQUE_CONSTRAINT, CHECK, FOREIGN_KEY ->
                 validity(CONSTRAINT_IS_VALID, step).isPresent();
             case VALIDATION -> validity(CONSTRAINT_IS_VALID, step).orElse(false);
-            case SETTING, LEFT_OUT -> false;
+            case NOT_NULL, SETTING, KEY, DEFAULT, OBJECT, OTHER_CONSTRAINT, LEFT_OUT -> false;
         };
     }
 
@@ -74,14 +94,19 @@ public final class PostgresStepExecutor implements StepExecutor {
         Map<String, String> wanted = new LinkedHashMap<>();
         PostgresWriterSessions.SCANNING_PLANS.forEach(plan -> wanted.put(plan, "DEFAULT"));
         // A brief wait is longer than deadlock_timeout, after which an autovacuum gives way.
-        wanted.put("lock_timeout", step.kind().isBrief() ? "'2s'" : "0");
+        wanted.put("lock_timeout", step.isOnline() ? "0" : "'2s'");
         session.set(wanted);
     }
 
     /** An index that needs our settings is built in a transaction behind a pooler. That holds up our writes, but no reader. */
     @Override
     public void execute(BuildStep step) throws SQLException {
-        if (step.kind() != BuildStep.Kind.INDEX && step.kind() != BuildStep.Kind.UNIQUE_INDEX) {
+        if (step.kind() == BuildStep.Kind.FOREIGN_KEY
+                && !session.text("SHOW session_replication_role").equals("replica")) {
+            // It would act on our writes, which would stop the job.
+            throw new SQLException(
+                    "the role may not set session_replication_role", PostgresErrors.INSUFFICIENT_PRIVILEGE);
+        } else if (!step.kind().isIndex() || !step.isOnline()) {
             session.execute(step.sql());
         } else if (session.isPooled() && (step.sql().contains("'") || session.holds(HAS_TIME_LIMIT))) {
             session.execute(step.sql().replaceFirst(" CONCURRENTLY ", " "));
@@ -91,16 +116,77 @@ public final class PostgresStepExecutor implements StepExecutor {
     }
 
     @Override
-    public void undo(BuildStep step) throws SQLException {
-        if (step.kind() == BuildStep.Kind.VALIDATION
-                && !validity(CONSTRAINT_IS_VALID, step).orElse(true)) {
+    public void undo(BuildStep.Kind kind, TableName table, String name) throws SQLException {
+        boolean isTrial = kind == BuildStep.Kind.NOT_NULL;
+        String constraint = isTrial ? PostgresConstraints.NOT_NULL_TRIAL : name;
+        if (kind.isIndex() && !validity(INDEX_IS_VALID, table, name).orElse(true)) {
+            executeConcurrently("DROP INDEX CONCURRENTLY " + PostgresSql.quote(new TableName(table.schema(), name)));
+        } else if ((isTrial || kind == BuildStep.Kind.CHECK || kind == BuildStep.Kind.FOREIGN_KEY)
+                && validity(CONSTRAINT_IS_VALID, table, constraint)
+                        .filter(valid -> isTrial || !valid)
+                        .isPresent()) {
             session.set("lock_timeout", "'2s'");
             session.execute("ALTER TABLE %s DROP CONSTRAINT %s"
-                    .formatted(PostgresSql.quote(step.table()), PostgresSql.quote(step.name())));
-        } else if (!validity(INDEX_IS_VALID, step).orElse(true)) {
-            executeConcurrently("DROP INDEX CONCURRENTLY "
-                    + PostgresSql.quote(new TableName(step.table().schema(), step.name())));
+                    .formatted(PostgresSql.quote(table), PostgresSql.quote(constraint)));
         }
+    }
+
+    @Override
+    public boolean isAboutMissing(SQLException failure) {
+        return MISSING.contains(String.valueOf(failure.getSQLState()));
+    }
+
+    @Override
+    public Optional<String> dropSql(BuildStep.Kind kind, TableName table, String name) throws SQLException {
+        String relation = PostgresSql.quote(table);
+        String quoted = PostgresSql.quote(name);
+        String column = "ALTER TABLE %s ALTER COLUMN %s DROP ".formatted(relation, quoted);
+        if (kind == BuildStep.Kind.DEFAULT) {
+            return session.queryFirst(
+                            COLUMN,
+                            row -> row.getBoolean(2) ? "IDENTITY" : row.getBoolean(3) ? "DEFAULT" : "",
+                            relation,
+                            name)
+                    .filter(what -> !what.isEmpty())
+                    .map(what -> column + what);
+        } else if (kind == BuildStep.Kind.NOT_NULL) {
+            return session.queryFirst(COLUMN, row -> row.getBoolean(1), relation, name)
+                            .orElse(false)
+                    ? Optional.of(column + "NOT NULL")
+                    : dropSql(BuildStep.Kind.CHECK, table, PostgresConstraints.NOT_NULL_TRIAL);
+        }
+        Optional<String> type = session.queryFirst(CONSTRAINT_TYPE, row -> row.getString(1), relation, name)
+                .filter(letter -> !kind.isIndex() || "pu".contains(letter));
+        if (type.isPresent()) {
+            return Optional.of("ALTER TABLE %s DROP CONSTRAINT %s".formatted(relation, quoted));
+        }
+        return session.queryFirst(
+                        INDEX_IS_VALID,
+                        row -> "DROP INDEX " + PostgresSql.quote(new TableName(table.schema(), name)),
+                        relation,
+                        name)
+                .filter(any -> kind.isIndex());
+    }
+
+    /** A constraint gets the new name of its index. */
+    @Override
+    public Optional<String> renameSql(BuildStep step, String from) {
+        String name = PostgresSql.quote(step.name());
+        return Optional.of(
+                step.kind().isIndex()
+                        ? "ALTER INDEX %s RENAME TO %s"
+                                .formatted(
+                                        PostgresSql.quote(
+                                                new TableName(step.table().schema(), from)),
+                                        name)
+                        : "ALTER TABLE %s RENAME CONSTRAINT %s TO %s"
+                                .formatted(PostgresSql.quote(step.table()), PostgresSql.quote(from), name));
+    }
+
+    @Override
+    public Optional<PenstockException> obstacle(TablePlan table, String column, @Nullable Column retyped)
+            throws SQLException {
+        return new PostgresObstacles(session, table, column, retyped).find();
     }
 
     @Override
@@ -113,6 +199,10 @@ public final class PostgresStepExecutor implements StepExecutor {
     }
 
     private Optional<Boolean> validity(String sql, BuildStep step) throws SQLException {
-        return session.queryFirst(sql, row -> row.getBoolean(1), PostgresSql.quote(step.table()), step.name());
+        return validity(sql, step.table(), step.name());
+    }
+
+    private Optional<Boolean> validity(String sql, TableName table, String name) throws SQLException {
+        return session.queryFirst(sql, row -> row.getBoolean(1), PostgresSql.quote(table), name);
     }
 }

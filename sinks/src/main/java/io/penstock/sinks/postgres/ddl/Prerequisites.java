@@ -10,6 +10,7 @@ import io.penstock.model.structure.Feature;
 import io.penstock.model.structure.Need;
 import io.penstock.sinks.sql.database.BuildStep;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -20,26 +21,32 @@ import org.jspecify.annotations.Nullable;
 /** Meets the needs of indexes, defaults and checks, as far as extensions and sequences can. Code is never copied. */
 final class Prerequisites {
     private final Session session;
-    /** The names of those that are created with the tables. */
-    private final Set<String> ofColumns;
+    /** The names of those that are created with the tables, and the ids of those that are features. */
+    private final Set<String> expected;
 
     private @Nullable Set<String> present;
 
     Prerequisites(Session session, Scope scope) {
         this.session = session;
-        this.ofColumns = scope.tables().stream()
+        this.expected = scope.tables().stream()
                 .flatMap(table ->
                         table.output().columns().stream().flatMap(column -> table.typeDefinitions(column).stream()))
                 .filter(definition -> definition.createSql() != null)
                 .flatMap(definition -> Stream.of(definition.name(), definition.name() + "[]"))
-                .collect(Collectors.toSet());
+                .collect(Collectors.toCollection(HashSet::new));
+    }
+
+    void expect(String id) {
+        expected.add(id);
     }
 
     /** The feature's steps after those that it needs first; or why it is left out. */
     List<BuildStep> before(BuildStep.Maker maker, Feature feature, List<BuildStep> steps) throws SQLException {
         Set<String> statements = new LinkedHashSet<>();
         for (Need need : feature.needs()) {
-            if (ofColumns.contains(need.name()) || present().contains(need.kind() + " " + need.name())) {
+            if (expected.contains(need.name())
+                    || expected.contains(need.id())
+                    || present().contains(need.id())) {
                 continue;
             }
             String extension = need.extension();

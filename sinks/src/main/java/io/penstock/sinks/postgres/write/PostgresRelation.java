@@ -115,7 +115,8 @@ public final class PostgresRelation implements Relation {
                 plan,
                 found ? context.group(2) : null,
                 found ? inserted.get(Integer.parseInt(context.group(1)) - 1) : null,
-                PostgresErrors.describe(cause));
+                PostgresErrors.describe(cause),
+                PostgresConstraints.brokenBy(table, cause));
     }
 
     /** One statement for all patches: a last parameter says, a character to a column, which cells each row lacks. */

@@ -14,7 +14,7 @@ import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetAudit;
 import io.penstock.sinks.engine.Translation;
 import io.penstock.sinks.sql.database.TargetDatabase;
-import io.penstock.sinks.sql.index.PendingStepsTable;
+import io.penstock.sinks.sql.ledger.Ledger;
 import io.penstock.sinks.sql.stamp.TableStamps;
 import io.penstock.sinks.sql.table.TargetRefusals;
 import java.util.Collection;
@@ -53,7 +53,7 @@ public final class SqlTargetAudit implements TargetAudit {
 
     @Override
     public BuildStatus building() {
-        return session.call("read what is left to build", new PendingStepsTable(reader)::status);
+        return session.call("read what is left to build", new Ledger(reader)::status);
     }
 
     @Override

@@ -1,68 +1,114 @@
 package io.penstock.sinks.sql.database;
 
+import static java.util.Objects.requireNonNull;
+
 import io.penstock.model.structure.Feature;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One statement that gives a created table something of its source's, or the record of something that it does not get.
+ * One statement that gives a target something of its source's structure, or the record of something that it does not get.
  *
- * @param table by its name on the target
- * @param what for people. The steps that share it stand or fall together
- * @param name of the index or constraint on the target
- * @param atOnce whether it runs on the empty table, rather than once the rows are live
+ * @param table by its name on the target; {@link #NO_TABLE} for what belongs to none
+ * @param what for people
+ * @param name on the target: of the index or constraint, or of the column that gets a default or a NOT NULL
+ * @param sql for the engine's {@link StepExecutor}, which may complete it from the table as it is then
+ * @param statements null unless it is of an object that comes with its own
  * @param refutation a query that gives a row if the step must be left out
- * @param reason why it is left out, or is being tried again
+ * @param reason why it is left out
  */
 public record BuildStep(
-        long tableId,
         TableName table,
         String what,
         Kind kind,
         String name,
         String sql,
-        boolean atOnce,
+        Feature.Timing timing,
+        Feature.@Nullable Statements statements,
         @Nullable String refutation,
         @Nullable String reason) {
+    public static final TableName NO_TABLE = new TableName("", "");
 
     /** The names are stored. */
     public enum Kind {
-        /** Leaves nothing to look for, so it is either atomic or harmless to repeat. */
+        /** Readies the target for a later step. It is harmless to repeat, and is never taken back. */
         SETTING,
+        /** Gives the index of the table's key the source's name and form. */
+        KEY,
         INDEX,
         UNIQUE_INDEX,
+        /** Of an index that an earlier step has built. */
         UNIQUE_CONSTRAINT,
         CHECK,
         FOREIGN_KEY,
-        /** Of a constraint that was added without a look at the rows. */
+        DEFAULT,
+        NOT_NULL,
+        /** Of a constraint that an earlier step has added without a look at the rows. */
         VALIDATION,
+        /** Comes with its own statements, as does the next. */
+        OBJECT,
+        OTHER_CONSTRAINT,
         LEFT_OUT;
+
+        /** Whether it makes the very thing that its feature is. */
+        public boolean isMain() {
+            return this != SETTING && this != UNIQUE_CONSTRAINT && this != VALIDATION && this != LEFT_OUT;
+        }
+
+        public boolean isIndex() {
+            return this == INDEX || this == UNIQUE_INDEX;
+        }
+
+        /** Whether its name is that of a column. */
+        public boolean isOfColumn() {
+            return this == DEFAULT || this == NOT_NULL;
+        }
+
+        public boolean isWorded() {
+            return this == OBJECT || this == OTHER_CONSTRAINT;
+        }
 
         /** Whether rows from different moments could break it. Foreign keys do not act on our writes. */
         public boolean needsStaging() {
-            return this == UNIQUE_INDEX || this == CHECK;
+            return this == UNIQUE_INDEX || this == CHECK || this == OTHER_CONSTRAINT;
         }
 
-        /** Whether it locks writers out for a moment, rather than working beside them for long. */
-        public boolean isBrief() {
-            return this == UNIQUE_CONSTRAINT || this == CHECK || this == FOREIGN_KEY;
+        public boolean refusesRows() {
+            return needsStaging() || this == NOT_NULL;
         }
     }
 
-    /** Makes the steps for one feature of one table. */
-    public record Maker(TablePlan plan, TableName table, String label) {
+    /**
+     * Makes the steps for one feature.
+     *
+     * @param owner null if it belongs to no table
+     */
+    public record Maker(@Nullable TablePlan owner, TableName table, String label) {
+        /** For a feature of a table. */
+        public TablePlan plan() {
+            return requireNonNull(owner);
+        }
+
         public BuildStep onceLive(Kind kind, String name, String sql) {
-            return step(kind, name, sql, false, null);
+            return new BuildStep(table, what(), kind, name, sql, Feature.Timing.ONCE_LIVE, null, null, null);
         }
 
         public BuildStep atOnce(Kind kind, String name, String sql) {
-            return step(kind, name, sql, true, null);
+            return new BuildStep(table, what(), kind, name, sql, Feature.Timing.WITH_TABLES, null, null, null);
+        }
+
+        public BuildStep worded(Feature.Timing timing, Feature.Statements sql) {
+            String constraint = sql.constraint();
+            return constraint == null
+                    ? new BuildStep(table, what(), Kind.OBJECT, "", sql.create(), timing, sql, null, null)
+                    : new BuildStep(
+                            table, what(), Kind.OTHER_CONSTRAINT, constraint, sql.create(), timing, sql, null, null);
         }
 
         /** The reason follows the word "because". */
         public BuildStep leftOut(String reason) {
-            return step(Kind.LEFT_OUT, "", "", false, reason);
+            return new BuildStep(table, what(), Kind.LEFT_OUT, "", "", Feature.Timing.ONCE_LIVE, null, null, reason);
         }
 
         public BuildStep leftOut(Feature.Other other) {
@@ -70,23 +116,29 @@ public record BuildStep(
         }
 
         public Maker labelled(String other) {
-            return new Maker(plan, table, other);
+            return new Maker(owner, table, other);
         }
 
-        private BuildStep step(Kind kind, String name, String sql, boolean atOnce, @Nullable String reason) {
-            return new BuildStep(plan.id(), table, label + " of " + plan.name(), kind, name, sql, atOnce, null, reason);
+        private String what() {
+            return owner == null ? label : label + " of " + owner.name();
         }
     }
 
     public BuildStep refutedBy(String query) {
-        return new BuildStep(tableId, table, what, kind, name, sql, atOnce, query, reason);
+        return new BuildStep(table, what, kind, name, sql, timing, statements, query, reason);
+    }
+
+    /** Another statement about the same thing, which is taken whatever the target has. */
+    public BuildStep amendment(String otherSql) {
+        return new BuildStep(table, what, Kind.SETTING, "", otherSql, timing, null, null, null);
     }
 
     public boolean isPending() {
         return kind != Kind.LEFT_OUT;
     }
 
-    public String withReason() {
-        return what + ", because " + reason;
+    /** Whether the job's writes go on beside it. */
+    public boolean isOnline() {
+        return timing == Feature.Timing.ONCE_LIVE && (kind.isIndex() || kind == Kind.VALIDATION);
     }
 }

@@ -1,10 +1,12 @@
 package io.penstock.sinks.sql.database;
 
 import io.penstock.model.structure.Feature;
+import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 
 /** Words the features of a scope's tables as one engine's statements, or says why it cannot. It changes nothing. */
 public interface FeatureSql {
@@ -20,15 +22,35 @@ public interface FeatureSql {
 
     String quote(TableName table);
 
-    boolean exists(TablePlan table) throws SQLException;
+    /** What the target's own tables have, by the plans' ids. One that is missing has no entry. */
+    Map<Long, List<Feature>> present(List<TablePlan> tables) throws SQLException;
 
     Translator translator();
 
-    /** The one feature that may be of another dialect. A unique index must never be stricter than the source's. */
+    /** Says that the feature with this id is built too, and so meets the needs of those that are worded after it. */
+    default void expect(String id) {}
+
+    /** It may be of another dialect. A unique index must never be stricter than the source's. */
     List<BuildStep> index(BuildStep.Maker maker, Feature.Index index) throws SQLException;
 
-    /** All of one table's. */
-    List<BuildStep> defaults(BuildStep.Maker maker, List<Feature.Default> defaults) throws SQLException;
+    /**
+     * Turns the index that a created table has on its key into the source's, which is of this dialect. There is no step if it is that
+     * already.
+     */
+    List<BuildStep> key(BuildStep.Maker maker, Feature.Index wanted, Feature.Index present) throws SQLException;
+
+    List<BuildStep> columnDefault(BuildStep.Maker maker, Feature.Default value) throws SQLException;
+
+    /** There is no step for a column that must take NULL here. It may be of another dialect. */
+    List<BuildStep> notNull(BuildStep.Maker maker, Column column) throws SQLException;
+
+    /** Any feature that has no method of its own here. */
+    default List<BuildStep> other(BuildStep.Maker maker, Feature feature) throws SQLException {
+        return List.of(
+                feature instanceof Feature.Worded worded
+                        ? maker.worded(worded.timing(), worded.sql())
+                        : maker.leftOut("Penstock cannot create it"));
+    }
 
     List<BuildStep> check(BuildStep.Maker maker, Feature.Check check) throws SQLException;
 

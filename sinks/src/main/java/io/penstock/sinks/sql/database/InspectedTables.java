@@ -1,5 +1,6 @@
 package io.penstock.sinks.sql.database;
 
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.sql.table.InspectedTable;
 import java.sql.SQLException;
@@ -25,6 +26,15 @@ public final class InspectedTables {
     public InspectedTable get(TablePlan plan) throws SQLException {
         InspectedTable known = byId.get(plan.id());
         return known != null && areAlike(known.plan(), plan) ? known : readAgain(plan);
+    }
+
+    /** For a table that has been altered, by its name at the source. */
+    public void forget(TableName table) {
+        byId.values().removeIf(known -> known.plan().name().equals(table));
+    }
+
+    public void forgetAll() {
+        byId.clear();
     }
 
     public InspectedTable readAgain(TablePlan plan) throws SQLException {

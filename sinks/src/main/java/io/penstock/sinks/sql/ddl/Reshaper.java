@@ -12,11 +12,13 @@ import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TypeDefinition;
+import io.penstock.sinks.sql.database.BriefLocks;
 import io.penstock.sinks.sql.database.HeldRows;
 import io.penstock.sinks.sql.database.InspectedTables;
 import io.penstock.sinks.sql.database.SideTables;
 import io.penstock.sinks.sql.database.TargetDatabase;
 import io.penstock.sinks.sql.stamp.TableStamps;
+import io.penstock.sinks.sql.structure.Clearance;
 import io.penstock.sinks.sql.table.InspectedTable;
 import io.penstock.sinks.sql.table.SidePart;
 import java.sql.SQLException;
@@ -165,9 +167,11 @@ public final class Reshaper {
                 move.requireRoom(database);
                 boolean isDue = move.isDue(database);
                 stamps.keepThroughMove(move.former(), isDue ? move.from() : move.to(), move.table(), () -> {
-                    if (isDue) {
-                        database.alterer().renameTable(move.from(), move.to());
-                    }
+                    new Clearance(database).renameTable(move.former(), move.table(), () -> {
+                        if (isDue) {
+                            database.alterer().renameTable(move.from(), move.to());
+                        }
+                    });
                     sides.rename(move.former(), move.table().name());
                 });
                 return store(epoch, before, before.moving(move.former(), move.table()));

@@ -10,6 +10,7 @@ import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.sql.database.TableAlterer;
 import io.penstock.sinks.sql.database.TargetDatabase;
+import io.penstock.sinks.sql.structure.Clearance;
 import io.penstock.sinks.sql.table.TargetRefusals;
 import java.sql.SQLException;
 import java.util.List;
@@ -92,7 +93,8 @@ final class TableRefit {
                                     .map(names -> "the column %s to %s".formatted(names.getKey(), names.getValue()))
                                     .collect(joining(" and ")));
             noteChange();
-            alterer.renameColumns(database.nameOf(plan), renames);
+            new Clearance(database)
+                    .renameColumns(plan, renames, () -> alterer.renameColumns(database.nameOf(plan), renames));
         }
     }
 
@@ -127,7 +129,10 @@ final class TableRefit {
             if (plan.output().keyColumns().contains(source)) {
                 empty();
             }
-            alterer.reset(plan, source, target);
+            new Clearance(database).retype(plan, source, () -> {
+                alterer.reset(plan, source, target);
+                return true;
+            });
         }
     }
 
@@ -155,11 +160,12 @@ final class TableRefit {
         }
         refusal.throwFirstProblem();
         noteChange();
-        return alterer.convert(plan, source, target);
+        return new Clearance(database).retype(plan, source, () -> alterer.convert(plan, source, target));
     }
 
     private void replaceKey() throws SQLException {
         beforeChange("give it the source's key");
+        new Clearance(database).releaseKey(plan);
         if (!alterer.replaceKey(plan)) {
             empty();
             if (!alterer.replaceKey(plan)) {
@@ -170,7 +176,11 @@ final class TableRefit {
 
     private void letGo(Column gone) throws SQLException {
         if (database.onDrop() == OnDrop.DROP) {
-            alter("drop the column " + gone.name(), "DROP COLUMN " + quote(gone.name()));
+            new Clearance(database)
+                    .dropColumn(
+                            plan,
+                            gone.name(),
+                            () -> alter("drop the column " + gone.name(), "DROP COLUMN " + quote(gone.name())));
         } else if (!gone.nullable()) {
             allowNull(gone);
         }

@@ -14,8 +14,9 @@ import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.sql.database.HeldRows;
 import io.penstock.sinks.sql.database.TargetDatabase;
-import io.penstock.sinks.sql.index.BuildLifecycle;
 import io.penstock.sinks.sql.stamp.TableStamps;
+import io.penstock.sinks.sql.structure.BuildLifecycle;
+import io.penstock.sinks.sql.structure.Clearance;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
@@ -96,13 +97,9 @@ public final class TableRoster {
         List<String> statements = database.plan(newcomers, true, findings);
         findings.throwFirstProblem();
         HeldRows.requireAgreed(database, newcomers);
-        new BuildLifecycle(database)
-                .createTables(
-                        scope.wanted().only(table -> newcomers.has(table.id()) || exists(table)),
-                        blueprint,
-                        statements);
+        new BuildLifecycle(database).createTables(scope.wanted(), newcomers.tables(), blueprint, statements);
         database.commit(Set.of());
-        new BuildLifecycle(database).takeEarlySteps();
+        new BuildLifecycle(database).takeEarlySteps(scope.wanted(), newcomers.tables(), blueprint);
         return newcomers.tables();
     }
 
@@ -115,11 +112,11 @@ public final class TableRoster {
 
         if (!departed.isEmpty() && database.onDrop() == OnDrop.DROP) {
             // Together, since they may refer to each other.
-            database.session()
-                    .execute("DROP TABLE "
-                            + departed.stream()
-                                    .map(table -> database.plain().quote(placeOf(stored, table)))
-                                    .collect(joining(", ")));
+            String names = departed.stream()
+                    .map(table -> database.plain().quote(placeOf(stored, table)))
+                    .collect(joining(", "));
+            new Clearance(database)
+                    .dropTables(departed, () -> database.session().execute("DROP TABLE " + names));
         }
     }
 

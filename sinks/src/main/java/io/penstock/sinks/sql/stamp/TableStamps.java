@@ -11,7 +11,7 @@ import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.sql.database.SideTables;
 import io.penstock.sinks.sql.database.TableStorage;
 import io.penstock.sinks.sql.database.TargetDatabase;
-import io.penstock.sinks.sql.index.PendingStepsTable;
+import io.penstock.sinks.sql.ledger.Ledger;
 import io.penstock.sinks.sql.table.SidePart;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -106,13 +106,29 @@ public final class TableStamps {
     /** Our own DDL can give a table new storage, which must not hide what happened to it before. */
     public void keepThrough(TablePlan table, Session.Step ddl) throws SQLException {
         StampTable.Entry entry = stored.read(table.name()).orElse(null);
-        TableName home = homeOf(table, entry);
+        keepThrough(table.name(), homeOf(table, entry), entry, ddl);
+    }
+
+    /** The same, for a table that need have no plan, and gets no stamp if it has none. It has these names at the source and here. */
+    public void keepThrough(TableName source, TableName onTarget, Session.Step ddl) throws SQLException {
+        StampTable.Entry entry = stored.read(source)
+                .filter(found -> found.onTarget().equals(onTarget))
+                .orElse(null);
+        if (entry == null) {
+            ddl.run();
+        } else {
+            keepThrough(source, onTarget, entry, ddl);
+        }
+    }
+
+    private void keepThrough(TableName source, TableName home, StampTable.@Nullable Entry entry, Session.Step ddl)
+            throws SQLException {
         if (entry != null && isEmptied(entry, stampsOf(List.of(home)).get(home))) {
-            stored.setStamp(table.name(), LOST);
+            stored.setStamp(source, LOST);
             ddl.run();
         } else {
             ddl.run();
-            write(table.name(), home, stampsOf(List.of(home)).getOrDefault(home, LOST));
+            write(source, home, stampsOf(List.of(home)).getOrDefault(home, LOST));
         }
     }
 
@@ -266,7 +282,7 @@ public final class TableStamps {
             return Map.of();
         }
         boolean building = !storage.showsTruncation()
-                && !new PendingStepsTable(database).status().pending().isEmpty();
+                && !new Ledger(database).status().pending().isEmpty();
         return storage.stamps(tables, building);
     }
 

@@ -10,6 +10,7 @@ import io.penstock.model.table.PortableType.Family;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.Progress;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,26 @@ public final class TargetRefusals {
                 ErrorCode.MISSING_GRANT,
                 "Cannot %s in the target's table %s: %s. Do it yourself, and run again."
                         .formatted(change, plan.targetName(), evidence));
+    }
+
+    /**
+     * For objects of the user's, which are never dropped.
+     *
+     * @param retyped the source's column; null if the target's is to be dropped
+     */
+    public static PenstockException inTheWay(
+            TablePlan plan, String column, @Nullable Column retyped, List<String> objects, String sql) {
+        return PenstockException.fixable(
+                ErrorCode.TARGET_SHAPE,
+                "Cannot %s in the target's table %s: %s %s in the way, and Penstock drops only what it has built. Start the job again afterwards."
+                        .formatted(
+                                retyped == null
+                                        ? "drop the column " + column
+                                        : "give the column %s the source's type (%s)".formatted(column, retyped.type()),
+                                plan.targetName(),
+                                String.join(" and ", objects),
+                                objects.size() == 1 ? "is" : "are"),
+                sql);
     }
 
     public static PenstockException unsuitableColumn(TablePlan plan, Column source, String is, String needed) {
@@ -149,12 +170,18 @@ public final class TargetRefusals {
     }
 
     /** Either of the column and the row may be unknown. */
-    public static PenstockException rejected(TablePlan plan, @Nullable String column, @Nullable Row row, String error) {
+    public static PenstockException rejected(
+            TablePlan plan,
+            @Nullable String column,
+            @Nullable Row row,
+            String error,
+            @Nullable BrokenConstraint broken) {
         String what = (column == null ? "" : "the column %s of ".formatted(column))
                 + (row == null ? "a row" : plan.describe(row));
         return new PenstockException(
                 ErrorCode.TARGET_REJECTED,
                 "Cannot write %s to the target's table %s: %s. Change that table or its types so that they take the source's rows, and start the job if it has stopped. Or correct the row at the source, and run with `--recopy %s`."
-                        .formatted(what, plan.targetName(), error, plan.name()));
+                        .formatted(what, plan.targetName(), error, plan.name()),
+                broken);
     }
 }

@@ -21,10 +21,10 @@ import io.penstock.sinks.sql.database.SideTables;
 import io.penstock.sinks.sql.database.TargetDatabase;
 import io.penstock.sinks.sql.database.WriterNames;
 import io.penstock.sinks.sql.ddl.Reshaper;
-import io.penstock.sinks.sql.index.BackgroundBuild;
-import io.penstock.sinks.sql.index.BuildLifecycle;
 import io.penstock.sinks.sql.stamp.LossWatch;
 import io.penstock.sinks.sql.stamp.TableStamps;
+import io.penstock.sinks.sql.structure.StructureFollower;
+import io.penstock.sinks.sql.table.BrokenConstraint;
 import io.penstock.sinks.sql.table.InspectedTable;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -34,13 +34,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** Writes a scope's tables and its progress row, in one transaction at a time. */
 public final class SqlTargetSession implements TargetSession {
     private static final Duration REPAIR_LOOK_INTERVAL = Duration.ofMillis(900);
 
-    private final Supplier<TargetDatabase> databases;
     private final TargetDatabase database;
     private final Session session;
     private final TargetDatabase.Presence presence;
@@ -54,6 +52,7 @@ public final class SqlTargetSession implements TargetSession {
     private final TableLayers layers;
     private final AlteredAhead ahead;
     private final LossWatch losses;
+    private final StructureFollower structure;
     private final AuditTable audit;
     private final JournalTable journal;
     private final ChangeRecorder recorder;
@@ -62,7 +61,7 @@ public final class SqlTargetSession implements TargetSession {
     private long logEpoch;
     private boolean hasFollowed;
     private boolean hasBeenLive;
-    private @Nullable BackgroundBuild build;
+
     private Deadline nextRepairLook = Deadline.after(Duration.ZERO);
     private volatile long repairsMarked;
 
@@ -74,7 +73,6 @@ public final class SqlTargetSession implements TargetSession {
     /** The supplier gives further connections, for merges and for building indexes. */
     public SqlTargetSession(Supplier<TargetDatabase> databases, TargetDatabase database, Scope scope, String lineage)
             throws SQLException {
-        this.databases = databases;
         this.database = database;
         this.session = database.session();
         this.scope = scope;
@@ -87,6 +85,7 @@ public final class SqlTargetSession implements TargetSession {
         this.journal = new JournalTable(database);
         this.loader = new CopyLoader(database, stamps, tables, sides, lineage);
         this.losses = new LossWatch(database, stamps, lineage);
+        this.structure = new StructureFollower(databases, database, tables, sides, lineage);
         this.reshaper = new Reshaper(database, stamps, tables, sides, lineage, this::stopBuilding);
         this.copies = new CopyMerges(databases, database, tables, sides, stamps, lineage);
         this.ahead = new AlteredAhead(database, tables);
@@ -103,16 +102,21 @@ public final class SqlTargetSession implements TargetSession {
 
     @Override
     public long load(Map<TablePlan, List<Row>> rows) {
-        return session.call("load copied rows", () -> loader.load(rows));
+        return liftingConstraints(() -> session.call("load copied rows", () -> loader.load(rows)));
     }
 
     @Override
     public long replace(Set<TablePlan> whole, Supplier<Map<TablePlan, List<Row>>> batches) {
-        return session.call("load copied rows", () -> loader.replace(whole, batches));
+        return liftingConstraints(() -> session.call("load copied rows", () -> loader.replace(whole, batches)));
     }
 
     @Override
-    public List<RowKey> apply(TablePlan plan, TableChanges unfitted, boolean exact) {
+    public List<RowKey> apply(TablePlan plan, TableChanges changes, boolean exact) {
+        structure.beginWriting();
+        return liftingConstraints(() -> write(plan, changes, exact));
+    }
+
+    private List<RowKey> write(TablePlan plan, TableChanges unfitted, boolean exact) {
         if (ahead.has(plan)) {
             throw outdate(plan);
         }
@@ -154,6 +158,16 @@ public final class SqlTargetSession implements TargetSession {
     }
 
     @Override
+    public void restructure(long epoch, Blueprint blueprint) {
+        session.run("follow a change to the source's structure", () -> structure.follow(epoch, scope, blueprint));
+    }
+
+    @Override
+    public void build(long epoch) {
+        session.run("prepare to build indexes", () -> structure.build(epoch, scope));
+    }
+
+    @Override
     public void addCopied(TablePlan table, List<Row> rows) {
         List<RowKey> keys = table.output().key().isEmpty()
                 ? List.of()
@@ -164,7 +178,11 @@ public final class SqlTargetSession implements TargetSession {
 
     @Override
     public Phase commit(long epoch, Advance advance) {
-        awaitTurn();
+        return liftingConstraints(() -> mergeAndCommit(epoch, advance));
+    }
+
+    private Phase mergeAndCommit(long epoch, Advance advance) {
+        structure.beginWriting();
         ahead.unexplainedAt(advance.position()).ifPresent(table -> {
             throw outdate(table);
         });
@@ -191,14 +209,7 @@ public final class SqlTargetSession implements TargetSession {
             }
             return reached;
         });
-        if (phase == Phase.LIVE && !hasBeenLive) {
-            hasBeenLive = true;
-            if (session.call(
-                    "prepare to build indexes",
-                    () -> new BuildLifecycle(database).prepareForLateSteps(scope, tables, sides))) {
-                build = new BackgroundBuild(databases, lineage, epoch);
-            }
-        }
+        hasBeenLive |= phase == Phase.LIVE;
         return phase;
     }
 
@@ -227,7 +238,7 @@ public final class SqlTargetSession implements TargetSession {
     @Override
     public void watchTables(long epoch) {
         if (losses.isDue() || nextRepairLook.hasPassed()) {
-            awaitTurn();
+            structure.beginWriting();
             session.run("inspect the tables", () -> {
                 database.progress().hold(lineage, epoch);
                 lookIfDue(epoch);
@@ -247,9 +258,7 @@ public final class SqlTargetSession implements TargetSession {
         losses.close();
         session.close();
         presence.close();
-        if (build != null) {
-            build.close();
-        }
+        structure.close();
     }
 
     private void prepareToReshape(Scope reshaped) throws SQLException {
@@ -261,7 +270,7 @@ public final class SqlTargetSession implements TargetSession {
         if (!reshaped.families().isEmpty()) {
             journal.createIfMissing();
         }
-        awaitTurn();
+        structure.beginWriting();
     }
 
     private void follow(long epoch, Scope reshaped, List<TablePlan> begun) throws SQLException {
@@ -285,6 +294,9 @@ public final class SqlTargetSession implements TargetSession {
         logEpoch = epoch;
         losses.hasten();
         scope = reshaped;
+        if (reshaped.isWhole() || !begun.isEmpty()) {
+            structure.afterReshape(epoch, reshaped);
+        }
     }
 
     private void merge() throws SQLException {
@@ -323,7 +335,7 @@ public final class SqlTargetSession implements TargetSession {
     /** A repair takes the row too, and so never comes between a delete and its insert. */
     private void holdProgress() throws SQLException {
         if (!holdsProgress) {
-            awaitTurn();
+            structure.beginWriting();
             database.progress().hold(lineage, logEpoch);
             holdsProgress = true;
         }
@@ -367,16 +379,21 @@ public final class SqlTargetSession implements TargetSession {
     /** It goes on at the next live commit. */
     private void stopBuilding() {
         hasBeenLive = false;
-        if (build != null) {
-            build.close();
-            build = null;
-        }
-        session.run("stop building indexes", () -> database.endWriters(WriterNames.ofBuild(lineage)));
+        session.run("stop building indexes", structure::stop);
     }
 
-    private void awaitTurn() {
-        if (build != null) {
-            build.beginWriting();
+    private <T> T liftingConstraints(Supplier<T> writes) {
+        try {
+            return writes.get();
+        } catch (PenstockException failure) {
+            if (!(failure.getCause() instanceof BrokenConstraint broken) || !scope.has(broken.table())) {
+                throw failure;
+            }
+            throw session.call("inspect the constraints", () -> {
+                session.connection().rollback();
+                stamps.afterRollback();
+                return structure.afterRejection(scope.table(broken.table()), broken, failure);
+            });
         }
     }
 
@@ -386,8 +403,6 @@ public final class SqlTargetSession implements TargetSession {
         database.commit(written);
         written.clear();
         holdsProgress = false;
-        if (build != null) {
-            build.endWriting();
-        }
+        structure.endWriting();
     }
 }

@@ -56,7 +56,7 @@ public interface SourceAdmin extends AutoCloseable {
         return Optional.empty();
     }
 
-    /** The indexes, defaults and constraints of the tables, by their ids. */
+    /** As a {@link io.penstock.model.structure.Blueprint} has them. They are what the catalog shows now, whatever the plans say. */
     Map<Long, List<Feature>> features(List<TablePlan> tables);
 
     LinkCatalog links();

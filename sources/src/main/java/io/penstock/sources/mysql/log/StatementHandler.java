@@ -36,6 +36,9 @@ final class StatementHandler {
 
     /** Returns whether a plan or the cascades may have changed. */
     boolean handle(QueryEvent query, LoggedStatement statement, LogReader.Listener listener) {
+        if (captured.mayBeRestructuredBy(statement)) {
+            listener.restructure();
+        }
         statement
                 .dataChange()
                 .ifPresent(change -> session.run(

@@ -48,6 +48,7 @@ final class CatalogWatch {
     private final Scope scope;
     private final String publication;
     private final ColumnTracker columns = new ColumnTracker();
+    private final StructureWatch structure;
     private SortedMap<Subject, String> facts;
     private String notes = "";
     private Visibility lastLook;
@@ -58,6 +59,7 @@ final class CatalogWatch {
     CatalogWatch(Session session, Scope scope, Publication publication, String notes) throws SQLException {
         this.session = session;
         this.scope = scope;
+        this.structure = new StructureWatch(session);
         this.publication = publication.name();
         this.facts = CatalogFacts.parse(notes, scope);
         noteFacts();
@@ -67,6 +69,10 @@ final class CatalogWatch {
 
     String notes() {
         return notes;
+    }
+
+    StructureWatch structure() {
+        return structure;
     }
 
     ColumnTracker columns() {
@@ -83,6 +89,7 @@ final class CatalogWatch {
                                 .formatted(session.endpoint()));
             }
         }
+        structure.lookIfDue(lastLook);
     }
 
     /** Returns false, with nothing taken in, if DDL has come between its queries. */
@@ -104,6 +111,7 @@ final class CatalogWatch {
         }
         facts = reading.takeIn();
         noteFacts();
+        structure.look(lastLook);
         return true;
     }
 
@@ -173,6 +181,7 @@ final class CatalogWatch {
             checkAfter(xid, commitLsn);
         }
         return tableOf(relation).map(table -> {
+            session.run("read the catalog", () -> structure.lookAfter(xid, commitLsn, lastLook));
             Relation today = session.call("read the catalog", () -> asToday(table, relation));
             if (RelationLayout.hasUnknownColumns(columns.of(table).plan(), today)) {
                 // They are new, or have been dropped again.

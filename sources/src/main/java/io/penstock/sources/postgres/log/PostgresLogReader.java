@@ -150,6 +150,11 @@ public final class PostgresLogReader implements LogReader, ReplicationStream.Rec
     }
 
     @Override
+    public boolean hasSeenNewStructure() {
+        return catalog.structure().takeChange();
+    }
+
+    @Override
     public String notes() {
         return catalog.notes();
     }

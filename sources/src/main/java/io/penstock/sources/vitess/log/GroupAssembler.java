@@ -196,6 +196,9 @@ final class GroupAssembler {
     }
 
     private void define(String shard, LoggedStatement statement, LogReader.Listener listener) {
+        if (captured.mayBeRestructuredBy(statement)) {
+            listener.restructure();
+        }
         statement.truncated().map(captured::plan).ifPresent(table -> {
             // By the statement's own VGTID, since a keyspace can be split while it is read.
             if (closingVgtid == null || closingVgtid.gtids.size() > 1) {

@@ -63,6 +63,13 @@ public final class CapturedTables {
         return List.copyOf(plans.values());
     }
 
+    /** Whether it is DDL on one of the scope's tables, or on something that is no table, such as a view. */
+    public boolean mayBeRestructuredBy(LoggedStatement statement) {
+        return statement.isDefinition()
+                && !statement.object().at(0).is("TEMPORARY", "USER", "ROLE")
+                && (statement.defined().isEmpty() || !namedBy(statement).isEmpty());
+    }
+
     /** Those of the scope's tables that DDL or a TRUNCATE acts on. */
     public List<TableName> namedBy(LoggedStatement statement) {
         Stream<TableName> dropped = statement.droppedDatabase().stream()

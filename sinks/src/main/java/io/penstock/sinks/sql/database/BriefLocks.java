@@ -1,11 +1,9 @@
-package io.penstock.sinks.sql.ddl;
+package io.penstock.sinks.sql.database;
 
 import io.penstock.dialects.Session;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.time.Deadline;
-import io.penstock.sinks.sql.database.TableAlterer;
-import io.penstock.sinks.sql.database.TargetDatabase;
 import java.sql.SQLException;
 import java.time.Duration;
 import org.slf4j.Logger;
@@ -15,7 +13,7 @@ import org.slf4j.LoggerFactory;
  * Runs DDL on tables that others read. While a statement waits for a table, every later reader queues behind it. So it waits only for
  * a moment, lets go of all that it holds, and is tried again after a pause.
  */
-final class BriefLocks {
+public final class BriefLocks {
     private static final Logger LOG = LoggerFactory.getLogger(BriefLocks.class);
     private static final Duration PATIENCE = Duration.ofMinutes(15);
     private static final long FIRST_PAUSE_MILLIS = 500;
@@ -24,7 +22,7 @@ final class BriefLocks {
     private final Session session;
     private final TableAlterer alterer;
 
-    BriefLocks(TargetDatabase database) {
+    public BriefLocks(TargetDatabase database) {
         this.session = database.session();
         this.alterer = database.alterer();
     }
@@ -34,7 +32,7 @@ final class BriefLocks {
      *
      * @param what follows the word "cannot"
      */
-    <T> T run(String what, Session.Work<T> work) throws SQLException {
+    public <T> T run(String what, Session.Work<T> work) throws SQLException {
         Deadline deadline = Deadline.after(PATIENCE);
         for (long pauseMillis = FIRST_PAUSE_MILLIS; ; pauseMillis = Math.min(2 * pauseMillis, LONGEST_PAUSE_MILLIS)) {
             alterer.shortenLockWaits();

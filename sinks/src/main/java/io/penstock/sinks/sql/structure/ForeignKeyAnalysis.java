@@ -1,4 +1,4 @@
-package io.penstock.sinks.sql.index;
+package io.penstock.sinks.sql.structure;
 
 import static java.util.stream.Collectors.joining;
 

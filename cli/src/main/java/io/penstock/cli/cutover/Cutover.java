@@ -67,6 +67,7 @@ public final class Cutover {
      *
      * @param refused the kinds that stand in its way
      * @param unsynced a sentence for each table that the file asks for, and that the target does not get
+     * @param grantsToCompareCode what the source's account lacks to see all views, routines, triggers and events
      * @param savepoint null unless this run stopped the job
      * @param pause null unless it is ok
      */
@@ -75,8 +76,7 @@ public final class Cutover {
             Verifier.Report verification,
             List<Flaw> refused,
             List<String> unsynced,
-            List<SchemaDifference> schema,
-            List<Counters.Setting> counters,
+            List<SchemaDifference> schema, List<String> grantsToCompareCode, List<Counters.Setting> counters,
             List<Dangling> dangling,
             @Nullable String savepoint,
             @Nullable Pause pause) {}
@@ -236,7 +236,14 @@ public final class Cutover {
     private Report judge(Examination examination) {
         List<String> unsynced = ends.unsynced();
         List<Dangling> dangling = examination.dangling();
-        List<SchemaDifference> schema = new SchemaComparison(ends, examination.scope(), dangling).differences();
+        SchemaComparison comparison = new SchemaComparison(ends, examination.scope(), dangling);
+List<SchemaDifference> schema = comparison.differences();
+if (!schema.isEmpty() && ends.job().isRunning()) {
+ // The job may be about to build what the source has just gained.
+ ends.requireCurrent(timeout);
+ awaitBuilt();
+ schema = comparison.differences();
+}
         List<Flaw> refused = new ArrayList<>();
         if (!dangling.isEmpty()) {
             refused.add(Flaw.DANGLING);
@@ -249,9 +256,7 @@ public final class Cutover {
                 examination.rowsAreRight() && refused.isEmpty(),
                 earlier.followedBy(examination.verification()),
                 refused,
-                unsynced,
-                schema,
-                List.of(),
+                unsynced, schema, comparison.missingGrants(), List.of(),
                 dangling,
                 null,
                 null);
@@ -280,7 +285,7 @@ public final class Cutover {
                     found.verification(),
                     found.refused(),
                     found.unsynced(),
-                    found.schema(),
+                    found.schema(), found.grantsToCompareCode(),
                     counters,
                     found.dangling(),
                     savepoint,

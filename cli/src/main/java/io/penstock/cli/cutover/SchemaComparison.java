@@ -1,33 +1,40 @@
 package io.penstock.cli.cutover;
 
-import io.penstock.cli.verify.SourceAndTarget;
-import io.penstock.dialects.plain.Counter;
-import io.penstock.model.scope.Scope;
-import io.penstock.model.structure.SchemaDifference;
+import java.util.HashMap;
+import java.util.Map;
 import io.penstock.model.table.TablePlan;
-import java.util.ArrayList;
+import io.penstock.model.scope.Scope;
+import io.penstock.cli.verify.SourceAndTarget;
 import java.util.List;
-
-/** Finds the objects and counters that the source has and the target lacks. */
+import java.util.ArrayList;
+import io.penstock.model.structure.SchemaDifference;
+import io.penstock.model.structure.Feature;
+import io.penstock.model.table.TableName;
+/** Compares the two schemas by their own catalogs. What only the target has is no difference. */
 record SchemaComparison(SourceAndTarget ends, Scope scope, List<Dangling> dangling) {
     List<SchemaDifference> differences() {
-        List<SchemaDifference> found = new ArrayList<>(new ObjectComparison(ends, scope)
-                .differences((table, columns) -> dangling.stream()
-                        .anyMatch(rows -> rows.table().equals(table.toString())
-                                && rows.columns().equals(columns))));
-        for (TablePlan table : scope.tables()) {
-            List<Counter.Use> there =
-                    ends.target().plain().counters(ends.target().nameOf(table.name(), table));
-            ends.source().counters(table.name()).stream()
-                    .map(Counter.Use::column)
-                    .distinct()
-                    .filter(table.output().columnNames()::contains)
-                    .filter(column ->
-                            there.stream().noneMatch(use -> use.column().equalsIgnoreCase(column)))
-                    .forEach(column -> found.add(new SchemaDifference(
-                            "%s.%s has no sequence or AUTO_INCREMENT on the target.".formatted(table.name(), column),
-                            null)));
+        if (scope.tables().isEmpty()) {
+            return List.of();
         }
+        List<SchemaDifference> found = new ArrayList<>(new ObjectComparison(ends, scope).differences(this::isBroken));
+        Map<Long, List<Feature>> wanted = new HashMap<>(ends.features(scope));
+        for (TablePlan table : scope.tables()) {
+            wanted.computeIfPresent(table.id(), (id, features) -> features.stream()
+                    .filter(feature -> !(feature instanceof Feature.ForeignKey) || !isBroken(table.name(), feature.columns()))
+                    .toList());
+        }
+        found.addAll(ends.target().lacks(scope, wanted, ends.source().product()));
         return found;
+    }
+
+    /** The statements that would let the source's account see all that is to be compared. */
+    List<String> missingGrants() {
+        return ends.source().grantsToSeeObjects(scope.tables().stream().map(TablePlan::name).toList());
+    }
+
+    /** The target could not have such a foreign key, so its rows are reported in its place. */
+    private boolean isBroken(TableName table, List<String> columns) {
+        return dangling.stream()
+                .anyMatch(rows -> rows.table().equals(table.toString()) && rows.columns().toString().equalsIgnoreCase(columns.toString()));
     }
 }

@@ -1,5 +1,7 @@
 package io.penstock.cli.verify;
 
+import java.util.Map;
+import io.penstock.model.structure.Feature;
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.job.engines.Engines;
 import io.penstock.job.guard.TargetGuard;
@@ -80,7 +82,12 @@ public final class SourceAndTarget implements AutoCloseable {
         return scope;
     }
 
-    /** A sentence for each table that the file asks for, and that the target does not get. */
+    /** By table, as the source's catalog has them now. */
+public Map<Long, List<Feature>> features(Scope scope) {
+ return admin.features(scope.tables());
+}
+
+/** A sentence for each table that the file asks for, and that the target does not get. */
     public List<String> unsynced() {
         return List.copyOf(TableSelection.unsynced(
                         block.name(),

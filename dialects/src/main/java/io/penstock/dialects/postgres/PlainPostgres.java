@@ -237,12 +237,12 @@ public final class PlainPostgres extends PlainDatabase {
     @Override
     public Set<String> openWriters(List<TableName> tables) {
         String[] names = tables.stream().map(this::quote).toArray(String[]::new);
-        return Set.copyOf(session.call("look for open transactions", () -> session.texts("""
-                SELECT concat('transaction ', virtualtransaction, ' of server process ' || pid) FROM pg_locks
+        return Set.copyOf(session.call("look for open transactions", () -> SearchPath.ours(session, () -> session.texts("""
+                SELECT concat('transaction ', virtualtransaction, ' of server process ' || pid::text) FROM pg_locks
                 WHERE mode = 'RowExclusiveLock' AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
                   AND relation IN (SELECT coalesce(part.relid, to_regclass(name))::oid
                                    FROM unnest(?::text[]) AS name LEFT JOIN pg_partition_tree(to_regclass(name)) AS part ON true)
-                """, (Object) names)));
+                """, (Object) names))));
     }
 
     @Override

@@ -137,7 +137,14 @@ public final class PostgresStepExecutor implements StepExecutor {
     }
 
     @Override
-    public Optional<String> dropSql(BuildStep.Kind kind, TableName table, String name) throws SQLException {
+public String statement(BuildStep step, List<BuildStep> earlier) {
+ return step.kind() == BuildStep.Kind.NOT_NULL
+   ? "ALTER TABLE %s ALTER COLUMN %s SET NOT NULL".formatted(PostgresSql.quote(step.table()), PostgresSql.quote(step.name()))
+   : step.sql();
+}
+
+@Override
+public Optional<String> dropSql(BuildStep.Kind kind, TableName table, String name) throws SQLException {
         String relation = PostgresSql.quote(table);
         String quoted = PostgresSql.quote(name);
         String column = "ALTER TABLE %s ALTER COLUMN %s DROP ".formatted(relation, quoted);

@@ -97,7 +97,13 @@ public final class SqlTargetAudit implements TargetAudit {
     }
 
     @Override
-    public boolean hasWriter(String lineage) {
+public List<SchemaDifference> lacks(Scope scope, Map<Long, List<Feature>> wanted, String product) {
+ boolean isOneProduct = product.equals(plain().product());
+ return session.call("compare the schemas", () -> new FeatureComparison(reader, scope, isOneProduct).differences(wanted));
+}
+
+@Override
+public boolean hasWriter(String lineage) {
         return session.call("look for the job's connection", () -> reader.hasWriter(lineage));
     }
 

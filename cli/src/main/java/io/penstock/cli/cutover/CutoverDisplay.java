@@ -103,7 +103,7 @@ final class CutoverDisplay implements Cutover.Listener {
         if (report.refused().contains(Cutover.Flaw.SCHEMA)) {
             line.append(
                     report.unsynced().isEmpty()
-                            ? " Give the target what it lacks, or go on without that with --accept schema."
+                            ? " Give the target what it lacks, by hand or with `create: full`, or go on without that with --accept schema."
                             : " Have each table synced or give it `skip: true`, and give the target what it lacks; or go on without all that with --accept schema.");
         }
         if (report.refused().contains(Cutover.Flaw.DANGLING)) {

@@ -12,7 +12,7 @@ final class VSchema {
     private VSchema() {}
 
     /** The marker names a vindex that no table uses, by which a reader can tell this VSchema from the last. */
-    static String json(Map<String, List<String>> columnsByTable, String marker) {
+    static String json(Map<String, List<String>> columnsByTable, Map<String, String> numbered, String marker) {
         Stream<String> single = Stream.of("xxhash", marker).map(name -> quote(name) + ": {\"type\": \"xxhash\"}");
         Stream<String> multiple = columnsByTable.values().stream()
                 .map(List::size)
@@ -22,8 +22,9 @@ final class VSchema {
         return "{\"sharded\": true, \"vindexes\": {%s}, \"tables\": {%s}}"
                 .formatted(
                         Stream.concat(single, multiple).collect(joining(", ")),
-                        columnsByTable.entrySet().stream()
-                                .map(table -> table(table.getKey(), table.getValue()))
+                        Stream.concat(columnsByTable.entrySet().stream()
+ .map(table -> table(table.getKey(), table.getValue(), numbered.get(table.getKey()))),
+ numbered.isEmpty() ? Stream.of() : Stream.of("\"ids\": {\"type\": \"sequence\", \"pinned\": \"00\"}"))
                                 .collect(joining(", ")));
     }
 
@@ -32,12 +33,10 @@ final class VSchema {
                 "%s": {"type": "multicol", "params": {"column_count": "%d", "column_vindex": "%s"}}""".formatted(vindex(count), count, String.join(",", Collections.nCopies(count, "xxhash")));
     }
 
-    private static String table(String name, List<String> columns) {
-        return "%s: {\"column_vindexes\": [{\"name\": \"%s\", \"columns\": [%s]}]}"
-                .formatted(
-                        quote(name),
-                        vindex(columns.size()),
-                        columns.stream().map(VSchema::quote).collect(joining(", ")));
+    private static String table(String name, List<String> columns, String numbered) {
+ return "%s: {\"column_vindexes\": [{\"name\": \"%s\", \"columns\": [%s]}]%s}".formatted(
+  quote(name), vindex(columns.size()), columns.stream().map(VSchema::quote).collect(joining(", ")),
+  numbered == null ? "" : ", \"auto_increment\": {\"column\": %s, \"sequence\": \"ids\"}".formatted(quote(numbered)));
     }
 
     private static String vindex(int columnCount) {

@@ -30,7 +30,7 @@ public final class VitessCluster implements AutoCloseable {
         site.start();
         inParallel(shards, this::startPrimary);
         vtgate = new Vtgate(site);
-        applyVSchema(isSharded() ? VSchema.json(Map.of(), "version_0") : "{\"sharded\": false}");
+        applyVSchema(isSharded() ? VSchema.json(Map.of(), Map.of(), "version_0") : "{\"sharded\": false}");
         restartVtgate();
     }
 
@@ -110,11 +110,16 @@ public final class VitessCluster implements AutoCloseable {
     }
 
     /** Replaces the whole VSchema, and waits until vtgate has it. An unsharded keyspace needs none, and gets none. */
-    public synchronized void setVindexes(Map<String, List<String>> columnsByTable) {
+    public void setVindexes(Map<String, List<String>> columnsByTable) {
+ setVindexes(columnsByTable, Map.of());
+}
+
+/** The same, with the column of each of some tables that the sequence {@code ids} fills in. */
+public synchronized void setVindexes(Map<String, List<String>> columnsByTable, Map<String, String> numbered) {
         if (isSharded()) {
             vschemaCount++;
             String marker = "version_" + vschemaCount;
-            applyVSchema(VSchema.json(columnsByTable, marker));
+            applyVSchema(VSchema.json(columnsByTable, numbered, marker));
             vtgate.awaitListed("VSCHEMA VINDEXES", "Name", marker);
         }
     }
@@ -170,7 +175,7 @@ public final class VitessCluster implements AutoCloseable {
 
     /** Splits an unsharded keyspace into -80 and 80-, by these vindexes. */
     public void shard(Map<String, List<String>> columnsByTable) {
-        applyVSchema(VSchema.json(columnsByTable, "version_0"));
+        applyVSchema(VSchema.json(columnsByTable, Map.of(), "version_0"));
         startSplit("0", List.of("-80", "80-"));
         switchTo(List.of("-80", "80-"));
     }

@@ -1,5 +1,7 @@
 package io.penstock.sources.vitess.admin;
 
+import java.util.stream.Stream;
+import io.penstock.model.structure.PortableDefault;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.dialects.mysql.MysqlFeatures;
@@ -155,8 +157,17 @@ public final class VitessAdmin implements SourceAdmin {
                 new HashMap<>(first.call("read the indexes and constraints", () -> MysqlFeatures.read(first, tables)));
         tables.forEach(table -> features.computeIfPresent(
                 table.id(), (id, found) -> ShardUniqueness.acrossShards(table, primaryVindex(table.name()), found)));
-        return features;
-    }
+ tables.forEach(table -> keyspace.numberedColumn(table).ifPresent(column -> features.computeIfPresent(table.id(), (id, found) -> numbered(column, found))));
+ return features;
+}
+
+/** To the application, a Vitess sequence is an AUTO_INCREMENT. */
+private static List<Feature> numbered(String column, List<Feature> features) {
+ Feature counter = new Feature.Default(column, true, List.of(column), "AUTO_INCREMENT", List.of(), PortableDefault.of(PortableDefault.Kind.COUNTER));
+ return Stream.concat(
+    features.stream().filter(feature -> !(feature instanceof Feature.Default value && value.column().equals(column))), Stream.of(counter))
+   .toList();
+}
 
     @Override
     public LinkCatalog links() {

@@ -1,5 +1,7 @@
 package io.penstock.sources.vitess.keyspace;
 
+import static java.util.stream.Collectors.joining;
+import java.util.stream.IntStream;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.Session;
@@ -37,7 +39,9 @@ public final class Keyspace implements Shards {
             "SELECT concat_ws(' ', @@global.binlog_format, @@global.binlog_row_image, nullif(@@global.binlog_row_value_options, ''))";
     private static final Pattern VERSION = Pattern.compile("Version: (\\d{1,3})");
 
-    private final Endpoint endpoint;
+    private static final Pattern SEQUENCED = Pattern.compile("\"AutoIncrement\": \"[^\"]*Values::\\((?::vtg|INT64\\()?(\\d+)");
+
+private final Endpoint endpoint;
     private final Session vtgate;
     private final Charsets charsets;
     private final Map<String, Shard> open = new TreeMap<>();
@@ -183,7 +187,25 @@ public final class Keyspace implements Shards {
         return shards.stream().anyMatch(name -> !name.equals("0") && !name.equals("-"));
     }
 
-    private List<String> vschemaTables() {
+    /**
+ * The column that a sequence of the VSchema fills in. No statement shows those but the plan of an insert, which is not run. Each column gets its place as
+ * its value, and the plan names the value that the sequence would replace.
+ */
+public Optional<String> numberedColumn(TablePlan table) {
+ List<String> columns = table.source().columns().stream().filter(column -> column.generation() == null).map(Column::name).toList();
+ String sql = "VEXPLAIN PLAN INSERT INTO %s (%s) VALUES (%s)".formatted(
+   MysqlSql.quote(table.name()),
+   columns.stream().map(MysqlSql::quote).collect(joining(", ")),
+   IntStream.rangeClosed(1, columns.size()).mapToObj(Integer::toString).collect(joining(", ")));
+ // vtgate plans no insert into a table that the VSchema lacks, or for a replica.
+ return new Findings()
+   .find(() -> vtgate.call("read the VSchema", () -> vtgate.queryAsIs(sql, row -> row.getString(1)).get(0)))
+   .map(SEQUENCED::matcher)
+   .filter(Matcher::find)
+   .map(found -> columns.get(Integer.parseInt(found.group(1)) - 1));
+}
+
+private List<String> vschemaTables() {
         return vtgate.call("read the VSchema", () -> vtgate.queryAsIs("SHOW VSCHEMA TABLES", row -> row.getString(1)));
     }
 

@@ -48,7 +48,7 @@ class FullAcrossEnginesTest extends TargetFixture {
                   price numeric(5,2) DEFAULT 1.5, shown boolean NOT NULL DEFAULT true, bytes bytea DEFAULT '\\x00ff', flags bit(3) DEFAULT '101',
                   tags text[] DEFAULT ARRAY[]::text[], doc jsonb DEFAULT '{"a": 1}', since timestamptz DEFAULT '2020-01-01 02:00+02',
                   made timestamptz(3) DEFAULT now(), seen timestamp DEFAULT CURRENT_TIMESTAMP, day date DEFAULT CURRENT_DATE,
-                  never date DEFAULT 'infinity', token uuid DEFAULT gen_random_uuid(), CONSTRAINT sane CHECK (votes < 9),
+                  never date DEFAULT 'infinity', token uuid DEFAULT gen_random_uuid(), CONSTRAINT sane CHECK (votes + 1 < 10),
                   owner integer CONSTRAINT owned REFERENCES t ON DELETE CASCADE ON UPDATE SET NULL DEFERRABLE,
                   other integer CONSTRAINT reset REFERENCES t ON DELETE SET DEFAULT, wide bigint CONSTRAINT unlike REFERENCES t);
                 INSERT INTO posts (owner, never) VALUES (1, NULL)
@@ -107,7 +107,7 @@ class FullAcrossEnginesTest extends TargetFixture {
                   since timestamp NULL DEFAULT '2020-01-01 02:00:00', span time DEFAULT '-100:00:00',
                   made timestamp(3) NOT NULL DEFAULT CURRENT_TIMESTAMP(3) ON UPDATE CURRENT_TIMESTAMP(3), seen datetime DEFAULT CURRENT_TIMESTAMP,
                   day date DEFAULT (curdate()), never date DEFAULT '0000-00-00', token char(36) DEFAULT (uuid()), owner integer,
-                  CONSTRAINT sane CHECK (votes < 9), CONSTRAINT owned FOREIGN KEY (owner) REFERENCES a (id) ON DELETE SET NULL ON UPDATE CASCADE);
+                  CONSTRAINT sane CHECK (votes + 1 < 10), CONSTRAINT owned FOREIGN KEY (owner) REFERENCES a (id) ON DELETE SET NULL ON UPDATE CASCADE);
                 CREATE TRIGGER stamp BEFORE INSERT ON posts FOR EACH ROW SET NEW.token = NULL;
                 INSERT INTO a (id) VALUES (7); INSERT INTO posts (owner, never) VALUES (7, NULL)
                 """);

@@ -1,5 +1,6 @@
 package io.penstock.tests.verify;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.penstock.tests.support.TestDatabase;
 import io.penstock.tests.support.Sync;
 import io.penstock.tests.servers.Servers;
@@ -191,7 +192,7 @@ sync.catchUp();
         use(PostgresDatabase.source(Servers.sharedPostgres()), MysqlDatabase.target(Servers.sharedMariaDb()));
         source.execute("""
                 CREATE SEQUENCE invoices; CREATE SEQUENCE countdown INCREMENT -1; SELECT setval('invoices', 7000);
-                CREATE TABLE users (id serial PRIMARY KEY, place integer DEFAULT nextval('countdown'), active boolean DEFAULT true);
+                CREATE TABLE users (id serial PRIMARY KEY, place integer DEFAULT nextval('countdown') CONSTRAINT near CHECK (place > -9), active boolean DEFAULT true);
                 INSERT INTO users SELECT FROM generate_series(1, 3)
                 """);
         target.execute("""
@@ -199,8 +200,10 @@ sync.catchUp();
                 CREATE TABLE users (id integer AUTO_INCREMENT PRIMARY KEY, place integer DEFAULT nextval(down), active boolean DEFAULT true)
                 """);
         sync.table("users", "id < 3").start().catchUp();
-        assertThat(differences(cutOver(1))).containsExactly("lacks the sequence public.invoices");
-        target.execute("CREATE SEQUENCE invoices");
+        assertThat(differences(cutOver(1))).containsExactly("lacks the sequence public.invoices", "lacks the check near of public.users");
+runStatements();
+assertThatThrownBy(() -> target.execute("UPDATE users SET place = -9")).hasStackTraceContaining("near");
+target.execute("CREATE SEQUENCE invoices");
         cutOver(0);
         target.execute("INSERT INTO users () VALUES ()");
         assertThat(target.value("SELECT concat_ws(' ', id, place, nextval(invoices)) FROM users WHERE id > 2")).isEqualTo("4 -4 7001");
@@ -210,21 +213,21 @@ sync.catchUp();
     @Tag("long")
     void postgresGetsWhatItLacksOfMariaDb() {
         use(MysqlDatabase.source(Servers.sharedMariaDb()), PostgresDatabase.target(Servers.sharedPostgres()));
-        source.execute(MYSQL + "; CREATE SEQUENCE invoices NOCACHE; DO setval(invoices, 7000)");
+        source.execute(MYSQL + "; ALTER TABLE plans ADD CONSTRAINT named CHECK (code <> ''); CREATE SEQUENCE invoices NOCACHE; DO setval(invoices, 7000)");
         sync.wholeTable("plans").wholeTable("events").start().catchUp();
         assertThat(differences(cutOver(1)))
                 .containsExactlyInAnyOrder(
                         "lacks the sequence invoices",
                         "lacks the counter for id of plans",
                         "lacks the default for price of plans",
-                        "lacks the check positive of plans, which is CHECK (`price` > 0) at the source",
+                        "lacks the check positive of plans", "lacks the check named of plans, which is CHECK (`code` <> '') at the source",
                         "lacks the default for at of events",
                         "lacks the foreign key of_plan of events");
         runStatements();
         target.execute("CREATE SEQUENCE invoices");
-        assertThat(differences(cutOver(0, "--accept", "schema"))).singleElement().asString().contains("the check positive");
-        target.execute("ALTER TABLE plans ADD CHECK (price > 0)");
-        cutOver(0);
+        assertThat(differences(cutOver(0, "--accept", "schema"))).singleElement().asString().contains("the check named");
+        target.execute("ALTER TABLE plans ADD CHECK (code <> '')"); cutOver(0);
+assertThatThrownBy(() -> target.execute("UPDATE plans SET price = 0")).hasStackTraceContaining("positive");
         assertThat(target.value("INSERT INTO plans (code) VALUES ('new') RETURNING concat_ws(' ', id, price, nextval('invoices'))"))
                 .isEqualTo("50 5 7001");
     }

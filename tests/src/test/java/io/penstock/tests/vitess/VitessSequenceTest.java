@@ -24,7 +24,7 @@ class VitessSequenceTest {
             source.execute("INSERT INTO s_orders (tenant, id) VALUES (1, 1), (2, 900)");
             source.announceTables();
             Servers.sharedVitess().setVindexes(Map.of("s_orders", List.of("tenant")), Map.of("s_orders", "id"));
-            sync.table("s_orders", "tenant = 1").start().catchUp();
+sync.table("s_orders", "tenant = 1").start().catchUp();
 
             Cli.Result refused = Verify.run("cutover", sync, "--quiet-for", "100ms");
             assertThat(refused.exitCode()).as(refused.output()).isOne();

@@ -1,5 +1,6 @@
 package io.penstock.sinks.postgres.ddl;
 
+import java.util.List;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.dialects.postgres.connect.PostgresErrors;

@@ -1,5 +1,6 @@
 package io.penstock.sinks.sql.audit;
 
+import java.util.Optional;
 import io.penstock.model.table.Column;
 import java.sql.SQLException;
 import io.penstock.sinks.sql.database.FeatureSql;
@@ -154,11 +155,14 @@ private final List<BuildStep> earlier = new ArrayList<>();
             if (comesWithType || all(Feature.Check.class).anyMatch(other -> match.ofCheck(check, other)) || all(Feature.Other.class).anyMatch(other -> other.label().equals(check.label()))) {
                 return;
             }
-            found.add(hasNamesake(check)
-                    ? SchemaDifference.unlike(labelled(check.label()), null)
-                    : isOneDialect
-                            ? lacking(check.label(), sql.check(maker(check.label()), check))
-                            : SchemaDifference.lacking("%s, which is %s at the source".formatted(labelled(check.label()), check.sql()), null));
+            Optional<Feature.Check> worded = isOneDialect ? Optional.of(check) : sql.translate(table, check);
+if (hasNamesake(check)) {
+ found.add(SchemaDifference.unlike(labelled(check.label()), null));
+} else if (worded.isPresent()) {
+ found.add(lacking(check.label(), sql.check(maker(check.label()), worded.get())));
+} else {
+ found.add(SchemaDifference.lacking("%s, which is %s at the source".formatted(labelled(check.label()), check.sql()), null));
+}
         }
 
         private void compareForeignKey(Feature.ForeignKey key) throws SQLException {
@@ -192,9 +196,12 @@ private final List<BuildStep> earlier = new ArrayList<>();
                     : List.of();
         }
 
-        /** A default or a check that is never carried over is known only by its name. */
+        /** A counter, a default or a check that is never carried over is known only by its name. */
 private boolean isMissed(Feature.Other other) {
- boolean counts = other.label().startsWith("the check ")
+ if (other.label().startsWith("the counter ")) {
+ return database.plain().counters(sql.nameOf(table)).isEmpty();
+}
+boolean counts = other.label().startsWith("the check ")
    || table.output().columnNames().stream().anyMatch(column -> other.label().equals("the default for " + column));
  return counts && !hasNamesake(other);
 }

@@ -1,5 +1,8 @@
 package io.penstock.sinks.sql.audit;
 
+import io.penstock.model.structure.Feature;
+import io.penstock.model.structure.SchemaDifference;
+import io.penstock.model.scope.Scope;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.dialects.plain.PlainTable;

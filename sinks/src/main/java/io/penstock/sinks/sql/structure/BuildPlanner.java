@@ -201,7 +201,7 @@ final class BuildPlanner {
         }
         Map<String, List<Feature>> translated = translations.get(table.id());
         if (translated == null) {
-            translated = new Translation(sql.translator(), scope, blueprint).of(table);
+            translated = new Translation(sql, scope, blueprint).of(table);
             translations.put(table.id(), translated);
         }
         return translated.getOrDefault(feature.id(), List.of(feature));

@@ -1,5 +1,6 @@
 package io.penstock.sinks.sql.structure;
 
+import io.penstock.sinks.sql.database.FeatureSql;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.scope.Scope;
@@ -15,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Turns the features of another dialect's table into the target's own, and into the records of what it cannot have. */
-record Translation(Translator translator, Scope scope, Blueprint blueprint) {
+record Translation(FeatureSql sql, Scope scope, Blueprint blueprint) {
     static final String FOREIGN_SQL = "it is in the SQL of another engine";
 
     /** By their ids at the source. One that needs no other words has no entry. */
@@ -35,13 +36,15 @@ record Translation(Translator translator, Scope scope, Blueprint blueprint) {
                 }
             } else if (feature instanceof Feature.ForeignKey key) {
                 features.put(key.id(), ofForeignKey(table, key));
-            } else if (!(feature instanceof Feature.Index
+            } else if (feature instanceof Feature.Check check) {
+ features.put(check.id(), List.of(sql.translate(table, check).map(Feature.class::cast).orElseGet(() -> new Feature.Other(check.label(), FOREIGN_SQL))));
+} else if (!(feature instanceof Feature.Index
                     || feature instanceof Feature.Other
                     || feature instanceof Feature.NotNull)) {
                 features.put(feature.id(), List.of(new Feature.Other(feature.label(), FOREIGN_SQL)));
             }
         }
-        List<Feature> worded = translator.translate(table, defaults);
+        List<Feature> worded = sql.translator().translate(table, defaults);
         for (int place = 0; place < defaults.size(); place++) {
             requireNonNull(features.get(defaults.get(place).id())).add(worded.get(place));
         }
@@ -66,7 +69,7 @@ record Translation(Translator translator, Scope scope, Blueprint blueprint) {
 
     private List<Feature> ofForeignKey(TablePlan table, Feature.ForeignKey key) throws SQLException {
         if (scope.has(key.parent()) && new ForeignKeyAnalysis(table, key, scope.table(key.parent())).flaw() == null) {
-            return translator.translate(table, key, scope.table(key.parent()));
+            return sql.translator().translate(table, key, scope.table(key.parent()));
         }
         // The planner says why it is left out.
         return List.of(key);

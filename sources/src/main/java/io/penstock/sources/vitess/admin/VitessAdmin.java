@@ -157,11 +157,23 @@ public final class VitessAdmin implements SourceAdmin {
                 new HashMap<>(first.call("read the indexes and constraints", () -> MysqlFeatures.read(first, tables)));
         tables.forEach(table -> features.computeIfPresent(
                 table.id(), (id, found) -> ShardUniqueness.acrossShards(table, primaryVindex(table.name()), found)));
- tables.forEach(table -> keyspace.numberedColumn(table).ifPresent(column -> features.computeIfPresent(table.id(), (id, found) -> numbered(column, found))));
+ tables.forEach(table -> features.computeIfPresent(table.id(), (id, found) -> withSequence(table, found)));
  return features;
 }
 
 /** To the application, a Vitess sequence is an AUTO_INCREMENT. */
+private List<Feature> withSequence(TablePlan table, List<Feature> features) {
+ try {
+   return keyspace.numberedColumn(table).map(column -> numbered(column, features)).orElse(features);
+ } catch (PenstockException e) {
+   if (e.code().retryable()) {
+     throw e;
+   }
+   Feature unknown = new Feature.Other("the counter that the VSchema may have for a column", "vtgate would not plan an insert");
+   return Stream.concat(features.stream(), Stream.of(unknown)).toList();
+ }
+}
+
 private static List<Feature> numbered(String column, List<Feature> features) {
  Feature counter = new Feature.Default(column, true, List.of(column), "AUTO_INCREMENT", List.of(), PortableDefault.of(PortableDefault.Kind.COUNTER));
  return Stream.concat(

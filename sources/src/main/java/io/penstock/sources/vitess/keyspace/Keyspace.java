@@ -39,7 +39,7 @@ public final class Keyspace implements Shards {
             "SELECT concat_ws(' ', @@global.binlog_format, @@global.binlog_row_image, nullif(@@global.binlog_row_value_options, ''))";
     private static final Pattern VERSION = Pattern.compile("Version: (\\d{1,3})");
 
-    private static final Pattern SEQUENCED = Pattern.compile("\"AutoIncrement\": \"[^\"]*Values::\\((?::vtg|INT64\\()?(\\d+)");
+    private static final Pattern SEQUENCED = Pattern.compile("\"AutoIncrement\": \"[^\"]*Values::[(\\[]*(?::vtg|INT64\\()?(\\d+)");
 
 private final Endpoint endpoint;
     private final Session vtgate;
@@ -197,12 +197,15 @@ public Optional<String> numberedColumn(TablePlan table) {
    MysqlSql.quote(table.name()),
    columns.stream().map(MysqlSql::quote).collect(joining(", ")),
    IntStream.rangeClosed(1, columns.size()).mapToObj(Integer::toString).collect(joining(", ")));
- // vtgate plans no insert into a table that the VSchema lacks, or for a replica.
- return new Findings()
-   .find(() -> vtgate.call("read the VSchema", () -> vtgate.queryAsIs(sql, row -> row.getString(1)).get(0)))
-   .map(SEQUENCED::matcher)
-   .filter(Matcher::find)
-   .map(found -> columns.get(Integer.parseInt(found.group(1)) - 1));
+ // The driver does not take it for a query.
+Matcher found = SEQUENCED.matcher(vtgate.call("plan an insert into " + table.name(), () -> {
+  try (Statement statement = vtgate.connection().createStatement()) {
+    statement.execute(sql);
+    ResultSet plan = statement.getResultSet();
+    return plan.next() ? plan.getString(1) : "";
+  }
+}));
+return found.find() ? Optional.of(columns.get(Integer.parseInt(found.group(1)) - 1)) : Optional.empty();
 }
 
 private List<String> vschemaTables() {

@@ -76,7 +76,9 @@ public final class Cutover {
             Verifier.Report verification,
             List<Flaw> refused,
             List<String> unsynced,
-            List<SchemaDifference> schema, List<String> grantsToCompareCode, List<Counters.Setting> counters,
+            List<SchemaDifference> schema,
+            List<String> grantsToCompareCode,
+            List<Counters.Setting> counters,
             List<Dangling> dangling,
             @Nullable String savepoint,
             @Nullable Pause pause) {}
@@ -237,13 +239,13 @@ public final class Cutover {
         List<String> unsynced = ends.unsynced();
         List<Dangling> dangling = examination.dangling();
         SchemaComparison comparison = new SchemaComparison(ends, examination.scope(), dangling);
-List<SchemaDifference> schema = comparison.differences();
-if (!schema.isEmpty() && ends.job().isRunning()) {
- // The job may be about to build what the source has just gained.
- ends.requireCurrent(timeout);
- awaitBuilt();
- schema = comparison.differences();
-}
+        List<SchemaDifference> schema = comparison.differences();
+        if (!schema.isEmpty() && ends.job().isRunning()) {
+            // The job may be about to build what the source has just gained.
+            ends.requireCurrent(timeout);
+            awaitBuilt();
+            schema = comparison.differences();
+        }
         List<Flaw> refused = new ArrayList<>();
         if (!dangling.isEmpty()) {
             refused.add(Flaw.DANGLING);
@@ -256,7 +258,10 @@ if (!schema.isEmpty() && ends.job().isRunning()) {
                 examination.rowsAreRight() && refused.isEmpty(),
                 earlier.followedBy(examination.verification()),
                 refused,
-                unsynced, schema, comparison.missingGrants(), List.of(),
+                unsynced,
+                schema,
+                comparison.missingGrants(),
+                List.of(),
                 dangling,
                 null,
                 null);
@@ -285,7 +290,8 @@ if (!schema.isEmpty() && ends.job().isRunning()) {
                     found.verification(),
                     found.refused(),
                     found.unsynced(),
-                    found.schema(), found.grantsToCompareCode(),
+                    found.schema(),
+                    found.grantsToCompareCode(),
                     counters,
                     found.dangling(),
                     savepoint,

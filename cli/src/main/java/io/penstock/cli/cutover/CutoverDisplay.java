@@ -78,9 +78,12 @@ final class CutoverDisplay implements Cutover.Listener {
             out.println("Schema: " + difference.what());
             if (difference.sql() != null) {
                 difference.sql().lines().forEach(line -> out.println("  " + line));
- } }
- report.grantsToCompareCode().forEach(grant -> out.println(
- "Not compared: the views, routines, triggers and events that the source's account cannot see. On the source: " + grant));
+            }
+        }
+        report.grantsToCompareCode()
+                .forEach(grant -> out.println(
+                        "Not compared: the views, routines, triggers and events that the source's account cannot see. On the source: "
+                                + grant));
         report.dangling().forEach(this::print);
         if (pause == null) {
             printRefusal(report);

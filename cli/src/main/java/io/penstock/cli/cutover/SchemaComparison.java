@@ -1,15 +1,16 @@
 package io.penstock.cli.cutover;
 
-import java.util.HashMap;
-import java.util.Map;
-import io.penstock.model.table.TablePlan;
-import io.penstock.model.scope.Scope;
 import io.penstock.cli.verify.SourceAndTarget;
-import java.util.List;
-import java.util.ArrayList;
-import io.penstock.model.structure.SchemaDifference;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Feature;
+import io.penstock.model.structure.SchemaDifference;
 import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
 /** Compares the two schemas by their own catalogs. What only the target has is no difference. */
 record SchemaComparison(SourceAndTarget ends, Scope scope, List<Dangling> dangling) {
     List<SchemaDifference> differences() {
@@ -19,9 +20,12 @@ record SchemaComparison(SourceAndTarget ends, Scope scope, List<Dangling> dangli
         List<SchemaDifference> found = new ArrayList<>(new ObjectComparison(ends, scope).differences(this::isBroken));
         Map<Long, List<Feature>> wanted = new HashMap<>(ends.features(scope));
         for (TablePlan table : scope.tables()) {
-            wanted.computeIfPresent(table.id(), (id, features) -> features.stream()
-                    .filter(feature -> !(feature instanceof Feature.ForeignKey) || !isBroken(table.name(), feature.columns()))
-                    .toList());
+            wanted.computeIfPresent(
+                    table.id(),
+                    (id, features) -> features.stream()
+                            .filter(feature -> !(feature instanceof Feature.ForeignKey)
+                                    || !isBroken(table.name(), feature.columns()))
+                            .toList());
         }
         found.addAll(ends.target().lacks(scope, wanted, ends.source().product()));
         return found;
@@ -29,12 +33,14 @@ record SchemaComparison(SourceAndTarget ends, Scope scope, List<Dangling> dangli
 
     /** The statements that would let the source's account see all that is to be compared. */
     List<String> missingGrants() {
-        return ends.source().grantsToSeeObjects(scope.tables().stream().map(TablePlan::name).toList());
+        return ends.source()
+                .grantsToSeeObjects(scope.tables().stream().map(TablePlan::name).toList());
     }
 
     /** The target could not have such a foreign key, so its rows are reported in its place. */
     private boolean isBroken(TableName table, List<String> columns) {
         return dangling.stream()
-                .anyMatch(rows -> rows.table().equals(table.toString()) && rows.columns().toString().equalsIgnoreCase(columns.toString()));
+                .anyMatch(rows -> rows.table().equals(table.toString())
+                        && rows.columns().toString().equalsIgnoreCase(columns.toString()));
     }
 }

@@ -1,7 +1,5 @@
 package io.penstock.cli.verify;
 
-import java.util.Map;
-import io.penstock.model.structure.Feature;
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.job.engines.Engines;
 import io.penstock.job.guard.TargetGuard;
@@ -12,6 +10,7 @@ import io.penstock.model.error.PenstockException;
 import io.penstock.model.position.Phase;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.structure.Feature;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.time.Deadline;
 import io.penstock.sinks.engine.TargetAdmin;
@@ -22,6 +21,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
 
 /** Connections to a pipeline's source and target, from outside its job. */
@@ -83,11 +83,11 @@ public final class SourceAndTarget implements AutoCloseable {
     }
 
     /** By table, as the source's catalog has them now. */
-public Map<Long, List<Feature>> features(Scope scope) {
- return admin.features(scope.tables());
-}
+    public Map<Long, List<Feature>> features(Scope scope) {
+        return admin.features(scope.tables());
+    }
 
-/** A sentence for each table that the file asks for, and that the target does not get. */
+    /** A sentence for each table that the file asks for, and that the target does not get. */
     public List<String> unsynced() {
         return List.copyOf(TableSelection.unsynced(
                         block.name(),

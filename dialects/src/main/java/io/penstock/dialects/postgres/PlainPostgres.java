@@ -237,7 +237,9 @@ public final class PlainPostgres extends PlainDatabase {
     @Override
     public Set<String> openWriters(List<TableName> tables) {
         String[] names = tables.stream().map(this::quote).toArray(String[]::new);
-        return Set.copyOf(session.call("look for open transactions", () -> SearchPath.ours(session, () -> session.texts("""
+        return Set.copyOf(session.call(
+                "look for open transactions",
+                () -> SearchPath.ours(session, () -> session.texts("""
                 SELECT concat('transaction ', virtualtransaction, ' of server process ' || pid::text) FROM pg_locks
                 WHERE mode = 'RowExclusiveLock' AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
                   AND relation IN (SELECT coalesce(part.relid, to_regclass(name))::oid

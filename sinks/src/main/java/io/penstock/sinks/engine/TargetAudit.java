@@ -1,12 +1,12 @@
 package io.penstock.sinks.engine;
 
-import io.penstock.model.structure.SchemaDifference;
-import io.penstock.model.scope.Scope;
-import io.penstock.model.structure.Feature;
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.dialects.plain.PlainTable;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.structure.Feature;
+import io.penstock.model.structure.SchemaDifference;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import java.util.Collection;
@@ -30,9 +30,9 @@ public interface TargetAudit extends ProgressReader {
     Translation translation(TablePlan table);
 
     /** The defaults, counters, constraints and indexes among these features, by table, that its catalog does not show. They are from a server of that product. */
-List<SchemaDifference> lacks(Scope scope, Map<Long, List<Feature>> wanted, String product);
+    List<SchemaDifference> lacks(Scope scope, Map<Long, List<Feature>> wanted, String product);
 
-/** Whether a job is connected, to write the rows of that lineage. */
+    /** Whether a job is connected, to write the rows of that lineage. */
     boolean hasWriter(String lineage);
 
     /** Tells every job, running or yet to start, not to rely on what it knows of these rows. */

@@ -14,6 +14,7 @@ import io.penstock.tests.stream.KeptChanges;
 import io.penstock.tests.stream.UserJob;
 import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.MysqlDatabase;
+import io.penstock.tests.support.Verify;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -259,7 +260,9 @@ abstract class CascadeSuite extends RevisionFixture {
 
         assertCurrent();
         assertThat(copies()).isEqualTo(before);
-        assertSucceeds("cutover");
+        Cli.Result done = Verify.run("cutover", sync, "--accept", "schema");
+        assertThat(done.exitCode()).as(done.output()).isZero();
+
         assertRestores(Goal.NEWEST, sync.contents());
     }
 

@@ -81,8 +81,10 @@ class SearchPathTest extends PostgresFixture {
         Verify.run("verify", sync, "--repair");
         Verify.assertEqual(sync);
         Cli.Result cutover = Verify.run("cutover", sync, "--accept", "schema");
-assertThat(cutover.exitCode()).as(cutover.output()).isZero();
-assertThat(cutover.output().lines().filter(line -> line.startsWith("Schema: ")))
- .containsExactly("Schema: The target lacks the default for body of public.notes.", "Schema: The target lacks the foreign key notes_tenant_path_fkey of public.notes.");
+        assertThat(cutover.exitCode()).as(cutover.output()).isZero();
+        assertThat(cutover.output().lines().filter(line -> line.startsWith("Schema: ")))
+                .containsExactly(
+                        "Schema: The target lacks the default for body of public.notes.",
+                        "Schema: The target lacks the foreign key notes_tenant_path_fkey of public.notes.");
     }
 }

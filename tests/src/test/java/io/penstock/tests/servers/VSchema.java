@@ -22,9 +22,15 @@ final class VSchema {
         return "{\"sharded\": true, \"vindexes\": {%s}, \"tables\": {%s}}"
                 .formatted(
                         Stream.concat(single, multiple).collect(joining(", ")),
-                        Stream.concat(columnsByTable.entrySet().stream()
- .map(table -> table(table.getKey(), table.getValue(), numbered.get(table.getKey()))),
- numbered.isEmpty() ? Stream.of() : Stream.of("\"ids\": {\"type\": \"sequence\", \"pinned\": \"00\"}"))
+                        Stream.concat(
+                                        columnsByTable.entrySet().stream()
+                                                .map(table -> table(
+                                                        table.getKey(),
+                                                        table.getValue(),
+                                                        numbered.get(table.getKey()))),
+                                        numbered.isEmpty()
+                                                ? Stream.of()
+                                                : Stream.of("\"ids\": {\"type\": \"sequence\", \"pinned\": \"00\"}"))
                                 .collect(joining(", ")));
     }
 
@@ -34,9 +40,15 @@ final class VSchema {
     }
 
     private static String table(String name, List<String> columns, String numbered) {
- return "%s: {\"column_vindexes\": [{\"name\": \"%s\", \"columns\": [%s]}]%s}".formatted(
-  quote(name), vindex(columns.size()), columns.stream().map(VSchema::quote).collect(joining(", ")),
-  numbered == null ? "" : ", \"auto_increment\": {\"column\": %s, \"sequence\": \"ids\"}".formatted(quote(numbered)));
+        return "%s: {\"column_vindexes\": [{\"name\": \"%s\", \"columns\": [%s]}]%s}"
+                .formatted(
+                        quote(name),
+                        vindex(columns.size()),
+                        columns.stream().map(VSchema::quote).collect(joining(", ")),
+                        numbered == null
+                                ? ""
+                                : ", \"auto_increment\": {\"column\": %s, \"sequence\": \"ids\"}"
+                                        .formatted(quote(numbered)));
     }
 
     private static String vindex(int columnCount) {

@@ -111,11 +111,11 @@ public final class VitessCluster implements AutoCloseable {
 
     /** Replaces the whole VSchema, and waits until vtgate has it. An unsharded keyspace needs none, and gets none. */
     public void setVindexes(Map<String, List<String>> columnsByTable) {
- setVindexes(columnsByTable, Map.of());
-}
+        setVindexes(columnsByTable, Map.of());
+    }
 
-/** The same, with the column of each of some tables that the sequence {@code ids} fills in. */
-public synchronized void setVindexes(Map<String, List<String>> columnsByTable, Map<String, String> numbered) {
+    /** The same, with the column of each of some tables that the sequence {@code ids} fills in. */
+    public synchronized void setVindexes(Map<String, List<String>> columnsByTable, Map<String, String> numbered) {
         if (isSharded()) {
             vschemaCount++;
             String marker = "version_" + vschemaCount;

@@ -104,6 +104,7 @@ class PoolerTest extends TargetFixture {
         sync.savepoint();
         succeed("restore", sync.backupPath(), "--target", pooled(restored));
         succeed("drill", sync.file(), "--target", pooled(scratch));
+        target.execute("ALTER TABLE notes ALTER more SET DEFAULT random()");
         succeed("cutover", sync.file(), "--quiet-for", "100ms");
         Wait.until("the job ends", sync::hasEnded);
         succeed("remove", sync.file());

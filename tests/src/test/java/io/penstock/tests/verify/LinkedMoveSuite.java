@@ -244,13 +244,16 @@ abstract class LinkedMoveSuite {
 
     private void cutOver() {
         behindForeignKeys("DELETE FROM tags");
-        Cli.Result done =
-                Verify.run("cutover", sync, "--quiet-for", "100ms", "--repair", "--json", "--accept", "dangling");
+        Cli.Result done = Verify.run(
+                "cutover", sync, "--quiet-for", "100ms", "--repair", "--json", "--accept", "dangling,schema");
         assertThat(done.exitCode()).as(done.output()).isZero();
         Wait.until("the run ends", sync::hasEnded);
         JsonNode report = Verify.json(done);
         assertThat(report.get("dangling").findValuesAsText("foreignKey"))
                 .containsExactlyInAnyOrder("people_tenant", "folders_up");
+        assertThat(report.get("schema").toString())
+                .contains("notes_author", "notes_order", "taggings_label")
+                .doesNotContain("foreign key people_tenant", "foreign key folders_up");
         assertThat(target.query("SELECT id FROM tags")).containsExactly("1");
         assertThat(foreignKeys())
                 .containsExactlyInAnyOrderElementsOf(

@@ -1,21 +1,21 @@
 package io.penstock.tests.verify;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import io.penstock.tests.support.TestDatabase;
-import io.penstock.tests.support.Sync;
-import io.penstock.tests.servers.Servers;
-import io.penstock.tests.servers.MysqlServer;
-import org.junit.jupiter.api.AfterEach;
-import io.penstock.tests.support.MysqlDatabase;
-import com.fasterxml.jackson.databind.JsonNode;
-import io.penstock.tests.support.Verify;
-import java.util.stream.Stream;
-import io.penstock.tests.support.PostgresDatabase;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.penstock.tests.servers.MysqlServer;
+import io.penstock.tests.servers.Servers;
 import io.penstock.tests.support.Cli;
+import io.penstock.tests.support.MysqlDatabase;
+import io.penstock.tests.support.PostgresDatabase;
+import io.penstock.tests.support.Sync;
+import io.penstock.tests.support.TestDatabase;
+import io.penstock.tests.support.Verify;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -80,18 +80,24 @@ class SchemaCutoverTest {
                 CREATE TABLE sales_1 PARTITION OF sales FOR VALUES FROM (0) TO (10); CREATE TABLE renamed PARTITION OF sales FOR VALUES FROM (10) TO (20);
                 CREATE FUNCTION gross(net integer) RETURNS integer LANGUAGE sql AS 'SELECT net * 3'
                 """);
-        sync.table("plans", "code <> 'b'").wholeTable("events").wholeTable("sales").table("new_*", "tenant = 1");
+        sync.table("plans", "code <> 'b'")
+                .wholeTable("events")
+                .wholeTable("sales")
+                .table("new_*", "tenant = 1");
         source.execute("CREATE TABLE new_1 (tenant integer PRIMARY KEY)");
         sync.start().catchUp();
         source.execute("CREATE TABLE new_2 (id integer PRIMARY KEY)");
 
         Cli.Result refused = cutOver(1);
         assertThat(refused.output())
-                .contains("Not synced: the new table public.new_2.", "in 1 row, such as (id)=(2). The foreign key sold is only on the source")
+                .contains(
+                        "Not synced: the new table public.new_2.",
+                        "in 1 row, such as (id)=(2). The foreign key sold is only on the source")
                 .contains("--accept schema", "--accept dangling")
                 .doesNotContain("Stop the application");
         assertThat(differences(refused))
-                .containsExactlyInAnyOrder("lacks the partition sales_3 of public.sales",
+                .containsExactlyInAnyOrder(
+                        "lacks the partition sales_3 of public.sales",
                         "lacks the sequence public.invoices",
                         "has the function public.gross(integer) in another form than the source",
                         "lacks the function public.stamp",
@@ -118,7 +124,7 @@ class SchemaCutoverTest {
         cutOver(1, "--accept", "schema");
 
         source.execute("DROP TABLE new_2; DELETE FROM sales WHERE id = 2");
-sync.catchUp();
+        sync.catchUp();
         assertThat(differences(cutOver(1))).contains("lacks the foreign key sold of public.sales");
         runStatements();
         cutOver(0);
@@ -143,10 +149,13 @@ sync.catchUp();
                 """);
         sync.table("users", Map.of("where", "id < 3", "rename", "people")).onTarget("schemas", Map.of("public", "t"));
         sync.start().catchUp();
-        assertThat(differences(cutOver(1))).containsExactly("lacks the sequence public.invoices", "lacks the view public.ranks");
+        assertThat(differences(cutOver(1)))
+                .containsExactly("lacks the sequence public.invoices", "lacks the view public.ranks");
         target.execute("CREATE SEQUENCE t.invoices; CREATE VIEW t.ranks AS SELECT rank FROM t.people");
         cutOver(0);
-        assertThat(target.value("INSERT INTO t.people DEFAULT VALUES RETURNING concat_ws(' ', id, rank, nextval('t.invoices'), nextval('public.invoices'))"))
+        assertThat(
+                        target.value(
+                                "INSERT INTO t.people DEFAULT VALUES RETURNING concat_ws(' ', id, rank, nextval('t.invoices'), nextval('public.invoices'))"))
                 .isEqualTo("4 -31 7001 1");
     }
 
@@ -180,10 +189,12 @@ sync.catchUp();
         runStatements();
         target.execute("DROP VIEW prices");
         MYSQL_CODE.forEach(target::execute);
-        target.execute("CREATE TRIGGER stamped BEFORE UPDATE ON events FOR EACH ROW IF @penstock IS NULL THEN SET NEW.at = now(); END IF");
+        target.execute(
+                "CREATE TRIGGER stamped BEFORE UPDATE ON events FOR EACH ROW IF @penstock IS NULL THEN SET NEW.at = now(); END IF");
         cutOver(0);
         target.execute("INSERT INTO plans (code) VALUES ('new')");
-        assertThat(target.value("SELECT concat(id, ' ', price) FROM plans WHERE code = 'new'")).isEqualTo("50 5");
+        assertThat(target.value("SELECT concat(id, ' ', price) FROM plans WHERE code = 'new'"))
+                .isEqualTo("50 5");
     }
 
     @Test
@@ -200,35 +211,46 @@ sync.catchUp();
                 CREATE TABLE users (id integer AUTO_INCREMENT PRIMARY KEY, place integer DEFAULT nextval(down), active boolean DEFAULT true)
                 """);
         sync.table("users", "id < 3").start().catchUp();
-        assertThat(differences(cutOver(1))).containsExactly("lacks the sequence public.invoices", "lacks the check near of public.users");
-runStatements();
-assertThatThrownBy(() -> target.execute("UPDATE users SET place = -9")).hasStackTraceContaining("near");
-target.execute("CREATE SEQUENCE invoices");
+        assertThat(differences(cutOver(1)))
+                .containsExactly("lacks the sequence public.invoices", "lacks the check near of public.users");
+        runStatements();
+        assertThatThrownBy(() -> target.execute("UPDATE users SET place = -9")).hasStackTraceContaining("near");
+        target.execute("CREATE SEQUENCE invoices");
         cutOver(0);
         target.execute("INSERT INTO users () VALUES ()");
-        assertThat(target.value("SELECT concat_ws(' ', id, place, nextval(invoices)) FROM users WHERE id > 2")).isEqualTo("4 -4 7001");
+        assertThat(target.value("SELECT concat_ws(' ', id, place, nextval(invoices)) FROM users WHERE id > 2"))
+                .isEqualTo("4 -4 7001");
     }
 
     @Test
     @Tag("long")
     void postgresGetsWhatItLacksOfMariaDb() {
         use(MysqlDatabase.source(Servers.sharedMariaDb()), PostgresDatabase.target(Servers.sharedPostgres()));
-        source.execute(MYSQL + "; ALTER TABLE plans ADD CONSTRAINT named CHECK (code <> ''); CREATE SEQUENCE invoices NOCACHE; DO setval(invoices, 7000)");
+        source.execute(
+                MYSQL
+                        + "; ALTER TABLE plans ADD CONSTRAINT named CHECK (code <> ''); CREATE SEQUENCE invoices NOCACHE; DO setval(invoices, 7000)");
         sync.wholeTable("plans").wholeTable("events").start().catchUp();
         assertThat(differences(cutOver(1)))
                 .containsExactlyInAnyOrder(
                         "lacks the sequence invoices",
                         "lacks the counter for id of plans",
                         "lacks the default for price of plans",
-                        "lacks the check positive of plans", "lacks the check named of plans, which is CHECK (`code` <> '') at the source",
+                        "lacks the check positive of plans",
+                        "lacks the check named of plans, which is CHECK (`code` <> '') at the source",
                         "lacks the default for at of events",
                         "lacks the foreign key of_plan of events");
         runStatements();
         target.execute("CREATE SEQUENCE invoices");
-        assertThat(differences(cutOver(0, "--accept", "schema"))).singleElement().asString().contains("the check named");
-        target.execute("ALTER TABLE plans ADD CHECK (code <> '')"); cutOver(0);
-assertThatThrownBy(() -> target.execute("UPDATE plans SET price = 0")).hasStackTraceContaining("positive");
-        assertThat(target.value("INSERT INTO plans (code) VALUES ('new') RETURNING concat_ws(' ', id, price, nextval('invoices'))"))
+        assertThat(differences(cutOver(0, "--accept", "schema")))
+                .singleElement()
+                .asString()
+                .contains("the check named");
+        target.execute("ALTER TABLE plans ADD CHECK (code <> '')");
+        cutOver(0);
+        assertThatThrownBy(() -> target.execute("UPDATE plans SET price = 0")).hasStackTraceContaining("positive");
+        assertThat(
+                        target.value(
+                                "INSERT INTO plans (code) VALUES ('new') RETURNING concat_ws(' ', id, price, nextval('invoices'))"))
                 .isEqualTo("50 5 7001");
     }
 
@@ -239,13 +261,21 @@ assertThatThrownBy(() -> target.execute("UPDATE plans SET price = 0")).hasStackT
     }
 
     private Cli.Result cutOver(int exitCode, String... options) {
-        Cli.Result result = Verify.run("cutover", sync, Stream.concat(Stream.of("--quiet-for", "100ms"), Stream.of(options)).toArray());
+        Cli.Result result = Verify.run(
+                "cutover",
+                sync,
+                Stream.concat(Stream.of("--quiet-for", "100ms"), Stream.of(options))
+                        .toArray());
         assertThat(result.exitCode()).as(result.output()).isEqualTo(exitCode);
         return result;
     }
 
     private static List<String> differences(Cli.Result result) {
-        return result.output().lines().filter(line -> line.startsWith("Schema: ")).map(line -> line.replaceAll("^Schema: The target |\\.$", "")).toList();
+        return result.output()
+                .lines()
+                .filter(line -> line.startsWith("Schema: "))
+                .map(line -> line.replaceAll("^Schema: The target |\\.$", ""))
+                .toList();
     }
 
     /** One at a time and in their order, as a user would, and beside the running job. */

@@ -90,24 +90,26 @@ public final class MysqlStepExecutor implements StepExecutor {
 
     @Override
     public void executeTogether(List<BuildStep> steps) throws SQLException {
- session.execute(modify(steps, List.of()));
- }
+        session.execute(modify(steps, List.of()));
+    }
 
- /** With the checks on, the server would copy the table to add a foreign key. */
- @Override
- public String statement(BuildStep step, List<BuildStep> earlier) throws SQLException {
-   return switch (step.kind()) {
-     case DEFAULT, NOT_NULL -> modify(List.of(step), earlier);
-     case FOREIGN_KEY -> "SET foreign_key_checks = 0; %s; SET foreign_key_checks = 1".formatted(step.sql());
-     default -> step.sql();
-   };
- }
+    /** With the checks on, the server would copy the table to add a foreign key. */
+    @Override
+    public String statement(BuildStep step, List<BuildStep> earlier) throws SQLException {
+        return switch (step.kind()) {
+            case DEFAULT, NOT_NULL -> modify(List.of(step), earlier);
+            case FOREIGN_KEY -> "SET foreign_key_checks = 0; %s; SET foreign_key_checks = 1".formatted(step.sql());
+            default -> step.sql();
+        };
+    }
 
- private String modify(List<BuildStep> steps, List<BuildStep> earlier) throws SQLException {
+    private String modify(List<BuildStep> steps, List<BuildStep> earlier) throws SQLException {
         TableName table = steps.get(0).table();
         Map<String, MysqlColumnSql> columns = MysqlColumnSql.read(session, table);
-earlier.stream().filter(step -> step.kind() == Kind.NOT_NULL).forEach(step -> columns.computeIfPresent(step.name(), (name, column) -> column.withNullable(false)));
-List<String> clauses = new ArrayList<>();
+        earlier.stream()
+                .filter(step -> step.kind() == Kind.NOT_NULL)
+                .forEach(step -> columns.computeIfPresent(step.name(), (name, column) -> column.withNullable(false)));
+        List<String> clauses = new ArrayList<>();
         for (BuildStep step : steps) {
             MysqlColumnSql column = columns.get(step.name());
             if (column == null) {

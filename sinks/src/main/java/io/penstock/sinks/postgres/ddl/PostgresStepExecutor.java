@@ -1,6 +1,5 @@
 package io.penstock.sinks.postgres.ddl;
 
-import java.util.List;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.dialects.postgres.connect.PostgresErrors;
@@ -18,6 +17,7 @@ import io.penstock.sinks.sql.database.StepExecutor;
 import io.penstock.sinks.sql.database.WriterNames;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -138,14 +138,15 @@ public final class PostgresStepExecutor implements StepExecutor {
     }
 
     @Override
-public String statement(BuildStep step, List<BuildStep> earlier) {
- return step.kind() == BuildStep.Kind.NOT_NULL
-   ? "ALTER TABLE %s ALTER COLUMN %s SET NOT NULL".formatted(PostgresSql.quote(step.table()), PostgresSql.quote(step.name()))
-   : step.sql();
-}
+    public String statement(BuildStep step, List<BuildStep> earlier) {
+        return step.kind() == BuildStep.Kind.NOT_NULL
+                ? "ALTER TABLE %s ALTER COLUMN %s SET NOT NULL"
+                        .formatted(PostgresSql.quote(step.table()), PostgresSql.quote(step.name()))
+                : step.sql();
+    }
 
-@Override
-public Optional<String> dropSql(BuildStep.Kind kind, TableName table, String name) throws SQLException {
+    @Override
+    public Optional<String> dropSql(BuildStep.Kind kind, TableName table, String name) throws SQLException {
         String relation = PostgresSql.quote(table);
         String quoted = PostgresSql.quote(name);
         String column = "ALTER TABLE %s ALTER COLUMN %s DROP ".formatted(relation, quoted);

@@ -1,32 +1,31 @@
 package io.penstock.sinks.sql.audit;
 
-import java.util.Optional;
-import io.penstock.model.table.Column;
-import java.sql.SQLException;
-import io.penstock.sinks.sql.database.FeatureSql;
-import org.jspecify.annotations.Nullable;
-import java.util.StringJoiner;
-import java.util.TreeMap;
-import io.penstock.model.table.TablePlan;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.Map;
-import io.penstock.sinks.sql.database.BuildStep;
+import io.penstock.dialects.plain.SchemaObject;
+import io.penstock.model.scope.Scope;
+import io.penstock.model.structure.Feature;
+import io.penstock.model.structure.Feature.Index;
 import io.penstock.model.structure.PortableDefault;
 import io.penstock.model.structure.SchemaDifference;
-import io.penstock.model.structure.Feature;
+import io.penstock.model.table.Column;
 import io.penstock.model.table.PortableType;
-import java.util.stream.Stream;
-import io.penstock.dialects.plain.SchemaObject;
-import io.penstock.sinks.sql.database.TargetDatabase;
-import io.penstock.model.scope.Scope;
-import io.penstock.sinks.sql.database.StepExecutor;
 import io.penstock.model.table.TableName;
-import io.penstock.model.structure.Feature.Index;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.sql.database.BuildStep;
+import io.penstock.sinks.sql.database.FeatureSql;
+import io.penstock.sinks.sql.database.StepExecutor;
+import io.penstock.sinks.sql.database.TargetDatabase;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the defaults, counters, constraints and indexes of a source's tables that the target's catalog does not show, whoever was to build them. */
 final class FeatureComparison {
-    
 
     private final TargetDatabase database;
     private final Scope scope;
@@ -48,7 +47,8 @@ final class FeatureComparison {
     List<SchemaDifference> differences(Map<Long, List<Feature>> wanted) throws SQLException {
         Map<Long, List<Feature>> present = sql.present(scope.tables());
         for (TablePlan table : scope.tables()) {
-            new OfTable(table, wanted.getOrDefault(table.id(), List.of()), present.getOrDefault(table.id(), List.of())).compare();
+            new OfTable(table, wanted.getOrDefault(table.id(), List.of()), present.getOrDefault(table.id(), List.of()))
+                    .compare();
         }
         return Stream.concat(found.stream(), ofForeignKeys.stream()).toList();
     }
@@ -59,7 +59,7 @@ final class FeatureComparison {
         private final List<Feature> present;
         private final FeatureMatch match;
         private final boolean isOneDialect;
-private final List<BuildStep> earlier = new ArrayList<>();
+        private final List<BuildStep> earlier = new ArrayList<>();
         private final Map<String, Column> columns = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
         OfTable(TablePlan table, List<Feature> wanted, List<Feature> present) {
@@ -103,7 +103,9 @@ private final List<BuildStep> earlier = new ArrayList<>();
             } else if (there.nullable() && wanted.contains(new Feature.NotNull(column.name()))) {
                 String label = new Feature.NotNull(column.name()).label();
                 // There is no step if the file has some values replaced by NULL.
-                List<BuildStep> steps = sql.notNull(maker(label), column).stream().filter(step -> step.kind().isMain()).toList();
+                List<BuildStep> steps = sql.notNull(maker(label), column).stream()
+                        .filter(step -> step.kind().isMain())
+                        .toList();
                 if (!steps.isEmpty()) {
                     found.add(lacking(label, steps));
                 }
@@ -115,33 +117,50 @@ private final List<BuildStep> earlier = new ArrayList<>();
                     .filter(other -> other.column().equalsIgnoreCase(value.column()))
                     .findFirst()
                     .orElse(null);
-            if (value.portable().renewed() && (there == null || !there.portable().renewed()) && (isOneDialect || !hasTrigger())) {
-                found.add(lacking("ON UPDATE CURRENT_TIMESTAMP for " + value.column(), isOneDialect ? stepsOf(value) : List.of()));
+            if (value.portable().renewed()
+                    && (there == null || !there.portable().renewed())
+                    && (isOneDialect || !hasTrigger())) {
+                found.add(lacking(
+                        "ON UPDATE CURRENT_TIMESTAMP for " + value.column(),
+                        isOneDialect ? stepsOf(value) : List.of()));
             }
             if (value.counter()) {
- if (!isNumbered(value.column())) {
-   found.add(lacking("the counter for " + value.column(), stepsOf(value)));
- }
-} else if (there == null && value.portable().kind() != PortableDefault.Kind.NONE) {
- found.add(lacking(value.label(), stepsOf(value)));
-} else if (there != null && !match.ofDefault(value, there)) {
- found.add(SchemaDifference.unlike(labelled(value.label()), statements(stepsOf(value))));
-}
+                if (!isNumbered(value.column())) {
+                    found.add(lacking("the counter for " + value.column(), stepsOf(value)));
+                }
+            } else if (there == null && value.portable().kind() != PortableDefault.Kind.NONE) {
+                found.add(lacking(value.label(), stepsOf(value)));
+            } else if (there != null && !match.ofDefault(value, there)) {
+                found.add(SchemaDifference.unlike(labelled(value.label()), statements(stepsOf(value))));
+            }
         }
 
         /** Another engine's plain index is missed only if it can be built here. */
         private void compareIndex(Index index) throws SQLException {
-            boolean uniqueInShards = wanted.stream().anyMatch(other -> other.label().equals(index.uniqueness("").label()));
+            boolean uniqueInShards = wanted.stream()
+                    .anyMatch(other -> other.label().equals(index.uniqueness("").label()));
             Index whole = uniqueInShards
-                    ? new Index(index.name() + "_unique", true, index.form(), index.columns(), index.parts(), index.sql(), index.needs(), null)
+                    ? new Index(
+                            index.name() + "_unique",
+                            true,
+                            index.form(),
+                            index.columns(),
+                            index.parts(),
+                            index.sql(),
+                            index.needs(),
+                            null)
                     : index;
             if (all(Index.class).anyMatch(other -> match.ofIndex(whole, other))) {
                 return;
             }
-            String label = index.form() == Index.Form.PRIMARY ? "the primary key" : whole.unique() ? "the unique index " + index.name() : index.label();
+            String label = index.form() == Index.Form.PRIMARY
+                    ? "the primary key"
+                    : whole.unique() ? "the unique index " + index.name() : index.label();
             List<BuildStep> steps = sql.index(maker(label), whole);
             boolean isBuildable = steps.stream().allMatch(BuildStep::isPending);
-            if (all(Index.class).anyMatch(other -> other.name().equals(whole.name()) && other.form() != Index.Form.PRIMARY) && (isOneDialect || whole.unique())) {
+            if (all(Index.class)
+                            .anyMatch(other -> other.name().equals(whole.name()) && other.form() != Index.Form.PRIMARY)
+                    && (isOneDialect || whole.unique())) {
                 found.add(SchemaDifference.unlike(labelled(label), null));
             } else if (whole.unique() || isOneDialect || isBuildable) {
                 found.add(lacking(label, steps));
@@ -151,35 +170,48 @@ private final List<BuildStep> earlier = new ArrayList<>();
         private void compareCheck(Feature.Check check) throws SQLException {
             // MariaDB's JSON is text with such a check.
             boolean comesWithType = check.sql().matches("CHECK \\(+json_valid\\(`[^`]*`\\)+")
-                    && check.columns().stream().map(columns::get).allMatch(column -> column != null && column.portable().family() == PortableType.Family.JSON);
-            if (comesWithType || all(Feature.Check.class).anyMatch(other -> match.ofCheck(check, other)) || all(Feature.Other.class).anyMatch(other -> other.label().equals(check.label()))) {
+                    && check.columns().stream()
+                            .map(columns::get)
+                            .allMatch(column ->
+                                    column != null && column.portable().family() == PortableType.Family.JSON);
+            if (comesWithType
+                    || all(Feature.Check.class).anyMatch(other -> match.ofCheck(check, other))
+                    || all(Feature.Other.class).anyMatch(other -> other.label().equals(check.label()))) {
                 return;
             }
             Optional<Feature.Check> worded = isOneDialect ? Optional.of(check) : sql.translate(table, check);
-if (hasNamesake(check)) {
- found.add(SchemaDifference.unlike(labelled(check.label()), null));
-} else if (worded.isPresent()) {
- found.add(lacking(check.label(), sql.check(maker(check.label()), worded.get())));
-} else {
- found.add(SchemaDifference.lacking("%s, which is %s at the source".formatted(labelled(check.label()), check.sql()), null));
-}
+            if (hasNamesake(check)) {
+                found.add(SchemaDifference.unlike(labelled(check.label()), null));
+            } else if (worded.isPresent()) {
+                found.add(lacking(check.label(), sql.check(maker(check.label()), worded.get())));
+            } else {
+                found.add(SchemaDifference.lacking(
+                        "%s, which is %s at the source".formatted(labelled(check.label()), check.sql()), null));
+            }
         }
 
         private void compareForeignKey(Feature.ForeignKey key) throws SQLException {
             TablePlan parent = scope.has(key.parent()) ? scope.table(key.parent()) : null;
             TableName there = parent == null ? database.nameOf(key.parent(), table) : sql.nameOf(parent);
-            List<Feature.ForeignKey> joining = all(Feature.ForeignKey.class).filter(other -> FeatureMatch.joinsAlike(key, there, other)).toList();
+            List<Feature.ForeignKey> joining = all(Feature.ForeignKey.class)
+                    .filter(other -> FeatureMatch.joinsAlike(key, there, other))
+                    .toList();
             if (!joining.isEmpty()) {
                 if (joining.stream().noneMatch(other -> match.actsAlike(key.rules(), other.rules()))) {
                     ofForeignKeys.add(SchemaDifference.unlike(labelled(key.label()), null));
                 }
             } else if (parent == null) {
-                ofForeignKeys.add(SchemaDifference.lacking("%s, whose parent %s is not among the pipeline's tables".formatted(labelled(key.label()), key.parent()), null));
+                ofForeignKeys.add(SchemaDifference.lacking(
+                        "%s, whose parent %s is not among the pipeline's tables"
+                                .formatted(labelled(key.label()), key.parent()),
+                        null));
             } else {
                 List<BuildStep> steps = new ArrayList<>();
-                for (Feature worded : isOneDialect ? List.<Feature>of(key) : sql.translator().translate(table, key, parent)) {
+                for (Feature worded :
+                        isOneDialect ? List.<Feature>of(key) : sql.translator().translate(table, key, parent)) {
                     if (worded instanceof Feature.ForeignKey own) {
-                        steps.addAll(sql.foreignKey(maker(key.label()), own, new FeatureSql.Reference(there, true, "")));
+                        steps.addAll(
+                                sql.foreignKey(maker(key.label()), own, new FeatureSql.Reference(there, true, "")));
                     }
                 }
                 ofForeignKeys.add(lacking(key.label(), steps));
@@ -190,25 +222,31 @@ if (hasNamesake(check)) {
             PortableDefault.Kind kind = value.portable().kind();
             List<Feature> worded = isOneDialect
                     ? List.of(value)
-                    : kind == PortableDefault.Kind.NONE || kind == PortableDefault.Kind.EXPRESSION ? List.of() : sql.translator().translate(table, List.of(value));
-            return !worded.isEmpty() && worded.get(0) instanceof Feature.Default own && !own.sql().isEmpty()
+                    : kind == PortableDefault.Kind.NONE || kind == PortableDefault.Kind.EXPRESSION
+                            ? List.of()
+                            : sql.translator().translate(table, List.of(value));
+            return !worded.isEmpty()
+                            && worded.get(0) instanceof Feature.Default own
+                            && !own.sql().isEmpty()
                     ? sql.columnDefault(maker(value.label()), own)
                     : List.of();
         }
 
         /** A counter, a default or a check that is never carried over is known only by its name. */
-private boolean isMissed(Feature.Other other) {
- if (other.label().startsWith("the counter ")) {
- return database.plain().counters(sql.nameOf(table)).isEmpty();
-}
-boolean counts = other.label().startsWith("the check ")
-   || table.output().columnNames().stream().anyMatch(column -> other.label().equals("the default for " + column));
- return counts && !hasNamesake(other);
-}
+        private boolean isMissed(Feature.Other other) {
+            if (other.label().startsWith("the counter ")) {
+                return database.plain().counters(sql.nameOf(table)).isEmpty();
+            }
+            boolean counts = other.label().startsWith("the check ")
+                    || table.output().columnNames().stream()
+                            .anyMatch(column -> other.label().equals("the default for " + column));
+            return counts && !hasNamesake(other);
+        }
 
-private boolean isNumbered(String column) {
- return database.plain().counters(sql.nameOf(table)).stream().anyMatch(use -> use.column().equalsIgnoreCase(column));
-}
+        private boolean isNumbered(String column) {
+            return database.plain().counters(sql.nameOf(table)).stream()
+                    .anyMatch(use -> use.column().equalsIgnoreCase(column));
+        }
 
         private boolean hasTrigger() {
             return database.plain().objects(List.of(sql.nameOf(table))).stream()
@@ -216,7 +254,9 @@ private boolean isNumbered(String column) {
         }
 
         private boolean hasNamesake(Feature feature) {
-            return present.stream().map(other -> other.label().replaceFirst("^the sequence ", "the default ")).anyMatch(feature.label()::equalsIgnoreCase);
+            return present.stream()
+                    .map(other -> other.label().replaceFirst("^the sequence ", "the default "))
+                    .anyMatch(feature.label()::equalsIgnoreCase);
         }
 
         private <T extends Feature> Stream<T> all(Class<T> kind) {
@@ -234,18 +274,18 @@ private boolean isNumbered(String column) {
         private BuildStep.Maker maker(String label) {
             return new BuildStep.Maker(table, sql.nameOf(table), label);
         }
-    
-    /** One to a line. Null unless they would build all of it. */
-    private @Nullable String statements(List<BuildStep> steps) throws SQLException {
-        if (steps.isEmpty() || !steps.stream().allMatch(BuildStep::isPending)) {
-            return null;
+
+        /** One to a line. Null unless they would build all of it. */
+        private @Nullable String statements(List<BuildStep> steps) throws SQLException {
+            if (steps.isEmpty() || !steps.stream().allMatch(BuildStep::isPending)) {
+                return null;
+            }
+            StringJoiner lines = new StringJoiner("\n");
+            for (BuildStep step : steps) {
+                lines.add(executor.statement(step, earlier) + ";");
+                earlier.add(step);
+            }
+            return lines.toString();
         }
-        StringJoiner lines = new StringJoiner("\n");
-        for (BuildStep step : steps) {
-            lines.add(executor.statement(step, earlier) + ";");
-earlier.add(step);
-        }
-        return lines.toString();
     }
-}
 }

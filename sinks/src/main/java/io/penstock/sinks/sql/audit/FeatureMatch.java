@@ -1,20 +1,20 @@
 package io.penstock.sinks.sql.audit;
 
-import io.penstock.model.table.PortableType;
-import java.util.Set;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import io.penstock.model.structure.ReferenceRules;
-import java.util.Locale;
-import io.penstock.model.table.TablePlan;
-import io.penstock.model.structure.PortableDefault;
-import java.util.List;
-import java.util.stream.IntStream;
-import io.penstock.model.structure.Wording;
-import io.penstock.model.table.TableName;
 import io.penstock.model.structure.Feature;
 import io.penstock.model.structure.Feature.Index;
+import io.penstock.model.structure.PortableDefault;
 import io.penstock.model.structure.PortableDefault.Kind;
+import io.penstock.model.structure.ReferenceRules;
+import io.penstock.model.structure.Wording;
+import io.penstock.model.table.PortableType;
+import io.penstock.model.table.TableName;
+import io.penstock.model.table.TablePlan;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * Says whether one of the target's features does for the application what one of the source's does, whatever their names.
@@ -26,7 +26,7 @@ record FeatureMatch(TablePlan table, boolean isOneProduct) {
             Set.of(PortableType.Family.BOOLEAN, PortableType.Family.INTEGER, PortableType.Family.DECIMAL);
 
     /** Not for a counter. */
-boolean ofDefault(Feature.Default wanted, Feature.Default present) {
+    boolean ofDefault(Feature.Default wanted, Feature.Default present) {
         PortableDefault own = wanted.portable();
         PortableDefault other = present.portable();
         if (own.kind() == Kind.CONSTANT && other.kind() == Kind.CONSTANT) {
@@ -42,17 +42,21 @@ boolean ofDefault(Feature.Default wanted, Feature.Default present) {
         if (wanted.unique() && !present.unique()) {
             return false;
         } else if (wanted.parts().isEmpty()) {
-            return isOneProduct ? Wording.same(withoutStorage(wanted), withoutStorage(present)) : isSameSet(wanted.columns(), present.columns());
+            return isOneProduct
+                    ? Wording.same(withoutStorage(wanted), withoutStorage(present))
+                    : isSameSet(wanted.columns(), present.columns());
         } else if (wanted.unique()) {
             return isSameSet(wanted.partColumns(), present.partColumns())
-                    && (!wanted.sql().contains("NULLS NOT DISTINCT") || present.sql().contains("NULLS NOT DISTINCT"))
+                    && (!wanted.sql().contains("NULLS NOT DISTINCT")
+                            || present.sql().contains("NULLS NOT DISTINCT"))
                     && (!isOneProduct || isDeferrable(present) || !isDeferrable(wanted));
         }
         return Collections.indexOfSubList(lower(present.partColumns()), lower(wanted.partColumns())) == 0;
     }
 
     boolean ofCheck(Feature.Check wanted, Feature.Check present) {
-        return isSameSet(wanted.columns(), present.columns()) && (!isOneProduct || Wording.same(wanted.sql(), present.sql()));
+        return isSameSet(wanted.columns(), present.columns())
+                && (!isOneProduct || Wording.same(wanted.sql(), present.sql()));
     }
 
     /** The parent is the wanted one's, by its name on the target. */
@@ -80,7 +84,10 @@ boolean ofDefault(Feature.Default wanted, Feature.Default present) {
         if (NUMBERS.contains(family)) {
             return asNumber(own).equals(asNumber(other));
         }
-        return own.equals(other) || (!isOneProduct && (family != PortableType.Family.TEXT || own.stripTrailing().equals(other.stripTrailing())));
+        return own.equals(other)
+                || (!isOneProduct
+                        && (family != PortableType.Family.TEXT
+                                || own.stripTrailing().equals(other.stripTrailing())));
     }
 
     private static String asNumber(String text) {
@@ -106,7 +113,8 @@ boolean ofDefault(Feature.Default wanted, Feature.Default present) {
 
     private static Set<List<String>> pairsOf(Feature.ForeignKey key) {
         return IntStream.range(0, key.columns().size())
-                .mapToObj(at -> lower(List.of(key.columns().get(at), key.parentColumns().get(at))))
+                .mapToObj(at ->
+                        lower(List.of(key.columns().get(at), key.parentColumns().get(at))))
                 .collect(Collectors.toSet());
     }
 

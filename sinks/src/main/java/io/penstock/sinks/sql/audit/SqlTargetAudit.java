@@ -1,13 +1,13 @@
 package io.penstock.sinks.sql.audit;
 
-import io.penstock.model.structure.Feature;
-import io.penstock.model.structure.SchemaDifference;
-import io.penstock.model.scope.Scope;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.dialects.plain.PlainTable;
 import io.penstock.model.row.RowKey;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.structure.Feature;
+import io.penstock.model.structure.SchemaDifference;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
@@ -100,13 +100,14 @@ public final class SqlTargetAudit implements TargetAudit {
     }
 
     @Override
-public List<SchemaDifference> lacks(Scope scope, Map<Long, List<Feature>> wanted, String product) {
- boolean isOneProduct = product.equals(plain().product());
- return session.call("compare the schemas", () -> new FeatureComparison(reader, scope, isOneProduct).differences(wanted));
-}
+    public List<SchemaDifference> lacks(Scope scope, Map<Long, List<Feature>> wanted, String product) {
+        boolean isOneProduct = product.equals(plain().product());
+        return session.call(
+                "compare the schemas", () -> new FeatureComparison(reader, scope, isOneProduct).differences(wanted));
+    }
 
-@Override
-public boolean hasWriter(String lineage) {
+    @Override
+    public boolean hasWriter(String lineage) {
         return session.call("look for the job's connection", () -> reader.hasWriter(lineage));
     }
 

@@ -1,16 +1,16 @@
 package io.penstock.sinks.sql.database;
 
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
-import java.util.Optional;
-import io.penstock.model.table.PortableType;
 import io.penstock.model.structure.Feature;
 import io.penstock.model.table.Column;
+import io.penstock.model.table.PortableType;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Words the features of a scope's tables as one engine's statements, or says why it cannot. It changes nothing. */
 public interface FeatureSql {
@@ -18,9 +18,10 @@ public interface FeatureSql {
     String NOT_PORTABLE = "only an ordinary index of whole columns and all rows can be built from another engine's";
 
     /** As each server prints a check that compares a column with a number. */
-Pattern BOUND = Pattern.compile("CHECK \\(+(?:`[^`]+`|\"[^\"]+\"|\\w+) ([<>]=?|<>|=) (-?)[(']?(-?\\d+(?:\\.\\d+)?)[)']?(?:::(?:numeric|integer|bigint))?\\)+");
+    Pattern BOUND = Pattern.compile(
+            "CHECK \\(+(?:`[^`]+`|\"[^\"]+\"|\\w+) ([<>]=?|<>|=) (-?)[(']?(-?\\d+(?:\\.\\d+)?)[)']?(?:::(?:numeric|integer|bigint))?\\)+");
 
-String dialect();
+    String dialect();
 
     /** On the target. */
     TableName nameOf(TablePlan table);
@@ -61,17 +62,26 @@ String dialect();
 
     List<BuildStep> check(BuildStep.Maker maker, Feature.Check check) throws SQLException;
 
-/** Another dialect's check in this one's words, if it compares a column of exact numbers with a number, which means the same everywhere. */
-default Optional<Feature.Check> translate(TablePlan table, Feature.Check check) {
-  Matcher bound = BOUND.matcher(check.sql());
- boolean isPortable = bound.matches() && check.columns().size() == 1
-   && table.output().columns().stream().filter(column -> column.name().equals(check.columns().get(0))).map(column -> column.portable().family())
-      .anyMatch(family -> family == PortableType.Family.INTEGER || family == PortableType.Family.DECIMAL);
- return isPortable
-   ? Optional.of(new Feature.Check(check.name(), check.columns(),
-       "CHECK (%s %s %s)".formatted(quote(check.columns().get(0)), bound.group(1), bound.group(2) + bound.group(3)), List.of()))
-   : Optional.empty();
-}
+    /** Another dialect's check in this one's words, if it compares a column of exact numbers with a number, which means the same everywhere. */
+    default Optional<Feature.Check> translate(TablePlan table, Feature.Check check) {
+        Matcher bound = BOUND.matcher(check.sql());
+        boolean isPortable = bound.matches()
+                && check.columns().size() == 1
+                && table.output().columns().stream()
+                        .filter(column -> column.name().equals(check.columns().get(0)))
+                        .map(column -> column.portable().family())
+                        .anyMatch(family ->
+                                family == PortableType.Family.INTEGER || family == PortableType.Family.DECIMAL);
+        return isPortable
+                ? Optional.of(new Feature.Check(
+                        check.name(),
+                        check.columns(),
+                        "CHECK (%s %s %s)"
+                                .formatted(
+                                        quote(check.columns().get(0)), bound.group(1), bound.group(2) + bound.group(3)),
+                        List.of()))
+                : Optional.empty();
+    }
 
     List<BuildStep> foreignKey(BuildStep.Maker maker, Feature.ForeignKey key, Reference reference) throws SQLException;
 

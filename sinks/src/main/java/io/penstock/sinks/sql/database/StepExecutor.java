@@ -33,9 +33,9 @@ public interface StepExecutor {
     void execute(BuildStep step) throws SQLException;
 
     /** What a user would run in the step's place, after the earlier steps of its table. */
-String statement(BuildStep step, List<BuildStep> earlier) throws SQLException;
+    String statement(BuildStep step, List<BuildStep> earlier) throws SQLException;
 
-/** For defaults of one table. After a failure, some may have been taken. */
+    /** For defaults of one table. After a failure, some may have been taken. */
     default void executeTogether(List<BuildStep> steps) throws SQLException {
         for (BuildStep step : steps) {
             execute(step);

@@ -1,6 +1,5 @@
 package io.penstock.sinks.sql.structure;
 
-import io.penstock.sinks.sql.database.FeatureSql;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.scope.Scope;
@@ -8,7 +7,7 @@ import io.penstock.model.structure.Blueprint;
 import io.penstock.model.structure.Feature;
 import io.penstock.model.structure.PortableDefault;
 import io.penstock.model.table.TablePlan;
-import io.penstock.sinks.sql.database.Translator;
+import io.penstock.sinks.sql.database.FeatureSql;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -37,8 +36,12 @@ record Translation(FeatureSql sql, Scope scope, Blueprint blueprint) {
             } else if (feature instanceof Feature.ForeignKey key) {
                 features.put(key.id(), ofForeignKey(table, key));
             } else if (feature instanceof Feature.Check check) {
- features.put(check.id(), List.of(sql.translate(table, check).map(Feature.class::cast).orElseGet(() -> new Feature.Other(check.label(), FOREIGN_SQL))));
-} else if (!(feature instanceof Feature.Index
+                features.put(
+                        check.id(),
+                        List.of(sql.translate(table, check)
+                                .map(Feature.class::cast)
+                                .orElseGet(() -> new Feature.Other(check.label(), FOREIGN_SQL))));
+            } else if (!(feature instanceof Feature.Index
                     || feature instanceof Feature.Other
                     || feature instanceof Feature.NotNull)) {
                 features.put(feature.id(), List.of(new Feature.Other(feature.label(), FOREIGN_SQL)));

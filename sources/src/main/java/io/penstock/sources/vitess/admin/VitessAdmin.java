@@ -1,7 +1,5 @@
 package io.penstock.sources.vitess.admin;
 
-import java.util.stream.Stream;
-import io.penstock.model.structure.PortableDefault;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.dialects.mysql.MysqlFeatures;
@@ -13,6 +11,7 @@ import io.penstock.model.error.PenstockException;
 import io.penstock.model.position.Position;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Feature;
+import io.penstock.model.structure.PortableDefault;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
@@ -48,6 +47,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks and reports on a Vitess source. The pipeline makes nothing there, so there is nothing to remove. */
@@ -157,29 +157,41 @@ public final class VitessAdmin implements SourceAdmin {
                 new HashMap<>(first.call("read the indexes and constraints", () -> MysqlFeatures.read(first, tables)));
         tables.forEach(table -> features.computeIfPresent(
                 table.id(), (id, found) -> ShardUniqueness.acrossShards(table, primaryVindex(table.name()), found)));
- tables.forEach(table -> features.computeIfPresent(table.id(), (id, found) -> withSequence(table, found)));
- return features;
-}
+        tables.forEach(table -> features.computeIfPresent(table.id(), (id, found) -> withSequence(table, found)));
+        return features;
+    }
 
-/** To the application, a Vitess sequence is an AUTO_INCREMENT. */
-private List<Feature> withSequence(TablePlan table, List<Feature> features) {
- try {
-   return keyspace.numberedColumn(table).map(column -> numbered(column, features)).orElse(features);
- } catch (PenstockException e) {
-   if (e.code().retryable()) {
-     throw e;
-   }
-   Feature unknown = new Feature.Other("the counter that the VSchema may have for a column", "vtgate would not plan an insert");
-   return Stream.concat(features.stream(), Stream.of(unknown)).toList();
- }
-}
+    /** To the application, a Vitess sequence is an AUTO_INCREMENT. */
+    private List<Feature> withSequence(TablePlan table, List<Feature> features) {
+        try {
+            return keyspace.numberedColumn(table)
+                    .map(column -> numbered(column, features))
+                    .orElse(features);
+        } catch (PenstockException e) {
+            if (e.code().retryable()) {
+                throw e;
+            }
+            Feature unknown = new Feature.Other(
+                    "the counter that the VSchema may have for a column", "vtgate would not plan an insert");
+            return Stream.concat(features.stream(), Stream.of(unknown)).toList();
+        }
+    }
 
-private static List<Feature> numbered(String column, List<Feature> features) {
- Feature counter = new Feature.Default(column, true, List.of(column), "AUTO_INCREMENT", List.of(), PortableDefault.of(PortableDefault.Kind.COUNTER));
- return Stream.concat(
-    features.stream().filter(feature -> !(feature instanceof Feature.Default value && value.column().equals(column))), Stream.of(counter))
-   .toList();
-}
+    private static List<Feature> numbered(String column, List<Feature> features) {
+        Feature counter = new Feature.Default(
+                column,
+                true,
+                List.of(column),
+                "AUTO_INCREMENT",
+                List.of(),
+                PortableDefault.of(PortableDefault.Kind.COUNTER));
+        return Stream.concat(
+                        features.stream()
+                                .filter(feature -> !(feature instanceof Feature.Default value
+                                        && value.column().equals(column))),
+                        Stream.of(counter))
+                .toList();
+    }
 
     @Override
     public LinkCatalog links() {

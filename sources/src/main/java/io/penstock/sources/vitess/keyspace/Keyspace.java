@@ -1,8 +1,7 @@
 package io.penstock.sources.vitess.keyspace;
 
-import static java.util.stream.Collectors.joining;
-import java.util.stream.IntStream;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.connect.MysqlErrors;
@@ -23,7 +22,9 @@ import io.penstock.sources.mysql.shared.catalog.SourceTable;
 import io.penstock.sources.mysql.shared.position.LogHead;
 import io.penstock.sources.mysql.shared.query.Charsets;
 import io.penstock.sources.mysql.shared.query.Shards;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +33,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** A keyspace's serving shards, with a session on each. A reshard changes them at any moment, so they are listed anew each time. */
 public final class Keyspace implements Shards {
@@ -39,9 +41,10 @@ public final class Keyspace implements Shards {
             "SELECT concat_ws(' ', @@global.binlog_format, @@global.binlog_row_image, nullif(@@global.binlog_row_value_options, ''))";
     private static final Pattern VERSION = Pattern.compile("Version: (\\d{1,3})");
 
-    private static final Pattern SEQUENCED = Pattern.compile("\"AutoIncrement\": \"[^\"]*Values::[(\\[]*(?::vtg|INT64\\()?(\\d+)");
+    private static final Pattern SEQUENCED =
+            Pattern.compile("\"AutoIncrement\": \"[^\"]*Values::[(\\[]*(?::vtg|INT64\\()?(\\d+)");
 
-private final Endpoint endpoint;
+    private final Endpoint endpoint;
     private final Session vtgate;
     private final Charsets charsets;
     private final Map<String, Shard> open = new TreeMap<>();
@@ -188,27 +191,33 @@ private final Endpoint endpoint;
     }
 
     /**
- * The column that a sequence of the VSchema fills in. No statement shows those but the plan of an insert, which is not run. Each column gets its place as
- * its value, and the plan names the value that the sequence would replace.
- */
-public Optional<String> numberedColumn(TablePlan table) {
- List<String> columns = table.source().columns().stream().filter(column -> column.generation() == null).map(Column::name).toList();
- String sql = "VEXPLAIN PLAN INSERT INTO %s (%s) VALUES (%s)".formatted(
-   MysqlSql.quote(table.name()),
-   columns.stream().map(MysqlSql::quote).collect(joining(", ")),
-   IntStream.rangeClosed(1, columns.size()).mapToObj(Integer::toString).collect(joining(", ")));
- // The driver does not take it for a query.
-Matcher found = SEQUENCED.matcher(vtgate.call("plan an insert into " + table.name(), () -> {
-  try (Statement statement = vtgate.connection().createStatement()) {
-    statement.execute(sql);
-    ResultSet plan = statement.getResultSet();
-    return plan.next() ? plan.getString(1) : "";
-  }
-}));
-return found.find() ? Optional.of(columns.get(Integer.parseInt(found.group(1)) - 1)) : Optional.empty();
-}
+     * The column that a sequence of the VSchema fills in. No statement shows those but the plan of an insert, which is not run. Each column gets its place as
+     * its value, and the plan names the value that the sequence would replace.
+     */
+    public Optional<String> numberedColumn(TablePlan table) {
+        List<String> columns = table.source().columns().stream()
+                .filter(column -> column.generation() == null)
+                .map(Column::name)
+                .toList();
+        String sql = "VEXPLAIN PLAN INSERT INTO %s (%s) VALUES (%s)"
+                .formatted(
+                        MysqlSql.quote(table.name()),
+                        columns.stream().map(MysqlSql::quote).collect(joining(", ")),
+                        IntStream.rangeClosed(1, columns.size())
+                                .mapToObj(Integer::toString)
+                                .collect(joining(", ")));
+        // The driver does not take it for a query.
+        Matcher found = SEQUENCED.matcher(vtgate.call("plan an insert into " + table.name(), () -> {
+            try (Statement statement = vtgate.connection().createStatement()) {
+                statement.execute(sql);
+                ResultSet plan = statement.getResultSet();
+                return plan.next() ? plan.getString(1) : "";
+            }
+        }));
+        return found.find() ? Optional.of(columns.get(Integer.parseInt(found.group(1)) - 1)) : Optional.empty();
+    }
 
-private List<String> vschemaTables() {
+    private List<String> vschemaTables() {
         return vtgate.call("read the VSchema", () -> vtgate.queryAsIs("SHOW VSCHEMA TABLES", row -> row.getString(1)));
     }
 

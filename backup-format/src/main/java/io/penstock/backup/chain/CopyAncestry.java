@@ -8,7 +8,7 @@ public final class CopyAncestry {
     private CopyAncestry() {}
 
     /** The first window, from the given one on, whose rows and changes the table's copy of that number may build on. */
-    public static long firstNeeded(Backup backup, Link from, String table, long copy) {
+    public static long firstNeeded(Backup backup, Link from, long table, long copy) {
         Guard guard = new Guard(backup, Guard.Depth.TALLY);
         long first = from.window();
         Link link = from;
@@ -27,7 +27,10 @@ public final class CopyAncestry {
         return first;
     }
 
-    private static long copyIn(Link link, String table) {
-        return link.manifest().copies().getOrDefault(table, -1L);
+    private static long copyIn(Link link, long table) {
+        return link.manifest()
+                .table(table)
+                .map(stored -> link.manifest().copies().get(stored.label()))
+                .orElse(-1L);
     }
 }

@@ -14,6 +14,7 @@ import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.table.TablePlan;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -23,7 +24,6 @@ import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 
 /** The rows at some commit of a chain, worked out from its base and its changes without any database. */
 public final class RowsAtCommit {
@@ -32,15 +32,15 @@ public final class RowsAtCommit {
     private final Backup backup;
     private final Windows windows;
     private final long lastCommit;
-    private final Map<String, TablePlan> tables;
+    private final Collection<TablePlan> tables;
 
-    // By label, the window of each table's last TRUNCATE, and how many it has there. Nothing from before that is
+    // By id, the window of each table's last TRUNCATE, and how many it has there. Nothing from before that is
     // decoded, since it may have had other columns.
-    private final Map<String, Long> lastTruncatedIn = new HashMap<>();
-    private final Map<String, Long> truncatesLeft = new HashMap<>();
+    private final Map<Long, Long> lastTruncatedIn = new HashMap<>();
+    private final Map<Long, Long> truncatesLeft = new HashMap<>();
 
-    /** The tables come by label, and any other is passed over. */
-    private RowsAtCommit(Windows windows, long lastCommit, Map<String, TablePlan> tables) {
+    /** Any other table is passed over. */
+    private RowsAtCommit(Windows windows, long lastCommit, Collection<TablePlan> tables) {
         this.backup = windows.backup();
         this.windows = windows;
         this.lastCommit = lastCommit;
@@ -52,7 +52,7 @@ public final class RowsAtCommit {
         new RowsAtCommit(
                         new Windows(backup, route.base(), route.last()),
                         Long.MAX_VALUE,
-                        route.last().manifest().plansByLabel())
+                        route.last().manifest().scope().tables())
                 .fold(spillDirectory, rows);
     }
 
@@ -67,27 +67,21 @@ public final class RowsAtCommit {
     /** After the commit of that number in the last of the windows, which begin with a base and have passed the guard. */
     public static void forEachAt(
             Windows windows, long commit, List<TablePlan> tables, Path spillDirectory, BiConsumer<RowKey, Row> rows) {
-        new RowsAtCommit(
-                        windows,
-                        commit,
-                        tables.stream()
-                                .collect(Collectors.toMap(
-                                        table -> table.name().toString(), table -> table, (same, again) -> same)))
-                .fold(spillDirectory, rows);
+        new RowsAtCommit(windows, commit, tables).fold(spillDirectory, rows);
     }
 
     private void fold(Path spillDirectory, BiConsumer<RowKey, Row> rows) {
-        windows.forEach(link -> forEachChange(link, tables::containsKey, table -> List.of(), (table, change) -> {
+        windows.forEach(link -> forEachChange(link, table -> true, table -> List.of(), (table, change) -> {
             if (change.operation() == Operation.TRUNCATE) {
-                boolean again = Objects.equals(lastTruncatedIn.put(table, link.window()), link.window());
-                truncatesLeft.merge(table, 1L, (count, one) -> again ? count + one : one);
+                boolean again = Objects.equals(lastTruncatedIn.put(table.id(), link.window()), link.window());
+                truncatesLeft.merge(table.id(), 1L, (count, one) -> again ? count + one : one);
             }
         }));
         try (Fold fold = new Fold(spillDirectory, MAX_HEAP_BYTES)) {
             windows.forEach(link -> forEachChange(
                     link,
-                    table -> tables.containsKey(table) && link.window() >= lastTruncatedIn.getOrDefault(table, 0L),
-                    table -> planOf(table).output().columnNames(),
+                    table -> link.window() >= lastTruncatedIn.getOrDefault(table.id(), 0L),
+                    table -> table.output().columnNames(),
                     (table, change) -> add(table, change, fold, rows)));
             fold.applyTo(this::readBase, rows);
         }
@@ -96,36 +90,37 @@ public final class RowsAtCommit {
     /** Each table's changes are in order. The files of the other tables are not read. */
     private void forEachChange(
             Link link,
-            Predicate<String> wanted,
-            Function<String, List<String>> columns,
-            BiConsumer<String, StoredChange> changes) {
+            Predicate<TablePlan> wanted,
+            Function<TablePlan, List<String>> columns,
+            BiConsumer<TablePlan, StoredChange> changes) {
+        Map<String, TablePlan> plans = link.manifest().byLabel(tables);
+        plans.values().removeIf(wanted.negate());
         long limit = link.window() == windows.last().window() ? lastCommit : Long.MAX_VALUE;
         List<FileEntry> files = link.manifest().filesOf(FileEntry.Kind.CHANGES).stream()
-                .filter(file -> wanted.test(file.table()))
+                .filter(file -> plans.containsKey(file.table()))
                 .sorted(Comparator.comparingLong(FileEntry::first))
                 .toList();
         for (FileEntry file : files) {
+            TablePlan table = requireNonNull(plans.get(file.table()));
             ParquetFile parquet = backup.open(file, link.manifest().origin().lineage());
-            Iterator<StoredChange> stored = Backup.decoding(
-                    file,
-                    () -> parquet.readChanges(
-                            columns.apply(file.table()), planOf(file.table()).history()));
+            Iterator<StoredChange> stored =
+                    Backup.decoding(file, () -> parquet.readChanges(columns.apply(table), table.history()));
             while (stored.hasNext()) {
                 StoredChange change = Backup.decoding(file, stored::next);
                 if (change.commit() <= limit) {
-                    changes.accept(file.table(), change);
+                    changes.accept(table, change);
                 }
             }
         }
     }
 
     /** A table without a key has no changes but the rows of its copies. */
-    private void add(String table, StoredChange change, Fold fold, BiConsumer<RowKey, Row> rows) {
+    private void add(TablePlan table, StoredChange change, Fold fold, BiConsumer<RowKey, Row> rows) {
         if (change.operation() == Operation.TRUNCATE) {
-            truncatesLeft.merge(table, -1L, Long::sum);
-        } else if (truncatesLeft.getOrDefault(table, 0L) == 0) {
-            RowKey key = planOf(table).keyOfOutputRow(change.row());
-            if (planOf(table).copyOnly()) {
+            truncatesLeft.merge(table.id(), -1L, Long::sum);
+        } else if (truncatesLeft.getOrDefault(table.id(), 0L) == 0) {
+            RowKey key = table.keyOfOutputRow(change.row());
+            if (table.copyOnly()) {
                 rows.accept(key, change.row());
             } else {
                 fold.add(key, change.operation() == Operation.DELETE ? null : change.row());
@@ -135,16 +130,13 @@ public final class RowsAtCommit {
 
     private void readBase(BiConsumer<RowKey, Row> rows) {
         Manifest base = windows.first().manifest();
+        Map<String, TablePlan> plans = base.byLabel(tables);
         for (FileEntry file : base.filesOf(FileEntry.Kind.ROWS)) {
-            TablePlan table = tables.get(file.table());
-            if (table != null && !lastTruncatedIn.containsKey(file.table())) {
+            TablePlan table = plans.get(file.table());
+            if (table != null && !lastTruncatedIn.containsKey(table.id())) {
                 backup.rowsOf(file, base.origin().lineage(), table)
                         .forEachRemaining(row -> rows.accept(table.keyOfOutputRow(row), row));
             }
         }
-    }
-
-    private TablePlan planOf(String table) {
-        return requireNonNull(tables.get(table));
     }
 }

@@ -1,5 +1,7 @@
 package io.penstock.backup.manifest;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
@@ -13,6 +15,8 @@ import io.penstock.model.table.Origins;
 import io.penstock.model.table.TablePlan;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -48,7 +52,7 @@ public record Manifest(
     /** That of a window with only the difference that a re-copy makes. An older reader may take it for all of the table's rows. */
     public static final int ABRIDGED_FORMAT = 2;
 
-    /** That of a manifest in which a table has a history. An older reader would find NULL in a column that older files lack under its name. */
+    /** That of a manifest in which a table has a history or a stored name. An older reader would miss what older files have under other names. */
     public static final int ALTERED_FORMAT = 3;
 
     public enum Kind {
@@ -138,11 +142,26 @@ public record Manifest(
         return tables.stream().filter(table -> table.label().equals(label)).findFirst();
     }
 
-    /** Whether it has the table with the same key, columns and history. Only then can a re-copy in the next window build on its rows. */
+    /** By its id, under whichever name it has here. */
+    public Optional<StoredTable> table(long id) {
+        return tables.stream().filter(table -> table.id() == id).findFirst();
+    }
+
+    /** Those of the plans whose tables it has, by the labels that it has for them. */
+    public Map<String, TablePlan> byLabel(Collection<TablePlan> plans) {
+        Map<Long, TablePlan> byId = new HashMap<>();
+        plans.forEach(plan -> byId.put(plan.id(), plan));
+        return tables.stream()
+                .filter(table -> byId.containsKey(table.id()))
+                .collect(Collectors.toMap(StoredTable::label, table -> requireNonNull(byId.get(table.id()))));
+    }
+
+    /** Whether it has the table with the same name, key, columns and history. Only then can a re-copy in the next window build on its rows. */
     public boolean hasAlike(StoredTable table) {
         return !table.key().isEmpty()
                 && table(table.label())
-                        .filter(own -> own.key().equals(table.key())
+                        .filter(own -> own.id() == table.id()
+                                && own.key().equals(table.key())
                                 && own.columns().equals(table.columns())
                                 && Objects.equals(own.history(), table.history()))
                         .isPresent();

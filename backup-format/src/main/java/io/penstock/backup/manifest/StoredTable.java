@@ -9,6 +9,7 @@ import io.penstock.model.filter.Filter;
 import io.penstock.model.row.ValueKind;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.ColumnHistory;
+import io.penstock.model.table.FormerNames;
 import io.penstock.model.table.PortableType;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param dialect whose SQL the types and the filter are in
  * @param links null, and left out, if the filter alone chose its rows
  * @param history null, and left out, unless its columns have been altered since its copy
+ * @param storedAs null, and left out, unless its {@linkplain TablePlan#storedName stored name} is another than its label. Windows have that in common, whatever they call it
  * @param key empty only for a table that was copied once, and so has no changes
  */
 public record StoredTable(
@@ -39,7 +41,8 @@ public record StoredTable(
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StoredLinks links,
         List<String> key,
         List<StoredColumn> columns,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StoredHistory history) {
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StoredHistory history,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String storedAs) {
     public StoredTable {
         List<String> names = columns.stream().map(StoredColumn::name).toList();
         if (!names.containsAll(key)
@@ -83,13 +86,15 @@ public record StoredTable(
             @JsonSetter(nulls = Nulls.SET) @Nullable StoredLinks links,
             List<String> key,
             List<StoredColumn> columns,
-            @JsonSetter(nulls = Nulls.SET) @Nullable StoredHistory history) {}
+            @JsonSetter(nulls = Nulls.SET) @Nullable StoredHistory history,
+            @JsonSetter(nulls = Nulls.SET) @Nullable String storedAs) {}
 
-    /** The links and the history are optional. */
+    /** The links, the history and the stored name are optional. */
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
     static StoredTable read(ObjectNode stored) throws IOException {
         stored.putIfAbsent("links", stored.nullNode());
         stored.putIfAbsent("history", stored.nullNode());
+        stored.putIfAbsent("storedAs", stored.nullNode());
         Fields table = Json.read(Json.write(stored), Fields.class);
         return new StoredTable(
                 table.label(),
@@ -100,7 +105,8 @@ public record StoredTable(
                 table.links(),
                 table.key(),
                 table.columns(),
-                table.history());
+                table.history(),
+                table.storedAs());
     }
 
     public static StoredTable of(TablePlan table) {
@@ -116,7 +122,35 @@ public record StoredTable(
                 table.output().columns().stream()
                         .map(column -> store(column, table.typeDefinitions(column)))
                         .toList(),
-                StoredHistory.of(table.history()));
+                StoredHistory.of(table.history()),
+                storedAs(table.name(), table.storedName()));
+    }
+
+    /** That of its plan. */
+    public long id() {
+        return storedName().id();
+    }
+
+    public StoredTable renamedTo(TableName other) {
+        return new StoredTable(
+                other.toString(),
+                other.schema(),
+                other.name(),
+                dialect,
+                filter,
+                links,
+                key,
+                columns,
+                history,
+                storedAs(other, storedName()));
+    }
+
+    private TableName storedName() {
+        return storedAs == null ? new TableName(schema, name) : TableName.parse(storedAs);
+    }
+
+    private static @Nullable String storedAs(TableName today, TableName stored) {
+        return stored.equals(today) ? null : stored.toString();
     }
 
     public TablePlan plan() {
@@ -136,6 +170,7 @@ public record StoredTable(
                                                 .map(type -> new TypeDefinition(
                                                         type.kind(), type.schema(), type.name(), type.sql()))
                                                 .toList())))
+                .withFormerNames(FormerNames.of(new TableName(schema, name), storedName(), List.of()))
                 .withHistory(history == null ? ColumnHistory.NONE : history.load());
     }
 
@@ -157,7 +192,8 @@ public record StoredTable(
                                 .map(same -> same.named(column.name()))
                                 .orElse(column))
                         .toList(),
-                history);
+                history,
+                storedAs);
     }
 
     private String nameNow(String column) {

@@ -74,6 +74,8 @@ public final class WindowStarts {
 
     /** The oldest that will do, so that an earlier release can read as much as possible. */
     private static int formatFor(List<StoredTable> tables, int least) {
-        return tables.stream().anyMatch(table -> table.history() != null) ? Manifest.ALTERED_FORMAT : least;
+        return tables.stream().anyMatch(table -> table.history() != null || table.storedAs() != null)
+                ? Manifest.ALTERED_FORMAT
+                : least;
     }
 }

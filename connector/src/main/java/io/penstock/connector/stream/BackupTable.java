@@ -11,6 +11,7 @@ import io.penstock.backup.chain.CopyAncestry;
 import io.penstock.backup.chain.Goal;
 import io.penstock.backup.chain.RowsAtCommit;
 import io.penstock.backup.manifest.Manifest;
+import io.penstock.backup.manifest.StoredTable;
 import io.penstock.functions.Naming;
 import io.penstock.job.restore.TableChoice;
 import io.penstock.job.stream.ChangeLayout;
@@ -85,9 +86,9 @@ public record BackupTable(BackupAccess access, TablePlan plan) {
 
     /** The plan of the base's copy of the table, if its own builds on that. */
     private static TablePlan asInBase(Backup backup, Link base, TablePlan table) {
-        String label = table.name().toString();
+        String label = base.manifest().table(table.id()).map(StoredTable::label).orElse("");
         try {
-            return CopyAncestry.firstNeeded(backup, base, label, table.copy()) == base.window()
+            return CopyAncestry.firstNeeded(backup, base, table.id(), table.copy()) == base.window()
                     ? table.fromCopy(base.manifest().copies().getOrDefault(label, table.copy()))
                     : table;
         } catch (Damage damage) {

@@ -12,6 +12,7 @@ import io.penstock.model.error.PenstockException;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.scope.Scopes;
+import io.penstock.model.scope.StoredIds;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
@@ -163,9 +164,9 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
     }
 
     public Scopes scopes() {
-        return new Scopes(
+        return StoredIds.reconcile(new Scopes(
                 parts.stream().map(part -> part.block().id()).toList(),
-                parts.stream().map(Part::scope).toList());
+                parts.stream().map(Part::scope).toList()));
     }
 
     /** A start afresh goes on with the sinks' own, since a backup's chain cannot change it. */

@@ -26,6 +26,7 @@ import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sources.engine.admin.CopyForecast;
 import io.penstock.sources.engine.admin.SourceAdmin;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -284,14 +285,28 @@ final class ScopeCheck {
 
     private void noteRevision(ScopeDefinition known, Scope wanted, Scope scope) {
         String otherwise = all.pipeline().followsDdl() ? "has the table copied again" : "stops the job";
+        Set<TableName> renamed = new HashSet<>();
         for (Scope.Awaited table : scope.awaited()) {
-            ofTables.note(
-                    expected != null && expected.has(table.plan().id())
-                            ? "Resume: %s goes on without a new copy if the log shows that no value has changed, though %s"
-                                    .formatted(table.plan().name(), table.reason())
-                            : ScopeDefinition.describeCopy(table.plan().name(), table.reason()));
+            TableName name = table.plan().name();
+            Optional<TableName> former = known.formerNameOf(table.plan(), scope);
+            former.ifPresent(renamed::add);
+            if (expected != null && expected.has(name)) {
+                ofTables.note(
+                        "Resume: %s goes on without a new copy if the log shows that no value has changed, though %s"
+                                .formatted(name, table.reason()));
+            } else if (former.isPresent()) {
+                ofTables.note("Resume: %s was renamed to %s, and goes on without a new copy unless more has changed"
+                        .formatted(former.get(), name));
+            } else {
+                boolean mayBeRenamed =
+                        !table.vanished().isEmpty() && !table.plan().origins().isKnown();
+                ofTables.note(ScopeDefinition.describeCopy(name, table.reason())
+                        + (mayBeRenamed ? ", unless the log shows that it is a renamed one" : ""));
+            }
         }
-        known.leftBy(scope).forEach(table -> ofTables.note("Stop following " + table));
+        known.leftBy(scope).stream()
+                .filter(table -> !renamed.contains(table))
+                .forEach(table -> ofTables.note("Stop following " + table));
         for (TablePlan table : scope.tables()) {
             wanted.table(table.id()).source().columnNames().stream()
                     .filter(column -> !table.source().columnNames().contains(column))

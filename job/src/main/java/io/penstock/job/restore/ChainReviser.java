@@ -47,7 +47,7 @@ record ChainReviser(
 
     /** A table that the backup has altered within one copy goes on with its newest columns, by which every window can be read. */
     static Scope resume(ScopeDefinition known, Scope wanted) {
-        return known.expecting(wanted).resume(wanted, true);
+        return known.namedAsIn(wanted).expecting(wanted).resume(wanted, true);
     }
 
     private Scope newest() {

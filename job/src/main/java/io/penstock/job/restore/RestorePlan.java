@@ -45,6 +45,7 @@ import io.penstock.sources.plan.StoredCopy;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -213,8 +214,7 @@ public record RestorePlan(
         findings.throwFirstProblem();
         TargetSettings target = targetOf(request, pipeline, replacement);
         Manifest base = route.base().manifest();
-        List<String> names =
-                scope.tables().stream().map(table -> table.name().toString()).toList();
+        Set<String> names = base.byLabel(scope.tables()).keySet();
         long rows = base.filesOf(FileEntry.Kind.ROWS).stream()
                 .filter(file -> names.contains(file.table()))
                 .mapToLong(FileEntry::rows)

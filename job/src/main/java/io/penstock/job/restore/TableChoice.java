@@ -29,8 +29,8 @@ public final class TableChoice {
                 chosen.stream()
                         .map(table -> {
                             Long copy = requireNonNull(copies.get(table.label()));
-                            return newest.table(table.label())
-                                    .filter(any -> copy.equals(newestCopies.get(table.label())))
+                            return newest.table(table.id())
+                                    .filter(later -> copy.equals(newestCopies.get(later.label())))
                                     .map(table::describedAsIn)
                                     .orElse(table)
                                     .plan()

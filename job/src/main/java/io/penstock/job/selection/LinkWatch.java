@@ -5,6 +5,7 @@ import io.penstock.model.codec.Digest;
 import io.penstock.model.error.Findings;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.scope.StoredIds;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
@@ -36,7 +37,8 @@ final class LinkWatch implements Serializable {
         if (look.equals(unchanged.get(name)) || !findings.problems().isEmpty()) {
             return false;
         }
-        Scope wanted = new Scope(name, CascadeLinks.add(selection.plan(findings), source.links(), findings));
+        Scope wanted = StoredIds.giveTo(
+                new Scope(name, CascadeLinks.add(selection.plan(findings), source.links(), findings)), known);
         if (!selection.hasAllTables()) {
             // The log tells of a table that is dropped or altered.
             return false;

@@ -7,6 +7,7 @@ import io.penstock.model.error.Findings;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.scope.StoredIds;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
@@ -57,7 +58,8 @@ public final class TableSelection {
         choice.unsynced().values().forEach(findings::note);
         Scope scope = new Scope(name, CascadeLinks.add(plans, source.links(), findings));
         source.describeLog(scope.followed().tables(), findings);
-        return new Plan(scope, allChosen && complete, choice.unsynced());
+        return new Plan(
+                known == null ? scope : StoredIds.giveTo(scope, known), allChosen && complete, choice.unsynced());
     }
 
     /** A newcomer gives way to the table that has its name on the target, unless others are linked to it. */
@@ -85,7 +87,8 @@ public final class TableSelection {
                 ? new LinkedSelection(block.name(), choice, source, copied).plan(findings)
                 : source.plan(choice.requests(), findings);
         findings.throwFirstProblem();
-        return copied.narrow(new Scope(block.name(), CascadeLinks.add(plans, source.links(), findings)));
+        return copied.narrow(
+                StoredIds.giveTo(new Scope(block.name(), CascadeLinks.add(plans, source.links(), findings)), copied));
     }
 
     /** Only the tables that a pattern has come to match, or a link to reach. */

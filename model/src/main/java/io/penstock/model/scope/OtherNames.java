@@ -1,10 +1,12 @@
 package io.penstock.model.scope;
 
+import io.penstock.model.table.FormerNames;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,9 +14,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param onTarget see {@link TablePlan#targetName}; null if that is its name at the source
  * @param schemas as the target's objects were made with them
+ * @param former as its plan had them
  */
-public record OtherNames(@Nullable TableName onTarget, Map<String, String> schemas) {
-    static final OtherNames NONE = new OtherNames(null, Map.of());
+public record OtherNames(@Nullable TableName onTarget, Map<String, String> schemas, FormerNames former) {
+    private static final String STORED = "@stored-as-v1:";
+    private static final String IN_LOG = "@logged-as-v1:";
 
     /** Begins the word that a record has if it is called otherwise on the target. */
     public static final String TARGET = "@target-v1:";
@@ -22,18 +26,28 @@ public record OtherNames(@Nullable TableName onTarget, Map<String, String> schem
     static OtherNames of(TablePlan table) {
         return new OtherNames(
                 table.isRenamedOnTarget() ? table.targetName() : null,
-                table.onTarget().schemas());
+                table.onTarget().schemas(),
+                table.formerNames());
     }
 
     /** From among all the words of a record. */
     static OtherNames parse(List<String> words) {
-        return words.stream()
-                .filter(word -> word.startsWith(TARGET))
-                .map(NamesWord::parse)
-                .map(word ->
-                        new OtherNames(word.table().isEmpty() ? null : TableName.parse(word.table()), word.columns()))
-                .findFirst()
-                .orElse(NONE);
+        NamesWord target = wordsWith(TARGET, words).findFirst().orElse(new NamesWord("", Map.of()));
+        return new OtherNames(
+                target.table().isEmpty() ? null : TableName.parse(target.table()),
+                target.columns(),
+                new FormerNames(
+                        wordsWith(STORED, words)
+                                .map(word -> TableName.parse(word.table()))
+                                .findFirst()
+                                .orElse(null),
+                        wordsWith(IN_LOG, words)
+                                .map(word -> TableName.parse(word.table()))
+                                .toList()));
+    }
+
+    private static Stream<NamesWord> wordsWith(String prefix, List<String> words) {
+        return words.stream().filter(word -> word.startsWith(prefix)).map(NamesWord::parse);
     }
 
     List<String> words() {
@@ -41,6 +55,9 @@ public record OtherNames(@Nullable TableName onTarget, Map<String, String> schem
         if (onTarget != null || !schemas.isEmpty()) {
             words.add(new NamesWord(onTarget == null ? "" : onTarget.toString(), schemas).text(TARGET));
         }
+        Stream.ofNullable(former.stored())
+                .forEach(name -> words.add(new NamesWord(name.toString(), Map.of()).text(STORED)));
+        former.inLog().forEach(name -> words.add(new NamesWord(name.toString(), Map.of()).text(IN_LOG)));
         return words;
     }
 

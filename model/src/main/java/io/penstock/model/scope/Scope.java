@@ -3,6 +3,7 @@ package io.penstock.model.scope;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.table.Family;
+import io.penstock.model.table.FormerNames;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableShape;
@@ -153,6 +154,10 @@ public final class Scope implements Serializable {
                         .awaitingRelatives();
     }
 
+    public Scope awaiting(TableName table, String reason) {
+        return has(table) ? awaiting(table(table).id(), reason) : this;
+    }
+
     /** With every table awaited whose family has one that is. */
     public Scope awaitingRelatives() {
         Map<Family, Awaited> causes = new HashMap<>();
@@ -227,6 +232,25 @@ public final class Scope implements Serializable {
                         .toList(),
                 awaited,
                 copying);
+    }
+
+    /** Once the log is past the renames of its tables. */
+    public Scope withoutNamesInLog() {
+        return !hasNamesInLog()
+                ? this
+                : new Scope(
+                        name,
+                        tables().stream()
+                                .map(table -> table.withFormerNames(
+                                        new FormerNames(table.formerNames().stored(), List.of())))
+                                .toList(),
+                        awaited,
+                        copying);
+    }
+
+    public boolean hasNamesInLog() {
+        return tablesById.values().stream()
+                .anyMatch(table -> !table.formerNames().inLog().isEmpty());
     }
 
     /** With this plan for its table, unless that is awaited. */

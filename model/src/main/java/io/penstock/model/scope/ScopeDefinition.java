@@ -18,6 +18,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
@@ -209,6 +210,26 @@ public final class ScopeDefinition {
         return moved;
     }
 
+    /** By today's names; see {@link TablePlan#storedName}. */
+    public Map<TableName, TableName> storedNames() {
+        Map<TableName, TableName> names = new HashMap<>();
+        tables.forEach((name, stored) -> names.put(TableName.parse(name), stored.storedName(TableName.parse(name))));
+        return names;
+    }
+
+    /** For a table that goes on with its rows under another name; see {@link FormerNames#inLog}. */
+    public ScopeDefinition continuingAs(TableName from, TableName to, List<TableName> inLog) {
+        SortedMap<String, TableRecord> changed = new TreeMap<>(tables);
+        changed.put(
+                to.toString(), requireNonNull(changed.remove(from.toString())).movedTo(from, to, inLog));
+        return new ScopeDefinition(changed);
+    }
+
+    /** With the scope's names for the tables that have only been renamed. After a restart, those may be the older ones. */
+    public ScopeDefinition namedAsIn(Scope scope) {
+        return SameCopies.namedAsIn(this, scope);
+    }
+
     /** For a checkpoint, once the log has said what became of the table that had this name. */
     public ScopeDefinition hearing(String table, Renaming news) {
         if (tables.keySet().stream().noneMatch(name -> renamingOf(name).table().equals(table))) {
@@ -243,16 +264,19 @@ public final class ScopeDefinition {
 
     /** The name under which it has a table that is new to it, and that the scope has under that name no more. */
     public Optional<TableName> formerNameOf(TablePlan table, Scope scope) {
-        return hasHad(table.name())
-                ? Optional.empty()
-                : leftBy(scope).stream()
-                        .filter(name -> hasHad(name)
-                                && recordOf(name)
-                                        .orElseThrow()
-                                        .allOrigins(name)
-                                        .table()
-                                        .equals(table.origins().table()))
-                        .findFirst();
+        if (hasHad(table.name())) {
+            return Optional.empty();
+        }
+        List<TableName> left = leftBy(scope).stream().filter(this::hasHad).toList();
+        return SameCopies.nameIn(this, table.name(), table.storedName(), table.copy())
+                .filter(left::contains)
+                .or(() -> left.stream()
+                        .filter(name -> recordOf(name)
+                                .orElseThrow()
+                                .allOrigins(name)
+                                .table()
+                                .equals(table.origins().table()))
+                        .findFirst());
     }
 
     /** Whether a sink has ever been readied for the table's rows. */
@@ -261,12 +285,16 @@ public final class ScopeDefinition {
     }
 
     /** With the tables stale that a sink holds from another copy or not at all, or whose copy has ended only there. */
-    public ScopeDefinition agreedWith(ScopeDefinition sink) {
+    public ScopeDefinition agreedWith(ScopeDefinition ofSink) {
+        ScopeDefinition sink = SameCopies.namedAsIn(ofSink, this);
         SortedMap<String, TableRecord> changed = new TreeMap<>(tables);
         changed.replaceAll((name, ours) -> {
             Optional<TableRecord> theirs = sink.recordOf(name);
             return !ours.isFollowed()
                             || theirs.filter(stored -> stored.isOfCopy(ours.copy())
+                                            && Objects.equals(
+                                                    stored.otherNames().former().stored(),
+                                                    ours.otherNames().former().stored())
                                             && (ours.state() == TableState.CURRENT
                                                     || stored.state() == TableState.COPYING))
                                     .isPresent()
@@ -280,6 +308,10 @@ public final class ScopeDefinition {
 
     /** What a sink stores once it takes its rows by that scope. A table that has left is kept, as stale, until the scope is whole. */
     public ScopeDefinition followedBy(Scope scope) {
+        return namedAsIn(scope).withStatesOf(scope);
+    }
+
+    private ScopeDefinition withStatesOf(Scope scope) {
         SortedMap<String, TableRecord> next = new TreeMap<>();
         if (!scope.isWhole()) {
             tables.forEach((name, stored) -> next.put(name, stored.in(TableState.LEAVING, "")));
@@ -326,6 +358,8 @@ public final class ScopeDefinition {
         if (stored == null || !stored.isFollowed()) {
             return Optional.of(new TableRecord.Difference(
                     stored == null || stored.state() == TableState.LEAVING ? NEW_TABLE : stored.reason(), false));
+        } else if (!stored.storedName(table.name()).equals(table.storedName())) {
+            return Optional.of(new TableRecord.Difference("another table has been given its name", false));
         } else if (table.copy() != 0 && table.copy() != stored.copy()) {
             return Optional.of(new TableRecord.Difference("the pipeline has copied it again", false));
         }
@@ -427,7 +461,8 @@ public final class ScopeDefinition {
                 .map(stored -> stored.narrow(table)
                         .fromCopy(stored.copy())
                         .withOrigins(stored.origins())
-                        .withHistory(stored.history()))
+                        .withHistory(stored.history())
+                        .withFormerNames(stored.otherNames().former()))
                 .orElse(table);
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.table.Alteration;
 import io.penstock.model.table.SchemaChange;
+import io.penstock.model.table.ServingPlan;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableShape;
 import java.io.Serializable;
@@ -62,7 +63,7 @@ public record Scopes(List<ScopeId> ids, List<Scope> all) implements Serializable
         }
         // A filter's functions must be watched from before its copy, also where the log has its table already.
         List<TablePlan> read = followed.values().stream()
-                .map(TablePlan::serving)
+                .map(ServingPlan::of)
                 .map(table -> table.watching(awaited.getOrDefault(table.id(), List.of())))
                 .toList();
         awaited.keySet().removeAll(followed.keySet());
@@ -70,7 +71,7 @@ public record Scopes(List<ScopeId> ids, List<Scope> all) implements Serializable
                 get(0).name(),
                 read,
                 awaited.values().stream()
-                        .map(plans -> new Scope.Awaited(TablePlan.serving(plans), ScopeDefinition.NEW_TABLE))
+                        .map(plans -> new Scope.Awaited(ServingPlan.of(plans), ScopeDefinition.NEW_TABLE))
                         .toList());
     }
 

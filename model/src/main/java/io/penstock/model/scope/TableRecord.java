@@ -8,11 +8,13 @@ import io.penstock.model.error.PenstockException;
 import io.penstock.model.filter.Filter;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.ColumnHistory;
+import io.penstock.model.table.FormerNames;
 import io.penstock.model.table.Membership;
 import io.penstock.model.table.Origins;
 import io.penstock.model.table.Ownership;
 import io.penstock.model.table.PortableType;
 import io.penstock.model.table.Renaming;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.Tracking;
 import java.net.URLDecoder;
@@ -304,6 +306,29 @@ public record TableRecord(
                 schema, filter, delivered, fields, copy, origins, history, ownership, renamed, names, state, reason);
     }
 
+    /** For a table that is followed from one name at the source to another. Its origin must not change with that. */
+    TableRecord movedTo(TableName from, TableName to, List<TableName> inLog) {
+        return new TableRecord(
+                schema,
+                filter,
+                delivered,
+                fields,
+                copy,
+                new Origins(allOrigins(from).table(), origins.columns()),
+                history,
+                ownership,
+                renamed == null ? null : new Renaming(to.toString(), renamed.columns()),
+                new OtherNames(
+                        otherNames.onTarget(), otherNames.schemas(), FormerNames.of(to, storedName(from), inLog)),
+                state,
+                reason);
+    }
+
+    /** See {@link TablePlan#storedName}. */
+    public TableName storedName(TableName today) {
+        return otherNames.former().storedOr(today);
+    }
+
     /** For a target that has given the table, which had that name, another; or its columns those new ones. */
     public TableRecord withNames(Object name, Map<String, String> columns) {
         Origins all = allOrigins(name);
@@ -388,7 +413,7 @@ public record TableRecord(
 
     /** The record that it would have if the log led to today's plan. */
     TableRecord alteredTo(TablePlan table) {
-        return of(asCopied(table).fromCopy(copy));
+        return of(asCopied(table).fromCopy(copy)).calledAlso(otherNames);
     }
 
     /** Rows that were copied without the linker are right until the first cascade, which has them copied with it. */

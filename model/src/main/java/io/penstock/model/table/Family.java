@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Tables of one scope that links connect. Their rows are found together, so they are always copied together. */
@@ -21,16 +22,17 @@ public final class Family implements Serializable {
     private final List<Link> links;
     private final String digest;
 
-    /** Stored state names a table or a link by its place here, so their order is fixed, whatever the file's. */
-    private Family(Collection<TableName> tables, Collection<Link> links) {
+    /** Stored state names a table or a link by its place here, so their order is fixed, whatever the file's or a rename. */
+    private Family(Collection<TableName> tables, Collection<Link> links, UnaryOperator<TableName> storedNames) {
         this.tables = tables.stream()
-                .sorted(Comparator.comparing(TableName::toString))
+                .sorted(Comparator.comparing(table -> storedNames.apply(table).toString()))
                 .toList();
         this.links = links.stream()
                 .distinct()
-                .sorted(Comparator.comparing(Link::digest))
+                .sorted(Comparator.comparing(link -> link.digest(storedNames)))
                 .toList();
-        this.digest = Digest.hex(this.links.stream().map(Link::digest).toList());
+        this.digest = Digest.hex(
+                this.links.stream().map(link -> link.digest(storedNames)).toList());
     }
 
     /** The family of each table that has one of these links. */
@@ -46,10 +48,16 @@ public final class Family implements Serializable {
         for (Set<TableName> group : new HashSet<>(groups.values())) {
             Family family = new Family(
                     group,
-                    links.stream().filter(link -> group.contains(link.to())).toList());
+                    links.stream().filter(link -> group.contains(link.to())).toList(),
+                    name -> name);
             group.forEach(table -> families.put(table, family));
         }
         return families;
+    }
+
+    /** Ordered and digested by the {@linkplain TablePlan#storedName stored names} of its tables. */
+    public Family storedAs(UnaryOperator<TableName> storedNames) {
+        return new Family(tables, links, storedNames);
     }
 
     public List<TableName> tables() {

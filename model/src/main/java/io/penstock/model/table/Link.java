@@ -143,9 +143,12 @@ public record Link(Kind kind, TableName from, TableName to, List<Pair> pairs, bo
     }
 
     /** Changes with all that decides which rows it brings, and how they are found. */
-    String digest() {
-        List<String> parts =
-                new ArrayList<>(List.of(kind.name(), from.toString(), to.toString(), trusted + " " + unique));
+    String digest(UnaryOperator<TableName> storedNames) {
+        List<String> parts = new ArrayList<>(List.of(
+                kind.name(),
+                storedNames.apply(from).toString(),
+                storedNames.apply(to).toString(),
+                trusted + " " + unique));
         for (Pair pair : pairs) {
             parts.add(pair.form().name());
             for (Side side : List.of(pair.from(), pair.to())) {

@@ -67,6 +67,10 @@ public record Membership(
                         && (isDirect || family.isWatched(link)));
     }
 
+    public Membership in(Family other) {
+        return new Membership(other, start, also, ownership);
+    }
+
     Membership moved(IntUnaryOperator places) {
         return also == null ? this : new Membership(family, start, also.moved(places), ownership);
     }

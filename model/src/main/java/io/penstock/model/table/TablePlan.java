@@ -11,7 +11,6 @@ import io.penstock.model.row.RowKey;
 import io.penstock.model.row.ValueKind;
 import java.io.Serializable;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -39,6 +38,7 @@ public final class TablePlan implements Serializable {
     private final long copy;
     private final Origins origins;
     private final ColumnHistory history;
+    private final FormerNames formerNames;
     private final @Nullable Membership membership;
     private final OnTarget onTarget;
     private final int[] keptPlaces;
@@ -67,7 +67,8 @@ public final class TablePlan implements Serializable {
         if ((source.key().isEmpty() && tracking != Tracking.COPY_ONLY) || !kept.containsAll(source.key())) {
             throw new IllegalArgumentException("Invalid plan for " + source.name() + ": its key must be delivered");
         }
-        this.id = source.name().id();
+        this.formerNames = parts.formerNames;
+        this.id = formerNames.storedOr(source.name()).id();
         this.dialect = parts.dialect;
         this.output = new TableSchema(
                 source.name(),
@@ -163,7 +164,7 @@ public final class TablePlan implements Serializable {
         return with(parts -> parts.history = known);
     }
 
-    /** For a plan that {@linkplain #serving serves} others: the same, with the bases of these plans' filters too. */
+    /** For a plan that {@linkplain ServingPlan serves} others: the same, with the bases of these plans' filters too. */
     public TablePlan watching(List<TablePlan> others) {
         List<Filter.Basis> bases = Stream.concat(Stream.of(this), others.stream())
                 .flatMap(plan -> plan.filterBases().stream())
@@ -176,35 +177,6 @@ public final class TablePlan implements Serializable {
                 ? new Filter("true", List.of(), new Condition.Opaque(), bases)
                 : new Filter(filter.sql(), filter.inputs(), filter.condition(), bases);
         return with(parts -> parts.filter = watched);
-    }
-
-    /** A plan by which the log gives all that these plans of one table deliver or test. Its filter passes every row. */
-    public static TablePlan serving(List<TablePlan> plans) {
-        TablePlan first = plans.get(0);
-        if (plans.size() == 1) {
-            return first;
-        }
-        List<Integer> places =
-                IntStream.range(0, first.source.columns().size()).boxed().toList();
-        List<Integer> tested = places.stream()
-                .filter(place -> plans.stream().anyMatch(plan -> plan.filterReads(place)))
-                .toList();
-        Map<String, List<TypeDefinition>> types = new HashMap<>();
-        plans.forEach(plan -> types.putAll(plan.typeDefinitions));
-        Map<String, String> fills = new HashMap<>();
-        plans.forEach(plan -> fills.putAll(plan.history.fills()));
-        TablePlan plan = new TablePlan(
-                        first.dialect,
-                        first.source,
-                        places.stream()
-                                .filter(place -> plans.stream().anyMatch(each -> each.needs(place)))
-                                .toList(),
-                        tested.isEmpty() ? null : new Filter("true", tested, new Condition.Opaque()),
-                        types)
-                .watching(plans)
-                .withOrigins(first.origins)
-                .withHistory(new ColumnHistory(first.history.past(), fills));
-        return first.tracking == Tracking.NAMED_KEY ? plan.byNamedKey() : plan;
     }
 
     public Tracking tracking() {
@@ -281,6 +253,7 @@ public final class TablePlan implements Serializable {
                 delivered.stream().filter(types::containsKey).collect(Collectors.toMap(column -> column, types::get))));
     }
 
+    /** Outlasts a rename that is followed in place. */
     public long id() {
         return id;
     }
@@ -296,6 +269,31 @@ public final class TablePlan implements Serializable {
 
     public TableName name() {
         return source.name();
+    }
+
+    public FormerNames formerNames() {
+        return formerNames;
+    }
+
+    public TablePlan withFormerNames(FormerNames names) {
+        return names.equals(formerNames) ? this : with(parts -> parts.formerNames = names);
+    }
+
+    public TableName storedName() {
+        return formerNames.storedOr(name());
+    }
+
+    /** The same columns and rows, with the names that a later plan of the table has for it and for its relatives. */
+    public TablePlan namedAsIn(TablePlan later) {
+        return with(parts -> {
+            parts.source = new TableSchema(later.name(), source.columns(), source.key());
+            parts.formerNames = later.formerNames;
+            parts.onTarget = later.onTarget;
+            parts.origins = new Origins(later.origins.table(), origins.columns());
+            parts.membership = membership == null || later.membership == null
+                    ? membership
+                    : membership.in(later.membership.family());
+        });
     }
 
     public OnTarget onTarget() {
@@ -432,6 +430,7 @@ public final class TablePlan implements Serializable {
         parts.copy = copy;
         parts.origins = origins;
         parts.history = history;
+        parts.formerNames = formerNames;
         parts.membership = membership;
         parts.onTarget = onTarget;
         change.accept(parts);
@@ -466,6 +465,7 @@ public final class TablePlan implements Serializable {
         long copy;
         Origins origins = Origins.UNKNOWN;
         ColumnHistory history = ColumnHistory.NONE;
+        FormerNames formerNames = FormerNames.NONE;
 
         @Nullable
         Membership membership;

@@ -228,9 +228,7 @@ final class BackupLogSink implements LogSink {
                                         start.point().notes()),
                                 start.plans(),
                                 copied.stream()
-                                        .filter(file -> start.plans()
-                                                .has(TableName.parse(file.table())
-                                                        .id()))
+                                        .filter(file -> start.plans().has(TableName.parse(file.table())))
                                         .toList())
                         : WindowStarts.after(
                                 tip, tip.manifest().definition(), tip.manifest().tables()),

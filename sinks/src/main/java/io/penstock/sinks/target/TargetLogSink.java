@@ -315,7 +315,7 @@ final class TargetLogSink implements LogSink {
         change.accept(session());
         plans = next;
         batch = new ChangeBatch(next);
-        knowsEveryColumn = next.tables().stream().noneMatch(storedDefinition::isAheadOf);
+        knowsEveryColumn = next.tables().stream().noneMatch(storedDefinition.namedAsIn(next)::isAheadOf);
     }
 
     /** Between transactions and chunks, it gives the session a new blueprint. Returns whether there was one. */

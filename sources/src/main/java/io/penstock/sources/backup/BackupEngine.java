@@ -8,15 +8,19 @@ import io.penstock.backup.chain.Chain;
 import io.penstock.model.position.Position;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.scope.TableRecord;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.time.Deadline;
 import io.penstock.sources.engine.Admission;
 import io.penstock.sources.engine.ChangeSource;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
+import io.penstock.sources.engine.NewNames;
 import io.penstock.sources.engine.TrailingChunkReader;
 import io.penstock.sources.plan.Seed;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -73,8 +77,11 @@ public final class BackupEngine implements ChangeSource {
      */
     public static Predicate<TablePlan> isSeededBy(Link base) {
         Map<String, Long> copies = base.manifest().copies();
-        return table -> Objects.equals(copies.get(table.name().toString()), table.copy())
-                && (!table.copyOnly() || base.manifest().hasWhole(table.name().toString()));
+        return table -> base.manifest()
+                .table(table.id())
+                .filter(stored -> Objects.equals(copies.get(stored.label()), table.copy())
+                        && (!table.copyOnly() || base.manifest().hasWhole(stored.label())))
+                .isPresent();
     }
 
     /** Starts with the rows of the copy or compaction. */
@@ -108,8 +115,30 @@ public final class BackupEngine implements ChangeSource {
 
     @Override
     public LogReader openLog(Scope scope, LogStart start, Path spillDirectory) {
+        Backup backup = access.open();
         return new ChainReader(
-                access.open(), scope, ChainPosition.parse(start.position()), ChainPosition.parse(until), recopies);
+                backup,
+                new FollowedTables(backup, scope, recopies, base == null && recopies != Recopies.AS_CHANGES),
+                ChainPosition.parse(start.position()),
+                ChainPosition.parse(until));
+    }
+
+    /** A restore to a point keeps the names of that point. */
+    @Override
+    public NewNames newNames(Map<TableName, TableRecord> tables, LogStart start) {
+        Map<TableName, NewNames.Trail> trails = new HashMap<>();
+        if (base == null) {
+            try (Backup backup = access.open()) {
+                Chain.of(backup)
+                        .newest()
+                        .ifPresent(tip -> tables.forEach((name, known) -> tip.table(
+                                        known.storedName(name).id())
+                                .map(stored -> TableName.parse(stored.label()))
+                                .filter(today -> !today.equals(name))
+                                .ifPresent(today -> trails.put(name, new NewNames.Trail(today, List.of())))));
+            }
+        }
+        return new NewNames(trails, null);
     }
 
     @Override

@@ -52,7 +52,9 @@ public final class BackupRows implements StoredRows {
         }
         List<Seed.StoredFile> chunks = new ArrayList<>();
         for (TablePlan table : scope.tables()) {
-            List<String> files = byTable.getOrDefault(table.name().toString(), List.of());
+            List<String> files = base.table(table.id())
+                    .map(stored -> byTable.get(stored.label()))
+                    .orElse(List.of());
             (table.copyOnly() && !files.isEmpty() ? List.of(String.join(SEPARATOR, files)) : files)
                     .forEach(entry -> chunks.add(new Seed.StoredFile(table.id(), entry)));
         }

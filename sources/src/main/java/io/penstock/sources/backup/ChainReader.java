@@ -14,7 +14,6 @@ import io.penstock.backup.parquet.StoredCommit;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.position.Position;
 import io.penstock.model.position.Transaction;
-import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.time.Deadline;
 import io.penstock.sources.engine.LogReader;
@@ -45,12 +44,12 @@ final class ChainReader implements LogReader {
     private Deadline nextLook = Deadline.after(Duration.ZERO);
 
     /** Takes the backup over. */
-    ChainReader(Backup backup, Scope scope, ChainPosition start, ChainPosition until, BackupEngine.Recopies recopies) {
+    ChainReader(Backup backup, FollowedTables tables, ChainPosition start, ChainPosition until) {
         this.backup = backup;
         this.guard = new Guard(backup, Guard.Depth.TALLY);
         this.position = start;
         this.until = until;
-        this.tables = new FollowedTables(backup, scope, recopies);
+        this.tables = tables;
     }
 
     @Override

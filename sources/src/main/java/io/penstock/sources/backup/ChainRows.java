@@ -8,6 +8,7 @@ import io.penstock.backup.chain.Chain;
 import io.penstock.backup.chain.RowsAtCommit;
 import io.penstock.backup.chain.Windows;
 import io.penstock.backup.manifest.Manifest;
+import io.penstock.backup.manifest.StoredTable;
 import io.penstock.model.position.Position;
 import io.penstock.model.position.Transaction;
 import io.penstock.model.row.Row;
@@ -108,11 +109,11 @@ final class ChainRows implements TrailingChunkReader {
     }
 
     private static void requireAsPlanned(TablePlan table, Manifest window) {
-        String label = table.name().toString();
+        String label = window.table(table.id()).map(StoredTable::label).orElse("");
         if (!Objects.equals(window.copies().get(label), table.copy())
                 || (table.copyOnly() && !window.hasWhole(label))
                 || !TableRecord.of(window.table(label).orElseThrow().plan()).leadsTo(TableRecord.of(table))) {
-            throw ScopeDefinition.schemaChanged(label, "the pipeline has changed it again");
+            throw ScopeDefinition.schemaChanged(table.name(), "the pipeline has changed it again");
         }
     }
 

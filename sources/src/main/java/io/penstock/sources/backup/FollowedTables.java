@@ -15,11 +15,12 @@ import io.penstock.model.table.Origins;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.LogReader;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The tables whose changes a {@link ChainReader} passes on, in the window that it is reading. */
@@ -27,44 +28,53 @@ final class FollowedTables {
     private final Backup backup;
     private final Scope scope;
     private final BackupEngine.Recopies recopies;
-    private final Map<String, TablePlan> plans = new HashMap<>();
-    private final Set<String> notYetCopied = new HashSet<>();
-    private final Map<String, Long> firstNeeded = new HashMap<>();
+    private final boolean followsNames;
+    private final Map<Long, TablePlan> plans = new HashMap<>();
+    // By label, the ids of those whose changes are passed on.
+    private final Map<String, Long> passed = new HashMap<>();
+    private final Map<Long, Long> firstNeeded = new HashMap<>();
 
-    FollowedTables(Backup backup, Scope scope, BackupEngine.Recopies recopies) {
+    /** @param followsNames whether a table is outdated once the backup has another name for it, so that it is planned under that */
+    FollowedTables(Backup backup, Scope scope, BackupEngine.Recopies recopies, boolean followsNames) {
         this.backup = backup;
         this.scope = scope;
         this.recopies = recopies;
-        scope.tables().forEach(table -> plans.put(table.name().toString(), table));
+        this.followsNames = followsNames;
+        scope.tables().forEach(table -> plans.put(table.id(), table));
     }
 
     /** Null for a table whose changes are passed over. */
     @Nullable
     TablePlan get(String label) {
-        return notYetCopied.contains(label) ? null : plans.get(label);
+        return plans.get(passed.get(label));
     }
 
     void enter(Link link, LogReader.Listener listener) {
         Manifest window = link.manifest();
         Map<String, Long> copies = window.copies();
         Map<String, Origins> origins = window.origins();
-        notYetCopied.clear();
+        Map<Long, StoredTable> byId =
+                window.tables().stream().collect(Collectors.toMap(StoredTable::id, table -> table));
+        passed.clear();
         for (TablePlan table : List.copyOf(plans.values())) {
-            String label = table.name().toString();
-            Long copy = copies.get(label);
-            if (copy != null && copy == table.copy()) {
-                reshape(table, window.table(label).orElseThrow(), requireNonNull(origins.get(label)), listener);
+            StoredTable stored = byId.get(table.id());
+            Long copy = stored == null ? null : copies.get(stored.label());
+            if (stored != null && Objects.equals(copy, table.copy())) {
+                requireSameName(table, stored);
+                reshape(table, stored, requireNonNull(origins.get(stored.label())), listener);
             } else if (recopies != BackupEngine.Recopies.AS_CHANGES) {
-                throw ScopeDefinition.schemaChanged(label, "the pipeline has copied it again, or let it go");
-            } else if (copy == null ? isInNewest(label) : copy < table.copy()) {
+                throw ScopeDefinition.schemaChanged(table.name(), "the pipeline has copied it again, or let it go");
+            } else if (copy == null ? inNewest(table.id()).isPresent() : copy < table.copy()) {
                 if (link.window()
                         < firstNeeded.computeIfAbsent(
-                                label, unknown -> CopyAncestry.firstNeeded(backup, link, label, table.copy()))) {
-                    notYetCopied.add(label);
+                                table.id(), id -> CopyAncestry.firstNeeded(backup, link, id, table.copy()))) {
+                    continue;
                 }
-            } else if (copy == null
-                    || !isAlike(table, window.table(label).orElseThrow().plan())) {
-                throw ScopeDefinition.schemaChanged(label, "the backup no longer has it with these columns");
+            } else if (stored == null || !isAlike(table, stored.plan())) {
+                throw ScopeDefinition.schemaChanged(table.name(), "the backup no longer has it with these columns");
+            }
+            if (stored != null) {
+                passed.put(stored.label(), table.id());
             }
         }
         if (recopies == BackupEngine.Recopies.OUTDATE_ANY) {
@@ -72,15 +82,27 @@ final class FollowedTables {
             for (TablePlan table : window.scope().tables()) {
                 if (!table.copyOnly()
                         && !wanted.has(table.id())
-                        && isInNewest(table.name().toString())) {
+                        && inNewest(table.id()).isPresent()) {
                     throw ScopeDefinition.schemaChanged(table.name(), ScopeDefinition.NEW_TABLE);
                 }
             }
         }
     }
 
-    private boolean isInNewest(String label) {
-        return backup.tip().flatMap(tip -> tip.manifest().table(label)).isPresent();
+    /** The window may also be from before the name that the plan has. */
+    private void requireSameName(TablePlan table, StoredTable stored) {
+        String name = table.name().toString();
+        if (followsNames
+                && !stored.label().equals(name)
+                && inNewest(table.id())
+                        .filter(newest -> !newest.label().equals(name))
+                        .isPresent()) {
+            throw ScopeDefinition.schemaChanged(name, "it was renamed");
+        }
+    }
+
+    private Optional<StoredTable> inNewest(long table) {
+        return backup.tip().flatMap(tip -> tip.manifest().table(table));
     }
 
     private static boolean isAlike(TablePlan followed, TablePlan stored) {
@@ -100,7 +122,10 @@ final class FollowedTables {
 
     /** The window may also be from before the plan, whose history then says how to read it. */
     private void reshape(TablePlan known, StoredTable stored, Origins origins, LogReader.Listener listener) {
-        TablePlan now = stored.plan().fromCopy(known.copy()).withOrigins(origins.orElse(known.origins()));
+        TablePlan now = stored.renamedTo(known.name())
+                .plan()
+                .fromCopy(known.copy())
+                .withOrigins(origins.orElse(known.origins()));
         boolean isChangelog = recopies == BackupEngine.Recopies.AS_CHANGES;
         if (isChangelog && known.output().columns().stream().anyMatch(column -> isAltered(column, now))) {
             throw ScopeDefinition.schemaChanged(stored.label(), "the backup no longer has it with these columns");
@@ -109,7 +134,7 @@ final class FollowedTables {
                 && !now.shape().equals(known.shape())
                 && TableRecord.of(known).leadsTo(TableRecord.of(now))
                 && (!isChangelog || hasOnlyGainedEmptyColumns(known, now))) {
-            plans.put(stored.label(), now);
+            plans.put(now.id(), now);
             listener.reshape(now);
         }
     }

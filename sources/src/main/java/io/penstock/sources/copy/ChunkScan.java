@@ -10,6 +10,7 @@ import io.penstock.model.row.RowKey;
 import io.penstock.model.scope.Scopes;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.SpillQueue;
+import io.penstock.model.table.ServingPlan;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.Tracking;
 import io.penstock.sources.engine.ChunkReader;
@@ -140,7 +141,7 @@ public final class ChunkScan implements AutoCloseable {
     private Shared shared(List<Route.Holder> holders) {
         if (lastShared == null || !holders.equals(lastHolders)) {
             List<TablePlan> plans = holders.stream().map(Route.Holder::plan).toList();
-            TablePlan serving = TablePlan.serving(plans);
+            TablePlan serving = ServingPlan.of(plans);
             List<Integer> places = IntStream.range(0, serving.source().columns().size())
                     .filter(serving::needs)
                     .boxed()

@@ -2,10 +2,13 @@ package io.penstock.sources.engine;
 
 import io.penstock.model.position.Position;
 import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.TableRecord;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 
 /**
  * What the source operator needs of anything with a log. One that starts from a seed and has no filters needs no more; a
@@ -36,6 +39,11 @@ public interface ChangeSource extends Serializable {
      */
     default boolean altersAhead() {
         return false;
+    }
+
+    /** Asks what has become of these tables, which the log has under these names at that place. */
+    default NewNames newNames(Map<TableName, TableRecord> tables, LogStart start) {
+        return NewNames.NONE;
     }
 
     /** For a copy that is no seed, and for filters. */

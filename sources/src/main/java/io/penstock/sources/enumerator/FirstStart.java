@@ -53,13 +53,11 @@ record FirstStart(StoredLog log, List<PenstockException.Outdated> outdated) {
                         new StoredLog(lineage, start, Map.of(), config.scopes().shapes(), states), outdated);
             } catch (PenstockException e) {
                 PenstockException.Outdated table = e.outdated();
-                if (table == null
-                        || !config.followsChanges()
-                        || !read.has(TableName.parse(table.table()).id())) {
+                if (table == null || !config.followsChanges() || !read.has(TableName.parse(table.table()))) {
                     throw e;
                 }
                 outdated.add(table);
-                read = read.awaiting(TableName.parse(table.table()).id(), table.reason());
+                read = read.awaiting(TableName.parse(table.table()), table.reason());
             }
         }
     }

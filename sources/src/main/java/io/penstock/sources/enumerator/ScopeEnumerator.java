@@ -167,8 +167,9 @@ public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorS
         log = requireNonNull(log)
                 .withEachScope(scope ->
                         scope.withDefinition(scope.definition().outdating(outdated.table(), outdated.reason())));
-        long table = TableName.parse(outdated.table()).id();
-        stopCutting(other -> other == table);
+        TableName name = TableName.parse(outdated.table());
+        stopCutting(table -> config.scopes().all().stream()
+                .anyMatch(scope -> scope.has(name) && scope.table(name).id() == table));
     }
 
     private void stopCutting(Predicate<Long> tables) {

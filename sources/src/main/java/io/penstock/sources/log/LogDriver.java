@@ -1,12 +1,13 @@
 package io.penstock.sources.log;
 
+import static java.util.Objects.requireNonNull;
+
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.feedback.SinkProgress;
 import io.penstock.model.position.Position;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.scope.ScopeId;
-import io.penstock.model.scope.Scopes;
 import io.penstock.model.stream.ScopeSignal;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
@@ -15,6 +16,7 @@ import io.penstock.sources.copy.TrailingCopy;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.judge.Judge;
 import io.penstock.sources.plan.Replanning;
+import io.penstock.sources.plan.Revision;
 import io.penstock.sources.plan.SourceConfig;
 import io.penstock.sources.state.LogState;
 import io.penstock.sources.state.StoredLog;
@@ -22,11 +24,13 @@ import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,7 +39,7 @@ import org.slf4j.LoggerFactory;
  * The log's thread, as steps. It reads and judges the log, and between two batches it takes each table through its {@link TableState}s:
  *
  * <ol>
- *   <li>DDL or an edit makes a table awaited. The log is opened again without it, and goes on.
+ *   <li>DDL or an edit makes a table awaited, unless a {@link Revision} shows that it has only been renamed. The log is opened again without it, and goes on.
  *   <li>{@link Replanning} plans it anew and has the source admit it.
  *   <li>Once the log is past that, and past every sink, it is opened again with the table, whose copy begins.
  *   <li>{@link TrailingCopy} reads its chunks. When a checkpoint has covered the last, the table is current.
@@ -78,6 +82,7 @@ public final class LogDriver implements AutoCloseable {
 
     private @Nullable Reading reading;
 
+    private boolean readsFormerNames;
     private String lastFailure = "";
 
     public LogDriver(
@@ -192,6 +197,7 @@ public final class LogDriver implements AutoCloseable {
             }
         }
         structure.noteOpened();
+        readsFormerNames = outbox.state().scopes().all().stream().anyMatch(Scope::hasNamesInLog);
         Judge judge = meters.newJudge();
         reading = new Reading(
                 log,
@@ -261,12 +267,28 @@ public final class LogDriver implements AutoCloseable {
             startAfresh(Collections.min(needingCopy), log.now());
             return;
         }
-        Scopes planned = planner.advance(outbox.state());
+        Revision planned = planner.advance(outbox.state());
         if (planned != null) {
             take(planned);
+        } else if (readsFormerNames && isPastRenames()) {
+            closeLog();
+            outbox.announce(outbox.state()
+                    .with(outbox.state()
+                            .scopes()
+                            .map(scope -> outbox.state().scopes().get(scope).withoutNamesInLog())));
         } else if (opener.isPastSinks(outbox.state().position()) && !copies.start(this::closeLog)) {
             copies.copyOn(behind);
         }
+    }
+
+    /** From here on, another table may take a name that one of ours has given up. */
+    private boolean isPastRenames() {
+        LogState now = outbox.state();
+        return IntStream.range(0, now.scopes().size())
+                .allMatch(scope -> !now.scopes().get(scope).hasNamesInLog()
+                        || now.position()
+                                .contains(config.positions()
+                                        .parse(requireNonNull(now.state(scope).horizon()))));
     }
 
     private void startAfresh(int scope, Position head) {
@@ -280,17 +302,10 @@ public final class LogDriver implements AutoCloseable {
         planner.planAnew();
     }
 
-    /** The tables that go on keep their plans, which have followed the log while the new ones were made. */
-    private void take(Scopes planned) {
+    private void take(Revision planned) {
         LogState before = outbox.state();
-        LogState next = before.with(planned.map(index -> {
-            Scope now = before.scopes().get(index);
-            Scope then = planned.get(index);
-            List<TablePlan> kept = now.only(table -> then.has(table.id())).tables();
-            boolean same = now.awaited().isEmpty() && then.awaited().isEmpty() && kept.equals(now.tables());
-            return same ? now : new Scope(now.name(), kept, then.awaited(), now.copying());
-        }));
-        if (!followedBy(before).equals(followedBy(next))) {
+        LogState next = planned.applyTo(before, config.positions());
+        if (!planned.renamed().isEmpty() || !followedBy(before).equals(followedBy(next))) {
             closeLog();
         }
         outbox.announce(next);
@@ -298,10 +313,10 @@ public final class LogDriver implements AutoCloseable {
     }
 
     /** What the log has been opened for: each scope's tables, and whether it awaits any. */
-    private static List<Map.Entry<Set<Long>, Boolean>> followedBy(LogState state) {
+    private static List<Map.Entry<Set<TableName>, Boolean>> followedBy(LogState state) {
         return state.scopes().all().stream()
                 .map(scope -> Map.entry(
-                        scope.tables().stream().map(TablePlan::id).collect(Collectors.toSet()),
+                        scope.tables().stream().map(TablePlan::name).collect(Collectors.toSet()),
                         scope.awaited().isEmpty()))
                 .toList();
     }
@@ -310,15 +325,21 @@ public final class LogDriver implements AutoCloseable {
     private void outdate(PenstockException failure) {
         closeLog();
         LogState before = outbox.state();
+        Optional<Revision> renamed = planner.planIfRenamed(before);
+        if (renamed.isPresent()) {
+            // Whatever else is wrong is met again.
+            take(renamed.get());
+            return;
+        }
         LogState next = before;
         UnaryOperator<String> explained = copies.noteSetback();
         for (PenstockException problem : failure.all()) {
             PenstockException.Outdated outdated = problem.outdated();
-            long table =
-                    outdated == null ? 0 : TableName.parse(outdated.table()).id();
-            if (outdated == null
-                    || (!config.followsChanges()
-                            && before.scopes().all().stream().anyMatch(scope -> scope.has(table)))) {
+            if (outdated == null) {
+                throw problem;
+            }
+            TableName table = TableName.parse(outdated.table());
+            if (!config.followsChanges() && before.scopes().all().stream().anyMatch(scope -> scope.has(table))) {
                 throw problem;
             }
             String reason = explained.apply(outdated.reason());
@@ -331,7 +352,7 @@ public final class LogDriver implements AutoCloseable {
             planner.planAnew();
         } else {
             // The log may not open again until the plans are others, so there is no reading it meanwhile.
-            take(planner.planNow(before.definitions()));
+            take(planner.planNow(before.states(), before.start()));
             if (failure.sentence().equals(lastFailure)
                     && outbox.state().scopes().equals(before.scopes())) {
                 throw failure;

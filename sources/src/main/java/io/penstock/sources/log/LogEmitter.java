@@ -14,6 +14,7 @@ import io.penstock.model.stream.Element.Change;
 import io.penstock.model.stream.ScopeStart;
 import io.penstock.model.stream.Stamp;
 import io.penstock.model.structure.Blueprint;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.log.resume.Gap;
 import io.penstock.sources.state.LogState;
@@ -322,7 +323,11 @@ public final class LogEmitter {
 
     /** Raising their generations has the keyed state of the tables swept that a scope has lost. */
     private void freeDeparted(ScopeId id, ScopeDefinition had, Scope plans) {
-        had.leftBy(plans).forEach(table -> raise(id, table.id()));
+        Scope wanted = plans.wanted();
+        had.storedNames().values().stream()
+                .map(TableName::id)
+                .filter(table -> !wanted.has(table))
+                .forEach(table -> raise(id, table));
     }
 
     private int generation(ScopeId scope, long table) {

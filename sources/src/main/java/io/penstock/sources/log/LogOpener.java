@@ -24,6 +24,7 @@ import io.penstock.sources.log.resume.SinkFences;
 import io.penstock.sources.log.resume.SinkShapes;
 import io.penstock.sources.log.resume.StoredShapes;
 import io.penstock.sources.plan.Replanning;
+import io.penstock.sources.plan.Revision;
 import io.penstock.sources.plan.SourceConfig;
 import io.penstock.sources.state.CopyCursor;
 import io.penstock.sources.state.LogState;
@@ -115,15 +116,30 @@ final class LogOpener implements AutoCloseable {
                                         && known.get(scope)
                                                 .leftBy(resumed.get(scope))
                                                 .isEmpty()));
-        shapes = new StoredShapes(config, known, stored.shapes());
+        Revision revision =
+                settled ? new Revision(resumed, known, Set.of(), null) : planner.planNow(states, stored.start());
+        List<ScopeState> revised = new ArrayList<>(revision.applyTo(states, config.positions()));
+        Scopes plans = revision.scopes();
+        for (int scope : revision.renamed()) {
+            // The user asks for a copy by today's name.
+            revised.set(
+                    scope,
+                    revised.get(scope)
+                            .withDefinition(requireNonNull(reviser)
+                                    .requested(scope, revision.known().get(scope))));
+        }
+        List<ScopeDefinition> named =
+                revised.stream().map(ScopeState::definition).toList();
+        if (!named.equals(revision.known())) {
+            plans = planner.planNow(revised, stored.start()).scopes();
+        }
+        shapes = new StoredShapes(config, named, stored.shapes());
         return LogState.of(
                 stored.lineage(),
                 config.positions().parse(stored.start().position()),
                 stored.start().notes(),
-                shapes.restore(
-                        settled ? resumed : planner.planNow(known),
-                        !failedOver || config.engine().altersAhead()),
-                states);
+                shapes.restore(plans, !failedOver || config.engine().altersAhead()),
+                revised);
     }
 
     /** The log is opened before the fence: a job that cannot have it must not shut out the one that does. */
@@ -268,7 +284,7 @@ final class LogOpener implements AutoCloseable {
                 sinkShapes.note(
                         scope,
                         state.scopes().get(scope),
-                        ScopeDefinition.parse(sink),
+                        ScopeDefinition.parse(sink).namedAsIn(state.scopes().get(scope)),
                         all.stream().reduce(head, Position::union));
             }
         }

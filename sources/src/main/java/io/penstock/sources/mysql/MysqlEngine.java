@@ -10,6 +10,8 @@ import io.penstock.model.feedback.RowLookup;
 import io.penstock.model.position.Capabilities;
 import io.penstock.model.position.Position;
 import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.TableRecord;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.Admission;
 import io.penstock.sources.engine.ChunkReader;
@@ -17,6 +19,7 @@ import io.penstock.sources.engine.EngineDescriptor;
 import io.penstock.sources.engine.FilterEvaluator;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
+import io.penstock.sources.engine.NewNames;
 import io.penstock.sources.engine.SourceEngine;
 import io.penstock.sources.engine.TrailingChunkReader;
 import io.penstock.sources.engine.admin.SourceAdmin;
@@ -30,6 +33,7 @@ import io.penstock.sources.mysql.log.Baseline;
 import io.penstock.sources.mysql.log.LogNotes;
 import io.penstock.sources.mysql.log.LoggingState;
 import io.penstock.sources.mysql.log.MysqlLogReader;
+import io.penstock.sources.mysql.log.RenamesAhead;
 import io.penstock.sources.mysql.shared.catalog.Cascade;
 import io.penstock.sources.mysql.shared.catalog.CascadeFinder;
 import io.penstock.sources.mysql.shared.catalog.SourceTable;
@@ -113,6 +117,13 @@ public final class MysqlEngine implements SourceEngine {
     public TrailingChunkReader openTrailingReader(Position reached, List<TablePlan> tables, Path spillDirectory) {
         Session session = MysqlConnector.readOnly(endpoint);
         return session.handTo("prepare to copy", () -> new MysqlTrailingReader(session));
+    }
+
+    @Override
+    public NewNames newNames(Map<TableName, TableRecord> tables, LogStart start) {
+        try (Session session = MysqlConnector.readOnly(endpoint)) {
+            return session.call("look for renamed tables", () -> RenamesAhead.find(session, tables, start));
+        }
     }
 
     @Override

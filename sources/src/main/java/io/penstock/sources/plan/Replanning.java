@@ -6,18 +6,22 @@ import io.penstock.model.error.PenstockException;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.scope.Scopes;
+import io.penstock.model.scope.StoredIds;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.time.Deadline;
 import io.penstock.model.time.Scheduler;
 import io.penstock.model.time.Task;
 import io.penstock.sources.engine.Admission;
+import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.engine.Reviser;
 import io.penstock.sources.state.LogState;
+import io.penstock.sources.state.ScopeState;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -27,7 +31,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Readies awaited tables for their copies, on other threads, while the log is read without them: plans them from today's catalog, and has the source
- * admit them to its log. It also looks for new tables. All of its methods are called on the log's thread, and only {@link #planNow} waits.
+ * admit them to its log. It also looks for new tables. All of its methods are called on the log's thread, and only {@link #planNow} and {@link #planIfRenamed} wait.
  */
 public final class Replanning {
     private static final Logger LOG = LoggerFactory.getLogger(Replanning.class);
@@ -63,7 +67,7 @@ public final class Replanning {
     // At most one of these runs at a time, so that an older admission never undoes a newer one.
     private @Nullable Task<?> cancelled;
     private @Nullable Task<Boolean> watch;
-    private @Nullable Task<List<Scope>> plan;
+    private @Nullable Task<Revision> plan;
     private @Nullable Task<Admitted> admission;
     private @Nullable Admitted admitted;
 
@@ -75,8 +79,13 @@ public final class Replanning {
     }
 
     /** Each scope as it goes on from what is known of it. */
-    public Scopes planNow(List<ScopeDefinition> known) {
-        return new Scopes(config.scopes().ids(), planPatiently(known));
+    public Revision planNow(List<ScopeState> states, LogStart start) {
+        return new TableRenames(config.engine(), states, start, this::planPatiently).plan();
+    }
+
+    /** Empty unless a table has a new name under which it can go on. */
+    public Optional<Revision> planIfRenamed(LogState state) {
+        return new TableRenames(config.engine(), state.states(), state.start(), this::planPatiently).planIfRenamed();
     }
 
     /** Drops whatever is under way, and begins with a new plan. */
@@ -100,7 +109,7 @@ public final class Replanning {
     }
 
     /** Takes the next step, if one is due. Returns new plans, which the caller must take and then {@link #admit}; else null. */
-    public @Nullable Scopes advance(LogState state) {
+    public @Nullable Revision advance(LogState state) {
         if ((cancelled != null && !cancelled.isDone()) || !scheduler.hasPassed(dueNanos)) {
             return null;
         }
@@ -166,11 +175,11 @@ public final class Replanning {
         }
     }
 
-    private @Nullable Scopes plan(LogState state) {
+    private @Nullable Revision plan(LogState state) {
         if (plan == null) {
-            plan = scheduler.start(THREAD, () -> planPatiently(state.definitions()));
+            plan = scheduler.start(THREAD, () -> planNow(state.states(), state.start()));
         }
-        return plan.isDone() ? new Scopes(config.scopes().ids(), plan.result()) : null;
+        return plan.isDone() ? plan.result() : null;
     }
 
     private void admit(Scopes scopes) {
@@ -202,11 +211,12 @@ public final class Replanning {
         return blueprints;
     }
 
-    private List<Scope> planPatiently(List<ScopeDefinition> known) {
+    private Scopes planPatiently(List<ScopeDefinition> known) {
         Deadline deadline = Deadline.after(config.timings().retry().multipliedBy(PATIENCE_IN_RETRIES));
         while (true) {
             try {
-                return requireNonNull(config.reviser()).plan(known);
+                return StoredIds.reconcile(new Scopes(
+                        config.scopes().ids(), requireNonNull(config.reviser()).plan(known)));
             } catch (PenstockException e) {
                 if (e.code().retryable() || e.outdated() != null || !deadline.pause()) {
                     throw e;

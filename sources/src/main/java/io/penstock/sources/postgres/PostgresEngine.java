@@ -11,6 +11,8 @@ import io.penstock.model.feedback.RowLookup;
 import io.penstock.model.position.Capabilities;
 import io.penstock.model.position.Position;
 import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.TableRecord;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.Admission;
 import io.penstock.sources.engine.ChunkReader;
@@ -18,6 +20,7 @@ import io.penstock.sources.engine.EngineDescriptor;
 import io.penstock.sources.engine.FilterEvaluator;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
+import io.penstock.sources.engine.NewNames;
 import io.penstock.sources.engine.SourceEngine;
 import io.penstock.sources.engine.TrailingChunkReader;
 import io.penstock.sources.engine.admin.SourceAdmin;
@@ -26,6 +29,7 @@ import io.penstock.sources.engine.common.SnapshotSource;
 import io.penstock.sources.postgres.admin.PostgresAdmin;
 import io.penstock.sources.postgres.catalog.PostgresCatalogCheck;
 import io.penstock.sources.postgres.catalog.Publication;
+import io.penstock.sources.postgres.catalog.RenamedRelations;
 import io.penstock.sources.postgres.copy.PostgresAdmission;
 import io.penstock.sources.postgres.copy.PostgresChunkReader;
 import io.penstock.sources.postgres.copy.PostgresSnapshots;
@@ -116,6 +120,13 @@ public final class PostgresEngine implements SourceEngine {
     @Override
     public ChunkReader openChunkReader() {
         return new PostgresChunkReader(PostgresConnector.readOnly(endpoint));
+    }
+
+    @Override
+    public NewNames newNames(Map<TableName, TableRecord> tables, LogStart start) {
+        try (Session session = SearchPath.pin(PostgresConnector.readOnly(endpoint))) {
+            return session.call("read the catalog", () -> RenamedRelations.among(session, tables, start.notes()));
+        }
     }
 
     @Override

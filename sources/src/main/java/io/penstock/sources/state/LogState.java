@@ -70,7 +70,7 @@ public record LogState(String lineage, Position position, String notes, Scopes s
     }
 
     /** With the table left out of the log, in every scope that has it. */
-    public LogState awaiting(long table, String reason) {
+    public LogState awaiting(TableName table, String reason) {
         return with(scopes.map(index -> scopes.get(index).awaiting(table, reason)));
     }
 

@@ -9,6 +9,8 @@ import io.penstock.model.feedback.RowLookup;
 import io.penstock.model.position.Capabilities;
 import io.penstock.model.position.Position;
 import io.penstock.model.scope.Scope;
+import io.penstock.model.scope.TableRecord;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.Admission;
 import io.penstock.sources.engine.ChunkReader;
@@ -16,6 +18,7 @@ import io.penstock.sources.engine.EngineDescriptor;
 import io.penstock.sources.engine.FilterEvaluator;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
+import io.penstock.sources.engine.NewNames;
 import io.penstock.sources.engine.SourceEngine;
 import io.penstock.sources.engine.TrailingChunkReader;
 import io.penstock.sources.engine.admin.SourceAdmin;
@@ -31,6 +34,7 @@ import io.penstock.sources.vitess.copy.VitessSnapshots;
 import io.penstock.sources.vitess.copy.VitessTrailingReader;
 import io.penstock.sources.vitess.keyspace.Keyspace;
 import io.penstock.sources.vitess.keyspace.VitessPosition;
+import io.penstock.sources.vitess.log.ShardRenames;
 import io.penstock.sources.vitess.log.StreamNotes;
 import io.penstock.sources.vitess.log.VitessLogReader;
 import java.nio.file.Path;
@@ -99,6 +103,13 @@ public final class VitessEngine implements SourceEngine {
     @Override
     public TrailingChunkReader openTrailingReader(Position reached, List<TablePlan> tables, Path spillDirectory) {
         return new VitessTrailingReader(new Keyspace(endpoint));
+    }
+
+    @Override
+    public NewNames newNames(Map<TableName, TableRecord> tables, LogStart start) {
+        try (Keyspace keyspace = new Keyspace(endpoint)) {
+            return ShardRenames.find(keyspace, tables, start);
+        }
     }
 
     @Override

@@ -4,6 +4,7 @@ import io.penstock.backup.manifest.Manifest;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.scope.Scopes;
+import io.penstock.model.scope.StoredIds;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.time.Timings;
 import io.penstock.sinks.dispatch.SinkConfig;
@@ -66,7 +67,10 @@ record JobGraph(SourceConfig source, SinkConfig sinks, int parallelism) {
         List<Scope> plans = narrowed(file.stream()
                 .map(scope -> tips.containsKey(scope)
                         ? ScopeDefinition.parse(tips.get(scope).definition())
-                                .resume(scope.wanted(), true)
+                                .resume(
+                                        scope.wanted(ScopeDefinition.parse(
+                                                tips.get(scope).definition())),
+                                        true)
                                 .awaitingLinked(table -> Optional.of("a backup lacks the links"))
                         : scope.wanted().awaitingAll(ScopeDefinition.NEW_TABLE))
                 .toList());
@@ -77,6 +81,17 @@ record JobGraph(SourceConfig source, SinkConfig sinks, int parallelism) {
             Optional.ofNullable(scope.target).ifPresent(target -> target.claimAnew(lineage, planned));
         }
         return Optional.of(of(file, engine, plans, lineage, seeds, false, copies, random));
+    }
+
+    /** The oracle must know each family under the digest that its tables' ids give it. */
+    private static Scopes reconciled(List<ModelScope> file, List<Scope> plans) {
+        Scopes scopes = StoredIds.reconcile(
+                new Scopes(file.stream().map(scope -> scope.id).toList(), plans));
+        IntStream.range(0, file.size())
+                .forEach(index -> file.get(index)
+                        .promise
+                        .noteEntry(file.get(index).entry(), scopes.get(index).wanted()));
+        return scopes;
     }
 
     /** The log is decoded once, so no scope can start with a column that another has yet to hear of. */
@@ -111,7 +126,7 @@ record JobGraph(SourceConfig source, SinkConfig sinks, int parallelism) {
             boolean afresh,
             AtomicLong copies,
             Random random) {
-        Scopes scopes = new Scopes(file.stream().map(scope -> scope.id).toList(), plans);
+        Scopes scopes = reconciled(file, plans);
         SinkConfig sinks = new SinkConfig(
                 IntStream.range(0, file.size())
                         .mapToObj(index -> file.get(index).sinks(scopes.get(index)))
@@ -139,14 +154,36 @@ record JobGraph(SourceConfig source, SinkConfig sinks, int parallelism) {
             }
 
             @Override
+            public boolean expectsNewTables(List<ScopeDefinition> known) {
+                return known.stream().anyMatch(ScopeDefinition::hasLinks);
+            }
+
+            /** A cascade can start from a table that the log is not asked for, and that may have been renamed. */
+            @Override
+            public boolean hasNewTables(List<ScopeDefinition> known) {
+                return IntStream.range(0, entries.size())
+                        .anyMatch(index -> entries.get(index).wanted(known.get(index)).tables().stream()
+                                .anyMatch(table -> known.get(index)
+                                        .recordOf(table.name())
+                                        .filter(stored -> stored.isFollowed() && !stored.hasChoiceOf(table))
+                                        .isPresent()));
+            }
+
+            @Override
             public List<Scope> plan(List<ScopeDefinition> known) {
                 long copy = copies.incrementAndGet();
-                return IntStream.range(0, entries.size())
-                        .mapToObj(index -> known.get(index)
-                                .expecting(entries.get(index).wanted())
-                                .resume(entries.get(index).wanted(), true)
-                                .replanned(table -> table.fromCopy(copy)))
-                        .toList();
+                return reconciled(
+                                entries,
+                                IntStream.range(0, entries.size())
+                                        .mapToObj(index -> {
+                                            Scope wanted = entries.get(index).wanted(known.get(index));
+                                            return known.get(index)
+                                                    .expecting(wanted)
+                                                    .resume(wanted, true)
+                                                    .replanned(table -> table.fromCopy(copy));
+                                        })
+                                        .toList())
+                        .all();
             }
         };
         return new JobGraph(

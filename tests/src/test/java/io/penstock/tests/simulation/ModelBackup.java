@@ -118,6 +118,7 @@ final class ModelBackup implements Store {
             Guard guard = new Guard(backup, Guard.Depth.TALLY);
             guard.requireLinked(tip, link);
             guard.requireLogComplete(link, point -> {});
+            followRenames(link.manifest());
             tip = link;
             restore(backup, link.manifest());
         } catch (Damage damage) {
@@ -127,11 +128,26 @@ final class ModelBackup implements Store {
         }
     }
 
+    /** A table is the one that had its stored name in the window before, whatever their labels. */
+    private void followRenames(Manifest window) {
+        Map<String, List<Map<String, String>>> rows = new HashMap<>(restored);
+        Map<String, List<String>> columns = new HashMap<>(restoredColumns);
+        restored.clear();
+        for (StoredTable table : window.tables()) {
+            newest().flatMap(parent -> parent.table(table.id()))
+                    .map(StoredTable::label)
+                    .ifPresent(label -> {
+                        restored.put(table.label(), rows.getOrDefault(label, new ArrayList<>()));
+                        restoredColumns.put(table.label(), columns.get(label));
+                    });
+        }
+    }
+
     private void restore(Backup backup, Manifest window) {
         Function<String, List<String>> columns = table -> window.table(table).orElseThrow().columns().stream()
                 .map(StoredTable.StoredColumn::name)
                 .toList();
-        restored.keySet().removeIf(table -> window.table(table).isEmpty());
+
         for (StoredTable table : window.tables()) {
             List<String> had = restoredColumns.put(table.label(), columns.apply(table.label()));
             ColumnHistory history = table.plan().history();

@@ -18,7 +18,7 @@ final class ModelColumns {
 
     ModelColumns(ModelDatabase database, Scope scope) {
         this.database = database;
-        scope.tables().forEach(table -> plans.put(table.name().name(), table));
+        scope.tables().forEach(table -> plans.put(ModelNames.tableOf(table), table));
     }
 
     /** Null for a table that is not followed. */
@@ -29,7 +29,7 @@ final class ModelColumns {
     /** Tells of altered columns ahead of their place in the log, as the reader does on Postgres. */
     void lookAtCatalog(LogReader.Listener listener) {
         for (TablePlan plan : List.copyOf(plans.values())) {
-            ModelTable today = database.table(plan.name().name(), database.head());
+            ModelTable today = database.table(ModelNames.tableOf(plan), database.head());
             Alteration alteration = between(plan, plan.origins(), today);
             if (!plan.copyOnly() && today.hasRevisionOf(plan) && !onlyAddsEmptyColumns(plan, alteration)) {
                 alter(plan, alteration, listener);
@@ -77,7 +77,7 @@ final class ModelColumns {
 
     private void alter(TablePlan plan, Alteration alteration, LogReader.Listener listener) {
         TablePlan altered = alteration.applyTo(plan);
-        plans.put(plan.name().name(), altered);
+        plans.put(ModelNames.tableOf(plan), altered);
         listener.alter(altered, alteration);
     }
 

@@ -38,7 +38,9 @@ final class ModelDatabase {
         NEW_COLUMN,
         /** Other DDL that changes no value. */
         ALTER,
-        REWRITE
+        REWRITE,
+        /** The table has got another name, or by chance the same. */
+        RENAME
     }
 
     /** A transaction, and the tables after it. */
@@ -49,6 +51,8 @@ final class ModelDatabase {
 
     /** Whether its plans say which column is which, and its log's reader goes by the catalog, as on Postgres. */
     final boolean numbersColumns;
+
+    final ModelNames names = new ModelNames();
 
     private final int keys;
     private final Random random;
@@ -152,6 +156,16 @@ final class ModelDatabase {
         append(List.of(new Event(kind, table.name(), null, null)), tables);
         Trace.tell(() ->
                 "Its columns are now " + new TreeMap<>(tables.get(table.name()).loose()));
+        showUpTo(head());
+    }
+
+    void commitRename() {
+        String table = anyChangingTable();
+        names.rename(table, random);
+        append(
+                List.of(new Event(Kind.RENAME, table, null, null)),
+                commit(head()).tables());
+        Trace.tell(() -> "Its name is now " + names.of(table));
         showUpTo(head());
     }
 

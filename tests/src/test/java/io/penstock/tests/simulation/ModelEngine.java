@@ -8,20 +8,25 @@ import io.penstock.model.position.Capabilities;
 import io.penstock.model.position.Position;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.scope.TableRecord;
 import io.penstock.model.table.Renaming;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.Admission;
 import io.penstock.sources.engine.ChunkReader;
 import io.penstock.sources.engine.FilterEvaluator;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
+import io.penstock.sources.engine.NewNames;
 import io.penstock.sources.engine.SourceEngine;
 import io.penstock.sources.engine.TrailingChunkReader;
 import io.penstock.sources.engine.admin.SourceAdmin;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
@@ -98,7 +103,8 @@ final class ModelEngine implements SourceEngine {
                     "The log from %d is needed, but has been discarded up to %d.".formatted(from, oldest));
         }
         for (TablePlan plan : scope.tables()) {
-            ModelTable table = database.table(plan.name().name(), from);
+            database.names.require(plan);
+            ModelTable table = database.table(ModelNames.tableOf(plan), from);
             if (table.columns().stream()
                     .anyMatch(column ->
                             !plan.source().columnNames().contains(plan.history().nameNow(column))
@@ -107,6 +113,19 @@ final class ModelEngine implements SourceEngine {
             }
         }
         return new ModelLog(this, scope, from);
+    }
+
+    @Override
+    public NewNames newNames(Map<TableName, TableRecord> tables, LogStart start) {
+        Map<TableName, NewNames.Trail> trails = new HashMap<>();
+        tables.keySet().stream()
+                .filter(name -> !database.names.isCurrent(name))
+                .forEach(name -> trails.put(
+                        name,
+                        new NewNames.Trail(
+                                database.names.of(ModelNames.tableOf(name)),
+                                database.numbersColumns ? List.of() : List.of(name))));
+        return new NewNames(trails, new ModelPosition(database.head()));
     }
 
     @Override
@@ -157,7 +176,8 @@ final class ModelEngine implements SourceEngine {
     }
 
     private void requireExactlyAsPlanned(TablePlan plan) {
-        ModelTable table = database.table(plan.name().name(), database.head());
+        database.names.require(plan);
+        ModelTable table = database.table(ModelNames.tableOf(plan), database.head());
         if (!table.isExactlyAsPlanned(plan)
                 || (database.numbersColumns && !table.origins().equals(plan.origins()))) {
             throw ScopeDefinition.schemaChanged(plan.name(), "it has changed since its plan");

@@ -106,13 +106,13 @@ record ModelLinks(
                 references);
     }
 
-    List<TablePlan> plans(Map<String, ModelTable> tables) {
+    List<TablePlan> plans(Map<String, ModelTable> tables, ModelNames names) {
         Map<TableName, Family> families = Family.byTable(
-                choices.stream().map(choice -> linkOf(choice, tables)).toList());
+                choices.stream().map(choice -> linkOf(choice, tables, names)).toList());
         return filters.entrySet().stream()
                 .map(entry -> {
                     ModelTable table = tables.get(entry.getKey());
-                    TablePlan plan = table.plan(entry.getValue());
+                    TablePlan plan = table.plan(names, entry.getValue());
                     Family family = families.get(plan.name());
                     Membership.Start start = startOf(table.name());
                     return family == null
@@ -121,7 +121,8 @@ record ModelLinks(
                                     family,
                                     start,
                                     start == Membership.Start.SOME
-                                            ? table.plan(also.get(table.name())).filter()
+                                            ? table.plan(names, also.get(table.name()))
+                                                    .filter()
                                             : null));
                 })
                 .toList();
@@ -176,15 +177,15 @@ record ModelLinks(
                 : Membership.Start.ALL;
     }
 
-    private Link linkOf(Choice choice, Map<String, ModelTable> tables) {
+    private Link linkOf(Choice choice, Map<String, ModelTable> tables, ModelNames names) {
         BiFunction<String, String, Link.Side> side = (table, column) -> new Link.Side(
                 tables.get(table).describe().get(tables.get(table).columns().indexOf(column)),
                 Link.Wrapper.NONE,
                 references.hasSpellings ? new Link.Wrapper("abs(", ")") : null);
         return new Link(
                 choice.kind(),
-                new TableName("", choice.from()),
-                new TableName("", choice.to()),
+                names.of(choice.from()),
+                names.of(choice.to()),
                 IntStream.range(0, choice.toColumns().size())
                         .mapToObj(index -> new Link.Pair(
                                 side.apply(choice.from(), choice.fromColumns().get(index)),

@@ -5,7 +5,6 @@ import io.penstock.model.position.Transaction;
 import io.penstock.model.row.Row;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
-import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.Cascaded;
 import io.penstock.sources.engine.LogReader;
@@ -126,13 +125,17 @@ final class ModelLog implements LogReader {
                 if (!listener.cascade(
                         plan,
                         new Cascaded(
-                                new TableName("", key.parent()),
+                                ModelNames.usedBy(plan).stream()
+                                        .filter(name -> ModelNames.tableOf(name).equals(key.parent()))
+                                        .findAny()
+                                        .orElse(database.names.of(key.parent())),
                                 Set.copyOf(key.columns()),
                                 alone.apply(image(plan, event.before(), key.columns()::contains)),
                                 alone.apply(image(plan, event.after(), key.columns()::contains))))) {
                     throw ScopeDefinition.schemaChanged(plan.name(), "a cascade may have changed it");
                 }
             }
+            case RENAME -> database.names.require(plan);
             case REWRITE -> throw ScopeDefinition.schemaChanged(plan.name(), "it was rewritten");
             case NEW_COLUMN, ALTER -> columns.meet(database.table(event.table(), position), table, listener);
             case CHANGE ->

@@ -73,6 +73,7 @@ final class ModelQueries implements TrailingChunkReader, RowLookup, FilterEvalua
 
     @Override
     public void requireAsPlanned(TablePlan table) {
+        database.names.require(table);
         if (!now(table).isAsPlanned(table)) {
             throw ScopeDefinition.schemaChanged(table.name(), "its types are others");
         }
@@ -128,7 +129,7 @@ final class ModelQueries implements TrailingChunkReader, RowLookup, FilterEvalua
     public void close() {}
 
     private ModelTable now(TablePlan table) {
-        return database.table(table.name().name(), database.visible());
+        return database.table(ModelNames.tableOf(table), database.visible());
     }
 
     private SortedMap<Integer, Map<String, String>> within(TablePlan table, Row after, Row upTo) {

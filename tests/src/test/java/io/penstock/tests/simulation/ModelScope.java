@@ -8,6 +8,7 @@ import io.penstock.model.position.Phase;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.scope.ScopeId;
+import io.penstock.model.scope.StoredIds;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.sinks.backup.BackupDestination;
 import io.penstock.sinks.backup.admin.BackupAdmin;
@@ -91,14 +92,19 @@ final class ModelScope {
         Map<String, ModelTable> tables = database.commit(database.head()).tables();
         Scope scope = new Scope(
                 name,
-                entry().plans(tables).stream()
+                entry().plans(tables, database.names).stream()
                         .map(plan -> database.numbersColumns
                                 ? plan.withOrigins(
-                                        tables.get(plan.name().name()).origins())
+                                        tables.get(ModelNames.tableOf(plan)).origins())
                                 : plan)
                         .toList());
         promise.noteEntry(entry(), scope);
         return scope;
+    }
+
+    /** With the ids that its tables have kept through renames. */
+    Scope wanted(ScopeDefinition known) {
+        return StoredIds.giveTo(wanted(), known);
     }
 
     ModelLinks entry() {
@@ -120,7 +126,7 @@ final class ModelScope {
         }
         return known.isEmpty() || weather.targetIsAway
                 ? wanted().awaitingAll(ScopeDefinition.NEW_TABLE)
-                : known.get().resume(wanted(), true);
+                : known.get().resume(wanted(known.get()), true);
     }
 
     /** Its rows and its place in the log, from a compaction of its backup. */
@@ -172,7 +178,9 @@ final class ModelScope {
                         table,
                         rows,
                         database.head(),
-                        target.committed().tables().getOrDefault(table, List.of()));
+                        target.committed()
+                                .tables()
+                                .getOrDefault(database.names.of(table).toString(), List.of()));
             }
             if (backup != null) {
                 promise.requireEqual(
@@ -180,7 +188,7 @@ final class ModelScope {
                         table,
                         rows,
                         database.head(),
-                        backup.restored().getOrDefault(table, List.of()));
+                        backup.restored().getOrDefault(database.names.of(table).toString(), List.of()));
             }
         });
     }
@@ -197,8 +205,8 @@ final class ModelScope {
 
     private boolean hasTheFilesTables(String definition) {
         ScopeDefinition stored = ScopeDefinition.parse(definition);
-        return stored.tableNames().equals(filters.keySet())
-                && stored.resume(wanted(), true).isWhole();
+        return stored.leftBy(wanted()).isEmpty()
+                && stored.resume(wanted(stored), true).isWhole();
     }
 
     private Optional<String> definitionOfBackup() {

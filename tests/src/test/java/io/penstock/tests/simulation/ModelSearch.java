@@ -102,7 +102,8 @@ final class ModelSearch implements RowSearch {
         private List<Map<String, String>> select(Search search) {
             TablePlan plan = search.table();
             // A snapshot fixes the rows, and not the catalog.
-            ModelTable today = database.table(plan.name().name(), database.visible());
+            database.names.require(plan);
+            ModelTable today = database.table(ModelNames.tableOf(plan), database.visible());
             ModelTable table = database.table(today.name(), commit).withColumnsOf(today);
             if (!today.columns().containsAll(plan.source().columnNames())
                     || (!today.hasRevisionOf(plan) && random.nextBoolean())) {

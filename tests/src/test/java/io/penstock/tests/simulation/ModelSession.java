@@ -100,7 +100,19 @@ final class ModelSession implements TargetSession {
 
     @Override
     public void reshape(long epoch, Scope next) {
-        ScopeDefinition before = ScopeDefinition.parse(open().progress().definition());
+        ScopeDefinition found = ScopeDefinition.parse(open().progress().definition());
+        ScopeDefinition before = found.namedAsIn(next);
+        for (TablePlan table : next.tables()) {
+            found.formerNameOf(table, next)
+                    .filter(any -> before.continues(table))
+                    .ifPresent(former -> {
+                        open().tables()
+                                .put(
+                                        table.name().name(),
+                                        open().tables().getOrDefault(former.name(), new ArrayList<>()));
+                        promise.renamedTables++;
+                    });
+        }
         ScopeDefinition definition = before.followedBy(next);
         for (TablePlan table : next.tables()) {
             if (before.continues(table) && !before.isAheadOf(table)) {

@@ -10,7 +10,6 @@ import io.penstock.model.table.Column;
 import io.penstock.model.table.ColumnHistory;
 import io.penstock.model.table.Origins;
 import io.penstock.model.table.PortableType;
-import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableSchema;
 import java.util.List;
@@ -190,7 +189,7 @@ record ModelTable(
         return plan.source().columns().get(0).type().equals("integer" + revision);
     }
 
-    TablePlan plan(String filter) {
+    TablePlan plan(ModelNames names, String filter) {
         Condition condition = filter == null || filter.contains("%")
                 ? new Condition.Opaque()
                 : new Condition.Compare(
@@ -200,7 +199,7 @@ record ModelTable(
                                 .orElseThrow());
         return new TablePlan(
                 "model",
-                new TableSchema(new TableName("", name), describe(), name.equals(KEYLESS) ? List.of() : List.of(0)),
+                new TableSchema(names.of(name), describe(), name.equals(KEYLESS) ? List.of() : List.of(0)),
                 IntStream.range(0, columns.size()).boxed().toList(),
                 filter == null ? null : new Filter(filter, List.of(columns.indexOf(REGION)), condition),
                 Map.of());

@@ -4,6 +4,7 @@ import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.scope.TableRecord;
 import io.penstock.model.table.Family;
+import io.penstock.model.table.TableName;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -11,6 +12,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -22,10 +24,11 @@ final class Promise {
     private final String scope;
     private final Consumer<String> breaches;
     private final Map<String, Set<String>> filtersEver = new HashMap<>();
-    private final Map<ModelLinks, Version> versions = new LinkedHashMap<>();
+    private final Map<List<Object>, Version> versions = new LinkedHashMap<>();
     int liveCommits;
     int linkedCommits;
     int alteredTables;
+    int renamedTables;
 
     /** One version of the scope's entry, with the rows that it means at the commits that have been asked about. */
     private record Version(
@@ -36,7 +39,7 @@ final class Promise {
         /** Null unless it links the table. */
         Family familyOf(String table) {
             return plans.tables().stream()
-                    .filter(plan -> plan.isLinked() && plan.name().name().equals(table))
+                    .filter(plan -> plan.isLinked() && ModelNames.tableOf(plan).equals(table))
                     .map(plan -> plan.membership().family())
                     .findAny()
                     .orElse(null);
@@ -51,7 +54,8 @@ final class Promise {
 
     void noteEntry(ModelLinks entry, Scope plans) {
         Version version = versions.computeIfAbsent(
-                entry, first -> new Version(entry, plans, ScopeDefinition.of(plans), new HashMap<>()));
+                List.of(entry, plans.families()),
+                first -> new Version(entry, plans, ScopeDefinition.of(plans), new HashMap<>()));
         entry.filters().forEach((table, filter) -> {
             if (version.familyOf(table) == null || version.familyOf(table).isForCascades()) {
                 filtersEver.computeIfAbsent(table, first -> new HashSet<>()).add(filter);
@@ -68,16 +72,17 @@ final class Promise {
     /** For a table as a destination has stored its definition. */
     void requireEqual(
             String what,
-            String table,
+            String name,
             String filter,
             ScopeDefinition stored,
             int position,
             Collection<Map<String, String>> rows) {
-        if (!stored.recordOf(table).orElseThrow().isLinked()) {
+        String table = ModelNames.tableOf(name);
+        if (!stored.recordOf(name).orElseThrow().isLinked()) {
             requireEqual(
                     what,
                     table,
-                    asStored(table, stored, position, database.select(table, filter, position)),
+                    asStored(name, stored, position, database.select(table, filter, position)),
                     position,
                     rows);
             return;
@@ -89,21 +94,31 @@ final class Promise {
                                 .allMatch(relative -> each.definition()
                                         .recordOf(relative)
                                         .map(TableRecord::filter)
-                                        .equals(stored.recordOf(relative).map(TableRecord::filter))))
+                                        .equals(followed(stored, relative).map(TableRecord::filter))))
                 .findFirst()
                 .orElseThrow();
         requireEqual(
                 what,
                 table,
-                asStored(table, stored, position, select(version, position).get(table)),
+                asStored(name, stored, position, select(version, position).get(table)),
                 position,
                 rows);
     }
 
+    /** Under whichever name it has the table. */
+    private static Optional<TableRecord> followed(ScopeDefinition stored, TableName table) {
+        return stored.tableNames().stream()
+                .filter(name -> ModelNames.tableOf(name).equals(ModelNames.tableOf(table)))
+                .flatMap(name -> stored.recordOf(name).stream())
+                .filter(TableRecord::isFollowed)
+                .findAny();
+    }
+
     /** A new shape goes ahead of its transaction, so a destination can have the rows of one commit with the columns of a later one. */
     private Collection<Map<String, String>> asStored(
-            String table, ScopeDefinition stored, int position, Collection<Map<String, String>> rows) {
-        List<String> columns = stored.recordOf(table).orElseThrow().deliveredNames();
+            String name, ScopeDefinition stored, int position, Collection<Map<String, String>> rows) {
+        String table = ModelNames.tableOf(name);
+        List<String> columns = stored.recordOf(name).orElseThrow().deliveredNames();
         ModelTable then = database.table(table, position);
         ModelTable later = IntStream.rangeClosed(position, database.head())
                 .mapToObj(commit -> database.table(table, commit))
@@ -127,7 +142,8 @@ final class Promise {
     }
 
     /** For a row that is stored, or as much of it as is known. */
-    void requireNoLeak(String what, String table, Map<String, String> row) {
+    void requireNoLeak(String what, String name, Map<String, String> row) {
+        String table = ModelNames.tableOf(name);
         boolean allowed = filtersEver.getOrDefault(table, Set.of()).stream()
                 .anyMatch(filter -> row.containsKey(ModelTable.REGION)
                         ? ModelTable.matches(filter, row)

@@ -31,10 +31,11 @@ public final class Simulation {
             long liveCommits,
             long linkedTables,
             long alteredTables,
+            long renamedTables,
             long transactions,
             long fallenBehind,
             long steps) {
-        static final Tally NONE = new Tally(0, 0, 0, 0, 0, 0, 0);
+        static final Tally NONE = new Tally(0, 0, 0, 0, 0, 0, 0, 0);
 
         Tally plus(Tally other) {
             return new Tally(
@@ -42,6 +43,7 @@ public final class Simulation {
                     liveCommits + other.liveCommits,
                     linkedTables + other.linkedTables,
                     alteredTables + other.alteredTables,
+                    renamedTables + other.renamedTables,
                     transactions + other.transactions,
                     fallenBehind + other.fallenBehind,
                     steps + other.steps);
@@ -128,6 +130,7 @@ public final class Simulation {
                 all.stream().mapToLong(scope -> scope.promise.liveCommits).sum(),
                 all.stream().mapToLong(scope -> scope.promise.linkedCommits).sum(),
                 all.stream().mapToLong(scope -> scope.promise.alteredTables).sum(),
+                all.stream().mapToLong(scope -> scope.promise.renamedTables).sum(),
                 database.head(),
                 fallenBehind,
                 steps);
@@ -232,6 +235,8 @@ public final class Simulation {
             database.commitRows();
         } else if (random.nextInt(stepsPerDdl) == 0) {
             database.commitDdl();
+        } else if (random.nextInt(stepsPerDdl) == 0) {
+            database.commitRename();
         } else if (random.nextInt(500) == 0) {
             scope.weather.change();
         } else if (random.nextInt(150) == 0) {

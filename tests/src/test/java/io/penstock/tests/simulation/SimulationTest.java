@@ -21,6 +21,9 @@ class SimulationTest {
         assertThat(tally.alteredTables())
                 .as("tables that were altered without a copy")
                 .isGreaterThan(tally.crashes() / 100);
+        assertThat(tally.renamedTables())
+                .as("tables that were renamed without a copy")
+                .isGreaterThan(tally.crashes() / 250);
         assertThat(tally.fallenBehind()).as("times that a scope was behind").isGreaterThan(tally.crashes() / 10);
     }
 

@@ -78,10 +78,10 @@ final class Recopies implements AutoCloseable {
     boolean haveEnded(Scope scope, SinkPosition standing) {
         return scope.copying().isEmpty()
                 && copies.entrySet().stream().allMatch(copy -> {
-                    long id = TableName.parse(copy.getKey()).id();
-                    return scope.has(id)
-                            && scope.table(id).copy() == copy.getValue()
-                            && (standing.isExact() || !scope.table(id).isLinked());
+                    TableName name = TableName.parse(copy.getKey());
+                    return scope.has(name)
+                            && scope.table(name).copy() == copy.getValue()
+                            && (standing.isExact() || !scope.table(name).isLinked());
                 });
     }
 

@@ -68,14 +68,20 @@ final class RecordedTables {
         List<StoredTable> before = stored;
         definition = earlier.followedBy(prolongsCopies ? stillCopying() : streamed);
         Map<String, StoredTable> tables = new LinkedHashMap<>();
-        before.stream()
-                .filter(table -> definition.tableNames().contains(table.label()))
-                .forEach(table -> tables.put(table.label(), table));
+        for (StoredTable table : before) {
+            TablePlan plan = streamed.has(table.id()) ? streamed.table(table.id()) : null;
+            // The stream has this id for a table that was renamed, or else for a new copy that takes the place of these
+            // rows.
+            if (plan != null) {
+                tables.put(plan.name().toString(), table.renamedTo(plan.name()));
+            } else if (definition.tableNames().contains(table.label())) {
+                tables.putIfAbsent(table.label(), table);
+            }
+        }
+        ScopeDefinition named = earlier.namedAsIn(streamed);
         for (TablePlan table : streamed.tables()) {
             tables.merge(
-                    table.name().toString(),
-                    StoredTable.of(table),
-                    (old, news) -> earlier.isAheadOf(table) ? old : news);
+                    table.name().toString(), StoredTable.of(table), (old, news) -> named.isAheadOf(table) ? old : news);
         }
         stored = List.copyOf(tables.values());
         stored.stream().map(StoredTable::plan).forEach(table -> recorded.put(table.id(), table));

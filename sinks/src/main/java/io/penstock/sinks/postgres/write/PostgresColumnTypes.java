@@ -106,12 +106,15 @@ public record PostgresColumnTypes(Session session, TablePlan plan) {
         if (base.sql().startsWith("timestamp")) {
             TargetRefusals.requireSameZone(plan, source, base.sql().endsWith(" with time zone"));
         }
+        // Two domains are of one kind, whatever their names. One that the source has replaced must not be kept.
+        boolean areOwnTypes =
+                base.labels() == null && type.contains(".") && source.type().contains(".");
         return describe(base, own, isChosen)
                 .from(source, isKey)
                 .filter(conversion -> !own
                         || isChosen
                         || conversion.check() == null
-                        || !kindOf(type).equals(kindOf(source.type())));
+                        || !(kindOf(type).equals(kindOf(source.type())) || areOwnTypes));
     }
 
     /** Only the server's own types are printed without a schema. */

@@ -22,8 +22,9 @@ import java.util.Optional;
  *
  * @param former its name at the source, as the target has stored it
  * @param from where it is on the target, and {@code to} where it belongs. They are the same if {@code rename} makes up for the source's new name
+ * @param keepsRows whether it goes on without a new copy
  */
-public record TableMove(TablePlan table, TableName former, TableName from, TableName to) {
+public record TableMove(TablePlan table, TableName former, TableName from, TableName to, boolean keepsRows) {
     /** Refuses an edit to {@code schemas}, by which types, sequences and functions would have to move too. */
     public static List<TableMove> among(
             List<TablePlan> tables, ScopeDefinition stored, Scope scope, TargetDatabase database) throws SQLException {
@@ -38,9 +39,13 @@ public record TableMove(TablePlan table, TableName former, TableName from, Table
             }
             requireSameSchemas(stored.recordOf(former).orElseThrow().otherNames(), table);
             TableMove move = new TableMove(
-                    table, former, database.spell(stored.targetNameOf(former), table), database.nameOf(table));
+                    table,
+                    former,
+                    database.spell(stored.targetNameOf(former), table),
+                    database.nameOf(table),
+                    stored.recordOf(former).orElseThrow().isOfCopy(table.copy()) && scope.has(table.name()));
             // A table that is copied again can as well go into one that the user has made for it.
-            boolean isNew = !move.isEdit() && !move.keepsRows(stored) && move.isBlocked(database);
+            boolean isNew = !move.isEdit() && !move.keepsRows && move.isBlocked(database);
             if (!isNew && (!move.isEdit() || !move.from.equals(move.to))) {
                 moves.add(move);
             }
@@ -79,7 +84,7 @@ public record TableMove(TablePlan table, TableName former, TableName from, Table
                     ErrorCode.NAME_IN_USE,
                     "Cannot rename the target's table %s to %s: there is one of that name. Rename or drop that one, or give %s another `rename`."
                             .formatted(from, to, table.name()));
-        } else if (isEdit()
+        } else if ((isEdit() || keepsRows)
                 && !database.exists(from)
                 && HeldRows.count(database, table, 1) > 0
                 && !new TableStamps(database).fits(former, to)) {
@@ -94,10 +99,6 @@ public record TableMove(TablePlan table, TableName former, TableName from, Table
     public Optional<String> describe() {
         return Optional.of("Target: rename the table %s to %s".formatted(from, to))
                 .filter(any -> !from.equals(to));
-    }
-
-    private boolean keepsRows(ScopeDefinition stored) {
-        return stored.recordOf(former).orElseThrow().isOfCopy(table.copy());
     }
 
     /** A server may take both names for the same, whatever their case. */

@@ -47,6 +47,9 @@ public final class StoredShapes {
                         ? awaiting(scope, scope.table(table.getKey()), table.getValue())
                         : scope;
             }
+            for (TablePlan table : restored.get(index).tables()) {
+                scope = table.formerNames().inLog().isEmpty() ? scope : awaiting(scope, table, "it was renamed");
+            }
             return scope;
         });
     }

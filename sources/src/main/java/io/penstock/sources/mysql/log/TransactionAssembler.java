@@ -85,7 +85,7 @@ final class TransactionAssembler implements AutoCloseable {
         this.texts = new StatementTexts(session, charsets);
         this.files = byBookmark ? new FileTracker(started.restart().bookmark()) : new FileTracker(head.server());
         LogAhead ahead = new LogAhead(session, files, texts, captured, delivered);
-        CatalogProof proof = new CatalogProof(session, ahead);
+        CatalogProof proof = new CatalogProof(session, captured, ahead);
         Baseline baseline = started.baseline().on(head.server());
         ReplacedTables replaced = new ReplacedTables(session, ahead, scope, baseline);
         this.unlogged = new UnloggedChanges(session, new LogGaps(session, head, files, scope, baseline), replaced);

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CatalogComparison {
     public static final String ALTERED = "a column was dropped, renamed, retyped or given another collation";
-    private static final String ROOT_LINK = "-";
+    static final String ROOT_LINK = "-";
 
     private static final String HAS_STORED_DEFAULT = """
             SELECT EXISTS (SELECT FROM pg_attribute a JOIN pg_attribute root USING (attname)

@@ -9,6 +9,7 @@ import io.penstock.model.feedback.RowSearch.Search;
 import io.penstock.model.feedback.RowSearch.Stale;
 import io.penstock.model.filter.Filter;
 import io.penstock.model.row.Row;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.common.Paging;
 import io.penstock.sources.engine.common.SearchSql;
@@ -41,7 +42,11 @@ final class SnapshotQueries implements Paging.Keys {
     // file's number.
     private static final String IS_STALE = """
             EXISTS (SELECT FROM %s WHERE pg_catalog.pg_relation_filenode(member.id)
-                IS DISTINCT FROM (SELECT nullif(relfilenode, 0) FROM pg_catalog.pg_class WHERE oid = member.id))""";
+                IS DISTINCT FROM (SELECT nullif(relfilenode, 0) FROM pg_catalog.pg_class WHERE oid = member.id)
+                OR NOT EXISTS (SELECT FROM pg_catalog.pg_class WHERE oid = member.id AND relkind <> 'v'))""";
+    // A migration can leave a view under a renamed table's old name, and its rows need not be the table's.
+    private static final String IS_VIEW =
+            "SELECT EXISTS (SELECT FROM pg_catalog.pg_class WHERE oid = pg_catalog.to_regclass(?) AND relkind = 'v')";
     private static final String ROWS =
             "SELECT coalesce(sum(reltuples), 0)::bigint FROM %s JOIN pg_catalog.pg_class ON oid = id AND relkind = 'r' AND reltuples > 0";
 
@@ -196,7 +201,9 @@ final class SnapshotQueries implements Paging.Keys {
 
     private <T> T unlessStale(TablePlan table, T result) throws SQLException {
         if (session.holds("SELECT %s; %s".formatted(isStale(table), UNLOCK))) {
-            throw new Stale();
+            throw session.holds(IS_VIEW, PostgresSql.quote(table.name()))
+                    ? ScopeDefinition.schemaChanged(table.name(), "a view has taken its name")
+                    : new Stale();
         }
         return result;
     }

@@ -184,7 +184,7 @@ final class GroupAssembler {
                                 plan,
                                 columns.describe(fields.shard, plan),
                                 columns.owedBy(fields.shard, plan),
-                                rules.namesColumnsOf(plan)));
+                                rules.namesColumnsOf(name)));
     }
 
     private StreamTable tableOf(StreamEvent rows) {
@@ -224,14 +224,16 @@ final class GroupAssembler {
 
     private void alter(String shard, TablePlan before, CatalogProof.Followed followed, LogReader.Listener listener) {
         ColumnStep step = followed.step();
-        if (rules.namesColumnsOf(before) && followed.isUndoneAhead()) {
+        if (rules.namesColumnsOf(before.name()) && followed.isUndoneAhead()) {
             // The catalog may have shown no sign of either change when the shard's last rows were described.
             throw ScopeDefinition.schemaChanged(
                     before.name(),
                     "its columns were changed and changed back, so a tablet may have misread older rows");
         }
         // The shard describes its table again before its next rows.
-        tables.remove(shard + " " + source.database() + "." + before.name().name());
+        tables.entrySet()
+                .removeIf(known -> known.getKey().startsWith(shard + " ")
+                        && known.getValue().isOf(before));
         TablePlan table = before;
         if (columns.take(shard, before, step, shards)) {
             table = captured.alter(before, step, listener);

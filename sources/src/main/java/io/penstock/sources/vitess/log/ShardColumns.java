@@ -120,12 +120,13 @@ final class ShardColumns {
                 .findFirst()
                 .map(shard -> new CatalogProof(
                         shard.session(),
+                        captured,
                         table -> ddlOf(name)
                                 .about(
                                         table,
                                         places.apply(name),
                                         Keyspace.now(List.of(shard)).on(name))))
-                .orElseGet(() -> new CatalogProof(serving.get(0).session(), table -> List.of()));
+                .orElseGet(() -> new CatalogProof(serving.get(0).session(), captured, table -> List.of()));
     }
 
     private ShardDdl ddlOf(String shard) {

@@ -17,6 +17,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 
 /** The DDL between the reader and the end of one shard's log. It is read by a call without rules, which carries no row, and only when it is asked for. */
 final class ShardDdl {
@@ -44,7 +45,7 @@ final class ShardDdl {
         definitions.removeIf(definition -> reader.contains(definition.end()));
         scanned = scanned.union(reader);
         if (!scanned.contains(end)) {
-            readTo(end);
+            scanned = scan(settings, shard, scanned, end, this::note);
         }
         return definitions.stream()
                 .map(Definition::statement)
@@ -54,7 +55,10 @@ final class ShardDdl {
                 .toList();
     }
 
-    private void readTo(GtidSet end) {
+    /** Gives each statement with the shard's position just after it. Returns how far it has read. */
+    static GtidSet scan(
+            StreamSettings settings, String shard, GtidSet from, GtidSet end, BiConsumer<String, GtidSet> statements) {
+        GtidSet scanned = from;
         StreamRequest request = new StreamRequest(
                 settings.endpoint().database(), settings.tabletType(), Map.of(shard, scanned), Map.of());
         Deadline deadline = Deadline.after(settings.stallTimeout());
@@ -69,21 +73,27 @@ final class ShardDdl {
                 }
                 for (StreamEvent event : stream.next()) {
                     if (event.type == StreamEvent.Type.VGTID) {
-                        next = positionIn(event);
+                        next = positionIn(event, shard);
                         deadline = Deadline.after(settings.stallTimeout());
                     } else if (event.type == StreamEvent.Type.DDL) {
-                        note(event.statement, next);
+                        statements.accept(event.statement, next);
+                        scanned = next;
                     } else if (event.type == StreamEvent.Type.WITHHELD) {
-                        note(WithheldStatement.after(settings, shard, scanned).orElse(""), next);
+                        statements.accept(
+                                WithheldStatement.after(settings, shard, scanned)
+                                        .orElse(""),
+                                next);
+                        scanned = next;
                     } else if (event.type == StreamEvent.Type.COMMIT) {
                         scanned = next;
                     }
                 }
             }
         }
+        return scanned;
     }
 
-    private GtidSet positionIn(StreamEvent vgtid) {
+    private static GtidSet positionIn(StreamEvent vgtid, String shard) {
         if (!vgtid.gtids.containsKey(shard)) {
             throw new Unproven("it was altered around the time of a reshard");
         }
@@ -99,6 +109,5 @@ final class ShardDdl {
             }
             definitions.add(new Definition(end, statement));
         }
-        scanned = end;
     }
 }

@@ -38,6 +38,10 @@ final class StreamRules {
 
     /** Works the table's rule out anew, for the next call. */
     void revise(TablePlan plan, Collection<String> shards) {
+        // A rule for a name that the tablet no longer knows can name no column.
+        plan.formerNames()
+                .inLog()
+                .forEach(former -> wanted.put(former.name(), EVERY_COLUMN + MysqlSql.quote(former.name())));
         if (!parents.contains(plan.name().name())) {
             List<String> pushed = Pushdown.of(plan, vitessVersion).pushed();
             wanted.put(
@@ -57,9 +61,9 @@ final class StreamRules {
         return !wanted.equals(inForce);
     }
 
-    /** Whether the present call names the table's columns. */
-    boolean namesColumnsOf(TablePlan plan) {
-        return !inForce.getOrDefault(plan.name().name(), EVERY_COLUMN).startsWith(EVERY_COLUMN);
+    /** Whether the present call names the columns of the table that has this name in the log. */
+    boolean namesColumnsOf(TableName table) {
+        return !inForce.getOrDefault(table.name(), EVERY_COLUMN).startsWith(EVERY_COLUMN);
     }
 
     private static boolean takesAll(TablePlan plan) {

@@ -10,6 +10,7 @@ import io.penstock.model.table.Family;
 import io.penstock.model.table.Link;
 import io.penstock.model.table.Membership;
 import io.penstock.model.table.PortableType;
+import io.penstock.model.table.ServingPlan;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableSchema;
@@ -70,7 +71,7 @@ class PushdownTest {
 
         assertThat(Pushdown.of(plain, 24).pushed()).isNotEmpty();
         assertThat(Pushdown.of(linked.watching(List.of(plain)), 24).pushed()).isEmpty();
-        assertThat(Pushdown.of(TablePlan.serving(List.of(plain, linked)), 24).pushed())
+        assertThat(Pushdown.of(ServingPlan.of(List.of(plain, linked)), 24).pushed())
                 .isEmpty();
     }
 

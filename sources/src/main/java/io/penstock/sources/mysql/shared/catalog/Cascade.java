@@ -10,6 +10,7 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -91,6 +92,21 @@ public record Cascade(
 
     public static List<Cascade> union(List<Cascade> some, List<Cascade> others) {
         return Stream.concat(some.stream(), others.stream()).distinct().toList();
+    }
+
+    /** With other names for the scope's tables. Its parent keeps the one that it has in the log. */
+    public Cascade withNames(UnaryOperator<TableName> names) {
+        return new Cascade(
+                parent,
+                parentColumns,
+                onDelete,
+                referenced,
+                names.apply(TableName.parse(captured)).toString(),
+                key == null ? null : new Key(names.apply(key.parent()), key.columns(), key.sources()));
+    }
+
+    public Cascade from(TableName other) {
+        return new Cascade(other, parentColumns, onDelete, referenced, captured, key);
     }
 
     public Cascade by(@Nullable Key other) {

@@ -31,7 +31,9 @@ public final class CapturedTables {
     private final boolean foldsNames;
     private final String database;
     private final Map<TableName, TablePlan> plans = new HashMap<>();
-    private final Set<Cascade> cascades;
+    // Today's name of each renamed table, by the others that the log has for it.
+    private final Map<TableName, TableName> renamed = new HashMap<>();
+    private final Set<Cascade> cascades = new LinkedHashSet<>();
     // The catalog is newer than the log. What it said holds alone only once the log has passed the moment when it said
     // so.
     private List<Cascade> newestCascades = List.of();
@@ -43,15 +45,54 @@ public final class CapturedTables {
         this.now = now;
         this.scope = scope;
         this.foldsNames = MysqlCatalog.foldsNames(session);
-        this.cascades = new LinkedHashSet<>(stored);
-        cascades.removeIf(cascade -> !scope.has(TableName.parse(cascade.captured())));
         this.database = MysqlCatalog.database(session);
-        scope.tables().forEach(table -> plans.put(fold(table.name().qualified(database)), table));
+        for (TablePlan table : scope.tables()) {
+            TableName name = fold(table.name().qualified(database));
+            plans.put(name, table);
+            table.formerNames().inLog().forEach(former -> renamed.put(fold(former.qualified(database)), name));
+        }
+        stored.stream()
+                .map(cascade -> cascade.withNames(this::plannedName))
+                .filter(cascade -> scope.has(TableName.parse(cascade.captured())))
+                .forEach(this::add);
         findCascades(List.of());
     }
 
     public @Nullable TablePlan plan(TableName table) {
-        return plans.get(fold(table));
+        return plans.get(today(table));
+    }
+
+    /** Whether the statement does nothing to the table's rows, and takes it only from one of its own names to another. */
+    boolean keepsRows(LoggedStatement statement, TablePlan table) {
+        if (table.formerNames().inLog().isEmpty()) {
+            return statement.keepsRows();
+        }
+        TableName name = fold(table.name().qualified(database));
+        return statement.moves().isEmpty()
+                ? statement.keepsRows() && statement.created().isEmpty()
+                : statement.keepsRowsButForMoves()
+                        && statement.moves().stream()
+                                .allMatch(move -> today(move.getKey()).equals(name)
+                                        == today(move.getValue()).equals(name));
+    }
+
+    private TableName today(TableName table) {
+        return renamed.getOrDefault(fold(table), fold(table));
+    }
+
+    private TableName plannedName(TableName table) {
+        TablePlan plan = plan(table.qualified(database));
+        return plan == null ? table : plan.name();
+    }
+
+    /** Under each name that its parent has in the log. That must outlast the parent's own place among the captured tables. */
+    private void add(Cascade cascade) {
+        cascades.add(cascade);
+        renamed.forEach((former, name) -> {
+            if (name.equals(today(cascade.parent()))) {
+                cascades.addAll(List.of(cascade.from(former), cascade.from(name)));
+            }
+        });
     }
 
     /** The name that a plan would have for any table. */
@@ -70,7 +111,7 @@ public final class CapturedTables {
                 && (statement.defined().isEmpty() || !namedBy(statement).isEmpty());
     }
 
-    /** Those of the scope's tables that DDL or a TRUNCATE acts on. */
+    /** Those of the scope's tables that DDL or a TRUNCATE acts on, by today's names. */
     public List<TableName> namedBy(LoggedStatement statement) {
         Stream<TableName> dropped = statement.droppedDatabase().stream()
                 .flatMap(database -> plans.keySet().stream()
@@ -80,13 +121,19 @@ public final class CapturedTables {
                         statement.isDefinition() ? statement.defined().stream() : Stream.<TableName>empty(),
                         dropped)
                 .flatMap(names -> names)
-                .filter(name -> plan(name) != null)
+                .map(this::today)
+                .distinct()
+                .filter(plans::containsKey)
                 .toList();
     }
 
     /** Whether the database has one of the scope's tables, or one that cascades to them. */
     public boolean concerns(String database) {
-        return Stream.concat(plans.keySet().stream(), cascades.stream().map(Cascade::parent))
+        return Stream.of(
+                        plans.keySet().stream(),
+                        renamed.keySet().stream(),
+                        cascades.stream().map(Cascade::parent))
+                .flatMap(names -> names)
                 .anyMatch(table -> table.schema().equalsIgnoreCase(database));
     }
 
@@ -154,10 +201,10 @@ public final class CapturedTables {
     void findCascades(List<TableName> altered) {
         session.run("inspect the foreign keys", () -> {
             newestCascades = CascadeFinder.find(session, scope.tables());
-            cascades.addAll(newestCascades);
+            newestCascades.forEach(this::add);
             altered.forEach(parent -> cascadesFrom(parent).stream()
                     .filter(cascade -> !cascade.sources().isEmpty())
-                    .forEach(cascade -> cascades.add(cascade.by(null))));
+                    .forEach(cascade -> add(cascade.by(null))));
             newestFrom = cascades.size() == newestCascades.size() ? null : now.run();
         });
     }
@@ -172,6 +219,10 @@ public final class CapturedTables {
     }
 
     public TableName fold(TableName table) {
+        return fold(table, foldsNames);
+    }
+
+    static TableName fold(TableName table, boolean foldsNames) {
         return foldsNames
                 ? new TableName(
                         table.schema().toLowerCase(Locale.ROOT), table.name().toLowerCase(Locale.ROOT))

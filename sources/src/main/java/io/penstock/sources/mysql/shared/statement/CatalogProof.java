@@ -32,6 +32,7 @@ public final class CatalogProof {
     private static final int ATTEMPTS = 3;
 
     private final Session session;
+    private final CapturedTables captured;
     private final DdlAhead ahead;
 
     /** A statement that has changed no value, and its table afterwards. */
@@ -45,7 +46,8 @@ public final class CatalogProof {
         }
     }
 
-    public CatalogProof(Session session, DdlAhead ahead) {
+    public CatalogProof(Session session, CapturedTables captured, DdlAhead ahead) {
+        this.captured = captured;
         this.session = session;
         this.ahead = ahead;
     }
@@ -62,7 +64,7 @@ public final class CatalogProof {
     /** For the DDL that the reader is at. */
     public Followed follow(TablePlan plan, TableSchema before, LoggedStatement statement) {
         try {
-            ColumnStep step = read(before, statement, new CatalogDefaults(session, plan.name()));
+            ColumnStep step = read(plan, before, statement, new CatalogDefaults(session, plan.name()));
             // A definition was read by the table's present character set, which later DDL may have given it.
             Outlook outlook = outlook(plan, step.after(), statement.altersColumns());
             SourceTable table = outlook.table();
@@ -85,8 +87,8 @@ public final class CatalogProof {
                 () -> MysqlKeys.hiddenHashes(MysqlCatalog.definition(session, table.name())));
     }
 
-    private static ColumnStep read(TableSchema before, LoggedStatement statement, TableDefaults defaults) {
-        if (!statement.keepsRows() || (statement.hasCodeForMariaDb() && !defaults.isMariaDb())) {
+    private ColumnStep read(TablePlan plan, TableSchema before, LoggedStatement statement, TableDefaults defaults) {
+        if (!captured.keepsRows(statement, plan) || (statement.hasCodeForMariaDb() && !defaults.isMariaDb())) {
             throw new Unproven("the binlog has DDL that can change its columns or rows");
         }
         return ColumnClauses.apply(
@@ -131,7 +133,7 @@ public final class CatalogProof {
         TableDefaults defaults = new CatalogDefaults(session, plan.name());
         TableSchema table = here;
         for (LoggedStatement statement : ahead.about(plan)) {
-            ColumnStep step = read(table, statement, defaults);
+            ColumnStep step = read(plan, table, statement, defaults);
             if (step.changesColumns()) {
                 // Its plan will refuse that, and until then a query would read the wrong column.
                 used.addAll(table.columnNames());

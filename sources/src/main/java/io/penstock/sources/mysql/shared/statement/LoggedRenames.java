@@ -25,13 +25,12 @@ public final class LoggedRenames {
         if (statement.dropsFirst()) {
             tables.forEach(table -> listener.rename(table, new Renaming(Renaming.GONE, Map.of())));
         } else if (statement.startsWith("RENAME")) {
-            for (int from = 0; from + 1 < tables.size(); from += 2) {
-                listener.rename(tables.get(from), Renaming.none(tables.get(from + 1)));
-            }
+            statement
+                    .moves()
+                    .forEach(move -> listener.rename(
+                            captured.asPlanned(move.getKey()), Renaming.none(captured.asPlanned(move.getValue()))));
         } else if (statement.startsWith("ALTER")) {
-            boolean moves = statement.clauses().stream()
-                    .anyMatch(
-                            clause -> clause.at(0).is("RENAME") && !clause.at(1).is("COLUMN", "INDEX", "KEY"));
+            boolean moves = !statement.moves().isEmpty();
             // The plan of a captured table has taken them already.
             Map<String, String> columns =
                     captured.plan(statement.defined().get(0)) == null ? columnsOf(statement) : Map.of();

@@ -10,7 +10,9 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -86,7 +88,8 @@ public final class LoggedStatement {
 
     /** Whether DDL that is otherwise harmless can write its table anew. */
     public boolean mayRebuild() {
-        return (!startsWith("CREATE") || object().at(0).is("INDEX"))
+        return !startsWith("RENAME")
+                && (!startsWith("CREATE") || object().at(0).is("INDEX"))
                 && !IN_PLACE.matcher(tokens.shape()).find();
     }
 
@@ -135,8 +138,46 @@ public final class LoggedStatement {
         return tables;
     }
 
+    /** From each old name of a table to its new one, in the statement's order. */
+    List<Map.Entry<TableName, TableName>> moves() {
+        List<TableName> tables = isDefinition() && object().at(0).is("TABLE", "TABLES") ? defined() : List.of();
+        if (startsWith("RENAME")) {
+            return IntStream.range(0, tables.size() / 2)
+                    .mapToObj(pair -> Map.entry(tables.get(2 * pair), tables.get(2 * pair + 1)))
+                    .toList();
+        }
+        return startsWith("ALTER") && !tables.isEmpty() && clauses().stream().anyMatch(LoggedStatement::movesTable)
+                ? List.of(Map.entry(tables.get(0), tables.get(tables.size() - 1)))
+                : List.of();
+    }
+
+    /** Whether its {@link #moves} are sure to have happened, and it {@link #keepsRows} but for them. */
+    boolean keepsRowsButForMoves() {
+        return !object().at(1).is("IF") && (startsWith("RENAME") || keepsRowsDespite(LoggedStatement::movesTable));
+    }
+
+    private static boolean movesTable(Tokens clause) {
+        return clause.at(0).is("RENAME") && !clause.at(1).is("COLUMN", "INDEX", "KEY");
+    }
+
+    /** The table or the view that it makes. */
+    Optional<TableName> created() {
+        // A definer can stand before the word.
+        Tokens object = tokens.from(
+                tokens.find("TABLE", "VIEW", "SEQUENCE", "FUNCTION", "PROCEDURE", "TRIGGER", "EVENT", "INDEX"));
+        return startsWith("CREATE")
+                        && !object().at(0).is("TEMPORARY")
+                        && object.at(0).is("TABLE", "VIEW", "SEQUENCE")
+                ? Optional.of(nameOf(object).tableName(database))
+                : Optional.empty();
+    }
+
     /** Whether DDL leaves the rows of what it {@link #defined} as they are, but for what its clauses about columns do. */
     public boolean keepsRows() {
+        return keepsRowsDespite(clause -> false);
+    }
+
+    private boolean keepsRowsDespite(Predicate<Tokens> allowed) {
         Tokens object = object();
         if (object.at(0).is("INDEX") || tokens.at(0).is("OPTIMIZE", "REPAIR")) {
             return true;
@@ -149,6 +190,7 @@ public final class LoggedStatement {
                 && !NEW_CASCADE.matcher(tokens.shape()).find()
                 && clauses().stream()
                         .allMatch(clause -> ColumnClauses.isOne(clause)
+                                || allowed.test(clause)
                                 || HARMLESS_CLAUSE.matcher(clause.shape()).matches());
     }
 

@@ -8,7 +8,9 @@ import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.mysql.shared.catalog.Outdating;
 import io.penstock.sources.mysql.shared.catalog.StoredFunctions;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** Refuses the DDL in the binlog that changes a captured table without row events. */
@@ -38,15 +40,21 @@ public final class StatementGuard {
             throw ScopeDefinition.schemaChanged(table.name(), "its database was dropped");
         });
         boolean related = false;
+        // Two of the names can be those of one renamed table.
+        Set<Long> followed = new HashSet<>();
         for (TableName name : statement.defined()) {
             TablePlan table = captured.plan(name);
-            if (table != null) {
+            if (table != null && followed.add(table.id())) {
                 follow.accept(table);
             }
             related |= table != null || !captured.cascadesFrom(name).isEmpty();
         }
         if (related) {
-            boolean keepsColumns = statement.keepsRows() && !statement.altersColumns();
+            boolean onlyRenames = !statement.moves().isEmpty()
+                    && statement.defined().stream()
+                            .map(captured::plan)
+                            .allMatch(table -> table != null && captured.keepsRows(statement, table));
+            boolean keepsColumns = (statement.keepsRows() || onlyRenames) && !statement.altersColumns();
             captured.findCascades(keepsColumns ? List.of() : statement.defined());
         }
         return related;

@@ -83,69 +83,62 @@ public final class PostgresFeatures {
                 JOIN pg_attribute a ON a.attrelid = t.oid AND a.attnum = u.number ORDER BY place) AS columns,
               ARRAY(SELECT a.attname::text FROM unnest(k.confkey) WITH ORDINALITY AS u(number, place)
                 JOIN pg_attribute a ON a.attrelid = p.oid AND a.attnum = u.number ORDER BY place) AS parent_columns
-            FROM t JOIN pg_constraint k ON k.conrelid = t.oid AND k.contype IN ('c', 'f', 'x')
+            FROM t JOIN pg_constraint k ON k.conrelid = t.oid AND k.contype IN ('c', 'f')
             LEFT JOIN pg_class p ON p.oid = k.confrelid LEFT JOIN pg_namespace ns ON ns.oid = p.relnamespace
             WHERE NOT EXISTS (SELECT FROM pg_constraint whole WHERE whole.oid = k.conparentid AND whole.conrelid = t.oid)
             ORDER BY t.n, k.conname
-            """;
-
-    private static final String OTHERS = """
-            SELECT n, 'code' AS kind, 'the trigger ' || tgname AS sql FROM t JOIN pg_trigger ON tgrelid = t.oid AND NOT tgisinternal
-            UNION ALL SELECT n, 'code', 'the rule ' || rulename FROM t JOIN pg_rewrite ON ev_class = t.oid
-            UNION ALL SELECT n, 'code', 'the row security policy ' || polname FROM t JOIN pg_policy ON polrelid = t.oid
-            UNION ALL SELECT n, 'partitioning', '' FROM t JOIN pg_partitioned_table ON partrelid = t.oid
-            UNION SELECT n, 'domain', 'the checks and default of the domain ' || y.oid::regtype
-              FROM t JOIN pg_attribute a ON a.attrelid = t.oid JOIN pg_type y ON y.oid = a.atttypid AND y.typtype = 'd'
-              WHERE y.typdefault IS NOT NULL OR EXISTS (SELECT FROM pg_constraint WHERE contypid = y.oid)
-            ORDER BY 1, 3
             """;
 
     private final Session session;
     private final List<TablePlan> tables;
     private final Object[] names;
     private final PostgresNeeds needs;
-    private final Map<Long, List<Feature>> features = new HashMap<>();
+    private final List<List<Feature>> features;
 
-    private PostgresFeatures(Session session, List<TablePlan> tables, Function<TablePlan, TableName> naming)
-            throws SQLException {
+    private PostgresFeatures(Session session, List<TablePlan> tables, List<TableName> relations) throws SQLException {
         this.session = session;
         this.tables = tables;
-        this.names = new Object[] {
-            tables.stream().map(naming).map(PostgresSql::quote).toArray(String[]::new)
-        };
+        this.features =
+                tables.stream().<List<Feature>>map(table -> new ArrayList<>()).toList();
+        this.names = new Object[] {relations.stream().map(PostgresSql::quote).toArray(String[]::new)};
         this.needs = new PostgresNeeds(session, names);
     }
 
-    /** Of a source, by table. One that is gone has none. */
-    public static Map<Long, List<Feature>> read(Session session, List<TablePlan> tables) throws SQLException {
-        return ofTables(session, tables, TablePlan::name);
-    }
-
-    /** Of a source or a target that has the tables under these names. */
+    /** Of a source or a target that has the tables under these names. One that is missing has no entry. */
     public static Map<Long, List<Feature>> ofTables(
             Session session, List<TablePlan> tables, Function<TablePlan, TableName> naming) throws SQLException {
-        return SearchPath.ours(session, () -> new PostgresFeatures(session, tables, naming).readAll());
+        List<List<Feature>> all =
+                ofRelations(session, tables, tables.stream().map(naming).toList());
+        Map<Long, List<Feature>> byTable = new HashMap<>();
+        for (int place = 0; place < all.size(); place++) {
+            if (!all.get(place).isEmpty()) {
+                byTable.put(tables.get(place).id(), all.get(place));
+            }
+        }
+        return byTable;
     }
 
-    private Map<Long, List<Feature>> readAll() throws SQLException {
+    /** Of each relation, which has the columns of the table in the same place. */
+    public static List<List<Feature>> ofRelations(Session session, List<TablePlan> tables, List<TableName> relations)
+            throws SQLException {
+        return SearchPath.ours(session, () -> new PostgresFeatures(session, tables, relations).readAll());
+    }
+
+    private List<List<Feature>> readAll() throws SQLException {
         String locale = session.text(LOCALE);
         session.query(TABLES + COLUMNS, this::columns, names)
-                .forEach(table -> features.put(table.getKey(), table.getValue()));
+                .forEach(table -> features.get(table.getKey()).addAll(table.getValue()));
         collect(INDEXES, row -> index(row, locale));
         collect(DEFAULTS, this::toDefault);
         collect(CONSTRAINTS, this::constraint);
-        collect(OTHERS, row -> switch (row.getString("kind")) {
-            case "code" -> Feature.Other.code(row.getString("sql"));
-            case "domain" -> new Feature.Other(row.getString("sql"), "a domain is created as its bare type");
-            default -> Feature.Other.partitioning();
-        });
+
         return features;
     }
 
-    private Map.Entry<Long, List<Feature>> columns(ResultSet row) throws SQLException {
+    private Map.Entry<Integer, List<Feature>> columns(ResultSet row) throws SQLException {
         List<Feature> own = new ArrayList<>(List.of(new Feature.Columns(texts(row, "columns"))));
         texts(row, "required").forEach(column -> own.add(new Feature.NotNull(column)));
-        return Map.entry(tables.get(row.getInt("n") - 1).id(), own);
+        return Map.entry(row.getInt("n") - 1, own);
     }
 
     /** The server words nothing for what has been dropped since the query began. */
@@ -153,11 +146,10 @@ public final class PostgresFeatures {
         session.query(
                         TABLES + sql,
                         row -> Map.entry(
-                                tables.get(row.getInt("n") - 1).id(),
+                                row.getInt("n") - 1,
                                 row.getString("sql") == null ? List.<Feature>of() : List.of(mapper.map(row))),
                         names)
-                .forEach(found -> features.computeIfAbsent(found.getKey(), table -> new ArrayList<>())
-                        .addAll(found.getValue()));
+                .forEach(found -> features.get(found.getKey()).addAll(found.getValue()));
     }
 
     private Index index(ResultSet row, String locale) throws SQLException {
@@ -212,7 +204,7 @@ public final class PostgresFeatures {
                                 action(row.getString("confupdtype")),
                                 row.getBoolean("condeferrable"),
                                 row.getString("confmatchtype").equals("f")));
-            case "c" ->
+            default ->
                 row.getBoolean("convalidated")
                         ? new Feature.Check(
                                 name,
@@ -221,8 +213,6 @@ public final class PostgresFeatures {
                                 needs.of("pg_constraint", row.getLong("oid")))
                         : new Feature.Other(
                                 "the check " + name, "it is NOT VALID, so the source's own rows may break it");
-            default ->
-                new Feature.Other("the exclusion constraint " + name, "it cannot be built while rows are written");
         };
     }
 

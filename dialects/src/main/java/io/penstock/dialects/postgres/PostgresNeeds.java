@@ -13,9 +13,10 @@ import java.util.Set;
 
 /** Finds the objects that tables' indexes, defaults and checks rest on, other than those that come with the server. */
 public final class PostgresNeeds {
-    static final String SEQUENCE_OPTIONS = """
+    /** Of the row {@code s} of pg_sequence. */
+    public static final String SEQUENCE_OPTIONS = """
             format('INCREMENT %s MINVALUE %s MAXVALUE %s START %s CACHE %s %s',
-              s.seqincrement, s.seqmin, s.seqmax, s.seqstart, s.seqcache, CASE WHEN s.seqcycle THEN 'CYCLE' END)""";
+              s.seqincrement, s.seqmin, s.seqmax, s.seqstart, s.seqcache, CASE WHEN s.seqcycle THEN 'CYCLE' ELSE 'NO CYCLE' END)""";
 
     private static final List<String> CATALOGS =
             List.of("pg_proc", "pg_operator", "pg_opclass", "pg_type", "pg_collation", "pg_ts_config", "pg_ts_dict");
@@ -24,6 +25,7 @@ public final class PostgresNeeds {
             """
             , users(class, oid, owner, number) AS (
               SELECT 'pg_class'::regclass, indexrelid, t.oid, 0 FROM t JOIN pg_index ON indrelid = t.oid
+              UNION ALL SELECT 'pg_class', t.oid, t.oid, 0 FROM t JOIN pg_partitioned_table ON partrelid = t.oid
               UNION ALL SELECT 'pg_attrdef', d.oid, t.oid, d.adnum FROM t JOIN pg_attrdef d ON d.adrelid = t.oid
               UNION ALL SELECT 'pg_constraint', k.oid, t.oid, 0 FROM t JOIN pg_constraint k ON k.conrelid = t.oid AND k.contype = 'c')
             SELECT concat(u.class, ' ', u.oid), o.type, o.identity, coalesce(e.extnamespace::regnamespace::text, o.schema), e.extname,
@@ -32,7 +34,11 @@ public final class PostgresNeeds {
                 || coalesce((SELECT format(' OWNED BY %%s.%%I', u.owner::regclass, a.attname)
                   FROM pg_depend w JOIN pg_attribute a ON a.attrelid = w.refobjid AND a.attnum = w.refobjsubid
                   WHERE w.classid = d.refclassid AND w.objid = s.seqrelid AND w.refobjid = u.owner AND a.attnum = u.number), '') END
-            FROM users u JOIN pg_depend d ON d.classid = u.class AND d.objid = u.oid AND d.refobjid >= %d
+            FROM users u
+            -- Up to Postgres 14, a generated column itself rests on what its expression uses.
+            CROSS JOIN LATERAL (SELECT u.class, u.oid, 0 UNION ALL SELECT 'pg_class', attrelid, attnum FROM pg_attribute
+              WHERE attrelid = u.owner AND attnum = u.number AND attgenerated <> '') AS part(class, oid, number)
+            JOIN pg_depend d ON (d.classid, d.objid, d.objsubid) = (part.class, part.oid, part.number) AND d.refobjid >= %d
             LEFT JOIN pg_sequence s ON d.refclassid = 'pg_class'::regclass AND s.seqrelid = d.refobjid
             LEFT JOIN pg_depend member ON member.classid = d.refclassid AND member.objid = d.refobjid AND member.deptype = 'e'
             LEFT JOIN pg_extension e ON e.oid = member.refobjid,
@@ -42,7 +48,7 @@ public final class PostgresNeeds {
 
     private final Map<String, List<Need>> byUser = new HashMap<>();
 
-    PostgresNeeds(Session session, Object[] tableNames) throws SQLException {
+    public PostgresNeeds(Session session, Object[] tableNames) throws SQLException {
         session.query(
                         PostgresFeatures.TABLES + NEEDS,
                         row -> Map.entry(
@@ -71,7 +77,7 @@ public final class PostgresNeeds {
                 """.formatted(objects, PostgresCatalog.FIRST_USER_OID))));
     }
 
-    List<Need> of(String catalog, long oid) {
+    public List<Need> of(String catalog, long oid) {
         return List.copyOf(byUser.getOrDefault(catalog + " " + oid, List.of()));
     }
 }

@@ -83,7 +83,8 @@ public final class PostgresTypes {
         });
     }
 
-    private List<TypeDefinition> ofType(long oid) throws SQLException {
+    /** Its own definition comes last. The search path must be ours, as for {@link #ofCollation}. */
+    public List<TypeDefinition> ofType(long oid) throws SQLException {
         if (oid < PostgresCatalog.FIRST_USER_OID) {
             return List.of();
         }
@@ -118,7 +119,7 @@ public final class PostgresTypes {
         return List.copyOf(all);
     }
 
-    private List<TypeDefinition> ofCollation(long oid) throws SQLException {
+    public List<TypeDefinition> ofCollation(long oid) throws SQLException {
         return oid < PostgresCatalog.FIRST_USER_OID
                 ? List.of()
                 : session.query(

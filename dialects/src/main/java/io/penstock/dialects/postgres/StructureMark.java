@@ -9,7 +9,8 @@ public final class StructureMark {
     // file.
     private static final String MARK = """
             WITH s AS (SELECT oid FROM pg_namespace WHERE nspname !~ '^pg_' AND nspname NOT IN ('information_schema', 'penstock')),
-            r AS (SELECT oid, relname, relnamespace, reloptions, relrowsecurity, relispartition FROM pg_class WHERE relnamespace IN (TABLE s))
+            r AS (SELECT oid, relname, relnamespace, reloptions, relrowsecurity, relispartition, relispopulated, relreplident
+              FROM pg_class WHERE relnamespace IN (TABLE s))
             SELECT concat_ws(' ', count(*), sum(xmin::text::bigint), (SELECT sum(hashtext(r::text)) FROM r)) FROM (
               SELECT xmin FROM pg_attribute WHERE attnum > 0 AND attrelid IN (SELECT oid FROM r)
               UNION ALL SELECT xmin FROM pg_index WHERE indisvalid AND indrelid IN (SELECT oid FROM r)
@@ -22,7 +23,9 @@ public final class StructureMark {
               UNION ALL SELECT xmin FROM pg_trigger WHERE tgrelid IN (SELECT oid FROM r)
               UNION ALL SELECT xmin FROM pg_sequence WHERE seqrelid IN (SELECT oid FROM r)
               UNION ALL SELECT xmin FROM pg_inherits WHERE inhrelid IN (SELECT oid FROM r)
-              UNION ALL SELECT xmin FROM pg_policy
+              UNION ALL SELECT xmin FROM pg_policy UNION ALL SELECT xmin FROM pg_statistic_ext UNION ALL SELECT xmin FROM pg_extension
+              UNION ALL SELECT xmin FROM pg_namespace WHERE oid IN (TABLE s)
+              UNION ALL SELECT xmin FROM pg_collation WHERE oid >= %1$d
               UNION ALL SELECT xmin FROM pg_description WHERE objoid >= %1$d) AS written
             """.formatted(PostgresCatalog.FIRST_USER_OID);
 

@@ -4,6 +4,7 @@ import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.structure.Blueprint;
 import io.penstock.model.structure.Feature;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.admin.SourceAdmin;
@@ -102,11 +103,11 @@ final class Inspection {
     }
 
     /** They do not depend on the filters, so scopes with the same tables share one look at the catalog. */
-    Map<Long, List<Feature>> featuresOf(List<TablePlan> tables, SourceAdmin source) {
+    Map<Long, List<Feature>> featuresOf(List<TablePlan> tables, Blueprint.Level level, SourceAdmin source) {
         return features.computeIfAbsent(
                 tables.stream()
-                        .map(table -> List.of(table.id(), table.copyOnly(), table.source(), table.output()))
+                        .map(table -> List.of(level, table.id(), table.copyOnly(), table.source(), table.output()))
                         .toList(),
-                first -> source.features(tables));
+                first -> source.features(tables, level));
     }
 }

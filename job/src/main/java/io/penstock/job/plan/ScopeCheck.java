@@ -398,8 +398,8 @@ final class ScopeCheck {
     }
 
     private Blueprint checkBuilding(Scope scope, TargetAdmin target) {
-        Blueprint blueprint =
-                new Blueprint(requireNonNull(block.target()).create(), all.featuresOf(scope.tables(), source));
+        Blueprint.Level level = requireNonNull(block.target()).create();
+        Blueprint blueprint = new Blueprint(level, all.featuresOf(scope.tables(), level, source));
         target.checkBuilding(scope, blueprint, ofSinks);
         return blueprint;
     }

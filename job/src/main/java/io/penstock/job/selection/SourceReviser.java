@@ -13,11 +13,13 @@ import io.penstock.sources.engine.Reviser;
 import io.penstock.sources.engine.SourceEngine;
 import io.penstock.sources.engine.admin.SourceAdmin;
 import java.io.Serializable;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Plans a running pipeline's tables from its file's entries and the source's catalog. */
@@ -104,7 +106,7 @@ public final class SourceReviser implements Reviser {
             return Blueprint.KEYS_ONLY;
         }
         try (SourceAdmin source = engine.openAdmin()) {
-            return new Blueprint(level, source.features(tables));
+            return new Blueprint(level, source.features(tables, level));
         }
     }
 
@@ -117,7 +119,12 @@ public final class SourceReviser implements Reviser {
     public Reading structure(List<TablePlan> tables) {
         try (SourceAdmin source = engine.openAdmin()) {
             Position before = source.now();
-            Map<Long, List<Feature>> features = source.features(tables);
+            Map<Long, List<Feature>> features = source.features(
+                    tables,
+                    scopes.stream()
+                            .flatMap(scope -> Stream.ofNullable(scope.create()))
+                            .max(Comparator.naturalOrder())
+                            .orElseThrow());
             return new Reading(
                     before,
                     new Blueprint(Blueprint.Level.FULL, features, source.now().text()));

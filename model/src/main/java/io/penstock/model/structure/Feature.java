@@ -145,7 +145,10 @@ public interface Feature extends Serializable {
             @Nullable String replace,
             String drop,
             String probe,
-            @Nullable String constraint) implements Serializable {}
+            @Nullable String constraint) implements Serializable {
+        /** Changes nothing. As a drop, it has the feature built again whenever what it depends on is. */
+        public static final String NOTHING = "SELECT 1";
+    }
 
     /**
      * Any index of the table, the one of its key too.
@@ -291,6 +294,34 @@ public interface Feature extends Serializable {
         /** The same in another dialect. */
         public ForeignKey worded(String otherName, String otherSql) {
             return new ForeignKey(otherName, columns, parent, parentColumns, otherSql, rules);
+        }
+    }
+
+    /**
+     * An object that only {@code full} would carry over, and does not. Its id is that of a {@link Need} for it.
+     *
+     * @param reason follows the word "because"
+     * @param probe a query that gives a row if the target has it all the same; empty if there is none
+     */
+    record Uncarried(String noun, String name, String reason, String probe) implements Feature {
+        @Override
+        public String label() {
+            return "the " + id();
+        }
+
+        @Override
+        public String id() {
+            return noun + " " + name;
+        }
+
+        @Override
+        public List<String> columns() {
+            return List.of();
+        }
+
+        @Override
+        public String definition() {
+            return id();
         }
     }
 

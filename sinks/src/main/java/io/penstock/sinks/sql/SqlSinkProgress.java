@@ -72,7 +72,8 @@ record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) imple
             building.takeEarlySteps(scope.wanted(), scope.tables(), blueprint);
             for (TablePlan plan : scope.tables()) {
                 InspectedTable table = database.inspect(plan);
-                if (table.constrained()) {
+                // The source may gain a partition during the copy.
+                if (table.constrained() || (table.isPartitioned() && !plan.copyOnly() && !blueprint.of(plan).isEmpty())) {
                     sides.createStaging(table);
                 }
             }

@@ -49,6 +49,7 @@ public final class PostgresConnector {
             Map.entry("quote_all_identifiers", "off"),
             Map.entry("row_security", "off"),
             Map.entry("jit", "off"),
+            Map.entry("check_function_bodies", "off"),
             Map.entry("default_transaction_isolation", "'read committed'"),
             Map.entry("statement_timeout", "0"),
             Map.entry("lock_timeout", LOCK_TIMEOUT),

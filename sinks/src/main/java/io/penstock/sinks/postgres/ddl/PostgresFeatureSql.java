@@ -14,6 +14,7 @@ import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.engine.Unfit;
+import io.penstock.sinks.postgres.write.MovedNames;
 import io.penstock.sinks.postgres.write.PostgresConstraints;
 import io.penstock.sinks.postgres.write.PostgresTable;
 import io.penstock.sinks.postgres.write.PostgresTriggers;
@@ -43,12 +44,16 @@ final class PostgresFeatureSql implements FeatureSql {
     private final TargetSettings settings;
     private final Prerequisites prerequisites;
     private final IndexNames names;
+    private final MovedNames moved;
+    private final PostgresObjectSql objects;
 
-    PostgresFeatureSql(Session session, TargetSettings settings, Scope scope) {
+    PostgresFeatureSql(Session session, TargetSettings settings, Scope scope) throws SQLException {
         this.session = session;
         this.settings = settings;
-        this.prerequisites = new Prerequisites(session, scope);
+        this.moved = new MovedNames(session, scope);
+        this.prerequisites = new Prerequisites(session, scope, moved);
         this.names = new IndexNames(session, scope);
+        this.objects = new PostgresObjectSql(session, moved, prerequisites);
     }
 
     @Override
@@ -74,6 +79,11 @@ final class PostgresFeatureSql implements FeatureSql {
     @Override
     public Map<Long, List<Feature>> present(List<TablePlan> tables) throws SQLException {
         return PostgresFeatures.ofTables(session, tables, PostgresTable::nameOf);
+    }
+
+    @Override
+    public Feature withOurNames(TablePlan table, Feature feature) {
+        return moved.in(table, feature);
     }
 
     @Override
@@ -103,6 +113,15 @@ final class PostgresFeatureSql implements FeatureSql {
         // Other engines' names need be distinct only within their table.
         String name =
                 names.take(maker.table(), own ? index.name() : maker.table().name() + "_" + index.name());
+        boolean isConstraint = index.form() != Index.Form.BARE && index.form() != Index.Form.OFFLINE;
+        if (own && isConstraint && objects.isPartitioned(maker.plan())) {
+            // Its index cannot become a constraint's afterwards.
+            steps.add(maker.onceLive(
+                    Kind.UNIQUE_INDEX,
+                    name,
+                    add(maker, name, PartitionedIndex.asConstraint(index).replaceFirst("^PRIMARY KEY", "UNIQUE"))));
+            return prerequisites.before(maker, index, steps);
+        }
         String parts = index.parts().stream()
                 .map(part -> quote(part.column()) + (part.descending() ? " DESC" : ""))
                 .collect(joining(", ", "(", ")"));
@@ -115,10 +134,8 @@ final class PostgresFeatureSql implements FeatureSql {
                                 quote(name),
                                 quote(maker.table()),
                                 own ? index.sql() : parts)));
-        if (index.form() != Index.Form.BARE && index.form() != Index.Form.OFFLINE) {
-            String timing = index.form() == Index.Form.CONSTRAINT || index.form() == Index.Form.PRIMARY
-                    ? ""
-                    : index.form() == Index.Form.DEFERRED ? " INITIALLY DEFERRED" : " DEFERRABLE";
+        if (isConstraint) {
+            String timing = PartitionedIndex.timingOf(index);
             steps.add(maker.onceLive(
                     Kind.UNIQUE_CONSTRAINT, name, add(maker, name, "UNIQUE USING INDEX " + quote(name) + timing)));
         }
@@ -137,16 +154,10 @@ final class PostgresFeatureSql implements FeatureSql {
         String drop = present.form() == Index.Form.BARE
                 ? "DROP INDEX " + old
                 : "ALTER TABLE %s DROP CONSTRAINT %s".formatted(quote(maker.table()), quote(present.name()));
-        // A constraint has its index's words, without the method and in another order.
+
         String create = wanted.form() == Index.Form.BARE
                 ? "CREATE UNIQUE INDEX %s ON %s %s".formatted(quote(name), quote(maker.table()), wanted.sql())
-                : add(
-                        maker,
-                        name,
-                        (wanted.form() == Index.Form.PRIMARY ? "PRIMARY KEY" : "UNIQUE")
-                                + wanted.sql()
-                                        .replaceFirst(
-                                                "^USING btree(.*?)( NULLS NOT DISTINCT)?( WITH \\(.*\\))?$", "$2$1$3"));
+                : add(maker, name, PartitionedIndex.asConstraint(wanted));
         return List.of(maker.atOnce(Kind.KEY, name, drop + "; " + create));
     }
 
@@ -188,7 +199,12 @@ final class PostgresFeatureSql implements FeatureSql {
 
     /** Even a proven one is tested, since the source's own may be NOT VALID. */
     @Override
-    public List<BuildStep> foreignKey(Maker maker, Feature.ForeignKey key, Reference reference) {
+    public List<BuildStep> foreignKey(Maker maker, Feature.ForeignKey key, Reference reference) throws SQLException {
+        if (objects.isPartitioned(maker.plan())) {
+            // Before Postgres 18, such a table takes none that is NOT VALID.
+            return List.of(maker.onceLive(Kind.FOREIGN_KEY, key.name(), add(maker, key.name(), key.sql()))
+                    .refutedBy(reference.orphans()));
+        }
         return List.of(
                 maker.onceLive(Kind.FOREIGN_KEY, key.name(), add(maker, key.name(), key.sql() + " NOT VALID"))
                         .refutedBy(reference.orphans()),
@@ -196,12 +212,19 @@ final class PostgresFeatureSql implements FeatureSql {
     }
 
     @Override
+    public List<BuildStep> other(Maker maker, Feature feature) throws SQLException {
+        return objects.steps(maker, feature);
+    }
+
+    @Override
     public void requireGrants(List<BuildStep> steps) throws SQLException {
-        Optional<BuildStep> key =
-                steps.stream().filter(step -> step.kind() == Kind.FOREIGN_KEY).findFirst();
+        Optional<BuildStep> key = steps.stream()
+                .filter(step -> !step.table().equals(BuildStep.NO_TABLE))
+                .filter(PostgresStepExecutor::actsOnWrites)
+                .findFirst();
         if (key.isPresent() && !PostgresTriggers.silence(session)) {
             throw PostgresTriggers.cannotSilence(
-                    session, key.get().table().toString(), "`create: full` gives it foreign keys");
+                    session, key.get().table().toString(), "`create: full` gives it foreign keys, triggers or rules");
         }
     }
 

@@ -9,9 +9,11 @@ import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.TargetSettings;
+import io.penstock.sinks.postgres.write.MovedNames;
 import io.penstock.sinks.postgres.write.PostgresConstraints;
 import io.penstock.sinks.postgres.write.PostgresWriterSessions;
 import io.penstock.sinks.sql.database.BuildStep;
+import io.penstock.sinks.sql.database.ClauseEditor;
 import io.penstock.sinks.sql.database.FeatureSql;
 import io.penstock.sinks.sql.database.StepExecutor;
 import io.penstock.sinks.sql.database.WriterNames;
@@ -22,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds beside a running writer: indexes concurrently, and constraints first without a look at the rows. */
@@ -32,6 +35,8 @@ public final class PostgresStepExecutor implements StepExecutor {
     private static final String CONSTRAINT_IS_VALID =
             "SELECT convalidated FROM pg_constraint WHERE conrelid = to_regclass(?) AND conname = ?::text";
 
+    private static final String IS_PARTITIONED =
+            "SELECT EXISTS (SELECT FROM pg_partitioned_table WHERE partrelid = to_regclass(?))";
     private static final String CONSTRAINT_TYPE =
             "SELECT contype FROM pg_constraint WHERE conrelid = to_regclass(?) AND conname = ?::text";
     private static final String COLUMN = """
@@ -59,8 +64,13 @@ public final class PostgresStepExecutor implements StepExecutor {
     }
 
     @Override
-    public FeatureSql sql(Scope scope) {
+    public FeatureSql sql(Scope scope) throws SQLException {
         return new PostgresFeatureSql(session, settings, scope);
+    }
+
+    @Override
+    public Optional<ClauseEditor> clauses(Scope scope) throws SQLException {
+        return Optional.of(new PostgresClauses(session, new MovedNames(session, scope)));
     }
 
     @Override
@@ -85,7 +95,7 @@ public final class PostgresStepExecutor implements StepExecutor {
             case UNIQUE_CONSTRAINT, CHECK, FOREIGN_KEY ->
                 validity(CONSTRAINT_IS_VALID, step).isPresent();
             case VALIDATION -> validity(CONSTRAINT_IS_VALID, step).orElse(false);
-            case NOT_NULL, SETTING, KEY, DEFAULT, OBJECT, OTHER_CONSTRAINT, LEFT_OUT -> false;
+            case NOT_NULL, SETTING, KEY, DEFAULT, OBJECT, OTHER_CONSTRAINT, PARTITION, LEFT_OUT -> false;
         };
     }
 
@@ -99,20 +109,33 @@ public final class PostgresStepExecutor implements StepExecutor {
         session.set(wanted);
     }
 
-    /** An index that needs our settings is built in a transaction behind a pooler. That holds up our writes, but no reader. */
     @Override
     public void execute(BuildStep step) throws SQLException {
-        if (step.kind() == BuildStep.Kind.FOREIGN_KEY
-                && !session.text("SHOW session_replication_role").equals("replica")) {
+        if (actsOnWrites(step) && !session.text("SHOW session_replication_role").equals("replica")) {
             // It would act on our writes, which would stop the job.
             throw new SQLException(
                     "the role may not set session_replication_role", PostgresErrors.INSUFFICIENT_PRIVILEGE);
         } else if (!step.kind().isIndex() || !step.isOnline()) {
             session.execute(step.sql());
-        } else if (session.isPooled() && (step.sql().contains("'") || session.holds(HAS_TIME_LIMIT))) {
-            session.execute(step.sql().replaceFirst(" CONCURRENTLY ", " "));
+        } else if (session.holds(IS_PARTITIONED, PostgresSql.quote(step.table()))) {
+            new PartitionedIndex(session, step.table(), step.name()).build(step.sql(), this::buildIndex);
         } else {
-            executeConcurrently(step.sql());
+            buildIndex(step.sql());
+        }
+    }
+
+    /** Whether it makes something that only the replica role keeps from acting on our writes. */
+    static boolean actsOnWrites(BuildStep step) {
+        return step.kind().isMain()
+                && Stream.of("the foreign key ", "the trigger ", "the rule ").anyMatch(step.what()::startsWith);
+    }
+
+    /** One that needs our settings is built in a transaction behind a pooler. That holds up our writes, but no reader. */
+    private void buildIndex(String sql) throws SQLException {
+        if (session.isPooled() && (sql.contains("'") || session.holds(HAS_TIME_LIMIT))) {
+            session.execute(sql.replaceFirst(" CONCURRENTLY ", " "));
+        } else {
+            executeConcurrently(sql);
         }
     }
 
@@ -120,7 +143,9 @@ public final class PostgresStepExecutor implements StepExecutor {
     public void undo(BuildStep.Kind kind, TableName table, String name) throws SQLException {
         boolean isTrial = kind == BuildStep.Kind.NOT_NULL;
         String constraint = isTrial ? PostgresConstraints.NOT_NULL_TRIAL : name;
-        if (kind.isIndex() && !validity(INDEX_IS_VALID, table, name).orElse(true)) {
+        if (kind.isIndex() && session.holds(IS_PARTITIONED, PostgresSql.quote(table))) {
+            new PartitionedIndex(session, table, name).tidy();
+        } else if (kind.isIndex() && !validity(INDEX_IS_VALID, table, name).orElse(true)) {
             executeConcurrently("DROP INDEX CONCURRENTLY " + PostgresSql.quote(new TableName(table.schema(), name)));
         } else if ((isTrial || kind == BuildStep.Kind.CHECK || kind == BuildStep.Kind.FOREIGN_KEY)
                 && validity(CONSTRAINT_IS_VALID, table, constraint)

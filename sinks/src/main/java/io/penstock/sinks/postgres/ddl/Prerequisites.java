@@ -8,6 +8,7 @@ import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Feature;
 import io.penstock.model.structure.Need;
+import io.penstock.sinks.postgres.write.MovedNames;
 import io.penstock.sinks.sql.database.BuildStep;
 import java.sql.SQLException;
 import java.util.HashSet;
@@ -18,15 +19,17 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Meets the needs of indexes, defaults and checks, as far as extensions and sequences can. Code is never copied. */
+/** Meets the needs of indexes, defaults and checks, as far as extensions and sequences can.  */
 final class Prerequisites {
     private final Session session;
+    private final MovedNames names;
     /** The names of those that are created with the tables, and the ids of those that are features. */
     private final Set<String> expected;
 
     private @Nullable Set<String> present;
 
-    Prerequisites(Session session, Scope scope) {
+    Prerequisites(Session session, Scope scope, MovedNames names) {
+        this.names = names;
         this.session = session;
         this.expected = scope.tables().stream()
                 .flatMap(table ->
@@ -46,7 +49,7 @@ final class Prerequisites {
         for (Need need : feature.needs()) {
             if (expected.contains(need.name())
                     || expected.contains(need.id())
-                    || present().contains(need.id())) {
+                    || present().contains(need.kind() + " " + names.in(need.name()))) {
                 continue;
             }
             String extension = need.extension();
@@ -56,16 +59,16 @@ final class Prerequisites {
                         .formatted(extension, need.schema())));
             } else if (extension == null && createSql == null) {
                 return List.of(maker.leftOut(
-                        "it needs the %s %s, which the target lacks".formatted(need.kind(), need.name())));
+                        "it needs the %s %s, which the target lacks".formatted(need.kind(), names.in(need.name()))));
             }
-            if (session.holds("SELECT to_regnamespace(?) IS NULL", need.schema())) {
+            if (extension != null && session.holds("SELECT to_regnamespace(?) IS NULL", need.schema())) {
                 statements.add("CREATE SCHEMA IF NOT EXISTS " + need.schema());
             }
             statements.add(
                     extension != null
                             ? "CREATE EXTENSION IF NOT EXISTS %s SCHEMA %s"
                                     .formatted(PostgresSql.quote(extension), need.schema())
-                            : requireNonNull(createSql));
+                            : names.in(requireNonNull(createSql)));
         }
         return Stream.concat(
                         statements.stream().map(sql -> maker.atOnce(BuildStep.Kind.SETTING, "", sql)), steps.stream())

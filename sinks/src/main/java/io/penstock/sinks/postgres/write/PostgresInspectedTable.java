@@ -40,6 +40,11 @@ public record PostgresInspectedTable(Session session, PostgresTable table, RowFi
     }
 
     @Override
+    public boolean isPartitioned() {
+        return table.partitioned();
+    }
+
+    @Override
     public Relation relation(TableName name, boolean constrained) {
         return new PostgresRelation(session, table, PostgresSql.quote(name), !constrained);
     }

@@ -10,6 +10,7 @@ import io.penstock.dialects.postgres.PostgresCatalog.Attribute;
 import io.penstock.dialects.postgres.PostgresPortableTypes;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.model.error.Findings;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
@@ -45,7 +46,8 @@ public record PostgresTable(
         Conversions conversions,
         List<Column> key,
         KeyOperators operators,
-        boolean constrained) {
+        boolean constrained,
+ boolean partitioned) {
     /** The schema of Penstock's own tables. */
     public static final String OWN_SCHEMA = "penstock";
 
@@ -145,7 +147,7 @@ public record PostgresTable(
                 new Conversions(conversions),
                 key,
                 KeyOperators.of(session, nameOf(plan), key),
-                traits.constrained() && !plan.copyOnly()));
+                traits.constrained() && !plan.copyOnly(), traits.partitioned()));
     }
 
     private static Conversion match(Session session, TablePlan plan, Column source, @Nullable Attribute target)
@@ -156,13 +158,26 @@ public record PostgresTable(
         Conversion conversion = new PostgresColumnTypes(session, plan).require(source, target.column());
         TypeComparison types = new TypeComparison(session, plan);
         types.requireSame(source, target);
-        TargetRefusals.requireSameGeneration(plan, source, target.column());
+        Column.Generation generation = target.column().generation();
+        if (generation == null || !isMoved(session, plan, source.generation(), generation)) {
+            TargetRefusals.requireSameGeneration(plan, source, target.column());
+        }
         if (plan.output().keyColumns().contains(source)
                 && !target.deterministicCollation()
                 && !types.hasSameCollation(source, target)) {
             throw TargetRefusals.mergingCollation(plan, source);
         }
         return conversion;
+    }
+
+    /** Whether the target's is the source's, with the names that its functions and types have here. */
+    private static boolean isMoved(
+            Session session, TablePlan plan, Column.@Nullable Generation source, Column.Generation target)
+            throws SQLException {
+        return source != null
+                && new MovedNames(session, new Scope("", List.of(plan)))
+                        .in(source.sql())
+                        .equals(target.sql());
     }
 
     public static boolean hasKey(Session session, TablePlan plan, long oid) throws SQLException {

@@ -36,7 +36,7 @@ final class FeatureComparison {
     // These come last, since they may need the unique indexes of other tables.
     private final List<SchemaDifference> ofForeignKeys = new ArrayList<>();
 
-    FeatureComparison(TargetDatabase database, Scope scope, boolean isOneProduct) {
+    FeatureComparison(TargetDatabase database, Scope scope, boolean isOneProduct) throws SQLException {
         this.database = database;
         this.scope = scope;
         this.isOneProduct = isOneProduct;
@@ -76,8 +76,9 @@ final class FeatureComparison {
                 compareColumn(column);
             }
             // A column that the file leaves out is not missed, and nor is what reads it.
-            for (Feature feature : wanted) {
-                if (!table.output().columnNames().containsAll(feature.columns())) {
+            for (Feature original : wanted) {
+ Feature feature = isOneDialect ? sql.withOurNames(table, original) : original;
+ if (!table.output().columnNames().containsAll(feature.columns())) {
                     continue;
                 }
                 if (feature instanceof Feature.Default value) {

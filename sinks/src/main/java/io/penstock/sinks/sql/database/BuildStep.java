@@ -49,6 +49,8 @@ public record BuildStep(
         /** Comes with its own statements, as does the next. */
         OBJECT,
         OTHER_CONSTRAINT,
+        /** Comes with its own statements too. It holds rows, and so is dropped only when its table is copied again. */
+        PARTITION,
         LEFT_OUT;
 
         /** Whether it makes the very thing that its feature is. */
@@ -66,7 +68,7 @@ public record BuildStep(
         }
 
         public boolean isWorded() {
-            return this == OBJECT || this == OTHER_CONSTRAINT;
+            return this == OBJECT || this == PARTITION || this == OTHER_CONSTRAINT;
         }
 
         /** Whether rows from different moments could break it. Foreign keys do not act on our writes. */
@@ -104,6 +106,20 @@ public record BuildStep(
                     ? new BuildStep(table, what(), Kind.OBJECT, "", sql.create(), timing, sql, null, null)
                     : new BuildStep(
                             table, what(), Kind.OTHER_CONSTRAINT, constraint, sql.create(), timing, sql, null, null);
+        }
+
+        /** The name is that which it would have here if it were a table of its own. */
+        public BuildStep partition(TableName name, Feature.Statements sql) {
+            return new BuildStep(
+                    table,
+                    what(),
+                    Kind.PARTITION,
+                    name.toString(),
+                    sql.create(),
+                    Feature.Timing.WITH_TABLES,
+                    sql,
+                    null,
+                    null);
         }
 
         /** The reason follows the word "because". */

@@ -35,6 +35,11 @@ public interface FeatureSql {
 
     Translator translator();
 
+    /** A feature of a table of this dialect, with the names that the target has for what it uses. */
+    default Feature withOurNames(TablePlan table, Feature feature) {
+        return feature;
+    }
+
     /** Says that the feature with this id is built too, and so meets the needs of those that are worded after it. */
     default void expect(String id) {}
 

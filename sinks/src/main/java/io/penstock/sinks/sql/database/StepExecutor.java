@@ -13,7 +13,12 @@ import org.jspecify.annotations.Nullable;
 /** What one engine does in its own way while {@link BuildStep}s are planned and taken. */
 public interface StepExecutor {
 
-    FeatureSql sql(Scope scope);
+    FeatureSql sql(Scope scope) throws SQLException;
+
+    /** Empty unless the engine's tables have {@link TableClause}s. */
+    default Optional<ClauseEditor> clauses(Scope scope) throws SQLException {
+        return Optional.empty();
+    }
 
     /** Whether a statement that creates something ends the open transaction. */
     boolean ddlCommits();

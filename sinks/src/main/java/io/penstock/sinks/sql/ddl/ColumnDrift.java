@@ -1,5 +1,6 @@
 package io.penstock.sinks.sql.ddl;
 
+import java.util.Comparator;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.scope.TableRecord;
@@ -36,6 +37,8 @@ record ColumnDrift(TableRecord before, TablePlan plan, Map<String, Column> prese
         return before.deliveredNames().stream()
                 .flatMap(name -> Stream.ofNullable(present.get(name)))
                 .filter(column -> !written.contains(column))
+                // A generated column must go before those that it reads.
+                .sorted(Comparator.comparing(column -> column.generation() == null))
                 .toList();
     }
 

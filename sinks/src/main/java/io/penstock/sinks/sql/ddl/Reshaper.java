@@ -17,8 +17,10 @@ import io.penstock.sinks.sql.database.HeldRows;
 import io.penstock.sinks.sql.database.InspectedTables;
 import io.penstock.sinks.sql.database.SideTables;
 import io.penstock.sinks.sql.database.TargetDatabase;
+import io.penstock.sinks.sql.ledger.Entry;
 import io.penstock.sinks.sql.stamp.TableStamps;
 import io.penstock.sinks.sql.structure.Clearance;
+import io.penstock.sinks.sql.structure.TableForms;
 import io.penstock.sinks.sql.table.InspectedTable;
 import io.penstock.sinks.sql.table.SidePart;
 import java.sql.SQLException;
@@ -97,6 +99,13 @@ public final class Reshaper {
                     table.name().toString(), requireNonNull(scope.copying().get(table.id())));
         }
         store(epoch, found, stored);
+        TableForms forms = new TableForms(database, scope.wanted(), blueprint);
+        for (Entry partition : forms.lostPartitions(plans)) {
+            alter(epoch, "drop " + partition.what(), () -> {
+                forms.drop(partition);
+                return true;
+            });
+        }
         stored = move(epoch, stored, scope);
         stored = create(epoch, stored, scope, plans, blueprint);
 
@@ -107,7 +116,7 @@ public final class Reshaper {
             sides.drop(plan.name());
             InspectedTable table = refitOf(stored, plan).isAsBefore() ? inspectIfFit(plan) : null;
             if (table == null) {
-                stored = refit(epoch, stored, plan);
+                stored = refit(epoch, stored, plan, forms);
                 table = tables.readAgain(plan);
             }
             // A copy-only table need have no index by which a chunk that comes twice could find its rows.
@@ -207,7 +216,8 @@ public final class Reshaper {
     }
 
     /** Gives the table the plan's columns. Returns the definition that is then stored. */
-    private ScopeDefinition refit(long epoch, ScopeDefinition stored, TablePlan table) throws SQLException {
+    private ScopeDefinition refit(long epoch, ScopeDefinition stored, TablePlan table, TableForms forms)
+            throws SQLException {
         ScopeDefinition renamed = alter(epoch, "alter " + table.name(), () -> {
             Map<String, String> names = refitOf(stored, table).renameColumns();
             return names.isEmpty() ? stored : store(epoch, stored, stored.renaming(table.name(), table.name(), names));
@@ -215,7 +225,9 @@ public final class Reshaper {
         return alter(
                 epoch,
                 "alter " + table.name(),
-                () -> refitOf(renamed, table).refit() ? store(epoch, renamed, renamed.awaiting(table)) : renamed);
+                () -> forms.refit(table, refitOf(renamed, table)::refit)
+                        ? store(epoch, renamed, renamed.awaiting(table))
+                        : renamed);
     }
 
     /** Commits, before and after. */

@@ -75,7 +75,7 @@ public final class BuildLifecycle {
         Ledger.leftOut(comparison.after().values()).forEach(line -> findings.note(BuildStatus.note(line)));
         executor.sql(scope)
                 .requireGrants(pending.stream()
-                        .filter(job -> comparison.isCreated(job.key().source()))
+                        .filter(job -> !isOnUsersTable(comparison, job))
                         .flatMap(job -> job.steps().stream())
                         .toList());
     }
@@ -103,6 +103,16 @@ public final class BuildLifecycle {
         if (!blueprint.features().isEmpty()) {
             ledger.put(missing);
         }
+        buildBeforeTables(scope, blueprint);
+        execute(requireNonNull(byMakingTable.get(true)));
+        for (Entry table : missing) {
+            new TableForms(database, scope, blueprint)
+                    .create(scope.table(table.key().source()));
+        }
+    }
+
+    /** Builds the functions, types and the like that a column may need. */
+    void buildBeforeTables(Scope scope, Blueprint blueprint) throws SQLException {
         if (!blueprint.of(Blueprint.NO_TABLE).isEmpty()) {
             Comparison comparison = store(scope, List.of(), blueprint);
             new PromptBuild(database, comparison)
@@ -110,7 +120,6 @@ public final class BuildLifecycle {
                             PromptBuild.among(comparison, job -> job.timing() == Feature.Timing.BEFORE_TABLES),
                             (entry, work) -> work.run());
         }
-        execute(requireNonNull(byMakingTable.get(true)));
     }
 
     /** For the same tables, once they are committed: puts their features on record, and builds those that cannot wait for the rows. Commits. */

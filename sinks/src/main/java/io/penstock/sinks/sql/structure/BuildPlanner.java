@@ -6,6 +6,7 @@ import io.penstock.model.codec.Digest;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.model.structure.Feature;
+import io.penstock.model.structure.Partition;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.sql.database.BuildStep;
@@ -194,9 +195,12 @@ final class BuildPlanner {
             boolean foreign = !(feature instanceof Feature.Other)
                     && scope.tables().stream().noneMatch(any -> any.isIn(sql.dialect()));
             return List.of(foreign ? new Feature.Other(feature.label(), Translation.FOREIGN_SQL) : feature);
-        } else if (table.isIn(sql.dialect())
-                || feature instanceof Feature.Index
-                || feature instanceof Feature.NotNull) {
+        } else if (!table.isIn(sql.dialect()) && (feature instanceof Partition || feature instanceof Partition.Part)) {
+            // That the partitioning is left out says it all.
+            return List.of();
+        } else if (table.isIn(sql.dialect())) {
+            return List.of(sql.withOurNames(table, feature));
+        } else if (feature instanceof Feature.Index || feature instanceof Feature.NotNull) {
             return List.of(feature);
         }
         Map<String, List<Feature>> translated = translations.get(table.id());
@@ -230,6 +234,12 @@ final class BuildPlanner {
             return foreignKey(maker, reference);
         }
         Optional<String> lack = lackOf(key, feature);
+        if (lack.isEmpty()
+                && feature instanceof Partition.Part part
+                && part.feature() instanceof Feature.ForeignKey reference) {
+            lack = Optional.ofNullable(
+                    new ForeignKeyAnalysis(maker.plan(), reference, scope.table(reference.parent())).flaw());
+        }
         return lack.isPresent() ? List.of(maker.leftOut(lack.get())) : sql.other(maker, feature);
     }
 

@@ -356,6 +356,10 @@ final class Comparison {
 
     /** The index of the table's key stays, whatever it was built as. */
     private void lose(Entry old) {
+        if (old.kind() == Kind.PARTITION) {
+            put(old.in(State.DONE, true));
+            return;
+        }
         TargetFeatures has = presentOn(old.key().source());
         if (old.kind() == Kind.KEY
                 || (has != null && has.key().isPresent() && has.inPlaceOf(old).equals(has.key()))) {

@@ -36,6 +36,7 @@ final class Demolition {
         this.ledger = new Ledger(database);
         this.ours = ledger.ours().stream()
                 .filter(entry -> entry.kind() != Kind.KEY
+                        && entry.kind() != Kind.PARTITION
                         && !(entry.kind().isWorded() && entry.drop().isEmpty()))
                 .sorted(Comparator.comparing(entry -> -Job.rankOf(entry.kind())))
                 .toList();

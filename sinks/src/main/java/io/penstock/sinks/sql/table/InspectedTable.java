@@ -14,6 +14,11 @@ public interface InspectedTable {
     /** Whether rows from different moments could break one of its constraints. */
     boolean constrained();
 
+    /** Whether it takes only the rows for which it has been given a partition. */
+    default boolean isPartitioned() {
+        return false;
+    }
+
     RowFitter fitter();
 
     /**

@@ -1,5 +1,7 @@
 package io.penstock.sinks.sql.write;
 
+import io.penstock.model.table.TableName;
+import java.util.HashSet;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
@@ -22,12 +24,16 @@ import java.util.function.Supplier;
 
 /** Commits the rows of the first copy, on a writer's connection. Several of these work side by side. */
 final class CopyLoader {
+    private static final String NO_PARTITION = "23514";
+
     private final TargetDatabase database;
     private final Session session;
     private final TableStamps stamps;
     private final String lineage;
     private final InspectedTables inspected;
     private final SideTables sides;
+    // The tables for whose rows at hand the source has gained a partition. Those wait in staging until the log's writer has made it.
+    private final Set<TableName> misfits = new HashSet<>();
 
     CopyLoader(
             TargetDatabase database, TableStamps stamps, InspectedTables inspected, SideTables sides, String lineage) {
@@ -42,11 +48,11 @@ final class CopyLoader {
     /** As {@link TargetSession#load}. */
     long load(Map<TablePlan, List<Row>> rows) throws SQLException {
         // Only a chunk that is read again after a crash meets its own rows, so the first try deletes nothing.
-        if (!tryLoad(rows, false)) {
+        for (boolean replace = false; !tryLoad(rows, replace); replace = true) {
             session.connection().rollback();
             stamps.afterRollback();
-            tryLoad(rows, true);
         }
+        misfits.clear();
         long copied = database.progress()
                 .countCopied(
                         lineage, rows.values().stream().mapToLong(List::size).sum());
@@ -79,8 +85,9 @@ final class CopyLoader {
         for (Map.Entry<TablePlan, List<Row>> entry : rowsByTable.entrySet()) {
             TablePlan table = entry.getKey();
             List<Row> rows = inspected.get(table).fitter().fit(entry.getValue());
-            Relation relation = sides.hasStaging(table.name())
-                    ? inspected.get(table).relation(sides.nameOf(table.name(), SidePart.ROWS), false)
+            boolean hasStaging = sides.hasStaging(table.name());
+            boolean staged = hasStaging && (inspected.get(table).constrained() || misfits.contains(table.name()));
+            Relation relation = staged ? inspected.get(table).relation(sides.nameOf(table.name(), SidePart.ROWS), false)
                     : inspected.get(table).relation();
             // The copy goes on after a loss, which the log's start then finds.
             stamps.beforeWriting(table);
@@ -89,7 +96,8 @@ final class CopyLoader {
                         replace ? rows.stream().map(table::keyOfOutputRow).toList() : List.of());
                 relation.insert(rows);
             } catch (SQLException e) {
-                if (!replace && database.isDuplicateKey(e)) {
+                if ((!replace && database.isDuplicateKey(e))
+                        || (hasStaging && !staged && NO_PARTITION.equals(e.getSQLState()) && misfits.add(table.name()))) {
                     return false;
                 }
                 throw relation.failure(e, rows);

@@ -3,6 +3,7 @@ package io.penstock.sources.engine.admin;
 import io.penstock.model.error.Findings;
 import io.penstock.model.position.Position;
 import io.penstock.model.scope.Scope;
+import io.penstock.model.structure.Blueprint;
 import io.penstock.model.structure.Feature;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
@@ -58,6 +59,11 @@ public interface SourceAdmin extends AutoCloseable {
 
     /** As a {@link io.penstock.model.structure.Blueprint} has them. They are what the catalog shows now, whatever the plans say. */
     Map<Long, List<Feature>> features(List<TablePlan> tables);
+
+    /** The same, but it may lack what a target of that level does not get. */
+    default Map<Long, List<Feature>> features(List<TablePlan> tables, Blueprint.Level level) {
+        return features(tables);
+    }
 
     LinkCatalog links();
 

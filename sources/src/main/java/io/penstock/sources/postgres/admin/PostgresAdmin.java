@@ -3,16 +3,17 @@ package io.penstock.sources.postgres.admin;
 import io.grpc.Status;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresCatalog;
-import io.penstock.dialects.postgres.PostgresFeatures;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.dialects.postgres.SearchPath;
 import io.penstock.dialects.postgres.connect.PostgresUrl;
+import io.penstock.dialects.postgres.structure.PostgresStructure;
 import io.penstock.model.access.Endpoint;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.Findings;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.position.Position;
 import io.penstock.model.scope.Scope;
+import io.penstock.model.structure.Blueprint;
 import io.penstock.model.structure.Feature;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
@@ -215,7 +216,12 @@ public final class PostgresAdmin implements SourceAdmin {
 
     @Override
     public Map<Long, List<Feature>> features(List<TablePlan> tables) {
-        return session.call("read the indexes and constraints", () -> PostgresFeatures.read(session, tables));
+        return features(tables, Blueprint.Level.FULL);
+    }
+
+    @Override
+    public Map<Long, List<Feature>> features(List<TablePlan> tables, Blueprint.Level level) {
+        return session.call("read the indexes and constraints", () -> PostgresStructure.read(session, tables, level));
     }
 
     @Override

@@ -33,6 +33,11 @@ public interface Feature extends Serializable {
         return Blueprint.Level.FULL;
     }
 
+    /** Whether no application misses it, so that it is neither counted, nor listed for a target of another engine. */
+    default boolean isIncidental() {
+        return false;
+    }
+
     /** The ids of the features that must be built before it, and dropped after it: its own table's, and any that is {@link Worded}. */
     default List<String> dependsOn() {
         return needs().stream().map(Need::id).toList();

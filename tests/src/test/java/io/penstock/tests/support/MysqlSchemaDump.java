@@ -62,12 +62,14 @@ final class MysqlSchemaDump {
             String create = code.get(0).equals("TRIGGER")
                     ? "CREATE TRIGGER %s %s %s".formatted(quote(code.get(1)), code.get(2), body(shown.get(2)))
                     : shown.get(2);
-            lines.add("%s -- under %s".formatted(create, shown.get(1)));
+            // MySQL keeps the semicolon of a statement that was sent with others.
+            lines.add("%s -- under %s".formatted(create.replaceFirst(";$", ""), shown.get(1)));
         }
         rows(EVENTS).forEach(event -> lines.add("CREATE EVENT " + quote(event.get(0))));
         String own = rows("SELECT database()").get(0).get(0);
         return lines.stream()
-                .map(line -> line.replaceFirst(" DEFINER=`[^`]*`@`[^`]*`", "")
+                .map(line -> line.replaceFirst(" DEFINER=([`\"]).*?\\1@\\1.*?\\1", "")
+                        .replace('"' + own + "\".", "")
                         .replace(quote(own) + ".", "")
                         .replace(own + ".", "")
                         .replaceAll("\\s+", " "))
@@ -79,7 +81,12 @@ final class MysqlSchemaDump {
     private void table(String name, String create) {
         int end = create.indexOf("\n) ENGINE=");
         for (String line : create.substring(create.indexOf('\n') + 1, end).split(",?\n")) {
-            String named = name + ": " + line.strip();
+            // The catalog has no collation for a binary ENUM.
+            String named = name + ": "
+                    + (create.contains("DEFAULT CHARSET=binary")
+                                    ? line.replace(" CHARACTER SET binary COLLATE binary", "")
+                                    : line)
+                            .strip();
             String collation = collations.get(named.replaceFirst("(?s)(: `(?:[^`]|``)*`).*", "$1"));
             lines.add(
                     collation == null

@@ -114,7 +114,7 @@ class FollowedStructureTest extends TargetFixture {
 
         sync.onTarget("create", "full");
         assertThat(check()).contains("1 check, 1 default");
-        assertThat(runUntilCaughtUp()).isEmpty();
+        assertThat(withoutAccounts(runUntilCaughtUp())).isEmpty();
         // The user's index does the same.
         assertThat(difference())
                 .singleElement()
@@ -144,8 +144,9 @@ class FollowedStructureTest extends TargetFixture {
         sync.await("the index is built", () -> SchemaDump.of(target).stream().anyMatch(line -> line.contains("gained")))
                 .await(
                         "the other is named",
-                        () -> building().isDone() && !building().leftOut().isEmpty());
-        assertThat(building().leftOut())
+                        () -> building().isDone()
+                                && !withoutAccounts(building().leftOut()).isEmpty());
+        assertThat(withoutAccounts(building().leftOut()))
                 .singleElement()
                 .asString()
                 .contains("the index taken of", "which Penstock did not build", "DROP ");

@@ -156,7 +156,7 @@ class FullAcrossEnginesTest extends TargetFixture {
                 "CREATE TABLE members (id integer PRIMARY KEY, n integer DEFAULT 7, email varchar(20), UNIQUE KEY by_email (email), UNIQUE KEY by_both (n, id))");
         sync.wholeTable("members").onTarget("create", "full");
 
-        assertThat(runUntilCaughtUp())
+        assertThat(withoutAccounts(runUntilCaughtUp()))
                 .containsExactly(
                         "the uniqueness of the index by_email of members, because it holds only within each shard");
         assertThat(MysqlCreatedTablesTest.definition(target, "members"))

@@ -28,7 +28,8 @@ class MysqlCreatedTablesTest extends TargetFixture {
               CONSTRAINT sane CHECK (tenant > 0 AND cast(bio AS char(5)) <> 'é'), CONSTRAINT has_plan FOREIGN KEY (plan) REFERENCES plans (id) ON DELETE SET NULL);
             CREATE TABLE orders (id integer PRIMARY KEY, tenant integer NOT NULL, buyer bigint, referrer bigint, KEY by_referrer (referrer),
               CONSTRAINT has_buyer FOREIGN KEY (buyer) REFERENCES users (id), CONSTRAINT lost_orphans FOREIGN KEY (referrer) REFERENCES users (id));
-            CREATE TRIGGER lost_trigger BEFORE INSERT ON orders FOR EACH ROW SET NEW.id = NEW.id;
+            CREATE TABLE lost_table (id integer);
+            CREATE TRIGGER lost_trigger BEFORE INSERT ON orders FOR EACH ROW DELETE FROM lost_table;
             INSERT INTO plans () VALUES (); INSERT INTO users (tenant, plan) VALUES (1, 1), (2, 1); INSERT INTO orders VALUES (1, 1, 1, 2), (2, 2, 2, NULL)
             """;
 
@@ -53,6 +54,9 @@ class MysqlCreatedTablesTest extends TargetFixture {
 
         assertThat(runUntilCaughtUp())
                 .satisfiesExactlyInAnyOrder(
+                        line -> assertThat(line).startsWith("the accounts, grants and definers"),
+                        line -> assertThat(line)
+                                .startsWith("the default collation of t, because the target has no utf8mb4_0900"),
                         line -> assertThat(line).startsWith("the default for b of t, because the target said"),
                         line -> assertThat(line).startsWith("the index folded of t, because the target said"));
         assertThat(definition(target, "t"))
@@ -72,7 +76,7 @@ class MysqlCreatedTablesTest extends TargetFixture {
 
         assertThat(check())
                 .contains("lost_excluded of users, because the column lost_secret", "lost_trigger of orders");
-        assertThat(runUntilCaughtUp())
+        assertThat(withoutAccounts(runUntilCaughtUp()))
                 .allMatch(line -> line.contains("lost_"))
                 .hasSize(3)
                 .contains("the foreign key lost_orphans of orders, because the target has rows whose parents it lacks");
@@ -83,10 +87,7 @@ class MysqlCreatedTablesTest extends TargetFixture {
                             .filter(line -> !line.contains("lost_"))
                             .toList());
         }
-        assertThat(definition(target, "plans"))
-                .containsAll(definition(source, "plans").stream()
-                        .filter(line -> !line.contains("`doc`"))
-                        .toList());
+        assertThat(definition(target, "plans")).containsExactlyElementsOf(definition(source, "plans"));
         assertThat(sync.difference("orders", "*")).isEmpty();
         assertThat(sync.difference("plans", "*")).isEmpty();
     }

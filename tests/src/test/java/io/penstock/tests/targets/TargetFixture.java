@@ -62,6 +62,13 @@ abstract class TargetFixture {
         return last.get().leftOut();
     }
 
+    /** Under {@code full}, a target of a like engine is always told that it gets none. */
+    static List<String> withoutAccounts(List<String> leftOut) {
+        return leftOut.stream()
+                .filter(line -> !line.startsWith("the accounts, grants and definers"))
+                .toList();
+    }
+
     BuildStatus building() {
         try (ProgressReader reader = sync.pipeline().scopes().get(0).openProgress()) {
             return reader.building();

@@ -21,8 +21,11 @@ final class Lexer {
     private final boolean ansiQuotes;
     private final boolean backslashEscapes;
     private final List<Token> tokens = new ArrayList<>();
+    private final List<Span> spans = new ArrayList<>();
     private boolean inCodeComment;
     private int at;
+
+    record Span(int start, int end) {}
 
     Lexer(String sql, boolean ansiQuotes, boolean backslashEscapes) {
         this.sql = sql;
@@ -32,9 +35,18 @@ final class Lexer {
 
     List<Token> readAll() {
         while (at < sql.length()) {
+            int start = at;
             readOne(sql.charAt(at));
+            if (tokens.size() > spans.size()) {
+                spans.add(new Span(start, at));
+            }
         }
         return tokens;
+    }
+
+    /** Where each token that has been read stands in the text. */
+    List<Span> spans() {
+        return spans;
     }
 
     private void readOne(char first) {

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.Grants;
 import io.penstock.dialects.mysql.MysqlCatalog;
-import io.penstock.dialects.mysql.MysqlType;
 import io.penstock.dialects.mysql.connect.MysqlErrors;
 import io.penstock.dialects.mysql.syntax.MysqlSql;
 import io.penstock.model.table.Column;
@@ -21,14 +20,9 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Every statement commits. */
 public final class MysqlAlterer implements TableAlterer {
-    /** What a column's definition has after its type, collation and NULL. MODIFY forgets whatever it does not repeat. */
-    private static final Pattern ATTRIBUTES = Pattern.compile(
-            "(?:[^'`]|'(?:[^'\\\\]|\\\\.)*+'|`[^`]*+`)*?( (?:DEFAULT|AUTO_INCREMENT|ON UPDATE|COMMENT)\\b.*?),?");
 
     private static final int LOCK_WAIT_TIMEOUT = 1205;
 
@@ -95,10 +89,12 @@ public final class MysqlAlterer implements TableAlterer {
 
     @Override
     public void allowNull(TablePlan plan, Column target) throws SQLException {
+        MysqlColumnSql column = sqlOf(plan, target);
         alter(
                 plan,
-                modify(target, typeOf(target), true)
-                        + attributesOf(plan, target).replace(" AUTO_INCREMENT", ""));
+                column.withNullable(true)
+                        .withValues(column.values().replaceFirst("(^| )AUTO_INCREMENT$", ""))
+                        .modify());
     }
 
     @Override
@@ -108,19 +104,24 @@ public final class MysqlAlterer implements TableAlterer {
 
     @Override
     public boolean convert(TablePlan plan, Column source, Column target) throws SQLException {
-        String clause = modify(target, makeRoomFor(plan, source), target.nullable());
-        String attributes = attributesOf(plan, target);
-        return tryTo(plan, clause + attributes) || (!attributes.isEmpty() && tryTo(plan, clause));
+        String type = makeRoomFor(plan, source);
+        MysqlColumnSql column = sqlOf(plan, target).withType(type);
+        MysqlColumnSql bare = column.withValues("").withCheck("");
+        return tryTo(plan, column.modify()) || (!bare.equals(column) && tryTo(plan, bare.modify()));
     }
 
     @Override
     public void reset(TablePlan plan, Column source, Column target) throws SQLException {
         boolean isKey = plan.output().keyColumns().contains(source);
-        if (!isKey) {
-            alter(plan, modify(target, typeOf(target), true));
+        MysqlColumnSql bare = sqlOf(plan, target).withValues("").withCheck("").withNullable(!isKey);
+        if (!bare.generation().isEmpty()) {
+            // Its values cannot be set.
+            session.execute("DELETE FROM " + nameOf(plan));
+        } else if (!isKey) {
+            alter(plan, bare.modify());
             session.execute("UPDATE %s SET %s = NULL".formatted(nameOf(plan), MysqlSql.quote(target.name())));
         }
-        alter(plan, modify(target, makeRoomFor(plan, source), !isKey));
+        alter(plan, bare.withType(makeRoomFor(plan, source)).modify());
     }
 
     @Override
@@ -171,23 +172,8 @@ public final class MysqlAlterer implements TableAlterer {
         session.execute("RENAME TABLE %s TO %s".formatted(MysqlSql.quote(from), MysqlSql.quote(to)));
     }
 
-    private String attributesOf(TablePlan plan, Column target) throws SQLException {
-        return MysqlCatalog.createStatement(session, MysqlTable.nameOf(plan))
-                .lines()
-                .filter(line -> line.startsWith("  " + MysqlSql.quote(target.name()) + " "))
-                .map(ATTRIBUTES::matcher)
-                .filter(Matcher::matches)
-                .map(line -> line.group(1))
-                .findFirst()
-                .orElse("");
-    }
-
-    private static String modify(Column target, String type, boolean nullable) {
-        return "MODIFY COLUMN %s %s %s".formatted(MysqlSql.quote(target.name()), type, nullable ? "NULL" : "NOT NULL");
-    }
-
-    private static String typeOf(Column target) {
-        return target.type() + MysqlType.of(target).collationClause();
+    private MysqlColumnSql sqlOf(TablePlan plan, Column target) throws SQLException {
+        return MysqlColumnSql.require(session, MysqlTable.nameOf(plan), target.name());
     }
 
     /** The type that the column is to get. Other columns are first given theirs, if the row would have no room for it. */
@@ -200,7 +186,7 @@ public final class MysqlAlterer implements TableAlterer {
         for (Column other : present) {
             ColumnMapper.Mapped type = types.get(other.name());
             if (type != null && !other.name().equals(source.name())) {
-                clauses.add(modify(other, type.definition(), other.nullable()) + attributesOf(plan, other));
+                clauses.add(sqlOf(plan, other).withType(type.definition()).modify());
             }
         }
         if (!clauses.isEmpty()) {

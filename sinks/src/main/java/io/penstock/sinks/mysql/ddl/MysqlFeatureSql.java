@@ -4,12 +4,17 @@ import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.Grants;
-import io.penstock.dialects.mysql.MysqlFeatures;
 import io.penstock.dialects.mysql.MysqlType;
 import io.penstock.dialects.mysql.connect.MysqlConnector;
+import io.penstock.dialects.mysql.structure.DatabaseCollation;
+import io.penstock.dialects.mysql.structure.LeftOut;
+import io.penstock.dialects.mysql.structure.MysqlFeatures;
+import io.penstock.dialects.mysql.structure.StoredCode;
+import io.penstock.dialects.mysql.structure.TablePart;
 import io.penstock.dialects.mysql.syntax.MysqlSql;
 import io.penstock.dialects.mysql.syntax.SqlSplitter;
 import io.penstock.model.codec.Digest;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Feature;
 import io.penstock.model.structure.Feature.Index;
 import io.penstock.model.table.Column;
@@ -23,17 +28,24 @@ import io.penstock.sinks.sql.database.BuildStep.Maker;
 import io.penstock.sinks.sql.database.FeatureSql;
 import io.penstock.sinks.sql.database.Translator;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Words indexes, defaults and constraints for MySQL. What would lock a full table against writes is done while it is empty. */
 final class MysqlFeatureSql implements FeatureSql {
     private final Session session;
     private final ColumnMapper mapper;
+    private final Scope scope;
+    private final Set<String> expected = new HashSet<>();
+    private @Nullable MysqlCodeSql code;
 
-    MysqlFeatureSql(Session session, ColumnMapper mapper) {
+    MysqlFeatureSql(Session session, ColumnMapper mapper, Scope scope) {
+        this.scope = scope;
         this.session = session;
         this.mapper = mapper;
     }
@@ -116,8 +128,33 @@ final class MysqlFeatureSql implements FeatureSql {
 
     /** The step has only the clauses. They take the place of the column's own when it is taken. */
     @Override
-    public List<BuildStep> columnDefault(Maker maker, Feature.Default value) {
-        return List.of(maker.atOnce(Kind.DEFAULT, value.column(), value.sql()));
+    public List<BuildStep> columnDefault(Maker maker, Feature.Default value) throws SQLException {
+        if (value.needs().isEmpty()) {
+            return List.of(maker.atOnce(Kind.DEFAULT, value.column(), value.sql()));
+        }
+        return List.of(
+                expected.containsAll(value.dependsOn())
+                        ? code().of(maker, value)
+                        : maker.leftOut("its sequence is left out"));
+    }
+
+    @Override
+    public void expect(String id) {
+        expected.add(id);
+    }
+
+    @Override
+    public List<BuildStep> other(Maker maker, Feature feature) throws SQLException {
+        if (feature instanceof TablePart part) {
+            return new MysqlPartSql(session, mapper).of(maker, part);
+        } else if (feature instanceof StoredCode stored) {
+            return List.of(code().of(maker, stored));
+        } else if (feature instanceof DatabaseCollation collation) {
+            return code().of(maker, collation);
+        } else if (feature instanceof LeftOut lost) {
+            return List.of(maker.leftOut(lost.reason()));
+        }
+        return FeatureSql.super.other(maker, feature);
     }
 
     @Override
@@ -129,6 +166,10 @@ final class MysqlFeatureSql implements FeatureSql {
 
     @Override
     public List<BuildStep> check(Maker maker, Feature.Check check) throws SQLException {
+        if (MysqlConnector.isMariaDb(session) && check.columns().contains(check.name())) {
+            // It is a column's own, as for JSON, and is added to that column's definition.
+            return List.of(maker.atOnce(Kind.CHECK, check.name(), check.sql()));
+        }
         // MariaDB names a check within its table, often after a column or a number; MySQL within its database.
         boolean clashes = !MysqlConnector.isMariaDb(session)
                 && (check.name().matches("CONSTRAINT_\\d+") || check.columns().contains(check.name()));
@@ -163,6 +204,13 @@ final class MysqlFeatureSql implements FeatureSql {
         List<String> privileges =
                 refers && !MysqlConnector.isMariaDb(session) ? List.of("ALTER", "REFERENCES") : List.of("ALTER");
         steps.forEach(step -> MysqlTargetPlanner.requireGrants(session, grants, step.table(), privileges));
+    }
+
+    private MysqlCodeSql code() throws SQLException {
+        if (code == null) {
+            code = new MysqlCodeSql(session, mapper, scope);
+        }
+        return code;
     }
 
     private BuildStep addIndex(Maker maker, Index index, String definition) {

@@ -2,8 +2,8 @@ package io.penstock.sinks.mysql.ddl;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
-import io.penstock.dialects.mysql.MysqlFeatures;
 import io.penstock.dialects.mysql.connect.MysqlErrors;
+import io.penstock.dialects.mysql.structure.MysqlFeatures;
 import io.penstock.dialects.mysql.syntax.MysqlSql;
 import io.penstock.dialects.mysql.syntax.Tokens;
 import io.penstock.model.error.PenstockException;
@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Builds by ALTER TABLE, which is atomic, and lets a writer go on for the kinds of step that wait for the rows. */
@@ -49,7 +50,7 @@ public final class MysqlStepExecutor implements StepExecutor {
 
     @Override
     public FeatureSql sql(Scope scope) {
-        return new MysqlFeatureSql(session, mapper);
+        return new MysqlFeatureSql(session, mapper, scope);
     }
 
     @Override
@@ -81,10 +82,16 @@ public final class MysqlStepExecutor implements StepExecutor {
 
     @Override
     public void execute(BuildStep step) throws SQLException {
-        if (step.kind() == Kind.DEFAULT || step.kind() == Kind.NOT_NULL) {
-            executeTogether(List.of(step));
-        } else {
-            session.execute(step.sql());
+        PartAlterer parts = new PartAlterer(session, step.table());
+        switch (step.kind()) {
+            case DEFAULT, NOT_NULL, COLUMN_COMMENT -> executeTogether(List.of(step));
+            case CHECK -> session.execute(statement(step, List.of()));
+            case GENERATION -> parts.generate(step.name(), step.sql());
+            case TABLE_OPTIONS -> parts.setOptions(step.sql());
+            case PARTITIONING -> parts.partition(Partitions.of(step.sql()));
+            case PARTITION_ROOM -> parts.makeRoom(Partitions.of(step.sql()));
+            case OBJECT -> new CodeRunner(session).run(step.table(), step.sql());
+            default -> session.execute(step.sql());
         }
     }
 
@@ -98,8 +105,19 @@ public final class MysqlStepExecutor implements StepExecutor {
     public String statement(BuildStep step, List<BuildStep> earlier) throws SQLException {
         return switch (step.kind()) {
             case DEFAULT, NOT_NULL -> modify(List.of(step), earlier);
-            case FOREIGN_KEY -> "SET foreign_key_checks = 0; %s; SET foreign_key_checks = 1".formatted(step.sql());
+            // A column's own is only a clause.
+ case CHECK -> step.sql().startsWith("CHECK") ? modify(List.of(step), earlier) : step.sql();
+ case FOREIGN_KEY -> "SET foreign_key_checks = 0; %s; SET foreign_key_checks = 1".formatted(step.sql());
             default -> step.sql();
+        };
+    }
+
+    private static MysqlColumnSql changed(MysqlColumnSql column, BuildStep step) {
+        return switch (step.kind()) {
+            case NOT_NULL -> column.withNullable(false);
+            case COLUMN_COMMENT -> column.withComment(step.sql());
+            case CHECK -> column.withCheck(step.sql());
+            default -> column.withValues(step.sql());
         };
     }
 
@@ -107,16 +125,11 @@ public final class MysqlStepExecutor implements StepExecutor {
         TableName table = steps.get(0).table();
         Map<String, MysqlColumnSql> columns = MysqlColumnSql.read(session, table);
         earlier.stream()
-                .filter(step -> step.kind() == Kind.NOT_NULL)
-                .forEach(step -> columns.computeIfPresent(step.name(), (name, column) -> column.withNullable(false)));
+                .filter(step -> step.kind() == Kind.NOT_NULL || step.kind() == Kind.DEFAULT)
+                .forEach(step -> columns.computeIfPresent(step.name(), (name, column) -> changed(column, step)));
         List<String> clauses = new ArrayList<>();
         for (BuildStep step : steps) {
-            MysqlColumnSql column = columns.get(step.name());
-            if (column == null) {
-                throw new SQLException("Unknown column " + step.name(), "42S22", MysqlErrors.UNKNOWN_COLUMN);
-            }
-            clauses.add((step.kind() == Kind.NOT_NULL ? column.withNullable(false) : column.withValues(step.sql()))
-                    .modify());
+            clauses.add(changed(MysqlColumnSql.require(columns, step.name()), step).modify());
             if (Tokens.of(step.sql()).has("AUTO_INCREMENT") && !leadsIndex(table, step.name())) {
                 clauses.add("ADD KEY penstock_counter (%s)".formatted(MysqlSql.quote(step.name())));
             }
@@ -126,17 +139,34 @@ public final class MysqlStepExecutor implements StepExecutor {
 
     @Override
     public Optional<String> dropSql(Kind kind, TableName table, String name) throws SQLException {
-        if (kind == Kind.DEFAULT || kind == Kind.NOT_NULL) {
-            return Optional.ofNullable(MysqlColumnSql.read(session, table).get(name))
-                    .filter(column -> kind == Kind.DEFAULT ? !column.values().isEmpty() : !column.nullable())
-                    .map(column -> alter(
-                            table,
-                            (kind == Kind.DEFAULT ? column.withValues("") : column.withNullable(true)).modify()));
-        }
-        String word = kind.isIndex() ? "KEY" : kind == Kind.FOREIGN_KEY ? "FOREIGN KEY" : "CONSTRAINT";
-        return has(kind, table, name)
-                ? Optional.of(alter(table, "DROP %s %s".formatted(word, MysqlSql.quote(name))))
-                : Optional.empty();
+        PartAlterer parts = new PartAlterer(session, table);
+        return switch (kind) {
+            case DEFAULT -> modified(table, name, column -> column.withValues(""));
+            case NOT_NULL -> modified(table, name, column -> column.withNullable(true));
+            case COLUMN_COMMENT -> modified(table, name, column -> column.withComment(""));
+            case GENERATION -> parts.plainSql(name);
+            case TABLE_OPTIONS -> parts.resetOptions(name);
+            case PARTITIONING ->
+                parts.partitions()
+                        .filter(held -> held.scheme().equals(name))
+                        .map(held -> alter(table, "REMOVE PARTITIONING"));
+            case PARTITION_ROOM -> Optional.empty();
+            default -> {
+                String word = kind.isIndex() ? "KEY" : kind == Kind.FOREIGN_KEY ? "FOREIGN KEY" : "CONSTRAINT";
+                if (has(kind, table, name)) {
+                    yield Optional.of(alter(table, "DROP %s %s".formatted(word, MysqlSql.quote(name))));
+                }
+                yield kind == Kind.CHECK ? modified(table, name, column -> column.withCheck("")) : Optional.empty();
+            }
+        };
+    }
+
+    /** Empty if the column is missing, or is so already. */
+    private Optional<String> modified(TableName table, String name, UnaryOperator<MysqlColumnSql> change)
+            throws SQLException {
+        return Optional.ofNullable(MysqlColumnSql.read(session, table).get(name))
+                .filter(column -> !change.apply(column).equals(column))
+                .map(column -> alter(table, change.apply(column).modify()));
     }
 
     @Override
@@ -189,6 +219,8 @@ public final class MysqlStepExecutor implements StepExecutor {
     public String describe(BuildStep step, SQLException failure) {
         boolean readsNoRow = step.kind() == Kind.DEFAULT
                 || step.kind() == Kind.OBJECT
+                || step.kind() == Kind.TABLE_OPTIONS
+                || step.kind() == Kind.PARTITION_ROOM
                 || step.kind() == Kind.FOREIGN_KEY
                 || MysqlErrors.isAboutNames(failure);
         return "the target said: " + (readsNoRow ? MysqlErrors.serverWords(failure) : MysqlErrors.describe(failure));

@@ -77,6 +77,10 @@ public final class ColumnMapper {
         return server().mariaDb() ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin";
     }
 
+    public boolean hasCollation(String collation) throws SQLException {
+        return server().charBytesByCollation().containsKey(collation);
+    }
+
     /** For the delivered columns, in order. */
     public List<Mapped> map(TablePlan plan) throws SQLException {
         List<Mapped> mapped = mapEach(plan);

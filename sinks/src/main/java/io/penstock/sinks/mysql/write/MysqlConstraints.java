@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads from the server's error which constraint a row has broken. A server that speaks another language leaves the name unknown. */
 final class MysqlConstraints {
     private static final int NULL_REFUSED = 1048;
+    private static final int NO_PARTITION = 1526;
     private static final int CHECK_FAILED = 3819;
     private static final int CHECK_FAILED_ON_MARIADB = 4025;
 
@@ -30,6 +31,7 @@ final class MysqlConstraints {
             case NULL_REFUSED -> new BrokenConstraint(plan, Rule.NOT_NULL, nameIn(plan, COLUMN, failure));
             case CHECK_FAILED, CHECK_FAILED_ON_MARIADB ->
                 new BrokenConstraint(plan, Rule.CHECK, nameIn(plan, CHECK, failure));
+            case NO_PARTITION -> new BrokenConstraint(plan, Rule.PARTITION, "");
             default -> null;
         };
     }

@@ -41,6 +41,11 @@ public final class MysqlTriggers {
 
     private MysqlTriggers() {}
 
+    /** A trigger's body, so that it acts for everyone but us. It may end in a comment. */
+    public static String guarded(String body) {
+        return "%s\n%s\n; END IF".formatted(GUARD, body);
+    }
+
     public static void requireAllStandAside(Session session, TablePlan plan) throws SQLException {
         TableName table = MysqlTable.nameOf(plan).qualified(session.endpoint().database());
         List<Trigger> triggers = session.query(
@@ -61,7 +66,7 @@ public final class MysqlTriggers {
         // All are made again, which keeps their order.
         List<String> statements = new ArrayList<>(List.of("USE %s;".formatted(MysqlSql.quote(table.schema()))));
         for (Trigger trigger : triggers) {
-            statements.add(guarded(session, table, trigger));
+            statements.add(remade(session, table, trigger));
         }
         throw PenstockException.fixable(
                 ErrorCode.TARGET_SHAPE,
@@ -71,7 +76,7 @@ public final class MysqlTriggers {
                 String.join(" ", statements));
     }
 
-    private static String guarded(Session session, TableName table, Trigger trigger) throws SQLException {
+    private static String remade(Session session, TableName table, Trigger trigger) throws SQLException {
         String name = MysqlSql.quote(trigger.name());
         String create = session.queryAsIs(
                         "SHOW CREATE TRIGGER %s.%s".formatted(MysqlSql.quote(table.schema()), name),

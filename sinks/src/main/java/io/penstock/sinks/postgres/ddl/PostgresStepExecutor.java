@@ -95,7 +95,7 @@ public final class PostgresStepExecutor implements StepExecutor {
             case UNIQUE_CONSTRAINT, CHECK, FOREIGN_KEY ->
                 validity(CONSTRAINT_IS_VALID, step).isPresent();
             case VALIDATION -> validity(CONSTRAINT_IS_VALID, step).orElse(false);
-            case NOT_NULL, SETTING, KEY, DEFAULT, OBJECT, OTHER_CONSTRAINT, PARTITION, LEFT_OUT -> false;
+            default -> false;
         };
     }
 

@@ -44,6 +44,14 @@ public record BuildStep(
         FOREIGN_KEY,
         DEFAULT,
         NOT_NULL,
+        COLUMN_COMMENT,
+        /** Has the target compute a column's values. */
+        GENERATION,
+        TABLE_OPTIONS,
+        /** Its name stands for the method. Other partitions of the same method take no drop. */
+        PARTITIONING,
+        /** Gives a partitioned table a place for the source's new rows, and takes none away. */
+        PARTITION_ROOM,
         /** Of a constraint that an earlier step has added without a look at the rows. */
         VALIDATION,
         /** Comes with its own statements, as does the next. */
@@ -64,7 +72,12 @@ public record BuildStep(
 
         /** Whether its name is that of a column. */
         public boolean isOfColumn() {
-            return this == DEFAULT || this == NOT_NULL;
+            return this == DEFAULT || this == NOT_NULL || this == COLUMN_COMMENT || this == GENERATION;
+        }
+
+        /** Whether its step turns any older form of the same name into its own. */
+        public boolean amends() {
+            return this == GENERATION || this == PARTITIONING || this == PARTITION_ROOM;
         }
 
         public boolean isWorded() {

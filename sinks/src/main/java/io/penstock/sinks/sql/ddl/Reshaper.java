@@ -219,6 +219,14 @@ public final class Reshaper {
     private ScopeDefinition refit(long epoch, ScopeDefinition stored, TablePlan table, TableForms forms)
             throws SQLException {
         ScopeDefinition renamed = alter(epoch, "alter " + table.name(), () -> {
+            new Clearance(database)
+                    .releaseExpressions(
+                            table,
+                            ColumnDrift.of(
+                                            database,
+                                            stored.recordOf(table.name()).orElseThrow(),
+                                            table)
+                                    .present());
             Map<String, String> names = refitOf(stored, table).renameColumns();
             return names.isEmpty() ? stored : store(epoch, stored, stored.renaming(table.name(), table.name(), names));
         });

@@ -183,6 +183,7 @@ public final class BuildLifecycle {
     /** With a count, as in "1 check, 2 indexes", unless there is no job. */
     private static void note(Findings findings, String template, Stream<Job> jobs) {
         String count = jobs
+                .filter(job -> !job.feature().isIncidental())
                 .collect(Collectors.groupingBy(job -> job.feature().noun(), TreeMap::new, Collectors.counting()))
                 .entrySet()
                 .stream()

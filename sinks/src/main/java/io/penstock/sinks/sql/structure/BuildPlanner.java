@@ -191,7 +191,9 @@ final class BuildPlanner {
     private List<Feature> inOurWords(Wish wish) throws SQLException {
         TablePlan table = wish.owner();
         Feature feature = wish.feature();
-        if (table == null) {
+        if (feature.isIncidental() && scope.tables().stream().noneMatch(any -> any.isIn(sql.dialect()))) {
+            return List.of();
+        } else if (table == null) {
             boolean foreign = !(feature instanceof Feature.Other)
                     && scope.tables().stream().noneMatch(any -> any.isIn(sql.dialect()));
             return List.of(foreign ? new Feature.Other(feature.label(), Translation.FOREIGN_SQL) : feature);
@@ -223,7 +225,9 @@ final class BuildPlanner {
         }
         String excluded = maker.owner() == null ? null : firstExcluded(maker.plan(), feature.columns());
         if (excluded != null) {
-            return List.of(maker.leftOut("the column %s is not delivered".formatted(excluded)));
+            return feature.isIncidental()
+                    ? List.of()
+                    : List.of(maker.leftOut("the column %s is not delivered".formatted(excluded)));
         } else if (feature instanceof Feature.Index index) {
             return key.feature().equals(Job.KEY) ? key(maker, index) : sql.index(maker, index);
         } else if (feature instanceof Feature.Default value) {

@@ -61,6 +61,22 @@ public record Clearance(TargetDatabase database) {
         new Ledger(database).renameColumns(table.name(), names);
     }
 
+    /** Before the table is copied again: makes those columns plain that would no longer get the source's values. */
+    public void releaseExpressions(TablePlan table, Map<String, Column> present) throws SQLException {
+        List<String> delivered = table.output().columnNames();
+        new Demolition(database)
+                .drop(entry -> entry.kind() == Kind.GENERATION
+                        && entry.key().source().equals(table.name())
+                        && !(delivered.containsAll(entry.uses().columns())
+                                && expressionOf(present.get(entry.name()))
+                                        .equals(expressionOf(
+                                                table.output().columns().get(delivered.indexOf(entry.name()))))));
+    }
+
+    private static Optional<String> expressionOf(@Nullable Column column) {
+        return Optional.ofNullable(column).map(Column::generation).map(Column.Generation::sql);
+    }
+
     /** Before the table gets another key. */
     public void releaseKey(TablePlan table) throws SQLException {
         Optional<Entry> key = new Ledger(database).find(new FeatureKey(table.name(), Job.KEY));

@@ -146,7 +146,9 @@ final class Comparison {
     /** The constraints of ours that the source no longer has in that form, so that its rows may break them. */
     List<Entry> lifted() {
         return after.values().stream()
-                .filter(entry -> entry.owned() && entry.kind().refusesRows())
+                .filter(entry -> entry.owned()
+                        && (entry.kind().refusesRows()
+                                || (entry.kind() == Kind.PARTITIONING && entry.state() == State.DROPPING)))
                 .filter(entry -> entry.state() == State.DROPPING
                         || (entry.state() == State.PENDING
                                 && jobs.containsKey(entry.key())
@@ -361,7 +363,11 @@ final class Comparison {
             return;
         }
         TargetFeatures has = presentOn(old.key().source());
-        if (old.kind() == Kind.KEY
+        // An expression goes when its table is copied again, since no staged row has its values.
+        boolean stays = old.kind() == Kind.GENERATION
+                || (old.kind() == Kind.PARTITIONING && !isCreated(old.key().source()));
+        if (stays
+                || old.kind() == Kind.KEY
                 || (has != null && has.key().isPresent() && has.inPlaceOf(old).equals(has.key()))) {
             put(old.in(State.DONE, true));
         } else if (old.state() == State.UNDROPPED && effort == Effort.FOLLOW) {

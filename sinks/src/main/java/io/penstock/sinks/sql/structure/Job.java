@@ -22,7 +22,7 @@ record Job(Feature feature, Entry entry, List<BuildStep> steps, List<BuildStep> 
 
     /** In which the kinds are built. Any other comes last. A counter needs its column's NOT NULL, and a foreign key its indexes. */
     private static final List<Set<Kind>> ORDER = List.of(
-            Set.of(Kind.KEY),
+            Set.of(Kind.KEY, Kind.GENERATION),
             Set.of(Kind.INDEX, Kind.UNIQUE_INDEX),
             Set.of(Kind.NOT_NULL),
             Set.of(Kind.DEFAULT),
@@ -69,7 +69,7 @@ record Job(Feature feature, Entry entry, List<BuildStep> steps, List<BuildStep> 
 
     /** Whether rows may rely on it, as on a new partition, so that it cannot wait until they are live. */
     boolean isUrgent() {
-        return (kind() == Kind.OBJECT || kind() == Kind.PARTITION) && isEarly();
+return isEarly() && (kind() == Kind.OBJECT || kind() == Kind.PARTITION || kind() == Kind.PARTITION_ROOM);
     }
 
     /** Whether that entry is of this very definition, under any name. */

@@ -94,7 +94,11 @@ final class JobRunner {
 
     /** Whether what there is of an index or a constraint can be used, under the job's name. Its steps then go on where they stopped. */
     private boolean keeps(Entry entry, Job job) throws SQLException, InterruptedException {
-        if (!job.isDefinedAs(entry) || job.kind() == Kind.DEFAULT || job.kind().isWorded()) {
+        if (job.kind().amends()) {
+            return entry.name().equals(job.entry().name());
+        } else if (!job.isDefinedAs(entry)
+                || job.kind() == Kind.DEFAULT
+                || job.kind().isWorded()) {
             return false;
         } else if (entry.name().equals(job.entry().name())) {
             return true;

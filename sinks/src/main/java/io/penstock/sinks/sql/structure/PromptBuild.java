@@ -46,7 +46,9 @@ final class PromptBuild {
             boolean waits = job.entry().uses().dependsOn().stream()
                     .flatMap(id -> waiting.getOrDefault(id, List.of()).stream())
                     .anyMatch(job::dependsOn);
-            boolean replaces = requireNonNull(comparison.after().get(job.key())).owned() && job.kind() != Kind.KEY;
+            boolean replaces = requireNonNull(comparison.after().get(job.key())).owned()
+                    && job.kind() != Kind.KEY
+                    && !job.kind().amends();
             if (wanted.test(job)
                     && !waits
                     && (!replaces
@@ -85,8 +87,8 @@ final class PromptBuild {
 
     private boolean goTogether(Job one, Job other) {
         return Stream.of(one, other)
-                        .allMatch(
-                                job -> job.kind() == Kind.DEFAULT && job.steps().size() == 1)
+                        .allMatch(job -> job.kind() == one.kind() && job.steps().size() == 1)
+                && (one.kind() == Kind.DEFAULT || one.kind() == Kind.COLUMN_COMMENT)
                 && one.key().source().equals(other.key().source());
     }
 

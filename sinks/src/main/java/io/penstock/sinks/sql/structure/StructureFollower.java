@@ -189,6 +189,7 @@ public final class StructureFollower implements AutoCloseable {
         List<Kind> kinds = kindsOf(broken.rule());
         Predicate<Entry> suspect = entry -> entry.key().source().equals(table.name())
                 && kinds.contains(entry.kind())
+                && (entry.kind() != Kind.PARTITIONING || (comparison != null && comparison.isCreated(table.name())))
                 && (broken.name().isEmpty() || entry.name().equals(broken.name()));
         if (ledger.ours().stream().noneMatch(suspect)) {
             Optional<String> sql = broken.name().isEmpty()
@@ -308,6 +309,7 @@ public final class StructureFollower implements AutoCloseable {
                                 entry,
                                 () -> new TableStamps(database)
                                         .keepThrough(entry.key().source(), entry.table(), work)));
+        liftPartitioning(epoch, next);
         Set<TableName> busy = next.after().values().stream()
                 .filter(entry -> entry.state().isWork())
                 .map(entry -> entry.key().source())
@@ -315,6 +317,24 @@ public final class StructureFollower implements AutoCloseable {
         present.values().removeIf(known -> busy.contains(known.table().name()));
         comparison = next;
         isBuildDue = true;
+    }
+
+    /** A table whose new partitions do not fit beside its old ones does without any, until the old rows are gone. */
+    private void liftPartitioning(long epoch, Comparison next) throws SQLException {
+        for (Job job : PromptBuild.among(next, any -> any.kind() == Kind.PARTITION_ROOM)) {
+            TableName table = job.key().source();
+            if (next.isCreated(table)
+                    && ledger.find(job.key())
+                            .filter(entry -> entry.state() != State.DONE)
+                            .isPresent()) {
+                briefly(
+                        epoch,
+                        job.entry(),
+                        () -> new Demolition(database)
+                                .drop(entry -> entry.kind() == Kind.PARTITIONING
+                                        && entry.key().source().equals(table)));
+            }
+        }
     }
 
     private void briefly(long epoch, Entry entry, Session.Step ddl) throws SQLException {
@@ -350,6 +370,7 @@ public final class StructureFollower implements AutoCloseable {
             case CHECK -> List.of(Kind.CHECK, Kind.OTHER_CONSTRAINT);
             case NOT_NULL -> List.of(Kind.NOT_NULL);
             case OTHER -> List.of(Kind.OTHER_CONSTRAINT);
+            case PARTITION -> List.of(Kind.PARTITIONING);
         };
     }
 }

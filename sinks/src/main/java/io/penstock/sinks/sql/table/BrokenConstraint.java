@@ -15,6 +15,7 @@ public final class BrokenConstraint extends Exception {
         UNIQUE,
         CHECK,
         NOT_NULL,
+        PARTITION,
         OTHER
     }
 

@@ -3,9 +3,10 @@ package io.penstock.sources.mysql.admin;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.Grants;
 import io.penstock.dialects.mysql.MysqlCatalog;
-import io.penstock.dialects.mysql.MysqlFeatures;
 import io.penstock.dialects.mysql.TableIdentity;
 import io.penstock.dialects.mysql.connect.MysqlConnector;
+import io.penstock.dialects.mysql.structure.MysqlFeatures;
+import io.penstock.dialects.mysql.structure.Sight;
 import io.penstock.dialects.mysql.syntax.MysqlSql;
 import io.penstock.model.error.Findings;
 import io.penstock.model.position.Position;
@@ -144,7 +145,8 @@ public final class MysqlAdmin implements SourceAdmin {
 
     @Override
     public Map<Long, List<Feature>> features(List<TablePlan> tables) {
-        return session.call("read the indexes and constraints", () -> MysqlFeatures.read(session, tables));
+        return session.call(
+                "read the indexes and constraints", () -> MysqlFeatures.read(session, tables, Sight.of(session)));
     }
 
     @Override

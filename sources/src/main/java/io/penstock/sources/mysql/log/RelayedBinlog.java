@@ -1,9 +1,9 @@
 package io.penstock.sources.mysql.log;
 
+import io.penstock.dialects.mysql.GeneratedColumns;
 import io.penstock.model.position.Transaction;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
-import io.penstock.sources.mysql.shared.catalog.GeneratedColumns;
 import io.penstock.sources.mysql.shared.position.Bookmark;
 import io.penstock.sources.mysql.shared.position.TransactionMark;
 import io.penstock.sources.mysql.shared.statement.LoggedStatement;

@@ -2,7 +2,8 @@ package io.penstock.sources.vitess.admin;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
-import io.penstock.dialects.mysql.MysqlFeatures;
+import io.penstock.dialects.mysql.structure.MysqlFeatures;
+import io.penstock.dialects.mysql.structure.Sight;
 import io.penstock.dialects.mysql.syntax.MysqlSql;
 import io.penstock.dialects.mysql.syntax.Tokens;
 import io.penstock.model.error.ErrorCode;
@@ -153,8 +154,8 @@ public final class VitessAdmin implements SourceAdmin {
     @Override
     public Map<Long, List<Feature>> features(List<TablePlan> tables) {
         Session first = keyspace.sessions().get(0);
-        Map<Long, List<Feature>> features =
-                new HashMap<>(first.call("read the indexes and constraints", () -> MysqlFeatures.read(first, tables)));
+        Map<Long, List<Feature>> features = new HashMap<>(first.call(
+                "read the indexes and constraints", () -> MysqlFeatures.read(first, tables, Sight.THROUGH_VTGATE)));
         tables.forEach(table -> features.computeIfPresent(
                 table.id(), (id, found) -> ShardUniqueness.acrossShards(table, primaryVindex(table.name()), found)));
         tables.forEach(table -> features.computeIfPresent(table.id(), (id, found) -> withSequence(table, found)));

@@ -1,6 +1,7 @@
 package io.penstock.sources.mysql.shared.catalog;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.GeneratedColumns;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.scope.ScopeDefinition;
@@ -54,7 +55,7 @@ public record SourceTable(TableSchema schema, String keyIndex, List<MysqlCatalog
         return !attributes.get(place).virtual()
                 || (!mariaDb
                         && !GeneratedColumns.dependsOnSession(
-                                schema, schema.columns().get(place)));
+                                schema.columns(), schema.columns().get(place)));
     }
 
     /** Whether an old row image is needed for the column, and can be trusted with it. A virtual one is not always computed for that. */

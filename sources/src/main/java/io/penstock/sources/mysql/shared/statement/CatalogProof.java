@@ -1,6 +1,7 @@
 package io.penstock.sources.mysql.shared.statement;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.GeneratedColumns;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.dialects.mysql.connect.MysqlErrors;
 import io.penstock.model.scope.ScopeDefinition;
@@ -12,7 +13,6 @@ import io.penstock.sources.mysql.shared.alter.ColumnClauses;
 import io.penstock.sources.mysql.shared.alter.ColumnStep;
 import io.penstock.sources.mysql.shared.alter.TableDefaults;
 import io.penstock.sources.mysql.shared.alter.Unproven;
-import io.penstock.sources.mysql.shared.catalog.GeneratedColumns;
 import io.penstock.sources.mysql.shared.catalog.MysqlKeys;
 import io.penstock.sources.mysql.shared.catalog.SourceTable;
 import java.sql.SQLException;

@@ -1,11 +1,17 @@
-package io.penstock.dialects.mysql;
+package io.penstock.dialects.mysql.structure;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.MysqlCatalog;
+import io.penstock.dialects.mysql.MysqlType;
+import io.penstock.dialects.mysql.connect.MysqlConnector;
+import io.penstock.dialects.mysql.syntax.CodeText;
+import io.penstock.dialects.mysql.syntax.MysqlSql;
 import io.penstock.dialects.mysql.syntax.SqlSplitter;
 import io.penstock.dialects.mysql.syntax.Token;
 import io.penstock.dialects.mysql.syntax.Tokens;
 import io.penstock.model.structure.Feature;
 import io.penstock.model.structure.Feature.Index;
+import io.penstock.model.structure.Need;
 import io.penstock.model.structure.PortableDefault;
 import io.penstock.model.structure.ReferenceRules;
 import io.penstock.model.structure.ReferenceRules.Action;
@@ -29,6 +35,7 @@ public final class MysqlFeatures {
     private final TableName table;
     private final List<Column> columns;
     private final String database;
+    private final TableParts parts;
     private final List<Feature> features = new ArrayList<>();
 
     private MysqlFeatures(Session session, TableName table, String database) throws SQLException {
@@ -38,18 +45,20 @@ public final class MysqlFeatures {
                 .map(MysqlCatalog.Attribute::column)
                 .toList();
         this.database = database;
+        boolean divides = columns.stream()
+                .map(Column::generation)
+                .anyMatch(generation -> generation != null && generation.sql().contains(" / "));
+        this.parts = new TableParts(
+                columns,
+                MysqlConnector.isMariaDb(session),
+                divides && session.holds("SELECT @@global.div_precision_increment <> 4"));
     }
 
     /** Of a source, by table. One that is gone has none. */
-    public static Map<Long, List<Feature>> read(Session session, List<TablePlan> tables) throws SQLException {
+    public static Map<Long, List<Feature>> read(Session session, List<TablePlan> tables, Sight sight)
+            throws SQLException {
         Map<Long, List<Feature>> byTable = ofTables(session, tables, TablePlan::name);
-        for (TablePlan table : tables) {
-            List<Feature> features = byTable.get(table.id());
-            if (features != null) {
-                MysqlCatalog.triggers(session, table.name())
-                        .forEach(trigger -> features.add(Feature.Other.code("the trigger " + trigger)));
-            }
-        }
+        new CodeReader(session, tables, byTable, sight).read();
         return byTable;
     }
 
@@ -90,9 +99,7 @@ public final class MysqlFeatures {
                 features.add(new Feature.Other(line.strip(), "Penstock cannot create it"));
             }
         }
-        if (Tokens.of(create).has("PARTITION")) {
-            features.add(Feature.Other.partitioning());
-        }
+        features.addAll(parts.ofTable(create));
     }
 
     private void column(String name, List<String> words) throws SQLException {
@@ -104,6 +111,7 @@ public final class MysqlFeatures {
             // DDL has just added it, and has the table read again.
             return;
         }
+        features.addAll(parts.ofColumn(column, words));
         List<String> clauses = new ArrayList<>();
         PortableDefault portable = MysqlDefaults.implied(column);
         for (int at = 2; at < words.size(); at++) {
@@ -135,9 +143,17 @@ public final class MysqlFeatures {
             }
         }
         String sql = String.join(" ", clauses);
-        if (Tokens.of(sql).has("nextval")) {
-            features.add(
-                    new Feature.Other("the default for " + name, "its SEQUENCE is a table of the source's database"));
+        CodeText text = new CodeText(sql, "");
+        List<CodeText.Mention> sequences = text.sequences();
+        if (!sequences.isEmpty()) {
+            List<Need> needs = sequences.stream()
+                    .map(mention -> mention.name().relativeTo(database))
+                    .map(sequence -> new Need("sequence", sequence.toString(), sequence.schema(), null, null))
+                    .toList();
+            String relative = text.rewritten(mention ->
+                    sequences.contains(mention) ? MysqlSql.quote(mention.name().relativeTo(database)) : null);
+            features.add(new Feature.Default(
+                    name, true, List.of(name), relative, needs, PortableDefault.of(PortableDefault.Kind.EXPRESSION)));
         } else if (!clauses.isEmpty() || portable.kind() != PortableDefault.Kind.NONE) {
             List<String> read = Stream.concat(Stream.of(name), named(Tokens.of(sql)).stream())
                     .toList();
@@ -159,8 +175,9 @@ public final class MysqlFeatures {
         String name = primary
                 ? "source_primary_key"
                 : tokens.at(tokens.find("KEY") + 1).text();
-        List<Tokens> parts = tokens.bracketed().split(",");
-        boolean plain = ordinary && parts.stream().allMatch(part -> part.at(0).kind() == Token.Kind.QUOTED_NAME);
+        List<Tokens> keyParts = tokens.bracketed().split(",");
+        boolean plain =
+                ordinary && keyParts.stream().allMatch(part -> part.at(0).kind() == Token.Kind.QUOTED_NAME);
         features.add(new Index(
                 name,
                 unique,
@@ -168,7 +185,7 @@ public final class MysqlFeatures {
                         ? Index.Form.PRIMARY
                         : !ordinary || tokens.has("HASH", "ARRAY") ? Index.Form.OFFLINE : Index.Form.BARE,
                 named(tokens.bracketed()),
-                plain ? parts.stream().map(this::part).toList() : List.of(),
+                plain ? keyParts.stream().map(this::part).toList() : List.of(),
                 (ordinary ? "" : words.get(0) + " ") + "KEY " + join(words, words.indexOf("KEY") + (primary ? 1 : 2)),
                 List.of(),
                 null));

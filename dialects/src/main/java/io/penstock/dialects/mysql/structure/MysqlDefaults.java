@@ -1,8 +1,9 @@
-package io.penstock.dialects.mysql;
+package io.penstock.dialects.mysql.structure;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.MysqlType;
 import io.penstock.dialects.mysql.connect.MysqlConnector;
 import io.penstock.dialects.mysql.syntax.MysqlSql;
 import io.penstock.dialects.mysql.syntax.Token;

@@ -1,4 +1,4 @@
-package io.penstock.sources.mysql.shared.catalog;
+package io.penstock.dialects.mysql;
 
 import io.penstock.model.row.ValueKind;
 import io.penstock.model.table.Column;
@@ -16,7 +16,7 @@ public final class GeneratedColumns {
 
     private GeneratedColumns() {}
 
-    static boolean dependsOnSession(TableSchema table, Column column) {
+    public static boolean dependsOnSession(List<Column> all, Column column) {
         Column.Generation generation = column.generation();
         if (generation == null) {
             return false;
@@ -25,7 +25,7 @@ public final class GeneratedColumns {
         return sql.contains("unix")
                 || BY_LOCALE.matcher(sql).find()
                 || column.kind() == ValueKind.INSTANT
-                || table.columns().stream()
+                || all.stream()
                         .anyMatch(other -> other.kind() == ValueKind.INSTANT
                                 && sql.contains(other.name().toLowerCase(Locale.ROOT)));
     }
@@ -41,7 +41,7 @@ public final class GeneratedColumns {
         return IntStream.range(0, columns.size())
                         .anyMatch(place -> columns.get(place).generation() != null && storedAndNeeded.test(place))
                 && columns.stream()
-                        .anyMatch(column -> dependsOnSession(table, column)
+                        .anyMatch(column -> dependsOnSession(columns, column)
                                 || (column.generation() != null
                                         && column.generation().sql().contains(" / ")));
     }

@@ -1,7 +1,9 @@
 package io.penstock.tests.conformance;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.penstock.tests.support.MysqlDatabase;
 import io.penstock.tests.support.PostgresDatabase;
 import io.penstock.tests.support.SchemaDump;
 import io.penstock.tests.support.TestDatabase;
@@ -42,18 +44,30 @@ final class RandomStructure {
             source.execute("ALTER TABLE %s ADD s integer DEFAULT 1, ADD v integer".formatted(table));
         }
         Set<String> has = present.get(table);
-        String part = PARTS.get(random.nextInt(PARTS.size()));
+        // A shard lacks the parents that another has.
+        String part = PARTS.get(random.nextInt(PARTS.size() - (isSharded() ? 1 : 0)));
         boolean gains = has.add(part) || !has.remove(part);
         source.execute(statements(part, gains, has).replace("$t", table));
     }
 
     void assertSame(TestDatabase target, Collection<String> tables) {
-        Pattern named = Pattern.compile("\\b(%s)\\b".formatted(String.join("|", tables)));
-        assertThat(SchemaDump.difference(source, target).stream()
-                        .filter(line -> named.matcher(line).find()
-                                && !SETTING.matcher(line).find()))
-                .as("what only one of them has")
-                .isEmpty();
+        Pattern named = Pattern.compile("\\b(%s)\\b"
+                .formatted(
+                        tables.stream().filter(table -> !table.equals(PARENT)).collect(joining("|"))));
+        assertThat(dump(target, named)).containsExactlyInAnyOrderElementsOf(dump(source, named));
+    }
+
+    /** An index that is unique only within each shard is a plain one on a created table. */
+    private List<String> dump(TestDatabase database, Pattern named) {
+        return SchemaDump.of(database).stream()
+                .filter(line ->
+                        named.matcher(line).find() && !SETTING.matcher(line).find())
+                .map(line -> isSharded() ? line.replace("UNIQUE KEY", "KEY") : line)
+                .toList();
+    }
+
+    private boolean isSharded() {
+        return !(source instanceof PostgresDatabase || source instanceof MysqlDatabase);
     }
 
     private String statements(String part, boolean gains, Set<String> has) {

@@ -161,6 +161,20 @@ class FollowedStructureTest extends TargetFixture {
 
     @Test
     @Tag("long")
+    void aCreatedTableThatTheUserMakesAnewIsTheUsers() throws InterruptedException {
+        open("postgres");
+        runUntilCaughtUp();
+        target.execute("DROP TABLE users, orders; " + TABLES.substring(0, TABLES.indexOf("INSERT")));
+        source.execute("DROP INDEX by_url");
+        sync.start()
+                .catchUp()
+                .await("nothing is left to do", () -> building().isDone())
+                .assertTargetEqualsSource();
+        assertThat(difference()).singleElement().asString().startsWith("target: CREATE INDEX by_url");
+    }
+
+    @Test
+    @Tag("long")
     void aViewInTheWayIsNamedWithTheStatementsThatGetPastIt() {
         open("postgres");
         sync.start().catchUp();

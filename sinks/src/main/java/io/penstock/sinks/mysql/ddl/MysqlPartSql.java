@@ -29,7 +29,7 @@ record MysqlPartSql(Session session, ColumnMapper mapper) {
                                 .partitions()
                                 .filter(Partitions::canRefuse)
                                 .isPresent()
-                        ? List.of(maker.atOnce(Kind.PARTITIONS, "", part.sql()))
+                        ? List.of(maker.atOnce(Kind.PARTITION_ROOM, "", part.sql()))
                         : List.of();
         };
     }

@@ -30,6 +30,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Words indexes, defaults and constraints for Postgres. */
@@ -39,6 +41,9 @@ final class PostgresFeatureSql implements FeatureSql {
 
     private static final Set<PortableType.Family> MAY_HOLD_NUL =
             Set.of(PortableType.Family.TEXT, PortableType.Family.JSON);
+
+    private static final String OIDS =
+            "SELECT coalesce(to_regclass(name)::oid, 0) FROM unnest(?::text[]) WITH ORDINALITY AS given(name, n) ORDER BY n";
 
     private final Session session;
     private final TargetSettings settings;
@@ -84,6 +89,15 @@ final class PostgresFeatureSql implements FeatureSql {
     @Override
     public Feature withOurNames(TablePlan table, Feature feature) {
         return moved.in(table, feature);
+}
+
+@Override
+    public Map<Long, String> births(List<TablePlan> tables) throws SQLException {
+        Object names = tables.stream().map(this::nameOf).map(this::quote).toArray(String[]::new);
+        List<String> oids = session.texts(OIDS, names);
+        return IntStream.range(0, tables.size())
+                .boxed()
+                .collect(Collectors.toMap(place -> tables.get(place).id(), oids::get));
     }
 
     @Override

@@ -33,6 +33,11 @@ public interface FeatureSql {
     /** What the target's own tables have, by the plans' ids. One that is missing has no entry. */
     Map<Long, List<Feature>> present(List<TablePlan> tables) throws SQLException;
 
+    /** By the plans' ids, a text that is another once the table has been dropped and made again, and only then. Empty if the server has none. */
+    default Map<Long, String> births(List<TablePlan> tables) throws SQLException {
+        return Map.of();
+    }
+
     Translator translator();
 
     /** A feature of a table of this dialect, with the names that the target has for what it uses. */

@@ -8,6 +8,7 @@ import io.penstock.model.table.Renaming;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.sql.database.SideTables;
 import io.penstock.sinks.sql.database.TargetDatabase;
+import io.penstock.sinks.sql.structure.Clearance;
 import io.penstock.sinks.sql.table.InspectedTable;
 import io.penstock.sinks.sql.table.TargetRefusals;
 import java.sql.SQLException;
@@ -87,8 +88,12 @@ final class InPlaceRefit {
             int place = plan.output().columns().indexOf(column);
             boolean isFresh = fresh.contains(column);
             remade |= isFresh && !older.isNull(place);
-            if (remade || !isFresh) {
-                table.fill(table.name(), place, older.cell(place), isFresh);
+            if (!isFresh) {
+                table.fill(table.name(), place, older.cell(place), false);
+            } else if (remade) {
+                new Clearance(database)
+                        .withInterimDefault(
+                                plan, column.name(), () -> table.fill(table.name(), place, older.cell(place), true));
             }
         }
         sides.refit(table, renames, added(), older);

@@ -68,14 +68,20 @@ public record Entry(
         }
     }
 
-    public static Entry ofTable(TableName source, TableName onTarget, boolean created) {
+    /** For one that is about to be created, or of which no more is known. */
+    public static Entry ofCreatedTable(TableName source, TableName onTarget) {
+        return ofTable(source, onTarget, true, "");
+    }
+
+    /** The birth, which is kept as its definition, tells it from another table of that name. */
+    public static Entry ofTable(TableName source, TableName onTarget, boolean created, String birth) {
         return new Entry(
                 FeatureKey.ofTable(source),
                 onTarget,
                 "the table " + source,
                 Kind.SETTING,
                 "",
-                "",
+                birth,
                 Uses.NOTHING,
                 "",
                 State.DONE,

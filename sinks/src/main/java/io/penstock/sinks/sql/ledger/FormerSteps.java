@@ -58,7 +58,7 @@ final class FormerSteps {
                 if (plan.id() != found.getKey().table()) {
                     continue;
                 }
-                entries.put(FeatureKey.ofTable(plan.name()), Entry.ofTable(plan.name(), step.table(), true));
+                entries.put(FeatureKey.ofTable(plan.name()), Entry.ofCreatedTable(plan.name(), step.table()));
                 if (isFirst && step.state().isWork() && step.kind() != Kind.SETTING) {
                     String label = step.what().substring(0, Math.max(step.what().lastIndexOf(" of " + plan.name()), 1));
                     FeatureKey key = new FeatureKey(plan.name(), label);

@@ -40,7 +40,14 @@ public final class BuildLifecycle {
 
     /** Says what a start would build, drop and leave out. It changes nothing. */
     public void check(Scope scope, Blueprint blueprint, Findings findings) throws SQLException {
-        Comparison comparison = compare(scope, scope.tables(), blueprint, Comparison.Effort.FOLLOW);
+        Map<Entry.FeatureKey, Entry> known = ledger.read();
+        // One that the job has yet to rename is not missing.
+        List<TablePlan> inPlace = scope.only(
+                        table -> Optional.ofNullable(known.get(Entry.FeatureKey.ofTable(table.name())))
+                                .filter(entry -> !entry.table().equals(database.nameOf(table)))
+                                .isEmpty())
+                .tables();
+        Comparison comparison = compare(scope, inPlace, blueprint, Comparison.Effort.FOLLOW);
         List<Job> pending = comparison.pending();
         note(
                 findings,
@@ -90,7 +97,7 @@ public final class BuildLifecycle {
         List<Entry> missing = new ArrayList<>();
         for (TablePlan table : tables) {
             if (!database.exists(database.nameOf(table))) {
-                missing.add(Entry.ofTable(table.name(), database.nameOf(table), true));
+                missing.add(Entry.ofCreatedTable(table.name(), database.nameOf(table)));
             }
         }
         Map<Boolean, List<String>> byMakingTable =

@@ -75,6 +75,34 @@ public record Clearance(TargetDatabase database) {
 
     private static Optional<String> expressionOf(@Nullable Column column) {
         return Optional.ofNullable(column).map(Column::generation).map(Column.Generation::sql);
+}
+
+    /** Runs DDL that gives a new column a default for a moment. Where DDL commits, a crash can leave that, and it must then count as Penstock's. */
+    public void withInterimDefault(TablePlan table, String column, Session.Step ddl) throws SQLException {
+        Ledger ledger = new Ledger(database);
+        if (!database.stepExecutor().ddlCommits()
+                || ledger.find(FeatureKey.ofTable(table.name())).isEmpty()) {
+            ddl.run();
+            return;
+        }
+        String label = TargetFeatures.labels(Kind.DEFAULT, column).get(0);
+        FeatureKey key = new FeatureKey(table.name(), label);
+        Entry.Uses uses = new Entry.Uses(List.of(column), List.of(), List.of());
+        ledger.put(new Entry(
+                key,
+                database.nameOf(table),
+                label + " of " + table.name(),
+                Kind.DEFAULT,
+                column,
+                "",
+                uses,
+                "",
+                Entry.State.PENDING,
+                true,
+                0,
+                null));
+        ddl.run();
+        ledger.delete(List.of(key));
     }
 
     /** Before the table gets another key. */

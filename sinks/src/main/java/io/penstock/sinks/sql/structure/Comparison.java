@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,8 @@ final class Comparison {
     private final Scope scope;
     private final Blueprint blueprint;
     private final Map<Long, TargetFeatures> present;
+    private final Map<FeatureKey, Entry> stored;
+    // The same, without what it says of tables that someone has made anew.
     private final Map<FeatureKey, Entry> before;
     private final Map<FeatureKey, Entry> after = new LinkedHashMap<>();
     private final Set<FeatureKey> unmatched;
@@ -74,7 +77,13 @@ final class Comparison {
         this.blueprint = blueprint;
         this.present = present;
         this.effort = effort;
-        this.before = new Ledger(database).read();
+        this.stored = new Ledger(database).read();
+        this.before = new LinkedHashMap<>(stored);
+        Set<TableName> remade = present.values().stream()
+                .filter(this::isRemade)
+                .map(has -> has.table().name())
+                .collect(Collectors.toSet());
+        before.keySet().removeIf(key -> remade.contains(key.source()));
         this.unmatched = new LinkedHashSet<>(before.keySet());
         List<TablePlan> described = tables.stream().filter(blueprint::describes).toList();
         this.jobs = new BuildPlanner(executor.sql(scope), scope, blueprint, present).plan(described);
@@ -83,10 +92,12 @@ final class Comparison {
         for (TablePlan table : described) {
             compared.add(table.name());
             Entry known = before.get(FeatureKey.ofTable(table.name()));
+            TargetFeatures has = present.get(table.id());
             put(Entry.ofTable(
                     table.name(),
                     database.nameOf(table),
-                    !present.containsKey(table.id()) || (known != null && known.owned())));
+                    has == null || (known != null && known.owned()),
+                    has == null ? "" : has.birth()));
         }
         jobs.values().stream()
                 .filter(Job::isWanted)
@@ -113,10 +124,14 @@ final class Comparison {
         if (!tables.isEmpty()) {
             FeatureSql sql = database.stepExecutor().sql(new Scope("", tables));
             Map<Long, List<Feature>> found = sql.present(tables);
+            Map<Long, String> births = sql.births(tables);
             for (TablePlan table : tables) {
                 List<Feature> features = found.get(table.id());
                 if (features != null) {
-                    present.put(table.id(), new TargetFeatures(table, table.isIn(sql.dialect()), features));
+                    present.put(
+                            table.id(),
+                            new TargetFeatures(
+                                    table, births.getOrDefault(table.id(), ""), table.isIn(sql.dialect()), features));
                 }
             }
         }
@@ -124,7 +139,7 @@ final class Comparison {
     }
 
     Map<FeatureKey, Entry> before() {
-        return before;
+        return stored;
     }
 
     /** Those that are pending come in the order of their jobs. */
@@ -160,6 +175,13 @@ final class Comparison {
     boolean isCreated(TableName source) {
         Entry table = after.get(FeatureKey.ofTable(source));
         return table != null && table.owned();
+    }
+
+    private boolean isRemade(TargetFeatures has) {
+        Entry known = stored.get(FeatureKey.ofTable(has.table().name()));
+        return known != null
+                && !known.definition().isEmpty()
+                && !known.definition().equals(has.birth());
     }
 
     private void compare(Job job) throws SQLException {

@@ -84,8 +84,9 @@ public final class StructureFollower implements AutoCloseable {
             ledger.inherit(scope.wanted().tables());
             database.commit(Set.of());
         } else if (last.only(ids::contains)
-                .features()
-                .equals(newest.only(ids::contains).features())) {
+                        .features()
+                        .equals(newest.only(ids::contains).features())
+                && !hasRefusedConstraint()) {
             return;
         } else {
             present.keySet().removeIf(table -> !last.of(table).equals(newest.of(table)));
@@ -258,6 +259,20 @@ public final class StructureFollower implements AutoCloseable {
         }
         database.commit(Set.of());
         endWriting();
+    }
+
+    /** The rows may keep it by now, though the catalog looks the same: a shard can have been the last to get it. */
+    private boolean hasRefusedConstraint() throws SQLException {
+        Comparison known = comparison;
+        if (known == null
+                || known.after().values().stream()
+                        .noneMatch(entry -> entry.kind().refusesRows() && entry.state() != State.DONE)) {
+            return false;
+        }
+        boolean refused = ledger.read().values().stream()
+                .anyMatch(entry -> entry.kind().refusesRows() && entry.state() == State.LEFT_OUT);
+        database.commit(Set.of());
+        return refused;
     }
 
     private Comparison comparisonOf(Scope scope, Comparison.Effort effort) throws SQLException {

@@ -11,8 +11,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** What one of the target's tables has, whoever has made it. */
-record TargetFeatures(TablePlan table, boolean sameDialect, List<Feature> all) {
+/**
+ * What one of the target's tables has, whoever has made it.
+ *
+ * @param birth as {@link io.penstock.sinks.sql.database.FeatureSql#births} has it; empty if that is not known
+ */
+record TargetFeatures(TablePlan table, String birth, boolean sameDialect, List<Feature> all) {
     /** The labels under which a feature of that kind and name would be among them; none if they cannot show one. */
     static List<String> labels(Kind kind, String name) {
         if (kind.isIndex() || kind == Kind.KEY) {

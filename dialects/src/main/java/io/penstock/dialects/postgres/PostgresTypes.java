@@ -127,8 +127,4 @@ public final class PostgresTypes {
                         row -> new TypeDefinition(Kind.COLLATION, row.getString(1), row.getString(2), row.getString(3)),
                         oid);
     }
-
-    public static boolean isEnum(TypeDefinition type) {
-        return String.valueOf(type.createSql()).startsWith("CREATE TYPE %s AS ENUM".formatted(type.name()));
-    }
 }

@@ -83,20 +83,29 @@ class PostgresTargetHazardsTest extends TargetFixture {
         sync.wholeTable("items").start().catchUp();
 
         source.execute(REPRICED);
-        Wait.until(
-                "it stops, or takes the row",
-                () -> sync.hasEnded() || !target.value("SELECT cost FROM items").equals("1.25"));
-        assertThat(target.query("SELECT cost FROM items")).containsExactly("1.25");
-        sync.assertRefuses(ErrorCode.TARGET_SHAPE, "the type public.price is not defined there as it is at the source");
+        sync.await("it takes the row", () -> !"1.25".equals(target.value("SELECT cost FROM items")));
+        sync.catchUp().assertTargetEqualsSource();
+        assertThat(target.value("SELECT concat(cost, offers) FROM items")).isEqualTo("1.2345{(2.3456)}");
+    }
 
-        assertThat(applyFixes()).hasSize(2).allMatch(fix -> fix.startsWith("ALTER TYPE"));
+    @Test
+    @Tag("long")
+    void oneThatTheUserMadeIsLeftToTheUser() throws IOException {
+        source.execute(PRICED);
+        target.execute(PRICED + "; DELETE FROM items");
+        sync.wholeTable("items").start().catchUp();
+
+        source.execute(REPRICED);
+        sync.assertRefuses(ErrorCode.TARGET_SHAPE, "the type public.price is not defined there as it is at the source");
+        assertThat(target.query("SELECT cost FROM items")).containsExactly("1.25");
+
+        assertThat(applyFixes()).hasSize(2).allMatch(fix -> fix.startsWith("ALTER "));
         sync.start().catchUp().assertTargetEqualsSource();
     }
 
     @Test
     @Tag("long")
-    void aTargetWhoseTypeDiffersAlreadyIsRefusedAtItsStart() {
-        source.execute(PRICED);
+    void aTargetWhoseTypeDiffersAlreadyIsRefusedAtItsStart() { source.execute(PRICED); target.execute(PRICED + "; DELETE FROM items");
         sync.wholeTable("items").start().catchUp().stop();
         target.execute("""
                 ALTER TYPE offer RENAME TO former; CREATE TYPE offer AS (amount numeric(3, 1));
@@ -106,6 +115,8 @@ class PostgresTargetHazardsTest extends TargetFixture {
 
         assertThat(Cli.runHere("check", sync.file()).output())
                 .contains("the type public.offer is not defined", "--recopy");
+        sync.start().assertRefuses(ErrorCode.TARGET_SHAPE, "the type public.offer is not defined", "--recopy");
+        assertThat(target.query("SELECT 1 FROM items WHERE offers IS NOT NULL")).isEmpty();
         target.execute("ALTER TYPE offer RENAME TO narrow");
         sync.startRecopying("items").catchUp().assertTargetEqualsSource();
     }

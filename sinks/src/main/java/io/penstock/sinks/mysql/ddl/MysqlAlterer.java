@@ -60,13 +60,8 @@ public final class MysqlAlterer implements TableAlterer {
     }
 
     /** Here an enum's labels are part of its column's type. */
-    @Override
-    public void extendTypes(TablePlan plan) {}
 
     /** Here no type has a name of the user's. */
-    @Override
-    public void requireSameTypes(TablePlan plan) {}
-
     @Override
     public void addColumn(TablePlan plan, Column source) throws SQLException {
         MysqlTargetPlanner.requireUsableNames(plan);

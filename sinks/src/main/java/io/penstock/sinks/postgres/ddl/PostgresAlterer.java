@@ -1,11 +1,8 @@
 package io.penstock.sinks.postgres.ddl;
 
-import static java.util.Objects.requireNonNull;
-
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresCatalog;
 import io.penstock.dialects.postgres.PostgresSql;
-import io.penstock.dialects.postgres.PostgresTypes;
 import io.penstock.dialects.postgres.connect.PostgresConnector;
 import io.penstock.dialects.postgres.connect.PostgresErrors;
 import io.penstock.model.codec.Digest;
@@ -13,16 +10,17 @@ import io.penstock.model.error.Findings;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
-import io.penstock.model.table.TypeDefinition;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.postgres.write.PostgresColumnTypes;
 import io.penstock.sinks.postgres.write.PostgresTable;
 import io.penstock.sinks.postgres.write.TypeComparison;
 import io.penstock.sinks.sql.database.TableAlterer;
+import io.penstock.sinks.sql.database.TypeUses;
 import io.penstock.sinks.sql.table.TargetRefusals;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -30,10 +28,7 @@ import java.util.stream.Stream;
 
 /** Needs an open transaction, whose lock waits have been shortened. */
 public final class PostgresAlterer implements TableAlterer {
-    private static final String OWNS_TYPE =
-            "SELECT pg_has_role(typowner, 'USAGE') FROM pg_type WHERE oid = to_regtype(?)";
-    private static final String LABELS =
-            "SELECT enumlabel FROM pg_enum WHERE enumtypid = to_regtype(?) ORDER BY enumsortorder";
+
     private static final String PRIMARY_KEY =
             "SELECT conname FROM pg_constraint WHERE conrelid = ?::oid AND contype = 'p'";
 
@@ -73,36 +68,33 @@ public final class PostgresAlterer implements TableAlterer {
         }
     }
 
-    /** A label that the role may not add stops the job only if a row has it. */
     @Override
     public void extendTypes(TablePlan plan) throws SQLException {
-        List<TypeDefinition> enums = plan.output().columns().stream()
-                .flatMap(column -> plan.typeDefinitions(column).stream())
-                .filter(PostgresTypes::isEnum)
-                .distinct()
-                .toList();
-        for (TypeDefinition type : enums) {
-            List<String> present = session.texts(LABELS, type.name());
-            if (present.isEmpty() || !session.holds(OWNS_TYPE, type.name())) {
-                continue;
-            }
-            String place = "BEFORE " + PostgresSql.literal(present.get(0));
-            for (String label : labelsOf(type)) {
-                if (!present.contains(label)) {
-                    session.execute("ALTER TYPE %s ADD VALUE IF NOT EXISTS %s %s"
-                            .formatted(type.name(), PostgresSql.literal(label), place));
-                }
-                place = "AFTER " + PostgresSql.literal(label);
-            }
-        }
+        new TypeRefit(session, plan).addLabels();
     }
 
     @Override
-    public void requireSameTypes(TablePlan plan) throws SQLException {
-        TypeComparison types = new TypeComparison(session, plan);
-        for (Column column : plan.output().columns()) {
-            types.requireSame(column);
+    public List<String> checkTypes(TablePlan plan, TypeUses uses) throws SQLException {
+        return new TypeRefit(session, plan).check(uses);
+    }
+
+    @Override
+    public void refitTypes(TablePlan plan, TypeUses uses) throws SQLException {
+        new TypeRefit(session, plan).run(uses, new PostgresTargetPlanner(session, settings, new Findings()));
+    }
+
+    @Override
+    public void dropFormerTypes() throws SQLException {
+        TypeRefit.dropFormerTypes(session);
+    }
+
+    @Override
+    public Map<String, String> missingTypes(List<TablePlan> tables) throws SQLException {
+        Map<String, String> missing = new HashMap<>();
+        for (TablePlan plan : tables) {
+            missing.putAll(new TypeRefit(session, plan).missing());
         }
+        return missing;
     }
 
     @Override
@@ -117,7 +109,10 @@ public final class PostgresAlterer implements TableAlterer {
 
     @Override
     public boolean holds(TablePlan plan, Column source, Column target) throws SQLException {
-        return new PostgresColumnTypes(session, plan).accepts(source, target);
+        TypeComparison types = new TypeComparison(session, plan);
+        return !types.isSetAside(target)
+                && !types.isOfOtherRows(source, target)
+                && new PostgresColumnTypes(session, plan).accepts(source, target);
     }
 
     /** Without USING, a type that is only wider costs no rewrite. */
@@ -194,14 +189,6 @@ public final class PostgresAlterer implements TableAlterer {
             session.execute("ALTER TABLE %s SET SCHEMA %s"
                     .formatted(PostgresSql.quote(new TableName(from.schema(), to.name())), schema));
         }
-    }
-
-    private List<String> labelsOf(TypeDefinition type) throws SQLException {
-        String list = requireNonNull(type.createSql())
-                .substring("CREATE TYPE %s AS ENUM (".formatted(type.name()).length());
-        return session.queryAsIs(
-                "SELECT pg_catalog.unnest(ARRAY[%s]::text[])".formatted(list.substring(0, list.length() - 1)),
-                row -> row.getString(1));
     }
 
     private String typeOf(TablePlan plan, Column source) throws SQLException {

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.PostgresSql;
+import io.penstock.dialects.postgres.TypeParts;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.Findings;
 import io.penstock.model.error.PenstockException;
@@ -21,9 +22,11 @@ import io.penstock.sinks.postgres.write.PostgresTable;
 import io.penstock.sinks.postgres.write.PostgresTriggers;
 import io.penstock.sinks.postgres.write.PostgresValueChecks;
 import io.penstock.sinks.postgres.write.TypeComparison;
+import io.penstock.sinks.sql.table.RowTypes;
 import io.penstock.sinks.sql.table.TargetRefusals;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -32,6 +35,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Works out what the target needs, and what stands in the way. It changes nothing. */
 public final class PostgresTargetPlanner {
@@ -60,6 +64,7 @@ public final class PostgresTargetPlanner {
 
     private final Set<String> statements = new LinkedHashSet<>();
     private final Set<String> schemas = new HashSet<>();
+    private final Map<TableName, TablePlan> created = new HashMap<>();
 
     public PostgresTargetPlanner(Session session, TargetSettings settings, Findings findings) {
         this.session = session;
@@ -72,14 +77,14 @@ public final class PostgresTargetPlanner {
         if (firstStart) {
             attempt(() -> needSchema(PostgresTable.OWN_SCHEMA));
         }
-        for (TablePlan plan : scope.tables()) {
+        for (TablePlan plan : RowTypes.providersFirst(scope.tables())) {
             attempt(() -> {
                 TargetRefusals.requireUnshared(plan, others);
                 TargetRefusals.requireNotOwn(
                         plan, PostgresTable.nameOf(plan), new TableName(PostgresTable.OWN_SCHEMA, ""));
                 Optional<PostgresTable> existing = firstStart
                         ? PostgresTable.find(session, plan)
-                        : Optional.of(PostgresTable.require(session, plan));
+                        : Optional.of(PostgresTable.requireDespiteTypes(session, plan));
                 if (existing.isPresent()) {
                     use(existing.get(), firstStart);
                 } else {
@@ -126,8 +131,10 @@ public final class PostgresTargetPlanner {
             return;
         }
         for (Column column : plan.output().columns()) {
-            for (TypeDefinition definition : new LocalTypes(session, plan).definitionsOf(column)) {
-                exists(plan, definition);
+            if (!lacksRowType(plan, column)) {
+                for (TypeDefinition definition : new LocalTypes(session, plan).definitionsOf(column)) {
+                    exists(plan, definition);
+                }
             }
         }
         if (session.holds("SELECT EXISTS (SELECT FROM %s)".formatted(table.sqlName()))) {
@@ -168,6 +175,7 @@ public final class PostgresTargetPlanner {
         }
         statements.add("CREATE TABLE %s (%s)"
                 .formatted(PostgresSql.quote(PostgresTable.nameOf(plan)), String.join(", ", columns)));
+        created.put(PostgresTable.nameOf(plan), plan);
         findings.note("Target: create the table " + PostgresTable.nameOf(plan));
         adviseOnFlags(plan);
     }
@@ -190,12 +198,18 @@ public final class PostgresTargetPlanner {
     String provideType(TablePlan plan, Column column) throws SQLException {
         requireUsableNames(plan);
         String type = typeOf(plan, column);
-        for (String statement : statements) {
-            session.execute(statement);
-        }
-        statements.clear();
-        return type;
-    }
+ executeStatements();
+ return type; }
+
+/** Creates those that are missing. */
+void provide(TablePlan plan, List<TypeDefinition> definitions) throws SQLException {
+  for (TypeDefinition definition : definitions) {
+    if (definition.createSql() != null && !exists(plan, definition)) { needSchema(definition.schema()); statements.add(definition.createSql()); }
+  }
+  executeStatements();
+}
+
+private void executeStatements() throws SQLException { for (String statement : statements) { session.execute(statement); } statements.clear(); }
 
     private String definition(TablePlan plan, Column column) throws SQLException {
         boolean own = plan.isIn(PostgresSql.DIALECT);
@@ -214,9 +228,14 @@ public final class PostgresTargetPlanner {
     /** The column's own type, after planning whatever that needs; or text, if the target cannot have it. */
     private String ownType(TablePlan plan, Column column) throws SQLException {
         LocalTypes local = new LocalTypes(session, plan);
+        if (lacksRowType(plan, column)) {
+            findings.note("Target: keep %s of %s as text, because it holds rows of a table that has other columns there"
+                    .formatted(column.name(), plan.name()));
+            return "text";
+        }
         List<TypeDefinition> missing = new ArrayList<>();
         for (TypeDefinition definition : local.definitionsOf(column)) {
-            if (exists(plan, definition)) {
+            if (providerOf(definition) != null || exists(plan, definition)) {
                 continue;
             }
             if (definition.createSql() == null
@@ -244,6 +263,23 @@ public final class PostgresTargetPlanner {
             return local.typeOf(column);
         }
         return local.typeOf(column) + PostgresSql.collate(column);
+    }
+
+    private boolean lacksRowType(TablePlan plan, Column column) throws SQLException {
+        for (TypeDefinition definition : new LocalTypes(session, plan).definitionsOf(column)) {
+            TablePlan provider = providerOf(definition);
+            if (provider != null
+                    && !(provider.onTarget().types().isEmpty()
+                            && provider.output().columnNames().equals(TypeParts.fieldNames(definition)))) {
+                return true;
+            }
+        }
+        return new TypeComparison(session, plan).lacksRowType(column);
+    }
+
+    /** The table that is about to be created under the type's name, if any. */
+    private @Nullable TablePlan providerOf(TypeDefinition definition) {
+        return definition.kind() == TypeDefinition.Kind.TYPE ? created.get(TableName.parse(definition.name())) : null;
     }
 
     /** Refuses a type that has only the name in common. */

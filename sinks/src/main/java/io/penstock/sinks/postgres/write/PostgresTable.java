@@ -89,8 +89,18 @@ public record PostgresTable(
         return find(session, plan).orElseThrow(() -> TargetRefusals.dropped(plan));
     }
 
+    /** Before a job resumes. Only its log can tell whether the source has altered a type meanwhile, and its writer compares them then. */
+    public static PostgresTable requireDespiteTypes(Session session, TablePlan plan) throws SQLException {
+        return find(session, plan, false).orElseThrow(() -> TargetRefusals.dropped(plan));
+    }
+
     /** Empty if there is no such table; refuses one of the wrong shape, with all that is wrong. */
     public static Optional<PostgresTable> find(Session session, TablePlan plan) throws SQLException {
+        return find(session, plan, true);
+    }
+
+    private static Optional<PostgresTable> find(Session session, TablePlan plan, boolean comparesTypes)
+            throws SQLException {
         Optional<Long> found = PostgresCatalog.findOid(session, nameOf(plan));
         if (found.isEmpty()) {
             return Optional.empty();
@@ -114,7 +124,7 @@ public record PostgresTable(
         for (Column source : plan.output().columns()) {
             mismatches.attempt(() -> session.run(
                     "inspect " + plan.name(),
-                    () -> conversions.add(match(session, plan, source, attributes.get(source.name())))));
+                    () -> conversions.add(match(session, plan, source, attributes.get(source.name()), comparesTypes))));
         }
         for (Attribute extra : attributes.values()) {
             if (!plan.output().columnNames().contains(extra.column().name())
@@ -150,14 +160,15 @@ public record PostgresTable(
                 traits.constrained() && !plan.copyOnly(), traits.partitioned()));
     }
 
-    private static Conversion match(Session session, TablePlan plan, Column source, @Nullable Attribute target)
+    private static Conversion match(
+            Session session, TablePlan plan, Column source, @Nullable Attribute target, boolean comparesTypes)
             throws SQLException {
         if (target == null) {
             throw TargetRefusals.missingColumn(plan, source);
         }
         Conversion conversion = new PostgresColumnTypes(session, plan).require(source, target.column());
         TypeComparison types = new TypeComparison(session, plan);
-        types.requireSame(source, target);
+        if (comparesTypes) { types.requireSame(source, target); }
         Column.Generation generation = target.column().generation();
         if (generation == null || !isMoved(session, plan, source.generation(), generation)) {
             TargetRefusals.requireSameGeneration(plan, source, target.column());

@@ -4,6 +4,8 @@ import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** DDL on a target's own tables, as one engine words it. On some engines each statement commits, so each can be repeated. */
@@ -19,15 +21,28 @@ public interface TableAlterer {
     void requireOwner(TablePlan plan, String change) throws SQLException;
 
     /** Gives the plan's types whatever they lack here, such as an enum's new labels. They can be used after a commit. */
-    void extendTypes(TablePlan plan) throws SQLException;
+    default void extendTypes(TablePlan plan) throws SQLException {}
 
     /** Without a default, and allowing NULL. */
     void addColumn(TablePlan plan, Column source) throws SQLException;
 
     void allowNull(TablePlan plan, Column target) throws SQLException;
 
-    /** Refuses a type of the plan's whose name stands for another here. */
-    void requireSameTypes(TablePlan plan) throws SQLException;
+    /** Refuses a type of the plan's whose name stands for another here, unless {@link #refitTypes} would mend that. Returns those that it would. */
+    default List<String> checkTypes(TablePlan plan, TypeUses uses) throws SQLException {
+        return List.of();
+    }
+
+    /** For a table whose rows follow: alters its types to be the source's, or frees their names for {@link #convert} to create those. */
+    default void refitTypes(TablePlan plan, TypeUses uses) throws SQLException {}
+
+    /** Drops the types that {@link #refitTypes} has set aside, where no column has them any more. */
+    default void dropFormerTypes() throws SQLException {}
+
+    /** The types of these tables' columns that the target lacks: their names here, by those at the source. */
+    default Map<String, String> missingTypes(List<TablePlan> tables) throws SQLException {
+        return new HashMap<>();
+    }
 
     /** Whether the target's column has a type for the source's values, and the one that {@code types} asks for. Some may yet be unfit. */
     boolean holds(TablePlan plan, Column source, Column target) throws SQLException;

@@ -21,7 +21,12 @@ import io.penstock.sinks.sql.ledger.Entry;
 import io.penstock.sinks.sql.stamp.TableStamps;
 import io.penstock.sinks.sql.structure.Clearance;
 import io.penstock.sinks.sql.structure.TableForms;
+import io.penstock.sinks.sql.database.TypeUses;
+import io.penstock.sinks.sql.stamp.TableStamps;
+import io.penstock.sinks.sql.structure.Clearance;
+import io.penstock.sinks.sql.structure.TypeEntries;
 import io.penstock.sinks.sql.table.InspectedTable;
+import io.penstock.sinks.sql.table.RowTypes;
 import io.penstock.sinks.sql.table.SidePart;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -71,7 +76,7 @@ public final class Reshaper {
             extendTypes(table);
         }
         for (TablePlan table : scope.tables()) {
-            stored = followInPlace(epoch, stored, table);
+            stored = followInPlace(epoch, stored, scope, table);
         }
         ScopeDefinition altered = stored;
         List<TableName> left = scope.isWhole() ? stored.leftBy(scope) : List.of();
@@ -107,14 +112,16 @@ public final class Reshaper {
             });
         }
         stored = move(epoch, stored, scope);
+        for (TablePlan plan : plans) {
+            refitTypes(epoch, plan, new ScopeTypeUses(database, stored, scope, plans));
+        }
         stored = create(epoch, stored, scope, plans, blueprint);
 
         List<TablePlan> inCopyTables = new ArrayList<>();
-        for (TablePlan plan : plans) {
+        for (TablePlan plan : RowTypes.providersFirst(plans)) {
             database.progress().hold(lineage, epoch);
-            extendTypes(plan);
             sides.drop(plan.name());
-            InspectedTable table = refitOf(stored, plan).isAsBefore() ? inspectIfFit(plan) : null;
+            InspectedTable table = refitOf(stored, plan).isAsBefore() && !hasOwnTypes(plan) ? inspectIfFit(plan) : null;
             if (table == null) {
                 stored = refit(epoch, stored, plan, forms);
                 table = tables.readAgain(plan);
@@ -126,6 +133,7 @@ public final class Reshaper {
             }
             database.commit(Set.of());
         }
+        database.alterer().dropFormerTypes();
         store(epoch, stored, awaiting(stored, plans));
         stamps.renew(plans, inCopyTables);
         database.commit(Set.of());
@@ -145,7 +153,8 @@ public final class Reshaper {
     }
 
     /** Its record is stored in the same transaction, where DDL has one. After a restart, the log can start from before what the target has. */
-    private ScopeDefinition followInPlace(long epoch, ScopeDefinition stored, TablePlan table) throws SQLException {
+    private ScopeDefinition followInPlace(long epoch, ScopeDefinition stored, Scope scope, TablePlan table)
+            throws SQLException {
         TableRecord before = stored.recordOf(table.name())
                 .filter(known -> !known.fields().isEmpty() && known.isOfCopy(table.copy()))
                 .orElse(null);
@@ -156,9 +165,14 @@ public final class Reshaper {
         if (refit.altersColumns()) {
             beforeDdl.run();
         }
+        // A new column can have a type that the same migration has altered.
+        refitTypes(epoch, table, new ScopeTypeUses(database, stored, scope, List.of()));
         try {
             return alter(epoch, "alter " + table.name(), () -> {
-                stamps.keepThrough(table, refit::run);
+                new TypeEntries(database).record(List.of(table), () -> {
+                    stamps.keepThrough(table, refit::run);
+                    return true;
+                });
                 return store(epoch, stored, stored.reshaping(table));
             });
         } catch (InPlaceRefit.NeedsCopy e) {
@@ -233,7 +247,7 @@ public final class Reshaper {
         return alter(
                 epoch,
                 "alter " + table.name(),
-                () -> forms.refit(table, refitOf(renamed, table)::refit)
+() -> new TypeEntries(database).record(List.of(table), () -> forms.refit(table, refitOf(renamed, table)::refit))
                         ? store(epoch, renamed, renamed.awaiting(table))
                         : renamed);
     }
@@ -261,7 +275,17 @@ public final class Reshaper {
         return new TableRefit(database, stored.recordOf(table.name()).orElseThrow(), table);
     }
 
-    private void extendTypes(TablePlan table) throws SQLException {
+    private void refitTypes(long epoch, TablePlan table, TypeUses uses) throws SQLException {
+        if (hasOwnTypes(table)) { alter(epoch, "alter the types of " + table.name(), () -> new TypeEntries(database).record(List.of(table), () -> {
+ database.alterer().refitTypes(table, uses); database.alterer().extendTypes(table); return true; }));
+            database.progress().hold(lineage, epoch);
+        }
+    }
+
+    /** One of those can have been replaced under its name. */
+private static boolean hasOwnTypes(TablePlan table) { return table.shape().typeDefinitions().values().stream().anyMatch(definitions -> !definitions.isEmpty()); }
+
+private void extendTypes(TablePlan table) throws SQLException {
         Map<String, List<TypeDefinition>> types = table.shape().typeDefinitions();
         if (!types.equals(extendedTypes.put(table.id(), types))) {
             database.alterer().extendTypes(table);

@@ -14,6 +14,7 @@ import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.sql.database.HeldRows;
 import io.penstock.sinks.sql.database.TargetDatabase;
+import io.penstock.sinks.sql.database.TypeUses;
 import io.penstock.sinks.sql.stamp.TableStamps;
 import io.penstock.sinks.sql.structure.BuildLifecycle;
 import io.penstock.sinks.sql.structure.Clearance;
@@ -44,10 +45,9 @@ public final class TableRoster {
         for (TableName table : departed(stored, scope)) {
             checkDeparted(stored, scope, table, findings);
         }
+        checkTypes(stored, scope, findings);
         for (Scope.Awaited awaited : scope.awaited()) {
             TablePlan plan = awaited.plan();
-            findings.attempt(() -> database.session()
-                    .run("inspect the types", () -> database.alterer().requireSameTypes(plan)));
             stored.recordOf(plan.name())
                     .ifPresent(before -> checkColumns(ColumnDrift.of(database, before, plan), findings));
         }
@@ -129,6 +129,19 @@ public final class TableRoster {
             noteDoubt(object, findings);
         } else {
             noteLoss(object, findings);
+        }
+    }
+
+    /** The source's change to a type has every table with that type copied again, once the log has shown it. */
+    private void checkTypes(ScopeDefinition stored, Scope scope, Findings findings) {
+        TypeUses uses = new ScopeTypeUses(database, stored, scope, scope.tables());
+        for (TablePlan plan : scope.wanted().tables()) {
+            findings.attempt(() -> database.session()
+                    .call("inspect the types", () -> database.alterer().checkTypes(plan, uses))
+                    .forEach(type -> findings.note(
+                            ("Target: the type %s is not defined as it is at the source. It is altered when %s is copied again, which follows"
+                                            + " if the source has changed it, and which `--recopy %2$s` asks for")
+                                    .formatted(type, plan.name()))));
         }
     }
 

@@ -102,7 +102,10 @@ public final class BuildLifecycle {
         }
         Map<Boolean, List<String>> byMakingTable =
                 statements.stream().collect(Collectors.partitioningBy(sql -> sql.startsWith("CREATE TABLE ")));
-        execute(requireNonNull(byMakingTable.get(false)));
+        new TypeEntries(database).record(tables, () -> {
+            execute(requireNonNull(byMakingTable.get(false)));
+            return true;
+        });
         if (!blueprint.features().isEmpty()) {
             ledger.inherit(scope.tables());
         }

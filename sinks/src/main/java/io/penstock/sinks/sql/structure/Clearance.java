@@ -2,6 +2,7 @@ package io.penstock.sinks.sql.structure;
 
 import io.penstock.dialects.Session;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
@@ -16,6 +17,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -137,9 +139,12 @@ public record Clearance(TargetDatabase database) {
         new Ledger(database).forget(tables);
     }
 
-    /** Drops whatever of Penstock's {@linkplain Feature#dependsOn depends on} the object with that id. */
-    public void release(String id) throws SQLException {
-        new Demolition(database).drop(entry -> entry.uses().dependsOn().contains(id));
+    /** Before the type is replaced. The types of columns that are made of it are replaced in their turn. */
+    public void releaseType(String type, Scope scope) throws SQLException {
+        String id = TypeEntries.keyOf(type).feature();
+        Set<FeatureKey> underColumns = TypeEntries.keysOf(scope);
+        new Demolition(database)
+                .drop(entry -> entry.uses().dependsOn().contains(id) && !underColumns.contains(entry.key()));
     }
 
     private void requireNone(@Nullable SQLException refusal, TablePlan table, String column, @Nullable Column retyped)

@@ -46,6 +46,7 @@ final class Comparison {
     private final Set<TableName> compared = new HashSet<>();
     private final Map<TableName, Set<String>> wantedLabels = new HashMap<>();
     private final Effort effort;
+    private final Set<FeatureKey> columnTypes;
 
     /** Each includes those before it. */
     enum Effort {
@@ -77,7 +78,8 @@ final class Comparison {
         this.blueprint = blueprint;
         this.present = present;
         this.effort = effort;
-        this.stored = new Ledger(database).read();
+        this.columnTypes = TypeEntries.keysOf(scope);
+this.stored = new Ledger(database).read();
         this.before = new LinkedHashMap<>(stored);
         Set<TableName> remade = present.values().stream()
                 .filter(this::isRemade)
@@ -192,6 +194,12 @@ final class Comparison {
         if (job.key().feature().equals(Job.KEY)) {
             compareKey(job, old, has);
             return;
+        } else if (columnTypes.contains(job.key())
+                && job.isWanted()
+                && probe(job).orElse(false)) {
+            // It is altered with the columns that have it.
+            put(job.entry().in(State.DONE, old != null && old.owned()));
+            return;
         } else if (isFirstSight || (old != null && isLeftToUser(old, job))) {
             put(job.entry().in(State.DONE, false));
             return;
@@ -200,7 +208,9 @@ final class Comparison {
         if (old != null && (effort == Effort.ADD || (isRefused(old) && effort == Effort.FOLLOW))) {
             put(old);
         } else if (!job.isWanted()) {
-            if (old != null && old.owned()) {
+            if (old != null && old.owned() && columnTypes.contains(old.key())) {
+                put(old);
+            } else if (old != null && old.owned()) {
                 lose(old);
             }
         } else if (old != null && old.owned()) {
@@ -350,7 +360,7 @@ final class Comparison {
 
     private void withoutJob(Entry old) {
         TableName source = old.key().source();
-        if (effort == Effort.ADD || old.isOfTable()) {
+        if (effort == Effort.ADD || old.isOfTable() || (old.owned() && columnTypes.contains(old.key()))) {
             put(old);
         } else if (compared.contains(source)) {
             if (old.owned() && (presentOn(source) != null || !old.key().hasTable())) {

@@ -19,6 +19,7 @@ import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -230,7 +231,7 @@ public final class CatalogComparison {
     /** A type goes out of use with its last column. */
     private boolean isOfDroppedColumn(Subject subject, @Nullable String after) {
         return after == null
-                && (subject.kind() == Kind.LABEL || subject.kind() == Kind.FIELDS)
+                && Set.of(Kind.LABEL, Kind.FIELDS, Kind.TYPE_NAMES).contains(subject.kind())
                 && altered.containsKey(subject.table());
     }
 
@@ -283,6 +284,7 @@ public final class CatalogComparison {
             case STORAGE, TOAST, UNUSED, UNEXPLAINED -> schemaChanged(subject, "ALTER TABLE rewrote its rows");
             case LABEL -> schemaChanged(subject, "a value of an enum that it uses was renamed");
             case FIELDS -> schemaChanged(subject, "a composite type that it uses was altered");
+            case TYPE_NAMES -> schemaChanged(subject, "a type that it uses, or a field of that, was renamed");
             case PUBLISHED, PUBLISHED_PARTITION, WITHHELD ->
                 new PenstockException(
                                 ErrorCode.PUBLICATION_MISMATCH,

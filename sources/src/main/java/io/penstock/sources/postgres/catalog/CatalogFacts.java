@@ -21,7 +21,8 @@ import java.util.TreeMap;
 /** What the catalog says of a scope's tables at one moment, as a set of short facts that can be stored and compared. */
 public final class CatalogFacts {
     private static final String VERSION = "postgres-catalog-v3";
-    // The first lacks the kinds FILTER, TOAST and UNEXPLAINED, which the next look adds. Both lack EARLIER.
+    // The first lacks the kinds FILTER, TOAST and UNEXPLAINED, which the next look adds. Both lack EARLIER and
+    // TYPE_NAMES.
     private static final Set<String> VERSIONS = Set.of("postgres-catalog-v1", "postgres-catalog-v2", VERSION);
     private static final String DIGEST_OF_COLUMNS = """
             encode(sha256(convert_to(string_agg(
@@ -68,6 +69,9 @@ public final class CatalogFacts {
             UNION ALL SELECT 'FIELDS', u.id, t.oid::bigint, string_agg(concat_ws(':', a.attnum, a.atttypid, a.atttypmod), ',' ORDER BY a.attnum)
                 FROM used_type u JOIN pg_type t ON t.oid = u.oid JOIN pg_attribute a ON a.attrelid = t.typrelid AND a.attnum > 0
                 GROUP BY u.id, t.oid
+            UNION ALL SELECT 'TYPE_NAMES', u.id, t.oid::bigint, hashtext(concat(t.typnamespace, '.', t.typname, ARRAY(
+                    SELECT attname FROM pg_attribute WHERE attrelid = t.typrelid AND attnum > 0 ORDER BY attnum)))::text
+                FROM used_type u JOIN pg_type t ON t.oid = u.oid WHERE t.typcategory <> 'A'
             UNION ALL SELECT 'PUBLISHED', id, 0, concat_ws(':', p.oid, p.xmin, r.oid)
                 FROM root, publication p JOIN pg_publication_rel r ON r.prpubid = p.oid WHERE r.prrelid = root.oid
             UNION ALL SELECT 'PUBLISHED', id, p.oid::bigint, p.xmin::text FROM root, publication p WHERE p.puballtables
@@ -107,6 +111,8 @@ public final class CatalogFacts {
         LABEL,
         /** A composite type's fields. */
         FIELDS,
+        /** The name of a type, and those of its fields. */
+        TYPE_NAMES,
         /** One way in which the publication has the table: by name, by its schema, or with all others. */
         PUBLISHED,
         /** A partition that the publication lists by itself; see {@link Listing}. */

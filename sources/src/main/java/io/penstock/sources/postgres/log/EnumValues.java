@@ -1,6 +1,6 @@
 package io.penstock.sources.postgres.log;
 
-import io.penstock.dialects.postgres.PostgresTypes;
+import io.penstock.dialects.postgres.TypeParts;
 import io.penstock.model.row.Row;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TablePlan;
@@ -23,7 +23,7 @@ final class EnumValues {
         List<Column> columns = table.source().columns();
         this.places = IntStream.range(0, columns.size())
                 .filter(place ->
-                        table.typeDefinitions(columns.get(place)).stream().anyMatch(PostgresTypes::isEnum))
+                        table.typeDefinitions(columns.get(place)).stream().anyMatch(TypeParts::isEnum))
                 .toArray();
         this.seen = Stream.<Set<ByteBuffer>>generate(HashSet::new)
                 .limit(places.length)

@@ -143,8 +143,8 @@ public abstract class TableRenameSuite extends RevisionFixture {
     void linksGoOnThroughRenamesThatChangeTheOrderOfTheirTables() {
         create("app_a");
         source.execute(
-                "CREATE TABLE app_b (id integer PRIMARY KEY, parent integer NOT NULL, FOREIGN KEY (parent) REFERENCES app_a (id) ON DELETE CASCADE)");
-        source.execute("INSERT INTO app_b SELECT id + 10, id FROM app_a");
+                "CREATE TABLE app_b (id integer PRIMARY KEY, FOREIGN KEY (id) REFERENCES app_a (id) ON DELETE CASCADE)");
+        source.execute("INSERT INTO app_b SELECT id FROM app_a");
         sync.table("app_a", EU)
                 .tables("app_*: {related: true}")
                 .start()
@@ -163,7 +163,7 @@ public abstract class TableRenameSuite extends RevisionFixture {
 
         Map<String, TableContents> expected = Map.of(
                 "app_z", TableContents.of(source, "app_z", EU),
-                "app_y", TableContents.of(source, "app_y", "parent IN (SELECT id FROM app_z WHERE " + EU + ")"));
+                "app_y", TableContents.of(source, "app_y", "id IN (SELECT id FROM app_z WHERE " + EU + ")"));
         awaitTarget(expected);
         assertThat(sync.progress().copiedRows()).isEqualTo(copied);
         Verify.assertEqual(sync);
@@ -227,7 +227,8 @@ public abstract class TableRenameSuite extends RevisionFixture {
                     "they are live",
                     () -> Cli.runHere("status", file, "--max-lag", "1m").exitCode() == 0);
             source.execute(rename("app_first", "app_later"));
-            moveRows("app_later");
+            source.announceTables();
+ moveRows("app_later");
             Map.of(target, "EU", second, "US", third, "UK").forEach((copy, region) -> {
                 Map<String, TableContents> expected =
                         Map.of("app_later", TableContents.of(source, "app_later", "r = '%s'".formatted(region)));

@@ -1,5 +1,7 @@
 package io.penstock.tests.vitess;
 
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
 import io.penstock.tests.conformance.Engine;
 import io.penstock.tests.mysql.MysqlTableRenameTest;
 
@@ -12,5 +14,19 @@ class VitessTableRenameTest extends MysqlTableRenameTest {
     @Override
     protected boolean readsRowsFromBeforeRename() {
         return false;
+    }
+
+    @Test
+    void rowsThatATabletCanNoLongerDescribeAreCopied() {
+        create("app_first");
+        sync.table("app_*", EU).start().catchUp().stop();
+
+        moveRows("app_first");
+        source.execute(rename("app_first", "app_second"));
+        sync.start();
+
+        awaitTarget("app_second");
+        assertLacks(target, "app_first");
+        assertThat(sync.progress().definition()).contains("@copy=");
     }
 }

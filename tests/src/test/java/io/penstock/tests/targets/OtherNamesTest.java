@@ -60,6 +60,46 @@ class OtherNamesTest extends TargetFixture {
     }
 
     @Test
+    @Tag("long")
+    void whatTheTablesUseMovesWithThem() {
+        between(PostgresDatabase.source(Servers.sharedPostgres()), PostgresDatabase.target(Servers.sharedPostgres()));
+        source.execute("""
+                CREATE TYPE mood AS ENUM ('sad'); CREATE DOMAIN price AS numeric(5, 2);
+                CREATE TYPE offer AS (cost price, moods mood[]); CREATE TYPE span AS RANGE (subtype = integer);
+                CREATE TABLE users (id serial PRIMARY KEY, mood mood DEFAULT 'sad', best offer, ages span_multirange);
+                CREATE INDEX by_mood ON users (id) WHERE mood = 'sad';
+                CREATE TABLE orders (id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY, buyer integer REFERENCES users, cost price);
+                INSERT INTO users (best, ages) VALUES ('(1.25,{sad})', '{[1,5)}'); INSERT INTO orders (buyer) VALUES (1)
+                """);
+        target.execute("""
+                CREATE TYPE mood AS ENUM ('theirs'); CREATE DOMAIN price AS integer;
+                CREATE TABLE users (id serial PRIMARY KEY); CREATE INDEX by_mood ON users (id); INSERT INTO users VALUES (1), (7)
+                """);
+        String theirs = "SELECT concat(oid::regclass, ' ', xmin) FROM pg_class WHERE relnamespace = 'public'::regnamespace"
+                + " UNION SELECT concat(oid::regtype, ' ', xmin) FROM pg_type WHERE typnamespace = 'public'::regnamespace"
+                + " UNION SELECT concat_ws(' ', enumlabel, pg_sequence_last_value('users_id_seq')) FROM pg_enum WHERE enumtypid = 'mood'::regtype";
+        List<String> before = target.query(theirs);
+        sync.table("users", Map.of("rename", "people"))
+                .wholeTable("orders")
+                .onTarget("schemas", Map.of("public", "Tenant 42"))
+                .onTarget("create", "full")
+                .start()
+                .catchUp();
+        source.execute("ALTER TYPE mood ADD VALUE 'glad'");
+        source.execute("INSERT INTO users (mood) VALUES ('glad')");
+        sync.catchUp();
+
+        Cli.Result cutover = Cli.runHere("cutover", sync.file());
+        assertThat(cutover.output()).contains("The target is ready");
+        assertThat(target.rows("\"Tenant 42\".people", "*", "true")).isEqualTo(source.rows("users", "*", "true"));
+        assertThat(target.value("INSERT INTO \"Tenant 42\".people DEFAULT VALUES RETURNING concat(id, mood)")).isEqualTo("3sad");
+        assertThat(target.value("INSERT INTO \"Tenant 42\".orders (buyer, cost) VALUES (3, 1.5) RETURNING concat(id, ' ', cost)")).isEqualTo("2 1.50");
+        assertThatThrownBy(() -> target.execute("INSERT INTO \"Tenant 42\".orders (buyer) VALUES (7)")).rootCause().hasMessageContaining("foreign key");
+        assertThat(target.query("SELECT indexname FROM pg_indexes WHERE tablename = 'people'")).contains("by_mood");
+        assertThat(target.query(theirs)).containsExactlyInAnyOrderElementsOf(before);
+    }
+
+    @Test
     void namesThatWouldMeetOrMissAreRefused() {
         betweenPostgres();
         sync.table("users", renamed("orders")).table("orders", TENANT);
@@ -76,7 +116,24 @@ class OtherNamesTest extends TargetFixture {
         sync.onTarget("schemas", Map.of()).urls(source.url(), target.urlWithoutTls() + "&schema=app");
         assertThat(check()).contains("create the table app.users");
 
-        sync.without("u*").table("users", renamed("orders")).urls(source.url(), source.url());
+        sync.urls(source.url(), target.urlWithoutTls() + "&currentSchema=App,public");
+        assertThat(check()).contains("create the table app.users");
+
+        sync.urls(source.url(), target.url()).onTarget("schemas", Map.of("public", "x".repeat(64)));
+        assertCheckRefuses(sync, ErrorCode.TARGET_SHAPE, "x".repeat(64));
+        sync.onTarget("schemas", Map.of("public", "pg_catalog"));
+        assertCheckRefuses(sync, ErrorCode.TARGET_SHAPE, "pg_catalog");
+        for (Object bad : List.of("tenant_42", List.of("a"), Map.of("public", ""), Map.of("public", Map.of("a", "b")), Map.of("public", "a.b"))) {
+            sync.onTarget("schemas", bad);
+            assertCheckRefuses(sync, ErrorCode.BAD_PIPELINE_FILE, "schemas");
+        }
+        sync.without("u*").onTarget("schemas", Map.of());
+        for (Object bad : List.of("", "a.", "\"a", "a*", List.of("a"))) {
+            sync.table("users", Map.of("rename", bad));
+            assertCheckRefuses(sync, ErrorCode.BAD_PIPELINE_FILE, "rename");
+        }
+
+        sync.table("users", renamed("orders")).urls(source.url(), source.url());
         assertCheckRefuses(sync, ErrorCode.BAD_PIPELINE_FILE, "the source's own");
     }
 

@@ -1,5 +1,9 @@
 package io.penstock.sinks.postgres.write;
 
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import java.util.stream.Collectors;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.SearchPath;
 import io.penstock.model.table.Column;
@@ -11,7 +15,10 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Names a Postgres source's types as the target knows them. A database has an extension only once, and its schema can be another here. */
+/**
+ * Names a Postgres source's types as the target knows them. They go where {@code schemas} sends their schema's tables. But a database has an extension only once, in
+ * whichever schema it has it.
+ */
 public record LocalTypes(Session session, TablePlan plan) {
     private static final String MOVED = """
             SELECT n.nspname, format('%I.%I', ?::text, t.typname), format('%I.%I', n.nspname, t.typname)
@@ -21,7 +28,12 @@ public record LocalTypes(Session session, TablePlan plan) {
             WHERE e.extname = ?::text AND n.nspname <> ?::text
             """;
 
-    private record Move(String extension, String schema, String from, String to) {}
+    private static final String PART = "(?:\"(?:[^\"]|\"\")++\"|[^\".,)\\s]++)";
+    private static final Pattern QUALIFIED = Pattern.compile(PART + "\\.(" + PART + ")");
+    private static final Pattern MULTIRANGE = Pattern.compile("multirange_type_name = (%1$s\\.%1$s)".formatted(PART));
+
+    /** @param definition the name of the extension or the type that brings it */
+    private record Move(String definition, String schema, String from, String to) {}
 
     public String typeOf(Column source) throws SQLException {
         return moved(source.type(), movesOf(source));
@@ -34,12 +46,12 @@ public record LocalTypes(Session session, TablePlan plan) {
                 .map(definition -> new TypeDefinition(
                         definition.kind(),
                         moves.stream()
-                                .filter(move -> move.extension().equals(definition.name()))
+                                .filter(move -> move.definition().equals(definition.name()))
                                 .map(Move::schema)
                                 .findFirst()
                                 .orElse(definition.schema()),
-                        definition.name(),
-                        definition.createSql() == null ? null : moved(definition.createSql(), moves)))
+                        definition.kind() == TypeDefinition.Kind.TYPE ? moved(definition.name(), moves) : definition.name(),
+ definition.createSql() == null ? null : moved(definition.createSql(), moves)))
                 .toList();
     }
 
@@ -56,19 +68,38 @@ public record LocalTypes(Session session, TablePlan plan) {
                                 definition.schema(),
                                 definition.name(),
                                 definition.schema())));
+            } else if (definition.kind() == TypeDefinition.Kind.TYPE) {
+                moves.addAll(movesBySchemas(definition));
             }
         }
         return moves;
     }
 
+    /** A range brings a multirange. The new schema is spelled as the server prints it, so that definitions compare. */
+    private List<Move> movesBySchemas(TypeDefinition type) throws SQLException {
+        String schema = plan.onTarget().schemaOf(type.schema());
+        if (schema.equals(type.schema())) {
+            return List.of();
+        }
+        String spelled = session.text("SELECT pg_catalog.quote_ident(?)", schema);
+        return Stream.concat(
+                        Stream.of(type.name()),
+                        MULTIRANGE.matcher(Objects.toString(type.createSql(), "")).results().map(name -> name.group(1)))
+                .map(QUALIFIED::matcher)
+                .filter(Matcher::matches)
+                .map(name -> new Move(type.name(), schema, name.group(), spelled + "." + name.group(1)))
+                .toList();
+    }
+
     /** A string is matched too, so that a name inside it is passed over. */
     private static String moved(String sql, List<Move> moves) {
-        String result = sql;
-        for (Move move : moves) {
-            result = Pattern.compile("'[^']*'|(?<![\\w\"])(" + Pattern.quote(move.from()) + ")(?!\\w)")
-                    .matcher(result)
-                    .replaceAll(found -> found.group(1) == null ? "$0" : Matcher.quoteReplacement(move.to()));
+        if (moves.isEmpty()) {
+            return sql;
         }
-        return result;
+        Map<String, String> names = moves.stream().collect(Collectors.toMap(Move::from, Move::to, (first, again) -> first));
+        String any = names.keySet().stream().map(Pattern::quote).collect(Collectors.joining("|"));
+        return Pattern.compile("'[^']*'|(?<![\\w\"])(" + any + ")(?![\\w\"])")
+                .matcher(sql)
+                .replaceAll(found -> Matcher.quoteReplacement(names.getOrDefault(found.group(), found.group())));
     }
 }

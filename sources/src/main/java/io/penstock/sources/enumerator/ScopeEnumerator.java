@@ -1,5 +1,6 @@
 package io.penstock.sources.enumerator;
 
+import io.penstock.model.scope.TableRecord;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.error.PenstockException;
@@ -149,13 +150,18 @@ public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorS
             ScopeState state = unread.scopes().get(key);
             Scope scope = config.scopes().get(index);
             if (state != null) {
+                ScopeDefinition known = state.definition();
                 for (TablePlan table : scope.tables()) {
-                    if (state.definition().continues(table)
-                            && state.definition().differenceFrom(table).isPresent()) {
+                    TableRecord.Difference difference =
+                            known.continues(table) ? known.differenceFrom(table).orElse(null) : null;
+                    if (difference != null && !difference.atSource()) {
                         throw ScopeDefinition.edited(table.name() + " is not as the checkpoint has it");
+                    } else if (difference != null) {
+ // A sink has come further than this checkpoint, through DDL that it followed in place.
+                        known = known.outdating(table.name().toString(), difference.reason());
                     }
                 }
-                states.put(key, state.withDefinition(state.definition().agreedWith(ScopeDefinition.of(scope))));
+                states.put(key, state.withDefinition(known.agreedWith(ScopeDefinition.of(scope))));
             }
         }
         stopCutting(table -> ChunkScan.holdersOf(table, config.scopes()).isEmpty());

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 @Tag("long")
 class BrokenRulesTest {
     private static final int MAX_SEEDS = 20_000;
-    private static final List<String> MODULES = List.of("sources", "functions", "sinks", "backup-format");
+    private static final List<String> MODULES = List.of("model", "sources", "functions", "sinks", "backup-format");
 
     @ParameterizedTest(name = "{0}")
     @CsvSource(delimiter = ';', textBlock = """
@@ -62,7 +62,7 @@ class BrokenRulesTest {
             A journal that is too short means a copy; Linker; if (!Recovery.doubtUndone(; if (false & !Recovery.doubtUndone(
             A backup ahead keeps its columns; RecordedTables; earlier.isAheadOf(table) ? old : news; news
             A row from before DDL gets the new shape; LogEmitter; return older == null; return older == older
-            An older file is read by the history; CellsReader; since.formerNames(wanted); List.<String>of()
+            Old rows get the default of a new column; Alteration; allFills.keySet().retainAll(delivered); allFills.clear()
             A child of a missing parent is read; Searches; intake.noteMissing(edge, value); intake.hashCode()
             A child of a parent put back is read; Intake; if (isNew) {; if (false) {
             """)

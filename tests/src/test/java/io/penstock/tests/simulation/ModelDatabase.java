@@ -138,10 +138,13 @@ final class ModelDatabase {
     }
 
     void commitDdl() {
+        commitDdl(List.of(Kind.NEW_COLUMN, Kind.REWRITE, Kind.ALTER).get(random.nextInt(3)));
+    }
+
+    void commitDdl(Kind kind) {
         Map<String, ModelTable> tables = new TreeMap<>(commit(head()).tables());
         ModelTable table = tables.get(anyChangingTable());
-        Kind kind =
-                List.of(Kind.NEW_COLUMN, Kind.REWRITE, Kind.ALTER, Kind.ALTER).get(random.nextInt(4));
+        
         if (kind == Kind.REWRITE) {
             SortedMap<Integer, Map<String, String>> rows = new TreeMap<>(table.rows());
             rows.replaceAll((key, row) -> rewritten(table, row));

@@ -53,7 +53,7 @@ final class ModelLog implements LogReader {
         }
         for (int left = 1 + engine.random.nextInt(6); left > 0 && position < database.head(); left--) {
             List<ModelDatabase.Event> events = database.commit(position + 1).events();
-            if (database.numbersColumns && (!hasLooked || engine.random.nextInt(20) == 0)) {
+            if (database.numbersColumns && (!hasLooked || engine.random.nextInt(4) == 0)) {
                 hasLooked = true;
                 columns.lookAtCatalog(listener);
             }

@@ -1,5 +1,6 @@
 package io.penstock.tests.targets;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.model.error.ErrorCode;

@@ -73,7 +73,10 @@ record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) imple
             for (TablePlan plan : scope.tables()) {
                 InspectedTable table = database.inspect(plan);
                 // The source may gain a partition during the copy.
-                if (table.constrained() || (table.isPartitioned() && !plan.copyOnly() && !blueprint.of(plan).isEmpty())) {
+                if (table.constrained()
+                        || (table.isPartitioned()
+                                && !plan.copyOnly()
+                                && !blueprint.of(plan).isEmpty())) {
                     sides.createStaging(table);
                 }
             }

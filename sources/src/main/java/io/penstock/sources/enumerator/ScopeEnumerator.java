@@ -1,12 +1,12 @@
 package io.penstock.sources.enumerator;
 
-import io.penstock.model.scope.TableRecord;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.row.Row;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.scope.TableRecord;
 import io.penstock.model.stream.ScopeSignal;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
@@ -157,7 +157,7 @@ public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorS
                     if (difference != null && !difference.atSource()) {
                         throw ScopeDefinition.edited(table.name() + " is not as the checkpoint has it");
                     } else if (difference != null) {
- // A sink has come further than this checkpoint, through DDL that it followed in place.
+                        // A sink has come further than this checkpoint, through DDL that it followed in place.
                         known = known.outdating(table.name().toString(), difference.reason());
                     }
                 }

@@ -228,7 +228,7 @@ public abstract class TableRenameSuite extends RevisionFixture {
                     () -> Cli.runHere("status", file, "--max-lag", "1m").exitCode() == 0);
             source.execute(rename("app_first", "app_later"));
             source.announceTables();
- moveRows("app_later");
+            moveRows("app_later");
             Map.of(target, "EU", second, "US", third, "UK").forEach((copy, region) -> {
                 Map<String, TableContents> expected =
                         Map.of("app_later", TableContents.of(source, "app_later", "r = '%s'".formatted(region)));

@@ -144,7 +144,7 @@ final class ModelDatabase {
     void commitDdl(Kind kind) {
         Map<String, ModelTable> tables = new TreeMap<>(commit(head()).tables());
         ModelTable table = tables.get(anyChangingTable());
-        
+
         if (kind == Kind.REWRITE) {
             SortedMap<Integer, Map<String, String>> rows = new TreeMap<>(table.rows());
             rows.replaceAll((key, row) -> rewritten(table, row));

@@ -61,7 +61,7 @@ public final class Simulation {
     private final AtomicLong copies = new AtomicLong();
     private final int stepsPerCrash;
     private final int stepsPerDdl;
- private final boolean migrates;
+    private final boolean migrates;
     private final int restartsPerEdit;
     private final int stepsPerTransaction;
     private final int stepsPerCheckpoint;
@@ -89,7 +89,7 @@ public final class Simulation {
         this.engine = new ModelEngine(database, random);
         this.stepsPerTransaction = 3 << random.nextInt(3);
         this.stepsPerDdl = 200 << random.nextInt(6);
- this.migrates = random.nextInt(4) == 0;
+        this.migrates = random.nextInt(4) == 0;
         this.restartsPerEdit = 1 << random.nextInt(4);
         this.stepsPerCrash = 30 << random.nextInt(5);
         this.stepsPerCheckpoint = 12 << random.nextInt(4);
@@ -236,10 +236,12 @@ public final class Simulation {
         } else if (random.nextInt(stepsPerTransaction) == 0) {
             database.commitRows();
         } else if (random.nextInt(stepsPerDdl) == 0) {
-database.commitDdl();
+            database.commitDdl();
         } else if (random.nextInt(stepsPerDdl) == 0) {
             database.commitRename();
-        } else if (migrates && random.nextInt(50) == 0) { database.commitDdl(ModelDatabase.Kind.ALTER); } else if (random.nextInt(500) == 0) {
+        } else if (migrates && random.nextInt(50) == 0) {
+            database.commitDdl(ModelDatabase.Kind.ALTER);
+        } else if (random.nextInt(500) == 0) {
             scope.weather.change();
         } else if (random.nextInt(150) == 0) {
             scope.weather.clear();

@@ -1,7 +1,7 @@
 package io.penstock.tests.targets;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.penstock.model.error.ErrorCode;
 import io.penstock.tests.servers.Servers;
@@ -76,9 +76,10 @@ class OtherNamesTest extends TargetFixture {
                 CREATE TYPE mood AS ENUM ('theirs'); CREATE DOMAIN price AS integer;
                 CREATE TABLE users (id serial PRIMARY KEY); CREATE INDEX by_mood ON users (id); INSERT INTO users VALUES (1), (7)
                 """);
-        String theirs = "SELECT concat(oid::regclass, ' ', xmin) FROM pg_class WHERE relnamespace = 'public'::regnamespace"
-                + " UNION SELECT concat(oid::regtype, ' ', xmin) FROM pg_type WHERE typnamespace = 'public'::regnamespace"
-                + " UNION SELECT concat_ws(' ', enumlabel, pg_sequence_last_value('users_id_seq')) FROM pg_enum WHERE enumtypid = 'mood'::regtype";
+        String theirs =
+                "SELECT concat(oid::regclass, ' ', xmin) FROM pg_class WHERE relnamespace = 'public'::regnamespace"
+                        + " UNION SELECT concat(oid::regtype, ' ', xmin) FROM pg_type WHERE typnamespace = 'public'::regnamespace"
+                        + " UNION SELECT concat_ws(' ', enumlabel, pg_sequence_last_value('users_id_seq')) FROM pg_enum WHERE enumtypid = 'mood'::regtype";
         List<String> before = target.query(theirs);
         sync.table("users", Map.of("rename", "people"))
                 .wholeTable("orders")
@@ -93,10 +94,17 @@ class OtherNamesTest extends TargetFixture {
         Cli.Result cutover = Cli.runHere("cutover", sync.file());
         assertThat(cutover.output()).contains("The target is ready");
         assertThat(target.rows("\"Tenant 42\".people", "*", "true")).isEqualTo(source.rows("users", "*", "true"));
-        assertThat(target.value("INSERT INTO \"Tenant 42\".people DEFAULT VALUES RETURNING concat(id, mood)")).isEqualTo("3sad");
-        assertThat(target.value("INSERT INTO \"Tenant 42\".orders (buyer, cost) VALUES (3, 1.5) RETURNING concat(id, ' ', cost)")).isEqualTo("2 1.50");
-        assertThatThrownBy(() -> target.execute("INSERT INTO \"Tenant 42\".orders (buyer) VALUES (7)")).rootCause().hasMessageContaining("foreign key");
-        assertThat(target.query("SELECT indexname FROM pg_indexes WHERE tablename = 'people'")).contains("by_mood");
+        assertThat(target.value("INSERT INTO \"Tenant 42\".people DEFAULT VALUES RETURNING concat(id, mood)"))
+                .isEqualTo("3sad");
+        assertThat(
+                        target.value(
+                                "INSERT INTO \"Tenant 42\".orders (buyer, cost) VALUES (3, 1.5) RETURNING concat(id, ' ', cost)"))
+                .isEqualTo("2 1.50");
+        assertThatThrownBy(() -> target.execute("INSERT INTO \"Tenant 42\".orders (buyer) VALUES (7)"))
+                .rootCause()
+                .hasMessageContaining("foreign key");
+        assertThat(target.query("SELECT indexname FROM pg_indexes WHERE tablename = 'people'"))
+                .contains("by_mood");
         assertThat(target.query(theirs)).containsExactlyInAnyOrderElementsOf(before);
     }
 
@@ -124,7 +132,12 @@ class OtherNamesTest extends TargetFixture {
         assertCheckRefuses(sync, ErrorCode.TARGET_SHAPE, "x".repeat(64));
         sync.onTarget("schemas", Map.of("public", "pg_catalog"));
         assertCheckRefuses(sync, ErrorCode.TARGET_SHAPE, "pg_catalog");
-        for (Object bad : List.of("tenant_42", List.of("a"), Map.of("public", ""), Map.of("public", Map.of("a", "b")), Map.of("public", "a.b"))) {
+        for (Object bad : List.of(
+                "tenant_42",
+                List.of("a"),
+                Map.of("public", ""),
+                Map.of("public", Map.of("a", "b")),
+                Map.of("public", "a.b"))) {
             sync.onTarget("schemas", bad);
             assertCheckRefuses(sync, ErrorCode.BAD_PIPELINE_FILE, "schemas");
         }

@@ -202,7 +202,8 @@ class PostgresFullTest extends TargetFixture {
         sync.wholeTable("events").onSource("copy-rows-per-second", 100).start();
         sync.awaitProgress("the copy has begun", progress -> progress.copiedRows() > 0);
 
-        source.execute("CREATE TABLE high PARTITION OF events FOR VALUES FROM (1000) TO (2000); INSERT INTO events VALUES (1000)");
+        source.execute(
+                "CREATE TABLE high PARTITION OF events FOR VALUES FROM (1000) TO (2000); INSERT INTO events VALUES (1000)");
 
         sync.catchUp().assertTargetEqualsSource();
         assertThat(sync.progress().copiedRows()).isEqualTo(801);

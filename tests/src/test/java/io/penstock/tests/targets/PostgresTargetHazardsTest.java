@@ -105,7 +105,9 @@ class PostgresTargetHazardsTest extends TargetFixture {
 
     @Test
     @Tag("long")
-    void aTargetWhoseTypeDiffersAlreadyIsRefusedAtItsStart() { source.execute(PRICED); target.execute(PRICED + "; DELETE FROM items");
+    void aTargetWhoseTypeDiffersAlreadyIsRefusedAtItsStart() {
+        source.execute(PRICED);
+        target.execute(PRICED + "; DELETE FROM items");
         sync.wholeTable("items").start().catchUp().stop();
         target.execute("""
                 ALTER TYPE offer RENAME TO former; CREATE TYPE offer AS (amount numeric(3, 1));

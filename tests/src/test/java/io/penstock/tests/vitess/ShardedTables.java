@@ -24,7 +24,8 @@ import java.util.stream.Collectors;
 public final class ShardedTables implements TestDatabase {
     private static final Pattern STATEMENT = Pattern.compile("(?:[^;'`]++|'(?:[^'\\\\]++|\\\\.)*+'|`[^`]*+`)++");
     private static final Pattern CREATED = Pattern.compile("\\s*CREATE TABLE (`[^`]+`|\\w+)");
-    private static final Pattern RENAMED = Pattern.compile("(?:RENAME TABLE|ALTER TABLE|,) (\\w+)(?: TO| (?:.*, )?RENAME TO) (\\w+)");
+    private static final Pattern RENAMED =
+            Pattern.compile("(?:RENAME TABLE|ALTER TABLE|,) (\\w+)(?: TO| (?:.*, )?RENAME TO) (\\w+)");
     private static final Pattern PARENT = Pattern.compile("REFERENCES (`[^`]+`|\\w+)");
     private static final Pattern WORD = Pattern.compile("`[^`]+`|\\w+");
 

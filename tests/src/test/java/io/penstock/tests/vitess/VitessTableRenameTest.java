@@ -1,9 +1,10 @@
 package io.penstock.tests.vitess;
 
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.penstock.tests.conformance.Engine;
 import io.penstock.tests.mysql.MysqlTableRenameTest;
+import org.junit.jupiter.api.Test;
 
 class VitessTableRenameTest extends MysqlTableRenameTest {
     @Override

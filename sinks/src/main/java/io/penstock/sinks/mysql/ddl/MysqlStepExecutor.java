@@ -106,8 +106,8 @@ public final class MysqlStepExecutor implements StepExecutor {
         return switch (step.kind()) {
             case DEFAULT, NOT_NULL -> modify(List.of(step), earlier);
             // A column's own is only a clause.
- case CHECK -> step.sql().startsWith("CHECK") ? modify(List.of(step), earlier) : step.sql();
- case FOREIGN_KEY -> "SET foreign_key_checks = 0; %s; SET foreign_key_checks = 1".formatted(step.sql());
+            case CHECK -> step.sql().startsWith("CHECK") ? modify(List.of(step), earlier) : step.sql();
+            case FOREIGN_KEY -> "SET foreign_key_checks = 0; %s; SET foreign_key_checks = 1".formatted(step.sql());
             default -> step.sql();
         };
     }
@@ -129,7 +129,8 @@ public final class MysqlStepExecutor implements StepExecutor {
                 .forEach(step -> columns.computeIfPresent(step.name(), (name, column) -> changed(column, step)));
         List<String> clauses = new ArrayList<>();
         for (BuildStep step : steps) {
-            clauses.add(changed(MysqlColumnSql.require(columns, step.name()), step).modify());
+            clauses.add(
+                    changed(MysqlColumnSql.require(columns, step.name()), step).modify());
             if (Tokens.of(step.sql()).has("AUTO_INCREMENT") && !leadsIndex(table, step.name())) {
                 clauses.add("ADD KEY penstock_counter (%s)".formatted(MysqlSql.quote(step.name())));
             }

@@ -68,7 +68,8 @@ record PostgresClauses(Session session, MovedNames names) implements ClauseEdito
     public void release(TablePlan table, String column) throws SQLException {
         // A virtual one stores nothing, and the server makes none plain in a table with sub-partitions.
         boolean mustGo = requireNonNull(attributes(table).get(column)).virtual()
-                || session.holds("SELECT EXISTS (SELECT FROM pg_partition_tree(to_regclass(?)) WHERE level > 1)", nameOf(table));
+                || session.holds(
+                        "SELECT EXISTS (SELECT FROM pg_partition_tree(to_regclass(?)) WHERE level > 1)", nameOf(table));
         String clause = mustGo ? "DROP COLUMN %s" : "ALTER COLUMN %s DROP EXPRESSION";
         session.execute("ALTER TABLE %s %s".formatted(nameOf(table), clause.formatted(quote(column))));
     }

@@ -89,9 +89,9 @@ final class PostgresFeatureSql implements FeatureSql {
     @Override
     public Feature withOurNames(TablePlan table, Feature feature) {
         return moved.in(table, feature);
-}
+    }
 
-@Override
+    @Override
     public Map<Long, String> births(List<TablePlan> tables) throws SQLException {
         Object names = tables.stream().map(this::nameOf).map(this::quote).toArray(String[]::new);
         List<String> oids = session.texts(OIDS, names);

@@ -137,9 +137,19 @@ final class PostgresObjectSql {
         String key = partition.key();
         boolean isTaken = misnamed.getOrDefault(table.id(), Set.of()).contains(partition.id());
         // Its statement changes once the name is free, and is then run again.
-        BuildStep step = maker.partition(name, PartitionSql.of(maker.table(), partition, isTaken ? new TableName(name.schema(), spare) : name, spare, key == null ? null : names.in(key)));
+        BuildStep step = maker.partition(
+                name,
+                PartitionSql.of(
+                        maker.table(),
+                        partition,
+                        isTaken ? new TableName(name.schema(), spare) : name,
+                        spare,
+                        key == null ? null : names.in(key)));
         return isTaken
-                ? List.of(step, maker.labelled("the name of " + partition.label()).leftOut("the target has another table that is called so"))
+                ? List.of(
+                        step,
+                        maker.labelled("the name of " + partition.label())
+                                .leftOut("the target has another table that is called so"))
                 : List.of(step);
     }
 

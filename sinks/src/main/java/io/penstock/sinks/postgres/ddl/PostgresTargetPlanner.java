@@ -198,18 +198,27 @@ public final class PostgresTargetPlanner {
     String provideType(TablePlan plan, Column column) throws SQLException {
         requireUsableNames(plan);
         String type = typeOf(plan, column);
- executeStatements();
- return type; }
+        executeStatements();
+        return type;
+    }
 
-/** Creates those that are missing. */
-void provide(TablePlan plan, List<TypeDefinition> definitions) throws SQLException {
-  for (TypeDefinition definition : definitions) {
-    if (definition.createSql() != null && !exists(plan, definition)) { needSchema(definition.schema()); statements.add(definition.createSql()); }
-  }
-  executeStatements();
-}
+    /** Creates those that are missing. */
+    void provide(TablePlan plan, List<TypeDefinition> definitions) throws SQLException {
+        for (TypeDefinition definition : definitions) {
+            if (definition.createSql() != null && !exists(plan, definition)) {
+                needSchema(definition.schema());
+                statements.add(definition.createSql());
+            }
+        }
+        executeStatements();
+    }
 
-private void executeStatements() throws SQLException { for (String statement : statements) { session.execute(statement); } statements.clear(); }
+    private void executeStatements() throws SQLException {
+        for (String statement : statements) {
+            session.execute(statement);
+        }
+        statements.clear();
+    }
 
     private String definition(TablePlan plan, Column column) throws SQLException {
         boolean own = plan.isIn(PostgresSql.DIALECT);

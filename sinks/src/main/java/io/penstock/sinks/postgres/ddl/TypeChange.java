@@ -77,10 +77,14 @@ record TypeChange(List<String> statements, boolean onlyAdds) {
                 next++;
             } else if (other != null
                     && other.type().equals(field.type())
-                    && !hasName(had, other) && !hasName(wanted, field)) {
+                    && !hasName(had, other)
+                    && !hasName(wanted, field)) {
                 statements.add(alter + "RENAME ATTRIBUTE %s TO %s".formatted(field.name(), other.name()));
                 next++;
-            } else if (hasName(wanted, field)) { return Optional.empty(); } else { statements.add(alter + "DROP ATTRIBUTE " + field.name());
+            } else if (hasName(wanted, field)) {
+                return Optional.empty();
+            } else {
+                statements.add(alter + "DROP ATTRIBUTE " + field.name());
             }
         }
         boolean onlyAdds = statements.isEmpty();

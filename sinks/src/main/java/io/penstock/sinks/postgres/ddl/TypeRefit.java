@@ -1,6 +1,7 @@
 package io.penstock.sinks.postgres.ddl;
 
 import static java.util.Objects.requireNonNull;
+
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.TypeParts;
 import io.penstock.dialects.postgres.connect.PostgresErrors;
@@ -18,7 +19,6 @@ import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,8 +58,8 @@ final class TypeRefit {
     private final TypeComparison types;
     // By their names at the source. Each comes after those that it is made of.
     private final Map<String, TypeDefinition> wanted = new LinkedHashMap<>();
- // What comes before each in its column.
- private final Map<String, List<TypeDefinition>> parts = new HashMap<>();
+    // What comes before each in its column.
+    private final Map<String, List<TypeDefinition>> parts = new HashMap<>();
 
     TypeRefit(Session session, TablePlan plan) throws SQLException {
         this.session = session;
@@ -67,12 +67,13 @@ final class TypeRefit {
         this.types = new TypeComparison(session, plan);
         for (Column column : plan.output().columns()) {
             List<TypeDefinition> local = new LocalTypes(session, plan).definitionsOf(column);
- for (int place = 0; place < local.size(); place++) {
-   if (local.get(place).kind() == TypeDefinition.Kind.TYPE) {
-     String atSource = plan.typeDefinitions(column).get(place).name();
-     wanted.put(atSource, local.get(place));
-     parts.put(atSource, local.subList(0, place));
- } }
+            for (int place = 0; place < local.size(); place++) {
+                if (local.get(place).kind() == TypeDefinition.Kind.TYPE) {
+                    String atSource = plan.typeDefinitions(column).get(place).name();
+                    wanted.put(atSource, local.get(place));
+                    parts.put(atSource, local.subList(0, place));
+                }
+            }
         }
     }
 

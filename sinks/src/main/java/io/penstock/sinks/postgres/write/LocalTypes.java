@@ -1,9 +1,5 @@
 package io.penstock.sinks.postgres.write;
 
-import java.util.Map;
-import java.util.Objects;
-import java.util.stream.Stream;
-import java.util.stream.Collectors;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.SearchPath;
 import io.penstock.model.table.Column;
@@ -12,8 +8,12 @@ import io.penstock.model.table.TypeDefinition;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Names a Postgres source's types as the target knows them. They go where {@code schemas} sends their schema's tables. But a database has an extension only once, in
@@ -50,8 +50,10 @@ public record LocalTypes(Session session, TablePlan plan) {
                                 .map(Move::schema)
                                 .findFirst()
                                 .orElse(definition.schema()),
-                        definition.kind() == TypeDefinition.Kind.TYPE ? moved(definition.name(), moves) : definition.name(),
- definition.createSql() == null ? null : moved(definition.createSql(), moves)))
+                        definition.kind() == TypeDefinition.Kind.TYPE
+                                ? moved(definition.name(), moves)
+                                : definition.name(),
+                        definition.createSql() == null ? null : moved(definition.createSql(), moves)))
                 .toList();
     }
 
@@ -84,7 +86,10 @@ public record LocalTypes(Session session, TablePlan plan) {
         String spelled = session.text("SELECT pg_catalog.quote_ident(?)", schema);
         return Stream.concat(
                         Stream.of(type.name()),
-                        MULTIRANGE.matcher(Objects.toString(type.createSql(), "")).results().map(name -> name.group(1)))
+                        MULTIRANGE
+                                .matcher(Objects.toString(type.createSql(), ""))
+                                .results()
+                                .map(name -> name.group(1)))
                 .map(QUALIFIED::matcher)
                 .filter(Matcher::matches)
                 .map(name -> new Move(type.name(), schema, name.group(), spelled + "." + name.group(1)))
@@ -96,7 +101,8 @@ public record LocalTypes(Session session, TablePlan plan) {
         if (moves.isEmpty()) {
             return sql;
         }
-        Map<String, String> names = moves.stream().collect(Collectors.toMap(Move::from, Move::to, (first, again) -> first));
+        Map<String, String> names =
+                moves.stream().collect(Collectors.toMap(Move::from, Move::to, (first, again) -> first));
         String any = names.keySet().stream().map(Pattern::quote).collect(Collectors.joining("|"));
         return Pattern.compile("'[^']*'|(?<![\\w\"])(" + any + ")(?![\\w\"])")
                 .matcher(sql)

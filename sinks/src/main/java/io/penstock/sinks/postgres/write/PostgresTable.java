@@ -47,7 +47,7 @@ public record PostgresTable(
         List<Column> key,
         KeyOperators operators,
         boolean constrained,
- boolean partitioned) {
+        boolean partitioned) {
     /** The schema of Penstock's own tables. */
     public static final String OWN_SCHEMA = "penstock";
 
@@ -157,7 +157,8 @@ public record PostgresTable(
                 new Conversions(conversions),
                 key,
                 KeyOperators.of(session, nameOf(plan), key),
-                traits.constrained() && !plan.copyOnly(), traits.partitioned()));
+                traits.constrained() && !plan.copyOnly(),
+                traits.partitioned()));
     }
 
     private static Conversion match(
@@ -168,7 +169,9 @@ public record PostgresTable(
         }
         Conversion conversion = new PostgresColumnTypes(session, plan).require(source, target.column());
         TypeComparison types = new TypeComparison(session, plan);
-        if (comparesTypes) { types.requireSame(source, target); }
+        if (comparesTypes) {
+            types.requireSame(source, target);
+        }
         Column.Generation generation = target.column().generation();
         if (generation == null || !isMoved(session, plan, source.generation(), generation)) {
             TargetRefusals.requireSameGeneration(plan, source, target.column());

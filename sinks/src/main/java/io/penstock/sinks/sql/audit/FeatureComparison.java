@@ -77,8 +77,8 @@ final class FeatureComparison {
             }
             // A column that the file leaves out is not missed, and nor is what reads it.
             for (Feature original : wanted) {
- Feature feature = isOneDialect ? sql.withOurNames(table, original) : original;
- if (!table.output().columnNames().containsAll(feature.columns())) {
+                Feature feature = isOneDialect ? sql.withOurNames(table, original) : original;
+                if (!table.output().columnNames().containsAll(feature.columns())) {
                     continue;
                 }
                 if (feature instanceof Feature.Default value) {

@@ -1,12 +1,12 @@
 package io.penstock.sinks.sql.ddl;
 
-import java.util.Comparator;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.scope.TableRecord;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.sql.database.TargetDatabase;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

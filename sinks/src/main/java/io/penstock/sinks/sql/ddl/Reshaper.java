@@ -17,13 +17,11 @@ import io.penstock.sinks.sql.database.HeldRows;
 import io.penstock.sinks.sql.database.InspectedTables;
 import io.penstock.sinks.sql.database.SideTables;
 import io.penstock.sinks.sql.database.TargetDatabase;
+import io.penstock.sinks.sql.database.TypeUses;
 import io.penstock.sinks.sql.ledger.Entry;
 import io.penstock.sinks.sql.stamp.TableStamps;
 import io.penstock.sinks.sql.structure.Clearance;
 import io.penstock.sinks.sql.structure.TableForms;
-import io.penstock.sinks.sql.database.TypeUses;
-import io.penstock.sinks.sql.stamp.TableStamps;
-import io.penstock.sinks.sql.structure.Clearance;
 import io.penstock.sinks.sql.structure.TypeEntries;
 import io.penstock.sinks.sql.table.InspectedTable;
 import io.penstock.sinks.sql.table.RowTypes;
@@ -247,7 +245,8 @@ public final class Reshaper {
         return alter(
                 epoch,
                 "alter " + table.name(),
-() -> new TypeEntries(database).record(List.of(table), () -> forms.refit(table, refitOf(renamed, table)::refit))
+                () -> new TypeEntries(database)
+                                .record(List.of(table), () -> forms.refit(table, refitOf(renamed, table)::refit))
                         ? store(epoch, renamed, renamed.awaiting(table))
                         : renamed);
     }
@@ -276,16 +275,25 @@ public final class Reshaper {
     }
 
     private void refitTypes(long epoch, TablePlan table, TypeUses uses) throws SQLException {
-        if (hasOwnTypes(table)) { alter(epoch, "alter the types of " + table.name(), () -> new TypeEntries(database).record(List.of(table), () -> {
- database.alterer().refitTypes(table, uses); database.alterer().extendTypes(table); return true; }));
+        if (hasOwnTypes(table)) {
+            alter(
+                    epoch,
+                    "alter the types of " + table.name(),
+                    () -> new TypeEntries(database).record(List.of(table), () -> {
+                        database.alterer().refitTypes(table, uses);
+                        database.alterer().extendTypes(table);
+                        return true;
+                    }));
             database.progress().hold(lineage, epoch);
         }
     }
 
     /** One of those can have been replaced under its name. */
-private static boolean hasOwnTypes(TablePlan table) { return table.shape().typeDefinitions().values().stream().anyMatch(definitions -> !definitions.isEmpty()); }
+    private static boolean hasOwnTypes(TablePlan table) {
+        return table.shape().typeDefinitions().values().stream().anyMatch(definitions -> !definitions.isEmpty());
+    }
 
-private void extendTypes(TablePlan table) throws SQLException {
+    private void extendTypes(TablePlan table) throws SQLException {
         Map<String, List<TypeDefinition>> types = table.shape().typeDefinitions();
         if (!types.equals(extendedTypes.put(table.id(), types))) {
             database.alterer().extendTypes(table);

@@ -77,7 +77,7 @@ public record Clearance(TargetDatabase database) {
 
     private static Optional<String> expressionOf(@Nullable Column column) {
         return Optional.ofNullable(column).map(Column::generation).map(Column.Generation::sql);
-}
+    }
 
     /** Runs DDL that gives a new column a default for a moment. Where DDL commits, a crash can leave that, and it must then count as Penstock's. */
     public void withInterimDefault(TablePlan table, String column, Session.Step ddl) throws SQLException {

@@ -79,7 +79,7 @@ final class Comparison {
         this.present = present;
         this.effort = effort;
         this.columnTypes = TypeEntries.keysOf(scope);
-this.stored = new Ledger(database).read();
+        this.stored = new Ledger(database).read();
         this.before = new LinkedHashMap<>(stored);
         Set<TableName> remade = present.values().stream()
                 .filter(this::isRemade)

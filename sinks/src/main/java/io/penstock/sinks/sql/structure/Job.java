@@ -69,7 +69,7 @@ record Job(Feature feature, Entry entry, List<BuildStep> steps, List<BuildStep> 
 
     /** Whether rows may rely on it, as on a new partition, so that it cannot wait until they are live. */
     boolean isUrgent() {
-return isEarly() && (kind() == Kind.OBJECT || kind() == Kind.PARTITION || kind() == Kind.PARTITION_ROOM);
+        return isEarly() && (kind() == Kind.OBJECT || kind() == Kind.PARTITION || kind() == Kind.PARTITION_ROOM);
     }
 
     /** Whether that entry is of this very definition, under any name. */

@@ -1,13 +1,12 @@
 package io.penstock.sinks.sql.write;
 
-import io.penstock.model.table.TableName;
-import java.util.HashSet;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.row.Row;
+import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.TargetSession;
 import io.penstock.sinks.sql.database.InspectedTables;
@@ -17,6 +16,7 @@ import io.penstock.sinks.sql.stamp.TableStamps;
 import io.penstock.sinks.sql.table.Relation;
 import io.penstock.sinks.sql.table.SidePart;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,7 +32,8 @@ final class CopyLoader {
     private final String lineage;
     private final InspectedTables inspected;
     private final SideTables sides;
-    // The tables for whose rows at hand the source has gained a partition. Those wait in staging until the log's writer has made it.
+    // The tables for whose rows at hand the source has gained a partition. Those wait in staging until the log's writer
+    // has made it.
     private final Set<TableName> misfits = new HashSet<>();
 
     CopyLoader(
@@ -87,7 +88,8 @@ final class CopyLoader {
             List<Row> rows = inspected.get(table).fitter().fit(entry.getValue());
             boolean hasStaging = sides.hasStaging(table.name());
             boolean staged = hasStaging && (inspected.get(table).constrained() || misfits.contains(table.name()));
-            Relation relation = staged ? inspected.get(table).relation(sides.nameOf(table.name(), SidePart.ROWS), false)
+            Relation relation = staged
+                    ? inspected.get(table).relation(sides.nameOf(table.name(), SidePart.ROWS), false)
                     : inspected.get(table).relation();
             // The copy goes on after a loss, which the log's start then finds.
             stamps.beforeWriting(table);
@@ -97,7 +99,10 @@ final class CopyLoader {
                 relation.insert(rows);
             } catch (SQLException e) {
                 if ((!replace && database.isDuplicateKey(e))
-                        || (hasStaging && !staged && NO_PARTITION.equals(e.getSQLState()) && misfits.add(table.name()))) {
+                        || (hasStaging
+                                && !staged
+                                && NO_PARTITION.equals(e.getSQLState())
+                                && misfits.add(table.name()))) {
                     return false;
                 }
                 throw relation.failure(e, rows);

@@ -15,11 +15,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what the account can see of tables. Needs no privilege but SELECT on them. */
 public final class MysqlCatalog {
+    public static final Set<String> SYSTEM_DATABASES =
+            Set.of("mysql", "sys", "information_schema", "performance_schema");
+
     // The plain comparison lets the server open just that table.
     private static final String NAMED = " WHERE table_schema = coalesce(?, database()) AND table_name = ?";
     private static final String TABLE =

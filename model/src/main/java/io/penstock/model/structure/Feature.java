@@ -119,7 +119,8 @@ public interface Feature extends Serializable {
             Statements sql,
             List<String> columns,
             List<Read> reads,
-            List<String> dependsOn)
+            List<String> dependsOn,
+            boolean isIncidental)
             implements Feature {
         @Override
         public String label() {
@@ -308,7 +309,7 @@ public interface Feature extends Serializable {
      * @param reason follows the word "because"
      * @param probe a query that gives a row if the target has it all the same; empty if there is none
      */
-    record Uncarried(String noun, String name, String reason, String probe) implements Feature {
+    record Uncarried(String noun, String name, String reason, String probe, boolean isIncidental) implements Feature {
         @Override
         public String label() {
             return "the " + id();

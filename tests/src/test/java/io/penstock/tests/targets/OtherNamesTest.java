@@ -236,6 +236,8 @@ class OtherNamesTest extends TargetFixture {
         createTables();
         sync.table("users", renamed(from.name() + ".people"));
         assertCheckRefuses(sync, ErrorCode.BAD_PIPELINE_FILE, "the source's own");
+        sync.table("users", renamed("mysql.people"));
+        assertCheckRefuses(sync, ErrorCode.TARGET_SHAPE, "the database mysql is the server's own");
 
         sync.table("users", renamed(to.name() + ".people"))
                 .table("orders", TENANT)

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The objects of the databases that have the pipeline's tables, as far as the account sees them. It tells which of them a text names. */
 final class Inventory {
-    private static final Set<String> OF_THE_SERVER = Set.of("mysql", "sys", "information_schema", "performance_schema");
+
     private static final List<String> QUERIES = List.of(
             "SELECT table_type, table_schema, table_name FROM information_schema.tables WHERE table_schema IN (%s)",
             "SELECT routine_type, routine_schema, routine_name FROM information_schema.routines WHERE routine_schema IN (%s)",
@@ -144,7 +144,8 @@ final class Inventory {
                 if (isOurs(name)) {
                     // A temporary table, or something that the account cannot see.
                     references.add(new Reference(mention.first(), name, false));
-                } else if (mention.role() == Role.CALL && !OF_THE_SERVER.contains(lower(name.schema()))) {
+                } else if (mention.role() == Role.CALL
+                        && !MysqlCatalog.SYSTEM_DATABASES.contains(lower(name.schema()))) {
                     outside = name;
                 }
             }
@@ -184,8 +185,9 @@ final class Inventory {
     private @Nullable Entry relation(Mention mention, String home) {
         TableName name = resolve(mention.name(), home);
         Entry known = relations.get(folded(name));
-        boolean elsewhere =
-                mention.role() == Role.TABLE && !isOurs(name) && !OF_THE_SERVER.contains(lower(name.schema()));
+        boolean elsewhere = mention.role() == Role.TABLE
+                && !isOurs(name)
+                && !MysqlCatalog.SYSTEM_DATABASES.contains(lower(name.schema()));
         return known == null && elsewhere ? new Entry("BASE TABLE", name) : known;
     }
 

@@ -69,7 +69,7 @@ final class ObjectFeatures {
     private Feature featureOf(CatalogEntry entry) {
         String flaw = flawOf(entry);
         if (flaw != null) {
-            return new Feature.Uncarried(nounOf(entry), nameOf(entry), flaw, EntryStatements.probe(entry));
+            return new Feature.Uncarried(nounOf(entry), nameOf(entry), flaw, EntryStatements.probe(entry), false);
         }
         TablePlan owner = ownerOf(entry);
         Set<String> dependsOn = restsOn(entry);
@@ -90,7 +90,13 @@ final class ObjectFeatures {
                 read.entrySet().stream()
                         .map(table -> new Feature.Read(table.getKey(), List.copyOf(table.getValue())))
                         .toList(),
-                List.copyOf(dependsOn));
+                List.copyOf(dependsOn),
+                isIncidental(entry));
+    }
+
+    /** Comments and settings are, and so is a column's own sequence, for which its default speaks. */
+    private static boolean isIncidental(CatalogEntry entry) {
+        return !entry.isObject() || (entry.kind().equals("sequence") && !isSharedSequence(entry));
     }
 
     /** What the server knows an object to rest on is left to the target, which may have it already. */

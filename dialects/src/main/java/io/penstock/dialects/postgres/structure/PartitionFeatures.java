@@ -101,7 +101,8 @@ final class PartitionFeatures {
                 List.of(
                         tables.partition(partition).id(),
                         "the index " + index.whole(),
-                        "exclusion constraint " + index.whole()));
+                        "exclusion constraint " + index.whole()),
+                true);
     }
 
     private static boolean isOwn(Table partition, Feature feature, Set<Name> inherited, List<Feature> ofWhole) {

@@ -83,7 +83,11 @@ public final class PostgresStructure {
             taker.accept(
                     Blueprint.NO_TABLE,
                     new Feature.Uncarried(
-                            "owners,", "grants and database settings", "roles and their settings are not copied", ""));
+                            "owners,",
+                            "grants and database settings",
+                            "roles and their settings are not copied",
+                            "",
+                            true));
         } else {
             ofTables(NOT_ASKED_FOR, row -> new Feature.Other(row.getString(2), "create is not full"), taker);
         }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.Grants;
+import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.dialects.mysql.connect.MysqlConnector;
 import io.penstock.dialects.mysql.syntax.MysqlSql;
 import io.penstock.model.error.ErrorCode;
@@ -171,6 +172,12 @@ public final class MysqlTargetPlanner {
     }
 
     static void requireUsableNames(TablePlan plan) {
+        if (MysqlCatalog.SYSTEM_DATABASES.contains(plan.targetName().schema())) {
+            throw TargetRefusals.unusableName(
+                    plan,
+                    "the database %s is the server's own"
+                            .formatted(plan.targetName().schema()));
+        }
         List<String> columns = plan.output().columnNames();
         if (columns.stream()
                         .map(name -> name.toLowerCase(Locale.ROOT))

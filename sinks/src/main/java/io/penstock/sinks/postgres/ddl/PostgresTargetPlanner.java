@@ -148,6 +148,9 @@ public final class PostgresTargetPlanner {
     /** Postgres would cut a longer name without an error, and has columns of its own in every table. */
     static void requireUsableNames(TablePlan plan) {
         TableName table = PostgresTable.nameOf(plan);
+        if (table.schema().startsWith("pg_") || table.schema().equals("information_schema")) {
+            throw TargetRefusals.unusableName(plan, "the schema %s is the server's own".formatted(table.schema()));
+        }
         List<String> columns = plan.output().columnNames();
         Stream.concat(
                         Stream.concat(Stream.of(table.schema(), table.name()), columns.stream())

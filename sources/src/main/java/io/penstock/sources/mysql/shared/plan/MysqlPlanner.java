@@ -38,8 +38,6 @@ public final class MysqlPlanner {
             SELECT if(table_schema = database(), table_name, concat(table_schema, '.', table_name))
             FROM information_schema.tables WHERE table_type = 'BASE TABLE' AND (table_schema = database() OR ?) LIMIT 20000
             """;
-    private static final Set<String> SYSTEM_SCHEMAS =
-            Set.of("mysql", "sys", "information_schema", "performance_schema");
 
     private final Session session;
     private final Function<TableName, List<String>> shardingColumns;
@@ -52,7 +50,7 @@ public final class MysqlPlanner {
     }
 
     public static boolean isSystemTable(TableName table) {
-        return SYSTEM_SCHEMAS.contains(table.schema());
+        return MysqlCatalog.SYSTEM_DATABASES.contains(table.schema());
     }
 
     public TablePlan plan(TableRequest request) throws SQLException {

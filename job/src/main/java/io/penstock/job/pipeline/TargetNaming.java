@@ -39,7 +39,7 @@ public final class TargetNaming {
 
     public static String schema(String typed, Function<String, PenstockException> error) {
         if (!SCHEMA.matcher(typed).matches()) {
-            throw error.apply("%s is not one schema's name.".formatted(typed));
+            throw error.apply("'%s' is not one schema's name. Give schemas a name such as tenant_42.".formatted(typed));
         }
         return unquote(typed);
     }

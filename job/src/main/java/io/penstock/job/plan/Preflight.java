@@ -39,6 +39,9 @@ import org.jspecify.annotations.Nullable;
  * @param parts one for each scope
  */
 public record Preflight(List<Part> parts, Start start, StartOptions intent, Findings findings) {
+    private static final int INSPECTIONS = 3;
+    private static final Set<ErrorCode> OF_A_RACE = Set.of(ErrorCode.SERVER_ERROR, ErrorCode.SCHEMA_CHANGED);
+
     /** Whether there is a checkpoint or savepoint to resume from. */
     public enum State {
         PRESENT,
@@ -106,12 +109,12 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
 
     /** With the scopes that the state has, as far as they are known. */
     public static Preflight of(Pipeline pipeline, State state, StartOptions intent, List<KnownScope> known) {
-        return of(new Inspection(pipeline, intent, known), () -> startOf(pipeline, state, intent), Map.of());
+        return settled(() -> new Inspection(pipeline, intent, known), () -> startOf(pipeline, state, intent), Map.of());
     }
 
     /** For a start from the backups, whose newest windows have these definitions, by the scopes' stored names. */
     static Preflight ofReseeding(Pipeline pipeline, StartOptions intent, Map<String, ScopeDefinition> seeded) {
-        return of(new Inspection(pipeline, intent, List.of()), () -> Start.FROM_BACKUP, seeded);
+        return settled(() -> new Inspection(pipeline, intent, List.of()), () -> Start.FROM_BACKUP, seeded);
     }
 
     /** Whether this is a first start that deletes the rows of the target's tables. */
@@ -195,6 +198,19 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
             return StoredProgress.of(block).mayBegin(intent.replace());
         } catch (PenstockException reportedByItsCheck) {
             return true;
+        }
+    }
+
+    /** An inspection takes many queries, and a migration between two of them can fail the second. So such a failure must repeat to count. */
+    private static Preflight settled(
+            Supplier<Inspection> inspections, Supplier<Start> kind, Map<String, ScopeDefinition> seeded) {
+        for (int attempt = 1; ; attempt++) {
+            Preflight preflight = of(inspections.get(), kind, seeded);
+            if (attempt == INSPECTIONS
+                    || preflight.findings.problems().stream()
+                            .noneMatch(problem -> OF_A_RACE.contains(problem.code()))) {
+                return preflight;
+            }
         }
     }
 

@@ -1,7 +1,15 @@
 package io.penstock.tests.postgres;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.penstock.model.error.ErrorCode;
+import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.LogProbe;
+import io.penstock.tests.support.Sql;
+import io.penstock.tests.support.Wait;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -23,6 +31,27 @@ class SchemaChangeTest extends PostgresFixture {
                 INSERT INTO parts VALUES (1), (11)
                 """);
         sync.table("orders", "r = 'EU'").wholeTable("parts").stoppingAtDdl();
+    }
+
+    @Test
+    void aMigrationDuringTheChecksFailsNothing() throws SQLException {
+        source.execute("CREATE TABLE scratch (id integer PRIMARY KEY)");
+        sync.wholeTable("s*");
+        try (Connection migration = source.connect()) {
+            Sql.execute(migration, "BEGIN; DROP TABLE scratch; CREATE TABLE settings (id integer PRIMARY KEY)");
+            CompletableFuture<Cli.Result> check =
+                    CompletableFuture.supplyAsync(() -> Cli.runHere("check", sync.file()));
+            Wait.until(
+                    "the check waits for the table",
+                    () -> source.number(
+                                    "SELECT count(*) FROM pg_locks WHERE NOT granted AND relation = 'scratch'::regclass")
+                            > 0);
+            Sql.execute(migration, "COMMIT");
+
+            assertThat(check.join().output())
+                    .contains("public.settings", "No problems found")
+                    .doesNotContain("scratch");
+        }
     }
 
     @ParameterizedTest

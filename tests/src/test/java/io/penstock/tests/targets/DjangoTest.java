@@ -146,7 +146,7 @@ class DjangoTest extends TargetFixture {
             }
         }
         sync.catchUp();
-        assertThat(building().leftOut()).isEmpty();
+        assertThat(withoutAccounts(building().leftOut())).isEmpty();
         assertThat(sync.retries()).isEmpty();
         assertThat(target.rows("auth_user", "*", "true")).isEqualTo(source.rows("auth_user", "*", "true"));
     }

@@ -9,11 +9,11 @@ import io.penstock.tests.servers.Zabbix;
 import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.PostgresDatabase;
 import io.penstock.tests.support.SchemaDump;
+import io.penstock.tests.support.Wait;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
-import org.awaitility.core.ConditionTimeoutException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -280,15 +280,13 @@ class PostgresFullTest extends TargetFixture {
         }
     }
 
+    /** pg_dump fails where an object is dropped under it, and is then tried again. */
     private void awaitSameSchema() {
-        sync.catchUp();
-        try {
-            sync.await(
-                    "the schemas are the same",
-                    () -> building().pending().isEmpty() && unlisted().isEmpty());
-        } catch (ConditionTimeoutException e) {
-            throw new AssertionError(String.join("\n", unlisted()) + "\n" + building(), e);
-        }
+        Wait.patiently("the schemas are the same").untilAsserted(() -> {
+            sync.catchUp();
+            assertThat(building().pending()).isEmpty();
+            assertThat(unlisted()).as("with %s", building()).isEmpty();
+        });
         sync.catchUp();
     }
 

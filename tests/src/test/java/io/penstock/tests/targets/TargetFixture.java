@@ -65,7 +65,8 @@ abstract class TargetFixture {
     /** Under {@code full}, a target of a like engine is always told that it gets none. */
     static List<String> withoutAccounts(List<String> leftOut) {
         return leftOut.stream()
-                .filter(line -> !line.startsWith("the accounts, grants and definers"))
+                .filter(line -> !line.startsWith("the accounts, grants and definers")
+                        && !line.startsWith("the owners, grants and database settings"))
                 .toList();
     }
 

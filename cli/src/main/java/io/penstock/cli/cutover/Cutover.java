@@ -149,6 +149,9 @@ public final class Cutover {
 
     private Examination checkWhileWriting() {
         for (int attempt = 1; ; attempt++) {
+            // The statements that an earlier run printed can rebuild a table, and the job's new copy of it would pass
+            // for the application's writes.
+            ends.job().await(Deadline.after(timeout), () -> !ends.target().hasEmptiedTable());
             awaitBuilt();
             ends.requireCurrent(timeout);
             listener.step(

@@ -95,6 +95,10 @@ public final class Entry {
         return Boolean.parseBoolean(text());
     }
 
+    public boolean isText() {
+        return value instanceof ScalarNode && !isEmpty();
+    }
+
     public String text() {
         if (!(value instanceof ScalarNode scalar) || isEmpty()) {
             throw error("%s needs a single value.".formatted(key));

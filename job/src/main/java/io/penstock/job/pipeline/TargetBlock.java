@@ -50,9 +50,12 @@ public record TargetBlock(
 
     private static Map<String, String> schemas(Entry block) {
         Map<String, String> schemas = new HashMap<>();
-        block.entries()
-                .forEach((from, to) ->
-                        schemas.put(TargetNaming.schema(from, to::error), TargetNaming.schema(to.text(), to::error)));
+        block.entries().forEach((from, to) -> {
+            if (!to.isText()) {
+                throw to.error("schemas needs one new name for %s, as in {public: tenant_42}.".formatted(from));
+            }
+            schemas.put(TargetNaming.schema(from, to::error), TargetNaming.schema(to.text(), to::error));
+        });
         return schemas;
     }
 

@@ -10,6 +10,7 @@ import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.sql.database.TableAlterer;
 import io.penstock.sinks.sql.database.TargetDatabase;
+import io.penstock.sinks.sql.ledger.Ledger;
 import io.penstock.sinks.sql.structure.Clearance;
 import io.penstock.sinks.sql.table.TargetRefusals;
 import java.sql.SQLException;
@@ -65,7 +66,7 @@ final class TableRefit {
         }
         ColumnDrift drift = drift();
         for (Column column : plan.output().columns()) {
-            if (drift.missing().contains(column) || !convert(column, drift.target(column))) {
+            if (drift.missing().contains(column) || !convert(column, drift.target(column), isRetyped(column))) {
                 return false;
             }
         }
@@ -125,7 +126,7 @@ final class TableRefit {
 
     private void retype(ColumnDrift drift, Column source) throws SQLException {
         Column target = drift.target(source);
-        if (!convert(source, target)) {
+        if (!convert(source, target, isRetyped(source) || hasOutgrown(source, target))) {
             if (plan.output().keyColumns().contains(source)) {
                 empty();
             }
@@ -140,10 +141,7 @@ final class TableRefit {
      * Returns false if the column's values do not convert. A type that the owner chose stays for as long as the source's does, and beyond that if it fits and we may
      * not alter it.
      */
-    private boolean convert(Column source, Column target) throws SQLException {
-        boolean changed = fieldOf(source)
-                .filter(field -> !field.type().equals(source.typeDigest()))
-                .isPresent();
+    private boolean convert(Column source, Column target, boolean changed) throws SQLException {
         boolean fits = alterer.holds(plan, source, target);
         Findings refusal = new Findings();
         if (changed || !fits) {
@@ -161,6 +159,23 @@ final class TableRefit {
         refusal.throwFirstProblem();
         noteChange();
         return new Clearance(database).retype(plan, source, () -> alterer.convert(plan, source, target));
+    }
+
+    private boolean isRetyped(Column source) {
+        return fieldOf(source)
+                .filter(field -> !field.type().equals(source.typeDigest()))
+                .isPresent();
+    }
+
+    /** A domain can be replaced under its name. Another engine's column has only its base type, which is ours to widen in a created table. */
+    private boolean hasOutgrown(Column source, Column target) throws SQLException {
+        return !plan.shape()
+                        .typeDefinitions()
+                        .getOrDefault(source.name(), List.of())
+                        .isEmpty()
+                && source.isWidenable()
+                && !target.portable().holds(source.portable())
+                && new Ledger(database).isCreated(plan.name());
     }
 
     private void replaceKey() throws SQLException {

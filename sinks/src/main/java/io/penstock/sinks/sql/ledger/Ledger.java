@@ -98,6 +98,11 @@ public final class Ledger {
         return select("id = " + idOf(key)).stream().findFirst();
     }
 
+    /** Whether Penstock has created the table of this name at the source. */
+    public boolean isCreated(TableName source) throws SQLException {
+        return find(FeatureKey.ofTable(source)).filter(Entry::owned).isPresent();
+    }
+
     /** The features that Penstock may drop. */
     public List<Entry> ours() throws SQLException {
         return select("owned AND feature <> ''");

@@ -154,9 +154,6 @@ public record TableForms(TargetDatabase database, Scope scope, Blueprint bluepri
     }
 
     private boolean isCreated(TablePlan table) throws SQLException {
-        return new Ledger(database)
-                .find(FeatureKey.ofTable(table.name()))
-                .filter(Entry::owned)
-                .isPresent();
+        return new Ledger(database).isCreated(table.name());
     }
 }

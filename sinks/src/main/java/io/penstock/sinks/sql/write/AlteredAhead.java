@@ -6,9 +6,11 @@ import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.time.Deadline;
 import io.penstock.sinks.sql.database.InspectedTables;
 import io.penstock.sinks.sql.database.TargetDatabase;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -24,12 +26,15 @@ final class AlteredAhead {
     /** Follows the word "because". */
     static final String REASON = "the target's table was altered ahead of the source's log";
 
+    private static final Duration PATIENCE = Duration.ofSeconds(3);
+
     private final TargetDatabase database;
     private final InspectedTables tables;
     private final Map<Long, TablePlan> recorded = new HashMap<>();
     // Their owner has made the change, or a crash has come between our DDL and its record.
     private final Map<Long, TablePlan> unrecorded = new HashMap<>();
     private @Nullable String position;
+    private @Nullable Deadline patience;
 
     AlteredAhead(TargetDatabase database, InspectedTables tables) {
         this.database = database;
@@ -70,12 +75,15 @@ final class AlteredAhead {
         return recorded.isEmpty() && unrecorded.isEmpty();
     }
 
-    /** For each commit. The DDL that a table has got without a record must be the very next thing in the log. */
+    /** For each commit. The DDL that a table has got without a record must come soon in the log, though other tables' transactions may come first. */
     Optional<TablePlan> unexplainedAt(String reached) {
         position = position == null ? reached : position;
-        return reached.equals(position)
-                ? Optional.empty()
-                : unrecorded.values().stream().findFirst();
+        if (reached.equals(position) || unrecorded.isEmpty()) {
+            patience = null;
+            return Optional.empty();
+        }
+        patience = patience == null ? Deadline.after(PATIENCE) : patience;
+        return patience.hasPassed() ? unrecorded.values().stream().findFirst() : Optional.empty();
     }
 
     private boolean lacksColumn(TablePlan table) throws SQLException {

@@ -28,7 +28,8 @@ public final class TargetNaming {
     public static OnTarget rename(OnTarget table, String typed, Function<String, PenstockException> error) {
         Matcher name = TABLE.matcher(typed);
         if (!name.matches()) {
-            throw error.apply("%s is not one table's name. Write it as people, or as crm.people.".formatted(typed));
+            throw error.apply(
+                    "'%s' is not one table's name. Give rename a name such as people, or crm.people.".formatted(typed));
         }
         return new OnTarget(
                 name.group(1) == null ? null : unquote(name.group(1)),

@@ -31,6 +31,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 public abstract class ColumnSuite extends RevisionFixture {
     private int lastId = 20;
 
+    /** The column by which items follow orders. */
+    protected String linkedColumn() {
+        return "parent";
+    }
+
     /** Whether the source can stream rows from before a column was dropped. */
     protected boolean streamsAcrossDrops() {
         return true;
@@ -109,7 +114,11 @@ public abstract class ColumnSuite extends RevisionFixture {
         Path before = Path.of(sync.savepoint());
         migrations("orders").stream()
                 .filter(migration -> streamsAcrossDrops() || !migration.contains("DROP"))
-                .forEach(migration -> migrate("orders", migration));
+                .forEach(migration -> {
+                    // A tablet that reloads its schema during the next statement ends its stream.
+                    sync.catchUp();
+                    migrate("orders", migration);
+                });
         awaitCurrent();
 
         sync.crash();
@@ -194,10 +203,8 @@ public abstract class ColumnSuite extends RevisionFixture {
         source.execute("CREATE TABLE items (%s, parent integer)".formatted(COLUMNS));
         fill("items");
         source.execute("UPDATE items SET parent = 10 - id");
-        start(sync.tables("""
-                orders: r = 'EU'
-                items: {follows: {table: orders, join: {parent: id}}}
-                """));
+        start(sync.table("orders", EU)
+                .tables("items: {follows: {table: orders, join: {%s: id}}}".formatted(linkedColumn())));
 
         for (String table : List.of("items", "orders")) {
             for (String migration : migrations(table)) {
@@ -209,7 +216,9 @@ public abstract class ColumnSuite extends RevisionFixture {
 
         Map<String, TableContents> expected = Map.of(
                 "orders", TableContents.of(source, "orders", EU),
-                "items", TableContents.of(source, "items", "parent IN (SELECT id FROM orders WHERE r = 'EU')"));
+                "items",
+                        TableContents.of(
+                                source, "items", linkedColumn() + " IN (SELECT id FROM orders WHERE r = 'EU')"));
         Wait.patiently("the target has it all").untilAsserted(() -> {
             sync.catchUp();
             TableContents.assertHeldBy(target, expected);

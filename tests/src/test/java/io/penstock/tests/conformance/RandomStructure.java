@@ -76,7 +76,9 @@ final class RandomStructure {
         String value = has.contains("other default") ? "2" : "1";
         String required = postgres
                 ? "ALTER TABLE $t ALTER s %s NOT NULL".formatted(gains ? "SET" : "DROP")
-                : "ALTER TABLE $t MODIFY s integer %s DEFAULT %s".formatted(gains ? "NOT NULL" : "NULL", value);
+                // MySQL otherwise refuses to change a column that has a foreign key.
+                : "SET foreign_key_checks = 0; ALTER TABLE $t MODIFY s integer %s DEFAULT %s; SET foreign_key_checks = 1"
+                        .formatted(gains ? "NOT NULL" : "NULL", value);
         return switch (part) {
             case "index" -> gains ? "CREATE INDEX $t_by_r ON $t (r, n DESC)" : dropIndex.formatted("$t_by_r");
             case "unique" ->

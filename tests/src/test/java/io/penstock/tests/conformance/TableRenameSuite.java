@@ -33,6 +33,9 @@ public abstract class TableRenameSuite extends RevisionFixture {
                 .collect(joining(", ", "RENAME TABLE ", ""));
     }
 
+    /** For a source whose unique indexes on these columns become plain ones on the target. */
+    protected void addUniqueness(String table, String... columns) {}
+
     /** Vitess's tablets cannot read them once the table has lost its name. */
     protected boolean readsRowsFromBeforeRename() {
         return true;
@@ -51,7 +54,11 @@ public abstract class TableRenameSuite extends RevisionFixture {
             awaitHeld(follower, followed, atFirst);
             source.execute(rename("app_first", "app_second"));
             moveRows("app_second");
-            sync.catchUp().crash();
+            sync.catchUp();
+            if (!readsRowsFromBeforeRename()) {
+                sync.savepoint();
+            }
+            sync.crash();
 
             changeBeforeRename("app_second");
             source.execute(rename("app_second", "app_passing"));
@@ -261,6 +268,7 @@ public abstract class TableRenameSuite extends RevisionFixture {
         awaitTarget(Map.of("app_son", TableContents.of(source, "app_son")));
 
         assertThat(sync.progress().copiedRows()).isEqualTo(copied);
+        addUniqueness("app_mother", "note", "n");
         Cli.Result cutover = Cli.runHere("cutover", sync.file());
         assertThat(cutover.output()).contains("The target is ready");
         List.of(

@@ -16,6 +16,7 @@ import io.penstock.tests.conformance.Engine;
 import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.Load;
 import io.penstock.tests.support.Sync;
+import io.penstock.tests.support.TableContents;
 import io.penstock.tests.support.TestDatabase;
 import io.penstock.tests.support.Verify;
 import io.penstock.tests.support.Wait;
@@ -129,7 +130,7 @@ public abstract class CutoverSuite {
         assertThat(done.pause().fullCheckBecause()).isNull();
         assertThat(done.counters()).extracting(Counters.Setting::column).containsExactly("ticket");
         Wait.until("the run ends", sync::hasEnded);
-        sync.assertTargetEqualsSource();
+        TableContents.assertHeldBy(target, sync.contents());
         target.execute("INSERT INTO c_children (id) VALUES (7)");
         assertThat(target.number("SELECT ticket FROM c_children WHERE id = 7")).isEqualTo(700_001);
         assertThat(target.number("SELECT count(*) FROM " + changesTable())).isZero();
@@ -167,7 +168,7 @@ public abstract class CutoverSuite {
         });
         assertThat(repaired.ok()).as(repaired.toString()).isTrue();
         assertThat(repaired.verification().sum(TableReport::repaired)).isEqualTo(3);
-        sync.assertTargetEqualsSource();
+        TableContents.assertHeldBy(target, sync.contents());
     }
 
     private void assertRefusedAfter(String reason, Runnable change) {

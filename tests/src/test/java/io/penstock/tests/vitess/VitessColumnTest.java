@@ -11,6 +11,12 @@ class VitessColumnTest extends ColumnSuite {
         return new VitessTestEngine(false);
     }
 
+    /** A link must include the sharding key. */
+    @Override
+    protected String linkedColumn() {
+        return "id";
+    }
+
     @Override
     protected boolean streamsAcrossDrops() {
         return false;

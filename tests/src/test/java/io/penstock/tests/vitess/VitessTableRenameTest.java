@@ -17,6 +17,14 @@ class VitessTableRenameTest extends MysqlTableRenameTest {
         return false;
     }
 
+    /** They hold only within each shard. */
+    @Override
+    protected void addUniqueness(String table, String... columns) {
+        for (String column : columns) {
+            target.execute("ALTER TABLE %s ADD UNIQUE (%s)".formatted(table, column));
+        }
+    }
+
     @Test
     void rowsThatATabletCanNoLongerDescribeAreCopied() {
         create("app_first");

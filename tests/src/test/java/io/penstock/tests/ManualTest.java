@@ -6,10 +6,51 @@ import io.penstock.model.error.ErrorCode;
 import io.penstock.tests.support.Cli;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The manual names what the code has. */
 class ManualTest {
+    private static final Pattern LINK = Pattern.compile("]\\(([\\w./-]*)(?:#([\\w-]+))?\\)");
+
+    @Test
+    void everyLinkLeadsToAHeading() throws IOException {
+        List<Path> pages;
+        try (Stream<Path> docs = Files.list(Cli.HOME.resolve("docs"))) {
+            pages = Stream.concat(docs, Stream.of("README.md", "CHANGELOG.md").map(Cli.HOME::resolve))
+                    .filter(page -> page.toString().endsWith(".md"))
+                    .toList();
+        }
+        List<String> broken = new ArrayList<>();
+        for (Path page : pages) {
+            for (MatchResult link :
+                    LINK.matcher(Files.readString(page)).results().toList()) {
+                Path goal = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+                if (!Files.exists(goal)
+                        || (link.group(2) != null && !anchorsOf(goal).contains(link.group(2)))) {
+                    broken.add(page.getFileName() + ": " + link.group());
+                }
+            }
+        }
+        assertThat(broken).isEmpty();
+    }
+
+    private static List<String> anchorsOf(Path page) throws IOException {
+        return Files.readAllLines(page).stream()
+                .filter(line -> line.startsWith("#"))
+                .map(line -> line.toLowerCase(Locale.ROOT)
+                        .replaceAll("[^\\w -]", "")
+                        .strip()
+                        .replace(' ', '-'))
+                .toList();
+    }
+
     @Test
     void everyErrorCodeHasAnEntryWithItsExitCode() throws IOException {
         String errors = Files.readString(Cli.HOME.resolve("docs/errors.md"));

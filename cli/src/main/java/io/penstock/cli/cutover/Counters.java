@@ -9,6 +9,7 @@ import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.model.error.Findings;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.scope.Scope;
+import io.penstock.model.structure.SchemaDifference;
 import io.penstock.model.table.PortableType;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
@@ -105,6 +106,29 @@ public final class Counters {
             pair.from().requireGrants(false);
             pair.to().requireGrants(true);
         }
+    }
+
+    /** The columns that the target would number in other steps. */
+    List<SchemaDifference> differences() {
+        List<SchemaDifference> found = new ArrayList<>();
+        for (OfColumn column : columns()) {
+            if (column.from().isEmpty() || column.to().size() != 1) {
+                continue;
+            }
+            long wanted = column.from().get(0).increment();
+            Counter has = column.to().get(0);
+            TableName sequence = has.sequence();
+            if (has.increment() != wanted) {
+                found.add(new SchemaDifference(
+                        "The target counts %s of %s in steps of %d, and the source in steps of %d."
+                                .formatted(column.name(), column.table().name(), has.increment(), wanted),
+                        sequence == null
+                                ? null
+                                : "ALTER SEQUENCE %s INCREMENT BY %d;"
+                                        .formatted(ends.target().plain().quote(sequence), wanted)));
+            }
+        }
+        return found;
     }
 
     void lookAt(TablePlan table, Set<RowKey> keys) {

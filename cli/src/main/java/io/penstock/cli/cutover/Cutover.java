@@ -6,6 +6,7 @@ import io.penstock.cli.verify.TableReport;
 import io.penstock.cli.verify.Verifier;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.SchemaDifference;
 import io.penstock.model.time.Deadline;
 import io.penstock.sinks.engine.BuildStatus;
@@ -139,10 +140,26 @@ public final class Cutover {
         return finish(job, first);
     }
 
-    /** With no job to say what changes, there can be only one check. */
+    /** With no job to say what changes, only a check after writes have stopped counts. Nobody is asked to stop them for one that must fail. */
     private Report runAlone(Job job) {
+        if (!ends.target().isCutOver()) {
+            listener.step("No job is running, so whatever the source has changed since it stopped is a difference.");
+        }
         awaitBuilt();
         ends.requireCurrent(timeout);
+        Scope scope = ends.scope();
+        if (!request.accepted().contains(Flaw.SCHEMA)
+                && !(ends.unsynced().isEmpty()
+                        && new SchemaComparison(ends, scope, List.of())
+                                .differences()
+                                .isEmpty())) {
+            Examination examination = examineAnew();
+            examination.lookAtAll();
+            Report report = judge(examination);
+            if (!report.refused().isEmpty()) {
+                return report;
+            }
+        }
         listener.askToStopWrites(false);
         return finish(job, null);
     }

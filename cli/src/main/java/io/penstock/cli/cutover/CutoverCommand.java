@@ -1,5 +1,7 @@
 package io.penstock.cli.cutover;
 
+import static java.util.Objects.requireNonNull;
+
 import io.penstock.cli.common.Arguments;
 import io.penstock.cli.common.JobArguments;
 import io.penstock.cli.common.PipelineCommand;
@@ -17,6 +19,7 @@ import io.penstock.job.plan.StoredNames;
 import io.penstock.job.plan.StoredProgress;
 import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.model.error.ErrorCode;
+import io.penstock.model.structure.Blueprint;
 import io.penstock.model.time.Deadline;
 import io.penstock.sinks.control.ScopeStatus;
 import java.io.IOException;
@@ -81,7 +84,10 @@ public final class CutoverCommand extends PipelineCommand {
         if (arguments.json()) {
             printJson(report, out);
         } else {
-            display.print(report, file.scopes().size() > 1);
+            display.print(
+                    report,
+                    file.scopes().size() > 1,
+                    requireNonNull(block.target()).create() == Blueprint.Level.FULL);
         }
         return Math.max(report.ok() ? 0 : 1, VerifyCommand.exitCode(report.verification()));
     }

@@ -66,7 +66,7 @@ final class CutoverDisplay implements Cutover.Listener {
         return unconfirmed == null;
     }
 
-    void print(Cutover.Report report, boolean hasOthers) {
+    void print(Cutover.Report report, boolean hasOthers, boolean createsAll) {
         Cutover.Pause pause = report.pause();
         if (pause != null && pause.changedRows() > 0 && report.verification().sum(TableReport::repaired) == 0) {
             out.println("The target equals the source, also in the rows that have changed meanwhile.");
@@ -86,7 +86,7 @@ final class CutoverDisplay implements Cutover.Listener {
                                 + grant));
         report.dangling().forEach(this::print);
         if (pause == null) {
-            printRefusal(report);
+            printRefusal(report, createsAll);
             return;
         }
         report.counters().forEach(this::print);
@@ -98,7 +98,7 @@ final class CutoverDisplay implements Cutover.Listener {
                 + (hasOthers ? "take the scope out of the file." : "run `penstock remove`."));
     }
 
-    private void printRefusal(Cutover.Report report) {
+    private void printRefusal(Cutover.Report report, boolean createsAll) {
         StringBuilder line = new StringBuilder("Nothing was cut over.");
         if (!report.verification().ok() || !report.verification().staleCopies().isEmpty()) {
             line.append(" Run again; with --repair, it mends those rows first.");
@@ -106,7 +106,8 @@ final class CutoverDisplay implements Cutover.Listener {
         if (report.refused().contains(Cutover.Flaw.SCHEMA)) {
             line.append(
                     report.unsynced().isEmpty()
-                            ? " Give the target what it lacks, by hand or with `create: full`, or go on without that with --accept schema."
+                            ? " Give the target what it lacks, with the statements above where there are any%s, or go on without that with --accept schema."
+                                    .formatted(createsAll ? "" : " or with `create: full`")
                             : " Have each table synced or give it `skip: true`, and give the target what it lacks; or go on without all that with --accept schema.");
         }
         if (report.refused().contains(Cutover.Flaw.DANGLING)) {

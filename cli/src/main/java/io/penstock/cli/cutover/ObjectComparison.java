@@ -12,6 +12,7 @@ import io.penstock.model.structure.Wording;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -78,7 +79,26 @@ final class ObjectComparison {
                 named.isEmpty()
                         ? SchemaDifference.lacking(wanted.label(), sql)
                         : SchemaDifference.unlike(
-                                wanted.label(), sql != null && sql.startsWith("CREATE OR REPLACE") ? sql : null));
+                                wanted.label(),
+                                sql != null && sql.startsWith("CREATE OR REPLACE") ? clearing(wanted) + sql : null));
+    }
+
+    /** A view can be replaced only by one that begins with its columns. */
+    private String clearing(SchemaObject wanted) {
+        if (wanted.kind() != Kind.VIEW) {
+            return "";
+        }
+        PlainDatabase target = ends.target().plain();
+        return Collections.indexOfSubList(columnsOf(ends.source(), wanted.name()), columnsOf(target, wanted.name()))
+                        == 0
+                ? ""
+                : "DROP VIEW %s;\n".formatted(target.quote(wanted.name()));
+    }
+
+    private static List<String> columnsOf(PlainDatabase database, TableName view) {
+        return database.columns(view).stream()
+                .map(column -> column.name() + " " + column.type())
+                .toList();
     }
 
     private boolean isCoveredOtherwise(SchemaObject wanted, List<SchemaObject> named) {

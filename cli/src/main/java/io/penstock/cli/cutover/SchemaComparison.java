@@ -28,6 +28,7 @@ record SchemaComparison(SourceAndTarget ends, Scope scope, List<Dangling> dangli
                             .toList());
         }
         found.addAll(ends.target().lacks(scope, wanted, ends.source().product()));
+        found.addAll(new Counters(ends, scope).differences());
         return found;
     }
 

@@ -18,8 +18,8 @@ record AutoIncrement(Session session, TableName table) implements Counter {
     }
 
     @Override
-    public boolean descends() {
-        return false;
+    public long increment() {
+        return 1;
     }
 
     @Override

@@ -29,9 +29,11 @@ record MariaDbSequence(Session session, TableName sequence) implements Counter {
                 .toList();
     }
 
+    /** Zero stands for the server's setting, which is one as a rule. */
     @Override
-    public boolean descends() {
-        return read("increment").signum() < 0;
+    public long increment() {
+        long own = read("increment").longValue();
+        return own == 0 ? 1 : own;
     }
 
     @Override

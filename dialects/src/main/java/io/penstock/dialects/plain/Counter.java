@@ -10,7 +10,12 @@ public interface Counter {
     @Nullable
     TableName sequence();
 
-    boolean descends();
+    /** What it adds each time. */
+    long increment();
+
+    default boolean descends() {
+        return increment() < 0;
+    }
 
     /** It has given neither this value nor a later one. */
     BigInteger next();

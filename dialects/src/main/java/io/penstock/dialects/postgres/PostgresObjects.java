@@ -105,7 +105,8 @@ final class PostgresObjects {
 
     // One that is disabled, or that fires only for replication, does nothing for an application.
     private static final String CODE_OF_TABLES = """
-            SELECT 'TRIGGER', '', prefix || tgname, n, bounds, '{}', substring(def FROM ' (?:BEFORE|AFTER|INSTEAD OF) .*'), def, needed AND tgparentid = 0
+            SELECT 'TRIGGER', '', prefix || tgname, n, bounds, '{}', substring(def FROM ' (?:BEFORE|AFTER|INSTEAD OF) .*'),
+              regexp_replace(def, '^CREATE TRIGGER', 'CREATE OR REPLACE TRIGGER'), needed AND tgparentid = 0
             FROM homes JOIN pg_trigger g ON tgrelid = homes.oid AND NOT tgisinternal AND tgenabled IN ('O', 'A'), pg_get_triggerdef(g.oid) AS def
             UNION ALL SELECT 'RULE', '', prefix || rulename, n, bounds, '{}', def, def, needed
             FROM homes JOIN pg_rewrite r ON ev_class = homes.oid AND rulename <> '_RETURN' AND ev_enabled IN ('O', 'A'), rtrim(pg_get_ruledef(r.oid), ';') AS def

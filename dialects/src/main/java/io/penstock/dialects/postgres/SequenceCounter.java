@@ -50,11 +50,6 @@ record SequenceCounter(Session session, TableName sequence, long increment, long
     }
 
     @Override
-    public boolean descends() {
-        return increment < 0;
-    }
-
-    @Override
     public BigInteger next() {
         requireGrants(false);
         return session.call(

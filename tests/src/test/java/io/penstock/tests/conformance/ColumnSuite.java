@@ -218,7 +218,12 @@ public abstract class ColumnSuite extends RevisionFixture {
                 "orders", TableContents.of(source, "orders", EU),
                 "items",
                         TableContents.of(
-                                source, "items", linkedColumn() + " IN (SELECT id FROM orders WHERE r = 'EU')"));
+                                source,
+                                "items",
+                                "%s IN (%s)"
+                                        .formatted(
+                                                linkedColumn(),
+                                                String.join(", ", source.query("SELECT id FROM orders WHERE " + EU)))));
         Wait.patiently("the target has it all").untilAsserted(() -> {
             sync.catchUp();
             TableContents.assertHeldBy(target, expected);

@@ -414,7 +414,7 @@ public final class Sync implements AutoCloseable {
         return contents;
     }
 
-    private String filterOf(String table) {
+    public String filterOf(String table) {
         return Objects.toString(((Map<?, ?>) tables.get(table)).get("where"), "1 = 1");
     }
 

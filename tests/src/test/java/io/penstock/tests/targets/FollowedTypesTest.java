@@ -73,9 +73,25 @@ class FollowedTypesTest extends TargetFixture {
 
     @Test
     @Tag("long")
-    void changesMadeWhileTheJobIsStoppedAreFollowed() {
-        sync.start().catchUp().stop();
+    void aNewFieldIsFollowedInATableThatIsBeingWritten() {
+        sync.start().catchUp();
+        for (int field = 1; field <= 3; field++) {
+            source.execute("UPDATE buyers SET budget = budget + 1");
+            awaitSameDump();
+            source.execute(
+                    "ALTER TYPE offer ADD ATTRIBUTE f%d text; UPDATE buyers SET budget = budget + 1".formatted(field));
+            awaitSameDump();
+        }
+        assertThat(sync.retries()).isEmpty();
+    }
+
+    @Test
+    @Tag("long")
+    void changesMadeWhileTheJobIsStoppedAreFollowed() throws InterruptedException {
+        runUntilCaughtUp();
+        assertThat(withoutAccounts(runUntilCaughtUp())).isEmpty();
         source.execute("""
+                ALTER DOMAIN price DROP CONSTRAINT price_check; UPDATE buyers SET budget = -1;
                 ALTER TYPE offer RENAME ATTRIBUTE amount TO total; ALTER TYPE mood RENAME VALUE 'sad' TO 'blue';
                 ALTER TABLE places DROP city; ALTER TABLE items ADD fee price; DELETE FROM buyers WHERE id = 2; UPDATE items SET id = 5
                 """);

@@ -1,5 +1,6 @@
 package io.penstock.tests.verify;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -16,7 +17,6 @@ import io.penstock.tests.conformance.Engine;
 import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.Load;
 import io.penstock.tests.support.Sync;
-import io.penstock.tests.support.TableContents;
 import io.penstock.tests.support.TestDatabase;
 import io.penstock.tests.support.Verify;
 import io.penstock.tests.support.Wait;
@@ -130,7 +130,7 @@ public abstract class CutoverSuite {
         assertThat(done.pause().fullCheckBecause()).isNull();
         assertThat(done.counters()).extracting(Counters.Setting::column).containsExactly("ticket");
         Wait.until("the run ends", sync::hasEnded);
-        TableContents.assertHeldBy(target, sync.contents());
+        assertSameRows();
         target.execute("INSERT INTO c_children (id) VALUES (7)");
         assertThat(target.number("SELECT ticket FROM c_children WHERE id = 7")).isEqualTo(700_001);
         assertThat(target.number("SELECT count(*) FROM " + changesTable())).isZero();
@@ -168,7 +168,7 @@ public abstract class CutoverSuite {
         });
         assertThat(repaired.ok()).as(repaired.toString()).isTrue();
         assertThat(repaired.verification().sum(TableReport::repaired)).isEqualTo(3);
-        TableContents.assertHeldBy(target, sync.contents());
+        assertSameRows();
     }
 
     private void assertRefusedAfter(String reason, Runnable change) {
@@ -223,5 +223,20 @@ public abstract class CutoverSuite {
                 target.url().startsWith("postgres")
                         ? "SELECT 'penstock.' || tablename FROM pg_tables WHERE tablename LIKE 'changes%'"
                         : "SHOW TABLES LIKE 'penstock_changes%'");
+    }
+
+    /** In words that both engines print alike. */
+    private void assertSameRows() {
+        sync.contents().forEach((table, contents) -> {
+            String query = "SELECT concat_ws(' ', %s) FROM %s"
+                    .formatted(
+                            contents.columns().stream()
+                                    .map("coalesce(concat(%s), '')"::formatted)
+                                    .collect(joining(", ")),
+                            table);
+            assertThat(target.query(query))
+                    .as(table)
+                    .containsExactlyInAnyOrderElementsOf(source.query(query + " WHERE " + sync.filterOf(table)));
+        });
     }
 }

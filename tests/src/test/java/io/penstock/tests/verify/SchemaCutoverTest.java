@@ -9,6 +9,7 @@ import io.penstock.tests.servers.Servers;
 import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.MysqlDatabase;
 import io.penstock.tests.support.PostgresDatabase;
+import io.penstock.tests.support.SchemaDump;
 import io.penstock.tests.support.Sync;
 import io.penstock.tests.support.TestDatabase;
 import io.penstock.tests.support.Verify;
@@ -133,6 +134,44 @@ class SchemaCutoverTest {
                 WITH plan AS (INSERT INTO plans (code) VALUES ('new') RETURNING *), event AS (INSERT INTO events (plan) SELECT id FROM plan RETURNING *)
                 SELECT concat_ws(' ', plan.id, gross(price), plan.ticket, event.id, event.ticket, rank, at IS NOT NULL, nextval('invoices')) FROM plan, event""";
         assertThat(target.value(inserts)).isEqualTo(source.value(inserts)).isEqualTo("3 10 5 3 6 -3 t 7001");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    @Tag("long")
+    void whatIsThereInAnotherFormIsMendedByItsStatements(boolean onPostgres) {
+        use(
+                onPostgres
+                        ? PostgresDatabase.source(Servers.sharedPostgres())
+                        : MysqlDatabase.source(Servers.sharedMysql()),
+                onPostgres
+                        ? PostgresDatabase.target(Servers.sharedPostgres())
+                        : MysqlDatabase.target(Servers.sharedMysql()));
+        String tables = """
+                CREATE TABLE plans (id integer PRIMARY KEY, parent integer, n integer, CONSTRAINT sane CHECK (n > %d)); CREATE INDEX by_parent ON plans (parent);
+                CREATE INDEX by_n ON plans (%s); ALTER TABLE plans ADD CONSTRAINT tree FOREIGN KEY (parent) REFERENCES plans (id) %s
+                """;
+        source.execute(tables.formatted(0, "n, id", "ON DELETE CASCADE"));
+        target.execute(tables.formatted(-1, "id", ""));
+        if (onPostgres) {
+            String more = """
+                    CREATE SEQUENCE invoices INCREMENT %d; ALTER TABLE plans ALTER n SET DEFAULT nextval('invoices'), ALTER id ADD GENERATED %s AS IDENTITY;
+                    CREATE VIEW listed AS SELECT %s FROM plans; CREATE FUNCTION pass() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END';
+                    CREATE TRIGGER passed BEFORE INSERT ON plans FOR EACH ROW EXECUTE FUNCTION pass()
+                    """;
+            source.execute(more.formatted(5, "BY DEFAULT", "id"));
+            target.execute(more.formatted(1, "ALWAYS", "1 AS mine") + "; ALTER TABLE plans DISABLE TRIGGER passed");
+        }
+        sync.wholeTable("plans").start().catchUp().stop();
+
+        Cli.Result refused = cutOver(1);
+        assertThat(refused.output()).contains("No job is running").doesNotContain("Stop the application");
+        assertThat(refused.output().lines().filter(line -> line.startsWith("Schema: ")))
+                .hasSize(onPostgres ? 7 : 3);
+        runStatements();
+        sync.start().catchUp();
+        cutOver(0);
+        assertThat(SchemaDump.difference(source, target)).isEmpty();
     }
 
     @Test

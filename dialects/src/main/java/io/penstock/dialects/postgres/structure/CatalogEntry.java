@@ -57,7 +57,8 @@ record CatalogEntry(
     // The server words nothing for what has been dropped since the query began.
     private static final String DESCRIBED = """
             SELECT e.class::regclass::text AS catalog, e.oid, o.type, o.identity, e.aspect, e.home, e.sql, e.undo, e.flaw,
-              coalesce(spelled.object_names[cardinality(spelled.object_names)], '') AS own_name, coalesce(a.attname, '') AS column_name,
+              coalesce(CASE o.type WHEN 'domain constraint' THEN spelled.object_args[1]
+                ELSE spelled.object_names[cardinality(spelled.object_names)] END, '') AS own_name, coalesce(a.attname, '') AS column_name,
               coalesce(p.prosrc, encode(g.tgargs, 'escape'), '') AS body
             FROM (%s) AS e(class, oid, number, aspect, home, sql, undo, flaw)
             LEFT JOIN pg_attribute a ON e.number > 0 AND a.attrelid = e.oid AND a.attnum = e.number

@@ -62,6 +62,10 @@ public final class LossWatch implements AutoCloseable {
         long startNanos = System.nanoTime();
         boolean rewrite = nextRewrite.hasPassed();
         TableStamps.Losses losses = stamps.look(scope, rewrite);
+        if (!losses.emptied().isEmpty()) {
+            // MySQL can miss a table's id at the moment when an index of it is finished.
+            losses = stamps.look(scope, rewrite);
+        }
         if (!losses.dropped().isEmpty()) {
             throw giveUp(
                     epoch, TargetRefusals.dropped(scope.table(losses.dropped().get(0))));

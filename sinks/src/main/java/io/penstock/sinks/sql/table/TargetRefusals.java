@@ -70,7 +70,10 @@ public final class TargetRefusals {
 
     public static PenstockException notAType(TablePlan plan, Column source, String evidence) {
         return badChoice(
-                plan, source, evidence, "Write a type in the target's SQL, without NOT NULL, a default or the like.");
+                plan,
+                source,
+                evidence,
+                "Write a type in the target's SQL, without NOT NULL, a default or the like. If it is your own or an extension's, create that there first.");
     }
 
     public static PenstockException unsuitableChoice(TablePlan plan, Column source) {

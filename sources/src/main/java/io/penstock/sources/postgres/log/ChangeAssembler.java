@@ -231,8 +231,8 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
     private void change(RelationLayout layout, @Nullable Row before, @Nullable Row after) {
         changes++;
         relay.pass(layout, before, after, requireNonNull(listener));
-        // Nothing in the log tells of an enum's new label. A new shape goes ahead of the transaction that has it.
-        if (after != null && layout.enumValues().isNew(after)) {
+        // Nothing in the log tells of an altered type. A new shape goes ahead of the transaction that has it.
+        if (after != null && layout.typedValues().isNew(after)) {
             catalog.checkAfter(xid, commitLsn);
             passOnNewShapes();
         }

@@ -19,7 +19,7 @@ final class RelationLayout {
     private final int[] tupleIndexByPlace;
     private final boolean[] identityByPlace;
     private final boolean sameOrder;
-    private final EnumValues enumValues;
+    private final TypedValues typedValues;
     private final byte[][] fills;
     private final boolean hasOwnGeneration;
 
@@ -31,7 +31,7 @@ final class RelationLayout {
     RelationLayout(TableColumns columns, Relation relation, List<String> ownGenerated) {
         List<PostgresCatalog.Attribute> attributes = columns.attributes();
         this.table = columns.plan();
-        this.enumValues = new EnumValues(table);
+        this.typedValues = new TypedValues(table);
         this.tupleSize = relation.columns().size();
         this.tupleIndexByPlace = new int[attributes.size()];
         this.fills = table.source().columnNames().stream()
@@ -81,8 +81,8 @@ final class RelationLayout {
         return table;
     }
 
-    EnumValues enumValues() {
-        return enumValues;
+    TypedValues typedValues() {
+        return typedValues;
     }
 
     static boolean hasUnknownColumns(TablePlan table, Relation relation) {

@@ -55,10 +55,11 @@ public abstract class TableRenameSuite extends RevisionFixture {
             source.execute(rename("app_first", "app_second"));
             moveRows("app_second");
             sync.catchUp();
-            if (!readsRowsFromBeforeRename()) {
-                sync.savepoint();
+            if (readsRowsFromBeforeRename()) {
+                sync.crash();
+            } else {
+                sync.stop();
             }
-            sync.crash();
 
             changeBeforeRename("app_second");
             source.execute(rename("app_second", "app_passing"));

@@ -16,6 +16,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * Takes a target's table, and its side tables, from one shape of its copy to a later one. No rows follow, so every value must be right afterwards. Each step goes by
@@ -101,7 +102,12 @@ final class InPlaceRefit {
 
     private Map<String, String> renamesDue(ColumnDrift drift) {
         Map<String, String> due = new TreeMap<>();
-        renames.forEach((from, to) -> {
+        renames.forEach((recorded, to) -> {
+            // A writer that crashed can have given it a name in between.
+            String from = Stream.concat(Stream.of(recorded), plan.history().formerNames(to).stream())
+                    .filter(drift.present()::containsKey)
+                    .findFirst()
+                    .orElse(recorded);
             Column old = drift.present().get(from);
             Column now = drift.present().get(to);
             if (old == null ? now == null : now != null && !now.equals(old)) {

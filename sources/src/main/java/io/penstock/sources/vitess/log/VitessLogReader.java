@@ -19,6 +19,7 @@ import io.penstock.sources.vitess.vstream.VStream;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads VStream, and watches each shard beside it. Vitess keeps no record of us, so there is nothing to confirm or keep alive. */
 public final class VitessLogReader implements LogReader {
@@ -108,10 +109,11 @@ public final class VitessLogReader implements LogReader {
                 throw e;
             }
             List<TablePlan> named = scope.tables().stream()
-                    .filter(table -> Pattern.compile("(for|table|plan for) [`'\"]?%s\\b"
-                                    .formatted(Pattern.quote(table.name().name())))
-                            .matcher(e.sentence())
-                            .find())
+                    .filter(table -> Stream.concat(Stream.of(table.name()), table.formerNames().inLog().stream())
+                            .anyMatch(name -> Pattern.compile(
+                                            "(for|table|plan for) [`'\"]?%s\\b".formatted(Pattern.quote(name.name())))
+                                    .matcher(e.sentence())
+                                    .find()))
                     .toList();
             List<TablePlan> failed = named.isEmpty() ? scope.tables() : named;
             assembler.reviseRules(failed);

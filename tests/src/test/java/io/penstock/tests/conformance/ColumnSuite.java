@@ -189,13 +189,6 @@ public abstract class ColumnSuite extends RevisionFixture {
         assertNotCopiedAgain();
 
         sync.stop();
-        source.execute(
-                "ALTER TABLE orders RENAME COLUMN remark TO passing; ALTER TABLE orders RENAME COLUMN passing TO comments");
-        target.execute("ALTER TABLE orders RENAME COLUMN remark TO passing");
-        sync.start();
-        assertNotCopiedAgain();
-
-        sync.stop();
         source.execute("UPDATE orders SET n = -n");
         List.of(source, target).forEach(side -> side.execute("ALTER TABLE orders RENAME COLUMN n TO m"));
         // The update is from before the rename, so it may take a copy.

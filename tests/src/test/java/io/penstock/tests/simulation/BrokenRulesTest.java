@@ -56,11 +56,11 @@ class BrokenRulesTest {
             A held scope is not live; LogRules; standing().hold(true); standing().hold(false)
             A sink skips the releases that it has; LogRules; linking.number() <= lastRelease || streamBehind != null; false
             A partial change can move a row in; Intake; known != null || mayEnter(; known != null || false && mayEnter(
-            A row that nobody has whole is read; Ledger; && !isWhole &&; && false &&
+            A row that nobody has whole is read; link/Ledger; && !isWhole &&; && false &&
             Counts are not believed on a cycle; KnownRows; watch.offers == 0 || edge.cyclic; watch.offers == 0
             Keys of an undone run are unsure; Recovery; fence.release() <= scope.lastRelease(); true
             A journal that is too short means a copy; Linker; if (!Recovery.doubtUndone(; if (false & !Recovery.doubtUndone(
-            A backup ahead keeps its columns; RecordedTables; earlier.isAheadOf(table) ? old : news; news
+            A backup ahead keeps its columns; RecordedTables; named.isAheadOf(table) ? old : news; news
             A row from before DDL gets the new shape; LogEmitter; return older == null; return older == older
             Old rows get the default of a new column; Alteration; allFills.keySet().retainAll(delivered); allFills.clear()
             A child of a missing parent is read; Searches; intake.noteMissing(edge, value); intake.hashCode()
@@ -69,9 +69,10 @@ class BrokenRulesTest {
     void theSimulationCatchesItWhenBroken(
             String rule, String className, String right, String wrong, @TempDir Path classes) throws Exception {
 
-        String source = Files.readString(sourceOf(className));
+        Path file = sourceOf(className);
+        String source = Files.readString(file);
         assertThat(source).as("the code of the rule").containsOnlyOnce(right);
-        Path broken = Files.writeString(classes.resolve(className + ".java"), source.replace(right, wrong));
+        Path broken = Files.writeString(classes.resolve(file.getFileName()), source.replace(right, wrong));
         assertThat(ToolProvider.getSystemJavaCompiler()
                         .run(null, null, null, "-proc:none", "-d", classes.toString(), broken.toString()))
                 .isZero();

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A database's structure as its server's own tool prints it, without owners, grants, publications and Penstock's own objects. */
+/** A database's structure as its server's own tool prints it, without owners, grants, publications, the names of NOT NULL constraints and Penstock's own objects. */
 public final class SchemaDump {
     private static final Pattern HEADING =
             Pattern.compile("--\n-- (?:Name: |PostgreSQL database dump complete).*\n--\n");
@@ -30,6 +30,7 @@ public final class SchemaDump {
                 .map(String::strip)
                 .flatMap(entry -> ROUTINE.matcher(entry).lookingAt() ? Stream.of(entry) : Stream.of(entry.split(";\n")))
                 .map(statement -> statement.strip().replaceAll("\\s+", " ").replaceFirst(";$", ""))
+                .map(statement -> statement.replaceAll("CONSTRAINT \\w+ (?=NOT NULL)", ""))
                 .filter(statement -> !statement.isEmpty() && !statement.matches("(--|\\\\).*"))
                 .sorted()
                 .toList();

@@ -81,6 +81,8 @@ class PostgresFullTest extends TargetFixture {
         awaitSameSchema();
         assertSameRows();
         assertThat(target.query("SELECT id FROM orders_2025")).containsExactly("5");
+        assertThat(check().contains("the names of NOT NULL constraints"))
+                .isEqualTo(Servers.sharedPostgres().majorVersion() >= 18);
         assertThat(sync.retries()).isEmpty();
 
         target.execute(

@@ -62,11 +62,12 @@ abstract class TargetFixture {
         return last.get().leftOut();
     }
 
-    /** Under {@code full}, a target of a like engine is always told that it gets none. */
+    /** Under {@code full}, a target of a like engine is always told that it gets none. Postgres 18 says the same of some names after any rename. */
     static List<String> withoutAccounts(List<String> leftOut) {
         return leftOut.stream()
                 .filter(line -> !line.startsWith("the accounts, grants and definers")
-                        && !line.startsWith("the owners, grants and database settings"))
+                        && !line.startsWith("the owners, grants and database settings")
+                        && !line.startsWith("the names of NOT NULL constraints"))
                 .toList();
     }
 

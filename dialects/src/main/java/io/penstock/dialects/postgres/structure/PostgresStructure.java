@@ -44,6 +44,12 @@ public final class PostgresStructure {
             ORDER BY 1, 4
             """;
 
+    // Postgres 18 names them.
+    private static final String HAS_NAMED_NOT_NULL = """
+            SELECT EXISTS (SELECT FROM t JOIN pg_class c USING (oid) JOIN pg_constraint ON conrelid = c.oid AND contype = 'n' AND conislocal
+              JOIN pg_attribute ON attrelid = c.oid AND attnum = conkey[1] WHERE conname <> concat(relname, '_', attname, '_not_null'))
+            """;
+
     private final Session session;
     private final GivenTables tables;
     private final Map<Long, List<Feature>> features;
@@ -88,6 +94,12 @@ public final class PostgresStructure {
                             "roles and their settings are not copied",
                             "",
                             true));
+            if (session.holds(GivenTables.WITH + HAS_NAMED_NOT_NULL, tables.parameters())) {
+                taker.accept(
+                        Blueprint.NO_TABLE,
+                        new Feature.Uncarried(
+                                "names", "of NOT NULL constraints", "the target gives them its own", "", true));
+            }
         } else {
             ofTables(NOT_ASKED_FOR, row -> new Feature.Other(row.getString(2), "create is not full"), taker);
         }

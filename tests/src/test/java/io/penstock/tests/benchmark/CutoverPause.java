@@ -48,7 +48,6 @@ record CutoverPause(List<Integer> sizes) {
                 try (Running running = penstock.start(trial);
                         ProgressWatch progress = new ProgressWatch(trial)) {
                     progress.awaitLive(running);
-                    trial.settleTargets();
                     cutOver(trial, shape, table);
                 }
                 System.err.printf("  all %d target rows match%n", trial.requireEqual());

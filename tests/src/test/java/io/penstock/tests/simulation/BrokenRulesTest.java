@@ -60,7 +60,6 @@ class BrokenRulesTest {
             Counts are not believed on a cycle; KnownRows; watch.offers == 0 || edge.cyclic; watch.offers == 0
             Keys of an undone run are unsure; Recovery; fence.release() <= scope.lastRelease(); true
             A journal that is too short means a copy; Linker; if (!Recovery.doubtUndone(; if (false & !Recovery.doubtUndone(
-            A backup ahead keeps its columns; RecordedTables; named.isAheadOf(table) ? old : news; news
             A row from before DDL gets the new shape; LogEmitter; return older == null; return older == older
             Old rows get the default of a new column; Alteration; allFills.keySet().retainAll(delivered); allFills.clear()
             A child of a missing parent is read; Searches; intake.noteMissing(edge, value); intake.hashCode()

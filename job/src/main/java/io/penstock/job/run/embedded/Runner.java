@@ -226,8 +226,12 @@ public final class Runner {
         }
 
         @Override
-        public boolean isDone(boolean caughtUp) {
+        public void requireState() {
             state.requireIntact();
+        }
+
+        @Override
+        public boolean isDone(boolean caughtUp) {
             return untilCaughtUp && caughtUp;
         }
 

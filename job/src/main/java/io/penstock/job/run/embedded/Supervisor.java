@@ -53,6 +53,9 @@ final class Supervisor {
         /** Called at each look, with whether every scope that is waited for has reached the watcher's goal. Returns whether to stop. */
         boolean isDone(boolean caughtUp);
 
+        /** Throws if the job cannot go on with the state that it has written. */
+        default void requireState() {}
+
         /** The job has taken a destination over, so the source has accepted its state. */
         default void fenced() {}
 
@@ -88,7 +91,6 @@ final class Supervisor {
         boolean done = false;
         boolean checkpointed = false;
         while (!orders.isAbort()) {
-
             if (!orders.isStop() && state.isStopRequested()) {
                 orders.stopPatiently();
             }
@@ -102,6 +104,8 @@ final class Supervisor {
                 return null;
             }
             EmbeddedJob.Health health = job.health();
+            // This comes before the job's own failure, which a lost directory may have caused.
+            purpose.requireState();
             // A job that is taking its last savepoint may already look ended.
             if (savepoint == null) {
                 report(health);

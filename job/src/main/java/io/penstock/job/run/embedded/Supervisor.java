@@ -197,7 +197,7 @@ final class Supervisor {
         }
         listener.progress(progress);
         watcher.building().ifPresent(listener::building);
-        hastener.observe(progress.phase(), watcher.copyActivity());
+        hastener.observe(progress, watcher.copyActivity());
         live = progress.phase() == Phase.LIVE;
         if (!live && nextObstacleCheck.hasPassed()) {
             nextObstacleCheck = Deadline.after(OBSTACLE_INTERVAL);

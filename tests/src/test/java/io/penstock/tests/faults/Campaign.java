@@ -51,7 +51,7 @@ final class Campaign implements AutoCloseable {
     private Keeper follower;
     private Path state;
     private boolean hasSnapshot;
-    private boolean hasExtraColumn;
+    private boolean isMigrated;
 
     /** Even seeds have two scopes. */
     Campaign(Site site, long seed) {
@@ -132,15 +132,19 @@ final class Campaign implements AutoCloseable {
         }
     }
 
-    /** Each has a plain table and the linked ones copied again, so that the next faults fall into that. */
+    /** The column comes or goes without a copy. The new type has a plain table and the linked ones copied again, so that the next faults fall into that. */
     private void alter() {
-        String change = hasExtraColumn ? "DROP extra" : "ADD extra integer DEFAULT 1";
         for (String table : List.of("accounts", "cart_lines")) {
-            Wait.patiently("the source takes DDL")
-                    .ignoreExceptions()
-                    .untilAsserted(() -> stage.site.database().execute("ALTER TABLE %s %s".formatted(table, change)));
+            migrate("ALTER TABLE %s %s".formatted(table, isMigrated ? "DROP extra" : "ADD extra integer DEFAULT 1"));
+            migrate(stage.site.engine().retype(table, "amount", isMigrated ? "integer" : "decimal(12, 0)"));
         }
-        hasExtraColumn = !hasExtraColumn;
+        isMigrated = !isMigrated;
+    }
+
+    private void migrate(String ddl) {
+        Wait.patiently("the source takes DDL")
+                .ignoreExceptions()
+                .untilAsserted(() -> stage.site.database().execute(ddl));
     }
 
     private void stall(List<TcpProxy> proxies) {

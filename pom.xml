@@ -308,13 +308,15 @@
               <include>**/*Test.java</include>
             </includes>
             <!-- The odd time zone exposes code that leans on the JVM's default. Jobs this short never repay the full compiler,
-                 but without it the code cache is too small for so many jobs. -->
+                 but without it the code cache is too small for so many jobs. Only Linux knows the option for huge pages. -->
             <argLine>
               -Xmx2g
               -XX:TieredStopAtLevel=1
               -XX:ReservedCodeCacheSize=240m
               -XX:MetaspaceSize=256m
               -XX:+UseParallelGC
+              -XX:+IgnoreUnrecognizedVMOptions
+              -XX:+UseTransparentHugePages
               -Dpenstock.fork=$${surefire.forkNumber}
               -Duser.timezone=America/St_Johns
               --add-opens=java.base/java.lang=ALL-UNNAMED

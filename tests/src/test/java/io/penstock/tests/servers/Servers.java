@@ -16,12 +16,13 @@ public final class Servers {
     /** Returns this JVM's common server. Work in a database of your own, and do not stop or close it. */
     public static synchronized PostgresServer sharedPostgres() {
         if (sharedPostgres == null) {
-            sharedPostgres = newPostgres(Map.of());
+            // Autovacuum would visit the databases of hundreds of finished tests each minute.
+            sharedPostgres = newPostgres(Map.of("autovacuum", "off"));
         }
         return sharedPostgres;
     }
 
-    /** Starts a server for the caller alone; the settings override those of the shared one. */
+    /** Starts a server for the caller alone; the settings override the usual ones. */
     public static PostgresServer newPostgres(Map<String, String> settings) {
         return newPostgres(String.valueOf(postgresMajorVersion()), settings);
     }

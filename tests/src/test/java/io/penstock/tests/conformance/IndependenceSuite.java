@@ -94,6 +94,7 @@ public abstract class IndependenceSuite extends ScopesFixture {
     }
 
     @Test
+    @Tag("long")
     void aCopyThatItsTargetRefusesIsNotMadeAgain() {
         refuseACopyOf(1);
     }

@@ -270,7 +270,7 @@ public final class Sync implements AutoCloseable {
 
             @Override
             public Duration interval(boolean steady) {
-                return Duration.ofMillis(50);
+                return Duration.ofMillis(100);
             }
 
             @Override

@@ -9,6 +9,9 @@ import org.awaitility.core.ConditionFactory;
 public final class Wait {
     public static final Duration LIMIT = Duration.ofSeconds(Long.getLong("penstock.wait", 180));
 
+    /** A look can cost as much processor time as the work that it waits for, so a long wait looks less often. */
+    private static final long LONGEST_PAUSE_MILLIS = 120;
+
     private Wait() {}
 
     public static void until(String what, Callable<Boolean> condition) {
@@ -19,7 +22,7 @@ public final class Wait {
         return Awaitility.await(what)
                 .atMost(LIMIT)
                 .pollDelay(Duration.ZERO)
-                .pollInterval(Duration.ofMillis(25))
+                .pollInterval((looks, last) -> Duration.ofMillis(Math.min(20 + 5L * looks, LONGEST_PAUSE_MILLIS)))
                 .pollInSameThread()
                 .dontCatchUncaughtExceptions();
     }

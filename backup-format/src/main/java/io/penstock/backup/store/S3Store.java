@@ -56,8 +56,8 @@ final class S3Store implements Store {
     @Override
     public boolean create(String key, byte[] bytes) {
         PutObjectRequest request = putRequest(key, bytes).ifNoneMatch("*").build();
+        // It begins with the first conflict, so that one slow request does not use it up.
         Deadline deadline = null;
-
         while (true) {
             try {
                 client().putObject(request, bodyOf(bytes));
@@ -75,11 +75,8 @@ final class S3Store implements Store {
                 if (stored.isPresent()) {
                     return Arrays.equals(bytes, stored.get());
                 }
-                // The rival's write is still under way, or came to nothing. The wait for it begins here, so that one
-                // slow
-                // request does not use it up.
+                // The rival's write is still under way, or came to nothing.
                 deadline = deadline == null ? Deadline.after(RACE_LIMIT) : deadline;
-
                 if (!S3Errors.isLostRace(e) || !deadline.pause()) {
                     throw failure;
                 }

@@ -13,8 +13,7 @@ import java.util.stream.Collectors;
 /** What objects rest on, other than what comes with the server. */
 final class Dependencies {
     // An object answers for its internal parts, as a view does for its rule. An array stands for its element, a row
-    // type for
-    // its relation, and a member of an extension for that.
+    // type for its relation, and a member of an extension for that.
     private static final String QUERY = """
             SELECT DISTINCT given.catalog, given.oid, whole.class::regclass::text, whole.oid, o.type || ' ' || o.identity,
               coalesce(a.attname, '')

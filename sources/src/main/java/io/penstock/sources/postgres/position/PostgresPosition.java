@@ -28,9 +28,8 @@ public record PostgresPosition(
     public static final int ANY_TIMELINE = 0;
 
     // The insert position, because an asynchronous commit is visible before it is written. Aurora has no functions for
-    // a standby or
-    // for the log's files, so the timeline is the control file's: a promotion notes it there at once, until the next
-    // checkpoint does.
+    // a standby or for the log's files, so the timeline is the control file's: a promotion notes it there at once,
+    // until the next checkpoint does.
     private static final String NOW = """
             SELECT system_identifier,
               greatest((SELECT min_recovery_end_timeline FROM pg_control_recovery()), (SELECT timeline_id FROM pg_control_checkpoint())),

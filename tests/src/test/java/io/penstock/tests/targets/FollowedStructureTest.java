@@ -132,7 +132,6 @@ class FollowedStructureTest extends TargetFixture {
     }
 
     @ParameterizedTest
-    @Tag("long")
     @ValueSource(strings = {"postgres", "mysql"})
     void theUsersTablesGetWhatIsGainedAndLoseNothing(String engine) {
         open(engine);

@@ -31,7 +31,7 @@ launch() {
   done
   # The JVM refuses two collectors, so a user's choice replaces ours.
   [[ ${PENSTOCK_JAVA_OPTS:-} =~ -XX:\+Use[A-Za-z0-9]+GC ]] || options+=(-XX:+UseParallelGC)
-  if [[ ${1:-} =~ ^(run|restore|drill|verify|cutover|backup)$ ]]; then
+  if [[ ${1:-} =~ ^(run|copy|restore|drill|verify|cutover|backup)$ ]]; then
     # Deep inlining of Flink's operator chain takes the compiler a fifth of two cores during a catch-up, and gains less.
     options+=(-XX:MaxInlineLevel=6 -XX:FreqInlineSize=120 -XX:InlineSmallCode=1000)
     if grep -qs '\[madvise]' /sys/kernel/mm/transparent_hugepage/enabled; then

@@ -11,12 +11,16 @@
   </parent>
 
   <artifactId>penstock-functions</artifactId>
-  <description>The scope function and the sequencer.</description>
+  <description>The scope function, the sequencer, the linker and the masks.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.penstock</groupId>
       <artifactId>penstock-model</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>

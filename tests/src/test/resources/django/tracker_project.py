@@ -159,6 +159,26 @@ def install():
     act(list(Tenant.objects.order_by("pk")), GROWTH + [sign_up], range(150))
 
 
+def install_many():
+    """A hundred tenants, whose users have names and addresses that a test can search for."""
+    migrate()
+    plan = Plan.objects.create(name="free")
+    for name in ("team", "large"):
+        Plan.objects.create(name=name)
+    Group.objects.create(name="agents")
+    for number in range(100):
+        tenant = Tenant.objects.create(name=f"zq9marker customer {number}", plan=plan)
+        tenant.members.add(User.objects.create_superuser(f"owner{number}"))
+        tenant.folder_set.create(name="home")
+        Label.objects.bulk_create(Label(tenant=tenant, name=name) for name in ("bug", "idea", "urgent"))
+        for step in [sign_up] + GROWTH:
+            step(tenant, tenant)
+    for user in User.objects.all():
+        user.username = user.first_name = user.password = f"zq9marker{user.pk}"
+        user.email = f"zq9marker{user.pk}@corp.example"
+        user.save()
+
+
 def load():
     """Runs until it is killed."""
     dice.seed(21)
@@ -177,14 +197,23 @@ def load_others():
     act(list(Tenant.objects.exclude(pk=1).order_by("pk")), GROWTH + CHURN, itertools.count())
 
 
-def work():
+def work_masked():
+    """The same, for a developer who has first set a password."""
+    owner = User.objects.get(is_superuser=True)
+    owner.full_clean()
+    owner.set_password("secret")
+    owner.save()
+    work(owner.username)
+
+
+def work(owner="owner1"):
     """What the first tenant does on a database of its own."""
     dice.seed(22)
     migrate(check_unapplied=True)
     tenant = Tenant.objects.get()
     assert tickets_of(tenant).count() == Ticket.objects.count() > 0
     client = Client()
-    assert client.post("/admin/login/", {"username": "owner1", "password": "secret"}).status_code == 302
+    assert client.post("/admin/login/", {"username": owner, "password": "secret"}).status_code == 302
     assert client.post("/admin/tracker/label/add/", {"tenant": tenant.pk, "name": "moved"}).status_code == 302
     for step in 5 * (GROWTH + CHURN + SHARED):
         step(tenant, tenant)
@@ -194,7 +223,7 @@ def work():
         lambda: ticket.labels.add(-1),
         lambda: Folder.objects.create(parent_id=-1),
         lambda: Folder.objects.create(),
-        lambda: tenant.membership_set.create(user=User.objects.get(username="owner1")),
+        lambda: tenant.membership_set.create(user=User.objects.get(username=owner)),
     ):
         try:
             broken()

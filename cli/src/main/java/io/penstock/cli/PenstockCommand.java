@@ -4,6 +4,7 @@ import io.penstock.cli.backup.BackupCommand;
 import io.penstock.cli.backup.RestoreCommand;
 import io.penstock.cli.backup.SavepointCommand;
 import io.penstock.cli.check.CheckCommand;
+import io.penstock.cli.copy.CopyCommand;
 import io.penstock.cli.cutover.CutoverCommand;
 import io.penstock.cli.demo.DemoCommand;
 import io.penstock.cli.drill.DrillCommand;
@@ -45,6 +46,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             InitCommand.class,
             CheckCommand.class,
             RunCommand.class,
+            CopyCommand.class,
             StatusCommand.class,
             PauseCommand.class,
             ResumeCommand.class,

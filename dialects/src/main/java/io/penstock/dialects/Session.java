@@ -232,6 +232,15 @@ public final class Session implements AutoCloseable {
         return new Row(cells);
     }
 
+    /** From any thread: ends the connection, and whatever it is waiting for. */
+    public void abort() {
+        try {
+            connection.abort(Runnable::run);
+        } catch (SQLException e) {
+            LOG.debug("Cannot abort the connection to {}", endpoint, e);
+        }
+    }
+
     @Override
     public void close() {
         try {

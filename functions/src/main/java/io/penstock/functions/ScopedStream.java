@@ -1,10 +1,12 @@
 package io.penstock.functions;
 
 import io.penstock.functions.link.Linker;
+import io.penstock.functions.mask.StreamMasker;
 import io.penstock.functions.scope.ScopeFunction;
 import io.penstock.functions.sequencer.Lanes;
 import io.penstock.functions.sequencer.MarkerFanOut;
 import io.penstock.functions.sequencer.SequencerOperator;
+import io.penstock.model.access.Password;
 import io.penstock.model.feedback.RowLookup;
 import io.penstock.model.feedback.RowSearch;
 import io.penstock.model.row.RowKey;
@@ -16,6 +18,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamUtils;
 import org.apache.flink.streaming.api.datastream.KeyedStream;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.jspecify.annotations.Nullable;
 
 /** The middle of the job: from the source's judged changes to the ordered writes that sinks read. */
 public final class ScopedStream {
@@ -68,6 +71,19 @@ public final class ScopedStream {
                         .transform("Linker", ELEMENTS, new LinkerOperator(config, searches))
                         .setParallelism(1),
                 "linker");
+    }
+
+    /** Comes just ahead of the sinks of that stage. Without a key, no scope has masks. */
+    public static DataStream<Element> masked(
+            DataStream<Element> writes, StreamMasker.Stage stage, Scopes scopes, @Nullable Password key) {
+        return key == null
+                ? writes
+                : Naming.prefixed("penstock")
+                        .identify(
+                                writes.flatMap(new MaskFunction(stage, scopes, key), ELEMENTS)
+                                        .name("Masks")
+                                        .setParallelism(writes.getParallelism()),
+                                stage == StreamMasker.Stage.LOG ? "log-masks" : "copy-masks");
     }
 
     /** Every row is whole, and a TRUNCATE brings a delete for each row. The first subtask of the result carries the whole log, in order. */

@@ -54,7 +54,7 @@ public record StoredLinks(
         List<Link> links = membership.family().into(table.name());
         return new StoredLinks(
                 membership.start(),
-                also == null ? null : also.sql(),
+                also == null ? null : table.concealment().shown(also, table.source()),
                 joins(links, Link.Kind.FOLLOWS),
                 joins(links, Link.Kind.REFERENCED_BY));
     }

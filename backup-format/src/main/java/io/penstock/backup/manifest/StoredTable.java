@@ -116,7 +116,7 @@ public record StoredTable(
                 table.name().schema(),
                 table.name().name(),
                 table.dialect(),
-                filter == null ? null : filter.sql(),
+                filter == null ? null : table.concealment().shown(filter, table.source()),
                 StoredLinks.of(table),
                 table.output().keyColumns().stream().map(Column::name).toList(),
                 table.output().columns().stream()

@@ -23,6 +23,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -62,6 +63,7 @@ public final class CheckCommand extends PipelineCommand {
     /**
      * A table of the plan.
      *
+     * @param masks by column, also those that come from a joined column or an expression
      * @param judge who decides on changed rows: penstock, source, or null without a filter or if it is copy-only
      * @param estimatedRows null for a linked table, of which the source has no guess
      * @param rows null unless they were counted
@@ -71,6 +73,7 @@ public final class CheckCommand extends PipelineCommand {
             String name,
             List<String> key,
             List<String> columns,
+            Map<String, String> masks,
             @Nullable String where,
             @Nullable String judge,
             @Nullable String also,
@@ -204,6 +207,11 @@ public final class CheckCommand extends PipelineCommand {
             }
             if (table.also() != null) {
                 out.printf("    also %s%n", inOneLine(table.also()));
+            }
+            if (!table.masks().isEmpty()) {
+                out.println(table.masks().entrySet().stream()
+                        .map(mask -> "%s (%s)".formatted(mask.getKey(), inOneLine(mask.getValue())))
+                        .collect(joining(", ", "    masks ", "")));
             }
             for (TableLink link : table.links()) {
                 out.printf(

@@ -6,6 +6,7 @@ import io.penstock.job.engines.Engines;
 import io.penstock.job.link.Join;
 import io.penstock.job.link.KeyGraph;
 import io.penstock.job.link.LinkText;
+import io.penstock.job.mask.MaskAdvice;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.plan.Preflight;
@@ -13,6 +14,7 @@ import io.penstock.job.selection.PatternMisfits;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.Findings;
 import io.penstock.model.filter.Filter;
+import io.penstock.model.mask.ColumnMask;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.Link;
@@ -26,6 +28,7 @@ import io.penstock.sources.engine.admin.TableKeys;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -58,6 +61,7 @@ record Review(List<CheckCommand.Table> tables, List<CheckCommand.Dangling> dangl
                 if (part.planned()) {
                     LinkAdvice advice = new LinkAdvice(scope, keys, catalog, text);
                     advice.notes().forEach(notes);
+                    MaskAdvice.notes(scope, block.maskKey(), source).forEach(notes);
                     findings.attempt(
                             () -> {
                                 if (plain != null) {
@@ -101,6 +105,7 @@ record Review(List<CheckCommand.Table> tables, List<CheckCommand.Dangling> dangl
                 table.name().toString(),
                 table.output().keyColumns().stream().map(Column::name).toList(),
                 table.output().columnNames(),
+                masksOf(table),
                 filter == null ? null : filter.sql(),
                 filter == null || table.copyOnly() ? null : filter.condition().needsSource() ? "source" : "penstock",
                 also == null ? null : also.sql(),
@@ -114,6 +119,17 @@ record Review(List<CheckCommand.Table> tables, List<CheckCommand.Dangling> dangl
                 rows,
                 table.copyOnly(),
                 part.block().label());
+    }
+
+    private static Map<String, String> masksOf(TablePlan table) {
+        Map<String, String> masks = new LinkedHashMap<>();
+        for (String column : table.output().columnNames()) {
+            ColumnMask mask = table.concealment().maskOf(column);
+            if (mask != null) {
+                masks.put(column, mask.mask().toString());
+            }
+        }
+        return masks;
     }
 
     private static CheckCommand.TableLink describe(Link link) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineFile;
+import io.penstock.job.run.embedded.KnownColumns;
 import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.job.run.embedded.StateOwner;
 import java.io.IOException;
@@ -40,7 +41,10 @@ public abstract class PipelineCommand implements Callable<Integer> {
         Pipeline pipeline = PipelineFile.read(requireNonNull(file));
         StateDirectory state = stateDirectory != null ? new StateDirectory(stateDirectory) : usualState(pipeline);
         new StateOwner(pipeline, state).requireSameName();
-        return execute(pipeline, state, requireNonNull(spec).commandLine().getOut());
+        return execute(
+                KnownColumns.recall(pipeline, state),
+                state,
+                requireNonNull(spec).commandLine().getOut());
     }
 
     protected final PrintWriter errors() {

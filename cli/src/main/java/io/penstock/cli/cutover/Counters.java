@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -50,15 +51,54 @@ public final class Counters {
 
     private record Place(TablePlan table, int place, boolean descends) {}
 
-    private final SourceAndTarget ends;
+    private final PlainDatabase source;
+    private final TargetAudit target;
+    private final Predicate<Counter> isReadable;
     private final Scope scope;
 
     /** The furthest value in each column whose extreme no key's index gives. It is found once, and then kept up with the rows that change. */
     private final Map<Place, List<BigInteger>> furthest = new HashMap<>();
 
     Counters(SourceAndTarget ends, Scope scope) {
-        this.ends = ends;
+        this(ends.source(), ends.target(), scope, any -> true);
+    }
+
+    /** @param isReadable says which of the source's counters are asked */
+    private Counters(PlainDatabase source, TargetAudit target, Scope scope, Predicate<Counter> isReadable) {
+        this.source = source;
+        this.target = target;
         this.scope = scope;
+        this.isReadable = isReadable;
+    }
+
+    /** Where the account may not read the source's counter, the target's goes on after its own rows. Returns lines for people. */
+    public static List<String> setAfterCopy(PipelineScope block, Scope scope) {
+        try (PlainDatabase source = Engines.openPlainSource(block.source());
+                TargetAudit target = block.targetEngine().openAudit()) {
+            List<Setting> settings = new Counters(
+                            source,
+                            target,
+                            scope,
+                            counter -> missingGrants(List.of(counter), false).isEmpty())
+                    .set();
+            long set =
+                    settings.stream().filter(setting -> setting.next() != null).count();
+            List<String> lines = new ArrayList<>();
+            if (set > 0) {
+                lines.add(set == 1 ? "Set 1 sequence or counter." : "Set %d sequences and counters.".formatted(set));
+            }
+            if (set < settings.size()) {
+                lines.add(
+                        "The target does not number the new rows of %s. `create: full` gives created tables their sequences."
+                                .formatted(settings.stream()
+                                                .filter(setting -> setting.next() == null)
+                                                .findFirst()
+                                                .orElseThrow()
+                                                .table()
+                                        + (settings.size() - set > 1 ? " and of others" : "")));
+            }
+            return lines;
+        }
     }
 
     /** The statements that a cutover would ask for. A pipeline that is never cut over does without them. */
@@ -102,7 +142,7 @@ public final class Counters {
                 usedOnTarget(column, counter);
             }
         }
-        for (ByName pair : sequences(ends.source(), ends.target(), ends.target().plain(), scope)) {
+        for (ByName pair : sequences(source, target, target.plain(), scope)) {
             pair.from().requireGrants(false);
             pair.to().requireGrants(true);
         }
@@ -125,7 +165,7 @@ public final class Counters {
                         sequence == null
                                 ? null
                                 : "ALTER SEQUENCE %s INCREMENT BY %d;"
-                                        .formatted(ends.target().plain().quote(sequence), wanted)));
+                                        .formatted(target.plain().quote(sequence), wanted)));
             }
         }
         return found;
@@ -134,8 +174,8 @@ public final class Counters {
     void lookAt(TablePlan table, Set<RowKey> keys) {
         furthest.forEach((place, values) -> {
             if (place.table() == table) {
-                PlainTable there = ends.target().tableOf(table);
-                ends.target().plain().find(there.narrowed(List.of(place.place()), there.key()), keys, row -> {
+                PlainTable there = target.tableOf(table);
+                target.plain().find(there.narrowed(List.of(place.place()), there.key()), keys, row -> {
                     String text = row.text(0);
                     if (text != null && Character.isDigit(text.charAt(text.length() - 1))) {
                         BigInteger value = new BigDecimal(text)
@@ -162,10 +202,9 @@ public final class Counters {
             for (Counter counter : column.to()) {
                 // Rows can have been given their values by hand, or by something that we cannot see, such as a Vitess
                 // sequence.
-                Stream<BigInteger> unused = (column.from().isEmpty()
-                                ? usedAtSource(column, counter)
-                                : usedOnTarget(column, counter))
-                        .stream().map(used -> used.add(BigInteger.valueOf(counter.descends() ? -1 : 1)));
+                Stream<BigInteger> unused = Stream.concat(
+                                usedAtSource(column, counter).stream(), usedOnTarget(column, counter).stream())
+                        .map(used -> used.add(BigInteger.valueOf(counter.descends() ? -1 : 1)));
                 BigInteger next = Stream.concat(column.from().stream().map(Counter::next), unused)
                         .reduce(counter::further)
                         .map(counter::advanceTo)
@@ -177,8 +216,10 @@ public final class Counters {
                 settings.add(new Setting(column.table().name().toString(), column.name(), null));
             }
         }
-        for (ByName pair : sequences(ends.source(), ends.target(), ends.target().writablePlain(), scope)) {
-            if (!paired.contains(Arrays.asList(pair.from().sequence(), pair.to().sequence()))) {
+        for (ByName pair : sequences(source, target, target.writablePlain(), scope)) {
+            if (isReadable.test(pair.from())
+                    && !paired.contains(
+                            Arrays.asList(pair.from().sequence(), pair.to().sequence()))) {
                 settings.add(new Setting(
                         String.valueOf(pair.to().sequence()),
                         null,
@@ -192,9 +233,10 @@ public final class Counters {
     private List<OfColumn> columns() {
         List<OfColumn> columns = new ArrayList<>();
         for (TablePlan table : scope.tables()) {
-            List<Counter.Use> atSource = ends.source().counters(table.name());
-            List<Counter.Use> onTarget =
-                    ends.target().writablePlain().counters(ends.target().nameOf(table.name(), table));
+            List<Counter.Use> atSource = source.counters(table.name()).stream()
+                    .filter(use -> isReadable.test(use.counter()))
+                    .toList();
+            List<Counter.Use> onTarget = target.writablePlain().counters(target.nameOf(table.name(), table));
             List<String> names = table.output().columnNames();
             for (int place = 0; place < names.size(); place++) {
                 OfColumn column =
@@ -228,8 +270,13 @@ public final class Counters {
     }
 
     private List<BigInteger> usedAtSource(OfColumn column, Counter counter) {
+        // A masked column's real values are none of the target's, and a counter that cannot be read must not cost a
+        // scan.
         return holdsNumbers(column)
-                ? ends.source().extremes(column.table().name(), column.name(), counter.descends())
+                        && column.table().concealment().maskOf(column.name()) == null
+                        && source.counters(column.table().name()).stream()
+                                .noneMatch(use -> use.column().equalsIgnoreCase(column.name()))
+                ? source.extremes(column.table().name(), column.name(), counter.descends())
                 : List.of();
     }
 
@@ -238,9 +285,8 @@ public final class Counters {
         Place place = new Place(table, column.place(), counter.descends());
         List<BigInteger> values = furthest.get(place);
         if (values == null && holdsNumbers(column)) {
-            values = new ArrayList<>(ends.target()
-                    .plain()
-                    .extremes(ends.target().nameOf(table.name(), table), column.name(), counter.descends()));
+            values = new ArrayList<>(
+                    target.plain().extremes(target.nameOf(table.name(), table), column.name(), counter.descends()));
             if (table.output().key().indexOf(column.place()) != 0) {
                 furthest.put(place, values);
             }

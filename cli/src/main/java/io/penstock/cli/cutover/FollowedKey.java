@@ -9,6 +9,7 @@ import io.penstock.dialects.plain.Reference;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.table.Column;
+import io.penstock.model.table.RowNames;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.Translation;
 import java.util.ArrayList;
@@ -139,7 +140,7 @@ final class FollowedKey {
                         rows,
                         broken.stream()
                                 .limit(MAX_NAMED_KEYS)
-                                .map(child::describe)
+                                .map(key -> RowNames.ofStored(child, key))
                                 .toList()));
     }
 

@@ -5,6 +5,7 @@ import io.penstock.cli.verify.PortableText;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.scope.Scope;
+import io.penstock.model.table.RowNames;
 import io.penstock.model.table.TablePlan;
 import java.math.BigInteger;
 import java.nio.file.Path;
@@ -97,7 +98,9 @@ public final class Comparison implements AutoCloseable {
                             TablePlan table = scope.table(found.getKey().table());
                             return "%s of %s %s"
                                     .formatted(
-                                            table.output().key().isEmpty() ? "A row" : table.describe(found.getKey()),
+                                            table.output().key().isEmpty()
+                                                    ? "A row"
+                                                    : RowNames.ofStored(table, found.getKey()),
                                             table.name(),
                                             found.getValue());
                         })

@@ -9,6 +9,7 @@ import io.penstock.backup.chain.Windows;
 import io.penstock.backup.parquet.Operation;
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.dialects.plain.PlainTable;
+import io.penstock.functions.mask.Masker;
 import io.penstock.job.engines.Engines;
 import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.run.cluster.Savepoints;
@@ -79,17 +80,18 @@ record SourceComparison(PipelineScope block, Backup backup, Savepoints savepoint
     }
 
     private void readSource(SourceEngine source, Scope scope, Comparison comparison) {
+        Masker masker = new Masker(block.maskKey());
         try (ChunkReader reader = source.openChunkReader()) {
             scope.followed()
                     .only(table -> !table.isChosenByLinks())
                     .tables()
-                    .forEach(table -> reader.readAll(table, row -> comparison.find(table, row)));
+                    .forEach(table -> reader.readAll(table, row -> comparison.find(table, masker.row(table, row))));
         }
         List<TablePlan> linked = scope.only(TablePlan::isChosenByLinks).tables();
         if (!linked.isEmpty()) {
             try (PlainDatabase plain = Engines.openPlainSource(block.source())) {
-                linked.forEach(
-                        table -> plain.scan(PlainTable.ofSource(scope, table), row -> comparison.find(table, row)));
+                linked.forEach(table -> plain.scan(
+                        PlainTable.ofSource(scope, table), row -> comparison.find(table, masker.row(table, row))));
             }
         }
     }

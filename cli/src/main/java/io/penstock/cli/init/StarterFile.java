@@ -7,6 +7,7 @@ import io.penstock.job.pipeline.Pipeline;
 import io.penstock.model.access.Endpoint;
 import io.penstock.model.table.TableRequest;
 import java.net.URLEncoder;
+import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;
 import java.util.TreeMap;
@@ -57,6 +58,9 @@ public final class StarterFile {
         } else {
             file.linkedTables(tenant);
         }
+        file.personalColumns(survey.tables().stream()
+                .filter(table -> tenant == null || !tenant.leftOut().contains(table))
+                .toList());
         if (target == null) {
             file.text.append(BACKUP.formatted(name));
         } else {
@@ -124,6 +128,19 @@ public final class StarterFile {
                                         table.mode() == TableRequest.Mode.FOLLOW
                                                 ? "No foreign key reaches it."
                                                 : table.remark())));
+    }
+
+    private void personalColumns(List<Survey.Table> tables) {
+        List<Survey.Table> personal =
+                tables.stream().filter(table -> table.masks() != null).toList();
+        if (!personal.isEmpty()) {
+            comment(
+                    "",
+                    "These columns look personal. To hide them, add each mask to its table's entry, and give a key:");
+            personal.forEach(table ->
+                    comment("", "  %s: {%s}".formatted(LinkText.scalar(table.name()), table.masks())));
+            text.append("# masking:\n#   key: ${MASK_KEY}\n");
+        }
     }
 
     private void comment(String before, String comment) {

@@ -3,6 +3,7 @@ package io.penstock.cli.init;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.job.link.LinkText;
+import io.penstock.job.mask.MaskAdvice;
 import io.penstock.model.error.Findings;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
@@ -16,8 +17,9 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What can be done with each of a database's tables as it stands.
@@ -31,8 +33,14 @@ public record Survey(List<Table> tables, List<String> problems) {
      *
      * @param name as short as the source still reads it
      * @param remark its key and size, or why it cannot be followed
+     * @param masks for its columns that look personal; null if none does
      */
-    public record Table(TableName table, String name, TableRequest.Mode mode, String remark) {}
+    public record Table(
+            TableName table,
+            String name,
+            TableRequest.Mode mode,
+            String remark,
+            @Nullable String masks) {}
 
     /** Where schemas are databases, only the URL's is looked at. */
     public static Survey of(SourceAdmin source) {
@@ -44,8 +52,7 @@ public record Survey(List<Table> tables, List<String> problems) {
         Map<TableName, TablePlan> followed = plan(source, tables, TableRequest.Mode.FOLLOW, ofAll);
         List<TableName> others =
                 tables.stream().filter(table -> !followed.containsKey(table)).toList();
-        Set<TableName> copied = plan(source, others, TableRequest.Mode.COPY_ONLY, new Findings())
-                .keySet();
+        Map<TableName, TablePlan> copied = plan(source, others, TableRequest.Mode.COPY_ONLY, new Findings());
         // A table without a filter has one problem at most, and those of the tables come first.
         Deque<String> problems = ofAll.problems().stream()
                 .map(problem -> String.valueOf(problem.getMessage()))
@@ -55,14 +62,18 @@ public record Survey(List<Table> tables, List<String> problems) {
         for (TableName table : tables) {
             TablePlan plan = followed.get(table);
             String name = text.name(table);
+            String masks = Optional.ofNullable(followed.getOrDefault(table, copied.get(table)))
+                    .flatMap(MaskAdvice::suggestion)
+                    .orElse(null);
             entries.add(
                     plan != null
-                            ? new Table(table, name, TableRequest.Mode.FOLLOW, describe(source, plan))
+                            ? new Table(table, name, TableRequest.Mode.FOLLOW, describe(source, plan), masks)
                             : new Table(
                                     table,
                                     name,
-                                    copied.contains(table) ? TableRequest.Mode.COPY_ONLY : TableRequest.Mode.SKIP,
-                                    problems.remove()));
+                                    copied.containsKey(table) ? TableRequest.Mode.COPY_ONLY : TableRequest.Mode.SKIP,
+                                    problems.remove(),
+                                    masks));
         }
         return new Survey(entries, List.copyOf(problems));
     }

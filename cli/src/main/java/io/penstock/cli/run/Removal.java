@@ -92,6 +92,12 @@ final class Removal {
     private void release(PipelineScope written) {
         PipelineScope scope = StoredNames.resolve(written);
         withTarget(scope, target -> target.remove().forEach(this::done));
+        withTarget(written.forCopy(), target -> {
+            if (target.progress().isPresent()) {
+                TargetGuard.of(written.forCopy(), target).requireIdle(ErrorCode.ALREADY_RUNNING);
+                target.remove().forEach(this::done);
+            }
+        });
         withBackup(scope, BackupAdmin::release);
     }
 

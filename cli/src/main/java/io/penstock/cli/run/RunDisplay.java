@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.penstock.cli.common.Logging;
 import io.penstock.cli.common.ProgressDisplay;
 import io.penstock.cli.common.ScopeWords;
+import io.penstock.job.mask.MaskAdvice;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.plan.Preflight;
@@ -20,6 +21,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link ProgressDisplay} that also says what a pipeline starts with. */
@@ -52,12 +54,13 @@ final class RunDisplay extends ProgressDisplay {
     public synchronized void progress(Progress progress) {
         if (!pipeline.namesScopes() && !progress.definition().equals(definition)) {
             definition = progress.definition();
-            ScopeDefinition.parse(definition).staleTables().forEach((table, reason) -> {
-                String note = ScopeDefinition.describeCopy(table, reason);
-                if (notesSaid.add(note)) {
-                    say(note);
-                }
-            });
+            ScopeDefinition tables = ScopeDefinition.parse(definition);
+            Stream.concat(
+                            tables.staleTables().entrySet().stream()
+                                    .map(table -> ScopeDefinition.describeCopy(table.getKey(), table.getValue())),
+                            MaskAdvice.heldBack(tables).stream())
+                    .filter(notesSaid::add)
+                    .forEach(this::say);
         }
         super.progress(progress);
     }

@@ -18,6 +18,7 @@ import io.penstock.sinks.control.ScopeStatus;
 import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.ProgressReader;
+import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sources.engine.SourceEngine;
 import io.penstock.sources.engine.admin.LogRetention;
 import io.penstock.sources.engine.admin.SourceAdmin;
@@ -34,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param block with its stored name, if its sinks could be asked
  * @param progress null also before the first start
+ * @param copiedAt the moment that the target shows, if it has a one-off copy and no job
  * @param failures the sinks' first
  */
 public record Observation(
@@ -41,6 +43,7 @@ public record Observation(
         @Nullable Progress progress,
         BuildStatus building,
         boolean cutOver,
+        @Nullable Instant copiedAt,
         @Nullable Source source,
         @Nullable Link newestWindow,
         JobView job,
@@ -52,7 +55,12 @@ public record Observation(
     /** What the source says, with a sentence for each table that the file asks for and that is not synced. */
     public record Source(SourceAdmin.Status status, LogRetention logRetention, Map<TableName, String> unsynced) {}
 
-    private record Sinks(PipelineScope block, Optional<Progress> progress, BuildStatus building, boolean cutOver) {}
+    private record Sinks(
+            PipelineScope block,
+            Optional<Progress> progress,
+            BuildStatus building,
+            boolean cutOver,
+            Optional<Instant> copiedAt) {}
 
     /** Without a cluster, the job is the embedded one in the state directory. It is not asked again if another scope has seen it. */
     public static Observation of(
@@ -82,6 +90,7 @@ public record Observation(
                 progress,
                 sinks.answer().map(Sinks::building).orElse(BuildStatus.NOTHING),
                 sinks.answer().map(Sinks::cutOver).orElse(false),
+                sinks.answer().flatMap(Sinks::copiedAt).orElse(null),
                 source.answer().orElse(null),
                 store.answer().flatMap(tip -> tip).orElse(null),
                 job.answer().orElse(JobView.of(JobView.State.UNKNOWN)),
@@ -154,14 +163,25 @@ public record Observation(
         if (view.scopes().isEmpty() && view.state() != JobView.State.UNKNOWN) {
             view = view.with(state.scopes().statuses());
         }
-        return new Observation(block, progress, building, cutOver, source, newestWindow, view, failures);
+        return new Observation(block, progress, building, cutOver, copiedAt, source, newestWindow, view, failures);
     }
 
     private static Sinks sinksOf(PipelineScope written) {
         PipelineScope block = StoredNames.resolve(written);
         try (ProgressReader sink = block.openProgress()) {
+            Optional<Progress> progress = sink.progress();
             return new Sinks(
-                    block, sink.progress(), sink.building(), sink.cutoverNote().isPresent());
+                    block,
+                    progress,
+                    sink.building(),
+                    sink.cutoverNote().isPresent(),
+                    progress.isEmpty() && block.target() != null ? timeOfCopy(written) : Optional.empty());
+        }
+    }
+
+    private static Optional<Instant> timeOfCopy(PipelineScope written) {
+        try (TargetAdmin target = written.forCopy().targetEngine().openAdmin()) {
+            return target.progress().map(Progress::sourceTime);
         }
     }
 

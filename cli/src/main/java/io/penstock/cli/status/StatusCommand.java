@@ -7,6 +7,7 @@ import io.penstock.cli.common.ProgressDisplay;
 import io.penstock.cli.common.ScopeArgument;
 import io.penstock.job.flink.FlinkRest;
 import io.penstock.job.flink.ScopeControl;
+import io.penstock.job.mask.MaskAdvice;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.run.embedded.StateDirectory;
@@ -101,6 +102,7 @@ public final class StatusCommand extends PipelineCommand {
                                 : ""),
                 out);
         line("Cutover", report.cutOver() ? "the target has been cut over, and belongs to the application" : null, out);
+        line("One-off copy", report.copiedAt() == null ? null : "as of " + report.copiedAt(), out);
         line("Scope error", report.scopeError(), out);
         line("Backlog", report.needsCopy() ? "given up, so it catches up by a copy of every table" : null, out);
         line("Job", report.job(), out);
@@ -127,6 +129,7 @@ public final class StatusCommand extends PipelineCommand {
         report.newTableProblems().forEach(problem -> line("New table", problem, out));
         line("Indexes", building.isDone() ? null : building.activity(), out);
         report.leftOut().forEach(what -> line("Left out", what, out));
+        report.heldBack().forEach((table, columns) -> line("Held back", MaskAdvice.heldBack(table, columns), out));
         report.problems().forEach(out::println);
     }
 

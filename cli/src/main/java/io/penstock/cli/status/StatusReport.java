@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * What {@code status} prints.
  *
  * @param phase the stored one, unless the job says that the scope is behind, failed, pausing, paused or cut-over
+ * @param copiedAt the moment that the target shows, if it has a one-off copy and no job
  * @param scopeError why the job has left this scope behind
  * @param needsCopy whether it can catch up only by a copy of every table
  * @param reading whether a job is connected to the source's log; null if the source cannot tell
@@ -31,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  * @param bottleneck the party that waitingOn names
  * @param newTables those that the file asks for and that are not synced
  * @param newTableProblems why each is not
+ * @param heldBack by table, the new columns that a scope with masks does not deliver until the file names them
  * @param copying the tables that keep the scope from being live until they have been copied, each with its reason
  * @param toBuild the indexes and constraints that created tables have yet to get
  * @param leftOut what they will never get, each with its reason
@@ -40,6 +43,7 @@ public record StatusReport(
         String name,
         String phase,
         boolean cutOver,
+        @Nullable String copiedAt,
         @Nullable String scopeError,
         boolean needsCopy,
         String job,
@@ -63,6 +67,7 @@ public record StatusReport(
         @Nullable NewestWindow backup,
         List<String> newTables,
         List<String> newTableProblems,
+        Map<String, List<String>> heldBack,
         Map<String, String> copying,
         List<String> toBuild,
         List<String> leftOut,
@@ -89,6 +94,8 @@ public record StatusReport(
         PipelineScope block = seen.block();
         Optional<ScopeStatus> trouble = seen.trouble(file);
         Optional<Progress> progress = Optional.ofNullable(seen.progress());
+        ScopeDefinition definition = progress.map(stored -> ScopeDefinition.parse(stored.definition()))
+                .orElse(ScopeDefinition.EMPTY);
         Optional<Observation.Source> source = Optional.ofNullable(seen.source());
         Optional<SourceAdmin.Status> status = source.map(Observation.Source::status);
         Optional<LogRetention> logRetention = source.map(Observation.Source::logRetention);
@@ -103,6 +110,7 @@ public record StatusReport(
                         .or(() -> progress.map(stored -> stored.phase().label()))
                         .orElse(seen.failures().isEmpty() ? "not-started" : "unknown"),
                 seen.cutOver(),
+                Objects.toString(seen.copiedAt(), null),
                 trouble.filter(any -> !seen.cutOver())
                         .flatMap(ScopeControl::failureOf)
                         .map(PenstockException::sentence)
@@ -137,9 +145,8 @@ public record StatusReport(
                         .map(TableName::toString)
                         .toList(),
                 source.map(known -> List.copyOf(known.unsynced().values())).orElse(List.of()),
-                progress.map(stored -> ScopeDefinition.parse(stored.definition()))
-                        .orElse(ScopeDefinition.EMPTY)
-                        .staleTables(),
+                definition.heldBackColumns(),
+                definition.staleTables(),
                 seen.building().pending(),
                 seen.building().leftOut(),
                 problems == null ? null : problems.isEmpty(),

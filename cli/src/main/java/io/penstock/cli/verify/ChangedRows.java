@@ -31,8 +31,7 @@ public final class ChangedRows {
 
     /** The keys are spelled as at the source. Returns them as the target spells them. */
     public Set<RowKey> look(TablePlan table, Set<RowKey> written) {
-        TablePair pair =
-                pairs.computeIfAbsent(table, first -> new TablePair(scope, table, ends.source(), ends.target()));
+        TablePair pair = pairs.computeIfAbsent(table, first -> new TablePair(scope, table, ends));
         List<RowKey> keys = written.stream().map(pair::spelled).toList();
         for (int start = 0; start < keys.size() && !whole.contains(table); start += pair.batchKeys()) {
             Set<RowKey> batch = new HashSet<>(keys.subList(start, Math.min(keys.size(), start + pair.batchKeys())));
@@ -43,7 +42,7 @@ public final class ChangedRows {
                 doubtWhole(table);
             }
         }
-        return new HashSet<>(pair.asked(TablePair.Side.TARGET, keys));
+        return new HashSet<>(pair.onTarget(keys));
     }
 
     public void doubtWhole(TablePlan table) {

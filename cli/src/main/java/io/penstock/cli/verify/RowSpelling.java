@@ -1,5 +1,6 @@
 package io.penstock.cli.verify;
 
+import io.penstock.model.mask.ColumnMask;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.table.Column;
@@ -10,8 +11,10 @@ import io.penstock.sinks.engine.TargetAudit;
 import io.penstock.sinks.engine.Translation;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Spells a table's rows, from either side, so that they are equal if, and only if, the target's is right. */
 public final class RowSpelling {
@@ -20,6 +23,9 @@ public final class RowSpelling {
     /** By place, the type of each column whose text may differ between the sides. */
     private final Map<Integer, PortableType> byValue = new HashMap<>();
 
+    /** The masked columns that the target computes from masked values, which the source knows nothing of. */
+    private final Set<Integer> computed = new HashSet<>();
+
     public RowSpelling(TablePlan plan, TargetAudit target) {
         this.translation = target.translation(plan);
         List<Column> atTarget = target.tableOf(plan).columns();
@@ -27,6 +33,13 @@ public final class RowSpelling {
         for (int place = 0; place < atTarget.size(); place++) {
             Column from = plan.output().columns().get(place);
             Column to = atTarget.get(place);
+            ColumnMask mask = plan.concealment().maskOf(from.name());
+            if (mask != null && to.generation() != null) {
+                computed.add(place);
+            } else if (mask != null && mask.rewritesJson()) {
+                byValue.put(place, PortableType.of(Family.JSON));
+                continue;
+            }
             if (alike && from.type().equals(to.type())) {
                 continue;
             }
@@ -56,7 +69,7 @@ public final class RowSpelling {
     }
 
     private Row spell(Row row) {
-        if (byValue.isEmpty()) {
+        if (byValue.isEmpty() && computed.isEmpty()) {
             return row;
         }
         byte[][] cells = new byte[row.size()][];
@@ -67,6 +80,7 @@ public final class RowSpelling {
                 cells[place] = Row.cellOf(PortableText.of(type, text));
             }
         });
+        computed.forEach(place -> cells[place] = Row.NULL);
         return new Row(cells);
     }
 }

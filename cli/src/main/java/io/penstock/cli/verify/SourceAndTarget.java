@@ -1,6 +1,7 @@
 package io.penstock.cli.verify;
 
 import io.penstock.dialects.plain.PlainDatabase;
+import io.penstock.functions.mask.Masker;
 import io.penstock.job.engines.Engines;
 import io.penstock.job.guard.TargetGuard;
 import io.penstock.job.pipeline.PipelineScope;
@@ -32,6 +33,7 @@ public final class SourceAndTarget implements AutoCloseable {
     private final PlainDatabase source;
     private final TargetAudit target;
     private final JobFollower job;
+    private final Masker masker;
 
     /** The supplier says whether the pipeline's embedded job is running. */
     public SourceAndTarget(PipelineScope block, BooleanSupplier runsHere) {
@@ -42,6 +44,7 @@ public final class SourceAndTarget implements AutoCloseable {
                             .formatted(block.name()));
         }
         this.block = block;
+        this.masker = new Masker(block.maskKey());
         try {
             SourceEngine engine = block.sourceEngine();
             admin = engine.openAdmin();
@@ -63,6 +66,10 @@ public final class SourceAndTarget implements AutoCloseable {
 
     public TargetAudit target() {
         return target;
+    }
+
+    Masker masker() {
+        return masker;
     }
 
     public JobFollower job() {

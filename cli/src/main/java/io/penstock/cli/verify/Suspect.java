@@ -2,6 +2,7 @@ package io.penstock.cli.verify;
 
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
+import io.penstock.model.table.RowNames;
 import io.penstock.model.table.TablePlan;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -98,7 +99,7 @@ final class Suspect {
         List<String> columns = kind() == Difference.Kind.DIFFERENT
                 ? standing.stream().mapToObj(table.output().columnNames()::get).toList()
                 : List.of();
-        return new Difference(kind(), table.describe(key).replace("\0", "\\0"), columns, repaired);
+        return new Difference(kind(), RowNames.ofStored(table, key).replace("\0", "\\0"), columns, repaired);
     }
 
     private BitSet differences(@Nullable Row one, @Nullable Row other) {

@@ -26,7 +26,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** One table on both sides. Its rows and keys are given in their {@link RowSpelling}. */
+/** One table on both sides. Its rows and keys are masked as the target has them, and given in their {@link RowSpelling}. */
 final class TablePair {
     /** A longer cell is remembered by its SHA-256, which no shorter one can be taken for. */
     private static final int MAX_KEPT_BYTES = 31;
@@ -40,16 +40,17 @@ final class TablePair {
     }
 
     private final TablePlan plan;
-    private final PlainDatabase source;
+    private final MaskedSource source;
     private final PlainDatabase target;
     private final PlainTable atSource;
     private final PlainTable atTarget;
     private final RowSpelling spelling;
     private final int[] keyPlaces;
 
-    TablePair(Scope scope, TablePlan plan, PlainDatabase source, TargetAudit audit) {
+    TablePair(Scope scope, TablePlan plan, SourceAndTarget ends) {
+        TargetAudit audit = ends.target();
         this.plan = plan;
-        this.source = source;
+        this.source = new MaskedSource(plan, ends.source(), ends.masker(), this::spelled);
         this.target = audit.plain();
         this.spelling = new RowSpelling(plan, audit);
         this.atSource = PlainTable.ofSource(scope, plan);
@@ -71,10 +72,15 @@ final class TablePair {
     /** Returns how many rows there were. */
     long scan(Side side, Consumer<Row> rows) {
         AtomicLong count = new AtomicLong();
-        (side == Side.SOURCE ? source : target).scan(side == Side.SOURCE ? atSource : atTarget, row -> {
+        Consumer<Row> counted = row -> {
             count.incrementAndGet();
             rows.accept(spell(side, row));
-        });
+        };
+        if (side == Side.SOURCE) {
+            source.scan(atSource, counted);
+        } else {
+            target.scan(atTarget, counted);
+        }
         return count.get();
     }
 
@@ -113,21 +119,17 @@ final class TablePair {
 
     private Map<RowKey, List<Row>> found(Side side, PlainTable table, Set<RowKey> keys) {
         Map<RowKey, List<Row>> found = new HashMap<>();
-        (side == Side.SOURCE ? source : target).find(table, asked(side, keys), row -> {
+        read(side, table, keys, row -> {
             Row spelled = spell(side, row);
             found.computeIfAbsent(keyOf(spelled), first -> new ArrayList<>()).add(summary(spelled));
         });
         return found;
     }
 
-    /** How the source spells each key that it has a row for, in the scope or not. */
+    /** How the job is to be told of each key that the source has a row for, in the scope or not. */
     Map<RowKey, RowKey> spellingsAtSource(Set<RowKey> keys) {
         Map<RowKey, RowKey> found = new HashMap<>();
-        find(
-                Side.SOURCE,
-                atSource.whole(),
-                keys,
-                (row, spelled) -> found.put(keyOf(spelled), plan.keyOfOutputRow(row)));
+        source.find(atSource.whole(), keys, (row, forJob) -> found.put(keyOf(spell(Side.SOURCE, row)), forJob.get()));
         return found;
     }
 
@@ -152,7 +154,7 @@ final class TablePair {
     }
 
     private void find(Side side, PlainTable table, Set<RowKey> keys, BiConsumer<Row, Row> found) {
-        (side == Side.SOURCE ? source : target).find(table, asked(side, keys), row -> {
+        read(side, table, keys, row -> {
             Row spelled = spell(side, row);
             if (keys.contains(keyOf(spelled))) {
                 found.accept(row, spelled);
@@ -160,11 +162,17 @@ final class TablePair {
         });
     }
 
-    /** The keys as that side looks them up. */
-    Collection<RowKey> asked(Side side, Collection<RowKey> keys) {
-        return side == Side.SOURCE
-                ? keys
-                : keys.stream().map(spelling::onTarget).toList();
+    private void read(Side side, PlainTable table, Set<RowKey> keys, Consumer<Row> rows) {
+        if (side == Side.SOURCE) {
+            source.find(table, keys, (row, forJob) -> rows.accept(row));
+        } else {
+            target.find(table, onTarget(keys), rows);
+        }
+    }
+
+    /** The keys as the target looks them up. */
+    List<RowKey> onTarget(Collection<RowKey> keys) {
+        return keys.stream().map(spelling::onTarget).toList();
     }
 
     private Row spell(Side side, Row printed) {

@@ -135,7 +135,7 @@ public final class Verifier {
             Scope scope, List<TablePlan> chosen, Map<TablePlan, Set<RowKey>> keys, Consumer<TableReport> reports) {
         List<Supplier<TableReport>> linked = new ArrayList<>();
         for (TablePlan table : chosen) {
-            TablePair pair = new TablePair(scope, table, ends.source(), ends.target());
+            TablePair pair = new TablePair(scope, table, ends);
             TableReport.Tally tally = new TableReport.Tally(table, request.maxKeys());
             if (table.copyOnly()) {
                 reports.accept(verifyCopy(pair));

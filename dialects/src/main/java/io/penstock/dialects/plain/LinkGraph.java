@@ -35,9 +35,9 @@ final class LinkGraph {
 
     /** The values that those rows have in some columns, which are mostly the key. */
     record Node(TablePlan table, Role role, List<Column> columns) {
-        /** Whether each of its values stands for one row. */
+        /** Whether it has the table's own rows, and not only the values that they offer to a link. */
         boolean holdsKeys() {
-            return columns.equals(table.source().keyColumns());
+            return columns.equals(keyOf(table));
         }
     }
 
@@ -48,9 +48,9 @@ final class LinkGraph {
     private final Map<Node, Set<Step>> stepsInto = new LinkedHashMap<>();
     private final Node goal;
 
-    LinkGraph(Scope scope, TableName table) {
+    LinkGraph(Scope scope, TableName table, Role role) {
         scope.wanted().tables().forEach(plan -> plans.put(plan.name(), plan));
-        goal = inScope(table);
+        goal = role == Role.IN_SCOPE ? inScope(table) : belonging(table);
     }
 
     Node goal() {
@@ -124,12 +124,22 @@ final class LinkGraph {
     }
 
     private Node node(TableName table, Role role, Consumer<Set<Step>> filler) {
-        Node node = new Node(planOf(table), role, planOf(table).source().keyColumns());
+        Node node = new Node(planOf(table), role, keyOf(planOf(table)));
         Set<Step> steps = new LinkedHashSet<>();
         if (stepsInto.putIfAbsent(node, steps) == null) {
             filler.accept(steps);
         }
         return node;
+    }
+
+    /** Of a table without a key, a set holds all that its links compare, so that no step has to find its rows again. */
+    private static List<Column> keyOf(TablePlan table) {
+        return !table.source().key().isEmpty()
+                ? table.source().keyColumns()
+                : requireNonNull(table.membership()).sidesOf(table.name()).stream()
+                        .map(Link.Side::column)
+                        .distinct()
+                        .toList();
     }
 
     private List<Link> linksInto(TableName table, Link.Kind kind) {

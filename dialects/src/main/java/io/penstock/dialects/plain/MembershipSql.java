@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.plain.LinkGraph.Node;
 import io.penstock.dialects.plain.LinkGraph.Step;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
 import io.penstock.model.filter.Filter;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.table.Column;
@@ -83,10 +85,46 @@ public final class MembershipSql {
     private final LinkGraph graph;
     private final Map<Node, Expression> expressionOf = new HashMap<>();
 
-    MembershipSql(PlainDatabase database, Dialect dialect, Scope scope, TableName table) {
+    MembershipSql(PlainDatabase database, Dialect dialect, Scope scope, TableName table, LinkGraph.Role role) {
         this.database = database;
         this.dialect = dialect;
-        this.graph = new LinkGraph(scope, table);
+        this.graph = new LinkGraph(scope, table, role);
+    }
+
+    /** For a table without a key: a condition that a row of it, under its own name, is in the scope. */
+    static String isInScope(PlainDatabase database, Dialect dialect, Scope scope, TablePlan table) throws SQLException {
+        Membership membership = requireNonNull(table.membership());
+        Filter also = membership.also();
+        List<String> ways = new ArrayList<>();
+        if (membership.start() != Membership.Start.NONE) {
+            ways.add(table.where() + (also == null ? "" : " AND " + Filter.enclose(also.sql())));
+        }
+        for (Link link : membership.family().into(table.name())) {
+            if (scope.table(link.from()).source().key().isEmpty()) {
+                throw new PenstockException(
+                        ErrorCode.NO_USABLE_KEY,
+                        "Cannot use the link %s: neither table has a primary key or a NOT NULL unique key. Give one a key, or a filter in place of the link."
+                                .formatted(link));
+            }
+            boolean follows = link.kind() == Link.Kind.FOLLOWS;
+            MembershipSql givers = new MembershipSql(
+                    database, dialect, scope, link.from(), follows ? LinkGraph.Role.BELONGS : LinkGraph.Role.IN_SCOPE);
+            ways.add("(%s) IN (SELECT %s FROM %s) AND %s"
+                    .formatted(
+                            givers.compared(link.to(), link.toSides()),
+                            givers.compared(link.from(), link.fromSides()),
+                            givers.rows(),
+                            follows ? table.where() : "true"));
+        }
+        return ways.stream().collect(joining(" OR ", "(", ")"));
+    }
+
+    private String compared(TableName table, List<Link.Side> sides) {
+        return sides.stream()
+                .map(side -> side.compared()
+                        .around(database.quote(table.name()) + "."
+                                + database.quote(side.column().name())))
+                .collect(joining(", "));
     }
 
     /** What follows FROM: each row in scope once, with the table under its own name. */

@@ -274,18 +274,27 @@ public abstract class PlainDatabase implements AutoCloseable {
         return literals.size() == key.size() ? Optional.of("(" + String.join(", ", literals) + ")") : Optional.empty();
     }
 
-    /** A filter may name its table, and may end in a comment. */
-    private String from(PlainTable table, String condition) throws SQLException {
+    /** The query for the table's rows that meet the condition, from FROM on. A filter may name its table, and may end in a comment. */
+    public final String from(PlainTable table, String condition) throws SQLException {
         Scope scope = table.linkedIn();
-        return scope != null
-                ? "FROM %s WHERE %s"
-                        .formatted(new MembershipSql(this, membership(), scope, table.name()).rows(), condition)
-                : "FROM %s AS %s WHERE %s AND %s"
-                        .formatted(
-                                quote(table.name()),
-                                quote(table.name().name()),
-                                condition,
-                                Filter.enclose(Objects.requireNonNullElse(table.filter(), "true")));
+        if (scope != null && !scope.wanted().table(table.name()).source().key().isEmpty()) {
+            return "FROM %s WHERE %s"
+                    .formatted(
+                            new MembershipSql(this, membership(), scope, table.name(), LinkGraph.Role.IN_SCOPE).rows(),
+                            condition);
+        }
+        return "FROM %s AS %s WHERE %s AND %s"
+                .formatted(
+                        quote(table.name()),
+                        quote(table.name().name()),
+                        condition,
+                        scope != null
+                                ? MembershipSql.isInScope(
+                                        this,
+                                        membership(),
+                                        scope,
+                                        scope.wanted().table(table.name()))
+                                : Filter.enclose(Objects.requireNonNullElse(table.filter(), "true")));
     }
 
     private long sum(TableName table, Session.Work<String> query) {

@@ -1,7 +1,10 @@
 package io.penstock.dialects.postgres;
 
 import io.penstock.model.row.Row;
+import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.function.Consumer;
+import org.postgresql.copy.CopyOut;
 
 /** COPY's text format, read a line at a time and written into a buffer. */
 public final class CopyText {
@@ -11,6 +14,16 @@ public final class CopyText {
 
     private byte[] buffer = new byte[INITIAL_BYTES];
     private int size;
+
+    /** Passes on each row as it arrives, and returns how many there were. */
+    public static long readAll(CopyOut copy, int columns, Consumer<Row> rows) throws SQLException {
+        long count = 0;
+        for (byte[] line = copy.readFromCopy(); line != null; line = copy.readFromCopy()) {
+            rows.accept(parse(line, columns));
+            count++;
+        }
+        return count;
+    }
 
     /** Reads a line as the server writes it, with its line feed. */
     public static Row parse(byte[] line, int columns) {

@@ -3,6 +3,7 @@ package io.penstock.functions.link;
 import io.penstock.model.row.Row;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Move;
+import io.penstock.model.table.RowSize;
 import org.jspecify.annotations.Nullable;
 
 /** What the sinks are owed of one family's rows, coalesced by key. */
@@ -23,8 +24,8 @@ final class Ledger {
         if (replace && cells.isPartial()) {
             loseCells(row);
         }
-        row.cells = table.toStore(table.plan()
-                .requireFits(earlier == null || replace ? cells : cells.filledFrom(table.inShape(earlier))));
+        row.cells = table.toStore(RowSize.requireFits(
+                table.plan(), earlier == null || replace ? cells : cells.filledFrom(table.inShape(earlier))));
     }
 
     /** For a row that is gone, or whose changes are not kept. */

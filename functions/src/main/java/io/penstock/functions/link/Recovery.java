@@ -5,6 +5,9 @@ import io.penstock.model.feedback.SinkProgress;
 import io.penstock.model.position.Position;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.stream.ScopeStart;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,14 +26,20 @@ final class Recovery {
         if (fence == null) {
             return false;
         }
+        AtomicBoolean knowsAll = new AtomicBoolean(true);
+        Consumer<RowKey> moved = key -> {
+            if (!doubt(scope, sinks, key, true)) {
+                knowsAll.set(false);
+            }
+        };
         return fence.release() <= scope.lastRelease()
-                || sinks.readMoved(start.lineage(), scope.lastRelease(), position, key -> doubt(scope, key, true));
+                || (sinks.readMoved(start.lineage(), scope.lastRelease(), position, moved) && knowsAll.get());
     }
 
     /** Returns false if the target is away. */
     static boolean readRepairs(ScopeLinker scope, SinkProgress sinks, String lineage) {
         try {
-            sinks.doubts(lineage, key -> doubt(scope, key, false));
+            sinks.doubts(lineage, key -> doubt(scope, sinks, key, false));
             return true;
         } catch (PenstockException e) {
             LOG.info("Cannot read the keys of a repair yet: {}", e.getMessage());
@@ -38,11 +47,17 @@ final class Recovery {
         }
     }
 
-    private static void doubt(ScopeLinker scope, RowKey key, boolean wasInScope) {
-        ScopeLinker.Member member = scope.memberOf(key.table());
-        if (member != null) {
-            scope.hold();
-            member.family().intake.doubt(member.table(), key, wasInScope);
+    /** Returns false if the key is masked, and the source's cannot be had from it. */
+    private static boolean doubt(ScopeLinker scope, SinkProgress sinks, RowKey stored, boolean wasInScope) {
+        ScopeLinker.Member member = scope.memberOf(stored.table());
+        if (member == null) {
+            return true;
         }
+        Optional<RowKey> key = sinks.sourceKey(member.table().plan(), stored);
+        key.ifPresent(known -> {
+            scope.hold();
+            member.family().intake.doubt(member.table(), known, wasInScope);
+        });
+        return key.isPresent();
     }
 }

@@ -9,6 +9,7 @@ import io.penstock.model.feedback.RowSearch;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.table.Membership;
+import io.penstock.model.table.RowNames;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -201,7 +202,7 @@ final class Searches {
             throw new PenstockException(
                     ErrorCode.INVALID_FILTER,
                     "Cannot follow the link %s: the source joins %s to a value that Penstock holds to be another. Link the tables by other columns."
-                            .formatted(edge.link, edge.to.plan().describe(found.row())));
+                            .formatted(edge.link, RowNames.of(edge.to.plan(), found.row())));
         }
         intake.learn(edge.to, found);
     }

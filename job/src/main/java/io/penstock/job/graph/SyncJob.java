@@ -6,6 +6,8 @@ import io.penstock.functions.Naming;
 import io.penstock.functions.ScopedStream;
 import io.penstock.functions.link.Limits;
 import io.penstock.functions.link.Linker;
+import io.penstock.functions.mask.MaskedSinks;
+import io.penstock.functions.mask.StreamMasker;
 import io.penstock.job.migration.FirstReleaseKeys;
 import io.penstock.job.migration.FirstReleaseSinks;
 import io.penstock.job.migration.FirstReleaseSplits;
@@ -14,6 +16,7 @@ import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.plan.Preflight;
 import io.penstock.job.plan.Reseeding;
 import io.penstock.job.selection.SourceReviser;
+import io.penstock.model.access.Password;
 import io.penstock.model.position.Position;
 import io.penstock.model.scope.Scopes;
 import io.penstock.model.stream.Element;
@@ -67,6 +70,7 @@ public final class SyncJob {
                 options.getOptional(ConfigOptions.key(name).durationType().noDefaultValue()));
         SourceEngine engine = pipeline.sourceEngine();
         Scopes scopes = preflight.scopes();
+        Password maskKey = pipeline.maskKey();
         SinkConfig sinks = new SinkConfig(
                 preflight.parts().stream()
                         .map(part -> sinksOf(part, engine.positions()))
@@ -78,7 +82,10 @@ public final class SyncJob {
         SourceConfig source = new SourceConfig(
                 engine,
                 scopes,
-                sinks.scopes().stream().map(SinkConfig.ScopeSinks::progress).toList(),
+                sinks.scopes().stream()
+                        .map(SinkConfig.ScopeSinks::progress)
+                        .map(progress -> maskKey == null ? progress : new MaskedSinks(progress, maskKey))
+                        .toList(),
                 backupsOf(preflight, reseeding == null ? Map.of() : reseeding.seeds(), engine.positions()),
                 new SourceReviser(
                         engine,
@@ -91,11 +98,14 @@ public final class SyncJob {
         DataStream<Element> changes = read(
                 environment, new ScopeSource(source, sinks.newLineage(), new FirstReleaseSplits()), "Copy and log");
         DataStream<Element> writes = ScopedStream.of(changes, scopes, engine::openLookup, new FirstReleaseKeys());
-        DataStream<Element> ordered =
-                ScopedStream.inOrder(Sinks.writeFirstCopy(FirstReleaseSinks.standIn(writes, scopes.ids()), sinks));
+        DataStream<Element> copied = ScopedStream.masked(
+                FirstReleaseSinks.standIn(writes, scopes.ids()), StreamMasker.Stage.FIRST_COPY, scopes, maskKey);
+        DataStream<Element> ordered = ScopedStream.inOrder(Sinks.writeFirstCopy(copied, sinks));
         Linker.Config links = new Linker.Config(
                 scopes.ids(), source.sinks(), engine.positions(), Limits.of(pipeline.copyRowsPerSecond()));
-        Sinks.writeLog(ScopedStream.linked(ordered, links, engine::openSearch, Naming.prefixed("penstock")), sinks);
+        DataStream<Element> linked =
+                ScopedStream.linked(ordered, links, engine::openSearch, Naming.prefixed("penstock"));
+        Sinks.writeLog(ScopedStream.masked(linked, StreamMasker.Stage.LOG, scopes, maskKey), sinks);
     }
 
     /** The source, with its coordinator listening to that of the sinks. */

@@ -31,7 +31,9 @@ public record Provenance(
     boolean pointsTo(Endpoint database) {
         try (SourceAdmin admin =
                 Engines.source(database, PipelineScope.pipelineNameIn(pipeline)).openAdmin()) {
-            return admin.mayHaveGiven(position, notes);
+            return CopyPosition.parse(position)
+                    .map(copy -> copy.isFrom(admin))
+                    .orElseGet(() -> admin.mayHaveGiven(position, notes));
         }
     }
 }

@@ -35,8 +35,9 @@ public final class RowsAtStake {
         this.foreign = foreign;
     }
 
-    /** The progress is that of the run whose rows count as Penstock's own, if there is one. */
-    static RowsAtStake count(TargetAdmin target, Endpoint endpoint, Scope tables, Optional<Progress> own) {
+    /** The progress is that of the run whose rows count as Penstock's own, if there is one. With {@code ownsAll}, so does every other row of its tables. */
+    static RowsAtStake count(
+            TargetAdmin target, Endpoint endpoint, Scope tables, Optional<Progress> own, boolean ownsAll) {
         ScopeDefinition written = own.map(progress -> ScopeDefinition.parse(progress.definition()))
                 .orElse(ScopeDefinition.EMPTY);
         Map<TableName, Long> byTable = new LinkedHashMap<>();
@@ -57,8 +58,10 @@ public final class RowsAtStake {
             }
         }
         // Beyond all that the run has ever inserted, the rows in its tables are someone else's too.
-        long inserted =
-                own.map(progress -> progress.copiedRows() + progress.movedIn()).orElse(0L);
+        long inserted = ownsAll
+                ? inOwnTables
+                : own.map(progress -> progress.copiedRows() + progress.movedIn())
+                        .orElse(0L);
         return new RowsAtStake(endpoint, byTable, sum(byTable) - asRestored - Math.min(inOwnTables, inserted));
     }
 

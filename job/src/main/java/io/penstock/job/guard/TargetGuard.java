@@ -64,6 +64,16 @@ public final class TargetGuard {
         return rows;
     }
 
+    /** For a one-off copy. Whatever people have done to an earlier one's tables is there to be replaced. */
+    public RowsAtStake beforeCopy(Endpoint source, Scope tables) {
+        RowsAtStake rows = RowsAtStake.count(target, endpoint, tables, target.progress(), true);
+        if (rows.hasForeign()) {
+            requireNotSwapped(source, tables);
+        }
+        requireIdle(ErrorCode.ALREADY_RUNNING);
+        return rows;
+    }
+
     /** For a restore, a follower's first start or a drill. Only a plain restore may fill tables of the source: empty ones under their own names, and missing ones. */
     public RowsAtStake beforeRestore(Provenance backup, Scope tables, boolean mayDelete) {
         RowsAtStake rows = rowsIn(tables);
@@ -175,7 +185,8 @@ public final class TargetGuard {
                 target,
                 endpoint,
                 tables,
-                target.progress().filter(any -> target.cutoverNote().isEmpty()));
+                target.progress().filter(any -> target.cutoverNote().isEmpty()),
+                false);
     }
 
     /** The note outlives {@code remove}, and then guards only the rows that are still there. */

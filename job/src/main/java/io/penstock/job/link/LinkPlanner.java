@@ -216,7 +216,7 @@ public final class LinkPlanner {
     }
 
     private static void requireKey(TablePlan table) {
-        if (table.tracking() != Tracking.UNIQUE_KEY) {
+        if (table.tracking() != Tracking.UNIQUE_KEY && table.tracking() != Tracking.ONCE_WITHOUT_KEY) {
             throw new PenstockException(
                     ErrorCode.NO_USABLE_KEY,
                     "Cannot link %s: %s, or remove its links."

@@ -2,10 +2,13 @@ package io.penstock.job.pipeline;
 
 import io.penstock.job.engines.Engines;
 import io.penstock.model.access.Endpoint;
+import io.penstock.model.access.Password;
 import io.penstock.sources.engine.SourceEngine;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A pipeline file, read but not yet checked against any server.
@@ -31,6 +34,14 @@ public record Pipeline(
     /** Whether the file has {@code scopes}, so that messages should say which one they mean. */
     public boolean namesScopes() {
         return scopes.get(0).label() != null;
+    }
+
+    /** Null unless a scope has masks. */
+    public @Nullable Password maskKey() {
+        return scopes.stream()
+                .flatMap(scope -> Stream.ofNullable(scope.maskKey()))
+                .findFirst()
+                .orElse(null);
     }
 
     public SourceEngine sourceEngine() {

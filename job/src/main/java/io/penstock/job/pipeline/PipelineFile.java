@@ -28,8 +28,6 @@ public final class PipelineFile {
     private static final List<String> LOGIN_KEYS = List.of("url", "password", "password-file", "password-command");
 
     private static final List<String> SCOPE_KEYS = List.of("tables", "target", "backup");
-    /** What a progress row's name can hold. */
-    private static final int MAX_SCOPED_NAME_LENGTH = 64;
 
     static final int MAX_SCOPES = 1000;
 
@@ -64,6 +62,12 @@ public final class PipelineFile {
                 .orElse(List.of(own));
         Optional<Map<String, String>> flink =
                 read(keys.get("flink"), block -> block.isEmpty() ? Map.of() : options(block));
+        Optional<Password> maskKey = read(keys.get("masking"), block -> MaskBlocks.key(block, directory()));
+        if (!keys.containsKey("masking") && scopes.stream().anyMatch(scope -> MaskBlocks.hasMasks(scope.tables()))) {
+            mistakes.problem(
+                    root.error(
+                            "the file has masks and no key for them. Add `masking: {key: \"${MASK_KEY}\"}`, and export a long random text under that name."));
+        }
         mistakes.throwAllProblems();
 
         return new Pipeline(
@@ -72,7 +76,7 @@ public final class PipelineFile {
                 copyRate.orElseThrow(),
                 followsDdl.orElseThrow(),
                 scopes.stream()
-                        .map(scope -> scope.of(name.orElseThrow(), source.orElseThrow()))
+                        .map(scope -> scope.of(name.orElseThrow(), source.orElseThrow(), maskKey.orElse(null)))
                         .toList(),
                 flink.orElse(Map.of()));
     }
@@ -82,13 +86,15 @@ public final class PipelineFile {
             List<TableRequest> tables,
             @Nullable TargetBlock target,
             @Nullable BackupBlock backup) {
-        PipelineScope of(String pipelineName, Endpoint source) {
+        PipelineScope of(String pipelineName, Endpoint source, @Nullable Password maskKey) {
             return new PipelineScope(
                     pipelineName,
                     source,
                     label,
                     PipelineScope.nameOf(pipelineName, label),
-                    tables.stream().map(table -> named(table, source)).toList(),
+                    MaskBlocks.withKey(tables, maskKey).stream()
+                            .map(table -> named(table, source))
+                            .toList(),
                     target,
                     backup);
         }
@@ -106,10 +112,7 @@ public final class PipelineFile {
                 label,
                 read(keys.get("tables"), TablesBlock::read).orElse(List.of()),
                 read(keys.get("target"), this::target).orElse(null),
-                read(
-                                keys.get("backup"),
-                                block -> BackupBlock.read(
-                                        block, path.toAbsolutePath().resolveSibling("")))
+                read(keys.get("backup"), block -> BackupBlock.read(block, directory()))
                         .orElse(null));
     }
 
@@ -122,10 +125,10 @@ public final class PipelineFile {
         for (Entry entry : block.entries().values()) {
             mistakes.attempt(() -> {
                 String name = PipelineScope.nameOf(fileName, entry.key());
-                if (!Pipeline.NAME.matcher(entry.key()).matches() || name.length() > MAX_SCOPED_NAME_LENGTH) {
+                if (!Pipeline.NAME.matcher(entry.key()).matches() || name.length() > PipelineScope.MAX_STORED_CHARS) {
                     throw entry.error(
                             "a scope's name may have letters, digits, hyphens and underscores: up to %d, with those of the pipeline's name."
-                                    .formatted(MAX_SCOPED_NAME_LENGTH - 1));
+                                    .formatted(PipelineScope.MAX_STORED_CHARS - 1));
                 }
                 entry.entries(SCOPE_KEYS);
                 requireScope(entry);
@@ -140,6 +143,10 @@ public final class PipelineFile {
         return scopes;
     }
 
+    private Path directory() {
+        return path.toAbsolutePath().resolveSibling("");
+    }
+
     private <T> Optional<T> read(@Nullable Entry entry, Function<Entry, T> reader) {
         return Entry.read(entry, reader, mistakes);
     }
@@ -147,7 +154,7 @@ public final class PipelineFile {
     /** A key that is unknown may well be the one that is missing, so none is called missing until all are known. */
     private void requireBlocks(Entry root) {
         Map<String, Entry> keys =
-                root.entries(List.of("name", "source", "tables", "target", "backup", "scopes", "flink"));
+                root.entries(List.of("name", "source", "tables", "target", "backup", "scopes", "masking", "flink"));
         Stream.of("name", "source").forEach(key -> mistakes.attempt(() -> root.required(key)));
         if (!keys.containsKey("scopes")) {
             requireScope(root);

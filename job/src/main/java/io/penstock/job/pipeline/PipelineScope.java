@@ -5,18 +5,24 @@ import static java.util.stream.Collectors.joining;
 
 import io.penstock.job.engines.Engines;
 import io.penstock.model.access.Endpoint;
+import io.penstock.model.access.Password;
+import io.penstock.model.codec.Digest;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.mask.MaskRequest;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.scope.ScopeId;
 import io.penstock.model.table.TableRequest;
 import io.penstock.sinks.backup.admin.BackupAdmin;
 import io.penstock.sinks.backup.admin.BackupSettings;
 import io.penstock.sinks.backup.admin.TargetAndBackup;
+import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.ProgressReader;
 import io.penstock.sinks.engine.Replacement;
 import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sources.engine.SourceEngine;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +41,12 @@ public record PipelineScope(
         List<TableRequest> tables,
         @Nullable TargetBlock target,
         @Nullable BackupBlock backup) {
+    /** What a progress row's name can hold. */
+    static final int MAX_STORED_CHARS = 64;
+
     private static final char BEFORE_LABEL = '.';
+
+    private static final int MAX_STEM_CHARS = 40;
 
     /** The name of a new scope. */
     public static String nameOf(String pipelineName, @Nullable String label) {
@@ -55,6 +66,47 @@ public record PipelineScope(
 
     public PipelineScope named(String stored) {
         return new PipelineScope(pipelineName, source, label, stored, tables, target, backup);
+    }
+
+    /** Null unless it has masks. */
+    public @Nullable Password maskKey() {
+        return tables.stream()
+                .flatMap(table -> Stream.ofNullable(table.masks().key()))
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** Whether it has been given a {@linkplain MaskRequest#past past}. */
+    public boolean hasPast() {
+        return tables.stream().anyMatch(table -> !table.masks().past().isEmpty());
+    }
+
+    /** With what its masks go by where a start has no definition of its own, so that starting over releases nothing that was held back. */
+    public PipelineScope withPast(ScopeDefinition past) {
+        if (maskKey() == null || !past.hasBegun()) {
+            return this;
+        }
+        String text = past.text();
+        List<TableRequest> entries = tables.stream()
+                .map(table -> table.with(
+                        new MaskRequest(table.masks().columns(), table.masks().key(), text)))
+                .toList();
+        return new PipelineScope(pipelineName, source, label, name, entries, target, backup);
+    }
+
+    /** The scope as a one-off copy has it. Its name is one that no pipeline can have, so neither takes the other's target for its own. */
+    public PipelineScope forCopy() {
+        String stem = name.length() + TargetSettings.OF_COPY.length() <= MAX_STORED_CHARS
+                ? name
+                : name.substring(0, MAX_STEM_CHARS) + Digest.hex(List.of(name));
+        return new PipelineScope(
+                pipelineName,
+                source,
+                label,
+                TargetSettings.OF_COPY + stem,
+                tables.stream().map(TableRequest::once).toList(),
+                target,
+                backup);
     }
 
     /** For the middle of a sentence. */
@@ -78,9 +130,18 @@ public record PipelineScope(
 
     /** Empty for a scope that has no target. */
     public Optional<TargetEngine> targetEngine(Replacement replacement) {
-        return Optional.ofNullable(target)
-                .map(block -> Engines.target(
-                        new TargetSettings(block.endpoint(), name, block.unfitValues(), replacement, block.onDrop())));
+        return Optional.ofNullable(target).map(block -> Engines.target(targetSettings(replacement, OnDrop.STOP)));
+    }
+
+    /** For a scope that has a target, and whose file may say nothing of {@code on-drop}. */
+    public TargetSettings targetSettings(Replacement replacement, OnDrop usual) {
+        TargetBlock block = requireNonNull(target);
+        return new TargetSettings(
+                block.endpoint(),
+                name,
+                block.unfitValues(),
+                replacement,
+                Objects.requireNonNullElse(block.onDrop(), usual));
     }
 
     public Optional<BackupSettings> backupSettings() {

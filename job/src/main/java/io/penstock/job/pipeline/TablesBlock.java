@@ -27,7 +27,8 @@ final class TablesBlock {
             "also",
             "related",
             "rename",
-            "types");
+            "types",
+            "mask");
     private static final List<String> LINK_KEYS = List.of("table", "join", "trust");
 
     private TablesBlock() {}
@@ -74,7 +75,8 @@ final class TablesBlock {
                 isTrue(keys.get("skip")) ? TableRequest.Mode.SKIP : taken,
                 null,
                 relations(keys),
-                onTarget(table, keys));
+                onTarget(table, keys),
+                MaskBlocks.columns(keys.get("mask")));
         if (request.hasIdleAlso()) {
             throw table.error(
                     "%s has also, which adds rows to those that it follows, but no follows. Add that, or write the filter as where."

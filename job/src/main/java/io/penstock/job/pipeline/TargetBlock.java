@@ -20,13 +20,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param unfitValues what to do with the values that the target cannot hold; a kind that is not here is refused
  * @param create what the target's created tables get
+ * @param onDrop null if the file does not say
  * @param schemas the name here of each of the source's that has another, as the file has them
  */
 public record TargetBlock(
         Endpoint endpoint,
         Map<Unfit, Unfit.Remedy> unfitValues,
         Blueprint.Level create,
-        OnDrop onDrop,
+        @Nullable OnDrop onDrop,
         Map<String, String> schemas) {
     private static final String ALLOW_TRIGGERS = "allow-triggers";
     static final List<String> KEYS = List.of("create", "unfit-values", "on-drop", "schemas", ALLOW_TRIGGERS);
@@ -44,7 +45,7 @@ public record TargetBlock(
                                 mistakes)
                         .orElse(Blueprint.Level.INDEXES),
                 Entry.read(keys.get("on-drop"), entry -> entry.oneOf(OnDrop.values(), OnDrop::label), mistakes)
-                        .orElse(OnDrop.STOP),
+                        .orElse(null),
                 Entry.read(keys.get("schemas"), TargetBlock::schemas, mistakes).orElse(Map.of()));
     }
 

@@ -5,6 +5,7 @@ import io.penstock.backup.chain.Chain;
 import io.penstock.backup.chain.ChainStretch;
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.backup.write.Compaction;
+import io.penstock.job.guard.CopyPosition;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.model.error.ErrorCode;
@@ -40,6 +41,8 @@ public record Reseeding(Preflight preflight, String lineage, Map<String, Seed> s
     private static final String ALTERED = "its columns have changed since another scope's backup ended";
 
     private static final String LINKED = "it is linked, and a backup does not hold what joins its rows";
+
+    private static final String MASKED = "its key is masked, and a backup does not hold the real one";
 
     /** The end of one scope's backup. */
     private record Tip(PipelineScope block, ChainStretch route, Position position) {
@@ -108,6 +111,12 @@ public record Reseeding(Preflight preflight, String lineage, Map<String, Seed> s
             try (Backup backup = open(block)) {
                 ChainStretch route = Chain.of(backup).toTip();
                 backup.requireKeyFor(route.last());
+                if (CopyPosition.parse(route.last().manifest().end().position()).isPresent()) {
+                    throw new PenstockException(
+                            ErrorCode.BACKUP_DIVERGED,
+                            "Cannot start from the backup in %s: `penstock copy` has made it, so it has no place in the log. Give the pipeline another path."
+                                    .formatted(backup.location()));
+                }
                 tips.add(new Tip(
                         StoredNames.resolve(block),
                         route,
@@ -155,7 +164,8 @@ public record Reseeding(Preflight preflight, String lineage, Map<String, Seed> s
                     .anyMatch(tip -> tip.block().name().equals(part.block().name())
                             && tip.manifest().end().live());
             Scope scope = (isLive ? part.scope().withoutCascadeLinks() : part.scope())
-                    .awaitingLinked(table -> Optional.of(LINKED));
+                    .awaitingLinked(table -> Optional.of(LINKED))
+                    .awaitingMaskedKeys(MASKED);
             for (TablePlan table : scope.tables()) {
                 int width = table.source().columns().size();
                 String reason = !table.copyOnly() && width > widths.getOrDefault(table.id(), width)

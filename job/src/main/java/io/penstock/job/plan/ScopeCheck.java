@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.job.guard.RowsAtStake;
 import io.penstock.job.guard.TargetGuard;
+import io.penstock.job.mask.MaskAdvice;
 import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.selection.ChosenTypes;
 import io.penstock.job.selection.SourceReviser;
@@ -58,7 +59,7 @@ final class ScopeCheck {
 
     private ScopeCheck(Inspection all, PipelineScope block, SourceAdmin source, StoredProgress stored) {
         this.all = all;
-        this.block = block;
+        this.block = stored.begunDefinition().map(block::withPast).orElse(block);
         this.source = source;
         this.intent = all.options();
         this.stored = stored;
@@ -146,6 +147,12 @@ final class ScopeCheck {
                 : stored.definition().orElse(null);
         TableSelection.Plan plan = TableSelection.plan(block.name(), block.tables(), source, known, ofTables);
         Scope wanted = plan.scope();
+        if (block.hasPast() && sinks != null && stored.begunDefinition().isEmpty()) {
+            ofTables.note(MaskAdvice.REMEMBERED);
+        }
+        if (block.maskKey() != null) {
+            MaskAdvice.heldBack(ScopeDefinition.of(wanted)).forEach(ofTables::note);
+        }
         ChosenTypes.check(block.tables(), source, wanted, known != null, ofTables);
         retyped = start == Preflight.Start.FROM_BACKUP || sinks == null ? List.of() : retyped(wanted, sinks.target());
         Map<TableName, String> recopied = new HashMap<>();

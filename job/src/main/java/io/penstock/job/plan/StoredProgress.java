@@ -56,6 +56,11 @@ public record StoredProgress(Optional<Progress> target, Optional<Progress> backu
         return definitions().reduce(ScopeDefinition::agreedWith);
     }
 
+    /** That of the first sink which has had any table. */
+    Optional<ScopeDefinition> begunDefinition() {
+        return definitions().filter(ScopeDefinition::hasBegun).findFirst();
+    }
+
     public long newestCopy() {
         return definitions().mapToLong(ScopeDefinition::newestCopy).max().orElse(0);
     }

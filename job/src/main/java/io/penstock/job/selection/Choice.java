@@ -3,9 +3,11 @@ package io.penstock.job.selection;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.penstock.model.access.Password;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.Findings;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.scope.Ancestor;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.TableName;
@@ -37,6 +39,7 @@ final class Choice {
     private final List<TableRequest> entries;
     private final SourceAdmin source;
     private final @Nullable ScopeDefinition known;
+    private final ScopeDefinition past;
     private final Findings findings;
     private List<TableName> tables = List.of();
 
@@ -44,6 +47,7 @@ final class Choice {
         this.entries = entries;
         this.source = source;
         this.known = known;
+        this.past = pastOf(entries);
         this.findings = findings;
         if (hasPatterns(entries)
                 || hasLinks(entries)
@@ -60,6 +64,17 @@ final class Choice {
 
     static boolean hasLinks(List<TableRequest> entries) {
         return entries.stream().anyMatch(entry -> !entry.relations().isEmpty());
+    }
+
+    /** Null unless their scope has masks. */
+    static @Nullable Password maskKeyOf(List<TableRequest> entries) {
+        return entries.isEmpty() ? null : entries.get(0).masks().key();
+    }
+
+    /** See {@link MaskRequest#past}. */
+    static ScopeDefinition pastOf(List<TableRequest> entries) {
+        return ScopeDefinition.parse(
+                entries.isEmpty() ? "" : entries.get(0).masks().past());
     }
 
     List<TableRequest> entries() {
@@ -121,12 +136,32 @@ final class Choice {
         for (TableName table : newcomers.keySet().stream().filter(wanted).toList()) {
             Findings own = new Findings();
             Scope alone = new Scope(scope, source.plan(List.of(requireNonNull(newcomers.get(table))), own));
-            source.checkAdmission(alone.followed().awaitingAll(ScopeDefinition.NEW_TABLE), own);
+            if (holdsBackTables() && alone.tables().stream().noneMatch(this::hasHadUnderOtherName)) {
+                leaveOut(
+                        table,
+                        new PenstockException(
+                                ErrorCode.PIPELINE_CHANGED,
+                                "It is held back, because the pipeline has masks. Give it an entry of its own, with its masks or with `skip: true`."));
+                continue;
+            }
+            if (!TableRequest.areOnce(entries)) {
+                source.checkAdmission(alone.followed().awaitingAll(ScopeDefinition.NEW_TABLE), own);
+            }
             own.problems().stream()
                     .findFirst()
                     .ifPresentOrElse(problem -> leaveOut(table, problem), () -> plans.addAll(alone.tables()));
         }
         return plans;
+    }
+
+    /** Every table is new to a scope that has just been added to the file. */
+    private boolean holdsBackTables() {
+        return maskKeyOf(entries) != null && (past.hasBegun() || (known != null && known.hasBegun()));
+    }
+
+    private boolean hasHadUnderOtherName(TablePlan table) {
+        return (known != null && Ancestor.of(table, known).isPresent())
+                || Ancestor.of(table, past).isPresent();
     }
 
     static void note(Collection<TableName> tables, String template, Findings findings) {
@@ -163,7 +198,11 @@ final class Choice {
         }
         byTable.forEach((table, matching) -> findings.attempt(() -> choose(table, matching)));
         if (known == null && requests.isEmpty() && findings.problems().isEmpty()) {
-            findings.problem(ErrorCode.BAD_PIPELINE_FILE, "Cannot start: every table is skipped. Leave at least one.");
+            findings.problem(
+                    ErrorCode.BAD_PIPELINE_FILE,
+                    newcomers.isEmpty()
+                            ? "Cannot start: every table is skipped. Leave at least one."
+                            : "Cannot start: every table is held back, because the pipeline has masks. Name one in the file.");
         }
         note(skipped, "Skip: %s", findings);
         note(
@@ -173,7 +212,7 @@ final class Choice {
     }
 
     private void choose(TableName table, List<Rule> matching) {
-        boolean isNew = known != null && known.recordOf(table).isEmpty();
+        boolean isNew = known != null ? known.recordOf(table).isEmpty() : past.hasBegun() && !past.hasHad(table);
         Rule rule;
         try {
             rule = Rule.decide(table, matching);

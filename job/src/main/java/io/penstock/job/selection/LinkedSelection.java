@@ -62,7 +62,8 @@ final class LinkedSelection {
         this.keys = new KeyGraph(keysByTable);
         // One that has lost its key, as in the midst of a migration, is a problem and does not quietly leave.
         entries.forEach((table, entry) -> {
-            if (entry.copyOnly() || (!keys.of(table).hasKey() && !(isRelated(table) && isKnown(table)))) {
+            if (entry.mode() != TableRequest.Mode.ONCE
+                    && (entry.copyOnly() || (!keys.of(table).hasKey() && !(isRelated(table) && isKnown(table))))) {
                 keyless.add(table);
             }
         });
@@ -85,7 +86,7 @@ final class LinkedSelection {
         tablesPlanned = plain.size() == requests.size();
         plain.addAll(choice.planNewcomers(name, first::takes));
         plain.stream()
-                .filter(table -> table.tracking() != Tracking.UNIQUE_KEY)
+                .filter(table -> table.tracking() == Tracking.NAMED_KEY || table.tracking() == Tracking.COPY_ONLY)
                 .forEach(table -> keyless.add(table.name()));
 
         LinkPlanner.Result linked = link(plain);

@@ -1,7 +1,10 @@
 package io.penstock.job.selection;
 
 import io.penstock.job.link.CascadeLinks;
+import io.penstock.job.mask.Forebears;
+import io.penstock.job.mask.MaskPlanner;
 import io.penstock.job.pipeline.PipelineScope;
+import io.penstock.model.access.Password;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.Findings;
 import io.penstock.model.error.PenstockException;
@@ -56,10 +59,34 @@ public final class TableSelection {
         }
         refuseClashes(plans, choice, findings);
         choice.unsynced().values().forEach(findings::note);
-        Scope scope = new Scope(name, CascadeLinks.add(plans, source.links(), findings));
-        source.describeLog(scope.followed().tables(), findings);
+        boolean readsLog = !TableRequest.areOnce(entries);
+        Scope scope = new Scope(name, readsLog ? CascadeLinks.add(plans, source.links(), findings) : plans);
+        if (readsLog) {
+            source.describeLog(scope.followed().tables(), findings);
+        }
+        int problemsOfTables = findings.problems().size();
+        Scope masked = masked(known == null ? scope : StoredIds.giveTo(scope, known), entries, source, known, findings);
         return new Plan(
-                known == null ? scope : StoredIds.giveTo(scope, known), allChosen && complete, choice.unsynced());
+                masked, allChosen && complete && findings.problems().size() == problemsOfTables, choice.unsynced());
+    }
+
+    private static Scope masked(
+            Scope scope,
+            List<TableRequest> entries,
+            SourceAdmin source,
+            @Nullable ScopeDefinition known,
+            Findings findings) {
+        Password key = Choice.maskKeyOf(entries);
+        if (key == null) {
+            return scope;
+        }
+        Map<TableRequest, List<TableName>> patterns = new LinkedHashMap<>();
+        entries.stream()
+                .filter(entry -> NamePattern.isPattern(entry.name()) && entry.mode() != TableRequest.Mode.SKIP)
+                .filter(entry ->
+                        !entry.masks().columns().isEmpty() || !entry.exclude().isEmpty())
+                .forEach(entry -> patterns.put(entry, named(entry.name(), source, scope)));
+        return MaskPlanner.plan(scope, key, patterns, source, new Forebears(known, Choice.pastOf(entries)), findings);
     }
 
     /** A newcomer gives way to the table that has its name on the target, unless others are linked to it. */
@@ -87,8 +114,14 @@ public final class TableSelection {
                 ? new LinkedSelection(block.name(), choice, source, copied).plan(findings)
                 : source.plan(choice.requests(), findings);
         findings.throwFirstProblem();
-        return copied.narrow(
-                StoredIds.giveTo(new Scope(block.name(), CascadeLinks.add(plans, source.links(), findings)), copied));
+        Scope scope = masked(
+                StoredIds.giveTo(new Scope(block.name(), CascadeLinks.add(plans, source.links(), findings)), copied),
+                block.tables(),
+                source,
+                copied,
+                findings);
+        findings.throwFirstProblem();
+        return copied.narrow(scope);
     }
 
     /** Only the tables that a pattern has come to match, or a link to reach. */

@@ -74,7 +74,7 @@ class PipelineFileTest {
                 new Endpoint("target", "postgres", "[::1]", null, "shop_eu", "sync", null, Map.of()),
                 Map.of(),
                 Blueprint.Level.INDEXES,
-                OnDrop.STOP,
+                null,
                 Map.of());
 
         assertThat(read(CLEAN.getBytes(UTF_8)))

@@ -21,6 +21,7 @@ import io.penstock.sources.engine.admin.LinkCatalog;
 import io.penstock.sources.engine.admin.NameRules;
 import io.penstock.sources.engine.admin.SourceAdmin;
 import io.penstock.sources.engine.admin.TableKeys;
+import io.penstock.sources.engine.admin.ValueCatalog;
 import io.penstock.sources.engine.common.ColumnChoice;
 import io.penstock.sources.engine.common.Refusals;
 import java.util.ArrayList;
@@ -108,6 +109,11 @@ final class ModelCatalog implements SourceAdmin, LinkCatalog {
     @Override
     public String sqlName(TableName table) {
         return table.name();
+    }
+
+    @Override
+    public ValueCatalog values() {
+        throw new UnsupportedOperationException();
     }
 
     @Override

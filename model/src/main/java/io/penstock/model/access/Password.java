@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Where a password is found. It is read when a connection opens, and never printed. */
+/** Where a password or a key is found. It is read when it is needed, and never printed. */
 public record Password(Origin origin, String reference) implements Serializable {
     public static final Pattern VARIABLE = Pattern.compile("\\$\\{([A-Za-z_]\\w*)}");
 
@@ -28,14 +28,14 @@ public record Password(Origin origin, String reference) implements Serializable 
     /** The pipeline file's and the SQL connector's three keys for it. */
     public static Password of(String key, String value) {
         Matcher variable = VARIABLE.matcher(value);
-        return switch (key) {
-            case "password-file" -> new Password(Origin.FILE, value);
-            case "password-command" -> new Password(Origin.COMMAND, value);
-            default ->
-                variable.matches()
-                        ? new Password(Origin.ENVIRONMENT, variable.group(1))
-                        : new Password(Origin.LITERAL, value);
-        };
+        if (key.endsWith("-file")) {
+            return new Password(Origin.FILE, value);
+        } else if (key.endsWith("-command")) {
+            return new Password(Origin.COMMAND, value);
+        }
+        return variable.matches()
+                ? new Password(Origin.ENVIRONMENT, variable.group(1))
+                : new Password(Origin.LITERAL, value);
     }
 
     /** Whether it can change while the process runs. */
@@ -44,36 +44,47 @@ public record Password(Origin origin, String reference) implements Serializable 
     }
 
     public String resolve() {
+        return resolve("password", "password");
+    }
+
+    /**
+     * For a secret that is given as a password is.
+     *
+     * @param noun what messages call it
+     * @param key under which the file has it
+     */
+    public String resolve(String noun, String key) {
         try {
             return switch (origin) {
                 case LITERAL -> reference;
-                case ENVIRONMENT -> fromEnvironment();
+                case ENVIRONMENT -> fromEnvironment(noun);
                 case FILE -> withoutLineEnd(Files.readString(Path.of(reference)));
-                case COMMAND -> fromCommand();
+                case COMMAND -> fromCommand(noun, key);
             };
         } catch (IOException e) {
             throw new PenstockException(
                     ErrorCode.BAD_PIPELINE_FILE,
-                    "Cannot read the password (%s). Check password-file or password-command.".formatted(e),
+                    "Cannot read the %s (%s). Check %s-file or %s-command.".formatted(noun, e, key, key),
                     e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new PenstockException(ErrorCode.UNREACHABLE, "Interrupted while waiting for password-command.", e);
+            throw new PenstockException(
+                    ErrorCode.UNREACHABLE, "Interrupted while waiting for %s-command.".formatted(key), e);
         }
     }
 
-    private String fromEnvironment() {
+    private String fromEnvironment(String noun) {
         String value = System.getenv(reference);
         if (value == null) {
             throw new PenstockException(
                     ErrorCode.BAD_PIPELINE_FILE,
-                    "Cannot read the password: the environment variable %s is not set. Export it."
-                            .formatted(reference));
+                    "Cannot read the %s: the environment variable %s is not set. Export it."
+                            .formatted(noun, reference));
         }
         return value;
     }
 
-    private String fromCommand() throws IOException, InterruptedException {
+    private String fromCommand(String noun, String key) throws IOException, InterruptedException {
         Process process = new ProcessBuilder("sh", "-c", reference)
                 .redirectError(ProcessBuilder.Redirect.DISCARD)
                 .start();
@@ -83,8 +94,8 @@ public record Password(Origin origin, String reference) implements Serializable 
             if (!process.waitFor(COMMAND_TIMEOUT_SECONDS, TimeUnit.SECONDS) || process.exitValue() != 0) {
                 throw new PenstockException(
                         ErrorCode.UNREACHABLE,
-                        "Cannot read the password: password-command failed or took over %d seconds. Try it in a shell."
-                                .formatted(COMMAND_TIMEOUT_SECONDS));
+                        "Cannot read the %s: %s-command failed or took over %d seconds. Try it in a shell."
+                                .formatted(noun, key, COMMAND_TIMEOUT_SECONDS));
             }
             return withoutLineEnd(new String(process.getInputStream().readAllBytes(), UTF_8));
         } finally {

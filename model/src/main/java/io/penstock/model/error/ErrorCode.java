@@ -8,6 +8,7 @@ public enum ErrorCode {
     UNKNOWN_DATABASE(2),
     UNKNOWN_BACKUP(2),
     BAD_KEY(2),
+    BAD_MASK(2),
     UNKNOWN_TABLE(2),
     UNKNOWN_COLUMN(2),
     INVALID_FILTER(2),

@@ -1,6 +1,7 @@
 package io.penstock.model.error;
 
 import java.io.Serializable;
+import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -47,10 +48,25 @@ public final class PenstockException extends RuntimeException {
             @Nullable String fix,
             @Nullable Throwable cause,
             PenstockException[] others) {
-        super(masked(message, fix), cause);
+        super(masked(message, fix), withoutValues(cause));
         this.others = others;
         this.code = code;
         this.fix = fix;
+    }
+
+    /** Logs print a cause, and a server's own words can quote a row. Those about a connection or a login cannot. */
+    private static @Nullable Throwable withoutValues(@Nullable Throwable cause) {
+        if (!(cause instanceof SQLException said)
+                || said.getSQLState() == null
+                || said.getSQLState().matches("[02]8...")) {
+            return cause;
+        }
+        SQLException bare = new SQLException(
+                "SQLSTATE %s, error %d".formatted(said.getSQLState(), said.getErrorCode()),
+                said.getSQLState(),
+                said.getErrorCode());
+        bare.setStackTrace(said.getStackTrace());
+        return bare;
     }
 
     /** The SQL is left as it must be run. */

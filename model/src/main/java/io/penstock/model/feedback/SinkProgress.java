@@ -2,6 +2,7 @@ package io.penstock.model.feedback;
 
 import io.penstock.model.position.Position;
 import io.penstock.model.row.RowKey;
+import io.penstock.model.table.TablePlan;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
@@ -45,6 +46,16 @@ public interface SinkProgress extends Serializable {
      * rows, and the scope may no longer have their tables.
      */
     default void doubts(String lineage, Consumer<RowKey> keys) {}
+
+    /** The key by which the sinks know a row. It is the source's own unless that is masked. */
+    default RowKey storedKey(TablePlan table, RowKey atSource) {
+        return atSource;
+    }
+
+    /** For a key that the sinks have given. Empty if its mask cannot be undone. */
+    default Optional<RowKey> sourceKey(TablePlan table, RowKey stored) {
+        return Optional.of(stored);
+    }
 
     /** Where the source must keep its log from, given a completed checkpoint; empty if it may discard none. */
     default Optional<Position> retainFrom(Position checkpointed) {

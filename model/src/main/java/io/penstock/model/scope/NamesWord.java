@@ -6,8 +6,10 @@ import static java.util.stream.Collectors.joining;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** A table's name or origin, and its columns', as one word of a {@link TableRecord}. Two colons keep it from passing for a field. */
 record NamesWord(String table, Map<String, String> columns) {
@@ -21,6 +23,10 @@ record NamesWord(String table, Map<String, String> columns) {
             }
         }
         return new NamesWord(URLDecoder.decode(parts[1], UTF_8), columns);
+    }
+
+    static Stream<NamesWord> among(List<String> words, String prefix) {
+        return words.stream().filter(word -> word.startsWith(prefix)).map(NamesWord::parse);
     }
 
     /** The prefix ends in the first colon. */

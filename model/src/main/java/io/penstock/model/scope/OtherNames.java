@@ -32,22 +32,18 @@ public record OtherNames(@Nullable TableName onTarget, Map<String, String> schem
 
     /** From among all the words of a record. */
     static OtherNames parse(List<String> words) {
-        NamesWord target = wordsWith(TARGET, words).findFirst().orElse(new NamesWord("", Map.of()));
+        NamesWord target = NamesWord.among(words, TARGET).findFirst().orElse(new NamesWord("", Map.of()));
         return new OtherNames(
                 target.table().isEmpty() ? null : TableName.parse(target.table()),
                 target.columns(),
                 new FormerNames(
-                        wordsWith(STORED, words)
+                        NamesWord.among(words, STORED)
                                 .map(word -> TableName.parse(word.table()))
                                 .findFirst()
                                 .orElse(null),
-                        wordsWith(IN_LOG, words)
+                        NamesWord.among(words, IN_LOG)
                                 .map(word -> TableName.parse(word.table()))
                                 .toList()));
-    }
-
-    private static Stream<NamesWord> wordsWith(String prefix, List<String> words) {
-        return words.stream().filter(word -> word.startsWith(prefix)).map(NamesWord::parse);
     }
 
     List<String> words() {

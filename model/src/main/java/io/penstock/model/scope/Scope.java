@@ -184,6 +184,15 @@ public final class Scope implements Serializable {
         return all.size() == awaited.size() ? this : new Scope(name, kept, all, copying);
     }
 
+    /** With the tables awaited whose keys are masked, for a start that would learn the source's keys from a backup. */
+    public Scope awaitingMaskedKeys(String reason) {
+        Scope scope = this;
+        for (TablePlan table : tablesById.values()) {
+            scope = table.hasMaskedKey() && !table.copyOnly() ? scope.awaiting(table.id(), reason) : scope;
+        }
+        return scope;
+    }
+
     /** See {@link TablePlan#withoutCascadeLinks}. The awaited tables keep theirs. */
     public Scope withoutCascadeLinks() {
         return new Scope(

@@ -49,15 +49,14 @@ public final class ScopeDefinition {
         text.lines()
                 .map(line -> List.of(line.split(" ", -1)))
                 .forEach(words -> tables.put(
-                        URLDecoder.decode(words.get(0), UTF_8), TableRecord.parse(words.subList(1, words.size()))));
+                        URLDecoder.decode(words.get(0), UTF_8), RecordText.parse(words.subList(1, words.size()))));
         return new ScopeDefinition(tables);
     }
 
     /** One line to a table. */
     public String text() {
         return tables.entrySet().stream()
-                .map(entry -> URLEncoder.encode(entry.getKey(), UTF_8) + " "
-                        + entry.getValue().text())
+                .map(entry -> URLEncoder.encode(entry.getKey(), UTF_8) + " " + RecordText.of(entry.getValue()))
                 .collect(joining("\n"));
     }
 
@@ -106,6 +105,14 @@ public final class ScopeDefinition {
             }
         });
         return stale;
+    }
+
+    /** By table; see {@link TableRecord#heldBackNames}. */
+    public SortedMap<String, List<String>> heldBackColumns() {
+        SortedMap<String, List<String>> held = new TreeMap<>();
+        tables.forEach((name, table) -> held.put(name, table.heldBackNames()));
+        held.values().removeIf(List::isEmpty);
+        return held;
     }
 
     /** Whether all of its tables are current. */
@@ -244,6 +251,7 @@ public final class ScopeDefinition {
 
     /** The plan of an awaited table with all its origins, by what the log has said up to the place where it is copied. Refuses one that would deliver a column that was left out. */
     public TablePlan traced(TablePlan table) {
+        Ancestor.requireAsPlanned(table, this);
         TablePlan traced = table.origins().isKnown() ? table : withInheritedOrigins(table);
         tables.forEach((name, stored) -> LeftOutColumns.requireStillOut(stored, stored.allOrigins(name), traced));
         return traced;

@@ -1,10 +1,6 @@
 package io.penstock.model.scope;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.penstock.model.codec.Digest;
-import io.penstock.model.error.ErrorCode;
-import io.penstock.model.error.PenstockException;
 import io.penstock.model.filter.Filter;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.ColumnHistory;
@@ -17,8 +13,6 @@ import io.penstock.model.table.Renaming;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.Tracking;
-import java.net.URLDecoder;
-import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,9 +21,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.StringJoiner;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +37,7 @@ import org.jspecify.annotations.Nullable;
  * @param history as its plan had that
  * @param ownership as its plan had that
  * @param renamed what the log has done to its names since; only a checkpoint has this
+ * @param masks null in a scope without masks
  * @param reason why it is awaited or being copied, in words that follow "because"; empty in the other states
  */
 public record TableRecord(
@@ -59,18 +51,10 @@ public record TableRecord(
         @Nullable Ownership ownership,
         @Nullable Renaming renamed,
         OtherNames otherNames,
+        @Nullable MaskRecord masks,
         TableState state,
         String reason) {
-    private static final int DIGESTS = 3;
     private static final String LINKS = "+links-v1:";
-    private static final String COPY = "@copy=";
-    private static final String ORIGINS = "@origins-v1:";
-    private static final String OWNERSHIP = "@ownership-v1:";
-    private static final String RENAMED = "@renamed-v1:";
-    private static final String AWAITED = "@stale=";
-    private static final String COPYING = "@copying-v1=";
-    private static final String LEAVING = AWAITED + "it+is+no+longer+among+the+pipeline%27s+tables";
-    private static final Pattern FIELD = Pattern.compile("(!?)([^:]*):(\\w+)(\\??)");
 
     /**
      * A column of the source's.
@@ -109,6 +93,7 @@ public record TableRecord(
                         .orElse(null),
                 null,
                 OtherNames.of(table),
+                MaskRecord.of(table),
                 TableState.CURRENT,
                 "");
     }
@@ -126,92 +111,9 @@ public record TableRecord(
                 null,
                 null,
                 OtherNames.of(table),
+                null,
                 TableState.AWAITED,
                 reason);
-    }
-
-    static TableRecord parse(List<String> words) {
-        if (words.size() < DIGESTS) {
-            throw new PenstockException(
-                    ErrorCode.UNREADABLE_STATE,
-                    "Cannot read the stored list of tables. " + PenstockException.START_OVER);
-        }
-        List<Field> fields = new ArrayList<>();
-        long copy = 0;
-        Origins origins = Origins.UNKNOWN;
-        ColumnHistory history = ColumnHistory.NONE;
-        Ownership ownership = null;
-        Renaming renamed = null;
-        TableState state = TableState.CURRENT;
-        String reason = "";
-        for (String word : words.subList(DIGESTS, words.size())) {
-            Matcher field = FIELD.matcher(word);
-            if (word.startsWith(COPY)) {
-                copy = Long.parseLong(word.substring(COPY.length()));
-            } else if (word.startsWith(ORIGINS)) {
-                NamesWord names = NamesWord.parse(word);
-                origins = new Origins(names.table(), names.columns());
-            } else if (word.startsWith(HistoryWord.PREFIX)) {
-                history = HistoryWord.parse(word);
-            } else if (word.startsWith(OWNERSHIP)) {
-                ownership = Ownership.parse(word.substring(OWNERSHIP.length()));
-            } else if (word.startsWith(RENAMED)) {
-                NamesWord names = NamesWord.parse(word);
-                renamed = new Renaming(names.table(), names.columns());
-            } else if (word.equals(LEAVING)) {
-                state = TableState.LEAVING;
-            } else if (word.startsWith(AWAITED) || word.startsWith(COPYING)) {
-                state = word.startsWith(AWAITED) ? TableState.AWAITED : TableState.COPYING;
-                reason = URLDecoder.decode(word.substring(word.indexOf('=') + 1), UTF_8);
-            } else if (field.matches()) {
-                fields.add(new Field(
-                        URLDecoder.decode(field.group(2), UTF_8),
-                        field.group(3),
-                        !field.group(4).isEmpty(),
-                        field.group(1).isEmpty()));
-            }
-        }
-        return new TableRecord(
-                words.get(0),
-                words.get(1),
-                words.get(2),
-                fields,
-                copy,
-                origins,
-                history,
-                ownership,
-                renamed,
-                OtherNames.parse(words),
-                state,
-                reason);
-    }
-
-    String text() {
-        StringJoiner text = new StringJoiner(" ").add(schema).add(filter).add(delivered);
-        fields.forEach(field -> text.add((field.delivered() ? "" : "!") + URLEncoder.encode(field.name(), UTF_8) + ":"
-                + field.type() + (field.nullable() ? "?" : "")));
-        if (copy != 0) {
-            text.add(COPY + copy);
-        }
-        if (!origins.equals(Origins.UNKNOWN)) {
-            text.add(new NamesWord(origins.table(), origins.columns()).text(ORIGINS));
-        }
-        if (!history.equals(ColumnHistory.NONE)) {
-            text.add(HistoryWord.text(history));
-        }
-        if (ownership != null) {
-            text.add(OWNERSHIP + ownership.text());
-        }
-        if (renamed != null) {
-            text.add(new NamesWord(renamed.table(), renamed.columns()).text(RENAMED));
-        }
-        otherNames.words().forEach(text::add);
-        return switch (state) {
-            case CURRENT -> text.toString();
-            case COPYING -> text.add(COPYING + URLEncoder.encode(reason, UTF_8)).toString();
-            case AWAITED -> text.add(AWAITED + URLEncoder.encode(reason, UTF_8)).toString();
-            case LEAVING -> text.add(LEAVING).toString();
-        };
     }
 
     boolean isKnown() {
@@ -234,6 +136,15 @@ public record TableRecord(
 
     public List<String> deliveredNames() {
         return fields.stream().filter(Field::delivered).map(Field::name).toList();
+    }
+
+    /** The columns that are not delivered only because they came after the scope's masks. */
+    public List<String> heldBackNames() {
+        return fields.stream()
+                .filter(field -> !field.delivered())
+                .map(Field::name)
+                .filter(name -> masks != null && !masks.memory().named().containsKey(name))
+                .toList();
     }
 
     public Optional<Field> field(String name) {
@@ -269,7 +180,19 @@ public record TableRecord(
 
     TableRecord in(TableState other, String why) {
         return new TableRecord(
-                schema, filter, delivered, fields, copy, origins, history, ownership, renamed, otherNames, other, why);
+                schema,
+                filter,
+                delivered,
+                fields,
+                copy,
+                origins,
+                history,
+                ownership,
+                renamed,
+                otherNames,
+                masks,
+                other,
+                why);
     }
 
     TableRecord stale(String why) {
@@ -297,13 +220,15 @@ public record TableRecord(
                 ownership,
                 renaming,
                 otherNames,
+                masks,
                 state,
                 reason);
     }
 
     TableRecord calledAlso(OtherNames names) {
         return new TableRecord(
-                schema, filter, delivered, fields, copy, origins, history, ownership, renamed, names, state, reason);
+                schema, filter, delivered, fields, copy, origins, history, ownership, renamed, names, masks, state,
+                reason);
     }
 
     /** For a table that is followed from one name at the source to another. Its origin must not change with that. */
@@ -320,6 +245,7 @@ public record TableRecord(
                 renamed == null ? null : new Renaming(to.toString(), renamed.columns()),
                 new OtherNames(
                         otherNames.onTarget(), otherNames.schemas(), FormerNames.of(to, storedName(from), inLog)),
+                masks,
                 state,
                 reason);
     }
@@ -351,6 +277,7 @@ public record TableRecord(
                 ownership,
                 null,
                 otherNames,
+                masks == null ? null : masks.renaming(column -> columns.getOrDefault(column, column)),
                 state,
                 reason);
     }
@@ -385,6 +312,7 @@ public record TableRecord(
                 || !schema.matches(markOf(table.tracking()) + "\\w+")
                 || (table.copy() != 0 && table.copy() != copy)
                 || !hasChoiceOf(table)
+                || !hasMasksOf(table)
                 || (origins.isKnown()
                         && table.origins().isKnown()
                         && !origins.table().equals(table.origins().table()))) {
@@ -434,9 +362,17 @@ public record TableRecord(
         } else if (!now.schema.equals(schema)) {
             return Optional.of(new Difference("its columns or key differ from when it was copied", true));
         }
-        return now.delivered.equals(delivered)
+        if (!now.delivered.equals(delivered)) {
+            return Optional.of(new Difference("its chosen columns are different", false));
+        }
+        return hasMasksOf(table)
                 ? Optional.empty()
-                : Optional.of(new Difference("its chosen columns are different", false));
+                : Optional.of(new Difference("its masks or their key are different", false));
+    }
+
+    /** Whether today's plan would give the same masked values. */
+    public boolean hasMasksOf(TablePlan table) {
+        return MaskRecord.digestOf(masks).equals(MaskRecord.digestOf(MaskRecord.of(table)));
     }
 
     private static String choiceOf(TablePlan table) {
@@ -461,7 +397,7 @@ public record TableRecord(
         return switch (tracking) {
             case UNIQUE_KEY -> "";
             case NAMED_KEY -> "named-key:";
-            case COPY_ONLY -> "copy-only:";
+            case COPY_ONLY, ONCE_WITHOUT_KEY -> "copy-only:";
         };
     }
 }

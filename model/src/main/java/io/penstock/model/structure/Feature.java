@@ -48,6 +48,16 @@ public interface Feature extends Serializable {
         return List.of();
     }
 
+    /** The column whose values it gives, if it is a generated column's expression. */
+    default @Nullable String computes() {
+        return null;
+    }
+
+    /** Whether it refuses or places a row by the values of its {@link #columns}. Indexes and foreign keys aside. */
+    default boolean testsValues() {
+        return false;
+    }
+
     /** Some columns of a table, by their names at the source. */
     record Read(TableName table, List<String> columns) implements Serializable {}
 
@@ -135,6 +145,11 @@ public interface Feature extends Serializable {
         @Override
         public String definition() {
             return sql.create();
+        }
+
+        @Override
+        public boolean testsValues() {
+            return sql.constraint() != null;
         }
     }
 
@@ -261,6 +276,11 @@ public interface Feature extends Serializable {
         @Override
         public String noun() {
             return "check";
+        }
+
+        @Override
+        public boolean testsValues() {
+            return true;
         }
 
         @Override

@@ -25,6 +25,16 @@ public record TableClause(@Nullable String generated, List<String> columns, Stri
     }
 
     @Override
+    public @Nullable String computes() {
+        return generated;
+    }
+
+    @Override
+    public boolean testsValues() {
+        return generated == null;
+    }
+
+    @Override
     public String definition() {
         return sql;
     }

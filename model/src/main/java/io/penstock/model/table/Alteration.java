@@ -83,6 +83,10 @@ public record Alteration(
 
     /** The same for a scope's own plan, whose entry in the pipeline file must still choose the same columns. */
     public TablePlan applyToChosen(TablePlan plan) {
+        if (plan.concealment().masks() != null) {
+            requireSameMasks(plan);
+            return applyTo(plan);
+        }
         renames.forEach((name, now) -> {
             if (now.equals(Renaming.GONE)
                     ? plan.intake().exceptions().contains(name)
@@ -104,6 +108,26 @@ public record Alteration(
         return fills.isEmpty()
                 ? "a column was dropped, renamed, retyped or given another collation"
                 : "a column with a default was added";
+    }
+
+    /** A mask is fitted to its column's name and type. Any other column is delivered or left out as before, whatever it is called. */
+    private void requireSameMasks(TablePlan plan) {
+        for (Column old : plan.source().columns()) {
+            Column now = successorOf(old);
+            if (plan.concealment().maskOf(old.name()) != null
+                    && (now == null
+                            || !now.name().equals(old.name())
+                            || !now.typeDigest().equals(old.typeDigest()))) {
+                throw refusal(plan, "its masked column %s was altered", old.name());
+            }
+        }
+        List<String> unrenamed = plan.source().columnNames().stream()
+                .filter(name -> nameOf(name).equals(name))
+                .toList();
+        columns.stream()
+                .map(Column::name)
+                .filter(name -> !unrenamed.contains(name))
+                .forEach(name -> plan.concealment().requireUnnamed(plan.name(), name));
     }
 
     private String nameOf(String column) {
@@ -153,7 +177,15 @@ public record Alteration(
         }
     }
 
-    static PenstockException nameUsedAgain(TablePlan plan, Column column) {
+    /** For a column that is new to the plan. */
+    static void requireFreeName(TablePlan plan, Column column) {
+        if (plan.history().hasUsed(column.name())) {
+            throw nameUsedAgain(plan, column);
+        }
+        plan.concealment().requireUnnamed(plan.name(), column.name());
+    }
+
+    private static PenstockException nameUsedAgain(TablePlan plan, Column column) {
         return refusal(plan, "the name %s, which a column had given up, was taken again", column.name());
     }
 

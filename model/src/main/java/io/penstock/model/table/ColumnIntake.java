@@ -9,9 +9,11 @@ import java.util.stream.IntStream;
 /**
  * Which of a table's columns are delivered, also among those that it has not got yet.
  *
- * @param byDefault false if the pipeline file lists the columns
+ * @param byDefault false if the pipeline file lists the columns, or has masks
  */
 record ColumnIntake(boolean byDefault, Set<String> exceptions) implements Serializable {
+    static final ColumnIntake NOTHING_NEW = new ColumnIntake(false, Set.of());
+
     static ColumnIntake of(boolean byDefault, TableSchema table, List<Integer> kept) {
         return new ColumnIntake(
                 byDefault,

@@ -35,6 +35,7 @@ public final class ServingPlan {
                         tested.isEmpty() ? null : new Filter("true", tested, new Condition.Opaque()),
                         types)
                 .watching(plans)
+                .concealing(Concealment.forServing(plans))
                 .withOrigins(first.origins())
                 .withFormerNames(first.formerNames())
                 .withHistory(new ColumnHistory(first.history().past(), fills));

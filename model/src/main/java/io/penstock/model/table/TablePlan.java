@@ -1,7 +1,5 @@
 package io.penstock.model.table;
 
-import static java.util.stream.Collectors.joining;
-
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.filter.Condition;
@@ -25,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 /** A table of a scope: which rows, and which of their columns. */
 public final class TablePlan implements Serializable {
     private static final long serialVersionUID = 1L;
-    private static final long MAX_ROW_BYTES = Runtime.getRuntime().maxMemory() / 4;
 
     private final long id;
     private final String dialect;
@@ -41,6 +38,7 @@ public final class TablePlan implements Serializable {
     private final FormerNames formerNames;
     private final @Nullable Membership membership;
     private final OnTarget onTarget;
+    private final Concealment concealment;
     private final int[] keptPlaces;
     private final int[] sourceKeyPlaces;
     private final int[] outputKeyPlaces;
@@ -64,7 +62,7 @@ public final class TablePlan implements Serializable {
         this.source = parts.source;
         this.tracking = parts.tracking;
         List<Integer> kept = parts.kept;
-        if ((source.key().isEmpty() && tracking != Tracking.COPY_ONLY) || !kept.containsAll(source.key())) {
+        if ((source.key().isEmpty() && !copyOnly()) || !kept.containsAll(source.key())) {
             throw new IllegalArgumentException("Invalid plan for " + source.name() + ": its key must be delivered");
         }
         this.formerNames = parts.formerNames;
@@ -80,6 +78,7 @@ public final class TablePlan implements Serializable {
         this.copy = parts.copy;
         this.membership = parts.membership;
         this.onTarget = parts.onTarget;
+        this.concealment = parts.concealment;
         this.history = parts.history;
         this.origins = parts.origins.only(source.columnNames());
         this.keptPlaces = toArray(kept);
@@ -91,9 +90,31 @@ public final class TablePlan implements Serializable {
     public TablePlan forRequest(TableRequest request) {
         return with(parts -> {
             parts.intake = ColumnIntake.of(request.columns().isEmpty(), source, kept());
-            parts.tracking = request.copyOnly() ? Tracking.COPY_ONLY : tracking;
+            parts.tracking = switch (request.mode()) {
+                case COPY_ONLY -> Tracking.COPY_ONLY;
+                case ONCE -> source.key().isEmpty() ? Tracking.ONCE_WITHOUT_KEY : Tracking.UNIQUE_KEY;
+                case FOLLOW, SKIP -> tracking;
+            };
             parts.onTarget = request.onTarget();
+            parts.concealment = Concealment.askedBy(request);
         });
+    }
+
+    public Concealment concealment() {
+        return concealment;
+    }
+
+    /** With masks, it takes no new column. */
+    public TablePlan concealing(Concealment hidden) {
+        return with(parts -> {
+            parts.concealment = hidden;
+            parts.intake = hidden.masks() == null ? intake : ColumnIntake.NOTHING_NEW;
+        });
+    }
+
+    /** Whether its destinations know its rows by other keys than the source does. */
+    public boolean hasMaskedKey() {
+        return !concealment.secret().isEmpty() && concealment.hidesAnyOf(source.keyColumns());
     }
 
     /** The same plan, for a key that the source does not enforce. */
@@ -185,7 +206,7 @@ public final class TablePlan implements Serializable {
 
     /** Whether it is copied once and not kept current. Only such a table can have no key. */
     public boolean copyOnly() {
-        return tracking == Tracking.COPY_ONLY;
+        return tracking == Tracking.COPY_ONLY || tracking == Tracking.ONCE_WITHOUT_KEY;
     }
 
     /** Whether the source holds two keys equal only if they are the same bytes: not so under most of MySQL's collations. */
@@ -235,8 +256,8 @@ public final class TablePlan implements Serializable {
         Map<String, Boolean> wasNullable =
                 source.columns().stream().collect(Collectors.toMap(Column::name, Column::nullable));
         for (Column column : columns) {
-            if (!wasNullable.containsKey(column.name()) && history.hasUsed(column.name())) {
-                throw Alteration.nameUsedAgain(this, column);
+            if (!wasNullable.containsKey(column.name())) {
+                Alteration.requireFreeName(this, column);
             }
         }
         List<String> wasDelivered = output.columnNames();
@@ -378,35 +399,12 @@ public final class TablePlan implements Serializable {
         return keptPlaces.length == sourceRow.size() ? sourceRow : sourceRow.select(keptPlaces);
     }
 
-    /** Returns a delivered row, unless it is too large to be held the few times over that its way to the sinks takes. */
-    public Row requireFits(Row row) {
-        if (row.heapBytes() > MAX_ROW_BYTES) {
-            throw new PenstockException(
-                    ErrorCode.ROW_TOO_LARGE,
-                    "Cannot deliver %s of %s: it takes %d MB, more than a quarter of the heap. Raise -Xmx in PENSTOCK_JAVA_OPTS, or exclude its large column, and run again."
-                            .formatted(describe(row), name(), row.heapBytes() >> 20));
-        }
-        return row;
-    }
-
     public RowKey keyOfSourceRow(Row row) {
         return keyOf(row, sourceKeyPlaces);
     }
 
     public RowKey keyOfOutputRow(Row row) {
         return keyOf(row, outputKeyPlaces);
-    }
-
-    /** For messages, as in {@code (id)=(7)}. */
-    public String describe(RowKey key) {
-        Row values = key.values();
-        return source.keyColumns().stream().map(Column::name).collect(joining(", ", "(", ")="))
-                + IntStream.range(0, values.size()).mapToObj(values::text).collect(joining(", ", "(", ")"));
-    }
-
-    /** For messages: a delivered row, by its key if it has one. */
-    public String describe(Row row) {
-        return outputKeyPlaces.length == 0 ? "a row" : "the row " + describe(keyOfOutputRow(row));
     }
 
     private RowKey keyOf(Row row, int[] places) {
@@ -433,6 +431,7 @@ public final class TablePlan implements Serializable {
         parts.formerNames = formerNames;
         parts.membership = membership;
         parts.onTarget = onTarget;
+        parts.concealment = concealment;
         change.accept(parts);
         return new TablePlan(parts);
     }
@@ -471,6 +470,7 @@ public final class TablePlan implements Serializable {
         Membership membership;
 
         OnTarget onTarget = OnTarget.AS_AT_SOURCE;
+        Concealment concealment = Concealment.NONE;
 
         Parts(
                 String dialect,

@@ -2,6 +2,7 @@ package io.penstock.model.table;
 
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.mask.MaskRequest;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,12 +23,15 @@ public record TableRequest(
         Mode mode,
         @Nullable String pattern,
         Relations relations,
-        OnTarget onTarget)
+        OnTarget onTarget,
+        MaskRequest masks)
         implements Serializable {
     /** What is done with the table. */
     public enum Mode {
         FOLLOW,
         COPY_ONLY,
+        /** Read by a one-off copy, which needs no log and no key. */
+        ONCE,
         SKIP
     }
 
@@ -45,19 +49,54 @@ public record TableRequest(
             List<String> key,
             Mode mode,
             @Nullable String pattern) {
-        this(name, where, columns, exclude, key, mode, pattern, Relations.NONE, OnTarget.AS_AT_SOURCE);
+        this(
+                name,
+                where,
+                columns,
+                exclude,
+                key,
+                mode,
+                pattern,
+                Relations.NONE,
+                OnTarget.AS_AT_SOURCE,
+                MaskRequest.NONE);
     }
 
     public TableRequest with(OnTarget other) {
-        return new TableRequest(name, where, columns, exclude, key, mode, pattern, relations, other);
+        return new TableRequest(name, where, columns, exclude, key, mode, pattern, relations, other, masks);
     }
 
     public TableRequest with(Relations other) {
-        return new TableRequest(name, where, columns, exclude, key, mode, pattern, other, onTarget);
+        return new TableRequest(name, where, columns, exclude, key, mode, pattern, other, onTarget, masks);
     }
 
+    public TableRequest with(MaskRequest other) {
+        return new TableRequest(name, where, columns, exclude, key, mode, pattern, relations, onTarget, other);
+    }
+
+    /** The same entry, for a one-off copy. */
+    public TableRequest once() {
+        return new TableRequest(
+                name,
+                where,
+                columns,
+                exclude,
+                List.of(),
+                mode == Mode.SKIP ? mode : Mode.ONCE,
+                pattern,
+                relations,
+                onTarget,
+                masks);
+    }
+
+    /** Whether the entries are those of a one-off copy. */
+    public static boolean areOnce(List<TableRequest> entries) {
+        return entries.stream().anyMatch(entry -> entry.mode == Mode.ONCE);
+    }
+
+    /** Whether the log is not asked for it. */
     public boolean copyOnly() {
-        return mode == Mode.COPY_ONLY;
+        return mode == Mode.COPY_ONLY || mode == Mode.ONCE;
     }
 
     /** Whether it has an {@code also} but can have no {@code follows}, without which its {@code where} alone decides. */
@@ -66,12 +105,12 @@ public record TableRequest(
     }
 
     public TableRequest named(String otherName) {
-        return new TableRequest(otherName, where, columns, exclude, key, mode, pattern, relations, onTarget);
+        return new TableRequest(otherName, where, columns, exclude, key, mode, pattern, relations, onTarget, masks);
     }
 
     /** What this pattern asks of one of the tables that it matches. */
     public TableRequest forMatch(String table) {
-        return new TableRequest(table, where, columns, exclude, key, mode, name, relations, onTarget);
+        return new TableRequest(table, where, columns, exclude, key, mode, name, relations, onTarget, masks);
     }
 
     /** A problem of this table, with the way out that a pattern leaves. */

@@ -4,7 +4,10 @@ import io.penstock.model.codec.Digest;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * A source table.
@@ -27,6 +30,29 @@ public record TableSchema(TableName name, List<Column> columns, List<Integer> ke
 
     public List<String> columnNames() {
         return columns.stream().map(Column::name).toList();
+    }
+
+    /** The columns that a generated one is computed from. Where the catalog does not list them, they are those that its expression names. */
+    public List<Column> inputsOf(Column column) {
+        Column.Generation generation = column.generation();
+        if (generation == null) {
+            return List.of();
+        }
+        String sql = generation.sql().toLowerCase(Locale.ROOT);
+        Stream<Column> inputs = !generation.inputs().isEmpty()
+                ? columnsAt(generation.inputs()).stream()
+                : columns.stream()
+                        // A generated column can read only the generated ones before it.
+                        .filter(other -> other.generation() == null || columns.indexOf(other) < columns.indexOf(column))
+                        .filter(other -> isNamedIn(sql, other));
+        return inputs.filter(input -> !input.equals(column)).toList();
+    }
+
+    private static boolean isNamedIn(String sql, Column column) {
+        String name = column.name().toLowerCase(Locale.ROOT).replace("`", "``");
+        return Pattern.compile("(?<![\\w$])%s(?![\\w$(])".formatted(Pattern.quote(name)))
+                .matcher(sql)
+                .find();
     }
 
     /** Changes with everything that decides how the table's rows are read and compared. */

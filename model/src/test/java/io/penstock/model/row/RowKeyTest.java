@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.penstock.model.codec.Binary;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.PortableType;
+import io.penstock.model.table.RowNames;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableSchema;
@@ -38,7 +39,7 @@ class RowKeyTest {
     void cellsCannotRunIntoEachOther() {
         assertThat(Set.of(key("ab", "c"), key("b", "ca"), key("", "cab"), key("cab", "")))
                 .hasSize(4);
-        assertThat(ORDERS.describe(key("", "ÿ"))).isEqualTo("(b, a)=(ÿ, )");
+        assertThat(RowNames.of(ORDERS, key("", "ÿ"))).isEqualTo("(b, a)=(ÿ, )");
     }
 
     @Test

@@ -61,4 +61,7 @@ public interface TargetAdmin extends ProgressReader {
     Optional<Scope> checkNames(Scope scope, Findings findings);
 
     boolean has(TablePlan table);
+
+    /** Whether this pipeline has created each of the tables that it has had. */
+    boolean hasCreatedAll();
 }

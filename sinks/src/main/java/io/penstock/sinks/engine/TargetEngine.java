@@ -19,4 +19,7 @@ public interface TargetEngine extends Serializable {
     TargetAdmin openAdmin();
 
     TargetAudit openAudit();
+
+    /** Shuts out older writers, and creates or alters the tables. They must all be awaited. */
+    Refresh openRefresh(Scope scope, Blueprint blueprint);
 }

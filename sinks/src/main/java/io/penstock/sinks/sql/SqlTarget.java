@@ -5,6 +5,7 @@ import io.penstock.model.access.Endpoint;
 import io.penstock.model.feedback.SinkProgress;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Blueprint;
+import io.penstock.sinks.engine.Refresh;
 import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sinks.engine.TargetAudit;
 import io.penstock.sinks.engine.TargetEngine;
@@ -12,8 +13,10 @@ import io.penstock.sinks.engine.TargetSession;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.sql.audit.SqlTargetAudit;
 import io.penstock.sinks.sql.database.TargetDatabase;
+import io.penstock.sinks.sql.write.SqlRefresh;
 import io.penstock.sinks.sql.write.SqlTargetSession;
 import java.sql.SQLException;
+import java.util.UUID;
 
 /** A target that is a SQL database. An engine supplies only its {@link TargetDatabase}. */
 public abstract class SqlTarget implements TargetEngine {
@@ -72,6 +75,19 @@ public abstract class SqlTarget implements TargetEngine {
     @Override
     public final TargetAdmin openAdmin() {
         return new SqlTargetAdmin(this, open(false));
+    }
+
+    @Override
+    public final Refresh openRefresh(Scope scope, Blueprint blueprint) {
+        String lineage = UUID.randomUUID().toString();
+        SinkProgress progress = progress(scope, blueprint);
+        progress.join(lineage);
+        long epoch = progress.fence(lineage).epoch();
+        TargetDatabase database = openForStart();
+        return database.session()
+                .handTo(
+                        "ready the tables for their new rows",
+                        () -> new SqlRefresh(() -> open(true), database, scope, blueprint, lineage, epoch));
     }
 
     @Override

@@ -79,6 +79,20 @@ final class SqlTargetAdmin implements TargetAdmin {
     }
 
     @Override
+    public boolean hasCreatedAll() {
+        return session.call("read what has been built", () -> {
+            ScopeDefinition stored = storedDefinition(database);
+            for (String name : stored.tableNames()) {
+                TableName table = TableName.parse(name);
+                if (stored.hasHad(table) && !new Ledger(database).isCreated(table)) {
+                    return false;
+                }
+            }
+            return true;
+        });
+    }
+
+    @Override
     public void checkRevision(Scope scope, Findings findings) {
         findings.attempt(() -> session.run(
                 "inspect the tables",

@@ -9,6 +9,7 @@ import io.penstock.model.scope.Scope;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Element.Write;
 import io.penstock.model.stream.Move;
+import io.penstock.model.table.RowNames;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.Tracking;
 import io.penstock.sinks.engine.Progress;
@@ -152,6 +153,6 @@ final class ChangeBatch {
     private PenstockException missingRow(RowKey key) {
         TablePlan table = scope.table(key.table());
         return Progress.diverged("the row %s of %s was updated at the source, but someone has deleted it here"
-                .formatted(table.describe(key), table.name()));
+                .formatted(RowNames.ofStored(table, key), table.name()));
     }
 }

@@ -10,6 +10,7 @@ import io.penstock.model.row.RowKey;
 import io.penstock.model.scope.Scopes;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.SpillQueue;
+import io.penstock.model.table.RowSize;
 import io.penstock.model.table.ServingPlan;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.Tracking;
@@ -81,7 +82,7 @@ public final class ChunkScan implements AutoCloseable {
 
     /** The rows of a copy-only table share one empty key, which takes them all to one subtask. */
     public static Element.Copied copied(int scope, TablePlan table, Row row, boolean seeded) {
-        table.requireFits(row);
+        RowSize.requireFits(table, row);
         RowKey key = table.copyOnly() ? new RowKey(table.id(), new byte[0]) : table.keyOfOutputRow(row);
         return new Element.Copied(Element.UNORDERED, scope, key, 0, row, seeded, false);
     }
@@ -154,7 +155,8 @@ public final class ChunkScan implements AutoCloseable {
                             new Condition.Opaque());
             lastHolders = holders;
             lastShared = new Shared(
-                    new TablePlan(serving.dialect(), serving.source(), places, any, Map.of()),
+                    new TablePlan(serving.dialect(), serving.source(), places, any, Map.of())
+                            .concealing(serving.concealment()),
                     places.stream().mapToInt(Integer::intValue).toArray(),
                     Routes.among(holders));
         }

@@ -34,7 +34,7 @@ public record CopyLimit(long rowsPerSecond) {
     }
 
     /** Slows a chunk that holds more than a second's rows, as one of a table that cannot be cut does. */
-    Consumer<Row> within(Consumer<Row> rows) {
+    public Consumer<Row> within(Consumer<Row> rows) {
         if (!isSet()) {
             return rows;
         }

@@ -5,7 +5,9 @@ import io.penstock.model.feedback.RowLookup;
 import io.penstock.model.feedback.RowSearch;
 import io.penstock.model.position.Capabilities;
 import io.penstock.model.scope.Scope;
+import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.admin.SourceAdmin;
+import java.util.List;
 
 /** One source database, for one pipeline. Whatever it opens has connections of its own, and is used by one thread. */
 public interface SourceEngine extends ChangeSource {
@@ -25,6 +27,9 @@ public interface SourceEngine extends ChangeSource {
     RowLookup openLookup();
 
     RowSearch openSearch();
+
+    /** Refuses a table that is no longer as it was planned. */
+    OneSnapshot openSnapshot(List<TablePlan> tables, int readers);
 
     SourceAdmin openAdmin();
 

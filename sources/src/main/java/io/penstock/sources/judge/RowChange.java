@@ -9,6 +9,7 @@ import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Element.Change;
 import io.penstock.model.stream.Element.LinkedChange.Effect;
 import io.penstock.model.stream.Stamp;
+import io.penstock.model.table.RowSize;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.Tracking;
 import java.util.Objects;
@@ -70,7 +71,9 @@ public final class RowChange {
             out.accept(change(oldKey, Verdict.OUTSIDE, null, false, beforeVerdict));
         }
         if (newKey != null && !outside) {
-            Row row = verdict == Verdict.MATCHES ? table.requireFits(table.project(requireNonNull(after))) : null;
+            Row row = verdict == Verdict.MATCHES
+                    ? RowSize.requireFits(table, table.project(requireNonNull(after)))
+                    : null;
             out.accept(change(newKey, verdict, row, !sameKey, sameKey ? beforeVerdict : Verdict.UNKNOWN));
         }
     }
@@ -89,7 +92,7 @@ public final class RowChange {
         }
         if (newKey != null) {
             boolean known = verdict == Verdict.MATCHES && (matchedBefore || !sameKey);
-            Row row = known ? table.requireFits(table.project(requireNonNull(after))) : null;
+            Row row = known ? RowSize.requireFits(table, table.project(requireNonNull(after))) : null;
             out.accept(change(newKey, known ? Verdict.MATCHES : Verdict.UNKNOWN, row, !sameKey, Verdict.UNKNOWN));
         }
     }

@@ -212,8 +212,10 @@ final class LogOpener implements AutoCloseable {
         afresh.addAll(gap.unarchived());
         // A backup has only the rows in the scope, and the linker needs the changes of the others too.
         Scopes unaltered = requireNonNull(shapes).awaitingAltered(before.scopes());
-        LogState unlinked = before.with(
-                unaltered.map(scope -> unaltered.get(scope).awaitingLinked(table -> Optional.of(LOG_GONE))));
+        LogState unlinked = before.with(unaltered.map(scope -> unaltered
+                .get(scope)
+                .awaitingLinked(table -> Optional.of(LOG_GONE))
+                .awaitingMaskedKeys(LOG_GONE)));
         return awaitingAll(unlinked, gap.unarchived(), LOG_GONE)
                 .at(config.positions().parse(gap.end().position()), gap.end().notes());
     }
@@ -278,7 +280,8 @@ final class LogOpener implements AutoCloseable {
                     config.positions(),
                     all,
                     backedUp.getOrDefault(scope, BackedUpKeys.NONE),
-                    requireNonNull(repairs.get(scope))));
+                    requireNonNull(repairs.get(scope)),
+                    sinks.get(scope)::storedKey));
             state = agree(state.endingCopies(scope, config.positions()), scope, fence);
             for (String sink : fence == null ? List.<String>of() : fence.definitions()) {
                 sinkShapes.note(

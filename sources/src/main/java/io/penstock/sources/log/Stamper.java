@@ -14,6 +14,7 @@ import io.penstock.model.table.Tracking;
 import io.penstock.sources.state.ScopeState;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,7 @@ final class Stamper {
     private final List<Position> sinks;
     private final Predicate<RowKey> backedUp;
     private final RepairMarks.Watch repairs;
+    private final BiFunction<TablePlan, RowKey, RowKey> storedKeys;
 
     private @Nullable ScopeState state;
     private @Nullable Position horizon;
@@ -35,8 +37,14 @@ final class Stamper {
 
     private boolean behindHorizon;
 
-    /** A transaction that one of the sinks' positions contains is replayed.  */
-    Stamper(Position.Format positions, List<Position> sinks, Predicate<RowKey> backedUp, RepairMarks.Watch repairs) {
+    /** A transaction that one of the sinks' positions contains is replayed. The backup and the repairs know a row by its stored key. */
+    Stamper(
+            Position.Format positions,
+            List<Position> sinks,
+            Predicate<RowKey> backedUp,
+            RepairMarks.Watch repairs,
+            BiFunction<TablePlan, RowKey, RowKey> storedKeys) {
+        this.storedKeys = storedKeys;
         this.positions = positions;
         this.sinks = sinks;
         this.backedUp = backedUp;
@@ -77,7 +85,7 @@ final class Stamper {
     /** Whether the target may hold the row although the keyed state has never heard of it. */
     boolean mayHoldUnknown(Scope plans, RowKey key) {
         return (requireNonNull(state).copyWasUndone() && (behindHorizon || plans.isCopying(key.table())))
-                || repairs.covers(plans.table(key.table()), key);
+                || isRepaired(plans.table(key.table()), key);
     }
 
     Stamp stamp(Element.Change change, Scope plans, TablePlan table, int generation) {
@@ -88,11 +96,15 @@ final class Stamper {
         return new Stamp(
                 generation,
                 replayed,
-                replayed && backedUp.test(change.key()),
+                replayed && backedUp.test(storedKeys.apply(table, change.key())),
                 behindHorizon || copying,
                 copying,
-                repairs.covers(table, change.key()),
+                isRepaired(table, change.key()),
                 mayReadBack ? transaction : null);
+    }
+
+    private boolean isRepaired(TablePlan table, RowKey key) {
+        return repairs.coversAny() && repairs.covers(table, storedKeys.apply(table, key));
     }
 
     private void follow(ScopeState scope) {

@@ -20,6 +20,7 @@ import io.penstock.sources.engine.FilterEvaluator;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.engine.NewNames;
+import io.penstock.sources.engine.OneSnapshot;
 import io.penstock.sources.engine.SourceEngine;
 import io.penstock.sources.engine.TrailingChunkReader;
 import io.penstock.sources.engine.admin.SourceAdmin;
@@ -43,6 +44,7 @@ import io.penstock.sources.mysql.shared.position.LogHead;
 import io.penstock.sources.mysql.shared.position.MysqlPosition;
 import io.penstock.sources.mysql.shared.position.XaTransactions;
 import io.penstock.sources.mysql.shared.query.MysqlChunkReader;
+import io.penstock.sources.mysql.shared.query.MysqlOneSnapshot;
 import io.penstock.sources.mysql.shared.query.Shards;
 import java.nio.file.Path;
 import java.util.List;
@@ -151,6 +153,11 @@ public final class MysqlEngine implements SourceEngine {
     public SnapshotSource openSearch() {
         Session session = MysqlConnector.readOnly(endpoint);
         return session.handTo("prepare to read rows", () -> new MysqlSnapshots(session));
+    }
+
+    @Override
+    public OneSnapshot openSnapshot(List<TablePlan> tables, int readers) {
+        return MysqlOneSnapshot.open(Shards.only(MysqlConnector.readOnly(endpoint)), tables);
     }
 
     @Override

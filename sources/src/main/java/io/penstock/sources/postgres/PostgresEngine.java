@@ -21,6 +21,7 @@ import io.penstock.sources.engine.FilterEvaluator;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.engine.NewNames;
+import io.penstock.sources.engine.OneSnapshot;
 import io.penstock.sources.engine.SourceEngine;
 import io.penstock.sources.engine.TrailingChunkReader;
 import io.penstock.sources.engine.admin.SourceAdmin;
@@ -32,6 +33,7 @@ import io.penstock.sources.postgres.catalog.Publication;
 import io.penstock.sources.postgres.catalog.RenamedRelations;
 import io.penstock.sources.postgres.copy.PostgresAdmission;
 import io.penstock.sources.postgres.copy.PostgresChunkReader;
+import io.penstock.sources.postgres.copy.PostgresOneSnapshot;
 import io.penstock.sources.postgres.copy.PostgresSnapshots;
 import io.penstock.sources.postgres.copy.PostgresTrailingReader;
 import io.penstock.sources.postgres.filter.PostgresFilterEvaluator;
@@ -153,6 +155,11 @@ public final class PostgresEngine implements SourceEngine {
     public SnapshotSource openSearch() {
         Session session = PostgresConnector.readOnly(endpoint);
         return session.handTo("prepare to read rows", () -> new PostgresSnapshots(session));
+    }
+
+    @Override
+    public OneSnapshot openSnapshot(List<TablePlan> tables, int readers) {
+        return PostgresOneSnapshot.open(endpoint, tables, readers);
     }
 
     @Override

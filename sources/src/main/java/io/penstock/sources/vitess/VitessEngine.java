@@ -19,6 +19,7 @@ import io.penstock.sources.engine.FilterEvaluator;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.engine.NewNames;
+import io.penstock.sources.engine.OneSnapshot;
 import io.penstock.sources.engine.SourceEngine;
 import io.penstock.sources.engine.TrailingChunkReader;
 import io.penstock.sources.engine.admin.SourceAdmin;
@@ -28,6 +29,7 @@ import io.penstock.sources.mysql.shared.catalog.Cascade;
 import io.penstock.sources.mysql.shared.catalog.CascadeFinder;
 import io.penstock.sources.mysql.shared.plan.MysqlFilterEvaluator;
 import io.penstock.sources.mysql.shared.query.MysqlChunkReader;
+import io.penstock.sources.mysql.shared.query.MysqlOneSnapshot;
 import io.penstock.sources.vitess.admin.VitessAdmin;
 import io.penstock.sources.vitess.copy.VitessAdmission;
 import io.penstock.sources.vitess.copy.VitessSnapshots;
@@ -144,6 +146,11 @@ public final class VitessEngine implements SourceEngine {
     @Override
     public SnapshotSource openSearch() {
         return new VitessSnapshots(new Keyspace(endpoint));
+    }
+
+    @Override
+    public OneSnapshot openSnapshot(List<TablePlan> tables, int readers) {
+        return MysqlOneSnapshot.open(new Keyspace(endpoint), tables);
     }
 
     @Override

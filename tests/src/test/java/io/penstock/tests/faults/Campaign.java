@@ -2,6 +2,7 @@ package io.penstock.tests.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.penstock.tests.masks.Markers;
 import io.penstock.tests.servers.Commands;
 import io.penstock.tests.servers.Folders;
 import io.penstock.tests.servers.TcpProxy;
@@ -43,6 +44,8 @@ final class Campaign implements AutoCloseable {
     private final Random random;
     private final Stage stage;
     private final Transfers transfers;
+    // Null without masks.
+    private final People people;
     private final List<Auditor> auditors = new ArrayList<>();
     private final Keeper job;
     private final Map<String, Integer> byPhase = new TreeMap<>();
@@ -54,10 +57,11 @@ final class Campaign implements AutoCloseable {
     private boolean isMigrated;
 
     /** Even seeds have two scopes. */
-    Campaign(Site site, long seed) {
+    Campaign(Site site, long seed, boolean masks) {
         random = new Random(seed);
         transfers = new Transfers(site, seed);
-        stage = new Stage(site, seed % 2 == 0 ? List.of("EU", "US") : List.of("EU"), seed % 3 == 0 ? 2 : 1);
+        people = masks ? new People(site, seed) : null;
+        stage = new Stage(site, seed % 2 == 0 ? List.of("EU", "US") : List.of("EU"), seed % 3 == 0 ? 2 : 1, masks);
         target = stage.targets.get("EU");
         state = stage.folder.resolve("state");
         job = new Keeper(stage.store.environment(), "--recopy", "run", stage.file, "--state-dir", state);
@@ -84,7 +88,13 @@ final class Campaign implements AutoCloseable {
         }
         awaitLive();
         transfers.close();
+        Stream.ofNullable(people).forEach(People::close);
         requireEqual();
+        if (people != null) {
+            Cli.Result verified = Cli.runHere("verify", stage.file, "--state-dir", state);
+            assertThat(verified.exitCode()).as(verified.output()).isZero();
+            new MarkerSearch(stage, job.allOutput() + follower.allOutput()).requireNone();
+        }
         return "%d faults, by phase %s; %d refusals that were due; %d looks at live copies"
                 .formatted(
                         history.size(),
@@ -104,6 +114,7 @@ final class Campaign implements AutoCloseable {
                 Files.exists(state.resolve("penstock.log")) ? Folders.read(state.resolve("penstock.log")) : "");
         auditors.forEach(Auditor::close);
         transfers.close();
+        Stream.ofNullable(people).forEach(People::close);
         stage.close();
     }
 
@@ -134,8 +145,17 @@ final class Campaign implements AutoCloseable {
 
     /** The column comes or goes without a copy. The new type has a plain table and the linked ones copied again, so that the next faults fall into that. */
     private void alter() {
+        if (people != null) {
+            migrate("ALTER TABLE people "
+                    + (isMigrated ? "DROP extra" : "ADD extra varchar(20) DEFAULT '%s'".formatted(Markers.PLANTED)));
+            migrate("ALTER TABLE calls RENAME COLUMN " + (isMigrated ? "mobile TO phone" : "phone TO mobile"));
+        }
         for (String table : List.of("accounts", "cart_lines")) {
-            migrate("ALTER TABLE %s %s".formatted(table, isMigrated ? "DROP extra" : "ADD extra integer DEFAULT 1"));
+            // With masks, a new column is held back, and only the people's tables are compared without theirs.
+            if (people == null) {
+                migrate("ALTER TABLE %s %s"
+                        .formatted(table, isMigrated ? "DROP extra" : "ADD extra integer DEFAULT 1"));
+            }
             migrate(stage.site.engine().retype(table, "amount", isMigrated ? "integer" : "decimal(12, 0)"));
         }
         isMigrated = !isMigrated;
@@ -309,6 +329,7 @@ final class Campaign implements AutoCloseable {
         TestDatabase restored = stage.newDatabase();
         new Restore(stage.backup, restored).run();
         TableContents.assertHeldBy(restored, expected("EU"));
+        assertThat(hasPeople("EU", restored)).as("the restore has the people").isTrue();
         stage.targets.forEach((region, copy) -> TableContents.assertHeldBy(copy, expected(region)));
         auditors.forEach(Auditor::requireNoViolation);
         assertThat(auditors.get(0).liveLooks()).as("looks at the live target").isPositive();
@@ -340,11 +361,20 @@ final class Campaign implements AutoCloseable {
     private boolean isEqual(String region, TestDatabase copy) {
         try {
             return expected(region).entrySet().stream()
-                    .allMatch(table -> TableContents.of(copy, table.getKey()).equals(table.getValue()));
+                            .allMatch(table ->
+                                    TableContents.of(copy, table.getKey()).equals(table.getValue()))
+                    && hasPeople(region, copy);
         } catch (IllegalStateException awayOrBeingAltered) {
             copy.disconnect();
             return false;
         }
+    }
+
+    private boolean hasPeople(String region, TestDatabase copy) {
+        return people == null
+                || RegionalTable.in(region, People.TABLES.stream())
+                        .allMatch(table -> copy.rows(table.name(), People.PLAIN_COLUMNS, "true")
+                                .equals(stage.site.database().rows(table.name(), People.PLAIN_COLUMNS, table.where())));
     }
 
     private Map<String, TableContents> expected(String region) {

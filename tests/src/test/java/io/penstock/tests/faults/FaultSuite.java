@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -16,7 +17,14 @@ public abstract class FaultSuite {
     @ParameterizedTest
     @MethodSource("seeds")
     void aHundredFaultsLoseNothing(long seed) {
-        run(seed, Fault.deal(new Random(seed), Integer.getInteger("penstock.faults", 100)));
+        run(seed, Fault.deal(new Random(seed), Integer.getInteger("penstock.faults", 100)), false);
+    }
+
+    @Tag("long")
+    @Test
+    void noMaskedValueIsLeftAnywhereByACampaign() {
+        long seed = seeds().findFirst().orElseThrow();
+        run(seed, Fault.deal(new Random(seed), Integer.getInteger("penstock.faults", 24)), true);
     }
 
     static LongStream seeds() {
@@ -39,12 +47,13 @@ public abstract class FaultSuite {
                         Fault.RESTART_SOURCE,
                         Fault.STALL_SOURCE,
                         Fault.LOSE_COMMIT_REPLY,
-                        Fault.ROLL_BACK_TARGET));
+                        Fault.ROLL_BACK_TARGET),
+                false);
     }
 
-    private void run(long seed, List<Fault> faults) {
+    private void run(long seed, List<Fault> faults, boolean masks) {
         try (Site site = newSite();
-                Campaign campaign = new Campaign(site, seed)) {
+                Campaign campaign = new Campaign(site, seed, masks)) {
             System.out.printf("%s, seed %d: %s%n", getClass().getSimpleName(), seed, campaign.run(faults));
         }
     }

@@ -19,9 +19,11 @@ final class Keeper implements AutoCloseable {
 
     private final Map<String, String> environment;
     private final String remedy;
+    private final StringBuilder earlierOutput = new StringBuilder();
     private List<Object> arguments;
     private Cli process;
     private boolean remedied;
+    private boolean closed;
     private Pattern excused;
     private int refusals;
 
@@ -61,7 +63,7 @@ final class Keeper implements AutoCloseable {
 
     void kill() {
         tend();
-        process.close();
+        close();
         start(false);
     }
 
@@ -94,12 +96,21 @@ final class Keeper implements AutoCloseable {
         return process.output();
     }
 
+    /** Of every process that it has kept. */
+    String allOutput() {
+        return earlierOutput + (closed ? "" : process.output());
+    }
+
     static void signal(Cli process, String name) {
         run("bash", "-c", "kill -%s %d".formatted(name, process.pid()));
     }
 
     @Override
     public void close() {
+        if (!closed) {
+            earlierOutput.append(process.output());
+        }
+        closed = true;
         process.close();
     }
 
@@ -109,12 +120,13 @@ final class Keeper implements AutoCloseable {
                 .isTrue();
         refusals += refused ? 1 : 0;
         System.out.println("  %s ended: %s".formatted(arguments.get(0), sentence));
-        process.close();
+        close();
         start(refused && sentence.contains(remedy));
     }
 
     private void start(boolean withRemedy) {
         remedied = withRemedy;
+        closed = false;
         process = Cli.start(
                 environment,
                 Stream.concat(arguments.stream(), withRemedy ? Stream.of(remedy) : Stream.empty())

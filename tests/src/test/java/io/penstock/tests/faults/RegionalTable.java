@@ -9,8 +9,11 @@ record RegionalTable(String name, String entry, String where) {
     }
 
     static Stream<RegionalTable> all(String region) {
-        return Stream.concat(Transfers.TABLES.stream(), Carts.TABLES.stream())
-                .map(table -> new RegionalTable(
-                        table.name, table.entry.replace("$region", region), table.where.replace("$region", region)));
+        return in(region, Stream.concat(Transfers.TABLES.stream(), Carts.TABLES.stream()));
+    }
+
+    static Stream<RegionalTable> in(String region, Stream<RegionalTable> tables) {
+        return tables.map(table -> new RegionalTable(
+                table.name, table.entry.replace("$region", region), table.where.replace("$region", region)));
     }
 }

@@ -33,7 +33,10 @@ final class Stage implements AutoCloseable {
     final TestDatabase followed = newDatabase();
     final Path file;
 
-    Stage(Site site, List<String> regions, int parallelism) {
+    private final boolean masks;
+
+    Stage(Site site, List<String> regions, int parallelism, boolean masks) {
+        this.masks = masks;
         this.site = site;
         this.toSource = site.ports().stream()
                 .map(port -> new TcpProxy(port, Duration.ZERO))
@@ -59,7 +62,10 @@ final class Stage implements AutoCloseable {
                   execution.checkpointing.interval: 1 s
                   restart-strategy.exponential-delay.max-backoff: 250 ms
                   restart-strategy.exponential-delay.attempts-before-reset-backoff: 100000
-                """.formatted(url, parallelism) + (regions.size() == 1 ? "" : "scopes:\n") + scopes);
+                """.formatted(url, parallelism)
+                        + (masks ? "masking: {key: %s}\n".formatted(People.KEY) : "")
+                        + (regions.size() == 1 ? "" : "scopes:\n")
+                        + scopes);
     }
 
     TestDatabase newDatabase() {
@@ -78,7 +84,9 @@ final class Stage implements AutoCloseable {
     }
 
     private String scope(String region) {
-        return RegionalTable.all(region)
+        return Stream.concat(
+                                RegionalTable.all(region),
+                                masks ? RegionalTable.in(region, People.TABLES.stream()) : Stream.empty())
                         .map(table -> "  %s: %s\n".formatted(table.name(), table.entry()))
                         .collect(joining("", "tables:\n", ""))
                 + "target: {url: \"%s\", on-drop: drop}\n".formatted(throughProxy(targets.get(region)))

@@ -18,6 +18,7 @@ import io.penstock.sources.engine.FilterEvaluator;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
 import io.penstock.sources.engine.NewNames;
+import io.penstock.sources.engine.OneSnapshot;
 import io.penstock.sources.engine.SourceEngine;
 import io.penstock.sources.engine.TrailingChunkReader;
 import io.penstock.sources.engine.admin.SourceAdmin;
@@ -168,6 +169,11 @@ final class ModelEngine implements SourceEngine {
     @Override
     public RowSearch openSearch() {
         return new ModelSearch(this);
+    }
+
+    @Override
+    public OneSnapshot openSnapshot(List<TablePlan> tables, int readers) {
+        throw new UnsupportedOperationException();
     }
 
     @Override

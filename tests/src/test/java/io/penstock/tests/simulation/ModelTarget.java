@@ -9,6 +9,7 @@ import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.Refresh;
 import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sinks.engine.TargetAudit;
 import io.penstock.sinks.engine.TargetEngine;
@@ -184,6 +185,11 @@ final class ModelTarget implements TargetEngine {
                 new Class<?>[] {TargetAdmin.class},
                 (admin, method, arguments) ->
                         method.getName().equals("progress") ? Optional.ofNullable(committed.progress()) : null);
+    }
+
+    @Override
+    public Refresh openRefresh(Scope scope, Blueprint blueprint) {
+        throw new UnsupportedOperationException();
     }
 
     @Override

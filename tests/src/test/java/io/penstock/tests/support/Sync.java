@@ -68,6 +68,7 @@ public final class Sync implements AutoCloseable {
     private final Map<String, Object> sourceSettings = new LinkedHashMap<>();
     private final Map<String, Object> targetSettings = new LinkedHashMap<>();
     private final Map<String, Object> backup = new LinkedHashMap<>();
+    private final Map<String, Object> masking = new LinkedHashMap<>();
     private String sourceUrl;
     private String targetUrl;
 
@@ -94,6 +95,7 @@ public final class Sync implements AutoCloseable {
         Sync rival = new Sync(source, target, name).urls(sourceUrl, targetUrl);
         rival.tables.putAll(tables);
         rival.backup.putAll(backup);
+        rival.masking.putAll(masking);
         return rival;
     }
 
@@ -115,6 +117,11 @@ public final class Sync implements AutoCloseable {
     public Sync tables(String yaml) {
         ((Map<?, ?>) new org.snakeyaml.engine.v2.api.Load(LoadSettings.builder().build()).loadFromString(yaml))
                 .forEach((table, entry) -> tables.put((String) table, entry));
+        return this;
+    }
+
+    public Sync maskKey(String key) {
+        masking.put("key", key);
         return this;
     }
 
@@ -207,6 +214,9 @@ public final class Sync implements AutoCloseable {
         }
         if (!backup.isEmpty()) {
             keys.put("backup", backup);
+        }
+        if (!masking.isEmpty()) {
+            keys.put("masking", masking);
         }
         try {
             return Folders.write(

@@ -3,6 +3,7 @@ package io.penstock.dialects.mysql.structure;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.model.structure.Feature;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A part of a table's CREATE statement that is no index, default or constraint.
@@ -40,6 +41,16 @@ public record TablePart(Kind kind, String name, String sql, List<String> columns
     @Override
     public String noun() {
         return kind.noun;
+    }
+
+    @Override
+    public @Nullable String computes() {
+        return kind == Kind.GENERATION ? name : null;
+    }
+
+    @Override
+    public boolean testsValues() {
+        return kind == Kind.PARTITIONING;
     }
 
     @Override

@@ -13,6 +13,7 @@ import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.Findings;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.position.Position;
+import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.time.Deadline;
 import io.penstock.sinks.backup.admin.BackupSettings;
 import io.penstock.sinks.control.ScopeStatus;
@@ -20,7 +21,9 @@ import io.penstock.sinks.engine.Progress;
 import io.penstock.sources.engine.admin.SourceAdmin;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
@@ -211,6 +214,8 @@ public final class Runner {
     /** One job's folder in the state directory. */
     private final class Run implements Supervisor.Purpose {
         private final List<KnownScope> known;
+        private final Preflight preflight;
+        private final Map<String, String> definitions = new HashMap<>();
         private final Path folder;
         private final boolean untilCaughtUp;
         // A savepoint that was asked for takes the place of the newer state only once the source has accepted it.
@@ -220,6 +225,7 @@ public final class Runner {
             this.known = preflight.parts().stream()
                     .map(part -> KnownScope.of(part.block()))
                     .toList();
+            this.preflight = preflight;
             this.folder = folder;
             this.accepted = accepted;
             this.untilCaughtUp = untilCaughtUp;
@@ -243,6 +249,14 @@ public final class Runner {
         @Override
         public void scopesChanged(List<ScopeStatus> statuses) {
             state.noteScopes(ScopesNote.of(known, statuses));
+        }
+
+        @Override
+        public void observed(String scope, Progress progress) {
+            if (pipeline.maskKey() != null
+                    && !progress.definition().equals(definitions.put(scope, progress.definition()))) {
+                KnownColumns.note(preflight.partOf(scope).block(), ScopeDefinition.parse(progress.definition()), state);
+            }
         }
 
         @Override

@@ -171,6 +171,25 @@ public final class StateDirectory {
         return root.resolve("scopes");
     }
 
+    /** What {@link KnownColumns} has noted. */
+    Optional<String> knownColumns() {
+        return readNote(knownColumnsFile());
+    }
+
+    void noteKnownColumns(String text) {
+        io(() -> {
+            FileRights.createPrivateDirectories(root);
+            return Files.move(
+                    FileRights.PRIVATE.write(root.resolve("known-columns.new"), text),
+                    knownColumnsFile(),
+                    StandardCopyOption.ATOMIC_MOVE);
+        });
+    }
+
+    private Path knownColumnsFile() {
+        return root.resolve("known-columns");
+    }
+
     public boolean hasRuns() {
         return Files.isReadable(root) && !io(this::runsNewestFirst).isEmpty();
     }

@@ -63,6 +63,9 @@ final class Supervisor {
 
         default void scopesChanged(List<ScopeStatus> statuses) {}
 
+        /** Called at each look, with what a scope's destination says. */
+        default void observed(String scope, Progress progress) {}
+
         /** What a copy waits for at the source. */
         default Optional<String> obstacle() {
             return Optional.empty();
@@ -191,6 +194,9 @@ final class Supervisor {
             state.noteError(null);
             purpose.fenced();
         }
+        watcher.scopes()
+                .forEach(scope -> scope.progress()
+                        .ifPresent(own -> purpose.observed(scope.status().scope(), own)));
         Progress progress = watcher.progress().orElse(null);
         if (progress == null) {
             return;

@@ -124,6 +124,15 @@ public final class PostgresStepExecutor implements StepExecutor {
         }
     }
 
+    @Override
+    public void executeAlone(BuildStep step) throws SQLException {
+        if (session.holds(IS_PARTITIONED, PostgresSql.quote(step.table()))) {
+            execute(step);
+        } else {
+            session.execute(step.sql().replaceFirst(" CONCURRENTLY ", " "));
+        }
+    }
+
     /** Whether it makes something that only the replica role keeps from acting on our writes. */
     static boolean actsOnWrites(BuildStep step) {
         return step.kind().isMain()

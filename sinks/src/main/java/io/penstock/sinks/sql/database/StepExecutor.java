@@ -37,6 +37,11 @@ public interface StepExecutor {
 
     void execute(BuildStep step) throws SQLException;
 
+    /** For a table that nobody writes to meanwhile. */
+    default void executeAlone(BuildStep step) throws SQLException {
+        execute(step);
+    }
+
     /** What a user would run in the step's place, after the earlier steps of its table. */
     String statement(BuildStep step, List<BuildStep> earlier) throws SQLException;
 

@@ -65,9 +65,12 @@ record ColumnDrift(TableRecord before, TablePlan plan, Map<String, Column> prese
 
     /** Whether the log has yet to say if the source renamed it. One that the source still has was left out by an edit. */
     boolean mayBeRenamed(Column gone) {
+        // With masks, a column whose name is new is held back until the log has shown where it comes from.
+        List<Column> candidates =
+                plan.concealment().masks() == null ? missing() : plan.source().columns();
         return !plan.origins().isKnown()
                 && !plan.source().columnNames().contains(gone.name())
-                && missing().stream()
+                && candidates.stream()
                         .anyMatch(column -> before.field(column.name()).isEmpty());
     }
 

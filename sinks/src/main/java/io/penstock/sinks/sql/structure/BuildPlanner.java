@@ -3,9 +3,12 @@ package io.penstock.sinks.sql.structure;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.codec.Digest;
+import io.penstock.model.mask.ColumnMask;
+import io.penstock.model.mask.Mask;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.model.structure.Feature;
+import io.penstock.model.structure.MaskedFeatures;
 import io.penstock.model.structure.Partition;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
@@ -83,7 +86,14 @@ final class BuildPlanner {
     private void wishFor(TablePlan table) {
         Feature keyIndex = TargetFeatures.keyAmong(table, blueprint.of(table)).orElse(null);
         for (Feature feature : blueprint.of(table)) {
-            if (!(feature instanceof Feature.Columns)) {
+            Optional<String> notUnique = feature instanceof Feature.Index index && !feature.equals(keyIndex)
+                    ? MaskedFeatures.uniquenessFlaw(table, index)
+                    : Optional.empty();
+            if (notUnique.isPresent() && feature instanceof Feature.Index index) {
+                Feature.Other lost = index.uniqueness(notUnique.get());
+                wish(table, index.id(), index.plain());
+                wish(table, lost.id(), lost);
+            } else if (!(feature instanceof Feature.Columns)) {
                 wish(table, feature.equals(keyIndex) ? Job.KEY : feature.id(), feature);
             }
         }
@@ -228,6 +238,10 @@ final class BuildPlanner {
             return feature.isIncidental()
                     ? List.of()
                     : List.of(maker.leftOut("the column %s is not delivered".formatted(excluded)));
+        }
+        Optional<String> masked = maker.owner() == null ? Optional.empty() : MaskedFeatures.flaw(maker.plan(), feature);
+        if (masked.isPresent()) {
+            return List.of(maker.leftOut(masked.get()));
         } else if (feature instanceof Feature.Index index) {
             return key.feature().equals(Job.KEY) ? key(maker, index) : sql.index(maker, index);
         } else if (feature instanceof Feature.Default value) {
@@ -251,7 +265,9 @@ final class BuildPlanner {
     private List<BuildStep> notNull(BuildStep.Maker maker, Feature.NotNull required) throws SQLException {
         TablePlan table = maker.plan();
         int place = table.output().columnNames().indexOf(required.column());
-        return place < 0 || table.output().key().contains(place) || !present.containsKey(table.id())
+        ColumnMask mask = table.concealment().maskOf(required.column());
+        boolean isSentAsNull = mask != null && (mask.kind() == Mask.Kind.DERIVED || mask.kind() == Mask.Kind.SET_NULL);
+        return place < 0 || isSentAsNull || table.output().key().contains(place) || !present.containsKey(table.id())
                 ? List.of()
                 : sql.notNull(maker, table.output().columns().get(place));
     }

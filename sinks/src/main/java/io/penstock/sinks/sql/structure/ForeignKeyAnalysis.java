@@ -3,10 +3,13 @@ package io.penstock.sinks.sql.structure;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.model.structure.Feature;
+import io.penstock.model.structure.MaskedFeatures;
 import io.penstock.model.structure.ReferenceProof;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.Tracking;
 import io.penstock.sinks.sql.database.FeatureSql;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,9 +19,12 @@ record ForeignKeyAnalysis(TablePlan child, Feature.ForeignKey key, TablePlan par
     @Nullable
     String flaw() {
         String excluded = BuildPlanner.firstExcluded(parent, key.parentColumns());
+        Optional<String> masked = MaskedFeatures.flaw(child, key, parent);
         if (excluded != null) {
             return "the column %s of %s is not delivered".formatted(excluded, parent.name());
-        } else if (child.copyOnly() || parent.copyOnly()) {
+        } else if (masked.isPresent()) {
+            return masked.get();
+        } else if (child.tracking() == Tracking.COPY_ONLY || parent.tracking() == Tracking.COPY_ONLY) {
             return "%s is copied once and not kept current".formatted((parent.copyOnly() ? parent : child).name());
         } else if (child.isChosenByLinks() || parent.isChosenByLinks()) {
             return isProven()

@@ -9,6 +9,8 @@ import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.time.Deadline;
+import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.sql.database.BriefLocks;
 import io.penstock.sinks.sql.database.BuildStep.Kind;
 import io.penstock.sinks.sql.database.InspectedTables;
@@ -22,6 +24,7 @@ import io.penstock.sinks.sql.ledger.Ledger;
 import io.penstock.sinks.sql.stamp.TableStamps;
 import io.penstock.sinks.sql.table.BrokenConstraint;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +46,8 @@ public final class StructureFollower implements AutoCloseable {
 
     /** One build can free a name or an index that another was denied. The bound is for a feature that the target never shows. */
     private static final int BUILDS_PER_CHANGE = 3;
+
+    private static final Duration OBSTACLE_PATIENCE = Duration.ofMinutes(10);
 
     private final Supplier<TargetDatabase> databases;
     private final TargetDatabase database;
@@ -105,6 +110,33 @@ public final class StructureFollower implements AutoCloseable {
 
     /** For rows that are live, and past the blueprint's position: has whatever is pending built. */
     public void build(long epoch, Scope scope) throws SQLException {
+        build(epoch, scope, true);
+    }
+
+    /**
+     * For rows that nothing writes to any more: does all that is pending, and waits for it.
+     *
+     * @param connections on which indexes may be built in a way that holds up writers, as is quicker
+     */
+    public BuildStatus buildAll(long epoch, Scope scope, int connections) throws SQLException {
+        afterReshape(epoch, scope);
+        new BulkIndexes(databases, database, lineage).build(requireNonNull(comparison), connections);
+        Deadline patience = Deadline.after(OBSTACLE_PATIENCE);
+        for (build(epoch, scope, false); build != null; build(epoch, scope, false)) {
+            BackgroundBuild running = build;
+            running.join();
+            BuildStatus status = ledger.status();
+            database.commit(Set.of());
+            if (status.obstacle() == null) {
+                patience = Deadline.after(OBSTACLE_PATIENCE);
+            } else if (patience.hasPassed()) {
+                return status;
+            }
+        }
+        return ledger.status();
+    }
+
+    private void build(long epoch, Scope scope, boolean takesLog) throws SQLException {
         if (build != null && build.isDone()) {
             beginWriting();
             build = null;
@@ -117,7 +149,9 @@ public final class StructureFollower implements AutoCloseable {
         Comparison known = comparison;
         List<Job> pending = known == null ? List.of() : known.pending();
         database.progress().hold(lineage, epoch);
-        arrangeStaging(scope, pending);
+        if (takesLog) {
+            arrangeStaging(scope, pending);
+        }
         if (known != null) {
             List<Entry> work = ledger.read().values().stream()
                     .filter(entry -> entry.state().isWork())

@@ -6,6 +6,7 @@ import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
+import io.penstock.model.table.RowNames;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.TableChanges;
 import io.penstock.sinks.engine.TargetSettings;
@@ -109,7 +110,7 @@ public final class RowFitter implements Translation {
                 "Cannot write the column %s of %s of %s: the value is %s, so the target cannot hold it. %s, and run again. %s"
                         .formatted(
                                 column,
-                                plan.describe(row).replace("\0", "\\0"),
+                                RowNames.ofStored(plan, row).replace("\0", "\\0"),
                                 plan.name(),
                                 flaw.description(),
                                 otherType,

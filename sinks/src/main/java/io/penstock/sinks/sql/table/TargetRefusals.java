@@ -7,9 +7,11 @@ import io.penstock.model.error.PenstockException;
 import io.penstock.model.row.Row;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.PortableType.Family;
+import io.penstock.model.table.RowNames;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.TargetSettings;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -157,8 +159,10 @@ public final class TargetRefusals {
             if (tables.contains(plan.targetName().qualified(TableName.PUBLIC))) {
                 throw new PenstockException(
                         ErrorCode.NAME_IN_USE,
-                        "Cannot write to the target's table %s: the pipeline %s keeps it. Use another target or other `schemas`, or remove that pipeline."
-                                .formatted(plan.targetName(), name));
+                        (name.startsWith(TargetSettings.OF_COPY)
+                                        ? "Cannot write to the target's table %s: the copies of %s keep it. To check the next one, use `penstock copy --dry-run`. To end them, give their file to `penstock remove`, which leaves the rows."
+                                        : "Cannot write to the target's table %s: the pipeline %s keeps it. Use another target or other `schemas`, or remove that pipeline.")
+                                .formatted(plan.targetName(), name.replace(TargetSettings.OF_COPY, "")));
             }
         });
     }
@@ -180,7 +184,7 @@ public final class TargetRefusals {
             String error,
             @Nullable BrokenConstraint broken) {
         String what = (column == null ? "" : "the column %s of ".formatted(column))
-                + (row == null ? "a row" : plan.describe(row));
+                + (row == null ? "a row" : RowNames.ofStored(plan, row));
         return new PenstockException(
                 ErrorCode.TARGET_REJECTED,
                 "Cannot write %s to the target's table %s: %s. Change that table or its types so that they take the source's rows, and start the job if it has stopped. Or correct the row at the source, and run with `--recopy %s`."

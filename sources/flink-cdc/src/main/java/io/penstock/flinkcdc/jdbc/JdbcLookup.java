@@ -9,6 +9,7 @@ import io.penstock.model.row.RowKey;
 import io.penstock.model.row.ValueKind;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.PortableType;
+import io.penstock.model.table.RowNames;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.mysql.shared.query.Cells;
 import java.math.BigDecimal;
@@ -45,7 +46,7 @@ public final class JdbcLookup implements RowLookup {
             return Map.of(
                     key, new Result(row != null && table.keyOfOutputRow(row).equals(key) ? row : null, ""));
         } catch (SQLException e) {
-            throw JdbcLogin.failure("read %s of %s back".formatted(table.describe(key), table.name()), e);
+            throw JdbcLogin.failure("read %s of %s back".formatted(RowNames.of(table, key), table.name()), e);
         }
     }
 

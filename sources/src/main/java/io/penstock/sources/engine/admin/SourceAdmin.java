@@ -27,7 +27,7 @@ public interface SourceAdmin extends AutoCloseable {
 
     NameRules naming();
 
-    /** Checks the server and the role, and plans the tables that have no problem. */
+    /** Plans the tables that have no problem. Unless they are for a one-off copy, it also checks that the log can be read. */
     List<TablePlan> plan(List<TableRequest> requests, Findings findings);
 
     /** Notes how the log would be read for the tables, once they have their links. */
@@ -66,6 +66,8 @@ public interface SourceAdmin extends AutoCloseable {
     }
 
     LinkCatalog links();
+
+    ValueCatalog values();
 
     /** A position that contains every transaction committed so far. */
     Position now();

@@ -6,6 +6,7 @@ import io.penstock.model.error.Spelling;
 import io.penstock.model.table.TableRequest;
 import io.penstock.model.table.TableSchema;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiPredicate;
@@ -28,7 +29,11 @@ public final class ColumnChoice {
             IntStream.range(0, table.columns().size()).forEach(kept::add);
         }
         request.columns().forEach(name -> kept.add(placeOf(table, name, meansInSql)));
-        request.exclude().forEach(name -> kept.remove(placeOf(table, name, meansInSql)));
+        request.exclude().stream()
+                // With masks, an exclusion outlasts its column's name, and is checked with them.
+                .filter(name -> !request.masks().isOfMaskedScope()
+                        || find(table, name, meansInSql).isPresent())
+                .forEach(name -> kept.remove(placeOf(table, name, meansInSql)));
         for (int place : table.key()) {
             if (!kept.contains(place)) {
                 throw new PenstockException(
@@ -54,13 +59,18 @@ public final class ColumnChoice {
                 .toList();
     }
 
-    /** The exact name wins. */
-    private static int placeOf(TableSchema table, String typed, BiPredicate<String, String> meansInSql) {
+    /** The name of the column that was meant. The exact name wins. */
+    public static Optional<String> find(TableSchema table, String typed, BiPredicate<String, String> meansInSql) {
         List<String> names = table.columnNames();
         return Stream.concat(
                         names.stream().filter(typed::equals),
                         names.stream().filter(name -> meansInSql.test(typed, name)))
-                .findFirst()
+                .findFirst();
+    }
+
+    private static int placeOf(TableSchema table, String typed, BiPredicate<String, String> meansInSql) {
+        List<String> names = table.columnNames();
+        return find(table, typed, meansInSql)
                 .map(names::indexOf)
                 .orElseThrow(() -> new PenstockException(
                         ErrorCode.UNKNOWN_COLUMN,

@@ -7,6 +7,7 @@ import io.penstock.model.error.PenstockException;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.table.Column;
+import io.penstock.model.table.RowNames;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.Tracking;
 import java.sql.SQLException;
@@ -45,7 +46,7 @@ public final class NamedKey {
             throw Refusals.unusableKey(
                     table.name(),
                     "its key %s has had another spelling that the source holds equal, so two rows may have shared it. Give it a unique key. %s"
-                            .formatted(table.describe(key), PenstockException.START_OVER));
+                            .formatted(RowNames.of(table, key), PenstockException.START_OVER));
         }
         return exact.isEmpty() ? null : exact.get(0);
     }
@@ -101,6 +102,7 @@ public final class NamedKey {
 
     private static PenstockException shared(TablePlan table, RowKey key) {
         return Refusals.unusableKey(
-                table.name(), "more than one matching row has the key %s. %s".formatted(table.describe(key), REMEDY));
+                table.name(),
+                "more than one matching row has the key %s. %s".formatted(RowNames.of(table, key), REMEDY));
     }
 }

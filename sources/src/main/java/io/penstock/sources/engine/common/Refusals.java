@@ -108,7 +108,7 @@ public final class Refusals {
     public static PenstockException filterFailed(TableName table, String rows, String error) {
         return new PenstockException(
                 ErrorCode.FILTER_FAILED,
-                "Cannot tell whether %s of %s matches: the filter fails at the source with %s. Correct the row there, and run again."
+                "Cannot tell whether %s of %s matches, because the filter fails at the source: %s. Correct the row there, and run again."
                         .formatted(rows, table, error));
     }
 }

@@ -13,6 +13,7 @@ import io.penstock.model.table.Column;
 import io.penstock.model.table.Link;
 import io.penstock.model.table.Membership;
 import io.penstock.model.table.PortableType;
+import io.penstock.model.table.RowNames;
 import io.penstock.model.table.SchemaChange;
 import io.penstock.model.table.TablePlan;
 import java.util.Arrays;
@@ -52,7 +53,7 @@ public final class SearchSql {
     }
     /** For messages: the row that a query by these keys is about. */
     public static String describe(TablePlan table, List<Row> keys) {
-        return keys.size() == 1 ? "the row " + table.describe(RowKey.of(table.id(), keys.get(0))) : "a row";
+        return keys.size() == 1 ? "the row " + RowNames.of(table, RowKey.of(table.id(), keys.get(0))) : "a row";
     }
 
     /** Splits a row that has a table's delivered columns, and then its facts. */

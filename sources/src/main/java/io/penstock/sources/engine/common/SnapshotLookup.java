@@ -7,6 +7,7 @@ import io.penstock.model.feedback.RowSearch;
 import io.penstock.model.position.Transaction;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
+import io.penstock.model.table.RowNames;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.Tracking;
 import io.penstock.model.time.Deadline;
@@ -68,7 +69,7 @@ public final class SnapshotLookup implements RowLookup {
         throw new PenstockException(
                 ErrorCode.UNREACHABLE,
                 "Cannot read %s of %s back: its transaction is in the log but still not visible. Check the source's synchronous standbys."
-                        .formatted(table.describe(keys.get(0)), table.name()));
+                        .formatted(RowNames.of(table, keys.get(0)), table.name()));
     }
 
     @Override

@@ -20,11 +20,13 @@ import io.penstock.sources.engine.admin.LinkCatalog;
 import io.penstock.sources.engine.admin.LogRetention;
 import io.penstock.sources.engine.admin.NameRules;
 import io.penstock.sources.engine.admin.SourceAdmin;
+import io.penstock.sources.engine.admin.ValueCatalog;
 import io.penstock.sources.mysql.log.LoggingState;
 import io.penstock.sources.mysql.log.ServerChecks;
 import io.penstock.sources.mysql.shared.catalog.Replica;
 import io.penstock.sources.mysql.shared.plan.MysqlLinks;
 import io.penstock.sources.mysql.shared.plan.MysqlPlanner;
+import io.penstock.sources.mysql.shared.plan.MysqlValues;
 import io.penstock.sources.mysql.shared.plan.UserTables;
 import io.penstock.sources.mysql.shared.position.BinlogRetention;
 import io.penstock.sources.mysql.shared.position.LogHead;
@@ -77,6 +79,9 @@ public final class MysqlAdmin implements SourceAdmin {
             findings.attempt(
                     () -> plans.add(session.call("inspect " + request.name(), () -> planner.plan(request))),
                     request::explain);
+        }
+        if (TableRequest.areOnce(requests)) {
+            return plans;
         }
         List<TablePlan> followed =
                 plans.stream().filter(plan -> !plan.copyOnly()).toList();
@@ -152,6 +157,11 @@ public final class MysqlAdmin implements SourceAdmin {
     @Override
     public LinkCatalog links() {
         return new MysqlLinks(session);
+    }
+
+    @Override
+    public ValueCatalog values() {
+        return new MysqlValues(session);
     }
 
     @Override

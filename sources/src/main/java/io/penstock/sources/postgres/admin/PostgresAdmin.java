@@ -22,6 +22,7 @@ import io.penstock.sources.engine.admin.LinkCatalog;
 import io.penstock.sources.engine.admin.LogRetention;
 import io.penstock.sources.engine.admin.NameRules;
 import io.penstock.sources.engine.admin.SourceAdmin;
+import io.penstock.sources.engine.admin.ValueCatalog;
 import io.penstock.sources.postgres.catalog.Publication;
 import io.penstock.sources.postgres.filter.FilterText;
 import io.penstock.sources.postgres.log.Failover;
@@ -85,6 +86,9 @@ public final class PostgresAdmin implements SourceAdmin {
             findings.attempt(
                     () -> plans.add(session.call("inspect " + request.name(), () -> planner.plan(request))),
                     request::explain);
+        }
+        if (TableRequest.areOnce(requests)) {
+            return plans;
         }
         session.run("read the server's settings", () -> checkServer(findings));
         session.run(
@@ -227,6 +231,11 @@ public final class PostgresAdmin implements SourceAdmin {
     @Override
     public LinkCatalog links() {
         return new PostgresLinks(session);
+    }
+
+    @Override
+    public ValueCatalog values() {
+        return new PostgresValues(session);
     }
 
     @Override

@@ -7,6 +7,7 @@ import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.dialects.postgres.SearchPath;
 import io.penstock.model.row.Row;
 import io.penstock.model.table.Column;
+import io.penstock.model.table.RowNames;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.Tracking;
 import io.penstock.sources.engine.ChunkReader;
@@ -123,9 +124,7 @@ public sealed class PostgresChunkReader implements ChunkReader permits PostgresT
             CopyOut copy =
                     session.connection().unwrap(PGConnection.class).getCopyAPI().copyOut(sql);
             lastCopy = copy;
-            for (byte[] line = copy.readFromCopy(); line != null; line = copy.readFromCopy()) {
-                rows.accept(CopyText.parse(line, columns));
-            }
+            CopyText.readAll(copy, columns, rows);
             return copy;
         });
     }
@@ -142,7 +141,7 @@ public sealed class PostgresChunkReader implements ChunkReader permits PostgresT
             for (int place = 0; place < row.size(); place++) {
                 if (SourceEncoding.isUnreadable(row.cell(place))) {
                     throw encoding.unreadable(
-                            "the column %s of %s".formatted(columns.get(place).name(), table.describe(row)), table);
+                            "the column %s of %s".formatted(columns.get(place).name(), RowNames.of(table, row)), table);
                 }
             }
         });

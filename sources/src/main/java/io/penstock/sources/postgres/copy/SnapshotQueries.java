@@ -181,12 +181,9 @@ final class SnapshotQueries implements Paging.Keys {
                                 isStale(table),
                                 condition,
                                 limit));
-        long count = 0;
+        long count;
         try {
-            for (byte[] line = copy.readFromCopy(); line != null; line = copy.readFromCopy()) {
-                rows.accept(CopyText.parse(line, selected.size()));
-                count++;
-            }
+            count = CopyText.readAll(copy, selected.size(), rows);
         } catch (RuntimeException e) {
             // The driver would wait for ever behind a COPY that was abandoned.
             session.close();

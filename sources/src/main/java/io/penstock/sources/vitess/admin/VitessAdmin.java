@@ -22,12 +22,14 @@ import io.penstock.sources.engine.admin.LinkCatalog;
 import io.penstock.sources.engine.admin.LogRetention;
 import io.penstock.sources.engine.admin.NameRules;
 import io.penstock.sources.engine.admin.SourceAdmin;
+import io.penstock.sources.engine.admin.ValueCatalog;
 import io.penstock.sources.engine.common.Refusals;
 import io.penstock.sources.mysql.binlog.GtidSet;
 import io.penstock.sources.mysql.shared.catalog.Cascade;
 import io.penstock.sources.mysql.shared.catalog.CascadeFinder;
 import io.penstock.sources.mysql.shared.catalog.SourceTable;
 import io.penstock.sources.mysql.shared.plan.MysqlPlanner;
+import io.penstock.sources.mysql.shared.plan.MysqlValues;
 import io.penstock.sources.mysql.shared.plan.UserTables;
 import io.penstock.sources.mysql.shared.position.BinlogRetention;
 import io.penstock.sources.mysql.shared.query.TableLocks;
@@ -99,7 +101,7 @@ public final class VitessAdmin implements SourceAdmin {
                                     SourceTable.requireAsPlanned(session, plan);
                                     TableQuery.namedKey(plan).requireUnique(session);
                                 }));
-                        if (streamsNumbers && !plan.copyOnly()) {
+                        if (streamsNumbers && !request.copyOnly()) {
                             IntStream.range(0, plan.source().columns().size())
                                     .filter(plan::needs)
                                     .forEach(place -> StreamTable.requireNoLabels(
@@ -108,6 +110,9 @@ public final class VitessAdmin implements SourceAdmin {
                         plans.add(plan);
                     },
                     request::explain);
+        }
+        if (TableRequest.areOnce(requests)) {
+            return plans;
         }
         List<TablePlan> followed =
                 plans.stream().filter(plan -> !plan.copyOnly()).toList();
@@ -197,6 +202,11 @@ public final class VitessAdmin implements SourceAdmin {
     @Override
     public LinkCatalog links() {
         return new VitessLinks(keyspace);
+    }
+
+    @Override
+    public ValueCatalog values() {
+        return new MysqlValues(keyspace.sessions().get(0));
     }
 
     @Override

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * The cell that a table's rows get for a new column. The catalog cannot tell, since the default may have changed since. Only a constant that
  * the column holds as it is written is taken: nothing here rounds, cuts or converts as a server would.
  */
-final class InitialValue {
+public final class InitialValue {
     private static final Pattern NUMBER = Pattern.compile("[-+]?(\\d{1,65}(\\.\\d{0,30})?|\\.\\d{1,30})");
     private static final Pattern WITH_EXPONENT = Pattern.compile("[-+]?\\d{1,20}(\\.\\d{0,20})?[eE][-+]?\\d{1,2}");
     private static final Pattern MOMENT =
@@ -68,6 +68,11 @@ final class InitialValue {
         return Optional.of((written == null ? implicit(type) : new InitialValue(type, session, written).read(mariaDb))
                 .orElseThrow(() -> new Unproven("the column %s was added with values that the statement does not tell"
                         .formatted(column.name()))));
+    }
+
+    /** The cell for any constant. Empty unless the column holds it as it is written. */
+    public static Optional<String> ofConstant(Column column, Tokens written, SessionSettings session) {
+        return new InitialValue(MysqlType.of(column), session, written).read(false);
     }
 
     /** Of a NOT NULL column without a default. A zero date or an empty document is no value to most targets, and an empty table gets none. */

@@ -14,6 +14,7 @@ import io.penstock.model.error.PenstockException;
 import io.penstock.model.row.Row;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.Column;
+import io.penstock.model.table.RowNames;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.common.NamedKey;
@@ -207,7 +208,7 @@ public final class TableQuery {
                     "Cannot read the column %s of %s of %s: it holds bytes that are no Unicode character in %s. Correct the value at the source, and run again."
                             .formatted(
                                     unreadable.name(),
-                                    hasKey ? table.describe(row) : "a row",
+                                    hasKey ? RowNames.of(table, row) : "a row",
                                     table.name(),
                                     MysqlType.of(unreadable).charset()));
         }

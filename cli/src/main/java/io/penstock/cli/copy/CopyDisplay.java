@@ -1,0 +1,83 @@
+package io.penstock.cli.copy;
+
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.job.copy.CopyPlan;
+import io.penstock.job.copy.OneOffCopy;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.table.TableName;
+import io.penstock.model.time.Deadline;
+import io.penstock.sinks.engine.BuildStatus;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+
+/** Says how a copy goes. */
+final class CopyDisplay implements OneOffCopy.Listener {
+    private static final Duration INTERVAL = Duration.ofSeconds(10);
+
+    private final PrintWriter out;
+    private final List<String> notes;
+    private final Function<CopyPlan, List<String>> lastStep;
+    private Deadline nextLine = Deadline.after(INTERVAL);
+    private String summary = "";
+
+    /** The last step is taken for each scope once it has its structure, and says what it has done. What the plan's notes have said is not said again. */
+    CopyDisplay(PrintWriter out, List<String> notes, Function<CopyPlan, List<String>> lastStep) {
+        this.notes = notes;
+        this.lastStep = lastStep;
+        this.out = out;
+    }
+
+    @Override
+    public void copying(CopyPlan plan, long rows) {
+        if (nextLine.hasPassed()) {
+            say(plan, "Copying: %s so far".formatted(count(rows, "row")));
+            nextLine = Deadline.after(INTERVAL);
+        }
+    }
+
+    @Override
+    public void published(CopyPlan plan, Map<TableName, Long> rows, Instant time) {
+        plan.scope()
+                .wanted()
+                .tables()
+                .forEach(table -> say(
+                        plan, "%s: %s".formatted(table.name(), count(requireNonNull(rows.get(table.name())), "row"))));
+        summary = "Copied %s of %s, as of %s."
+                .formatted(
+                        count(rows.values().stream().mapToLong(Long::longValue).sum(), "row"),
+                        count(rows.size(), "table"),
+                        time.truncatedTo(ChronoUnit.SECONDS));
+    }
+
+    @Override
+    public void built(CopyPlan plan, BuildStatus status) {
+        lastStep.apply(plan).forEach(line -> say(plan, line));
+        status.leftOut().stream()
+                .filter(what -> notes.stream().noneMatch(note -> note.endsWith(what)))
+                .forEach(what -> say(plan, "Left out " + what));
+        if (!status.isDone()) {
+            throw new PenstockException(
+                    ErrorCode.UNREACHABLE,
+                    "Cannot finish the target's structure: it is still %s. The rows are in place. Run again with --replace."
+                            .formatted(status.activity()));
+        }
+        say(plan, summary);
+    }
+
+    private void say(CopyPlan plan, String line) {
+        out.println(plan.block().label() == null ? line : plan.block().label() + ": " + line);
+        out.flush();
+    }
+
+    private static String count(long number, String noun) {
+        return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
+    }
+}

@@ -1,0 +1,39 @@
+package io.penstock.sinks.engine;
+
+import io.penstock.model.row.Row;
+import io.penstock.model.table.TablePlan;
+import java.time.Instant;
+import java.util.List;
+
+/** Gives a target or a backup all of a scope's rows anew, for a one-off copy. Closed before {@link #publish}, it leaves the earlier rows as they were. */
+public interface Refresh extends AutoCloseable {
+    /** For one thread. */
+    interface Loader extends AutoCloseable {
+        void load(TablePlan table, List<Row> rows);
+
+        /** Returns once all that it was given is stored. */
+        default void finish() {}
+
+        @Override
+        void close();
+    }
+
+    /** From any thread. */
+    Loader openLoader();
+
+    /**
+     * Puts the new rows in the place of the earlier ones, in one step.
+     *
+     * @param position says where they come from
+     * @param time of their snapshot
+     */
+    void publish(String position, Instant time, long rows);
+
+    /** After that: builds what has waited for the rows, on so many connections. */
+    default BuildStatus build(int connections) {
+        return BuildStatus.NOTHING;
+    }
+
+    @Override
+    void close();
+}

@@ -59,7 +59,8 @@ public final class Benchmark implements Callable<Integer> {
     @Option(
             names = "--runs",
             paramLabel = "N",
-            description = "How many times to run each contender. Default: 1, or 3 with --backup and --related.")
+            description =
+                    "How many times to run each contender. Default: 1, or 3 with --backup, --related, --masks and --copy.")
     private Integer runs;
 
     @Option(names = "--workload", paramLabel = "NAME", split = ",", description = "Any of ${COMPLETION-CANDIDATES}.")
@@ -81,6 +82,12 @@ public final class Benchmark implements Callable<Integer> {
             names = "--cutover",
             description = "Measure the write pause of a cutover instead, at 100000 rows and at 10000000, or at --rows.")
     private boolean cutover;
+
+    @Option(names = "--masks", description = "Measure what four masked columns cost instead.")
+    private boolean masks;
+
+    @Option(names = "--copy", description = "Measure penstock copy against pg_dump and pg_restore instead.")
+    private boolean copy;
 
     @Option(names = "--chart", paramLabel = "FILE", description = "Also draw the standard catch-up, as SVG.")
     private Path chart;
@@ -114,7 +121,7 @@ public final class Benchmark implements Callable<Integer> {
         int defaultSize = backups.isChosen() ? 1_000_000 : 2_000_000;
         rows = requireNonNullElse(rows, defaultSize);
         changes = requireNonNullElse(changes, defaultSize);
-        runs = requireNonNullElse(runs, backups.isChosen() ? 3 : 1);
+        runs = requireNonNullElse(runs, backups.isChosen() || masks || copy ? 3 : 1);
         require(rows >= 1000, "--rows must be at least 1000");
         require(changes > 0 && changes % 100 == 0, "--changes must be a positive multiple of 100");
         require(runs > 0, "--runs must be at least 1");
@@ -127,6 +134,8 @@ public final class Benchmark implements Callable<Integer> {
             Folders.delete(LOGS);
             backups.run(rows, changes, runs);
             return 0;
+        } else if (masks || copy) {
+            return measureStaging();
         }
         List<Contender> contenders = Stream.concat(
                         names.stream().map(this::contender),
@@ -160,6 +169,23 @@ public final class Benchmark implements Callable<Integer> {
         if (chart != null) {
             Files.writeString(chart, Chart.of(reports));
         }
+        return 0;
+    }
+
+    private int measureStaging() throws Exception {
+        Folders.delete(LOGS);
+        for (Source source : masks ? sources : List.<Source>of()) {
+            System.out.print(new MaskCost(rows, changes, runs).measure(source));
+        }
+        if (copy) {
+            Path folder = Folders.createTemporary("penstock-benchmark-");
+            try {
+                System.out.print(new CopySpeed(rows, runs).measure(folder));
+            } finally {
+                Folders.delete(folder);
+            }
+        }
+        System.out.printf("%n%s%n", Report.machine());
         return 0;
     }
 

@@ -8,6 +8,10 @@ import java.sql.Types;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 
 /** Compares a target with the source's own answer to the filter: every column of every row, in key order. */
 final class Contents {
@@ -15,23 +19,26 @@ final class Contents {
 
     /** Returns the number of rows, or throws at the first difference. */
     static long requireEqual(Workload workload, Database target) throws SQLException {
-        return requireEqual(workload, new Slice(workload.table(), workload.filter(), target));
+        return requireEqual(workload, new Slice(workload.table(), workload.filter(), target), Set.of());
     }
 
-    static long requireEqual(Workload workload, Slice slice) throws SQLException {
+    /** A masked column must differ instead, unless it is NULL or zero. */
+    static long requireEqual(Workload workload, Slice slice, Set<String> masked) throws SQLException {
         Database targetDatabase = slice.target();
         String from = " FROM " + slice.table();
         String order = " ORDER BY " + workload.key();
         try (Connection source = workload.source().connect();
                 Connection target = targetDatabase.connect()) {
             // Without schema tracking, vtgate cannot merge sorted shards for a star.
-            String select = "SELECT " + columnNames(source, from) + from;
+            String names = columnNames(source, from);
+            List<String> columns = List.of(names.split(", "));
+            String select = "SELECT " + names + from;
             ResultSet expected = workload.source().stream(source, select + " WHERE " + slice.filter() + order);
             ResultSet actual = targetDatabase.stream(target, "SELECT *" + from + order);
             for (long count = 0; ; count++) {
                 List<Object> expectedRow = next(expected);
                 List<Object> actualRow = next(actual);
-                if (!expectedRow.equals(actualRow)) {
+                if (!agree(expectedRow, actualRow, place -> masked.contains(columns.get(place)))) {
                     throw new IllegalStateException(
                             "The target is wrong after %d rows: it has %s where the source has %s"
                                     .formatted(count, actualRow, expectedRow));
@@ -41,6 +48,15 @@ final class Contents {
                 }
             }
         }
+    }
+
+    private static boolean agree(List<Object> expected, List<Object> actual, IntPredicate isMasked) {
+        return expected.size() == actual.size()
+                && IntStream.range(0, expected.size()).allMatch(place -> {
+                    Object real = expected.get(place);
+                    boolean changes = isMasked.test(place) && real != null && !real.equals("0");
+                    return Objects.equals(real, actual.get(place)) != changes;
+                });
     }
 
     private static String columnNames(Connection connection, String from) throws SQLException {

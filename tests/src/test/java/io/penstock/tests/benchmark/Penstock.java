@@ -9,6 +9,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -16,6 +19,8 @@ import java.util.stream.Stream;
 final class Penstock implements Replicator {
     static final String NAME = "penstock";
     static final String RELEASE = "release";
+
+    private static final Pattern MASK = Pattern.compile("(\\w+): (?:hash|email|scramble|shift-date)\\b");
 
     enum Output {
         TARGET,
@@ -81,6 +86,14 @@ final class Penstock implements Replicator {
     }
 
     @Override
+    public Set<String> maskedColumns() {
+        return entries.values().stream()
+                .flatMap(entry -> MASK.matcher(entry).results())
+                .map(mask -> mask.group(1))
+                .collect(Collectors.toSet());
+    }
+
+    @Override
     public void prepare(Trial trial) throws IOException {
         Workload workload = trial.workload();
         StringBuilder file = new StringBuilder("name: %s\nsource:\n  url: %s\n"
@@ -94,6 +107,9 @@ final class Penstock implements Replicator {
                     .forEach(tenant -> file.append("  t%d:\n".formatted(tenant))
                             .append(scope(trial, filters.get(tenant), trial.targetOf(tenant))
                                     .indent(4)));
+        }
+        if (!maskedColumns().isEmpty()) {
+            file.append("masking: {key: a key for the benchmark alone}\n");
         }
         Files.writeString(pipelineFile(trial), file);
     }

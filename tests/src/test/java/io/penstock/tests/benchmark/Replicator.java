@@ -1,6 +1,7 @@
 package io.penstock.tests.benchmark;
 
 import java.util.Optional;
+import java.util.Set;
 
 /** One way to keep a filtered copy of a table. */
 interface Replicator extends Contender {
@@ -8,6 +9,11 @@ interface Replicator extends Contender {
     void prepare(Trial trial) throws Exception;
 
     /** Starts the copy or, after a stop, resumes from there. */
+    /** Those whose values it changes on purpose. */
+    default Set<String> maskedColumns() {
+        return Set.of();
+    }
+
     Running start(Trial trial) throws Exception;
 
     @Override

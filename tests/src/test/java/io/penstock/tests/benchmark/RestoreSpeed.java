@@ -3,17 +3,17 @@ package io.penstock.tests.benchmark;
 import static io.penstock.tests.benchmark.Report.format;
 
 import io.penstock.tests.servers.PostgresServer;
-import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 
 /** {@code penstock restore} against {@code pg_restore -j2}, with the same rows and the same server. */
 record RestoreSpeed(int rows, int runs) {
-    private interface Restorer {
+    interface Restorer {
         Restore restoreInto(Database database) throws Exception;
     }
 
@@ -49,7 +49,7 @@ record RestoreSpeed(int rows, int runs) {
         }
     }
 
-    private static Restore inEmptyDatabase(PostgresServer server, Restorer restorer) throws Exception {
+    static Restore inEmptyDatabase(PostgresServer server, Restorer restorer) throws Exception {
         Database upkeep = Database.plain(server.url("postgres"));
         Database database = Database.createOn(server);
         upkeep.execute("CHECKPOINT");
@@ -59,10 +59,13 @@ record RestoreSpeed(int rows, int runs) {
         return restore;
     }
 
-    private static Duration runClient(PostgresServer server, String program, String... arguments)
-            throws IOException, InterruptedException {
+    static Duration runClient(PostgresServer server, String program, String... arguments) throws Exception {
+        return timeOf(program, () -> server.client(program, arguments));
+    }
+
+    static Duration timeOf(String program, Callable<Process> start) throws Exception {
         long startNanos = System.nanoTime();
-        Process process = server.client(program, arguments);
+        Process process = start.call();
         try {
             if (!process.waitFor(Trial.PHASE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {
                 throw new IllegalStateException(program + " outlasted " + Trial.PHASE_TIMEOUT);

@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** One contender's turn: a copy, a stop, a backlog and a catch-up, with the target checked after both phases. */
@@ -73,9 +74,13 @@ record Trial(Workload workload, Database target, Database targetForContender, Pa
 
     /** Returns the number of rows in the targets, or throws at the first that is wrong. */
     long requireEqual() throws SQLException {
+        return requireEqual(Set.of());
+    }
+
+    private long requireEqual(Set<String> masked) throws SQLException {
         long rows = 0;
         for (Slice slice : slices()) {
-            rows += Contents.requireEqual(workload, slice);
+            rows += Contents.requireEqual(workload, slice, masked);
         }
         return rows;
     }
@@ -98,7 +103,7 @@ record Trial(Workload workload, Database target, Database targetForContender, Pa
                 long lastNanos = watch.awaitLastWrite(running);
                 Optional<Running.Usage> usage = running.usage();
                 // While the contender still runs, so that what it flushes as it stops cannot hide an early finish.
-                long rows = requireEqual();
+                long rows = requireEqual(contender.maskedColumns());
                 beforeStop.run(watch, running);
                 running.stop();
                 Timing timing = new Timing(

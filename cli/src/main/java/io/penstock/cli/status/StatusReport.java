@@ -108,6 +108,7 @@ public record StatusReport(
                 block.name(),
                 trouble.map(ScopeWords::label)
                         .or(() -> progress.map(stored -> stored.phase().label()))
+                        .or(() -> Optional.ofNullable(seen.copiedAt()).map(time -> "copied"))
                         .orElse(seen.failures().isEmpty() ? "not-started" : "unknown"),
                 seen.cutOver(),
                 Objects.toString(seen.copiedAt(), null),

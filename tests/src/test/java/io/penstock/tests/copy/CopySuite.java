@@ -76,7 +76,9 @@ public abstract class CopySuite extends RevisionFixture {
         assertThat(copy("--replace")).contains("known-columns", "Held back: passport of");
         assertThat(TableContents.of(madeAnew, "app_users")).isEqualTo(first);
         assertLacks(madeAnew, "app_late");
-        assertThat(Status.of(sync, "1h").text("copiedAt")).endsWith("Z");
+        Status status = Status.of(sync, "1h");
+        assertThat(status.text("phase")).isEqualTo("copied");
+        assertThat(status.text("copiedAt")).endsWith("Z");
     }
 
     @Test

@@ -79,6 +79,8 @@ record Rule(TableRequest entry, NamePattern pattern, List<TableName> matches) {
                                                 tables.stream()
                                                         .map(table ->
                                                                 entry.name().contains(".")
+                                                                                || entry.name()
+                                                                                        .equals(table.name())
                                                                         ? table.toString()
                                                                         : table.name())
                                                         .toList())

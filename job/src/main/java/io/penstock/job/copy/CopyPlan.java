@@ -74,6 +74,9 @@ public record CopyPlan(
                 findings.note(MaskAdvice.REMEMBERED);
             }
             MaskAdvice.heldBack(ScopeDefinition.of(plan.scope())).forEach(findings::note);
+            if (earlier != null) {
+                MaskAdvice.changed(plan.scope(), earlier).forEach(findings::note);
+            }
             ChosenTypes.check(block.tables(), source, plan.scope(), false, findings);
             long copy = Math.max(System.currentTimeMillis(), earlier == null ? 0 : earlier.newestCopy() + 1);
             ScopeDefinition ancestors = earlier == null || block.maskKey() == null ? ScopeDefinition.EMPTY : earlier;

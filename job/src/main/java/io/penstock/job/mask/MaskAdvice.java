@@ -8,6 +8,7 @@ import io.penstock.job.link.LinkText;
 import io.penstock.model.access.Password;
 import io.penstock.model.mask.ColumnMask;
 import io.penstock.model.mask.Mask;
+import io.penstock.model.scope.Ancestor;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.Column;
@@ -59,6 +60,16 @@ public final class MaskAdvice {
                         .map(column -> LinkText.scalar(column.getKey()) + ": "
                                 + column.getValue().label())
                         .collect(joining(", ", "mask: {", "}")));
+    }
+
+    /** A sentence for each table that will get other masked values than it has. */
+    public static List<String> changed(Scope scope, ScopeDefinition earlier) {
+        return scope.tables().stream()
+                .filter(table -> Ancestor.of(table, earlier)
+                        .filter(had -> !had.stored().hasMasksOf(table))
+                        .isPresent())
+                .map(table -> "The masks of %s, or their key, differ from the last copy's".formatted(table.name()))
+                .toList();
     }
 
     /** A sentence for each table that has such columns. */

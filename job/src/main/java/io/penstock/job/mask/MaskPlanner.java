@@ -7,6 +7,7 @@ import io.penstock.model.access.Password;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.Findings;
 import io.penstock.model.error.Spelling;
+import io.penstock.model.mask.Mask;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
@@ -17,6 +18,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Gives the tables of a scope their masks, once they have been planned from the catalog. A mask can reach into other tables, so they are planned together. */
@@ -27,8 +30,15 @@ public final class MaskPlanner {
     private final Map<TableName, TableDraft> drafts = new LinkedHashMap<>();
     private final Map<TableRequest, List<TableName>> patterns;
 
+    private final Function<TableName, List<TableRequest>> entriesOf;
+
     private MaskPlanner(
-            Scope scope, Map<TableRequest, List<TableName>> patterns, SourceAdmin source, Findings findings) {
+            Scope scope,
+            Map<TableRequest, List<TableName>> patterns,
+            Function<TableName, List<TableRequest>> entriesOf,
+            SourceAdmin source,
+            Findings findings) {
+        this.entriesOf = entriesOf;
         this.scope = scope;
         this.patterns = patterns;
         this.source = source;
@@ -39,15 +49,17 @@ public final class MaskPlanner {
      * A table that has a problem is missing from the result, so that nothing can deliver it unmasked.
      *
      * @param patterns the entries that are patterns, each with those of the scope's tables that it matches
+     * @param entriesOf those that match any table of the source, also if they skip it, with its exact name first
      */
     public static Scope plan(
             Scope scope,
             Password key,
             Map<TableRequest, List<TableName>> patterns,
+            Function<TableName, List<TableRequest>> entriesOf,
             SourceAdmin source,
             Forebears forebears,
             Findings findings) {
-        return new MaskPlanner(scope, patterns, source, findings).plan(key, forebears);
+        return new MaskPlanner(scope, patterns, entriesOf, source, findings).plan(key, forebears);
     }
 
     private Scope plan(Password key, Forebears forebears) {
@@ -61,11 +73,17 @@ public final class MaskPlanner {
         }
         requireKnownNames();
         JoinedColumns joins = new JoinedColumns(scope.tables(), catalog);
-        new MaskSpread(drafts, joins).apply(findings);
+        MaskSpread spread = new MaskSpread(drafts, joins, place -> askedFor(place, catalog));
+        spread.apply(findings);
         drafts.values().forEach(table -> {
             findings.attempt(table::requireMasksOutlastRename);
             findings.attempt(table::hideDerived);
+            findings.attempt(table::requireNoTradeOfNames);
         });
+        spread.requireNoReferenceToDerived(findings);
+        if (findings.problems().isEmpty()) {
+            drafts.values().forEach(table -> table.notes().forEach(findings::note));
+        }
         MaskFitter fitter = new MaskFitter(drafts.values(), joins, source);
         String fingerprint = findings.find(() -> MaskKey.of(key).fingerprint()).orElse("");
         List<TablePlan> plans = new ArrayList<>();
@@ -81,6 +99,14 @@ public final class MaskPlanner {
             }
         }
         return new Scope(scope.name(), plans);
+    }
+
+    private Optional<Mask> askedFor(JoinedColumns.Place place, LinkCatalog catalog) {
+        return entriesOf.apply(place.table()).stream()
+                .flatMap(entry -> entry.masks().columns().entrySet().stream())
+                .filter(mask -> mask.getKey().equals(place.column()) || catalog.means(mask.getKey(), place.column()))
+                .map(Map.Entry::getValue)
+                .findFirst();
     }
 
     /** A mistyped name would let its column through. A pattern's need be in only one of its tables. */

@@ -11,11 +11,18 @@ import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Gives a column's mask to those that it is joined to, so that the join holds and none of them has the real value. */
-record MaskSpread(Map<TableName, TableDraft> tables, JoinedColumns joins) {
+/**
+ * Gives a column's mask to those that it is joined to, so that the join holds and none of them has the real value.
+ *
+ * @param asked the mask that the file has for a column which is not delivered
+ */
+record MaskSpread(Map<TableName, TableDraft> tables, JoinedColumns joins, Function<Place, Optional<Mask>> asked) {
     void apply(Findings findings) {
         joins.groups().forEach(group -> findings.attempt(() -> spreadWithin(group)));
         // A migration can drop a foreign key, and only an edit of the file may take a mask away.
@@ -29,13 +36,34 @@ record MaskSpread(Map<TableName, TableDraft> tables, JoinedColumns joins) {
         }
     }
 
+    /** A derived column has no mask that could spread, and whatever refers to it has its real values. */
+    void requireNoReferenceToDerived(Findings findings) {
+        for (Set<Place> group : joins.groups()) {
+            group.stream()
+                    .filter(place -> isDelivered(place)
+                            && joins.isReferredTo(place)
+                            && draftOf(place).isDerived(place.column()))
+                    .findFirst()
+                    .flatMap(
+                            derived -> group.stream()
+                                    .filter(place -> isDelivered(place) && !hides(place))
+                                    .findFirst()
+                                    .map(
+                                            other -> refusal(
+                                                    derived,
+                                                    other,
+                                                    "that would give away what the source computes from a hidden column. Give one of them a mask, such as hash.")))
+                    .ifPresent(findings::problem);
+        }
+    }
+
     private void spreadWithin(Set<Place> group) {
-        List<Place> members = group.stream().filter(this::isDelivered).toList();
         // A reference may be wiped without harm to the others.
-        List<Place> joined =
-                members.stream().filter(place -> !isWipedReference(place)).toList();
-        Place first = joined.stream()
-                .filter(place -> draftOf(place).hides(place.column()))
+        List<Place> members =
+                group.stream().filter(place -> !isWipedReference(place)).toList();
+        List<Place> joined = members.stream().filter(this::isDelivered).toList();
+        Place first = Stream.concat(joined.stream(), members.stream())
+                .filter(this::hides)
                 .findFirst()
                 .orElse(null);
         if (first == null) {
@@ -83,8 +111,15 @@ record MaskSpread(Map<TableName, TableDraft> tables, JoinedColumns joins) {
         return isDelivered(place) && draftOf(place).hasLostMask(place.column());
     }
 
+    private boolean hides(Place place) {
+        Mask mask = maskOf(place);
+        return mask != null && mask.hides();
+    }
+
     private @Nullable Mask maskOf(Place place) {
-        return draftOf(place).maskOf(place.column());
+        return isDelivered(place)
+                ? draftOf(place).maskOf(place.column())
+                : asked.apply(place).orElse(null);
     }
 
     private TableDraft draftOf(Place place) {

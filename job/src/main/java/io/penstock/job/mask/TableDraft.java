@@ -29,6 +29,7 @@ import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One table's masks and delivered columns while they are planned. It begins with what the file names, and what the table has had. */
@@ -42,7 +43,7 @@ final class TableDraft {
     private final Map<String, Mask> asked = new LinkedHashMap<>();
     private final Map<String, Mask> masks = new LinkedHashMap<>();
     private final Map<String, String> named = new HashMap<>();
-    private final Map<String, Mask.Kind> spread = new HashMap<>();
+
     private final List<String> delivered = new ArrayList<>();
 
     /** The entry that has chosen the table wins over the patterns that also match it. */
@@ -98,12 +99,14 @@ final class TableDraft {
     /** For a column that is joined to a masked one. */
     void spreadTo(String column, Mask.Kind kind) {
         masks.put(column, Mask.of(kind));
-        spread.put(column, kind);
     }
 
     /** The kind that had spread to the column when the table was last planned. */
     Optional<Mask.Kind> hadSpreadTo(String column) {
-        return formerName(column).map(earlier.spread()::get);
+        return formerName(column)
+                .filter(former -> !earlier.named().containsKey(former))
+                .map(earlier.hidden()::get)
+                .filter(kind -> kind != Mask.Kind.DERIVED);
     }
 
     /** Whether the file named the column when the table was last planned, and now neither hides it nor leaves it out. */
@@ -133,8 +136,42 @@ final class TableDraft {
         }
     }
 
+    /** Where columns go by their names alone, only their order shows that two may have traded those. An edit of the entry says that someone has looked. */
+    void requireNoTradeOfNames() {
+        if (ancestor == null || isTraced || plan.origins().isKnown()) {
+            return;
+        }
+        List<String> now = plan.source().columnNames().stream()
+                .filter(column -> formerName(column).isPresent())
+                .toList();
+        Set<String> left = Set.copyOf(ancestor.formerNames().values());
+        List<TableRecord.Field> then = ancestor.stored().fields().stream()
+                .filter(field -> left.contains(field.name()))
+                .toList();
+        for (int place = 0; place < now.size(); place++) {
+            String column = now.get(place);
+            TableRecord.Field other = then.get(place);
+            boolean isKept = masks.containsKey(column);
+            if (!other.name().equals(column)
+                    && (!other.delivered() || earlier.hidden().containsKey(other.name()))
+                    && delivers(column)
+                    && !hides(column)
+                    && isKept == earlier.named().containsKey(column)) {
+                throw new PenstockException(
+                        ErrorCode.PIPELINE_CHANGED,
+                        "Cannot go on with %s: its column %s stands where the hidden column %s stood, so they may have traded names. Mask %2$s if so. If they were only moved, %s."
+                                .formatted(
+                                        plan.name(),
+                                        column,
+                                        other.name(),
+                                        isKept ? "take its `keep` away" : "give it `keep` under `mask`"));
+            }
+        }
+    }
+
     /** The source has computed such a column from the real value. One that reads a column which is merely left out may be asked for by name. */
     void hideDerived() {
+        formerlyDerived().forEach(column -> masks.putIfAbsent(column, Mask.of(Mask.Kind.DERIVED)));
         for (Column column : delivered()) {
             boolean isNamed =
                     masks.containsKey(column.name()) || !entry.columns().isEmpty();
@@ -153,6 +190,26 @@ final class TableDraft {
         }
     }
 
+    boolean isDerived(String column) {
+        return Mask.of(Mask.Kind.DERIVED).equals(masks.get(column));
+    }
+
+    /** What the file does not show of its masks. */
+    List<String> notes() {
+        return Stream.concat(
+                        formerlyDerived()
+                                .filter(this::isDerived)
+                                .map(column ->
+                                        "Sent as NULL: %s of %s, which the source used to compute from a hidden column. Name it under `mask`, with `keep` if it is harmless"
+                                                .formatted(column, plan.name())),
+                        delivered.stream()
+                                .filter(column -> !masks.containsKey(column)
+                                        && formerKind(column).isPresent())
+                                .map(column -> "No longer masked: %s of %s gets its real values"
+                                        .formatted(column, plan.name())))
+                .toList();
+    }
+
     /** Whether the table has been copied by other masks than these, or not at all. */
     boolean isNewly(TablePlan masked) {
         return ancestor == null || !ancestor.stored().hasMasksOf(masked);
@@ -165,11 +222,15 @@ final class TableDraft {
                 plan.name().toString(),
                 awaited.stream().filter(this::knows).collect(Collectors.toSet()),
                 named,
-                spread);
+                masks.keySet().stream()
+                        .filter(this::hides)
+                        .collect(Collectors.toMap(
+                                column -> column,
+                                column -> requireNonNull(masks.get(column)).kind())));
         Map<String, List<TypeDefinition>> types = new HashMap<>(plan.shape().typeDefinitions());
         types.keySet().retainAll(delivered);
         List<Column> columns = plan.source().columns().stream()
-                .map(column -> Mask.of(Mask.Kind.DERIVED).equals(masks.get(column.name())) ? column.orNull() : column)
+                .map(column -> isDerived(column.name()) ? column.orNull() : column)
                 .toList();
         return plan.reshaped(new TableShape(columns, delivered, types))
                 .concealing(Concealment.of(new TableMasks(
@@ -214,6 +275,18 @@ final class TableDraft {
                     "Cannot go on with %s: its key has the new column %s, which is held back. Name it under `mask`, with `keep` if it is harmless."
                             .formatted(plan.name(), name));
         }
+    }
+
+    /** A column that has lost its expression keeps the values that it gave. */
+    private Stream<String> formerlyDerived() {
+        return delivered().stream()
+                .filter(column -> column.generation() == null)
+                .map(Column::name)
+                .filter(column -> formerKind(column).equals(Optional.of(Mask.Kind.DERIVED)));
+    }
+
+    private Optional<Mask.Kind> formerKind(String column) {
+        return formerName(column).map(earlier.hidden()::get);
     }
 
     private boolean reads(Column column, Predicate<Column> hidden) {

@@ -22,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The tables that a scope's entries mean today, with their patterns matched against the source's catalog, and their links. */
@@ -86,7 +87,18 @@ public final class TableSelection {
                 .filter(entry ->
                         !entry.masks().columns().isEmpty() || !entry.exclude().isEmpty())
                 .forEach(entry -> patterns.put(entry, named(entry.name(), source, scope)));
-        return MaskPlanner.plan(scope, key, patterns, source, new Forebears(known, Choice.pastOf(entries)), findings);
+        NameRules naming = source.naming();
+        List<TableRequest> masking = entries.stream()
+                .filter(entry -> !entry.masks().columns().isEmpty())
+                .sorted(Comparator.comparing(entry -> NamePattern.isPattern(entry.name())))
+                .toList();
+        Function<TableName, List<TableRequest>> entriesOf = table -> masking.stream()
+                .filter(entry -> !new NamePattern(entry.name(), naming)
+                        .matchesAmong(List.of(table))
+                        .isEmpty())
+                .toList();
+        return MaskPlanner.plan(
+                scope, key, patterns, entriesOf, source, new Forebears(known, Choice.pastOf(entries)), findings);
     }
 
     /** A newcomer gives way to the table that has its name on the target, unless others are linked to it. */

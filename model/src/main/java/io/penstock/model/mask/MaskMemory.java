@@ -12,19 +12,19 @@ import java.util.function.UnaryOperator;
  * @param table its name when it was planned
  * @param typed the names in the file that have meant one of its columns, which may be gone since
  * @param named by column, the name under which the file masks, keeps or leaves out that column
- * @param spread by column, the kind of mask that it has only because of a foreign key or a link
+ * @param hidden by column, the kind of its mask. One that is not named has it from a foreign key, a link or its expression
  */
-public record MaskMemory(String table, Set<String> typed, Map<String, String> named, Map<String, Mask.Kind> spread)
+public record MaskMemory(String table, Set<String> typed, Map<String, String> named, Map<String, Mask.Kind> hidden)
         implements Serializable {
     public MaskMemory {
         typed = Set.copyOf(typed);
         named = Map.copyOf(named);
-        spread = Map.copyOf(spread);
+        hidden = Map.copyOf(hidden);
     }
 
     /** The function gives each column's new name. */
     public MaskMemory renaming(UnaryOperator<String> names) {
-        return new MaskMemory(table, typed, renaming(named, names), renaming(spread, names));
+        return new MaskMemory(table, typed, renaming(named, names), renaming(hidden, names));
     }
 
     private static <T> Map<String, T> renaming(Map<String, T> byColumn, UnaryOperator<String> names) {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public record MaskRecord(String digest, MaskMemory memory) {
     private static final String MASKS = "@masks-v1:";
     private static final String NAMED = "@mask-names-v1:";
-    private static final String SPREAD = "@mask-spread-v1:";
+    private static final String HIDDEN = "@mask-kinds-v1:";
 
     static @Nullable MaskRecord of(TablePlan table) {
         TableMasks masks = table.concealment().masks();
@@ -35,13 +35,13 @@ public record MaskRecord(String digest, MaskMemory memory) {
                 .findFirst()
                 .map(masks -> {
                     NamesWord named = NamesWord.among(words, NAMED).findFirst().orElseThrow();
-                    Map<String, Mask.Kind> spread = new HashMap<>();
-                    NamesWord.among(words, SPREAD)
+                    Map<String, Mask.Kind> hidden = new HashMap<>();
+                    NamesWord.among(words, HIDDEN)
                             .forEach(word ->
-                                    word.columns().forEach((name, kind) -> spread.put(name, Mask.Kind.valueOf(kind))));
+                                    word.columns().forEach((name, kind) -> hidden.put(name, Mask.Kind.valueOf(kind))));
                     return new MaskRecord(
                             masks.table(),
-                            new MaskMemory(named.table(), masks.columns().keySet(), named.columns(), spread));
+                            new MaskMemory(named.table(), masks.columns().keySet(), named.columns(), hidden));
                 })
                 .orElse(null);
     }
@@ -52,13 +52,13 @@ public record MaskRecord(String digest, MaskMemory memory) {
     }
 
     List<String> words() {
-        Map<String, String> spread = new HashMap<>();
-        memory.spread().forEach((name, kind) -> spread.put(name, kind.name()));
+        Map<String, String> hidden = new HashMap<>();
+        memory.hidden().forEach((name, kind) -> hidden.put(name, kind.name()));
         return List.of(
                 new NamesWord(digest, memory.typed().stream().collect(Collectors.toMap(name -> name, name -> "")))
                         .text(MASKS),
                 new NamesWord(memory.table(), memory.named()).text(NAMED),
-                new NamesWord("", spread).text(SPREAD));
+                new NamesWord("", hidden).text(HIDDEN));
     }
 
     MaskRecord renaming(UnaryOperator<String> columns) {

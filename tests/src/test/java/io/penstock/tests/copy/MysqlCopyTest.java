@@ -46,6 +46,25 @@ class MysqlCopyTest extends WholeCopySuite {
     }
 
     @Test
+    void columnsThatMayHaveTradedNamesStopTheCopyUntilTheFileIsEdited() {
+        create("users");
+        sync.maskKey("a key for the tests alone").tables("users: {mask: {note: hash}}");
+        copy();
+        source.execute("ALTER TABLE users RENAME COLUMN note TO r, RENAME COLUMN r TO note");
+        assertThat(refused(ErrorCode.PIPELINE_CHANGED, "--replace"))
+                .contains("column r stands where the hidden column note");
+
+        sync.tables("users: {mask: {r: hash}}");
+        assertThat(copy("--replace")).contains("No longer masked: note of", "differ from the last copy's");
+        assertThat(target.query("SELECT r FROM users")).hasSize(9).noneMatch(value -> value.startsWith("note"));
+
+        source.execute("ALTER TABLE users MODIFY r varchar(40) AFTER id");
+        assertThat(refused(ErrorCode.PIPELINE_CHANGED, "--replace")).contains("give it `keep`");
+        sync.tables("users: {mask: {r: hash, n: keep}}");
+        copy("--replace");
+    }
+
+    @Test
     @Tag("long")
     void aServerWithoutABinlogIsCopiedToPostgres() {
         try (MysqlServer server = Servers.newMysql(Map.of("skip-log-bin", "ON"))) {

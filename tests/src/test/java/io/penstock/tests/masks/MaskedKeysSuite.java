@@ -20,6 +20,9 @@ abstract class MaskedKeysSuite extends MaskSuite {
 
     protected abstract List<List<String>> spellings();
 
+    /** The clause of ALTER TABLE that makes a generated column a plain one. */
+    protected abstract String dropExpression(String column, String type);
+
     @Test
     void aMaskedKeySpreadsToItsReferencesAndOutlastsACrashAndARepair() {
         source.execute("CREATE TABLE teams (id integer PRIMARY KEY, r varchar(8))");
@@ -112,6 +115,46 @@ abstract class MaskedKeysSuite extends MaskSuite {
         Verify.assertEqual(sync);
         assertThat(Markers.filesWith(PLANTED, Path.of(sync.stop().backupPath())))
                 .isEmpty();
+    }
+
+    @Test
+    void aColumnThatLosesItsExpressionStaysHidden() {
+        source.execute(
+                "CREATE TABLE users (id integer PRIMARY KEY, email varchar(60), lowered varchar(60) GENERATED ALWAYS AS (lower(email)) STORED)");
+        source.execute("INSERT INTO users (id, email) VALUES (1, 'zq9marker1@corp.example')");
+        sync.tables("users: {mask: {email: email}}")
+                .onTarget("create", "full")
+                .backupEvery(1)
+                .start()
+                .catchUp();
+
+        source.execute("ALTER TABLE users " + dropExpression("lowered", "varchar(60)"));
+        source.execute("INSERT INTO users VALUES (2, 'zq9marker2@corp.example', 'zq9marker2@corp.example')");
+        sync.catchUp().stop();
+        assertThat(check()).containsPattern("Sent as NULL: lowered of \\S*users");
+        sync.startRecopying("users").catchUp().stop();
+        assertThat(target.number("SELECT count(*) FROM users WHERE lowered IS NULL"))
+                .isEqualTo(2);
+        assertThat(Markers.filesWith(PLANTED, Path.of(sync.backupPath()))).isEmpty();
+
+        sync.tables("users: {mask: {email: email, lowered: email}}").start().catchUp();
+        assertThat(target.number("SELECT count(*) FROM users WHERE lowered = email"))
+                .isEqualTo(2);
+    }
+
+    @Test
+    void aReferenceGivesAwayNeitherASkippedColumnNorAComputedOne() {
+        source.execute(
+                "CREATE TABLE users (login varchar(20) PRIMARY KEY, lowered varchar(20) GENERATED ALWAYS AS (lower(login)) STORED, UNIQUE (lowered))");
+        source.execute("""
+                CREATE TABLE posts (id integer PRIMARY KEY, author varchar(20), editor varchar(20),
+                  FOREIGN KEY (author) REFERENCES users (login), FOREIGN KEY (editor) REFERENCES users (lowered))""");
+
+        sync.tables("{users: {mask: {login: hash}}, posts: {}}");
+        assertThat(check()).containsPattern("BAD_MASK: Cannot mask lowered of \\S*users: .* editor of");
+
+        sync.tables("{users: {skip: true, mask: {login: hash, lowered: scramble}}, posts: {}}");
+        assertThat(check()).contains("No problems found", "author (hash)", "editor (scramble)");
     }
 
     @Test

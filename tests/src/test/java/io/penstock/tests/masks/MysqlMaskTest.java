@@ -17,6 +17,11 @@ class MysqlMaskTest extends MaskedKeysSuite {
     }
 
     @Override
+    protected String dropExpression(String column, String type) {
+        return "MODIFY %s %s".formatted(column, type);
+    }
+
+    @Override
     protected String looseText() {
         return "varchar(40) COLLATE utf8mb4_unicode_ci";
     }

@@ -16,6 +16,11 @@ class PostgresMaskTest extends MaskedKeysSuite {
     }
 
     @Override
+    protected String dropExpression(String column, String type) {
+        return "ALTER %s DROP EXPRESSION".formatted(column);
+    }
+
+    @Override
     protected String looseText() {
         source.execute(
                 "CREATE COLLATION IF NOT EXISTS loose (provider = icu, locale = 'und-u-ks-level1', deterministic = false)");

@@ -66,7 +66,7 @@ record Rule(TableRequest entry, NamePattern pattern, List<TableName> matches) {
         return pattern.isExact() && !skips();
     }
 
-    /** A mistyped skip would let a table through, so that is refused too. */
+    /** A mistyped skip would let a table through, so that is refused too. Another schema's table of that name is no misspelling. */
     PenstockException matchesNothing(List<TableName> tables) {
         return new PenstockException(
                 ErrorCode.UNKNOWN_TABLE,

@@ -43,7 +43,6 @@ final class TableDraft {
     private final Map<String, Mask> asked = new LinkedHashMap<>();
     private final Map<String, Mask> masks = new LinkedHashMap<>();
     private final Map<String, String> named = new HashMap<>();
-
     private final List<String> delivered = new ArrayList<>();
 
     /** The entry that has chosen the table wins over the patterns that also match it. */

@@ -270,8 +270,7 @@ public final class Counters {
     }
 
     private List<BigInteger> usedAtSource(OfColumn column, Counter counter) {
-        // A masked column's real values are none of the target's, and a counter that cannot be read must not cost a
-        // scan.
+        // A masked column's real values are not the target's. An unreadable counter must not cost a scan.
         return holdsNumbers(column)
                         && column.table().concealment().maskOf(column.name()) == null
                         && source.counters(column.table().name()).stream()

@@ -1,5 +1,7 @@
 package io.penstock.functions;
 
+import io.penstock.model.memory.HeapShare;
+import io.penstock.functions.scope.PagedStore;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.functions.scope.KeyedStore;
@@ -42,7 +44,7 @@ final class ScopeOperator extends AbstractStreamOperator<Element>
     private final StateUpgrade upgrade;
 
     private transient ListState<byte[]> unswept;
-    private transient KeyedStore store;
+    private transient PagedStore store;
     private transient ScopeFunction function;
     private transient Map<Move, Counter> moves;
     private transient Counter readBacks;
@@ -66,13 +68,15 @@ final class ScopeOperator extends AbstractStreamOperator<Element>
     public void snapshotState(StateSnapshotContext context) throws Exception {
         super.snapshotState(context);
         unswept.update(List.of(Binary.toBytes(function.checkpoint(), ElementCodec::writeGenerations)));
+ store.flush();
     }
 
     @Override
     public void open() throws Exception {
         super.open();
         StateFolders.makePrivate(getContainingTask().getEnvironment());
-        store = new FlinkKeyedStore(getKeyedStateBackend(), "shared-holdings-v1");
+        store = new PagedStore(new FlinkKeyedStore(getKeyedStateBackend(), "holder-pages-v1"), Lanes::groupOfHash,
+   HeapShare.KEY_PAGES.bytes() / getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks());
         upgrade.run(getKeyedStateBackend(), store);
         function = new ScopeFunction(scopes, reader, this, new ThreadScheduler());
         for (byte[] bytes : unswept.get()) {
@@ -91,6 +95,12 @@ final class ScopeOperator extends AbstractStreamOperator<Element>
         readBacks = group.counter("readBacks");
         readBackWaits =
                 WaitMeter.of(WaitMeter.Party.READ_BACK, (name, value) -> group.gauge(name, (Gauge<Long>) value::get));
+    }
+
+    /** The store sets the keys that it needs. */
+    @Override
+    public boolean hasKeyContext1() {
+        return false;
     }
 
     @Override

@@ -1,119 +1,84 @@
 package io.penstock.dialects.postgres;
 
+import io.penstock.dialects.Session;
+import io.penstock.model.row.Line;
 import io.penstock.model.row.Row;
+import io.penstock.model.table.RowSize;
+import io.penstock.model.table.TablePlan;
 import java.sql.SQLException;
-import java.util.Arrays;
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.postgresql.copy.CopyIn;
 import org.postgresql.copy.CopyOut;
 
-/** COPY's text format, read a line at a time and written into a buffer. */
+/** Rows through COPY, in its text format. */
 public final class CopyText {
-    private static final String ESCAPED = "\b\f\n\r\t\u000b";
-    private static final String ESCAPE_LETTERS = "bfnrtv";
-    private static final int INITIAL_BYTES = 128 * 1024;
+    private static final int SEND_BYTES = 64 * 1024;
 
-    private byte[] buffer = new byte[INITIAL_BYTES];
+    private final CopyIn copy;
+    private final byte[] buffer;
     private int size;
 
-    /** Passes on each row as it arrives, and returns how many there were. */
-    public static long readAll(CopyOut copy, int columns, Consumer<Row> rows) throws SQLException {
+    private CopyText(CopyIn copy, int bufferBytes) {
+        this.copy = copy;
+        this.buffer = new byte[bufferBytes];
+    }
+
+    /** Passes on each row as it arrives, and returns how many there were. The table is for the refusal of a row that is too large. */
+    public static long readAll(Session session, CopyOut copy, TablePlan table, int columns, Consumer<Row> rows) throws SQLException {
+        CopyMessages lines = new CopyMessages(session, copy);
         long count = 0;
-        for (byte[] line = copy.readFromCopy(); line != null; line = copy.readFromCopy()) {
-            rows.accept(parse(line, columns));
+        for (int length = lines.next(); length != CopyMessages.END; length = lines.next()) {
+            // Escapes can double a row.
+            if (length > 2 * RowSize.MAX_BYTES) {
+                throw RowSize.refusal(table, "a row", length);
+            }
+            rows.accept(Row.ofLine(lines.read(length), columns));
             count++;
         }
         return count;
     }
 
-    /** Reads a line as the server writes it, with its line feed. */
-    public static Row parse(byte[] line, int columns) {
-        byte[][] cells = new byte[columns][];
-        int at = 0;
-        for (int place = 0; place < columns; place++) {
-            int start = at;
-            boolean escaped = false;
-            for (; line[at] != '\t' && line[at] != '\n'; at++) {
-                escaped |= line[at] == '\\';
-            }
-            cells[place] = escaped ? unescape(line, start, at) : Arrays.copyOfRange(line, start, at);
-            at++;
+    /** Sends the cells at the places, which are in rising order, of each row as it is spelled for the target. It then ends the COPY. */
+    public static void writeAll(CopyIn copy, List<Row> rows, UnaryOperator<Row> spelling, int[] places) throws SQLException {
+        CopyText text = new CopyText(copy, (int) Math.min(SEND_BYTES, 1024L * rows.size() + 1));
+        for (Row row : rows) {
+            text.add(spelling.apply(row), places);
         }
-        if (at != line.length) {
-            throw new IllegalStateException("A copied line has more than " + columns + " columns");
-        }
-        return new Row(cells);
+        text.send();
+        copy.endCopy();
     }
 
-    private static byte[] unescape(byte[] line, int start, int end) {
-        if (end - start == 2 && line[start + 1] == 'N' && line[start] == '\\') {
-            return Row.NULL;
+    private void add(Row row, int[] places) throws SQLException {
+        byte[] line = places.length == row.size() ? row.line() : null;
+        if (line != null) {
+            add(line);
+            return;
         }
-        byte[] cell = new byte[end - start];
-        int length = 0;
-        int at = start;
-        while (at < end) {
-            byte next = line[at++];
-            if (next == '\\') {
-                next = line[at++];
-                int letter = ESCAPE_LETTERS.indexOf(next);
-                next = letter < 0 ? next : (byte) ESCAPED.charAt(letter);
-            }
-            cell[length++] = next;
-        }
-        return Arrays.copyOf(cell, length);
-    }
-
-    /** Adds a line of the row's cells at the places. */
-    public void append(Row row, int[] places) {
         for (int place : places) {
-            byte[] cell = row.cell(place);
-            reserve(2 * cell.length + 3);
-            if (row.hasValue(place)) {
-                appendEscaped(cell);
-            } else if (row.isNull(place)) {
-                buffer[size++] = '\\';
-                buffer[size++] = 'N';
-            } else {
-                throw new IllegalArgumentException("Cannot load a partial row");
-            }
+            add(Line.escaped(row.cell(place)));
             buffer[size++] = '\t';
         }
         buffer[size - 1] = '\n';
     }
 
-    private void appendEscaped(byte[] cell) {
-        byte[] out = buffer;
-        int at = size;
-        for (byte next : cell) {
-            if (next == '\\' || next == '\n' || next == '\r' || next == '\t') {
-                out[at++] = '\\';
-                out[at++] = next == '\\' ? next : (byte) ESCAPE_LETTERS.charAt(ESCAPED.indexOf(next));
-            } else {
-                out[at++] = next;
-            }
+    /** It leaves room for one more byte. */
+    private void add(byte[] text) throws SQLException {
+        if (text.length >= buffer.length - size) {
+            send();
         }
-        size = at;
-    }
-
-    private void reserve(int bytes) {
-        if (buffer.length - size < bytes) {
-            buffer = Arrays.copyOf(buffer, Math.max(size + bytes, buffer.length * 2));
+        if (text.length >= buffer.length) {
+            copy.writeToCopy(text, 0, text.length);
+        } else {
+            System.arraycopy(text, 0, buffer, size, text.length);
+            size += text.length;
         }
     }
 
-    /** The first {@link #size} bytes are the lines so far. */
-    public byte[] buffer() {
-        return buffer;
-    }
-
-    public int size() {
-        return size;
-    }
-
-    public void clear() {
+    private void send() throws SQLException {
+        copy.writeToCopy(buffer, 0, size);
         size = 0;
-        if (buffer.length > INITIAL_BYTES) {
-            buffer = new byte[INITIAL_BYTES];
-        }
     }
 }

@@ -71,6 +71,11 @@ public final class KeyOperators {
         return equalBefore(byColumn.size(), left, right);
     }
 
+    /** For a key of one column. */
+    public String equalsAny(String column, String array) {
+        return "%s %s ANY (%s)".formatted(column, byColumn.get(0).get(Strategy.EQUAL.ordinal()), array);
+    }
+
     /** Conditions that exclude one another, of which one holds if the left key is the greater. Each is one range of the index. */
     public List<String> greater(IntFunction<String> left, IntFunction<String> right) {
         return ranges(Strategy.GREATER, Strategy.GREATER, left, right);

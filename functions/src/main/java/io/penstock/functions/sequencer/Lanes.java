@@ -44,6 +44,10 @@ public final class Lanes implements KeySelector<Element, RowKey> {
         return element instanceof Marker marker ? marker.lane() : 0;
     }
 
+    public static int groupOfHash(int hashCode) {
+        return KeyGroupRangeAssignment.computeKeyGroupForKeyHash(hashCode, MAX_PARALLELISM);
+    }
+
     public static void requireAsMarked(Marker marker, RuntimeContext keyedOperator) {
         if (marker.lanes() != keyedOperator.getTaskInfo().getNumberOfParallelSubtasks()) {
             throw new SuppressRestartsException(

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A row's cells, each the source's own text for a value, in UTF-8. A cell can also be NULL, or absent: the log did
- * not say, because the value did not change. Rows are never modified.
+ * not say, because the value did not change. Rows never change, though they have two forms.
  */
 public final class Row {
     /** Told from an empty value by identity, as is {@link #ABSENT}. */
@@ -25,11 +25,42 @@ public final class Row {
     private static final int ABSENT_TAG = 1;
     private static final int LENGTH_BIAS = 2;
 
-    private final byte[][] cells;
+    /** For a longer row, one array gains little, and taking it apart doubles it for a moment. */
+    private static final int MAX_LINE_BYTES = 4096;
+
+    // The cells, or their line until one of them is asked for.
+    private volatile Object content;
+    private final int size;
+    // Each queue asks, and on a later thread the cells are no longer in the processor's cache. Zero until one does.
+    private int heapBytes;
 
     /** Takes the array over. */
     public Row(byte[][] cells) {
-        this.cells = cells;
+        this.content = cells;
+        this.size = cells.length;
+    }
+
+    private Row(byte[] line, int size) {
+        this.content = line;
+        this.size = size;
+        this.heapBytes = CELL_OVERHEAD_BYTES * (size + 1) + line.length - size;
+    }
+
+    /** Takes a {@link Line} of so many cells over. */
+    public static Row ofLine(byte[] line, int size) {
+        return line.length <= MAX_LINE_BYTES ? new Row(line, size) : new Row(Line.cells(line, size));
+    }
+
+    /** The same row for a long way through queues: as one array, where it can be, it costs the collector a fraction. */
+    public Row packed() {
+        return content instanceof byte[][] cells && size > 1 && heapBytes() <= MAX_LINE_BYTES && !isPartial()
+                ? new Row(Line.of(cells), size)
+                : this;
+    }
+
+    /** Null unless it is kept as one. The caller must not change it. */
+    public byte @Nullable [] line() {
+        return content instanceof byte[] line ? line : null;
     }
 
     public static byte[] cellOf(@Nullable String text) {
@@ -37,19 +68,28 @@ public final class Row {
     }
 
     public int size() {
-        return cells.length;
+        return size;
     }
 
     public byte[] cell(int place) {
-        return cells[place];
+        return cells()[place];
+    }
+
+    private byte[][] cells() {
+        Object now = content;
+        if (now instanceof byte[] line) {
+            now = Line.cells(line, size);
+            content = now;
+        }
+        return (byte[][]) now;
     }
 
     public boolean isNull(int place) {
-        return cells[place] == NULL;
+        return cell(place) == NULL;
     }
 
     public boolean isAbsent(int place) {
-        return cells[place] == ABSENT;
+        return cell(place) == ABSENT;
     }
 
     public boolean hasValue(int place) {
@@ -58,11 +98,12 @@ public final class Row {
 
     /** Null for a cell without a value. */
     public @Nullable String text(int place) {
-        return hasValue(place) ? new String(cells[place], UTF_8) : null;
+        return hasValue(place) ? new String(cell(place), UTF_8) : null;
     }
 
     public boolean isPartial() {
-        for (byte[] cell : cells) {
+ if (line() != null) { return false; }
+        for (byte[] cell : cells()) {
             if (cell == ABSENT) {
                 return true;
             }
@@ -84,55 +125,64 @@ public final class Row {
         if (!isPartial()) {
             return this;
         }
-        byte[][] filled = new byte[cells.length][];
-        Arrays.setAll(filled, place -> isAbsent(place) ? earlier.cells[place] : cells[place]);
+        byte[][] filled = new byte[size][];
+        Arrays.setAll(filled, place -> isAbsent(place) ? earlier.cell(place) : cell(place));
         return new Row(filled);
     }
 
     public Row with(int place, byte[] cell) {
-        byte[][] changed = cells.clone();
+        byte[][] changed = cells().clone();
         changed[place] = cell;
         return new Row(changed);
     }
 
+    /** A row that is kept as a line stays so. */
     public Row select(int[] places) {
+        if (content instanceof byte[] line) {
+            return new Row(Line.select(line, places));
+        }
+        byte[][] cells = cells();
         byte[][] selected = new byte[places.length][];
-        Arrays.setAll(selected, index -> cells[places[index]]);
+        for (int index = 0; index < places.length; index++) {
+            selected[index] = cells[places[index]];
+        }
         return new Row(selected);
     }
 
     /** The reverse of {@link #select}, for places in rising order: a row of that size, whose other cells are absent. */
-    public Row spread(int[] places, int size) {
-        if (size == cells.length) {
+    public Row spread(int[] places, int size) { if (size == this.size) {
             return this;
         }
         byte[][] spread = new byte[size][];
         Arrays.fill(spread, ABSENT);
         for (int index = 0; index < places.length; index++) {
-            spread[places[index]] = cells[index];
+            spread[places[index]] = cell(index);
         }
         return new Row(spread);
     }
 
     /** With NULL in the cells that are added at its end. */
     public Row paddedTo(int size) {
-        byte[][] padded = Arrays.copyOf(cells, size);
-        Arrays.fill(padded, cells.length, size, NULL);
+        byte[][] padded = Arrays.copyOf(cells(), size);
+        Arrays.fill(padded, this.size, size, NULL);
         return new Row(padded);
     }
 
     /** Roughly what it takes on the heap. */
     public long heapBytes() {
-        long bytes = CELL_OVERHEAD_BYTES;
-        for (byte[] cell : cells) {
-            bytes += CELL_OVERHEAD_BYTES + cell.length;
+        if (heapBytes == 0) {
+            long bytes = CELL_OVERHEAD_BYTES;
+            for (byte[] cell : cells()) {
+                bytes += CELL_OVERHEAD_BYTES + cell.length;
+            }
+            heapBytes = (int) Math.min(bytes, Integer.MAX_VALUE);
         }
-        return bytes;
+        return heapBytes;
     }
 
     public void write(DataOutput out) throws IOException {
-        Binary.writeVarLong(cells.length, out);
-        for (byte[] cell : cells) {
+        Binary.writeVarLong(size, out);
+        for (byte[] cell : cells()) {
             Binary.writeVarLong(tagOf(cell), out);
             out.write(cell);
         }
@@ -160,10 +210,10 @@ public final class Row {
         if (!(other instanceof Row that) || that.size() != size()) {
             return false;
         }
-        for (int place = 0; place < cells.length; place++) {
+        for (int place = 0; place < size; place++) {
             boolean same = (hasValue(place) && that.hasValue(place))
-                    ? Arrays.equals(cells[place], that.cells[place])
-                    : cells[place] == that.cells[place];
+                    ? Arrays.equals(cell(place), that.cell(place))
+                    : cell(place) == that.cell(place);
             if (!same) {
                 return false;
             }
@@ -173,12 +223,12 @@ public final class Row {
 
     @Override
     public int hashCode() {
-        return Arrays.deepHashCode(cells);
+        return Arrays.deepHashCode(cells());
     }
 
     /** Shows no value, so that a row cannot reach a log by accident. */
     @Override
     public String toString() {
-        return "Row of " + cells.length + " cells";
+        return "Row of " + size + " cells";
     }
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * bytes and the hash code decide where state is stored, so neither may ever change.
  */
 public final class RowKey {
-    private static final byte END_OF_CELL = (byte) 0xFF;
+    public static final byte END_OF_CELL = (byte) 0xFF;
 
     private final long table;
     private final byte[] bytes;
@@ -30,19 +30,23 @@ public final class RowKey {
 
     /** From the key's cells, in the key's order. */
     public static RowKey of(long table, Row values) {
-        return of(table, values, IntStream.range(0, values.size()).toArray());
+        int length = values.size();
+        for (int place = 0; place < values.size(); place++) {
+            length += values.cell(place).length;
+        }
+        byte[] bytes = new byte[length];
+        int at = 0;
+        for (int place = 0; place < values.size(); place++) {
+            byte[] cell = values.cell(place);
+            System.arraycopy(cell, 0, bytes, at, cell.length);
+            at += cell.length;
+            bytes[at++] = END_OF_CELL;
+        }
+        return new RowKey(table, bytes);
     }
 
     public static RowKey of(long table, Row row, int[] places) {
-        int length = places.length;
-        for (int place : places) {
-            length += row.cell(place).length;
-        }
-        ByteBuffer bytes = ByteBuffer.wrap(new byte[length]);
-        for (int place : places) {
-            bytes.put(row.cell(place)).put(END_OF_CELL);
-        }
-        return new RowKey(table, bytes.array());
+        return of(table, row.select(places));
     }
 
     public long table() {
@@ -65,6 +69,11 @@ public final class RowKey {
             }
         }
         return new Row(cells.toArray(byte[][]::new));
+    }
+
+    /** The caller must not change them. */
+    public byte[] bytes() {
+        return bytes;
     }
 
     public int sizeBytes() {

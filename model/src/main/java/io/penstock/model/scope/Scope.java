@@ -90,7 +90,7 @@ public final class Scope implements Serializable {
     }
 
     public boolean isCopying(long table) {
-        return copying.containsKey(table);
+        return !copying.isEmpty() && copying.containsKey(table);
     }
 
     /** Whether no table is awaited or being copied. Only then can it be live. */

@@ -408,9 +408,8 @@ public final class TablePlan implements Serializable {
     }
 
     private RowKey keyOf(Row row, int[] places) {
-        for (int place : places) {
-            if (!row.hasValue(place)) {
-                String evidence = row.isNull(place)
+        Row key = row.select(places);
+ for (int place = 0; place < places.length; place++) { if (!key.hasValue(place)) { String evidence = key.isNull(place)
                         ? "a row has NULL in its key. Make those columns NOT NULL, or name others."
                         : "a change to it came without its key.";
                 throw new PenstockException(
@@ -418,7 +417,7 @@ public final class TablePlan implements Serializable {
                         "Cannot follow %s: %s %s".formatted(name(), evidence, PenstockException.START_OVER));
             }
         }
-        return RowKey.of(id, row, places);
+        return RowKey.of(id, key);
     }
 
     private TablePlan with(Consumer<Parts> change) {

@@ -23,20 +23,29 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes that wait to go to the target, coalesced by key. */
 final class ChangeBatch {
-    private static final int MAX_WRITES = 20_000;
-    private static final long MAX_HEAP_BYTES = 16L << 20;
+    private static final int MAX_WRITES = 40_000;
+    private static final long MAX_HEAP_BYTES = 32L << 20;
 
     /**
      * @param row null for a delete
      * @param mustExist for a patch: it is an error if the target has no row to patch
      * @param absent the target is known not to have the key, which then needs no delete
      */
-    private record Pending(@Nullable Row row, boolean mustExist, boolean absent) {}
+    private record Pending(RowKey key, long rank, @Nullable Row row, boolean mustExist, boolean absent) {
+        Pending(RowKey key, @Nullable Row row, boolean mustExist, boolean absent) {
+            this(key, KeyOrder.rankOf(key), row, mustExist, absent);
+        }
+
+        int compareTo(Pending other) {
+            return rank != other.rank ? Long.compare(rank, other.rank) : KeyOrder.breakTie(key, other.key);
+        }
+    }
 
     private static final class Table {
         private final Map<RowKey, Pending> pending = new LinkedHashMap<>();
         private final List<Row> copied = new ArrayList<>();
         private boolean truncated;
+ private @Nullable TableChanges changes;
     }
 
     private final Scope scope;
@@ -59,9 +68,9 @@ final class ChangeBatch {
         boolean absent =
                 earlier == null ? write.move() == Move.IN && (live || mustNotReplace(write)) : earlier.absent();
         if (row == null || earlier == null || !row.isPartial()) {
-            pending.put(write.key(), new Pending(row, live, absent));
+            pending.put(write.key(), new Pending(write.key(), row, live, absent));
         } else if (earlier.row() != null) {
-            pending.put(write.key(), new Pending(row.filledFrom(earlier.row()), earlier.mustExist(), absent));
+            pending.put(write.key(), new Pending(write.key(), row.filledFrom(earlier.row()), earlier.mustExist(), absent));
         } else if (live) {
             throw missingRow(write.key());
         }
@@ -88,7 +97,7 @@ final class ChangeBatch {
 
     /** It should go at the next commit. */
     boolean isFull() {
-        return writes >= MAX_WRITES / 2 || heapBytes >= MAX_HEAP_BYTES / 2;
+        return writes >= MAX_WRITES / 4 * 3 || heapBytes >= MAX_HEAP_BYTES / 4 * 3;
     }
 
     /** It must go now, even inside a transaction. */
@@ -100,8 +109,9 @@ final class ChangeBatch {
         return tables.isEmpty();
     }
 
-    /** An empty one, for the same scope. */
-    ChangeBatch next() {
+    /** Readies it for writing, so that the thread which writes keeps the server busy. Returns an empty one, for the same scope. */
+    ChangeBatch end() {
+        tables.values().forEach(table -> table.changes = changesOf(table));
         return new ChangeBatch(scope);
     }
 
@@ -113,7 +123,7 @@ final class ChangeBatch {
                 target.addCopied(scope.table(id), table.copied);
                 return;
             }
-            for (RowKey key : target.apply(scope.table(id), changesOf(table), exact && !scope.isCopying(id))) {
+            for (RowKey key : target.apply(scope.table(id), requireNonNull(table.changes), exact && !scope.isCopying(id))) {
                 if (requireNonNull(table.pending.get(key)).mustExist()) {
                     throw missingRow(key);
                 }
@@ -130,14 +140,14 @@ final class ChangeBatch {
     private static TableChanges changesOf(Table table) {
         TableChanges changes =
                 new TableChanges(table.truncated, new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-        table.pending.forEach((key, pending) -> {
+        table.pending.values().stream().sorted(Pending::compareTo).forEach(pending -> {
             Row row = pending.row();
             if (row != null && row.isPartial()) {
                 changes.patches().add(row);
                 return;
             }
             if (!pending.absent()) {
-                changes.removed().add(key);
+                changes.removed().add(pending.key());
             }
             if (row != null) {
                 changes.rows().add(row);

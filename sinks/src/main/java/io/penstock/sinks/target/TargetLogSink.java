@@ -415,7 +415,7 @@ final class TargetLogSink implements LogSink {
 
     private ChangeBatch takeBatch() {
         ChangeBatch taken = batch;
-        batch = taken.next();
+        batch = taken.end();
         return taken;
     }
 

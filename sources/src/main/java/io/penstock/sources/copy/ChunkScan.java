@@ -84,7 +84,7 @@ public final class ChunkScan implements AutoCloseable {
     public static Element.Copied copied(int scope, TablePlan table, Row row, boolean seeded) {
         RowSize.requireFits(table, row);
         RowKey key = table.copyOnly() ? new RowKey(table.id(), new byte[0]) : table.keyOfOutputRow(row);
-        return new Element.Copied(Element.UNORDERED, scope, key, 0, row, seeded, false);
+        return new Element.Copied(Element.UNORDERED, scope, key, 0, row.packed(), seeded, false);
     }
 
     /** Takes the chunk in whole, so that a slow target never keeps a source's transaction open. It throws if DDL has outdated the table. */

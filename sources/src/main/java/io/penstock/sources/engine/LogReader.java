@@ -74,6 +74,14 @@ public interface LogReader extends AutoCloseable {
         /** Like {@link #change}, but absent cells may have changed too, so that only reading the row back can tell. */
         void uncertainChange(TablePlan table, @Nullable Row before, Row after);
 
+        /**
+         * Whether a new row is known to be in no scope, by the cells that its filter reads. Then it needs no others but its key, and its
+         * insert need not be passed on at all.
+         */
+        default boolean isOutside(TablePlan table, Row row) {
+            return false;
+        }
+
         void truncate(TablePlan table);
 
         /** The present transaction may have changed rows of the table by a foreign key, and the log lacks them. Returns false if only a new copy can make up for that. */

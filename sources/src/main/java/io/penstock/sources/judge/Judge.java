@@ -34,11 +34,12 @@ public final class Judge implements AutoCloseable {
     private final Map<TablePlan, LinkedRows> linked = new HashMap<>();
     private final VerdictCache cache = new VerdictCache();
     private @Nullable FilterEvaluator evaluator;
+ private @Nullable Needs lastNeeds;
 
-    private record Needs(int[] filterInputs, List<Integer> generated) {
+    private record Needs(TablePlan table, int[] filterInputs, List<Integer> generated) {
         static Needs of(TablePlan table) {
             Filter filter = table.filter();
-            return new Needs(
+            return new Needs(table,
                     filter == null
                             ? new int[0]
                             : filter.inputs().stream()
@@ -57,6 +58,30 @@ public final class Judge implements AutoCloseable {
         this.questionCounter = questionCounter;
     }
 
+    /** Whether the filter alone decides, and is known to fail the row without a question to the source. */
+    public boolean knowsOutside(TablePlan table, Row row) {
+        Needs needed = needsOf(table);
+        return !table.isLinked() && needed.generated().isEmpty() && known(needed, row) == Verdict.OUTSIDE;
+    }
+
+    /** Gives the change its verdicts, and returns true, if that takes no question to the source. */
+    public boolean judgeAtOnce(RowChange change) {
+        Needs needed = needsOf(change.table());
+        if (change.isUncertain() || change.table().isLinked() || !needed.generated().isEmpty()) {
+            return false;
+        }
+        Row before = change.before();
+        Row after = change.after();
+        Verdict earlier = before == null ? Verdict.UNKNOWN : known(needed, before);
+        Verdict now = after == null ? Verdict.UNKNOWN : known(needed, after);
+        if (earlier == null || now == null) {
+            return false;
+        }
+        change.decideBefore(earlier);
+        change.decide(now);
+        return true;
+    }
+
     public void judge(List<RowChange> changes) {
         Map<TablePlan, List<RowChange>> byTable = new LinkedHashMap<>();
         for (RowChange change : changes) {
@@ -69,7 +94,7 @@ public final class Judge implements AutoCloseable {
     }
 
     private void judge(TablePlan table, List<RowChange> all) {
-        Needs needed = needs.computeIfAbsent(table, Needs::of);
+        Needs needed = needsOf(table);
         List<RowChange> changes = table.isLinked()
                 ? all.stream().filter(change -> !change.isUncertain()).toList()
                 : all;
@@ -85,7 +110,7 @@ public final class Judge implements AutoCloseable {
 
     private void decideAll(
             TablePlan table, List<RowChange> changes, boolean withOldRows, BiConsumer<RowChange, Verdict> listener) {
-        Needs needed = needs.computeIfAbsent(table, Needs::of);
+        Needs needed = needsOf(table);
         Map<Question, Open> open = new LinkedHashMap<>();
         for (RowChange change : changes) {
             Row before = change.before();
@@ -105,21 +130,37 @@ public final class Judge implements AutoCloseable {
 
     /** Gives the verdict at once, unless the source has to be asked. */
     private void decide(TablePlan table, Needs needed, Row row, Consumer<Verdict> listener, Map<Question, Open> open) {
-        Filter filter = table.filter();
+        Verdict verdict = known(needed, row);
+        if (verdict != null) {
+            listener.accept(verdict);
+        } else {
+            open.computeIfAbsent(new Question(table, row.select(needed.filterInputs())), unknown -> new Open(row, new ArrayList<>()))
+                    .listeners()
+                    .add(listener);
+        }
+    }
+
+    /** Null if only the source can tell. */
+    private @Nullable Verdict known(Needs needed, Row row) {
+        Filter filter = needed.table().filter();
         Truth truth = filter == null ? Truth.TRUE : filter.condition().evaluate(row);
         if (filter == null || truth != Truth.UNDECIDED) {
-            listener.accept(truth == Truth.TRUE ? Verdict.MATCHES : Verdict.OUTSIDE);
-        } else if (!row.lacksAnyOf(filter.inputs())) {
-            Question question = new Question(table, row.select(needed.filterInputs()));
-            Verdict remembered = cache.get(question);
-            if (remembered != null) {
-                listener.accept(remembered);
-            } else {
-                open.computeIfAbsent(question, unknown -> new Open(row, new ArrayList<>()))
-                        .listeners()
-                        .add(listener);
+            return truth == Truth.TRUE ? Verdict.MATCHES : Verdict.OUTSIDE;
+        }
+        for (int place : needed.filterInputs()) {
+            if (row.isAbsent(place)) {
+                return Verdict.UNKNOWN;
             }
         }
+        return cache.get(new Question(needed.table(), row.select(needed.filterInputs())));
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A plan equals only itself.
+    private Needs needsOf(TablePlan table) {
+        if (lastNeeds == null || lastNeeds.table() != table) {
+            lastNeeds = needs.computeIfAbsent(table, Needs::of);
+        }
+        return lastNeeds;
     }
 
     private void ask(TablePlan table, Map<Question, Open> open) {

@@ -72,9 +72,7 @@ public final class RowChange {
         }
         if (newKey != null && !outside) {
             Row row = verdict == Verdict.MATCHES
-                    ? RowSize.requireFits(table, table.project(requireNonNull(after)))
-                    : null;
-            out.accept(change(newKey, verdict, row, !sameKey, sameKey ? beforeVerdict : Verdict.UNKNOWN));
+                    ? RowSize.requireFits(table, table.project(requireNonNull(after))).packed() : null; out.accept(change(newKey, verdict, row, !sameKey, sameKey ? beforeVerdict : Verdict.UNKNOWN));
         }
     }
 

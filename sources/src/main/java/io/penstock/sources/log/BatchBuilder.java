@@ -1,5 +1,6 @@
 package io.penstock.sources.log;
 
+import java.time.Duration;
 import io.penstock.model.position.Position;
 import io.penstock.model.position.Transaction;
 import io.penstock.model.row.Row;
@@ -35,7 +36,10 @@ import org.jspecify.annotations.Nullable;
 final class BatchBuilder implements LogReader.Listener, AutoCloseable {
     private static final int MAX_UNJUDGED = 4096;
     private static final long MAX_UNJUDGED_BYTES = 4L << 20;
-    private static final long MAX_AGE_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+    // A batch is gathered for longer the further behind the log is.
+    private static final long MIN_AGE_MILLIS = 1;
+    private static final long MAX_AGE_MILLIS = 5;
+    private static final long LAG_PER_AGE = 20;
 
     private final Judge judge;
     private final Supplier<String> notes;
@@ -60,7 +64,7 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
     private long elementsInTransaction;
     private boolean inTransaction;
     private boolean restructured;
-    private long firstCommitNanos;
+    private long dueNanos;
 
     /** @param changesBefore how many of the waiting elements came before it */
     private record PendingCommit(
@@ -117,12 +121,24 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
                 .forEach(holder -> add(new RowChange(holder.scope(), planOf(holder, table), before, after, true)));
     }
 
+    @Override
+    public boolean isOutside(TablePlan table, Row row) {
+        return scopeCount == 1 && judge.knowsOutside(table, row);
+    }
+
     /** With one scope the log is read by its own plans, which say best what shape each row has. */
     private TablePlan planOf(Route.Holder holder, TablePlan read) {
         return scopeCount == 1 ? read : holder.plan();
     }
 
     private void add(RowChange change) {
+        // So most rows that match nothing are garbage while they are still in the processor's cache.
+        if (waiting.isEmpty() && judge.judgeAtOnce(change)) {
+            inTransaction = true;
+            closeSpansAt(0);
+            change.emit(keep);
+            return;
+        }
         unjudged.add(change);
         unjudgedBytes += change.heapBytes();
         queue(() -> change.emit(keep));
@@ -208,7 +224,8 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
     @Override
     public void commit(Transaction transaction) {
         if (!hasCommits()) {
-            firstCommitNanos = clock.nanos();
+            long age = (clock.epochMillis() - transaction.currentAsOfMillis()) / LAG_PER_AGE;
+            dueNanos = clock.nanosAfter(Duration.ofMillis(Math.max(MIN_AGE_MILLIS, Math.min(age, MAX_AGE_MILLIS))));
         }
         inTransaction = false;
         commits.add(new PendingCommit(
@@ -224,7 +241,7 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
     boolean isReady(boolean logIsIdle) {
         return !inTransaction
                 && hasCommits()
-                && (logIsIdle || elements.isFull() || clock.nanos() - firstCommitNanos >= MAX_AGE_NANOS);
+                && (logIsIdle || elements.isFull() || clock.hasPassed(dueNanos));
     }
 
     /** Whether nothing has been passed on since the last batch was taken. */

@@ -86,6 +86,13 @@ public final class PostgresConnector {
         return open(endpoint, properties, Duration.ofMinutes(1), Map.of());
     }
 
+    /** For decoding a slot through SQL. It is silent while the server decodes a batch. */
+    public static Session decoding(Endpoint endpoint) {
+        Properties properties = interruptible();
+        PGProperty.ALLOW_ENCODING_CHANGES.set(properties, true);
+        return open(endpoint, properties, Duration.ofMinutes(3), Map.of());
+    }
+
     private static Properties interruptible() {
         Properties properties = new Properties();
         PGProperty.SOCKET_FACTORY.set(properties, InterruptibleSocketFactory.class.getName());

@@ -1,5 +1,6 @@
 package io.penstock.sinks.postgres.write;
 
+import io.penstock.model.row.ValueKind;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
@@ -28,7 +29,7 @@ import org.postgresql.copy.CopyIn;
 
 /** Loads with COPY, and deletes and patches from arrays. */
 public final class PostgresRelation implements Relation {
-    private static final int SEND_BYTES = 64 * 1024;
+    
     private static final Pattern COPY_CONTEXT = Pattern.compile(", line (\\d{1,9})(?:, column (.+?):)?");
 
     private final Session session;
@@ -54,12 +55,18 @@ public final class PostgresRelation implements Relation {
 
     @Override
     public void delete(List<RowKey> keys) throws SQLException {
-        if (!keys.isEmpty()) {
-            session.update(
-                    "DELETE FROM %s AS held USING %s WHERE %s"
-                            .formatted(relation, givenKeys(), table.sameKey("held", "wanted")),
-                    parameters(keys));
+        if (keys.isEmpty()) {
+            return;
         }
+        Column first = table.key().get(0);
+        // A list of values is one walk along the index, but every partition would get all of them.
+        boolean takesList = table.key().size() == 1 && first.kind() != ValueKind.OTHER && !table.partitioned();
+        session.update(
+                takesList
+                        ? "DELETE FROM %s WHERE %s".formatted(relation, table.operators()
+                                .equalsAny(PostgresSql.quote(first.name()), "CAST(?::text[] AS %s[])".formatted(first.type())))
+                        : "DELETE FROM %s AS held USING %s WHERE %s".formatted(relation, givenKeys(), table.sameKey("held", "wanted")),
+                parameters(keys));
     }
 
     /** A relation {@code wanted} with the key's columns, from {@link #parameters}. */
@@ -86,16 +93,7 @@ public final class PostgresRelation implements Relation {
                 .unwrap(PGConnection.class)
                 .getCopyAPI()
                 .copyIn("COPY %s (%s) FROM STDIN".formatted(relation, PostgresSql.names(table.written())));
-        CopyText text = new CopyText();
-        for (Row row : rows) {
-            text.append(table.conversions().toTarget(row), places);
-            if (text.size() >= SEND_BYTES) {
-                copy.writeToCopy(text.buffer(), 0, text.size());
-                text.clear();
-            }
-        }
-        copy.writeToCopy(text.buffer(), 0, text.size());
-        copy.endCopy();
+        CopyText.writeAll(copy, rows, table.conversions()::toTarget, places);
     }
 
     @Override

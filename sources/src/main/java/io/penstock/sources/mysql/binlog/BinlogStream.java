@@ -163,7 +163,14 @@ public final class BinlogStream implements AutoCloseable {
         long size = Event.sizeOf(head);
         Event start = Event.read(head).start();
         boolean needed = events.needsAllOf(start, Event.fits(size));
-        if (needed && start.kind() != Event.Kind.COMPRESSED_TRANSACTION) {
+        if (needed && start.kind() == Event.Kind.ROWS && !Event.fits(size)) {
+            StreamedEvent whole = new StreamedEvent(packets, size, checksummed);
+            whole.skipNBytes(Event.HEADER_BYTES);
+            Event smaller = events.withoutLargeValues(start, whole);
+            whole.finish();
+            events.accept(smaller);
+            return true;
+        } else if (needed && start.kind() != Event.Kind.COMPRESSED_TRANSACTION) {
             return pollWhole(events);
         }
         StreamedEvent rest = new StreamedEvent(packets, size, checksummed);

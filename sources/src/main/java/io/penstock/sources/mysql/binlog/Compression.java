@@ -1,5 +1,8 @@
 package io.penstock.sources.mysql.binlog;
 
+import com.google.common.io.ByteStreams;
+import io.penstock.sources.mysql.binlog.value.ColumnFormat;
+import java.util.List;
 import com.github.luben.zstd.ZstdInputStream;
 import io.penstock.sources.mysql.binlog.value.Bytes;
 import java.io.BufferedInputStream;
@@ -47,13 +50,31 @@ public final class Compression {
 
     /** The rest of one of MariaDB's compressed events. */
     static Bytes inflate(Bytes packed) {
-        int size = Event.checkedSize(packed.bigEndian(packed.u8() & 7));
+        int size = Event.checkedSize(readPlainSize(packed));
         try (InputStream in = new InflaterInputStream(streamOf(packed))) {
             byte[] plain = exactly(size, in);
             return new Bytes(plain, 0, plain.length);
         } catch (IOException e) {
             throw Bytes.unreadable("a compressed event is damaged");
         }
+    }
+
+    /** As {@link #inflate}, but where the rows do not fit, their large values are left out. */
+    static Bytes inflateRows(Bytes packed, RowsEvent.Images images, List<ColumnFormat> fields) {
+        if (Event.fits(readPlainSize(packed.rest()))) {
+            return inflate(packed);
+        }
+        readPlainSize(packed);
+        try (InputStream in = new InflaterInputStream(streamOf(packed))) {
+            byte[] kept = OversizedRows.read(new byte[0], in, images, fields);
+            return new Bytes(kept, 0, kept.length);
+        } catch (IOException e) {
+            throw Bytes.unreadable("a compressed event is damaged");
+        }
+    }
+
+    static long readPlainSize(Bytes packed) {
+        return packed.bigEndian(packed.u8() & 7);
     }
 
     private static @Nullable Event readInner(InputStream in, EventReceiver events) throws IOException {
@@ -68,6 +89,10 @@ public final class Compression {
         if (size >= Event.LARGE_BYTES && !events.needsAllOf(event, Event.fits(size))) {
             in.skipNBytes(size);
             return event;
+        }
+        if (!Event.fits(size) && event.kind() == Event.Kind.ROWS) {
+            in.skipNBytes(Event.HEADER_BYTES);
+            return events.withoutLargeValues(event, ByteStreams.limit(in, size - Event.HEADER_BYTES));
         }
         byte[] whole = exactly(Event.checkedSize(size), in);
         return Event.read(new Bytes(whole, 0, whole.length));

@@ -1,5 +1,7 @@
 package io.penstock.sources.mysql.binlog;
 
+import java.io.InputStream;
+import java.io.IOException;
 /** Takes the binlog's events. Those inside a compressed transaction follow it. */
 @FunctionalInterface
 public interface EventReceiver {
@@ -10,9 +12,14 @@ public interface EventReceiver {
      * gets only this same start of it.
      *
      * @param start the header, and {@link Event#START_BYTES} of the body
-     * @param fits whether the heap has room for it; if not, a yes ends the reading
+     * @param fits whether the heap has room for it; if not, a yes ends the reading unless it has rows
      */
     default boolean needsAllOf(Event start, boolean fits) {
         return true;
+    }
+
+    /** For a row event that is needed and does not fit: reads its whole body, and returns what {@link #accept} is to get. */
+    default Event withoutLargeValues(Event start, InputStream body) throws IOException {
+        throw new IllegalStateException("The rows of a large event are needed by a reader that does not know their columns");
     }
 }

@@ -10,6 +10,7 @@ import java.util.List;
 public final class RowImage {
     private static final int NULL = -1;
     private static final int ABSENT = -2;
+ private static final int LEFT_OUT = -3;
 
     private final ColumnFormat[] fields;
     private final int[] starts;
@@ -32,9 +33,9 @@ public final class RowImage {
         return starts[place] == NULL;
     }
 
-    /** Whether it is a list of edits to a JSON document, and not the document. */
-    public boolean isDiff(int place) {
-        return diffs[place];
+    /** Whether it was too large to take in, or is a list of edits to a JSON document, and not the document. */
+    public boolean isUntold(int place) {
+        return starts[place] == LEFT_OUT || diffs[place];
     }
 
     public Bytes value(int place) {
@@ -58,14 +59,15 @@ public final class RowImage {
     /** The bitmap has a bit for each JSON column of the table, whether or not the image has that column. */
     void readDiffMarks(Bytes rows) {
         boolean any = (rows.packed() & 1) != 0;
-        int jsonColumns = (int) Arrays.stream(fields)
-                .filter(field -> field.type() == ColumnFormat.Type.JSON)
-                .count();
-        int bitmap = rows.skipBitmap(any ? jsonColumns : 0);
+        int bitmap = rows.skipBitmap(any ? jsonColumnsOf(List.of(fields)) : 0);
         int index = 0;
         for (int place = 0; place < fields.length; place++) {
             diffs[place] = any && fields[place].type() == ColumnFormat.Type.JSON && rows.bit(bitmap, index++);
         }
+    }
+
+    static int jsonColumnsOf(List<ColumnFormat> fields) {
+        return (int) fields.stream().filter(field -> field.type() == ColumnFormat.Type.JSON).count();
     }
 
     /** The bitmap of NULLs counts only the columns that are present. */
@@ -80,7 +82,7 @@ public final class RowImage {
                 starts[place] = NULL;
             } else {
                 lengths[place] = fields[place].readLength(rows);
-                starts[place] = rows.skip(lengths[place]);
+                starts[place] = lengths[place] == OversizedRows.LEFT_OUT ? LEFT_OUT : rows.skip(lengths[place]);
             }
         }
     }

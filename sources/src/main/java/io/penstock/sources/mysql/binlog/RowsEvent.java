@@ -1,5 +1,12 @@
 package io.penstock.sources.mysql.binlog;
 
+import java.util.zip.InflaterInputStream;
+import java.util.Arrays;
+import java.io.ByteArrayInputStream;
+import java.io.SequenceInputStream;
+import java.io.InputStream;
+import java.io.IOException;
+import static java.util.Objects.requireNonNull;
 import io.penstock.sources.mysql.binlog.value.Bytes;
 import io.penstock.sources.mysql.binlog.value.ColumnFormat;
 import java.util.BitSet;
@@ -14,34 +21,59 @@ public final class RowsEvent {
     private static final int PARTIAL_UPDATE = 39;
     private static final int FIRST_COMPRESSED = 166;
 
-    private final boolean withDiffs;
+    private static final int FIRST_PLAIN = 23;
+    /** More than all that can come ahead of the rows. */
+    private static final int MAX_HEAD_BYTES = 128 * 1024;
+
+    private final Images images;
     private final @Nullable RowImage before;
     private final @Nullable RowImage after;
-    private final BitSet presentBefore;
-    private final BitSet presentAfter;
     private final Bytes rows;
 
+    /** The columns of each row's two images; null for an image that the rows lack. */
+    record Images(@Nullable BitSet before, @Nullable BitSet after, boolean withDiffs) {
+        /** Moves to the first row. */
+        static Images read(int code, Bytes body, int count) {
+            body.skip(Event.START_BYTES);
+            if (isMysqls(code)) {
+                body.skip(body.u16() - 2);
+            }
+            if (body.packed() != count) {
+                throw Bytes.unreadable("a row event and its table map differ in their columns");
+            }
+            BitSet first = columns(body, count);
+            // A row of no columns takes no bytes, so such rows cannot even be counted.
+            if (first.isEmpty()) {
+                throw Bytes.unreadable(
+                        "a row event has no columns, as when a row of defaults is inserted under binlog_row_image MINIMAL");
+            }
+            return isInsert(code)
+                    ? new Images(null, first, false)
+                    : new Images(first, isDelete(code) ? null : columns(body, count), code == PARTIAL_UPDATE);
+        }
+    }
+
     public RowsEvent(int code, Bytes body, List<ColumnFormat> fields) {
-        boolean insert = isInsert(code);
-        boolean delete = isDelete(code);
-        withDiffs = code == PARTIAL_UPDATE;
-        body.skip(Event.START_BYTES);
-        if (isMysqls(code)) {
-            body.skip(body.u16() - 2);
+        images = Images.read(code, body, fields.size());
+        before = images.before() == null ? null : new RowImage(fields);
+        after = images.after() == null ? null : new RowImage(fields);
+        rows = code >= FIRST_COMPRESSED ? Compression.inflateRows(body, images, fields) : body;
+    }
+
+    /** Reads the whole of its body from the stream. The result is not compressed. */
+    public static Event withoutLargeValues(Event start, InputStream body, List<ColumnFormat> fields) throws IOException {
+        byte[] head = body.readNBytes(MAX_HEAD_BYTES);
+        Bytes rest = new Bytes(head, 0, head.length);
+        Images images = Images.read(start.code(), rest, fields.size());
+        byte[] first = Arrays.copyOf(head, rest.position());
+        boolean compressed = start.code() >= FIRST_COMPRESSED;
+        if (compressed) {
+            Compression.readPlainSize(rest);
         }
-        if (body.packed() != fields.size()) {
-            throw Bytes.unreadable("a row event and its table map differ in their columns");
-        }
-        presentBefore = columns(body, fields.size());
-        presentAfter = insert || delete ? presentBefore : columns(body, fields.size());
-        before = insert ? null : new RowImage(fields);
-        after = delete ? null : new RowImage(fields);
-        rows = code >= FIRST_COMPRESSED ? Compression.inflate(body) : body;
-        // A row of no columns takes no bytes, so such rows cannot even be counted.
-        if (presentBefore.isEmpty()) {
-            throw Bytes.unreadable(
-                    "a row event has no columns, as when a row of defaults is inserted under binlog_row_image MINIMAL");
-        }
+        InputStream rows = new SequenceInputStream(new ByteArrayInputStream(head, rest.position(), rest.remaining()), body);
+        byte[] kept = OversizedRows.read(first, compressed ? new InflaterInputStream(rows) : rows, images, fields);
+        int code = compressed ? start.code() - FIRST_COMPRESSED + FIRST_PLAIN : start.code();
+        return new Event(code, start.seconds(), start.serverId(), start.endOffset(), start.flags(), new Bytes(kept, 0, kept.length));
     }
 
     public static boolean isInsert(int code) {
@@ -68,13 +100,12 @@ public final class RowsEvent {
             return false;
         }
         if (before != null) {
-            before.read(rows, presentBefore);
+            before.read(rows, requireNonNull(images.before()));
         }
         if (after != null) {
-            if (withDiffs) {
-                after.readDiffMarks(rows);
+            if (images.withDiffs()) { after.readDiffMarks(rows);
             }
-            after.read(rows, presentAfter);
+            after.read(rows, requireNonNull(images.after()));
         }
         return true;
     }

@@ -1,5 +1,7 @@
 package io.penstock.sources.mysql.log;
 
+import java.io.InputStream;
+import java.io.IOException;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.Grants;
 import io.penstock.dialects.mysql.MysqlCatalog;
@@ -71,8 +73,12 @@ public final class MysqlLogReader implements LogReader {
         EventReceiver receiver = new EventReceiver() {
             @Override
             public boolean needsAllOf(Event start, boolean fits) {
-                return assembler.needsAllOf(start, fits);
-            }
+                return assembler.needsAllOf(start, fits); }
+
+  @Override
+  public Event withoutLargeValues(Event start, InputStream body) throws IOException {
+     return assembler.withoutLargeValues(start, body);
+  }
 
             @Override
             public void accept(Event event) {

@@ -1,5 +1,7 @@
 package io.penstock.sources.mysql.log;
 
+import java.io.InputStream;
+import java.io.IOException;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.connect.MysqlConnector;
 import io.penstock.model.access.Endpoint;
@@ -139,6 +141,11 @@ final class TransactionAssembler implements AutoCloseable {
                         .filter(layout -> layout.needsAllOf(start, fits))
                         .isPresent()
                 : start.kind() != Event.Kind.OTHER;
+    }
+
+    /** See {@code EventReceiver.withoutLargeValues}. */
+    Event withoutLargeValues(Event start, InputStream body) throws IOException {
+        return layouts.of(start).orElseThrow().withoutLargeValues(start, body);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.penstock.sources.mysql.rows;
 
+import java.io.InputStream;
+import java.io.IOException;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.mysql.MysqlType;
@@ -31,7 +33,8 @@ public final class TableLayout {
     private final List<ColumnFormat> fields;
     private final CascadeReporter<RowImage> cascades;
     private final @Nullable TablePlan plan;
-    // By place; null for the columns that need not be decoded.
+    // By place; null for the columns that need not be decoded. The first are for a new row's key and filter.
+    private final @Nullable CellDecoder[] verdictDecoders;
     private final @Nullable CellDecoder[] afterDecoders;
     private final @Nullable CellDecoder[] beforeDecoders;
 
@@ -44,7 +47,8 @@ public final class TableLayout {
         this.plan = plan;
         this.cascades = cascades;
         int columns = plan == null ? 0 : plan.source().columns().size();
-        this.afterDecoders = new CellDecoder[columns];
+        this.verdictDecoders = new CellDecoder[columns];
+ this.afterDecoders = new CellDecoder[columns];
         this.beforeDecoders = new CellDecoder[columns];
     }
 
@@ -92,6 +96,11 @@ public final class TableLayout {
                 || (fitsInHeap && matters(rows) && (!RowsEvent.isDelete(rows.code()) || cascades.readsDeletedRows()));
     }
 
+    /** See {@code EventReceiver.withoutLargeValues}. */
+    public Event withoutLargeValues(Event start, InputStream body) throws IOException {
+        return RowsEvent.withoutLargeValues(start, body, fields);
+    }
+
     /** For an event that {@link #matters}. Returns how many rows of the scope it held. */
     long deliver(int code, Bytes body, LogReader.Listener listener) {
         if (plan == null && body.remaining() == Event.START_BYTES) {
@@ -130,8 +139,7 @@ public final class TableLayout {
             int place, ColumnFormat field, Column column, Charsets charsets) {
         CellDecoder decoder =
                 CellDecoder.of(MysqlType.of(column), field, true, charsets).orElse(value -> null);
-        return image -> image.isAbsent(place)
-                ? Row.ABSENT
+        return image -> image.isAbsent(place) || image.isUntold(place) ? Row.ABSENT
                 : image.isNull(place)
                         ? Row.NULL
                         : Objects.requireNonNullElse(decoder.decode(image.value(place)), Row.ABSENT);
@@ -139,15 +147,25 @@ public final class TableLayout {
 
     private void deliver(
             TablePlan table, @Nullable RowImage before, @Nullable RowImage after, LogReader.Listener listener) {
-        byte[][] oldCells = new byte[before == null ? 0 : beforeDecoders.length][];
-        byte[][] newCells = new byte[after == null ? 0 : afterDecoders.length][];
+        Row oldRow = null;
         if (before != null) {
+            byte[][] oldCells = new byte[beforeDecoders.length][];
             decode(before, beforeDecoders, oldCells);
+            oldRow = new Row(oldCells);
         }
-        Row oldRow = before == null ? null : new Row(oldCells);
         if (after == null) {
             listener.change(table, oldRow, null);
-        } else if (decode(after, afterDecoders, newCells)) {
+            return;
+        }
+        byte[][] judged = new byte[afterDecoders.length][];
+        if (decode(after, verdictDecoders, judged) && listener.isOutside(table, new Row(judged))) {
+            if (oldRow != null) {
+                listener.change(table, oldRow, new Row(judged));
+            }
+            return;
+        }
+        byte[][] newCells = judged.clone();
+        if (decode(after, afterDecoders, newCells)) {
             listener.change(table, oldRow, new Row(newCells));
         } else {
             // The old key stands in only for a key that the update left alone.
@@ -156,17 +174,18 @@ public final class TableLayout {
         }
     }
 
-    /** Returns false if the image has a value that it does not tell; its cell is left absent. */
+    /** Fills the cells that are null or absent. Returns false if the image has a value that it does not tell; its cell is left absent. */
     private static boolean decode(RowImage image, @Nullable CellDecoder[] decoders, byte[][] cells) {
         boolean told = true;
         for (int place = 0; place < cells.length; place++) {
             CellDecoder decoder = decoders[place];
-            if (decoder == null || image.isAbsent(place)) {
+            if (cells[place] != null && cells[place] != Row.ABSENT) { continue; }
+ if (decoder == null || image.isAbsent(place)) {
                 cells[place] = Row.ABSENT;
             } else if (image.isNull(place)) {
                 cells[place] = Row.NULL;
             } else {
-                byte[] cell = image.isDiff(place) ? null : decoder.decode(image.value(place));
+                byte[] cell = image.isUntold(place) ? null : decoder.decode(image.value(place));
                 told &= cell != null;
                 cells[place] = cell == null ? Row.ABSENT : cell;
             }
@@ -186,6 +205,7 @@ public final class TableLayout {
             }
             if (table.needs(place) && described.isLoggedAsRead(place, mariaDb)) {
                 afterDecoders[place] = decoder;
+ verdictDecoders[place] = table.filterReads(place) || table.source().key().contains(place) ? decoder : null;
                 beforeDecoders[place] = described.tellsOldValue(table, place) ? decoder : null;
             }
         }

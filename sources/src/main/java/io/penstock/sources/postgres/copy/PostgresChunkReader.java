@@ -124,7 +124,7 @@ public sealed class PostgresChunkReader implements ChunkReader permits PostgresT
             CopyOut copy =
                     session.connection().unwrap(PGConnection.class).getCopyAPI().copyOut(sql);
             lastCopy = copy;
-            CopyText.readAll(copy, columns, rows);
+            CopyText.readAll(session, copy, table, columns, rows);
             return copy;
         });
     }

@@ -142,7 +142,7 @@ public final class PostgresOneSnapshot implements OneSnapshot {
                     .unwrap(PGConnection.class)
                     .getCopyAPI()
                     .copyOut(sql);
-            CopyText.readAll(copy, table.output().columns().size(), rows);
+            CopyText.readAll(session, copy, table, table.output().columns().size(), rows);
         } catch (SQLException e) {
             throw TableSql.failure(session, table, "a row", e);
         }

@@ -1,5 +1,6 @@
 package io.penstock.sources.postgres.log;
 
+import io.penstock.sources.postgres.position.PostgresPosition;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
@@ -20,6 +21,13 @@ public final class Failover {
             SELECT btrim(name, ' "') AS name, coalesce(s.active, false)
             FROM unnest(string_to_array(current_setting('synchronized_standby_slots', true), ',')) AS name
             LEFT JOIN pg_replication_slots s ON s.slot_name = btrim(name, ' "') AND s.slot_type = 'physical'
+            """;
+
+    private static final String SENDABLE = """
+            SELECT least(pg_current_wal_flush_lsn(), (
+              SELECT min(coalesce(s.restart_lsn, '0/0'))
+              FROM unnest(string_to_array(current_setting('synchronized_standby_slots', true), ',')) AS name
+              LEFT JOIN pg_replication_slots s ON s.slot_name = btrim(name, ' "') AND s.slot_type = 'physical'))
             """;
 
     private record Awaited(String slot, boolean connected) {}
@@ -76,6 +84,11 @@ public final class Failover {
                 .findFirst()
                 .map(standby -> "no log is sent while %s, in synchronized_standby_slots, has no standby connected"
                         .formatted(standby.slot()));
+    }
+
+    /** How far a primary would stream a failover slot. It does not hold back a slot's temporary copy, so we must. */
+    long sendableLsn() throws SQLException {
+        return PostgresPosition.parseLsn(session.text(SENDABLE));
     }
 
     private List<Awaited> awaited() throws SQLException {

@@ -14,6 +14,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Decodes pgoutput's messages: protocol version 1, in which transactions come whole, after their commit, as text. */
 public final class PgOutputDecoder {
+    /** Stands for a value that was too large to take in, and is told by identity. Only {@link OversizedChange} writes its kind. */
+    static final byte[] LEFT_OUT = new byte[0];
+
+    static final byte LEFT_OUT_KIND = 'x';
+
     /** Postgres counts time in microseconds from the year 2000. */
     private static final long EPOCH_MILLIS = 946_684_800_000L;
 
@@ -62,6 +67,11 @@ public final class PgOutputDecoder {
 
     static boolean isCommit(ByteBuffer message) {
         return message.get(message.position()) == 'C';
+    }
+
+    /** Of a commit. */
+    static long endLsnOf(ByteBuffer message) {
+        return message.getLong(message.position() + 2 + Long.BYTES);
     }
 
     static boolean isRelation(ByteBuffer message) {
@@ -158,6 +168,7 @@ public final class PgOutputDecoder {
             cells[place] = switch (kind) {
                 case 'n' -> Row.NULL;
                 case 'u' -> Row.ABSENT;
+ case LEFT_OUT_KIND -> LEFT_OUT;
                 case 't' -> bytes(message, message.getInt());
                 default -> throw unreadable("a value has the unknown kind " + kind);
             };

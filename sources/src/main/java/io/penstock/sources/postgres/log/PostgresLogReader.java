@@ -1,5 +1,6 @@
 package io.penstock.sources.postgres.log;
 
+import java.nio.file.Path;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.penstock.dialects.Session;
@@ -26,7 +27,7 @@ public final class PostgresLogReader implements LogReader, ReplicationStream.Rec
 
     private final Session session;
     private final String name;
-    private final ReplicationStream stream;
+    private final LogFeed feed;
     private final PostgresPosition openedAt;
     private final LogClock clock;
     private final HistoryCheck history;
@@ -36,20 +37,19 @@ public final class PostgresLogReader implements LogReader, ReplicationStream.Rec
     private long lastTickNanos = System.nanoTime() - TICK_NANOS;
     private long ticks;
 
-    private PostgresLogReader(Session session, ReplicationStream stream, String name, Scope scope, LogStart start)
+    private PostgresLogReader(Session session, LogFeed feed, String name, Scope scope, LogStart start)
             throws SQLException {
         this.session = session;
         this.name = name;
-        this.stream = stream;
+        this.feed = feed;
         this.clock = new LogClock(session);
         PostgresPosition server = PostgresPosition.now(session);
         PostgresPosition from = PostgresPosition.parse(start.position());
         this.openedAt = from;
-        this.history = new HistoryCheck(session.endpoint(), stream.switchPoints(server.timeline()));
+        this.history = new HistoryCheck(session.endpoint(), feed.switchPoints(server.timeline()));
         history.expect(from, server);
 
-        Slot slot = new Slot(session, name);
-        slot.requireHolds(from.lsn());
+        new Slot(session, name).requireHolds(from.lsn());
         Publication publication = new Publication(session, name);
         this.catalog = new CatalogWatch(session, scope, publication, start.notes());
         // The driver sends the publication's name in UTF-8, which the server must then understand as it is.
@@ -59,29 +59,21 @@ public final class PostgresLogReader implements LogReader, ReplicationStream.Rec
                         publication.name().getBytes(UTF_8)))
                 .orElse(null);
         this.relay = new RowRelay(session, encoding);
-        if (stream.isStarted()) {
+        if (feed.isStarted()) {
             history.streamGoesOnFrom(from);
         } else {
-            if (encoding != null) {
-                stream.askForStoredText();
-            }
-            if (!stream.start(name, publication.name(), slot.failoverToSet())) {
-                throw slot.inUse();
-            }
-            // Again, now that nobody else can move it.
-            history.streamStartsAt(slot.requireHolds(from.lsn()));
+            history.streamStartsAt(feed.start(new StreamSource(name, publication.name(), encoding != null), from.lsn()));
         }
         this.assembler = new ChangeAssembler(catalog, clock, history, relay, server.at(from.lsn()));
     }
 
-    public static PostgresLogReader open(Endpoint endpoint, String name, Scope scope, LogStart start) {
-        Session session = SearchPath.pin(PostgresConnector.readOnly(endpoint));
+    public static PostgresLogReader open(Endpoint endpoint, String name, Scope scope, LogStart start, Path spillDirectory) { Session session = SearchPath.pin(PostgresConnector.readOnly(endpoint));
         return session.handTo("open the slot " + name, () -> {
-            ReplicationStream stream = new ReplicationStream(endpoint);
+            LogFeed feed = new LogFeed(session, spillDirectory);
             try {
-                return new PostgresLogReader(session, stream, name, scope, start);
+                return new PostgresLogReader(session, feed, name, scope, start);
             } catch (RuntimeException | SQLException e) {
-                stream.close();
+                feed.close();
                 throw e;
             }
         });
@@ -101,9 +93,9 @@ public final class PostgresLogReader implements LogReader, ReplicationStream.Rec
                 if (assembler.awaitsMoreLog()) {
                     clock.nudge();
                 }
-                stream.sendStatus(true);
+                feed.sendStatus(true);
             }
-            return stream.poll(this);
+            return feed.poll(this);
         } catch (SQLException e) {
             throw session.failure("read the log", e);
         }
@@ -122,14 +114,14 @@ public final class PostgresLogReader implements LogReader, ReplicationStream.Rec
     @Override
     public void keepAlive() {
         if (isTickDue()) {
-            session.run("keep the log open", () -> stream.sendStatus(false));
+            session.run("keep the log open", () -> feed.sendStatus(false));
         }
     }
 
     @Override
     public void confirm(Position position) {
         if (history.isProven()) {
-            stream.confirm(((PostgresPosition) position).lsn());
+            feed.confirm(((PostgresPosition) position).lsn());
         }
     }
 
@@ -161,22 +153,22 @@ public final class PostgresLogReader implements LogReader, ReplicationStream.Rec
 
     @Override
     public void delivered() {
-        stream.rewind().delivered();
+        feed.rewind().delivered();
     }
 
     @Override
     public @Nullable Suspended suspend() {
-        if (!stream.rewind().isPossible()) {
+        if (!feed.rewind().isPossible()) {
             close();
             return null;
         }
-        stream.rewind().goBack();
+        feed.rewind().goBack();
         return new Suspended() {
             @Override
             public LogReader resume(Scope scope, LogStart start) {
                 return session.call(
                         "go on with the slot " + name,
-                        () -> new PostgresLogReader(session, stream, name, scope, start));
+                        () -> new PostgresLogReader(session, feed, name, scope, start));
             }
 
             @Override
@@ -188,7 +180,7 @@ public final class PostgresLogReader implements LogReader, ReplicationStream.Rec
 
     @Override
     public void close() {
-        stream.close();
+        feed.close();
         session.close();
     }
 

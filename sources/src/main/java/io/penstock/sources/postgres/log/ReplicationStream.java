@@ -1,5 +1,7 @@
 package io.penstock.sources.postgres.log;
 
+import io.penstock.model.table.RowSize;
+import io.penstock.dialects.postgres.CopyMessages;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.Session;
@@ -34,9 +36,9 @@ public final class ReplicationStream implements AutoCloseable {
 
     private static final long MAX_SILENCE_NANOS = TimeUnit.MINUTES.toNanos(3);
 
-    // The driver can wait for a message only a millisecond at a time, which would keep a core warm on an idle source.
-    private static final int EAGER_POLLS = 100;
-    private static final long IDLE_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+    // The first wait after a message is short, since what has come is delivered when it ends.
+    private static final int FIRST_WAIT_MILLIS = 1;
+    private static final int WAIT_MILLIS = 5;
 
     private static final int DATA_HEADER_BYTES = 1 + 3 * Long.BYTES;
     private static final int STATUS_BYTES = 2 + 4 * Long.BYTES;
@@ -55,12 +57,13 @@ public final class ReplicationStream implements AutoCloseable {
     }
 
     private final Session session;
-    private final Rewind rewind = new Rewind();
+    
     private @Nullable CopyDual copy;
-    private @Nullable Map<Integer, Long> switchPoints;
+    private @Nullable CopyMessages messages;
+ private int senderPid;
     private long receivedLsn;
     private long confirmedLsn;
-    private long emptyPolls;
+    private boolean hadData;
     private boolean silent;
     private long silentSinceNanos;
 
@@ -70,21 +73,7 @@ public final class ReplicationStream implements AutoCloseable {
 
     /** The LSN at which each earlier timeline was left. It can be asked of the server only before the stream starts. */
     public Map<Integer, Long> switchPoints(int timeline) throws SQLException {
-        if (switchPoints == null) {
-            switchPoints = readSwitchPoints(timeline);
-        }
-        return switchPoints;
-    }
-
-    boolean isStarted() {
-        return copy != null;
-    }
-
-    Rewind rewind() {
-        return rewind;
-    }
-
-    private Map<Integer, Long> readSwitchPoints(int timeline) throws SQLException {
+        
         if (timeline <= 1) {
             return Map.of();
         }
@@ -100,21 +89,24 @@ public final class ReplicationStream implements AutoCloseable {
         session.execute(BOUND_TIMEOUT);
     }
 
-    /** Has the server convert no text on this connection, in either direction. */
-    void askForStoredText() throws SQLException {
-        session.execute("SET client_encoding = 'SQL_ASCII'");
+    /** The server's process, once the stream has started. */
+    int senderPid() {
+        return senderPid;
     }
 
     /**
-     * Streams from where the slot stands. Returns false if someone else keeps it.
+     * Streams the transactions that commit from the LSN on, or from where the slot stands if that is later. Returns false if someone else keeps the slot.
      *
      * @param failover what the slot is to be from now on; null to leave it
      */
-    boolean start(String slot, String publication, @Nullable Boolean failover) throws SQLException {
+    boolean start(StreamSource source, long lsn, @Nullable Boolean failover) throws SQLException {
+        source.prepare(session);
         boundTimeout();
+        senderPid = session.queryOne("SELECT pg_backend_pid()", row -> row.getInt(1));
+        String slot = source.slot();
         // This grammar has no other escapes, and the name is folded to lower case unless it is in double quotes.
-        String command = "START_REPLICATION SLOT %s LOGICAL 0/0 (proto_version '1', publication_names '%s')"
-                .formatted(slot, PostgresSql.quote(publication).replace("'", "''"));
+        String command = "START_REPLICATION SLOT %s LOGICAL %s (proto_version '1', publication_names '%s')"
+                .formatted(slot, PostgresPosition.formatLsn(lsn), PostgresSql.quote(source.publication()).replace("'", "''"));
         Deadline deadline = Deadline.after(SLOT_WAIT);
         do {
             try {
@@ -125,6 +117,7 @@ public final class ReplicationStream implements AutoCloseable {
                         .unwrap(PGConnection.class)
                         .getCopyAPI()
                         .copyDual(command);
+ messages = new CopyMessages(session, copy);
                 return true;
             } catch (SQLException e) {
                 if (!PostgresErrors.is(e, PostgresErrors.OBJECT_IN_USE)) {
@@ -137,26 +130,29 @@ public final class ReplicationStream implements AutoCloseable {
 
     /** Passes on one message. Returns false if none came within a few milliseconds. */
     boolean poll(Receiver receiver) throws SQLException {
-        ByteBuffer again = rewind.next();
-        if (again != null) {
-            give(again, receiver);
-            return true;
-        }
-        CopyDual stream = requireNonNull(copy);
-        byte[] bytes = stream.readFromCopy(false);
-        if (bytes == null) {
-            requireAlive(stream);
-            if (++emptyPolls > EAGER_POLLS) {
-                LockSupport.parkNanos(IDLE_PAUSE_NANOS);
-            }
+        CopyMessages wire = requireNonNull(messages);
+        boolean wasBusy = hadData;
+        hadData = false;
+        if (!wire.await(wasBusy ? FIRST_WAIT_MILLIS : WAIT_MILLIS)) {
+            requireAlive();
             return false;
         }
         silent = false;
+        int length = wire.next();
+        if (length == CopyMessages.END) {
+            throw ended();
+        } else if (length > RowSize.MAX_BYTES) {
+            wire.skip(DATA_HEADER_BYTES);
+            hadData = true;
+            receiver.data(OversizedChange.read(wire, length - DATA_HEADER_BYTES));
+            return true;
+        }
+        byte[] bytes = wire.read(length);
         ByteBuffer message = ByteBuffer.wrap(bytes);
         switch (message.get()) {
             case 'w' -> {
-                emptyPolls = 0;
-                give(message.position(DATA_HEADER_BYTES), receiver);
+                hadData = true;
+                receiver.data(message.position(DATA_HEADER_BYTES));
             }
             case 'k' -> {
                 receivedLsn = message.getLong();
@@ -191,19 +187,18 @@ public final class ReplicationStream implements AutoCloseable {
         stream.flushCopy();
     }
 
-    private void give(ByteBuffer message, Receiver receiver) {
-        rewind.note(message);
-        receiver.data(message);
-    }
-
-    private void requireAlive(CopyDual stream) throws SQLException {
+    private void requireAlive() throws SQLException {
         if (!silent) {
             silent = true;
             silentSinceNanos = System.nanoTime();
         }
-        if (!stream.isActive() || System.nanoTime() - silentSinceNanos > MAX_SILENCE_NANOS) {
-            throw new SQLException("the replication stream has ended or gone silent", "08006");
+        if (System.nanoTime() - silentSinceNanos > MAX_SILENCE_NANOS) {
+            throw ended();
         }
+    }
+
+    private static SQLException ended() {
+        return new SQLException("the replication stream has ended or gone silent", "08006");
     }
 
     @Override

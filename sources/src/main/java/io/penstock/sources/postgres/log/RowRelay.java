@@ -39,6 +39,13 @@ final class RowRelay {
         Row before = losesDefaults && oldRow != null ? withoutNulls(table, oldRow) : oldRow;
         Row after = newRow;
         boolean uncertain = layout.hasOwnGeneration();
+        for (int place = 0; after != null && place < after.size(); place++) {
+            if (after.cell(place) == PgOutputDecoder.LEFT_OUT) {
+                after = after.with(place, Row.ABSENT);
+                // The read-back gets the value only if the row matches, and then names a row that is too large.
+                uncertain |= table.needs(place) || !table.neededGeneratedColumns().isEmpty();
+            }
+        }
         if (encoding != null && before != null) {
             Row converted = encoding.toUtf8(before);
             // No sink can hold a row whose key is unreadable.

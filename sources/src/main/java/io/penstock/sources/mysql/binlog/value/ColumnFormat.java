@@ -74,6 +74,15 @@ public record ColumnFormat(Type type, int size, int scale) {
         };
     }
 
+    /** How many bytes ahead of a value give its length. */
+    public int lengthBytes() {
+        return switch (type) {
+            case STRING, PACKED_STRING -> size > 255 ? 2 : 1;
+            case BLOB, JSON, PACKED_BLOB -> size;
+            default -> 0;
+        };
+    }
+
     /** Moves past a value's length, if it has one, and returns how many bytes follow. */
     public int readLength(Bytes row) {
         return switch (type) {

@@ -79,6 +79,21 @@
               <silent>true</silent>
             </configuration>
           </execution>
+          <execution>
+            <!-- Flink would unpack it at every start, and load it where no class-data archive reaches. -->
+            <id>unpack-rpc</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>flink-rpc-akka-loader</includeArtifactIds>
+              <includes>flink-rpc-akka.jar</includes>
+              <outputDirectory>${project.build.directory}/lib</outputDirectory>
+              <markersDirectory>${project.build.directory}/lib</markersDirectory>
+              <silent>true</silent>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>

@@ -6,7 +6,7 @@ fail() {
   exit 2
 }
 
-# Sets $java and $java_major.
+# Sets $java, $java_major and $java_build.
 find_java() {
   java=$(command -v "${JAVA_HOME:+$JAVA_HOME/bin/}java") ||
     fail "Cannot find java${JAVA_HOME:+ in $JAVA_HOME/bin}: install JDK 17 or newer, or point JAVA_HOME at one."
@@ -16,15 +16,49 @@ find_java() {
   [[ $release =~ $pattern || $("$java" -version 2>&1) =~ $pattern ]] ||
     fail "Cannot run $java: install JDK 17 or newer, or point JAVA_HOME at one."
   java_major=${BASH_REMATCH[3]}
+  java_build=$release
   ((java_major >= 17)) ||
     fail "Cannot run on Java $java_major: install JDK 17 or newer, or point JAVA_HOME at one."
 }
 
-# Takes the class path, then Penstock's arguments. Call find_java first.
+# Prints the classes that a run loads, as the class path names them.
+class_list() {
+  gzip -dc "$(dirname "${BASH_SOURCE[0]}")/classes.gz"
+}
+
+# Makes a class-data archive, which halves the time of a start. Where that fails the file stays empty, so that it is not tried again.
+make_archive() {
+  local archive=$1 class_path=$2 draft=$1.$$
+  [[ ! -t 2 ]] || echo "Preparing Penstock for this Java, which is done once." >&2
+  class_list >"$draft.list"
+  if ! "$java" -Xshare:dump -XX:+UseParallelGC -XX:SharedClassListFile="$draft.list" -XX:SharedArchiveFile="$draft" \
+    -cp "$class_path" &>/dev/null; then
+    rm -f "$draft"
+    : >"$draft"
+  fi
+  rm -f "$draft.list" "$(dirname "$archive")"/classes-*.jsa
+  mv -f "$draft" "$archive"
+}
+
+# Takes a folder for the class-data archive, the class path, and then Penstock's arguments. Call find_java first.
 launch() {
-  local class_path=$1 package
-  shift
-  local options=(-Xmx512m -XX:MetaspaceSize=128m -Djdk.console=java.base -XX:+ExitOnOutOfMemoryError)
+  local folder=$1 class_path=$2 key package
+  shift 2
+  local options=(-XX:MetaspaceSize=128m -Djdk.console=java.base -XX:+ExitOnOutOfMemoryError)
+
+  # An archive suits only the Java and the jars that it was made from. Making one takes ten seconds and much memory, so no service does.
+  key=$(cksum <<<"$java $java_build $class_path")
+  local archive=$folder/classes-${key%% *}.jsa jar=${class_path%%:*}
+  if [[ $archive -ot $jar && -w $folder ]] && [[ ${built:-} || -t 2 || ${1:-} == --version ]]; then
+    make_archive "$archive" "$class_path" || true
+  fi
+  [[ $archive -ot $jar || ! -s $archive ]] || options+=(-XX:SharedArchiveFile="$archive" '-Xlog:cds*=off')
+
+  # The heap may take half of the machine's or the container's memory. With its young part bounded, only large rows make it grow so far.
+  if [[ ! ${PENSTOCK_JAVA_OPTS:-} =~ -Xm[xn]|MaxRAM|MaxHeapSize|NewSize|-XX:\+Use[A-Za-z0-9]+GC ]]; then
+    options+=(-XX:MaxNewSize=256m -XX:NewSize=256m)
+  fi
+  [[ ${PENSTOCK_JAVA_OPTS:-} =~ MaxRAMPercentage ]] || options+=(-XX:MaxRAMPercentage=50 -XX:+UseCompressedOops)
   # What Flink's own scripts open to it.
   for package in java.{io,lang,lang.reflect,net,nio,text,time,util,util.concurrent{,.atomic,.locks}} sun.nio.ch; do
     options+=("--add-opens=java.base/$package=ALL-UNNAMED")
@@ -34,6 +68,9 @@ launch() {
   if [[ ${1:-} =~ ^(run|copy|restore|drill|verify|cutover|backup)$ ]]; then
     # Deep inlining of Flink's operator chain takes the compiler a fifth of two cores during a catch-up, and gains less.
     options+=(-XX:MaxInlineLevel=6 -XX:FreqInlineSize=120 -XX:InlineSmallCode=1000)
+    # By the usual thresholds it would spend the first seconds on code that only starts Flink.
+    options+=(-XX:Tier4InvocationThreshold=50000 -XX:Tier4MinInvocationThreshold=6000 -XX:Tier4CompileThreshold=100000)
+    options+=(-XX:Tier4BackEdgeThreshold=400000)
     if grep -qs '\[madvise]' /sys/kernel/mm/transparent_hugepage/enabled; then
       options+=(-XX:+UseTransparentHugePages)
     fi

@@ -18,6 +18,14 @@
       <outputDirectory>bin</outputDirectory>
     </file>
     <file>
+      <source>${penstock.home}/config/classes.gz</source>
+      <outputDirectory>bin</outputDirectory>
+    </file>
+    <file>
+      <source>${penstock.home}/cli/target/lib/flink-rpc-akka.jar</source>
+      <outputDirectory>lib</outputDirectory>
+    </file>
+    <file>
       <source>${project.build.directory}/penstock.jar</source>
     </file>
     <file>
@@ -54,6 +62,7 @@
       <scope>provided</scope>
       <useProjectArtifact>false</useProjectArtifact>
       <excludes>
+        <exclude>org.apache.flink:flink-rpc-akka-loader</exclude>
         <exclude>org.checkerframework:checker-qual</exclude>
         <exclude>org.jspecify:jspecify</exclude>
       </excludes>

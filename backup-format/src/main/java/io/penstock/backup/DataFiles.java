@@ -1,5 +1,6 @@
 package io.penstock.backup;
 
+import io.penstock.model.memory.HeapShare;
 import io.penstock.backup.manifest.FileEntry;
 import io.penstock.backup.parquet.ChangesWriter;
 import io.penstock.backup.parquet.CommitsWriter;
@@ -26,7 +27,7 @@ import java.util.function.Consumer;
 public final class DataFiles implements AutoCloseable {
     public static final String CLOSING_LABEL = "closes";
 
-    private static final long MAX_BUFFERED_BYTES = 16L << 20;
+    private static final long MAX_BUFFERED_BYTES = HeapShare.BACKUP_FILES.bytes();
     private static final long BYTES_BETWEEN_LOOKS = 256L << 10;
     private static final int UPLOADS = 8;
 

@@ -1,5 +1,6 @@
 package io.penstock.backup.chain;
 
+import io.penstock.model.memory.HeapShare;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.backup.Backup;
@@ -39,7 +40,7 @@ public final class RecopyComparison implements AutoCloseable {
     /** Each takes two bits of the heap. */
     public static final long MAX_CHANGES = 1L << 27;
 
-    private static final long MAX_HEAP_BYTES = 32L << 20;
+    private static final long MAX_HEAP_BYTES = HeapShare.COMPARISON.bytes();
     private static final int DIGEST = 0;
     private static final int ORDINAL = 1;
 

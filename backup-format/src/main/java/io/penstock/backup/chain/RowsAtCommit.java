@@ -1,5 +1,6 @@
 package io.penstock.backup.chain;
 
+import io.penstock.model.memory.HeapShare;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.backup.Backup;
@@ -27,7 +28,7 @@ import java.util.function.Predicate;
 
 /** The rows at some commit of a chain, worked out from its base and its changes without any database. */
 public final class RowsAtCommit {
-    private static final long MAX_HEAP_BYTES = 96L << 20;
+    private static final long MAX_HEAP_BYTES = HeapShare.FOLD.bytes();
 
     private final Backup backup;
     private final Windows windows;

@@ -1,5 +1,6 @@
 package io.penstock.cli.backup;
 
+import io.penstock.job.run.embedded.WarmUp;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -141,7 +142,8 @@ public final class RestoreCommand implements Callable<Integer> {
                         return follow;
                     }
                 };
-        display.say("Checking the backup in " + request.backup().location() + ".");
+        if (!Submission.isUnderWay()) { WarmUp.ofRpc(); }
+ display.say("Checking the backup in " + request.backup().location() + ".");
         RestorePlan plan = RestorePlan.of(request);
         display.say(
                 plan.point() == null

@@ -1,5 +1,6 @@
 package io.penstock.cli.run;
 
+import io.penstock.job.run.embedded.WarmUp;
 import io.penstock.cli.common.Arguments;
 import io.penstock.cli.common.PipelineCommand;
 import io.penstock.cli.common.ProgressDisplay;
@@ -83,7 +84,8 @@ public final class RunCommand extends PipelineCommand {
             throw Arguments.wrong(
                     "Cannot resume from %s: it has no _metadata file. Give a savepoint's directory.".formatted(from));
         }
-        ProgressDisplay display = new RunDisplay(pipeline, state, out);
+        WarmUp.ofRpc();
+ ProgressDisplay display = new RunDisplay(pipeline, state, out);
         Runner runner = new Runner(pipeline, state, display);
         AtomicBoolean signalled = new AtomicBoolean();
         Signals.onTermination(

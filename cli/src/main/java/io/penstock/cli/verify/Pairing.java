@@ -1,5 +1,6 @@
 package io.penstock.cli.verify;
 
+import io.penstock.model.memory.HeapShare;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.codec.Binary;
@@ -27,7 +28,7 @@ import java.util.function.Consumer;
  */
 public final class Pairing implements AutoCloseable {
     private static final int PART_BITS = 4;
-    private static final long MAX_PART_BYTES = 32L << 20;
+    private static final long MAX_PART_BYTES = HeapShare.COMPARISON.bytes();
     private static final int ENTRY_OVERHEAD_BYTES = 200;
 
     private final Path directory;

@@ -1,5 +1,6 @@
 package io.penstock.cli.verify;
 
+import io.penstock.model.memory.HeapShare;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.row.Row;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * their changes replaces or deletes the whole row. So whatever a repair writes, a newer change wins and cannot fail on it.
  */
 final class Repairer {
-    private static final long PIECE_BYTES = 8L << 20;
+    private static final long PIECE_BYTES = HeapShare.READ_BACK.bytes();
 
     /** The job waits meanwhile. */
     private static final Duration HIDDEN_COMMIT_WAIT = Duration.ofSeconds(5);

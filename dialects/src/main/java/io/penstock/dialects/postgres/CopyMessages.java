@@ -18,6 +18,9 @@ import org.postgresql.core.QueryExecutorBase;
 public final class CopyMessages {
     public static final int END = -1;
 
+    /** The JDK copies what it reads at once into a native buffer, which the thread then keeps. */
+    private static final int PIECE_BYTES = 256 * 1024;
+
     private final CopyOut copy;
     private final PGStream wire;
     // One that the driver has read, because it came just after a notice.
@@ -83,7 +86,9 @@ public final class CopyMessages {
             return;
         }
         try {
-            wire.receive(into, offset, length);
+            for (int done = 0; done < length; done += PIECE_BYTES) {
+                wire.receive(into, offset + done, Math.min(length - done, PIECE_BYTES));
+            }
         } catch (IOException e) {
             throw lost(e);
         }

@@ -1,5 +1,8 @@
 package io.penstock.dialects.postgres;
 
+import io.penstock.model.row.RowKey;
+import io.penstock.model.table.RowNames;
+import java.io.ByteArrayOutputStream;
 import io.penstock.dialects.Session;
 import io.penstock.model.row.Line;
 import io.penstock.model.row.Row;
@@ -17,7 +20,9 @@ import org.postgresql.copy.CopyOut;
 public final class CopyText {
     private static final int SEND_BYTES = 64 * 1024;
 
-    private final CopyIn copy;
+    private static final int MAX_NAMED_BYTES = 256;
+
+ private final CopyIn copy;
     private final byte[] buffer;
     private int size;
 
@@ -26,16 +31,16 @@ public final class CopyText {
         this.buffer = new byte[bufferBytes];
     }
 
-    /** Passes on each row as it arrives, and returns how many there were. The table is for the refusal of a row that is too large. */
-    public static long readAll(Session session, CopyOut copy, TablePlan table, int columns, Consumer<Row> rows) throws SQLException {
+    /** For a COPY of those expressions of the table. Passes on each row as it arrives, and returns how many there were. */
+    public static long readAll(Session session, CopyOut copy, TablePlan table, List<String> selected, Consumer<Row> rows) throws SQLException {
         CopyMessages lines = new CopyMessages(session, copy);
         long count = 0;
         for (int length = lines.next(); length != CopyMessages.END; length = lines.next()) {
             // Escapes can double a row.
             if (length > 2 * RowSize.MAX_BYTES) {
-                throw RowSize.refusal(table, "a row", length);
+                throw RowSize.refusal(table, nameOf(skim(lines, length, selected.size()), table, selected));
             }
-            rows.accept(Row.ofLine(lines.read(length), columns));
+            rows.accept(Row.ofLine(lines.read(length), selected.size()));
             count++;
         }
         return count;
@@ -49,6 +54,31 @@ public final class CopyText {
         }
         text.send();
         copy.endCopy();
+    }
+
+    /** Reads a line, and keeps only the start of each cell. */
+    private static Row skim(CopyMessages lines, int length, int columns) throws SQLException {
+        ByteArrayOutputStream kept = new ByteArrayOutputStream();
+        int inCell = 0;
+        for (int left = length; left > 0; left -= SEND_BYTES) {
+            for (byte next : lines.read(Math.min(left, SEND_BYTES))) {
+                inCell = next == '\t' || next == '\n' ? 0 : inCell + 1;
+                // A cell must not end within an escape.
+                if (inCell <= MAX_NAMED_BYTES) {
+                    kept.write(inCell == MAX_NAMED_BYTES ? '~' : next);
+                }
+            }
+        }
+        return Row.ofLine(kept.toByteArray(), columns);
+    }
+
+    private static String nameOf(Row row, TablePlan table, List<String> selected) {
+        int[] places = table.source().keyColumns().stream()
+                .mapToInt(column -> selected.indexOf(PostgresSql.quote(column.name())))
+                .toArray();
+        return places.length == 0 || IntStream.of(places).anyMatch(place -> place < 0)
+                ? "a row"
+                : "the row " + RowNames.of(table, RowKey.of(table.id(), row, places));
     }
 
     private void add(Row row, int[] places) throws SQLException {
@@ -70,7 +100,9 @@ public final class CopyText {
             send();
         }
         if (text.length >= buffer.length) {
-            copy.writeToCopy(text, 0, text.length);
+            for (int sent = 0; sent < text.length; sent += SEND_BYTES) {
+                copy.writeToCopy(text, sent, Math.min(text.length - sent, SEND_BYTES));
+            }
         } else {
             System.arraycopy(text, 0, buffer, size, text.length);
             size += text.length;

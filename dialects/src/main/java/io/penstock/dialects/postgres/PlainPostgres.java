@@ -1,5 +1,6 @@
 package io.penstock.dialects.postgres;
 
+import io.penstock.model.memory.HeapShare;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.plain.Counter;
 import io.penstock.dialects.plain.MembershipSql;
@@ -30,7 +31,7 @@ import java.util.stream.IntStream;
 public final class PlainPostgres extends PlainDatabase {
     private static final int FIRST_FETCH_ROWS = 8;
     private static final int MAX_FETCH_ROWS = 1000;
-    private static final long FETCH_BYTES = 4L << 20;
+    private static final long FETCH_BYTES = HeapShare.STEP.bytes();
 
     // A partition's copy of a foreign key has a parent constraint. Like keys of several partitions are taken as one.
     private static final String REFERENCES = """

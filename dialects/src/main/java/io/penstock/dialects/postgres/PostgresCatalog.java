@@ -17,14 +17,17 @@ public final class PostgresCatalog {
     /** In SQL, of the row {@code a} of pg_attribute. From Postgres 18 on, a NOT NULL that is NOT VALID leaves older NULLs in place. */
     public static final String NEVER_NULL = """
             (a.attnotnull AND NOT EXISTS (
-              SELECT FROM pg_constraint WHERE conrelid = a.attrelid AND contype = 'n' AND NOT convalidated AND conkey[1] = a.attnum))""";
+              SELECT FROM pg_constraint WHERE conrelid = a.attrelid AND contype = 'n' AND NOT convalidated AND conkey[1] = a.attnum OFFSET 0))""";
 
-    private static final String COLUMNS = """
+    // A parameter in a subquery tells the planner nothing, so it plans these once, and not for each table.
+ private static final String COLUMNS = """
             SELECT a.attnum, a.attname, a.atttypid, a.atttypmod, format_type(a.atttypid, a.atttypmod) AS type,
                    CASE WHEN a.attcollation <> t.typcollation THEN a.attcollation::regcollation::text END AS collation,
                    a.attcollation, coalesce(c.collisdeterministic, true) AS deterministic, %s AS never_null,
                    a.atthasdef OR a.attidentity <> '' OR t.typdefault IS NOT NULL AS has_default, a.attgenerated,
                    pg_get_expr(d.adbin, d.adrelid) AS expression, d.adbin::text AS tree,
+              CASE WHEN d.oid IS NOT NULL THEN ARRAY(
+                SELECT attnum::int FROM pg_attribute WHERE attrelid = a.attrelid AND attnum > 0 AND NOT attisdropped ORDER BY 1) END AS numbers,
                    (WITH RECURSIVE under(type, modifier, depth) AS (
                         SELECT a.atttypid, a.atttypmod, 0
                         UNION ALL SELECT typbasetype, typtypmod, depth + 1 FROM under JOIN pg_type ON oid = type AND typtype = 'd')
@@ -33,17 +36,16 @@ public final class PostgresCatalog {
             JOIN pg_type t ON t.oid = a.atttypid
             LEFT JOIN pg_collation c ON c.oid = a.attcollation
             LEFT JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum AND a.attgenerated <> ''
-            WHERE a.attrelid = ?::oid AND a.attnum > 0 AND NOT a.attisdropped
+            WHERE a.attrelid = (SELECT ?::oid) AND a.attnum > 0 AND NOT a.attisdropped
             ORDER BY a.attnum
             """.formatted(NEVER_NULL);
 
     private static final String UNIQUE_INDEXES = """
             SELECT c.relname, i.indisprimary, i.indisreplident, i.indimmediate,
-                   ARRAY(SELECT a.attname::text FROM unnest(i.indkey) WITH ORDINALITY AS k(attnum, n)
-                         JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = k.attnum
-                         WHERE k.n <= i.indnkeyatts ORDER BY k.n)
+                   ARRAY(SELECT (SELECT attname::text FROM pg_attribute WHERE attrelid = i.indrelid AND attnum = i.indkey[place])
+                FROM generate_series(0, i.indnkeyatts - 1) AS place ORDER BY place)
             FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid
-            WHERE i.indrelid = ?::oid AND i.indisunique AND i.indisvalid AND i.indpred IS NULL AND i.indexprs IS NULL
+            WHERE i.indrelid = (SELECT ?::oid) AND i.indisunique AND i.indisvalid AND i.indpred IS NULL AND i.indexprs IS NULL
             ORDER BY i.indisprimary DESC, i.indisreplident DESC, i.indnkeyatts, c.relname
             """;
 
@@ -69,11 +71,7 @@ public final class PostgresCatalog {
     private PostgresCatalog() {}
 
     public static List<Attribute> attributes(Session session, long tableOid) throws SQLException {
-        List<Integer> numbers = session.query(
-                "SELECT attnum FROM pg_attribute WHERE attrelid = ?::oid AND attnum > 0 AND NOT attisdropped ORDER BY 1",
-                row -> row.getInt(1),
-                tableOid);
-        return SearchPath.ours(session, () -> session.query(COLUMNS, row -> toAttribute(row, numbers), tableOid));
+        return SearchPath.ours(session, () -> session.query(COLUMNS, PostgresCatalog::toAttribute, tableOid));
     }
 
     /** The primary key first, then the replica identity's index, then the narrowest. */
@@ -117,7 +115,7 @@ public final class PostgresCatalog {
         return other.endsWith(identity.substring(identity.indexOf('|')));
     }
 
-    private static Attribute toAttribute(ResultSet row, List<Integer> numbers) throws SQLException {
+    private static Attribute toAttribute(ResultSet row) throws SQLException {
         String expression = row.getString("expression");
         Column.Generation generation = expression == null
                 ? null
@@ -125,7 +123,7 @@ public final class PostgresCatalog {
                         expression,
                         new NodeTree(row.getString("tree"))
                                 .columnNumbers().stream()
-                                        .map(numbers::indexOf)
+                                        .map(List.of((Integer[]) row.getArray("numbers").getArray())::indexOf)
                                         .filter(place -> place >= 0)
                                         .toList());
         Column column = new Column(

@@ -38,7 +38,9 @@ public final class PostgresNeeds {
             -- Up to Postgres 14, a generated column itself rests on what its expression uses.
             CROSS JOIN LATERAL (SELECT u.class, u.oid, 0 UNION ALL SELECT 'pg_class', attrelid, attnum FROM pg_attribute
               WHERE attrelid = u.owner AND attnum = u.number AND attgenerated <> '') AS part(class, oid, number)
-            JOIN pg_depend d ON (d.classid, d.objid, d.objsubid) = (part.class, part.oid, part.number) AND d.refobjid >= %d
+            -- The OFFSET keeps a planner with stale statistics from walking all user objects for each.
+                    JOIN LATERAL (SELECT * FROM pg_depend WHERE (classid, objid, objsubid) = (part.class, part.oid, part.number) OFFSET 0) AS d
+                      ON d.refobjid >= %d
             LEFT JOIN pg_sequence s ON d.refclassid = 'pg_class'::regclass AND s.seqrelid = d.refobjid
             LEFT JOIN pg_depend member ON member.classid = d.refclassid AND member.objid = d.refobjid AND member.deptype = 'e'
             LEFT JOIN pg_extension e ON e.oid = member.refobjid,

@@ -29,7 +29,11 @@ public final class PostgresSql {
     }
 
     public static String names(List<Column> columns) {
-        return columns.stream().map(column -> quote(column.name())).collect(joining(", "));
+        return String.join(", ", eachName(columns));
+    }
+
+    public static List<String> eachName(List<Column> columns) {
+        return columns.stream().map(column -> quote(column.name())).toList();
     }
 
     /** A text value as the column would hold and compare it. */

@@ -45,6 +45,11 @@ public final class SearchPath {
     }
 
     private static void set(Session session, String path) throws SQLException {
-        session.set("search_path", path);
+        if (session.isPooled()) {
+            session.set("search_path", path);
+        } else {
+            // After a SET of this one the driver would prepare every statement anew. A NULL resets it.
+            session.texts("SELECT pg_catalog.set_config('search_path', ?::pg_catalog.text, false)", path.equals(OURS) ? path : null);
+        }
     }
 }

@@ -1,5 +1,6 @@
 package io.penstock.functions.link;
 
+import io.penstock.model.memory.HeapShare;
 import java.io.Serializable;
 import java.time.Duration;
 
@@ -27,6 +28,6 @@ public record Limits(
     /** Under a limit, a query gives a quarter of a second's rows. */
     public static Limits of(long rowsPerSecond) {
         int readRows = rowsPerSecond == 0 ? READ_ROWS : (int) Math.min(READ_ROWS, Math.max(100, rowsPerSecond / 4));
-        return new Limits(Duration.ofMillis(100), readRows, 2000, 200_000, 128, 32L << 20, rowsPerSecond);
+        return new Limits(Duration.ofMillis(100), readRows, 2000, 200_000, 128, HeapShare.LINKS.bytes(), rowsPerSecond);
     }
 }

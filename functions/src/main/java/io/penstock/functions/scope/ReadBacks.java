@@ -1,5 +1,6 @@
 package io.penstock.functions.scope;
 
+import io.penstock.model.memory.HeapShare;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.error.ErrorCode;
@@ -32,8 +33,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class ReadBacks implements AutoCloseable {
     private static final int MAX_HELD = 8192;
-    private static final long MAX_HELD_BYTES = 8L << 20;
-    private static final long MAX_ANSWER_BYTES = 16L << 20;
+    private static final long MAX_HELD_BYTES = HeapShare.READ_BACK.bytes();
+    private static final long MAX_ANSWER_BYTES = HeapShare.BATCH.bytes();
     private static final int MAX_ASKED = 2048;
 
     private record ScopedTable(int scope, long table) {}

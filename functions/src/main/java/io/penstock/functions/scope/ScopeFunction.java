@@ -1,5 +1,7 @@
 package io.penstock.functions.scope;
 
+import io.penstock.model.table.RowSize;
+import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.feedback.RowLookup;
@@ -289,7 +291,9 @@ public final class ScopeFunction implements AutoCloseable {
     private RowLookup.Result readBack(TablePlan table, Change change) {
         requireNonNull(change.stamp().transaction());
         context.countReadBack();
-        return readBacks.read(table, change);
+        RowLookup.Result result = readBacks.read(table, change);
+        Optional.ofNullable(result.row()).ifPresent(row -> RowSize.requireFits(table, row));
+        return result;
     }
 
     /** Stands in for a read-back, to learn whether the rules ask for one. */

@@ -1,5 +1,6 @@
 package io.penstock.functions.sequencer;
 
+import io.penstock.model.memory.HeapShare;
 import io.penstock.model.stream.Element;
 import java.nio.file.Path;
 import java.util.function.Consumer;
@@ -11,7 +12,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 public final class SequencerOperator extends AbstractStreamOperator<Element>
         implements OneInputStreamOperator<Element, Element> {
     private static final long serialVersionUID = 1L;
-    private static final long MAX_HEAP_BYTES = 32L << 20;
+    private static final long MAX_HEAP_BYTES = HeapShare.WAITING.bytes();
 
     private final int lanes;
 

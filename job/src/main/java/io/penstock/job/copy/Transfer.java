@@ -1,5 +1,6 @@
 package io.penstock.job.copy;
 
+import io.penstock.model.memory.HeapShare;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.functions.mask.Masker;
@@ -40,7 +41,7 @@ import org.jspecify.annotations.Nullable;
 /** Moves one scope's rows from a snapshot to its destinations. Readers hand batches to writers, which mask and load them. It is used once. */
 final class Transfer {
     private static final int MAX_BATCH_ROWS = 50_000;
-    private static final long MAX_BATCH_BYTES = 12L << 20;
+    
 
     private record Batch(@Nullable TablePlan table, List<Row> rows) {
         static final Batch END = new Batch(null, List.of());
@@ -66,7 +67,7 @@ final class Transfer {
         this.readersLeft = new AtomicInteger(snapshot.readers());
         // Each thread has one batch, and a writer has it twice over while it masks.
         this.maxBatchBytes =
-                Math.min(MAX_BATCH_BYTES, Runtime.getRuntime().maxMemory() / 8 / (writers + snapshot.readers()));
+                Math.min(HeapShare.BATCH.bytes(), HeapShare.COPY_SINKS.bytes() / (writers + snapshot.readers()));
     }
 
     /**

@@ -1,5 +1,8 @@
 package io.penstock.model.row;
 
+import java.nio.ByteOrder;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 
 /**
@@ -11,21 +14,24 @@ public final class Line {
     private static final String ESCAPE_LETTERS = "bfnrtv";
     private static final byte[] NULL = {'\\', 'N'};
 
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
+    private static final long EACH_BYTE = 0x0101_0101_0101_0101L;
+
     private Line() {}
 
-    /** A cell as a line has it, which is the same array if it needs no escape. */
+    /** A cell as a line has it, which is mostly the same array. */
     public static byte[] escaped(byte[] cell) {
         if (cell == Row.ABSENT) {
             throw new IllegalArgumentException("A partial row has no line");
         } else if (cell == Row.NULL) {
             return NULL;
         }
+        if (isPlain(cell)) {
+            return cell;
+        }
         int escapes = 0;
         for (byte next : cell) {
             escapes += needsEscape(next) ? 1 : 0;
-        }
-        if (escapes == 0) {
-            return cell;
         }
         byte[] text = new byte[cell.length + escapes];
         int at = 0;
@@ -87,6 +93,25 @@ public final class Line {
             reached++;
         }
         return cells;
+    }
+
+    /** False if it has a backslash or a low control character. It looks at eight bytes at a time. */
+    private static boolean isPlain(byte[] cell) {
+        long found = 0;
+        int at = 0;
+        for (; at + Long.BYTES <= cell.length; at += Long.BYTES) {
+            long word = (long) WORDS.get(cell, at);
+            found |= hasByteBelow(word, '\r' + 1) | hasByteBelow(word ^ (EACH_BYTE * '\\'), 1);
+        }
+        for (; at < cell.length; at++) {
+            found |= needsEscape(cell[at]) ? 1 : 0;
+        }
+        return found == 0;
+    }
+
+    /** Not zero if it has: taking the limit from such a byte sets its high bit. */
+    private static long hasByteBelow(long word, int limit) {
+        return (word - EACH_BYTE * limit) & ~word & (EACH_BYTE << 7);
     }
 
     private static boolean needsEscape(byte next) {

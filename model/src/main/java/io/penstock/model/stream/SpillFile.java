@@ -1,5 +1,10 @@
 package io.penstock.model.stream;
 
+import java.nio.channels.Channels;
+import java.io.FilterOutputStream;
+import java.io.FilterInputStream;
+import java.io.OutputStream;
+import java.io.InputStream;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import java.io.IOException;
@@ -11,6 +16,9 @@ import java.nio.file.StandardOpenOption;
 
 /** A temporary file for what does not fit on the heap. */
 public final class SpillFile {
+    /** The JDK copies what it reads or writes at once into a native buffer, which the thread then keeps. */
+    private static final int PIECE_BYTES = 1 << 20;
+
     private SpillFile() {}
 
     /** On POSIX systems it is unlinked at once, so that not even kill -9 leaves it behind. */
@@ -26,19 +34,42 @@ public final class SpillFile {
     public static long write(FileChannel file, ByteBuffer bytes, long offset) throws IOException {
         long end = offset;
         while (bytes.hasRemaining()) {
-            end += file.write(bytes, end);
+            int written = file.write(bytes.slice(bytes.position(), Math.min(bytes.remaining(), PIECE_BYTES)), end);
+ bytes.position(bytes.position() + written);
+ end += written;
         }
         return end;
     }
 
     public static byte[] read(FileChannel file, long offset, int length) throws IOException {
-        ByteBuffer bytes = ByteBuffer.wrap(new byte[length]);
-        while (bytes.hasRemaining()) {
-            if (file.read(bytes, offset + bytes.position()) < 0) {
+        byte[] bytes = new byte[length];
+        for (int at = 0, count; at < length; at += count) {
+            count = file.read(ByteBuffer.wrap(bytes, at, Math.min(length - at, PIECE_BYTES)), offset + at);
+            if (count < 0) {
                 throw new IOException("The spill file ended early");
             }
         }
-        return bytes.array();
+        return bytes;
+    }
+
+    /** From the file's position on, which it moves. It reads no more than it is asked for. */
+    static InputStream input(FileChannel file) {
+        return new FilterInputStream(Channels.newInputStream(file)) {
+            @Override
+            public int read(byte[] into, int offset, int most) throws IOException {
+                return in.read(into, offset, Math.min(most, PIECE_BYTES));
+            }
+        };
+    }
+
+    /** From the file's position on, which it moves. */
+    static OutputStream output(FileChannel file) {
+        return new FilterOutputStream(Channels.newOutputStream(file)) {
+            @Override
+            public void write(byte[] bytes, int offset, int length) throws IOException {
+                file.position(SpillFile.write(file, ByteBuffer.wrap(bytes, offset, length), file.position()));
+            }
+        };
     }
 
     public static PenstockException failure(Path directory, IOException cause) {

@@ -1,5 +1,7 @@
 package io.penstock.model.stream;
 
+import java.io.BufferedOutputStream;
+import io.penstock.model.memory.HeapShare;
 import static java.util.Objects.requireNonNull;
 
 import java.io.ByteArrayInputStream;
@@ -17,10 +19,14 @@ import org.jspecify.annotations.Nullable;
 /** A queue of elements that never blocks: past its memory bound it goes on in a temporary file. Not thread-safe. */
 public final class SpillQueue implements AutoCloseable {
     /** What one batch of the log, or one chunk, may hold on the heap. */
-    public static final long BATCH_HEAP_BYTES = 16L << 20;
+    public static final long BATCH_HEAP_BYTES = HeapShare.BATCH.bytes();
 
     private static final int ELEMENT_OVERHEAD_BYTES = 112;
     private static final int BLOCK_BYTES = 256 * 1024;
+    /** Such an element always waits on disk, or each queue on its way could hold one. */
+    private static final long LARGE_BYTES = HeapShare.STEP.bytes();
+    /** Stands in the place of a block's length, ahead of an element that is by itself. */
+    private static final int ALONE = -1;
 
     private final Path directory;
     private final long maxHeapBytes;
@@ -40,11 +46,16 @@ public final class SpillQueue implements AutoCloseable {
     }
 
     public void add(Element element) {
-        if (headBytes < maxHeapBytes && !hasSpilled()) {
+        boolean isLarge = heapBytes(element) > LARGE_BYTES;
+        if (headBytes < maxHeapBytes && !hasSpilled() && !isLarge) {
             addToHead(element);
             return;
         }
         try {
+            if (heapBytes(element) > BLOCK_BYTES) {
+                writeAlone(element);
+                return;
+            }
             ElementCodec.write(element, tailWriter);
             if (tail.size() >= BLOCK_BYTES) {
                 writeBlock();
@@ -55,8 +66,7 @@ public final class SpillQueue implements AutoCloseable {
     }
 
     public @Nullable Element peek() {
-        if (head.isEmpty() && hasSpilled()) {
-            try {
+        while (head.isEmpty() && hasSpilled()) { try {
                 refill();
             } catch (IOException e) {
                 throw SpillFile.failure(directory, e);
@@ -117,10 +127,34 @@ public final class SpillQueue implements AutoCloseable {
         writeOffset = SpillFile.write(file, block, writeOffset);
     }
 
+    /** Without a copy of it on the heap. */
+    private void writeAlone(Element element) throws IOException {
+        writeBlock();
+        FileChannel channel = requireNonNull(file).position(writeOffset);
+        DataOutputStream out = new DataOutputStream(new BufferedOutputStream(SpillFile.output(channel)));
+        out.writeInt(ALONE);
+        ElementCodec.write(element, out);
+        out.flush();
+        writeOffset = channel.position();
+    }
+
+    private void readAlone() throws IOException {
+        FileChannel channel = requireNonNull(file).position(readOffset);
+        addToHead(ElementCodec.read(new DataInputStream(SpillFile.input(channel))));
+        readOffset = channel.position();
+    }
+
     private void refill() throws IOException {
-        byte[] block = readOffset < writeOffset
-                ? readFile(ByteBuffer.wrap(readFile(Integer.BYTES)).getInt())
-                : takeTail();
+        byte[] block;
+        if (readOffset == writeOffset) {
+            block = takeTail();
+        } else {
+            int length = ByteBuffer.wrap(readFile(Integer.BYTES)).getInt();
+            if (length == ALONE) {
+                readAlone();
+            }
+            block = readFile(Math.max(length, 0));
+        }
         if (file != null && readOffset == writeOffset) {
             readOffset = 0;
             writeOffset = 0;

@@ -1,5 +1,6 @@
 package io.penstock.sinks.dispatch;
 
+import io.penstock.model.memory.HeapShare;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.error.PenstockException;
@@ -27,7 +28,7 @@ import java.util.function.Consumer;
  */
 public final class CopyDispatcher implements AutoCloseable {
     /** For the sinks of all subtasks together, each of which would hold a third of this alone. */
-    private static final long MAX_HEAP_BYTES = 48L << 20;
+    private static final long MAX_HEAP_BYTES = HeapShare.COPY_SINKS.bytes();
 
     private static final long BYTES_BETWEEN_LOOKS = 1L << 20;
     private static final Duration QUIET_PER_SCOPE = Duration.ofMillis(10);

@@ -1,5 +1,6 @@
 package io.penstock.sinks.dispatch;
 
+import io.penstock.model.memory.HeapShare;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.codec.Binary;
@@ -45,9 +46,9 @@ public final class LogDispatcher implements AutoCloseable {
     public static final Duration TICK = Duration.ofMillis(20);
 
     /** For all scopes together, each of whose sinks would hold as much alone. */
-    private static final long MAX_HEAP_BYTES = 32L << 20;
+    private static final long MAX_HEAP_BYTES = HeapShare.WAITING.bytes();
 
-    private static final long MAX_STORED_BACKLOG_BYTES = 32L << 20;
+    private static final long MAX_STORED_BACKLOG_BYTES = HeapShare.WAITING.bytes();
     private static final long PATIENCE_MILLIS = 500;
     private static final long PATIENCE_MILLIS_PER_SCOPE = 15;
     private static final long MAX_PATIENCE_MILLIS = 2000;

@@ -1,5 +1,6 @@
 package io.penstock.sinks.target;
 
+import io.penstock.model.memory.HeapShare;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.error.PenstockException;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** Writes that wait to go to the target, coalesced by key. */
 final class ChangeBatch {
     private static final int MAX_WRITES = 40_000;
-    private static final long MAX_HEAP_BYTES = 32L << 20;
+    private static final long MAX_HEAP_BYTES = HeapShare.TARGET_BATCH.bytes();
 
     /**
      * @param row null for a delete

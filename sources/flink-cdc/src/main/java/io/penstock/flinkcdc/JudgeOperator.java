@@ -1,5 +1,6 @@
 package io.penstock.flinkcdc;
 
+import io.penstock.model.memory.HeapShare;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.flinkcdc.watch.SourceWatch;
@@ -34,7 +35,7 @@ final class JudgeOperator extends AbstractStreamOperator<Element>
         implements OneInputStreamOperator<CdcEvent, Element>, BoundedOneInput {
     private static final long serialVersionUID = 1L;
     private static final int MAX_BATCH_EVENTS = 2048;
-    private static final long MAX_BATCH_BYTES = 4L << 20;
+    private static final long MAX_BATCH_BYTES = HeapShare.STEP.bytes();
     private static final long LINGER_MILLIS = 10;
     /** An idle job must still give up the snapshots of its read-backs; the scope function does so at a marker. */
     private static final long TIDY_MILLIS = 1000;

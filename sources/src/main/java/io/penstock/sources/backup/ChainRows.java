@@ -82,7 +82,7 @@ final class ChainRows implements TrailingChunkReader {
     }
 
     @Override
-    public @Nullable Row nextBound(TablePlan table, @Nullable Row after, long maxRows) {
+    public @Nullable Row nextBound(TablePlan table, String wanted, @Nullable Row after, long maxRows) {
         return null;
     }
 

@@ -1,5 +1,6 @@
 package io.penstock.sources.copy;
 
+import io.penstock.model.memory.HeapShare;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.model.error.PenstockException;
@@ -34,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ChunkScan implements AutoCloseable {
     private static final int MAX_UNJUDGED = 4096;
-    private static final long MAX_UNJUDGED_BYTES = 4L << 20;
+    private static final long MAX_UNJUDGED_BYTES = HeapShare.STEP.bytes();
 
     /** The plan by which a table is read for several scopes, and how its rows are shared out. */
     private record Shared(TablePlan plan, int[] places, Route route) {}
@@ -74,7 +75,7 @@ public final class ChunkScan implements AutoCloseable {
                 .findFirst()
                 .orElse(holders.get(0).plan());
         try {
-            return pace.nextBound(() -> reader, table, after);
+            return pace.nextBound(() -> reader, table, anyOf(holders), after);
         } catch (PenstockException e) {
             throw unlessAltered(reader, table, e);
         }
@@ -119,6 +120,11 @@ public final class ChunkScan implements AutoCloseable {
         reader.close();
     }
 
+    private static String anyOf(List<Route.Holder> holders) {
+        List<String> filters = holders.stream().map(holder -> holder.plan().where()).distinct().toList();
+        return filters.contains("true") ? "true" : String.join(" OR ", filters);
+    }
+
     /** A query may have failed only because its table has been dropped or altered. */
     private static PenstockException unlessAltered(ChunkReader reader, TablePlan table, PenstockException failure) {
         if (failure.outdated() == null && !failure.code().retryable()) {
@@ -150,7 +156,7 @@ public final class ChunkScan implements AutoCloseable {
             Filter any = plans.stream().anyMatch(plan -> plan.filter() == null)
                     ? null
                     : new Filter(
-                            plans.stream().map(TablePlan::where).distinct().collect(joining(" OR ")),
+                            anyOf(holders),
                             places.stream().filter(serving::filterReads).toList(),
                             new Condition.Opaque());
             lastHolders = holders;

@@ -12,7 +12,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A limit on the rows that the copy reads from the source in a second, whether or not they match. It is kept where chunks
+ * A limit on the rows that the copy reads from the source in a second, which unless an index finds them includes those that do not match. It is kept where chunks
  * are cut, which is one place for the whole job, and on no thread that a checkpoint or a stop waits for.
  *
  * @param rowsPerSecond zero for no limit
@@ -66,14 +66,14 @@ public record CopyLimit(long rowsPerSecond) {
             this.chunkRows = chunkRows;
         }
 
-        public @Nullable Row nextBound(Supplier<ChunkReader> readers, TablePlan table, @Nullable Row after) {
+        public @Nullable Row nextBound(Supplier<ChunkReader> readers, TablePlan table, String wanted, @Nullable Row after) {
             if (!isSet()) {
-                return readers.get().nextBound(table, after);
+                return readers.get().nextBound(table, wanted, after, Long.MAX_VALUE);
             }
             restUntil(dueNanos);
             long startNanos = System.nanoTime();
             ChunkReader reader = readers.get();
-            Row upTo = reader.nextBound(table, after, chunkRows);
+            Row upTo = reader.nextBound(table, wanted, after, chunkRows);
             dueNanos = startNanos + nanosFor(reader.count(table, after, upTo));
             return upTo;
         }

@@ -1,5 +1,6 @@
 package io.penstock.sources.copy;
 
+import io.penstock.model.memory.HeapShare;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.error.PenstockException;
@@ -51,7 +52,7 @@ public final class TrailingCopy implements AutoCloseable {
     /** The log's changes wait while one part is written. */
     private static final int MAX_PART_ROWS = 10_000;
 
-    private static final long MAX_PART_BYTES = 4L << 20;
+    private static final long MAX_PART_BYTES = HeapShare.STEP.bytes();
     private static final int MAX_REMEMBERED = 200_000;
     private static final Duration HOLD_STEP = Duration.ofMillis(100);
 

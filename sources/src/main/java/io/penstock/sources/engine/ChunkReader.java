@@ -15,15 +15,13 @@ public interface ChunkReader extends AutoCloseable {
     /**
      * The last key of the chunk that follows {@code after}; null if the rest of the table fits in one. A table without a unique
      * key is always one chunk, since every range of it could cost a scan of all of it.
+     *
+     * @param wanted SQL that passes every row which will be read. Only those count, if an index finds them for less than a walk of all keys
      */
     @Nullable
-    Row nextBound(TablePlan table, @Nullable Row after, long maxRows);
+    Row nextBound(TablePlan table, String wanted, @Nullable Row after, long maxRows);
 
-    default @Nullable Row nextBound(TablePlan table, @Nullable Row after) {
-        return nextBound(table, after, Long.MAX_VALUE);
-    }
-
-    /** The rows in the range, whether or not they match. */
+    /** The rows that counted in the range which {@link #nextBound} has just given. */
     long count(TablePlan table, @Nullable Row after, @Nullable Row upTo);
 
     /** Gives the delivered columns of each matching row in the range. */
@@ -39,7 +37,7 @@ public interface ChunkReader extends AutoCloseable {
     default void readAll(TablePlan table, Consumer<Row> rows) {
         Row after = null;
         do {
-            Row upTo = nextBound(table, after);
+            Row upTo = nextBound(table, table.where(), after, Long.MAX_VALUE);
             read(table, after, upTo, rows);
             after = upTo;
         } while (after != null);

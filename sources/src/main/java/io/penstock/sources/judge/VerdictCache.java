@@ -1,5 +1,6 @@
 package io.penstock.sources.judge;
 
+import io.penstock.model.memory.HeapShare;
 import io.penstock.model.filter.Verdict;
 import io.penstock.model.row.Row;
 import io.penstock.model.table.TablePlan;
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The source's verdicts on the values that it was asked about most recently. */
 final class VerdictCache {
-    private static final long MAX_HEAP_BYTES = 16L << 20;
+    private static final long MAX_HEAP_BYTES = HeapShare.VERDICTS.bytes();
     private static final long MAX_ENTRY_BYTES = 8L << 10;
     private static final int ENTRY_OVERHEAD_BYTES = 96;
 

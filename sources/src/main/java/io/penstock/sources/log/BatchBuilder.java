@@ -1,5 +1,6 @@
 package io.penstock.sources.log;
 
+import io.penstock.model.memory.HeapShare;
 import java.time.Duration;
 import io.penstock.model.position.Position;
 import io.penstock.model.position.Transaction;
@@ -35,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 /** Gathers what a log reader passes on into batches of whole transactions, judging a few thousand changes at a time. */
 final class BatchBuilder implements LogReader.Listener, AutoCloseable {
     private static final int MAX_UNJUDGED = 4096;
-    private static final long MAX_UNJUDGED_BYTES = 4L << 20;
+    private static final long MAX_UNJUDGED_BYTES = HeapShare.STEP.bytes();
     // A batch is gathered for longer the further behind the log is.
     private static final long MIN_AGE_MILLIS = 1;
     private static final long MAX_AGE_MILLIS = 5;

@@ -51,7 +51,7 @@ class SearchPathTest extends PostgresFixture {
                 List<Row> rows = new ArrayList<>();
                 Row after = null;
                 do {
-                    Row upTo = reader.nextBound(table, after, 2);
+                    Row upTo = reader.nextBound(table, "true", after, 2);
                     assertThat(reader.count(table, after, upTo)).isBetween(upTo == null ? 0L : 2L, 2L);
                     reader.read(table, after, upTo, rows::add);
                     after = upTo;

@@ -49,7 +49,7 @@ final class ModelQueries implements TrailingChunkReader, RowLookup, FilterEvalua
     }
 
     @Override
-    public Row nextBound(TablePlan table, Row after, long maxRows) {
+    public Row nextBound(TablePlan table, String wanted, Row after, long maxRows) {
         return table.copyOnly()
                 ? null
                 : within(table, after, null).keySet().stream()

@@ -188,7 +188,11 @@ public final class MysqlConnector {
                 .formatted(endpoint.host(), Objects.requireNonNullElse(endpoint.port(), DEFAULT_PORT));
         MysqlTls tls = new MysqlTls(endpoint);
         try (tls) {
-            return requireNonNull(new NonRegisteringDriver().connect(url, tls.applyTo(properties)));
+            Connection connection = requireNonNull(new NonRegisteringDriver().connect(url, tls.applyTo(properties)));
+            if (endpoint.role().equals("source")) {
+                BoundedPackets.install(connection);
+            }
+            return connection;
         } catch (SQLException e) {
             throw tls.explain(e);
         } catch (IOException e) {

@@ -1,5 +1,6 @@
 package io.penstock.job.run.embedded;
 
+import org.apache.flink.configuration.StateBackendOptions;
 import static io.penstock.job.run.embedded.StateDirectory.flinkPath;
 
 import io.penstock.job.flink.FlinkSettings;
@@ -88,6 +89,9 @@ final class EmbeddedJob implements AutoCloseable {
         settings.set(WebOptions.TMP_DIR, scratch.toString());
         if (snapshot != null) {
             settings.set(StateRecoveryOptions.SAVEPOINT_PATH, flinkPath(snapshot));
+        }
+        if (settings.get(StateBackendOptions.STATE_BACKEND).equals("rocksdb")) {
+            WarmUp.ofRocksDb(scratch);
         }
         PrivateCluster cluster = null;
         try {

@@ -1,5 +1,6 @@
 package io.penstock.sinks.sql.table;
 
+import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.error.ErrorCode;
@@ -78,16 +79,24 @@ public final class RowFitter implements Translation {
     }
 
     private Row fit(Row row) {
+        // Looking at these cells alone leaves a row that fits as one line.
+        Row checked = row.select(checkedPlaces);
         Row fitted = row;
-        for (int place : checkedPlaces) {
-            fitted = fit(fitted, place);
+        for (int index = 0; index < checkedPlaces.length; index++) {
+            if (flawOf(checked, index, checkedPlaces[index]) != null) {
+                fitted = fit(fitted, checkedPlaces[index]);
+            }
         }
         return fitted;
     }
 
+    private @Nullable Unfit flawOf(Row cells, int index, int place) {
+        return cells.hasValue(index) ? requireNonNull(conversions.at(place).check()).flawOf(cells.cell(index)) : null;
+    }
+
     private Row fit(Row row, int place) {
         ValueCheck check = requireNonNull(conversions.at(place).check());
-        Unfit flaw = row.hasValue(place) ? check.flawOf(row.cell(place)) : null;
+        Unfit flaw = flawOf(row, place, place);
         if (flaw == null) {
             return row;
         }

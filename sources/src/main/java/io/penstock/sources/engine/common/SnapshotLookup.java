@@ -1,5 +1,6 @@
 package io.penstock.sources.engine.common;
 
+import io.penstock.model.memory.HeapShare;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.feedback.RowLookup;
@@ -30,7 +31,7 @@ public final class SnapshotLookup implements RowLookup {
 
     private static final Duration VISIBILITY_WAIT = Duration.ofMinutes(5);
     private static final long MAX_IDLE_NANOS = TimeUnit.SECONDS.toNanos(3);
-    private static final long MAX_ANSWER_BYTES = 8L << 20;
+    private static final long MAX_ANSWER_BYTES = HeapShare.READ_BACK.bytes();
     private static final long MAX_KEY_BYTES = 256L << 10;
     private static final int MAX_KEYS = 2048;
 

@@ -1,5 +1,6 @@
 package io.penstock.sources.mysql.binlog;
 
+import io.penstock.model.table.RowSize;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -163,7 +164,7 @@ public final class BinlogStream implements AutoCloseable {
         long size = Event.sizeOf(head);
         Event start = Event.read(head).start();
         boolean needed = events.needsAllOf(start, Event.fits(size));
-        if (needed && start.kind() == Event.Kind.ROWS && !Event.fits(size)) {
+        if (needed && start.kind() == Event.Kind.ROWS && size > RowSize.MAX_BYTES) {
             StreamedEvent whole = new StreamedEvent(packets, size, checksummed);
             whole.skipNBytes(Event.HEADER_BYTES);
             Event smaller = events.withoutLargeValues(start, whole);

@@ -1,5 +1,6 @@
 package io.penstock.sources.mysql.binlog;
 
+import io.penstock.model.table.RowSize;
 import com.google.common.io.ByteStreams;
 import io.penstock.sources.mysql.binlog.value.ColumnFormat;
 import java.util.List;
@@ -61,7 +62,7 @@ public final class Compression {
 
     /** As {@link #inflate}, but where the rows do not fit, their large values are left out. */
     static Bytes inflateRows(Bytes packed, RowsEvent.Images images, List<ColumnFormat> fields) {
-        if (Event.fits(readPlainSize(packed.rest()))) {
+        if (readPlainSize(packed.rest()) <= RowSize.MAX_BYTES) {
             return inflate(packed);
         }
         readPlainSize(packed);
@@ -90,7 +91,7 @@ public final class Compression {
             in.skipNBytes(size);
             return event;
         }
-        if (!Event.fits(size) && event.kind() == Event.Kind.ROWS) {
+        if (size > RowSize.MAX_BYTES && event.kind() == Event.Kind.ROWS) {
             in.skipNBytes(Event.HEADER_BYTES);
             return events.withoutLargeValues(event, ByteStreams.limit(in, size - Event.HEADER_BYTES));
         }

@@ -1,5 +1,6 @@
 package io.penstock.sources.mysql.binlog;
 
+import io.penstock.model.memory.HeapShare;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.sources.mysql.binlog.value.Bytes;
@@ -60,14 +61,14 @@ public record Event(int code, long seconds, long serverId, long endOffset, int f
 
     /** An event that is read is held whole, beside its decoded rows. */
     static boolean fits(long bytes) {
-        return bytes >= 0 && bytes <= Math.min(Runtime.getRuntime().maxMemory() / 8, 1 << 30);
+        return bytes >= 0 && bytes <= 2 * HeapShare.ROW.bytes();
     }
 
     static int checkedSize(long bytes) {
         if (!fits(bytes)) {
             throw new PenstockException(
                     ErrorCode.UNREADABLE_LOG,
-                    "Cannot read the binlog: one event takes over %d MB, more than an eighth of the heap. Raise -Xmx in PENSTOCK_JAVA_OPTS, and run again."
+                    "Cannot read the binlog: one event takes over %d MB, more than twice what a row may in this heap. Raise -Xmx in PENSTOCK_JAVA_OPTS, and run again."
                             .formatted(bytes >> 20));
         }
         return (int) bytes;

@@ -18,7 +18,7 @@ import java.util.Set;
 final class KeyChooser {
     private static final String LEAVES = """
             SELECT c.oid, n.nspname, c.relname, c.relreplident FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-            WHERE c.relkind = 'r' AND c.oid IN (SELECT ?::oid UNION SELECT relid FROM pg_partition_tree(?::oid))
+            WHERE c.relkind = 'r' AND c.oid = ANY ((SELECT ?::oid) || ARRAY(SELECT relid::oid FROM pg_partition_tree(?::oid)))
             """;
 
     private record Leaf(long oid, TableName name, String identity) {}

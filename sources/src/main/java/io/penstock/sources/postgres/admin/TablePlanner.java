@@ -42,7 +42,7 @@ final class TablePlanner {
                      WHEN c.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid)
                          THEN 'other tables inherit from it. List those instead.'
                      WHEN ? AND EXISTS (SELECT FROM pg_class WHERE (relpersistence <> 'p' OR relkind = 'f')
-                                  AND oid IN (SELECT c.oid UNION SELECT relid FROM pg_partition_tree(c.oid)))
+                                  AND oid = ANY (c.oid || ARRAY(SELECT relid::oid FROM pg_partition_tree(c.oid))))
                          THEN 'it or one of its partitions is unlogged or foreign, so its changes are not in the log. Make it a logged table, or use `copy-only: true`.'
                 END,
                 ARRAY(SELECT relid::oid::bigint FROM pg_partition_ancestors(c.oid) UNION SELECT c.oid::bigint)
@@ -66,7 +66,8 @@ final class TablePlanner {
     private final Session session;
     private final PostgresTypes types;
     private final PostgresOrigins origins;
-    private final List<Found> planned = new ArrayList<>();
+    private final FilterAnalyzer.Known functions = new FilterAnalyzer.Known();
+ private final List<Found> planned = new ArrayList<>();
 
     TablePlanner(Session session) {
         this.session = session;
@@ -124,7 +125,7 @@ final class TablePlanner {
                                 table,
                                 problems,
                                 () -> SearchPath.ofRole(
-                                        session, () -> new FilterAnalyzer(session, schema, attributes).analyze(where)))
+                                        session, () -> new FilterAnalyzer(session, schema, attributes, functions).analyze(where)))
                         .orElse(null);
         problems.throwAllProblems();
         Map<String, List<TypeDefinition>> definitions = new HashMap<>();

@@ -84,7 +84,7 @@ public final class CatalogFacts {
             FROM root JOIN pg_class c USING (oid), publication p WHERE p.pubviaroot AND (c.relkind = 'p' OR c.relispartition)
             """.formatted(DIGEST_OF_COLUMNS, PostgresCatalog.NEVER_NULL);
 
-    private static final int FIRST_VERSION_THAT_PUBLISHES_SCHEMAS = 15;
+    static final int FIRST_VERSION_THAT_PUBLISHES_SCHEMAS = 15;
 
     // A table that leaves the schema and comes back has a new version of its dependency on it.
     private static final String PUBLISHED_BY_SCHEMA = """

@@ -1,5 +1,8 @@
 package io.penstock.sources.postgres.copy;
 
+import io.penstock.sources.engine.common.FilteredCuts;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -20,6 +23,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Words ranges of a table's keys, for one session. */
 final class KeyRanges {
+    private static final Pattern COSTS = Pattern.compile("\\(cost=[\\d.]+\\.\\.([\\d.]+) rows=(\\d+) ");
+
+    private record Estimate(double cost, double rows, boolean scans) {}
+
     private final Session session;
     private final Map<TablePlan, KeyOperators> operators = new WeakHashMap<>();
 
@@ -66,15 +73,36 @@ final class KeyRanges {
     /** Of the rows after a key that meet the condition, the key of the one with that number, from one. */
     @Nullable
     Row keyAt(TablePlan table, @Nullable Row after, String condition, long number) throws SQLException {
+        List<Row> found = keys(table, boundOf(table, after, condition, number));
+        return found.isEmpty() ? null : found.get(0);
+    }
+
+    /** See {@link FilteredCuts.Queries#cheapChunks}. Finding all of their bounds must cost less than reading the table once. */
+    long cheapChunks(TablePlan table, @Nullable Row after, String condition, long rowsPerChunk) throws SQLException {
+        String key = PostgresSql.names(table.source().keyColumns());
+        String all = "SELECT %s FROM %s".formatted(key, TableSql.from(table.name()));
+        Estimate matching = explain(all + " WHERE " + condition);
+        long chunks = (long) (matching.rows() / rowsPerChunk) + 1;
+        Estimate bound = explain("SELECT * FROM " + boundOf(table, after, condition, rowsPerChunk));
+        // A scan is cheap only where it passes over most partitions.
+        return chunks * bound.cost() * (bound.scans() ? 4 : 1) < explain(all).cost() ? chunks : 0;
+    }
+
+    private String boundOf(TablePlan table, @Nullable Row after, String condition, long number) throws SQLException {
         String key = PostgresSql.names(table.source().keyColumns());
         String ranges = above(table, after).stream()
                 .map(range -> "(SELECT %1$s FROM %2$s WHERE %3$s AND %4$s ORDER BY %1$s LIMIT %5$d)"
                         .formatted(key, TableSql.from(table.name()), range, condition, number))
                 .collect(joining(" UNION ALL "));
-        List<Row> found = keys(
-                table,
-                "(SELECT * FROM (%s) AS ranges ORDER BY %s OFFSET %d LIMIT 1) AS bound"
-                        .formatted(ranges, key, number - 1));
-        return found.isEmpty() ? null : found.get(0);
+        return "(SELECT * FROM (%s) AS ranges ORDER BY %s OFFSET %d LIMIT 1) AS bound".formatted(ranges, key, number - 1);
+    }
+
+    private Estimate explain(String query) throws SQLException {
+        List<String> plan = session.queryAsIs("EXPLAIN " + query, row -> row.getString(1));
+        MatchResult top = COSTS.matcher(plan.get(0)).results().findFirst().orElseThrow();
+        return new Estimate(
+                Double.parseDouble(top.group(1)),
+                Double.parseDouble(top.group(2)),
+                plan.stream().anyMatch(line -> line.contains("Seq Scan")));
     }
 }

@@ -1,5 +1,6 @@
 package io.penstock.sources.postgres.copy;
 
+import io.penstock.sources.engine.common.FilteredCuts;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.CopyText;
 import io.penstock.dialects.postgres.KeyOperators;
@@ -30,13 +31,14 @@ public sealed class PostgresChunkReader implements ChunkReader permits PostgresT
     private static final String BYTES_PER_ROW = """
             SELECT coalesce(sum((c.relpages + coalesce(t.relpages, 0))::float8) * 8192 / sum(c.reltuples), 1)
             FROM pg_class c LEFT JOIN pg_class t ON t.oid = c.reltoastrelid
-            WHERE c.reltuples > 0 AND c.relkind = 'r' AND c.oid IN (SELECT ?::regclass UNION SELECT relid FROM pg_partition_tree(?::regclass))
+            WHERE c.reltuples > 0 AND c.relkind = 'r' AND c.oid = ANY ((SELECT ?::text::regclass::oid) || ARRAY(SELECT relid::oid FROM pg_partition_tree(?::text::regclass)))
             """;
 
     private final Session session;
     private final LogFlush flush;
     private final Map<TablePlan, Long> chunkRows = new HashMap<>();
-    private final KeyRanges ranges;
+    private final FilteredCuts cuts = new FilteredCuts();
+ private final KeyRanges ranges;
     private final PlanCheck plans;
     private @Nullable CopyOut lastCopy;
 
@@ -60,12 +62,23 @@ public sealed class PostgresChunkReader implements ChunkReader permits PostgresT
     }
 
     @Override
-    public @Nullable Row nextBound(TablePlan table, @Nullable Row after, long maxRows) {
+    public @Nullable Row nextBound(TablePlan table, String wanted, @Nullable Row after, long maxRows) {
         if (table.tracking() != Tracking.UNIQUE_KEY) {
             return null;
         }
         try {
-            return ranges.keyAt(table, after, "true", Math.min(chunkRows(table), maxRows));
+            long rows = Math.min(chunkRows(table), maxRows);
+            return cuts.nextBound(table, wanted, new FilteredCuts.Queries() {
+                @Override
+                public @Nullable Row bound(String condition) throws SQLException {
+                    return ranges.keyAt(table, after, condition, rows);
+                }
+
+                @Override
+                public long cheapChunks(String condition) throws SQLException {
+                    return ranges.cheapChunks(table, after, condition, rows);
+                }
+            });
         } catch (SQLException e) {
             throw TableSql.failure(session, table, "a row", e);
         }
@@ -74,10 +87,7 @@ public sealed class PostgresChunkReader implements ChunkReader permits PostgresT
     @Override
     public long count(TablePlan table, @Nullable Row after, @Nullable Row upTo) {
         try {
-            return session.queryOne(
-                    "SELECT count(*) FROM %s WHERE %s"
-                            .formatted(TableSql.from(table.name()), ranges.between(table, after, upTo)),
-                    row -> row.getLong(1));
+            return session.queryAsIs("SELECT count(*) FROM %s WHERE %s AND %s".formatted(TableSql.from(table.name()), ranges.between(table, after, upTo), cuts.counted(table)), row -> row.getLong(1)).get(0);
         } catch (SQLException e) {
             throw TableSql.failure(session, table, "a row", e);
         }
@@ -86,7 +96,7 @@ public sealed class PostgresChunkReader implements ChunkReader permits PostgresT
     @Override
     public void read(TablePlan table, @Nullable Row after, @Nullable Row upTo, Consumer<Row> rows) {
         try {
-            copy(table, PostgresSql.names(table.output().columns()), ranges.between(table, after, upTo), rows);
+            copy(table, PostgresSql.eachName(table.output().columns()), ranges.between(table, after, upTo), rows);
             flush.await();
         } catch (SQLException e) {
             TableSql.namedKey(table).explain(session, e);
@@ -110,21 +120,20 @@ public sealed class PostgresChunkReader implements ChunkReader permits PostgresT
         session.close();
     }
 
-    private void copy(TablePlan table, String selectList, String range, Consumer<Row> rows) throws SQLException {
+    private void copy(TablePlan table, List<String> selected, String range, Consumer<Row> rows) throws SQLException {
         String sql = "COPY (SELECT %s FROM %s WHERE %s AND %s AND %s) TO STDOUT"
                 .formatted(
-                        selectList,
-                        TableSql.from(table.name()),
+                        String.join(", ", selected), TableSql.from(table.name()),
                         range,
                         TableSql.namedKey(table).guard(),
                         table.where());
-        int columns = table.output().columns().size();
+        
         // A drill reads its scratch database with this, and that may be behind a pooler.
         session.withSettings(() -> {
             CopyOut copy =
                     session.connection().unwrap(PGConnection.class).getCopyAPI().copyOut(sql);
             lastCopy = copy;
-            CopyText.readAll(session, copy, table, columns, rows);
+            CopyText.readAll(session, copy, table, selected, rows);
             return copy;
         });
     }
@@ -136,7 +145,7 @@ public sealed class PostgresChunkReader implements ChunkReader permits PostgresT
             return;
         }
         List<Column> columns = table.output().columns();
-        copy(table, SourceEncoding.inHex(columns), range, hex -> {
+        copy(table, columns.stream().map(column -> SourceEncoding.inHex(List.of(column))).toList(), range, hex -> {
             Row row = encoding.fromHex(hex);
             for (int place = 0; place < row.size(); place++) {
                 if (SourceEncoding.isUnreadable(row.cell(place))) {

@@ -183,7 +183,7 @@ final class SnapshotQueries implements Paging.Keys {
                                 limit));
         long count;
         try {
-            count = CopyText.readAll(session, copy, table, selected.size(), rows);
+            count = CopyText.readAll(session, copy, table, selected, rows);
         } catch (RuntimeException e) {
             // The driver would wait for ever behind a COPY that was abandoned.
             session.close();

@@ -1,5 +1,9 @@
 package io.penstock.sources.postgres.filter;
 
+import static java.util.Objects.requireNonNull;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
@@ -39,7 +43,7 @@ public final class FilterAnalyzer {
                    p.oid IN (SELECT oprcode::oid FROM pg_operator UNION ALL SELECT castfunc FROM pg_cast) AS operator,
                    n.nspname, oidvectortypes(p.proargtypes)
             FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace JOIN pg_language l ON l.oid = p.prolang
-            WHERE p.oid = ANY (?::oid[]) OR p.oid IN (SELECT oprcode::oid FROM pg_operator WHERE oid = ANY (?::oid[]))
+            WHERE p.oid = ANY (?::oid[] || ARRAY(SELECT oprcode::oid FROM pg_operator WHERE oid = ANY (?::oid[])))
             ORDER BY 1, 6, 7
             """;
 
@@ -66,10 +70,17 @@ public final class FilterAnalyzer {
     }
 
     private final Session session;
+ private final Known known;
     private final TableSchema table;
     private final List<PostgresCatalog.Attribute> attributes;
 
-    public FilterAnalyzer(Session session, TableSchema table, List<PostgresCatalog.Attribute> attributes) {
+    /** What the analyzers of one plan have read of functions, since many tables tend to have the same filter. */
+    public static final class Known {
+        private final Map<String, List<UsedFunction>> byOids = new HashMap<>();
+    }
+
+    public FilterAnalyzer(Session session, TableSchema table, List<PostgresCatalog.Attribute> attributes, Known known) {
+        this.known = known;
         this.session = session;
         this.table = table;
         this.attributes = attributes;
@@ -130,6 +141,14 @@ public final class FilterAnalyzer {
     }
 
     private List<UsedFunction> functionsOf(NodeTree tree) throws SQLException {
+        String oids = Arrays.toString(tree.functionOids()) + Arrays.toString(tree.operatorOids());
+        if (!known.byOids.containsKey(oids)) {
+            known.byOids.put(oids, readFunctions(tree));
+        }
+        return requireNonNull(known.byOids.get(oids));
+    }
+
+    private List<UsedFunction> readFunctions(NodeTree tree) throws SQLException {
         return SearchPath.ours(
                 session,
                 () -> session.query(

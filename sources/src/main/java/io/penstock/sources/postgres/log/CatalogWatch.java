@@ -1,5 +1,8 @@
 package io.penstock.sources.postgres.log;
 
+import io.penstock.sources.postgres.catalog.CatalogMark;
+import java.util.HashMap;
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.Session;
@@ -49,18 +52,21 @@ final class CatalogWatch {
     private final String publication;
     private final ColumnTracker columns = new ColumnTracker();
     private final StructureWatch structure;
+ private final CatalogMark mark;
     private SortedMap<Subject, String> facts;
     private String notes = "";
     private Visibility lastLook;
     // Kept apart from the facts, since every commit asks.
     private List<Subject> unexplained = List.of();
     private List<Subject> earlier = List.of();
+ private final Map<Long, Long> tablesByMember = new HashMap<>();
 
     CatalogWatch(Session session, Scope scope, Publication publication, String notes) throws SQLException {
         this.session = session;
         this.scope = scope;
         this.structure = new StructureWatch(session);
-        this.publication = publication.name();
+        this.mark = new CatalogMark(session, scope);
+ this.publication = publication.name();
         this.facts = CatalogFacts.parse(notes, scope);
         noteFacts();
         this.lastLook = Visibility.now(session);
@@ -81,22 +87,30 @@ final class CatalogWatch {
 
     /** Throws a problem for each table that is outdated. */
     void check() throws SQLException {
+        Visibility now = Visibility.now(session);
+        if (mark.isUnchanged(now)) {
+            lastLook = now;
+        } else {
+            lookUntilSettled();
+        }
+        structure.lookIfDue(lastLook);
+    }
+
+    private void lookUntilSettled() throws SQLException {
         for (int looks = 1; !look(); looks++) {
             if (looks == MAX_LOOKS) {
                 throw new PenstockException(
                         ErrorCode.UNREACHABLE,
                         "Cannot read the catalog of %s yet: its tables are being altered."
-                                .formatted(session.endpoint()));
-            }
-        }
-        structure.lookIfDue(lastLook);
-    }
+                                .formatted(session.endpoint())); } } }
 
     /** Returns false, with nothing taken in, if DDL has come between its queries. */
     private boolean look() throws SQLException {
         lastLook = Visibility.now(session);
         CatalogComparison comparison = new CatalogComparison(session, scope, publication, facts);
-        SortedMap<Subject, String> now = comparison.todayDespiteAlterations();
+        long startNanos = System.nanoTime();
+ SortedMap<Subject, String> now = comparison.todayDespiteAlterations();
+ mark.noteRead(Duration.ofNanos(System.nanoTime() - startNanos));
         if (now.equals(facts) && scope.tables().stream().allMatch(columns::knows)) {
             return true;
         }
@@ -152,6 +166,9 @@ final class CatalogWatch {
 
     private void noteFacts() {
         notes = CatalogFacts.format(facts);
+        tablesByMember.clear();
+        facts.keySet().stream().filter(subject -> subject.kind() == Kind.MEMBER && scope.has(subject.table()))
+                .forEach(subject -> tablesByMember.putIfAbsent(subject.oid(), subject.table()));
         unexplained = facts.keySet().stream()
                 .filter(subject -> subject.kind() == Kind.UNEXPLAINED)
                 .toList();
@@ -201,9 +218,7 @@ final class CatalogWatch {
                     ? new EarlierColumns(session, facts, columns.of(table)).asToday(relation)
                     : Optional.of(relation);
             if (today.isPresent()) {
-                return today.get();
-            }
-            check();
+                return today.get(); } lookUntilSettled();
         }
         throw ScopeDefinition.schemaChanged(table.name(), CatalogComparison.ALTERED);
     }
@@ -261,15 +276,13 @@ final class CatalogWatch {
     }
 
     private static List<Map.Entry<Subject, String>> factsOf(TablePlan table, SortedMap<Subject, String> all) {
-        return all.entrySet().stream()
-                .filter(fact -> fact.getKey().table() == table.id())
+        return Stream.of(Kind.values())
+                .flatMap(kind -> all.subMap(new Subject(kind, table.id(), Long.MIN_VALUE), new Subject(kind, table.id(), Long.MAX_VALUE)).entrySet().stream())
                 .toList();
     }
 
     private Optional<TablePlan> tableOf(Relation relation) {
-        return scope.tables().stream()
-                .filter(table -> facts.containsKey(new Subject(Kind.MEMBER, table.id(), relation.oid())))
-                .findFirst();
+        return Optional.ofNullable(tablesByMember.get(relation.oid())).map(scope::table);
     }
 
     private PenstockException schemaChanged(Subject subject, String evidence) {

@@ -1,5 +1,6 @@
 package io.penstock.sources.postgres.log;
 
+import io.penstock.model.memory.HeapShare;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * would have the server decode its log again from the slot's restart point, which can be minutes back.
  */
 final class Rewind {
-    private static final long MAX_BYTES = 8L << 20;
+    private static final long MAX_BYTES = HeapShare.REWIND.bytes();
 
     // The server describes a table only once on a connection.
     private final Map<Long, ByteBuffer> descriptions = new LinkedHashMap<>();

@@ -35,7 +35,7 @@ final class StructureWatch {
 
     /** The visibility is that of a moment ago. While no transaction ends, nothing is read. */
     void lookIfDue(Visibility now) throws SQLException {
-        if (nextLook.hasPassed() && !now.equals(lastLook)) {
+        if (nextLook.hasPassed() && !now.seesSameAs(lastLook)) {
             look(now);
         }
     }

@@ -1,5 +1,6 @@
 package io.penstock.sources.postgres.position;
 
+import org.jspecify.annotations.Nullable;
 import io.penstock.dialects.Session;
 import java.sql.SQLException;
 
@@ -25,6 +26,11 @@ public record Visibility(Snapshot snapshot, long readableLsn, boolean standby) {
     /** Of a snapshot on a primary. */
     public static Visibility of(LogFlush.Sample sample) {
         return new Visibility(Snapshot.parse(sample.snapshot()), sample.flushedLsn(), false);
+    }
+
+    /** Whether no transaction has ended since the earlier one. */
+    public boolean seesSameAs(@Nullable Visibility earlier) {
+        return earlier != null && (standby || earlier.standby ? equals(earlier) : snapshot.equals(earlier.snapshot));
     }
 
     /** The LSN is within the transaction's commit record or at its end, but not at its start. */

@@ -1,5 +1,6 @@
 package io.penstock.sources.vitess.vstream;
 
+import io.penstock.model.memory.HeapShare;
 import io.grpc.ChannelCredentials;
 import io.grpc.ConnectivityState;
 import io.grpc.Grpc;
@@ -57,7 +58,7 @@ record StreamChannel(Tls tls, int port, ManagedChannel channel, boolean encrypte
 
     private static ManagedChannel connect(Tls tls, int port, ChannelCredentials credentials) {
         return Grpc.newChannelBuilderForAddress(tls.endpoint().host().replaceAll("[\\[\\]]", ""), port, credentials)
-                .maxInboundMessageSize((int) Math.min(Runtime.getRuntime().maxMemory() / 8, Integer.MAX_VALUE))
+                .maxInboundMessageSize((int) (2 * HeapShare.ROW.bytes()))
                 .keepAliveTime(KEEP_ALIVE_SECONDS, TimeUnit.SECONDS)
                 .proxyDetector(address -> null)
                 .directExecutor()

@@ -30,9 +30,10 @@ public record SourceTable(TableSchema schema, String keyIndex, List<MysqlCatalog
         List<Column> columns =
                 attributes.stream().map(MysqlCatalog.Attribute::column).toList();
         List<String> names = columns.stream().map(Column::name).toList();
+        List<MysqlCatalog.UniqueIndex> indexes = MysqlCatalog.uniqueIndexes(session, table);
         // MINIMAL images hold only these.
-        List<String> promoted = MysqlCatalog.identifyingColumns(session, table);
-        return MysqlCatalog.uniqueIndexes(session, table).stream()
+        List<String> promoted = indexes.size() > 1 ? MysqlCatalog.identifyingColumns(session, table) : List.of();
+        return indexes.stream()
                 .filter(index -> index.columns().stream()
                         .allMatch(name -> names.contains(name)
                                 && !columns.get(names.indexOf(name)).nullable()))

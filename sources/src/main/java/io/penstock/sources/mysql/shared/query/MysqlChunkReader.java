@@ -1,5 +1,6 @@
 package io.penstock.sources.mysql.shared.query;
 
+import io.penstock.sources.engine.common.FilteredCuts;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.model.row.Row;
@@ -23,6 +24,7 @@ public class MysqlChunkReader implements ChunkReader {
     private record Cut(int columns, long rows) {}
 
     private final Shards shards;
+ private final FilteredCuts filtered = new FilteredCuts();
     private final Map<TablePlan, TableQuery> queries = new HashMap<>();
     private final Map<TablePlan, Cut> cuts = new HashMap<>();
 
@@ -33,32 +35,44 @@ public class MysqlChunkReader implements ChunkReader {
 
     /** Any rising bounds divide the table exactly, so the first shard with enough rows left may choose. */
     @Override
-    public @Nullable Row nextBound(TablePlan table, @Nullable Row after, long maxRows) {
+    public @Nullable Row nextBound(TablePlan table, String wanted, @Nullable Row after, long maxRows) {
         List<Session> sessions = shards.sessions();
-        Row bound = null;
-        for (Iterator<Session> left = sessions.iterator(); bound == null && left.hasNext(); ) {
-            Session session = left.next();
-            try {
-                Cut cut = cut(session, table);
-                bound = cut.columns() == 0
-                        ? null
-                        : query(table)
-                                .keyAt(
-                                        session,
-                                        cut.columns(),
-                                        query(table).keyWithin(after, null),
-                                        (Math.min(cut.rows(), maxRows) - 1) / sessions.size());
-            } catch (SQLException e) {
-                throw TableQuery.failure(session, table, "a row", e);
-            }
+        try {
+            Cut cut = cut(sessions.get(0), table);
+            long offset = (Math.min(cut.rows(), maxRows) - 1) / sessions.size();
+            return cut.columns() == 0 ? null : filtered.nextBound(table, wanted, new FilteredCuts.Queries() {
+                @Override
+                public @Nullable Row bound(String condition) throws SQLException {
+                    String range = query(table).keyWithin(after, null) + " AND " + condition;
+                    Row bound = null;
+                    for (Iterator<Session> left = sessions.iterator(); bound == null && left.hasNext(); ) {
+                        bound = query(table).keyAt(left.next(), cut.columns(), range, offset);
+                    }
+                    return bound;
+                }
+
+                @Override
+                public long cheapChunks(String condition) throws SQLException {
+                    // One shard may have all of them, so each must find its own cheaply.
+                    long chunks = 0;
+                    for (Session session : sessions) {
+                        long own = query(table).cheapChunks(session, cut.columns(), condition, offset + 1);
+                        if (own == 0) {
+                            return 0;
+                        }
+                        chunks += own;
+                    }
+                    return chunks;
+                }
+            });
+        } catch (SQLException e) {
+            throw TableQuery.failure(sessions.get(0), table, "a row", e);
         }
-        return bound;
     }
 
     @Override
     public long count(TablePlan table, @Nullable Row after, @Nullable Row upTo) {
-        String sql = "SELECT count(*) FROM %s WHERE %s"
-                .formatted(TableQuery.from(table.name()), query(table).keyWithin(after, upTo));
+        String sql = "SELECT count(*) FROM %s WHERE %s AND %s".formatted(TableQuery.from(table.name()), query(table).keyWithin(after, upTo), filtered.counted(table));
         long rows = 0;
         for (Session session : shards.sessions()) {
             try {
@@ -105,8 +119,7 @@ public class MysqlChunkReader implements ChunkReader {
     private Cut cut(Session session, TablePlan table) throws SQLException {
         Cut cut = cuts.get(table);
         if (cut == null) {
-            int columns = TableQuery.orderedColumns(
-                    SourceTable.readAsPlanned(session, table).orElseThrow(() -> SourceTable.differs(table)));
+            int columns = TableQuery.orderedColumns(table.source());
             cut = new Cut(
                     table.tracking() == Tracking.UNIQUE_KEY ? columns : 0,
                     ChunkReader.rowsPerChunk(MysqlCatalog.find(session, table.name())

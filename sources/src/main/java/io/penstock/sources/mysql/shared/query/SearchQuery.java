@@ -92,7 +92,7 @@ final class SearchQuery {
 
     /** See {@link Paging.Keys#walk}. */
     Optional<Row> walk(Session session, Search search, SourceTable walked, long number) throws SQLException {
-        int columns = TableQuery.orderedColumns(walked);
+        int columns = TableQuery.orderedColumns(walked.schema());
         String order = table.source().keyColumns().subList(0, columns).stream()
                 .map(query::qualified)
                 .collect(joining(", "));

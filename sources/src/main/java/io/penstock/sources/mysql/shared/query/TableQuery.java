@@ -1,5 +1,8 @@
 package io.penstock.sources.mysql.shared.query;
 
+import io.penstock.model.table.RowSize;
+import io.penstock.dialects.mysql.connect.BoundedPackets;
+import io.penstock.model.table.TableSchema;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -44,6 +47,11 @@ public final class TableQuery {
             Family.BYTES,
             Family.UUID);
 
+    /** A row that is found through another index costs about so many of those that are walked. */
+    private static final int MIN_SAVING = 4;
+
+    private record Access(long rows, boolean scans, boolean sorts) {}
+
     private final TablePlan table;
     private final List<MysqlType> keyTypes;
     private final List<Selected> selected;
@@ -68,6 +76,9 @@ public final class TableQuery {
 
     /** Says why a query that ran the table's filter failed. */
     public static PenstockException failure(Session session, TablePlan table, String rows, SQLException cause) {
+        if (BoundedPackets.TooLarge.caused(cause)) {
+            return RowSize.refusal(table, "a row");
+        }
         if (MysqlErrors.is(cause, MysqlErrors.UNKNOWN_TABLE) || MysqlErrors.is(cause, MysqlErrors.UNKNOWN_COLUMN)) {
             return ScopeDefinition.schemaChanged(table.name(), MysqlErrors.describe(cause));
         }
@@ -113,23 +124,43 @@ public final class TableQuery {
     }
 
     /** How many of the key's first columns a bound can hold. */
-    static int orderedColumns(SourceTable table) {
-        return (int) table.schema().keyColumns().stream()
+    static int orderedColumns(TableSchema table) { return (int) table.keyColumns().stream()
                 .takeWhile(column -> ORDERED.contains(MysqlType.of(column).family()))
                 .count();
     }
 
-    /** The first columns of one key, so many keys into the range, whether or not its row matches. */
+    /** As {@code FilteredCuts.Queries.cheapChunks}. Where the rows must be sorted, each bound reads all of them. */
+    long cheapChunks(Session session, int columns, String condition, long rowsPerChunk) throws SQLException {
+        String order = orderBy(columns);
+        String all = "SELECT %s FROM %s".formatted(order, from(table.name()));
+        Access matching = explain(session, all + " WHERE " + condition);
+        long chunks = matching.rows() / rowsPerChunk + 1;
+        boolean sorts = explain(session, "%s WHERE %s ORDER BY %s".formatted(all, condition, order)).sorts();
+        return matching.scans() || matching.rows() * (sorts ? chunks : 1) * MIN_SAVING > explain(session, all).rows() ? 0 : chunks;
+    }
+
+    private static Access explain(Session session, String query) throws SQLException {
+        return session.queryAsIs(
+                        "EXPLAIN %s %s".formatted(MysqlConnector.isMariaDb(session) ? "" : "FORMAT = TRADITIONAL", query),
+                        row -> new Access(
+                                row.getLong("rows"),
+                                "ALL".equals(row.getString("type")) || "index".equals(row.getString("type")),
+                                String.valueOf(row.getString("Extra")).contains("filesort")))
+                .get(0);
+    }
+
+    private String orderBy(int columns) {
+        return table.source().keyColumns().subList(0, columns).stream().map(this::qualified).collect(joining(", "));
+    }
+
+    /** The first columns of one key, so many keys into the rows that meet the condition. */
     @Nullable
     Row keyAt(Session session, int columns, String condition, long offset) throws SQLException {
         List<Row> found = new ArrayList<>();
-        String order = table.source().keyColumns().subList(0, columns).stream()
-                .map(this::qualified)
-                .collect(joining(", "));
         stream(
                 session,
                 selectedKey.subList(0, columns),
-                "%s ORDER BY %s LIMIT %d, 1".formatted(condition, order, offset),
+                "%s ORDER BY %s LIMIT %d, 1".formatted(condition, orderBy(columns), offset),
                 found::add);
         return found.isEmpty() ? null : found.get(0);
     }

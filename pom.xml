@@ -160,6 +160,12 @@
         <version>1.85.1</version>
       </dependency>
       <dependency>
+        <!-- The one that gRPC brings. -->
+        <groupId>com.google.guava</groupId>
+        <artifactId>guava</artifactId>
+        <version>33.6.0-android</version>
+      </dependency>
+      <dependency>
         <groupId>com.google.protobuf</groupId>
         <artifactId>protobuf-java</artifactId>
         <version>4.36.1</version>

@@ -54,11 +54,15 @@ launch() {
   fi
   [[ $archive -ot $jar || ! -s $archive ]] || options+=(-XX:SharedArchiveFile="$archive" '-Xlog:cds*=off')
 
-  # The heap may take half of the machine's or the container's memory. With its young part bounded, only large rows make it grow so far.
-  if [[ ! ${PENSTOCK_JAVA_OPTS:-} =~ -Xm[xn]|MaxRAM|MaxHeapSize|NewSize|-XX:\+Use[A-Za-z0-9]+GC ]]; then
-    options+=(-XX:MaxNewSize=256m -XX:NewSize=256m)
+  # The heap may take half of the machine's or the container's memory, which the JVM knows best. With its young part bounded, only large
+  # rows make it grow so far.
+  local half=(-XX:MaxRAMPercentage=50 -XX:+UseCompressedOops)
+  if [[ ! ${PENSTOCK_JAVA_OPTS:-} =~ -Xm[xsn]|MaxRAM|HeapSize|NewSize ]]; then
+    options+=("${half[@]}")
+    if [[ $("$java" "${half[@]}" -XX:+PrintCommandLineFlags -version 2>&1) =~ -XX:MaxHeapSize=([0-9]+) ]] && ((BASH_REMATCH[1] > 768 << 20)); then
+      options+=(-Xmn256m -Xms384m)
+    fi
   fi
-  [[ ${PENSTOCK_JAVA_OPTS:-} =~ MaxRAMPercentage ]] || options+=(-XX:MaxRAMPercentage=50 -XX:+UseCompressedOops)
   # What Flink's own scripts open to it.
   for package in java.{io,lang,lang.reflect,net,nio,text,time,util,util.concurrent{,.atomic,.locks}} sun.nio.ch; do
     options+=("--add-opens=java.base/$package=ALL-UNNAMED")

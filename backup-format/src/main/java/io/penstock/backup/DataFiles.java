@@ -1,6 +1,5 @@
 package io.penstock.backup;
 
-import io.penstock.model.memory.HeapShare;
 import io.penstock.backup.manifest.FileEntry;
 import io.penstock.backup.parquet.ChangesWriter;
 import io.penstock.backup.parquet.CommitsWriter;
@@ -10,6 +9,7 @@ import io.penstock.backup.parquet.StoredChange;
 import io.penstock.backup.parquet.StoredCommit;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.memory.HeapShare;
 import io.penstock.model.row.Row;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TablePlan;

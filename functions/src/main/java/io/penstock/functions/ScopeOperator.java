@@ -1,15 +1,15 @@
 package io.penstock.functions;
 
-import io.penstock.model.memory.HeapShare;
-import io.penstock.functions.scope.PagedStore;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.functions.scope.KeyedStore;
+import io.penstock.functions.scope.PagedStore;
 import io.penstock.functions.scope.ScopeFunction;
 import io.penstock.functions.sequencer.Lanes;
 import io.penstock.model.codec.Binary;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.feedback.RowLookup;
+import io.penstock.model.memory.HeapShare;
 import io.penstock.model.scope.Scopes;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Element.Marker;
@@ -68,15 +68,17 @@ final class ScopeOperator extends AbstractStreamOperator<Element>
     public void snapshotState(StateSnapshotContext context) throws Exception {
         super.snapshotState(context);
         unswept.update(List.of(Binary.toBytes(function.checkpoint(), ElementCodec::writeGenerations)));
- store.flush();
+        store.flush();
     }
 
     @Override
     public void open() throws Exception {
         super.open();
         StateFolders.makePrivate(getContainingTask().getEnvironment());
-        store = new PagedStore(new FlinkKeyedStore(getKeyedStateBackend(), "holder-pages-v1"), Lanes::groupOfHash,
-   HeapShare.KEY_PAGES.bytes() / getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks());
+        store = new PagedStore(
+                new FlinkKeyedStore(getKeyedStateBackend(), "holder-pages-v1"),
+                Lanes::groupOfHash,
+                HeapShare.KEY_PAGES.bytes() / getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks());
         upgrade.run(getKeyedStateBackend(), store);
         function = new ScopeFunction(scopes, reader, this, new ThreadScheduler());
         for (byte[] bytes : unswept.get()) {

@@ -1,6 +1,5 @@
 package io.penstock.backup.chain;
 
-import io.penstock.model.memory.HeapShare;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.backup.Backup;
@@ -10,6 +9,7 @@ import io.penstock.backup.parquet.Operation;
 import io.penstock.backup.parquet.StoredChange;
 import io.penstock.backup.parquet.StoredCommit;
 import io.penstock.model.codec.Digest;
+import io.penstock.model.memory.HeapShare;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.scope.ScopeDefinition;

@@ -1,6 +1,5 @@
 package io.penstock.backup.chain;
 
-import io.penstock.model.memory.HeapShare;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.backup.Backup;
@@ -11,6 +10,7 @@ import io.penstock.backup.manifest.Manifest;
 import io.penstock.backup.parquet.Operation;
 import io.penstock.backup.parquet.ParquetFile;
 import io.penstock.backup.parquet.StoredChange;
+import io.penstock.model.memory.HeapShare;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.table.TablePlan;

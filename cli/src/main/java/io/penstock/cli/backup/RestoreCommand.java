@@ -1,6 +1,5 @@
 package io.penstock.cli.backup;
 
-import io.penstock.job.run.embedded.WarmUp;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -23,6 +22,7 @@ import io.penstock.job.run.cluster.ClusterRestore;
 import io.penstock.job.run.cluster.Submission;
 import io.penstock.job.run.embedded.Restorer;
 import io.penstock.job.run.embedded.StateDirectory;
+import io.penstock.job.run.embedded.WarmUp;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.sinks.engine.OnDrop;
@@ -142,8 +142,10 @@ public final class RestoreCommand implements Callable<Integer> {
                         return follow;
                     }
                 };
-        if (!Submission.isUnderWay()) { WarmUp.ofRpc(); }
- display.say("Checking the backup in " + request.backup().location() + ".");
+        if (!Submission.isUnderWay()) {
+            WarmUp.ofRpc();
+        }
+        display.say("Checking the backup in " + request.backup().location() + ".");
         RestorePlan plan = RestorePlan.of(request);
         display.say(
                 plan.point() == null

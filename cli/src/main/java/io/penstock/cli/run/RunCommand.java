@@ -1,6 +1,5 @@
 package io.penstock.cli.run;
 
-import io.penstock.job.run.embedded.WarmUp;
 import io.penstock.cli.common.Arguments;
 import io.penstock.cli.common.PipelineCommand;
 import io.penstock.cli.common.ProgressDisplay;
@@ -12,6 +11,7 @@ import io.penstock.job.run.cluster.ClusterRun;
 import io.penstock.job.run.cluster.Submission;
 import io.penstock.job.run.embedded.Runner;
 import io.penstock.job.run.embedded.StateDirectory;
+import io.penstock.job.run.embedded.WarmUp;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -85,7 +85,7 @@ public final class RunCommand extends PipelineCommand {
                     "Cannot resume from %s: it has no _metadata file. Give a savepoint's directory.".formatted(from));
         }
         WarmUp.ofRpc();
- ProgressDisplay display = new RunDisplay(pipeline, state, out);
+        ProgressDisplay display = new RunDisplay(pipeline, state, out);
         Runner runner = new Runner(pipeline, state, display);
         AtomicBoolean signalled = new AtomicBoolean();
         Signals.onTermination(

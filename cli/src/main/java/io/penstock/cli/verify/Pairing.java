@@ -1,10 +1,10 @@
 package io.penstock.cli.verify;
 
-import io.penstock.model.memory.HeapShare;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.codec.Binary;
 import io.penstock.model.codec.Digest;
+import io.penstock.model.memory.HeapShare;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.stream.Element;

@@ -1,8 +1,8 @@
 package io.penstock.cli.verify;
 
-import io.penstock.model.memory.HeapShare;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.memory.HeapShare;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.time.Deadline;

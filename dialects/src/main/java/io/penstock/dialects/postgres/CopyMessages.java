@@ -33,7 +33,8 @@ public final class CopyMessages {
         try {
             Field stream = QueryExecutorBase.class.getDeclaredField("pgStream");
             stream.setAccessible(true);
-            this.wire = (PGStream) stream.get(session.connection().unwrap(BaseConnection.class).getQueryExecutor());
+            this.wire = (PGStream)
+                    stream.get(session.connection().unwrap(BaseConnection.class).getQueryExecutor());
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("The Postgres driver is not the version that Penstock was built with", e);
         }

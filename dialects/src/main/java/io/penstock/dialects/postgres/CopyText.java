@@ -1,13 +1,13 @@
 package io.penstock.dialects.postgres;
 
-import io.penstock.model.row.RowKey;
-import io.penstock.model.table.RowNames;
-import java.io.ByteArrayOutputStream;
 import io.penstock.dialects.Session;
 import io.penstock.model.row.Line;
 import io.penstock.model.row.Row;
+import io.penstock.model.row.RowKey;
+import io.penstock.model.table.RowNames;
 import io.penstock.model.table.RowSize;
 import io.penstock.model.table.TablePlan;
+import java.io.ByteArrayOutputStream;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.Consumer;
@@ -22,7 +22,7 @@ public final class CopyText {
 
     private static final int MAX_NAMED_BYTES = 256;
 
- private final CopyIn copy;
+    private final CopyIn copy;
     private final byte[] buffer;
     private int size;
 
@@ -32,7 +32,9 @@ public final class CopyText {
     }
 
     /** For a COPY of those expressions of the table. Passes on each row as it arrives, and returns how many there were. */
-    public static long readAll(Session session, CopyOut copy, TablePlan table, List<String> selected, Consumer<Row> rows) throws SQLException {
+    public static long readAll(
+            Session session, CopyOut copy, TablePlan table, List<String> selected, Consumer<Row> rows)
+            throws SQLException {
         CopyMessages lines = new CopyMessages(session, copy);
         long count = 0;
         for (int length = lines.next(); length != CopyMessages.END; length = lines.next()) {
@@ -47,7 +49,8 @@ public final class CopyText {
     }
 
     /** Sends the cells at the places, which are in rising order, of each row as it is spelled for the target. It then ends the COPY. */
-    public static void writeAll(CopyIn copy, List<Row> rows, UnaryOperator<Row> spelling, int[] places) throws SQLException {
+    public static void writeAll(CopyIn copy, List<Row> rows, UnaryOperator<Row> spelling, int[] places)
+            throws SQLException {
         CopyText text = new CopyText(copy, (int) Math.min(SEND_BYTES, 1024L * rows.size() + 1));
         for (Row row : rows) {
             text.add(spelling.apply(row), places);

@@ -1,6 +1,5 @@
 package io.penstock.dialects.postgres;
 
-import io.penstock.model.memory.HeapShare;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.plain.Counter;
 import io.penstock.dialects.plain.MembershipSql;
@@ -9,6 +8,7 @@ import io.penstock.dialects.plain.PlainTable;
 import io.penstock.dialects.plain.Reference;
 import io.penstock.dialects.plain.SchemaObject;
 import io.penstock.dialects.postgres.connect.PostgresErrors;
+import io.penstock.model.memory.HeapShare;
 import io.penstock.model.row.Row;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;

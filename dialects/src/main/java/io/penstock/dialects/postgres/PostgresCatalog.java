@@ -20,7 +20,7 @@ public final class PostgresCatalog {
               SELECT FROM pg_constraint WHERE conrelid = a.attrelid AND contype = 'n' AND NOT convalidated AND conkey[1] = a.attnum OFFSET 0))""";
 
     // A parameter in a subquery tells the planner nothing, so it plans these once, and not for each table.
- private static final String COLUMNS = """
+    private static final String COLUMNS = """
             SELECT a.attnum, a.attname, a.atttypid, a.atttypmod, format_type(a.atttypid, a.atttypmod) AS type,
                    CASE WHEN a.attcollation <> t.typcollation THEN a.attcollation::regcollation::text END AS collation,
                    a.attcollation, coalesce(c.collisdeterministic, true) AS deterministic, %s AS never_null,
@@ -123,7 +123,8 @@ public final class PostgresCatalog {
                         expression,
                         new NodeTree(row.getString("tree"))
                                 .columnNumbers().stream()
-                                        .map(List.of((Integer[]) row.getArray("numbers").getArray())::indexOf)
+                                        .map(List.of((Integer[])
+                                                row.getArray("numbers").getArray())::indexOf)
                                         .filter(place -> place >= 0)
                                         .toList());
         Column column = new Column(

@@ -49,7 +49,9 @@ public final class SearchPath {
             session.set("search_path", path);
         } else {
             // After a SET of this one the driver would prepare every statement anew. A NULL resets it.
-            session.texts("SELECT pg_catalog.set_config('search_path', ?::pg_catalog.text, false)", path.equals(OURS) ? path : null);
+            session.texts(
+                    "SELECT pg_catalog.set_config('search_path', ?::pg_catalog.text, false)",
+                    path.equals(OURS) ? path : null);
         }
     }
 }

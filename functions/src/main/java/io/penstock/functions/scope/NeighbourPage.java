@@ -92,7 +92,10 @@ final class NeighbourPage {
     }
 
     long heapBytes() {
-        return OVERHEAD_BYTES + (long) Integer.BYTES * entries.length + (long) VALUE_OVERHEAD_BYTES * values.size() + valueBytes;
+        return OVERHEAD_BYTES
+                + (long) Integer.BYTES * entries.length
+                + (long) VALUE_OVERHEAD_BYTES * values.size()
+                + valueBytes;
     }
 
     /** Where the ending is, or would go. */

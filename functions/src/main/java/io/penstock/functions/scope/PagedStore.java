@@ -78,7 +78,9 @@ public final class PagedStore implements KeyedStore {
     }
 
     private void makeRoom() {
-        for (Iterator<Map.Entry<RowKey, NeighbourPage>> oldest = pages.entrySet().iterator(); heapBytes > maxHeapBytes; ) {
+        for (Iterator<Map.Entry<RowKey, NeighbourPage>> oldest =
+                        pages.entrySet().iterator();
+                heapBytes > maxHeapBytes; ) {
             Map.Entry<RowKey, NeighbourPage> page = oldest.next();
             store(page.getKey(), page.getValue());
             heapBytes -= page.getValue().heapBytes() + page.getKey().sizeBytes();

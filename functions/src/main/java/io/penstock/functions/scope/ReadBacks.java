@@ -1,11 +1,11 @@
 package io.penstock.functions.scope;
 
-import io.penstock.model.memory.HeapShare;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.feedback.RowLookup;
+import io.penstock.model.memory.HeapShare;
 import io.penstock.model.position.Transaction;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.stream.Element;

@@ -1,7 +1,5 @@
 package io.penstock.functions.scope;
 
-import io.penstock.model.table.RowSize;
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.feedback.RowLookup;
@@ -12,6 +10,7 @@ import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Element.Change;
 import io.penstock.model.stream.Element.Write;
 import io.penstock.model.stream.Move;
+import io.penstock.model.table.RowSize;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.Tracking;
 import io.penstock.model.time.Scheduler;
@@ -20,6 +19,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

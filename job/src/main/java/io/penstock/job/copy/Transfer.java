@@ -1,11 +1,11 @@
 package io.penstock.job.copy;
 
-import io.penstock.model.memory.HeapShare;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.functions.mask.Masker;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.memory.HeapShare;
 import io.penstock.model.row.Row;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.table.RowSize;
@@ -41,7 +41,6 @@ import org.jspecify.annotations.Nullable;
 /** Moves one scope's rows from a snapshot to its destinations. Readers hand batches to writers, which mask and load them. It is used once. */
 final class Transfer {
     private static final int MAX_BATCH_ROWS = 50_000;
-    
 
     private record Batch(@Nullable TablePlan table, List<Row> rows) {
         static final Batch END = new Batch(null, List.of());

@@ -102,7 +102,9 @@ public final class Row {
     }
 
     public boolean isPartial() {
- if (line() != null) { return false; }
+        if (line() != null) {
+            return false;
+        }
         for (byte[] cell : cells()) {
             if (cell == ABSENT) {
                 return true;
@@ -150,7 +152,8 @@ public final class Row {
     }
 
     /** The reverse of {@link #select}, for places in rising order: a row of that size, whose other cells are absent. */
-    public Row spread(int[] places, int size) { if (size == this.size) {
+    public Row spread(int[] places, int size) {
+        if (size == this.size) {
             return this;
         }
         byte[][] spread = new byte[size][];

@@ -1,14 +1,14 @@
 package io.penstock.model.stream;
 
-import java.nio.channels.Channels;
-import java.io.FilterOutputStream;
-import java.io.FilterInputStream;
-import java.io.OutputStream;
-import java.io.InputStream;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import java.io.FilterInputStream;
+import java.io.FilterOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,8 +35,8 @@ public final class SpillFile {
         long end = offset;
         while (bytes.hasRemaining()) {
             int written = file.write(bytes.slice(bytes.position(), Math.min(bytes.remaining(), PIECE_BYTES)), end);
- bytes.position(bytes.position() + written);
- end += written;
+            bytes.position(bytes.position() + written);
+            end += written;
         }
         return end;
     }

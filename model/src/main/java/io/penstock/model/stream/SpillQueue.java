@@ -1,9 +1,9 @@
 package io.penstock.model.stream;
 
-import java.io.BufferedOutputStream;
-import io.penstock.model.memory.HeapShare;
 import static java.util.Objects.requireNonNull;
 
+import io.penstock.model.memory.HeapShare;
+import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
@@ -66,7 +66,8 @@ public final class SpillQueue implements AutoCloseable {
     }
 
     public @Nullable Element peek() {
-        while (head.isEmpty() && hasSpilled()) { try {
+        while (head.isEmpty() && hasSpilled()) {
+            try {
                 refill();
             } catch (IOException e) {
                 throw SpillFile.failure(directory, e);

@@ -1,8 +1,8 @@
 package io.penstock.model.table;
 
-import io.penstock.model.memory.HeapShare;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.memory.HeapShare;
 import io.penstock.model.row.Row;
 
 /** The limit on one row. */

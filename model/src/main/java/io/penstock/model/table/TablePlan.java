@@ -409,7 +409,9 @@ public final class TablePlan implements Serializable {
 
     private RowKey keyOf(Row row, int[] places) {
         Row key = row.select(places);
- for (int place = 0; place < places.length; place++) { if (!key.hasValue(place)) { String evidence = key.isNull(place)
+        for (int place = 0; place < places.length; place++) {
+            if (!key.hasValue(place)) {
+                String evidence = key.isNull(place)
                         ? "a row has NULL in its key. Make those columns NOT NULL, or name others."
                         : "a change to it came without its key.";
                 throw new PenstockException(

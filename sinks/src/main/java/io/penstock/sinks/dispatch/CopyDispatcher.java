@@ -1,9 +1,9 @@
 package io.penstock.sinks.dispatch;
 
-import io.penstock.model.memory.HeapShare;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.memory.HeapShare;
 import io.penstock.model.stream.Element;
 import io.penstock.sinks.destination.CopySink;
 import io.penstock.sinks.destination.Destination;

@@ -1,11 +1,11 @@
 package io.penstock.sinks.dispatch;
 
-import io.penstock.model.memory.HeapShare;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.codec.Binary;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.memory.HeapShare;
 import io.penstock.model.position.Position;
 import io.penstock.model.position.Transaction;
 import io.penstock.model.stream.Element;

@@ -1,9 +1,9 @@
 package io.penstock.sinks.target;
 
-import io.penstock.model.memory.HeapShare;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.memory.HeapShare;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.scope.Scope;
@@ -46,7 +46,7 @@ final class ChangeBatch {
         private final Map<RowKey, Pending> pending = new LinkedHashMap<>();
         private final List<Row> copied = new ArrayList<>();
         private boolean truncated;
- private @Nullable TableChanges changes;
+        private @Nullable TableChanges changes;
     }
 
     private final Scope scope;
@@ -71,7 +71,8 @@ final class ChangeBatch {
         if (row == null || earlier == null || !row.isPartial()) {
             pending.put(write.key(), new Pending(write.key(), row, live, absent));
         } else if (earlier.row() != null) {
-            pending.put(write.key(), new Pending(write.key(), row.filledFrom(earlier.row()), earlier.mustExist(), absent));
+            pending.put(
+                    write.key(), new Pending(write.key(), row.filledFrom(earlier.row()), earlier.mustExist(), absent));
         } else if (live) {
             throw missingRow(write.key());
         }
@@ -124,7 +125,8 @@ final class ChangeBatch {
                 target.addCopied(scope.table(id), table.copied);
                 return;
             }
-            for (RowKey key : target.apply(scope.table(id), requireNonNull(table.changes), exact && !scope.isCopying(id))) {
+            for (RowKey key :
+                    target.apply(scope.table(id), requireNonNull(table.changes), exact && !scope.isCopying(id))) {
                 if (requireNonNull(table.pending.get(key)).mustExist()) {
                     throw missingRow(key);
                 }

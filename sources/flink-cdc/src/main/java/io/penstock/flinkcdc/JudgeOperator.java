@@ -1,11 +1,11 @@
 package io.penstock.flinkcdc;
 
-import io.penstock.model.memory.HeapShare;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.flinkcdc.watch.SourceWatch;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.feedback.RowLookup;
+import io.penstock.model.memory.HeapShare;
 import io.penstock.model.row.Row;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.stream.Element;

@@ -1,11 +1,9 @@
 package io.penstock.sources.copy;
 
-import io.penstock.model.memory.HeapShare;
-import static java.util.stream.Collectors.joining;
-
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.filter.Condition;
 import io.penstock.model.filter.Filter;
+import io.penstock.model.memory.HeapShare;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.scope.Scopes;
@@ -121,7 +119,8 @@ public final class ChunkScan implements AutoCloseable {
     }
 
     private static String anyOf(List<Route.Holder> holders) {
-        List<String> filters = holders.stream().map(holder -> holder.plan().where()).distinct().toList();
+        List<String> filters =
+                holders.stream().map(holder -> holder.plan().where()).distinct().toList();
         return filters.contains("true") ? "true" : String.join(" OR ", filters);
     }
 

@@ -66,7 +66,8 @@ public record CopyLimit(long rowsPerSecond) {
             this.chunkRows = chunkRows;
         }
 
-        public @Nullable Row nextBound(Supplier<ChunkReader> readers, TablePlan table, String wanted, @Nullable Row after) {
+        public @Nullable Row nextBound(
+                Supplier<ChunkReader> readers, TablePlan table, String wanted, @Nullable Row after) {
             if (!isSet()) {
                 return readers.get().nextBound(table, wanted, after, Long.MAX_VALUE);
             }

@@ -1,9 +1,9 @@
 package io.penstock.sources.copy;
 
-import io.penstock.model.memory.HeapShare;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.memory.HeapShare;
 import io.penstock.model.position.Position;
 import io.penstock.model.position.Transaction;
 import io.penstock.model.row.Row;

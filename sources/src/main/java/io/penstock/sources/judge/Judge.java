@@ -34,12 +34,13 @@ public final class Judge implements AutoCloseable {
     private final Map<TablePlan, LinkedRows> linked = new HashMap<>();
     private final VerdictCache cache = new VerdictCache();
     private @Nullable FilterEvaluator evaluator;
- private @Nullable Needs lastNeeds;
+    private @Nullable Needs lastNeeds;
 
     private record Needs(TablePlan table, int[] filterInputs, List<Integer> generated) {
         static Needs of(TablePlan table) {
             Filter filter = table.filter();
-            return new Needs(table,
+            return new Needs(
+                    table,
                     filter == null
                             ? new int[0]
                             : filter.inputs().stream()
@@ -67,7 +68,9 @@ public final class Judge implements AutoCloseable {
     /** Gives the change its verdicts, and returns true, if that takes no question to the source. */
     public boolean judgeAtOnce(RowChange change) {
         Needs needed = needsOf(change.table());
-        if (change.isUncertain() || change.table().isLinked() || !needed.generated().isEmpty()) {
+        if (change.isUncertain()
+                || change.table().isLinked()
+                || !needed.generated().isEmpty()) {
             return false;
         }
         Row before = change.before();
@@ -134,7 +137,9 @@ public final class Judge implements AutoCloseable {
         if (verdict != null) {
             listener.accept(verdict);
         } else {
-            open.computeIfAbsent(new Question(table, row.select(needed.filterInputs())), unknown -> new Open(row, new ArrayList<>()))
+            open.computeIfAbsent(
+                            new Question(table, row.select(needed.filterInputs())),
+                            unknown -> new Open(row, new ArrayList<>()))
                     .listeners()
                     .add(listener);
         }

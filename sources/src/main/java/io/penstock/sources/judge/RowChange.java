@@ -72,7 +72,10 @@ public final class RowChange {
         }
         if (newKey != null && !outside) {
             Row row = verdict == Verdict.MATCHES
-                    ? RowSize.requireFits(table, table.project(requireNonNull(after))).packed() : null; out.accept(change(newKey, verdict, row, !sameKey, sameKey ? beforeVerdict : Verdict.UNKNOWN));
+                    ? RowSize.requireFits(table, table.project(requireNonNull(after)))
+                            .packed()
+                    : null;
+            out.accept(change(newKey, verdict, row, !sameKey, sameKey ? beforeVerdict : Verdict.UNKNOWN));
         }
     }
 

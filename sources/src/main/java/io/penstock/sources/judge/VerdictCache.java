@@ -1,7 +1,7 @@
 package io.penstock.sources.judge;
 
-import io.penstock.model.memory.HeapShare;
 import io.penstock.model.filter.Verdict;
+import io.penstock.model.memory.HeapShare;
 import io.penstock.model.row.Row;
 import io.penstock.model.table.TablePlan;
 import java.util.Iterator;

@@ -1,7 +1,6 @@
 package io.penstock.sources.log;
 
 import io.penstock.model.memory.HeapShare;
-import java.time.Duration;
 import io.penstock.model.position.Position;
 import io.penstock.model.position.Transaction;
 import io.penstock.model.row.Row;
@@ -20,13 +19,13 @@ import io.penstock.sources.judge.Route;
 import io.penstock.sources.judge.Routes;
 import io.penstock.sources.judge.RowChange;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -240,9 +239,7 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
 
     /** Whether a batch should go now. One can end only at a commit. */
     boolean isReady(boolean logIsIdle) {
-        return !inTransaction
-                && hasCommits()
-                && (logIsIdle || elements.isFull() || clock.hasPassed(dueNanos));
+        return !inTransaction && hasCommits() && (logIsIdle || elements.isFull() || clock.hasPassed(dueNanos));
     }
 
     /** Whether nothing has been passed on since the last batch was taken. */

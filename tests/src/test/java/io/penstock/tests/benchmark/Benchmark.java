@@ -78,6 +78,9 @@ public final class Benchmark implements Callable<Integer> {
     @Option(names = "--growth", description = "Measure Penstock alone, at a tenth of the size and at all of it.")
     private boolean growth;
 
+    @Option(names = "--tables", paramLabel = "N", description = "Measure a pipeline of so many small tables instead.")
+    private Integer tables;
+
     @Option(
             names = "--cutover",
             description = "Measure the write pause of a cutover instead, at 100000 rows and at 10000000, or at --rows.")
@@ -116,6 +119,8 @@ public final class Benchmark implements Callable<Integer> {
             return measureCutover();
         } else if (related.isChosen()) {
             return measureRelated();
+        } else if (tables != null) {
+            return measureTables();
         }
         // The backups' measure has six copies and catch-ups, so each is smaller.
         int defaultSize = backups.isChosen() ? 1_000_000 : 2_000_000;
@@ -169,6 +174,18 @@ public final class Benchmark implements Callable<Integer> {
         if (chart != null) {
             Files.writeString(chart, Chart.of(reports));
         }
+        return 0;
+    }
+
+    private int measureTables() throws Exception {
+        require(tables > 0, "--tables must be at least 1");
+        Folders.delete(LOGS);
+        Table table = TableCount.table();
+        for (Source source :
+                sources.stream().filter(each -> each != Source.VITESS).toList()) {
+            table.add(TableCount.measure(source, tables));
+        }
+        System.out.print(table);
         return 0;
     }
 

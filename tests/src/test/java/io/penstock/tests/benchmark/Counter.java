@@ -66,7 +66,10 @@ abstract class Counter implements Contender {
                 throw new IllegalStateException("%s saw %d rows instead of %d".formatted(name(), seen, expected));
             }
             Timing timing = new Timing(
-                    Duration.ofNanos(lastNanos - firstNanos), Duration.ofNanos(lastNanos - commandNanos), usage);
+                    Duration.ofNanos(lastNanos - firstNanos),
+                    Duration.ofNanos(lastNanos - commandNanos),
+                    usage,
+                    CpuTimes.NONE);
             System.err.printf(
                     "  %s: %d ms; all %d rows seen%n", phase, timing.writing().toMillis(), seen);
             return timing;

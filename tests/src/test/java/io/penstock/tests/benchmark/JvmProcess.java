@@ -59,6 +59,11 @@ final class JvmProcess implements Running {
         process.destroyForcibly().onExit().orTimeout(1, TimeUnit.MINUTES).join();
     }
 
+    @Override
+    public Optional<Long> pid() {
+        return Optional.of(process.pid());
+    }
+
     private IllegalStateException failure(String what) {
         return new IllegalStateException(name + " " + what + ": see " + log);
     }

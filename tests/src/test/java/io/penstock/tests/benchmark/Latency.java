@@ -88,7 +88,7 @@ final class Latency {
         return new String[] {
             name,
             format("%,d", 4 * millis.length / MEASURED.toSeconds()),
-            format("%.0f ms", millis[millis.length / 2]),
+            format("%.1f ms", millis[millis.length / 2]),
             format("%.0f ms", millis[millis.length * 99 / 100]),
             format("%.0f ms", millis[millis.length - 1])
         };

@@ -114,6 +114,15 @@ final class Penstock implements Replicator {
         Files.writeString(pipelineFile(trial), file);
     }
 
+    /** For all tables that a pattern matches. */
+    void prepare(Trial trial, String pattern) throws IOException {
+        prepare(trial);
+        Files.writeString(
+                pipelineFile(trial),
+                Files.readString(pipelineFile(trial))
+                        .replace("  " + trial.workload().table() + ": ", "  " + pattern + ": "));
+    }
+
     private String scope(Trial trial, String filter, Database target) {
         return trial.workload().tables().stream()
                         .map(table -> "  %s: %s\n"

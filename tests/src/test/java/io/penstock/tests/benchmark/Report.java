@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** The results from one source, as a Markdown table. Ratios compare within one run, since runs differ too much. */
 final class Report {
@@ -92,7 +93,15 @@ final class Report {
                     usage.map(used -> format("%d MB", used.peakResidentBytes() >> 20))
                             .orElse("-"));
         }
-        return table.toString();
+        return table
+                + entries.stream()
+                        .map(Entry::size)
+                        .distinct()
+                        .map(size -> new Summary(entries.stream()
+                                .filter(entry -> entry.size().equals(size))
+                                .toList()))
+                        .map(summary -> summary.medians().toString() + summary.stages())
+                        .collect(Collectors.joining());
     }
 
     static String machine() {

@@ -16,6 +16,11 @@ public interface Running extends AutoCloseable {
         return Optional.empty();
     }
 
+    /** Empty for one that runs inside a server. */
+    default Optional<Long> pid() {
+        return Optional.empty();
+    }
+
     /** Is not a number where the usage is unknown. */
     default double cpuSeconds() {
         return usage().map(used -> used.cpu().toMillis() / 1000.0).orElse(Double.NaN);

@@ -13,7 +13,7 @@ record Trial(Workload workload, Database target, Database targetForContender, Pa
     static final Duration PHASE_TIMEOUT = Duration.ofMinutes(30);
 
     /** A phase's length from the first write in the target to the last, and from the command to the last. */
-    record Timing(Duration writing, Duration wall, Optional<Running.Usage> usage) {}
+    record Timing(Duration writing, Duration wall, Optional<Running.Usage> usage, CpuTimes cpu) {}
 
     Trial(Workload workload, Database target, Path folder) {
         this(workload, target, target, folder);
@@ -97,17 +97,23 @@ record Trial(Workload workload, Database target, Database targetForContender, Pa
 
     private Timing runPhase(String phase, Replicator contender, BeforeStop beforeStop) throws Exception {
         try (TargetWatch watch = new TargetWatch(workload, slices())) {
+            CpuTimes.Meter meter = CpuTimes.Meter.between(workload.source(), target);
             long commandNanos = System.nanoTime();
             try (Running running = contender.start(this)) {
                 long firstNanos = watch.awaitFirstWrite(running);
+                CpuTimes before = meter.read(running.pid());
                 long lastNanos = watch.awaitLastWrite(running);
+                CpuTimes cpu = meter.read(running.pid()).since(before);
                 Optional<Running.Usage> usage = running.usage();
                 // While the contender still runs, so that what it flushes as it stops cannot hide an early finish.
                 long rows = requireEqual(contender.maskedColumns());
                 beforeStop.run(watch, running);
                 running.stop();
                 Timing timing = new Timing(
-                        Duration.ofNanos(lastNanos - firstNanos), Duration.ofNanos(lastNanos - commandNanos), usage);
+                        Duration.ofNanos(lastNanos - firstNanos),
+                        Duration.ofNanos(lastNanos - commandNanos),
+                        usage,
+                        cpu);
                 System.err.printf(
                         "  %s: %d ms; all %d target rows match%n",
                         phase, timing.writing().toMillis(), rows);

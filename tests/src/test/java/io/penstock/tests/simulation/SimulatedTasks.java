@@ -1,6 +1,7 @@
 package io.penstock.tests.simulation;
 
 import io.penstock.functions.scope.KeyedStore;
+import io.penstock.functions.scope.PagedStore;
 import io.penstock.functions.scope.ScopeFunction;
 import io.penstock.functions.sequencer.Lanes;
 import io.penstock.functions.sequencer.Sequencer;
@@ -51,6 +52,7 @@ final class SimulatedTasks implements LogDispatcher.Control {
     private final Consumer<List<ScopeStatus>> reports;
     private final int parallelism;
     private final Map<RowKey, byte[]> keyed = new LinkedHashMap<>();
+    private final List<PagedStore> stores = new ArrayList<>();
     private final List<ScopeFunction> functions = new ArrayList<>();
     private final List<CopyDispatcher> copySinks = new ArrayList<>();
     private final List<ReaderOutput<Element>> outputs = new ArrayList<>();
@@ -154,6 +156,7 @@ final class SimulatedTasks implements LogDispatcher.Control {
         }
         drain();
         functions.forEach(ScopeFunction::checkpoint);
+        stores.forEach(PagedStore::flush);
         List<byte[]> copies = new ArrayList<>();
         for (CopyDispatcher subtask : copySinks) {
             copies.add(subtask.checkpoint().toBytes());
@@ -306,7 +309,10 @@ final class SimulatedTasks implements LogDispatcher.Control {
 
         @Override
         public KeyedStore store() {
-            return this;
+            // Room for a few pages, so that most are stored and read again.
+            PagedStore paged = new PagedStore(this, Lanes::groupOfHash, 2000);
+            stores.add(paged);
+            return paged;
         }
 
         @Override

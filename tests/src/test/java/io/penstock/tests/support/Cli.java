@@ -1,13 +1,17 @@
 package io.penstock.tests.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.cli.PenstockCommand;
+import io.penstock.tests.servers.Commands;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -24,6 +28,18 @@ public final class Cli implements AutoCloseable {
     /** Only for the checkout's classes, which are the compiler's own. Those of the relocated jars are verified. */
     private static final String QUICK_START =
             "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote";
+
+    // The first to come has the launcher make its class-data archive, and the other forks wait for that.
+    static {
+        try (FileChannel lock = FileChannel.open(HOME.resolve("tests/target/launcher.lock"), CREATE, WRITE)) {
+            lock.lock();
+            ProcessBuilder version = new ProcessBuilder(HOME.resolve("penstock").toString(), "--version");
+            version.environment().put("PENSTOCK_NO_BUILD", "1");
+            Commands.run(version, Wait.LIMIT);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
 
     private final Process process;
     private final Path output;

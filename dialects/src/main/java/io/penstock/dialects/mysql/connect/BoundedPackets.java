@@ -36,9 +36,11 @@ public final class BoundedPackets implements MessageReader<NativePacketHeader, N
     }
 
     static void install(Connection connection) throws SQLException {
-        NativeProtocol protocol = ((NativeSession) connection.unwrap(JdbcConnection.class).getSession()).getProtocol();
+        NativeProtocol protocol =
+                ((NativeSession) connection.unwrap(JdbcConnection.class).getSession()).getProtocol();
         protocol.applyPacketDecorators(
-                protocol.getPacketSender().undecorateAll(), new BoundedPackets(protocol.getPacketReader().undecorateAll()));
+                protocol.getPacketSender().undecorateAll(),
+                new BoundedPackets(protocol.getPacketReader().undecorateAll()));
     }
 
     @Override
@@ -53,7 +55,8 @@ public final class BoundedPackets implements MessageReader<NativePacketHeader, N
 
     /** A message goes on for as long as its packets are full. */
     @Override
-    public NativePacketPayload readMessage(Optional<NativePacketPayload> reuse, NativePacketHeader header) throws IOException {
+    public NativePacketPayload readMessage(Optional<NativePacketPayload> reuse, NativePacketHeader header)
+            throws IOException {
         int size = header.getMessageSize();
         messageBytes = size < NativeConstants.MAX_PACKET_SIZE ? 0 : messageBytes + size;
         if (messageBytes > HeapShare.ROW.bytes()) {
@@ -63,7 +66,8 @@ public final class BoundedPackets implements MessageReader<NativePacketHeader, N
     }
 
     @Override
-    public NativePacketPayload probeMessage(Optional<NativePacketPayload> reuse, NativePacketHeader header) throws IOException {
+    public NativePacketPayload probeMessage(Optional<NativePacketPayload> reuse, NativePacketHeader header)
+            throws IOException {
         return packets.probeMessage(reuse, header);
     }
 

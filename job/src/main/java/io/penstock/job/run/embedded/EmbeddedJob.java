@@ -1,6 +1,5 @@
 package io.penstock.job.run.embedded;
 
-import org.apache.flink.configuration.StateBackendOptions;
 import static io.penstock.job.run.embedded.StateDirectory.flinkPath;
 
 import io.penstock.job.flink.FlinkSettings;
@@ -27,6 +26,7 @@ import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.StateBackendOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.configuration.WebOptions;
 import org.apache.flink.core.execution.SavepointFormatType;

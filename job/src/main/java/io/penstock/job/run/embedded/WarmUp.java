@@ -22,7 +22,10 @@ public final class WarmUp {
     public static void ofRpc() {
         once(RPC, () -> {
             for (RpcSystem system : ServiceLoader.load(RpcSystem.class)) {
-                system.localServiceBuilder(new Configuration()).createAndStart().closeAsync().join();
+                system.localServiceBuilder(new Configuration())
+                        .createAndStart()
+                        .closeAsync()
+                        .join();
             }
             return true;
         });

@@ -1,6 +1,5 @@
 package io.penstock.sinks.postgres.write;
 
-import io.penstock.model.row.ValueKind;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
@@ -10,6 +9,7 @@ import io.penstock.dialects.postgres.connect.PostgresErrors;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
+import io.penstock.model.row.ValueKind;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.sql.table.Relation;
@@ -29,7 +29,7 @@ import org.postgresql.copy.CopyIn;
 
 /** Loads with COPY, and deletes and patches from arrays. */
 public final class PostgresRelation implements Relation {
-    
+
     private static final Pattern COPY_CONTEXT = Pattern.compile(", line (\\d{1,9})(?:, column (.+?):)?");
 
     private final Session session;
@@ -63,9 +63,15 @@ public final class PostgresRelation implements Relation {
         boolean takesList = table.key().size() == 1 && first.kind() != ValueKind.OTHER && !table.partitioned();
         session.update(
                 takesList
-                        ? "DELETE FROM %s WHERE %s".formatted(relation, table.operators()
-                                .equalsAny(PostgresSql.quote(first.name()), "CAST(?::text[] AS %s[])".formatted(first.type())))
-                        : "DELETE FROM %s AS held USING %s WHERE %s".formatted(relation, givenKeys(), table.sameKey("held", "wanted")),
+                        ? "DELETE FROM %s WHERE %s"
+                                .formatted(
+                                        relation,
+                                        table.operators()
+                                                .equalsAny(
+                                                        PostgresSql.quote(first.name()),
+                                                        "CAST(?::text[] AS %s[])".formatted(first.type())))
+                        : "DELETE FROM %s AS held USING %s WHERE %s"
+                                .formatted(relation, givenKeys(), table.sameKey("held", "wanted")),
                 parameters(keys));
     }
 

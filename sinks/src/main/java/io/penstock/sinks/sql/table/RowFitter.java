@@ -1,6 +1,5 @@
 package io.penstock.sinks.sql.table;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.error.ErrorCode;
@@ -17,6 +16,7 @@ import io.penstock.sinks.sql.value.Conversions;
 import io.penstock.sinks.sql.value.ValueCheck;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Applies the pipeline's remedies to the values that a table of the target cannot hold. A key is never altered. */
 public final class RowFitter implements Translation {
@@ -91,7 +91,9 @@ public final class RowFitter implements Translation {
     }
 
     private @Nullable Unfit flawOf(Row cells, int index, int place) {
-        return cells.hasValue(index) ? requireNonNull(conversions.at(place).check()).flawOf(cells.cell(index)) : null;
+        return cells.hasValue(index)
+                ? requireNonNull(conversions.at(place).check()).flawOf(cells.cell(index))
+                : null;
     }
 
     private Row fit(Row row, int place) {

@@ -39,7 +39,8 @@ public final class FilteredCuts {
             counted = EVERY_ROW;
             // Most tables are one chunk, and need no plan.
             Row walked = queries.bound(EVERY_ROW);
-            filteredCutsLeft = walked == null || filter.equals(EVERY_ROW) ? 0 : CUTS_PER_EXPECTED * queries.cheapChunks(condition);
+            filteredCutsLeft =
+                    walked == null || filter.equals(EVERY_ROW) ? 0 : CUTS_PER_EXPECTED * queries.cheapChunks(condition);
             if (filteredCutsLeft == 0) {
                 return walked;
             }

@@ -1,10 +1,10 @@
 package io.penstock.sources.engine.common;
 
-import io.penstock.model.memory.HeapShare;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.feedback.RowLookup;
 import io.penstock.model.feedback.RowSearch;
+import io.penstock.model.memory.HeapShare;
 import io.penstock.model.position.Transaction;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;

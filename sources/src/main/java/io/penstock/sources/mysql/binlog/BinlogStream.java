@@ -1,6 +1,5 @@
 package io.penstock.sources.mysql.binlog;
 
-import io.penstock.model.table.RowSize;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -9,6 +8,7 @@ import com.mysql.cj.jdbc.JdbcConnection;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.connect.MysqlConnector;
 import io.penstock.model.access.Endpoint;
+import io.penstock.model.table.RowSize;
 import io.penstock.sources.mysql.binlog.value.Bytes;
 import java.io.EOFException;
 import java.io.IOException;

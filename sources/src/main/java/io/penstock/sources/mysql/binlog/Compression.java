@@ -1,17 +1,17 @@
 package io.penstock.sources.mysql.binlog;
 
-import io.penstock.model.table.RowSize;
-import com.google.common.io.ByteStreams;
-import io.penstock.sources.mysql.binlog.value.ColumnFormat;
-import java.util.List;
 import com.github.luben.zstd.ZstdInputStream;
+import com.google.common.io.ByteStreams;
+import io.penstock.model.table.RowSize;
 import io.penstock.sources.mysql.binlog.value.Bytes;
+import io.penstock.sources.mysql.binlog.value.ColumnFormat;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
+import java.util.List;
 import java.util.zip.InflaterInputStream;
 import org.jspecify.annotations.Nullable;
 

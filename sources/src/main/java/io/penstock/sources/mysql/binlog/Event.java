@@ -1,8 +1,8 @@
 package io.penstock.sources.mysql.binlog;
 
-import io.penstock.model.memory.HeapShare;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.memory.HeapShare;
 import io.penstock.sources.mysql.binlog.value.Bytes;
 
 /**

@@ -1,7 +1,8 @@
 package io.penstock.sources.mysql.binlog;
 
-import java.io.InputStream;
 import java.io.IOException;
+import java.io.InputStream;
+
 /** Takes the binlog's events. Those inside a compressed transaction follow it. */
 @FunctionalInterface
 public interface EventReceiver {
@@ -20,6 +21,7 @@ public interface EventReceiver {
 
     /** For a row event that is needed and does not fit: reads its whole body, and returns what {@link #accept} is to get. */
     default Event withoutLargeValues(Event start, InputStream body) throws IOException {
-        throw new IllegalStateException("The rows of a large event are needed by a reader that does not know their columns");
+        throw new IllegalStateException(
+                "The rows of a large event are needed by a reader that does not know their columns");
     }
 }

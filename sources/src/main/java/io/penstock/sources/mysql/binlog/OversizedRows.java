@@ -27,7 +27,8 @@ final class OversizedRows {
     }
 
     /** Reads an event's rows to their end, and returns them after the bytes that are to come first. */
-    static byte[] read(byte[] first, InputStream in, RowsEvent.Images images, List<ColumnFormat> fields) throws IOException {
+    static byte[] read(byte[] first, InputStream in, RowsEvent.Images images, List<ColumnFormat> fields)
+            throws IOException {
         OversizedRows rows = new OversizedRows(in, fields);
         rows.out.write(first);
         while (rows.hasMore()) {

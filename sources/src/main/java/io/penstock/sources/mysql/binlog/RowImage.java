@@ -10,7 +10,7 @@ import java.util.List;
 public final class RowImage {
     private static final int NULL = -1;
     private static final int ABSENT = -2;
- private static final int LEFT_OUT = -3;
+    private static final int LEFT_OUT = -3;
 
     private final ColumnFormat[] fields;
     private final int[] starts;
@@ -67,7 +67,9 @@ public final class RowImage {
     }
 
     static int jsonColumnsOf(List<ColumnFormat> fields) {
-        return (int) fields.stream().filter(field -> field.type() == ColumnFormat.Type.JSON).count();
+        return (int) fields.stream()
+                .filter(field -> field.type() == ColumnFormat.Type.JSON)
+                .count();
     }
 
     /** The bitmap of NULLs counts only the columns that are present. */

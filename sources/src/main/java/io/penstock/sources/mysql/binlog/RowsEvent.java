@@ -1,16 +1,17 @@
 package io.penstock.sources.mysql.binlog;
 
-import java.util.zip.InflaterInputStream;
-import java.util.Arrays;
-import java.io.ByteArrayInputStream;
-import java.io.SequenceInputStream;
-import java.io.InputStream;
-import java.io.IOException;
 import static java.util.Objects.requireNonNull;
+
 import io.penstock.sources.mysql.binlog.value.Bytes;
 import io.penstock.sources.mysql.binlog.value.ColumnFormat;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.zip.InflaterInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that one statement inserted, updated or deleted in one table, or some of them. */
@@ -61,7 +62,8 @@ public final class RowsEvent {
     }
 
     /** Reads the whole of its body from the stream. The result is not compressed. */
-    public static Event withoutLargeValues(Event start, InputStream body, List<ColumnFormat> fields) throws IOException {
+    public static Event withoutLargeValues(Event start, InputStream body, List<ColumnFormat> fields)
+            throws IOException {
         byte[] head = body.readNBytes(MAX_HEAD_BYTES);
         Bytes rest = new Bytes(head, 0, head.length);
         Images images = Images.read(start.code(), rest, fields.size());
@@ -70,10 +72,17 @@ public final class RowsEvent {
         if (compressed) {
             Compression.readPlainSize(rest);
         }
-        InputStream rows = new SequenceInputStream(new ByteArrayInputStream(head, rest.position(), rest.remaining()), body);
+        InputStream rows =
+                new SequenceInputStream(new ByteArrayInputStream(head, rest.position(), rest.remaining()), body);
         byte[] kept = OversizedRows.read(first, compressed ? new InflaterInputStream(rows) : rows, images, fields);
         int code = compressed ? start.code() - FIRST_COMPRESSED + FIRST_PLAIN : start.code();
-        return new Event(code, start.seconds(), start.serverId(), start.endOffset(), start.flags(), new Bytes(kept, 0, kept.length));
+        return new Event(
+                code,
+                start.seconds(),
+                start.serverId(),
+                start.endOffset(),
+                start.flags(),
+                new Bytes(kept, 0, kept.length));
     }
 
     public static boolean isInsert(int code) {
@@ -103,7 +112,8 @@ public final class RowsEvent {
             before.read(rows, requireNonNull(images.before()));
         }
         if (after != null) {
-            if (images.withDiffs()) { after.readDiffMarks(rows);
+            if (images.withDiffs()) {
+                after.readDiffMarks(rows);
             }
             after.read(rows, requireNonNull(images.after()));
         }

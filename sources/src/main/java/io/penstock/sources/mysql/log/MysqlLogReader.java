@@ -1,7 +1,5 @@
 package io.penstock.sources.mysql.log;
 
-import java.io.InputStream;
-import java.io.IOException;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.Grants;
 import io.penstock.dialects.mysql.MysqlCatalog;
@@ -20,6 +18,8 @@ import io.penstock.sources.mysql.shared.position.BinlogCursor;
 import io.penstock.sources.mysql.shared.position.LogHead;
 import io.penstock.sources.mysql.shared.position.MysqlPosition;
 import io.penstock.sources.mysql.shared.query.Charsets;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.concurrent.TimeUnit;
@@ -73,12 +73,13 @@ public final class MysqlLogReader implements LogReader {
         EventReceiver receiver = new EventReceiver() {
             @Override
             public boolean needsAllOf(Event start, boolean fits) {
-                return assembler.needsAllOf(start, fits); }
+                return assembler.needsAllOf(start, fits);
+            }
 
-  @Override
-  public Event withoutLargeValues(Event start, InputStream body) throws IOException {
-     return assembler.withoutLargeValues(start, body);
-  }
+            @Override
+            public Event withoutLargeValues(Event start, InputStream body) throws IOException {
+                return assembler.withoutLargeValues(start, body);
+            }
 
             @Override
             public void accept(Event event) {

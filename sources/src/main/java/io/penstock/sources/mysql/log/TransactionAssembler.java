@@ -1,7 +1,5 @@
 package io.penstock.sources.mysql.log;
 
-import java.io.InputStream;
-import java.io.IOException;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.connect.MysqlConnector;
 import io.penstock.model.access.Endpoint;
@@ -26,6 +24,8 @@ import io.penstock.sources.mysql.shared.query.Charsets;
 import io.penstock.sources.mysql.shared.statement.CapturedTables;
 import io.penstock.sources.mysql.shared.statement.CatalogProof;
 import io.penstock.sources.mysql.shared.statement.LoggedStatement;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.HashMap;

@@ -1,7 +1,5 @@
 package io.penstock.sources.mysql.rows;
 
-import java.io.InputStream;
-import java.io.IOException;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.mysql.MysqlType;
@@ -23,6 +21,8 @@ import io.penstock.sources.mysql.shared.statement.CapturedTables;
 import io.penstock.sources.mysql.shared.statement.CascadeReporter;
 import io.penstock.sources.mysql.shared.statement.CatalogProof;
 import io.penstock.sources.mysql.shared.statement.Outlook;
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -48,7 +48,7 @@ public final class TableLayout {
         this.cascades = cascades;
         int columns = plan == null ? 0 : plan.source().columns().size();
         this.verdictDecoders = new CellDecoder[columns];
- this.afterDecoders = new CellDecoder[columns];
+        this.afterDecoders = new CellDecoder[columns];
         this.beforeDecoders = new CellDecoder[columns];
     }
 
@@ -139,7 +139,8 @@ public final class TableLayout {
             int place, ColumnFormat field, Column column, Charsets charsets) {
         CellDecoder decoder =
                 CellDecoder.of(MysqlType.of(column), field, true, charsets).orElse(value -> null);
-        return image -> image.isAbsent(place) || image.isUntold(place) ? Row.ABSENT
+        return image -> image.isAbsent(place) || image.isUntold(place)
+                ? Row.ABSENT
                 : image.isNull(place)
                         ? Row.NULL
                         : Objects.requireNonNullElse(decoder.decode(image.value(place)), Row.ABSENT);
@@ -179,8 +180,10 @@ public final class TableLayout {
         boolean told = true;
         for (int place = 0; place < cells.length; place++) {
             CellDecoder decoder = decoders[place];
-            if (cells[place] != null && cells[place] != Row.ABSENT) { continue; }
- if (decoder == null || image.isAbsent(place)) {
+            if (cells[place] != null && cells[place] != Row.ABSENT) {
+                continue;
+            }
+            if (decoder == null || image.isAbsent(place)) {
                 cells[place] = Row.ABSENT;
             } else if (image.isNull(place)) {
                 cells[place] = Row.NULL;
@@ -205,7 +208,8 @@ public final class TableLayout {
             }
             if (table.needs(place) && described.isLoggedAsRead(place, mariaDb)) {
                 afterDecoders[place] = decoder;
- verdictDecoders[place] = table.filterReads(place) || table.source().key().contains(place) ? decoder : null;
+                verdictDecoders[place] =
+                        table.filterReads(place) || table.source().key().contains(place) ? decoder : null;
                 beforeDecoders[place] = described.tellsOldValue(table, place) ? decoder : null;
             }
         }

@@ -56,7 +56,9 @@ final class PostgresLinks implements LinkCatalog {
                         "Cannot plan %s: its columns changed meanwhile. Run again.".formatted(table.name()));
             }
             return SearchPath.ofRole(
-                    session, () -> new FilterAnalyzer(session, table.source(), attributes, new FilterAnalyzer.Known()).analyze(sql));
+                    session,
+                    () -> new FilterAnalyzer(session, table.source(), attributes, new FilterAnalyzer.Known())
+                            .analyze(sql));
         });
     }
 

@@ -67,7 +67,7 @@ final class TablePlanner {
     private final PostgresTypes types;
     private final PostgresOrigins origins;
     private final FilterAnalyzer.Known functions = new FilterAnalyzer.Known();
- private final List<Found> planned = new ArrayList<>();
+    private final List<Found> planned = new ArrayList<>();
 
     TablePlanner(Session session) {
         this.session = session;
@@ -125,7 +125,9 @@ final class TablePlanner {
                                 table,
                                 problems,
                                 () -> SearchPath.ofRole(
-                                        session, () -> new FilterAnalyzer(session, schema, attributes, functions).analyze(where)))
+                                        session,
+                                        () -> new FilterAnalyzer(session, schema, attributes, functions)
+                                                .analyze(where)))
                         .orElse(null);
         problems.throwAllProblems();
         Map<String, List<TypeDefinition>> definitions = new HashMap<>();

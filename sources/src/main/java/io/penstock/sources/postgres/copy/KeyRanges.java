@@ -1,8 +1,5 @@
 package io.penstock.sources.postgres.copy;
 
-import io.penstock.sources.engine.common.FilteredCuts;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -12,6 +9,7 @@ import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.model.row.Row;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TablePlan;
+import io.penstock.sources.engine.common.FilteredCuts;
 import io.penstock.sources.postgres.table.SourceEncoding;
 import io.penstock.sources.postgres.table.TableSql;
 import java.sql.SQLException;
@@ -19,6 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.function.IntFunction;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Words ranges of a table's keys, for one session. */
@@ -94,7 +94,8 @@ final class KeyRanges {
                 .map(range -> "(SELECT %1$s FROM %2$s WHERE %3$s AND %4$s ORDER BY %1$s LIMIT %5$d)"
                         .formatted(key, TableSql.from(table.name()), range, condition, number))
                 .collect(joining(" UNION ALL "));
-        return "(SELECT * FROM (%s) AS ranges ORDER BY %s OFFSET %d LIMIT 1) AS bound".formatted(ranges, key, number - 1);
+        return "(SELECT * FROM (%s) AS ranges ORDER BY %s OFFSET %d LIMIT 1) AS bound"
+                .formatted(ranges, key, number - 1);
     }
 
     private Estimate explain(String query) throws SQLException {

@@ -1,6 +1,5 @@
 package io.penstock.sources.postgres.copy;
 
-import io.penstock.sources.engine.common.FilteredCuts;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.CopyText;
 import io.penstock.dialects.postgres.KeyOperators;
@@ -12,6 +11,7 @@ import io.penstock.model.table.RowNames;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.Tracking;
 import io.penstock.sources.engine.ChunkReader;
+import io.penstock.sources.engine.common.FilteredCuts;
 import io.penstock.sources.postgres.position.LogFlush;
 import io.penstock.sources.postgres.table.SourceEncoding;
 import io.penstock.sources.postgres.table.TableSql;
@@ -38,7 +38,7 @@ public sealed class PostgresChunkReader implements ChunkReader permits PostgresT
     private final LogFlush flush;
     private final Map<TablePlan, Long> chunkRows = new HashMap<>();
     private final FilteredCuts cuts = new FilteredCuts();
- private final KeyRanges ranges;
+    private final KeyRanges ranges;
     private final PlanCheck plans;
     private @Nullable CopyOut lastCopy;
 
@@ -87,7 +87,14 @@ public sealed class PostgresChunkReader implements ChunkReader permits PostgresT
     @Override
     public long count(TablePlan table, @Nullable Row after, @Nullable Row upTo) {
         try {
-            return session.queryAsIs("SELECT count(*) FROM %s WHERE %s AND %s".formatted(TableSql.from(table.name()), ranges.between(table, after, upTo), cuts.counted(table)), row -> row.getLong(1)).get(0);
+            return session.queryAsIs(
+                            "SELECT count(*) FROM %s WHERE %s AND %s"
+                                    .formatted(
+                                            TableSql.from(table.name()),
+                                            ranges.between(table, after, upTo),
+                                            cuts.counted(table)),
+                            row -> row.getLong(1))
+                    .get(0);
         } catch (SQLException e) {
             throw TableSql.failure(session, table, "a row", e);
         }
@@ -123,11 +130,12 @@ public sealed class PostgresChunkReader implements ChunkReader permits PostgresT
     private void copy(TablePlan table, List<String> selected, String range, Consumer<Row> rows) throws SQLException {
         String sql = "COPY (SELECT %s FROM %s WHERE %s AND %s AND %s) TO STDOUT"
                 .formatted(
-                        String.join(", ", selected), TableSql.from(table.name()),
+                        String.join(", ", selected),
+                        TableSql.from(table.name()),
                         range,
                         TableSql.namedKey(table).guard(),
                         table.where());
-        
+
         // A drill reads its scratch database with this, and that may be behind a pooler.
         session.withSettings(() -> {
             CopyOut copy =
@@ -145,15 +153,23 @@ public sealed class PostgresChunkReader implements ChunkReader permits PostgresT
             return;
         }
         List<Column> columns = table.output().columns();
-        copy(table, columns.stream().map(column -> SourceEncoding.inHex(List.of(column))).toList(), range, hex -> {
-            Row row = encoding.fromHex(hex);
-            for (int place = 0; place < row.size(); place++) {
-                if (SourceEncoding.isUnreadable(row.cell(place))) {
-                    throw encoding.unreadable(
-                            "the column %s of %s".formatted(columns.get(place).name(), RowNames.of(table, row)), table);
-                }
-            }
-        });
+        copy(
+                table,
+                columns.stream()
+                        .map(column -> SourceEncoding.inHex(List.of(column)))
+                        .toList(),
+                range,
+                hex -> {
+                    Row row = encoding.fromHex(hex);
+                    for (int place = 0; place < row.size(); place++) {
+                        if (SourceEncoding.isUnreadable(row.cell(place))) {
+                            throw encoding.unreadable(
+                                    "the column %s of %s"
+                                            .formatted(columns.get(place).name(), RowNames.of(table, row)),
+                                    table);
+                        }
+                    }
+                });
     }
 
     private long chunkRows(TablePlan table) throws SQLException {

@@ -142,7 +142,8 @@ public final class PostgresOneSnapshot implements OneSnapshot {
                     .unwrap(PGConnection.class)
                     .getCopyAPI()
                     .copyOut(sql);
-            CopyText.readAll(session, copy, table, PostgresSql.eachName(table.output().columns()), rows);
+            CopyText.readAll(
+                    session, copy, table, PostgresSql.eachName(table.output().columns()), rows);
         } catch (SQLException e) {
             throw TableSql.failure(session, table, "a row", e);
         }

@@ -1,9 +1,6 @@
 package io.penstock.sources.postgres.filter;
 
 import static java.util.Objects.requireNonNull;
-import java.util.Arrays;
-import java.util.HashMap;
-import java.util.Map;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
@@ -24,7 +21,10 @@ import io.penstock.sources.postgres.table.UserTables;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -70,7 +70,7 @@ public final class FilterAnalyzer {
     }
 
     private final Session session;
- private final Known known;
+    private final Known known;
     private final TableSchema table;
     private final List<PostgresCatalog.Attribute> attributes;
 

@@ -1,10 +1,10 @@
 package io.penstock.sources.postgres.log;
 
-import io.penstock.dialects.postgres.connect.PostgresErrors;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.connect.PostgresConnector;
+import io.penstock.dialects.postgres.connect.PostgresErrors;
 import io.penstock.model.access.Endpoint;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.stream.SpillFile;

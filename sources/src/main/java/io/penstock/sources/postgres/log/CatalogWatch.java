@@ -1,8 +1,5 @@
 package io.penstock.sources.postgres.log;
 
-import io.penstock.sources.postgres.catalog.CatalogMark;
-import java.util.HashMap;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.Session;
@@ -18,16 +15,19 @@ import io.penstock.sources.postgres.catalog.CatalogComparison;
 import io.penstock.sources.postgres.catalog.CatalogFacts;
 import io.penstock.sources.postgres.catalog.CatalogFacts.Kind;
 import io.penstock.sources.postgres.catalog.CatalogFacts.Subject;
+import io.penstock.sources.postgres.catalog.CatalogMark;
 import io.penstock.sources.postgres.catalog.Publication;
 import io.penstock.sources.postgres.log.PgOutputDecoder.Relation;
 import io.penstock.sources.postgres.position.PostgresPosition;
 import io.penstock.sources.postgres.position.Visibility;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
+import java.util.stream.Stream;
 
 /**
  * Postgres sends no DDL, and some DDL changes rows without any event. So we compare the catalog with what it said
@@ -52,21 +52,21 @@ final class CatalogWatch {
     private final String publication;
     private final ColumnTracker columns = new ColumnTracker();
     private final StructureWatch structure;
- private final CatalogMark mark;
+    private final CatalogMark mark;
     private SortedMap<Subject, String> facts;
     private String notes = "";
     private Visibility lastLook;
     // Kept apart from the facts, since every commit asks.
     private List<Subject> unexplained = List.of();
     private List<Subject> earlier = List.of();
- private final Map<Long, Long> tablesByMember = new HashMap<>();
+    private final Map<Long, Long> tablesByMember = new HashMap<>();
 
     CatalogWatch(Session session, Scope scope, Publication publication, String notes) throws SQLException {
         this.session = session;
         this.scope = scope;
         this.structure = new StructureWatch(session);
         this.mark = new CatalogMark(session, scope);
- this.publication = publication.name();
+        this.publication = publication.name();
         this.facts = CatalogFacts.parse(notes, scope);
         noteFacts();
         this.lastLook = Visibility.now(session);
@@ -102,15 +102,18 @@ final class CatalogWatch {
                 throw new PenstockException(
                         ErrorCode.UNREACHABLE,
                         "Cannot read the catalog of %s yet: its tables are being altered."
-                                .formatted(session.endpoint())); } } }
+                                .formatted(session.endpoint()));
+            }
+        }
+    }
 
     /** Returns false, with nothing taken in, if DDL has come between its queries. */
     private boolean look() throws SQLException {
         lastLook = Visibility.now(session);
         CatalogComparison comparison = new CatalogComparison(session, scope, publication, facts);
         long startNanos = System.nanoTime();
- SortedMap<Subject, String> now = comparison.todayDespiteAlterations();
- mark.noteRead(Duration.ofNanos(System.nanoTime() - startNanos));
+        SortedMap<Subject, String> now = comparison.todayDespiteAlterations();
+        mark.noteRead(Duration.ofNanos(System.nanoTime() - startNanos));
         if (now.equals(facts) && scope.tables().stream().allMatch(columns::knows)) {
             return true;
         }
@@ -167,7 +170,8 @@ final class CatalogWatch {
     private void noteFacts() {
         notes = CatalogFacts.format(facts);
         tablesByMember.clear();
-        facts.keySet().stream().filter(subject -> subject.kind() == Kind.MEMBER && scope.has(subject.table()))
+        facts.keySet().stream()
+                .filter(subject -> subject.kind() == Kind.MEMBER && scope.has(subject.table()))
                 .forEach(subject -> tablesByMember.putIfAbsent(subject.oid(), subject.table()));
         unexplained = facts.keySet().stream()
                 .filter(subject -> subject.kind() == Kind.UNEXPLAINED)
@@ -218,7 +222,9 @@ final class CatalogWatch {
                     ? new EarlierColumns(session, facts, columns.of(table)).asToday(relation)
                     : Optional.of(relation);
             if (today.isPresent()) {
-                return today.get(); } lookUntilSettled();
+                return today.get();
+            }
+            lookUntilSettled();
         }
         throw ScopeDefinition.schemaChanged(table.name(), CatalogComparison.ALTERED);
     }
@@ -277,7 +283,12 @@ final class CatalogWatch {
 
     private static List<Map.Entry<Subject, String>> factsOf(TablePlan table, SortedMap<Subject, String> all) {
         return Stream.of(Kind.values())
-                .flatMap(kind -> all.subMap(new Subject(kind, table.id(), Long.MIN_VALUE), new Subject(kind, table.id(), Long.MAX_VALUE)).entrySet().stream())
+                .flatMap(kind -> all
+                        .subMap(
+                                new Subject(kind, table.id(), Long.MIN_VALUE),
+                                new Subject(kind, table.id(), Long.MAX_VALUE))
+                        .entrySet()
+                        .stream())
                 .toList();
     }
 

@@ -1,6 +1,5 @@
 package io.penstock.sources.postgres.log;
 
-import io.penstock.sources.postgres.position.PostgresPosition;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
@@ -8,6 +7,7 @@ import io.penstock.dialects.postgres.connect.PostgresConnector;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.Findings;
 import io.penstock.model.error.PenstockException;
+import io.penstock.sources.postgres.position.PostgresPosition;
 import io.penstock.sources.postgres.position.Standby;
 import java.sql.SQLException;
 import java.util.List;

@@ -121,7 +121,8 @@ final class LogFeed implements AutoCloseable {
             if (isThick && lsn >= noBacklogBeforeLsn && isFarBehind(lsn)) {
                 LOG.info("Reading the backlog from {} in batches", PostgresPosition.formatLsn(lsn));
                 streamLsn = lsn;
-                backlog = new BacklogReader(session.endpoint(), requireNonNull(source), stream.senderPid(), lsn, spillDirectory);
+                backlog = new BacklogReader(
+                        session.endpoint(), requireNonNull(source), stream.senderPid(), lsn, spillDirectory);
             }
         }
         return any;

@@ -31,7 +31,8 @@ final class MessageSpool implements AutoCloseable {
 
     /** Takes the rows of a binary COPY of one column, and returns how many there were. It throws if they are more than it may hold. */
     long fill(CopyMessages rows) throws IOException, SQLException {
-        ByteBuffer out = ByteBuffer.allocate(BLOCK_BYTES + MAX_MESSAGE_BYTES + 2 * Integer.BYTES).putInt(0);
+        ByteBuffer out = ByteBuffer.allocate(BLOCK_BYTES + MAX_MESSAGE_BYTES + 2 * Integer.BYTES)
+                .putInt(0);
         written = 0;
         read = 0;
         long count = 0;
@@ -62,7 +63,8 @@ final class MessageSpool implements AutoCloseable {
             if (read == written) {
                 return null;
             }
-            int length = ByteBuffer.wrap(SpillFile.read(file, read, Integer.BYTES)).getInt();
+            int length =
+                    ByteBuffer.wrap(SpillFile.read(file, read, Integer.BYTES)).getInt();
             block = ByteBuffer.wrap(SpillFile.read(file, read + Integer.BYTES, length));
             read += Integer.BYTES + length;
         }
@@ -78,7 +80,8 @@ final class MessageSpool implements AutoCloseable {
     }
 
     private void write(ByteBuffer out) throws IOException {
-        written = SpillFile.write(file, out.putInt(0, out.position() - Integer.BYTES).flip(), written);
+        written = SpillFile.write(
+                file, out.putInt(0, out.position() - Integer.BYTES).flip(), written);
         out.clear().putInt(0);
     }
 }

@@ -1,7 +1,6 @@
 package io.penstock.sources.postgres.log;
 
 import io.penstock.dialects.postgres.CopyMessages;
-import io.penstock.model.table.RowSize;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -31,7 +30,8 @@ final class OversizedChange {
         while (change.left > 0) {
             change.readTuple();
         }
-        ByteBuffer message = ByteBuffer.wrap(new byte[change.pieces.stream().mapToInt(piece -> piece.length).sum()]);
+        ByteBuffer message = ByteBuffer.wrap(
+                new byte[change.pieces.stream().mapToInt(piece -> piece.length).sum()]);
         change.pieces.forEach(message::put);
         return message.flip();
     }
@@ -39,7 +39,7 @@ final class OversizedChange {
     private void readTuple() throws SQLException {
         ByteBuffer head = keep(1 + Short.BYTES);
         boolean isNew = head.get() == 'N';
-        
+
         for (int cells = Short.toUnsignedInt(head.getShort()); cells > 0; cells--) {
             ByteBuffer kind = keep(1);
             if (kind.get(0) != 't') {
@@ -50,7 +50,7 @@ final class OversizedChange {
             if (length <= SMALL_BYTES) {
                 pieces.add(size);
                 keep(length);
-                
+
             } else {
                 wire.skip(take(length));
                 kind.put(0, isNew ? PgOutputDecoder.LEFT_OUT_KIND : (byte) 'u');

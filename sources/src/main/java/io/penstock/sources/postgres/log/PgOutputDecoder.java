@@ -168,7 +168,7 @@ public final class PgOutputDecoder {
             cells[place] = switch (kind) {
                 case 'n' -> Row.NULL;
                 case 'u' -> Row.ABSENT;
- case LEFT_OUT_KIND -> LEFT_OUT;
+                case LEFT_OUT_KIND -> LEFT_OUT;
                 case 't' -> bytes(message, message.getInt());
                 default -> throw unreadable("a value has the unknown kind " + kind);
             };

@@ -1,6 +1,5 @@
 package io.penstock.sources.postgres.log;
 
-import java.nio.file.Path;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.penstock.dialects.Session;
@@ -15,6 +14,7 @@ import io.penstock.sources.postgres.catalog.Publication;
 import io.penstock.sources.postgres.position.PostgresPosition;
 import io.penstock.sources.postgres.table.SourceEncoding;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
@@ -62,12 +62,15 @@ public final class PostgresLogReader implements LogReader, ReplicationStream.Rec
         if (feed.isStarted()) {
             history.streamGoesOnFrom(from);
         } else {
-            history.streamStartsAt(feed.start(new StreamSource(name, publication.name(), encoding != null), from.lsn()));
+            history.streamStartsAt(
+                    feed.start(new StreamSource(name, publication.name(), encoding != null), from.lsn()));
         }
         this.assembler = new ChangeAssembler(catalog, clock, history, relay, server.at(from.lsn()));
     }
 
-    public static PostgresLogReader open(Endpoint endpoint, String name, Scope scope, LogStart start, Path spillDirectory) { Session session = SearchPath.pin(PostgresConnector.readOnly(endpoint));
+    public static PostgresLogReader open(
+            Endpoint endpoint, String name, Scope scope, LogStart start, Path spillDirectory) {
+        Session session = SearchPath.pin(PostgresConnector.readOnly(endpoint));
         return session.handTo("open the slot " + name, () -> {
             LogFeed feed = new LogFeed(session, spillDirectory);
             try {
@@ -167,8 +170,7 @@ public final class PostgresLogReader implements LogReader, ReplicationStream.Rec
             @Override
             public LogReader resume(Scope scope, LogStart start) {
                 return session.call(
-                        "go on with the slot " + name,
-                        () -> new PostgresLogReader(session, feed, name, scope, start));
+                        "go on with the slot " + name, () -> new PostgresLogReader(session, feed, name, scope, start));
             }
 
             @Override

@@ -1,14 +1,14 @@
 package io.penstock.sources.postgres.log;
 
-import io.penstock.model.table.RowSize;
-import io.penstock.dialects.postgres.CopyMessages;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.postgres.CopyMessages;
 import io.penstock.dialects.postgres.PostgresSql;
 import io.penstock.dialects.postgres.connect.PostgresConnector;
 import io.penstock.dialects.postgres.connect.PostgresErrors;
 import io.penstock.model.access.Endpoint;
+import io.penstock.model.table.RowSize;
 import io.penstock.model.time.Deadline;
 import io.penstock.sources.postgres.position.PostgresPosition;
 import java.nio.ByteBuffer;
@@ -16,7 +16,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
@@ -57,10 +56,10 @@ public final class ReplicationStream implements AutoCloseable {
     }
 
     private final Session session;
-    
+
     private @Nullable CopyDual copy;
     private @Nullable CopyMessages messages;
- private int senderPid;
+    private int senderPid;
     private long receivedLsn;
     private long confirmedLsn;
     private boolean hadData;
@@ -73,7 +72,7 @@ public final class ReplicationStream implements AutoCloseable {
 
     /** The LSN at which each earlier timeline was left. It can be asked of the server only before the stream starts. */
     public Map<Integer, Long> switchPoints(int timeline) throws SQLException {
-        
+
         if (timeline <= 1) {
             return Map.of();
         }
@@ -106,7 +105,10 @@ public final class ReplicationStream implements AutoCloseable {
         String slot = source.slot();
         // This grammar has no other escapes, and the name is folded to lower case unless it is in double quotes.
         String command = "START_REPLICATION SLOT %s LOGICAL %s (proto_version '1', publication_names '%s')"
-                .formatted(slot, PostgresPosition.formatLsn(lsn), PostgresSql.quote(source.publication()).replace("'", "''"));
+                .formatted(
+                        slot,
+                        PostgresPosition.formatLsn(lsn),
+                        PostgresSql.quote(source.publication()).replace("'", "''"));
         Deadline deadline = Deadline.after(SLOT_WAIT);
         do {
             try {
@@ -117,7 +119,7 @@ public final class ReplicationStream implements AutoCloseable {
                         .unwrap(PGConnection.class)
                         .getCopyAPI()
                         .copyDual(command);
- messages = new CopyMessages(session, copy);
+                messages = new CopyMessages(session, copy);
                 return true;
             } catch (SQLException e) {
                 if (!PostgresErrors.is(e, PostgresErrors.OBJECT_IN_USE)) {

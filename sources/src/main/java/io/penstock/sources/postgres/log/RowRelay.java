@@ -43,7 +43,8 @@ final class RowRelay {
             if (after.cell(place) == PgOutputDecoder.LEFT_OUT) {
                 after = after.with(place, Row.ABSENT);
                 // The read-back gets the value only if the row matches, and then names a row that is too large.
-                uncertain |= table.needs(place) || !table.neededGeneratedColumns().isEmpty();
+                uncertain |=
+                        table.needs(place) || !table.neededGeneratedColumns().isEmpty();
             }
         }
         if (encoding != null && before != null) {

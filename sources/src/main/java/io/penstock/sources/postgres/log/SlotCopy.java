@@ -21,7 +21,8 @@ final class SlotCopy {
             "pg_logical_slot_get_binary_changes(%s, '%s', %s, 'proto_version', '1', 'publication_names', %s)";
 
     private final Session session;
-    private final String name = "penstock_backlog_" + UUID.randomUUID().toString().replace("-", "");
+    private final String name =
+            "penstock_backlog_" + UUID.randomUUID().toString().replace("-", "");
     private final String publication;
     private long lsn;
     private long restartLsn;
@@ -37,7 +38,8 @@ final class SlotCopy {
         session.execute("SELECT count(*) FROM " + changes(afterLsn, "NULL"));
         look();
         if (lsn != afterLsn) {
-            throw new SQLException("the slot's copy stands at %s, and not at %s".formatted(formatLsn(lsn), formatLsn(afterLsn)));
+            throw new SQLException(
+                    "the slot's copy stands at %s, and not at %s".formatted(formatLsn(lsn), formatLsn(afterLsn)));
         }
     }
 
@@ -53,15 +55,18 @@ final class SlotCopy {
 
     /** Reads whole transactions, until it has reached the LSN or has so many messages. Returns how many it has. */
     long read(long upToLsn, long messages, MessageSpool into) throws SQLException, IOException {
-        String sql = "COPY (SELECT data FROM %s) TO STDOUT (FORMAT binary)".formatted(changes(upToLsn, Long.toString(messages)));
+        String sql = "COPY (SELECT data FROM %s) TO STDOUT (FORMAT binary)"
+                .formatted(changes(upToLsn, Long.toString(messages)));
         long count = into.fill(new CopyMessages(
-                session, session.connection().unwrap(PGConnection.class).getCopyAPI().copyOut(sql)));
+                session,
+                session.connection().unwrap(PGConnection.class).getCopyAPI().copyOut(sql)));
         look();
         return count;
     }
 
     private String changes(long upToLsn, String messages) {
-        return CHANGES.formatted(PostgresSql.literal(name), formatLsn(upToLsn), messages, PostgresSql.literal(publication));
+        return CHANGES.formatted(
+                PostgresSql.literal(name), formatLsn(upToLsn), messages, PostgresSql.literal(publication));
     }
 
     private void look() throws SQLException {

@@ -1,8 +1,8 @@
 package io.penstock.sources.postgres.position;
 
-import org.jspecify.annotations.Nullable;
 import io.penstock.dialects.Session;
 import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which of the log's transactions a query sees. A standby's snapshot does not list the transactions that are still open, so there it
@@ -30,7 +30,7 @@ public record Visibility(Snapshot snapshot, long readableLsn, boolean standby) {
 
     /** Whether no transaction has ended since the earlier one. */
     public boolean seesSameAs(@Nullable Visibility earlier) {
-        return earlier != null && (standby || earlier.standby ? equals(earlier) : snapshot.equals(earlier.snapshot));
+        return earlier != null && ((standby || earlier.standby) ? equals(earlier) : snapshot.equals(earlier.snapshot));
     }
 
     /** The LSN is within the transaction's commit record or at its end, but not at its start. */

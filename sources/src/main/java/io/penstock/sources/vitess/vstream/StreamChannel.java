@@ -1,6 +1,5 @@
 package io.penstock.sources.vitess.vstream;
 
-import io.penstock.model.memory.HeapShare;
 import io.grpc.ChannelCredentials;
 import io.grpc.ConnectivityState;
 import io.grpc.Grpc;
@@ -14,6 +13,7 @@ import io.penstock.dialects.tls.Tls;
 import io.penstock.dialects.tls.TlsMode;
 import io.penstock.dialects.tls.TlsRefusal;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.memory.HeapShare;
 import io.penstock.model.time.Deadline;
 import java.io.IOException;
 import java.security.GeneralSecurityException;

@@ -1,12 +1,12 @@
 package io.penstock.sources.mysql.shared.query;
 
-import io.penstock.sources.engine.common.FilteredCuts;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.model.row.Row;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.Tracking;
 import io.penstock.sources.engine.ChunkReader;
+import io.penstock.sources.engine.common.FilteredCuts;
 import io.penstock.sources.engine.common.NamedKey;
 import io.penstock.sources.mysql.shared.catalog.SourceTable;
 import java.sql.SQLException;
@@ -24,7 +24,7 @@ public class MysqlChunkReader implements ChunkReader {
     private record Cut(int columns, long rows) {}
 
     private final Shards shards;
- private final FilteredCuts filtered = new FilteredCuts();
+    private final FilteredCuts filtered = new FilteredCuts();
     private final Map<TablePlan, TableQuery> queries = new HashMap<>();
     private final Map<TablePlan, Cut> cuts = new HashMap<>();
 
@@ -40,31 +40,33 @@ public class MysqlChunkReader implements ChunkReader {
         try {
             Cut cut = cut(sessions.get(0), table);
             long offset = (Math.min(cut.rows(), maxRows) - 1) / sessions.size();
-            return cut.columns() == 0 ? null : filtered.nextBound(table, wanted, new FilteredCuts.Queries() {
-                @Override
-                public @Nullable Row bound(String condition) throws SQLException {
-                    String range = query(table).keyWithin(after, null) + " AND " + condition;
-                    Row bound = null;
-                    for (Iterator<Session> left = sessions.iterator(); bound == null && left.hasNext(); ) {
-                        bound = query(table).keyAt(left.next(), cut.columns(), range, offset);
-                    }
-                    return bound;
-                }
-
-                @Override
-                public long cheapChunks(String condition) throws SQLException {
-                    // One shard may have all of them, so each must find its own cheaply.
-                    long chunks = 0;
-                    for (Session session : sessions) {
-                        long own = query(table).cheapChunks(session, cut.columns(), condition, offset + 1);
-                        if (own == 0) {
-                            return 0;
+            return cut.columns() == 0
+                    ? null
+                    : filtered.nextBound(table, wanted, new FilteredCuts.Queries() {
+                        @Override
+                        public @Nullable Row bound(String condition) throws SQLException {
+                            String range = query(table).keyWithin(after, null) + " AND " + condition;
+                            Row bound = null;
+                            for (Iterator<Session> left = sessions.iterator(); bound == null && left.hasNext(); ) {
+                                bound = query(table).keyAt(left.next(), cut.columns(), range, offset);
+                            }
+                            return bound;
                         }
-                        chunks += own;
-                    }
-                    return chunks;
-                }
-            });
+
+                        @Override
+                        public long cheapChunks(String condition) throws SQLException {
+                            // One shard may have all of them, so each must find its own cheaply.
+                            long chunks = 0;
+                            for (Session session : sessions) {
+                                long own = query(table).cheapChunks(session, cut.columns(), condition, offset + 1);
+                                if (own == 0) {
+                                    return 0;
+                                }
+                                chunks += own;
+                            }
+                            return chunks;
+                        }
+                    });
         } catch (SQLException e) {
             throw TableQuery.failure(sessions.get(0), table, "a row", e);
         }
@@ -72,7 +74,8 @@ public class MysqlChunkReader implements ChunkReader {
 
     @Override
     public long count(TablePlan table, @Nullable Row after, @Nullable Row upTo) {
-        String sql = "SELECT count(*) FROM %s WHERE %s AND %s".formatted(TableQuery.from(table.name()), query(table).keyWithin(after, upTo), filtered.counted(table));
+        String sql = "SELECT count(*) FROM %s WHERE %s AND %s"
+                .formatted(TableQuery.from(table.name()), query(table).keyWithin(after, upTo), filtered.counted(table));
         long rows = 0;
         for (Session session : shards.sessions()) {
             try {

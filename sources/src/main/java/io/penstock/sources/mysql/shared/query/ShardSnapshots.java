@@ -215,7 +215,8 @@ public abstract class ShardSnapshots implements SnapshotSource {
             @Override
             public List<Row> sorted(Search search, long step, long most) {
                 return run(session, search.table(), "a row", true, () -> {
-                    int columns = TableQuery.orderedColumns(asPlanned(session, search.table()).schema());
+                    int columns = TableQuery.orderedColumns(
+                            asPlanned(session, search.table()).schema());
                     return columns == 0
                             ? List.of()
                             : new SearchQuery(search.table(), shards.charsets())

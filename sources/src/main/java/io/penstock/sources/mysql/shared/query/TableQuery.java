@@ -1,14 +1,12 @@
 package io.penstock.sources.mysql.shared.query;
 
-import io.penstock.model.table.RowSize;
-import io.penstock.dialects.mysql.connect.BoundedPackets;
-import io.penstock.model.table.TableSchema;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlType;
 import io.penstock.dialects.mysql.MysqlType.Family;
+import io.penstock.dialects.mysql.connect.BoundedPackets;
 import io.penstock.dialects.mysql.connect.MysqlConnector;
 import io.penstock.dialects.mysql.connect.MysqlErrors;
 import io.penstock.dialects.mysql.syntax.MysqlSql;
@@ -18,11 +16,12 @@ import io.penstock.model.row.Row;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.RowNames;
+import io.penstock.model.table.RowSize;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TableSchema;
 import io.penstock.sources.engine.common.NamedKey;
 import io.penstock.sources.engine.common.Refusals;
-import io.penstock.sources.mysql.shared.catalog.SourceTable;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -124,7 +123,8 @@ public final class TableQuery {
     }
 
     /** How many of the key's first columns a bound can hold. */
-    static int orderedColumns(TableSchema table) { return (int) table.keyColumns().stream()
+    static int orderedColumns(TableSchema table) {
+        return (int) table.keyColumns().stream()
                 .takeWhile(column -> ORDERED.contains(MysqlType.of(column).family()))
                 .count();
     }
@@ -135,13 +135,19 @@ public final class TableQuery {
         String all = "SELECT %s FROM %s".formatted(order, from(table.name()));
         Access matching = explain(session, all + " WHERE " + condition);
         long chunks = matching.rows() / rowsPerChunk + 1;
-        boolean sorts = explain(session, "%s WHERE %s ORDER BY %s".formatted(all, condition, order)).sorts();
-        return matching.scans() || matching.rows() * (sorts ? chunks : 1) * MIN_SAVING > explain(session, all).rows() ? 0 : chunks;
+        boolean sorts = explain(session, "%s WHERE %s ORDER BY %s".formatted(all, condition, order))
+                .sorts();
+        return matching.scans()
+                        || matching.rows() * (sorts ? chunks : 1) * MIN_SAVING
+                                > explain(session, all).rows()
+                ? 0
+                : chunks;
     }
 
     private static Access explain(Session session, String query) throws SQLException {
         return session.queryAsIs(
-                        "EXPLAIN %s %s".formatted(MysqlConnector.isMariaDb(session) ? "" : "FORMAT = TRADITIONAL", query),
+                        "EXPLAIN %s %s"
+                                .formatted(MysqlConnector.isMariaDb(session) ? "" : "FORMAT = TRADITIONAL", query),
                         row -> new Access(
                                 row.getLong("rows"),
                                 "ALL".equals(row.getString("type")) || "index".equals(row.getString("type")),
@@ -150,7 +156,9 @@ public final class TableQuery {
     }
 
     private String orderBy(int columns) {
-        return table.source().keyColumns().subList(0, columns).stream().map(this::qualified).collect(joining(", "));
+        return table.source().keyColumns().subList(0, columns).stream()
+                .map(this::qualified)
+                .collect(joining(", "));
     }
 
     /** The first columns of one key, so many keys into the rows that meet the condition. */

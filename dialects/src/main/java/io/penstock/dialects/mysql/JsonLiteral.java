@@ -34,6 +34,13 @@ public final class JsonLiteral {
 
     /** Empty if MySQL cannot hold the document: it is too deep, or has a number of too many digits. */
     public static Optional<String> of(byte[] document) {
+        StringBuilder text = new StringBuilder();
+        MysqlSql.appendText(text, document);
+        return of(document, text.toString());
+    }
+
+    /** As {@link #of(byte[])}, given SQL for the document's text. */
+    public static Optional<String> of(byte[] document, String sql) {
         StringBuilder replacements = new StringBuilder();
         try (JsonParser parser = JSON.createParser(document)) {
             for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
@@ -50,9 +57,7 @@ public final class JsonLiteral {
         } catch (IOException e) {
             return Optional.empty();
         }
-        StringBuilder sql = new StringBuilder();
-        MysqlSql.appendText(sql, document);
-        return Optional.of(replacements.isEmpty() ? sql.toString() : "JSON_REPLACE(" + sql + replacements + ")");
+        return Optional.of(replacements.isEmpty() ? sql : "JSON_REPLACE(" + sql + replacements + ")");
     }
 
     private static boolean survivesParsing(String number) {

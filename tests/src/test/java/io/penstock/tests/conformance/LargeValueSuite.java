@@ -1,5 +1,6 @@
 package io.penstock.tests.conformance;
 
+import io.penstock.tests.support.Wait;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.tests.support.Cli;
@@ -37,7 +38,8 @@ public abstract class LargeValueSuite extends RevisionFixture {
             assertThat(target.query("SELECT body FROM docs")).containsExactly("small");
 
             source.execute("INSERT INTO docs VALUES (3, 'EU', 0, repeat('y', 100000000), NULL)");
-            assertThat(job.awaitExit().lastLine()).startsWith("ROW_TOO_LARGE: ").contains("docs");
+            Wait.patiently("the job stops").untilAsserted(() -> assertThat(job.isAlive()).as(job::output).isFalse());
+ assertThat(job.awaitExit().lastLine()).startsWith("ROW_TOO_LARGE: ").contains("docs");
             assertThat(target.query("SELECT id FROM docs")).containsExactly("1");
         }
     }

@@ -109,7 +109,7 @@ class BacklogTest {
         assertThat(sync.retries()).isEmpty();
 
         sync.stop();
-        write(300, 600);
+        write(300, 1000);
         int before = batches.get();
         sync.start()
                 .await("some batches have been passed on", () -> batches.get() >= before + 3)

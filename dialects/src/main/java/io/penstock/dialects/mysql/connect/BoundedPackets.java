@@ -1,5 +1,6 @@
 package io.penstock.dialects.mysql.connect;
 
+import com.mysql.cj.protocol.SocketConnection;
 import com.mysql.cj.NativeSession;
 import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.protocol.MessageReader;
@@ -16,7 +17,8 @@ import java.util.Optional;
 /** Ends a connection on which a row arrives that is larger than a row may be. The driver would take it in, and so fill the heap. */
 public final class BoundedPackets implements MessageReader<NativePacketHeader, NativePacketPayload> {
     private final MessageReader<NativePacketHeader, NativePacketPayload> packets;
-    private long messageBytes;
+    private final SocketConnection socket;
+ private long messageBytes;
 
     /** The driver takes it for a broken connection, and gives it as the cause. */
     public static final class TooLarge extends IOException {
@@ -31,8 +33,7 @@ public final class BoundedPackets implements MessageReader<NativePacketHeader, N
         }
     }
 
-    private BoundedPackets(MessageReader<NativePacketHeader, NativePacketPayload> packets) {
-        this.packets = packets;
+    private BoundedPackets(MessageReader<NativePacketHeader, NativePacketPayload> packets, SocketConnection socket) { this.packets = packets; this.socket = socket;
     }
 
     static void install(Connection connection) throws SQLException {
@@ -40,7 +41,7 @@ public final class BoundedPackets implements MessageReader<NativePacketHeader, N
                 ((NativeSession) connection.unwrap(JdbcConnection.class).getSession()).getProtocol();
         protocol.applyPacketDecorators(
                 protocol.getPacketSender().undecorateAll(),
-                new BoundedPackets(protocol.getPacketReader().undecorateAll()));
+                new BoundedPackets(protocol.getPacketReader().undecorateAll(), protocol.getSocketConnection()));
     }
 
     @Override
@@ -60,7 +61,9 @@ public final class BoundedPackets implements MessageReader<NativePacketHeader, N
         int size = header.getMessageSize();
         messageBytes = size < NativeConstants.MAX_PACKET_SIZE ? 0 : messageBytes + size;
         if (messageBytes > HeapShare.ROW.bytes()) {
-            throw new TooLarge();
+            // Otherwise the driver would wait for the rest of the result, from the middle of a packet.
+ socket.forceClose();
+ throw new TooLarge();
         }
         return packets.readMessage(reuse, header);
     }

@@ -23,7 +23,7 @@ public final class MysqlErrors {
     public static final int DEFINITION_NEWER_THAN_SNAPSHOT = 1412;
 
     private static final int SYNTAX = 1064;
-    private static final int PACKET_TOO_LARGE = 1153;
+    public static final int PACKET_TOO_LARGE = 1153;
     // No disk, memory, thread or connection left; shutdown; lock waits; read-only after a failover; killed; timed out.
     private static final Set<Integer> PASSING = Set.of(
             1021, 1037, 1038, 1040, 1041, 1053, 1114, 1135, 1203, 1205, 1213, 1226, 1290, 1317, 1836, 1927, 1969, 3024,

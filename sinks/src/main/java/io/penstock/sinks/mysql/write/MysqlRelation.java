@@ -41,6 +41,7 @@ public final class MysqlRelation implements Relation {
     private final MysqlTable table;
     private final String relation;
     private final EnumErrorValues errorValues;
+ private final LargeValues largeValues;
 
     /** Takes the text of some items, and those items. */
     @FunctionalInterface
@@ -48,11 +49,17 @@ public final class MysqlRelation implements Relation {
         void send(CharSequence text, List<T> items) throws SQLException;
     }
 
+    @FunctionalInterface
+    private interface ItemWriter<T> {
+        void append(StringBuilder sql, T item) throws SQLException;
+    }
+
     public MysqlRelation(Session session, MysqlTable table, String relation) {
         this.session = session;
         this.table = table;
         this.relation = relation;
-        this.errorValues = new EnumErrorValues(session, table);
+        this.largeValues = new LargeValues(session);
+ this.errorValues = new EnumErrorValues(session, table);
     }
 
     @Override
@@ -98,10 +105,7 @@ public final class MysqlRelation implements Relation {
         inPieces(
                 rows,
                 ",",
-                (sql, row) -> appendTuple(
-                        sql,
-                        table.written(),
-                        index -> row.cell(table.written().get(index).place())),
+                this::appendTuple,
                 (text, piece) -> {
                     try {
                         errorValues.execute(head + text, errorValues.countIn(piece));
@@ -193,12 +197,10 @@ public final class MysqlRelation implements Relation {
     }
 
     /** An absent timestamp is set to itself, which keeps ON UPDATE CURRENT_TIMESTAMP from acting. */
-    private void appendUpdate(StringBuilder sql, Row patch) {
+    private void appendUpdate(StringBuilder sql, Row patch) throws SQLException {
         String separator = "UPDATE " + relation + " SET ";
         for (Written column : table.written()) {
-            if (!patch.isAbsent(column.place())) {
-                column.appendLiteral(
-                        sql.append(separator).append(column.name()).append('='), patch.cell(column.place()));
+            if (!patch.isAbsent(column.place())) { largeValues.append(sql.append(separator).append(column.name()).append('='), column, patch.cell(column.place()));
                 separator = ",";
             } else if (column.type().family() == MysqlType.Family.TIMESTAMP
                     || column.type().family() == MysqlType.Family.DATETIME) {
@@ -221,23 +223,25 @@ public final class MysqlRelation implements Relation {
         }
     }
 
-    private static void appendTuple(StringBuilder sql, List<Written> columns, IntFunction<byte[]> cells) {
-        for (int index = 0; index < columns.size(); index++) {
-            columns.get(index).appendLiteral(sql.append(index == 0 ? '(' : ','), cells.apply(index));
+    private void appendTuple(StringBuilder sql, Row row) throws SQLException {
+        char separator = '(';
+        for (Written column : table.written()) {
+            largeValues.append(sql.append(separator), column, row.cell(column.place()));
+            separator = ',';
         }
         sql.append(')');
     }
 
-    private static <T> void inPieces(
-            List<T> items, String separator, BiConsumer<StringBuilder, T> writer, PieceSender<T> sender)
+    private <T> void inPieces(List<T> items, String separator, ItemWriter<T> writer, PieceSender<T> sender)
             throws SQLException {
         StringBuilder text = new StringBuilder();
         int first = 0;
         for (int index = 0; index < items.size(); index++) {
-            writer.accept(text.append(index == first ? "" : separator), items.get(index));
-            if (index == items.size() - 1 || text.length() >= PIECE_CHARS || index + 1 - first == PIECE_ITEMS) {
+            writer.append(text.append(index == first ? "" : separator), items.get(index));
+            if (index == items.size() - 1 || text.length() >= PIECE_CHARS || index + 1 - first == PIECE_ITEMS || largeValues.isHolding()) {
                 sender.send(text, items.subList(first, index + 1));
-                text.setLength(0);
+                largeValues.release();
+ text.setLength(0);
                 first = index + 1;
             }
         }

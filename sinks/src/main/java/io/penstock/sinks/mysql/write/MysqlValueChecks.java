@@ -29,7 +29,7 @@ public final class MysqlValueChecks {
                 : unless(text.compareTo("1970-01-01 00:00:01") >= 0 && text.compareTo("2038-01-19 03:14:08") < 0);
     };
 
-    static final ValueCheck JSON = cell -> unless(JsonLiteral.of(cell).isPresent());
+    static final ValueCheck JSON = cell -> unless(JsonLiteral.of(cell, "").isPresent());
 
     private static final Set<Family> MAY_NOT_FIT = Set.of(
             Family.DECIMAL, Family.FLOAT, Family.DOUBLE, Family.DATE, Family.TIMESTAMP, Family.INSTANT, Family.JSON);

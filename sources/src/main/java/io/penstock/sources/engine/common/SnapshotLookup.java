@@ -107,7 +107,8 @@ public final class SnapshotLookup implements RowLookup {
         } catch (RowSearch.Stale e) {
             return Map.of();
         } catch (PenstockException e) {
-            if (keys.size() == 1 || e.code().retryable() || e.outdated() != null) {
+            // A row that is too large has cost the connection.
+ if (keys.size() == 1 || e.code().retryable() || e.outdated() != null || e.code() == ErrorCode.ROW_TOO_LARGE) {
                 throw e;
             }
             // The row that is to blame may never be needed. If it is, a query for it alone names it.

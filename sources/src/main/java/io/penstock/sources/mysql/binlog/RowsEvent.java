@@ -1,5 +1,6 @@
 package io.penstock.sources.mysql.binlog;
 
+import java.io.PushbackInputStream;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.sources.mysql.binlog.value.Bytes;
@@ -64,7 +65,8 @@ public final class RowsEvent {
     /** Reads the whole of its body from the stream. The result is not compressed. */
     public static Event withoutLargeValues(Event start, InputStream body, List<ColumnFormat> fields)
             throws IOException {
-        byte[] head = body.readNBytes(MAX_HEAD_BYTES);
+        PushbackInputStream rows = new PushbackInputStream(body, MAX_HEAD_BYTES);
+ byte[] head = rows.readNBytes(MAX_HEAD_BYTES);
         Bytes rest = new Bytes(head, 0, head.length);
         Images images = Images.read(start.code(), rest, fields.size());
         byte[] first = Arrays.copyOf(head, rest.position());
@@ -72,8 +74,7 @@ public final class RowsEvent {
         if (compressed) {
             Compression.readPlainSize(rest);
         }
-        InputStream rows =
-                new SequenceInputStream(new ByteArrayInputStream(head, rest.position(), rest.remaining()), body);
+        rows.unread(head, rest.position(), rest.remaining());
         byte[] kept = OversizedRows.read(first, compressed ? new InflaterInputStream(rows) : rows, images, fields);
         int code = compressed ? start.code() - FIRST_COMPRESSED + FIRST_PLAIN : start.code();
         return new Event(

@@ -16,7 +16,7 @@ find_java() {
   [[ $release =~ $pattern || $("$java" -version 2>&1) =~ $pattern ]] ||
     fail "Cannot run $java: install JDK 17 or newer, or point JAVA_HOME at one."
   java_major=${BASH_REMATCH[3]}
-  java_build=$release
+  java_build="$(readlink -f "$java" 2>/dev/null) $release" || true
   ((java_major >= 17)) ||
     fail "Cannot run on Java $java_major: install JDK 17 or newer, or point JAVA_HOME at one."
 }
@@ -47,12 +47,15 @@ launch() {
   local options=(-XX:MetaspaceSize=128m -Djdk.console=java.base -XX:+ExitOnOutOfMemoryError)
 
   # An archive suits only the Java and the jars that it was made from. Making one takes ten seconds and much memory, so no service does.
-  key=$(cksum <<<"$java $java_build $class_path")
+  key=$(cksum <<<"$java_build $class_path")
   local archive=$folder/classes-${key%% *}.jsa jar=${class_path%%:*}
   if [[ $archive -ot $jar && -w $folder ]] && [[ ${built:-} || -t 2 || ${1:-} == --version ]]; then
     make_archive "$archive" "$class_path" || true
   fi
-  [[ $archive -ot $jar || ! -s $archive ]] || options+=(-XX:SharedArchiveFile="$archive" '-Xlog:cds*=off')
+  if [[ -s $archive && ! $archive -ot $jar ]]; then
+    # Moving it to a random address would copy all of its 100 MB.
+    options+=(-XX:SharedArchiveFile="$archive" '-Xlog:cds*=off' -XX:+UnlockDiagnosticVMOptions -XX:ArchiveRelocationMode=0)
+  fi
 
   # The heap may take half of the machine's or the container's memory, which the JVM knows best. With its young part bounded, only large
   # rows make it grow so far.
@@ -68,7 +71,10 @@ launch() {
     options+=("--add-opens=java.base/$package=ALL-UNNAMED")
   done
   # The JVM refuses two collectors, so a user's choice replaces ours.
-  [[ ${PENSTOCK_JAVA_OPTS:-} =~ -XX:\+Use[A-Za-z0-9]+GC ]] || options+=(-XX:+UseParallelGC)
+  if [[ ! ${PENSTOCK_JAVA_OPTS:-} =~ -XX:\+Use[A-Za-z0-9]+GC ]]; then
+    # What outlives one collection is a batch that will be gone by the next, so large survivor spaces would only make them more frequent.
+    options+=(-XX:+UseParallelGC -XX:MinSurvivorRatio=16 -XX:InitialSurvivorRatio=16)
+  fi
   if [[ ${1:-} =~ ^(run|copy|restore|drill|verify|cutover|backup)$ ]]; then
     # Deep inlining of Flink's operator chain takes the compiler a fifth of two cores during a catch-up, and gains less.
     options+=(-XX:MaxInlineLevel=6 -XX:FreqInlineSize=120 -XX:InlineSmallCode=1000)

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.logging.LogManager;
+import org.apache.logging.log4j.core.LoggerContext;
 import org.apache.logging.log4j.core.config.Configurator;
 
 /** The terminal is for our own sentences. Libraries log to a file, or nowhere. */
@@ -18,6 +19,10 @@ public final class Logging {
         if (System.getProperty(CONFIGURATION) == null) {
             System.setProperty("log4j2.level", "OFF");
         }
+        // Log4j takes long to start, and another core is free while the command line is read.
+        Thread start = new Thread(() -> LoggerContext.getContext(false), "penstock-warm-up");
+        start.setDaemon(true);
+        start.start();
     }
 
     /** Unless the user has given Log4j a configuration of their own. */

@@ -138,7 +138,7 @@ public final class PostgresEngine implements SourceEngine {
 
     @Override
     public LogReader openLog(Scope scope, LogStart start, Path spillDirectory) {
-        return PostgresLogReader.open(endpoint, objectName, scope, start, spillDirectory);
+        return PostgresLogReader.open(endpoint, objectName, scope, start);
     }
 
     @Override

@@ -70,9 +70,7 @@ final class Penstock implements Replicator {
         builder.command().addAll(List.of(arguments));
         builder.environment().put("PENSTOCK_NO_BUILD", "1");
         builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
-        // The caller's options stay, to allow profiling, but the heap comes last and so wins.
-        builder.environment()
-                .merge("PENSTOCK_JAVA_OPTS", "-Xmx" + JvmProcess.HEAP_MEGABYTES + "m", (a, b) -> a + " " + b);
+
         return builder;
     }
 

@@ -106,11 +106,8 @@ final class Report {
 
     static String machine() {
         return format(
-                "Java %d, %d MB heaps, %d cores (%s).",
-                Runtime.version().feature(),
-                JvmProcess.HEAP_MEGABYTES,
-                Runtime.getRuntime().availableProcessors(),
-                System.getProperty("os.arch"));
+                "Java %d, %d cores (%s).",
+                Runtime.version().feature(), Runtime.getRuntime().availableProcessors(), System.getProperty("os.arch"));
     }
 
     static String format(String pattern, Object... values) {

@@ -1,10 +1,10 @@
 package io.penstock.tests.conformance;
 
-import io.penstock.tests.support.Wait;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.TestDatabase;
+import io.penstock.tests.support.Wait;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -38,8 +38,10 @@ public abstract class LargeValueSuite extends RevisionFixture {
             assertThat(target.query("SELECT body FROM docs")).containsExactly("small");
 
             source.execute("INSERT INTO docs VALUES (3, 'EU', 0, repeat('y', 100000000), NULL)");
-            Wait.patiently("the job stops").untilAsserted(() -> assertThat(job.isAlive()).as(job::output).isFalse());
- assertThat(job.awaitExit().lastLine()).startsWith("ROW_TOO_LARGE: ").contains("docs");
+            Wait.patiently("the job stops")
+                    .untilAsserted(
+                            () -> assertThat(job.isAlive()).as(job::output).isFalse());
+            assertThat(job.awaitExit().lastLine()).startsWith("ROW_TOO_LARGE: ").contains("docs");
             assertThat(target.query("SELECT id FROM docs")).containsExactly("1");
         }
     }

@@ -47,17 +47,22 @@ class MysqlLargeValueTest extends LargeValueSuite {
 
     @Test
     void valuesThatGoInPiecesArriveWhole() {
-        source.execute("CREATE TABLE t (id integer PRIMARY KEY, n integer, a longtext, b longblob, c json, d longtext CHARSET latin1)");
-        String row = "INSERT INTO t SELECT %d, 0, repeat('é''世', 90000), repeat(X'00ff5c', 99999), json_array(repeat('世', 99999), 0.10), repeat('é', 200000)";
+        source.execute(
+                "CREATE TABLE t (id integer PRIMARY KEY, n integer, a longtext, b longblob, c json, d longtext CHARSET latin1)");
+        String row =
+                "INSERT INTO t SELECT %d, 0, repeat('é''世', 90000), repeat(X'00ff5c', 99999), json_array(repeat('世', 99999), 0.10), repeat('é', 200000)";
         source.execute(row.formatted(1));
         sync.wholeTable("t").start();
         assertCurrent();
         source.execute(row.formatted(2));
-        source.execute("SET binlog_row_image = MINIMAL; UPDATE t SET a = concat(a, 'x'), b = concat('y', b) WHERE id = 1; SET binlog_row_image = FULL");
+        source.execute(
+                "SET binlog_row_image = MINIMAL; UPDATE t SET a = concat(a, 'x'), b = concat('y', b) WHERE id = 1; SET binlog_row_image = FULL");
         assertCurrent();
     }
 
-    @Test @Tag("long") @Override
+    @Test
+    @Tag("long")
+    @Override
     protected void rowsAtTheLimitPassOneAfterAnotherAndThroughABackup() {
         super.rowsAtTheLimitPassOneAfterAnotherAndThroughABackup();
     }

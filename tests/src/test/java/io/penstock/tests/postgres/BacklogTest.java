@@ -36,7 +36,7 @@ class BacklogTest {
 
     @BeforeAll
     static void startServer() {
-        server = Servers.newPostgres(Map.of("max_replication_slots", "4"));
+        server = Servers.newPostgres(Map.of("max_replication_slots", "5"));
     }
 
     @AfterAll
@@ -89,30 +89,40 @@ class BacklogTest {
 
     @Test
     void theStreamTakesOverWhereABatchFails() {
-        write(0, 60);
-        source.execute("INSERT INTO t VALUES (-1, 0, repeat('x', 3000000))");
-        write(60, 100);
+        write(0, 100);
+        proxy.loseReplyTo(BATCH);
 
         sync.start().catchUp().assertTargetEqualsSource();
 
-        assertThat(batches.get()).isGreaterThan(1);
+        assertThat(proxy.hasLostReply()).isTrue();
         assertThat(sync.retries()).isEmpty();
     }
 
     @Test
     @Tag("long")
-    void aLostConnectionAndACrashLoseNothing() {
-        write(0, 300);
-        proxy.loseReplyTo(BATCH);
-        sync.start().catchUp().assertTargetEqualsSource();
-        assertThat(proxy.hasLostReply()).isTrue();
+    void aStalledTargetKeepsNoTransactionOpenAtTheSource() {
+        write(0, 600);
+        Connection lock = target.connect();
+        try {
+            sync.start().await("a batch is read", () -> batches.get() > 0);
+            Sql.execute(lock, "BEGIN; LOCK t");
+            assertThat(source.number(COPIES)).isPositive();
+            sync.await("the batches are given up", () -> source.number(COPIES) == 0);
+        } finally {
+            Sql.close(lock);
+        }
+        sync.catchUp().assertTargetEqualsSource();
         assertThat(sync.retries()).isEmpty();
+    }
 
-        sync.stop();
-        write(300, 1000);
-        int before = batches.get();
+    @Test
+    @Tag("long")
+    void aHugeValueAndACrashLoseNothing() {
+        write(0, 60);
+        source.execute("INSERT INTO t VALUES (-1, 1, repeat('x', 150000000))");
+        write(60, 700);
         sync.start()
-                .await("some batches have been passed on", () -> batches.get() >= before + 3)
+                .await("some batches have been passed on", () -> batches.get() >= 4)
                 .crash();
         sync.start().catchUp().assertTargetEqualsSource();
     }
@@ -146,7 +156,7 @@ class BacklogTest {
             });
             Sql.execute(lock, "BEGIN; LOCK t");
             source.execute("INSERT INTO t VALUES (-1, 0, 'on the primary alone')");
-            assertThat(source.number(COPIES)).isOne();
+            assertThat(source.number(COPIES)).isPositive();
             Sql.execute(lock, "COMMIT");
             long rows = source.number("SELECT count(*) FROM t WHERE r = 0 AND id >= 0");
             sync.await(

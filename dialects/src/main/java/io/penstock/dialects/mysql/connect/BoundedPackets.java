@@ -1,9 +1,9 @@
 package io.penstock.dialects.mysql.connect;
 
-import com.mysql.cj.protocol.SocketConnection;
 import com.mysql.cj.NativeSession;
 import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.protocol.MessageReader;
+import com.mysql.cj.protocol.SocketConnection;
 import com.mysql.cj.protocol.a.NativeConstants;
 import com.mysql.cj.protocol.a.NativePacketHeader;
 import com.mysql.cj.protocol.a.NativePacketPayload;
@@ -18,7 +18,7 @@ import java.util.Optional;
 public final class BoundedPackets implements MessageReader<NativePacketHeader, NativePacketPayload> {
     private final MessageReader<NativePacketHeader, NativePacketPayload> packets;
     private final SocketConnection socket;
- private long messageBytes;
+    private long messageBytes;
 
     /** The driver takes it for a broken connection, and gives it as the cause. */
     public static final class TooLarge extends IOException {
@@ -33,7 +33,9 @@ public final class BoundedPackets implements MessageReader<NativePacketHeader, N
         }
     }
 
-    private BoundedPackets(MessageReader<NativePacketHeader, NativePacketPayload> packets, SocketConnection socket) { this.packets = packets; this.socket = socket;
+    private BoundedPackets(MessageReader<NativePacketHeader, NativePacketPayload> packets, SocketConnection socket) {
+        this.packets = packets;
+        this.socket = socket;
     }
 
     static void install(Connection connection) throws SQLException {
@@ -62,8 +64,8 @@ public final class BoundedPackets implements MessageReader<NativePacketHeader, N
         messageBytes = size < NativeConstants.MAX_PACKET_SIZE ? 0 : messageBytes + size;
         if (messageBytes > HeapShare.ROW.bytes()) {
             // Otherwise the driver would wait for the rest of the result, from the middle of a packet.
- socket.forceClose();
- throw new TooLarge();
+            socket.forceClose();
+            throw new TooLarge();
         }
         return packets.readMessage(reuse, header);
     }

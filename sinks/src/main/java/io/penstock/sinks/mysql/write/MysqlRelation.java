@@ -17,8 +17,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.BiConsumer;
-import java.util.function.IntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -41,7 +39,7 @@ public final class MysqlRelation implements Relation {
     private final MysqlTable table;
     private final String relation;
     private final EnumErrorValues errorValues;
- private final LargeValues largeValues;
+    private final LargeValues largeValues;
 
     /** Takes the text of some items, and those items. */
     @FunctionalInterface
@@ -59,7 +57,7 @@ public final class MysqlRelation implements Relation {
         this.table = table;
         this.relation = relation;
         this.largeValues = new LargeValues(session);
- this.errorValues = new EnumErrorValues(session, table);
+        this.errorValues = new EnumErrorValues(session, table);
     }
 
     @Override
@@ -102,21 +100,17 @@ public final class MysqlRelation implements Relation {
     @Override
     public void insert(List<Row> rows) throws SQLException {
         String head = "INSERT INTO %s (%s) VALUES ".formatted(relation, MysqlTable.names(table.written()));
-        inPieces(
-                rows,
-                ",",
-                this::appendTuple,
-                (text, piece) -> {
-                    try {
-                        errorValues.execute(head + text, errorValues.countIn(piece));
-                    } catch (SQLException e) {
-                        // The server counts rows within the piece. A duplicate may be a chunk that is read again.
-                        if (MysqlErrors.isAboutValue(e) && !MysqlErrors.is(e, MysqlErrors.DUPLICATE_KEY)) {
-                            throw rejection(e, piece);
-                        }
-                        throw e;
-                    }
-                });
+        inPieces(rows, ",", this::appendTuple, (text, piece) -> {
+            try {
+                errorValues.execute(head + text, errorValues.countIn(piece));
+            } catch (SQLException e) {
+                // The server counts rows within the piece. A duplicate may be a chunk that is read again.
+                if (MysqlErrors.isAboutValue(e) && !MysqlErrors.is(e, MysqlErrors.DUPLICATE_KEY)) {
+                    throw rejection(e, piece);
+                }
+                throw e;
+            }
+        });
     }
 
     /** A statement to a row, since each has its own columns; but many travel together. */
@@ -200,7 +194,9 @@ public final class MysqlRelation implements Relation {
     private void appendUpdate(StringBuilder sql, Row patch) throws SQLException {
         String separator = "UPDATE " + relation + " SET ";
         for (Written column : table.written()) {
-            if (!patch.isAbsent(column.place())) { largeValues.append(sql.append(separator).append(column.name()).append('='), column, patch.cell(column.place()));
+            if (!patch.isAbsent(column.place())) {
+                largeValues.append(
+                        sql.append(separator).append(column.name()).append('='), column, patch.cell(column.place()));
                 separator = ",";
             } else if (column.type().family() == MysqlType.Family.TIMESTAMP
                     || column.type().family() == MysqlType.Family.DATETIME) {
@@ -238,10 +234,13 @@ public final class MysqlRelation implements Relation {
         int first = 0;
         for (int index = 0; index < items.size(); index++) {
             writer.append(text.append(index == first ? "" : separator), items.get(index));
-            if (index == items.size() - 1 || text.length() >= PIECE_CHARS || index + 1 - first == PIECE_ITEMS || largeValues.isHolding()) {
+            if (index == items.size() - 1
+                    || text.length() >= PIECE_CHARS
+                    || index + 1 - first == PIECE_ITEMS
+                    || largeValues.isHolding()) {
                 sender.send(text, items.subList(first, index + 1));
                 largeValues.release();
- text.setLength(0);
+                text.setLength(0);
                 first = index + 1;
             }
         }

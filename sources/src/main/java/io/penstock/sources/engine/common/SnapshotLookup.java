@@ -108,7 +108,10 @@ public final class SnapshotLookup implements RowLookup {
             return Map.of();
         } catch (PenstockException e) {
             // A row that is too large has cost the connection.
- if (keys.size() == 1 || e.code().retryable() || e.outdated() != null || e.code() == ErrorCode.ROW_TOO_LARGE) {
+            if (keys.size() == 1
+                    || e.code().retryable()
+                    || e.outdated() != null
+                    || e.code() == ErrorCode.ROW_TOO_LARGE) {
                 throw e;
             }
             // The row that is to blame may never be needed. If it is, a query for it alone names it.

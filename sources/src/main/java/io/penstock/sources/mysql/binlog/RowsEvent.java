@@ -1,14 +1,12 @@
 package io.penstock.sources.mysql.binlog;
 
-import java.io.PushbackInputStream;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.sources.mysql.binlog.value.Bytes;
 import io.penstock.sources.mysql.binlog.value.ColumnFormat;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.SequenceInputStream;
+import java.io.PushbackInputStream;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -66,7 +64,7 @@ public final class RowsEvent {
     public static Event withoutLargeValues(Event start, InputStream body, List<ColumnFormat> fields)
             throws IOException {
         PushbackInputStream rows = new PushbackInputStream(body, MAX_HEAD_BYTES);
- byte[] head = rows.readNBytes(MAX_HEAD_BYTES);
+        byte[] head = rows.readNBytes(MAX_HEAD_BYTES);
         Bytes rest = new Bytes(head, 0, head.length);
         Images images = Images.read(start.code(), rest, fields.size());
         byte[] first = Arrays.copyOf(head, rest.position());

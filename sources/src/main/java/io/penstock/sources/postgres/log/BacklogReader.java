@@ -2,34 +2,30 @@ package io.penstock.sources.postgres.log;
 
 import static java.util.Objects.requireNonNull;
 
-import io.penstock.dialects.Session;
-import io.penstock.dialects.postgres.connect.PostgresConnector;
 import io.penstock.dialects.postgres.connect.PostgresErrors;
 import io.penstock.model.access.Endpoint;
 import io.penstock.model.error.PenstockException;
-import io.penstock.model.stream.SpillFile;
+import io.penstock.model.time.Deadline;
 import io.penstock.model.time.Scheduler;
 import io.penstock.model.time.Task;
 import io.penstock.model.time.ThreadScheduler;
-import io.penstock.sources.postgres.position.PostgresPosition;
-import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Reads a backlog in batches from a {@link SlotCopy}, which costs the server less than half of what a stream does: that makes a system call
- * for each message. The next batch is fetched while the last is passed on. Only whole batches count, so whatever goes wrong, the stream
- * can go on from the end of the last.
+ * Reads a backlog in batches, which costs the server about half of what a stream does: that makes a system call for each message. Two
+ * {@link SlotCopy} sessions take turns, so that the server decodes the next batch while the last is passed on. Where a batch cannot be had,
+ * this ends between two transactions, and the stream can go on from there.
  */
 final class BacklogReader implements AutoCloseable {
+    static final int SLOTS = 2;
     /** Less log than this is streamed sooner than a slot is copied. */
     static final long MIN_BYTES = 16L << 20;
     /** Where there is more log for each message, reading it several times over costs more than a stream does. */
@@ -37,71 +33,92 @@ final class BacklogReader implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(BacklogReader.class);
     private static final Duration WAIT = Duration.ofMillis(5);
+    /** A batch keeps a transaction open at the source until it has been read. For a target this slow, a stream is quick enough. */
+    private static final Duration MAX_BATCH_AGE = Duration.ofMinutes(1);
 
-    // The first batches are small, since nothing is passed on while they are decoded.
+    // The first batches are small, since nothing is passed on while they are decoded. Each must be worth reading the
+    // log again for.
     private static final long FIRST_MESSAGES = 25_000;
     private static final long USUAL_MESSAGES = 200_000;
     private static final long MAX_MESSAGES = 3_000_000;
-    private static final long MAX_BATCH_BYTES = 2L << 30;
     private static final long REREAD_BYTES_PER_MESSAGE = 640;
+    private static final int HASTE_OF_FIRST = 3;
 
-    private record Batch(MessageSpool messages, long upToLsn, boolean isLast) {}
+    private record Batch(SlotCopy slot, Deadline tooOld) {}
 
     private final Scheduler scheduler = new ThreadScheduler();
-    private final Path spillDirectory;
-    private @Nullable Task<Optional<Batch>> fetching;
+    private final Endpoint endpoint;
+    private final StreamSource source;
+    private final List<SlotCopy> slots = new CopyOnWriteArrayList<>();
+    private @Nullable Task<Optional<Batch>> decoding;
     private @Nullable Batch passing;
     private long reachedLsn;
+    private boolean inTransaction;
+    private boolean skipping;
 
-    // These are used by one fetch after another.
-    private final List<MessageSpool> spools = new ArrayList<>();
-    private @Nullable Session session;
-    private @Nullable SlotCopy slot;
-    private long wanted = FIRST_MESSAGES;
+    // These are used by one task after another.
     private int batches;
-    private long aimedAtLsn;
+    private long wanted = FIRST_MESSAGES;
+    private volatile long aimedAtLsn;
 
-    /** It goes on from the commit that ends at the LSN. */
-    BacklogReader(Endpoint endpoint, StreamSource source, int senderPid, long afterLsn, Path spillDirectory) {
-        this.spillDirectory = spillDirectory;
+    /** It goes on from the commit that ends at the LSN, which the slot is not past. */
+    BacklogReader(Endpoint endpoint, StreamSource source, SlotCopy.Held slot, long afterLsn) {
+        this.endpoint = endpoint;
+        this.source = source;
         this.reachedLsn = afterLsn;
-        this.aimedAtLsn = afterLsn + MAX_BATCH_BYTES;
-        start(() -> {
-            session = PostgresConnector.decoding(endpoint);
-            slot = new SlotCopy(session, source, senderPid, afterLsn);
-            return fetch();
-        });
+        this.aimedAtLsn = afterLsn + USUAL_MESSAGES * MAX_BYTES_PER_MESSAGE;
+        decodeAfter(slot);
     }
 
     /** Passes on one message, or the end of a batch. Returns false if nothing came within a few milliseconds. */
-    boolean poll(ReplicationStream.Receiver receiver) {
+    boolean poll(ReplicationStream.Receiver receiver) throws SQLException {
         if (passing == null && !takeBatch()) {
             return false;
         }
-        Batch batch = requireNonNull(passing);
-        ByteBuffer message;
-        try {
-            message = batch.messages().next();
-        } catch (IOException e) {
-            throw SpillFile.failure(spillDirectory, e);
-        }
-        if (message != null) {
-            receiver.data(message);
-        } else {
+        SlotCopy slot = requireNonNull(passing).slot();
+        ByteBuffer message = slot.next();
+        if (message == null) {
             passing = null;
-            reachedLsn = batch.upToLsn();
+            reachedLsn = Math.max(reachedLsn, slot.place().lsn());
             receiver.sentUpTo(reachedLsn);
+            return true;
+        }
+        if (PgOutputDecoder.isBegin(message)) {
+            inTransaction = true;
+            // A copy starts where the slot stands. The stream has brought those transactions, and the tables'
+            // descriptions in them.
+            skipping = PgOutputDecoder.commitLsnOf(message) < reachedLsn;
+        } else if (PgOutputDecoder.isCommit(message)) {
+            inTransaction = false;
+            reachedLsn = Math.max(reachedLsn, PgOutputDecoder.endLsnOf(message));
+        }
+        if (!skipping) {
+            receiver.data(message);
         }
         return true;
     }
 
-    /** The end of the last batch that has been passed on whole. */
+    /** Every transaction that committed before it has been passed on. */
     long reachedLsn() {
         return reachedLsn;
     }
 
+    boolean isInTransaction() {
+        return inTransaction;
+    }
+
     boolean hasEnded() {
-        return passing == null && fetching == null;
+        return passing == null && decoding == null;
+    }
+
+    /** Ends it, between two transactions, if a batch has waited for too long. */
+    void giveUpIfSlow() {
+        Batch oldest = passing != null || decoding == null || !decoding.isDone()
+                ? passing
+                : decoding.result().orElse(null);
+        if (oldest != null && oldest.tooOld().hasPassed() && (!inTransaction || skipping)) {
+            close();
+        }
     }
 
     /** Once it has ended. Another try before this LSN would meet the same obstacle, if there was one. */
@@ -111,40 +128,29 @@ final class BacklogReader implements AutoCloseable {
 
     @Override
     public void close() {
+        passing = null;
+        decoding = null;
         scheduler.close();
-        if (session != null) {
-            session.abort();
-        }
-        for (MessageSpool spool : spools) {
-            try {
-                spool.close();
-            } catch (IOException e) {
-                LOG.debug("Cannot close a temporary file", e);
-            }
-        }
+        slots.forEach(SlotCopy::close);
     }
 
     private boolean takeBatch() {
-        if (fetching == null || !scheduler.await(fetching.outcome(), WAIT)) {
+        if (decoding == null || !scheduler.await(decoding.outcome(), WAIT)) {
             return false;
         }
-        passing = fetching.result().orElse(null);
-        fetching = null;
-        if (passing != null && !passing.isLast()) {
-            start(this::fetch);
+        passing = decoding.result().orElse(null);
+        decoding = null;
+        if (passing != null) {
+            decodeAfter(passing.slot().held());
         }
         return passing != null;
     }
 
-    private interface Fetch {
-        Batch run() throws SQLException, IOException;
-    }
-
-    private void start(Fetch fetch) {
-        fetching = scheduler.start("penstock-backlog", () -> {
+    private void decodeAfter(SlotCopy.Held last) {
+        decoding = scheduler.start("penstock-backlog", () -> {
             try {
-                return Optional.of(fetch.run());
-            } catch (SQLException | IOException | PenstockException e) {
+                return decode(last);
+            } catch (SQLException | PenstockException e) {
                 String evidence = e instanceof SQLException refusal ? PostgresErrors.describe(refusal) : e.getMessage();
                 LOG.info("Streaming the backlog, since it cannot be read in batches: {}", evidence);
                 return Optional.empty();
@@ -152,24 +158,23 @@ final class BacklogReader implements AutoCloseable {
         });
     }
 
-    private Batch fetch() throws SQLException, IOException {
-        SlotCopy copy = requireNonNull(slot);
-        if (spools.size() < 2) {
-            spools.add(new MessageSpool(spillDirectory));
+    /** Empty at the log's end, and where the last batch was so thin that it ran into its limit in bytes. */
+    private Optional<Batch> decode(SlotCopy.Held last) throws SQLException {
+        if (slots.size() < SLOTS) {
+            slots.add(SlotCopy.open(endpoint, source));
         }
-        MessageSpool spool = spools.get(batches++ % 2);
-        long from = copy.lsn();
-        long end = new Failover(requireNonNull(session)).sendableLsn();
-        if (end <= from) {
-            throw new SQLException("a standby has yet to receive it");
+        boolean isFirst = batches == 0;
+        SlotCopy slot = slots.get(batches++ % SLOTS);
+        SlotCopy.Place from = slot.copy(last);
+        long end = slot.sendableLsn();
+        long messages =
+                Math.max(wanted, from.rereadBytes() / REREAD_BYTES_PER_MESSAGE / (isFirst ? HASTE_OF_FIRST : 1));
+        if (from.lsn() >= Math.min(aimedAtLsn, end) || messages > MAX_MESSAGES) {
+            return Optional.empty();
         }
-        aimedAtLsn = Math.min(end, from + MAX_BATCH_BYTES);
-        long count = copy.read(aimedAtLsn, Math.max(wanted, copy.rereadBytes() / REREAD_BYTES_PER_MESSAGE), spool);
+        aimedAtLsn = Math.min(end, Math.max(from.lsn() + messages * MAX_BYTES_PER_MESSAGE, isFirst ? aimedAtLsn : 0));
         wanted = Math.min(2 * wanted, USUAL_MESSAGES);
-        boolean isLast = copy.lsn() >= end
-                || copy.lsn() - from > count * MAX_BYTES_PER_MESSAGE
-                || copy.rereadBytes() > MAX_MESSAGES * REREAD_BYTES_PER_MESSAGE;
-        LOG.debug("Read {} messages, up to {}", count, PostgresPosition.formatLsn(copy.lsn()));
-        return new Batch(spool, copy.lsn(), isLast);
+        slot.decode(aimedAtLsn, messages);
+        return Optional.of(new Batch(slot, Deadline.after(MAX_BATCH_AGE)));
     }
 }

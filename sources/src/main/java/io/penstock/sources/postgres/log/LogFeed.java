@@ -6,7 +6,6 @@ import io.penstock.dialects.Session;
 import io.penstock.sources.postgres.position.PostgresPosition;
 import io.penstock.sources.postgres.position.Standby;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +19,7 @@ import org.slf4j.LoggerFactory;
 final class LogFeed implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LogFeed.class);
 
+    private static final int MESSAGES_PER_POLL = 128;
     private static final long MESSAGES_PER_LOOK = 10_000;
     /** The server frees the slot's log only as far as the stream's own process has read it. */
     private static final long MAX_STREAM_LAG_BYTES = 2L << 30;
@@ -27,11 +27,11 @@ final class LogFeed implements AutoCloseable {
     // One slot is left for others.
     private static final String RESTART_IF_ROOM = """
             SELECT restart_lsn FROM pg_replication_slots WHERE slot_name = ? AND restart_lsn IS NOT NULL
-              AND (SELECT count(*) FROM pg_replication_slots) + 2 <= current_setting('max_replication_slots')::int
+              AND (SELECT count(*) FROM pg_replication_slots) + ? < current_setting('max_replication_slots')::int
             """;
 
     private final Session session;
-    private final Path spillDirectory;
+
     private final Rewind rewind = new Rewind();
     private final Noting noting = new Noting();
     private ReplicationStream stream;
@@ -46,9 +46,9 @@ final class LogFeed implements AutoCloseable {
     private long noBacklogBeforeLsn;
 
     /** The session stays its caller's. */
-    LogFeed(Session session, Path spillDirectory) {
+    LogFeed(Session session) {
         this.session = session;
-        this.spillDirectory = spillDirectory;
+
         this.stream = new ReplicationStream(session.endpoint());
     }
 
@@ -80,7 +80,7 @@ final class LogFeed implements AutoCloseable {
         return lastLookLsn;
     }
 
-    /** Passes on one message. Returns false if none came within a few milliseconds. */
+    /** Passes on a few messages, and none after a commit. Returns false if none came within a few milliseconds. */
     boolean poll(ReplicationStream.Receiver receiver) throws SQLException {
         noting.receiver = receiver;
         ByteBuffer again = rewind.next();
@@ -99,6 +99,9 @@ final class LogFeed implements AutoCloseable {
 
     void sendStatus(boolean isPolled) throws SQLException {
         stream.sendStatus(isPolled && backlog == null);
+        if (backlog != null) {
+            backlog.giveUpIfSlow();
+        }
     }
 
     @Override
@@ -122,7 +125,10 @@ final class LogFeed implements AutoCloseable {
                 LOG.info("Reading the backlog from {} in batches", PostgresPosition.formatLsn(lsn));
                 streamLsn = lsn;
                 backlog = new BacklogReader(
-                        session.endpoint(), requireNonNull(source), stream.senderPid(), lsn, spillDirectory);
+                        session.endpoint(),
+                        requireNonNull(source),
+                        new SlotCopy.Held(source.slot(), stream.senderPid()),
+                        lsn);
             }
         }
         return any;
@@ -132,7 +138,7 @@ final class LogFeed implements AutoCloseable {
     private boolean isFarBehind(long lsn) throws SQLException {
         long ahead = Standby.is(session) ? 0 : new Failover(session).sendableLsn() - lsn;
         return ahead >= BacklogReader.MIN_BYTES
-                && session.texts(RESTART_IF_ROOM, requireNonNull(source).slot()).stream()
+                && session.texts(RESTART_IF_ROOM, requireNonNull(source).slot(), BacklogReader.SLOTS).stream()
                         .anyMatch(restart -> ahead >= lsn - PostgresPosition.parseLsn(restart));
     }
 
@@ -147,7 +153,11 @@ final class LogFeed implements AutoCloseable {
         } else if (reader.reachedLsn() - streamLsn >= MAX_STREAM_LAG_BYTES) {
             moveStreamTo(reader.reachedLsn());
         }
-        return reader.poll(noting);
+        boolean any = reader.poll(noting);
+        for (int left = MESSAGES_PER_POLL; left > 0 && reader.isInTransaction(); left--) {
+            reader.poll(noting);
+        }
+        return any;
     }
 
     private void moveStreamTo(long lsn) throws SQLException {

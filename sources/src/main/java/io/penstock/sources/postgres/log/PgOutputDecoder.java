@@ -69,6 +69,11 @@ public final class PgOutputDecoder {
         return message.get(message.position()) == 'C';
     }
 
+    /** Of a begin: where the commit's record starts. */
+    static long commitLsnOf(ByteBuffer message) {
+        return message.getLong(message.position() + 1);
+    }
+
     /** Of a commit. */
     static long endLsnOf(ByteBuffer message) {
         return message.getLong(message.position() + 2 + Long.BYTES);

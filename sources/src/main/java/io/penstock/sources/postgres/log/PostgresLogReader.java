@@ -14,7 +14,6 @@ import io.penstock.sources.postgres.catalog.Publication;
 import io.penstock.sources.postgres.position.PostgresPosition;
 import io.penstock.sources.postgres.table.SourceEncoding;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
@@ -68,11 +67,10 @@ public final class PostgresLogReader implements LogReader, ReplicationStream.Rec
         this.assembler = new ChangeAssembler(catalog, clock, history, relay, server.at(from.lsn()));
     }
 
-    public static PostgresLogReader open(
-            Endpoint endpoint, String name, Scope scope, LogStart start, Path spillDirectory) {
+    public static PostgresLogReader open(Endpoint endpoint, String name, Scope scope, LogStart start) {
         Session session = SearchPath.pin(PostgresConnector.readOnly(endpoint));
         return session.handTo("open the slot " + name, () -> {
-            LogFeed feed = new LogFeed(session, spillDirectory);
+            LogFeed feed = new LogFeed(session);
             try {
                 return new PostgresLogReader(session, feed, name, scope, start);
             } catch (RuntimeException | SQLException e) {

@@ -22,6 +22,8 @@ final class Rewind {
     private long givenBytes;
     private int ofOpenTransaction;
     private boolean possible;
+    // False if none of those that were given is one.
+    private boolean hasDescription;
 
     /** Before the message is decoded. */
     void note(ByteBuffer message) {
@@ -29,6 +31,7 @@ final class Rewind {
         ofOpenTransaction = open && !PgOutputDecoder.isCommit(message) ? ofOpenTransaction + 1 : 0;
         given.add(message.duplicate());
         givenBytes += message.remaining();
+        hasDescription |= PgOutputDecoder.isRelation(message);
         if (givenBytes > MAX_BYTES) {
             forgetAllBut(0);
             possible = false;
@@ -63,6 +66,11 @@ final class Rewind {
     }
 
     private void forgetAllBut(int newest) {
+        if (newest == 0 && !hasDescription) {
+            given.clear();
+            givenBytes = 0;
+        }
+        hasDescription &= newest > 0;
         while (given.size() > newest) {
             ByteBuffer message = given.remove();
             givenBytes -= message.remaining();

@@ -1,6 +1,8 @@
 package io.penstock.functions.scope;
 
+import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -10,25 +12,41 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps neighbouring keys together in {@link NeighbourPage}s, and the pages that are in use on the heap. So the store below is read and written
- * once for hundreds of counted keys, and not for each. A key that has no neighbours, such as a UUID, has a page to itself.
+ * Keeps counted keys together in {@link NeighbourPage}s, and the pages that are in use on the heap. So the store below is read and
+ * written once for hundreds of them. A key is counted if it is one number of up to twelve digits. Any other key is unlikely to have
+ * neighbours, and goes straight to the store below.
  *
- * <p>Neighbours differ in the last five digits of their last cell alone, and are in one key group. What is left of their bytes is the
- * page's stem. The page is stored under that and the first two further bytes that put it in the same group, so that it follows its
- * keys to whichever subtask has them.
+ * <p>A page has the keys of one key group within a range of 100,000. It is stored under the range's number, in four bytes, and the first
+ * two further bytes that put it in the same group, so that it follows its keys to whichever subtask has them. No row's key ends so.
  */
 public final class PagedStore implements KeyedStore {
-    private static final int DIGITS = 5;
-    private static final int SALT_BYTES = 2;
+    private static final int MAX_DIGITS = 12;
+    private static final int RANGE = 100_000;
+    private static final int NOT_COUNTED = -1;
+    /** In a key's hash code, each byte counts so many times as much as the next. */
+    private static final int HASH_BASE = 31;
+
+    private record Name(long table, int range, int group) {
+        /** A record's own would give neighbouring ranges' groups the same codes. */
+        @Override
+        public int hashCode() {
+            return Long.hashCode(table) + (range << Byte.SIZE) + group;
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Name that && table == that.table && range == that.range && group == that.group;
+        }
+    }
 
     private final KeyedStore below;
     private final IntUnaryOperator groupOfHash;
     private final long maxHeapBytes;
-    // Each is under its stem and its group, and the least recently used comes first.
-    private final Map<RowKey, NeighbourPage> pages = new LinkedHashMap<>(16, 0.75f, true);
+    // The least recently used comes first.
+    private final Map<Name, NeighbourPage> pages = new LinkedHashMap<>(16, 0.75f, true);
     private long heapBytes;
 
-    /** The function gives the key group, which is below 256, for a key's hash code. */
+    /** The function gives the key group for a key's hash code. */
     public PagedStore(KeyedStore below, IntUnaryOperator groupOfHash, long maxHeapBytes) {
         this.below = below;
         this.groupOfHash = groupOfHash;
@@ -37,14 +55,22 @@ public final class PagedStore implements KeyedStore {
 
     @Override
     public byte @Nullable [] get(RowKey key) {
-        return page(nameOf(key)).get(endingOf(key.bytes()));
+        long number = numberOf(key.bytes());
+        return number == NOT_COUNTED
+                ? below.get(key)
+                : pageOf(key, number / RANGE).get((int) (number % RANGE));
     }
 
     @Override
     public void put(RowKey key, byte @Nullable [] value) {
-        NeighbourPage page = page(nameOf(key));
+        long number = numberOf(key.bytes());
+        if (number == NOT_COUNTED) {
+            below.put(key, value);
+            return;
+        }
+        NeighbourPage page = pageOf(key, number / RANGE);
         heapBytes -= page.heapBytes();
-        page.put(endingOf(key.bytes()), value);
+        page.put((int) (number % RANGE), value);
         heapBytes += page.heapBytes();
     }
 
@@ -53,42 +79,47 @@ public final class PagedStore implements KeyedStore {
     public Stream<RowKey> keys() {
         flush();
         return below.keys().flatMap(stored -> {
-            byte[] stem = Arrays.copyOf(stored.bytes(), stored.sizeBytes() - SALT_BYTES);
-            byte[] name = Arrays.copyOf(stem, stem.length + 1);
-            name[stem.length] = (byte) groupOfHash.applyAsInt(stored.hashCode());
-            return Arrays.stream(page(new RowKey(stored.table(), name)).endings())
-                    .mapToObj(ending -> new RowKey(stored.table(), withEnding(stem, ending)));
+            byte[] bytes = stored.bytes();
+            if (bytes.length == 0 || bytes[bytes.length - 1] == RowKey.END_OF_CELL) {
+                return Stream.of(stored);
+            }
+            long range = ByteBuffer.wrap(bytes).getInt();
+            return Arrays.stream(pageOf(stored, range).endings())
+                    .mapToObj(ending -> RowKey.of(stored.table(), new Row(new byte[][] {
+                        Row.cellOf(Long.toString(range * RANGE + ending))
+                    })));
         });
     }
 
-    /** Until this is called, the store below can lack any change. */
+    /** Until this is called, the store below can lack any change to a counted key. */
     public void flush() {
         pages.forEach(this::store);
     }
 
-    private NeighbourPage page(RowKey name) {
+    /** In the table and the group of that key. */
+    private NeighbourPage pageOf(RowKey key, long range) {
+        Name name = new Name(key.table(), (int) range, groupOfHash.applyAsInt(key.hashCode()));
         NeighbourPage page = pages.get(name);
         if (page == null) {
             makeRoom();
             page = NeighbourPage.of(below.get(storedKey(name)));
             pages.put(name, page);
-            heapBytes += page.heapBytes() + name.sizeBytes();
+            heapBytes += page.heapBytes();
         }
         return page;
     }
 
     private void makeRoom() {
-        for (Iterator<Map.Entry<RowKey, NeighbourPage>> oldest =
-                        pages.entrySet().iterator();
+        for (Iterator<Map.Entry<Name, NeighbourPage>> oldest = pages.entrySet().iterator();
                 heapBytes > maxHeapBytes; ) {
-            Map.Entry<RowKey, NeighbourPage> page = oldest.next();
+            Map.Entry<Name, NeighbourPage> page = oldest.next();
             store(page.getKey(), page.getValue());
-            heapBytes -= page.getValue().heapBytes() + page.getKey().sizeBytes();
+            heapBytes -= page.getValue().heapBytes();
             oldest.remove();
         }
     }
 
-    private void store(RowKey name, NeighbourPage page) {
+    private void store(Name name, NeighbourPage page) {
         if (page.isChanged()) {
             heapBytes -= page.heapBytes();
             below.put(storedKey(name), page.store());
@@ -96,62 +127,33 @@ public final class PagedStore implements KeyedStore {
         }
     }
 
-    private RowKey nameOf(RowKey key) {
-        byte[] bytes = key.bytes();
-        int digits = digitsOf(bytes);
-        byte[] name = Arrays.copyOf(bytes, bytes.length - digits + 1);
-        if (digits > 0) {
-            name[name.length - 2] = bytes[bytes.length - 1];
-        }
-        name[name.length - 1] = (byte) groupOfHash.applyAsInt(key.hashCode());
-        return new RowKey(key.table(), name);
-    }
-
     /** Two bytes give thousands of hash codes, so one of them is in the group. */
-    private RowKey storedKey(RowKey name) {
-        int stemBytes = name.sizeBytes() - 1;
-        int group = Byte.toUnsignedInt(name.bytes()[stemBytes]);
-        byte[] bytes = Arrays.copyOf(name.bytes(), stemBytes + SALT_BYTES);
-        bytes[stemBytes] = 0;
-        int unsalted = new RowKey(name.table(), bytes).hashCode();
-        // The last byte adds itself to the hash code, and the one before it 31 times itself.
-        for (int salt = 0; salt < 31 * 256; salt++) {
-            byte high = (byte) (salt / 31);
-            byte low = (byte) (salt % 31);
-            if (groupOfHash.applyAsInt(unsalted + 31 * high + low) == group) {
-                bytes[stemBytes] = high;
-                bytes[stemBytes + 1] = low;
-                return new RowKey(name.table(), bytes);
+    private RowKey storedKey(Name name) {
+        ByteBuffer bytes = ByteBuffer.wrap(new byte[Integer.BYTES + 2]).putInt(name.range());
+        int unsalted = new RowKey(name.table(), bytes.array()).hashCode();
+        for (int salt = 0; salt < HASH_BASE * 256; salt++) {
+            byte high = (byte) (salt / HASH_BASE);
+            byte low = (byte) (salt % HASH_BASE);
+            if (groupOfHash.applyAsInt(unsalted + HASH_BASE * high + low) == name.group()) {
+                return new RowKey(name.table(), bytes.put(high).put(low).array());
             }
         }
-        throw new IllegalStateException("No key of a page is in the key group " + group);
+        throw new IllegalStateException("No key of a page is in the key group " + name.group());
     }
 
-    /** How many digits count, ahead of the byte that ends the last cell. */
-    private static int digitsOf(byte[] key) {
-        int digits = 0;
-        for (int at = key.length - 2; at >= 0 && digits < DIGITS && key[at] >= '0' && key[at] <= '9'; at--) {
-            digits++;
+    /** A number with a zero in front would not come back as the same key. */
+    private static long numberOf(byte[] key) {
+        int digits = key.length - 1;
+        if (digits < 1 || digits > MAX_DIGITS || (digits > 1 && key[0] == '0')) {
+            return NOT_COUNTED;
         }
-        return digits;
-    }
-
-    /** Those digits after a one, which keeps their leading zeros. */
-    private static int endingOf(byte[] key) {
-        int ending = 1;
-        for (int at = key.length - 1 - digitsOf(key); at < key.length - 1; at++) {
-            ending = ending * 10 + key[at] - '0';
+        long number = 0;
+        for (int at = 0; at < digits; at++) {
+            if (key[at] < '0' || key[at] > '9') {
+                return NOT_COUNTED;
+            }
+            number = number * 10 + key[at] - '0';
         }
-        return ending;
-    }
-
-    private static byte[] withEnding(byte[] stem, int ending) {
-        String digits = Integer.toString(ending).substring(1);
-        byte[] key = Arrays.copyOf(stem, stem.length + digits.length());
-        for (int index = 0; index < digits.length(); index++) {
-            key[stem.length - 1 + index] = (byte) digits.charAt(index);
-            key[key.length - 1] = stem[stem.length - 1];
-        }
-        return key;
+        return number;
     }
 }

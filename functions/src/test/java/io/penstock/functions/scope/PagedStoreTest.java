@@ -19,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PagedStoreTest {
-    private static final List<String> STEMS = List.of("", "-", "0", "00", "7\u00ff", "a", "123456789012", "1.");
+    private static final List<String> STEMS = List.of("", "", "", "9999", "-", "0", "7\u00ff", "a", "1234567", "1.");
 
     private static final class Stored implements KeyedStore {
         final Map<RowKey, byte[]> values = new HashMap<>();
@@ -93,7 +93,7 @@ class PagedStoreTest {
         assertThat(below.keys()
                         .map(key -> HexFormat.of().formatHex(key.bytes()) + " "
                                 + HexFormat.of().formatHex(below.get(key))))
-                .containsExactly("3132ff0212 00000001000000010941b4e000");
+                .containsExactly("0000000c0105 00000001000000010910e0e000");
     }
 
     private static int halfOf(RowKey key) {

@@ -2,7 +2,7 @@ package io.penstock.model.memory;
 
 /**
  * The one budget from which every buffer and cache takes its bound. Each has so many parts of 512, which in a heap of 512 MB are
- * megabytes. A smaller heap makes all of them smaller. A larger one gives more only to caches and rows, since larger batches are no quicker.
+ * megabytes. A smaller heap makes all of them smaller. A larger one gives more only to keys and rows, since larger batches are no quicker.
  */
 public enum HeapShare {
     /** One batch of the log or one chunk, of which a few can wait at a time. */
@@ -24,26 +24,24 @@ public enum HeapShare {
     COMPARISON(32),
     /** The changes that a compaction or a restore holds by key. */
     FOLD(96),
-    VERDICTS(16, true),
-    KEY_PAGES(32, true),
-    LINKS(32, true),
+    VERDICTS(16),
+    KEY_PAGES(32, 4),
+    LINKS(32),
     /** One row, which a stream of such rows holds up to ten times over. */
-    ROW(32, true);
+    ROW(32, 16);
 
     private static final int PARTS = 512;
     private static final long USUAL_HEAP_BYTES = 512L << 20;
-    /** A row must fit in an array twice, and no cache is worth more. */
-    private static final long MAX_BYTES = 512L << 20;
 
     private final long bytes;
 
     HeapShare(int parts) {
-        this(parts, false);
+        this(parts, 1);
     }
 
-    HeapShare(int parts, boolean grows) {
-        long heap = Runtime.getRuntime().maxMemory();
-        this.bytes = Math.min((grows ? heap : Math.min(heap, USUAL_HEAP_BYTES)) / PARTS * parts, MAX_BYTES);
+    /** @param growth up to how many times the usual heap it grows with the heap */
+    HeapShare(int parts, int growth) {
+        this.bytes = Math.min(Runtime.getRuntime().maxMemory(), growth * USUAL_HEAP_BYTES) / PARTS * parts;
     }
 
     public long bytes() {

@@ -154,7 +154,7 @@ public abstract class RecoverySuite {
         sync.table("orders", "r = 'EU'").wholeTable("filler").start().catchUp().stop();
 
         source.execute("UPDATE orders SET r = 'EU' WHERE id = 1");
-        source.execute("INSERT INTO filler SELECT n FROM " + engine().series(30_000));
+        source.execute("INSERT INTO filler SELECT n FROM " + engine().series(50_000));
         source.execute("UPDATE orders SET n = 8 WHERE id = 2; UPDATE orders SET n = 7 WHERE id = 1");
 
         sync.start().catchUp().assertTargetEqualsSource();

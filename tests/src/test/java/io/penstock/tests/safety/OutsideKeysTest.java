@@ -130,11 +130,11 @@ class OutsideKeysTest {
             Sql.execute(logGate, "BEGIN; INSERT INTO gates VALUES (2)");
             sync.start().await("the copy waits", () -> target.number(countWaiting) > 0);
             source.execute("DELETE FROM orders WHERE id = %d; INSERT INTO orders (id, r) SELECT 10 + n, 'EU' FROM %s"
-                    .formatted(OUTSIDER, ENGINE.series(10_000)));
+                    .formatted(OUTSIDER, ENGINE.series(30_000)));
             source.execute("INSERT INTO gates VALUES (2)");
             Sql.execute(copyGate, "ROLLBACK");
             sync.awaitProgress(
-                    "the first transaction is stored", progress -> progress.movedIn() + progress.updated() >= 10_000);
+                    "the first transaction is stored", progress -> progress.movedIn() + progress.updated() >= 30_000);
             assertThat(target.query("SELECT id FROM " + target.value(findStaging)))
                     .doesNotContain(String.valueOf(OUTSIDER));
             Sql.execute(logGate, "ROLLBACK");

@@ -58,7 +58,7 @@ class BuildingTest extends TargetFixture {
         source.execute("""
                 UPDATE orders SET r = 'EU' WHERE id = 2; INSERT INTO orders (id, r) SELECT n + 2, 'EU' FROM %s;
                 UPDATE orders SET u = 3 WHERE id = 1; UPDATE orders SET u = 1 WHERE id = 2
-                """.formatted(engine.series(20_000)));
+                """.formatted(engine.series(40_000)));
         sync.catchUp().assertTargetEqualsSource();
     }
 

@@ -8,6 +8,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 
@@ -26,6 +27,7 @@ final class TableCount {
                 "Tables",
                 "Live after",
                 "Idle source",
+                "Source by itself",
                 "Idle target",
                 "Idle Penstock");
     }
@@ -65,6 +67,10 @@ final class TableCount {
             Deadline.rest(IDLE);
             CpuTimes idle = meter.read(running.pid()).since(before);
             double own = running.cpuSeconds() - ownBefore;
+            running.stop();
+            CpuTimes stopped = meter.read(Optional.empty());
+            Deadline.rest(IDLE);
+            CpuTimes alone = meter.read(Optional.empty()).since(stopped);
             for (String name : names) {
                 Contents.requireEqual(workload, new Slice(name, workload.filter(), trial.target()), Set.of());
             }
@@ -73,6 +79,7 @@ final class TableCount {
                 format("%,d", names.size()),
                 format("%.0f s", live),
                 share(idle.of(Stage.SOURCE)),
+                share(alone.of(Stage.SOURCE)),
                 share(idle.of(Stage.TARGET)),
                 share(own)
             };

@@ -31,13 +31,20 @@ make_archive() {
   local archive=$1 class_path=$2 draft=$1.$$
   [[ ! -t 2 ]] || echo "Preparing Penstock for this Java, which is done once." >&2
   class_list >"$draft.list"
-  if ! "$java" -Xshare:dump -XX:+UseParallelGC -XX:SharedClassListFile="$draft.list" -XX:SharedArchiveFile="$draft" \
+  if ! JAVA_TOOL_OPTIONS='' JDK_JAVA_OPTIONS='' "$java" -Xshare:dump -XX:+UseParallelGC -XX:SharedClassListFile="$draft.list" -XX:SharedArchiveFile="$draft" \
     -cp "$class_path" &>/dev/null; then
     rm -f "$draft"
     : >"$draft"
   fi
-  rm -f "$draft.list" "$(dirname "$archive")"/classes-*.jsa
+  rm -f "$draft.list" "$(dirname "$archive")"/classes-*.{jsa,size}
+  sync "$draft"
+  wc -c <"$draft" >"${archive%.jsa}.size"
   mv -f "$draft" "$archive"
+}
+
+# Takes the archive and the jar. The JVM crashes on one that is cut short, as by a copy that was interrupted.
+is_current() {
+  [[ ! $1 -ot $2 && -f ${1%.jsa}.size && $(wc -c <"$1") == "$(<"${1%.jsa}.size")" ]]
 }
 
 # Takes a folder for the class-data archive, the class path, and then Penstock's arguments. Call find_java first.
@@ -45,14 +52,15 @@ launch() {
   local folder=$1 class_path=$2 key package
   shift 2
   local options=(-XX:MetaspaceSize=128m -Djdk.console=java.base -XX:+ExitOnOutOfMemoryError)
+  local chosen="${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-} ${PENSTOCK_JAVA_OPTS:-}"
 
   # An archive suits only the Java and the jars that it was made from. Making one takes ten seconds and much memory, so no service does.
   key=$(cksum <<<"$java_build $class_path")
   local archive=$folder/classes-${key%% *}.jsa jar=${class_path%%:*}
-  if [[ $archive -ot $jar && -w $folder ]] && [[ ${built:-} || -t 2 || ${1:-} == --version ]]; then
+  if [[ -w $folder ]] && [[ ${built:-} || -t 2 || ${1:-} == --version ]] && ! is_current "$archive" "$jar"; then
     make_archive "$archive" "$class_path" || true
   fi
-  if [[ -s $archive && ! $archive -ot $jar ]]; then
+  if [[ -s $archive ]] && is_current "$archive" "$jar"; then
     # Moving it to a random address would copy all of its 100 MB.
     options+=(-XX:SharedArchiveFile="$archive" '-Xlog:cds*=off' -XX:+UnlockDiagnosticVMOptions -XX:ArchiveRelocationMode=0)
   fi
@@ -60,7 +68,7 @@ launch() {
   # The heap may take half of the machine's or the container's memory, which the JVM knows best. With its young part bounded, only large
   # rows make it grow so far.
   local half=(-XX:MaxRAMPercentage=50 -XX:+UseCompressedOops)
-  if [[ ! ${PENSTOCK_JAVA_OPTS:-} =~ -Xm[xsn]|MaxRAM|HeapSize|NewSize ]]; then
+  if [[ ! $chosen =~ -Xm[xsn]|MaxRAM|HeapSize|NewSize ]]; then
     options+=("${half[@]}")
     if [[ $("$java" "${half[@]}" -XX:+PrintCommandLineFlags -version 2>&1) =~ -XX:MaxHeapSize=([0-9]+) ]] && ((BASH_REMATCH[1] > 768 << 20)); then
       options+=(-Xmn256m -Xms384m)
@@ -71,7 +79,7 @@ launch() {
     options+=("--add-opens=java.base/$package=ALL-UNNAMED")
   done
   # The JVM refuses two collectors, so a user's choice replaces ours.
-  if [[ ! ${PENSTOCK_JAVA_OPTS:-} =~ -XX:\+Use[A-Za-z0-9]+GC ]]; then
+  if [[ ! $chosen =~ -XX:\+Use[A-Za-z0-9]+GC ]]; then
     # What outlives one collection is a batch that will be gone by the next, so large survivor spaces would only make them more frequent.
     options+=(-XX:+UseParallelGC -XX:MinSurvivorRatio=16 -XX:InitialSurvivorRatio=16)
   fi

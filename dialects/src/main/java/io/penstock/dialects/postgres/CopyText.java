@@ -40,7 +40,7 @@ public final class CopyText {
         for (int length = lines.next(); length != CopyMessages.END; length = lines.next()) {
             // Escapes can double a row.
             if (length > 2 * RowSize.MAX_BYTES) {
-                throw RowSize.refusal(table, nameOf(skim(lines, length, selected.size()), table, selected));
+                throw RowSize.refusal(table, nameOf(skim(lines, length, selected.size()), table, selected), length);
             }
             rows.accept(Row.ofLine(lines.read(length), selected.size()));
             count++;

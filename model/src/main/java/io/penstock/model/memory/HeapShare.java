@@ -34,6 +34,7 @@ public enum HeapShare {
     private static final long USUAL_HEAP_BYTES = 512L << 20;
 
     private final long bytes;
+    private final long mostBytes;
 
     HeapShare(int parts) {
         this(parts, 1);
@@ -41,7 +42,13 @@ public enum HeapShare {
 
     /** @param growth up to how many times the usual heap it grows with the heap */
     HeapShare(int parts, int growth) {
-        this.bytes = Math.min(Runtime.getRuntime().maxMemory(), growth * USUAL_HEAP_BYTES) / PARTS * parts;
+        this.mostBytes = growth * USUAL_HEAP_BYTES / PARTS * parts;
+        this.bytes = Math.min(Runtime.getRuntime().maxMemory() / PARTS * parts, mostBytes);
+    }
+
+    /** In the largest heap. */
+    public long mostBytes() {
+        return mostBytes;
     }
 
     public long bytes() {

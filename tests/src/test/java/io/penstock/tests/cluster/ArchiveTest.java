@@ -8,10 +8,13 @@ import io.penstock.tests.servers.Servers;
 import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.Wait;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -39,7 +42,26 @@ class ArchiveTest {
                 .isEqualTo(-1);
         assertThat(List.of("README.md", "docs/testing.md", "flink-conf/config.yaml"))
                 .allSatisfy(name -> assertThat(home.resolve(name)).isRegularFile());
-        assertThat(succeed(Map.of(), "--version")).isEqualToIgnoringNewLines("Penstock " + VERSION);
+    }
+
+    @Test
+    void startsWithAnotherCollectorAndWithItsClassesCutShort() throws IOException {
+        assertThat(succeed(Map.of("JAVA_TOOL_OPTIONS", "-XX:+UseSerialGC"), "--version"))
+                .endsWith("Penstock " + VERSION + "\n");
+
+        Path classes;
+        try (Stream<Path> files = Files.walk(home)) {
+            classes = files.filter(file -> file.toString().endsWith(".jsa"))
+                    .findFirst()
+                    .orElseThrow();
+        }
+        assertThat(Files.size(classes)).isGreaterThan(1 << 20);
+        assertThat(classes.toFile().setWritable(true)).isTrue();
+        try (FileChannel file = FileChannel.open(classes, StandardOpenOption.WRITE)) {
+            file.truncate(file.size() / 2);
+        }
+
+        assertThat(succeed(Map.of(), "--help")).contains("Usage");
     }
 
     @Test

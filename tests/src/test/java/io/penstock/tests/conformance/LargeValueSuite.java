@@ -29,6 +29,7 @@ public abstract class LargeValueSuite extends RevisionFixture {
     void aHugeValuePassesUnlessItIsToBeDelivered() {
         createDocs();
         sync.table("docs", Map.of("where", EU, "exclude", List.of("spare")));
+        String refusal;
         try (Cli job = Cli.start(SMALL_HEAP, "run", sync.file())) {
             job.awaitWhileRunning("the job is live", () -> job.output().contains("live"));
             source.execute("INSERT INTO docs VALUES (1, 'EU', 0, 'small', %s)".formatted(HUGE));
@@ -41,8 +42,14 @@ public abstract class LargeValueSuite extends RevisionFixture {
             Wait.patiently("the job stops")
                     .untilAsserted(
                             () -> assertThat(job.isAlive()).as(job::output).isFalse());
-            assertThat(job.awaitExit().lastLine()).startsWith("ROW_TOO_LARGE: ").contains("docs");
+            refusal = job.awaitExit().lastLine();
+            assertThat(refusal).startsWith("ROW_TOO_LARGE: ").contains("docs", "it takes 96 MB");
             assertThat(target.query("SELECT id FROM docs")).containsExactly("1");
+        }
+
+        String heap = refusal.replaceFirst(".*PENSTOCK_JAVA_OPTS=(-Xmx\\w+).*", "$1");
+        try (Cli job = Cli.start(Map.of("PENSTOCK_JAVA_OPTS", heap + " -XX:TieredStopAtLevel=1"), "run", sync.file())) {
+            awaitEqual(job);
         }
     }
 

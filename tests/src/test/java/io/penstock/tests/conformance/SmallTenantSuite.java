@@ -25,8 +25,9 @@ public abstract class SmallTenantSuite extends RevisionFixture {
         source.execute("CREATE INDEX by_tenant ON t (tenant)");
         source.execute(analyze("t"));
 
-        // The tenant has a hundred rows.
-        assertThat(boundsOf("tenant = 7", CHUNK_ROWS)).hasSizeBetween(2, 3).doesNotHaveDuplicates();
+        // The tenant has a hundred rows. Each of two shards would give half of a chunk.
+        assertThat(boundsOf("tenant = 7", CHUNK_ROWS)).hasSizeBetween(2, 5).doesNotHaveDuplicates();
+        assertThat(boundsOf("tenant = 7", CHUNK_ROWS / 4)).hasSizeBetween(10, 20);
         assertThat(boundsOf("plain = 7", ROWS / 10)).hasSizeGreaterThan(8);
 
         // With a limit the chunks are as small, and only the rows that are read count against it.

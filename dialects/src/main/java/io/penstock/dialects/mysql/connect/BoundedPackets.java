@@ -13,6 +13,8 @@ import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /** Ends a connection on which a row arrives that is larger than a row may be. The driver would take it in, and so fill the heap. */
 public final class BoundedPackets implements MessageReader<NativePacketHeader, NativePacketPayload> {
@@ -24,12 +26,19 @@ public final class BoundedPackets implements MessageReader<NativePacketHeader, N
     public static final class TooLarge extends IOException {
         private static final long serialVersionUID = 1;
 
-        TooLarge() {
+        private final long bytes;
+
+        TooLarge(long bytes) {
             super("a row is too large for the heap");
+            this.bytes = bytes;
         }
 
-        public static boolean caused(Throwable failure) {
-            return failure instanceof TooLarge || (failure.getCause() != null && caused(failure.getCause()));
+        /** The size of the row that caused the failure, if one did. */
+        public static OptionalLong bytesIn(@Nullable Throwable failure) {
+            if (failure instanceof TooLarge tooLarge) {
+                return OptionalLong.of(tooLarge.bytes);
+            }
+            return failure == null ? OptionalLong.empty() : bytesIn(failure.getCause());
         }
     }
 
@@ -63,9 +72,15 @@ public final class BoundedPackets implements MessageReader<NativePacketHeader, N
         int size = header.getMessageSize();
         messageBytes = size < NativeConstants.MAX_PACKET_SIZE ? 0 : messageBytes + size;
         if (messageBytes > HeapShare.ROW.bytes()) {
+            // The rest of the row is passed over, to tell its size.
+            while (size == NativeConstants.MAX_PACKET_SIZE) {
+                socket.getMysqlInput().skipFully(size);
+                size = packets.readHeader().getMessageSize();
+                messageBytes += size;
+            }
             // Otherwise the driver would wait for the rest of the result, from the middle of a packet.
             socket.forceClose();
-            throw new TooLarge();
+            throw new TooLarge(messageBytes);
         }
         return packets.readMessage(reuse, header);
     }

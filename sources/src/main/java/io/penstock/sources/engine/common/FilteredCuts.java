@@ -16,6 +16,9 @@ public final class FilteredCuts {
     /** The server's estimates can be far too low, and every cut may read all matching rows. */
     private static final int CUTS_PER_EXPECTED = 3;
 
+    /** A row that is found through another index costs about so many of those that are walked. */
+    private static final int MIN_SAVING = 4;
+
     /** One table's queries, in an engine's SQL. */
     public interface Queries {
         /** The key that ends the next chunk of rows which meet the condition; null if they are too few. */
@@ -30,6 +33,11 @@ public final class FilteredCuts {
     private String wanted = EVERY_ROW;
     private long filteredCutsLeft;
     private String counted = EVERY_ROW;
+
+    /** Whether to fetch so many rows through an index, rather than walk all of the table's keys. */
+    public static boolean isSaving(long fetchedRows, long allRows) {
+        return fetchedRows <= allRows / MIN_SAVING;
+    }
 
     public @Nullable Row nextBound(TablePlan plan, String filter, Queries queries) throws SQLException {
         String condition = Filter.enclose(filter);

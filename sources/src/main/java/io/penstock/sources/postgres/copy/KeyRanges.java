@@ -3,6 +3,7 @@ package io.penstock.sources.postgres.copy;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.math.LongMath;
 import io.penstock.dialects.Session;
 import io.penstock.dialects.postgres.KeyOperators;
 import io.penstock.dialects.postgres.PostgresSql;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class KeyRanges {
     private static final Pattern COSTS = Pattern.compile("\\(cost=[\\d.]+\\.\\.([\\d.]+) rows=(\\d+) ");
 
-    private record Estimate(double cost, double rows, boolean scans) {}
+    private record Estimate(double cost, long rows, boolean scans) {}
 
     private final Session session;
     private final Map<TablePlan, KeyOperators> operators = new WeakHashMap<>();
@@ -77,15 +78,21 @@ final class KeyRanges {
         return found.isEmpty() ? null : found.get(0);
     }
 
-    /** See {@link FilteredCuts.Queries#cheapChunks}. Finding all of their bounds must cost less than reading the table once. */
+    /** See {@link FilteredCuts.Queries#cheapChunks}. Finding all of their bounds must cost less than reading the table once, or take far fewer rows. */
     long cheapChunks(TablePlan table, @Nullable Row after, String condition, long rowsPerChunk) throws SQLException {
         String key = PostgresSql.names(table.source().keyColumns());
         String all = "SELECT %s FROM %s".formatted(key, TableSql.from(table.name()));
         Estimate matching = explain(all + " WHERE " + condition);
-        long chunks = (long) (matching.rows() / rowsPerChunk) + 1;
+        long chunks = matching.rows() / rowsPerChunk + 1;
         Estimate bound = explain("SELECT * FROM " + boundOf(table, after, condition, rowsPerChunk));
+        Estimate whole = explain(all);
         // A scan is cheap only where it passes over most partitions.
-        return chunks * bound.cost() * (bound.scans() ? 4 : 1) < explain(all).cost() ? chunks : 0;
+        boolean costsLess = chunks * bound.cost() * (bound.scans() ? 4 : 1) < whole.cost();
+        // The planner prices each of those reads as if from disk, though only the first can be.
+        boolean readsLess = !matching.scans()
+                && matching.cost() < whole.cost()
+                && FilteredCuts.isSaving(LongMath.saturatedMultiply(chunks, matching.rows()), whole.rows());
+        return costsLess || readsLess ? chunks : 0;
     }
 
     private String boundOf(TablePlan table, @Nullable Row after, String condition, long number) throws SQLException {
@@ -103,7 +110,7 @@ final class KeyRanges {
         MatchResult top = COSTS.matcher(plan.get(0)).results().findFirst().orElseThrow();
         return new Estimate(
                 Double.parseDouble(top.group(1)),
-                Double.parseDouble(top.group(2)),
+                (long) Double.parseDouble(top.group(2)),
                 plan.stream().anyMatch(line -> line.contains("Seq Scan")));
     }
 }

@@ -7,6 +7,7 @@ import io.penstock.sources.postgres.position.PostgresPosition;
 import io.penstock.sources.postgres.position.Standby;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -137,9 +138,16 @@ final class LogFeed implements AutoCloseable {
     /** A copy of the slot begins by reading the log from the slot's restart point, which must be worth it. */
     private boolean isFarBehind(long lsn) throws SQLException {
         long ahead = Standby.is(session) ? 0 : new Failover(session).sendableLsn() - lsn;
-        return ahead >= BacklogReader.MIN_BYTES
-                && session.texts(RESTART_IF_ROOM, requireNonNull(source).slot(), BacklogReader.SLOTS).stream()
-                        .anyMatch(restart -> ahead >= lsn - PostgresPosition.parseLsn(restart));
+        if (ahead < BacklogReader.MIN_BYTES) {
+            return false;
+        }
+        List<String> restarts =
+                session.texts(RESTART_IF_ROOM, requireNonNull(source).slot(), BacklogReader.SLOTS);
+        if (restarts.isEmpty()) {
+            LOG.info("Streaming the backlog, since the server has too few free replication slots for batches");
+            noBacklogBeforeLsn = lsn + ahead;
+        }
+        return restarts.stream().anyMatch(restart -> ahead >= lsn - PostgresPosition.parseLsn(restart));
     }
 
     private boolean pollBacklog(BacklogReader reader) throws SQLException {

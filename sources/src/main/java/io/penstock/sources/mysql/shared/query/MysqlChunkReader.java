@@ -55,9 +55,19 @@ public class MysqlChunkReader implements ChunkReader {
 
                         @Override
                         public long cheapChunks(String condition) throws SQLException {
-                            // One shard may have all of them, so each must find its own cheaply.
+                            // One shard may have all of them, so each that has a chunk's keys must find its own
+                            // cheaply.
                             long chunks = 0;
                             for (Session session : sessions) {
+                                if (query(table)
+                                                .keyAt(
+                                                        session,
+                                                        cut.columns(),
+                                                        query(table).keyWithin(after, null),
+                                                        offset)
+                                        == null) {
+                                    continue;
+                                }
                                 long own = query(table).cheapChunks(session, cut.columns(), condition, offset + 1);
                                 if (own == 0) {
                                     return 0;

@@ -20,6 +20,7 @@ import io.penstock.model.table.RowSize;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableSchema;
+import io.penstock.sources.engine.common.FilteredCuts;
 import io.penstock.sources.engine.common.NamedKey;
 import io.penstock.sources.engine.common.Refusals;
 import java.sql.ResultSet;
@@ -27,6 +28,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -45,9 +47,6 @@ public final class TableQuery {
             Family.TEXT,
             Family.BYTES,
             Family.UUID);
-
-    /** A row that is found through another index costs about so many of those that are walked. */
-    private static final int MIN_SAVING = 4;
 
     private record Access(long rows, boolean scans, boolean sorts) {}
 
@@ -75,8 +74,12 @@ public final class TableQuery {
 
     /** Says why a query that ran the table's filter failed. */
     public static PenstockException failure(Session session, TablePlan table, String rows, SQLException cause) {
-        if (BoundedPackets.TooLarge.caused(cause)) {
-            return RowSize.refusal(table, "a row");
+        OptionalLong sent = BoundedPackets.TooLarge.bytesIn(cause);
+        if (sent.isPresent()) {
+            // As text, bytes take twice the room.
+            boolean hasBytes = table.output().columns().stream()
+                    .anyMatch(column -> MysqlType.of(column).family() == Family.BYTES);
+            return RowSize.refusal(table, "a row", sent.getAsLong() * (hasBytes ? 2 : 1));
         }
         if (MysqlErrors.is(cause, MysqlErrors.UNKNOWN_TABLE) || MysqlErrors.is(cause, MysqlErrors.UNKNOWN_COLUMN)) {
             return ScopeDefinition.schemaChanged(table.name(), MysqlErrors.describe(cause));
@@ -137,11 +140,12 @@ public final class TableQuery {
         long chunks = matching.rows() / rowsPerChunk + 1;
         boolean sorts = explain(session, "%s WHERE %s ORDER BY %s".formatted(all, condition, order))
                 .sorts();
-        return matching.scans()
-                        || matching.rows() * (sorts ? chunks : 1) * MIN_SAVING
-                                > explain(session, all).rows()
-                ? 0
-                : chunks;
+        return !matching.scans()
+                        && FilteredCuts.isSaving(
+                                matching.rows() * (sorts ? chunks : 1),
+                                explain(session, all).rows())
+                ? chunks
+                : 0;
     }
 
     private static Access explain(Session session, String query) throws SQLException {

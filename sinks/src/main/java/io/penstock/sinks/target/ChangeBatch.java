@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 /** Writes that wait to go to the target, coalesced by key. */
 final class ChangeBatch {
     private static final int MAX_WRITES = 40_000;
+    /** A JVM that has just started takes a second over a whole batch, for which the target would show nothing new. */
+    private static final int FIRST_WRITES = 1_000;
     private static final long MAX_HEAP_BYTES = HeapShare.TARGET_BATCH.bytes();
 
     /**
@@ -50,13 +52,19 @@ final class ChangeBatch {
     }
 
     private final Scope scope;
+    private final int fullAt;
     private final Map<Long, Table> tables = new LinkedHashMap<>();
     private final ReleaseNotes releases = new ReleaseNotes();
     private int writes;
     private long heapBytes;
 
     ChangeBatch(Scope scope) {
+        this(scope, FIRST_WRITES);
+    }
+
+    private ChangeBatch(Scope scope, int fullAt) {
         this.scope = scope;
+        this.fullAt = fullAt;
     }
 
     /** @param exact as for {@link #writeTo}. If not, a patch may be for a row that a copy found already gone */
@@ -99,7 +107,7 @@ final class ChangeBatch {
 
     /** It should go at the next commit. */
     boolean isFull() {
-        return writes >= MAX_WRITES / 4 * 3 || heapBytes >= MAX_HEAP_BYTES / 4 * 3;
+        return writes >= fullAt || heapBytes >= MAX_HEAP_BYTES / 4 * 3;
     }
 
     /** It must go now, even inside a transaction. */
@@ -114,7 +122,7 @@ final class ChangeBatch {
     /** Readies it for writing, so that the thread which writes keeps the server busy. Returns an empty one, for the same scope. */
     ChangeBatch end() {
         tables.values().forEach(table -> table.changes = changesOf(table));
-        return new ChangeBatch(scope);
+        return new ChangeBatch(scope, isFull() ? Math.min(4 * fullAt, MAX_WRITES / 4 * 3) : fullAt);
     }
 
     /** @param exact whether each table that is not being copied then equals the source's at some commit */

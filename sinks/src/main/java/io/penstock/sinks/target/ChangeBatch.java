@@ -27,6 +27,7 @@ final class ChangeBatch {
     private static final int MAX_WRITES = 40_000;
     /** A JVM that has just started takes a second over a whole batch, for which the target would show nothing new. */
     private static final int FIRST_WRITES = 1_000;
+
     private static final long MAX_HEAP_BYTES = HeapShare.TARGET_BATCH.bytes();
 
     /**

@@ -5,7 +5,9 @@ import static io.penstock.tests.benchmark.Report.format;
 import io.penstock.tests.benchmark.Report.Entry;
 import io.penstock.tests.benchmark.Trial.Result;
 import io.penstock.tests.benchmark.Trial.Timing;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -38,6 +40,15 @@ record Summary(List<Entry> entries) {
                                 "%.1f s",
                                 entry -> entry.result().map(Result::catchUp).map(Summary::toFirstRow))));
         return table;
+    }
+
+    /** The median of each contender that has one, in the order of their runs. */
+    Map<String, Double> catchUpRates() {
+        Map<String, Double> rates = new LinkedHashMap<>();
+        entries.stream()
+                .map(Entry::contender)
+                .forEach(name -> median(name, Entry::catchUpRate).ifPresent(rate -> rates.put(name, rate)));
+        return rates;
     }
 
     Table stages() {

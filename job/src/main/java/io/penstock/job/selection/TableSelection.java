@@ -62,11 +62,11 @@ public final class TableSelection {
         choice.unsynced().values().forEach(findings::note);
         boolean readsLog = !TableRequest.areOnce(entries);
         Scope scope = new Scope(name, readsLog ? CascadeLinks.add(plans, source.links(), findings) : plans);
-        if (readsLog) {
-            source.describeLog(scope.followed().tables(), findings);
-        }
         int problemsOfTables = findings.problems().size();
         Scope masked = masked(known == null ? scope : StoredIds.giveTo(scope, known), entries, source, known, findings);
+        if (readsLog) {
+            source.describeLog(masked.followed().tables(), findings);
+        }
         return new Plan(
                 masked, allChosen && complete && findings.problems().size() == problemsOfTables, choice.unsynced());
     }

@@ -40,6 +40,17 @@ class VitessStreamTest {
     }
 
     @Test
+    void aRunDoesNotQuoteAFilterOnAMaskedColumn() {
+        sync.maskKey("a long text that serves as the key of this test's masks")
+                .table(
+                        "orders",
+                        Map.of("where", "region = 'EU' AND note <> 'SECRET'", "mask", Map.of("note", "set-null")));
+        assertThat(Cli.run("run", sync.file(), "--until-caught-up").output())
+                .contains("Stream of orders: pushed ", " of a filter that may hold masked values")
+                .doesNotContain("SECRET");
+    }
+
+    @Test
     void rowsOutsideAPushedFilterNeverCrossTheWire() throws IOException {
         try (Relay relay = new Relay(cluster)) {
             orders.streamThrough("grpc-port=" + relay.port());

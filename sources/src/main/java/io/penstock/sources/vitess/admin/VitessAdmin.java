@@ -1,5 +1,7 @@
 package io.penstock.sources.vitess.admin;
 
+import static java.util.Objects.requireNonNull;
+
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.dialects.mysql.structure.MysqlFeatures;
@@ -293,6 +295,13 @@ public final class VitessAdmin implements SourceAdmin {
                             cascade.parent().name().equals(table.name().name()))) {
                 findings.note(
                         "Stream of %s: nothing is pushed, since any of its rows can cascade".formatted(table.name()));
+            } else if (mayHoldMaskedValue(table)) {
+                findings.note("Stream of %s: pushed %s of a filter that may hold masked values"
+                        .formatted(
+                                table.name(),
+                                pushdown.pushed().isEmpty()
+                                        ? "nothing"
+                                        : pushdown.kept().isEmpty() ? "all" : "part"));
             } else {
                 findings.note("Stream of %s: pushed %s%s"
                         .formatted(
@@ -301,6 +310,14 @@ public final class VitessAdmin implements SourceAdmin {
                                 pushdown.kept().isEmpty() ? "" : "; not pushed " + listed(pushdown.kept())));
             }
         }
+    }
+
+    /** Where the masks could not be planned, any column may have one. */
+    private static boolean mayHoldMaskedValue(TablePlan table) {
+        return table.concealment().request() != null
+                || table.concealment()
+                        .hidesAnyOf(table.source()
+                                .columnsAt(requireNonNull(table.filter()).inputs()));
     }
 
     private static String listed(List<String> terms) {

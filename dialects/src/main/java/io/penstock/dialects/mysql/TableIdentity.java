@@ -65,7 +65,9 @@ public record TableIdentity(long createdSeconds, long storage) {
                         : new TableName(
                                 table.schema().toLowerCase(Locale.ROOT),
                                 table.name().toLowerCase(Locale.ROOT));
-                Long seconds = created.get(stored.name());
+                // MariaDB takes a list of names that differ only in case for one name, and shows just that table.
+                Long seconds = (created.containsKey(stored.name()) ? created : creationTimes(session, List.of(stored)))
+                        .get(stored.name());
                 List<String> own = ids.get(outline(stored.schema() + "/" + stored.name()));
                 found.put(table, seconds == null ? NONE : new TableIdentity(seconds, own == null ? 0 : Digest.of(own)));
             }

@@ -82,6 +82,20 @@ public class MysqlTablesTest extends TablesSuite {
     }
 
     @Test
+    void tablesWhoseNamesDifferOnlyInCaseKeepTheirOwnColumnsAndKeys() {
+        source.execute("""
+            CREATE TABLE Twin (code varchar(8) PRIMARY KEY, id integer); INSERT INTO Twin VALUES ('a', 1), ('b', 1);
+            CREATE TABLE twin (id integer PRIMARY KEY, note text, code varchar(8)); INSERT INTO twin VALUES (1, 'x', 'a'), (2, 'y', 'a')
+            """);
+        sync.wholeTable("`Twin`").wholeTable("`twin`").start().catchUp();
+        source.execute("UPDATE Twin SET id = 2 WHERE code = 'a'; DELETE FROM twin WHERE id = 1");
+        sync.catchUp();
+        for (String table : List.of("Twin", "twin")) {
+            assertThat(target.rows(table, "*", "1 = 1")).isNotEmpty().isEqualTo(source.rows(table, "*", "1 = 1"));
+        }
+    }
+
+    @Test
     void manyTablesStartOnFewConnections() {
         WholeDatabase.startManyTables(source, target, sync, this::connectionsSoFar);
     }

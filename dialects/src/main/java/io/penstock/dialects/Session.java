@@ -11,6 +11,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,6 +28,7 @@ public final class Session implements AutoCloseable {
     private final Endpoint endpoint;
     private final ErrorTranslator errors;
     private final UnaryOperator<String> hints;
+    private final Map<String, String> fixedTexts = new HashMap<>();
     private @Nullable Pooling pooling;
 
     @FunctionalInterface
@@ -217,6 +219,16 @@ public final class Session implements AutoCloseable {
 
     public String text(String sql, @Nullable Object... parameters) throws SQLException {
         return queryOne(sql, row -> row.getString(1), parameters);
+    }
+
+    /** For what stays the same while a connection lasts, which the server is asked only once. */
+    public String fixedText(String sql) throws SQLException {
+        String text = fixedTexts.get(sql);
+        if (text == null) {
+            text = text(sql);
+            fixedTexts.put(sql, text);
+        }
+        return text;
     }
 
     public boolean holds(String sql, @Nullable Object... parameters) throws SQLException {

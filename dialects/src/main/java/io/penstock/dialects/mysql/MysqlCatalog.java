@@ -24,16 +24,23 @@ public final class MysqlCatalog {
     public static final Set<String> SYSTEM_DATABASES =
             Set.of("mysql", "sys", "information_schema", "performance_schema");
 
-    // The plain comparison lets the server open just that table.
-    private static final String NAMED = " WHERE table_schema = coalesce(?, database()) AND table_name = ?";
-    private static final String TABLE =
-            "SELECT table_schema, table_name, table_type, engine, table_rows, avg_row_length FROM information_schema.tables"
-                    + NAMED;
-    private static final String COLUMNS = """
-            SELECT column_name, column_type, collation_name, is_nullable = 'YES', extra, generation_expression, column_default IS NOT NULL
-            FROM information_schema.columns""" + NAMED + " ORDER BY ordinal_position";
-    private static final String UNIQUE_INDEXES = "SELECT index_name, column_name FROM information_schema.statistics"
-            + NAMED + " AND non_unique = 0 ORDER BY index_name <> 'PRIMARY', index_name, seq_in_index";
+    private static final String DATABASE =
+            "SELECT schema_name FROM information_schema.schemata WHERE schema_name = database()";
+    static final CatalogQuery<Table> TABLE = new CatalogQuery<>(
+            "SELECT table_schema, table_name, table_type, engine, table_rows, avg_row_length FROM information_schema.tables WHERE %s",
+            row -> new Table(
+                    new TableName(row.getString(1), row.getString(2)),
+                    row.getString(3),
+                    Objects.toString(row.getString(4), ""),
+                    row.getLong(5),
+                    row.getLong(6)));
+    static final CatalogQuery<Attribute> COLUMNS = new CatalogQuery<>("""
+            SELECT column_name, column_type, collation_name, is_nullable = 'YES', extra, generation_expression, column_default IS NOT NULL, table_name
+            FROM information_schema.columns WHERE %s ORDER BY ordinal_position""", MysqlCatalog::toAttribute);
+    static final CatalogQuery<IndexPart> UNIQUE_INDEXES =
+            new CatalogQuery<>("""
+            SELECT index_name, column_name, table_name FROM information_schema.statistics
+            WHERE %s AND non_unique = 0 ORDER BY index_name <> 'PRIMARY', index_name, seq_in_index""", row -> new IndexPart(row.getString(1), Objects.toString(row.getString(2), "")));
 
     /**
      * A table or a view.
@@ -66,24 +73,16 @@ public final class MysqlCatalog {
      */
     public record UniqueIndex(String name, List<String> columns) {}
 
-    private record IndexPart(String index, String column) {}
+    record IndexPart(String index, String column) {}
 
     private MysqlCatalog() {}
 
     public static Optional<Table> find(Session session, TableName table) throws SQLException {
-        return session.queryFirst(
-                TABLE,
-                row -> new Table(
-                        new TableName(row.getString(1), row.getString(2)),
-                        row.getString(3),
-                        Objects.toString(row.getString(4), ""),
-                        row.getLong(5),
-                        row.getLong(6)),
-                parts(table));
+        return TABLE.of(session, table).stream().findFirst();
     }
 
     public static List<Attribute> attributes(Session session, TableName table) throws SQLException {
-        return session.query(COLUMNS, MysqlCatalog::toAttribute, parts(table));
+        return COLUMNS.of(session, table);
     }
 
     /** From a type and a collation as the catalog spells them. */
@@ -108,26 +107,27 @@ public final class MysqlCatalog {
 
     /** That of a new column which names no character set. Empty if there is no such table. */
     public static Optional<String> collation(Session session, TableName table) throws SQLException {
-        return session.queryFirst(
-                "SELECT table_collation FROM information_schema.tables" + NAMED + " AND table_collation IS NOT NULL",
-                row -> row.getString(1),
-                parts(table));
+        return new CatalogQuery<>(
+                        "SELECT table_collation, table_name FROM information_schema.tables WHERE %s AND table_collation IS NOT NULL",
+                        row -> row.getString(1))
+                .of(session, table).stream().findFirst();
     }
 
     /** The columns of the primary key; without one, of the unique key that the server uses in its place. */
     public static List<String> identifyingColumns(Session session, TableName table) throws SQLException {
-        return session.texts(
-                "SELECT column_name FROM information_schema.columns" + NAMED + " AND column_key = 'PRI'", parts(table));
+        return new CatalogQuery<>(
+                        "SELECT column_name, table_name FROM information_schema.columns WHERE %s AND column_key = 'PRI'",
+                        row -> row.getString(1))
+                .of(session, table);
     }
 
     /** The primary key first. */
     public static List<UniqueIndex> uniqueIndexes(Session session, TableName table) throws SQLException {
-        return session
-                .query(
-                        UNIQUE_INDEXES,
-                        row -> new IndexPart(row.getString(1), Objects.toString(row.getString(2), "")),
-                        parts(table))
-                .stream()
+        return toIndexes(UNIQUE_INDEXES.of(session, table));
+    }
+
+    static List<UniqueIndex> toIndexes(List<IndexPart> parts) {
+        return parts.stream()
                 .collect(Collectors.groupingBy(IndexPart::index, LinkedHashMap::new, Collectors.toList()))
                 .values()
                 .stream()
@@ -141,7 +141,8 @@ public final class MysqlCatalog {
     public static List<String> triggers(Session session, TableName table) throws SQLException {
         return session.texts(
                 "SELECT trigger_name FROM information_schema.triggers WHERE event_object_schema = coalesce(?, database()) AND event_object_table = ?",
-                parts(table));
+                table.isInDefaultSchema() ? null : table.schema(),
+                table.name());
     }
 
     /** The columns, indexes and constraints of the table's CREATE statement. Only that shows foreign keys to a reader on every server. */
@@ -159,7 +160,7 @@ public final class MysqlCatalog {
 
     /** The session's database, as the catalog spells it. Through vtgate, that is not the name in the URL. */
     public static String database(Session session) throws SQLException {
-        return session.text("SELECT schema_name FROM information_schema.schemata WHERE schema_name = database()");
+        return session.text(DATABASE);
     }
 
     public static Instant clock(Session session) throws SQLException {
@@ -169,19 +170,15 @@ public final class MysqlCatalog {
 
     /** Whether names of tables and databases that differ only in case are the same. */
     public static boolean foldsNames(Session session) throws SQLException {
-        return session.holds("SELECT @@lower_case_table_names <> 0");
+        return !session.fixedText("SELECT @@lower_case_table_names").equals("0");
     }
 
     /** The same for two sessions only if the names are of one table of one running server. */
     public static String identity(Session session, TableName table) throws SQLException {
-        String name = MysqlSql.quote(table.qualified(database(session)));
-        return session.text("SELECT concat_ws(' ', @@hostname, @@port, @@datadir, @@server_id)")
-                + (MysqlConnector.isMariaDb(session) ? "" : session.text("SELECT @@server_uuid"))
+        String name = MysqlSql.quote(table.qualified(session.fixedText(DATABASE)));
+        return session.fixedText("SELECT concat_ws(' ', @@hostname, @@port, @@datadir, @@server_id)")
+                + (MysqlConnector.isMariaDb(session) ? "" : session.fixedText("SELECT @@server_uuid"))
                 + (foldsNames(session) ? name.toLowerCase(Locale.ROOT) : name);
-    }
-
-    private static @Nullable Object[] parts(TableName table) {
-        return new @Nullable Object[] {table.isInDefaultSchema() ? null : table.schema(), table.name()};
     }
 
     private static Attribute toAttribute(ResultSet row) throws SQLException {

@@ -101,13 +101,16 @@ public final class PostgresCatalog {
     /** The same for two sessions only if the names are of one table of one running server. */
     public static String identity(Session session, TableName table) throws SQLException {
         // A managed server may keep the cluster's number to itself.
-        String cluster = session.holds("SELECT has_function_privilege('pg_control_system()', 'EXECUTE')")
-                ? session.text("SELECT system_identifier FROM pg_control_system()")
+        String cluster = session.fixedText("SELECT has_function_privilege('pg_control_system()', 'EXECUTE')::text")
+                        .equals("true")
+                ? session.fixedText("SELECT system_identifier FROM pg_control_system()")
                 : "";
-        return session.text(
-                        "SELECT pg_postmaster_start_time()::text || '|' || ?::text || ' ' || current_database()::text",
-                        cluster)
-                + PostgresSql.quote(table);
+        return "%s|%s %s%s"
+                .formatted(
+                        session.fixedText("SELECT pg_postmaster_start_time()::text"),
+                        cluster,
+                        session.fixedText("SELECT current_database()::text"),
+                        PostgresSql.quote(table));
     }
 
     /** Whether two identities are of one table, on servers that were made from one another's files. */

@@ -90,9 +90,7 @@ public final class MysqlEngine implements SourceEngine {
                 LogHead head = new LogHead(session);
                 BinlogCursor start = head.start();
                 // DDL from here on is in the log that we read; none must have come between the plan and here.
-                for (TablePlan table : scope.tables()) {
-                    SourceTable.requireAsPlanned(session, table);
-                }
+                SourceTable.requireAsPlanned(session, scope.tables());
                 List<Cascade> cascades = CascadeFinder.find(session, scope.tables());
                 XaTransactions.await(session);
                 LoggingState state = LoggingState.read(session);

@@ -1,9 +1,11 @@
 package io.penstock.dialects.mysql.structure;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.CatalogPass;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.dialects.mysql.MysqlType;
 import io.penstock.dialects.mysql.connect.MysqlConnector;
+import io.penstock.dialects.mysql.connect.MysqlErrors;
 import io.penstock.dialects.mysql.syntax.CodeText;
 import io.penstock.dialects.mysql.syntax.MysqlSql;
 import io.penstock.dialects.mysql.syntax.SqlSplitter;
@@ -38,10 +40,10 @@ public final class MysqlFeatures {
     private final TableParts parts;
     private final List<Feature> features = new ArrayList<>();
 
-    private MysqlFeatures(Session session, TableName table, String database) throws SQLException {
-        this.session = session;
+    private MysqlFeatures(CatalogPass catalog, TableName table, String database) throws SQLException {
+        this.session = catalog.session();
         this.table = table;
-        this.columns = MysqlCatalog.attributes(session, table).stream()
+        this.columns = catalog.attributes(table).stream()
                 .map(MysqlCatalog.Attribute::column)
                 .toList();
         this.database = database;
@@ -67,11 +69,20 @@ public final class MysqlFeatures {
             Session session, List<TablePlan> tables, Function<TablePlan, TableName> naming) throws SQLException {
         String database = MysqlCatalog.database(session);
         Map<Long, List<Feature>> byTable = new HashMap<>();
+        CatalogPass catalog =
+                new CatalogPass(session, tables.stream().map(naming).toList());
         for (TablePlan table : tables) {
-            MysqlFeatures reader = new MysqlFeatures(session, naming.apply(table), database);
-            if (!reader.columns.isEmpty()) {
-                reader.parse(MysqlCatalog.createStatement(session, reader.table));
-                byTable.put(table.id(), reader.features);
+            MysqlFeatures reader = new MysqlFeatures(catalog, naming.apply(table), database);
+            try {
+                if (!reader.columns.isEmpty()) {
+                    reader.parse(MysqlCatalog.createStatement(session, reader.table));
+                    byTable.put(table.id(), reader.features);
+                }
+            } catch (SQLException e) {
+                // It may have gone since its columns were read.
+                if (!MysqlErrors.is(e, MysqlErrors.UNKNOWN_TABLE)) {
+                    throw e;
+                }
             }
         }
         return byTable;

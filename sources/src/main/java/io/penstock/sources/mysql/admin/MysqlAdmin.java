@@ -73,7 +73,7 @@ public final class MysqlAdmin implements SourceAdmin {
     @Override
     public List<TablePlan> plan(List<TableRequest> requests, Findings findings) {
         Grants grants = session.call("read the account's grants", () -> Grants.of(session));
-        MysqlPlanner planner = new MysqlPlanner(session, table -> List.of());
+        MysqlPlanner planner = new MysqlPlanner(session, requests, table -> List.of());
         List<TablePlan> plans = new ArrayList<>();
         for (TableRequest request : requests) {
             findings.attempt(

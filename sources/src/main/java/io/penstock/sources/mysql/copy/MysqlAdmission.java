@@ -93,9 +93,7 @@ public record MysqlAdmission(Endpoint endpoint, List<Cascade> cascades, Baseline
                             tables,
                             "another server has taken over since its copy was planned");
                 }
-                for (TablePlan table : tables) {
-                    SourceTable.requireAsPlanned(session, table);
-                }
+                SourceTable.requireAsPlanned(session, tables);
                 return true;
             } catch (SQLException e) {
                 if (MysqlErrors.is(e, MysqlErrors.LOCK_WAIT_TIMEOUT)) {

@@ -85,7 +85,8 @@ public final class VitessAdmin implements SourceAdmin {
     public List<TablePlan> plan(List<TableRequest> requests, Findings findings) {
         List<Session> sessions = keyspace.sessions();
         Session first = sessions.get(0);
-        MysqlPlanner planner = new MysqlPlanner(first, this::primaryVindex);
+        MysqlPlanner planner =
+                new MysqlPlanner(first, requests.stream().map(this::unqualified).toList(), this::primaryVindex);
         int version = keyspace.majorVersion();
         boolean streamsNumbers = version > 0 && version < FIRST_VERSION_WITH_LABELS;
         List<TablePlan> plans = new ArrayList<>();
@@ -100,7 +101,7 @@ public final class VitessAdmin implements SourceAdmin {
                         sessions.stream()
                                 .skip(1)
                                 .forEach(session -> session.run("inspect " + request.name(), () -> {
-                                    SourceTable.requireAsPlanned(session, plan);
+                                    SourceTable.requireAsPlanned(session, List.of(plan));
                                     TableQuery.namedKey(plan).requireUnique(session);
                                 }));
                         if (streamsNumbers && !request.copyOnly()) {

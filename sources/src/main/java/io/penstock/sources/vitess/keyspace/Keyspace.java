@@ -122,8 +122,7 @@ public final class Keyspace implements Shards {
     /** On every shard. */
     public void requireAsPlanned(List<TablePlan> tables) {
         for (Session shard : sessions()) {
-            tables.forEach(
-                    table -> shard.run("inspect " + table.name(), () -> SourceTable.requireAsPlanned(shard, table)));
+            shard.run("inspect the tables", () -> SourceTable.requireAsPlanned(shard, tables));
         }
     }
 

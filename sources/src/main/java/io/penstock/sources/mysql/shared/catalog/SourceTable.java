@@ -1,6 +1,7 @@
 package io.penstock.sources.mysql.shared.catalog;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.CatalogPass;
 import io.penstock.dialects.mysql.GeneratedColumns;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.model.error.PenstockException;
@@ -26,13 +27,18 @@ import java.util.stream.Stream;
 public record SourceTable(TableSchema schema, String keyIndex, List<MysqlCatalog.Attribute> attributes) {
     /** A table that is gone has no columns. */
     public static SourceTable read(Session session, TableName table) throws SQLException {
-        List<MysqlCatalog.Attribute> attributes = MysqlCatalog.attributes(session, table);
+        return read(new CatalogPass(session, List.of(table)), table);
+    }
+
+    public static SourceTable read(CatalogPass catalog, TableName table) throws SQLException {
+        List<MysqlCatalog.Attribute> attributes = catalog.attributes(table);
         List<Column> columns =
                 attributes.stream().map(MysqlCatalog.Attribute::column).toList();
         List<String> names = columns.stream().map(Column::name).toList();
-        List<MysqlCatalog.UniqueIndex> indexes = MysqlCatalog.uniqueIndexes(session, table);
+        List<MysqlCatalog.UniqueIndex> indexes = catalog.uniqueIndexes(table);
         // MINIMAL images hold only these.
-        List<String> promoted = indexes.size() > 1 ? MysqlCatalog.identifyingColumns(session, table) : List.of();
+        List<String> promoted =
+                indexes.size() > 1 ? MysqlCatalog.identifyingColumns(catalog.session(), table) : List.of();
         return indexes.stream()
                 .filter(index -> index.columns().stream()
                         .allMatch(name -> names.contains(name)
@@ -73,9 +79,13 @@ public record SourceTable(TableSchema schema, String keyIndex, List<MysqlCatalog
     }
 
     /** Refuses a table that is not exactly as it was planned. */
-    public static void requireAsPlanned(Session session, TablePlan plan) throws SQLException {
-        if (!read(session, plan.name()).shows(plan.source(), plan.tracking())) {
-            throw differs(plan);
+    public static void requireAsPlanned(Session session, List<TablePlan> plans) throws SQLException {
+        CatalogPass catalog =
+                new CatalogPass(session, plans.stream().map(TablePlan::name).toList());
+        for (TablePlan plan : plans) {
+            if (!read(catalog, plan.name()).shows(plan.source(), plan.tracking())) {
+                throw differs(plan);
+            }
         }
     }
 

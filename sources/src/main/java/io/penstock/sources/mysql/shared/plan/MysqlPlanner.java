@@ -3,6 +3,7 @@ package io.penstock.sources.mysql.shared.plan;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.CatalogPass;
 import io.penstock.dialects.mysql.Grants;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.dialects.mysql.MysqlType;
@@ -40,12 +41,21 @@ public final class MysqlPlanner {
             """;
 
     private final Session session;
+    private final String database;
+    private final CatalogPass catalog;
     private final Function<TableName, List<String>> shardingColumns;
     private final Set<TableName> planned = new HashSet<>();
 
-    /** The sharding columns of a table become part of its key. */
-    public MysqlPlanner(Session session, Function<TableName, List<String>> shardingColumns) {
+    /** The requests are those that it will be asked to plan. The sharding columns of a table become part of its key. */
+    public MysqlPlanner(
+            Session session, List<TableRequest> requests, Function<TableName, List<String>> shardingColumns) {
         this.session = session;
+        this.database = session.call("identify the database", () -> MysqlCatalog.database(session));
+        this.catalog = new CatalogPass(
+                session,
+                requests.stream()
+                        .map(request -> nameOf(request.name()).relativeTo(database))
+                        .toList());
         this.shardingColumns = shardingColumns;
     }
 
@@ -55,9 +65,9 @@ public final class MysqlPlanner {
 
     public TablePlan plan(TableRequest request) throws SQLException {
         MysqlCatalog.Table found = find(request.name());
-        TableName name = found.name().relativeTo(MysqlCatalog.database(session));
+        TableName name = found.name().relativeTo(database);
         requireCapturable(found, name, request.copyOnly());
-        SourceTable read = SourceTable.read(session, name);
+        SourceTable read = SourceTable.read(catalog, name);
         requireKnownTypes(read.schema());
         Findings problems = new Findings();
         TableSchema schema =
@@ -140,7 +150,7 @@ public final class MysqlPlanner {
 
     private MysqlCatalog.Table find(String typed) throws SQLException {
         TableName name = nameOf(typed);
-        Optional<MysqlCatalog.Table> found = MysqlCatalog.find(session, name);
+        Optional<MysqlCatalog.Table> found = catalog.find(name.relativeTo(database));
         if (found.isPresent()) {
             requireReadable(name);
             return found.get();

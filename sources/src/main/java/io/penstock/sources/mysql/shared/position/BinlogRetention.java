@@ -1,6 +1,7 @@
 package io.penstock.sources.mysql.shared.position;
 
 import io.penstock.dialects.Session;
+import io.penstock.dialects.mysql.CatalogPass;
 import io.penstock.dialects.mysql.Grants;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.dialects.mysql.connect.MysqlErrors;
@@ -49,8 +50,10 @@ public final class BinlogRetention {
             return Optional.empty();
         }
         List<MysqlCatalog.Table> sizes = new ArrayList<>();
+        CatalogPass catalog =
+                new CatalogPass(session, tables.stream().map(TablePlan::name).toList());
         for (TablePlan table : tables) {
-            MysqlCatalog.find(session, table.name()).ifPresent(sizes::add);
+            catalog.find(table.name()).ifPresent(sizes::add);
         }
         return Optional.of(new CopyForecast(
                 sizes.stream().mapToLong(MysqlCatalog.Table::rows).sum(),

@@ -12,8 +12,8 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
- * One look at the catalog of many tables, which are read in groups: a query of information_schema costs much the same for one table as for ten. An answer
- * can be as old as this object, so it must not be kept.
+ * One look at the catalog of many tables, which are read in groups, since most of a query's time goes to planning it. An answer can be as old as
+ * this object, so it must not be kept.
  */
 public final class CatalogPass {
     private static final int TABLES_PER_QUERY = 200;

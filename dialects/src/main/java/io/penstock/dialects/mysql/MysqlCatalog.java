@@ -37,10 +37,9 @@ public final class MysqlCatalog {
     static final CatalogQuery<Attribute> COLUMNS = new CatalogQuery<>("""
             SELECT column_name, column_type, collation_name, is_nullable = 'YES', extra, generation_expression, column_default IS NOT NULL, table_name
             FROM information_schema.columns WHERE %s ORDER BY ordinal_position""", MysqlCatalog::toAttribute);
-    static final CatalogQuery<IndexPart> UNIQUE_INDEXES =
-            new CatalogQuery<>("""
+    static final CatalogQuery<IndexPart> UNIQUE_INDEXES = new CatalogQuery<>("""
             SELECT index_name, column_name, table_name FROM information_schema.statistics
-            WHERE %s AND non_unique = 0 ORDER BY index_name <> 'PRIMARY', index_name, seq_in_index""", row -> new IndexPart(row.getString(1), Objects.toString(row.getString(2), "")));
+            WHERE %s AND non_unique = 0 ORDER BY index_name <> 'PRIMARY', index_name, seq_in_index""", MysqlCatalog::toIndexPart);
 
     /**
      * A table or a view.
@@ -179,6 +178,10 @@ public final class MysqlCatalog {
         return session.fixedText("SELECT concat_ws(' ', @@hostname, @@port, @@datadir, @@server_id)")
                 + (MysqlConnector.isMariaDb(session) ? "" : session.fixedText("SELECT @@server_uuid"))
                 + (foldsNames(session) ? name.toLowerCase(Locale.ROOT) : name);
+    }
+
+    private static IndexPart toIndexPart(ResultSet row) throws SQLException {
+        return new IndexPart(row.getString(1), Objects.toString(row.getString(2), ""));
     }
 
     private static Attribute toAttribute(ResultSet row) throws SQLException {

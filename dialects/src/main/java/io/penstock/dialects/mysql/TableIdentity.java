@@ -10,14 +10,12 @@ import io.penstock.model.table.TableName;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * What tells a table from an earlier one of the same name, on one server. Replicas have their own.
@@ -30,10 +28,9 @@ public record TableIdentity(long createdSeconds, long storage) {
     /** Stands for a table that does not exist. */
     public static final TableIdentity NONE = new TableIdentity(0, 0);
 
-    private static final String CREATED = """
-            SELECT table_name, floor(unix_timestamp(create_time)) FROM information_schema.tables
-            WHERE table_schema = ? AND table_name IN (%s)
-            """;
+    private static final CatalogQuery<Long> CREATED = new CatalogQuery<>(
+            "SELECT floor(unix_timestamp(create_time)), table_name FROM information_schema.tables WHERE %s",
+            row -> row.getLong(1));
     // InnoDB lists a table by its file's name. There these letters have short codes, and other signs their numbers.
     private static final Pattern SHORT_CODED =
             Pattern.compile("[\\xC0-\\x{58F}\\x{1E00}-\\x{1FFF}\\x{2160}-\\x{24E9}\\x{FF21}-\\x{FF5A}]");
@@ -58,7 +55,7 @@ public record TableIdentity(long createdSeconds, long storage) {
         Map<TableName, TableIdentity> found = new HashMap<>();
         for (List<TableName> together :
                 tables.stream().collect(groupingBy(TableName::schema)).values()) {
-            Map<String, Long> created = creationTimes(session, together);
+            Map<String, List<Long>> created = CREATED.ofEach(session, together);
             for (TableName table : together) {
                 TableName stored = created.containsKey(table.name()) || !MysqlCatalog.foldsNames(session)
                         ? table
@@ -66,10 +63,12 @@ public record TableIdentity(long createdSeconds, long storage) {
                                 table.schema().toLowerCase(Locale.ROOT),
                                 table.name().toLowerCase(Locale.ROOT));
                 // MariaDB takes a list of names that differ only in case for one name, and shows just that table.
-                Long seconds = (created.containsKey(stored.name()) ? created : creationTimes(session, List.of(stored)))
-                        .get(stored.name());
+                List<Long> seconds =
+                        created.containsKey(stored.name()) ? created.get(stored.name()) : CREATED.of(session, stored);
                 List<String> own = ids.get(outline(stored.schema() + "/" + stored.name()));
-                found.put(table, seconds == null ? NONE : new TableIdentity(seconds, own == null ? 0 : Digest.of(own)));
+                found.put(
+                        table,
+                        seconds.isEmpty() ? NONE : new TableIdentity(seconds.get(0), own == null ? 0 : Digest.of(own)));
             }
         }
         return found;
@@ -79,20 +78,6 @@ public record TableIdentity(long createdSeconds, long storage) {
     public boolean matches(TableIdentity other) {
         return createdSeconds == other.createdSeconds
                 && (storage == other.storage || storage == 0 || other.storage == 0);
-    }
-
-    /** The tables are all of one database. */
-    private static Map<String, Long> creationTimes(Session session, List<TableName> tables) throws SQLException {
-        Map<String, Long> created = new HashMap<>();
-        session.query(
-                        CREATED.formatted(String.join(", ", Collections.nCopies(tables.size(), "?"))),
-                        row -> Map.entry(row.getString(1), row.getLong(2)),
-                        Stream.concat(
-                                        Stream.of(tables.get(0).schema()),
-                                        tables.stream().map(TableName::name))
-                                .toArray())
-                .forEach(table -> created.put(table.getKey(), table.getValue()));
-        return created;
     }
 
     /** By outline. The server walks its whole dictionary whatever is asked for, so it is asked once. */

@@ -102,6 +102,8 @@
                 <exclude>module-info.class</exclude>
                 <!-- Sources and notes that nothing reads. -->
                 <exclude>google/protobuf/**</exclude>
+                <exclude>common/message/**</exclude>
+                <exclude>kafka/kafka-version.properties</exclude>
                 <exclude>rr/**</exclude>
                 <exclude>CONTRIBUTING.md</exclude>
                 <exclude>INFO_*</exclude>
@@ -109,6 +111,14 @@
                 <exclude>VersionInfo.java</exclude>
                 <exclude>mime.types</exclude>
                 <exclude>parquet.thrift</exclude>
+              </excludes>
+            </filter>
+            <filter>
+              <!-- Its META-INF has the same, and the name at the top is taken by the MySQL driver's licence. -->
+              <artifact>org.apache.kafka:kafka-clients</artifact>
+              <excludes>
+                <exclude>LICENSE</exclude>
+                <exclude>NOTICE</exclude>
               </excludes>
             </filter>
           </filters>
@@ -137,6 +147,10 @@
             <relocation>
               <pattern>net.sf.jsqlparser</pattern>
               <shadedPattern>io.penstock.shaded.net.sf.jsqlparser</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>org.apache.kafka</pattern>
+              <shadedPattern>io.penstock.shaded.org.apache.kafka</shadedPattern>
             </relocation>
             <relocation>
               <pattern>org.apache.parquet</pattern>

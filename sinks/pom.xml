@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>penstock-sinks</artifactId>
-  <description>The target sink and the backup sink.</description>
+  <description>The targets, which are databases or streams of events, and the backup sink.</description>
 
   <dependencies>
     <dependency>
@@ -30,6 +30,16 @@
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-streaming-java</artifactId>
       <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <!-- A stream's mirror uses the RocksDB that Flink ships. -->
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-statebackend-rocksdb</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -138,7 +138,10 @@ public final class CheckCommand extends PipelineCommand {
         Review review = Review.of(pipeline, preflight, count);
         List<PenstockException> problems = preflight.findings().problems();
         for (Preflight.Part part : preflight.parts()) {
-            if (problems.isEmpty() && part.block().target() != null && part.absence() == null) {
+            if (problems.isEmpty()
+                    && part.block().target() != null
+                    && !part.block().hasStream()
+                    && part.absence() == null) {
                 Counters.missingGrants(part.block(), part.scope().wanted())
                         .forEach(grant -> preflight.findings().note("For a cutover, run " + grant));
             }

@@ -4,11 +4,14 @@ import io.penstock.backup.store.StoreProtection;
 import io.penstock.dialects.tls.Tls;
 import io.penstock.dialects.tls.TlsMode;
 import io.penstock.job.engines.Engines;
+import io.penstock.job.engines.Streams;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.pipeline.TargetBlock;
 import io.penstock.model.access.Endpoint;
+import io.penstock.model.error.Findings;
 import io.penstock.model.error.PenstockException;
+import io.penstock.sinks.stream.kafka.KafkaOptions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -36,6 +39,14 @@ public final class Protections {
     }
 
     private static List<String> describe(Endpoint endpoint) {
+        if (Streams.isStream(endpoint)) {
+            return new Findings()
+                            .find(() -> new KafkaOptions(endpoint).protection())
+                            .filter(any -> endpoint.engine().equals(Streams.KAFKA))
+                            .map(protection -> "Connection to the target %s: %s".formatted(endpoint, protection))
+                            .stream()
+                            .toList();
+        }
         return endpoint.onEachHost().stream()
                 .flatMap(host -> describeHost(host).stream())
                 .toList();

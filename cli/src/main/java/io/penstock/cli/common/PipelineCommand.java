@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineFile;
+import io.penstock.job.run.cluster.Submission;
 import io.penstock.job.run.embedded.KnownColumns;
 import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.job.run.embedded.StateOwner;
@@ -42,7 +43,7 @@ public abstract class PipelineCommand implements Callable<Integer> {
         StateDirectory state = stateDirectory != null ? new StateDirectory(stateDirectory) : usualState(pipeline);
         new StateOwner(pipeline, state).requireSameName();
         return execute(
-                KnownColumns.recall(pipeline, state),
+                KnownColumns.recall(pipeline, state).keepingStreamsIn(Submission.isUnderWay() ? null : state.streams()),
                 state,
                 requireNonNull(spec).commandLine().getOut());
     }
@@ -53,8 +54,7 @@ public abstract class PipelineCommand implements Callable<Integer> {
 
     /** Where the state is without {@code --state-dir}. */
     public final StateDirectory usualState(Pipeline pipeline) {
-        return new StateDirectory(
-                requireNonNull(file).resolveSibling(".penstock").resolve(pipeline.name()));
+        return new StateDirectory(pipeline.usualState(requireNonNull(file)));
     }
 
     public static void printJson(Object report, PrintWriter out) throws IOException {

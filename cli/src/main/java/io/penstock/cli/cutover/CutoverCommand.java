@@ -11,6 +11,7 @@ import io.penstock.cli.verify.SourceAndTarget;
 import io.penstock.cli.verify.Verifier;
 import io.penstock.cli.verify.VerifyArguments;
 import io.penstock.cli.verify.VerifyCommand;
+import io.penstock.job.engines.Streams;
 import io.penstock.job.flink.FlinkSettings;
 import io.penstock.job.flink.ScopeControl;
 import io.penstock.job.pipeline.Pipeline;
@@ -67,6 +68,12 @@ public final class CutoverCommand extends PipelineCommand {
     @Override
     protected int execute(Pipeline file, StateDirectory state, PrintWriter out) throws IOException {
         PipelineScope chosen = scope.one(file);
+        if (chosen.hasStream()) {
+            throw Streams.needsDatabase(
+                    "cut over to",
+                    requireNonNull(chosen.target()).endpoint(),
+                    "To end it, stop the job and run `penstock remove`.");
+        }
         Verifier.Request request = arguments.request(Set.of());
         Duration quiet = Arguments.period("--quiet-for", quietFor);
         if (quiet.toDays() > 0) {

@@ -24,10 +24,10 @@ import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
+import io.penstock.sinks.engine.DatabaseAdmin;
 import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.Replacement;
-import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sinks.engine.TargetAudit;
 import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sinks.engine.TargetSession;
@@ -95,7 +95,7 @@ final class Scratch {
     void forEachRow(Scope scope, BiConsumer<TablePlan, Row> rows) {
         SourceEngine engine = Engines.source(endpoint, block.name());
         try (SourceAdmin admin = engine.openAdmin();
-                TargetAdmin target = targetEngine().openAdmin();
+                DatabaseAdmin target = targetEngine().openAdmin();
                 ChunkReader reader = engine.openChunkReader()) {
             for (TablePlan table : scope.tables()) {
                 List<String> wanted = table.output().columnNames();
@@ -126,7 +126,7 @@ final class Scratch {
     /** A source's table that happens to be empty would otherwise become a drill's. */
     private void requireFit(Scope scope) {
         try (SourceAdmin source = block.sourceEngine().openAdmin();
-                TargetAdmin target = targetEngine().openAdmin()) {
+                DatabaseAdmin target = targetEngine().openAdmin()) {
             TargetGuard guard = new TargetGuard(target, endpoint, name);
             guard.requireApartFrom(source, scope, ErrorCode.BAD_COMMAND);
             guard.requireIdle(ErrorCode.NAME_IN_USE);
@@ -137,7 +137,7 @@ final class Scratch {
     private void prepare(Scope scope) {
         Progress earlier;
         ScopeDefinition made;
-        try (TargetAdmin admin = targetEngine().openAdmin()) {
+        try (DatabaseAdmin admin = targetEngine().openAdmin()) {
             earlier = admin.progress().orElse(null);
             if (earlier == null) {
                 return;

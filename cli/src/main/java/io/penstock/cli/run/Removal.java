@@ -52,6 +52,7 @@ final class Removal {
                 done("Deleted the checkpoints in " + state.root() + ".");
             }
             pipeline.scopes().forEach(this::release);
+            state.dropStreams();
         }
         return found;
     }
@@ -108,7 +109,7 @@ final class Removal {
 
     private static void withTarget(PipelineScope scope, Consumer<TargetAdmin> work) {
         if (scope.target() != null) {
-            try (TargetAdmin target = scope.targetEngine().openAdmin()) {
+            try (TargetAdmin target = scope.openTarget()) {
                 work.accept(target);
             }
         }

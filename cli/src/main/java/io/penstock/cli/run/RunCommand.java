@@ -65,7 +65,7 @@ public final class RunCommand extends PipelineCommand {
                     "Cannot use --from-backup with --from-savepoint, or with a pipeline file that has no backup. Leave it out.");
         }
         if (!Submission.isUnderWay()) {
-            runEmbedded(pipeline, state, intent, out);
+            runEmbedded(pipeline, state, intent, pipeline.printsEvents() ? errors() : out);
         } else if (untilCaughtUp) {
             throw Arguments.wrong(
                     "Cannot use --until-caught-up on a cluster. Watch `penstock status`, and end the job with `flink stop`.");

@@ -35,7 +35,8 @@ final class RunDisplay extends ProgressDisplay {
     private String definition = "";
 
     RunDisplay(Pipeline pipeline, StateDirectory state, PrintWriter out) {
-        super(out, isTerminal());
+        // A line that is rewritten would run into the events.
+        super(out, isTerminal() && !pipeline.printsEvents());
         this.pipeline = pipeline;
         this.state = state;
     }

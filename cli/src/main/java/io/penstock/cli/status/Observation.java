@@ -180,7 +180,7 @@ public record Observation(
     }
 
     private static Optional<Instant> timeOfCopy(PipelineScope written) {
-        try (TargetAdmin target = written.forCopy().targetEngine().openAdmin()) {
+        try (TargetAdmin target = written.forCopy().openTarget()) {
             return target.progress().map(Progress::sourceTime);
         }
     }

@@ -6,10 +6,11 @@ import io.penstock.model.position.Phase;
 import io.penstock.model.position.Position;
 import io.penstock.model.time.Deadline;
 import io.penstock.sinks.engine.Progress;
-import io.penstock.sinks.engine.TargetAudit;
+import io.penstock.sinks.engine.ProgressReader;
 import io.penstock.sources.engine.admin.SourceAdmin;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Follows the job from outside, by its progress row. */
@@ -28,12 +29,19 @@ public final class JobFollower {
 
     private final SourceAdmin source;
     private final Position.Format positions;
-    private final TargetAudit target;
+    private final ProgressReader target;
+    private final Predicate<String> hasWriter;
     private final BooleanSupplier runsHere;
     private @Nullable Deadline absent;
 
-    /** The supplier knows of a job that has yet to connect. */
-    JobFollower(SourceAdmin source, Position.Format positions, TargetAudit target, BooleanSupplier runsHere) {
+    /** The predicate takes a lineage. The supplier knows of a job that has yet to connect. */
+    JobFollower(
+            SourceAdmin source,
+            Position.Format positions,
+            ProgressReader target,
+            Predicate<String> hasWriter,
+            BooleanSupplier runsHere) {
+        this.hasWriter = hasWriter;
         this.source = source;
         this.positions = positions;
         this.target = target;
@@ -55,7 +63,7 @@ public final class JobFollower {
     public boolean isRunning() {
         return runsHere.getAsBoolean()
                 || target.progress()
-                        .filter(stored -> target.hasWriter(stored.lineage()))
+                        .filter(stored -> hasWriter.test(stored.lineage()))
                         .isPresent();
     }
 

@@ -1,8 +1,11 @@
 package io.penstock.cli.verify;
 
+import static java.util.Objects.requireNonNull;
+
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.functions.mask.Masker;
 import io.penstock.job.engines.Engines;
+import io.penstock.job.engines.Streams;
 import io.penstock.job.guard.TargetGuard;
 import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.selection.TableSelection;
@@ -14,8 +17,11 @@ import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.structure.Feature;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.time.Deadline;
+import io.penstock.sinks.engine.Replacement;
 import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sinks.engine.TargetAudit;
+import io.penstock.sinks.stream.StreamAdmin;
+import io.penstock.sinks.stream.StreamTarget;
 import io.penstock.sources.engine.SourceEngine;
 import io.penstock.sources.engine.admin.SourceAdmin;
 import java.time.Duration;
@@ -24,6 +30,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Connections to a pipeline's source and target, from outside its job. */
 public final class SourceAndTarget implements AutoCloseable {
@@ -31,7 +38,8 @@ public final class SourceAndTarget implements AutoCloseable {
     private final Deque<Runnable> closers = new ArrayDeque<>();
     private final SourceAdmin admin;
     private final PlainDatabase source;
-    private final TargetAudit target;
+    private final @Nullable TargetAudit database;
+    private final @Nullable StreamAdmin stream;
     private final JobFollower job;
     private final Masker masker;
 
@@ -51,9 +59,18 @@ public final class SourceAndTarget implements AutoCloseable {
             closers.push(admin::close);
             source = Engines.openPlainSource(block.source());
             closers.push(source::close);
-            target = block.targetEngine().openAudit();
-            closers.push(target::close);
-            job = new JobFollower(admin, engine.positions(), target, runsHere);
+            if (block.target(Replacement.NONE).orElseThrow() instanceof StreamTarget events) {
+                StreamAdmin opened = events.openAdmin();
+                closers.push(opened::close);
+                stream = opened;
+                database = null;
+                job = new JobFollower(admin, engine.positions(), opened, lineage -> opened.hasWriter(), runsHere);
+            } else {
+                database = block.targetEngine().openAudit();
+                closers.push(database::close);
+                stream = null;
+                job = new JobFollower(admin, engine.positions(), database, database::hasWriter, runsHere);
+            }
         } catch (RuntimeException e) {
             closers.forEach(Runnable::run);
             throw e;
@@ -64,8 +81,19 @@ public final class SourceAndTarget implements AutoCloseable {
         return source;
     }
 
+    /** For a target that is a database. */
     public TargetAudit target() {
-        return target;
+        return requireNonNull(database);
+    }
+
+    HeldTable tableOf(TablePlan plan) {
+        return stream == null
+                ? new HeldTable.InDatabase(plan, target())
+                : new HeldTable.InStream(plan, stream.rowsOf(plan));
+    }
+
+    boolean isCutOver() {
+        return database != null && database.isCutOver();
     }
 
     Masker masker() {
@@ -105,6 +133,12 @@ public final class SourceAndTarget implements AutoCloseable {
     }
 
     void requireRepairable() {
+        if (stream != null) {
+            throw Streams.needsDatabase(
+                    "repair",
+                    requireNonNull(block.target()).endpoint(),
+                    "Leave --repair out. To mend a table, start the job with `penstock run --recopy TABLE`, which sends only the differences.");
+        }
         try (TargetAdmin asked = block.targetEngine().openAdmin()) {
             TargetGuard.of(block, asked).beforeRepair(block.source());
         }

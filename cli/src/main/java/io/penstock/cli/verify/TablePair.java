@@ -1,6 +1,5 @@
 package io.penstock.cli.verify;
 
-import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.dialects.plain.PlainTable;
 import io.penstock.model.codec.Digest;
 import io.penstock.model.error.ErrorCode;
@@ -9,7 +8,6 @@ import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TablePlan;
-import io.penstock.sinks.engine.TargetAudit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -26,7 +24,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** One table on both sides. Its rows and keys are masked as the target has them, and given in their {@link RowSpelling}. */
+/** One table on both sides. Its rows and keys are masked as the target has them, and spelled as the {@link HeldTable} does. */
 final class TablePair {
     /** A longer cell is remembered by its SHA-256, which no shorter one can be taken for. */
     private static final int MAX_KEPT_BYTES = 31;
@@ -41,20 +39,18 @@ final class TablePair {
 
     private final TablePlan plan;
     private final MaskedSource source;
-    private final PlainDatabase target;
+    private final HeldTable target;
     private final PlainTable atSource;
-    private final PlainTable atTarget;
-    private final RowSpelling spelling;
+
     private final int[] keyPlaces;
 
     TablePair(Scope scope, TablePlan plan, SourceAndTarget ends) {
-        TargetAudit audit = ends.target();
+
         this.plan = plan;
         this.source = new MaskedSource(plan, ends.source(), ends.masker(), this::spelled);
-        this.target = audit.plain();
-        this.spelling = new RowSpelling(plan, audit);
+        this.target = ends.tableOf(plan);
         this.atSource = PlainTable.ofSource(scope, plan);
-        this.atTarget = audit.tableOf(plan);
+
         this.keyPlaces =
                 plan.output().key().stream().mapToInt(Integer::intValue).toArray();
     }
@@ -74,12 +70,12 @@ final class TablePair {
         AtomicLong count = new AtomicLong();
         Consumer<Row> counted = row -> {
             count.incrementAndGet();
-            rows.accept(spell(side, row));
+            rows.accept(row);
         };
         if (side == Side.SOURCE) {
-            source.scan(atSource, counted);
+            source.scan(atSource, row -> counted.accept(target.ofSource(row)));
         } else {
-            target.scan(atTarget, counted);
+            target.scan(counted);
         }
         return count.get();
     }
@@ -91,7 +87,7 @@ final class TablePair {
 
     /** The rows as they are now, with their long cells cut down to digests. Two rows with one key differ from any other in every column. */
     Map<RowKey, Row> summaries(Side side, Set<RowKey> keys) {
-        return summaries(side, side == Side.SOURCE ? atSource : atTarget, keys);
+        return summaries(side, atSource, keys);
     }
 
     /** The same of the source's rows, in the scope or not. It follows no links, and so is quick. */
@@ -105,13 +101,13 @@ final class TablePair {
         Arrays.fill(cells, Row.NULL);
         Row values = atSource.values();
         IntStream.range(0, keyPlaces.length).forEach(index -> cells[keyPlaces[index]] = values.cell(index));
-        return keyOf(spell(Side.SOURCE, new Row(cells)));
+        return keyOf(target.ofSource(new Row(cells)));
     }
 
     /** Of the rows that either side finds by these keys, those that are not the same on both. It follows no links. */
     Set<RowKey> differing(Set<RowKey> keys) {
         Map<RowKey, List<Row>> wanted = found(Side.SOURCE, plan.isChosenByLinks() ? atSource.whole() : atSource, keys);
-        Map<RowKey, List<Row>> held = found(Side.TARGET, atTarget, keys);
+        Map<RowKey, List<Row>> held = found(Side.TARGET, atSource, keys);
         return Stream.concat(wanted.keySet().stream(), held.keySet().stream())
                 .filter(key -> !Objects.equals(wanted.get(key), held.get(key)))
                 .collect(Collectors.toSet());
@@ -119,17 +115,19 @@ final class TablePair {
 
     private Map<RowKey, List<Row>> found(Side side, PlainTable table, Set<RowKey> keys) {
         Map<RowKey, List<Row>> found = new HashMap<>();
-        read(side, table, keys, row -> {
-            Row spelled = spell(side, row);
-            found.computeIfAbsent(keyOf(spelled), first -> new ArrayList<>()).add(summary(spelled));
-        });
+        read(
+                side,
+                table,
+                keys,
+                (row, spelled) -> found.computeIfAbsent(keyOf(spelled), first -> new ArrayList<>())
+                        .add(summary(spelled)));
         return found;
     }
 
     /** How the job is to be told of each key that the source has a row for, in the scope or not. */
     Map<RowKey, RowKey> spellingsAtSource(Set<RowKey> keys) {
         Map<RowKey, RowKey> found = new HashMap<>();
-        source.find(atSource.whole(), keys, (row, forJob) -> found.put(keyOf(spell(Side.SOURCE, row)), forJob.get()));
+        source.find(atSource.whole(), keys, (row, forJob) -> found.put(keyOf(target.ofSource(row)), forJob.get()));
         return found;
     }
 
@@ -154,29 +152,25 @@ final class TablePair {
     }
 
     private void find(Side side, PlainTable table, Set<RowKey> keys, BiConsumer<Row, Row> found) {
-        read(side, table, keys, row -> {
-            Row spelled = spell(side, row);
+        read(side, table, keys, (row, spelled) -> {
             if (keys.contains(keyOf(spelled))) {
                 found.accept(row, spelled);
             }
         });
     }
 
-    private void read(Side side, PlainTable table, Set<RowKey> keys, Consumer<Row> rows) {
+    /** Gives each row as it was printed, and spelled. The table is what is read of the source. */
+    private void read(Side side, PlainTable table, Set<RowKey> keys, BiConsumer<Row, Row> rows) {
         if (side == Side.SOURCE) {
-            source.find(table, keys, (row, forJob) -> rows.accept(row));
+            source.find(table, keys, (row, forJob) -> rows.accept(row, target.ofSource(row)));
         } else {
-            target.find(table, onTarget(keys), rows);
+            target.find(keys, row -> rows.accept(row, row));
         }
     }
 
     /** The keys as the target looks them up. */
     List<RowKey> onTarget(Collection<RowKey> keys) {
-        return keys.stream().map(spelling::onTarget).toList();
-    }
-
-    private Row spell(Side side, Row printed) {
-        return side == Side.SOURCE ? spelling.ofSource(printed) : spelling.ofTarget(printed);
+        return keys.stream().map(target::onTarget).toList();
     }
 
     /** A target's unique key can let a NULL in. */

@@ -98,7 +98,7 @@ public final class Verifier {
             Map<TablePlan, Set<RowKey>> keys,
             Consumer<TableReport> listener,
             boolean current) {
-        boolean cutOver = ends.target().isCutOver();
+        boolean cutOver = ends.isCutOver();
         List<TableReport> tables = new ArrayList<>();
         compareAll(scope, chosen, keys, listener.andThen(tables::add));
         boolean ok = tables.stream().allMatch(table -> table.differencesLeft() + table.unsettled() == 0);

@@ -2,6 +2,7 @@ package io.penstock.dialects.postgres;
 
 import io.penstock.model.table.PortableType;
 import io.penstock.model.table.PortableType.Family;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -39,6 +40,13 @@ public final class PostgresPortableTypes {
             case "uuid" -> PortableType.of(Family.UUID);
             default -> PortableType.of(Family.TEXT);
         };
+    }
+
+    /** Empty unless the type is an array with commas between its elements, as all but those of boxes have. */
+    public static Optional<PortableType> elementOf(String type) {
+        return Optional.of(type)
+                .filter(array -> array.endsWith("[]") && !array.equals("box[]"))
+                .map(array -> of(array.substring(0, array.length() - "[]".length())));
     }
 
     /** The type that holds a portable one, as the server prints it. */

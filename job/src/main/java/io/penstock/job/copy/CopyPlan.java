@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.backup.Link;
 import io.penstock.job.engines.Engines;
+import io.penstock.job.engines.Streams;
 import io.penstock.job.guard.Consent;
 import io.penstock.job.guard.CopyPosition;
 import io.penstock.job.guard.RowsAtStake;
@@ -23,6 +24,7 @@ import io.penstock.model.structure.Blueprint;
 import io.penstock.sinks.backup.BackupRefresh;
 import io.penstock.sinks.backup.admin.BackupAdmin;
 import io.penstock.sinks.backup.admin.BackupSettings;
+import io.penstock.sinks.engine.DatabaseAdmin;
 import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.Refresh;
@@ -53,12 +55,18 @@ public record CopyPlan(
 
     /** It may be used only if it has added no problem to the findings. */
     public static CopyPlan of(PipelineScope written, SourceAdmin source, Consent consent, Findings findings) {
+        if (written.hasStream()) {
+            throw Streams.needsDatabase(
+                    "make a one-off copy in",
+                    requireNonNull(written.target()).endpoint(),
+                    "Use `penstock run --until-caught-up`.");
+        }
         PipelineScope block = written.forCopy();
         Link tip = block.backupSettings()
                 .flatMap(settings -> findings.find(() -> tipOf(settings, consent, findings)))
                 .flatMap(found -> found)
                 .orElse(null);
-        try (TargetAdmin target =
+        try (DatabaseAdmin target =
                 block.target() == null ? null : block.targetEngine().openAdmin()) {
             ScopeDefinition earlier = Optional.ofNullable(target)
                     .flatMap(TargetAdmin::progress)
@@ -105,7 +113,7 @@ public record CopyPlan(
         return destinations;
     }
 
-    private CopyPlan withTarget(TargetAdmin admin, SourceAdmin source, Consent consent, Findings findings) {
+    private CopyPlan withTarget(DatabaseAdmin admin, SourceAdmin source, Consent consent, Findings findings) {
         Scope wanted = scope.wanted();
         TargetBlock written = requireNonNull(block.target());
         TargetNames.requireSchemas(written.schemas().keySet(), wanted.tables(), source, findings);
@@ -115,7 +123,7 @@ public record CopyPlan(
         // Nobody is there to ask at night, and what an earlier copy has created was only ever a copy.
         OnDrop usual = consent.replaces() && admin.hasCreatedAll() ? OnDrop.DROP : OnDrop.STOP;
         Blueprint structure = new Blueprint(written.create(), source.features(wanted.tables(), written.create()));
-        try (TargetAdmin checked =
+        try (DatabaseAdmin checked =
                 Engines.target(block.targetSettings(Replacement.NONE, usual)).openAdmin()) {
             checked.checkNames(scope, findings).ifPresent(found -> {
                 checked.check(found, false, findings);

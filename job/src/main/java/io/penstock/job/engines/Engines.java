@@ -6,6 +6,7 @@ import io.penstock.backup.BackupAccess;
 import io.penstock.backup.KeyReference;
 import io.penstock.backup.store.StoreLocation;
 import io.penstock.dialects.plain.PlainDatabase;
+import io.penstock.dialects.postgres.PostgresPortableTypes;
 import io.penstock.dialects.url.UrlRules;
 import io.penstock.model.access.Endpoint;
 import io.penstock.model.error.ErrorCode;
@@ -14,6 +15,7 @@ import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.mysql.MysqlTarget;
 import io.penstock.sinks.postgres.PostgresTarget;
+import io.penstock.sinks.stream.event.EventSource;
 import io.penstock.sources.engine.EngineDescriptor;
 import io.penstock.sources.engine.SourceEngine;
 import io.penstock.sources.mysql.MysqlEngine;
@@ -52,11 +54,19 @@ public final class Engines {
     }
 
     public static boolean schemasAreDatabases(Endpoint endpoint) {
-        return named(endpoint.engine()).schemasAreDatabases();
+        return !Streams.isStream(endpoint) && named(endpoint.engine()).schemasAreDatabases();
     }
 
     public static Optional<String> schemaOfUrl(Endpoint endpoint) {
-        return named(endpoint.engine()).schemaOfUrl().apply(endpoint);
+        return Streams.isStream(endpoint)
+                ? Optional.empty()
+                : named(endpoint.engine()).schemaOfUrl().apply(endpoint);
+    }
+
+    static EventSource eventSource(Endpoint source, String name) {
+        return named(source.engine()).equals(PostgresEngine.DESCRIPTOR)
+                ? new EventSource("postgresql", name, source.database(), true, PostgresPortableTypes::elementOf)
+                : new EventSource(source.engine(), name, source.database(), false, type -> Optional.empty());
     }
 
     /** Only to see whether the server lets us in. */

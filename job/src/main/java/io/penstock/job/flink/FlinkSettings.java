@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.functions.ScopedStream;
 import io.penstock.job.pipeline.Entry;
-import io.penstock.job.pipeline.PipelineFile;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import java.io.IOException;
@@ -99,7 +98,7 @@ public final class FlinkSettings {
 
     private static Map<String, String> defaults(String resource) {
         try (InputStream bytes = requireNonNull(FlinkSettings.class.getResourceAsStream(resource))) {
-            return PipelineFile.options(Entry.parse(resource, bytes));
+            return Entry.parse(resource, bytes).options();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

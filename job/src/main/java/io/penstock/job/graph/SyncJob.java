@@ -27,6 +27,8 @@ import io.penstock.sinks.backup.BackupDestination;
 import io.penstock.sinks.backup.admin.BackupSettings;
 import io.penstock.sinks.destination.Destination;
 import io.penstock.sinks.dispatch.SinkConfig;
+import io.penstock.sinks.engine.TargetEngine;
+import io.penstock.sinks.stream.StreamTarget;
 import io.penstock.sinks.target.TargetDestination;
 import io.penstock.sources.ScopeSource;
 import io.penstock.sources.backup.BackupArchive;
@@ -123,12 +125,15 @@ public final class SyncJob {
                 .backupSettings()
                 .ifPresent(settings -> destinations.add(new BackupDestination(settings, part.scope(), positions)));
         part.block()
-                .targetEngine(part.replacement())
-                .ifPresent(engine -> destinations.add(new TargetDestination(
-                        engine,
-                        part.scope(),
-                        part.blueprint(),
-                        requireNonNull(part.block().target()).create())));
+                .target(part.replacement())
+                .ifPresent(target -> destinations.add(
+                        target instanceof StreamTarget stream
+                                ? stream.destination(part.scope())
+                                : new TargetDestination(
+                                        (TargetEngine) target,
+                                        part.scope(),
+                                        part.blueprint(),
+                                        requireNonNull(part.block().target()).create())));
         return new SinkConfig.ScopeSinks(part.block().id(), part.block().name(), destinations);
     }
 
@@ -156,7 +161,9 @@ public final class SyncJob {
         return new SourceReviser.ScopeRequest(
                 scope.name(),
                 scope.tables(),
-                scope.target() == null ? null : scope.target().create(),
+                scope.target() == null || scope.hasStream()
+                        ? null
+                        : scope.target().create(),
                 part.stored().newestCopy(),
                 part.recopied());
     }

@@ -9,6 +9,7 @@ import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.engine.DatabaseAdmin;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.Replacement;
 import io.penstock.sinks.engine.TargetAdmin;
@@ -52,7 +53,10 @@ public final class RowsAtStake {
                 byTable.put(table.targetName(), rows);
                 if (written.hasPlaced(table)) {
                     inOwnTables += rows;
-                } else if (new Findings().find(() -> target.isAsRestored(table)).orElse(false)) {
+                } else if (target instanceof DatabaseAdmin database
+                        && new Findings()
+                                .find(() -> database.isAsRestored(table))
+                                .orElse(false)) {
                     asRestored += rows;
                 }
             }

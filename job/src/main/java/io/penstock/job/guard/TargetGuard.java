@@ -3,6 +3,7 @@ package io.penstock.job.guard;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.job.engines.Engines;
+import io.penstock.job.engines.Streams;
 import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.model.access.Endpoint;
 import io.penstock.model.error.ErrorCode;
@@ -205,6 +206,9 @@ public final class TargetGuard {
 
     /** A source that Penstock has written these tables to says where their rows came from. */
     private void requireNotSwapped(Endpoint source, Scope tables) {
+        if (Streams.isStream(endpoint)) {
+            return;
+        }
         for (Map.Entry<String, Progress> writer : pipelinesInto(source).entrySet()) {
             Set<TableName> written =
                     ScopeDefinition.parse(writer.getValue().definition()).targetNames();

@@ -22,11 +22,12 @@ import org.jspecify.annotations.Nullable;
 public final class EndpointUrl {
     private static final Pattern ADDRESS = Pattern.compile("([\\w.-]+|\\[[\\da-fA-F:.]+])(?::(\\d{1,5}))?");
 
+    static final String HOSTS = ADDRESS + "(?:," + ADDRESS + "){0,15}";
     // The login runs to the last @ before the host, so a password needs no escaping but for %. SQLAlchemy names its
     // driver after a plus.
     private static final Pattern URL = Pattern.compile(
             "(?:jdbc:)?(?<scheme>[a-z][a-z\\d]*)(?:\\+\\w+)?://(?:(?<user>[^:/?]*)(?::(?<password>.*))?@)?"
-                    + "(?<hosts>" + ADDRESS + "(?:," + ADDRESS + "){0,15})/(?<database>[^?/]+)(?:\\?(?<query>.*))?");
+                    + "(?<hosts>" + HOSTS + ")/(?<database>[^?/]+)(?:\\?(?<query>.*))?");
     private static final int MAX_PORT = 65_535;
 
     private EndpointUrl() {}
@@ -35,15 +36,15 @@ public final class EndpointUrl {
     public static Endpoint parse(String role, Function<String, PenstockException> errors, String url) {
         Matcher parts = URL.matcher(url.strip());
         List<Endpoint.Address> hosts = parts.matches() ? addresses(parts.group("hosts")) : List.of();
-        if (hosts.isEmpty() || hosts.stream().anyMatch(host -> host.port() != null && host.port() > MAX_PORT)) {
+        if (hosts.isEmpty()) {
             throw errors.apply(
                     "the %s's url must look like postgres://user@host:5432/database or mysql://user@host:3306/database."
                             .formatted(role));
         }
         String engine = Engines.nameOf(parts.group("scheme"))
                 .orElseThrow(() -> errors.apply(
-                        "this release does not support %s:// URLs. Use postgres://, mysql://, mariadb:// or vitess://."
-                                .formatted(parts.group("scheme"))));
+                        "this release does not support %s:// URLs for the %s. Use postgres://, mysql://, mariadb:// or vitess://. A pipeline's target can also be kafka://, file: or stdout:."
+                                .formatted(parts.group("scheme"), role)));
         Map<String, String> parameters = parameters(errors, parts.group("query"));
         String user = parts.group("user") != null ? decode(errors, parts.group("user")) : parameters.get("user");
         String password =
@@ -71,15 +72,17 @@ public final class EndpointUrl {
                 hosts.subList(1, hosts.size()));
     }
 
-    private static List<Endpoint.Address> addresses(String hosts) {
-        return ADDRESS.matcher(hosts)
+    /** Empty if a port is out of range. */
+    static List<Endpoint.Address> addresses(String hosts) {
+        List<Endpoint.Address> all = ADDRESS.matcher(hosts)
                 .results()
                 .map(address -> new Endpoint.Address(
                         address.group(1), address.group(2) == null ? null : Integer.valueOf(address.group(2))))
                 .toList();
+        return all.stream().anyMatch(host -> host.port() != null && host.port() > MAX_PORT) ? List.of() : all;
     }
 
-    private static Map<String, String> parameters(Function<String, PenstockException> errors, @Nullable String query) {
+    static Map<String, String> parameters(Function<String, PenstockException> errors, @Nullable String query) {
         Map<String, String> parameters = new HashMap<>();
         for (String pair : Objects.toString(query, "").split("&", -1)) {
             String[] sides = pair.split("=", 2);
@@ -92,7 +95,7 @@ public final class EndpointUrl {
         return parameters;
     }
 
-    private static String decode(Function<String, PenstockException> errors, String text) {
+    static String decode(Function<String, PenstockException> errors, String text) {
         try {
             return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
         } catch (IllegalArgumentException e) {

@@ -172,6 +172,24 @@ public final class Entry {
                         .formatted(key, Arrays.stream(choices).map(label).collect(joining(", ")))));
     }
 
+    /** Another program's options, whose keys may be dotted or nested. */
+    public Map<String, String> options() {
+        Map<String, String> options = new LinkedHashMap<>();
+        addOptions("", options);
+        return options;
+    }
+
+    private void addOptions(String prefix, Map<String, String> options) {
+        for (Entry entry : entries().values()) {
+            // An alias can make a map hold itself.
+            if (entry.isMap() && !entry.entries().isEmpty() && prefix.length() < 200 && options.size() < 1000) {
+                entry.addOptions(prefix + entry.key() + ".", options);
+            } else {
+                options.put(prefix + entry.key(), entry.text());
+            }
+        }
+    }
+
     public Entry required(String child) {
         Entry entry = entries().get(child);
         if (entry == null) {

@@ -1,9 +1,11 @@
 package io.penstock.job.pipeline;
 
 import io.penstock.job.engines.Engines;
+import io.penstock.job.engines.Streams;
 import io.penstock.model.access.Endpoint;
 import io.penstock.model.access.Password;
 import io.penstock.sources.engine.SourceEngine;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -30,6 +32,34 @@ public record Pipeline(
     public static final int MAX_NAME_LENGTH = 54;
 
     public static final Pattern NAME = Pattern.compile("[A-Za-z0-9_-]{1," + MAX_NAME_LENGTH + "}");
+
+    /** Within the state directory. */
+    public static final String STREAMS_FOLDER = "streams";
+
+    /** With the place where its streams keep their local files. A job on a cluster has none. */
+    public Pipeline keepingStreamsIn(@Nullable Path folder) {
+        return new Pipeline(
+                name,
+                source,
+                copyRowsPerSecond,
+                followsDdl,
+                scopes.stream()
+                        .map(scope -> scope.with(target -> target.keepingStreamsIn(folder)))
+                        .toList(),
+                flink);
+    }
+
+    /** The state directory of the pipeline in that file, unless another is given. */
+    public Path usualState(Path file) {
+        return file.toAbsolutePath().resolveSibling(".penstock").resolve(name);
+    }
+
+    /** Whether its events go to standard output, which is then no place for anything else. */
+    public boolean printsEvents() {
+        return scopes.stream()
+                .anyMatch(scope -> scope.target() != null
+                        && scope.target().endpoint().engine().equals(Streams.STDOUT));
+    }
 
     /** Whether the file has {@code scopes}, so that messages should say which one they mean. */
     public boolean namesScopes() {

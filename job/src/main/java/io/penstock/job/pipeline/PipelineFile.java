@@ -1,5 +1,6 @@
 package io.penstock.job.pipeline;
 
+import io.penstock.job.engines.Streams;
 import io.penstock.model.access.Endpoint;
 import io.penstock.model.access.Password;
 import io.penstock.model.error.ErrorCode;
@@ -13,7 +14,6 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,7 +40,8 @@ public final class PipelineFile {
 
     public static Pipeline read(Path path) {
         try (InputStream bytes = Files.newInputStream(path)) {
-            return new PipelineFile(path).pipeline(Entry.parse(path.toString(), bytes));
+            Pipeline pipeline = new PipelineFile(path).pipeline(Entry.parse(path.toString(), bytes));
+            return pipeline.keepingStreamsIn(pipeline.usualState(path).resolve(Pipeline.STREAMS_FOLDER));
         } catch (IOException e) {
             String reason = e instanceof NoSuchFileException ? "there is no such file" : e.toString();
             throw new PenstockException(
@@ -61,7 +62,7 @@ public final class PipelineFile {
         List<ScopeBlock> scopes = read(keys.get("scopes"), block -> scopes(block, name.orElse("")))
                 .orElse(List.of(own));
         Optional<Map<String, String>> flink =
-                read(keys.get("flink"), block -> block.isEmpty() ? Map.of() : options(block));
+                read(keys.get("flink"), block -> block.isEmpty() ? Map.of() : block.options());
         Optional<Password> maskKey = read(keys.get("masking"), block -> MaskBlocks.key(block, directory()));
         if (!keys.containsKey("masking") && scopes.stream().anyMatch(scope -> MaskBlocks.hasMasks(scope.tables()))) {
             mistakes.problem(
@@ -122,6 +123,7 @@ public final class PipelineFile {
         }
         List<ScopeBlock> scopes = new ArrayList<>();
         Set<String> backups = new HashSet<>();
+        Set<String> streams = new HashSet<>();
         for (Entry entry : block.entries().values()) {
             mistakes.attempt(() -> {
                 String name = PipelineScope.nameOf(fileName, entry.key());
@@ -136,6 +138,11 @@ public final class PipelineFile {
                 if (scope.backup() != null
                         && !backups.add(scope.backup().location().toString())) {
                     throw entry.required("backup").error("another scope has this backup's path. Give each its own.");
+                }
+                Endpoint target = scope.target() == null ? null : scope.target().endpoint();
+                if (target != null && Streams.isStream(target) && !streams.add(target.toString())) {
+                    throw entry.required("target")
+                            .error("another scope writes to %s. Give each its own prefix or file.".formatted(target));
                 }
                 scopes.add(scope);
             });
@@ -185,40 +192,32 @@ public final class PipelineFile {
     private Endpoint source(Entry block) {
         block.entries(
                 Stream.concat(LOGIN_KEYS.stream(), SourceBlock.KEYS.stream()).toList());
-        return SourceBlock.withPublication(block, endpoint(block));
+        return SourceBlock.withPublication(block, withPassword(block, databaseOf(block)));
     }
 
     private TargetBlock target(Entry block) {
         block.entries(
                 Stream.concat(LOGIN_KEYS.stream(), TargetBlock.KEYS.stream()).toList());
-        return TargetBlock.read(block, endpoint(block), mistakes);
-    }
-
-    /** Flink's options, whose keys may be dotted or nested. */
-    public static Map<String, String> options(Entry parent) {
-        Map<String, String> options = new LinkedHashMap<>();
-        addOptions("", parent, options);
-        return options;
-    }
-
-    private static void addOptions(String prefix, Entry parent, Map<String, String> options) {
-        for (Entry entry : parent.entries().values()) {
-            // An alias can make a map hold itself.
-            if (entry.isMap() && !entry.entries().isEmpty() && prefix.length() < 200 && options.size() < 1000) {
-                addOptions(prefix + entry.key() + ".", entry, options);
-            } else {
-                options.put(prefix + entry.key(), entry.text());
-            }
-        }
-    }
-
-    private Endpoint endpoint(Entry block) {
         Entry url = block.required("url");
-        Endpoint endpoint = EndpointUrl.parse(block.key(), url::error, expand(url));
+        Endpoint endpoint =
+                StreamUrl.parse(url::error, expand(url), directory()).orElseGet(() -> databaseOf(block));
+        return TargetBlock.read(block, withPassword(block, endpoint), mistakes);
+    }
+
+    private static Endpoint databaseOf(Entry block) {
+        Entry url = block.required("url");
+        return EndpointUrl.parse(block.key(), url::error, expand(url));
+    }
+
+    private Endpoint withPassword(Entry block, Endpoint ofUrl) {
+        Endpoint endpoint = ofUrl;
         for (Entry entry : block.entries().values()) {
             if (entry.key().startsWith("password")) {
                 if (endpoint.password() != null) {
                     throw entry.error("the %s has a password already. Give only one.".formatted(block.key()));
+                } else if (endpoint.user().isEmpty()) {
+                    throw entry.error(
+                            "the target's url has no user for this password. Remove it, or write kafka://user@host/prefix.");
                 }
                 endpoint = endpoint.withPassword(password(entry));
             }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.job.engines.Engines;
+import io.penstock.job.engines.Streams;
 import io.penstock.model.access.Endpoint;
 import io.penstock.model.access.Password;
 import io.penstock.model.codec.Digest;
@@ -18,12 +19,15 @@ import io.penstock.sinks.backup.admin.TargetAndBackup;
 import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.ProgressReader;
 import io.penstock.sinks.engine.Replacement;
+import io.penstock.sinks.engine.Target;
+import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sources.engine.SourceEngine;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -123,14 +127,34 @@ public record PipelineScope(
         return Engines.source(source, pipelineName);
     }
 
-    /** For a scope that has a target. */
+    /** Whether its target is a stream of events, and not a database. */
+    public boolean hasStream() {
+        return target != null && Streams.isStream(target.endpoint());
+    }
+
+    PipelineScope with(UnaryOperator<TargetBlock> change) {
+        return new PipelineScope(
+                pipelineName, source, label, name, tables, target == null ? null : change.apply(target), backup);
+    }
+
+    /** For a scope whose target is a database. */
     public TargetEngine targetEngine() {
-        return targetEngine(Replacement.NONE).orElseThrow();
+        return Engines.target(targetSettings(Replacement.NONE, OnDrop.STOP));
     }
 
     /** Empty for a scope that has no target. */
-    public Optional<TargetEngine> targetEngine(Replacement replacement) {
-        return Optional.ofNullable(target).map(block -> Engines.target(targetSettings(replacement, OnDrop.STOP)));
+    public Optional<Target> target(Replacement replacement) {
+        return Optional.ofNullable(target).map(block -> {
+            TargetSettings settings = targetSettings(replacement, OnDrop.STOP);
+            return hasStream()
+                    ? Streams.target(settings, source, pipelineName, block.streams())
+                    : Engines.target(settings);
+        });
+    }
+
+    /** For a scope that has a target. */
+    public TargetAdmin openTarget() {
+        return target(Replacement.NONE).orElseThrow().openAdmin();
     }
 
     /** For a scope that has a target, and whose file may say nothing of {@code on-drop}. */
@@ -161,9 +185,7 @@ public record PipelineScope(
         if (target == null) {
             return new BackupAdmin(requireNonNull(settings));
         }
-        return settings == null
-                ? targetEngine().openAdmin()
-                : new TargetAndBackup(targetEngine().openAdmin(), settings);
+        return settings == null ? openTarget() : new TargetAndBackup(openTarget(), settings);
     }
 
     /** For people: where the rows go. */

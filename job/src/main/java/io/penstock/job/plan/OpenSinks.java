@@ -17,8 +17,7 @@ record OpenSinks(
         @Nullable BackupAdmin backup,
         StoredProgress stored) implements AutoCloseable {
     static OpenSinks of(PipelineScope block) {
-        TargetAdmin target =
-                block.target() == null ? null : block.targetEngine().openAdmin();
+        TargetAdmin target = block.target() == null ? null : block.openTarget();
         BackupAdmin backup = null;
         String name;
         try {

@@ -18,9 +18,9 @@ import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.backup.admin.BackupProgress;
+import io.penstock.sinks.engine.DatabaseAdmin;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.Replacement;
-import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sources.engine.admin.SourceAdmin;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -127,7 +127,7 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
         for (Part part : parts) {
             PipelineScope block = part.block();
             if (intent.turnBack() && part.stored().cutOver()) {
-                try (TargetAdmin target = block.targetEngine().openAdmin()) {
+                try (DatabaseAdmin target = block.targetEngine().openAdmin()) {
                     target.turnBack();
                 }
             }
@@ -139,7 +139,7 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
                                         part.scope(),
                                         block.sourceEngine().positions())
                                 .join(lineage));
-                block.targetEngine(part.replacement())
+                block.target(part.replacement())
                         .ifPresent(target ->
                                 target.progress(part.scope(), part.blueprint()).join(lineage));
             }

@@ -44,6 +44,8 @@ public record Reseeding(Preflight preflight, String lineage, Map<String, Seed> s
 
     private static final String MASKED = "its key is masked, and a backup does not hold the real one";
 
+    private static final String STREAMED = "its target is a stream, which is copied to beside the log";
+
     /** The end of one scope's backup. */
     private record Tip(PipelineScope block, ChainStretch route, Position position) {
         Manifest manifest() {
@@ -95,7 +97,7 @@ public record Reseeding(Preflight preflight, String lineage, Map<String, Seed> s
         for (Preflight.Part part : preflight.parts()) {
             if (seeds.containsKey(part.block().name())) {
                 part.block()
-                        .targetEngine(part.replacement())
+                        .target(part.replacement())
                         .ifPresent(target ->
                                 target.progress(part.scope(), part.blueprint()).claim(lineage));
             }
@@ -166,6 +168,7 @@ public record Reseeding(Preflight preflight, String lineage, Map<String, Seed> s
             Scope scope = (isLive ? part.scope().withoutCascadeLinks() : part.scope())
                     .awaitingLinked(table -> Optional.of(LINKED))
                     .awaitingMaskedKeys(MASKED);
+            scope = part.block().hasStream() ? scope.awaitingAll(STREAMED) : scope;
             for (TablePlan table : scope.tables()) {
                 int width = table.source().columns().size();
                 String reason = !table.copyOnly() && width > widths.getOrDefault(table.id(), width)

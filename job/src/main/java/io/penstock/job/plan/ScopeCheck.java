@@ -21,6 +21,7 @@ import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.Tracking;
 import io.penstock.sinks.backup.admin.BackupAdmin;
+import io.penstock.sinks.engine.DatabaseAdmin;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.Replacement;
 import io.penstock.sinks.engine.TargetAdmin;
@@ -190,8 +191,8 @@ final class ScopeCheck {
                 requireDistinctTables(wanted, target);
             }
             ofSinks.attempt(() -> checkSinks(start, scope, target, sinks.backup()));
-            if (target != null) {
-                blueprint = ofSinks.find(() -> checkBuilding(wanted, target)).orElse(blueprint);
+            if (target instanceof DatabaseAdmin database) {
+                blueprint = ofSinks.find(() -> checkBuilding(wanted, database)).orElse(blueprint);
             }
         }
         return new Preflight.Part(
@@ -216,10 +217,10 @@ final class ScopeCheck {
         ScopeDefinition had = stored.target()
                 .map(progress -> ScopeDefinition.parse(progress.definition()))
                 .orElse(ScopeDefinition.EMPTY);
-        return target == null
+        return !(target instanceof DatabaseAdmin database)
                 ? List.of()
                 : new Findings()
-                        .find(() -> target.retyped(wanted.only(table -> had.hasHad(table.name()))))
+                        .find(() -> database.retyped(wanted.only(table -> had.hasHad(table.name()))))
                         .orElse(List.of());
     }
 
@@ -251,7 +252,7 @@ final class ScopeCheck {
     private Scope resume(
             Scope wanted, @Nullable ScopeDefinition known, Preflight.Start start, Map<TableName, String> recopied) {
         if (known == null) {
-            if (joins(start) || mayOutlastLog(wanted)) {
+            if (joins(start) || block.hasStream() || mayOutlastLog(wanted)) {
                 return wanted.awaitingAll(ScopeDefinition.NEW_TABLE);
             }
             // An earlier first start has made these, and only an awaited table is altered.
@@ -404,7 +405,7 @@ final class ScopeCheck {
         }
     }
 
-    private Blueprint checkBuilding(Scope scope, TargetAdmin target) {
+    private Blueprint checkBuilding(Scope scope, DatabaseAdmin target) {
         Blueprint.Level level = requireNonNull(block.target()).create();
         Blueprint blueprint = new Blueprint(level, all.featuresOf(scope.tables(), level, source));
         target.checkBuilding(scope, blueprint, ofSinks);

@@ -28,8 +28,7 @@ public final class StoredNames {
 
     /** Asks the scope's destinations. */
     public static PipelineScope resolve(PipelineScope block) {
-        try (TargetAdmin target =
-                block.target() == null ? null : block.targetEngine().openAdmin()) {
+        try (TargetAdmin target = block.target() == null ? null : block.openTarget()) {
             return block.named(find(block, target));
         }
     }

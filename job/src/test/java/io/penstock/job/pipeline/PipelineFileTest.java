@@ -75,7 +75,8 @@ class PipelineFileTest {
                 Map.of(),
                 Blueprint.Level.INDEXES,
                 null,
-                Map.of());
+                Map.of(),
+                folder.resolve(".penstock/eu-orders/streams"));
 
         assertThat(read(CLEAN.getBytes(UTF_8)))
                 .isEqualTo(new Pipeline(
@@ -252,6 +253,42 @@ class PipelineFileTest {
                         failure -> assertThat(failure.all())
                                 .map(mistake -> mistake.getMessage().replaceFirst(".*?, line (\\d).*", "$1"))
                                 .containsExactlyInAnyOrder("1", "2", "2", "4", "5", "6"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            {url: "kafka://a:9092,b/shop.eu"}   | kafka://a:9092,b/shop.eu
+            {url: "kafka://app:hunter2@a/shop"} | kafka://app@a/shop
+            {url: "file:///tmp/a b%25.jsonl"}   | file:///tmp/a b%.jsonl
+            {url: "file:out/../a.jsonl"}        | file://FOLDER/a.jsonl
+            {url: "stdout:"}                    | stdout:
+            {url: stdout}                       | stdout:
+            """)
+    void aTargetCanBeAStream(String block, String shown) throws IOException {
+        assertThat(withTarget(block).destinations()).isEqualTo(shown.replace("FOLDER", folder.toString()));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            {url: "kafka://app:hunter2@a:9092"}            | kafka://host:9092/prefix
+            {url: "kafka://a/shop?acks=1"}                 | options go under
+            {url: "kafka://a/shop", password: hunter2}     | has no user
+            {url: "kafka://a/shop", kafka: {linger.mss: 1}} | Did you mean linger.ms?
+            {url: "kafka://a/shop", kafka: {acks: 1}}      | acks cannot be lowered
+            {url: "kafka://a/shop", create: full}          | create is for a database
+            {url: "file://changes.jsonl"}                  | three slashes
+            {url: "file:///tmp/", kafka: {acks: all}}      | three slashes
+            {url: "stdout:", kafka: {acks: all}}           | begins with kafka://
+            """)
+    void aMistakeInAStreamIsNamed(String block, String message) {
+        assertThatThrownBy(() -> withTarget(block))
+                .hasMessageContaining(message)
+                .hasMessageNotContaining("hunter2");
+    }
+
+    private Pipeline withTarget(String block) throws IOException {
+        return read(CLEAN.replaceFirst("target:\\n.*", Matcher.quoteReplacement("target: " + block))
+                .getBytes(UTF_8));
     }
 
     private Pipeline withUnfitValues(String setting) throws IOException {

@@ -11,10 +11,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A database and how to log in to it.
+ * A database or a stream of events, and how to log in to it.
  *
  * @param role "source" or "target", for messages
  * @param engine the URL's scheme, in its usual spelling
+ * @param host empty for a file and for standard output
+ * @param database or the prefix of Kafka's topics, or a file's path
  * @param port null for the engine's default
  * @param otherHosts those that the URL names after the first
  */
@@ -100,6 +102,9 @@ public record Endpoint(
     /** Safe to print: it has neither password nor parameters. */
     @Override
     public String toString() {
-        return "%s://%s@%s/%s".formatted(engine, user, hosts(), database);
+        if (host.isEmpty()) {
+            return engine + (database.isEmpty() ? ":" : "://" + database);
+        }
+        return "%s://%s%s/%s".formatted(engine, user.isEmpty() ? "" : user + "@", hosts(), database);
     }
 }

@@ -125,6 +125,14 @@ public record TableRecord(
         return schema.equals(of(table).schema);
     }
 
+    /** Whether the columns of the plan's key have the types that they had then. */
+    public boolean hasKeyOf(TablePlan table) {
+        return table.source().keyColumns().stream()
+                .allMatch(column -> field(column.name())
+                        .filter(field -> field.type().equals(column.typeDigest()))
+                        .isPresent());
+    }
+
     public boolean isLinked() {
         return filter.contains(LINKS);
     }

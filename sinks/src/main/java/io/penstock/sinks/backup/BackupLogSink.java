@@ -11,6 +11,7 @@ import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.feedback.SinkProgress;
 import io.penstock.model.position.Position;
+import io.penstock.model.position.Transaction;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.ScopeStart;
@@ -136,7 +137,7 @@ final class BackupLogSink implements LogSink {
     }
 
     @Override
-    public void begin() {
+    public void begin(Transaction transaction) {
         writer().begin();
     }
 

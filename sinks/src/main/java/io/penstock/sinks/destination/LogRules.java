@@ -113,7 +113,7 @@ public final class LogRules implements AutoCloseable {
                 open = ((Element.Begin) element).transaction();
                 skipping = position().contains(open);
                 if (!skipping) {
-                    sink.begin();
+                    sink.begin(open);
                 }
             }
             case WRITE -> write((Element.Write) element);

@@ -60,7 +60,7 @@ public interface LogSink extends AutoCloseable {
     void endChunk(Element.ChunkEnd end);
 
     /** Begins a transaction that it does not have. */
-    default void begin() {}
+    default void begin(Transaction transaction) {}
 
     void write(Element.Write write);
 

@@ -2,14 +2,12 @@ package io.penstock.sinks.engine;
 
 import io.penstock.model.error.Findings;
 import io.penstock.model.scope.Scope;
-import io.penstock.model.structure.Blueprint;
-import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What the command line asks of a target. Only {@link #turnBack}, {@link #finishRestore} and {@link #remove} change anything. */
+/** What the command line asks of a target. Only {@link #remove} changes anything. */
 public interface TargetAdmin extends ProgressReader {
     /**
      * Checks the scope's tables and the role's grants.
@@ -21,38 +19,20 @@ public interface TargetAdmin extends ProgressReader {
     /** Says what becomes of the tables and columns that the scope has gained and lost since it was stored, and checks them. */
     void checkRevision(Scope scope, Findings findings);
 
-    /** Says what the created tables get beside their keys and what they go without, and checks the grants for that. */
-    void checkBuilding(Scope scope, Blueprint blueprint, Findings findings);
-
     /** Of the table that would be written. Equal to a source's only if both are the same table of the same server. */
     String identity(TablePlan table);
-
-    /** Of the table that would be written, quoted. */
-    String sqlName(TablePlan table);
 
     /** Those of the scope's awaited tables that hold no rows of the pipeline's. */
     Scope newcomers(Scope scope);
 
-    /** Those of the scope's tables in which a column has another type than {@code types} asks for. */
-    List<TableName> retyped(Scope scope);
-
     /** Up to the limit; zero for a table that is not there. */
     long countRows(TablePlan table, long limit);
-
-    /** Whether a finished restore has filled the table, and no one has written to it since. It reads the whole table. */
-    boolean isAsRestored(TablePlan table);
 
     /** The progress of every pipeline that writes here, by name. */
     Map<String, Progress> pipelines();
 
     /** Whether a job is connected, to write the rows that the progress row speaks of. */
     boolean hasWriter();
-
-    /** Withdraws a cutover. The application may have written anywhere, so every table is to be copied again. */
-    void turnBack();
-
-    /** Like {@link #remove}, but it leaves a receipt for the tables. */
-    void finishRestore(Scope restored);
 
     /** Drops the progress row and our staging tables, and says what it did. */
     List<String> remove();
@@ -61,7 +41,4 @@ public interface TargetAdmin extends ProgressReader {
     Optional<Scope> checkNames(Scope scope, Findings findings);
 
     boolean has(TablePlan table);
-
-    /** Whether this pipeline has created each of the tables that it has had. */
-    boolean hasCreatedAll();
 }

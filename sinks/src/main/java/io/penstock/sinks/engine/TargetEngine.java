@@ -3,20 +3,18 @@ package io.penstock.sinks.engine;
 import io.penstock.model.feedback.SinkProgress;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Blueprint;
-import java.io.Serializable;
 
 /** One target database, for one pipeline. Whatever it opens has a connection of its own, and is used by one thread. */
-public interface TargetEngine extends Serializable {
+public interface TargetEngine extends Target {
     /** The tables that its claim creates get their keys alone. */
     default SinkProgress progress(Scope scope) {
         return progress(scope, Blueprint.KEYS_ONLY);
     }
 
-    SinkProgress progress(Scope scope, Blueprint blueprint);
-
     TargetSession openSession(Scope scope, String lineage);
 
-    TargetAdmin openAdmin();
+    @Override
+    DatabaseAdmin openAdmin();
 
     TargetAudit openAudit();
 

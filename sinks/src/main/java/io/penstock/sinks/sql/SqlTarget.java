@@ -5,8 +5,8 @@ import io.penstock.model.access.Endpoint;
 import io.penstock.model.feedback.SinkProgress;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Blueprint;
+import io.penstock.sinks.engine.DatabaseAdmin;
 import io.penstock.sinks.engine.Refresh;
-import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sinks.engine.TargetAudit;
 import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sinks.engine.TargetSession;
@@ -73,7 +73,7 @@ public abstract class SqlTarget implements TargetEngine {
     }
 
     @Override
-    public final TargetAdmin openAdmin() {
+    public final DatabaseAdmin openAdmin() {
         return new SqlTargetAdmin(this, open(false));
     }
 

@@ -9,8 +9,8 @@ import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.BuildStatus;
+import io.penstock.sinks.engine.DatabaseAdmin;
 import io.penstock.sinks.engine.Progress;
-import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sinks.sql.audit.AuditTable;
 import io.penstock.sinks.sql.audit.ChangesTable;
 import io.penstock.sinks.sql.audit.DoubtsTable;
@@ -31,7 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Checks, reports on and cleans up a SQL target. */
-final class SqlTargetAdmin implements TargetAdmin {
+final class SqlTargetAdmin implements DatabaseAdmin {
     private final SqlTarget target;
     private final TargetDatabase database;
     private final Session session;

@@ -6,6 +6,7 @@ import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.position.Phase;
 import io.penstock.model.position.Position;
+import io.penstock.model.position.Transaction;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.stream.Element;
@@ -150,7 +151,7 @@ final class TargetLogSink implements LogSink {
     }
 
     @Override
-    public void begin() {
+    public void begin(Transaction transaction) {
         followStructure();
         inTransaction = true;
     }

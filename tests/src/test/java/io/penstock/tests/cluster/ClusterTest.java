@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.penstock.job.pipeline.Entry;
-import io.penstock.job.pipeline.PipelineFile;
 import io.penstock.model.position.Phase;
 import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.tests.conformance.Bank;
@@ -66,7 +65,7 @@ class ClusterTest {
     void startCluster() throws IOException {
         Map<String, String> options;
         try (InputStream bytes = Files.newInputStream(SETTINGS.resolve("cluster.yaml"))) {
-            options = PipelineFile.options(Entry.parse("cluster.yaml", bytes));
+            options = Entry.parse("cluster.yaml", bytes).options();
         }
         options.keySet().removeIf(key -> key.endsWith("dir"));
         options.put(

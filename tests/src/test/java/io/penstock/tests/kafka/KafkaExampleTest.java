@@ -47,7 +47,7 @@ class KafkaExampleTest {
 
     @BeforeEach
     void submit() throws IOException {
-        broker = new KafkaBroker();
+        broker = new KafkaBroker("log.cleanup.policy=compact", false);
         source = PostgresDatabase.source(Servers.sharedPostgres());
         source.execute("""
                 CREATE TABLE orders (id int PRIMARY KEY, region text, amount numeric(8, 2), note text);
@@ -59,7 +59,7 @@ class KafkaExampleTest {
         Map<String, String> environment = new HashMap<>(FlinkLibraries.linkInto(lib));
         environment.put("SOURCE_PASSWORD", url.getUserInfo().split(":", 2)[1]);
         cluster = FlinkCluster.session(OPTIONS, environment, 1);
-        broker.awaitPort();
+        broker.awaitReady();
 
         Cli.Result submitted = cluster.flink(
                 "run",

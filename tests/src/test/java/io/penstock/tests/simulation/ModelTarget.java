@@ -8,9 +8,9 @@ import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.engine.DatabaseAdmin;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.Refresh;
-import io.penstock.sinks.engine.TargetAdmin;
 import io.penstock.sinks.engine.TargetAudit;
 import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sinks.engine.TargetSession;
@@ -178,11 +178,11 @@ final class ModelTarget implements TargetEngine {
 
     /** Only its progress is asked for. */
     @Override
-    public TargetAdmin openAdmin() {
+    public DatabaseAdmin openAdmin() {
         reach();
-        return (TargetAdmin) Proxy.newProxyInstance(
+        return (DatabaseAdmin) Proxy.newProxyInstance(
                 getClass().getClassLoader(),
-                new Class<?>[] {TargetAdmin.class},
+                new Class<?>[] {DatabaseAdmin.class},
                 (admin, method, arguments) ->
                         method.getName().equals("progress") ? Optional.ofNullable(committed.progress()) : null);
     }

@@ -4,8 +4,8 @@ import io.penstock.job.engines.Engines;
 import io.penstock.job.restore.RestorePlan;
 import io.penstock.job.run.RunListener;
 import io.penstock.model.time.Deadline;
+import io.penstock.sinks.engine.DatabaseAdmin;
 import io.penstock.sinks.engine.Progress;
-import io.penstock.sinks.engine.TargetAdmin;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -29,7 +29,7 @@ public final class ClusterRestore {
             return false;
         }
         JobClient job = submission.start(plan::define);
-        try (TargetAdmin target = Engines.target(plan.target()).openAdmin()) {
+        try (DatabaseAdmin target = Engines.target(plan.target()).openAdmin()) {
             while (true) {
                 Optional<Progress> progress = target.progress();
                 progress.ifPresent(listener::progress);

@@ -3,7 +3,7 @@ package io.penstock.job.run.embedded;
 import io.penstock.job.engines.Engines;
 import io.penstock.job.restore.RestorePlan;
 import io.penstock.job.run.RunListener;
-import io.penstock.sinks.engine.TargetAdmin;
+import io.penstock.sinks.engine.DatabaseAdmin;
 import io.penstock.sinks.engine.TargetEngine;
 import java.time.Duration;
 import java.util.List;
@@ -35,7 +35,7 @@ public final class Restorer {
     public boolean run() throws InterruptedException {
         boolean done = runKeepingProgress();
         if (done) {
-            try (TargetAdmin admin = Engines.target(plan.target()).openAdmin()) {
+            try (DatabaseAdmin admin = Engines.target(plan.target()).openAdmin()) {
                 admin.finishRestore(plan.scope().wanted());
             }
         }

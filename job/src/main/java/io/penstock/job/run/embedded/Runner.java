@@ -119,7 +119,7 @@ public final class Runner {
         preflight
                 .parts()
                 .forEach(part -> part.block()
-                        .targetEngine(part.replacement())
+                        .target(part.replacement())
                         .ifPresent(target -> target.progress(part.scope(), part.blueprint())
                                 .claim(UUID.randomUUID().toString())));
     }

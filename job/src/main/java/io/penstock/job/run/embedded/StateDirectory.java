@@ -2,6 +2,7 @@ package io.penstock.job.run.embedded;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.penstock.job.pipeline.Pipeline;
 import io.penstock.model.access.FileRights;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
@@ -68,6 +69,15 @@ public final class StateDirectory {
     /** For those that are taken while the job runs. They are never resumed from unasked, and never deleted with a run. */
     public Path savepoints() {
         return root.resolve("savepoints");
+    }
+
+    /** For the mirrors of targets that are streams, and the progress of standard output. They outlast the checkpoints. */
+    public Path streams() {
+        return root.resolve(Pipeline.STREAMS_FOLDER);
+    }
+
+    public void dropStreams() {
+        FileUtils.deleteDirectoryQuietly(streams().toFile());
     }
 
     /** Of the embedded Flink, with its login, while its job runs. */

@@ -1,0 +1,5 @@
+/** Targets that are streams of events: Kafka's topics, a file, or standard output. */
+@NullMarked
+package io.penstock.sinks.stream;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,14 @@
+package io.penstock.tests.events;
+
+import io.penstock.tests.conformance.Engine;
+import io.penstock.tests.mysql.MysqlTestEngine;
+import io.penstock.tests.servers.Servers;
+import org.junit.jupiter.api.Tag;
+
+@Tag("long")
+class MysqlEventsTest extends EventSuite {
+    @Override
+    protected Engine engine() {
+        return new MysqlTestEngine(Servers.sharedMysql());
+    }
+}

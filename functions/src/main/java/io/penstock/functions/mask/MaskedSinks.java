@@ -60,6 +60,11 @@ public final class MaskedSinks implements SinkProgress {
     }
 
     @Override
+    public boolean showsEveryChange() {
+        return sinks.showsEveryChange();
+    }
+
+    @Override
     public boolean readMoved(String lineage, long afterRelease, Position checkpoint, Consumer<RowKey> keys) {
         return sinks.readMoved(lineage, afterRelease, checkpoint, keys);
     }

@@ -26,6 +26,11 @@ public interface SinkProgress extends Serializable {
     /** How far each sink is, without shutting anyone out. Empty unless every one has a position. */
     List<String> positions(String lineage);
 
+    /** Whether a sink shows each change, and not only the rows that they leave. A copy that is begun again would run those since its end together. */
+    default boolean showsEveryChange() {
+        return false;
+    }
+
     /** After the fence, and for as long as the log is read. */
     default RepairMarks.Watch watchRepairs(String lineage) {
         return RepairMarks.Watch.NONE;

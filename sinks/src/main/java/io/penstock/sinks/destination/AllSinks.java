@@ -45,6 +45,11 @@ public record AllSinks(List<SinkProgress> sinks) implements SinkProgress {
     }
 
     @Override
+    public boolean showsEveryChange() {
+        return sinks.stream().anyMatch(SinkProgress::showsEveryChange);
+    }
+
+    @Override
     public boolean readMoved(String lineage, long afterRelease, Position checkpoint, Consumer<RowKey> keys) {
         return sinks.stream().allMatch(sink -> sink.readMoved(lineage, afterRelease, checkpoint, keys));
     }

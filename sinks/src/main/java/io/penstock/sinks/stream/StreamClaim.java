@@ -93,6 +93,11 @@ record StreamClaim(StreamTarget target, Scope scope) implements SinkProgress {
                 .toList();
     }
 
+    @Override
+    public boolean showsEveryChange() {
+        return true;
+    }
+
     /** The events themselves are the journal. */
     @Override
     public boolean readMoved(String lineage, long afterRelease, Position checkpoint, Consumer<RowKey> keys) {

@@ -145,7 +145,8 @@ final class TableCopies {
     }
 
     /**
-     * A crash just after a copy's end has it begun again, unless a checkpoint has all of its chunks. So only a copy that was quick ends without one.
+     * A crash just after a copy's end has it begun again, unless a checkpoint has all of its chunks. So only a copy that was quick ends without one,
+     * and only where that would merge no events.
      */
     private void endCopies() {
         LogState covered = checkpointed;
@@ -154,7 +155,8 @@ final class TableCopies {
             Map<Long, CopyCursor> cursors = next.state(scope).cursors();
             if (!cursors.isEmpty()
                     && cursors.values().stream().allMatch(CopyCursor::finished)
-                    && (!scheduler.hasPassed(quickCopyEndNanos)
+                    && ((!scheduler.hasPassed(quickCopyEndNanos)
+                                    && !config.sinks().get(scope).showsEveryChange())
                             || config.engine().copiesAtPosition()
                             || (covered != null && covered.state(scope).equals(next.state(scope))))) {
                 next = next.endingCopies(scope, config.positions());

@@ -60,7 +60,7 @@ public final class Benchmark implements Callable<Integer> {
             names = "--runs",
             paramLabel = "N",
             description =
-                    "How many times to run each contender. Default: 1, or 3 with --backup, --related, --masks and --copy.")
+                    "How many times to run each contender. Default: 1, or 3 with --backup, --related, --masks, --copy and --kafka.")
     private Integer runs;
 
     @Option(names = "--workload", paramLabel = "NAME", split = ",", description = "Any of ${COMPLETION-CANDIDATES}.")
@@ -91,6 +91,9 @@ public final class Benchmark implements Callable<Integer> {
 
     @Option(names = "--copy", description = "Measure penstock copy against pg_dump and pg_restore instead.")
     private boolean copy;
+
+    @Option(names = "--kafka", description = "Measure Penstock and Debezium writing to a Kafka broker instead.")
+    private boolean kafka;
 
     @Option(names = "--chart", paramLabel = "FILE", description = "Also draw the standard catch-up, as SVG.")
     private Path chart;
@@ -126,7 +129,7 @@ public final class Benchmark implements Callable<Integer> {
         int defaultSize = backups.isChosen() ? 1_000_000 : 2_000_000;
         rows = requireNonNullElse(rows, defaultSize);
         changes = requireNonNullElse(changes, defaultSize);
-        runs = requireNonNullElse(runs, backups.isChosen() || masks || copy ? 3 : 1);
+        runs = requireNonNullElse(runs, backups.isChosen() || masks || copy || kafka ? 3 : 1);
         require(rows >= 1000, "--rows must be at least 1000");
         require(changes > 0 && changes % 100 == 0, "--changes must be a positive multiple of 100");
         require(runs > 0, "--runs must be at least 1");
@@ -141,6 +144,13 @@ public final class Benchmark implements Callable<Integer> {
             return 0;
         } else if (masks || copy) {
             return measureStaging();
+        } else if (kafka) {
+            Folders.delete(LOGS);
+            for (Source source :
+                    sources.stream().filter(each -> each != Source.VITESS).toList()) {
+                System.out.print(new KafkaSpeed(rows, changes, runs, names).measure(source));
+            }
+            return 0;
         }
         List<Contender> contenders = Stream.concat(
                         names.stream().map(this::contender),

@@ -4,6 +4,7 @@ import static io.penstock.tests.servers.VitessCluster.KEYSPACE;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.tests.benchmark.JvmProcess.StopBy;
+import io.penstock.tests.events.TopicSet;
 import io.penstock.tests.servers.VitessCluster;
 import java.io.File;
 import java.io.IOException;
@@ -46,23 +47,38 @@ final class Debezium extends Counter {
     @Override
     Counting start(Workload workload, Map<String, String> positions, Path folder) throws IOException {
         Path countFile = Files.write(folder.resolve("count"), new byte[Long.BYTES]);
-        List<String> command = Peer.java(folder);
-        command.addAll(List.of(
-                "-cp",
-                PEER.built("classes") + File.pathSeparator + String.join(File.pathSeparator, PEER.jars()),
-                "io.penstock.peers.debezium.RowCounter",
-                countFile.toString()));
-        command.addAll(OPTIONS);
+        List<String> command = command("RowCounter", countFile.toString(), folder);
         command.addAll(
-                workload instanceof VitessOrders orders ? ofVitess(orders, positions) : ofServer(workload, folder));
+                workload instanceof VitessOrders orders
+                        ? ofVitess(orders, positions)
+                        : ofServer(workload.source(), workload.table(), folder));
         return new Counting(
                 new JvmProcess(NAME, new ProcessBuilder(command), StopBy.CLOSING_STDIN),
                 () -> ByteBuffer.wrap(Files.readAllBytes(countFile)).getLong());
     }
 
+    /** With the settings under which its events are Penstock's. */
+    static Running startIntoKafka(Database source, String table, TopicSet topics, Path folder) throws IOException {
+        List<String> command = command("KafkaForwarder", topics.broker().address(), folder);
+        command.addAll(List.of(
+                "topic.prefix=" + topics.prefix(), "tombstones.on.delete=true", "decimal.handling.mode=string"));
+        command.addAll(ofServer(source, table, folder));
+        return new JvmProcess(NAME, new ProcessBuilder(command), StopBy.CLOSING_STDIN);
+    }
+
+    private static List<String> command(String program, String argument, Path folder) throws IOException {
+        List<String> command = Peer.java(folder);
+        command.addAll(List.of(
+                "-cp",
+                PEER.built("classes") + File.pathSeparator + String.join(File.pathSeparator, PEER.jars()),
+                "io.penstock.peers.debezium." + program,
+                argument));
+        command.addAll(OPTIONS);
+        return command;
+    }
+
     /** The catch-up goes on from the offset that the copy stored. */
-    private static List<String> ofServer(Workload workload, Path folder) {
-        Database source = workload.source();
+    private static List<String> ofServer(Database source, String table, Path folder) {
         List<String> options = new ArrayList<>(List.of(
                 "offset.storage.file.filename=" + folder.resolve("offsets"),
                 "offset.flush.interval.ms=0",
@@ -70,8 +86,7 @@ final class Debezium extends Counter {
                 "database.port=" + source.url().getPort(),
                 "database.user=" + source.user(),
                 "database.password=" + source.password(),
-                "table.include.list=%s.%s"
-                        .formatted(source.isPostgres() ? "public" : source.name(), workload.table())));
+                "table.include.list=%s.%s".formatted(source.isPostgres() ? "public" : source.name(), table)));
         options.addAll(
                 source.isPostgres()
                         ? List.of(

@@ -68,7 +68,7 @@ public record TopicSet(KafkaBroker broker, String prefix) implements Outlet {
     }
 
     public void read(Predicate<String> topics, Consumer<ConsumerRecord<String, String>> records) {
-        try (KafkaConsumer<String, String> consumer = newConsumer()) {
+        try (KafkaConsumer<String, String> consumer = newConsumer("read_committed")) {
             consumer.assign(partitions(consumer, topics));
             Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.assignment());
             Deadline deadline = Deadline.after(Wait.LIMIT);
@@ -93,11 +93,11 @@ public record TopicSet(KafkaBroker broker, String prefix) implements Outlet {
                 .toList();
     }
 
-    public KafkaConsumer<String, String> newConsumer() {
+    public KafkaConsumer<String, String> newConsumer(String isolation) {
         return new KafkaConsumer<>(
                 Map.of(
                         "bootstrap.servers", broker.address(),
-                        "isolation.level", "read_committed",
+                        "isolation.level", isolation,
                         "auto.offset.reset", "earliest",
                         "allow.auto.create.topics", "false",
                         "fetch.max.wait.ms", "10",

@@ -39,7 +39,6 @@ final class Campaign implements AutoCloseable {
     private static final Pattern MANIFEST = Pattern.compile("\"kind\":\"(incremental|full)\"");
     private static final String NO_WAY_ON =
             "TARGET_DIVERGED|TARGET_NOT_EMPTY|BACKUP_NOT_EMPTY|BACKUP_DIVERGED|POSITION_LOST";
-    private static final int STALL_TRANSACTIONS = 20;
 
     private final Random random;
     private final Stage stage;
@@ -146,34 +145,24 @@ final class Campaign implements AutoCloseable {
     /** The column comes or goes without a copy. The new type has a plain table and the linked ones copied again, so that the next faults fall into that. */
     private void alter() {
         if (people != null) {
-            migrate("ALTER TABLE people "
+            stage.site.migrate("ALTER TABLE people "
                     + (isMigrated ? "DROP extra" : "ADD extra varchar(20) DEFAULT '%s'".formatted(Markers.PLANTED)));
-            migrate("ALTER TABLE calls RENAME COLUMN " + (isMigrated ? "mobile TO phone" : "phone TO mobile"));
+            stage.site.migrate(
+                    "ALTER TABLE calls RENAME COLUMN " + (isMigrated ? "mobile TO phone" : "phone TO mobile"));
         }
         for (String table : List.of("accounts", "cart_lines")) {
             // With masks, a new column is held back, and only the people's tables are compared without theirs.
             if (people == null) {
-                migrate("ALTER TABLE %s %s"
+                stage.site.migrate("ALTER TABLE %s %s"
                         .formatted(table, isMigrated ? "DROP extra" : "ADD extra integer DEFAULT 1"));
             }
-            migrate(stage.site.engine().retype(table, "amount", isMigrated ? "integer" : "decimal(12, 0)"));
+            stage.site.migrate(stage.site.engine().retype(table, "amount", isMigrated ? "integer" : "decimal(12, 0)"));
         }
         isMigrated = !isMigrated;
     }
 
-    private void migrate(String ddl) {
-        Wait.patiently("the source takes DDL")
-                .ignoreExceptions()
-                .untilAsserted(() -> stage.site.database().execute(ddl));
-    }
-
     private void stall(List<TcpProxy> proxies) {
-        proxies.forEach(TcpProxy::stall);
-        transfers.awaitMore(STALL_TRANSACTIONS);
-        if (random.nextBoolean()) {
-            proxies.forEach(TcpProxy::cut);
-        }
-        proxies.forEach(TcpProxy::resume);
+        transfers.stall(proxies, random.nextBoolean());
     }
 
     private void loseReply(TcpProxy proxy, Pattern request) {

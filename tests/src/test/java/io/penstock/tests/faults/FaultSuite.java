@@ -27,6 +27,20 @@ public abstract class FaultSuite {
         run(seed, Fault.deal(new Random(seed), Integer.getInteger("penstock.faults", 24)), true);
     }
 
+    @Tag("long")
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void kafkasTopicsHaveEachChangeOnceAfterACampaign(long seed) {
+        try (Site site = newSite();
+                KafkaCampaign campaign = new KafkaCampaign(site, seed)) {
+            System.out.printf(
+                    "%s into Kafka, seed %d: %s%n",
+                    getClass().getSimpleName(),
+                    seed,
+                    campaign.run(KafkaCampaign.deal(new Random(seed), Integer.getInteger("penstock.faults", 60))));
+        }
+    }
+
     static LongStream seeds() {
         return Arrays.stream(System.getProperty("penstock.faultSeeds", "1,2,3").split(","))
                 .mapToLong(Long::parseLong);

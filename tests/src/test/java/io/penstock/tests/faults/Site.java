@@ -2,6 +2,7 @@ package io.penstock.tests.faults;
 
 import io.penstock.tests.conformance.Engine;
 import io.penstock.tests.support.TestDatabase;
+import io.penstock.tests.support.Wait;
 import java.util.List;
 import java.util.Random;
 
@@ -23,6 +24,13 @@ public interface Site extends AutoCloseable {
 
     /** Makes another server the primary. */
     void failOver();
+
+    /** Tries until the source takes it. */
+    default void migrate(String ddl) {
+        Wait.patiently("the source takes DDL")
+                .ignoreExceptions()
+                .untilAsserted(() -> database().execute(ddl));
+    }
 
     @Override
     void close();

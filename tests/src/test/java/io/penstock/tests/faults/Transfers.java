@@ -1,5 +1,6 @@
 package io.penstock.tests.faults;
 
+import io.penstock.tests.servers.TcpProxy;
 import io.penstock.tests.support.Load;
 import io.penstock.tests.support.TestDatabase;
 import io.penstock.tests.support.Wait;
@@ -22,6 +23,7 @@ final class Transfers implements AutoCloseable {
 
     private static final int ACCOUNTS = 40;
     private static final int FIRST_VISITS = 6000;
+    private static final int STALL_TRANSACTIONS = 20;
     private static final Duration PACE = Duration.ofMillis(25);
 
     private final Site site;
@@ -58,6 +60,16 @@ final class Transfers implements AutoCloseable {
     void awaitMore(int transactions) {
         long goal = done.get() + transactions;
         Wait.until("the source takes more transactions", () -> done.get() >= goal);
+    }
+
+    /** Nothing passes the proxies for a few transactions. Their connections then break, or go on. */
+    void stall(List<TcpProxy> proxies, boolean thenCuts) {
+        proxies.forEach(TcpProxy::stall);
+        awaitMore(STALL_TRANSACTIONS);
+        if (thenCuts) {
+            proxies.forEach(TcpProxy::cut);
+        }
+        proxies.forEach(TcpProxy::resume);
     }
 
     @Override

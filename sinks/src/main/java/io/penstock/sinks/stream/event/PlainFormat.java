@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.regex.Pattern;
@@ -23,6 +24,8 @@ enum PlainFormat implements CellFormat {
             if (isDigits(cell)
                     || JSON_NUMBER.matcher(new String(cell, US_ASCII)).matches()) {
                 out.write(cell);
+            } else if (Arrays.equals(cell, ZERO_YEAR)) {
+                out.append('0');
             } else {
                 STRING.write(cell, out);
             }
@@ -54,6 +57,7 @@ enum PlainFormat implements CellFormat {
 
     static final byte[] TRUE = JsonBytes.ascii("true");
     static final byte[] FALSE = JsonBytes.ascii("false");
+    private static final byte[] ZERO_YEAR = JsonBytes.ascii("0000");
     private static final String HEX = "\\x";
     private static final Pattern JSON_NUMBER = Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][-+]?\\d+)?");
 

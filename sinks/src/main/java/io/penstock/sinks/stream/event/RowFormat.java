@@ -65,10 +65,11 @@ public final class RowFormat {
         return plan.keyOfOutputRow(read(key, key));
     }
 
-    /** Whether {@link #readKey} gives the very text that the source has. A time has lost its trailing zeros, and an array its quotes. */
+    /** Whether {@link #readKey} gives the very text that the source has. A time or a year may have lost zeros, and an array its quotes. */
     public boolean keepsSpellingOfKeys() {
         return Arrays.stream(keyPlaces)
-                .allMatch(place -> formats[place] instanceof PlainFormat
+                .allMatch(place -> (formats[place] instanceof PlainFormat
+                                && !plan.output().columns().get(place).type().equals("year"))
                         || plan.output().columns().get(place).kind() == ValueKind.DATE);
     }
 

@@ -64,13 +64,15 @@ public record StreamProgress(
                 new Releases(0, 0, commit.place()));
     }
 
+    /** It is not live until the new owner says so, since that may have tables to copy. */
     public StreamProgress ownedBy(String newLineage, long newEpoch) {
+        String now = phase.equals(Phase.LIVE.label()) ? Phase.CATCHING_UP.label() : phase;
         return new StreamProgress(
                 FORMAT,
                 pipeline,
                 newLineage,
                 newEpoch,
-                phase,
+                now,
                 position,
                 horizon,
                 sourceMillis,

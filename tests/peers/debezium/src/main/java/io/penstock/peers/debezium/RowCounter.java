@@ -52,7 +52,7 @@ public final class RowCounter {
         }
     }
 
-    private static void fail(String message, Throwable error) {
+    static void fail(String message, Throwable error) {
         new IllegalStateException("The engine has ended: " + message, error).printStackTrace();
         System.exit(1);
     }

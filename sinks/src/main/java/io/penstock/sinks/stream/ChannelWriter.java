@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
+import io.penstock.model.stream.Move;
 import io.penstock.model.table.TableName;
 import io.penstock.sinks.stream.event.Cause;
 import io.penstock.sinks.stream.event.Envelope;
@@ -34,11 +35,13 @@ final class ChannelWriter {
      * Returns false for a partial row that the channel does not have. A delete of such a row is no event, so the key of one that never matched is not given away.
      *
      * @param row null for a delete
-     * @param isNews whether it is an event even if the channel has that very row, as an UPDATE that changes nothing is
+     * @param certain the move, where the channel is known to equal the source; otherwise NONE. An UPDATE that changes nothing is then an event too
      */
-    boolean write(RowFormat format, RowKey rowKey, @Nullable Row row, Cause cause, boolean isNews) {
+    boolean write(RowFormat format, RowKey rowKey, @Nullable Row row, Cause cause, Move certain) {
         byte[] key = format.key(rowKey);
-        Mirror.Slot slot = session.mirror().find(note.id(), key);
+        Mirror.Slot slot = certain == Move.IN && note.staleBefore() == 0
+                ? session.mirror().findNew(note.id(), key)
+                : session.mirror().find(note.id(), key);
         Mirror.Held held = slot.held();
         boolean isStale = held != null && isStale(held);
         byte[] after = null;
@@ -51,7 +54,7 @@ final class ChannelWriter {
             after = format.row(row);
         }
         byte[] before = held == null ? null : held.row();
-        if (!Arrays.equals(before, after) || (isNews && after != null)) {
+        if (!Arrays.equals(before, after) || certain == Move.STAYS) {
             send(key, before != null && isStale ? format.stillShown(before, key) : before, after, cause);
         } else if (!isStale) {
             return true;

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the ordered log as events. One commit holds one or many whole source transactions, or rows of a copy, and the progress that they make. */
 final class StreamLogSink implements LogSink {
-    private static final int MAX_WRITES = 30_000;
+    private static final int MAX_WRITES = 15_000;
 
     /** What there is once it has connected. */
     private record Open(StreamSession session, ChannelRoster roster, ReleaseMarks releases) {}
@@ -100,7 +100,7 @@ final class StreamLogSink implements LogSink {
     public void copy(Element.Copied row) {
         cause = cause == null ? Cause.ofCopy(clock.epochMillis()) : cause;
         ChannelRoster.Table table = roster().table(row.key().table());
-        table.writer().write(table.format(), row.key(), row.row(), cause, false);
+        table.writer().write(table.format(), row.key(), row.row(), cause, Move.NONE);
         copiedRows++;
         writes++;
         // A chunk that is given again makes no event for the rows that it gave before.
@@ -125,8 +125,8 @@ final class StreamLogSink implements LogSink {
     public void write(Element.Write write) {
         ChannelRoster.Table table = roster().table(write.key().table());
         boolean isLive = isExact() && !roster().plans().isCopying(write.key().table());
-        boolean isNews = isLive && !inLateRelease && write.move() == Move.STAYS;
-        if (!table.writer().write(table.format(), write.key(), write.row(), cause(), isNews) && isLive) {
+        Move certain = isLive && !inLateRelease ? write.move() : Move.NONE;
+        if (!table.writer().write(table.format(), write.key(), write.row(), cause(), certain) && isLive) {
             throw Progress.diverged("the row %s of %s was updated at the source, but someone has deleted it here"
                     .formatted(
                             RowNames.ofStored(table.plan(), write.key()),

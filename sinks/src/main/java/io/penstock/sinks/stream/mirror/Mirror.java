@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -104,6 +105,12 @@ public final class Mirror implements AutoCloseable {
     /** The ids of the channels whose rows it has. */
     public Set<Long> channels() {
         return Set.copyOf(loaded);
+    }
+
+    /** Spares the look, for a key that is known to have no row. */
+    public Slot findNew(long channel, byte[] key) {
+        byte[] whole = keyOf(channel, key);
+        return Objects.requireNonNullElseGet(pending.get(ByteBuffer.wrap(whole)), () -> new Slot(whole, null));
     }
 
     public Slot find(long channel, byte[] key) {

@@ -21,7 +21,7 @@ import org.rocksdb.WriteOptions;
 
 /** The RocksDB under a {@link Mirror}. Its errors name the folder. */
 final class MirrorDatabase implements AutoCloseable {
-    private static final long WRITE_BUFFER_BYTES = 32L << 20;
+    private static final long WRITE_BUFFER_BYTES = 64L << 20;
     private static final int BLOOM_BITS = 10;
     private static final double MEMTABLE_BLOOM_SHARE = 0.05;
 
@@ -37,8 +37,9 @@ final class MirrorDatabase implements AutoCloseable {
 
     /** One bound on the memory of all mirrors in the process. It is made once the native library is loaded. */
     private static final class Shared {
-        static final LRUCache CACHE = new LRUCache(192L << 20);
-        static final WriteBufferManager BUFFERS = new WriteBufferManager(4 * WRITE_BUFFER_BYTES, CACHE);
+        // In one piece, since a file's index would not fit in a small one, and would be read for each key.
+        static final LRUCache CACHE = new LRUCache(256L << 20, 0, false, 0.5);
+        static final WriteBufferManager BUFFERS = new WriteBufferManager(2 * WRITE_BUFFER_BYTES, CACHE);
         static final BloomFilter FILTER = new BloomFilter(BLOOM_BITS);
     }
 
@@ -56,7 +57,8 @@ final class MirrorDatabase implements AutoCloseable {
                 .setAllowFAllocate(false)
                 .setInfoLogLevel(InfoLogLevel.WARN_LEVEL)
                 .setKeepLogFileNum(1)
-                .setCompressionType(CompressionType.LZ4_COMPRESSION)
+                .setCompressionType(CompressionType.NO_COMPRESSION)
+                .setBottommostCompressionType(CompressionType.LZ4_COMPRESSION)
                 .setWriteBufferSize(WRITE_BUFFER_BYTES)
                 .setWriteBufferManager(Shared.BUFFERS)
                 .setMemtablePrefixBloomSizeRatio(MEMTABLE_BLOOM_SHARE)
@@ -64,6 +66,8 @@ final class MirrorDatabase implements AutoCloseable {
                 .setTableFormatConfig(new BlockBasedTableConfig()
                         .setBlockCache(Shared.CACHE)
                         .setCacheIndexAndFilterBlocks(true)
+                        .setPinL0FilterAndIndexBlocksInCache(true)
+                        .setEnableIndexCompression(false)
                         .setFilterPolicy(Shared.FILTER));
         this.writing = new WriteOptions().setDisableWAL(!durable);
         try {

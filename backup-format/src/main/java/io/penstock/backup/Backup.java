@@ -1,8 +1,10 @@
 package io.penstock.backup;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.penstock.backup.manifest.FileEntry;
 import io.penstock.backup.manifest.Json;
 import io.penstock.backup.manifest.Manifest;
+import io.penstock.backup.manifest.StoredFeatures;
 import io.penstock.backup.parquet.ParquetFile;
 import io.penstock.backup.parquet.page.UnreadableFileException;
 import io.penstock.backup.signing.SigningKey;
@@ -15,10 +17,12 @@ import io.penstock.model.position.Capabilities;
 import io.penstock.model.row.Row;
 import io.penstock.model.table.ColumnHistory;
 import io.penstock.model.table.TablePlan;
+import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +32,8 @@ public final class Backup implements AutoCloseable {
 
     private final StoreLocation location;
     private final Store store;
+    private final Encryption encryption;
+    private final ManifestParts parts;
     private final @Nullable SigningKey signingKey;
     private final @Nullable VerifyingKey publicKey;
     private final Map<String, Capabilities> engines;
@@ -35,11 +41,14 @@ public final class Backup implements AutoCloseable {
     Backup(
             StoreLocation location,
             Store store,
+            Encryption encryption,
             @Nullable SigningKey signingKey,
             @Nullable VerifyingKey publicKey,
             Map<String, Capabilities> engines) {
         this.location = location;
-        this.store = store;
+        this.store = new EncryptingStore(store, encryption);
+        this.encryption = encryption;
+        this.parts = new ManifestParts(this.store);
         this.signingKey = signingKey;
         this.publicKey = publicKey;
         this.engines = engines;
@@ -51,6 +60,10 @@ public final class Backup implements AutoCloseable {
 
     public Store store() {
         return store;
+    }
+
+    public Encryption encryption() {
+        return encryption;
     }
 
     public boolean checksSignatures() {
@@ -187,23 +200,46 @@ public final class Backup implements AutoCloseable {
     public Link read(ObjectNames.Owner owner) {
         String key = owner.manifest();
         Sealed stored = readSealed(key).orElseThrow(() -> new Damage(key, "is missing"));
-        Manifest manifest = stored.as(Manifest.class, Manifest.ALTERED_FORMAT);
+        Link link = linkOf(stored);
+        Manifest manifest = link.manifest();
         if (manifest.signedBy() != null && stored.seal().ed25519() == null) {
             throw new Damage(key, "has lost its signature");
         } else if (!ObjectNames.Owner.of(manifest).equals(owner)) {
             throw new Damage(key, "is the manifest of another window");
         }
-        return new Link(manifest, stored.seal().sha256());
+        return link;
+    }
+
+    private Link linkOf(Sealed stored) {
+        ObjectNode tree = stored.as(ObjectNode.class, Manifest.FORMAT);
+        Set<String> paths = parts.putBack(tree, stored.key());
+        tree.putIfAbsent(ManifestParts.STRUCTURE, tree.arrayNode());
+        try {
+            StoredFeatures[] structure = Json.read(tree.get(ManifestParts.STRUCTURE), StoredFeatures[].class);
+            if (structure == null) {
+                throw stored.malformed();
+            }
+            return new Link(Json.read(tree, Manifest.class), stored.seal().sha256(), List.of(structure), paths);
+        } catch (IOException e) {
+            throw stored.malformed();
+        }
     }
 
     private Optional<Sealed> readSealed(String key) {
         return store.read(key, MAX_MANIFEST_BYTES).map(bytes -> Sealed.open(location, key, bytes, publicKey));
     }
 
-    /** Empty if another writer was first. */
-    public Optional<Link> publish(Manifest manifest) {
-        byte[] body = Json.write(manifest);
-        Link link = new Link(manifest, Hashes.sha256(body));
+    /**
+     * Empty if another writer was first.
+     *
+     * @param parent null for the first window
+     */
+    public Optional<Link> publish(Manifest manifest, List<StoredFeatures> structure, @Nullable Link parent) {
+        ObjectNode tree = (ObjectNode) Json.tree(manifest);
+        tree.set(ManifestParts.STRUCTURE, Json.tree(structure));
+        Set<String> paths = parts.takeOut(tree, manifest, parent == null ? Set.of() : parent.parts());
+        byte[] body = Json.write(tree);
+        Link link = new Link(manifest, Hashes.sha256(body), structure, paths);
         byte[] bytes = Sealed.close(body, signingKey);
         if (bytes.length > MAX_MANIFEST_BYTES) {
             throw new PenstockException(

@@ -8,6 +8,7 @@ import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.position.Capabilities;
 import java.io.Serializable;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -16,12 +17,14 @@ import org.jspecify.annotations.Nullable;
  * How to open a backup. It holds no key, only where one is found.
  *
  * @param publicKey every manifest must be signed by it; without it, by the signing key, if there is one
+ * @param encryptionKey null if the backup is not encrypted
  * @param engines what each engine declares about itself
  */
 public record BackupAccess(
         StoreLocation location,
         @Nullable KeyReference signingKey,
         @Nullable KeyReference publicKey,
+        @Nullable EncryptionKey encryptionKey,
         Map<String, Capabilities> engines,
         StoreOpener stores)
         implements Serializable {
@@ -36,11 +39,30 @@ public record BackupAccess(
             @Nullable KeyReference signingKey,
             @Nullable KeyReference publicKey,
             Map<String, Capabilities> engines) {
-        this(location, signingKey, publicKey, engines, StoreLocation::open);
+        this(location, signingKey, publicKey, null, engines, StoreLocation::open);
     }
 
     public BackupAccess {
         engines = Map.copyOf(engines);
+    }
+
+    public BackupAccess encryptedBy(@Nullable EncryptionKey key) {
+        return new BackupAccess(location, signingKey, publicKey, key, engines, stores);
+    }
+
+    /** For a command that reads files more than once. Those of a bucket are kept in the directory, which the caller deletes. */
+    public BackupAccess downloadingTo(Path directory) {
+        StoreLocation local = StoreLocation.parse(directory.toString(), directory);
+        StoreOpener remote = stores;
+        return location.bucket() == null
+                ? this
+                : new BackupAccess(
+                        location,
+                        signingKey,
+                        publicKey,
+                        encryptionKey,
+                        engines,
+                        bucket -> new DownloadingStore(remote.open(bucket), local.open()));
     }
 
     public Backup open() {
@@ -57,6 +79,7 @@ public record BackupAccess(
                     "Cannot use the keys in %s and %s: they are not a pair. Give only the signing key."
                             .formatted(signingKey, publicKey));
         }
-        return new Backup(location, wrapper.apply(stores.open(location)), signer, given, engines);
+        Encryption encryption = new Encryption(location, encryptionKey == null ? null : encryptionKey.read());
+        return new Backup(location, wrapper.apply(stores.open(location)), encryption, signer, given, engines);
     }
 }

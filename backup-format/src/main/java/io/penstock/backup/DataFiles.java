@@ -121,7 +121,7 @@ public final class DataFiles implements AutoCloseable {
         Open file = open.get(table.id());
         if (file == null) {
             String label = table.name().toString();
-            String path = owner.newFile(label, kind);
+            String path = owner.newFile(backup.encryption().isOn() ? "table" : label, kind);
             List<Column> columns = table.output().columns();
             Map<String, String> labels = labels(lineage, path, label);
             file = new Open(

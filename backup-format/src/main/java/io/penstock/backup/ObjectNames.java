@@ -21,6 +21,7 @@ public final class ObjectNames {
     private static final Pattern NUMBERED = Pattern.compile("[a-z]+/(\\d{10})\\.json");
     private static final Pattern DATA_FILE =
             Pattern.compile("data/(\\d{10})(-compacted)?/[a-z0-9_]*-(rows|changes|commits)-[0-9a-f]{32}\\.parquet");
+    private static final Pattern PART = Pattern.compile("data/(\\d{10})(-compacted)?/part-([0-9a-f]{64})\\.json");
     private static final Pattern LABEL = Pattern.compile("labels/([\\w-]+)\\.json");
     private static final int MAX_TABLE_CHARS = 40;
 
@@ -38,15 +39,20 @@ public final class ObjectNames {
         String newFile(String table, FileEntry.Kind kind) {
             String hint =
                     table.isEmpty() ? "all" : table.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9_]", "_");
-            return String.format(
-                    Locale.ROOT,
-                    "%s/%010d%s/%s-%s-%s.parquet",
-                    DATA,
-                    window,
-                    compacted ? "-compacted" : "",
-                    hint.substring(0, Math.min(hint.length(), MAX_TABLE_CHARS)),
-                    kind.name().toLowerCase(Locale.ROOT),
-                    UUID.randomUUID().toString().replace("-", ""));
+            return "%s/%s-%s-%s.parquet"
+                    .formatted(
+                            folder(),
+                            hint.substring(0, Math.min(hint.length(), MAX_TABLE_CHARS)),
+                            kind.name().toLowerCase(Locale.ROOT),
+                            UUID.randomUUID().toString().replace("-", ""));
+        }
+
+        String part(String hash) {
+            return "%s/part-%s.json".formatted(folder(), hash);
+        }
+
+        private String folder() {
+            return String.format(Locale.ROOT, "%s/%010d%s", DATA, window, compacted ? "-compacted" : "");
         }
     }
 
@@ -71,8 +77,17 @@ public final class ObjectNames {
         return name.matches() ? Optional.of(Long.valueOf(name.group(1))) : Optional.empty();
     }
 
-    public static Optional<Owner> ownerOf(String dataFile) {
-        Matcher name = DATA_FILE.matcher(dataFile);
+    public static boolean isPart(String key) {
+        return PART.matcher(key).matches();
+    }
+
+    static String hashOfPart(String key) {
+        return PART.matcher(key).replaceFirst("$3");
+    }
+
+    /** Of a data file, or of a manifest's part. Later manifests can list a part too. */
+    public static Optional<Owner> ownerOf(String key) {
+        Matcher name = (isPart(key) ? PART : DATA_FILE).matcher(key);
         return name.matches()
                 ? Optional.of(new Owner(Long.parseLong(name.group(1)), name.group(2) != null))
                 : Optional.empty();

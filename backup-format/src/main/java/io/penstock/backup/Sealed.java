@@ -55,7 +55,11 @@ record Sealed(StoreLocation location, String key, byte[] body, Seal seal) {
             int known = Math.max(1, Math.min(Json.formatOf(body), newestFormat));
             return Json.read(body, type, known, location + "/" + key);
         } catch (IOException e) {
-            throw new Damage(key, "lacks a field, or has one of the wrong form");
+            throw malformed();
         }
+    }
+
+    Damage malformed() {
+        return new Damage(key, "lacks a field, or has one of the wrong form");
     }
 }

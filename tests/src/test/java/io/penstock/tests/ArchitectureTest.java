@@ -8,6 +8,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
@@ -16,6 +17,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.penstock.job.Main;
 import io.penstock.job.engines.Engines;
+import io.penstock.model.structure.Feature;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -78,6 +80,15 @@ class ArchitectureTest {
     @Test
     void noPackageIsInACycle() {
         slices().matching("io.penstock.(**)").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void aBackupCanStoreEveryKindOfFeature() {
+        assertThat(PRODUCT.get(Feature.class).getAllSubclasses().stream().map(JavaClass::getSimpleName))
+                .doesNotHaveDuplicates()
+                .containsExactlyInAnyOrderElementsOf(Engines.FEATURES.kinds().stream()
+                        .map(Class::getSimpleName)
+                        .toList());
     }
 
     @Test

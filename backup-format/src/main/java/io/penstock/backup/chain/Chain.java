@@ -7,7 +7,9 @@ import io.penstock.backup.Damage;
 import io.penstock.backup.Link;
 import io.penstock.backup.ObjectNames;
 import io.penstock.backup.RestorePoint;
+import io.penstock.backup.manifest.FileEntry;
 import io.penstock.backup.manifest.Manifest;
+import io.penstock.model.error.Counts;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import java.time.Instant;
@@ -90,31 +92,46 @@ public final class Chain {
     /** A route with a point. Windows after the goal are not looked at. */
     public ChainStretch to(Goal goal) {
         if (goal.isWindow() && (goal.window() < floor || goal.window() > tip)) {
-            throw noPoint("window " + goal.window(), "it has the windows %d to %d".formatted(floor, tip));
+            throw noPoint(goal, "it has the windows %d to %d".formatted(floor, tip));
         }
         for (ObjectNames.Owner base : bases()) {
-            ChainStretch route = base.window() > goal.window() ? null : walk(base, goal);
+            ChainStretch route = goal.canStartFrom(base) ? walk(base, goal) : null;
             RestorePoint point = route == null ? null : route.point();
             if (route != null && point != null) {
                 Manifest.Times times = route.last().manifest().times();
                 long end = Math.max(times.lastCommit(), times.currentAsOf());
-                if (goal.isWindow() && point.window() != goal.window()) {
+                if (goal.isCommit() && goal.commit() >= commitsIn(route.last().manifest())) {
                     throw noPoint(
-                            "window " + goal.window(),
-                            "the scope was catching up all through it, and was last live in " + point);
+                            goal,
+                            "that window has only "
+                                    + Counts.of(commitsIn(route.last().manifest()), "commit"));
+                } else if (goal.isWindow() && !goal.isCommit() && point.window() != goal.window()) {
+                    throw noPoint(goal, "the scope was catching up all through it, and was last live in " + point);
                 } else if (goal.isTime() && route.last().window() == tip && end < goal.millis()) {
                     throw noPoint(
-                            Instant.ofEpochMilli(goal.millis()),
-                            "it is known to be whole only up to " + Instant.ofEpochMilli(end));
+                            goal,
+                            "it is known to be whole only up to " + Instant.ofEpochMilli(end),
+                            "A later time is in the window that is still open, if in any. Close that with `penstock savepoint PIPELINE_FILE` while the job runs, or with `penstock run PIPELINE_FILE --until-caught-up`, and try again.");
                 }
                 return route;
             }
         }
-        throw noPoint(
-                goal.isTime()
-                        ? Instant.ofEpochMilli(goal.millis())
-                        : goal.isWindow() ? "window " + goal.window() : "its end",
-                "it has no commit up to there at which the scope was live");
+        throw noPoint(goal, "it has no commit up to there at which the scope was live");
+    }
+
+    /** From the newest copy or compaction that is older than the first time, or else from the oldest, to the window that has the second. */
+    public ChainStretch between(long fromMillis, long toMillis) {
+        Guard guard = new Guard(backup, Guard.Depth.TALLY);
+        try {
+            return walk(
+                    bases().stream()
+                            .filter(base -> base(guard, base).manifest().times().lastCommit() < fromMillis)
+                            .findFirst()
+                            .orElse(oldestBase()),
+                    new Goal(Long.MAX_VALUE, toMillis));
+        } catch (Damage damage) {
+            throw damage.refusal(backup.location(), "`penstock backup verify` finds the last good restore point.");
+        }
     }
 
     /** Catches a store that was rolled back, or replaced whole, by a hash that was kept elsewhere. */
@@ -145,7 +162,8 @@ public final class Chain {
         return readable(tip).map(Link::manifest);
     }
 
-    private Optional<Link> readable(long window) {
+    /** Empty if its manifest is missing or damaged. */
+    public Optional<Link> readable(long window) {
         try {
             return Optional.of(backup.window(window));
         } catch (Damage damage) {
@@ -208,11 +226,21 @@ public final class Chain {
         return link;
     }
 
-    private PenstockException noPoint(Object goal, String evidence) {
+    private PenstockException noPoint(Goal goal, String evidence) {
+        return noPoint(goal, evidence, "Choose another point; `penstock backup list` shows them.");
+    }
+
+    private PenstockException noPoint(Goal goal, String evidence, String remedy) {
         return new PenstockException(
                 ErrorCode.NO_RESTORE_POINT,
-                "Cannot restore the backup in %s to %s: %s. Choose another point; `penstock backup list` shows them."
-                        .formatted(backup.location(), goal, evidence));
+                "Cannot restore the backup in %s to %s: %s. %s"
+                        .formatted(backup.location(), goal.describe(), evidence, remedy));
+    }
+
+    private static long commitsIn(Manifest window) {
+        return window.filesOf(FileEntry.Kind.COMMITS).stream()
+                .mapToLong(FileEntry::rows)
+                .sum();
     }
 
     /** Keeps the last good restore point as it goes. */
@@ -232,7 +260,7 @@ public final class Chain {
         void take(Link link) {
             // Of a window that begins after the goal, it is enough to know that.
             if (link.manifest().times().firstCommit() <= goal.millis()) {
-                guard.requireComplete(link, next -> unproven = next.millis() <= goal.millis() ? next : unproven);
+                guard.requireComplete(link, next -> unproven = goal.admits(next) ? next : unproven);
             }
             point = unproven;
             base = base == null ? link : base;

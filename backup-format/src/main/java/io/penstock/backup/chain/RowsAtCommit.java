@@ -57,12 +57,16 @@ public final class RowsAtCommit {
                 .fold(spillDirectory, rows);
     }
 
-    /** One table's rows at the route's restore point, with the plan's columns. */
+    /** The tables' rows at the route's restore point, with their plans' columns. */
     public static void forEachAtPoint(
-            Backup backup, ChainStretch route, TablePlan table, Path spillDirectory, BiConsumer<RowKey, Row> rows) {
+            Backup backup,
+            ChainStretch route,
+            List<TablePlan> tables,
+            Path spillDirectory,
+            BiConsumer<RowKey, Row> rows) {
         RestorePoint point = requireNonNull(route.point());
         Link end = point.window() == route.base().window() ? route.base() : backup.window(point.window());
-        forEachAt(new Windows(backup, route.base(), end), point.commit(), List.of(table), spillDirectory, rows);
+        forEachAt(new Windows(backup, route.base(), end), point.commit(), tables, spillDirectory, rows);
     }
 
     /** After the commit of that number in the last of the windows, which begin with a base and have passed the guard. */

@@ -47,13 +47,8 @@ public record Manifest(
         List<StoredTable> tables,
         List<SchemaRecord> schemas,
         List<FileEntry> files) {
-    public static final int FORMAT = 1;
-
-    /** That of a window with only the difference that a re-copy makes. An older reader may take it for all of the table's rows. */
-    public static final int ABRIDGED_FORMAT = 2;
-
-    /** That of a manifest in which a table has a history or a stored name. An older reader would miss what older files have under other names. */
-    public static final int ALTERED_FORMAT = 3;
+    /** What is written. Each earlier format is read as this one without some of its fields. */
+    public static final int FORMAT = 4;
 
     public enum Kind {
         /** The first window: the copy, and the log from where it began. */

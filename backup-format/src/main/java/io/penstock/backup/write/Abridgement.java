@@ -53,7 +53,7 @@ public record Abridgement(Manifest original, Manifest draft, long release) {
         Set<String> compared = new HashSet<>(recopied);
         compared.removeAll(givenUp);
         try (RecopyComparison comparison =
-                RecopyComparison.of(backup, parent, new Link(original, ""), compared, spillDirectory)) {
+                RecopyComparison.of(backup, parent, Link.ofDraft(original), compared, spillDirectory)) {
             if (givenUp.isEmpty()
                     && original.scope().tables().stream().noneMatch(table -> comparison.gains(table.id()))) {
                 return Optional.empty();
@@ -61,7 +61,7 @@ public record Abridgement(Manifest original, Manifest draft, long release) {
             ScopeDefinition stored = definition;
             boolean linked = recopied.stream()
                     .anyMatch(label -> stored.recordOf(label).orElseThrow().isLinked());
-            Manifest blank = WindowStarts.abridged(parent, definition.text(), original.tables());
+            Manifest blank = WindowStarts.after(parent, definition.text(), original.tables());
             return Optional.of(new Abridgement(
                             blank, blank, linked ? original.end().release() : 0)
                     .followedBy(backup, original, (table, change, out) -> {
@@ -103,7 +103,7 @@ public record Abridgement(Manifest original, Manifest draft, long release) {
         Map<String, TablePlan> plans = later.plansByLabel();
         Replay replay = new Replay(
                 backup,
-                new Link(later, ""),
+                Link.ofDraft(later),
                 label -> requireNonNull(plans.get(label)).output().columnNames(),
                 original.files().size());
         try (WindowWriter out = new WindowWriter(backup, draft)) {

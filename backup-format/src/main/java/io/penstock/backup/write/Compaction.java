@@ -7,6 +7,7 @@ import io.penstock.backup.chain.ChainStretch;
 import io.penstock.backup.chain.Guard;
 import io.penstock.backup.chain.RowsAtCommit;
 import io.penstock.backup.manifest.Manifest;
+import io.penstock.model.error.PenstockException;
 import io.penstock.model.scope.Scope;
 import java.nio.file.Path;
 
@@ -23,9 +24,7 @@ public final class Compaction {
         backup.requireKeyFor(last);
         backup.store().requireCreateOnlyWrites();
         try (WindowWriter writer = new WindowWriter(backup, WindowStarts.compacting(last))) {
-            Scope scope = last.manifest().scope();
-            RowsAtCommit.forEach(
-                    backup, route, spillDirectory, (key, row) -> writer.addRow(scope.table(key.table()), row));
+            writeRows(backup, route, spillDirectory, writer);
             Manifest.End end = last.manifest().end();
             Manifest.Times times = last.manifest().times();
             writer.addCommit(end.position(), times.lastCommit(), 0, end.live(), false);
@@ -36,8 +35,29 @@ public final class Compaction {
         }
     }
 
+    /** No pruning could tell the files of a compaction that was given up from those of one that is at work. */
+    private static void writeRows(Backup backup, ChainStretch route, Path spillDirectory, WindowWriter writer) {
+        Scope scope = route.last().manifest().scope();
+        try {
+            RowsAtCommit.forEach(
+                    backup, route, spillDirectory, (key, row) -> writer.addRow(scope.table(key.table()), row));
+        } catch (RuntimeException e) {
+            boolean interrupted = Thread.interrupted();
+            try {
+                writer.discard();
+            } catch (PenstockException also) {
+                e.addSuppressed(also);
+            }
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+            throw e;
+        }
+    }
+
     private static Link theOtherWriters(Backup backup, Link window) {
-        Link compaction = backup.compaction(window.window()).orElseThrow();
+        Link compaction = backup.compaction(window.window())
+                .orElseThrow(() -> new Damage(window.key(), "has been pruned meanwhile"));
         Guard guard = new Guard(backup, Guard.Depth.TALLY);
         guard.requireLinked(window, compaction);
         guard.requireComplete(compaction, point -> {});

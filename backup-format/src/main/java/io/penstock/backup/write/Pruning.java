@@ -5,18 +5,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.penstock.backup.Backup;
 import io.penstock.backup.Damage;
 import io.penstock.backup.Label;
+import io.penstock.backup.Link;
 import io.penstock.backup.ObjectNames;
 import io.penstock.backup.chain.Chain;
 import io.penstock.backup.chain.ChainStretch;
 import io.penstock.backup.chain.Goal;
-import io.penstock.backup.manifest.FileEntry;
 import io.penstock.backup.manifest.Manifest;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 
 /**
  * Deletes what no kept restore point needs. The new floor is stored first, and readers go by that alone; so a kill at any
@@ -30,13 +31,7 @@ public record Pruning(long floor, List<String> keys) {
     public static Pruning plan(Backup backup, Goal keepFrom) {
         Chain chain = Chain.of(backup);
         try {
-            ObjectNames.Owner base = chain.bases().stream()
-                    .filter(owner -> owner.compacted()
-                            && owner.window() > 0
-                            && owner.window() <= keepFrom.window()
-                            && serves(backup.read(owner).manifest(), keepFrom))
-                    .findFirst()
-                    .orElse(chain.oldestBase());
+            ObjectNames.Owner base = baseFor(keepFrom, chain, backup);
             ChainStretch kept = chain.walk(base, Goal.NEWEST);
             return new Pruning(
                     base.window(), doomed(backup, base.window(), kept.last().window()));
@@ -45,11 +40,27 @@ public record Pruning(long floor, List<String> keys) {
         }
     }
 
+    /** Without reading any data file. */
+    static boolean raisesFloor(Backup backup, Goal keepFrom) {
+        Chain chain = Chain.of(backup);
+        return !baseFor(keepFrom, chain, backup).equals(chain.oldestBase());
+    }
+
     public void carryOut(Backup backup) {
         if (floor > 0) {
             backup.store().replace(ObjectNames.numbered(ObjectNames.FLOORS, floor), "{\"format\":1}\n".getBytes(UTF_8));
         }
         keys.forEach(backup.store()::delete);
+    }
+
+    private static ObjectNames.Owner baseFor(Goal keepFrom, Chain chain, Backup backup) {
+        return chain.bases().stream()
+                .filter(owner -> owner.compacted()
+                        && owner.window() > 0
+                        && owner.window() <= keepFrom.window()
+                        && serves(backup.read(owner).manifest(), keepFrom))
+                .findFirst()
+                .orElse(chain.oldestBase());
     }
 
     private static boolean serves(Manifest compaction, Goal keepFrom) {
@@ -75,18 +86,27 @@ public record Pruning(long floor, List<String> keys) {
                 .forEach(key -> ObjectNames.ownerOf(key)
                         .ifPresent(owner -> files.computeIfAbsent(owner, any -> new ArrayList<>())
                                 .add(key)));
+        Set<String> listed = new HashSet<>();
+        LongStream.rangeClosed(floor, tip)
+                .forEach(window -> addListed(backup.window(window), window > floor || floor == 0, listed));
+        compactions.stream()
+                .filter(window -> window >= floor)
+                .forEach(window -> addListed(backup.read(new ObjectNames.Owner(window, true)), true, listed));
         files.forEach((owner, paths) -> {
-            if (owner.window() < floor || (owner.window() == floor && floor > 0 && !owner.compacted())) {
-                keys.addAll(paths);
-            } else if (owner.compacted() ? compactions.contains(owner.window()) : owner.window() <= tip) {
-                // A writer that crashed or lost left these. Where there is no manifest yet, one may still come to list
-                // them.
-                Set<String> listed = backup.read(owner).manifest().files().stream()
-                        .map(FileEntry::path)
-                        .collect(Collectors.toSet());
+            // Where there is no manifest yet, one may still come to list them.
+            if (owner.window() < floor
+                    || (owner.compacted() ? compactions.contains(owner.window()) : owner.window() <= tip)) {
                 paths.stream().filter(path -> !listed.contains(path)).forEach(keys::add);
             }
         });
         return keys;
+    }
+
+    /** A manifest's parts can lie in the folder of any window before it. */
+    private static void addListed(Link link, boolean withFiles, Set<String> listed) {
+        listed.addAll(link.parts());
+        if (withFiles) {
+            link.manifest().files().forEach(file -> listed.add(file.path()));
+        }
     }
 }

@@ -18,7 +18,7 @@ public final class WindowStarts {
     public static Manifest first(Manifest.Origin origin, Manifest.End start, Scope scope, List<FileEntry> copied) {
         List<StoredTable> tables = scope.tables().stream().map(StoredTable::of).toList();
         return new Manifest(
-                formatFor(tables, Manifest.FORMAT),
+                Manifest.FORMAT,
                 Manifest.Kind.FULL,
                 0,
                 null,
@@ -35,27 +35,21 @@ public final class WindowStarts {
     }
 
     public static Manifest after(Link parent, String definition, List<StoredTable> tables) {
-        return from(parent, Manifest.FORMAT, Manifest.Kind.INCREMENTAL, definition, tables);
-    }
-
-    static Manifest abridged(Link parent, String definition, List<StoredTable> tables) {
-        return from(parent, Manifest.ABRIDGED_FORMAT, Manifest.Kind.INCREMENTAL, definition, tables);
+        return from(parent, Manifest.Kind.INCREMENTAL, definition, tables);
     }
 
     static Manifest compacting(Link window) {
         return from(
                 window,
-                Manifest.FORMAT,
                 Manifest.Kind.COMPACTED,
                 window.manifest().definition(),
                 window.manifest().tables());
     }
 
-    private static Manifest from(
-            Link parent, int format, Manifest.Kind kind, String definition, List<StoredTable> tables) {
+    private static Manifest from(Link parent, Manifest.Kind kind, String definition, List<StoredTable> tables) {
         Manifest before = parent.manifest();
         return new Manifest(
-                formatFor(tables, format),
+                Manifest.FORMAT,
                 kind,
                 kind == Manifest.Kind.COMPACTED ? parent.window() : parent.window() + 1,
                 parent.hash(),
@@ -70,12 +64,5 @@ public final class WindowStarts {
                 tables,
                 List.of(),
                 List.of());
-    }
-
-    /** The oldest that will do, so that an earlier release can read as much as possible. */
-    private static int formatFor(List<StoredTable> tables, int least) {
-        return tables.stream().anyMatch(table -> table.history() != null || table.storedAs() != null)
-                ? Manifest.ALTERED_FORMAT
-                : least;
     }
 }

@@ -1,6 +1,7 @@
 package io.penstock.backup.write;
 
 import io.penstock.backup.Backup;
+import io.penstock.backup.Damage;
 import io.penstock.backup.DataFiles;
 import io.penstock.backup.Hashes;
 import io.penstock.backup.Link;
@@ -8,6 +9,7 @@ import io.penstock.backup.ObjectNames;
 import io.penstock.backup.manifest.FileEntry;
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.backup.manifest.SchemaRecord;
+import io.penstock.backup.manifest.StoredFeatures;
 import io.penstock.backup.parquet.Operation;
 import io.penstock.backup.parquet.StoredChange;
 import io.penstock.backup.parquet.StoredCommit;
@@ -19,15 +21,21 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The window that is open. Nothing of it is part of the chain until its manifest is published. */
 public final class WindowWriter implements AutoCloseable {
     private static final int MAX_BUFFERED_COMMITS = 20_000;
 
+    /** A position can be long, as that of many shards is. */
+    private static final long MAX_CARRIED_POSITION_CHARS = 1 << 20;
+
     private final Backup backup;
     private final Manifest begun;
     private final DataFiles data;
+    private final WindowChanges recent;
     private final List<FileEntry> files;
     private final List<SchemaRecord> schemas;
     private final List<StoredCommit> commits = new ArrayList<>();
@@ -40,20 +48,22 @@ public final class WindowWriter implements AutoCloseable {
     private long logEvents;
     private long changeBytes;
     private long firstCommitMillis;
+    private @Nullable List<StoredFeatures> structure;
 
     /** Goes on from a {@link #draft}, or from one of the {@link WindowStarts}. */
     public WindowWriter(Backup backup, Manifest draft) {
-        this(backup, draft, List.of());
+        this(backup, draft, Unstored.NOTHING, List.of());
     }
 
-    /** With the commits that were {@link #unconfirmed} when the draft was made. */
-    public WindowWriter(Backup backup, Manifest draft, List<StoredCommit> heldBack) {
+    /** Goes on from what a checkpoint has: the manifest {@link #soFar}, what it was given to {@link #carry}, and the {@link #unconfirmed} commits. */
+    public WindowWriter(Backup backup, Manifest draft, Unstored carried, List<StoredCommit> heldBack) {
         this.unconfirmed.addAll(heldBack);
         this.backup = backup;
         this.begun = draft;
         this.files = new ArrayList<>(draft.files());
         this.schemas = new ArrayList<>(draft.schemas());
         this.data = new DataFiles(backup, draft.origin().lineage(), ObjectNames.Owner.of(draft), files::add);
+        this.recent = new WindowChanges(data);
         this.storedCommits = rowsIn(FileEntry.Kind.COMMITS);
         this.changes = draft.totals().changes();
         this.changesBeforeCommit = changes;
@@ -61,6 +71,8 @@ public final class WindowWriter implements AutoCloseable {
         this.logEvents = draft.totals().logEvents();
         this.changeBytes = draft.totals().changeBytes();
         this.firstCommitMillis = draft.times().firstCommit();
+        carried.forEachChange(backup, draft, recent::add);
+        carried.forEachCommit(backup, commits::add);
     }
 
     /** As it was opened. Its number, parent, start and tables stay so. */
@@ -90,7 +102,7 @@ public final class WindowWriter implements AutoCloseable {
     }
 
     public void addChange(TablePlan table, Operation operation, Row row) {
-        data.addChange(table, new StoredChange(++changes, nextCommit(), operation, row));
+        recent.add(table, new StoredChange(++changes, nextCommit(), operation, row));
         for (int place = 0; place < row.size(); place++) {
             changeBytes += row.cell(place).length;
         }
@@ -111,7 +123,12 @@ public final class WindowWriter implements AutoCloseable {
 
     /** Also inside a transaction. */
     public void finishFiles() {
-        data.finish();
+        recent.store();
+    }
+
+    /** Without this call, the window has its parent's structure. */
+    public void describe(List<StoredFeatures> newest) {
+        structure = newest;
     }
 
     public void addSchemaRecord(SchemaRecord record) {
@@ -151,14 +168,28 @@ public final class WindowWriter implements AutoCloseable {
         }
     }
 
-    /** Between transactions: stores all but the unconfirmed commits, and gives the manifest so far, for a checkpoint to keep. */
+    /** Between transactions: stores what is worth a file, and gives the rest, but for the unconfirmed commits. */
+    public Unstored carry() {
+        Map<TablePlan, List<StoredChange>> few = recent.storeOrGive();
+        if (commits.stream().mapToLong(commit -> commit.position().length()).sum() > MAX_CARRIED_POSITION_CHARS) {
+            storeCommits(Map.of());
+        }
+        return Unstored.of(backup, few, commits);
+    }
+
+    /** Between transactions: stores all but the unconfirmed commits, so that the manifest so far can be read like any other. */
     public Manifest draft(Manifest.End end, long lastCommitMillis, long currentAsOfMillis) {
-        data.finish();
+        recent.store();
         if (!commits.isEmpty()) {
             storeCommits(Map.of());
         }
+        return soFar(end, lastCommitMillis, currentAsOfMillis);
+    }
+
+    /** Its totals count what is in no file yet, too. */
+    public Manifest soFar(Manifest.End end, long lastCommitMillis, long currentAsOfMillis) {
         return new Manifest(
-                begun.format(),
+                Manifest.FORMAT,
                 begun.kind(),
                 begun.window(),
                 begun.parent(),
@@ -177,12 +208,28 @@ public final class WindowWriter implements AutoCloseable {
     /** Empty if another writer has published this window first. */
     public Optional<Link> publish(Manifest.End end, long lastCommitMillis, long currentAsOfMillis) {
         settle(false);
-        data.finish();
+        recent.store();
         storeCommits(Map.of(DataFiles.CLOSING_LABEL, Hashes.closing(end.position(), schemas, files)));
         firstCommitMillis = firstCommitMillis == 0 ? lastCommitMillis : firstCommitMillis;
+        long parentNumber = begun.kind() == Manifest.Kind.COMPACTED ? begun.window() : begun.window() - 1;
         // Pruning frees a window's name, but its parent's first.
-        boolean orphaned = begun.kind() == Manifest.Kind.INCREMENTAL && !backup.hasWindow(begun.window() - 1);
-        return orphaned ? Optional.empty() : backup.publish(draft(end, lastCommitMillis, currentAsOfMillis));
+        if (parentNumber >= 0 && !backup.hasWindow(parentNumber)) {
+            return Optional.empty();
+        }
+        try {
+            Link parent = parentNumber < 0 ? null : backup.window(parentNumber);
+            return backup.publish(
+                    soFar(end, lastCommitMillis, currentAsOfMillis),
+                    Objects.requireNonNullElse(structure, parent == null ? List.of() : parent.structure()),
+                    parent);
+        } catch (Damage damage) {
+            throw damage.refusal(backup.location(), "`penstock backup verify` finds the last good restore point.");
+        }
+    }
+
+    /** For a window that will never be published: deletes the files that it has stored. */
+    void discard() {
+        files.forEach(file -> backup.store().delete(file.path()));
     }
 
     @Override

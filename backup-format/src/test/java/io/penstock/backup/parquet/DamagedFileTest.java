@@ -82,7 +82,7 @@ class DamagedFileTest {
 
     @Test
     void anotherVersionIsRefused() {
-        assertRefused(replaced("parquet.version\030\0011", "parquet.version\030\0012"), "unknown format version");
+        assertRefused(replaced("parquet.version\030\0012", "parquet.version\030\0013"), "unknown format version");
     }
 
     @Test

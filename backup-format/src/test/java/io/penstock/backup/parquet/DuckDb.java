@@ -29,11 +29,12 @@ final class DuckDb implements AutoCloseable {
         }
     }
 
-    /** Each row as its values' text, joined by bars. The query calls the file {@code file}. */
+    /** Each row as its values' text, joined by bars. The query calls the file {@code file}, its chunks {@code footer} and its schema {@code layout}. */
     List<String> query(byte[] file, String sql) throws IOException, SQLException {
         Path path = Files.write(Files.createTempFile(directory, "", ".parquet"), file);
         String asText =
-                "WITH file AS (FROM read_parquet('%s')) SELECT COLUMNS(*)::VARCHAR FROM (%s)".formatted(path, sql);
+                "WITH file AS (FROM read_parquet('%1$s')), footer AS (FROM parquet_metadata('%1$s')), layout AS (FROM parquet_schema('%1$s')) SELECT COLUMNS(*)::VARCHAR FROM (%2$s)"
+                        .formatted(path, sql);
         try (Statement statement = connection.createStatement();
                 ResultSet result = statement.executeQuery(asText)) {
             List<String> rows = new ArrayList<>();

@@ -123,6 +123,50 @@ class DuckDbTest {
                 FROM file""")).containsExactly("40000|16667");
     }
 
+    /** The second column outgrows its dictionary after some pages, and the third never has one. */
+    @Test
+    void readsDictionariesAndSkipsByBounds() throws Exception {
+        List<Column> columns =
+                List.of(column("status", TEXT), column("growing", TEXT), column("unique", TEXT), column("id", BIGINT));
+        List<Row> rows = IntStream.range(0, 50_000)
+                .mapToObj(id -> row(
+                        id % 7 == 0 ? null : List.of("new", "", "été").get(id % 3),
+                        "g" + (id < 30_000 ? id % 5 : id),
+                        "u" + id,
+                        Integer.toString(id - 9)))
+                .toList();
+        byte[] file = rowsFile(columns, rows);
+
+        assertThat(Fixtures.all(ParquetFile.open(file).readRows(Fixtures.names(columns))))
+                .isEqualTo(rows);
+        assertThat(duckDb.query(
+                        file,
+                        "SELECT count(*) FILTER (status = 'été'), count(DISTINCT growing), count(status) FROM file"))
+                .containsExactly("14285|20005|42857");
+        assertThat(duckDb.query(file, "SELECT count(*) FROM file WHERE status >= 'é' AND id < 0"))
+                .containsExactly("3");
+        assertThat(duckDb.query(file, """
+                SELECT path_in_schema, encodings LIKE '%DICTIONARY%', stats_min_value, stats_max_value, stats_null_count
+                FROM footer WHERE column_id < 4 ORDER BY column_id"""))
+                .containsExactly(
+                        "status|true||été|7143",
+                        "growing|true|g0|g49999|0",
+                        "unique|false|u0|u9999|0",
+                        "id|false|-9|49990|0");
+    }
+
+    @Test
+    void aLocalTimeHasTheAnnotationThatOlderReadersKnow() throws Exception {
+        List<Column> columns = List.of(
+                column("at", PortableType.of(Family.TIMESTAMP, 6)),
+                column("opens", PortableType.of(Family.TIME_OF_DAY, 6)));
+
+        assertThat(duckDb.query(
+                        rowsFile(columns, List.of()),
+                        "SELECT converted_type FROM layout WHERE name IN ('at', 'opens')"))
+                .containsExactly("TIMESTAMP_MICROS", "TIME_MICROS");
+    }
+
     @Test
     void tellsOurColumnsFromTheTables() throws Exception {
         List<Column> columns = List.of(

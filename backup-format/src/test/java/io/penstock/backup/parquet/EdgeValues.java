@@ -155,10 +155,8 @@ record EdgeValues(PortableType type, String duckDbType, List<String> cells, List
                         .shown("\\x00ff41", "\\x00\\xFFA")
                         .respelled("\\xFF", "\\xFF")
                         .unheld("", "\\x0", "\\x00zz", "\\xé", "00"),
-                of(PortableType.of(Family.UUID), "UUID")
-                        .exact(uuid, new UUID(0, 0).toString())
-                        .respelled(uuid.toUpperCase(Locale.ROOT), uuid)
-                        .unheld("", uuid.replace('-', '0'), uuid.replace('1', 'g')));
+                of(PortableType.of(Family.UUID), "VARCHAR")
+                        .exact(uuid, new UUID(0, 0).toString(), uuid.toUpperCase(Locale.ROOT), ""));
     }
 
     private static EdgeValues of(PortableType type, String duckDbType) {

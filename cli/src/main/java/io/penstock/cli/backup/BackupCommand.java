@@ -4,10 +4,12 @@ import picocli.CommandLine.Command;
 
 @Command(
         name = "backup",
-        description = "Looks after a backup's chain.",
+        description = "Reads a backup, and looks after its chain.",
         subcommands = {
             BackupListCommand.class,
             BackupVerifyCommand.class,
+            BackupChangesCommand.class,
+            BackupExportCommand.class,
             BackupCompactCommand.class,
             BackupPruneCommand.class
         })

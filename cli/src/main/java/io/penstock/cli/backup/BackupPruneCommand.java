@@ -4,6 +4,7 @@ import io.penstock.backup.Backup;
 import io.penstock.backup.chain.Goal;
 import io.penstock.backup.write.Pruning;
 import io.penstock.cli.common.Arguments;
+import io.penstock.job.pipeline.BackupBlock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -32,6 +33,11 @@ final class BackupPruneCommand extends ChainCommand {
 
     @Override
     Outcome execute(Backup backup) {
+        if (keep != null && BackupBlock.mayMeanMonths(keep)) {
+            throw Arguments.wrong(
+                    "Cannot tell whether --keep %s means months or minutes. Write days, as in 180d, or minutes, as in 30min."
+                            .formatted(keep));
+        }
         long keepFromMillis = keep == null
                 ? Long.MAX_VALUE
                 : Instant.now().minus(Arguments.period("--keep", keep)).toEpochMilli();

@@ -3,10 +3,7 @@ package io.penstock.cli.backup;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.penstock.backup.Backup;
 import io.penstock.backup.BackupAccess;
-import io.penstock.backup.Label;
-import io.penstock.backup.chain.Goal;
 import io.penstock.cli.common.Arguments;
 import io.penstock.cli.common.BackupArguments;
 import io.penstock.cli.common.Logging;
@@ -15,7 +12,10 @@ import io.penstock.cli.common.ProgressDisplay;
 import io.penstock.cli.common.ReplaceArguments;
 import io.penstock.cli.common.Signals;
 import io.penstock.cli.common.TargetArgument;
+import io.penstock.cli.common.TemporaryFolder;
+import io.penstock.cli.cutover.Counters;
 import io.penstock.functions.ScopedStream;
+import io.penstock.job.guard.Consent;
 import io.penstock.job.restore.RestorePlan;
 import io.penstock.job.restore.RestoreRequest;
 import io.penstock.job.run.cluster.ClusterRestore;
@@ -25,18 +25,20 @@ import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.job.run.embedded.WarmUp;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.structure.Blueprint;
+import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.Unfit;
 import java.io.IOException;
-import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import org.apache.flink.util.FileUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -49,6 +51,7 @@ import picocli.CommandLine.Spec;
         name = "restore",
         description = "Restores a backup to Postgres or MySQL: to its newest restore point, unless told otherwise.")
 public final class RestoreCommand implements Callable<Integer> {
+    private static final String DOWNLOADS = "downloads";
     private static final String RESUMABLE =
             "If it is stopped, the same command without --replace goes on where it was.";
 
@@ -61,20 +64,17 @@ public final class RestoreCommand implements Callable<Integer> {
     @Mixin
     private final TargetArgument target = new TargetArgument();
 
-    @Option(
-            names = "--to-savepoint",
-            paramLabel = "P",
-            description = "Stop at the very commit of this savepoint, given by its path or its name.")
-    private @Nullable String savepoint;
-
-    @Option(names = "--to-window", paramLabel = "N", description = "Stop at the last restore point of this window.")
-    private @Nullable Long window;
+    @Mixin
+    private final PointArguments point = new PointArguments();
 
     @Option(
-            names = "--to-time",
-            paramLabel = "T",
-            description = "Stop at the last restore point up to this time, such as 2026-03-01T14:30:00Z.")
-    private @Nullable String time;
+            names = "--create",
+            paramLabel = "WHAT",
+            description = "What created tables get of the source's structure: keys, indexes or full. Default: keys.")
+    private String create = Blueprint.Level.KEYS.label();
+
+    @Mixin
+    private final MissingRowsArguments missing = new MissingRowsArguments();
 
     @Option(names = "--follow", description = "Keep applying new windows. Run again, it goes on where it was.")
     private boolean follow;
@@ -106,9 +106,6 @@ public final class RestoreCommand implements Callable<Integer> {
             description = "What to do with values that another engine cannot hold, as in invalid-date=set-null.")
     private List<String> unfitValues = new ArrayList<>();
 
-    @Option(names = "--expect-hash", paramLabel = "HASH", description = "Refuse a chain without this manifest.")
-    private @Nullable String expectedHash;
-
     @Option(
             names = "--parallelism",
             paramLabel = "N",
@@ -117,9 +114,24 @@ public final class RestoreCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        RestoreRequest request = request();
+        try (TemporaryFolder scratch = new TemporaryFolder("penstock-restore-")) {
+            RestoreRequest request = request(scratch.path());
+            if (missing.isChosen()) {
+                missing.run(
+                        request,
+                        replace.isForced(),
+                        scratch.path(),
+                        requireNonNull(spec).commandLine().getOut());
+            } else {
+                restoreOrAdvise(request, scratch);
+            }
+        }
+        return 0;
+    }
+
+    private void restoreOrAdvise(RestoreRequest request, TemporaryFolder scratch) throws InterruptedException {
         try {
-            return restore(request);
+            restore(request, scratch);
         } catch (PenstockException e) {
             if (e.code() != ErrorCode.TARGET_DIVERGED && e.code() != ErrorCode.POSITION_LOST) {
                 throw e;
@@ -130,7 +142,7 @@ public final class RestoreCommand implements Callable<Integer> {
         }
     }
 
-    private int restore(RestoreRequest request) throws IOException, InterruptedException {
+    private void restore(RestoreRequest request, TemporaryFolder scratch) throws InterruptedException {
         if (parallelism != null && (parallelism < 1 || parallelism > ScopedStream.MAX_PARALLELISM)) {
             throw Arguments.wrong("Cannot use --parallelism %d. Give a number from 1 to %d."
                     .formatted(parallelism, ScopedStream.MAX_PARALLELISM));
@@ -158,19 +170,28 @@ public final class RestoreCommand implements Callable<Integer> {
                                 .formatted(plan.scope().name(), request.target(), plan.point()));
         plan.notes().forEach(note -> display.say("  " + note));
         display.expect(plan.rows());
-        if (Submission.isUnderWay()
+        Optional<BuildStatus> built = Submission.isUnderWay()
                 ? ClusterRestore.run(
                         plan,
                         parallelism == null ? Map.of() : Map.of("parallelism.default", parallelism.toString()),
                         display)
-                : run(plan, display)) {
+                : run(plan, scratch, display);
+        if (built.isPresent()) {
+            tellOfStructure(plan, built.get(), display);
             display.say("Restored to " + plan.point() + ".");
         } else if (follow) {
             display.say(RESUMABLE);
         } else {
             throw cutShort();
         }
-        return 0;
+    }
+
+    private static void tellOfStructure(RestorePlan plan, BuildStatus built, ProgressDisplay display) {
+        built.notes().stream().filter(note -> !plan.notes().contains(note)).forEach(note -> display.say("  " + note));
+        built.pending().forEach(pending -> display.say("  " + BuildStatus.abandoned(pending)));
+        if (plan.request().create() == Blueprint.Level.FULL) {
+            Counters.setAfterRestore(plan.target(), plan.scope().wanted()).ifPresent(display::say);
+        }
     }
 
     private static PenstockException cutShort() {
@@ -180,12 +201,12 @@ public final class RestoreCommand implements Callable<Integer> {
     }
 
     /** The folder is kept, for its log, only after a failure that we cannot name. */
-    private boolean run(RestorePlan plan, ProgressDisplay display) throws IOException, InterruptedException {
-        StateDirectory state = new StateDirectory(Files.createTempDirectory("penstock-restore-"));
+    private Optional<BuildStatus> run(RestorePlan plan, TemporaryFolder scratch, ProgressDisplay display)
+            throws InterruptedException {
+        StateDirectory state = new StateDirectory(scratch.path());
         Logging.toFile(state.log());
         Restorer restorer = new Restorer(plan, state, Objects.requireNonNullElse(parallelism, 2), display);
         Signals.onTermination(restorer::stop, () -> {
-            FileUtils.deleteDirectoryQuietly(state.root().toFile());
             display.say(follow ? RESUMABLE : cutShort().sentence());
             return follow ? 0 : cutShort().code().exitCode();
         });
@@ -199,44 +220,55 @@ public final class RestoreCommand implements Callable<Integer> {
             display.showLatest();
             display.endLine();
             if (keepsLog) {
+                scratch.keep();
+                FileUtils.deleteDirectoryQuietly(
+                        scratch.path().resolve(DOWNLOADS).toFile());
                 display.say("The state directory is " + state.root());
-            } else {
-                FileUtils.deleteDirectoryQuietly(state.root().toFile());
             }
         }
     }
 
-    private RestoreRequest request() {
-        if (Stream.of(window != null, time != null, savepoint != null, follow)
-                        .filter(given -> given)
-                        .count()
-                > 1) {
-            throw Arguments.wrong(
-                    "Cannot use more than one of --to-window, --to-time, --to-savepoint and --follow. Keep one.");
-        }
-        BackupAccess access = backup.access(null);
-        Goal goal = window != null
-                ? Goal.window(window)
-                : time != null ? Goal.time(Arguments.instant("--to-time", time)) : Goal.NEWEST;
-        List<String> hashes = new ArrayList<>(Stream.ofNullable(expectedHash).toList());
-        if (savepoint != null) {
-            try (Backup opened = access.open()) {
-                Label label = Label.require(opened, savepoint);
-                goal = Goal.window(label.window());
-                hashes.add(label.hash());
-            }
-        }
+    /** A follower would fill the disk with its downloads, and a cluster's machines could not see them. */
+    private RestoreRequest request(Path scratch) {
+        Blueprint.Level level = level();
+        requireCompatible(level);
+        BackupAccess access = follow || (Submission.isUnderWay() && !missing.isChosen())
+                ? backup.access(null)
+                : backup.access(null).downloadingTo(scratch.resolve(DOWNLOADS));
+        PointArguments.Point wanted = point.in(access);
         return new RestoreRequest(
                 access,
                 target.endpoint(),
                 remedies(),
-                goal,
+                wanted.goal(),
                 tables,
-                replace.consent(),
+                missing.isChosen() ? Consent.NONE : replace.consent(),
                 follow,
-                hashes,
+                wanted.hashes(),
                 onDrop(),
-                names.names());
+                names.names(),
+                level);
+    }
+
+    private void requireCompatible(Blueprint.Level level) {
+        if (follow && point.isGiven()) {
+            throw Arguments.wrong(
+                    "Cannot use more than one of --to-window, --to-time, --to-savepoint, --before-commit and --follow. Keep one.");
+        } else if (missing.isChosen() && (follow || replace.replaces() || level != Blueprint.Level.KEYS)) {
+            throw Arguments.wrong(
+                    "Cannot use --missing-only with --follow, --replace or --create: it only inserts rows, once. Leave those out.");
+        } else if (follow && level != Blueprint.Level.KEYS) {
+            throw Arguments.wrong(
+                    "Cannot use --create with --follow: a follower's tables have their keys alone. Leave one of the two out.");
+        }
+    }
+
+    private Blueprint.Level level() {
+        return Arrays.stream(Blueprint.Level.values())
+                .filter(choice -> choice.label().equals(create))
+                .findFirst()
+                .orElseThrow(() ->
+                        Arguments.wrong("Cannot read --create %s. Write keys, indexes or full.".formatted(create)));
     }
 
     /** A remedy alone is for every kind. */

@@ -3,10 +3,12 @@ package io.penstock.cli.common;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.backup.BackupAccess;
+import io.penstock.backup.EncryptionKey;
 import io.penstock.backup.KeyReference;
 import io.penstock.backup.store.StoreLocation;
 import io.penstock.job.engines.Engines;
 import io.penstock.job.pipeline.BackupBlock;
+import io.penstock.model.access.Password;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -15,6 +17,8 @@ import picocli.CommandLine.Parameters;
 /** How every command that reads a backup is told of it. */
 public final class BackupArguments {
     private static final String PUBLIC_KEY_VARIABLE = "PENSTOCK_PUBLIC_KEY";
+
+    private static final String ENCRYPTION_KEY_VARIABLE = "PENSTOCK_ENCRYPTION_KEY";
 
     @Parameters(paramLabel = "PATH", description = "The backup: a directory, or s3://bucket/prefix.")
     private @Nullable String path;
@@ -26,15 +30,40 @@ public final class BackupArguments {
                     + PUBLIC_KEY_VARIABLE + ".")
     private @Nullable Path publicKey;
 
+    @Option(
+            names = "--encryption-key",
+            paramLabel = "FILE",
+            description = "The file with the key of an encrypted backup. Default: the key in " + ENCRYPTION_KEY_VARIABLE
+                    + ".")
+    private @Nullable Path encryptionKey;
+
     public BackupAccess access(@Nullable KeyReference signingKey) {
         try {
             return Engines.backup(
-                    StoreLocation.parse(requireNonNull(path), Path.of("").toAbsolutePath()),
-                    signingKey,
-                    key(publicKey, PUBLIC_KEY_VARIABLE));
+                            StoreLocation.parse(
+                                    requireNonNull(path), Path.of("").toAbsolutePath()),
+                            signingKey,
+                            key(publicKey, PUBLIC_KEY_VARIABLE))
+                    .encryptedBy(encryptionKey());
         } catch (IllegalArgumentException e) {
             throw Arguments.wrong("Cannot use the backup's path: " + BackupBlock.sentence(e));
         }
+    }
+
+    /** The path and the keys' files, for a command that is printed. */
+    public String asTyped() {
+        return Arguments.word(requireNonNull(path))
+                + (publicKey == null ? "" : " --public-key " + Arguments.word(publicKey.toString()))
+                + (encryptionKey == null ? "" : " --encryption-key " + Arguments.word(encryptionKey.toString()));
+    }
+
+    private @Nullable EncryptionKey encryptionKey() {
+        if (encryptionKey != null) {
+            return EncryptionKey.inFile(encryptionKey);
+        }
+        return System.getenv(ENCRYPTION_KEY_VARIABLE) == null
+                ? null
+                : new EncryptionKey(new Password(Password.Origin.ENVIRONMENT, ENCRYPTION_KEY_VARIABLE));
     }
 
     public static @Nullable KeyReference key(@Nullable Path file, String variable) {

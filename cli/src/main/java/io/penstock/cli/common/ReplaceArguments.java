@@ -16,6 +16,14 @@ public final class ReplaceArguments {
             description = "With --replace: also if more than 1,000 of them were not written by Penstock.")
     private boolean force;
 
+    public boolean replaces() {
+        return replace;
+    }
+
+    public boolean isForced() {
+        return force;
+    }
+
     public Consent consent() {
         if (force && !replace) {
             throw Arguments.wrong(

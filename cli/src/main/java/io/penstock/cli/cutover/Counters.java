@@ -6,14 +6,17 @@ import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.dialects.plain.PlainTable;
 import io.penstock.job.engines.Engines;
 import io.penstock.job.pipeline.PipelineScope;
+import io.penstock.model.error.Counts;
 import io.penstock.model.error.Findings;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.SchemaDifference;
+import io.penstock.model.table.Column;
 import io.penstock.model.table.PortableType;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.engine.TargetAudit;
+import io.penstock.sinks.engine.TargetSettings;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -24,6 +27,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -99,6 +103,32 @@ public final class Counters {
             }
             return lines;
         }
+    }
+
+    /** A backup has no counters, so each goes on after the restored rows. Returns a line for people, if any was set. */
+    public static Optional<String> setAfterRestore(TargetSettings settings, Scope scope) {
+        long set = 0;
+        try (TargetAudit target = Engines.target(settings).openAudit()) {
+            for (TablePlan table : scope.tables()) {
+                TableName there = target.nameOf(table.name(), table);
+                List<Counter.Use> uses = target.writablePlain().counters(there);
+                for (Column column : table.output().columns()) {
+                    for (Counter counter : holdsNumbers(column) ? of(column.name(), uses) : List.<Counter>of()) {
+                        target.plain()
+                                .extremes(there, column.name(), counter.descends())
+                                .forEach(used -> counter.advanceTo(after(used, counter)));
+                        set++;
+                    }
+                }
+            }
+        }
+        return set == 0
+                ? Optional.empty()
+                : Optional.of("Set %s to go on after the restored rows.".formatted(Counts.of(set, "counter")));
+    }
+
+    private static BigInteger after(BigInteger used, Counter counter) {
+        return used.add(BigInteger.valueOf(counter.descends() ? -1 : 1));
     }
 
     /** The statements that a cutover would ask for. A pipeline that is never cut over does without them. */
@@ -204,7 +234,7 @@ public final class Counters {
                 // sequence.
                 Stream<BigInteger> unused = Stream.concat(
                                 usedAtSource(column, counter).stream(), usedOnTarget(column, counter).stream())
-                        .map(used -> used.add(BigInteger.valueOf(counter.descends() ? -1 : 1)));
+                        .map(used -> after(used, counter));
                 BigInteger next = Stream.concat(column.from().stream().map(Counter::next), unused)
                         .reduce(counter::further)
                         .map(counter::advanceTo)
@@ -302,8 +332,11 @@ public final class Counters {
 
     /** A default can make text of a sequence's number. */
     private static boolean holdsNumbers(OfColumn column) {
-        PortableType.Family family =
-                column.table().output().columns().get(column.place()).portable().family();
+        return holdsNumbers(column.table().output().columns().get(column.place()));
+    }
+
+    private static boolean holdsNumbers(Column column) {
+        PortableType.Family family = column.portable().family();
         return family == PortableType.Family.INTEGER || family == PortableType.Family.DECIMAL;
     }
 }

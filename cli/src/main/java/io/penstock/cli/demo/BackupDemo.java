@@ -18,6 +18,7 @@ import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.model.access.Endpoint;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.structure.Blueprint;
 import io.penstock.sinks.engine.OnDrop;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -96,6 +97,7 @@ final class BackupDemo {
                 false,
                 List.of(),
                 OnDrop.STOP,
-                RestoreNames.AS_IN_BACKUP));
+                RestoreNames.AS_IN_BACKUP,
+                Blueprint.Level.KEYS));
     }
 }

@@ -22,6 +22,7 @@ import io.penstock.model.error.Findings;
 import io.penstock.model.row.Row;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
 import io.penstock.sinks.engine.DatabaseAdmin;
@@ -77,7 +78,8 @@ final class Scratch {
                         false,
                         List.of(label.hash()),
                         OnDrop.STOP,
-                        names),
+                        names,
+                        Blueprint.Level.KEYS),
                 name);
         new Restorer(plan, new StateDirectory(folder.resolve("restore")), 2, new RunListener() {}).runKeepingProgress();
         return scope;

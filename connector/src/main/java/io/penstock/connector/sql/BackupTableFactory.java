@@ -1,6 +1,7 @@
 package io.penstock.connector.sql;
 
 import io.penstock.backup.BackupAccess;
+import io.penstock.backup.EncryptionKey;
 import io.penstock.backup.KeyReference;
 import io.penstock.backup.chain.Goal;
 import io.penstock.backup.store.StoreLocation;
@@ -20,6 +21,7 @@ import org.apache.flink.table.connector.source.DynamicTableSource;
 public final class BackupTableFactory extends ReadOnlyTableFactory {
     private static final ConfigOption<String> PATH = Options.text("path");
     private static final ConfigOption<String> PUBLIC_KEY = Options.text("public-key");
+    private static final ConfigOption<String> ENCRYPTION_KEY = Options.text("encryption-key-file");
     private static final ConfigOption<String> TO_TIME = Options.text("to-time");
     private static final ConfigOption<Long> TO_WINDOW =
             ConfigOptions.key("to-window").longType().noDefaultValue();
@@ -38,7 +40,7 @@ public final class BackupTableFactory extends ReadOnlyTableFactory {
 
     @Override
     public Set<ConfigOption<?>> optionalOptions() {
-        return Set.of(PUBLIC_KEY, TO_TIME, TO_WINDOW, FOLLOW);
+        return Set.of(PUBLIC_KEY, ENCRYPTION_KEY, TO_TIME, TO_WINDOW, FOLLOW);
     }
 
     @Override
@@ -81,11 +83,15 @@ public final class BackupTableFactory extends ReadOnlyTableFactory {
     private static BackupAccess accessOf(ReadableConfig options) {
         try {
             return Engines.backup(
-                    StoreLocation.parse(options.get(PATH), Path.of("").toAbsolutePath()),
-                    null,
-                    options.getOptional(PUBLIC_KEY)
+                            StoreLocation.parse(options.get(PATH), Path.of("").toAbsolutePath()),
+                            null,
+                            options.getOptional(PUBLIC_KEY)
+                                    .map(Path::of)
+                                    .map(KeyReference::file)
+                                    .orElse(null))
+                    .encryptedBy(options.getOptional(ENCRYPTION_KEY)
                             .map(Path::of)
-                            .map(KeyReference::file)
+                            .map(EncryptionKey::inFile)
                             .orElse(null));
         } catch (IllegalArgumentException e) {
             throw Options.invalid("Cannot use the backup's path: " + BackupBlock.sentence(e));

@@ -123,7 +123,7 @@ public record BackupTable(BackupAccess access, TablePlan plan) {
                 RowsAtCommit.forEachAtPoint(
                         backup,
                         Chain.of(backup).to(new Goal(window, millis)),
-                        table,
+                        List.of(table),
                         Path.of(System.getProperty("java.io.tmpdir")),
                         (key, row) -> out.collect(new TableChange(layout, ScopedChange.Kind.COPY, row, null)));
             } catch (PenstockException e) {

@@ -89,15 +89,24 @@ public record CopyPlan(
             long copy = Math.max(System.currentTimeMillis(), earlier == null ? 0 : earlier.newestCopy() + 1);
             ScopeDefinition ancestors = earlier == null || block.maskKey() == null ? ScopeDefinition.EMPTY : earlier;
             Scope scope = plan.scope().awaitingAll(REASON).replanned(table -> ancestors.traced(table.fromCopy(copy)));
-            CopyPlan ofSource = new CopyPlan(block, scope, Blueprint.KEYS_ONLY, null, tip);
+            CopyPlan unfit = new CopyPlan(block, scope, Blueprint.KEYS_ONLY, null, tip);
             if (!plan.complete() || !findings.problems().isEmpty()) {
-                return ofSource;
+                return unfit;
             } else if (scope.awaited().isEmpty()) {
                 findings.problem(
                         ErrorCode.BAD_PIPELINE_FILE, "Cannot copy: every table is held back. Name one in the file.");
-                return ofSource;
+                return unfit;
             }
             MaskAdvice.notes(scope.wanted(), block.maskKey(), source).forEach(findings::note);
+            Blueprint.Level level = block.backup() != null
+                    ? Blueprint.Level.FULL
+                    : requireNonNull(block.target()).create();
+            CopyPlan ofSource = new CopyPlan(
+                    block,
+                    scope,
+                    new Blueprint(level, source.features(scope.wanted().tables(), level)),
+                    null,
+                    tip);
             return target == null ? ofSource : ofSource.withTarget(target, source, consent, findings);
         }
     }
@@ -109,7 +118,8 @@ public record CopyPlan(
             destinations.add(() -> Engines.target(target).openRefresh(scope, blueprint));
         }
         block.backupSettings()
-                .ifPresent(settings -> destinations.add(() -> new BackupRefresh(settings, scope.wanted(), tip)));
+                .ifPresent(settings ->
+                        destinations.add(() -> new BackupRefresh(settings, scope.wanted(), blueprint, tip)));
         return destinations;
     }
 
@@ -122,7 +132,7 @@ public record CopyPlan(
         RowsAtStake rows = guard.beforeCopy(block.source(), wanted);
         // Nobody is there to ask at night, and what an earlier copy has created was only ever a copy.
         OnDrop usual = consent.replaces() && admin.hasCreatedAll() ? OnDrop.DROP : OnDrop.STOP;
-        Blueprint structure = new Blueprint(written.create(), source.features(wanted.tables(), written.create()));
+        Blueprint structure = blueprint.at(written.create());
         try (DatabaseAdmin checked =
                 Engines.target(block.targetSettings(Replacement.NONE, usual)).openAdmin()) {
             checked.checkNames(scope, findings).ifPresent(found -> {

@@ -4,7 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.backup.BackupAccess;
 import io.penstock.backup.KeyReference;
+import io.penstock.backup.manifest.FeatureFormat;
 import io.penstock.backup.store.StoreLocation;
+import io.penstock.dialects.mysql.structure.DatabaseCollation;
+import io.penstock.dialects.mysql.structure.LeftOut;
+import io.penstock.dialects.mysql.structure.StoredCode;
+import io.penstock.dialects.mysql.structure.TablePart;
 import io.penstock.dialects.plain.PlainDatabase;
 import io.penstock.dialects.postgres.PostgresPortableTypes;
 import io.penstock.dialects.url.UrlRules;
@@ -31,6 +36,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The one place that knows which engines there are. */
 public final class Engines {
+    /** How a backup stores the structure of any of them. */
+    public static final FeatureFormat FEATURES =
+            new FeatureFormat(List.of(TablePart.class, DatabaseCollation.class, LeftOut.class, StoredCode.class));
+
     private static final List<EngineDescriptor> SOURCES =
             List.of(PostgresEngine.DESCRIPTOR, MysqlEngine.DESCRIPTOR, VitessEngine.DESCRIPTOR);
     private static final Map<EngineDescriptor, Function<TargetSettings, TargetEngine>> TARGETS =

@@ -164,6 +164,7 @@ public final class SyncJob {
                 scope.target() == null || scope.hasStream()
                         ? null
                         : scope.target().create(),
+                scope.backup() != null,
                 part.stored().newestCopy(),
                 part.recopied());
     }

@@ -28,7 +28,7 @@ public record Provenance(
     }
 
     /** True unless the database can be told apart from that source. */
-    boolean pointsTo(Endpoint database) {
+    public boolean pointsTo(Endpoint database) {
         try (SourceAdmin admin =
                 Engines.source(database, PipelineScope.pipelineNameIn(pipeline)).openAdmin()) {
             return CopyPosition.parse(position)

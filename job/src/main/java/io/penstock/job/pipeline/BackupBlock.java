@@ -1,5 +1,6 @@
 package io.penstock.job.pipeline;
 
+import io.penstock.backup.EncryptionKey;
 import io.penstock.backup.KeyReference;
 import io.penstock.backup.store.StoreLocation;
 import io.penstock.model.access.Password;
@@ -17,10 +18,24 @@ import org.jspecify.annotations.Nullable;
 
 /** What a pipeline file has under {@code backup}. */
 public record BackupBlock(
-        StoreLocation location, Rollover rollover, @Nullable KeyReference signingKey) {
+        StoreLocation location,
+        Rollover rollover,
+        @Nullable Duration keep,
+        @Nullable KeyReference signingKey,
+        @Nullable EncryptionKey encryptionKey) {
+    private static final String ENCRYPTION_KEY = "encryption-key";
+
     /** Relative paths start at the folder. */
     static BackupBlock read(Entry block, Path folder) {
-        Map<String, Entry> keys = block.entries(List.of("path", "rollover", "signing-key", "signing-key-file"));
+        Map<String, Entry> keys = block.entries(List.of(
+                "path",
+                "rollover",
+                "keep",
+                "signing-key",
+                "signing-key-file",
+                ENCRYPTION_KEY,
+                ENCRYPTION_KEY + "-file",
+                ENCRYPTION_KEY + "-command"));
         Entry path = block.required("path");
         Entry rollover = keys.get("rollover");
         StoreLocation location;
@@ -32,7 +47,11 @@ public record BackupBlock(
         return new BackupBlock(
                 location,
                 rollover == null || rollover.isEmpty() ? Rollover.DEFAULT : rollover(rollover),
-                signingKey(keys, folder));
+                keep(keys.get("keep")),
+                signingKey(keys, folder),
+                SecretKeys.read(keys, ENCRYPTION_KEY, "BACKUP_KEY", folder)
+                        .map(EncryptionKey::new)
+                        .orElse(null));
     }
 
     /** Why a path was refused. */
@@ -47,14 +66,26 @@ public record BackupBlock(
                 bound(bounds.get("max-changes"), Rollover.DEFAULT.maxChanges(), count, "100000"),
                 bound(bounds.get("max-events"), Rollover.DEFAULT.maxEvents(), count, "100000"),
                 bound(bounds.get("max-bytes"), Rollover.DEFAULT.maxBytes(), MemorySize::parseBytes, "64mb"),
-                // Without a unit, Flink would take it for milliseconds.
                 Duration.ofMillis(bound(
-                        bounds.get("max-age"),
-                        Rollover.DEFAULT.maxAge().toMillis(),
-                        text -> text.matches("\\d+")
-                                ? 0
-                                : TimeUtils.parseDuration(text).toMillis(),
-                        "5min")));
+                        bounds.get("max-age"), Rollover.DEFAULT.maxAge().toMillis(), BackupBlock::millis, "5min")));
+    }
+
+    /** A number without a unit is refused, since Flink would take it for milliseconds. */
+    private static long millis(String text) {
+        return text.matches("\\d+") ? 0 : TimeUtils.parseDuration(text).toMillis();
+    }
+
+    /** Whoever writes 6m for six months must not lose all but six minutes. */
+    public static boolean mayMeanMonths(String time) {
+        return time.matches("(?i)\\s*\\d+\\s*m\\s*");
+    }
+
+    private static @Nullable Duration keep(@Nullable Entry entry) {
+        if (entry != null && mayMeanMonths(entry.text())) {
+            throw entry.error(
+                    "keep could mean months or minutes here. Write days, as in 180d, or minutes, as in 30min.");
+        }
+        return entry == null ? null : Duration.ofMillis(bound(entry, 0, BackupBlock::millis, "30d"));
     }
 
     static long bound(@Nullable Entry entry, long usual, ToLongFunction<String> parser, String example) {

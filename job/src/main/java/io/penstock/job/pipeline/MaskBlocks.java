@@ -26,20 +26,8 @@ final class MaskBlocks {
 
     /** A file is looked for in that directory. */
     static Password key(Entry block, Path directory) {
-        List<Entry> given = List.copyOf(block.entries(KEYS).values());
-        if (given.size() != 1) {
-            throw block.error("masking needs one of key, key-file and key-command. Give just one.");
-        }
-        Entry key = given.get(0);
-        // Anyone could guess a key that is only a variable's mistyped name.
-        if (key.key().equals("key")
-                && key.text().matches("\\$[A-Z_]\\w*|.*\\$[{(].*")
-                && !Password.VARIABLE.matcher(key.text()).matches()) {
-            throw key.error("key takes a variable only as its whole value, and in braces, as in ${MASK_KEY}.");
-        }
-        return Password.of(
-                key.key(),
-                key.key().equals("key-file") ? directory.resolve(key.text()).toString() : key.text());
+        return SecretKeys.read(block.entries(KEYS), "key", "MASK_KEY", directory)
+                .orElseThrow(() -> block.error("masking needs one of key, key-file and key-command. Give just one."));
     }
 
     static MaskRequest columns(@Nullable Entry block) {

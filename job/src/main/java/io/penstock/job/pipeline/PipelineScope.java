@@ -171,8 +171,11 @@ public record PipelineScope(
     public Optional<BackupSettings> backupSettings() {
         return Optional.ofNullable(backup)
                 .map(block -> new BackupSettings(
-                        Engines.backup(block.location(), block.signingKey(), null),
+                        Engines.backup(block.location(), block.signingKey(), null)
+                                .encryptedBy(block.encryptionKey()),
                         block.rollover(),
+                        block.keep(),
+                        Engines.FEATURES,
                         name,
                         source.engine(),
                         target == null,

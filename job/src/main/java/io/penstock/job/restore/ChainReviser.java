@@ -7,6 +7,8 @@ import io.penstock.backup.manifest.Manifest;
 import io.penstock.model.access.Endpoint;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.structure.Blueprint;
+import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.Reviser;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +24,9 @@ record ChainReviser(
         List<String> tables,
         RestoreNames names,
         Endpoint target,
-        @Nullable Scope atPoint) implements Reviser {
+        @Nullable Scope atPoint,
+        Blueprint structure)
+        implements Reviser {
     @Override
     public boolean followsChanges() {
         return true;
@@ -31,6 +35,11 @@ record ChainReviser(
     @Override
     public List<Scope> plan(List<ScopeDefinition> known) {
         return List.of(resume(known.get(0), atPoint != null ? atPoint : newest()));
+    }
+
+    @Override
+    public Blueprint blueprint(int scope, List<TablePlan> created) {
+        return structure;
     }
 
     /** The log says nothing of a copy-only table. */

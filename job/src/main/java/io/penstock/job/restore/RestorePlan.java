@@ -30,6 +30,8 @@ import io.penstock.model.table.TablePlan;
 import io.penstock.model.time.Timings;
 import io.penstock.sinks.Sinks;
 import io.penstock.sinks.dispatch.SinkConfig;
+import io.penstock.sinks.engine.BuildStatus;
+import io.penstock.sinks.engine.DatabaseAdmin;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.Replacement;
 import io.penstock.sinks.engine.TargetAdmin;
@@ -62,6 +64,7 @@ public record RestorePlan(
         RestoreRequest request,
         TargetSettings target,
         Scope scope,
+        Blueprint blueprint,
         String lineage,
         Seed seed,
         BackupEngine source,
@@ -82,8 +85,8 @@ public record RestorePlan(
             Chain chain = Chain.of(backup);
             request.expectedHashes().forEach(chain::requireHolds);
             return request.follow() && !request.consent().replaces()
-                    ? resume(request, chain).orElseGet(() -> afresh(request, chain, name))
-                    : afresh(request, chain, name);
+                    ? resume(request, chain).orElseGet(() -> afresh(request, backup, chain, name))
+                    : afresh(request, backup, chain, name);
         }
     }
 
@@ -102,8 +105,20 @@ public record RestorePlan(
     /** Creates the target's tables, or empties them. */
     public void claimTarget() {
         if (!resumed) {
-            Engines.target(target).progress(scope).claim(lineage);
+            Engines.target(target).progress(scope, blueprint).claim(lineage);
         }
+    }
+
+    /** Once the job has reached the point and ended: builds what has waited for the rows, and leaves nothing of ours on the target but a receipt. */
+    public BuildStatus finish(int connections) {
+        TargetEngine engine = Engines.target(target);
+        BuildStatus built = blueprint.level() == Blueprint.Level.KEYS
+                ? BuildStatus.NOTHING
+                : engine.build(RestoredStructure.asUnrelatedSubsets(scope.wanted()), blueprint, lineage, connections);
+        try (DatabaseAdmin admin = engine.openAdmin()) {
+            admin.finishRestore(scope.wanted());
+        }
+        return built;
     }
 
     public String jobName() {
@@ -126,21 +141,20 @@ public record RestorePlan(
                 new SourceConfig(
                         source,
                         scope,
-                        engine.progress(scope),
+                        engine.progress(scope, blueprint),
                         new ChainReviser(
                                 request.backup(),
                                 request.tables(),
                                 request.names(),
                                 request.target(),
-                                point == null ? null : scope.wanted()),
+                                point == null ? null : scope.wanted(),
+                                blueprint),
                         new StoredCopy(BackupRows.from(request.backup()), seed, null)),
                 lineage,
                 new FirstReleaseSplits());
         SinkConfig sinks = new SinkConfig(
                 List.of(new SinkConfig.ScopeSinks(
-                        ScopeId.UNNAMED,
-                        scope.name(),
-                        List.of(new TargetDestination(engine, scope, Blueprint.KEYS_ONLY)))),
+                        ScopeId.UNNAMED, scope.name(), List.of(new TargetDestination(engine, scope, blueprint)))),
                 source.positions(),
                 lineage,
                 Timings.DEFAULT,
@@ -173,12 +187,22 @@ public record RestorePlan(
                 findings.throwFirstProblem();
                 Seed seed = BackupEngine.resume(position, requireNonNull(progress.horizon()));
                 return Optional.of(new RestorePlan(
-                        request, target, scope, progress.lineage(), seed, follower(request), null, true, 0, List.of()));
+                        request,
+                        target,
+                        scope,
+                        Blueprint.KEYS_ONLY,
+                        progress.lineage(),
+                        seed,
+                        follower(request),
+                        null,
+                        true,
+                        0,
+                        List.of()));
             }
         });
     }
 
-    private static RestorePlan afresh(RestoreRequest request, Chain chain, @Nullable String name) {
+    private static RestorePlan afresh(RestoreRequest request, Backup backup, Chain chain, @Nullable String name) {
         ChainStretch route = request.follow() ? chain.toTip() : chain.to(request.goal());
         RestorePoint point = request.follow() ? null : route.point();
         Manifest last = route.last().manifest();
@@ -190,9 +214,12 @@ public record RestorePlan(
                 ? Consent.OWN_ROWS
                 : request.consent();
         Findings findings = new Findings();
+        Blueprint blueprint = point == null || request.create() == Blueprint.Level.KEYS
+                ? Blueprint.KEYS_ONLY
+                : RestoredStructure.at(point, backup, chain, wanted, request.create(), findings);
         Scope scope;
         Replacement replacement;
-        try (TargetAdmin admin =
+        try (DatabaseAdmin admin =
                 Engines.target(targetOf(request, pipeline, Replacement.NONE)).openAdmin()) {
             Optional<Progress> earlier = admin.progress();
             RowsAtStake rows = new TargetGuard(admin, request.target(), pipeline)
@@ -209,6 +236,9 @@ public record RestorePlan(
                     .orElse(ScopeDefinition.EMPTY);
             scope = startingFrom(route.base(), wanted, replaced);
             admin.check(wanted.only(table -> scope.has(table.id()) || !replaced.hasPlaced(table)), true, findings);
+            if (blueprint.level() != Blueprint.Level.KEYS && findings.problems().isEmpty()) {
+                admin.checkBuilding(RestoredStructure.asUnrelatedSubsets(wanted), blueprint, findings);
+            }
             replacement = rows.agree(consent, findings);
         }
         findings.throwFirstProblem();
@@ -223,6 +253,7 @@ public record RestorePlan(
                 request,
                 target,
                 scope,
+                blueprint,
                 lineageOf(last) + UUID.randomUUID(),
                 BackupEngine.seed(route.base(), scope),
                 point == null ? follower(request) : new BackupEngine(request.backup(), route.base(), point),

@@ -6,6 +6,7 @@ import io.penstock.backup.manifest.Manifest;
 import io.penstock.job.guard.Consent;
 import io.penstock.model.access.Endpoint;
 import io.penstock.model.scope.Scope;
+import io.penstock.model.structure.Blueprint;
 import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.Unfit;
 import java.util.List;
@@ -17,6 +18,7 @@ import java.util.Map;
  * @param tables as the backup prints their names, or without the schema; empty for all
  * @param expectedHashes of manifests that the chain must have
  * @param onDrop for a follower
+ * @param create how much of the structure created tables get; only their keys for a follower
  */
 public record RestoreRequest(
         BackupAccess backup,
@@ -28,7 +30,8 @@ public record RestoreRequest(
         boolean follow,
         List<String> expectedHashes,
         OnDrop onDrop,
-        RestoreNames names) {
+        RestoreNames names,
+        Blueprint.Level create) {
     /** The tables that it asks for, under the names that it gives them; see {@link TableChoice#of}. */
     Scope tablesOf(Manifest window, Manifest newest) {
         return names.giveTo(TableChoice.of(window, newest, tables), window, target);

@@ -40,13 +40,18 @@ public final class TableChoice {
                         .toList());
     }
 
-    static StoredTable find(Manifest window, String name) {
-        List<StoredTable> named = window.table(name)
+    /** The tables that a name can mean, as the backup prints it or without its schema. */
+    public static List<StoredTable> named(Manifest window, String name) {
+        return window.table(name)
                 .map(List::of)
                 .orElseGet(() -> window.tables().stream()
                         .filter(table ->
                                 table.name().equals(name) || (table.schema() + "." + table.name()).equals(name))
                         .toList());
+    }
+
+    public static StoredTable find(Manifest window, String name) {
+        List<StoredTable> named = named(window, name);
         if (named.size() == 1) {
             return named.get(0);
         }

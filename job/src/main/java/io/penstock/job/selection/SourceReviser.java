@@ -38,6 +38,7 @@ public final class SourceReviser implements Reviser {
      * What the file and the command line want of one scope.
      *
      * @param create null if it has no target
+     * @param hasBackup whether it has a backup, which keeps all of the structure
      * @param newestCopy of any table that its sinks held when the job was submitted
      * @param recopied the tables that are to have a newer copy than that
      */
@@ -45,6 +46,7 @@ public final class SourceReviser implements Reviser {
             String name,
             List<TableRequest> entries,
             Blueprint.@Nullable Level create,
+            boolean hasBackup,
             long newestCopy,
             Map<TableName, String> recopied)
             implements Serializable {}
@@ -112,7 +114,7 @@ public final class SourceReviser implements Reviser {
 
     @Override
     public boolean hasStructure() {
-        return scopes.stream().anyMatch(scope -> scope.create() != null);
+        return scopes.stream().anyMatch(scope -> scope.create() != null || scope.hasBackup());
     }
 
     @Override
@@ -122,7 +124,8 @@ public final class SourceReviser implements Reviser {
             Map<Long, List<Feature>> features = source.features(
                     tables,
                     scopes.stream()
-                            .flatMap(scope -> Stream.ofNullable(scope.create()))
+                            .flatMap(scope ->
+                                    Stream.ofNullable(scope.hasBackup() ? Blueprint.Level.FULL : scope.create()))
                             .max(Comparator.naturalOrder())
                             .orElseThrow());
             return new Reading(

@@ -6,6 +6,7 @@ import io.penstock.backup.Link;
 import io.penstock.backup.manifest.FileEntry;
 import io.penstock.backup.manifest.Json;
 import io.penstock.backup.manifest.Manifest;
+import io.penstock.backup.write.Unstored;
 import io.penstock.backup.write.WindowStarts;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
@@ -22,6 +23,7 @@ import io.penstock.sinks.backup.admin.BackupSettings;
 import io.penstock.sinks.backup.admin.Reporter;
 import io.penstock.sinks.backup.window.ChainWriter;
 import io.penstock.sinks.backup.window.Draft;
+import io.penstock.sinks.backup.window.Upkeep;
 import io.penstock.sinks.destination.LogSink;
 import io.penstock.sinks.destination.SinkContext;
 import io.penstock.sinks.destination.SinkPosition;
@@ -44,6 +46,7 @@ final class BackupLogSink implements LogSink {
     private final SinkContext context;
     private final BackupState restored;
     private final List<FileEntry> copied;
+    private final Upkeep upkeep;
     private long copiedRows;
     private @Nullable BackupAdmin admin;
     private @Nullable Reporter reporter;
@@ -57,6 +60,7 @@ final class BackupLogSink implements LogSink {
         this.restored = restored;
         this.copied = new ArrayList<>(restored.copied());
         this.copiedRows = rowsInFiles();
+        this.upkeep = new Upkeep(settings, context);
     }
 
     @Override
@@ -191,6 +195,11 @@ final class BackupLogSink implements LogSink {
     @Override
     public byte[] checkpoint(@Nullable String savepoint) {
         Draft draft = writer == null ? restored.draft() : writer().checkpoint(savepoint);
+        if (writer != null && savepoint != null) {
+            upkeep.runBriefly();
+        } else if (writer != null) {
+            upkeep.startIfDue();
+        }
         return Json.write(new BackupState(BackupState.FORMAT, draft == null ? copied : List.of(), draft));
     }
 
@@ -202,6 +211,7 @@ final class BackupLogSink implements LogSink {
 
     @Override
     public void close() {
+        upkeep.close();
         Optional.ofNullable(writer).ifPresent(ChainWriter::close);
         Optional.ofNullable(admin).ifPresent(BackupAdmin::close);
     }
@@ -235,6 +245,7 @@ final class BackupLogSink implements LogSink {
                                 tip, tip.manifest().definition(), tip.manifest().tables()),
                 0,
                 false,
+                Unstored.NOTHING,
                 List.of(),
                 List.of());
     }

@@ -1,13 +1,17 @@
 package io.penstock.sinks.backup;
 
+import static java.util.Objects.requireNonNull;
+
 import io.penstock.backup.Backup;
 import io.penstock.backup.DataFiles;
 import io.penstock.backup.Link;
 import io.penstock.backup.manifest.FileEntry;
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.backup.manifest.SchemaRecord;
+import io.penstock.backup.manifest.StoredFeatures;
 import io.penstock.backup.manifest.StoredTable;
 import io.penstock.backup.parquet.Operation;
+import io.penstock.backup.write.Retention;
 import io.penstock.backup.write.WindowStarts;
 import io.penstock.backup.write.WindowWriter;
 import io.penstock.model.error.ErrorCode;
@@ -15,9 +19,13 @@ import io.penstock.model.error.PenstockException;
 import io.penstock.model.row.Row;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.backup.admin.BackupSettings;
+import io.penstock.sinks.backup.window.KeptStructure;
 import io.penstock.sinks.engine.Refresh;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -29,15 +37,17 @@ import org.jspecify.annotations.Nullable;
 public final class BackupRefresh implements Refresh {
     private final BackupSettings settings;
     private final Scope scope;
+    private final List<StoredFeatures> structure;
     private final Backup backup;
     private final String lineage;
     private final List<FileEntry> files = Collections.synchronizedList(new ArrayList<>());
     private final @Nullable WindowWriter later;
 
     /** @param tip null unless the backup has a chain */
-    public BackupRefresh(BackupSettings settings, Scope scope, @Nullable Link tip) {
+    public BackupRefresh(BackupSettings settings, Scope scope, Blueprint blueprint, @Nullable Link tip) {
         this.settings = settings;
         this.scope = scope;
+        this.structure = KeptStructure.of(requireNonNull(settings.features()), scope, blueprint, true, List.of());
         this.backup = settings.access().open();
         this.lineage = tip == null
                 ? UUID.randomUUID().toString()
@@ -92,6 +102,7 @@ public final class BackupRefresh implements Refresh {
             for (TablePlan table : later == null ? List.<TablePlan>of() : scope.tables()) {
                 window.addSchemaRecord(new SchemaRecord(table.name().toString(), SchemaRecord.Cause.DDL, position));
             }
+            window.describe(structure);
             window.addCommit(position, time.toEpochMilli(), 0, true, false);
             if (window.publish(end, time.toEpochMilli(), time.toEpochMilli()).isEmpty()) {
                 throw new PenstockException(
@@ -99,6 +110,10 @@ public final class BackupRefresh implements Refresh {
                         "Cannot add to the backup in %s: another copy or job has just done so. Run one at a time."
                                 .formatted(backup.location()));
             }
+        }
+        Duration keep = settings.keep();
+        if (keep != null) {
+            Retention.apply(backup, keep, System.currentTimeMillis(), Path.of(System.getProperty("java.io.tmpdir")));
         }
     }
 

@@ -20,13 +20,20 @@ record BackupState(
         int format,
         List<FileEntry> copied,
         @JsonSetter(nulls = Nulls.SET) @Nullable Draft draft) {
-    static final int FORMAT = 2;
+    static final int FORMAT = 3;
+
+    /** Its draft has everything in files. */
+    private static final int OLDEST_FORMAT = 2;
 
     static BackupState read(byte[] bytes) {
         try {
             return bytes.length == 0
                     ? new BackupState(FORMAT, List.of(), null)
-                    : Json.read(bytes, BackupState.class, FORMAT, "the backup's state in the checkpoint");
+                    : Json.read(
+                            bytes,
+                            BackupState.class,
+                            Json.formatOf(bytes) == OLDEST_FORMAT ? OLDEST_FORMAT : FORMAT,
+                            "the backup's state in the checkpoint");
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -3,6 +3,9 @@ package io.penstock.sinks.engine;
 import io.penstock.model.feedback.SinkProgress;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Blueprint;
+import io.penstock.model.table.TablePlan;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One target database, for one pipeline. Whatever it opens has a connection of its own, and is used by one thread. */
 public interface TargetEngine extends Target {
@@ -20,4 +23,10 @@ public interface TargetEngine extends Target {
 
     /** Shuts out older writers, and creates or alters the tables. They must all be awaited. */
     Refresh openRefresh(Scope scope, Blueprint blueprint);
+
+    /** @param where which rows may be inserted, in the target's own SQL; null for all */
+    Refill openRefill(List<TablePlan> tables, @Nullable String where);
+
+    /** Once the lineage's job has ended: builds all that has waited for its rows, on so many connections. */
+    BuildStatus build(Scope scope, Blueprint blueprint, String lineage, int connections);
 }

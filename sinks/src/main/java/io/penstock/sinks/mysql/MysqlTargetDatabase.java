@@ -23,12 +23,14 @@ import io.penstock.sinks.mysql.ddl.MysqlStepExecutor;
 import io.penstock.sinks.mysql.ddl.MysqlTargetPlanner;
 import io.penstock.sinks.mysql.write.ColumnMapper;
 import io.penstock.sinks.mysql.write.MysqlInspectedTable;
+import io.penstock.sinks.mysql.write.MysqlRefillSql;
 import io.penstock.sinks.mysql.write.MysqlRelation;
 import io.penstock.sinks.mysql.write.MysqlStorage;
 import io.penstock.sinks.mysql.write.MysqlTable;
 import io.penstock.sinks.mysql.write.MysqlTriggers;
 import io.penstock.sinks.mysql.write.MysqlWriterSessions;
 import io.penstock.sinks.sql.database.ProgressTable;
+import io.penstock.sinks.sql.database.RefillSql;
 import io.penstock.sinks.sql.database.StepExecutor;
 import io.penstock.sinks.sql.database.TableAlterer;
 import io.penstock.sinks.sql.database.TableStorage;
@@ -243,6 +245,11 @@ final class MysqlTargetDatabase implements TargetDatabase {
     @Override
     public TableAlterer alterer() {
         return new MysqlAlterer(session, mapper);
+    }
+
+    @Override
+    public RefillSql refillSql() {
+        return new MysqlRefillSql(session);
     }
 
     @Override

@@ -22,12 +22,14 @@ import io.penstock.sinks.postgres.ddl.PostgresAlterer;
 import io.penstock.sinks.postgres.ddl.PostgresStepExecutor;
 import io.penstock.sinks.postgres.ddl.PostgresTargetPlanner;
 import io.penstock.sinks.postgres.write.PostgresInspectedTable;
+import io.penstock.sinks.postgres.write.PostgresRefillSql;
 import io.penstock.sinks.postgres.write.PostgresRelation;
 import io.penstock.sinks.postgres.write.PostgresStorage;
 import io.penstock.sinks.postgres.write.PostgresTable;
 import io.penstock.sinks.postgres.write.PostgresTriggers;
 import io.penstock.sinks.postgres.write.PostgresWriterSessions;
 import io.penstock.sinks.sql.database.ProgressTable;
+import io.penstock.sinks.sql.database.RefillSql;
 import io.penstock.sinks.sql.database.StepExecutor;
 import io.penstock.sinks.sql.database.TableAlterer;
 import io.penstock.sinks.sql.database.TableStorage;
@@ -246,6 +248,11 @@ final class PostgresTargetDatabase implements TargetDatabase {
     @Override
     public TableAlterer alterer() {
         return new PostgresAlterer(session, settings);
+    }
+
+    @Override
+    public RefillSql refillSql() {
+        return new PostgresRefillSql(session);
     }
 
     @Override

@@ -5,18 +5,29 @@ import io.penstock.model.access.Endpoint;
 import io.penstock.model.feedback.SinkProgress;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Blueprint;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.DatabaseAdmin;
+import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.Refill;
 import io.penstock.sinks.engine.Refresh;
 import io.penstock.sinks.engine.TargetAudit;
 import io.penstock.sinks.engine.TargetEngine;
 import io.penstock.sinks.engine.TargetSession;
 import io.penstock.sinks.engine.TargetSettings;
 import io.penstock.sinks.sql.audit.SqlTargetAudit;
+import io.penstock.sinks.sql.database.InspectedTables;
+import io.penstock.sinks.sql.database.SideTables;
 import io.penstock.sinks.sql.database.TargetDatabase;
+import io.penstock.sinks.sql.database.WriterNames;
+import io.penstock.sinks.sql.structure.StructureFollower;
+import io.penstock.sinks.sql.write.SqlRefill;
 import io.penstock.sinks.sql.write.SqlRefresh;
 import io.penstock.sinks.sql.write.SqlTargetSession;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** A target that is a SQL database. An engine supplies only its {@link TargetDatabase}. */
 public abstract class SqlTarget implements TargetEngine {
@@ -88,6 +99,32 @@ public abstract class SqlTarget implements TargetEngine {
                 .handTo(
                         "ready the tables for their new rows",
                         () -> new SqlRefresh(() -> open(true), database, scope, blueprint, lineage, epoch));
+    }
+
+    @Override
+    public final Refill openRefill(List<TablePlan> tables, @Nullable String where) {
+        TargetDatabase database = open(true);
+        return database.session().handTo("inspect the tables", () -> new SqlRefill(database, tables, where));
+    }
+
+    @Override
+    public final BuildStatus build(Scope scope, Blueprint blueprint, String lineage, int connections) {
+        TargetDatabase database = openForStart();
+        try (Session session = database.session()) {
+            return session.call("build indexes and constraints", () -> {
+                // A new epoch would take back that the rows are live, which the test of a foreign key waits for.
+                long epoch =
+                        Progress.require(database.progress().read(), lineage).epoch();
+                database.endWriters(lineage, WriterNames.ofMerge(lineage));
+                database.becomeWriter(lineage);
+                session.connection().setAutoCommit(false);
+                try (StructureFollower structure = new StructureFollower(
+                        () -> open(true), database, new InspectedTables(database), new SideTables(database), lineage)) {
+                    structure.follow(epoch, scope, blueprint);
+                    return structure.buildAll(epoch, scope, connections);
+                }
+            });
+        }
     }
 
     @Override

@@ -39,7 +39,7 @@ public interface Reviser extends Serializable {
         return Blueprint.KEYS_ONLY;
     }
 
-    /** Whether any target follows the source's structure, so that {@link #structure} must be read. */
+    /** Whether any target or backup follows the source's structure, so that {@link #structure} must be read. */
     default boolean hasStructure() {
         return false;
     }

@@ -60,6 +60,8 @@ final class LinkedChain implements AutoCloseable {
         BackupSettings settings = new BackupSettings(
                 Engines.backup(StoreLocation.parse(folder.toString(), folder), null, null),
                 new Rollover(3, Long.MAX_VALUE, Long.MAX_VALUE, Duration.ofDays(1)),
+                null,
+                null,
                 "shop",
                 "postgres",
                 true,

@@ -218,7 +218,7 @@ class ReleasesTest {
             RowsAtCommit.forEachAtPoint(
                     backup,
                     route,
-                    route.last().manifest().tables().get(0).plan(),
+                    List.of(route.last().manifest().tables().get(0).plan()),
                     spill,
                     (key, row) -> rows.add(row.text(0) + "|" + row.text(1)));
             return rows.stream().sorted().toList();

@@ -60,10 +60,10 @@ class StoredBackupTest {
     @Test
     void aNewerFormatIsRefused() {
         Path copy = Backups.copy(FORMAT_1, folder, 0, 0);
-        Backups.edit(copy, 0, manifest -> manifest.put("format", 4).remove("files"));
+        Backups.edit(copy, 0, manifest -> manifest.put("format", 5).remove("files"));
 
         assertThat(Cli.runHere("backup", "verify", copy).lastLine())
                 .startsWith("UNREADABLE_STATE: ")
-                .contains("format 4");
+                .contains("format 5");
     }
 }

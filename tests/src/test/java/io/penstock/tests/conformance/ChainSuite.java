@@ -108,11 +108,13 @@ public abstract class ChainSuite {
         idleWindow = Backups.newestWindow(sync.backupPath());
         sourceAfter.put(idleWindow, sync.snapshot());
 
-        source.execute("ALTER TABLE orders ADD note varchar(8)");
+        source.execute("ALTER TABLE orders ADD note " + engine().hugeTextType());
         sync.start();
         schemaWindow = awaitWindow(window -> !window.get("altered").isEmpty());
 
         for (int id = 0; id < 3; id++) {
+            // A checkpoint would carry a small change, and finish no file.
+            source.execute("UPDATE orders SET note = repeat('-', 4200000) WHERE id = " + id);
             source.execute("UPDATE orders SET note = 'é%1$d' WHERE id = %1$d".formatted(id));
             long files = id + 1;
             sync.await(

@@ -34,6 +34,11 @@ public interface Engine {
     /** An expression for a large value that starts with the prefix. */
     String largeText(String prefix);
 
+    /** A type for text of several megabytes. */
+    default String hugeTextType() {
+        return "mediumtext";
+    }
+
     /** Makes an insert of that id wait until the connection is closed, without holding up the source. */
     Connection holdUpInsert(TestDatabase target, String table, int id);
 

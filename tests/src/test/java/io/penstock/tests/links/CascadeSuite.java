@@ -395,7 +395,7 @@ abstract class CascadeSuite extends RevisionFixture {
     private boolean watchFires() {
         Pipeline pipeline = sync.pipeline();
         SourceReviser.ScopeRequest request = new SourceReviser.ScopeRequest(
-                sync.name(), pipeline.scopes().get(0).tables(), Blueprint.Level.KEYS, 0, Map.of());
+                sync.name(), pipeline.scopes().get(0).tables(), Blueprint.Level.KEYS, false, 0, Map.of());
         return new SourceReviser(pipeline.sourceEngine(), List.of(request), true)
                 .hasNewTables(List.of(ScopeDefinition.parse(sync.progress().definition())));
     }

@@ -259,7 +259,7 @@ abstract class LinkedFileSuite {
         Reviser reviser = new SourceReviser(
                 pipeline.sourceEngine(),
                 List.of(new SourceReviser.ScopeRequest(
-                        "shop", pipeline.scopes().get(0).tables(), Blueprint.Level.KEYS, 0, Map.of())),
+                        "shop", pipeline.scopes().get(0).tables(), Blueprint.Level.KEYS, false, 0, Map.of())),
                 true);
         List<ScopeDefinition> known = List.of(ScopeDefinition.of(scopeOf(file)));
         assertThat(reviser.hasNewTables(known)).isFalse();

@@ -44,6 +44,11 @@ public class PostgresTestEngine implements Engine {
     }
 
     @Override
+    public String hugeTextType() {
+        return "text";
+    }
+
+    @Override
     public String largeText(String prefix) {
         return "'%s' || repeat('-', 10000)".formatted(prefix);
     }

@@ -48,6 +48,7 @@ final class ModelBackup implements Store {
                 new StoreLocation(null, "/model", null, null),
                 null,
                 null,
+                null,
                 Map.of("model", ModelEngine.CAPABILITIES),
                 location -> this);
     }

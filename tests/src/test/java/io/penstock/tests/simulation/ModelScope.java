@@ -223,7 +223,8 @@ final class ModelScope {
     }
 
     private BackupSettings settings() {
-        return new BackupSettings(backup.access(), rollover, name, "model", target == null, (scope, notes) -> true);
+        return new BackupSettings(
+                backup.access(), rollover, null, null, name, "model", target == null, (scope, notes) -> true);
     }
 
     private void choose(String table) {

@@ -8,8 +8,10 @@ import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.DatabaseAdmin;
 import io.penstock.sinks.engine.Progress;
+import io.penstock.sinks.engine.Refill;
 import io.penstock.sinks.engine.Refresh;
 import io.penstock.sinks.engine.TargetAudit;
 import io.penstock.sinks.engine.TargetEngine;
@@ -185,6 +187,16 @@ final class ModelTarget implements TargetEngine {
                 new Class<?>[] {DatabaseAdmin.class},
                 (admin, method, arguments) ->
                         method.getName().equals("progress") ? Optional.ofNullable(committed.progress()) : null);
+    }
+
+    @Override
+    public Refill openRefill(List<TablePlan> tables, String where) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public BuildStatus build(Scope scope, Blueprint blueprint, String lineage, int connections) {
+        throw new UnsupportedOperationException();
     }
 
     @Override

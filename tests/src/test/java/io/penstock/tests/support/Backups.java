@@ -108,11 +108,12 @@ public final class Backups {
     public static Path copy(Object backup, Path to, long first, long last) {
         try {
             for (long window = first; window <= last; window++) {
-                for (JsonNode file : manifest(backup, window).get("files")) {
-                    Path copy = to.resolve(file.get("path").asText());
+                for (String path : pathsIn(manifest(backup, window))) {
+                    Path copy = to.resolve(path);
                     Files.createDirectories(copy.getParent());
-                    if (Files.exists(Path.of(backup.toString(), file.get("path").asText()))) {
-                        Files.copy(Path.of(backup.toString(), file.get("path").asText()), copy);
+                    if (Files.exists(Path.of(backup.toString(), path))
+                            && !(path.endsWith(".json") && Files.exists(copy))) {
+                        Files.copy(Path.of(backup.toString(), path), copy);
                     }
                 }
                 Files.createDirectories(manifestFile(to, window).getParent());
@@ -130,6 +131,15 @@ public final class Backups {
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException(e);
         }
+    }
+
+    /** Its files, and its parts. */
+    private static List<String> pathsIn(JsonNode manifest) {
+        return Stream.concat(
+                        each(manifest.get("files")).map(file -> file.get("path")),
+                        each(manifest.path("parts")).flatMap(Backups::each))
+                .map(JsonNode::asText)
+                .toList();
     }
 
     private static List<String> lines(Path file) {

@@ -16,6 +16,7 @@ import io.penstock.job.run.embedded.Restorer;
 import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.structure.Blueprint;
 import io.penstock.sinks.engine.OnDrop;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.tests.servers.Folders;
@@ -132,7 +133,8 @@ public final class Restore implements AutoCloseable {
                 follow,
                 List.of(),
                 onDrop,
-                names));
+                names,
+                Blueprint.Level.KEYS));
         Path folder = Folders.createTemporary("penstock restore ");
         restorer = new Restorer(plan, new StateDirectory(folder), 2, new RunListener() {
             @Override
@@ -142,7 +144,7 @@ public final class Restore implements AutoCloseable {
         });
         job = new FutureTask<>(() -> {
             try {
-                return restorer.run();
+                return restorer.run().isPresent();
             } finally {
                 Folders.delete(folder);
             }

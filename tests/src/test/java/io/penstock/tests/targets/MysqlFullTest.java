@@ -68,6 +68,18 @@ class MysqlFullTest extends TargetFixture {
         theApplicationCanUseTheTarget(Servers.sharedMariaDb(), true);
     }
 
+    @Test
+    void aRestoreHasTheSourcesSchemaToo() throws IOException {
+        shop(Servers.sharedMysql(), Servers.sharedMysql());
+        sync.withoutTarget().backup(Map.of()).start().catchUp().stop();
+
+        Cli.Result restore = Cli.run("restore", sync.backupPath(), "--target", target.url(), "--create", "full");
+
+        assertThat(restore.exitCode()).as(restore.output()).isZero();
+        assertThat(difference()).as(restore.output()).isEmpty();
+        assertSameRows();
+    }
+
     private void theApplicationCanUseTheTarget(MysqlServer server, boolean withMoreDdl) throws IOException {
         shop(server, server);
         if (server.isMariaDb()) {

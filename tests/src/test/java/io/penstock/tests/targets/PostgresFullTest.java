@@ -274,6 +274,21 @@ class PostgresFullTest extends TargetFixture {
         assertThat(SchemaDump.difference(source, target)).isEmpty();
     }
 
+    @Test
+    void aRestoreHasTheSourcesSchemaToo() throws IOException {
+        createShop();
+        sync.wholeTable("*").withoutTarget().backup(Map.of());
+        assertThat(Cli.runHere("copy", sync.file()).exitCode()).isZero();
+
+        Cli.Result restore = Cli.run("restore", sync.backupPath(), "--target", target.url(), "--create", "full");
+
+        assertThat(restore.exitCode()).as(restore.output()).isZero();
+        assertThat(unlisted()).as(restore.output()).isEmpty();
+        assertSameRows();
+        assertThat(target.value("INSERT INTO customers (name) VALUES ('new') RETURNING id"))
+                .isEqualTo(source.value("SELECT max(id) + 1 FROM customers"));
+    }
+
     /** In parts, since the driver cannot tell where a BEGIN ATOMIC body ends. */
     private void createShop() throws IOException {
         String script = Files.readString(Cli.HOME.resolve("tests/src/test/resources/schemas/postgres-shop.sql"));

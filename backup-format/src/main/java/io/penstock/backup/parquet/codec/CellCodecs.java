@@ -42,12 +42,17 @@ public final class CellCodecs {
             case TIME_OF_DAY ->
                 new NumberCodec(
                         ParquetTypes.time(), TimeText::parseTime, TimeText.styles(TimeText::printTime, type.size()));
-            case UUID -> new UuidCodec();
+
             case BYTES -> new BytesCodec();
             case JSON -> TextCodec.JSON;
-            // Parquet has no bit string, and its interval has neither a sign nor microseconds.
-            case TEXT, BITS, DURATION -> TextCodec.STRING;
+            // Parquet has no bit string, its interval has neither a sign nor microseconds, and Spark refuses its UUID.
+            case TEXT, BITS, DURATION, UUID -> TextCodec.STRING;
         };
+    }
+
+    /** For reading a file of the first version. */
+    public static CellCodec ofFirstVersion(PortableType type) {
+        return type.family() == PortableType.Family.UUID ? new UuidCodec() : of(type);
     }
 
     private static long parseBoolean(CellScanner in) {

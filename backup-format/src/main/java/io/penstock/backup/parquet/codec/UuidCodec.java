@@ -5,7 +5,7 @@ import io.penstock.backup.parquet.page.PlainValues;
 import java.nio.ByteBuffer;
 import org.apache.parquet.format.SchemaElement;
 
-/** Stores a UUID as its 16 bytes. */
+/** Reads a UUID from its 16 bytes, as files of the first version have it. */
 final class UuidCodec implements CellCodec {
     private static final int TEXT_LENGTH = 36;
     private static final int[] HYPHEN_PLACES = {8, 13, 18, 23};
@@ -18,25 +18,7 @@ final class UuidCodec implements CellCodec {
 
     @Override
     public Fit write(byte[] cell, PlainValues out) {
-        if (cell.length != TEXT_LENGTH) {
-            return Fit.NONE;
-        }
-        for (int at : HYPHEN_PLACES) {
-            if (cell[at] != '-') {
-                return Fit.NONE;
-            }
-        }
-        ByteBuffer page = out.room(PAIR_PLACES.length);
-        int start = page.position();
-        for (int at : PAIR_PLACES) {
-            int value = Digits.hexPair(cell, at);
-            if (value < 0) {
-                page.position(start);
-                return Fit.NONE;
-            }
-            page.put((byte) value);
-        }
-        return Digits.hasUpperCase(cell) ? Fit.RESPELLED : Fit.EXACT;
+        throw new UnsupportedOperationException("A UUID is written as text");
     }
 
     @Override

@@ -3,13 +3,13 @@ package io.penstock.backup.parquet.layout;
 import static io.penstock.backup.parquet.page.UnreadableFileException.check;
 
 import io.penstock.backup.parquet.page.Field;
-import io.penstock.backup.parquet.page.Leaf;
 import io.penstock.backup.parquet.page.ParquetTypes;
 import io.penstock.model.table.Column;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.parquet.format.SchemaElement;
@@ -31,7 +31,8 @@ public record FileLayout(FileKind kind, String prefix, List<StoredColumn> column
     public static final Field LIVE = Field.required("live", ParquetTypes.plain(Type.BOOLEAN));
     public static final Field READ_BACK = Field.required("read_back", ParquetTypes.plain(Type.BOOLEAN));
 
-    private static final String VERSION = "1";
+    private static final String VERSION = "2";
+    private static final String FIRST_VERSION = "1";
     private static final String VERSION_KEY = KEY_PREFIX + "version";
     private static final String KIND_KEY = KEY_PREFIX + "kind";
     private static final String PREFIX_KEY = KEY_PREFIX + "prefix";
@@ -57,20 +58,25 @@ public record FileLayout(FileKind kind, String prefix, List<StoredColumn> column
 
     static FileLayout read(Map<String, String> metadata, List<SchemaElement> schema) {
         check(metadata.containsKey(VERSION_KEY), "not a backup's file");
-        check(VERSION.equals(metadata.get(VERSION_KEY)), "unknown format version");
+        boolean firstVersion = FIRST_VERSION.equals(metadata.get(VERSION_KEY));
+        check(firstVersion || VERSION.equals(metadata.get(VERSION_KEY)), "unknown format version");
         FileKind kind = EnumSpelling.parse(FileKind.class, metadata.getOrDefault(KIND_KEY, ""));
         String forms = metadata.getOrDefault(FORMS_KEY, "");
         List<StoredColumn> columns = new ArrayList<>();
         // The table's columns follow the schema's root.
         for (String form : forms.isEmpty() ? new String[0] : forms.split(",", -1)) {
-            columns.add(StoredColumn.parse(schema.get(1 + columns.size()).getName(), form));
+            columns.add(StoredColumn.parse(schema.get(1 + columns.size()).getName(), form, firstVersion));
         }
         FileLayout layout = new FileLayout(kind, metadata.getOrDefault(PREFIX_KEY, ""), columns);
-        check(layout.schema().equals(schema), "schema differs from its description");
+        List<SchemaElement> expected = Field.schemaOf(layout.fields()).stream()
+                .map(element -> firstVersion ? ParquetTypes.withoutLocalConversion(element) : element)
+                .toList();
+        check(expected.equals(schema), "schema differs from its description");
         return layout;
     }
 
-    public Map<String, String> metadata() {
+    /** The footer's entries, which are final once the last row is written. */
+    public Map<String, String> metadata(Map<String, String> labels) {
         Map<String, String> metadata = new LinkedHashMap<>();
         metadata.put(VERSION_KEY, VERSION);
         metadata.put(KIND_KEY, EnumSpelling.of(kind));
@@ -78,6 +84,7 @@ public record FileLayout(FileKind kind, String prefix, List<StoredColumn> column
             metadata.put(PREFIX_KEY, prefix);
             metadata.put(FORMS_KEY, columns.stream().map(StoredColumn::form).collect(Collectors.joining(",")));
         }
+        metadata.putAll(new TreeMap<>(labels));
         return metadata;
     }
 
@@ -101,19 +108,7 @@ public record FileLayout(FileKind kind, String prefix, List<StoredColumn> column
         return Field.mapOfStrings(prefix + "text");
     }
 
-    public List<SchemaElement> schema() {
-        List<Field> fields = fields();
-        List<SchemaElement> schema = new ArrayList<>();
-        schema.add(new SchemaElement("schema").setNum_children(fields.size()));
-        fields.forEach(field -> schema.addAll(field.elements()));
-        return schema;
-    }
-
-    public List<Leaf> leaves() {
-        return fields().stream().flatMap(field -> field.leaves().stream()).toList();
-    }
-
-    private List<Field> fields() {
+    public List<Field> fields() {
         List<Field> ours = switch (kind) {
             case ROWS -> List.of(escapes());
             case CHANGES -> List.of(ordinal(), commit(), operation(), absent(), escapes());

@@ -3,6 +3,7 @@ package io.penstock.backup.parquet.layout;
 import static io.penstock.backup.parquet.page.UnreadableFileException.check;
 
 import io.penstock.backup.parquet.page.ColumnChunkReader;
+import io.penstock.backup.parquet.page.Field;
 import io.penstock.backup.parquet.page.Leaf;
 import io.penstock.backup.parquet.page.Thrift;
 import io.penstock.backup.parquet.page.UnreadableFileException;
@@ -56,8 +57,9 @@ public record Footer(FileLayout layout, Map<String, String> labels, long rows, M
         metadata.keySet().removeIf(key -> key.startsWith(FileLayout.KEY_PREFIX));
         long rows = footer.getNum_rows();
         check(rows >= 0 && footer.getRow_groupsSize() == (rows == 0 ? 0 : 1), DAMAGED);
-        Map<Leaf, ColumnMetaData> chunks =
-                rows == 0 ? Map.of() : chunksOf(footer.getRow_groups().get(0), layout.leaves(), rows, pagesEnd);
+        Map<Leaf, ColumnMetaData> chunks = rows == 0
+                ? Map.of()
+                : chunksOf(footer.getRow_groups().get(0), Field.leavesOf(layout.fields()), rows, pagesEnd);
         return new Footer(layout, Collections.unmodifiableMap(metadata), rows, chunks);
     }
 
@@ -71,7 +73,7 @@ public record Footer(FileLayout layout, Map<String, String> labels, long rows, M
             long size = chunk.getTotal_compressed_size();
             check(chunk.getPath_in_schema().equals(leaf.path()), DAMAGED);
             check(leaf.isRepeated() ? chunk.getNum_values() >= rows : chunk.getNum_values() == rows, DAMAGED);
-            check(chunk.getData_page_offset() == offset && size > 0 && size <= pagesEnd - offset, DAMAGED);
+            check(startOf(chunk) == offset && size > 0 && size <= pagesEnd - offset, DAMAGED);
             chunks.put(leaf, chunk);
             offset += size;
         }
@@ -83,7 +85,10 @@ public record Footer(FileLayout layout, Map<String, String> labels, long rows, M
         ColumnMetaData chunk = chunks.get(leaf);
         return chunk == null
                 ? new ColumnChunkReader(leaf, file, 0, 0)
-                : new ColumnChunkReader(
-                        leaf, file, (int) chunk.getData_page_offset(), (int) chunk.getTotal_compressed_size());
+                : new ColumnChunkReader(leaf, file, (int) startOf(chunk), (int) chunk.getTotal_compressed_size());
+    }
+
+    private static long startOf(ColumnMetaData chunk) {
+        return chunk.isSetDictionary_page_offset() ? chunk.getDictionary_page_offset() : chunk.getData_page_offset();
     }
 }

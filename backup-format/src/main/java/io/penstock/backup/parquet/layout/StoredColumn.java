@@ -13,11 +13,11 @@ public record StoredColumn(String name, PortableType type, CellCodec codec) {
         return new StoredColumn(column.name(), column.portable(), CellCodecs.of(column.portable()));
     }
 
-    static StoredColumn parse(String name, String form) {
+    static StoredColumn parse(String name, String form, boolean firstVersion) {
         String[] parts = form.split(":", -1);
         PortableType type = new PortableType(
                 EnumSpelling.parse(Family.class, parts[0]), Integer.parseInt(parts[1]), Integer.parseInt(parts[2]));
-        CellCodec codec = CellCodecs.of(type);
+        CellCodec codec = firstVersion ? CellCodecs.ofFirstVersion(type) : CellCodecs.of(type);
         codec.useStyle(parts[3]);
         return new StoredColumn(name, type, codec);
     }

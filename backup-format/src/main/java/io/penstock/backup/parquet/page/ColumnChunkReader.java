@@ -7,8 +7,10 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.List;
 import java.util.zip.CRC32;
 import org.apache.parquet.format.DataPageHeaderV2;
+import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.Type;
 
@@ -25,6 +27,7 @@ public final class ColumnChunkReader {
     private byte[] repetitions = new byte[0];
     private byte[] definitions = new byte[0];
     private ByteBuffer values = ByteBuffer.allocate(0);
+    private List<byte[]> dictionary = List.of();
     private int entry;
 
     public ColumnChunkReader(Leaf leaf, byte[] file, int offset, int length) {
@@ -72,8 +75,16 @@ public final class ColumnChunkReader {
         ByteArrayInputStream in = new ByteArrayInputStream(file, offset, headerLimit);
         PageHeader header = Thrift.read(new PageHeader(), in, DAMAGED);
         int start = offset + headerLimit - in.available();
-        verify(header, start);
+        verifyChecksum(header, start);
         offset = start + header.getCompressed_page_size();
+        if (header.isSetDictionary_page_header()) {
+            check(dictionary.isEmpty(), DAMAGED);
+            dictionary = ValueDictionary.read(littleEndian(decompress(start, header.getUncompressed_page_size())));
+            check(!dictionary.isEmpty(), DAMAGED);
+            openPage();
+            return;
+        }
+        verifySizes(header);
 
         DataPageHeaderV2 page = header.getData_page_header_v2();
         int count = page.getNum_values();
@@ -86,31 +97,44 @@ public final class ColumnChunkReader {
         if (leaf.type() == Type.BOOLEAN) {
             plain = PlainValues.unpackBooleans(plain, count - page.getNum_nulls());
         }
-        values = ByteBuffer.wrap(plain).order(ByteOrder.LITTLE_ENDIAN);
         try {
+            values = page.getEncoding() == Encoding.RLE_DICTIONARY
+                    ? ValueDictionary.decode(plain, count - page.getNum_nulls(), dictionary)
+                    : littleEndian(plain);
             if (leaf.isRepeated()) {
-                repetitions = Levels.decode(file, start, repetitionBytes, count, 1);
+                repetitions = RunLengths.decodeLevels(file, start, repetitionBytes, count, 1);
             }
-            definitions = Levels.decode(file, start + repetitionBytes, definitionBytes, count, leaf.definitionBits());
+            definitions = RunLengths.decodeLevels(
+                    file, start + repetitionBytes, definitionBytes, count, leaf.definitionBits());
         } catch (IOException e) {
             throw new UnreadableFileException(DAMAGED, e);
         }
         entry = 0;
     }
 
-    /** The checksum does not cover the header, so no size in it is believed unchecked. */
-    private void verify(PageHeader header, int start) {
+    private static ByteBuffer littleEndian(byte[] plain) {
+        return ByteBuffer.wrap(plain).order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    private void verifyChecksum(PageHeader header, int start) {
         int size = header.getCompressed_page_size();
-        check(header.isSetData_page_header_v2() && size > 0 && size <= end - start, DAMAGED);
+        check(size > 0 && size <= end - start, DAMAGED);
         CRC32 crc = new CRC32();
         crc.update(file, start, size);
         check((int) crc.getValue() == header.getCrc(), "page fails its checksum");
+    }
+
+    /** The checksum does not cover the header, so no size in it is believed unchecked. */
+    private void verifySizes(PageHeader header) {
+        int size = header.getCompressed_page_size();
+        check(header.isSetData_page_header_v2(), DAMAGED);
         DataPageHeaderV2 page = header.getData_page_header_v2();
         int repetitionBytes = page.getRepetition_levels_byte_length();
         int definitionBytes = page.getDefinition_levels_byte_length();
         check(repetitionBytes >= 0 && definitionBytes >= 0 && (long) repetitionBytes + definitionBytes < size, DAMAGED);
         check(page.getNum_values() > 0 && page.getNum_values() <= MAX_PAGE_ENTRIES, DAMAGED);
         check(page.getNum_nulls() >= 0 && page.getNum_nulls() <= page.getNum_values(), DAMAGED);
+        check(page.getEncoding() == Encoding.PLAIN || !dictionary.isEmpty(), DAMAGED);
         check(leaf.isRepeated() || page.getNum_rows() == page.getNum_values(), DAMAGED);
     }
 

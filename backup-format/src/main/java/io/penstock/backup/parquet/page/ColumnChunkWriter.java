@@ -12,6 +12,7 @@ import java.util.zip.CRC32;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.DataPageHeaderV2;
+import org.apache.parquet.format.DictionaryPageHeader;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
@@ -33,6 +34,8 @@ public final class ColumnChunkWriter {
 
     private final Leaf leaf;
     private final PlainValues values = new PlainValues();
+    private final Bounds bounds;
+    private final ValueDictionary dictionary;
     private final List<ByteBuffer> pieces = new ArrayList<>();
     /** Both levels of each entry in the open page. */
     private byte[] levels = new byte[16];
@@ -42,11 +45,14 @@ public final class ColumnChunkWriter {
     private int pageRows;
     private boolean inRow;
     private long entries;
+    private long nulls;
     private long compressedBytes;
     private long uncompressedBytes;
 
     public ColumnChunkWriter(Leaf leaf) {
         this.leaf = leaf;
+        this.bounds = new Bounds(leaf);
+        this.dictionary = new ValueDictionary(leaf);
     }
 
     /** Whoever puts a value here calls {@link #valueAdded} next. */
@@ -100,7 +106,7 @@ public final class ColumnChunkWriter {
     }
 
     public long heapBytes() {
-        return OWN_HEAP_BYTES + compressedBytes + values.array().length + levels.length;
+        return OWN_HEAP_BYTES + compressedBytes + values.array().length + levels.length + dictionary.heapBytes();
     }
 
     /** Closes the open page, and describes the chunk as if it began at the offset. */
@@ -108,15 +114,22 @@ public final class ColumnChunkWriter {
         if (pageEntries > 0) {
             closePage();
         }
-        return new ColumnMetaData(
+        long dictionaryBytes = dictionary.size() == 0 ? 0 : addDictionaryPage();
+        ColumnMetaData chunk = new ColumnMetaData(
                 leaf.type(),
-                List.of(Encoding.PLAIN, Encoding.RLE),
+                dictionaryBytes == 0
+                        ? List.of(Encoding.PLAIN, Encoding.RLE)
+                        : List.of(Encoding.PLAIN, Encoding.RLE, Encoding.RLE_DICTIONARY),
                 leaf.path(),
                 CompressionCodec.ZSTD,
                 entries,
                 uncompressedBytes,
                 compressedBytes,
-                offset);
+                offset + dictionaryBytes);
+        if (dictionaryBytes > 0) {
+            chunk.setDictionary_page_offset(offset);
+        }
+        return leaf.isRepeated() ? chunk : chunk.setStatistics(bounds.statistics(nulls));
     }
 
     public void copyTo(ByteBuffer file) {
@@ -128,43 +141,73 @@ public final class ColumnChunkWriter {
         if (leaf.type() == Type.BOOLEAN) {
             values.packBooleans();
         }
-        ByteBuffer compressed = compressValues();
-        ByteArrayOutputStream head = new ByteArrayOutputStream();
+        bounds.add(values);
         try {
-            byte[] repetitions = Levels.encode(levels, pageEntries, REPETITION_SHIFT, leaf.isRepeated() ? 1 : 0);
-            byte[] definitions = Levels.encode(levels, pageEntries, 0, leaf.definitionBits());
-            Util.writePageHeader(header(repetitions, definitions, compressed), head);
-            head.writeBytes(repetitions);
-            head.writeBytes(definitions);
+            byte[] numbered = dictionary.encode(values, pageEntries - pageNulls);
+            int plainBytes = numbered == null ? values.size() : numbered.length;
+            ByteBuffer compressed = compress(numbered == null ? values.array() : numbered, plainBytes);
+            byte[] repetitions = RunLengths.encode(
+                    index -> levels[index] >> REPETITION_SHIFT, pageEntries, leaf.isRepeated() ? 1 : 0);
+            byte[] definitions = RunLengths.encode(index -> levels[index], pageEntries, leaf.definitionBits());
+            PageHeader header = new PageHeader()
+                    .setType(PageType.DATA_PAGE_V2)
+                    .setData_page_header_v2(new DataPageHeaderV2(
+                            pageEntries,
+                            pageNulls,
+                            pageRows,
+                            numbered == null ? Encoding.PLAIN : Encoding.RLE_DICTIONARY,
+                            definitions.length,
+                            repetitions.length));
+            addPage(pieces.size(), header, plainBytes, compressed, repetitions, definitions);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        pieces.add(ByteBuffer.wrap(head.toByteArray()));
-        pieces.add(compressed);
         entries += pageEntries;
-        compressedBytes += (long) head.size() + compressed.remaining();
-        uncompressedBytes += (long) head.size() + values.size();
+        nulls += pageNulls;
         values.clear(4 * PAGE_BYTES);
         pageEntries = 0;
         pageNulls = 0;
         pageRows = 0;
     }
 
-    private PageHeader header(byte[] repetitions, byte[] definitions, ByteBuffer compressed) {
-        CRC32 crc = new CRC32();
-        crc.update(repetitions);
-        crc.update(definitions);
-        crc.update(compressed.duplicate());
-        int levelBytes = repetitions.length + definitions.length;
-        return new PageHeader(PageType.DATA_PAGE_V2, levelBytes + values.size(), levelBytes + compressed.remaining())
-                .setCrc((int) crc.getValue())
-                .setData_page_header_v2(new DataPageHeaderV2(
-                        pageEntries, pageNulls, pageRows, Encoding.PLAIN, definitions.length, repetitions.length));
+    /** Puts it before the others, and returns its size. */
+    private long addDictionaryPage() {
+        PlainValues plain = dictionary.values();
+        PageHeader header = new PageHeader()
+                .setType(PageType.DICTIONARY_PAGE)
+                .setDictionary_page_header(new DictionaryPageHeader(dictionary.size(), Encoding.PLAIN));
+        return addPage(0, header, plain.size(), compress(plain.array(), plain.size()));
     }
 
-    private ByteBuffer compressValues() {
-        byte[] out = new byte[Math.toIntExact(Zstd.compressBound(values.size()))];
-        int size = (int) Zstd.compressByteArray(out, 0, out.length, values.array(), 0, values.size(), ZSTD_LEVEL);
+    /** Completes the header, and returns the size of the whole page. */
+    private long addPage(int place, PageHeader header, int plainBytes, ByteBuffer compressed, byte[]... encodedLevels) {
+        CRC32 crc = new CRC32();
+        int levelBytes = 0;
+        for (byte[] part : encodedLevels) {
+            crc.update(part);
+            levelBytes += part.length;
+        }
+        crc.update(compressed.duplicate());
+        header.setUncompressed_page_size(levelBytes + plainBytes)
+                .setCompressed_page_size(levelBytes + compressed.remaining())
+                .setCrc((int) crc.getValue());
+        ByteArrayOutputStream head = new ByteArrayOutputStream();
+        try {
+            Util.writePageHeader(header, head);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        Arrays.stream(encodedLevels).forEach(head::writeBytes);
+        pieces.addAll(place, List.of(ByteBuffer.wrap(head.toByteArray()), compressed));
+        long pageBytes = (long) head.size() + compressed.remaining();
+        compressedBytes += pageBytes;
+        uncompressedBytes += (long) head.size() + plainBytes;
+        return pageBytes;
+    }
+
+    private static ByteBuffer compress(byte[] plain, int length) {
+        byte[] out = new byte[Math.toIntExact(Zstd.compressBound(length))];
+        int size = (int) Zstd.compressByteArray(out, 0, out.length, plain, 0, length, ZSTD_LEVEL);
         // Trimming is a copy, which a huge value that did not shrink can do without.
         boolean nearlyFull = size > out.length - out.length / 16;
         return ByteBuffer.wrap(nearlyFull ? out : Arrays.copyOf(out, size), 0, size);

@@ -36,6 +36,17 @@ public record Field(List<SchemaElement> elements, List<Leaf> leaves) {
         return repeatedStrings(name, map, "key_value", List.of("key", "value"));
     }
 
+    public static List<SchemaElement> schemaOf(List<Field> fields) {
+        List<SchemaElement> schema = new ArrayList<>();
+        schema.add(new SchemaElement("schema").setNum_children(fields.size()));
+        fields.forEach(field -> schema.addAll(field.elements()));
+        return schema;
+    }
+
+    public static List<Leaf> leavesOf(List<Field> fields) {
+        return fields.stream().flatMap(field -> field.leaves().stream()).toList();
+    }
+
     public Leaf leaf() {
         return leaves.get(0);
     }

@@ -1,5 +1,6 @@
 package io.penstock.backup.parquet.page;
 
+import java.util.stream.Stream;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.DateType;
 import org.apache.parquet.format.DecimalType;
@@ -59,11 +60,15 @@ public final class ParquetTypes {
     }
 
     public static SchemaElement time() {
-        return plain(Type.INT64).setLogicalType(LogicalType.TIME(new TimeType(false, micros())));
+        return plain(Type.INT64)
+                .setLogicalType(LogicalType.TIME(new TimeType(false, micros())))
+                .setConverted_type(ConvertedType.TIME_MICROS);
     }
 
     public static SchemaElement timestamp() {
-        return plain(Type.INT64).setLogicalType(LogicalType.TIMESTAMP(new TimestampType(false, micros())));
+        return plain(Type.INT64)
+                .setLogicalType(LogicalType.TIMESTAMP(new TimestampType(false, micros())))
+                .setConverted_type(ConvertedType.TIMESTAMP_MICROS);
     }
 
     public static SchemaElement instant() {
@@ -76,6 +81,16 @@ public final class ParquetTypes {
         return plain(Type.INT64)
                 .setLogicalType(LogicalType.TIMESTAMP(new TimestampType(true, TimeUnit.MILLIS(new MilliSeconds()))))
                 .setConverted_type(ConvertedType.TIMESTAMP_MILLIS);
+    }
+
+    /** As the first version of the files has it, where a local time lacks its converted type. */
+    public static SchemaElement withoutLocalConversion(SchemaElement element) {
+        SchemaElement older = element.deepCopy();
+        if (Stream.of(time(), timestamp())
+                .anyMatch(local -> local.getLogicalType().equals(element.getLogicalType()))) {
+            older.unsetConverted_type();
+        }
+        return older;
     }
 
     private static TimeUnit micros() {

@@ -40,10 +40,14 @@ public final class PlainValues {
         return buffer.position();
     }
 
-    @SuppressWarnings("ByteBufferBackingArray")
-    public // Allocated here, so it has an array and no offset.
-    byte[] array() {
+    @SuppressWarnings("ByteBufferBackingArray") // It is allocated here, so it has an array and no offset.
+    public byte[] array() {
         return buffer.array();
+    }
+
+    /** A view from the first value to the last. */
+    ByteBuffer written() {
+        return ByteBuffer.wrap(array(), 0, size()).order(ByteOrder.LITTLE_ENDIAN);
     }
 
     void packBooleans() {

@@ -4,6 +4,7 @@ import io.penstock.job.engines.Engines;
 import io.penstock.job.restore.RestorePlan;
 import io.penstock.job.run.RunListener;
 import io.penstock.model.time.Deadline;
+import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.DatabaseAdmin;
 import io.penstock.sinks.engine.Progress;
 import java.time.Duration;
@@ -17,16 +18,17 @@ import org.apache.flink.core.execution.JobClient;
 public final class ClusterRestore {
     private static final Duration POLL = Duration.ofMillis(250);
     private static final long ANSWER_SECONDS = 120;
+    private static final int BUILD_CONNECTIONS = 2;
 
     private ClusterRestore() {}
 
-    /** Returns whether the point was reached. A follower is left to run. */
-    public static boolean run(RestorePlan plan, Map<String, String> options, RunListener listener) {
+    /** Empty unless the point was reached. A follower is left to run. */
+    public static Optional<BuildStatus> run(RestorePlan plan, Map<String, String> options, RunListener listener) {
         Submission submission = new Submission(plan.jobName(), options);
         plan.claimTarget();
         if (plan.point() == null) {
             submission.execute(plan::define);
-            return false;
+            return Optional.empty();
         }
         JobClient job = submission.start(plan::define);
         try (DatabaseAdmin target = Engines.target(plan.target()).openAdmin()) {
@@ -35,11 +37,10 @@ public final class ClusterRestore {
                 progress.ifPresent(listener::progress);
                 if (progress.filter(plan::isDone).isPresent()) {
                     await(job.cancel());
-                    target.finishRestore(plan.scope().wanted());
-                    return true;
+                    return Optional.of(plan.finish(BUILD_CONNECTIONS));
                 } else if (await(job.getJobStatus()).isGloballyTerminalState()) {
                     await(job.getJobExecutionResult());
-                    return false;
+                    return Optional.empty();
                 }
                 Deadline.rest(POLL);
             }

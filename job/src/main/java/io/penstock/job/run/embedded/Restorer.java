@@ -3,11 +3,12 @@ package io.penstock.job.run.embedded;
 import io.penstock.job.engines.Engines;
 import io.penstock.job.restore.RestorePlan;
 import io.penstock.job.run.RunListener;
-import io.penstock.sinks.engine.DatabaseAdmin;
+import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.TargetEngine;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Runs a restore until it has reached its point, or a follower until it is stopped. Its Flink state lasts only as long as it does. */
@@ -31,15 +32,9 @@ public final class Restorer {
         orders.stop(true);
     }
 
-    /** Returns whether it has reached its point. The target then holds nothing of ours but a receipt and an empty progress table. */
-    public boolean run() throws InterruptedException {
-        boolean done = runKeepingProgress();
-        if (done) {
-            try (DatabaseAdmin admin = Engines.target(plan.target()).openAdmin()) {
-                admin.finishRestore(plan.scope().wanted());
-            }
-        }
-        return done;
+    /** Empty unless it has reached its point. The target then holds nothing of ours but a receipt and an empty progress table. */
+    public Optional<BuildStatus> run() throws InterruptedException {
+        return runKeepingProgress() ? Optional.of(plan.finish(parallelism)) : Optional.empty();
     }
 
     /** Leaves the progress row, as a mark of whose the tables are. */

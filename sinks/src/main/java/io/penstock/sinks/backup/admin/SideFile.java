@@ -1,6 +1,7 @@
 package io.penstock.sinks.backup.admin;
 
 import io.penstock.backup.Backup;
+import io.penstock.backup.Damage;
 import io.penstock.backup.manifest.Json;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
@@ -15,13 +16,12 @@ final class SideFile {
 
     static <T> Optional<T> read(Backup backup, String key, Class<T> type, int format) {
         String name = backup.location() + "/" + key;
-        return backup.store().read(key, MAX_BYTES).map(bytes -> {
-            try {
-                return Json.read(bytes, type, format, name);
-            } catch (IOException e) {
-                throw new PenstockException(
-                        ErrorCode.UNREADABLE_STATE, "Cannot read %s: it is damaged. Delete it.".formatted(name), e);
-            }
-        });
+        try {
+            Optional<byte[]> bytes = backup.store().read(key, MAX_BYTES);
+            return bytes.isEmpty() ? Optional.empty() : Optional.of(Json.read(bytes.get(), type, format, name));
+        } catch (IOException | Damage e) {
+            throw new PenstockException(
+                    ErrorCode.UNREADABLE_STATE, "Cannot read %s: it is damaged. Delete it.".formatted(name), e);
+        }
     }
 }

@@ -9,6 +9,7 @@ import io.penstock.backup.manifest.Manifest;
 import io.penstock.backup.manifest.SchemaRecord;
 import io.penstock.backup.parquet.Operation;
 import io.penstock.backup.parquet.StoredCommit;
+import io.penstock.backup.write.Unstored;
 import io.penstock.backup.write.WindowStarts;
 import io.penstock.backup.write.WindowWriter;
 import io.penstock.model.error.ErrorCode;
@@ -47,6 +48,8 @@ public final class ChainWriter implements AutoCloseable {
     private final Reporter reporter;
     private final SinkPosition standing;
     private final RecordedTables tables;
+    private final WindowClock clock;
+    private final StructureNews structure;
     private final boolean positionFollowsRows;
     private SchemaRecords schemas;
     private WindowWriter window;
@@ -54,9 +57,7 @@ public final class ChainWriter implements AutoCloseable {
     private RecordedTables.News news = RecordedTables.News.NONE;
     private Scope followed;
     private String notes;
-    private long millis;
-    private long currentAsOfMillis;
-    private volatile long firstAdvanceMillis;
+
     private boolean endIsRecorded;
     private Confirmation confirmation = Confirmation.GIVEN;
     // Null once the stream has come to where the backup was ahead of it.
@@ -101,17 +102,17 @@ public final class ChainWriter implements AutoCloseable {
         this.positionFollowsRows = manifest.origin().capabilities().cdcPositionCommitsAfterRows();
         this.parent = parent;
         this.notes = start.point().notes();
-        this.millis = manifest.times().lastCommit();
-        this.currentAsOfMillis = manifest.times().currentAsOf();
-        this.firstAdvanceMillis = draft.firstAdvanceMillis();
+        this.clock = new WindowClock(draft);
+        this.structure = new StructureNews(
+                settings.features(), context, standing, parent == null ? List.of() : parent.structure());
         this.endIsRecorded = draft.endIsRecorded();
         this.chunks = manifest.end().chunks();
         this.holdsChunks = parent != null && chunks > parent.manifest().end().chunks();
         this.release = start.afresh() ? 0 : manifest.end().release();
         this.awaitsRestorePoint = parent == null || !parent.manifest().end().live();
         this.streamBehind = stream.contains(standing.position()) ? null : stream;
-        this.schemas = new SchemaRecords(manifest);
-        this.window = new WindowWriter(backup, manifest, draft.unconfirmed());
+        this.schemas = new SchemaRecords(draft);
+        this.window = new WindowWriter(backup, manifest, draft.unstored(), draft.unconfirmed());
         noteRecopies(draft.recopied());
         if (start.point().checked()) {
             // The look at the catalog has been for every table that is not awaited.
@@ -130,6 +131,7 @@ public final class ChainWriter implements AutoCloseable {
 
     /** Between transactions. */
     public void closeWindow() {
+        noteStructure();
         if (holdsAnything()) {
             publish();
             endCopies();
@@ -160,10 +162,12 @@ public final class ChainWriter implements AutoCloseable {
                     .write(backup);
         }
         report(true);
+        Unstored carried = window.carry();
         return new Draft(
-                window.draft(end(), millis, currentAsOfMillis),
-                firstAdvanceMillis,
+                window.soFar(end(), clock.lastCommitMillis(), clock.currentAsOfMillis()),
+                clock.firstAdvanceMillis(),
                 endIsRecorded,
+                carried,
                 List.copyOf(window.unconfirmed()),
                 recopies == null ? List.of() : recopies.tables());
     }
@@ -175,8 +179,7 @@ public final class ChainWriter implements AutoCloseable {
 
     /** From any thread: for how long there has been something that no closed window holds. */
     public long openMillis() {
-        long since = firstAdvanceMillis;
-        return since == 0 ? 0 : System.currentTimeMillis() - since;
+        return clock.openMillis();
     }
 
     @Override
@@ -298,14 +301,15 @@ public final class ChainWriter implements AutoCloseable {
         String position = standing.position().text();
         schemas.addOnceTo(window, news.reshaped(), cause, position);
         news = RecordedTables.News.NONE;
-        window.addUnconfirmedCommit(position, knownMillis(), 0, isLive(), true);
+        window.addUnconfirmedCommit(position, clock.knownMillis(), 0, isLive(), true);
         endIsRecorded = true;
-        noteAdvance();
+        clock.noteAdvance();
     }
 
-    private void noteAdvance() {
-        if (firstAdvanceMillis == 0) {
-            firstAdvanceMillis = System.currentTimeMillis();
+    /** A new index is worth a window, even if the log has not moved. */
+    private void noteStructure() {
+        if (structure.look(followed)) {
+            clock.noteAdvance();
         }
     }
 
@@ -314,7 +318,11 @@ public final class ChainWriter implements AutoCloseable {
     }
 
     private void report(boolean atOnce) {
-        reporter.reached(standing.position(), isLive(), currentAsOfMillis, atOnce);
+        reporter.reached(
+                standing.position(),
+                isLive() && !(settings.alone() && structure.isAwaited()),
+                clock.currentAsOfMillis(),
+                atOnce);
     }
 
     /** So that all of a window's rows have its manifest's columns. The one before ends as it was, live or not. */
@@ -362,7 +370,7 @@ public final class ChainWriter implements AutoCloseable {
         boolean skipping = commit.skipped();
         inTransaction = false;
         notes = Objects.requireNonNullElse(commit.notes(), notes);
-        currentAsOfMillis = Math.max(currentAsOfMillis, transaction.currentAsOfMillis());
+        clock.noteCurrentAsOf(transaction.currentAsOfMillis());
         if (!skipping) {
             record(commit);
         }
@@ -381,10 +389,11 @@ public final class ChainWriter implements AutoCloseable {
     }
 
     private void publishIfDue(boolean urgent) {
+        noteStructure();
         boolean restorable = awaitsRestorePoint && isLive() && holdsAnything();
         if (restorable
                 || urgent
-                || (firstAdvanceMillis != 0
+                || (clock.hasAdvanced()
                         && !holdsChunks
                         && recopies == null
                         && settings.rollover().isDue(window, openMillis()))) {
@@ -400,9 +409,7 @@ public final class ChainWriter implements AutoCloseable {
         Position before = commit.before();
         boolean wentLive = commit.passedHorizon() && whole;
         boolean hasChanges = window.isInTransaction();
-        // Times never run backwards, so that those up to any moment are a prefix of the chain.
-        millis = Math.max(millis, transaction.commitMillis());
-        noteAdvance();
+        clock.noteCommit(transaction.commitMillis());
         window.countLogEvents(transaction.logEvents());
         Position anchor = positionFollowsRows || !hasChanges ? standing.position() : before;
         if (hasChanges || news.any()) {
@@ -412,13 +419,13 @@ public final class ChainWriter implements AutoCloseable {
         endIsRecorded = endsAtAnchor || hasChanges || wentLive;
         if (endIsRecorded && !endsAtAnchor) {
             window.addUnconfirmedCommit(
-                    standing.position().text(), knownMillis(), transaction.logEvents(), isLive(), readBack);
+                    standing.position().text(), clock.knownMillis(), transaction.logEvents(), isLive(), readBack);
         }
     }
 
     private void confirm() {
         if (confirmation == Confirmation.REFUSED && isLive() && !endIsRecorded && holdsAnything()) {
-            window.addUnconfirmedCommit(standing.position().text(), knownMillis(), 0, true, false);
+            window.addUnconfirmedCommit(standing.position().text(), clock.knownMillis(), 0, true, false);
             endIsRecorded = true;
         }
         settle(true);
@@ -437,16 +444,18 @@ public final class ChainWriter implements AutoCloseable {
     }
 
     private boolean holdsAnything() {
-        return parent == null || firstAdvanceMillis != 0;
+        return parent == null || clock.hasAdvanced();
     }
 
     private void publish() {
         if (!endIsRecorded) {
-            window.addUnconfirmedCommit(standing.position().text(), knownMillis(), 0, isLive(), false);
+            window.addUnconfirmedCommit(standing.position().text(), clock.knownMillis(), 0, isLive(), false);
         }
         look();
+        structure.look(followed);
+        window.describe(structure.newest());
         Optional<Link> published = recopies == null
-                ? window.publish(end(), knownMillis(), currentAsOfMillis)
+                ? window.publish(end(), clock.knownMillis(), clock.currentAsOfMillis())
                 : recopies.publish(backup, window, storedDraft(), ScopeDefinition.parse(tables.definition()));
         parent = published.orElseThrow(() -> new PenstockException(
                 ErrorCode.FENCED,
@@ -455,7 +464,8 @@ public final class ChainWriter implements AutoCloseable {
         if (recopies != null) {
             noteRecopies(List.of());
         }
-        firstAdvanceMillis = 0;
+        clock.notePublished();
+        structure.notePublished(parent.structure());
         endIsRecorded = false;
         holdsChunks = false;
         awaitsRestorePoint &= !isLive();
@@ -465,22 +475,14 @@ public final class ChainWriter implements AutoCloseable {
     /** For a window without a live commit, none of which need wait to be confirmed. */
     private Manifest storedDraft() {
         window.settle(false);
-        return window.draft(end(), knownMillis(), currentAsOfMillis);
+        return window.draft(end(), clock.knownMillis(), clock.currentAsOfMillis());
     }
 
     private void openNext() {
         window.close();
         window = new WindowWriter(
                 backup, WindowStarts.after(requireNonNull(parent), tables.definition(), tables.stored()));
-        schemas = new SchemaRecords(window.begun());
-    }
-
-    /** A copy of a quiet source can end before the log has told any time. */
-    private long knownMillis() {
-        if (millis == 0) {
-            millis = currentAsOfMillis != 0 ? currentAsOfMillis : System.currentTimeMillis();
-        }
-        return millis;
+        schemas = new SchemaRecords();
     }
 
     private Manifest.End end() {

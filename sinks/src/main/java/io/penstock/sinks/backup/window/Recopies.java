@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.backup.Backup;
 import io.penstock.backup.BackupAccess;
-import io.penstock.backup.Damage;
 import io.penstock.backup.Link;
 import io.penstock.backup.chain.RecopyComparison;
 import io.penstock.backup.manifest.Manifest;
@@ -23,7 +22,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -47,8 +45,6 @@ final class Recopies implements AutoCloseable {
     private static final long MAX_AWAITED_CHANGES = 3_000_000;
     /** Of those that came while the other thread worked, so many are added on the scope's own. */
     private static final long MAX_LATE_CHANGES = 50_000;
-    /** Scopes take turns, since each comparison takes much of the heap. */
-    private static final Semaphore TURN = new Semaphore(1, true);
 
     private final BackupAccess access;
     private final SinkContext context;
@@ -172,24 +168,15 @@ final class Recopies implements AutoCloseable {
     }
 
     private Task<Optional<Abridgement>> start(Function<Backup, Optional<Abridgement>> work) {
-        return context.scheduler().start("penstock-abridge", () -> {
-            try {
-                TURN.acquire();
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                return Optional.empty();
-            }
-            try (Backup backup = access.open()) {
-                return work.apply(backup);
-            } catch (PenstockException | Damage e) {
-                LOG.warn(
+        return ChainWork.start(
+                context,
+                "penstock-abridge",
+                access,
+                Optional.empty(),
+                work,
+                failure -> LOG.warn(
                         "Cannot compare the new copy of {} with the old, so the backup stores it whole: {}",
                         tables(),
-                        e.getMessage());
-                return Optional.empty();
-            } finally {
-                TURN.release();
-            }
-        });
+                        failure.getMessage()));
     }
 }

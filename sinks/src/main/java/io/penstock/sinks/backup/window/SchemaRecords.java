@@ -9,17 +9,22 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Gives a window a schema record for each table that it changes, at the first such commit, and for each whose columns are new. */
 final class SchemaRecords {
     private final Set<Long> touched = new HashSet<>();
     private final List<String> newlyTouched = new ArrayList<>();
 
+    SchemaRecords() {}
+
     /** Goes on from a window's draft. */
-    SchemaRecords(Manifest window) {
-        window.filesOf(FileEntry.Kind.CHANGES)
-                .forEach(file -> touched.add(
-                        window.table(file.table()).orElseThrow().plan().id()));
+    SchemaRecords(Draft draft) {
+        Manifest window = draft.manifest();
+        Stream.concat(
+                        window.filesOf(FileEntry.Kind.CHANGES).stream().map(FileEntry::table),
+                        draft.unstored().changes().keySet().stream())
+                .forEach(label -> touched.add(window.table(label).orElseThrow().id()));
     }
 
     void touch(TablePlan table) {

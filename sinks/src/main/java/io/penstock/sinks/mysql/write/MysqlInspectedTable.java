@@ -50,6 +50,17 @@ public record MysqlInspectedTable(Session session, ColumnMapper mapper, MysqlTab
 
     @Override
     public void createSideTable(TableName name, SidePart part) throws SQLException {
+        create("TABLE", name, part);
+    }
+
+    @Override
+    public TableName createTemporaryTable(String name) throws SQLException {
+        TableName temporary = new TableName(name().schema(), name);
+        create("TEMPORARY TABLE", temporary, SidePart.ROWS);
+        return temporary;
+    }
+
+    private void create(String kind, TableName name, SidePart part) throws SQLException {
         List<String> parts = new ArrayList<>();
         (part.holdsKeys() ? table.key() : table.written()).forEach(column -> parts.add(definition(column)));
         if (!table.key().isEmpty()) {
@@ -60,8 +71,8 @@ public record MysqlInspectedTable(Session session, ColumnMapper mapper, MysqlTab
                                     .toList(),
                             table.key().stream().map(Written::type).toList())));
         }
-        session.execute("CREATE TABLE %s (%s) ENGINE = InnoDB ROW_FORMAT = DYNAMIC"
-                .formatted(MysqlSql.quote(name), String.join(", ", parts)));
+        session.execute("CREATE %s %s (%s) ENGINE = InnoDB ROW_FORMAT = DYNAMIC"
+                .formatted(kind, MysqlSql.quote(name), String.join(", ", parts)));
     }
 
     @Override
@@ -92,12 +103,24 @@ public record MysqlInspectedTable(Session session, ColumnMapper mapper, MysqlTab
     public void mergeCopy(TableName copy) throws SQLException {
         String held = MysqlSql.quote(name());
         String wanted = MysqlSql.quote(copy);
-        String sameKey = plan().copyOnly() ? "false" : table.sameKey("held", "wanted");
         session.execute("DELETE held FROM %s AS held WHERE NOT EXISTS (SELECT 1 FROM %s AS wanted WHERE %s AND %s)"
-                .formatted(held, wanted, sameKey, table.sameRow("held", "wanted")));
-        session.execute(
-                "INSERT INTO %1$s (%2$s) SELECT %2$s FROM %3$s AS wanted WHERE NOT EXISTS (SELECT 1 FROM %1$s AS held WHERE %4$s)"
-                        .formatted(held, MysqlTable.names(table.written()), wanted, sameKey));
+                .formatted(held, wanted, sameKey(), table.sameRow("held", "wanted")));
+        session.execute(insertMissing(name(), wanted));
+    }
+
+    @Override
+    public String insertMissing(TableName into, String from) {
+        return "INSERT INTO %1$s (%2$s) SELECT %2$s FROM %3$s AS wanted WHERE NOT EXISTS (SELECT 1 FROM %4$s AS held WHERE %5$s)"
+                .formatted(
+                        MysqlSql.quote(into),
+                        MysqlTable.names(table.written()),
+                        from,
+                        MysqlSql.quote(name()),
+                        sameKey());
+    }
+
+    private String sameKey() {
+        return plan().copyOnly() ? "false" : table.sameKey("held", "wanted");
     }
 
     private String definition(Written column) {

@@ -116,11 +116,26 @@ public record PostgresInspectedTable(Session session, PostgresTable table, RowFi
     @Override
     public void mergeCopy(TableName copy) throws SQLException {
         String wanted = PostgresSql.quote(copy);
-        String sameKey = plan().copyOnly() ? "false" : table.sameKey("held", "wanted");
         session.execute("DELETE FROM %s AS held WHERE NOT EXISTS (SELECT FROM %s AS wanted WHERE %s AND %s)"
-                .formatted(table.sqlName(), wanted, sameKey, table.sameRow("held", "wanted")));
-        session.execute(
-                "INSERT INTO %1$s (%2$s) OVERRIDING SYSTEM VALUE SELECT %2$s FROM %3$s AS wanted WHERE NOT EXISTS (SELECT FROM %1$s AS held WHERE %4$s)"
-                        .formatted(table.sqlName(), PostgresSql.names(table.written()), wanted, sameKey));
+                .formatted(table.sqlName(), wanted, sameKey(), table.sameRow("held", "wanted")));
+        session.execute(insertMissing(name(), wanted));
+    }
+
+    @Override
+    public TableName createTemporaryTable(String name) throws SQLException {
+        TableName temporary = new TableName("pg_temp", name);
+        createSideTable(temporary, SidePart.ROWS);
+        return temporary;
+    }
+
+    @Override
+    public String insertMissing(TableName into, String from) {
+        return "INSERT INTO %1$s (%2$s) OVERRIDING SYSTEM VALUE SELECT %2$s FROM %3$s AS wanted WHERE NOT EXISTS (SELECT FROM %4$s AS held WHERE %5$s)"
+                .formatted(
+                        PostgresSql.quote(into), PostgresSql.names(table.written()), from, table.sqlName(), sameKey());
+    }
+
+    private String sameKey() {
+        return plan().copyOnly() ? "false" : table.sameKey("held", "wanted");
     }
 }

@@ -114,6 +114,8 @@ public interface TargetDatabase {
 
     TableStorage storage();
 
+    RefillSql refillSql();
+
     OnDrop onDrop();
 
     /** Whether columns' names know no case. */

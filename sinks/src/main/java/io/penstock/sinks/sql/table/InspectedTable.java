@@ -34,6 +34,17 @@ public interface InspectedTable {
     /** Gives it the columns that the part needs, the table's key, and no other constraint. */
     void createSideTable(TableName name, SidePart part) throws SQLException;
 
+    /** The same with every written column, for this session alone. Returns its full name. */
+    TableName createTemporaryTable(String name) throws SQLException;
+
+    /**
+     * A statement that inserts those rows of a relation whose keys this table lacks.
+     *
+     * @param into the table itself, or another with its written columns
+     * @param from quoted, or a query in brackets
+     */
+    String insertMissing(TableName into, String from);
+
     /** Gives a side table the columns that the table has gained, and the types that it now has. */
     void widenSideTable(TableName name, SidePart part) throws SQLException;
 

@@ -1,0 +1,75 @@
+package io.penstock.backup.parquet;
+
+import io.penstock.backup.parquet.codec.CellCodec;
+import io.penstock.backup.parquet.codec.CellCodecs;
+import io.penstock.backup.parquet.page.ColumnChunkWriter;
+import io.penstock.backup.parquet.page.Field;
+import io.penstock.model.row.Row;
+import io.penstock.model.table.Column;
+import io.penstock.model.table.PortableType;
+import io.penstock.model.table.PortableType.Family;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Builds a file with a table's own columns and no others, for readers that know nothing of a backup. */
+public final class PlainTableWriter implements ParquetBuffer {
+    private final List<Column> columns;
+    private final CellCodec[] codecs;
+    private final ColumnChunkWriter[] chunks;
+    private final FileBuilder file;
+    private final Set<String> unfit = new HashSet<>();
+
+    /** The named columns hold the source's text, whatever their types. So does a time of day, which Spark could not read otherwise. */
+    public PlainTableWriter(List<Column> columns, Set<String> asText) {
+        this.columns = columns;
+        this.codecs = columns.stream()
+                .map(column ->
+                        asText.contains(column.name()) || column.portable().family() == Family.TIME_OF_DAY
+                                ? PortableType.of(Family.TEXT)
+                                : column.portable())
+                .map(CellCodecs::of)
+                .toArray(CellCodec[]::new);
+        List<Field> fields = IntStream.range(0, codecs.length)
+                .mapToObj(place -> Field.optional(columns.get(place).name(), codecs[place].type()))
+                .toList();
+        this.file = new FileBuilder(fields, Map::of);
+        this.chunks = fields.stream().map(field -> file.chunk(field.leaf())).toArray(ColumnChunkWriter[]::new);
+    }
+
+    public void add(Row row) {
+        for (int place = 0; place < chunks.length; place++) {
+            if (!row.hasValue(place)) {
+                continue;
+            }
+            if (codecs[place].write(row.cell(place), chunks[place].values()) == CellCodec.Fit.NONE) {
+                unfit.add(columns.get(place).name());
+            } else {
+                chunks[place].valueAdded();
+            }
+        }
+        file.endRow();
+    }
+
+    /** The columns that were given a value which their Parquet type lacks. If there are any, the file is of no use. */
+    public Set<String> unfit() {
+        return unfit;
+    }
+
+    @Override
+    public long rows() {
+        return file.rows();
+    }
+
+    @Override
+    public long bufferedBytes() {
+        return file.bufferedBytes();
+    }
+
+    @Override
+    public byte[] finish() {
+        return file.finish();
+    }
+}

@@ -25,7 +25,7 @@ public final class Streams {
         return Set.of(KAFKA, FILE, STDOUT).contains(target.engine());
     }
 
-    /** @param folder for the files of all the pipeline's streams; null on a cluster */
+    /** The folder is for the files of all the pipeline's streams, and is null on a cluster. */
     public static StreamTarget target(
             TargetSettings settings, Endpoint source, String pipelineName, @Nullable Path folder) {
         Endpoint target = settings.endpoint();

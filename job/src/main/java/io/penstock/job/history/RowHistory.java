@@ -19,6 +19,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,6 +59,9 @@ final class RowHistory implements AutoCloseable {
 
     // A kept row's stamp is a place in this.
     private final List<Era> eras = new ArrayList<>();
+
+    // By copy, the table as its last commit had it.
+    private final Map<Long, TablePlan> lastPlans = new HashMap<>();
     private long copy;
     private boolean isCopying;
 
@@ -116,6 +120,7 @@ final class RowHistory implements AutoCloseable {
     }
 
     void endCommit(TablePlan plan, Moment moment) {
+        lastPlans.put(copy, plan);
         if (isCopying && moment.commit().live()) {
             isCopying = false;
             remove(this::isOld, plan, moment, Operation.DELETE);
@@ -170,16 +175,17 @@ final class RowHistory implements AutoCloseable {
         return eras.get((int) held.stamp()).copy() < copy;
     }
 
-    /** With the plan's columns, unless it is old: a table's history says nothing of its earlier copies. */
+    /** With the plan's columns. An old row has the last ones of its own copy, since a table's history says nothing of its earlier copies. */
     private Version versionOf(Mirror.Held held, TablePlan plan) {
-        List<String> names = namesOf(eras.get((int) held.stamp()).plan());
+        Era era = eras.get((int) held.stamp());
+        TablePlan newest = isOld(held) ? lastPlans.getOrDefault(era.copy(), era.plan()) : plan;
         try {
             Row row = Row.read(new DataInputStream(new ByteArrayInputStream(held.row())));
-            return isOld(held)
-                    ? new Version(names, row)
-                    : new Version(
-                            namesOf(plan),
-                            plan.history().conversion(names, namesOf(plan)).apply(row));
+            return new Version(
+                    namesOf(newest),
+                    newest.history()
+                            .conversion(namesOf(era.plan()), namesOf(newest))
+                            .apply(row));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

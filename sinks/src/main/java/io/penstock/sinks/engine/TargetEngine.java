@@ -24,7 +24,7 @@ public interface TargetEngine extends Target {
     /** Shuts out older writers, and creates or alters the tables. They must all be awaited. */
     Refresh openRefresh(Scope scope, Blueprint blueprint);
 
-    /** @param where which rows may be inserted, in the target's own SQL; null for all */
+    /** The condition is in the target's own SQL. If it is null, any row may be inserted. */
     Refill openRefill(List<TablePlan> tables, @Nullable String where);
 
     /** Once the lineage's job has ended: builds all that has waited for its rows, on so many connections. */

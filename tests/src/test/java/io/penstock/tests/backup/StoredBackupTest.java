@@ -2,6 +2,11 @@ package io.penstock.tests.backup;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.penstock.backup.Backup;
+import io.penstock.backup.EncryptionKey;
+import io.penstock.backup.store.StoreLocation;
+import io.penstock.job.engines.Engines;
+import io.penstock.tests.servers.Folders;
 import io.penstock.tests.servers.Servers;
 import io.penstock.tests.support.Backups;
 import io.penstock.tests.support.Cli;
@@ -9,6 +14,7 @@ import io.penstock.tests.support.PostgresDatabase;
 import io.penstock.tests.support.Restore;
 import io.penstock.tests.support.TestDatabase;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -55,6 +61,40 @@ class StoredBackupTest {
 
         assertThat(restored.rows("nodes", "id, n", "true")).containsExactly("(1,0)", "(2,0)", "(3,1)", "(5,0)");
         restored.release();
+    }
+
+    /** It is encrypted, and its structure is in a part. */
+    @Test
+    void aChainOfFormatFourFromPostgresOpensWithItsStructure() {
+        Path key = Folders.write(folder.resolve("key"), "the key of a stored fixture");
+
+        assertThat(Backups.succeed("verify", FORMAT_1.resolveSibling("format-4-postgres"), "--encryption-key", key)
+                        .get("rows")
+                        .asLong())
+                .isEqualTo(14);
+        assertThat(featuresIn("format-4-postgres", EncryptionKey.inFile(key)))
+                .contains("the index customers_by_name", "the sequence for id", "the view reports.names");
+    }
+
+    @Test
+    void aChainOfFormatFourFromMysqlOpensWithItsStructure() {
+        assertThat(Backups.succeed("verify", FORMAT_1.resolveSibling("format-4-mysql"))
+                        .get("rows")
+                        .asLong())
+                .isEqualTo(7);
+        assertThat(featuresIn("format-4-mysql", null)).contains("the partitioning", "the trigger first");
+    }
+
+    /** Their labels, once every one of them has been read. */
+    private static List<String> featuresIn(String fixture, EncryptionKey key) {
+        try (Backup backup = Engines.backup(StoreLocation.parse(fixture, FORMAT_1.getParent()), null, null)
+                .encryptedBy(key)
+                .open()) {
+            return backup.window(0).structure().stream()
+                    .flatMap(table -> table.features().stream())
+                    .map(feature -> Engines.FEATURES.read(feature).label())
+                    .toList();
+        }
     }
 
     @Test

@@ -2,16 +2,20 @@ package io.penstock.tests.benchmark;
 
 import static io.penstock.tests.benchmark.Report.format;
 
+import io.penstock.tests.servers.Folders;
 import io.penstock.tests.servers.PostgresServer;
+import io.penstock.tests.support.DuckDb;
+import io.penstock.tests.support.Sql;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 
-/** {@code penstock restore} against {@code pg_restore -j2}, with the same rows and the same server. */
+/** {@code penstock restore} against {@code pg_restore -j2}, with the same rows and the same server, and {@code backup export} of those rows. */
 record RestoreSpeed(int rows, int runs) {
     interface Restorer {
         Restore restoreInto(Database database) throws Exception;
@@ -30,7 +34,9 @@ record RestoreSpeed(int rows, int runs) {
 
             List<Restore> ours = new ArrayList<>();
             List<Restore> theirs = new ArrayList<>();
+            List<Restore> exports = new ArrayList<>();
             for (int run = 0; run < runs; run++) {
+                exports.add(export(backup, folder.resolve("export"), orders));
                 ours.add(inEmptyDatabase(target, database -> Restore.run(backup, orders, database)));
                 theirs.add(inEmptyDatabase(target, database -> {
                     Duration time = runClient(target, "pg_restore", "-j2", "-d", database.name(), dump);
@@ -45,8 +51,27 @@ record RestoreSpeed(int rows, int runs) {
             Table table = new Table(caption, "Program", "Check", "Load", "Rate", "Ratio", "Ratio of the load", "Wall");
             table.add(cells("penstock restore", ours, theirs));
             table.add(cells("pg_restore -j2", theirs, theirs));
+            table.add(cells("penstock backup export", exports, theirs));
             return table;
         }
+    }
+
+    /** Timed as a whole command. DuckDB must find the source's count of rows and sum of keys in it. */
+    private static Restore export(Path backup, Path to, Workload orders) throws Exception {
+        Duration time = timeOf(
+                "export",
+                () -> Penstock.command("backup", "export", backup.toString(), "--to", to.toString())
+                        .start());
+        String sums = "SELECT count(*) || ' ' || sum(id) FROM ";
+        try (DuckDb duckDb = new DuckDb(to);
+                Connection source = orders.source().connect()) {
+            if (!duckDb.query(sums + "$files", List.of("orders/*.parquet"))
+                    .equals(Sql.query(source, sums + "orders"))) {
+                throw new IllegalStateException("The export has other rows than the source");
+            }
+        }
+        Folders.delete(to);
+        return new Restore(Duration.ZERO, time, time);
     }
 
     static Restore inEmptyDatabase(PostgresServer server, Restorer restorer) throws Exception {

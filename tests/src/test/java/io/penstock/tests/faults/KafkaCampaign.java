@@ -196,6 +196,11 @@ final class KafkaCampaign implements AutoCloseable {
         })) {
             state = copy;
             awaitAtWork(Phase.LIVE);
+            // Until then either job could win the backup's next window, and this campaign is about the broker's fence.
+            int windows = Backups.windows(folder.resolve("backup")).size();
+            await(
+                    "the new job has written to the backup",
+                    () -> Backups.windows(folder.resolve("backup")).size() > windows);
             Keeper.signal(old, "CONT");
             long goal = transfers.done() + 200;
             await("both have run for a while", () -> !old.isAlive() || transfers.done() > goal);

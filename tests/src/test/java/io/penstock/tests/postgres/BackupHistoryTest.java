@@ -25,24 +25,23 @@ class BackupHistoryTest extends PostgresFixture {
                 .withoutTarget()
                 .backup(Map.of())
                 .start()
-                .catchUp()
-                .stop();
-        // More rows are gone than are unchanged, so the backup has a truncate and all of the new rows.
-        sync.table("orders", "r IN ('EU', 'US')").start().catchUp();
-        source.execute(" ALTER TABLE orders ADD n integer DEFAULT 7");
+                .catchUp();
+        source.execute("ALTER TABLE orders ADD n integer DEFAULT 7");
         sync.catchUp();
         source.execute("UPDATE orders SET n = 8 WHERE id = 1");
-        sync.catchUp();
+        sync.catchUp().stop();
+        // More rows are gone than are unchanged, so the backup has a truncate and all of the new rows.
+        sync.table("orders", "r IN ('EU', 'US')").start().catchUp();
         source.execute("TRUNCATE orders");
         sync.catchUp().stop();
         Backups.succeed("compact", sync.backupPath());
 
         assertThat(history())
                 .containsExactly(
-                        "insert null {id:4,r:US}",
-                        "delete {id:2,r:UK} null",
-                        "delete {id:3,r:UK} null",
                         "update {id:1,r:EU,n:7} {id:1,r:EU,n:8}",
+                        "insert null {id:4,r:US,n:7}",
+                        "delete {id:2,r:UK,n:7} null",
+                        "delete {id:3,r:UK,n:7} null",
                         "truncate {id:1,r:EU,n:8} null",
                         "truncate {id:4,r:US,n:7} null");
 

@@ -26,7 +26,10 @@ final class Lines implements AutoCloseable {
     /** One or more lines, with their ends. Empty if no whole line is left, or if the next is longer than any event. */
     byte[] nextPiece() throws IOException {
         long left = Math.min(file.length() - position, Runtime.getRuntime().maxMemory() / 4);
-        for (long size = PIECE_BYTES; left > 0; size *= 2) {
+        if (left <= 0) {
+            return new byte[0];
+        }
+        for (long size = PIECE_BYTES; ; size *= 2) {
             byte[] bytes = new byte[(int) Math.min(Math.min(size, left), Integer.MAX_VALUE - Long.BYTES)];
             file.seek(position);
             file.readFully(bytes);
@@ -39,7 +42,6 @@ final class Lines implements AutoCloseable {
                 return Arrays.copyOf(bytes, end);
             }
         }
-        return new byte[0];
     }
 
     /** Each line comes without its end. */

@@ -33,6 +33,10 @@ final class ManifestParts {
     private static final String DEFINITION = "definition";
     private static final List<String> FIELDS = List.of(DEFINITION, "tables", STRUCTURE);
     private static final int MAX_INLINE_BYTES = 16 * 1024;
+
+    /** It seldom changes, and nobody looks for it in a manifest. */
+    private static final int MAX_INLINE_STRUCTURE_BYTES = 512;
+
     private static final int USUAL_ENTRIES_PER_PART = 64;
     private static final int FULL_PART_BYTES = 1 << 20;
     private static final int MAX_PART_BYTES = 64 << 20;
@@ -56,7 +60,8 @@ final class ManifestParts {
                 parents.stream().collect(Collectors.toMap(ObjectNames::hashOfPart, path -> path, (one, other) -> one));
         Map<String, ArrayNode> used = new HashMap<>();
         for (String field : FIELDS) {
-            if (Json.write(stored.get(field)).length > MAX_INLINE_BYTES) {
+            if (Json.write(stored.get(field)).length
+                    > (field.equals(STRUCTURE) ? MAX_INLINE_STRUCTURE_BYTES : MAX_INLINE_BYTES)) {
                 ArrayNode paths = stored.withObjectProperty(PARTS).putArray(field);
                 for (ArrayNode part : cut(entriesOf(stored.remove(field)))) {
                     byte[] bytes = Json.write(part);

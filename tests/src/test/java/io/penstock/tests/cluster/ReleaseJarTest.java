@@ -75,7 +75,7 @@ class ReleaseJarTest {
     private static List<String> providers(String service) throws IOException {
         return new String(jar.getInputStream(jar.getEntry(service)).readAllBytes(), UTF_8)
                 .lines()
-                .filter(line -> !line.isBlank() && !line.startsWith("#"))
+                .filter(line -> !line.isBlank() && !line.strip().startsWith("#"))
                 .toList();
     }
 }

@@ -2,6 +2,7 @@ package io.penstock.tests.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.penstock.tests.servers.Folders;
 import io.penstock.tests.support.Backups;
 import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.DuckDb;
@@ -9,6 +10,7 @@ import io.penstock.tests.support.TestDatabase;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -92,9 +94,9 @@ class BackupHistoryTest extends PostgresFixture {
         assertThat(putBack(source, "--tables", "cards", "--force").lastLine()).isEqualTo("Inserted 1 row.");
         assertThat(source.rows("cards", "*", "true")).containsExactly("(1,\"default pin\")");
         assertThat(source.query("SELECT id FROM users")).isEmpty();
-        assertThat(Backups.manifest(sync.backupPath(), Backups.newestWindow(sync.backupPath()))
-                        .get("structure")
-                        .toString())
+        assertThat(Backups.each(Backups.manifest(sync.backupPath(), 0).at("/parts/structure"))
+                        .map(part -> Folders.read(Path.of(sync.backupPath(), part.asText())))
+                        .collect(Collectors.joining()))
                 .contains("users_email_check")
                 .doesNotContain("real.example", "default pin");
 

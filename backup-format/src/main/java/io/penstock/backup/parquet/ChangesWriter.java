@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Builds a file of a table's changes. */
-public final class ChangesWriter implements ParquetBuffer {
+public final class ChangesWriter extends ParquetBuffer {
     private static final byte[][] OPERATION_WORDS = Arrays.stream(Operation.values())
             .map(operation -> Row.cellOf(EnumSpelling.of(operation)))
             .toArray(byte[][]::new);
@@ -74,17 +74,7 @@ public final class ChangesWriter implements ParquetBuffer {
     }
 
     @Override
-    public long rows() {
-        return file.rows();
-    }
-
-    @Override
-    public long bufferedBytes() {
-        return file.bufferedBytes();
-    }
-
-    @Override
-    public byte[] finish() {
-        return file.finish();
+    FileBuilder file() {
+        return file;
     }
 }

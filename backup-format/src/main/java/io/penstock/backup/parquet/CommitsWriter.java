@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Builds a file of a window's commits. */
-public final class CommitsWriter implements ParquetBuffer {
+public final class CommitsWriter extends ParquetBuffer {
     private final FileBuilder file;
     private final ColumnChunkWriter numbers;
     private final ColumnChunkWriter positions;
@@ -42,17 +42,7 @@ public final class CommitsWriter implements ParquetBuffer {
     }
 
     @Override
-    public long rows() {
-        return file.rows();
-    }
-
-    @Override
-    public long bufferedBytes() {
-        return file.bufferedBytes();
-    }
-
-    @Override
-    public byte[] finish() {
-        return file.finish();
+    FileBuilder file() {
+        return file;
     }
 }

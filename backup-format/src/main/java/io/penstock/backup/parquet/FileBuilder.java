@@ -28,7 +28,7 @@ import org.apache.parquet.format.TypeDefinedOrder;
 import org.apache.parquet.format.Util;
 
 /** Holds a file's column chunks, and puts them together with a footer. */
-final class FileBuilder implements ParquetBuffer {
+final class FileBuilder {
     private static final int PARQUET_VERSION = 2;
 
     /** Spark trusts the bounds of strings only if this has the usual form. */
@@ -69,13 +69,11 @@ final class FileBuilder implements ParquetBuffer {
         rows++;
     }
 
-    @Override
-    public long rows() {
+    long rows() {
         return rows;
     }
 
-    @Override
-    public long bufferedBytes() {
+    long bufferedBytes() {
         long bytes = 0;
         for (ColumnChunkWriter chunk : chunks) {
             bytes += chunk.heapBytes();
@@ -83,8 +81,7 @@ final class FileBuilder implements ParquetBuffer {
         return bytes;
     }
 
-    @Override
-    public byte[] finish() {
+    byte[] finish() {
         List<ColumnChunk> described = new ArrayList<>();
         long offset = Integer.BYTES;
         long uncompressedBytes = 0;

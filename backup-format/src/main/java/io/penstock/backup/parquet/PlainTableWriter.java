@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Builds a file with a table's own columns and no others, for readers that know nothing of a backup. */
-public final class PlainTableWriter implements ParquetBuffer {
+public final class PlainTableWriter extends ParquetBuffer {
     private final List<Column> columns;
     private final CellCodec[] codecs;
     private final ColumnChunkWriter[] chunks;
@@ -59,17 +59,7 @@ public final class PlainTableWriter implements ParquetBuffer {
     }
 
     @Override
-    public long rows() {
-        return file.rows();
-    }
-
-    @Override
-    public long bufferedBytes() {
-        return file.bufferedBytes();
-    }
-
-    @Override
-    public byte[] finish() {
-        return file.finish();
+    FileBuilder file() {
+        return file;
     }
 }

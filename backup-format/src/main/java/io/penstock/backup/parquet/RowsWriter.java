@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Builds a file of a table's whole rows. */
-public final class RowsWriter implements ParquetBuffer {
+public final class RowsWriter extends ParquetBuffer {
     private final FileBuilder file;
     private final CellsWriter cells;
 
@@ -27,17 +27,7 @@ public final class RowsWriter implements ParquetBuffer {
     }
 
     @Override
-    public long rows() {
-        return file.rows();
-    }
-
-    @Override
-    public long bufferedBytes() {
-        return file.bufferedBytes();
-    }
-
-    @Override
-    public byte[] finish() {
-        return file.finish();
+    FileBuilder file() {
+        return file;
     }
 }

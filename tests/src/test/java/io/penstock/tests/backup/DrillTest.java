@@ -26,7 +26,8 @@ import org.junit.jupiter.api.Test;
 class DrillTest {
     private final MysqlDatabase source = MysqlDatabase.source(Servers.sharedMysql());
     private final TestDatabase scratch = PostgresDatabase.target(Servers.sharedPostgres());
-    private final Sync sync = new Sync(source, MysqlDatabase.target(Servers.sharedMysql())).backup(Map.of());
+    private final Sync sync = new Sync(source, MysqlDatabase.target(Servers.sharedMysql()))
+            .backup(Map.of("encryption-key", "the key of this test's backup"));
 
     @BeforeEach
     void createTable() {

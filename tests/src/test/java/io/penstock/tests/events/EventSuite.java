@@ -91,7 +91,7 @@ public abstract class EventSuite extends EventFixture {
     }
 
     @Test
-    void aCrashRepeatsNothingEvenIfTheLocalCopyIsLostWithIt() {
+    protected void aCrashRepeatsNothingEvenIfTheLocalCopyIsLostWithIt() {
         source.execute("CREATE TABLE items (id integer PRIMARY KEY, order_id integer)");
         source.execute("INSERT INTO items (id, order_id) VALUES (1, 1), (2, 2), (3, 3)");
         sync.table("items", Map.of("follows", Map.of("table", "orders", "join", Map.of("order_id", "id"))))

@@ -2,6 +2,7 @@ package io.penstock.tests.stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.penstock.tests.servers.Folders;
 import io.penstock.tests.servers.Servers;
 import io.penstock.tests.support.Backups;
 import io.penstock.tests.support.PostgresDatabase;
@@ -31,6 +32,23 @@ class BackupTableTest {
     void release() {
         sync.close();
         source.release();
+    }
+
+    @Test
+    void takesTheKeyOfAnEncryptedBackup() throws Exception {
+        source.execute(Manual.SHOP + "; ALTER TABLE orders ADD note text");
+        Path key = Folders.write(sync.file().resolveSibling("backup.key"), "the key of this test's backup");
+        sync.backup(Map.of("encryption-key-file", key.toString()))
+                .start()
+                .catchUp()
+                .stop();
+
+        try (UserJob job = new UserJob(
+                sync.name(), Map.of("execution.runtime-mode", "batch", "execution.checkpointing.interval", ""))) {
+            define(job, ", 'encryption-key-file' = '%s'".formatted(key));
+            job.keep("newest", "SELECT * FROM stored_orders").start();
+            job.awaitRows("newest", UserJob.ask(source, QUERY));
+        }
     }
 
     @Test
@@ -96,9 +114,13 @@ class BackupTableTest {
     }
 
     private void define(UserJob job) {
+        define(job, "");
+    }
+
+    private void define(UserJob job, String moreOptions) {
         job.sql(Manual.statements(Manual.blocks("docs/sql.md", "sql", source).get(2))
                 .get(0)
-                .replace("s3://backups/shop-eu", sync.backupPath())
+                .replace("s3://backups/shop-eu'", sync.backupPath() + "'" + moreOptions)
                 .replace("PRIMARY KEY", "note STRING, PRIMARY KEY"));
     }
 }

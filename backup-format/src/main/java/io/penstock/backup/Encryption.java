@@ -72,7 +72,7 @@ public final class Encryption {
         boolean encrypted = startsWith(stored, MAGIC);
         if (secret == null && encrypted) {
             throw wrongKey(
-                    "it is encrypted. Give its key with --encryption-key FILE, or as backup.encryption-key in the pipeline file");
+                    "it is encrypted. Give its key with --encryption-key FILE or in PENSTOCK_ENCRYPTION_KEY, or to a pipeline as backup.encryption-key");
         } else if (secret == null) {
             return stored;
         } else if (!encrypted && proven == null && startsWith(stored, "{\"".getBytes(UTF_8))) {

@@ -4,7 +4,7 @@ import io.penstock.model.access.Password;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import java.io.Serializable;
-import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -46,13 +46,11 @@ public record EncryptionKey(Password source) implements Serializable {
             }
             throw new PenstockException(
                     ErrorCode.BAD_KEY,
-                    "Cannot read the encryption key from %s: %s."
-                            .formatted(
-                                    source.reference(),
-                                    e.getCause() instanceof CharacterCodingException
-                                            ? "it is not text in UTF-8. Make a key with `openssl rand -base64 32`"
-                                            : "the file is missing or cannot be read. Check the path"),
-                    e);
+                    // A name that leads to no file may be the key itself, so neither it nor the cause is shown.
+                    Files.exists(Path.of(source.reference()))
+                            ? "Cannot read the encryption key from %s: it must be a readable file of text in UTF-8. Make a key with `openssl rand -base64 32`."
+                                    .formatted(source.reference())
+                            : "Cannot read the encryption key: its file is missing. Give the path of a file, and not the key itself. A command also takes the key itself, in PENSTOCK_ENCRYPTION_KEY.");
         }
     }
 }

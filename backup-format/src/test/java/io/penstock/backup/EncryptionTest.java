@@ -82,8 +82,11 @@ class EncryptionTest {
         assertThatThrownBy(EncryptionKey.inFile(Files.writeString(folder.resolve("key"), "short\n"))::read)
                 .hasMessageContaining("fewer than 16");
         assertThatThrownBy(EncryptionKey.inFile(Files.write(folder.resolve("key"), new byte[] {-1, -2, 0}))::read)
-                .hasMessageContaining("not text");
-        assertThatThrownBy(EncryptionKey.inFile(folder.resolve("none"))::read).hasMessageContaining("is missing");
+                .hasMessageContaining("text in UTF-8");
+        assertThatThrownBy(EncryptionKey.inFile(folder.resolve(KEY))::read)
+                .hasMessageContaining("is missing")
+                .hasMessageNotContaining(KEY)
+                .hasNoCause();
     }
 
     private static void assertWrongKey(String key, byte[] stored, String words) {

@@ -16,20 +16,21 @@ import java.util.stream.IntStream;
 
 /** Builds a file with a table's own columns and no others, for readers that know nothing of a backup. */
 public final class PlainTableWriter extends ParquetBuffer {
+    /** For a decimal whose own bounds Parquet cannot have. As text it could not be summed, and would sort wrongly. */
+    private static final PortableType WIDEST_DECIMAL = new PortableType(Family.DECIMAL, 38, 18);
+
     private final List<Column> columns;
     private final CellCodec[] codecs;
     private final ColumnChunkWriter[] chunks;
     private final FileBuilder file;
     private final Set<String> unfit = new HashSet<>();
 
-    /** The named columns hold the source's text, whatever their types. So does a time of day, which Spark could not read otherwise. */
+    /** The named columns hold the source's text, whatever their types.  */
     public PlainTableWriter(List<Column> columns, Set<String> asText) {
         this.columns = columns;
         this.codecs = columns.stream()
                 .map(column ->
-                        asText.contains(column.name()) || column.portable().family() == Family.TIME_OF_DAY
-                                ? PortableType.of(Family.TEXT)
-                                : column.portable())
+                        asText.contains(column.name()) ? PortableType.of(Family.TEXT) : plainType(column.portable()))
                 .map(CellCodecs::of)
                 .toArray(CellCodec[]::new);
         List<Field> fields = IntStream.range(0, codecs.length)
@@ -37,6 +38,14 @@ public final class PlainTableWriter extends ParquetBuffer {
                 .toList();
         this.file = new FileBuilder(fields, Map::of);
         this.chunks = fields.stream().map(field -> file.chunk(field.leaf())).toArray(ColumnChunkWriter[]::new);
+    }
+
+    /** Spark has no type for a time of day. */
+    private static PortableType plainType(PortableType type) {
+        if (type.family() == Family.DECIMAL && !CellCodecs.of(type).type().isSetPrecision()) {
+            return WIDEST_DECIMAL;
+        }
+        return type.family() == Family.TIME_OF_DAY ? PortableType.of(Family.TEXT) : type;
     }
 
     public void add(Row row) {

@@ -78,7 +78,7 @@ final class BackupExportCommand implements Callable<Integer> {
             out.printf("  %s: %s%n", Path.of(report.directory(), table.folder()), Counts.of(table.rows(), "row"));
             table.asText()
                     .forEach(column -> out.printf(
-                            "    %s is text, because its type in Parquet lacks one of its values, such as infinity or a zero date.%n",
+                            "    %s is text, because its type in Parquet lacks one of its values, such as infinity, a zero date or a very long number.%n",
                             column));
         }
         out.printf(

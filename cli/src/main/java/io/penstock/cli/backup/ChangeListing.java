@@ -70,7 +70,7 @@ final class ChangeListing {
         }
         if (mostDeletes > 0) {
             out.printf(
-                    "Commit %s removed %s. To put back every row that the table had before it and lacks now:%n  penstock restore %s --missing-only --tables %s --before-commit %s --target URL%n",
+                    "Commit %s removed the most: %s. A changed key counts as removed too, and a delete that cascaded needs its other tables in --tables.%nTo put back every row that the table had before it and lacks now:%n  penstock restore %s --missing-only --tables %s --before-commit %s --target URL%n",
                     worstCommit,
                     Counts.of(mostDeletes, "row"),
                     backup,

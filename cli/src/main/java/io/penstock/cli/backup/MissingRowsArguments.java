@@ -53,9 +53,9 @@ final class MissingRowsArguments {
             long total = counts.values().stream().mapToLong(Long::longValue).sum();
             out.println(
                     total == 0
-                            ? "No %srow is missing, so nothing was inserted."
+                            ? "No %srow is missing, so nothing was inserted. If a delete came before this restore point, choose an earlier one with --before-commit or --to-time."
                                     .formatted(condition == null ? "" : "such ")
-                            : (dryRun ? "Would insert %s. Nothing was changed." : "Inserted %s.")
+                            : (dryRun ? "Would insert %s. No row was changed." : "Inserted %s.")
                                     .formatted(Counts.of(total, "row")));
         }
     }

@@ -18,7 +18,7 @@ public final class RemoveCommand extends PipelineCommand {
             out.println("The pipeline " + pipeline.name() + " is removed."
                     + (pipeline.scopes().stream().allMatch(scope -> scope.target() == null)
                             ? ""
-                            : " The target's tables are as they were.")
+                            : " The target keeps what it holds.")
                     + (pipeline.scopes().stream().allMatch(scope -> scope.backup() == null)
                             ? ""
                             : " The backup is kept."));

@@ -1,5 +1,9 @@
 package io.penstock.job.history;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.penstock.backup.manifest.Json;
 import io.penstock.backup.parquet.Operation;
 import io.penstock.backup.parquet.StoredCommit;
 import io.penstock.model.error.ErrorCode;
@@ -8,6 +12,7 @@ import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TablePlan;
+import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -35,14 +40,14 @@ public record ChangeQuery(
                 || (operation == Operation.TRUNCATE && operations.contains(Operation.DELETE));
     }
 
-    /** The key's values stand in its columns' order, with commas between them. Each may follow its column's name and an equals sign. */
+    /** The key's values stand in its columns' order, with commas between them. Each may follow its column's name and an equals sign. The JSON that a listing prints will do too. */
     Optional<RowKey> keyIn(TablePlan plan) {
         if (key == null) {
             return Optional.empty();
         }
         List<String> names =
                 plan.output().keyColumns().stream().map(Column::name).toList();
-        String[] parts = key.split(", ?", names.size());
+        String[] parts = valuesInJson(key, names).orElseGet(() -> key.split(", ?", names.size()));
         if (parts.length != names.size()) {
             throw new PenstockException(
                     ErrorCode.BAD_COMMAND,
@@ -55,5 +60,19 @@ public record ChangeQuery(
                         .mapToObj(place -> Row.cellOf(
                                 parts[place].replaceFirst("^" + Pattern.quote(names.get(place)) + " ?= ?", "")))
                         .toArray(byte[][]::new))));
+    }
+
+    /** Empty unless the text is an object of just these columns. */
+    private static Optional<String[]> valuesInJson(String text, List<String> names) {
+        try {
+            JsonNode object = Json.read(text.getBytes(UTF_8), JsonNode.class);
+            return object.size() == names.size() && names.stream().allMatch(object::hasNonNull)
+                    ? Optional.of(names.stream()
+                            .map(name -> name + "=" + object.get(name).asText())
+                            .toArray(String[]::new))
+                    : Optional.empty();
+        } catch (IOException notJson) {
+            return Optional.empty();
+        }
     }
 }

@@ -49,9 +49,7 @@ public record BackupBlock(
                 rollover == null || rollover.isEmpty() ? Rollover.DEFAULT : rollover(rollover),
                 keep(keys.get("keep")),
                 signingKey(keys, folder),
-                SecretKeys.read(keys, ENCRYPTION_KEY, "BACKUP_KEY", folder)
-                        .map(EncryptionKey::new)
-                        .orElse(null));
+                encryptionKey(keys, folder));
     }
 
     /** Why a path was refused. */
@@ -103,6 +101,22 @@ public record BackupBlock(
         } catch (IllegalArgumentException | ArithmeticException e) {
             throw wrong;
         }
+    }
+
+    /** The option of the same name takes a file, and a path that was taken for the key would be no secret. */
+    private static @Nullable EncryptionKey encryptionKey(Map<String, Entry> keys, Path folder) {
+        Entry text = keys.get(ENCRYPTION_KEY);
+        if (text != null
+                && (text.text().matches("(?i).*\\.(key|pem|txt)")
+                        || folder.resolve(text.text().replace('\0', ' '))
+                                .toFile()
+                                .isFile())) {
+            throw text.error(
+                    "encryption-key takes the key itself, or a variable. For a file, use encryption-key-file.");
+        }
+        return SecretKeys.read(keys, ENCRYPTION_KEY, "BACKUP_KEY", folder)
+                .map(EncryptionKey::new)
+                .orElse(null);
     }
 
     private static @Nullable KeyReference signingKey(Map<String, Entry> keys, Path folder) {

@@ -139,6 +139,10 @@ class PipelineFileTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             {rollover: {max-age: 5min}}             | backup has no path
+            {path: b, keep: 30}                     | keep must be above zero, and written like 30d
+            {path: b, keep: 6m}                     | keep could mean months or minutes
+            {path: b, encryption-key: /keys/my.key} | encryption-key takes the key itself
+            {path: b, encryption-key: $BACKUP_KEY}  | encryption-key takes a variable only as its whole value
             {path: 'gs://bucket/eu'}                | s3://
             {path: b, rollover: {max-rows: 5}}      | unknown key max-rows
             {path: b, rollover: {max-changes: 0}}   | max-changes must be above zero

@@ -125,7 +125,8 @@ public abstract class AnswersSuite {
                 .containsExactly("e");
         assertThat(changes("--table", "pairs", "--key", "1,b,c"))
                 .hasSize(1)
-                .isEqualTo(changes("--table", "pairs", "--key", "id=1, side=b,c"));
+                .isEqualTo(changes("--table", "pairs", "--key", "id=1, side=b,c"))
+                .isEqualTo(changes("--table", "pairs", "--key", "{\"id\":\"1\",\"side\":\"b,c\"}"));
         assertThat(changes("--table", "orders", "--op", "delete", "--since", time, "--until", time))
                 .contains(deletes.get(0));
         assertThat(changes("--table", "orders", "--op", "delete", "--until", time.minusMillis(1)))
@@ -185,7 +186,7 @@ public abstract class AnswersSuite {
                 .contains("--tables");
         assertThat(putBack(restored, "--where", "id = 1; DELETE FROM orders").lastLine())
                 .contains("without a semicolon");
-        assertThat(putBack(restored, "--dry-run").lastLine()).isEqualTo("Would insert 7 rows. Nothing was changed.");
+        assertThat(putBack(restored, "--dry-run").lastLine()).isEqualTo("Would insert 7 rows. No row was changed.");
         assertThat(restored.query("SELECT id FROM orders")).containsExactly("4");
 
         assertThat(putBack(restored, "--tables", "orders", "--where", "orders.customer = 1 -- only hers")

@@ -65,9 +65,9 @@ class BackupHistoryTest extends PostgresFixture {
         source.execute("""
                 CREATE TABLE users (id integer PRIMARY KEY, email text CHECK (email IN ('ada@real.example', 'bo@real.example')));
                 CREATE TABLE cards (id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY, pin text DEFAULT 'default pin');
-                CREATE TABLE notes (text text); CREATE TABLE "odd/name" (id integer PRIMARY KEY, seen timestamp, opens time, tag uuid);
+                CREATE TABLE notes (text text); CREATE TABLE "odd/name" (id integer PRIMARY KEY, seen timestamp, opens time, tag uuid, price numeric, tiny numeric);
                 INSERT INTO users VALUES (1, 'ada@real.example'); INSERT INTO cards (pin) VALUES ('1234');
-                INSERT INTO "odd/name" VALUES (1, '2026-01-01', '24:00', '00000000-0000-0000-0000-000000000001'), (2, 'infinity', '08:30', NULL)
+                INSERT INTO "odd/name" VALUES (1, '2026-01-01', '24:00', '00000000-0000-0000-0000-000000000001', 97.5, 1e-19), (2, 'infinity', '08:30', NULL, 100.00, 1)
                 """);
         sync.maskKey("a key that is long enough for masks")
                 .table("users", Map.of("mask", Map.of("email", "email")))
@@ -103,13 +103,17 @@ class BackupHistoryTest extends PostgresFixture {
         Path export = sync.file().resolveSibling("export");
         assertThat(Cli.runHere("backup", "export", sync.backupPath(), "--to", export)
                         .output())
-                .contains("seen is text", "notes: 0 rows");
+                .contains("seen is text", "tiny is text", "notes: 0 rows");
         try (DuckDb duckDb = new DuckDb(export)) {
             assertThat(duckDb.query(
                             "SELECT concat_ws('|', seen, opens, tag) FROM $files ORDER BY id",
                             List.of("odd%2Fname/*.parquet")))
                     .containsExactly(
                             "2026-01-01 00:00:00|24:00:00|00000000-0000-0000-0000-000000000001", "infinity|08:30:00");
+            assertThat(duckDb.query(
+                            "SELECT max(price) = 100 AND sum(price) = 197.5 AND min(tiny) = '0.0000000000000000001' FROM $files",
+                            List.of("odd%2Fname/*.parquet")))
+                    .containsExactly("true");
             assertThat(duckDb.query("SELECT count(text) FROM $files", List.of("notes/*.parquet")))
                     .containsExactly("0");
         }

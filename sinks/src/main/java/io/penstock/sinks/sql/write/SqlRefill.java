@@ -34,6 +34,8 @@ import org.jspecify.annotations.Nullable;
 public final class SqlRefill implements Refill {
     private static final long MAX_BUFFERED_BYTES = HeapShare.TARGET_BATCH.bytes();
 
+    private static final String FOREIGN_KEY_VIOLATION = "23503";
+
     private final class Table {
         private final InspectedTable inspected;
         private final List<Row> buffered = new ArrayList<>();
@@ -181,7 +183,7 @@ public final class SqlRefill implements Refill {
             if (session.failure("", e).code() != ErrorCode.SERVER_ERROR) {
                 throw e;
             }
-            throw rejected(sql.describe(e));
+            throw rejected(sql.describe(e), FOREIGN_KEY_VIOLATION.equals(e.getSQLState()));
         }
     }
 
@@ -189,16 +191,23 @@ public final class SqlRefill implements Refill {
         PlainDatabase plain = database.plain();
         for (Reference reference : plain.references(table.inspected.name())) {
             if (plain.count(plain.dangling(reference, table.missingRows())) > 0) {
-                throw rejected("a row of %s would break the foreign key %s, because %s lacks the row that it refers to"
-                        .formatted(table.inspected.name(), reference.name(), reference.parent()));
+                throw rejected(
+                        "a row of %s would break the foreign key %s, because %s lacks the row that it refers to"
+                                .formatted(table.inspected.name(), reference.name(), reference.parent()),
+                        true);
             }
         }
     }
 
-    private PenstockException rejected(String reason) {
+    private PenstockException rejected(String reason, boolean lacksParent) {
         return new PenstockException(
                 ErrorCode.TARGET_REJECTED,
-                "Cannot insert the missing rows into %s: %s. Nothing was inserted. If the rows refer to others that are missing too, add those tables to --tables. Otherwise leave such rows out with --where."
-                        .formatted(session.endpoint(), reason));
+                "Cannot insert the missing rows into %s: %s. Nothing was inserted. %s"
+                        .formatted(
+                                session.endpoint(),
+                                reason,
+                                lacksParent
+                                        ? "Add this foreign key's parent table to --tables, or leave --tables out."
+                                        : "Leave the rows that break this rule out with --where, one table at a time. `penstock backup changes` shows their values."));
     }
 }

@@ -98,6 +98,9 @@ launch() {
   # Flink uses sun.misc.Unsafe and native libraries, which draw warnings from JDK 24 on.
   ((java_major < 23)) || options+=(--sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED)
 
+  # Messages print commands to paste, so they call the launcher as the user did.
+  [[ $(command -v penstock) -ef $0 ]] || options+=("-Dpenstock.command=$0")
+
   # Whatever Flink, RocksDB, Log4j or the JVM itself writes is private. A backup that the user shares is not.
   options+=("-Dpenstock.umask=$(umask)")
   umask 077

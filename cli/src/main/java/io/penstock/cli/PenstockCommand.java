@@ -4,6 +4,7 @@ import io.penstock.cli.backup.BackupCommand;
 import io.penstock.cli.backup.RestoreCommand;
 import io.penstock.cli.backup.SavepointCommand;
 import io.penstock.cli.check.CheckCommand;
+import io.penstock.cli.common.Remedies;
 import io.penstock.cli.copy.CopyCommand;
 import io.penstock.cli.cutover.CutoverCommand;
 import io.penstock.cli.demo.DemoCommand;
@@ -33,7 +34,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 
 /**
  * The root of the command line, where every failure becomes one last line and an exit code. Whatever a command
- * prints passes a mask for the passwords in its arguments.
+ * prints passes a mask for the passwords in its arguments, and has the commands that it advises completed.
  */
 @Command(
         name = "penstock",
@@ -58,11 +59,17 @@ import picocli.CommandLine.UnmatchedArgumentException;
             SavepointCommand.class,
             DrillCommand.class
         })
-public final class PenstockCommand {
+public final class PenstockCommand implements Remedies.Owner {
     @Option(names = "--stack-trace", scope = ScopeType.INHERIT, description = "Print the stack trace of an error.")
     private boolean stackTrace;
 
+    private final Remedies remedies = new Remedies();
     private @Nullable PenstockException failure;
+
+    @Override
+    public Remedies remedies() {
+        return remedies;
+    }
 
     public static int execute(String[] arguments, PrintWriter out, PrintWriter err) {
         return execute(new PenstockCommand(), arguments, out, err);
@@ -89,9 +96,11 @@ public final class PenstockCommand {
 
     private static int execute(PenstockCommand root, String[] arguments, PrintWriter plainOut, PrintWriter plainErr) {
         UnaryOperator<String> mask = Secrets.maskFor(List.of(arguments));
-        PrintWriter err = new PrintWriter(new MaskingWriter(plainErr, mask), true);
+        UnaryOperator<String> rewording = text -> mask.apply(root.remedies.apply(text));
+        root.remedies.commandIs(List.of(arguments));
+        PrintWriter err = new PrintWriter(new RewordingWriter(plainErr, rewording), true);
         return new CommandLine(root)
-                .setOut(new PrintWriter(new MaskingWriter(plainOut, mask), true))
+                .setOut(new PrintWriter(new RewordingWriter(plainOut, rewording), true))
                 .setErr(err)
                 .setExpandAtFiles(false)
                 .setParameterExceptionHandler((failure, given) -> {
@@ -116,7 +125,7 @@ public final class PenstockCommand {
                         PenstockException.findIn(failure)
                                 .orElseGet(() -> new PenstockException(
                                         ErrorCode.INTERNAL,
-                                        "Stopped by %s. Run again with --stack-trace, and report it."
+                                        "Stopped by %s. Run `penstock ... --stack-trace`, and report what it prints."
                                                 .formatted(failure),
                                         failure)),
                         err))

@@ -11,7 +11,7 @@ import io.penstock.backup.manifest.Manifest;
 import io.penstock.backup.write.Export;
 import io.penstock.cli.common.Arguments;
 import io.penstock.cli.common.BackupArguments;
-import io.penstock.cli.common.PipelineCommand;
+import io.penstock.cli.common.JsonReport;
 import io.penstock.cli.common.TemporaryFolder;
 import io.penstock.job.restore.TableChoice;
 import io.penstock.model.access.FileRights;
@@ -71,7 +71,7 @@ final class BackupExportCommand implements Callable<Integer> {
         PrintWriter out = requireNonNull(spec).commandLine().getOut();
         Report report = export(directory());
         if (json) {
-            PipelineCommand.printJson(report, out);
+            JsonReport.print(report, requireNonNull(spec));
             return 0;
         }
         for (Export.Table table : report.tables()) {

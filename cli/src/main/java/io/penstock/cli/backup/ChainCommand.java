@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.penstock.backup.Backup;
 import io.penstock.backup.KeyReference;
 import io.penstock.cli.common.BackupArguments;
-import io.penstock.cli.common.PipelineCommand;
+import io.penstock.cli.common.JsonReport;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import java.io.IOException;
@@ -45,7 +45,7 @@ abstract class ChainCommand implements Callable<Integer> {
         try (Backup opened = backup.access(signingKey()).open()) {
             Outcome outcome = execute(opened);
             if (json) {
-                PipelineCommand.printJson(outcome.report(), out);
+                JsonReport.print(outcome.report(), requireNonNull(spec));
             } else {
                 outcome.lines().forEach(out::println);
             }

@@ -3,11 +3,11 @@ package io.penstock.cli.backup;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.penstock.backup.manifest.Json;
-import io.penstock.cli.common.Arguments;
 import io.penstock.job.history.ChangeHistory;
 import io.penstock.job.history.ChangeQuery;
 import io.penstock.job.history.RowChange;
 import io.penstock.model.error.Counts;
+import io.penstock.model.error.Shell;
 import java.io.PrintWriter;
 import java.time.Instant;
 
@@ -74,7 +74,7 @@ final class ChangeListing {
                     worstCommit,
                     Counts.of(mostDeletes, "row"),
                     backup,
-                    Arguments.word(history.table().toString()),
+                    Shell.word(history.table().toString()),
                     worstCommit);
         }
     }

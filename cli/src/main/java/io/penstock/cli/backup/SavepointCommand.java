@@ -48,7 +48,7 @@ public final class SavepointCommand extends PipelineCommand {
                 label == null ? null : label.position(),
                 taken.isRestorePoint());
         if (json) {
-            printJson(report, out);
+            printJson(report);
             return 0;
         }
         out.println("Took the savepoint " + report.savepoint());

@@ -164,7 +164,7 @@ public final class CheckCommand extends PipelineCommand {
                                 new Problem(problem.code(), String.valueOf(problem.getMessage()), problem.fix()))
                         .toList());
         if (json) {
-            printJson(report, out);
+            printJson(report);
         } else {
             out.printf("%s: %s to %s%n", pipeline.name(), pipeline.source(), pipeline.destinations());
             print(report, out);

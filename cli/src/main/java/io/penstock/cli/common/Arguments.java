@@ -48,11 +48,6 @@ public final class Arguments {
         return limit;
     }
 
-    /** The text as one word of a shell's command. */
-    public static String word(String text) {
-        return text.matches("[\\w@%+=:,./-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
-    }
-
     public static Instant instant(String option, String text) {
         return Instants.parse(text)
                 .orElseThrow(() -> wrong("Cannot read %s %s. %s".formatted(option, text, Instants.ADVICE)));

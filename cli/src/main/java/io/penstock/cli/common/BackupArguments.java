@@ -9,16 +9,22 @@ import io.penstock.backup.store.StoreLocation;
 import io.penstock.job.engines.Engines;
 import io.penstock.job.pipeline.BackupBlock;
 import io.penstock.model.access.Password;
+import io.penstock.model.error.Shell;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 /** How every command that reads a backup is told of it. */
 public final class BackupArguments {
     private static final String PUBLIC_KEY_VARIABLE = "PENSTOCK_PUBLIC_KEY";
 
     private static final String ENCRYPTION_KEY_VARIABLE = "PENSTOCK_ENCRYPTION_KEY";
+
+    @Spec(Spec.Target.MIXEE)
+    private @Nullable CommandSpec command;
 
     @Parameters(paramLabel = "PATH", description = "The backup: a directory, or s3://bucket/prefix.")
     private @Nullable String path;
@@ -38,6 +44,7 @@ public final class BackupArguments {
     private @Nullable Path encryptionKey;
 
     public BackupAccess access(@Nullable KeyReference signingKey) {
+        Remedies.of(requireNonNull(command)).backupIs(asTyped());
         try {
             return Engines.backup(
                             StoreLocation.parse(
@@ -52,9 +59,9 @@ public final class BackupArguments {
 
     /** The path and the keys' files, for a command that is printed. */
     public String asTyped() {
-        return Arguments.word(requireNonNull(path))
-                + (publicKey == null ? "" : " --public-key " + Arguments.word(publicKey.toString()))
-                + (encryptionKey == null ? "" : " --encryption-key " + Arguments.word(encryptionKey.toString()));
+        return Shell.word(requireNonNull(path))
+                + (publicKey == null ? "" : " --public-key " + Shell.word(publicKey.toString()))
+                + (encryptionKey == null ? "" : " --encryption-key " + Shell.word(encryptionKey.toString()));
     }
 
     private @Nullable EncryptionKey encryptionKey() {

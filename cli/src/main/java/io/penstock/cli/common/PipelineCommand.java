@@ -2,16 +2,20 @@ package io.penstock.cli.common;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
+import io.penstock.job.pipeline.BackupBlock;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineFile;
+import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.run.cluster.Submission;
 import io.penstock.job.run.embedded.KnownColumns;
 import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.job.run.embedded.StateOwner;
+import io.penstock.model.error.Shell;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
@@ -39,7 +43,18 @@ public abstract class PipelineCommand implements Callable<Integer> {
 
     @Override
     public final Integer call() throws IOException, InterruptedException {
-        Pipeline pipeline = PipelineFile.read(requireNonNull(file));
+        Remedies remedies = Remedies.of(requireNonNull(spec));
+        remedies.fileIs(Shell.word(requireNonNull(file))
+                + (stateDirectory == null ? "" : " --state-dir " + Shell.word(stateDirectory)));
+        Pipeline pipeline = PipelineFile.read(file);
+        List<BackupBlock> backups = pipeline.scopes().stream()
+                .map(PipelineScope::backup)
+                .filter(Objects::nonNull)
+                .toList();
+        if (backups.size() == 1) {
+            remedies.backupIs(Shell.word(backups.get(0).location()));
+        }
+
         StateDirectory state = stateDirectory != null ? new StateDirectory(stateDirectory) : usualState(pipeline);
         new StateOwner(pipeline, state).requireSameName();
         return execute(
@@ -57,7 +72,7 @@ public abstract class PipelineCommand implements Callable<Integer> {
         return new StateDirectory(pipeline.usualState(requireNonNull(file)));
     }
 
-    public static void printJson(Object report, PrintWriter out) throws IOException {
-        out.println(new ObjectMapper().writerWithDefaultPrettyPrinter().writeValueAsString(report));
+    protected final void printJson(Object report) throws IOException {
+        JsonReport.print(report, requireNonNull(spec));
     }
 }

@@ -89,7 +89,7 @@ public final class CutoverCommand extends PipelineCommand {
             report = new Cutover(ends, wanted, display).run(running);
         }
         if (arguments.json()) {
-            printJson(report, out);
+            printJson(report);
         } else {
             display.print(
                     report,

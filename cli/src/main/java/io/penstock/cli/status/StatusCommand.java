@@ -82,7 +82,7 @@ public final class StatusCommand extends PipelineCommand {
             job = seen.job();
         }
         if (json) {
-            printJson(scope.report(pipeline, byScope), out);
+            printJson(scope.report(pipeline, byScope));
         }
         out.flush();
         if (!failures.isEmpty()) {

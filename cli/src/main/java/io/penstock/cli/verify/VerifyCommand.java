@@ -81,7 +81,7 @@ public final class VerifyCommand extends PipelineCommand {
             }
         }
         if (arguments.json() && !byScope.isEmpty()) {
-            printJson(scope.report(pipeline, byScope), out);
+            printJson(scope.report(pipeline, byScope));
         }
         failures.throwAllProblems();
         for (String table : tables) {

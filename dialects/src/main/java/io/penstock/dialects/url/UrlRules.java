@@ -98,8 +98,7 @@ public record UrlRules(
         if (spelled == null && !own.contains(name)) {
             Set<String> known = new TreeSet<>(own);
             known.addAll(spellings.keySet());
-            throw errors.apply("has the unknown parameter %s. Did you mean %s?"
-                    .formatted(name, Spelling.nearest(name, known).orElseThrow()));
+            throw errors.apply("has the unknown parameter %s.%s".formatted(name, Spelling.suggestOrList(name, known)));
         }
         return spelled == null ? Spelled.as(name) : spelled;
     }

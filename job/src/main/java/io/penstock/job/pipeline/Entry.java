@@ -156,8 +156,8 @@ public final class Entry {
         Findings mistakes = new Findings();
         for (Entry entry : entries.values()) {
             if (!known.contains(entry.key)) {
-                mistakes.problem(entry.error("unknown key %s. Did you mean %s?"
-                        .formatted(entry.key, Spelling.nearest(entry.key, known).orElseThrow())));
+                mistakes.problem(entry.error(
+                        "unknown key %s.%s".formatted(entry.key, Spelling.suggestOrList(entry.key, known))));
             }
         }
         mistakes.throwAllProblems();

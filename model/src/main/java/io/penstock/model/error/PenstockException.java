@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** A stop with a sentence for the user: the object, the evidence and the remedy. It holds no password, and no row value but a key. */
 public final class PenstockException extends RuntimeException {
     /** The way back from every refusal that leaves the target unusable. */
-    public static final String START_OVER = "To start over, copy every table again with `penstock run --recopy`.";
+    public static final String START_OVER = "To start over, copy every table again with `penstock run FILE --recopy`.";
 
     private static final long serialVersionUID = 1L;
     private static final int MAX_CAUSES = 32;

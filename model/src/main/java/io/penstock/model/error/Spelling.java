@@ -3,8 +3,6 @@ package io.penstock.model.error;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
-import java.util.Optional;
-import java.util.stream.IntStream;
 
 /** Finds what a mistyped name was meant to be. */
 public final class Spelling {
@@ -12,37 +10,55 @@ public final class Spelling {
 
     private Spelling() {}
 
-    /** A sentence that offers the nearest known name, with a space before it; empty if none is near. */
+    /** A sentence that offers the nearest known name, with a space before it. It is empty unless a slip of the hand explains the difference. */
     public static String suggest(String typed, Collection<String> known) {
-        return nearest(typed, known)
-                .filter(name -> distance(typed, name) <= Math.max(2, typed.length() / 3))
+        return known.stream()
+                .filter(name -> isNear(fold(typed), fold(name)))
+                .min(Comparator.comparingInt(name -> distance(fold(typed), fold(name))))
                 .map(name -> " Did you mean " + name + "?")
                 .orElse("");
     }
 
-    public static Optional<String> nearest(String typed, Collection<String> known) {
-        return known.stream().min(Comparator.comparingInt(name -> distance(typed, name)));
+    /** For a name that must be one of a few: the near miss if there is one, and else all of them. */
+    public static String suggestOrList(String typed, Collection<String> known) {
+        String suggestion = suggest(typed, known);
+        return suggestion.isEmpty() ? " Use one of " + String.join(", ", known) + "." : suggestion;
     }
 
-    private static int distance(String first, String second) {
-        String left = fold(first);
-        String right = fold(second);
-        int[] costs = IntStream.rangeClosed(0, right.length()).toArray();
-        for (int i = 1; i <= left.length(); i++) {
-            int diagonal = costs[0];
-            costs[0] = i;
-            for (int j = 1; j <= right.length(); j++) {
-                int replaced = diagonal + (left.charAt(i - 1) == right.charAt(j - 1) ? 0 : 1);
-                diagonal = costs[j];
-                costs[j] = Math.min(replaced, Math.min(costs[j], costs[j - 1]) + 1);
+    /** A schema that both names share makes them no more alike, and one that was left out makes them no less so. */
+    private static boolean isNear(String typed, String known) {
+        String last = typed.substring(typed.lastIndexOf('.') + 1);
+        String other = typed.contains(".") ? known : known.substring(known.lastIndexOf('.') + 1);
+        int slips = last.length() < 3 ? 0 : last.length() < 7 ? 1 : last.length() < 14 ? 2 : 3;
+        return distance(typed, other) <= slips;
+    }
+
+    /** Counts the letters that are missing, extra or wrong, and the neighbours that have changed places. */
+    private static int distance(String left, String right) {
+        int[][] costs = new int[left.length() + 1][right.length() + 1];
+        for (int i = 0; i <= left.length(); i++) {
+            for (int j = 0; j <= right.length(); j++) {
+                if (i == 0 || j == 0) {
+                    costs[i][j] = i + j;
+                    continue;
+                }
+                int replaced = costs[i - 1][j - 1] + (left.charAt(i - 1) == right.charAt(j - 1) ? 0 : 1);
+                costs[i][j] = Math.min(replaced, Math.min(costs[i - 1][j], costs[i][j - 1]) + 1);
+                if (i > 1
+                        && j > 1
+                        && left.charAt(i - 1) == right.charAt(j - 2)
+                        && left.charAt(i - 2) == right.charAt(j - 1)) {
+                    costs[i][j] = Math.min(costs[i][j], costs[i - 2][j - 2] + 1);
+                }
             }
         }
-        return costs[right.length()];
+        return costs[left.length()][right.length()];
     }
 
     private static String fold(String name) {
         return name.substring(0, Math.min(name.length(), MAX_LENGTH))
                 .replace("\"", "")
+                .replace('_', '-')
                 .toLowerCase(Locale.ROOT);
     }
 }

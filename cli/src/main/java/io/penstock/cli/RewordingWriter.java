@@ -4,19 +4,19 @@ import java.io.IOException;
 import java.io.Writer;
 import java.util.function.UnaryOperator;
 
-/** Masks each piece of text on its way out. A message is written in one piece, so no password is cut in two. */
-final class MaskingWriter extends Writer {
+/** Rewords each piece of text on its way out. A message is written in one piece, so no password or command is cut in two. */
+final class RewordingWriter extends Writer {
     private final Writer out;
-    private final UnaryOperator<String> mask;
+    private final UnaryOperator<String> rewording;
 
-    MaskingWriter(Writer out, UnaryOperator<String> mask) {
+    RewordingWriter(Writer out, UnaryOperator<String> rewording) {
         this.out = out;
-        this.mask = mask;
+        this.rewording = rewording;
     }
 
     @Override
     public void write(char[] text, int offset, int length) throws IOException {
-        out.write(mask.apply(new String(text, offset, length)));
+        out.write(rewording.apply(new String(text, offset, length)));
     }
 
     @Override

@@ -41,6 +41,11 @@
   <dependencyManagement>
     <dependencies>
       <dependency>
+        <groupId>io.prometheus</groupId>
+        <artifactId>prometheus-metrics-exposition-textformats</artifactId>
+        <version>1.10.0</version>
+      </dependency>
+      <dependency>
         <groupId>io.penstock</groupId>
         <artifactId>penstock-model</artifactId>
         <version>${project.version}</version>

@@ -16,10 +16,9 @@ execution.checkpointing.externalized-checkpoint-retention: RETAIN_ON_CANCELLATIO
 # A barrier waits for a whole source transaction, however large.
 execution.checkpointing.timeout: 6 h
 
-# About ten minutes of retries in all, counted afresh after a minute without failure.
+# A job retries until it is stopped. The pause starts short again after a minute without failure.
 restart-strategy.type: exponential-delay
 restart-strategy.exponential-delay.initial-backoff: 250 ms
 restart-strategy.exponential-delay.backoff-multiplier: 2
 restart-strategy.exponential-delay.max-backoff: 15 s
-restart-strategy.exponential-delay.attempts-before-reset-backoff: 45
 restart-strategy.exponential-delay.reset-backoff-threshold: 1 min

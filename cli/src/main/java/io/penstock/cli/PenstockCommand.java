@@ -1,5 +1,6 @@
 package io.penstock.cli;
 
+import io.penstock.cli.common.FailureWording;
 import io.penstock.cli.backup.BackupCommand;
 import io.penstock.cli.backup.RestoreCommand;
 import io.penstock.cli.backup.SavepointCommand;
@@ -75,7 +76,7 @@ public final class PenstockCommand implements Remedies.Owner {
         return execute(new PenstockCommand(), arguments, out, err);
     }
 
-    /** For a caller whose process must not be ended. */
+    /** Throws where the command fails, for a caller whose process must not be ended. */
     public static void executeOrThrow(String[] arguments, PrintWriter out, PrintWriter err) {
         PenstockCommand root = new PenstockCommand();
         int exitCode = execute(root, arguments, out, err);
@@ -102,7 +103,7 @@ public final class PenstockCommand implements Remedies.Owner {
         return new CommandLine(root)
                 .setOut(new PrintWriter(new RewordingWriter(plainOut, rewording), true))
                 .setErr(err)
-                .setExpandAtFiles(false)
+                .setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true)
                 .setParameterExceptionHandler((failure, given) -> {
                     CommandLine command = failure.getCommandLine();
                     int depth = command.getParent() == null ? 0 : 1;
@@ -119,7 +120,7 @@ public final class PenstockCommand implements Remedies.Owner {
                                     describe(failure),
                                     suggestion,
                                     command.getCommandSpec().qualifiedName());
-                    return root.fail(new PenstockException(ErrorCode.BAD_COMMAND, message), err);
+                    return root.fail(new PenstockException(ErrorCode.BAD_COMMAND, message), PenstockException::sentence, err);
                 })
                 .setExecutionExceptionHandler((failure, command, parsed) -> root.fail(
                         PenstockException.findIn(failure)
@@ -127,8 +128,7 @@ public final class PenstockCommand implements Remedies.Owner {
                                         ErrorCode.INTERNAL,
                                         "Stopped by %s. Run `penstock ... --stack-trace`, and report what it prints."
                                                 .formatted(failure),
-                                        failure)),
-                        err))
+                                        failure)), command.getCommand() instanceof FailureWording own ? own : PenstockException::sentence, err))
                 .execute(arguments);
     }
 
@@ -149,12 +149,12 @@ public final class PenstockCommand implements Remedies.Owner {
                 : "Unknown command: '%s'".formatted(first);
     }
 
-    private int fail(PenstockException failure, PrintWriter err) {
+    private int fail(PenstockException failure, FailureWording wording, PrintWriter err) {
         this.failure = failure;
         if (stackTrace) {
             failure.printStackTrace(err);
         }
-        failure.all().forEach(problem -> err.println(problem.sentence()));
+        failure.all().forEach(problem -> err.println(wording.lineFor(problem)));
         err.flush();
         return failure.code().exitCode();
     }

@@ -63,16 +63,18 @@ public abstract class PipelineCommand implements Callable<Integer> {
                 requireNonNull(spec).commandLine().getOut());
     }
 
-    protected final PrintWriter errors() {
+    protected final CommandSpec spec() { return requireNonNull(spec); }
+
+protected final PrintWriter errors() {
         return requireNonNull(spec).commandLine().getErr();
     }
 
-    /** Where the state is without {@code --state-dir}. */
+    /** Returns where the state is without {@code --state-dir}. */
     public final StateDirectory usualState(Pipeline pipeline) {
         return new StateDirectory(pipeline.usualState(requireNonNull(file)));
     }
 
-    protected final void printJson(Object report) throws IOException {
+    protected final void printJson(Object report) {
         JsonReport.print(report, requireNonNull(spec));
     }
 }

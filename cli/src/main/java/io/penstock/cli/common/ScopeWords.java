@@ -1,5 +1,6 @@
 package io.penstock.cli.common;
 
+import io.penstock.model.error.Shell;
 import io.penstock.job.flink.ScopeControl;
 import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.model.error.ErrorCode;
@@ -11,7 +12,7 @@ import java.util.Locale;
 public final class ScopeWords {
     private ScopeWords() {}
 
-    /** The word for scripts. */
+    /** Returns the word for scripts. */
     public static String label(ScopeStatus status) {
         return status.code() == ErrorCode.CUT_OVER
                 ? "cut-over"
@@ -30,7 +31,7 @@ public final class ScopeWords {
                 subject
                         + " is behind%s.".formatted(block.label() == null ? "" : ", and the others do not wait for it")
                         + copy;
-            case PAUSING, PAUSED -> subject + " is paused, until `penstock resume`." + copy;
+            case PAUSING, PAUSED -> subject + " is paused, until you run `penstock resume FILE%s`.".formatted(block.label() == null ? "" : " --scope " + Shell.word(block.label())) + copy;
             case FAILED ->
                 subject + " has failed, and the others go on." + copy
                         + ScopeControl.failureOf(status)
@@ -39,7 +40,7 @@ public final class ScopeWords {
         };
     }
 
-    /** For a command that needs the job to be writing the scope. */
+    /** Refuses a command that needs the job to be writing the scope. */
     public static void requireWritten(PipelineScope block, ScopeStatus status, String what) {
         if (status.code() != ErrorCode.CUT_OVER
                 && (ScopeControl.isPaused(status) || status.state() == ScopeStatus.State.FAILED)) {

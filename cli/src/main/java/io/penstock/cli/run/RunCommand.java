@@ -1,5 +1,11 @@
 package io.penstock.cli.run;
 
+import io.penstock.cli.common.FailureWording;
+import java.util.Map;
+import io.penstock.cli.common.Message;
+import io.penstock.model.error.PenstockException;
+import io.penstock.cli.common.Screen;
+import io.penstock.cli.service.Service;
 import io.penstock.cli.common.Arguments;
 import io.penstock.cli.common.PipelineCommand;
 import io.penstock.cli.common.ProgressDisplay;
@@ -25,7 +31,7 @@ import picocli.CommandLine.Option;
         name = "run",
         description =
                 "Copies the matching rows and keeps them current, resuming from the newest state. SIGTERM stops it cleanly.")
-public final class RunCommand extends PipelineCommand {
+public final class RunCommand extends PipelineCommand implements FailureWording {
     @Option(
             names = "--until-caught-up",
             description =
@@ -43,11 +49,28 @@ public final class RunCommand extends PipelineCommand {
             description = "Rebuild the target and the state from the backup, then go on from the live log.")
     private boolean fromBackup;
 
+    @Option(names = "--listen", paramLabel = "HOST:PORT", description = "Serve /health, /metrics and a read-only status page there, as in 127.0.0.1:9464.")
+    private @Nullable String listen;
+
+    @Option(names = "--log-format", paramLabel = "text|json", description = "With json, print each line as an object, for a log collector. Default: text.")
+    private LogFormat logFormat = LogFormat.TEXT;
+
     @Mixin
     private final StartArguments start = new StartArguments();
 
+    private @Nullable String pipelineName;
+
+    /** As text, the last line starts with its code and not with a time, since scripts look for it there. */
+    @Override
+    public String lineFor(PenstockException problem) {
+        return logFormat == LogFormat.TEXT ? problem.sentence() : line(new Message(Message.Level.ERROR, problem.sentence(), Map.of("code", problem.code())));
+    }
+
+    private String line(Message message) { return logFormat.line(message, pipelineName, spec()); }
+
     @Override
     protected int execute(Pipeline pipeline, StateDirectory state, PrintWriter out) throws InterruptedException {
+        pipelineName = pipeline.name();
         StartOptions intent = start.intent();
         if ((intent.afresh() && savepoint != null)
                 || (fromBackup && (intent.afresh() || !intent.recopy().isEmpty()))) {
@@ -66,13 +89,15 @@ public final class RunCommand extends PipelineCommand {
         }
         if (!Submission.isUnderWay()) {
             runEmbedded(pipeline, state, intent, pipeline.printsEvents() ? errors() : out);
-        } else if (untilCaughtUp) {
+        } else if (listen != null) {
+ throw Arguments.wrong("Cannot use --listen on a cluster. Leave it out, and turn Flink's own Prometheus reporter on.");
+} else if (untilCaughtUp) {
             throw Arguments.wrong(
-                    "Cannot use --until-caught-up on a cluster. Watch `penstock status`, and end the job with `flink stop`.");
+                    "Cannot use --until-caught-up on a cluster. Watch `penstock status FILE --cluster URL`, and end the job with `flink stop`.");
         } else if (fromBackup) {
-            new ClusterRun(pipeline, null, out::println).runFromBackup(intent);
+            new ClusterRun(pipeline, null, text -> out.println(line(Message.info(text)))).runFromBackup(intent);
         } else {
-            new ClusterRun(pipeline, savepoint, out::println).run(intent);
+            new ClusterRun(pipeline, savepoint, text -> out.println(line(Message.info(text)))).run(intent);
         }
         return 0;
     }
@@ -85,7 +110,9 @@ public final class RunCommand extends PipelineCommand {
                     "Cannot resume from %s: it has no _metadata file. Give a savepoint's directory.".formatted(from));
         }
         WarmUp.ofRpc();
-        ProgressDisplay display = new RunDisplay(pipeline, state, out);
+        // A line that is rewritten would run into the events.
+Screen screen = new Screen(out, Screen.hasTerminal() && !pipeline.printsEvents() && logFormat == LogFormat.TEXT);
+RunDisplay display = new RunDisplay(pipeline, state, screen, this::line);
         Runner runner = new Runner(pipeline, state, display);
         AtomicBoolean signalled = new AtomicBoolean();
         Signals.onTermination(
@@ -101,7 +128,9 @@ public final class RunCommand extends PipelineCommand {
                     display.stopped(null);
                     return 0;
                 });
-        try {
+        LogWatch log = new LogWatch(pipeline, display::view, warning -> display.say(Message.warning("Warning: " + warning)));
+try (log; Service service = listen == null ? null : new Service(listen, pipeline, display::view)) {
+ if (service != null) { display.onStart(service::starting); display.say("Listening on " + service.url()); }
             if (fromBackup) {
                 display.say("Checking the backup, and compacting it.");
                 runner.runFromBackup(intent, untilCaughtUp);
@@ -110,12 +139,12 @@ public final class RunCommand extends PipelineCommand {
                         && !intent.afresh()
                         && state.newestSnapshot().isPresent()) {
                     display.say(
-                            "There is state to resume from, so --replace deletes nothing but in tables that are new to the pipeline. To start over, run `penstock remove` first.");
+                            "There is state to resume from, so --replace deletes nothing but in tables that are new to the pipeline. To start over, run `penstock remove FILE` first.");
                 }
                 runner.run(from, intent, untilCaughtUp);
             }
         } finally {
-            display.endLine();
+            display.clear();
         }
     }
 }

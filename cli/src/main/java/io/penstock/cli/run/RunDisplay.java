@@ -1,5 +1,15 @@
 package io.penstock.cli.run;
 
+import java.util.stream.Collectors;
+import java.util.function.Consumer;
+import io.penstock.model.time.Deadline;
+import java.util.function.Function;
+import java.util.List;
+import io.penstock.cli.common.Message;
+import java.util.Objects;
+import io.penstock.model.position.Phase;
+import io.penstock.job.run.RunView;
+import io.penstock.cli.common.Screen;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.cli.common.Logging;
@@ -26,7 +36,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link ProgressDisplay} that also says what a pipeline starts with. */
 final class RunDisplay extends ProgressDisplay {
-    private final Pipeline pipeline;
+    private static final int MAX_NAMED = 5;
+
+private final Pipeline pipeline;
     private final StateDirectory state;
     private final Set<String> notesSaid = ConcurrentHashMap.newKeySet();
     private final Map<String, PipelineScope> byName = new HashMap<>();
@@ -34,12 +46,29 @@ final class RunDisplay extends ProgressDisplay {
     private String activity = "";
     private String definition = "";
 
-    RunDisplay(Pipeline pipeline, StateDirectory state, PrintWriter out) {
-        // A line that is rewritten would run into the events.
-        super(out, isTerminal() && !pipeline.printsEvents());
+    private Deadline nextReminder = Deadline.after(REMINDER_INTERVAL);
+private boolean copiesBesideLog;
+    private Map<String, Long> estimates = Map.of();
+    private Consumer<Preflight> onStart = preflight -> {};
+    private volatile RunView view = RunView.starting();
+
+    RunDisplay(Pipeline pipeline, StateDirectory state, Screen screen, Function<Message, String> format) {
+        super(screen, format);
         this.pipeline = pipeline;
         this.state = state;
     }
+
+    void onStart(Consumer<Preflight> action) { onStart = action; }
+
+    /** Any thread may call this. */
+    RunView view() { return view; }
+
+    @Override
+    public synchronized void looked(RunView now) { view = now; super.looked(now); remindOfFailedScopes(now); }
+
+    @Override
+    protected boolean isCopying(Progress progress) { return copiesBesideLog || super.isCopying(progress); }
+
 
     @Override
     public void building(BuildStatus status) {
@@ -56,6 +85,11 @@ final class RunDisplay extends ProgressDisplay {
         if (!pipeline.namesScopes() && !progress.definition().equals(definition)) {
             definition = progress.definition();
             ScopeDefinition tables = ScopeDefinition.parse(definition);
+Set<String> stale = tables.staleTables().keySet();
+if (!copiesBesideLog && !stale.isEmpty() && progress.phase() != Phase.COPYING) {
+ expect(estimates.keySet().containsAll(stale) ? stale.stream().mapToLong(table -> estimates.getOrDefault(table, 0L)).sum() : null, progress.copiedRows());
+}
+copiesBesideLog = !stale.isEmpty();
             Stream.concat(
                             tables.staleTables().entrySet().stream()
                                     .map(table -> ScopeDefinition.describeCopy(table.getKey(), table.getValue())),
@@ -70,8 +104,29 @@ final class RunDisplay extends ProgressDisplay {
     public void scope(ScopeStatus status) {
         String line = ScopeWords.sentence(requireNonNull(byName.get(status.scope())), status);
         if (!line.equals(lastSaid.put(status.scope(), line))) {
-            say(line);
+            sayOf(status, line);
         }
+    }
+
+    private void sayOf(ScopeStatus status, String line) {
+        PipelineScope scope = requireNonNull(byName.get(status.scope()));
+        Message message = (hasFailed(status) ? Message.warning(line) : Message.info(line)).with("scope", Objects.requireNonNullElse(scope.label(), pipeline.name()));
+        say(status.code() == null ? message : message.with("code", status.code()));
+    }
+
+    /** The job retries a scope's destinations as it would its source, so that is said as often. */
+    private void remindOfFailedScopes(RunView now) {
+        List<String> failed = now.scopes().stream().map(RunView.ScopeView::status).filter(RunDisplay::hasFailed).map(status -> requireNonNull(byName.get(status.scope())).describe() + " (" + status.code() + ")").sorted().toList();
+        if (failed.isEmpty() || nextReminder.hasPassed()) {
+            nextReminder = Deadline.after(REMINDER_INTERVAL);
+            if (!failed.isEmpty() && now.state() == RunView.State.RUNNING) {
+                say(Message.warning("Still retrying %s%s.".formatted(String.join(", ", failed.subList(0, Math.min(failed.size(), MAX_NAMED))), failed.size() > MAX_NAMED ? " and %d more".formatted(failed.size() - MAX_NAMED) : "")));
+            }
+        }
+    }
+
+    private static boolean hasFailed(ScopeStatus status) {
+        return status.state() == ScopeStatus.State.FAILED && status.code() != ErrorCode.CUT_OVER && status.code() != ErrorCode.FENCED;
     }
 
     @Override
@@ -95,10 +150,10 @@ final class RunDisplay extends ProgressDisplay {
     public void starting(Preflight preflight, @Nullable Path snapshot) {
         Logging.toFile(state.log());
         preflight.parts().forEach(part -> byName.put(part.block().name(), part.block()));
-        expect(preflight.parts().stream()
-                .flatMap(part -> part.estimatedRows().values().stream())
-                .mapToLong(Long::longValue)
-                .sum());
+        onStart.accept(preflight);
+estimates = preflight.parts().stream().flatMap(part -> part.estimatedRows().entrySet().stream()).collect(Collectors.toMap(table -> table.getKey().toString(), Map.Entry::getValue, Long::sum));
+boolean allEstimated = preflight.parts().stream().allMatch(part -> part.estimatedRows().size() == part.scope().tables().size());
+expect(allEstimated ? estimates.values().stream().mapToLong(Long::longValue).sum() : null, 0);
         say("%s %s: %s to %s"
                 .formatted(
                         snapshot == null ? "Starting" : "Resuming",

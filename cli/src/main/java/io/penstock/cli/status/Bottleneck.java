@@ -20,13 +20,13 @@ public record Bottleneck(String party, String evidence) {
     static final String SOURCE = "source";
     private static final String TARGET = "target";
     private static final String STORE = "store";
+private static final String FILTER = "judge";
 
-    /** Even an idle source is heard from more often. */
-    private static final long STUCK_MILLIS = 2000;
+    
 
     private static final long MOSTLY_PERCENT = 50;
 
-    /** Empty if it waits on nothing, or that cannot be told. */
+    /** Returns nothing if the job waits on nothing, or if that cannot be told. */
     public static Optional<Bottleneck> of(PipelineScope block, long copyRowsPerSecond, Observation seen) {
         JobView job = seen.job();
         Optional<Bottleneck> atSource = Optional.ofNullable(seen.source())
@@ -36,17 +36,15 @@ public record Bottleneck(String party, String evidence) {
         return seen.failures().stream()
                 .flatMap(failure -> blamed(block, failure.sentence(), "it cannot be asked from here").stream())
                 .findFirst()
-                .or(() -> measured(block, job, wait -> wait.millis() >= STUCK_MILLIS)
+                .or(() -> measured(block, job, JobView.Wait::isStuck)
                         // The source's own word says more than that it is silent.
                         .map(stuck -> stuck.party().equals(SOURCE) ? atSource.orElse(stuck) : stuck))
                 .or(() -> atSource)
                 .or(() -> seen.isCurrent() ? Optional.empty() : behind(block, copyRowsPerSecond, seen));
     }
 
-    /** For people. */
-    public String text() {
-        return "the %s: %s".formatted(party, evidence);
-    }
+    /** Returns the words for people, to whom the evaluation of a filter is a part of the source. */
+public String text() { return "the %s: %s".formatted(party.equals(FILTER) ? SOURCE : party, evidence); }
 
     private static Optional<Bottleneck> behind(PipelineScope block, long copyRowsPerSecond, Observation seen) {
         JobView job = seen.job();
@@ -58,7 +56,7 @@ public record Bottleneck(String party, String evidence) {
         }
         Progress progress = seen.progress();
         if (progress == null) {
-            return Optional.of(new Bottleneck(block.target() == null ? STORE : TARGET, "it has yet to be claimed"));
+            return Optional.of(new Bottleneck(block.target() == null ? STORE : TARGET, "the job has yet to write to it"));
         }
         boolean limited = progress.phase() == Phase.COPYING && copyRowsPerSecond > 0;
         return measured(block, job, wait -> wait.percent() >= MOSTLY_PERCENT)
@@ -74,7 +72,7 @@ public record Bottleneck(String party, String evidence) {
                 .min(Map.Entry.comparingByKey())
                 .map(found -> {
                     JobView.Wait wait = found.getValue();
-                    String measure = wait.millis() >= STUCK_MILLIS
+                    String measure = wait.isStuck()
                             ? "no answer for " + Durations.brief(Duration.ofMillis(wait.millis()))
                             : wait.percent() + "% of the job's time";
                     return switch (found.getKey()) {
@@ -86,12 +84,12 @@ public record Bottleneck(String party, String evidence) {
                                     : new Bottleneck(
                                             TARGET,
                                             measure + (block.backup() == null ? "" : ", from it or from the store"));
-                        case JUDGE -> new Bottleneck("judge", measure + ", for the source's verdicts on a filter");
+                        case JUDGE -> new Bottleneck(FILTER, measure + ", to evaluate a filter");
                         case READ_BACK -> new Bottleneck(SOURCE, measure + ", for rows that are read back");
                         case LINKS ->
                             new Bottleneck(
                                     SOURCE,
-                                    measure + ", for related rows; `penstock check` names any index that a link lacks");
+                                    measure + ", for related rows; `penstock check FILE` names any index that a link lacks");
                         case SOURCE -> new Bottleneck(SOURCE, measure);
                     };
                 });
@@ -103,7 +101,7 @@ public record Bottleneck(String party, String evidence) {
         servers.put(TARGET, block.target() == null ? null : block.target().endpoint());
         servers.put(STORE, block.backup() == null ? null : block.backup().location());
         servers.put(SOURCE, block.source());
-        // The longest, since one database's name can begin with the other's.
+        // The longest name counts, since one database's name can begin with the other's.
         return servers.entrySet().stream()
                 .filter(server -> server.getValue() != null && error.contains(String.valueOf(server.getValue())))
                 .max(Comparator.comparingInt(

@@ -40,7 +40,7 @@ final class JobMonitor {
         this.flink = flink;
     }
 
-    /** Of the jobs with that name, one that has not ended, or else the newest. */
+    /** Looks at the job of that name which has not ended, or else at the newest. */
     JobView view(String name) {
         JsonNode job = StreamSupport.stream(
                         flink.get("jobs/overview").path("jobs").spliterator(), false)
@@ -69,7 +69,7 @@ final class JobMonitor {
                 state == JobView.State.RUNNING ? scopes(job.path("jid").asText()) : List.of());
     }
 
-    /** The rest of the view is worth having without them. */
+    /** The rest of the view is worth having without the scopes. */
     private List<ScopeStatus> scopes(String job) {
         try {
             return new ScopeControl(flink, job).look();
@@ -90,14 +90,7 @@ final class JobMonitor {
             Deadline.rest(GATHERING);
             vertices.forEach(vertex -> read(vertex, gauges));
         }
-        Map<WaitMeter.Party, JobView.Wait> waits = new EnumMap<>(WaitMeter.Party.class);
-        for (WaitMeter.Party party : WaitMeter.Party.values()) {
-            Long millis = gauges.get(party.label() + WaitMeter.MILLIS);
-            if (millis != null) {
-                waits.put(party, new JobView.Wait(millis, gauges.getOrDefault(party.label() + WaitMeter.PERCENT, 0L)));
-            }
-        }
-        return waits;
+        return JobView.waitsIn(gauges, "");
     }
 
     private void read(String vertex, Map<String, Long> gauges) {

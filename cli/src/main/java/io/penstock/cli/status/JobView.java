@@ -1,5 +1,6 @@
 package io.penstock.cli.status;
 
+import java.util.EnumMap;
 import io.penstock.model.time.WaitMeter;
 import io.penstock.sinks.control.ScopeStatus;
 import java.time.Instant;
@@ -23,7 +24,7 @@ public record JobView(
         List<ScopeStatus> scopes) {
     public enum State {
         RUNNING,
-        /** Between a failure and the next attempt, or not yet deployed. */
+        /** The job is between a failure and the next attempt, or is not yet deployed. */
         RESTARTING,
         STOPPED,
         FAILED,
@@ -35,8 +36,24 @@ public record JobView(
         }
     }
 
-    /** As a {@link WaitMeter} gives them. */
-    public record Wait(long millis, long percent) {}
+    /** The two figures of a {@link WaitMeter}. */
+    public record Wait(long millis, long percent) {
+ /** Even an idle source is heard from more often than this. */
+ private static final long STUCK_MILLIS = 2000;
+
+ boolean isStuck() { return millis >= STUCK_MILLIS; } }
+
+    /** Picks the waits out of the gauges, whose names all have that prefix. */
+    public static Map<WaitMeter.Party, Wait> waitsIn(Map<String, Long> gauges, String prefix) {
+        Map<WaitMeter.Party, Wait> waits = new EnumMap<>(WaitMeter.Party.class);
+        for (WaitMeter.Party party : WaitMeter.Party.values()) {
+            Long millis = gauges.get(prefix + party.label() + WaitMeter.MILLIS);
+            if (millis != null) {
+                waits.put(party, new Wait(millis, gauges.getOrDefault(prefix + party.label() + WaitMeter.PERCENT, 0L)));
+            }
+        }
+        return waits;
+    }
 
     static JobView of(State state) {
         return new JobView(state, null, null, Map.of(), List.of());

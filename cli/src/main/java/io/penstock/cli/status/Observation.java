@@ -1,5 +1,6 @@
 package io.penstock.cli.status;
 
+import io.penstock.model.position.Phase;
 import io.penstock.backup.Link;
 import io.penstock.job.flink.FlinkRest;
 import io.penstock.job.flink.FlinkSettings;
@@ -49,7 +50,7 @@ public record Observation(
         JobView job,
         List<PenstockException> failures) {
 
-    /** More than a job that is current ever shows: it stores its progress about once a second. */
+    /** A job that is current never shows more lag than this, since it stores its progress about once a second. */
     static final Duration CURRENT = Duration.ofSeconds(5);
 
     /** What the source says, with a sentence for each table that the file asks for and that is not synced. */
@@ -104,7 +105,7 @@ public record Observation(
         return cluster != null ? seen : seen.withNotesOf(state);
     }
 
-    /** The age of what the sinks hold, by the source's clock if that is to be had. */
+    /** Returns the age of what the sinks hold, by the source's clock if that is to be had. */
     public Optional<Duration> age() {
         Instant now = source == null ? Instant.now() : source.status().clock();
         return Optional.ofNullable(progress)
@@ -112,7 +113,7 @@ public record Observation(
                 .map(time -> time.isAfter(now) ? Duration.ZERO : Duration.between(time, now));
     }
 
-    /** That, and what the source itself trails its primary by. */
+    /** Returns the age, plus what the source itself trails its primary by. */
     public Optional<Duration> lag() {
         Duration behind = source == null ? Duration.ZERO : source.logRetention().behind();
         return behind == null ? Optional.empty() : age().map(behind::plus);
@@ -126,13 +127,28 @@ public record Observation(
                 .map(left -> left.isNegative() ? Duration.ZERO : left);
     }
 
-    /** What the job says of this scope, unless it is simply running. */
+    /** Returns one word for people, which is the stored phase only while a job is known to keep it so. */
+    Optional<String> activity() {
+        if (progress == null) { return Optional.empty(); }
+        Boolean reading = source == null ? null : source.status().reading();
+        boolean copying = progress.phase() == Phase.COPYING;
+        boolean obstructed = progress.isBlank() && source != null && source.status().obstacle() != null;
+        boolean heldUp = !copying && !isCurrent() && (Boolean.FALSE.equals(reading) || job.waits().values().stream().anyMatch(JobView.Wait::isStuck));
+        return Optional.of(cutOver ? "cut-over" : switch (job.state()) {
+            case STOPPED, FAILED, KILLED -> job.state().label();
+            case RESTARTING -> job.lastError() == null ? "starting" : "retrying";
+            case RUNNING -> job.lastError() != null && !isCurrent() && !copying ? "retrying" : obstructed || heldUp ? "waiting" : progress.phase().label();
+            case UNKNOWN -> copying || (reading == null ? isCurrent() : reading) ? progress.phase().label() : "stopped";
+        });
+    }
+
+    /** Returns what the job says of this scope, unless it is simply running. */
     Optional<ScopeStatus> trouble(Pipeline pipeline) {
         return StoredNames.statusOf(job.scopes(), pipeline, block)
                 .filter(status -> status.state() != ScopeStatus.State.RUNNING);
     }
 
-    boolean isCurrent() {
+    public boolean isCurrent() {
         return age().filter(age -> age.compareTo(CURRENT) < 0).isPresent();
     }
 

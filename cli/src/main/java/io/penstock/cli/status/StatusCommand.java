@@ -1,5 +1,7 @@
 package io.penstock.cli.status;
 
+import java.time.temporal.ChronoUnit;
+import java.time.Instant;
 import io.penstock.cli.common.Arguments;
 import io.penstock.cli.common.ClusterArgument;
 import io.penstock.cli.common.PipelineCommand;
@@ -92,16 +94,9 @@ public final class StatusCommand extends PipelineCommand {
     }
 
     private static void print(StatusReport report, Optional<Progress> progress, BuildStatus building, PrintWriter out) {
-        boolean shouldRead = progress.isPresent() && progress.get().phase() != Phase.COPYING;
         line("Pipeline", report.name(), out);
-        line(
-                "Phase",
-                report.phase()
-                        + (shouldRead && Boolean.FALSE.equals(report.reading())
-                                ? ", but no job is reading the log"
-                                : ""),
-                out);
-        line("Cutover", report.cutOver() ? "the target has been cut over, and belongs to the application" : null, out);
+line("Phase", report.state() + progress.filter(stored -> !report.state().equals(report.phase()) && !report.cutOver()).map(StatusCommand::held).orElse(""), out);
+line("Cutover", report.cutOver() ? "the target has been cut over, and belongs to the application" : null, out);
         line("One-off copy", report.copiedAt() == null ? null : "as of " + report.copiedAt(), out);
         line("Scope error", report.scopeError(), out);
         line("Backlog", report.needsCopy() ? "given up, so it catches up by a copy of every table" : null, out);
@@ -133,7 +128,17 @@ public final class StatusCommand extends PipelineCommand {
         report.problems().forEach(out::println);
     }
 
-    private static @Nullable String expiry(StatusReport report) {
+    /** Says what the destination holds while no job keeps it current. */
+private static String held(Progress stored) {
+ Instant time = stored.sourceTime();
+ return switch (stored.phase()) {
+  case COPYING -> "; the first copy is not complete";
+  case CATCHING_UP -> "; the rows have not caught up yet";
+  case LIVE -> "; the rows equal the source's" + (time == null ? " at some commit" : " as of " + time.truncatedTo(ChronoUnit.SECONDS));
+ };
+}
+
+private static @Nullable String expiry(StatusReport report) {
         Long retention = report.logRetentionMillis();
         Long left = report.logExpiresInMillis();
         if (retention == null) {

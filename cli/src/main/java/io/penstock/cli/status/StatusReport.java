@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What {@code status} prints.
  *
+ * @param state the phase while a job keeps it so; otherwise starting, waiting, retrying, stopped, failed, killed or cut-over
  * @param phase the stored one, unless the job says that the scope is behind, failed, pausing, paused or cut-over
  * @param copiedAt the moment that the target shows, if it has a one-off copy and no job
  * @param scopeError why the job has left this scope behind
@@ -41,6 +42,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record StatusReport(
         String name,
+        String state,
         String phase,
         boolean cutOver,
         @Nullable String copiedAt,
@@ -75,7 +77,7 @@ public record StatusReport(
         List<String> problems) {
 
     /**
-     * Of the backup. What has come since is in the open window, which cannot be restored yet.
+     * The newest window of the backup. What has come since is in the open window, which cannot be restored yet.
      *
      * @param hash of its manifest, to keep elsewhere for {@code --expect-hash}
      */
@@ -90,7 +92,7 @@ public record StatusReport(
     }
 
     /** The problems are null unless health was asked about. */
-    static StatusReport of(Pipeline file, Observation seen, @Nullable List<String> problems) {
+    public static StatusReport of(Pipeline file, Observation seen, @Nullable List<String> problems) {
         PipelineScope block = seen.block();
         Optional<ScopeStatus> trouble = seen.trouble(file);
         Optional<Progress> progress = Optional.ofNullable(seen.progress());
@@ -104,12 +106,11 @@ public record StatusReport(
                 .filter(found -> !found.party().equals(Bottleneck.SOURCE)
                         || trouble.filter(own -> own.state() != ScopeStatus.State.BEHIND)
                                 .isEmpty());
-        return new StatusReport(
-                block.name(),
-                trouble.map(ScopeWords::label)
+        String phase = trouble.map(ScopeWords::label)
                         .or(() -> progress.map(stored -> stored.phase().label()))
                         .or(() -> Optional.ofNullable(seen.copiedAt()).map(time -> "copied"))
-                        .orElse(seen.failures().isEmpty() ? "not-started" : "unknown"),
+                        .orElse(seen.failures().isEmpty() ? "not-started" : "unknown");
+return new StatusReport(block.name(), trouble.isPresent() ? phase : seen.activity().orElse(phase), phase,
                 seen.cutOver(),
                 Objects.toString(seen.copiedAt(), null),
                 trouble.filter(any -> !seen.cutOver())

@@ -1,5 +1,6 @@
 package io.penstock.job.flink;
 
+import org.apache.flink.configuration.RestartStrategyOptions;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.functions.ScopedStream;
@@ -24,7 +25,7 @@ public final class FlinkSettings {
 
     private FlinkSettings() {}
 
-    /** For embedded Flink, whose checkpoints go to the state directory whatever the options say. */
+    /** Returns the settings for embedded Flink, whose checkpoints go to the state directory whatever the options say. */
     public static Configuration of(String name, Map<String, String> given) {
         Map<String, String> options = new HashMap<>(defaults(EMBEDDED));
         options.putAll(defaults(JOB));
@@ -58,7 +59,14 @@ public final class FlinkSettings {
         return settings;
     }
 
-    /** By which {@code savepoint} finds the job. */
+    /** Adds what makes the job of a one-off command give up, after about ten minutes of failures. */
+    public static Map<String, String> givingUp(Map<String, String> given) {
+        Map<String, String> options = new HashMap<>(given);
+        options.putIfAbsent(RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_ATTEMPTS.key(), "45");
+        return options;
+    }
+
+    /** The other commands find the job by this name. */
     public static String jobName(String name) {
         return "Penstock " + name;
     }

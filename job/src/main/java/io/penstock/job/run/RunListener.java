@@ -18,15 +18,18 @@ public interface RunListener {
      */
     default void starting(Preflight preflight, @Nullable Path snapshot) {}
 
-    /** How long it can wait for the next {@link #progress}. Each is a query of the target. */
+    /** Returns how long the listener can wait for the next {@link #progress}. Each is a query of the target. */
     default Duration interval(boolean steady) {
         return Duration.ofMillis(steady ? 400 : 100);
     }
 
-    /** A few times a second, while a target answers. Of several scopes it has the counts of all, and the phase of the last that is not left behind. */
+    /** Comes a few times a second, ahead of the progress. A cluster's client never calls it. */
+    default void looked(RunView view) {}
+
+    /** Comes a few times a second, while a target answers. With several scopes, it has the counts of all and the phase of the slowest that the job still writes. */
     default void progress(Progress progress) {}
 
-    /** Beside the progress, once the rows have been live. */
+    /** Comes beside the progress, once the rows have been live. */
     default void building(BuildStatus status) {}
 
     /** A scope has been left behind, or is back. */

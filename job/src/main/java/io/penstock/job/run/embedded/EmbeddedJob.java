@@ -1,5 +1,6 @@
 package io.penstock.job.run.embedded;
 
+import io.penstock.job.run.JobMetrics;
 import static io.penstock.job.run.embedded.StateDirectory.flinkPath;
 
 import io.penstock.job.flink.FlinkSettings;
@@ -78,8 +79,7 @@ final class EmbeddedJob implements AutoCloseable {
             Map<String, String> options,
             Consumer<StreamExecutionEnvironment> definition,
             Path run,
-            Path scratch,
-            @Nullable Path snapshot) {
+            Path scratch, @Nullable Path snapshot, JobMetrics metrics) {
         Configuration settings = FlinkSettings.of(name, options);
         settings.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, flinkPath(run.resolve("checkpoints")));
         settings.set(CheckpointingOptions.CREATE_CHECKPOINT_SUB_DIR, false);
@@ -98,7 +98,7 @@ final class EmbeddedJob implements AutoCloseable {
             StreamExecutionEnvironment environment = new StreamExecutionEnvironment(settings);
             definition.accept(environment);
             JobGraph graph = environment.getStreamGraph().getJobGraph();
-            cluster = new PrivateCluster(settings, environment.getParallelism());
+            metrics.enlistIn(settings); cluster = new PrivateCluster(settings, environment.getParallelism());
             cluster.start();
             await(cluster.submitJob(graph));
             return new EmbeddedJob(cluster, graph.getJobID(), run);
@@ -135,7 +135,7 @@ final class EmbeddedJob implements AutoCloseable {
                 error == null ? 0 : error.getTimestamp());
     }
 
-    /** Empty while the job starts, restarts or stops. */
+    /** Returns none while the job starts, restarts or stops. */
     List<ScopeStatus> scopes() {
         try {
             return ((ScopeStatuses) cluster.deliverCoordinationRequestToCoordinator(
@@ -156,7 +156,7 @@ final class EmbeddedJob implements AutoCloseable {
     }
 
     /**
-     * Undrained, so that the job can go on from it. During the copy, a split that is sent to a reader which has just
+     * The job is not drained, so that it can go on from the savepoint. During the copy, a split that is sent to a reader which has just
      * ended fails the job after its savepoint is complete. Nothing of ours is left to do by then, so that is a stop too.
      */
     CompletableFuture<String> stopWithSavepoint(StateDirectory state) {

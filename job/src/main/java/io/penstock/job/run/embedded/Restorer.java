@@ -1,5 +1,6 @@
 package io.penstock.job.run.embedded;
 
+import io.penstock.job.flink.FlinkSettings;
 import io.penstock.job.engines.Engines;
 import io.penstock.job.restore.RestorePlan;
 import io.penstock.job.run.RunListener;
@@ -27,12 +28,12 @@ public final class Restorer {
         this.listener = listener;
     }
 
-    /** From any thread. The target keeps the whole transactions that it has. */
+    /** Any thread may call this. The target keeps the whole transactions that it has. */
     public void stop() {
         orders.stop(true);
     }
 
-    /** Empty unless it has reached its point. The target then holds nothing of ours but a receipt and an empty progress table. */
+    /** Returns nothing unless the restore has reached its point. The target then holds nothing of ours but a receipt and an empty progress table. */
     public Optional<BuildStatus> run() throws InterruptedException {
         return runKeepingProgress() ? Optional.of(plan.finish(parallelism)) : Optional.empty();
     }
@@ -41,7 +42,7 @@ public final class Restorer {
     public boolean runKeepingProgress() throws InterruptedException {
         Map<String, String> options =
                 Map.of("parallelism.default", Integer.toString(parallelism), "state.backend.type", "hashmap");
-        TargetEngine target = Engines.target(plan.target());
+        RunTracker tracker = new RunTracker(listener); TargetEngine target = Engines.target(plan.target());
         AtomicBoolean done = new AtomicBoolean();
         plan.claimTarget();
         StateDirectory.Lock lock = state.lock();
@@ -49,7 +50,7 @@ public final class Restorer {
                 Watcher watcher = new Watcher(
                         List.of(WatchedScope.running(plan.scope().name(), 0, target::openAdmin)), any -> true);
                 EmbeddedJob job = EmbeddedJob.start(
-                        plan.jobName(), options, plan::define, state.newRun(), state.newScratch(), null)) {
+                        plan.jobName(), plan.point() == null ? options : FlinkSettings.givingUp(options), plan::define, state.newRun(), state.newScratch(), null, tracker.metrics())) {
             Supervisor.Purpose untilThePoint = caughtUp -> {
                 if (watcher.progress().filter(plan::isDone).isPresent()) {
                     done.set(true);
@@ -57,7 +58,7 @@ public final class Restorer {
                 }
                 return false;
             };
-            new Supervisor(job, watcher, state, listener, untilThePoint, Duration.ZERO).supervise(orders);
+            new Supervisor(job, watcher, state, tracker, untilThePoint, Duration.ZERO).supervise(orders);
         } finally {
             state.clear();
         }

@@ -1,5 +1,7 @@
 package io.penstock.job.run.embedded;
 
+import java.util.Collections;
+import io.penstock.job.flink.FlinkSettings;
 import io.penstock.job.flink.ScopeControl;
 import io.penstock.job.graph.SyncJob;
 import io.penstock.job.pipeline.Pipeline;
@@ -35,24 +37,26 @@ import org.jspecify.annotations.Nullable;
 /** Runs a pipeline from its newest state until it is stopped, has caught up, or fails. */
 public final class Runner {
     private static final Duration CONNECT_PATIENCE = Duration.ofSeconds(5);
+private static final Duration FIRST_PAUSE = Duration.ofMillis(250);
+private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
 
-    private final Pipeline pipeline;
-    private final StateDirectory state;
+    private final Pipeline pipeline; private final StateDirectory state;
     private final RunListener listener;
-    private final Supervisor.Orders orders = new Supervisor.Orders();
+    private final RunTracker tracker;
+private final Supervisor.Orders orders = new Supervisor.Orders();
 
     public Runner(Pipeline pipeline, StateDirectory state, RunListener listener) {
         this.pipeline = pipeline;
         this.state = state;
-        this.listener = listener;
+        this.listener = listener; this.tracker = new RunTracker(listener);
     }
 
-    /** From any thread: stops with a savepoint. */
+    /** Stops with a savepoint. Any thread may call this. */
     public void stop() {
         orders.stop(false);
     }
 
-    /** From any thread: stops at once, leaving only the newest checkpoint. */
+    /** Stops at once, and leaves only the newest checkpoint. Any thread may call this. */
     public void abort() {
         orders.stop(true);
     }
@@ -69,8 +73,8 @@ public final class Runner {
     /** Runs with what else the command line asks for. */
     public void run(@Nullable Path fromSavepoint, StartOptions intent, boolean untilCaughtUp)
             throws InterruptedException {
-        // Checked before the directory is made, so that bad input leaves nothing behind.
-        Preflight first = state.exists() ? null : inspect(fromSavepoint, intent);
+        // The checks come before the directory is made, so that bad input leaves nothing behind.
+        Preflight first = state.exists() ? null : inspect(fromSavepoint, intent, false);
         Findings ofScopes;
         StateDirectory.Lock lock = state.lock();
         try (lock) {
@@ -79,7 +83,7 @@ public final class Runner {
                         ? fromSavepoint
                         : state.newestSnapshot().orElse(null);
                 Preflight preflight =
-                        first != null && Objects.equals(snapshot, fromSavepoint) ? first : inspect(snapshot, intent);
+                        first != null && Objects.equals(snapshot, fromSavepoint) ? first : inspect(snapshot, intent, snapshot != null && !untilCaughtUp);
                 if (!orders.isStop()) {
                     prepare(preflight, snapshot, intent.afresh());
                 }
@@ -87,6 +91,9 @@ public final class Runner {
                     claimTargets(preflight);
                 }
                 ofScopes = execute(preflight, snapshot, null, untilCaughtUp);
+            } catch (StoppedWhileRetrying e) {
+                listener.stopped(null);
+                return;
             } catch (PenstockException e) {
                 state.noteError(e);
                 throw e;
@@ -114,7 +121,7 @@ public final class Runner {
         preflight.readySinks();
     }
 
-    /** Ahead of the job's own claim, so that an earlier run's progress is never taken for this one's. */
+    /** This comes ahead of the job's own claim, so that an earlier run's progress is never taken for this one's. */
     private static void claimTargets(Preflight preflight) {
         preflight
                 .parts()
@@ -124,7 +131,7 @@ public final class Runner {
                                 .claim(UUID.randomUUID().toString())));
     }
 
-    /** Like {@link #run}, but without any state: the backup gives the rows, and the place from which the log goes on. */
+    /** Runs without any state. The backup gives the rows, and the place from which the log goes on. */
     public void runFromBackup(StartOptions intent, boolean untilCaughtUp) throws InterruptedException {
         Findings ofScopes;
         StateDirectory.Lock lock = state.lock();
@@ -142,12 +149,10 @@ public final class Runner {
         ofScopes.throwAllProblems();
     }
 
-    private Preflight inspect(@Nullable Path snapshot, StartOptions intent) {
-        Preflight preflight = retrying(() -> Preflight.of(
-                pipeline,
-                snapshot == null ? Preflight.State.ABSENT : Preflight.State.PRESENT,
-                intent,
-                state.scopes().known()));
+    /** A pipeline that has run before outlasts an outage at its start too. At a first start, a wrong address is the likelier cause. */
+    private Preflight inspect(@Nullable Path snapshot, StartOptions intent, boolean untilStopped) throws InterruptedException {
+        Supplier<Preflight> checks = () -> Preflight.of(pipeline, snapshot == null ? Preflight.State.ABSENT : Preflight.State.PRESENT, intent, state.scopes().known());
+        Preflight preflight = untilStopped ? retryingUntilStopped(checks) : retrying(checks);
         preflight.findings().throwFirstProblem();
         return preflight;
     }
@@ -172,18 +177,14 @@ public final class Runner {
                 Watcher watcher = new Watcher(scopes, goal);
                 EmbeddedJob job = EmbeddedJob.start(
                         pipeline.name(),
-                        pipeline.flink(),
-                        environment -> SyncJob.define(environment, pipeline, preflight, reseeding),
+                        untilCaughtUp ? FlinkSettings.givingUp(pipeline.flink()) : pipeline.flink(), environment -> SyncJob.define(environment, pipeline, preflight, reseeding),
                         run.folder,
-                        state.newScratch(),
-                        snapshot)) {
+                        state.newScratch(), snapshot, tracker.metrics())) {
             state.noteRestAddress(job.restAddress());
             savepoint = new Supervisor(
                             job,
                             watcher,
-                            state,
-                            listener,
-                            run,
+                            state, tracker, run,
                             onlyBackups ? BackupSettings.REPORT_INTERVAL : Duration.ZERO)
                     .supervise(orders);
         } finally {
@@ -297,6 +298,24 @@ public final class Runner {
             return source.now();
         }
     }
+
+    private <T> T retryingUntilStopped(Supplier<T> work) throws InterruptedException {
+        for (Duration pause = FIRST_PAUSE; !orders.isStop(); pause = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE))) {
+            try {
+                T result = work.get();
+                tracker.checked();
+                return result;
+            } catch (PenstockException e) {
+                if (!e.code().retryable()) { throw e; }
+                state.noteError(e);
+                tracker.failed(e);
+                orders.await(pause);
+            }
+        }
+        throw new StoppedWhileRetrying();
+    }
+
+    private static final class StoppedWhileRetrying extends RuntimeException {}
 
     private <T> T retrying(Supplier<T> work) {
         Deadline deadline = Deadline.after(CONNECT_PATIENCE);

@@ -146,7 +146,7 @@ public final class StateDirectory {
         if (Files.notExists(lockFile())) {
             throw new PenstockException(
                     ErrorCode.UNREACHABLE,
-                    "Cannot go on: the state directory %s was deleted or moved while the job ran. Put it back, or go on from a backup with `penstock run --from-backup`. %s"
+                    "Cannot go on: the state directory %s was deleted or moved while the job ran. Put it back, or go on from a backup with `penstock run FILE --from-backup`. %s"
                             .formatted(root, PenstockException.START_OVER));
         }
     }

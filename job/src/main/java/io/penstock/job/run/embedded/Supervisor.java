@@ -37,6 +37,7 @@ final class Supervisor {
     private final Watcher watcher;
     private final StateDirectory state;
     private final RunListener listener;
+private final RunTracker tracker;
     private final CheckpointHastener hastener;
 
     private final Purpose purpose;
@@ -66,7 +67,7 @@ final class Supervisor {
         /** Called at each look, with what a scope's destination says. */
         default void observed(String scope, Progress progress) {}
 
-        /** What a copy waits for at the source. */
+        /** Returns what a copy waits for at the source. */
         default Optional<String> obstacle() {
             return Optional.empty();
         }
@@ -77,13 +78,12 @@ final class Supervisor {
             EmbeddedJob job,
             Watcher watcher,
             StateDirectory state,
-            RunListener listener,
-            Purpose purpose,
+            RunTracker tracker, Purpose purpose,
             Duration reportDelay) {
         this.job = job;
         this.watcher = watcher;
         this.state = state;
-        this.listener = listener;
+        this.listener = tracker.listener(); this.tracker = tracker;
         this.purpose = purpose;
         this.hastener = new CheckpointHastener(job, reportDelay);
     }
@@ -125,7 +125,7 @@ final class Supervisor {
                 checkpointed = true;
                 purpose.firstCheckpoint();
             }
-            observe();
+            observe(health.running());
             done |= purpose.isDone(watcher.hasCaughtUp());
             orders.await(listener.interval(live && !done && !orders.isStop()));
         }
@@ -154,7 +154,7 @@ final class Supervisor {
         if (health.ended()) {
             throw failure != null
                     ? failure
-                    : new PenstockException(ErrorCode.INTERNAL, "The job was ended from outside. Run it again.");
+                    : new PenstockException(ErrorCode.INTERNAL, "The job was ended from outside. Resume it with `penstock run FILE`.");
         }
         if (failure == null || !health.retried() || health.failureMillis() == reportedFailureMillis) {
             return;
@@ -168,7 +168,7 @@ final class Supervisor {
             throw failure;
         }
         state.noteError(failure);
-        listener.retrying(failure);
+        tracker.failed(failure);
     }
 
     private void hearOfScopes() {
@@ -188,16 +188,15 @@ final class Supervisor {
         }
     }
 
-    private void observe() throws InterruptedException {
+    private void observe(boolean up) throws InterruptedException {
         // A new epoch means that the log is open again.
-        if (watcher.look()) {
-            state.noteError(null);
-            purpose.fenced();
-        }
+        boolean fenced = watcher.look();
+        if (fenced) { purpose.fenced(); }
+        Progress progress = watcher.progress().orElse(null);
+        if (tracker.looked(up, fenced, progress, watcher.views())) { state.noteError(null); }
         watcher.scopes()
                 .forEach(scope -> scope.progress()
                         .ifPresent(own -> purpose.observed(scope.status().scope(), own)));
-        Progress progress = watcher.progress().orElse(null);
         if (progress == null) {
             return;
         }
@@ -205,12 +204,10 @@ final class Supervisor {
         watcher.building().ifPresent(listener::building);
         hastener.observe(progress, watcher.copyActivity());
         live = progress.phase() == Phase.LIVE;
-        if (!live && nextObstacleCheck.hasPassed()) {
+        if (live) { tracker.waitsFor(null); } else if (nextObstacleCheck.hasPassed()) {
             nextObstacleCheck = Deadline.after(OBSTACLE_INTERVAL);
-            if (progress.isBlank()
-                    || !ScopeDefinition.parse(progress.definition()).isWhole()) {
-                watcher.askSource(purpose::obstacle).ifPresent(listener::waiting);
-            }
+            boolean copyMayWait = progress.isBlank() || !ScopeDefinition.parse(progress.definition()).isWhole();
+            tracker.waitsFor(copyMayWait ? watcher.askSource(purpose::obstacle).orElse(null) : null);
         }
     }
 
@@ -221,7 +218,7 @@ final class Supervisor {
         private volatile boolean abort;
         private final AtomicReference<@Nullable Deadline> limit = new AtomicReference<>();
 
-        /** For a cutover, which has a time limit of its own: a savepoint that has begun is waited for. */
+        /** A cutover has a time limit of its own, so it waits for a savepoint that has begun. */
         void stopPatiently() {
             stop = true;
         }
@@ -249,13 +246,13 @@ final class Supervisor {
             return abort;
         }
 
-        /** Only a success, so that a savepoint which fails at once is not asked for again without a pause. */
+        /** Only a success wakes the run, so that a savepoint which fails at once is not asked for again without a pause. */
         @SuppressWarnings("FutureReturnValueIgnored") // The savepoint's own future is looked at.
         private void wakeAt(CompletableFuture<String> savepoint) {
             savepoint.thenRun(news::release);
         }
 
-        private void await(Duration time) throws InterruptedException {
+        void await(Duration time) throws InterruptedException {
             if (news.tryAcquire(time.toMillis(), TimeUnit.MILLISECONDS)) {
                 news.drainPermits();
             }

@@ -93,7 +93,7 @@ final class WatchedScope {
         return Optional.ofNullable(last).map(Reading::progress);
     }
 
-    /** Empty until the scope has been live. */
+    /** Returns nothing until the scope has been live. */
     Optional<BuildStatus> building() {
         return Optional.ofNullable(last).map(Reading::building);
     }
@@ -107,7 +107,7 @@ final class WatchedScope {
                 && building().filter(BuildStatus::isDone).isPresent();
     }
 
-    /** Unless an earlier question is still unanswered. Returns whether it has asked. */
+    /** Asks the destination, unless an earlier question is still unanswered. Returns whether it has asked. */
     boolean ask(ExecutorService threads, boolean staysConnected) {
         if (asking != null) {
             return false;

@@ -1,5 +1,6 @@
 package io.penstock.job.run.embedded;
 
+import io.penstock.job.run.RunView;
 import io.penstock.model.position.Phase;
 import io.penstock.model.time.Deadline;
 import io.penstock.sinks.engine.BuildStatus;
@@ -104,7 +105,7 @@ final class Watcher implements AutoCloseable {
         return fenced;
     }
 
-    /** It changes whenever rows are seen to have been copied. */
+    /** Returns a number that changes whenever rows are seen to have been copied. */
     long copyActivity() {
         return copyActivity;
     }
@@ -114,7 +115,7 @@ final class Watcher implements AutoCloseable {
         return scopes.stream().allMatch(scope -> scope.isGivenUp() || scope.hasReached(goal));
     }
 
-    /** That of the scope which is furthest behind, of those that are not away, with the counts of all. */
+    /** Returns the progress of the slowest scope that is not away, with the counts of all. */
     Optional<Progress> progress() {
         List<WatchedScope> present =
                 scopes.stream().filter(scope -> !scope.isAway()).toList();
@@ -141,7 +142,15 @@ final class Watcher implements AutoCloseable {
                         sum(scopes, Progress::updated)));
     }
 
-    /** Empty until a scope has been live. */
+    /** A scope that is asked only in turn has come about as far as the others, so it gets the newest time of any. */
+    List<RunView.ScopeView> views() {
+        Instant newest = newestTime();
+        return scopes.stream().map(scope -> new RunView.ScopeView(scope.status(),
+                scope.progress().map(own -> scope.isRunning() && !connected.contains(scope) && own.sourceTime() != null ? own.withSourceTime(newest) : own).orElse(null),
+                scope.building().orElse(BuildStatus.NOTHING))).toList();
+    }
+
+    /** Returns nothing until a scope has been live. */
     Optional<BuildStatus> building() {
         List<BuildStatus> each =
                 scopes.stream().flatMap(scope -> scope.building().stream()).toList();

@@ -1,12 +1,12 @@
-package io.penstock.cli.status;
+package io.penstock.model.time;
 
 import java.time.Duration;
 
-/** Lengths of time, for people. */
+/** Words lengths of time for people. */
 public final class Durations {
     private Durations() {}
 
-    /** Rounded down, in the largest unit of which there are at least two. */
+    /** Rounds down, in the largest unit of which there are at least two. */
     public static String brief(Duration time) {
         if (time.toDays() >= 2) {
             return time.toDays() + " d";

@@ -1,0 +1,39 @@
+package io.penstock.cli.common;
+
+import java.time.Duration;
+import java.util.concurrent.Executors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ScheduledExecutorService;
+/** Does some work again and again on a thread of its own, which does not keep the process alive. */
+public final class Repeater implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Repeater.class);
+
+    private final ScheduledExecutorService thread;
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The work's failures are logged.
+    public Repeater(String name, Duration delay, Duration pause, Runnable work) {
+        thread = Executors.newSingleThreadScheduledExecutor(daemons(name));
+        thread.scheduleWithFixedDelay(
+                () -> {
+                    try {
+                        work.run();
+                    } catch (RuntimeException e) {
+                        LOG.warn("A turn of {} has failed", name, e);
+                    }
+                },
+                delay.toMillis(),
+                pause.toMillis(),
+                TimeUnit.MILLISECONDS);
+    }
+
+    public static java.util.concurrent.ThreadFactory daemons(String name) {
+        return new org.apache.flink.util.concurrent.ExecutorThreadFactory.Builder().setPoolName(name).setExceptionHandler((thread, failure) -> LOG.warn("The thread {} has failed", name, failure)).build();
+    }
+
+    @Override
+    public void close() {
+        thread.shutdownNow();
+    }
+}

@@ -70,13 +70,13 @@ public final class Backup implements AutoCloseable {
         return publicKey != null;
     }
 
-    /** The newest window; empty until the copy is whole. */
+    /** Returns the newest window, or empty until the copy is whole. */
     public Optional<Link> tip() {
         List<Long> windows = numbersIn(ObjectNames.WINDOWS);
         return windows.isEmpty() ? Optional.empty() : Optional.of(window(windows.get(windows.size() - 1)));
     }
 
-    /** Without a listing, whose cost would grow with the chain. */
+    /** Finds the newest window without a listing, whose cost would grow with the chain. */
     public Link tipFrom(Link known) {
         long newest = known.window();
         while (hasWindow(newest + 1)) {
@@ -101,7 +101,7 @@ public final class Backup implements AutoCloseable {
         return store.read(owner.manifest(), 0).map(any -> read(owner));
     }
 
-    /** Windows up to this one have been pruned, and its compaction stands for them; zero if none has. */
+    /** Returns the window up to which the chain has been pruned, and whose compaction stands for those; or zero if none has been. */
     public long floor() {
         return numbersIn(ObjectNames.FLOORS).stream().reduce(0L, Math::max);
     }
@@ -135,12 +135,12 @@ public final class Backup implements AutoCloseable {
         return parquet;
     }
 
-    /** The named columns of each row of a copy's or a compaction's file. */
+    /** Returns the named columns of each row of a copy's or a compaction's file. */
     public Iterator<Row> rowsOf(FileEntry file, String lineage, List<String> columns) {
         return rowsOf(file, lineage, columns, ColumnHistory.NONE);
     }
 
-    /** Each row with the plan's columns, which may have been altered since the file was written. */
+    /** Returns each row with the plan's columns, which may have been altered since the file was written. */
     public Iterator<Row> rowsOf(FileEntry file, String lineage, TablePlan table) {
         return rowsOf(file, lineage, table.output().columnNames(), table.history());
     }
@@ -161,7 +161,7 @@ public final class Backup implements AutoCloseable {
         };
     }
 
-    /** For a record beside the chain, which is sealed and signed as a manifest is. */
+    /** Reads a record beside the chain, which is sealed and signed as a manifest is. */
     public <T> Optional<T> readSealed(String key, Class<T> type, int format) {
         return readSealed(key).map(stored -> stored.as(type, format));
     }
@@ -230,7 +230,7 @@ public final class Backup implements AutoCloseable {
     }
 
     /**
-     * Empty if another writer was first.
+     * Returns empty if another writer was first.
      *
      * @param parent null for the first window
      */

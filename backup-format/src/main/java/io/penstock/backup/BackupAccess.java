@@ -50,7 +50,7 @@ public record BackupAccess(
         return new BackupAccess(location, signingKey, publicKey, key, engines, stores);
     }
 
-    /** For a command that reads files more than once. Those of a bucket are kept in the directory, which the caller deletes. */
+    /** Returns the access for a command that reads files more than once. Those of a bucket are kept in the directory, which the caller deletes. */
     public BackupAccess downloadingTo(Path directory) {
         StoreLocation local = StoreLocation.parse(directory.toString(), directory);
         StoreOpener remote = stores;

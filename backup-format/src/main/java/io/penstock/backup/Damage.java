@@ -17,7 +17,7 @@ public final class Damage extends RuntimeException {
         this.key = key;
     }
 
-    /** For a reader that has come as far as the point, if it has come to any. */
+    /** Words the failure for a reader that has come as far as the point, if it has come to any. */
     public PenstockException refusal(StoreLocation location, @Nullable RestorePoint lastGood) {
         return refusal(
                 location,

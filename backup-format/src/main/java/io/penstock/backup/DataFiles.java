@@ -52,7 +52,7 @@ public final class DataFiles implements AutoCloseable {
         this.finished = finished;
     }
 
-    /** For the rows of the copy, which belong to the first window. Each file is passed on once it is stored. */
+    /** Builds the files of the copy's rows, which belong to the first window. Each file is passed on once it is stored. */
     public static DataFiles forCopy(Backup backup, String lineage, Consumer<FileEntry> finished) {
         return new DataFiles(backup, lineage, new ObjectNames.Owner(0, false), finished);
     }

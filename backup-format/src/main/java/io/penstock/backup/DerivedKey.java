@@ -58,7 +58,7 @@ final class DerivedKey {
         return bytes;
     }
 
-    /** Tells it from another key, and gives nothing of it away. */
+    /** Tells this key from another, and gives nothing of it away. */
     byte[] check() {
         return Arrays.copyOf(Digest.sha256(bytes), CHECK_BYTES);
     }

@@ -11,7 +11,7 @@ import org.slf4j.LoggerFactory;
 record DownloadingStore(Store remote, Store local) implements Store {
     private static final Logger LOG = LoggerFactory.getLogger(DownloadingStore.class);
 
-    /** Their objects never change. */
+    /** The objects in these folders never change. */
     private static final List<String> KEPT_FOLDERS =
             List.of(ObjectNames.DATA, ObjectNames.WINDOWS, ObjectNames.COMPACTIONS);
 

@@ -35,7 +35,7 @@ public final class Encryption {
     private final StoreLocation location;
     private final @Nullable String secret;
 
-    // That of the first object that it has opened or made. New objects get its salt, so readers derive only one key.
+    // The key of the first object that has been opened or made. New objects get its salt, so readers derive only one key.
     private volatile @Nullable DerivedKey proven;
 
     /** Without a secret it changes nothing, and refuses what is encrypted. */
@@ -90,7 +90,7 @@ public final class Encryption {
         }
     }
 
-    /** The most bytes that an object of that size takes in the store. */
+    /** Returns the most bytes that an object of that size takes in the store. */
     int storedLimit(int plainBytes) {
         long added = HEADER_BYTES + (plainBytes / SEGMENT_BYTES + 2L) * MOST_ADDED_BYTES;
         return secret == null ? plainBytes : (int) Math.min(plainBytes + added, Integer.MAX_VALUE);

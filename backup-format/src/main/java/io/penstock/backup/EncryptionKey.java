@@ -21,7 +21,7 @@ public record EncryptionKey(Password source) implements Serializable {
                 new Password(Password.Origin.FILE, file.toAbsolutePath().toString()));
     }
 
-    /** Without the blanks, line ends and byte order mark that an editor may have put around it. */
+    /** Returns the text without the blanks, line ends and byte order mark that an editor may have put around it. */
     String read() {
         String given = source.origin() == Password.Origin.COMMAND
                 ? FROM_COMMANDS.computeIfAbsent(source, command -> resolve())

@@ -17,7 +17,7 @@ public final class Hashes {
         return HexFormat.of().formatHex(Digest.sha256(bytes));
     }
 
-    /** What a window's last file says of its end, its anchors and all its other files. */
+    /** Returns what a window's last file says of its end, its anchors and all its other files. */
     public static String closing(String end, List<SchemaRecord> schemas, List<FileEntry> others) {
         return sha256(Stream.of(
                         Stream.of(end),

@@ -15,7 +15,7 @@ import java.util.Set;
  * @param parts the objects in which its long lists are kept
  */
 public record Link(Manifest manifest, String hash, List<StoredFeatures> structure, Set<String> parts) {
-    /** For a window that is not published yet, so that its files can be read. */
+    /** Links a window that is not published yet, so that its files can be read. */
     public static Link ofDraft(Manifest draft) {
         return new Link(draft, "", List.of(), Set.of());
     }
@@ -28,7 +28,7 @@ public record Link(Manifest manifest, String hash, List<StoredFeatures> structur
         return ObjectNames.Owner.of(manifest).manifest();
     }
 
-    /** What the next window names as its parent. */
+    /** Returns what the next window names as its parent. */
     public String hashForChild() {
         return manifest.kind() == Manifest.Kind.COMPACTED ? requireNonNull(manifest.parent()) : hash;
     }

@@ -34,7 +34,7 @@ final class ManifestParts {
     private static final List<String> FIELDS = List.of(DEFINITION, "tables", STRUCTURE);
     private static final int MAX_INLINE_BYTES = 16 * 1024;
 
-    /** It seldom changes, and nobody looks for it in a manifest. */
+    /** The structure seldom changes, and nobody looks for it in a manifest. */
     private static final int MAX_INLINE_STRUCTURE_BYTES = 512;
 
     private static final int USUAL_ENTRIES_PER_PART = 64;
@@ -43,7 +43,7 @@ final class ManifestParts {
 
     private final Store store;
 
-    // Those of the manifest that was read or written last, since its neighbours have nearly the same.
+    // The parts of the manifest that was read or written last, since its neighbours have nearly the same.
     private volatile Map<String, ArrayNode> recent = Map.of();
 
     ManifestParts(Store store) {
@@ -76,7 +76,7 @@ final class ManifestParts {
         return Set.copyOf(used.keySet());
     }
 
-    /** The reverse. Each part is checked against the hash in its name. */
+    /** Reverses {@link #takeOut}. Each part is checked against the hash in its name. */
     Set<String> putBack(ObjectNode stored, String key) {
         String lineage = stored.path("origin").path("lineage").asText();
         Map<String, ArrayNode> used = new HashMap<>();
@@ -126,7 +126,7 @@ final class ManifestParts {
         return parts;
     }
 
-    /** An earlier try at the same window may have stored it. */
+    /** An earlier try at the same window may have stored the part. */
     private String create(Manifest manifest, String hash, byte[] bytes) {
         String path = ObjectNames.Owner.of(manifest).part(hash);
         if (!store.create(path, bytes)) {
@@ -147,7 +147,7 @@ final class ManifestParts {
         }
     }
 
-    /** With the lineage, so that the name of an encrypted part confirms no guess at its contents. */
+    /** The hash covers the lineage, so that the name of an encrypted part confirms no guess at its contents. */
     private static String hash(String lineage, byte[] bytes) {
         MessageDigest sha256 = Digest.newSha256();
         sha256.update(lineage.getBytes(UTF_8));

@@ -85,7 +85,7 @@ public final class ObjectNames {
         return PART.matcher(key).replaceFirst("$3");
     }
 
-    /** Of a data file, or of a manifest's part. Later manifests can list a part too. */
+    /** Returns the owner of a data file, or of a manifest's part. Later manifests can list a part too. */
     public static Optional<Owner> ownerOf(String key) {
         Matcher name = (isPart(key) ? PART : DATA_FILE).matcher(key);
         return name.matches()

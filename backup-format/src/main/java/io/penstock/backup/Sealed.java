@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The first line of an object whose second has vouched for it. */
 record Sealed(StoreLocation location, String key, byte[] body, Seal seal) {
-    /** With a key, it must be signed by that. */
+    /** With a key, the object must be signed by that. */
     static Sealed open(StoreLocation location, String key, byte[] bytes, @Nullable VerifyingKey publicKey) {
         int lineEnd = IntStream.range(0, bytes.length)
                 .filter(at -> bytes[at] == '\n')

@@ -40,7 +40,7 @@ public final class PenstockSource {
         return new PenstockSource(name, url);
     }
 
-    /** The password; or {@code ${NAME}} for an environment variable, which is read wherever a connection opens. */
+    /** Sets the password, or {@code ${NAME}} for an environment variable, which is read wherever a connection opens. */
     public PenstockSource password(String password) {
         passwords.put("password", password);
         return this;

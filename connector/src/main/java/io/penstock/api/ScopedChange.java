@@ -13,38 +13,38 @@ public interface ScopedChange {
     enum Kind {
         /** The copy found the row. */
         COPY,
-        /** It was inserted, or updated into the filter. */
+        /** The row was inserted, or updated into the filter. */
         IN,
-        /** It was updated, and still matches. */
+        /** The row was updated, and still matches. */
         STAY,
-        /** It was deleted, truncated, or updated out of the filter. Only its key is known. */
+        /** The row was deleted, truncated, or updated out of the filter. Only its key is known. */
         OUT
     }
 
-    /** As in {@code public.orders}. A table of the database in a MySQL or Vitess URL has no prefix. */
+    /** Returns the table's name, as in {@code public.orders}. A table of the database in a MySQL or Vitess URL has no prefix. */
     String table();
 
     Kind kind();
 
-    /** The source's own text for each column of the key, in the key's order. */
+    /** Returns the source's own text for each column of the key, in the key's order. */
     Map<String, String> key();
 
-    /** The source's own text for each column, in the table's order, or null for NULL. Empty for {@link Kind#OUT}. */
+    /** Returns the source's own text for each column, in the table's order, or null for NULL. The map is empty for {@link Kind#OUT}. */
     Map<String, @Nullable String> row();
 
     /**
-     * One column of the row, or of the key, as a Boolean, Long, BigDecimal, Float, Double, byte[], LocalDate, LocalTime,
+     * Returns one column of the row, or of the key, as a Boolean, Long, BigDecimal, Float, Double, byte[], LocalDate, LocalTime,
      * LocalDateTime or Instant; a column of any other type as its text. It fails on a value that the class cannot hold, such as a
      * zero date.
      */
     @Nullable
     Object value(String column);
 
-    /** By the source's clock. Null for a copied row. */
+    /** Returns the time of the commit by the source's clock, or null for a copied row. */
     @Nullable
     Instant commitTime();
 
-    /** Where the source's log stands after the change's transaction, as opaque text. Null for a copied row. */
+    /** Returns where the source's log stands after the change's transaction, as opaque text. It is null for a copied row. */
     @Nullable
     String position();
 }

@@ -20,7 +20,7 @@ public final class TableLink {
         this.trust = trust;
     }
 
-    /** Without a join, it goes by the one foreign key between the two tables. */
+    /** Without a join, the link goes by the one foreign key between the two tables. */
     public static TableLink to(String table) {
         return new TableLink(table, Map.of(), null);
     }
@@ -34,7 +34,7 @@ public final class TableLink {
         return new TableLink(table, all, trust);
     }
 
-    /** Whether no row is ever there before the row that it joins. Without this, that is assumed of a validated foreign key alone. */
+    /** Says whether no row is ever there before the row that it joins. Without this, that is assumed of a validated foreign key alone. */
     public TableLink trust(boolean trusted) {
         return new TableLink(table, join, trusted);
     }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A connection to a source or target, with the few shapes of query that we use. Used by one thread at a time. */
+/** A connection to a source or target, with the few shapes of query that we use. One thread at a time uses it. */
 public final class Session implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Session.class);
 
@@ -63,7 +63,7 @@ public final class Session implements AutoCloseable {
         this.errors = errors;
     }
 
-    /** Before its first setting. */
+    /** This must be called before the session's first setting. */
     public void useThroughPooler(Pooling how) {
         pooling = how;
     }
@@ -86,7 +86,7 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    /** Like {@link #set(String, String)} for each, in one round trip where it can be. */
+    /** Works like {@link #set(String, String)} for each, in one round trip where it can. */
     public void set(Map<String, String> values) throws SQLException {
         if (pooling == null) {
             execute(values.entrySet().stream()
@@ -99,7 +99,7 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    /** A statement that is sent on it directly belongs inside {@link #withSettings}. */
+    /** A statement that is sent on the connection directly belongs inside {@link #withSettings}. */
     public Connection connection() {
         return connection;
     }
@@ -109,12 +109,12 @@ public final class Session implements AutoCloseable {
         return pooling == null ? work.run() : pooling.withSettings(work);
     }
 
-    /** The connection, with the session's settings in force. Autocommit must be off. */
+    /** Returns the connection, with the session's settings in force. Autocommit must be off. */
     public Connection transaction() throws SQLException {
         return withSettings(() -> connection);
     }
 
-    /** For a query that its user sends by itself. */
+    /** Adds the hints to a query that its user sends by itself. */
     public String withHints(String sql) {
         return hints.apply(sql);
     }
@@ -162,7 +162,7 @@ public final class Session implements AutoCloseable {
         });
     }
 
-    /** For a statement that cannot be in a transaction. Behind a pooler, none of the session's settings holds for it. */
+    /** Runs a statement that cannot be in a transaction. Behind a pooler, none of the session's settings holds for it. */
     public void executeBare(String sql) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
@@ -208,7 +208,7 @@ public final class Session implements AutoCloseable {
         return query(sql, mapper, parameters).stream().findFirst();
     }
 
-    /** For a query that always gives a row. */
+    /** The query must always give a row. */
     public <T> T queryOne(String sql, RowMapper<T> mapper, @Nullable Object... parameters) throws SQLException {
         return queryFirst(sql, mapper, parameters).orElseThrow();
     }
@@ -221,7 +221,7 @@ public final class Session implements AutoCloseable {
         return queryOne(sql, row -> row.getString(1), parameters);
     }
 
-    /** For what stays the same while a connection lasts, which the server is asked only once. */
+    /** Asks the server only once, for what stays the same while a connection lasts. */
     public String fixedText(String sql) throws SQLException {
         String text = fixedTexts.get(sql);
         if (text == null) {
@@ -235,7 +235,7 @@ public final class Session implements AutoCloseable {
         return queryOne(sql, row -> row.getBoolean(1), parameters);
     }
 
-    /** The result's current row, as the server's own text. */
+    /** Returns the result's current row, as the server's own text. */
     public static Row toRow(ResultSet result) throws SQLException {
         byte[][] cells = new byte[result.getMetaData().getColumnCount()][];
         for (int place = 0; place < cells.length; place++) {
@@ -244,7 +244,7 @@ public final class Session implements AutoCloseable {
         return new Row(cells);
     }
 
-    /** From any thread: ends the connection, and whatever it is waiting for. */
+    /** Ends the connection, and whatever it is waiting for. Any thread may call this. */
     public void abort() {
         try {
             connection.abort(Runnable::run);

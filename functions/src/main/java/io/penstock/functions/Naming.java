@@ -7,7 +7,7 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 /** Gives operators the uids by which checkpoints know them. */
 @FunctionalInterface
 public interface Naming {
-    /** Empty leaves it to Flink, which then goes by the shape of the job. */
+    /** An empty result leaves the uid to Flink, which then goes by the shape of the job. */
     Optional<String> uidOf(String role);
 
     static Naming prefixed(String prefix) {

@@ -31,7 +31,7 @@ public final class ScopedStream {
     private ScopedStream() {}
 
     /**
-     * For a source that has no filters and needs no read-backs, such as a backup. That takes no state and no shuffle: the
+     * Serves a source that has no filters and needs no read-backs, such as a backup. That takes no state and no shuffle: the
      * subtask that reads the log carries all of it, in order.
      */
     public static DataStream<Element> ofUnfiltered(DataStream<Element> source) {
@@ -40,7 +40,7 @@ public final class ScopedStream {
                 .uid("penstock-unfiltered");
     }
 
-    /** The writes for sinks, by lane. Where one subtask owns every key, nothing needs shuffling and the whole job runs as one chain. */
+    /** Returns the writes for sinks, by lane. Where one subtask owns every key, nothing needs shuffling and the whole job runs as one chain. */
     public static DataStream<Element> of(
             DataStream<Element> source, Scopes scopes, RowLookup.Factory lookups, StateUpgrade upgrade) {
         return byKey(
@@ -50,7 +50,7 @@ public final class ScopedStream {
                 source.getParallelism() == 1);
     }
 
-    /** Brings those lanes together in one subtask, in the log's order. */
+    /** Brings the lanes together in one subtask, in the log's order. */
     public static DataStream<Element> inOrder(DataStream<Element> lanes) {
         return Naming.prefixed("penstock")
                 .identify(
@@ -59,7 +59,7 @@ public final class ScopedStream {
                         "sequencer");
     }
 
-    /** For a stream in the log's order: turns the changes of its linked tables into writes. */
+    /** Turns the changes of linked tables into writes, in a stream that is in the log's order. */
     public static DataStream<Element> linked(
             DataStream<Element> ordered, Linker.Config config, RowSearch.Factory searches, Naming naming) {
         DataStream<Element> gathered = ordered.getParallelism() == 1
@@ -73,7 +73,7 @@ public final class ScopedStream {
                 "linker");
     }
 
-    /** Comes just ahead of the sinks of that stage. Without a key, no scope has masks. */
+    /** The masks come just ahead of the sinks of that stage. Without a key, no scope has masks. */
     public static DataStream<Element> masked(
             DataStream<Element> writes, StreamMasker.Stage stage, Scopes scopes, @Nullable Password key) {
         return key == null
@@ -93,19 +93,19 @@ public final class ScopedStream {
                 source, new ScopeOperator(Scopes.of(scope), ScopeFunction.Reader.CHANGELOG, lookups, upgrade), naming);
     }
 
-    /** For a source that has no filters and cannot read a row back, such as a backup. The state then holds the rows. */
+    /** Serves a source that has no filters and cannot read a row back, such as a backup. The state then holds the rows. */
     public static DataStream<Element> changelogOfUnfiltered(DataStream<Element> source, Naming naming) {
         return changelog(source, new RowKeeper(), naming);
     }
 
-    /** It always shuffles: without uids, state can be restored only into a job that is chained alike. */
+    /** This always shuffles: without uids, state can be restored only into a job that is chained alike. */
     private static DataStream<Element> changelog(
             DataStream<Element> source, OneInputStreamOperator<Element, Element> function, Naming naming) {
         DataStream<Element> gathered = toFirstSubtask(byKey(source, function, naming, false));
         return naming.identify(gathered.transform("Sequencer", ELEMENTS, new SequencerOperator(0)), "sequencer");
     }
 
-    /** All but the first copy's rows, which stay spread out. */
+    /** Sends everything to the first subtask but the first copy's rows, which stay spread out. */
     public static DataStream<Element> toFirstSubtask(DataStream<Element> elements) {
         return elements.partitionCustom(
                 (Element element, int lanes) -> element instanceof Element.Copied ? Lanes.of(element, lanes) : 0,

@@ -12,7 +12,7 @@ import org.apache.flink.runtime.execution.Environment;
 final class StateFolders {
     private StateFolders() {}
 
-    /** Those of the task's own job. Flink has made them by the time that an operator opens. */
+    /** Makes the folders of the task's own job private. Flink has made them by the time that an operator opens. */
     static void makePrivate(Environment task) throws IOException {
         Path parent = task.getTaskManagerInfo().getTmpWorkingDirectory().toPath();
         try (DirectoryStream<Path> folders = Files.newDirectoryStream(parent, "job_" + task.getJobID() + "_op_*")) {
@@ -20,7 +20,7 @@ final class StateFolders {
                 try {
                     FileRights.makePrivate(folder);
                 } catch (NoSuchFileException e) {
-                    // It was another subtask's, which has ended.
+                    // The folder belonged to another subtask, which has ended.
                 }
             }
         }

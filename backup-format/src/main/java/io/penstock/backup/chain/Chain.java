@@ -35,7 +35,7 @@ public final class Chain {
     }
 
     public static Chain of(Backup backup) {
-        // In this order, each one that is seen rests on something that is seen too.
+        // In this order, each object that is seen rests on something that is seen too.
         long floor = backup.floor();
         List<Long> compactions = backup.numbersIn(ObjectNames.COMPACTIONS).stream()
                 .filter(number -> number >= floor)
@@ -56,7 +56,7 @@ public final class Chain {
                         .formatted(backup.location()));
     }
 
-    /** Every manifest, oldest first, with only the chain check. */
+    /** Gives every manifest, oldest first, with only the chain check. */
     public void list(Consumer<Link> links) {
         Guard guard = new Guard(backup, Guard.Depth.TALLY);
         try {
@@ -76,12 +76,12 @@ public final class Chain {
         }));
     }
 
-    /** From the newest copy or compaction to the newest window, whether or not that ends at a restore point. */
+    /** Walks from the newest copy or compaction to the newest window, whether or not that ends at a restore point. */
     public ChainStretch toTip() {
         return walk(bases().get(0), Goal.NEWEST);
     }
 
-    /** The newest copy or compaction that is not after the window, if one is kept. */
+    /** Returns the newest copy or compaction that is not after the window, if one is kept. */
     public Optional<Link> baseUpTo(long window) {
         return bases().stream()
                 .filter(base -> base.window() <= window)
@@ -89,7 +89,7 @@ public final class Chain {
                 .map(base -> base(new Guard(backup, Guard.Depth.TALLY), base));
     }
 
-    /** A route with a point. Windows after the goal are not looked at. */
+    /** Returns a route that has a restore point. Windows after the goal are not looked at. */
     public ChainStretch to(Goal goal) {
         if (goal.isWindow() && (goal.window() < floor || goal.window() > tip)) {
             throw noPoint(goal, "it has the windows %d to %d".formatted(floor, tip));
@@ -119,7 +119,7 @@ public final class Chain {
         throw noPoint(goal, "it has no commit up to there at which the scope was live");
     }
 
-    /** From the newest copy or compaction that is older than the first time, or else from the oldest, to the window that has the second. */
+    /** Walks from the newest copy or compaction that is older than the first time, or else from the oldest, to the window that has the second. */
     public ChainStretch between(long fromMillis, long toMillis) {
         Guard guard = new Guard(backup, Guard.Depth.TALLY);
         try {
@@ -157,12 +157,12 @@ public final class Chain {
         }
     }
 
-    /** The newest window's manifest, if that can be read. */
+    /** Returns the newest window's manifest, if that can be read. */
     public Optional<Manifest> newest() {
         return readable(tip).map(Link::manifest);
     }
 
-    /** Empty if its manifest is missing or damaged. */
+    /** Returns empty if the window's manifest is missing or damaged. */
     public Optional<Link> readable(long window) {
         try {
             return Optional.of(backup.window(window));
@@ -171,7 +171,7 @@ public final class Chain {
         }
     }
 
-    /** The compactions, newest first, and then the first window if it is kept. */
+    /** Returns the compactions, newest first, and then the first window if it is kept. */
     public List<ObjectNames.Owner> bases() {
         return Stream.concat(
                         compactions.stream()
@@ -258,7 +258,7 @@ public final class Chain {
         }
 
         void take(Link link) {
-            // Of a window that begins after the goal, it is enough to know that.
+            // Of a window that begins after the goal, it is enough to know that it does.
             if (link.manifest().times().firstCommit() <= goal.millis()) {
                 guard.requireComplete(link, next -> unproven = goal.admits(next) ? next : unproven);
             }

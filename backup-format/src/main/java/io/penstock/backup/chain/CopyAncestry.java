@@ -7,7 +7,7 @@ import io.penstock.backup.Link;
 public final class CopyAncestry {
     private CopyAncestry() {}
 
-    /** The first window, from the given one on, whose rows and changes the table's copy of that number may build on. */
+    /** Returns the first window, from the given one on, whose rows and changes the table's copy of that number may build on. */
     public static long firstNeeded(Backup backup, Link from, long table, long copy) {
         Guard guard = new Guard(backup, Guard.Depth.TALLY);
         long first = from.window();

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Applies any number of changes to any number of rows, in bounded memory. Rows keep their order while the changes fit in it. */
 final class Fold implements AutoCloseable {
     private static final int PARTS = 16;
-    /** Changes that still do not fit by then are to few keys, and collapse. */
+    /** Changes that still do not fit at this depth are to few keys, and collapse. */
     private static final int MAX_DEPTH = 4;
 
     private static final int CHANGE_OVERHEAD_BYTES = 160;
@@ -65,7 +65,7 @@ final class Fold implements AutoCloseable {
         this.changes = new SpillQueue(spillDirectory, 0);
     }
 
-    /** In the source's order. The row is null for a delete, and may be partial. */
+    /** Changes must come in the source's order. The row is null for a delete, and may be partial. */
     void add(RowKey key, @Nullable Row row) {
         changes.add(new Write(0, key, Move.STAYS, row, null));
         heapBytes += CHANGE_OVERHEAD_BYTES + key.sizeBytes() + (row == null ? 0 : row.heapBytes());
@@ -90,7 +90,7 @@ final class Fold implements AutoCloseable {
         });
     }
 
-    /** Where only whole rows were added: pairs each with the first of the others that has its key. */
+    /** Pairs each added row with the first of the others that has its key. Only whole rows may have been added. */
     void pairWith(Rows others, Pairs pairs) {
         forEachPart(others, (net, rows) -> {
             rows.forEach((key, other) -> {

@@ -49,7 +49,7 @@ public record Goal(long window, long commit, long millis) {
         return base.window() < window || (base.window() == window && !(base.compacted() && isCommit()));
     }
 
-    /** For people. */
+    /** Words the goal for people. */
     String describe() {
         if (isCommit()) {
             return "before commit %d.%d".formatted(window, commit + 1);

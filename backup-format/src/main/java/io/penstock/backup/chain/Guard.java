@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class Guard {
     /** How much of each file is decoded. Every byte is hashed either way. */
     public enum Depth {
-        /** What it takes to count. */
+        /** Only what it takes to count is decoded. */
         TALLY,
         EVERY_VALUE
     }
@@ -34,7 +34,7 @@ public final class Guard {
         this.depth = depth;
     }
 
-    /** The chain check. The parent is null for the first window; for a compaction it is the window that it stands for. */
+    /** Makes the chain check. The parent is null for the first window; for a compaction it is the window that it stands for. */
     public void requireLinked(@Nullable Link parent, Link link) {
         Manifest manifest = link.manifest();
         Manifest.Origin origin = manifest.origin();
@@ -61,7 +61,7 @@ public final class Guard {
         }
     }
 
-    /** The boundary and the tally. What it passes on of the window's restore points holds only once it has returned. */
+    /** Checks the boundary and the tally. What it passes on of the window's restore points holds only once it has returned. */
     public void requireComplete(Link link, Consumer<RestorePoint> points) {
         Manifest manifest = link.manifest();
         requireLogComplete(link, points);
@@ -75,7 +75,7 @@ public final class Guard {
         }
     }
 
-    /** The same, for a reader that has checked the files of rows as it read them. */
+    /** Works like {@link #requireComplete}, for a reader that has checked the files of rows as it read them. */
     public void requireLogComplete(Link link, Consumer<RestorePoint> points) {
         Manifest manifest = link.manifest();
         manifest.files().forEach(file -> requireOwn(link, file));

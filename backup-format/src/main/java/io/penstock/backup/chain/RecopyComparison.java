@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * key has the same row with the truncate and without it.
  */
 public final class RecopyComparison implements AutoCloseable {
-    /** Each takes two bits of the heap. */
+    /** Each change takes two bits of the heap. */
     public static final long MAX_CHANGES = 1L << 27;
 
     private static final long MAX_HEAP_BYTES = HeapShare.COMPARISON.bytes();
@@ -96,23 +96,23 @@ public final class RecopyComparison implements AutoCloseable {
         }
     }
 
-    /** Whether the table's difference is smaller than its copy. The other methods hold only for such a table. */
+    /** Returns whether the table's difference is smaller than its copy. The other methods hold only for such a table. */
     public boolean gains(long table) {
         Table compared = tables.get(table);
         return compared != null && compared.gains();
     }
 
-    /** Whether the change is a row of the copy that the table had already. */
+    /** Returns whether the change is a row of the copy that the table had already. */
     public boolean repeats(StoredChange change) {
         return repeats.get(Math.toIntExact(change.ordinal()));
     }
 
-    /** Whether the change is a whole row that takes the place of one from before the window. */
+    /** Returns whether the change is a whole row that takes the place of one from before the window. */
     public boolean replaces(StoredChange change) {
         return replaces.get(Math.toIntExact(change.ordinal()));
     }
 
-    /** Once only: the keys of the old rows that nothing but the truncate removes. */
+    /** Gives the keys of the old rows that nothing but the truncate removes. It can be called only once. */
     public void forEachGone(long table, Consumer<RowKey> keys) {
         SpillQueue gone = requireNonNull(tables.get(table)).gone;
         while (gone.poll() instanceof Element.Write next) {
@@ -189,7 +189,7 @@ public final class RecopyComparison implements AutoCloseable {
         return table.linked || commit.logEvents() == 0 ? digestOf(change.row()) : Row.NULL;
     }
 
-    /** Of a whole row. Each cell follows its length, so no two rows give the same bytes. */
+    /** The row must be whole. Each cell follows its length, so no two rows give the same bytes. */
     private byte[] digestOf(Row row) {
         for (int place = 0; place < row.size(); place++) {
             sha256.update(length.putInt(0, row.isNull(place) ? -1 : row.cell(place).length)

@@ -97,7 +97,7 @@ public final class Replay {
         return files.stream().filter(file -> file.kind() == kind);
     }
 
-    /** Null after the last. The changes of the one before must all have been read. */
+    /** Returns null after the last commit. The changes of the one before must all have been read. */
     public @Nullable StoredCommit nextCommit() {
         while (!commits.hasNext()) {
             FileEntry next = commitFiles.poll();
@@ -123,7 +123,7 @@ public final class Replay {
         return commitNumber == listedCommits;
     }
 
-    /** Of the present commit, which says how many it has. */
+    /** Returns the next change of the present commit, which says how many it has. */
     public TableChange nextChange() {
         ordinal++;
         while (!changeFiles.isEmpty() && changeFiles.element().first() <= ordinal) {
@@ -150,12 +150,12 @@ public final class Replay {
         return new TableChange(head.file().table(), head.change());
     }
 
-    /** After the last commit: a file with changes that no commit counts. */
+    /** After the last commit, this returns a file with changes that no commit counts. */
     Optional<FileEntry> leftOver() {
         return Optional.ofNullable(heads.peek()).map(Head::file).or(() -> Optional.ofNullable(changeFiles.peek()));
     }
 
-    /** Of the commits file that was opened last. */
+    /** Returns the labels of the commits file that was opened last. */
     Map<String, String> lastLabels() {
         return lastLabels;
     }

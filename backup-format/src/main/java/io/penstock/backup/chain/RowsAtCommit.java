@@ -40,7 +40,7 @@ public final class RowsAtCommit {
     private final Map<Long, Long> lastTruncatedIn = new HashMap<>();
     private final Map<Long, Long> truncatesLeft = new HashMap<>();
 
-    /** Any other table is passed over. */
+    /** A table that is not given is passed over. */
     private RowsAtCommit(Windows windows, long lastCommit, Collection<TablePlan> tables) {
         this.backup = windows.backup();
         this.windows = windows;
@@ -48,7 +48,7 @@ public final class RowsAtCommit {
         this.tables = tables;
     }
 
-    /** At the route's end. Each row has the columns of its last window. */
+    /** Gives the rows at the route's end. Each row has the columns of its last window. */
     public static void forEach(Backup backup, ChainStretch route, Path spillDirectory, BiConsumer<RowKey, Row> rows) {
         new RowsAtCommit(
                         new Windows(backup, route.base(), route.last()),
@@ -57,7 +57,7 @@ public final class RowsAtCommit {
                 .fold(spillDirectory, rows);
     }
 
-    /** The tables' rows at the route's restore point, with their plans' columns. */
+    /** Gives the tables' rows at the route's restore point, with their plans' columns. */
     public static void forEachAtPoint(
             Backup backup,
             ChainStretch route,
@@ -69,7 +69,7 @@ public final class RowsAtCommit {
         forEachAt(new Windows(backup, route.base(), end), point.commit(), tables, spillDirectory, rows);
     }
 
-    /** After the commit of that number in the last of the windows, which begin with a base and have passed the guard. */
+    /** Gives the rows after the commit of that number in the last of the windows, which begin with a base and have passed the guard. */
     public static void forEachAt(
             Windows windows, long commit, List<TablePlan> tables, Path spillDirectory, BiConsumer<RowKey, Row> rows) {
         new RowsAtCommit(windows, commit, tables).fold(spillDirectory, rows);

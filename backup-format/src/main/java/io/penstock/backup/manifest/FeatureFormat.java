@@ -41,7 +41,7 @@ public final class FeatureFormat implements Serializable {
     @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "record")
     private interface Named {}
 
-    /** With the kinds that only some engine has. */
+    /** Also takes the kinds that only some engine has. */
     public FeatureFormat(List<Class<? extends Feature>> ofEngines) {
         this.kinds = Stream.concat(OF_EVERY_ENGINE.stream(), ofEngines.stream()).toList();
     }

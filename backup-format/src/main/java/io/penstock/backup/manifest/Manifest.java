@@ -47,7 +47,7 @@ public record Manifest(
         List<StoredTable> tables,
         List<SchemaRecord> schemas,
         List<FileEntry> files) {
-    /** What is written. Each earlier format is read as this one without some of its fields. */
+    /** The format that is written. Each earlier format is read as this one without some of its fields. */
     public static final int FORMAT = 4;
 
     public enum Kind {
@@ -113,7 +113,7 @@ public record Manifest(
     }
 
     /**
-     * By the source's clock, in milliseconds since 1970.
+     * The window's times, by the source's clock and in milliseconds since 1970.
      *
      * @param currentAsOf the chain is known to hold every commit before this
      */
@@ -137,12 +137,12 @@ public record Manifest(
         return tables.stream().filter(table -> table.label().equals(label)).findFirst();
     }
 
-    /** By its id, under whichever name it has here. */
+    /** Finds a table by its id, under whichever name it has here. */
     public Optional<StoredTable> table(long id) {
         return tables.stream().filter(table -> table.id() == id).findFirst();
     }
 
-    /** Those of the plans whose tables it has, by the labels that it has for them. */
+    /** Returns the plans whose tables it has, by the labels that it has for them. */
     public Map<String, TablePlan> byLabel(Collection<TablePlan> plans) {
         Map<Long, TablePlan> byId = new HashMap<>();
         plans.forEach(plan -> byId.put(plan.id(), plan));
@@ -151,7 +151,7 @@ public record Manifest(
                 .collect(Collectors.toMap(StoredTable::label, table -> requireNonNull(byId.get(table.id()))));
     }
 
-    /** Whether it has the table with the same name, key, columns and history. Only then can a re-copy in the next window build on its rows. */
+    /** Returns whether it has the table with the same name, key, columns and history. Only then can a re-copy in the next window build on its rows. */
     public boolean hasAlike(StoredTable table) {
         return !table.key().isEmpty()
                 && table(table.label())
@@ -166,7 +166,7 @@ public record Manifest(
         return tables.stream().collect(Collectors.toMap(StoredTable::label, StoredTable::plan));
     }
 
-    /** Which copy each table's rows came from, by label; see {@link TablePlan#copy}. */
+    /** Returns which copy each table's rows came from, by label; see {@link TablePlan#copy}. */
     public Map<String, Long> copies() {
         ScopeDefinition stored = ScopeDefinition.parse(definition);
         return tables.stream()
@@ -177,7 +177,7 @@ public record Manifest(
                                 .orElse(0L)));
     }
 
-    /** Whether the table has all of its rows: it is not being copied, nor waiting for that. */
+    /** Returns whether the table has all of its rows: it is not being copied, nor waiting for that. */
     public boolean hasWhole(String label) {
         return ScopeDefinition.parse(definition)
                 .recordOf(label)
@@ -185,7 +185,7 @@ public record Manifest(
                 .isPresent();
     }
 
-    /** Of each table, by label. */
+    /** Returns the origins of each table, by label. */
     public Map<String, Origins> origins() {
         ScopeDefinition stored = ScopeDefinition.parse(definition);
         return tables.stream()
@@ -196,7 +196,7 @@ public record Manifest(
                                 .orElse(Origins.UNKNOWN)));
     }
 
-    /** Every table, without its filter: the backup holds only the rows that matched. */
+    /** Returns every table, without its filter: the backup holds only the rows that matched. */
     public Scope scope() {
         return new Scope(
                 origin.pipeline(), tables.stream().map(StoredTable::plan).toList());

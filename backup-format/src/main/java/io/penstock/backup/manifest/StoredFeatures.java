@@ -11,7 +11,7 @@ import java.util.List;
  * @param table the stored name of their table; empty for what belongs to none, such as a view
  */
 public record StoredFeatures(String table, List<JsonNode> features) {
-    /** As a {@link Blueprint} has it. */
+    /** Returns the id as a {@link Blueprint} has it. */
     public long tableId() {
         return table.isEmpty() ? Blueprint.NO_TABLE : TableName.parse(table).id();
     }

@@ -11,7 +11,7 @@ public record StoredHistory(List<Past> past, Map<String, String> fills) {
     /** An earlier name and type of a column. Its name now is empty if it was dropped. */
     public record Past(String name, String typeDigest, String now) {}
 
-    /** Null if there is nothing to store. */
+    /** Returns null if there is nothing to store. */
     static @Nullable StoredHistory of(ColumnHistory history) {
         return history.equals(ColumnHistory.NONE)
                 ? null

@@ -44,7 +44,7 @@ public record StoredLinks(
         }
     }
 
-    /** Null if its filter alone chooses its rows. */
+    /** Returns null if its filter alone chooses its rows. */
     static @Nullable StoredLinks of(TablePlan table) {
         Membership membership = table.membership();
         if (membership == null || !table.isChosenByLinks()) {
@@ -59,7 +59,7 @@ public record StoredLinks(
                 joins(links, Link.Kind.REFERENCED_BY));
     }
 
-    /** A phrase for each way in, as in {@code follows orders (order_id = id)}. */
+    /** Returns a phrase for each way in, as in {@code follows orders (order_id = id)}. */
     public List<String> describe() {
         return Stream.of(
                         Stream.ofNullable(also).map(filter -> "also " + filter),

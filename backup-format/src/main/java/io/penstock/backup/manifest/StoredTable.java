@@ -126,7 +126,7 @@ public record StoredTable(
                 storedAs(table.name(), table.storedName()));
     }
 
-    /** That of its plan. */
+    /** Returns the id of its plan. */
     public long id() {
         return storedName().id();
     }
@@ -174,7 +174,7 @@ public record StoredTable(
                 .withHistory(history == null ? ColumnHistory.NONE : history.load());
     }
 
-    /** These columns as a later manifest has them: by then an enum may have more labels, or a NOT NULL be gone. */
+    /** Returns these columns as a later manifest has them: by then an enum may have more labels, or a NOT NULL be gone. */
     public StoredTable describedAsIn(StoredTable later) {
         return new StoredTable(
                 label,

@@ -63,7 +63,7 @@ final class CellsReader {
     }
 
     /**
-     * The next row's cells.
+     * Returns the next row's cells.
      *
      * @param filled whether a column that the file lacks gets what it holds in older rows; if not, it is absent
      * @param valueless for a column that has no value in this row

@@ -48,7 +48,7 @@ public final class ChangesWriter extends ParquetBuffer {
         file.endRow();
     }
 
-    /** For these, a cell without a value is absent unless a list says otherwise, so a delete needs no list. */
+    /** For these operations, a cell without a value is absent unless a list says otherwise, so a delete needs no list. */
     static boolean removes(Operation operation) {
         return operation == Operation.DELETE || operation == Operation.TRUNCATE;
     }

@@ -1,6 +1,6 @@
 package io.penstock.backup.parquet;
 
-/** A Parquet file that is built in memory, as one row group. For one thread. */
+/** A Parquet file that is built in memory, as one row group. One thread uses it. */
 public abstract class ParquetBuffer {
     abstract FileBuilder file();
 
@@ -8,7 +8,7 @@ public abstract class ParquetBuffer {
         return file().rows();
     }
 
-    /** Roughly what it holds on the heap. Takes time in proportion to the number of columns. */
+    /** Returns roughly what it holds on the heap. That takes time in proportion to the number of columns. */
     public final long bufferedBytes() {
         return file().bufferedBytes();
     }

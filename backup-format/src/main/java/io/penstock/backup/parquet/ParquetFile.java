@@ -37,7 +37,7 @@ public final class ParquetFile {
         return new ParquetFile(bytes);
     }
 
-    /** As given to the writer. */
+    /** Returns the labels that were given to the writer. */
     public Map<String, String> labels() {
         return footer.labels();
     }
@@ -46,7 +46,7 @@ public final class ParquetFile {
         return footer.rows();
     }
 
-    /** The table's own columns; none in a file of commits. */
+    /** Returns the table's own columns, of which a file of commits has none. */
     public List<String> columnNames() {
         return footer.layout().columns().stream().map(StoredColumn::name).toList();
     }
@@ -56,7 +56,7 @@ public final class ParquetFile {
         return readRows(columns, ColumnHistory.NONE);
     }
 
-    /** For columns that may have been altered since the file was written. */
+    /** Reads columns that may have been altered since the file was written. */
     public Iterator<Row> readRows(List<String> columns, ColumnHistory since) {
         requireKind(FileKind.ROWS);
         CellsReader cells = new CellsReader(footer.layout(), this::chunk, columns, since);
@@ -68,7 +68,7 @@ public final class ParquetFile {
         return readChanges(columns, ColumnHistory.NONE);
     }
 
-    /** For columns that may have been altered since the file was written. */
+    /** Reads columns that may have been altered since the file was written. */
     public Iterator<StoredChange> readChanges(List<String> columns, ColumnHistory since) {
         requireKind(FileKind.CHANGES);
         return iterate(new ChangesReader(footer.layout(), this::chunk, columns, since)::next);
@@ -122,7 +122,7 @@ public final class ParquetFile {
                 } catch (UnreadableFileException e) {
                     throw e;
                 } catch (RuntimeException e) {
-                    // Without the cause, whose message could show a value.
+                    // The cause is left out, since its message could show a value.
                     throw new UnreadableFileException("damaged page");
                 }
             }

@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 
 /** Builds a file with a table's own columns and no others, for readers that know nothing of a backup. */
 public final class PlainTableWriter extends ParquetBuffer {
-    /** For a decimal whose own bounds Parquet cannot have. As text it could not be summed, and would sort wrongly. */
+    /** The type of a decimal whose own bounds Parquet cannot have. As text it could not be summed, and would sort wrongly. */
     private static final PortableType WIDEST_DECIMAL = new PortableType(Family.DECIMAL, 38, 18);
 
     private final List<Column> columns;
@@ -62,7 +62,7 @@ public final class PlainTableWriter extends ParquetBuffer {
         file.endRow();
     }
 
-    /** The columns that were given a value which their Parquet type lacks. If there are any, the file is of no use. */
+    /** Returns the columns that were given a value which their Parquet type lacks. If there are any, the file is of no use. */
     public Set<String> unfit() {
         return unfit;
     }

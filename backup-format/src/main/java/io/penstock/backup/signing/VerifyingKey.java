@@ -49,7 +49,7 @@ public final class VerifyingKey implements Serializable {
         }
     }
 
-    /** The first 16 hex digits of the SHA-256 of the 32 raw bytes. It is stored, so it must never change. */
+    /** Returns the first 16 hex digits of the SHA-256 of the 32 raw bytes. It is stored, so it must never change. */
     public String id() {
         byte[] encoded = key.getEncoded();
         return HexFormat.of()

@@ -13,7 +13,7 @@ final class Contents {
 
     private Contents() {}
 
-    /** How many bytes to read at most, so that the caller can tell that an object is over its limit. */
+    /** Returns how many bytes to read at most, so that the caller can tell that an object is over its limit. */
     static int oneMoreThan(int limitBytes) {
         if (limitBytes < 0) {
             throw new IllegalArgumentException("Invalid limit: " + limitBytes);

@@ -189,7 +189,7 @@ final class DirectoryStore implements Store {
         sync(folderOf(folder));
     }
 
-    /** All of them, since another writer may have made one and not yet synced it. */
+    /** Syncs all of the folders, since another writer may have made one and not yet synced it. */
     private void syncFoldersOf(Path file) throws IOException {
         for (Path entry = file; !entry.equals(root); entry = folderOf(entry)) {
             sync(folderOf(entry));
@@ -200,7 +200,7 @@ final class DirectoryStore implements Store {
         try (FileChannel channel = FileChannel.open(folder, READ)) {
             channel.force(true);
         } catch (NoSuchFileException e) {
-            // It was emptied and removed, so nothing is left to keep.
+            // The folder was emptied and removed, so nothing is left to keep.
         }
     }
 

@@ -28,7 +28,7 @@ final class Keys {
         return key;
     }
 
-    /** What the keys under a folder start with. The empty folder is the whole store. */
+    /** Returns what the keys under a folder start with. The empty folder is the whole store. */
     static String prefixOf(String folder) {
         if (folder.isEmpty()) {
             return "";

@@ -23,7 +23,7 @@ final class S3Credentials implements AwsCredentialsProvider, ExecutionIntercepto
     private static final Set<StoreLocation> ACCEPTED_AT = ConcurrentHashMap.newKeySet();
 
     private final DefaultCredentialsProvider chain = DefaultCredentialsProvider.builder()
-            // This one reads a profile again when its file has changed.
+            // This supplier reads a profile again when its file has changed.
             .profileFile(ProfileFileSupplier.defaultSupplier())
             .build();
     private final StoreLocation location;

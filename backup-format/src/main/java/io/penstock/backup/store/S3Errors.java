@@ -23,7 +23,7 @@ final class S3Errors {
     private static final int MAX_CAUSES = 16;
 
     enum Action {
-        // Without the second, Amazon denies a read of a missing object.
+        // Without the second permission, Amazon denies a read of a missing object.
         READ("s3:GetObject and s3:ListBucket"),
         WRITE("s3:PutObject"),
         LIST("s3:ListBucket"),

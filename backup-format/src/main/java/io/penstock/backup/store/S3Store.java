@@ -56,7 +56,7 @@ final class S3Store implements Store {
     @Override
     public boolean create(String key, byte[] bytes) {
         PutObjectRequest request = putRequest(key, bytes).ifNoneMatch("*").build();
-        // It begins with the first conflict, so that one slow request does not use it up.
+        // The deadline begins with the first conflict, so that one slow request does not use it up.
         Deadline deadline = null;
         while (true) {
             try {
@@ -140,7 +140,7 @@ final class S3Store implements Store {
         }
     }
 
-    /** Made on first use, since finding the region may take a request. */
+    /** The client is made on first use, since finding the region may take a request. */
     private synchronized S3Client client() {
         if (closed) {
             throw new IllegalStateException("Cannot use " + location + ": it is closed");
@@ -185,7 +185,7 @@ final class S3Store implements Store {
         return PutObjectRequest.builder().bucket(bucket).key(nameOf(key)).contentMD5(Md5Utils.md5AsBase64(bytes));
     }
 
-    /** {@link RequestBody#fromBytes} would copy them. */
+    /** {@link RequestBody#fromBytes} would copy the bytes. */
     private static RequestBody bodyOf(byte[] bytes) {
         return RequestBody.fromContentProvider(
                 () -> new ByteArrayInputStream(bytes), bytes.length, "application/octet-stream");
@@ -204,7 +204,7 @@ final class S3Store implements Store {
         }
     }
 
-    /** Consoles make these to show an empty folder. */
+    /** Consoles make such objects to show an empty folder. */
     private static boolean isFolderMarker(S3Object object) {
         return object.key().endsWith("/") && Long.valueOf(0).equals(object.size());
     }

@@ -8,7 +8,7 @@ import java.util.Optional;
  * returned is durable. A key is relative, with slashes between its parts. Any thread may call.
  */
 public interface Store extends AutoCloseable {
-    /** Empty if there is no such object. Of a longer one it gives one byte more than the limit, and no more. */
+    /** Returns empty if there is no such object. Of a longer one it gives one byte more than the limit, and no more. */
     Optional<byte[]> read(String key, int limitBytes);
 
     /** Returns false, and changes nothing, if the key is taken by other bytes. */
@@ -17,13 +17,13 @@ public interface Store extends AutoCloseable {
     /** Writes whether or not the key is taken. */
     void replace(String key, byte[] bytes);
 
-    /** The keys of every object under a folder, at any depth, sorted. */
+    /** Returns the keys of every object under a folder, at any depth, sorted. */
     List<String> list(String folder);
 
     /** Does nothing if there is no such object. */
     void delete(String key);
 
-    /** Tries it out, and refuses a store that lets a second create-only write through. */
+    /** Tries the store out, and refuses it if it lets a second create-only write through. */
     void requireCreateOnlyWrites();
 
     @Override

@@ -54,7 +54,7 @@ public record StoreLocation(
         return bucket == null ? new DirectoryStore(this) : new S3Store(this, bucket);
     }
 
-    /** Without parameters or a trailing slash, so that a slash and a key can follow. */
+    /** The text has no parameters or trailing slash, so that a slash and a key can follow. */
     @Override
     public String toString() {
         return bucket == null ? path : "s3://" + bucket + (path.isEmpty() ? "" : "/" + path);

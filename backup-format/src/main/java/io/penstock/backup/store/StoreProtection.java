@@ -8,7 +8,7 @@ import software.amazon.awssdk.services.s3.S3Client;
 public final class StoreProtection {
     private StoreProtection() {}
 
-    /** Empty for a directory, and for settings that no client can be made from. The endpoint may come from the AWS settings. */
+    /** Returns empty for a directory, and for settings that no client can be made from. The endpoint may come from the AWS settings. */
     public static Optional<String> of(StoreLocation location) {
         if (location.bucket() == null) {
             return Optional.empty();

@@ -33,7 +33,7 @@ public record Abridgement(Manifest original, Manifest draft, long release) {
     }
 
     /**
-     * Empty if nothing would be gained.
+     * Returns empty if nothing would be gained.
      *
      * @param recopied as {@link RecopyComparison#of} takes them
      * @param givenUp those of them whose copies will never end. They keep their old rows, and are marked as awaited
@@ -75,13 +75,13 @@ public record Abridgement(Manifest original, Manifest draft, long release) {
         }
     }
 
-    /** With what a later draft of the original has gained. */
+    /** Returns the abridgement with what a later draft of the original has gained. */
     public Abridgement followedBy(Backup backup, Manifest later) {
         return followedBy(
                 backup, later, (table, change, out) -> out.addChange(table, change.operation(), change.row()));
     }
 
-    /** In the original's place. Empty if another writer has published this window first. */
+    /** Publishes the window in the original's place. Returns empty if another writer has published this window first. */
     public Optional<Link> publish(Backup backup) {
         Manifest.End end = draft.end();
         try (WindowWriter window = new WindowWriter(backup, draft)) {

@@ -92,7 +92,7 @@ public final class Export {
         outputs.forEach(output -> this.outputs.put(output.table.id(), output));
     }
 
-    /** Into an empty directory. A table whose values turn out not to fit their types is written a second time. */
+    /** Writes into an empty directory. A table whose values turn out not to fit their types is written a second time. */
     public static List<Table> write(
             Backup backup, ChainStretch route, List<TablePlan> tables, Path directory, Path spillDirectory)
             throws IOException {
@@ -124,7 +124,7 @@ public final class Export {
                 .toList();
     }
 
-    /** Without the default schema, and with any character that could mean something in a path written as in a URL. */
+    /** Names the folder without the default schema, and with any character that could mean something in a path written as in a URL. */
     private static String folderOf(TableName table) {
         return Stream.of(table.relativeTo(TableName.PUBLIC).schema(), table.name())
                 .filter(part -> !part.isEmpty())

@@ -40,7 +40,7 @@ public record Pruning(long floor, List<String> keys) {
         }
     }
 
-    /** Without reading any data file. */
+    /** Answers without reading any data file. */
     static boolean raisesFloor(Backup backup, Goal keepFrom) {
         Chain chain = Chain.of(backup);
         return !baseFor(keepFrom, chain, backup).equals(chain.oldestBase());

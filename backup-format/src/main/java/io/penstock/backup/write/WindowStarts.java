@@ -14,7 +14,7 @@ public final class WindowStarts {
 
     private WindowStarts() {}
 
-    /** The first window, which begins with the copy's files. */
+    /** Returns the first window, which begins with the copy's files. */
     public static Manifest first(Manifest.Origin origin, Manifest.End start, Scope scope, List<FileEntry> copied) {
         List<StoredTable> tables = scope.tables().stream().map(StoredTable::of).toList();
         return new Manifest(

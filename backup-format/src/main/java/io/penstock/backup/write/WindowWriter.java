@@ -39,7 +39,7 @@ public final class WindowWriter implements AutoCloseable {
     private final List<FileEntry> files;
     private final List<SchemaRecord> schemas;
     private final List<StoredCommit> commits = new ArrayList<>();
-    // They follow the others, and are not stored until it is known whether they are restore points.
+    // These commits follow the others, and are not stored until it is known whether they are restore points.
     private final List<StoredCommit> unconfirmed = new ArrayList<>();
     private long storedCommits;
     private long changes;
@@ -75,7 +75,7 @@ public final class WindowWriter implements AutoCloseable {
         carried.forEachCommit(backup, commits::add);
     }
 
-    /** As it was opened. Its number, parent, start and tables stay so. */
+    /** Returns the manifest as the window was opened. Its number, parent, start and tables stay so. */
     public Manifest begun() {
         return begun;
     }
@@ -92,7 +92,7 @@ public final class WindowWriter implements AutoCloseable {
         return changeBytes;
     }
 
-    /** Whether there are changes that no commit has closed yet. */
+    /** Returns whether there are changes that no commit has closed yet. */
     public boolean isInTransaction() {
         return changes > changesBeforeCommit;
     }
@@ -121,7 +121,7 @@ public final class WindowWriter implements AutoCloseable {
         addChange(table, Operation.TRUNCATE, new Row(absentCells(table)));
     }
 
-    /** Also inside a transaction. */
+    /** This may be called inside a transaction too. */
     public void finishFiles() {
         recent.store();
     }
@@ -135,7 +135,7 @@ public final class WindowWriter implements AutoCloseable {
         schemas.add(record);
     }
 
-    /** For every transaction, whether or not it gets a commit. */
+    /** This is called for every transaction, whether or not it gets a commit. */
     public void countLogEvents(long events) {
         logEvents += events;
     }
@@ -146,7 +146,7 @@ public final class WindowWriter implements AutoCloseable {
         settle(true);
     }
 
-    /** It is held in memory until it is {@linkplain #settle settled}. */
+    /** The commit is held in memory until it is {@linkplain #settle settled}. */
     public void addUnconfirmedCommit(String position, long millis, long events, boolean live, boolean readBack) {
         unconfirmed.add(new StoredCommit(
                 nextCommit(), position, millis, changes - changesBeforeCommit, events, live, readBack));
@@ -168,7 +168,7 @@ public final class WindowWriter implements AutoCloseable {
         }
     }
 
-    /** Between transactions: stores what is worth a file, and gives the rest, but for the unconfirmed commits. */
+    /** Between transactions, this stores what is worth a file, and gives the rest, but for the unconfirmed commits. */
     public Unstored carry() {
         Map<TablePlan, List<StoredChange>> few = recent.storeOrGive();
         if (commits.stream().mapToLong(commit -> commit.position().length()).sum() > MAX_CARRIED_POSITION_CHARS) {
@@ -177,7 +177,7 @@ public final class WindowWriter implements AutoCloseable {
         return Unstored.of(backup, few, commits);
     }
 
-    /** Between transactions: stores all but the unconfirmed commits, so that the manifest so far can be read like any other. */
+    /** Between transactions, this stores all but the unconfirmed commits, so that the manifest so far can be read like any other. */
     public Manifest draft(Manifest.End end, long lastCommitMillis, long currentAsOfMillis) {
         recent.store();
         if (!commits.isEmpty()) {
@@ -186,7 +186,7 @@ public final class WindowWriter implements AutoCloseable {
         return soFar(end, lastCommitMillis, currentAsOfMillis);
     }
 
-    /** Its totals count what is in no file yet, too. */
+    /** The totals also count what is in no file yet. */
     public Manifest soFar(Manifest.End end, long lastCommitMillis, long currentAsOfMillis) {
         return new Manifest(
                 Manifest.FORMAT,
@@ -205,7 +205,7 @@ public final class WindowWriter implements AutoCloseable {
                 List.copyOf(files));
     }
 
-    /** Empty if another writer has published this window first. */
+    /** Returns empty if another writer has published this window first. */
     public Optional<Link> publish(Manifest.End end, long lastCommitMillis, long currentAsOfMillis) {
         settle(false);
         recent.store();
@@ -227,7 +227,7 @@ public final class WindowWriter implements AutoCloseable {
         }
     }
 
-    /** For a window that will never be published: deletes the files that it has stored. */
+    /** Deletes the stored files of a window that will never be published. */
     void discard() {
         files.forEach(file -> backup.store().delete(file.path()));
     }

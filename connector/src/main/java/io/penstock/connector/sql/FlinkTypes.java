@@ -17,7 +17,7 @@ final class FlinkTypes {
 
     private FlinkTypes() {}
 
-    /** The nearest type that holds every ordinary value. Where Flink has none, that is the source's text. */
+    /** Returns the nearest type that holds every ordinary value. Where Flink has none, that is the source's text. */
     static DataType of(Column column) {
         PortableType type = column.portable();
         DataType nearest = switch (type.family()) {

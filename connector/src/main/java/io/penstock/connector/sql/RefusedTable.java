@@ -23,7 +23,7 @@ final class RefusedTable implements ScanTableSource, SupportsReadingMetadata, Dy
         this.refusal = refusal;
     }
 
-    /** The source, if it can be made. */
+    /** Returns the source, if it can be made. */
     static DynamicTableSource unless(Supplier<DynamicTableSource> source) {
         try {
             return Options.explained(source);

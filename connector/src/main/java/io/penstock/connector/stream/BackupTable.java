@@ -49,7 +49,7 @@ public record BackupTable(BackupAccess access, TablePlan plan) {
         }
     }
 
-    /** The rows at a restore point, as copied rows. One subtask works them out. */
+    /** Returns the rows at a restore point, as copied rows. One subtask works them out. */
     public DataStream<ScopedChange> readAt(
             Goal goal, StreamExecutionEnvironment environment, TablePlan projected, Naming naming) {
         return naming.identify(
@@ -84,7 +84,7 @@ public record BackupTable(BackupAccess access, TablePlan plan) {
         }
     }
 
-    /** The plan of the base's copy of the table, if its own builds on that. */
+    /** Returns the plan of the base's copy of the table, if its own builds on that. */
     private static TablePlan asInBase(Backup backup, Link base, TablePlan table) {
         String label = base.manifest().table(table.id()).map(StoredTable::label).orElse("");
         try {

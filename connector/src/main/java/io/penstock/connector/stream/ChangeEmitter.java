@@ -39,7 +39,7 @@ final class ChangeEmitter extends RichFlatMapFunction<Element, ScopedChange> imp
     private transient ListState<Boolean> copyAtRisk;
     private transient boolean restored;
     private transient boolean copyWasUndone;
-    // Null if the source cannot say how far an undone run has read.
+    // The head is null if the source cannot say how far an undone run has read.
     private transient @Nullable Position head;
     private transient boolean mayBeRepeat;
     private transient @Nullable Position position;

@@ -22,7 +22,7 @@ public record LiveScope(SourceEngine engine, Scope scope) {
         return plan(name, endpoint, tables, false);
     }
 
-    /** The same, for a job that can have a linker, which then follows such cascades. */
+    /** Works like {@link #plan}, for a job that can have a linker, which then follows the cascades that the log lacks. */
     public static LiveScope planLinked(String name, Endpoint endpoint, List<TableRequest> tables) {
         return plan(name, endpoint, tables, true);
     }

@@ -51,7 +51,7 @@ public final class CatalogPass {
         return columns.of(table);
     }
 
-    /** The primary key first. */
+    /** The primary key comes first. */
     public List<UniqueIndex> uniqueIndexes(TableName table) throws SQLException {
         return MysqlCatalog.toIndexes(indexes.of(table));
     }

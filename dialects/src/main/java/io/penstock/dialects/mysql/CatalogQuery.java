@@ -21,7 +21,7 @@ record CatalogQuery<T>(String sql, Session.RowMapper<T> mapper) {
         return ask(session, List.of(table), mapper);
     }
 
-    /** For tables of one database. The keys are their names as the catalog spells them. */
+    /** The tables must be of one database. The keys are their names as the catalog spells them. */
     Map<String, List<T>> ofEach(Session session, List<TableName> tables) throws SQLException {
         return ask(session, tables, row -> Map.entry(row.getString("table_name"), mapper.map(row))).stream()
                 .collect(Collectors.groupingBy(

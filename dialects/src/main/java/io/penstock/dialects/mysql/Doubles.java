@@ -10,12 +10,12 @@ public final class Doubles {
 
     private Doubles() {}
 
-    /** The fewest digits that read back as the value. Double.toString differs between JDKs, which a key must not. */
+    /** Returns the fewest digits that read back as the value. Double.toString differs between JDKs, which a key must not. */
     public static String shortest(double value) {
         return NumberOutput.toString(value, true);
     }
 
-    /** As MySQL prints it inside a JSON document. */
+    /** Prints the number as MySQL does inside a JSON document. */
     public static String asInJson(double value) {
         if (value == 0) {
             return shortest(value);

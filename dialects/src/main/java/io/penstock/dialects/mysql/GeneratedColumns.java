@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
 
 /** Tells which generated columns get values that depend on the session that computes them. */
 public final class GeneratedColumns {
-    /** These read lc_time_names or default_week_format. */
+    /** These functions read lc_time_names or default_week_format. */
     private static final Pattern BY_LOCALE = Pattern.compile("\\b(dayname|monthname|date_format|week)\\(");
 
     private GeneratedColumns() {}
@@ -31,7 +31,7 @@ public final class GeneratedColumns {
     }
 
     /**
-     * Whether a rebuild, which computes every stored column again and logs no row, can change one that is needed.
+     * Returns whether a rebuild, which computes every stored column again and logs no row, can change one that is needed.
      * One generated column can read another, and the digits of a quotient are a session's setting too.
      *
      * @param storedAndNeeded by place

@@ -80,7 +80,7 @@ public final class Grants {
                         grant -> !grant.revoked() && !(revoked && grant.table().equals(EVERYTHING)));
     }
 
-    /** The statement that gives the privileges on everything. */
+    /** Returns the statement that gives the privileges on everything. */
     public String sqlFor(String privileges) {
         return "GRANT %s ON *.* TO %s;".formatted(privileges, account);
     }

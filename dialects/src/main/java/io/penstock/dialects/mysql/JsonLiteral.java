@@ -32,14 +32,14 @@ public final class JsonLiteral {
 
     private JsonLiteral() {}
 
-    /** Empty if MySQL cannot hold the document: it is too deep, or has a number of too many digits. */
+    /** Returns empty if MySQL cannot hold the document: it is too deep, or has a number of too many digits. */
     public static Optional<String> of(byte[] document) {
         StringBuilder text = new StringBuilder();
         MysqlSql.appendText(text, document);
         return of(document, text.toString());
     }
 
-    /** As {@link #of(byte[])}, given SQL for the document's text. */
+    /** Works like {@link #of(byte[])}, given SQL for the document's text. */
     public static Optional<String> of(byte[] document, String sql) {
         StringBuilder replacements = new StringBuilder();
         try (JsonParser parser = JSON.createParser(document)) {

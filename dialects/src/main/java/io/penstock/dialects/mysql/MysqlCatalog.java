@@ -19,7 +19,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what the account can see of tables. Needs no privilege but SELECT on them. */
+/** Reads what the account can see of tables. It needs no privilege but SELECT on them. */
 public final class MysqlCatalog {
     public static final Set<String> SYSTEM_DATABASES =
             Set.of("mysql", "sys", "information_schema", "performance_schema");
@@ -84,7 +84,7 @@ public final class MysqlCatalog {
         return COLUMNS.of(session, table);
     }
 
-    /** From a type and a collation as the catalog spells them. */
+    /** Takes a type and a collation as the catalog spells them. */
     public static Column column(
             String name,
             String type,
@@ -104,7 +104,7 @@ public final class MysqlCatalog {
                 generation);
     }
 
-    /** That of a new column which names no character set. Empty if there is no such table. */
+    /** Returns the collation of a new column which names no character set, or empty if there is no such table. */
     public static Optional<String> collation(Session session, TableName table) throws SQLException {
         return new CatalogQuery<>(
                         "SELECT table_collation, table_name FROM information_schema.tables WHERE %s AND table_collation IS NOT NULL",
@@ -112,7 +112,7 @@ public final class MysqlCatalog {
                 .of(session, table).stream().findFirst();
     }
 
-    /** The columns of the primary key; without one, of the unique key that the server uses in its place. */
+    /** Returns the columns of the primary key; without one, of the unique key that the server uses in its place. */
     public static List<String> identifyingColumns(Session session, TableName table) throws SQLException {
         return new CatalogQuery<>(
                         "SELECT column_name, table_name FROM information_schema.columns WHERE %s AND column_key = 'PRI'",
@@ -120,7 +120,7 @@ public final class MysqlCatalog {
                 .of(session, table);
     }
 
-    /** The primary key first. */
+    /** The primary key comes first. */
     public static List<UniqueIndex> uniqueIndexes(Session session, TableName table) throws SQLException {
         return toIndexes(UNIQUE_INDEXES.of(session, table));
     }
@@ -136,7 +136,7 @@ public final class MysqlCatalog {
                 .toList();
     }
 
-    /** Without the TRIGGER privilege on the table, it seems to have none. */
+    /** Without the TRIGGER privilege on it, the table seems to have none. */
     public static List<String> triggers(Session session, TableName table) throws SQLException {
         return session.texts(
                 "SELECT trigger_name FROM information_schema.triggers WHERE event_object_schema = coalesce(?, database()) AND event_object_table = ?",
@@ -144,7 +144,7 @@ public final class MysqlCatalog {
                 table.name());
     }
 
-    /** The columns, indexes and constraints of the table's CREATE statement. Only that shows foreign keys to a reader on every server. */
+    /** Returns the columns, indexes and constraints of the table's CREATE statement. Only that shows foreign keys to a reader on every server. */
     public static List<Tokens> definition(Session session, TableName table) throws SQLException {
         return Tokens.of(createStatement(session, table))
                 .withoutCodeCommentMarks()
@@ -157,7 +157,7 @@ public final class MysqlCatalog {
                 .get(0);
     }
 
-    /** The session's database, as the catalog spells it. Through vtgate, that is not the name in the URL. */
+    /** Returns the session's database, as the catalog spells it. Through vtgate, that is not the name in the URL. */
     public static String database(Session session) throws SQLException {
         return session.text(DATABASE);
     }
@@ -167,12 +167,12 @@ public final class MysqlCatalog {
                 session.queryOne("SELECT floor(unix_timestamp(now(3)) * 1000)", row -> row.getLong(1)));
     }
 
-    /** Whether names of tables and databases that differ only in case are the same. */
+    /** Returns whether names of tables and databases that differ only in case are the same. */
     public static boolean foldsNames(Session session) throws SQLException {
         return !session.fixedText("SELECT @@lower_case_table_names").equals("0");
     }
 
-    /** The same for two sessions only if the names are of one table of one running server. */
+    /** The text is the same for two sessions only if the names are of one table of one running server. */
     public static String identity(Session session, TableName table) throws SQLException {
         String name = MysqlSql.quote(table.qualified(session.fixedText(DATABASE)));
         return session.fixedText("SELECT concat_ws(' ', @@hostname, @@port, @@datadir, @@server_id)")

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 
 /** Lists, for a cutover, the objects of the databases that have some tables. It shares no query with what creates them on a target, and so is a check on that. */
 final class MysqlObjects {
-    // Each gives a kind, a database, a name, a table and a definition.
+    // Each query gives a kind, a database, a name, a table and a definition.
     private static final List<String> QUERIES = List.of(
             "SELECT routine_type, routine_schema, routine_name, '', routine_definition FROM information_schema.routines"
                     + " WHERE routine_schema IN (%s) AND routine_type IN ('FUNCTION', 'PROCEDURE')",

@@ -34,7 +34,7 @@ public final class MysqlPortableTypes {
         };
     }
 
-    /** The type that comes nearest to holding a portable one, without its collation. */
+    /** Returns the type that comes nearest to holding a portable one, without its collation. */
     public static String holding(PortableType type) {
         return switch (type.family()) {
             case BOOLEAN -> "tinyint(1)";

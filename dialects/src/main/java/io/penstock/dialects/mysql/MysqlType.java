@@ -55,7 +55,7 @@ public record MysqlType(
         BYTES,
         GEOMETRY,
         JSON,
-        /** MariaDB's own: text to a query, and bytes in the binlog. */
+        /** A type of MariaDB's own, which is text to a query, and bytes in the binlog. */
         UUID,
         INET,
         UNKNOWN
@@ -100,7 +100,7 @@ public record MysqlType(
         return INTEGER_BYTES.get(INTEGERS.indexOf(name));
     }
 
-    /** The most that a TEXT, a BLOB or a JSON holds; zero for any other type. */
+    /** Returns the most that a TEXT, a BLOB or a JSON holds; zero for any other type. */
     public long blobBytes() {
         return switch (name) {
             case "tinytext", "tinyblob" -> 0xFFL;
@@ -120,22 +120,22 @@ public record MysqlType(
         return labels.stream().anyMatch(this::isDoubtful);
     }
 
-    /** What follows the type in a column's definition. */
+    /** Returns what follows the type in a column's definition. */
     public String collationClause() {
         if ("binary".equals(collation)) {
-            // The only collation of its character set, and a word that vtgate does not take after COLLATE.
+            // This is the only collation of its character set, and a word that vtgate does not take after COLLATE.
             return " CHARACTER SET binary";
         }
         return collation == null ? "" : " CHARACTER SET %s COLLATE %s".formatted(charset(), collation);
     }
 
-    /** A text in SQL, as a column of this type would hold and compare it. */
+    /** Returns a text in SQL, as a column of this type would hold and compare it. */
     public String collated(String text) {
         return "CONVERT(%s USING %s)%s"
                 .formatted(text, charset(), charset().equals("binary") ? "" : " COLLATE " + collation);
     }
 
-    /** A cell as a constant that this type stores, and compares with, exactly. */
+    /** Returns a cell as a constant that this type stores, and compares with, exactly. */
     public String literal(byte[] cell) {
         StringBuilder sql = new StringBuilder();
         appendLiteral(sql, cell);
@@ -156,7 +156,7 @@ public record MysqlType(
         }
     }
 
-    /** For a list of rows that follows IN. MariaDB compares those without converting their text, and then silently finds no match. */
+    /** Serves a list of rows that follows IN. MariaDB compares those without converting their text, and then silently finds no match. */
     public void appendInOwnCharset(StringBuilder sql, byte[] cell) {
         boolean converted = collation != null && !Set.of("binary", "utf8mb4").contains(charset());
         sql.append(converted ? "CONVERT(" : "");
@@ -175,7 +175,7 @@ public record MysqlType(
         sql.append(text).append(text.contains("E") ? "" : "E0");
     }
 
-    /** These go without escapes, so they are checked to be what they should. */
+    /** These characters go without escapes, so they are checked to be what they should. */
     private static String only(String symbols, int radix, byte[] cell, int start) {
         for (int at = start; at < cell.length; at++) {
             if (cell[at] < 0 || (Character.digit(cell[at], radix) < 0 && symbols.indexOf(cell[at]) < 0)) {

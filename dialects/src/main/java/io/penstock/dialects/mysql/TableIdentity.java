@@ -44,7 +44,7 @@ public record TableIdentity(long createdSeconds, long storage) {
         return read(session, tables, tables.isEmpty() ? Map.of() : storageIds(session));
     }
 
-    /** Quick however many tables the server has. */
+    /** This is quick however many tables the server has. */
     public static Map<TableName, TableIdentity> readWithoutStorage(Session session, Collection<TableName> tables)
             throws SQLException {
         return read(session, tables, Map.of());
@@ -74,13 +74,13 @@ public record TableIdentity(long createdSeconds, long storage) {
         return found;
     }
 
-    /** Whether nothing that both readings show has changed. */
+    /** Returns whether nothing that both readings show has changed. */
     public boolean matches(TableIdentity other) {
         return createdSeconds == other.createdSeconds
                 && (storage == other.storage || storage == 0 || other.storage == 0);
     }
 
-    /** By outline. The server walks its whole dictionary whatever is asked for, so it is asked once. */
+    /** Returns the ids by outline. The server walks its whole dictionary whatever is asked for, so it is asked once. */
     private static Map<String, List<String>> storageIds(Session session) throws SQLException {
         Map<String, List<String>> ids = new HashMap<>();
         try {

@@ -6,27 +6,27 @@ import org.jspecify.annotations.Nullable;
 
 /** A sequence, or a table's AUTO_INCREMENT. */
 public interface Counter {
-    /** Null for an AUTO_INCREMENT. */
+    /** Returns null for an AUTO_INCREMENT. */
     @Nullable
     TableName sequence();
 
-    /** What it adds each time. */
+    /** Returns what it adds each time. */
     long increment();
 
     default boolean descends() {
         return increment() < 0;
     }
 
-    /** It has given neither this value nor a later one. */
+    /** The counter has given neither this value nor a later one. */
     BigInteger next();
 
     /** Refuses an account that could not read it, or set it. */
     void requireGrants(boolean toSet);
 
-    /** Never sets it back. Returns what it goes on from. */
+    /** Never sets the counter back. Returns what it goes on from. */
     BigInteger advanceTo(BigInteger next);
 
-    /** The later of the two, in its direction. */
+    /** Returns the later of the two, in its direction. */
     default BigInteger further(BigInteger one, BigInteger other) {
         return descends() ? one.min(other) : one.max(other);
     }

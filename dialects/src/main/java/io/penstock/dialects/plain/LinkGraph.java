@@ -35,7 +35,7 @@ final class LinkGraph {
 
     /** The values that those rows have in some columns, which are mostly the key. */
     record Node(TablePlan table, Role role, List<Column> columns) {
-        /** Whether it has the table's own rows, and not only the values that they offer to a link. */
+        /** Returns whether it has the table's own rows, and not only the values that they offer to a link. */
         boolean holdsKeys() {
             return columns.equals(keyOf(table));
         }
@@ -65,7 +65,7 @@ final class LinkGraph {
         return requireNonNull(stepsInto.get(node));
     }
 
-    /** The nodes that are on a cycle together, or else alone. Each group comes after those that add to it. */
+    /** Returns the nodes that are on a cycle together, or else alone. Each group comes after those that add to it. */
     List<List<Node>> components() {
         Map<Set<Node>, List<Node>> bySources = new LinkedHashMap<>();
         nodes().forEach(node -> bySources
@@ -77,7 +77,7 @@ final class LinkGraph {
                 .toList();
     }
 
-    /** With the node itself. */
+    /** The node itself is among its sources. */
     private Set<Node> sourcesOf(Node node) {
         Set<Node> reached = new HashSet<>(Set.of(node));
         for (Deque<Node> left = new ArrayDeque<>(reached); !left.isEmpty(); ) {

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class MembershipSql {
     /** What differs between servers. */
     public interface Dialect {
-        /** Whether an expression is worked out only once, however many others read it. If not, one must hold all the sets. */
+        /** Returns whether an expression is worked out only once, however many others read it. If not, one must hold all the sets. */
         boolean sharesExpressions();
 
         /** Joins a table to the rows that have been found. */
@@ -41,7 +41,7 @@ public final class MembershipSql {
         /** Columns of one kind can share a slot. */
         String slotKind(Column column);
 
-        /** A NULL that gives a slot the type for that column. */
+        /** Returns a NULL that gives a slot the type for that column. */
         String blank(TableName table, Column column);
 
         /** Makes a slot's value of a column's, or of NULL. */
@@ -50,16 +50,16 @@ public final class MembershipSql {
         /** Makes a value with the column's type and collation of a slot's. */
         String load(String slot, Column column);
 
-        /** A condition that two lists of values are equal, as those columns of the table compare them. */
+        /** Returns a condition that two lists of values are equal, as those columns of the table compare them. */
         String same(TableName table, List<Column> columns, List<String> left, List<String> right) throws SQLException;
 
-        /** For values that a link has converted. */
+        /** Returns the operator for values that a link has converted. */
         String equalsOperator();
 
-        /** The name under which the steps of a cycle read the newest rows of their own expression. */
+        /** Returns the name under which the steps of a cycle read the newest rows of their own expression. */
         String newest(String expression);
 
-        /** Those steps, as the last operand of the expression's UNION. */
+        /** Returns the steps of a cycle, as the last operand of the expression's UNION. */
         String recursion(String expression, List<Hop> steps) throws SQLException;
     }
 
@@ -77,7 +77,7 @@ public final class MembershipSql {
             List<String> cells,
             @Nullable String join) {}
 
-    /** So many columns of its kind come before it in a set. */
+    /** A slot, before which a set has that many earlier columns of its kind. */
     private record Slot(String kind, int earlier) {}
 
     private final PlainDatabase database;
@@ -91,7 +91,7 @@ public final class MembershipSql {
         this.graph = new LinkGraph(scope, table, role);
     }
 
-    /** For a table without a key: a condition that a row of it, under its own name, is in the scope. */
+    /** Returns a condition that a row of a table without a key, under its own name, is in the scope. */
     static String isInScope(PlainDatabase database, Dialect dialect, Scope scope, TablePlan table) throws SQLException {
         Membership membership = requireNonNull(table.membership());
         Filter also = membership.also();
@@ -127,7 +127,7 @@ public final class MembershipSql {
                 .collect(joining(", "));
     }
 
-    /** What follows FROM: each row in scope once, with the table under its own name. */
+    /** Returns what follows FROM: each row in scope once, with the table under its own name. */
     String rows() throws SQLException {
         List<String> definitions = new ArrayList<>();
         for (List<Node> nodes : dialect.sharesExpressions() ? graph.components() : List.of(graph.nodes())) {
@@ -155,7 +155,7 @@ public final class MembershipSql {
                 .toList();
     }
 
-    /** In a query of its own, so that a filter sees no other table. */
+    /** The filter stands in a query of its own, so that it sees no other table. */
     private String passing(TablePlan table, List<Column> columns, String filter) {
         return "(SELECT %s FROM %s AS %s WHERE %s)"
                 .formatted(
@@ -176,7 +176,7 @@ public final class MembershipSql {
                 link.kind() == Link.Kind.FOLLOWS ? to.table().where() : "true");
     }
 
-    /** A condition that the link joins the row with that alias to those values. */
+    /** Returns a condition that the link joins the row with that alias to those values. */
     private String joins(Link link, String alias, List<String> offered) throws SQLException {
         List<String> terms = new ArrayList<>();
         for (Link.Pair pair : link.pairs()) {
@@ -277,7 +277,7 @@ public final class MembershipSql {
                     .toList();
         }
 
-        /** A condition that a row of the set's table has the key that a row of this expression holds. */
+        /** Returns a condition that a row of the set's table has the key that a row of this expression holds. */
         String isRow(String ofTable, String alias, Node node) throws SQLException {
             return dialect.same(
                     node.table().name(),

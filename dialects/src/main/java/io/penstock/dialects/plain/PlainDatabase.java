@@ -28,7 +28,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A database, or every shard of one. Cells come in the text form of their {@link PortableType}. Used by one thread. */
+/** A database, or every shard of one. Cells come in the text form of their {@link PortableType}. One thread uses it. */
 public abstract class PlainDatabase implements AutoCloseable {
     private static final int KEYS_PER_QUERY = 1000;
     private static final int KEYS_PER_LINKED_QUERY = 10_000;
@@ -51,10 +51,10 @@ public abstract class PlainDatabase implements AutoCloseable {
     protected abstract void stream(Session session, List<Column> columns, String rest, Consumer<Row> rows)
             throws SQLException;
 
-    /** Empty if the column cannot hold the cell. */
+    /** Returns empty if the column cannot hold the cell. */
     protected abstract Optional<String> literal(Column column, String cell);
 
-    /** A condition that the table's key is one of these tuples. */
+    /** Returns a condition that the table's key is one of these tuples. */
     protected String keyIsAmong(PlainTable table, String tuples) throws SQLException {
         return "(%s) IN (%s)"
                 .formatted(
@@ -64,7 +64,7 @@ public abstract class PlainDatabase implements AutoCloseable {
                         tuples);
     }
 
-    /** A condition that the row with the second alias is the one that the row with the first refers to. */
+    /** Returns a condition that the row with the second alias is the one that the row with the first refers to. */
     protected String isParent(Reference reference, String child, String parent) {
         return IntStream.range(0, reference.columns().size())
                 .mapToObj(index -> "%s.%s = %s.%s"
@@ -86,25 +86,25 @@ public abstract class PlainDatabase implements AutoCloseable {
      */
     public abstract boolean awaitHiddenCommits(Deadline deadline);
 
-    /** The open transactions that may have written to the tables, as far as the account can see them. Each is named for people. */
+    /** Returns the open transactions that may have written to the tables, as far as the account can see them. Each is named for people. */
     public abstract Set<String> openWriters(List<TableName> tables);
 
-    /** None if there is no such table. */
+    /** Returns no columns if there is no such table. */
     public abstract List<Column> columns(TableName table);
 
-    /** The foreign keys of the table and of its partitions. */
+    /** Returns the foreign keys of the table and of its partitions. */
     public abstract List<Reference> references(TableName table);
 
-    /** A column has one on each shard. */
+    /** A column has one counter on each shard. */
     public abstract List<Counter.Use> counters(TableName table);
 
-    /** Every sequence in the databases of these tables that the account can see, whether a column draws on it or not. */
+    /** Returns every sequence in the databases of these tables that the account can see, whether a column draws on it or not. */
     public abstract List<Counter> sequences(List<TableName> tables);
 
-    /** Those of these tables, and those of their databases that belong to no table. */
+    /** Returns the objects of these tables, and those of their databases that belong to no table. */
     public abstract List<SchemaObject> objects(List<TableName> tables);
 
-    /** The statements without which {@link #objects} may miss some. */
+    /** Returns the statements without which {@link #objects} may miss some. */
     public List<String> grantsToSeeObjects(List<TableName> tables) {
         return List.of();
     }
@@ -114,12 +114,12 @@ public abstract class PlainDatabase implements AutoCloseable {
         return dialect();
     }
 
-    /** The partitioned table that this one is a part of, or else this one. */
+    /** Returns the partitioned table that this one is a part of, or else this one. */
     public TableName rootOf(TableName table) {
         return table;
     }
 
-    /** By table, a text that DDL changes when it changes rows, where the log does not tell of such DDL. */
+    /** Returns for each table a text that DDL changes when it changes rows, where the log does not tell of such DDL. */
     public Map<TableName, String> storage(List<TableName> tables) {
         return Map.of();
     }
@@ -134,7 +134,7 @@ public abstract class PlainDatabase implements AutoCloseable {
         }
     }
 
-    /** The matching rows whose keys the database holds equal to these, which can be spelled otherwise. */
+    /** Finds the matching rows whose keys the database holds equal to these, which can be spelled otherwise. */
     public final void find(PlainTable table, Collection<RowKey> keys, Consumer<Row> rows) {
         List<String> tuples = keys.stream()
                 .flatMap(key -> tuple(table, key.values()).stream())
@@ -149,7 +149,7 @@ public abstract class PlainDatabase implements AutoCloseable {
         }
     }
 
-    /** Those of the keys that no row here can have, since the key's columns cannot hold them. */
+    /** Returns those of the keys that no row here can have, since the key's columns cannot hold them. */
     public final Set<RowKey> unreadable(PlainTable table, List<RowKey> keys) {
         List<String> tuples = keys.stream()
                 .flatMap(key -> tuple(table, key.values()).stream())
@@ -174,7 +174,7 @@ public abstract class PlainDatabase implements AutoCloseable {
         return sum(table.name(), () -> "SELECT count(*) " + from(table, "true"));
     }
 
-    /** How many of the child's matching rows refer to a row that is not among the parent's. A null parent has none. */
+    /** Returns how many of the child's matching rows refer to a row that is not among the parent's. A null parent has none. */
     public final long countDangling(Reference reference, PlainTable child, @Nullable PlainTable parent) {
         return sum(child.name(), () -> {
             String children = "SELECT count(*) FROM (SELECT %s %s) AS child"
@@ -194,7 +194,7 @@ public abstract class PlainDatabase implements AutoCloseable {
         });
     }
 
-    /** Of a column of numbers, over the whole table. */
+    /** The column must hold numbers, and is read over the whole table. */
     public final List<BigInteger> extremes(TableName table, String column, boolean lowest) {
         String sql = "SELECT %s(%s) FROM %s".formatted(lowest ? "min" : "max", quote(column), quote(table));
         return shards().stream()
@@ -209,7 +209,7 @@ public abstract class PlainDatabase implements AutoCloseable {
                 .toList();
     }
 
-    /** The child, with only the rows that refer to no row. If the parent is not there at all, that is any that refers to one. */
+    /** Returns the child, with only the rows that refer to no row. If the parent is not there at all, that is any that refers to one. */
     public final PlainTable dangling(Reference reference, PlainTable child) {
         String alias = quote(child.name().name());
         String parent = child.name().name().equalsIgnoreCase("parent") ? "referred" : "parent";
@@ -248,7 +248,7 @@ public abstract class PlainDatabase implements AutoCloseable {
         }
     }
 
-    /** If it is, then the failure was the filter's. */
+    /** If the condition is readable, then the failure was the filter's. */
     private boolean isReadable(Session session, PlainTable table, String condition) throws SQLException {
         try {
             stream(
@@ -274,7 +274,7 @@ public abstract class PlainDatabase implements AutoCloseable {
         return literals.size() == key.size() ? Optional.of("(" + String.join(", ", literals) + ")") : Optional.empty();
     }
 
-    /** The query for the table's rows that meet the condition, from FROM on. A filter may name its table, and may end in a comment. */
+    /** Returns the query for the table's rows that meet the condition, from FROM on. A filter may name its table, and may end in a comment. */
     public final String from(PlainTable table, String condition) throws SQLException {
         Scope scope = table.linkedIn();
         if (scope != null && !scope.wanted().table(table.name()).source().key().isEmpty()) {
@@ -310,7 +310,7 @@ public abstract class PlainDatabase implements AutoCloseable {
         return columns.stream().distinct().map(this::quote).collect(joining(", "));
     }
 
-    /** A condition that the row with that alias refers to some row. */
+    /** Returns a condition that the row with that alias refers to some row. */
     private String refers(Reference reference, String child) {
         return reference.columns().stream()
                 .map(column -> child + "." + quote(column) + " IS NOT NULL")

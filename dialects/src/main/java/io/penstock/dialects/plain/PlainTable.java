@@ -22,12 +22,12 @@ public record PlainTable(
         List<Integer> key,
         @Nullable String filter,
         @Nullable Scope linkedIn) {
-    /** Every row. */
+    /** Reads every row. */
     public PlainTable(TableName name, List<Column> columns, List<Integer> key) {
         this(name, columns, key, null, null);
     }
 
-    /** The delivered columns of the rows that are in the scope. */
+    /** Returns the delivered columns of the rows that are in the scope. */
     public static PlainTable ofSource(Scope scope, TablePlan plan) {
         Filter filter = plan.filter();
         boolean byFilter = !plan.isChosenByLinks();
@@ -39,7 +39,7 @@ public record PlainTable(
                 byFilter ? null : scope);
     }
 
-    /** Only the columns at those places, and then the others of the new key. Both are places in these columns. */
+    /** Keeps only the columns at those places, and then the others of the new key. Both are places in these columns. */
     public PlainTable narrowed(List<Integer> places, List<Integer> newKey) {
         List<Integer> kept =
                 Stream.concat(places.stream(), newKey.stream()).distinct().toList();
@@ -51,7 +51,7 @@ public record PlainTable(
                 linkedIn);
     }
 
-    /** With every row. */
+    /** Returns the table with every row. */
     public PlainTable whole() {
         return new PlainTable(name, columns, key);
     }

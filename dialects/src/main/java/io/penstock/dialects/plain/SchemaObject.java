@@ -25,7 +25,7 @@ public record SchemaObject(
         @Nullable String sql,
         boolean needed) {
 
-    /** Each comes after those that it may need. */
+    /** Each kind comes after those that it may need. */
     public enum Kind {
         EXTENSION("the extension", false),
         TYPE("the type", false),
@@ -55,13 +55,13 @@ public record SchemaObject(
             this.missedAcrossEngines = missedAcrossEngines;
         }
 
-        /** False for what is only one engine's way of storing or doing something. */
+        /** Returns false for what is only one engine's way of storing or doing something. */
         public boolean isMissedAcrossEngines() {
             return missedAcrossEngines;
         }
     }
 
-    /** For people, as in "the trigger stamp of public.orders". */
+    /** Names the object for people, as in "the trigger stamp of public.orders". */
     public String label() {
         boolean isRoutine = kind == Kind.FUNCTION || kind == Kind.PROCEDURE;
         return kind.words

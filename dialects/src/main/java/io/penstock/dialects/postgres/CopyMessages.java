@@ -23,11 +23,11 @@ public final class CopyMessages {
 
     private final CopyOut copy;
     private final PGStream wire;
-    // One that the driver has read, because it came just after a notice.
+    // A message that the driver has read, because it came just after a notice.
     private byte @Nullable [] taken;
     private int takenAt;
 
-    /** For a COPY that has begun on the session. */
+    /** The COPY must have begun on the session. */
     public CopyMessages(Session session, CopyOut copy) throws SQLException {
         this.copy = copy;
         try {

@@ -31,7 +31,7 @@ public final class CopyText {
         this.buffer = new byte[bufferBytes];
     }
 
-    /** For a COPY of those expressions of the table. Passes on each row as it arrives, and returns how many there were. */
+    /** Reads a COPY of those expressions of the table. Passes on each row as it arrives, and returns how many there were. */
     public static long readAll(
             Session session, CopyOut copy, TablePlan table, List<String> selected, Consumer<Row> rows)
             throws SQLException {
@@ -97,7 +97,7 @@ public final class CopyText {
         buffer[size - 1] = '\n';
     }
 
-    /** It leaves room for one more byte. */
+    /** This leaves room for one more byte. */
     private void add(byte[] text) throws SQLException {
         if (text.length >= buffer.length - size) {
             send();

@@ -32,7 +32,7 @@ public final class KeyOperators {
             .map("OPERATOR(pg_catalog.%s)"::formatted)
             .toList();
 
-    /** In the order of a B-tree's strategy numbers. */
+    /** These are in the order of a B-tree's strategy numbers. */
     private enum Strategy {
         LESS,
         LESS_OR_EQUAL,
@@ -47,7 +47,7 @@ public final class KeyOperators {
         this.byColumn = byColumn;
     }
 
-    /** For some of a table's columns. The methods take the SQL of each side by a column's place in this list. */
+    /** Finds the operators of some of a table's columns. The methods take the SQL of each side by a column's place in this list. */
     public static KeyOperators of(Session session, TableName table, List<Column> columns) throws SQLException {
         Map<String, List<String>> found = new HashMap<>();
         // Only the server's own types are printed without a schema.
@@ -71,17 +71,17 @@ public final class KeyOperators {
         return equalBefore(byColumn.size(), left, right);
     }
 
-    /** For a key of one column. */
+    /** The key must have one column. */
     public String equalsAny(String column, String array) {
         return "%s %s ANY (%s)".formatted(column, byColumn.get(0).get(Strategy.EQUAL.ordinal()), array);
     }
 
-    /** Conditions that exclude one another, of which one holds if the left key is the greater. Each is one range of the index. */
+    /** Returns conditions that exclude one another, of which one holds if the left key is the greater. Each is one range of the index. */
     public List<String> greater(IntFunction<String> left, IntFunction<String> right) {
         return ranges(Strategy.GREATER, Strategy.GREATER, left, right);
     }
 
-    /** Like {@link #greater}, for its opposite. */
+    /** Returns the opposite of {@link #greater}, in the same form. */
     public List<String> lessOrEqual(IntFunction<String> left, IntFunction<String> right) {
         return ranges(Strategy.LESS, Strategy.LESS_OR_EQUAL, left, right);
     }

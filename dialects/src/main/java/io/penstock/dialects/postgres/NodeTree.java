@@ -20,7 +20,7 @@ public record NodeTree(String text) {
     private static final Pattern TEXT_CONSTANT =
             Pattern.compile(":constvalue\\s+\\d+\\s+\\[(?:\\s+-?\\d+){4}([-\\s\\d]*)]");
 
-    /** Attribute numbers: 0 is the whole row, and system columns are negative. */
+    /** Returns attribute numbers: 0 is the whole row, and system columns are negative. */
     public Set<Integer> columnNumbers() {
         return COLUMN.matcher(text)
                 .results()
@@ -49,12 +49,12 @@ public record NodeTree(String text) {
         return Pattern.compile("(?<!\\\\)\\{" + type + "\\s").matcher(text).find();
     }
 
-    /** Of its outermost node. */
+    /** Returns the type of the outermost node. */
     public String type() {
         return text.substring(1).split("[\\s}]", 2)[0];
     }
 
-    /** Of its outermost node, whose own field follows its arguments. */
+    /** Returns the result type of the outermost node, whose own field follows its arguments. */
     public long resultType() {
         return RESULT_TYPE
                 .matcher(text)
@@ -63,7 +63,7 @@ public record NodeTree(String text) {
                 .reduce(0, (earlier, later) -> later);
     }
 
-    /** Those of the type, at any depth. */
+    /** Returns the nodes of the type, at any depth. */
     public List<NodeTree> nodes(String type) {
         return Pattern.compile("(?<!\\\\)\\{" + type + "\\s")
                 .matcher(text)
@@ -86,7 +86,7 @@ public record NodeTree(String text) {
         return children;
     }
 
-    /** Its constants, each read as if it were text, a byte to a character. */
+    /** Returns its constants, each read as if it were text, a byte to a character. */
     public List<String> textConstants() {
         return TEXT_CONSTANT
                 .matcher(text)

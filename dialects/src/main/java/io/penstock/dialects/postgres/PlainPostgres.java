@@ -234,7 +234,7 @@ public final class PlainPostgres extends PlainDatabase {
         return IntStream.range(0, names.length).boxed().collect(Collectors.toMap(tables::get, files::get));
     }
 
-    /** An ordinary role cannot tell those from other open transactions. */
+    /** An ordinary role cannot tell the tables' writers from other open transactions. */
     @Override
     public Set<String> openWriters(List<TableName> tables) {
         String[] names = tables.stream().map(this::quote).toArray(String[]::new);

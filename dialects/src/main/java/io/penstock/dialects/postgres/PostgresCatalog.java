@@ -14,7 +14,7 @@ public final class PostgresCatalog {
     /** Objects below this number came with the server. */
     public static final long FIRST_USER_OID = 16_384;
 
-    /** In SQL, of the row {@code a} of pg_attribute. From Postgres 18 on, a NOT NULL that is NOT VALID leaves older NULLs in place. */
+    /** A condition in SQL on the row {@code a} of pg_attribute. From Postgres 18 on, a NOT NULL that is NOT VALID leaves older NULLs in place. */
     public static final String NEVER_NULL = """
             (a.attnotnull AND NOT EXISTS (
               SELECT FROM pg_constraint WHERE conrelid = a.attrelid AND contype = 'n' AND NOT convalidated AND conkey[1] = a.attnum OFFSET 0))""";
@@ -74,7 +74,7 @@ public final class PostgresCatalog {
         return SearchPath.ours(session, () -> session.query(COLUMNS, PostgresCatalog::toAttribute, tableOid));
     }
 
-    /** The primary key first, then the replica identity's index, then the narrowest. */
+    /** The primary key comes first, then the replica identity's index, then the narrowest. */
     public static List<UniqueIndex> uniqueIndexes(Session session, long tableOid) throws SQLException {
         return SearchPath.ours(
                 session,
@@ -89,7 +89,7 @@ public final class PostgresCatalog {
                         tableOid));
     }
 
-    /** Needs no privilege on the table's schema. */
+    /** This needs no privilege on the table's schema. */
     public static Optional<Long> findOid(Session session, TableName table) throws SQLException {
         return session.queryFirst(
                 "SELECT c.oid FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE n.nspname = ?::text AND c.relname = ?::text",
@@ -98,7 +98,7 @@ public final class PostgresCatalog {
                 table.name());
     }
 
-    /** The same for two sessions only if the names are of one table of one running server. */
+    /** The text is the same for two sessions only if the names are of one table of one running server. */
     public static String identity(Session session, TableName table) throws SQLException {
         // A managed server may keep the cluster's number to itself.
         String cluster = session.fixedText("SELECT has_function_privilege('pg_control_system()', 'EXECUTE')::text")
@@ -113,7 +113,7 @@ public final class PostgresCatalog {
                         PostgresSql.quote(table));
     }
 
-    /** Whether two identities are of one table, on servers that were made from one another's files. */
+    /** Returns whether two identities are of one table, on servers that were made from one another's files. */
     public static boolean isOfSameCluster(String identity, String other) {
         return other.endsWith(identity.substring(identity.indexOf('|')));
     }
@@ -150,7 +150,7 @@ public final class PostgresCatalog {
                 "v".equals(row.getString("attgenerated")));
     }
 
-    /** The kind of a type as the server prints its name. */
+    /** Returns the kind of a type as the server prints its name. */
     public static ValueKind kindOf(String type, boolean deterministicCollation) {
         return switch (withoutModifier(type)) {
             case "boolean" -> ValueKind.BOOLEAN;
@@ -165,7 +165,7 @@ public final class PostgresCatalog {
         };
     }
 
-    /** A type's name without its length or precision. */
+    /** Returns a type's name without its length or precision. */
     public static String withoutModifier(String type) {
         return type.replaceFirst("\\([-\\d,]+\\)", "");
     }

@@ -20,7 +20,7 @@ import java.util.function.Function;
 
 /** Reads the indexes, defaults and constraints of many tables, in a handful of queries. */
 public final class PostgresFeatures {
-    /** Decides what {@code lower} does, and so which values an index on it takes for equal. */
+    /** The locale decides what {@code lower} does, and so which values an index on it takes for equal. */
     public static final String LOCALE = """
             SELECT concat_ws(' ', datctype, coalesce(to_jsonb(d) ->> 'datlocale', to_jsonb(d) ->> 'daticulocale'))
             FROM pg_database d WHERE datname = current_database()
@@ -104,7 +104,7 @@ public final class PostgresFeatures {
         this.needs = new PostgresNeeds(session, names);
     }
 
-    /** Of a source or a target that has the tables under these names. One that is missing has no entry. */
+    /** Reads a source or a target that has the tables under these names. A table that is missing has no entry. */
     public static Map<Long, List<Feature>> ofTables(
             Session session, List<TablePlan> tables, Function<TablePlan, TableName> naming) throws SQLException {
         List<List<Feature>> all =
@@ -118,7 +118,7 @@ public final class PostgresFeatures {
         return byTable;
     }
 
-    /** Of each relation, which has the columns of the table in the same place. */
+    /** Reads each relation, which has the columns of the table in the same place. */
     public static List<List<Feature>> ofRelations(Session session, List<TablePlan> tables, List<TableName> relations)
             throws SQLException {
         return SearchPath.ours(session, () -> new PostgresFeatures(session, tables, relations).readAll());

@@ -13,7 +13,7 @@ import java.util.Set;
 
 /** Finds the objects that tables' indexes, defaults and checks rest on, other than those that come with the server. */
 public final class PostgresNeeds {
-    /** Of the row {@code s} of pg_sequence. */
+    /** The options in SQL of the row {@code s} of pg_sequence. */
     public static final String SEQUENCE_OPTIONS = """
             format('INCREMENT %s MINVALUE %s MAXVALUE %s START %s CACHE %s %s',
               s.seqincrement, s.seqmin, s.seqmax, s.seqstart, s.seqcache, CASE WHEN s.seqcycle THEN 'CYCLE' ELSE 'NO CYCLE' END)""";
@@ -66,7 +66,7 @@ public final class PostgresNeeds {
                         .add(found.getValue()));
     }
 
-    /** Every object of the session's database that could meet a need, as its kind, a space and its name. */
+    /** Returns every object of the session's database that could meet a need, as its kind, a space and its name. */
     public static Set<String> present(Session session) throws SQLException {
         String objects = CATALOGS.stream()
                 .map(catalog -> "SELECT tableoid AS class, oid FROM " + catalog)

@@ -49,7 +49,7 @@ final class PostgresObjects {
             FROM pg_type y JOIN schemas s ON s.oid = typnamespace WHERE typtype IN ('e', 'd')
             """;
 
-    // One that a column draws on is compared as that column's counter.
+    // A sequence that a column draws on is compared as that column's counter.
     private static final String SEQUENCES = """
             SELECT 'SEQUENCE', nspname, relname, 0, '', '{}', concat('INCREMENT ', seqincrement),
               format('CREATE SEQUENCE %s AS %s INCREMENT %s MINVALUE %s MAXVALUE %s START %s%s', c.oid::regclass, seqtypid::regtype,
@@ -103,7 +103,7 @@ final class PostgresObjects {
             FROM views WHERE relkind = 'm' AND relispopulated
             """;
 
-    // One that is disabled, or that fires only for replication, does nothing for an application.
+    // Code that is disabled, or that fires only for replication, does nothing for an application.
     private static final String CODE_OF_TABLES = """
             SELECT 'TRIGGER', '', prefix || tgname, n, bounds, '{}', substring(def FROM ' (?:BEFORE|AFTER|INSTEAD OF) .*'),
               regexp_replace(def, '^CREATE TRIGGER', 'CREATE OR REPLACE TRIGGER'), needed AND tgparentid = 0

@@ -14,7 +14,7 @@ public final class PostgresPortableTypes {
 
     private PostgresPortableTypes() {}
 
-    /** For a type as the server prints it. */
+    /** Takes a type as the server prints it. */
     public static PortableType of(String type) {
         Matcher modifier = MODIFIER.matcher(type);
         boolean modified = modifier.find();
@@ -42,14 +42,14 @@ public final class PostgresPortableTypes {
         };
     }
 
-    /** Empty unless the type is an array with commas between its elements, as all but those of boxes have. */
+    /** Returns empty unless the type is an array with commas between its elements, as all but those of boxes have. */
     public static Optional<PortableType> elementOf(String type) {
         return Optional.of(type)
                 .filter(array -> array.endsWith("[]") && !array.equals("box[]"))
                 .map(array -> of(array.substring(0, array.length() - "[]".length())));
     }
 
-    /** The type that holds a portable one, as the server prints it. */
+    /** Returns the type that holds a portable one, as the server prints it. */
     public static String holding(PortableType type) {
         return switch (type.family()) {
             case BOOLEAN -> "boolean";

@@ -23,7 +23,7 @@ public final class PostgresSql {
         return quote(table.schema()) + "." + quote(table.name());
     }
 
-    /** For statements that take no parameters, such as COPY. Our sessions have standard-conforming strings. */
+    /** Quotes text for statements that take no parameters, such as COPY. Our sessions have standard-conforming strings. */
     public static String literal(String text) {
         return "'" + text.replace("'", "''") + "'";
     }
@@ -36,7 +36,7 @@ public final class PostgresSql {
         return columns.stream().map(column -> quote(column.name())).toList();
     }
 
-    /** A text value as the column would hold and compare it. */
+    /** Returns a text value as the column would hold and compare it. */
     public static String cast(String text, Column column) {
         return "CAST(%s AS %s)%s".formatted(text, column.type(), collate(column));
     }
@@ -49,7 +49,7 @@ public final class PostgresSql {
         return IntStream.range(0, count).mapToObj(item).collect(joining(separator));
     }
 
-    /** A relation {@code given} of text columns {@code c0, c1, …} and the row number {@code n}, from one array parameter a column. */
+    /** Returns a relation {@code given} of text columns {@code c0, c1, …} and the row number {@code n}, from one array parameter a column. */
     public static String given(int columns) {
         return "ROWS FROM (%s) WITH ORDINALITY AS given(%s, n)"
                 .formatted(
@@ -57,7 +57,7 @@ public final class PostgresSql {
                         list(columns, ", ", index -> "c" + index));
     }
 
-    /** A select list that gives the text columns of {@link #given} the columns' own names, types and collations. */
+    /** Returns a select list that gives the text columns of {@link #given} the columns' own names, types and collations. */
     public static String typed(List<Column> columns) {
         return list(
                 columns.size(),
@@ -66,7 +66,7 @@ public final class PostgresSql {
                         + quote(columns.get(index).name()));
     }
 
-    /** The parameters for {@link #given}: the rows' cells at the places, column by column. Absent cells become NULL. */
+    /** Returns the parameters for {@link #given}: the rows' cells at the places, column by column. Absent cells become NULL. */
     public static Object[] arrays(List<Row> rows, List<Integer> places) {
         return places.stream()
                 .map(place -> rows.stream().map(row -> row.text(place)).toArray(String[]::new))

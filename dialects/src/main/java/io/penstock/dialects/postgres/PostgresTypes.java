@@ -62,7 +62,7 @@ public final class PostgresTypes {
         this.session = session;
     }
 
-    /** In an order in which they can be created. */
+    /** Returns the definitions in an order in which they can be created. */
     public List<TypeDefinition> of(PostgresCatalog.Attribute attribute) throws SQLException {
         if (attribute.typeOid() < PostgresCatalog.FIRST_USER_OID
                 && attribute.collationOid() < PostgresCatalog.FIRST_USER_OID) {
@@ -75,7 +75,7 @@ public final class PostgresTypes {
         });
     }
 
-    /** This server's own definition of the type with that name, if it has one. */
+    /** Returns this server's own definition of the type with that name, if it has one. */
     public Optional<TypeDefinition> find(String name) throws SQLException {
         return SearchPath.ours(session, () -> {
             long oid = session.queryOne("SELECT to_regtype(?)::oid", row -> row.getLong(1), name);
@@ -83,7 +83,7 @@ public final class PostgresTypes {
         });
     }
 
-    /** Its own definition comes last. The search path must be ours, as for {@link #ofCollation}. */
+    /** The type's own definition comes last. The search path must be ours, as for {@link #ofCollation}. */
     public List<TypeDefinition> ofType(long oid) throws SQLException {
         if (oid < PostgresCatalog.FIRST_USER_OID) {
             return List.of();

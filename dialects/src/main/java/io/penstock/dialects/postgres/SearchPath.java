@@ -13,7 +13,7 @@ public final class SearchPath {
 
     private SearchPath() {}
 
-    /** For a session that runs a user's SQL only inside {@link #ofRole}. */
+    /** The session must then run a user's SQL only inside {@link #ofRole}. */
     public static Session pin(Session session) {
         return session.handTo("set up the connection", () -> {
             set(session, OURS);
@@ -32,7 +32,7 @@ public final class SearchPath {
         return result;
     }
 
-    /** For a pinned session, outside any transaction. */
+    /** The session must be pinned, and outside any transaction. */
     public static <T> T ofRole(Session session, Session.Work<T> work) throws SQLException {
         set(session, OF_ROLE);
         try {
@@ -48,7 +48,7 @@ public final class SearchPath {
         if (session.isPooled()) {
             session.set("search_path", path);
         } else {
-            // After a SET of this one the driver would prepare every statement anew. A NULL resets it.
+            // After a SET of the search path the driver would prepare every statement anew. A NULL resets it.
             session.texts(
                     "SELECT pg_catalog.set_config('search_path', ?::pg_catalog.text, false)",
                     path.equals(OURS) ? path : null);

@@ -34,7 +34,7 @@ record SequenceCounter(Session session, TableName sequence, long increment, long
             ORDER BY number, sequence
             """.formatted(ALL);
 
-    /** Those of the identity columns, and those that the columns' defaults draw on. */
+    /** Returns the sequences of the identity columns, and those that the columns' defaults draw on. */
     static List<Use> of(Session session, TableName table) throws SQLException {
         String name = PostgresSql.quote(table);
         return session.query(OF_TABLE, row -> new Use(row.getString("attname"), of(session, row)), name, name, name);
@@ -61,7 +61,7 @@ record SequenceCounter(Session session, TableName sequence, long increment, long
                         .get(0));
     }
 
-    /** Past its end it is left used up, as the source's is. */
+    /** Past its end the sequence is left used up, as the source's is. */
     @Override
     public BigInteger advanceTo(BigInteger next) {
         BigInteger now = next();

@@ -27,14 +27,14 @@ public final class TypeParts {
         return labels(type).isPresent();
     }
 
-    /** An enum's, as SQL literals. Empty for any other type. */
+    /** Returns an enum's labels as SQL literals, or empty for any other type. */
     public static Optional<List<String>> labels(TypeDefinition type) {
         return listAfter("AS ENUM", type)
                 .map(list ->
                         LABEL.matcher(list).results().map(MatchResult::group).toList());
     }
 
-    /** Empty unless it is a composite type, or a table's row type. */
+    /** Returns empty unless it is a composite type, or a table's row type. */
     public static Optional<List<Field>> fields(TypeDefinition type) {
         return listAfter("AS", type)
                 .map(list -> FIELD.matcher(list)
@@ -43,7 +43,7 @@ public final class TypeParts {
                         .toList());
     }
 
-    /** Unquoted. */
+    /** Returns the names unquoted. */
     public static List<String> fieldNames(TypeDefinition type) {
         return fields(type).orElse(List.of()).stream()
                 .map(field -> TableName.parse(field.name()).name())

@@ -20,7 +20,7 @@ public record KeyStoreFile(Endpoint endpoint, String prefix) {
         return named(endpoint, "trustCertificateKeyStore");
     }
 
-    /** The one with the certificate that we show to the server. */
+    /** Returns the store with the certificate that we show to the server. */
     public static Optional<KeyStoreFile> ofClient(Endpoint endpoint) {
         return named(endpoint, "clientCertificateKeyStore");
     }

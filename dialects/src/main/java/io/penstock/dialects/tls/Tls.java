@@ -19,7 +19,7 @@ public record Tls(Endpoint endpoint, TlsMode mode, String parameter) {
     private static final Pattern LOOPBACK = Pattern.compile(
             "(?i)localhost|(\\[::ffff:)?127(\\.(25[0-5]|2[0-4]\\d|1?\\d?\\d)){3}]?|\\[?(0{0,4}:){2,7}0{0,3}1]?");
 
-    /** For the port that the URL names. */
+    /** Decides for the port that the URL names. */
     public static Tls of(Endpoint endpoint) {
         TrustedRoots roots = new TrustedRoots(endpoint);
         Optional<TlsMode> written =
@@ -38,7 +38,7 @@ public record Tls(Endpoint endpoint, TlsMode mode, String parameter) {
     }
 
     /**
-     * For Vitess's gRPC port. That is sent the password itself, and not a proof of it, so beyond loopback it goes without TLS
+     * Decides for Vitess's gRPC port. That is sent the password itself, and not a proof of it, so beyond loopback it goes without TLS
      * only if the URL says so in as many words.
      */
     public static Tls ofStream(Endpoint endpoint) {
@@ -53,7 +53,7 @@ public record Tls(Endpoint endpoint, TlsMode mode, String parameter) {
         return LOOPBACK.matcher(host).matches();
     }
 
-    /** For a MySQL login without TLS, where whoever answers can hand out a key of their own, and so read the password. */
+    /** Matters for a MySQL login without TLS, where whoever answers can hand out a key of their own, and so read the password. */
     public boolean mayFetchPublicKey() {
         String written = endpoint.parameters().get("allowPublicKeyRetrieval");
         return written == null ? isLoopback(endpoint.host()) : written.matches("(?i)true|yes");
@@ -63,7 +63,7 @@ public record Tls(Endpoint endpoint, TlsMode mode, String parameter) {
         return new TrustedRoots(endpoint);
     }
 
-    /** What a connection in this mode has. Only under {@code prefer} does the server decide whether it is encrypted. */
+    /** Returns what a connection in this mode has. Only under {@code prefer} does the server decide whether it is encrypted. */
     public String describe(boolean encrypted) {
         String protection = switch (mode) {
             case DISABLE, PREFER, REQUIRE -> encrypted ? "TLS, but the server is not verified" : "not encrypted";
@@ -82,7 +82,7 @@ public record Tls(Endpoint endpoint, TlsMode mode, String parameter) {
                                         .formatted(endpoint.role(), parameter, name))));
     }
 
-    /** The drivers' older switches. Turning one on never gives less than leaving it out. */
+    /** Reads the drivers' older switches. Turning one on never gives less than leaving it out. */
     private static Optional<TlsMode> switched(Endpoint endpoint) {
         Map<String, String> parameters = endpoint.parameters();
         if (parameters.containsKey("ssl")) {

@@ -42,7 +42,7 @@ public enum TlsMode {
         return isAtLeast(VERIFY_CA);
     }
 
-    /** As a URL and Postgres spell it. */
+    /** Spells the mode as a URL and Postgres do. */
     @Override
     public String toString() {
         return text;

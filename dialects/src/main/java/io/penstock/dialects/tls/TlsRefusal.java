@@ -21,7 +21,7 @@ public enum TlsRefusal {
 
     private static final int MAX_CAUSES = 32;
 
-    /** What the JDK found wrong with the certificate, if that is why the handshake failed. */
+    /** Returns what the JDK found wrong with the certificate, if that is why the handshake failed. */
     public static Optional<TlsRefusal> ofCertificate(Throwable failure) {
         List<Throwable> causes = Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
                 .limit(MAX_CAUSES)
@@ -63,7 +63,7 @@ public enum TlsRefusal {
         return new PenstockException(ErrorCode.LOGIN_FAILED, "Cannot connect to %s: %s".formatted(port, advice), cause);
     }
 
-    /** For the port that the URL names. */
+    /** Explains the refusal at the port that the URL names. */
     public PenstockException explain(Tls tls, Throwable cause) {
         return explain(tls, "the %s %s".formatted(tls.endpoint().role(), tls.endpoint()), cause);
     }

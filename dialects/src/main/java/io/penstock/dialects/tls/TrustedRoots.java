@@ -22,12 +22,12 @@ public record TrustedRoots(Endpoint endpoint) {
     private static final String PEM = "sslrootcert";
     private static final String SYSTEM = "system";
 
-    /** Empty for the system's roots, and for a key store. */
+    /** Returns empty for the system's roots, and for a key store. */
     public Optional<String> pemFile() {
         return Optional.ofNullable(endpoint.parameters().get(PEM)).filter(name -> !name.equals(SYSTEM));
     }
 
-    /** Empty if {@code sslrootcert} is given too, which wins. */
+    /** Returns empty if {@code sslrootcert} is given too, which wins. */
     public Optional<KeyStoreFile> keyStore() {
         return endpoint.parameters().containsKey(PEM) ? Optional.empty() : KeyStoreFile.ofRoots(endpoint);
     }

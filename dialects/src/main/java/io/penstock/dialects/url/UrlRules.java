@@ -55,7 +55,7 @@ public record UrlRules(
         }
     }
 
-    /** For an engine that is reached through another's protocol, at one host. */
+    /** Returns the rules of an engine that is reached through another's protocol, at one host. */
     public UrlRules forProxy(Set<String> more) {
         return new UrlRules(
                 Stream.concat(own.stream(), more.stream()).collect(Collectors.toUnmodifiableSet()),

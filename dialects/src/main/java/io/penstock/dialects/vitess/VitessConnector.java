@@ -37,13 +37,13 @@ public final class VitessConnector {
 
     private VitessConnector() {}
 
-    /** For what only vtgate knows: the shards and the VSchema. */
+    /** Opens a session for what only vtgate knows: the shards and the VSchema. */
     public static Session keyspace(Endpoint endpoint) {
         return MysqlConnector.throughProxy(
                 endpoint, sqlParameters(endpoint), endpoint.database() + "@primary", sql -> sql);
     }
 
-    /** Its queries go to that shard's primary, where MySQL itself answers them. */
+    /** The session's queries go to that shard's primary, where MySQL itself answers them. */
     public static Session shard(Endpoint endpoint, String shard) {
         Session session = MysqlConnector.throughProxy(
                 endpoint,

@@ -52,17 +52,17 @@ final class Agenda {
         family.allLinks().forEach(link -> values.add(queues.apply(link.kind().brings() ? additions : corrections)));
     }
 
-    /** Whether there is work that needs no query. */
+    /** Returns whether there is work that needs no query. */
     boolean hasSteps() {
         return !steps.isZero();
     }
 
-    /** Whether there are queries that may show a known row to be wrong. */
+    /** Returns whether there are queries that may show a known row to be wrong. */
     boolean hasCorrections() {
         return !corrections.isZero();
     }
 
-    /** Whether there are queries that can only find more rows. */
+    /** Returns whether there are queries that can only find more rows. */
     boolean hasAdditions() {
         return !additions.isZero();
     }

@@ -27,7 +27,7 @@ final class Edge {
     final End start;
     final End end;
 
-    /** Among the links into its table. */
+    /** The link's place among those into its table. */
     final int entrance;
 
     private final long slot;
@@ -37,7 +37,7 @@ final class Edge {
     final class End {
         private final int[] compared;
         private final int[] spelled;
-        // Those that are no part of the key.
+        // The columns that are no part of the key.
         private final int[] varying;
         // The cells of the table's other linked columns.
         private final int[] others;
@@ -62,7 +62,7 @@ final class Edge {
                     .toArray();
         }
 
-        /** The key of the row's {@link Watch}; null if one of its cells is NULL or absent. */
+        /** Returns the key of the row's {@link Watch}, or null if one of its cells is NULL or absent. */
         @Nullable
         RowKey valueOf(@Nullable Row facts) {
             if (facts == null) {
@@ -81,24 +81,24 @@ final class Edge {
             return RowKey.of(slot, plain, compared);
         }
 
-        /** The row's value for a query; null if its key will do. */
+        /** Returns the row's value for a query, or null if its key will do. */
         @Nullable
         Row spelledIn(Row facts) {
             return Arrays.equals(spelled, compared) ? null : facts.select(spelled);
         }
 
-        /** Whether a cell is absent, and none is NULL. */
+        /** Returns whether a cell is absent, and none is NULL. */
         boolean isOpen(Row facts) {
             return Arrays.stream(compared).anyMatch(facts::isAbsent)
                     && Arrays.stream(compared).noneMatch(facts::isNull);
         }
 
-        /** Whether these are the only columns that the facts tell, so that they are not those of a wider foreign key. */
+        /** Returns whether these are the only columns that the facts tell, so that they are not those of a wider foreign key. */
         boolean hasAllOf(Row facts) {
             return Arrays.stream(others).allMatch(facts::isAbsent);
         }
 
-        /** Whether an update with these facts may have changed the value. */
+        /** Returns whether an update with these facts may have changed the value. */
         boolean isTouched(Row facts) {
             for (int cell : varying) {
                 if (!facts.isAbsent(cell)) {
@@ -110,7 +110,7 @@ final class Edge {
     }
 
     /**
-     * It joins the tables' lists.
+     * The edge joins the tables' lists.
      *
      * @param from null for a cascade whose parents are not watched
      */
@@ -141,7 +141,7 @@ final class Edge {
         return !isCascade() && !rank.isAbove(row);
     }
 
-    /** The key of one of the value's pages, which is the value and one more cell. */
+    /** Returns the key of one of the value's pages, which is the value and one more cell. */
     RowKey pageOf(RowKey value, int page) {
         if (page == 0) {
             return value;
@@ -160,7 +160,7 @@ final class Edge {
                         IntStream.range(0, link.pairs().size()).toArray());
     }
 
-    /** For a value of the link that joins the same columns the other way round. */
+    /** Takes a value of the link that joins the same columns the other way round. */
     RowKey sameValueAs(RowKey other) {
         return other.in(slot);
     }

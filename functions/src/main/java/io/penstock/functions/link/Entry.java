@@ -9,7 +9,7 @@ import java.io.IOException;
 abstract class Entry {
     final RowKey key;
 
-    // These are the store's own.
+    // These fields are the store's own.
     boolean stored;
     boolean dirty;
     long countedBytes;
@@ -18,14 +18,14 @@ abstract class Entry {
         this.key = key;
     }
 
-    /** One that is empty is not stored. */
+    /** An entry that is empty is not stored. */
     abstract boolean isEmpty();
 
-    /** Roughly, and without its key. */
+    /** Returns a rough size, without the key. */
     abstract long heapBytes();
 
     abstract void write(DataOutput out) throws IOException;
 
-    /** For one that is still empty. */
+    /** The entry must still be empty. */
     abstract void read(DataInput in) throws IOException;
 }

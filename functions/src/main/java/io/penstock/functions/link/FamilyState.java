@@ -37,17 +37,17 @@ final class FamilyState {
         this.searches = new Searches(store, agenda, rows, intake, shared.limits());
     }
 
-    /** Tells it from every other family of its scope, and from the other copies of its own. */
+    /** Tells the family from every other family of its scope, and from the other copies of its own. */
     static String nameOf(Family family, Scope plans) {
         return family.digest() + " " + plans.table(family.tables().get(0)).copy();
     }
 
-    /** Whether it knows every row in the scope, provided that the log has passed its queries. */
+    /** Returns whether it knows every row in the scope, provided that the log has passed its queries. */
     boolean isComplete() {
         return !agenda.hasSteps() && searches.isDone();
     }
 
-    /** Whether every row that it holds to be in the scope is so, with the same proviso. */
+    /** Returns whether every row that it holds to be in the scope is so, provided that the log has passed its queries. */
     boolean isSound() {
         return !agenda.hasSteps() && !searches.mayCorrect();
     }
@@ -74,7 +74,7 @@ final class FamilyState {
         }
     }
 
-    /** For one that is new. Returns it. */
+    /** Reads into a state that is new, and returns it. */
     FamilyState read(DataInput in) throws IOException {
         agenda.read(in);
         searches.read(in);

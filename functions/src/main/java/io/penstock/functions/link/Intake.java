@@ -84,7 +84,7 @@ final class Intake {
         return foundRows;
     }
 
-    /** For a row that a query has found. */
+    /** Takes in a row that a query has found. */
     void learn(LinkedTable table, RowSearch.Found found) {
         foundRows++;
         RowKey key = table.plan().keyOfOutputRow(found.row()).in(table.slot);
@@ -97,7 +97,7 @@ final class Intake {
         store.trim();
     }
 
-    /** For a key that was asked for, once the query's rows have been learned. */
+    /** This is called for a key that was asked for, once the query's rows have been learned. */
     void dropUnlessFound(LinkedTable table, RowKey key) {
         KnownRow row = store.open(key, KnownRow::new);
         if (row.suspect) {
@@ -123,7 +123,7 @@ final class Intake {
     }
 
     /**
-     * For a watched parent that has gone, or has come. The known rows that refer to it are read again: if it has come, then a cascade may have taken them along with an earlier
+     * Takes in that a watched parent has gone, or has come. The known rows that refer to it are read again: if it has come, then a cascade may have taken them along with an earlier
      * row of its key.
      *
      * @param hasMoved whether it had another key before, from which a cascade may have brought rows that are not known
@@ -134,7 +134,7 @@ final class Intake {
         }
     }
 
-    /** For a watched parent that a query has not found. */
+    /** Notes a watched parent that a query has not found. */
     void noteMissing(Edge watching, RowKey value) {
         for (Edge edge : watching.to.out) {
             if (edge.isCascade() && edge.link.isReverseOf(watching.link)) {
@@ -181,7 +181,7 @@ final class Intake {
     }
 
     /**
-     * Whether a change that leaves some facts open can have given support to a row that had none.
+     * Returns whether a change that leaves some facts open can have given support to a row that had none.
      *
      * @param isAllNew whether the absent facts may have changed too
      */

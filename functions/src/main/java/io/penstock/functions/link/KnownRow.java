@@ -21,11 +21,11 @@ final class KnownRow extends Entry {
         YES,
         /** They may have any version of it, so they get it whole or as a delete. */
         UNSURE,
-        /** The same, for a row that someone else may have put in the target. A backup must not be told its key. */
+        /** This is {@link #UNSURE} for a row that someone else may have put in the target. A backup must not be told its key. */
         UNSURE_IN_TARGET
     }
 
-    /** None of them is absent. Null unless the row is known. */
+    /** The row's facts, none of which is absent. They are null unless the row is known. */
     @Nullable
     Row facts;
 

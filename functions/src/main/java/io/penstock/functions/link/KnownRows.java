@@ -66,7 +66,7 @@ final class KnownRows {
         return tables.get(Shelf.placeOf(row));
     }
 
-    /** The rank that a row with these facts has support for. */
+    /** Returns the rank that a row with these facts has support for. */
     Rank supportOf(LinkedTable table, Row facts, boolean onCycles) {
         boolean passes = Facts.isYes(facts, Facts.PASSES);
         Rank best = passes && Facts.isYes(facts, Facts.STARTS) ? Rank.BELONGS : Rank.NONE;
@@ -86,7 +86,7 @@ final class KnownRows {
         return watch != null && watch.offers > 0;
     }
 
-    /** For a row that is not kept, or no longer: no value that it has can go without a read from now on, unless that is offered and the row fails its filter. */
+    /** Notes a row that is not kept, or no longer. No value that it has can go without a read from now on, unless that is offered and the row fails its filter. */
     void noteDropped(LinkedTable table, Row facts) {
         for (Edge edge : table.into) {
             RowKey value = edge.end.valueOf(facts);
@@ -102,7 +102,7 @@ final class KnownRows {
         }
     }
 
-    /** Null if the row is gone. */
+    /** The facts are null if the row is gone. */
     void setFacts(LinkedTable table, KnownRow row, @Nullable Row facts) {
         Row before = row.facts;
         if (Objects.equals(before, facts) && row.isInScope()) {

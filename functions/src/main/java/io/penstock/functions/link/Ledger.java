@@ -28,7 +28,7 @@ final class Ledger {
                 table.plan(), earlier == null || replace ? cells : cells.filledFrom(table.inShape(earlier))));
     }
 
-    /** For a row that is gone, or whose changes are not kept. */
+    /** This is called for a row that is gone, or whose changes are not kept. */
     void loseCells(KnownRow row) {
         row.cells = null;
         row.held = row.held == KnownRow.Held.YES ? KnownRow.Held.UNSURE : row.held;
@@ -49,7 +49,7 @@ final class Ledger {
         store.changed(row);
     }
 
-    /** Has it read by its key. */
+    /** Has the row read by its key. */
     void suspect(LinkedTable table, KnownRow row) {
         if (!row.suspect) {
             row.suspect = true;
@@ -58,7 +58,7 @@ final class Ledger {
         }
     }
 
-    /** Only while every known row is current. Null if the sinks need nothing after all. */
+    /** This may be called only while every known row is current. Returns null if the sinks need nothing after all. */
     Element.@Nullable Write pay(int scope, LinkedTable table, KnownRow row) {
         Row cells = row.isInScope() ? row.cells : null;
         boolean held = row.held != KnownRow.Held.NO;

@@ -35,7 +35,7 @@ final class LinkStore {
         this.maxHeapBytes = maxHeapBytes;
     }
 
-    /** Null or an empty entry if there is none. Most changes are of rows outside the scope, so their misses are not cached. */
+    /** Returns null or an empty entry if the key has none. Most changes are of rows outside the scope, so their misses are not cached. */
     @SuppressWarnings("unchecked") // A key's slot decides the class of its entry.
     <T extends Entry> @Nullable T find(RowKey key, Function<RowKey, T> blank) {
         Entry cached = cache.get(key);
@@ -61,7 +61,7 @@ final class LinkStore {
         return found != null ? found : add(blank.apply(key));
     }
 
-    /** For an entry whose key is known to have none. */
+    /** The entry's key must be known to have none yet. */
     <T extends Entry> T add(T entry) {
         cache.put(entry.key, entry);
         count(entry);

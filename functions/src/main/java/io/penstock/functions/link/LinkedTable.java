@@ -75,12 +75,12 @@ final class LinkedTable {
                 .anyMatch(column -> column.name().equals(side.column().name()));
     }
 
-    /** A row of today's columns, as it is stored while it is owed. */
+    /** Returns a row of today's columns, as it is stored while it is owed. */
     Row toStore(Row cells) {
         return cells.size() == shapes.lastKey() ? cells : cells.paddedTo(shapes.lastKey());
     }
 
-    /** Owed cells, as today's columns have them. */
+    /** Returns owed cells, as today's columns have them. */
     Row inShape(Row stored) {
         return conversions
                 .computeIfAbsent(

@@ -94,7 +94,7 @@ public final class Linker implements AutoCloseable {
     private final NavigableMap<Long, long[]> releasesByCheckpoint = new TreeMap<>();
     private long @Nullable [] covered;
     private String lineage = "";
-    // It is kept up to date only once some scope has had a family.
+    // The position is kept up to date only once some scope has had a family.
     private @Nullable Position position;
     private boolean isActive;
     private @Nullable Transaction open;
@@ -156,7 +156,7 @@ public final class Linker implements AutoCloseable {
         }
     }
 
-    /** Whether {@link #tick} should be called again at once, and not only in a while. */
+    /** Returns whether {@link #tick} should be called again at once, and not only in a while. */
     public boolean holdsAny() {
         return !held.isEmpty();
     }
@@ -177,7 +177,7 @@ public final class Linker implements AutoCloseable {
         }
     }
 
-    /** Before a barrier. */
+    /** This is called before a barrier. */
     public void checkpoint(long id) throws IOException {
         if (!hasBegun() || !shelves.wereEverUsed()) {
             return;

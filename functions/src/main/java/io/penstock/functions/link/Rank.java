@@ -10,7 +10,7 @@ enum Rank {
     IN_SCOPE,
     BELONGS;
 
-    /** The rank that a link needs of the row that it starts from, and gives to those that it joins. */
+    /** Returns the rank that a link needs of the row that it starts from, and gives to those that it joins. */
     static Rank of(Link.Kind kind) {
         return switch (kind) {
             case FOLLOWS -> BELONGS;

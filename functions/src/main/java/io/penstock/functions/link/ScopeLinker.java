@@ -113,7 +113,7 @@ final class ScopeLinker {
         }
     }
 
-    /** At a start. It numbers its releases above any that an earlier run can have made, even where the sinks could not be asked. */
+    /** This is called at a start. It numbers its releases above any that an earlier run can have made, even where the sinks could not be asked. */
     void resume(List<Position> sinks, long highestStored) {
         sinksAhead.clear();
         sinksAhead.addAll(sinks);
@@ -136,7 +136,7 @@ final class ScopeLinker {
         readAhead = false;
     }
 
-    /** Before the commit of a transaction that has changed one of its tables. */
+    /** This is called before the commit of a transaction that has changed one of the scope's tables. */
     void commit(long endNanos) {
         if (!held && step(endNanos) && isComplete()) {
             if (owed() > 0) {
@@ -147,7 +147,7 @@ final class ScopeLinker {
         }
     }
 
-    /** Between transactions, while it is held. Returns whether it has stopped only for lack of time. */
+    /** Works between transactions, while the scope is held. Returns whether it has stopped only for lack of time. */
     boolean work(Position position, Snapshots snapshots, boolean mayBegin, long endNanos) {
         sinksAhead.removeIf(position::contains);
         while (held) {
@@ -177,7 +177,7 @@ final class ScopeLinker {
                 to);
     }
 
-    /** For one that is new. It keeps the families that the plans still have, and returns itself. */
+    /** Reads into a linker that is new. It keeps the families that the plans still have, and returns itself. */
     ScopeLinker read(DataInput in, Scope plans) throws IOException {
         lastRelease = Binary.readVarLong(in);
         readAhead = in.readBoolean();

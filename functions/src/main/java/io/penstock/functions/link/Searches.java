@@ -43,7 +43,7 @@ final class Searches {
     private final KnownRows rows;
     private final Intake intake;
     private final Limits limits;
-    // For each link, how many values it asks for at once. That shrinks where they have many rows.
+    // For each link, the number of values that are asked for at once. That shrinks where they have many rows.
     private final int[] batches;
     private int nextTable;
     private @Nullable Scan scan;
@@ -62,7 +62,7 @@ final class Searches {
         return !agenda.hasCorrections() && !agenda.hasAdditions() && scan == null && nextTable == rows.tables.size();
     }
 
-    /** Whether a query that is still to come may show a known row to be wrong. */
+    /** Returns whether a query that is still to come may show a known row to be wrong. */
     boolean mayCorrect() {
         RowKey value = scan == null ? null : scan.value();
         return agenda.hasCorrections() || (value != null && edgeOf(value).isCascade());

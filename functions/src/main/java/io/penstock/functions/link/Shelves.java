@@ -22,10 +22,10 @@ final class Shelves implements AutoCloseable {
 
     private final LinkStore store;
     private final Scheduler clock;
-    // They are numbered from one, since the linker's header is on shelf zero.
+    // Shelves are numbered from one, since the linker's header is on shelf zero.
     private long last;
     private Set<Long> inUse = Set.of();
-    // Those that may have keys.
+    // The shelves that may have keys.
     private final Set<Long> filled = new TreeSet<>();
     private Set<Long> swept = Set.of();
     private @Nullable Sweep sweep;

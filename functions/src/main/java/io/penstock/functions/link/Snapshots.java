@@ -43,7 +43,7 @@ final class Snapshots implements AutoCloseable {
     private final List<Transaction> unseen = new ArrayList<>();
     // Up to here, the log may have lacked some of the linked tables.
     private @Nullable Position unlogged;
-    // Null once the log has passed it.
+    // The horizon is null once the log has passed it.
     private @Nullable Position horizon;
     private @Nullable RowSearch search;
     private RowSearch.@Nullable Snapshot open;
@@ -63,24 +63,24 @@ final class Snapshots implements AutoCloseable {
         this.lookNanos = clock.nanosAfter(MAX_UNSEEN_AGE);
     }
 
-    /** Null once the log has passed every query. */
+    /** Returns null once the log has passed every query. */
     @Nullable
     Position horizon() {
         return horizon;
     }
 
-    /** For tables that come into the log here. */
+    /** Notes that tables come into the log at this position. */
     void noteNewTables(Position position) {
         end();
         unlogged = position;
     }
 
-    /** Whether the transaction may end the open snapshot, so that what can be read from it should be read first. */
+    /** Returns whether the transaction may end the open snapshot, so that what can be read from it should be read first. */
     boolean isEndedBy(Transaction next) {
         return open != null && next.changes() > 0 && !open.sees(next);
     }
 
-    /** For a transaction that has changed a linked table. */
+    /** Notes a transaction that has changed a linked table. */
     void noteChanges(Transaction transaction) {
         if (open == null || !open.sees(transaction)) {
             end();
@@ -100,7 +100,7 @@ final class Snapshots implements AutoCloseable {
     }
 
     /**
-     * Null if there can be none yet.
+     * Returns null if there can be no snapshot yet.
      *
      * @param position of the log
      */
@@ -113,7 +113,7 @@ final class Snapshots implements AutoCloseable {
         return open;
     }
 
-    /** For rows that count against the copy's limit. */
+    /** Pays for rows that count against the copy's limit. */
     void pay(long rows) {
         if (rowsPerSecond > 0 && rows > 0) {
             paidNanos = clock.nanosAfter(Duration.ofSeconds(rows).dividedBy(rowsPerSecond));
@@ -140,7 +140,7 @@ final class Snapshots implements AutoCloseable {
         }
     }
 
-    /** After a query that has failed. */
+    /** This is called after a query has failed. */
     void giveUpFor(Duration pause) {
         close();
         retryNanos = clock.nanosAfter(pause);
@@ -158,7 +158,7 @@ final class Snapshots implements AutoCloseable {
         horizon = Binary.readOptional(from -> positions.parse(Binary.readText(from)), in);
     }
 
-    /** It can be used again. A search keeps what it has worked out for each plan. */
+    /** The snapshots can still be used afterwards. A search keeps what it has worked out for each plan. */
     @Override
     public void close() {
         open = null;

@@ -22,7 +22,7 @@ final class StoredKeys implements AutoCloseable {
     private @Nullable Sweep filling;
     private boolean isFilled;
 
-    /** It takes about a sixteenth as much of the heap as the cache. */
+    /** The filter takes about a sixteenth as much of the heap as the cache. */
     StoredKeys(KeyedStore store, long cacheBytes) {
         this.shift = Integer.numberOfLeadingZeros(Math.toIntExact(Math.max(cacheBytes, Long.SIZE) / 2)) + 1;
         this.store = store;

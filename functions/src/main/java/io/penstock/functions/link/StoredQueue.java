@@ -82,7 +82,7 @@ final class StoredQueue {
         Binary.writeList(tail, RowKey::write, out);
     }
 
-    /** For one that is still empty. */
+    /** The queue must still be empty. */
     void read(DataInput in) throws IOException {
         size = Binary.readVarLong(in);
         total.keys += size;

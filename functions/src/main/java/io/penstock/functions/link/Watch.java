@@ -19,7 +19,7 @@ final class Watch extends KeyPage {
     @Nullable
     Row spelled;
 
-    /** In all pages. */
+    /** The number of rows in all pages. */
     long rows;
 
     int lastPage;

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The characters that may stand for a letter or a digit: those of its kind that lie near it in Unicode. So a scrambled text stays in its script, and takes as many
- * bytes. Used by one thread at a time.
+ * bytes. One thread at a time uses it.
  */
 final class Alphabets {
     private static final int PAGE = 128;
@@ -21,11 +21,11 @@ final class Alphabets {
         {'a', 'z'}, {0x0410, 0x042F}, {0x0430, 0x044F}, {0x4E00, 0x9FA5}, {0xAC00, 0xD7A3}
     };
 
-    /** The same for the letters that some character sets have beyond their run or page. */
+    /** The letters that some character sets have beyond their run or page, each group of which is an alphabet by itself. */
     private static final List<String> STRAYS = List.of("œšžƒ", "ŒŠŸŽ", "ё", "Ё");
 
     private final Folding folding;
-    // By their first characters, of which Unicode has a bounded number.
+    // The alphabets, by their first characters, of which Unicode has a bounded number.
     private final Map<Integer, int[]> made = new HashMap<>();
     private final Map<Integer, int[]> byCharacter = new HashMap<>();
 
@@ -33,7 +33,7 @@ final class Alphabets {
         this.folding = folding;
     }
 
-    /** In rising order, and without those that the column's collation takes for others. Empty for a character that is kept. */
+    /** Returns the alphabet in rising order, without the characters that the column's collation takes for others. It is empty for a character that is kept. */
     int[] of(int character) {
         int[] known = byCharacter.get(character);
         return known != null ? known : byCharacter.computeIfAbsent(character, this::find);

@@ -33,7 +33,7 @@ final class CellMask {
         };
     }
 
-    /** The real value behind a key's masked one. Only integers and UUIDs can be had back. */
+    /** Returns the real value behind a key's masked one. Only integers and UUIDs can be had back. */
     Optional<String> reveal(String masked) {
         return switch (column.form().family()) {
             case INTEGER -> new Numbers(keyed).reveal(masked);

@@ -32,7 +32,7 @@ final class Dates {
         this.keyed = keyed;
     }
 
-    /** A time of day stays. Empty unless the text begins with a date. */
+    /** A time of day stays. Returns empty unless the text begins with a date. */
     Optional<String> shift(String text) {
         Matcher date = DATE.matcher(text);
         if (!date.lookingAt()) {

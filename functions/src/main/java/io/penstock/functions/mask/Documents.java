@@ -48,7 +48,7 @@ final class Documents {
         this.numbers = new Numbers(keyed);
     }
 
-    /** Empty if the text cannot be read as one document. */
+    /** Returns empty if the text cannot be read as one document. */
     Optional<String> mask(String document) {
         StringBuilder masked = new StringBuilder();
         try (JsonParser parser = JSON.createParser(document)) {

@@ -26,12 +26,12 @@ final class Identifiers {
         this.keyed = keyed;
     }
 
-    /** With hyphens, or without as some frameworks store it. */
+    /** Takes a UUID with hyphens, or without them as some frameworks store it. */
     static boolean isUuid(String text) {
         return UUID.matcher(text).matches();
     }
 
-    /** In lower case. Its version and variant stay, since some servers check them. */
+    /** The result is in lower case. Its version and variant stay, since some servers check them. */
     String uuid(String text, boolean forward) {
         StringBuilder digits = new StringBuilder(text.replace("-", "").toLowerCase(Locale.ROOT));
         char version = digits.charAt(VERSION_DIGIT);
@@ -50,7 +50,7 @@ final class Identifiers {
         return result.toString();
     }
 
-    /** The length of its network's prefix stays. */
+    /** The length of the network's prefix stays. */
     String address(String text) {
         String host = text.replaceFirst("/.*", "");
         String prefix = text.substring(host.length());
@@ -67,7 +67,7 @@ final class Identifiers {
                 .collect(joining(".", "", prefix));
     }
 
-    /** For {@code \x} and hexadecimal digits. The length stays. */
+    /** Takes {@code \x} and hexadecimal digits. The length stays. */
     String bytes(String text) {
         byte[] bytes = HexFormat.of().parseHex(text, 2, text.length());
         int[] moved = octets("bytes", IntStream.range(0, bytes.length).map(place -> Byte.toUnsignedInt(bytes[place])));

@@ -10,7 +10,7 @@ import javax.crypto.Mac;
 import javax.crypto.ShortBufferException;
 import javax.crypto.spec.SecretKeySpec;
 
-/** The keyed functions that every mask is made of: HMAC-SHA-256 of a value, and AES to draw numbers from that. Used by one thread at a time. */
+/** The keyed functions that every mask is made of: HMAC-SHA-256 of a value, and AES to draw numbers from that. One thread at a time uses it. */
 final class Keyed {
     private static final int BLOCK_BYTES = 16;
     private static final int MAX_BLOCKS = 64;
@@ -30,7 +30,7 @@ final class Keyed {
         try {
             mac = Mac.getInstance("HmacSHA256");
             mac.init(new SecretKeySpec(key.master(), "HmacSHA256"));
-            // It is a function of one block, and encrypts no message.
+            // The cipher is a function of one block, and encrypts no message.
             aes = Cipher.getInstance("AES/ECB/NoPadding");
             aes.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(digest("draws", ""), "AES"));
         } catch (GeneralSecurityException e) {
@@ -47,7 +47,7 @@ final class Keyed {
         return seedOf(digest(purpose, value));
     }
 
-    /** The seed of something that many values share, such as their length. */
+    /** Returns the seed of something that many values share, such as their length. */
     Seed tweak(String purpose, String shared) {
         return shared.length() > MAX_SHARED_CHARS ? seed(purpose, shared) : tweaks.of(purpose + "\0" + shared);
     }
@@ -57,7 +57,7 @@ final class Keyed {
         return successors;
     }
 
-    /** What {@link #draw} gives for the indexes from zero to below the count, in one call of the cipher. */
+    /** Returns what {@link #draw} gives for the indexes from zero to below the count, in one call of the cipher. */
     int[] draws(Seed seed, long stream, int count, IntUnaryOperator bounds) {
         int[] numbers = new int[count];
         for (int first = 0; first < count; first += MAX_BLOCKS) {
@@ -73,7 +73,7 @@ final class Keyed {
         return numbers;
     }
 
-    /** A number from zero to below the bound, which looks random for each seed, stream and index. */
+    /** Returns a number from zero to below the bound, which looks random for each seed, stream and index. */
     long draw(Seed seed, long stream, long index, long bound) {
         put(0, seed, stream, index);
         encrypt(1);

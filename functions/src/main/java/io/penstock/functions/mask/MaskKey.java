@@ -30,7 +30,7 @@ public final class MaskKey {
         this.typedChars = typedChars;
     }
 
-    /** Reads it anew each time. Editors add spaces and byte order marks to a file, so those do not count. */
+    /** Reads the key anew each time. Editors add spaces and byte order marks to a file, so those do not count. */
     public static MaskKey of(Password reference) {
         String typed =
                 reference.resolve("masking key", "key").replace("\uFEFF", "").strip();
@@ -47,7 +47,7 @@ public final class MaskKey {
         return known.getValue();
     }
 
-    /** Tells it from other keys, and may be stored. */
+    /** Tells this key from others, and may be stored. */
     public String fingerprint() {
         return HexFormat.of().formatHex(new Keyed(this).digest("fingerprint", ""), 0, Long.BYTES);
     }

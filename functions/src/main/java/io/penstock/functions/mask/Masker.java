@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Turns rows and keys as the source has them into those that the destinations hold. Used by one thread at a time. */
+/** Turns rows and keys as the source has them into those that the destinations hold. One thread at a time uses it. */
 public final class Masker {
     private static final int MAX_KNOWN_PLANS = 10_000;
 
@@ -33,7 +33,7 @@ public final class Masker {
         this.reference = key;
     }
 
-    /** For a row of the delivered columns, which may be partial. */
+    /** Masks a row of the delivered columns, which may be partial. */
     public Row row(TablePlan table, Row row) {
         return mask(placesOf(table).ofRow(), row);
     }
@@ -44,7 +44,7 @@ public final class Masker {
         return masks.isEmpty() || key.sizeBytes() == 0 ? key : RowKey.of(key.table(), mask(masks, key.values()));
     }
 
-    /** The source's key for a masked or a {@linkplain #seal sealed} one. Empty if it cannot be worked out. */
+    /** Returns the source's key for a masked or a {@linkplain #seal sealed} one. Returns empty if it cannot be worked out. */
     public Optional<RowKey> reveal(TablePlan table, RowKey stored) {
         if (!table.hasMaskedKey()) {
             return Optional.of(stored);
@@ -62,7 +62,7 @@ public final class Masker {
         return Optional.of(RowKey.of(stored.table(), values));
     }
 
-    /** A form of the source's key that a destination may hold, and that can always be revealed. */
+    /** Returns a form of the source's key that a destination may hold, and that can always be revealed. */
     public RowKey seal(TablePlan table, RowKey key) {
         return table.hasMaskedKey() ? new SealedKeys(keyedFor(table)).seal(key) : key;
     }

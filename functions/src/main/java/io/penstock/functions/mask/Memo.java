@@ -4,7 +4,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
 
-/** Remembers a function's results for small arguments, and forgets them all when it is full. Used by one thread at a time. */
+/** Remembers a function's results for small arguments, and forgets them all when it is full. One thread at a time uses it. */
 final class Memo<K, V> {
     private static final int MAX_RESULTS = 16_384;
 

@@ -27,7 +27,7 @@ final class Numbers {
     private static final Pattern PLAIN = Pattern.compile("(-?\\d++)(?:\\.(\\d++))?");
 
     private final Keyed keyed;
-    // By the start of each band, of which there are about a hundred.
+    // The permutations, by the start of each band, of which there are about a hundred.
     private final Map<BigInteger, Permutation> ofIntegers = new HashMap<>();
 
     Numbers(Keyed keyed) {
@@ -58,14 +58,14 @@ final class Numbers {
                         + fraction.substring(end);
     }
 
-    /** For a masked integer. Empty if it is none. */
+    /** Returns the real value of a masked integer, or empty if the text is none. */
     Optional<String> reveal(String text) {
         return Optional.of(text)
                 .filter(any -> text.matches("-?\\d{1," + MAX_REVEALED_DIGITS + "}"))
                 .map(any -> move(new BigInteger(text), "", false).toString());
     }
 
-    /** Most numbers are, and need no pattern. */
+    /** Most numbers are short and whole, and need no pattern. */
     private static boolean isShortAndWhole(String text) {
         for (int place = 0; place < text.length(); place++) {
             if (text.charAt(place) < '0' || text.charAt(place) > '9') {
@@ -110,7 +110,7 @@ final class Numbers {
         return Arrays.stream(moved).mapToObj(Integer::toString).collect(joining());
     }
 
-    /** The magnitudes at which a decimal gains a digit, or an integer needs a wider type. A signed type reaches one further below zero. */
+    /** Returns the magnitudes at which a decimal gains a digit, or an integer needs a wider type. A signed type reaches one further below zero. */
     private static NavigableSet<BigInteger> bands(BigInteger reach) {
         NavigableSet<BigInteger> starts = new TreeSet<>();
         IntStream.rangeClosed(0, MAX_REVEALED_DIGITS).forEach(digits -> starts.add(BigInteger.TEN.pow(digits)));

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** How many of a path's steps lead to the value at hand. */
 public record PathProgress(List<JsonPath.Step> steps, int taken, Mask mask) {
-    /** Whether the text is a document with a value at the path. */
+    /** Returns whether the text is a document with a value at the path. */
     public static boolean reachesAny(Mask.AtPath at, String document) {
         try (JsonParser parser = Documents.JSON.createParser(document)) {
             return parser.nextToken() != null && new PathProgress(at.path().steps(), 0, at.mask()).reachesAny(parser);
@@ -23,7 +23,7 @@ public record PathProgress(List<JsonPath.Step> steps, int taken, Mask mask) {
         return taken == steps.size();
     }
 
-    /** Whether the path says that there is an object here. One that takes any member also meets that object's neighbours. */
+    /** Returns whether the path says that there is an object here. One that takes any member also meets that object's neighbours. */
     boolean expectsObject() {
         return !hasArrived()
                 && mask.hides()

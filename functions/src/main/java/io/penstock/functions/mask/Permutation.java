@@ -51,7 +51,7 @@ record Permutation(Keyed keyed, Keyed.Seed tweak, BigInteger size) {
         return digitsOf(new Permutation(keyed, keyed.tweak("digits", shape), size).forward(rank), radixes);
     }
 
-    /** A small one is a single cycle, and so moves every number. */
+    /** A small permutation is a single cycle, and so moves every number. */
     BigInteger forward(BigInteger number) {
         if (size.bitLength() > SMALL_BITS) {
             return walk(number, true);
@@ -84,7 +84,7 @@ record Permutation(Keyed keyed, Keyed.Seed tweak, BigInteger size) {
         return walk(Math.floorMod(walk(number, true) + step, size.longValue()), false);
     }
 
-    /** For a small permutation. */
+    /** The permutation must be small. */
     private long walk(long start, boolean forward) {
         int lowBits = size.bitLength() / 2;
         long last = size.longValue() - 1;

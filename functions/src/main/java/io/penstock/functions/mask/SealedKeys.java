@@ -42,7 +42,7 @@ record SealedKeys(Keyed keyed) {
         }
     }
 
-    /** Empty if another masking key has sealed it. */
+    /** Returns empty if another masking key has sealed the key. */
     Optional<RowKey> open(RowKey sealed) {
         Row cells = sealed.values();
         try {

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class StreamMasker {
     private static final int MAX_REMEMBERED_KEYS = 100_000;
 
-    /** Which rows it masks. The sinks take the first copy's before the others are in order. */
+    /** Which rows a masker masks. The sinks take the first copy's before the others are in order. */
     public enum Stage {
         FIRST_COPY,
         LOG
@@ -39,7 +39,7 @@ public final class StreamMasker {
         this.masker = masker;
     }
 
-    /** Null for an element that the sinks must not get. */
+    /** Returns null for an element that the sinks must not get. */
     public @Nullable Element apply(Element element) {
         if (element instanceof Element.Copied copied) {
             // A backup's rows are masked already.

@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
  * collation that ignores case, and apart under any other.
  */
 final class Texts {
-    /** It lacks the letters that some collations take for others. */
+    /** This alphabet lacks the letters that some collations take for others. */
     private static final String LETTERS = "abcdefghkmnopqrstuxz";
 
     /** A shorter digest could be that of another value too. */
@@ -71,7 +71,7 @@ final class Texts {
                 : masked;
     }
 
-    /** It is never longer than its value, and so is the same in every column that holds that. */
+    /** A hash is never longer than its value, and so is the same in every column that holds that. */
     private String hash(String text) {
         if (Identifiers.isUuid(text)) {
             String uuid = identifiers.uuid(text, true);
@@ -86,7 +86,7 @@ final class Texts {
         return digest("email", text, room) + ColumnMask.EMAIL_DOMAIN;
     }
 
-    /** One invented word for one word, and two for more. */
+    /** Gives one invented word for one word, and two for more. */
     private String name(String text) {
         String bare =
                 MARKS.matcher(Normalizer.normalize(text, Normalizer.Form.NFKD)).replaceAll("");
@@ -140,7 +140,7 @@ final class Texts {
         return new String(letters);
     }
 
-    /** A bit for each letter of the digest. Each pattern of capitals in the text gets one of its own, which is never zero. */
+    /** Returns a bit for each letter of the digest. Each pattern of capitals in the text gets one of its own, which is never zero. */
     private long capitalsOf(Keyed.Seed seed, String text, int length) {
         long pattern = 0;
 

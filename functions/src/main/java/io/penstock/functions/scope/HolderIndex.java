@@ -38,7 +38,7 @@ public final class HolderIndex {
         ids.forEach(id -> indexes.put(id.bits(), indexes.size()));
     }
 
-    /** The stored bytes of a key that only this scope holds. */
+    /** Returns the stored bytes of a key that only this scope holds. */
     public static byte[] entry(ScopeId scope, long number) {
         return ByteBuffer.wrap(new byte[ENTRY_BYTES])
                 .putLong(scope.bits())
@@ -74,7 +74,7 @@ public final class HolderIndex {
         write(key, alone || ids.size() == 1 ? own : replace(key, (holder, stored) -> holder == id.bits(), own));
     }
 
-    /** The indexes of the scopes that have anything for the key, of whichever generation. */
+    /** Returns the indexes of the scopes that have anything for the key, of whichever generation. */
     List<Integer> holders(RowKey key) {
         List<Integer> holders = new ArrayList<>(1);
         for (ByteBuffer entries = read(key); entries.hasRemaining(); entries.getLong()) {

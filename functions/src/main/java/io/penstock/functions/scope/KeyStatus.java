@@ -6,7 +6,7 @@ enum KeyStatus {
     HELD,
     /** The target may hold the row: a match sends it whole, and anything else sends a delete. */
     UNSURE,
-    /** Like {@link #UNSURE}, for a row that may never have matched. No backup holds it, so none is told its key. */
+    /** This is {@link #UNSURE} for a row that may never have matched. No backup holds it, so none is told its key. */
     UNSURE_IN_TARGET;
 
     boolean isUnsure() {

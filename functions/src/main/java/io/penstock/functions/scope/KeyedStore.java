@@ -11,6 +11,6 @@ public interface KeyedStore {
     /** Null removes the key. */
     void put(RowKey key, byte @Nullable [] value);
 
-    /** The keys as they are now. The store may be changed while they are read. */
+    /** Returns the keys as they are now. The store may be changed while they are read. */
     Stream<RowKey> keys();
 }

@@ -7,7 +7,7 @@ import io.penstock.model.table.TablePlan;
 import java.util.function.Supplier;
 
 /**
- * For a key that the source does not keep unique. Wherever a row that comes or goes could be one of two with its key, the key
+ * The rules for a key that the source does not keep unique. Wherever a row that comes or goes could be one of two with its key, the key
  * is read back, which finds the one row that has it or stops the job. Such a key stays unsure, since the read was ahead of the
  * log.
  */

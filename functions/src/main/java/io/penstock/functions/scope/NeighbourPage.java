@@ -72,7 +72,7 @@ final class NeighbourPage {
         return IntStream.range(0, size).map(at -> entries[at] >>> VALUE_BITS).toArray();
     }
 
-    /** Since it was read or last stored. */
+    /** Returns whether the page has changed since it was read or last stored. */
     boolean isChanged() {
         return changed;
     }
@@ -98,7 +98,7 @@ final class NeighbourPage {
                 + valueBytes;
     }
 
-    /** Where the ending is, or would go. */
+    /** Returns where the ending is, or would go. */
     private int find(int ending) {
         // Most new keys are the highest yet.
         if (size == 0 || entries[size - 1] < ending << VALUE_BITS) {

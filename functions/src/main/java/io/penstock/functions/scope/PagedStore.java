@@ -27,7 +27,7 @@ public final class PagedStore implements KeyedStore {
     private static final int HASH_BASE = 31;
 
     private record Name(long table, int range, int group) {
-        /** A record's own would give neighbouring ranges' groups the same codes. */
+        /** A record's own hash code would give neighbouring ranges' groups the same codes. */
         @Override
         public int hashCode() {
             return Long.hashCode(table) + (range << Byte.SIZE) + group;
@@ -42,7 +42,7 @@ public final class PagedStore implements KeyedStore {
     private final KeyedStore below;
     private final IntUnaryOperator groupOfHash;
     private final long maxHeapBytes;
-    // The least recently used comes first.
+    // The least recently used page comes first.
     private final Map<Name, NeighbourPage> pages = new LinkedHashMap<>(16, 0.75f, true);
     private long heapBytes;
 
@@ -74,7 +74,7 @@ public final class PagedStore implements KeyedStore {
         heapBytes += page.heapBytes();
     }
 
-    /** It may also give keys that are added while it is read. */
+    /** The stream may also give keys that are added while it is read. */
     @Override
     public Stream<RowKey> keys() {
         flush();
@@ -96,7 +96,7 @@ public final class PagedStore implements KeyedStore {
         pages.forEach(this::store);
     }
 
-    /** In the table and the group of that key. */
+    /** Returns the page in the table and the group of that key. */
     private NeighbourPage pageOf(RowKey key, long range) {
         Name name = new Name(key.table(), (int) range, groupOfHash.applyAsInt(key.hashCode()));
         NeighbourPage page = pages.get(name);

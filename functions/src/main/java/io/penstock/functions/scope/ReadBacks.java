@@ -50,7 +50,7 @@ final class ReadBacks implements AutoCloseable {
     private long heldBytes;
     private @Nullable RowLookup lookup;
 
-    // These last for one release.
+    // These fields last for one release.
     private final Map<ScopedTable, Set<RowKey>> expected = new HashMap<>();
     private final Map<ScopedKey, RowLookup.Result> answers = new HashMap<>();
     private List<Transaction> transactions = List.of();
@@ -99,7 +99,7 @@ final class ReadBacks implements AutoCloseable {
         forgetAnswers();
     }
 
-    /** For a change that is being released. */
+    /** Answers for a change that is being released. */
     RowLookup.Result read(TablePlan table, Change change) {
         ScopedKey key = new ScopedKey(change.scope(), change.key());
         if (!answers.containsKey(key)) {

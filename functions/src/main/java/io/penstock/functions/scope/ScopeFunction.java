@@ -33,7 +33,7 @@ public final class ScopeFunction implements AutoCloseable {
     /** Who reads the writes. */
     public enum Reader {
         SINKS,
-        /** It knows only whole rows and deletes by key, so there every table has state, and a TRUNCATE is swept into deletes. */
+        /** A changelog knows only whole rows and deletes by key, so there every table has state, and a TRUNCATE is swept into deletes. */
         CHANGELOG
     }
 
@@ -74,7 +74,7 @@ public final class ScopeFunction implements AutoCloseable {
         this.nextSweepNanos = clock.nanos();
     }
 
-    /** The function of a source that has no filters and whose changes need no read-back, such as a backup. It takes no state. */
+    /** Does the work for a source that has no filters and whose changes need no read-back, such as a backup. It takes no state. */
     public static Element withoutFilters(Element element) {
         return element instanceof Change change
                 ? requireNonNull(ScopeRules.apply(change, KeyStatus.HELD, () -> {

@@ -27,7 +27,7 @@ final class ScopeRules {
     private ScopeRules() {}
 
     /**
-     * What the change itself says was held, so that the state need not be read; null if only that can tell.
+     * Returns what the change itself says was held, so that the state need not be read; or null if only the state can tell.
      */
     static @Nullable KeyStatus impliedBy(Change change) {
         if (change.mayNeedReadBack() || change.stamp().replayed()) {
@@ -41,14 +41,14 @@ final class ScopeRules {
     }
 
     /**
-     * Whether a query that was ahead of the log can have left another state than the change implies, which must then be written
+     * Returns whether a query that was ahead of the log can have left another state than the change implies, which must then be written
      * whatever the outcome. A new key has had a delete since any read-back of it.
      */
     static boolean mayHaveOtherState(Change change) {
         return !change.newKey() || change.stamp().behindCopy();
     }
 
-    /** For a changelog, whose reader cannot patch a row, and must hear of an update where a replayed insert meets a copied row. */
+    /** Serves a changelog, whose reader cannot patch a row, and must hear of an update where a replayed insert meets a copied row. */
     static Outcome applyWhole(Change change, KeyStatus before, Supplier<RowLookup.Result> readBack) {
         return apply(change, before, false, before != KeyStatus.NOT_HELD, readBack);
     }

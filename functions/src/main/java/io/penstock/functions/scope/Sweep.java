@@ -21,7 +21,7 @@ public final class Sweep implements AutoCloseable {
         this.visit = visit;
     }
 
-    /** Returns false once there are no more. */
+    /** Returns false once there are no more keys. */
     public boolean visitSome() {
         for (int count = 0; count < KEYS_PER_SLICE && left.hasNext(); count++) {
             visit.accept(left.next());
@@ -41,7 +41,7 @@ public final class Sweep implements AutoCloseable {
         all.close();
     }
 
-    /** For a changelog. The delete takes the place in the log of the TRUNCATE, which comes just before its marker. */
+    /** Returns a delete for a changelog. The delete takes the place in the log of the TRUNCATE, which comes just before its marker. */
     public static Element.Write delete(RowKey key, Element.Marker marker) {
         return new Element.Write(marker.sequence() - 1, key, Move.OUT, null, null);
     }

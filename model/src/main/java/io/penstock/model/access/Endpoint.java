@@ -76,13 +76,13 @@ public record Endpoint(
         return new Endpoint(role, engine, host, port, database, user, password, more, otherHosts);
     }
 
-    /** Empty unless the URL names another zone than UTC. */
+    /** Returns empty unless the URL names another zone than UTC. */
     public Optional<String> localTimeZone() {
         return Optional.ofNullable(parameters.get(TIME_ZONE))
                 .filter(UTC.asMatchPredicate().negate());
     }
 
-    /** The same database and login on each of its hosts, in the URL's order. */
+    /** Returns the same database and login on each of its hosts, in the URL's order. */
     public List<Endpoint> onEachHost() {
         return addresses()
                 .map(address -> new Endpoint(
@@ -90,7 +90,7 @@ public record Endpoint(
                 .toList();
     }
 
-    /** As a URL has them. */
+    /** Returns the hosts as a URL has them. */
     public String hosts() {
         return addresses().map(Address::toString).collect(Collectors.joining(","));
     }
@@ -99,7 +99,7 @@ public record Endpoint(
         return Stream.concat(Stream.of(new Address(host, port)), otherHosts.stream());
     }
 
-    /** Safe to print: it has neither password nor parameters. */
+    /** The text is safe to print: it has neither password nor parameters. */
     @Override
     public String toString() {
         if (host.isEmpty()) {

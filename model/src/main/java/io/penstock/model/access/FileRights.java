@@ -40,7 +40,7 @@ public final class FileRights {
         this.mode = mode;
     }
 
-    /** Those of a directory that the user may have made for sharing, within the user's umask. Private if it is not there. */
+    /** Returns the rights of a directory that the user may have made for sharing, within the user's umask. They are private if it is not there. */
     public static FileRights of(Path directory) throws IOException {
         try {
             int mode = Files.getPosixFilePermissions(directory).stream()
@@ -57,7 +57,7 @@ public final class FileRights {
         return folder;
     }
 
-    /** Makes it and its parents private, unless they are there. */
+    /** Makes the folder and its parents private, unless they are there. */
     public static Path createPrivateDirectories(Path folder) throws IOException {
         return Files.isDirectory(folder) ? folder : Files.createDirectories(folder, attribute(OWNER));
     }
@@ -83,7 +83,7 @@ public final class FileRights {
         return file;
     }
 
-    /** For a folder that a library has made. */
+    /** Narrows the rights of a folder that a library has made. */
     public static void makePrivate(Path folder) throws IOException {
         Files.setPosixFilePermissions(folder, permissions(OWNER));
     }
@@ -106,7 +106,7 @@ public final class FileRights {
                 .collect(Collectors.toSet());
     }
 
-    /** They are declared in the order of their bits. */
+    /** The permissions are declared in the order of their bits. */
     private static int bit(PosixFilePermission permission) {
         return FIRST_BIT >> permission.ordinal();
     }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class Logins {
     private static final Duration REUSE = Duration.ofSeconds(5);
 
-    // Both have an entry for each login in a pipeline file, and no more.
+    // Both maps have an entry for each login in a pipeline file, and no more.
     private static final Map<Password, Recent> RECENT = new ConcurrentHashMap<>();
     private static final Set<Service> OPENED = ConcurrentHashMap.newKeySet();
 

@@ -25,7 +25,7 @@ public record Password(Origin origin, String reference) implements Serializable 
         COMMAND
     }
 
-    /** The pipeline file's and the SQL connector's three keys for it. */
+    /** Takes any of the three keys by which the pipeline file and the SQL connector give a password. */
     public static Password of(String key, String value) {
         Matcher variable = VARIABLE.matcher(value);
         if (key.endsWith("-file")) {
@@ -38,7 +38,7 @@ public record Password(Origin origin, String reference) implements Serializable 
                 : new Password(Origin.LITERAL, value);
     }
 
-    /** Whether it can change while the process runs. */
+    /** Returns whether it can change while the process runs. */
     boolean canRotate() {
         return origin == Origin.FILE || origin == Origin.COMMAND;
     }
@@ -48,7 +48,7 @@ public record Password(Origin origin, String reference) implements Serializable 
     }
 
     /**
-     * For a secret that is given as a password is.
+     * Reads a secret that is given as a password is.
      *
      * @param noun what messages call it
      * @param key under which the file has it

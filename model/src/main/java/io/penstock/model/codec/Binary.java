@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class Binary {
     private Binary() {}
 
-    /** Seven bits to a byte, lowest first. */
+    /** Writes seven bits to a byte, lowest first. */
     public static void writeVarLong(long value, DataOutput out) throws IOException {
         long rest = value;
         while ((rest & ~0x7FL) != 0) {
@@ -125,7 +125,7 @@ public final class Binary {
         return reader.read(new DataInputStream(new ByteArrayInputStream(bytes)));
     }
 
-    /** For a field of a checkpoint that holds text: the format's name, and then the bytes in Base64. */
+    /** Gives the format's name and then the bytes in Base64, for a field of a checkpoint that holds text. */
     public static <T> String toText(String format, T value, Writer<T> writer) {
         try {
             return format + Base64.getEncoder().encodeToString(toBytes(value, writer));

@@ -12,7 +12,7 @@ import java.util.List;
 public final class Digest {
     private Digest() {}
 
-    /** The first eight bytes of the SHA-256 of the parts, each ended by a zero byte. */
+    /** Returns the first eight bytes of the SHA-256 of the parts, each ended by a zero byte. */
     public static long of(List<String> parts) {
         MessageDigest sha = newSha256();
         for (String part : parts) {

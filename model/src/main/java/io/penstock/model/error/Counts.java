@@ -6,7 +6,7 @@ import java.util.Locale;
 public final class Counts {
     private Counts() {}
 
-    /** As in "1 row" and "1,200 rows". The noun must take a plain s. */
+    /** Gives text such as "1 row" and "1,200 rows". The noun must take a plain s. */
     public static String of(long count, String noun) {
         return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
     }

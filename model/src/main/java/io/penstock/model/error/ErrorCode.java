@@ -67,7 +67,7 @@ public enum ErrorCode {
         return exitCode;
     }
 
-    /** Whether starting again from the last checkpoint can help. */
+    /** Returns whether starting again from the last checkpoint can help. */
     public boolean retryable() {
         return this == UNREACHABLE || this == TARGET_EMPTIED || this == CONSTRAINT_LIFTED;
     }

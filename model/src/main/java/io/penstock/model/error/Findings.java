@@ -23,7 +23,7 @@ public final class Findings {
         problem(PenstockException.fixable(code, message, sql));
     }
 
-    /** Something that a run would do, or that the user should know. */
+    /** Records something that a run would do, or that the user should know. */
     public void note(String note) {
         notes.add(note);
     }
@@ -33,7 +33,7 @@ public final class Findings {
         attempt(step, problem -> problem);
     }
 
-    /** The same, for a caller that has something to add to each problem. */
+    /** Runs a step, records its refusal, and lets the caller add to each problem. */
     public void attempt(Runnable step, UnaryOperator<PenstockException> explained) {
         try {
             step.run();
@@ -45,7 +45,7 @@ public final class Findings {
         }
     }
 
-    /** Like {@link #attempt}, for a step with a result. Empty if it was refused. */
+    /** Works like {@link #attempt}, for a step with a result. Returns empty if the step was refused. */
     public <T> Optional<T> find(Supplier<T> step) {
         List<T> result = new ArrayList<>();
         attempt(() -> result.add(step.get()));
@@ -60,7 +60,7 @@ public final class Findings {
         return List.copyOf(notes);
     }
 
-    /** As one exception, which another inspection or the command line takes apart again. */
+    /** Throws the problems as one exception, which another inspection or the command line takes apart again. */
     public void throwAllProblems() {
         if (!problems.isEmpty()) {
             throw PenstockException.ofAll(problems);

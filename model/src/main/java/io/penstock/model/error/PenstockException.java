@@ -75,7 +75,7 @@ public final class PenstockException extends RuntimeException {
         return Secrets.mask(message.substring(0, end)) + message.substring(end);
     }
 
-    /** A problem that the given SQL mends. */
+    /** Returns a problem that the given SQL mends. */
     public static PenstockException fixable(ErrorCode code, String problem, String sql) {
         return new PenstockException(code, problem + RUN + sql, sql, null);
     }
@@ -90,19 +90,19 @@ public final class PenstockException extends RuntimeException {
         return Optional.empty();
     }
 
-    /** The first of the problems, which carries the others along. */
+    /** Returns the first of the problems, which carries the others along. */
     static PenstockException ofAll(List<PenstockException> problems) {
         return problems.get(0).with(problems.stream().skip(1).toArray(PenstockException[]::new));
     }
 
-    /** This problem, and those that were found together with it. */
+    /** Returns this problem, and those that were found together with it. */
     public List<PenstockException> all() {
         return others.length == 0
                 ? List.of(this)
                 : Stream.concat(Stream.of(with()), Arrays.stream(others)).toList();
     }
 
-    /** With one more way out. The SQL stays last. */
+    /** Returns this problem with one more way out. The SQL stays last. */
     public PenstockException withRemedy(String remedy) {
         String message = String.valueOf(getMessage());
         int end = message.length() - (fix == null ? 0 : RUN.length() + fix.length());
@@ -141,7 +141,7 @@ public final class PenstockException extends RuntimeException {
         return sentence();
     }
 
-    /** The code and the message, on one line. */
+    /** Returns the code and the message, on one line. */
     public String sentence() {
         return code + ": " + String.valueOf(getMessage()).replaceAll("\\s*\\R\\s*", " ");
     }

@@ -4,7 +4,7 @@ package io.penstock.model.error;
 public final class Shell {
     private Shell() {}
 
-    /** The text as one word of a shell's command. */
+    /** Returns the text as one word of a shell's command. */
     public static String word(Object value) {
         String text = value.toString();
         return text.matches("[\\w@%+=:,./-]+") ? text : "'" + text.replace("'", "'\\''") + "'";

@@ -10,7 +10,7 @@ import java.io.Serializable;
 @FunctionalInterface
 public interface CatalogCheck extends Serializable {
     /**
-     * Whether the log still accounts for every row of the scope. False also if the source does not answer.
+     * Returns whether the log still accounts for every row of the scope. Returns false also if the source does not answer.
      *
      * @param notes the engine's, as of the last transaction
      */

@@ -36,7 +36,7 @@ public final class RepairMarks {
 
         boolean coversAny();
 
-        /** Has it read the marks again soon. Any thread may call it, and it never blocks. */
+        /** Has the watch read the marks again soon. Any thread may call it, and it never blocks. */
         default void refresh() {}
 
         @Override
@@ -85,7 +85,7 @@ public final class RepairMarks {
         return (int) (hash >>> (Long.SIZE - BITS));
     }
 
-    /** The log and a query can spell the others differently, so they are left out of the hash. */
+    /** The log and a query can spell values of the other types differently, so they are left out of the hash. */
     private static boolean hasOneSpelling(PortableType type) {
         return switch (type.family()) {
             case INTEGER, TEXT, BYTES, DATE, UUID -> true;
@@ -94,7 +94,7 @@ public final class RepairMarks {
         };
     }
 
-    /** MySQL's year zero is printed with four. */
+    /** MySQL's year zero is printed with four zeros. */
     private static byte[] withoutLeadingZeros(byte[] cell) {
         int start = 0;
         while (start < cell.length && cell[start] == '0') {

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reads rows back from the source, for changes that lack a column. Used by one thread. */
+/** Reads rows back from the source, for changes that lack a column. One thread uses it. */
 public interface RowLookup extends AutoCloseable {
     /**
      * Reads rows by their keys and under the filter, at some moment after all the transactions. It answers for the first key, and for
@@ -23,7 +23,7 @@ public interface RowLookup extends AutoCloseable {
         return requireNonNull(read(table, List.of(key), List.of(after)).get(key));
     }
 
-    /** Called now and then, so that a snapshot which is no longer worth keeping can be given up. */
+    /** This is called now and then, so that a snapshot which is no longer worth keeping can be given up. */
     void tidy();
 
     @Override

@@ -12,13 +12,13 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the rows of linked tables at the source. Used by one thread. */
+/** Finds the rows of linked tables at the source. One thread uses it. */
 public interface RowSearch extends AutoCloseable {
     /** Ends the last snapshot, and begins another. */
     Snapshot begin();
 
     /**
-     * Whether every snapshot from now on sees all transactions up to the position, also those that the log has not given. It does not wait. It may be asked again
+     * Returns whether every snapshot from now on sees all transactions up to the position, also those that the log has not given. It does not wait. It may be asked again
      * and again about one position, and may first have to see the transactions end that were open at the first of those calls.
      */
     boolean shows(Position position);
@@ -28,13 +28,13 @@ public interface RowSearch extends AutoCloseable {
 
     /** The source at one moment. Where it keeps a lock between two calls that holds up the application's DDL, its lifetime is short. */
     interface Snapshot extends AutoCloseable {
-        /** True only of transactions that it is known to see. */
+        /** Returns true only for a transaction that the snapshot is known to see. */
         boolean sees(Transaction transaction);
 
-        /** Contains every transaction that it may see. The source has flushed them all. */
+        /** Returns a position that contains every transaction which the snapshot may see. The source has flushed them all. */
         Position horizon();
 
-        /** For how long it may be kept. */
+        /** Returns for how long the snapshot may be kept. */
         Duration lifetime();
 
         /**
@@ -45,7 +45,7 @@ public interface RowSearch extends AutoCloseable {
         long read(Search search, long limit, Consumer<Found> rows);
 
         /**
-         * The key, or its first cells, that ends a range of about so many of the search's rows, from its start. Null if the rest is to be read as one range.
+         * Returns the key, or its first cells, that ends a range of about so many of the search's rows, from its start. Returns null if the rest is to be read as one range.
          *
          * @throws Stale as for a read
          */
@@ -74,17 +74,17 @@ public interface RowSearch extends AutoCloseable {
     /** Which rows a search wants. */
     sealed interface Wanted {}
 
-    /** Those that belong without a link. */
+    /** The rows that belong without a link. */
     record Starting() implements Wanted {}
 
     /**
-     * Those that the link joins to one of the values; and of those, if they are followers, only the ones that pass the table's filter.
+     * The rows that the link joins to one of the values; and of those, if they are followers, only the ones that pass the table's filter.
      *
      * @param values cells of the columns that the link starts from, none of them NULL
      */
     record Joined(Link link, List<Row> values) implements Wanted {}
 
-    /** Those with these keys, whatever the filter says. */
+    /** The rows with these keys, whatever the filter says. */
     record Keyed(List<Row> keys) implements Wanted {}
 
     /**

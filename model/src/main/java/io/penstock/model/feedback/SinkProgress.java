@@ -17,27 +17,27 @@ public interface SinkProgress extends Serializable {
      */
     boolean claim(String lineage);
 
-    /** For a scope whose tables are all about to be copied: claims only the sinks that this lineage does not have yet. */
+    /** Claims only the sinks that this lineage does not have yet, for a scope whose tables are all about to be copied. */
     void join(String lineage);
 
     /** Shuts out every older writer, the copy's too, and then reads how far the sinks are. */
     Fence fence(String lineage);
 
-    /** How far each sink is, without shutting anyone out. Empty unless every one has a position. */
+    /** Returns how far each sink is, without shutting anyone out. The list is empty unless every one has a position. */
     List<String> positions(String lineage);
 
-    /** Whether a sink shows each change, and not only the rows that they leave. A copy that is begun again would run those since its end together. */
+    /** Returns whether a sink shows each change, and not only the rows that they leave. A copy that is begun again would run those since its end together. */
     default boolean showsEveryChange() {
         return false;
     }
 
-    /** After the fence, and for as long as the log is read. */
+    /** Watches the marks from after the fence, for as long as the log is read. */
     default RepairMarks.Watch watchRepairs(String lineage) {
         return RepairMarks.Watch.NONE;
     }
 
     /**
-     * After the fence: gives the key of every row that a sink has gained, replaced or lost in a release with a higher number, and perhaps others.
+     * After the fence, this gives the key of every row that a sink has gained, replaced or lost in a release with a higher number, and perhaps others.
      *
      * @param checkpoint commits that lie strictly before it may be left out
      * @return false if a sink no longer knows them all
@@ -52,17 +52,17 @@ public interface SinkProgress extends Serializable {
      */
     default void doubts(String lineage, Consumer<RowKey> keys) {}
 
-    /** The key by which the sinks know a row. It is the source's own unless that is masked. */
+    /** Returns the key by which the sinks know a row. It is the source's own unless that is masked. */
     default RowKey storedKey(TablePlan table, RowKey atSource) {
         return atSource;
     }
 
-    /** For a key that the sinks have given. Empty if its mask cannot be undone. */
+    /** Returns the source's key for one that the sinks have given, or empty if its mask cannot be undone. */
     default Optional<RowKey> sourceKey(TablePlan table, RowKey stored) {
         return Optional.of(stored);
     }
 
-    /** Where the source must keep its log from, given a completed checkpoint; empty if it may discard none. */
+    /** Returns where the source must keep its log from, given a completed checkpoint, or empty if it may discard none. */
     default Optional<Position> retainFrom(Position checkpointed) {
         return Optional.of(checkpointed);
     }
@@ -87,7 +87,7 @@ public interface SinkProgress extends Serializable {
             long backupChunks,
             long release)
             implements Serializable {
-        /** For sinks among which there is no backup. */
+        /** Makes a fence for sinks among which there is no backup. */
         public Fence(
                 long epoch,
                 List<String> positions,

@@ -9,12 +9,12 @@ import java.util.function.IntUnaryOperator;
 public sealed interface Condition extends Serializable {
     Truth evaluate(Row row);
 
-    /** Whether it has a term that only the source can judge. */
+    /** Returns whether it has a term that only the source can judge. */
     default boolean needsSource() {
         return false;
     }
 
-    /** For a table whose columns have new places. */
+    /** Returns the condition for a table whose columns have new places. */
     default Condition moved(IntUnaryOperator places) {
         if (this instanceof Not not) {
             return new Not(not.term().moved(places));
@@ -93,7 +93,7 @@ public sealed interface Condition extends Serializable {
         }
     }
 
-    /** A column on the left, a literal on the right. */
+    /** A comparison with a column on the left and a literal on the right. */
     record Compare(int place, Operator operator, Literal literal) implements Condition {
         @Override
         public Truth evaluate(Row row) {

@@ -32,12 +32,12 @@ public record Filter(String sql, List<Integer> inputs, Condition condition, List
         this(sql, inputs, condition, List.of());
     }
 
-    /** For a table whose columns have new places. */
+    /** Returns the filter for a table whose columns have new places. */
     public Filter moved(IntUnaryOperator places) {
         return new Filter(sql, inputs.stream().map(places::applyAsInt).toList(), condition.moved(places), bases);
     }
 
-    /** In brackets of its own, and on a line of its own in case it ends in a comment. */
+    /** Puts the SQL in brackets of its own, and on a line of its own in case it ends in a comment. */
     public static String enclose(String sql) {
         return "(" + sql + "\n)";
     }

@@ -16,20 +16,20 @@ public sealed interface Literal extends Serializable {
     /** The order of a value that Java does not rank, such as NaN or a date before Christ. */
     int UNORDERED = Integer.MIN_VALUE;
 
-    /** -1, 0 or 1 as the value is below, at or above this literal; or {@link #UNORDERED}. */
+    /** Returns -1, 0 or 1 as the value is below, at or above this literal; or {@link #UNORDERED}. */
     int orderOf(byte[] value);
 
-    /** Equal to that of every value that equals this literal. Null if values cannot be looked up. */
+    /** Returns an identity that equals that of every value which equals this literal, or null if values cannot be looked up. */
     default @Nullable Object identity() {
         return null;
     }
 
-    /** For a value of the literal's column; null if only a comparison can tell. */
+    /** Returns the identity of a value of the literal's column, or null if only a comparison can tell. */
     default @Nullable Object identityOf(byte[] value) {
         return null;
     }
 
-    /** Empty if Java cannot compare values of this kind with this text in that way. */
+    /** Returns empty if Java cannot compare values of this kind with this text in that way. */
     static Optional<Literal> of(ValueKind kind, Operator operator, String text) {
         byte[] bytes = text.getBytes(UTF_8);
         return switch (kind) {

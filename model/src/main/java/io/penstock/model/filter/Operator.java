@@ -13,7 +13,7 @@ public enum Operator {
         return this != EQUAL && this != NOT_EQUAL;
     }
 
-    /** The operator that says the same with its sides swapped. */
+    /** Returns the operator that says the same with its sides swapped. */
     public Operator mirrored() {
         return switch (this) {
             case EQUAL, NOT_EQUAL -> this;
@@ -24,7 +24,7 @@ public enum Operator {
         };
     }
 
-    /** The operator that is true where this one is false. */
+    /** Returns the operator that is true where this one is false. */
     public Operator negated() {
         return switch (this) {
             case EQUAL -> NOT_EQUAL;

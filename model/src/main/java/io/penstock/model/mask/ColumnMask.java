@@ -21,7 +21,7 @@ public record ColumnMask(Mask mask, ValueForm form, Folding folding) implements 
         return mask.kind();
     }
 
-    /** Whether it can give a value of the column's type. */
+    /** Returns whether it can give a value of the column's type. */
     public boolean fits() {
         boolean isText = form.family() == ValueForm.Family.TEXT;
         return switch (kind()) {
@@ -34,29 +34,29 @@ public record ColumnMask(Mask mask, ValueForm form, Folding folding) implements 
         };
     }
 
-    /** Whether values that differ still do. */
+    /** Returns whether values that differ still do. */
     public boolean keepsUnique() {
         return mask.keepsJoins()
                 && form.family() != ValueForm.Family.JSON
                 && (kind() != Mask.Kind.EMAIL || form.maxChars() >= UNIQUE_EMAIL_CHARS);
     }
 
-    /** Whether it gives what the other gives, for any value that both columns hold. */
+    /** Returns whether it gives what the other gives, for any value that both columns hold. */
     public boolean agreesWith(ColumnMask other) {
         return mask.keepsJoins() && mask.equals(other.mask) && room() == other.room();
     }
 
-    /** Whether it writes a document anew, which a target may then spell in its own way. */
+    /** Returns whether it writes a document anew, which a target may then spell in its own way. */
     public boolean rewritesJson() {
         return kind() == Mask.Kind.PATHS || form.family() == ValueForm.Family.JSON;
     }
 
-    /** Changes with all that decides a masked value, but for the key. It is stored. */
+    /** Returns a digest, which is stored, of all that decides a masked value but for the key. */
     String digest() {
         return "%s %d %s".formatted(mask, room(), folding.digest());
     }
 
-    /** As far as it decides a masked value. */
+    /** Returns the column's room, as far as that decides a masked value. */
     private int room() {
         return kind() == Mask.Kind.EMAIL || kind() == Mask.Kind.NAME ? Math.min(form.maxChars(), EMAIL_CHARS) : 0;
     }

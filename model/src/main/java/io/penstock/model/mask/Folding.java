@@ -41,7 +41,7 @@ public record Folding(boolean pads, Map<Integer, String> replacements) implement
         return pads ? withoutPadding(folded) : folded;
     }
 
-    /** The JDK specifies these hash codes, so it can be stored. */
+    /** The JDK specifies these hash codes, so the digest can be stored. */
     String digest() {
         return pads + " " + replacements.hashCode();
     }

@@ -14,7 +14,7 @@ public record JsonPath(String text, List<Step> steps) implements Serializable {
             "\\.(?:(?<anyMember>\\*)|(?<bare>[^\\s.\\[\\]\"'*]++)|\"(?<quoted>[^\"]*+)\")|\\[(?:\\*|(?<index>\\d{1,9}))]");
 
     /**
-     * Into a member of an object, or an element of an array.
+     * A step into a member of an object, or an element of an array.
      *
      * @param name the member's name, or the element's index; null for any
      */
@@ -28,7 +28,7 @@ public record JsonPath(String text, List<Step> steps) implements Serializable {
         steps = List.copyOf(steps);
     }
 
-    /** Empty if it is no path. */
+    /** Returns empty if the text is no path. */
     public static Optional<JsonPath> parse(String text) {
         List<Step> steps = new ArrayList<>();
         Matcher step = STEP.matcher(text);

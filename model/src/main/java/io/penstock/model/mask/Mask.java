@@ -13,7 +13,7 @@ import java.util.Locale;
  * @param paths in the file's order, of which the first that fits applies; empty unless it is that kind
  */
 public record Mask(Kind kind, String constant, List<AtPath> paths) implements Serializable {
-    /** Their labels are stored. */
+    /** The kinds' labels are stored. */
     public enum Kind {
         HASH,
         EMAIL,
@@ -24,7 +24,7 @@ public record Mask(Kind kind, String constant, List<AtPath> paths) implements Se
         KEEP,
         CONSTANT,
         PATHS,
-        /** For a column that the source computes from a masked one. It is sent as NULL, and a target that has the expression computes it anew. */
+        /** The mask of a column that the source computes from a masked one. The column is sent as NULL, and a target that has the expression computes it anew. */
         DERIVED;
 
         public String label() {
@@ -51,7 +51,7 @@ public record Mask(Kind kind, String constant, List<AtPath> paths) implements Se
         return kind != Kind.KEEP;
     }
 
-    /** Whether different values can stay different, so that a join on the column still means something. */
+    /** Returns whether different values can stay different, so that a join on the column still means something. */
     public boolean keepsJoins() {
         return switch (kind) {
             case HASH, EMAIL, SCRAMBLE, SHIFT_DATE -> true;
@@ -59,7 +59,7 @@ public record Mask(Kind kind, String constant, List<AtPath> paths) implements Se
         };
     }
 
-    /** For people, and for digests. */
+    /** The text is shown to people, and goes into digests. */
     @Override
     public String toString() {
         return switch (kind) {

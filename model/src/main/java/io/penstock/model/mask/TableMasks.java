@@ -28,14 +28,14 @@ public record TableMasks(
         formerNames = Map.copyOf(formerNames);
     }
 
-    /** Whether the file may mean this column. It goes by no engine's rules, since a needless yes costs only a copy. */
+    /** Returns whether the file may mean this column. It goes by no engine's rules, since a needless yes costs only a copy. */
     public boolean mayName(String column) {
         return awaited.stream()
                 .anyMatch(typed ->
                         typed.equals(column) || typed.replaceAll("[\"`]", "").equalsIgnoreCase(column));
     }
 
-    /** Changes with all that decides the masked values of these columns. Empty if none of them is masked. */
+    /** Returns a digest of all that decides the masked values of these columns, or empty text if none of them is masked. */
     public String digestOf(List<String> delivered) {
         List<String> parts = new ArrayList<>();
         for (String name : delivered) {

@@ -19,7 +19,7 @@ public record ValueForm(Family family, int maxChars, boolean padded) implements 
         DECIMAL,
         BYTES,
         UUID,
-        /** With a time or without. */
+        /** A date, with a time or without. */
         DATE,
         JSON,
         /** An IP address. */

@@ -46,7 +46,7 @@ public enum HeapShare {
         this.bytes = Math.min(Runtime.getRuntime().maxMemory() / PARTS * parts, mostBytes);
     }
 
-    /** In the largest heap. */
+    /** Returns the share in the largest heap. */
     public long mostBytes() {
         return mostBytes;
     }

@@ -16,7 +16,7 @@ public enum Phase {
         this.label = label;
     }
 
-    /** The stored and printed form. */
+    /** Returns the stored and printed form. */
     public String label() {
         return label;
     }

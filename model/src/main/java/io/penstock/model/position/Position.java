@@ -10,17 +10,17 @@ public interface Position {
 
     Position plus(Transaction transaction);
 
-    /** Contains both. Where one of any two positions contains the other, that is the answer. */
+    /** Returns a position that contains both. Where one of any two positions contains the other, that is the answer. */
     default Position union(Position other) {
         return contains(other) ? this : other;
     }
 
-    /** Whether nothing that it contains can still come in the log, once this transaction is the next. False where the order is partial. */
+    /** Returns whether nothing that it contains can still come in the log, once this transaction is the next. Returns false where the order is partial. */
     default boolean endsBefore(Transaction next) {
         return false;
     }
 
-    /** The stored form, which names its own version and the source's identity. */
+    /** Returns the stored form, which names its own version and the source's identity. */
     String text();
 
     /** Reads the stored form. */

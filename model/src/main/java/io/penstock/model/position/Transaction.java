@@ -12,12 +12,12 @@ package io.penstock.model.position;
  */
 public record Transaction(
         byte[] mark, long commitMillis, long changes, long logEvents, long currentAsOfMillis, boolean confirmed) {
-    /** For a log that tells of all DDL. */
+    /** Makes a transaction of a log that tells of all DDL. */
     public Transaction(byte[] mark, long commitMillis, long changes, long logEvents, long currentAsOfMillis) {
         this(mark, commitMillis, changes, logEvents, currentAsOfMillis, true);
     }
 
-    /** For a log that is in the order of its commits. */
+    /** Makes a transaction of a log that is in the order of its commits. */
     public Transaction(byte[] mark, long commitMillis, long changes, long logEvents) {
         this(mark, commitMillis, changes, logEvents, commitMillis);
     }

@@ -19,7 +19,7 @@ public final class Line {
 
     private Line() {}
 
-    /** A cell as a line has it, which is mostly the same array. */
+    /** Returns a cell as a line has it, which is mostly the same array. */
     public static byte[] escaped(byte[] cell) {
         if (cell == Row.ABSENT) {
             throw new IllegalArgumentException("A partial row has no line");
@@ -46,7 +46,7 @@ public final class Line {
         return text;
     }
 
-    /** There must be at least one. */
+    /** There must be at least one cell. */
     static byte[] of(byte[][] cells) {
         byte[][] texts = new byte[cells.length][];
         int length = cells.length;
@@ -95,7 +95,7 @@ public final class Line {
         return cells;
     }
 
-    /** False if it has a backslash or a low control character. It looks at eight bytes at a time. */
+    /** Returns false if the cell has a backslash or a low control character. The test looks at eight bytes at a time. */
     private static boolean isPlain(byte[] cell) {
         long found = 0;
         int at = 0;
@@ -109,7 +109,7 @@ public final class Line {
         return found == 0;
     }
 
-    /** Not zero if it has: taking the limit from such a byte sets its high bit. */
+    /** Returns other than zero if the word has such a byte, since taking the limit from it sets its high bit. */
     private static long hasByteBelow(long word, int limit) {
         return (word - EACH_BYTE * limit) & ~word & (EACH_BYTE << 7);
     }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * not say, because the value did not change. Rows never change, though they have two forms.
  */
 public final class Row {
-    /** Told from an empty value by identity, as is {@link #ABSENT}. */
+    /** This is told from an empty value by identity, as is {@link #ABSENT}. */
     public static final byte[] NULL = new byte[0];
 
     public static final byte[] ABSENT = new byte[0];
@@ -25,13 +25,13 @@ public final class Row {
     private static final int ABSENT_TAG = 1;
     private static final int LENGTH_BIAS = 2;
 
-    /** For a longer row, one array gains little, and taking it apart doubles it for a moment. */
+    /** For a row longer than this, one array gains little, and taking it apart doubles it for a moment. */
     private static final int MAX_LINE_BYTES = 4096;
 
     // The cells, or their line until one of them is asked for.
     private volatile Object content;
     private final int size;
-    // Each queue asks, and on a later thread the cells are no longer in the processor's cache. Zero until one does.
+    // Each queue asks, and on a later thread the cells are no longer in the processor's cache. It is zero until one does.
     private int heapBytes;
 
     /** Takes the array over. */
@@ -51,14 +51,14 @@ public final class Row {
         return line.length <= MAX_LINE_BYTES ? new Row(line, size) : new Row(Line.cells(line, size));
     }
 
-    /** The same row for a long way through queues: as one array, where it can be, it costs the collector a fraction. */
+    /** Returns the same row for a long way through queues: as one array, where it can be, it costs the collector a fraction. */
     public Row packed() {
         return content instanceof byte[][] cells && size > 1 && heapBytes() <= MAX_LINE_BYTES && !isPartial()
                 ? new Row(Line.of(cells), size)
                 : this;
     }
 
-    /** Null unless it is kept as one. The caller must not change it. */
+    /** Returns null unless the row is kept as a line. The caller must not change it. */
     public byte @Nullable [] line() {
         return content instanceof byte[] line ? line : null;
     }
@@ -96,7 +96,7 @@ public final class Row {
         return !isNull(place) && !isAbsent(place);
     }
 
-    /** Null for a cell without a value. */
+    /** Returns null for a cell without a value. */
     public @Nullable String text(int place) {
         return hasValue(place) ? new String(cell(place), UTF_8) : null;
     }
@@ -122,7 +122,7 @@ public final class Row {
         return false;
     }
 
-    /** This row, with each absent cell taken from an earlier version of it. */
+    /** Returns this row, with each absent cell taken from an earlier version of it. */
     public Row filledFrom(Row earlier) {
         if (!isPartial()) {
             return this;
@@ -151,7 +151,7 @@ public final class Row {
         return new Row(selected);
     }
 
-    /** The reverse of {@link #select}, for places in rising order: a row of that size, whose other cells are absent. */
+    /** Reverses {@link #select}, for places in rising order. Returns a row of that size, whose other cells are absent. */
     public Row spread(int[] places, int size) {
         if (size == this.size) {
             return this;
@@ -164,14 +164,14 @@ public final class Row {
         return new Row(spread);
     }
 
-    /** With NULL in the cells that are added at its end. */
+    /** Returns the row with NULL in the cells that are added at its end. */
     public Row paddedTo(int size) {
         byte[][] padded = Arrays.copyOf(cells(), size);
         Arrays.fill(padded, this.size, size, NULL);
         return new Row(padded);
     }
 
-    /** Roughly what it takes on the heap. */
+    /** Returns roughly what it takes on the heap. */
     public long heapBytes() {
         if (heapBytes == 0) {
             long bytes = CELL_OVERHEAD_BYTES;

@@ -26,7 +26,7 @@ public final class RowKey {
         this.hash = 31 * Long.hashCode(table) + Arrays.hashCode(bytes);
     }
 
-    /** From the key's cells, in the key's order. */
+    /** Takes the key's cells, in the key's order. */
     public static RowKey of(long table, Row values) {
         int length = values.size();
         for (int place = 0; place < values.size(); place++) {
@@ -51,12 +51,12 @@ public final class RowKey {
         return table;
     }
 
-    /** The same cells, as a key of another table. */
+    /** Returns the same cells, as a key of another table. */
     public RowKey in(long otherTable) {
         return new RowKey(otherTable, bytes);
     }
 
-    /** The key's cells, in the key's order. */
+    /** Returns the key's cells, in the key's order. */
     public Row values() {
         List<byte[]> cells = new ArrayList<>(2);
         int start = 0;
@@ -69,7 +69,7 @@ public final class RowKey {
         return new Row(cells.toArray(byte[][]::new));
     }
 
-    /** The caller must not change them. */
+    /** The caller must not change the bytes. */
     public byte[] bytes() {
         return bytes;
     }

@@ -43,7 +43,7 @@ public record Ancestor(TableRecord stored, Map<String, String> formerNames) {
         }
     }
 
-    /** Empty for a new column. */
+    /** Returns empty for a new column. */
     public Optional<TableRecord.Field> fieldOf(String column) {
         return Optional.ofNullable(formerNames.get(column)).flatMap(stored::field);
     }

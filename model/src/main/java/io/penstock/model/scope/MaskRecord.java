@@ -29,7 +29,7 @@ public record MaskRecord(String digest, MaskMemory memory) {
                         .renaming(table.history()::nameNow);
     }
 
-    /** From among all the words of a record. */
+    /** Finds the masks among all the words of a record. */
     static @Nullable MaskRecord parse(List<String> words) {
         return NamesWord.among(words, MASKS)
                 .findFirst()
@@ -46,7 +46,7 @@ public record MaskRecord(String digest, MaskMemory memory) {
                 .orElse(null);
     }
 
-    /** Empty for a table without a masked column, in any scope. */
+    /** Returns empty for a table without a masked column, in any scope. */
     static String digestOf(@Nullable MaskRecord masks) {
         return masks == null ? "" : masks.digest;
     }

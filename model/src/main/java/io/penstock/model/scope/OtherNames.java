@@ -30,7 +30,7 @@ public record OtherNames(@Nullable TableName onTarget, Map<String, String> schem
                 table.formerNames());
     }
 
-    /** From among all the words of a record. */
+    /** Finds the names among all the words of a record. */
     static OtherNames parse(List<String> words) {
         NamesWord target = NamesWord.among(words, TARGET).findFirst().orElse(new NamesWord("", Map.of()));
         return new OtherNames(
@@ -57,7 +57,7 @@ public record OtherNames(@Nullable TableName onTarget, Map<String, String> schem
         return words;
     }
 
-    /** For the table that has that name at the source. */
+    /** Returns the target's name for the table that has that name at the source. */
     TableName targetName(TableName atSource) {
         return onTarget == null ? atSource : onTarget;
     }

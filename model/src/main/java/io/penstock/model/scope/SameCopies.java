@@ -37,7 +37,7 @@ final class SameCopies {
         return named;
     }
 
-    /** Empty if the definition has had a table of today's name. */
+    /** Returns empty if the definition has had a table of today's name. */
     static Optional<TableName> nameIn(ScopeDefinition stored, TableName today, TableName storedName, long copy) {
         return stored.hasHad(today)
                 ? Optional.empty()

@@ -75,7 +75,7 @@ public final class Scope implements Serializable {
         return name;
     }
 
-    /** Without those that are awaited. */
+    /** Returns the tables that are not awaited. */
     public List<TablePlan> tables() {
         return List.copyOf(tablesById.values());
     }
@@ -84,7 +84,7 @@ public final class Scope implements Serializable {
         return awaited;
     }
 
-    /** The ids of those of its {@link #tables} whose rows are being copied beside the log, each with the reason for that. */
+    /** Returns the ids of those of its {@link #tables} whose rows are being copied beside the log, each with the reason for that. */
     public Map<Long, String> copying() {
         return Collections.unmodifiableMap(copying);
     }
@@ -93,12 +93,12 @@ public final class Scope implements Serializable {
         return !copying.isEmpty() && copying.containsKey(table);
     }
 
-    /** Whether no table is awaited or being copied. Only then can it be live. */
+    /** Returns whether no table is awaited or being copied. Only then can it be live. */
     public boolean isWhole() {
         return awaited.isEmpty() && copying.isEmpty();
     }
 
-    /** As it will be once it is whole. */
+    /** Returns the scope as it will be once it is whole. */
     public Scope wanted() {
         return new Scope(
                 name,
@@ -106,7 +106,7 @@ public final class Scope implements Serializable {
                         .toList());
     }
 
-    /** With every table awaited. */
+    /** Returns the scope with every table awaited. */
     public Scope awaitingAll(String reason) {
         return new Scope(
                 name,
@@ -116,7 +116,7 @@ public final class Scope implements Serializable {
                         .toList());
     }
 
-    /** With other plans for the awaited tables. */
+    /** Returns the scope with other plans for the awaited tables. */
     public Scope replanned(UnaryOperator<TablePlan> change) {
         return new Scope(
                 name,
@@ -127,21 +127,21 @@ public final class Scope implements Serializable {
                 copying);
     }
 
-    /** Once the copy of every awaited table has begun. */
+    /** Returns the scope as it is once the copy of every awaited table has begun. */
     public Scope copyingAwaited() {
         Map<Long, String> all = new HashMap<>(copying);
         awaited.forEach(next -> all.put(next.plan().id(), next.reason()));
         return new Scope(name, wanted().tables(), List.of(), all);
     }
 
-    /** Once the copies of these tables have ended. */
+    /** Returns the scope as it is once the copies of these tables have ended. */
     public Scope withCopied(Set<Long> tables) {
         Map<Long, String> left = new HashMap<>(copying);
         left.keySet().removeAll(tables);
         return new Scope(name, tables(), awaited, left);
     }
 
-    /** With that table left out of the log, if it has it, and the rest of its family. */
+    /** Returns the scope with that table left out of the log, if it has it, and the rest of its family. */
     public Scope awaiting(long table, String reason) {
         return !has(table)
                 ? this
@@ -158,7 +158,7 @@ public final class Scope implements Serializable {
         return has(table) ? awaiting(table(table).id(), reason) : this;
     }
 
-    /** With every table awaited whose family has one that is. */
+    /** Returns the scope with every table awaited whose family has one that is. */
     public Scope awaitingRelatives() {
         Map<Family, Awaited> causes = new HashMap<>();
         awaited.stream()
@@ -173,7 +173,7 @@ public final class Scope implements Serializable {
                                         .replaceFirst("^it ", "that one "))));
     }
 
-    /** With the linked tables awaited for which there is a reason. */
+    /** Returns the scope with the linked tables awaited for which there is a reason. */
     public Scope awaitingLinked(Function<TablePlan, Optional<String>> reasons) {
         List<Awaited> all = new ArrayList<>(awaited);
         List<TablePlan> kept = new ArrayList<>();
@@ -184,7 +184,7 @@ public final class Scope implements Serializable {
         return all.size() == awaited.size() ? this : new Scope(name, kept, all, copying);
     }
 
-    /** With the tables awaited whose keys are masked, for a start that would learn the source's keys from a backup. */
+    /** Returns the scope with the tables awaited whose keys are masked, for a start that would learn the source's keys from a backup. */
     public Scope awaitingMaskedKeys(String reason) {
         Scope scope = this;
         for (TablePlan table : tablesById.values()) {
@@ -199,7 +199,7 @@ public final class Scope implements Serializable {
                 name, tables().stream().map(TablePlan::withoutCascadeLinks).toList(), awaited, copying);
     }
 
-    /** Those of its {@link #tables}. */
+    /** Returns the families of its {@link #tables}. */
     public List<Family> families() {
         return tablesById.values().stream()
                 .filter(TablePlan::isLinked)
@@ -216,7 +216,7 @@ public final class Scope implements Serializable {
         return new Scope(name, tablesById.values().stream().filter(kept).toList(), awaited, copying);
     }
 
-    /** Without the copy-only tables, of which the log is not asked. */
+    /** Returns the scope without the copy-only tables, of which the log is not asked. */
     public Scope followed() {
         return new Scope(
                 name,
@@ -224,7 +224,7 @@ public final class Scope implements Serializable {
                 awaited.stream().filter(next -> !next.plan().copyOnly()).toList());
     }
 
-    /** By table. */
+    /** Returns the shapes by table. */
     public Map<Long, TableShape> shapes() {
         return tablesById.values().stream().collect(Collectors.toMap(TablePlan::id, TablePlan::shape));
     }
@@ -243,7 +243,7 @@ public final class Scope implements Serializable {
                 copying);
     }
 
-    /** Once the log is past the renames of its tables. */
+    /** Returns the scope as it is once the log is past the renames of its tables. */
     public Scope withoutNamesInLog() {
         return !hasNamesInLog()
                 ? this
@@ -262,7 +262,7 @@ public final class Scope implements Serializable {
                 .anyMatch(table -> !table.formerNames().inLog().isEmpty());
     }
 
-    /** With this plan for its table, unless that is awaited. */
+    /** Returns the scope with this plan for its table, unless that is awaited. */
     public Scope replacing(TablePlan plan) {
         return new Scope(
                 name,

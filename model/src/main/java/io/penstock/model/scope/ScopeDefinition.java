@@ -53,7 +53,7 @@ public final class ScopeDefinition {
         return new ScopeDefinition(tables);
     }
 
-    /** One line to a table. */
+    /** The text has one line to a table. */
     public String text() {
         return tables.entrySet().stream()
                 .map(entry -> URLEncoder.encode(entry.getKey(), UTF_8) + " " + RecordText.of(entry.getValue()))
@@ -70,7 +70,7 @@ public final class ScopeDefinition {
         return tables.hashCode();
     }
 
-    /** As they are printed. */
+    /** Returns the names as they are printed. */
     public Set<String> tableNames() {
         return Collections.unmodifiableSet(tables.keySet());
     }
@@ -79,24 +79,24 @@ public final class ScopeDefinition {
         return Optional.ofNullable(tables.get(table.toString()));
     }
 
-    /** Of one of its tables; see {@link TablePlan#targetName}. */
+    /** Returns the {@link TablePlan#targetName} of one of its tables. */
     public TableName targetNameOf(TableName table) {
         return recordOf(table).orElseThrow().otherNames().targetName(table);
     }
 
-    /** Of all its tables, with {@code public} for the default schema, so that they compare whichever engine each comes from. */
+    /** Returns the target names of all its tables, with {@code public} for the default schema, so that they compare whichever engine each comes from. */
     public Set<TableName> targetNames() {
         return tables.keySet().stream()
                 .map(name -> targetNameOf(TableName.parse(name)).qualified(TableName.PUBLIC))
                 .collect(Collectors.toSet());
     }
 
-    /** Whether a target has been readied for the table's rows under the name that the plan has for it there. */
+    /** Returns whether a target has been readied for the table's rows under the name that the plan has for it there. */
     public boolean hasPlaced(TablePlan table) {
         return hasHad(table.name()) && isSameOnTarget(targetNameOf(table.name()), table.targetName());
     }
 
-    /** The tables that are awaited or being copied, each with its reason. */
+    /** Returns the tables that are awaited or being copied, each with its reason. */
     public SortedMap<String, String> staleTables() {
         SortedMap<String, String> stale = new TreeMap<>();
         tables.forEach((name, table) -> {
@@ -107,7 +107,7 @@ public final class ScopeDefinition {
         return stale;
     }
 
-    /** By table; see {@link TableRecord#heldBackNames}. */
+    /** Returns the {@link TableRecord#heldBackNames} by table. */
     public SortedMap<String, List<String>> heldBackColumns() {
         SortedMap<String, List<String>> held = new TreeMap<>();
         tables.forEach((name, table) -> held.put(name, table.heldBackNames()));
@@ -115,17 +115,17 @@ public final class ScopeDefinition {
         return held;
     }
 
-    /** Whether all of its tables are current. */
+    /** Returns whether all of its tables are current. */
     public boolean isWhole() {
         return tables.values().stream().allMatch(table -> table.state() == TableState.CURRENT);
     }
 
-    /** Whether any of its tables is linked. */
+    /** Returns whether any of its tables is linked. */
     public boolean hasLinks() {
         return tables.values().stream().anyMatch(TableRecord::isLinked);
     }
 
-    /** False until the first copy of one of its tables has begun. */
+    /** Returns false until the first copy of one of its tables has begun. */
     public boolean hasBegun() {
         return tables.values().stream().anyMatch(TableRecord::isKnown);
     }
@@ -134,21 +134,21 @@ public final class ScopeDefinition {
         return tables.values().stream().mapToLong(TableRecord::copy).max().orElse(0);
     }
 
-    /** Whether the table's rows here are those that the plan's changes go on from. */
+    /** Returns whether the table's rows here are those that the plan's changes go on from. */
     public boolean continues(TablePlan table) {
         return recordOf(table.name())
                 .filter(stored -> stored.isOfCopy(table.copy()))
                 .isPresent();
     }
 
-    /** Whether it knows of a change to the table's columns that the plan has yet to come to. */
+    /** Returns whether it knows of a change to the table's columns that the plan has yet to come to. */
     public boolean isAheadOf(TablePlan table) {
         return recordOf(table.name())
                 .filter(stored -> stored.isOfCopy(table.copy()) && !stored.leadsTo(TableRecord.of(table)))
                 .isPresent();
     }
 
-    /** Those of today's tables whose columns differ from these, and which the log may yet follow in place. */
+    /** Returns those of today's tables whose columns differ from these, and which the log may yet follow in place. */
     public List<TablePlan> alteredAmong(Scope wanted) {
         return wanted.wanted().tables().stream()
                 .filter(table -> recordOf(table.name())
@@ -157,7 +157,7 @@ public final class ScopeDefinition {
                 .toList();
     }
 
-    /** As it will be if the log does follow {@linkplain #alteredAmong those}. Whoever goes on by it must have their old shapes from elsewhere. */
+    /** Returns the definition as it will be if the log does follow the {@linkplain #alteredAmong altered tables}. Whoever goes on by it must have their old shapes from elsewhere. */
     public ScopeDefinition expecting(Scope wanted) {
         SortedMap<String, TableRecord> changed = new TreeMap<>(tables);
         alteredAmong(wanted)
@@ -166,14 +166,14 @@ public final class ScopeDefinition {
         return new ScopeDefinition(changed);
     }
 
-    /** With that table stale, if it has it. */
+    /** Returns the definition with that table stale, if it has it. */
     public ScopeDefinition outdating(String table, String reason) {
         SortedMap<String, TableRecord> changed = new TreeMap<>(tables);
         changed.computeIfPresent(table, (name, stored) -> stored.stale(reason));
         return new ScopeDefinition(changed);
     }
 
-    /** For a target whose table has been given the plan's columns, and is about to get its rows. */
+    /** Returns the definition for a target whose table has been given the plan's columns, and is about to get its rows. */
     public ScopeDefinition awaiting(TablePlan table) {
         SortedMap<String, TableRecord> changed = new TreeMap<>(tables);
         String name = table.name().toString();
@@ -181,7 +181,7 @@ public final class ScopeDefinition {
         return new ScopeDefinition(changed);
     }
 
-    /** For a target whose table has been given the plan's columns in place. */
+    /** Returns the definition for a target whose table has been given the plan's columns in place. */
     public ScopeDefinition reshaping(TablePlan table) {
         SortedMap<String, TableRecord> changed = new TreeMap<>(tables);
         changed.computeIfPresent(
@@ -189,7 +189,7 @@ public final class ScopeDefinition {
         return new ScopeDefinition(changed);
     }
 
-    /** For a target that is claimed anew: the awaited tables that it has had stay its own, to be altered and merged. */
+    /** Returns the definition for a target that is claimed anew: the awaited tables that it has had stay its own, to be altered and merged. */
     public ScopeDefinition inheriting(ScopeDefinition earlier) {
         SortedMap<String, TableRecord> changed = new TreeMap<>(tables);
         staleTables()
@@ -201,7 +201,7 @@ public final class ScopeDefinition {
         return new ScopeDefinition(changed);
     }
 
-    /** For a target that has renamed a table, or some of its columns. */
+    /** Returns the definition for a target that has renamed a table, or some of its columns. */
     public ScopeDefinition renaming(TableName from, TableName to, Map<String, String> columns) {
         SortedMap<String, TableRecord> changed = new TreeMap<>(tables);
         changed.put(
@@ -209,7 +209,7 @@ public final class ScopeDefinition {
         return new ScopeDefinition(changed);
     }
 
-    /** For a target on which the table that it knew by that name is now called as the plan says. */
+    /** Returns the definition for a target on which the table that it knew by that name is now called as the plan says. */
     public ScopeDefinition moving(TableName from, TablePlan table) {
         ScopeDefinition moved = renaming(from, table.name(), Map.of());
         moved.tables.computeIfPresent(
@@ -217,14 +217,14 @@ public final class ScopeDefinition {
         return moved;
     }
 
-    /** By today's names; see {@link TablePlan#storedName}. */
+    /** Returns each {@link TablePlan#storedName} by today's name. */
     public Map<TableName, TableName> storedNames() {
         Map<TableName, TableName> names = new HashMap<>();
         tables.forEach((name, stored) -> names.put(TableName.parse(name), stored.storedName(TableName.parse(name))));
         return names;
     }
 
-    /** For a table that goes on with its rows under another name; see {@link FormerNames#inLog}. */
+    /** Returns the definition for a table that goes on with its rows under another name; see {@link FormerNames#inLog}. */
     public ScopeDefinition continuingAs(TableName from, TableName to, List<TableName> inLog) {
         SortedMap<String, TableRecord> changed = new TreeMap<>(tables);
         changed.put(
@@ -232,12 +232,12 @@ public final class ScopeDefinition {
         return new ScopeDefinition(changed);
     }
 
-    /** With the scope's names for the tables that have only been renamed. After a restart, those may be the older ones. */
+    /** Returns the definition with the scope's names for the tables that have only been renamed. After a restart, those may be the older ones. */
     public ScopeDefinition namedAsIn(Scope scope) {
         return SameCopies.namedAsIn(this, scope);
     }
 
-    /** For a checkpoint, once the log has said what became of the table that had this name. */
+    /** Returns the definition for a checkpoint, once the log has said what became of the table that had this name. */
     public ScopeDefinition hearing(String table, Renaming news) {
         if (tables.keySet().stream().noneMatch(name -> renamingOf(name).table().equals(table))) {
             return this;
@@ -249,7 +249,7 @@ public final class ScopeDefinition {
         return new ScopeDefinition(changed);
     }
 
-    /** The plan of an awaited table with all its origins, by what the log has said up to the place where it is copied. Refuses one that would deliver a column that was left out. */
+    /** Returns the plan of an awaited table with all its origins, by what the log has said up to the place where it is copied. Refuses one that would deliver a column that was left out. */
     public TablePlan traced(TablePlan table) {
         Ancestor.requireAsPlanned(table, this);
         TablePlan traced = table.origins().isKnown() ? table : withInheritedOrigins(table);
@@ -270,7 +270,7 @@ public final class ScopeDefinition {
                 inherited.orNamed(table.copy(), table.name(), table.source().columnNames()));
     }
 
-    /** The name under which it has a table that is new to it, and that the scope has under that name no more. */
+    /** Returns the name under which it has a table that is new to it, and that the scope has under that name no more. */
     public Optional<TableName> formerNameOf(TablePlan table, Scope scope) {
         if (hasHad(table.name())) {
             return Optional.empty();
@@ -287,12 +287,12 @@ public final class ScopeDefinition {
                         .findFirst());
     }
 
-    /** Whether a sink has ever been readied for the table's rows. */
+    /** Returns whether a sink has ever been readied for the table's rows. */
     public boolean hasHad(TableName table) {
         return recordOf(table).filter(TableRecord::isKnown).isPresent();
     }
 
-    /** With the tables stale that a sink holds from another copy or not at all, or whose copy has ended only there. */
+    /** Returns the definition with the tables stale that a sink holds from another copy or not at all, or whose copy has ended only there. */
     public ScopeDefinition agreedWith(ScopeDefinition ofSink) {
         ScopeDefinition sink = SameCopies.namedAsIn(ofSink, this);
         SortedMap<String, TableRecord> changed = new TreeMap<>(tables);
@@ -314,7 +314,7 @@ public final class ScopeDefinition {
         return new ScopeDefinition(changed);
     }
 
-    /** What a sink stores once it takes its rows by that scope. A table that has left is kept, as stale, until the scope is whole. */
+    /** Returns what a sink stores once it takes its rows by that scope. A table that has left is kept, as stale, until the scope is whole. */
     public ScopeDefinition followedBy(Scope scope) {
         return namedAsIn(scope).withStatesOf(scope);
     }
@@ -351,7 +351,7 @@ public final class ScopeDefinition {
         return new ScopeDefinition(next);
     }
 
-    /** Its tables that the scope no longer has, nor waits for. */
+    /** Returns its tables that the scope no longer has, nor waits for. */
     public List<TableName> leftBy(Scope scope) {
         Scope wanted = scope.wanted();
         return tables.keySet().stream()
@@ -360,7 +360,7 @@ public final class ScopeDefinition {
                 .toList();
     }
 
-    /** Empty if the log can go on for today's plan of the table. A plan that names its copy must be of this one. */
+    /** Returns empty if the log can go on for today's plan of the table. A plan that names its copy must be of this one. */
     public Optional<TableRecord.Difference> differenceFrom(TablePlan table) {
         TableRecord stored = tables.get(table.name().toString());
         if (stored == null || !stored.isFollowed()) {
@@ -375,7 +375,7 @@ public final class ScopeDefinition {
     }
 
     /**
-     * Today's plans as a scope that goes on from here: those that are unchanged as they were then, and the others awaited.
+     * Returns today's plans as a scope that goes on from here: those that are unchanged as they were then, and the others awaited.
      *
      * @param followsDdl false refuses a table that DDL has changed
      */
@@ -401,7 +401,7 @@ public final class ScopeDefinition {
                 wanted.name(), scope.tables().stream().map(this::narrow).toList(), scope.awaited(), copying);
     }
 
-    /** The scope as it was then, without the columns that have been added since. Any other difference is refused. */
+    /** Returns the scope as it was then, without the columns that have been added since. Any other difference is refused. */
     public Scope narrow(Scope scope) {
         Scope narrowed = new Scope(
                 scope.name(), scope.tables().stream().map(this::narrow).toList());
@@ -436,7 +436,7 @@ public final class ScopeDefinition {
         return SchemaChange.refusal(table, evidence);
     }
 
-    /** For people. */
+    /** Tells people which table is copied, and why. */
     public static String describeCopy(Object table, String reason) {
         return "Copy %s%s, because %s".formatted(table, reason.equals(NEW_TABLE) ? "" : " again", reason);
     }

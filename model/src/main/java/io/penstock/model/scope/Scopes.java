@@ -52,7 +52,7 @@ public record Scopes(List<ScopeId> ids, List<Scope> all) implements Serializable
         return map(each -> each == index ? scope : get(each));
     }
 
-    /** What the log is asked for: each table once. One is awaited only if no scope follows it yet. */
+    /** Returns what the log is asked for: each table once. A table is awaited only if no scope follows it yet. */
     public Scope read() {
 
         Map<Long, List<TablePlan>> followed = new LinkedHashMap<>();
@@ -109,7 +109,7 @@ public record Scopes(List<ScopeId> ids, List<Scope> all) implements Serializable
         });
     }
 
-    /** By {@link ScopeId#tableKey}. */
+    /** Returns the shapes by {@link ScopeId#tableKey}. */
     public Map<Long, TableShape> shapes() {
         Map<Long, TableShape> shapes = new HashMap<>();
         IntStream.range(0, size())
@@ -119,7 +119,7 @@ public record Scopes(List<ScopeId> ids, List<Scope> all) implements Serializable
         return shapes;
     }
 
-    /** The reverse of {@link #shapes}. */
+    /** Reverses {@link #shapes}. */
     public Scopes withShapes(Map<Long, TableShape> byTableKey) {
         return map(index -> get(index)
                 .reshaped(get(index).tables().stream()

@@ -18,7 +18,7 @@ public final class StoredIds {
 
     private StoredIds() {}
 
-    /** For a scope that awaits nothing. */
+    /** The scope must await nothing. */
     public static Scope giveTo(Scope today, ScopeDefinition known) {
         Map<TableName, TableName> stored = known.storedNames();
         if (stored.entrySet().stream().allMatch(table -> table.getKey().equals(table.getValue()))) {

@@ -98,7 +98,7 @@ public record TableRecord(
                 "");
     }
 
-    /** For a table that has never been copied. */
+    /** Returns the record of a table that has never been copied. */
     static TableRecord awaited(TablePlan table, String reason) {
         return new TableRecord(
                 "-",
@@ -120,12 +120,12 @@ public record TableRecord(
         return !schema.equals("-");
     }
 
-    /** Whether today's table has exactly the columns and the key that this one had. */
+    /** Returns whether today's table has exactly the columns and the key that this one had. */
     public boolean isLike(TablePlan table) {
         return schema.equals(of(table).schema);
     }
 
-    /** Whether the columns of the plan's key have the types that they had then. */
+    /** Returns whether the columns of the plan's key have the types that they had then. */
     public boolean hasKeyOf(TablePlan table) {
         return table.source().keyColumns().stream()
                 .allMatch(column -> field(column.name())
@@ -137,7 +137,7 @@ public record TableRecord(
         return filter.contains(LINKS);
     }
 
-    /** Whether today's plan has its filter and its links. */
+    /** Returns whether today's plan has its filter and its links. */
     public boolean hasChoiceOf(TablePlan table) {
         return filter.equals(choiceOf(asCopied(table)));
     }
@@ -146,7 +146,7 @@ public record TableRecord(
         return fields.stream().filter(Field::delivered).map(Field::name).toList();
     }
 
-    /** The columns that are not delivered only because they came after the scope's masks. */
+    /** Returns the columns that are not delivered only because they came after the scope's masks. */
     public List<String> heldBackNames() {
         return fields.stream()
                 .filter(field -> !field.delivered())
@@ -159,12 +159,12 @@ public record TableRecord(
         return fields.stream().filter(field -> field.name().equals(name)).findFirst();
     }
 
-    /** Whether the log keeps its rows up to date, and they come from that copy. Only what is followed in place can then differ. */
+    /** Returns whether the log keeps its rows up to date, and they come from that copy. Only what is followed in place can then differ. */
     public boolean isOfCopy(long number) {
         return isFollowed() && copy == number;
     }
 
-    /** Of two records of one copy: whether the other has these very columns, or has come from them in place. */
+    /** Returns whether a later record of the same copy has these very columns, or has come from them in place. */
     public boolean leadsTo(TableRecord later) {
         ColumnHistory since = later.history;
         Set<List<String>> forms = new HashSet<>();
@@ -181,7 +181,7 @@ public record TableRecord(
                                 .contains(new ColumnHistory.Past(form.name(), form.type(), since.nameNow(form.now()))));
     }
 
-    /** Whether the log's changes to it are delivered. */
+    /** Returns whether the log's changes to it are delivered. */
     public boolean isFollowed() {
         return state == TableState.CURRENT || state == TableState.COPYING;
     }
@@ -207,7 +207,7 @@ public record TableRecord(
         return in(TableState.AWAITED, why);
     }
 
-    /** Of the table, which the definition knows by that name, and of each of its fields. */
+    /** Returns the origins of the table, which the definition knows by that name, and of each of its fields. */
     public Origins allOrigins(Object name) {
         return origins.orNamed(copy, name, fieldNames());
     }
@@ -239,7 +239,7 @@ public record TableRecord(
                 reason);
     }
 
-    /** For a table that is followed from one name at the source to another. Its origin must not change with that. */
+    /** Returns the record of a table that is followed from one name at the source to another. Its origin must not change with that. */
     TableRecord movedTo(TableName from, TableName to, List<TableName> inLog) {
         return new TableRecord(
                 schema,
@@ -263,7 +263,7 @@ public record TableRecord(
         return otherNames.former().storedOr(today);
     }
 
-    /** For a target that has given the table, which had that name, another; or its columns those new ones. */
+    /** Returns the record for a target that has given the table, which had that name, another; or its columns those new ones. */
     public TableRecord withNames(Object name, Map<String, String> columns) {
         Origins all = allOrigins(name);
         Map<String, String> moved = new HashMap<>();
@@ -290,7 +290,7 @@ public record TableRecord(
                 reason);
     }
 
-    /** Today's plan without the columns that have been added since: the log says when they came, and whether they can be followed. */
+    /** Returns today's plan without the columns that have been added since: the log says when they came, and whether they can be followed. */
     TablePlan narrow(TablePlan table) {
         List<Column> columns = table.source().columns();
         Set<String> names = fields.stream().map(Field::name).collect(Collectors.toSet());
@@ -313,7 +313,7 @@ public record TableRecord(
                 .withColumns(known, table.shape().typeDefinitions());
     }
 
-    /** Whether today's plan differs only in ways that DDL can bring about without a change to any value. Only the log can tell if it has. */
+    /** Returns whether today's plan differs only in ways that DDL can bring about without a change to any value. Only the log can tell if it has. */
     boolean mayHaveBeenAlteredTo(TablePlan table) {
         if (state != TableState.CURRENT
                 || table.copyOnly()
@@ -347,7 +347,7 @@ public record TableRecord(
                 .toList());
     }
 
-    /** The record that it would have if the log led to today's plan. */
+    /** Returns the record that it would have if the log led to today's plan. */
     TableRecord alteredTo(TablePlan table) {
         return of(asCopied(table).fromCopy(copy)).calledAlso(otherNames);
     }
@@ -357,7 +357,7 @@ public record TableRecord(
         return isLinked() ? table : table.withoutCascadeLinks();
     }
 
-    /** From a plan that has been narrowed. */
+    /** The plan must have been narrowed. */
     Optional<Difference> differenceFrom(TablePlan table) {
         TableRecord now = of(table);
         if (now.is(Tracking.COPY_ONLY) != is(Tracking.COPY_ONLY)) {
@@ -378,7 +378,7 @@ public record TableRecord(
                 : Optional.of(new Difference("its masks or their key are different", false));
     }
 
-    /** Whether today's plan would give the same masked values. */
+    /** Returns whether today's plan would give the same masked values. */
     public boolean hasMasksOf(TablePlan table) {
         return MaskRecord.digestOf(masks).equals(MaskRecord.digestOf(MaskRecord.of(table)));
     }

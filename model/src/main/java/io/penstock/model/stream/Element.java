@@ -24,7 +24,7 @@ public sealed interface Element {
 
     int ALL_SCOPES = -1;
 
-    /** One for each of the records here, grouped by how far they travel. */
+    /** There is one kind for each of the records here, and they are grouped by how far they travel. */
     enum Kind {
         // These go from the source to the scope function.
         CHANGE,
@@ -57,10 +57,10 @@ public sealed interface Element {
 
     long sequence();
 
-    /** The index of the scope that it is for, or {@link #ALL_SCOPES}. */
+    /** Returns the index of the scope that it is for, or {@link #ALL_SCOPES}. */
     int scope();
 
-    /** For an operator that is given a kind which cannot reach it. */
+    /** Returns the failure of an operator that is given a kind which cannot reach it. */
     default IllegalStateException misplaced() {
         return new IllegalStateException("An element of the kind " + kind() + " has no place here");
     }
@@ -72,7 +72,7 @@ public sealed interface Element {
         @Nullable
         Row row();
 
-        /** Roughly what the key and the row take on the heap. */
+        /** Returns roughly what the key and the row take on the heap. */
         default long heapBytes() {
             Row row = row();
             return key().sizeBytes() + (row == null ? 0 : row.heapBytes());
@@ -170,17 +170,17 @@ public sealed interface Element {
      * that at once, and otherwise later, between two.
      */
     record Linking(int scope, Step step, long number) implements Element {
-        /** What it says. */
+        /** What a linking element says. */
         public enum Step {
             /** The linked tables lack changes from here on, so the scope is not live. */
             HOLD,
             /** The release with this number begins. One within a transaction ends with that. */
             RELEASE,
-            /** The same, for one that is part of a family's copy. */
+            /** A release that is part of a family's copy begins. */
             RELEASE_COPY,
-            /** It ends, and the tables still lack changes. */
+            /** The release ends, and the tables still lack changes. */
             PAUSE,
-            /** It ends, and they lack none. */
+            /** The release ends, and the tables lack no change. */
             SETTLE,
             /** A completed checkpoint knows of every release up to this number. */
             COVERED,

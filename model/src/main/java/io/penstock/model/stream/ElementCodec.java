@@ -29,7 +29,7 @@ import java.util.Map;
 
 /** Elements as bytes, for the network and for spill files. A checkpoint can hold a backlog of those that make up transactions. */
 public final class ElementCodec {
-    /** Stored with a backlog. The forms of its elements, and the order of the constants that they use, must not change without it. */
+    /** The version is stored with a backlog. The forms of its elements, and the order of the constants that they use, must not change without it. */
     public static final int VERSION = 1;
 
     private static final Element.Kind[] KINDS = Element.Kind.values();

@@ -15,7 +15,7 @@ public interface ScopeSignal {
         /** Its copies are to wait, and the source's log is not to be kept for it. */
         FELL_BEHIND,
         CAUGHT_UP,
-        /** It is back, without its backlog: it needs a new start, and a copy of every table. */
+        /** The scope is back, without its backlog: it needs a new start, and a copy of every table. */
         NEEDS_COPY,
         /** Someone has marked more of its target's rows for repair. */
         MARKED_FOR_REPAIR

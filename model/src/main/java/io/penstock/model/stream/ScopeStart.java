@@ -33,7 +33,7 @@ public record ScopeStart(
      */
     public record Point(String position, String notes, Scope plans, boolean checked, boolean held)
             implements Serializable {
-        /** For a job's start, after which the linker says how things stand. */
+        /** Makes the point of a job's start, after which the linker says how things stand. */
         public Point(String position, String notes, Scope plans, boolean checked) {
             this(position, notes, plans, checked, !plans.families().isEmpty());
         }
@@ -47,7 +47,7 @@ public record ScopeStart(
         return point.position();
     }
 
-    /** For sinks that are opened again later, at a point that they are known to have. */
+    /** Returns the start for sinks that are opened again later, at a point that they are known to have. */
     public ScopeStart at(Point other) {
         return new ScopeStart(lineage, false, other, horizon, seededAt, head, fence);
     }

@@ -21,7 +21,7 @@ public final class SpillFile {
 
     private SpillFile() {}
 
-    /** On POSIX systems it is unlinked at once, so that not even kill -9 leaves it behind. */
+    /** On POSIX systems the file is unlinked at once, so that not even kill -9 leaves it behind. */
     public static FileChannel open(Path directory) throws IOException {
         return FileChannel.open(
                 Files.createTempFile(directory, "penstock-", ".spill"),
@@ -52,7 +52,7 @@ public final class SpillFile {
         return bytes;
     }
 
-    /** From the file's position on, which it moves. It reads no more than it is asked for. */
+    /** Reads from the file's position on, and moves that. It reads no more than it is asked for. */
     static InputStream input(FileChannel file) {
         return new FilterInputStream(Channels.newInputStream(file)) {
             @Override
@@ -62,7 +62,7 @@ public final class SpillFile {
         };
     }
 
-    /** From the file's position on, which it moves. */
+    /** Writes from the file's position on, and moves that. */
     static OutputStream output(FileChannel file) {
         return new FilterOutputStream(Channels.newOutputStream(file)) {
             @Override

@@ -16,14 +16,14 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
-/** A queue of elements that never blocks: past its memory bound it goes on in a temporary file. Not thread-safe. */
+/** A queue of elements that never blocks: past its memory bound it goes on in a temporary file. It is not thread-safe. */
 public final class SpillQueue implements AutoCloseable {
     /** What one batch of the log, or one chunk, may hold on the heap. */
     public static final long BATCH_HEAP_BYTES = HeapShare.BATCH.bytes();
 
     private static final int ELEMENT_OVERHEAD_BYTES = 112;
     private static final int BLOCK_BYTES = 256 * 1024;
-    /** Such an element always waits on disk, or each queue on its way could hold one. */
+    /** An element of this size always waits on disk, or each queue on its way could hold one. */
     private static final long LARGE_BYTES = HeapShare.STEP.bytes();
     /** Stands in the place of a block's length, ahead of an element that is by itself. */
     private static final int ALONE = -1;
@@ -31,7 +31,7 @@ public final class SpillQueue implements AutoCloseable {
     private final Path directory;
     private final long maxHeapBytes;
 
-    // In order: the head, then blocks in the file, then the block that is being filled.
+    // The elements are in this order: the head, then blocks in the file, then the block that is being filled.
     private final Deque<Element> head = new ArrayDeque<>();
     private final ByteArrayOutputStream tail = new ByteArrayOutputStream();
     private final DataOutputStream tailWriter = new DataOutputStream(tail);
@@ -92,7 +92,7 @@ public final class SpillQueue implements AutoCloseable {
         writeOffset = 0;
     }
 
-    /** Whether more elements would go to disk. */
+    /** Returns whether more elements would go to disk. */
     public boolean isFull() {
         return headBytes >= maxHeapBytes || hasSpilled();
     }
@@ -128,7 +128,7 @@ public final class SpillQueue implements AutoCloseable {
         writeOffset = SpillFile.write(file, block, writeOffset);
     }
 
-    /** Without a copy of it on the heap. */
+    /** Writes the element without a copy of it on the heap. */
     private void writeAlone(Element element) throws IOException {
         writeBlock();
         FileChannel channel = requireNonNull(file).position(writeOffset);
@@ -179,7 +179,7 @@ public final class SpillQueue implements AutoCloseable {
         return bytes;
     }
 
-    /** Roughly what an element takes on the heap. */
+    /** Returns roughly what an element takes on the heap. */
     public static long heapBytes(Element element) {
         return ELEMENT_OVERHEAD_BYTES + (element instanceof Element.Keyed keyed ? keyed.heapBytes() : 0);
     }

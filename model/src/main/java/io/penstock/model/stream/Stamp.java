@@ -22,10 +22,10 @@ public record Stamp(
         boolean copying,
         boolean repaired,
         @Nullable Transaction transaction) {
-    /** For a change whose transaction is still being read. */
+    /** The stamp of a change whose transaction is still being read. */
     public static final Stamp PENDING = plain(0, null);
 
-    /** For a change that no sink has seen, and that is past every copy. */
+    /** Returns the stamp of a change that no sink has seen, and that is past every copy. */
     public static Stamp plain(int generation, @Nullable Transaction transaction) {
         return new Stamp(generation, false, false, false, false, false, transaction);
     }

@@ -16,7 +16,7 @@ import java.util.function.LongPredicate;
  * @param position contains all DDL that it shows; empty if it was read for tables that have no rows on the target yet
  */
 public record Blueprint(Level level, Map<Long, List<Feature>> features, String position) implements Serializable {
-    /** For a source that cannot say more, as a backup. */
+    /** The blueprint of a source that cannot say more, such as a backup. */
     public static final Blueprint KEYS_ONLY = new Blueprint(Level.KEYS, Map.of());
 
     /** Stands in place of a table's id for views, functions and the like. */
@@ -57,21 +57,21 @@ public record Blueprint(Level level, Map<Long, List<Feature>> features, String p
         return new Blueprint(other, features, position);
     }
 
-    /** With the tables whose ids pass, and with what belongs to no table. */
+    /** Returns the blueprint with the tables whose ids pass, and with what belongs to no table. */
     public Blueprint only(LongPredicate kept) {
         Map<Long, List<Feature>> some = new HashMap<>(features);
         some.keySet().removeIf(table -> table != NO_TABLE && !kept.test(table));
         return new Blueprint(level, some, position);
     }
 
-    /** Whether it has that table, with these columns under these names. */
+    /** Returns whether it has that table, with these columns under these names. */
     public boolean has(long table, List<String> columns) {
         return of(table).stream()
                 .anyMatch(feature ->
                         feature instanceof Feature.Columns all && all.columns().containsAll(columns));
     }
 
-    /** False if the source has renamed or dropped the table, or a column that the plan delivers, between the two. */
+    /** Returns false if the source has renamed or dropped the table, or a column that the plan delivers, between the two. */
     public boolean describes(TablePlan table) {
         return has(table.id(), table.output().columnNames());
     }

@@ -7,53 +7,53 @@ import org.jspecify.annotations.Nullable;
 
 /** An index, default, constraint or other part of a source's structure. Its SQL suits only a target of the same dialect. */
 public interface Feature extends Serializable {
-    /** For people, as in "the index by_date". */
+    /** Names the feature for people, as in "the index by_date". */
     String label();
 
-    /** Every column of its own table that it reads. */
+    /** Returns every column of its own table that it reads. */
     List<String> columns();
 
     default List<Need> needs() {
         return List.of();
     }
 
-    /** Tells it from the other features of its table, in every blueprint. It is stored. */
+    /** Tells this feature from the others of its table, in every blueprint. The id is stored. */
     default String id() {
         return label();
     }
 
-    /** By which it is counted, as in "2 checks". */
+    /** Returns the noun by which the feature is counted, as in "2 checks". */
     String noun();
 
-    /** What it is, without its name. Two features of a table that have the same definition do the same. */
+    /** Returns what the feature is, without its name. Two features of a table that have the same definition do the same. */
     String definition();
 
-    /** The lowest at which a target gets it. */
+    /** Returns the lowest level at which a target gets the feature. */
     default Blueprint.Level level() {
         return Blueprint.Level.FULL;
     }
 
-    /** Whether no application misses it, so that it is neither counted, nor listed for a target of another engine. */
+    /** Returns whether no application misses it, so that it is neither counted, nor listed for a target of another engine. */
     default boolean isIncidental() {
         return false;
     }
 
-    /** The ids of the features that must be built before it, and dropped after it: its own table's, and any that is {@link Worded}. */
+    /** Returns the ids of the features that must be built before it, and dropped after it: its own table's, and any that is {@link Worded}. */
     default List<String> dependsOn() {
         return needs().stream().map(Need::id).toList();
     }
 
-    /** The other tables that it reads. */
+    /** Returns the other tables that it reads. */
     default List<Read> reads() {
         return List.of();
     }
 
-    /** The column whose values it gives, if it is a generated column's expression. */
+    /** Returns the column whose values it gives, if it is a generated column's expression. */
     default @Nullable String computes() {
         return null;
     }
 
-    /** Whether it refuses or places a row by the values of its {@link #columns}. Indexes and foreign keys aside. */
+    /** Returns whether it refuses or places a row by the values of its {@link #columns}. Indexes and foreign keys do not count. */
     default boolean testsValues() {
         return false;
     }
@@ -63,9 +63,9 @@ public interface Feature extends Serializable {
 
     /** When a feature is built for a table that is created. One that comes later always waits until the rows are live. */
     enum Timing {
-        /** Ahead of the tables, which may need it. */
+        /** The feature is built ahead of the tables, which may need it. */
         BEFORE_TABLES,
-        /** While they are empty. If it comes later, the job's writes wait for it. */
+        /** The feature is built while the tables are empty. If it comes later, the job's writes wait for it. */
         WITH_TABLES,
         ONCE_LIVE
     }
@@ -192,7 +192,7 @@ public interface Feature extends Serializable {
         public enum Form {
             BARE,
             PRIMARY,
-            /** Declared as a unique constraint, as are the next two. */
+            /** The index is declared as a unique constraint, as are the next two. */
             CONSTRAINT,
             DEFERRABLE,
             DEFERRED,
@@ -231,7 +231,7 @@ public interface Feature extends Serializable {
             return new Index(name, false, form == Form.OFFLINE ? form : Form.BARE, columns, parts, sql, needs, null);
         }
 
-        /** What {@link #plain} loses. */
+        /** Returns what {@link #plain} loses. */
         public Other uniqueness(String reason) {
             return new Other("the uniqueness of " + label(), reason);
         }
@@ -261,7 +261,7 @@ public interface Feature extends Serializable {
             return column + " " + sql;
         }
 
-        /** The same in another dialect. */
+        /** Returns the same default in another dialect. */
         public Default worded(String otherSql, List<Need> otherNeeds) {
             return new Default(column, counter, columns, otherSql, otherNeeds, portable);
         }
@@ -317,7 +317,7 @@ public interface Feature extends Serializable {
             return List.of(new Read(parent, parentColumns));
         }
 
-        /** The same in another dialect. */
+        /** Returns the same foreign key in another dialect. */
         public ForeignKey worded(String otherName, String otherSql) {
             return new ForeignKey(otherName, columns, parent, parentColumns, otherSql, rules);
         }
@@ -376,7 +376,7 @@ public interface Feature extends Serializable {
             return label;
         }
 
-        /** The lowest at which it is said to be left out. */
+        /** Returns the lowest level at which it is said to be left out. */
         @Override
         public Blueprint.Level level() {
             return Blueprint.Level.INDEXES;

@@ -19,7 +19,7 @@ public final class MaskedFeatures {
 
     private MaskedFeatures() {}
 
-    /** Whether the column has a say in which rows the index holds equal. */
+    /** Returns whether the column has a say in which rows the index holds equal. */
     public static boolean compares(Feature.Index index, String column) {
         return index.parts().isEmpty()
                 ? index.columns().contains(column)
@@ -29,12 +29,12 @@ public final class MaskedFeatures {
                 : index.partColumns().contains(column);
     }
 
-    /** Whether the mask gives only NULL, and the unique index takes any number of those. */
+    /** Returns whether the mask gives only NULL, and the unique index takes any number of those. */
     public static boolean takesNulls(Feature.Index index, Mask mask) {
         return mask.kind() == Mask.Kind.SET_NULL && !index.sql().contains("NULLS NOT DISTINCT");
     }
 
-    /** Why the index cannot be unique on the target; empty if it can, or is not. */
+    /** Returns why the index cannot be unique on the target, or empty if it can be, or is not unique. */
     public static Optional<String> uniquenessFlaw(TablePlan table, Feature.Index index) {
         boolean isOfWholeValues = !OTHER_FUNCTION
                 .matcher(AFTER_KEY.matcher(index.sql()).replaceFirst(""))
@@ -52,7 +52,7 @@ public final class MaskedFeatures {
         return Optional.empty();
     }
 
-    /** Why the target cannot have a feature that tests or places rows, or that computes a column. */
+    /** Returns why the target cannot have a feature that tests or places rows, or that computes a column. */
     public static Optional<String> flaw(TablePlan table, Feature feature) {
         if (table.concealment().masks() == null) {
             return Optional.empty();
@@ -74,7 +74,7 @@ public final class MaskedFeatures {
                 .map(MaskedFeatures::isMasked);
     }
 
-    /** Why a child's masked values would not find their parent's. */
+    /** Returns why a child's masked values would not find their parent's. */
     public static Optional<String> flaw(TablePlan child, Feature.ForeignKey key, TablePlan parent) {
         for (int place = 0; place < key.columns().size(); place++) {
             ColumnMask own = child.concealment().maskOf(key.columns().get(place));
@@ -90,7 +90,7 @@ public final class MaskedFeatures {
         return Optional.empty();
     }
 
-    /** For a column that only a partial index's condition reads, as in {@code WHERE deleted_at IS NULL}. */
+    /** Applies to a column that only a partial index's condition reads, as in {@code WHERE deleted_at IS NULL}. */
     private static boolean isTestedForNull(Feature.Index index, String column, ColumnMask mask) {
         List<String> words = Wording.of(index.sql()).words();
         return mask.kind() != Mask.Kind.SET_NULL

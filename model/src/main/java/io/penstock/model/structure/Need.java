@@ -16,7 +16,7 @@ public record Need(
         String schema,
         @Nullable String extension,
         @Nullable String createSql) implements Serializable {
-    /** That of the feature which meets it, if a blueprint has one. */
+    /** Returns the id of the feature which meets this need, if a blueprint has one. */
     public String id() {
         return kind + " " + name;
     }

@@ -31,7 +31,7 @@ public record Partition(List<Place> path, @Nullable String key) implements Featu
         return path.get(path.size() - 1);
     }
 
-    /** Null for a partition of the table itself. */
+    /** Returns null for a partition of the table itself. */
     public @Nullable Partition parent() {
         return path.size() == 1 ? null : new Partition(path.subList(0, path.size() - 1), place().parentKey());
     }
@@ -76,7 +76,7 @@ public record Partition(List<Place> path, @Nullable String key) implements Featu
 
     /** An index, default or constraint that is declared on one partition alone. */
     public record Part(Partition partition, Feature feature) implements Feature {
-        /** The id of a part that has that id within its partition. */
+        /** Returns the id of a part that has that id within its partition. */
         public static String idOf(Partition partition, String id) {
             return id + " on " + partition.id();
         }

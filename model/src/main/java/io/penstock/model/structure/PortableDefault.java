@@ -32,7 +32,7 @@ public record PortableDefault(Kind kind, String text, boolean renewed) implement
         return new PortableDefault(Kind.CONSTANT, text, false);
     }
 
-    /** The session's current time, as a column of that type takes it. */
+    /** Returns the session's current time, as a column of that type takes it. */
     public static PortableDefault now(PortableType column) {
         return of(column.family() == PortableType.Family.INSTANT ? Kind.UTC_TIME : Kind.LOCAL_TIME);
     }

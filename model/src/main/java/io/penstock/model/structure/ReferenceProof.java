@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 /** What the filters and links of a child and its parent prove of their foreign key, if it holds at the source. */
 public record ReferenceProof(TablePlan child, Feature.ForeignKey key, TablePlan parent) {
-    /** Whether each child in the scope has its parent there, in whichever way the child came in. */
+    /** Returns whether each child in the scope has its parent there, in whichever way the child came in. */
     public boolean holds() {
         if ((parent.filter() == null && startOf(parent) == Membership.Start.ALL)
                 || bringsParent(Link.Kind.REFERENCED_BY)) {
@@ -25,7 +25,7 @@ public record ReferenceProof(TablePlan child, Feature.ForeignKey key, TablePlan 
                         || (startOf(parent) == Membership.Start.ALL && sharesFilter()));
     }
 
-    /** Some link from the child asks no more of the parent than the key does. */
+    /** Returns whether some link from the child asks no more of the parent than the key does. */
     private boolean bringsParent(Link.Kind kind) {
         return linksInto(parent, kind)
                 .anyMatch(link -> link.from().equals(child.name())
@@ -35,7 +35,7 @@ public record ReferenceProof(TablePlan child, Feature.ForeignKey key, TablePlan 
                                         .toList()));
     }
 
-    /** Every link of that kind into the child starts at the very row that the key refers to. */
+    /** Returns whether every link of that kind into the child starts at the very row that the key refers to. */
     private boolean comesFromParent(Link.Kind kind) {
         return linksInto(child, kind)
                 .allMatch(link -> link.from().equals(parent.name())
@@ -45,7 +45,7 @@ public record ReferenceProof(TablePlan child, Feature.ForeignKey key, TablePlan 
                                 .containsAll(keyPairs()));
     }
 
-    /** The parent has the child's very filter, on columns that the key makes equal. */
+    /** Returns whether the parent has the child's very filter, on columns that the key makes equal. */
     private boolean sharesFilter() {
         Filter ofParent = parent.filter();
         Filter ofChild = child.filter();
@@ -55,7 +55,7 @@ public record ReferenceProof(TablePlan child, Feature.ForeignKey key, TablePlan 
                 && parent.source().columnsAt(ofParent.inputs()).stream().allMatch(this::isShared);
     }
 
-    /** Each has the child's column, and then the parent's. */
+    /** Each pair has the child's column, and then the parent's. */
     private List<List<String>> keyPairs() {
         return IntStream.range(0, key.columns().size())
                 .mapToObj(index ->

@@ -25,7 +25,7 @@ public record ReferenceRules(Action onDelete, Action onUpdate, boolean deferrabl
         }
     }
 
-    /** The actions in standard SQL, each after a space. */
+    /** Returns the actions in standard SQL, each after a space. */
     public String actionsSql() {
         return (onDelete == Action.NO_ACTION ? "" : " ON DELETE " + onDelete.sql())
                 + (onUpdate == Action.NO_ACTION ? "" : " ON UPDATE " + onUpdate.sql());

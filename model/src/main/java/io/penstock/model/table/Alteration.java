@@ -38,7 +38,7 @@ public record Alteration(
         this(columns, renames, fills, Map.of(), Origins.UNKNOWN);
     }
 
-    /** The plan afterwards. Throws that the table is outdated, where only a new copy can follow. */
+    /** Returns the plan afterwards. Throws that the table is outdated, where only a new copy can follow. */
     public TablePlan applyTo(TablePlan plan) {
         Map<String, Column> before = new HashMap<>();
         List<ColumnHistory.Past> past = new ArrayList<>();
@@ -81,7 +81,7 @@ public record Alteration(
                 history));
     }
 
-    /** The same for a scope's own plan, whose entry in the pipeline file must still choose the same columns. */
+    /** Alters a scope's own plan, whose entry in the pipeline file must still choose the same columns. */
     public TablePlan applyToChosen(TablePlan plan) {
         if (plan.concealment().masks() != null) {
             requireSameMasks(plan);
@@ -97,13 +97,13 @@ public record Alteration(
         return applyTo(plan);
     }
 
-    /** Whether the rows that the plan has delivered would be others now, by more than a new empty column. */
+    /** Returns whether the rows that the plan has delivered would be others now, by more than a new empty column. */
     public boolean changesRowsOf(TablePlan plan) {
         return plan.output().columnNames().stream().anyMatch(renames::containsKey)
                 || fills.keySet().stream().anyMatch(plan.intake()::takes);
     }
 
-    /** For a job that cannot follow it, in words that follow "because". */
+    /** Describes the DDL for a job that cannot follow it, in words that follow "because". */
     public String describe() {
         return fills.isEmpty()
                 ? "a column was dropped, renamed, retyped or given another collation"
@@ -177,7 +177,7 @@ public record Alteration(
         }
     }
 
-    /** For a column that is new to the plan. */
+    /** Applies to a column that is new to the plan. */
     static void requireFreeName(TablePlan plan, Column column) {
         if (plan.history().hasUsed(column.name())) {
             throw nameUsedAgain(plan, column);

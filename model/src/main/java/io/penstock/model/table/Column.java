@@ -29,12 +29,12 @@ public record Column(
     /** An expression in the source's SQL, and the places of the columns that it reads. */
     public record Generation(String sql, List<Integer> inputs) implements Serializable {}
 
-    /** Changes with its type and its collation. It is stored. */
+    /** Returns a digest of the type and the collation, which is stored. */
     public String typeDigest() {
         return Digest.hex(List.of(type, Objects.toString(collation, ""))).substring(0, 8);
     }
 
-    /** Whether the other's type has room for every value of this one, with the same text and in the same order. */
+    /** Returns whether the other's type has room for every value of this one, with the same text and in the same order. */
     public boolean widensTo(Column other) {
         return isWidenable()
                 && kind == other.kind
@@ -43,7 +43,7 @@ public record Column(
                 && other.portable.holds(portable);
     }
 
-    /** Whether types of its family can differ in size without a change to any value's text. */
+    /** Returns whether types of its family can differ in size without a change to any value's text. */
     public boolean isWidenable() {
         return switch (portable.family()) {
             case TEXT, BYTES, INTEGER, DECIMAL -> true;
@@ -51,7 +51,7 @@ public record Column(
         };
     }
 
-    /** The same column, without NOT NULL. */
+    /** Returns the same column, without NOT NULL. */
     public Column orNull() {
         return new Column(name, kind, type, collation, portable, true, invisible, generation);
     }

@@ -29,7 +29,7 @@ public record ColumnHistory(List<Past> past, Map<String, String> fills) implemen
         fills = Map.copyOf(fills);
     }
 
-    /** Today's name of the column that has or had this one; {@link Renaming#GONE} if it was dropped. */
+    /** Returns today's name of the column that has or had this one, or {@link Renaming#GONE} if it was dropped. */
     public String nameNow(String name) {
         return past.stream()
                 .filter(form -> form.name().equals(name))
@@ -38,7 +38,7 @@ public record ColumnHistory(List<Past> past, Map<String, String> fills) implemen
                 .orElse(name);
     }
 
-    /** The other names that the column has had. */
+    /** Returns the other names that the column has had. */
     public List<String> formerNames(String column) {
         return past.stream()
                 .filter(form -> form.now().equals(column) && !form.name().equals(column))
@@ -47,14 +47,14 @@ public record ColumnHistory(List<Past> past, Map<String, String> fills) implemen
                 .toList();
     }
 
-    /** Whether a column that takes this name could be mistaken for an earlier one. Some servers ignore a name's case. */
+    /** Returns whether a column that takes this name could be mistaken for an earlier one. Some servers ignore a name's case. */
     boolean hasUsed(String name) {
         return past.stream()
                 .anyMatch(form -> form.name().equals(name)
                         || (form.name().equalsIgnoreCase(name) && !form.now().equals(name)));
     }
 
-    /** The cell of the column in a row that is older than it. */
+    /** Returns the cell of the column in a row that is older than it. */
     public byte[] fillOf(String column) {
         return Row.cellOf(fills.get(column));
     }

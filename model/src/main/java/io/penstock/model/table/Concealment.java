@@ -41,7 +41,7 @@ public record Concealment(
                         .collect(Collectors.toSet()));
     }
 
-    /** Null for a column that is delivered as it is. */
+    /** Returns null for a column that is delivered as it is. */
     public @Nullable ColumnMask maskOf(String column) {
         if (request != null) {
             throw new IllegalStateException("The masks of " + request.name() + " have not been planned");
@@ -53,7 +53,7 @@ public record Concealment(
         return !secret.isEmpty() && columns.stream().map(Column::name).anyMatch(secret::contains);
     }
 
-    /** A filter's text, for a record that outlasts the job. One that reads a masked column may hold a real value. */
+    /** Returns a filter's text, for a record that outlasts the job. One that reads a masked column may hold a real value. */
     public String shown(Filter filter, TableSchema table) {
         return hidesAnyOf(table.columnsAt(filter.inputs())) ? "(a filter on a masked column)" : filter.sql();
     }

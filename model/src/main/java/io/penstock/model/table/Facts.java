@@ -46,12 +46,12 @@ public record Facts(List<Input> inputs) {
         return FIRST_INPUT + inputs.size();
     }
 
-    /** The place of the column's own cell. */
+    /** Returns the place of the column's own cell. */
     public int spelled(Link.Side side) {
         return FIRST_INPUT + inputs.indexOf(new Input(side.column(), null));
     }
 
-    /** The place of the cell whose bytes are compared. */
+    /** Returns the place of the cell whose bytes are compared. */
     public int compared(Link.Side side) {
         return FIRST_INPUT + inputs.indexOf(new Input(side.column(), side.canonical()));
     }

@@ -35,7 +35,7 @@ public final class Family implements Serializable {
                 this.links.stream().map(link -> link.digest(storedNames)).toList());
     }
 
-    /** The family of each table that has one of these links. */
+    /** Returns the family of each table that has one of these links. */
     public static Map<TableName, Family> byTable(List<Link> links) {
         Map<TableName, Set<TableName>> groups = new HashMap<>();
         for (Link link : links) {
@@ -55,7 +55,7 @@ public final class Family implements Serializable {
         return families;
     }
 
-    /** Ordered and digested by the {@linkplain TablePlan#storedName stored names} of its tables. */
+    /** Returns the family as ordered and digested by the {@linkplain TablePlan#storedName stored names} of its tables. */
     public Family storedAs(UnaryOperator<TableName> storedNames) {
         return new Family(tables, links, storedNames);
     }
@@ -64,17 +64,17 @@ public final class Family implements Serializable {
         return tables;
     }
 
-    /** Those that bring rows. */
+    /** Returns the links that bring rows. */
     public List<Link> links() {
         return links.stream().filter(link -> link.kind().brings()).toList();
     }
 
-    /** Also those by which cascades are followed. */
+    /** Returns also the links by which cascades are followed. */
     public List<Link> allLinks() {
         return links;
     }
 
-    /** The links that bring the table's rows. */
+    /** Returns the links that bring the table's rows. */
     public List<Link> into(TableName table) {
         return links().stream().filter(link -> link.to().equals(table)).toList();
     }
@@ -83,7 +83,7 @@ public final class Family implements Serializable {
         return links().stream().filter(link -> link.from().equals(table)).toList();
     }
 
-    /** Whether links of its own kind lead from its end back to its start. */
+    /** Returns whether links of its own kind lead from its end back to its start. */
     public boolean isOnCycle(Link link) {
         Set<TableName> reached = new HashSet<>(Set.of(link.to()));
         for (Deque<TableName> left = new ArrayDeque<>(reached); !left.isEmpty(); ) {
@@ -95,17 +95,17 @@ public final class Family implements Serializable {
         return reached.contains(link.from());
     }
 
-    /** For a cascade: whether the linker knows each parent of its known rows. */
+    /** Returns whether the linker knows each parent of the cascade's known rows. */
     public boolean isWatched(Link cascade) {
         return links.stream().anyMatch(link -> link.kind() == Link.Kind.WATCHES && link.isReverseOf(cascade));
     }
 
-    /** Whether it only serves to follow cascades, so that each table's rows are those that its filter passes. */
+    /** Returns whether it only serves to follow cascades, so that each table's rows are those that its filter passes. */
     public boolean isForCascades() {
         return links().isEmpty();
     }
 
-    /** Is stored, and changes with any of its links. */
+    /** The digest is stored, and changes with any of the links. */
     public String digest() {
         return digest;
     }

@@ -18,14 +18,14 @@ public record FormerNames(@Nullable TableName stored, List<TableName> inLog) imp
         inLog = List.copyOf(inLog);
     }
 
-    /** For the table that is called so today. */
+    /** Returns the former names of the table that is called so today. */
     public static FormerNames of(TableName today, TableName stored, List<TableName> inLog) {
         return new FormerNames(
                 stored.equals(today) ? null : stored,
                 inLog.stream().filter(name -> !name.equals(today)).distinct().toList());
     }
 
-    /** A stored name for a new table. That is its own, unless a renamed table has kept it. */
+    /** Returns a stored name for a new table. That is its own, unless a renamed table has kept it. */
     public static TableName freeFor(TableName table, Set<TableName> taken) {
         TableName free = table;
         for (int number = 2; taken.contains(free); number++) {

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Link(Kind kind, TableName from, TableName to, List<Pair> pairs, boolean trusted, boolean unique)
         implements Serializable {
-    /** Which rows it starts from, and what it makes of those that it joins. */
+    /** Which rows a link starts from, and what it makes of those that it joins. */
     public enum Kind {
         /** A row that belongs makes the joined rows belong, if they pass their filter. */
         FOLLOWS,
@@ -29,7 +29,7 @@ public record Link(Kind kind, TableName from, TableName to, List<Pair> pairs, bo
         REFERENCED_BY,
         /** A delete changes or deletes the joined rows, and the log does not say so. It brings no row, and the table that it starts from need not be in the scope. */
         CASCADES_DELETE,
-        /** The same, and an update gives them its new value. */
+        /** A delete cascades as for {@link #CASCADES_DELETE}, and an update gives the joined rows its new value. */
         CASCADES_UPDATE,
         /** A cascade from the joined row may itself be one that the log lacks. So the linker must know that row, though it is not delivered. */
         WATCHES;
@@ -38,7 +38,7 @@ public record Link(Kind kind, TableName from, TableName to, List<Pair> pairs, bo
             return this == CASCADES_DELETE || this == CASCADES_UPDATE;
         }
 
-        /** Whether it has a say in which rows are in the scope. */
+        /** Returns whether it has a say in which rows are in the scope. */
         public boolean brings() {
             return this == FOLLOWS || this == REFERENCED_BY;
         }
@@ -74,7 +74,7 @@ public record Link(Kind kind, TableName from, TableName to, List<Pair> pairs, bo
             this(List.of(before, after));
         }
 
-        /** From a function that puts its argument into SQL, any number of times. */
+        /** Takes a function that puts its argument into SQL, any number of times. */
         public static Wrapper of(UnaryOperator<String> sql) {
             // No name can hold this character.
             return new Wrapper(List.of(sql.apply("\0").split("\0", -1)));
@@ -117,14 +117,14 @@ public record Link(Kind kind, TableName from, TableName to, List<Pair> pairs, bo
         return pairs.stream().map(Pair::to).toList();
     }
 
-    /** Whether it compares the same columns in the same order, from the other table. */
+    /** Returns whether it compares the same columns in the same order, from the other table. */
     public boolean isReverseOf(Link other) {
         return from.equals(other.to)
                 && to.equals(other.from)
                 && pairs.stream().map(Pair::reversed).toList().equals(other.pairs);
     }
 
-    /** For people, as in {@code items follows orders (order_id = id)}. */
+    /** Words the link for people, as in {@code items follows orders (order_id = id)}. */
     @Override
     public String toString() {
         return "%s %s %s (%s)"
@@ -142,7 +142,7 @@ public record Link(Kind kind, TableName from, TableName to, List<Pair> pairs, bo
                                 .collect(joining(", ")));
     }
 
-    /** Changes with all that decides which rows it brings, and how they are found. */
+    /** The digest changes with all that decides which rows the link brings, and how they are found. */
     String digest(UnaryOperator<TableName> storedNames) {
         List<String> parts = new ArrayList<>(List.of(
                 kind.name(),

@@ -21,7 +21,7 @@ public record Membership(
         Start start,
         @Nullable Filter also,
         @Nullable Ownership ownership) implements Serializable {
-    /** Of the rows that pass the table's filter, those that belong without a link. */
+    /** Which of the rows that pass the table's filter belong without a link. */
     public enum Start {
         ALL,
         SOME,
@@ -38,7 +38,7 @@ public record Membership(
         this(family, start, also, null);
     }
 
-    /** The columns of the table that its links compare, each once for each way in which that is done. */
+    /** Returns the columns of the table that its links compare, each once for each way in which that is done. */
     public List<Link.Side> sidesOf(TableName table) {
         return family.allLinks().stream()
                 .flatMap(link -> Stream.concat(
@@ -51,7 +51,7 @@ public record Membership(
     }
 
     /**
-     * Whether the linker follows what a foreign key of the table does to it.
+     * Returns whether the linker follows what a foreign key of the table does to it.
      *
      * @param isDirect whether the change to the parent is in the log, and not itself the work of a cascade
      */

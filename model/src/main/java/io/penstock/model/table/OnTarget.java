@@ -32,13 +32,13 @@ public record OnTarget(
         this(schema, name, schemas, types, null);
     }
 
-    /** For the table that this is asked of. A default schema is still to be spelled as the target's engine does. */
+    /** Returns the target's name for the table that this is asked of. A default schema is still to be spelled as the target's engine does. */
     public TableName nameOf(TableName atSource) {
         return new TableName(
                 schema != null ? schema : schemaOf(atSource.schema()), name != null ? name : atSource.name());
     }
 
-    /** Where the types, sequences and other objects of one of the source's schemas go. */
+    /** Returns where the types, sequences and other objects of one of the source's schemas go. */
     public String schemaOf(String atSource) {
         return schemas.getOrDefault(atSource, atSource);
     }

@@ -23,21 +23,21 @@ public record Origins(String table, Map<String, String> columns) implements Seri
         return !table.isEmpty();
     }
 
-    /** With the other's, where this has none. */
+    /** Returns these origins, with the other's where this has none. */
     public Origins orElse(Origins other) {
         Map<String, String> all = new HashMap<>(other.columns);
         all.putAll(columns);
         return new Origins(isKnown() ? table : other.table, all);
     }
 
-    /** Of just these columns. */
+    /** Returns the origins of just these columns. */
     Origins only(List<String> names) {
         return new Origins(
                 table,
                 names.stream().filter(columns::containsKey).collect(Collectors.toMap(name -> name, columns::get)));
     }
 
-    /** Complete. What its source does not number is known by the name that it had in its first copy. */
+    /** Returns complete origins. What the source does not number is known by the name that it had in its first copy. */
     public Origins orNamed(long copy, Object tableName, List<String> names) {
         return orElse(new Origins(
                 copy + "." + tableName,

@@ -14,18 +14,18 @@ public record PortableType(Family family, int size, int scale) implements Serial
     public enum Family {
         /** {@code t} or {@code f}. */
         BOOLEAN,
-        /** Signed; the size is 16, 32 or 64 bits. */
+        /** The values are signed, and the size is 16, 32 or 64 bits. */
         INTEGER,
-        /** Plain notation, {@code NaN} or a signed {@code Infinity}; the size counts digits. */
+        /** The text is in plain notation, {@code NaN} or a signed {@code Infinity}; the size counts digits. */
         DECIMAL,
-        /** Any notation that reads back as the same IEEE 754 single. */
+        /** The text is in any notation that reads back as the same IEEE 754 single. */
         FLOAT,
         DOUBLE,
         /** The size counts characters. Every type that has no family of its own is text. */
         TEXT,
         /** {@code \x} and hexadecimal digits. */
         BYTES,
-        /** As many binary digits as the size says. */
+        /** The text has as many binary digits as the size says. */
         BITS,
         DATE,
         /** Here and in the next three, the size counts the digits of a second's fraction. */
@@ -47,7 +47,7 @@ public record PortableType(Family family, int size, int scale) implements Serial
         return new PortableType(family, size, 0);
     }
 
-    /** Whether every value of the other type is one of this. */
+    /** Returns whether every value of the other type is one of this. */
     public boolean holds(PortableType other) {
         boolean asLarge = other.isBounded() && scale >= other.scale && size - scale >= other.size - other.scale;
         return family == other.family && (family == Family.BITS ? size == other.size : !isBounded() || asLarge);

@@ -26,7 +26,7 @@ public record Renaming(String table, Map<String, String> columns) {
         return columns.getOrDefault(column, column);
     }
 
-    /** This and then the next, for a table that began with those columns. A statement may spell a column in any case. */
+    /** Returns this renaming and then the next, for a table that began with those columns. A statement may spell a column in any case. */
     public Renaming then(Renaming next, List<String> firstNames) {
         Map<String, String> changes = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         changes.putAll(next.columns);

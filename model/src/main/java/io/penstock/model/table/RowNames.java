@@ -12,22 +12,22 @@ import java.util.stream.IntStream;
 public final class RowNames {
     private RowNames() {}
 
-    /** For a key as the source has it, as in {@code (id)=(7)}. A masked column's value is left out. */
+    /** Names a key that is as the source has it, as in {@code (id)=(7)}. A masked column's value is left out. */
     public static String of(TablePlan table, RowKey key) {
         return of(table, key, table.concealment().secret());
     }
 
-    /** For a row of delivered columns as the source has it, by its key if it has one. */
+    /** Names a row of delivered columns that is as the source has it, by its key if it has one. */
     public static String of(TablePlan table, Row row) {
         return table.output().key().isEmpty() ? "a row" : "the row " + of(table, table.keyOfOutputRow(row));
     }
 
-    /** For a key as the destinations have it, which is masked already. */
+    /** Names a key that is as the destinations have it, and so is masked already. */
     public static String ofStored(TablePlan table, RowKey key) {
         return of(table, key, Set.of());
     }
 
-    /** For a row as the destinations have it. */
+    /** Names a row that is as the destinations have it. */
     public static String ofStored(TablePlan table, Row row) {
         return table.output().key().isEmpty() ? "a row" : "the row " + ofStored(table, table.keyOfOutputRow(row));
     }

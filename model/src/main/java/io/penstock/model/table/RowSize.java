@@ -9,7 +9,7 @@ import io.penstock.model.row.Row;
 public final class RowSize {
     public static final long MAX_BYTES = HeapShare.ROW.bytes();
 
-    /** More than sixteen, since a collector keeps a part of the heap for itself. */
+    /** This is more than sixteen, since a collector keeps a part of the heap for itself. */
     private static final int HEAP_PER_ROW = 20;
 
     private RowSize() {}

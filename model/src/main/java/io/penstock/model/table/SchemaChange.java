@@ -15,7 +15,7 @@ public final class SchemaChange {
                 .outdating(table, evidence);
     }
 
-    /** For a job that does not copy the table again by itself. */
+    /** Returns the remedy for a job that does not copy the table again by itself. */
     public static String remedy(Object table) {
         return "Copy it again: a pipeline does that with `penstock run --recopy %s`, and any other job by starting without its state."
                 .formatted(table);

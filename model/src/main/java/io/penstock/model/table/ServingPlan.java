@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
 public final class ServingPlan {
     private ServingPlan() {}
 
-    /** A plan by which the log gives all that these plans of one table deliver or test. Its filter passes every row. */
+    /** Returns a plan by which the log gives all that these plans of one table deliver or test. Its filter passes every row. */
     public static TablePlan of(List<TablePlan> plans) {
         TablePlan first = plans.get(0);
         if (plans.size() == 1) {

@@ -17,7 +17,7 @@ public record TableName(String schema, String name) implements Serializable {
     private static final Pattern PLAIN = Pattern.compile("[a-z_][a-z0-9_]*");
     private static final Pattern PART = Pattern.compile("\"((?:[^\"]|\"\")*+)\"|\\w+");
 
-    /** The reverse of {@link #toString}. */
+    /** Reverses {@link #toString}. */
     public static TableName parse(String text) {
         List<String> parts = PART.matcher(text)
                 .results()
@@ -36,17 +36,17 @@ public record TableName(String schema, String name) implements Serializable {
         return schema.isEmpty();
     }
 
-    /** The name, with the default schema spelled out. */
+    /** Returns the name, with the default schema spelled out. */
     public TableName qualified(String defaultSchema) {
         return isInDefaultSchema() ? new TableName(defaultSchema, name) : this;
     }
 
-    /** The reverse of {@link #qualified}. */
+    /** Reverses {@link #qualified}. */
     public TableName relativeTo(String defaultSchema) {
         return schema.equals(defaultSchema) ? new TableName("", name) : this;
     }
 
-    /** For people; SQL is built with the dialect's own quoting. */
+    /** The text is for people; SQL is built with the dialect's own quoting. */
     @Override
     public String toString() {
         return isInDefaultSchema() ? display(name) : display(schema) + "." + display(name);

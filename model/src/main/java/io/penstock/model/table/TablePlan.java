@@ -86,7 +86,7 @@ public final class TablePlan implements Serializable {
         this.outputKeyPlaces = toArray(output.key());
     }
 
-    /** The same plan, as the request means it: a list of columns leaves out any that is added later. */
+    /** Returns the same plan, as the request means it: a list of columns leaves out any that is added later. */
     public TablePlan forRequest(TableRequest request) {
         return with(parts -> {
             parts.intake = ColumnIntake.of(request.columns().isEmpty(), source, kept());
@@ -104,7 +104,7 @@ public final class TablePlan implements Serializable {
         return concealment;
     }
 
-    /** With masks, it takes no new column. */
+    /** With masks, the plan takes no new column. */
     public TablePlan concealing(Concealment hidden) {
         return with(parts -> {
             parts.concealment = hidden;
@@ -112,22 +112,22 @@ public final class TablePlan implements Serializable {
         });
     }
 
-    /** Whether its destinations know its rows by other keys than the source does. */
+    /** Returns whether its destinations know its rows by other keys than the source does. */
     public boolean hasMaskedKey() {
         return !concealment.secret().isEmpty() && concealment.hidesAnyOf(source.keyColumns());
     }
 
-    /** The same plan, for a key that the source does not enforce. */
+    /** Returns the same plan, for a key that the source does not enforce. */
     public TablePlan byNamedKey() {
         return with(parts -> parts.tracking = Tracking.NAMED_KEY);
     }
 
-    /** The same plan, for a table whose rows its links choose. It must have a unique key. */
+    /** Returns the same plan, for a table whose rows its links choose. It must have a unique key. */
     public TablePlan linked(Membership by) {
         return with(parts -> parts.membership = by);
     }
 
-    /** The same columns of the rows that another filter passes, with no links. */
+    /** Returns the same columns of the rows that another filter passes, with no links. */
     public TablePlan filteredBy(@Nullable Filter other) {
         return with(parts -> {
             parts.filter = other;
@@ -135,12 +135,12 @@ public final class TablePlan implements Serializable {
         });
     }
 
-    /** Unlinked, if its family only serves to follow cascades. It has the same rows, and a cascade has it copied again. */
+    /** Returns the plan unlinked, if its family only serves to follow cascades. It has the same rows, and a cascade has it copied again. */
     public TablePlan withoutCascadeLinks() {
         return membership != null && membership.family().isForCascades() ? filteredBy(filter) : this;
     }
 
-    /** Null unless it is linked. If it is, its filter alone does not say which rows are in the scope. */
+    /** Returns null unless the table is linked. If it is, its filter alone does not say which rows are in the scope. */
     public @Nullable Membership membership() {
         return membership;
     }
@@ -149,7 +149,7 @@ public final class TablePlan implements Serializable {
         return membership != null;
     }
 
-    /** Whether its filter alone does not say which rows are in the scope. A linked table that only brings others' rows has no such links. */
+    /** Returns whether its filter alone does not say which rows are in the scope. A linked table that only brings others' rows has no such links. */
     public boolean isChosenByLinks() {
         return membership != null
                 && (membership.start() != Membership.Start.ALL
@@ -166,17 +166,17 @@ public final class TablePlan implements Serializable {
         return with(parts -> parts.copy = number);
     }
 
-    /** As far as they are known. An engine that numbers tables and columns gives them; for any other, the log's statements do. */
+    /** Returns the origins as far as they are known. An engine that numbers tables and columns gives them; for any other, the log's statements do. */
     public Origins origins() {
         return origins;
     }
 
-    /** The plan's own stay where those have none. */
+    /** The plan's own origins stay where the known ones have none. */
     public TablePlan withOrigins(Origins known) {
         return with(parts -> parts.origins = known.orElse(origins));
     }
 
-    /** What has been done to its columns since its copy. */
+    /** Returns what has been done to its columns since its copy. */
     public ColumnHistory history() {
         return history;
     }
@@ -185,7 +185,7 @@ public final class TablePlan implements Serializable {
         return with(parts -> parts.history = known);
     }
 
-    /** For a plan that {@linkplain ServingPlan serves} others: the same, with the bases of these plans' filters too. */
+    /** Returns a plan that {@linkplain ServingPlan serves} others, with the bases of these plans' filters too. */
     public TablePlan watching(List<TablePlan> others) {
         List<Filter.Basis> bases = Stream.concat(Stream.of(this), others.stream())
                 .flatMap(plan -> plan.filterBases().stream())
@@ -204,19 +204,19 @@ public final class TablePlan implements Serializable {
         return tracking;
     }
 
-    /** Whether it is copied once and not kept current. Only such a table can have no key. */
+    /** Returns whether it is copied once and not kept current. Only such a table can have no key. */
     public boolean copyOnly() {
         return tracking == Tracking.COPY_ONLY || tracking == Tracking.ONCE_WITHOUT_KEY;
     }
 
-    /** Whether the source holds two keys equal only if they are the same bytes: not so under most of MySQL's collations. */
+    /** Returns whether the source holds two keys equal only if they are the same bytes: not so under most of MySQL's collations. */
     public boolean comparesKeysByBytes() {
         return source.keyColumns().stream()
                 .allMatch(column -> column.portable().family() == PortableType.Family.BYTES
                         || (column.kind() != ValueKind.OTHER && column.kind() != ValueKind.DECIMAL));
     }
 
-    /** Whether a column that is added at the source would be delivered. */
+    /** Returns whether a column that is added at the source would be delivered. */
     public boolean takesNewColumns() {
         return intake.byDefault();
     }
@@ -249,7 +249,7 @@ public final class TablePlan implements Serializable {
     }
 
     /**
-     * The plan for the table when it has these columns, which may be more or fewer. A column that is new to the plan holds
+     * Returns the plan for the table when it has these columns, which may be more or fewer. A column that is new to the plan holds
      * NULL in every older row, whatever the catalog says of it by now.
      */
     public TablePlan withColumns(List<Column> columns, Map<String, List<TypeDefinition>> types) {
@@ -274,7 +274,7 @@ public final class TablePlan implements Serializable {
                 delivered.stream().filter(types::containsKey).collect(Collectors.toMap(column -> column, types::get))));
     }
 
-    /** Outlasts a rename that is followed in place. */
+    /** The id outlasts a rename that is followed in place. */
     public long id() {
         return id;
     }
@@ -304,7 +304,7 @@ public final class TablePlan implements Serializable {
         return formerNames.storedOr(name());
     }
 
-    /** The same columns and rows, with the names that a later plan of the table has for it and for its relatives. */
+    /** Returns the same columns and rows, with the names that a later plan of the table has for it and for its relatives. */
     public TablePlan namedAsIn(TablePlan later) {
         return with(parts -> {
             parts.source = new TableSchema(later.name(), source.columns(), source.key());
@@ -325,7 +325,7 @@ public final class TablePlan implements Serializable {
         return with(parts -> parts.onTarget = wanted);
     }
 
-    /** With a default schema as the source has it. Each engine's {@code nameOf} makes its own name of this. */
+    /** Returns the name with a default schema as the source has it. Each engine's {@code nameOf} makes its own name of this. */
     public TableName targetName() {
         return onTarget.nameOf(name());
     }
@@ -334,7 +334,7 @@ public final class TablePlan implements Serializable {
         return !targetName().equals(name());
     }
 
-    /** The source's schemas that it and the types of its delivered columns are in. */
+    /** Returns the source's schemas that it and the types of its delivered columns are in. */
     public Set<String> schemasUsed() {
         Set<String> schemas = new TreeSet<>(Set.of(name().schema()));
         output.columns().stream()
@@ -344,12 +344,12 @@ public final class TablePlan implements Serializable {
         return schemas;
     }
 
-    /** Every column: the shape of the rows that the log gives and the filter reads. */
+    /** Returns every column: the shape of the rows that the log gives and the filter reads. */
     public TableSchema source() {
         return source;
     }
 
-    /** The delivered columns: the shape of every row that leaves the source operator. */
+    /** Returns the delivered columns: the shape of every row that leaves the source operator. */
     public TableSchema output() {
         return output;
     }
@@ -362,7 +362,7 @@ public final class TablePlan implements Serializable {
         return filters().flatMap(each -> each.bases().stream()).distinct().toList();
     }
 
-    /** The filter as it stands in a query, beside other conditions. */
+    /** Returns the filter as it stands in a query, beside other conditions. */
     public String where() {
         return filter == null ? "true" : Filter.enclose(filter.sql());
     }
@@ -371,12 +371,12 @@ public final class TablePlan implements Serializable {
         return typeDefinitions.getOrDefault(column.name(), List.of());
     }
 
-    /** Whether the source's column is delivered, or read by a filter or a link. */
+    /** Returns whether the source's column is delivered, or read by a filter or a link. */
     public boolean needs(int place) {
         return Arrays.stream(keptPlaces).anyMatch(kept -> kept == place) || filterReads(place);
     }
 
-    /** Whether the source's column has a say in which rows are in the scope. */
+    /** Returns whether the source's column has a say in which rows are in the scope. */
     public boolean filterReads(int place) {
         return filters().anyMatch(each -> each.inputs().contains(place))
                 || (membership != null
@@ -386,7 +386,7 @@ public final class TablePlan implements Serializable {
                                         == place));
     }
 
-    /** The places of the generated columns that are needed. */
+    /** Returns the places of the generated columns that are needed. */
     public List<Integer> neededGeneratedColumns() {
         return IntStream.range(0, source.columns().size())
                 .filter(place -> source.columns().get(place).generation() != null)

@@ -30,17 +30,17 @@ public record TableRequest(
     public enum Mode {
         FOLLOW,
         COPY_ONLY,
-        /** Read by a one-off copy, which needs no log and no key. */
+        /** The table is read by a one-off copy, which needs no log and no key. */
         ONCE,
         SKIP
     }
 
-    /** Followed by its own key. */
+    /** Asks for a table that is followed by its own key. */
     public TableRequest(String name, @Nullable String where, List<String> columns, List<String> exclude) {
         this(name, where, columns, exclude, List.of(), Mode.FOLLOW, null);
     }
 
-    /** Without links of its own. */
+    /** Asks for a table without links of its own. */
     public TableRequest(
             String name,
             @Nullable String where,
@@ -74,7 +74,7 @@ public record TableRequest(
         return new TableRequest(name, where, columns, exclude, key, mode, pattern, relations, onTarget, other);
     }
 
-    /** The same entry, for a one-off copy. */
+    /** Returns the same entry, for a one-off copy. */
     public TableRequest once() {
         return new TableRequest(
                 name,
@@ -89,17 +89,17 @@ public record TableRequest(
                 masks);
     }
 
-    /** Whether the entries are those of a one-off copy. */
+    /** Returns whether the entries are those of a one-off copy. */
     public static boolean areOnce(List<TableRequest> entries) {
         return entries.stream().anyMatch(entry -> entry.mode == Mode.ONCE);
     }
 
-    /** Whether the log is not asked for it. */
+    /** Returns whether the log is not asked for it. */
     public boolean copyOnly() {
         return mode == Mode.COPY_ONLY || mode == Mode.ONCE;
     }
 
-    /** Whether it has an {@code also} but can have no {@code follows}, without which its {@code where} alone decides. */
+    /** Returns whether it has an {@code also} but can have no {@code follows}, without which its {@code where} alone decides. */
     public boolean hasIdleAlso() {
         return relations.also() != null && !relations.has(Link.Kind.FOLLOWS) && (!relations.related() || where != null);
     }
@@ -108,12 +108,12 @@ public record TableRequest(
         return new TableRequest(otherName, where, columns, exclude, key, mode, pattern, relations, onTarget, masks);
     }
 
-    /** What this pattern asks of one of the tables that it matches. */
+    /** Returns what this pattern asks of one of the tables that it matches. */
     public TableRequest forMatch(String table) {
         return new TableRequest(table, where, columns, exclude, key, mode, name, relations, onTarget, masks);
     }
 
-    /** A problem of this table, with the way out that a pattern leaves. */
+    /** Returns a problem of this table, with the way out that a pattern leaves. */
     public PenstockException explain(PenstockException problem) {
         if (pattern == null) {
             return problem;

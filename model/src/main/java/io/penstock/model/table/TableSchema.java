@@ -32,7 +32,7 @@ public record TableSchema(TableName name, List<Column> columns, List<Integer> ke
         return columns.stream().map(Column::name).toList();
     }
 
-    /** The columns that a generated one is computed from. Where the catalog does not list them, they are those that its expression names. */
+    /** Returns the columns that a generated one is computed from. Where the catalog does not list them, they are those that its expression names. */
     public List<Column> inputsOf(Column column) {
         Column.Generation generation = column.generation();
         if (generation == null) {
@@ -55,7 +55,7 @@ public record TableSchema(TableName name, List<Column> columns, List<Integer> ke
                 .find();
     }
 
-    /** Changes with everything that decides how the table's rows are read and compared. */
+    /** The digest changes with everything that decides how the table's rows are read and compared. */
     public String digest() {
         List<String> parts = new ArrayList<>();
         for (Column column : columns) {

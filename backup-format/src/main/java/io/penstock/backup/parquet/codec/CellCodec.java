@@ -25,7 +25,7 @@ public interface CellCodec {
 
     byte[] read(ByteBuffer page);
 
-    /** The way of printing that gives back every cell that was an exact fit. */
+    /** Returns the way of printing that gives back every cell that was an exact fit. */
     default String style() {
         return ONLY_STYLE;
     }

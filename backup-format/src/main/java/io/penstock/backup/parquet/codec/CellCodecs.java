@@ -50,7 +50,7 @@ public final class CellCodecs {
         };
     }
 
-    /** For reading a file of the first version. */
+    /** Returns the codec for reading a file of the first version. */
     public static CellCodec ofFirstVersion(PortableType type) {
         return type.family() == PortableType.Family.UUID ? new UuidCodec() : of(type);
     }

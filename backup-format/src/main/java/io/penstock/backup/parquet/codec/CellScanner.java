@@ -17,7 +17,7 @@ final class CellScanner {
         return this;
     }
 
-    /** Whether the whole cell was as expected. */
+    /** Returns whether the whole cell was as expected. */
     boolean finish() {
         boolean whole = matched && at == cell.length;
         cell = Row.NULL;
@@ -43,7 +43,7 @@ final class CellScanner {
         return at < cell.length && cell[at] >= '0' && cell[at] <= '9';
     }
 
-    /** Zero, without moving, where no digit follows. That pads a fraction. */
+    /** Returns zero, without moving, where no digit follows. That pads a fraction. */
     int digitOrZero() {
         return atDigit() ? cell[at++] - '0' : 0;
     }

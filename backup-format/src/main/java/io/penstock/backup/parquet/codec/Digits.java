@@ -16,7 +16,7 @@ public final class Digits {
         return POWERS_OF_TEN[exponent];
     }
 
-    /** How many digits a number that is not negative has. */
+    /** Returns how many digits a number that is not negative has. */
     static int count(long value) {
         int count = 1;
         while (count < POWERS_OF_TEN.length && value >= POWERS_OF_TEN[count]) {
@@ -41,7 +41,7 @@ public final class Digits {
         text[at + 1] = HEX[value & 0xf];
     }
 
-    /** The byte that two digits of either case spell, or a negative number. */
+    /** Returns the byte that two digits of either case spell, or a negative number. */
     static int hexPair(byte[] text, int at) {
         return Character.digit(text[at] & 0xff, 16) << 4 | Character.digit(text[at + 1] & 0xff, 16);
     }

@@ -8,13 +8,13 @@ import java.util.List;
 import java.util.function.ToLongFunction;
 import org.apache.parquet.format.SchemaElement;
 
-/** For every type whose values fit a long. It prints each value that it writes, so no cell can come back changed. */
+/** The codec of every type whose values fit a long. It prints each value that it writes, so no cell can come back changed. */
 final class NumberCodec implements CellCodec {
     private final SchemaElement type;
     private final int widthBytes;
     private final ToLongFunction<CellScanner> parser;
     private final CellScanner scanner = new CellScanner();
-    /** Those that print every exact fit so far; never empty. */
+    /** The styles that print every exact fit so far. The list is never empty. */
     private List<TextStyle> styles;
 
     NumberCodec(SchemaElement type, ToLongFunction<CellScanner> parser, List<TextStyle> styles) {

@@ -75,7 +75,7 @@ public record FileLayout(FileKind kind, String prefix, List<StoredColumn> column
         return layout;
     }
 
-    /** The footer's entries, which are final once the last row is written. */
+    /** Returns the footer's entries, which are final once the last row is written. */
     public Map<String, String> metadata(Map<String, String> labels) {
         Map<String, String> metadata = new LinkedHashMap<>();
         metadata.put(VERSION_KEY, VERSION);

@@ -22,7 +22,7 @@ public record StoredColumn(String name, PortableType type, CellCodec codec) {
         return new StoredColumn(name, type, codec);
     }
 
-    /** What a reader needs to print the values. Final only once the last cell is written. */
+    /** Returns what a reader needs to print the values. It is final only once the last cell is written. */
     String form() {
         return EnumSpelling.of(type.family()) + ":" + type.size() + ":" + type.scale() + ":" + codec.style();
     }

@@ -45,7 +45,7 @@ public final class ColumnChunkReader {
         return definitions[entry++];
     }
 
-    /** Whether the next entry is in the same row. No row spans pages. */
+    /** Returns whether the next entry is in the same row. No row spans pages. */
     public boolean rowContinues() {
         return entry < repetitions.length && repetitions[entry] != 0;
     }

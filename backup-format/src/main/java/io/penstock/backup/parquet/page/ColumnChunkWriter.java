@@ -24,7 +24,7 @@ import org.apache.parquet.format.Util;
  * start with large buffers, which suits neither huge values nor hundreds of open files.
  */
 public final class ColumnChunkWriter {
-    /** Just under a power of two, so that the value that fills a page seldom doubles its buffer. */
+    /** This is just under a power of two, so that the value that fills a page seldom doubles its buffer. */
     private static final int PAGE_BYTES = 120 * 1024;
 
     private static final int PAGE_ENTRIES = 16 * 1024;
@@ -170,7 +170,7 @@ public final class ColumnChunkWriter {
         pageRows = 0;
     }
 
-    /** Puts it before the others, and returns its size. */
+    /** Puts the dictionary's page before the others, and returns its size. */
     private long addDictionaryPage() {
         PlainValues plain = dictionary.values();
         PageHeader header = new PageHeader()

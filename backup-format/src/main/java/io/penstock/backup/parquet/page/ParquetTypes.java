@@ -83,7 +83,7 @@ public final class ParquetTypes {
                 .setConverted_type(ConvertedType.TIMESTAMP_MILLIS);
     }
 
-    /** As the first version of the files has it, where a local time lacks its converted type. */
+    /** Returns the element as the first version of the files has it, where a local time lacks its converted type. */
     public static SchemaElement withoutLocalConversion(SchemaElement element) {
         SchemaElement older = element.deepCopy();
         if (Stream.of(time(), timestamp())

@@ -11,7 +11,7 @@ public final class PlainValues {
 
     private ByteBuffer buffer = allocate(FIRST_BYTES);
 
-    /** The buffer to put that many bytes into. Grows no further than a large value needs. */
+    /** Returns the buffer to put that many bytes into. It grows no further than a large value needs. */
     public ByteBuffer room(int bytes) {
         if (buffer.remaining() < bytes) {
             int capacity = Math.max(2 * buffer.capacity(), Math.addExact(buffer.position(), bytes));
@@ -40,12 +40,12 @@ public final class PlainValues {
         return buffer.position();
     }
 
-    @SuppressWarnings("ByteBufferBackingArray") // It is allocated here, so it has an array and no offset.
+    @SuppressWarnings("ByteBufferBackingArray") // The buffer is allocated here, so it has an array and no offset.
     public byte[] array() {
         return buffer.array();
     }
 
-    /** A view from the first value to the last. */
+    /** Returns a view from the first value to the last. */
     ByteBuffer written() {
         return ByteBuffer.wrap(array(), 0, size()).order(ByteOrder.LITTLE_ENDIAN);
     }

@@ -30,7 +30,7 @@ final class ValueDictionary {
         this.closed = leaf.type() != Type.BYTE_ARRAY || leaf.isRepeated();
     }
 
-    /** The page's values in Parquet's RLE_DICTIONARY encoding; null if that does not pay, for this page and every later one. */
+    /** Returns the page's values in Parquet's RLE_DICTIONARY encoding, or null if that does not pay, for this page and every later one. */
     byte @Nullable [] encode(PlainValues values, int count) throws IOException {
         int[] page = closed ? null : numbersOf(values, count);
         if (page == null || (usedValues == 0 && (count == 0 || count < LEAST_USES_PER_VALUE * numbers.size()))) {
@@ -48,7 +48,7 @@ final class ValueDictionary {
         return out.toByteArray();
     }
 
-    /** How many values the encoded pages refer to. */
+    /** Returns how many values the encoded pages refer to. */
     int size() {
         return usedValues;
     }
@@ -57,7 +57,7 @@ final class ValueDictionary {
         return (long) HEAP_BYTES_PER_VALUE * numbers.size();
     }
 
-    /** The contents of the dictionary's page. */
+    /** Returns the contents of the dictionary's page. */
     PlainValues values() {
         PlainValues values = new PlainValues();
         numbers.keySet().stream()

@@ -22,7 +22,7 @@ public final class BoundedPackets implements MessageReader<NativePacketHeader, N
     private final SocketConnection socket;
     private long messageBytes;
 
-    /** The driver takes it for a broken connection, and gives it as the cause. */
+    /** The driver takes this for a broken connection, and gives it as the cause. */
     public static final class TooLarge extends IOException {
         private static final long serialVersionUID = 1;
 
@@ -33,7 +33,7 @@ public final class BoundedPackets implements MessageReader<NativePacketHeader, N
             this.bytes = bytes;
         }
 
-        /** The size of the row that caused the failure, if one did. */
+        /** Returns the size of the row that caused the failure, if one did. */
         public static OptionalLong bytesIn(@Nullable Throwable failure) {
             if (failure instanceof TooLarge tooLarge) {
                 return OptionalLong.of(tooLarge.bytes);

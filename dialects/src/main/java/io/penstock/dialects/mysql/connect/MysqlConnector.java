@@ -68,7 +68,7 @@ public final class MysqlConnector {
                 List.of("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"));
     }
 
-    /** Strict, with no foreign key acting, and with several statements to a text. */
+    /** The session is strict, has no foreign key acting, and takes several statements to a text. */
     public static Session readWrite(Endpoint endpoint) {
         // Read committed takes no gap locks, on which parallel writers would deadlock.
         return open(
@@ -80,7 +80,7 @@ public final class MysqlConnector {
                         "SET foreign_key_checks = 0, unique_checks = 1"));
     }
 
-    /** For reading through a proxy that has its own ways of pinning settings. Only the sql_mode is set. */
+    /** Opens a session for reading through a proxy that has its own ways of pinning settings. Only the sql_mode is set. */
     public static Session throughProxy(
             Endpoint endpoint, Map<String, String> parameters, String database, UnaryOperator<String> hints) {
         Session session = new Session(

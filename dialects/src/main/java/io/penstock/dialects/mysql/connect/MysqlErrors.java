@@ -24,7 +24,7 @@ public final class MysqlErrors {
 
     private static final int SYNTAX = 1064;
     public static final int PACKET_TOO_LARGE = 1153;
-    // No disk, memory, thread or connection left; shutdown; lock waits; read-only after a failover; killed; timed out.
+    // These mean a lack of disk, memory, threads or connections; a shutdown; a lock wait; read-only after a failover; a kill; or a timeout.
     private static final Set<Integer> PASSING = Set.of(
             1021, 1037, 1038, 1040, 1041, 1053, 1114, 1135, 1203, 1205, 1213, 1226, 1290, 1317, 1836, 1927, 1969, 3024,
             3032, 3168, 3169, 4031);
@@ -60,7 +60,7 @@ public final class MysqlErrors {
         return failure.getErrorCode() == number;
     }
 
-    /** Whether the same work may succeed later. */
+    /** Returns whether the same work may succeed later. */
     public static boolean isPassing(SQLException failure) {
         return !isTooLarge(failure)
                 && (state(failure).startsWith("08")
@@ -72,19 +72,19 @@ public final class MysqlErrors {
         return DENIED.contains(failure.getErrorCode());
     }
 
-    /** Any error that is not known to be about something else, since such errors are many and quote the value. */
+    /** Takes any error that is not known to be about something else, since such errors are many and quote the value. */
     public static boolean isAboutValue(SQLException failure) {
         return !isPassing(failure) && !isDenied(failure) && !isAboutNames(failure);
     }
 
-    /** Or about the words of the statement. */
+    /** An error about the words of the statement counts too. */
     public static boolean isAboutNames(SQLException failure) {
         return state(failure).startsWith("42")
                 || state(failure).startsWith("28")
                 || state(failure).startsWith("3D");
     }
 
-    /** What went wrong, with no row value in it. */
+    /** Returns what went wrong, with no row value in it. */
     public static String describe(SQLException failure) {
         if (isTooLarge(failure)) {
             return "it is larger than max_allowed_packet";
@@ -95,7 +95,7 @@ public final class MysqlErrors {
         return "%s (error %d)".formatted(words, failure.getErrorCode());
     }
 
-    /** The message as it came. It can quote values, though the statement that vtgate adds is cut off. So it suits only statements that touch no row. */
+    /** Returns the message as it came. It can quote values, though the statement that vtgate adds is cut off. So it suits only statements that touch no row. */
     public static String serverWords(SQLException failure) {
         return String.valueOf(failure.getMessage())
                 .lines()
@@ -159,7 +159,7 @@ public final class MysqlErrors {
         return Objects.toString(failure.getSQLState(), "");
     }
 
-    /** ALTER TABLE met a NULL, or a default, AUTO_INCREMENT or ON UPDATE that the column's new type cannot have. */
+    /** Returns whether ALTER TABLE met a NULL, or a default, AUTO_INCREMENT or ON UPDATE that the column's new type cannot have. */
     public static boolean isUnfitDefinition(SQLException failure) {
         return Set.of(1063, 1067, 1101, 1138, 1265, 1294).contains(failure.getErrorCode());
     }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives Connector/J the protection that {@link Tls} decides on, for the length of one login. */
 final class MysqlTls implements AutoCloseable {
-    // The format wants one; the store holds only public certificates.
+    // The format wants a password, though the store holds only public certificates.
     private static final String STORE_PASSWORD = "penstock";
 
     private final Tls tls;

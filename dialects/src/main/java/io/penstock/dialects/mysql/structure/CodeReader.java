@@ -163,7 +163,7 @@ final class CodeReader {
                 uses.references());
     }
 
-    /** Empty if it has been dropped meanwhile. */
+    /** Returns empty if the object has been dropped meanwhile. */
     private Optional<Shown> show(Kind kind, TableName name) throws SQLException {
         try {
             String sql = "SHOW CREATE %s %s".formatted(kind, MysqlSql.quote(name));
@@ -171,7 +171,7 @@ final class CodeReader {
             if (shown.text() == null || !shown.text().contains(UNREADABLE)) {
                 return Optional.of(shown);
             }
-            // It is kept in the character set of the client that wrote it, and our sessions have no results converted.
+            // The text is kept in the character set of the client that wrote it, and our sessions have no results converted.
             session.execute("SET character_set_results = utf8mb4");
             try {
                 return Optional.of(

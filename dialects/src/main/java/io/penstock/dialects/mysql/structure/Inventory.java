@@ -91,7 +91,7 @@ final class Inventory {
         }
     }
 
-    /** The URL's has the empty name. */
+    /** The URL's database has the empty name. */
     List<String> databases() {
         return databases;
     }
@@ -106,7 +106,7 @@ final class Inventory {
                 row -> new DatabaseCollation(nameOf(row.getString(1), "").schema(), row.getString(2)));
     }
 
-    /** Of the pipeline's tables, in the order in which they fire. */
+    /** Returns the triggers of the pipeline's tables, in the order in which they fire. */
     List<Trigger> triggers() throws SQLException {
         return ask(TRIGGERS, row -> {
                     Long table = ids.get(nameOf(row.getString(1), row.getString(3)));
@@ -142,7 +142,7 @@ final class Inventory {
             } else if (mention.role() != Role.OTHER && !mention.name().isInDefaultSchema()) {
                 TableName name = resolve(mention.name(), "");
                 if (isOurs(name)) {
-                    // A temporary table, or something that the account cannot see.
+                    // This is a temporary table, or something that the account cannot see.
                     references.add(new Reference(mention.first(), name, false));
                 } else if (mention.role() == Role.CALL
                         && !MysqlCatalog.SYSTEM_DATABASES.contains(lower(name.schema()))) {
@@ -159,7 +159,7 @@ final class Inventory {
                 outside);
     }
 
-    /** Too many rather than too few: a name that is one of the table's columns may be meant as another's. */
+    /** Returns too many rather than too few: a name that is one of the table's columns may be meant as another's. */
     List<String> columnsNamed(@Nullable Long table, Tokens text) {
         Set<String> names = text.all().stream()
                 .filter(Token::isName)

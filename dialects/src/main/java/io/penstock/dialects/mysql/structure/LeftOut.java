@@ -14,7 +14,7 @@ public record LeftOut(String noun, String id, String reason, boolean isIncidenta
         this(noun, id, reason, false);
     }
 
-    /** A remark that names nothing which the application is known to use. */
+    /** Returns a remark that names nothing which the application is known to use. */
     static LeftOut remark(String id, String reason) {
         return new LeftOut("remark", id, reason, true);
     }

@@ -22,7 +22,7 @@ import java.util.Set;
 
 /** Recognises the defaults that another engine can have too, as MySQL and MariaDB print them. */
 final class MysqlDefaults {
-    /** Follows the word "because". */
+    /** This follows the word "because". */
     static final String GARBLED = "the source's catalog does not show its text exactly";
 
     private static final String UNREADABLE = Character.toString(0xFFFD);
@@ -37,7 +37,7 @@ final class MysqlDefaults {
     }
 
     /**
-     * The default that the server has printed so; empty if that cannot be known. MariaDB loses the characters of four bytes in a
+     * Returns the default that the server has printed so, or empty if that cannot be known. MariaDB loses the characters of four bytes in a
      * constant, and the bytes that are no text.
      */
     static Optional<String> exact(Session session, TableName table, Column column, String printed) throws SQLException {

@@ -56,7 +56,7 @@ public final class MysqlFeatures {
                 divides && session.holds("SELECT @@global.div_precision_increment <> 4"));
     }
 
-    /** Of a source, by table. One that is gone has none. */
+    /** Reads a source's features, by table. A table that is gone has none. */
     public static Map<Long, List<Feature>> read(Session session, List<TablePlan> tables, Sight sight)
             throws SQLException {
         Map<Long, List<Feature>> byTable = ofTables(session, tables, TablePlan::name);
@@ -64,7 +64,7 @@ public final class MysqlFeatures {
         return byTable;
     }
 
-    /** What their CREATE statements show, on a source or a target that has the tables under these names. */
+    /** Returns what the tables' CREATE statements show, on a source or a target that has the tables under these names. */
     public static Map<Long, List<Feature>> ofTables(
             Session session, List<TablePlan> tables, Function<TablePlan, TableName> naming) throws SQLException {
         String database = MysqlCatalog.database(session);
@@ -79,7 +79,7 @@ public final class MysqlFeatures {
                     byTable.put(table.id(), reader.features);
                 }
             } catch (SQLException e) {
-                // It may have gone since its columns were read.
+                // The table may have gone since its columns were read.
                 if (!MysqlErrors.is(e, MysqlErrors.UNKNOWN_TABLE)) {
                     throw e;
                 }
@@ -119,7 +119,7 @@ public final class MysqlFeatures {
                 .findFirst()
                 .orElse(null);
         if (column == null) {
-            // DDL has just added it, and has the table read again.
+            // DDL has just added the column, and has the table read again.
             return;
         }
         features.addAll(parts.ofColumn(column, words));
@@ -230,7 +230,7 @@ public final class MysqlFeatures {
         };
     }
 
-    /** Its SQL is what follows the parent's name. */
+    /** The key's SQL is what follows the parent's name. */
     private void foreignKey(Tokens tokens, List<String> words) {
         Tokens reference = tokens.from(tokens.find("REFERENCES") + 1);
         features.add(new Feature.ForeignKey(

@@ -58,7 +58,7 @@ public final class Sight {
         return spots;
     }
 
-    /** Follows the word "because". */
+    /** The reason follows the word "because". */
     String cannotRead(Kind kind, TableName name) {
         String reason = "the source's account may not read it";
         if (grants == null) {

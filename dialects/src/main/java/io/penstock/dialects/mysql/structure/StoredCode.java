@@ -31,7 +31,7 @@ public record StoredCode(
         List<String> dependsOn,
         List<Reference> mentions)
         implements Feature {
-    /** The names are their words in SQL. */
+    /** The kinds' names are their words in SQL. */
     public enum Kind {
         SEQUENCE,
         FUNCTION,

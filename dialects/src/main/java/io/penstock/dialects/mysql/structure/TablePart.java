@@ -15,15 +15,15 @@ import org.jspecify.annotations.Nullable;
 public record TablePart(Kind kind, String name, String sql, List<String> columns, boolean ofMariaDb)
         implements Feature {
     public enum Kind {
-        /** The one that a new column gets. */
+        /** The collation that a new column gets. */
         COLLATION("default collation"),
         COMMENT("comment"),
-        /** Those that decide how its rows are stored and counted. */
+        /** The options that decide how the table's rows are stored and counted. */
         OPTIONS("option list"),
         COLUMN_COMMENT("comment"),
         GENERATION("expression"),
         PARTITIONING("partitioning"),
-        /** The same SQL, for a table that the target has partitioned already: a place for every row. */
+        /** The partitioning's SQL, for a table that the target has partitioned already: it gives a place for every row. */
         PARTITIONS("partition list");
 
         private final String noun;

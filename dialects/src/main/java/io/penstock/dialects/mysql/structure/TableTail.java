@@ -17,7 +17,7 @@ public record TableTail(Map<String, String> options, String partitioning) {
     /** The options that mean the same on any server, each with the words that take it back. */
     public static final Map<String, String> RESETS = resets();
 
-    /** From the statement as the server prints it. */
+    /** Takes the statement as the server prints it. */
     public static TableTail of(String create) {
         CodeText text = new CodeText(create, "");
         Tokens tokens = text.tokens();

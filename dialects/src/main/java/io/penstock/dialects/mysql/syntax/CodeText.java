@@ -19,7 +19,7 @@ public final class CodeText {
     private final List<Lexer.Span> spans;
 
     public enum Role {
-        /** Where only a table, a view, a sequence or a query's own name can stand. */
+        /** The name is where only a table, a view, a sequence or a query's own name can stand. */
         TABLE,
         CALL,
         /** The table, with its database, that stands before a column. */
@@ -55,7 +55,7 @@ public final class CodeText {
         return tokens;
     }
 
-    /** The text from that token on, without a closing semicolon. */
+    /** Returns the text from that token on, without a closing semicolon. */
     public String from(int first) {
         int last = tokens.size() - 1;
         return sql.substring(
@@ -63,7 +63,7 @@ public final class CodeText {
                 tokens.at(last).is(";") ? spans.get(last).start() : sql.length());
     }
 
-    /** The text of the tokens from the first up to, and without, the second. */
+    /** Returns the text of the tokens from the first up to, and without, the second. */
     public String between(int first, int end) {
         return first >= end
                 ? ""
@@ -101,7 +101,7 @@ public final class CodeText {
         return mentions;
     }
 
-    /** The mentions of MariaDB's sequences, as the server prints them. */
+    /** Returns the mentions of MariaDB's sequences, as the server prints them. */
     public List<Mention> sequences() {
         return mentions().stream()
                 .filter(mention -> tokens.at(mention.first() - 1).is("(")
@@ -109,13 +109,13 @@ public final class CodeText {
                 .toList();
     }
 
-    /** Whether a table's mention in a view, as the server prints one, has an alias after it. */
+    /** Returns whether a table's mention in a view, as the server prints one, has an alias after it. */
     public boolean hasAlias(Mention mention) {
         return tokens.at(mention.last() + 1).kind() == Token.Kind.QUOTED_NAME
                 || tokens.at(mention.last() + 1).is("PARTITION");
     }
 
-    /** The text with other words for some mentions. One for which the function gives null stays. */
+    /** Returns the text with other words for some mentions. One for which the function gives null stays. */
     public String rewritten(Function<Mention, @Nullable String> wording) {
         StringBuilder text = new StringBuilder();
         int done = 0;

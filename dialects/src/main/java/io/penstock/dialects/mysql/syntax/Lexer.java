@@ -44,7 +44,7 @@ final class Lexer {
         return tokens;
     }
 
-    /** Where each token that has been read stands in the text. */
+    /** Returns where each token that has been read stands in the text. */
     List<Span> spans() {
         return spans;
     }

@@ -26,12 +26,12 @@ public final class MysqlSql {
         return columns.stream().map(column -> quote(column.name())).collect(joining(", "));
     }
 
-    /** For definitions, which take plain strings only. Our sessions have backslash escapes. */
+    /** Quotes text for a definition, which takes plain strings only. Our sessions have backslash escapes. */
     public static String string(String text) {
         return "'" + text.replace("\\", "\\\\").replace("'", "''").replace("\0", "\\0") + "'";
     }
 
-    /** UTF-8 text as a value. Whatever would need an escape or a conversion goes as hexadecimal instead. */
+    /** Appends UTF-8 text as a value. Whatever would need an escape or a conversion goes as hexadecimal instead. */
     public static void appendText(StringBuilder sql, byte[] text) {
         for (byte next : text) {
             if (next < ' ' || next == '\'' || next == '\\') {

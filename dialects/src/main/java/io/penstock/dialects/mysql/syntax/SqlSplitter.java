@@ -7,7 +7,7 @@ import java.util.List;
 public final class SqlSplitter {
     private SqlSplitter() {}
 
-    /** The text between the separators that stand outside quotes, comments and brackets. */
+    /** Returns the text between the separators that stand outside quotes, comments and brackets. */
     public static List<String> split(String sql, String separator) {
         List<String> pieces = new ArrayList<>();
         int start = 0;
@@ -21,7 +21,7 @@ public final class SqlSplitter {
         return pieces;
     }
 
-    /** Whether the text ends outside any quote or comment. */
+    /** Returns whether the text ends outside any quote or comment. */
     public static boolean isClosed(Tokens tokens) {
         return tokens.at(tokens.size() - 1).kind() != Token.Kind.UNCLOSED;
     }

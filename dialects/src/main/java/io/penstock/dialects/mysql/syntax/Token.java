@@ -24,7 +24,7 @@ public record Token(Kind kind, String text) {
         UNCLOSED
     }
 
-    /** Whether it is one of these keywords or symbols. */
+    /** Returns whether it is one of these keywords or symbols. */
     public boolean is(String... choices) {
         return (kind == Kind.WORD || kind == Kind.SYMBOL)
                 && Arrays.stream(choices).anyMatch(text::equalsIgnoreCase);

@@ -23,7 +23,7 @@ public record Tokens(List<Token> all) {
         return all.size();
     }
 
-    /** {@link Token#NONE} outside the run. */
+    /** Returns {@link Token#NONE} outside the run. */
     public Token at(int index) {
         return index >= 0 && index < size() ? all.get(index) : Token.NONE;
     }
@@ -36,7 +36,7 @@ public record Tokens(List<Token> all) {
         return slice(index, size());
     }
 
-    /** What follows any of these words at the start. */
+    /** Returns what follows any of these words at the start. */
     public Tokens skipping(String... words) {
         int index = 0;
         while (at(index).is(words)) {
@@ -54,7 +54,7 @@ public record Tokens(List<Token> all) {
         return all.stream().anyMatch(token -> token.is(words));
     }
 
-    /** The place of the first of these words outside any bracket that opens in this run; the size if there is none. */
+    /** Returns the place of the first of these words outside any bracket that opens in this run; the size if there is none. */
     public int find(String... words) {
         int depth = 0;
         for (int index = 0; index < size(); index++) {
@@ -67,7 +67,7 @@ public record Tokens(List<Token> all) {
         return size();
     }
 
-    /** The parts between a word or symbol, outside brackets. */
+    /** Returns the parts between a word or symbol, outside brackets. */
     public List<Tokens> split(String separator) {
         List<Tokens> parts = new ArrayList<>();
         Tokens rest = this;
@@ -79,13 +79,13 @@ public record Tokens(List<Token> all) {
         return parts;
     }
 
-    /** What stands in the first pair of brackets. */
+    /** Returns what stands in the first pair of brackets. */
     public Tokens bracketed() {
         Tokens inner = from(find("(") + 1);
         return inner.slice(0, inner.find(")"));
     }
 
-    /** The table named at the start. */
+    /** Returns the table named at the start. */
     public TableName tableName(String defaultSchema) {
         if (at(0).is(".")) {
             return new TableName(defaultSchema, at(1).text());
@@ -93,12 +93,12 @@ public record Tokens(List<Token> all) {
         return at(1).is(".") ? new TableName(at(0).text(), at(2).text()) : new TableName(defaultSchema, at(0).text());
     }
 
-    /** How many tokens {@link #tableName} reads. */
+    /** Returns how many tokens {@link #tableName} reads. */
     public int tableNameSize() {
         return at(0).is(".") ? 2 : at(1).is(".") ? 3 : 1;
     }
 
-    /** For people to read. */
+    /** The text is for people to read. */
     public String sql() {
         return all.stream()
                 .map(token -> token.kind() == Kind.STRING
@@ -107,7 +107,7 @@ public record Tokens(List<Token> all) {
                 .collect(joining(" "));
     }
 
-    /** For matching against a pattern: words in upper case, and a mark for each name in quotes, string and number. */
+    /** Returns text for matching against a pattern: words in upper case, and a mark for each name in quotes, string and number. */
     public String shape() {
         return all.stream()
                 .map(token -> switch (token.kind()) {

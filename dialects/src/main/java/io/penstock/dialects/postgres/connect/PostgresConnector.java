@@ -77,7 +77,7 @@ public final class PostgresConnector {
         return open(endpoint, interruptible(), WRITE_TIMEOUT, Map.of());
     }
 
-    /** Its socket is a plain one, which is cheaper to poll; its user must never block on it for long. */
+    /** The session's socket is a plain one, which is cheaper to poll; its user must never block on it for long. */
     public static Session replication(Endpoint endpoint) {
         Properties properties = new Properties();
         PGProperty.REPLICATION.set(properties, "database");
@@ -86,7 +86,7 @@ public final class PostgresConnector {
         return open(endpoint, properties, Duration.ofMinutes(1), Map.of());
     }
 
-    /** For decoding a slot through SQL. It is silent while the server decodes a batch. */
+    /** Opens a session for decoding a slot through SQL. It is silent while the server decodes a batch. */
     public static Session decoding(Endpoint endpoint) {
         Properties properties = interruptible();
         PGProperty.ALLOW_ENCODING_CHANGES.set(properties, true);
@@ -135,7 +135,7 @@ public final class PostgresConnector {
         return session.connection().getMetaData().getDatabaseMajorVersion();
     }
 
-    /** Whether the server lacks a fix, given the minor version that brought it to each major one. */
+    /** Returns whether the server lacks a fix, given the minor version that brought it to each major one. */
     public static boolean isBefore(Session session, Map<Integer, Integer> fixedIn) throws SQLException {
         return session.connection().getMetaData().getDatabaseMinorVersion()
                 < fixedIn.getOrDefault(majorVersion(session), 0);

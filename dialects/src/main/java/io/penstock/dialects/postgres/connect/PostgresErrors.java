@@ -17,12 +17,12 @@ public final class PostgresErrors {
     public static final String INSUFFICIENT_PRIVILEGE = "42501";
     public static final String OBJECT_IN_USE = "55006";
 
-    // A reader that is not serializable gets it only from a conflict with recovery.
+    // A reader that is not serializable gets this state only from a conflict with recovery.
     private static final String CONFLICT = "40001";
 
-    // That is what it means at a login. A statement gets it for other reasons.
+    // The state has this meaning at a login. A statement gets it for other reasons.
     private static final String NOT_ACCEPTING_CONNECTIONS = "55000";
-    // Lost connection, deadlock, no resources, operator's action, system error; lock timeout, idle timeouts, demotion.
+    // These mean a lost connection, a deadlock, no resources, an operator's action, a system error, a lock or idle timeout, or a demotion.
     private static final List<String> PASSING =
             List.of("08", "40", "53", "57", "58030", "55P03", "25P03", "25P04", "25006");
 
@@ -55,7 +55,7 @@ public final class PostgresErrors {
         return state(failure).startsWith(statePrefix);
     }
 
-    /** Whether the same work may succeed later. */
+    /** Returns whether the same work may succeed later. */
     public static boolean isPassing(SQLException failure) {
         return PASSING.stream().anyMatch(prefix -> is(failure, prefix));
     }
@@ -64,7 +64,7 @@ public final class PostgresErrors {
         return ABOUT_VALUES.stream().anyMatch(prefix -> is(failure, prefix));
     }
 
-    /** What went wrong, with no row value in it. */
+    /** Returns what went wrong, with no row value in it. */
     public static String describe(SQLException failure) {
         String words = isAboutValue(failure)
                 ? CONDITIONS.getOrDefault(state(failure), "a value was rejected")
@@ -72,14 +72,14 @@ public final class PostgresErrors {
         return "%s (SQLSTATE %s)".formatted(words, state(failure));
     }
 
-    /** The message as it came. It can quote values, so it suits only statements that touch no row. */
+    /** Returns the message as it came. It can quote values, so it suits only statements that touch no row. */
     public static String serverWords(SQLException failure) {
         String message =
                 details(failure).map(ServerErrorMessage::getMessage).orElse(String.valueOf(failure.getMessage()));
         return message.strip().replaceFirst("\\.\\z", "");
     }
 
-    /** What the server was doing. It can quote values. */
+    /** Returns what the server was doing. It can quote values. */
     public static String context(SQLException failure) {
         return details(failure).map(ServerErrorMessage::getWhere).orElse("");
     }

@@ -100,7 +100,7 @@ public final class PostgresUrl {
 
     private PostgresUrl() {}
 
-    /** The first schema of the search path that the URL sets, unquoted. */
+    /** Returns the first schema of the search path that the URL sets, unquoted. */
     public static Optional<String> schemaOf(Endpoint endpoint) {
         return Optional.ofNullable(endpoint.parameters().get(SEARCH_PATH))
                 .map(FIRST_SCHEMA::matcher)
@@ -110,12 +110,12 @@ public final class PostgresUrl {
                         : name.group(2).toLowerCase(Locale.ROOT));
     }
 
-    /** How the name of a session ends, whatever the URL calls it. The purpose may be empty. */
+    /** Returns how the name of a session ends, whatever the URL calls it. The purpose may be empty. */
     public static String sessionSuffix(String purpose) {
         return (OUR_NAME + " " + purpose).strip();
     }
 
-    /** Ours follows the URL's name, which may be the application's own or a synchronous standby's. */
+    /** Our name follows the URL's name, which may be the application's own or a synchronous standby's. */
     public static String sessionName(Endpoint endpoint, String purpose) {
         String suffix = sessionSuffix(purpose);
         String given = endpoint.parameters().getOrDefault(APPLICATION, "").replaceAll("[^ -~]", "?");

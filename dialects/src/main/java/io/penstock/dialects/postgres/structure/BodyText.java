@@ -37,7 +37,7 @@ final class BodyText {
         return WORD.matcher(text).results().map(word -> unquote(word.group())).collect(Collectors.toSet());
     }
 
-    /** The names in what the server has printed, as in "noted on public.orders". */
+    /** Returns the names in what the server has printed, as in "noted on public.orders". */
     static List<String> namesIn(String identity) {
         return WORD.matcher(identity)
                 .results()

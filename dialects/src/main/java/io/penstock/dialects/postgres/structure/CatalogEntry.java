@@ -82,7 +82,7 @@ record CatalogEntry(
                                     .formatted(query))
                     .collect(joining(" UNION ALL ")));
 
-    /** Those of the tables and their partitions, and all that belong to no table. */
+    /** Reads the entries of the tables and their partitions, and all that belong to no table. */
     static List<CatalogEntry> readAll(Session session, GivenTables tables) throws SQLException {
         return session.query(QUERY, CatalogEntry::of, tables.parameters());
     }

@@ -65,7 +65,7 @@ final class Dependencies {
         return byUser.getOrDefault(user, List.of());
     }
 
-    /** These, and all that they rest on at any remove. */
+    /** Returns these objects, and all that they rest on at any remove. */
     Set<Address> closure(Collection<Address> users) {
         Set<Address> all = new LinkedHashSet<>();
         users.forEach(user -> collect(user, all));

@@ -48,7 +48,7 @@ final class EntryStatements {
         };
     }
 
-    /** A query that gives a row if the database has the object, or a comment on it. Empty for a setting. */
+    /** Returns a query that gives a row if the database has the object, or a comment on it. It is empty for a setting. */
     static String probe(CatalogEntry entry) {
         String catalog = entry.address().catalog();
         String nameColumn = NAME_COLUMNS.get(catalog);

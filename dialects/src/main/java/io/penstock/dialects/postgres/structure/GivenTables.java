@@ -58,7 +58,7 @@ final class GivenTables {
             return parent != 0;
         }
 
-        /** That under which the pipeline knows its rows. */
+        /** Returns the name under which the pipeline knows its rows. */
         TableName wholeName() {
             return plan == null ? name : plan.name();
         }
@@ -84,7 +84,7 @@ final class GivenTables {
                 .forEach(table -> byOid.put(table.oid(), table));
     }
 
-    /** For a query that begins {@link #WITH}. */
+    /** Returns the parameters of a query that begins with {@link #WITH}. */
     Object[] parameters() {
         return new Object[] {names};
     }
@@ -93,7 +93,7 @@ final class GivenTables {
         return byOid.values();
     }
 
-    /** Null for anything but a table. */
+    /** Returns null for anything but a table. */
     @Nullable
     Table at(long oid) {
         return byOid.get(oid);

@@ -52,7 +52,7 @@ final class ObjectFeatures {
         this.reach = new Reach(tables, dependencies, objects);
     }
 
-    /** Gives each with the id of its table, or with {@link Blueprint#NO_TABLE}. */
+    /** Gives each feature with the id of its table, or with {@link Blueprint#NO_TABLE}. */
     void forEach(BiConsumer<Long, Feature> taker) {
         for (CatalogEntry entry : entries) {
             TablePlan owner = ownerOf(entry);
@@ -94,7 +94,7 @@ final class ObjectFeatures {
                 isIncidental(entry));
     }
 
-    /** Comments and settings are, and so is a column's own sequence, for which its default speaks. */
+    /** Comments and settings are incidental, and so is a column's own sequence, for which its default speaks. */
     private static boolean isIncidental(CatalogEntry entry) {
         return !entry.isObject() || (entry.kind().equals("sequence") && !isSharedSequence(entry));
     }
@@ -127,7 +127,7 @@ final class ObjectFeatures {
         return columns;
     }
 
-    /** It does not go with the column that owns it. */
+    /** A shared sequence does not go with the column that owns it. */
     private static boolean isSharedSequence(CatalogEntry entry) {
         return entry.kind().equals("sequence") && entry.home() == 0;
     }
@@ -139,7 +139,7 @@ final class ObjectFeatures {
         if (subject != null) {
             ids.add(idOf(subject));
         } else if (home != null && !entry.isObject() && tables.at(entry.address()) == null) {
-            // It is about an index or a constraint, which is a feature of its own kind.
+            // The entry is about an index or a constraint, which is a feature of its own kind.
             Stream.of("the index ", "the check ", "the foreign key ")
                     .map(kind -> kind + entry.ownName())
                     .map(id -> home.isPartition() ? Partition.Part.idOf(tables.partition(home), id) : id)
@@ -195,7 +195,7 @@ final class ObjectFeatures {
                 : "setting";
     }
 
-    /** That of a table's part lacks the table's name, and so outlasts it. */
+    /** The name of a table's part lacks the table's name, and so outlasts it. */
     private String nameOf(CatalogEntry entry) {
         Table home = tables.at(entry.home());
         boolean isOwnPart = home != null && !home.isPartition() && !entry.kind().equals("sequence");

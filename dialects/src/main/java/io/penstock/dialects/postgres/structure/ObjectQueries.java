@@ -14,7 +14,7 @@ final class ObjectQueries {
             FROM pg_extension
             """;
 
-    // One that only its owner draws on goes with that column. That of an identity column is made by the column.
+    // A sequence that only its owner draws on goes with that column. That of an identity column is made by the column.
     private static final String SEQUENCES = """
             WITH sequence AS (
               SELECT s.*, c.relpersistence, a.attrelid, a.attname FROM pg_sequence s JOIN pg_class c ON c.oid = s.seqrelid

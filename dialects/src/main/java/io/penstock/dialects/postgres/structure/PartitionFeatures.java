@@ -53,7 +53,7 @@ final class PartitionFeatures {
         this.partitions = tables.all().stream().filter(Table::isPartition).toList();
     }
 
-    /** Gives each with the id of its table. */
+    /** Gives each partition with the id of its table. */
     void forEachPartition(BiConsumer<Long, Feature> taker) {
         partitions.forEach(partition -> taker.accept(idOf(partition), tables.partition(partition)));
     }

@@ -44,7 +44,7 @@ public final class PostgresStructure {
             ORDER BY 1, 4
             """;
 
-    // Postgres 18 names them.
+    // Postgres 18 names its NOT NULL constraints.
     private static final String HAS_NAMED_NOT_NULL = """
             SELECT EXISTS (SELECT FROM t JOIN pg_class c USING (oid) JOIN pg_constraint ON conrelid = c.oid AND contype = 'n' AND conislocal
               JOIN pg_attribute ON attrelid = c.oid AND attnum = conkey[1] WHERE conname <> concat(relname, '_', attname, '_not_null'))
@@ -60,7 +60,7 @@ public final class PostgresStructure {
         this.tables = new GivenTables(session, plans);
     }
 
-    /** By the ids of the tables, and under {@link Blueprint#NO_TABLE}. A table that is gone has none. */
+    /** Returns the features by the ids of the tables, and under {@link Blueprint#NO_TABLE}. A table that is gone has none. */
     public static Map<Long, List<Feature>> read(Session session, List<TablePlan> plans, Blueprint.Level level)
             throws SQLException {
         return SearchPath.ours(session, () -> new PostgresStructure(session, plans).readAll(level));

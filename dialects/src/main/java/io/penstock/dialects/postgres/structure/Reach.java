@@ -39,7 +39,7 @@ final class Reach {
                 .collect(Collectors.groupingBy(CatalogEntry::ownName));
     }
 
-    /** The object itself, and the functions and views that it runs. */
+    /** Returns the object itself, and the functions and views that it runs. */
     Collection<CatalogEntry> code(CatalogEntry object) {
         Set<CatalogEntry> all = new LinkedHashSet<>();
         Deque<CatalogEntry> open = new ArrayDeque<>(List.of(object));
@@ -52,7 +52,7 @@ final class Reach {
         return all;
     }
 
-    /** The tables that it reads or writes, each with the columns that it names. */
+    /** Returns the tables that it reads or writes, each with the columns that it names. */
     Map<Table, Set<String>> columns(CatalogEntry object) {
         Map<Table, Set<String>> all = new LinkedHashMap<>();
         Table home = object.kind().equals("trigger") ? tables.at(object.home()) : null;

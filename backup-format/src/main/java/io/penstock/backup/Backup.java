@@ -11,6 +11,7 @@ import io.penstock.backup.signing.SigningKey;
 import io.penstock.backup.signing.VerifyingKey;
 import io.penstock.backup.store.Store;
 import io.penstock.backup.store.StoreLocation;
+import io.penstock.model.error.Counts;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.position.Capabilities;
@@ -130,7 +131,8 @@ public final class Backup implements AutoCloseable {
             throw new Damage(file.path(), "was written for another table, window or chain than it is listed for");
         } else if (parquet.rows() != file.rows()) {
             throw new Damage(
-                    file.path(), "has %d rows, and its manifest lists %d".formatted(parquet.rows(), file.rows()));
+                    file.path(),
+                    "has %s, and its manifest lists %d".formatted(Counts.of(parquet.rows(), "row"), file.rows()));
         }
         return parquet;
     }
@@ -244,7 +246,7 @@ public final class Backup implements AutoCloseable {
         if (bytes.length > MAX_MANIFEST_BYTES) {
             throw new PenstockException(
                     ErrorCode.INTERNAL,
-                    "Cannot write %s to %s: its %d files make it larger than %d MB. Split the tables over several pipelines."
+                    "Cannot write %s to %s: its %d files make it larger than %d MB. Divide the tables among several pipelines."
                             .formatted(link.key(), location, manifest.files().size(), MAX_MANIFEST_BYTES >> 20));
         }
         return store.create(link.key(), bytes) ? Optional.of(link) : Optional.empty();

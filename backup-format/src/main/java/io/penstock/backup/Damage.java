@@ -23,7 +23,7 @@ public final class Damage extends RuntimeException {
                 location,
                 lastGood == null
                         ? "No restore point before it is good."
-                        : "The last good restore point is %s, which `--to-window %d` restores."
+                        : "The last good restore point is %s. A restore reaches it with the option --to-window %d."
                                 .formatted(lastGood, lastGood.window()));
     }
 

@@ -35,7 +35,8 @@ public final class Encryption {
     private final StoreLocation location;
     private final @Nullable String secret;
 
-    // The key of the first object that has been opened or made. New objects get its salt, so readers derive only one key.
+    // The key of the first object that has been opened or made. New objects get its salt, so readers derive only one
+    // key.
     private volatile @Nullable DerivedKey proven;
 
     /** Without a secret it changes nothing, and refuses what is encrypted. */

@@ -30,7 +30,9 @@ public record Label(int format, String savepoint, long window, String hash, Stri
             }
             return label;
         } catch (Damage damage) {
-            throw damage.refusal(backup.location(), "`--to-window` restores without it.");
+            throw damage.refusal(
+                    backup.location(),
+                    "A restore needs no label if you choose the restore point with --to-window in place of --to-savepoint.");
         }
     }
 
@@ -48,7 +50,7 @@ public record Label(int format, String savepoint, long window, String hash, Stri
                         () -> refusal(
                                 backup,
                                 savepoint,
-                                "it has no label for it, so it is another pipeline's, was taken during the copy or while this scope was not being written, or has been pruned"));
+                                "the backup does not list that savepoint, so it is another pipeline's, was taken during the copy or while this scope was not being written, or has been pruned"));
         if (!label.restorePoint()) {
             throw refusal(backup, savepoint, "the scope was catching up when it was taken");
         }
@@ -70,7 +72,7 @@ public record Label(int format, String savepoint, long window, String hash, Stri
     private static PenstockException refusal(Backup backup, String savepoint, String evidence) {
         return new PenstockException(
                 ErrorCode.NO_RESTORE_POINT,
-                "Cannot restore the backup in %s to the savepoint %s: %s. Choose another point; `penstock backup list` shows them."
+                "Cannot restore the backup in %s to the savepoint %s: %s. Choose another point; `penstock backup list BACKUP` shows them."
                         .formatted(backup.location(), nameOf(savepoint), evidence));
     }
 }

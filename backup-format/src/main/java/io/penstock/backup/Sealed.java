@@ -24,7 +24,7 @@ record Sealed(StoreLocation location, String key, byte[] body, Seal seal) {
             Seal seal = Json.read(Arrays.copyOfRange(bytes, lineEnd, bytes.length), Seal.class);
             String signature = seal.ed25519();
             if (!Hashes.sha256(body).equals(seal.sha256())) {
-                throw new Damage(key, "does not have the hash that it is sealed with");
+                throw new Damage(key, "does not have the hash that is written at its end");
             } else if (publicKey != null && (signature == null || !publicKey.verifies(body, signature))) {
                 throw new Damage(
                         key,
@@ -35,7 +35,7 @@ record Sealed(StoreLocation location, String key, byte[] body, Seal seal) {
             }
             return new Sealed(location, key, body, seal);
         } catch (IOException e) {
-            throw new Damage(key, "has no seal that can be read");
+            throw new Damage(key, "has no readable hash at its end");
         }
     }
 

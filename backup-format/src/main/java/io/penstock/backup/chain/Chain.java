@@ -52,7 +52,7 @@ public final class Chain {
         }
         throw new PenstockException(
                 ErrorCode.UNKNOWN_BACKUP,
-                "Cannot find a backup in %s. Give the path that stands under backup in the pipeline file."
+                "Cannot find a backup in %s. Give the path that the pipeline file has as backup.path."
                         .formatted(backup.location()));
     }
 
@@ -62,7 +62,8 @@ public final class Chain {
         try {
             forEachLink(guard, links);
         } catch (Damage damage) {
-            throw damage.refusal(backup.location(), "`penstock backup verify` finds the last good restore point.");
+            throw damage.refusal(
+                    backup.location(), "`penstock backup verify BACKUP` finds the last good restore point.");
         }
     }
 
@@ -111,7 +112,7 @@ public final class Chain {
                     throw noPoint(
                             goal,
                             "it is known to be whole only up to " + Instant.ofEpochMilli(end),
-                            "A later time is in the window that is still open, if in any. Close that with `penstock savepoint PIPELINE_FILE` while the job runs, or with `penstock run PIPELINE_FILE --until-caught-up`, and try again.");
+                            "A later time is in the window that is still open, if in any. Close that with `penstock savepoint FILE` while the job runs, or with `penstock run FILE --until-caught-up`, and try again.");
                 }
                 return route;
             }
@@ -130,7 +131,8 @@ public final class Chain {
                             .orElse(oldestBase()),
                     new Goal(Long.MAX_VALUE, toMillis));
         } catch (Damage damage) {
-            throw damage.refusal(backup.location(), "`penstock backup verify` finds the last good restore point.");
+            throw damage.refusal(
+                    backup.location(), "`penstock backup verify BACKUP` finds the last good restore point.");
         }
     }
 
@@ -227,7 +229,7 @@ public final class Chain {
     }
 
     private PenstockException noPoint(Goal goal, String evidence) {
-        return noPoint(goal, evidence, "Choose another point; `penstock backup list` shows them.");
+        return noPoint(goal, evidence, "Choose another point; `penstock backup list BACKUP` shows them.");
     }
 
     private PenstockException noPoint(Goal goal, String evidence, String remedy) {
@@ -274,7 +276,7 @@ public final class Chain {
                 throw point == null && bases().size() > 1
                         ? damage.refusal(
                                 backup.location(),
-                                "`penstock backup verify` finds the last good restore point; a damaged compaction can be deleted, if the windows before it are kept.")
+                                "`penstock backup verify BACKUP` finds the last good restore point; a damaged compaction can be deleted, if the windows before it are kept.")
                         : damage.refusal(backup.location(), point);
             }
             return new ChainStretch(requireNonNull(base), requireNonNull(last), point);

@@ -11,6 +11,7 @@ import io.penstock.backup.manifest.FileEntry;
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.backup.manifest.StoredTable;
 import io.penstock.backup.parquet.StoredCommit;
+import io.penstock.model.error.Counts;
 import io.penstock.model.position.Capabilities;
 import java.util.List;
 import java.util.Optional;
@@ -101,11 +102,11 @@ public final class Guard {
                     "ends at %s, which its files do not reach"
                             .formatted(manifest.end().position()));
         }
-        requireTotal(link, "changes", changes, manifest.totals().changes());
-        requireTotal(link, "transactions", transactions, manifest.totals().transactions());
+        requireTotal(link, "change", changes, manifest.totals().changes());
+        requireTotal(link, "transaction", transactions, manifest.totals().transactions());
         requireTotal(
                 link,
-                "rows",
+                "row",
                 manifest.filesOf(FileEntry.Kind.ROWS).stream()
                         .mapToLong(FileEntry::rows)
                         .sum(),
@@ -134,7 +135,7 @@ public final class Guard {
                 link.manifest().end().position(), link.manifest().schemas(), files.subList(0, files.size() - 1)))) {
             throw new Damage(
                     link.key(),
-                    "does not have the files, the anchors and the end that %s closes"
+                    "does not list the files and the positions in the log that %s records for its window"
                             .formatted(files.get(files.size() - 1).path()));
         }
     }
@@ -150,9 +151,9 @@ public final class Guard {
         }
     }
 
-    private static void requireTotal(Link link, String what, long found, long listed) {
+    private static void requireTotal(Link link, String noun, long found, long listed) {
         if (found != listed) {
-            throw new Damage(link.key(), "counts %d %s, and its files have %d".formatted(listed, what, found));
+            throw new Damage(link.key(), "counts %s, and its files have %d".formatted(Counts.of(listed, noun), found));
         }
     }
 

@@ -27,7 +27,7 @@ final class CreateOnlyProbe {
                 store.delete(key);
             } catch (PenstockException e) {
                 // A writer may be denied deletes on purpose.
-                LOG.warn("Left a probe behind. {}", e.sentence());
+                LOG.warn("Cannot delete the object that tested create-only writes. {}", e.sentence());
             }
         }
     }
@@ -38,7 +38,7 @@ final class CreateOnlyProbe {
                 : "Use a server that honours If-None-Match on PUT, or a directory";
         return new PenstockException(
                 ErrorCode.SERVER_SETTING,
-                "Cannot keep a backup in %s: %s, so two writers could fork it. %s."
+                "Cannot keep a backup in %s: %s, so two jobs could overwrite each other's windows. %s."
                         .formatted(location, evidence, remedy));
     }
 }

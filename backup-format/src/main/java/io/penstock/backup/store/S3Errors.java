@@ -99,7 +99,8 @@ final class S3Errors {
                 || status == 429
                 || isLostRace(reply)
                 || PASSING_FAULTS.contains(name)) {
-            return new Diagnosis(ErrorCode.UNREACHABLE, evidence, "Check that it is well and has room, and run again");
+            return new Diagnosis(
+                    ErrorCode.UNREACHABLE, evidence, "Check that the server is healthy and has room, and run again");
         }
         if (status == 403) {
             return new Diagnosis(ErrorCode.MISSING_GRANT, evidence, "Allow these credentials " + action.permissions);

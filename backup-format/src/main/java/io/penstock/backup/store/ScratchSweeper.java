@@ -41,7 +41,7 @@ final class ScratchSweeper {
                 }
             }
         } catch (IOException | DirectoryIteratorException e) {
-            LOG.debug("Cannot sweep {}", folder, e);
+            LOG.debug("Cannot remove old temporary files from {}", folder, e);
         }
     }
 

@@ -13,6 +13,7 @@ import io.penstock.backup.manifest.StoredFeatures;
 import io.penstock.backup.parquet.Operation;
 import io.penstock.backup.parquet.StoredChange;
 import io.penstock.backup.parquet.StoredCommit;
+import io.penstock.model.error.Shell;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.table.TablePlan;
@@ -223,7 +224,10 @@ public final class WindowWriter implements AutoCloseable {
                     Objects.requireNonNullElse(structure, parent == null ? List.of() : parent.structure()),
                     parent);
         } catch (Damage damage) {
-            throw damage.refusal(backup.location(), "`penstock backup verify` finds the last good restore point.");
+            throw damage.refusal(
+                    backup.location(),
+                    "`penstock backup verify %s` finds the last good restore point."
+                            .formatted(Shell.word(backup.location())));
         }
     }
 

@@ -93,7 +93,8 @@ final class ChangelogTableSource implements ScanTableSource, SupportsProjectionP
             @Override
             public DataStream<RowData> produceDataStream(
                     ProviderContext provider, StreamExecutionEnvironment environment) {
-                // The uids do not go by the table's name: a changed query would then go on from the old one's position, without its
+                // The uids do not go by the table's name: a changed query would then go on from the old one's position,
+                // without its
                 // rows.
                 Naming naming = provider::generateUid;
                 DataStream<ScopedChange> changes = Options.explained(() -> feed.addTo(environment, projected, naming));

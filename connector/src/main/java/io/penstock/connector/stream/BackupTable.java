@@ -18,6 +18,7 @@ import io.penstock.job.stream.ChangeLayout;
 import io.penstock.job.stream.TableChange;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.error.Shell;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.backup.BackupEngine;
@@ -74,8 +75,8 @@ public record BackupTable(BackupAccess access, TablePlan plan) {
             if (table.copyOnly() && !BackupEngine.isSeededBy(route.base()).test(table)) {
                 throw new PenstockException(
                         ErrorCode.UNSUPPORTED_TABLE,
-                        "Cannot follow %s: it has no key, and was copied after the backup's last full copy. Once that copy has ended, run `penstock backup compact`."
-                                .formatted(plan.name()));
+                        "Cannot follow %s: it has no key, and was copied after the backup's last full copy. Once that copy has ended, run `penstock backup compact %s`."
+                                .formatted(plan.name(), Shell.word(backup.location())));
             }
             Scope scope = new Scope(tip.origin().pipeline(), List.of(table));
             Seed seed = BackupEngine.seed(
@@ -92,7 +93,7 @@ public record BackupTable(BackupAccess access, TablePlan plan) {
                     ? table.fromCopy(base.manifest().copies().getOrDefault(label, table.copy()))
                     : table;
         } catch (Damage damage) {
-            throw damage.refusal(backup.location(), "It passed the guard a moment ago.");
+            throw damage.refusal(backup.location(), "It was whole a moment ago.");
         }
     }
 

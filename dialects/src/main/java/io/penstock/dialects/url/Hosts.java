@@ -15,7 +15,8 @@ import java.util.function.Function;
  * stand at different places in the log.
  */
 public final class Hosts {
-    // The map has an entry for each URL with several hosts in a pipeline file. A host that is down would otherwise delay
+    // The map has an entry for each URL with several hosts in a pipeline file. A host that is down would otherwise
+    // delay
     // every login.
     private static final Map<Endpoint, Endpoint> LAST_PRIMARY = new ConcurrentHashMap<>();
 

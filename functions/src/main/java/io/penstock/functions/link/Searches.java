@@ -201,7 +201,7 @@ final class Searches {
         } else if (!rows.isOffered(edge.end.valueOf(found.facts()))) {
             throw new PenstockException(
                     ErrorCode.INVALID_FILTER,
-                    "Cannot follow the link %s: the source joins %s to a value that Penstock holds to be another. Link the tables by other columns."
+                    "Cannot follow the link %s: the source joins %s to a row in the scope, but Penstock does not find their linked columns equal. Link the tables by other columns."
                             .formatted(edge.link, RowNames.of(edge.to.plan(), found.row())));
         }
         intake.learn(edge.to, found);

@@ -53,7 +53,7 @@ public final class Lanes implements KeySelector<Element, RowKey> {
             throw new SuppressRestartsException(
                     new PenstockException(
                             ErrorCode.BAD_PIPELINE_FILE,
-                            "Cannot run: the source and the scope function differ in parallelism. Set it with parallelism.default alone."));
+                            "Cannot run: the source and the operator after it differ in parallelism. Set the parallelism only with parallelism.default."));
         }
     }
 

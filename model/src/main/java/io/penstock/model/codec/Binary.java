@@ -144,7 +144,7 @@ public final class Binary {
         } catch (IOException | IllegalArgumentException e) {
             throw new PenstockException(
                     ErrorCode.UNREADABLE_STATE,
-                    "Cannot read the checkpoint as one of %s. Use the source and the release that wrote it."
+                    "Cannot read the checkpoint as one that was written by %s. Use the source and the release that wrote it."
                             .formatted(owner),
                     e);
         }

@@ -31,7 +31,8 @@ public final class Row {
     // The cells, or their line until one of them is asked for.
     private volatile Object content;
     private final int size;
-    // Each queue asks, and on a later thread the cells are no longer in the processor's cache. It is zero until one does.
+    // Each queue asks, and on a later thread the cells are no longer in the processor's cache. It is zero until one
+    // does.
     private int heapBytes;
 
     /** Takes the array over. */

@@ -2,6 +2,7 @@ package io.penstock.model.table;
 
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.error.Shell;
 
 /** Words the failure of a table whose rows the log no longer accounts for. */
 public final class SchemaChange {
@@ -17,7 +18,7 @@ public final class SchemaChange {
 
     /** Returns the remedy for a job that does not copy the table again by itself. */
     public static String remedy(Object table) {
-        return "Copy it again: a pipeline does that with `penstock run --recopy %s`, and any other job by starting without its state."
-                .formatted(table);
+        return "Copy it again: a pipeline does that with `penstock run FILE --recopy %s`, and any other job by starting without its state."
+                .formatted(Shell.word(table));
     }
 }

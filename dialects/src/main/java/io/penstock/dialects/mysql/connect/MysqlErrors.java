@@ -24,7 +24,8 @@ public final class MysqlErrors {
 
     private static final int SYNTAX = 1064;
     public static final int PACKET_TOO_LARGE = 1153;
-    // These mean a lack of disk, memory, threads or connections; a shutdown; a lock wait; read-only after a failover; a kill; or a timeout.
+    // These mean a lack of disk, memory, threads or connections; a shutdown; a lock wait; read-only after a failover; a
+    // kill; or a timeout.
     private static final Set<Integer> PASSING = Set.of(
             1021, 1037, 1038, 1040, 1041, 1053, 1114, 1135, 1203, 1205, 1213, 1226, 1290, 1317, 1836, 1927, 1969, 3024,
             3032, 3168, 3169, 4031);
@@ -114,11 +115,13 @@ public final class MysqlErrors {
         }
         if (isDenied(failure)) {
             return new PenstockException(
-                    ErrorCode.MISSING_GRANT, problem + " `penstock check` prints the grants that are needed.", failure);
+                    ErrorCode.MISSING_GRANT,
+                    problem + " `penstock check FILE` prints the grants that are needed.",
+                    failure);
         }
         // A cause could carry a value into the log.
         return new PenstockException(
-                ErrorCode.SERVER_ERROR, problem + " Run `penstock check`, and see the server's log.");
+                ErrorCode.SERVER_ERROR, problem + " See the server's log, and run `penstock check FILE`.");
     }
 
     static PenstockException translateLogin(Endpoint endpoint, SQLException failure) {

@@ -171,7 +171,8 @@ final class CodeReader {
             if (shown.text() == null || !shown.text().contains(UNREADABLE)) {
                 return Optional.of(shown);
             }
-            // The text is kept in the character set of the client that wrote it, and our sessions have no results converted.
+            // The text is kept in the character set of the client that wrote it, and our sessions have no results
+            // converted.
             session.execute("SET character_set_results = utf8mb4");
             try {
                 return Optional.of(

@@ -22,7 +22,8 @@ public final class PostgresErrors {
 
     // The state has this meaning at a login. A statement gets it for other reasons.
     private static final String NOT_ACCEPTING_CONNECTIONS = "55000";
-    // These mean a lost connection, a deadlock, no resources, an operator's action, a system error, a lock or idle timeout, or a demotion.
+    // These mean a lost connection, a deadlock, no resources, an operator's action, a system error, a lock or idle
+    // timeout, or a demotion.
     private static final List<String> PASSING =
             List.of("08", "40", "53", "57", "58030", "55P03", "25P03", "25P04", "25006");
 
@@ -99,9 +100,11 @@ public final class PostgresErrors {
         }
         if (is(failure, INSUFFICIENT_PRIVILEGE)) {
             return new PenstockException(
-                    ErrorCode.MISSING_GRANT, problem + " `penstock check` prints the grants that are needed.", failure);
+                    ErrorCode.MISSING_GRANT,
+                    problem + " `penstock check FILE` prints the grants that are needed.",
+                    failure);
         }
-        String message = problem + " Run `penstock check`, and see the server's log.";
+        String message = problem + " See the server's log, and run `penstock check FILE`.";
         // A cause would carry the value into the log.
         return isAboutValue(failure)
                 ? new PenstockException(ErrorCode.SERVER_ERROR, message)

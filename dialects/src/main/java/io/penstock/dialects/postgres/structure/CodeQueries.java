@@ -73,7 +73,8 @@ final class CodeQueries {
             WHERE adrelid IN (SELECT oid FROM own_view)
             """;
 
-    // Each trigger and rule fires for the application as at the source, and never in the replica role in which we write.
+    // Each trigger and rule fires for the application as at the source, and never in the replica role in which we
+    // write.
     private static final String TRIGGERS_AND_RULES = """
             WITH code(class, oid, home, kind, name, mode, def) AS (
               SELECT tableoid, oid, tgrelid, 'TRIGGER', tgname, tgenabled, pg_get_triggerdef(oid) FROM pg_trigger

@@ -60,7 +60,7 @@ public final class CdcScope {
         return new CdcScope(name, jdbcUrl, user);
     }
 
-    /** The password; or {@code ${NAME}} for an environment variable, which is read wherever a connection opens. */
+    /** Sets the password, or {@code ${NAME}} for an environment variable, which is read wherever a connection opens. */
     public CdcScope password(String text) {
         return with(() -> password = Map.of(Login.PASSWORD, text));
     }
@@ -90,12 +90,12 @@ public final class CdcScope {
         return with(() -> allowsCascades = true);
     }
 
-    /** For the connector's builder. It checks the tables against the database, so they must all have been added. */
+    /** Returns the deserializer for the connector's builder. It checks the tables against the database, so they must all have been added. */
     public DebeziumDeserializationSchema<CdcEvent> deserializer() {
         return new EventReader(plan().scope(), plan().connector());
     }
 
-    /** For the connector's builder: the settings that Debezium must have, with those for TLS. Others may be added to them. */
+    /** Returns the settings that Debezium must have, with those for TLS, for the connector's builder. Others may be added to them. */
     public Properties debeziumProperties() {
         Properties properties = new Properties();
         properties.putAll(plan().connector().requiredProperties());
@@ -104,14 +104,14 @@ public final class CdcScope {
         return properties;
     }
 
-    /** For the MySQL connector's builder: the URL's TLS settings, for the connections that copy. Others may be added to them. */
+    /** Returns the URL's TLS settings for the connections that copy, for the MySQL connector's builder. Others may be added to them. */
     public Properties jdbcProperties() {
         Properties properties = new Properties();
         properties.putAll(tls().jdbc());
         return properties;
     }
 
-    /** For the connector's builder. On Postgres it also carries the URL's TLS settings, to the connections that copy. */
+    /** Returns the host name for the connector's builder. On Postgres it also carries the URL's TLS settings, to the connections that copy. */
     public String hostname() {
         return tls().hostname();
     }

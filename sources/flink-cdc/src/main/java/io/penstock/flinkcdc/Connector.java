@@ -46,16 +46,16 @@ interface Connector extends Serializable {
 
     ColumnReader readerOf(Column column);
 
-    /** One spelling for all the names that mean this table. */
+    /** Returns one spelling for all the names that mean this table. */
     TableName canonical(TableName table);
 
-    /** From the {@code source} block of a record. */
+    /** Reads the table's name from the {@code source} block of a record. */
     TableName tableOf(Struct source);
 
-    /** From the {@code source} block of a record of the log. */
+    /** Reads the event's place from the {@code source} block of a record of the log. */
     TableEvent.Origin originOf(Struct source);
 
-    /** For a record that is no row's: the table that it truncates. It refuses DDL that cannot be followed. */
+    /** Returns the table that a record without a row truncates. It refuses DDL that cannot be followed. */
     default Optional<TableName> truncatedBy(Struct record, Scope scope) throws IOException {
         return Optional.empty();
     }

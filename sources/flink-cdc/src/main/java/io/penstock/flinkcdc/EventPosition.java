@@ -22,7 +22,7 @@ record EventPosition(String text) implements Position {
         return contains(plus(transaction));
     }
 
-    /** Such places have no known order. */
+    /** Places in a connector's log have no known order. */
     @Override
     public boolean contains(Position other) {
         return equals(other);

@@ -51,7 +51,7 @@ final class JudgeOperator extends AbstractStreamOperator<Element>
     private transient List<Waiting> batch;
     private transient long batchBytes;
     private transient @Nullable RowLookup lookup;
-    // Only the first subtask has one.
+    // Only the first subtask has a watch.
     private transient @Nullable WatchThread watch;
 
     private record Waiting(RowChange change, TableEvent.@Nullable Origin origin) {}

@@ -63,7 +63,7 @@ final class JudgeState {
         return generations.merge(table, 1, Integer::sum);
     }
 
-    /** As they were restored; empty at a first start. */
+    /** Returns the notes as they were restored, which are empty at a first start. */
     Optional<String> watchNotes() throws Exception {
         return StreamSupport.stream(watchNotes.get().spliterator(), false).findFirst();
     }

@@ -44,7 +44,7 @@ record Plan(
         scope.tables().forEach(table -> new TableReader(table, connector).requireExactKey());
     }
 
-    /** For a database that Penstock has an engine for. */
+    /** Makes the plan for a database that Penstock has an engine for. */
     static Plan of(String name, Endpoint endpoint, List<TableRequest> tables, boolean allowsCascades) {
         Connector connector = Connector.of(endpoint);
         LiveScope live = LiveScope.plan(name, endpoint, tables);

@@ -105,7 +105,7 @@ record PostgresCdc(String database) implements Connector {
         return name;
     }
 
-    /** Not bytea, which Debezium reads as hexadecimal whatever the server's bytea_output is. */
+    /** A bytea is not trusted, since Debezium reads it as hexadecimal whatever the server's bytea_output is. */
     @Override
     public ColumnReader readerOf(Column column) {
         PortableType type = column.portable();

@@ -22,7 +22,7 @@ final class WatchThread implements AutoCloseable {
         thread.start();
     }
 
-    /** They never pass a change that stopped the watch, so a restored job meets it again. */
+    /** The notes never pass a change that stopped the watch, so a restored job meets it again. */
     String notes() {
         return notes;
     }

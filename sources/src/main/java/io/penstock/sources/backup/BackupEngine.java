@@ -39,11 +39,11 @@ public final class BackupEngine implements ChangeSource {
 
     /** What a reader does at a window in which a table has been copied again, has come or has gone. */
     public enum Recopies {
-        /** Takes it as changes, unless the table's columns are others. For a reader without a reviser. */
+        /** The reader takes the window as changes, unless the table has other columns. This suits a reader without a reviser. */
         AS_CHANGES,
-        /** Calls the table outdated, if it follows it. */
+        /** The reader calls the table outdated, if it follows that table. */
         OUTDATE_CHOSEN,
-        /** Also calls a new table outdated. */
+        /** The reader also calls a new table outdated. */
         OUTDATE_ANY
     }
 
@@ -72,8 +72,8 @@ public final class BackupEngine implements ChangeSource {
     }
 
     /**
-     * Whether the table's rows in the copy or compaction are those that its plan goes on from. A table without a key must be whole
-     * there, since the log is not asked for the rest of its copy.
+     * Returns whether the table's rows in the copy or compaction are those that its plan goes on from. A table without a key must be
+     * whole there, since the log is not asked for the rest of its copy.
      */
     public static Predicate<TablePlan> isSeededBy(Link base) {
         Map<String, Long> copies = base.manifest().copies();
@@ -98,7 +98,7 @@ public final class BackupEngine implements ChangeSource {
         return new Seed(List.of(), new LogStart(position, ""), horizon);
     }
 
-    /** Whether a position is the point that it was made to stop at. */
+    /** Returns whether a position is the point that it was made to stop at. */
     public boolean isDone(String position) {
         return ChainPosition.parse(position).contains(ChainPosition.parse(until));
     }

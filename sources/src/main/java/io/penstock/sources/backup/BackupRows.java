@@ -24,7 +24,7 @@ import java.util.Map;
 
 /** Reads the files of a copy or a compaction. Each is checked again as it is read. */
 public final class BackupRows implements StoredRows {
-    /** JSON never holds it. */
+    /** JSON never holds this character. */
     private static final String SEPARATOR = "\0";
 
     private final Backup backup;
@@ -42,7 +42,7 @@ public final class BackupRows implements StoredRows {
         return () -> new BackupRows(access.open());
     }
 
-    /** The manifest's files of rows, for the tables of the scope. Those of a copy-only table make one chunk. */
+    /** Returns the manifest's files of rows, for the tables of the scope. Those of a copy-only table make one chunk. */
     public static List<Seed.StoredFile> filesOf(Manifest base, Scope scope) {
         Map<String, List<String>> byTable = new HashMap<>();
         for (FileEntry file : base.filesOf(FileEntry.Kind.ROWS)) {

@@ -41,7 +41,7 @@ record ChainPosition(long window, long commit, String hash) implements Position 
         return new ChainPosition(point.window(), point.closesWindow() ? WHOLE : point.commit(), "");
     }
 
-    /** The window or the compaction that it is in. */
+    /** Returns the window or the compaction that it is in. */
     Link findIn(Backup backup) {
         Link plain = backup.window(window);
         Link found =
@@ -59,7 +59,7 @@ record ChainPosition(long window, long commit, String hash) implements Position 
                         .formatted(window, backup.location(), evidence));
     }
 
-    /** Any later commit contains it. */
+    /** Returns the position that every later commit contains. */
     ChainPosition next() {
         return commit == WHOLE ? new ChainPosition(window + 1, 1, "") : new ChainPosition(window, commit + 1, "");
     }

@@ -124,7 +124,7 @@ final class ChainReader implements LogReader {
         return true;
     }
 
-    /** Also if the next manifest is missing and a later one is there, which must not pass for a quiet source. */
+    /** Returns true also if the next manifest is missing and a later one is there, which must not pass for a quiet source. */
     private boolean hasMoreAfter(Link current) {
         if (!nextLook.hasPassed()) {
             return false;

@@ -30,7 +30,7 @@ final class FollowedTables {
     private final BackupEngine.Recopies recopies;
     private final boolean followsNames;
     private final Map<Long, TablePlan> plans = new HashMap<>();
-    // By label, the ids of those whose changes are passed on.
+    // This has the ids of the tables whose changes are passed on, by label.
     private final Map<String, Long> passed = new HashMap<>();
     private final Map<Long, Long> firstNeeded = new HashMap<>();
 
@@ -43,7 +43,7 @@ final class FollowedTables {
         scope.tables().forEach(table -> plans.put(table.id(), table));
     }
 
-    /** Null for a table whose changes are passed over. */
+    /** Returns null for a table whose changes are passed over. */
     @Nullable
     TablePlan get(String label) {
         return plans.get(passed.get(label));

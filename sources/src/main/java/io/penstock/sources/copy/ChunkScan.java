@@ -28,8 +28,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a range of a table for all the scopes that want it, with one query: that gives the rows which any of their filters passes, and the judge then says whose
- * each is. It is the one way in which a chunk is read from a source. Used by one thread at a time.
+ * Reads a range of a table for all the scopes that want it, with one query: that gives the rows which any of their filters passes,
+ * and the judge then says whose each is. It is the one way in which a chunk is read from a source. It is used by one thread at a
+ * time.
  */
 public final class ChunkScan implements AutoCloseable {
     private static final int MAX_UNJUDGED = 4096;
@@ -55,7 +56,7 @@ public final class ChunkScan implements AutoCloseable {
         this.maxHeapBytes = maxHeapBytes;
     }
 
-    /** The scopes that have the table, other than as an awaited one, or a linked one, whose rows the linker finds. */
+    /** Returns the scopes that have the table, other than as an awaited one, or a linked one, whose rows the linker finds. */
     public static List<Route.Holder> holdersOf(long table, Scopes scopes) {
         return IntStream.range(0, scopes.size())
                 .filter(index -> scopes.get(index).has(table)
@@ -64,7 +65,7 @@ public final class ChunkScan implements AutoCloseable {
                 .toList();
     }
 
-    /** The last key of the chunk that follows; null if the rest is one chunk, as it is if some scope has no unique key for the table. */
+    /** Returns the last key of the chunk that follows; null if the rest is one chunk, as it is if some scope has no unique key for the table. */
     public static @Nullable Row nextBound(
             ChunkReader reader, CopyLimit.Cutter pace, List<Route.Holder> holders, @Nullable Row after) {
         TablePlan table = holders.stream()

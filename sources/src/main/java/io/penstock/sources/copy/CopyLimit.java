@@ -27,7 +27,7 @@ public record CopyLimit(long rowsPerSecond) {
         return rowsPerSecond > 0;
     }
 
-    /** For one thread. Chunks are so small that those which readers hold after a stall make no burst. */
+    /** Returns a cutter for one thread. Chunks are so small that those which readers hold after a stall make no burst. */
     public Cutter cutter(int parallelism) {
         return new Cutter(Math.max(
                 Math.min(rowsPerSecond, MIN_CHUNK_ROWS), rowsPerSecond / CHUNKS_PER_READER_AND_SECOND / parallelism));

@@ -88,7 +88,7 @@ public final class TrailingCopy implements AutoCloseable {
     private @Nullable Task<Optional<Chunk>> task;
     private long dueNanos;
 
-    // What the log has done since the chunk was begun.
+    // These fields say what the log has done since the chunk was begun.
     private final Set<RowKey> changed = new HashSet<>();
     private List<Transaction> passed = new ArrayList<>();
     private boolean truncated;
@@ -104,7 +104,7 @@ public final class TrailingCopy implements AutoCloseable {
         this.dueNanos = scheduler.nanos();
     }
 
-    /** For each change or truncate that the log is about to deliver. */
+    /** Notes a change or a truncate that the log is about to deliver. */
     public void hear(Element element) {
         if (range == null) {
             return;
@@ -120,20 +120,21 @@ public final class TrailingCopy implements AutoCloseable {
         }
     }
 
-    /** For each transaction with elements that has been handed over. */
+    /** Notes a transaction with elements that has been handed over. */
     public void pass(Transaction transaction) {
         if (reading != null && passed.add(transaction) && passed.size() > MAX_REMEMBERED) {
             close();
         }
     }
 
-    /** Whether the log must stand still until {@link #next} has given the chunk. */
+    /** Returns whether the log must stand still until {@link #next} has given the chunk. */
     public boolean holdsLog() {
         return config.engine().copiesAtPosition() ? reading != null : range != null && outrun;
     }
 
     /**
-     * Between transactions, once all that was heard of has been handed over: begins a chunk, or gives a part of one that has been read.
+     * Begins a chunk, or gives a part of one that has been read. It is called between transactions, once all that was heard of has
+     * been handed over.
      *
      * @param waiting the scopes that must not be given any now
      */
@@ -219,7 +220,7 @@ public final class TrailingCopy implements AutoCloseable {
         }
     }
 
-    /** The first unfinished table, for every scope that stands at the same key in it. */
+    /** Returns the first unfinished table, for every scope that stands at the same key in it. */
     private static @Nullable Range nextRange(LogState state, Set<Integer> waiting) {
         for (int first = 0; first < state.scopes().size(); first++) {
             for (Map.Entry<Long, CopyCursor> copy : state.state(first).cursors().entrySet()) {
@@ -248,7 +249,7 @@ public final class TrailingCopy implements AutoCloseable {
         return null;
     }
 
-    /** False also once the table has gained a column. */
+    /** Returns false also once the table has gained a column. */
     private static boolean isCopying(LogState state, Route.Holder holder) {
         Scope scope = state.scopes().get(holder.scope());
         return scope.isCopying(holder.plan().id())
@@ -296,7 +297,7 @@ public final class TrailingCopy implements AutoCloseable {
                     .toList();
         }
 
-        /** Empty if the source does not show all that the log has given yet. */
+        /** The result is empty if the source does not show all that the log has given yet. */
         Optional<Chunk> read(Range wanted, Position reached, List<Transaction> since) {
             if (reader == null || scan == null) {
                 reader = config.engine().openTrailingReader(openedAt, tables, spillDirectory);

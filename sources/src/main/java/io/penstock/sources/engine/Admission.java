@@ -10,10 +10,10 @@ import java.util.Optional;
  * opened again at the same position with them. Their rows are read after that, by a {@link TrailingChunkReader}.
  */
 public interface Admission {
-    /** From here on, the log has every change to those tables, in the form in which they are planned. */
+    /** Returns the position from which the log has every change to the awaited tables, in the form in which they are planned. */
     Position earliest();
 
-    /** False if {@link #joinAt} would surely give nothing, which spares closing the log. It asks no server. */
+    /** Returns false if {@link #joinAt} would surely give nothing, which spares closing the log. It asks no server. */
     default boolean isReadyAt(LogStart reached) {
         return true;
     }

@@ -29,13 +29,14 @@ public interface ChangeSource extends Serializable {
     /** Opens a reader for tables that the log has been read with up to the position. It waits for no transaction. */
     TrailingChunkReader openTrailingReader(Position reached, List<TablePlan> tables, Path spillDirectory);
 
-    /** Whether a trailing reader gives the rows exactly as of the position that it was opened at, so that the log must wait for it. */
+    /** Returns whether a trailing reader gives the rows exactly as of the position that it was opened at, so that the log must wait for it. */
     default boolean copiesAtPosition() {
         return false;
     }
 
     /**
-     * Whether its reader tells of altered columns as soon as it is opened, and not at their place in the log. If not, a read-back can ask for a column that is gone.
+     * Returns whether its reader tells of altered columns as soon as it is opened, and not at their place in the log. If not, a
+     * read-back can ask for a column that is gone.
      */
     default boolean altersAhead() {
         return false;
@@ -46,7 +47,7 @@ public interface ChangeSource extends Serializable {
         return NewNames.NONE;
     }
 
-    /** For a copy that is no seed, and for filters. */
+    /** Returns the engine that filters need, as does a copy that is no seed. */
     default SourceEngine database() {
         return (SourceEngine) this;
     }

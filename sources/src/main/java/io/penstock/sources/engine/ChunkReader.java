@@ -7,21 +7,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads key ranges, each in its own short transaction. A bound is a key's cells, or its first ones; null is the table's end. */
 public interface ChunkReader extends AutoCloseable {
-    /** How many rows make a chunk: enough to be worth a query, and few enough to be cheap to read again. */
+    /** Returns how many rows make a chunk: enough to be worth a query, and few enough to be cheap to read again. */
     static long rowsPerChunk(long bytesPerRow) {
         return Math.max(1, Math.min(50_000, (64L << 20) / Math.max(1, bytesPerRow)));
     }
 
     /**
-     * The last key of the chunk that follows {@code after}; null if the rest of the table fits in one. A table without a unique
-     * key is always one chunk, since every range of it could cost a scan of all of it.
+     * Returns the last key of the chunk that follows {@code after}; null if the rest of the table fits in one. A table without a
+     * unique key is always one chunk, since every range of it could cost a scan of all of it.
      *
      * @param wanted SQL that passes every row which will be read. Only those count, if an index finds them for less than a walk of all keys
      */
     @Nullable
     Row nextBound(TablePlan table, String wanted, @Nullable Row after, long maxRows);
 
-    /** The rows that counted in the range which {@link #nextBound} has just given. */
+    /** Returns the rows that counted in the range which {@link #nextBound} has just given. */
     long count(TablePlan table, @Nullable Row after, @Nullable Row upTo);
 
     /** Gives the delivered columns of each matching row in the range. */
@@ -33,7 +33,7 @@ public interface ChunkReader extends AutoCloseable {
      */
     void requireAsPlanned(TablePlan table);
 
-    /** One chunk after another, so not all as of one moment. */
+    /** Reads one chunk after another, so the rows are not all as of one moment. */
     default void readAll(TablePlan table, Consumer<Row> rows) {
         Row after = null;
         do {

@@ -22,7 +22,7 @@ public interface LogReader extends AutoCloseable {
     /** Lets the source discard its log up to the position. */
     void confirm(Position position);
 
-    /** A position that contains every transaction which any query has seen so far. */
+    /** Returns a position that contains every transaction which any query has seen so far. */
     Position now();
 
     /** Refuses a position that is not in this server's history: at once, or before the log passes it. */
@@ -36,14 +36,14 @@ public interface LogReader extends AutoCloseable {
     default void requireReadsKept(@Nullable Position horizon) {}
 
     /**
-     * For a log without DDL: whether the catalog has shown another structure since this was last asked. It is true before a row is
-     * passed on that relies on the change.
+     * Returns whether, for a log without DDL, the catalog has shown another structure since this was last asked. It is true before a
+     * row is passed on that relies on the change.
      */
     default boolean hasSeenNewStructure() {
         return false;
     }
 
-    /** As of the last commit passed on; see {@link LogStart}. */
+    /** Returns the notes as of the last commit passed on; see {@link LogStart}. */
     String notes();
 
     /** Every commit that has been passed on has been delivered, so the log is never opened before the last of them. */
@@ -71,12 +71,12 @@ public interface LogReader extends AutoCloseable {
         /** Rows have all of the table's columns, absent where the log is silent. Before is null for an insert, after for a delete. */
         void change(TablePlan table, @Nullable Row before, @Nullable Row after);
 
-        /** Like {@link #change}, but absent cells may have changed too, so that only reading the row back can tell. */
+        /** Acts like {@link #change}, but absent cells may have changed too, so that only reading the row back can tell. */
         void uncertainChange(TablePlan table, @Nullable Row before, Row after);
 
         /**
-         * Whether a new row is known to be in no scope, by the cells that its filter reads. Then it needs no others but its key, and its
-         * insert need not be passed on at all.
+         * Returns whether a new row is known to be in no scope, by the cells that its filter reads. Then it needs no others but its
+         * key, and its insert need not be passed on at all.
          */
         default boolean isOutside(TablePlan table, Row row) {
             return false;

@@ -12,20 +12,20 @@ public interface OneSnapshot extends AutoCloseable {
     /** Some of a table's rows. */
     @FunctionalInterface
     interface Part {
-        /** Gives their delivered columns. Each reader is used by one thread at a time. */
+        /** Gives the rows' delivered columns. Each reader is used by one thread at a time. */
         void read(int reader, Consumer<Row> rows);
     }
 
     /** How many connections share it, which may be fewer than were asked for. */
     int readers();
 
-    /** By the source's clock. */
+    /** Returns the snapshot's time by the source's clock. */
     Instant time();
 
-    /** Together they have each of the table's rows in the scope once. No reader may be at work meanwhile. */
+    /** Returns parts that together have each of the table's rows in the scope once. No reader may be at work meanwhile. */
     List<Part> partsOf(Scope scope, TablePlan table);
 
-    /** From any thread. It ends the reads that are under way. */
+    /** Ends the reads that are under way. Any thread may call it. */
     @Override
     void close();
 }

@@ -10,41 +10,41 @@ import java.util.List;
 
 /** Plans a running job's tables anew. A job without one stops where a table would have to be copied again. */
 public interface Reviser extends Serializable {
-    /** Whether a table that the log no longer accounts for is copied again without being asked. */
+    /** Returns whether a table that the log no longer accounts for is copied again without being asked. */
     boolean followsChanges();
 
-    /** With the tables stale that the user has asked to have copied again. */
+    /** Returns the definition with those tables stale that the user has asked to have copied again. */
     default ScopeDefinition requested(int scope, ScopeDefinition known) {
         return known;
     }
 
     /**
-     * Each scope as it goes on from what is known of it. Every awaited plan names the copy that it is to have. A table whose columns the log may yet
-     * {@linkplain ScopeDefinition#expecting follow in place} is not awaited, though it has today's.
+     * Returns each scope as it goes on from what is known of it. Every awaited plan names the copy that it is to have. A table whose
+     * columns the log may yet {@linkplain ScopeDefinition#expecting follow in place} is not awaited, though it has today's.
      */
     List<Scope> plan(List<ScopeDefinition> known);
 
-    /** Whether {@link #hasNewTables} can be true. */
+    /** Returns whether {@link #hasNewTables} can be true. */
     default boolean expectsNewTables(List<ScopeDefinition> known) {
         return false;
     }
 
-    /** Whether a new plan would have more tables, or other links. */
+    /** Returns whether a new plan would have more tables, or other links. */
     default boolean hasNewTables(List<ScopeDefinition> known) {
         return false;
     }
 
-    /** For the tables that a target may have to create. */
+    /** Returns the blueprint for the tables that a target may have to create. */
     default Blueprint blueprint(int scope, List<TablePlan> tables) {
         return Blueprint.KEYS_ONLY;
     }
 
-    /** Whether any target or backup follows the source's structure, so that {@link #structure} must be read. */
+    /** Returns whether any target or backup follows the source's structure, so that {@link #structure} must be read. */
     default boolean hasStructure() {
         return false;
     }
 
-    /** Of these tables and of whatever belongs to no table, as it is now. */
+    /** Reads the present structure of these tables, and of whatever belongs to no table. */
     default Reading structure(List<TablePlan> tables) {
         throw new IllegalStateException("This source has no structure to follow");
     }

@@ -14,12 +14,12 @@ public interface TrailingChunkReader extends ChunkReader {
     Duration PATIENCE = Duration.ofSeconds(1);
 
     /**
-     * Whether a query that begins from now on sees every transaction up to the position.
+     * Returns whether a query that begins from now on sees every transaction up to the position.
      *
      * @param since those that have changed the copied tables since the last call, or since the reader was opened
      */
     boolean sees(Position reached, List<Transaction> since);
 
-    /** Contains every transaction that the reads so far can have seen. */
+    /** Returns a position that contains every transaction that the reads so far can have seen. */
     Position horizon();
 }

@@ -62,7 +62,7 @@ record FirstStart(StoredLog log, List<PenstockException.Outdated> outdated) {
         }
     }
 
-    /** Returns whether an earlier start had claimed any. A few go at once, since each mostly waits for its server. */
+    /** Returns whether an earlier start had claimed any sink. A few go at once, since each mostly waits for its server. */
     private static boolean claimSinks(SourceConfig config, String lineage, Scheduler scheduler) {
         Deque<Task<Boolean>> claims = new ArrayDeque<>();
         boolean claimedBefore = false;

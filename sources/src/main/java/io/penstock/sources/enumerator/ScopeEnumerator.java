@@ -76,7 +76,7 @@ public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorS
     private long firstCheckpointWithLastCut = NO_CHECKPOINT;
     private boolean cutting;
 
-    // Opened and used on the worker thread.
+    // This is opened and used on the worker thread.
     private volatile @Nullable ChunkReader cutter;
 
     /** Takes the scheduler over. */
@@ -168,7 +168,7 @@ public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorS
         return unread.withScopes(states);
     }
 
-    /** The same goes for a table that DDL has changed under a chunk. */
+    /** A table that DDL has changed under a chunk gets no more of the first copy, and is copied again once the log is open. */
     private void outdate(PenstockException.Outdated outdated) {
         log = requireNonNull(log)
                 .withEachScope(scope ->

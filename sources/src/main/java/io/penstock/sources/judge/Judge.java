@@ -59,7 +59,7 @@ public final class Judge implements AutoCloseable {
         this.questionCounter = questionCounter;
     }
 
-    /** Whether the filter alone decides, and is known to fail the row without a question to the source. */
+    /** Returns whether the filter alone decides, and is known to fail the row without a question to the source. */
     public boolean knowsOutside(TablePlan table, Row row) {
         Needs needed = needsOf(table);
         return !table.isLinked() && needed.generated().isEmpty() && known(needed, row) == Verdict.OUTSIDE;
@@ -145,7 +145,7 @@ public final class Judge implements AutoCloseable {
         }
     }
 
-    /** Null if only the source can tell. */
+    /** Returns null if only the source can tell. */
     private @Nullable Verdict known(Needs needed, Row row) {
         Filter filter = needed.table().filter();
         Truth truth = filter == null ? Truth.TRUE : filter.condition().evaluate(row);

@@ -51,7 +51,7 @@ final class LinkedRows {
         });
     }
 
-    /** The plan whose filter chooses the starting rows; null if that needs none. */
+    /** Returns the plan whose filter chooses the starting rows; null if that needs none. */
     @Nullable
     TablePlan starting() {
         return starting;
@@ -83,7 +83,7 @@ final class LinkedRows {
         }
     }
 
-    /** Null if the linker need not hear of it. */
+    /** Returns null if the linker need not hear of the change. */
     Element.@Nullable LinkedChange put(
             int scope, Effect effect, Row after, byte[][] cells, Verdict passes, Verdict starts) {
         if (effect == Effect.INSERT && passes == Verdict.OUTSIDE && !wantsAll) {

@@ -68,7 +68,7 @@ public final class Route {
         return all;
     }
 
-    /** Those whose filters may pass the row after the change, or may have passed what is known of it before. */
+    /** Returns the scopes whose filters may pass the row after the change, or may have passed what is known of it before. */
     public Collection<Holder> candidates(@Nullable Row before, @Nullable Row after) {
         if (example == null) {
             return all;
@@ -84,7 +84,7 @@ public final class Route {
         return found;
     }
 
-    /** Whether the row may have been in a scope that is no candidate. Only the state can tell which. */
+    /** Returns whether the row may have been in a scope that is no candidate. Only the state can tell which. */
     public boolean hidesOrigin(Row before) {
         return example != null && before.isAbsent(example.place());
     }

@@ -17,12 +17,12 @@ public final class Routes {
         this.scopes = scopes;
     }
 
-    /** The route of one table that these scopes have by these plans. */
+    /** Returns the route of one table that these scopes have by these plans. */
     public static Route among(List<Route.Holder> holders) {
         return new Route(holders);
     }
 
-    /** For a table as the log is read by it. */
+    /** Returns the route of a table, by the plan that the log is read with. */
     public Route of(TablePlan table) {
         Route route = byTable.get(table.id());
         if (route == null) {

@@ -27,7 +27,7 @@ public final class RowChange {
     private @Nullable Row after;
     private Verdict verdict = Verdict.UNKNOWN;
     private Verdict beforeVerdict = Verdict.UNKNOWN;
-    // For a linked table.
+    // Only a linked table uses this.
     private Verdict startsVerdict = Verdict.UNKNOWN;
     private @Nullable LinkedRows linked;
     private byte @Nullable [][] lostFacts;
@@ -42,14 +42,17 @@ public final class RowChange {
         this.after = after == null || before == null ? after : after.filledFrom(before);
     }
 
-    /** For a linked table: a cascade that the log lacks has taken its rows away from one value of a foreign key, and to another unless that is null. */
+    /**
+     * Returns the change by which an unlogged cascade has taken a linked table's rows away from one value of a foreign key, and to
+     * another unless that is null.
+     */
     public static RowChange ofCascade(int scope, TablePlan table, Row from, @Nullable Row to) {
         RowChange change = new RowChange(scope, table, from, to, true);
         change.isCascade = true;
         return change;
     }
 
-    /** Gives what the scope function or the linker must hear of it: nothing, one change, or a delete and an insert if the key changed. */
+    /** Gives what the scope function or the linker must hear of the change: nothing, one change, or a delete and an insert if the key changed. */
     public void emit(Consumer<Element.Keyed> out) {
         if (linked != null) {
             emitLinked(linked, out);
@@ -80,7 +83,7 @@ public final class RowChange {
     }
 
     /**
-     * Such a key need be unique only among the matching rows, so a row that moves in is a new one, and a row that may not have
+     * A named key need be unique only among the matching rows, so a row that moves in is a new one, and a row that may not have
      * matched says nothing of its key: that is read back.
      */
     private void emitByNamedKey(Consumer<Element.Keyed> out) {
@@ -146,7 +149,7 @@ public final class RowChange {
         return after;
     }
 
-    /** Whether no row has its old key any more, or for a cascade its old value. */
+    /** Returns whether no row has its old key any more, or for a cascade its old value. */
     boolean hasLostRows() {
         return before != null
                 && (isCascade || after == null || !table.keyOfSourceRow(before).equals(table.keyOfSourceRow(after)));

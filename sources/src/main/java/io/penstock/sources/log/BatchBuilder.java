@@ -50,7 +50,7 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
     private final Scheduler clock;
     private final Consumer<Element> observer;
     private final List<RowChange> unjudged = new ArrayList<>();
-    // Keeps the elements in their order, once the changes among them have been judged.
+    // This keeps the elements in their order, once the changes among them have been judged.
     private final List<Runnable> waiting = new ArrayList<>();
     private final Deque<PendingCommit> commits = new ArrayDeque<>();
     private final Consumer<Element.Keyed> keep = this::keep;
@@ -208,7 +208,7 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
         restructured = true;
     }
 
-    /** Whether there has been such DDL since this was last asked. */
+    /** Returns whether there has been DDL that may have changed the structure since this was last asked. */
     boolean takeRestructured() {
         boolean was = restructured;
         restructured = false;
@@ -237,12 +237,12 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
         isReshaping = false;
     }
 
-    /** Whether a batch should go now. One can end only at a commit. */
+    /** Returns whether a batch should go now. One can end only at a commit. */
     boolean isReady(boolean logIsIdle) {
         return !inTransaction && hasCommits() && (logIsIdle || elements.isFull() || clock.hasPassed(dueNanos));
     }
 
-    /** Whether nothing has been passed on since the last batch was taken. */
+    /** Returns whether nothing has been passed on since the last batch was taken. */
     boolean isEmpty() {
         return !inTransaction && !hasCommits();
     }

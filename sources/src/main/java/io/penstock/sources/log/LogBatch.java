@@ -32,7 +32,7 @@ record LogBatch(List<Span> spans, SpillQueue elements, String notes) {
 
     record Rename(TableName table, Renaming renaming) {}
 
-    /** The state at its end, given that at its start. */
+    /** Returns the state at the batch's end, given the state at its start. */
     LogState applyTo(LogState before) {
         LogState state = before;
         Position position = before.position();

@@ -20,7 +20,7 @@ public final class LogDelivery implements AutoCloseable {
         this.held = held;
     }
 
-    /** Completes once it has been emitted, or dropped. */
+    /** Returns a future that completes once the delivery has been emitted, or dropped. */
     CompletableFuture<Void> closed() {
         return closed;
     }

@@ -75,7 +75,7 @@ public final class LogDriver implements AutoCloseable {
     private final StructureReads structure;
     private final Outbox outbox = new Outbox();
 
-    // Written by the task's thread.
+    // The task's thread writes this.
     private final Set<Integer> behind = ConcurrentHashMap.newKeySet();
     private final Set<Integer> repaired = ConcurrentHashMap.newKeySet();
     private final Set<Integer> needingCopy = ConcurrentHashMap.newKeySet();
@@ -109,13 +109,13 @@ public final class LogDriver implements AutoCloseable {
         this.copies = new TableCopies(config, scheduler, outbox, planner, copy);
     }
 
-    /** From the task's thread, with the state that a completed checkpoint holds. */
+    /** The task's thread calls this with the state that a completed checkpoint holds. */
     public void checkpointed(LogState covered) {
         copies.checkpointed(covered);
         release.checkpointed(covered);
     }
 
-    /** From the task's thread. */
+    /** The task's thread calls this. */
     public void hear(ScopeSignal signal) {
         switch (signal.kind()) {
             case FELL_BEHIND -> behind.add(signal.scope());
@@ -154,7 +154,7 @@ public final class LogDriver implements AutoCloseable {
         }
     }
 
-    /** On the log's thread. */
+    /** The log's thread calls this. */
     @Override
     public void close() {
         try (opener;
@@ -165,7 +165,7 @@ public final class LogDriver implements AutoCloseable {
         }
     }
 
-    /** Before the thread is stopped: has it tell the source of the last checkpoint. The result completes once it has. */
+    /** Has the log's thread tell the source of the last checkpoint before it is stopped. The result completes once it has. */
     public CompletableFuture<Void> releaseLog() {
         return release.whenPassedOn();
     }
@@ -312,7 +312,7 @@ public final class LogDriver implements AutoCloseable {
         planner.admit();
     }
 
-    /** What the log has been opened for: each scope's tables, and whether it awaits any. */
+    /** Returns what the log has been opened for: each scope's tables, and whether it awaits any. */
     private static List<Map.Entry<Set<TableName>, Boolean>> followedBy(LogState state) {
         return state.scopes().all().stream()
                 .map(scope -> Map.entry(

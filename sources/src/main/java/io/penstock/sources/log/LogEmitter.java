@@ -42,9 +42,9 @@ public final class LogEmitter {
     private @Nullable LogState state;
     private String sentNotes;
     private long sequence;
-    // The scopes that a departure in the present batch must ask. Null until one comes.
+    // These are the scopes that a departure in the present batch must ask. The list is null until one comes.
     private @Nullable List<Integer> unsettled;
-    // Null unless the present transaction reshapes a table.
+    // This is null unless the present transaction reshapes a table.
     private @Nullable OlderRows older;
 
     public LogEmitter(StoredLog restored, LogMeters meters) {
@@ -54,7 +54,7 @@ public final class LogEmitter {
         this.sentNotes = restored.start().notes();
     }
 
-    /** As of the last element; null until the log is open. */
+    /** Returns the state as of the last element, or null until the log is open. */
     public @Nullable LogState state() {
         return state;
     }
@@ -70,7 +70,7 @@ public final class LogEmitter {
         mark(Map.of());
     }
 
-    /** The first delivery. */
+    /** Emits the first delivery. */
     void open(LogState opened, List<Stamper> scopes, List<ScopeStart> starts, @Nullable Gap gap) {
         stampers = scopes;
         sentNotes = opened.notes();

@@ -6,10 +6,10 @@ import io.penstock.sources.judge.Judge;
 
 /** What the log's logic reports, for whoever keeps the metrics. */
 public interface LogMeters {
-    /** A judge whose questions and waits are counted. */
+    /** Returns a judge whose questions and waits are counted. */
     Judge newJudge();
 
-    /** The same sinks, with the waits for them counted. */
+    /** Returns the same sinks, with the waits for them counted. */
     SinkProgress metered(SinkProgress sinks);
 
     void emitted(Transaction transaction);

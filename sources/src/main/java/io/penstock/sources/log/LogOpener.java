@@ -64,7 +64,7 @@ final class LogOpener implements AutoCloseable {
     private final Path spillDirectory;
     private final Set<Integer> afresh = new HashSet<>();
     private final List<Position> sinkPositions = new ArrayList<>();
-    // Past the sinks that could not be asked. The log has not given these, so it cannot prove them.
+    // These positions are past the sinks that could not be asked. The log has not given them, so it cannot prove them.
     private final List<Position> unreached = new ArrayList<>();
     private final List<Position> sinkHorizons = new ArrayList<>();
     private final Map<Integer, RepairMarks.Watch> repairs = new ConcurrentHashMap<>();
@@ -81,7 +81,7 @@ final class LogOpener implements AutoCloseable {
     }
 
     /**
-     * The checkpoint's state, with plans. The job's own will do, unless something has changed since they were made.
+     * Returns the checkpoint's state, with plans. The job's own will do, unless something has changed since they were made.
      *
      * @param failedOver whether Flink has restarted the job. A read-back that meets DDL ahead of the log does that, and would again unless the plans see it
      */
@@ -91,7 +91,7 @@ final class LogOpener implements AutoCloseable {
         List<ScopeState> states = new ArrayList<>();
         for (int scope = 0; scope < planned.size(); scope++) {
             ScopeState state = stored.scopes().getOrDefault(planned.id(scope).key(), ScopeState.NEW);
-            // Its sinks may have been away ever since it was added, and so know nothing of the pipeline.
+            // A scope's sinks may have been away ever since it was added, and so know nothing of the pipeline.
             if (!stored.scopes().containsKey(planned.id(scope).key())
                     || (reviser != null
                             && state.horizon() != null
@@ -179,7 +179,7 @@ final class LogOpener implements AutoCloseable {
         });
     }
 
-    /** Until then, some sink skips transactions, and a chunk could replace rows that are newer than it. */
+    /** Until the log is past the sinks, some sink skips transactions, and a chunk could replace rows that are newer than it. */
     boolean isPastSinks(Position position) {
         sinkPositions.removeIf(position::contains);
         unreached.removeIf(position::contains);
@@ -191,7 +191,7 @@ final class LogOpener implements AutoCloseable {
         sinkShapes.requireReachable(next);
     }
 
-    /** From any thread. */
+    /** Any thread may call this. */
     void refreshRepairs(int scope) {
         repairs.getOrDefault(scope, RepairMarks.Watch.NONE).refresh();
     }

@@ -25,7 +25,7 @@ final class LogRelease {
     private final Scheduler scheduler;
     private final AtomicReference<@Nullable LogState> checkpointed = new AtomicReference<>();
     private volatile CompletableFuture<Void> passedOn = CompletableFuture.completedFuture(null);
-    // Used on the log's thread only.
+    // Only the log's thread uses these.
     private @Nullable Task<Optional<Position>> question;
 
     /** @param behind the scopes that have no say, as they are from moment to moment */
@@ -35,7 +35,7 @@ final class LogRelease {
         this.scheduler = scheduler;
     }
 
-    /** Called from the task's thread, with the state that a completed checkpoint holds. */
+    /** The task's thread calls this with the state that a completed checkpoint holds. */
     synchronized void checkpointed(LogState covered) {
         checkpointed.set(covered);
         if (passedOn.isDone()) {
@@ -43,12 +43,12 @@ final class LogRelease {
         }
     }
 
-    /** Completes once the source has heard of every such position. */
+    /** Returns a future that completes once the source has heard of every position that it may discard. */
     CompletableFuture<Void> whenPassedOn() {
         return passedOn;
     }
 
-    /** Never waits. */
+    /** This never waits. */
     void passOn(LogReader log) {
         if (question != null && question.isDone()) {
             question.result().ifPresent(log::confirm);
@@ -67,7 +67,7 @@ final class LogRelease {
         }
     }
 
-    /** Empty if the source may discard none. */
+    /** The result is empty if the source may discard no log. */
     private Optional<Position> retainFrom(LogState covered) {
         Optional<Position> oldest = Optional.of(covered.position());
         for (int scope = 0; scope < sinks.size(); scope++) {

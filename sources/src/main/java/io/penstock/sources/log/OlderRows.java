@@ -24,7 +24,7 @@ final class OlderRows {
         this.announced = announced;
     }
 
-    /** Before each element, with the number of those that have gone. */
+    /** The caller gives the number of elements that have gone, before each element. */
     void reach(long elements) {
         while (!ahead.isEmpty() && ahead.element().after() <= elements) {
             read = ahead.remove().change().apply(read);

@@ -19,17 +19,17 @@ final class Outbox implements AutoCloseable {
         return state != null;
     }
 
-    /** As of the last delivery. */
+    /** Returns the state as of the last delivery. */
     LogState state() {
         return requireNonNull(state);
     }
 
-    /** Whether the first delivery has been made, with which the log begins. */
+    /** Returns whether the first delivery has been made, with which the log begins. */
     boolean isResumed() {
         return resumed;
     }
 
-    /** Returns whether all have gone. */
+    /** Returns whether all deliveries have gone. */
     boolean sendTo(LogDriver.Outlet outlet) {
         while (!waiting.isEmpty() && outlet.offer(waiting.element())) {
             waiting.remove();

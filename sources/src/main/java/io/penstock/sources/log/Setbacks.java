@@ -21,14 +21,14 @@ final class Setbacks {
         hasCopied = false;
     }
 
-    /** The reason for a copy, as the user is told it. */
+    /** Returns the reason for a copy, as the user is told it. */
     String explain(String reason) {
         return count < TOLERATED
                 ? reason
                 : "%s, and such changes have kept the scope from going live %d times in a row".formatted(reason, count);
     }
 
-    /** For how long the log is read before the next copy begins. */
+    /** Returns for how long the log is read before the next copy begins. */
     Duration delay() {
         return Duration.ofMillis(
                 count < TOLERATED

@@ -30,7 +30,7 @@ final class Stamper {
     private @Nullable Position horizon;
     private @Nullable Position seededAt;
 
-    // What holds for the whole of the last transaction that was asked about.
+    // These fields hold for the whole of the last transaction that was asked about.
     private @Nullable Transaction transaction;
     private boolean seeded;
     private boolean replayed;
@@ -51,7 +51,7 @@ final class Stamper {
         this.repairs = repairs;
     }
 
-    /** Comes before the questions about a transaction, and costs little if it is the same as the last. */
+    /** This comes before the questions about a transaction, and costs little if it is the same as the last. */
     Stamper at(Transaction now, ScopeState scope) {
         follow(scope);
         if (!now.equals(transaction)) {
@@ -64,7 +64,7 @@ final class Stamper {
         return this;
     }
 
-    /** Whether the scope's rows came from a backup that already has the transaction, so that none of it is for the scope. */
+    /** Returns whether the scope's rows came from a backup that already has the transaction, so that none of it is for the scope. */
     boolean isSeeded() {
         return seeded;
     }
@@ -73,7 +73,7 @@ final class Stamper {
         return replayed;
     }
 
-    /** Whether no transaction after the position is seeded or replayed, and the keyed state knows of every row that the target may hold. */
+    /** Returns whether no transaction after the position is seeded or replayed, and the keyed state knows of every row that the target may hold. */
     boolean isSettledAt(Position position, ScopeState scope, Scope plans) {
         follow(scope);
         return sinks.stream().allMatch(position::contains)
@@ -82,7 +82,7 @@ final class Stamper {
                 && !repairs.coversAny();
     }
 
-    /** Whether the target may hold the row although the keyed state has never heard of it. */
+    /** Returns whether the target may hold the row although the keyed state has never heard of it. */
     boolean mayHoldUnknown(Scope plans, RowKey key) {
         return (requireNonNull(state).copyWasUndone() && (behindHorizon || plans.isCopying(key.table())))
                 || isRepaired(plans.table(key.table()), key);

@@ -70,7 +70,7 @@ final class StructureReads implements AutoCloseable {
         wanted = true;
     }
 
-    /** For DDL in the log, which that position contains. A job that is behind has read its outcome long ago. */
+    /** Notes DDL in the log, which the position contains. A job that is behind has read its outcome long ago. */
     void noteDdl(Position position) {
         wanted |= covered == null || !covered.contains(position);
     }

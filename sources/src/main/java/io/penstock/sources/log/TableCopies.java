@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes admitted tables into the log, emits their chunks, and makes them current. Its steps are taken on the log's thread, between two batches. */
 final class TableCopies {
-    /** In units of the pause before a retry. */
+    /** The longest time that a quick copy takes, in units of the pause before a retry. */
     private static final int QUICK_COPY = 5;
 
     private final SourceConfig config;
@@ -46,12 +46,12 @@ final class TableCopies {
         this.quickCopyEndNanos = scheduler.nanos();
     }
 
-    /** From the task's thread, with the state that a completed checkpoint holds. */
+    /** The task's thread calls this with the state that a completed checkpoint holds. */
     void checkpointed(LogState covered) {
         checkpointed = covered;
     }
 
-    /** For DDL that has just outdated a table. It may put the next copy off, and returns what words the reason for that copy. */
+    /** Notes DDL that has just outdated a table. It may put the next copy off, and returns what words the reason for that copy. */
     UnaryOperator<String> noteSetback() {
         LogState now = outbox.state();
         setbacks.note(outbox.isResumed()

@@ -53,7 +53,7 @@ import java.util.Optional;
 
 /** A MySQL or MariaDB source. It is only read: no lock is taken and nothing is created. */
 public final class MysqlEngine implements SourceEngine {
-    // Which of the two a server is, it says itself.
+    // The server itself says whether it is MySQL or MariaDB.
     public static final EngineDescriptor DESCRIPTOR = new EngineDescriptor(
             "MySQL",
             Map.of("mysql", "mysql", "mysql2", "mysql", "mariadb", "mariadb"),

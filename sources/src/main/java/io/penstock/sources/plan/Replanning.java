@@ -40,7 +40,7 @@ public final class Replanning {
     private static final int PATIENCE_IN_RETRIES = 10;
 
     private static final long LONGEST_WATCH_PAUSE_NANOS = TimeUnit.MINUTES.toNanos(10);
-    /** So that a large catalog is read seldom. */
+    /** This pause has a large catalog read seldom. */
     private static final int PAUSE_PER_LOOK = 20;
 
     /**
@@ -78,12 +78,12 @@ public final class Replanning {
         this.dueNanos = scheduler.nanosAfter(config.timings().tableWatch());
     }
 
-    /** Each scope as it goes on from what is known of it. */
+    /** Returns each scope as it goes on from what is known of it. */
     public Revision planNow(List<ScopeState> states, LogStart start) {
         return new TableRenames(config.engine(), states, start, this::planPatiently).plan();
     }
 
-    /** Empty unless a table has a new name under which it can go on. */
+    /** The result is empty unless a table has a new name under which it can go on. */
     public Optional<Revision> planIfRenamed(LogState state) {
         return new TableRenames(config.engine(), state.states(), state.start(), this::planPatiently).planIfRenamed();
     }
@@ -93,12 +93,12 @@ public final class Replanning {
         enter(Stage.PLANNING);
     }
 
-    /** Drops whatever is under way, and has the source follow the plans as they are. Also for a table that has left. */
+    /** Drops whatever is under way, and has the source follow the plans as they are. It also serves for a table that has left. */
     public void admit() {
         enter(Stage.ADMITTING);
     }
 
-    /** Null until the source has taken in the tables that are awaited. */
+    /** Returns null until the source has taken in the tables that are awaited. */
     public @Nullable Admitted admitted() {
         return admitted;
     }

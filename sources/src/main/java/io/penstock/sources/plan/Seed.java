@@ -14,6 +14,6 @@ public record Seed(List<StoredFile> files, LogStart start, String horizon) imple
         files = List.copyOf(files);
     }
 
-    /** The entry is what {@link StoredRows} reads it by. */
+    /** The entry is what {@link StoredRows} reads the file by. */
     public record StoredFile(long table, String entry) implements Serializable {}
 }

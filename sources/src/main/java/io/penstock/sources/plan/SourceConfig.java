@@ -40,7 +40,7 @@ public record SourceConfig(
         backups = Map.copyOf(backups);
     }
 
-    /** One scope, at full speed. */
+    /** Configures one scope, at full speed. */
     public SourceConfig(
             ChangeSource engine,
             Scope scope,
@@ -62,12 +62,12 @@ public record SourceConfig(
         return engine.positions();
     }
 
-    /** Whether a table that the log no longer accounts for is copied again without being asked. */
+    /** Returns whether a table that the log no longer accounts for is copied again without being asked. */
     public boolean followsChanges() {
         return reviser != null && reviser.followsChanges();
     }
 
-    /** By their indexes, for the scopes whose first copy comes from their backups. */
+    /** Returns the seeds of the scopes whose first copy comes from their backups, by their indexes. */
     public SortedMap<Integer, Seed> seeds() {
         SortedMap<Integer, Seed> seeds = new TreeMap<>();
         backups.forEach(

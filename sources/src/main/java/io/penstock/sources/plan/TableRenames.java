@@ -62,7 +62,7 @@ final class TableRenames {
         return plan(look());
     }
 
-    /** Empty unless a rename can be followed in place. It makes no plan if the source knows of none. */
+    /** The result is empty unless a rename can be followed in place. It makes no plan if the source knows of none. */
     Optional<Revision> planIfRenamed() {
         return Optional.of(look())
                 .filter(names -> !names.byOldName().isEmpty())

@@ -44,7 +44,7 @@ final class ChunkFetcher implements AutoCloseable {
     private final Handover handover;
     private final Emitter emitter;
     private final Supplier<ChunkScan> scans;
-    // Bounded by how many chunks the reader asks for.
+    // This is bounded by how many chunks the reader asks for.
     private final Deque<Split.Rows> chunks = new ArrayDeque<>();
     private CompletableFuture<Void> added = new CompletableFuture<>();
 
@@ -61,7 +61,7 @@ final class ChunkFetcher implements AutoCloseable {
         this.scans = scans;
     }
 
-    /** From the task's thread. */
+    /** The task's thread calls this. */
     synchronized void add(Split.Rows chunk) {
         chunks.add(chunk);
         added.complete(null);

@@ -34,7 +34,7 @@ final class Handover implements AutoCloseable {
     }
 
     /** Runs the step again and again on a thread of its own. If it fails, so does the next poll. */
-    @SuppressWarnings("FutureReturnValueIgnored") // The failure is kept.
+    @SuppressWarnings("FutureReturnValueIgnored") // The failure is kept for the next poll.
     void start(String name, Runnable step, Runnable end) {
         scheduler.repeat(name, step, end).whenComplete((never, cause) -> fail(cause));
     }

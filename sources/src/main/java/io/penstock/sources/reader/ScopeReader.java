@@ -63,7 +63,7 @@ public final class ScopeReader implements SourceReader<Element, Split> {
     private boolean started;
     private boolean asking;
 
-    /** Takes the scheduler over. It has failed over if Flink has restarted it within one job. */
+    /** Takes the scheduler over. The reader has failed over if Flink has restarted it within one job. */
     public ScopeReader(SourceReaderContext context, SourceConfig config, Scheduler scheduler, boolean failedOver) {
         this.failedOver = failedOver;
         this.context = context;
@@ -166,14 +166,14 @@ public final class ScopeReader implements SourceReader<Element, Split> {
 
     @Override
     public void notifyNoMoreSplits() {
-        // Never sent: Flink would delete a finished job's checkpoints.
+        // This event is never sent, since Flink would delete a finished job's checkpoints.
     }
 
     @Override
     public void close() {
         try (handover;
                 scheduler) {
-            // So that a run which ends with its first checkpoint still lets the source discard its log.
+            // A run that ends with its first checkpoint must still let the source discard its log.
             if (logDriver != null
                     && !handover.hasFailed()
                     && !Thread.currentThread().isInterrupted()) {

@@ -43,7 +43,7 @@ final class SourceMetrics implements LogMeters {
         sourceWaits = WaitMeter.of(WaitMeter.Party.SOURCE, gauges);
         judgeWaits = WaitMeter.of(WaitMeter.Party.JUDGE, gauges);
         sinkWaits = WaitMeter.of(WaitMeter.Party.SINKS, gauges);
-        // It grows while nothing arrives, so a stalled stream cannot look healthy.
+        // The lag grows while nothing arrives, so a stalled stream cannot look healthy.
         Gauge<Long> lag =
                 () -> currentAsOfMillis == 0 ? -1 : Math.max(0, System.currentTimeMillis() - currentAsOfMillis);
         group.gauge("lagMillis", lag);
@@ -51,13 +51,13 @@ final class SourceMetrics implements LogMeters {
         group.gauge("logHeadroomBytes", (Gauge<Long>) () -> headroomBytes);
     }
 
-    /** Null where the source cannot tell, or has no limit. */
+    /** A value is null where the source cannot tell, or has no limit. */
     void retains(@Nullable Long retained, @Nullable Long headroom) {
         retainedBytes = retained == null ? -1 : Math.max(0, retained);
         headroomBytes = headroom == null ? -1 : Math.max(0, headroom);
     }
 
-    /** Whether the reader has work in hand, and nothing of it has arrived. */
+    /** Notes whether the reader has work in hand, and nothing of it has arrived. */
     void awaitsSource(boolean awaiting) {
         if (awaiting && !awaitingSource) {
             sourceWaits.begin();

@@ -42,7 +42,7 @@ public record EnumeratorState(
         List<Split> unassigned,
         List<Long> uncovered) {
 
-    /** Before anything has been copied. */
+    /** Returns the state before anything has been copied. */
     public static EnumeratorState initial(String lineage, SourceConfig config) {
         Scopes scopes = config.scopes();
         String definition = ScopeDefinition.of(scopes.get(0)).text();
@@ -69,7 +69,7 @@ public record EnumeratorState(
         return new EnumeratorState(lineage, definition, true, List.of(), null, uncovered.size(), splits, uncovered);
     }
 
-    /** It starts where the oldest backup ends. A scope without a seed is new to it. */
+    /** The log starts where the oldest backup ends. A scope without a seed is new to it. */
     private static StoredLog seededLog(String lineage, SourceConfig config, SortedMap<Integer, Seed> seeds) {
         Function<LogStart, Position> position = start -> config.positions().parse(start.position());
         LogStart oldest = seeds.values().stream()
@@ -89,10 +89,10 @@ public record EnumeratorState(
     }
 
     public static final class Serializer implements SimpleVersionedSerializer<EnumeratorState> {
-        /** It covers the splits inside too. */
+        /** The version covers the splits inside too. */
         private static final int VERSION = SplitSerializer.VERSION;
 
-        /** Its own fields have been the same since this version. */
+        /** The state's own fields have been the same since this version. */
         private static final int FIRST_VERSION = 3;
 
         private final SplitSerializer splits;

@@ -12,7 +12,10 @@ import org.jspecify.annotations.Nullable;
  * @param horizon contains every transaction that those chunks saw
  */
 public record CopyCursor(@Nullable Row after, boolean finished, String horizon) {
-    /** For a copy that begins at that position. A linked table has no chunks: the linker holds its scope back until it has found the rows. */
+    /**
+     * Returns the cursor of a copy that begins at that position. A linked table has no chunks: the linker holds its scope back until
+     * it has found the rows.
+     */
     public static CopyCursor first(TablePlan table, Position position) {
         return new CopyCursor(null, table.isLinked(), position.text());
     }

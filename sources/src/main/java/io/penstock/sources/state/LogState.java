@@ -52,7 +52,7 @@ public record LogState(String lineage, Position position, String notes, Scopes s
                         .toList());
     }
 
-    /** With tables whose columns the log has changed in place. */
+    /** Returns the state with tables whose columns the log has changed in place. */
     public LogState reshaped(UnaryOperator<Scopes> change) {
         LogState next = with(change.apply(scopes));
         for (int scope = 0; scope < scopes.size(); scope++) {
@@ -69,7 +69,7 @@ public record LogState(String lineage, Position position, String notes, Scopes s
         return new LogState(lineage, position, notes, scopes, changed);
     }
 
-    /** With the table left out of the log, in every scope that has it. */
+    /** Returns the state with the table left out of the log, in every scope that has it. */
     public LogState awaiting(TableName table, String reason) {
         return with(scopes.map(index -> scopes.get(index).awaiting(table, reason)));
     }
@@ -86,7 +86,7 @@ public record LogState(String lineage, Position position, String notes, Scopes s
                         .toList());
     }
 
-    /** With those of the scope's tables current whose last chunks have been emitted. Their horizons become the scope's. */
+    /** Returns the state with those of the scope's tables current whose last chunks have been emitted. Their horizons become the scope's. */
     public LogState endingCopies(int scope, Position.Format positions) {
         Map<Long, CopyCursor> finished = new HashMap<>(state(scope).cursors());
         finished.values().removeIf(cursor -> !cursor.finished());
@@ -110,7 +110,7 @@ public record LogState(String lineage, Position position, String notes, Scopes s
         return new StoredLog(lineage, start(), generations, scopes.shapes(), byKey);
     }
 
-    /** For plans that have just been made from these states' definitions. */
+    /** Returns the state for plans that have just been made from these states' definitions. */
     public static LogState of(String lineage, Position position, String notes, Scopes scopes, List<ScopeState> states) {
         return new LogState(
                 lineage,

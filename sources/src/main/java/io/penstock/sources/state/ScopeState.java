@@ -63,7 +63,7 @@ public record ScopeState(
         return new ScopeState(definition, horizon, seededAt, copyWasUndone, gainedColumn, chunks, all);
     }
 
-    /** Once the scope has these plans. A table that has just begun to be copied gets the first cursor. */
+    /** Returns the state once the scope has these plans. A table that has just begun to be copied gets the first cursor. */
     ScopeState followedBy(Scope plans, Position position) {
         Map<Long, CopyCursor> kept = new HashMap<>();
         plans.copying()

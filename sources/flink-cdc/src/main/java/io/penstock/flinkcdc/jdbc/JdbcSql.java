@@ -14,7 +14,7 @@ record JdbcSql(String quote) {
         return new JdbcSql(connection.getMetaData().getIdentifierQuoteString());
     }
 
-    /** Has the table's columns and no rows. */
+    /** Returns a query that has the table's columns and no rows. */
     String describing(TableName table, String filter) {
         return select("*", table, "1 = 0", filter);
     }

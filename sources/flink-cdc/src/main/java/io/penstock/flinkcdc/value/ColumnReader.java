@@ -10,24 +10,24 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns Debezium's value of one column into the source's own text, where that is certain. Any other cell is absent, and so read back. */
 public record ColumnReader(Trust trust, Printer printer) {
-    /** In place of a large value that an update left alone. */
+    /** The text that Debezium gives in place of a large value that an update left alone. */
     public static final String UNAVAILABLE = "__debezium_unavailable_value";
 
     public static final ColumnReader NEVER = new ColumnReader(Trust.VALUES, (schema, value) -> null);
 
     /** How much of what Debezium says of a type can be believed. */
     public enum Trust {
-        /** NULL too. Only such a column can be in a key. */
+        /** Every value can be believed, and so can NULL. Only such a column can be in a key. */
         FULL,
         /** Debezium also gives NULL for a value that it cannot convert. */
         VALUES,
-        /** And its copy goes through the JVM's calendar and time zone. */
+        /** Only the log's values can be believed, since Debezium's copy goes through the JVM's calendar and time zone. */
         LOGGED_VALUES
     }
 
     @FunctionalInterface
     public interface Printer {
-        /** Null unless the text is certain. */
+        /** Returns null unless the text is certain. */
         @Nullable
         String print(Schema schema, Object value);
     }

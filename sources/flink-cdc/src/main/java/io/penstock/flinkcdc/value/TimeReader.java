@@ -28,7 +28,7 @@ public final class TimeReader {
 
     private TimeReader() {}
 
-    /** For a DATE, TIMESTAMP or INSTANT, of whose fraction the source prints at least so many digits. */
+    /** Returns a reader for a DATE, TIMESTAMP or INSTANT, of whose fraction the source prints at least so many digits. */
     public static ColumnReader of(PortableType.Family family, int leastDigits) {
         DateTimeFormatter format = family == PortableType.Family.DATE
                 ? DateTimeFormatter.ISO_LOCAL_DATE

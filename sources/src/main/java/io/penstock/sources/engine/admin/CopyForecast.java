@@ -15,7 +15,7 @@ import java.time.Duration;
  */
 public record CopyForecast(long rows, long bytes, Duration retention, boolean retentionIsKnown, String remedy)
         implements Serializable {
-    // A slow copy and a very fast one. The sizes are the server's guesses, so each comparison has a margin too.
+    // These are the speeds of a slow copy and a very fast one. The sizes are the server's guesses, so each comparison has a margin too.
     private static final long SLOW_ROWS_PER_SECOND = 10_000;
     private static final long SLOW_BYTES_PER_SECOND = 5L << 20;
     private static final long FAST_ROWS_PER_SECOND = 2_000_000;
@@ -27,7 +27,7 @@ public record CopyForecast(long rows, long bytes, Duration retention, boolean re
         return Math.max(rows / rate, bytes / SLOW_BYTES_PER_SECOND) * MARGIN > retention.toSeconds();
     }
 
-    /** For a job that cannot copy beside the log. It refuses only what even a very fast copy could not do. */
+    /** Refuses only what even a very fast copy could not do. It serves a job that cannot copy beside the log. */
     public void requireInTime() {
         if (retentionIsKnown && rows / FAST_ROWS_PER_SECOND > retention.toSeconds() * MARGIN) {
             throw new PenstockException(
@@ -37,13 +37,13 @@ public record CopyForecast(long rows, long bytes, Duration retention, boolean re
         }
     }
 
-    /** For people, in words that follow "because". */
+    /** Describes the forecast in words that follow "because". */
     public String evidence() {
         return "the source %s its log for only %d seconds, and the tables have about %d rows"
                 .formatted(retentionIsKnown ? "keeps" : "may keep", retention.toSeconds(), rows);
     }
 
-    /** For two servers that each hold a share of the rows. */
+    /** Adds up the forecasts of two servers that each hold a share of the rows. */
     public CopyForecast plus(CopyForecast other) {
         CopyForecast shorter = retention.compareTo(other.retention) <= 0 ? this : other;
         return new CopyForecast(

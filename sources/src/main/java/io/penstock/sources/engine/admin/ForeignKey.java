@@ -27,7 +27,7 @@ public record ForeignKey(
         SET_DEFAULT
     }
 
-    /** For people, as in {@code items (order_id) to orders}. */
+    /** Describes the key, as in {@code items (order_id) to orders}. */
     public String describe() {
         return "%s (%s) to %s".formatted(child, String.join(", ", columns), parent);
     }

@@ -14,23 +14,23 @@ public interface LinkCatalog {
     /** A table that is gone, or whose definition the account may not read, has none. */
     Map<TableName, TableKeys> keys(Collection<TableName> tables);
 
-    /** Those that can change what the plans deliver or test. */
+    /** Returns the cascades that can change what the plans deliver or test. */
     default List<UnloggedCascade> unloggedCascades(List<TablePlan> tables) {
         return List.of();
     }
 
-    /** Whether what was typed, read as the source's SQL reads it, names the column. */
+    /** Returns whether what was typed, read as the source's SQL reads it, names the column. */
     boolean means(String typed, String column);
 
-    /** How the source compares two columns. Refuses those that it cannot. */
+    /** Returns how the source compares two columns, and refuses those that it cannot compare. */
     Link.Pair pair(Column from, Column to);
 
-    /** A further filter of the table, which is refused as its own would be. */
+    /** Plans a further filter of the table, which is refused as its own would be. */
     Filter filter(TablePlan table, String sql);
 
     /** Refuses a link whose rows the source cannot give. */
     default void check(Link link, TablePlan from, TablePlan to) {}
 
-    /** The statement that creates an index on these columns. */
+    /** Returns the statement that creates an index on these columns. */
     String createIndex(TableName table, List<Column> columns);
 }

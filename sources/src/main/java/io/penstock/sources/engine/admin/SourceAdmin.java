@@ -17,12 +17,12 @@ import org.jspecify.annotations.Nullable;
 /** What the command line asks of a source. Only {@link #remove} changes anything. */
 public interface SourceAdmin extends AutoCloseable {
     /**
-     * The tables that a pattern can match, in order of their names: no views, partitions, system tables or Penstock's own.
+     * Returns the tables that a pattern can match, in order of their names: no views, partitions, system tables or Penstock's own.
      * Where schemas are databases, those in the URL's have an empty schema.
      */
     List<TableName> tables();
 
-    /** The quoted name, as a {@link TableRequest} takes it. */
+    /** Returns the quoted name, as a {@link TableRequest} takes it. */
     String sqlName(TableName table);
 
     NameRules naming();
@@ -46,21 +46,24 @@ public interface SourceAdmin extends AutoCloseable {
     /** Checks that the scope's awaited tables could be brought into the log. */
     default void checkAdmission(Scope scope, Findings findings) {}
 
-    /** Equal to a target's only if both are the same table of the same server. */
+    /** Returns a text that is equal to a target's only if both are the same table of the same server. */
     String identity(TablePlan table);
 
-    /** The source's own guess at how many rows match. */
+    /** Returns the source's own guess at how many rows match. */
     long estimateRows(TablePlan table);
 
-    /** For a first copy of the tables. Empty if the source keeps its log until that has been read, or for ever. */
+    /** Forecasts a first copy of the tables. The result is empty if the source keeps its log until that has been read, or for ever. */
     default Optional<CopyForecast> forecastCopy(List<TablePlan> tables) {
         return Optional.empty();
     }
 
-    /** As a {@link io.penstock.model.structure.Blueprint} has them. They are what the catalog shows now, whatever the plans say. */
+    /**
+     * Returns the features as a {@link io.penstock.model.structure.Blueprint} has them. They are what the catalog shows now,
+     * whatever the plans say.
+     */
     Map<Long, List<Feature>> features(List<TablePlan> tables);
 
-    /** The same, but it may lack what a target of that level does not get. */
+    /** Returns the tables' features, which may lack what a target of that level does not get. */
     default Map<Long, List<Feature>> features(List<TablePlan> tables, Blueprint.Level level) {
         return features(tables);
     }
@@ -69,23 +72,23 @@ public interface SourceAdmin extends AutoCloseable {
 
     ValueCatalog values();
 
-    /** A position that contains every transaction committed so far. */
+    /** Returns a position that contains every transaction committed so far. */
     Position now();
 
     Status status();
 
-    /** Of the position that the sinks have, which is null until the copy is over. */
+    /** Says how safe the sinks' position is, which is null until the copy is over. */
     default LogRetention logRetention(@Nullable Position ours) {
         return LogRetention.CLEAR;
     }
 
-    /** Whether the table is a replica's copy of the one that a target knows by this identity. */
+    /** Returns whether the table is a replica's copy of the one that a target knows by this identity. */
     default boolean replicates(TablePlan table, String identity) {
         return false;
     }
 
     /**
-     * False only if the stored position cannot have been read from this database, nor from one that it was made from.
+     * Returns false only if the stored position cannot have been read from this database, nor from one that it was made from.
      *
      * @param position of any engine; empty if there is none yet
      * @param notes the engine's own, if they were kept with the position
@@ -94,7 +97,7 @@ public interface SourceAdmin extends AutoCloseable {
         return true;
     }
 
-    /** What any pipeline keeps on this server, each as a line for people. */
+    /** Describes what any pipeline keeps on this server, in a line for each object. */
     default List<String> keptForPipelines() {
         return List.of();
     }

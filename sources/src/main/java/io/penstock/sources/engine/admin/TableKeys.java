@@ -17,17 +17,17 @@ public record TableKeys(List<ForeignKey> foreignKeys, List<Index> indexes) {
      */
     public record Index(List<String> columns, boolean unique, boolean nullable) {}
 
-    /** Whether the source keeps some columns unique and not NULL. */
+    /** Returns whether the source keeps some columns unique and not NULL. */
     public boolean hasKey() {
         return indexes.stream().anyMatch(index -> index.unique() && !index.nullable());
     }
 
-    /** Whether no two rows have the same values in these columns, but for NULL. */
+    /** Returns whether no two rows have the same values in these columns, but for NULL. */
     public boolean isUnique(Collection<String> columns) {
         return indexes.stream().anyMatch(index -> index.unique() && columns.containsAll(index.columns()));
     }
 
-    /** Whether an index begins with all of these columns, or has no others. */
+    /** Returns whether an index begins with all of these columns, or has no others. */
     public boolean isIndexed(Collection<String> columns) {
         int count = Set.copyOf(columns).size();
         return indexes.stream()

@@ -14,16 +14,16 @@ public interface ValueCatalog {
 
     ValueForm formOf(Column column);
 
-    /** Up to that many of a text or JSON column's values, from any rows. */
+    /** Returns up to that many of a text or JSON column's values, from any rows. */
     List<String> sample(TableName table, Column column, int most);
 
-    /** For each place in the two lists, whether a text column holds both texts, and holds them equal. */
+    /** Returns, for each place in the two lists, whether a text column holds both texts, and holds them equal. */
     List<Boolean> areEqual(Column column, List<String> some, List<String> others);
 
-    /** A constant as the column's cells spell it. Empty if the column cannot hold it as it is. */
+    /** Returns a constant as the column's cells spell it. The result is empty if the column cannot hold it as it is. */
     Optional<String> spell(Column column, String constant);
 
-    /** For a type that is no text. */
+    /** Returns the form of a type that is no text. */
     static ValueForm formOf(PortableType type) {
         return ValueForm.of(
                 switch (type.family()) {

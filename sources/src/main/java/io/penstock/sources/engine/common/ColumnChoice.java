@@ -18,7 +18,7 @@ public final class ColumnChoice {
     private ColumnChoice() {}
 
     /**
-     * The places of the columns to deliver.
+     * Returns the places of the columns to deliver.
      *
      * @param meansInSql whether what was typed, read as the engine's SQL reads it, names a column
      */
@@ -50,7 +50,7 @@ public final class ColumnChoice {
         return List.copyOf(kept);
     }
 
-    /** The places of the columns that the request names as the key. */
+    /** Returns the places of the columns that the request names as the key. */
     public static List<Integer> keyPlaces(
             TableSchema table, TableRequest request, BiPredicate<String, String> meansInSql) {
         return request.key().stream()
@@ -59,7 +59,7 @@ public final class ColumnChoice {
                 .toList();
     }
 
-    /** The name of the column that was meant. The exact name wins. */
+    /** Returns the name of the column that was meant. The exact name wins. */
     public static Optional<String> find(TableSchema table, String typed, BiPredicate<String, String> meansInSql) {
         List<String> names = table.columnNames();
         return Stream.concat(

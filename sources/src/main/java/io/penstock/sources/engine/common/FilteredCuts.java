@@ -21,11 +21,11 @@ public final class FilteredCuts {
 
     /** One table's queries, in an engine's SQL. */
     public interface Queries {
-        /** The key that ends the next chunk of rows which meet the condition; null if they are too few. */
+        /** Returns the key that ends the next chunk of rows which meet the condition; null if they are too few. */
         @Nullable
         Row bound(String condition) throws SQLException;
 
-        /** How many chunks the planner expects of the rows that meet the condition; zero unless it finds them cheaply. */
+        /** Returns how many chunks the planner expects of the rows that meet the condition; zero unless it finds them cheaply. */
         long cheapChunks(String condition) throws SQLException;
     }
 
@@ -34,7 +34,7 @@ public final class FilteredCuts {
     private long filteredCutsLeft;
     private String counted = EVERY_ROW;
 
-    /** Whether to fetch so many rows through an index, rather than walk all of the table's keys. */
+    /** Returns whether to fetch so many rows through an index, rather than walk all of the table's keys. */
     public static boolean isSaving(long fetchedRows, long allRows) {
         return fetchedRows <= allRows / MIN_SAVING;
     }
@@ -57,7 +57,7 @@ public final class FilteredCuts {
         return queries.bound(counted);
     }
 
-    /** The condition that the table's last bound was found by. */
+    /** Returns the condition that the table's last bound was found by. */
     public String counted(TablePlan plan) {
         return plan.equals(table) ? counted : EVERY_ROW;
     }

@@ -35,7 +35,7 @@ public final class NamedKey {
         this.matchingRows = "FROM %s WHERE %s".formatted(from, filter);
     }
 
-    /** Of the rows that a query for the key gave, the one that has it. The source can hold two spellings equal, but we go by bytes. */
+    /** Picks the row that has the key from those that a query for it gave. The source can hold two spellings equal, but we go by bytes. */
     public static @Nullable Row rowOf(TablePlan table, RowKey key, List<Row> found) {
         List<Row> exact = found.stream()
                 .filter(row -> table.keyOfOutputRow(row).equals(key))
@@ -79,8 +79,8 @@ public final class NamedKey {
     }
 
     /**
-     * A condition for the copy's query that is true, but makes the query fail if a key is shared: a subquery may give only one
-     * row. A query of its own would look at another snapshot than the copy does.
+     * Returns a condition for the copy's query that is true, but makes the query fail if a key is shared: a subquery may give only
+     * one row. A query of its own would look at another snapshot than the copy does.
      */
     public String guard() {
         return table.tracking() == Tracking.NAMED_KEY

@@ -25,13 +25,13 @@ public final class Paging {
 
     /** The queries, on one of the servers that hold the table. */
     public interface Keys {
-        /** A guess. */
+        /** Estimates how many rows the table has. */
         long rowsOf(TablePlan table);
 
         /** Takes at most so many of the search's rows, sorts them by key, and gives the key at each step. */
         List<Row> sorted(Search search, long step, long most);
 
-        /** The key of the search's row with that number, from one, by a walk along the key's index. */
+        /** Returns the key of the search's row with that number, from one, by a walk along the key's index. */
         @Nullable
         Row walk(Search search, long number);
     }
@@ -52,7 +52,7 @@ public final class Paging {
 
     private final Map<Subject, Way> ways = new LinkedHashMap<>();
 
-    /** Whether a range of this search is to be read by the key's index. */
+    /** Returns whether a range of this search is to be read by the key's index. */
     public boolean walks(Search search) {
         Way way = search.after() == null && search.upTo() == null
                 ? null

@@ -54,7 +54,7 @@ public final class Refusals {
                 ErrorCode.NO_USABLE_KEY, "Cannot follow %s: %s".formatted(table, evidenceAndRemedy));
     }
 
-    /** Whoever knows the tables puts their names before it. */
+    /** The caller that knows the tables puts their names before this message. */
     public static PenstockException incomparable(Column one, Column other, String evidenceAndRemedy) {
         return new PenstockException(
                 ErrorCode.BAD_PIPELINE_FILE,

@@ -23,7 +23,7 @@ import java.util.List;
 public final class SearchSql {
     private SearchSql() {}
 
-    /** The condition of {@link Facts#STARTS}. */
+    /** Returns the condition of {@link Facts#STARTS}. */
     public static String starts(TablePlan table) {
         Membership membership = requireNonNull(table.membership());
         return switch (membership.start()) {
@@ -33,7 +33,7 @@ public final class SearchSql {
         };
     }
 
-    /** What a search's rows must pass, besides having one of its values or keys. */
+    /** Returns what a search's rows must pass, besides having one of its values or keys. */
     public static String filter(Search search) {
         if (search.wanted() instanceof Joined joined) {
             return joined.link().kind() == Link.Kind.FOLLOWS ? search.table().where() : "true";
@@ -41,17 +41,17 @@ public final class SearchSql {
         return search.wanted() instanceof Keyed ? "true" : search.table().where() + " AND " + starts(search.table());
     }
 
-    /** Whether it has no value or key to look for. */
+    /** Returns whether the search has no value or key to look for. */
     public static boolean isEmpty(Search search) {
         return (search.wanted() instanceof Joined joined && joined.values().isEmpty())
                 || (search.wanted() instanceof Keyed keyed && keyed.keys().isEmpty());
     }
 
-    /** For messages: the row that the search is about. */
+    /** Names the row that the search is about, for a message. */
     public static String describe(Search search) {
         return search.wanted() instanceof Keyed keyed ? describe(search.table(), keyed.keys()) : "a row";
     }
-    /** For messages: the row that a query by these keys is about. */
+    /** Names the row that a query by these keys is about, for a message. */
     public static String describe(TablePlan table, List<Row> keys) {
         return keys.size() == 1 ? "the row " + RowNames.of(table, RowKey.of(table.id(), keys.get(0))) : "a row";
     }

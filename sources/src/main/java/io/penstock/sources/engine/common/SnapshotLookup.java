@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads rows back. One snapshot serves every transaction that it sees, so that the horizon moves as seldom as it can. */
 public final class SnapshotLookup implements RowLookup {
-    /** For a row that a query has seen: every snapshot will do. */
+    /** The transaction of a row that a query has seen, for which every snapshot will do. */
     public static final Transaction NO_TRANSACTION = new Transaction(new byte[0], 0, 0, 0);
 
     private static final Duration VISIBILITY_WAIT = Duration.ofMinutes(5);
@@ -42,7 +42,7 @@ public final class SnapshotLookup implements RowLookup {
     private final Map<Long, Integer> keysPerQuery = new HashMap<>();
     private @Nullable View view;
 
-    // The last list that the view is known to see. Many reads in a row come with the same one.
+    // This is the last list that the view is known to see. Many reads in a row come with the same one.
     private List<Transaction> seen = List.of();
     private long openedNanos;
     private long lastReadNanos;
@@ -100,7 +100,7 @@ public final class SnapshotLookup implements RowLookup {
         return keys.subList(0, count);
     }
 
-    /** Empty if it must be tried again in a new snapshot. */
+    /** The result is empty if the query must be tried again in a new snapshot. */
     private Map<RowKey, Result> attempt(View current, TablePlan table, List<RowKey> keys) {
         try {
             return find(current, table, keys);
@@ -134,7 +134,7 @@ public final class SnapshotLookup implements RowLookup {
         return answer.results(current.horizon().text());
     }
 
-    /** Null if even a new snapshot does not see them: a commit is streamed before it is visible. */
+    /** Returns null if even a new snapshot does not see the transactions, since a commit is streamed before it is visible. */
     @SuppressWarnings("ReferenceEquality")
     private @Nullable View viewThatSees(List<Transaction> transactions) {
         if (view != null && (transactions == seen || sees(view, transactions))) {
@@ -150,7 +150,7 @@ public final class SnapshotLookup implements RowLookup {
     }
 
     private static boolean sees(View view, List<Transaction> transactions) {
-        // Each is asked about, since a source can learn from the question.
+        // Each transaction is asked about, since a source can learn from the question.
         return transactions.stream()
                         .filter(each -> each.mark().length > 0 && !view.sees(each))
                         .count()

@@ -28,7 +28,7 @@ import java.util.stream.IntStream;
  * @param unarchived the scopes that have no backup, and so must be copied again
  */
 public record Gap(LogStart end, SpillQueue elements, List<Integer> unarchived) {
-    /** Empty if there is no backup, or if the sinks are no further than the checkpoint, so that there is nothing to pass over. */
+    /** The result is empty if there is no backup, or if the sinks are no further than the checkpoint, so that there is nothing to pass over. */
     public static Optional<Gap> after(
             LogState state, SourceConfig config, List<SinkProgress> sinks, Set<Integer> afresh, Path spillDirectory) {
         SortedMap<Integer, LogArchive> archives = new TreeMap<>();

@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
 public final class SinkFences {
     private static final Logger LOG = LoggerFactory.getLogger(SinkFences.class);
     private static final int AT_ONCE = 8;
-    /** In units of the time for which scopes wait for a stalled one. */
+    /** How long a scope's answer is waited for, in units of the time for which scopes wait for a stalled one. */
     private static final int PATIENCE = 10;
 
     /** One scope's fence, and the repair marks of its target from then on. */
@@ -42,7 +42,7 @@ public final class SinkFences {
     }
 
     /**
-     * By their indexes, the scopes whose sinks have answered. The others are left to fence themselves when they are back.
+     * Returns the scopes whose sinks have answered, by their indexes. The others are left to fence themselves when they are back.
      *
      * @param afresh the scopes that are new to the log
      */
@@ -55,7 +55,7 @@ public final class SinkFences {
         });
     }
 
-    /** After the fence. A scope is left out if its backup has not answered. */
+    /** This is called after the fence. A scope is left out if its backup has not answered. */
     public Map<Integer, BackedUpKeys> backedUpAfter(
             Position checkpoint, Set<Integer> afresh, Map<Integer, Fenced> fenced) {
         return askEach(scope -> {

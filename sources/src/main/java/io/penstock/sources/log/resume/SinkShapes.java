@@ -19,7 +19,7 @@ public final class SinkShapes {
 
     private final List<Ahead> tables = new ArrayList<>();
 
-    /** For each of a scope's sinks, once it is fenced. */
+    /** This is called for each of a scope's sinks, once it is fenced. */
     public void note(int scope, Scope plans, ScopeDefinition sink, Position seenBy) {
         plans.tables().stream()
                 .filter(sink::isAheadOf)
@@ -27,7 +27,7 @@ public final class SinkShapes {
                         new Ahead(scope, table.id(), sink.recordOf(table.name()).orElseThrow(), seenBy)));
     }
 
-    /** Before the sinks are told of the state. Throws that a table is outdated. */
+    /** Throws if a table is outdated. It is called before the sinks are told of the state. */
     public void requireReachable(LogState next) {
         tables.removeIf(ahead -> isSettled(ahead, next));
     }

@@ -23,7 +23,7 @@ public final class StoredShapes {
     private final SourceConfig config;
     private final List<ScopeDefinition> known;
     private final Map<Long, TableShape> shapes;
-    // By table, why each of those that have been altered would otherwise be copied again.
+    // This says, for each table that has been altered, why it would otherwise be copied again.
     private final Map<Long, String> altered = new HashMap<>();
 
     /** The shapes come as {@link Scopes#shapes} gives them. */
@@ -38,7 +38,7 @@ public final class StoredShapes {
         return today.map(index -> restore(today, index, mayBeAltered)).withShapes(shapes);
     }
 
-    /** For a start that passes over a stretch of log, which would have had to account for them. */
+    /** Makes the altered tables awaited, for a start that passes over the stretch of log which would have accounted for them. */
     public Scopes awaitingAltered(Scopes restored) {
         return restored.map(index -> {
             Scope scope = restored.get(index);

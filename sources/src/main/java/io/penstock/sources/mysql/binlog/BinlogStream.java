@@ -36,7 +36,7 @@ public final class BinlogStream implements AutoCloseable {
     private static final int STOP_AT_END = 1;
     private static final int END_OF_LOG = 0xFE;
     private static final int ERROR = 0xFF;
-    /** Enough for an event's header, and for the fields before a compressed transaction's data. */
+    /** The number of bytes that holds an event's header, and the fields before a compressed transaction's data. */
     private static final int HEAD_BYTES = 128;
 
     private static final int POLL_MILLIS = 2;
@@ -84,7 +84,7 @@ public final class BinlogStream implements AutoCloseable {
                 .put(name));
     }
 
-    /** MySQL's way. */
+    /** Starts the stream after a set of MySQL's GTIDs. */
     public void startAfter(GtidSet done) throws SQLException {
         byte[] set = done.encode();
         send(command(COM_BINLOG_DUMP_GTID, set.length)
@@ -96,7 +96,7 @@ public final class BinlogStream implements AutoCloseable {
                 .put(set));
     }
 
-    /** MariaDB's way. */
+    /** Starts the stream after MariaDB's last GTID of each domain. */
     public void startAfter(String lastGtids) throws SQLException {
         session.update("SET @slave_connect_state = ?, @slave_gtid_strict_mode = 1", lastGtids);
         startAt("", FIRST_OFFSET);
@@ -213,7 +213,7 @@ public final class BinlogStream implements AutoCloseable {
         int size = packet.remaining();
         Event whole = Event.read(packet.rest());
         if (whole.kind() == Event.Kind.FORMAT) {
-            // It says whether its file has checksums, just before the place of its own.
+            // This event says whether its file has checksums, just before the place of its own.
             checksummed = packet.array()[packet.position() + size - Event.CHECKSUM_BYTES - 1] != 0;
             return whole;
         }

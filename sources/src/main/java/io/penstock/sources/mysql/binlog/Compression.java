@@ -49,7 +49,7 @@ public final class Compression {
         }
     }
 
-    /** The rest of one of MariaDB's compressed events. */
+    /** Unpacks the rest of one of MariaDB's compressed events. */
     static Bytes inflate(Bytes packed) {
         int size = Event.checkedSize(readPlainSize(packed));
         try (InputStream in = new InflaterInputStream(streamOf(packed))) {
@@ -60,7 +60,7 @@ public final class Compression {
         }
     }
 
-    /** As {@link #inflate}, but where the rows do not fit, their large values are left out. */
+    /** Acts like {@link #inflate}, but where the rows do not fit, their large values are left out. */
     static Bytes inflateRows(Bytes packed, RowsEvent.Images images, List<ColumnFormat> fields) {
         if (readPlainSize(packed.rest()) <= RowSize.MAX_BYTES) {
             return inflate(packed);

@@ -39,7 +39,7 @@ public record Event(int code, long seconds, long serverId, long endOffset, int f
         XA_PREPARE,
         COMPRESSED_TRANSACTION,
         INCIDENT,
-        /** It holds no change. */
+        /** The event holds no change. */
         OTHER,
         UNKNOWN
     }
@@ -52,7 +52,7 @@ public record Event(int code, long seconds, long serverId, long endOffset, int f
         return new Event(code, seconds, serverId, bytes.unsigned(4), bytes.u16(), bytes);
     }
 
-    /** What the header says that the whole event takes. */
+    /** Returns what the header says that the whole event takes. */
     static long sizeOf(Bytes header) {
         Bytes bytes = header.rest();
         bytes.skip(SIZE_OFFSET);
@@ -74,7 +74,7 @@ public record Event(int code, long seconds, long serverId, long endOffset, int f
         return (int) bytes;
     }
 
-    /** The same event, with only the start of its body. */
+    /** Returns the same event, with only the start of its body. */
     Event start() {
         return new Event(code, seconds, serverId, endOffset, flags, body.rest().slice(START_BYTES));
     }
@@ -95,8 +95,7 @@ public record Event(int code, long seconds, long serverId, long endOffset, int f
             case 38 -> Kind.XA_PREPARE;
             case 40 -> Kind.COMPRESSED_TRANSACTION;
             case 26 -> Kind.INCIDENT;
-            // The context and the file of a statement; a statement's text as a remark; lists of GTIDs; group
-            // membership.
+            // These are the context and the file of a statement; a statement's text as a remark; lists of GTIDs; group membership.
             case 5, 9, 11, 13, 14, 17, 28, 29, 35, 36, 37, 160, 161, 163, 164 -> Kind.OTHER;
             default -> (flags & IGNORABLE) != 0 ? Kind.OTHER : Kind.UNKNOWN;
         };

@@ -9,7 +9,7 @@ public interface EventReceiver {
     void accept(Event event);
 
     /**
-     * Asked of a compressed transaction, and of any large event, before it is read. If the answer is no, {@link #accept}
+     * Says whether a compressed transaction, or any large event, is needed, before it is read. If the answer is no, {@link #accept}
      * gets only this same start of it.
      *
      * @param start the header, and {@link Event#START_BYTES} of the body
@@ -19,7 +19,7 @@ public interface EventReceiver {
         return true;
     }
 
-    /** For a row event that is needed and does not fit: reads its whole body, and returns what {@link #accept} is to get. */
+    /** Reads the whole body of a row event that is needed and does not fit, and returns what {@link #accept} is to get. */
     default Event withoutLargeValues(Event start, InputStream body) throws IOException {
         throw new IllegalStateException(
                 "The rows of a large event are needed by a reader that does not know their columns");

@@ -42,7 +42,7 @@ public record GtidEvent(String origin, long number, long commitMillis, boolean b
         return new GtidEvent(event.code() == ANONYMOUS ? "" : uuid, number, millis, false);
     }
 
-    /** A version, a size and the last field that matters; then each field after its number: flags, UUID, number, tag. */
+    /** The body has a version, a size and the last field that matters. Then each field follows its number: flags, UUID, number, tag. */
     private static GtidEvent tagged(Bytes body, long millis) {
         body.varying();
         body.varying();

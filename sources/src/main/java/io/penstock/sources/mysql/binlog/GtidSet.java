@@ -20,7 +20,7 @@ public final class GtidSet {
 
     private static final int TAGGED_FORMAT = 1;
 
-    /** Both ends are in it. */
+    /** A range of numbers that includes both of its ends. */
     private record Range(long first, long last) {
         Range {
             if (last < first) {
@@ -34,7 +34,7 @@ public final class GtidSet {
         }
     }
 
-    // By UUID, or UUID and tag. Each list is in order, with a gap between any two ranges.
+    // The key is a UUID, or a UUID and a tag. Each list is in order, with a gap between any two ranges.
     private final SortedMap<String, List<Range>> ranges;
 
     private GtidSet(SortedMap<String, List<Range>> ranges) {
@@ -75,7 +75,7 @@ public final class GtidSet {
                 .allMatch(origin -> origin.getValue().stream().allMatch(range -> covers(origin.getKey(), range)));
     }
 
-    /** Whether the two have no transaction in common. */
+    /** Returns whether the two have no transaction in common. */
     public boolean isApartFrom(GtidSet other) {
         return ranges.entrySet().stream()
                 .allMatch(origin -> origin.getValue().stream()
@@ -95,7 +95,7 @@ public final class GtidSet {
         return new GtidSet(more);
     }
 
-    /** For the dump command. Servers before 8.3 read only the form without tags. */
+    /** Encodes the set for the dump command. Servers before 8.3 read only the form without tags. */
     byte[] encode() {
         boolean tagged = ranges.keySet().stream().anyMatch(origin -> origin.contains(":"));
         int most = Long.BYTES

@@ -31,12 +31,12 @@ final class Packets {
         this.in = in;
     }
 
-    /** The size of the next message's first packet; negative if it has not begun to arrive. */
+    /** Returns the size of the next message's first packet; negative if it has not begun to arrive. */
     int nextSize() throws IOException {
         return holds(HEADER_BYTES) ? lengthAt(start) : -1;
     }
 
-    /** The first bytes of the next message, which stay unread. Null if they have not arrived. */
+    /** Returns the first bytes of the next message, which stay unread. The result is null if they have not arrived. */
     @Nullable
     Bytes peek(int bytes) throws IOException {
         return holds(HEADER_BYTES + bytes)
@@ -44,7 +44,7 @@ final class Packets {
                 : null;
     }
 
-    /** The next message, with its packets joined in place. Null if it has not all arrived. */
+    /** Returns the next message, with its packets joined in place. The result is null if it has not all arrived. */
     @Nullable
     Bytes whole() throws IOException {
         int wireBytes = 0;

@@ -114,17 +114,17 @@ public record QueryEvent(
         return (sqlMode & STRICT) != 0;
     }
 
-    /** On MySQL that bit stands for a mode that is as rare. */
+    /** On MySQL the bit of MariaDB's EMPTY_STRING_IS_NULL stands for a mode that is as rare. */
     public boolean mayTakeEmptyStringsForNull() {
         return (sqlMode & MARIADB_EMPTY_STRING_IS_NULL) != 0;
     }
 
-    /** Whether it only opens a transaction, as most do. */
+    /** Returns whether the statement only opens a transaction, as most do. */
     public boolean isBegin() {
         return Arrays.equals(text, BEGIN);
     }
 
-    /** A count, and then names that each end in a zero. */
+    /** The field has a count, and then names that each end in a zero. */
     private static @Nullable List<String> databases(Bytes status) {
         int count = status.u8();
         List<String> names = new ArrayList<>();

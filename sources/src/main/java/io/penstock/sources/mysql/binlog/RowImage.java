@@ -33,7 +33,7 @@ public final class RowImage {
         return starts[place] == NULL;
     }
 
-    /** Whether it was too large to take in, or is a list of edits to a JSON document, and not the document. */
+    /** Returns whether the value was too large to take in, or is a list of edits to a JSON document, and not the document. */
     public boolean isUntold(int place) {
         return starts[place] == LEFT_OUT || diffs[place];
     }
@@ -42,7 +42,7 @@ public final class RowImage {
         return new Bytes(array, starts[place], starts[place] + lengths[place]);
     }
 
-    /** False also if either lacks the column. */
+    /** Returns false also if either image lacks the column. */
     public boolean hasSameValue(RowImage other, int place) {
         if (starts[place] < 0 || other.starts[place] < 0) {
             return isNull(place) && other.isNull(place);

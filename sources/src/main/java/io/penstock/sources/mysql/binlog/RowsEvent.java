@@ -22,7 +22,7 @@ public final class RowsEvent {
     private static final int FIRST_COMPRESSED = 166;
 
     private static final int FIRST_PLAIN = 23;
-    /** More than all that can come ahead of the rows. */
+    /** A size that is more than all that can come ahead of the rows. */
     private static final int MAX_HEAD_BYTES = 128 * 1024;
 
     private final Images images;
@@ -60,7 +60,7 @@ public final class RowsEvent {
         rows = code >= FIRST_COMPRESSED ? Compression.inflateRows(body, images, fields) : body;
     }
 
-    /** Reads the whole of its body from the stream. The result is not compressed. */
+    /** Reads the event's whole body from the stream. The result is not compressed. */
     public static Event withoutLargeValues(Event start, InputStream body, List<ColumnFormat> fields)
             throws IOException {
         PushbackInputStream rows = new PushbackInputStream(body, MAX_HEAD_BYTES);
@@ -93,7 +93,7 @@ public final class RowsEvent {
     }
 
     /**
-     * Whether foreign keys may have changed other rows without an event. MySQL 9.6 says for each event that it logs those,
+     * Returns whether foreign keys may have changed other rows without an event. MySQL 9.6 says for each event that it logs those,
      * which it does not when it applies what an older server wrote.
      */
     public static boolean hidesCascades(int code, Bytes body) {
@@ -119,12 +119,12 @@ public final class RowsEvent {
         return true;
     }
 
-    /** Null for an insert. */
+    /** Returns null for an insert. */
     public @Nullable RowImage before() {
         return before;
     }
 
-    /** Null for a delete. */
+    /** Returns null for a delete. */
     public @Nullable RowImage after() {
         return after;
     }

@@ -21,7 +21,7 @@ public record TableMap(long id, TableName table, Bytes columns) {
         return new TableMap(id, new TableName(name(body), name(body)), body);
     }
 
-    /** Of a table map or a row event. */
+    /** Returns the table id of a table map or a row event. */
     public static long idOf(Event event) {
         return event.body().rest().unsigned(ID_BYTES);
     }
@@ -30,7 +30,7 @@ public record TableMap(long id, TableName table, Bytes columns) {
         return id == 0xFF_FFFFL || id == 0xFFFF_FFFFL || id == 0xFFFF_FFFF_FFFFL;
     }
 
-    /** Read only for tables that matter to us, so that an unknown type elsewhere does no harm. */
+    /** The fields are read only for tables that matter to us, so that an unknown type elsewhere does no harm. */
     public List<ColumnFormat> fields() {
         Bytes body = columns.rest();
         Bytes codes = body.slice((int) body.packed());

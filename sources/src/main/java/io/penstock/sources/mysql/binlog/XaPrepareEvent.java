@@ -18,7 +18,7 @@ public record XaPrepareEvent(boolean onePhase, String id) {
         return new XaPrepareEvent(onePhase, idOf(body.take(globalLength), body.take(branchLength), format));
     }
 
-    /** As XA COMMIT takes it. */
+    /** Spells the id as XA COMMIT takes it. */
     public static String idOf(byte[] global, byte[] branch, long format) {
         return "X'%s',X'%s',%d"
                 .formatted(HexFormat.of().formatHex(global), HexFormat.of().formatHex(branch), format & 0xFFFF_FFFFL);

@@ -81,11 +81,11 @@ public record MysqlAdmission(Endpoint endpoint, List<Cascade> cascades, Baseline
                 .text());
     }
 
-    /** False while one of them is locked. Any that has changed is outdated. */
+    /** Returns false while one of the tables is locked. Any that has changed is outdated. */
     private boolean areAsPlanned(List<TablePlan> tables) {
         try (Session session = MysqlConnector.readOnly(endpoint)) {
             try {
-                // It is the shortest wait that MySQL takes.
+                // One second is the shortest wait that MySQL takes.
                 session.set("lock_wait_timeout", "1");
                 if (!new LogHead(session).server().equals(admitted.server())) {
                     Outdating.all(

@@ -29,7 +29,7 @@ import java.util.Map;
  * @param tables by id
  */
 public record Baseline(String server, long unflushedUntilFile, long silentUntilFile, Map<Long, Table> tables) {
-    /** In the place of a file's number, while the setting lasts. */
+    /** The value that stands for a file's number while the setting lasts. */
     public static final long STILL = Long.MAX_VALUE;
 
     public static final Baseline UNKNOWN = new Baseline("", 0, 0, Map.of());
@@ -44,7 +44,7 @@ public record Baseline(String server, long unflushedUntilFile, long silentUntilF
      */
     public record Table(TableIdentity identity, long copiedInFile, long loggedSeconds) {}
 
-    /** For tables that are about to be copied. */
+    /** Returns the baseline of tables that are about to be copied. */
     public static Map<Long, Table> beforeCopy(Session session, LogHead head, List<TablePlan> plans)
             throws SQLException {
         long file = Bookmark.numberOf(head.status().file());
@@ -101,7 +101,7 @@ public record Baseline(String server, long unflushedUntilFile, long silentUntilF
         }
     }
 
-    /** None of it holds for another server, such as a promoted replica. */
+    /** Nothing in a baseline holds for another server, such as a promoted replica. */
     public Baseline on(String other) {
         return server.equals(other) ? this : new Baseline(other, 0, 0, Map.of());
     }

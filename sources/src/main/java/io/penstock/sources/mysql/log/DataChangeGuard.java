@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** Lets a change in statement format pass only if it can be seen to leave the captured tables alone. */
 final class DataChangeGuard {
     private static final int MAX_REMEMBERED = 10_000;
-    /** A wrong number of arguments to one of the server's own functions or a loadable one, or a keyword. */
+    /** The errors for a keyword, and for a wrong number of arguments to one of the server's own functions or a loadable one. */
     private static final Set<Integer> NOT_STORED = Set.of(1064, 1123, 1582);
 
     private final Session session;
@@ -45,7 +45,7 @@ final class DataChangeGuard {
         this.ahead = ahead;
     }
 
-    /** After DDL, which can change any of it. */
+    /** Forgets what the catalog has said, since DDL can change any of it. */
     void forget() {
         harmlessToRead.clear();
         harmlessToWrite.clear();

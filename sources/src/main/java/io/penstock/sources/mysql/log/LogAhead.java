@@ -84,7 +84,7 @@ final class LogAhead implements DdlAhead {
         readUntil(() -> false);
     }
 
-    /** It goes on from where it stopped before, so no part of the log is read twice. */
+    /** Reading goes on from where it stopped before, so no part of the log is read twice. */
     void readUntil(BooleanSupplier enough) {
         Bookmark from = (scanned == null || reader.place().contains(scanned.place()) ? reader : scanned).bookmark();
         FileTracker files = new FileTracker(from.server());
@@ -97,13 +97,13 @@ final class LogAhead implements DdlAhead {
         scanned = files;
     }
 
-    /** When the last statement ends that truncates, alters or drops the captured table; zero if there is none. */
+    /** Returns when the last statement ends that truncates, alters or drops the captured table; zero if there is none. */
     long lastNamedSeconds(TableName table) {
         Sighting last = named.get(captured.fold(table));
         return last != null && isAhead(last) ? last.seconds() : 0;
     }
 
-    /** Whether the table can have been a view, or have had a trigger, that the catalog no longer shows. */
+    /** Returns whether the table can have been a view, or have had a trigger, that the catalog no longer shows. */
     boolean hidesThePastOf(TableName table) {
         return isAhead(redefined.get(captured.fold(table))) || isAhead(unlistedDrop);
     }

@@ -65,7 +65,7 @@ final class LogGaps {
         return Optional.of(LogHead.gtidsOf(state.elsewhere()));
     }
 
-    /** For a file that the server did not close. */
+    /** Notes a file that the server did not close. */
     void crashedIn(long file, Map<Long, Baseline.Table> tables) {
         if (file < unflushedUntilFile) {
             outdate(

@@ -19,7 +19,7 @@ final class PreparedXa implements AutoCloseable {
     /** @param before from where its rows can be read again */
     private record Waiting(RowSpool rows, BinlogCursor before) {}
 
-    // In the log's order.
+    // These are in the log's order.
     private final Map<String, Waiting> withRows = new LinkedHashMap<>();
     private final Set<String> empty;
     private final boolean awaitsTables;
@@ -59,7 +59,7 @@ final class PreparedXa implements AutoCloseable {
         return waiting == null ? null : waiting.rows();
     }
 
-    /** Where a restart must begin, to have the waiting rows again. */
+    /** Returns where a restart must begin, to have the waiting rows again. */
     Optional<BinlogCursor> oldest() {
         return withRows.values().stream().findFirst().map(Waiting::before);
     }

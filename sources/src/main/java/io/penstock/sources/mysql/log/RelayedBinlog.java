@@ -10,12 +10,12 @@ import io.penstock.sources.mysql.shared.statement.LoggedStatement;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** For changes and statements that another program has read from the binlog. */
+/** The helpers for changes and statements that another program has read from the binlog. */
 public final class RelayedBinlog {
     private RelayedBinlog() {}
 
     /**
-     * It says enough for a read-back to wait until the transaction is visible, and no more.
+     * The result says enough for a read-back to wait until the transaction is visible, and no more.
      *
      * @param offset where any of its events starts
      */
@@ -31,7 +31,7 @@ public final class RelayedBinlog {
     }
 
     /**
-     * Whether the statement can change the table's rows, or its present columns, without row events.
+     * Returns whether the statement can change the table's rows, or its present columns, without row events.
      *
      * @param isItsName for a name in the statement
      */

@@ -23,7 +23,7 @@ import java.util.Map;
 public final class RenamesAhead {
     private RenamesAhead() {}
 
-    /** It finds none on another server than the one that was read last, or once that has purged the reader's place. */
+    /** This finds no rename on another server than the one that was read last, or once that has purged the reader's place. */
     public static NewNames find(Session session, Map<TableName, TableRecord> tables, LogStart start)
             throws SQLException {
         NameTrails trails = new NameTrails(session, tables);

@@ -46,7 +46,7 @@ final class ReplacedTables {
         return known;
     }
 
-    /** For a statement in the binlog that names the table. */
+    /** Notes a statement in the binlog that names the table. */
     void logged(TablePlan plan, long endSeconds) {
         known.computeIfPresent(
                 plan.id(),
@@ -54,7 +54,7 @@ final class ReplacedTables {
                         table.identity(), table.copiedInFile(), Math.max(table.loggedSeconds(), endSeconds)));
     }
 
-    /** Before the first rows of a table that the server has opened anew, so that they are never added to an older one's. */
+    /** This is called before the first rows of a table that the server has opened anew, so that they are never added to an older one's. */
     void opened(TablePlan plan) {
         session.run(
                 "inspect " + plan.name(),

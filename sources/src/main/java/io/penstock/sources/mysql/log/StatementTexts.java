@@ -51,7 +51,7 @@ final class StatementTexts {
                 zone.matches("[-+](0\\d|1[0-4]):[0-5]\\d") ? ZoneOffset.of(zone) : null);
     }
 
-    /** Those that MariaDB does not list there are all Unicode's. */
+    /** The collations that MariaDB does not list there are all Unicode's. */
     private String charsetOf(int collation) {
         return charsetByCollation.computeIfAbsent(
                 collation,

@@ -324,7 +324,7 @@ final class TransactionAssembler implements AutoCloseable {
         return !delivered.contains(markOf(transaction));
     }
 
-    /** True only where the bookmark is too far into its file to be asked for. */
+    /** Returns true only where the bookmark is too far into its file to be asked for. */
     private boolean isBeforeBookmark() {
         Bookmark wanted = started.restart().bookmark();
         return wanted.offset() >>> Integer.SIZE != 0

@@ -24,11 +24,11 @@ import org.jspecify.annotations.Nullable;
 /** Turns a column's values in the binlog into the cells that a query gives. */
 @FunctionalInterface
 interface CellDecoder {
-    /** Null if only a query can tell. */
+    /** Returns null if only a query can tell. */
     byte @Nullable [] decode(Bytes value);
 
     /**
-     * Empty if the binlog's field is not how that type is stored.
+     * The result is empty if the binlog's field is not how that type is stored.
      *
      * @param judged whether the filter reads it, so that its text must mean to the source what the stored value does
      */

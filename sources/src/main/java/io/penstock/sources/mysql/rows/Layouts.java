@@ -63,7 +63,7 @@ public final class Layouts {
         }
     }
 
-    /** Empty if the rows' table is nothing to us. */
+    /** The result is empty if the rows' table is nothing to us. */
     public Optional<TableLayout> of(Event rows) {
         Known known = byId.get(TableMap.idOf(rows));
         if (known == null) {
@@ -76,7 +76,7 @@ public final class Layouts {
         return known.layout();
     }
 
-    /** Only between statements, each of which maps its tables again. */
+    /** This is called only between statements, each of which maps its tables again. */
     public void forget() {
         byId.clear();
     }

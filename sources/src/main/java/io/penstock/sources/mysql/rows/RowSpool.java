@@ -63,13 +63,13 @@ public final class RowSpool implements AutoCloseable {
         }
     }
 
-    /** Undoes what was added since it had that size. */
+    /** Undoes what was added since the spool had that size. */
     public void cutTo(long size) {
         fileBytes = Math.min(fileBytes, size);
         tail.position((int) (size - fileBytes));
     }
 
-    /** For a long wait among many others. */
+    /** Readies the spool for a long wait among many others. */
     public void park() {
         if (tail.position() > PARKED_HEAP_BYTES) {
             spill(tail.flip());
@@ -101,7 +101,7 @@ public final class RowSpool implements AutoCloseable {
         return rows;
     }
 
-    /** Leaves it empty, and fit for the next transaction. */
+    /** Leaves the spool empty, and fit for the next transaction. */
     @Override
     public void close() {
         cutTo(0);

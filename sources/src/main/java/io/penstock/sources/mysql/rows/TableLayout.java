@@ -33,13 +33,12 @@ public final class TableLayout {
     private final List<ColumnFormat> fields;
     private final CascadeReporter<RowImage> cascades;
     private final @Nullable TablePlan plan;
-    // By place; null for the columns that need not be decoded. The first are for a new row's key and filter.
+    // These go by place, and are null for the columns that need not be decoded. The first are for a new row's key and filter.
     private final @Nullable CellDecoder[] verdictDecoders;
     private final @Nullable CellDecoder[] afterDecoders;
     private final @Nullable CellDecoder[] beforeDecoders;
 
-    // Told only when rows are delivered: those that are read again after a restart may be from before the table was
-    // altered.
+    // A misfit is told only when rows are delivered, since those that are read again after a restart may be from before the table was altered.
     private boolean fits = true;
 
     private TableLayout(List<ColumnFormat> fields, CascadeReporter<RowImage> cascades, @Nullable TablePlan plan) {
@@ -52,7 +51,7 @@ public final class TableLayout {
         this.beforeDecoders = new CellDecoder[columns];
     }
 
-    /** Empty if the table is nothing to us. */
+    /** The result is empty if the table is nothing to us. */
     static Optional<TableLayout> of(
             TableMap map, CapturedTables captured, CatalogProof proof, Charsets charsets, boolean mariaDb) {
         TablePlan plan = captured.plan(map.table());
@@ -83,7 +82,7 @@ public final class TableLayout {
         return Optional.of(layout);
     }
 
-    /** Whether the row event has rows to deliver, or can have set off a cascade. */
+    /** Returns whether the row event has rows to deliver, or can have set off a cascade. */
     public boolean matters(Event rows) {
         return plan != null
                 || (RowsEvent.hidesCascades(rows.code(), rows.body())
@@ -101,7 +100,7 @@ public final class TableLayout {
         return RowsEvent.withoutLargeValues(start, body, fields);
     }
 
-    /** For an event that {@link #matters}. Returns how many rows of the scope it held. */
+    /** Delivers an event that {@link #matters}, and returns how many rows of the scope it held. */
     long deliver(int code, Bytes body, LogReader.Listener listener) {
         if (plan == null && body.remaining() == Event.START_BYTES) {
             cascades.reportUnread(RowsEvent.isDelete(code), listener);

@@ -40,7 +40,7 @@ final class KeyChooser {
         static final Key NONE = new Key(List.of(), true);
     }
 
-    /** For a table that is only copied, of which the log need not tell anything. */
+    /** Finds a key for a table that is only copied, of which the log need not tell anything. */
     Key anyOrNone() throws SQLException {
         return candidates().stream()
                 .findFirst()
@@ -48,7 +48,7 @@ final class KeyChooser {
                 .orElse(Key.NONE);
     }
 
-    /** Without named columns, it is the table's own key. */
+    /** Without named columns, the table's own key is chosen. */
     Key choose(List<String> named) throws SQLException {
         Optional<UniqueIndex> enforced = candidates().stream()
                 .filter(index -> named.isEmpty()

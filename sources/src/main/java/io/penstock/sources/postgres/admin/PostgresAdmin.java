@@ -158,7 +158,7 @@ public final class PostgresAdmin implements SourceAdmin {
         }));
     }
 
-    /** If not, {@link #checkServer} has said why. */
+    /** If the role may not stream, {@link #checkServer} has said why. */
     private boolean mayStream() throws SQLException {
         return session.holds(MAY_REPLICATE) && session.text("SHOW wal_level").equals("logical");
     }

@@ -15,7 +15,7 @@ import java.util.Map;
 
 /** Reads the foreign keys and indexes of many tables, in two queries. */
 final class PostgresKeys {
-    // By name, since a cast to regclass needs a privilege on the schema.
+    // Tables are found by name, since a cast to regclass needs a privilege on the schema.
     private static final String TABLES = """
             WITH t AS (SELECT c.oid, given.n FROM unnest(?::text[], ?::text[]) WITH ORDINALITY AS given(schema, name, n)
                        JOIN pg_namespace s ON s.nspname = given.schema JOIN pg_class c ON c.relnamespace = s.oid AND c.relname = given.name)

@@ -52,7 +52,7 @@ public final class CatalogComparison {
         this.facts = earlier;
     }
 
-    /** The facts to go on from. Throws a problem for each table that is outdated, or whose columns have been altered. */
+    /** Returns the facts to go on from. It throws a problem for each table that is outdated, or whose columns have been altered. */
     public SortedMap<Subject, String> today() throws SQLException {
         SortedMap<Subject, String> now = todayDespiteAlterations();
         Findings findings = new Findings();
@@ -62,12 +62,15 @@ public final class CatalogComparison {
         return now;
     }
 
-    /** After {@link #todayDespiteAlterations}: the tables that have kept their files through DDL on their columns, each with what that was. */
+    /**
+     * Returns, after {@link #todayDespiteAlterations}, the tables that have kept their files through DDL on their columns, each with
+     * what that was.
+     */
     public Map<Long, String> altered() {
         return altered;
     }
 
-    /** The same, for a caller that finds out what has become of the {@link #altered} tables' columns. */
+    /** Acts like {@link #today}, for a caller that finds out what has become of the {@link #altered} tables' columns. */
     public SortedMap<Subject, String> todayDespiteAlterations() throws SQLException {
         SortedMap<Subject, String> read = CatalogFacts.read(session, scope, publication, facts);
         SortedMap<Subject, String> now = CatalogFacts.withoutComparisons(read);
@@ -186,7 +189,7 @@ public final class CatalogComparison {
         }
     }
 
-    /** False for a partition that was not listed at the last look, unless its table is published whole. */
+    /** Returns false for a partition that was not listed at the last look, unless its table is published whole. */
     private boolean isPublishedThroughout(Subject storage, SortedMap<Subject, String> now) {
         long table = storage.table();
         return ROOT_LINK.equals(now.get(new Subject(Kind.MEMBER, table, storage.oid())))

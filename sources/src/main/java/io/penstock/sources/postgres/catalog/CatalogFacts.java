@@ -21,8 +21,7 @@ import java.util.TreeMap;
 /** What the catalog says of a scope's tables at one moment, as a set of short facts that can be stored and compared. */
 public final class CatalogFacts {
     private static final String VERSION = "postgres-catalog-v3";
-    // The first lacks the kinds FILTER, TOAST and UNEXPLAINED, which the next look adds. Both lack EARLIER and
-    // TYPE_NAMES.
+    // The first version lacks the kinds FILTER, TOAST and UNEXPLAINED, which the next look adds. Both lack EARLIER and TYPE_NAMES.
     private static final Set<String> VERSIONS = Set.of("postgres-catalog-v1", "postgres-catalog-v2", VERSION);
     private static final String DIGEST_OF_COLUMNS = """
             encode(sha256(convert_to(string_agg(
@@ -94,7 +93,7 @@ public final class CatalogFacts {
             LEFT JOIN pg_depend d ON d.classid = 'pg_class'::regclass AND d.objid = c.oid AND d.refclassid = 'pg_namespace'::regclass
             """;
 
-    /** In the order in which they best explain a change. */
+    /** The kinds of fact, in the order in which they best explain a change. */
     public enum Kind {
         /** The table itself or one of its partitions, and the catalog row that links it to its parent. */
         MEMBER,
@@ -119,20 +118,20 @@ public final class CatalogFacts {
         PUBLISHED_PARTITION,
         /** What a filter means, by a digest of its text; see {@link FilterFacts}. */
         FILTER,
-        /** Ours, not the catalog's: a relation has a new file, for which the log must show a TRUNCATE by this LSN. */
+        /** A fact of our own: a relation has a new file, for which the log must show a TRUNCATE by this LSN. */
         UNEXPLAINED,
-        /** Ours, not the catalog's: a new partition that the log has not spoken of yet. */
+        /** A fact of our own: a new partition that the log has not spoken of yet. */
         UNUSED,
         /**
-         * Ours, not the catalog's: columns have been altered, and the log can still have rows from before. For the table, an LSN past those and its width then; for a
-         * relation, its STORAGE then.
+         * A fact of our own: columns have been altered, and the log can still have rows from before. For the table, it holds an LSN
+         * past those and its width then; for a relation, its STORAGE then.
          */
         EARLIER,
-        /** Never stored: the columns within the width that was last seen. */
+        /** The columns within the width that was last seen. This fact is never stored. */
         OLD_COLUMNS,
-        /** Never stored: how many columns lie beyond that width, and the last one's number. */
+        /** How many columns lie beyond that width, and the last one's number. This fact is never stored. */
         NEW_COLUMNS,
-        /** Never stored: how the publication hides some of the table's changes. */
+        /** How the publication hides some of the table's changes. This fact is never stored. */
         WITHHELD
     }
 
@@ -174,7 +173,7 @@ public final class CatalogFacts {
         return format(withoutComparisons(read(session, scope, publication, Map.of())));
     }
 
-    /** More than any table's, where the facts are from before it was noted. */
+    /** Returns more than any table's width, where the facts are from before widths were noted. */
     public static long widthOf(long table, Map<Subject, String> facts) {
         String width = facts.get(new Subject(Kind.WIDTH, table, 0));
         return width == null ? Short.MAX_VALUE : Long.parseLong(width);
@@ -195,7 +194,7 @@ public final class CatalogFacts {
         return text.toString();
     }
 
-    /** Only those on the scope's tables. */
+    /** Reads only the facts on the scope's tables. */
     public static SortedMap<Subject, String> parse(String text, Scope scope) {
         SortedMap<Subject, String> facts = parse(text);
         facts.keySet().removeIf(subject -> !scope.has(subject.table()));

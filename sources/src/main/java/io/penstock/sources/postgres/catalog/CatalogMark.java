@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells cheaply that {@link CatalogFacts} would be as they were, so that those of thousands of tables are seldom read. */
 public final class CatalogMark {
-    /** They are read now and then all the same, and in a small catalog every time. */
+    /** The facts are read now and then all the same, and in a small catalog every time. */
     private static final int PAUSE_PER_READ = 200;
 
     // A catalog's row has the id of the transaction that last wrote it. Temporary tables do not count.
@@ -49,7 +49,7 @@ public final class CatalogMark {
                         : "UNION ALL SELECT xmin FROM pg_publication_namespace");
     }
 
-    /** Whether the facts that were last read hold for a visibility of a moment ago. If not, the caller must read them. */
+    /** Returns whether the facts that were last read hold for a visibility of a moment ago. If not, the caller must read them. */
     public boolean isUnchanged(Visibility now) throws SQLException {
         String versionsBefore = versions;
         Map<CatalogFacts.Subject, String> filtersBefore = filters;

@@ -42,13 +42,13 @@ final class DdlTraces {
         REWRITTEN,
         /** VACUUM FULL or CLUSTER moved them. */
         KEPT,
-        /** There are none from before, as after a TRUNCATE, or we may not read them. */
+        /** There are no rows from before, as after a TRUNCATE, or we may not read them. */
         UNKNOWN
     }
 
     private DdlTraces() {}
 
-    /** Whether the log has every row of this new partition. */
+    /** Returns whether the log has every row of this new partition. */
     static boolean isBornAsPartition(Session session, long relation) throws SQLException {
         return session.holds(BORN_AS_PARTITION, relation);
     }

@@ -29,7 +29,7 @@ final class FilterFacts {
         this.settings = new FilterSettings(session);
     }
 
-    /** Each value is that digest, a space, and a digest of the versions of those functions' catalog rows. */
+    /** Each value is the digest of a filter's meaning, a space, and a digest of the versions of those functions' catalog rows. */
     static Map<CatalogFacts.Subject, String> read(Session session, Scope scope) throws SQLException {
         FilterFacts reader = new FilterFacts(session);
         Map<CatalogFacts.Subject, String> facts = new HashMap<>();

@@ -56,13 +56,13 @@ final class Listing {
                         .addAll(found.getValue()));
     }
 
-    /** Whether these facts show every one of its partitions as listed, for a table that is listed so. */
+    /** Returns whether these facts show every one of its partitions as listed, for a table that is listed so. */
     boolean hasEveryPartition(TablePlan table, Map<Subject, String> facts) {
         List<Partition> partitions = byTable.get(table.id());
         return partitions != null && partitions.stream().allMatch(partition -> isListed(table, partition, facts));
     }
 
-    /** Quoted, and without the partitions that the facts show as listed already. */
+    /** Returns the quoted names, without the partitions that the facts show as listed already. */
     List<String> relations(List<TablePlan> tables, Map<Subject, String> facts) {
         List<TableName> names = new ArrayList<>();
         for (TablePlan table : tables) {

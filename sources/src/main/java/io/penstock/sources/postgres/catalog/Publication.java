@@ -52,7 +52,7 @@ public final class Publication {
     private final String ownName;
     private final String name;
 
-    /** Its own name counts unless the URL gives another. */
+    /** The pipeline's own name counts unless the URL gives another. */
     public Publication(Session session, String ownName) {
         String given = session.endpoint().parameters().get("publication");
         if (given != null && (given.isEmpty() || given.getBytes(UTF_8).length > MAX_NAME_BYTES)) {
@@ -120,7 +120,7 @@ public final class Publication {
         return notes;
     }
 
-    /** The scope's tables that it lacks. Refuses what {@link #follow} could not do. */
+    /** Returns the scope's tables that the publication lacks, and refuses what {@link #follow} could not do. */
     public List<TablePlan> toAdd(Scope scope) throws SQLException {
         Existing existing = find().orElseThrow(() -> new PenstockException(
                 ErrorCode.PUBLICATION_MISMATCH,
@@ -143,7 +143,7 @@ public final class Publication {
         return missing;
     }
 
-    /** Gives ours exactly the scope's tables, without touching those that it has. */
+    /** Gives our publication exactly the scope's tables, without touching those that it has. */
     public void follow(Scope scope) throws SQLException {
         List<TablePlan> missing = toAdd(scope);
         List<String> unlisted = unlisted(missing);
@@ -215,7 +215,7 @@ public final class Publication {
                 name);
     }
 
-    /** One that has just been dropped is found missing later. */
+    /** A table that has just been dropped is found missing later. */
     private boolean owns(TablePlan table) throws SQLException {
         return session.holds(
                 "SELECT NOT EXISTS (SELECT FROM pg_class WHERE oid = to_regclass(?) AND NOT pg_has_role(relowner, 'USAGE'))",
@@ -231,7 +231,7 @@ public final class Publication {
                 : hiding;
     }
 
-    /** How it would keep changes to the scope's tables from us. */
+    /** Returns how the publication would keep changes to the scope's tables from us. */
     private Optional<PenstockException> hiding(Existing existing, Scope scope) throws SQLException {
         if (!existing.everyKindOfChange()) {
             return Optional.of(unfit(scope, "leaves out some kinds of change"));
@@ -289,7 +289,7 @@ public final class Publication {
                         + "ALTER PUBLICATION %s ADD TABLE %s;".formatted(sqlName(name), listed(unlisted(missing))));
     }
 
-    /** One with a name of its own may have other subscribers, so the remedy leaves it as it is. */
+    /** A publication with a name of its own may have other subscribers, so the remedy leaves it as it is. */
     private PenstockException unfit(Scope scope, String evidence) throws SQLException {
         boolean another = !name.equals(ownName);
         return PenstockException.fixable(

@@ -35,7 +35,7 @@ final class KeyRanges {
         this.session = session;
     }
 
-    /** Each of its alternatives is one range of the key's index. */
+    /** Each of the condition's alternatives is one range of the key's index. */
     String between(TablePlan table, @Nullable Row after, @Nullable Row upTo) throws SQLException {
         List<String> below = upTo == null
                 ? List.of("true")
@@ -71,7 +71,7 @@ final class KeyRanges {
                 row -> encoding == null ? Session.toRow(row) : encoding.fromHex(Session.toRow(row)));
     }
 
-    /** Of the rows after a key that meet the condition, the key of the one with that number, from one. */
+    /** Returns the key of the row with that number, from one, among those after a key that meet the condition. */
     @Nullable
     Row keyAt(TablePlan table, @Nullable Row after, String condition, long number) throws SQLException {
         List<Row> found = keys(table, boundOf(table, after, condition, number));

@@ -29,10 +29,10 @@ public final class PostgresSnapshots implements SnapshotSource {
     private final SnapshotQueries queries;
     private final ShownPositions shown = new ShownPositions();
 
-    // For what cannot be done inside a snapshot's transaction. Most jobs never need it.
+    // This session does what cannot be done inside a snapshot's transaction. Most jobs never need it.
     private @Nullable Session aside;
 
-    // Any position of the primary, whose system and timeline last as long as the session.
+    // This is any position of the primary, whose system and timeline last as long as the session.
     private @Nullable PostgresPosition primary;
     private @Nullable View open;
 
@@ -87,7 +87,7 @@ public final class PostgresSnapshots implements SnapshotSource {
         Visibility visibility =
                 Visibility.of(session, begin + "; SELECT pg_current_snapshot(); " + SnapshotQueries.SAVEPOINT);
         PostgresPosition now = PostgresPosition.now(session);
-        // It may just have been promoted.
+        // The server may just have been promoted.
         flush.await();
         return new Open(visibility, now);
     }

@@ -46,7 +46,7 @@ final class SearchQueries {
         this.ranges = ranges;
     }
 
-    /** The delivered columns, and then the facts. */
+    /** Returns the delivered columns, and then the facts. */
     static List<String> columnsAndFacts(TablePlan table) {
         List<String> selected = new ArrayList<>(columns(table));
         selected.add(table.where() + " IS TRUE");
@@ -62,7 +62,7 @@ final class SearchQueries {
         return table.output().columnNames().stream().map(PostgresSql::quote).toList();
     }
 
-    /** The condition for a search's rows, whatever their keys. For a walk, no index can serve it, and its values are hashed. */
+    /** Returns the condition for a search's rows, whatever their keys. For a walk, no index can serve it, and its values are hashed. */
     String wanted(Search search, boolean walks) throws SQLException {
         String condition = SearchSql.filter(search);
         if (search.wanted() instanceof Joined joined) {

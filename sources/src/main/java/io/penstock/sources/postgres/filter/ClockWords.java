@@ -17,7 +17,7 @@ final class ClockWords {
               WHERE t.oid = ?::oid AND part.typcategory IN ('D', 'R'))
             """;
 
-    // Their value is that of one of their arguments. Postgres 14 has shorter names for most.
+    // The value of these nodes is that of one of their arguments. Postgres 14 has shorter names for most.
     private static final Pattern PASSING_ON =
             Pattern.compile("COERCEVIAIO|RELABELTYPE|(COLLATE|COALESCE|MINMAX|CASE)(EXPR)?|(CASE)?WHEN");
 

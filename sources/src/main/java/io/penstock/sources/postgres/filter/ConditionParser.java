@@ -120,7 +120,7 @@ final class ConditionParser {
                 .orElseGet(Opaque::new);
     }
 
-    /** IN and NOT IN, which the server prints as {@code = ANY (array)} and {@code <> ALL (array)}. */
+    /** Reads IN and NOT IN, which the server prints as {@code = ANY (array)} and {@code <> ALL (array)}. */
     private Condition list(int place, Operator operator, String quantifier, Constant array) {
         Matcher plain = PLAIN_ARRAY.matcher(array.text());
         List<String> items = plain.matches() ? List.of(plain.group(1).split(",", -1)) : List.of();
@@ -152,7 +152,7 @@ final class ConditionParser {
                 .orElseGet(Opaque::new);
     }
 
-    /** The column that the expression is, apart from a cast that changes no value. */
+    /** Returns the column that the expression is, apart from a cast that changes no value. */
     private Optional<Integer> place(Expression bracketed) {
         Expression expression = unwrap(bracketed);
         if (expression instanceof CastExpression cast) {

@@ -47,7 +47,7 @@ public final class FilterAnalyzer {
             ORDER BY 1, 6, 7
             """;
 
-    /** Postgres calls these stable only because they read settings, and every connection of ours has the same. */
+    /** Postgres calls these functions stable only because they read settings, and every connection of ours has the same. */
     private static final Pattern STABLE_BY_SETTINGS = Pattern.compile(
             "array_to_(string|json)|concat(_ws)?|convert(_from|_to)?|date_(add|part|subtract|trunc)|extract|format|length"
                     + "|jsonb?_(build_\\w+|populate_record|to_tsvector)|jsonb_path_\\w+_tz|make_timestamptz|overlaps"
@@ -198,7 +198,10 @@ public final class FilterAnalyzer {
         }
     }
 
-    /** Empty if its text alone decides what it means. Refuses a function whose body shows that it is not as IMMUTABLE as it says. */
+    /**
+     * The result is empty if the filter's text alone decides what it means. It refuses a function whose body shows that it is not as
+     * IMMUTABLE as it says.
+     */
     private Optional<Filter.Basis> basisOf(String sql, List<UsedFunction> functions) throws SQLException {
         List<Filter.Call> calls = functions.stream()
                 .filter(UsedFunction::mayChange)
@@ -237,7 +240,7 @@ public final class FilterAnalyzer {
                 .toList();
     }
 
-    /** The filter as the planner prints it: fully bracketed, with every cast spelled out and every literal already read. */
+    /** Returns the filter as the planner prints it: fully bracketed, with every cast spelled out and every literal already read. */
     private String printed(String sql) throws SQLException {
         String columns = table.columns().stream()
                 .map(column -> PostgresSql.quote(column.name()) + " " + column.type() + PostgresSql.collate(column))

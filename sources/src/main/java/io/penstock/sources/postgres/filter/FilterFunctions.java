@@ -56,7 +56,7 @@ public final class FilterFunctions {
 
     private final Session session;
     private final Map<Filter.Call, Routine> called = new LinkedHashMap<>();
-    // Those with the name of one that the filter calls. A new one could take its place.
+    // These functions have the name of one that the filter calls. A new one could take its place.
     private final List<Filter.Call> namesakes = new ArrayList<>();
 
     /** The session has our own search path. */
@@ -82,7 +82,7 @@ public final class FilterFunctions {
         }
     }
 
-    /** Why one of them can give another result for the same row. */
+    /** Returns why one of the functions can give another result for the same row. */
     Optional<String> flaw() throws SQLException {
         if (called.size() > MAX_FUNCTIONS) {
             return Optional.of("it calls more than %d functions, which is too many to check".formatted(MAX_FUNCTIONS));
@@ -97,12 +97,12 @@ public final class FilterFunctions {
         return Optional.empty();
     }
 
-    /** The names and strings in their bodies. */
+    /** Returns the names and strings in the functions' bodies. */
     public Stream<String> words() {
         return called.values().stream().flatMap(routine -> routine.parsed().words());
     }
 
-    /** It stays the same when a function is made again as it was. */
+    /** A definition stays the same when a function is made again as it was. */
     public Stream<String> definitions() {
         return Stream.concat(
                 called.values().stream()

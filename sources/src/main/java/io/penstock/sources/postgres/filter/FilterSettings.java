@@ -17,7 +17,7 @@ public final class FilterSettings {
 
     private static final String TEXT_SEARCH = "default_text_search_config";
 
-    /** By setting, the functions that read it. */
+    /** The functions that read each setting. */
     private static final Map<String, Pattern> READERS = Map.of(
             TEXT_SEARCH,
             Pattern.compile("\\w*to_ts(vector|query)|ts_(match_t[tq]|headline|lexize)|@@|unaccent"),
@@ -30,7 +30,7 @@ public final class FilterSettings {
             "DateStyle",
             AMBIGUOUS_DATE);
 
-    // What a new session would get. ALTER DATABASE and ALTER ROLE do not reach this one.
+    // This reads what a new session would get. ALTER DATABASE and ALTER ROLE do not reach this one.
     private static final String STATES = """
             SELECT name || '=' || CASE WHEN source = 'client' THEN reset_val ELSE coalesce((
                 SELECT substr(entry, length(name) + 2) FROM pg_db_role_setting, unnest(setconfig) AS entry
@@ -53,18 +53,18 @@ public final class FilterSettings {
     private final Session session;
     private final Map<List<String>, List<String>> statesByNames = new HashMap<>();
 
-    /** For one look, on a session that has our own search path. */
+    /** An instance serves one look, on a session that has our own search path. */
     public FilterSettings(Session session) {
         this.session = session;
     }
 
-    /** Whether a function of this name reads one of them. */
+    /** Returns whether a function of this name reads one of the settings. */
     static boolean areReadBy(String function) {
         return READERS.values().stream()
                 .anyMatch(readers -> readers.matcher(function).matches());
     }
 
-    /** Of those that a filter with these names and strings in it depends on. */
+    /** Returns the states of the settings that a filter with these names and strings in it depends on. */
     public List<String> statesFor(List<String> words) throws SQLException {
         List<String> names = READERS.entrySet().stream()
                 .filter(setting -> words.stream()
@@ -87,7 +87,7 @@ public final class FilterSettings {
         return states;
     }
 
-    /** Statements that give an older session's transaction the settings of a newer session. */
+    /** Returns statements that give an older session's transaction the settings of a newer session. */
     public static String toMatch(Session older, Session newer) throws SQLException {
         String[] names = READERS.keySet().toArray(String[]::new);
         String sql =

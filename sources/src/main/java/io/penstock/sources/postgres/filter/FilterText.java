@@ -18,7 +18,7 @@ public final class FilterText {
 
     private FilterText() {}
 
-    /** What would let the text reach outside the brackets that we put round it; empty if nothing would. */
+    /** Returns what would let the text reach outside the brackets that we put round it; empty if nothing would. */
     public static Optional<String> flaw(String filter) {
         if (filter.indexOf('\0') >= 0) {
             return Optional.of("it holds a NUL character");
@@ -58,7 +58,7 @@ public final class FilterText {
                 sql, token -> token.length() > 1 && "'$".indexOf(token.charAt(0)) >= 0 ? change.apply(token) : token);
     }
 
-    /** Words in lower case, operators, punctuation, and strings and quoted names with their quotes. Comments are left out. */
+    /** Returns words in lower case, operators, punctuation, and strings and quoted names with their quotes. Comments are left out. */
     static List<String> tokens(String sql) {
         char[] text = sql.toCharArray();
         Matcher word = WORD_OR_SIGN.matcher(sql);
@@ -98,7 +98,7 @@ public final class FilterText {
         return result.toString();
     }
 
-    /** The index of the last character of the string, name or comment that starts here; for other code, the same index. */
+    /** Returns the index of the last character of the string, name or comment that starts here; for other code, the same index. */
     private static int endOfToken(char[] text, int at) {
         return switch (text[at]) {
             case '\'' -> Parser.parseSingleQuotes(text, at, true);

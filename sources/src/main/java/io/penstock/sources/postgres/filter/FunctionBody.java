@@ -24,7 +24,7 @@ public final class FunctionBody {
     private static final Pattern CHANGING_FUNCTION = Pattern.compile(
             "now|(clock|statement|transaction)_timestamp|timeofday|random(_normal)?|gen_random_uuid|uuidv[47]|(next|curr|last)val"
                     + "|current_setting|(query|table|cursor)_to_xml|ts_stat|lo_get|pg_read_(binary_)?file");
-    // PL/pgSQL's statement, and the calls of the other procedural languages.
+    // These are pL/pgSQL's statement, and the calls of the other procedural languages.
     private static final Pattern DYNAMIC_SQL = Pattern.compile("execute|spi_\\w+");
 
     private static final Set<String> TAKE_FROM_AS_SYNTAX = Set.of("extract", "substring", "trim", "overlay");
@@ -90,22 +90,22 @@ public final class FunctionBody {
         }
     }
 
-    /** Functions, and operators under their signs. Some of them are only keywords before a bracket. */
+    /** Returns functions, and operators under their signs. Some of them are only keywords before a bracket. */
     Set<Name> calls() {
         return calls;
     }
 
-    /** The names that it selects from, other than those that its own WITH defines. */
+    /** Returns the names that the body selects from, other than those that its own WITH defines. */
     Set<Name> relations() {
         return relations;
     }
 
-    /** Its names and the text of its strings. */
+    /** Returns the body's names and the text of its strings. */
     public Stream<String> words() {
         return tokens.stream().map(token -> token.replaceAll("^['\"]|['\"]$", ""));
     }
 
-    /** How its result can change with no change to its arguments, tables aside. It follows the word "which". */
+    /** Returns how the function's result can change with no change to its arguments, tables aside. It follows the word "which". */
     Optional<String> flaw() {
         if (CLOCK_CONSTANT.matcher(String.join(" ", tokens).replace(" )", ")")).find()) {
             return Optional.of("has a date such as 'now' or 'today'");
@@ -136,7 +136,10 @@ public final class FunctionBody {
         return token(at - 1).equals("distinct") && Set.of("is", "not").contains(token(at - 2));
     }
 
-    /** As in {@code WITH name (a, b) AS (…)}. A query that hides a table under its own name, and reads that, is not told apart. */
+    /**
+     * Looks for a definition such as {@code WITH name (a, b) AS (…)}. A query that hides a table under its own name, and reads that,
+     * is not told apart.
+     */
     private boolean isDefinedByWith(String name) {
         return Pattern.compile("(^| )(with|recursive|\\) ,) %s (\\([^()]*\\) )?as ((not )?materialized )?\\("
                         .formatted(Pattern.quote(name)))

@@ -28,7 +28,7 @@ import java.util.stream.IntStream;
 
 /** Evaluates over text arrays that are cast to each column's own type and collation. It touches no table. */
 public final class PostgresFilterEvaluator implements FilterEvaluator {
-    // NULL if it calls none of the user's functions.
+    // The query gives NULL if the expression calls none of the user's functions.
     private static final String CALLS_NEWER_FUNCTION = """
             SELECT bool_or(age(p.xmin) < age(d.xmin))
             FROM pg_attribute a JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum,
@@ -114,7 +114,7 @@ public final class PostgresFilterEvaluator implements FilterEvaluator {
         return replaced.orElse(false);
     }
 
-    /** The expression's value for each row, as a row of one cell. */
+    /** Returns the expression's value for each row, as a row of one cell. */
     static List<Row> evaluate(
             Session session, TableSchema table, String expression, List<Integer> inputs, List<Row> rows)
             throws SQLException {

@@ -61,7 +61,7 @@ final class BacklogReader implements AutoCloseable {
     private long wanted = FIRST_MESSAGES;
     private volatile long aimedAtLsn;
 
-    /** It goes on from the commit that ends at the LSN, which the slot is not past. */
+    /** The reader goes on from the commit that ends at the LSN, which the slot is not past. */
     BacklogReader(Endpoint endpoint, StreamSource source, SlotCopy.Held slot, long afterLsn) {
         this.endpoint = endpoint;
         this.source = source;
@@ -98,7 +98,7 @@ final class BacklogReader implements AutoCloseable {
         return true;
     }
 
-    /** Every transaction that committed before it has been passed on. */
+    /** Every transaction that committed before this LSN has been passed on. */
     long reachedLsn() {
         return reachedLsn;
     }
@@ -111,7 +111,7 @@ final class BacklogReader implements AutoCloseable {
         return passing == null && decoding == null;
     }
 
-    /** Ends it, between two transactions, if a batch has waited for too long. */
+    /** Ends the backlog, between two transactions, if a batch has waited for too long. */
     void giveUpIfSlow() {
         Batch oldest = passing != null || decoding == null || !decoding.isDone()
                 ? passing
@@ -121,7 +121,7 @@ final class BacklogReader implements AutoCloseable {
         }
     }
 
-    /** Once it has ended. Another try before this LSN would meet the same obstacle, if there was one. */
+    /** This is asked once the backlog has ended. Another try before this LSN would meet the same obstacle, if there was one. */
     long aimedAtLsn() {
         return aimedAtLsn;
     }
@@ -158,7 +158,7 @@ final class BacklogReader implements AutoCloseable {
         });
     }
 
-    /** Empty at the log's end, and where the last batch was so thin that it ran into its limit in bytes. */
+    /** The result is empty at the log's end, and where the last batch was so thin that it ran into its limit in bytes. */
     private Optional<Batch> decode(SlotCopy.Held last) throws SQLException {
         if (slots.size() < SLOTS) {
             slots.add(SlotCopy.open(endpoint, source));

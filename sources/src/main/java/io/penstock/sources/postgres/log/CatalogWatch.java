@@ -56,7 +56,7 @@ final class CatalogWatch {
     private SortedMap<Subject, String> facts;
     private String notes = "";
     private Visibility lastLook;
-    // Kept apart from the facts, since every commit asks.
+    // These are kept apart from the facts, since every commit asks.
     private List<Subject> unexplained = List.of();
     private List<Subject> earlier = List.of();
     private final Map<Long, Long> tablesByMember = new HashMap<>();
@@ -132,7 +132,7 @@ final class CatalogWatch {
         return true;
     }
 
-    /** Whether the last look was clean, and came after the log had got this far. */
+    /** Returns whether the last look was clean, and came after the log had got this far. */
     boolean confirms(long lsn) {
         return lsn <= lastLook.readableLsn() && unexplained.isEmpty();
     }
@@ -141,12 +141,12 @@ final class CatalogWatch {
         return lastLook.sees(xid, commitLsn);
     }
 
-    /** Whether an alteration waits for nothing but a commit after this position. */
+    /** Returns whether an alteration waits for nothing but a commit after this position. */
     boolean isAlteredAt(long lsn) {
         return earlier.stream().anyMatch(table -> EarlierColumns.lsnIn(requireNonNull(facts.get(table))) <= lsn);
     }
 
-    /** The log's older rows are given an altered table's new columns, so until here they are not as the source had them. */
+    /** The log's older rows are given an altered table's new columns, so until this position they are not as the source had them. */
     Position alterationHorizon() {
         return session.call("read the log's position", () -> PostgresPosition.now(session));
     }
@@ -181,7 +181,7 @@ final class CatalogWatch {
                 .toList();
     }
 
-    /** Unless the last look saw the transaction, and so whatever was done to the catalog before it. */
+    /** Checks again, unless the last look saw the transaction, and so whatever was done to the catalog before it. */
     void checkAfter(int xid, long commitLsn) {
         if (!hasSeen(xid, commitLsn)) {
             session.run("read the catalog", () -> {
@@ -192,8 +192,8 @@ final class CatalogWatch {
     }
 
     /**
-     * Empty for a table that we do not follow: one that is awaited, has left, or is only in an owner's publication. The xid and the
-     * LSN are of the transaction that the message came in.
+     * The result is empty for a table that we do not follow: one that is awaited, has left, or is only in an owner's publication.
+     * The xid and the LSN are of the transaction that the message came in.
      */
     Optional<RelationLayout> layoutOf(Relation relation, int xid, long commitLsn) {
         // Only a partition can have become ours since the last look, and an owner's publication may have thousands of
@@ -205,7 +205,7 @@ final class CatalogWatch {
             session.run("read the catalog", () -> structure.lookAfter(xid, commitLsn, lastLook));
             Relation today = session.call("read the catalog", () -> asToday(table, relation));
             if (RelationLayout.hasUnknownColumns(columns.of(table).plan(), today)) {
-                // They are new, or have been dropped again.
+                // The columns are new, or have been dropped again.
                 columns.meet(table, today);
             }
             RelationLayout layout = new RelationLayout(columns.of(table), today, ownGeneration(table, relation));
@@ -229,7 +229,7 @@ final class CatalogWatch {
         throw ScopeDefinition.schemaChanged(table.name(), CatalogComparison.ALTERED);
     }
 
-    /** The columns that a partition generates in another way than its table. */
+    /** Returns the columns that a partition generates in another way than its table. */
     private List<String> ownGeneration(TablePlan table, Relation relation) {
         return relation.name().equals(table.name())
                 ? List.of()

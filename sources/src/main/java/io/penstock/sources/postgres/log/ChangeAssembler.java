@@ -31,11 +31,10 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
 
     private final Map<Long, Relation> descriptions = new HashMap<>();
     private final Set<Long> outdated = new HashSet<>();
-    // The tables that we do not follow.
+    // These are the tables that we do not follow.
     private final Set<Long> ignored = new HashSet<>();
 
-    // Those described before our position, perhaps as they were before their copy. They count only if they are used
-    // after it.
+    // These relations were described before our position, perhaps as they were before their copy. They count only if they are used after it.
     private final Map<Long, Relation> deferred = new HashMap<>();
     private @Nullable TablePlan justDescribed;
     private LogReader.@Nullable Listener listener;
@@ -46,7 +45,7 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
     // The stream starts at the slot, which can be before our position.
     private boolean alreadyRead = true;
     private int xid;
-    // Within the commit record of the last transaction. Zero once a look at the catalog has seen that.
+    // This LSN is within the commit record of the last transaction. It is zero once a look at the catalog has seen that.
     private long commitLsn;
     private boolean awaitsConfirmation;
     private long changes;
@@ -78,7 +77,7 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
         }
     }
 
-    /** After each look at the catalog. */
+    /** This is called after each look at the catalog. */
     void passOnNewShapes() {
         for (ColumnTracker.Reshaped reshaped : catalog.columns().takeReshaped()) {
             TablePlan table = reshaped.plan();
@@ -89,7 +88,7 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
                 requireNonNull(listener).alter(table, alteration);
                 listener.raiseHorizon(catalog.alterationHorizon());
             }
-            // Each is made anew only when it is next used, since the log may describe its relation again before that.
+            // Each layout is made anew only when it is next used, since the log may describe its relation again before that.
             layouts.forEach((oid, layout) -> {
                 if (layout.table().id() == table.id()) {
                     outdated.add(oid);
@@ -245,7 +244,7 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
         }
     }
 
-    /** Called for every row. */
+    /** This is called for every row. */
     private boolean isIgnored(long relation) {
         messages++;
         if (alreadyRead) {

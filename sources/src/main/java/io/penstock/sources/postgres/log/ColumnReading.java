@@ -70,12 +70,12 @@ final class ColumnReading {
         }
     }
 
-    /** If so, what was read counts only if it {@linkplain #agreesWith agrees} with a further look. */
+    /** After an alteration, what was read counts only if it {@linkplain #agreesWith agrees} with a further look. */
     boolean hasAlterations() {
         return !doubted.isEmpty();
     }
 
-    /** Whether no DDL has come to those tables since the look that this reading is for. */
+    /** Returns whether no DDL has come to those tables since the look that this reading is for. */
     boolean agreesWith(SortedMap<Subject, String> later) {
         return Stream.concat(now.keySet().stream(), later.keySet().stream())
                 .filter(subject -> doubted.contains(subject.table())
@@ -129,7 +129,7 @@ final class ColumnReading {
                 && !CatalogComparison.fileOf(before.getValue()).equals(CatalogComparison.fileOf(after));
     }
 
-    /** By relation, as it was at the look before. */
+    /** Returns each relation's storage as it was at the look before. */
     private Map<Long, String> storageOf(TablePlan plan) {
         Map<Long, String> storage = new HashMap<>();
         earlier.subMap(new Subject(Kind.STORAGE, plan.id(), 0), new Subject(Kind.STORAGE, plan.id(), Long.MAX_VALUE))
@@ -145,7 +145,7 @@ final class ColumnReading {
         return hasAll ? CatalogFacts.widthOf(plan.id(), earlier) : lastNumberOf(plan);
     }
 
-    /** More than any, for a plan that does not know its columns' numbers. */
+    /** Returns more than any column's number, for a plan that does not know its columns' numbers. */
     private static long lastNumberOf(TablePlan plan) {
         return plan.origins().columns().values().stream()
                 .mapToLong(Long::parseLong)

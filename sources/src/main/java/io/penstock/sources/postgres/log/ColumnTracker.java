@@ -44,7 +44,7 @@ final class ColumnTracker {
         return requireNonNull(inForce.get(table.id()));
     }
 
-    /** As far as the log has come. */
+    /** Returns the plan as far as the log has come. */
     TablePlan planOf(TablePlan table) {
         return knows(table) ? of(table).plan() : table;
     }
@@ -89,7 +89,7 @@ final class ColumnTracker {
         }
     }
 
-    /** Whether a new column waits for nothing but a commit after this position. */
+    /** Returns whether a new column waits for nothing but a commit after this position. */
     boolean isDueAfter(long lsn) {
         return !awaited.isEmpty() && awaited.values().stream().anyMatch(next -> next.seenAtLsn() <= lsn);
     }
@@ -103,7 +103,7 @@ final class ColumnTracker {
         }
     }
 
-    /** The new plans since the last call. Every layout from before them is out of date. */
+    /** Returns the new plans since the last call. Every layout from before them is out of date. */
     List<Reshaped> takeReshaped() {
         List<Reshaped> taken = List.copyOf(reshaped);
         reshaped.clear();

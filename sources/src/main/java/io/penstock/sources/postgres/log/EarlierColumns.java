@@ -33,7 +33,7 @@ final class EarlierColumns {
             """;
     private static final String LENGTHS =
             "SELECT oid::bigint, typlen FROM pg_type WHERE oid = ANY (?::bigint[]::oid[])";
-    /** Those of text and varchar. */
+    /** The oids of text and varchar. */
     private static final Set<Long> TEXT_TYPES = Set.of(25L, 1043L);
 
     private record Numbered(int number, String name, boolean dropped, String version, int length, boolean generated) {}
@@ -71,7 +71,7 @@ final class EarlierColumns {
         return new Subject(Kind.EARLIER, table, 0);
     }
 
-    /** Of the fact on the table itself. */
+    /** Returns the LSN in the fact on the table itself. */
     static long lsnIn(String fact) {
         return Long.parseLong(fact.split(" ", -1)[0]);
     }
@@ -80,7 +80,7 @@ final class EarlierColumns {
         return Long.parseLong(fact.split(" ", -1)[1]);
     }
 
-    /** The description with today's names and types. Empty if the relation has been altered again since the facts were read. */
+    /** Returns the description with today's names and types. The result is empty if the relation has been altered again since the facts were read. */
     Optional<Relation> asToday(Relation relation) throws SQLException {
         List<Numbered> numbers = session.query(
                 NUMBERS,
@@ -150,7 +150,7 @@ final class EarlierColumns {
                         new RelationColumn(name, described.identity(), described.typeOid(), described.typeModifier()));
     }
 
-    /** One that the plan lacks has been added after the alteration. */
+    /** A column that the plan lacks has been added after the alteration. */
     private boolean isNew(String name) {
         return !name.equals(OlderRelation.DROPPED)
                 && attributeOf(name)
@@ -168,7 +168,7 @@ final class EarlierColumns {
         return widthIn(facts.getOrDefault(subjectOf(table.id()), ""));
     }
 
-    /** By their numbers, of the columns in a fact on a relation's storage. */
+    /** Returns the versions of the columns in a fact on a relation's storage, by their numbers. */
     private static Map<Integer, String> versionsIn(@Nullable String storage) {
         return storage == null
                 ? Map.of()

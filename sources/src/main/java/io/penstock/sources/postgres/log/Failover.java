@@ -86,7 +86,7 @@ public final class Failover {
                         .formatted(standby.slot()));
     }
 
-    /** How far a primary would stream a failover slot. It does not hold back a slot's temporary copy, so we must. */
+    /** Returns how far a primary would stream a failover slot. It does not hold back a slot's temporary copy, so we must. */
     long sendableLsn() throws SQLException {
         return PostgresPosition.parseLsn(session.text(SENDABLE));
     }

@@ -67,13 +67,13 @@ final class HistoryCheck {
         slotLsn = lsn;
     }
 
-    /** For a stream that has already brought everything up to the position. */
+    /** Notes a stream that has already brought everything up to the position. */
     void streamGoesOnFrom(PostgresPosition reached) {
         slotLsn = reached.lsn();
         lastCommit = reached.lastCommit();
     }
 
-    /** Until then the slot must stay where it is, or the evidence would be gone after a restart. */
+    /** Until the history is proven, the slot must stay where it is, or the evidence would be gone after a restart. */
     boolean isProven() {
         return unproven.isEmpty();
     }

@@ -28,7 +28,7 @@ public final class LogClock {
     private record Sample(long flushedLsn, long insertedLsn, long millis) {}
 
     private final Session session;
-    // It can be promoted under us. A primary cannot become a standby without a restart.
+    // A standby can be promoted under us. A primary cannot become a standby without a restart.
     private boolean standby;
     private @Nullable Sample awaited;
     private long lastFlushedLsn;
@@ -82,7 +82,7 @@ public final class LogClock {
         currentAsOfMillis = Math.max(currentAsOfMillis, millis);
     }
 
-    /** The newest time by which every commit is before the LSN; zero if none is known yet. */
+    /** Returns the newest time by which every commit is before the LSN; zero if none is known yet. */
     long timeAt(long lsn) {
         if (awaited != null && lsn >= awaited.flushedLsn()) {
             committedAt(awaited.millis());

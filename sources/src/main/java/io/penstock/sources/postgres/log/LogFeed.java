@@ -40,7 +40,7 @@ final class LogFeed implements AutoCloseable {
     private @Nullable StreamSource source;
     private @Nullable BacklogReader backlog;
     private long confirmedLsn;
-    // While there is a backlog, where the stream would go on.
+    // While there is a backlog, this is where the stream would go on.
     private long streamLsn;
     private long messagesSinceLook;
     private long lastLookLsn;
@@ -53,7 +53,7 @@ final class LogFeed implements AutoCloseable {
         this.stream = new ReplicationStream(session.endpoint());
     }
 
-    /** The LSN at which each earlier timeline was left. It is first asked for before the start. */
+    /** Returns the LSN at which each earlier timeline was left. It is first asked for before the start. */
     Map<Integer, Long> switchPoints(int timeline) throws SQLException {
         if (switchPoints == null) {
             switchPoints = stream.switchPoints(timeline);
@@ -69,14 +69,14 @@ final class LogFeed implements AutoCloseable {
         return rewind;
     }
 
-    /** From where the slot stands. Returns that, which is not past the LSN. */
+    /** Starts from where the slot stands, and returns that place, which is not past the LSN. */
     long start(StreamSource wanted, long notPastLsn) throws SQLException {
         Slot slot = new Slot(session, wanted.slot());
         if (!stream.start(wanted, 0, slot.failoverToSet())) {
             throw slot.inUse();
         }
         source = wanted;
-        // Nobody else can move it now.
+        // Nobody else can move the slot now.
         lastLookLsn = slot.requireHolds(notPastLsn);
         return lastLookLsn;
     }
@@ -92,7 +92,7 @@ final class LogFeed implements AutoCloseable {
         return backlog != null ? pollBacklog(backlog) : pollStream();
     }
 
-    /** The next status carries it. */
+    /** The next status carries the LSN. */
     void confirm(long lsn) {
         confirmedLsn = lsn;
         stream.confirm(lsn);

@@ -19,9 +19,9 @@ final class OlderRelation {
     /** Whether a description must have a column. */
     enum Presence {
         ALWAYS,
-        /** It has been dropped since, or is generated. */
+        /** The column has been dropped since, or is generated. */
         PERHAPS,
-        /** It has been added since. A description that lacks it lacks all after it too. */
+        /** The column has been added since. A description that lacks it lacks all after it too. */
         UNLESS_LAST
     }
 
@@ -34,12 +34,12 @@ final class OlderRelation {
      */
     record Slot(String name, boolean isNameFixed, int length, Presence presence) {}
 
-    /** For a type that has been dropped. */
+    /** The length of a type that has been dropped. */
     static final int ANY_LENGTH = 0;
 
     private OlderRelation() {}
 
-    /** Today's name for each of the described columns; empty if there is none, or more than one. */
+    /** Returns today's name for each of the described columns; empty if there is none, or more than one. */
     static Optional<List<String>> namesOf(
             List<RelationColumn> described, List<Slot> slots, ToIntFunction<RelationColumn> lengths) {
         int count = described.size();

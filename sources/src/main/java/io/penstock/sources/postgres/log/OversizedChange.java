@@ -8,7 +8,7 @@ import java.util.List;
 
 /** Takes in a change that is larger than a row may be, and leaves out its large values, which may be of no use to any scope. */
 final class OversizedChange {
-    /** Every key is smaller. */
+    /** Every key is smaller than this. */
     private static final int SMALL_BYTES = 64 * 1024;
 
     private final CopyMessages wire;

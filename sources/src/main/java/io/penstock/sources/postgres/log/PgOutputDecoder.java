@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Decodes pgoutput's messages: protocol version 1, in which transactions come whole, after their commit, as text. */
 public final class PgOutputDecoder {
-    /** Stands for a value that was too large to take in, and is told by identity. Only {@link OversizedChange} writes its kind. */
+    /** The cell that stands for a value that was too large to take in. It is told by identity. Only {@link OversizedChange} writes its kind. */
     static final byte[] LEFT_OUT = new byte[0];
 
     static final byte LEFT_OUT_KIND = 'x';
@@ -69,12 +69,12 @@ public final class PgOutputDecoder {
         return message.get(message.position()) == 'C';
     }
 
-    /** Of a begin: where the commit's record starts. */
+    /** Returns where the commit's record starts, from a begin message. */
     static long commitLsnOf(ByteBuffer message) {
         return message.getLong(message.position() + 1);
     }
 
-    /** Of a commit. */
+    /** Returns where the record ends, from a commit message. */
     static long endLsnOf(ByteBuffer message) {
         return message.getLong(message.position() + 2 + Long.BYTES);
     }

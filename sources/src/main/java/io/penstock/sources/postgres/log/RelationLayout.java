@@ -72,7 +72,7 @@ final class RelationLayout {
                 .anyMatch(table::needs);
     }
 
-    /** Whether a value that we need is neither in the log nor what the table's own expression gives. */
+    /** Returns whether a value that we need is neither in the log nor what the table's own expression gives. */
     boolean hasOwnGeneration() {
         return hasOwnGeneration;
     }
@@ -98,7 +98,7 @@ final class RelationLayout {
         return sameOrder && tuple.length == tupleSize ? new Row(tuple) : pick(tuple, false);
     }
 
-    /** Only the identity's cells; the others are absent. */
+    /** Returns only the identity's cells; the others are absent. */
     Row identity(byte[][] tuple) {
         return pick(tuple, true);
     }

@@ -30,7 +30,7 @@ import org.slf4j.LoggerFactory;
 public final class ReplicationStream implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicationStream.class);
 
-    /** Longer than the server takes to give up on a client that has vanished. */
+    /** A wait that is longer than the server takes to give up on a client that has vanished. */
     private static final Duration SLOT_WAIT = Duration.ofSeconds(70);
 
     private static final long MAX_SILENCE_NANOS = TimeUnit.MINUTES.toNanos(3);
@@ -70,7 +70,7 @@ public final class ReplicationStream implements AutoCloseable {
         session = PostgresConnector.replication(endpoint);
     }
 
-    /** The LSN at which each earlier timeline was left. It can be asked of the server only before the stream starts. */
+    /** Returns the LSN at which each earlier timeline was left. It can be asked of the server only before the stream starts. */
     public Map<Integer, Long> switchPoints(int timeline) throws SQLException {
 
         if (timeline <= 1) {
@@ -88,7 +88,7 @@ public final class ReplicationStream implements AutoCloseable {
         session.execute(BOUND_TIMEOUT);
     }
 
-    /** The server's process, once the stream has started. */
+    /** Returns the server's process, once the stream has started. */
     int senderPid() {
         return senderPid;
     }
@@ -168,7 +168,7 @@ public final class ReplicationStream implements AutoCloseable {
         return true;
     }
 
-    /** The next status carries it. */
+    /** The next status carries the LSN. */
     void confirm(long lsn) {
         confirmedLsn = lsn;
     }

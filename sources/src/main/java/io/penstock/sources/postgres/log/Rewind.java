@@ -22,10 +22,10 @@ final class Rewind {
     private long givenBytes;
     private int ofOpenTransaction;
     private boolean possible;
-    // False if none of those that were given is one.
+    // This is false if none of the messages that were given is a description.
     private boolean hasDescription;
 
-    /** Before the message is decoded. */
+    /** This is called before the message is decoded. */
     void note(ByteBuffer message) {
         boolean open = ofOpenTransaction > 0 || PgOutputDecoder.isBegin(message);
         ofOpenTransaction = open && !PgOutputDecoder.isCommit(message) ? ofOpenTransaction + 1 : 0;
@@ -44,7 +44,7 @@ final class Rewind {
         forgetAllBut(ofOpenTransaction);
     }
 
-    /** False before the first delivery, and when too much has come since the last. */
+    /** Returns false before the first delivery, and when too much has come since the last. */
     boolean isPossible() {
         return possible;
     }
@@ -59,7 +59,7 @@ final class Rewind {
         ofOpenTransaction = 0;
     }
 
-    /** Null once the stream's own messages are next. */
+    /** Returns null once the stream's own messages are next. */
     @Nullable
     ByteBuffer next() {
         return toGiveAgain.poll();

@@ -29,7 +29,7 @@ final class RowRelay {
         this.losesDefaults = PostgresConnector.isBefore(session, Map.of(15, 6, 16, 2));
     }
 
-    /** Of the names in the stream. */
+    /** Returns the charset of the names in the stream. */
     Charset charset() {
         return encoding == null ? UTF_8 : encoding.charset();
     }

@@ -52,7 +52,7 @@ public final class Slot {
             boolean failover,
             boolean awaitsPromotion) {
 
-        /** Null while it is of use. */
+        /** Returns null while the slot is of use. */
         public @Nullable String loss() {
             return invalidation == null
                     ? null
@@ -93,7 +93,7 @@ public final class Slot {
                 name));
     }
 
-    /** Null if the slot is a failover slot just where it should be. An older release made none. */
+    /** Returns null if the slot is a failover slot just where it should be. An older release made none. */
     @Nullable
     Boolean failoverToSet() throws SQLException {
         Failover failover = new Failover(session);
@@ -101,7 +101,7 @@ public final class Slot {
         return (failover.isPossible() && requireUsable().failover() != wanted) ? wanted : null;
     }
 
-    /** Returns whether there was one to drop. */
+    /** Returns whether there was a slot to drop. */
     public boolean drop() throws SQLException {
         Optional<State> state = state();
         if (state.isEmpty() || !state.get().ours() || state.get().awaitsPromotion()) {

@@ -41,7 +41,7 @@ final class SlotCopy implements AutoCloseable {
     private final Held held;
     private boolean hasSlot;
     private @Nullable CopyMessages rows;
-    // What is left of the first row, which comes with the COPY's header.
+    // This is what is left of the first row, which comes with the COPY's header.
     private int firstRowBytes;
 
     private SlotCopy(Session session, StreamSource source) throws SQLException {
@@ -93,14 +93,14 @@ final class SlotCopy implements AutoCloseable {
         rows.skip(COPY_HEADER_BYTES);
     }
 
-    /** The batch's next message; null after its last. */
+    /** Returns the batch's next message; null after its last. */
     @Nullable
     ByteBuffer next() throws SQLException {
         CopyMessages wire = requireNonNull(rows);
         int length = firstRowBytes > 0 ? firstRowBytes : wire.next();
         firstRowBytes = 0;
         if (length < ROW_HEADER_BYTES) {
-            // That is the COPY's trailer.
+            // This is the COPY's trailer.
             wire.skip(length);
             if (wire.next() != CopyMessages.END) {
                 throw PgOutputDecoder.unreadable("a batch goes on after its end");
@@ -113,7 +113,7 @@ final class SlotCopy implements AutoCloseable {
         return ByteBuffer.wrap(wire.read(length)).position(ROW_HEADER_BYTES);
     }
 
-    /** Between batches. Every transaction that committed before it has been decoded. */
+    /** Returns the place before which every committed transaction has been decoded. It is asked between batches. */
     Place place() throws SQLException {
         return session.queryOne(
                 "SELECT confirmed_flush_lsn, (confirmed_flush_lsn - coalesce(restart_lsn, '0/0'))::bigint FROM pg_replication_slots WHERE slot_name = ?",
@@ -121,7 +121,7 @@ final class SlotCopy implements AutoCloseable {
                 held.slot());
     }
 
-    /** From any thread. */
+    /** Any thread may call this. */
     @Override
     public void close() {
         session.abort();

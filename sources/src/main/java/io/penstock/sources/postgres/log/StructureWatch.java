@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Notices DDL that leaves the rows alone, such as a new index. Postgres sends none, and no row need follow it. */
 final class StructureWatch {
-    /** So that a large catalog is read seldom. */
+    /** This pause has a large catalog read seldom. */
     private static final int PAUSE_PER_LOOK = 100;
 
     private static final long LONGEST_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(5);
@@ -26,7 +26,7 @@ final class StructureWatch {
         this.session = session;
     }
 
-    /** Whether there has been a change since this was last asked. */
+    /** Returns whether there has been a change since this was last asked. */
     boolean takeChange() {
         boolean was = changed;
         changed = false;
@@ -40,7 +40,7 @@ final class StructureWatch {
         }
     }
 
-    /** For a transaction that describes a table anew, as the first does after any DDL on it. The visibility must see it. */
+    /** Looks after a transaction that describes a table anew, as the first does after any DDL on it. The visibility must see it. */
     void lookAfter(int xid, long commitLsn, Visibility now) throws SQLException {
         if (lastLook == null || !lastLook.sees(xid, commitLsn)) {
             look(now);

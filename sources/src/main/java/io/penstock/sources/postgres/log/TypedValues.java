@@ -38,7 +38,7 @@ final class TypedValues {
                 .toArray();
     }
 
-    /** Whether the row may have a label that no earlier one had. A composite value's text never shows that its fields are the same ones. */
+    /** Returns whether the row may have a label that no earlier one had. A composite value's text never shows that its fields are the same ones. */
     boolean isNew(Row row) {
         for (int place : compositePlaces) {
             if (row.cell(place).length > 0) {

@@ -38,14 +38,14 @@ public final class LogFlush {
         session.text("SELECT pg_current_xact_id()");
     }
 
-    /** After a query, or inside its snapshot's transaction. A standby shows only what has been flushed. */
+    /** Waits for the flush, after a query or inside its snapshot's transaction. A standby shows only what has been flushed. */
     public void await() throws SQLException {
         if (!Standby.is(session)) {
             await(sample(SAMPLE));
         }
     }
 
-    /** On a primary: takes a snapshot between the two statements, all in one round trip, and waits for it. */
+    /** Takes a snapshot of a primary between the two statements, all in one round trip, and waits for it. */
     public Sample awaitSnapshot(String before, String after) throws SQLException {
         Sample seen = sample(before + "; " + SAMPLE + "; " + after);
         await(seen);

@@ -22,7 +22,7 @@ public final class OpenTransactions {
     private final String nextXid;
     private boolean waiting;
 
-    /** On a primary, it takes a transaction id. */
+    /** On a primary, this takes a transaction id. */
     public OpenTransactions(Session session) throws SQLException {
         this.session = session;
         this.nextXid = session.text(
@@ -40,12 +40,12 @@ public final class OpenTransactions {
         return ended;
     }
 
-    /** The application name of a session that is waiting for them, by which `status` knows that they hold a copy up. */
+    /** Returns the application name of a session that is waiting for open transactions, by which `status` knows that they hold a copy up. */
     public static String nameWhileWaiting(Session session) {
         return PostgresUrl.sessionName(session.endpoint(), WAITING);
     }
 
-    /** Waits for those that are open now. */
+    /** Waits for the transactions that are open now. */
     public static void await(Session session) throws SQLException {
         OpenTransactions open = new OpenTransactions(session);
         Deadline deadline = Deadline.after(WAIT);

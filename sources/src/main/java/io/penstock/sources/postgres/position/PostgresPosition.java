@@ -27,9 +27,9 @@ public record PostgresPosition(
     /** A standby can change timeline under an open stream, so what was read there names none. */
     public static final int ANY_TIMELINE = 0;
 
-    // The insert position, because an asynchronous commit is visible before it is written. Aurora has no functions for
-    // a standby or for the log's files, so the timeline is the control file's: a promotion notes it there at once,
-    // until the next checkpoint does.
+    // This takes the insert position, because an asynchronous commit is visible before it is written. Aurora has no functions for a
+    // standby or for the log's files, so the timeline is the control file's: a promotion notes it there at once, until the next
+    // checkpoint does.
     private static final String NOW = """
             SELECT system_identifier,
               greatest((SELECT min_recovery_end_timeline FROM pg_control_recovery()), (SELECT timeline_id FROM pg_control_checkpoint())),
@@ -54,7 +54,7 @@ public record PostgresPosition(
         return new PostgresPosition(parts.group(1), Integer.parseInt(parts.group(2)), parseLsn(parts.group(3)), last);
     }
 
-    /** Contains every transaction that a query could see before this call. */
+    /** Returns a position that contains every transaction that a query could see before this call. */
     public static PostgresPosition now(Session session) throws SQLException {
         Session.RowMapper<PostgresPosition> mapper =
                 row -> new PostgresPosition(row.getString(1), row.getInt(2), parseLsn(row.getString(3)), null);
@@ -63,7 +63,7 @@ public record PostgresPosition(
         return replayed.isPresent() ? replayed.get() : session.queryOne(NOW, mapper);
     }
 
-    /** The end of the log that a stream can have. */
+    /** Returns the end of the log that a stream can have. */
     public static long readableEnd(Session session) throws SQLException {
         return parseLsn(session.text(
                 Standby.is(session) ? "SELECT pg_last_wal_replay_lsn()" : "SELECT pg_current_wal_flush_lsn()"));
@@ -79,7 +79,7 @@ public record PostgresPosition(
         return "%X/%X".formatted(lsn >>> Integer.SIZE, lsn & 0xFFFF_FFFFL);
     }
 
-    /** A transaction's mark: where its commit record ends, on which timeline, and its id. */
+    /** Returns a transaction's mark: where its commit record ends, on which timeline, and its id. */
     public static byte[] mark(long endLsn, int timeline, int xid) {
         return ByteBuffer.wrap(new byte[Long.BYTES + 2 * Integer.BYTES])
                 .putLong(endLsn)

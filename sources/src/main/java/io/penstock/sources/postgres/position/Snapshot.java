@@ -17,7 +17,7 @@ record Snapshot(int nextXid, Set<Integer> running) {
                         .collect(Collectors.toUnmodifiableSet()));
     }
 
-    /** For a transaction that is known to have committed. */
+    /** The transaction must be known to have committed. */
     boolean sees(int xid) {
         return xid - nextXid < 0 && !running.contains(xid);
     }

@@ -49,7 +49,7 @@ public final class Standby {
         }
     }
 
-    /** What keeps it from following its primary. */
+    /** Returns what keeps a standby from following its primary. */
     public static Optional<String> obstacle(Session session) throws SQLException {
         return Optional.of(session.text(OBSTACLE)).filter(text -> !text.isEmpty());
     }

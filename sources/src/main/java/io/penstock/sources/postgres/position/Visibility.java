@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param readableLsn the end of the log that a stream could have, just before the snapshot
  */
 public record Visibility(Snapshot snapshot, long readableLsn, boolean standby) {
-    /** What every later query of the session sees at least. */
+    /** Returns what every later query of the session sees at least. */
     public static Visibility now(Session session) throws SQLException {
         return of(session, "SELECT pg_current_snapshot()");
     }
@@ -23,12 +23,12 @@ public record Visibility(Snapshot snapshot, long readableLsn, boolean standby) {
         return new Visibility(Snapshot.parse(session.text(statement)), readableLsn, standby);
     }
 
-    /** Of a snapshot on a primary. */
+    /** Returns the visibility of a snapshot on a primary. */
     public static Visibility of(LogFlush.Sample sample) {
         return new Visibility(Snapshot.parse(sample.snapshot()), sample.flushedLsn(), false);
     }
 
-    /** Whether no transaction has ended since the earlier one. */
+    /** Returns whether no transaction has ended since the earlier one. */
     public boolean seesSameAs(@Nullable Visibility earlier) {
         return earlier != null && ((standby || earlier.standby) ? equals(earlier) : snapshot.equals(earlier.snapshot));
     }

@@ -46,7 +46,10 @@ public final class AlteredColumns {
         this.olderRelations = olderRelations;
     }
 
-    /** Empty if the table has at most gained empty columns. Throws that it is outdated, unless every value is proven to be as it was. */
+    /**
+     * The result is empty if the table has at most gained empty columns. It throws that the table is outdated, unless every value is
+     * proven to be as it was.
+     */
     public Optional<Alteration> find(PostgresTypes types) throws SQLException {
         Map<String, Column> byNumber = new HashMap<>();
         attributes.forEach(attribute -> byNumber.put(String.valueOf(attribute.number()), attribute.column()));
@@ -85,7 +88,7 @@ public final class AlteredColumns {
                         PostgresOrigins.ofColumns(attributes)));
     }
 
-    /** For a plan that does not know its columns' numbers. */
+    /** Finds a column by name, for a plan that does not know its columns' numbers. */
     private Column named(String name) {
         return attributes.stream()
                 .map(Attribute::column)

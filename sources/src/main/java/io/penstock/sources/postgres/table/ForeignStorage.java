@@ -23,7 +23,7 @@ public final class ForeignStorage {
 
     private ForeignStorage() {}
 
-    /** Those among the tables, each with the evidence. */
+    /** Returns those of the tables that an extension keeps, each with the evidence. */
     public static Map<TableName, String> among(Session session, List<TableName> tables) throws SQLException {
         List<Boolean> installed = session.queryOne(INSTALLED, row -> List.of(row.getBoolean(1), row.getBoolean(2)));
         Map<TableName, String> found = new LinkedHashMap<>();

@@ -74,7 +74,7 @@ public final class FullIdentity {
         }
     }
 
-    /** Whether adding the tables to the publication as it is would make their updates fail. */
+    /** Returns whether adding the tables to the publication as it is would make their updates fail. */
     public static boolean wouldFailIn(Session session, String publication, List<TableName> tables) throws SQLException {
         return mindsGeneratedColumns(session) && session.holds(TREE + WOULD_FAIL, names(tables), publication);
     }

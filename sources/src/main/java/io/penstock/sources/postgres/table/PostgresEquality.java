@@ -40,7 +40,7 @@ public final class PostgresEquality {
     private static final Set<String> NUMBERS = Set.of("smallint", "integer", "bigint", "numeric");
     private static final Set<String> TEXTS = Set.of("text", VARCHAR, BPCHAR, CITEXT);
 
-    /** Within one type, equal values of these are spelled alike. */
+    /** Within one type, equal values of these types are spelled alike. */
     private static final Set<String> SPELLED_ALIKE = Set.of(
             "boolean",
             "uuid",
@@ -108,7 +108,7 @@ public final class PostgresEquality {
 
     private static Pair ofTexts(Typed one, Typed other) {
         if (one.is(CITEXT) && other.is(CITEXT)) {
-            // It ignores the column's collation.
+            // A citext ignores the column's collation.
             Wrapper lower = Wrapper.of(value ->
                     "pg_catalog.lower(%s COLLATE pg_catalog.%s)".formatted(AS_TEXT.around(value), DEFAULT_COLLATION));
             return new Pair(

@@ -18,7 +18,7 @@ public final class PostgresOrigins {
         this.session = session;
     }
 
-    /** Of a table that a plan knows already. */
+    /** Returns the origins of the columns of a table that a plan knows already. */
     static Origins ofColumns(List<Attribute> attributes) {
         return new Origins(
                 "",

@@ -28,7 +28,7 @@ import org.postgresql.PGConnection;
  * which in the log would stop every table for good. So its text is fetched as it is stored, and converted here.
  */
 public record SourceEncoding(Charset charset) {
-    // The single-byte encodings that leave some bytes undefined, other than Windows's.
+    // These are the single-byte encodings that leave some bytes undefined, other than Windows's.
     private static final Map<String, String> CHARSETS = Map.of(
             "SQL_ASCII", "UTF-8",
             "LATIN3", "ISO-8859-3",
@@ -37,11 +37,10 @@ public record SourceEncoding(Charset charset) {
             "ISO_8859_8", "ISO-8859-8",
             "WIN874", "x-windows-874");
 
-    // It never occurs in UTF-8. The stored bytes follow it in hexadecimal, since a key ends its cells with one that
-    // they may hold.
+    // This byte never occurs in UTF-8. The stored bytes follow it in hexadecimal, since a key ends its cells with one that they may hold.
     private static final byte UNREADABLE = (byte) 0xFE;
 
-    /** Empty where the server's own conversion serves. */
+    /** The result is empty where the server's own conversion serves. */
     public static Optional<SourceEncoding> of(Session session) throws SQLException {
         String name = session.connection().unwrap(PGConnection.class).getParameterStatus("server_encoding");
         return Optional.ofNullable(name)
@@ -53,12 +52,12 @@ public record SourceEncoding(Charset charset) {
         return cell.length > 0 && cell[0] == UNREADABLE;
     }
 
-    /** Whether the server could not convert a value for us. */
+    /** Returns whether the server could not convert a value for us. */
     public static boolean failedOn(SQLException failure) {
         return PostgresErrors.is(failure, "22021") || PostgresErrors.is(failure, "22P05");
     }
 
-    /** In SQL, the text that a cell came from. */
+    /** Returns, in SQL, the text that a cell came from. */
     public static String literal(byte[] cell) {
         return isUnreadable(cell)
                 ? "pg_catalog.convert_from('\\x%s', pg_catalog.getdatabaseencoding())"
@@ -66,7 +65,7 @@ public record SourceEncoding(Charset charset) {
                 : PostgresSql.literal(new String(cell, UTF_8));
     }
 
-    /** A select list that gives the columns' stored text in hexadecimal, for {@link #fromHex}. */
+    /** Returns a select list that gives the columns' stored text in hexadecimal, for {@link #fromHex}. */
     public static String inHex(List<Column> columns) {
         return columns.stream()
                 .map(column ->

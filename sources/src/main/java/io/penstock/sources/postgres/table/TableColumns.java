@@ -18,7 +18,7 @@ import java.util.Map;
 
 /** A table's plan, and the catalog's rows for the same columns. */
 public record TableColumns(TablePlan plan, List<Attribute> attributes) {
-    /** The table's columns up to a number, which is its width when they were last vouched for. */
+    /** Returns the table's columns up to a number, which is its width when they were last vouched for. */
     public static List<Attribute> attributesOf(Session session, TablePlan plan, long width) throws SQLException {
         return PostgresCatalog.attributes(
                         session, PostgresCatalog.findOid(session, plan.name()).orElse(0L))
@@ -56,7 +56,7 @@ public record TableColumns(TablePlan plan, List<Attribute> attributes) {
         return definitions;
     }
 
-    /** Whether these are the plan's columns, with any others after them. */
+    /** Returns whether these are the plan's columns, with any others after them. */
     public static boolean beginAsPlanned(List<Column> columns, TablePlan plan) {
         int known = plan.source().columns().size();
         return columns.size() >= known

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 public final class TableSql {
     private TableSql() {}
 
-    /** The table, under the one name by which a filter can refer to it. */
+    /** Returns the table, under the one name by which a filter can refer to it. */
     public static String from(TableName table) {
         return PostgresSql.quote(table) + " AS " + alias(table);
     }
@@ -37,25 +37,25 @@ public final class TableSql {
         return KeyOperators.of(session, table.name(), table.source().keyColumns());
     }
 
-    /** The key's columns, as one side of a comparison. */
+    /** Returns the key's columns, as one side of a comparison. */
     public static IntFunction<String> key(TablePlan table) {
         return index -> PostgresSql.quote(table.source().keyColumns().get(index).name());
     }
 
-    /** Text values in the key's types, as the other side. */
+    /** Returns text values in the key's types, as the other side. */
     public static IntFunction<String> asKey(TablePlan table, IntFunction<String> text) {
         return index ->
                 PostgresSql.cast(text.apply(index), table.source().keyColumns().get(index));
     }
 
-    /** A one-row stand-in for the table, whose columns are those of {@link PostgresSql#given} with their own types and collations. */
+    /** Returns a one-row stand-in for the table, whose columns are those of {@link PostgresSql#given} with their own types and collations. */
     public static String standIn(TableName table, List<Column> columns) {
         return "(SELECT %s) AS %s".formatted(PostgresSql.typed(columns), alias(table));
     }
 
     /** Says why a query that ran the table's filter failed. */
     public static PenstockException failure(Session session, TablePlan table, String rows, SQLException cause) {
-        // No such table or column; or no operator, function or cached plan for a column's new type.
+        // These mean no such table or column; or no operator, function or cached plan for a column's new type.
         if (Stream.of("42P01", "42703", "42883", "42804", "0A000").anyMatch(state -> PostgresErrors.is(cause, state))) {
             return ScopeDefinition.schemaChanged(table.name(), PostgresErrors.describe(cause));
         }

@@ -231,7 +231,7 @@ public final class VitessAdmin implements SourceAdmin {
                 first.call("read the time", () -> MysqlCatalog.clock(first)), null, null, null, obstacle.orElse(null));
     }
 
-    /** Of the primaries, and so the shortest of their times. */
+    /** Looks at the primaries, and so gives the shortest of their times. */
     @Override
     public LogRetention logRetention(@Nullable Position ours) {
         List<Duration> expiries = new ArrayList<>();

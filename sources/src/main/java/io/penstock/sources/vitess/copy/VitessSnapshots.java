@@ -20,8 +20,7 @@ public final class VitessSnapshots extends ShardSnapshots {
 
     private final Keyspace keyspace;
 
-    // What the stream has given of shards that a snapshot lacked. If a later snapshot lacks them too, they are retired
-    // and not new.
+    // This is what the stream has given of shards that a snapshot lacked. If a later snapshot lacks them too, they are retired and not new.
     private VitessPosition ofOtherShards = VitessPosition.NONE;
 
     /** Takes the keyspace over. */

@@ -90,12 +90,12 @@ public final class Keyspace implements Shards {
         return charsets;
     }
 
-    /** A session of the caller's own, for what any shard can answer. */
+    /** Returns a session of the caller's own, for what any shard can answer. */
     public Session openAny() {
         return VitessConnector.shard(endpoint, names().get(0));
     }
 
-    /** Contains every transaction that a query could see before this call. */
+    /** Returns a position that contains every transaction that a query could see before this call. */
     public VitessPosition now() {
         return now(shards());
     }
@@ -104,7 +104,7 @@ public final class Keyspace implements Shards {
         return positionOf(shards, shard -> shard.head().now());
     }
 
-    /** A query after this call sees every transaction in it. */
+    /** A query after this call sees every transaction in the result. */
     public VitessPosition visible() {
         return visible(shards());
     }
@@ -113,13 +113,13 @@ public final class Keyspace implements Shards {
         return positionOf(shards, shard -> shard.head().visible());
     }
 
-    /** Whether a query after this call sees every transaction in the position. A shard that no longer serves has handed all of its rows on. */
+    /** Returns whether a query after this call sees every transaction in the position. A shard that no longer serves has handed all of its rows on. */
     public boolean shows(VitessPosition position) {
         return visible().byShard().entrySet().stream()
                 .allMatch(shard -> shard.getValue().contains(position.on(shard.getKey())));
     }
 
-    /** On every shard. */
+    /** Checks the tables on every shard. */
     public void requireAsPlanned(List<TablePlan> tables) {
         for (Session shard : sessions()) {
             shard.run("inspect the tables", () -> SourceTable.requireAsPlanned(shard, tables));
@@ -142,12 +142,12 @@ public final class Keyspace implements Shards {
         }
     }
 
-    /** The columns that decide which shard holds a row; none in an unsharded keyspace. */
+    /** Returns the columns that decide which shard holds a row; none in an unsharded keyspace. */
     public List<String> primaryVindex(TableName table) {
         return shardedBy(table).map(Vindex::columns).orElse(List.of());
     }
 
-    /** Empty in an unsharded keyspace. */
+    /** The result is empty in an unsharded keyspace. */
     public Optional<Vindex> shardedBy(TableName table) {
         if (!areRanges(names())) {
             return Optional.empty();
@@ -190,8 +190,8 @@ public final class Keyspace implements Shards {
     }
 
     /**
-     * The column that a sequence of the VSchema fills in. No statement shows those but the plan of an insert, which is not run. Each column gets its place as
-     * its value, and the plan names the value that the sequence would replace.
+     * Returns the column that a sequence of the VSchema fills in. No statement shows those but the plan of an insert, which is not
+     * run. Each column gets its place as its value, and the plan names the value that the sequence would replace.
      */
     public Optional<String> numberedColumn(TablePlan table) {
         List<String> columns = table.source().columns().stream()
@@ -205,7 +205,7 @@ public final class Keyspace implements Shards {
                         IntStream.rangeClosed(1, columns.size())
                                 .mapToObj(Integer::toString)
                                 .collect(joining(", ")));
-        // The driver does not take it for a query.
+        // The driver does not take this statement for a query.
         Matcher found = SEQUENCED.matcher(vtgate.call("plan an insert into " + table.name(), () -> {
             try (Statement statement = vtgate.connection().createStatement()) {
                 statement.execute(sql);
@@ -237,7 +237,7 @@ public final class Keyspace implements Shards {
                         .findFirst());
     }
 
-    /** The serving shards that have no tablet of that type. A stream from them would only send heartbeats. */
+    /** Returns the serving shards that have no tablet of that type. A stream from them would only send heartbeats. */
     public List<String> shardsWithout(String tabletType) {
         List<String> having = vtgate.call(
                 "list the tablets",
@@ -250,14 +250,14 @@ public final class Keyspace implements Shards {
         return names().stream().filter(name -> !having.contains(name)).toList();
     }
 
-    /** Zero if vtgate does not say. */
+    /** Returns zero if vtgate does not say. */
     public int majorVersion() {
         Matcher version =
                 VERSION.matcher(vtgate.call("read the version", () -> vtgate.text("SELECT @@version_comment")));
         return version.find() ? Integer.parseInt(version.group(1)) : 0;
     }
 
-    /** After a failure, which may have left them unusable. */
+    /** Drops the sessions after a failure, which may have left them unusable. */
     public void forgetSessions() {
         open.values().forEach(shard -> shard.session().close());
         open.clear();

@@ -14,7 +14,7 @@ import java.util.List;
  * tablets deny the table, until it is dropped, which the stream shows, or switched back, with every change that it missed.
  */
 public final class MovedTables {
-    // MySQL joins at most 61.
+    // MySQL joins at most 61 tables.
     private static final int TABLES_PER_QUERY = 50;
     // The time limit keeps the log from waiting behind a lock.
     private static final String PROBE = "SELECT /*+ MAX_EXECUTION_TIME(100) */ 1 FROM %s WHERE 1 = 0";

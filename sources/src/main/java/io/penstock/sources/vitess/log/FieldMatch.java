@@ -24,17 +24,17 @@ final class FieldMatch {
     /** @param virtual whether an old row image cannot be trusted with it */
     record Field(int index, boolean virtual) implements Origin {}
 
-    /** The rule leaves it out for now, so the rows must be read back. */
+    /** The rule leaves the column out for now, so the rows must be read back. */
     record Unnamed() implements Origin {}
 
-    /** The shard has yet to add it, and will then give its rows this cell. */
+    /** The shard has yet to add the column, and will then give its rows this cell. */
     @SuppressWarnings("ArrayRecordComponent")
     record Owed(byte[] cell) implements Origin {}
 
     private FieldMatch() {}
 
     /**
-     * By the plan's names, for the needed columns whose logged values serve.
+     * Returns the origins of the needed columns whose logged values serve, by the plan's names.
      *
      * @param owed leads from the shard's columns to the plan's
      * @param named whether the rule names columns, so that the fields do not show their places
@@ -74,7 +74,7 @@ final class FieldMatch {
         return origins;
     }
 
-    /** For a change that the plan has taken, and the shard has not. */
+    /** Returns the origins for a change that the plan has taken, and the shard has not. */
     static Map<String, Origin> after(ColumnStep step, Map<String, Origin> origins) {
         Map<String, Origin> carried = ColumnStep.carry(List.of(step), origins);
         step.added().forEach(name -> carried.put(name, new Owed(step.initialCell(name))));

@@ -58,7 +58,7 @@ final class GroupAssembler {
     private final ShardColumns columns;
     private final StreamRules rules;
     private final Set<TableName> watchedParents;
-    // By shard and table. Each FIELD event replaces what we knew.
+    // These go by shard and table. Each FIELD event replaces what we knew.
     private final Map<String, StreamTable> tables = new HashMap<>();
     private Map<String, String> vgtid = Map.of();
     private Set<String> shards;
@@ -102,7 +102,7 @@ final class GroupAssembler {
                         rules.revise(table, columns.isOwed(table) ? shards : List.of(Collections.min(shards))));
     }
 
-    /** Between groups: the request for a stream from here on. */
+    /** Returns the request for a stream from here on. It is asked between groups. */
     StreamRequest request(int tabletType) {
         tables.clear();
         return new StreamRequest(
@@ -112,12 +112,12 @@ final class GroupAssembler {
                 rules.forNewCall());
     }
 
-    /** Whether the stream should be opened anew, with rules that name other columns. */
+    /** Returns whether the stream should be opened anew, with rules that name other columns. */
     boolean wantsNewRules() {
         return events == 0 && rules.areOutdated();
     }
 
-    /** After a tablet has failed the call. That can overtake the DDL which took a name from a rule. */
+    /** Revises the rules after a tablet has failed the call, which can overtake the DDL that took a name from a rule. */
     void reviseRules(List<TablePlan> failed) {
         if (events == 0) {
             failed.forEach(table ->
@@ -200,7 +200,7 @@ final class GroupAssembler {
             listener.restructure();
         }
         statement.truncated().map(captured::plan).ifPresent(table -> {
-            // By the statement's own VGTID, since a keyspace can be split while it is read.
+            // This goes by the statement's own VGTID, since a keyspace can be split while it is read.
             if (closingVgtid == null || closingVgtid.gtids.size() > 1) {
                 throw new PenstockException(
                                 ErrorCode.SHARDED_TRUNCATE,
@@ -266,8 +266,8 @@ final class GroupAssembler {
             keyspace.requireKeysUniqueAcross(moved.gtids.keySet(), captured.plans());
         }
         VitessPosition own = positionOf(moved, moved.shard::equals);
-        // After a reshard, the new shards' starting points. They are no part of this transaction, and a replay may
-        // bring them with another.
+        // After a reshard, these are the new shards' starting points. They are no part of this transaction, and a replay may bring
+        // them with another.
         VitessPosition others = positionOf(
                 moved,
                 shard -> !shard.equals(moved.shard)

@@ -30,7 +30,7 @@ import java.util.stream.Stream;
  * @param kept the filter's requirements of which nothing is pushed
  */
 public record Pushdown(List<String> pushed, List<String> kept) {
-    /** Before this, tablets take neither IN nor IS NULL, and no decimal. */
+    /** Before this version, tablets take neither IN nor IS NULL, and no decimal. */
     private static final int FIRST_WITH_LISTS = 22;
     // The evaluator counts trailing spaces under every collation, which only these do.
     private static final Pattern UNPADDED = Pattern.compile("utf8mb4_0900_(ai_ci|as_ci|as_cs|bin)");
@@ -68,7 +68,7 @@ public record Pushdown(List<String> pushed, List<String> kept) {
     }
 
     private record Renderer(List<Column> columns, boolean hasLists) {
-        /** Terms that hold whenever this one is true; or, if negated, whenever it is false. */
+        /** Returns terms that hold whenever this one is true; or, if negated, whenever it is false. */
         List<String> impliedBy(Term term, boolean negated) {
             if (term instanceof Term.Not not) {
                 return impliedBy(not.term(), !negated);

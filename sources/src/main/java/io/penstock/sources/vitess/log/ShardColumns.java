@@ -32,7 +32,7 @@ final class ShardColumns {
     private final String database;
     private final CapturedTables captured;
     private final Function<String, GtidSet> places;
-    // In the order in which the plans took them.
+    // These are in the order in which the plans took them.
     private final List<Rollout> rollouts;
     private final Map<String, ShardDdl> ahead = new HashMap<>();
 
@@ -58,7 +58,7 @@ final class ShardColumns {
         return rollouts.stream().anyMatch(rollout -> rollout.table() == plan.id());
     }
 
-    /** What leads from the shard's columns to the plan's. */
+    /** Returns what leads from the shard's columns to the plan's. */
     List<ColumnStep> owedBy(String shard, TablePlan plan) {
         return rolloutsOf(shard, plan).stream().map(Rollout::step).toList();
     }
@@ -67,13 +67,13 @@ final class ShardColumns {
         return proofOf(shard).describe(plan, columnsOn(shard, plan));
     }
 
-    /** For the DDL that the shard is at. Empty unless it changes columns. */
+    /** Follows the DDL that the shard is at. The result is empty unless that changes columns. */
     Optional<CatalogProof.Followed> follow(String shard, TablePlan plan, LoggedStatement statement) {
         return Optional.of(proofOf(shard).follow(plan, columnsOn(shard, plan), statement))
                 .filter(followed -> followed.step().changesColumns());
     }
 
-    /** Returns whether the shard is the first to take it. */
+    /** Returns whether the shard is the first to take the step. */
     boolean take(String shard, TablePlan plan, ColumnStep step, Collection<String> shards) {
         List<Rollout> owed = rolloutsOf(shard, plan);
         if (owed.isEmpty()) {

@@ -40,7 +40,7 @@ final class ShardDdl {
         this.captured = captured;
     }
 
-    /** It goes on from where it stopped before, so no part of the log is read twice. */
+    /** Reading goes on from where it stopped before, so no part of the log is read twice. */
     List<LoggedStatement> about(TablePlan table, GtidSet reader, GtidSet end) {
         definitions.removeIf(definition -> reader.contains(definition.end()));
         scanned = scanned.union(reader);

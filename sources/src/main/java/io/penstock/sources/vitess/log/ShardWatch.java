@@ -36,7 +36,7 @@ final class ShardWatch {
     private static final class Progress {
         private @Nullable Goal goal;
         private long currentAsOfMillis;
-        // Counted in looks, so that time in which nobody reads the stream does not count.
+        // This is counted in looks, so that time in which nobody reads the stream does not count.
         private long quietMillis;
     }
 
@@ -70,7 +70,7 @@ final class ShardWatch {
         }
     }
 
-    /** The source's time up to which every shard has been read; zero if that is not known yet. */
+    /** Returns the source's time up to which every shard has been read; zero if that is not known yet. */
     long currentAsOfMillis() {
         return byShard.values().stream()
                 .mapToLong(progress -> progress.currentAsOfMillis)

@@ -28,7 +28,7 @@ public final class StreamCells {
             try {
                 return converter.toUtf8(value);
             } catch (NumberFormatException | ArithmeticException | IndexOutOfBoundsException e) {
-                // Without its cause, which quotes the value.
+                // The cause is left out, since it quotes the value.
                 throw StreamEvent.unreadable("a value is not of its type, " + type.name());
             }
         };

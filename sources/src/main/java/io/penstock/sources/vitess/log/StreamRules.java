@@ -24,7 +24,7 @@ final class StreamRules {
     private final ShardColumns columns;
     private final int vitessVersion;
     private final Set<String> parents;
-    // By the table's name.
+    // These go by the table's name.
     private final Map<String, String> wanted = new TreeMap<>();
     private Map<String, String> inForce = Map.of();
 
@@ -61,7 +61,7 @@ final class StreamRules {
         return !wanted.equals(inForce);
     }
 
-    /** Whether the present call names the columns of the table that has this name in the log. */
+    /** Returns whether the present call names the columns of the table that has this name in the log. */
     boolean namesColumnsOf(TableName table) {
         return !inForce.getOrDefault(table.name(), EVERY_COLUMN).startsWith(EVERY_COLUMN);
     }
@@ -88,7 +88,7 @@ final class StreamRules {
                 .collect(joining(", "));
     }
 
-    /** By the plan's names: what the shard's tablet calls each column that its next rows have. It goes by today's names. */
+    /** Returns, by the plan's names, what the shard's tablet calls each column that its next rows have. The tablet goes by today's names. */
     private Map<String, String> namesOn(String shard, TablePlan plan) {
         Outlook outlook = columns.describe(shard, plan);
         List<String> here = outlook.table().schema().columnNames();

@@ -30,7 +30,7 @@ public final class StreamTable {
     private final CapturedTables captured;
     private final Charsets charsets;
     private final Map<String, Origin> origins;
-    // By place in the plan's row; null for a column that is not read.
+    // These go by place in the plan's row, and are null for a column that is not read.
     private final @Nullable CellReader[] readers;
     private final @Nullable CellReader[] oldReaders;
 
@@ -68,7 +68,7 @@ public final class StreamTable {
         }
     }
 
-    /** For a tablet before Vitess 20. It also compares a pushed label with the number, so reading rows back would not do. */
+    /** A tablet before Vitess 20 sends labels as numbers. It also compares a pushed label with the number, so reading rows back would not do. */
     public static void requireNoLabels(TablePlan table, Column column) {
         MysqlType.Family family = MysqlType.of(column).family();
         if (family == MysqlType.Family.ENUM || family == MysqlType.Family.SET) {
@@ -83,7 +83,7 @@ public final class StreamTable {
         return plan != null && plan.id() == table.id();
     }
 
-    /** For a shard that has not taken what its table's plan just has. */
+    /** Returns the table for a shard that has not taken what its table's plan just has. */
     StreamTable owing(ColumnStep step) {
         return new StreamTable(description, name, captured, charsets, FieldMatch.after(step, origins));
     }

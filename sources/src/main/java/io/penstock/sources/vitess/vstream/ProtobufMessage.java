@@ -47,7 +47,7 @@ final class ProtobufMessage {
         return in.readByteArray();
     }
 
-    /** A packed list of signed numbers. */
+    /** Reads a packed list of signed numbers. */
     int[] lengths() throws IOException {
         int size = in.readRawVarint32();
         // This refuses a size beyond the message, before anything is made for it.

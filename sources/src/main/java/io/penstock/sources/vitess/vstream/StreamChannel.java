@@ -48,7 +48,7 @@ record StreamChannel(Tls tls, int port, ManagedChannel channel, boolean encrypte
         return tls.describe(encrypted);
     }
 
-    /** Empty unless the call failed because the server falls short of the mode. */
+    /** The result is empty unless the call failed because the server falls short of the mode. */
     Optional<PenstockException> refusal(Throwable cause) {
         boolean answeredInClear = cause instanceof SSLException
                 && String.valueOf(cause.getMessage()).contains("not an SSL/TLS record");

@@ -24,7 +24,7 @@ public final class StreamEvent {
 
     public enum Type {
         COMMIT,
-        /** Ends a group in place of a statement that matches no rule. */
+        /** An event that ends a group in place of a statement that matches no rule. */
         WITHHELD,
         DDL,
         FIELD,
@@ -43,7 +43,7 @@ public final class StreamEvent {
         private int[] lengths = new int[0];
         private byte[] values = new byte[0];
 
-        /** Null for NULL. */
+        /** A value is null for NULL. */
         public byte[] @Nullable [] split() {
             byte[][] cells = new byte[lengths.length][];
             int at = 0;
@@ -71,7 +71,7 @@ public final class StreamEvent {
     public long seconds;
     public String shard = "";
     public String statement = "";
-    /** With its keyspace in front. */
+    /** The table's name, with its keyspace in front. */
     public String table = "";
 
     public boolean mayCascadeUnlogged = true;
@@ -80,10 +80,10 @@ public final class StreamEvent {
 
     public final List<Field> fields = new ArrayList<>();
     public final List<Change> changes = new ArrayList<>();
-    /** By shard, each with its prefix. */
+    /** Each shard's GTIDs, with their prefix. */
     public final Map<String, String> gtids = new TreeMap<>();
 
-    /** The events of one response. */
+    /** Returns the events of one response. */
     public static List<StreamEvent> parse(byte[] response) {
         ProtobufMessage message = new ProtobufMessage(response);
         List<StreamEvent> events = new ArrayList<>();
@@ -105,7 +105,7 @@ public final class StreamEvent {
         return events;
     }
 
-    /** Of a VGTID that has the shard. */
+    /** Returns the shard's position in a VGTID that has the shard. */
     public GtidSet positionOf(String anyShard) {
         String text = gtids.getOrDefault(anyShard, "");
         if (!text.startsWith(StreamRequest.GTID_PREFIX)) {

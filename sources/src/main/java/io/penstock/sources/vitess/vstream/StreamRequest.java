@@ -37,7 +37,7 @@ public record StreamRequest(String keyspace, int tabletType, Map<String, GtidSet
                 .toByteArray();
     }
 
-    /** A message whose fields, from the first on, are these. */
+    /** Returns a message whose fields, from the first on, are these. */
     private static ByteString texts(String... values) {
         UnknownFieldSet.Builder message = UnknownFieldSet.newBuilder();
         for (int index = 0; index < values.length; index++) {

@@ -33,12 +33,12 @@ public record StreamSettings(Endpoint endpoint) {
         return index + 1;
     }
 
-    /** How long a shard may have newer transactions and send nothing. */
+    /** Returns how long a shard may have newer transactions and send nothing. */
     public Duration stallTimeout() {
         return Duration.ofSeconds(number("stall-timeout", "600", 86_400));
     }
 
-    /** With a password that is asked for anew. Vitess's static authentication reads the first two, and PlanetScale the third. */
+    /** Returns the headers, with a password that is asked for anew. Vitess's static authentication reads the first two, and PlanetScale the third. */
     Metadata login() {
         Password sqlPassword = endpoint.password();
         String user = parameter("grpc-user", endpoint.user());

@@ -60,7 +60,7 @@ public final class VStream implements AutoCloseable {
     private final Logins.Service service;
     private final StreamChannel connection;
     private final ClientCall<byte[], byte[]> call;
-    // Responses, and last of all the status. It is bounded by what has been asked for.
+    // The queue has the responses, and last of all the status. It is bounded by what has been asked for.
     private final BlockingQueue<Object> arrived = new LinkedBlockingQueue<>();
     private boolean answered;
 
@@ -88,7 +88,7 @@ public final class VStream implements AutoCloseable {
         call.request(RESPONSES_AHEAD);
     }
 
-    /** None if no response comes within a moment. */
+    /** Returns no events if no response comes within a moment. */
     public List<StreamEvent> next() {
         try {
             Object next = arrived.poll(POLL_MILLIS, TimeUnit.MILLISECONDS);

@@ -17,7 +17,10 @@ public final class WithheldStatement {
 
     private WithheldStatement() {}
 
-    /** Of the first group after the position. Empty if that is no DDL of the keyspace's, but a grant or the like. */
+    /**
+     * Returns the statement of the first group after the position. The result is empty if that is no DDL of the keyspace's, but a
+     * grant or the like.
+     */
     public static Optional<String> after(StreamSettings settings, String shard, GtidSet position) {
         StreamRequest request = new StreamRequest(
                 settings.endpoint().database(), settings.tabletType(), Map.of(shard, position), NO_ROW_OF_ANY_TABLE);

@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 public final class AsciiNumbers {
     private AsciiNumbers() {}
 
-    /** Of a number that is not negative, with zeros in front. */
+    /** Spells a number that is not negative, with zeros in front. */
     public static byte[] padded(long value, int count) {
         byte[] text = new byte[count];
         put(text, 0, count, value);

@@ -30,7 +30,7 @@ public final class BinaryJson {
     private static final String ESCAPE_LETTERS = "\"\\bfnrt";
     private static final int MICROS_DIGITS = 6;
 
-    // The server allows 100.
+    // The server allows a depth of 100.
     private static final int MAX_DEPTH = 200;
     private static final int MAX_LENGTH_BYTES = 5;
 
@@ -54,7 +54,7 @@ public final class BinaryJson {
         return out.toByteArray();
     }
 
-    /** False if the server would make another document of the text: it has a date, a decimal or a long double in it. */
+    /** Returns false if the server would make another document of the text: it has a date, a decimal or a long double in it. */
     public boolean readsBackTheSame() {
         return readsBackTheSame;
     }
@@ -79,7 +79,10 @@ public final class BinaryJson {
         }
     }
 
-    /** A count and a size; an object's keys; then an entry for each value, which holds it if it fits, and else points at it. */
+    /**
+     * A container has a count and a size, an object's keys, and then an entry for each value, which holds the value if it fits, and
+     * else points at it.
+     */
     private void container(boolean isObject, int width, Bytes whole) {
         Bytes entries = whole.rest();
         int count = (int) entries.unsigned(width);
@@ -104,7 +107,7 @@ public final class BinaryJson {
         depth--;
     }
 
-    /** An SQL value that JSON has no type for, after the code of its column type. */
+    /** Prints an SQL value that JSON has no type for, after the code of its column type. */
     private void opaque(int code, Bytes data) {
         readsBackTheSame = false;
         switch (code) {
@@ -151,7 +154,7 @@ public final class BinaryJson {
         return bytes;
     }
 
-    /** Seven bits to a byte, lowest first. */
+    /** A length has seven bits to a byte, lowest first. */
     private static int length(Bytes bytes) {
         long length = 0;
         for (int index = 0; index < MAX_LENGTH_BYTES; index++) {

@@ -25,7 +25,7 @@ public final class Bytes {
                         .formatted(evidence));
     }
 
-    /** MySQL stores no other. */
+    /** MySQL stores only finite numbers. */
     public static double finite(double value) {
         if (!Double.isFinite(value)) {
             throw unreadable("a number is not finite");
@@ -85,13 +85,13 @@ public final class Bytes {
         return value;
     }
 
-    /** The client protocol's length-encoded integer. */
+    /** Reads the client protocol's length-encoded integer. */
     public long packed() {
         int first = u8();
         return first < 252 ? first : unsigned(first == 252 ? 2 : first == 253 ? 3 : 8);
     }
 
-    /** The integer of MySQL's newer formats: the low ones of its first byte count the bytes that follow. */
+    /** Reads the integer of MySQL's newer formats: the low ones of its first byte count the bytes that follow. */
     public long varying() {
         int first = u8();
         int more = Integer.numberOfTrailingZeros(~first);
@@ -108,7 +108,7 @@ public final class Bytes {
         return new Bytes(array, start, at);
     }
 
-    /** What remains, to be read without moving this on. */
+    /** Returns what remains, to be read without moving this on. */
     public Bytes rest() {
         return new Bytes(array, at, end);
     }
@@ -117,7 +117,7 @@ public final class Bytes {
         return new String(array, skip(count), count, UTF_8);
     }
 
-    /** Of the bitmap that starts at this place in the array. */
+    /** Returns a bit of the bitmap that starts at this place in the array. */
     public boolean bit(int bitmap, int index) {
         return (array[bitmap + (index >> 3)] >> (index & 7) & 1) != 0;
     }

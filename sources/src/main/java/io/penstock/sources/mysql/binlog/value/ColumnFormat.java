@@ -74,7 +74,7 @@ public record ColumnFormat(Type type, int size, int scale) {
         };
     }
 
-    /** How many bytes ahead of a value give its length. */
+    /** Returns how many bytes ahead of a value give its length. */
     public int lengthBytes() {
         return switch (type) {
             case STRING, PACKED_STRING -> size > 255 ? 2 : 1;

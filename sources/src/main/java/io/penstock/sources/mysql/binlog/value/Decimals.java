@@ -16,7 +16,7 @@ public final class Decimals {
         return bytesFor(precision - scale) + bytesFor(scale);
     }
 
-    /** As a query prints it. */
+    /** Spells the value as a query prints it. */
     public static byte[] text(Bytes value, int precision, int scale) {
         byte[] stored = value.take(storedBytes(precision, scale));
         boolean negative = stored[0] >= 0;

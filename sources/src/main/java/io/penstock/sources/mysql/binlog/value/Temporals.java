@@ -29,7 +29,7 @@ public final class Temporals {
         return packedTime(unpack(value, 3, digits), digits);
     }
 
-    /** In UTC. The epoch itself stands for the zero date. */
+    /** Prints the timestamp in UTC. The epoch itself stands for the zero date. */
     public static byte[] timestamp(Bytes value, int digits) {
         long seconds = value.bigEndian(4);
         int fractionBytes = (digits + 1) / 2;
@@ -87,7 +87,7 @@ public final class Temporals {
         return text;
     }
 
-    /** At the end of the text. */
+    /** Writes the time of day at the end of the text. */
     private static byte[] putClock(byte[] text, int hourDigits, long packed, int digits) {
         int at = text.length - clockChars(digits);
         long clock = packed >> MICROS_BITS;

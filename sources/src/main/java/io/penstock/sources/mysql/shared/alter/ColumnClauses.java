@@ -35,7 +35,7 @@ public final class ColumnClauses {
     private final TableSchema before;
     private final SessionSettings session;
     private final TableDefaults defaults;
-    // By place; empty for one that is dropped.
+    // These go by place, and are empty for a column that is dropped.
     private final Map<Integer, Optional<Column>> replaced = new HashMap<>();
     private final List<Placed> placed = new ArrayList<>();
     private final List<String> added = new ArrayList<>();
@@ -51,7 +51,7 @@ public final class ColumnClauses {
         this.defaults = defaults;
     }
 
-    /** Whether the clause adds, drops, renames or defines a column. */
+    /** Returns whether the clause adds, drops, renames or defines a column. */
     public static boolean isOne(Tokens clause) {
         return clause.at(0).is("MODIFY", "CHANGE")
                 || (clause.at(0).is("RENAME") && clause.at(1).is("COLUMN"))

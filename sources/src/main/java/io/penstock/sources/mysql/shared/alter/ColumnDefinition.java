@@ -33,7 +33,7 @@ final class ColumnDefinition {
     private @Nullable Tokens defaultValue;
     private @Nullable String after;
 
-    /** From the column's name on. */
+    /** The tokens begin with the column's name. */
     ColumnDefinition(Tokens tokens) {
         this.name = tokens.at(0).text();
         this.rest = tokens.from(1);
@@ -52,19 +52,19 @@ final class ColumnDefinition {
         return first;
     }
 
-    /** Null unless it names the column that it follows. */
+    /** Returns null unless the definition names the column that it follows. */
     @Nullable
     String after() {
         return after;
     }
 
-    /** Null if it has no DEFAULT. */
+    /** Returns null if the definition has no DEFAULT. */
     @Nullable
     Tokens defaultValue() {
         return defaultValue;
     }
 
-    /** As the catalog describes it after the statement. */
+    /** Returns the column as the catalog describes it after the statement. */
     Column column(SessionSettings session, TableDefaults defaults) {
         String type = TypeSpelling.of(typeName, typeArguments, unsigned || zeroFill, zeroFill, defaults);
         Family family = MysqlType.parse(type, "utf8mb4_bin").family();
@@ -136,7 +136,7 @@ final class ColumnDefinition {
         }
     }
 
-    /** One that cascades is refused with the whole statement. */
+    /** A reference that cascades is refused with the whole statement. */
     private void skipReference() {
         rest = rest.from(rest.tableNameSize());
         if (rest.at(0).is("(")) {
@@ -149,7 +149,7 @@ final class ColumnDefinition {
         return next().text().toLowerCase(Locale.ROOT).replaceFirst("^utf8(?=_|$)", "utf8mb3");
     }
 
-    /** A constant with its sign or its prefix, a function's call, or anything in brackets. */
+    /** Reads a constant with its sign or its prefix, a function's call, or anything in brackets. */
     private Tokens value() {
         Tokens start = rest;
         rest = rest.skipping("-", "+", ".");

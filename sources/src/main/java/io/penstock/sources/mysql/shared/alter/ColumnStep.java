@@ -56,7 +56,7 @@ public record ColumnStep(
         return !before.equals(after) || !added.isEmpty() || !renames.isEmpty();
     }
 
-    /** Whether it does no more than add columns that hold NULL, and change which columns may. */
+    /** Returns whether the step does no more than add columns that hold NULL, and change which columns may. */
     public boolean onlyMakesRoomForNull() {
         return values.isEmpty()
                 && renames.isEmpty()
@@ -75,7 +75,7 @@ public record ColumnStep(
         return new Alteration(after.columns(), names, values);
     }
 
-    /** The names that it gives to other columns than had them, in any case. */
+    /** Returns the names that the step gives to other columns than had them, in any case. */
     public List<String> takenNames() {
         return Stream.concat(
                         added.stream(),
@@ -89,7 +89,7 @@ public record ColumnStep(
         return Row.cellOf(values.get(addedColumn));
     }
 
-    /** What a column is called afterwards. Empty if it was dropped. */
+    /** Returns what a column is called afterwards. The result is empty if it was dropped. */
     public Optional<String> nameOf(String column) {
         return renames.containsKey(column)
                 ? Optional.of(renames.get(column))
@@ -99,7 +99,7 @@ public record ColumnStep(
                                 && !renames.containsValue(name));
     }
 
-    /** What a column is called after all of these. */
+    /** Returns what a column is called after all of these. */
     public static Optional<String> nameAfter(List<ColumnStep> steps, String column) {
         Optional<String> name = Optional.of(column);
         for (ColumnStep step : steps) {
@@ -108,7 +108,7 @@ public record ColumnStep(
         return name;
     }
 
-    /** The same values, by the names that their columns have after all of these. */
+    /** Returns the same values, by the names that their columns have after all of these. */
     public static <T> Map<String, T> carry(List<ColumnStep> steps, Map<String, T> byName) {
         Map<String, T> carried = new HashMap<>();
         byName.forEach((old, value) -> nameAfter(steps, old).ifPresent(name -> carried.put(name, value)));

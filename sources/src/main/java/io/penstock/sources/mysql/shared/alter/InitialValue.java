@@ -45,7 +45,7 @@ public final class InitialValue {
     private final MysqlType type;
     private final SessionSettings session;
     private final Tokens constant;
-    // In brackets it is an expression, which the server prints and reads again.
+    // In brackets a default is an expression, which the server prints and reads again.
     private final boolean isExpression;
 
     private InitialValue(MysqlType type, SessionSettings session, Tokens written) {
@@ -56,7 +56,7 @@ public final class InitialValue {
     }
 
     /**
-     * Empty for NULL.
+     * The result is empty for NULL.
      *
      * @param written what follows DEFAULT; null if the column has none
      */
@@ -70,12 +70,15 @@ public final class InitialValue {
                         .formatted(column.name()))));
     }
 
-    /** The cell for any constant. Empty unless the column holds it as it is written. */
+    /** Returns the cell for any constant. The result is empty unless the column holds it as it is written. */
     public static Optional<String> ofConstant(Column column, Tokens written, SessionSettings session) {
         return new InitialValue(MysqlType.of(column), session, written).read(false);
     }
 
-    /** Of a NOT NULL column without a default. A zero date or an empty document is no value to most targets, and an empty table gets none. */
+    /**
+     * Returns the value of a NOT NULL column without a default. A zero date or an empty document is no value to most targets, and an
+     * empty table gets none.
+     */
     private static Optional<String> implicit(MysqlType type) {
         return switch (type.family()) {
             case INTEGER -> Optional.of("0");
@@ -190,7 +193,7 @@ public final class InitialValue {
                 .map(value -> value.setBit(type.size()).toString(2).substring(1));
     }
 
-    /** In UTC. */
+    /** Returns the moment in UTC. */
     private Optional<String> moment(ZoneOffset zone) {
         try {
             return matching(MOMENT).flatMap(moment -> {
@@ -204,7 +207,7 @@ public final class InitialValue {
         }
     }
 
-    /** With its point, and as many digits as the type has. Empty if it would be rounded. */
+    /** Returns the fraction with its point, and as many digits as the type has. The result is empty if it would be rounded. */
     private static Optional<String> fraction(@Nullable String written, MysqlType type) {
         String digits = written == null ? "" : written.replaceFirst("0+$", "");
         return digits.length() > type.size()

@@ -18,14 +18,14 @@ public record SessionSettings(
         @Nullable ZoneOffset zone) {
     public static final SessionSettings UNKNOWN = new SessionSettings(false, false, Repertoire.NONE, null);
 
-    /** Each has the characters of the one before. */
+    /** Each repertoire has the characters of the one before. */
     public enum Repertoire {
         NONE,
         ASCII,
         BASIC_PLANE,
         UNICODE;
 
-        /** The characters that are sure to pass through a character set unchanged. */
+        /** Returns the characters that are sure to pass through a character set unchanged. */
         public static Repertoire of(String charset) {
             return switch (charset) {
                 case "utf8mb4" -> UNICODE;
@@ -51,7 +51,7 @@ public record SessionSettings(
         }
     }
 
-    /** For a statement that comes without its settings. They decide what a backslash means, and any byte beyond ASCII. */
+    /** Returns what is sure of a statement that comes without its settings, which decide what a backslash means, and any byte beyond ASCII. */
     public static SessionSettings ofBare(String statement) {
         return statement.contains("\\") ? UNKNOWN : new SessionSettings(false, false, Repertoire.ASCII, null);
     }

@@ -4,10 +4,10 @@ package io.penstock.sources.mysql.shared.alter;
 public interface TableDefaults {
     boolean isMariaDb();
 
-    /** Whether the catalog prints the display width of every integer, as MySQL did before 8.0.19. */
+    /** Returns whether the catalog prints the display width of every integer, as MySQL did before 8.0.19. */
     boolean printsWidths();
 
-    /** Of a column that names no character set. */
+    /** Returns the collation of a column that names no character set. */
     String tableCollation();
 
     String defaultCollationOf(String charset);

@@ -70,7 +70,7 @@ public record Cascade(
         return readWithoutKey(in).by(Binary.readOptional(Key::read, in));
     }
 
-    /** From notes before their third version. */
+    /** Reads a cascade from notes before their third version. */
     public static Cascade readWithoutKey(DataInput in) throws IOException {
         return new Cascade(
                 readName(in),
@@ -94,7 +94,7 @@ public record Cascade(
         return Stream.concat(some.stream(), others.stream()).distinct().toList();
     }
 
-    /** With other names for the scope's tables. Its parent keeps the one that it has in the log. */
+    /** Returns the cascade with other names for the scope's tables. Its parent keeps the one that it has in the log. */
     public Cascade withNames(UnaryOperator<TableName> names) {
         return new Cascade(
                 parent,
@@ -113,7 +113,7 @@ public record Cascade(
         return new Cascade(parent, parentColumns, onDelete, referenced, captured, other);
     }
 
-    /** The parent's columns whose values say which rows have changed; empty if none do. */
+    /** Returns the parent's columns whose values say which rows have changed; empty if none do. */
     public List<Source> sources() {
         return key == null ? List.of() : key.sources();
     }
@@ -122,7 +122,7 @@ public record Cascade(
         return deleted ? onDelete : referenced.stream().anyMatch(changedPlaces::test);
     }
 
-    /** Is equal for two descriptions of one cascade, from before and after its parent's columns have moved. */
+    /** Returns a value that is equal for two descriptions of one cascade, from before and after its parent's columns have moved. */
     public List<Object> identity() {
         return List.of(
                 captured,
@@ -131,7 +131,7 @@ public record Cascade(
                 key == null ? List.of() : List.of(key.parent(), key.columns(), key.isDirect()));
     }
 
-    /** For a delete or an update of the parent that is not followed. */
+    /** Returns the problem for a delete or an update of the parent that is not followed. */
     public PenstockException problem(boolean deleted) {
         String evidence = "%s %s may have cascaded to it"
                 .formatted(deleted ? "a delete from" : "an update of a referenced column of", parent);
@@ -142,7 +142,7 @@ public record Cascade(
                 .outdating(captured, evidence);
     }
 
-    /** What sets it off, as in {@code a delete from shop.tenants}. */
+    /** Returns what sets the cascade off, as in {@code a delete from shop.tenants}. */
     String cause() {
         String update = "an update of a referenced column of";
         return (!onDelete ? update : referenced.isEmpty() ? "a delete from" : "a delete from, or " + update + ",") + " "

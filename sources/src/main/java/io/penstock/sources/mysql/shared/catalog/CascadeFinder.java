@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Follows the foreign keys of the captured tables up to every table from which a cascade can start. */
 public final class CascadeFinder {
-    /** Under these, the spaces with which CHAR is stored count against a VARCHAR. */
+    /** Under these collations, the spaces with which CHAR is stored count against a VARCHAR. */
     private static final Pattern UNPADDED = Pattern.compile(".*_(0900|nopad)_.*");
 
     /**
@@ -69,7 +69,7 @@ public final class CascadeFinder {
         this.database = MysqlCatalog.database(session);
     }
 
-    /** Those that a user must expect. There are none on a server that logs its own cascades and applies no other's. */
+    /** Returns the cascades that a user must expect. There are none on a server that logs its own cascades and applies no other's. */
     public static List<UnloggedCascade> findUnlogged(Session session, List<TablePlan> tables) throws SQLException {
         return logsEveryCascade(session)
                 ? List.of()
@@ -80,7 +80,7 @@ public final class CascadeFinder {
                         .toList();
     }
 
-    /** Also those that the server logs now, since the binlog can hold what another wrote. Each row event says which it is. */
+    /** Also finds the cascades that the server logs now, since the binlog can hold what another wrote. Each row event says which it is. */
     public static List<Cascade> find(Session session, List<TablePlan> tables) throws SQLException {
         return new CascadeFinder(session)
                 .search(tables)
@@ -159,7 +159,10 @@ public final class CascadeFinder {
                         arrival));
     }
 
-    /** Those that the captured table's key refers to. Empty unless each can be read from a row event as a value of the key's own column. */
+    /**
+     * Returns the columns that the captured table's key refers to, or none unless each can be read from a row event as a value of
+     * the key's own column.
+     */
     private List<Column> alikeColumns(TablePlan captured, ForeignKey key) throws SQLException {
         Parent parent = parent(captured, key.parent());
         List<Column> columns = new ArrayList<>();

@@ -61,7 +61,7 @@ public final class Replica {
         return !channels.isEmpty() || missingGrant != null;
     }
 
-    /** Null if it cannot be told. */
+    /** Returns null if the lag cannot be told. */
     public @Nullable Duration behind() {
         return obstacle().isPresent()
                 ? null
@@ -86,7 +86,7 @@ public final class Replica {
                                                 : " (error %d)".formatted(channel.errorNumber())));
     }
 
-    /** Whether the two identities are of one table, here and on a primary. */
+    /** Returns whether the two identities are of one table, here and on a primary. */
     public boolean follows(String own, String other) {
         String table = own.substring(own.indexOf('`'));
         return channels.stream()

@@ -65,13 +65,13 @@ public record SourceTable(TableSchema schema, String keyIndex, List<MysqlCatalog
                                 schema.columns(), schema.columns().get(place)));
     }
 
-    /** Whether an old row image is needed for the column, and can be trusted with it. A virtual one is not always computed for that. */
+    /** Returns whether an old row image is needed for the column, and can be trusted with it. A virtual one is not always computed for that. */
     public boolean tellsOldValue(TablePlan plan, int place) {
         return (plan.filterReads(place) || plan.source().key().contains(place))
                 && !attributes.get(place).virtual();
     }
 
-    /** With more columns in its key, for a table whose own is unique only within a shard. */
+    /** Returns the table with more columns in its key, for one whose own is unique only within a shard. */
     public SourceTable keyedAlsoBy(List<Integer> places) {
         List<Integer> key =
                 Stream.concat(schema.key().stream(), places.stream()).distinct().toList();
@@ -89,7 +89,10 @@ public record SourceTable(TableSchema schema, String keyIndex, List<MysqlCatalog
         }
     }
 
-    /** For a query: the table without the columns that the plan does not know. Empty if it differs in any other way that decides how rows are read. */
+    /**
+     * Returns the table for a query, without the columns that the plan does not know. The result is empty if it differs in any other
+     * way that decides how rows are read.
+     */
     public static Optional<SourceTable> readAsPlanned(Session session, TablePlan plan) throws SQLException {
         List<String> planned = plan.source().columnNames();
         return read(session, plan.name())
@@ -104,7 +107,10 @@ public record SourceTable(TableSchema schema, String keyIndex, List<MysqlCatalog
         return ScopeDefinition.schemaChanged(plan.name(), "its columns or key differ from when it was copied");
     }
 
-    /** Whether it has just those columns and that key. One that is expected to take NULL need not, since that proves nothing of it. */
+    /**
+     * Returns whether the table has just those columns and that key. A column that is expected to take NULL need not, since that
+     * proves nothing of it.
+     */
     public boolean shows(TableSchema expected, Tracking tracking) {
         return keyedFor(tracking).filter(table -> table.isReadAs(expected)).isPresent()
                 && IntStream.range(0, expected.columns().size())
@@ -117,7 +123,7 @@ public record SourceTable(TableSchema schema, String keyIndex, List<MysqlCatalog
                 && keyedAlsoBy(expected.key()).schema().digest().equals(expected.digest());
     }
 
-    /** Empty if it lacks the unique key that it is tracked by. */
+    /** The result is empty if the table lacks the unique key that it is tracked by. */
     private Optional<SourceTable> keyedFor(Tracking tracking) {
         return tracking == Tracking.UNIQUE_KEY
                 ? Optional.of(this).filter(table -> !schema.key().isEmpty())

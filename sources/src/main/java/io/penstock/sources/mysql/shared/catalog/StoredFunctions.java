@@ -14,13 +14,13 @@ import java.util.stream.IntStream;
 public final class StoredFunctions {
     private StoredFunctions() {}
 
-    /** In lower case, and without their databases. */
+    /** Returns the names in lower case, and without their databases. */
     public static List<String> visibleNames(Session session) throws SQLException {
         return session.texts(
                 "SELECT lower(routine_name) FROM information_schema.routines WHERE routine_type = 'FUNCTION'");
     }
 
-    /** The tables whose filters can have reached a function that is dropped or replaced. Any stored one can call it. */
+    /** Returns the tables whose filters can have reached a function that is dropped or replaced. Any stored one can call it. */
     public static List<TablePlan> affected(Session session, List<TablePlan> tables, String function)
             throws SQLException {
         Set<String> suspects = new HashSet<>(visibleNames(session));

@@ -28,7 +28,7 @@ public final class Conditions {
         this.columns = columns;
     }
 
-    /** A constant in the form of the column's own cells, if it is a number or a date that the server has only one way to read. */
+    /** Returns a constant in the form of the column's own cells, if it is a number or a date that the server has only one way to read. */
     public static Optional<String> cellFor(Column column, Tokens constant) {
         String text = constant.all().stream().map(Token::text).collect(joining());
         if (column.kind() == ValueKind.INTEGER || column.kind() == ValueKind.DECIMAL) {

@@ -26,7 +26,7 @@ public final class MysqlEquality {
     private static final Set<Family> NUMBERS = Set.of(Family.INTEGER, Family.DECIMAL);
     private static final Set<Family> TEXTS = Set.of(Family.TEXT, Family.ENUM);
 
-    /** Within one type and size, equal values of these are spelled alike. */
+    /** Within one type and size, equal values of these families are spelled alike. */
     private static final Set<Family> SPELLED_ALIKE = Set.of(
             Family.BIT,
             Family.YEAR,
@@ -37,11 +37,11 @@ public final class MysqlEquality {
             Family.UUID,
             Family.INET);
 
-    /** Each holds every character of those after it, and of the character sets that are not here. */
+    /** Each of these holds every character of those after it, and of the character sets that are not here. */
     private static final List<String> WIDEST_FIRST =
             List.of("utf8mb4", "utf16", "utf16le", "utf32", "gb18030", "utf8mb3", "ucs2");
 
-    /** Under these the server's weights disagree with its own comparison. */
+    /** Under these collations the server's weights disagree with its own comparison. */
     private static final Pattern WITH_WRONG_WEIGHTS =
             Pattern.compile("(big5|gb18030)_chinese_.*|tis620_thai_.*|euckr_korean_.*");
 
@@ -117,8 +117,8 @@ public final class MysqlEquality {
     }
 
     /**
-     * As the server chooses: the wider character set, and within one the binary collation. Where it would refuse to choose,
-     * one that tells case or accents apart is taken, and then the first by name.
+     * Chooses as the server does: the wider character set, and within one the binary collation. Where it would refuse to choose, one
+     * that tells case or accents apart is taken, and then the first by name.
      */
     private static String commonCollation(Column from, Column to) {
         String one = requireNonNull(from.collation());

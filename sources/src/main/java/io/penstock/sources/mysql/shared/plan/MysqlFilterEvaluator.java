@@ -26,7 +26,7 @@ import java.util.StringJoiner;
 
 /** Has the source run a filter over a {@link StandInQuery}. */
 public final class MysqlFilterEvaluator implements FilterEvaluator {
-    /** Well below any usual max_allowed_packet, even with every byte escaped. */
+    /** A size that is well below any usual max_allowed_packet, even with every byte escaped. */
     private static final long MAX_QUESTION_BYTES = 256 * 1024;
 
     private final Session session;

@@ -22,7 +22,7 @@ import java.util.Map;
 /** How the tables of a MySQL or MariaDB source, or of one shard, can be linked. */
 public class MysqlLinks implements LinkCatalog {
     private static final int MAX_NAME_CHARS = 64;
-    /** Fits InnoDB's smallest limit on a key, at four bytes to a character. */
+    /** A prefix that fits InnoDB's smallest limit on a key, at four bytes to a character. */
     private static final int PREFIX_CHARS = 191;
 
     private final Session session;

@@ -32,7 +32,7 @@ record StandInQuery(String before, String after, List<Integer> places, List<Mysq
     private static final String TEXT = "longtext CHARACTER SET utf8mb4";
     private static final Set<Family> FROM_BYTES = Set.of(Family.BIT, Family.BYTES, Family.GEOMETRY);
 
-    /** Empty if no stand-in would behave as the table does; the rows must then be read back. */
+    /** The result is empty if no stand-in would behave as the table does; the rows must then be read back. */
     static Optional<StandInQuery> of(TableSchema table, Filter filter, boolean mariaDb) {
         List<Column> columns = table.columnsAt(filter.inputs());
         List<MysqlType> types = columns.stream().map(MysqlType::of).toList();

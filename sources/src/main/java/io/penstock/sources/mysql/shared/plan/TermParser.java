@@ -34,7 +34,7 @@ public final class TermParser {
         this.columns = columns;
     }
 
-    /** The parts that must all be true; the filter itself if it is not such a list. */
+    /** Returns the parts that must all be true; the filter itself if it is not such a list. */
     public static List<Tokens> requirements(Tokens filter) {
         if (isUnclear(filter) || filter.find("OR") < filter.size()) {
             return List.of(filter);
@@ -75,12 +75,12 @@ public final class TermParser {
         return place < 0 ? new Term.Other() : test(place, filter.from(1));
     }
 
-    /** These would make an AND or an OR mean something else, or stand at a level between them. */
+    /** Looks for words that would make an AND or an OR mean something else, or stand at a level between them. */
     private static boolean isUnclear(Tokens filter) {
         return filter.size() > MAX_TOKENS || filter.find("CASE", "XOR", "||", "&&", ",") < filter.size();
     }
 
-    /** What follows a column. */
+    /** Parses what follows a column. */
     private static Term test(int place, Tokens rest) {
         Operator operator = rest.at(0).kind() == Token.Kind.SYMBOL
                 ? OPERATORS.get(rest.at(0).text())

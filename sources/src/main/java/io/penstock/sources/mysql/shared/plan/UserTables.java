@@ -21,7 +21,7 @@ public final class UserTables {
 
     private UserTables() {}
 
-    /** Those of the session's database have an empty schema. */
+    /** The tables of the session's database have an empty schema. */
     public static List<TableName> of(Session session, boolean inEveryDatabase) {
         return session.call("list the tables", () -> {
             String database = MysqlCatalog.database(session);

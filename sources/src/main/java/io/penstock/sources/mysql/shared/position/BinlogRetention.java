@@ -36,13 +36,13 @@ public final class BinlogRetention {
         this.session = session;
     }
 
-    /** Counted from a file's last write. Null if files do not expire, or if that is not known. */
+    /** Returns how long a file is kept after its last write, or null if files do not expire or that is not known. */
     public @Nullable Duration expiry() throws SQLException {
         Managed managed = managed();
         return managed == null ? ownExpiry() : managed.expiry();
     }
 
-    /** For a first copy of this server's share of the tables. Empty if its files do not expire. */
+    /** Forecasts a first copy of this server's share of the tables. The result is empty if its files do not expire. */
     public Optional<CopyForecast> forecastCopy(List<TablePlan> tables) throws SQLException {
         Managed managed = managed();
         Duration expiry = managed == null ? ownExpiry() : managed.expiry();
@@ -65,7 +65,7 @@ public final class BinlogRetention {
                 managed == null ? "Raise binlog_expire_logs_seconds." : "Run: " + RDS_REMEDY));
     }
 
-    /** What a user should know of it. */
+    /** Returns what a user should know of the binlog's expiry. */
     public Optional<String> warning() throws SQLException {
         Managed managed = managed();
         if (managed != null && managed.remark() != null) {
@@ -77,7 +77,7 @@ public final class BinlogRetention {
                         .formatted(expiry.toSeconds()));
     }
 
-    /** Null unless Amazon RDS runs the server. It purges files by a setting of its own, whatever the server's say. */
+    /** Returns null unless Amazon RDS runs the server. It purges files by a setting of its own, whatever the server's say. */
     private @Nullable Managed managed() throws SQLException {
         try {
             long hours = session.queryFirst(RDS_HOURS, row -> row.getLong(1)).orElse(0L);

@@ -26,8 +26,8 @@ public final class FileTracker {
     }
 
     /**
-     * Whether the event, which has not been followed yet, shows that the server died while it wrote the present file. A
-     * file that was closed ends in a stop, or in a rotation that the server did not have to make up.
+     * Returns whether the event, which has not been followed yet, shows that the server died while it wrote the present file. A file
+     * that was closed ends in a stop, or in a rotation that the server did not have to make up.
      */
     public boolean endsInCrash(Event next) {
         if (next.kind() != Event.Kind.ROTATE || next.seconds() != 0 || file.isEmpty() || stopped) {

@@ -51,7 +51,7 @@ public final class LogHead {
         this.gtids = !mariaDb && session.text("SELECT @@gtid_mode").equals("ON");
     }
 
-    /** Of a position on a server that has GTIDs, as every shard of Vitess does. */
+    /** Returns the GTIDs of a position on a server that has them, as every shard of Vitess does. */
     public static GtidSet gtidsOf(Position position) {
         return ((MysqlPosition.Gtids) position).set();
     }
@@ -63,12 +63,12 @@ public final class LogHead {
                         .formatted(source));
     }
 
-    /** As unique a name as the server has. */
+    /** Returns as unique a name as the server has. */
     public String server() {
         return server;
     }
 
-    /** Contains every transaction that a query could see before this call. */
+    /** Returns a position that contains every transaction that a query could see before this call. */
     public MysqlPosition now() throws SQLException {
         if (gtids) {
             awaitOwned();
@@ -76,14 +76,14 @@ public final class LogHead {
         return read();
     }
 
-    /** A query after this call sees every transaction in it. */
+    /** A query after this call sees every transaction in the result. */
     public MysqlPosition visible() throws SQLException {
         MysqlPosition position = read();
         throwIfAny(obstacleToVisibility(Deadline.after(COMMIT_WAIT)));
         return position;
     }
 
-    /** Whether a query after this call sees every transaction in the position, which it waits for until the deadline. */
+    /** Returns whether a query after this call sees every transaction in the position, which it waits for until the deadline. */
     public boolean shows(Position position, Deadline deadline) throws SQLException {
         while (!read().contains(position)) {
             if (!deadline.pause()) {
@@ -93,7 +93,7 @@ public final class LogHead {
         return obstacleToVisibility(deadline).isEmpty();
     }
 
-    /** Where a first start reads from. A query after this call sees every transaction before it. */
+    /** Returns where a first start reads from. A query after this call sees every transaction before it. */
     public BinlogCursor start() throws SQLException {
         Status earlier = status();
         if (gtids) {
@@ -124,7 +124,7 @@ public final class LogHead {
                 .orElseThrow(() -> noBinlog(session.endpoint()));
     }
 
-    /** The oldest first. */
+    /** Returns the files, oldest first. */
     public List<File> files() throws SQLException {
         return session.query("SHOW BINARY LOGS", row -> new File(row.getString(1), row.getLong(2)));
     }
@@ -162,7 +162,7 @@ public final class LogHead {
         return statusVariables("Ongoing_anonymous_transaction_count").containsValue("0");
     }
 
-    /** The GTIDs that are given out and not yet executed, without the threads that hold them. */
+    /** Returns the GTIDs that are given out and not yet executed, without the threads that hold them. */
     private GtidSet owned() throws SQLException {
         return GtidSet.parse(session.text("SELECT @@global.gtid_owned").replaceAll("#\\d+", ""));
     }

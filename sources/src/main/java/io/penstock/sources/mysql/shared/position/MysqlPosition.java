@@ -52,7 +52,7 @@ public sealed interface MysqlPosition extends Position {
         return plus(TransactionMark.of(transaction));
     }
 
-    /** For MySQL without GTIDs. It means something on its own server only. */
+    /** A position of MySQL without GTIDs. It means something on its own server only. */
     record InFile(String server, long file, long offset) implements MysqlPosition {
         static final String FORMAT = "binlog-v1";
 
@@ -91,7 +91,7 @@ public sealed interface MysqlPosition extends Position {
         }
     }
 
-    /** For MySQL with GTIDs. */
+    /** A position of MySQL with GTIDs. */
     record Gtids(GtidSet set) implements MysqlPosition {
         static final String FORMAT = "gtid-v1";
 
@@ -130,7 +130,7 @@ public sealed interface MysqlPosition extends Position {
         }
     }
 
-    /** For MariaDB: the last GTID of each domain, within which numbers only rise. */
+    /** A position of MariaDB: the last GTID of each domain, within which numbers only rise. */
     record Domains(SortedMap<String, Last> byDomain) implements MysqlPosition {
         public static final String FORMAT = "mariadb-v1";
 
@@ -189,7 +189,7 @@ public sealed interface MysqlPosition extends Position {
             return FORMAT + ":" + gtids();
         }
 
-        /** Whether no number is left out between here and that transaction. */
+        /** Returns whether no number is left out between here and that transaction. */
         public boolean isFollowedBy(TransactionMark next) {
             Last last = byDomain.get(domainOf(next.origin()));
             return next.number() == (last == null ? 0 : last.number()) + 1;

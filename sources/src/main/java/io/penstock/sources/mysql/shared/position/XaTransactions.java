@@ -24,7 +24,7 @@ public final class XaTransactions {
 
     private XaTransactions() {}
 
-    /** Their ids; none if the account may not list them. */
+    /** Returns the ids of the prepared transactions, or none if the account may not list them. */
     public static Set<String> prepared(Session session) throws SQLException {
         try {
             return Set.copyOf(session.queryAsIs("XA RECOVER", row -> {
@@ -42,12 +42,15 @@ public final class XaTransactions {
         }
     }
 
-    /** Their ids as a {@link TransactionMark} has them. */
+    /** Returns the ids of the prepared transactions, as a {@link TransactionMark} has them. */
     public static Set<Long> digests(Session session) throws SQLException {
         return prepared(session).stream().map(TransactionMark::digestOf).collect(Collectors.toCollection(HashSet::new));
     }
 
-    /** Waits for those that are prepared now. Their rows are before our position and their commits after it, so a copy must see how they end. */
+    /**
+     * Waits for the transactions that are prepared now. Their rows are before our position and their commits after it, so a copy
+     * must see how they end.
+     */
     public static void await(Session session) throws SQLException {
         if (!awaitEnd(session, digests(session), Deadline.after(WAIT))) {
             throw new PenstockException(
@@ -70,7 +73,7 @@ public final class XaTransactions {
         return true;
     }
 
-    /** Names one of them, if a copy from this database is waiting. */
+    /** Names one prepared transaction, if a copy from this database is waiting. */
     public static Optional<String> obstacle(Session session) throws SQLException {
         return session.holds(IS_AWAITED)
                 ? prepared(session).stream()

@@ -25,7 +25,7 @@ public final class Cells {
         return cell;
     }
 
-    /** From big-endian bytes. */
+    /** Makes the cell from big-endian bytes. */
     public static byte[] ofBits(byte[] bytes, int count) {
         long bits = new Bytes(bytes, 0, bytes.length).bigEndian(bytes.length);
         byte[] cell = new byte[count];

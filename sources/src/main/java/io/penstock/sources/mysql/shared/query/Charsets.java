@@ -29,17 +29,17 @@ public final class Charsets implements AutoCloseable {
     /** Converts one character set. */
     @FunctionalInterface
     public interface Converter {
-        /** Null if the text has a character that Unicode lacks. */
+        /** Returns null if the text has a character that Unicode lacks. */
         byte @Nullable [] toUtf8(byte[] text);
     }
 
     @FunctionalInterface
     private interface Widths {
-        /** How many bytes a character takes, from its first two. */
+        /** Returns how many bytes a character takes, from its first two. */
         int of(int first, int second);
     }
 
-    /** It connects only if it has to, and on its own, since its user may be in the middle of a result. */
+    /** The converter connects only if it has to, and on its own, since its user may be in the middle of a result. */
     private Charsets(Supplier<Session> sessions, boolean resultsAreConverted) {
         this.sessions = sessions;
         this.resultsAreConverted = resultsAreConverted;
@@ -54,7 +54,7 @@ public final class Charsets implements AutoCloseable {
         return new Charsets(sessions, true);
     }
 
-    /** An expression that gives a column's text as it is stored. */
+    /** Returns an expression that gives a column's text as it is stored. */
     String asStored(String column, String charset) {
         return resultsAreConverted && !charset.startsWith("utf8") ? "CAST(%s AS BINARY)".formatted(column) : column;
     }

@@ -51,7 +51,7 @@ public abstract class ShardSnapshots implements SnapshotSource {
         session.execute(SAVEPOINT);
     }
 
-    /** No session is in a transaction before. */
+    /** No session is in a transaction when this is called. */
     protected abstract Begun beginOnAll();
 
     protected abstract void rollBack(List<Session> sessions);

@@ -5,7 +5,7 @@ import java.util.List;
 
 /** The servers that hold a source's rows between them: for MySQL itself, one. */
 public interface Shards extends AutoCloseable {
-    /** A session on each, as of now. They stay this object's to close. */
+    /** Returns a session on each, as of now. They stay this object's to close. */
     List<Session> sessions();
 
     Charsets charsets();

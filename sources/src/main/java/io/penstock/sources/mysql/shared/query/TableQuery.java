@@ -67,7 +67,7 @@ public final class TableQuery {
         this.selectedKey = table.output().key().stream().map(selected::get).toList();
     }
 
-    /** The table, under the one name by which a filter can refer to it. */
+    /** Returns the table, under the one name by which a filter can refer to it. */
     public static String from(TableName table) {
         return MysqlSql.quote(table) + " AS " + MysqlSql.quote(table.name());
     }
@@ -125,7 +125,7 @@ public final class TableQuery {
         return new NamedKey(table, MysqlSql::quote, from(table.name()), table.where());
     }
 
-    /** How many of the key's first columns a bound can hold. */
+    /** Returns how many of the key's first columns a bound can hold. */
     static int orderedColumns(TableSchema table) {
         return (int) table.keyColumns().stream()
                 .takeWhile(column -> ORDERED.contains(MysqlType.of(column).family()))
@@ -165,7 +165,7 @@ public final class TableQuery {
                 .collect(joining(", "));
     }
 
-    /** The first columns of one key, so many keys into the rows that meet the condition. */
+    /** Returns the first columns of one key, so many keys into the rows that meet the condition. */
     @Nullable
     Row keyAt(Session session, int columns, String condition, long offset) throws SQLException {
         List<Row> found = new ArrayList<>();

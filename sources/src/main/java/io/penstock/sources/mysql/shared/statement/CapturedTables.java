@@ -31,7 +31,7 @@ public final class CapturedTables {
     private final boolean foldsNames;
     private final String database;
     private final Map<TableName, TablePlan> plans = new HashMap<>();
-    // Today's name of each renamed table, by the others that the log has for it.
+    // This has today's name of each renamed table, by the others that the log has for it.
     private final Map<TableName, TableName> renamed = new HashMap<>();
     private final Set<Cascade> cascades = new LinkedHashSet<>();
     // The catalog is newer than the log. What it said holds alone only once the log has passed the moment when it said
@@ -62,7 +62,7 @@ public final class CapturedTables {
         return plans.get(today(table));
     }
 
-    /** Whether the statement does nothing to the table's rows, and takes it only from one of its own names to another. */
+    /** Returns whether the statement does nothing to the table's rows, and takes it only from one of its own names to another. */
     boolean keepsRows(LoggedStatement statement, TablePlan table) {
         if (table.formerNames().inLog().isEmpty()) {
             return statement.keepsRows();
@@ -85,7 +85,7 @@ public final class CapturedTables {
         return plan == null ? table : plan.name();
     }
 
-    /** Under each name that its parent has in the log. That must outlast the parent's own place among the captured tables. */
+    /** Adds the cascade under each name that its parent has in the log. That must outlast the parent's own place among the captured tables. */
     private void add(Cascade cascade) {
         cascades.add(cascade);
         renamed.forEach((former, name) -> {
@@ -95,7 +95,7 @@ public final class CapturedTables {
         });
     }
 
-    /** The name that a plan would have for any table. */
+    /** Returns the name that a plan would have for any table. */
     TableName asPlanned(TableName table) {
         return fold(table).relativeTo(fold(new TableName(database, "")).schema());
     }
@@ -104,14 +104,14 @@ public final class CapturedTables {
         return List.copyOf(plans.values());
     }
 
-    /** Whether it is DDL on one of the scope's tables, or on something that is no table, such as a view. */
+    /** Returns whether the statement is DDL on one of the scope's tables, or on something that is no table, such as a view. */
     public boolean mayBeRestructuredBy(LoggedStatement statement) {
         return statement.isDefinition()
                 && !statement.object().at(0).is("TEMPORARY", "USER", "ROLE")
                 && (statement.defined().isEmpty() || !namedBy(statement).isEmpty());
     }
 
-    /** Those of the scope's tables that DDL or a TRUNCATE acts on, by today's names. */
+    /** Returns those of the scope's tables that DDL or a TRUNCATE acts on, by today's names. */
     public List<TableName> namedBy(LoggedStatement statement) {
         Stream<TableName> dropped = statement.droppedDatabase().stream()
                 .flatMap(database -> plans.keySet().stream()
@@ -127,7 +127,7 @@ public final class CapturedTables {
                 .toList();
     }
 
-    /** Whether the database has one of the scope's tables, or one that cascades to them. */
+    /** Returns whether the database has one of the scope's tables, or one that cascades to them. */
     public boolean concerns(String database) {
         return Stream.of(
                         plans.keySet().stream(),
@@ -137,7 +137,7 @@ public final class CapturedTables {
                 .anyMatch(table -> table.schema().equalsIgnoreCase(database));
     }
 
-    /** Any one of the scope's tables in that database. */
+    /** Returns any one of the scope's tables in that database. */
     public Optional<TablePlan> anyIn(String database) {
         String schema = fold(new TableName(database, "")).schema();
         return plans.entrySet().stream()
@@ -171,12 +171,12 @@ public final class CapturedTables {
                 .toList();
     }
 
-    /** Of one of the scope's tables, by the name that the scope has for it. */
+    /** Returns the plan of one of the scope's tables, by the name that the scope has for it. */
     TablePlan planOf(TableName table) {
         return requireNonNull(plan(table.qualified(database)));
     }
 
-    /** For a parent that the server has opened anew, as it does after DDL that was kept out of the binlog. */
+    /** Checks a parent that the server has opened anew, as it does after DDL that was kept out of the binlog. */
     public void checkColumnsOf(TableName parent) {
         List<Cascade.Source> sources = newestCascades.stream()
                 .filter(cascade -> fold(cascade.parent()).equals(fold(parent)))
@@ -194,7 +194,7 @@ public final class CapturedTables {
     }
 
     /**
-     * After DDL that can have changed them.
+     * Finds the cascades again, after DDL that can have changed them.
      *
      * @param altered the tables whose columns may have moved. They can have moved again since, so no value is read from their rows until the log has caught up
      */

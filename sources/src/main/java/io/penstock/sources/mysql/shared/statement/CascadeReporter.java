@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class CascadeReporter<I> {
     /** Reads one column of the parent. */
     public interface Reader<I> {
-        /** Absent if the image does not tell. */
+        /** Returns a cell that is absent if the image does not tell. */
         byte[] cellOf(I image);
     }
 
@@ -60,24 +60,24 @@ public final class CascadeReporter<I> {
         }
     }
 
-    /** Whether a delete, or else an update, can set any off. */
+    /** Returns whether a delete, or else an update, can set off any cascade. */
     public boolean concerns(boolean deleted) {
         return routes.stream().anyMatch(route -> route.cascade().isSetOff(deleted, place -> true));
     }
 
-    /** Whether the rows of a delete say more than that there was one. */
+    /** Returns whether the rows of a delete say more than that there was one. */
     public boolean readsDeletedRows() {
         return routes.stream()
                 .anyMatch(
                         route -> route.cascade().onDelete() && !route.readers().isEmpty());
     }
 
-    /** For one row, which has no image afterwards if it was deleted. Throws a problem for each table that must be copied again. */
+    /** Reports one row, which has no image afterwards if it was deleted. It throws a problem for each table that must be copied again. */
     public void report(I before, @Nullable I after, IntPredicate changedPlaces, LogReader.Listener listener) {
         report(after == null, changedPlaces, route -> tell(route, before, after, changedPlaces, listener));
     }
 
-    /** The same, for an event whose rows were not read. */
+    /** Reports an event whose rows were not read. */
     public void reportUnread(boolean deleted, LogReader.Listener listener) {
         report(deleted, place -> true, route -> tell(route, null, null, place -> true, listener));
     }
@@ -125,7 +125,7 @@ public final class CascadeReporter<I> {
                 // No row refers to a value that has a NULL.
                 return true;
             }
-            // Nor can the rows that have been given one be found by it.
+            // The rows that a cascade has set to NULL cannot be found by that value.
             isTold &= new Row(from).hasValue(place) && new Row(to).hasValue(place);
         }
         return isTold

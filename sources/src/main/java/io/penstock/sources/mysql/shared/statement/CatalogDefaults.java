@@ -10,7 +10,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** As the catalog has them now. They hold for an older statement too, unless DDL that is not followed has come since. */
+/** A table's defaults as the catalog has them now. They hold for an older statement too, unless DDL that is not followed has come since. */
 final class CatalogDefaults implements TableDefaults {
     private final Session session;
     private final TableName table;

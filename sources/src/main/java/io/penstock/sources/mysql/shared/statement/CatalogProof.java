@@ -37,7 +37,7 @@ public final class CatalogProof {
 
     /** A statement that has changed no value, and its table afterwards. */
     public record Followed(ColumnStep step, Outlook outlook) {
-        /** Whether it changes which columns stand where, and later DDL puts that back. */
+        /** Returns whether the statement changes which columns stand where, and later DDL puts that back. */
         public boolean isUndoneAhead() {
             List<String> before = step.before().columnNames();
             return !step.after().columnNames().equals(before)
@@ -52,7 +52,7 @@ public final class CatalogProof {
         this.ahead = ahead;
     }
 
-    /** For the table as it is at the reader's place, which on a shard that lags is not as the plan has it. */
+    /** Describes the table as it is at the reader's place, which on a shard that lags is not as the plan has it. */
     public Outlook describe(TablePlan plan, TableSchema here) {
         try {
             return outlook(plan, here, false);
@@ -61,7 +61,7 @@ public final class CatalogProof {
         }
     }
 
-    /** For the DDL that the reader is at. */
+    /** Follows the DDL that the reader is at. */
     public Followed follow(TablePlan plan, TableSchema before, LoggedStatement statement) {
         try {
             ColumnStep step = read(plan, before, statement, new CatalogDefaults(session, plan.name()));
@@ -80,7 +80,7 @@ public final class CatalogProof {
         }
     }
 
-    /** How many hidden columns MariaDB keeps for the table's unique indexes on long values. */
+    /** Returns how many hidden columns MariaDB keeps for the table's unique indexes on long values. */
     public long hiddenHashes(TablePlan table) {
         return session.call(
                 "inspect " + table.name(),

@@ -30,12 +30,12 @@ public final class DataChange {
         this.database = database;
     }
 
-    /** How the server logs a stored function that has changed rows. */
+    /** This is how the server logs a stored function that has changed rows. */
     public boolean isCall() {
         return tokens.at(0).is("SELECT", "DO", "CALL");
     }
 
-    /** Every table that it may write, and for a join some names that are none. */
+    /** Returns every table that the statement may write, and for a join some names that are none. */
     public List<TableName> written() {
         if (tokens.at(0).is("UPDATE", "DELETE", "WITH")) {
             Tokens head = tokens.slice(1, tokens.find("SET", "WHERE"));
@@ -50,7 +50,7 @@ public final class DataChange {
                 : List.of();
     }
 
-    /** The names that stand where a table does. That of a common table expression is among them. */
+    /** Returns the names that stand where a table does. That of a common table expression is among them. */
     public Set<TableName> used() {
         Set<TableName> used = new LinkedHashSet<>(tokens.at(0).is("INSERT", "REPLACE", "LOAD") ? written() : List.of());
         Deque<Level> outer = new ArrayDeque<>();
@@ -88,7 +88,7 @@ public final class DataChange {
         return used;
     }
 
-    /** Each name that a bracket follows, as it was written. Many are keywords or the server's own functions. */
+    /** Returns each name that a bracket follows, as it was written. Many are keywords or the server's own functions. */
     public Set<Tokens> calls() {
         Set<Tokens> calls = new LinkedHashSet<>();
         // A new table's definition has no call of a stored function, and much that looks like one.
@@ -123,7 +123,7 @@ public final class DataChange {
         return tokens.at(0).is("CREATE", "LOAD") && index == tokens.find("TABLE");
     }
 
-    /** Where the table of an INSERT or a LOAD is named. */
+    /** Returns where the table of an INSERT or a LOAD is named. */
     private int destination() {
         return tokens.at(0).is("LOAD")
                 ? tokens.find("TABLE") + 1

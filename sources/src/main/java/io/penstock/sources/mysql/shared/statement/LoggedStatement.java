@@ -41,14 +41,14 @@ public final class LoggedStatement {
     private final SessionSettings settings;
     private final boolean hasCodeForMariaDb;
 
-    /** For a statement that comes without the settings of its session. */
+    /** Reads a statement that comes without the settings of its session. */
     public LoggedStatement(String text, String database) {
         this(Tokens.of(text), database, SessionSettings.ofBare(text));
     }
 
     public LoggedStatement(Tokens all, String database, SessionSettings settings) {
         Tokens code = all.withoutCodeCommentMarks();
-        // MariaDB's SET STATEMENT … FOR.
+        // This is MariaDB's SET STATEMENT … FOR.
         boolean hasOwnSettings = code.at(0).is("SET") && code.at(1).is("STATEMENT");
         this.tokens = hasOwnSettings ? code.from(code.find("FOR") + 1) : code;
         this.settings = hasOwnSettings ? SessionSettings.UNKNOWN : settings;
@@ -68,7 +68,7 @@ public final class LoggedStatement {
         return tokens.at(tokens.size() - 1).text().toLowerCase(Locale.ROOT);
     }
 
-    /** The server writes it as two hexadecimal strings and a number. */
+    /** The server writes the id as two hexadecimal strings and a number. */
     public String xaId() {
         return XaPrepareEvent.idOf(
                 HexFormat.of().parseHex(tokens.at(3).text()),
@@ -86,7 +86,7 @@ public final class LoggedStatement {
         return tokens.at(0).is("ALTER", "CREATE", "DROP", "RENAME", "OPTIMIZE", "REPAIR");
     }
 
-    /** Whether DDL that is otherwise harmless can write its table anew. */
+    /** Returns whether DDL that is otherwise harmless can write its table anew. */
     public boolean mayRebuild() {
         return !startsWith("RENAME")
                 && (!startsWith("CREATE") || object().at(0).is("INDEX"))
@@ -98,7 +98,7 @@ public final class LoggedStatement {
                 && tokens.slice(0, tokens.find("(", "AS", "ON")).has("TRIGGER", "VIEW", "DATABASE", "SCHEMA");
     }
 
-    /** Without its database. */
+    /** Returns the function's name without its database. */
     Optional<String> droppedFunction() {
         // A definer can stand before the word.
         Tokens object = tokens.from(tokens.find("FUNCTION", "PROCEDURE", "TRIGGER", "EVENT", "VIEW", "TABLE"));
@@ -114,7 +114,7 @@ public final class LoggedStatement {
                 : Optional.empty();
     }
 
-    /** The tables that DDL names as its objects. */
+    /** Returns the tables that DDL names as its objects. */
     public List<TableName> defined() {
         Tokens object = object();
         if (object.at(0).is("INDEX")) {
@@ -125,7 +125,7 @@ public final class LoggedStatement {
         Tokens names = nameOf(object);
         List<TableName> tables = new ArrayList<>(List.of(names.tableName(database)));
         for (int index = 0; index < names.size() && !startsWith("CREATE"); index++) {
-            // The rest of a list, or the other table of a rename or an exchange of partitions.
+            // This finds the rest of a list, or the other table of a rename or an exchange of partitions.
             boolean another = startsWith("ALTER")
                     ? names.at(index).is("TABLE")
                             || (names.at(index).is("RENAME")
@@ -138,7 +138,7 @@ public final class LoggedStatement {
         return tables;
     }
 
-    /** From each old name of a table to its new one, in the statement's order. */
+    /** Returns each old name of a table with its new one, in the statement's order. */
     List<Map.Entry<TableName, TableName>> moves() {
         List<TableName> tables = isDefinition() && object().at(0).is("TABLE", "TABLES") ? defined() : List.of();
         if (startsWith("RENAME")) {
@@ -151,7 +151,7 @@ public final class LoggedStatement {
                 : List.of();
     }
 
-    /** Whether its {@link #moves} are sure to have happened, and it {@link #keepsRows} but for them. */
+    /** Returns whether its {@link #moves} are sure to have happened, and it {@link #keepsRows} but for them. */
     boolean keepsRowsButForMoves() {
         return !object().at(1).is("IF") && (startsWith("RENAME") || keepsRowsDespite(LoggedStatement::movesTable));
     }
@@ -160,7 +160,7 @@ public final class LoggedStatement {
         return clause.at(0).is("RENAME") && !clause.at(1).is("COLUMN", "INDEX", "KEY");
     }
 
-    /** The table or the view that it makes. */
+    /** Returns the table or the view that the statement makes. */
     Optional<TableName> created() {
         // A definer can stand before the word.
         Tokens object = tokens.from(
@@ -172,7 +172,7 @@ public final class LoggedStatement {
                 : Optional.empty();
     }
 
-    /** Whether DDL leaves the rows of what it {@link #defined} as they are, but for what its clauses about columns do. */
+    /** Returns whether DDL leaves the rows of what it {@link #defined} as they are, but for what its clauses about columns do. */
     public boolean keepsRows() {
         return keepsRowsDespite(clause -> false);
     }
@@ -198,7 +198,7 @@ public final class LoggedStatement {
         return startsWith("ALTER") && clauses().stream().anyMatch(ColumnClauses::isOne);
     }
 
-    /** Whether the columns that a table had are as they were, and are still all of its key. */
+    /** Returns whether the columns that a table had are as they were, and are still all of its key. */
     public boolean onlyAddsColumns() {
         return !altersColumns()
                 || clauses().stream()
@@ -216,7 +216,7 @@ public final class LoggedStatement {
                         .anyMatch(token -> token.isName() && token.text().equalsIgnoreCase(name));
     }
 
-    /** Such a comment is read as code here, and MySQL skips it. */
+    /** A comment for MariaDB alone is read as code here, and MySQL skips it. */
     boolean hasCodeForMariaDb() {
         return hasCodeForMariaDb;
     }
@@ -230,7 +230,7 @@ public final class LoggedStatement {
         return names.from(names.tableNameSize()).split(",");
     }
 
-    /** Present if it changes rows, which the binlog then does not hold. */
+    /** The result is present if the statement changes rows, which the binlog then does not hold. */
     public Optional<DataChange> dataChange() {
         boolean fillsNewTable = startsWith("CREATE")
                 && object().skipping("TEMPORARY").at(0).is("TABLE")
@@ -246,7 +246,7 @@ public final class LoggedStatement {
         return startsWith("DROP") || startsWith("CREATE", "OR", "REPLACE");
     }
 
-    /** What follows the verb and its modifiers. A temporary table starts with TEMPORARY, and so is no table here. */
+    /** Returns what follows the verb and its modifiers. A temporary table starts with TEMPORARY, and so is no table here. */
     Tokens object() {
         return tokens.from(1).skipping(MODIFIERS);
     }

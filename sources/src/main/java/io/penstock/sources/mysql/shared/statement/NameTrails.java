@@ -48,7 +48,7 @@ public final class NameTrails {
         }
     }
 
-    /** By the names that they had, the tables that are missing and may yet turn out to have been renamed. */
+    /** Returns the tables that are missing and may yet turn out to have been renamed, by the names that they had. */
     public Set<TableName> open() {
         return trails.keySet();
     }
@@ -75,7 +75,7 @@ public final class NameTrails {
         }
     }
 
-    /** Once the end has been read. */
+    /** This is called once the log's end has been read. */
     public Map<TableName, NewNames.Trail> found() {
         Map<TableName, NewNames.Trail> found = new HashMap<>();
         trails.forEach((old, trail) -> {

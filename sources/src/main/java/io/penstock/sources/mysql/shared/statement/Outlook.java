@@ -14,7 +14,7 @@ import java.util.Optional;
  * @param steps empty if the catalog has the table as it is here, and so the log was not read ahead
  */
 public record Outlook(SourceTable table, List<ColumnStep> steps) {
-    /** The column as it is here, and after each step until it is dropped. */
+    /** Returns the column as it is here, and after each step until it is dropped. */
     public List<Column> formsOf(Column column) {
         List<Column> forms = new ArrayList<>(List.of(column));
         Optional<String> name = Optional.of(column.name());

@@ -29,7 +29,7 @@ interface Connector extends Serializable {
     static PenstockException unserved(Endpoint endpoint) {
         return new PenstockException(
                 ErrorCode.BAD_OPTION,
-                "Cannot follow %s through Flink CDC: only MySQL and Postgres are served. Use PenstockSource."
+                "Cannot follow %s through Flink CDC: only MySQL and Postgres are supported. Use PenstockSource."
                         .formatted(endpoint));
     }
 

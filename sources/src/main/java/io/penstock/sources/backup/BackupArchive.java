@@ -58,7 +58,7 @@ public record BackupArchive(BackupAccess access, Position.Format positions) impl
                                     }
                                 }));
             } catch (Damage damage) {
-                throw damage.refusal(backup.location(), "It is ahead of the checkpoint.");
+                throw damage.refusal(backup.location(), "Its windows after the checkpoint are needed to resume.");
             }
         }
     }
@@ -94,7 +94,7 @@ public record BackupArchive(BackupAccess access, Position.Format positions) impl
     private static PenstockException lacks(Backup backup, String evidence) {
         return new PenstockException(
                 ErrorCode.POSITION_LOST,
-                "Cannot resume: the source no longer has the log from this checkpoint or savepoint, and nor has the backup in %s: %s. Use a newer savepoint, or `run --from-backup`."
+                "Cannot resume: the source no longer has the log from this checkpoint or savepoint, and nor has the backup in %s: %s. Resume from a newer savepoint, or rebuild the target from the backup with `penstock run FILE --from-backup --replace`."
                         .formatted(backup.location(), evidence));
     }
 }

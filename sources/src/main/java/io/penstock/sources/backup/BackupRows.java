@@ -89,7 +89,8 @@ public final class BackupRows implements StoredRows {
 
     private Iterator<Row> readFile(TablePlan table, String text) {
         try {
-            Entry entry = Json.read(text.getBytes(UTF_8), Entry.class, Entry.FORMAT, "a split in the checkpoint");
+            Entry entry = Json.read(
+                    text.getBytes(UTF_8), Entry.class, Entry.FORMAT, "the checkpoint's record of a backup file");
             return backup.rowsOf(entry.file(), entry.lineage(), table);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -100,7 +101,7 @@ public final class BackupRows implements StoredRows {
 
     private PenstockException refusal(Damage damage) {
         return damage.refusal(
-                backup.location(), "It passed the guard when this run began, and the target has only a part of it.");
+                backup.location(), "It was intact when this run began, and the target has only a part of it.");
     }
 
     @Override

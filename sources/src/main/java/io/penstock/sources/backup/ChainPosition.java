@@ -55,7 +55,7 @@ record ChainPosition(long window, long commit, String hash) implements Position 
     PenstockException lost(Backup backup, String evidence) {
         return new PenstockException(
                 ErrorCode.POSITION_LOST,
-                "Cannot go on from window %d of the backup in %s: %s. Restore afresh."
+                "Cannot go on from window %d of the backup in %s: %s. Start over from what the backup has now."
                         .formatted(window, backup.location(), evidence));
     }
 

@@ -63,7 +63,7 @@ final class ChainRows implements TrailingChunkReader {
                         new Windows(backup, first, last), at.commit(), tables, spillDirectory, rows::add);
                 return rows;
             } catch (Damage damage) {
-                throw damage.refusal(backup.location(), "It passed the guard a moment ago.");
+                throw damage.refusal(backup.location(), "It was intact a moment ago.");
             }
         } catch (RuntimeException e) {
             rows.close();

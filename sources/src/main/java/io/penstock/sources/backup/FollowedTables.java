@@ -63,7 +63,8 @@ final class FollowedTables {
                 requireSameName(table, stored);
                 reshape(table, stored, requireNonNull(origins.get(stored.label())), listener);
             } else if (recopies != BackupEngine.Recopies.AS_CHANGES) {
-                throw ScopeDefinition.schemaChanged(table.name(), "the pipeline has copied it again, or let it go");
+                throw ScopeDefinition.schemaChanged(
+                        table.name(), "the pipeline has copied it again, or no longer has it");
             } else if (copy == null ? inNewest(table.id()).isPresent() : copy < table.copy()) {
                 if (link.window()
                         < firstNeeded.computeIfAbsent(

@@ -1,5 +1,6 @@
 package io.penstock.sources.engine.admin;
 
+import io.penstock.model.error.Counts;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import java.io.Serializable;
@@ -15,7 +16,8 @@ import java.time.Duration;
  */
 public record CopyForecast(long rows, long bytes, Duration retention, boolean retentionIsKnown, String remedy)
         implements Serializable {
-    // These are the speeds of a slow copy and a very fast one. The sizes are the server's guesses, so each comparison has a margin too.
+    // These are the speeds of a slow copy and a very fast one. The sizes are the server's guesses, so each comparison
+    // has a margin too.
     private static final long SLOW_ROWS_PER_SECOND = 10_000;
     private static final long SLOW_BYTES_PER_SECOND = 5L << 20;
     private static final long FAST_ROWS_PER_SECOND = 2_000_000;
@@ -39,8 +41,11 @@ public record CopyForecast(long rows, long bytes, Duration retention, boolean re
 
     /** Describes the forecast in words that follow "because". */
     public String evidence() {
-        return "the source %s its log for only %d seconds, and the tables have about %d rows"
-                .formatted(retentionIsKnown ? "keeps" : "may keep", retention.toSeconds(), rows);
+        return "the source %s its log for only %s, and the tables have an estimated %s"
+                .formatted(
+                        retentionIsKnown ? "keeps" : "may keep",
+                        Counts.of(retention.toSeconds(), "second"),
+                        Counts.of(rows, "row"));
     }
 
     /** Adds up the forecasts of two servers that each hold a share of the rows. */

@@ -8,6 +8,7 @@ import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.RowNames;
+import io.penstock.model.table.SchemaChange;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.Tracking;
 import java.sql.SQLException;
@@ -46,7 +47,7 @@ public final class NamedKey {
             throw Refusals.unusableKey(
                     table.name(),
                     "its key %s has had another spelling that the source holds equal, so two rows may have shared it. Give it a unique key. %s"
-                            .formatted(RowNames.of(table, key), PenstockException.START_OVER));
+                            .formatted(RowNames.of(table, key), SchemaChange.remedy(table.name())));
         }
         return exact.isEmpty() ? null : exact.get(0);
     }

@@ -66,7 +66,7 @@ public final class Refusals {
     public static PenstockException tooLongToCompare(Column column) {
         return new PenstockException(
                 ErrorCode.UNREADABLE_VALUE,
-                "Cannot follow a link by the column %s: one of its values is too long for the source to weigh. Raise max_allowed_packet there, and run again."
+                "Cannot follow a link by the column %s: one of its values is too long for the source to compare. Raise max_allowed_packet there, and run again."
                         .formatted(column.name()));
     }
 

@@ -100,8 +100,8 @@ public final class MysqlAdmin implements SourceAdmin {
                     + (gtids ? "GTID" : "file and offset, which cannot resume on another server"));
             Grants grants = Grants.of(session);
             if (!mariaDb && !grants.hasGlobal("XA_RECOVER_ADMIN")) {
-                findings.note(
-                        "Source: if the application uses XA, the account needs " + grants.sqlFor("XA_RECOVER_ADMIN"));
+                findings.note("Source: if the application uses XA, the account needs another privilege. Run: "
+                        + grants.sqlFor("XA_RECOVER_ADMIN"));
             }
         });
         rehearse(scope.tables(), findings);

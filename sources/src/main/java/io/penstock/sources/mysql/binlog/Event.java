@@ -95,7 +95,8 @@ public record Event(int code, long seconds, long serverId, long endOffset, int f
             case 38 -> Kind.XA_PREPARE;
             case 40 -> Kind.COMPRESSED_TRANSACTION;
             case 26 -> Kind.INCIDENT;
-            // These are the context and the file of a statement; a statement's text as a remark; lists of GTIDs; group membership.
+            // These are the context and the file of a statement; a statement's text as a remark; lists of GTIDs; group
+            // membership.
             case 5, 9, 11, 13, 14, 17, 28, 29, 35, 36, 37, 160, 161, 163, 164 -> Kind.OTHER;
             default -> (flags & IGNORABLE) != 0 ? Kind.OTHER : Kind.UNKNOWN;
         };

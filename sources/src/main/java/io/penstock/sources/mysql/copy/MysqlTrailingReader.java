@@ -21,7 +21,8 @@ public final class MysqlTrailingReader extends MysqlChunkReader implements Trail
     private final Session session;
     private final LogHead head;
     private final boolean mariaDb;
-    // These are the digests of the XA transactions that may be committed in the log, and were still prepared at the last look.
+    // These are the digests of the XA transactions that may be committed in the log, and were still prepared at the
+    // last look.
     private final Set<Long> unseenXa = new HashSet<>();
 
     /** Takes the session over. */

@@ -143,7 +143,7 @@ public final class MysqlLogReader implements LogReader {
         return MysqlErrors.is(cause, BinlogStream.CANNOT_SERVE)
                 ? MysqlPosition.lost(
                         session.endpoint(),
-                        "the server cannot send it from our position, which may be purged (%s)"
+                        "the server cannot send it from the position that was reached, which may be purged (%s)"
                                 .formatted(MysqlErrors.serverWords(cause)))
                 : session.failure("read the binlog", cause);
     }

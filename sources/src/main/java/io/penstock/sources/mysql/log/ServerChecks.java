@@ -49,7 +49,8 @@ public final class ServerChecks {
         if (!mayAsk || !grants.hasGlobal("REPLICATION SLAVE")) {
             findings.fixable(
                     ErrorCode.MISSING_GRANT,
-                    "Cannot read the binlog of %s: the account %s may not.".formatted(source, source.user()),
+                    "Cannot read the binlog of %s: the account %s lacks the replication privileges."
+                            .formatted(source, source.user()),
                     grants.sqlFor("REPLICATION SLAVE, REPLICATION CLIENT"));
         } else if (hasBinlog) {
             checkDatabaseFilters(tables);

@@ -281,7 +281,7 @@ final class TransactionAssembler implements AutoCloseable {
                 && !started.settled().contains(markOf(transaction))) {
             throw MysqlPosition.lost(
                     source,
-                    "the XA transaction %s was prepared before the copy began and committed after, so its rows are unknown; with XA_RECOVER_ADMIN, the copy waits for such"
+                    "the XA transaction %s was prepared before the copy began and committed after, so its rows are unknown. Grant the account XA_RECOVER_ADMIN, so that a copy waits for such transactions"
                             .formatted(id));
         }
         transaction.xa = TransactionMark.digestOf(id);

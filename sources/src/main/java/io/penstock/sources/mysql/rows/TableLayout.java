@@ -33,12 +33,14 @@ public final class TableLayout {
     private final List<ColumnFormat> fields;
     private final CascadeReporter<RowImage> cascades;
     private final @Nullable TablePlan plan;
-    // These go by place, and are null for the columns that need not be decoded. The first are for a new row's key and filter.
+    // These go by place, and are null for the columns that need not be decoded. The first are for a new row's key and
+    // filter.
     private final @Nullable CellDecoder[] verdictDecoders;
     private final @Nullable CellDecoder[] afterDecoders;
     private final @Nullable CellDecoder[] beforeDecoders;
 
-    // A misfit is told only when rows are delivered, since those that are read again after a restart may be from before the table was altered.
+    // A misfit is told only when rows are delivered, since those that are read again after a restart may be from before
+    // the table was altered.
     private boolean fits = true;
 
     private TableLayout(List<ColumnFormat> fields, CascadeReporter<RowImage> cascades, @Nullable TablePlan plan) {

@@ -146,7 +146,7 @@ public final class PostgresAdmin implements SourceAdmin {
                     + (new Failover(session).isWanted() ? ", as a failover slot" : ""));
             if (session.text("SHOW max_slot_wal_keep_size").equals("-1")) {
                 findings.note(
-                        "Source: while the pipeline is stopped, the slot keeps log until `penstock remove` or until the disk is full. To have it give up sooner, set max_slot_wal_keep_size");
+                        "Source: while the pipeline is stopped, the slot keeps log until you run `penstock remove FILE`, or until the disk is full. To have it give up sooner, set max_slot_wal_keep_size");
             }
             new Rehearsal(session, findings).ofLog(mayStream());
         }));

@@ -21,7 +21,8 @@ import java.util.TreeMap;
 /** What the catalog says of a scope's tables at one moment, as a set of short facts that can be stored and compared. */
 public final class CatalogFacts {
     private static final String VERSION = "postgres-catalog-v3";
-    // The first version lacks the kinds FILTER, TOAST and UNEXPLAINED, which the next look adds. Both lack EARLIER and TYPE_NAMES.
+    // The first version lacks the kinds FILTER, TOAST and UNEXPLAINED, which the next look adds. Both lack EARLIER and
+    // TYPE_NAMES.
     private static final Set<String> VERSIONS = Set.of("postgres-catalog-v1", "postgres-catalog-v2", VERSION);
     private static final String DIGEST_OF_COLUMNS = """
             encode(sha256(convert_to(string_agg(

@@ -24,7 +24,7 @@ public final class FunctionBody {
     private static final Pattern CHANGING_FUNCTION = Pattern.compile(
             "now|(clock|statement|transaction)_timestamp|timeofday|random(_normal)?|gen_random_uuid|uuidv[47]|(next|curr|last)val"
                     + "|current_setting|(query|table|cursor)_to_xml|ts_stat|lo_get|pg_read_(binary_)?file");
-    // These are pL/pgSQL's statement, and the calls of the other procedural languages.
+    // These are PL/pgSQL's statement, and the calls of the other procedural languages.
     private static final Pattern DYNAMIC_SQL = Pattern.compile("execute|spi_\\w+");
 
     private static final Set<String> TAKE_FROM_AS_SYNTAX = Set.of("extract", "substring", "trim", "overlay");

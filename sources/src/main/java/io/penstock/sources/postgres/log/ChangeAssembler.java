@@ -34,7 +34,8 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
     // These are the tables that we do not follow.
     private final Set<Long> ignored = new HashSet<>();
 
-    // These relations were described before our position, perhaps as they were before their copy. They count only if they are used after it.
+    // These relations were described before our position, perhaps as they were before their copy. They count only if
+    // they are used after it.
     private final Map<Long, Relation> deferred = new HashMap<>();
     private @Nullable TablePlan justDescribed;
     private LogReader.@Nullable Listener listener;
@@ -45,7 +46,8 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
     // The stream starts at the slot, which can be before our position.
     private boolean alreadyRead = true;
     private int xid;
-    // This LSN is within the commit record of the last transaction. It is zero once a look at the catalog has seen that.
+    // This LSN is within the commit record of the last transaction. It is zero once a look at the catalog has seen
+    // that.
     private long commitLsn;
     private boolean awaitsConfirmation;
     private long changes;
@@ -88,7 +90,8 @@ final class ChangeAssembler implements PgOutputDecoder.Handler {
                 requireNonNull(listener).alter(table, alteration);
                 listener.raiseHorizon(catalog.alterationHorizon());
             }
-            // Each layout is made anew only when it is next used, since the log may describe its relation again before that.
+            // Each layout is made anew only when it is next used, since the log may describe its relation again before
+            // that.
             layouts.forEach((oid, layout) -> {
                 if (layout.table().id() == table.id()) {
                     outdated.add(oid);

@@ -1,6 +1,7 @@
 package io.penstock.sources.postgres.log;
 
 import io.penstock.dialects.postgres.PostgresCatalog;
+import io.penstock.model.error.Counts;
 import io.penstock.model.row.Row;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.TablePlan;
@@ -106,7 +107,7 @@ final class RelationLayout {
     private Row pick(byte[][] tuple, boolean identityOnly) {
         if (tuple.length != tupleSize) {
             throw PgOutputDecoder.unreadable(
-                    "a row of %s has %d columns, not %d".formatted(table.name(), tuple.length, tupleSize));
+                    "a row of %s has %s, not %d".formatted(table.name(), Counts.of(tuple.length, "column"), tupleSize));
         }
         byte[][] cells = new byte[tupleIndexByPlace.length][];
         for (int place = 0; place < cells.length; place++) {

@@ -125,7 +125,7 @@ public final class Slot {
             throw new PenstockException(
                     ErrorCode.NAME_IN_USE,
                     ("Cannot start: the slot %1$s exists on %2$s, and this job has no record of it, so it may be another's."
-                                    + " Choose another name. If its job is gone, run `penstock remove`, or SELECT pg_drop_replication_slot('%1$s');")
+                                    + " Choose another name. If its job is gone, run `penstock remove FILE`, or SELECT pg_drop_replication_slot('%1$s');")
                             .formatted(name, session.endpoint()));
         }
         if (state.get().confirmedLsn() != null) {

@@ -53,7 +53,7 @@ public final class OpenTransactions {
             if (!deadline.pause()) {
                 throw new PenstockException(
                         ErrorCode.UNREACHABLE,
-                        "Cannot start the copy from %s: a transaction has been open for over %d minutes. End it; `penstock status` names it."
+                        "Cannot start the copy from %s: a transaction has been open for over %d minutes. End it; `penstock status FILE` names it."
                                 .formatted(session.endpoint(), WAIT.toMinutes()));
             }
         }

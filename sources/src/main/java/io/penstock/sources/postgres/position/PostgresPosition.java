@@ -27,8 +27,10 @@ public record PostgresPosition(
     /** A standby can change timeline under an open stream, so what was read there names none. */
     public static final int ANY_TIMELINE = 0;
 
-    // This takes the insert position, because an asynchronous commit is visible before it is written. Aurora has no functions for a
-    // standby or for the log's files, so the timeline is the control file's: a promotion notes it there at once, until the next
+    // This takes the insert position, because an asynchronous commit is visible before it is written. Aurora has no
+    // functions for a
+    // standby or for the log's files, so the timeline is the control file's: a promotion notes it there at once, until
+    // the next
     // checkpoint does.
     private static final String NOW = """
             SELECT system_identifier,

@@ -37,7 +37,8 @@ public record SourceEncoding(Charset charset) {
             "ISO_8859_8", "ISO-8859-8",
             "WIN874", "x-windows-874");
 
-    // This byte never occurs in UTF-8. The stored bytes follow it in hexadecimal, since a key ends its cells with one that they may hold.
+    // This byte never occurs in UTF-8. The stored bytes follow it in hexadecimal, since a key ends its cells with one
+    // that they may hold.
     private static final byte UNREADABLE = (byte) 0xFE;
 
     /** The result is empty where the server's own conversion serves. */

@@ -20,7 +20,8 @@ public final class VitessSnapshots extends ShardSnapshots {
 
     private final Keyspace keyspace;
 
-    // This is what the stream has given of shards that a snapshot lacked. If a later snapshot lacks them too, they are retired and not new.
+    // This is what the stream has given of shards that a snapshot lacked. If a later snapshot lacks them too, they are
+    // retired and not new.
     private VitessPosition ofOtherShards = VitessPosition.NONE;
 
     /** Takes the keyspace over. */

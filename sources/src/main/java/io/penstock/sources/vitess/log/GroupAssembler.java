@@ -266,7 +266,8 @@ final class GroupAssembler {
             keyspace.requireKeysUniqueAcross(moved.gtids.keySet(), captured.plans());
         }
         VitessPosition own = positionOf(moved, moved.shard::equals);
-        // After a reshard, these are the new shards' starting points. They are no part of this transaction, and a replay may bring
+        // After a reshard, these are the new shards' starting points. They are no part of this transaction, and a
+        // replay may bring
         // them with another.
         VitessPosition others = positionOf(
                 moved,

@@ -2,6 +2,7 @@ package io.penstock.sources.vitess.log;
 
 import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.MysqlCatalog;
+import io.penstock.model.error.Counts;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.table.TableName;
@@ -140,8 +141,8 @@ final class ShardWatch {
         if (stalled) {
             throw new PenstockException(
                     ErrorCode.UNREACHABLE,
-                    "Cannot read the stream of %s: the shard %s has newer transactions, but has sent nothing for %d seconds. Check its tablets and its throttler."
-                            .formatted(keyspace.endpoint(), shard, stallTimeout.toSeconds()));
+                    "Cannot read the stream of %s: the shard %s has newer transactions, but has sent nothing for %s. Check its tablets and its throttler."
+                            .formatted(keyspace.endpoint(), shard, Counts.of(stallTimeout.toSeconds(), "second")));
         }
     }
 }

@@ -20,7 +20,8 @@ public record StreamNotes(String keyspace, List<String> shards, List<Cascade> ca
                 .filter(text::startsWith)
                 .findFirst()
                 .orElse(FORMAT);
-        // Older notes end in the new columns that some shard lacked. Their tables are copied again when the stream shows that.
+        // Older notes end in the new columns that some shard lacked. Their tables are copied again when the stream
+        // shows that.
         boolean older = !format.equals(FORMAT);
         return Binary.fromText(
                 format,

@@ -101,7 +101,7 @@ public final class StreamTable {
             if (change.partial) {
                 throw new PenstockException(
                         ErrorCode.SERVER_SETTING,
-                        "Cannot follow %s: the shard %s logged a row without all of its columns, which its filter may misjudge. Keep binlog_row_image at FULL and binlog_row_value_options empty. %s"
+                        "Cannot follow %s: the shard %s logged a row without all of its columns, so the filter may give the wrong answer for it. Keep binlog_row_image at FULL and binlog_row_value_options empty. %s"
                                 .formatted(event.table, event.shard, PenstockException.START_OVER));
             }
             byte[] @Nullable [] before = change.before == null ? null : change.before.split();

@@ -7,6 +7,7 @@ import io.penstock.model.error.PenstockException;
 import io.penstock.model.position.Position;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
+import io.penstock.model.table.SchemaChange;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.LogReader;
 import io.penstock.sources.engine.LogStart;
@@ -121,7 +122,11 @@ public final class VitessLogReader implements LogReader {
                 return List.of();
             }
             Findings findings = new Findings();
-            failed.forEach(table -> findings.problem(new PenstockException(e.code(), String.valueOf(e.getMessage()), e)
+            failed.forEach(table -> findings.problem(new PenstockException(
+                            e.code(),
+                            String.valueOf(e.getMessage())
+                                    .replace(PenstockException.START_OVER, SchemaChange.remedy(table.name())),
+                            e)
                     .outdating(table.name(), "a tablet cannot stream its rows from before a change to a table")));
             findings.throwAllProblems();
             throw e;

@@ -1,5 +1,6 @@
 package io.penstock.sources.mysql.binlog.value;
 
+import io.penstock.model.error.Counts;
 import java.util.Arrays;
 
 /** The stored form of DECIMAL: big-endian groups of nine digits, the first bit flipped, and all bits flipped if it is negative. */
@@ -11,7 +12,8 @@ public final class Decimals {
 
     static int storedBytes(int precision, int scale) {
         if (precision < 1 || scale > precision) {
-            throw Bytes.unreadable("a decimal has %d digits, with %d after the point".formatted(precision, scale));
+            throw Bytes.unreadable(
+                    "a decimal has %s, with %d after the point".formatted(Counts.of(precision, "digit"), scale));
         }
         return bytesFor(precision - scale) + bytesFor(scale);
     }

@@ -207,8 +207,8 @@ public final class MysqlPlanner {
             if (MysqlType.of(column).family() == Family.UNKNOWN) {
                 throw Refusals.unsupportedTable(
                         schema.name(),
-                        "its column %s is %s, which cannot be read from the binlog. Change its type, or rebuild a table from an old server with ALTER TABLE … FORCE."
-                                .formatted(column.name(), column.type()));
+                        "its column %s is %s, which cannot be read from the binlog. Change its type, or if the table comes from an old server, rebuild it with: ALTER TABLE %s FORCE;"
+                                .formatted(column.name(), column.type(), MysqlSql.quote(schema.name())));
             }
         }
     }

@@ -50,7 +50,7 @@ public record BinlogCursor(MysqlPosition position, Bookmark bookmark) {
         } else if (!now.contains(position)) {
             throw MysqlPosition.lost(
                     session.endpoint(),
-                    "it lacks transactions that were read already, so it is another server, a replica that is behind, or was restored (we are at %s, and it at %s)"
+                    "it lacks transactions that were read already, so it is another server, a replica that is behind, or was restored (Penstock is at %s, and the server at %s)"
                             .formatted(position.text(), now.text()));
         }
     }

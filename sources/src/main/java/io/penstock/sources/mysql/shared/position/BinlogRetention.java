@@ -5,6 +5,7 @@ import io.penstock.dialects.mysql.CatalogPass;
 import io.penstock.dialects.mysql.Grants;
 import io.penstock.dialects.mysql.MysqlCatalog;
 import io.penstock.dialects.mysql.connect.MysqlErrors;
+import io.penstock.model.error.Counts;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sources.engine.admin.CopyForecast;
@@ -73,8 +74,8 @@ public final class BinlogRetention {
         }
         return Optional.ofNullable(expiry())
                 .filter(expiry -> expiry.toDays() < 1)
-                .map(expiry -> "Warning: the binlog expires after %d seconds, within which any pause must end"
-                        .formatted(expiry.toSeconds()));
+                .map(expiry -> "Warning: the binlog expires after %s, within which any pause must end"
+                        .formatted(Counts.of(expiry.toSeconds(), "second")));
     }
 
     /** Returns null unless Amazon RDS runs the server. It purges files by a setting of its own, whatever the server's say. */

@@ -55,7 +55,7 @@ public final class XaTransactions {
         if (!awaitEnd(session, digests(session), Deadline.after(WAIT))) {
             throw new PenstockException(
                     ErrorCode.UNREACHABLE,
-                    "Cannot start the copy from %s: an XA transaction has been prepared for over %d minutes. End it; `penstock status` names it."
+                    "Cannot start the copy from %s: an XA transaction has been prepared for over %d minutes. End it; `penstock status FILE` names it."
                             .formatted(session.endpoint(), WAIT.toMinutes()));
         }
     }

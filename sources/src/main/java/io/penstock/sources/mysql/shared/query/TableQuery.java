@@ -17,6 +17,7 @@ import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.RowNames;
 import io.penstock.model.table.RowSize;
+import io.penstock.model.table.SchemaChange;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableSchema;
@@ -100,7 +101,7 @@ public final class TableQuery {
             throw new PenstockException(
                     ErrorCode.UNREADABLE_VALUE,
                     "Cannot follow %s: the key of a changed row holds bytes that are no Unicode character. Correct it at the source. %s"
-                            .formatted(table.name(), PenstockException.START_OVER));
+                            .formatted(table.name(), SchemaChange.remedy(table.name())));
         }
     }
 

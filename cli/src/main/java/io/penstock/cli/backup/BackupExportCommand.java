@@ -63,7 +63,7 @@ final class BackupExportCommand implements Callable<Integer> {
     @Option(names = "--json", description = "Print the report as JSON.")
     private boolean json;
 
-    /** What is printed. The time is that of the restore point's commit. */
+    /** The report that is printed. Its time is that of the restore point's commit. */
     public record Report(String directory, long window, String time, List<Export.Table> tables) {}
 
     @Override

@@ -28,7 +28,7 @@ import picocli.CommandLine.Command;
 final class BackupListCommand extends ChainCommand {
     private static final String ROW = "%6s  %-11s  %-24s  %-4s  %11s  %9s  %12s  %10s  %9s%s";
 
-    /** What is printed. The damage is a sentence, and the windows are those before it. */
+    /** The report that is printed. The damage is a sentence, and the windows are those before the damage. */
     public record Report(
             @Nullable String pipeline,
             @Nullable String lineage,

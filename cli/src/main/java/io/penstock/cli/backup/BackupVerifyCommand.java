@@ -29,7 +29,7 @@ final class BackupVerifyCommand extends ChainCommand {
     private @Nullable String expectedHash;
 
     /**
-     * What is printed. The counts are of what has passed.
+     * The report that is printed. Its counts cover only what has passed the checks.
      *
      * @param hash of the newest window's manifest
      */

@@ -49,7 +49,7 @@ final class ChangeListing {
         }
     }
 
-    /** @param backup its path and keys, as words of a command */
+    /** @param backup the backup's path and keys, as words of a command */
     void end(ChangeHistory history, ChangeQuery query, String backup) {
         if (json) {
             out.println(changes == 0 ? "[]" : "\n]");

@@ -60,7 +60,7 @@ final class MissingRowsArguments {
         }
     }
 
-    /** It stands inside our own statement, which a semicolon could end. */
+    /** The condition stands inside our own statement, which a semicolon could end. */
     private @Nullable String condition() {
         if (where == null) {
             return null;

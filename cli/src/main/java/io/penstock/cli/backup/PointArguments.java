@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Which restore point a command is to read. */
+/** The options that say which restore point a command is to read. */
 final class PointArguments {
     private static final Pattern COMMIT = Pattern.compile("(\\d{1,10})\\.([1-9]\\d{0,17})");
 
@@ -43,7 +43,7 @@ final class PointArguments {
     /** @param hashes of the manifests that the chain must have */
     record Point(Goal goal, List<String> hashes) {}
 
-    /** Whether any other than the newest is asked for. */
+    /** Returns whether another restore point than the newest is asked for. */
     boolean isGiven() {
         return given() > 0;
     }

@@ -131,7 +131,7 @@ public final class Counters {
         return used.add(BigInteger.valueOf(counter.descends() ? -1 : 1));
     }
 
-    /** The statements that a cutover would ask for. A pipeline that is never cut over does without them. */
+    /** Returns the statements that a cutover would ask for. A pipeline that is never cut over does without them. */
     public static List<String> missingGrants(PipelineScope block, Scope scope) {
         Set<String> grants = new LinkedHashSet<>();
         try (PlainDatabase source = Engines.openPlainSource(block.source());
@@ -178,7 +178,7 @@ public final class Counters {
         }
     }
 
-    /** The columns that the target would number in other steps. */
+    /** Returns a difference for each column that the target would number in other steps. */
     List<SchemaDifference> differences() {
         List<SchemaDifference> found = new ArrayList<>();
         for (OfColumn column : columns()) {
@@ -259,7 +259,7 @@ public final class Counters {
         return settings;
     }
 
-    /** Those that have a counter on either side. */
+    /** Returns the columns that have a counter on either side. */
     private List<OfColumn> columns() {
         List<OfColumn> columns = new ArrayList<>();
         for (TablePlan table : scope.tables()) {
@@ -279,7 +279,7 @@ public final class Counters {
         return columns;
     }
 
-    /** The source's sequences that the target has too. */
+    /** Returns the source's sequences that the target has too. */
     private static List<ByName> sequences(PlainDatabase source, TargetAudit audit, PlainDatabase target, Scope scope) {
         Map<TableName, Counter> onTarget = new HashMap<>();
         target.sequences(scope.tables().stream()

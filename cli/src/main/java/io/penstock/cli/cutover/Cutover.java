@@ -24,15 +24,15 @@ public final class Cutover {
     public interface Job {
         boolean isRunning();
 
-        /** Has it stop writing to the target. Returns what it can be resumed from, if it has ended. */
+        /** Stops the job's writes to the target. Returns what the job can be resumed from, if it has ended. */
         Optional<String> stop(Deadline deadline);
 
-        /** What {@link #stop} does, for people. */
+        /** Returns a sentence that tells the user what {@link #stop} does. */
         default String stopping() {
             return "Stopping the job.";
         }
 
-        /** Called after a stop, once the cutover stands or has been withdrawn. */
+        /** Is called after a stop, once the cutover stands or has been withdrawn. */
         default void release(Deadline deadline) {}
     }
 
@@ -42,10 +42,10 @@ public final class Cutover {
 
         void verified(TableReport table);
 
-        /** All is well so far. */
+        /** Is called once the checks have found nothing in the way. */
         void askToStopWrites(boolean areGoingOn);
 
-        /** False for as long as the user is still to say that writes have stopped. It does not wait. */
+        /** Returns false until the user has said that writes have stopped. It does not wait. */
         boolean hasConfirmed();
     }
 
@@ -93,7 +93,7 @@ public final class Cutover {
     public record Pause(
             long millis, long changedRows, @Nullable String fullCheckBecause) {}
 
-    /** DDL can outdate a look at everything. */
+    /** DDL can outdate a full check, which then has to be repeated. */
     private static final int MAX_FIRST_CHECKS = 3;
 
     private final SourceAndTarget ends;
@@ -229,7 +229,7 @@ public final class Cutover {
         return whole;
     }
 
-    /** Its queries can fail on a table that is being altered, and it is then of no more use. */
+    /** The examination's queries can fail on a table that is being altered, and it is then of no more use. */
     private static void keepUp(@Nullable Examination examination) {
         try {
             if (examination != null && examination.gap().isEmpty()) {
@@ -243,7 +243,7 @@ public final class Cutover {
         }
     }
 
-    /** What an earlier one has repaired is still reported. */
+    /** The rows that an earlier examination has repaired are still reported. */
     private Examination examineAnew() {
         if (current != null) {
             current.close();
@@ -358,7 +358,7 @@ public final class Cutover {
         }
     }
 
-    /** By the target, since a cluster can end with its job. */
+    /** Asks the target, since a cluster can end with its job. */
     private void awaitStopped(Deadline deadline) {
         while (ends.target().hasWriter(ends.job().progress().lineage())) {
             if (!deadline.pause()) {

@@ -14,7 +14,7 @@ import java.time.Duration;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** What `cutover` prints for people, and what it reads from them. */
+/** Prints a cutover's steps for people, and reads their confirmation. */
 final class CutoverDisplay implements Cutover.Listener {
     private final PrintWriter out;
     private final @Nullable PrintWriter besideJson;

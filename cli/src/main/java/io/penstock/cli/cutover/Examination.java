@@ -68,7 +68,7 @@ final class Examination implements AutoCloseable {
     private long changedRows;
     private String whyUnwatched = "changes have not been noted";
 
-    /** It reads only the catalogs. */
+    /** Reads only the catalogs. */
     Examination(SourceAndTarget ends, Verifier.Request request, Consumer<TableReport> listener) {
         this.ends = ends;
         this.request = request;
@@ -82,7 +82,7 @@ final class Examination implements AutoCloseable {
         this.storage = storage();
     }
 
-    /** Before {@link #lookAtAll}. */
+    /** Must be called before {@link #lookAtAll}. */
     void watch() {
         ChangeWatch begun = ends.target().watchChanges(foreignKeys.keptColumns());
         watch = begun;
@@ -142,7 +142,7 @@ final class Examination implements AutoCloseable {
         });
     }
 
-    /** Decides on all that is in doubt. For the last time, that includes the copy-only tables, whose changes no log tells of. */
+    /** Decides on all that is in doubt. The last call includes the copy-only tables, whose changes no log tells of. */
     void settle(boolean isLast) {
         catchUp();
         Map<TableName, String> now = storage();
@@ -172,13 +172,13 @@ final class Examination implements AutoCloseable {
         }
     }
 
-    /** Whether the tables are other than those that it began with. */
+    /** Returns whether the tables differ from those that the examination began with. */
     boolean isOutdated() {
         Progress now = ends.job().progress();
         return !now.lineage().equals(before.lineage()) || !now.definition().equals(before.definition());
     }
 
-    /** Why what has changed since the first look is not known, in words that follow "because". */
+    /** Returns why the changes since the first look are not known, in words that follow "because". */
     Optional<String> gap() {
         if (isOutdated()) {
             return Optional.of("a table has been altered or copied meanwhile");
@@ -188,7 +188,7 @@ final class Examination implements AutoCloseable {
         return watch.loss();
     }
 
-    /** The same, with what can be known only of a job that has caught up. */
+    /** Returns the {@link #gap}, or a reason that can be known only once the job has caught up. */
     Optional<String> lastGap() {
         if (!ends.requireCurrent(request.timeout())) {
             return Optional.of("the job has stopped");
@@ -199,7 +199,7 @@ final class Examination implements AutoCloseable {
                 .filter(any -> watch != null && !watch.isHeard()));
     }
 
-    /** Whether anything has been written that it has not looked at. A TRUNCATE shows in no count of rows. */
+    /** Returns whether any write has not been looked at. A TRUNCATE shows in no count of rows. */
     boolean hasMissedWrites() {
         return isOutdated() || (watch != null && watch.hasUnread());
     }
@@ -208,12 +208,12 @@ final class Examination implements AutoCloseable {
         return verification.ok() && verification.staleCopies().isEmpty();
     }
 
-    /** Beyond those of a repair of linked rows, which the job counts too. */
+    /** Returns whether the job has counted more writes than a repair of linked rows explains. */
     boolean hasSeenApplicationWrite() {
         return ends.job().writes() - before.writes() > verification.sum(TableReport::repaired);
     }
 
-    /** Whether its last repair has asked the job to write rows, among which the application's own could hide. */
+    /** Returns whether the last repair has asked the job to write rows, among which the application's own could hide. */
     boolean hasMadeJobWrite() {
         return hasMadeJobWrite;
     }
@@ -230,7 +230,7 @@ final class Examination implements AutoCloseable {
         return dangling;
     }
 
-    /** How often it has looked at a row again. */
+    /** Returns how often a row has been looked at again. */
     long changedRows() {
         return changedRows;
     }

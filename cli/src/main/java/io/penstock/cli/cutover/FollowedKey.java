@@ -95,7 +95,7 @@ final class FollowedKey {
         return reference;
     }
 
-    /** For a change that may have touched any row of either table. */
+    /** Takes note of a change that may have touched any row of either table. */
     void doubtAll() {
         mustFollowAll = true;
     }
@@ -104,7 +104,7 @@ final class FollowedKey {
         lookFurther(rows -> target.find(byKey, keys, rows));
     }
 
-    /** For values that a row of the parent had, and may have no more. */
+    /** Looks for rows that refer to values which a row of the parent had, and may have no more. */
     void lookAtValues(PlainTable parent, Set<RowKey> values) {
         Set<RowKey> gone = new HashSet<>(values);
         target.find(parent, values, row -> gone.remove(RowKey.of(0, row)));
@@ -113,7 +113,7 @@ final class FollowedKey {
         }
     }
 
-    /** Forgets the rows that no longer break it. Of too many to keep, the number stays that of the last time that all were followed. */
+    /** Forgets the rows that no longer break the key. If there were too many to keep, the count stays that of the last full scan. */
     void settle() {
         if (mustFollowAll || (!hasKey && brokenAndNotKept > 0)) {
             broken.clear();
@@ -149,7 +149,7 @@ final class FollowedKey {
             mustFollowAll = true;
         } else if (!mustFollowAll && brokenAndNotKept == 0) {
             collect(query);
-            // Some of those may have been counted twice.
+            // Some of the rows that were not kept may have been counted twice.
             mustFollowAll = brokenAndNotKept > 0;
         }
     }

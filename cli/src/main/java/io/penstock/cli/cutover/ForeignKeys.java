@@ -33,7 +33,7 @@ final class ForeignKeys {
     private final List<FollowedKey> all = new ArrayList<>();
     private final Map<TablePlan, List<Into>> byParent = new HashMap<>();
 
-    /** It reads only the catalogs. */
+    /** Reads only the catalogs. */
     ForeignKeys(SourceAndTarget ends, Scope scope) {
         this.ends = ends;
         this.scope = scope;
@@ -45,7 +45,7 @@ final class ForeignKeys {
         scope.tables().forEach(this::addKeysOf);
     }
 
-    /** By table, the columns whose earlier values must be known, since a foreign key refers to them and the row's key does not give them. */
+    /** Returns, by table, the columns whose earlier values must be known, since a foreign key refers to them and the row's key does not give them. */
     Map<String, List<String>> keptColumns() {
         Map<String, List<String>> kept = new HashMap<>();
         byParent.keySet().stream()

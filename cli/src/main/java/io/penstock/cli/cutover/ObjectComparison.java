@@ -104,16 +104,16 @@ final class ObjectComparison {
     private boolean isCoveredOtherwise(SchemaObject wanted, List<SchemaObject> named) {
         TableName table = wanted.table() == null ? null : moved(wanted.table());
         return switch (wanted.kind()) {
-            // Its columns have another type then, which the job has accepted.
+            // If the target lacks the type, its columns have another one, which the job has accepted.
             case TYPE -> named.isEmpty();
-            // A table without any is reported once.
+            // A table without any partitions is reported once.
             case PARTITION ->
                 onTarget.stream()
                         .noneMatch(other -> other.kind() == Kind.PARTITIONING && Objects.equals(other.table(), table));
             case FOREIGN_KEY ->
                 ends.target().plain().references(requireNonNull(table)).stream()
                         .anyMatch(key -> key.only() == null && key.columns().equals(wanted.columns()));
-            // Another engine has no such thing, and a table or a view stands for it.
+            // Another engine has no materialized views, so a table or a view stands for one.
             case MATERIALIZED_VIEW ->
                 !isOneDialect
                         && !ends.target().plain().columns(moved(wanted.name())).isEmpty();

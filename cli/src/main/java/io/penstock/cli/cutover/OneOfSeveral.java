@@ -13,7 +13,7 @@ record OneOfSeveral(ScopeControl job, String scope) implements Cutover.Job {
     @Override
     public boolean isRunning() {
         List<ScopeStatus> statuses = job.look();
-        // A job that is restarting gives none.
+        // A job that is restarting gives no statuses.
         return statuses.isEmpty()
                 || statuses.stream()
                         .anyMatch(status -> status.scope().equals(scope)

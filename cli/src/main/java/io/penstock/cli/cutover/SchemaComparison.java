@@ -32,13 +32,13 @@ record SchemaComparison(SourceAndTarget ends, Scope scope, List<Dangling> dangli
         return found;
     }
 
-    /** The statements that would let the source's account see all that is to be compared. */
+    /** Returns the statements that would let the source's account see all that is to be compared. */
     List<String> missingGrants() {
         return ends.source()
                 .grantsToSeeObjects(scope.tables().stream().map(TablePlan::name).toList());
     }
 
-    /** The target could not have such a foreign key, so its rows are reported in its place. */
+    /** The target could not have a foreign key that its rows break, so those rows are reported in the key's place. */
     private boolean isBroken(TableName table, List<String> columns) {
         return dangling.stream()
                 .anyMatch(rows -> rows.table().equals(table.toString())

@@ -22,7 +22,7 @@ final class WriteStop {
     private long writes;
     private long beganNanos = System.nanoTime();
 
-    /** It is made when the user has been asked to stop them. */
+    /** Is called when the user has been asked to stop the writes. */
     WriteStop(SourceAndTarget ends, Duration timeout, Duration quiet, Cutover.Listener listener) {
         this.ends = ends;
         this.timeout = timeout;
@@ -31,7 +31,7 @@ final class WriteStop {
         this.writes = ends.job().writes();
     }
 
-    /** Does the work again and again meanwhile. */
+    /** Waits for the writes to stop, and does the work again and again meanwhile. */
     void await(List<TablePlan> tables, Runnable work) {
         Deadline deadline = Deadline.after(timeout);
         do {
@@ -41,7 +41,7 @@ final class WriteStop {
         } while (ends.job().writes() != writes);
     }
 
-    /** Since the last write that was seen, or else since the user was asked. */
+    /** Returns the time since the last write that was seen, or else since the user was asked. */
     Duration length() {
         return Duration.ofNanos(System.nanoTime() - beganNanos);
     }
@@ -96,7 +96,7 @@ final class WriteStop {
                 "Cannot cut over: after %d s, %s, and run again.".formatted(timeout.toSeconds(), evidence));
     }
 
-    /** One that committed after the job had stopped would be lost to the target. */
+    /** A transaction that committed after the job had stopped would be lost to the target. */
     private void awaitOpenWriters(List<TableName> tables) {
         Set<String> open = new TreeSet<>(ends.source().openWriters(tables));
         Deadline deadline = Deadline.after(timeout);

@@ -28,7 +28,7 @@ import java.util.function.Predicate;
 import org.apache.flink.util.FileUtils;
 import org.jspecify.annotations.Nullable;
 
-/** The whole story on a real Postgres that lives as long as the demo does. */
+/** Tells the whole story on a real Postgres that lives as long as the demo does. */
 public final class Demo {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
     private static final String SHOP = """

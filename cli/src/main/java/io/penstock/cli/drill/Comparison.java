@@ -21,7 +21,7 @@ import java.util.function.Predicate;
 public final class Comparison implements AutoCloseable {
     private static final int MAX_KEYS_KEPT = 10_000;
     private static final int MAX_EXAMPLES = 5;
-    // The side that an entry is from.
+    // These say which side an entry is from.
     private static final int EXPECTED = 0;
     private static final int FOUND = 1;
     private static final int IGNORED = 2;
@@ -107,7 +107,7 @@ public final class Comparison implements AutoCloseable {
                         .toList());
     }
 
-    /** After {@link #finish}: true for each key that differed; and for every key, if they are too many to remember. */
+    /** After {@link #finish}, accepts each key that differed, or every key if those are too many to remember. */
     Predicate<RowKey> differing() {
         return differences > kept.size() ? key -> true : kept::containsKey;
     }

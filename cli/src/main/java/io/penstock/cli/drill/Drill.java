@@ -31,7 +31,7 @@ import java.util.concurrent.TimeUnit;
 import org.apache.flink.util.FileUtils;
 import org.jspecify.annotations.Nullable;
 
-/** One run after another of the same drill. */
+/** Runs the same drill, once or many times. */
 public final class Drill {
     private final PipelineScope block;
     private final BackupAccess access;
@@ -53,7 +53,7 @@ public final class Drill {
             List<Comparison.Result> comparisons,
             @Nullable String problem) {}
 
-    /** So many of its savepoints are kept. */
+    /** Keeps only the given number of its savepoints. */
     public Drill(PipelineScope block, Endpoint scratch, RestoreNames names, int keep) {
         this.block = block;
         this.access = block.backupSettings().orElseThrow().access();
@@ -61,7 +61,7 @@ public final class Drill {
         this.keep = keep;
     }
 
-    /** Damage and differences are outcomes. Whatever keeps it from finding out is thrown. */
+    /** Reports damage and differences as outcomes, and throws whatever keeps the drill from finding out. */
     public Report run(Savepoints savepoints) throws IOException, InterruptedException {
         Instant start = Instant.now().truncatedTo(ChronoUnit.MILLIS);
         Savepoints.Taken taken = savepoints.take();

@@ -26,7 +26,7 @@ record DrillLog(Backup backup, Savepoints savepoints) {
                 new Entry(FORMAT, savepoint));
     }
 
-    /** A savepoint that cannot be deleted, perhaps because someone has done it, is left to them. */
+    /** A savepoint that cannot be deleted, perhaps because it is gone already, is left to the user. */
     void keepLast(int count) {
         List<String> keys = backup.store().list(FOLDER).stream()
                 .filter(key -> KEY.matcher(key).matches())

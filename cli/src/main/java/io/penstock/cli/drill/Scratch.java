@@ -58,7 +58,7 @@ final class Scratch {
         this.name = PREFIX + block.name();
     }
 
-    /** Returns the tables. */
+    /** Returns the tables that it has restored. */
     Scope restore(BackupAccess access, Label label, Path folder) throws InterruptedException {
         Scope scope;
         try (Backup backup = access.open()) {
@@ -85,7 +85,7 @@ final class Scratch {
         return scope;
     }
 
-    /** By the tables' ids. */
+    /** Returns each table's spelling by the table's id. */
     Map<Long, RowSpelling> spellings(Scope scope) {
         try (TargetAudit audit = targetEngine().openAudit()) {
             return scope.tables().stream()

@@ -97,7 +97,7 @@ record SourceComparison(PipelineScope block, Backup backup, Savepoints savepoint
     }
 
     /**
-     * Only a savepoint can close a window from outside. This one is not kept.
+     * Only a savepoint can close a window from outside. The savepoint that is taken here is not kept.
      *
      * @param linked whether some rows can be owed for commits that the window has passed, until it is live
      */

@@ -70,7 +70,7 @@ public final class StarterFile {
         return file.text.toString();
     }
 
-    /** Where a command looks for one of an endpoint's secrets, such as PENSTOCK_SOURCE_PASSWORD. */
+    /** Returns the variable in which a command looks for one of an endpoint's secrets, such as PENSTOCK_SOURCE_PASSWORD. */
     public static String variableFor(Endpoint endpoint, String secret) {
         return ("penstock_" + endpoint.role() + "_" + secret).replace('-', '_').toUpperCase(Locale.ROOT);
     }

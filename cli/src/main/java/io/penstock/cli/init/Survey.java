@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 public record Survey(List<Table> tables, List<String> problems) {
 
     /**
-     * One of them.
+     * One table of the database.
      *
      * @param name as short as the source still reads it
      * @param remark its key and size, or why it cannot be followed

@@ -35,7 +35,7 @@ public record Tenant(Map<String, String> entries, List<String> warnings, List<Su
         return new TableRequest(root.group(1).strip(), root.group(2).strip(), List.of(), List.of());
     }
 
-    /** As {@code related: true} would have it, without the tables that cannot be followed. */
+    /** Links the tables as {@code related: true} would, without those that cannot be followed. */
     static Tenant of(List<TableRequest> roots, Survey survey, SourceAdmin source) {
         List<TableRequest> requests = new ArrayList<>(roots);
         survey.tables().stream()

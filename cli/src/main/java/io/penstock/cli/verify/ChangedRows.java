@@ -15,7 +15,7 @@ import java.util.function.Consumer;
  * because a change is in flight is written again, and then gets another look.
  */
 public final class ChangedRows {
-    /** Of all tables together. Past that, a table is compared as a whole. */
+    /** The limit is for all tables together. Past it, a table is compared as a whole. */
     private static final int MAX_DOUBTFUL_KEYS = 500_000;
 
     private final SourceAndTarget ends;

@@ -17,16 +17,16 @@ import java.util.function.Consumer;
 interface HeldTable {
     void scan(Consumer<Row> rows);
 
-    /** For keys that have been spelled. It may find rows whose keys the target merely holds equal to them. */
+    /** Finds rows by keys that have been spelled. It may find rows whose keys the target merely holds equal to them. */
     void find(Collection<RowKey> keys, Consumer<Row> rows);
 
     /** Spells a row that the source has printed. */
     Row ofSource(Row printed);
 
-    /** A key that has been spelled, as the target looks it up. */
+    /** Returns a spelled key in the form in which the target looks it up. */
     RowKey onTarget(RowKey key);
 
-    /** In a database. */
+    /** A table in a database. */
     record InDatabase(PlainDatabase database, PlainTable table, RowSpelling spelling) implements HeldTable {
         InDatabase(TablePlan plan, TargetAudit audit) {
             this(audit.plain(), audit.tableOf(plan), new RowSpelling(plan, audit));
@@ -54,7 +54,7 @@ interface HeldTable {
         }
     }
 
-    /** As a stream's events leave it. */
+    /** A table as a stream's events leave it. */
     record InStream(TablePlan plan, StreamRows events) implements HeldTable {
         @Override
         public void scan(Consumer<Row> rows) {

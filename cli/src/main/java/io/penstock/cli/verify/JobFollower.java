@@ -72,7 +72,7 @@ public final class JobFollower {
         return catchUp(deadline, () -> false);
     }
 
-    /** Meanwhile it calls the work, which says whether it had anything to do. */
+    /** Calls the work while it waits. The work says whether it had anything to do. */
     Outcome catchUp(Deadline deadline, BooleanSupplier work) {
         Position goal = source.now();
         return await(
@@ -89,7 +89,7 @@ public final class JobFollower {
         return await(deadline, () -> false, condition);
     }
 
-    /** Past the stored one, and past everything that the source has shown so far. */
+    /** Returns a position past the stored horizon, and past everything that the source has shown so far. */
     String horizonAfter(Progress stored) {
         Position now = source.now();
         String horizon = stored.horizon();

@@ -50,7 +50,7 @@ final class LinkedRepairer {
         this.timeout = timeout;
     }
 
-    /** Why some row is still wrong. */
+    /** Returns why some row is still wrong. */
     Optional<String> obstacle() {
         return Optional.ofNullable(obstacle);
     }
@@ -59,12 +59,12 @@ final class LinkedRepairer {
         return count > 0;
     }
 
-    /** Also for a table that is right, whose keys from an earlier repair are then withdrawn. */
+    /** A table that is right is included too, so that its keys from an earlier repair are withdrawn. */
     void include(TablePair table) {
         tables.put(table, new Doubts(new LinkedHashMap<>(), new LinkedHashSet<>()));
     }
 
-    /** Returns those for which there is no room. */
+    /** Returns the suspects for which there is no room. */
     List<Suspect> add(TablePair table, List<Suspect> suspects) {
         List<Suspect> taken = suspects.subList(0, Math.min(suspects.size(), MAX_KEYS - count));
         Map<RowKey, RowKey> spellings =
@@ -111,7 +111,7 @@ final class LinkedRepairer {
         }
     }
 
-    /** After the repair. A key that was unsettled and is now right was never known to be wrong. */
+    /** Must be called after the repair. A key that was unsettled and is now right was never known to be wrong. */
     List<Difference> outcome(TablePair table) {
         Doubts doubts = requireNonNull(tables.get(table));
         List<Difference> differences = new ArrayList<>();

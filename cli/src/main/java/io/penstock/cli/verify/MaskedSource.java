@@ -54,7 +54,7 @@ final class MaskedSource {
                 row -> rows.accept(masker.row(plan, row), () -> masker.seal(plan, plan.keyOfOutputRow(row))));
     }
 
-    /** Those of the keys that the job could not ask the source for. */
+    /** Returns the keys that the job could not ask the source for. */
     Set<RowKey> unreadable(PlainTable table, List<RowKey> keys) {
         Map<RowKey, RowKey> real = realKeys(keys);
         Set<RowKey> unreadable = source.unreadable(table, List.copyOf(real.values()));

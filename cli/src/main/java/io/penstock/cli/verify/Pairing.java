@@ -49,7 +49,7 @@ public final class Pairing implements AutoCloseable {
         Arrays.setAll(parts, part -> new SpillQueue(directory, 0));
     }
 
-    /** For a table without a key: a sum of these does not depend on the rows' order, and counts each duplicate. */
+    /** Serves a table without a key: a sum of these numbers does not depend on the rows' order, and counts each duplicate. */
     public static BigInteger summand(Row row) {
         return new BigInteger(1, digest(row).cell(0));
     }

@@ -20,7 +20,7 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.StreamSupport;
 
-/** One spelling for a value, whichever engine printed it. Even one can have two: a tablet spaces JSON unlike its MySQL. */
+/** Gives a value one spelling, whichever engine printed it. Even one engine can have two: a tablet spaces JSON unlike its MySQL. */
 public final class PortableText {
     private static final ObjectMapper JSON = new ObjectMapper(JsonFactory.builder()
                     .streamReadConstraints(StreamReadConstraints.builder()

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class Repairer {
     private static final long PIECE_BYTES = HeapShare.READ_BACK.bytes();
 
-    /** The job waits meanwhile. */
+    /** This is short, because the job waits meanwhile. */
     private static final Duration HIDDEN_COMMIT_WAIT = Duration.ofSeconds(5);
 
     private final SourceAndTarget ends;
@@ -39,7 +39,7 @@ final class Repairer {
         this.timeout = timeout;
     }
 
-    /** Why some row was not written. */
+    /** Returns why some row was not written. */
     Optional<String> obstacle() {
         return Optional.ofNullable(obstacle);
     }
@@ -60,7 +60,7 @@ final class Repairer {
         writeWhatFits(table, suspects.stream().filter(Suspect::isDifference).toList(), epoch);
     }
 
-    /** For a copy-only table, which the job leaves alone. */
+    /** Replaces all rows of a copy-only table, which the job leaves alone. */
     void copyAgain(TablePair table) {
         try (TargetAudit.RepairTransaction repair = ends.target().beginRepair(table.plan())) {
             repair.clear();

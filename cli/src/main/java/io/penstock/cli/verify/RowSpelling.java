@@ -63,7 +63,7 @@ public final class RowSpelling {
         return spell(translation.fromTarget(printed));
     }
 
-    /** For a key that has been spelled. */
+    /** Returns a spelled key in the form in which the target looks it up. */
     RowKey onTarget(RowKey key) {
         return translation.onTarget(key);
     }

@@ -48,7 +48,7 @@ final class Settler {
                         .forEach(key -> left.add(requireNonNull(open.remove(key))));
             }
         }
-        // Whatever they had gathered was not confirmed.
+        // What has been gathered of the open keys was not confirmed.
         open.keySet().forEach(key -> left.add(new Suspect(key, 0)));
         return left;
     }

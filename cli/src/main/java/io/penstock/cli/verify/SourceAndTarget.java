@@ -81,7 +81,7 @@ public final class SourceAndTarget implements AutoCloseable {
         return source;
     }
 
-    /** For a target that is a database. */
+    /** The target must be a database. */
     public TargetAudit target() {
         return requireNonNull(database);
     }
@@ -104,7 +104,7 @@ public final class SourceAndTarget implements AutoCloseable {
         return job;
     }
 
-    /** The tables and columns that the target has by now. */
+    /** Returns the tables and columns that the target has by now. */
     public Scope scope() {
         ScopeDefinition stored = ScopeDefinition.parse(job.progress().definition());
         Scope scope = TableSelection.scopeOf(block, admin, stored);
@@ -117,12 +117,12 @@ public final class SourceAndTarget implements AutoCloseable {
         return scope;
     }
 
-    /** By table, as the source's catalog has them now. */
+    /** Returns each table's features, as the source's catalog has them now. */
     public Map<Long, List<Feature>> features(Scope scope) {
         return admin.features(scope.tables());
     }
 
-    /** A sentence for each table that the file asks for, and that the target does not get. */
+    /** Returns a sentence for each table that the file asks for, and that the target does not get. */
     public List<String> unsynced() {
         return List.copyOf(TableSelection.unsynced(
                         block.name(),

@@ -22,7 +22,7 @@ final class Suspect {
     /** In a quiet round the job writes nothing at all, so nothing is in flight. One more covers a TRUNCATE, which is not counted. */
     private static final int QUIET_ROUNDS = 2;
 
-    /** A value that flips to and fro would have to be caught on the same side in every one of them, on both servers. */
+    /** A value that flips to and fro would have to be caught on the same side in every round, on both servers. */
     private static final int BUSY_ROUNDS = 24;
 
     private final RowKey key;
@@ -49,7 +49,7 @@ final class Suspect {
         return side == TablePair.Side.SOURCE ? atSource : atTarget;
     }
 
-    /** Whether it is worth looking at the source again and again. */
+    /** Returns whether the source is worth looking at again and again. */
     boolean isChanging() {
         return changing;
     }

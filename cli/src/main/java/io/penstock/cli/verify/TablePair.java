@@ -59,7 +59,7 @@ final class TablePair {
         return plan;
     }
 
-    /** How many keys are settled together. */
+    /** Returns how many keys are settled together. */
     int batchKeys() {
         return Math.min(
                 MAX_BATCH_KEYS, MAX_BATCH_CELLS / plan.output().columns().size());
@@ -80,22 +80,22 @@ final class TablePair {
         return count.get();
     }
 
-    /** As the source prints them. */
+    /** Gives the rows as the source prints them. */
     void wholeRows(Consumer<Row> rows) {
         source.scan(atSource, rows);
     }
 
-    /** The rows as they are now, with their long cells cut down to digests. Two rows with one key differ from any other in every column. */
+    /** Returns the rows as they are now, with their long cells cut down to digests. Two rows with one key differ from any other in every column. */
     Map<RowKey, Row> summaries(Side side, Set<RowKey> keys) {
         return summaries(side, atSource, keys);
     }
 
-    /** The same of the source's rows, in the scope or not. It follows no links, and so is quick. */
+    /** Returns the {@link #summaries} of the source's rows, in the scope or not. It follows no links, and so is quick. */
     Map<RowKey, Row> summariesOfAnyRows(Set<RowKey> keys) {
         return summaries(Side.SOURCE, atSource.whole(), keys);
     }
 
-    /** A key that the source has spelled, as it is compared. */
+    /** Returns a key of the source's in the form in which it is compared. */
     RowKey spelled(RowKey atSource) {
         byte[][] cells = new byte[plan.output().columns().size()][];
         Arrays.fill(cells, Row.NULL);
@@ -104,7 +104,7 @@ final class TablePair {
         return keyOf(target.ofSource(new Row(cells)));
     }
 
-    /** Of the rows that either side finds by these keys, those that are not the same on both. It follows no links. */
+    /** Returns the keys of the rows that either side finds by these keys, and that are not the same on both. It follows no links. */
     Set<RowKey> differing(Set<RowKey> keys) {
         Map<RowKey, List<Row>> wanted = found(Side.SOURCE, plan.isChosenByLinks() ? atSource.whole() : atSource, keys);
         Map<RowKey, List<Row>> held = found(Side.TARGET, atSource, keys);
@@ -124,7 +124,7 @@ final class TablePair {
         return found;
     }
 
-    /** How the job is to be told of each key that the source has a row for, in the scope or not. */
+    /** Returns how the job is to be told of each key that the source has a row for, in the scope or not. */
     Map<RowKey, RowKey> spellingsAtSource(Set<RowKey> keys) {
         Map<RowKey, RowKey> found = new HashMap<>();
         source.find(atSource.whole(), keys, (row, forJob) -> found.put(keyOf(target.ofSource(row)), forJob.get()));
@@ -146,7 +146,7 @@ final class TablePair {
         return found;
     }
 
-    /** As the source prints them. */
+    /** Gives the rows with these keys as the source prints them. */
     void wholeRows(Set<RowKey> keys, Consumer<Row> rows) {
         find(Side.SOURCE, atSource, keys, (row, spelled) -> rows.accept(row));
     }
@@ -168,7 +168,7 @@ final class TablePair {
         }
     }
 
-    /** The keys as the target looks them up. */
+    /** Returns the keys as the target looks them up. */
     List<RowKey> onTarget(Collection<RowKey> keys) {
         return keys.stream().map(target::onTarget).toList();
     }

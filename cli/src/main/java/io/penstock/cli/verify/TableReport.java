@@ -38,7 +38,7 @@ public record TableReport(
         }
     }
 
-    /** Those that are known to be there still. */
+    /** Returns how many differences are known to be there still. */
     public long differencesLeft() {
         return missing + extra + different - repaired;
     }

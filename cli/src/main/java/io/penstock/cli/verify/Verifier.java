@@ -40,13 +40,13 @@ public final class Verifier {
      */
     public record Request(boolean repair, Duration timeout, int maxKeys, Set<String> tables) {}
 
-    /** It is ok if every row is known to be right by now, but for those of copy-only tables. */
+    /** A report is ok if every row is known to be right by now, but for those of copy-only tables. */
     public record Report(boolean ok, List<TableReport> tables, List<String> notes) {
         public long sum(ToLongFunction<TableReport> count) {
             return tables.stream().mapToLong(count).sum();
         }
 
-        /** For one that is ok, with what a later look at the same tables has found. The numbers of rows stay. */
+        /** Adds to a report that is ok what a later look at the same tables has found. The numbers of rows stay. */
         public Report followedBy(Report later) {
             Map<String, TableReport> byName = new LinkedHashMap<>();
             Stream.concat(tables.stream(), later.tables.stream())
@@ -115,12 +115,12 @@ public final class Verifier {
         return new Report(ok, tables, notes);
     }
 
-    /** Whether the repair has asked the job to write rows, which it then counts like the source's own changes. */
+    /** Returns whether the repair has asked the job to write rows, which it then counts like the source's own changes. */
     public boolean hasMadeJobWrite() {
         return linkedRepairer.hasKeys();
     }
 
-    /** By each name that a user can give. */
+    /** Returns the tables by each name that a user can give. */
     static Map<String, TablePlan> tablesOf(Scope scope) {
         Map<String, TablePlan> byName = new TreeMap<>();
         for (TablePlan table : scope.tables()) {
@@ -185,7 +185,7 @@ public final class Verifier {
         }
     }
 
-    /** No job keeps it current, so there is nothing to wait for; and it may have no key, so it is compared as a whole. */
+    /** No job keeps a copy-only table current, so there is nothing to wait for. It may have no key, so it is compared as a whole. */
     private TableReport verifyCopy(TablePair table) {
         BigInteger[] sums = {BigInteger.ZERO, BigInteger.ZERO};
         long rows = table.scan(TablePair.Side.SOURCE, row -> sums[SOURCE] = sums[SOURCE].add(Pairing.summand(row)));

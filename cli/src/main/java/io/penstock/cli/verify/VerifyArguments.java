@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.Set;
 import picocli.CommandLine.Option;
 
-/** What `verify` and `cutover` both take. */
+/** The options that `verify` and `cutover` both take. */
 public final class VerifyArguments {
     @Option(
             names = "--repair",

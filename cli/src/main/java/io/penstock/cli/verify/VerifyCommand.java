@@ -49,7 +49,7 @@ public final class VerifyCommand extends PipelineCommand {
             description = "Compare only this table. It can be given more than once.")
     private Set<String> tables = new LinkedHashSet<>();
 
-    // Of the tables in the scopes that have been opened.
+    // These are the names of the tables in the scopes that have been opened.
     private final Set<String> names = new TreeSet<>();
 
     @Override
@@ -96,7 +96,7 @@ public final class VerifyCommand extends PipelineCommand {
         return reports.stream().mapToInt(VerifyCommand::exitCode).max().orElse(0);
     }
 
-    /** Empty unless an embedded job is running, and says. */
+    /** Returns no statuses unless an embedded job is running and answers. */
     private static List<ScopeStatus> statusesOf(Pipeline pipeline, StateDirectory state) {
         try {
             return state.restAddress()
@@ -108,7 +108,7 @@ public final class VerifyCommand extends PipelineCommand {
         }
     }
 
-    /** Empty if the scope has none of the tables that were asked for. */
+    /** Returns empty if the scope has none of the tables that were asked for. */
     private Optional<Verifier.Report> verify(
             PipelineScope block,
             Optional<ScopeStatus> status,

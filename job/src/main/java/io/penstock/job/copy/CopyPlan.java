@@ -53,7 +53,7 @@ public record CopyPlan(
         @Nullable Link tip) {
     private static final String REASON = "`penstock copy` is at work, or was cut short";
 
-    /** It may be used only if it has added no problem to the findings. */
+    /** The plan may be used only if making it has added no problem to the findings. */
     public static CopyPlan of(PipelineScope written, SourceAdmin source, Consent consent, Findings findings) {
         if (written.hasStream()) {
             throw Streams.needsDatabase(
@@ -111,7 +111,7 @@ public record CopyPlan(
         }
     }
 
-    /** The target's comes first, if there is one. */
+    /** The target comes first, if there is one. */
     List<Supplier<Refresh>> destinations() {
         List<Supplier<Refresh>> destinations = new ArrayList<>();
         if (target != null) {

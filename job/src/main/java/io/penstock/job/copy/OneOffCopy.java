@@ -24,7 +24,7 @@ import java.util.Map;
 
 /** Copies every scope of a file from one snapshot. */
 public final class OneOffCopy {
-    /** Hears how it goes, on the caller's thread. */
+    /** Hears how the copy goes, on the caller's thread. */
     public interface Listener {
         void copying(CopyPlan plan, long rows);
 
@@ -44,7 +44,7 @@ public final class OneOffCopy {
         this.findings = findings;
     }
 
-    /** Changes nothing. */
+    /** Plans the copy, and changes nothing. */
     public static OneOffCopy plan(Pipeline pipeline, Consent consent) {
         Findings findings = new Findings();
         List<CopyPlan> plans = new ArrayList<>();
@@ -63,7 +63,7 @@ public final class OneOffCopy {
         return findings;
     }
 
-    /** With so many connections to each target, and to the source if it can share a snapshot. */
+    /** Uses that many connections to each target, and to the source if it can share a snapshot. */
     public void run(int connections, Listener listener) throws InterruptedException {
         findings.throwAllProblems();
         Map<CopyPlan, List<Refresh>> destinations = new LinkedHashMap<>();
@@ -75,7 +75,7 @@ public final class OneOffCopy {
             }
             Map<CopyPlan, Map<TableName, Long>> rows = new HashMap<>();
             Instant time;
-            // It holds up the source's migrations, so it is taken as late, and ended as early, as can be.
+            // The snapshot holds up the source's migrations, so it is taken as late, and ended as early, as can be.
             try (OneSnapshot snapshot = pipeline.sourceEngine().openSnapshot(allTables(), connections)) {
                 time = snapshot.time();
                 for (CopyPlan plan : plans) {

@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The one place that knows which engines there are. */
 public final class Engines {
-    /** How a backup stores the structure of any of them. */
+    /** The format in which a backup stores any engine's structure. */
     public static final FeatureFormat FEATURES =
             new FeatureFormat(List.of(TablePart.class, DatabaseCollation.class, LeftOut.class, StoredCode.class));
 
@@ -51,7 +51,7 @@ public final class Engines {
 
     private Engines() {}
 
-    /** The engine that a URL's scheme names. */
+    /** Returns the engine that a URL's scheme names. */
     public static Optional<String> nameOf(String scheme) {
         return SOURCES.stream()
                 .flatMap(engine -> Stream.ofNullable(engine.namesByScheme().get(scheme)))
@@ -78,7 +78,7 @@ public final class Engines {
                 : new EventSource(source.engine(), name, source.database(), false, type -> Optional.empty());
     }
 
-    /** Only to see whether the server lets us in. */
+    /** Logs in only to see whether the server lets us. */
     public static void logIn(Endpoint endpoint) {
         named(endpoint.engine()).login().apply(endpoint).close();
     }
@@ -88,7 +88,7 @@ public final class Engines {
         return named(endpoint.engine()).source().apply(endpoint, name);
     }
 
-    /** For `verify` and `cutover`, which must not see the source through the sync's own readers. */
+    /** Serves `verify` and `cutover`, which must not see the source through the sync's own readers. */
     public static PlainDatabase openPlainSource(Endpoint source) {
         return named(source.engine()).plainSource().apply(source);
     }
@@ -105,7 +105,7 @@ public final class Engines {
         return target.apply(settings);
     }
 
-    /** Its manifests must carry the capabilities that their engine declares here. */
+    /** The backup's manifests must carry the capabilities that their engine declares here. */
     public static BackupAccess backup(
             StoreLocation location, @Nullable KeyReference signingKey, @Nullable KeyReference publicKey) {
         return new BackupAccess(

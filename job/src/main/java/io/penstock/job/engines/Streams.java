@@ -50,7 +50,7 @@ public final class Streams {
                 own);
     }
 
-    /** For what only a database can do. The action follows "Cannot". */
+    /** Returns the refusal of something that only a database can do. The action follows "Cannot". */
     public static PenstockException needsDatabase(String action, Endpoint target, String remedy) {
         return new PenstockException(
                 ErrorCode.BAD_COMMAND,

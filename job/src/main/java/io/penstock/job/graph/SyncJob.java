@@ -110,7 +110,7 @@ public final class SyncJob {
         Sinks.writeLog(ScopedStream.masked(linked, StreamMasker.Stage.LOG, scopes, maskKey), sinks);
     }
 
-    /** The source, with its coordinator listening to that of the sinks. */
+    /** Adds the source, whose coordinator listens to that of the sinks. */
     public static DataStream<Element> read(StreamExecutionEnvironment environment, ScopeSource source, String name) {
         DataStream<Element> changes = environment
                 .fromSource(source, WatermarkStrategy.noWatermarks(), name, ScopedStream.ELEMENTS)

@@ -5,9 +5,9 @@ public enum Consent {
     NONE,
     /** A drill, or a follower that was cut short, replaces its own rows unasked. */
     OWN_ROWS,
-    /** {@code --replace}: Penstock's own rows, and a few others. */
+    /** With {@code --replace}, Penstock's own rows and a few others may go. */
     REPLACE,
-    /** {@code --replace --force}: any number. */
+    /** With {@code --replace --force}, any number of rows may go. */
     FORCE;
 
     public boolean replaces() {

@@ -35,7 +35,7 @@ public record CopyPosition(long millis, TableName table, String identity, String
                 new Findings().find(() -> source.now().text()).orElse(""));
     }
 
-    /** Empty for a position in a log. */
+    /** Returns empty for a position in a log. */
     public static Optional<CopyPosition> parse(@Nullable String text) {
         return Optional.ofNullable(text)
                 .filter(any -> any.matches(PREFIX + "\\d{1,18}:[^:]*:\\w*:(?s:.*)"))
@@ -51,7 +51,7 @@ public record CopyPosition(long millis, TableName table, String identity, String
         return "%s%d:%s:%s:%s".formatted(PREFIX, millis, URLEncoder.encode(table.toString(), UTF_8), identity, near);
     }
 
-    /** Whether that is the copy's source, or a replica or a clone of it. */
+    /** Returns whether the database is the copy's source, or a replica or a clone of it. */
     boolean isFrom(SourceAdmin database) {
         return identity.equals(identityOf(database, table)) || (!near.isEmpty() && database.mayHaveGiven(near, null));
     }

@@ -27,7 +27,7 @@ public record Provenance(
         return new Provenance(pipeline, Objects.toString(progress.position(), ""), null);
     }
 
-    /** True unless the database can be told apart from that source. */
+    /** Returns true unless the database can be told apart from the rows' source. */
     public boolean pointsTo(Endpoint database) {
         try (SourceAdmin admin =
                 Engines.source(database, PipelineScope.pipelineNameIn(pipeline)).openAdmin()) {

@@ -20,7 +20,7 @@ import java.util.Optional;
 
 /** The rows that a command would have to delete before it could write its own. */
 public final class RowsAtStake {
-    /** An installer seeds about so many. More than that is somebody's data. */
+    /** An installer seeds at most about this many rows. More than that is somebody's data. */
     private static final long MAX_UNFORCED_ROWS = 1000;
 
     private static final long MAX_COUNTED_ROWS = 10_000_000;
@@ -97,7 +97,7 @@ public final class RowsAtStake {
         return new Replacement(consent.replaces(), byTable.keySet());
     }
 
-    /** The only sentence that advises {@code --replace}. */
+    /** Returns the only sentence that advises {@code --replace} for a target's rows. */
     public String advice() {
         return "With --replace%s, Penstock deletes %s there%s."
                 .formatted(

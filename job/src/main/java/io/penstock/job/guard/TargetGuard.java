@@ -50,7 +50,7 @@ public final class TargetGuard {
         return new TargetGuard(target, requireNonNull(scope.target()).endpoint(), scope.name());
     }
 
-    /** For a start of the pipeline. The tables are those that it would take over, and none for a plain resume. */
+    /** Checks a start of the pipeline. The tables are those that it would take over, and none for a plain resume. */
     public RowsAtStake beforeRun(Endpoint source, Scope tables, boolean takesOver, boolean turnBack) {
         RowsAtStake rows = rowsIn(tables);
         if (!turnBack) {
@@ -65,7 +65,7 @@ public final class TargetGuard {
         return rows;
     }
 
-    /** For a one-off copy. Whatever people have done to an earlier one's tables is there to be replaced. */
+    /** Checks a one-off copy. Whatever people have done to an earlier copy's tables is there to be replaced. */
     public RowsAtStake beforeCopy(Endpoint source, Scope tables) {
         RowsAtStake rows = RowsAtStake.count(target, endpoint, tables, target.progress(), true);
         if (rows.hasForeign()) {
@@ -75,7 +75,7 @@ public final class TargetGuard {
         return rows;
     }
 
-    /** For a restore, a follower's first start or a drill. Only a plain restore may fill tables of the source: empty ones under their own names, and missing ones. */
+    /** Checks a restore, a follower's first start or a drill. Only a plain restore may fill tables of the source: empty ones under their own names, and missing ones. */
     public RowsAtStake beforeRestore(Provenance backup, Scope tables, boolean mayDelete) {
         RowsAtStake rows = rowsIn(tables);
         boolean takesOthers =
@@ -108,7 +108,7 @@ public final class TargetGuard {
         }
     }
 
-    /** For whatever would shut a job out or undo its work, other than its own successor. */
+    /** Refuses while a job is writing. This precedes whatever would shut a job out or undo its work, other than its own successor. */
     public void requireIdle(ErrorCode code) {
         Deadline deadline = Deadline.after(DISCONNECT_WAIT);
         while (target.hasWriter()) {
@@ -141,7 +141,7 @@ public final class TargetGuard {
         }
     }
 
-    /** A table of each of the source's schemas, as it would be called without a new name in each database that renamed tables go to. */
+    /** Returns a table of each of the source's schemas, as it would be called without a new name in each database that renamed tables go to. */
     private List<TablePlan> underOwnNames(Scope tables) {
         if (tables.tables().stream().noneMatch(TablePlan::isRenamedOnTarget)) {
             return List.of();
@@ -160,7 +160,7 @@ public final class TargetGuard {
                 .toList();
     }
 
-    /** Those that other names lead to, beside the URL's own. */
+    /** Returns the databases that other names lead to, beside the URL's own. */
     private List<String> otherDatabasesOf(Scope tables) {
         return tables.tables().stream()
                 .filter(table -> Engines.schemasAreDatabases(endpoint) && table.isRenamedOnTarget())
@@ -170,11 +170,11 @@ public final class TargetGuard {
                 .toList();
     }
 
-    /** Also if the URL names another database of its server, and other names lead there. */
+    /** The target also counts as the source if the URL names another database of that server, and other names lead to the source's. */
     private boolean isSourceOf(Provenance backup, Scope tables) {
         return backup.pointsTo(endpoint)
                 || otherDatabasesOf(tables).stream()
-                        // One that cannot be opened is still to be created.
+                        // A database that cannot be opened is still to be created.
                         .anyMatch(database -> new Findings()
                                 .find(() -> backup.pointsTo(endpoint.withDatabase(database)))
                                 .orElse(false));
@@ -223,7 +223,7 @@ public final class TargetGuard {
         }
     }
 
-    /** None if the source cannot be a target, or if its account may not look. */
+    /** Returns none if the source cannot be a target, or if its account may not look. */
     private Map<String, Progress> pipelinesInto(Endpoint source) {
         return new Findings()
                 .find(() -> {

@@ -62,22 +62,22 @@ public final class ChangeHistory {
         }
     }
 
-    /** As the newest window that has it calls it. */
+    /** Returns the table's name in the newest window that has the table. */
     public TableName table() {
         return table.name();
     }
 
-    /** The manifest that the search begins with. The backup has no change from before its first commit. */
+    /** Returns the manifest that the search begins with. The backup has no change from before its first commit. */
     public Manifest first() {
         return route.base().manifest();
     }
 
-    /** The manifest that the search ends with. */
+    /** Returns the manifest that the search ends with. */
     public Manifest last() {
         return route.last().manifest();
     }
 
-    /** In the source's order. Rows are kept in the folder meanwhile. */
+    /** Gives the changes in the source's order. Rows are kept in the folder meanwhile. */
     public void forEach(Path folder, Consumer<RowChange> found) {
         try {
             Predicate<RowKey> followed = query.keyIn(table)

@@ -62,7 +62,7 @@ public record ChangeQuery(
                         .toArray(byte[][]::new))));
     }
 
-    /** Empty unless the text is an object of just these columns. */
+    /** Returns empty unless the text is an object of just these columns. */
     private static Optional<String[]> valuesInJson(String text, List<String> names) {
         try {
             JsonNode object = Json.read(text.getBytes(UTF_8), JsonNode.class);

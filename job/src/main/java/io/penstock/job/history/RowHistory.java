@@ -57,17 +57,17 @@ final class RowHistory implements AutoCloseable {
     private final ChangeQuery query;
     private final Consumer<RowChange> found;
 
-    // A kept row's stamp is a place in this.
+    // A kept row's stamp is a place in this list.
     private final List<Era> eras = new ArrayList<>();
 
-    // By copy, the table as its last commit had it.
+    // For each copy, this holds the table as that copy's last commit had it.
     private final Map<Long, TablePlan> lastPlans = new HashMap<>();
     private long copy;
     private boolean isCopying;
 
     RowHistory(Path folder, ChangeQuery query, Consumer<RowChange> found) {
         try {
-            // It would otherwise be unpacked where a killed command leaves it behind.
+            // RocksDB's library would otherwise be unpacked where a killed command leaves it behind.
             NativeLibraryLoader.getInstance().loadLibrary(folder.toString());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -77,7 +77,7 @@ final class RowHistory implements AutoCloseable {
         this.found = found;
     }
 
-    /** For a row of the copy or the compaction that the replay starts from. */
+    /** Keeps a row of the copy or the compaction that the replay starts from. */
     void begin(TablePlan plan, Row row) {
         keep(plan, rows.findNew(CHANNEL, plan.keyOfOutputRow(row).bytes()), row);
     }
@@ -109,7 +109,7 @@ final class RowHistory implements AutoCloseable {
         }
     }
 
-    /** Only the source's own comes with events of its log. */
+    /** Only a TRUNCATE that the source has made comes with events of its log. */
     void truncate(TablePlan plan, Moment moment) {
         isCopying = moment.commit().logEvents() == 0;
         if (isCopying) {
@@ -170,12 +170,12 @@ final class RowHistory implements AutoCloseable {
         }
     }
 
-    /** Whether it is from before the table was last copied again. */
+    /** Returns whether the row is from before the table was last copied again. */
     private boolean isOld(Mirror.Held held) {
         return eras.get((int) held.stamp()).copy() < copy;
     }
 
-    /** With the plan's columns. An old row has the last ones of its own copy, since a table's history says nothing of its earlier copies. */
+    /** Returns the row with the plan's columns. An old row has the last ones of its own copy, since a table's history says nothing of its earlier copies. */
     private Version versionOf(Mirror.Held held, TablePlan plan) {
         Era era = eras.get((int) held.stamp());
         TablePlan newest = isOld(held) ? lastPlans.getOrDefault(era.copy(), era.plan()) : plan;

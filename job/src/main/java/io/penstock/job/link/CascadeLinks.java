@@ -28,7 +28,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Gives a scope's tables the links by which the linker follows the cascades that the log lacks. Any other has its table copied again. */
+/** Gives a scope's tables the links by which the linker follows the cascades that the log lacks. A cascade without such links has its table copied again. */
 public final class CascadeLinks {
     private final Map<TableName, TablePlan> plans = new LinkedHashMap<>();
     private final LinkCatalog catalog;
@@ -46,7 +46,7 @@ public final class CascadeLinks {
         }
     }
 
-    /** For plans that have their other links. It warns of each cascade that still costs a copy. */
+    /** Takes plans that have their other links already, and warns of each cascade that still costs a copy. */
     public static List<TablePlan> add(List<TablePlan> tables, LinkCatalog catalog, Findings findings) {
         CascadeLinks planner = new CascadeLinks(tables, catalog);
         List<TablePlan> linked = tables;
@@ -82,7 +82,7 @@ public final class CascadeLinks {
         return List.of(key.child(), Set.copyOf(key.columns()), key.parent());
     }
 
-    /** Adds its links, or says what would let it have them. */
+    /** Adds the cascade's links, or says what would let it have them. */
     private Optional<String> obstacleTo(UnloggedCascade cascade, List<ForeignKey> twins) {
         ForeignKey key = cascade.key();
         TablePlan child = requireNonNull(plans.get(key.child()));
@@ -169,7 +169,7 @@ public final class CascadeLinks {
                 .toList();
     }
 
-    /** Whether the key can give NULL to a row outside the scope, and so bring it in. No query could find just those rows. */
+    /** Returns whether the key can give NULL to a row outside the scope, and so bring it in. No query could find just those rows. */
     private static boolean mayEnterUnseen(TablePlan child, ForeignKey key) {
         List<ForeignKey.Action> actions = List.of(key.onDelete(), key.onUpdate());
         if (!actions.contains(ForeignKey.Action.SET_NULL)) {

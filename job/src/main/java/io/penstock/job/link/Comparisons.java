@@ -32,7 +32,7 @@ final class Comparisons {
                 like.form());
     }
 
-    /** Whether the pair compares its {@code to} column as that one's indexes do. Otherwise it may take two values of a key for one. */
+    /** Returns whether the pair compares its {@code to} column as that one's indexes do. Otherwise it may take two values of a key for one. */
     boolean keepsRuleOfTo(Link.Pair pair) {
         return new Findings()
                 .find(() -> pair(pair.to().column(), pair.to().column()))

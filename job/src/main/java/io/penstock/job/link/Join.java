@@ -34,7 +34,7 @@ public record Join(Link.Kind kind, TableName from, TableName to, List<Columns> c
                         .toList());
     }
 
-    /** From a key's parent to its child. */
+    /** Returns the link from a key's parent to its child. */
     public static Join down(Link.Kind kind, ForeignKey key) {
         return new Join(
                 kind,
@@ -46,7 +46,7 @@ public record Join(Link.Kind kind, TableName from, TableName to, List<Columns> c
                         .toList());
     }
 
-    /** From a key's child to its parent. */
+    /** Returns the link from a key's child to its parent. */
     public static Join up(Link.Kind kind, ForeignKey key) {
         return down(kind, key).reversed(kind);
     }

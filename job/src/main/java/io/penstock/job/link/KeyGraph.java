@@ -32,7 +32,7 @@ public final class KeyGraph {
         return of(child).foreignKeys();
     }
 
-    /** What a bare name can mean. A table follows itself down a key, and is referenced by itself up one. */
+    /** Returns the links that a bare name can mean. A table follows itself down a key, and is referenced by itself up one. */
     public List<Join> between(Link.Kind kind, TableName from, TableName to) {
         boolean self = from.equals(to);
         Stream<Join> down = from(to).stream()
@@ -44,7 +44,7 @@ public final class KeyGraph {
         return Stream.concat(down, up).distinct().toList();
     }
 
-    /** Whether a row that is inserted can be the first with its value. Not so if other rows may share that, or if it refers to a parent. */
+    /** Returns whether an inserted row can be the first with its value. It cannot if other rows may share the value, or if it refers to a parent. */
     public boolean canBeTrusted(Join join) {
         boolean runsUp = from(join.from()).stream()
                 .anyMatch(key -> Join.up(join.kind(), key).equals(join));

@@ -46,7 +46,7 @@ public final class LinkPlanner {
     /** With any problem, the plans are fit only to be shown. */
     public record Result(List<TablePlan> plans, List<Problem> problems) {}
 
-    /** With the plans of the tables that the scope takes, but for those that have a problem of their own. */
+    /** Takes the plans of the scope's tables, but for those that have a problem of their own. */
     public LinkPlanner(
             Map<TableName, TableRequest> entries, Map<TableName, TablePlan> plans, KeyGraph keys, LinkCatalog catalog) {
         this.entries = entries;
@@ -56,7 +56,7 @@ public final class LinkPlanner {
         this.comparisons = new Comparisons(catalog);
     }
 
-    /** Is called once. */
+    /** Must be called only once. */
     public Result plan(Reach reach, WrittenLinks written) {
         // A mistyped name cuts off the related tables behind it, which is no further problem.
         boolean mistyped = plans.keySet().stream()

@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 public final class LinkText {
     private static final Pattern PLAIN = Pattern.compile("[a-z_][a-z0-9_]*");
     private static final Pattern BARE_YAML = Pattern.compile("(?!null$)[a-z_][a-z0-9_.]*");
-    // What YAML does not allow in a file, or takes for the end of a line.
+    // These are the characters that YAML does not allow in a file, or takes for the end of a line.
     public static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\x{2028}\\x{2029}\\x{FEFF}\\x{FFFE}\\x{FFFF}]");
 
     private final NameRules naming;
@@ -34,7 +34,7 @@ public final class LinkText {
         return new LinkText(source.naming(), source::sqlName);
     }
 
-    /** As short as the source still reads it. */
+    /** Returns the shortest name by which the source still finds the table. */
     public String name(TableName table) {
         boolean inDefault = table.isInDefaultSchema() || naming.defaultSchemas().indexOf(table.schema()) == 0;
         if (!PLAIN.matcher(table.name()).matches()
@@ -48,7 +48,7 @@ public final class LinkText {
         return kind == Link.Kind.FOLLOWS ? "follows" : "referenced-by";
     }
 
-    /** What stands after the table's name, as in {@code {follows: orders}}. Its links are written out. */
+    /** Returns what stands after the table's name, as in {@code {follows: orders}}. Its links are written out. */
     public String entry(TablePlan table, TableRequest request, KeyGraph keys) {
 
         Filter filter = table.filter();
@@ -71,13 +71,13 @@ public final class LinkText {
         return entry.toString();
     }
 
-    /** The key and the value for some links of one kind, as in {@code follows: orders}. */
+    /** Returns the key and the value for some links of one kind, as in {@code follows: orders}. */
     public String links(List<Join> joins, KeyGraph keys) {
         String values = joins.stream().map(join -> value(join, keys)).sorted().collect(joining(", "));
         return keyOf(joins.get(0).kind()) + ": " + (joins.size() == 1 ? values : "[" + values + "]");
     }
 
-    /** The other table's bare name, if that means this link. */
+    /** Returns the other table's bare name, if that means this link. */
     private String value(Join join, KeyGraph keys) {
         String table = scalar(name(join.from()));
         return keys.between(join.kind(), join.from(), join.to()).equals(List.of(join))
@@ -90,7 +90,7 @@ public final class LinkText {
                                         .collect(joining(", ", "{", "}")));
     }
 
-    /** Any text, as a key or a value of YAML. */
+    /** Writes any text as a key or a value of YAML. */
     public static String scalar(String text) {
         if (BARE_YAML.matcher(text).matches()) {
             return text;

@@ -80,7 +80,7 @@ public final class OwnershipAdvice {
                                                 + text.name(table)));
     }
 
-    /** Those from a shared parent. But what hangs on such a row alone, as a user's settings do, is that row's own. */
+    /** Returns the links from a shared parent. But what hangs on such a row alone, as a user's settings do, is that row's own. */
     List<Join> doubtfulLinks(TableName table) {
         List<Join> others = followedBy(table).stream()
                 .filter(join -> !join.from().equals(table))
@@ -113,7 +113,7 @@ public final class OwnershipAdvice {
                 });
     }
 
-    /** It belongs through a table that can refer to it many times, as a user does through memberships. */
+    /** A shared table belongs to the scope through one that can refer to it many times, as a user does through memberships. */
     private boolean isShared(TableName table) {
         return followedBy(table).stream()
                 .anyMatch(join -> runsUp(join) && !keys.of(join.from()).isUnique(join.fromColumns()));

@@ -43,7 +43,7 @@ public final class OwnershipGuard {
         this.text = text;
     }
 
-    /** The same plans with their {@link Ownership}, and with a problem for each table whose owners are not those that were known. */
+    /** Returns the same plans with their {@link Ownership}, and with a problem for each table whose owners are not those that were known. */
     public LinkPlanner.Result check(
             LinkPlanner.Result planned, @Nullable ScopeDefinition known, Set<TableName> newcomers) {
         if (!planned.problems().isEmpty()) {

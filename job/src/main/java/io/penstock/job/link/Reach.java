@@ -35,7 +35,7 @@ public final class Reach {
     private final Set<TableName> delivered;
 
     /**
-     * Works it out for the tables that are not skipped.
+     * Works out the reach among the tables that are not skipped.
      *
      * @param names finds the table that a link names
      * @param unlinkable those that are delivered, but for want of a key get no links
@@ -63,7 +63,7 @@ public final class Reach {
         return delivered.contains(table);
     }
 
-    /** The links that the foreign keys give, also those that add nothing. */
+    /** Returns the links that the foreign keys give, also those that add nothing. */
     List<Join> joins() {
         return Stream.concat(
                         followed.values().stream().flatMap(List::stream).map(key -> Join.down(Link.Kind.FOLLOWS, key)),
@@ -79,7 +79,7 @@ public final class Reach {
                 || !relations.links().isEmpty();
     }
 
-    /** The table's keys that make a related one referenced. */
+    /** Returns the table's keys that make a related one referenced. */
     private Stream<ForeignKey> references(TableName table) {
         return linkableKeys(table).filter(key -> entry(key.parent()).relations().related());
     }
@@ -139,7 +139,7 @@ public final class Reach {
                 .toList();
     }
 
-    /** The tables with a filter and those that follow them, if the related ones follow these keys. */
+    /** Returns the tables with a filter and those that follow them, if the related ones follow these keys. */
     private Set<TableName> followersOfFilters(Function<TableName, List<ForeignKey>> derived) {
         Map<TableName, List<TableName>> followers = new HashMap<>();
         for (TableName table : entries.keySet()) {
@@ -167,7 +167,7 @@ public final class Reach {
         return requireNonNull(entries.get(table));
     }
 
-    /** The starts, and all that steps lead to from them. */
+    /** Returns the starts, and all that steps lead to from them. */
     static Set<TableName> closure(Stream<TableName> starts, Function<TableName, Stream<TableName>> steps) {
         Set<TableName> reached = starts.collect(Collectors.toCollection(LinkedHashSet::new));
         for (Deque<TableName> left = new ArrayDeque<>(reached); !left.isEmpty(); ) {

@@ -30,7 +30,7 @@ public final class References {
                 .toList();
     }
 
-    /** The links of that kind that bring the table's rows. */
+    /** Returns the links of that kind that bring the table's rows. */
     public static List<Join> into(TablePlan table, Link.Kind kind) {
         Membership membership = table.membership();
         return membership == null
@@ -58,7 +58,7 @@ public final class References {
                         && hasSameFilter(key, child, parent));
     }
 
-    /** Whether the child's filter says of the key's columns just what the parent's does, as {@code tenant_id = 42} and {@code id = 42} do. */
+    /** Returns whether the child's filter says of the key's columns just what the parent's does, as {@code tenant_id = 42} and {@code id = 42} do. */
     private static boolean hasSameFilter(ForeignKey key, TablePlan child, TablePlan parent) {
         Filter own = child.filter();
         Filter theirs = parent.filter();

@@ -22,7 +22,7 @@ public final class WrittenLinks {
     private final LinkCatalog catalog;
     private final LinkText text;
 
-    /** With all of the source's tables, and what finds one of them by a typed name. */
+    /** Takes all of the source's tables, and what finds one of them by a typed name. */
     public WrittenLinks(
             List<TableName> tables,
             Function<String, Optional<TableName>> names,
@@ -40,7 +40,7 @@ public final class WrittenLinks {
         return names.apply(link.table()).isEmpty();
     }
 
-    /** The table at the link's other end, which the scope must take. */
+    /** Returns the table at the link's other end, which the scope must take. */
     TableName otherEnd(TableName own, LinkRequest link, Predicate<TableName> taken) {
         TableName other = names.apply(link.table())
                 .orElseThrow(() -> new PenstockException(
@@ -90,7 +90,7 @@ public final class WrittenLinks {
         return found.get(0);
     }
 
-    /** Only an example. It names a column of the child only if that is named for the parent, since a wrong one that is pasted would take wrong rows. */
+    /** The result is only an example. It names a column of the child only if that is named for the parent, since a wrong one that is pasted would take wrong rows. */
     private static Join guess(TablePlan own, Link.Kind kind, TablePlan other) {
         TablePlan parent = kind == Link.Kind.FOLLOWS ? other : own;
         TablePlan child = kind == Link.Kind.FOLLOWS ? own : other;

@@ -42,7 +42,7 @@ final class Foldings {
 
     private record Guess(int character, String plainer) {}
 
-    /** Made when they are first needed, which for most pipelines is never. */
+    /** The guesses are made when they are first needed, which for most pipelines is never. */
     private static final class Guesses {
         static final List<Guess> ALL = IntStream.rangeClosed(Byte.MAX_VALUE + 1, Character.MAX_VALUE)
                 .filter(next -> !Character.isSurrogate((char) next)
@@ -56,7 +56,7 @@ final class Foldings {
         this.values = values;
     }
 
-    /** For a text column. */
+    /** The column must hold text. */
     Folding of(Column column) {
         return column.kind() == ValueKind.EXACT_TEXT
                 ? Folding.NONE

@@ -50,7 +50,7 @@ final class JoinedColumns {
         }
     }
 
-    /** Each once, and none of a single column. */
+    /** Returns each group once, and none that has a single column. */
     List<Set<Place>> groups() {
         return groups.entrySet().stream()
                 .filter(group -> group.getValue().iterator().next().equals(group.getKey()))
@@ -58,7 +58,7 @@ final class JoinedColumns {
                 .toList();
     }
 
-    /** With the column itself. */
+    /** The group includes the column itself. */
     Set<Place> groupOf(Place column) {
         return groups.getOrDefault(column, Set.of(column));
     }

@@ -30,7 +30,7 @@ public final class MaskAdvice {
 
     private MaskAdvice() {}
 
-    /** For a scope that has been planned without a problem. */
+    /** The scope must have been planned without a problem. */
     public static List<String> notes(Scope scope, @Nullable Password key, SourceAdmin source) {
         List<String> notes = new ArrayList<>();
         for (TablePlan table : key == null ? List.<TablePlan>of() : scope.tables()) {
@@ -52,7 +52,7 @@ public final class MaskAdvice {
         return notes;
     }
 
-    /** The {@code mask} for the table's columns that look personal and have none. */
+    /** Returns the {@code mask} for the table's columns that look personal and have none. */
     public static Optional<String> suggestion(TablePlan table) {
         return Optional.of(PersonalColumns.unmaskedIn(table))
                 .filter(columns -> !columns.isEmpty())
@@ -62,7 +62,7 @@ public final class MaskAdvice {
                         .collect(joining(", ", "mask: {", "}")));
     }
 
-    /** A sentence for each table that will get other masked values than it has. */
+    /** Returns a sentence for each table that will get other masked values than it has. */
     public static List<String> changed(Scope scope, ScopeDefinition earlier) {
         return scope.tables().stream()
                 .filter(table -> Ancestor.of(table, earlier)
@@ -72,7 +72,7 @@ public final class MaskAdvice {
                 .toList();
     }
 
-    /** A sentence for each table that has such columns. */
+    /** Returns a sentence for each table that has columns which are held back. */
     public static List<String> heldBack(ScopeDefinition definition) {
         return definition.heldBackColumns().entrySet().stream()
                 .map(table -> "Held back: " + heldBack(table.getKey(), table.getValue()))

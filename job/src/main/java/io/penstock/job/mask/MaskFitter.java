@@ -86,7 +86,7 @@ final class MaskFitter {
         });
     }
 
-    /** By column. Those that are refused are missing. */
+    /** Returns the masks by column, without those that are refused. */
     Map<String, ColumnMask> fit(TableName table, Findings findings) {
         Map<String, ColumnMask> fitted = new LinkedHashMap<>();
         masked.forEach((place, own) -> {
@@ -97,7 +97,7 @@ final class MaskFitter {
         return fitted;
     }
 
-    /** One for each of the table's masks under which a unique index would break. */
+    /** Returns a problem for each of the table's masks under which a unique index would break. */
     List<PenstockException> lossesOfUniqueness(TableName table) {
         return masked.entrySet().stream()
                 .filter(own -> own.getKey().table().equals(table)

@@ -109,7 +109,7 @@ public final class MaskPlanner {
                 .findFirst();
     }
 
-    /** A mistyped name would let its column through. A pattern's need be in only one of its tables. */
+    /** A mistyped name would let its column through. A column that a pattern names need be in only one of its tables. */
     private void requireKnownNames() {
         for (TableDraft table : drafts.values()) {
             if (table.entry().pattern() == null) {

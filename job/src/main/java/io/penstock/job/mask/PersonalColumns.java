@@ -30,7 +30,7 @@ public final class PersonalColumns {
     private static final Pattern NOT_THE_VALUE = Pattern.compile(
             "(is|has)_.*|.*_(at|type|kind|status|count|verified|enabled|template|subject|format)|.*(?<!tax|national)_id");
 
-    /** The first that fits applies. */
+    /** The first sign that fits applies. */
     private static final List<Sign> SIGNS = List.of(
             new Sign("e_?mail", TEXTS, Mask.Kind.EMAIL),
             new Sign(
@@ -54,7 +54,7 @@ public final class PersonalColumns {
 
     private PersonalColumns() {}
 
-    /** Those that are delivered and that the file does not name, each with a mask that may suit it. */
+    /** Returns the delivered columns that look personal and that the file does not name, each with a mask that may suit it. */
     public static Map<String, Mask.Kind> unmaskedIn(TablePlan table) {
         TableMasks masks = table.concealment().masks();
         Map<String, Mask.Kind> found = new LinkedHashMap<>();
@@ -84,7 +84,7 @@ public final class PersonalColumns {
                 .findFirst();
     }
 
-    /** As in {@code first_name} for {@code firstName}. */
+    /** Turns {@code firstName} into {@code first_name}. */
     private static String inWords(String name) {
         return name.replaceAll("(?<=\\p{Ll})(?=\\p{Lu})|[\\s-]+", "_").toLowerCase(Locale.ROOT);
     }

@@ -85,7 +85,7 @@ final class TableDraft {
         return delivered.contains(column);
     }
 
-    /** Null for a column that has none, not even {@code keep}. */
+    /** Returns null for a column that has no mask, not even {@code keep}. */
     @Nullable
     Mask maskOf(String column) {
         return masks.get(column);
@@ -95,12 +95,12 @@ final class TableDraft {
         return masks.containsKey(column) && masks.get(column).hides();
     }
 
-    /** For a column that is joined to a masked one. */
+    /** Masks a column that is joined to a masked one. */
     void spreadTo(String column, Mask.Kind kind) {
         masks.put(column, Mask.of(kind));
     }
 
-    /** The kind that had spread to the column when the table was last planned. */
+    /** Returns the kind that had spread to the column when the table was last planned. */
     Optional<Mask.Kind> hadSpreadTo(String column) {
         return formerName(column)
                 .filter(former -> !earlier.named().containsKey(former))
@@ -108,14 +108,14 @@ final class TableDraft {
                 .filter(kind -> kind != Mask.Kind.DERIVED);
     }
 
-    /** Whether the file named the column when the table was last planned, and now neither hides it nor leaves it out. */
+    /** Returns whether the file named the column when the table was last planned, and now neither hides it nor leaves it out. */
     boolean hasLostMask(String column) {
         return delivers(column)
                 && !hides(column)
                 && formerName(column).filter(earlier.named()::containsKey).isPresent();
     }
 
-    /** Whether the name means one of its columns, or has done so. */
+    /** Returns whether the name means one of the table's columns, or has done so. */
     boolean knows(String typed) {
         // Unless it is traced, a column that has just gone may have taken a harmless one's name.
         boolean isAccountedFor =
@@ -123,7 +123,7 @@ final class TableDraft {
         return columnOf(typed).isPresent() || (isAccountedFor && earlier.typed().contains(typed));
     }
 
-    /** Its entry is another since it was renamed, so nobody has asked for the real values. */
+    /** A renamed table falls under another entry, so nobody has asked for its real values. */
     void requireMasksOutlastRename() {
         for (String column : earlier.table().equals(plan.name().toString()) ? List.<String>of() : delivered) {
             if (hasLostMask(column) && maskOf(column) == null) {
@@ -168,7 +168,7 @@ final class TableDraft {
         }
     }
 
-    /** The source has computed such a column from the real value. One that reads a column which is merely left out may be asked for by name. */
+    /** The source has computed a derived column from the real value. One that reads a column which is merely left out may be asked for by name. */
     void hideDerived() {
         formerlyDerived().forEach(column -> masks.putIfAbsent(column, Mask.of(Mask.Kind.DERIVED)));
         for (Column column : delivered()) {
@@ -193,7 +193,7 @@ final class TableDraft {
         return Mask.of(Mask.Kind.DERIVED).equals(masks.get(column));
     }
 
-    /** What the file does not show of its masks. */
+    /** Returns what the file does not show of its masks. */
     List<String> notes() {
         return Stream.concat(
                         formerlyDerived()
@@ -209,7 +209,7 @@ final class TableDraft {
                 .toList();
     }
 
-    /** Whether the table has been copied by other masks than these, or not at all. */
+    /** Returns whether the table has been copied by other masks than these, or not at all. */
     boolean isNewly(TablePlan masked) {
         return ancestor == null || !ancestor.stored().hasMasksOf(masked);
     }

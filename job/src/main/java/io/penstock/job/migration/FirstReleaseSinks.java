@@ -81,7 +81,7 @@ public final class FirstReleaseSinks extends AbstractStreamOperator<Element>
         this.scopes = scopes;
     }
 
-    /** Comes before today's sinks. */
+    /** The stand-ins come before today's sinks. */
     public static DataStream<Element> standIn(DataStream<Element> writes, List<ScopeId> scopes) {
         DataStream<Element> stream = writes;
         for (Former former : Former.values()) {
@@ -145,7 +145,7 @@ public final class FirstReleaseSinks extends AbstractStreamOperator<Element>
         }
     }
 
-    /** Its name is as in "target shop.eu". */
+    /** The destination's name has the form "target shop.eu". */
     private void sendOneOfSeveral(DataInput in) throws IOException {
         String[] name = Binary.readText(in).split(" ", 2);
         byte[] state = Binary.readBytes(in);

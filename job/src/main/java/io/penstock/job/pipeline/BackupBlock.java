@@ -52,7 +52,7 @@ public record BackupBlock(
                 encryptionKey(keys, folder));
     }
 
-    /** Why a path was refused. */
+    /** Returns a sentence that says why a path was refused. */
     public static String sentence(IllegalArgumentException reason) {
         return String.valueOf(reason.getMessage()).replaceFirst("\\.?\\z", ".");
     }

@@ -72,7 +72,7 @@ public final class EndpointUrl {
                 hosts.subList(1, hosts.size()));
     }
 
-    /** Empty if a port is out of range. */
+    /** Returns empty if a port is out of range. */
     static List<Endpoint.Address> addresses(String hosts) {
         List<Endpoint.Address> all = ADDRESS.matcher(hosts)
                 .results()

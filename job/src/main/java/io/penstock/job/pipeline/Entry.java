@@ -56,7 +56,7 @@ public final class Entry {
                     .orElseThrow(() -> problem(file, "the file is empty."));
             return new Entry(file, "the file", 1, root);
         } catch (MarkedYamlEngineException e) {
-            // Not the exception's own text, which quotes the line: that may hold a password.
+            // The exception's own text is left out, since it quotes the line, which may hold a password.
             throw problem(
                     file + ", line " + lineOf(e.getProblemMark()),
                     "%s. Use plain spaces, not tabs or non-breaking ones, here and on the line above, and quote a value that starts with a symbol or holds ': '."
@@ -79,7 +79,7 @@ public final class Entry {
         return value instanceof MappingNode;
     }
 
-    /** The items of a list, or else the value itself. Each has this entry's key. */
+    /** Returns the items of a list, or else the value itself. Each has this entry's key. */
     public List<Entry> items() {
         return value instanceof SequenceNode list
                 ? list.getValue().stream()
@@ -150,7 +150,7 @@ public final class Entry {
         return entries;
     }
 
-    /** The entries, if all of their keys are known. */
+    /** Returns the entries, if all of their keys are known. */
     public Map<String, Entry> entries(List<String> known) {
         Map<String, Entry> entries = entries();
         Findings mistakes = new Findings();
@@ -172,7 +172,7 @@ public final class Entry {
                         .formatted(key, Arrays.stream(choices).map(label).collect(joining(", ")))));
     }
 
-    /** Another program's options, whose keys may be dotted or nested. */
+    /** Returns another program's options, whose keys may be dotted or nested. */
     public Map<String, String> options() {
         Map<String, String> options = new LinkedHashMap<>();
         addOptions("", options);
@@ -202,7 +202,7 @@ public final class Entry {
         return problem(file + ", line " + line, message);
     }
 
-    /** YAML would take them for a part of the text. */
+    /** YAML would take typographic quotes for a part of the text. */
     private void requireStraightQuotes(ScalarNode scalar, int place) {
         if (scalar.isPlain() && scalar.getValue().matches("(?s)[“”„‘’].*[“”‘’]")) {
             throw problem(
@@ -223,7 +223,7 @@ public final class Entry {
         return mark.map(Mark::getLine).orElse(0) + 1;
     }
 
-    /** Empty if the entry is missing, or has a mistake. */
+    /** Returns empty if the entry is missing, or has a mistake. */
     static <T> Optional<T> read(@Nullable Entry entry, Function<Entry, T> reader, Findings mistakes) {
         return entry == null ? Optional.empty() : mistakes.find(() -> reader.apply(entry));
     }

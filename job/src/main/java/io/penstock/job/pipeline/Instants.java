@@ -12,7 +12,7 @@ public final class Instants {
 
     private Instants() {}
 
-    /** ISO 8601, or as a database prints it. A time without a zone could be hours off, so it is refused. */
+    /** Reads ISO 8601, or a time as a database prints it. A time without a zone could be hours off, so it is refused. */
     public static Optional<Instant> parse(String text) {
         try {
             return Optional.of(OffsetDateTime.parse(text.strip()

@@ -24,7 +24,7 @@ final class MaskBlocks {
 
     private MaskBlocks() {}
 
-    /** A file is looked for in that directory. */
+    /** A key's file is looked for in the given directory. */
     static Password key(Entry block, Path directory) {
         return SecretKeys.read(block.entries(KEYS), "key", "MASK_KEY", directory)
                 .orElseThrow(() -> block.error("masking needs one of key, key-file and key-command. Give just one."));

@@ -28,15 +28,15 @@ public record Pipeline(
         boolean followsDdl,
         List<PipelineScope> scopes,
         Map<String, String> flink) {
-    /** Short enough for the slot's name, which the server would cut at 63 bytes. */
+    /** This is short enough for the slot's name, which the server would cut at 63 bytes. */
     public static final int MAX_NAME_LENGTH = 54;
 
     public static final Pattern NAME = Pattern.compile("[A-Za-z0-9_-]{1," + MAX_NAME_LENGTH + "}");
 
-    /** Within the state directory. */
+    /** This folder is within the state directory. */
     public static final String STREAMS_FOLDER = "streams";
 
-    /** With the place where its streams keep their local files. A job on a cluster has none. */
+    /** Returns the pipeline with the place where its streams keep their local files. A job on a cluster has none. */
     public Pipeline keepingStreamsIn(@Nullable Path folder) {
         return new Pipeline(
                 name,
@@ -49,24 +49,24 @@ public record Pipeline(
                 flink);
     }
 
-    /** The state directory of the pipeline in that file, unless another is given. */
+    /** Returns the state directory of the pipeline in that file, unless another is given. */
     public Path usualState(Path file) {
         return file.toAbsolutePath().resolveSibling(".penstock").resolve(name);
     }
 
-    /** Whether its events go to standard output, which is then no place for anything else. */
+    /** Returns whether events go to standard output, which is then no place for anything else. */
     public boolean printsEvents() {
         return scopes.stream()
                 .anyMatch(scope -> scope.target() != null
                         && scope.target().endpoint().engine().equals(Streams.STDOUT));
     }
 
-    /** Whether the file has {@code scopes}, so that messages should say which one they mean. */
+    /** Returns whether the file has {@code scopes}, so that messages should say which one they mean. */
     public boolean namesScopes() {
         return scopes.get(0).label() != null;
     }
 
-    /** Null unless a scope has masks. */
+    /** Returns null unless a scope has masks. */
     public @Nullable Password maskKey() {
         return scopes.stream()
                 .flatMap(scope -> Stream.ofNullable(scope.maskKey()))
@@ -78,7 +78,7 @@ public record Pipeline(
         return Engines.source(source, name);
     }
 
-    /** For people: where the rows go. */
+    /** Says where the rows go, in words for people. */
     public String destinations() {
         return scopes.size() == 1 ? scopes.get(0).destinations() : scopes.size() + " scopes";
     }

@@ -45,25 +45,25 @@ public record PipelineScope(
         List<TableRequest> tables,
         @Nullable TargetBlock target,
         @Nullable BackupBlock backup) {
-    /** What a progress row's name can hold. */
+    /** A progress row's name can hold no more than this. */
     static final int MAX_STORED_CHARS = 64;
 
     private static final char BEFORE_LABEL = '.';
 
     private static final int MAX_STEM_CHARS = 40;
 
-    /** The name of a new scope. */
+    /** Returns the name of a new scope. */
     public static String nameOf(String pipelineName, @Nullable String label) {
         return label == null ? pipelineName : pipelineName + BEFORE_LABEL + label;
     }
 
-    /** The pipeline that a stored name belongs to. */
+    /** Returns the pipeline that a stored name belongs to. */
     public static String pipelineNameIn(String name) {
         int end = name.indexOf(BEFORE_LABEL);
         return end < 0 ? name : name.substring(0, end);
     }
 
-    /** What checkpoints know it by. */
+    /** Returns the id by which checkpoints know the scope. */
     public ScopeId id() {
         return name.equals(pipelineName) ? ScopeId.UNNAMED : ScopeId.of(name);
     }
@@ -72,7 +72,7 @@ public record PipelineScope(
         return new PipelineScope(pipelineName, source, label, stored, tables, target, backup);
     }
 
-    /** Null unless it has masks. */
+    /** Returns null unless the scope has masks. */
     public @Nullable Password maskKey() {
         return tables.stream()
                 .flatMap(table -> Stream.ofNullable(table.masks().key()))
@@ -80,12 +80,12 @@ public record PipelineScope(
                 .orElse(null);
     }
 
-    /** Whether it has been given a {@linkplain MaskRequest#past past}. */
+    /** Returns whether the scope has been given a {@linkplain MaskRequest#past past}. */
     public boolean hasPast() {
         return tables.stream().anyMatch(table -> !table.masks().past().isEmpty());
     }
 
-    /** With what its masks go by where a start has no definition of its own, so that starting over releases nothing that was held back. */
+    /** Returns the scope with what its masks go by where a start has no definition of its own, so that starting over releases nothing that was held back. */
     public PipelineScope withPast(ScopeDefinition past) {
         if (maskKey() == null || !past.hasBegun()) {
             return this;
@@ -98,7 +98,7 @@ public record PipelineScope(
         return new PipelineScope(pipelineName, source, label, name, entries, target, backup);
     }
 
-    /** The scope as a one-off copy has it. Its name is one that no pipeline can have, so neither takes the other's target for its own. */
+    /** Returns the scope as a one-off copy has it. Its name is one that no pipeline can have, so neither takes the other's target for its own. */
     public PipelineScope forCopy() {
         String stem = name.length() + TargetSettings.OF_COPY.length() <= MAX_STORED_CHARS
                 ? name
@@ -113,7 +113,7 @@ public record PipelineScope(
                 backup);
     }
 
-    /** For the middle of a sentence. */
+    /** Names the scope in words that fit the middle of a sentence. */
     public String describe() {
         return label == null ? "the pipeline " + pipelineName : "the scope " + label;
     }
@@ -127,7 +127,7 @@ public record PipelineScope(
         return Engines.source(source, pipelineName);
     }
 
-    /** Whether its target is a stream of events, and not a database. */
+    /** Returns whether the target is a stream of events, and not a database. */
     public boolean hasStream() {
         return target != null && Streams.isStream(target.endpoint());
     }
@@ -137,12 +137,12 @@ public record PipelineScope(
                 pipelineName, source, label, name, tables, target == null ? null : change.apply(target), backup);
     }
 
-    /** For a scope whose target is a database. */
+    /** The scope's target must be a database. */
     public TargetEngine targetEngine() {
         return Engines.target(targetSettings(Replacement.NONE, OnDrop.STOP));
     }
 
-    /** Empty for a scope that has no target. */
+    /** Returns empty for a scope that has no target. */
     public Optional<Target> target(Replacement replacement) {
         return Optional.ofNullable(target).map(block -> {
             TargetSettings settings = targetSettings(replacement, OnDrop.STOP);
@@ -152,12 +152,12 @@ public record PipelineScope(
         });
     }
 
-    /** For a scope that has a target. */
+    /** The scope must have a target. */
     public TargetAdmin openTarget() {
         return target(Replacement.NONE).orElseThrow().openAdmin();
     }
 
-    /** For a scope that has a target, and whose file may say nothing of {@code on-drop}. */
+    /** The scope must have a target. Its file need not say anything of {@code on-drop}. */
     public TargetSettings targetSettings(Replacement replacement, OnDrop usual) {
         TargetBlock block = requireNonNull(target);
         return new TargetSettings(
@@ -191,7 +191,7 @@ public record PipelineScope(
         return settings == null ? openTarget() : new TargetAndBackup(openTarget(), settings);
     }
 
-    /** For people: where the rows go. */
+    /** Says where the rows go, in words for people. */
     public String destinations() {
         return Stream.concat(
                         Stream.ofNullable(target).map(block -> block.endpoint().toString()),

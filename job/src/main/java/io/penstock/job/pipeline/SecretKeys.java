@@ -12,7 +12,7 @@ final class SecretKeys {
     private SecretKeys() {}
 
     /**
-     * Empty if the block has none of the three.
+     * Returns empty if the block has none of the three keys.
      *
      * @param variable for the example in a message
      * @param directory where a file is looked for

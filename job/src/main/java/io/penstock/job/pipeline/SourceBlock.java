@@ -27,7 +27,7 @@ final class SourceBlock {
         return source.withParameter(PUBLICATION, publication.text());
     }
 
-    /** Zero for no limit. */
+    /** Returns zero for no limit. */
     static long copyRowsPerSecond(Entry block) {
         return BackupBlock.bound(
                 block.entries().get(COPY_RATE), 0, text -> Long.parseLong(text.replace("_", "")), "5000");

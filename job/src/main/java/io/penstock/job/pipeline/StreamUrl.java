@@ -25,7 +25,7 @@ final class StreamUrl {
 
     private StreamUrl() {}
 
-    /** Empty if its scheme is not a stream's. A file's relative path starts at that directory. */
+    /** Returns empty if the URL's scheme is not a stream's. A file's relative path starts at the given directory. */
     static Optional<Endpoint> parse(Function<String, PenstockException> errors, String written, Path directory) {
         String url = written.strip();
         return switch (url.split(":", 2)[0]) {

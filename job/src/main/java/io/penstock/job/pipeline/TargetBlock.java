@@ -109,7 +109,7 @@ public record TargetBlock(
         return target.withParameter(ALLOW_TRIGGERS, String.join(",", names.texts()));
     }
 
-    /** One remedy for every kind of unfit value, or one for each. */
+    /** Reads one remedy for every kind of unfit value, or one for each. */
     private static Map<Unfit, Unfit.Remedy> remedies(Entry block) {
         Map<String, Entry> byKind = block.isMap()
                 ? block.entries(Arrays.stream(Unfit.values()).map(Unfit::label).toList())

@@ -24,7 +24,7 @@ public final class TargetNaming {
 
     private TargetNaming() {}
 
-    /** For a table's {@code rename}. */
+    /** Reads a table's {@code rename}. */
     public static OnTarget rename(OnTarget table, String typed, Function<String, PenstockException> error) {
         Matcher name = TABLE.matcher(typed);
         if (!name.matches()) {
@@ -46,7 +46,8 @@ public final class TargetNaming {
     }
 
     /**
-     * With the schemas that were typed, and the one that the target's URL gives the source's default schema. Where schemas are databases, a plan has no name for the URL's own.
+     * Applies the schemas that were typed, and the one that the target's URL gives the source's default schema. Where schemas are databases, a plan has no
+     * name for the URL's own.
      *
      * @param source null if it is not known. Its own database can always be called {@code public}
      */

@@ -32,7 +32,7 @@ final class Inspection {
     private final Set<String> written = ConcurrentHashMap.newKeySet();
     private final Map<List<?>, Map<Long, List<Feature>>> features = new ConcurrentHashMap<>();
 
-    /** With the scopes that the state has; none if they are not known. */
+    /** Takes the scopes that the state has, or none if they are not known. */
     Inspection(Pipeline pipeline, StartOptions options, List<KnownScope> known) {
         this.pipeline = pipeline;
         this.options = options;
@@ -79,17 +79,17 @@ final class Inspection {
         return List.of(checks);
     }
 
-    /** For a scope whose sinks cannot say. */
+    /** Finds the stored name of a scope whose sinks cannot say. */
     String storedNameOf(PipelineScope block) {
         return StoredNames.among(known.keySet(), pipeline, block).orElse(block.name());
     }
 
-    /** Whether the state is known to lack the scope. */
+    /** Returns whether the state is known to lack the scope. */
     boolean isNew(PipelineScope block) {
         return !known.isEmpty() && !known.containsKey(block.name());
     }
 
-    /** Whether the state is known to lack the scope's target or its backup. One that it has, and that is empty now, was lost instead. */
+    /** Returns whether the state is known to lack the scope's target or its backup. One that it has, and that is empty now, was lost instead. */
     boolean lacksDestinationOf(PipelineScope block) {
         return isNew(block)
                 || Optional.ofNullable(known.get(block.name()))
@@ -102,7 +102,7 @@ final class Inspection {
         return written.add(identity);
     }
 
-    /** They do not depend on the filters, so scopes with the same tables share one look at the catalog. */
+    /** Features do not depend on the filters, so scopes with the same tables share one look at the catalog. */
     Map<Long, List<Feature>> featuresOf(List<TablePlan> tables, Blueprint.Level level, SourceAdmin source) {
         return features.computeIfAbsent(
                 tables.stream()

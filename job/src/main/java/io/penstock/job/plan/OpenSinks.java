@@ -34,7 +34,7 @@ record OpenSinks(
         return of(block.named(name));
     }
 
-    /** Whether one of the two has been written, and the other holds nothing of the scope. */
+    /** Returns whether one of the two sinks has been written, and the other holds nothing of the scope. */
     boolean isPartlyBegun() {
         return stored.written().isPresent()
                 && target != null

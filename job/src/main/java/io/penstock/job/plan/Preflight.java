@@ -46,7 +46,7 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
     public enum State {
         PRESENT,
         ABSENT,
-        /** Assume whatever the sinks suggest. */
+        /** The start assumes whatever the sinks suggest. */
         UNKNOWN
     }
 
@@ -54,7 +54,7 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
     public enum Start {
         FIRST,
         RESUME,
-        /** Without state, over sinks that may hold rows. */
+        /** The start has no state, and its sinks may hold rows. */
         AFRESH,
         FROM_BACKUP
     }
@@ -107,17 +107,17 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
         return of(pipeline, state, intent, List.of());
     }
 
-    /** With the scopes that the state has, as far as they are known. */
+    /** Takes the scopes that the state has, as far as they are known. */
     public static Preflight of(Pipeline pipeline, State state, StartOptions intent, List<KnownScope> known) {
         return settled(() -> new Inspection(pipeline, intent, known), () -> startOf(pipeline, state, intent), Map.of());
     }
 
-    /** For a start from the backups, whose newest windows have these definitions, by the scopes' stored names. */
+    /** Checks a start from the backups, whose newest windows have these definitions, by the scopes' stored names. */
     static Preflight ofReseeding(Pipeline pipeline, StartOptions intent, Map<String, ScopeDefinition> seeded) {
         return settled(() -> new Inspection(pipeline, intent, List.of()), () -> Start.FROM_BACKUP, seeded);
     }
 
-    /** Whether this is a first start that deletes the rows of the target's tables. */
+    /** Returns whether this is a first start that deletes the rows of the target's tables. */
     public boolean replaces() {
         return intent.replace() && start == Start.FIRST;
     }
@@ -146,7 +146,7 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
         }
     }
 
-    /** That of the scope with this stored name. */
+    /** Returns the part of the scope with this stored name. */
     public Part partOf(String name) {
         return parts.stream()
                 .filter(part -> part.block().name().equals(name))
@@ -154,7 +154,7 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
                 .orElseThrow();
     }
 
-    /** A sentence for each scope that the job starts without. */
+    /** Returns a sentence for each scope that the job starts without. */
     public List<String> absences() {
         return parts.stream()
                 .flatMap(part -> Stream.ofNullable(part.absence())
@@ -172,7 +172,7 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
                 parts.stream().map(Part::scope).toList()));
     }
 
-    /** A start afresh goes on with the sinks' own, since a backup's chain cannot change it. */
+    /** A start afresh goes on with the sinks' own lineage, since a backup's chain cannot change it. */
     public String newLineage() {
         return Stream.concat(
                         parts.stream().flatMap(part -> part.stored().backup().stream()),
@@ -219,7 +219,7 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
         Findings findings = new Findings();
         findings.attempt(() -> FlinkSettings.of(pipeline.name(), pipeline.flink()));
         try (SourceAdmin source = pipeline.sourceEngine().openAdmin()) {
-            // Finding that out can take a login at every destination, which is of no use if the source refuses.
+            // Finding the kind of start can take a login at every destination, which is of no use if the source refuses.
             Start start = kind.get();
             List<ScopeCheck> checks = inspection.run(source, start, seeded);
             List<Part> parts = checks.stream().map(ScopeCheck::part).toList();

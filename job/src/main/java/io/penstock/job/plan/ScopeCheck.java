@@ -54,7 +54,7 @@ final class ScopeCheck {
     private boolean gains;
     private boolean complete;
     private Replacement replacement = Replacement.NONE;
-    // The scope if the log follows in place all that it may.
+    // This is what the scope will be if the log follows in place all that it may.
     private @Nullable Scope expected;
     private Preflight.@Nullable Part part;
 
@@ -116,7 +116,7 @@ final class ScopeCheck {
         return requireNonNull(part);
     }
 
-    /** Whether every table of the file could be planned, and the sinks are the right ones. */
+    /** Returns whether every table of the file could be planned, and the sinks are the right ones. */
     boolean isComplete() {
         return complete;
     }
@@ -212,7 +212,7 @@ final class ScopeCheck {
                 null);
     }
 
-    /** Of the tables that the pipeline has had. A type that is refused is reported with the target's other problems. */
+    /** Looks only at the tables that the pipeline has had. A type that is refused is reported with the target's other problems. */
     private List<TableName> retyped(Scope wanted, @Nullable TargetAdmin target) {
         ScopeDefinition had = stored.target()
                 .map(progress -> ScopeDefinition.parse(progress.definition()))
@@ -242,7 +242,7 @@ final class ScopeCheck {
         }
     }
 
-    /** Whether the job would claim sinks that hold nothing of the scope. A file's only scope that it knows has lost them instead. */
+    /** Returns whether the job would claim sinks that hold nothing of the scope. If the state knows the scope of a file without scopes, such sinks were lost instead. */
     private boolean joins(Preflight.Start start) {
         return start == Preflight.Start.AFRESH
                 || (start == Preflight.Start.RESUME
@@ -255,7 +255,7 @@ final class ScopeCheck {
             if (joins(start) || block.hasStream() || mayOutlastLog(wanted)) {
                 return wanted.awaitingAll(ScopeDefinition.NEW_TABLE);
             }
-            // An earlier first start has made these, and only an awaited table is altered.
+            // An earlier first start has made these tables, and only an awaited table is altered.
             Scope altered = wanted.only(table -> retyped.contains(table.name()));
             return new Scope(
                             wanted.name(),

@@ -50,7 +50,7 @@ public final class StoredNames {
         return former.size() == 1 && unmatched == 1 ? Optional.of(former.get(0)) : Optional.empty();
     }
 
-    /** The status that a job gives for the scope, if it has it. */
+    /** Returns the status that a job gives for the scope, if it has it. */
     public static Optional<ScopeStatus> statusOf(List<ScopeStatus> statuses, Pipeline pipeline, PipelineScope block) {
         List<String> names = statuses.stream().map(ScopeStatus::scope).toList();
         return among(names, pipeline, block).map(name -> statuses.get(names.indexOf(name)));

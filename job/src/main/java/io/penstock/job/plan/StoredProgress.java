@@ -51,12 +51,12 @@ public record StoredProgress(Optional<Progress> target, Optional<Progress> backu
         return written().isEmpty() || (replace && backup.map(Progress::isBlank).orElse(true));
     }
 
-    /** The target's counts first, since its tables must have every column that the job starts with. */
+    /** The target's definition counts first, since its tables must have every column that the job starts with. */
     Optional<ScopeDefinition> definition() {
         return definitions().reduce(ScopeDefinition::agreedWith);
     }
 
-    /** That of the first sink which has had any table. */
+    /** Returns the definition of the first sink that has had any table. */
     Optional<ScopeDefinition> begunDefinition() {
         return definitions().filter(ScopeDefinition::hasBegun).findFirst();
     }

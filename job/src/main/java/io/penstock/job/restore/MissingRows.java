@@ -90,7 +90,7 @@ public final class MissingRows {
         }
     }
 
-    /** Each has today's name and columns, as the source does, unless it has been copied again since. */
+    /** Each table has today's name and columns, as the source does, unless it has been copied again since. */
     private List<TablePlan> withKeys(Scope chosen, Manifest newest) {
         Map<String, Long> newestCopies = newest.copies();
         List<TablePlan> keyed = new ArrayList<>();
@@ -181,7 +181,7 @@ public final class MissingRows {
         }
     }
 
-    /** As the restore point has them. */
+    /** Returns the tables' records as the restore point has them. */
     private Map<TablePlan, TableRecord> recordsOfTables() {
         ScopeDefinition definition = ScopeDefinition.parse(window.definition());
         Map<TablePlan, TableRecord> records = new LinkedHashMap<>();

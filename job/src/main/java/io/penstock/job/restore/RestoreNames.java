@@ -29,7 +29,7 @@ public record RestoreNames(Map<String, OnTarget> renames, Map<String, String> sc
         schemas = Map.copyOf(schemas);
     }
 
-    /** For tables that the window has. */
+    /** The window must have these tables. */
     public Scope giveTo(Scope tables, Manifest window, Endpoint target) {
         Map<String, OnTarget> byLabel = new HashMap<>();
         renames.forEach((typed, wanted) -> {

@@ -90,7 +90,7 @@ public record RestorePlan(
         }
     }
 
-    /** The way on for a restore or a follower that cannot go on from what its target holds. */
+    /** Returns the advice for a restore or a follower that cannot go on from what its target holds. */
     public static String adviceToStartOver(RestoreRequest request) {
         try (Backup backup = request.backup().open()) {
             Manifest tip = Chain.of(backup).newest().orElseThrow();
@@ -109,7 +109,7 @@ public record RestorePlan(
         }
     }
 
-    /** Once the job has reached the point and ended: builds what has waited for the rows, and leaves nothing of ours on the target but a receipt. */
+    /** Builds what has waited for the rows, once the job has reached the point and ended. It leaves nothing of ours on the target but a receipt. */
     public BuildStatus finish(int connections) {
         TargetEngine engine = Engines.target(target);
         BuildStatus built = blueprint.level() == Blueprint.Level.KEYS
@@ -125,7 +125,7 @@ public record RestorePlan(
         return "restore of " + scope.name();
     }
 
-    /** Whether the target has reached the point. */
+    /** Returns whether the target has reached the point. */
     public boolean isDone(Progress progress) {
         String position = progress.position();
         return progress.phase() == Phase.LIVE
@@ -276,7 +276,7 @@ public record RestorePlan(
                         .awaited());
     }
 
-    /** Whether the target has only a part of the copy, from a follower of this chain that was killed. */
+    /** Returns whether the target has only a part of the copy, from a follower of this chain that was killed. */
     private static boolean wasCutShort(RestoreRequest request, Manifest chain) {
         try (TargetAdmin admin = Engines.target(targetOf(request, chain)).openAdmin()) {
             return admin.progress()

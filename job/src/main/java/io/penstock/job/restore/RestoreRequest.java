@@ -32,7 +32,7 @@ public record RestoreRequest(
         OnDrop onDrop,
         RestoreNames names,
         Blueprint.Level create) {
-    /** The tables that it asks for, under the names that it gives them; see {@link TableChoice#of}. */
+    /** Returns the tables that are asked for, under the names that they are given; see {@link TableChoice#of}. */
     Scope tablesOf(Manifest window, Manifest newest) {
         return names.giveTo(TableChoice.of(window, newest, tables), window, target);
     }

@@ -16,7 +16,7 @@ import java.util.Map;
 public final class TableChoice {
     private TableChoice() {}
 
-    /** The tables with the columns that they had in one window, each as the newest describes it unless it has been copied again. */
+    /** Returns the tables with the columns that they had in one window, each as the newest describes it unless it has been copied again. */
     public static Scope of(Manifest window, Manifest newest, List<String> wanted) {
         List<StoredTable> chosen = wanted.isEmpty()
                 ? window.tables()
@@ -40,7 +40,7 @@ public final class TableChoice {
                         .toList());
     }
 
-    /** The tables that a name can mean, as the backup prints it or without its schema. */
+    /** Returns the tables that a name can mean, as the backup prints it or without its schema. */
     public static List<StoredTable> named(Manifest window, String name) {
         return window.table(name)
                 .map(List::of)

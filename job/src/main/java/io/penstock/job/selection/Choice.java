@@ -66,7 +66,7 @@ final class Choice {
         return entries.stream().anyMatch(entry -> !entry.relations().isEmpty());
     }
 
-    /** Null unless their scope has masks. */
+    /** Returns null unless the entries' scope has masks. */
     static @Nullable Password maskKeyOf(List<TableRequest> entries) {
         return entries.isEmpty() ? null : entries.get(0).masks().key();
     }
@@ -81,22 +81,22 @@ final class Choice {
         return entries;
     }
 
-    /** All of the source's, if the entries have a pattern, a link or a skip. */
+    /** Returns all of the source's tables, if the entries have a pattern, a link or a skip. */
     List<TableName> tables() {
         return tables;
     }
 
-    /** For the tables that are not new to the scope, or that an entry names. */
+    /** Returns the requests for the tables that are not new to the scope, or that an entry names. */
     List<TableRequest> requests() {
         return requests;
     }
 
-    /** Empty for a name that is not among the {@link #tables}, such as a partition's. */
+    /** Returns empty for a name that is not among the {@link #tables}, such as a partition's. */
     Optional<TableName> tableOf(TableRequest request) {
         return Optional.ofNullable(found.get(request));
     }
 
-    /** The tables that a pattern has come to match since the first start. */
+    /** Returns the tables that a pattern has come to match since the first start. */
     Map<TableName, TableRequest> newcomers() {
         return newcomers;
     }
@@ -113,12 +113,12 @@ final class Choice {
         leftOut.putIfAbsent(newcomer, problem);
     }
 
-    /** For tables that links would reach if they had a key. */
+    /** Leaves out tables that links would reach if they had a key. */
     void leaveOutKeyless(List<TableName> tables) {
         keyless.addAll(tables);
     }
 
-    /** A sentence for each table that the entries ask for and that cannot be synced. */
+    /** Returns a sentence for each table that the entries ask for and that cannot be synced. */
     Map<TableName, String> unsynced() {
         Map<TableName, String> sentences = new LinkedHashMap<>();
         leftOut.forEach((table, problem) ->
@@ -130,7 +130,7 @@ final class Choice {
         return sentences;
     }
 
-    /** Each is planned by itself, and left out if it has a problem. */
+    /** Each new table is planned by itself, and left out if it has a problem. */
     List<TablePlan> planNewcomers(String scope, Predicate<TableName> wanted) {
         List<TablePlan> plans = new ArrayList<>();
         for (TableName table : newcomers.keySet().stream().filter(wanted).toList()) {

@@ -28,7 +28,7 @@ final class LinkWatch implements Serializable {
         this.news = news;
     }
 
-    /** Also if its links can no longer be planned, since the job may be trusting a foreign key that is gone. */
+    /** A scope has also changed if its links can no longer be planned, since the job may be trusting a foreign key that is gone. */
     boolean hasChanged(String name, List<TableRequest> entries, SourceAdmin source, ScopeDefinition known) {
         Findings findings = new Findings();
         Choice choice = new Choice(entries, source, known, findings);
@@ -56,7 +56,7 @@ final class LinkWatch implements Serializable {
         return changed;
     }
 
-    /** For a scope whose only links follow cascades. */
+    /** Serves a scope whose only links follow cascades. */
     boolean haveCascadesChanged(String name, List<TableRequest> entries, SourceAdmin source, ScopeDefinition known) {
         List<TableName> tables =
                 known.tableNames().stream().map(TableName::parse).toList();

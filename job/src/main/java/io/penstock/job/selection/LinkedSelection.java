@@ -60,7 +60,7 @@ final class LinkedSelection {
         entries.putAll(choice.newcomers());
         this.keysByTable = catalog.keys(entries.keySet());
         this.keys = new KeyGraph(keysByTable);
-        // One that has lost its key, as in the midst of a migration, is a problem and does not quietly leave.
+        // A table that has lost its key, as in the midst of a migration, is a problem and does not quietly leave.
         entries.forEach((table, entry) -> {
             if (entry.mode() != TableRequest.Mode.ONCE
                     && (entry.copyOnly() || (!keys.of(table).hasKey() && !(isRelated(table) && isKnown(table))))) {
@@ -69,7 +69,7 @@ final class LinkedSelection {
         });
     }
 
-    /** Is called once. */
+    /** Must be called only once. */
     List<TablePlan> plan(Findings findings) {
         Reach first = reach();
         List<TableRequest> unlisted = choice.requests().stream()
@@ -105,7 +105,7 @@ final class LinkedSelection {
         return plans;
     }
 
-    /** The other tables are planned only if it has any. */
+    /** The other tables are planned only if there are newcomers. */
     List<TablePlan> planNewcomers() {
         if (choice.newcomers().keySet().stream().noneMatch(reach()::takes)) {
             noteOutsiders(new Findings());
@@ -116,7 +116,7 @@ final class LinkedSelection {
                 .toList();
     }
 
-    /** Whether every table could be planned by itself, but for those left out. */
+    /** Returns whether every table could be planned by itself, but for those left out. */
     boolean hasAllTables() {
         return tablesPlanned;
     }
@@ -125,7 +125,7 @@ final class LinkedSelection {
         return tablesPlanned && linksPlanned;
     }
 
-    /** Of the entries, the foreign keys and the indexes. */
+    /** Returns a digest of the entries, the foreign keys and the indexes. */
     String digest() {
         return Digest.hex(List.of(entries.toString(), keysByTable.toString()));
     }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A table's name as the pipeline file has it, in which {@code *} outside quotes stands for any text within one part. */
 final class NamePattern {
-    /** No engine allows it in a name, so it cannot be mistaken for a quoted star. */
+    /** No engine allows this character in a name, so it cannot be mistaken for a quoted star. */
     private static final String ANY = "\0";
 
     private static final Pattern PIECE =
@@ -41,7 +41,7 @@ final class NamePattern {
         return !isPattern(typed);
     }
 
-    /** Of the tables with an exact name, only the one that SQL would find. */
+    /** For an exact name, returns only the table that SQL would find. */
     List<TableName> matchesAmong(List<TableName> tables) {
         Stream<TableName> matching = tables.stream()
                 .filter(table -> matches(name, table.name())
@@ -52,7 +52,7 @@ final class NamePattern {
                 : matching.toList();
     }
 
-    /** Whether it matches every table that the other one could, now or later. */
+    /** Returns whether this pattern matches every table that the other one could, now or later. */
     boolean covers(NamePattern other) {
         return matches(name, other.name)
                 && other.schemas().stream()
@@ -86,7 +86,7 @@ final class NamePattern {
         return at >= 0 && text.substring(at).endsWith(pieces[pieces.length - 1]);
     }
 
-    /** Empty if a quote is never closed. */
+    /** Returns empty if a quote is never closed. */
     private static List<String> partsOf(String typed, NameRules.LetterCase letterCase) {
         List<String> parts = new ArrayList<>();
         StringBuilder part = new StringBuilder();

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 public final class PatternMisfits {
     private PatternMisfits() {}
 
-    /** An entry for each that a foreign key reaches, with the links that {@code related: true} would give it. */
+    /** Returns an entry for each such table that a foreign key reaches, with the links that {@code related: true} would give it. */
     public static List<String> entriesFor(String name, List<TableRequest> entries, SourceAdmin source) {
         Choice choice = new Choice(entries, source, null, new Findings());
         List<TableRequest> filtered = choice.requests().stream()

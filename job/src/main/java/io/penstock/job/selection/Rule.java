@@ -16,8 +16,8 @@ record Rule(TableRequest entry, NamePattern pattern, List<TableName> matches) {
     }
 
     /**
-     * Which of the rules that match a table applies: its exact name, else the narrowest pattern. Of patterns that only overlap,
-     * one that skips wins, and the others must agree.
+     * Decides which of the rules that match a table applies: its exact name, else the narrowest pattern. Of patterns that only overlap, one that skips wins,
+     * and the others must agree.
      */
     static Rule decide(TableName table, List<Rule> matching) {
         List<Rule> exact =
@@ -61,7 +61,7 @@ record Rule(TableRequest entry, NamePattern pattern, List<TableName> matches) {
         return entry.where() == null && entry.relations().isEmpty();
     }
 
-    /** Whether it names one table to take, which the source then looks for itself. */
+    /** Returns whether the entry names one table to take, which the source then looks for itself. */
     boolean takesOneTable() {
         return pattern.isExact() && !skips();
     }

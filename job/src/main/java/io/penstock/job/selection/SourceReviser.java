@@ -134,7 +134,7 @@ public final class SourceReviser implements Reviser {
         }
     }
 
-    /** Today's tables, as a scope that goes on from what is known of it. */
+    /** Returns today's tables, as a scope that goes on from what is known of it. */
     public static Scope resume(Scope wanted, ScopeDefinition known, boolean followsDdl, SourceAdmin source) {
         Set<TableName> vanished = new HashSet<>(known.leftBy(wanted));
         if (!vanished.isEmpty()) {

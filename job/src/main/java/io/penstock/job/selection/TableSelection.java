@@ -117,7 +117,7 @@ public final class TableSelection {
         });
     }
 
-    /** The scope of a pipeline that has started, as it was copied. Throws its first problem. */
+    /** Returns the scope of a pipeline that has started, as it was copied. Throws its first problem. */
     public static Scope scopeOf(PipelineScope block, SourceAdmin source, ScopeDefinition copied) {
         Findings findings = new Findings();
         Choice choice = new Choice(block.tables(), source, copied, findings);
@@ -136,7 +136,7 @@ public final class TableSelection {
         return copied.narrow(scope);
     }
 
-    /** Only the tables that a pattern has come to match, or a link to reach. */
+    /** Plans only the tables that a pattern has come to match, or a link to reach. */
     public static Plan newcomers(String name, List<TableRequest> entries, SourceAdmin source, ScopeDefinition known) {
         Choice choice = new Choice(entries, source, known, new Findings());
         List<TablePlan> plans = !Choice.hasLinks(entries)
@@ -153,7 +153,7 @@ public final class TableSelection {
         return new Plan(new Scope(name, plans), true, choice.unsynced());
     }
 
-    /** A sentence for each table that the entries ask for and that the scope does not have, also if a job could take it in. */
+    /** Returns a sentence for each table that the entries ask for and that the scope does not have, also if a job could take it in. */
     public static Map<TableName, String> unsynced(
             String name, List<TableRequest> entries, SourceAdmin source, ScopeDefinition known) {
         Plan news = newcomers(name, entries, source, known);
@@ -166,13 +166,13 @@ public final class TableSelection {
         return sentences;
     }
 
-    /** Those of the scope's tables that a name or a pattern means, as the file would read it. */
+    /** Returns those of the scope's tables that a name or a pattern means, as the file would read it. */
     public static List<TableName> named(String typed, SourceAdmin source, Scope scope) {
         return new NamePattern(typed, source.naming())
                 .matchesAmong(scope.tables().stream().map(TablePlan::name).toList());
     }
 
-    /** Whether an entry that does not skip its tables means one of these. */
+    /** Returns whether an entry that does not skip its tables means one of these. */
     public static boolean takesAnyOf(List<TableRequest> entries, SourceAdmin source, List<TableName> tables) {
         NameRules naming = source.naming();
         return entries.stream()

@@ -17,7 +17,7 @@ import java.util.Set;
 public final class TargetNames {
     private TargetNames() {}
 
-    /** A sentence for each table that would get the name of an earlier one. */
+    /** Returns a sentence for each table that would get the name of an earlier one. */
     public static Map<TableName, String> clashes(List<TablePlan> tables) {
         Map<TableName, TablePlan> byTargetName = new HashMap<>();
         Map<TableName, String> clashes = new LinkedHashMap<>();
@@ -33,7 +33,7 @@ public final class TargetNames {
         return clashes;
     }
 
-    /** Those of the tables, and of their columns' types. */
+    /** Returns the schemas of the tables, and of their columns' types. */
     public static Set<String> schemasOf(List<TablePlan> tables) {
         Set<String> schemas = new HashSet<>();
         tables.forEach(table -> schemas.addAll(table.schemasUsed()));

@@ -24,7 +24,7 @@ public final class UnsyncedNews implements Serializable {
     /** By scope, what the last look found. */
     private final Map<String, Set<String>> told = new ConcurrentHashMap<>();
 
-    /** Lasts until it is closed. */
+    /** A subscription lasts until it is closed. */
     public record Subscription(Set<String> scopes, BiConsumer<String, String> listener) implements AutoCloseable {
         @Override
         public void close() {

@@ -22,7 +22,7 @@ public final class ClusterRestore {
 
     private ClusterRestore() {}
 
-    /** Empty unless the point was reached. A follower is left to run. */
+    /** Returns empty unless the point was reached. A follower is left to run. */
     public static Optional<BuildStatus> run(RestorePlan plan, Map<String, String> options, RunListener listener) {
         Submission submission = new Submission(plan.jobName(), options);
         plan.claimTarget();

@@ -32,7 +32,7 @@ public record Savepoints(
         }
     }
 
-    /** One that is a restore point, if it can be had within a while; else the last that was tried. */
+    /** Takes a savepoint that is a restore point, if one can be had within a while. Otherwise it returns the last that was tried. */
     public Taken take() {
         Deadline deadline = Deadline.after(LIVE_WAIT);
         while (true) {
@@ -53,7 +53,7 @@ public record Savepoints(
         }
     }
 
-    /** With its label. */
+    /** Deletes the savepoint and its label. */
     public void dispose(String path) {
         flink.dispose(path);
         try (Backup backup = openBackup()) {

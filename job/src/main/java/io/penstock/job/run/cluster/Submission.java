@@ -25,7 +25,7 @@ public final class Submission {
                 StreamExecutionEnvironment.getExecutionEnvironment(FlinkSettings.onCluster(name, options, cluster));
     }
 
-    /** Whether this thread runs within {@code flink run} or an application cluster, where the process is not ours. */
+    /** Returns whether this thread runs within {@code flink run} or an application cluster, where the process is not ours. */
     public static boolean isUnderWay() {
         return StackWalker.getInstance()
                 .walk(frames -> frames.anyMatch(frame -> frame.getClassName().equals(CALLER)));

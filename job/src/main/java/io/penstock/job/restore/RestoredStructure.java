@@ -16,10 +16,14 @@ import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.model.structure.Feature;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.table.TypeDefinition;
+import io.penstock.sinks.sql.structure.TypeEntries;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -49,7 +53,7 @@ final class RestoredStructure {
                             .formatted(level.label(), backup.location()));
         }
         Map<Long, List<Feature>> features =
-                new HashMap<>(Map.of(Blueprint.NO_TABLE, candidates.get(0).of(Blueprint.NO_TABLE)));
+                new HashMap<>(Map.of(Blueprint.NO_TABLE, objectsOf(candidates.get(0), tables)));
         for (TablePlan table : tables.tables()) {
             candidates.stream()
                     .filter(blueprint -> blueprint.describes(table))
@@ -75,6 +79,21 @@ final class RestoredStructure {
                                         .toList(),
                                 new Condition.Opaque())))
                         .toList());
+    }
+
+    /** A column's type is created with the column at any level, so it must not be counted among what a lower level leaves out. */
+    private static List<Feature> objectsOf(Blueprint stored, Scope tables) {
+        List<Feature> objects = stored.of(Blueprint.NO_TABLE);
+        if (stored.level() == Blueprint.Level.FULL) {
+            return objects;
+        }
+        Set<String> types = tables.tables().stream()
+                .flatMap(table ->
+                        table.output().columns().stream().flatMap(column -> table.typeDefinitions(column).stream()))
+                .filter(definition -> definition.kind() == TypeDefinition.Kind.TYPE)
+                .map(definition -> TypeEntries.keyOf(definition.name()).feature())
+                .collect(Collectors.toSet());
+        return objects.stream().filter(object -> !types.contains(object.id())).toList();
     }
 
     private static Blueprint blueprintOf(Link link, Blueprint.Level level) {

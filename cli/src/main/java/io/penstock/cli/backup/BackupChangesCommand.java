@@ -71,7 +71,7 @@ final class BackupChangesCommand implements Callable<Integer> {
             ChangeHistory history = new ChangeHistory(opened, query);
             ChangeListing listing = new ChangeListing(out, json);
             history.forEach(scratch.path(), listing::print);
-            listing.end(history, query, backup.asTyped());
+            listing.end(history, query);
         }
         return 0;
     }

@@ -7,6 +7,7 @@ import io.penstock.backup.chain.Chain;
 import io.penstock.backup.chain.ChainStretch;
 import io.penstock.backup.write.Compaction;
 import io.penstock.cli.common.BackupArguments;
+import io.penstock.model.error.Counts;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -46,9 +47,9 @@ final class BackupCompactCommand extends ChainCommand {
                 List.of(String.format(
                         Locale.ROOT,
                         report.written()
-                                ? "Wrote a full copy of %,d rows as of window %d."
-                                : "There is a full copy of %,d rows as of window %d already.",
-                        report.rows(),
+                                ? "Wrote a full copy of %s as of window %d."
+                                : "There is a full copy of %s as of window %d already.",
+                        Counts.of(report.rows(), "row"),
                         report.window())));
     }
 }

@@ -5,6 +5,7 @@ import io.penstock.backup.chain.Goal;
 import io.penstock.backup.write.Pruning;
 import io.penstock.cli.common.Arguments;
 import io.penstock.job.pipeline.BackupBlock;
+import io.penstock.model.error.Counts;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -56,9 +57,9 @@ final class BackupPruneCommand extends ChainCommand {
                                 : String.format(
                                         Locale.ROOT,
                                         dryRun
-                                                ? "Would delete %,d objects. The chain would start at window %d."
-                                                : "Deleted %,d objects. The chain starts at window %d.",
-                                        report.objects(),
+                                                ? "Would delete %s. The chain would start at window %d."
+                                                : "Deleted %s. The chain starts at window %d.",
+                                        Counts.of(report.objects(), "object"),
                                         report.oldestWindow())));
     }
 }

@@ -20,7 +20,8 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "verify",
-        description = "Passes every window through the guard, and decodes every row. Exits 1 if it finds damage.")
+        description =
+                "Checks that every window is whole and follows the one before, and decodes every row. Exits 1 if it finds damage.")
 final class BackupVerifyCommand extends ChainCommand {
     @Option(
             names = "--expect-hash",
@@ -87,7 +88,7 @@ final class BackupVerifyCommand extends ChainCommand {
                         report.signaturesChecked()
                                 ? "Every manifest is signed by the key."
                                 : signed
-                                        ? "It is signed, but the signatures were not checked. Give --public-key."
+                                        ? "It is signed, but the signatures were not checked. To check them, give the file of the public key with --public-key."
                                         : "It is not signed.",
                         "Newest hash: " + report.hash(),
                         "Newest restore point: "

@@ -49,8 +49,7 @@ final class ChangeListing {
         }
     }
 
-    /** @param backup the backup's path and keys, as words of a command */
-    void end(ChangeHistory history, ChangeQuery query, String backup) {
+    void end(ChangeHistory history, ChangeQuery query) {
         if (json) {
             out.println(changes == 0 ? "[]" : "\n]");
             return;
@@ -64,18 +63,17 @@ final class ChangeListing {
         long endMillis = Math.max(
                 history.last().times().lastCommit(), history.last().times().currentAsOf());
         if (endMillis < query.untilMillis()) {
-            out.printf(
-                    "It is whole up to %s. Later changes are in the open window, which `penstock savepoint PIPELINE_FILE` closes.%n",
-                    Instant.ofEpochMilli(endMillis));
+            out.println(
+                    "It is whole up to %s. Later changes are in the open window, which `penstock savepoint FILE` closes, with the pipeline file as FILE."
+                            .formatted(Instant.ofEpochMilli(endMillis)));
         }
         if (mostDeletes > 0) {
             out.printf(
-                    "Commit %s removed the most: %s. A changed key counts as removed too, and a delete that cascaded needs its other tables in --tables.%nTo put back every row that the table had before it and lacks now:%n  penstock restore %s --missing-only --tables %s --before-commit %s --target URL%n",
-                    worstCommit,
-                    Counts.of(mostDeletes, "row"),
-                    backup,
-                    Shell.word(history.table().toString()),
-                    worstCommit);
+                    "Commit %s removed the most: %s. A changed key counts as removed too, and a delete that cascaded needs its other tables in --tables.%n",
+                    worstCommit, Counts.of(mostDeletes, "row"));
+            out.println(
+                    "To put back every row that the table had before it and lacks now, run `penstock restore BACKUP --missing-only --tables %s --before-commit %s --target URL` with the source's URL."
+                            .formatted(Shell.word(history.table()), worstCommit));
         }
     }
 

@@ -79,7 +79,7 @@ final class PointArguments {
         Matcher numbers = COMMIT.matcher(commit.strip());
         if (!numbers.matches()) {
             throw Arguments.wrong(
-                    "Cannot read --before-commit %s. Write it as `penstock backup changes` prints it, such as 12.345."
+                    "Cannot read --before-commit %s. Write it as the list of changes prints it, such as 12.345."
                             .formatted(commit));
         }
         return Goal.before(Long.parseLong(numbers.group(1)), Long.parseLong(numbers.group(2)));

@@ -137,7 +137,8 @@ public final class RestoreCommand implements Callable<Integer> {
                 throw e;
             }
             // The target's refusals are worded for a pipeline.
-            String problem = String.valueOf(e.getMessage()).replace(PenstockException.START_OVER, "Restore afresh.");
+            String problem =
+                    String.valueOf(e.getMessage()).replace(PenstockException.START_OVER, "Restore from the beginning.");
             throw new PenstockException(e.code(), problem + " " + RestorePlan.adviceToStartOver(request), e);
         }
     }
@@ -197,7 +198,7 @@ public final class RestoreCommand implements Callable<Integer> {
     private static PenstockException cutShort() {
         return new PenstockException(
                 ErrorCode.TARGET_NOT_EMPTY,
-                "Stopped before the restore point: the target has only a part of the backup. The same command then says how to restore afresh.");
+                "Stopped before the restore point: the target has only a part of the backup. Run the same command again, and it says how to restore from the beginning.");
     }
 
     /** The folder is kept, for its log, only after a failure that we cannot name. */

@@ -1,5 +1,7 @@
 package io.penstock.cli.backup;
 
+import static java.util.Objects.requireNonNull;
+
 import io.penstock.backup.Label;
 import io.penstock.cli.common.JobArguments;
 import io.penstock.cli.common.PipelineCommand;
@@ -8,6 +10,7 @@ import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.run.cluster.Savepoints;
 import io.penstock.job.run.embedded.StateDirectory;
+import io.penstock.model.error.Shell;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
@@ -53,8 +56,14 @@ public final class SavepointCommand extends PipelineCommand {
         }
         out.println("Took the savepoint " + report.savepoint());
         if (report.restorePoint()) {
-            out.println("It is the end of window %d of the backup, which `restore --to-savepoint` restores."
-                    .formatted(report.window()));
+            out.println(
+                    "It is the end of window %d of the backup. To restore it, run `penstock restore %s --to-savepoint %s --target URL` with the URL of an empty database."
+                            .formatted(
+                                    report.window(),
+                                    Shell.word(
+                                            requireNonNull(requireNonNull(block).backup())
+                                                    .location()),
+                                    Shell.word(report.savepoint())));
         } else if (block != null && block.backup() != null) {
             out.println("It is no restore point, because the scope is not live. The job can resume from it.");
         }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.job.copy.CopyPlan;
 import io.penstock.job.copy.OneOffCopy;
+import io.penstock.model.error.Counts;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.table.TableName;
@@ -14,7 +15,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 
@@ -38,7 +38,7 @@ final class CopyDisplay implements OneOffCopy.Listener {
     @Override
     public void copying(CopyPlan plan, long rows) {
         if (nextLine.hasPassed()) {
-            say(plan, "Copying: %s so far".formatted(count(rows, "row")));
+            say(plan, "Copying: %s so far".formatted(Counts.of(rows, "row")));
             nextLine = Deadline.after(INTERVAL);
         }
     }
@@ -49,11 +49,16 @@ final class CopyDisplay implements OneOffCopy.Listener {
                 .wanted()
                 .tables()
                 .forEach(table -> say(
-                        plan, "%s: %s".formatted(table.name(), count(requireNonNull(rows.get(table.name())), "row"))));
+                        plan,
+                        "%s: %s".formatted(table.name(), Counts.of(requireNonNull(rows.get(table.name())), "row"))));
         summary = "Copied %s of %s, as of %s."
                 .formatted(
-                        count(rows.values().stream().mapToLong(Long::longValue).sum(), "row"),
-                        count(rows.size(), "table"),
+                        Counts.of(
+                                rows.values().stream()
+                                        .mapToLong(Long::longValue)
+                                        .sum(),
+                                "row"),
+                        Counts.of(rows.size(), "table"),
                         time.truncatedTo(ChronoUnit.SECONDS));
     }
 
@@ -66,7 +71,7 @@ final class CopyDisplay implements OneOffCopy.Listener {
         if (!status.isDone()) {
             throw new PenstockException(
                     ErrorCode.UNREACHABLE,
-                    "Cannot finish the target's structure: it is still %s. The rows are in place. Run again with --replace."
+                    "Cannot finish the target's structure: it is still %s. The rows are in place. Copy again with `penstock ... --replace`."
                             .formatted(status.activity()));
         }
         say(plan, summary);
@@ -75,9 +80,5 @@ final class CopyDisplay implements OneOffCopy.Listener {
     private void say(CopyPlan plan, String line) {
         out.println(plan.block().label() == null ? line : plan.block().label() + ": " + line);
         out.flush();
-    }
-
-    private static String count(long number, String noun) {
-        return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
     }
 }

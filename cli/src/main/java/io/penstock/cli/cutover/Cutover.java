@@ -347,7 +347,7 @@ public final class Cutover {
             if (!ends.job().isRunning()) {
                 throw new PenstockException(
                         ErrorCode.NOT_RUNNING,
-                        "Cannot cut over: the target still lacks %s, and no job is running to build it. Start it."
+                        "Cannot cut over: the target still lacks %s, and no job is running to build it. Start it with `penstock run FILE`."
                                 .formatted(status.pending().get(0)));
             } else if (!deadline.pause()) {
                 throw new PenstockException(

@@ -72,12 +72,12 @@ public final class CutoverCommand extends PipelineCommand {
             throw Streams.needsDatabase(
                     "cut over to",
                     requireNonNull(chosen.target()).endpoint(),
-                    "To end it, stop the job and run `penstock remove`.");
+                    "To end it, stop the job and run `penstock remove FILE`.");
         }
         Verifier.Request request = arguments.request(Set.of());
         Duration quiet = Arguments.period("--quiet-for", quietFor);
         if (quiet.toDays() > 0) {
-            throw Arguments.wrong("Cannot use a --quiet-for of a day or more.");
+            throw Arguments.wrong("Cannot use a --quiet-for of a day or more. Give a shorter time, such as 5s.");
         }
         Cutover.Request wanted = new Cutover.Request(request, quiet, accepted());
         PipelineScope block = StoredNames.resolve(chosen);

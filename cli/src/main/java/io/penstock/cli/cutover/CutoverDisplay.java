@@ -3,6 +3,7 @@ package io.penstock.cli.cutover;
 import io.penstock.cli.common.ProgressDisplay;
 import io.penstock.cli.verify.TableReport;
 import io.penstock.cli.verify.VerifyCommand;
+import io.penstock.job.link.LinkText;
 import io.penstock.model.structure.SchemaDifference;
 import java.io.IOException;
 import java.io.InputStream;
@@ -95,24 +96,26 @@ final class CutoverDisplay implements Cutover.Listener {
         }
         out.printf(Locale.ROOT, "Writes had to be stopped for %.1f s.%n", pause.millis() / 1000.0);
         out.println("The target is ready for the application's writes. Once you are sure of it, "
-                + (hasOthers ? "take the scope out of the file." : "run `penstock remove`."));
+                + (hasOthers ? "take the scope out of the file." : "run `penstock remove FILE`."));
     }
 
     private void printRefusal(Cutover.Report report, boolean createsAll) {
         StringBuilder line = new StringBuilder("Nothing was cut over.");
         if (!report.verification().ok() || !report.verification().staleCopies().isEmpty()) {
-            line.append(" Run again; with --repair, it mends those rows first.");
+            line.append(" To mend those rows first, run `penstock ... --repair`.");
         }
         if (report.refused().contains(Cutover.Flaw.SCHEMA)) {
             line.append(
                     report.unsynced().isEmpty()
-                            ? " Give the target what it lacks, with the statements above where there are any%s, or go on without that with --accept schema."
+                            ? " Give the target what it lacks, with the statements above where there are any%s, or go on without that with `penstock ... --accept schema`."
                                     .formatted(createsAll ? "" : " or with `create: full`")
-                            : " Have each table synced or give it `skip: true`, and give the target what it lacks; or go on without all that with --accept schema.");
+                            : " Have each table synced or give it `skip: true`, and give the target what it lacks; or go on without all that with `penstock ... --accept schema`.");
         }
         if (report.refused().contains(Cutover.Flaw.DANGLING)) {
+            Dangling first = report.dangling().get(0);
             line.append(
-                    " For the dangling rows, have the file take their parents too, as with `referenced-by`, or go on with --accept dangling.");
+                    " For the dangling rows, have the file take their parents too, as with `referenced-by: %s` in the entry of %s, or go on with `penstock ... --accept dangling`."
+                            .formatted(LinkText.scalar(first.table()), first.parent()));
         }
         out.println(line);
     }

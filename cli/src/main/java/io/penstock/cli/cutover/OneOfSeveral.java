@@ -26,7 +26,7 @@ record OneOfSeveral(ScopeControl job, String scope) implements Cutover.Job {
         if (!job.pause(scope, deadline).pausedWithAllStored()) {
             throw new PenstockException(
                     ErrorCode.NOT_SETTLED,
-                    "Cannot cut over: the scope's target or backup did not take its last changes in time. See `penstock status`, and run again.");
+                    "Cannot cut over: the scope's target or backup did not take its last changes in time. See `penstock status FILE`, and run again.");
         }
 
         return Optional.empty();

@@ -16,6 +16,7 @@ import io.penstock.job.run.RunListener;
 import io.penstock.job.run.embedded.Restorer;
 import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.model.access.Endpoint;
+import io.penstock.model.error.Counts;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.structure.Blueprint;
@@ -47,8 +48,9 @@ final class BackupDemo {
     void restore(String database) throws InterruptedException {
         out.printf("%nThe same job has written a backup, in Parquet:%n");
         windows.forEach(window -> out.printf(
-                "    window %d: %d rows written or deleted%n",
-                window.window(), window.totals().rows() + window.totals().changes()));
+                "    window %d: %s written or deleted%n",
+                window.window(),
+                Counts.of(window.totals().rows() + window.totals().changes(), "row")));
         out.printf("%nRestoring it into an empty database:%n");
         new Restorer(
                         plan(database, Consent.NONE),

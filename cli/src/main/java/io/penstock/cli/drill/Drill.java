@@ -15,6 +15,7 @@ import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.restore.RestoreNames;
 import io.penstock.job.run.cluster.Savepoints;
 import io.penstock.model.access.Endpoint;
+import io.penstock.model.error.Counts;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.scope.Scope;
@@ -24,7 +25,6 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -102,10 +102,8 @@ public final class Drill {
                     results,
                     differences == 0
                             ? null
-                            : String.format(
-                                    Locale.ROOT,
-                                    "The drill failed: it found %,d differences. Do not rely on this backup until they are explained.",
-                                    differences));
+                            : "The drill failed: it found %s. Do not rely on this backup until that is explained."
+                                    .formatted(Counts.of(differences, "difference")));
         } catch (Damage damage) {
             return new Report(
                     false,

@@ -13,6 +13,7 @@ import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.plan.StoredNames;
 import io.penstock.job.run.cluster.Savepoints;
 import io.penstock.job.run.embedded.StateDirectory;
+import io.penstock.model.error.Counts;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import java.io.IOException;
@@ -62,8 +63,11 @@ public final class DrillCommand extends PipelineCommand {
         PipelineScope block = StoredNames.resolve(scope.one(file));
         Arguments.requireOwnProcess("drill");
         Duration interval = every == null ? null : Arguments.period("--every", every);
-        if (block.backup() == null || keep < 0) {
-            throw Arguments.wrong("Cannot drill: it needs a pipeline file with a backup, and a --keep of 0 or more.");
+        if (block.backup() == null) {
+            throw Arguments.wrong("Cannot drill: %s has no backup. Give it one, as in `backup: {path: backup}`."
+                    .formatted(block.describe()));
+        } else if (keep < 0) {
+            throw Arguments.wrong("Cannot use --keep %d. Give 0 or more.".formatted(keep));
         }
         Drill drill = new Drill(block, scratch.endpoint(), names.names(), keep);
         if (interval == null) {
@@ -112,13 +116,11 @@ public final class DrillCommand extends PipelineCommand {
             report.comparisons().forEach(found -> {
                 out.printf(
                         Locale.ROOT,
-                        "  %s: %,d rows compared, %,d differences%s%n",
+                        "  %s: %s compared, %s%s%n",
                         found.what(),
-                        found.rows(),
-                        found.differences(),
-                        found.skipped() == 0
-                                ? ""
-                                : String.format(Locale.ROOT, "; %,d have changed since", found.skipped()));
+                        Counts.of(found.rows(), "row"),
+                        Counts.of(found.differences(), "difference"),
+                        found.skipped() == 0 ? "" : String.format(Locale.ROOT, "; %,d changed since", found.skipped()));
                 found.examples().forEach(example -> out.println("    " + example));
             });
             out.println(report.problem() == null ? "The drill passed." : report.problem());

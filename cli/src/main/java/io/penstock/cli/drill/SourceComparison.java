@@ -126,7 +126,7 @@ record SourceComparison(PipelineScope block, Backup backup, Savepoints savepoint
         }
         throw new PenstockException(
                 ErrorCode.UNREACHABLE,
-                "Cannot compare with the source: the job has not caught up with it in %d minutes. See `penstock status`."
+                "Cannot compare with the source: the job has not caught up with it in %d minutes. See `penstock status FILE`."
                         .formatted(CATCH_UP_WAIT.toMinutes()));
     }
 

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.penstock.job.link.LinkText;
 import io.penstock.job.mask.MaskAdvice;
+import io.penstock.model.error.Counts;
 import io.penstock.model.error.Findings;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
@@ -90,8 +91,8 @@ public record Survey(List<Table> tables, List<String> problems) {
     private static String describe(SourceAdmin source, TablePlan plan) {
         return String.format(
                 Locale.ROOT,
-                "key (%s), about %,d rows",
+                "key (%s), about %s",
                 plan.source().keyColumns().stream().map(Column::name).collect(joining(", ")),
-                source.estimateRows(plan));
+                Counts.of(source.estimateRows(plan), "row"));
     }
 }

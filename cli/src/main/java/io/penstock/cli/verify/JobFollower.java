@@ -53,7 +53,7 @@ public final class JobFollower {
                 .orElseThrow(
                         () -> new PenstockException(
                                 ErrorCode.NOT_RUNNING,
-                                "Cannot compare the target with the source: the pipeline has not run there. Start it with `penstock run`. A one-off copy cannot be compared, since the source has moved on."));
+                                "Cannot compare the target with the source: the pipeline has not run there. Start it with `penstock run FILE`. A one-off copy cannot be compared, since the source has moved on."));
     }
 
     public long writes() {

@@ -2,6 +2,7 @@ package io.penstock.cli.verify;
 
 import static java.util.Objects.requireNonNull;
 
+import io.penstock.model.error.Shell;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.table.TableName;
 import io.penstock.model.time.Deadline;
@@ -83,8 +84,9 @@ final class LinkedRepairer {
         if (taken.size() < suspects.size()) {
             obstacle = String.format(
                     Locale.ROOT,
-                    "A repair mends at most %,d linked rows. Repair again, or run with --recopy.",
-                    MAX_KEYS);
+                    "A repair mends at most %,d linked rows. Repair again, or stop the job and copy the table again with `penstock run FILE --recopy %s`.",
+                    MAX_KEYS,
+                    Shell.word(table.plan().name()));
         }
         return suspects.subList(taken.size(), suspects.size());
     }

@@ -54,7 +54,7 @@ final class Repairer {
                 || ends.job().catchUp(deadline) == JobFollower.Outcome.TIMED_OUT) {
             throw new PenstockException(
                     ErrorCode.NOT_SETTLED,
-                    "Cannot repair %s: the job has not answered in time. See `penstock status`."
+                    "Cannot repair %s: the job has not answered in time. See `penstock status FILE`."
                             .formatted(table.plan().name()));
         }
         writeWhatFits(table, suspects.stream().filter(Suspect::isDifference).toList(), epoch);

@@ -11,6 +11,7 @@ import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.selection.TableSelection;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.error.Shell;
 import io.penstock.model.position.Phase;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
@@ -48,8 +49,10 @@ public final class SourceAndTarget implements AutoCloseable {
         if (block.target() == null) {
             throw new PenstockException(
                     ErrorCode.BAD_PIPELINE_FILE,
-                    "Cannot compare the target of %s: its file has none. For a backup, use `penstock backup verify` or `penstock drill`."
-                            .formatted(block.name()));
+                    "Cannot compare the target of %s: its file has none. To check its backup, run `penstock backup verify %s`."
+                            .formatted(
+                                    block.name(),
+                                    Shell.word(requireNonNull(block.backup()).location())));
         }
         this.block = block;
         this.masker = new Masker(block.maskKey());
@@ -137,7 +140,7 @@ public final class SourceAndTarget implements AutoCloseable {
             throw Streams.needsDatabase(
                     "repair",
                     requireNonNull(block.target()).endpoint(),
-                    "Leave --repair out. To mend a table, start the job with `penstock run --recopy TABLE`, which sends only the differences.");
+                    "Leave --repair out. To mend the stream, stop the job and run `penstock run FILE --recopy`, which sends only the differences. With a table's name after --recopy, it reads only that table.");
         }
         try (TargetAdmin asked = block.targetEngine().openAdmin()) {
             TargetGuard.of(block, asked).beforeRepair(block.source());
@@ -151,12 +154,12 @@ public final class SourceAndTarget implements AutoCloseable {
         if (outcome == JobFollower.Outcome.TIMED_OUT) {
             throw new PenstockException(
                     ErrorCode.NOT_SETTLED,
-                    "Cannot compare the target with the source: it is %s, and has not caught up in %d s. See `penstock status`, or raise --timeout."
+                    "Cannot compare the target with the source: it is %s, and has not caught up in %d s. See `penstock status FILE`, or raise --timeout."
                             .formatted(phase.label(), timeout.toSeconds()));
         } else if (phase == Phase.COPYING) {
             throw new PenstockException(
                     ErrorCode.NOT_RUNNING,
-                    "Cannot compare the target with the source: its copy is unfinished, and no job is running. Start it.");
+                    "Cannot compare the target with the source: its copy is unfinished, and no job is running. Start it with `penstock run FILE`.");
         }
         return outcome == JobFollower.Outcome.REACHED;
     }

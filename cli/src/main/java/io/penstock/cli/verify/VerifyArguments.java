@@ -34,7 +34,7 @@ public final class VerifyArguments {
     public Verifier.Request request(Set<String> tables) {
         Duration limit = Arguments.limit("--timeout", timeout);
         if (maxKeys < 0) {
-            throw Arguments.wrong("Cannot use a negative --max-keys.");
+            throw Arguments.wrong("Cannot use a negative --max-keys. Give 0 or more.");
         }
         return new Verifier.Request(repair, limit, maxKeys, tables);
     }

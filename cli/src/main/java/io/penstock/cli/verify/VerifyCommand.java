@@ -11,6 +11,7 @@ import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.plan.StoredNames;
 import io.penstock.job.run.embedded.StateDirectory;
+import io.penstock.model.error.Counts;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.Findings;
 import io.penstock.model.error.PenstockException;
@@ -153,7 +154,7 @@ public final class VerifyCommand extends PipelineCommand {
                 .collect(joining(", "));
         TableReport.Copy copy = table.copyOnly();
         String state = copy != null ? "copy-only, " + copy.label() : counts.isEmpty() ? "equal" : counts;
-        out.printf(Locale.ROOT, "%s: %,d rows, %s%n", table.table(), table.rows(), state);
+        out.printf("%s: %s, %s%n", table.table(), Counts.of(table.rows(), "row"), state);
         for (Difference difference : table.keys()) {
             out.printf(
                     "  %-10s%s%s%s%n",
@@ -179,11 +180,12 @@ public final class VerifyCommand extends PipelineCommand {
             out.printf(Locale.ROOT, "Rows repaired: %,d.%n", repaired);
         }
         if (report.ok() && !report.staleCopies().isEmpty()) {
-            out.printf(
-                    "The target equals the source, but for the copy-only %s, which --repair copies again.%n",
-                    String.join(", ", report.staleCopies()));
+            out.println(
+                    "The target equals the source, but for the copy-only %s, which `penstock ... --repair` copies again."
+                            .formatted(String.join(", ", report.staleCopies())));
         } else if (report.ok()) {
-            out.printf(Locale.ROOT, "The target equals the source, in all %,d rows.%n", report.sum(TableReport::rows));
+            long rows = report.sum(TableReport::rows);
+            out.printf("The target equals the source, in %s %s.%n", rows == 1 ? "its" : "all", Counts.of(rows, "row"));
         } else if (left > 0) {
             out.printf(Locale.ROOT, "The target differs from the source. Rows that are wrong: %,d.%n", left);
         }
@@ -194,8 +196,8 @@ public final class VerifyCommand extends PipelineCommand {
         if (!report.ok() && report.sum(TableReport::differencesLeft) == 0) {
             throw new PenstockException(
                     ErrorCode.NOT_SETTLED,
-                    "Cannot tell whether %d rows are right: they kept changing, or the job fell behind. Run again, or raise --timeout."
-                            .formatted(report.sum(TableReport::unsettled)));
+                    "Cannot tell whether the target is right in %s: the source kept changing there, or the job fell behind. Run again, or raise --timeout."
+                            .formatted(Counts.of(report.sum(TableReport::unsettled), "row")));
         }
         return report.ok() ? 0 : 1;
     }

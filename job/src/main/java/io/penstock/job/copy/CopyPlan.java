@@ -59,7 +59,7 @@ public record CopyPlan(
             throw Streams.needsDatabase(
                     "make a one-off copy in",
                     requireNonNull(written.target()).endpoint(),
-                    "Use `penstock run --until-caught-up`.");
+                    "Use `penstock run FILE --until-caught-up`.");
         }
         PipelineScope block = written.forCopy();
         Link tip = block.backupSettings()
@@ -167,7 +167,7 @@ public record CopyPlan(
             } else if (!consent.replaces()) {
                 throw new PenstockException(
                         ErrorCode.BACKUP_NOT_EMPTY,
-                        "Cannot copy to %s: it holds an earlier copy. With --replace, the new one becomes its newest restore point."
+                        "Cannot copy to %s: it holds an earlier copy. With `penstock ... --replace`, the new one becomes its newest restore point."
                                 .formatted(settings.access().location()));
             }
             backup.checkResume();

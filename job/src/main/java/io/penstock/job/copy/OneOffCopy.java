@@ -116,7 +116,7 @@ public final class OneOffCopy {
     private static PenstockException changedMeanwhile(PenstockException.Outdated table) {
         return new PenstockException(
                 ErrorCode.SCHEMA_CHANGED,
-                "Cannot copy %s: %s. Run again, with --replace if the target has rows."
+                "Cannot copy %s: %s. Run again, or run `penstock ... --replace` if the target has rows."
                         .formatted(table.table(), table.reason()));
     }
 }

@@ -2,7 +2,9 @@ package io.penstock.job.guard;
 
 import static java.util.stream.Collectors.joining;
 
+import io.penstock.job.engines.Streams;
 import io.penstock.model.access.Endpoint;
+import io.penstock.model.error.Counts;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.Findings;
 import io.penstock.model.scope.Scope;
@@ -14,7 +16,6 @@ import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.Replacement;
 import io.penstock.sinks.engine.TargetAdmin;
 import java.util.LinkedHashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
@@ -78,8 +79,8 @@ public final class RowsAtStake {
         if (!isEmpty() && !consent.replaces()) {
             findings.problem(
                     ErrorCode.TARGET_NOT_EMPTY,
-                    "Cannot write to the target %s: it already holds rows (%s). Check that it is the right database. %s"
-                            .formatted(endpoint, summary(), advice()));
+                    "Cannot write to the target %s: it already holds rows (%s). Check that it is the right %s. %s"
+                            .formatted(endpoint, summary(), kind(), advice()));
             return Replacement.NONE;
         }
         byTable.forEach((table, rows) -> findings.note("Target: delete %s of %s".formatted(describe(rows), table)));
@@ -91,22 +92,26 @@ public final class RowsAtStake {
         } else if (consent == Consent.REPLACE && foreign > MAX_UNFORCED_ROWS) {
             findings.problem(
                     ErrorCode.NEEDS_CONSENT,
-                    "Cannot replace the rows of the target %s (%s): that would delete %s that Penstock has no record of writing. Make sure that this is not the source, nor any database in use. Then add --force."
-                            .formatted(endpoint, summary(), describe(foreign)));
+                    "Cannot replace the rows of the target %s (%s): that would delete %s that Penstock has no record of writing. Make sure that this is not the source, nor any %s in use. Then run `penstock ... --replace --force`."
+                            .formatted(endpoint, summary(), describe(foreign), kind()));
         }
         return new Replacement(consent.replaces(), byTable.keySet());
     }
 
     /** Returns the only sentence that advises {@code --replace} for a target's rows. */
     public String advice() {
-        return "With --replace%s, Penstock deletes %s there%s."
+        return "With %s, Penstock deletes %s there%s."
                 .formatted(
-                        foreign > MAX_UNFORCED_ROWS ? " --force" : "",
+                        foreign > MAX_UNFORCED_ROWS ? "`penstock ... --replace --force`" : "`penstock ... --replace`",
                         describe(sum(byTable)),
                         foreign == 0
                                 ? ""
                                 : ", and it has no record of writing "
                                         + (foreign == sum(byTable) ? "any of them" : describe(foreign)));
+    }
+
+    private String kind() {
+        return Streams.isStream(endpoint) ? "stream" : "database";
     }
 
     boolean hasForeign() {
@@ -124,8 +129,7 @@ public final class RowsAtStake {
     }
 
     private static String describe(long rows) {
-        return String.format(
-                Locale.ROOT, "%s%,d %s", rows >= MAX_COUNTED_ROWS ? "at least " : "", rows, rows == 1 ? "row" : "rows");
+        return (rows >= MAX_COUNTED_ROWS ? "at least " : "") + Counts.of(rows, "row");
     }
 
     private static long sum(Map<TableName, Long> byTable) {

@@ -18,6 +18,7 @@ import io.penstock.backup.parquet.StoredCommit;
 import io.penstock.job.restore.TableChoice;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.error.Shell;
 import io.penstock.model.memory.HeapShare;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.table.TableName;
@@ -57,8 +58,8 @@ public final class ChangeHistory {
         if (table.output().key().isEmpty()) {
             throw new PenstockException(
                     ErrorCode.NO_USABLE_KEY,
-                    "Cannot list the changes of %s: it has no key, so the backup has only copies of it. `penstock backup export` writes one out."
-                            .formatted(table.name()));
+                    "Cannot list the changes of %s: it has no key, so the backup has only copies of it. `penstock backup export BACKUP --tables %s --to export` writes the newest one out."
+                            .formatted(table.name(), Shell.word(query.table())));
         }
     }
 
@@ -107,7 +108,7 @@ public final class ChangeHistory {
                 });
             }
         } catch (Damage damage) {
-            throw damage.refusal(backup.location(), "It passed the guard a moment ago.");
+            throw damage.refusal(backup.location(), "It was whole when it was checked a moment ago.");
         }
     }
 

@@ -6,6 +6,7 @@ import io.penstock.functions.mask.MaskKey;
 import io.penstock.functions.mask.PathProgress;
 import io.penstock.job.link.LinkText;
 import io.penstock.model.access.Password;
+import io.penstock.model.error.Counts;
 import io.penstock.model.mask.ColumnMask;
 import io.penstock.model.mask.Mask;
 import io.penstock.model.scope.Ancestor;
@@ -43,7 +44,7 @@ public final class MaskAdvice {
         int most = key == null ? MAX_TABLES : personal.size();
         personal.stream().limit(most).forEach(table -> notes.add("Looks personal, and has no mask, in " + table));
         if (personal.size() > most) {
-            notes.add("%d more tables have columns that look personal".formatted(personal.size() - most));
+            notes.add("Columns also look personal in %s".formatted(Counts.of(personal.size() - most, "more table")));
         }
         if (key != null && MaskKey.of(key).typedChars() < GOOD_KEY_CHARS) {
             notes.add(
@@ -60,6 +61,11 @@ public final class MaskAdvice {
                         .map(column -> LinkText.scalar(column.getKey()) + ": "
                                 + column.getValue().label())
                         .collect(joining(", ", "mask: {", "}")));
+    }
+
+    /** Returns the YAML that gives a column that mask. */
+    static String entry(String column, String mask) {
+        return "mask: {%s: %s}".formatted(LinkText.scalar(column), mask);
     }
 
     /** Returns a sentence for each table that will get other masked values than it has. */
@@ -80,8 +86,8 @@ public final class MaskAdvice {
     }
 
     public static String heldBack(String table, List<String> columns) {
-        return "%s of %s. A pipeline with masks delivers a new column once the file names it under `mask`, with `keep` if it is harmless"
-                .formatted(String.join(", ", columns), table);
+        return "%s of %s. A pipeline with masks delivers a new column once the file names it under `mask`, with `keep` if it is harmless, as in `%s`"
+                .formatted(String.join(", ", columns), table, entry(columns.get(0), "keep"));
     }
 
     /** The catalog cannot show that a path is mistyped, but the documents can. */

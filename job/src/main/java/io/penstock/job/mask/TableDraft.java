@@ -129,8 +129,8 @@ final class TableDraft {
             if (hasLostMask(column) && maskOf(column) == null) {
                 throw new PenstockException(
                         ErrorCode.PIPELINE_CHANGED,
-                        "Cannot go on with %s: it was renamed from %s, whose entry named its column %s under `mask`. Give it an entry with the same masks, or with `keep`."
-                                .formatted(plan.name(), earlier.table(), column));
+                        "Cannot go on with %s: it was renamed from %s, whose entry named its column %s under `mask`. Give it an entry with the same masks, or with `%s`."
+                                .formatted(plan.name(), earlier.table(), column, MaskAdvice.entry(column, "keep")));
             }
         }
     }
@@ -163,7 +163,9 @@ final class TableDraft {
                                         plan.name(),
                                         column,
                                         other.name(),
-                                        isKept ? "take its `keep` away" : "give it `keep` under `mask`"));
+                                        isKept
+                                                ? "take its `keep` away"
+                                                : "give it `%s`".formatted(MaskAdvice.entry(column, "keep"))));
             }
         }
     }
@@ -182,8 +184,12 @@ final class TableDraft {
                     || plan.source().keyColumns().contains(column)) {
                 throw new PenstockException(
                         ErrorCode.BAD_MASK,
-                        "Cannot deliver %s of %s as it is: the source computes it from a column that is %s, whose value it would give away. Give it a mask of its own, such as hash."
-                                .formatted(column.name(), plan.name(), readsMasked ? "masked" : "left out"));
+                        "Cannot deliver %s of %s as it is: the source computes it from a column that is %s, whose value it would give away. Give it a mask of its own, as in `%s`."
+                                .formatted(
+                                        column.name(),
+                                        plan.name(),
+                                        readsMasked ? "masked" : "left out",
+                                        MaskAdvice.entry(column.name(), "hash")));
             }
             masks.put(column.name(), Mask.of(Mask.Kind.DERIVED));
         }
@@ -199,8 +205,8 @@ final class TableDraft {
                         formerlyDerived()
                                 .filter(this::isDerived)
                                 .map(column ->
-                                        "Sent as NULL: %s of %s, which the source used to compute from a hidden column. Name it under `mask`, with `keep` if it is harmless"
-                                                .formatted(column, plan.name())),
+                                        "Sent as NULL: %s of %s, which the source used to compute from a hidden column. Name it under `mask`, with `keep` if it is harmless, as in `%s`"
+                                                .formatted(column, plan.name(), MaskAdvice.entry(column, "keep"))),
                         delivered.stream()
                                 .filter(column -> !masks.containsKey(column)
                                         && formerKind(column).isPresent())
@@ -271,8 +277,8 @@ final class TableDraft {
         } else if (plan.source().keyColumns().contains(column)) {
             throw new PenstockException(
                     ErrorCode.PIPELINE_CHANGED,
-                    "Cannot go on with %s: its key has the new column %s, which is held back. Name it under `mask`, with `keep` if it is harmless."
-                            .formatted(plan.name(), name));
+                    "Cannot go on with %s: its key has the new column %s, which is held back. Name it under `mask`, with `keep` if it is harmless, as in `%s`."
+                            .formatted(plan.name(), name, MaskAdvice.entry(name, "keep")));
         }
     }
 

@@ -29,7 +29,7 @@ public final class FirstReleaseSplits implements SplitSerializer.Upgrade {
     @Override
     public Split read(int version, DataInput in) throws IOException {
         if (version != VERSION) {
-            throw Failures.unknownVersion("a split", version);
+            throw Failures.unknownVersion("the source's state", version);
         }
         int tag = in.readByte();
         return switch (tag) {
@@ -54,7 +54,7 @@ public final class FirstReleaseSplits implements SplitSerializer.Upgrade {
         Map<Long, Integer> generations = ElementCodec.readGenerations(in);
         Map<Long, TableShape> shapes = ShapeCodec.read(in);
         if (!in.readBoolean()) {
-            throw Failures.unknownVersion("a split", VERSION - 1);
+            throw Failures.unknownVersion("the source's state", VERSION - 1);
         }
         return new StoredLog(
                 lineage,

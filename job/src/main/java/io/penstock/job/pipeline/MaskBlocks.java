@@ -27,7 +27,9 @@ final class MaskBlocks {
     /** A key's file is looked for in the given directory. */
     static Password key(Entry block, Path directory) {
         return SecretKeys.read(block.entries(KEYS), "key", "MASK_KEY", directory)
-                .orElseThrow(() -> block.error("masking needs one of key, key-file and key-command. Give just one."));
+                .orElseThrow(
+                        () -> block.error(
+                                "masking needs one of key, key-file and key-command. Give just one, as in `key: \"${MASK_KEY}\"`."));
     }
 
     static MaskRequest columns(@Nullable Entry block) {

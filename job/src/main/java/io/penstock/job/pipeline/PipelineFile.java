@@ -177,7 +177,9 @@ public final class PipelineFile {
     private void requireScope(Entry parent) {
         mistakes.attempt(() -> parent.required("tables"));
         if (!parent.entries().containsKey("target") && !parent.entries().containsKey("backup")) {
-            throw parent.error("%s has no target and no backup. Add one, or both.".formatted(parent.key()));
+            throw parent.error(
+                    "%s has no target and no backup. Add one, or both, as in `backup: {path: backup}` or `target: {url: postgres://user@host/database}`."
+                            .formatted(parent.key()));
         }
     }
 

@@ -35,7 +35,7 @@ final class TablesBlock {
 
     static List<TableRequest> read(Entry block) {
         if (block.entries().isEmpty()) {
-            throw block.error("tables is empty. List at least one.");
+            throw block.error("tables is empty. List at least one, as in `orders: region = 'EU'`.");
         }
         Findings mistakes = new Findings();
         List<TableRequest> tables = new ArrayList<>();

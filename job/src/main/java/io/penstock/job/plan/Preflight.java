@@ -219,7 +219,8 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
         Findings findings = new Findings();
         findings.attempt(() -> FlinkSettings.of(pipeline.name(), pipeline.flink()));
         try (SourceAdmin source = pipeline.sourceEngine().openAdmin()) {
-            // Finding the kind of start can take a login at every destination, which is of no use if the source refuses.
+            // Finding the kind of start can take a login at every destination, which is of no use if the source
+            // refuses.
             Start start = kind.get();
             List<ScopeCheck> checks = inspection.run(source, start, seeded);
             List<Part> parts = checks.stream().map(ScopeCheck::part).toList();
@@ -254,7 +255,7 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
                             .isEmpty())) {
                 throw new PenstockException(
                         ErrorCode.UNKNOWN_TABLE,
-                        "Cannot copy %s again: the pipeline has no such table. `penstock check` lists its tables."
+                        "Cannot copy %s again: the pipeline has no such table. `penstock check FILE` lists its tables."
                                 .formatted(typed));
             }
         }

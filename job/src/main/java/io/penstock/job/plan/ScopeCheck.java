@@ -424,7 +424,7 @@ final class ScopeCheck {
                                         table.name(),
                                         block.label() != null
                                                 ? "Give each scope a database of its own, or schemas of its own with `schemas`."
-                                                : "List only one, or give it a `rename`."));
+                                                : "List only one, or give it a `rename`, as in `rename: other_name`."));
             }
         }
     }

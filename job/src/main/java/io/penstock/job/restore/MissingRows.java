@@ -151,7 +151,7 @@ public final class MissingRows {
                 if (!unfilled.isEmpty()) {
                     throw new PenstockException(
                             ErrorCode.NEEDS_CONSENT,
-                            "Cannot put whole rows into %s: the pipeline left %s out of the backup. Add --force to insert them with the default, or NULL, there."
+                            "Cannot put whole rows into %s: the pipeline left %s out of the backup. Run `penstock ... --force` to insert them with the default, or NULL, there."
                                     .formatted(table.name(), String.join(", ", unfilled)));
                 }
             });
@@ -168,7 +168,7 @@ public final class MissingRows {
                     && !isCutOver(name)) {
                 throw new PenstockException(
                         ErrorCode.NEEDS_CONSENT,
-                        "Cannot insert rows into %s: the pipeline %s keeps those tables equal to its source. Put the rows back at that source, and the pipeline brings them here. If it is no longer in use, add --force."
+                        "Cannot insert rows into %s: the pipeline %s keeps those tables equal to its source. Put the rows back at that source, and the pipeline brings them here. If it is no longer in use, run `penstock ... --force`."
                                 .formatted(request.target(), name));
             }
         });

@@ -56,7 +56,7 @@ public record RestoreNames(Map<String, OnTarget> renames, Map<String, String> sc
             if (!present.contains(schema) && !(schema.equals(TableName.PUBLIC) && present.contains(""))) {
                 throw new PenstockException(
                         ErrorCode.UNKNOWN_TABLE,
-                        "Cannot find the schema %s in the backup. `penstock backup list` shows its tables; write public for those that have no schema there."
+                        "Cannot find the schema %s in the backup. `penstock backup list BACKUP` shows its tables; write public for those that have no schema there."
                                 .formatted(schema));
             }
         }

@@ -60,7 +60,7 @@ public final class TableChoice {
         throw new PenstockException(
                 ErrorCode.UNKNOWN_TABLE,
                 named.isEmpty()
-                        ? "Cannot find the table %s in the backup.%s `penstock backup list` shows its tables."
+                        ? "Cannot find the table %s in the backup.%s `penstock backup list BACKUP` shows its tables."
                                 .formatted(name, Spelling.suggest(name, labels))
                         : "Cannot tell which table %s is: the backup has %s. Give its schema too."
                                 .formatted(name, String.join(" and ", labels)));

@@ -3,6 +3,7 @@ package io.penstock.job.selection;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.penstock.job.link.LinkText;
 import io.penstock.model.access.Password;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.Findings;
@@ -125,9 +126,13 @@ final class Choice {
                 sentences.put(table, "Not synced: the new table %s. %s".formatted(table, problem.getMessage())));
         keyless.forEach(table -> sentences.put(
                 table,
-                "Not synced: the table %s. Links reach it, but it has no primary key or NOT NULL unique key. Give it one, or an entry of its own with a filter, `copy-only: true` or `skip: true`."
-                        .formatted(table)));
+                "Not synced: the table %s. Links reach it, but it has no primary key or NOT NULL unique key. Give it one, or an entry of its own with a filter, `%2$s: {copy-only: true}` or `%2$s: {skip: true}`."
+                        .formatted(table, keyOf(table))));
         return sentences;
+    }
+
+    private String keyOf(TableName table) {
+        return LinkText.scalar(LinkText.of(source).name(table));
     }
 
     /** Each new table is planned by itself, and left out if it has a problem. */
@@ -141,7 +146,8 @@ final class Choice {
                         table,
                         new PenstockException(
                                 ErrorCode.PIPELINE_CHANGED,
-                                "It is held back, because the pipeline has masks. Give it an entry of its own, with its masks or with `skip: true`."));
+                                "It is held back, because the pipeline has masks. Give it an entry of its own, with its masks, or leave it out with `%s: {skip: true}`."
+                                        .formatted(keyOf(table))));
                 continue;
             }
             if (!TableRequest.areOnce(entries)) {

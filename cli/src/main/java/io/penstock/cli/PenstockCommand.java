@@ -1,10 +1,10 @@
 package io.penstock.cli;
 
-import io.penstock.cli.common.FailureWording;
 import io.penstock.cli.backup.BackupCommand;
 import io.penstock.cli.backup.RestoreCommand;
 import io.penstock.cli.backup.SavepointCommand;
 import io.penstock.cli.check.CheckCommand;
+import io.penstock.cli.common.FailureWording;
 import io.penstock.cli.common.Remedies;
 import io.penstock.cli.copy.CopyCommand;
 import io.penstock.cli.cutover.CutoverCommand;
@@ -58,7 +58,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             BackupCommand.class,
             RestoreCommand.class,
             SavepointCommand.class,
-            DrillCommand.class
+            DrillCommand.class,
+            CompletionCommand.class
         })
 public final class PenstockCommand implements Remedies.Owner {
     @Option(names = "--stack-trace", scope = ScopeType.INHERIT, description = "Print the stack trace of an error.")
@@ -103,7 +104,8 @@ public final class PenstockCommand implements Remedies.Owner {
         return new CommandLine(root)
                 .setOut(new PrintWriter(new RewordingWriter(plainOut, rewording), true))
                 .setErr(err)
-                .setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
                 .setParameterExceptionHandler((failure, given) -> {
                     CommandLine command = failure.getCommandLine();
                     int depth = command.getParent() == null ? 0 : 1;
@@ -120,7 +122,8 @@ public final class PenstockCommand implements Remedies.Owner {
                                     describe(failure),
                                     suggestion,
                                     command.getCommandSpec().qualifiedName());
-                    return root.fail(new PenstockException(ErrorCode.BAD_COMMAND, message), PenstockException::sentence, err);
+                    return root.fail(
+                            new PenstockException(ErrorCode.BAD_COMMAND, message), PenstockException::sentence, err);
                 })
                 .setExecutionExceptionHandler((failure, command, parsed) -> root.fail(
                         PenstockException.findIn(failure)
@@ -128,7 +131,9 @@ public final class PenstockCommand implements Remedies.Owner {
                                         ErrorCode.INTERNAL,
                                         "Stopped by %s. Run `penstock ... --stack-trace`, and report what it prints."
                                                 .formatted(failure),
-                                        failure)), command.getCommand() instanceof FailureWording own ? own : PenstockException::sentence, err))
+                                        failure)),
+                        command.getCommand() instanceof FailureWording own ? own : PenstockException::sentence,
+                        err))
                 .execute(arguments);
     }
 

@@ -5,6 +5,8 @@ import io.penstock.functions.scope.KeyedStore;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.feedback.RowSearch;
 import io.penstock.model.stream.Element;
+import io.penstock.model.stream.Move;
+import io.penstock.model.stream.TableCounts;
 import io.penstock.model.time.ThreadScheduler;
 import io.penstock.model.time.WaitMeter;
 import java.io.IOException;
@@ -28,6 +30,7 @@ final class LinkerOperator extends AbstractStreamOperator<Element>
     private transient KeyedStore store;
     private transient Linker linker;
     private transient Counter queries;
+    private transient TableCounts movedIn;
     private transient WaitMeter waits;
     private transient boolean ticksSoon;
 
@@ -47,6 +50,8 @@ final class LinkerOperator extends AbstractStreamOperator<Element>
         store = new FlinkKeyedStore(getKeyedStateBackend(), "links-v1");
         MetricGroup group = getMetricGroup().addGroup("penstock");
         queries = group.counter("linkQueries");
+        movedIn = new TableCounts();
+        group.gauge(TableCounts.LINKED, (Gauge<Number>) () -> movedIn);
         waits = WaitMeter.of(WaitMeter.Party.LINKS, (name, value) -> group.gauge(name, (Gauge<Long>) value::get));
         try {
             linker = new Linker(links, this, new ThreadScheduler());
@@ -94,6 +99,9 @@ final class LinkerOperator extends AbstractStreamOperator<Element>
 
     @Override
     public void emit(Element element) {
+        if (element instanceof Element.Write write && write.move() == Move.IN) {
+            movedIn.count(write.key().table());
+        }
         output.collect(new StreamRecord<>(element));
     }
 

@@ -5,8 +5,11 @@ import java.net.URI;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,6 +61,15 @@ public record StoreLocation(
     @Override
     public String toString() {
         return bucket == null ? path : "s3://" + bucket + (path.isEmpty() ? "" : "/" + path);
+    }
+
+    /** Returns the text that {@link #parse} reads back, for a command that is printed. */
+    public String url() {
+        String parameters = Stream.of(
+                        endpoint == null ? null : "endpoint=" + endpoint, region == null ? null : "region=" + region)
+                .filter(Objects::nonNull)
+                .collect(Collectors.joining("&"));
+        return this + (parameters.isEmpty() ? "" : "?" + parameters);
     }
 
     private static StoreLocation directory(String text, Path base) {

@@ -227,7 +227,7 @@ public final class WindowWriter implements AutoCloseable {
             throw damage.refusal(
                     backup.location(),
                     "`penstock backup verify %s` finds the last good restore point."
-                            .formatted(Shell.word(backup.location())));
+                            .formatted(Shell.word(backup.location().url())));
         }
     }
 

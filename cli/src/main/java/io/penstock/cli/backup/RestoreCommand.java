@@ -10,6 +10,7 @@ import io.penstock.cli.common.Logging;
 import io.penstock.cli.common.NameArguments;
 import io.penstock.cli.common.ProgressDisplay;
 import io.penstock.cli.common.ReplaceArguments;
+import io.penstock.cli.common.Screen;
 import io.penstock.cli.common.Signals;
 import io.penstock.cli.common.TargetArgument;
 import io.penstock.cli.common.TemporaryFolder;
@@ -149,7 +150,8 @@ public final class RestoreCommand implements Callable<Integer> {
                     .formatted(parallelism, ScopedStream.MAX_PARALLELISM));
         }
         ProgressDisplay display =
-                new ProgressDisplay(requireNonNull(spec).commandLine().getOut(), ProgressDisplay.isTerminal()) {
+                new ProgressDisplay(
+                        new Screen(requireNonNull(spec).commandLine().getOut(), Screen.hasTerminal())) {
                     @Override
                     public boolean tellsLag() {
                         return follow;
@@ -170,7 +172,7 @@ public final class RestoreCommand implements Callable<Integer> {
                         : "Restoring %s to %s, as of %s"
                                 .formatted(plan.scope().name(), request.target(), plan.point()));
         plan.notes().forEach(note -> display.say("  " + note));
-        display.expect(plan.rows());
+        display.expect(plan.rows(), 0);
         Optional<BuildStatus> built = Submission.isUnderWay()
                 ? ClusterRestore.run(
                         plan,
@@ -218,8 +220,7 @@ public final class RestoreCommand implements Callable<Integer> {
             keepsLog = e.code() == ErrorCode.INTERNAL;
             throw e;
         } finally {
-            display.showLatest();
-            display.endLine();
+            display.end("in all");
             if (keepsLog) {
                 scratch.keep();
                 FileUtils.deleteDirectoryQuietly(

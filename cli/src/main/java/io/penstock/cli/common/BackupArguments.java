@@ -57,8 +57,8 @@ public final class BackupArguments {
         }
     }
 
-    /** The path and the keys' files, for a command that is printed. */
-    public String asTyped() {
+    /** Returns the path and the keys' files, for a command that is printed. */
+    private String asTyped() {
         return Shell.word(requireNonNull(path))
                 + (publicKey == null ? "" : " --public-key " + Shell.word(publicKey.toString()))
                 + (encryptionKey == null ? "" : " --encryption-key " + Shell.word(encryptionKey.toString()));

@@ -52,7 +52,7 @@ public abstract class PipelineCommand implements Callable<Integer> {
                 .filter(Objects::nonNull)
                 .toList();
         if (backups.size() == 1) {
-            remedies.backupIs(Shell.word(backups.get(0).location()));
+            remedies.backupIs(backups.get(0).asArguments());
         }
 
         StateDirectory state = stateDirectory != null ? new StateDirectory(stateDirectory) : usualState(pipeline);
@@ -63,9 +63,11 @@ public abstract class PipelineCommand implements Callable<Integer> {
                 requireNonNull(spec).commandLine().getOut());
     }
 
-    protected final CommandSpec spec() { return requireNonNull(spec); }
+    protected final CommandSpec spec() {
+        return requireNonNull(spec);
+    }
 
-protected final PrintWriter errors() {
+    protected final PrintWriter errors() {
         return requireNonNull(spec).commandLine().getErr();
     }
 

@@ -33,6 +33,8 @@ public final class Remedies implements UnaryOperator<String> {
     private static final Set<String> REPORTS = Set.of("check", "status");
 
     private static final Set<String> START_OPTIONS = Set.of("--replace", "--force", "--turn-back");
+    /** A command refuses any of these twice. */
+    private static final Set<String> FLAGS = Set.of("--replace", "--force", "--turn-back", "--repair", "--stack-trace");
 
     /** The launcher says by which name it was called. */
     private final String program = Shell.word(System.getProperty("penstock.command", "penstock"));
@@ -83,8 +85,7 @@ public final class Remedies implements UnaryOperator<String> {
                         reports ? Stream.of(fill("run FILE")) : Stream.<String>empty(),
                         kept.stream().map(Shell::word),
                         Stream.of(words.substring(SAME.length()).strip().split(" "))
-                                .filter(word ->
-                                        !word.isEmpty() && !(START_OPTIONS.contains(word) && kept.contains(word))))
+                                .filter(word -> !word.isEmpty() && !(FLAGS.contains(word) && kept.contains(word))))
                 .flatMap(part -> part)
                 .collect(joining(" "));
     }

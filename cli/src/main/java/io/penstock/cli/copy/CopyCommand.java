@@ -3,6 +3,7 @@ package io.penstock.cli.copy;
 import io.penstock.cli.common.Arguments;
 import io.penstock.cli.common.PipelineCommand;
 import io.penstock.cli.common.ReplaceArguments;
+import io.penstock.cli.common.Screen;
 import io.penstock.cli.cutover.Counters;
 import io.penstock.job.copy.CopyPlan;
 import io.penstock.job.copy.OneOffCopy;
@@ -52,7 +53,15 @@ public final class CopyCommand extends PipelineCommand {
         if (dryRun) {
             out.println("No problems found.");
         } else {
-            copy.run(jobs, new CopyDisplay(out, copy.findings().notes(), plan -> finish(plan, state)));
+            Screen screen = new Screen(out, Screen.hasTerminal());
+            try {
+                copy.run(
+                        jobs,
+                        new CopyDisplay(
+                                screen, copy::estimateRows, copy.findings().notes(), plan -> finish(plan, state)));
+            } finally {
+                screen.showBelow("");
+            }
         }
         return 0;
     }

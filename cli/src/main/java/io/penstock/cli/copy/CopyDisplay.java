@@ -2,6 +2,8 @@ package io.penstock.cli.copy;
 
 import static java.util.Objects.requireNonNull;
 
+import io.penstock.cli.common.CopyBar;
+import io.penstock.cli.common.Screen;
 import io.penstock.job.copy.CopyPlan;
 import io.penstock.job.copy.OneOffCopy;
 import io.penstock.model.error.Counts;
@@ -10,41 +12,56 @@ import io.penstock.model.error.PenstockException;
 import io.penstock.model.table.TableName;
 import io.penstock.model.time.Deadline;
 import io.penstock.sinks.engine.BuildStatus;
-import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.Function;
 
 /** Says how a copy goes. */
 final class CopyDisplay implements OneOffCopy.Listener {
     private static final Duration INTERVAL = Duration.ofSeconds(10);
 
-    private final PrintWriter out;
+    private final Screen screen;
+    private final Function<CopyPlan, OptionalLong> estimates;
     private final List<String> notes;
     private final Function<CopyPlan, List<String>> lastStep;
     private Deadline nextLine = Deadline.after(INTERVAL);
     private String summary = "";
+    private final Map<String, CopyBar> bars = new HashMap<>();
 
     /** The last step is taken for each scope once it has its structure, and says what it has done. What the plan's notes have said is not said again. */
-    CopyDisplay(PrintWriter out, List<String> notes, Function<CopyPlan, List<String>> lastStep) {
+    CopyDisplay(
+            Screen screen,
+            Function<CopyPlan, OptionalLong> estimates,
+            List<String> notes,
+            Function<CopyPlan, List<String>> lastStep) {
         this.notes = notes;
         this.lastStep = lastStep;
-        this.out = out;
+        this.screen = screen;
+        this.estimates = estimates;
     }
 
     @Override
     public void copying(CopyPlan plan, long rows) {
-        if (nextLine.hasPassed()) {
-            say(plan, "Copying: %s so far".formatted(Counts.of(rows, "row")));
+        CopyBar bar = bars.computeIfAbsent(
+                plan.block().name(),
+                absent -> new CopyBar(
+                        estimates.apply(plan).stream().boxed().findFirst().orElse(null)));
+        bar.record(Instant.now(), rows);
+        screen.showBelow("copying: " + bar.draw());
+        if (!screen.isTerminal() && nextLine.hasPassed()) {
+            say(plan, "Copying: " + bar.figures());
             nextLine = Deadline.after(INTERVAL);
         }
     }
 
     @Override
     public void published(CopyPlan plan, Map<TableName, Long> rows, Instant time) {
+        screen.showBelow("");
         plan.scope()
                 .wanted()
                 .tables()
@@ -78,7 +95,6 @@ final class CopyDisplay implements OneOffCopy.Listener {
     }
 
     private void say(CopyPlan plan, String line) {
-        out.println(plan.block().label() == null ? line : plan.block().label() + ": " + line);
-        out.flush();
+        screen.print(plan.block().label() == null ? line : plan.block().label() + ": " + line);
     }
 }

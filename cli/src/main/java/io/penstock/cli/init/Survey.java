@@ -16,9 +16,9 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -89,10 +89,8 @@ public record Survey(List<Table> tables, List<String> problems) {
     }
 
     private static String describe(SourceAdmin source, TablePlan plan) {
-        return String.format(
-                Locale.ROOT,
-                "key (%s), about %s",
-                plan.source().keyColumns().stream().map(Column::name).collect(joining(", ")),
-                Counts.of(source.estimateRows(plan), "row"));
+        OptionalLong rows = source.estimateRows(plan);
+        return plan.source().keyColumns().stream().map(Column::name).collect(joining(", ", "key (", ")"))
+                + (rows.isEmpty() ? "" : ", an estimated " + Counts.of(rows.getAsLong(), "row"));
     }
 }

@@ -1,20 +1,20 @@
 package io.penstock.cli.service;
 
+import io.penstock.job.run.JobMetrics;
+import io.penstock.model.position.Phase;
+import io.penstock.model.stream.TableCounts;
+import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.engine.Progress;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import io.penstock.job.run.JobMetrics;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.penstock.model.position.Phase;
-import io.penstock.sinks.engine.Progress;
-import io.penstock.sources.metrics.RowsByTable;
 import java.util.Set;
-import io.penstock.sources.metrics.TablesLeft;
 import java.util.TreeMap;
-import io.penstock.model.table.TablePlan;
+import org.jspecify.annotations.Nullable;
+
 /**
  * How far one table's copy is, over all scopes.
  *
@@ -22,7 +22,12 @@ import io.penstock.model.table.TablePlan;
  * @param estimate of all its matching rows; null if the source has none
  * @param reason why it is copied beside the log, which follows the word "because"; null if it is not
  */
-record TableCopy(String table, Stage stage, long rows, @Nullable Long estimate, @Nullable String reason) {
+record TableCopy(
+        String table,
+        Stage stage,
+        long rows,
+        @Nullable Long estimate,
+        @Nullable String reason) {
     enum Stage {
         COPYING,
         WAITING,
@@ -32,9 +37,9 @@ record TableCopy(String table, Stage stage, long rows, @Nullable Long estimate, 
     /** Returns the tables that are being copied first, and those that are done last. */
     static List<TableCopy> allIn(Situation now) {
         JobMetrics metrics = now.run().metrics();
-        Map<Long, Long> rows = new HashMap<>();
-        metrics.ofType(RowsByTable.class).forEach(counter -> counter.byTable().forEach((id, count) -> rows.merge(id, count, Long::sum)));
-        Optional<Set<Long>> left = metrics.ofType(TablesLeft.class).stream().findFirst().map(TablesLeft::ids);
+        Map<Long, Long> copied = metrics.byTable(TableCounts.COPIED).orElse(Map.of());
+        Map<Long, Long> linked = metrics.byTable(TableCounts.LINKED).orElse(Map.of());
+        Optional<Set<Long>> left = metrics.byTable(TableCounts.LEFT).map(Map::keySet);
         Map<String, TableCopy> byName = new TreeMap<>();
         for (Situation.ScopeSituation scope : now.scopes()) {
             Progress progress = scope.view().progress();
@@ -43,15 +48,28 @@ record TableCopy(String table, Stage stage, long rows, @Nullable Long estimate, 
             for (TablePlan table : scope.part().scope().tables()) {
                 String name = table.name().toString();
                 String reason = reasons.remove(name);
-                long read = rows.getOrDefault(table.id(), 0L);
-                boolean due = reason != null || (firstCopy && left.map(ids -> ids.contains(table.id())).orElse(true));
+
+                boolean due = reason != null
+                        || (firstCopy
+                                && left.map(ids -> ids.contains(table.id())).orElse(true));
+                // The count of related rows goes on with those that arrive after the copy.
+                long read = table.membership() == null
+                        ? copied.getOrDefault(table.id(), 0L)
+                        : due ? linked.getOrDefault(table.id(), 0L) : 0;
                 Stage stage = !due ? Stage.COPIED : read > 0 ? Stage.COPYING : Stage.WAITING;
-                byName.merge(name, new TableCopy(name, stage, read, scope.part().estimatedRows().get(table.name()), reason), TableCopy::plus);
+                byName.merge(
+                        name,
+                        new TableCopy(
+                                name, stage, read, scope.part().estimatedRows().get(table.name()), reason),
+                        TableCopy::plus);
             }
             // A pattern has found these since the start.
-            reasons.forEach((name, reason) -> byName.putIfAbsent(name, new TableCopy(name, Stage.COPYING, 0, null, reason)));
+            reasons.forEach(
+                    (name, reason) -> byName.putIfAbsent(name, new TableCopy(name, Stage.COPYING, 0, null, reason)));
         }
-        return byName.values().stream().sorted(Comparator.comparing(TableCopy::stage)).toList();
+        return byName.values().stream()
+                .sorted(Comparator.comparing(TableCopy::stage))
+                .toList();
     }
 
     /** The rows are counted for all scopes together already. */

@@ -11,7 +11,6 @@ import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.selection.TableSelection;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
-import io.penstock.model.error.Shell;
 import io.penstock.model.position.Phase;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
@@ -51,8 +50,7 @@ public final class SourceAndTarget implements AutoCloseable {
                     ErrorCode.BAD_PIPELINE_FILE,
                     "Cannot compare the target of %s: its file has none. To check its backup, run `penstock backup verify %s`."
                             .formatted(
-                                    block.name(),
-                                    Shell.word(requireNonNull(block.backup()).location())));
+                                    block.name(), requireNonNull(block.backup()).asArguments()));
         }
         this.block = block;
         this.masker = new Masker(block.maskKey());

@@ -76,7 +76,9 @@ public record BackupTable(BackupAccess access, TablePlan plan) {
                 throw new PenstockException(
                         ErrorCode.UNSUPPORTED_TABLE,
                         "Cannot follow %s: it has no key, and was copied after the backup's last full copy. Once that copy has ended, run `penstock backup compact %s`."
-                                .formatted(plan.name(), Shell.word(backup.location())));
+                                .formatted(
+                                        plan.name(),
+                                        Shell.word(backup.location().url())));
             }
             Scope scope = new Scope(tip.origin().pipeline(), List.of(table));
             Seed seed = BackupEngine.seed(

@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 
 /** Copies every scope of a file from one snapshot. */
 public final class OneOffCopy {
@@ -57,6 +58,19 @@ public final class OneOffCopy {
             }
         }
         return new OneOffCopy(pipeline, plans, findings);
+    }
+
+    /** Returns the source's estimate of the scope's rows, unless links choose some of them. */
+    public OptionalLong estimateRows(CopyPlan plan) {
+        List<TablePlan> tables = plan.scope().wanted().tables();
+        if (tables.stream().anyMatch(TablePlan::isChosenByLinks)) {
+            return OptionalLong.empty();
+        }
+        try (SourceAdmin source = pipeline.sourceEngine().openAdmin()) {
+            return OptionalLong.of(tables.stream()
+                    .mapToLong(table -> source.estimateRows(table).orElse(0))
+                    .sum());
+        }
     }
 
     public Findings findings() {

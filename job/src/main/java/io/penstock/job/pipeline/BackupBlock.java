@@ -5,6 +5,7 @@ import io.penstock.backup.KeyReference;
 import io.penstock.backup.store.StoreLocation;
 import io.penstock.model.access.Password;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.error.Shell;
 import io.penstock.sinks.backup.admin.Rollover;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -24,6 +25,15 @@ public record BackupBlock(
         @Nullable KeyReference signingKey,
         @Nullable EncryptionKey encryptionKey) {
     private static final String ENCRYPTION_KEY = "encryption-key";
+
+    /** Returns the words by which a command that is printed names this backup. A key that is in no file must come from the environment. */
+    public String asArguments() {
+        return Shell.word(location.url())
+                + (encryptionKey != null && encryptionKey.source().origin() == Password.Origin.FILE
+                        ? " --encryption-key "
+                                + Shell.word(encryptionKey.source().reference())
+                        : "");
+    }
 
     /** Relative paths start at the folder. */
     static BackupBlock read(Entry block, Path folder) {

@@ -168,7 +168,7 @@ final class ScopeCheck {
         Map<TableName, Long> estimates = new HashMap<>();
         for (TablePlan table : wanted.tables()) {
             if (!table.isChosenByLinks()) {
-                ofTables.attempt(() -> estimates.put(table.name(), source.estimateRows(table)));
+                ofTables.attempt(() -> source.estimateRows(table).ifPresent(rows -> estimates.put(table.name(), rows)));
             }
             if (table.tracking() == Tracking.NAMED_KEY) {
                 ofTables.note(

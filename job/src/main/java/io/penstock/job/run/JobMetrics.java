@@ -1,23 +1,28 @@
 package io.penstock.job.run;
 
-import java.util.concurrent.ConcurrentHashMap;
+import static java.util.Objects.requireNonNull;
+
+import io.penstock.model.stream.TableCounts;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.Gauge;
+import org.apache.flink.metrics.LogicalScopeProvider;
 import org.apache.flink.metrics.Metric;
 import org.apache.flink.metrics.MetricConfig;
 import org.apache.flink.metrics.MetricGroup;
-import org.apache.flink.metrics.LogicalScopeProvider;
 import org.apache.flink.metrics.reporter.MetricReporter;
 import org.apache.flink.metrics.reporter.MetricReporterFactory;
-import org.apache.flink.configuration.Configuration;
-import java.util.Properties;
 
 /** The metrics of a job on embedded Flink, which reports them to this object. Flink drops a task's metrics while the task restarts. */
 public final class JobMetrics implements MetricReporter {
@@ -50,9 +55,21 @@ public final class JobMetrics implements MetricReporter {
         return values;
     }
 
-    /** Returns the metrics of a class that knows more than its one number. */
-    public <T> List<T> ofType(Class<T> type) {
-        return names.keySet().stream().filter(type::isInstance).map(type::cast).toList();
+    /** Returns the sums, by table, of the gauges of that name. It is empty while the job has no such gauge. */
+    public Optional<Map<Long, Long>> byTable(String gaugeName) {
+        List<TableCounts> each = new ArrayList<>();
+        names.forEach((metric, name) -> {
+            if (name.endsWith("_" + gaugeName)
+                    && metric instanceof Gauge<?> gauge
+                    && gauge.getValue() instanceof TableCounts counts) {
+                each.add(counts);
+            }
+        });
+        return Optional.of(each)
+                .filter(any -> !any.isEmpty())
+                .map(all -> all.stream()
+                        .flatMap(counts -> counts.byTable().entrySet().stream())
+                        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, Long::sum)));
     }
 
     @Override

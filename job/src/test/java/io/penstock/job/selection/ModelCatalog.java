@@ -31,6 +31,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -209,7 +210,7 @@ final class ModelCatalog implements SourceAdmin, LinkCatalog {
     }
 
     @Override
-    public long estimateRows(TablePlan table) {
+    public OptionalLong estimateRows(TablePlan table) {
         throw new UnsupportedOperationException();
     }
 

@@ -8,6 +8,7 @@ import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.scope.TableRecord;
 import io.penstock.model.stream.ScopeSignal;
+import io.penstock.model.stream.TableCounts;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.time.Scheduler;
@@ -35,6 +36,7 @@ import java.util.function.Predicate;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.metrics.Gauge;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,6 +64,7 @@ public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorS
     private final String lineage;
     private String definition;
     private final Deque<Long> tablesLeft;
+    private final TableCounts shownAsLeft = new TableCounts();
     private final Deque<Split.Rows> chunks = new ArrayDeque<>();
     private final Set<Long> uncovered;
     private final TreeSet<Integer> idleReaders = new TreeSet<>();
@@ -102,6 +105,8 @@ public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorS
         this.lastCutIsCheckpointed = state.begun() && tablesLeft.isEmpty();
 
         state.unassigned().forEach(this::takeBack);
+        tablesLeft.forEach(shownAsLeft::count);
+        context.metricGroup().addGroup("penstock").gauge(TableCounts.LEFT, (Gauge<Number>) () -> shownAsLeft);
     }
 
     @Override
@@ -182,6 +187,7 @@ public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorS
         if (!tablesLeft.isEmpty() && tables.test(tablesLeft.element())) {
             cursor = null;
         }
+        tablesLeft.stream().filter(tables).forEach(shownAsLeft::forget);
         tablesLeft.removeIf(tables);
     }
 
@@ -328,7 +334,7 @@ public final class ScopeEnumerator implements SplitEnumerator<Split, EnumeratorS
         uncovered.add(nextChunkId++);
         cursor = upTo;
         if (upTo == null) {
-            tablesLeft.remove();
+            shownAsLeft.forget(tablesLeft.remove());
         }
     }
 

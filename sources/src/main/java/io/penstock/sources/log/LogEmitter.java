@@ -154,7 +154,7 @@ public final class LogEmitter {
                         row.row(),
                         false,
                         false));
-                meters.copied();
+                meters.copied(row.key().table());
             }
             out.accept(new Element.ChunkEnd(++sequence, scope, next.state(scope).chunks(), horizon));
         });

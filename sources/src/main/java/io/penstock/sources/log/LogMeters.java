@@ -14,5 +14,5 @@ public interface LogMeters {
 
     void emitted(Transaction transaction);
 
-    void copied();
+    void copied(long table);
 }

@@ -28,6 +28,8 @@ final class RetentionWatch {
         try (SourceAdmin admin = engine.openAdmin()) {
             SourceAdmin.Status status = admin.status();
             metrics.retains(status.retainedBytes(), status.headroomBytes());
+            admin.logWarning(Duration.ofMillis(metrics.lagMillis()))
+                    .ifPresent(warning -> LOG.warn("The pipeline is far behind: {}", warning));
         } catch (PenstockException e) {
             LOG.info("Cannot ask the source how much log it keeps: {}", e.getMessage());
             metrics.retains(null, null);

@@ -204,7 +204,9 @@ public final class ScopeReader implements SourceReader<Element, Split> {
         askForWork();
         for (Element row = rows.get(); row != null; row = rows.get()) {
             out.accept(row);
-            metrics.copied();
+            if (row instanceof Element.Keyed keyed) {
+                metrics.copied(keyed.key().table());
+            }
         }
         firstCheckpointByEmittedChunk.put(chunk, NOT_YET_CHECKPOINTED);
     }

@@ -2,6 +2,7 @@ package io.penstock.sources.reader;
 
 import io.penstock.model.feedback.SinkProgress;
 import io.penstock.model.position.Transaction;
+import io.penstock.model.stream.TableCounts;
 import io.penstock.model.time.WaitMeter;
 import io.penstock.sources.engine.ChangeSource;
 import io.penstock.sources.engine.FilterEvaluator;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class SourceMetrics implements LogMeters {
     private final ChangeSource engine;
     private final Counter copiedRows;
+    private final TableCounts copiedByTable = new TableCounts();
     private final Counter changes;
     private final Counter transactions;
     private final Counter logEvents;
@@ -35,6 +37,7 @@ final class SourceMetrics implements LogMeters {
         this.engine = engine;
         MetricGroup group = parent.addGroup("penstock");
         copiedRows = group.counter("copiedRows");
+        group.gauge(TableCounts.COPIED, (Gauge<Number>) () -> copiedByTable);
         changes = group.counter("changes");
         transactions = group.counter("transactions");
         logEvents = group.counter("logEvents");
@@ -44,9 +47,7 @@ final class SourceMetrics implements LogMeters {
         judgeWaits = WaitMeter.of(WaitMeter.Party.JUDGE, gauges);
         sinkWaits = WaitMeter.of(WaitMeter.Party.SINKS, gauges);
         // The lag grows while nothing arrives, so a stalled stream cannot look healthy.
-        Gauge<Long> lag =
-                () -> currentAsOfMillis == 0 ? -1 : Math.max(0, System.currentTimeMillis() - currentAsOfMillis);
-        group.gauge("lagMillis", lag);
+        group.gauge("lagMillis", (Gauge<Long>) this::lagMillis);
         group.gauge("retainedLogBytes", (Gauge<Long>) () -> retainedBytes);
         group.gauge("logHeadroomBytes", (Gauge<Long>) () -> headroomBytes);
     }
@@ -67,6 +68,11 @@ final class SourceMetrics implements LogMeters {
         awaitingSource = awaiting;
     }
 
+    /** Returns -1 until the log has been read. The lag grows while nothing arrives, so a stalled stream cannot look healthy. */
+    long lagMillis() {
+        return currentAsOfMillis == 0 ? -1 : Math.max(0, System.currentTimeMillis() - currentAsOfMillis);
+    }
+
     @Override
     public Judge newJudge() {
         return new Judge(
@@ -79,8 +85,9 @@ final class SourceMetrics implements LogMeters {
     }
 
     @Override
-    public void copied() {
+    public void copied(long table) {
         copiedRows.inc();
+        copiedByTable.count(table);
     }
 
     @Override

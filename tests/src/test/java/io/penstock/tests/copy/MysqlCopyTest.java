@@ -59,7 +59,7 @@ class MysqlCopyTest extends WholeCopySuite {
         assertThat(target.query("SELECT r FROM users")).hasSize(9).noneMatch(value -> value.startsWith("note"));
 
         source.execute("ALTER TABLE users MODIFY r varchar(40) AFTER id");
-        assertThat(refused(ErrorCode.PIPELINE_CHANGED, "--replace")).contains("give it `keep`");
+        assertThat(refused(ErrorCode.PIPELINE_CHANGED, "--replace")).contains("give it `mask: {n: keep}`");
         sync.tables("users: {mask: {r: hash, n: keep}}");
         copy("--replace");
     }

@@ -127,7 +127,8 @@ public abstract class EventSuite extends EventFixture {
 
         sync.start().catchUp();
         assertThat(command("status").output()).contains("live", "2 copied");
-        assertThat(command("verify", "--repair").output()).contains("BAD_COMMAND", "--recopy TABLE");
+        assertThat(command("verify", "--repair").output())
+                .contains("BAD_COMMAND", "--recopy`, which sends only the differences");
         assertThat(command("cutover").output()).contains("BAD_COMMAND", "not a database");
         assertThat(command("copy").output()).contains("BAD_COMMAND", "--until-caught-up");
         news();

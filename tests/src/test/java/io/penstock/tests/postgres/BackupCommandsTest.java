@@ -188,7 +188,7 @@ class BackupCommandsTest extends PostgresFixture {
 
         sync.start(new StateDirectory(sync.stateDirectory()), old)
                 .assertRefuses(ErrorCode.POSITION_LOST, "have been pruned");
-        assertRestoreFails(restored, ErrorCode.NO_RESTORE_POINT, "no label for it", "--to-savepoint", old);
+        assertRestoreFails(restored, ErrorCode.NO_RESTORE_POINT, "does not list that savepoint", "--to-savepoint", old);
         assertThat(Cli.runHere("savepoint", sync.file()).lastLine()).startsWith("NOT_RUNNING: ");
 
         source.execute("DELETE FROM orders WHERE id = 2");

@@ -1,6 +1,7 @@
 package io.penstock.job.run.cluster;
 
 import io.penstock.job.engines.Engines;
+import io.penstock.job.flink.FlinkSettings;
 import io.penstock.job.restore.RestorePlan;
 import io.penstock.job.run.RunListener;
 import io.penstock.model.time.Deadline;
@@ -24,7 +25,8 @@ public final class ClusterRestore {
 
     /** Returns empty unless the point was reached. A follower is left to run. */
     public static Optional<BuildStatus> run(RestorePlan plan, Map<String, String> options, RunListener listener) {
-        Submission submission = new Submission(plan.jobName(), options);
+        Submission submission =
+                new Submission(plan.jobName(), plan.point() == null ? options : FlinkSettings.givingUp(options));
         plan.claimTarget();
         if (plan.point() == null) {
             submission.execute(plan::define);

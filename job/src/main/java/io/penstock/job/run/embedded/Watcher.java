@@ -145,9 +145,16 @@ final class Watcher implements AutoCloseable {
     /** A scope that is asked only in turn has come about as far as the others, so it gets the newest time of any. */
     List<RunView.ScopeView> views() {
         Instant newest = newestTime();
-        return scopes.stream().map(scope -> new RunView.ScopeView(scope.status(),
-                scope.progress().map(own -> scope.isRunning() && !connected.contains(scope) && own.sourceTime() != null ? own.withSourceTime(newest) : own).orElse(null),
-                scope.building().orElse(BuildStatus.NOTHING))).toList();
+        return scopes.stream()
+                .map(scope -> new RunView.ScopeView(
+                        scope.status(),
+                        scope.progress()
+                                .map(own -> scope.isRunning() && !connected.contains(scope) && own.sourceTime() != null
+                                        ? asOf(own, newest)
+                                        : own)
+                                .orElse(null),
+                        scope.building().orElse(BuildStatus.NOTHING)))
+                .toList();
     }
 
     /** Returns nothing until a scope has been live. */
@@ -197,6 +204,21 @@ final class Watcher implements AutoCloseable {
                 scope.ask(threads, false);
             }
         }
+    }
+
+    private static Progress asOf(Progress own, @Nullable Instant time) {
+        return new Progress(
+                own.lineage(),
+                own.definition(),
+                own.epoch(),
+                own.phase(),
+                own.position(),
+                own.horizon(),
+                time,
+                own.copiedRows(),
+                own.movedIn(),
+                own.movedOut(),
+                own.updated());
     }
 
     private @Nullable Instant newestTime() {

@@ -8,10 +8,12 @@ import io.penstock.model.structure.Feature;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TableRequest;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** What the command line asks of a source. Only {@link #remove} changes anything. */
@@ -49,8 +51,8 @@ public interface SourceAdmin extends AutoCloseable {
     /** Returns a text that is equal to a target's only if both are the same table of the same server. */
     String identity(TablePlan table);
 
-    /** Returns the source's own guess at how many rows match. */
-    long estimateRows(TablePlan table);
+    /** Returns the source's own estimate of how many rows match, unless it has no statistics of the table. */
+    OptionalLong estimateRows(TablePlan table);
 
     /** Forecasts a first copy of the tables. The result is empty if the source keeps its log until that has been read, or for ever. */
     default Optional<CopyForecast> forecastCopy(List<TablePlan> tables) {
@@ -76,6 +78,16 @@ public interface SourceAdmin extends AutoCloseable {
     Position now();
 
     Status status();
+
+    /**
+     * Warns if the pipeline is so far behind that the source may soon drop its log, or fill its disk with it.
+     *
+     * @param unread the age of the oldest log that has not been read
+     * @return sentences that end with the setting which prevents that, and that can follow a colon
+     */
+    default Optional<String> logWarning(Duration unread) {
+        return Optional.empty();
+    }
 
     /** Says how safe the sinks' position is, which is null until the copy is over. */
     default LogRetention logRetention(@Nullable Position ours) {

@@ -35,10 +35,12 @@ import io.penstock.sources.mysql.shared.position.XaTransactions;
 import io.penstock.sources.mysql.shared.query.ShardSnapshots;
 import io.penstock.sources.mysql.shared.query.TableLocks;
 import io.penstock.sources.mysql.shared.query.TableQuery;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** Checks and reports on a MySQL source. The pipeline makes nothing there, so there is nothing to remove. */
@@ -139,8 +141,13 @@ public final class MysqlAdmin implements SourceAdmin {
     }
 
     @Override
-    public long estimateRows(TablePlan table) {
-        return TableQuery.estimateRows(session, table);
+    public OptionalLong estimateRows(TablePlan table) {
+        return OptionalLong.of(TableQuery.estimateRows(session, table));
+    }
+
+    @Override
+    public Optional<String> logWarning(Duration unread) {
+        return session.call("inspect the binlog", () -> new BinlogRetention(session).warningAt(unread));
     }
 
     @Override

@@ -38,12 +38,23 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Checks, reports on and cleans up a Postgres source. */
 public final class PostgresAdmin implements SourceAdmin {
+    // Without statistics the planner assumes a size. Autovacuum analyses the partitions of a table, and never their
+    // parent.
+    private static final String HAS_STATISTICS = """
+            SELECT EXISTS (
+                SELECT FROM (SELECT ?::regclass AS oid) AS t, pg_class c
+                WHERE c.oid = ANY (ARRAY(SELECT relid::oid FROM pg_partition_tree(t.oid)) || t.oid::oid)
+                  AND EXISTS (SELECT FROM pg_stats s
+                              WHERE s.tablename = c.relname AND s.schemaname = (SELECT nspname FROM pg_namespace WHERE oid = c.relnamespace)))
+            """;
     private static final Pattern ESTIMATED_ROWS = Pattern.compile(" rows=(\\d{1,18})");
     private static final Pattern STANDBY_NAME = Pattern.compile("(?i)\\*|\\b" + PostgresUrl.sessionSuffix("") + "\\b");
 
@@ -144,10 +155,7 @@ public final class PostgresAdmin implements SourceAdmin {
             }
             findings.note("Source: create the slot " + name
                     + (new Failover(session).isWanted() ? ", as a failover slot" : ""));
-            if (session.text("SHOW max_slot_wal_keep_size").equals("-1")) {
-                findings.note(
-                        "Source: while the pipeline is stopped, the slot keeps log until you run `penstock remove FILE`, or until the disk is full. To have it give up sooner, set max_slot_wal_keep_size");
-            }
+            new SlotRisks(session).ofSettings().forEach(findings::note);
             new Rehearsal(session, findings).ofLog(mayStream());
         }));
         findings.attempt(() -> session.run("inspect the publication", () -> {
@@ -178,6 +186,7 @@ public final class PostgresAdmin implements SourceAdmin {
     public void checkResume(Findings findings) {
         findings.attempt(() -> session.run("inspect the slot " + name, () -> {
             boolean idle = slot.requireUsable().activePid() == null;
+            new SlotRisks(session).ofSettings().forEach(findings::note);
             new Rehearsal(session, findings).ofLog(idle && mayStream());
         }));
     }
@@ -207,12 +216,14 @@ public final class PostgresAdmin implements SourceAdmin {
     }
 
     @Override
-    public long estimateRows(TablePlan table) {
+    public OptionalLong estimateRows(TablePlan table) {
         String sql = "EXPLAIN SELECT FROM %s WHERE %s"
                 .formatted(TableSql.from(table.name()), FilterText.forPreparing(table.where()));
         try {
             Matcher rows = ESTIMATED_ROWS.matcher(SearchPath.ofRole(session, () -> session.text(sql)));
-            return rows.find() ? Long.parseLong(rows.group(1)) : 0;
+            return rows.find() && session.holds(HAS_STATISTICS, PostgresSql.quote(table.name()))
+                    ? OptionalLong.of(Long.parseLong(rows.group(1)))
+                    : OptionalLong.empty();
         } catch (SQLException e) {
             throw TableSql.failure(session, table, "a row", e);
         }
@@ -269,6 +280,14 @@ public final class PostgresAdmin implements SourceAdmin {
         // Before the copy is over, a slot that is missing may be about to be made.
         boolean lost = state == null ? ours != null : state.loss() != null;
         return lost ? new LogRetention(loss(state), null, null, Duration.ZERO) : LogRetention.CLEAR;
+    }
+
+    @Override
+    public Optional<String> logWarning(Duration unread) {
+        return session.call("inspect the slot " + name, () -> {
+            Slot.State state = slot.state().filter(Slot.State::ours).orElse(null);
+            return state == null ? Optional.empty() : new SlotRisks(session).of(state, name);
+        });
     }
 
     @Override

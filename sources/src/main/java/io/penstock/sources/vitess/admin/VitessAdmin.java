@@ -51,6 +51,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -143,10 +144,19 @@ public final class VitessAdmin implements SourceAdmin {
     }
 
     @Override
-    public long estimateRows(TablePlan table) {
-        return keyspace.sessions().stream()
+    public OptionalLong estimateRows(TablePlan table) {
+        return OptionalLong.of(keyspace.sessions().stream()
                 .mapToLong(session -> TableQuery.estimateRows(session, table))
-                .sum();
+                .sum());
+    }
+
+    @Override
+    public Optional<String> logWarning(Duration unread) {
+        return keyspace.sessions().stream()
+                .flatMap(shard ->
+                        shard.call("inspect the binlog", () -> new BinlogRetention(shard).warningAt(unread)).stream())
+                .findFirst()
+                .map(warning -> warning + " Run that on the mysqld of each tablet.");
     }
 
     @Override

@@ -4,10 +4,12 @@ import io.penstock.dialects.Session;
 import io.penstock.dialects.mysql.CatalogPass;
 import io.penstock.dialects.mysql.Grants;
 import io.penstock.dialects.mysql.MysqlCatalog;
+import io.penstock.dialects.mysql.connect.MysqlConnector;
 import io.penstock.dialects.mysql.connect.MysqlErrors;
 import io.penstock.model.error.Counts;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
+import io.penstock.model.time.Durations;
 import io.penstock.sources.engine.admin.CopyForecast;
 import io.penstock.sources.engine.admin.LogRetention;
 import io.penstock.sources.mysql.binlog.GtidSet;
@@ -25,7 +27,9 @@ public final class BinlogRetention {
     private static final Duration RDS_LEAST = Duration.ofMinutes(5);
     private static final String RDS_HOURS =
             "SELECT value FROM mysql.rds_configuration WHERE name = 'binlog retention hours'";
-    private static final String RDS_REMEDY = "CALL mysql.rds_set_configuration('binlog retention hours', 72);";
+    private static final long ADVISED_HOURS = 72;
+    private static final String RDS_SETTING = "CALL mysql.rds_set_configuration('binlog retention hours', %s);";
+    private static final String RDS_REMEDY = RDS_SETTING.formatted(ADVISED_HOURS);
 
     /** @param expiry null if it is unknown */
     private record Managed(
@@ -63,7 +67,7 @@ public final class BinlogRetention {
                         .sum(),
                 expiry == null || expiry.isZero() ? RDS_LEAST : expiry,
                 expiry != null,
-                managed == null ? "Raise binlog_expire_logs_seconds." : "Run: " + RDS_REMEDY));
+                toKeepLonger(expiry == null ? RDS_LEAST : expiry)));
     }
 
     /** Returns what a user should know of the binlog's expiry. */
@@ -72,10 +76,32 @@ public final class BinlogRetention {
         if (managed != null && managed.remark() != null) {
             return Optional.of("Warning: " + managed.remark());
         }
-        return Optional.ofNullable(expiry())
-                .filter(expiry -> expiry.toDays() < 1)
-                .map(expiry -> "Warning: the binlog expires after %s, within which any pause must end"
-                        .formatted(Counts.of(expiry.toSeconds(), "second")));
+        Duration expiry = expiry();
+        return expiry == null || expiry.toDays() >= 1
+                ? Optional.empty()
+                : Optional.of("Warning: the binlog expires after %s, within which any pause must end. %s"
+                        .formatted(Counts.of(expiry.toSeconds(), "second"), toKeepLonger(expiry)));
+    }
+
+    /** Warns once the oldest binlog that the pipeline needs has had half of its time. */
+    public Optional<String> warningAt(Duration unread) throws SQLException {
+        Duration expiry = expiry();
+        return expiry == null || expiry.isZero() || unread.multipliedBy(2).compareTo(expiry) < 0
+                ? Optional.empty()
+                : Optional.of(
+                        "the binlog that the pipeline has yet to read is %s old, and the source drops it after %s. Every table must then be copied again. %s"
+                                .formatted(Durations.brief(unread), Durations.brief(expiry), toKeepLonger(expiry)));
+    }
+
+    private String toKeepLonger(Duration expiry) throws SQLException {
+        long hours = Math.max(ADVISED_HOURS, 2 * expiry.toHours());
+        return "To keep the binlog for longer, run: "
+                + (managed() != null
+                        ? RDS_SETTING.formatted(hours)
+                        : "SET %s binlog_expire_logs_seconds = %s;"
+                                .formatted(
+                                        MysqlConnector.isMariaDb(session) ? "GLOBAL" : "PERSIST",
+                                        Duration.ofHours(hours).toSeconds()));
     }
 
     /** Returns null unless Amazon RDS runs the server. It purges files by a setting of its own, whatever the server's say. */

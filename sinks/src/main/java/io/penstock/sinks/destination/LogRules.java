@@ -2,6 +2,7 @@ package io.penstock.sinks.destination;
 
 import static java.util.Objects.requireNonNull;
 
+import io.penstock.model.error.Counts;
 import io.penstock.model.position.Position;
 import io.penstock.model.position.Transaction;
 import io.penstock.model.stream.Element;
@@ -71,12 +72,11 @@ public final class LogRules implements AutoCloseable {
                         ? wanted != null
                         : !contains(position, wanted) || !contains(position, start.position()))) {
             throw destination.diverged(
-                    "it is at %s with %d rows copied, behind the checkpoint's %s with %d, so it was restored from an older copy"
+                    "it is at %s with %s copied, behind the checkpoint's %s with %s, so it was restored from an older copy"
                             .formatted(
                                     Objects.toString(stored.position(), "the start"),
-                                    stored.copiedRows(),
-                                    Objects.toString(wanted, start.position()),
-                                    seen.copiedRows()));
+                                            Counts.of(stored.copiedRows(), "row"),
+                                    Objects.toString(wanted, start.position()), Counts.of(seen.copiedRows(), "row")));
         }
         standing = new SinkPosition(
                 positions,

@@ -77,7 +77,7 @@ public record ScopeCheckpoint(
         if (version != known) {
             throw new PenstockException(
                     ErrorCode.UNREADABLE_STATE,
-                    "Cannot read the sinks' state from the checkpoint: it has version %d. Use the release that wrote it."
+                    "Cannot read the state of the targets and backups from the checkpoint: it has version %d. Use the release that wrote it."
                             .formatted(version));
         }
     }

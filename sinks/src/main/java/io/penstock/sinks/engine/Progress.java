@@ -3,7 +3,11 @@ package io.penstock.sinks.engine;
 import io.penstock.model.access.Endpoint;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.error.Shell;
 import io.penstock.model.position.Phase;
+import io.penstock.model.row.RowKey;
+import io.penstock.model.table.RowNames;
+import io.penstock.model.table.TablePlan;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +35,7 @@ public record Progress(
 
     /** The ways on for a pipeline whose target has been cut over. */
     public static final String AFTER_CUTOVER =
-            "If the file has other scopes, take this one out of it; else finish with `penstock remove`. To give the cutover up, and lose what the application has written there since, run with --turn-back.";
+            "If the file has other scopes, take this one out of it; else finish with `penstock remove FILE`. To give the cutover up, and lose what the application has written there since, use `penstock run FILE --turn-back`.";
 
     /** Whether a start without state can take over and lose nothing. */
     public boolean isBlank() {
@@ -58,10 +62,20 @@ public record Progress(
                 updated);
     }
 
+    /** Refuses a target that is not, as a whole, as the job left it. */
     public static PenstockException diverged(String evidence) {
         return new PenstockException(
                 ErrorCode.TARGET_DIVERGED,
-                "Cannot write to the target: %s. %s".formatted(evidence, PenstockException.START_OVER));
+                "Cannot write to the target: %s. If the target's URL has been changed, point it back at the former target, and run again. %s"
+                        .formatted(evidence, PenstockException.START_OVER));
+    }
+
+    /** Refuses an update that brings only some columns, for a row that the target no longer has. */
+    public static PenstockException missingRow(TablePlan table, RowKey key) {
+        return new PenstockException(
+                ErrorCode.TARGET_DIVERGED,
+                "Cannot write to the target: the row %s of %s was updated at the source, but someone has deleted it here. Copy just that table again with `penstock run FILE --recopy %s`."
+                        .formatted(RowNames.ofStored(table, key), table.name(), Shell.word(table.name())));
     }
 
     public static PenstockException cutOver(Endpoint target, String remedy) {
@@ -73,8 +87,8 @@ public record Progress(
 
     /** The stored row, if it is the one that the lineage's checkpoints speak of. */
     public static Progress require(Optional<Progress> stored, String lineage) {
-        Progress progress = stored.orElseThrow(
-                () -> diverged("it has no progress row for this pipeline, so it was replaced or cleared"));
+        Progress progress = stored.orElseThrow(() ->
+                diverged("it has no record of this pipeline's progress, so it is another target, or it was cleared"));
         if (!progress.lineage().equals(lineage)) {
             throw diverged("its rows come from another run of this pipeline (%s, not %s)"
                     .formatted(progress.lineage(), lineage));
@@ -87,7 +101,7 @@ public record Progress(
         if (!isBlank()) {
             throw new PenstockException(
                     ErrorCode.TARGET_NOT_EMPTY,
-                    "Cannot start afresh: this pipeline has written to the target, but there is no state to resume from."
+                    "Cannot start: this pipeline has written to the target, but there is no state to resume from."
                             + " Give the --state-dir that it ran with, or on a cluster its savepoint. "
                             + PenstockException.START_OVER);
         }

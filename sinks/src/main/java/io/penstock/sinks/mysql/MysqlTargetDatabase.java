@@ -36,6 +36,7 @@ import io.penstock.sinks.sql.database.TableAlterer;
 import io.penstock.sinks.sql.database.TableStorage;
 import io.penstock.sinks.sql.database.TargetDatabase;
 import io.penstock.sinks.sql.database.WriterNames;
+import io.penstock.sinks.sql.stamp.TableStamps;
 import io.penstock.sinks.sql.table.InspectedTable;
 import io.penstock.sinks.sql.table.RowFitter;
 import java.sql.SQLException;
@@ -159,7 +160,8 @@ final class MysqlTargetDatabase implements TargetDatabase {
                         firstStart && !scope.tables().isEmpty()
                                 ? tablesOfOthers(scope.tables())
                                 : progress.tablesOfOthers(),
-                        replaceable);
+                        replaceable,
+                        new TableStamps(this));
     }
 
     @Override

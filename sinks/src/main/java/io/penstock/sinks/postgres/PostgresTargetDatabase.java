@@ -35,6 +35,7 @@ import io.penstock.sinks.sql.database.TableAlterer;
 import io.penstock.sinks.sql.database.TableStorage;
 import io.penstock.sinks.sql.database.TargetDatabase;
 import io.penstock.sinks.sql.database.WriterNames;
+import io.penstock.sinks.sql.stamp.TableStamps;
 import io.penstock.sinks.sql.table.InspectedTable;
 import io.penstock.sinks.sql.table.RowFitter;
 import java.sql.SQLException;
@@ -161,7 +162,7 @@ final class PostgresTargetDatabase implements TargetDatabase {
     @Override
     public List<String> plan(Scope scope, boolean firstStart, Findings findings) throws SQLException {
         return new PostgresTargetPlanner(session, settings, findings)
-                .plan(scope, firstStart, progress.tablesOfOthers());
+                .plan(scope, firstStart, progress.tablesOfOthers(), new TableStamps(this));
     }
 
     @Override

@@ -138,7 +138,8 @@ record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) imple
 
     @Override
     public boolean readMoved(String lineage, long afterRelease, Position checkpoint, Consumer<RowKey> keys) {
-        return target.step("read the journal", database -> new JournalTable(database).read(afterRelease, keys));
+        return target.step(
+                "read the list of moved rows", database -> new JournalTable(database).read(afterRelease, keys));
     }
 
     @Override

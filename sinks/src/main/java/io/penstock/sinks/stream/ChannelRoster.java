@@ -103,7 +103,7 @@ final class ChannelRoster {
                     && !target.settings().replacement().tables().contains(table.targetName())) {
                 throw new PenstockException(
                         ErrorCode.TARGET_NOT_EMPTY,
-                        "Cannot write %s to the target %s: %s already holds rows. Run with --replace to have them replaced, or give the table a `rename`."
+                        "Cannot write %s to the target %s: %s already holds rows. Have them replaced with `penstock ... --replace`, or give the table a `rename`."
                                 .formatted(table.name(), target.settings().endpoint(), channel));
             }
         }

@@ -9,6 +9,7 @@ import io.penstock.sinks.stream.transport.EventStream;
 import io.penstock.sinks.stream.transport.StreamTables;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -33,18 +34,28 @@ record LostChannels(StreamTarget target, EventStream stream) {
         Set<String> lost = among(tables.channels());
         ScopeDefinition definition = ScopeDefinition.parse(tables.definition());
         for (String name : lost.isEmpty() ? Set.<String>of() : definition.tableNames()) {
-            TableName onTarget = definition.targetNameOf(TableName.parse(name));
-            if (definition.recordOf(name).orElseThrow().isFollowed()
-                    && lost.contains(stream.channelOf(target.source().nameOf(onTarget)))) {
+            if (definition.recordOf(name).orElseThrow().isFollowed() && lost.contains(channelOf(name, definition))) {
                 definition = definition.outdating(name, REASON);
             }
         }
         Map<String, ChannelNote> notes = new HashMap<>(tables.channels());
         notes.replaceAll((channel, note) -> lost.contains(channel) ? note.lost() : note);
-        stream.requireKept(notes.entrySet().stream()
-                .filter(note -> note.getValue().copy() != ChannelNote.NO_COPY)
-                .map(Map.Entry::getKey)
-                .collect(Collectors.toSet()));
+        stream.requireKept(
+                notes.entrySet().stream()
+                        .filter(note -> note.getValue().copy() != ChannelNote.NO_COPY)
+                        .map(Map.Entry::getKey)
+                        .collect(Collectors.toSet()),
+                channel -> tableOf(channel, ScopeDefinition.parse(tables.definition())));
         return lost.isEmpty() ? tables : new StreamTables(definition, notes);
+    }
+
+    private Optional<String> tableOf(String channel, ScopeDefinition definition) {
+        return definition.tableNames().stream()
+                .filter(name -> channelOf(name, definition).equals(channel))
+                .findFirst();
+    }
+
+    private String channelOf(String table, ScopeDefinition definition) {
+        return stream.channelOf(target.source().nameOf(definition.targetNameOf(TableName.parse(table))));
     }
 }

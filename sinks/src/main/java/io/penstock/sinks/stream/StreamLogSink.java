@@ -10,7 +10,6 @@ import io.penstock.model.scope.Scope;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Move;
 import io.penstock.model.stream.ScopeStart;
-import io.penstock.model.table.RowNames;
 import io.penstock.model.time.Scheduler;
 import io.penstock.sinks.destination.LogSink;
 import io.penstock.sinks.destination.SinkContext;
@@ -127,10 +126,7 @@ final class StreamLogSink implements LogSink {
         boolean isLive = isExact() && !roster().plans().isCopying(write.key().table());
         Move certain = isLive && !inLateRelease ? write.move() : Move.NONE;
         if (!table.writer().write(table.format(), write.key(), write.row(), cause(), certain) && isLive) {
-            throw Progress.diverged("the row %s of %s was updated at the source, but someone has deleted it here"
-                    .formatted(
-                            RowNames.ofStored(table.plan(), write.key()),
-                            table.plan().name()));
+            throw Progress.missingRow(table.plan(), write.key());
         }
         if (inCopyRelease && write.move() == Move.IN) {
             copiedRows++;

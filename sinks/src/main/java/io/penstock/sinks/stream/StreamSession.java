@@ -169,7 +169,7 @@ final class StreamSession implements AutoCloseable {
             // The next fence finds out how much has been lost.
             throw new PenstockException(
                     ErrorCode.UNREACHABLE,
-                    "Cannot write to the target yet: it has gone back to an older state since this job took it over.");
+                    "Cannot write to the target yet: it has gone back to an older state since this job took it over. The job starts again, and finds out what it has lost.");
         }
         return found;
     }

@@ -10,7 +10,6 @@ import io.penstock.model.scope.Scope;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.Element.Write;
 import io.penstock.model.stream.Move;
-import io.penstock.model.table.RowNames;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.Tracking;
 import io.penstock.sinks.engine.Progress;
@@ -173,8 +172,6 @@ final class ChangeBatch {
     }
 
     private PenstockException missingRow(RowKey key) {
-        TablePlan table = scope.table(key.table());
-        return Progress.diverged("the row %s of %s was updated at the source, but someone has deleted it here"
-                .formatted(RowNames.ofStored(table, key), table.name()));
+        return Progress.missingRow(scope.table(key.table()), key);
     }
 }

@@ -1,5 +1,6 @@
 package io.penstock.sinks.target;
 
+import io.penstock.model.error.Counts;
 import io.penstock.model.row.Row;
 import io.penstock.model.stream.Element;
 import io.penstock.model.stream.SpillQueue;
@@ -115,8 +116,8 @@ final class TargetCopySink implements CopySink {
             long stored = Progress.require(open.progress(), lineage).copiedRows();
             if (stored < copiedRows) {
                 throw target.diverged(
-                        "it has %d rows copied, behind the checkpoint's %d, so it was restored from an older copy"
-                                .formatted(stored, copiedRows));
+                        "it has %s copied, behind the checkpoint's %s, so it was restored from an older copy"
+                                .formatted(Counts.of(stored, "row"), Counts.of(copiedRows, "row")));
             }
         }
         return open;

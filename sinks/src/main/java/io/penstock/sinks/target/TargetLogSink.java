@@ -98,7 +98,7 @@ final class TargetLogSink implements LogSink {
             // The next fence finds out how much has been lost.
             throw new PenstockException(
                     ErrorCode.UNREACHABLE,
-                    "Cannot write to the target yet: it has gone back to an older state since this job took it over.");
+                    "Cannot write to the target yet: it has gone back to an older state since this job took it over. The job starts again, and finds out what it has lost.");
         }
         storedDefinition = ScopeDefinition.parse(stored.definition());
         sourceMillis = Optional.ofNullable(stored.sourceTime())

@@ -1,5 +1,6 @@
 package io.penstock.sinks.target;
 
+import io.penstock.model.error.Counts;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.time.Scheduler;
@@ -45,8 +46,8 @@ final class WriteBehind implements AutoCloseable {
         if (write != null && !scheduler.await(write.outcome(), patience)) {
             throw new PenstockException(
                     ErrorCode.UNREACHABLE,
-                    "Cannot write to the target: it has not answered for %d seconds. Check its server."
-                            .formatted(patience.toSeconds()));
+                    "Cannot write to the target: it has not answered for %s. Check its server."
+                            .formatted(Counts.of(patience.toSeconds(), "second")));
         } else if (write != null) {
             write.result();
             write = null;

@@ -81,7 +81,7 @@ public final class BackupAdmin implements ProgressReader {
         if (known != null || !backup.store().list(ObjectNames.COMPACTIONS).isEmpty()) {
             throw new PenstockException(
                     ErrorCode.BACKUP_NOT_EMPTY,
-                    "Cannot start afresh: %s holds a backup, and there is no state to resume from. Give the --state-dir that it ran with (on a cluster, its savepoint), go on from it with `run --from-backup` or `run --recopy`, or choose another path."
+                    "Cannot start: %s holds a backup, and there is no state to resume from. Give the --state-dir that it ran with (on a cluster, its savepoint), go on from it with `penstock run FILE --from-backup`, copy every table into it again with `penstock run FILE --recopy`, or choose another path."
                             .formatted(backup.location()));
         }
         return earlier.isPresent();

@@ -8,6 +8,7 @@ import io.penstock.backup.manifest.FeatureFormat;
 import io.penstock.backup.manifest.Manifest;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.error.Shell;
 import io.penstock.model.feedback.CatalogCheck;
 import java.io.Serializable;
 import java.time.Duration;
@@ -42,12 +43,15 @@ public record BackupSettings(
     public PenstockException diverged(String evidence) {
         return new PenstockException(
                 ErrorCode.BACKUP_DIVERGED,
-                "Cannot add to the backup in %s: %s. Put the right backup back, or go on from this one with `run --from-backup`."
+                "Cannot add to the backup in %s: %s. Put the right backup back, or go on from this one with `penstock run FILE --from-backup`."
                         .formatted(access.location(), evidence));
     }
 
     /** A writer reads only the newest manifest. */
     PenstockException refusal(Damage damage) {
-        return damage.refusal(access.location(), "`penstock backup verify` finds the last good restore point.");
+        return damage.refusal(
+                access.location(),
+                "`penstock backup verify %s` finds the last good restore point."
+                        .formatted(Shell.word(access.location())));
     }
 }

@@ -59,9 +59,6 @@ public final class MysqlAlterer implements TableAlterer {
         }
     }
 
-    /** Here an enum's labels are part of its column's type. */
-
-    /** Here no type has a name of the user's. */
     @Override
     public void addColumn(TablePlan plan, Column source) throws SQLException {
         MysqlTargetPlanner.requireUsableNames(plan);
@@ -165,6 +162,13 @@ public final class MysqlAlterer implements TableAlterer {
             session.execute("CREATE DATABASE IF NOT EXISTS " + MysqlSql.quote(to.schema()));
         }
         session.execute("RENAME TABLE %s TO %s".formatted(MysqlSql.quote(from), MysqlSql.quote(to)));
+    }
+
+    @Override
+    public String renameSql(TableName from, TableName to) {
+        String database = session.endpoint().database();
+        return "RENAME TABLE %s TO %s;"
+                .formatted(MysqlSql.quote(from.qualified(database)), MysqlSql.quote(to.qualified(database)));
     }
 
     private MysqlColumnSql sqlOf(TablePlan plan, Column target) throws SQLException {

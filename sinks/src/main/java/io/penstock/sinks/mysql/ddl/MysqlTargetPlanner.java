@@ -19,6 +19,7 @@ import io.penstock.sinks.mysql.write.ColumnMapper;
 import io.penstock.sinks.mysql.write.MysqlTable;
 import io.penstock.sinks.mysql.write.MysqlTriggers;
 import io.penstock.sinks.mysql.write.MysqlValueChecks;
+import io.penstock.sinks.sql.stamp.TableStamps;
 import io.penstock.sinks.sql.table.TargetRefusals;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -68,19 +69,23 @@ public final class MysqlTargetPlanner {
 
     /** Returns the statements that create what a first start would find missing. */
     public List<String> plan(
-            Scope scope, boolean firstStart, Map<String, Set<TableName>> others, Predicate<TablePlan> replaceable) {
+            Scope scope,
+            boolean firstStart,
+            Map<String, Set<TableName>> others,
+            Predicate<TablePlan> replaceable,
+            TableStamps stamps) {
         for (TablePlan plan : scope.tables()) {
             findings.attempt(() -> session.run("inspect the tables", () -> {
                 TargetRefusals.requireUnshared(plan, others);
                 TargetRefusals.requireNotOwn(plan, MysqlTable.nameOf(plan), new TableName("", MysqlTable.OWN_PREFIX));
                 requireGrants(session, grants, MysqlTable.nameOf(plan), WRITING);
-                Optional<MysqlTable> existing = firstStart
-                        ? MysqlTable.find(session, mapper, plan)
-                        : Optional.of(MysqlTable.require(session, mapper, plan));
+                Optional<MysqlTable> existing = MysqlTable.find(session, mapper, plan);
                 if (existing.isPresent()) {
                     use(existing.get(), firstStart, replaceable.test(plan));
-                } else {
+                } else if (firstStart) {
                     create(plan);
+                } else {
+                    throw stamps.missing(plan);
                 }
             }));
         }

@@ -8,6 +8,7 @@ import io.penstock.model.row.RowKey;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.mysql.write.MysqlTable.Written;
 import io.penstock.sinks.sql.table.TargetRefusals;
+import io.penstock.sinks.sql.table.TargetRefusals.Obstacle;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
@@ -67,7 +68,8 @@ final class EnumErrorValues {
             try {
                 long rows = statement.executeLargeUpdate(sql);
                 if (session.queryOne("SELECT @@warning_count", row -> row.getLong(1)) > count) {
-                    throw TargetRefusals.rejected(plan, null, null, "a value would be cut or changed", null);
+                    throw TargetRefusals.rejected(
+                            plan, null, null, "a value would be cut or changed", Obstacle.TYPE, null);
                 }
                 return rows;
             } finally {

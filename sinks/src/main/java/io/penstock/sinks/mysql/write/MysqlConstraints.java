@@ -4,6 +4,7 @@ import io.penstock.dialects.mysql.connect.MysqlErrors;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.sql.table.BrokenConstraint;
 import io.penstock.sinks.sql.table.BrokenConstraint.Rule;
+import io.penstock.sinks.sql.table.TargetRefusals.Obstacle;
 import java.sql.SQLException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -12,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 /** Reads from the server's error which constraint a row has broken. A server that speaks another language leaves the name unknown. */
 final class MysqlConstraints {
     private static final int NULL_REFUSED = 1048;
+    private static final int ROW_IS_REFERENCED = 1451;
+    private static final int NO_REFERENCED_ROW = 1452;
     private static final int NO_PARTITION = 1526;
     private static final int CHECK_FAILED = 3819;
     private static final int CHECK_FAILED_ON_MARIADB = 4025;
@@ -23,6 +26,14 @@ final class MysqlConstraints {
             Pattern.compile("(?:Check constraint|CONSTRAINT) ['`](.*)['`] (?:is violated|failed for).*");
 
     private MysqlConstraints() {}
+
+    static Obstacle obstacleIn(SQLException failure) {
+        return switch (failure.getErrorCode()) {
+            case MysqlErrors.DUPLICATE_KEY, ROW_IS_REFERENCED -> Obstacle.OTHER_ROW;
+            case NULL_REFUSED, NO_REFERENCED_ROW, NO_PARTITION, CHECK_FAILED, CHECK_FAILED_ON_MARIADB -> Obstacle.RULE;
+            default -> Obstacle.TYPE;
+        };
+    }
 
     static @Nullable BrokenConstraint brokenBy(MysqlTable table, SQLException failure) {
         TablePlan plan = table.plan();

@@ -187,6 +187,7 @@ public final class MysqlRelation implements Relation {
                 column == null ? null : column.column().name(),
                 row,
                 MysqlErrors.describe(cause),
+                MysqlConstraints.obstacleIn(cause),
                 MysqlConstraints.brokenBy(table, cause));
     }
 

@@ -10,6 +10,7 @@ import io.penstock.sinks.sql.database.TableStorage;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -60,5 +61,17 @@ public final class MysqlStorage implements TableStorage {
     @Override
     public boolean keepsRows(TableName table, String before, String now, String stampRow) {
         return Stream.of(BY_IDS, BY_TIME).noneMatch(kind -> before.startsWith(kind) && now.startsWith(kind));
+    }
+
+    /** Looks only in the table's own database, and only by ids, since many tables can have been made in one second. */
+    @Override
+    public List<TableName> mayBeRenamedTo(TableName missing, String stamp) throws SQLException {
+        if (!stamp.startsWith(BY_IDS) || stamp.equals(BY_IDS + TableIdentity.NONE.storage())) {
+            return List.of();
+        }
+        return session.query(
+                "SELECT table_name FROM information_schema.tables WHERE table_schema = ? AND table_type <> 'VIEW'",
+                row -> new TableName(missing.schema(), row.getString(1)),
+                missing.qualified(session.endpoint().database()).schema());
     }
 }

@@ -72,7 +72,7 @@ public final class MysqlTriggers {
                 ErrorCode.TARGET_SHAPE,
                 ("Cannot write to the target's table %s: its trigger %s would act on rows that the source has finished with, and MySQL cannot turn it off."
                                 + " Make it stand aside for Penstock alone, sending this as one text (mysql --delimiter=//).")
-                        .formatted(plan.name(), acting.get().name()),
+                        .formatted(plan.targetName(), acting.get().name()),
                 String.join(" ", statements));
     }
 

@@ -191,6 +191,20 @@ public final class PostgresAlterer implements TableAlterer {
         }
     }
 
+    @Override
+    public String renameSql(TableName from, TableName to) {
+        String rename = from.name().equals(to.name())
+                ? ""
+                : "ALTER TABLE %s RENAME TO %s; ".formatted(PostgresSql.quote(from), PostgresSql.quote(to.name()));
+        String move = from.schema().equals(to.schema())
+                ? ""
+                : "ALTER TABLE %s SET SCHEMA %s;"
+                        .formatted(
+                                PostgresSql.quote(new TableName(from.schema(), to.name())),
+                                PostgresSql.quote(to.schema()));
+        return (rename + move).strip();
+    }
+
     private String typeOf(TablePlan plan, Column source) throws SQLException {
         return new PostgresTargetPlanner(session, settings, new Findings()).provideType(plan, source);
     }

@@ -22,6 +22,7 @@ import io.penstock.sinks.postgres.write.PostgresTable;
 import io.penstock.sinks.postgres.write.PostgresTriggers;
 import io.penstock.sinks.postgres.write.PostgresValueChecks;
 import io.penstock.sinks.postgres.write.TypeComparison;
+import io.penstock.sinks.sql.stamp.TableStamps;
 import io.penstock.sinks.sql.table.RowTypes;
 import io.penstock.sinks.sql.table.TargetRefusals;
 import java.sql.SQLException;
@@ -73,7 +74,7 @@ public final class PostgresTargetPlanner {
     }
 
     /** Returns the statements that create what a first start would find missing. */
-    public List<String> plan(Scope scope, boolean firstStart, Map<String, Set<TableName>> others) {
+    public List<String> plan(Scope scope, boolean firstStart, Map<String, Set<TableName>> others, TableStamps stamps) {
         if (firstStart) {
             attempt(() -> needSchema(PostgresTable.OWN_SCHEMA));
         }
@@ -82,13 +83,14 @@ public final class PostgresTargetPlanner {
                 TargetRefusals.requireUnshared(plan, others);
                 TargetRefusals.requireNotOwn(
                         plan, PostgresTable.nameOf(plan), new TableName(PostgresTable.OWN_SCHEMA, ""));
-                Optional<PostgresTable> existing = firstStart
-                        ? PostgresTable.find(session, plan)
-                        : Optional.of(PostgresTable.requireDespiteTypes(session, plan));
+                Optional<PostgresTable> existing =
+                        firstStart ? PostgresTable.find(session, plan) : PostgresTable.findDespiteTypes(session, plan);
                 if (existing.isPresent()) {
                     use(existing.get(), firstStart);
-                } else {
+                } else if (firstStart) {
                     create(plan);
+                } else {
+                    throw stamps.missing(plan);
                 }
             });
         }
@@ -123,7 +125,7 @@ public final class PostgresTargetPlanner {
             throw PenstockException.fixable(
                     ErrorCode.ROW_SECURITY,
                     "Cannot write to the target's table %s: row security applies to the role %s."
-                            .formatted(plan.name(), session.endpoint().user()),
+                            .formatted(plan.targetName(), session.endpoint().user()),
                     "ALTER ROLE %s BYPASSRLS;"
                             .formatted(PostgresSql.quote(session.endpoint().user())));
         }

@@ -4,7 +4,9 @@ import io.penstock.dialects.postgres.connect.PostgresErrors;
 import io.penstock.model.table.TablePlan;
 import io.penstock.sinks.sql.table.BrokenConstraint;
 import io.penstock.sinks.sql.table.BrokenConstraint.Rule;
+import io.penstock.sinks.sql.table.TargetRefusals.Obstacle;
 import java.sql.SQLException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
@@ -14,7 +16,19 @@ public final class PostgresConstraints {
     /** The check by which a column's rows are tested before it becomes NOT NULL. */
     public static final String NOT_NULL_TRIAL = "penstock_not_null";
 
+    private static final String RESTRICT_VIOLATION = "23001";
+    private static final String FOREIGN_KEY_VIOLATION = "23503";
+    private static final String EXCLUSION_VIOLATION = "23P01";
+
     private PostgresConstraints() {}
+
+    static Obstacle obstacleIn(SQLException failure) {
+        if (Stream.of(PostgresErrors.UNIQUE_VIOLATION, EXCLUSION_VIOLATION, FOREIGN_KEY_VIOLATION, RESTRICT_VIOLATION)
+                .anyMatch(state -> PostgresErrors.is(failure, state))) {
+            return Obstacle.OTHER_ROW;
+        }
+        return PostgresErrors.is(failure, "23") ? Obstacle.RULE : Obstacle.TYPE;
+    }
 
     static @Nullable BrokenConstraint brokenBy(PostgresTable table, SQLException failure) {
         ServerErrorMessage error = failure instanceof PSQLException server ? server.getServerErrorMessage() : null;

@@ -120,6 +120,7 @@ public final class PostgresRelation implements Relation {
                 found ? context.group(2) : null,
                 found ? inserted.get(Integer.parseInt(context.group(1)) - 1) : null,
                 PostgresErrors.describe(cause),
+                PostgresConstraints.obstacleIn(cause),
                 PostgresConstraints.brokenBy(table, cause));
     }
 

@@ -9,6 +9,7 @@ import io.penstock.sinks.sql.database.TableStorage;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -66,6 +67,14 @@ public record PostgresStorage(Session session) implements TableStorage {
             }
         }
         return true;
+    }
+
+    @Override
+    public List<TableName> mayBeRenamedTo(TableName missing, String stamp) throws SQLException {
+        return session.query(
+                "SELECT nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid = ANY (?::oid[])",
+                row -> new TableName(row.getString(1), row.getString(2)),
+                filesOf(stamp).keySet().stream().map(String::valueOf).collect(joining(",", "{", "}")));
     }
 
     private boolean hasOlderRow(TableName table, long relation, String stampRow) throws SQLException {

@@ -89,9 +89,9 @@ public record PostgresTable(
         return find(session, plan).orElseThrow(() -> TargetRefusals.dropped(plan));
     }
 
-    /** Before a job resumes. Only its log can tell whether the source has altered a type meanwhile, and its writer compares them then. */
-    public static PostgresTable requireDespiteTypes(Session session, TablePlan plan) throws SQLException {
-        return find(session, plan, false).orElseThrow(() -> TargetRefusals.dropped(plan));
+    /** Finds the table for a job that resumes, without comparing types: only the log can tell whether the source has altered one meanwhile. */
+    public static Optional<PostgresTable> findDespiteTypes(Session session, TablePlan plan) throws SQLException {
+        return find(session, plan, false);
     }
 
     /** Empty if there is no such table; refuses one of the wrong shape, with all that is wrong. */

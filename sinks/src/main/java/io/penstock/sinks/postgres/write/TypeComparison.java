@@ -7,6 +7,7 @@ import io.penstock.dialects.postgres.SearchPath;
 import io.penstock.dialects.postgres.TypeParts;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.error.Shell;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.table.TypeDefinition;
@@ -102,7 +103,7 @@ public final class TypeComparison {
     public PenstockException refusal(TypeDefinition wanted) throws SQLException {
         String problem =
                 "Cannot use the target's table %s: the type %s is not defined there as it is at the source, and could alter values."
-                        .formatted(plan.name(), wanted.name());
+                        .formatted(plan.targetName(), wanted.name());
         if (isOfTable(wanted)) {
             return new PenstockException(
                     ErrorCode.TARGET_SHAPE,
@@ -112,8 +113,8 @@ public final class TypeComparison {
         return PenstockException.fixable(
                 ErrorCode.TARGET_SHAPE,
                 problem
-                        + " Rename the target's, and run again. A table that has it gets the source's type when it is copied again, which `--recopy %s` asks for."
-                                .formatted(plan.name()),
+                        + " Rename the target's, and run again. A table that has it gets the source's type when it is copied again, which `penstock run FILE --recopy %s` asks for."
+                                .formatted(Shell.word(plan.name())),
                 String.join(";\n", settingAside(wanted, "")) + ";");
     }
 

@@ -71,7 +71,7 @@ final class SqlRepairTransaction implements TargetAudit.RepairTransaction {
 
     @Override
     public void setHorizon(String horizon) {
-        session.run("move the horizon", () -> database.progress().setHorizon(horizon));
+        session.run("note the position of a repair", () -> database.progress().setHorizon(horizon));
     }
 
     @Override

@@ -29,7 +29,7 @@ public final class HeldRows {
             if (!database.replacement().tables().contains(table.targetName()) && count(database, table, 1) > 0) {
                 throw new PenstockException(
                         ErrorCode.TARGET_NOT_EMPTY,
-                        "Cannot take in %s: the target's table%s already holds rows. `penstock check` counts them, and says how to go on."
+                        "Cannot take in %s: the target's table%s already holds rows. `penstock check FILE` counts them, and says how to go on."
                                 .formatted(table.name(), table.isRenamedOnTarget() ? " " + table.targetName() : ""));
             }
         }

@@ -67,4 +67,7 @@ public interface TableAlterer {
 
     /** Both are named as on the target. */
     void renameTable(TableName from, TableName to) throws SQLException;
+
+    /** Returns the statements by which a user can rename the table, into a schema that exists. */
+    String renameSql(TableName from, TableName to);
 }

@@ -3,6 +3,7 @@ package io.penstock.sinks.sql.database;
 import io.penstock.model.table.TableName;
 import java.sql.SQLException;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 
 /** How one engine tells a table from one that has been emptied, or made again, under the same name. Names are as on the target. */
@@ -23,4 +24,7 @@ public interface TableStorage {
      * @param stampRow the FROM and WHERE of a query for the row that holds the old stamp
      */
     boolean keepsRows(TableName table, String before, String now, String stampRow) throws SQLException;
+
+    /** Returns the tables that a missing one, which had this stamp, may have been renamed to. */
+    List<TableName> mayBeRenamedTo(TableName missing, String stamp) throws SQLException;
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.Findings;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.error.Shell;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.structure.Blueprint;
@@ -140,8 +141,8 @@ public final class TableRoster {
                     .call("inspect the types", () -> database.alterer().checkTypes(plan, uses))
                     .forEach(type -> findings.note(
                             ("Target: the type %s is not defined as it is at the source. It is altered when %s is copied again, which follows"
-                                            + " if the source has changed it, and which `--recopy %2$s` asks for")
-                                    .formatted(type, plan.name()))));
+                                            + " if the source has changed it, and which `penstock run FILE --recopy %s` asks for")
+                                    .formatted(type, plan.name(), Shell.word(plan.name())))));
         }
     }
 

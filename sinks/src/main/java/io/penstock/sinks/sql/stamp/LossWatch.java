@@ -5,7 +5,6 @@ import io.penstock.model.scope.Scope;
 import io.penstock.model.table.TablePlan;
 import io.penstock.model.time.Deadline;
 import io.penstock.sinks.sql.database.TargetDatabase;
-import io.penstock.sinks.sql.table.TargetRefusals;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Set;
@@ -67,8 +66,7 @@ public final class LossWatch implements AutoCloseable {
             losses = stamps.look(scope, rewrite);
         }
         if (!losses.dropped().isEmpty()) {
-            throw giveUp(
-                    epoch, TargetRefusals.dropped(scope.table(losses.dropped().get(0))));
+            throw giveUp(epoch, stamps.missing(scope.table(losses.dropped().get(0))));
         } else if (!losses.emptied().isEmpty()) {
             throw giveUp(epoch, TableStamps.emptied(losses.emptied().get(0)));
         }

@@ -13,6 +13,7 @@ import io.penstock.sinks.sql.database.TableStorage;
 import io.penstock.sinks.sql.database.TargetDatabase;
 import io.penstock.sinks.sql.ledger.Ledger;
 import io.penstock.sinks.sql.table.SidePart;
+import io.penstock.sinks.sql.table.TargetRefusals;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -101,6 +102,23 @@ public final class TableStamps {
                 ErrorCode.TARGET_EMPTIED,
                 "Cannot go on with %s: %s by someone else. The job starts again, and copies it again."
                         .formatted(table, REASON));
+    }
+
+    /** Refuses a table that is missing, and names the table that has its storage now, if exactly one has. */
+    public PenstockException missing(TablePlan table) throws SQLException {
+        TableName name = nameOf(table);
+        StampTable.Entry entry = stored.exists() ? stored.read(table.name()).orElse(null) : null;
+        if (entry == null || !entry.onTarget().equals(name) || entry.stamp().equals(LOST)) {
+            return TargetRefusals.dropped(table);
+        }
+        List<TableName> found = stampsOf(storage.mayBeRenamedTo(name, entry.stamp())).entrySet().stream()
+                .filter(other -> other.getValue().equals(entry.stamp())
+                        && !other.getKey().equals(name))
+                .map(Map.Entry::getKey)
+                .toList();
+        return found.size() == 1
+                ? TargetRefusals.renamed(table, found.get(0), database.alterer().renameSql(found.get(0), name))
+                : TargetRefusals.dropped(table);
     }
 
     /** Our own DDL can give a table new storage, which must not hide what happened to it before. */

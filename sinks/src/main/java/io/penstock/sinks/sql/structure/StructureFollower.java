@@ -23,6 +23,7 @@ import io.penstock.sinks.sql.ledger.Entry.State;
 import io.penstock.sinks.sql.ledger.Ledger;
 import io.penstock.sinks.sql.stamp.TableStamps;
 import io.penstock.sinks.sql.table.BrokenConstraint;
+import io.penstock.sinks.sql.table.TargetRefusals;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -230,11 +231,7 @@ public final class StructureFollower implements AutoCloseable {
             Optional<String> sql = broken.name().isEmpty()
                     ? Optional.empty()
                     : database.stepExecutor().dropSql(kinds.get(0), database.nameOf(table), broken.name());
-            return sql.map(drop -> PenstockException.fixable(
-                            failure.code(),
-                            failure.getMessage()
-                                    + " Penstock did not build that constraint, and so leaves it to you to drop it.",
-                            drop + ";"))
+            return sql.map(drop -> TargetRefusals.underUsersConstraint(failure, broken, drop + ";"))
                     .orElse(failure);
         }
         stop();

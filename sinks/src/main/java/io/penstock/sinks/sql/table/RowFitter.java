@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.error.Shell;
 import io.penstock.model.row.Row;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.table.RowNames;
@@ -126,8 +127,8 @@ public final class RowFitter implements Translation {
                                 flaw.description(),
                                 otherType,
                                 isKey
-                                        ? "A key is never altered, so otherwise correct it at the source or filter the row out. "
-                                                + PenstockException.START_OVER
+                                        ? "A key is never altered, so otherwise filter the row out, or correct it at the source and copy that table again with `penstock run FILE --recopy %s`."
+                                                .formatted(Shell.word(plan.name()))
                                         : "Or choose what to do under the target, as in `unfit-values: {%s: set-null}`, or with --unfit-values for a restore."
                                                 .formatted(flaw.label())));
     }

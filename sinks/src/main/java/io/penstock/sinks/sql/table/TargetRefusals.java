@@ -4,13 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.error.Shell;
 import io.penstock.model.row.Row;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.PortableType.Family;
 import io.penstock.model.table.RowNames;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
-import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.TargetSettings;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +19,16 @@ import org.jspecify.annotations.Nullable;
 
 /** What every engine says of a target table that it cannot use. */
 public final class TargetRefusals {
+    /** Why the server has refused a row, which decides the remedy. */
+    public enum Obstacle {
+        /** A value does not fit its column's type. */
+        TYPE,
+        /** Another row is in the way, as under a unique index. */
+        OTHER_ROW,
+        /** The row breaks a rule by itself, such as a check. */
+        RULE
+    }
+
     private TargetRefusals() {}
 
     public static PenstockException wrongShape(TablePlan plan, String evidence) {
@@ -67,7 +77,7 @@ public final class TargetRefusals {
         return new PenstockException(
                 ErrorCode.TARGET_SHAPE,
                 "Cannot use the target's table %s: its column %s is %s, and `types` asks for %s. Alter it, or take the column out of `types`."
-                        .formatted(plan.name(), source.name(), is, chosen));
+                        .formatted(plan.targetName(), source.name(), is, chosen));
     }
 
     public static PenstockException notAType(TablePlan plan, Column source, String evidence) {
@@ -120,7 +130,7 @@ public final class TargetRefusals {
                                         .map(Column::name)
                                         .collect(joining(", ")),
                                 key,
-                                plan.name()));
+                                plan.targetName()));
     }
 
     /** For a column of timestamps. A local time does not always name one instant, so only UTC is ever assumed. */
@@ -149,8 +159,20 @@ public final class TargetRefusals {
                 "Cannot create %s on the target: %s. Rename it, or leave it out.".formatted(plan.name(), evidence));
     }
 
+    /** Refuses a table that is missing, and that has not been found under another name. */
     public static PenstockException dropped(TablePlan plan) {
-        return Progress.diverged("its table %s has been dropped".formatted(plan.targetName()));
+        return new PenstockException(
+                ErrorCode.TARGET_DIVERGED,
+                "Cannot write to the target: its table %s has been dropped or renamed. If it was renamed, rename it back, and run again. Otherwise copy just that table again with `penstock run FILE --recopy %s`."
+                        .formatted(plan.targetName(), Shell.word(plan.name())));
+    }
+
+    public static PenstockException renamed(TablePlan plan, TableName found, String sqlToRenameBack) {
+        return PenstockException.fixable(
+                ErrorCode.TARGET_DIVERGED,
+                "Cannot write to the target: its table %s has been renamed to %s. Rename it back, and run again. That saves copying the table again with `penstock run FILE --recopy %s`."
+                        .formatted(plan.targetName(), found, Shell.word(plan.name())),
+                sqlToRenameBack);
     }
 
     /** Refuses a table that another pipeline keeps. Their tables come by their names. */
@@ -160,7 +182,7 @@ public final class TargetRefusals {
                 throw new PenstockException(
                         ErrorCode.NAME_IN_USE,
                         (name.startsWith(TargetSettings.OF_COPY)
-                                        ? "Cannot write to the target's table %s: the copies of %s keep it. To check the next one, use `penstock copy --dry-run`. To end them, give their file to `penstock remove`, which leaves the rows."
+                                        ? "Cannot write to the target's table %s: the copies of %s keep it. If this is their file, check the next copy with `penstock copy FILE --dry-run`. To end them, give their file to the remove command, which leaves the rows."
                                         : "Cannot write to the target's table %s: the pipeline %s keeps it. Use another target or other `schemas`, or remove that pipeline.")
                                 .formatted(plan.targetName(), name.replace(TargetSettings.OF_COPY, "")));
             }
@@ -182,13 +204,38 @@ public final class TargetRefusals {
             @Nullable String column,
             @Nullable Row row,
             String error,
+            Obstacle obstacle,
             @Nullable BrokenConstraint broken) {
         String what = (column == null ? "" : "the column %s of ".formatted(column))
                 + (row == null ? "a row" : RowNames.ofStored(plan, row));
+        String remedy = switch (obstacle) {
+            case TYPE ->
+                "Change that table or its types so that they take the source's rows, and start the job if it has stopped. Or correct the row at the source, and copy that table again with `penstock run FILE --recopy %s`.";
+            case RULE ->
+                "Change that table so that it takes the source's rows, and start the job if it has stopped. Or correct the row at the source, and copy that table again with `penstock run FILE --recopy %s`.";
+            case OTHER_ROW ->
+                "If someone else has added a row on the target that is in the way, delete that row, and start the job if it has stopped. If you cannot find it, or rows were edited there, make just that table equal to the source's with `penstock run FILE --recopy %s`.";
+        };
         return new PenstockException(
                 ErrorCode.TARGET_REJECTED,
-                "Cannot write %s to the target's table %s: %s. Change that table or its types so that they take the source's rows, and start the job if it has stopped. Or correct the row at the source, and run with `--recopy %s`."
-                        .formatted(what, plan.targetName(), error, plan.name()),
+                "Cannot write %s to the target's table %s: %s. %s"
+                        .formatted(what, plan.targetName(), error, remedy.formatted(Shell.word(plan.name()))),
                 broken);
+    }
+
+    /** Adds the SQL that drops a constraint of the user's. That is not offered as the fix where a stray row may be to blame. */
+    public static PenstockException underUsersConstraint(
+            PenstockException rejected, BrokenConstraint broken, String drop) {
+        return broken.rule() == BrokenConstraint.Rule.UNIQUE || broken.rule() == BrokenConstraint.Rule.OTHER
+                ? new PenstockException(
+                        rejected.code(),
+                        rejected.getMessage()
+                                + " Penstock did not build that constraint, so only if the source's own rows break it, drop it yourself: "
+                                + drop)
+                : PenstockException.fixable(
+                        rejected.code(),
+                        rejected.getMessage()
+                                + " Penstock did not build that constraint, and so leaves it to you to drop it.",
+                        drop);
     }
 }

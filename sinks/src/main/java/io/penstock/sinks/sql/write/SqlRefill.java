@@ -8,6 +8,7 @@ import io.penstock.dialects.plain.PlainTable;
 import io.penstock.dialects.plain.Reference;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.error.Shell;
 import io.penstock.model.filter.Filter;
 import io.penstock.model.memory.HeapShare;
 import io.penstock.model.row.Row;
@@ -183,7 +184,7 @@ public final class SqlRefill implements Refill {
             if (session.failure("", e).code() != ErrorCode.SERVER_ERROR) {
                 throw e;
             }
-            throw rejected(sql.describe(e), FOREIGN_KEY_VIOLATION.equals(e.getSQLState()));
+            throw rejected(lacking.get(0), sql.describe(e), FOREIGN_KEY_VIOLATION.equals(e.getSQLState()));
         }
     }
 
@@ -192,6 +193,7 @@ public final class SqlRefill implements Refill {
         for (Reference reference : plain.references(table.inspected.name())) {
             if (plain.count(plain.dangling(reference, table.missingRows())) > 0) {
                 throw rejected(
+                        table,
                         "a row of %s would break the foreign key %s, because %s lacks the row that it refers to"
                                 .formatted(table.inspected.name(), reference.name(), reference.parent()),
                         true);
@@ -199,7 +201,7 @@ public final class SqlRefill implements Refill {
         }
     }
 
-    private PenstockException rejected(String reason, boolean lacksParent) {
+    private PenstockException rejected(Table table, String reason, boolean lacksParent) {
         return new PenstockException(
                 ErrorCode.TARGET_REJECTED,
                 "Cannot insert the missing rows into %s: %s. Nothing was inserted. %s"
@@ -208,6 +210,8 @@ public final class SqlRefill implements Refill {
                                 reason,
                                 lacksParent
                                         ? "Add this foreign key's parent table to --tables, or leave --tables out."
-                                        : "Leave the rows that break this rule out with --where, one table at a time. `penstock backup changes` shows their values."));
+                                        : "Leave the rows that break this rule out with --where, one table at a time. To see their values, use a command such as `penstock backup changes BACKUP --table %s`."
+                                                .formatted(Shell.word(
+                                                        table.inspected.plan().name()))));
     }
 }

@@ -1,6 +1,7 @@
 package io.penstock.sinks.sql.write;
 
 import io.penstock.dialects.Session;
+import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.position.Phase;
 import io.penstock.model.row.Row;
@@ -120,7 +121,12 @@ public final class SqlTargetSession implements TargetSession {
         if (ahead.has(plan)) {
             throw outdate(plan);
         }
-        InspectedTable table = session.call("inspect " + plan.name(), () -> tables.get(plan));
+        InspectedTable table;
+        try {
+            table = session.call("inspect " + plan.name(), () -> tables.get(plan));
+        } catch (PenstockException e) {
+            throw e.code() == ErrorCode.TARGET_DIVERGED ? unlessLost(e) : e;
+        }
         TableChanges changes = table.fitter().fit(unfitted);
         List<RowKey> missing;
         try {
@@ -215,12 +221,12 @@ public final class SqlTargetSession implements TargetSession {
 
     @Override
     public long lastRelease() {
-        return session.call("read the journal", journal::lastRelease);
+        return session.call("read the list of moved rows", journal::lastRelease);
     }
 
     @Override
     public void noteRelease(long number, List<RowKey> moved, long copied) {
-        session.run("write the journal", () -> {
+        session.run("write the list of moved rows", () -> {
             holdProgress();
             journal.add(number, moved);
         });
@@ -229,7 +235,7 @@ public final class SqlTargetSession implements TargetSession {
 
     @Override
     public void forgetReleases(long upTo) {
-        session.run("trim the journal", () -> {
+        session.run("trim the list of moved rows", () -> {
             holdProgress();
             journal.forget(upTo);
         });

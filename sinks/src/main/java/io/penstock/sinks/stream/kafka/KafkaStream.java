@@ -7,6 +7,7 @@ import io.penstock.model.access.Endpoint;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.Findings;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.error.Shell;
 import io.penstock.model.table.TableName;
 import io.penstock.sinks.stream.event.Envelope;
 import io.penstock.sinks.stream.event.JsonBytes;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -98,13 +100,20 @@ public final class KafkaStream implements EventStream {
     }
 
     @Override
-    public void requireKept(Set<String> channels) {
+    public void requireKept(Set<String> channels, Function<String, Optional<String>> tableOf) {
         Set<String> expiring = expiring(topics.settings(channels));
         if (!expiring.isEmpty()) {
+            String tables = expiring.stream()
+                    .flatMap(topic -> tableOf.apply(topic).stream())
+                    .map(Shell::word)
+                    .collect(joining(" --recopy "));
+            String recopy = tables.isEmpty()
+                    ? ""
+                    : ", and copy each such table with `penstock run FILE --recopy %s`".formatted(tables);
             throw new PenstockException(
                     ErrorCode.TARGET_SHAPE,
-                    "Cannot write to the target %s: the broker has been told to delete old records from the %s, so rows that never change would be lost. Set cleanup.policy=compact there again, and copy each such table with `penstock run --recopy TABLE`."
-                            .formatted(endpoint, list(expiring)));
+                    "Cannot write to the target %s: the broker has been told to delete old records from the %s, so rows that never change would be lost. Set cleanup.policy=compact there again%s."
+                            .formatted(endpoint, list(expiring), recopy));
         }
     }
 

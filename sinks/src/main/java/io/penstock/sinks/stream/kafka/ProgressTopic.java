@@ -97,7 +97,7 @@ final class ProgressTopic implements AutoCloseable {
         } catch (IOException e) {
             throw new PenstockException(
                     ErrorCode.UNREADABLE_STATE,
-                    "Cannot read the progress in the topic %s: it is damaged. Delete that topic, and run with --recopy --replace."
+                    "Cannot read the progress in the topic %s: it is damaged. Delete that topic, and copy every table again with `penstock run FILE --recopy --replace`."
                             .formatted(partition.topic()),
                     e);
         }

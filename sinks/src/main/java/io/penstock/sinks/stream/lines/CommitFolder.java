@@ -57,7 +57,7 @@ record CommitFolder(Path path) {
         } catch (IOException e) {
             throw new PenstockException(
                     ErrorCode.UNREADABLE_STATE,
-                    "Cannot read the progress in %s: it is damaged. Delete that folder, and run with --recopy --replace."
+                    "Cannot read the progress in %s: it is damaged. Delete that folder, and copy every table again with `penstock run FILE --recopy --replace`."
                             .formatted(path),
                     e);
         }

@@ -5,6 +5,7 @@ import io.penstock.model.table.TableName;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,8 +42,12 @@ public interface EventStream extends AutoCloseable {
     /** Says what {@link #ready} would do, and what would stop a writer. */
     void check(Set<String> channels, Findings findings);
 
-    /** Throws if one of these, which have been written, may have dropped rows by itself. */
-    default void requireKept(Set<String> channels) {}
+    /**
+     * Throws if one of these channels, which have been written, may have dropped rows by itself.
+     *
+     * @param tableOf gives the name that a channel's table has at the source, unless the pipeline no longer has that table
+     */
+    default void requireKept(Set<String> channels, Function<String, Optional<String>> tableOf) {}
 
     /** Reads the committed events after that place. Empty if it may no longer have them all. */
     Optional<Reader> read(Set<String> channels, long after);

@@ -20,7 +20,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 final class CopySinksOperator extends AbstractStreamOperator<Element>
         implements OneInputStreamOperator<Element, Element> {
     private static final long serialVersionUID = 1;
-    /** In units of the stall limit. A scope that is given up here must be copied again. */
+    /** This counts in units of the stall limit. A scope that is given up here must be copied again. */
     private static final int PATIENCE = 30;
 
     private final SinkConfig sinks;

@@ -33,7 +33,7 @@ public final class Sinks {
                 .uid("penstock-copy-sinks");
     }
 
-    /** For that result, once it is in the log's order. */
+    /** Writes the result of {@link #writeFirstCopy}, once that is in the log's order. */
     public static void writeLog(DataStream<Element> ordered, SinkConfig config) {
         ordered.transform("Log sinks", Types.VOID, new LogSinksOperator.Factory(config))
                 .setParallelism(1)

@@ -35,7 +35,7 @@ public record BackupDestination(BackupSettings settings, Scope scope, Position.F
         return WaitMeter.Party.STORE;
     }
 
-    /** It counts the log's events, and needs to hear when its commits are confirmed. */
+    /** A backup counts the log's events, and needs to hear when its commits are confirmed. */
     @Override
     public boolean needsEveryTransaction() {
         return true;

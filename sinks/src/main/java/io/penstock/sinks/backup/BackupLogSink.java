@@ -216,7 +216,7 @@ final class BackupLogSink implements LogSink {
         Optional.ofNullable(admin).ifPresent(BackupAdmin::close);
     }
 
-    /** The checkpoint's own window, unless that has been published since: its files are then listed already, or never will be. */
+    /** Returns the checkpoint's own window, unless that has been published since: its files are then listed already, or never will be. */
     private Draft draftAfter(@Nullable Link tip, ScopeStart start) {
         Draft saved = restored.draft();
         long next = tip == null ? 0 : tip.window() + 1;

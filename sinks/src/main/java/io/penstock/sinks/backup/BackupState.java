@@ -22,7 +22,7 @@ record BackupState(
         @JsonSetter(nulls = Nulls.SET) @Nullable Draft draft) {
     static final int FORMAT = 3;
 
-    /** Its draft has everything in files. */
+    /** A draft of this format has everything in files. */
     private static final int OLDEST_FORMAT = 2;
 
     static BackupState read(byte[] bytes) {

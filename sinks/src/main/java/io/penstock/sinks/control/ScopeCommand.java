@@ -17,7 +17,7 @@ public record ScopeCommand(Kind kind, String scope) implements CoordinationReque
     public enum Kind {
         LOOK,
         PAUSE,
-        /** Also has a scope that has failed tried again at once. */
+        /** Ends a pause, and has a scope that has failed tried again at once. */
         RESUME
     }
 }

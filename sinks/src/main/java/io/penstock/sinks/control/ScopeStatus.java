@@ -24,12 +24,12 @@ public record ScopeStatus(
     /** In any state but the first, the job's other scopes do not wait for this one. */
     public enum State {
         RUNNING,
-        /** It has stalled, or is working off its backlog. */
+        /** The scope has stalled, or is working off its backlog. */
         BEHIND,
-        /** It is tried again and again, unless it was fenced or cut over. */
+        /** The scope is tried again and again, unless it was fenced or cut over. */
         FAILED,
         PAUSING,
-        /** Its destinations are closed, and a completed checkpoint says that it is paused. */
+        /** The scope's destinations are closed, and a completed checkpoint says that it is paused. */
         PAUSED
     }
 }

@@ -28,7 +28,7 @@ public record AllSinks(List<SinkProgress> sinks) implements SinkProgress {
         sinks.forEach(sink -> sink.join(lineage));
     }
 
-    /** Only one of them counts epochs. */
+    /** Only one of the sinks counts epochs. */
     @Override
     public Fence fence(String lineage) {
         List<Fence> fences = sinks.stream().map(sink -> sink.fence(lineage)).toList();

@@ -6,13 +6,13 @@ import io.penstock.model.stream.Element;
 public interface CopySink extends AutoCloseable {
     void add(Element.Copied row);
 
-    /** Roughly what the rows take that it has not begun to write. */
+    /** Returns roughly how much memory the rows take that the sink has not begun to write. */
     long heapBytes();
 
-    /** Begins to write those, to free the memory. */
+    /** Begins to write the waiting rows, to free the memory. */
     void flush();
 
-    /** Called when no row has come for a moment. */
+    /** This is called when no row has come for a moment. */
     default void idle() {}
 
     /** Returns once all of its rows are stored, with the destination's own count of copied rows, or zero if it keeps none. */

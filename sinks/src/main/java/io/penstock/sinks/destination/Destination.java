@@ -12,29 +12,29 @@ import java.util.function.Consumer;
  * Skipping what it already has, the horizon, the check against the checkpoint, retries and backlogs are done for it.
  */
 public interface Destination extends Serializable {
-    /** Tells it from the scope's other destinations, in checkpoints too. */
+    /** Returns the name that tells this destination from the scope's others, in checkpoints too. */
     String kind();
 
     WaitMeter.Party party();
 
-    /** Whether it must hear of every transaction. If not, a run of those without rows for its scope reaches it as one commit. */
+    /** Returns whether it must hear of every transaction. If not, a run of those without rows for its scope reaches it as one commit. */
     default boolean needsEveryTransaction() {
         return false;
     }
 
-    /** The names of the {@linkplain LogSink#gauges figures} that it publishes, each with its value for when there is none. */
+    /** Returns the names of the {@linkplain LogSink#gauges figures} that it publishes, each with its value for when there is none. */
     default Map<String, Long> gauges() {
         return Map.of();
     }
 
-    /** Claims it, fences it, and says how far it is. */
+    /** Returns what claims the destination, fences it, and says how far it is. */
     SinkProgress progress();
 
-    /** The epoch of its newest writer, or zero if it has none. It shuts nobody out, and throws if the destination is away. */
+    /** Returns the epoch of its newest writer, or zero if it has none. It shuts nobody out, and throws if the destination is away. */
     long epoch();
 
     /**
-     * For the first copy, on any subtask. It connects only when it has rows.
+     * Opens a sink for the first copy, on any subtask. It connects only when it has rows.
      *
      * @param rowsSeen what {@link CopySink#checkpoint} last returned; a destination that counts fewer has lost some
      * @param notes reach the {@link LogSink} ahead of the next checkpoint. They must be given on the caller's thread
@@ -42,12 +42,12 @@ public interface Destination extends Serializable {
     CopySink openCopy(SinkContext context, String lineage, long rowsSeen, Consumer<byte[]> notes);
 
     /**
-     * For the log, in one subtask. It connects only when it is used.
+     * Opens the sink for the log, in one subtask. It connects only when it is used.
      *
      * @param state what {@link LogSink#checkpoint} last returned; empty if there has been no such call
      */
     LogSink openLog(SinkContext context, byte[] state);
 
-    /** The refusal of a destination that is not as the checkpoint saw it. */
+    /** Returns the refusal of a destination that is not as the checkpoint saw it. */
     PenstockException diverged(String evidence);
 }

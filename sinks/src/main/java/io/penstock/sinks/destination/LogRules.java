@@ -34,8 +34,7 @@ public final class LogRules implements AutoCloseable {
     private boolean skipping;
     private boolean held;
     private long lastRelease;
-    // Null once the stream has come to the sink. Until then, it says nothing of whether the sink's own position is
-    // held.
+    // This is null once the stream has come to the sink. Until then, it says nothing of whether the sink's own position is held.
     private @Nullable Position streamBehind;
 
     public LogRules(Destination destination, Position.Format positions, SinkContext context, DestinationState seen) {
@@ -45,7 +44,7 @@ public final class LogRules implements AutoCloseable {
         this.sink = destination.openLog(context, seen.own());
     }
 
-    /** For the calls that no rule bears on. */
+    /** Returns the sink itself, for the calls that no rule bears on. */
     public LogSink sink() {
         return sink;
     }
@@ -93,12 +92,12 @@ public final class LogRules implements AutoCloseable {
         return standing().isPastHorizon();
     }
 
-    /** As far as the stream has come. */
+    /** Returns whether the linker holds the scope, as far as the stream has come. */
     public boolean isHeld() {
         return held;
     }
 
-    /** Comes after {@link #connect}. */
+    /** This is called after {@link #connect}. */
     public void start(ScopeStart start) {
         held = start.point().held();
         Position stream = positions.parse(start.position());
@@ -191,7 +190,7 @@ public final class LogRules implements AutoCloseable {
             case RELEASE, RELEASE_COPY -> {
                 skipping = open != null ? skipping : linking.number() <= lastRelease || streamBehind != null;
                 lastRelease = Math.max(lastRelease, linking.number());
-                // One that it has still ends the hold, which it must get to store.
+                // A release that the sink has still ends the hold, which the sink must get to store.
                 if (open != null ? !skipping : streamBehind == null) {
                     sink.beginRelease(lastRelease, linking.step() == Element.Linking.Step.RELEASE_COPY);
                 }

@@ -39,22 +39,22 @@ public interface LogSink extends AutoCloseable {
             boolean passedHorizon,
             @Nullable String notes) {}
 
-    /** A note of one of its {@link CopySink}s. These come before all else. */
+    /** Takes a note from one of the destination's {@link CopySink}s. These come before all else. */
     default void noteCopy(byte[] note) {}
 
     /** Connects, once the start's fence has been set. */
     Stored connect(ScopeStart start);
 
-    /** The position is kept up to date for it from here on. */
+    /** The caller keeps the position up to date from here on. */
     void start(ScopeStart start, SinkPosition position);
 
-    /** Between transactions, and also ahead of one that is skipped. A table that was being copied and is current has had its last chunk. */
+    /** Takes new plans between transactions, and also ahead of one that is skipped. A table that was being copied and is current has had its last chunk. */
     void follow(Scope plans);
 
-    /** Between transactions. */
+    /** This is called between transactions. */
     void startCopies(Element.CopyStart start);
 
-    /** Between transactions: the row takes the place of any with its key. */
+    /** Takes a copied row between transactions, in place of any with its key. */
     void copy(Element.Copied row);
 
     void endChunk(Element.ChunkEnd end);
@@ -88,7 +88,7 @@ public interface LogSink extends AutoCloseable {
     default void endRelease() {}
 
     /**
-     * Between transactions, when nothing more is at hand.
+     * This is called between transactions, when nothing more is at hand.
      *
      * @return in how many milliseconds it wants to be called again if that stays so, or {@link #NO_MORE_WORK}
      */
@@ -96,35 +96,36 @@ public interface LogSink extends AutoCloseable {
         return NO_MORE_WORK;
     }
 
-    /** Between transactions: lets readers see what it would otherwise keep to itself for a while. */
+    /** Lets readers see what it would otherwise keep to itself for a while. It is called between transactions. */
     default void publish() {}
 
     /** Frees the memory that its rows take, also inside a transaction. */
     void flush();
 
     /**
-     * Between transactions, and also before it has connected. Returns once all that it was given is stored, or is in the state that it returns.
+     * This is called between transactions, and also before the sink has connected. Returns once all that it was given is stored, or is in the state that it
+     * returns.
      *
      * @param savepoint its path; null for any other checkpoint
      */
     byte[] checkpoint(@Nullable String savepoint);
 
-    /** Whether it has stored rows aside that it is still putting in their place, and so may yet refuse. */
+    /** Returns whether it has stored rows aside that it is still putting in their place, and so may yet refuse. */
     default boolean isMerging() {
         return false;
     }
 
-    /** As {@link Stored#copiedRows}, as of the last checkpoint. */
+    /** Returns {@link Stored#copiedRows} as of the last checkpoint. */
     default long copiedRows() {
         return 0;
     }
 
-    /** Rises when someone has marked more rows for repair. */
+    /** Returns a count that rises when someone has marked more rows for repair. */
     default long repairsMarked() {
         return 0;
     }
 
-    /** From any thread: its figures, by their names among the metrics. */
+    /** Returns the sink's figures, by their names among the metrics. Any thread may call this. */
     default Map<String, Long> gauges() {
         return Map.of();
     }

@@ -7,12 +7,12 @@ public final class SinkPosition {
     private final Position.Format positions;
     private Position position;
     private Position horizon;
-    // The same, without the chunks of the copies that are under way.
+    // This is the horizon without the chunks of the copies that are under way.
     private Position settledHorizon;
     private String lastRaised = "";
     private boolean pastHorizon;
     private boolean pastSettledHorizon;
-    // Whether linked tables lack changes, which counts as a horizon that no position passes.
+    // This says whether linked tables lack changes, which counts as a horizon that no position passes.
     private boolean held;
 
     SinkPosition(Position.Format positions, Position position, Position horizon) {
@@ -40,12 +40,12 @@ public final class SinkPosition {
         return pastHorizon;
     }
 
-    /** Whether each current table equals the source's at this position, whatever becomes of the others. */
+    /** Returns whether each current table equals the source's at this position, whatever becomes of the others. */
     public boolean isExact() {
         return pastSettledHorizon;
     }
 
-    /** Returns whether that has taken it past the horizon. */
+    /** Returns whether the move has taken the sink past the horizon. */
     boolean advanceTo(Position next) {
         position = next;
         if (pastHorizon || held) {
@@ -69,7 +69,7 @@ public final class SinkPosition {
         compare();
     }
 
-    /** Returns whether that has taken it past the horizon. */
+    /** Returns whether the change has taken the sink past the horizon. */
     boolean hold(boolean isHeld) {
         boolean wasPast = pastHorizon;
         held = isHeld;

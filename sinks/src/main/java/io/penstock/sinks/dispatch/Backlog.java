@@ -89,7 +89,7 @@ final class Backlog implements AutoCloseable {
         return entry.onHeap() ? entry.block() : entry.block().withElements(decode(read(requireNonNull(journalled))), 0);
     }
 
-    /** After a sync: what has been taken is not needed any more. */
+    /** Forgets the blocks that have been taken, which are not needed after a sync. */
     void forgetTaken() {
         taken.stream()
                 .map(Entry::journalled)
@@ -108,7 +108,7 @@ final class Backlog implements AutoCloseable {
         }
     }
 
-    /** After a failure: what has been taken is to be taken again. */
+    /** Has the blocks that were taken be taken again, after a failure. */
     void rewind() {
         while (!taken.isEmpty()) {
             untaken.addFirst(taken.removeLast());
@@ -116,7 +116,7 @@ final class Backlog implements AutoCloseable {
         }
     }
 
-    /** For blocks that are all journalled. */
+    /** Frees the heap of the blocks, which must all be journalled. */
     void leaveHeap() {
         for (int left = untaken.size(); left > 0; left--) {
             untaken.add(untaken.remove().offHeap());
@@ -146,7 +146,7 @@ final class Backlog implements AutoCloseable {
         return diskBytes;
     }
 
-    /** All of its elements, encoded; empty if they are too many, or if a checkpoint cannot hold their kinds. */
+    /** Returns all of its elements, encoded; empty if they are too many, or if a checkpoint cannot hold their kinds. */
     Optional<byte[]> toBytes(long maxBytes) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         List<Entry> all = diskBytes > maxBytes
@@ -178,7 +178,7 @@ final class Backlog implements AutoCloseable {
         }
     }
 
-    /** It is empty afterwards, and can be used again. */
+    /** The backlog is empty afterwards, and can be used again. */
     @Override
     public void close() {
         untaken.clear();

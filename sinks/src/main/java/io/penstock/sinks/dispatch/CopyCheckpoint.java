@@ -18,7 +18,7 @@ public record CopyCheckpoint(String lineage, Map<String, Long> rowsSeen) {
         return destinationKind + " " + scope.key();
     }
 
-    /** Of two subtasks' counts, the higher. */
+    /** Keeps the higher of two subtasks' counts. */
     CopyCheckpoint merge(CopyCheckpoint other) {
         Map<String, Long> both = new HashMap<>(rowsSeen);
         other.rowsSeen.forEach((key, rows) -> both.merge(key, rows, Math::max));

@@ -27,7 +27,7 @@ import java.util.function.Consumer;
  * no more of the first copy, and is copied beside the log when it is back.
  */
 public final class CopyDispatcher implements AutoCloseable {
-    /** For the sinks of all subtasks together, each of which would hold a third of this alone. */
+    /** This bounds the sinks of all subtasks together, each of which would hold a third of it alone. */
     private static final long MAX_HEAP_BYTES = HeapShare.COPY_SINKS.bytes();
 
     private static final long BYTES_BETWEEN_LOOKS = 1L << 20;
@@ -37,7 +37,7 @@ public final class CopyDispatcher implements AutoCloseable {
     private final SinkConfig config;
     private final SinkContext context;
     private final Consumer<Element> out;
-    // By scope, and then by the kind of destination.
+    // The sinks are keyed by scope, and then by the kind of destination.
     private final Map<Integer, Map<String, CopySink>> sinks = new TreeMap<>();
     private final Set<Integer> failed = new HashSet<>();
     private final Set<Integer> used = new HashSet<>();
@@ -46,7 +46,7 @@ public final class CopyDispatcher implements AutoCloseable {
     private boolean hasNewRows;
     private long quietNanos;
 
-    /** It is given the restored state of every subtask. */
+    /** The dispatcher is given the restored state of every subtask. */
     public CopyDispatcher(
             SinkConfig config, SinkContext context, List<CopyCheckpoint> restored, Consumer<Element> out) {
         this.config = config;
@@ -65,7 +65,7 @@ public final class CopyDispatcher implements AutoCloseable {
         }
     }
 
-    /** Whether {@link #tick} must be called soon. */
+    /** Returns whether {@link #tick} must be called soon. */
     public boolean isCopying() {
         return !sinks.isEmpty();
     }
@@ -81,7 +81,7 @@ public final class CopyDispatcher implements AutoCloseable {
         }
     }
 
-    /** Ahead of the barrier, since the sinks' notes must be. */
+    /** This is called ahead of the barrier, since the sinks' notes must precede that. */
     public CopyCheckpoint checkpoint() {
         Map<String, Long> counts = new HashMap<>();
         forEachSink((scope, kind, sink) -> sink.flush());

@@ -45,7 +45,7 @@ public final class LogDispatcher implements AutoCloseable {
     /** How often {@link #tick} must be called. */
     public static final Duration TICK = Duration.ofMillis(20);
 
-    /** For all scopes together, each of whose sinks would hold as much alone. */
+    /** This bounds all scopes together, each of whose sinks would hold as much alone. */
     private static final long MAX_HEAP_BYTES = HeapShare.WAITING.bytes();
 
     private static final long MAX_STORED_BACKLOG_BYTES = HeapShare.WAITING.bytes();
@@ -55,7 +55,7 @@ public final class LogDispatcher implements AutoCloseable {
     /** A savepoint or a pause is worth a longer wait for a stalled scope, whose backup's window it closes. */
     private static final int PUBLISH_PATIENCE = 5;
 
-    /** For a scope that is working, and would otherwise have to be copied again or be left with its window open. */
+    /** This patience is for a scope that is working, and would otherwise have to be copied again or be left with its window open. */
     private static final int LONG_PATIENCE = 30;
 
     /** The ways out of the operator, against the stream. */
@@ -70,7 +70,7 @@ public final class LogDispatcher implements AutoCloseable {
     private final Control control;
     private final AtomicReference<@Nullable Blueprint> structure;
     private final List<ScopeRunner> runners = new ArrayList<>();
-    // Null once the runners have been given it.
+    // This is null once the runners have been given the restored state.
     private @Nullable Map<Integer, ScopeCheckpoint> restored = new HashMap<>();
     private boolean isRestored;
 
@@ -81,7 +81,7 @@ public final class LogDispatcher implements AutoCloseable {
     private Element.@Nullable Begin begin;
     private final Set<ScopeRunner> inTransaction = new LinkedHashSet<>();
     private final List<ScopeRunner> takingAll = new ArrayList<>();
-    // Or in a release between two transactions.
+    // This is also set in a release between two transactions.
     private boolean inChunk;
 
     private boolean awaitsCommit;
@@ -204,12 +204,12 @@ public final class LogDispatcher implements AutoCloseable {
         runners.forEach(runner -> runner.checkpointed(id));
     }
 
-    /** From any thread: the highest that any open sink gives. */
+    /** Returns the highest value that any open sink gives. Any thread may call this. */
     public Optional<Long> gauge(String name) {
         return runners.stream().flatMap(runner -> runner.worker().gauge(name)).max(Comparator.naturalOrder());
     }
 
-    /** Once the scheduler has been closed. */
+    /** This is called once the scheduler has been closed. */
     @Override
     public void close() {
         runners.forEach(runner -> runner.worker().close());
@@ -331,7 +331,7 @@ public final class LogDispatcher implements AutoCloseable {
         begin = null;
     }
 
-    /** Has them commit at once if the log is current. The further behind it is, the more is gained by waiting for fuller batches. */
+    /** Has the scopes commit at once if the log is current. The further behind it is, the more is gained by waiting for fuller batches. */
     private void commitIfDue() {
         long now = scheduler.nanos();
         if (hasNews) {
@@ -371,7 +371,7 @@ public final class LogDispatcher implements AutoCloseable {
         heapBytes = 0;
     }
 
-    /** As a sync, for scopes that may not be written again. So one that is merely behind is waited for too. */
+    /** Syncs scopes that may not be written again. So one that is merely behind is waited for too. */
     private void publish(List<ScopeRunner> some, @Nullable String savepoint) {
         List<ScopeRunner> asked = new ArrayList<>();
         for (ScopeRunner runner : some) {

@@ -18,12 +18,12 @@ import org.jspecify.annotations.Nullable;
  * was given up may still be about to commit.
  */
 final class ScopeFence {
-    /** What has been found. */
+    /** What opening the destinations has found. */
     enum Outcome {
         STARTED,
-        /** They hold something that the stream does not go on from. */
+        /** The destinations hold something that the stream does not go on from. */
         NEEDS_COPY,
-        /** They may have gone on in a run before this one, and only the source can tell whether its log is the one that they read. */
+        /** The destinations may have gone on in a run before this one, and only the source can tell whether its log is the one that they read. */
         NEEDS_RESTART
     }
 
@@ -32,9 +32,9 @@ final class ScopeFence {
     private boolean hasOpened;
     private boolean knownToSource;
     private volatile boolean distrusted;
-    // The highest that can be of this job's own making; negative while it has set none.
+    // This is the highest epoch that can be of this job's own making, and is negative while the job has set none.
     private long ownEpoch = -1;
-    // Contains all that they had when the job started, and all that they have been given since.
+    // This position contains all that the destinations had when the job started, and all that they have been given since.
     private @Nullable Position reach;
 
     ScopeFence(SinkConfig.ScopeSinks scope, Position.Format positions) {
@@ -42,7 +42,7 @@ final class ScopeFence {
         this.positions = positions;
     }
 
-    /** From any thread: the source's fence is too old to go by, since anything can be done to a scope that is paused. */
+    /** Notes that the source's fence is too old to go by, since anything can be done to a scope that is paused. Any thread may call this. */
     void distrust() {
         distrusted = true;
     }

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class ScopeRunner {
     private static final int MAX_BLOCK_ELEMENTS = 2048;
     private static final long MAX_BLOCK_BYTES = 2L << 20;
-    /** Enough for the next commit to be gathered while one is written, and little enough for a change not to wait long behind chunks. */
+    /** This is enough for the next commit to be gathered while one is written, and little enough for a change not to wait long behind chunks. */
     private static final int MAX_WAITING_ELEMENTS = 24_000;
 
     private final int index;
@@ -38,7 +38,7 @@ final class ScopeRunner {
     private final ScopeWorker worker;
     private final boolean needsEveryTransaction;
 
-    // Until the log begins.
+    // The restored backlog is kept only until the log begins.
     private ScopeCheckpoint.@Nullable StoredBacklog restoredBacklog;
     private boolean begun;
 
@@ -103,7 +103,7 @@ final class ScopeRunner {
         }
     }
 
-    /** Where the log begins for the scope, or begins anew. Whatever came before has been synced, or is given up. */
+    /** Begins the log for the scope, or begins it anew. Whatever came before has been synced, or is given up. */
     void begin(ScopeStart start, Position position, long transactions) {
         transactionsGiven = transactions;
         ScopeCheckpoint.StoredBacklog lacking = start.afresh() ? null : restoredBacklog;
@@ -146,13 +146,13 @@ final class ScopeRunner {
         seal(Block.Then.COMMIT, null);
     }
 
-    /** Whether it must be given a transaction that has nothing for it. */
+    /** Returns whether it must be given a transaction that has nothing for it. */
     boolean needsEveryTransaction(Position stream) {
         ahead.removeIf(stream::contains);
         return needsEveryTransaction || !ahead.isEmpty();
     }
 
-    /** Between transactions: brings it up to the stream, past the transactions that it was not given. */
+    /** Brings it up to the stream, past the transactions that it was not given. It is called between transactions. */
     void advanceTo(Position stream, Supplier<Element.Advance> advance, long transactions) {
         if (transactions != transactionsGiven && begun) {
             open.add(advance.get());
@@ -161,7 +161,7 @@ final class ScopeRunner {
         }
     }
 
-    /** For an element within a transaction or a chunk. */
+    /** Adds an element within a transaction or a chunk. */
     void add(Element element) {
         atBoundary = false;
         append(element);
@@ -173,7 +173,7 @@ final class ScopeRunner {
         addLast(commit);
     }
 
-    /** For an element after which the scope is between transactions. */
+    /** Adds an element after which the scope is between transactions. */
     void addLast(Element element) {
         atBoundary = true;
         append(element);
@@ -186,13 +186,13 @@ final class ScopeRunner {
         }
     }
 
-    /** Whether it has elements that no commit has been asked for. */
+    /** Returns whether it has elements that no commit has been asked for. */
     boolean awaitsCommit() {
         return awaitsCommit;
     }
 
     /**
-     * Whether it should be brought up to the stream and asked to commit, apart from the others.
+     * Returns whether it should be brought up to the stream and asked to commit, apart from the others.
      *
      * @param commitIsComing whether all that await a commit are about to be asked for one
      */
@@ -204,7 +204,7 @@ final class ScopeRunner {
         return begun && (awaitsCommit ? !commitIsComing : !worker.isPastHorizon() || clock.hasPassed(heartbeatNanos));
     }
 
-    /** Whether it has blocks left, and nothing but slowness is known to keep it from storing them. */
+    /** Returns whether it has blocks left, and nothing but slowness is known to keep it from storing them. */
     boolean isStoring() {
         ScopeWorker.View view = worker.view();
         return view.lastSynced() < blocks && isHealthy();
@@ -215,7 +215,7 @@ final class ScopeRunner {
         return view.failure() == null && !view.needsCopy() && !paused;
     }
 
-    /** Whether it has got nowhere for so many times the stall limit. */
+    /** Returns whether it has got nowhere for so many times the stall limit. */
     boolean hasStalled(int patience) {
         return clock.hasPassed(
                 worker.view().progressNanos() + config.timings().stall().toNanos() * patience);
@@ -237,7 +237,7 @@ final class ScopeRunner {
         return blocks;
     }
 
-    /** Whether the stream should wait for it. One that is behind is waited for only if it is working, and would otherwise soon need a copy. */
+    /** Returns whether the stream should wait for it. One that is behind is waited for only if it is working, and would otherwise soon need a copy. */
     boolean isOverloaded() {
         ScopeWorker.View view = worker.view();
         return attached
@@ -291,7 +291,7 @@ final class ScopeRunner {
         return pauseWanted && !paused && begun;
     }
 
-    /** Once all that it has been given is synced or journalled. */
+    /** This is called once all that the scope has been given is synced or journalled. */
     void pauseNow() {
         pausedWithAllStored = lastBlockPublishes && isHealthy() && !isStoring();
 

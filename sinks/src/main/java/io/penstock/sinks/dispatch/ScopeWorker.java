@@ -31,7 +31,7 @@ final class ScopeWorker implements AutoCloseable {
     private final Scheduler scheduler;
     private final ScopeFence fence;
 
-    // Guarded by this.
+    // The worker's lock guards these fields.
     private final Backlog backlog;
     private SyncPoint base;
     private long generation;
@@ -53,7 +53,7 @@ final class ScopeWorker implements AutoCloseable {
     private long progressNanos;
     private CompletableFuture<Void> stepped = new CompletableFuture<>();
 
-    // Used by the step that is running.
+    // The step that is running uses the writer.
     private volatile @Nullable ScopeWriter writer;
     private long writerGeneration;
     private long lastTaken;
@@ -65,7 +65,7 @@ final class ScopeWorker implements AutoCloseable {
     private volatile long repairsMarked;
 
     /**
-     * How it stands.
+     * How the worker stands.
      *
      * @param readyForCopy whether it needs a copy, and its destinations answer
      * @param closed whether it has no step under way and no destination open
@@ -115,7 +115,7 @@ final class ScopeWorker implements AutoCloseable {
                 progressNanos);
     }
 
-    /** Completes when the next step ends. */
+    /** Returns a future that completes when the next step ends. */
     synchronized CompletableFuture<Void> nextStep() {
         return stepped;
     }
@@ -156,7 +156,7 @@ final class ScopeWorker implements AutoCloseable {
         }
     }
 
-    /** From here on, only a copy will do. */
+    /** Drops the backlog, so that the scope can catch up only by a copy. */
     synchronized void giveUp(String reason) {
         LOG.info("The scope {} can catch up only by a copy, because {}", scope.name(), reason);
         dropBacklog();
@@ -183,7 +183,7 @@ final class ScopeWorker implements AutoCloseable {
         }
     }
 
-    /** While it is behind, its blocks wait on disk alone. */
+    /** While the scope is behind, its blocks wait on disk alone. */
     synchronized void setBehind(boolean isBehind) {
         behind = isBehind;
         syncedWhileBehind = false;
@@ -203,7 +203,7 @@ final class ScopeWorker implements AutoCloseable {
         retryNanos = scheduler.nanos();
     }
 
-    /** Its part of a checkpoint. A backlog that is larger than the limit is left out of it. */
+    /** Returns the scope's part of a checkpoint. A backlog that is larger than the limit is left out of it. */
     synchronized ScopeCheckpoint checkpoint(boolean isPaused, long maxBytes) {
         ScopeStart start = base.start();
         boolean afresh = start != null && start.afresh();
@@ -228,7 +228,7 @@ final class ScopeWorker implements AutoCloseable {
         }
     }
 
-    /** Once the scheduler has been closed. */
+    /** This is called once the scheduler has been closed. */
     @Override
     public void close() {
         closeWriter();

@@ -27,7 +27,7 @@ final class ScopeWriter implements AutoCloseable {
     private @Nullable Scope plans;
     private boolean inKeylessChunk;
 
-    /** It does not connect yet. */
+    /** The writer does not connect yet. */
     ScopeWriter(List<Destination> destinations, Position.Format positions, SinkContext context, SyncPoint from) {
         destinations.forEach(destination -> logs.put(
                 destination.kind(),
@@ -55,7 +55,7 @@ final class ScopeWriter implements AutoCloseable {
         return logs.values().stream().allMatch(log -> reach.contains(log.position()));
     }
 
-    /** Comes after {@link #connect}. */
+    /** This is called after {@link #connect}. */
     void start(ScopeStart fenced) {
         logs.values().forEach(log -> log.start(fenced));
         start = fenced;
@@ -83,7 +83,7 @@ final class ScopeWriter implements AutoCloseable {
         }
     }
 
-    /** Whether it has had rows since its last sync that would be stored twice if they were given again. */
+    /** Returns whether it has had rows since its last sync that would be stored twice if they were given again. */
     boolean cannotRepeat() {
         return inKeylessChunk;
     }
@@ -96,7 +96,7 @@ final class ScopeWriter implements AutoCloseable {
         return logs.values().stream().anyMatch(log -> log.sink().isMerging());
     }
 
-    /** As {@link LogSink#idle}. */
+    /** Does as {@link LogSink#idle} does, for every destination. */
     long idle() {
         return logs.values().stream()
                 .mapToLong(log -> log.sink().idle())
@@ -136,7 +136,7 @@ final class ScopeWriter implements AutoCloseable {
                 .sum();
     }
 
-    /** From any thread. */
+    /** Any thread may call this. */
     Stream<Long> gauge(String name) {
         return logs.values().stream().map(log -> log.sink().gauges().get(name)).filter(Objects::nonNull);
     }

@@ -34,12 +34,12 @@ public record SinkConfig(
         }
     }
 
-    /** Whether there are others for whose sake one scope's failure is borne. If not, it fails the job, which then holds the log where it is. */
+    /** Returns whether there are others for whose sake one scope's failure is borne. If not, it fails the job, which then holds the log where it is. */
     boolean isolatesScopes() {
         return scopes.size() > 1;
     }
 
-    /** Empty if the job has no such scope. */
+    /** Returns empty if the job has no such scope. */
     public Optional<Integer> indexOf(ScopeId id) {
         return IntStream.range(0, scopes.size())
                 .boxed()

@@ -13,14 +13,14 @@ import org.jspecify.annotations.Nullable;
 public record BuildStatus(List<String> pending, @Nullable String obstacle, List<String> leftOut) {
     public static final BuildStatus NOTHING = new BuildStatus(List.of(), null, List.of());
 
-    /** Comes before what is to be dropped, and not built. */
+    /** This prefix comes before what is to be dropped, and not built. */
     public static final String REMOVAL = "the removal of ";
 
     public boolean isDone() {
         return pending.isEmpty();
     }
 
-    /** For people, unless it is done. */
+    /** Words the work in progress for people. Something must be pending. */
     public String activity() {
         String first = pending.get(0);
         return (first.startsWith(REMOVAL) ? "dropping " + first.substring(REMOVAL.length()) : "building " + first)
@@ -28,7 +28,7 @@ public record BuildStatus(List<String> pending, @Nullable String obstacle, List<
                 + (obstacle == null ? "" : "; trying again, because " + obstacle);
     }
 
-    /** For people, of something that was pending when the pipeline was removed. */
+    /** Words, for people, something that was pending when the pipeline was removed. */
     public static String abandoned(String pending) {
         return "Did not get to %s."
                 .formatted(
@@ -37,7 +37,7 @@ public record BuildStatus(List<String> pending, @Nullable String obstacle, List<
                                 : "build " + pending);
     }
 
-    /** As the plan words it. */
+    /** Words something that is left out as a note of the plan. */
     public static String note(String leftOut) {
         return "Target: leave out " + leftOut;
     }

@@ -19,10 +19,10 @@ public interface ChangeWatch extends AutoCloseable {
      */
     record Written(String table, boolean whole, List<RowKey> keys, List<Row> former) {}
 
-    /** Whether the job that has taken the target over last notes its writes. */
+    /** Returns whether the job that has taken the target over last notes its writes. */
     boolean isHeard();
 
-    /** Why writes are no longer noted, in words that follow "because". */
+    /** Returns why writes are no longer noted, in words that follow "because". */
     Optional<String> loss();
 
     /**

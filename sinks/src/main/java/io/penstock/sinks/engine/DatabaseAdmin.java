@@ -12,21 +12,21 @@ public interface DatabaseAdmin extends TargetAdmin {
     /** Says what the created tables get beside their keys and what they go without, and checks the grants for that. */
     void checkBuilding(Scope scope, Blueprint blueprint, Findings findings);
 
-    /** Of the table that would be written, quoted. */
+    /** Returns the quoted name of the table that would be written. */
     String sqlName(TablePlan table);
 
-    /** Those of the scope's tables in which a column has another type than {@code types} asks for. */
+    /** Returns those of the scope's tables in which a column has another type than {@code types} asks for. */
     List<TableName> retyped(Scope scope);
 
-    /** Whether a finished restore has filled the table, and no one has written to it since. It reads the whole table. */
+    /** Returns whether a finished restore has filled the table, and no one has written to it since. It reads the whole table. */
     boolean isAsRestored(TablePlan table);
 
     /** Withdraws a cutover. The application may have written anywhere, so every table is to be copied again. */
     void turnBack();
 
-    /** Like {@link #remove}, but it leaves a receipt for the tables. */
+    /** Does as {@link #remove} does, but leaves a receipt for the tables. */
     void finishRestore(Scope restored);
 
-    /** Whether this pipeline has created each of the tables that it has had. */
+    /** Returns whether this pipeline has created each of the tables that it has had. */
     boolean hasCreatedAll();
 }

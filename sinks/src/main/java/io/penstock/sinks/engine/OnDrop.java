@@ -8,7 +8,7 @@ import java.util.Locale;
 public enum OnDrop {
     STOP,
     DROP,
-    /** It stays as it is, and is no longer written. */
+    /** The table or column stays as it is, and is no longer written. */
     KEEP;
 
     public String label() {

@@ -37,12 +37,12 @@ public record Progress(
     public static final String AFTER_CUTOVER =
             "If the file has other scopes, take this one out of it; else finish with `penstock remove FILE`. To give the cutover up, and lose what the application has written there since, use `penstock run FILE --turn-back`.";
 
-    /** Whether a start without state can take over and lose nothing. */
+    /** Returns whether a start without state can take over and lose nothing. */
     public boolean isBlank() {
         return position == null && copiedRows == 0;
     }
 
-    /** It stays the same for as long as no row is written. */
+    /** Returns a count that stays the same for as long as no row is written. */
     public long writes() {
         return copiedRows + movedIn + movedOut + updated;
     }
@@ -85,7 +85,7 @@ public record Progress(
                         .formatted(target, remedy));
     }
 
-    /** The stored row, if it is the one that the lineage's checkpoints speak of. */
+    /** Returns the stored row, if it is the one that the lineage's checkpoints speak of. */
     public static Progress require(Optional<Progress> stored, String lineage) {
         Progress progress = stored.orElseThrow(() ->
                 diverged("it has no record of this pipeline's progress, so it is another target, or it was cleared"));

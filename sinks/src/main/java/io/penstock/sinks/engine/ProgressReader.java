@@ -5,14 +5,14 @@ import java.util.Optional;
 
 /** Tells how far a sink is, from outside the job. */
 public interface ProgressReader extends AutoCloseable {
-    /** Empty if the pipeline has not begun there. */
+    /** Returns empty if the pipeline has not begun there. */
     Optional<Progress> progress();
 
     default BuildStatus building() {
         return BuildStatus.NOTHING;
     }
 
-    /** The table which says that a target has been cut over, if it has. */
+    /** Returns the table which says that a target has been cut over, if it has. */
     default Optional<TableName> cutoverNote() {
         return Optional.empty();
     }

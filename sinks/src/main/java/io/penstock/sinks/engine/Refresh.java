@@ -7,7 +7,7 @@ import java.util.List;
 
 /** Gives a target or a backup all of a scope's rows anew, for a one-off copy. Closed before {@link #publish}, it leaves the earlier rows as they were. */
 public interface Refresh extends AutoCloseable {
-    /** For one thread. */
+    /** Takes the rows that one thread reads. */
     interface Loader extends AutoCloseable {
         void load(TablePlan table, List<Row> rows);
 
@@ -18,7 +18,7 @@ public interface Refresh extends AutoCloseable {
         void close();
     }
 
-    /** From any thread. */
+    /** Any thread may call this. */
     Loader openLoader();
 
     /**
@@ -29,7 +29,7 @@ public interface Refresh extends AutoCloseable {
      */
     void publish(String position, Instant time, long rows);
 
-    /** After that: builds what has waited for the rows, on so many connections. */
+    /** Builds what has waited for the rows, on so many connections, after {@link #publish}. */
     default BuildStatus build(int connections) {
         return BuildStatus.NOTHING;
     }

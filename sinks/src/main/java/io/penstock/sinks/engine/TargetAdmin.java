@@ -19,19 +19,19 @@ public interface TargetAdmin extends ProgressReader {
     /** Says what becomes of the tables and columns that the scope has gained and lost since it was stored, and checks them. */
     void checkRevision(Scope scope, Findings findings);
 
-    /** Of the table that would be written. Equal to a source's only if both are the same table of the same server. */
+    /** Returns the identity of the table that would be written. Equal to a source's only if both are the same table of the same server. */
     String identity(TablePlan table);
 
-    /** Those of the scope's awaited tables that hold no rows of the pipeline's. */
+    /** Returns those of the scope's awaited tables that hold no rows of the pipeline's. */
     Scope newcomers(Scope scope);
 
-    /** Up to the limit; zero for a table that is not there. */
+    /** Counts up to the limit, and returns zero for a table that is not there. */
     long countRows(TablePlan table, long limit);
 
-    /** The progress of every pipeline that writes here, by name. */
+    /** Returns the progress of every pipeline that writes here, by name. */
     Map<String, Progress> pipelines();
 
-    /** Whether a job is connected, to write the rows that the progress row speaks of. */
+    /** Returns whether a job is connected, to write the rows that the progress row speaks of. */
     boolean hasWriter();
 
     /** Drops the progress row and our staging tables, and says what it did. */

@@ -18,21 +18,21 @@ import java.util.Set;
 public interface TargetAudit extends ProgressReader {
     PlainDatabase plain();
 
-    /** For setting counters. */
+    /** Returns a connection that may write, for setting counters. */
     PlainDatabase writablePlain();
 
-    /** What a table of a source with that plan's dialect is called here. */
+    /** Returns what a table of a source with that plan's dialect is called here. */
     TableName nameOf(TableName table, TablePlan like);
 
-    /** The table here, with its own columns for the delivered ones. */
+    /** Returns the table as it is here, with its own columns for the delivered ones. */
     PlainTable tableOf(TablePlan plan);
 
     Translation translation(TablePlan table);
 
-    /** The defaults, counters, constraints and indexes among these features, by table, that its catalog does not show. They are from a server of that product. */
+    /** Returns the defaults, counters, constraints and indexes among these features, by table, that its catalog does not show. They are from a server of that product. */
     List<SchemaDifference> lacks(Scope scope, Map<Long, List<Feature>> wanted, String product);
 
-    /** Whether a job is connected, to write the rows of that lineage. */
+    /** Returns whether a job is connected, to write the rows of that lineage. */
     boolean hasWriter(String lineage);
 
     /** Tells every job, running or yet to start, not to rely on what it knows of these rows. */
@@ -41,10 +41,10 @@ public interface TargetAudit extends ProgressReader {
     /** Asks every job, running or yet to start, to read these linked rows again, and no others of their tables. The keys are spelled as the source spells them. */
     void doubt(Map<TableName, List<RowKey>> keys);
 
-    /** Withdraws that for all of the table's rows but these. */
+    /** Withdraws {@link #doubt} for all of the table's rows but these. */
     void keepDoubts(TableName table, Set<RowKey> keys);
 
-    /** Whether a job has taken in every mark. */
+    /** Returns whether a job has taken in every mark. */
     boolean marksAreHeard();
 
     /** Waits for the job's transaction to end, and keeps its next one waiting. */
@@ -53,15 +53,15 @@ public interface TargetAudit extends ProgressReader {
     /** The kept columns are those whose values are noted before they are overwritten, by the printed name that their table has at the source. */
     ChangeWatch watchChanges(Map<String, List<String>> keptColumns);
 
-    /** Whether someone else has emptied or replaced a table, which the job may have yet to notice. */
+    /** Returns whether someone else has emptied or replaced a table, which the job may have yet to notice. */
     boolean hasEmptiedTable();
 
     boolean isCutOver();
 
-    /** From then on no job can start on the target. */
+    /** Notes the cutover, after which no job can start on the target. */
     void noteCutover();
 
-    /** For a cutover that has failed before the application could write. */
+    /** Withdraws a cutover that has failed before the application could write. */
     void withdrawCutover();
 
     /** A transaction on one table, in which no trigger or foreign key acts. Closing it undoes what was not committed. */
@@ -74,7 +74,7 @@ public interface TargetAudit extends ProgressReader {
 
         void insert(List<Row> rows);
 
-        /** For a job that is yet to start. */
+        /** Sets the horizon for a job that is yet to start. */
         void setHorizon(String horizon);
 
         void commit();

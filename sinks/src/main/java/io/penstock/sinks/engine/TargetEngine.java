@@ -27,6 +27,6 @@ public interface TargetEngine extends Target {
     /** The condition is in the target's own SQL. If it is null, any row may be inserted. */
     Refill openRefill(List<TablePlan> tables, @Nullable String where);
 
-    /** Once the lineage's job has ended: builds all that has waited for its rows, on so many connections. */
+    /** Builds all that has waited for the rows, on so many connections, once the lineage's job has ended. */
     BuildStatus build(Scope scope, Blueprint blueprint, String lineage, int connections);
 }

@@ -50,18 +50,18 @@ public interface TargetSession extends AutoCloseable {
     void reshape(long epoch, Scope scope);
 
     /**
-     * Like {@link #reshape}, for a scope in which these tables, which were awaited, are being copied. It creates, renames and refits
-     * them, refuses a new one that holds rows, and sets their old rows aside. Called again after a failure, it starts them afresh.
+     * Does as {@link #reshape} does, for a scope in which these tables, which were awaited, are being copied. It creates, renames and refits them, refuses a
+     * new one that holds rows, and sets their old rows aside. Called again after a failure, it starts them afresh.
      */
     void beginCopies(long epoch, Scope scope, List<TablePlan> tables, Blueprint blueprint);
 
     /**
-     * Between transactions, once the log has begun: goes by this structure of the source's from now on. It drops the constraints that the source has lost,
-     * builds what its rows may rely on, and notes all other work for {@link #build}.
+     * Goes by this structure of the source's from now on. It is called between transactions, once the log has begun. It drops the constraints that the
+     * source has lost, builds what its rows may rely on, and notes all other work for {@link #build}.
      */
     void restructure(long epoch, Blueprint blueprint);
 
-    /** Between transactions, for rows that are live and past the last blueprint's position: has the pending work done beside the log. */
+    /** Has the pending work done beside the log. It is called between transactions, for rows that are live and past the last blueprint's position. */
     void build(long epoch);
 
     /**
@@ -77,7 +77,7 @@ public interface TargetSession extends AutoCloseable {
      */
     Phase commit(long epoch, Advance advance);
 
-    /** The number of the last release of linked tables that it has noted, or zero. */
+    /** Returns the number of the last release of linked tables that it has noted, or zero. */
     long lastRelease();
 
     /**
@@ -87,13 +87,13 @@ public interface TargetSession extends AutoCloseable {
      */
     void noteRelease(long number, List<RowKey> moved, long copied);
 
-    /** In the open transaction. */
+    /** Forgets the notes of the releases up to this one, in the open transaction. */
     void forgetReleases(long upTo);
 
-    /** Between transactions, in place of a commit: throws if someone else has emptied or replaced a table. */
+    /** Throws if someone else has emptied or replaced a table. It is called between transactions, in place of a commit. */
     void watchTables(long epoch);
 
-    /** How often a repair has marked rows, as it last saw, which is about once a second. Any thread may ask, and no query is made. */
+    /** Returns how often a repair has marked rows, as it last saw, which is about once a second. Any thread may ask, and no query is made. */
     long repairsMarked();
 
     @Override

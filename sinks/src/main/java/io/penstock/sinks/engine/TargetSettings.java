@@ -14,10 +14,10 @@ import java.util.Map;
 public record TargetSettings(
         Endpoint endpoint, String pipeline, Map<Unfit, Unfit.Remedy> remedies, Replacement replacement, OnDrop onDrop)
         implements Serializable {
-    /** Begins the name under which a one-off copy keeps its progress. */
+    /** This prefix begins the name under which a one-off copy keeps its progress. */
     public static final String OF_COPY = "copy+";
 
-    /** For a command that writes no rows. */
+    /** Returns the settings for a command that writes no rows. */
     public static TargetSettings toLookAt(Endpoint endpoint, String pipeline) {
         return new TargetSettings(endpoint, pipeline, Map.of(), Replacement.NONE, OnDrop.STOP);
     }

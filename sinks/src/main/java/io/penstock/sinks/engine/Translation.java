@@ -5,12 +5,12 @@ import io.penstock.model.row.RowKey;
 
 /** How a table's rows on the target stand to the source's, for those who compare the two. */
 public interface Translation {
-    /** What {@link #fromTarget} must give for a source's row, after the remedies for unfit values. One that would stop the job is left as it is. */
+    /** Returns what {@link #fromTarget} must give for a source's row, after the remedies for unfit values. One that would stop the job is left as it is. */
     Row expected(Row atSource);
 
-    /** A row that the target has printed, as the source would spell it. */
+    /** Returns a row that the target has printed, as the source would spell it. */
     Row fromTarget(Row printed);
 
-    /** The key by which the target finds that row. */
+    /** Returns the key by which the target finds the source's row. */
     RowKey onTarget(RowKey atSource);
 }

@@ -10,7 +10,7 @@ public enum Unfit {
     OUT_OF_RANGE("out-of-range", "too large, too long or too precise"),
     INVALID_VALUE("invalid-value", "not one of the column's type, or not spelled as one");
 
-    /** What is done about it. */
+    /** What is done about an unfit value. */
     public enum Remedy {
         STOP("stop"),
         SET_NULL("set-null"),

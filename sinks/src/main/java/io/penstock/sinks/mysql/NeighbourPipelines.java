@@ -23,7 +23,7 @@ final class NeighbourPipelines {
     private NeighbourPipelines() {}
 
     /**
-     * The tables of each, as this session would name them.
+     * Returns the tables of each, as this session would name them.
      *
      * @param written the other databases that we write to
      */

@@ -34,7 +34,7 @@ final class Heartbeat implements TargetDatabase.Presence {
     /** A beat can wait its turn in a busy pool. */
     private static final Duration EXPIRY = Duration.ofSeconds(10);
 
-    // Writers start side by side, and would race to create it. Other roles ask whether a job is running too.
+    // Writers start side by side, and would race to create the table. Other roles ask whether a job is running too.
     private static final String CREATE = """
             SELECT pg_advisory_xact_lock(%2$d);
             CREATE UNLOGGED TABLE IF NOT EXISTS %1$s (writer text PRIMARY KEY, lineage text NOT NULL, beat timestamptz NOT NULL);
@@ -71,7 +71,7 @@ final class Heartbeat implements TargetDatabase.Presence {
         return heartbeat;
     }
 
-    /** Of a writer of the lineage, in whichever pipeline has it. */
+    /** Returns whether a writer of the lineage is beating, in whichever pipeline has it. */
     static boolean isHeard(Session session, String lineage) throws SQLException {
         for (String name : session.texts(
                 "SELECT tablename FROM pg_tables WHERE schemaname = ? AND starts_with(tablename, ?)",

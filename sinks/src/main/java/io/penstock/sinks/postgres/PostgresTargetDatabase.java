@@ -288,7 +288,7 @@ final class PostgresTargetDatabase implements TargetDatabase {
         if (writer == null) {
             session.texts(COMMIT_DURABLY);
         }
-        // Each time, because a trigger or a cascade that someone added since would take our writes for real ones.
+        // We look each time, because a trigger or a cascade that someone added since would take our writes for real ones.
         if (!written.isEmpty()) {
             PostgresTriggers.requireNoneActing(
                     session,

@@ -17,7 +17,7 @@ final class SpareConnections {
     private static final Duration LIFETIME = Duration.ofSeconds(15);
     private static final int PING_SECONDS = 2;
 
-    // Guarded by the class. Each target has one at most, and the oldest comes first.
+    // The class's lock guards the spares. Each target has one at most, and the oldest comes first.
     private static final Map<TargetSettings, Spare> SPARES = new LinkedHashMap<>();
     private static boolean sweeping;
 
@@ -43,7 +43,7 @@ final class SpareConnections {
         }
     }
 
-    /** Empty unless the target has one that still answers. */
+    /** Returns empty unless the target has one that still answers. */
     static Optional<Session> take(TargetSettings target) {
         Spare spare;
         synchronized (SpareConnections.class) {
@@ -64,7 +64,7 @@ final class SpareConnections {
         return Optional.of(spare.session());
     }
 
-    /** Its thread ends as soon as none is left, so that it does not outlive the job. */
+    /** The sweeping thread ends as soon as no spare is left, so that it does not outlive the job. */
     private static void sweep() {
         for (Spare expired = awaitExpired(); expired != null; expired = awaitExpired()) {
             expired.session().close();

@@ -53,7 +53,7 @@ record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) imple
             building.endWork(earlier);
             building.createTables(scope.wanted(), scope.tables(), blueprint, statements);
             progress.createIfMissing();
-            // Again, in case the DDL has let go of the row.
+            // The row is locked again, in case the DDL has let go of it.
             progress.lock().filter(any -> !replaces).ifPresent(Progress::requireBlank);
             progress.delete();
             progress.insert(

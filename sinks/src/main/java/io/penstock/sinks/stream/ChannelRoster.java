@@ -90,7 +90,7 @@ final class ChannelRoster {
         mayBeUnsettled = true;
     }
 
-    /** Between commits. Each channel is read again, so that the copy also mends what someone else has written to it. */
+    /** Begins the copies, between commits. Each channel is read again, so that the copy also mends what someone else has written to it. */
     void beginCopies(Scope next, List<TablePlan> copied) {
         Findings findings = new Findings();
         requireWritable(target, session.stream(), next.wanted(), findings);
@@ -142,8 +142,8 @@ final class ChannelRoster {
     }
 
     /**
-     * Between transactions, while the current tables are exact: deletes the rows that finished copies have not found and those of tables that have left, and
-     * repeats the rows whose columns have changed. It commits as often as it must.
+     * Deletes the rows that finished copies have not found and those of tables that have left, and repeats the rows whose columns have changed. It is called
+     * between transactions, while the current tables are exact. It commits as often as it must.
      */
     void settle(Cause cause) {
         if (!mayBeUnsettled) {
@@ -177,7 +177,7 @@ final class ChannelRoster {
         session.mirror().channels().stream().filter(id -> !own.contains(id)).forEach(session.mirror()::drop);
     }
 
-    /** The pipeline's channels that none of the scope's tables has. */
+    /** Returns the pipeline's channels that none of the scope's tables has. */
     static Map<String, ChannelNote> departed(
             StreamTarget target, EventStream stream, Map<String, ChannelNote> notes, Scope scope) {
         Map<String, ChannelNote> departed = new TreeMap<>(notes);

@@ -29,7 +29,7 @@ record LostChannels(StreamTarget target, EventStream stream) {
         return written;
     }
 
-    /** With their tables awaited. It refuses another channel that may be dropping rows by itself. */
+    /** Returns the tables with those awaited whose channels are lost. It refuses another channel that may be dropping rows by itself. */
     StreamTables outdate(StreamTables tables) {
         Set<String> lost = among(tables.channels());
         ScopeDefinition definition = ScopeDefinition.parse(tables.definition());

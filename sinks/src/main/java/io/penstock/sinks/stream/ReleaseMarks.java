@@ -30,7 +30,7 @@ final class ReleaseMarks {
         }
     }
 
-    /** For a commit that has this place. */
+    /** Returns the marks to store with a commit that has this place. */
     StreamProgress.Releases commit(long place) {
         if (oldest.release() == last) {
             oldest = new Mark(last, place);

@@ -38,7 +38,7 @@ public final class StreamAdmin implements TargetAdmin {
         this.stream = stream;
     }
 
-    /** A table's rows as the stream's events leave them. */
+    /** Returns a table's rows as the stream's events leave them. */
     public StreamRows rowsOf(TablePlan table) {
         return new StreamRows(target, folded(), channelOf(table), table);
     }
@@ -119,7 +119,7 @@ public final class StreamAdmin implements TargetAdmin {
         return Math.min(rows.get(), limit);
     }
 
-    /** It has no sessions to look at, so it waits for a commit, unless the last is too old for one to come. */
+    /** A stream has no sessions to look at, so this waits for a commit, unless the last is too old for one to come. */
     @Override
     public boolean hasWriter() {
         long first = writtenMillis();

@@ -129,7 +129,7 @@ record StreamClaim(StreamTarget target, Scope scope) implements SinkProgress {
         }
     }
 
-    /** By channel. Empty if the keys of one cannot be had as the source spells them. */
+    /** Returns the linked tables by channel. Returns empty if the keys of one cannot be had as the source spells them. */
     private Optional<Map<String, TablePlan>> linkedTables(EventStream stream, StreamTables tables) {
         ScopeDefinition definition = ScopeDefinition.parse(tables.definition());
         Scope wanted = scope.wanted();
@@ -158,7 +158,7 @@ record StreamClaim(StreamTarget target, Scope scope) implements SinkProgress {
                 .ifPresent(Progress::requireBlank);
     }
 
-    /** Those that an earlier run has written, and those whose rows the user has agreed to lose. */
+    /** Returns the channels that an earlier run has written, and those whose rows the user has agreed to lose. */
     private Map<String, ChannelNote> ownChannels(EventStream stream, Optional<StreamState> earlier) {
         Map<String, ChannelNote> before =
                 earlier.map(stored -> stored.tables().channels()).orElse(Map.of());

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class StreamLogSink implements LogSink {
     private static final int MAX_WRITES = 15_000;
 
-    /** What there is once it has connected. */
+    /** What the sink has once it has connected. */
     private record Open(StreamSession session, ChannelRoster roster, ReleaseMarks releases) {}
 
     private final StreamTarget target;
@@ -38,13 +38,13 @@ final class StreamLogSink implements LogSink {
     private long sourceMillis;
     private long copiedRows;
     private long transactions;
-    // Of the transaction, release or chunk that is under way. It is null until that has a row.
+    // This is the cause of the transaction, release or chunk that is under way. It is null until that has a row.
     private @Nullable Cause cause;
     private long commitMillis;
     private boolean inTransaction;
     private boolean inLateRelease;
     private boolean inCopyRelease;
-    // Since the last commit.
+    // These count since the last commit.
     private int writes;
     private boolean advanced;
     private long heartbeatNanos;
@@ -187,7 +187,7 @@ final class StreamLogSink implements LogSink {
         open().releases().forget(upTo);
     }
 
-    /** It commits with each heartbeat even if nothing is new, since only that shows that the stream has a writer. */
+    /** The sink commits with each heartbeat even if nothing is new, since only that shows that the stream has a writer. */
     @Override
     public long idle() {
         if (standing == null) {
@@ -297,7 +297,7 @@ final class StreamLogSink implements LogSink {
         heartbeatNanos = clock.nanosAfter(context.timings().heartbeat());
     }
 
-    /** The fence of the next start has their tables copied again. */
+    /** The fence of the next start has the tables of lost channels copied again. */
     private void watchChannels(StreamSession session) {
         new LostChannels(target, session.stream())
                 .among(session.notes()).stream().findFirst().ifPresent(channel -> {

@@ -52,7 +52,7 @@ public final class StreamRows {
         }
     }
 
-    /** A row of the source's, in the spelling of these. */
+    /** Returns a row of the source's in the spelling of the stream's rows. */
     public Row expected(Row atSource) {
         return format.read(format.key(plan.keyOfOutputRow(atSource)), format.row(atSource));
     }

@@ -26,7 +26,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A writer's hold on a stream, with the mirror that follows it. Used by one thread. */
+/** A writer's hold on a stream, with the mirror that follows it. One thread uses it. */
 final class StreamSession implements AutoCloseable {
     /** A job that has shut this one out stores its epoch a moment later. */
     private static final Duration SUCCESSOR_WAIT = Duration.ofSeconds(5);
@@ -80,7 +80,7 @@ final class StreamSession implements AutoCloseable {
         return stored.progress();
     }
 
-    /** That of the open commit. */
+    /** Returns the number of the open commit. */
     long number() {
         return stored.progress().commit().number() + 1;
     }
@@ -130,7 +130,7 @@ final class StreamSession implements AutoCloseable {
         closers.forEach(Runnable::run);
     }
 
-    /** It counts as no commit, so the mirror is none the more current for it. */
+    /** Storing the tables counts as no commit, so the mirror is none the more current for it. */
     private void storeTablesAlone() {
         tablesChanged = true;
         store(stored.progress());

@@ -51,12 +51,12 @@ public record StreamTarget(
         return source.nameOf(table.targetName());
     }
 
-    /** Empty if the stream has no progress, or that of another pipeline. */
+    /** Returns empty if the stream has no progress, or that of another pipeline. */
     Optional<StreamState> own(Optional<StreamState> stored) {
         return stored.filter(found -> found.progress().pipeline().equals(settings.pipeline()));
     }
 
-    /** What is stored, if it is what the lineage's checkpoints speak of. */
+    /** Returns what is stored, if it is what the lineage's checkpoints speak of. */
     StreamState require(Optional<StreamState> stored, String lineage) {
         Progress.require(own(stored).map(StreamTarget::progressIn), lineage);
         return stored.orElseThrow();

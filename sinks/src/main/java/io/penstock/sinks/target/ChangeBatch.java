@@ -73,7 +73,7 @@ final class ChangeBatch {
         Map<RowKey, Pending> pending = table(write.key().table()).pending;
         Row row = write.row();
         Pending earlier = pending.get(write.key());
-        // Until it is live, the target can hold rows that the state does not know of.
+        // Until the target is live, it can hold rows that the state does not know of.
         boolean absent =
                 earlier == null ? write.move() == Move.IN && (live || mustNotReplace(write)) : earlier.absent();
         if (row == null || earlier == null || !row.isPartial()) {
@@ -88,7 +88,7 @@ final class ChangeBatch {
         heapBytes += write.heapBytes();
     }
 
-    /** A chunk's row. A batch holds either these or changes. */
+    /** Adds a chunk's row. A batch holds either these or changes. */
     void add(Element.Copied copied) {
         table(copied.key().table()).copied.add(copied.row());
         writes++;
@@ -105,12 +105,12 @@ final class ChangeBatch {
         table.truncated = true;
     }
 
-    /** It should go at the next commit. */
+    /** Returns whether the batch should go at the next commit. */
     boolean isFull() {
         return writes >= fullAt || heapBytes >= MAX_HEAP_BYTES / 4 * 3;
     }
 
-    /** It must go now, even inside a transaction. */
+    /** Returns whether the batch must go now, even inside a transaction. */
     boolean isOverfull() {
         return writes >= MAX_WRITES || heapBytes >= MAX_HEAP_BYTES;
     }
@@ -119,7 +119,7 @@ final class ChangeBatch {
         return tables.isEmpty();
     }
 
-    /** Readies it for writing, so that the thread which writes keeps the server busy. Returns an empty one, for the same scope. */
+    /** Readies the batch for writing, so that the thread which writes keeps the server busy. Returns an empty one, for the same scope. */
     ChangeBatch end() {
         tables.values().forEach(table -> table.changes = changesOf(table));
         return new ChangeBatch(scope, isFull() ? Math.min(4 * fullAt, MAX_WRITES / 4 * 3) : fullAt);

@@ -10,7 +10,7 @@ final class KeyOrder {
 
     private KeyOrder() {}
 
-    /** The number that the key's first cell is, or else its first bytes. */
+    /** Returns the number that the key's first cell is, or else its first bytes. */
     static long rankOf(RowKey key) {
         byte[] bytes = key.bytes();
         long number = 0;
@@ -28,7 +28,7 @@ final class KeyOrder {
         return leading;
     }
 
-    /** For keys of one rank. Of two numbers, the shorter is the smaller. */
+    /** Orders keys of one rank. Of two numbers, the shorter is the smaller. */
     static int breakTie(RowKey one, RowKey other) {
         int byLength = Integer.compare(one.sizeBytes(), other.sizeBytes());
         return byLength != 0 ? byLength : Arrays.compareUnsigned(one.bytes(), other.bytes());

@@ -12,7 +12,7 @@ final class ReleaseNotes {
     private long copied;
     private long forgotten;
 
-    /** One between transactions is noted even without a key, since only its number tells that the target has it. */
+    /** A release between transactions is noted even without a key, since only its number tells that the target has it. */
     void add(long release) {
         number = release;
     }

@@ -27,7 +27,7 @@ public record TargetDestination(TargetEngine engine, Scope scope, Blueprint blue
         implements Destination {
     public static final String KIND = "target";
 
-    /** For a source that sends no structure. */
+    /** Makes the destination for a source that sends no structure. */
     public TargetDestination(TargetEngine engine, Scope scope, Blueprint blueprint) {
         this(engine, scope, blueprint, null);
     }

@@ -58,13 +58,13 @@ final class TargetLogSink implements LogSink {
     private boolean inLateRelease;
     private boolean inCopyRelease;
 
-    // The newest that the session has been given, and its position until the log has reached that.
+    // This is the newest blueprint that the session has been given, and its position until the log has reached that.
     private @Nullable Blueprint blueprint;
     private @Nullable Position blueprintPosition;
-    // The number of the linker's last release, and the highest whose notes need no forgetting.
+    // These are the number of the linker's last release, and the highest whose notes need no forgetting.
     private long release;
     private long forgotten;
-    // Since the last commit.
+    // These say what has happened since the last commit.
     private boolean advanced;
     private boolean holdsChanges;
     private boolean commitAtNextChance;
@@ -320,7 +320,7 @@ final class TargetLogSink implements LogSink {
     }
 
     /** Between transactions and chunks, it gives the session a new blueprint. Returns whether there was one. */
-    @SuppressWarnings("ReferenceEquality") // Each is read anew, and they are large.
+    @SuppressWarnings("ReferenceEquality") // Each blueprint is read anew, and they are large.
     private boolean followStructure() {
         Blueprint newest = context.structure().get();
         Blueprint.Level level = destination.create();
@@ -345,7 +345,7 @@ final class TargetLogSink implements LogSink {
         return passed;
     }
 
-    /** On the writing thread. Until the log has reached the blueprint, its rows may break what that has. */
+    /** This runs on the writing thread. Until the log has reached the blueprint, its rows may break what that has. */
     private void buildIfLive(boolean isPastBlueprint) {
         if (isPastBlueprint && storedPhase == Phase.LIVE) {
             session().build(epoch);

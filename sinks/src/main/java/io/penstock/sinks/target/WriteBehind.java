@@ -24,7 +24,7 @@ final class WriteBehind implements AutoCloseable {
         this.patience = Objects.requireNonNullElse(context.patience(), LONGEST);
     }
 
-    /** Waits for the last one first. */
+    /** Waits for the last write first. */
     void start(Runnable next) {
         await();
         write = scheduler.start("penstock-target", () -> {

@@ -22,7 +22,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What the command line and the source ask of a pipeline's backup. Used by one thread. */
+/** What the command line and the source ask of a pipeline's backup. One thread uses it. */
 public final class BackupAdmin implements ProgressReader {
     private final BackupSettings settings;
     private final Backup backup;
@@ -33,13 +33,13 @@ public final class BackupAdmin implements ProgressReader {
         this.backup = settings.access().open();
     }
 
-    /** Its calls on the store count as waits. */
+    /** The backup's calls on the store count as waits. */
     public BackupAdmin(BackupSettings settings, WaitMeter waits) {
         this.settings = settings;
         this.backup = settings.access().open(store -> waits.around(Store.class, store));
     }
 
-    /** The newest window; empty until the copy is whole. */
+    /** Returns the newest window; empty until the copy is whole. */
     public Optional<Link> tip() {
         try {
             Link tip = known == null ? backup.tip().orElse(null) : backup.tipFrom(known);
@@ -50,7 +50,7 @@ public final class BackupAdmin implements ProgressReader {
         }
     }
 
-    /** Empty if no pipeline has begun here. With a target, it has only what the newest window holds. */
+    /** Returns empty if no pipeline has begun here. With a target, it has only what the newest window holds. */
     @Override
     public Optional<Progress> progress() {
         return owner().map(claim -> {
@@ -95,7 +95,7 @@ public final class BackupAdmin implements ProgressReader {
         tip().ifPresent(backup::requireKeyFor);
     }
 
-    /** For a backup without a target. Its job has no connection to look for, but keeps saying how far it is. */
+    /** Refuses while a job writes a backup that has no target. Its job has no connection to look for, but keeps saying how far it is. */
     public void requireIdle() {
         Optional<Progress> before = progress();
         Deadline deadline = Deadline.after(BackupSettings.REPORT_INTERVAL.multipliedBy(3));

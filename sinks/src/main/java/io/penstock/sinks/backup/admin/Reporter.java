@@ -18,7 +18,7 @@ public final class Reporter {
     private final boolean alone;
     private final Map<Move, Long> moves = new EnumMap<>(Move.class);
     private Report stored;
-    // What the other sinks had at the start; null once that has been reported as reached.
+    // These are the positions that the other sinks had at the start, or null once they have been reported as reached.
     private @Nullable List<Position> awaited;
     private long epoch;
     private long copiedRows;
@@ -51,7 +51,7 @@ public final class Reporter {
         copiedRows++;
     }
 
-    /** For the new rows that follow, as in the copy of linked tables. */
+    /** Says whether the new rows that follow count as copied, as they do in the copy of linked tables. */
     public void countAsCopied(boolean isCopy) {
         inCopy = isCopy;
     }

@@ -20,7 +20,7 @@ public final class KeptStructure {
     private KeptStructure() {}
 
     /**
-     * The blueprint's, for each table that it describes. Any other keeps what it had.
+     * Returns the blueprint's features, for each table that it describes. Any other keeps what it had.
      *
      * @param isReached whether the rows have come as far as the blueprint. If not, it serves only where the backup has nothing yet
      */

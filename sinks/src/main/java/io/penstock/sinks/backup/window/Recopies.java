@@ -39,11 +39,11 @@ final class Recopies implements AutoCloseable {
     private static final Duration LEAST_PATIENCE = Duration.ofMinutes(2);
 
     private static final int PATIENCE_PER_COPY = 3;
-    /** For how long a window that must close holds the scope up, and how large it can be for that to be tried. */
+    /** This bounds for how long a window that must close holds the scope up, and how large it can be for that to be tried. */
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
 
     private static final long MAX_AWAITED_CHANGES = 3_000_000;
-    /** Of those that came while the other thread worked, so many are added on the scope's own. */
+    /** At most so many of the changes that came while the other thread worked are added on the scope's own thread. */
     private static final long MAX_LATE_CHANGES = 50_000;
 
     private final BackupAccess access;
@@ -103,7 +103,7 @@ final class Recopies implements AutoCloseable {
     }
 
     /**
-     * As {@link WindowWriter#publish}: the abridgement if that can be had, and otherwise the window as it is.
+     * Publishes the abridgement if that can be had, and otherwise the window as it is, as {@link WindowWriter#publish} does.
      *
      * @param next the definition of the window after it
      */

@@ -26,7 +26,7 @@ final class RecordedTables {
     private boolean prolongsCopies;
 
     /**
-     * What has changed.
+     * What has changed about the tables.
      *
      * @param reshaped the labels of the tables whose columns have
      * @param urgent whether readers should hear of it at once
@@ -99,7 +99,7 @@ final class RecordedTables {
                                 .equals(definition.staleTables().keySet()));
     }
 
-    /** Whether the stream has a table as current that the backup has as being copied. */
+    /** Returns whether the stream has a table as current that the backup has as being copied. */
     boolean hasEndedCopies() {
         return mayDiffer
                 && streamed.tables().stream()
@@ -124,7 +124,7 @@ final class RecordedTables {
         return requireNonNull(recorded.get(table));
     }
 
-    /** A row of the stream's, with the columns by which it is stored. */
+    /** Returns a row of the stream's with the columns by which it is stored. */
     Row inShape(long table, Row row) {
         return conversions
                 .computeIfAbsent(

@@ -33,12 +33,12 @@ final class SchemaRecords {
         }
     }
 
-    /** For a transaction of the log. */
+    /** Adds the records for a transaction of the log. */
     void addTo(WindowWriter window, List<String> reshaped, String anchor) {
         addTo(window, reshaped, SchemaRecord.Cause.FIRST_TOUCH, anchor);
     }
 
-    /** For a commit between transactions, in which a table has one record at most. */
+    /** Adds the records for a commit between transactions, in which a table has one record at most. */
     void addOnceTo(WindowWriter window, List<String> reshaped, SchemaRecord.Cause touch, String anchor) {
         newlyTouched.removeAll(reshaped);
         addTo(window, reshaped, touch, anchor);

@@ -23,7 +23,7 @@ final class StructureNews {
     private @Nullable Blueprint blueprint;
     private @Nullable Scope scope;
 
-    // The blueprint's, until the log has reached it.
+    // This is the blueprint's position, until the log has reached it.
     private @Nullable Position awaited;
 
     StructureNews(
@@ -39,7 +39,7 @@ final class StructureNews {
     }
 
     /** Returns whether the chain's newest window has another structure than a window with these tables would have now. */
-    @SuppressWarnings("ReferenceEquality") // Both are large, and are made anew when they change.
+    @SuppressWarnings("ReferenceEquality") // Both objects are large, and are made anew when they change.
     boolean look(Scope followed) {
         Blueprint sent = context.structure().get();
         if (sent == null || format == null) {
@@ -61,7 +61,7 @@ final class StructureNews {
         return hasNews;
     }
 
-    /** Whether the source has yet to tell its structure. A job that stopped now would leave the backup without it. */
+    /** Returns whether the source has yet to tell its structure. A job that stopped now would leave the backup without it. */
     boolean isAwaited() {
         return format != null && context.structure().get() == null;
     }
@@ -70,7 +70,7 @@ final class StructureNews {
         return newest;
     }
 
-    /** An abridged window has its parent's. */
+    /** An abridged window has its parent's structure. */
     @SuppressWarnings("ReferenceEquality")
     void notePublished(List<StoredFeatures> stored) {
         hasNews &= stored != newest;

@@ -38,7 +38,7 @@ public final class Upkeep implements AutoCloseable {
         }
     }
 
-    /** For a savepoint, after which the job may end. A job that only ever runs for moments keeps a small backup in bounds this way. */
+    /** Runs for a moment at a savepoint, after which the job may end. A job that only ever runs for moments keeps a small backup in bounds this way. */
     public void runBriefly() {
         start();
         if (task != null) {

@@ -41,18 +41,18 @@ final class WindowClock {
         return firstAdvanceMillis;
     }
 
-    /** From any thread. */
+    /** Any thread may call this. */
     long openMillis() {
         long since = firstAdvanceMillis;
         return since == 0 ? 0 : System.currentTimeMillis() - since;
     }
 
-    /** Zero until the log has told a time. */
+    /** Returns zero until the log has told a time. */
     long lastCommitMillis() {
         return lastCommitMillis;
     }
 
-    /** For a commit. A copy of a quiet source can end before the log has told any time. */
+    /** Returns the time for a commit. A copy of a quiet source can end before the log has told any time. */
     long knownMillis() {
         if (lastCommitMillis == 0) {
             lastCommitMillis = currentAsOfMillis != 0 ? currentAsOfMillis : System.currentTimeMillis();

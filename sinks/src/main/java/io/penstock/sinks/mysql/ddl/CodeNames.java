@@ -40,12 +40,12 @@ final class CodeNames {
         }
     }
 
-    /** With its database, of something that is no table of the pipeline. Empty if it has no place on the target. */
+    /** Returns the name, with its database, of something that is no table of the pipeline. Returns empty if it has no place on the target. */
     Optional<TableName> ofObject(TableName atSource) {
         return Optional.ofNullable(homes.get(atSource.schema())).map(home -> new TableName(home, atSource.name()));
     }
 
-    /** Why its text cannot be given the target's names, following the word "because"; null if it can. */
+    /** Returns why its text cannot be given the target's names, following the word "because"; null if it can. */
     @Nullable
     String flawOf(StoredCode code) {
         CodeText text = new CodeText(code.text(), code.mode());
@@ -64,7 +64,7 @@ final class CodeNames {
     }
 
     /**
-     * For code without a {@link #flawOf flaw}.
+     * Returns the text of code that has no {@link #flawOf flaw}.
      *
      * @param home the database in which it is created
      */
@@ -93,7 +93,7 @@ final class CodeNames {
         });
     }
 
-    /** A default's, whose sequences are named from the URL's database. Empty if one of them has no place on the target. */
+    /** Returns the SQL of a default, whose sequences are named from the URL's database. Returns empty if one of them has no place on the target. */
     Optional<String> ofDefault(String sql) {
         CodeText text = new CodeText(sql, "");
         return text.sequences().stream()
@@ -114,7 +114,7 @@ final class CodeNames {
         return MysqlSql.quote(schema) + "." + text.between(mention.last(), mention.last() + 1);
     }
 
-    /** As before a column, or as the name of a query or a temporary table. Only a parser could tell which. */
+    /** Returns whether the name has another use, as before a column, or as the name of a query or a temporary table. Only a parser could tell which. */
     private static boolean isNamedElsewhere(String table, CodeText text, StoredCode code) {
         Tokens tokens = text.tokens();
         List<Integer> known = code.mentions().stream().map(Reference::token).toList();

@@ -21,7 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** Every statement commits. */
+/** Alters a MySQL target's tables. Every statement commits. */
 public final class MysqlAlterer implements TableAlterer {
 
     private static final int LOCK_WAIT_TIMEOUT = 1205;
@@ -107,7 +107,7 @@ public final class MysqlAlterer implements TableAlterer {
         boolean isKey = plan.output().keyColumns().contains(source);
         MysqlColumnSql bare = sqlOf(plan, target).withValues("").withCheck("").withNullable(!isKey);
         if (!bare.generation().isEmpty()) {
-            // Its values cannot be set.
+            // The column's values cannot be set.
             session.execute("DELETE FROM " + nameOf(plan));
         } else if (!isKey) {
             alter(plan, bare.modify());
@@ -175,7 +175,7 @@ public final class MysqlAlterer implements TableAlterer {
         return MysqlColumnSql.require(session, MysqlTable.nameOf(plan), target.name());
     }
 
-    /** The type that the column is to get. Other columns are first given theirs, if the row would have no room for it. */
+    /** Returns the type that the column is to get. Other columns are first given theirs, if the row would have no room for it. */
     private String makeRoomFor(TablePlan plan, Column source) throws SQLException {
         List<Column> present = MysqlCatalog.attributes(session, MysqlTable.nameOf(plan)).stream()
                 .map(MysqlCatalog.Attribute::column)

@@ -99,7 +99,7 @@ final class MysqlCodeSql {
                                 .formatted(MysqlSql.quote(home.schema()), wanted.collation())));
     }
 
-    /** For one that reads a sequence. */
+    /** Words a default that reads a sequence. */
     BuildStep of(Maker maker, Feature.Default value) {
         return names.ofDefault(value.sql())
                 .map(sql -> maker.atOnce(BuildStep.Kind.DEFAULT, value.column(), sql))
@@ -146,7 +146,7 @@ final class MysqlCodeSql {
                                 mapper.hasCollation(code.collation()) ? code.collation() : "utf8mb4_unicode_520_ci"));
     }
 
-    /** {@link CodeRunner} keeps the first of them that the target has. */
+    /** {@link CodeRunner} keeps the first of the listed triggers that the target has. */
     private static String order(StoredCode trigger) {
         return trigger.precedes().isEmpty()
                 ? ""

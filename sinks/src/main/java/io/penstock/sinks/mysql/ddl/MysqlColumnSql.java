@@ -39,7 +39,7 @@ record MysqlColumnSql(
         String comment,
         String check) {
 
-    /** By their names, in any case. There are none if the table is missing. */
+    /** Returns the columns by their names, in any case. There are none if the table is missing. */
     static Map<String, MysqlColumnSql> read(Session session, TableName table) throws SQLException {
         Map<String, MysqlColumnSql> columns = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         if (MysqlCatalog.find(session, table).isPresent()) {

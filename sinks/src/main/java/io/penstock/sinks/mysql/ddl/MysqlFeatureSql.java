@@ -167,7 +167,7 @@ final class MysqlFeatureSql implements FeatureSql {
     @Override
     public List<BuildStep> check(Maker maker, Feature.Check check) throws SQLException {
         if (MysqlConnector.isMariaDb(session) && check.columns().contains(check.name())) {
-            // It is a column's own, as for JSON, and is added to that column's definition.
+            // The check is a column's own, as for JSON, and is added to that column's definition.
             return List.of(maker.atOnce(Kind.CHECK, check.name(), check.sql()));
         }
         // MariaDB names a check within its table, often after a column or a number; MySQL within its database.

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 /** Builds by ALTER TABLE, which is atomic, and lets a writer go on for the kinds of step that wait for the rows. */
 public final class MysqlStepExecutor implements StepExecutor {
 
-    /** No such database, table, key or column, routine, trigger, event or view. */
+    /** These errors say that there is no such database, table, key or column, routine, trigger, event or view. */
     private static final Set<Integer> MISSING = Set.of(1049, 1051, 1091, 1146, 1305, 1360, 1539, 4092);
 
     private final Session session;
@@ -105,7 +105,7 @@ public final class MysqlStepExecutor implements StepExecutor {
     public String statement(BuildStep step, List<BuildStep> earlier) throws SQLException {
         return switch (step.kind()) {
             case DEFAULT, NOT_NULL -> modify(List.of(step), earlier);
-            // A column's own is only a clause.
+            // A column's own check is only a clause.
             case CHECK -> step.sql().startsWith("CHECK") ? modify(List.of(step), earlier) : step.sql();
             case FOREIGN_KEY -> "SET foreign_key_checks = 0; %s; SET foreign_key_checks = 1".formatted(step.sql());
             default -> step.sql();
@@ -162,7 +162,7 @@ public final class MysqlStepExecutor implements StepExecutor {
         };
     }
 
-    /** Empty if the column is missing, or is so already. */
+    /** Returns empty if the column is missing, or is so already. */
     private Optional<String> modified(TableName table, String name, UnaryOperator<MysqlColumnSql> change)
             throws SQLException {
         return Optional.ofNullable(MysqlColumnSql.read(session, table).get(name))

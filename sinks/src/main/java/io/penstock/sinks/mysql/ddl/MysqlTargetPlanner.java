@@ -35,7 +35,7 @@ import java.util.stream.Stream;
 
 /** Works out what the target needs, and what stands in the way. It changes nothing. */
 public final class MysqlTargetPlanner {
-    /** What it takes to make, write and drop a table. */
+    /** These privileges are needed to make, write and drop a table. */
     public static final List<String> OWNING = List.of("SELECT", "INSERT", "UPDATE", "DELETE", "CREATE", "DROP");
 
     private static final List<String> WRITING = OWNING.subList(0, 4);
@@ -94,7 +94,7 @@ public final class MysqlTargetPlanner {
 
     private void use(MysqlTable table, boolean firstStart, boolean replaceable) throws SQLException {
         TablePlan plan = table.plan();
-        // Without it, the table would seem to have no triggers.
+        // Without this grant, the table would seem to have no triggers.
         requireGrants(session, grants, MysqlTable.nameOf(plan), List.of("TRIGGER"));
         MysqlTriggers.requireAllStandAside(session, plan);
         if (!firstStart) {
@@ -162,7 +162,7 @@ public final class MysqlTargetPlanner {
                         isHidden(session, plan, column) ? " INVISIBLE" : "");
     }
 
-    /** For a column outside the key, whatever its source's does. */
+    /** Returns whether a column outside the key must take NULL, whatever the source's column does. */
     static boolean mustTakeNull(Session session, TablePlan plan, Column column) throws SQLException {
         return (isHidden(session, plan, column) && MysqlConnector.isMariaDb(session))
                 || (!plan.isIn(MysqlSql.DIALECT) && MysqlValueChecks.mayGetNull(column.portable()));

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 
 /** Changes one table's options, partitions and generated columns. It goes by the table as it is, so each change is harmless to repeat. */
 record PartAlterer(Session session, TableName table) {
-    /** The name of a step that sets these options. */
+    /** Returns the name of a step that sets these options. */
     static String namesOf(String options) {
         return String.join(",", TableTail.of("() " + options).options().keySet());
     }
@@ -29,7 +29,7 @@ record PartAlterer(Session session, TableName table) {
         }
     }
 
-    /** Empty if there is nothing to take back. Every table has some collation. */
+    /** Returns empty if there is nothing to take back. Every table has some collation. */
     Optional<String> resetOptions(String names) throws SQLException {
         if (MysqlCatalog.find(session, table).isEmpty()) {
             return Optional.empty();
@@ -44,7 +44,7 @@ record PartAlterer(Session session, TableName table) {
                 .map(this::statement);
     }
 
-    /** Empty for a plain table, and for one that is missing. */
+    /** Returns empty for a plain table, and for one that is missing. */
     Optional<Partitions> partitions() throws SQLException {
         return MysqlCatalog.find(session, table).isEmpty()
                 ? Optional.empty()
@@ -75,7 +75,7 @@ record PartAlterer(Session session, TableName table) {
         }
     }
 
-    /** What {@link #generate} takes for a column whose expression is printed so, and has that text in the source's catalog. */
+    /** Returns what {@link #generate} takes for a column whose expression is printed so, and has that text in the source's catalog. */
     static String generationSql(String printed, Column source) {
         return printed + " -- " + digestOf(source);
     }
@@ -94,7 +94,7 @@ record PartAlterer(Session session, TableName table) {
         }
     }
 
-    /** The statements after which the column is a plain one with the same values. Empty if it is that, or is gone. */
+    /** Returns the statements after which the column is a plain one with the same values. Returns empty if it is that, or is gone. */
     Optional<String> plainSql(String column) throws SQLException {
         MysqlColumnSql held = MysqlColumnSql.read(session, table).get(column);
         if (held == null || held.generation().isEmpty()) {

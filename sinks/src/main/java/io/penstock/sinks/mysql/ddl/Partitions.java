@@ -44,7 +44,7 @@ record Partitions(String sql, String method, List<Part> parts) {
         return new Partitions(sql, spelling(tokens.slice(0, open)), parts);
     }
 
-    /** The clause of ALTER TABLE that turns these into the wanted ones; empty if they are. */
+    /** Returns the clause of ALTER TABLE that turns these into the wanted ones; empty if they are. */
     Optional<String> changeTo(Partitions wanted) {
         if (!method.equals(wanted.method)) {
             return Optional.of(wanted.sql);
@@ -72,20 +72,20 @@ record Partitions(String sql, String method, List<Part> parts) {
         return Optional.of(wanted.sql);
     }
 
-    /** Stands for how rows are shared out, whatever the number and the bounds of the partitions. */
+    /** Returns a text that stands for how rows are shared out, whatever the number and the bounds of the partitions. */
     String scheme() {
         return Digest.hex(List.of(method.replaceAll(" (SUB)?PARTITIONS \\d+", "")));
     }
 
-    /** Whether there are values for which it has no partition. */
+    /** Returns whether there are values for which it has no partition. */
     boolean canRefuse() {
         return method.startsWith("PARTITION BY LIST")
                 || (isOfRanges() && !last(parts).bound().equals("MAXVALUE"));
     }
 
     /**
-     * The clause that adds those of the wanted partitions that these lack, for one scheme. The log may still hold rows of a partition that
-     * the source has dropped since.
+     * Returns the clause that adds those of the wanted partitions that these lack, for one scheme. The log may still hold rows of a partition that the
+     * source has dropped since.
      */
     Optional<String> roomFor(Partitions wanted) {
         List<String> held = parts.stream().map(Part::bound).toList();

@@ -27,7 +27,7 @@ record ChosenType(
         String sql, @Nullable String charset, @Nullable String collation) {
     private static final int READ_ONLY = 1792;
 
-    /** Of tokens with a space after each, and a quote in place of each string. */
+    /** The pattern matches tokens with a space after each, and a quote in place of each string. */
     private static final Pattern GRAMMAR = Pattern.compile(
             "(double precision|character varying|\\w+) (?:\\( (\\d{1,9} (?:, \\d{1,9} )?|'(?: , ')*+ )\\) )?(?:signed |(unsigned) )?"
                     + "(?:(?:character set|charset) (\\w+) )?(?:collate (\\w+) )?");
@@ -45,7 +45,7 @@ record ChosenType(
     private static final Map<String, String> DEFAULT_SIZES =
             Map.of("decimal", "10", "char", "1", "binary", "1", "bit", "1");
 
-    /** Empty unless it is a type that Penstock knows. Throws the server's refusal of it. */
+    /** Returns empty unless it is a type that Penstock knows. Throws the server's refusal of it. */
     static Optional<ChosenType> read(Session session, String typed) throws SQLException {
         List<Token> tokens = Tokens.of(typed).all();
         Matcher parts = GRAMMAR.matcher(tokens.stream()

@@ -17,7 +17,7 @@ record ColumnFiller(Session session, MysqlTable table, TableName relation) {
     private static final int NO_DEFAULT_FOR_TYPE = 1101;
     private static final int INVALID_DEFAULT = 1067;
 
-    /** As {@link io.penstock.sinks.sql.table.InspectedTable#fill}. */
+    /** Implements {@link io.penstock.sinks.sql.table.InspectedTable#fill}. */
     void fill(int place, byte[] cell, boolean isFresh) throws SQLException {
         Written column = table.written().stream()
                 .filter(written -> written.place() == place)

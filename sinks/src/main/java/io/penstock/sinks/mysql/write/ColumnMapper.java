@@ -72,7 +72,7 @@ public final class ColumnMapper {
         this.session = session;
     }
 
-    /** Tells every two texts apart, trailing spaces included. */
+    /** Returns a collation that tells every two texts apart, trailing spaces included. */
     String exactCollation() throws SQLException {
         return server().mariaDb() ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin";
     }
@@ -81,7 +81,7 @@ public final class ColumnMapper {
         return server().charBytesByCollation().containsKey(collation);
     }
 
-    /** For the delivered columns, in order. */
+    /** Maps the delivered columns, in order. */
     public List<Mapped> map(TablePlan plan) throws SQLException {
         List<Mapped> mapped = mapEach(plan);
         Set<Integer> key = Set.copyOf(plan.output().key());
@@ -99,8 +99,8 @@ public final class ColumnMapper {
     }
 
     /**
-     * For a table that gains a column, or in which one gets another type. It goes by the table as it is, which can have columns that
-     * the source has dropped. Returns the type of that column, and of every other that must give way, by their names here.
+     * Maps a table that gains a column, or in which one gets another type. It goes by the table as it is, which can have columns that the source has
+     * dropped. Returns the type of that column, and of every other that must give way, by their names here.
      */
     public Map<String, Mapped> fitIn(TablePlan plan, Column source, List<Column> present) throws SQLException {
         List<Column> others = present.stream()
@@ -128,7 +128,7 @@ public final class ColumnMapper {
         return result;
     }
 
-    /** Empty unless {@code types} names the column. */
+    /** Returns empty unless {@code types} names the column. */
     Optional<ChosenType> chosen(TablePlan plan, Column source) throws SQLException {
         String typed = plan.onTarget().types().get(source.name());
         if (typed == null || chosenByText.containsKey(typed)) {
@@ -187,7 +187,7 @@ public final class ColumnMapper {
                 : MysqlPortableTypes.holding(type);
     }
 
-    /** Unless the user has named one, that which the column would have had. */
+    /** Returns the collation that the user has named, or else the one that the column would have had. */
     private @Nullable String collationOf(ChosenType chosen, Mapped usual) throws SQLException {
         Family family = MysqlType.parse(chosen.sql(), exactCollation()).family();
         if (family != Family.TEXT && family != Family.ENUM && family != Family.SET) {
@@ -212,7 +212,7 @@ public final class ColumnMapper {
         return new RowRoom(server().pageBytes(), server()::maxBytes);
     }
 
-    /** The parts of a primary key. Those that are too long for an index share what room there is, as prefixes. */
+    /** Returns the parts of a primary key. Those that are too long for an index share what room there is, as prefixes. */
     public String keyParts(List<String> names, List<MysqlType> types) throws SQLException {
         long share = keyShare(types);
         List<String> parts = new ArrayList<>();
@@ -249,7 +249,7 @@ public final class ColumnMapper {
         }
     }
 
-    /** The most bytes that any one part can have, once the shorter ones have theirs. */
+    /** Returns the most bytes that any one part can have, once the shorter ones have theirs. */
     private long keyShare(List<MysqlType> types) throws SQLException {
         List<Long> sizes = new ArrayList<>();
         for (MysqlType type : types) {
@@ -266,7 +266,7 @@ public final class ColumnMapper {
         return MAX_KEY_BYTES;
     }
 
-    /** The source's own type, as far as MySQL and MariaDB, and their versions, have the same ones. */
+    /** Returns the source's own type, as far as MySQL and MariaDB, and their versions, have the same ones. */
     Mapped own(Column column) throws SQLException {
         MysqlType type = MysqlType.of(column);
         String sql = column.type();

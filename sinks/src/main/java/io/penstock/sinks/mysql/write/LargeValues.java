@@ -28,7 +28,7 @@ final class LargeValues {
         this.session = session;
     }
 
-    /** As {@link Written#appendLiteral}. */
+    /** Appends a value, as {@link Written#appendLiteral} does. */
     void append(StringBuilder sql, Written column, byte[] cell) throws SQLException {
         Family family = column.type().family();
         if (cell.length <= PIECE_BYTES
@@ -64,7 +64,7 @@ final class LargeValues {
         return !variables.isEmpty();
     }
 
-    /** Once their statement has run. */
+    /** Frees the variables, once their statement has run. */
     void release() throws SQLException {
         if (isHolding()) {
             session.execute("SET " + String.join(" = NULL, ", variables) + " = NULL");

@@ -31,12 +31,12 @@ public record MysqlColumnTypes(ColumnMapper mapper, TablePlan plan) {
     private static final long MAX_TIME_SECONDS = 839 * 3600 - 1;
     private static final NumberType YEARS = new NumberType(new BigDecimal(1901), new BigDecimal(2155), 0, false);
 
-    /** Whether the target's column can stay as it is. */
+    /** Returns whether the target's column can stay as it is. */
     public boolean accepts(Column source, Column target) throws SQLException {
         return isAsChosen(source, target) && conversion(source, target).isPresent();
     }
 
-    /** Refuses a column that cannot. */
+    /** Refuses a column that cannot stay as it is. */
     Conversion require(Column source, Column target, ColumnMapper.Mapped wanted) throws SQLException {
         String is = target.type() + MysqlType.of(target).collationClause();
         if (!isAsChosen(source, target)) {
@@ -91,7 +91,7 @@ public record MysqlColumnTypes(ColumnMapper mapper, TablePlan plan) {
             case INTEGER -> NumberType.integer(Byte.SIZE * type.integerBytes(), !type.unsigned());
             case DECIMAL -> NumberType.decimal(type.size(), type.scale(), !type.unsigned(), false);
             case YEAR -> YEARS;
-            // With a number of digits, it rounds to those.
+            // With a number of digits, such a column rounds to those.
             case FLOAT, DOUBLE ->
                 type.size() > 0 || type.unsigned()
                         ? TargetType.UNKNOWN

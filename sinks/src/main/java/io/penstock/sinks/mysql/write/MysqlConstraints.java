@@ -47,7 +47,7 @@ final class MysqlConstraints {
         };
     }
 
-    /** Some servers put the table's name before it. */
+    /** Some servers put the table's name before the constraint's. */
     private static String nameIn(TablePlan plan, Pattern pattern, SQLException failure) {
         Matcher words = pattern.matcher(String.valueOf(failure.getMessage()));
         String name = words.matches() ? words.group(1) : "";

@@ -35,7 +35,7 @@ public record MysqlRefillSql(Session session) implements RefillSql {
 
     @Override
     public void dropTemporaryTables() {
-        // They go with the connection, and a proxy that shares its connections is refused.
+        // The temporary tables go with the connection, and a proxy that shares its connections is refused.
     }
 
     @Override

@@ -113,7 +113,7 @@ public final class MysqlRelation implements Relation {
         });
     }
 
-    /** A statement to a row, since each has its own columns; but many travel together. */
+    /** Each row needs a statement of its own, since it has its own columns; but many statements travel together. */
     @Override
     public List<RowKey> patch(List<Row> patches) throws SQLException {
         List<RowKey> missing = new ArrayList<>();
@@ -168,7 +168,7 @@ public final class MysqlRelation implements Relation {
         }
         Matcher where = COLUMN.matcher(MysqlErrors.serverWords(cause));
         String named = where.matches() ? Objects.requireNonNullElse(where.group(1), where.group(2)) : "";
-        // Only a name that we know, since the pattern can also match a part of the value.
+        // Only a name that we know counts, since the pattern can also match a part of the value.
         Written column = table.written().stream()
                 .filter(written -> named.endsWith(written.column().name()))
                 .max(Comparator.comparingInt(written -> written.column().name().length()))

@@ -61,12 +61,12 @@ public record MysqlTable(
             return MysqlSql.quote(column.name());
         }
 
-        /** What follows it in SQL for an exact comparison. */
+        /** Returns what follows the column in SQL for an exact comparison. */
         String exactly() {
             return exactCollation == null ? "" : " COLLATE " + exactCollation;
         }
 
-        /** For a list of keys that follows IN. */
+        /** Appends the cell to a list of keys that follows IN. */
         void appendKeyPart(StringBuilder sql, byte[] cell) {
             if (type.collation() == null) {
                 appendLiteral(sql, cell);
@@ -97,7 +97,7 @@ public record MysqlTable(
         return find(session, mapper, plan).orElseThrow(() -> TargetRefusals.dropped(plan));
     }
 
-    /** Empty if there is no such table; refuses one of the wrong shape, with all that is wrong. */
+    /** Returns empty if there is no such table; refuses one of the wrong shape, with all that is wrong. */
     public static Optional<MysqlTable> find(Session session, ColumnMapper mapper, TablePlan plan) throws SQLException {
         TableName name = nameOf(plan);
         MysqlCatalog.Table found = MysqlCatalog.find(session, name).orElse(null);
@@ -153,7 +153,7 @@ public record MysqlTable(
         return indexes.stream().anyMatch(index -> folded(index.columns()).equals(key));
     }
 
-    /** Whether some of the columns have a {@link Written#exactCollation}. */
+    /** Returns whether some of the columns have a {@link Written#exactCollation}. */
     static boolean isLoose(List<Written> key) {
         return key.stream().anyMatch(column -> column.exactCollation() != null);
     }
@@ -162,7 +162,7 @@ public record MysqlTable(
         return columns.stream().map(Written::name).collect(joining(", "));
     }
 
-    /** A condition that two relations' rows have the same key. Either one's index can serve it, under either collation. */
+    /** Returns a condition that two relations' rows have the same key. Either one's index can serve it, under either collation. */
     String sameKey(String left, String right) {
         return key.stream()
                 .map(column -> column.exactCollation() == null
@@ -176,7 +176,7 @@ public record MysqlTable(
                 .collect(joining(" AND "));
     }
 
-    /** A condition that two relations' rows are the same. A collation holds different texts equal, and a float's text leaves digits out. */
+    /** Returns a condition that two relations' rows are the same. A collation holds different texts equal, and a float's text leaves digits out. */
     String sameRow(String left, String right) {
         Set<MysqlType.Family> approximate = Set.of(MysqlType.Family.FLOAT, MysqlType.Family.DOUBLE);
         return written.stream()

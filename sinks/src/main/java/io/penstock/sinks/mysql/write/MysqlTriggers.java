@@ -33,7 +33,7 @@ public final class MysqlTriggers {
     private static final Pattern LINE_COMMENT = Pattern.compile("#|--(?=\\s|$)");
 
     private record Trigger(String name, String body, String definer, String event, String mode) {
-        /** The catalog's text of a body has lost its escapes, so it serves only for this. */
+        /** The catalog's text of a body has lost its escapes, so it serves only for this test. */
         boolean standsAside() {
             return Tokens.of(body).shape().startsWith(Tokens.of(GUARD).shape());
         }
@@ -41,7 +41,7 @@ public final class MysqlTriggers {
 
     private MysqlTriggers() {}
 
-    /** A trigger's body, so that it acts for everyone but us. It may end in a comment. */
+    /** Wraps a trigger's body, so that it acts for everyone but us. It may end in a comment. */
     public static String guarded(String body) {
         return "%s\n%s\n; END IF".formatted(GUARD, body);
     }
@@ -63,7 +63,7 @@ public final class MysqlTriggers {
         if (acting.isEmpty()) {
             return;
         }
-        // All are made again, which keeps their order.
+        // All triggers are made again, which keeps their order.
         List<String> statements = new ArrayList<>(List.of("USE %s;".formatted(MysqlSql.quote(table.schema()))));
         for (Trigger trigger : triggers) {
             statements.add(remade(session, table, trigger));

@@ -41,7 +41,7 @@ public final class MysqlValueChecks {
         return MAY_NOT_FIT.contains(type.family());
     }
 
-    /** Null if the character set has them all. Of a rare one, only ASCII is relied on. */
+    /** Returns null if the character set has them all. Of a rare one, only ASCII is relied on. */
     static @Nullable ValueCheck charactersOf(String charset) {
         if (charset.equals("utf8mb4")) {
             return null;

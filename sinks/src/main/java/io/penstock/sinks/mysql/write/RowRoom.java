@@ -21,7 +21,7 @@ record RowRoom(long pageBytes, ToLongFunction<MysqlType> maxBytes) {
     // The server allows 65,535, of which the columns of other types need some.
     private static final int MAX_VARCHAR_BYTES = 56_000;
     private static final int MAX_HALF_PAGE_BYTES = 16_384;
-    // For the page's header and the row's, and the flags of its NULLs.
+    // This is room for the page's header and the row's, and the flags of its NULLs.
     private static final int OVERHEAD_BYTES = 200;
     private static final int MAX_UNMOVABLE_BYTES = 255;
     // A shorter value stays in the page, and a longer one leaves a shorter pointer there.
@@ -29,7 +29,7 @@ record RowRoom(long pageBytes, ToLongFunction<MysqlType> maxBytes) {
     private static final String MOVABLE = "varchar(64)";
 
     /**
-     * The types that some columns must have instead, by their places. The last columns give way first.
+     * Returns the types that some columns must have instead, by their places. The last columns give way first.
      *
      * @param changeable for those that are the {@code varchar} of UTF-8 which Penstock gives another engine's text
      */
@@ -68,7 +68,7 @@ record RowRoom(long pageBytes, ToLongFunction<MysqlType> maxBytes) {
         return changes;
     }
 
-    /** With the byte or two that say how long it is. */
+    /** Counts a value's bytes in the page, with the byte or two that say how long it is. */
     private long inPage(MysqlType type, boolean isKey) {
         long bytes = maxBytes.applyAsLong(type);
         if (type.family() == Family.GEOMETRY || (!isKey && (bytes > MAX_UNMOVABLE_BYTES || type.blobBytes() > 0))) {

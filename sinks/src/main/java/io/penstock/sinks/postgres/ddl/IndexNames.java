@@ -24,7 +24,7 @@ final class IndexNames {
 
     private final Session session;
     private final Scope scope;
-    // By schema and name: the table whose index has the name, or nothing if no index may take it.
+    // This maps a schema and a name to the table whose index has the name, or to nothing if no index may take it.
     private final Map<String, Map<String, String>> holders = new HashMap<>();
 
     IndexNames(Session session, Scope scope) {
@@ -60,7 +60,7 @@ final class IndexNames {
         return held;
     }
 
-    /** A name that the server does not cut, and that is the same whatever else the schema holds. */
+    /** Returns a name that the server does not cut, and that is the same whatever else the schema holds. */
     static String fitted(String wanted) {
         return wanted.getBytes(UTF_8).length <= MAX_BYTES
                 ? wanted

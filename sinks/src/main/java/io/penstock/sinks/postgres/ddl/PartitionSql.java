@@ -60,7 +60,7 @@ final class PartitionSql {
               END;
             END""";
 
-    // One that a foreign key refers to must be detached first, and for that it must be empty.
+    // A partition that a foreign key refers to must be detached first, and for that it must be empty.
     private static final String DROP = """
             DECLARE
               parent regclass := %s; part regclass := %s;
@@ -99,7 +99,7 @@ final class PartitionSql {
                 null);
     }
 
-    /** An expression for the oid of the partition at the end of the path; null if there is none. */
+    /** Returns an expression for the oid of the partition at the end of the path; null if there is none. */
     static String oid(TableName table, List<Partition.Place> path) {
         String sql = "to_regclass(%s)".formatted(literal(quote(table)));
         for (Partition.Place place : path) {

@@ -86,7 +86,7 @@ record PartitionedIndex(Session session, TableName table, String name) {
         tidy();
     }
 
-    /** Gives those that are adopted the names that the server would have, and drops the others. */
+    /** Gives the partitions' indexes that are adopted the names that the server would have, and drops the others. */
     void tidy() throws SQLException {
         List<Interim> all = session.query(
                 INTERIM,
@@ -120,7 +120,7 @@ record PartitionedIndex(Session session, TableName table, String name) {
         void run(String sql) throws SQLException;
     }
 
-    /** Readers queue behind its wait for a lock, so that is kept short, and begun again. */
+    /** Readers queue behind the statement's wait for a lock, so that wait is kept short, and begun again. */
     private void briefly(String sql) throws SQLException {
         for (int attempt = 1; ; attempt++) {
             try {

@@ -26,7 +26,7 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** Needs an open transaction, whose lock waits have been shortened. */
+/** Alters a Postgres target's tables. It needs an open transaction, whose lock waits have been shortened. */
 public final class PostgresAlterer implements TableAlterer {
 
     private static final String PRIMARY_KEY =
@@ -121,7 +121,7 @@ public final class PostgresAlterer implements TableAlterer {
         String name = PostgresSql.quote(target.name());
         String type = typeOf(plan, source);
         if (type.equals(target.type() + PostgresSql.collate(target))) {
-            // Its owner has seen to that, and a view on it would refuse even the same type.
+            // The table's owner has converted the column, and a view on it would refuse even the same type.
             return true;
         }
         String clause = "ALTER COLUMN %s TYPE %s".formatted(name, type);
@@ -155,7 +155,7 @@ public final class PostgresAlterer implements TableAlterer {
         return clauses.isEmpty() || tryTo(plan, String.join(", ", clauses));
     }
 
-    /** A statement renames only one, so each goes by way of a name that none has. */
+    /** A statement renames only one column, so each goes by way of a name that none has. */
     @Override
     public void renameColumns(TableName onTarget, Map<String, String> names) throws SQLException {
         UnaryOperator<String> interim = name -> "penstock_" + Digest.hex(List.of(name));

@@ -66,7 +66,7 @@ record PostgresClauses(Session session, MovedNames names) implements ClauseEdito
 
     @Override
     public void release(TablePlan table, String column) throws SQLException {
-        // A virtual one stores nothing, and the server makes none plain in a table with sub-partitions.
+        // A virtual column stores nothing, and the server makes none plain in a table with sub-partitions.
         boolean mustGo = requireNonNull(attributes(table).get(column)).virtual()
                 || session.holds(
                         "SELECT EXISTS (SELECT FROM pg_partition_tree(to_regclass(?)) WHERE level > 1)", nameOf(table));

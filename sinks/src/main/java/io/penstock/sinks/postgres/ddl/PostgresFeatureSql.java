@@ -211,11 +211,11 @@ final class PostgresFeatureSql implements FeatureSql {
         return prerequisites.before(maker, check, List.of(add, validation(maker, check.name())));
     }
 
-    /** Even a proven one is tested, since the source's own may be NOT VALID. */
+    /** Even a proven foreign key is tested, since the source's own may be NOT VALID. */
     @Override
     public List<BuildStep> foreignKey(Maker maker, Feature.ForeignKey key, Reference reference) throws SQLException {
         if (objects.isPartitioned(maker.plan())) {
-            // Before Postgres 18, such a table takes none that is NOT VALID.
+            // Before Postgres 18, a partitioned table takes no foreign key that is NOT VALID.
             return List.of(maker.onceLive(Kind.FOREIGN_KEY, key.name(), add(maker, key.name(), key.sql()))
                     .refutedBy(reference.orphans()));
         }

@@ -31,17 +31,17 @@ import java.util.Set;
 final class PostgresObjectSql {
     private static final String KEY =
             "SELECT coalesce(pg_get_partkeydef(oid), '') FROM pg_class WHERE oid = to_regclass(?)";
-    // One of the table's own partitions is about to give it up.
+    // A name is not taken if one of the table's own partitions is about to give it up.
     private static final String IS_NAME_TAKEN =
             "SELECT coalesce(coalesce(pg_partition_root(to_regclass(?)), to_regclass(?)) <> to_regclass(?), false)";
 
     private final Session session;
     private final MovedNames names;
     private final Prerequisites prerequisites;
-    // By the tables' ids. That of a plain table is the empty text, and a missing table has none.
+    // The partition keys come by the tables' ids. That of a plain table is the empty text, and a missing table has none.
     private final Map<Long, Optional<String>> keys = new HashMap<>();
     private final Set<Long> toBePartitioned = new HashSet<>();
-    // The ids of the partitions that do not have their own names here.
+    // These are the ids of the partitions that do not have their own names here.
     private final Map<Long, Set<String>> misnamed = new HashMap<>();
 
     PostgresObjectSql(Session session, MovedNames names, Prerequisites prerequisites) {
@@ -94,7 +94,7 @@ final class PostgresObjectSql {
         return List.of(maker.worded(feature.timing(), sql));
     }
 
-    /** The table has got it when it was created, or never will. So its step only says which. */
+    /** The table has got the clause when it was created, or never will. So its step only says which. */
     private List<BuildStep> clause(Maker maker, TableClause clause) throws SQLException {
         TablePlan table = maker.plan();
         String column = clause.generated();

@@ -47,7 +47,7 @@ public final class PostgresStepExecutor implements StepExecutor {
             SELECT bool_or(reset_val <> '0') FROM pg_settings WHERE name IN ('statement_timeout', 'transaction_timeout', 'lock_timeout')
             """;
 
-    /** No such table, object, function, column or schema. */
+    /** These states say that there is no such table, object, function, column or schema. */
     private static final Set<String> MISSING = Set.of("42P01", "42704", "42883", "42703", "3F000");
 
     private final Session session;
@@ -112,7 +112,7 @@ public final class PostgresStepExecutor implements StepExecutor {
     @Override
     public void execute(BuildStep step) throws SQLException {
         if (actsOnWrites(step) && !session.text("SHOW session_replication_role").equals("replica")) {
-            // It would act on our writes, which would stop the job.
+            // The object would act on our writes, which would stop the job.
             throw new SQLException(
                     "the role may not set session_replication_role", PostgresErrors.INSUFFICIENT_PRIVILEGE);
         } else if (!step.kind().isIndex() || !step.isOnline()) {
@@ -133,13 +133,13 @@ public final class PostgresStepExecutor implements StepExecutor {
         }
     }
 
-    /** Whether it makes something that only the replica role keeps from acting on our writes. */
+    /** Returns whether it makes something that only the replica role keeps from acting on our writes. */
     static boolean actsOnWrites(BuildStep step) {
         return step.kind().isMain()
                 && Stream.of("the foreign key ", "the trigger ", "the rule ").anyMatch(step.what()::startsWith);
     }
 
-    /** One that needs our settings is built in a transaction behind a pooler. That holds up our writes, but no reader. */
+    /** An index that needs our settings is built in a transaction behind a pooler. That holds up our writes, but no reader. */
     private void buildIndex(String sql) throws SQLException {
         if (session.isPooled() && (sql.contains("'") || session.holds(HAS_TIME_LIMIT))) {
             session.execute(sql.replaceFirst(" CONCURRENTLY ", " "));

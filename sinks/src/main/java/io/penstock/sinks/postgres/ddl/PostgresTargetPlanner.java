@@ -199,7 +199,7 @@ public final class PostgresTargetPlanner {
         }
     }
 
-    /** The column's type here. Whatever that needs is created. */
+    /** Returns the column's type here. Whatever that needs is created. */
     String provideType(TablePlan plan, Column column) throws SQLException {
         requireUsableNames(plan);
         String type = typeOf(plan, column);
@@ -207,7 +207,7 @@ public final class PostgresTargetPlanner {
         return type;
     }
 
-    /** Creates those that are missing. */
+    /** Creates those of the types that are missing. */
     void provide(TablePlan plan, List<TypeDefinition> definitions) throws SQLException {
         for (TypeDefinition definition : definitions) {
             if (definition.createSql() != null && !exists(plan, definition)) {
@@ -239,7 +239,7 @@ public final class PostgresTargetPlanner {
         return plan.isIn(PostgresSql.DIALECT) ? ownType(plan, column) : PostgresTable.typeFor(plan, column);
     }
 
-    /** The column's own type, after planning whatever that needs; or text, if the target cannot have it. */
+    /** Returns the column's own type, after planning whatever that needs; or text, if the target cannot have it. */
     private String ownType(TablePlan plan, Column column) throws SQLException {
         LocalTypes local = new LocalTypes(session, plan);
         if (lacksRowType(plan, column)) {
@@ -291,7 +291,7 @@ public final class PostgresTargetPlanner {
         return new TypeComparison(session, plan).lacksRowType(column);
     }
 
-    /** The table that is about to be created under the type's name, if any. */
+    /** Returns the table that is about to be created under the type's name, if any. */
     private @Nullable TablePlan providerOf(TypeDefinition definition) {
         return definition.kind() == TypeDefinition.Kind.TYPE ? created.get(TableName.parse(definition.name())) : null;
     }

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class Prerequisites {
     private final Session session;
     private final MovedNames names;
-    /** The names of those that are created with the tables, and the ids of those that are features. */
+    /** This holds the names of the objects that are created with the tables, and the ids of those that are features. */
     private final Set<String> expected;
 
     private @Nullable Set<String> present;
@@ -43,7 +43,7 @@ final class Prerequisites {
         expected.add(id);
     }
 
-    /** The feature's steps after those that it needs first; or why it is left out. */
+    /** Returns the feature's steps after those that it needs first; or why it is left out. */
     List<BuildStep> before(BuildStep.Maker maker, Feature feature, List<BuildStep> steps) throws SQLException {
         Set<String> statements = new LinkedHashSet<>();
         for (Need need : feature.needs()) {

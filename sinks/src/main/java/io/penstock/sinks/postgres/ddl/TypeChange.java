@@ -13,7 +13,7 @@ import java.util.Optional;
  * @param onlyAdds whether the values of every column of the type stay as they are
  */
 record TypeChange(List<String> statements, boolean onlyAdds) {
-    /** Empty if only a new type will do. */
+    /** Returns empty if only a new type will do. */
     static Optional<TypeChange> between(TypeDefinition found, TypeDefinition wanted) {
         String alter = "ALTER TYPE " + wanted.name() + " ";
         return TypeParts.labels(found)

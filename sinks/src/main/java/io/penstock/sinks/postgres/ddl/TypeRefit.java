@@ -33,7 +33,7 @@ final class TypeRefit {
 
     private static final String IS_MISSING = "SELECT to_regtype(?) IS NULL";
 
-    // The columns whose values hold the type, at any depth. Our side tables are left out.
+    // This finds the columns whose values hold the type, at any depth. Our side tables are left out.
     private static final String COLUMNS = """
             WITH RECURSIVE holder(oid) AS (
                 SELECT to_regtype(?)::oid
@@ -56,9 +56,9 @@ final class TypeRefit {
     private final Session session;
     private final TablePlan plan;
     private final TypeComparison types;
-    // By their names at the source. Each comes after those that it is made of.
+    // The types come by their names at the source. Each comes after those that it is made of.
     private final Map<String, TypeDefinition> wanted = new LinkedHashMap<>();
-    // What comes before each in its column.
+    // This holds the types that come before each type in its column.
     private final Map<String, List<TypeDefinition>> parts = new HashMap<>();
 
     TypeRefit(Session session, TablePlan plan) throws SQLException {
@@ -77,7 +77,7 @@ final class TypeRefit {
         }
     }
 
-    /** Their names here, by those at the source.  */
+    /** Returns the missing types' names here, by those at the source. */
     Map<String, String> missing() throws SQLException {
         Map<String, String> missing = new HashMap<>();
         for (Map.Entry<String, TypeDefinition> type : wanted.entrySet()) {
@@ -123,7 +123,7 @@ final class TypeRefit {
         }
     }
 
-    /** One stays until the last table that has it is copied again. */
+    /** A former type stays until the last table that has it is copied again. */
     static void dropFormerTypes(Session session) throws SQLException {
         for (String type : session.texts(FORMER_TYPES)) {
             Savepoint before = session.transaction().setSavepoint();

@@ -39,7 +39,7 @@ public record LocalTypes(Session session, TablePlan plan) {
         return moved(source.type(), movesOf(source));
     }
 
-    /** In an order in which they can be created. */
+    /** Returns the definitions in an order in which they can be created. */
     public List<TypeDefinition> definitionsOf(Column source) throws SQLException {
         List<Move> moves = movesOf(source);
         return plan.typeDefinitions(source).stream()

@@ -24,8 +24,7 @@ import java.util.stream.Stream;
 /** Gives the names in SQL that a Postgres source has printed, each with its schema, the ones that {@code rename} and {@code schemas} choose. */
 public final class MovedNames {
     private static final String NAME = "(\"(?:[^\"]|\"\")++\"|[\\p{L}_][\\p{L}\\d_$]*+)";
-    // In turn: a function's body; a string, with what shows it to hold SQL; a schema; and a name, with its schema if it
-    // has one.
+    // The pattern matches, in turn: a function's body; a string, with what shows it to hold SQL; a schema; and a name, with its schema if it has one.
     private static final Pattern TOKEN =
             Pattern.compile("(?s)(\\$\\w*\\$).*?\\1|(DO |EXECUTE |to_regclass\\(|identity = )?'((?:[^']|'')*+)'(::reg)?"
                     + "|(SCHEMA (?:IF NOT EXISTS )?)" + NAME + "|" + NAME + "(?:\\." + NAME + ")?");
@@ -68,7 +67,7 @@ public final class MovedNames {
         }
     }
 
-    /** Of a table, a partition or any other object. */
+    /** Returns the target's name for a table, a partition or any other object. */
     public TableName of(TableName name) {
         return staying.contains(name) ? name : renamed.getOrDefault(name, inItsSchema(name));
     }
@@ -117,7 +116,7 @@ public final class MovedNames {
         return feature instanceof Feature.ForeignKey key ? key.worded(key.name(), in(key.sql())) : feature;
     }
 
-    /** Why its names cannot all be changed. A query calls a table by its name alone, and the server does not parse most functions. */
+    /** Returns why its names cannot all be changed. A query calls a table by its name alone, and the server does not parse most functions. */
     public Optional<String> flawOf(Feature.Worded feature) {
         for (Feature.Read read : feature.reads()) {
             if (renamed.containsKey(read.table())) {
@@ -163,7 +162,7 @@ public final class MovedNames {
         return new TableName(schemas.getOrDefault(name.schema(), name.schema()), name.name());
     }
 
-    /** As the server would, so that the two can be compared. */
+    /** Spells a name as the server would, so that the two can be compared. */
     private String spell(String name) {
         return spelled.getOrDefault(name, PostgresSql.quote(name));
     }

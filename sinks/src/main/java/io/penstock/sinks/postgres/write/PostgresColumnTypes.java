@@ -51,7 +51,7 @@ public record PostgresColumnTypes(Session session, TablePlan plan) {
     /** @param labels null unless it is an enum */
     private record BaseType(String sql, @Nullable List<String> labels) {}
 
-    /** Empty unless {@code types} names the column. Refuses a type that is not for its values. */
+    /** Returns empty unless {@code types} names the column. Refuses a type that is not for its values. */
     public Optional<String> chosen(Column source) throws SQLException {
         String typed = plan.onTarget().types().get(source.name());
         if (typed == null) {
@@ -74,13 +74,13 @@ public record PostgresColumnTypes(Session session, TablePlan plan) {
         return Optional.of(type);
     }
 
-    /** Whether the target's column can stay as it is. */
+    /** Returns whether the target's column can stay as it is. */
     public boolean accepts(Column source, Column target) throws SQLException {
         return chosen(source).orElse(target.type()).equals(target.type())
                 && conversion(source, target.type()).isPresent();
     }
 
-    /** Refuses a column that cannot. */
+    /** Refuses a column that cannot stay as it is. */
     Conversion require(Column source, Column target) throws SQLException {
         String chosen = chosen(source).orElse(target.type());
         if (!chosen.equals(target.type())) {
@@ -189,7 +189,7 @@ public record PostgresColumnTypes(Session session, TablePlan plan) {
         };
     }
 
-    /** Only what can never round, cut or reject a value. What a name stands for is left to {@link TypeComparison}. */
+    /** Accepts only what can never round, cut or reject a value. What a name stands for is left to {@link TypeComparison}. */
     private static boolean canHold(String target, String source) {
         Matcher targetLength = VARCHAR.matcher(target);
         Matcher sourceLength = VARCHAR.matcher(source);

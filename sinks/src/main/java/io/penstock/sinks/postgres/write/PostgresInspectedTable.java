@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 
 /** The statements for one table of a Postgres target, and for its side tables in the schema {@code penstock}. */
 public record PostgresInspectedTable(Session session, PostgresTable table, RowFitter fitter) implements InspectedTable {
-    // A vacuum would keep the log's writer from dropping it for a second.
+    // A vacuum would keep the log's writer from dropping a copy table for a second.
     private static final String COPY_OPTIONS = "WITH (autovacuum_enabled = false, toast.autovacuum_enabled = false)";
 
     @Override

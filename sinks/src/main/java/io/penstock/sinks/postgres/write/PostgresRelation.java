@@ -75,7 +75,7 @@ public final class PostgresRelation implements Relation {
                 parameters(keys));
     }
 
-    /** A relation {@code wanted} with the key's columns, from {@link #parameters}. */
+    /** Returns a relation {@code wanted} with the key's columns, from {@link #parameters}. */
     String givenKeys() {
         return "(SELECT %s FROM %s) AS wanted"
                 .formatted(
@@ -124,7 +124,7 @@ public final class PostgresRelation implements Relation {
                 PostgresConstraints.brokenBy(table, cause));
     }
 
-    /** One statement for all patches: a last parameter says, a character to a column, which cells each row lacks. */
+    /** One statement takes all patches: a last parameter says, a character to a column, which cells each row lacks. */
     @Override
     public List<RowKey> patch(List<Row> patches) throws SQLException {
         if (patches.isEmpty()) {

@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 /** Stamps a table with the oid and the file of each relation that holds its rows. */
 public record PostgresStorage(Session session) implements TableStorage {
     private static final String UNLOGGED = "unlogged";
-    // It is asked every second. With parameters, the server would plan it each time.
+    // This query runs every second. With parameters, the server would plan it each time.
     private static final String FILES = """
             WITH RECURSIVE tree AS (
                 SELECT t.schema, t.name, c.oid FROM (VALUES %%s) AS t(schema, name)

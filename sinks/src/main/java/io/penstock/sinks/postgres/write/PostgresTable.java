@@ -80,7 +80,7 @@ public record PostgresTable(
         return plan.targetName().qualified(TableName.PUBLIC);
     }
 
-    /** The type that a created column gets, unless {@code types} chooses another. */
+    /** Returns the type that a created column gets, unless {@code types} chooses another. */
     public static String typeFor(TablePlan plan, Column source) {
         return plan.isIn(PostgresSql.DIALECT) ? source.type() : PostgresPortableTypes.holding(source.portable());
     }
@@ -94,7 +94,7 @@ public record PostgresTable(
         return find(session, plan, false);
     }
 
-    /** Empty if there is no such table; refuses one of the wrong shape, with all that is wrong. */
+    /** Returns empty if there is no such table; refuses one of the wrong shape, with all that is wrong. */
     public static Optional<PostgresTable> find(Session session, TablePlan plan) throws SQLException {
         return find(session, plan, true);
     }
@@ -184,7 +184,7 @@ public record PostgresTable(
         return conversion;
     }
 
-    /** Whether the target's is the source's, with the names that its functions and types have here. */
+    /** Returns whether the target's is the source's, with the names that its functions and types have here. */
     private static boolean isMoved(
             Session session, TablePlan plan, Column.@Nullable Generation source, Column.Generation target)
             throws SQLException {
@@ -212,12 +212,12 @@ public record PostgresTable(
                 .collect(joining(", "));
     }
 
-    /** A condition that two relations' rows are the same. They compare as text, which every type has, and which tells 1.0 from 1.00. */
+    /** Returns a condition that two relations' rows are the same. They compare as text, which every type has, and which tells 1.0 from 1.00. */
     String sameRow(String left, String right) {
         return "ROW(%s)::text = ROW(%s)::text".formatted(of(left, written), of(right, written));
     }
 
-    /** A condition that two relations' rows have the same key. */
+    /** Returns a condition that two relations' rows have the same key. */
     String sameKey(String left, String right) {
         IntFunction<String> name =
                 index -> "." + PostgresSql.quote(key.get(index).name());

@@ -16,7 +16,7 @@ import java.util.Locale;
 
 /** Keeps the target's foreign keys, triggers and rules from acting on our writes: the source has already run its own. */
 public final class PostgresTriggers {
-    // It is asked before each commit. With parameters, the server would plan it each time.
+    // This query runs before each commit. With parameters, the server would plan it each time.
     private static final String ENABLED = """
             WITH RECURSIVE tree AS (SELECT pg_catalog.unnest('{%1$s}'::oid[]) AS oid UNION SELECT inhrelid FROM pg_inherits, tree WHERE inhparent = tree.oid)
             SELECT 'trigger', tgname, tgrelid::regclass::text, tgenabled FROM pg_trigger, tree
@@ -30,7 +30,7 @@ public final class PostgresTriggers {
 
     private PostgresTriggers() {}
 
-    /** Puts the session in the replica role, in which they do not fire. Returns false if it may not. Needs autocommit. */
+    /** Puts the session in the replica role, in which triggers, rules and foreign keys do not fire. Returns false if it may not. It needs autocommit. */
     public static boolean silence(Session session) throws SQLException {
         try {
             session.set("session_replication_role", "replica");

@@ -58,8 +58,8 @@ public final class PostgresValueChecks {
     private PostgresValueChecks() {}
 
     /**
-     * Whether a column that is created must take NULL even if its source does not. Dates always do, so that a remedy can be
-     * chosen after the first zero date has stopped the job.
+     * Returns whether a column that is created must take NULL even if its source does not. Dates always do, so that a remedy can be chosen after the first
+     * zero date has stopped the job.
      */
     public static boolean mayGetNull(PortableType type, TargetSettings settings) {
         return DATED.contains(type.family())

@@ -47,7 +47,7 @@ public final class TypeComparison {
         return TypeParts.isEnum(found) && TypeParts.isEnum(wanted);
     }
 
-    /** Of a column whose type has the source's name. */
+    /** Refuses a column whose type has the source's name and another definition. */
     void requireSame(Column source, Attribute target) throws SQLException {
         if (target.column().type().equals(new LocalTypes(session, plan).typeOf(source))) {
             for (TypeDefinition wanted : typesOf(source)) {
@@ -65,17 +65,17 @@ public final class TypeComparison {
         return found != null;
     }
 
-    /** The target's type of that name, if it has another definition. */
+    /** Returns the target's type of that name, if it has another definition. */
     public Optional<TypeDefinition> differing(TypeDefinition wanted) throws SQLException {
         return find(wanted).filter(found -> !found.equals(wanted));
     }
 
-    /** Whether its name is a table's here. */
+    /** Returns whether its name is a table's here. */
     public boolean isOfTable(TypeDefinition type) throws SQLException {
         return session.holds(IS_OF_TABLE, type.name());
     }
 
-    /** Whether the column needs a table's row type, and the table has other columns here than at the source. */
+    /** Returns whether the column needs a table's row type, and the table has other columns here than at the source. */
     public boolean lacksRowType(Column source) throws SQLException {
         for (TypeDefinition wanted : typesOf(source)) {
             if (isOfTable(wanted) && differing(wanted).isPresent()) {
@@ -85,17 +85,17 @@ public final class TypeComparison {
         return false;
     }
 
-    /** Whether the target's column has such a row type nonetheless. */
+    /** Returns whether the target's column has such a row type nonetheless. */
     public boolean isOfOtherRows(Column source, Column target) throws SQLException {
         return target.type().equals(new LocalTypes(session, plan).typeOf(source)) && lacksRowType(source);
     }
 
-    /** The statements that free a type's name. The new one is the prefix, or else the old name, and the type's oid. */
+    /** Returns the statements that free a type's name. The new one is the prefix, or else the old name, and the type's oid. */
     public List<String> settingAside(TypeDefinition type, String prefix) throws SQLException {
         return SearchPath.ours(session, () -> session.texts(SET_ASIDE, prefix, type.name()));
     }
 
-    /** Whether the column's type has made room for another. */
+    /** Returns whether the column's type has made room for another. */
     public boolean isSetAside(Column target) throws SQLException {
         return target.type().contains(".") && session.holds(IS_SET_ASIDE, target.type());
     }
@@ -126,7 +126,7 @@ public final class TypeComparison {
                                 .allMatch(plan.typeDefinitions(source)::contains);
     }
 
-    /** The column's type if it is no built-in one, after every type that it is made of. */
+    /** Returns the column's type if it is no built-in one, after every type that it is made of. */
     private List<TypeDefinition> typesOf(Column source) throws SQLException {
         return new LocalTypes(session, plan)
                 .definitionsOf(source).stream()

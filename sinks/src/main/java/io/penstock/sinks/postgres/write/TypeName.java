@@ -19,7 +19,7 @@ final class TypeName {
 
     private TypeName() {}
 
-    /** As the catalog would print it for a column. Empty if there is no such type. The text is read on the role's search path. */
+    /** Returns the type as the catalog would print it for a column. Returns empty if there is no such type. The text is read on the role's search path. */
     static Optional<String> read(Session session, String typed) throws SQLException {
         Found found = session.queryFirst(FIND, row -> new Found(row.getLong(1), row.getString(2)), typed)
                 .orElse(null);

@@ -34,7 +34,7 @@ public final class ChangeRecorder {
         this.table = new ChangesTable(database);
     }
 
-    /** For the job, after the last write of a transaction. If a watch has begun, it says that it will note the writes of every later one. */
+    /** The job calls this after the last write of a transaction. If a watch has begun, it says that it will note the writes of every later one. */
     public void listen(long epoch) throws SQLException {
         flush();
         look();
@@ -43,7 +43,7 @@ public final class ChangeRecorder {
         }
     }
 
-    /** Before the changes are written. */
+    /** This is called before the changes are written. */
     public void note(TablePlan plan, Translation translation, TableChanges changes) throws SQLException {
         if (watch == null) {
             return;
@@ -71,7 +71,7 @@ public final class ChangeRecorder {
         }
     }
 
-    /** Before each commit. */
+    /** This is called before each commit. */
     public void flush() throws SQLException {
         if (watch != null && !waiting.isEmpty() && !table.add(watch.id(), waiting)) {
             watch = null;

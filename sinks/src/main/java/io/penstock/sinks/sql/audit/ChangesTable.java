@@ -30,7 +30,7 @@ public final class ChangesTable {
             used_bytes bigint NOT NULL DEFAULT 0
             """;
 
-    /** It also bounds what a cutover that was killed leaves behind. */
+    /** This limit also bounds what a cutover that was killed leaves behind. */
     private static final long MAX_BYTES = 256L << 20;
 
     private static final int ROW_OVERHEAD_BYTES = 64;
@@ -58,7 +58,7 @@ public final class ChangesTable {
         table.createIfMissing(COLUMNS);
     }
 
-    /** In place of any other. */
+    /** Begins a watch, in place of any other. */
     void begin(long id, Map<String, List<String>> keptColumns) throws SQLException {
         session.update(table.sql("DELETE FROM %s"));
         insert(
@@ -88,7 +88,7 @@ public final class ChangesTable {
                         });
     }
 
-    /** By table. */
+    /** Returns the kept columns, by table. */
     Map<String, List<String>> keptColumns(Watch watch) throws SQLException {
         return session.texts(table.sql("SELECT body FROM %s WHERE number = 0 AND watch = ?"), watch.id()).stream()
                 .findFirst()
@@ -120,7 +120,7 @@ public final class ChangesTable {
         return true;
     }
 
-    /** The notes that begin between those numbers of used bytes. */
+    /** Returns the notes that begin between those numbers of used bytes. */
     List<Written> read(long id, long fromBytes, long toBytes) throws SQLException {
         return session
                 .texts(

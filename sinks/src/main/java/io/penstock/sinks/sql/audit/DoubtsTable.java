@@ -70,7 +70,7 @@ public final class DoubtsTable {
         }
     }
 
-    /** In place of those that these tables had. The job hears of new ones by the same count as of repair marks. */
+    /** Stores the keys in place of those that these tables had. The job hears of new ones by the same count as of repair marks. */
     void replace(String lineage, Map<TableName, List<RowKey>> keys) throws SQLException {
         if (keys.values().stream().anyMatch(some -> !some.isEmpty())) {
             table.createIfMissing(COLUMNS);
@@ -80,7 +80,7 @@ public final class DoubtsTable {
         }
     }
 
-    /** Removes all of the table's but these. */
+    /** Removes all of the table's keys but these. */
     void retain(TableName name, Set<RowKey> keys) throws SQLException {
         List<String> gone = session
                 .query(

@@ -288,7 +288,7 @@ final class FeatureComparison {
             return SchemaDifference.lacking(labelled(label), statements(steps));
         }
 
-        /** With the statements that drop the target's, which has this name, and build the source's. */
+        /** Returns a difference with the statements that drop the target's feature, which has this name, and build the source's. */
         private SchemaDifference unlike(String label, BuildStep.Kind kind, String name, List<BuildStep> steps)
                 throws SQLException {
             String build = statements(steps);
@@ -305,7 +305,7 @@ final class FeatureComparison {
             return new BuildStep.Maker(table, sql.nameOf(table), label);
         }
 
-        /** One to a line. Null unless they would build all of it. */
+        /** Returns the statements, one to a line. Returns null unless they would build all of it. */
         private @Nullable String statements(List<BuildStep> steps) throws SQLException {
             if (steps.isEmpty() || !steps.stream().allMatch(BuildStep::isPending)) {
                 return null;

@@ -25,7 +25,7 @@ record FeatureMatch(TablePlan table, boolean isOneProduct) {
     private static final Set<PortableType.Family> NUMBERS =
             Set.of(PortableType.Family.BOOLEAN, PortableType.Family.INTEGER, PortableType.Family.DECIMAL);
 
-    /** Not for a counter. */
+    /** Compares two defaults, of which neither may be a counter. */
     boolean ofDefault(Feature.Default wanted, Feature.Default present) {
         PortableDefault own = wanted.portable();
         PortableDefault other = present.portable();

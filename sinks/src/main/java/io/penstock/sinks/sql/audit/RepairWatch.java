@@ -32,7 +32,7 @@ public final class RepairWatch implements RepairMarks.Watch {
     private volatile @Nullable RepairMarks marks;
     private volatile long known;
 
-    // Guarded by this.
+    // The watch's lock guards these fields.
     private @Nullable Thread thread;
     private boolean asked;
     private boolean closed;
@@ -114,7 +114,7 @@ public final class RepairWatch implements RepairMarks.Watch {
         }
     }
 
-    /** Returns whether there were new ones. */
+    /** Returns whether there were new marks. */
     private boolean read(AuditTable table) throws SQLException {
         long marked = table.read(lineage).map(AuditTable.Entry::marked).orElse(known);
         if (marked <= known) {

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a SQL target on one connection, and mends it on another. */
 public final class SqlTargetAudit implements TargetAudit {
-    /** In place of a lineage, so that the mending connection does not pass for a job. */
+    /** This name stands in place of a lineage, so that the mending connection does not pass for a job. */
     private static final String NO_JOB = "repair";
 
     private final Supplier<TargetDatabase> writers;

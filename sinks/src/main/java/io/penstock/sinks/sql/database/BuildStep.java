@@ -38,7 +38,7 @@ public record BuildStep(
         KEY,
         INDEX,
         UNIQUE_INDEX,
-        /** Of an index that an earlier step has built. */
+        /** Makes a constraint of an index that an earlier step has built. */
         UNIQUE_CONSTRAINT,
         CHECK,
         FOREIGN_KEY,
@@ -52,16 +52,16 @@ public record BuildStep(
         PARTITIONING,
         /** Gives a partitioned table a place for the source's new rows, and takes none away. */
         PARTITION_ROOM,
-        /** Of a constraint that an earlier step has added without a look at the rows. */
+        /** Validates a constraint that an earlier step has added without a look at the rows. */
         VALIDATION,
-        /** Comes with its own statements, as does the next. */
+        /** An object comes with its own statements. */
         OBJECT,
         OTHER_CONSTRAINT,
-        /** Comes with its own statements too. It holds rows, and so is dropped only when its table is copied again. */
+        /** A partition comes with its own statements. It holds rows, and so is dropped only when its table is copied again. */
         PARTITION,
         LEFT_OUT;
 
-        /** Whether it makes the very thing that its feature is. */
+        /** Returns whether it makes the very thing that its feature is. */
         public boolean isMain() {
             return this != SETTING && this != UNIQUE_CONSTRAINT && this != VALIDATION && this != LEFT_OUT;
         }
@@ -70,12 +70,12 @@ public record BuildStep(
             return this == INDEX || this == UNIQUE_INDEX;
         }
 
-        /** Whether its name is that of a column. */
+        /** Returns whether its name is that of a column. */
         public boolean isOfColumn() {
             return this == DEFAULT || this == NOT_NULL || this == COLUMN_COMMENT || this == GENERATION;
         }
 
-        /** Whether its step turns any older form of the same name into its own. */
+        /** Returns whether its step turns any older form of the same name into its own. */
         public boolean amends() {
             return this == GENERATION || this == PARTITIONING || this == PARTITION_ROOM;
         }
@@ -84,7 +84,7 @@ public record BuildStep(
             return this == OBJECT || this == PARTITION || this == OTHER_CONSTRAINT;
         }
 
-        /** Whether rows from different moments could break it. Foreign keys do not act on our writes. */
+        /** Returns whether rows from different moments could break it. Foreign keys do not act on our writes. */
         public boolean needsStaging() {
             return this == UNIQUE_INDEX || this == CHECK || this == OTHER_CONSTRAINT;
         }
@@ -100,7 +100,7 @@ public record BuildStep(
      * @param owner null if it belongs to no table
      */
     public record Maker(@Nullable TablePlan owner, TableName table, String label) {
-        /** For a feature of a table. */
+        /** Returns the owner's plan, which only a feature of a table has. */
         public TablePlan plan() {
             return requireNonNull(owner);
         }
@@ -157,7 +157,7 @@ public record BuildStep(
         return new BuildStep(table, what, kind, name, sql, timing, statements, query, reason);
     }
 
-    /** Another statement about the same thing, which is taken whatever the target has. */
+    /** Returns a step with another statement about the same thing, which is taken whatever the target has. */
     public BuildStep amendment(String otherSql) {
         return new BuildStep(table, what, Kind.SETTING, "", otherSql, timing, null, null, null);
     }
@@ -166,7 +166,7 @@ public record BuildStep(
         return kind != Kind.LEFT_OUT;
     }
 
-    /** Whether the job's writes go on beside it. */
+    /** Returns whether the job's writes go on beside it. */
     public boolean isOnline() {
         return timing == Feature.Timing.ONCE_LIVE && (kind.isIndex() || kind == Kind.VALIDATION);
     }

@@ -11,18 +11,18 @@ public interface ClauseEditor {
     /** Makes a table again that has just been created. */
     void recreate(TablePlan table, List<TableClause> clauses) throws SQLException;
 
-    /** The columns that the target generates, and the source no longer does in that way or from such columns. */
+    /** Returns the columns that the target generates, and the source no longer does in that way or from such columns. */
     List<String> outdated(TablePlan table) throws SQLException;
 
     /** Gives a generated column the source's new expression. Not every server can. */
     void setExpression(TablePlan table, String column) throws SQLException;
 
-    /** The column is then plain, or gone. */
+    /** Stops generating the column, which is then plain, or gone. */
     void release(TablePlan table, String column) throws SQLException;
 
     /** Drops the columns and adds them again in this order, each with its clause if it has one. */
     void addAgain(TablePlan table, List<String> columns, List<TableClause> clauses) throws SQLException;
 
-    /** The table's columns, with true for each that is generated. */
+    /** Returns the table's columns, with true for each that is generated. */
     Map<String, Boolean> columns(TablePlan table) throws SQLException;
 }

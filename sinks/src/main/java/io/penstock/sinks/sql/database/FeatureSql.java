@@ -14,33 +14,33 @@ import java.util.regex.Pattern;
 
 /** Words the features of a scope's tables as one engine's statements, or says why it cannot. It changes nothing. */
 public interface FeatureSql {
-    /** Follows the word "because". */
+    /** This reason follows the word "because". */
     String NOT_PORTABLE = "only an ordinary index of whole columns and all rows can be built from another engine's";
 
-    /** As each server prints a check that compares a column with a number. */
+    /** The pattern matches a check that compares a column with a number, as each server prints it. */
     Pattern BOUND = Pattern.compile(
             "CHECK \\(+(?:`[^`]+`|\"[^\"]+\"|\\w+) ([<>]=?|<>|=) (-?)[(']?(-?\\d+(?:\\.\\d+)?)[)']?(?:::(?:numeric|integer|bigint))?\\)+");
 
     String dialect();
 
-    /** On the target. */
+    /** Returns the table's name on the target. */
     TableName nameOf(TablePlan table);
 
     String quote(String name);
 
     String quote(TableName table);
 
-    /** What the target's own tables have, by the plans' ids. One that is missing has no entry. */
+    /** Returns what the target's own tables have, by the plans' ids. One that is missing has no entry. */
     Map<Long, List<Feature>> present(List<TablePlan> tables) throws SQLException;
 
-    /** By the plans' ids, a text that is another once the table has been dropped and made again, and only then. Empty if the server has none. */
+    /** Returns, by the plans' ids, a text that is another once the table has been dropped and made again, and only then. Returns empty if the server has none. */
     default Map<Long, String> births(List<TablePlan> tables) throws SQLException {
         return Map.of();
     }
 
     Translator translator();
 
-    /** A feature of a table of this dialect, with the names that the target has for what it uses. */
+    /** Returns a feature of a table of this dialect, with the names that the target has for what it uses. */
     default Feature withOurNames(TablePlan table, Feature feature) {
         return feature;
     }
@@ -48,7 +48,7 @@ public interface FeatureSql {
     /** Says that the feature with this id is built too, and so meets the needs of those that are worded after it. */
     default void expect(String id) {}
 
-    /** It may be of another dialect. A unique index must never be stricter than the source's. */
+    /** The index may be of another dialect. A unique index must never be stricter than the source's. */
     List<BuildStep> index(BuildStep.Maker maker, Feature.Index index) throws SQLException;
 
     /**
@@ -62,7 +62,7 @@ public interface FeatureSql {
     /** There is no step for a column that must take NULL here. It may be of another dialect. */
     List<BuildStep> notNull(BuildStep.Maker maker, Column column) throws SQLException;
 
-    /** Any feature that has no method of its own here. */
+    /** Words any feature that has no method of its own here. */
     default List<BuildStep> other(BuildStep.Maker maker, Feature feature) throws SQLException {
         return List.of(
                 feature instanceof Feature.Worded worded
@@ -72,7 +72,7 @@ public interface FeatureSql {
 
     List<BuildStep> check(BuildStep.Maker maker, Feature.Check check) throws SQLException;
 
-    /** Another dialect's check in this one's words, if it compares a column of exact numbers with a number, which means the same everywhere. */
+    /** Returns another dialect's check in this one's words, if it compares a column of exact numbers with a number, which means the same everywhere. */
     default Optional<Feature.Check> translate(TablePlan table, Feature.Check check) {
         Matcher bound = BOUND.matcher(check.sql());
         boolean isPortable = bound.matches()
@@ -95,7 +95,7 @@ public interface FeatureSql {
 
     List<BuildStep> foreignKey(BuildStep.Maker maker, Feature.ForeignKey key, Reference reference) throws SQLException;
 
-    /** Refuses an account that could not take the steps, or write to the tables afterwards. Needs autocommit. */
+    /** Refuses an account that could not take the steps, or write to the tables afterwards. It needs autocommit. */
     void requireGrants(List<BuildStep> steps) throws SQLException;
 
     /**

@@ -11,7 +11,7 @@ import java.sql.SQLException;
 public final class HeldRows {
     private HeldRows() {}
 
-    /** Zero for a table that is not there. It stops at the limit, since the wrong database can be a very large one. */
+    /** Returns zero for a table that is not there. It stops at the limit, since the wrong database can be a very large one. */
     public static long count(TargetDatabase database, TablePlan table, long limit) throws SQLException {
         TableName name = database.nameOf(table.name(), table);
         return database.exists(name) ? count(database, name, limit) : 0;

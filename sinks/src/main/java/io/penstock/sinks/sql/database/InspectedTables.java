@@ -28,7 +28,7 @@ public final class InspectedTables {
         return known != null && areAlike(known.plan(), plan) ? known : readAgain(plan);
     }
 
-    /** For a table that has been altered, by its name at the source. */
+    /** Forgets a table that has been altered, by its name at the source. */
     public void forget(TableName table) {
         byId.values().removeIf(known -> known.plan().name().equals(table));
     }

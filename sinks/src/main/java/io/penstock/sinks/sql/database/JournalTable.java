@@ -39,7 +39,7 @@ public final class JournalTable {
         table.drop();
     }
 
-    /** Zero if there has been none. */
+    /** Returns zero if there has been none. */
     public long lastRelease() throws SQLException {
         return table.exists() ? highest(Long.MAX_VALUE) : 0;
     }

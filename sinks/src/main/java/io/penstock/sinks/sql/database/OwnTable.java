@@ -27,12 +27,12 @@ public final class OwnTable {
         return name;
     }
 
-    /** Puts its name in place of {@code %s}. */
+    /** Puts the table's name in place of {@code %s}. */
     public String sql(String template) {
         return template.formatted(database.plain().quote(name));
     }
 
-    /** Once it has been found, it is not looked for again. */
+    /** Once the table has been found, it is not looked for again. */
     public boolean exists() throws SQLException {
         seen = seen || database.exists(name);
         return seen;

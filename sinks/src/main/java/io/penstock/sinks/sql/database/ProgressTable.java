@@ -71,7 +71,7 @@ public final class ProgressTable {
         this.lookUp = lookUp;
     }
 
-    /** The {@linkplain ScopeDefinition#targetNames names} of the tables that other pipelines keep in this database, by pipeline. */
+    /** Returns the {@linkplain ScopeDefinition#targetNames names} of the tables that other pipelines keep in this database, by pipeline. */
     public Map<String, Set<TableName>> tablesOfOthers() throws SQLException {
         Map<String, Set<TableName>> others = new TreeMap<>();
         all().forEach((name, progress) ->
@@ -80,7 +80,7 @@ public final class ProgressTable {
         return others;
     }
 
-    /** Of every pipeline that writes to this database, by name. */
+    /** Returns the progress of every pipeline that writes to this database, by name. */
     public Map<String, Progress> all() throws SQLException {
         Map<String, Progress> all = new TreeMap<>();
         if (exists()) {
@@ -118,7 +118,7 @@ public final class ProgressTable {
         return select(" FOR UPDATE");
     }
 
-    /** Like {@link #lock}, for a writer that must still be the newest. */
+    /** Locks as {@link #lock} does, for a writer that must still be the newest. */
     public void hold(String lineage, long epoch) throws SQLException {
         requireHeld(session.texts(
                         sql("SELECT epoch FROM %s WHERE name = ? AND lineage = ? AND epoch = ? FOR UPDATE"),
@@ -163,7 +163,7 @@ public final class ProgressTable {
         return counted.get(0);
     }
 
-    /** Whether it is still live is for the new writer to say: its tables may be others. */
+    /** Whether the target is still live is for the new writer to say: its tables may be others. */
     public void setEpoch(long epoch) throws SQLException {
         session.update(
                 sql("UPDATE %s SET epoch = ?, phase = CASE WHEN phase = ? THEN ? ELSE phase END WHERE name = ?"),
@@ -177,7 +177,7 @@ public final class ProgressTable {
         session.update(sql("UPDATE %s SET lineage = ? WHERE name = ?"), lineage, pipeline);
     }
 
-    /** Like {@link #hold}, and returns the stored definition. */
+    /** Locks as {@link #hold} does, and returns the stored definition. */
     public ScopeDefinition lockDefinition(String lineage, long epoch) throws SQLException {
         Optional<Progress> progress =
                 lock().filter(stored -> stored.lineage().equals(lineage) && stored.epoch() == epoch);
@@ -214,7 +214,7 @@ public final class ProgressTable {
         return template.formatted(layout.table());
     }
 
-    /** Once it has been found it is not looked for again, since Penstock never drops it. */
+    /** Once the table has been found it is not looked for again, since Penstock never drops it. */
     private boolean exists() throws SQLException {
         seen = seen || lookUp.run();
         return seen;
@@ -226,7 +226,7 @@ public final class ProgressTable {
                     ? session.queryFirst(sql("SELECT * FROM %s WHERE name = ?") + locking, this::toProgress, pipeline)
                     : Optional.empty();
         } catch (SQLException e) {
-            // Someone else may have dropped it. Inside a transaction that has failed, nothing can be asked.
+            // Someone else may have dropped the table. Inside a transaction that has failed, nothing can be asked.
             seen = false;
             if (session.connection().isClosed() || !session.connection().getAutoCommit() || exists()) {
                 throw e;

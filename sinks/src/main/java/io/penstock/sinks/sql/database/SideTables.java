@@ -46,7 +46,7 @@ public final class SideTables {
         return present().contains(nameOf(table, part));
     }
 
-    /** Whether either part of its staging has more rows than that. */
+    /** Returns whether either part of its staging has more rows than that. */
     public boolean hasStagedMoreThan(TableName table, long rows) throws SQLException {
         return hasStaging(table)
                 && (HeldRows.count(database, nameOf(table, SidePart.ROWS), rows + 1) > rows
@@ -60,7 +60,7 @@ public final class SideTables {
                 nameOf(table.plan().name(), SidePart.KEYS));
     }
 
-    /** Unless it has it. Where DDL commits, the part that {@link #hasStaging} looks for must be made last. */
+    /** Creates the table's staging, unless it has that. Where DDL commits, the part that {@link #hasStaging} looks for must be made last. */
     public void createStaging(InspectedTable table) throws SQLException {
         if (!hasStaging(table.plan().name())) {
             create(table, SidePart.KEYS);
@@ -68,7 +68,7 @@ public final class SideTables {
         }
     }
 
-    /** In place of any that is there. */
+    /** Creates a side table, in place of any that is there. */
     public void create(InspectedTable table, SidePart part) throws SQLException {
         TableName name = nameOf(table.plan().name(), part);
         dropIfPresent(name);
@@ -77,7 +77,7 @@ public final class SideTables {
     }
 
     /**
-     * After the table has been altered in place. A column that it has lost does no harm here, and stays.
+     * Refits the side tables after their table has been altered in place. A column that it has lost does no harm here, and stays.
      *
      * @param older the cells that rows from before have in the added columns
      */
@@ -103,7 +103,7 @@ public final class SideTables {
         }
     }
 
-    /** For a table that has another name at the source. It can be repeated. */
+    /** Renames the side tables of a table that has another name at the source. It can be repeated. */
     public void rename(TableName from, TableName to) throws SQLException {
         if (from.equals(to)) {
             return;

@@ -15,21 +15,21 @@ public interface StepExecutor {
 
     FeatureSql sql(Scope scope) throws SQLException;
 
-    /** Empty unless the engine's tables have {@link TableClause}s. */
+    /** Returns empty unless the engine's tables have {@link TableClause}s. */
     default Optional<ClauseEditor> clauses(Scope scope) throws SQLException {
         return Optional.empty();
     }
 
-    /** Whether a statement that creates something ends the open transaction. */
+    /** Returns whether a statement that creates something ends the open transaction. */
     boolean ddlCommits();
 
-    /** Whether a writer of that name is in the middle of a statement, which the server goes on with even if its client is gone. */
+    /** Returns whether a writer of that name is in the middle of a statement, which the server goes on with even if its client is gone. */
     boolean isAtWork(String writer) throws SQLException;
 
-    /** Whether a foreign key rests on an index of its own table too, and not only on its parent's. */
+    /** Returns whether a foreign key rests on an index of its own table too, and not only on its parent's. */
     boolean indexesForeignKeys();
 
-    /** False if it cannot tell, so that a step which is harmless to repeat is repeated. */
+    /** Returns false if it cannot tell, so that a step which is harmless to repeat is repeated. */
     boolean isDone(BuildStep step) throws SQLException;
 
     /** Readies the session for the step. One that is not online must not wait long for its locks, since everyone else queues behind it. */
@@ -37,29 +37,29 @@ public interface StepExecutor {
 
     void execute(BuildStep step) throws SQLException;
 
-    /** For a table that nobody writes to meanwhile. */
+    /** Takes the step on a table that nobody writes to meanwhile. */
     default void executeAlone(BuildStep step) throws SQLException {
         execute(step);
     }
 
-    /** What a user would run in the step's place, after the earlier steps of its table. */
+    /** Returns what a user would run in the step's place, after the earlier steps of its table. */
     String statement(BuildStep step, List<BuildStep> earlier) throws SQLException;
 
-    /** For defaults of one table. After a failure, some may have been taken. */
+    /** Takes the steps for the defaults of one table. After a failure, some may have been taken. */
     default void executeTogether(List<BuildStep> steps) throws SQLException {
         for (BuildStep step : steps) {
             execute(step);
         }
     }
 
-    /** The statements that drop what a step of that kind made, or began to make. Empty if the table has no such thing. */
+    /** Returns the statements that drop what a step of that kind made, or began to make. Returns empty if the table has no such thing. */
     Optional<String> dropSql(BuildStep.Kind kind, TableName table, String name) throws SQLException;
 
-    /** The statement that gives what has another name the step's. Empty if there is none for its kind. */
+    /** Returns the statement that gives what has another name the step's. Returns empty if there is none for its kind. */
     Optional<String> renameSql(BuildStep step, String from);
 
     /**
-     * The error for a column that could not be dropped or given its new type, if objects of the user's are in the way.
+     * Returns the error for a column that could not be dropped or given its new type, if objects of the user's are in the way.
      *
      * @param retyped the source's column; null if it is to be dropped
      */
@@ -68,9 +68,9 @@ public interface StepExecutor {
     /** Drops what a step that failed, or was cut short, has left half made. */
     void undo(BuildStep.Kind kind, TableName table, String name) throws SQLException;
 
-    /** Whether a statement has failed because the target has no such object. */
+    /** Returns whether a statement has failed because the target has no such object. */
     boolean isAboutMissing(SQLException failure);
 
-    /** Follows the word "because", and has no row value in it. */
+    /** Returns words that follow "because", and have no row value in them. */
     String describe(BuildStep step, SQLException failure);
 }

@@ -23,7 +23,7 @@ public interface TableAlterer {
     /** Gives the plan's types whatever they lack here, such as an enum's new labels. They can be used after a commit. */
     default void extendTypes(TablePlan plan) throws SQLException {}
 
-    /** Without a default, and allowing NULL. */
+    /** Adds the column without a default, and allowing NULL. */
     void addColumn(TablePlan plan, Column source) throws SQLException;
 
     void allowNull(TablePlan plan, Column target) throws SQLException;
@@ -33,39 +33,39 @@ public interface TableAlterer {
         return List.of();
     }
 
-    /** For a table whose rows follow: alters its types to be the source's, or frees their names for {@link #convert} to create those. */
+    /** Alters the types of a table whose rows follow to be the source's, or frees their names for {@link #convert} to create those. */
     default void refitTypes(TablePlan plan, TypeUses uses) throws SQLException {}
 
     /** Drops the types that {@link #refitTypes} has set aside, where no column has them any more. */
     default void dropFormerTypes() throws SQLException {}
 
-    /** The types of these tables' columns that the target lacks: their names here, by those at the source. */
+    /** Returns the types of these tables' columns that the target lacks: their names here, by those at the source. */
     default Map<String, String> missingTypes(List<TablePlan> tables) throws SQLException {
         return new HashMap<>();
     }
 
-    /** Whether the target's column has a type for the source's values, and the one that {@code types} asks for. Some may yet be unfit. */
+    /** Returns whether the target's column has a type for the source's values, and the one that {@code types} asks for. Some may yet be unfit. */
     boolean holds(TablePlan plan, Column source, Column target) throws SQLException;
 
     /** Gives the column the type that a created table would have. Returns false, with nothing changed, if its values do not convert. */
     boolean convert(TablePlan plan, Column source, Column target) throws SQLException;
 
-    /** The same, but it forgets the column's values and its default. */
+    /** Gives the column its type as {@link #convert} does, but forgets the column's values and its default. */
     void reset(TablePlan plan, Column source, Column target) throws SQLException;
 
-    /** Whether the table has a unique index on exactly the plan's key. */
+    /** Returns whether the table has a unique index on exactly the plan's key. */
     boolean hasKey(TablePlan plan) throws SQLException;
 
     /** Makes the plan's key the primary one; a plan without a key has none. Returns false, with nothing changed, if the rows break it. */
     boolean replaceKey(TablePlan plan) throws SQLException;
 
-    /** All at once, so that columns can swap their names. The new names come by the old. */
+    /** Renames the columns all at once, so that they can swap their names. The new names come by the old. */
     void renameColumns(TableName onTarget, Map<String, String> names) throws SQLException;
 
     /** Refuses a name that the server would cut short, or does not allow. */
     void requireUsableName(TablePlan plan);
 
-    /** Both are named as on the target. */
+    /** Both tables are named as on the target. */
     void renameTable(TableName from, TableName to) throws SQLException;
 
     /** Returns the statements by which a user can rename the table, into a schema that exists. */

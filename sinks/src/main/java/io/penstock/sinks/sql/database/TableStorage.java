@@ -8,18 +8,18 @@ import java.util.Map;
 
 /** How one engine tells a table from one that has been emptied, or made again, under the same name. Names are as on the target. */
 public interface TableStorage {
-    /** Whether a stamp shows a TRUNCATE. If not, only the lack of rows does. */
+    /** Returns whether a stamp shows a TRUNCATE. If not, only the lack of rows does. */
     boolean showsTruncation() throws SQLException;
 
     /**
-     * A stamp for each of the tables that exists. At least one is asked for.
+     * Returns a stamp for each of the tables that exists. At least one is asked for.
      *
      * @param building whether indexes of ours may be built on them meanwhile
      */
     Map<TableName, String> stamps(Collection<TableName> tables, boolean building) throws SQLException;
 
     /**
-     * Whether a table whose stamp has changed is known to have the rows that it had.
+     * Returns whether a table whose stamp has changed is known to have the rows that it had.
      *
      * @param stampRow the FROM and WHERE of a query for the row that holds the old stamp
      */

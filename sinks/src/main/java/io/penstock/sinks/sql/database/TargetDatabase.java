@@ -17,7 +17,7 @@ import java.util.Set;
 
 /** One connection to a SQL target, with whatever its engine does in its own way. */
 public interface TargetDatabase {
-    /** Lasts until it is closed. */
+    /** A sign that a writer is there, which lasts until it is closed. */
     interface Presence {
         void close();
     }
@@ -28,31 +28,31 @@ public interface TargetDatabase {
 
     StepExecutor stepExecutor();
 
-    /** On the same connection. */
+    /** Returns a view of the database on the same connection. */
     PlainDatabase plain();
 
-    /** What the table is called here. */
+    /** Returns what the table is called here. */
     default TableName nameOf(TablePlan table) {
         return spell(table.targetName(), table);
     }
 
-    /** The same, for that plan's table or for one that has no {@code rename} and comes from the same source. */
+    /** Returns the name here of that plan's table, or of one that has no {@code rename} and comes from the same source. */
     default TableName nameOf(TableName table, TablePlan like) {
         return table.equals(like.name())
                 ? nameOf(like)
                 : spell(new TableName(like.onTarget().schemaOf(table.schema()), table.name()), like);
     }
 
-    /** A {@linkplain TablePlan#targetName target name} of a table from that plan's source, with its schema as this engine has it. */
+    /** Returns a {@linkplain TablePlan#targetName target name} of a table from that plan's source, with its schema as this engine has it. */
     TableName spell(TableName targetName, TablePlan like);
 
-    /** The same, for one whose plan is gone. */
+    /** Spells the target name of a table whose plan is gone. */
     TableName spell(TableName targetName);
 
-    /** The full name of a table of Penstock's own. */
+    /** Returns the full name of a table of Penstock's own. */
     TableName ownTable(String name);
 
-    /** The full names of those whose names begin so. */
+    /** Returns the full names of Penstock's own tables whose names begin so. */
     List<TableName> ownTables(String prefix) throws SQLException;
 
     /** The table is named as it is here. */
@@ -60,7 +60,7 @@ public interface TargetDatabase {
 
     Replacement replacement();
 
-    /** Before the transaction in which {@link #clear} is called. */
+    /** This is called before the transaction in which {@link #clear} is called. */
     default void prepareToClear() throws SQLException {}
 
     /** Deletes every row of the tables, and none of any other. */
@@ -72,7 +72,7 @@ public interface TargetDatabase {
     /** Reports what stands in the way of writing. Returns the statements that create what a first start would find missing. */
     List<String> plan(Scope scope, boolean firstStart, Findings findings) throws SQLException;
 
-    /** By pipeline, the {@linkplain ScopeDefinition#targetNames names} of the tables that others keep, where these could be among them. */
+    /** Returns, by pipeline, the {@linkplain ScopeDefinition#targetNames names} of the tables that others keep, where these could be among them. */
     default Map<String, Set<TableName>> tablesOfOthers(List<TablePlan> wanted) throws SQLException {
         return progress().tablesOfOthers();
     }
@@ -80,7 +80,7 @@ public interface TargetDatabase {
     /** Reports what only {@code check} can afford to look for. */
     void checkServer(Scope scope, Findings findings) throws SQLException;
 
-    /** Equal to a source's only if both are the same table of the same server. */
+    /** Returns an identity that equals a source's only if both are the same table of the same server. */
     String identity(TableName onTarget) throws SQLException;
 
     String sqlName(TablePlan table);
@@ -88,10 +88,10 @@ public interface TargetDatabase {
     /** Reads the whole table. The answer is another once a row has been inserted, changed or deleted. */
     String fingerprint(TablePlan table) throws SQLException;
 
-    /** Until the claim commits or the connection closes. Pipelines that start together would race to create what they share. */
+    /** Keeps other claims out until this one commits or the connection closes. Pipelines that start together would race to create what they share. */
     void excludeOtherClaims() throws SQLException;
 
-    /** After the commit, on a connection that stays open. */
+    /** Lets other claims in after the commit, on a connection that stays open. */
     default void admitOtherClaims() throws SQLException {}
 
     /** Readies the session for a writer of the lineage, and marks it so that {@link #endWriters} finds it. */
@@ -118,7 +118,7 @@ public interface TargetDatabase {
 
     OnDrop onDrop();
 
-    /** Whether columns' names know no case. */
+    /** Returns whether columns' names know no case. */
     boolean foldsColumnNames();
 
     /** Refuses a table that is gone or has the wrong shape. */

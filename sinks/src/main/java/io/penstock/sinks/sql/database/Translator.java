@@ -10,7 +10,7 @@ import java.util.List;
  * comes back as a {@link Feature.Other}. All of a feature's columns must be delivered.
  */
 public interface Translator {
-    /** For all of a table's defaults that are constants, counters or the current time. */
+    /** Translates all of a table's defaults that are constants, counters or the current time. */
     List<Feature> translate(TablePlan table, List<Feature.Default> defaults) throws SQLException;
 
     List<Feature> translate(TablePlan table, Feature.ForeignKey key, TablePlan parent) throws SQLException;

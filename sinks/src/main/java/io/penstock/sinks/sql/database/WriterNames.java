@@ -8,14 +8,14 @@ import java.util.List;
 public final class WriterNames {
     private WriterNames() {}
 
-    /** It is not ended by a fence, so that a restart does not throw away an index that is nearly built. */
+    /** A fence does not end this connection, so that a restart does not throw away an index that is nearly built. */
     public static String ofBuild(String lineage) {
         return lineage + " build";
     }
 
     /**
-     * The name as the server knows it. A pipeline's scopes have one lineage and may share a server, so each of those under {@code scopes} has names of
-     * its own.
+     * Returns the name as the server knows it. A pipeline's scopes have one lineage and may share a server, so each of those under {@code scopes} has names
+     * of its own.
      */
     public static String onServer(TargetSettings settings, String writer) {
         return settings.pipeline().contains(".") ? Digest.hex(List.of(settings.pipeline(), writer)) : writer;

@@ -29,7 +29,7 @@ record ColumnDrift(TableRecord before, TablePlan plan, Map<String, Column> prese
         return new ColumnDrift(before, plan, present);
     }
 
-    /** The target's columns that we wrote, and no longer do. */
+    /** Returns the target's columns that we wrote, and no longer do. */
     List<Column> gone() {
         List<Column> written = plan.output().columnNames().stream()
                 .flatMap(name -> Stream.ofNullable(present.get(name)))
@@ -42,7 +42,7 @@ record ColumnDrift(TableRecord before, TablePlan plan, Map<String, Column> prese
                 .toList();
     }
 
-    /** The source's columns that the target lacks. */
+    /** Returns the source's columns that the target lacks. */
     List<Column> missing() {
         return present.isEmpty()
                 ? List.of()
@@ -51,7 +51,7 @@ record ColumnDrift(TableRecord before, TablePlan plan, Map<String, Column> prese
                         .toList();
     }
 
-    /** Those that will be {@link #gone} once they have these new names. */
+    /** Returns the columns that will be {@link #gone} once they have these new names. */
     List<Column> goneDespite(Map<String, String> renames) {
         List<Column> gone = gone();
         return before.deliveredNames().stream()
@@ -63,7 +63,7 @@ record ColumnDrift(TableRecord before, TablePlan plan, Map<String, Column> prese
                 .toList();
     }
 
-    /** Whether the log has yet to say if the source renamed it. One that the source still has was left out by an edit. */
+    /** Returns whether the log has yet to say if the source renamed it. One that the source still has was left out by an edit. */
     boolean mayBeRenamed(Column gone) {
         // With masks, a column whose name is new is held back until the log has shown where it comes from.
         List<Column> candidates =

@@ -19,8 +19,8 @@ final class ColumnRenames {
     private ColumnRenames() {}
 
     /**
-     * By the name that each has here. One that the source has dropped, and whose name another now takes, is moved aside. It then goes
-     * the way of any dropped column.
+     * Returns the new names, by the name that each column has here. One that the source has dropped, and whose name another now takes, is moved aside. It
+     * then goes the way of any dropped column.
      */
     static Map<String, String> of(ColumnDrift drift) {
         Map<String, String> renames = asAtSource(drift);

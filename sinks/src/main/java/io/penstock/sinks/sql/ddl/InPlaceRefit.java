@@ -27,7 +27,7 @@ final class InPlaceRefit {
     private final SideTables sides;
     private final TablePlan plan;
     private final TableRecord before;
-    // The same, with the names that its columns have now.
+    // This is the earlier record, with the names that its columns have now.
     private final TableRecord renamed;
     private final Map<String, String> renames = new TreeMap<>();
 
@@ -58,7 +58,7 @@ final class InPlaceRefit {
         return altersColumns() || !added().isEmpty() || new TableRefit(database, renamed, plan).hasLostNotNull();
     }
 
-    /** Whether it does more than add columns and allow NULL. */
+    /** Returns whether it does more than add columns and allow NULL. */
     boolean altersColumns() {
         return !renames.isEmpty()
                 || !plan.output().columnNames().containsAll(renamed.deliveredNames())
@@ -103,7 +103,7 @@ final class InPlaceRefit {
     private Map<String, String> renamesDue(ColumnDrift drift) {
         Map<String, String> due = new TreeMap<>();
         renames.forEach((recorded, to) -> {
-            // A writer that crashed can have given it a name in between.
+            // A writer that crashed can have given the column a name in between.
             String from = Stream.concat(Stream.of(recorded), plan.history().formerNames(to).stream())
                     .filter(drift.present()::containsKey)
                     .findFirst()
@@ -127,7 +127,7 @@ final class InPlaceRefit {
                 .toList();
     }
 
-    /** The new columns' cells in a row that is older than they are, after the remedies for what the target cannot hold. */
+    /** Returns the new columns' cells in a row that is older than they are, after the remedies for what the target cannot hold. */
     private Row olderRow(InspectedTable table) {
         byte[][] cells = new byte[plan.output().columns().size()][];
         Arrays.fill(cells, Row.ABSENT);

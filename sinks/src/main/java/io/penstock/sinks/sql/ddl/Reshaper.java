@@ -150,7 +150,7 @@ public final class Reshaper {
                         .formatted(table.name(), reason));
     }
 
-    /** Its record is stored in the same transaction, where DDL has one. After a restart, the log can start from before what the target has. */
+    /** The table's record is stored in the same transaction, where DDL has one. After a restart, the log can start from before what the target has. */
     private ScopeDefinition followInPlace(long epoch, ScopeDefinition stored, Scope scope, TablePlan table)
             throws SQLException {
         TableRecord before = stored.recordOf(table.name())
@@ -215,7 +215,7 @@ public final class Reshaper {
         return ours;
     }
 
-    /** Null for a table whose owner has altered it, and that needs a refit for that reason. */
+    /** Returns null for a table whose owner has altered it, and that needs a refit for that reason. */
     private @Nullable InspectedTable inspectIfFit(TablePlan table) throws SQLException {
         try {
             return tables.readAgain(table);
@@ -251,7 +251,7 @@ public final class Reshaper {
                         : renamed);
     }
 
-    /** Commits, before and after. */
+    /** Runs the DDL, and commits before and after it. */
     private <T> T alter(long epoch, String what, Session.Work<T> ddl) throws SQLException {
         database.commit(Set.of());
         T result = locks.run(what, () -> {
@@ -288,7 +288,7 @@ public final class Reshaper {
         }
     }
 
-    /** One of those can have been replaced under its name. */
+    /** A type of the table's own can have been replaced under its name. */
     private static boolean hasOwnTypes(TablePlan table) {
         return table.shape().typeDefinitions().values().stream().anyMatch(definitions -> !definitions.isEmpty());
     }

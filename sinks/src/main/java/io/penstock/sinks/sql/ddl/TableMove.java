@@ -57,12 +57,12 @@ public record TableMove(TablePlan table, TableName former, TableName from, Table
         return former.equals(table.name());
     }
 
-    /** Whether the target's table is still to be renamed. Where DDL commits, a crash can come between that and its record. */
+    /** Returns whether the target's table is still to be renamed. Where DDL commits, a crash can come between that and its record. */
     boolean isDue(TargetDatabase database) throws SQLException {
         return !from.equals(to) && database.exists(from) && !database.exists(to);
     }
 
-    /** The table as the target has it now. */
+    /** Returns the table as the target has it now. */
     public TablePlan asFound(TargetDatabase database) throws SQLException {
         OnTarget wanted = table.onTarget();
         return isDue(database)
@@ -95,7 +95,7 @@ public record TableMove(TablePlan table, TableName former, TableName from, Table
         }
     }
 
-    /** For people; empty if the target's table keeps its name. */
+    /** Words the move for people, or returns empty if the target's table keeps its name. */
     public Optional<String> describe() {
         return Optional.of("Target: rename the table %s to %s".formatted(from, to))
                 .filter(any -> !from.equals(to));

@@ -36,7 +36,7 @@ final class TableRefit {
         this.plan = plan;
     }
 
-    /** Whether the source's table has the very columns and key that it had, under the same names. */
+    /** Returns whether the source's table has the very columns and key that it had, under the same names. */
     boolean isAsBefore() {
         Origins origins = before.allOrigins(plan.name());
         return before.isLike(plan)
@@ -59,7 +59,7 @@ final class TableRefit {
         return missing;
     }
 
-    /** For a table whose rows stay: retypes its columns, and lets go of those that are gone. Returns false if some values do not convert. */
+    /** Retypes the columns of a table whose rows stay, and lets go of those that are gone. Returns false if some values do not convert. */
     boolean alterKeepingValues() throws SQLException {
         for (Column column : drift().gone()) {
             letGo(column);

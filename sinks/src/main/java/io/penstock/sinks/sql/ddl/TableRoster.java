@@ -104,7 +104,7 @@ public final class TableRoster {
         return newcomers.tables();
     }
 
-    /** Once the scope is whole. */
+    /** Lets go of the tables that have left, once the scope is whole. */
     void letGo(ScopeDefinition stored, Scope scope) throws SQLException {
         List<TableName> departed = departed(stored, scope);
         if (!departed.isEmpty() && database.onDrop() == OnDrop.STOP) {
@@ -112,7 +112,7 @@ public final class TableRoster {
         }
 
         if (!departed.isEmpty() && database.onDrop() == OnDrop.DROP) {
-            // Together, since they may refer to each other.
+            // The tables are dropped together, since they may refer to each other.
             String names = departed.stream()
                     .map(table -> database.plain().quote(placeOf(stored, table)))
                     .collect(joining(", "));
@@ -205,7 +205,7 @@ public final class TableRoster {
         return database.spell(stored.targetNameOf(table));
     }
 
-    /** Before the job has said which tables were only renamed. */
+    /** Returns the tables that are surely new, before the job has said which were only renamed. */
     public Scope sureNewcomers(ScopeDefinition stored, Scope scope) {
         return new Scope(
                 scope.name(),
@@ -217,7 +217,7 @@ public final class TableRoster {
                         .toList());
     }
 
-    /** Whether it is missing here, or holds no rows of ours. */
+    /** Returns whether it is missing here, or holds no rows of ours. */
     private boolean isNew(ScopeDefinition stored, TablePlan table) {
         return !stored.hasHad(table.name()) || !exists(table);
     }

@@ -38,7 +38,7 @@ public record Entry(
 
     /** A feature's id, and its table's name at the source or {@link BuildStep#NO_TABLE}. */
     public record FeatureKey(TableName source, String feature) {
-        /** Of the entry that says that a table has been seen. That is owned if Penstock created the table. */
+        /** Returns the key of the entry which says that a table has been seen. That is owned if Penstock created the table. */
         public static FeatureKey ofTable(TableName source) {
             return new FeatureKey(source, "");
         }
@@ -48,7 +48,7 @@ public record Entry(
         }
     }
 
-    /** As {@link Feature} has them. */
+    /** The columns and objects that a feature uses, as {@link Feature} has them. */
     public record Uses(List<String> columns, List<Feature.Read> reads, List<String> dependsOn) {
         public static final Uses NOTHING = new Uses(List.of(), List.of(), List.of());
     }
@@ -56,11 +56,11 @@ public record Entry(
     /** The names are stored. */
     public enum State {
         PENDING,
-        /** It is built; or, if it is not owned, it is the user's to have or to do without. */
+        /** The feature is built; or, if it is not owned, it is the user's to have or to do without. */
         DONE,
         LEFT_OUT,
         DROPPING,
-        /** The target has refused to drop it. */
+        /** The target has refused to drop the feature. */
         UNDROPPED;
 
         public boolean isWork() {
@@ -68,7 +68,7 @@ public record Entry(
         }
     }
 
-    /** For one that is about to be created, or of which no more is known. */
+    /** Returns the entry for a table that is about to be created, or of which no more is known. */
     public static Entry ofCreatedTable(TableName source, TableName onTarget) {
         return ofTable(source, onTarget, true, "");
     }
@@ -90,7 +90,7 @@ public record Entry(
                 null);
     }
 
-    /** The record of something that the target does not get. */
+    /** Returns the record of something that the target does not get. */
     public static Entry note(TableName source, BuildStep step) {
         return new Entry(
                 new FeatureKey(source, "without " + step.what()),
@@ -111,12 +111,12 @@ public record Entry(
         return key.feature().isEmpty();
     }
 
-    /** Whether it is a feature that Penstock may drop. */
+    /** Returns whether it is a feature that Penstock may drop. */
     public boolean isOurs() {
         return owned && !isOfTable();
     }
 
-    /** Whether it belongs to that table or reads it, and uses columns of it that pass. */
+    /** Returns whether it belongs to that table or reads it, and uses columns of it that pass. */
     public boolean reads(TableName source, Predicate<List<String>> columns) {
         return (key.source().equals(source) && columns.test(uses.columns()))
                 || uses.reads().stream().anyMatch(read -> read.table().equals(source) && columns.test(read.columns()));
@@ -139,12 +139,12 @@ public record Entry(
         return new Entry(key, table, what, kind, other, definition, uses, drop, state, owned, place, reason);
     }
 
-    /** For a statement about it that is not among its feature's steps. */
+    /** Returns a step for a statement about the feature that is not among the feature's own steps. */
     public BuildStep step(String sql) {
         return new BuildStep(table, what, kind, name, sql, Feature.Timing.WITH_TABLES, null, null, null);
     }
 
-    /** After a table has got other names, at the source and on the target. */
+    /** Returns the entry as it is after a table has got other names, at the source and on the target. */
     Entry afterMove(TableName former, TableName source, TableName onTarget) {
         boolean own = key.source().equals(former);
         List<Feature.Read> reads = uses.reads().stream()
@@ -165,7 +165,7 @@ public record Entry(
                 reason);
     }
 
-    /** After columns that it reads have got new names, which come by the old. The source then words it differently. */
+    /** Returns the entry as it is after columns that it reads have got new names, which come by the old. The source then words it differently. */
     Entry afterRenames(TableName source, Map<String, String> names) {
         UnaryOperator<List<String>> renamed = columns -> columns.stream()
                 .map(column -> names.getOrDefault(column, column))

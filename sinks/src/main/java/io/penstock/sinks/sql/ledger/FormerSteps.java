@@ -34,10 +34,10 @@ final class FormerSteps {
         return table.exists();
     }
 
-    /** In order. The entries' keys are not known without the tables' plans. */
+    /** Reads the steps in order. The entries' keys are not known without the tables' plans. */
     Map<Place, Entry> read() throws SQLException {
         Map<Place, Entry> steps = new LinkedHashMap<>();
-        // It is looked for each time, since a job drops it while others watch.
+        // The table is looked for each time, since a job drops it while others watch.
         if (database.exists(table.name())) {
             database.session()
                     .query(

@@ -73,7 +73,7 @@ public final class Ledger {
         this.former = new FormerSteps(database);
     }
 
-    /** Where DDL commits, this may. */
+    /** This may commit, on an engine where DDL does. */
     public void createIfMissing() throws SQLException {
         table.createIfMissing(COLUMNS);
     }
@@ -87,7 +87,7 @@ public final class Ledger {
         }
     }
 
-    /** Those that are pending come in their order. */
+    /** The entries that are pending come in their order. */
     public Map<FeatureKey, Entry> read() throws SQLException {
         Map<FeatureKey, Entry> entries = new LinkedHashMap<>();
         select("true").forEach(entry -> entries.put(entry.key(), entry));
@@ -98,12 +98,12 @@ public final class Ledger {
         return select("id = " + idOf(key)).stream().findFirst();
     }
 
-    /** Whether Penstock has created the table of this name at the source. */
+    /** Returns whether Penstock has created the table of this name at the source. */
     public boolean isCreated(TableName source) throws SQLException {
         return find(FeatureKey.ofTable(source)).filter(Entry::owned).isPresent();
     }
 
-    /** The features that Penstock may drop. */
+    /** Returns the features that Penstock may drop. */
     public List<Entry> ours() throws SQLException {
         return select("owned AND feature <> ''");
     }
@@ -118,7 +118,7 @@ public final class Ledger {
                 leftOut(open));
     }
 
-    /** Each with its reason. */
+    /** Describes what is left out, each with its reason. */
     public static List<String> leftOut(Collection<Entry> entries) {
         return entries.stream()
                 .filter(entry -> entry.state() == State.LEFT_OUT || entry.state() == State.UNDROPPED)
@@ -131,7 +131,7 @@ public final class Ledger {
         put(List.of(entry));
     }
 
-    /** In place of any with their keys, and in one step, so that nobody finds one missing. */
+    /** Stores the entries in place of any with their keys, and in one step, so that nobody finds one missing. */
     public void put(List<Entry> entries) throws SQLException {
         atomically(() -> {
             delete(entries.stream().map(Entry::key).toList());
@@ -163,14 +163,14 @@ public final class Ledger {
         });
     }
 
-    /** For tables that the target no longer has. */
+    /** Forgets the entries of tables that the target no longer has. */
     public void forget(Collection<TableName> sources) throws SQLException {
         delete(read().keySet().stream()
                 .filter(key -> sources.contains(key.source()))
                 .toList());
     }
 
-    /** For a table that had that name at the source. It can be repeated. */
+    /** Moves the entries of a table that had that name at the source. It can be repeated. */
     public void move(TableName before, TableName source, TableName onTarget) throws SQLException {
         if (!before.equals(source) && find(FeatureKey.ofTable(before)).isPresent()) {
             forget(Set.of(source));

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 public final class LossWatch implements AutoCloseable {
     private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(1);
     private static final Duration REWRITE_INTERVAL = Duration.ofHours(1);
-    /** So that a large catalog is read seldom. */
+    /** The pause is so many times as long as a look, so that a large catalog is read seldom. */
     private static final int PAUSE_PER_LOOK = 50;
 
     /** Together, the watches of many scopes look for no more than a fifth of the time. */

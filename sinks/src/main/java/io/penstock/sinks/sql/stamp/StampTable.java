@@ -49,7 +49,7 @@ final class StampTable {
         table.createIfMissing(COLUMNS);
     }
 
-    /** By the table's name at the source. */
+    /** Returns the entries by their tables' names at the source. */
     Map<TableName, Entry> read() throws SQLException {
         return session.query(table.sql("SELECT * FROM %s"), this::toEntry).stream()
                 .collect(Collectors.toMap(Entry::source, entry -> entry));

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * again. A stamp that no longer fits stays until then, so no crash can make the loss be forgotten.
  */
 public final class TableStamps {
-    /** Follows the word "because". */
+    /** This reason follows the word "because". */
     public static final String REASON = "the target's table was emptied, rebuilt or replaced";
 
     private static final String LOST = "lost";
@@ -40,7 +40,7 @@ public final class TableStamps {
     private final TargetDatabase database;
     private final TableStorage storage;
     private final StampTable stored;
-    // The entries of the open transaction's tables, by their names at the source.
+    // These are the entries of the open transaction's tables, by their names at the source.
     private final Map<TableName, StampTable.Entry> beingWritten = new HashMap<>();
     private @Nullable Boolean countsOnRows;
 
@@ -50,13 +50,13 @@ public final class TableStamps {
         this.stored = new StampTable(database);
     }
 
-    /** Between transactions, since DDL may commit. */
+    /** This is called between transactions, since DDL may commit. */
     public void prepare() throws SQLException {
         stored.createIfMissing();
         countsOnRows = null;
     }
 
-    /** For a claim: takes these tables as they are, and forgets all others. */
+    /** Takes these tables as they are for a claim, and forgets all others. */
     public void reset(Scope scope) throws SQLException {
         prepare();
         stored.clear();
@@ -74,7 +74,7 @@ public final class TableStamps {
         }
     }
 
-    /** The tables whose rows are in their copy tables, by their names at the source. */
+    /** Returns the tables whose rows are in their copy tables, by their names at the source. */
     public List<TableName> inCopyTables() throws SQLException {
         return stored.read().values().stream()
                 .filter(this::isOfCopyTable)
@@ -82,7 +82,7 @@ public final class TableStamps {
                 .toList();
     }
 
-    /** In the transaction that merges their copy tables. Refuses one that has lost its rows. */
+    /** Moves the stamps in the transaction that merges the tables' copy tables. Refuses one that has lost its rows. */
     public void moveFromCopyTables(List<TablePlan> tables) throws SQLException {
         Map<TableName, String> stamps = stampsOf(tables.stream()
                 .flatMap(table -> Stream.of(nameOf(table), copyTableOf(table.name())))
@@ -127,7 +127,7 @@ public final class TableStamps {
         keepThrough(table.name(), homeOf(table, entry), entry, ddl);
     }
 
-    /** The same, for a table that need have no plan, and gets no stamp if it has none. It has these names at the source and here. */
+    /** Keeps the stamp through DDL on a table that need have no plan, and gets no stamp if it has none. It has these names at the source and here. */
     public void keepThrough(TableName source, TableName onTarget, Session.Step ddl) throws SQLException {
         StampTable.Entry entry = stored.read(source)
                 .filter(found -> found.onTarget().equals(onTarget))
@@ -151,7 +151,7 @@ public final class TableStamps {
     }
 
     /**
-     * The same, for DDL that gives the table and its copy table the names that the plan has for them.
+     * Keeps the stamp through DDL that gives the table and its copy table the names that the plan has for them.
      *
      * @param former its name at the source until now
      * @param found where it is before the DDL
@@ -167,7 +167,7 @@ public final class TableStamps {
         write(table.name(), home, lost ? LOST : stampsOf(List.of(home)).getOrDefault(home, LOST));
     }
 
-    /** Whether the target's table is the one that was stamped for that table of the source, whatever it was called then. */
+    /** Returns whether the target's table is the one that was stamped for that table of the source, whatever it was called then. */
     public boolean fits(TableName source, TableName onTarget) throws SQLException {
         StampTable.Entry entry = stored.exists() ? stored.read(source).orElse(null) : null;
         return entry != null && fits(entry, onTarget);
@@ -179,7 +179,7 @@ public final class TableStamps {
                 stampsOf(List.of(onTarget)).get(onTarget));
     }
 
-    /** Changes nothing. With the tables stale that must be copied again; one that is missing is left for the writer to refuse. */
+    /** Returns the definition with those tables stale that must be copied again, and changes nothing. A table that is missing is left for the writer to refuse. */
     public ScopeDefinition outdate(ScopeDefinition definition) throws SQLException {
         Collection<StampTable.Entry> entries = stored.exists() ? stored.read().values() : List.of();
         Map<TableName, String> stamps = stampsOf(
@@ -201,7 +201,7 @@ public final class TableStamps {
     }
 
     /**
-     * For the log's writer. Stores the stamps that are new, or have changed without harm.
+     * Looks for losses on behalf of the log's writer. Stores the stamps that are new, or have changed without harm.
      *
      * @param rewrite stores the others again too, since an engine may compare a table's rows with its stamp by their age
      */
@@ -234,7 +234,7 @@ public final class TableStamps {
         if (!countsOnRows() || beingWritten.containsKey(table.name())) {
             return false;
         }
-        // In this order, since another subtask of the copy may be committing its first rows.
+        // The entry is read before the rows, since another subtask of the copy may be committing its first rows.
         StampTable.Entry entry = stored.read(table.name()).orElse(null);
         if (entry == null) {
             return false;
@@ -282,7 +282,7 @@ public final class TableStamps {
         beingWritten.replace(source, entry);
     }
 
-    /** Where the table's rows are. */
+    /** Returns where the table's rows are. */
     private TableName homeOf(TablePlan table, StampTable.@Nullable Entry entry) {
         return entry != null && isOfCopyTable(entry) ? entry.onTarget() : nameOf(table);
     }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 final class Attempts {
     private Attempts() {}
 
-    /** Null if the work is done. A failure that may pass is thrown. */
+    /** Returns null if the work is done. A failure that may pass is thrown. */
     static @Nullable SQLException refusalOf(TargetDatabase database, Session.Step work) throws SQLException {
         Session session = database.session();
         Savepoint before =

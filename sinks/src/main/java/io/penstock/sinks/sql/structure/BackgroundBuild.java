@@ -38,17 +38,17 @@ final class BackgroundBuild {
     private final List<FeatureKey> lost;
     private final Thread thread = new Thread(this::run, "penstock-builder");
 
-    /** Held for a writer's transaction, or for a brief step. */
+    /** The turn is held for a writer's transaction, or for a brief step. */
     private final Semaphore turn = new Semaphore(1, true);
 
     private final Set<TableName> altered = ConcurrentHashMap.newKeySet();
     private volatile @Nullable RuntimeException failure;
     private volatile boolean closed;
 
-    // The writer's.
+    // Only the writer's thread uses this.
     private boolean writing;
 
-    // The thread's.
+    // Only the building thread uses this.
     private long pauseMillis = SHORTEST_PAUSE_MILLIS;
 
     /**
@@ -72,7 +72,7 @@ final class BackgroundBuild {
         thread.start();
     }
 
-    /** Whether it would do the same for that entry if it went by the comparison. */
+    /** Returns whether it would do the same for that entry if it went by the comparison. */
     boolean agreesWith(Comparison comparison, FeatureKey key) {
         Job own = jobs.get(key);
         Job other = comparison.jobs().get(key);
@@ -86,7 +86,7 @@ final class BackgroundBuild {
         return !thread.isAlive();
     }
 
-    /** For the writer, before it touches a table. The consumer hears of each table that has been altered since, by its name at the source. */
+    /** The writer calls this before it touches a table. The consumer hears of each table that has been altered since, by its name at the source. */
     void beginWriting(Consumer<TableName> changes) {
         RuntimeException failed = failure;
         if (failed != null) {

@@ -41,7 +41,7 @@ public final class BuildLifecycle {
     /** Says what a start would build, drop and leave out. It changes nothing. */
     public void check(Scope scope, Blueprint blueprint, Findings findings) throws SQLException {
         Map<Entry.FeatureKey, Entry> known = ledger.read();
-        // One that the job has yet to rename is not missing.
+        // A table that the job has yet to rename is not missing.
         List<TablePlan> inPlace = scope.only(
                         table -> Optional.ofNullable(known.get(Entry.FeatureKey.ofTable(table.name())))
                                 .filter(entry -> !entry.table().equals(database.nameOf(table)))
@@ -132,7 +132,7 @@ public final class BuildLifecycle {
         }
     }
 
-    /** For the same tables, once they are committed: puts their features on record, and builds those that cannot wait for the rows. Commits. */
+    /** Puts the features of newly created and committed tables on record, builds those that cannot wait for the rows, and commits. */
     public void takeEarlySteps(Scope scope, List<TablePlan> tables, Blueprint blueprint) throws SQLException {
         if (blueprint.features().isEmpty()) {
             return;
@@ -190,7 +190,7 @@ public final class BuildLifecycle {
         return job.key().hasTable() && !comparison.isCreated(job.key().source());
     }
 
-    /** With a count, as in "1 check, 2 indexes", unless there is no job. */
+    /** Notes the jobs with a count, as in "1 check, 2 indexes", unless there is none. */
     private static void note(Findings findings, String template, Stream<Job> jobs) {
         String count = jobs
                 .filter(job -> !job.feature().isIncidental())

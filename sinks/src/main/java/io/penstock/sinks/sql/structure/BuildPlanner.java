@@ -66,7 +66,7 @@ final class BuildPlanner {
                 .orElse(null);
     }
 
-    /** For these tables and for what belongs to none, in the order in which they can be built. */
+    /** Returns the jobs for these tables and for what belongs to none, in the order in which they can be built. */
     Map<FeatureKey, Job> plan(List<TablePlan> tables) throws SQLException {
         for (TablePlan table : tables) {
             wishFor(table);
@@ -293,7 +293,7 @@ final class BuildPlanner {
                         new FeatureSql.Reference(sql.nameOf(parent), analysis.isProven(), analysis.orphans(sql)));
     }
 
-    /** Why the target will not have all that the feature reads and rests on. */
+    /** Returns why the target will not have all that the feature reads and rests on. */
     private Optional<String> lackOf(FeatureKey key, Feature feature) {
         for (Feature.Read read : feature.reads()) {
             if (!scope.has(read.table())) {

@@ -63,7 +63,7 @@ public record Clearance(TargetDatabase database) {
         new Ledger(database).renameColumns(table.name(), names);
     }
 
-    /** Before the table is copied again: makes those columns plain that would no longer get the source's values. */
+    /** Makes those columns plain that would no longer get the source's values. It is called before the table is copied again. */
     public void releaseExpressions(TablePlan table, Map<String, Column> present) throws SQLException {
         List<String> delivered = table.output().columnNames();
         new Demolition(database)
@@ -107,7 +107,7 @@ public record Clearance(TargetDatabase database) {
         ledger.delete(List.of(key));
     }
 
-    /** Before the table gets another key. */
+    /** This is called before the table gets another key. */
     public void releaseKey(TablePlan table) throws SQLException {
         Optional<Entry> key = new Ledger(database).find(new FeatureKey(table.name(), Job.KEY));
         Demolition demolition = new Demolition(database);
@@ -139,7 +139,7 @@ public record Clearance(TargetDatabase database) {
         new Ledger(database).forget(tables);
     }
 
-    /** Before the type is replaced. The types of columns that are made of it are replaced in their turn. */
+    /** This is called before the type is replaced. The types of columns that are made of it are replaced in their turn. */
     public void releaseType(String type, Scope scope) throws SQLException {
         String id = TypeEntries.keyOf(type).feature();
         Set<FeatureKey> underColumns = TypeEntries.keysOf(scope);

@@ -38,7 +38,7 @@ final class Comparison {
     private final Blueprint blueprint;
     private final Map<Long, TargetFeatures> present;
     private final Map<FeatureKey, Entry> stored;
-    // The same, without what it says of tables that someone has made anew.
+    // This is the ledger without what it says of tables that someone has made anew.
     private final Map<FeatureKey, Entry> before;
     private final Map<FeatureKey, Entry> after = new LinkedHashMap<>();
     private final Set<FeatureKey> unmatched;
@@ -48,9 +48,9 @@ final class Comparison {
     private final Effort effort;
     private final Set<FeatureKey> columnTypes;
 
-    /** Each includes those before it. */
+    /** How thorough a comparison is. Each effort includes those before it. */
     enum Effort {
-        /** For tables that are new. Its blueprint need not be the newest, so nothing that is on record is changed. */
+        /** This effort is for tables that are new. Its blueprint need not be the newest, so nothing that is on record is changed. */
         ADD,
         FOLLOW,
         /** What the target has refused is tried again. */
@@ -120,7 +120,7 @@ final class Comparison {
         }
     }
 
-    /** What these tables have on the target, by their ids. One that is missing has no entry. */
+    /** Returns what these tables have on the target, by their ids. One that is missing has no entry. */
     static Map<Long, TargetFeatures> read(TargetDatabase database, List<TablePlan> tables) throws SQLException {
         Map<Long, TargetFeatures> present = new HashMap<>();
         if (!tables.isEmpty()) {
@@ -144,7 +144,7 @@ final class Comparison {
         return stored;
     }
 
-    /** Those that are pending come in the order of their jobs. */
+    /** The entries that are pending come in the order of their jobs. */
     Map<FeatureKey, Entry> after() {
         return after;
     }
@@ -160,7 +160,7 @@ final class Comparison {
                 .toList();
     }
 
-    /** The constraints of ours that the source no longer has in that form, so that its rows may break them. */
+    /** Returns the constraints of ours that the source no longer has in that form, so that its rows may break them. */
     List<Entry> lifted() {
         return after.values().stream()
                 .filter(entry -> entry.owned()
@@ -173,7 +173,7 @@ final class Comparison {
                 .toList();
     }
 
-    /** Whether Penstock has created the table, or would. */
+    /** Returns whether Penstock has created the table, or would. */
     boolean isCreated(TableName source) {
         Entry table = after.get(FeatureKey.ofTable(source));
         return table != null && table.owned();
@@ -288,7 +288,7 @@ final class Comparison {
                     && inPlace.isEmpty()
                     && isAlike(job, old, has)
                     && !has.lacks(old)) {
-                // It has only got another name.
+                // The feature has only got another name.
                 unmatched.remove(old.key());
                 return wanted.named(old.name()).in(State.PENDING, true);
             }
@@ -378,7 +378,10 @@ final class Comparison {
         }
     }
 
-    /** For a table whose plan is of another moment than the blueprint. A column's default and NOT NULL may only have got its new name. */
+    /**
+     * Returns whether the feature is gone from a table whose plan is of another moment than the blueprint. A column's default and NOT NULL may only have got
+     * its new name.
+     */
     private boolean isGone(Entry old) {
         long table = scope.table(old.key().source()).id();
         List<Feature> features = blueprint.of(table);
@@ -417,7 +420,7 @@ final class Comparison {
         return entry.state() == State.LEFT_OUT || entry.state() == State.UNDROPPED;
     }
 
-    /** Whether the target has an object in the job's place; empty if it cannot tell. */
+    /** Returns whether the target has an object in the job's place; empty if it cannot tell. */
     private Optional<Boolean> probe(Job job) throws SQLException {
         String query = job.statements().map(Feature.Statements::probe).orElse("");
         return query.isEmpty()

@@ -42,7 +42,7 @@ final class Demolition {
                 .toList();
     }
 
-    /** Those that the source still has become pending. Returns whether there was any. */
+    /** Drops the entries that pass, and returns whether there was any. Those that the source still has become pending. */
     boolean drop(Predicate<Entry> which) throws SQLException {
         boolean any = false;
         for (Entry entry : ours) {
@@ -55,13 +55,13 @@ final class Demolition {
         return any;
     }
 
-    /** Whatever rests on that one, which itself stays. */
+    /** Drops whatever rests on the base, which itself stays. */
     void dropAllOn(Entry base) throws SQLException {
         begun.add(base.key());
         drop(entry -> Job.dependsOn(entry, base) || restsOn(entry, base));
     }
 
-    /** The tables of which something has been dropped, by their names at the source. */
+    /** Returns the tables of which something has been dropped, by their names at the source. */
     Set<TableName> tables() {
         return begun.stream().map(FeatureKey::source).collect(Collectors.toSet());
     }
@@ -106,7 +106,7 @@ final class Demolition {
         }
     }
 
-    /** It may have gone with something else, or never have been made. */
+    /** The object may have gone with something else, or never have been made. */
     private void dropWorded(Entry entry) throws SQLException {
         SQLException refusal = Attempts.refusalOf(database, () -> executor.execute(entry.step(entry.drop())));
         if (refusal != null && !executor.isAboutMissing(refusal)) {

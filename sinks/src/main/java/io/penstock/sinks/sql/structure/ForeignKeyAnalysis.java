@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What the filters and links of a child and its parent say of their foreign key. If it is neither flawed nor proven, only the rows can tell. */
 record ForeignKeyAnalysis(TablePlan child, Feature.ForeignKey key, TablePlan parent) {
-    /** Why it cannot be counted on, whatever the rows are today. */
+    /** Returns why the foreign key cannot be counted on, whatever the rows are today. */
     @Nullable
     String flaw() {
         String excluded = BuildPlanner.firstExcluded(parent, key.parentColumns());
@@ -41,7 +41,7 @@ record ForeignKeyAnalysis(TablePlan child, Feature.ForeignKey key, TablePlan par
         return new ReferenceProof(child, key, parent).holds();
     }
 
-    /** A query that gives a row if the target has a child without its parent. */
+    /** Returns a query that gives a row if the target has a child without its parent. */
     String orphans(FeatureSql sql) {
         List<String> columns = key.columns().stream()
                 .map(column -> "child." + sql.quote(column))

@@ -20,7 +20,7 @@ record Job(Feature feature, Entry entry, List<BuildStep> steps, List<BuildStep> 
     /** The id of the feature that gives the key's index its name and form. */
     static final String KEY = "the key";
 
-    /** In which the kinds are built. Any other comes last. A counter needs its column's NOT NULL, and a foreign key its indexes. */
+    /** The kinds are built in this order. Any other comes last. A counter needs its column's NOT NULL, and a foreign key its indexes. */
     private static final List<Set<Kind>> ORDER = List.of(
             Set.of(Kind.KEY, Kind.GENERATION),
             Set.of(Kind.INDEX, Kind.UNIQUE_INDEX),
@@ -49,7 +49,7 @@ record Job(Feature feature, Entry entry, List<BuildStep> steps, List<BuildStep> 
         return kind() != Kind.LEFT_OUT;
     }
 
-    /** The step that makes the very thing. A key that is as it should be has none. */
+    /** Returns the step that makes the very thing. A key that is as it should be has none. */
     Optional<BuildStep> main() {
         return steps.stream().filter(step -> step.kind().isMain()).findFirst();
     }
@@ -62,22 +62,22 @@ record Job(Feature feature, Entry entry, List<BuildStep> steps, List<BuildStep> 
         return main().map(BuildStep::timing).orElse(Feature.Timing.ONCE_LIVE);
     }
 
-    /** Whether a table that is created gets it while it is empty. */
+    /** Returns whether a table that is created gets it while it is empty. */
     boolean isEarly() {
         return timing() != Feature.Timing.ONCE_LIVE;
     }
 
-    /** Whether rows may rely on it, as on a new partition, so that it cannot wait until they are live. */
+    /** Returns whether rows may rely on it, as on a new partition, so that it cannot wait until they are live. */
     boolean isUrgent() {
         return isEarly() && (kind() == Kind.OBJECT || kind() == Kind.PARTITION || kind() == Kind.PARTITION_ROOM);
     }
 
-    /** Whether that entry is of this very definition, under any name. */
+    /** Returns whether that entry is of this very definition, under any name. */
     boolean isDefinedAs(Entry other) {
         return other.kind() == kind() && other.definition().equals(entry.definition());
     }
 
-    /** Whether the feature with that key must be built first. */
+    /** Returns whether the feature with that key must be built first. */
     boolean dependsOn(Entry other) {
         return dependsOn(entry, other);
     }

@@ -52,7 +52,7 @@ final class JobRunner {
         Entry entry = found;
         Optional<BuildStep> main = job.main();
         if (!entry.owned() && main.isPresent() && executor.isDone(main.get())) {
-            // Someone has made it since the comparison.
+            // Someone has made the feature since the comparison.
             ledger.put(job.entry().in(State.DONE, false));
             return;
         } else if (entry.owned() && job.kind() != Kind.KEY && !keeps(entry, job)) {
@@ -92,7 +92,7 @@ final class JobRunner {
         refuse(begun.in(State.LEFT_OUT, isThere), refusal);
     }
 
-    /** Whether what there is of an index or a constraint can be used, under the job's name. Its steps then go on where they stopped. */
+    /** Returns whether what there is of an index or a constraint can be used, under the job's name. Its steps then go on where they stopped. */
     private boolean keeps(Entry entry, Job job) throws SQLException, InterruptedException {
         if (job.kind().amends()) {
             return entry.name().equals(job.entry().name());

@@ -38,7 +38,7 @@ final class PromptBuild {
         this.comparison = comparison;
     }
 
-    /** Those of the pending jobs that pass, and that wait for no other. One that replaces something must bring the statement for that. */
+    /** Returns those of the pending jobs that pass, and that wait for no other. One that replaces something must bring the statement for that. */
     static List<Job> among(Comparison comparison, Predicate<Job> wanted) {
         List<Job> taken = new ArrayList<>();
         Map<String, List<Entry>> waiting = new HashMap<>();
@@ -63,7 +63,7 @@ final class PromptBuild {
     }
 
     /**
-     * Takes them in order. A table's defaults go together, since each statement on MySQL rewrites its definition.
+     * Takes the jobs in order. A table's defaults go together, since each statement on MySQL rewrites its definition.
      *
      * @param unit runs some statements, and may commit them
      */

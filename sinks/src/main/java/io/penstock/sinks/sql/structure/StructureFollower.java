@@ -57,7 +57,7 @@ public final class StructureFollower implements AutoCloseable {
     private final String lineage;
     private final Ledger ledger;
 
-    // Of the tables that nothing has been done to since they were read.
+    // These are the features of the tables that nothing has been done to since they were read.
     private final Map<Long, TargetFeatures> present = new HashMap<>();
 
     private @Nullable Blueprint blueprint;
@@ -101,7 +101,7 @@ public final class StructureFollower implements AutoCloseable {
         compare(epoch, scope, last == null ? Comparison.Effort.PROBE : Comparison.Effort.RETRY);
     }
 
-    /** After the tables have been given these plans. */
+    /** This is called after the tables have been given these plans. */
     public void afterReshape(long epoch, Scope scope) throws SQLException {
         if (blueprint != null) {
             builds = 0;
@@ -109,13 +109,13 @@ public final class StructureFollower implements AutoCloseable {
         }
     }
 
-    /** For rows that are live, and past the blueprint's position: has whatever is pending built. */
+    /** Has whatever is pending built. It is for rows that are live, and past the blueprint's position. */
     public void build(long epoch, Scope scope) throws SQLException {
         build(epoch, scope, true);
     }
 
     /**
-     * For rows that nothing writes to any more: does all that is pending, and waits for it.
+     * Does all that is pending, and waits for it. It is for rows that nothing writes to any more.
      *
      * @param connections on which indexes may be built in a way that holds up writers, as is quicker
      */
@@ -180,7 +180,7 @@ public final class StructureFollower implements AutoCloseable {
         database.commit(Set.of());
     }
 
-    /** Before DDL on the tables. What is pending is built later. It does not commit. */
+    /** Stops building, before DDL on the tables. What is pending is built later. It does not commit. */
     public void stop() throws SQLException {
         isBuildDue = true;
         present.clear();
@@ -196,14 +196,14 @@ public final class StructureFollower implements AutoCloseable {
         }
     }
 
-    /** Within a transaction, before the writer touches or inspects a table. */
+    /** This is called within a transaction, before the writer touches or inspects a table. */
     public void beginWriting() {
         if (build != null) {
             build.beginWriting(tables::forget);
         }
     }
 
-    /** Once the writer has committed. */
+    /** This is called once the writer has committed. */
     public void endWriting() {
         if (build != null) {
             build.endWriting();
@@ -211,8 +211,8 @@ public final class StructureFollower implements AutoCloseable {
     }
 
     /**
-     * For a write that has failed, and has been taken back. The source had no such constraint when it took the row, and the catalog need not show that any
-     * more. So one of ours is dropped, to be built again if the source has it. Returns the failure to throw.
+     * Handles a write that has failed, and has been taken back. The source had no such constraint when it took the row, and the catalog need not show that
+     * any more. So one of ours is dropped, to be built again if the source has it. Returns the failure to throw.
      */
     public PenstockException afterRejection(TablePlan table, BrokenConstraint broken, PenstockException failure)
             throws SQLException {
@@ -292,7 +292,7 @@ public final class StructureFollower implements AutoCloseable {
         endWriting();
     }
 
-    /** The rows may keep it by now, though the catalog looks the same: a shard can have been the last to get it. */
+    /** The rows may keep a refused constraint by now, though the catalog looks the same: a shard can have been the last to get it. */
     private boolean hasRefusedConstraint() throws SQLException {
         Comparison known = comparison;
         if (known == null

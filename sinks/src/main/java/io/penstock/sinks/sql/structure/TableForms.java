@@ -31,7 +31,7 @@ import java.util.Set;
  */
 public record TableForms(TargetDatabase database, Scope scope, Blueprint blueprint) {
 
-    /** For a table that has just been created. */
+    /** Gives a table that has just been created its form. */
     void create(TablePlan table) throws SQLException {
         List<TableClause> clauses = wanted(table);
         if (clauses.isEmpty() || takes(table, clauses)) {
@@ -46,7 +46,7 @@ public record TableForms(TargetDatabase database, Scope scope, Blueprint bluepri
         }
     }
 
-    /** Those of Penstock's that these tables have lost at the source, or that have become one of them. */
+    /** Returns the partitions of Penstock's that these tables have lost at the source, or that have become one of them. */
     public List<Entry> lostPartitions(List<TablePlan> copied) throws SQLException {
         return new Ledger(database)
                 .ours().stream()
@@ -55,7 +55,7 @@ public record TableForms(TargetDatabase database, Scope scope, Blueprint bluepri
                         .toList();
     }
 
-    /** One that the target will not drop stays, and loses its rows with the new copy. */
+    /** A partition that the target will not drop stays, and loses its rows with the new copy. */
     public void drop(Entry partition) throws SQLException {
         Attempts.refusalOf(database, () -> {
             new Demolition(database)
@@ -66,7 +66,7 @@ public record TableForms(TargetDatabase database, Scope scope, Blueprint bluepri
         });
     }
 
-    /** Runs DDL that gives the table its plan's columns, and that returns whether it has changed any. So does this. */
+    /** Runs DDL that gives the table its plan's columns. Like that DDL, it returns whether it has changed any. */
     public boolean refit(TablePlan table, Session.Work<Boolean> ddl) throws SQLException {
         Optional<ClauseEditor> found = database.stepExecutor().clauses(scope);
         if (found.isEmpty() || !table.isIn(database.stepExecutor().sql(scope).dialect()) || !isCreated(table)) {
@@ -111,7 +111,7 @@ public record TableForms(TargetDatabase database, Scope scope, Blueprint bluepri
         return altered;
     }
 
-    /** False if the source has dropped the column, and added it again after others. */
+    /** Returns false if the source has dropped the column, and added it again after others. */
     private static boolean keepsPlace(TablePlan table, String column, ClauseEditor editor) throws SQLException {
         List<String> wanted = table.output().columnNames();
         return editor.columns(table).keySet().stream()

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  * @param birth as {@link io.penstock.sinks.sql.database.FeatureSql#births} has it; empty if that is not known
  */
 record TargetFeatures(TablePlan table, String birth, boolean sameDialect, List<Feature> all) {
-    /** The labels under which a feature of that kind and name would be among them; none if they cannot show one. */
+    /** Returns the labels under which a feature of that kind and name would be among them; none if they cannot show one. */
     static List<String> labels(Kind kind, String name) {
         if (kind.isIndex() || kind == Kind.KEY) {
             return List.of("the index " + name);
@@ -36,7 +36,7 @@ record TargetFeatures(TablePlan table, String birth, boolean sameDialect, List<F
                 .toList();
     }
 
-    /** The index among those features that holds the table's key. */
+    /** Returns the index among those features that holds the table's key. */
     static Optional<Feature.Index> keyAmong(TablePlan table, List<Feature> features) {
         List<String> key =
                 table.output().keyColumns().stream().map(Column::name).toList();
@@ -52,7 +52,7 @@ record TargetFeatures(TablePlan table, String birth, boolean sameDialect, List<F
         return keyAmong(table, all);
     }
 
-    /** Whatever has that entry's name. */
+    /** Returns whatever has that entry's name. */
     Optional<Feature> inPlaceOf(Entry entry) {
         List<String> labels = labels(entry.kind(), entry.name());
         return all.stream()
@@ -69,7 +69,7 @@ record TargetFeatures(TablePlan table, String birth, boolean sameDialect, List<F
         return !labels(entry.kind(), entry.name()).isEmpty() && inPlaceOf(entry).isEmpty();
     }
 
-    /** Whether that one of them is certain to be what the job would build, but for its name. */
+    /** Returns whether that one of them is certain to be what the job would build, but for its name. */
     boolean isSame(Feature present, Job job) {
         if (present instanceof Feature.Index has && job.feature() instanceof Feature.Index wanted) {
             return has.unique() == (job.kind() == Kind.UNIQUE_INDEX)
@@ -81,7 +81,7 @@ record TargetFeatures(TablePlan table, String birth, boolean sameDialect, List<F
                 && present.definition().equals(job.feature().definition());
     }
 
-    /** Whether it does the job's work, as far as can be told of what someone else has worded. */
+    /** Returns whether it does the job's work, as far as can be told of what someone else has worded. */
     boolean serves(Feature present, Job job) {
         if (present instanceof Feature.ForeignKey has && job.feature() instanceof Feature.ForeignKey wanted) {
             return has.columns().equals(wanted.columns()) && has.parentColumns().equals(wanted.parentColumns());

@@ -18,13 +18,13 @@ import java.util.Map;
 record Translation(FeatureSql sql, Scope scope, Blueprint blueprint) {
     static final String FOREIGN_SQL = "it is in the SQL of another engine";
 
-    /** By their ids at the source. One that needs no other words has no entry. */
+    /** Returns the translations by the features' ids at the source. One that needs no other words has no entry. */
     Map<String, List<Feature>> of(TablePlan table) throws SQLException {
         Map<String, List<Feature>> features = new HashMap<>();
         List<Feature.Default> defaults = new ArrayList<>();
         for (Feature feature : blueprint.of(table)) {
             if (BuildPlanner.firstExcluded(table, feature.columns()) != null) {
-                // It is left out for that, and its SQL is never read.
+                // The feature is left out for that, and its SQL is never read.
                 continue;
             }
             if (feature instanceof Feature.Default value) {

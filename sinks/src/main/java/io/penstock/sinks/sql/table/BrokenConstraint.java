@@ -27,7 +27,7 @@ public final class BrokenConstraint extends Exception {
         this.name = name;
     }
 
-    /** The id of its plan. */
+    /** Returns the id of the table's plan. */
     public long table() {
         return table;
     }

@@ -8,13 +8,13 @@ import java.sql.SQLException;
 public interface InspectedTable {
     TablePlan plan();
 
-    /** On the target. */
+    /** Returns the table's name on the target. */
     TableName name();
 
-    /** Whether rows from different moments could break one of its constraints. */
+    /** Returns whether rows from different moments could break one of its constraints. */
     boolean constrained();
 
-    /** Whether it takes only the rows for which it has been given a partition. */
+    /** Returns whether it takes only the rows for which it has been given a partition. */
     default boolean isPartitioned() {
         return false;
     }
@@ -22,7 +22,7 @@ public interface InspectedTable {
     RowFitter fitter();
 
     /**
-     * For the table itself, or a side table that has all of its columns.
+     * Returns the statements for the table itself, or for a side table that has all of its columns.
      *
      * @param constrained whether the order of updates could matter to a constraint
      */
@@ -31,14 +31,14 @@ public interface InspectedTable {
     /** The base is the table itself, or its copy table. */
     Staging staging(TableName base, TableName rows, TableName keys);
 
-    /** Gives it the columns that the part needs, the table's key, and no other constraint. */
+    /** Creates a side table with the columns that the part needs, the table's key, and no other constraint. */
     void createSideTable(TableName name, SidePart part) throws SQLException;
 
-    /** The same with every written column, for this session alone. Returns its full name. */
+    /** Creates a bare table with every written column, for this session alone. Returns its full name. */
     TableName createTemporaryTable(String name) throws SQLException;
 
     /**
-     * A statement that inserts those rows of a relation whose keys this table lacks.
+     * Returns a statement that inserts those rows of a relation whose keys this table lacks.
      *
      * @param into the table itself, or another with its written columns
      * @param from quoted, or a query in brackets

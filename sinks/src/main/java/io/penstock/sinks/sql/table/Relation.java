@@ -9,18 +9,18 @@ import java.util.List;
 
 /** Bulk statements on one relation that has a target table's columns: the table itself, or its staging table. */
 public interface Relation {
-    /** Not TRUNCATE, which a reader with an older snapshot would see. */
+    /** Deletes every row without TRUNCATE, which a reader with an older snapshot would see. */
     void clear() throws SQLException;
 
     void delete(List<RowKey> keys) throws SQLException;
 
-    /** A plain insert: a row that is in the way, under any index, is an error and is never overwritten. */
+    /** Inserts plainly: a row that is in the way, under any index, is an error and is never overwritten. */
     void insert(List<Row> rows) throws SQLException;
 
     /** Updates the cells that each row has. Returns the keys that found no row. */
     List<RowKey> patch(List<Row> patches) throws SQLException;
 
-    /** False if patches go one by one, so that rows which swap their unique values would collide. */
+    /** Returns false if patches go one by one, so that rows which swap their unique values would collide. */
     boolean patchesAtOnce();
 
     /** Says which of the rows the target rejected, where the server tells. */

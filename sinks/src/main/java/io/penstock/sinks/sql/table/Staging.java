@@ -12,7 +12,7 @@ import java.util.List;
  */
 public interface Staging {
 
-    /** The new rows. Copied ones go straight in. */
+    /** Returns the new rows. Copied ones go straight in. */
     Relation rows();
 
     /** Copies the table's rows with these keys in, unless a key has been touched already. */

@@ -50,7 +50,7 @@ public final class TargetRefusals {
     }
 
     /**
-     * For objects of the user's, which are never dropped.
+     * Refuses a change that objects of the user's stand in the way of, since those are never dropped.
      *
      * @param retyped the source's column; null if the target's is to be dropped
      */
@@ -133,7 +133,7 @@ public final class TargetRefusals {
                                 plan.targetName()));
     }
 
-    /** For a column of timestamps. A local time does not always name one instant, so only UTC is ever assumed. */
+    /** Refuses a column of timestamps whose zone could shift them. A local time does not always name one instant, so only UTC is ever assumed. */
     public static void requireSameZone(TablePlan plan, Column source, boolean zonedHere) {
         String zone = plan.onTarget().timeZone();
         if (zone != null && source.portable().family() == (zonedHere ? Family.TIMESTAMP : Family.INSTANT)) {
@@ -198,7 +198,7 @@ public final class TargetRefusals {
         }
     }
 
-    /** Either of the column and the row may be unknown. */
+    /** The column and the row may each be unknown. */
     public static PenstockException rejected(
             TablePlan plan,
             @Nullable String column,

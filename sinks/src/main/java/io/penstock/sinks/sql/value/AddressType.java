@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 
 /** A network address. Servers print one in several ways, so they are compared in the form of RFC 5952. */
 public enum AddressType implements TargetType {
-    /** Of either version, with or without the length of a prefix. */
+    /** An IP address of either version, with or without the length of a prefix. */
     IP,
     IPV4,
     IPV6,

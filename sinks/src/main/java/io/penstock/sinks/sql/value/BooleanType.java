@@ -7,7 +7,7 @@ import java.util.Optional;
 
 /** A true boolean, which an engine without one keeps as a number or a bit. */
 public record BooleanType() implements TargetType {
-    /** For a boolean that goes the other way. */
+    /** This converts a boolean that goes the other way, into a number. */
     static final Conversion TO_DIGIT = Conversion.respelled(BooleanType::digit, BooleanType::letter);
 
     private static final Conversion FROM_DIGIT = Conversion.respelled(BooleanType::letter, BooleanType::digit);

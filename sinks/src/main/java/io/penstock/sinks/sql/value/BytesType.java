@@ -4,7 +4,7 @@ import io.penstock.model.table.Column;
 import io.penstock.sinks.engine.Unfit;
 import java.util.Optional;
 
-/** Bytes. A column of fixed length would add zeros to a shorter value. */
+/** A string of bytes. A column of fixed length would add zeros to a shorter value. */
 public record BytesType(long minBytes, long maxBytes) implements TargetType {
     public static final BytesType UNBOUNDED = new BytesType(0, Long.MAX_VALUE);
 

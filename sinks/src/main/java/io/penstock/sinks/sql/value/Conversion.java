@@ -26,7 +26,7 @@ public record Conversion(
         return new Conversion(null, new Respelling(toTarget, toSource));
     }
 
-    /** With one more check, for the values that have passed the others. Only the first of all may find a NUL. */
+    /** Returns the conversion with one more check, for the values that have passed the others. Only the first of all may find a NUL. */
     Conversion checking(@Nullable ValueCheck next) {
         ValueCheck first = check;
         if (first == null || next == null) {
@@ -52,7 +52,7 @@ public record Conversion(
         return checking(cell -> fits.test(new String(cell, UTF_8)) ? null : otherwise);
     }
 
-    /** For a type that gives several texts one value. A key must have the one text that comes back, or two keys could become one. */
+    /** Adapts the conversion to a type that gives several texts one value. A key must have the one text that comes back, or two keys could become one. */
     Conversion withOneSpellingIf(boolean isKey) {
         return isKey
                 ? checking(cell -> Arrays.equals(toSource(toTarget(cell)), cell) ? null : Unfit.INVALID_VALUE)
@@ -63,7 +63,7 @@ public record Conversion(
         return respelling == null ? cell : apply(respelling.toTarget(), cell);
     }
 
-    /** From what the target prints. */
+    /** Converts what the target prints to the source's spelling. */
     public byte[] toSource(byte[] cell) {
         return respelling == null ? cell : apply(respelling.toSource(), cell);
     }

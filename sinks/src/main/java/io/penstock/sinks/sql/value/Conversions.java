@@ -22,7 +22,7 @@ public final class Conversions {
         return all.get(place);
     }
 
-    /** For rows that have only the cells at those places, as keys do. */
+    /** Returns the conversions for rows that have only the cells at those places, as keys do. */
     public Conversions select(List<Integer> places) {
         return new Conversions(places.stream().map(all::get).toList());
     }

@@ -37,7 +37,7 @@ public record FloatType(Family width, boolean onlyFinite) implements TargetType 
         return NumberOutput.toString(Float.parseFloat(text), true);
     }
 
-    /** Whether a double comes back from a single. */
+    /** Returns whether a double comes back from a single. */
     private static boolean survives(String text) {
         return Double.compare(Double.parseDouble(text), Double.parseDouble(asSingle(text))) == 0;
     }

@@ -73,7 +73,7 @@ public record NumberType(BigDecimal min, BigDecimal max, int scale, boolean take
         return exact && spans(value) ? null : Unfit.OUT_OF_RANGE;
     }
 
-    /** Whether it is NaN or an infinity. */
+    /** Returns whether it is NaN or an infinity. */
     static boolean isWord(byte[] number) {
         return number[number.length - 1] > '9';
     }

@@ -5,11 +5,11 @@ import java.util.Optional;
 
 /** What a column of the target can hold, in terms that know no engine. */
 public interface TargetType {
-    /** For a type whose values Penstock does not understand. */
+    /** This stands for a type whose values Penstock does not understand. */
     TargetType UNKNOWN = (source, isKey) -> Optional.empty();
 
     /**
-     * Empty if this is no type for the source column's values.
+     * Returns empty if this is no type for the source column's values.
      *
      * @param isKey whether values that differ at the source must differ here
      */

@@ -8,7 +8,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Text. Both engines cut spaces beyond a column's length without an error.
+ * A type of text. Both engines cut spaces beyond a column's length without an error.
  *
  * @param maxBytes of UTF-8
  * @param fixed whether it is a {@code char}, which keeps no trailing spaces of a value's own

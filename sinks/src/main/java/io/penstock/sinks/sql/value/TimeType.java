@@ -48,7 +48,7 @@ public record TimeType(long minSeconds, long maxSeconds, int digits) implements 
         return Optional.of(conversion.checking(fraction(type, digits)));
     }
 
-    /** Finds the values that a column with so many digits would round. Null if the source has no more. */
+    /** Finds the values that a column with so many digits would round. Returns null if the source has no more. */
     static @Nullable ValueCheck fraction(PortableType source, int digits) {
         if (source.isBounded() && source.size() <= digits) {
             return null;

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * every transaction up to that DDL. One that must be written all the same is copied again.
  */
 final class AlteredAhead {
-    /** Follows the word "because". */
+    /** This reason follows the word "because". */
     static final String REASON = "the target's table was altered ahead of the source's log";
 
     private static final Duration PATIENCE = Duration.ofSeconds(3);
@@ -31,7 +31,7 @@ final class AlteredAhead {
     private final TargetDatabase database;
     private final InspectedTables tables;
     private final Map<Long, TablePlan> recorded = new HashMap<>();
-    // Their owner has made the change, or a crash has come between our DDL and its record.
+    // The owner of these tables has made the change, or a crash has come between our DDL and its record.
     private final Map<Long, TablePlan> unrecorded = new HashMap<>();
     private @Nullable String position;
     private @Nullable Deadline patience;
@@ -75,7 +75,7 @@ final class AlteredAhead {
         return recorded.isEmpty() && unrecorded.isEmpty();
     }
 
-    /** For each commit. The DDL that a table has got without a record must come soon in the log, though other tables' transactions may come first. */
+    /** This is called at each commit. The DDL that a table has got without a record must come soon in the log, though other tables' transactions may come first. */
     Optional<TablePlan> unexplainedAt(String reached) {
         position = position == null ? reached : position;
         if (reached.equals(position) || unrecorded.isEmpty()) {

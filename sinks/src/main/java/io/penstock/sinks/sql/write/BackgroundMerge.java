@@ -49,7 +49,7 @@ final class BackgroundMerge implements AutoCloseable {
         return done;
     }
 
-    /** From then on it can commit only if it holds the progress row already, so whoever takes that row next sees the outcome. */
+    /** After this the merge can commit only if it holds the progress row already, so whoever takes that row next sees the outcome. */
     @Override
     public void close() {
         closed = true;
@@ -73,7 +73,7 @@ final class BackgroundMerge implements AutoCloseable {
         } catch (SQLException e) {
             throw table.relation().failure(e, List.of());
         }
-        // Taken last, since the log's writer needs it for each of its transactions.
+        // The progress row is taken last, since the log's writer needs it for each of its transactions.
         database.progress().hold(lineage, epoch);
         if (!closed) {
             new TableStamps(database).moveFromCopyTables(List.of(plan));

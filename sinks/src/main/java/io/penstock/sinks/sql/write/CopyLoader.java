@@ -32,8 +32,7 @@ final class CopyLoader {
     private final String lineage;
     private final InspectedTables inspected;
     private final SideTables sides;
-    // The tables for whose rows at hand the source has gained a partition. Those wait in staging until the log's writer
-    // has made it.
+    // These are the tables for whose rows at hand the source has gained a partition. Those wait in staging until the log's writer has made it.
     private final Set<TableName> misfits = new HashSet<>();
 
     CopyLoader(
@@ -46,7 +45,7 @@ final class CopyLoader {
         this.lineage = lineage;
     }
 
-    /** As {@link TargetSession#load}. */
+    /** Implements {@link TargetSession#load}. */
     long load(Map<TablePlan, List<Row>> rows) throws SQLException {
         // Only a chunk that is read again after a crash meets its own rows, so the first try deletes nothing.
         for (boolean replace = false; !tryLoad(rows, replace); replace = true) {
@@ -61,7 +60,7 @@ final class CopyLoader {
         return copied;
     }
 
-    /** As {@link TargetSession#replace}. */
+    /** Implements {@link TargetSession#replace}. */
     long replace(Set<TablePlan> tables, Supplier<Map<TablePlan, List<Row>>> batches) throws SQLException {
         for (TablePlan table : tables) {
             Relation relation = inspected.get(table).relation();

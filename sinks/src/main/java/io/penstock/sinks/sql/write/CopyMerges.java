@@ -65,12 +65,12 @@ final class CopyMerges implements AutoCloseable {
         return copied.contains(table.name());
     }
 
-    /** Whether its copy table is being read, and so must not change. */
+    /** Returns whether its copy table is being read, and so must not change. */
     boolean isMerging(TablePlan table) {
         return running != null && running.table().id() == table.id();
     }
 
-    /** Between transactions: gives up the merge under way, unless the scope has its table as it was. */
+    /** Gives up the merge under way, unless the scope has its table as it was. It is called between transactions. */
     void stopUnlessUnchanged(Scope scope) throws SQLException {
         TablePlan table = running == null ? null : running.table();
         if (table != null
@@ -82,7 +82,7 @@ final class CopyMerges implements AutoCloseable {
         }
     }
 
-    /** For a writer that holds the progress row, and has stored the scope. Any other table's copy is thrown away by {@link #tidy}. */
+    /** The caller must hold the progress row, and have stored the scope. Any other table's copy is thrown away by {@link #tidy}. */
     void follow(Scope scope) throws SQLException {
         copied.clear();
         large.clear();
@@ -102,7 +102,7 @@ final class CopyMerges implements AutoCloseable {
         }
     }
 
-    /** In an exact commit, for ended copies over which nothing is staged. Returns the tables that it has written. */
+    /** Merges, in an exact commit, the small ended copies over which nothing is staged. Returns the tables that it has written. */
     List<TablePlan> mergeSmall(List<TablePlan> ready) throws SQLException {
         List<TablePlan> merged = new ArrayList<>();
         Deadline deadline = Deadline.after(TIME_PER_COMMIT);
@@ -129,7 +129,7 @@ final class CopyMerges implements AutoCloseable {
         return merged;
     }
 
-    /** Right after an exact commit: begins to merge one of those that were too large, unless one is being merged. Commits. */
+    /** Begins to merge one of the copies that were too large, unless one is being merged, and commits. It is called right after an exact commit. */
     void mergeLarge(long epoch, List<TablePlan> ready) throws SQLException {
         TablePlan next = ready.stream()
                 .filter(table -> large.contains(table.name()))
@@ -145,7 +145,7 @@ final class CopyMerges implements AutoCloseable {
         }
     }
 
-    /** Between transactions: drops the copy tables that are of no more use, and commits. Returns whether there may have been any. */
+    /** Drops the copy tables that are of no more use, and commits. It is called between transactions. Returns whether there may have been any. */
     boolean tidy() throws SQLException {
         boolean due = hasLeftovers;
         if (due) {
@@ -155,12 +155,12 @@ final class CopyMerges implements AutoCloseable {
         return due;
     }
 
-    /** By their names at the source. */
+    /** Returns the tables by their names at the source. */
     Set<TableName> tables() {
         return Collections.unmodifiableSet(copied);
     }
 
-    /** The tables whose copies have ended, and whose merges have yet to begin. */
+    /** Returns the tables whose copies have ended, and whose merges have yet to begin. */
     List<TablePlan> ended(Scope scope) {
         return copied.stream()
                 .map(scope::table)

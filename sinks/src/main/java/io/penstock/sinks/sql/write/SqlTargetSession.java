@@ -58,7 +58,7 @@ public final class SqlTargetSession implements TargetSession {
     private final JournalTable journal;
     private final ChangeRecorder recorder;
     private Scope scope;
-    // That of the last reshape, with which the log begins.
+    // This is the epoch of the last reshape, with which the log begins.
     private long logEpoch;
     private boolean hasFollowed;
     private boolean hasBeenLive;
@@ -66,7 +66,7 @@ public final class SqlTargetSession implements TargetSession {
     private Deadline nextRepairLook = Deadline.after(Duration.ZERO);
     private volatile long repairsMarked;
 
-    // Of the open transaction.
+    // These are the tables that the open transaction has written.
     private final Set<TablePlan> written = new LinkedHashSet<>();
     private boolean holdsProgress;
     private long copiedRows;
@@ -382,7 +382,7 @@ public final class SqlTargetSession implements TargetSession {
         return failure;
     }
 
-    /** It goes on at the next live commit. */
+    /** Building goes on at the next live commit. */
     private void stopBuilding() {
         hasBeenLive = false;
         session.run("stop building indexes", structure::stop);

@@ -32,7 +32,7 @@ final class TableLayers {
     private final InspectedTables tables;
     private final SideTables sides;
     private final CopyMerges copies;
-    // The tables whose staging may hold changes, each with how many it has got since its last slice.
+    // These are the tables whose staging may hold changes, each with how many it has got since its last slice.
     private final Map<TableName, Long> staged = new LinkedHashMap<>();
     private boolean hasLeftovers = true;
 
@@ -43,7 +43,7 @@ final class TableLayers {
         this.copies = copies;
     }
 
-    /** For tables that the writer has not written yet: finds what an earlier one has staged. */
+    /** Finds what an earlier writer has staged for tables that this one has not written yet. */
     void takeOver(List<TablePlan> plans) throws SQLException {
         for (TablePlan plan : plans) {
             InspectedTable table = tables.get(plan);
@@ -51,7 +51,7 @@ final class TableLayers {
             if (sides.hasStagedMoreThan(plan.name(), 0)) {
                 staged.put(plan.name(), 0L);
             } else if (table.constrained()) {
-                // It may have been given a unique index since the last start.
+                // The table may have been given a unique index since the last start.
                 sides.createStaging(table);
             }
         }
@@ -91,7 +91,7 @@ final class TableLayers {
         return staging.rows().apply(new TableChanges(false, changes.removed(), changes.rows(), changes.patches()));
     }
 
-    /** The tables whose staged changes an exact commit merges. */
+    /** Returns the tables whose staged changes an exact commit merges. */
     List<TablePlan> mergeable(Scope scope) {
         return staged.keySet().stream()
                 .filter(name ->
@@ -123,7 +123,7 @@ final class TableLayers {
         hasLeftovers |= sliced;
     }
 
-    /** Between transactions: drops the side tables that are of no more use. Commits. */
+    /** Drops the side tables that are of no more use. It is called between transactions. It commits. */
     void tidy() throws SQLException {
         if (copies.tidy() || hasLeftovers) {
             sides.dropExcept(

@@ -10,10 +10,10 @@ import java.util.UUID;
 
 /** One type's values as JSON. A value that has no place in its type's usual form is a string of the source's own text, so none is lost. */
 interface CellFormat {
-    /** For a cell that is not NULL. */
+    /** Writes a cell that is not NULL. */
     void write(byte[] cell, ByteArrayBuilder out);
 
-    /** Text that the source reads as the value at the parser, which is not null. */
+    /** Returns text that the source reads as the value at the parser, which is not null. */
     default String read(JsonParser parser) throws IOException {
         return parser.getText();
     }

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Debezium's envelope around one table's rows. Used by one thread. */
+/** Debezium's envelope around one table's rows. One thread uses it. */
 public final class Envelope {
     private static final byte[] BEFORE = JsonBytes.ascii("{\"before\":");
     private static final byte[] AFTER = JsonBytes.ascii(",\"after\":");
@@ -21,7 +21,7 @@ public final class Envelope {
     private static final String OP = "\"op\":\"";
 
     private final byte[] source;
-    // What follows the source's fixed fields, for the last cause. Most events share it with the one before.
+    // This caches what follows the source's fixed fields, for the last cause. Most events share it with the one before.
     private @Nullable Cause cause;
     private byte[] tail = new byte[0];
     private int opInTail;
@@ -41,7 +41,7 @@ public final class Envelope {
     }
 
     /** A row that is not there, before or after, is null. */
-    @SuppressWarnings("ReferenceEquality") // It only spares work.
+    @SuppressWarnings("ReferenceEquality") // The comparison only spares work.
     public byte[] around(byte @Nullable [] before, byte @Nullable [] after, Cause why) {
         if (why != cause) {
             String text = ",\"ts_ms\":" + why.millis() + ",\"snapshot\":\"" + why.isCopy() + "\",\"txId\":"
@@ -72,13 +72,13 @@ public final class Envelope {
         out.write(END_OF_KEY);
     }
 
-    /** The row that an event leaves, or null after a delete. Whatever is no event counts as a row without columns. */
+    /** Returns the row that an event leaves, or null after a delete. Whatever is no event counts as a row without columns. */
     public static byte @Nullable [] rowAfter(Map<String, byte[]> event) {
         byte[] after = event.getOrDefault("after", JsonBytes.ascii("{}"));
         return Arrays.equals(after, JsonBytes.NULL) ? null : after;
     }
 
-    /** Empty for whatever is no event. */
+    /** Returns empty for whatever is no event. */
     public static Optional<TableName> tableOf(Map<String, byte[]> event) {
         Map<String, byte[]> source = JsonBytes.fields(event.getOrDefault("source", JsonBytes.NULL));
         byte[] schema = source.getOrDefault("schema", source.get("db"));

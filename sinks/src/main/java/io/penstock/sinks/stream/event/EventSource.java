@@ -16,11 +16,11 @@ public record EventSource(String connector, String name, String database, boolea
         implements Serializable {
     /** Knows the engine's array types. */
     public interface Arrays extends Serializable {
-        /** Empty unless the type is an array whose text has commas between its elements. */
+        /** Returns empty unless the type is an array whose text has commas between its elements. */
         Optional<PortableType> elementOf(String type);
     }
 
-    /** The table's name in events and topics. It always has a schema. */
+    /** Returns the table's name in events and topics. It always has a schema. */
     public TableName nameOf(TableName onTarget) {
         return onTarget.qualified(database);
     }

@@ -26,7 +26,7 @@ public final class JsonBytes {
 
     private JsonBytes() {}
 
-    /** The values of an object, by name and in order. Empty if the bytes are anything else. */
+    /** Returns the values of an object, by name and in order. Returns empty if the bytes are anything else. */
     public static Map<String, byte[]> fields(byte[] json) {
         Map<String, byte[]> fields = new LinkedHashMap<>();
         try (JsonParser parser = parser(json)) {
@@ -66,7 +66,7 @@ public final class JsonBytes {
         return out.toByteArray();
     }
 
-    /** The text of a string or a number; empty for anything that cannot be read. */
+    /** Returns the text of a string or a number; empty for anything that cannot be read. */
     static String text(byte[] json) {
         try (JsonParser parser = parser(json)) {
             return parser.nextToken() == null ? "" : parser.getText();

@@ -61,7 +61,7 @@ enum PlainFormat implements CellFormat {
     private static final String HEX = "\\x";
     private static final Pattern JSON_NUMBER = Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][-+]?\\d+)?");
 
-    /** Most numbers are, and the pattern is slow. */
+    /** Most numbers are plain digits, and the pattern is slow. */
     private static boolean isDigits(byte[] cell) {
         boolean all = cell.length == 1 || (cell.length > 1 && cell[0] != '0');
         for (byte next : cell) {

@@ -22,9 +22,9 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** One table's rows and keys as JSON objects, by one plan. Used by one thread. */
+/** One table's rows and keys as JSON objects, by one plan. One thread uses it. */
 public final class RowFormat {
-    /** Comes before a key that is not one of ours, where that stands for a value. */
+    /** This prefix comes before a key that is not one of ours, where that stands for a value. */
     private static final String FOREIGN = "the record ";
 
     private final TablePlan plan;
@@ -51,7 +51,7 @@ public final class RowFormat {
         return object(keyPlaces, key.values(), place -> JsonBytes.NULL);
     }
 
-    /** Empty for a key that was read from someone else's record, and has no value of its columns' types. */
+    /** Returns empty for a key that was read from someone else's record, and has no value of its columns' types. */
     public Optional<byte[]> keyIfValid(RowKey key) {
         try {
             return Optional.of(key(key)).filter(json -> !new String(key.bytes(), UTF_8).contains(FOREIGN));
@@ -60,12 +60,12 @@ public final class RowFormat {
         }
     }
 
-    /** The reverse of {@link #key}. */
+    /** Reverses {@link #key}. */
     public RowKey readKey(byte[] key) {
         return plan.keyOfOutputRow(read(key, key));
     }
 
-    /** Whether {@link #readKey} gives the very text that the source has. A time or a year may have lost zeros, and an array its quotes. */
+    /** Returns whether {@link #readKey} gives the very text that the source has. A time or a year may have lost zeros, and an array its quotes. */
     public boolean keepsSpellingOfKeys() {
         return Arrays.stream(keyPlaces)
                 .allMatch(place -> (formats[place] instanceof PlainFormat
@@ -73,7 +73,7 @@ public final class RowFormat {
                         || plan.output().columns().get(place).kind() == ValueKind.DATE);
     }
 
-    /** For a whole row. */
+    /** Formats a whole row. */
     public byte[] row(Row row) {
         return object(allPlaces, row, place -> JsonBytes.NULL);
     }
@@ -84,7 +84,7 @@ public final class RowFormat {
         return object(allPlaces, partial, place -> valueIn(fields, place));
     }
 
-    /** A row from before columns were renamed, dropped or added, as it is now. Empty if it lacks only columns that are NULL. */
+    /** Returns a row from before columns were renamed, dropped or added, as it is now. Returns empty if it lacks only columns that are NULL. */
     public Optional<byte[]> reshaped(byte[] earlier) {
         Map<String, byte[]> fields = JsonBytes.fields(earlier);
         Map<String, byte[]> now = new LinkedHashMap<>();
@@ -97,7 +97,7 @@ public final class RowFormat {
         return differs ? Optional.of(JsonBytes.object(now)) : Optional.empty();
     }
 
-    /** Of a row from an earlier copy, the key and what may still be shown. An edit may have masked or excluded the rest. */
+    /** Returns, of a row from an earlier copy, the key and what may still be shown. An edit may have masked or excluded the rest. */
     public byte[] stillShown(byte[] earlier, byte[] key) {
         Map<String, byte[]> fields = new LinkedHashMap<>(JsonBytes.fields(earlier));
         fields.keySet()
@@ -106,7 +106,7 @@ public final class RowFormat {
         return JsonBytes.object(fields);
     }
 
-    /** The reverse of {@link #row}, in any spelling that the source reads. The key's cells are taken from the key. */
+    /** Reverses {@link #row}, in any spelling that the source reads. The key's cells are taken from the key. */
     public Row read(byte[] key, byte[] row) {
         Map<String, byte[]> fields = new HashMap<>(JsonBytes.fields(row));
         Map<String, byte[]> ofKey = JsonBytes.fields(key);

@@ -43,7 +43,7 @@ final class TimeFormat implements CellFormat {
                 default -> Long.toString((text.startsWith("-") ? -micros(text, 1) : micros(text, 0)) / microsPerUnit);
             };
         } catch (DateTimeException | NumberFormatException unusual) {
-            // Infinity, a zero date, or a year outside 1 to 9999.
+            // The value is infinity, a zero date, or in a year outside 1 to 9999.
             JsonBytes.writeString(cell, out);
             return;
         }

@@ -87,7 +87,7 @@ record KafkaErrors(Endpoint endpoint, KafkaOptions options) {
         }
     }
 
-    /** For brokers that accept a connection and never answer. */
+    /** Returns the failure for brokers that accept a connection and never answer. */
     PenstockException silence(Throwable cause) {
         return new PenstockException(
                 ErrorCode.UNREACHABLE,

@@ -24,14 +24,14 @@ import org.apache.kafka.common.KafkaException;
 
 /** The settings of a target's Kafka clients. They come from its URL, its login and the file's {@code kafka} block. */
 public final class KafkaOptions {
-    /** Comes before the name of each of the block's options, among the endpoint's parameters. */
+    /** This prefix comes before the name of each of the block's options, among the endpoint's parameters. */
     public static final String PREFIX = "kafka.";
 
     private static final int DEFAULT_PORT = 9092;
     private static final String PROTOCOL = "security.protocol";
     private static final String JAAS = "sasl.jaas.config";
     private static final String MECHANISM = "sasl.mechanism";
-    // It is put together here because relocation rewrites a string that begins like a package.
+    // The name is put together here because relocation rewrites a string that begins like a package.
     private static final String PUBLIC_PACKAGE = String.join(".", "org", "apache", "kafka");
     private static final String OWN_PACKAGE =
             KafkaException.class.getPackageName().replaceFirst("\\.common$", "");
@@ -49,9 +49,9 @@ public final class KafkaOptions {
             "buffer.memory", 32L << 20,
             "max.request.size", 32 << 20,
             "delivery.timeout.ms", 60_000,
-            // The most that a broker allows by default. A source transaction must fit in it.
+            // This is the most that a broker allows by default. A source transaction must fit in it.
             "transaction.timeout.ms", 900_000,
-            // It is waited for whenever a transaction begins before the last has been tidied up.
+            // The producer waits this long whenever a transaction begins before the last has been tidied up.
             "retry.backoff.ms", 10);
 
     private final Endpoint endpoint;
@@ -66,7 +66,7 @@ public final class KafkaOptions {
         });
     }
 
-    /** What is wrong with one of the block's options, in words for the user. */
+    /** Returns what is wrong with one of the block's options, in words for the user. */
     public static Optional<String> mistakeIn(String name, Map<String, String> all) {
         // A plug-in can have options of its own.
         boolean hasPlugIn =
@@ -82,7 +82,7 @@ public final class KafkaOptions {
         return Optional.empty();
     }
 
-    /** For people. */
+    /** Says for people how the connection is protected. */
     public String protection() {
         Tls tls = tls();
         String transport = tls.mode().verifies() && hasOwnTrust()
@@ -117,7 +117,7 @@ public final class KafkaOptions {
         return new Tls(endpoint, mode, ofUrl.parameter());
     }
 
-    /** Whether it goes without TLS only because the URL's hosts are on loopback. */
+    /** Returns whether it goes without TLS only because the URL's hosts are on loopback. */
     boolean trustsLoopback() {
         return tls().mode() == TlsMode.DISABLE && !urlChoosesTls() && !written.containsKey(PROTOCOL);
     }

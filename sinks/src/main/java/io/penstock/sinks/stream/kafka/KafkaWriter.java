@@ -27,7 +27,7 @@ import org.apache.kafka.common.utils.Utils;
 @SuppressWarnings("FutureReturnValueIgnored") // A record that fails has the transaction's next call fail.
 final class KafkaWriter implements EventStream.Writer {
     private static final String ACTION = "write to";
-    /** More than a batch and its one record add to a key and a value. */
+    /** This is more than a batch and its one record add to a key and a value. */
     private static final int OVERHEAD_BYTES = 128;
 
     private static final Duration ABORT_PATIENCE = Duration.ofSeconds(3);
@@ -79,7 +79,7 @@ final class KafkaWriter implements EventStream.Writer {
                 throw tooLarge(topic, key, event, limit);
             }
             Long millis = place();
-            // Kafka's own choice for a key, so that the topics can be joined with others.
+            // This is Kafka's own choice for a key, so that the topics can be joined with others.
             int partition = partitions == 1 ? 0 : Utils.toPositive(Utils.murmur2(key)) % partitions;
             send(new ProducerRecord<>(topic, partition, millis, key, event));
             if (isDelete) {

@@ -50,7 +50,7 @@ final class ProgressTopic implements AutoCloseable {
     private final TopicPartition partition;
     private @Nullable Records records;
     private @Nullable Uuid topicId;
-    // As last read or written.
+    // These are as last read or written.
     private @Nullable Span span;
     private @Nullable StreamTables tables;
 
@@ -60,7 +60,7 @@ final class ProgressTopic implements AutoCloseable {
         this.partition = new TopicPartition(nameOf(errors.endpoint()), 0);
     }
 
-    /** It does not begin with the prefix, so that a consumer of all the tables' topics does not get it. */
+    /** The name does not begin with the prefix, so that a consumer of all the tables' topics does not get this one. */
     static String nameOf(Endpoint endpoint) {
         return "__penstock." + endpoint.database();
     }
@@ -103,7 +103,7 @@ final class ProgressTopic implements AutoCloseable {
         }
     }
 
-    /** Adds it to the producer's open transaction. After a failure, the topic must be read before it is written again. */
+    /** Adds the progress to the producer's open transaction. After a failure, the topic must be read before it is written again. */
     @SuppressWarnings(
             "ReferenceEquality") // A writer passes the same tables for as long as they hold, and they are large.
     void write(

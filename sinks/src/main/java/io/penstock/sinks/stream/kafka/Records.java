@@ -28,7 +28,7 @@ final class Records implements AutoCloseable {
     private final List<TopicPartition> partitions;
     private final KafkaConsumer<byte[], byte[]> consumer;
 
-    /** It stands at their beginnings. */
+    /** The reader starts at the partitions' beginnings. */
     Records(KafkaErrors errors, List<TopicPartition> partitions) {
         this.errors = errors;
         this.partitions = partitions;
@@ -39,7 +39,7 @@ final class Records implements AutoCloseable {
         consumer.assign(partitions);
     }
 
-    /** Where the committed records of each partition end. */
+    /** Returns where the committed records of each partition end. */
     Map<TopicPartition, Long> ends() {
         return errors.call(ACTION, () -> consumer.endOffsets(partitions));
     }

@@ -67,12 +67,12 @@ final class Topics implements AutoCloseable {
         }
     }
 
-    /** Those that exist. */
+    /** Describes those of the topics that exist. */
     Map<String, TopicDescription> describe(Set<String> names) {
         return names.isEmpty() ? Map.of() : present(admin.describeTopics(names).topicNameValues());
     }
 
-    /** Of those that exist. */
+    /** Returns the settings of those of the topics that exist. */
     Map<String, Settings> settings(Set<String> names) {
         Map<String, Settings> found = new HashMap<>();
         if (!names.isEmpty()) {

@@ -67,7 +67,7 @@ record CommitFolder(Path path) {
         replace(recordFile(), Json.write(record));
     }
 
-    /** Holds the token of the one writer that may commit. */
+    /** Returns the file that holds the token of the one writer that may commit. */
     Path writerFile() {
         return path.resolve("writer");
     }
@@ -109,7 +109,7 @@ record CommitFolder(Path path) {
         }
     }
 
-    /** In one step that outlasts a power cut. */
+    /** Replaces the file in one step that outlasts a power cut. */
     static void replace(Path file, byte[] content) throws IOException {
         Path next = file.resolveSibling(file.getFileName() + ".new");
         try (FileOutputStream out = new FileOutputStream(next.toFile())) {

@@ -185,7 +185,7 @@ public final class LineStream implements EventStream {
         folder.deleteOthers("batch-", outlet.file().isPresent() ? null : batch);
     }
 
-    /** As a file is that has been moved away. A new one then begins with a copy of every table. */
+    /** A file that has been moved away counts as emptied. A new one then begins with a copy of every table. */
     private boolean isEmptied(CommitFolder.Commit last) throws IOException {
         // A batch is deleted only after it has been appended, so it is looked for first.
         boolean awaitsFirstBatch =

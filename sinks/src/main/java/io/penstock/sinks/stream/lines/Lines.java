@@ -18,12 +18,12 @@ final class Lines implements AutoCloseable {
         this.position = start;
     }
 
-    /** Just after the last line that has been read. */
+    /** Returns the position just after the last line that has been read. */
     long position() {
         return position;
     }
 
-    /** One or more lines, with their ends. Empty if no whole line is left, or if the next is longer than any event. */
+    /** Returns one or more lines, with their ends. Returns empty if no whole line is left, or if the next is longer than any event. */
     byte[] nextPiece() throws IOException {
         long left = Math.min(file.length() - position, Runtime.getRuntime().maxMemory() / 4);
         if (left <= 0) {

@@ -7,13 +7,13 @@ import java.util.Optional;
 
 /** Where committed lines go. It is only ever appended to. */
 interface Outlet {
-    /** How many bytes it has been given. */
+    /** Returns how many bytes it has been given. */
     long length() throws IOException;
 
     /** Appends the rest of the batch, after so many bytes. */
     void append(Path batch, long skipped) throws IOException;
 
-    /** The file in which all of its lines can be read again, if there is one. */
+    /** Returns the file in which all of its lines can be read again, if there is one. */
     Optional<Path> file();
 
     /** Gives whole lines to each write, since a process that is killed stops between two writes far more often than inside one. */

@@ -17,8 +17,8 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The last row of each key that a stream has been given. It fills partial rows, gives each event its {@code before}, and knows the keys that a TRUNCATE or a
- * new copy takes away. It is only a cache: a crash leaves it at a commit of the stream's, from which it reads on. Used by one thread.
+ * The last row of each key that a stream has been given. It fills partial rows, gives each event its {@code before}, and knows the keys that a TRUNCATE
+ * or a new copy takes away. It is only a cache: a crash leaves it at a commit of the stream's, from which it reads on. One thread uses it.
  */
 public final class Mirror implements AutoCloseable {
     private static final byte FORMAT = 1;
@@ -73,11 +73,11 @@ public final class Mirror implements AutoCloseable {
     private final Map<ByteBuffer, Slot> pending = new LinkedHashMap<>();
     private final Set<Long> loaded = new HashSet<>();
     private long pendingBytes;
-    // Counts down, so that the newest entry comes first.
+    // This counts down, so that the newest entry comes first.
     private long nextUndo = Long.MAX_VALUE;
     private boolean loading;
 
-    /** One that is not durable must not be opened again. */
+    /** A mirror that is not durable must not be opened again. */
     public Mirror(Path folder, boolean durable) {
         database = new MirrorDatabase(folder, durable);
         try {
@@ -97,12 +97,12 @@ public final class Mirror implements AutoCloseable {
         }
     }
 
-    /** What the last commit was given; empty in a new mirror. */
+    /** Returns what the last commit was given; empty in a new mirror. */
     public Optional<byte[]> mark() {
         return database.call(rocks -> Optional.ofNullable(rocks.get(MARK)));
     }
 
-    /** The ids of the channels whose rows it has. */
+    /** Returns the ids of the channels whose rows it has. */
     public Set<Long> channels() {
         return Set.copyOf(loaded);
     }
@@ -133,14 +133,14 @@ public final class Mirror implements AutoCloseable {
         });
     }
 
-    /** Between commits. */
+    /** This is called between commits. */
     public boolean hasRows(long channel) {
         AtomicBoolean found = new AtomicBoolean();
         database.scan(prefix(ROW, channel), (key, value) -> found.getAndSet(true));
         return found.get();
     }
 
-    /** Between commits: runs a reading of the stream that calls {@link #put}. Those of the channels that it lacks count only once that has ended. */
+    /** Runs a reading of the stream that calls {@link #put}. It is called between commits. Those of the channels that it lacks count only once that has ended. */
     public void load(Set<Long> channels, Runnable reading) {
         List<Long> fresh = channels.stream().filter(id -> !loaded.contains(id)).toList();
         database.write(batch -> {
@@ -159,12 +159,12 @@ public final class Mirror implements AutoCloseable {
         loaded.addAll(fresh);
     }
 
-    /** For {@link #load}. Reading the same events again does no harm, so nothing is kept to undo it. */
+    /** Stores a row during {@link #load}. Reading the same events again does no harm, so nothing is kept to undo it. */
     public void put(long channel, byte[] key, byte @Nullable [] row, long stamp) {
         new Slot(keyOf(channel, key), null).set(row, stamp);
     }
 
-    /** Between commits. */
+    /** This is called between commits. */
     public void drop(long channel) {
         byte[] rows = prefix(ROW, channel);
         database.write(batch -> {
@@ -174,12 +174,12 @@ public final class Mirror implements AutoCloseable {
         loaded.remove(channel);
     }
 
-    /** Whether it had better commit soon. */
+    /** Returns whether it had better commit soon. */
     public boolean isFull() {
         return pendingBytes > MAX_PENDING_BYTES / 4 * 3 || nextUndo != Long.MAX_VALUE;
     }
 
-    /** Once the stream has committed. */
+    /** This is called once the stream has committed. */
     public void commit(byte[] mark) {
         store(batch -> {
             batch.put(MARK, mark);

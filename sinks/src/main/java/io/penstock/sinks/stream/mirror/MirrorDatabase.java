@@ -37,7 +37,7 @@ final class MirrorDatabase implements AutoCloseable {
 
     /** One bound on the memory of all mirrors in the process. It is made once the native library is loaded. */
     private static final class Shared {
-        // In one piece, since a file's index would not fit in a small one, and would be read for each key.
+        // The cache is in one piece, since a file's index would not fit in a small one, and would be read for each key.
         static final LRUCache CACHE = new LRUCache(256L << 20, 0, false, 0.5);
         static final WriteBufferManager BUFFERS = new WriteBufferManager(2 * WRITE_BUFFER_BYTES, CACHE);
         static final BloomFilter FILTER = new BloomFilter(BLOOM_BITS);
@@ -48,7 +48,7 @@ final class MirrorDatabase implements AutoCloseable {
     private final WriteOptions writing;
     private final RocksDB rocks;
 
-    /** One that is not durable loses its last writes when the process ends. */
+    /** A database that is not durable loses its last writes when the process ends. */
     MirrorDatabase(Path folder, boolean durable) {
         RocksDB.loadLibrary();
         this.folder = folder;
@@ -129,7 +129,7 @@ final class MirrorDatabase implements AutoCloseable {
         options.close();
     }
 
-    /** The stream has all that a damaged one had. */
+    /** The stream has all that a damaged database had. */
     private RocksDB open() throws RocksDBException {
         try {
             return RocksDB.open(options, folder.toString());

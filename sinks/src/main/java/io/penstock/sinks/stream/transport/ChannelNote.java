@@ -29,7 +29,7 @@ public record ChannelNote(
         boolean moved) {
     public static final long NO_COPY = -1;
 
-    /** For a channel that the pipeline may write, and has not yet. */
+    /** Returns the note for a channel that the pipeline may write, and has not yet. */
     public static ChannelNote reserved(TableName name, long table) {
         return new ChannelNote(newId(), "", 0, name.toString(), table, NO_COPY, 0, "", false);
     }
@@ -38,13 +38,13 @@ public record ChannelNote(
         return UUID.randomUUID().getLeastSignificantBits();
     }
 
-    /** Whether it has been written. */
+    /** Returns whether it has been written. */
     @JsonIgnore
     public boolean isReady() {
         return !identity.isEmpty();
     }
 
-    /** Its rows stay until its table has been copied again. */
+    /** The channel's rows stay until its table has been copied again. */
     public ChannelNote withoutCopy() {
         return new ChannelNote(id, identity, partitions, name, table, NO_COPY, 0, history, moved);
     }
@@ -53,7 +53,7 @@ public record ChannelNote(
         return table == plan.id() && copy == plan.copy();
     }
 
-    /** For a channel that someone else has emptied or replaced. */
+    /** Returns the note for a channel that someone else has emptied or replaced. */
     public ChannelNote lost() {
         return new ChannelNote(newId(), "", 0, name, table, NO_COPY, 0, "", moved);
     }

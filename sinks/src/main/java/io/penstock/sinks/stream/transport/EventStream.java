@@ -9,8 +9,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A connection to where events go. Each table's are in a <i>channel</i>, such as a topic. A commit stores events together with the progress that they make. A
- * <i>place</i> is a number that rises with the commits, and from which the stream can be read again. Used by one thread.
+ * A connection to where events go. Each table's are in a <i>channel</i>, such as a topic. A commit stores events together with the progress that they
+ * make. A <i>place</i> is a number that rises with the commits, and from which the stream can be read again. One thread uses it.
  */
 public interface EventStream extends AutoCloseable {
     /** The place before every event. */
@@ -27,13 +27,13 @@ public interface EventStream extends AutoCloseable {
     /** Two tables with the same channel cannot both be written. */
     String channelOf(TableName table);
 
-    /** Whether each reading gives the events of every channel, whichever were asked for. */
+    /** Returns whether each reading gives the events of every channel, whichever were asked for. */
     boolean readsAllChannels();
 
-    /** As of the last commit. Empty if there has been none. */
+    /** Returns the state as of the last commit. Returns empty if there has been none. */
     Optional<StreamState> stored();
 
-    /** Those that exist. */
+    /** Returns those of the channels that exist. */
     Map<String, Channel> find(Set<String> channels);
 
     /** Makes the missing ones, and has all of them keep each key's last event. */
@@ -49,7 +49,7 @@ public interface EventStream extends AutoCloseable {
      */
     default void requireKept(Set<String> channels, Function<String, Optional<String>> tableOf) {}
 
-    /** Reads the committed events after that place. Empty if it may no longer have them all. */
+    /** Reads the committed events after that place. Returns empty if it may no longer have them all. */
     Optional<Reader> read(Set<String> channels, long after);
 
     /** Shuts out every other writer, and settles what the last one left unfinished. */
@@ -63,7 +63,7 @@ public interface EventStream extends AutoCloseable {
 
     /** The events of one key come in order. */
     interface Reader extends AutoCloseable {
-        /** Gives those that have been committed since the last call. */
+        /** Gives the events that have been committed since the last call. */
         void drain(Rows rows);
 
         @Override
@@ -75,12 +75,12 @@ public interface EventStream extends AutoCloseable {
         void accept(String channel, byte[] key, byte @Nullable [] row);
     }
 
-    /** Whatever it has not committed when it is closed is never seen. */
+    /** Whatever a writer has not committed when it is closed is never seen. */
     interface Writer extends AutoCloseable {
         /** The partitions are as many as the channel had when it was first written. */
         Sender to(String channel, int partitions);
 
-        /** The one that the next commit will have, if nothing more is sent. */
+        /** Returns the place that the next commit will have, if nothing more is sent. */
         long place();
 
         void commit(StreamState next);

@@ -27,7 +27,7 @@ public record StreamProgress(
         Releases releases) {
     public static final int FORMAT = 1;
 
-    /** Of rows, since the first start. */
+    /** The counts of rows since the first start. */
     public record Counts(long copied, long movedIn, long movedOut, long updated) {}
 
     /**
@@ -47,7 +47,7 @@ public record StreamProgress(
      */
     public record Releases(long last, long before, long place) {}
 
-    /** For a claim. */
+    /** Returns the progress that a claim stores. */
     public static StreamProgress blank(String pipeline, String lineage, Commit commit) {
         return new StreamProgress(
                 FORMAT,
@@ -64,7 +64,7 @@ public record StreamProgress(
                 new Releases(0, 0, commit.place()));
     }
 
-    /** It is not live until the new owner says so, since that may have tables to copy. */
+    /** The stream is not live until the new owner says so, since that may have tables to copy. */
     public StreamProgress ownedBy(String newLineage, long newEpoch) {
         String now = phase.equals(Phase.LIVE.label()) ? Phase.CATCHING_UP.label() : phase;
         return new StreamProgress(
@@ -82,7 +82,7 @@ public record StreamProgress(
                 releases);
     }
 
-    /** As a database's progress row would have it. */
+    /** Returns the progress as a database's progress row would have it. */
     public Progress with(String definition) {
         return new Progress(
                 lineage,

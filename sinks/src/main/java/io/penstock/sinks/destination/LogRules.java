@@ -34,7 +34,8 @@ public final class LogRules implements AutoCloseable {
     private boolean skipping;
     private boolean held;
     private long lastRelease;
-    // This is null once the stream has come to the sink. Until then, it says nothing of whether the sink's own position is held.
+    // This is null once the stream has come to the sink. Until then, it says nothing of whether the sink's own position
+    // is held.
     private @Nullable Position streamBehind;
 
     public LogRules(Destination destination, Position.Format positions, SinkContext context, DestinationState seen) {

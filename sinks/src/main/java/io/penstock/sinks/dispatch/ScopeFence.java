@@ -34,7 +34,8 @@ final class ScopeFence {
     private volatile boolean distrusted;
     // This is the highest epoch that can be of this job's own making, and is negative while the job has set none.
     private long ownEpoch = -1;
-    // This position contains all that the destinations had when the job started, and all that they have been given since.
+    // This position contains all that the destinations had when the job started, and all that they have been given
+    // since.
     private @Nullable Position reach;
 
     ScopeFence(SinkConfig.ScopeSinks scope, Position.Format positions) {

@@ -271,7 +271,10 @@ final class MysqlTargetDatabase implements TargetDatabase {
 
     @Override
     public InspectedTable inspect(TablePlan plan) throws SQLException {
-        MysqlTable table = MysqlTable.require(session, mapper, plan);
+        MysqlTable table = MysqlTable.find(session, mapper, plan).orElse(null);
+        if (table == null) {
+            throw new TableStamps(this).missing(plan);
+        }
         return new MysqlInspectedTable(session, mapper, table, new RowFitter(plan, table.conversions(), settings));
     }
 

@@ -273,7 +273,10 @@ final class PostgresTargetDatabase implements TargetDatabase {
 
     @Override
     public InspectedTable inspect(TablePlan plan) throws SQLException {
-        PostgresTable table = PostgresTable.require(session, plan);
+        PostgresTable table = PostgresTable.find(session, plan).orElse(null);
+        if (table == null) {
+            throw new TableStamps(this).missing(plan);
+        }
         oids.put(plan.id(), table.oid());
         return new PostgresInspectedTable(session, table, new RowFitter(plan, table.conversions(), settings));
     }
@@ -288,7 +291,8 @@ final class PostgresTargetDatabase implements TargetDatabase {
         if (writer == null) {
             session.texts(COMMIT_DURABLY);
         }
-        // We look each time, because a trigger or a cascade that someone added since would take our writes for real ones.
+        // We look each time, because a trigger or a cascade that someone added since would take our writes for real
+        // ones.
         if (!written.isEmpty()) {
             PostgresTriggers.requireNoneActing(
                     session,

@@ -38,7 +38,8 @@ final class PostgresObjectSql {
     private final Session session;
     private final MovedNames names;
     private final Prerequisites prerequisites;
-    // The partition keys come by the tables' ids. That of a plain table is the empty text, and a missing table has none.
+    // The partition keys come by the tables' ids. That of a plain table is the empty text, and a missing table has
+    // none.
     private final Map<Long, Optional<String>> keys = new HashMap<>();
     private final Set<Long> toBePartitioned = new HashSet<>();
     // These are the ids of the partitions that do not have their own names here.

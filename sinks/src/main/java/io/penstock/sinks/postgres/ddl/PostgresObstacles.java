@@ -24,7 +24,8 @@ record PostgresObstacles(
         TablePlan table,
         String column,
         @Nullable Column retyped) {
-    // This finds whatever reads the column, and the views on those views. The furthest comes first, as it must be dropped.
+    // This finds whatever reads the column, and the views on those views. The furthest comes first, as it must be
+    // dropped.
     private static final String DEPENDENTS = """
             WITH RECURSIVE found(class, oid, depth) AS (
               SELECT classid, objid, 0 FROM pg_depend JOIN pg_attribute ON attrelid = refobjid AND attnum = refobjsubid

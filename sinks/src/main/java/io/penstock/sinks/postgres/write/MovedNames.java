@@ -24,7 +24,8 @@ import java.util.stream.Stream;
 /** Gives the names in SQL that a Postgres source has printed, each with its schema, the ones that {@code rename} and {@code schemas} choose. */
 public final class MovedNames {
     private static final String NAME = "(\"(?:[^\"]|\"\")++\"|[\\p{L}_][\\p{L}\\d_$]*+)";
-    // The pattern matches, in turn: a function's body; a string, with what shows it to hold SQL; a schema; and a name, with its schema if it has one.
+    // The pattern matches, in turn: a function's body; a string, with what shows it to hold SQL; a schema; and a name,
+    // with its schema if it has one.
     private static final Pattern TOKEN =
             Pattern.compile("(?s)(\\$\\w*\\$).*?\\1|(DO |EXECUTE |to_regclass\\(|identity = )?'((?:[^']|'')*+)'(::reg)?"
                     + "|(SCHEMA (?:IF NOT EXISTS )?)" + NAME + "|" + NAME + "(?:\\." + NAME + ")?");

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.penstock.dialects.Session;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.error.Shell;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.TableName;
@@ -245,7 +246,7 @@ public final class StructureFollower implements AutoCloseable {
         database.commit(Set.of());
         return new PenstockException(
                 ErrorCode.CONSTRAINT_LIFTED,
-                "Cannot go on with %s: a row of the source's breaks %s on the target. The job starts again without it, and builds it anew if the source has it."
+                "Cannot go on with %s: a row of the source's breaks %s on the target. The job starts again without it, and builds it anew if the source has it.%s"
                         .formatted(
                                 table.name(),
                                 broken.name().isEmpty()
@@ -253,7 +254,11 @@ public final class StructureFollower implements AutoCloseable {
                                         : (broken.rule() == BrokenConstraint.Rule.NOT_NULL
                                                         ? "the NOT NULL on "
                                                         : "the constraint ")
-                                                + broken.name()));
+                                                + broken.name(),
+                                broken.rule() == BrokenConstraint.Rule.UNIQUE
+                                        ? " If someone else has added a row on the target that is in the way, `penstock run FILE --recopy %s` removes it."
+                                                .formatted(Shell.word(table.name()))
+                                        : ""));
     }
 
     @Override

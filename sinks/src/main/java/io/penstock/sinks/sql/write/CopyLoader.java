@@ -32,7 +32,8 @@ final class CopyLoader {
     private final String lineage;
     private final InspectedTables inspected;
     private final SideTables sides;
-    // These are the tables for whose rows at hand the source has gained a partition. Those wait in staging until the log's writer has made it.
+    // These are the tables for whose rows at hand the source has gained a partition. Those wait in staging until the
+    // log's writer has made it.
     private final Set<TableName> misfits = new HashSet<>();
 
     CopyLoader(

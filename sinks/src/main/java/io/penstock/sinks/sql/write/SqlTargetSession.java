@@ -1,7 +1,6 @@
 package io.penstock.sinks.sql.write;
 
 import io.penstock.dialects.Session;
-import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.position.Phase;
 import io.penstock.model.row.Row;
@@ -121,12 +120,7 @@ public final class SqlTargetSession implements TargetSession {
         if (ahead.has(plan)) {
             throw outdate(plan);
         }
-        InspectedTable table;
-        try {
-            table = session.call("inspect " + plan.name(), () -> tables.get(plan));
-        } catch (PenstockException e) {
-            throw e.code() == ErrorCode.TARGET_DIVERGED ? unlessLost(e) : e;
-        }
+        InspectedTable table = session.call("inspect " + plan.name(), () -> tables.get(plan));
         TableChanges changes = table.fitter().fit(unfitted);
         List<RowKey> missing;
         try {

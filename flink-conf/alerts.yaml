@@ -1,7 +1,15 @@
-# Prometheus rules. A gauge is -1 where its subtask does not know the value.
+# These Prometheus rules suit a cluster and `run --listen` alike. A gauge is -1 where its subtask does not know the value.
 groups:
   - name: penstock
     rules:
+      # Only `run --listen` has this metric.
+      - alert: PenstockUnhealthy
+        expr: penstock_healthy == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.job_name }} is not doing its work. Its /health says why."
+
       - alert: PenstockLagging
         expr: max by (job_name) (flink_taskmanager_job_task_operator_penstock_lagMillis) > 5 * 60 * 1000
         for: 5m

@@ -12,9 +12,20 @@
 
   <artifactId>penstock-release</artifactId>
   <packaging>pom</packaging>
-  <description>The jars for a Flink cluster and for Flink SQL, and the archive that runs without a cluster.</description>
+  <description>The jar for a Flink cluster and for Flink SQL, and the archive that runs without a cluster.</description>
+
+  <properties>
+    <assembly.skipAssembly>false</assembly.skipAssembly>
+  </properties>
 
   <dependencies>
+    <!-- This is here only so that it is built first. It goes into the archive as a jar of its own. -->
+    <dependency>
+      <groupId>io.penstock</groupId>
+      <artifactId>penstock-flink-cdc</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>io.penstock</groupId>
       <artifactId>penstock-connector</artifactId>
@@ -114,6 +125,21 @@
               </excludes>
             </filter>
             <filter>
+              <!-- Flink's RocksDB runs on none of these. -->
+              <artifact>com.github.luben:zstd-jni</artifact>
+              <excludes>
+                <exclude>aix/**</exclude>
+                <exclude>freebsd/**</exclude>
+                <exclude>linux/arm/**</exclude>
+                <exclude>linux/loongarch64/**</exclude>
+                <exclude>linux/mips64/**</exclude>
+                <exclude>linux/ppc64/**</exclude>
+                <exclude>linux/riscv64/**</exclude>
+                <exclude>win/aarch64/**</exclude>
+                <exclude>win/x86/**</exclude>
+              </excludes>
+            </filter>
+            <filter>
               <!-- Its META-INF has the same, and the name at the top is taken by the MySQL driver's licence. -->
               <artifact>org.apache.kafka:kafka-clients</artifact>
               <excludes>
@@ -143,6 +169,10 @@
             <relocation>
               <pattern>io.perfmark</pattern>
               <shadedPattern>io.penstock.shaded.io.perfmark</shadedPattern>
+            </relocation>
+                        <relocation>
+              <pattern>io.prometheus</pattern>
+              <shadedPattern>io.penstock.shaded.io.prometheus</shadedPattern>
             </relocation>
             <relocation>
               <pattern>net.sf.jsqlparser</pattern>
@@ -212,25 +242,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/penstock.jar</outputFile>
-              <filters combine.children="append">
-                <filter>
-                  <!-- With both jars on one class path, Flink would find each connector twice. -->
-                  <artifact>io.penstock:penstock-connector</artifact>
-                  <excludes>
-                    <exclude>META-INF/services/org.apache.flink.*</exclude>
-                  </excludes>
-                </filter>
-              </filters>
-            </configuration>
-          </execution>
-          <execution>
-            <id>sql</id>
-            <phase>package</phase>
-            <goals>
-              <goal>shade</goal>
-            </goals>
-            <configuration>
-              <outputFile>${project.build.directory}/penstock-sql.jar</outputFile>
+              
             </configuration>
           </execution>
         </executions>
@@ -250,7 +262,40 @@
               <finalName>penstock-${project.version}</finalName>
               <appendAssemblyId>false</appendAssemblyId>
               <attach>false</attach>
-              <tarLongFileMode>posix</tarLongFileMode>
+              </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.1.0</version>
+        <executions>
+          <execution>
+            <id>name-the-sql-jar</id>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <copy file="${project.build.directory}/penstock.jar" tofile="${project.build.directory}/penstock-sql.jar" overwrite="true"/>
+              </target>
+            </configuration>
+          </execution>
+          <execution>
+            <id>pack-the-archive</id>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <skip>${assembly.skipAssembly}</skip>
+              <target>
+                <ant antfile="src/assembly/pack.xml">
+                  <property name="target" value="${project.build.directory}"/>
+                  <property name="name" value="penstock-${project.version}"/>
+                </ant>
+              </target>
             </configuration>
           </execution>
         </executions>

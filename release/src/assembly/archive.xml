@@ -4,8 +4,9 @@
           xsi:schemaLocation="http://maven.apache.org/ASSEMBLY/2.2.0 https://maven.apache.org/xsd/assembly-2.2.0.xsd">
   <id>archive</id>
   <formats>
-    <format>tar.gz</format>
+    <format>dir</format>
   </formats>
+  <includeBaseDirectory>false</includeBaseDirectory>
 
   <files>
     <file>
@@ -29,10 +30,10 @@
       <source>${project.build.directory}/penstock.jar</source>
     </file>
     <file>
-      <source>${project.build.directory}/penstock-sql.jar</source>
+      <source>${penstock.home}/sources/flink-cdc/target/penstock-flink-cdc.jar</source>
     </file>
     <file>
-      <source>${penstock.home}/README.md</source>
+      <source>src/archive/README.md</source>
     </file>
     <file>
       <source>${penstock.home}/CHANGELOG.md</source>
@@ -54,6 +55,17 @@
       <directory>${penstock.home}/flink-conf</directory>
       <outputDirectory>flink-conf</outputDirectory>
     </fileSet>
+    <fileSet>
+      <directory>${penstock.home}/deploy</directory>
+      <outputDirectory>deploy</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>${penstock.home}/examples</directory>
+      <outputDirectory>examples</outputDirectory>
+      <excludes>
+        <exclude>**/target/**</exclude>
+      </excludes>
+    </fileSet>
   </fileSets>
 
   <dependencySets>
@@ -65,6 +77,13 @@
         <exclude>org.apache.flink:flink-rpc-akka-loader</exclude>
         <exclude>org.checkerframework:checker-qual</exclude>
         <exclude>org.jspecify:jspecify</exclude>
+        <!-- Embedded Flink has no high availability, and no web UI to start a profiler from. -->
+        <exclude>org.apache.flink:flink-shaded-zookeeper-3</exclude>
+        <exclude>tools.profiler:async-profiler</exclude>
+        <!-- The demo's Postgres stays for Linux with glibc. -->
+        <exclude>io.zonky.test.postgres:embedded-postgres-binaries-darwin-amd64</exclude>
+        <exclude>io.zonky.test.postgres:embedded-postgres-binaries-linux-amd64-alpine</exclude>
+        <exclude>io.zonky.test.postgres:embedded-postgres-binaries-windows-amd64</exclude>
       </excludes>
     </dependencySet>
     <!-- The demo's embedded Postgres needs the driver under its own name. -->

@@ -22,6 +22,7 @@ import io.penstock.model.error.PenstockException;
 import io.penstock.model.error.Secrets;
 import io.penstock.model.error.Spelling;
 import java.io.PrintWriter;
+import java.io.Writer;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.apache.flink.util.ExceptionUtils;
@@ -66,11 +67,17 @@ public final class PenstockCommand implements Remedies.Owner {
     private boolean stackTrace;
 
     private final Remedies remedies = new Remedies();
+    private PrintWriter verbatimOut = new PrintWriter(Writer.nullWriter());
     private @Nullable PenstockException failure;
 
     @Override
     public Remedies remedies() {
         return remedies;
+    }
+
+    @Override
+    public PrintWriter verbatimOut() {
+        return verbatimOut;
     }
 
     public static int execute(String[] arguments, PrintWriter out, PrintWriter err) {
@@ -99,6 +106,7 @@ public final class PenstockCommand implements Remedies.Owner {
     private static int execute(PenstockCommand root, String[] arguments, PrintWriter plainOut, PrintWriter plainErr) {
         UnaryOperator<String> mask = Secrets.maskFor(List.of(arguments));
         UnaryOperator<String> rewording = text -> mask.apply(root.remedies.apply(text));
+        root.verbatimOut = new PrintWriter(new RewordingWriter(plainOut, mask), true);
         root.remedies.commandIs(List.of(arguments));
         PrintWriter err = new PrintWriter(new RewordingWriter(plainErr, rewording), true);
         return new CommandLine(root)

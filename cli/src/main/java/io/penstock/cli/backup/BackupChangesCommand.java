@@ -6,6 +6,7 @@ import io.penstock.backup.Backup;
 import io.penstock.backup.parquet.Operation;
 import io.penstock.cli.common.Arguments;
 import io.penstock.cli.common.BackupArguments;
+import io.penstock.cli.common.Remedies;
 import io.penstock.cli.common.TemporaryFolder;
 import io.penstock.job.history.ChangeHistory;
 import io.penstock.job.history.ChangeQuery;
@@ -69,7 +70,7 @@ final class BackupChangesCommand implements Callable<Integer> {
                         .downloadingTo(scratch.path().resolve("downloads"))
                         .open()) {
             ChangeHistory history = new ChangeHistory(opened, query);
-            ChangeListing listing = new ChangeListing(out, json);
+            ChangeListing listing = new ChangeListing(out, Remedies.verbatimOutOf(spec), json);
             history.forEach(scratch.path(), listing::print);
             listing.end(history, query);
         }

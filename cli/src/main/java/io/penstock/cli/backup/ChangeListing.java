@@ -14,6 +14,7 @@ import java.time.Instant;
 /** Prints the changes as they are found. For people it ends with what the list cannot hold, and with how to undo its largest delete. */
 final class ChangeListing {
     private final PrintWriter out;
+    private final PrintWriter rows;
     private final boolean json;
     private long changes;
     private String commit = "";
@@ -21,7 +22,8 @@ final class ChangeListing {
     private String worstCommit = "";
     private long mostDeletes;
 
-    ChangeListing(PrintWriter out, boolean json) {
+    ChangeListing(PrintWriter out, PrintWriter rows, boolean json) {
+        this.rows = rows;
         this.out = out;
         this.json = json;
     }
@@ -29,9 +31,9 @@ final class ChangeListing {
     /** Rows are JSON for people too, so that no value can pass for a line of ours. */
     void print(RowChange change) {
         if (json) {
-            out.print((changes == 0 ? "[\n" : ",\n") + text(change));
+            rows.print((changes == 0 ? "[\n" : ",\n") + text(change));
         } else {
-            out.print("%s  commit %s  %s  %s\n%s%s"
+            rows.print("%s  commit %s  %s  %s\n%s%s"
                     .formatted(
                             change.time(),
                             change.commit(),

@@ -40,6 +40,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
 import org.apache.flink.util.FileUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -53,6 +54,10 @@ import picocli.CommandLine.Spec;
         description = "Restores a backup to Postgres or MySQL: to its newest restore point, unless told otherwise.")
 public final class RestoreCommand implements Callable<Integer> {
     private static final String DOWNLOADS = "downloads";
+    /** Matches a sentence that advises a pipeline's command. */
+    private static final Pattern PIPELINES_REMEDY =
+            Pattern.compile("(?<=\\.) (?:(?!\\. )[^`])*`penstock run FILE[^`]*`[^.]*\\.");
+
     private static final String RESUMABLE =
             "If it is stopped, the same command without --replace goes on where it was.";
 
@@ -138,9 +143,7 @@ public final class RestoreCommand implements Callable<Integer> {
                 throw e;
             }
             // The target's refusals are worded for a pipeline.
-            String problem =
-                    String.valueOf(e.getMessage()).replace(PenstockException.START_OVER, "Restore from the beginning.");
-            throw new PenstockException(e.code(), problem + " " + RestorePlan.adviceToStartOver(request), e);
+            throw e.without(PIPELINES_REMEDY).withRemedy(RestorePlan.adviceToStartOver(request));
         }
     }
 

@@ -3,6 +3,7 @@ package io.penstock.cli.common;
 import static java.util.stream.Collectors.joining;
 
 import io.penstock.model.error.Shell;
+import java.io.PrintWriter;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -42,14 +43,21 @@ public final class Remedies implements UnaryOperator<String> {
     private final Map<String, String> places = new ConcurrentHashMap<>();
     private volatile List<String> typed = List.of();
 
-    /** Those of the command line that this command is part of. */
+    /** Returns those of the command line that this command is part of. */
     public static Remedies of(CommandSpec command) {
         return ((Owner) command.root().userObject()).remedies();
+    }
+
+    public static PrintWriter verbatimOutOf(CommandSpec command) {
+        return ((Owner) command.root().userObject()).verbatimOut();
     }
 
     /** The root command. */
     public interface Owner {
         Remedies remedies();
+
+        /** Returns a way to standard output that completes nothing, for the values of rows. */
+        PrintWriter verbatimOut();
     }
 
     public void commandIs(List<String> arguments) {

@@ -1,6 +1,6 @@
 package io.penstock.cli.cutover;
 
-import io.penstock.cli.common.ProgressDisplay;
+import io.penstock.cli.common.Screen;
 import io.penstock.cli.verify.TableReport;
 import io.penstock.cli.verify.VerifyCommand;
 import io.penstock.job.link.LinkText;
@@ -49,7 +49,7 @@ final class CutoverDisplay implements Cutover.Listener {
     public void askToStopWrites(boolean areGoingOn) {
         PrintWriter reader = besideJson != null && (areGoingOn || unconfirmed != null) ? besideJson : out;
         // A key that was pressed during the long first check says nothing of writes.
-        if (unconfirmed != null && ProgressDisplay.isTerminal()) {
+        if (unconfirmed != null && Screen.hasTerminal()) {
             skipTyped(unconfirmed);
         }
         reader.printf(

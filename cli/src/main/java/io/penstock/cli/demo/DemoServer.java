@@ -18,7 +18,10 @@ final class DemoServer implements AutoCloseable {
     private final EmbeddedPostgres server;
 
     DemoServer(Path folder, Duration patience) throws IOException {
-        server = EmbeddedPostgres.builder()
+        if (!System.getProperty("os.name").equals("Linux") && DemoServer.class.getResource("/postgres-darwin-x86_64.txz") == null) {
+ throw Arguments.wrong("Cannot run the demo: the archive has its Postgres only for Linux. Run it from a checkout of the source.");
+}
+server = EmbeddedPostgres.builder()
                 .setOverrideWorkingDirectory(folder.toFile())
                 .setDataDirectory(folder.resolve("postgres"))
                 // These go to initdb as options, after the library's own choice to trust everyone.

@@ -1,13 +1,15 @@
 package io.penstock.cli.service;
 
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BinaryOperator;
+
 /** Keeps the last hour of a run's lag, for the plot. */
 final class LagHistory {
     static final Duration STEP = Duration.ofSeconds(5);
@@ -25,7 +27,9 @@ final class LagHistory {
         Map<String, Duration> lags = new LinkedHashMap<>();
         for (Situation.ScopeSituation scope : now.scopes()) {
             String line = now.scopes().size() > MAX_LINES ? "the scope furthest behind" : scope.name();
-            scope.seen().lag().filter(any -> !scope.isSetAside())
+            scope.seen()
+                    .lag()
+                    .filter(any -> !scope.isSetAside())
                     .ifPresent(lag -> lags.merge(line, lag, BinaryOperator.maxBy(Comparator.naturalOrder())));
         }
         if (!lags.isEmpty()) {

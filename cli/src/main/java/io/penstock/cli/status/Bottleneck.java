@@ -2,6 +2,7 @@ package io.penstock.cli.status;
 
 import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.model.position.Phase;
+import io.penstock.model.time.Durations;
 import io.penstock.sinks.engine.Progress;
 import java.time.Duration;
 import java.util.Comparator;
@@ -20,9 +21,7 @@ public record Bottleneck(String party, String evidence) {
     static final String SOURCE = "source";
     private static final String TARGET = "target";
     private static final String STORE = "store";
-private static final String FILTER = "judge";
-
-    
+    private static final String FILTER = "judge";
 
     private static final long MOSTLY_PERCENT = 50;
 
@@ -44,7 +43,9 @@ private static final String FILTER = "judge";
     }
 
     /** Returns the words for people, to whom the evaluation of a filter is a part of the source. */
-public String text() { return "the %s: %s".formatted(party.equals(FILTER) ? SOURCE : party, evidence); }
+    public String text() {
+        return "the %s: %s".formatted(party.equals(FILTER) ? SOURCE : party, evidence);
+    }
 
     private static Optional<Bottleneck> behind(PipelineScope block, long copyRowsPerSecond, Observation seen) {
         JobView job = seen.job();
@@ -56,7 +57,8 @@ public String text() { return "the %s: %s".formatted(party.equals(FILTER) ? SOUR
         }
         Progress progress = seen.progress();
         if (progress == null) {
-            return Optional.of(new Bottleneck(block.target() == null ? STORE : TARGET, "the job has yet to write to it"));
+            return Optional.of(
+                    new Bottleneck(block.target() == null ? STORE : TARGET, "the job has yet to write to it"));
         }
         boolean limited = progress.phase() == Phase.COPYING && copyRowsPerSecond > 0;
         return measured(block, job, wait -> wait.percent() >= MOSTLY_PERCENT)
@@ -89,7 +91,8 @@ public String text() { return "the %s: %s".formatted(party.equals(FILTER) ? SOUR
                         case LINKS ->
                             new Bottleneck(
                                     SOURCE,
-                                    measure + ", for related rows; `penstock check FILE` names any index that a link lacks");
+                                    measure
+                                            + ", for related rows; `penstock check FILE` names any index that a link lacks");
                         case SOURCE -> new Bottleneck(SOURCE, measure);
                     };
                 });

@@ -8,6 +8,7 @@ import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.model.position.Phase;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.time.Deadline;
+import io.penstock.model.time.Durations;
 import io.penstock.sinks.control.ScopeStatus;
 import io.penstock.sinks.engine.Progress;
 import java.time.Duration;

@@ -1,7 +1,5 @@
 package io.penstock.cli.status;
 
-import java.time.temporal.ChronoUnit;
-import java.time.Instant;
 import io.penstock.cli.common.Arguments;
 import io.penstock.cli.common.ClusterArgument;
 import io.penstock.cli.common.PipelineCommand;
@@ -15,13 +13,15 @@ import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
-import io.penstock.model.position.Phase;
+import io.penstock.model.time.Durations;
 import io.penstock.sinks.control.ScopeStatus;
 import io.penstock.sinks.engine.BuildStatus;
 import io.penstock.sinks.engine.Progress;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -95,8 +95,14 @@ public final class StatusCommand extends PipelineCommand {
 
     private static void print(StatusReport report, Optional<Progress> progress, BuildStatus building, PrintWriter out) {
         line("Pipeline", report.name(), out);
-line("Phase", report.state() + progress.filter(stored -> !report.state().equals(report.phase()) && !report.cutOver()).map(StatusCommand::held).orElse(""), out);
-line("Cutover", report.cutOver() ? "the target has been cut over, and belongs to the application" : null, out);
+        line(
+                "Phase",
+                report.state()
+                        + progress.filter(stored -> !report.state().equals(report.phase()) && !report.cutOver())
+                                .map(StatusCommand::held)
+                                .orElse(""),
+                out);
+        line("Cutover", report.cutOver() ? "the target has been cut over, and belongs to the application" : null, out);
         line("One-off copy", report.copiedAt() == null ? null : "as of " + report.copiedAt(), out);
         line("Scope error", report.scopeError(), out);
         line("Backlog", report.needsCopy() ? "given up, so it catches up by a copy of every table" : null, out);
@@ -129,16 +135,18 @@ line("Cutover", report.cutOver() ? "the target has been cut over, and belongs to
     }
 
     /** Says what the destination holds while no job keeps it current. */
-private static String held(Progress stored) {
- Instant time = stored.sourceTime();
- return switch (stored.phase()) {
-  case COPYING -> "; the first copy is not complete";
-  case CATCHING_UP -> "; the rows have not caught up yet";
-  case LIVE -> "; the rows equal the source's" + (time == null ? " at some commit" : " as of " + time.truncatedTo(ChronoUnit.SECONDS));
- };
-}
+    private static String held(Progress stored) {
+        Instant time = stored.sourceTime();
+        return switch (stored.phase()) {
+            case COPYING -> "; the first copy is not complete";
+            case CATCHING_UP -> "; the rows have not caught up yet";
+            case LIVE ->
+                "; the rows equal the source's"
+                        + (time == null ? " at some commit" : " as of " + time.truncatedTo(ChronoUnit.SECONDS));
+        };
+    }
 
-private static @Nullable String expiry(StatusReport report) {
+    private static @Nullable String expiry(StatusReport report) {
         Long retention = report.logRetentionMillis();
         Long left = report.logExpiresInMillis();
         if (retention == null) {

@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -108,6 +109,12 @@ public final class PenstockException extends RuntimeException {
         int end = message.length() - (fix == null ? 0 : RUN.length() + fix.length());
         return new PenstockException(
                 code, message.substring(0, end) + " " + remedy + message.substring(end), fix, getCause(), others);
+    }
+
+    /** Returns this problem without the parts of its message that match. */
+    public PenstockException without(Pattern words) {
+        return new PenstockException(
+                code, words.matcher(String.valueOf(getMessage())).replaceAll(""), fix, getCause(), others);
     }
 
     private PenstockException with(PenstockException... companions) {

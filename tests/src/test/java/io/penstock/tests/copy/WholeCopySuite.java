@@ -119,7 +119,7 @@ abstract class WholeCopySuite extends CopySuite {
         sync.withoutBackup().urls(target.urlWithoutTls(), source.urlWithoutTls());
         refused(ErrorCode.TARGET_IS_SOURCE, "--replace");
         sync.urls(source.urlWithoutTls(), target.urlWithoutTls());
-        assertThat(check()).contains("NAME_IN_USE", "penstock remove");
+        assertThat(check()).contains("NAME_IN_USE", "give their file to the remove command");
         assertThat(Verify.run("remove", sync).output()).contains("Removed the progress row");
         assertThat(check()).doesNotContain("NAME_IN_USE");
         TableContents.assertHeldBy(target, sync.contents());

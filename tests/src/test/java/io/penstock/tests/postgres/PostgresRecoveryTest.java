@@ -105,7 +105,7 @@ class PostgresRecoveryTest extends RecoverySuite {
         sync.start().assertRefuses(ErrorCode.TARGET_DIVERGED, "another run");
 
         target.execute("DROP SCHEMA penstock CASCADE");
-        sync.start().assertRefuses(ErrorCode.TARGET_DIVERGED, "no progress row");
+        sync.start().assertRefuses(ErrorCode.TARGET_DIVERGED, "no record of this pipeline's progress");
     }
 
     @Test

@@ -52,6 +52,6 @@ public record BackupSettings(
         return damage.refusal(
                 access.location(),
                 "`penstock backup verify %s` finds the last good restore point."
-                        .formatted(Shell.word(access.location())));
+                        .formatted(Shell.word(access.location().url())));
     }
 }

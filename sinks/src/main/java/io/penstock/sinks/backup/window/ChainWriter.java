@@ -60,10 +60,10 @@ public final class ChainWriter implements AutoCloseable {
 
     private boolean endIsRecorded;
     private Confirmation confirmation = Confirmation.GIVEN;
-    // Null once the stream has come to where the backup was ahead of it.
+    // This is null once the stream has come to where the backup was ahead of it.
     private @Nullable Position streamBehind;
     private boolean readBack;
-    // Whether every table of the open window is current.
+    // This says whether every table of the open window is current.
     private boolean whole;
     private long chunks;
     private boolean holdsChunks;
@@ -72,7 +72,7 @@ public final class ChainWriter implements AutoCloseable {
     private boolean liveBeforeRelease;
     // After a start, the linker makes good what an undone run may have written.
     private boolean releasesAreUnsure = true;
-    // While there are any, the window stays open and has no live commit.
+    // While there are any re-copies, the window stays open and has no live commit.
     private @Nullable Recopies recopies;
     // The chain may have no restore point yet, so its next one is published at once.
     private boolean awaitsRestorePoint;
@@ -129,7 +129,7 @@ public final class ChainWriter implements AutoCloseable {
         report(true);
     }
 
-    /** Between transactions. */
+    /** This is called between transactions. */
     public void closeWindow() {
         noteStructure();
         if (holdsAnything()) {
@@ -138,7 +138,7 @@ public final class ChainWriter implements AutoCloseable {
         }
     }
 
-    /** As {@link LogSink#idle}. */
+    /** Does as {@link LogSink#idle} does. */
     public long idle() {
         if (recopies != null) {
             endCopies();
@@ -147,7 +147,7 @@ public final class ChainWriter implements AutoCloseable {
         return recopies != null && recopies.isAbridging() ? POLL_MILLIS : LogSink.NO_MORE_WORK;
     }
 
-    /** Between transactions. A savepoint, which is given by its path, closes the window and labels it. */
+    /** This is called between transactions. A savepoint, which is given by its path, closes the window and labels it. */
     public Draft checkpoint(@Nullable String savepoint) {
         if (savepoint != null) {
             closeWindow();
@@ -172,12 +172,12 @@ public final class ChainWriter implements AutoCloseable {
                 recopies == null ? List.of() : recopies.tables());
     }
 
-    /** From any thread: the newest that is closed, or -1 before the first. */
+    /** Returns the newest closed window, or -1 before the first. Any thread may call this. */
     public long newestWindow() {
         return Optional.ofNullable(parent).map(Link::window).orElse(-1L);
     }
 
-    /** From any thread: for how long there has been something that no closed window holds. */
+    /** Returns for how long there has been something that no closed window holds. Any thread may call this. */
     public long openMillis() {
         return clock.openMillis();
     }
@@ -296,7 +296,7 @@ public final class ChainWriter implements AutoCloseable {
         }
     }
 
-    /** A commit at the position that the log has reached. */
+    /** Commits at the position that the log has reached. */
     private void commitInPlace(SchemaRecord.Cause cause) {
         String position = standing.position().text();
         schemas.addOnceTo(window, news.reshaped(), cause, position);
@@ -325,7 +325,7 @@ public final class ChainWriter implements AutoCloseable {
                 atOnce);
     }
 
-    /** So that all of a window's rows have its manifest's columns. The one before ends as it was, live or not. */
+    /** Starts a new window if the columns have changed, so that all of a window's rows have its manifest's columns. The one before ends as it was, live or not. */
     private void startWindowIfChanged() {
         boolean prolonged = recopies != null;
         news = tables.catchUp();
@@ -431,7 +431,7 @@ public final class ChainWriter implements AutoCloseable {
         settle(true);
     }
 
-    /** For commits that cannot wait for the log reader's next look. The source is spared if none of them is live. */
+    /** Looks at the catalog for commits that cannot wait for the log reader's next look. The source is spared if none of them is live. */
     private void look() {
         boolean matters = isLive() || window.unconfirmed().stream().anyMatch(StoredCommit::live);
         settle(confirmation == Confirmation.GIVEN
@@ -472,7 +472,7 @@ public final class ChainWriter implements AutoCloseable {
         openNext();
     }
 
-    /** For a window without a live commit, none of which need wait to be confirmed. */
+    /** Returns the draft of a window without a live commit, none of which need wait to be confirmed. */
     private Manifest storedDraft() {
         window.settle(false);
         return window.draft(end(), clock.knownMillis(), clock.currentAsOfMillis());

@@ -12,6 +12,7 @@ import java.util.regex.Pattern;
 public final class ObjectNames {
     public static final String CLAIM = "claim.json";
     public static final String PROGRESS = "progress.json";
+    public static final String WRITER = "writer.json";
     public static final String WINDOWS = "manifests";
     public static final String COMPACTIONS = "compactions";
     public static final String FLOORS = "floors";

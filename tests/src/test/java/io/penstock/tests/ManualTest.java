@@ -16,14 +16,19 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The manual names what the code has. */
-class ManualTest {
+public class ManualTest {
     private static final Pattern LINK = Pattern.compile("]\\(([\\w./-]*)(?:#([\\w-]+))?\\)");
 
     @Test
     void everyLinkLeadsToAHeading() throws IOException {
+        assertThat(brokenLinksIn(Cli.HOME)).isEmpty();
+    }
+
+    /** The release archive has a manual too. */
+    public static List<String> brokenLinksIn(Path home) throws IOException {
         List<Path> pages;
-        try (Stream<Path> docs = Files.list(Cli.HOME.resolve("docs"))) {
-            pages = Stream.concat(docs, Stream.of("README.md", "CHANGELOG.md").map(Cli.HOME::resolve))
+        try (Stream<Path> docs = Files.list(home.resolve("docs"))) {
+            pages = Stream.concat(docs, Stream.of("README.md", "CHANGELOG.md").map(home::resolve))
                     .filter(page -> page.toString().endsWith(".md"))
                     .toList();
         }
@@ -38,7 +43,7 @@ class ManualTest {
                 }
             }
         }
-        assertThat(broken).isEmpty();
+        return broken;
     }
 
     private static List<String> anchorsOf(Path page) throws IOException {

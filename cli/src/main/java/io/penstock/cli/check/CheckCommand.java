@@ -1,7 +1,5 @@
 package io.penstock.cli.check;
 
-import static java.util.stream.Collectors.joining;
-
 import io.penstock.cli.common.Arguments;
 import io.penstock.cli.common.PipelineCommand;
 import io.penstock.cli.common.StartArguments;
@@ -19,13 +17,8 @@ import io.penstock.model.table.TableName;
 import io.penstock.sources.engine.admin.SourceAdmin;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -43,6 +36,9 @@ public final class CheckCommand extends PipelineCommand {
             description =
                     "Count exactly the rows that each table would get, and the references that would dangle. This reads them all.")
     private boolean count;
+
+    @Option(names = "--all", description = "Print each table and each problem by itself, also where there are many.")
+    private boolean all;
 
     @Option(names = "--graph", description = "Print only the tables and their links, as a Mermaid diagram.")
     private boolean graph;
@@ -65,7 +61,7 @@ public final class CheckCommand extends PipelineCommand {
      *
      * @param masks by column, also those that come from a joined column or an expression
      * @param judge who decides on changed rows: penstock, source, or null without a filter or if it is copy-only
-     * @param estimatedRows null for a linked table, of which the source has no guess
+     * @param estimatedRows null for a linked table, and for one that the source has never analysed
      * @param rows null unless they were counted
      * @param scope null in a file without scopes
      */
@@ -167,13 +163,12 @@ public final class CheckCommand extends PipelineCommand {
             printJson(report);
         } else {
             out.printf("%s: %s to %s%n", pipeline.name(), pipeline.source(), pipeline.destinations());
-            print(report, out);
-            problems.forEach(problem -> out.println(problem.sentence()));
+            new CheckText(report, all, out).print();
         }
         return problems.isEmpty() ? 0 : problems.get(problems.size() - 1).code().exitCode();
     }
 
-    /** It needs only the tables, so neither a destination nor the server's settings can stand in its way. */
+    /** The diagram needs only the tables, so neither a destination nor the server's settings can stand in its way. */
     private static String diagramOf(Pipeline pipeline) {
         Diagram diagram = new Diagram();
         try (SourceAdmin source = pipeline.sourceEngine().openAdmin()) {
@@ -187,75 +182,5 @@ public final class CheckCommand extends PipelineCommand {
             }
         }
         return diagram.text();
-    }
-
-    private static void print(Report report, PrintWriter out) {
-        for (Table table : report.tables()) {
-            out.printf(
-                    Locale.ROOT,
-                    "  %s: %s, %d columns%s%n",
-                    table.scope() == null ? table.name() : table.scope() + ": " + table.name(),
-                    table.copyOnly()
-                            ? "copied once and not kept current"
-                            : "key (" + String.join(", ", table.key()) + ")",
-                    table.columns().size(),
-                    table.rows() != null
-                            ? ", " + rows(table.rows())
-                            : table.estimatedRows() != null
-                                    ? String.format(Locale.ROOT, ", about %,d rows", table.estimatedRows())
-                                    : "");
-            if (table.where() != null) {
-                String judge = "penstock".equals(table.judge()) ? "Penstock" : "the source";
-                out.printf("    where %s (judged by %s)%n", inOneLine(table.where()), judge);
-            }
-            if (table.also() != null) {
-                out.printf("    also %s%n", inOneLine(table.also()));
-            }
-            if (!table.masks().isEmpty()) {
-                out.println(table.masks().entrySet().stream()
-                        .map(mask -> "%s (%s)".formatted(mask.getKey(), inOneLine(mask.getValue())))
-                        .collect(joining(", ", "    masks ", "")));
-            }
-            for (TableLink link : table.links()) {
-                out.printf(
-                        "    %s %s (%s)%n",
-                        link.kind(),
-                        link.table(),
-                        IntStream.range(0, link.columns().size())
-                                .mapToObj(place -> link.columns().get(place) + " = "
-                                        + link.otherColumns().get(place))
-                                .collect(joining(", ")));
-            }
-        }
-        print(report.dangling(), out);
-        report.plan().forEach(step -> out.println("  " + step));
-        int count = report.problems().size();
-        out.println(count == 0 ? "No problems found." : count == 1 ? "1 problem:" : count + " problems:");
-    }
-
-    /** The keys that share a remedy come together, and then that. */
-    private static void print(List<Dangling> dangling, PrintWriter out) {
-        dangling.stream()
-                .collect(Collectors.groupingBy(
-                        key -> Arrays.asList(key.scope(), key.remedy()), LinkedHashMap::new, Collectors.toList()))
-                .values()
-                .forEach(keys -> {
-                    keys.forEach(key -> out.printf(
-                            "  %sCan dangle: %s (%s) to %s%s%n",
-                            key.scope() == null ? "" : key.scope() + ": ",
-                            key.table(),
-                            String.join(", ", key.columns()),
-                            key.parent(),
-                            key.rows() == null ? "" : ", and does in " + rows(key.rows())));
-                    out.println("    " + keys.get(0).remedy());
-                });
-    }
-
-    private static String rows(long count) {
-        return String.format(Locale.ROOT, count == 1 ? "%d row" : "%,d rows", count);
-    }
-
-    private static String inOneLine(String sql) {
-        return sql.replaceAll("\\s*\\R\\s*", " ");
     }
 }

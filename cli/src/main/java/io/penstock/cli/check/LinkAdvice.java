@@ -38,7 +38,7 @@ final class LinkAdvice {
         this.text = text;
     }
 
-    /** Of the links that may take the wrong rows, or cost more than they need to. */
+    /** Returns notes on the links that may take the wrong rows, or cost more than they need to. */
     List<String> notes() {
         List<Link> links = scope.families().stream()
                 .flatMap(family -> family.links().stream())

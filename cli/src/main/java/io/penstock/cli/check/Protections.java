@@ -20,7 +20,7 @@ import java.util.Optional;
 public final class Protections {
     private Protections() {}
 
-    /** A line for the source, and for each target and each backup on S3. One that cannot be reached has a problem instead. */
+    /** Returns a line for the source, and for each target and each backup on S3. One that cannot be reached has a problem instead. */
     public static List<String> of(Pipeline pipeline) {
         List<String> lines = new ArrayList<>();
         lines.addAll(describe(pipeline.source()));

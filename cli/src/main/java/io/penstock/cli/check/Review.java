@@ -25,6 +25,8 @@ import io.penstock.sources.engine.admin.ForeignKey;
 import io.penstock.sources.engine.admin.LinkCatalog;
 import io.penstock.sources.engine.admin.SourceAdmin;
 import io.penstock.sources.engine.admin.TableKeys;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -32,10 +34,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What only {@code check} asks of the source, beyond all that a start does. */
 record Review(List<CheckCommand.Table> tables, List<CheckCommand.Dangling> dangling) {
+    /** The start of a note whose end is an entry for the file. */
+    static final String MISFIT = "For a table that lacks its pattern's column, add ";
+
     /** Adds its notes and problems to the preflight's. */
     static Review of(Pipeline pipeline, Preflight preflight, boolean counts) {
         Review review = new Review(new ArrayList<>(), new ArrayList<>());
@@ -44,6 +50,14 @@ record Review(List<CheckCommand.Table> tables, List<CheckCommand.Dangling> dangl
                 findings.problems().stream().anyMatch(problem -> problem.code() == ErrorCode.UNKNOWN_COLUMN);
         try (SourceAdmin source = pipeline.sourceEngine().openAdmin();
                 PlainDatabase plain = counts ? Engines.openPlainSource(pipeline.source()) : null) {
+            preflight.parts().stream()
+                    .flatMap(part -> part.stored().written().stream())
+                    .flatMap(progress -> Stream.ofNullable(progress.sourceTime()))
+                    .max(Comparator.naturalOrder())
+                    .flatMap(readUpTo -> new Findings()
+                            .find(() -> source.logWarning(Duration.between(readUpTo, Instant.now())))
+                            .flatMap(warning -> warning))
+                    .ifPresent(warning -> findings.note("Warning: " + warning));
             LinkCatalog catalog = source.links();
             LinkText text = LinkText.of(source);
             KeyGraph keys = keysOf(preflight, catalog);
@@ -54,8 +68,7 @@ record Review(List<CheckCommand.Table> tables, List<CheckCommand.Dangling> dangl
                         note -> findings.note(block.label() == null ? note : block.label() + ": " + note);
                 if (lacksColumn || !part.leftOut().isEmpty()) {
                     PatternMisfits.entriesFor(block.name(), block.tables(), source)
-                            .forEach(entry -> notes.accept(
-                                    "For a table that lacks its pattern's column, add `%s`".formatted(entry)));
+                            .forEach(entry -> notes.accept(MISFIT + "`%s`".formatted(entry)));
                 }
                 Map<TableName, Long> rows = new HashMap<>();
                 if (part.planned()) {
@@ -81,7 +94,7 @@ record Review(List<CheckCommand.Table> tables, List<CheckCommand.Dangling> dangl
         return review;
     }
 
-    /** Also those of the parents that no scope takes, which say how a link to them is written. */
+    /** Includes the keys of the parents that no scope takes, which say how a link to them is written. */
     private static KeyGraph keysOf(Preflight preflight, LinkCatalog catalog) {
         Map<TableName, TableKeys> keys = new HashMap<>(catalog.keys(preflight.parts().stream()
                 .flatMap(part -> part.scope().wanted().tables().stream())

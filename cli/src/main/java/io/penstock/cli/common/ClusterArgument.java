@@ -18,7 +18,7 @@ public final class ClusterArgument {
                     "The REST address of the job's cluster, such as http://flink:8081. Default: the embedded job in the state directory.")
     private @Nullable String cluster;
 
-    /** Empty for an embedded job. */
+    /** Returns nothing for an embedded job. */
     public Optional<FlinkRest> cluster() {
         return Optional.ofNullable(cluster).map(url -> new FlinkRest(address(url)));
     }
@@ -29,7 +29,7 @@ public final class ClusterArgument {
                 .or(() -> state.restAddress().map(FlinkRest::new))
                 .orElseThrow(() -> new PenstockException(
                         ErrorCode.NOT_RUNNING,
-                        "Cannot %s: no job is running with the state in %s. Start it, or give its --state-dir or its --cluster."
+                        "Cannot %s: no job is running with the state in %s. Start it with `penstock run FILE`, or give its --state-dir or its --cluster."
                                 .formatted(what, state.root())));
     }
 

@@ -40,7 +40,7 @@ public final class JobArguments {
                         : StateDirectory.flinkPath(directory == null ? state.savepoints() : Path.of(directory)));
     }
 
-    /** Empty for an embedded job. */
+    /** Returns nothing for an embedded job. */
     public Optional<FlinkRest> cluster() {
         return cluster.cluster();
     }

@@ -25,7 +25,7 @@ public final class Logging {
         start.start();
     }
 
-    /** Unless the user has given Log4j a configuration of their own. */
+    /** Sends the log to the file, unless the user has given Log4j a configuration of their own. */
     public static void toFile(Path file) {
         if (System.getProperty(CONFIGURATION) == null) {
             System.setProperty("penstock.log", file.toString());

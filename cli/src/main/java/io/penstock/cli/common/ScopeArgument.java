@@ -51,7 +51,7 @@ public final class ScopeArgument {
         return scopes.get(0);
     }
 
-    /** For a file without scopes, or for one scope that was named, it is the report itself. */
+    /** Returns the one scope's own report if the file has no scopes, or if a scope was named. */
     public Object report(Pipeline pipeline, Map<PipelineScope, ?> reports) {
         if (name != null || !pipeline.namesScopes()) {
             return reports.values().iterator().next();

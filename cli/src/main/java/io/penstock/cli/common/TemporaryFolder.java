@@ -8,7 +8,7 @@ import org.apache.flink.util.FileUtils;
 
 /** A private folder that goes when it is closed, or when the process ends in any way. A shell waits for that, since a killed JVM can do nothing. */
 public final class TemporaryFolder implements AutoCloseable {
-    /** It reads a line if the folder is to stay, and the end of its input once this process is gone. */
+    /** The shell reads a line if the folder is to stay, and the end of its input once this process is gone. */
     private static final String WATCH = "trap '' HUP INT TERM; read -r line || rm -rf -- \"$1\"";
 
     private final Path path;

@@ -1,5 +1,6 @@
 package io.penstock.cli.demo;
 
+import io.penstock.cli.common.Arguments;
 import io.penstock.model.access.FileRights;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
@@ -18,10 +19,12 @@ final class DemoServer implements AutoCloseable {
     private final EmbeddedPostgres server;
 
     DemoServer(Path folder, Duration patience) throws IOException {
-        if (!System.getProperty("os.name").equals("Linux") && DemoServer.class.getResource("/postgres-darwin-x86_64.txz") == null) {
- throw Arguments.wrong("Cannot run the demo: the archive has its Postgres only for Linux. Run it from a checkout of the source.");
-}
-server = EmbeddedPostgres.builder()
+        if (!System.getProperty("os.name").equals("Linux")
+                && DemoServer.class.getResource("/postgres-darwin-x86_64.txz") == null) {
+            throw Arguments.wrong(
+                    "Cannot run the demo: the archive has its Postgres only for Linux. Run it from a checkout of the source.");
+        }
+        server = EmbeddedPostgres.builder()
                 .setOverrideWorkingDirectory(folder.toFile())
                 .setDataDirectory(folder.resolve("postgres"))
                 // These go to initdb as options, after the library's own choice to trust everyone.

@@ -57,7 +57,7 @@ final class Removal {
         return found;
     }
 
-    /** What the source and the targets keep under other names. */
+    /** Returns what the source and the targets keep under other names. */
     List<String> otherPipelines() {
         Set<String> others = new LinkedHashSet<>();
         try (SourceAdmin source = pipeline.sourceEngine().openAdmin()) {
@@ -75,7 +75,7 @@ final class Removal {
         return List.copyOf(others);
     }
 
-    /** Only Postgres can tell at the source. A sink that is away has no job either, and must not keep the slot from being dropped. */
+    /** Only a Postgres source can tell whether a job runs. A sink that is away has no job either, and must not keep the slot from being dropped. */
     private static void requireIdle(PipelineScope written) {
         try {
             PipelineScope scope = StoredNames.resolve(written);

@@ -34,7 +34,7 @@ public final class ResumeCommand extends ControlCommand {
                 "Resumed %s. %s%n",
                 block.describe(),
                 (before != null && before.needsCopy()) || status.needsCopy()
-                        ? "Its backlog was given up, so every table is copied again. `penstock status` says when it is live."
+                        ? "Its backlog was given up, so every table is copied again. `penstock status FILE` says when it is live."
                         : "It catches up from its backlog, with no copy.");
     }
 }

@@ -201,7 +201,11 @@ final class RunDisplay extends ProgressDisplay {
                 || preflight.intent().turnBack()
                 || !preflight.scopes().isWhole()
                 || preflight.parts().stream().anyMatch(part -> !part.leftOut().isEmpty())) {
-            preflight.findings().notes().forEach(note -> say("  " + note));
+            preflight
+                    .findings()
+                    .notes()
+                    .forEach(note ->
+                            say(note.contains("Warning: ") ? Message.warning("  " + note) : Message.info("  " + note)));
         }
     }
 }

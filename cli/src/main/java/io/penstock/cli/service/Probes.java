@@ -1,23 +1,25 @@
 package io.penstock.cli.service;
 
 import io.penstock.backup.Backup;
-import java.util.concurrent.Callable;
+import io.penstock.backup.ObjectNames;
+import io.penstock.cli.status.Observation;
+import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
+import io.penstock.job.pipeline.TargetBlock;
+import io.penstock.model.error.PenstockException;
+import io.penstock.sinks.engine.TargetAdmin;
+import io.penstock.sources.engine.admin.LogRetention;
+import io.penstock.sources.engine.admin.SourceAdmin;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.penstock.backup.ObjectNames;
 import java.util.Objects;
 import java.util.Optional;
-import io.penstock.model.error.PenstockException;
-import io.penstock.job.pipeline.Pipeline;
-import io.penstock.job.pipeline.PipelineScope;
-import io.penstock.sources.engine.admin.SourceAdmin;
+import java.util.concurrent.Callable;
 import java.util.stream.Stream;
-import io.penstock.sinks.engine.TargetAdmin;
-import io.penstock.job.pipeline.TargetBlock;
-import io.penstock.cli.status.Observation;
+
 /** A probe for each server that a pipeline uses. */
 final class Probes implements AutoCloseable {
     /** Beyond these, a lost server shows only as the failure or the stall of its scopes. */
@@ -30,7 +32,7 @@ final class Probes implements AutoCloseable {
     Probes(Pipeline pipeline, List<PipelineScope> scopes) {
         source = new ServerProbe<>("the source " + pipeline.source(), () -> {
             try (SourceAdmin admin = pipeline.sourceEngine().openAdmin()) {
-                return new Observation.Source(admin.status(), admin.logRetention(null), Map.of());
+                return new Observation.Source(admin.status(), LogRetention.CLEAR, Map.of(), null);
             }
         });
         for (PipelineScope scope : scopes) {
@@ -41,11 +43,13 @@ final class Probes implements AutoCloseable {
                     }
                 });
             }
-            scope.backupSettings().ifPresent(settings -> add(storeOf(scope), "the backup in " + settings.access().location(), () -> {
-                try (Backup backup = settings.access().open()) {
-                    return backup.store().list(ObjectNames.CLAIM);
-                }
-            }));
+            scope.backupSettings()
+                    .ifPresent(settings -> add(
+                            storeOf(scope), "the backup in " + settings.access().location(), () -> {
+                                try (Backup backup = settings.access().open()) {
+                                    return backup.store().list(ObjectNames.CLAIM);
+                                }
+                            }));
         }
     }
 
@@ -55,15 +59,20 @@ final class Probes implements AutoCloseable {
             SourceAdmin.Status then = answer.value().status();
             Instant clock = then.clock().plus(Duration.between(answer.at(), Instant.now()));
             return new Observation.Source(
-                    new SourceAdmin.Status(clock, then.reading(), then.retainedBytes(), then.headroomBytes(), then.obstacle()),
+                    new SourceAdmin.Status(
+                            clock, then.reading(), then.retainedBytes(), then.headroomBytes(), then.obstacle()),
                     answer.value().logRetention(),
-                    Map.of());
+                    Map.of(),
+                    null);
         });
     }
 
     /** Returns those of the source and of the servers that this scope writes to. */
     List<PenstockException> failuresFor(PipelineScope scope) {
-        return Stream.of(source, scope.target() == null ? null : destinations.get(serverOf(scope.target())), destinations.get(storeOf(scope)))
+        return Stream.of(
+                        source,
+                        scope.target() == null ? null : destinations.get(serverOf(scope.target())),
+                        destinations.get(storeOf(scope)))
                 .filter(Objects::nonNull)
                 .flatMap(probe -> probe.failure().stream())
                 .toList();

@@ -1,6 +1,5 @@
 package io.penstock.cli.status;
 
-import io.penstock.model.position.Phase;
 import io.penstock.backup.Link;
 import io.penstock.job.flink.FlinkRest;
 import io.penstock.job.flink.FlinkSettings;
@@ -11,6 +10,7 @@ import io.penstock.job.plan.StoredNames;
 import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.job.selection.TableSelection;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.position.Phase;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.table.TableName;
 import io.penstock.sinks.backup.admin.BackupAdmin;
@@ -54,7 +54,11 @@ public record Observation(
     static final Duration CURRENT = Duration.ofSeconds(5);
 
     /** What the source says, with a sentence for each table that the file asks for and that is not synced. */
-    public record Source(SourceAdmin.Status status, LogRetention logRetention, Map<TableName, String> unsynced) {}
+    public record Source(
+            SourceAdmin.Status status,
+            LogRetention logRetention,
+            Map<TableName, String> unsynced,
+            @Nullable String logWarning) {}
 
     private record Sinks(
             PipelineScope block,
@@ -129,17 +133,34 @@ public record Observation(
 
     /** Returns one word for people, which is the stored phase only while a job is known to keep it so. */
     Optional<String> activity() {
-        if (progress == null) { return Optional.empty(); }
+        if (progress == null) {
+            return Optional.empty();
+        }
         Boolean reading = source == null ? null : source.status().reading();
         boolean copying = progress.phase() == Phase.COPYING;
-        boolean obstructed = progress.isBlank() && source != null && source.status().obstacle() != null;
-        boolean heldUp = !copying && !isCurrent() && (Boolean.FALSE.equals(reading) || job.waits().values().stream().anyMatch(JobView.Wait::isStuck));
-        return Optional.of(cutOver ? "cut-over" : switch (job.state()) {
-            case STOPPED, FAILED, KILLED -> job.state().label();
-            case RESTARTING -> job.lastError() == null ? "starting" : "retrying";
-            case RUNNING -> job.lastError() != null && !isCurrent() && !copying ? "retrying" : obstructed || heldUp ? "waiting" : progress.phase().label();
-            case UNKNOWN -> copying || (reading == null ? isCurrent() : reading) ? progress.phase().label() : "stopped";
-        });
+        boolean obstructed =
+                progress.isBlank() && source != null && source.status().obstacle() != null;
+        boolean heldUp = !copying
+                && !isCurrent()
+                && (Boolean.FALSE.equals(reading)
+                        || job.waits().values().stream().anyMatch(JobView.Wait::isStuck));
+        return Optional.of(
+                cutOver
+                        ? "cut-over"
+                        : switch (job.state()) {
+                            case STOPPED, FAILED, KILLED -> job.state().label();
+                            case RESTARTING -> job.lastError() == null ? "starting" : "retrying";
+                            case RUNNING ->
+                                job.lastError() != null && !isCurrent() && !copying
+                                        ? "retrying"
+                                        : obstructed || heldUp
+                                                ? "waiting"
+                                                : progress.phase().label();
+                            case UNKNOWN ->
+                                copying || (reading == null ? isCurrent() : reading)
+                                        ? progress.phase().label()
+                                        : "stopped";
+                        });
     }
 
     /** Returns what the job says of this scope, unless it is simply running. */
@@ -166,7 +187,7 @@ public record Observation(
                 : isCurrent() ? job.with(null, null) : job;
         if (job.state() == JobView.State.STOPPED && state.restAddress().isEmpty()) {
             Boolean reading = source == null ? null : source.status().reading();
-            // It may run on a cluster or on another machine, whatever an earlier run has left here.
+            // The job may run on a cluster or on another machine, whatever an earlier run has left here.
             boolean runsElsewhere = reading == null ? isCurrent() : reading;
             if (runsElsewhere || !state.exists()) {
                 view = view.in(JobView.State.UNKNOWN);
@@ -212,7 +233,11 @@ public record Observation(
                     progress == null
                             ? Map.of()
                             : TableSelection.unsynced(
-                                    block.name(), block.tables(), admin, ScopeDefinition.parse(progress.definition())));
+                                    block.name(), block.tables(), admin, ScopeDefinition.parse(progress.definition())),
+                    Optional.ofNullable(progress)
+                            .map(Progress::sourceTime)
+                            .flatMap(readUpTo -> admin.logWarning(Duration.between(readUpTo, Instant.now())))
+                            .orElse(null));
         }
     }
 

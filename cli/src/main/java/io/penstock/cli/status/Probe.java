@@ -29,7 +29,7 @@ final class Probe<T> {
         thread.start();
     }
 
-    /** Empty if there is a failure instead. */
+    /** Returns nothing if there is a failure instead. */
     Optional<T> answer() throws InterruptedException {
         try {
             return failure != null
@@ -47,7 +47,7 @@ final class Probe<T> {
         return Optional.empty();
     }
 
-    /** Known once the answer has been asked for. */
+    /** The failure is known once the answer has been asked for. */
     Optional<PenstockException> failure() {
         return Optional.ofNullable(failure);
     }

@@ -123,6 +123,7 @@ public final class StatusCommand extends PipelineCommand {
         line("Log place", report.logPlace(), out);
         line("Log expires", expiry(report), out);
         line("Log lost", report.logLost(), out);
+        line("Warning", report.logWarning(), out);
         line("Waiting on", report.waitingOn(), out);
         line("Last error", report.lastError(), out);
         line("Error at", report.lastErrorAt(), out);

@@ -62,6 +62,7 @@ public record StatusReport(
         @Nullable Long logExpiresInMillis,
         @Nullable String logPlace,
         @Nullable String logLost,
+        @Nullable String logWarning,
         @Nullable String bottleneck,
         @Nullable String waitingOn,
         @Nullable String lastError,
@@ -107,10 +108,13 @@ public record StatusReport(
                         || trouble.filter(own -> own.state() != ScopeStatus.State.BEHIND)
                                 .isEmpty());
         String phase = trouble.map(ScopeWords::label)
-                        .or(() -> progress.map(stored -> stored.phase().label()))
-                        .or(() -> Optional.ofNullable(seen.copiedAt()).map(time -> "copied"))
-                        .orElse(seen.failures().isEmpty() ? "not-started" : "unknown");
-return new StatusReport(block.name(), trouble.isPresent() ? phase : seen.activity().orElse(phase), phase,
+                .or(() -> progress.map(stored -> stored.phase().label()))
+                .or(() -> Optional.ofNullable(seen.copiedAt()).map(time -> "copied"))
+                .orElse(seen.failures().isEmpty() ? "not-started" : "unknown");
+        return new StatusReport(
+                block.name(),
+                trouble.isPresent() ? phase : seen.activity().orElse(phase),
+                phase,
                 seen.cutOver(),
                 Objects.toString(seen.copiedAt(), null),
                 trouble.filter(any -> !seen.cutOver())
@@ -134,6 +138,7 @@ return new StatusReport(block.name(), trouble.isPresent() ? phase : seen.activit
                 seen.logExpiresIn().map(Duration::toMillis).orElse(null),
                 logRetention.map(LogRetention::place).orElse(null),
                 logRetention.map(LogRetention::lost).orElse(null),
+                source.map(Observation.Source::logWarning).orElse(null),
                 bottleneck.map(Bottleneck::party).orElse(null),
                 bottleneck.map(Bottleneck::text).orElse(null),
                 seen.job().lastError(),

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.penstock.model.error.Counts;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.time.Deadline;
@@ -52,8 +53,8 @@ public final class FlinkRest {
         if (jobs.size() != 1) {
             throw new PenstockException(
                     ErrorCode.NOT_RUNNING,
-                    "Cannot find the job: %s has %d running jobs called \"%s\". Start the pipeline there, once."
-                            .formatted(this, jobs.size(), name));
+                    "Cannot find the job: %s has %s called \"%s\". Start the pipeline there, once."
+                            .formatted(this, Counts.of(jobs.size(), "running job"), name));
         }
         return jobs.get(0).path("jid").asText();
     }
@@ -62,7 +63,7 @@ public final class FlinkRest {
         return !jobsCalled(name).isEmpty();
     }
 
-    /** With a savepoint, whose location it returns. The job is not drained, so it can be resumed. */
+    /** Stops the job with a savepoint, and returns its location. The job is not drained, so it can be resumed. */
     public String stop(String job, @Nullable String directory) {
         Map<String, String> request = new HashMap<>(Map.of("formatType", "NATIVE"));
         Optional.ofNullable(directory).ifPresent(given -> request.put("targetDirectory", given));
@@ -103,7 +104,7 @@ public final class FlinkRest {
         return call(path, null);
     }
 
-    /** Without the login that the address may hold. */
+    /** Leaves out the login that the address may hold. */
     @Override
     public String toString() {
         return "Flink at " + address.getHost() + (address.getPort() < 0 ? "" : ":" + address.getPort());

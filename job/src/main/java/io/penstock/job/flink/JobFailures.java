@@ -33,7 +33,7 @@ public final class JobFailures {
         });
     }
 
-    /** Whether it arose in Flink or on its disks, and not in our dealings with a server or a store. */
+    /** Returns whether the failure arose in Flink or on its disks, and not in our dealings with a server or a store. */
     public static boolean isForeign(Throwable failure) {
         return ours(failure).isEmpty() && !isNewsOfAnother(unpack(failure));
     }

@@ -36,7 +36,7 @@ public record ScopeControl(FlinkRest flink, String job) {
                 .map(code -> new PenstockException(code, String.valueOf(status.error())));
     }
 
-    /** Empty while the job starts or restarts. */
+    /** Returns none while the job starts or restarts. */
     public List<ScopeStatus> look() {
         return send(ScopeCommand.LOOK);
     }
@@ -137,7 +137,7 @@ public record ScopeControl(FlinkRest flink, String job) {
         if (!deadline.pause()) {
             throw new PenstockException(
                     ErrorCode.NOT_SETTLED,
-                    "Cannot get the job to %s in time: it is restarting, or waits on a server. See `penstock status`, and run again."
+                    "Cannot get the job to %s in time: it is restarting, or waits on a server. See `penstock status FILE`, and run again."
                             .formatted(what));
         }
     }

@@ -26,7 +26,7 @@ final class StateFailures {
         if (isCorruption(root) || (restoring && (isMissingFile(root) || isGarbled(root)))) {
             return Optional.of(new PenstockException(
                     ErrorCode.UNREADABLE_STATE,
-                    "Cannot read the job's state: a file of its checkpoint or savepoint is missing or damaged (%s). Put back an intact copy, or go on from a backup with `penstock run --from-backup`. %s"
+                    "Cannot read the job's state: a file of its checkpoint or savepoint is missing or damaged (%s). Put back an intact copy, or go on from a backup with `penstock run FILE --from-backup`. %s"
                             .formatted(root, PenstockException.START_OVER),
                     failure));
         }

@@ -17,6 +17,7 @@ import io.penstock.job.plan.Preflight;
 import io.penstock.job.plan.Reseeding;
 import io.penstock.job.selection.SourceReviser;
 import io.penstock.model.access.Password;
+import io.penstock.model.feedback.Term;
 import io.penstock.model.position.Position;
 import io.penstock.model.scope.Scopes;
 import io.penstock.model.stream.Element;
@@ -73,9 +74,10 @@ public final class SyncJob {
         SourceEngine engine = pipeline.sourceEngine();
         Scopes scopes = preflight.scopes();
         Password maskKey = pipeline.maskKey();
+        Term term = preflight.newTerm();
         SinkConfig sinks = new SinkConfig(
                 preflight.parts().stream()
-                        .map(part -> sinksOf(part, engine.positions()))
+                        .map(part -> sinksOf(part, engine.positions(), term))
                         .toList(),
                 engine.positions(),
                 reseeding != null ? reseeding.lineage() : preflight.newLineage(),
@@ -119,7 +121,7 @@ public final class SyncJob {
         return changes;
     }
 
-    private static SinkConfig.ScopeSinks sinksOf(Preflight.Part part, Position.Format positions) {
+    private static SinkConfig.ScopeSinks sinksOf(Preflight.Part part, Position.Format positions, Term term) {
         List<Destination> destinations = new ArrayList<>();
         part.block()
                 .backupSettings()
@@ -134,7 +136,7 @@ public final class SyncJob {
                                         part.scope(),
                                         part.blueprint(),
                                         requireNonNull(part.block().target()).create())));
-        return new SinkConfig.ScopeSinks(part.block().id(), part.block().name(), destinations);
+        return new SinkConfig.ScopeSinks(part.block().id(), part.block().name(), destinations, term);
     }
 
     /** The seeds come by their scopes' stored names. */

@@ -9,6 +9,7 @@ import io.penstock.job.selection.TableSelection;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.Findings;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.feedback.Term;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.scope.Scopes;
@@ -17,11 +18,14 @@ import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.Column;
 import io.penstock.model.table.TableName;
 import io.penstock.model.table.TablePlan;
+import io.penstock.sinks.backup.admin.BackupAdmin;
 import io.penstock.sinks.backup.admin.BackupProgress;
+import io.penstock.sinks.backup.admin.BackupSettings;
 import io.penstock.sinks.engine.DatabaseAdmin;
 import io.penstock.sinks.engine.Progress;
 import io.penstock.sinks.engine.Replacement;
 import io.penstock.sources.engine.admin.SourceAdmin;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -181,6 +185,28 @@ public record Preflight(List<Part> parts, Start start, StartOptions intent, Find
                 .map(Progress::lineage)
                 .findFirst()
                 .orElseGet(() -> UUID.randomUUID().toString());
+    }
+
+    /** Returns a term that is later than that of every job which has written to the pipeline's destinations. */
+    public Term newTerm() {
+        return parts.stream()
+                .flatMap(part -> Stream.of(Term.ofEpoch(part.epochBefore()), termOfBackup(part)))
+                .max(Comparator.comparingLong(Term::number))
+                .orElse(Term.ANY)
+                .next(Instant.now());
+    }
+
+    private static Term termOfBackup(Part part) {
+        BackupSettings settings =
+                part.absence() == null ? part.block().backupSettings().orElse(null) : null;
+        if (settings == null) {
+            return Term.ANY;
+        }
+        try (BackupAdmin backup = new BackupAdmin(settings)) {
+            return backup.newestTerm();
+        } catch (PenstockException reportedByTheJob) {
+            return Term.ANY;
+        }
     }
 
     private static Start startOf(Pipeline pipeline, State state, StartOptions intent) {

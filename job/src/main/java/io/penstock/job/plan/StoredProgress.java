@@ -38,7 +38,7 @@ public record StoredProgress(Optional<Progress> target, Optional<Progress> backu
                 .orElse(0L);
     }
 
-    Optional<Progress> written() {
+    public Optional<Progress> written() {
         return all().filter(progress -> !progress.isBlank()).findFirst();
     }
 

@@ -16,7 +16,8 @@ public final class PenstockException extends RuntimeException {
 
     private static final long serialVersionUID = 1L;
     private static final int MAX_CAUSES = 32;
-    private static final String RUN = " Run: ";
+    /** The words that stand between a problem and the SQL that mends it. */
+    public static final String RUN = " Run: ";
 
     private final ErrorCode code;
     private final @Nullable String fix;

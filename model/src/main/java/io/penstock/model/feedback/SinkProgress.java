@@ -23,6 +23,11 @@ public interface SinkProgress extends Serializable {
     /** Shuts out every older writer, the copy's too, and then reads how far the sinks are. */
     Fence fence(String lineage);
 
+    /** Returns these sinks as a job of that term has them. Its fence is refused once a job of a later term has made one. */
+    default SinkProgress within(Term term) {
+        return this;
+    }
+
     /** Returns how far each sink is, without shutting anyone out. The list is empty unless every one has a position. */
     List<String> positions(String lineage);
 

@@ -16,6 +16,11 @@ import java.util.function.Function;
 public record Timings(Duration heartbeat, Duration tableWatch, Duration retry, Duration stall) implements Serializable {
     public static final Timings DEFAULT = of(name -> Optional.empty());
 
+    /** Returns for how long a connection may be silent before it is given up. The fault campaign shortens that, with a system property in seconds. */
+    public static Duration silence(Duration usual) {
+        return Duration.ofSeconds(Long.getLong("penstock.timing.silence", usual.toSeconds()));
+    }
+
     /** Takes each timer that the options give, by a name such as {@code penstock.timing.heartbeat}. */
     public static Timings of(Function<String, Optional<Duration>> options) {
         return new Timings(

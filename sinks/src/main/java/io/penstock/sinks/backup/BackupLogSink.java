@@ -11,6 +11,7 @@ import io.penstock.backup.write.WindowStarts;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.feedback.Term;
 import io.penstock.model.position.Position;
 import io.penstock.model.position.Transaction;
 import io.penstock.model.scope.Scope;
@@ -101,6 +102,7 @@ final class BackupLogSink implements LogSink {
     @Override
     public void start(ScopeStart start, SinkPosition position) {
         SinkProgress.Fence fence = requireNonNull(start.fence());
+        admin().writeWithin(Term.ofEpoch(fence.epoch()));
         Reporter reports = reporter(start.lineage());
         reports.resumed(
                 fence.epoch(),

@@ -1,6 +1,7 @@
 package io.penstock.sinks.dispatch;
 
 import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.feedback.Term;
 import io.penstock.model.position.Position;
 import io.penstock.model.scope.ScopeId;
 import io.penstock.model.time.Timings;
@@ -28,9 +29,16 @@ public record SinkConfig(
      *
      * @param name its stored name
      */
-    public record ScopeSinks(ScopeId id, String name, List<Destination> destinations) implements Serializable {
+    public record ScopeSinks(ScopeId id, String name, List<Destination> destinations, Term term)
+            implements Serializable {
+        public ScopeSinks(ScopeId id, String name, List<Destination> destinations) {
+            this(id, name, destinations, Term.ANY);
+        }
+
         public SinkProgress progress() {
-            return new AllSinks(destinations.stream().map(Destination::progress).toList());
+            return new AllSinks(destinations.stream()
+                    .map(destination -> destination.progress().within(term))
+                    .toList());
         }
     }
 

@@ -3,6 +3,7 @@ package io.penstock.sinks.sql;
 import io.penstock.model.error.Findings;
 import io.penstock.model.feedback.RepairMarks;
 import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.feedback.Term;
 import io.penstock.model.position.Position;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.scope.Scope;
@@ -31,7 +32,12 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Claims a target at a first start, and fences its older writers at every other. On some engines, DDL commits. */
-record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) implements SinkProgress {
+record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint, Term term) implements SinkProgress {
+    @Override
+    public SinkProgress within(Term other) {
+        return new SqlSinkProgress(target, scope, blueprint, other);
+    }
+
     @Override
     public boolean claim(String lineage) {
         return target.step("create the tables", database -> {
@@ -102,7 +108,7 @@ record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) imple
             return progress;
         });
         if (earlier.isEmpty()) {
-            new SqlSinkProgress(target, scope.awaitingAll(ScopeDefinition.NEW_TABLE), blueprint).claim(lineage);
+            new SqlSinkProgress(target, scope.awaitingAll(ScopeDefinition.NEW_TABLE), blueprint, term).claim(lineage);
         }
     }
 
@@ -117,14 +123,18 @@ record SqlSinkProgress(SqlTarget target, Scope scope, Blueprint blueprint) imple
     @Override
     public Fence fence(String lineage) {
         return target.step("take over the progress row", database -> {
+            String name = "the target " + database.session().endpoint();
+            // An older job must not end its successor's sessions either.
+            database.progress().read().ifPresent(stored -> term.requireNotBefore(Term.ofEpoch(stored.epoch()), name));
             database.endWriters(lineage, WriterNames.ofMerge(lineage));
             database.session().connection().setAutoCommit(false);
             Progress progress = Progress.require(database.progress().lock(), lineage);
             requireNotCutOver(database, Optional.of(progress));
-            database.progress().setEpoch(progress.epoch() + 1);
+            long epoch = term.epochAfter(progress.epoch(), name);
+            database.progress().setEpoch(epoch);
             database.commit(Set.of());
             return new Fence(
-                    progress.epoch() + 1,
+                    epoch,
                     Stream.ofNullable(progress.position()).toList(),
                     List.of(),
                     Stream.ofNullable(progress.horizon()).toList(),

@@ -3,6 +3,7 @@ package io.penstock.sinks.sql;
 import io.penstock.dialects.Session;
 import io.penstock.model.access.Endpoint;
 import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.feedback.Term;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.TablePlan;
@@ -73,7 +74,7 @@ public abstract class SqlTarget implements TargetEngine {
 
     @Override
     public final SinkProgress progress(Scope scope, Blueprint blueprint) {
-        return new SqlSinkProgress(this, scope, blueprint);
+        return new SqlSinkProgress(this, scope, blueprint, Term.ANY);
     }
 
     @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.feedback.Term;
 import io.penstock.model.position.Position;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.scope.Scope;
@@ -29,7 +30,12 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Claims a stream at a first start, and fences its older writers at every other. */
-record StreamClaim(StreamTarget target, Scope scope) implements SinkProgress {
+record StreamClaim(StreamTarget target, Scope scope, Term term) implements SinkProgress {
+    @Override
+    public SinkProgress within(Term other) {
+        return new StreamClaim(target, scope, other);
+    }
+
     @Override
     public boolean claim(String lineage) {
         try (EventStream stream = target.opener().open()) {
@@ -59,7 +65,7 @@ record StreamClaim(StreamTarget target, Scope scope) implements SinkProgress {
     public void join(String lineage) {
         Optional<StreamState> earlier = read();
         if (earlier.isEmpty()) {
-            new StreamClaim(target, scope.awaitingAll(ScopeDefinition.NEW_TABLE)).claim(lineage);
+            new StreamClaim(target, scope.awaitingAll(ScopeDefinition.NEW_TABLE), term).claim(lineage);
         } else if (!earlier.get().progress().lineage().equals(lineage)) {
             change(
                     earlier.get().progress().lineage(),
@@ -73,7 +79,10 @@ record StreamClaim(StreamTarget target, Scope scope) implements SinkProgress {
         StreamState fenced = change(
                 lineage,
                 (stream, stored) -> new StreamState(
-                        stored.progress().ownedBy(lineage, stored.progress().epoch() + 1),
+                        stored.progress()
+                                .ownedBy(
+                                        lineage,
+                                        term.epochAfter(stored.progress().epoch(), name())),
                         new LostChannels(target, stream).outdate(stored.tables())));
         Progress progress = StreamTarget.progressIn(fenced);
         return new Fence(
@@ -185,7 +194,11 @@ record StreamClaim(StreamTarget target, Scope scope) implements SinkProgress {
 
     private StreamState change(String lineage, BiFunction<EventStream, StreamState, StreamState> change) {
         try (EventStream stream = target.opener().open()) {
-            target.require(stream.stored(), lineage);
+            // An older job must not shut its successor out, even for a moment.
+            term.requireNotBefore(
+                    Term.ofEpoch(
+                            target.require(stream.stored(), lineage).progress().epoch()),
+                    name());
             try (EventStream.Writer writer = stream.takeOver()) {
                 StreamState next = change.apply(stream, target.require(stream.stored(), lineage));
                 writer.commit(next);
@@ -194,6 +207,10 @@ record StreamClaim(StreamTarget target, Scope scope) implements SinkProgress {
         } catch (EventStream.ShutOut e) {
             throw retry(e);
         }
+    }
+
+    private String name() {
+        return "the target " + target.settings().endpoint();
     }
 
     private PenstockException retry(EventStream.ShutOut cause) {

@@ -3,6 +3,7 @@ package io.penstock.sinks.stream;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.feedback.Term;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.structure.Blueprint;
 import io.penstock.model.table.TableName;
@@ -35,7 +36,7 @@ public record StreamTarget(
 
     @Override
     public SinkProgress progress(Scope scope, Blueprint blueprint) {
-        return new StreamClaim(this, scope);
+        return new StreamClaim(this, scope, Term.ANY);
     }
 
     @Override

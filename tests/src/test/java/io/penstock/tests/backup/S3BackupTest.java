@@ -20,7 +20,6 @@ import io.penstock.tests.support.KeyFiles;
 import io.penstock.tests.support.Restore;
 import io.penstock.tests.support.Sync;
 import io.penstock.tests.support.TestDatabase;
-import io.penstock.tests.support.Wait;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -109,7 +108,7 @@ class S3BackupTest {
 
     /** MySQL lets any number of jobs read its log, so only the store can stop the second. */
     @Test
-    void ofTwoWritersOneWinsAndTheOtherStops() {
+    void ofTwoWritersTheNewerWinsAndTheOlderStops() {
         Engine engine = new MysqlTestEngine(Servers.sharedMysql());
         TestDatabase source = own(engine.newSource());
         TestDatabase restored = own(engine.newTarget());
@@ -126,12 +125,10 @@ class S3BackupTest {
             try (Sync rival = sync.rival().startFromBackup(false)) {
                 rival.awaitProgress("the rival has the log open", progress -> progress.epoch() > epoch);
                 source.execute("INSERT INTO orders VALUES (1)");
-                Wait.until("one stops", () -> sync.hasEnded() || rival.hasEnded());
-                Sync winner = sync.hasEnded() ? rival : sync;
-                (winner == sync ? rival : sync).assertRefuses(ErrorCode.FENCED, "another job has written it first");
+                sync.assertRefuses(ErrorCode.FENCED, "a newer job has taken");
 
                 source.execute("INSERT INTO orders VALUES (2)");
-                winner.catchUp().stop();
+                rival.catchUp().stop();
             }
             new Restore(location, restored).run();
             sync.assertEqualsSource(restored);

@@ -2,18 +2,24 @@ package io.penstock.tests.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.penstock.tests.ManualTest;
 import io.penstock.tests.servers.Commands;
 import io.penstock.tests.servers.FlinkCluster;
+import io.penstock.tests.servers.OperatorTools;
 import io.penstock.tests.servers.Servers;
 import io.penstock.tests.support.Cli;
+import io.penstock.tests.support.Http;
 import io.penstock.tests.support.Wait;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -40,8 +46,93 @@ class ArchiveTest {
     void holdsTheClustersJarAndTheManual() throws IOException {
         assertThat(Files.mismatch(home.resolve("penstock.jar"), FlinkCluster.jar()))
                 .isEqualTo(-1);
-        assertThat(List.of("README.md", "docs/testing.md", "flink-conf/config.yaml"))
+        assertThat(Files.isSameFile(home.resolve("penstock.jar"), home.resolve("penstock-sql.jar")))
+                .isTrue();
+        assertThat(List.of("penstock", "penstock-flink-cdc.jar", "docs/testing.md", "flink-conf/config.yaml"))
                 .allSatisfy(name -> assertThat(home.resolve(name)).isRegularFile());
+        assertThat(ManualTest.brokenLinksIn(home)).isEmpty();
+        assertThat(Files.readString(home.resolve("README.md")))
+                .contains("## Manual", "./penstock demo")
+                .doesNotContain("./test", "Maven");
+        assertThat(Files.size(FlinkCluster.jar().resolveSibling("penstock-" + VERSION + ".tar.gz")))
+                .isLessThan(138_000_000);
+    }
+
+    @Test
+    void bashCompletesCommandsAndOptions(@TempDir Path folder) throws IOException {
+        Path script = Files.writeString(folder.resolve("completion"), succeed(Map.of(), "completion"));
+        String complete =
+                "source \"$1\"; shift; COMP_WORDS=(\"$@\"); COMP_CWORD=$(($# - 1)); COMP_LINE=$*; _complete_penstock; echo \"${COMPREPLY[@]}\"";
+        for (Map.Entry<String, String> typed : Map.of("cut", "cutover", "backup ver", "verify", "run --lis", "--listen")
+                .entrySet()) {
+            List<String> command =
+                    new ArrayList<>(List.of("bash", "-c", complete, "bash", script.toString(), "penstock"));
+            command.addAll(List.of(typed.getKey().split(" ")));
+            assertThat(Commands.run(command, Wait.LIMIT).strip()).isEqualTo(typed.getValue());
+        }
+    }
+
+    @Test
+    void systemdAcceptsTheUnit(@TempDir Path folder) throws IOException {
+        String unit = Files.readString(home.resolve("deploy/penstock@.service"));
+        Files.writeString(
+                folder.resolve("penstock@.service"), unit.replace("/opt/penstock/bin/penstock", link.toString()));
+        assertThat(OperatorTools.verifyUnit(folder.resolve("penstock@shop.service")))
+                .isEmpty();
+    }
+
+    /** No service manager or container engine runs in the tests, so their commands are run by themselves, with other paths. */
+    @Test
+    void theCommandsOfTheUnitAndOfTheImageServeAPipeline(@TempDir Path folder) throws IOException {
+        String dockerfile = Files.readString(Cli.HOME.resolve("Dockerfile"));
+        String address = "127.0.0.1:" + OperatorTools.freePort();
+        List<String> check =
+                jsonAfter("HEALTHCHECK .*CMD", dockerfile.replace("127.0.0.1/9464", address.replace(':', '/')));
+        try (SmallPipeline pipeline = SmallPipeline.onPostgres()) {
+            UnaryOperator<String> here = word -> word.startsWith("/etc/")
+                    ? pipeline.file().toString()
+                    : word.startsWith("/var/")
+                            ? folder.toString()
+                            : word.matches("\\$\\{LISTEN}|0.0.0.0:9464") ? address : word;
+            List<String> ofUnit = List.of(Files.readString(home.resolve("deploy/penstock@.service"))
+                    .replaceFirst("(?s).*\\nExecStart=\\S+ ([^\\n]*).*", "$1")
+                    .split(" "));
+            List<String> ofImage = jsonAfter("CMD", dockerfile);
+            assertThat(ofImage.stream().map(here))
+                    .startsWith(ofUnit.stream().map(here).toArray(String[]::new));
+            assertThat(exitCodeOf(check)).isNotZero();
+            try (Cli job =
+                    Cli.startProgram(link, Map.of(), ofImage.stream().map(here).toArray())) {
+                job.awaitWhileRunning(
+                        "it is live and healthy",
+                        () -> job.output().contains("\"phase\":\"live\"") && exitCodeOf(check) == 0);
+                assertThat(Http.get("http://" + address + "/metrics").body())
+                        .contains("penstock_healthy", "penstock_lagMillis");
+                assertThat(job.terminate().exitCode()).isZero();
+            }
+            pipeline.assertDelivered();
+        }
+    }
+
+    private static List<String> jsonAfter(String instruction, String dockerfile) throws IOException {
+        return List.of(new ObjectMapper()
+                .readValue(
+                        dockerfile
+                                .lines()
+                                .filter(line -> line.matches(instruction + " \\[.*"))
+                                .findFirst()
+                                .orElseThrow()
+                                .replaceFirst("^[^\\[]*", ""),
+                        String[].class));
+    }
+
+    private static int exitCodeOf(List<String> command) {
+        try (Cli process = Cli.startProgram(
+                Path.of(command.get(0)),
+                Map.of(),
+                command.subList(1, command.size()).toArray())) {
+            return process.awaitExit().exitCode();
+        }
     }
 
     @Test
@@ -62,13 +153,6 @@ class ArchiveTest {
         }
 
         assertThat(succeed(Map.of(), "--help")).contains("Usage");
-    }
-
-    @Test
-    void runsFromPostgres() {
-        try (SmallPipeline pipeline = SmallPipeline.onPostgres()) {
-            catchUp(pipeline, Map.of());
-        }
     }
 
     @Test

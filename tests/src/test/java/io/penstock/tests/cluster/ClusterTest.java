@@ -104,21 +104,21 @@ class ClusterTest {
                     scratch.url()));
             progress = sync.pipeline().scopes().get(0).targetEngine().openAdmin();
             job = jobOf(flink("run -d penstock.jar run"));
-            awaitLiveIn(1);
+            long epoch = awaitLiveAfter(0);
             assertOperatorsAndMetrics(job);
             assertThat(Status.await(sync, "1h", "healthy", "true", "--cluster", cluster.rest())
                             .text("job"))
                     .isEqualTo("running");
 
             cluster.killTaskManager(cluster.busyTaskManager(job));
-            awaitLiveIn(2);
+            epoch = awaitLiveAfter(epoch);
 
             words.put("JOB_ID", job);
             String savepoint = flink("stop").lastLine().replaceFirst(".*Path: ", "");
             assertNoPasswordIn(Path.of(URI.create(savepoint)));
             words.put("SAVEPOINT", savepoint);
             job = jobOf(flink("run -d -p 2 -s"));
-            awaitLiveIn(3);
+            awaitLiveAfter(epoch);
             assertThat(cluster.get("/jobs/" + job).at("/vertices/0/parallelism").asInt())
                     .isEqualTo(2);
 
@@ -194,15 +194,17 @@ class ClusterTest {
         }
     }
 
-    private void awaitLiveIn(long epoch) {
+    /** Returns the new epoch. */
+    private long awaitLiveAfter(long epoch) {
         Wait.until(
                 "the job is live",
                 () -> progress.progress()
-                        .filter(now -> now.epoch() >= epoch && now.phase() == Phase.LIVE)
+                        .filter(now -> now.epoch() > epoch && now.phase() == Phase.LIVE)
                         .isPresent());
         long moved = progress.progress().orElseThrow().movedIn();
         Wait.until(
                 "it has applied more", () -> progress.progress().orElseThrow().movedIn() > moved + 100);
+        return progress.progress().orElseThrow().epoch();
     }
 
     private Cli.Result flink(String start) throws IOException {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.tests.servers.FlinkCluster;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
@@ -53,7 +54,12 @@ class ReleaseJarTest {
         List<String> services =
                 files.stream().filter(name -> name.startsWith(SERVICES)).toList();
 
-        assertThat(services).isNotEmpty().allMatch(name -> name.startsWith(SERVICES + "io.penstock."));
+        assertThat(services)
+                .filteredOn(name -> !name.startsWith(SERVICES + "io.penstock."))
+                .as("the services that Flink looks for")
+                .containsExactlyInAnyOrder(
+                        SERVICES + "org.apache.flink.table.factories.Factory",
+                        SERVICES + "org.apache.flink.metrics.reporter.MetricReporterFactory");
         for (String service : services) {
             assertThat(providers(service))
                     .allMatch(provider -> jar.getEntry(provider.replace('.', '/') + ".class") != null);
@@ -65,11 +71,8 @@ class ReleaseJarTest {
     }
 
     @Test
-    void onlyTheSqlJarAnnouncesTheConnectors() throws IOException {
-        try (JarFile sql = new JarFile(FlinkCluster.sqlJar().toFile())) {
-            assertThat(sql.stream().map(JarEntry::getName).filter(name -> !name.endsWith("/") && !files.contains(name)))
-                    .containsExactly(SERVICES + "org.apache.flink.table.factories.Factory");
-        }
+    void theSqlJarIsTheSameJar() throws IOException {
+        assertThat(Files.mismatch(FlinkCluster.sqlJar(), FlinkCluster.jar())).isEqualTo(-1);
     }
 
     private static List<String> providers(String service) throws IOException {

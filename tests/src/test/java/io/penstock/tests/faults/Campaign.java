@@ -2,6 +2,7 @@ package io.penstock.tests.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.penstock.model.feedback.Term;
 import io.penstock.tests.masks.Markers;
 import io.penstock.tests.servers.Commands;
 import io.penstock.tests.servers.Folders;
@@ -35,12 +36,17 @@ import org.awaitility.core.ConditionTimeoutException;
 final class Campaign implements AutoCloseable {
     // A driver sends the word only once on each connection, and then the bare execution of a statement without
     // parameters.
-    private static final Pattern COMMIT = Pattern.compile("(?s)COMMIT|\\AB.{4}\\x00S_\\d+\\x00{7}E.{9}S.{4}\\z");
+    static final Pattern COMMIT = Pattern.compile("(?s)COMMIT|\\AB.{4}\\x00S_\\d+\\x00{7}E.{9}S.{4}\\z");
     private static final Pattern MANIFEST = Pattern.compile("\"kind\":\"(incremental|full)\"");
     private static final String NO_WAY_ON =
             "TARGET_DIVERGED|TARGET_NOT_EMPTY|BACKUP_NOT_EMPTY|BACKUP_DIVERGED|POSITION_LOST";
 
+    private static final int COPY_RATE = 5000;
+    /** At this rate the first copy outlasts all of its faults. */
+    private static final int SLOW_COPY_RATE = 40;
+
     private final Random random;
+    private final boolean thorough;
     private final Stage stage;
     private final Transfers transfers;
     // Null without masks.
@@ -55,35 +61,41 @@ final class Campaign implements AutoCloseable {
     private boolean hasSnapshot;
     private boolean isMigrated;
 
-    /** Even seeds have two scopes. */
-    Campaign(Site site, long seed, boolean masks) {
+    /** Even seeds have two scopes. A thorough campaign also has faults in its first copy, and in its last restore. */
+    Campaign(Site site, long seed, boolean masks, boolean thorough) {
+        this.thorough = thorough;
         random = new Random(seed);
         transfers = new Transfers(site, seed);
         people = masks ? new People(site, seed) : null;
-        stage = new Stage(site, seed % 2 == 0 ? List.of("EU", "US") : List.of("EU"), seed % 3 == 0 ? 2 : 1, masks);
+        stage = new Stage(
+                site,
+                seed % 2 == 0 ? List.of("EU", "US") : List.of("EU"),
+                seed % 3 == 0 ? 2 : 1,
+                masks,
+                thorough ? SLOW_COPY_RATE : COPY_RATE);
         target = stage.targets.get("EU");
         state = stage.folder.resolve("state");
-        job = new Keeper(stage.store.environment(), "--recopy", "run", stage.file, "--state-dir", state);
+        job = new Keeper(stage.environment(), "--recopy", "run", stage.file, "--state-dir", state);
         stage.targets.forEach((region, copy) -> auditors.add(new Auditor(copy, region)));
         auditors.add(new Auditor(stage.followed, "EU"));
     }
 
     /** Returns what it has done, for people. */
     String run(List<Fault> faults) {
-        for (Fault fault : faults) {
-            if (history.size() % 8 == 3) {
+        if (thorough) {
+            for (Fault fault : Fault.dealForFirstCopy(random)) {
+                assertThat(strike(fault)).isEqualTo("copying");
+            }
+            stage.setCopyRate(COPY_RATE);
+            assertThat(strike(Fault.KILL_JOB)).isEqualTo("copying");
+        }
+        for (int index = 0; index < faults.size(); index++) {
+            if (index % 8 == 3) {
                 awaitLive();
-            } else if (history.size() % 16 == 6) {
+            } else if (index % 16 == 6) {
                 alter();
             }
-            awaitAtWork();
-            String phase = progressOf(target).replaceFirst(" .*", "");
-            byPhase.merge(phase, 1, Integer::sum);
-            history.add(fault + " while " + phase);
-            System.out.printf(
-                    "%tT fault %d: %s%n",
-                    LocalTime.now(ZoneOffset.UTC), history.size(), history.get(history.size() - 1));
-            inflict(fault);
+            strike(faults.get(index));
         }
         awaitLive();
         transfers.close();
@@ -117,6 +129,18 @@ final class Campaign implements AutoCloseable {
         stage.close();
     }
 
+    /** Returns the phase in which the fault fell. */
+    private String strike(Fault fault) {
+        awaitAtWork();
+        String phase = progressOf(target).replaceFirst(" .*", "");
+        byPhase.merge(phase, 1, Integer::sum);
+        history.add(fault + " while " + phase);
+        System.out.printf(
+                "%tT fault %d: %s%n", LocalTime.now(ZoneOffset.UTC), history.size(), history.get(history.size() - 1));
+        inflict(fault);
+        return phase;
+    }
+
     private void inflict(Fault fault) {
         switch (fault) {
             case KILL_JOB -> job.kill();
@@ -131,6 +155,9 @@ final class Campaign implements AutoCloseable {
             case STALL_SOURCE -> stall(stage.toSource);
             case STALL_TARGET -> stall(List.of(stage.toTarget));
             case STALL_STORE -> stall(List.of(stage.toStore));
+            case SILENCE_SOURCE -> silence(stage.toSource);
+            case SILENCE_TARGET -> silence(List.of(stage.toTarget));
+            case SILENCE_STORE -> silence(List.of(stage.toStore));
             case HALF_OPEN_SOURCE -> stage.toSource.forEach(TcpProxy::orphan);
             case HALF_OPEN_TARGET -> stage.toTarget.orphan();
             case LOSE_COMMIT_REPLY -> loseReply(stage.toTarget, COMMIT);
@@ -165,6 +192,16 @@ final class Campaign implements AutoCloseable {
         transfers.stall(proxies, random.nextBoolean());
     }
 
+    /** Nothing ends these connections but the job's own timeouts, and no other fault comes until the job writes everywhere again. */
+    private void silence(List<TcpProxy> proxies) {
+        awaitLive();
+        proxies.forEach(TcpProxy::silence);
+        transfers.awaitMore(20);
+        awaitLive();
+        long window = Backups.newestWindow(stage.backup);
+        await("the backup goes on", () -> Backups.newestWindow(stage.backup) > window);
+    }
+
     private void loseReply(TcpProxy proxy, Pattern request) {
         proxy.loseReplyTo(request);
         await("a reply is lost", proxy::hasLostReply);
@@ -173,7 +210,7 @@ final class Campaign implements AutoCloseable {
     private void killCompaction() {
         follower();
         try (Cli compaction =
-                Cli.start(stage.store.environment(), "backup", "compact", stage.toStore.reroute(stage.backup))) {
+                Cli.start(stage.environment(), "backup", "compact", stage.toStore.reroute(stage.backup))) {
             long goal = transfers.done() + 40 + random.nextInt(200);
             await("it has run for a while", () -> !compaction.isAlive() || transfers.done() > goal);
         }
@@ -215,22 +252,31 @@ final class Campaign implements AutoCloseable {
         job.fillDisk(false);
     }
 
-    /** The successor has a copy of the state, as on another machine. Either may lose. */
+    /** The successor has a copy of the state, as on another machine. The old job wakes as soon as that has taken over, and must lose. */
     private void wakeOldJob() {
-        job.excuse(NO_WAY_ON + "|FENCED|ALREADY_RUNNING");
+        awaitLive();
+        long term = Term.ofEpoch(epochOf(target)).number();
+        job.excuse(NO_WAY_ON + "|ALREADY_RUNNING");
         Path copy = stage.folder.resolve("state-" + history.size());
         try (Cli old = job.replaceWith(() -> {
             Commands.run(List.of("cp", "-R", state.toString(), copy.toString()), Wait.LIMIT);
             return List.of("run", stage.file, "--state-dir", copy);
         })) {
             state = copy;
-            awaitLive();
-            // Going live has used up the first excuse.
-            job.excuse(NO_WAY_ON + "|FENCED|ALREADY_RUNNING");
+            await(
+                    "the successor has taken over",
+                    () -> stage.targets.values().stream()
+                            .allMatch(each -> Term.ofEpoch(epochOf(each)).number() > term));
             Keeper.signal(old, "CONT");
-            long goal = transfers.done() + 200;
-            await("both have run for a while", () -> !old.isAlive() || transfers.done() > goal);
+            await("the old job has given up", () -> !old.isAlive());
+            assertThat(old.awaitExit().lastLine()).as(old.output()).matches("(FENCED|ALREADY_RUNNING): .*");
+            awaitLive();
         }
+    }
+
+    private static long epochOf(TestDatabase copy) {
+        String[] words = progressOf(copy).split(" ", -1);
+        return words.length < 2 ? 0 : Long.parseLong(words[1]);
     }
 
     /** It starts once there is a backup to follow. */
@@ -241,7 +287,7 @@ final class Campaign implements AutoCloseable {
                     () -> Backups.windows(stage.backup).stream()
                             .anyMatch(window -> window.get("live").asBoolean()));
             follower = new Keeper(
-                    stage.store.environment(),
+                    stage.environment(),
                     "--replace",
                     "restore",
                     stage.toStore.reroute(stage.backup),
@@ -316,7 +362,11 @@ final class Campaign implements AutoCloseable {
         awaitFollower();
         Backups.succeed("verify", stage.backup);
         TestDatabase restored = stage.newDatabase();
-        new Restore(stage.backup, restored).run();
+        if (thorough) {
+            new FaultyRestore(stage, restored).run();
+        } else {
+            new Restore(stage.backup, restored).run();
+        }
         TableContents.assertHeldBy(restored, expected("EU"));
         assertThat(hasPeople("EU", restored)).as("the restore has the people").isTrue();
         stage.targets.forEach((region, copy) -> TableContents.assertHeldBy(copy, expected(region)));

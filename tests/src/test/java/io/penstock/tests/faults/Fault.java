@@ -14,12 +14,15 @@ enum Fault {
     RESTART_SOURCE(3),
     RESTART_TARGET(3),
     RESTART_STORE(1),
-    CUT_SOURCE(13),
-    CUT_TARGET(12),
-    CUT_STORE(7),
+    CUT_SOURCE(12),
+    CUT_TARGET(11),
+    CUT_STORE(6),
     STALL_SOURCE(7),
     STALL_TARGET(7),
     STALL_STORE(6),
+    SILENCE_SOURCE(1),
+    SILENCE_TARGET(1),
+    SILENCE_STORE(1),
     HALF_OPEN_SOURCE(3),
     HALF_OPEN_TARGET(6),
     LOSE_COMMIT_REPLY(9),
@@ -29,10 +32,27 @@ enum Fault {
     ROLL_BACK_TARGET(1),
     FAIL_OVER(1);
 
+    /** These can fall before there is a log to read or a backup to follow. */
+    private static final List<Fault> OF_FIRST_COPY = List.of(
+            KILL_JOB,
+            RESTART_SOURCE,
+            RESTART_TARGET,
+            CUT_SOURCE,
+            CUT_TARGET,
+            CUT_STORE,
+            HALF_OPEN_TARGET,
+            LOSE_COMMIT_REPLY);
+
     private final int share;
 
     Fault(int share) {
         this.share = share;
+    }
+
+    static List<Fault> dealForFirstCopy(Random random) {
+        List<Fault> faults = new ArrayList<>(OF_FIRST_COPY);
+        Collections.shuffle(faults, random);
+        return faults;
     }
 
     /** Every hundred has each of them, in its share. */

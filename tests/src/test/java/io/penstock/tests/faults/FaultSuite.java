@@ -17,14 +17,14 @@ public abstract class FaultSuite {
     @ParameterizedTest
     @MethodSource("seeds")
     void aHundredFaultsLoseNothing(long seed) {
-        run(seed, Fault.deal(new Random(seed), Integer.getInteger("penstock.faults", 100)), false);
+        run(seed, Fault.deal(new Random(seed), Integer.getInteger("penstock.faults", 100)), false, true);
     }
 
     @Tag("long")
     @Test
     void noMaskedValueIsLeftAnywhereByACampaign() {
         long seed = seeds().findFirst().orElseThrow();
-        run(seed, Fault.deal(new Random(seed), Integer.getInteger("penstock.faults", 24)), true);
+        run(seed, Fault.deal(new Random(seed), Integer.getInteger("penstock.faults", 24)), true, false);
     }
 
     @Tag("long")
@@ -62,12 +62,13 @@ public abstract class FaultSuite {
                         Fault.STALL_SOURCE,
                         Fault.LOSE_COMMIT_REPLY,
                         Fault.ROLL_BACK_TARGET),
+                false,
                 false);
     }
 
-    private void run(long seed, List<Fault> faults, boolean masks) {
+    private void run(long seed, List<Fault> faults, boolean masks, boolean thorough) {
         try (Site site = newSite();
-                Campaign campaign = new Campaign(site, seed, masks)) {
+                Campaign campaign = new Campaign(site, seed, masks, thorough)) {
             System.out.printf("%s, seed %d: %s%n", getClass().getSimpleName(), seed, campaign.run(faults));
         }
     }

@@ -86,7 +86,6 @@ final class KafkaCampaign implements AutoCloseable {
                   parallelism.default: %d
                   execution.checkpointing.interval: 1 s
                   restart-strategy.exponential-delay.max-backoff: 250 ms
-                  restart-strategy.exponential-delay.attempts-before-reset-backoff: 100000
                 tables:
                 """.formatted(url, seed % 3 == 0 ? 2 : 1)
                 + RegionalTable.all("EU")
@@ -188,7 +187,7 @@ final class KafkaCampaign implements AutoCloseable {
 
     /** The successor has a copy of the checkpoints and no mirror, as on another machine. */
     private void wakeOldJob(Path copy) {
-        job.excuse("FENCED|ALREADY_RUNNING");
+        job.excuse("ALREADY_RUNNING");
         try (Cli old = job.replaceWith(() -> {
             Commands.run(List.of("cp", "-R", state.toString(), copy.toString()), Wait.LIMIT);
             Folders.delete(copy.resolve("streams"));
@@ -196,14 +195,9 @@ final class KafkaCampaign implements AutoCloseable {
         })) {
             state = copy;
             awaitAtWork(Phase.LIVE);
-            // Until then either job could win the backup's next window, and this campaign is about the broker's fence.
-            int windows = Backups.windows(folder.resolve("backup")).size();
-            await(
-                    "the new job has written to the backup",
-                    () -> Backups.windows(folder.resolve("backup")).size() > windows);
             Keeper.signal(old, "CONT");
-            long goal = transfers.done() + 200;
-            await("both have run for a while", () -> !old.isAlive() || transfers.done() > goal);
+            await("the old job has given up", () -> !old.isAlive());
+            assertThat(old.awaitExit().lastLine()).as(old.output()).matches("(FENCED|ALREADY_RUNNING): .*");
         }
     }
 

@@ -7,11 +7,13 @@ import io.penstock.tests.servers.PostgresServer;
 import io.penstock.tests.servers.S3Server;
 import io.penstock.tests.servers.Servers;
 import io.penstock.tests.servers.TcpProxy;
+import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.PlainRows;
 import io.penstock.tests.support.PostgresDatabase;
 import io.penstock.tests.support.TestDatabase;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -35,7 +37,8 @@ final class Stage implements AutoCloseable {
 
     private final boolean masks;
 
-    Stage(Site site, List<String> regions, int parallelism, boolean masks) {
+    /** The copy reads that many rows a second. */
+    Stage(Site site, List<String> regions, int parallelism, boolean masks, int copyRate) {
         this.masks = masks;
         this.site = site;
         this.toSource = site.ports().stream()
@@ -56,16 +59,27 @@ final class Stage implements AutoCloseable {
                 folder.resolve("pipeline.yaml"),
                 """
                 name: faults
-                source: {url: "%s", copy-rows-per-second: 5000}
+                source: {url: "%s", copy-rows-per-second: %d}
                 flink:
                   parallelism.default: %d
                   execution.checkpointing.interval: 1 s
                   restart-strategy.exponential-delay.max-backoff: 250 ms
-                  restart-strategy.exponential-delay.attempts-before-reset-backoff: 100000
-                """.formatted(url, parallelism)
+                """.formatted(url, copyRate, parallelism)
                         + (masks ? "masking: {key: %s}\n".formatted(People.KEY) : "")
                         + (regions.size() == 1 ? "" : "scopes:\n")
                         + scopes);
+    }
+
+    /** The job takes this in at its next start. */
+    void setCopyRate(int rowsPerSecond) {
+        Folders.write(file, Folders.read(file).replaceFirst("(copy-rows-per-second: )\\d+", "$1" + rowsPerSecond));
+    }
+
+    /** Returns the variables of a process, whose silent connections time out soon enough for a campaign to wait for that. */
+    Map<String, String> environment() {
+        Map<String, String> variables = new HashMap<>(store.environment());
+        variables.put("PENSTOCK_JAVA_OPTS", Cli.QUICK_START + " -Dpenstock.timing.silence=20");
+        return variables;
     }
 
     TestDatabase newDatabase() {

@@ -97,6 +97,11 @@ public final class TcpProxy implements AutoCloseable {
         });
     }
 
+    /** The present connections never pass anything again, and their clients hear nothing of it, as when a firewall has forgotten them. */
+    public void silence() {
+        links.forEach(link -> link.silenced = true);
+    }
+
     /** Nothing passes, and nothing breaks, until {@link #resume}. */
     public void stall() {
         flowing = new CountDownLatch(1);
@@ -169,6 +174,7 @@ public final class TcpProxy implements AutoCloseable {
         private Socket client;
         private Socket server;
         private volatile boolean orphaned;
+        private volatile boolean silenced;
         private volatile boolean losesReply;
         private boolean greeted;
 
@@ -217,13 +223,15 @@ public final class TcpProxy implements AutoCloseable {
                 }
                 flowing.await();
                 try {
-                    to.getOutputStream().write(packet.bytes());
+                    to.getOutputStream().write(silenced ? new byte[0] : packet.bytes());
                 } catch (IOException broken) {
                     closeUnlessOrphaned();
                 }
             }
             flowing.await();
-            closeUnlessOrphaned();
+            if (!silenced || to == server) {
+                closeUnlessOrphaned();
+            }
             return null;
         }
 

@@ -26,7 +26,7 @@ public final class Cli implements AutoCloseable {
     public static final Path HOME = Path.of(System.getProperty("penstock.home"));
 
     /** Only for the checkout's classes, which are the compiler's own. Those of the relocated jars are verified. */
-    private static final String QUICK_START =
+    public static final String QUICK_START =
             "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote";
 
     // The first to come has the launcher make its class-data archive, and the other forks wait for that.

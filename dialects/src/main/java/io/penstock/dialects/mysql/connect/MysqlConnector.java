@@ -12,6 +12,7 @@ import io.penstock.model.access.Endpoint;
 import io.penstock.model.access.Logins;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.time.Timings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
@@ -31,8 +32,8 @@ public final class MysqlConnector {
 
     private static final int DEFAULT_PORT = 3306;
     private static final String LOGIN_TIMEOUT_MILLIS = "30000";
-    private static final Duration READ_TIMEOUT = Duration.ofMinutes(20);
-    private static final Duration WRITE_TIMEOUT = Duration.ofHours(2);
+    private static final Duration READ_TIMEOUT = Timings.silence(Duration.ofMinutes(20));
+    private static final Duration WRITE_TIMEOUT = Timings.silence(Duration.ofHours(2));
     private static final Pattern VERSION = Pattern.compile("(?:5\\.5\\.5-)?(\\d+)\\.(\\d+)");
     // A table may hold zero dates and February 31, so both modes must take them.
     private static final String READING_MODE = "ALLOW_INVALID_DATES";

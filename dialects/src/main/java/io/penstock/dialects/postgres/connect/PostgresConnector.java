@@ -11,6 +11,7 @@ import io.penstock.model.access.Endpoint;
 import io.penstock.model.access.Logins;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.time.Timings;
 import java.net.URLEncoder;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -96,6 +97,7 @@ public final class PostgresConnector {
     private static Properties interruptible() {
         Properties properties = new Properties();
         PGProperty.SOCKET_FACTORY.set(properties, InterruptibleSocketFactory.class.getName());
+        PGProperty.TCP_KEEP_ALIVE.set(properties, true);
         return properties;
     }
 
@@ -103,7 +105,8 @@ public final class PostgresConnector {
             Endpoint endpoint, Properties properties, Duration timeout, Map<String, String> moreSettings) {
         Session session = new Session(connect(endpoint, properties), endpoint, PostgresErrors::translate);
         return session.handTo("set up the connection", () -> {
-            session.connection().setNetworkTimeout(Runnable::run, (int) timeout.toMillis());
+            session.connection().setNetworkTimeout(Runnable::run, (int)
+                    Timings.silence(timeout).toMillis());
             int version = majorVersion(session);
             if (version < OLDEST_VERSION) {
                 throw new PenstockException(

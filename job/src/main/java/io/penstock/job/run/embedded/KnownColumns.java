@@ -18,7 +18,7 @@ import java.util.TreeMap;
 public record KnownColumns(int format, Map<String, String> definitions) {
     private static final int FORMAT = 1;
 
-    /** With the past of each scope that the state directory remembers. */
+    /** Returns the pipeline with the past of each scope that the state directory remembers. */
     public static Pipeline recall(Pipeline pipeline, StateDirectory state) {
         if (pipeline.maskKey() == null) {
             return pipeline;

@@ -45,7 +45,7 @@ final class PrivateCluster extends MiniCluster {
         this.password = password;
     }
 
-    /** With the login in it. */
+    /** Returns the address with the login in it. */
     CompletableFuture<URI> restAddressForOwner() {
         return getRestAddress()
                 .thenApply(address -> URI.create(
@@ -70,7 +70,7 @@ final class PrivateCluster extends MiniCluster {
             FatalErrorHandler fatalErrors)
             throws Exception {
         blobServer.close();
-        // Only now, or the blob server would be open for as long as this takes.
+        // The task manager starts only now, or the blob server would be open for as long as that takes.
         startTaskManager();
         TemporaryClassLoaderContext withLogin = TemporaryClassLoaderContext.of(RestLogin.asService());
         try (withLogin) {

@@ -58,7 +58,7 @@ public final class RestLogin implements InboundChannelHandlerFactory {
         };
     }
 
-    /** As it stands in a URL. */
+    /** Returns the login as it stands in a URL. */
     static String of(String password) {
         return "penstock:" + password;
     }
@@ -90,7 +90,7 @@ public final class RestLogin implements InboundChannelHandlerFactory {
         }
     }
 
-    /** One for each connection. After a refusal, nothing more of that connection passes. */
+    /** Each connection has one of these. After a refusal, nothing more of that connection passes. */
     private static final class Gate extends ChannelInboundHandlerAdapter {
         private final byte[] authorization;
         private final boolean servesMetrics;

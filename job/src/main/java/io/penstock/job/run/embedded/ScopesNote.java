@@ -15,7 +15,7 @@ public record ScopesNote(int format, List<KnownScope> known, List<ScopeStatus> s
         return new ScopesNote(FORMAT, known, statuses);
     }
 
-    /** Empty for a note of another format, or one that a power cut has torn. */
+    /** Returns an empty note for one of another format, or for one that a power cut has torn. */
     static ScopesNote parse(String text) {
         try {
             ScopesNote note = new ObjectMapper().readValue(text, ScopesNote.class);

@@ -52,7 +52,7 @@ public final class StateDirectory {
         this.root = root.toAbsolutePath().normalize();
     }
 
-    /** Held by the one process that may use the directory. */
+    /** The one process that may use the directory holds this. */
     public interface Lock extends AutoCloseable {
         @Override
         void close();
@@ -66,12 +66,12 @@ public final class StateDirectory {
         return root.resolve("penstock.log");
     }
 
-    /** For those that are taken while the job runs. They are never resumed from unasked, and never deleted with a run. */
+    /** Returns the folder of the savepoints that are taken while the job runs. They are never resumed from unasked, and never deleted with a run. */
     public Path savepoints() {
         return root.resolve("savepoints");
     }
 
-    /** For the mirrors of targets that are streams, and the progress of standard output. They outlast the checkpoints. */
+    /** Returns the folder for the mirrors of targets that are streams, and the progress of standard output. They outlast the checkpoints. */
     public Path streams() {
         return root.resolve(Pipeline.STREAMS_FOLDER);
     }
@@ -80,7 +80,7 @@ public final class StateDirectory {
         FileUtils.deleteDirectoryQuietly(streams().toFile());
     }
 
-    /** Of the embedded Flink, with its login, while its job runs. */
+    /** Returns the embedded Flink's address, with its login, while its job runs. */
     public Optional<URI> restAddress() {
         // A killed job leaves the file, and another program may have its port by now. A power cut can leave it empty.
         return readNote(restFile())
@@ -90,7 +90,7 @@ public final class StateDirectory {
                 .map(note -> URI.create(note.group(1)));
     }
 
-    /** Null says that there is none any more. */
+    /** A null address says that the job has ended. */
     void noteRestAddress(@Nullable URI address) {
         io(() -> Files.deleteIfExists(stopFile()));
         io(() -> address == null
@@ -155,7 +155,7 @@ public final class StateDirectory {
         return root.resolve("lock");
     }
 
-    /** What {@link StateOwner} has noted. */
+    /** Returns what {@link StateOwner} has noted. */
     Optional<String> owner() {
         return readNote(ownerFile());
     }
@@ -168,7 +168,7 @@ public final class StateDirectory {
         return root.resolve("pipeline");
     }
 
-    /** Empty if no job has left one. */
+    /** Returns an empty note if no job has left one. */
     public ScopesNote scopes() {
         return readNote(scopesFile()).map(ScopesNote::parse).orElse(ScopesNote.EMPTY);
     }
@@ -181,7 +181,7 @@ public final class StateDirectory {
         return root.resolve("scopes");
     }
 
-    /** What {@link KnownColumns} has noted. */
+    /** Returns what {@link KnownColumns} has noted. */
     Optional<String> knownColumns() {
         return readNote(knownColumnsFile());
     }
@@ -211,7 +211,7 @@ public final class StateDirectory {
                 .findFirst();
     }
 
-    /** Whether a run from that snapshot would put other state aside, readable or not. */
+    /** Returns whether a run from that snapshot would put other state aside, readable or not. */
     boolean hasOtherThan(Path snapshot) {
         try {
             return newestSnapshot().filter(newest -> !newest.equals(snapshot)).isPresent();
@@ -285,12 +285,12 @@ public final class StateDirectory {
                 : Optional.empty());
     }
 
-    /** Whether the last run's process has ended without tidying up, as a killed one does. */
+    /** Returns whether the last run's process has ended without tidying up, as a killed one does. */
     public boolean wasAbandoned() {
         return Files.isReadable(restFile()) && restAddress().isEmpty();
     }
 
-    /** Null says that all is well again. The disk may be what has failed, and the error itself must still come out. */
+    /** A null error says that all is well again. The disk may be what has failed, and the error itself must still come out. */
     public void noteError(@Nullable PenstockException error) {
         try {
             if (error == null) {
@@ -303,7 +303,7 @@ public final class StateDirectory {
         }
     }
 
-    /** Empty if the file is not there, or is another user's. */
+    /** Returns nothing if the file is not there, or is another user's. */
     private Optional<String> readNote(Path file) {
         return io(() -> {
             try {

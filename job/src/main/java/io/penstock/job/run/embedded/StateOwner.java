@@ -22,7 +22,7 @@ public final class StateOwner {
         this.state = state;
     }
 
-    /** For every command. A directory that has neither checkpoints nor a job is anyone's. */
+    /** Every command checks this. A directory that has neither checkpoints nor a job is anyone's. */
     public void requireSameName() {
         Optional<String> other = noted().map(lines -> lines.get(1)).filter(name -> !name.equals(pipeline.name()));
         if (other.isPresent() && state.hasRuns()) {

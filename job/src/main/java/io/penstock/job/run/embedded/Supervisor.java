@@ -1,5 +1,6 @@
 package io.penstock.job.run.embedded;
 
+import io.penstock.job.flink.ScopeControl;
 import io.penstock.job.run.RunListener;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
@@ -37,7 +38,7 @@ final class Supervisor {
     private final Watcher watcher;
     private final StateDirectory state;
     private final RunListener listener;
-private final RunTracker tracker;
+    private final RunTracker tracker;
     private final CheckpointHastener hastener;
 
     private final Purpose purpose;
@@ -78,12 +79,14 @@ private final RunTracker tracker;
             EmbeddedJob job,
             Watcher watcher,
             StateDirectory state,
-            RunTracker tracker, Purpose purpose,
+            RunTracker tracker,
+            Purpose purpose,
             Duration reportDelay) {
         this.job = job;
         this.watcher = watcher;
         this.state = state;
-        this.listener = tracker.listener(); this.tracker = tracker;
+        this.listener = tracker.listener();
+        this.tracker = tracker;
         this.purpose = purpose;
         this.hastener = new CheckpointHastener(job, reportDelay);
     }
@@ -154,7 +157,8 @@ private final RunTracker tracker;
         if (health.ended()) {
             throw failure != null
                     ? failure
-                    : new PenstockException(ErrorCode.INTERNAL, "The job was ended from outside. Resume it with `penstock run FILE`.");
+                    : new PenstockException(
+                            ErrorCode.INTERNAL, "The job was ended from outside. Resume it with `penstock run FILE`.");
         }
         if (failure == null || !health.retried() || health.failureMillis() == reportedFailureMillis) {
             return;
@@ -180,6 +184,10 @@ private final RunTracker tracker;
             statuses = now;
             purpose.scopesChanged(now);
         }
+        if (now.stream().allMatch(status -> status.code() == ErrorCode.FENCED)) {
+            // A job that has lost every scope to its successor must not keep the source's log from it.
+            throw ScopeControl.failureOf(now.get(0)).orElseThrow();
+        }
         Map<String, ScopeStatus> byName = now.stream().collect(Collectors.toMap(ScopeStatus::scope, status -> status));
         for (WatchedScope scope : watcher.scopes()) {
             if (scope.hear(byName.getOrDefault(scope.status().scope(), scope.status()))) {
@@ -191,9 +199,13 @@ private final RunTracker tracker;
     private void observe(boolean up) throws InterruptedException {
         // A new epoch means that the log is open again.
         boolean fenced = watcher.look();
-        if (fenced) { purpose.fenced(); }
+        if (fenced) {
+            purpose.fenced();
+        }
         Progress progress = watcher.progress().orElse(null);
-        if (tracker.looked(up, fenced, progress, watcher.views())) { state.noteError(null); }
+        if (tracker.looked(up, fenced, progress, watcher.views())) {
+            state.noteError(null);
+        }
         watcher.scopes()
                 .forEach(scope -> scope.progress()
                         .ifPresent(own -> purpose.observed(scope.status().scope(), own)));
@@ -204,9 +216,12 @@ private final RunTracker tracker;
         watcher.building().ifPresent(listener::building);
         hastener.observe(progress, watcher.copyActivity());
         live = progress.phase() == Phase.LIVE;
-        if (live) { tracker.waitsFor(null); } else if (nextObstacleCheck.hasPassed()) {
+        if (live) {
+            tracker.waitsFor(null);
+        } else if (nextObstacleCheck.hasPassed()) {
             nextObstacleCheck = Deadline.after(OBSTACLE_INTERVAL);
-            boolean copyMayWait = progress.isBlank() || !ScopeDefinition.parse(progress.definition()).isWhole();
+            boolean copyMayWait = progress.isBlank()
+                    || !ScopeDefinition.parse(progress.definition()).isWhole();
             tracker.waitsFor(copyMayWait ? watcher.askSource(purpose::obstacle).orElse(null) : null);
         }
     }

@@ -79,12 +79,12 @@ final class WatchedScope {
         return status.state() == ScopeStatus.State.RUNNING;
     }
 
-    /** Whether it is paused or has failed, so that its destination is not asked. */
+    /** Returns whether the scope is paused or has failed, so that its destination is not asked. */
     boolean isAway() {
         return !isRunning() && status.state() != ScopeStatus.State.BEHIND;
     }
 
-    /** Whether a run should wait for it no longer. */
+    /** Returns whether a run should wait for the scope no longer. */
     boolean isGivenUp() {
         return isAway() && (status.code() == null || !status.code().retryable() || lasting.hasPassed());
     }
@@ -98,7 +98,7 @@ final class WatchedScope {
         return Optional.ofNullable(last).map(Reading::building);
     }
 
-    /** Whether it is live, has its indexes, and has come that far. */
+    /** Returns whether the scope is live, has its indexes, and has reached the goal. */
     boolean hasReached(Predicate<Progress> goal) {
         return progress()
                         .filter(progress -> progress.phase() == Phase.LIVE)

@@ -110,7 +110,7 @@ final class Watcher implements AutoCloseable {
         return copyActivity;
     }
 
-    /** Whether every scope has reached the goal, but for those that are not waited for. */
+    /** Returns whether every scope has reached the goal, but for those that are not waited for. */
     boolean hasCaughtUp() {
         return scopes.stream().allMatch(scope -> scope.isGivenUp() || scope.hasReached(goal));
     }

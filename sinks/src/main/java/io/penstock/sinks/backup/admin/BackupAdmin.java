@@ -9,6 +9,7 @@ import io.penstock.backup.store.Store;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.feedback.Term;
 import io.penstock.model.position.Phase;
 import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
@@ -27,6 +28,7 @@ public final class BackupAdmin implements ProgressReader {
     private final BackupSettings settings;
     private final Backup backup;
     private @Nullable Link known;
+    private Term term = Term.ANY;
 
     public BackupAdmin(BackupSettings settings) {
         this.settings = settings;
@@ -36,7 +38,8 @@ public final class BackupAdmin implements ProgressReader {
     /** The backup's calls on the store count as waits. */
     public BackupAdmin(BackupSettings settings, WaitMeter waits) {
         this.settings = settings;
-        this.backup = settings.access().open(store -> waits.around(Store.class, store));
+        this.backup = settings.access()
+                .open(store -> new YieldingStore(waits.around(Store.class, store), this::requireNewest));
     }
 
     /** Returns the newest window; empty until the copy is whole. */
@@ -115,6 +118,7 @@ public final class BackupAdmin implements ProgressReader {
                 && Claim.read(backup)
                         .filter(claim -> claim.pipeline().equals(settings.pipeline()))
                         .isPresent()) {
+            backup.store().delete(ObjectNames.WRITER);
             backup.store().delete(ObjectNames.PROGRESS);
             backup.store().delete(ObjectNames.CLAIM);
         }
@@ -144,11 +148,16 @@ public final class BackupAdmin implements ProgressReader {
         }
     }
 
-    /** No older writer needs shutting out: of two that go on from one window, only one can publish the next. */
-    SinkProgress.Fence fence(String lineage) {
+    /** Of two writers that go on from one window, only one can publish the next. The term sees to it that this is the newer. */
+    SinkProgress.Fence fence(String lineage, Term own) {
         requireLineage(lineage);
         backup.store().requireCreateOnlyWrites();
-        long epoch = settings.alone() ? Report.read(backup, lineage).epoch() + 1 : 0;
+        NewestWriter.take(backup, own);
+        // An older job may have published a window just before that.
+        tip();
+        long epoch = settings.alone()
+                ? own.epochAfter(Report.read(backup, lineage).epoch(), "the backup in " + backup.location())
+                : 0;
         List<String> end = Stream.ofNullable(known)
                 .map(tip -> tip.manifest().end().position())
                 .toList();
@@ -162,6 +171,19 @@ public final class BackupAdmin implements ProgressReader {
                 List.of(owner().orElseThrow().definition()),
                 known == null ? 0 : known.manifest().end().chunks(),
                 known == null ? 0 : known.manifest().end().release());
+    }
+
+    /** From now on, no window is published here once a job of a later term has taken the backup over. */
+    public void writeWithin(Term own) {
+        term = own;
+    }
+
+    public Term newestTerm() {
+        return NewestWriter.read(backup);
+    }
+
+    private void requireNewest() {
+        NewestWriter.require(backup, term);
     }
 
     public Backup backup() {

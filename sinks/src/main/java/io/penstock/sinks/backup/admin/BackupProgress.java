@@ -5,6 +5,7 @@ import io.penstock.backup.Damage;
 import io.penstock.backup.Link;
 import io.penstock.model.error.PenstockException;
 import io.penstock.model.feedback.SinkProgress;
+import io.penstock.model.feedback.Term;
 import io.penstock.model.position.Position;
 import io.penstock.model.row.RowKey;
 import io.penstock.model.scope.Scope;
@@ -23,12 +24,23 @@ public final class BackupProgress implements SinkProgress {
     private final BackupSettings settings;
     private final Scope scope;
     private final Position.Format positions;
+    private final Term term;
     private transient volatile @Nullable Link known;
 
     public BackupProgress(BackupSettings settings, Scope scope, Position.Format positions) {
+        this(settings, scope, positions, Term.ANY);
+    }
+
+    private BackupProgress(BackupSettings settings, Scope scope, Position.Format positions, Term term) {
+        this.term = term;
         this.settings = settings;
         this.scope = scope;
         this.positions = positions;
+    }
+
+    @Override
+    public SinkProgress within(Term other) {
+        return new BackupProgress(settings, scope, positions, other);
     }
 
     @Override
@@ -48,7 +60,7 @@ public final class BackupProgress implements SinkProgress {
     @Override
     public Fence fence(String lineage) {
         try (BackupAdmin backup = new BackupAdmin(settings)) {
-            return backup.fence(lineage);
+            return backup.fence(lineage, term);
         }
     }
 

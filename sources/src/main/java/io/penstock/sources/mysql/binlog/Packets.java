@@ -1,6 +1,8 @@
 package io.penstock.sources.mysql.binlog;
 
 import io.penstock.model.time.Deadline;
+import io.penstock.model.time.Durations;
+import io.penstock.model.time.Timings;
 import io.penstock.sources.mysql.binlog.value.Bytes;
 import java.io.EOFException;
 import java.io.IOException;
@@ -16,7 +18,7 @@ final class Packets {
 
     private static final int MAX_PACKET_BYTES = 0xFF_FFFF;
     private static final int BUFFER_BYTES = 256 * 1024;
-    private static final Duration MAX_SILENCE = Duration.ofMinutes(2);
+    private static final Duration MAX_SILENCE = Timings.silence(Duration.ofMinutes(2));
 
     private final InputStream in;
     private byte[] buffer = new byte[BUFFER_BYTES];
@@ -131,8 +133,7 @@ final class Packets {
             return true;
         } catch (SocketTimeoutException e) {
             if (silence.hasPassed()) {
-                throw new IOException(
-                        "the server has sent no heartbeat for %d minutes".formatted(MAX_SILENCE.toMinutes()), e);
+                throw new IOException("the server has sent no heartbeat for " + Durations.brief(MAX_SILENCE), e);
             }
             return false;
         }

@@ -10,12 +10,12 @@ import io.penstock.dialects.postgres.connect.PostgresErrors;
 import io.penstock.model.access.Endpoint;
 import io.penstock.model.table.RowSize;
 import io.penstock.model.time.Deadline;
+import io.penstock.model.time.Timings;
 import io.penstock.sources.postgres.position.PostgresPosition;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
@@ -33,7 +33,8 @@ public final class ReplicationStream implements AutoCloseable {
     /** A wait that is longer than the server takes to give up on a client that has vanished. */
     private static final Duration SLOT_WAIT = Duration.ofSeconds(70);
 
-    private static final long MAX_SILENCE_NANOS = TimeUnit.MINUTES.toNanos(3);
+    private static final long MAX_SILENCE_NANOS =
+            Timings.silence(Duration.ofMinutes(3)).toNanos();
 
     // The first wait after a message is short, since what has come is delivered when it ends.
     private static final int FIRST_WAIT_MILLIS = 1;

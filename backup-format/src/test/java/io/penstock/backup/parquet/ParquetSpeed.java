@@ -24,7 +24,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 
-/** Prints the figures in docs/backup-files.md. Run by hand. */
+/** Prints the figures in docs/benchmark.md. Run by hand. */
 public final class ParquetSpeed {
     private static final int ROWS = 500_000;
     private static final int ROUNDS = 8;

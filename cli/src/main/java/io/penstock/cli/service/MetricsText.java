@@ -29,7 +29,7 @@ final class MetricsText {
             Optional.ofNullable(report.retainedLogBytes()).ifPresent(bytes -> ofJob.put(OF_OPERATORS + "retainedLogBytes", Math.max(0, bytes)));
             Optional.ofNullable(report.logHeadroomBytes()).ifPresent(bytes -> ofJob.put(OF_OPERATORS + "logHeadroomBytes", Math.max(0, bytes)));
         });
-        ofJob.forEach((name, value) -> text.add(name, "A metric of the job, which the manual's page on monitoring describes.", job, value));
+        ofJob.forEach((name, value) -> text.add(name, "A metric of the job, which docs/service.md describes.", job, value));
         text.add("penstock_healthy", "1 while /health answers 200, and else 0.", job, now.problems().isEmpty() ? 1 : 0);
         for (Situation.ScopeSituation scope : now.scopes()) {
             Labels own = job.add("scope", scope.name());

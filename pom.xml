@@ -273,11 +273,6 @@
         <artifactId>archunit</artifactId>
         <version>1.5.1</version>
       </dependency>
-      <dependency>
-        <groupId>org.testcontainers</groupId>
-        <artifactId>testcontainers</artifactId>
-        <version>2.0.5</version>
-      </dependency>
     </dependencies>
   </dependencyManagement>
 

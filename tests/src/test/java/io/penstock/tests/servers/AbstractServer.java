@@ -11,8 +11,10 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** What servers of every engine have: a folder, a port, a superuser and a certificate. */
+/** What servers of every engine have: a place, a folder, a port, a superuser and a certificate. */
 abstract class AbstractServer {
+    final Place place;
+
     private final Path folder;
     private final String scheme;
     private final String superuser;
@@ -21,13 +23,14 @@ abstract class AbstractServer {
     private final int port = Ports.pick();
     private boolean closed;
 
-    AbstractServer(String scheme, String superuser) {
+    AbstractServer(Place place, String scheme, String superuser) {
+        this.place = place;
         this.folder = Folders.createTemporary("penstock-" + scheme + "-");
         this.scheme = scheme;
         this.superuser = superuser;
     }
 
-    /** Installs the server and writes its files. */
+    /** Opens the place and writes the server's files. */
     abstract void create(Map<String, String> overrides);
 
     public abstract void start();
@@ -35,23 +38,6 @@ abstract class AbstractServer {
     public abstract void stop();
 
     abstract String jdbcUrl(String database);
-
-    /** Returns a folder for the server's files, as its programs see it. */
-    String home() {
-        return folder.toString();
-    }
-
-    String listenAddress() {
-        return host();
-    }
-
-    /** Writes a file that only the server's user can read. */
-    void write(String path, String text) {
-        Folders.writePrivate(Path.of(path), text);
-    }
-
-    /** Frees whatever the server holds besides its folder. */
-    void release() {}
 
     public final String host() {
         return Ports.LOOPBACK;
@@ -94,13 +80,20 @@ abstract class AbstractServer {
         try {
             stop();
         } finally {
-            release();
-            Folders.delete(folder);
+            try {
+                place.release();
+            } finally {
+                Folders.delete(folder);
+            }
         }
     }
 
     final Path folder() {
         return folder;
+    }
+
+    final String home() {
+        return place.home();
     }
 
     final String data() {
@@ -129,8 +122,8 @@ abstract class AbstractServer {
     final void writeCertificate() {
         ServerCertificate certificate = ServerCertificate.generate(folder);
         Folders.write(caCertificate(), certificate.certificatePem());
-        write(data() + "/server.crt", certificate.certificatePem());
-        write(data() + "/server.key", certificate.keyPem());
+        place.write(data() + "/server.crt", certificate.certificatePem());
+        place.write(data() + "/server.key", certificate.keyPem());
     }
 
     final String createDatabase(String prefix, String quote, String adminDatabase) {

@@ -58,6 +58,12 @@ enum MysqlVersion {
                         "Invalid PENSTOCK_TEST_MYSQL '%s': use 8.0, 8.4, 9 or mariadb.".formatted(key)));
     }
 
+    Installation install() {
+        return this == MARIADB
+                ? Debian.provide("mariadbd", "mariadb-server-core", "mariadb-client-core")
+                : new Installation(Conda.install("mysql-server", release), Map.of());
+    }
+
     /** Names the URL scheme and the Docker image. */
     String product() {
         return this == MARIADB ? "mariadb" : "mysql";

@@ -45,11 +45,11 @@ public final class PackedPostgres {
 
     /** Stops a server from {@link #create}, and writes its files without its settings. */
     public static void pack(PostgresServer server, Path archive) {
-        NativePostgres files = (NativePostgres) server;
+        PostgresInstance files = (PostgresInstance) server;
         execute(server, "CHECKPOINT");
         server.stop();
         Path tar = files.folder().resolve("files.tar");
-        files.run(
+        files.place.run(
                 "/usr/bin/env",
                 "tar",
                 "-cf",
@@ -73,7 +73,7 @@ public final class PackedPostgres {
     }
 
     public static PostgresServer unpack(Path archive) {
-        NativePostgres server = newServer();
+        PostgresInstance server = newServer();
         Runtime.getRuntime().addShutdownHook(new Thread(server::close, "close-server"));
         server.create(SETTINGS);
         List.of("base", "global", "pg_wal").forEach(folder -> Folders.delete(Path.of(server.data(), folder)));
@@ -83,7 +83,7 @@ public final class PackedPostgres {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        server.run("/usr/bin/env", "tar", "-xf", tar.toString(), "-C", server.data());
+        server.place.run("/usr/bin/env", "tar", "-xf", tar.toString(), "-C", server.data());
         server.start();
         return server;
     }
@@ -94,8 +94,8 @@ public final class PackedPostgres {
         Sql.close(connection);
     }
 
-    private static NativePostgres newServer() {
-        NativePostgres server = new NativePostgres(VERSION);
+    private static PostgresInstance newServer() {
+        PostgresInstance server = PostgresInstance.onThisMachine(VERSION);
         server.usePassword(PASSWORD);
         return server;
     }

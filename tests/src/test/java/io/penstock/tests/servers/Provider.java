@@ -1,6 +1,7 @@
 package io.penstock.tests.servers;
 
-import org.testcontainers.DockerClientFactory;
+import java.io.UncheckedIOException;
+import java.util.List;
 
 /** Where servers come from. With neither at hand the tests fail; they never skip. */
 enum Provider {
@@ -23,8 +24,11 @@ enum Provider {
     }
 
     private static Provider dockerOrFail(String remedy) {
-        if (!DockerClientFactory.instance().isDockerAvailable()) {
-            throw new IllegalStateException("Cannot start test servers: " + remedy + ".");
+        try {
+            // This fails unless an engine answers.
+            Commands.run(List.of(Container.Docker.REAL.program(), "version"), Place.TIMEOUT);
+        } catch (IllegalStateException | UncheckedIOException e) {
+            throw new IllegalStateException("Cannot start test servers: " + remedy + ".", e);
         }
         return DOCKER;
     }

@@ -29,9 +29,9 @@ public final class Servers {
 
     /** For what only one version does, such as 18 or 16.1. */
     public static PostgresServer newPostgres(String version, Map<String, String> settings) {
-        AbstractPostgres server = switch (Provider.choose()) {
-            case NATIVE -> new NativePostgres(version);
-            case DOCKER -> new DockerPostgres(version);
+        PostgresInstance server = switch (Provider.choose()) {
+            case NATIVE -> PostgresInstance.onThisMachine(version);
+            case DOCKER -> PostgresInstance.inContainer(version, Container.Docker.REAL);
         };
         return launch(server, settings);
     }
@@ -116,9 +116,9 @@ public final class Servers {
     }
 
     private static MysqlServer newMysql(MysqlVersion version, Map<String, String> settings) {
-        AbstractMysql server = switch (Provider.choose()) {
-            case NATIVE -> new NativeMysql(version);
-            case DOCKER -> new DockerMysql(version);
+        MysqlInstance server = switch (Provider.choose()) {
+            case NATIVE -> MysqlInstance.onThisMachine(version);
+            case DOCKER -> MysqlInstance.inContainer(version, Container.Docker.REAL);
         };
         return launch(server, settings);
     }

@@ -21,7 +21,7 @@ final class VitessTablet {
     private final VitessSite site;
     private final String keyspace;
     private final String shard;
-    private final NativeMysql mysql = new NativeMysql(MysqlVersion.MYSQL_8_4);
+    private final MysqlInstance mysql = MysqlInstance.onThisMachine(MysqlVersion.MYSQL_8_4);
     private final Daemon vttablet;
 
     /** Starts a replica, which follows the shard's primary if there is one. */

@@ -2,13 +2,14 @@ package io.penstock.tests.servers;
 
 import static java.util.stream.Collectors.joining;
 
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Drives a server with initdb and pg_ctl. A subclass says only where those run, so both kinds behave alike. */
-abstract class AbstractPostgres extends AbstractServer implements PostgresServer {
+/** Drives a server with initdb and pg_ctl, in the same way in every place. */
+final class PostgresInstance extends AbstractServer implements PostgresServer {
     private static final String SUPERUSER = "postgres";
     private static final Map<String, String> DEFAULT_SETTINGS = Map.of(
             "wal_level", "logical",
@@ -25,45 +26,58 @@ abstract class AbstractPostgres extends AbstractServer implements PostgresServer
     private final int majorVersion;
     private boolean running;
 
-    AbstractPostgres(String version) {
-        super("postgres", SUPERUSER);
+    private PostgresInstance(String version, Place place) {
+        super(place, "postgres", SUPERUSER);
         this.majorVersion = Integer.parseInt(version.split("\\.")[0]);
     }
 
-    /** Makes the server's programs available. */
-    abstract void provision();
+    static PostgresInstance onThisMachine(String version) {
+        return new PostgresInstance(version, new ThisMachine(install(version)));
+    }
 
-    /** Runs one of the server's programs as the server's user, and throws if it fails. */
-    abstract void run(String program, String... args);
+    static PostgresInstance inContainer(String version, Container.Docker docker) {
+        return new PostgresInstance(version, new Container(docker, "postgres:" + version, "postgres"));
+    }
 
-    abstract String read(String path);
-
-    abstract ProcessBuilder clientCommand(Map<String, String> environment, String program, List<String> args);
+    static Installation install(String version) {
+        if (!Commands.AS_ORDINARY_USER.isEmpty()) {
+            List<String> probe = new ArrayList<>(Commands.AS_ORDINARY_USER);
+            probe.add("true");
+            try {
+                Commands.run(probe, Place.TIMEOUT);
+            } catch (IllegalStateException | UncheckedIOException e) {
+                throw new IllegalStateException(
+                        "Cannot run Postgres as root without user namespaces: run the tests as another user.", e);
+            }
+        }
+        return new Installation(Conda.install("postgresql", version), Map.of());
+    }
 
     @Override
-    final synchronized void create(Map<String, String> overrides) {
-        provision();
+    synchronized void create(Map<String, String> overrides) {
+        place.open(folder(), port());
         String passwordFile = home() + "/password";
-        write(passwordFile, password());
+        place.write(passwordFile, password());
         List<String> options = new ArrayList<>(List.of(
                 "-D", data(), "-U", SUPERUSER, "--pwfile", passwordFile, "-E", "UTF8", "--locale=C", "--no-sync"));
         if (majorVersion >= 16) {
             // A job logs in a dozen times, and the usual 4,096 rounds are most of what each login costs.
             options.add("--set=scram_iterations=16");
         }
-        run("initdb", options.toArray(String[]::new));
+        place.run("initdb", options.toArray(String[]::new));
 
         writeCertificate();
-        write(data() + "/pg_hba.conf", "host all all all scram-sha-256\nhost replication all all scram-sha-256\n");
+        place.write(
+                data() + "/pg_hba.conf", "host all all all scram-sha-256\nhost replication all all scram-sha-256\n");
 
         configure(overrides);
     }
 
     @Override
-    public final synchronized void becomeStandbyOf(PostgresServer primary, Map<String, String> settings) {
+    public synchronized void becomeStandbyOf(PostgresServer primary, Map<String, String> settings) {
         stop();
-        run("/bin/rm", "-rf", data());
-        run(
+        place.run("/bin/rm", "-rf", data());
+        place.run(
                 "pg_basebackup",
                 "-D",
                 data(),
@@ -83,75 +97,75 @@ abstract class AbstractPostgres extends AbstractServer implements PostgresServer
     private void configure(Map<String, String> overrides) {
         Map<String, String> settings = new TreeMap<>(DEFAULT_SETTINGS);
         settings.putAll(overrides);
-        settings.put("listen_addresses", listenAddress());
+        settings.put("listen_addresses", place.listenAddress());
         settings.put("port", String.valueOf(port()));
         String lines = settings.entrySet().stream()
                 .map(setting -> "%s = '%s'\n"
                         .formatted(setting.getKey(), setting.getValue().replace("'", "''")))
                 .collect(joining());
         String file = data() + "/postgresql.conf";
-        write(file, read(file) + lines);
+        place.write(file, place.read(file) + lines);
     }
 
     @Override
-    final String jdbcUrl(String database) {
+    String jdbcUrl(String database) {
         // These are the tests' own connections, and Java's TLS is slow without the full compiler.
         return "jdbc:postgresql://" + address(database) + "?sslmode=disable";
     }
 
     @Override
-    public final String createDatabase(String prefix) {
+    public String createDatabase(String prefix) {
         return createDatabase(prefix, "\"", "postgres");
     }
 
     @Override
-    public final synchronized void stop() {
+    public synchronized void stop() {
         if (running) {
-            run("pg_ctl", "stop", "-D", data(), "--mode=immediate", "--wait", "--timeout=60");
+            place.run("pg_ctl", "stop", "-D", data(), "--mode=immediate", "--wait", "--timeout=60");
             running = false;
         }
     }
 
     @Override
-    public final synchronized void start() {
+    public synchronized void start() {
         if (running) {
             return;
         }
         String log = home() + "/server.log";
         try {
-            run("pg_ctl", "start", "-D", data(), "--log", log, "--wait", "--timeout=90");
+            place.run("pg_ctl", "start", "-D", data(), "--log", log, "--wait", "--timeout=90");
         } catch (IllegalStateException e) {
-            throw new IllegalStateException("Cannot start Postgres. Its log:\n" + read(log), e);
+            throw new IllegalStateException("Cannot start Postgres. Its log:\n" + place.read(log), e);
         }
         running = true;
     }
 
     @Override
-    public final synchronized void takeDiskSnapshot() {
+    public synchronized void takeDiskSnapshot() {
         replaceWhileStopped(home() + "/snapshot", data());
     }
 
     @Override
-    public final synchronized void restoreDiskSnapshot() {
+    public synchronized void restoreDiskSnapshot() {
         replaceWhileStopped(data(), home() + "/snapshot");
     }
 
     @Override
-    public final Process client(String program, String... args) {
+    public Process client(String program, String... args) {
         Map<String, String> environment = Map.of(
                 "PGHOST", host(), "PGPORT", String.valueOf(port()), "PGUSER", SUPERUSER, "PGPASSWORD", password());
-        return Commands.start(clientCommand(environment, program, List.of(args)));
+        return Commands.start(place.command(environment, program, List.of(args)));
     }
 
     @Override
-    public final int majorVersion() {
+    public int majorVersion() {
         return majorVersion;
     }
 
     private void replaceWhileStopped(String copy, String original) {
         stop();
-        run("/bin/rm", "-rf", copy);
-        run("/bin/cp", "-Rp", original, copy);
+        place.run("/bin/rm", "-rf", copy);
+        place.run("/bin/cp", "-Rp", original, copy);
         start();
     }
 }

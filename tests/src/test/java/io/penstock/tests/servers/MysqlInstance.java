@@ -129,12 +129,12 @@ final class MysqlInstance extends AbstractServer implements MysqlServer {
 
     @Override
     public boolean isMariaDb() {
-        return version == MysqlVersion.MARIADB;
+        return version.isMariaDb();
     }
 
     @Override
     public String version() {
-        return version.key;
+        return isMariaDb() ? MysqlVersion.MARIADB.key : version.key;
     }
 
     @Override
@@ -152,7 +152,9 @@ final class MysqlInstance extends AbstractServer implements MysqlServer {
     public synchronized void stop() {
         if (process != null && process.isAlive()) {
             place.kill(process, pidFile());
-            process.onExit().orTimeout(Place.TIMEOUT.toSeconds(), TimeUnit.SECONDS).join();
+            process.onExit()
+                    .orTimeout(Place.TIMEOUT.toSeconds(), TimeUnit.SECONDS)
+                    .join();
         }
     }
 

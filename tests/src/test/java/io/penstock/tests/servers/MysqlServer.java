@@ -12,7 +12,7 @@ public interface MysqlServer extends AutoCloseable {
 
     boolean isMariaDb();
 
-    /** Returns the key that it was asked for: 8.0, 8.4, 9 or mariadb. */
+    /** Returns 8.0, 8.4 or 9 for MySQL, and mariadb for every release of MariaDB. */
     String version();
 
     /** Returns the {@code mysql://} or {@code mariadb://} URL of an all-powerful account, password included. */

@@ -27,6 +27,23 @@ class MysqlServersTest {
     }
 
     @Test
+    void mariaDbIsOfTheChosenReleaseWithItsOwnCollation() throws SQLException {
+        MysqlServer shared = Servers.sharedMariaDb();
+        assertThat(shared.isMariaDb()).isTrue();
+        assertThat(shared.version()).isEqualTo("mariadb");
+        if (MysqlVersion.chosen() != MysqlVersion.MARIADB_11) {
+            // The machine's own MariaDB may be any release.
+            assertThat(releaseAndCollation(shared)).endsWith(" utf8mb4_general_ci");
+            return;
+        }
+        try (MysqlServer own = Servers.newMariaDb(Map.of())) {
+            for (MysqlServer server : List.of(Servers.sharedMysql(), shared, own)) {
+                assertThat(releaseAndCollation(server)).startsWith("11.8.").endsWith(" utf8mb4_uca1400_ai_ci");
+            }
+        }
+    }
+
+    @Test
     void ownServerKeepsItsSettingsAndDataOverACrash() throws SQLException {
         MysqlServer server = Servers.newMysql(Map.of("binlog-row-image", "MINIMAL"));
         try (server) {
@@ -41,5 +58,12 @@ class MysqlServersTest {
             }
         }
         assertThat(server.caCertificate().getParent()).doesNotExist();
+    }
+
+    private static String releaseAndCollation(MysqlServer server) throws SQLException {
+        try (Connection connection = server.connect(server.createDatabase("release"))) {
+            return Sql.query(connection, "SELECT concat_ws(' ', version(), @@collation_database)")
+                    .get(0);
+        }
     }
 }

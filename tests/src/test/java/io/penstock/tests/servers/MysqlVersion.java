@@ -9,7 +9,8 @@ enum MysqlVersion {
     MYSQL_8_0("8.0", "8.0.33"),
     MYSQL_8_4("8.4", "8.4.2"),
     MYSQL_9("9", "9.6.0"),
-    MARIADB("mariadb", "10.11");
+    MARIADB("mariadb", "10.11"),
+    MARIADB_11("mariadb-11", "11.8");
 
     private static final Map<String, String> COMMON_SETTINGS = Map.of(
             "character_set_server", "utf8mb4",
@@ -33,7 +34,6 @@ enum MysqlVersion {
             "performance_schema_events_statements_history_long_size", "100");
 
     private static final Map<String, String> MARIADB_SETTINGS = Map.of(
-            "collation_server", "utf8mb4_general_ci",
             "log_bin", "binlog",
             "binlog_format", "ROW",
             "innodb_log_file_size", "32M");
@@ -55,18 +55,29 @@ enum MysqlVersion {
                 .filter(version -> version.key.equals(key))
                 .findFirst()
                 .orElseThrow(() -> new IllegalStateException(
-                        "Invalid PENSTOCK_TEST_MYSQL '%s': use 8.0, 8.4, 9 or mariadb.".formatted(key)));
+                        "Invalid PENSTOCK_TEST_MYSQL '%s': use 8.0, 8.4, 9, mariadb or mariadb-11.".formatted(key)));
+    }
+
+    /** Returns the chosen version if that is a MariaDB, and else the oldest MariaDB. */
+    static MysqlVersion chosenMariaDb() {
+        return chosen().isMariaDb() ? chosen() : MARIADB;
+    }
+
+    boolean isMariaDb() {
+        return this == MARIADB || this == MARIADB_11;
     }
 
     Installation install() {
-        return this == MARIADB
-                ? Debian.provide("mariadbd", "mariadb-server-core", "mariadb-client-core")
-                : new Installation(Conda.install("mysql-server", release), Map.of());
+        return switch (this) {
+            case MARIADB -> Debian.provide("mariadbd", "mariadb-server-core", "mariadb-client-core");
+            case MARIADB_11 -> Debian.provideFrom("trixie", "mariadb-server-core", "mariadb-client-core");
+            default -> new Installation(Conda.install("mysql-server", release), Map.of());
+        };
     }
 
     /** Names the URL scheme and the Docker image. */
     String product() {
-        return this == MARIADB ? "mariadb" : "mysql";
+        return isMariaDb() ? "mariadb" : "mysql";
     }
 
     String serverProgram() {
@@ -75,7 +86,11 @@ enum MysqlVersion {
 
     Map<String, String> settings() {
         Map<String, String> settings = new LinkedHashMap<>(COMMON_SETTINGS);
-        settings.putAll(this == MARIADB ? MARIADB_SETTINGS : MYSQL_SETTINGS);
+        settings.putAll(isMariaDb() ? MARIADB_SETTINGS : MYSQL_SETTINGS);
+        // MariaDB 11.8 keeps its own default, a uca1400 collation, since its users' tables have that.
+        if (this == MARIADB) {
+            settings.put("collation_server", "utf8mb4_general_ci");
+        }
         return settings;
     }
 }

@@ -51,11 +51,12 @@ public final class Servers {
     }
 
     private static MysqlVersion properMysql() {
-        return MysqlVersion.chosen() == MysqlVersion.MARIADB ? MysqlVersion.MYSQL_8_4 : MysqlVersion.chosen();
+        return MysqlVersion.chosen().isMariaDb() ? MysqlVersion.MYSQL_8_4 : MysqlVersion.chosen();
     }
 
+    /** Returns MariaDB 11.8 if PENSTOCK_TEST_MYSQL is mariadb-11, and else 10.11. */
     public static MysqlServer sharedMariaDb() {
-        return shared(MysqlVersion.MARIADB);
+        return shared(MysqlVersion.chosenMariaDb());
     }
 
     /** The settings are mysqld's options without their dashes. One such as skip_log_bin takes "" as its value. */
@@ -63,13 +64,13 @@ public final class Servers {
         return newMysql(MysqlVersion.chosen(), settings);
     }
 
-    /** Of that version, whichever was chosen: 8.0, 8.4, 9 or mariadb. */
+    /** Of that version, whichever was chosen: 8.0, 8.4, 9, mariadb or mariadb-11. */
     public static MysqlServer newMysqlOf(String version) {
         return newMysql(MysqlVersion.of(version), Map.of());
     }
 
     public static MysqlServer newMariaDb(Map<String, String> settings) {
-        return newMysql(MysqlVersion.MARIADB, settings);
+        return newMysql(MysqlVersion.chosenMariaDb(), settings);
     }
 
     /** Returns this JVM's common cluster. Drop the tables that you create, and do not reshard or close it. */

@@ -23,7 +23,7 @@ class MessagesTest {
     private static final Pattern COMMAND = Pattern.compile("`penstock ([^`]*)`");
     private static final Pattern INNER_WORD = Pattern.compile(
             "(?i)\\b(judge[ds]?|verdicts?|guard(ed|s)?|horizons?|lineages?|epochs?|fence[ds]?|blueprints?|afresh|linker|sequencer)\\b");
-    private static final Pattern SQL_OR_LOG = Pattern.compile("\\b(SELECT|UPDATE|INSERT|WHERE)\\b|\\{}");
+    private static final Pattern SQL_OR_LOG = Pattern.compile("\\b(SELECT|UPDATE|INSERT|WHERE|FROM)\\b|\\{}");
 
     private static List<String> sentences;
 
@@ -62,7 +62,7 @@ class MessagesTest {
                         .map(command -> command.group(1))
                         .distinct())
                 // The present command, a mere name of one, and the name of a query are not advice.
-                .filteredOn(words -> !words.matches("\\.\\.\\. --.*|%(1\\$)?s.*|copy|rows?|one"))
+                .filteredOn(words -> !words.matches("\\.\\.\\. --.*|%(1\\$)?s.*|copy|rows?|one|\\(.*"))
                 .hasSizeGreaterThan(10)
                 .allSatisfy(words -> assertThatCode(() -> new CommandLine(new PenstockCommand())
                                 .parseArgs(words.replaceAll("(?<=\\S)%s", "")

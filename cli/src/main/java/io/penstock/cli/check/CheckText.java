@@ -196,11 +196,12 @@ final class CheckText {
                 .count();
 
         if (problems.isEmpty()) {
-            out.println("No problems found. The plan has %s%s%s."
+            out.println("The plan has %s%s%s."
                     .formatted(
                             Counts.of(report.tables().size(), "table"),
                             rowsOf(report.tables()),
                             warnings == 0 ? "" : ", and " + Counts.of(warnings, "warning")));
+            out.println("No problems found.");
         } else if (problems.size() == 1) {
             out.println("The pipeline cannot start, because of 1 problem:");
             out.println(sentenceOf(problems.get(0)));

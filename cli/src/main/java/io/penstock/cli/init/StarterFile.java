@@ -48,7 +48,7 @@ public final class StarterFile {
     public static String of(Endpoint source, @Nullable Endpoint target, Survey survey, @Nullable Tenant tenant) {
         StarterFile file = new StarterFile();
         String name = nameFor(source);
-        file.comment("", "Edit this, then `penstock check` it and `penstock run` it.");
+        file.comment("", "Edit this file, and then give it to the commands check and run.");
         survey.problems().forEach(problem -> file.comment("", "To mend first: " + problem));
         file.text.append("name: ").append(name).append("  # also names what it makes at the source and the target\n");
         file.login(source);

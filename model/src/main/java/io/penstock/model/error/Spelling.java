@@ -25,12 +25,11 @@ public final class Spelling {
         return suggestion.isEmpty() ? " Use one of " + String.join(", ", known) + "." : suggestion;
     }
 
-    /** A schema that both names share makes them no more alike, and one that was left out makes them no less so. */
+    /** A schema that both names share makes them no more alike, so only the last part's length counts. */
     private static boolean isNear(String typed, String known) {
-        String last = typed.substring(typed.lastIndexOf('.') + 1);
-        String other = typed.contains(".") ? known : known.substring(known.lastIndexOf('.') + 1);
-        int slips = last.length() < 3 ? 0 : last.length() < 7 ? 1 : last.length() < 14 ? 2 : 3;
-        return distance(typed, other) <= slips;
+        int length = typed.length() - 1 - typed.lastIndexOf('.', typed.length() - 2);
+        int slips = length < 3 ? 0 : length < 7 ? 1 : length < 14 ? 2 : 3;
+        return distance(typed, known) <= slips;
     }
 
     /** Counts the letters that are missing, extra or wrong, and the neighbours that have changed places. */

@@ -12,7 +12,7 @@ class SpellingTest {
             regoin, region, true
             Orders, orders, true
             referenced_by, referenced-by, true
-            order, public.orders, true
+            public.order, public.orders, true
             id, at, false
             user, name, false
             public.items, public.teams, false

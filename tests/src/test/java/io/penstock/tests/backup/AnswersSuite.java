@@ -202,7 +202,7 @@ public abstract class AnswersSuite {
         String printed = succeed("backup", "changes", sync.backupPath(), "--table", "orders", "--op", "delete")
                 .lastLine();
         List<String> words = Pattern.compile("'([^']*)'|\\S+")
-                .matcher(printed)
+                .matcher(printed.replaceFirst(".*`(.*)`.*", "$1"))
                 .results()
                 .map(word -> word.group(word.group(1) == null ? 0 : 1))
                 .toList();

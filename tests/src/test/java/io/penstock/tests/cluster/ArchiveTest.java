@@ -62,7 +62,7 @@ class ArchiveTest {
     void bashCompletesCommandsAndOptions(@TempDir Path folder) throws IOException {
         Path script = Files.writeString(folder.resolve("completion"), succeed(Map.of(), "completion"));
         String complete =
-                "source \"$1\"; shift; COMP_WORDS=(\"$@\"); COMP_CWORD=$(($# - 1)); COMP_LINE=$*; _complete_penstock; echo \"${COMPREPLY[@]}\"";
+                "source \"$1\"; shift; COMP_WORDS=(\"$@\"); COMP_CWORD=$(($# - 1)); COMP_LINE=$*; _complete_penstock 2>/dev/null; echo \"${COMPREPLY[@]}\"";
         for (Map.Entry<String, String> typed : Map.of("cut", "cutover", "backup ver", "verify", "run --lis", "--listen")
                 .entrySet()) {
             List<String> command =

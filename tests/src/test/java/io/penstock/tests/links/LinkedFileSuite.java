@@ -184,7 +184,7 @@ abstract class LinkedFileSuite {
         String mended = tables.replace("id = 2", "id = 2, " + quotedAfter("give users ", report))
                 + quotedAfter(", add ", report) + "\n";
         assertThat(check(file(mended), "--count"))
-                .contains("users: key (id), 2 columns, 3 rows", "products: key (sku), 1 columns, 2 rows")
+                .contains("users: key (id), 2 columns, 3 rows", "products: key (sku), 1 column, 2 rows")
                 .doesNotContain("Can dangle", "No index");
     }
 
@@ -222,9 +222,10 @@ abstract class LinkedFileSuite {
                 """;
         assertThat(Cli.runHere("check", file(tables)).output())
                 .contains(
-                        "add `items: {follows: orders, exclude: [sku]}`",
-                        "add `returns: {follows: items}`",
-                        "add `products: {referenced-by: items}`");
+                        "add this under tables:",
+                        "\n  items: {follows: orders, exclude: [sku]}\n",
+                        "\n  returns: {follows: items}\n",
+                        "\n  products: {referenced-by: items}\n");
         assertThat(Cli.runHere(
                                 "check",
                                 file(

@@ -62,7 +62,7 @@ class MysqlAccountTest extends MysqlFixture {
         moveARowIn();
 
         assertThat(Cli.runHere("status", sync.file(), "--max-lag", "1h")).satisfies(status -> {
-            assertThat(status.output()).contains("1 copied, 1 in").doesNotContain("no job is reading");
+            assertThat(status.output()).contains("1 copied, 1 in").doesNotContain("stopped");
             assertThat(status.exitCode()).isZero();
         });
         sync.stop();

@@ -2,7 +2,9 @@ package io.penstock.tests.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.penstock.tests.servers.Folders;
 import io.penstock.tests.support.Cli;
+import java.nio.file.Path;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -25,7 +27,7 @@ class CheckSummaryTest extends OrdersFixture {
                 .contains("The same goes for public.t1, ", "and 17 more.");
         assertThat(refused.lastLine())
                 .startsWith("MISSING_GRANT: The pipeline cannot start, because of 30 problems")
-                .contains("`penstock check %s`".formatted(sync.file()));
+                .contains("`penstock check '%s'`".formatted(sync.file()));
         assertThat(Cli.runHere("check", sync.file(), "--all")
                         .output()
                         .lines()
@@ -37,7 +39,23 @@ class CheckSummaryTest extends OrdersFixture {
         sync.urls(source.url(), target.url());
         Cli.Result accepted = Cli.runHere("check", sync.file());
         assertThat(accepted.output().lines()).hasSizeLessThan(15);
-        assertThat(accepted.lastLine()).startsWith("No problems found. The plan has 30 tables");
+        assertThat(accepted.output()).endsWith("The plan has 30 tables, and 1 warning.\nNo problems found.\n");
+    }
+
+    @Test
+    void theReadmesFileFindsATenantsRows() {
+        source.execute(
+                "CREATE TABLE tenants (id integer PRIMARY KEY); ALTER TABLE orders ADD tenant integer REFERENCES tenants");
+        Path file = Folders.write(
+                sync.file(),
+                Folders.read(Cli.HOME.resolve("README.md"))
+                        .replaceFirst("(?s).*?```yaml\n(.*?)```.*", "$1")
+                        .replace(", password: \"${SHOP_PASSWORD}\"", "")
+                        .replace("postgres://app@db.example/shop", source.url())
+                        .replace("postgres://sync@replica.example/shop_42", target.url()));
+        assertThat(Cli.runHere("check", file).output())
+                .contains("follows public.tenants")
+                .endsWith("No problems found.\n");
     }
 
     @Test

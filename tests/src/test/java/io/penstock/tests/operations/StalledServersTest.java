@@ -132,7 +132,7 @@ class StalledServersTest extends OrdersFixture {
     private void assertEndsWhileItWaitsForALock(Cli job) {
         job.awaitWhileRunning("it waits for the lock", () -> !lockWaits().isEmpty());
         Cli.Result stopped = job.terminate();
-        assertThat(stopped.lastLine()).startsWith("Stopped without a savepoint");
+        assertThat(stopped.lastLine()).matches("\\S+Z Stopped without a savepoint.*");
         assertThat(stopped.exitCode()).isZero();
     }
 

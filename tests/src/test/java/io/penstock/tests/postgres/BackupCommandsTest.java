@@ -89,7 +89,7 @@ class BackupCommandsTest extends PostgresFixture {
         assertThat(Cli.runHere("restore", sync.stateDirectory(), "--target", restored.url())
                         .lastLine())
                 .startsWith("UNKNOWN_BACKUP: ");
-        assertThat(Cli.runHere("status", sync.file()).output()).contains("live", "window 1, up to");
+        assertThat(Cli.runHere("status", sync.file()).output()).contains("stopped; the rows equal", "window 1, up to");
 
         Folders.delete(Path.of(
                 sync.backupPath(),

@@ -36,7 +36,7 @@ class CommandLineTest extends PostgresFixture {
     }
 
     @Test
-    void theReadmesPipelineIsCheckedRunStoppedResumedAndRemoved(@TempDir Path folder) throws IOException {
+    void theFirstPipelineIsCheckedRunStoppedResumedAndRemoved(@TempDir Path folder) throws IOException {
         source.execute("""
                 CREATE TABLE tenants (id integer PRIMARY KEY); INSERT INTO tenants VALUES (42), (7);
                 CREATE TABLE countries (code text PRIMARY KEY);
@@ -46,7 +46,7 @@ class CommandLineTest extends PostgresFixture {
                 """);
         String role = newRole("SUPERUSER");
         Map<String, String> environment = Map.of("SHOP_PASSWORD", PASSWORD);
-        Path file = Files.writeString(folder.resolve("pipeline.yaml"), readmePipeline(role));
+        Path file = Files.writeString(folder.resolve("pipeline.yaml"), firstPipeline(role));
 
         assertThat(run(environment, "check", file).output())
                 .contains("create the table public.customers", "follows public.customers", "No problems");
@@ -70,14 +70,14 @@ class CommandLineTest extends PostgresFixture {
 
             Cli.Result stopped = job.terminate();
             assertThat(stopped.exitCode()).isZero();
-            assertThat(stopped.lastLine()).startsWith("Stopped with the savepoint");
+            assertThat(stopped.lastLine()).matches("\\S+Z Stopped with the savepoint .*");
         }
         try (Cli late = Cli.start(environment, "status", file, "--max-lag", "1ms")) {
             assertThat(late.awaitExit().exitCode()).isEqualTo(1);
         }
 
         source.execute("INSERT INTO orders VALUES (3, 1)");
-        assertThat(run(environment, "run", file, "--until-caught-up").output()).startsWith("Resuming");
+        assertThat(run(environment, "run", file, "--until-caught-up").output()).containsPattern("^\\S+Z Resuming");
         assertThat(target.rows("orders", "*", "true")).containsExactly("(2,1)", "(3,1)");
         assertThat(target.rows("customers", "*", "true")).containsExactly("(1,42)");
         assertNoSecretIn(folder.resolve(".penstock"));
@@ -94,7 +94,7 @@ class CommandLineTest extends PostgresFixture {
         assertThat(run(environment, "backup", "verify", backup).output()).startsWith("The backup is whole.");
         Files.move(backup, folder.resolve("old backup"));
         target.execute("TRUNCATE tenants, customers, orders");
-        assertThat(run(environment, "run", file, "--until-caught-up").output()).startsWith("Starting");
+        assertThat(run(environment, "run", file, "--until-caught-up").output()).containsPattern("^\\S+Z Starting");
         assertThat(target.query("SELECT id FROM orders")).hasSize(2);
     }
 
@@ -124,11 +124,11 @@ class CommandLineTest extends PostgresFixture {
                         "The last good restore point is window");
     }
 
-    private String readmePipeline(String role) throws IOException {
-        String readme = Files.readString(Cli.HOME.resolve("README.md"));
-        int start = readme.indexOf("name: tenant-42");
+    private String firstPipeline(String role) throws IOException {
+        String page = Files.readString(Cli.HOME.resolve("docs/first-pipeline.md"));
+        int start = page.indexOf("name: tenant-42");
         PostgresServer server = source.server();
-        return readme.substring(start, readme.indexOf("```", start))
+        return page.substring(start, page.indexOf("```", start))
                 .replaceFirst(
                         "postgres://\\S+/shop\\b",
                         "postgres://%s@%s:%d/%s".formatted(role, server.host(), server.port(), source.name()))

@@ -161,7 +161,7 @@ class ServerFaultTest {
 
         sync.start().assertRefuses(ErrorCode.POSITION_LOST, "invalidated");
         assertThat(Cli.runHere("status", sync.file()).output())
-                .contains("was invalidated", "no job is reading", "POSITION_LOST");
+                .contains("was invalidated", "failed; the rows equal", "POSITION_LOST");
     }
 
     @Test

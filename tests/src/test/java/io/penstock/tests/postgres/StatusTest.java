@@ -113,7 +113,11 @@ class StatusTest extends PostgresFixture {
             Sql.execute(blocker, lock);
             source.execute(change);
 
-            Status held = Status.await(sync, "1s", "waitingOn", "the %s: no answer for".formatted(party));
+            Status held = Status.await(
+                    sync,
+                    "1s",
+                    "waitingOn",
+                    party.equals("judge") ? "to evaluate a filter" : "the %s: no answer for".formatted(party));
 
             assertThat(held.text("bottleneck")).isEqualTo(party);
             assertThat(held.exitCode()).isOne();

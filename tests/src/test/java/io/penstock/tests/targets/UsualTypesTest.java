@@ -229,7 +229,7 @@ class UsualTypesTest extends TargetFixture {
                 Cli.Result check =
                         Cli.runHere("check", pipeline.wholeTable("t" + turned).file());
                 assertThat(check.exitCode()).isEqualTo(3);
-                assertThat(check.output().lines().filter(line -> line.contains("TARGET_SHAPE")))
+                assertThat(check.output().lines().filter(line -> line.startsWith("TARGET_SHAPE: Cannot")))
                         .satisfiesExactly(
                                 line -> assertThat(line).contains("its column a is int"),
                                 line -> assertThat(line).contains("its column b is int"),
